@@ -1,0 +1,3 @@
+module github.com/gpgo/gpgo
+
+go 1.26

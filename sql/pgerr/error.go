@@ -1,0 +1,108 @@
+// Package pgerr is the one error type that reaches clients: a SQLSTATE, a
+// message and PostgreSQL's optional fields.
+//
+// A message is a lower-case fragment with no period; detail and hint are
+// sentences. Where PostgreSQL has the same condition, its wording is used.
+//
+// This package is part of the engine's inside and has no stable API.
+package pgerr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// Error is a failure, or a notice, as the protocol reports it.
+type Error struct {
+	Code       Code
+	Severity   string // empty means ERROR
+	Message    string
+	DetailText string
+	HintText   string
+	Context    string // where it happened, such as a line of COPY
+	// Offset is the 1-based byte offset in the statement's text, or 0.
+	Offset int
+
+	Schema, Table, Column, DataType, Constraint, Routine string
+
+	cause error
+}
+
+// New returns an error with a formatted message. A %w verb sets its cause.
+func New(code Code, format string, args ...any) *Error {
+	err := fmt.Errorf(format, args...)
+	return &Error{Code: code, Message: err.Error(), cause: errors.Unwrap(err)}
+}
+
+// Unsupported refuses the named feature with 0A000.
+func Unsupported(format string, args ...any) *Error {
+	return New(FeatureNotSupported, "%s is not supported", fmt.Sprintf(format, args...))
+}
+
+// Internal reports a bug in gpgo.
+func Internal(format string, args ...any) *Error {
+	return New(InternalError, format, args...)
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func (e *Error) Unwrap() error { return e.cause }
+
+// Detail adds why it failed.
+func (e *Error) Detail(format string, args ...any) *Error {
+	e.DetailText = fmt.Sprintf(format, args...)
+	return e
+}
+
+// Hint adds what to do next.
+func (e *Error) Hint(format string, args ...any) *Error {
+	e.HintText = fmt.Sprintf(format, args...)
+	return e
+}
+
+// Where adds the context in which it failed.
+func (e *Error) Where(format string, args ...any) *Error {
+	e.Context = fmt.Sprintf(format, args...)
+	return e
+}
+
+// At points the error at a parse node's 0-based location, unless the location
+// is unknown (negative) or the error points somewhere already.
+func (e *Error) At(location int32) *Error {
+	if e.Offset == 0 && location >= 0 {
+		e.Offset = int(location) + 1
+	}
+	return e
+}
+
+// From returns a copy of the Error in err's chain, which the caller may amend.
+// Any other error becomes an internal one.
+func From(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		amendable := *e
+		return &amendable
+	}
+	if errors.Is(err, context.Canceled) {
+		return New(QueryCanceled, "canceling statement due to user request")
+	}
+	return Internal("%w", err)
+}
+
+// Is reports whether err carries the given SQLSTATE.
+func Is(err error, code Code) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.Code == code
+}
+
+// Catch turns a panic with an *Error into *err; defer it at the top of a deep
+// recursion that reports by panicking. Any other panic continues.
+func Catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *Error:
+		*err = r
+	default:
+		panic(r)
+	}
+}
