@@ -1,0 +1,43 @@
+package function
+
+import (
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// Aggregate describes an aggregate overload.
+type Aggregate struct {
+	New func(*Call) Accumulator
+	// State returns the type of the partial state for a call's argument types. It
+	// is nil if the aggregate cannot run in two stages; otherwise New returns a Merger.
+	State func(args []types.T) types.T
+	// OrderMatters is set if the result depends on the order of the rows.
+	OrderMatters bool
+	// IgnoresDuplicates is set if repeating a row changes nothing, as for min.
+	IgnoresDuplicates bool
+}
+
+// Accumulator holds one aggregate's state for many groups, in columns. It
+// belongs to one goroutine, and keeps no reference to the vectors that it is given.
+type Accumulator interface {
+	// Resize sets the number of groups. New ones have seen no rows, so
+	// Resize(0) forgets everything.
+	Resize(groups int)
+	// Add folds row i of args into group groups[i]. If there is only one group,
+	// the accumulator may ignore the contents of groups.
+	Add(groups []int32, args []*vector.Vector) error
+	// Final resets out to the results of the groups in [from, to). It leaves the
+	// state as it is, so a window can go on adding.
+	Final(from, to int, out *vector.Vector) error
+	// Size returns the bytes of memory held, in constant time.
+	Size() int64
+}
+
+// Merger is an Accumulator whose state can cross a motion or go to a spill file.
+type Merger interface {
+	Accumulator
+	// Partial resets out to the states of the groups in [from, to).
+	Partial(from, to int, out *vector.Vector) error
+	// Merge folds state i, which may be NULL, into group groups[i].
+	Merge(groups []int32, states *vector.Vector) error
+}

@@ -1,0 +1,257 @@
+package logical
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// Node is a relational operator. Rewrites change nodes in place, so a node has one parent.
+//
+// Rows have an order only above a Sort, and keep it through Filter, Compute,
+// Expand and Limit, and into an aggregate whose result depends on it.
+type Node interface {
+	// Inputs returns the places of the node's children.
+	Inputs() []*Node
+	// Output returns the columns that the node's parent may read.
+	Output() []ColumnID
+	// Visit shows v every expression and column id in the node itself.
+	Visit(v Visitor)
+}
+
+// Visitor lets one function read or rename the columns of any node.
+type Visitor struct {
+	Expr   func(*Expr)
+	Use    func(*ColumnID)
+	Define func(*ColumnID)
+}
+
+func (v Visitor) exprs(list []Expr) {
+	for i := range list {
+		v.optional(&list[i])
+	}
+}
+
+func (v Visitor) optional(e *Expr) {
+	if *e != nil && v.Expr != nil {
+		v.Expr(e)
+	}
+}
+
+func (v Visitor) use(ids []ColumnID) {
+	for i := range ids {
+		visitID(v.Use, &ids[i])
+	}
+}
+
+func (v Visitor) define(ids []ColumnID) {
+	for i := range ids {
+		visitID(v.Define, &ids[i])
+	}
+}
+
+func (v Visitor) sortKeys(keys []SortKey) {
+	for i := range keys {
+		visitID(v.Use, &keys[i].Column)
+	}
+}
+
+func visitID(visit func(*ColumnID), id *ColumnID) {
+	if visit != nil && *id != 0 {
+		visit(id)
+	}
+}
+
+// Leaf is embedded by nodes that have no input.
+type Leaf struct{ Columns []ColumnID }
+
+func (n *Leaf) Inputs() []*Node    { return nil }
+func (n *Leaf) Output() []ColumnID { return n.Columns }
+func (n *Leaf) Visit(v Visitor)    { v.define(n.Columns) }
+
+// Scan reads a table; Columns[i] is its column Stored[i].
+type Scan struct {
+	Leaf
+	Table  *catalog.Table
+	Alias  string
+	Stored []catalog.ColumnID
+}
+
+// RowSource yields rows that are not in a table, such as a system catalog's or COPY's.
+type RowSource interface {
+	Name() string
+	// Open returns a function that gives batches of all the source's columns, each
+	// valid until the next call, and then nil. One goroutine calls it.
+	Open(ctx context.Context, env function.Env) (next func() (*vector.Batch, error), err error)
+}
+
+// SourceScan reads a RowSource; Columns[i] is its column number Positions[i].
+type SourceScan struct {
+	Leaf
+	Source    RowSource
+	Positions []int
+}
+
+// Values yields the listed rows. A SELECT without FROM reads one row of no columns.
+type Values struct {
+	Leaf
+	Rows [][]Expr
+}
+
+// OneRow returns the input of a SELECT without FROM.
+func OneRow() *Values { return &Values{Rows: [][]Expr{nil}} }
+
+func (n *Values) Visit(v Visitor) {
+	for _, row := range n.Rows {
+		v.exprs(row)
+	}
+	v.define(n.Columns)
+}
+
+// Filter keeps the rows for which all conditions are true.
+type Filter struct {
+	Input      Node
+	Conditions []Expr
+}
+
+func (n *Filter) Inputs() []*Node    { return []*Node{&n.Input} }
+func (n *Filter) Output() []ColumnID { return n.Input.Output() }
+func (n *Filter) Visit(v Visitor)    { v.exprs(n.Conditions) }
+
+// Compute adds Columns[i] = Exprs[i] to its input's columns. The expressions
+// cannot read each other. Nothing ever drops a column: the optimizer prunes them.
+type Compute struct {
+	Input   Node
+	Columns []ColumnID
+	Exprs   []Expr
+}
+
+func (n *Compute) Inputs() []*Node    { return []*Node{&n.Input} }
+func (n *Compute) Output() []ColumnID { return slices.Concat(n.Input.Output(), n.Columns) }
+func (n *Compute) Visit(v Visitor)    { v.exprs(n.Exprs); v.define(n.Columns) }
+
+// SetCall is a call of a set-returning function, with a column for each of its outputs.
+type SetCall struct {
+	Call    Expr // a *Call
+	Columns []ColumnID
+}
+
+// Expand repeats each input row for the rows of its calls, which advance
+// together; shorter ones are padded with NULL. A function in FROM expands OneRow.
+type Expand struct {
+	Input      Node
+	Calls      []SetCall
+	Ordinality ColumnID // optional
+}
+
+func (n *Expand) Inputs() []*Node    { return []*Node{&n.Input} }
+func (n *Expand) Output() []ColumnID { return slices.Concat(n.Input.Output(), Defined(n)) }
+func (n *Expand) Visit(v Visitor) {
+	for i := range n.Calls {
+		v.optional(&n.Calls[i].Call)
+		v.define(n.Calls[i].Columns)
+	}
+	visitID(v.Define, &n.Ordinality)
+}
+
+// JoinKind is what a join yields for each left row.
+type JoinKind uint8
+
+// The binder makes the first three kinds, turning a right join into a left one.
+// Unnesting makes the others.
+const (
+	InnerJoin JoinKind = iota
+	LeftJoin
+	FullJoin
+	SemiJoin   // the row, if it has a match
+	AntiJoin   // the row, if it has none
+	SingleJoin // as LeftJoin, but a second match is error 21000
+	MarkJoin   // the row, and whether it has a match
+)
+
+// KeepsRight reports whether the right input's columns are in the output.
+func (k JoinKind) KeepsRight() bool { return k != SemiJoin && k != AntiJoin && k != MarkJoin }
+
+// Join pairs rows for which all of On are true. It is a dependent join, as for
+// LATERAL, if Right reads columns of Left.
+type Join struct {
+	Kind        JoinKind
+	Left, Right Node
+	On          []Expr
+	Mark        ColumnID
+}
+
+func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }
+func (n *Join) Output() []ColumnID {
+	if n.Kind.KeepsRight() {
+		return slices.Concat(n.Left.Output(), n.Right.Output())
+	}
+	return slices.Concat(n.Left.Output(), Defined(n))
+}
+func (n *Join) Visit(v Visitor) { v.exprs(n.On); visitID(v.Define, &n.Mark) }
+
+// SortKey is one item of an ORDER BY.
+type SortKey struct {
+	Column           ColumnID
+	Desc, NullsFirst bool
+}
+
+// Sort orders its input.
+type Sort struct {
+	Input Node
+	Keys  []SortKey
+}
+
+func (n *Sort) Inputs() []*Node    { return []*Node{&n.Input} }
+func (n *Sort) Output() []ColumnID { return n.Input.Output() }
+func (n *Sort) Visit(v Visitor)    { v.sortKeys(n.Keys) }
+
+// Limit skips Offset rows and keeps Count. Both are bigint and may be nil or NULL.
+type Limit struct {
+	Input         Node
+	Count, Offset Expr
+	// Ties also keeps the rows that equal the last one in these columns.
+	Ties []ColumnID
+}
+
+func (n *Limit) Inputs() []*Node    { return []*Node{&n.Input} }
+func (n *Limit) Output() []ColumnID { return n.Input.Output() }
+func (n *Limit) Visit(v Visitor)    { v.optional(&n.Count); v.optional(&n.Offset); v.use(n.Ties) }
+
+// SetKind is a set operation.
+type SetKind uint8
+
+// The set operations.
+const (
+	Union SetKind = iota
+	Intersect
+	Except
+)
+
+// SetOp combines arms whose columns already have the result's types:
+// Columns[j] comes from ArmColumns[i][j] of Arms[i]. Only a Union has more than two arms.
+type SetOp struct {
+	Kind       SetKind
+	All        bool
+	Arms       []Node
+	ArmColumns [][]ColumnID
+	Columns    []ColumnID
+}
+
+func (n *SetOp) Inputs() []*Node {
+	inputs := make([]*Node, len(n.Arms))
+	for i := range n.Arms {
+		inputs[i] = &n.Arms[i]
+	}
+	return inputs
+}
+func (n *SetOp) Output() []ColumnID { return n.Columns }
+func (n *SetOp) Visit(v Visitor) {
+	for _, ids := range n.ArmColumns {
+		v.use(ids)
+	}
+	v.define(n.Columns)
+}

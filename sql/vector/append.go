@@ -1,0 +1,146 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/decimal"
+)
+
+// Append adds the given rows of src to v, or all of them if rows is nil. The
+// copy does not depend on src. An empty v takes src's form; otherwise v turns
+// to the general form when scales or dictionaries differ.
+func (v *Vector) Append(src *Vector, rows []int32) {
+	n := len(rows)
+	if rows == nil {
+		n = src.Len()
+	}
+	if v.Len() == 0 {
+		v.Reset(src.Kind, 0)
+		v.Scale = src.Scale
+		if src.Dict != nil {
+			v.SetDict(src.Dict)
+		}
+	}
+	sameForm := v.Kind == src.Kind && v.Scale == src.Scale && v.Dict == src.Dict
+	if !sameForm && !v.adoptScale(src) {
+		v.Flatten()
+	}
+
+	start := v.extend(n)
+	if src.Nulls != nil {
+		appendRows(v.NullMask()[start:], src.Nulls, rows)
+	}
+	words := v.Words[start:]
+	appendRows(words, src.Words, rows)
+	if v.Kind == Bytes && v.Dict == nil {
+		v.copyBytes(start, src)
+	}
+}
+
+func appendRows[T any](dst, src []T, rows []int32) {
+	if rows == nil {
+		copy(dst, src)
+	} else {
+		gather(dst, src, rows)
+	}
+}
+
+// adoptScale lets two scaled vectors stay scaled when one holds only NULLs.
+func (v *Vector) adoptScale(src *Vector) bool {
+	switch {
+	case v.Kind != Scaled || src.Kind != Scaled:
+		return false
+	case v.allNull():
+		v.Scale = src.Scale
+		return true
+	}
+	return src.allNull()
+}
+
+func (v *Vector) allNull() bool {
+	return v.Len() == 0 || v.Nulls != nil && !slices.Contains(v.Nulls, false)
+}
+
+// extend adds n non-NULL rows with arbitrary words and returns the first.
+func (v *Vector) extend(n int) (start int) {
+	start = v.Len()
+	v.Const = false
+	v.Words = grow(v.Words, n)[:start+n]
+	if v.Nulls != nil {
+		v.Nulls = grow(v.Nulls, n)[:start+n]
+		clear(v.Nulls[start:])
+	}
+	return start
+}
+
+// grow doubles, where append would add a quarter and copy five times as much.
+func grow[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, max(2*cap(s), len(s)+n)), s...)
+}
+
+// Reserve makes room for more rows, and for more bytes in the heap.
+func (v *Vector) Reserve(rows, bytes int) {
+	v.Words = grow(v.Words, rows)
+	if !v.borrowed {
+		v.heap = grow(v.heap, bytes)
+	}
+}
+
+// copyBytes turns the words from start on, which have src's meaning, into
+// references to copies in v's own heap.
+func (v *Vector) copyBytes(start int, src *Vector) {
+	view := Vector{Words: v.Words, Dict: src.Dict, heap: src.heap}
+	for i := start; i < len(v.Words); i++ {
+		switch {
+		case v.IsNull(i):
+			v.Words[i] = 0
+		case src.Kind == Scaled:
+			v.SetAppended(i, decimal.AppendScaled(v.heap, v.Words[i], src.Scale))
+		default:
+			b := view.Bytes(i)
+			v.SetAppended(i, append(grow(v.heap, len(b)), b...))
+		}
+	}
+}
+
+// Flatten turns a scaled, dictionary or borrowing vector into a Bytes vector
+// with a heap of its own.
+func (v *Vector) Flatten() {
+	if v.Kind == Word || v.Kind == Bytes && !v.borrowed {
+		return
+	}
+	old := *v
+	if v.borrowed {
+		v.heap, v.borrowed = v.ownHeap, false
+	}
+	v.Kind, v.Scale, v.Dict, v.heap = Bytes, 0, nil, v.heap[:0]
+	v.copyBytes(0, &old)
+}
+
+// AppendValue adds one row. A numeric vector stays scaled while it can.
+func (v *Vector) AppendValue(value types.Value) {
+	if v.Kind == Scaled && !value.Null {
+		if coef, scale, ok := decimal.Scaled(value.Bytes); ok && (scale == v.Scale || v.allNull()) {
+			v.Scale = scale
+			i := v.extend(1)
+			v.Words[i] = coef
+			return
+		}
+		v.Flatten()
+	}
+	if v.borrowed {
+		v.Flatten()
+	}
+	switch i := v.extend(1); {
+	case value.Null:
+		v.SetNull(i)
+	case v.Kind == Bytes:
+		v.SetBytes(i, value.Bytes)
+	default:
+		v.Words[i] = value.Word
+	}
+}

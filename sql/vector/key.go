@@ -1,0 +1,88 @@
+package vector
+
+import (
+	"math"
+
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/decimal"
+)
+
+// Keyer converts vectors to key form, where SQL's equality and order are those
+// of the words or of the bytes. The form depends on Type alone, so keys from
+// different batches can be compared. A Keyer belongs to one goroutine.
+type Keyer struct {
+	Type types.T
+	out  Vector
+	buf  []byte
+}
+
+// IsOwnKey reports whether values of type t are already in key form.
+func IsOwnKey(t types.T) bool {
+	return t.Rep == types.RepInt || t.Rep == types.RepBytes && t.Key == nil
+}
+
+// HasWordKey reports whether the key form of type t is words.
+func HasWordKey(t types.T) bool {
+	if precision, scale, ok := t.Precision(); ok {
+		return precision <= decimal.MaxWordDigits && scale >= 0
+	}
+	return t.Rep == types.RepInt || t.Rep == types.RepFloat
+}
+
+// Keys returns v in key form: v itself, or a vector that lasts until the next call.
+func (k *Keyer) Keys(v *Vector) *Vector {
+	switch {
+	case IsOwnKey(k.Type):
+		return v
+	case k.Type.Rep == types.RepFloat:
+		k.reset(Word, v)
+		for i, bits := range v.Words {
+			k.out.Words[i] = types.FloatKey(bits)
+		}
+	case HasWordKey(k.Type):
+		_, scale, _ := k.Type.Precision()
+		if v.Kind == Scaled && v.Scale == scale {
+			return v
+		}
+		k.rescale(v, scale)
+	default:
+		k.encode(v)
+	}
+	return &k.out
+}
+
+func (k *Keyer) reset(kind Kind, v *Vector) {
+	k.out.Reset(kind, v.Len())
+	if v.Nulls != nil {
+		copy(k.out.NullMask(), v.Nulls)
+	}
+}
+
+func (k *Keyer) rescale(v *Vector, to int) {
+	k.reset(Scaled, v)
+	k.out.Scale = to
+	for i, coef := range v.Words {
+		from, finite := v.Scale, true
+		if v.Kind == Bytes && !v.IsNull(i) {
+			coef, from, finite = decimal.Scaled(v.Bytes(i))
+		}
+		k.out.Words[i] = math.MaxInt64 // NaN: the declared precision admits nothing else
+		if finite {
+			k.out.Words[i], _ = decimal.Rescale(coef, from, to)
+		}
+	}
+}
+
+func (k *Keyer) encode(v *Vector) {
+	k.reset(Bytes, v)
+	if k.buf == nil {
+		k.buf = make([]byte, 0, 16)
+	}
+	for i := range v.Words {
+		if v.IsNull(i) {
+			k.out.Words[i] = 0
+		} else {
+			k.out.SetAppended(i, k.Type.Key(k.out.heap, v.Value(i, k.buf).Bytes))
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package vector
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+)
+
+// Packed is an immutable column in the compact form that the cache keeps: each
+// word is stored as its distance from the least one, in as few bytes as will do.
+// Scans filter it directly, and unpack only the rows that pass.
+type Packed struct {
+	rows     int
+	min, max int64
+	width    int // bytes a word: 1, 2, 4 or 8, or 0 if all are the same
+	data     []byte
+	form     Vector // all but the words
+}
+
+type lane interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+func lanes[T lane](p *Packed) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(p.data))), p.rows)
+}
+
+// Pack returns v in packed form. It keeps v's heap and dictionary, which must
+// never change afterwards; the rest of v may be reused.
+func Pack(v *Vector) *Packed {
+	p := &Packed{rows: v.Len(), form: Vector{Kind: v.Kind, Scale: v.Scale, Dict: v.Dict}}
+	if v.Kind == Bytes {
+		p.form.heap = v.heap
+	}
+	if v.HasNulls() {
+		p.form.Nulls = slices.Clone(v.Nulls)
+	}
+	p.min, p.max = v.WordRange()
+	switch span := uint64(p.max - p.min); {
+	case span == 0:
+	case span <= math.MaxUint8:
+		narrow[uint8](p, v.Words)
+	case span <= math.MaxUint16:
+		narrow[uint16](p, v.Words)
+	case span <= math.MaxUint32:
+		narrow[uint32](p, v.Words)
+	default:
+		narrow[uint64](p, v.Words)
+	}
+	return p
+}
+
+// Repeat returns a packed column of n copies of v's only row.
+func Repeat(v *Vector, n int) *Packed {
+	p := Pack(v)
+	p.rows = n
+	if p.form.Nulls != nil {
+		p.form.Nulls = slices.Repeat(p.form.Nulls, n)
+	}
+	return p
+}
+
+// WordRange returns the least and greatest word among the non-NULL rows, or
+// zeros if there are none.
+func (v *Vector) WordRange() (lo, hi int64) {
+	lo, hi = math.MaxInt64, math.MinInt64
+	if v.Nulls == nil {
+		for _, w := range v.Words {
+			lo, hi = min(lo, w), max(hi, w)
+		}
+	} else {
+		for i, w := range v.Words {
+			if !v.Nulls[i] {
+				lo, hi = min(lo, w), max(hi, w)
+			}
+		}
+	}
+	if lo > hi {
+		return 0, 0
+	}
+	return lo, hi
+}
+
+func narrow[T lane](p *Packed, words []int64) {
+	dst, base := make([]T, len(words)), p.min
+	for i, w := range words {
+		dst[i] = T(w - base)
+	}
+	for i, null := range p.form.Nulls {
+		if null {
+			dst[i] = 0
+		}
+	}
+	p.width = int(unsafe.Sizeof(dst[0]))
+	p.data = unsafe.Slice((*byte)(unsafe.Pointer(&dst[0])), len(dst)*p.width)
+}
+
+// Len returns the number of rows.
+func (p *Packed) Len() int { return p.rows }
+
+// Form describes the column's kind, scale, dictionary and NULLs. It has no words.
+func (p *Packed) Form() *Vector { return &p.form }
+
+// Size returns the bytes of memory that p keeps alive.
+func (p *Packed) Size() int64 {
+	size := int64(unsafe.Sizeof(*p)) + int64(len(p.data)+len(p.form.Nulls)+cap(p.form.heap))
+	if p.form.Dict != nil {
+		size += 8 * int64(cap(p.form.Dict.Words))
+	}
+	return size
+}
+
+// Unpack makes dst the rows in [from, to).
+func (p *Packed) Unpack(dst *Vector, from, to int) {
+	dst.resetLike(&p.form, to-from)
+	switch p.width {
+	case 0:
+		fill(dst.Words, p.min)
+	case 1:
+		widen(dst.Words, lanes[uint8](p)[from:to], p.min)
+	case 2:
+		widen(dst.Words, lanes[uint16](p)[from:to], p.min)
+	case 4:
+		widen(dst.Words, lanes[uint32](p)[from:to], p.min)
+	default:
+		widen(dst.Words, lanes[uint64](p)[from:to], p.min)
+	}
+	if p.form.Nulls != nil {
+		copy(dst.NullMask(), p.form.Nulls[from:to])
+	}
+}
+
+func widen[T lane](dst []int64, src []T, base int64) {
+	dst = dst[:len(src)]
+	for i, x := range src {
+		dst[i] = base + int64(x)
+	}
+}
+
+// Gather makes dst the given rows.
+func (p *Packed) Gather(dst *Vector, rows []int32) {
+	dst.resetLike(&p.form, len(rows))
+	switch p.width {
+	case 0:
+		fill(dst.Words, p.min)
+	case 1:
+		widenRows(dst.Words, lanes[uint8](p), rows, p.min)
+	case 2:
+		widenRows(dst.Words, lanes[uint16](p), rows, p.min)
+	case 4:
+		widenRows(dst.Words, lanes[uint32](p), rows, p.min)
+	default:
+		widenRows(dst.Words, lanes[uint64](p), rows, p.min)
+	}
+	if p.form.Nulls != nil {
+		gather(dst.NullMask(), p.form.Nulls, rows)
+	}
+}
+
+func widenRows[T lane](dst []int64, src []T, rows []int32, base int64) {
+	dst = dst[:len(rows)]
+	for i, row := range rows {
+		dst[i] = base + int64(src[row])
+	}
+}
