@@ -1,24 +1,13 @@
-// Package catalog describes the objects of all databases as one immutable,
-// versioned value. DDL edits a private copy, which a commit publishes.
-//
-// This package is part of the engine's inside and has no stable API.
 package catalog
 
-import "github.com/gpgo/gpgo/sql/types"
+import (
+	"slices"
 
-// OID identifies an object for good; renaming does not change it.
-type OID = types.OID
+	"github.com/gpgo/gpgo/sql/types"
+)
 
-// Header is what every object has.
-type Header struct {
-	OID      OID
-	Database OID
-	Schema   OID
-	Name     string
-	Owner    OID
-}
-
-// ColumnID identifies a column within its table, and is never reused.
+// ColumnID identifies a column within its table, and is never reused. The
+// first is 1.
 type ColumnID int32
 
 // The columns that every table has besides its own. All are integers.
@@ -36,7 +25,9 @@ type Column struct {
 	ID      ColumnID
 	Name    string
 	Type    types.T
-	NotNull bool
+	NotNull bool `json:",omitempty"`
+	// Missing is the value of rows that are older than the column; nil means NULL.
+	Missing *types.Value `json:",omitempty"`
 }
 
 // PolicyKind is how a table's rows are spread over the segments.
@@ -60,6 +51,29 @@ type Table struct {
 	Header
 	Columns []Column // in declared order, without dropped ones
 	Policy  Policy
+	// LastColumn is the greatest id that a column has had.
+	LastColumn ColumnID
+	// Storage names the table's rows, and starts as its OID. A fresh OID here
+	// gives it none, as TRUNCATE and a rewrite need; the commit frees the old ones.
+	Storage OID
+}
+
+// Kind implements Object.
+func (*Table) Kind() Kind { return KindTable }
+
+// Position returns the place in Columns of the column with the given id, or -1.
+func (t *Table) Position(id ColumnID) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.ID == id })
+}
+
+// ColumnNamed returns the column with the given name, or nil.
+func (t *Table) ColumnNamed(name string) *Column {
+	for i := range t.Columns {
+		if t.Columns[i].Name == name {
+			return &t.Columns[i]
+		}
+	}
+	return nil
 }
 
 // Column returns the column with the given id, or nil.

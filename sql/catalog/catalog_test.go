@@ -1,0 +1,56 @@
+package catalog
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+func sample() (*Catalog, *Table) {
+	c := new(Catalog)
+	for _, o := range Bootstrap() {
+		c = c.With(o)
+	}
+	table := &Table{
+		Header:  Header{OID: FirstUserOID, Database: BootstrapDatabase, Schema: BootstrapSchema, Name: "t"},
+		Columns: []Column{{ID: 1, Name: "a", Type: types.T{Def: types.Varchar.Def, Mod: 9}, Missing: new(types.TextValue("x"))}},
+	}
+	index := &Index{Header: Header{OID: table.OID + 1, Schema: BootstrapSchema, Name: "i"}, Table: table.OID}
+	return c.With(table).With(index), table
+}
+
+func TestEditsLeaveTheOriginal(t *testing.T) {
+	before, table := sample()
+	renamed := Clone(table)
+	renamed.Name, renamed.Columns[0].Name = "u", "b"
+	after := before.With(renamed).Without(table.OID + 1)
+
+	if before.Relation(BootstrapSchema, "t") != Object(table) || table.Columns[0].Name != "a" ||
+		len(Dependents[*Index](before, table.OID)) != 1 {
+		t.Error("the original changed")
+	}
+	if after.Relation(BootstrapSchema, "t") != nil || after.Relation(BootstrapSchema, "u") != Object(renamed) ||
+		len(Dependents[*Index](after, table.OID)) != 0 {
+		t.Error("the edits are missing")
+	}
+}
+
+func TestStoredForm(t *testing.T) {
+	c, table := sample()
+	var encoded [][]byte
+	for _, o := range All[Object](c) {
+		data, err := Encode(o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		encoded = append(encoded, data)
+	}
+	decoded, err := Decode(encoded)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := decoded.Table(table.OID); !reflect.DeepEqual(got, table) {
+		t.Errorf("got %+v, want %+v", got, table)
+	}
+}

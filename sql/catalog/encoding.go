@@ -1,0 +1,136 @@
+package catalog
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// record is an object's stored form.
+type record[T any] struct {
+	Kind   Kind
+	Object T
+}
+
+// Encode returns o's stored form.
+func Encode(o Object) ([]byte, error) { return json.Marshal(record[Object]{o.Kind(), o}) }
+
+// Decode builds a catalog from its objects' stored forms.
+func Decode(encoded [][]byte) (*Catalog, error) {
+	c := new(Catalog)
+	for _, data := range encoded {
+		var r record[json.RawMessage]
+		if err := json.Unmarshal(data, &r); err != nil {
+			return nil, err
+		}
+		kind, ok := kinds[r.Kind]
+		if !ok {
+			return nil, fmt.Errorf("unknown kind of object %q", r.Kind)
+		}
+		o := kind.zero()
+		if err := json.Unmarshal(r.Object, o); err != nil {
+			return nil, err
+		}
+		c = c.With(o)
+	}
+	for _, o := range All[Object](c) {
+		if err := c.linkTypes(reflect.ValueOf(o)); err != nil {
+			return nil, fmt.Errorf("%s %q: %w", o.Kind(), o.Head().Name, err)
+		}
+	}
+	return c, nil
+}
+
+// typeByOID finds the definition of a type that was stored as its OID.
+func (c *Catalog) typeByOID(oid OID) (types.T, bool) {
+	for _, t := range []types.T{types.Varchar} {
+		if t.OID == oid {
+			return t, true
+		}
+	}
+	return types.T{}, false
+}
+
+// linkTypes gives every types.T within v its definition.
+func (c *Catalog) linkTypes(v reflect.Value) error {
+	switch v.Kind() {
+	case reflect.Pointer:
+		return c.linkTypes(v.Elem())
+	case reflect.Slice:
+		for i := range v.Len() {
+			if err := c.linkTypes(v.Index(i)); err != nil {
+				return err
+			}
+		}
+	case reflect.Struct:
+		if t, ok := v.Addr().Interface().(*types.T); ok {
+			return c.linkType(t)
+		}
+		for i := range v.NumField() {
+			if !v.Type().Field(i).IsExported() {
+				continue
+			}
+			if err := c.linkTypes(v.Field(i)); err != nil {
+				return err
+			}
+		}
+	default:
+	}
+	return nil
+}
+
+func (c *Catalog) linkType(t *types.T) error {
+	if t.Def == nil {
+		return nil
+	}
+	found, ok := c.typeByOID(t.OID)
+	if !ok {
+		return fmt.Errorf("unknown type %d", t.OID)
+	}
+	t.Def = found.Def
+	return nil
+}
+
+// Clone returns a copy of o to edit, which shares only type definitions with it.
+func Clone[T Object](o T) T {
+	clone := o
+	unshare(reflect.ValueOf(&clone).Elem())
+	return clone
+}
+
+// unshare replaces whatever v refers to by a copy.
+func unshare(v reflect.Value) {
+	if !v.CanSet() || v.IsZero() || v.Type() == reflect.TypeFor[*types.Def]() {
+		return
+	}
+	copyOf := func(src reflect.Value) reflect.Value {
+		dst := reflect.New(src.Type()).Elem()
+		dst.Set(src)
+		unshare(dst)
+		return dst
+	}
+	switch v.Kind() {
+	case reflect.Interface:
+		v.Set(copyOf(v.Elem()))
+	case reflect.Pointer:
+		v.Set(copyOf(v.Elem()).Addr())
+	case reflect.Slice:
+		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
+		for i := range v.Len() {
+			unshare(v.Index(i))
+		}
+	case reflect.Map:
+		own := reflect.MakeMap(v.Type())
+		for key, value := range v.Seq2() {
+			own.SetMapIndex(key, copyOf(value))
+		}
+		v.Set(own)
+	case reflect.Struct:
+		for i := range v.NumField() {
+			unshare(v.Field(i))
+		}
+	default:
+	}
+}

@@ -1,0 +1,140 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// OID identifies an object for good; renaming does not change it.
+type OID = types.OID
+
+// Object is anything that the catalog holds. It never changes once a catalog has
+// it, so its address is its version; DDL puts an edited Clone in its place.
+//
+// Its exported fields are stored as JSON, so their names are part of the data format.
+type Object interface {
+	Head() *Header
+	Kind() Kind
+}
+
+// Header is what every object has.
+type Header struct {
+	OID      OID
+	Database OID `json:",omitempty"` // zero for databases and roles
+	Schema   OID `json:",omitempty"`
+	Name     string
+	Owner    OID
+	Depends  []Dependency `json:",omitempty"`
+	Comment  string       `json:",omitempty"`
+}
+
+// Head returns h, which makes a struct that embeds it half an Object.
+func (h *Header) Head() *Header { return h }
+
+// Dependency says that an object needs another, or one of its columns.
+type Dependency struct {
+	On     OID
+	Column ColumnID `json:",omitempty"`
+	// Auto drops the object with what it needs, even without CASCADE.
+	Auto bool `json:",omitempty"`
+}
+
+// Namespace is a set of kinds whose names must differ within one scope.
+type Namespace uint8
+
+// The namespaces, with their scopes.
+const (
+	Databases   Namespace = iota // no scope
+	Roles                        // no scope
+	Schemas                      // a database
+	Relations                    // a schema
+	Types                        // a schema
+	Constraints                  // a table
+)
+
+// Kind names a kind of object, in messages and on disk.
+type Kind string
+
+// The kinds of object.
+const (
+	KindDatabase   Kind = "database"
+	KindRole       Kind = "role"
+	KindSchema     Kind = "schema"
+	KindTable      Kind = "table"
+	KindIndex      Kind = "index"
+	KindSequence   Kind = "sequence"
+	KindConstraint Kind = "constraint"
+)
+
+// kinds is all that a new kind of object needs to be named and stored.
+var kinds = map[Kind]struct {
+	namespace Namespace
+	zero      func() Object
+}{
+	KindDatabase:   {Databases, func() Object { return new(Database) }},
+	KindRole:       {Roles, func() Object { return new(Role) }},
+	KindSchema:     {Schemas, func() Object { return new(Schema) }},
+	KindTable:      {Relations, func() Object { return new(Table) }},
+	KindIndex:      {Relations, func() Object { return new(Index) }},
+	KindSequence:   {Relations, func() Object { return new(Sequence) }},
+	KindConstraint: {Constraints, func() Object { return new(Constraint) }},
+}
+
+// Name locates an object by what users call it.
+type Name struct {
+	Namespace Namespace
+	Scope     OID
+	Name      string
+}
+
+// NameOf returns the name under which a catalog lists o.
+func NameOf(o Object) Name {
+	h := o.Head()
+	name := Name{kinds[o.Kind()].namespace, h.Schema, h.Name}
+	switch o := o.(type) {
+	case *Schema:
+		name.Scope = h.Database
+	case *Constraint:
+		name.Scope = o.Table
+	}
+	return name
+}
+
+// Needs returns the objects that must exist while o does, other than its owner.
+func Needs(o Object) []OID {
+	h := o.Head()
+	needs := []OID{h.Database, h.Schema}
+	for _, d := range h.Depends {
+		needs = append(needs, d.On)
+	}
+	switch o := o.(type) {
+	case *Index:
+		needs = append(needs, o.Table)
+	case *Constraint:
+		needs = append(needs, o.Table, o.Index, o.RefTable)
+	}
+	slices.Sort(needs)
+	return slices.DeleteFunc(slices.Compact(needs), func(oid OID) bool { return oid == 0 })
+}
+
+// Database is a set of schemas.
+type Database struct{ Header }
+
+// Kind implements Object.
+func (*Database) Kind() Kind { return KindDatabase }
+
+// Schema is a set of relations and types.
+type Schema struct{ Header }
+
+// Kind implements Object.
+func (*Schema) Kind() Kind { return KindSchema }
+
+// Role is a user or a group.
+type Role struct {
+	Header
+	Superuser, Login bool
+}
+
+// Kind implements Object.
+func (*Role) Kind() Kind { return KindRole }
