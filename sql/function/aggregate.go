@@ -15,6 +15,9 @@ type Aggregate struct {
 	OrderMatters bool
 	// IgnoresDuplicates is set if repeating a row changes nothing, as for min.
 	IgnoresDuplicates bool
+	// WithinGroup marks an ordered-set aggregate. Its arguments are the direct
+	// ones and then the one that it is ordered by, and its rows arrive in that order.
+	WithinGroup bool
 }
 
 // Accumulator holds one aggregate's state for many groups, in columns. It

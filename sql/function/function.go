@@ -2,7 +2,7 @@
 // are, and resolves calls to them by PostgreSQL's rules.
 //
 // Each one is a single value in the registry. An operator is a function whose
-// name is its symbol.
+// name is its symbol. Importing package builtin fills the registry.
 //
 // This package is part of the engine's inside and has no stable API.
 package function
@@ -17,6 +17,7 @@ import (
 // Function is a name with its overloads and documentation.
 type Function struct {
 	Name      string
+	Aliases   []string
 	Doc       string
 	Example   Example
 	Overloads []Overload
@@ -39,11 +40,14 @@ const (
 // Overload is one signature of a function. Exactly one of Kernel, Rows,
 // Aggregate, Window and Comparison is set.
 type Overload struct {
-	Name       string // set by the registry
-	Args       []types.T
-	ArgNames   []string
-	Variadic   bool // the last argument repeats
-	Result     types.T
+	Name     string // set by the registry
+	Args     []types.T
+	ArgNames []string
+	Defaults []types.Value // of the last arguments
+	Variadic bool          // the last argument repeats
+	Result   types.T
+	// ResultOf, if set, derives the result's type from the resolved arguments'.
+	ResultOf   func(args []types.T) (types.T, error)
 	Volatility Volatility
 
 	// CalledOnNull passes NULL arguments on. Otherwise such rows never reach the
@@ -62,6 +66,9 @@ type Overload struct {
 	Window     *Window
 	Comparison Comparison
 }
+
+// Default returns the value of argument i in a call that leaves it out.
+func (o *Overload) Default(i int) types.Value { return o.Defaults[i-len(o.Args)+len(o.Defaults)] }
 
 // Kernel computes a scalar function for c.Rows rows. It begins by resetting out,
 // which may borrow from the arguments.

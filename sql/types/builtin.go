@@ -1,34 +1,138 @@
 package types
 
-func base(oid OID, name, sqlName string, category Category, length int16, rep Rep) T {
-	return T{&Def{OID: oid, Name: name, SQLName: sqlName, Class: ClassBase, Category: category, Len: length, Rep: rep}, NoMod}
-}
+import (
+	"maps"
+	"slices"
 
-// The built-in types.
+	"github.com/gpgo/gpgo/sql/types/datetime"
+)
+
+// The built-in types. Each line gives the type's OID and its array's.
 var (
-	Bool        = base(16, "bool", "boolean", CategoryBool, 1, RepInt)
-	Bytea       = base(17, "bytea", "bytea", CategoryUser, -1, RepBytes)
-	Int8        = base(20, "int8", "bigint", CategoryNumeric, 8, RepInt)
-	Int2        = base(21, "int2", "smallint", CategoryNumeric, 2, RepInt)
-	Int4        = base(23, "int4", "integer", CategoryNumeric, 4, RepInt)
-	Text        = base(25, "text", "text", CategoryString, -1, RepBytes)
-	Float4      = base(700, "float4", "real", CategoryNumeric, 4, RepFloat)
-	Float8      = base(701, "float8", "double precision", CategoryNumeric, 8, RepFloat)
-	Unknown     = base(705, "unknown", "unknown", CategoryUnknown, -2, RepBytes)
-	Bpchar      = base(1042, "bpchar", "character", CategoryString, -1, RepBytes)
-	Varchar     = base(1043, "varchar", "character varying", CategoryString, -1, RepBytes)
-	Date        = base(1082, "date", "date", CategoryDateTime, 4, RepInt)
-	Timestamp   = base(1114, "timestamp", "timestamp without time zone", CategoryDateTime, 8, RepInt)
-	Timestamptz = base(1184, "timestamptz", "timestamp with time zone", CategoryDateTime, 8, RepInt)
-	Interval    = base(1186, "interval", "interval", CategoryTimespan, 16, RepBytes)
-	Numeric     = base(1700, "numeric", "numeric", CategoryNumeric, -1, RepDecimal)
+	Bool = define(16, 1000, Def{Name: "bool", SQLName: "boolean", Category: CategoryBool, Preferred: true, Len: 1, Codec: boolCodec})
+
+	Int2    = define(21, 1005, Def{Name: "int2", SQLName: "smallint", Category: CategoryNumeric, Len: 2, Codec: intCodec("smallint", 2)})
+	Int4    = define(23, 1007, Def{Name: "int4", SQLName: "integer", Category: CategoryNumeric, Len: 4, Codec: intCodec("integer", 4)})
+	Int8    = define(20, 1016, Def{Name: "int8", SQLName: "bigint", Category: CategoryNumeric, Len: 8, Codec: intCodec("bigint", 8)})
+	Float4  = define(700, 1021, Def{Name: "float4", SQLName: "real", Category: CategoryNumeric, Len: 4, Rep: RepFloat, Codec: floatCodec("real", 32)})
+	Float8  = define(701, 1022, Def{Name: "float8", SQLName: "double precision", Category: CategoryNumeric, Preferred: true, Len: 8, Rep: RepFloat, Codec: floatCodec("double precision", 64)})
+	Numeric = define(1700, 1231, Def{Name: "numeric", Category: CategoryNumeric, Len: -1, Rep: RepDecimal, Codec: numericCodec, Modifier: numericModifier, Key: numericKey})
+
+	Text    = define(25, 1009, Def{Name: "text", Category: CategoryString, Preferred: true, Len: -1, Rep: RepBytes, Codec: textCodec})
+	Varchar = define(1043, 1015, Def{Name: "varchar", SQLName: "character varying", Category: CategoryString, Len: -1, Rep: RepBytes, Codec: textCodec, Modifier: lengthModifier("varchar", "character varying", false)})
+	Bpchar  = define(1042, 1014, Def{Name: "bpchar", SQLName: "character", Category: CategoryString, Len: -1, Rep: RepBytes, Codec: textCodec, Modifier: lengthModifier("char", "character", true), Key: bpcharKey})
+	Name    = define(19, 1003, Def{Name: "name", Category: CategoryString, Len: 64, Rep: RepBytes, Codec: nameCodec})
+	Char    = define(18, 1002, Def{Name: "char", SQLName: `"char"`, Category: CategoryInternal, Len: 1, Codec: charCodec})
+	Bytea   = define(17, 1001, Def{Name: "bytea", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: byteaCodec})
+	UUID    = define(2950, 2951, Def{Name: "uuid", Category: CategoryUser, Len: 16, Rep: RepBytes, Codec: uuidCodec})
+	JSON    = define(114, 199, Def{Name: "json", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: jsonCodec, Incomparable: true})
+	JSONB   = define(3802, 3807, Def{Name: "jsonb", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: jsonbCodec, Key: jsonbKey})
+
+	Date        = define(1082, 1182, Def{Name: "date", Category: CategoryDateTime, Len: 4, Codec: dateCodec})
+	Time        = define(1083, 1183, Def{Name: "time", SQLName: "time without time zone", Category: CategoryDateTime, Len: 8, Codec: timeCodec, Modifier: precisionModifier("time", "without")})
+	Timetz      = define(1266, 1270, Def{Name: "timetz", SQLName: "time with time zone", Category: CategoryDateTime, Len: 12, Rep: RepBytes, Codec: timetzCodec, Modifier: precisionModifier("time", "with"), Key: timetzKey})
+	Timestamp   = define(1114, 1115, Def{Name: "timestamp", SQLName: "timestamp without time zone", Category: CategoryDateTime, Len: 8, Codec: timestampCodec(false), Modifier: precisionModifier("timestamp", "without")})
+	Timestamptz = define(1184, 1185, Def{Name: "timestamptz", SQLName: "timestamp with time zone", Category: CategoryDateTime, Preferred: true, Len: 8, Codec: timestampCodec(true), Modifier: precisionModifier("timestamp", "with")})
+	Interval    = define(1186, 1187, Def{Name: "interval", Category: CategoryTimespan, Preferred: true, Len: 16, Rep: RepBytes, Codec: intervalCodec, Modifier: intervalModifier, Key: intervalKey})
+)
+
+// The types of the system catalogs.
+var (
+	Oid          = define(26, 1028, Def{Name: "oid", Category: CategoryNumeric, Preferred: true, Len: 4, Codec: oidCodec("oid")})
+	Xid          = define(28, 1011, Def{Name: "xid", Category: CategoryUser, Len: 4, Codec: oidCodec("xid")})
+	Regproc      = objectName(24, 1008, "regproc")
+	Regprocedure = objectName(2202, 2207, "regprocedure")
+	Regoper      = objectName(2203, 2208, "regoper")
+	Regoperator  = objectName(2204, 2209, "regoperator")
+	Regclass     = objectName(2205, 2210, "regclass")
+	Regtype      = objectName(2206, 2211, "regtype")
+	Regnamespace = objectName(4089, 4090, "regnamespace")
+	Regrole      = objectName(4096, 4097, "regrole")
+	Regcollation = objectName(4191, 4192, "regcollation")
+	Int2Vector   = define(22, 1006, vectorOf("int2vector", Int2))
+	OidVector    = define(30, 1013, vectorOf("oidvector", Oid))
+	// ACLItem is held as its text, such as alice=r/postgres.
+	ACLItem  = define(1033, 1034, Def{Name: "aclitem", Category: CategoryUser, Len: 16, Rep: RepBytes, Codec: textCodec})
+	NodeTree = define(194, 0, Def{Name: "pg_node_tree", Category: CategoryInternal, Len: -1, Rep: RepBytes, Codec: textCodec})
+)
+
+// The pseudo-types, which no column can have.
+var (
+	Unknown = define(705, 0, Def{Name: "unknown", Class: ClassPseudo, Category: CategoryUnknown, Len: -2, Rep: RepBytes, Codec: textCodec})
+	Void    = define(2278, 0, Def{Name: "void", Class: ClassPseudo, Category: CategoryPseudo, Len: 4, Codec: voidCodec, Incomparable: true})
+	Cstring = define(2275, 1263, Def{Name: "cstring", Class: ClassPseudo, Category: CategoryPseudo, Len: -2, Rep: RepBytes, Codec: textCodec})
+	// Record stands for any row type. Values have the type that RecordOf makes.
+	Record = placeholder(recordOID, recordArrayOID, "record")
+
+	Any                   = placeholder(2276, 0, "any")
+	AnyArray              = placeholder(2277, 0, "anyarray")
+	AnyElement            = placeholder(2283, 0, "anyelement")
+	AnyNonArray           = placeholder(2776, 0, "anynonarray")
+	AnyEnum               = placeholder(3500, 0, "anyenum")
+	AnyCompatible         = placeholder(5077, 0, "anycompatible")
+	AnyCompatibleArray    = placeholder(5078, 0, "anycompatiblearray")
+	AnyCompatibleNonArray = placeholder(5079, 0, "anycompatiblenonarray")
 )
 
 // The infinities of date and of the timestamps, as PostgreSQL stores them.
 const (
-	DateNegInf, DateInf           = -1 << 31, 1<<31 - 1
-	TimestampNegInf, TimestampInf = -1 << 63, 1<<63 - 1
+	DateNegInf, DateInf           = datetime.DateNegInf, datetime.DateInf
+	TimestampNegInf, TimestampInf = datetime.NegInf, datetime.Inf
 )
 
 // MicrosPerDay converts a date to a timestamp.
-const MicrosPerDay = 86_400_000_000
+const MicrosPerDay = datetime.Day
+
+var (
+	byOID  = map[OID]T{}
+	byName = map[string]T{}
+)
+
+func define(oid, arrayOID OID, def Def) T {
+	def.OID = oid
+	t := New(def, arrayOID)
+	for _, d := range []*Def{t.Def, t.Array} {
+		if d != nil {
+			byOID[d.OID], byName[d.Name] = T{d, NoMod}, T{d, NoMod}
+		}
+	}
+	return t
+}
+
+func objectName(oid, arrayOID OID, name string) T {
+	return define(oid, arrayOID, Def{Name: name, Category: CategoryNumeric, Len: 4, Codec: objectNameCodec(oid)})
+}
+
+func placeholder(oid, arrayOID OID, name string) T {
+	return define(oid, arrayOID, Def{Name: name, Class: ClassPseudo, Category: CategoryPseudo, Len: -1, Rep: RepBytes, Codec: placeholderCodec(name)})
+}
+
+// ByName finds a built-in type by its name in pg_type, such as int4 or _text.
+func ByName(name string) (T, bool) {
+	t, ok := byName[name]
+	return t, ok
+}
+
+// ByOID finds a built-in type.
+func ByOID(oid OID) (T, bool) {
+	t, ok := byOID[oid]
+	return t, ok
+}
+
+// Builtins returns the built-in types and their arrays, in the order of their OIDs.
+func Builtins() []T {
+	return slices.SortedFunc(maps.Values(byOID), func(a, b T) int { return int(a.OID) - int(b.OID) })
+}
+
+// IsMissing reports whether name is a type that PostgreSQL has and gpgo lacks.
+func IsMissing(name string) bool { return slices.Contains(missing, name) }
+
+var missing = []string{
+	"point", "line", "lseg", "box", "path", "polygon", "circle",
+	"inet", "cidr", "macaddr", "macaddr8",
+	"int4range", "int8range", "numrange", "tsrange", "tstzrange", "daterange",
+	"int4multirange", "int8multirange", "nummultirange", "tsmultirange", "tstzmultirange", "datemultirange",
+	"xml", "tsvector", "tsquery", "regconfig", "regdictionary", "jsonpath",
+	"money", "bit", "varbit", "tid", "cid", "xid8", "pg_lsn", "pg_snapshot", "txid_snapshot", "refcursor",
+	"trigger", "event_trigger",
+}

@@ -1,13 +1,37 @@
 package types
 
-import "time"
+import (
+	"time"
+
+	"github.com/gpgo/gpgo/sql/types/datetime"
+)
 
 // Format holds the session settings that input and output depend on.
 type Format struct {
-	TimeZone *time.Location
+	TimeZone      *time.Location
+	DateStyle     datetime.DateStyle
+	IntervalStyle datetime.IntervalStyle
+	// ExtraFloatDigits above zero prints the shortest text that reads back exactly.
+	ExtraFloatDigits int
+	// EscapeBytea is bytea_output = escape.
+	EscapeBytea bool
 	// Now is the transaction's start, which the inputs 'now' and 'today' name.
 	Now time.Time
+	// Objects, if set, gives regclass and its kin their names.
+	Objects ObjectNames
+}
+
+// ObjectNames converts between the OIDs and the names of catalog objects. The
+// kind is the OID of a type such as Regclass.
+type ObjectNames interface {
+	ObjectName(kind, object OID) (name string, ok bool)
+	LookupObject(kind OID, name string) (OID, error)
 }
 
 // DefaultFormat returns the settings of a new session.
-func DefaultFormat() *Format { return &Format{TimeZone: time.UTC} }
+func DefaultFormat() *Format { return &Format{TimeZone: time.UTC, ExtraFloatDigits: 1} }
+
+// Clock returns the settings that dates and times depend on.
+func (f *Format) Clock() datetime.Settings {
+	return datetime.Settings{Zone: f.TimeZone, Style: f.DateStyle, Now: f.Now}
+}

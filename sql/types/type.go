@@ -72,6 +72,7 @@ type Def struct {
 	Array  *Def    // the array of this type, if there is one
 	Base   T       // of a domain
 	Fields []Field // of a composite type or a record of known shape
+	Labels []Label // of an enum
 
 	Codec
 	Modifier *Modifier // nil if the type takes none
@@ -134,7 +135,7 @@ func (t T) Underlying() T {
 // String returns the type as SQL spells it.
 func (t T) String() string {
 	switch {
-	case t.Category == CategoryArray && t.Elem != nil && t.Elem.Array == t.Def:
+	case t.Elem != nil && t.Elem.Array == t.Def:
 		return T{t.Elem, t.Mod}.String() + "[]"
 	case t.Mod != NoMod && t.Modifier != nil:
 		return t.Modifier.Print(t.Mod)

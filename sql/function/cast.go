@@ -1,0 +1,216 @@
+package function
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/decimal"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// CastContext says where a cast may be applied without being written.
+type CastContext uint8
+
+// Each context also allows the casts of those before it.
+const (
+	Implicit CastContext = iota
+	Assignment
+	Explicit
+)
+
+type cast struct {
+	context CastContext
+	fn      *Overload
+}
+
+var casts = map[[2]types.OID]cast{}
+
+// RegisterCast adds casts from their argument's type to their result's. One
+// without a Kernel keeps the representation. Call it only from an init function.
+func RegisterCast(context CastContext, overloads ...Overload) {
+	for _, o := range overloads {
+		c := cast{context: context}
+		if o.Name = o.Result.Name; o.Kernel != nil {
+			c.fn = &o
+		}
+		casts[[2]types.OID{o.Args[0].OID, o.Result.OID}] = c
+	}
+}
+
+func canCastImplicitly(from, to types.T) bool {
+	if from.Is(types.Unknown) {
+		return true
+	}
+	_, ok := FindCast(from, to, Implicit)
+	return ok
+}
+
+// FindCast returns the function that converts one type to another, or nil if the
+// representation stays the same. It ignores modifiers and domains' constraints.
+func FindCast(from, to types.T, context CastContext) (fn *Overload, ok bool) {
+	from, to = from.Underlying(), to.Underlying()
+	if from.Same(to) {
+		return nil, true
+	}
+	if c, ok := casts[[2]types.OID{from.OID, to.OID}]; ok {
+		return c.fn, c.context <= context
+	}
+	switch {
+	case from.IsArray() && to.IsArray() && to.Elem.Array == to.Def:
+		return arrayCast(from, to, context)
+	case from.IsRow() && to.Is(types.Record) && to.Fields == nil:
+		return nil, true
+	case from.IsRow() && to.IsRow() && (from.Is(types.Record) || to.Is(types.Record) || context == Explicit):
+		return rowCast(from, to, max(context, Assignment))
+	case from.Is(types.Unknown) && to.Category == types.CategoryString && !to.Is(types.Name):
+		return nil, true
+	case from.Is(types.Unknown),
+		to.Category == types.CategoryString && context >= Assignment,
+		from.Category == types.CategoryString && context == Explicit:
+		return TextCast(from, to), true
+	}
+	return nil, false
+}
+
+// TextCast converts by printing one type and parsing the other.
+func TextCast(from, to types.T) *Overload {
+	o := &Overload{Name: to.Name, Args: []types.T{from}, Result: to}
+	if dependsOnSession(from) || dependsOnSession(to) {
+		o.Volatility = Stable
+	}
+	o.Infallible = to.Category == types.CategoryString
+	o.Kernel = mapValues(to, func(c *Call, s *scratch, v types.Value) (types.Value, error) {
+		f := c.Env.Format()
+		s.text = from.Print(s.text[:0], v, f)
+		return to.Parse(s.result[:0], s.text, f)
+	})
+	return o
+}
+
+// dependsOnSession reports whether a type's text may vary with settings or the catalog.
+func dependsOnSession(t types.T) bool {
+	switch t.Category {
+	case types.CategoryString, types.CategoryUnknown, types.CategoryBool, types.CategoryUser, types.CategoryInternal:
+		return false
+	case types.CategoryNumeric:
+		return t.IsObjectName()
+	}
+	return true
+}
+
+// FitCast returns the function that applies to's modifier, or nil if it has none.
+func FitCast(to types.T, explicit bool) *Overload {
+	if to = to.Underlying(); to.Mod == types.NoMod || to.Modifier == nil {
+		return nil
+	}
+	fit := mapValues(to, func(_ *Call, s *scratch, v types.Value) (types.Value, error) {
+		return to.Modifier.Fit(s.result[:0], v, to.Mod, explicit)
+	})
+	return &Overload{Name: to.Name, Args: []types.T{to.Plain()}, Result: to,
+		Kernel: func(c *Call, out *vector.Vector, args []*vector.Vector) error {
+			if fitScaled(out, args[0], to) {
+				return nil
+			}
+			return fit(c, out, args)
+		}}
+}
+
+// fitScaled rounds scaled numerics to a declared scale, unless one does not fit.
+func fitScaled(out, in *vector.Vector, to types.T) bool {
+	precision, scale, ok := to.Precision()
+	if !ok || in.Kind != vector.Scaled || scale < 0 {
+		return false
+	}
+	out.Reset(vector.Scaled, in.Len())
+	out.Scale = scale
+	if !decimal.RoundWords(out.Words, in.Words, in.Scale, scale) {
+		return false
+	}
+	lo, hi := out.WordRange()
+	return precision > decimal.MaxWordDigits || lo > -decimal.Pow10[precision] && hi < decimal.Pow10[precision]
+}
+
+// scratch is the buffers of a cast that converts one value at a time.
+type scratch struct {
+	arg, result [64]byte
+	text        []byte
+}
+
+func mapValues(to types.T, convert func(*Call, *scratch, types.Value) (types.Value, error)) Kernel {
+	return func(c *Call, out *vector.Vector, args []*vector.Vector) error {
+		var s scratch
+		out.Reset(vector.KindOf(to), 0)
+		for i := range c.Rows {
+			v, err := convert(c, &s, args[0].Value(i, s.arg[:0]))
+			if err != nil {
+				return err
+			}
+			out.AppendValue(v)
+		}
+		return nil
+	}
+}
+
+// Apply calls a scalar function on one row of values whose types are its Args.
+func (o *Overload) Apply(outer *Call, values ...types.Value) (types.Value, error) {
+	args := make([]*vector.Vector, len(values))
+	for i, v := range values {
+		if v.Null && !o.CalledOnNull {
+			return types.Null, nil
+		}
+		args[i] = new(vector.Vector)
+		args[i].Fill(o.Args[i], v, 1)
+	}
+	var out vector.Vector
+	if err := o.Kernel(&Call{Ctx: outer.Ctx, Env: outer.Env, Args: o.Args, Result: o.Result, Rows: 1}, &out, args); err != nil {
+		return types.Null, err
+	}
+	return out.Value(0, nil), nil
+}
+
+func arrayCast(from, to types.T, context CastContext) (*Overload, bool) {
+	element, ok := FindCast(from.Element(), to.Element(), context)
+	if !ok || element == nil {
+		return nil, ok
+	}
+	return &Overload{Name: to.Name, Args: []types.T{from}, Result: to, Volatility: element.Volatility,
+		Kernel: mapValues(to, func(c *Call, _ *scratch, v types.Value) (_ types.Value, err error) {
+			a := types.DecodeArray(v.Bytes, from.Elem)
+			for i, e := range a.Elems {
+				if a.Elems[i], err = element.Apply(c, e); err != nil {
+					return v, err
+				}
+			}
+			return types.Value{Bytes: types.AppendArray(nil, to.Elem, a)}, nil
+		})}, true
+}
+
+func rowCast(from, to types.T, context CastContext) (*Overload, bool) {
+	if len(from.Fields) != len(to.Fields) {
+		return nil, false
+	}
+	o := &Overload{Name: to.Name, Args: []types.T{from}, Result: to}
+	steps := make([][]*Overload, len(to.Fields))
+	for i, f := range to.Fields {
+		convert, ok := FindCast(from.Fields[i].Type, f.Type, context)
+		if !ok {
+			return nil, false
+		}
+		if convert != nil {
+			o.Volatility = max(o.Volatility, convert.Volatility)
+		}
+		steps[i] = slices.DeleteFunc([]*Overload{convert, FitCast(f.Type, context == Explicit)}, func(o *Overload) bool { return o == nil })
+	}
+	o.Kernel = mapValues(to, func(c *Call, _ *scratch, v types.Value) (_ types.Value, err error) {
+		values := types.DecodeRow(v.Bytes, from.Fields)
+		for i := range values {
+			for _, step := range steps[i] {
+				if values[i], err = step.Apply(c, values[i]); err != nil {
+					return v, err
+				}
+			}
+		}
+		return types.Value{Bytes: types.AppendRow(nil, to.Fields, values)}, nil
+	})
+	return o, true
+}

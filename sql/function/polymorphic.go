@@ -1,0 +1,147 @@
+package function
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// binding is what a call's polymorphic parameters stand for. A nil Def is undecided.
+type binding struct {
+	element    types.T // of the anyelement family
+	array      types.T // which need not be element's array: it may be an oidvector
+	compatible types.T // of the anycompatible family
+}
+
+func isPolymorphic(t types.T) bool {
+	return t.Class == types.ClassPseudo && (inElementFamily(t) || inCompatibleFamily(t))
+}
+
+func inElementFamily(t types.T) bool {
+	return t.Is(types.AnyElement) || t.Is(types.AnyArray) || t.Is(types.AnyNonArray) || t.Is(types.AnyEnum)
+}
+
+func inCompatibleFamily(t types.T) bool {
+	return t.Is(types.AnyCompatible) || t.Is(types.AnyCompatibleArray) || t.Is(types.AnyCompatibleNonArray)
+}
+
+func bindPolymorphic(params, args []types.T) (b binding, ok bool) {
+	var compatible []types.T
+	for i, param := range params {
+		arg := args[i].Plain()
+		if !isPolymorphic(param) || arg.Is(types.Unknown) {
+			continue
+		}
+		if param.Is(types.AnyArray) || param.Is(types.AnyCompatibleArray) {
+			if !arg.IsArray() {
+				return b, false
+			}
+			if param.Is(types.AnyArray) {
+				b.array = arg.Underlying().Plain()
+			}
+			arg = arg.Element().Plain()
+		}
+		switch {
+		case inCompatibleFamily(param):
+			compatible = append(compatible, arg)
+		case b.element.Def == nil:
+			b.element = arg
+		case !b.element.Is(arg):
+			return b, false
+		}
+	}
+	var err error
+	if b.compatible, err = CommonType("", compatible); err != nil {
+		return b, false
+	}
+	has := func(t types.T) bool { return slices.ContainsFunc(params, t.Is) }
+	switch {
+	case slices.ContainsFunc(compatible, func(t types.T) bool { return !canCastImplicitly(t, b.compatible) }),
+		has(types.AnyCompatibleNonArray) && b.compatible.IsArray(),
+		has(types.AnyNonArray) && b.element.Def != nil && b.element.IsArray(),
+		has(types.AnyEnum) && (b.element.Def == nil || b.element.Class != types.ClassEnum):
+		return b, false
+	}
+	return b, true
+}
+
+// substitute returns the type that a declared one has when given arg.
+func (b binding) substitute(declared, arg types.T) (types.T, error) {
+	switch {
+	case declared.Is(types.Any), declared.Is(types.Record) && declared.Fields == nil && arg.IsRow():
+		return arg, nil
+	case !isPolymorphic(declared):
+		return declared, nil
+	case declared.Is(types.AnyCompatibleArray):
+		return types.ArrayOf(b.compatible)
+	case inCompatibleFamily(declared):
+		return b.compatible, nil
+	case b.element.Def == nil:
+		return declared, pgerr.New(pgerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+	case !declared.Is(types.AnyArray):
+		return b.element, nil
+	case b.array.Def != nil:
+		return b.array, nil
+	}
+	return types.ArrayOf(b.element)
+}
+
+// CommonType returns the type that UNION, CASE and the like give to values of
+// several types; context names the construct in the error. It keeps a modifier
+// that all share. The caller must still find each cast, which may not exist.
+func CommonType(context string, ts []types.T) (types.T, error) {
+	if len(ts) > 0 && !ts[0].Is(types.Unknown) && !slices.ContainsFunc(ts, func(t types.T) bool { return !t.Same(ts[0]) }) {
+		if slices.ContainsFunc(ts, func(t types.T) bool { return t.Mod != ts[0].Mod }) {
+			return ts[0].Plain(), nil
+		}
+		return ts[0], nil
+	}
+	common := types.Unknown
+	for _, t := range ts {
+		switch t = t.Underlying().Plain(); {
+		case t.Is(types.Unknown) || t.Same(common):
+		case common.Is(types.Unknown):
+			common = t
+		case common.IsRow() && t.IsRow() && (common.Is(types.Record) || t.Is(types.Record)):
+			var err error
+			if common, err = commonRow(common, t); err != nil {
+				return common, err
+			}
+		case t.Category != common.Category:
+			return common, pgerr.New(pgerr.DatatypeMismatch, "%s types %s and %s cannot be matched", context, common, t)
+		case !common.Preferred && canCastImplicitly(common, t) && !canCastImplicitly(t, common):
+			common = t
+		}
+	}
+	if common.Is(types.Unknown) {
+		return types.Text, nil
+	}
+	return common, nil
+}
+
+// commonRow returns a row type to which both a and b can be cast.
+func commonRow(a, b types.T) (types.T, error) {
+	switch {
+	case b.Fields == nil || a.Same(b):
+		return a, nil
+	case a.Fields == nil:
+		return b, nil
+	case len(a.Fields) != len(b.Fields):
+		return a, pgerr.New(pgerr.DatatypeMismatch, "cannot compare record types with different numbers of columns")
+	case !a.Is(types.Record) && b.Is(types.Record):
+		return a, nil
+	case a.Is(types.Record) && !b.Is(types.Record):
+		return b, nil
+	}
+	fields := slices.Clone(a.Fields)
+	for i, f := range fields {
+		t, err := CommonType("", []types.T{f.Type, b.Fields[i].Type})
+		if err != nil {
+			return a, pgerr.New(pgerr.DatatypeMismatch, "cannot compare dissimilar column types %s and %s at record column %d",
+				f.Type.Plain(), b.Fields[i].Type.Plain(), i+1)
+		}
+		fields[i].Type = t
+	}
+	return types.RecordOf(fields), nil
+}

@@ -1,0 +1,137 @@
+package types
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// MaxDims is the most dimensions that an array may have.
+const MaxDims = 6
+
+// Dim is one dimension of an array.
+type Dim struct{ Len, Lower int }
+
+// Array is a decoded array, its elements in row-major order. An empty one has no Dims.
+//
+// Its encoding is part of the data format: the number of dimensions in a byte,
+// each one's length and lower bound as varints, then the elements as members of a row.
+type Array struct {
+	Dims  []Dim
+	Elems []Value
+}
+
+// List returns a one-dimensional array that starts at 1.
+func List(elems []Value) Array {
+	if len(elems) == 0 {
+		return Array{}
+	}
+	return Array{[]Dim{{len(elems), 1}}, elems}
+}
+
+// AppendArray appends the encoding of an array whose elements have type elem.
+func AppendArray(dst []byte, elem *Def, a Array) []byte {
+	if len(a.Elems) == 0 {
+		return append(dst, 0)
+	}
+	dst = AppendDims(dst, a.Dims...)
+	for _, v := range a.Elems {
+		dst = AppendMember(dst, elem, v)
+	}
+	return dst
+}
+
+// AppendDims appends the start of an array's encoding, which its members follow.
+func AppendDims(dst []byte, dims ...Dim) []byte {
+	dst = append(dst, byte(len(dims)))
+	for _, d := range dims {
+		dst = binary.AppendVarint(binary.AppendVarint(dst, int64(d.Len)), int64(d.Lower))
+	}
+	return dst
+}
+
+// DecodeDims splits an encoded array into its dimensions and its members.
+func DecodeDims(encoded []byte) (dims []Dim, members []byte) {
+	dims, members = make([]Dim, encoded[0]), encoded[1:]
+	for i := range dims {
+		length, n := binary.Varint(members)
+		lower, m := binary.Varint(members[n:])
+		dims[i], members = Dim{int(length), int(lower)}, members[n+m:]
+	}
+	return dims, members
+}
+
+// Cardinality returns the number of elements in an array of the given dimensions.
+func Cardinality(dims []Dim) int {
+	n := min(len(dims), 1)
+	for _, d := range dims {
+		n *= d.Len
+	}
+	return n
+}
+
+// DecodeArray decodes an array whose elements have type elem. They alias encoded.
+func DecodeArray(encoded []byte, elem *Def) Array {
+	dims, members := DecodeDims(encoded)
+	a := Array{dims, make([]Value, Cardinality(dims))}
+	for i := range a.Elems {
+		a.Elems[i], members = NextMember(members, elem)
+	}
+	return a
+}
+
+// ArrayValue returns a one-dimensional array of elem.
+func ArrayValue(elem T, elems ...Value) Value {
+	return Value{Bytes: AppendArray(nil, elem.Def, List(elems))}
+}
+
+// VectorValue returns an int2vector or an oidvector, which start at 0.
+func VectorValue(words ...int64) Value {
+	a := Array{Dims: []Dim{{len(words), 0}}}
+	for _, w := range words {
+		a.Elems = append(a.Elems, IntValue(w))
+	}
+	return Value{Bytes: AppendArray(nil, &Def{Rep: RepInt}, a)}
+}
+
+func newArray(oid OID, elem *Def) *Def {
+	def := &Def{
+		OID: oid, Name: "_" + elem.Name, SQLName: elem.SQLName + "[]", Class: ClassBase, Category: CategoryArray,
+		Len: -1, Rep: RepBytes, Elem: elem, Codec: arrayCodec(elem), Key: arrayKey(elem), Incomparable: elem.Incomparable,
+	}
+	if m := elem.Modifier; m != nil {
+		def.Modifier = &Modifier{Parse: m.Parse, Print: func(mod int32) string { return m.Print(mod) + "[]" }}
+		def.Modifier.Fit = func(buf []byte, v Value, mod int32, explicit bool) (_ Value, err error) {
+			a := DecodeArray(v.Bytes, elem)
+			for i, e := range a.Elems {
+				if e.Null {
+					continue
+				}
+				if a.Elems[i], err = m.Fit(nil, e, mod, explicit); err != nil {
+					return Null, err
+				}
+			}
+			return Value{Bytes: AppendArray(slices.Clip(buf), elem, a)}, nil
+		}
+	}
+	return def
+}
+
+// arrayKey orders by the elements, and then by the shape.
+func arrayKey(elem *Def) func(dst, value []byte) []byte {
+	return func(dst, value []byte) []byte {
+		dims, members := DecodeDims(value)
+		for len(members) > 0 {
+			var v Value
+			v, members = NextMember(members, elem)
+			dst = appendMemberKey(dst, elem, v)
+		}
+		dst = append(dst, 0, byte(len(dims)))
+		for _, d := range dims {
+			dst = binary.BigEndian.AppendUint32(dst, uint32(d.Len))
+		}
+		for _, d := range dims {
+			dst = binary.BigEndian.AppendUint32(dst, uint32(d.Lower)^1<<31)
+		}
+		return dst
+	}
+}
