@@ -62,3 +62,20 @@ func Bit(b bool) int {
 	}
 	return 0
 }
+
+// GatherCoded is Gather from a vector that will never change again. Byte strings
+// come as codes into it, so work on them can be done once for each row of src.
+func (v *Vector) GatherCoded(src *Vector, rows []int32) {
+	if src.Kind != Bytes || src.Dict != nil {
+		v.Gather(src, rows)
+		return
+	}
+	v.Reset(Bytes, len(rows))
+	v.SetDict(src)
+	for i, row := range rows {
+		v.Words[i] = int64(row)
+	}
+	if src.Nulls != nil {
+		gather(v.NullMask(), src.Nulls, rows)
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/gpgo/gpgo/internal/simd"
 )
 
 // Packed is an immutable column in the compact form that the cache keeps: each
@@ -17,11 +19,7 @@ type Packed struct {
 	form     Vector // all but the words
 }
 
-type lane interface {
-	uint8 | uint16 | uint32 | uint64
-}
-
-func lanes[T lane](p *Packed) []T {
+func lanes[T simd.Lane](p *Packed) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(p.data))), p.rows)
 }
 
@@ -81,7 +79,7 @@ func (v *Vector) WordRange() (lo, hi int64) {
 	return lo, hi
 }
 
-func narrow[T lane](p *Packed, words []int64) {
+func narrow[T simd.Lane](p *Packed, words []int64) {
 	dst, base := make([]T, len(words)), p.min
 	for i, w := range words {
 		dst[i] = T(w - base)
@@ -117,23 +115,16 @@ func (p *Packed) Unpack(dst *Vector, from, to int) {
 	case 0:
 		fill(dst.Words, p.min)
 	case 1:
-		widen(dst.Words, lanes[uint8](p)[from:to], p.min)
+		simd.Widen(dst.Words, lanes[uint8](p)[from:to], p.min)
 	case 2:
-		widen(dst.Words, lanes[uint16](p)[from:to], p.min)
+		simd.Widen(dst.Words, lanes[uint16](p)[from:to], p.min)
 	case 4:
-		widen(dst.Words, lanes[uint32](p)[from:to], p.min)
+		simd.Widen(dst.Words, lanes[uint32](p)[from:to], p.min)
 	default:
-		widen(dst.Words, lanes[uint64](p)[from:to], p.min)
+		simd.Widen(dst.Words, lanes[uint64](p)[from:to], p.min)
 	}
 	if p.form.Nulls != nil {
 		copy(dst.NullMask(), p.form.Nulls[from:to])
-	}
-}
-
-func widen[T lane](dst []int64, src []T, base int64) {
-	dst = dst[:len(src)]
-	for i, x := range src {
-		dst[i] = base + int64(x)
 	}
 }
 
@@ -157,9 +148,39 @@ func (p *Packed) Gather(dst *Vector, rows []int32) {
 	}
 }
 
-func widenRows[T lane](dst []int64, src []T, rows []int32, base int64) {
+func widenRows[T simd.Lane](dst []int64, src []T, rows []int32, base int64) {
 	dst = dst[:len(rows)]
 	for i, row := range rows {
 		dst[i] = base + int64(src[row])
+	}
+}
+
+// KeepRange clears the bits of the rows in [from, to) that are NULL or whose
+// words are outside [lo, hi]. Bit 0 of the mask is row from.
+func (p *Packed) KeepRange(mask []uint64, from, to int, lo, hi int64) {
+	lo, hi = max(lo, p.min), min(hi, p.max)
+	first, span := lo-p.min, hi-lo
+	switch {
+	case lo > hi:
+		clear(mask)
+	case lo == p.min && hi == p.max:
+	case p.width == 1:
+		simd.KeepRange(mask, lanes[uint8](p)[from:to], uint8(first), uint8(span))
+	case p.width == 2:
+		simd.KeepRange(mask, lanes[uint16](p)[from:to], uint16(first), uint16(span))
+	case p.width == 4:
+		simd.KeepRange(mask, lanes[uint32](p)[from:to], uint32(first), uint32(span))
+	default:
+		simd.KeepRange(mask, lanes[uint64](p)[from:to], uint64(first), uint64(span))
+	}
+	if p.form.Nulls != nil {
+		KeepNotNull(mask, p.form.Nulls[from:to])
+	}
+}
+
+// KeepNotNull clears the bits of the rows that nulls marks.
+func KeepNotNull(mask []uint64, nulls []bool) {
+	if len(nulls) > 0 {
+		simd.KeepRange(mask, unsafe.Slice((*uint8)(unsafe.Pointer(&nulls[0])), len(nulls)), 0, 0)
 	}
 }

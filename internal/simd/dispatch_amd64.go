@@ -1,0 +1,41 @@
+//go:build !purego
+
+package simd
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+//go:generate go -C gen run . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg simd
+
+var accelerated = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
+
+// keepRangeVector returns how many of the mask's words it has done.
+func keepRangeVector(mask []uint64, src unsafe.Pointer, words int, width uintptr, lo, span uint64) int {
+	switch width {
+	case 1:
+		keepRange8AVX2(&mask[0], (*byte)(src), words, lo, span)
+	case 2:
+		keepRange16AVX2(&mask[0], (*byte)(src), words, lo, span)
+	case 4:
+		keepRange32AVX2(&mask[0], (*byte)(src), words, lo, span)
+	default:
+		return 0
+	}
+	return words
+}
+
+func widenVector(dst *int64, src unsafe.Pointer, n int, width uintptr, base int64) {
+	switch width {
+	case 1:
+		widen8AVX2(dst, (*byte)(src), n, base)
+	case 2:
+		widen16AVX2(dst, (*byte)(src), n, base)
+	case 4:
+		widen32AVX2(dst, (*byte)(src), n, base)
+	default:
+		widen64AVX2(dst, (*byte)(src), n, base)
+	}
+}

@@ -1,0 +1,15 @@
+//go:build !amd64 || purego
+
+package simd
+
+import "unsafe"
+
+const accelerated = false
+
+// Nothing calls these while accelerated is false.
+var (
+	keepRangeVector     func(mask []uint64, src unsafe.Pointer, words int, width uintptr, lo, span uint64) int
+	widenVector         func(dst *int64, src unsafe.Pointer, n int, width uintptr, base int64)
+	lessAVX2, equalAVX2 func(mask *uint64, a, b *int64, words int)
+	rowsAVX2            func(dst *int32, mask *uint64, words int, base int32) int
+)

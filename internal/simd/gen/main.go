@@ -1,0 +1,169 @@
+// Command gen writes package simd's AVX2 kernels. It is a module of its own so
+// that the product does not depend on avo.
+package main
+
+import (
+	"fmt"
+	"math/bits"
+
+	b "github.com/mmcloughlin/avo/build"
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func main() {
+	b.ConstraintExpr("!purego")
+	for _, width := range []int{1, 2, 4} {
+		keepRange(width)
+	}
+	for _, width := range []int{1, 2, 4, 8} {
+		widen(width)
+	}
+	compare("less", b.VPCMPGTQ)
+	compare("equal", b.VPCMPEQQ)
+	rows()
+	b.Generate()
+}
+
+func function(name, signature string) {
+	b.TEXT(name+"AVX2", b.NOSPLIT, signature)
+	b.Pragma("noescape")
+}
+
+func param(name string) reg.Register { return b.Load(b.Param(name), b.GP64()) }
+
+func broadcast(value reg.Register, width int) reg.VecVirtual {
+	x, y := b.XMM(), b.YMM()
+	b.VMOVQ(value, x)
+	map[int]func(...op.Op){1: b.VPBROADCASTB, 2: b.VPBROADCASTW, 4: b.VPBROADCASTD, 8: b.VPBROADCASTQ}[width](x, y)
+	return y
+}
+
+// repeat runs body until count, lowered by step each time, is zero.
+func repeat(count reg.Register, step int, body func()) {
+	b.Label("loop")
+	body()
+	b.SUBQ(op.U8(step), count)
+	b.JNZ(op.LabelRef("loop"))
+	b.VZEROUPPER()
+}
+
+// join builds a mask word from parts of the given number of bits.
+func join(partBits int, part func(i int, dst reg.Register)) reg.Register {
+	word := b.GP64()
+	part(0, word.As32())
+	for i := 1; i < 64/partBits; i++ {
+		next := b.GP64()
+		part(i, next.As32())
+		b.SHLQ(op.U8(i*partBits), next)
+		b.ORQ(next, word)
+	}
+	return word
+}
+
+func keepRange(width int) {
+	function(fmt.Sprint("keepRange", 8*width), "func(mask *uint64, src *byte, words int, lo, span uint64)")
+	mask, src, words := param("mask"), param("src"), param("words")
+	lo, span := broadcast(param("lo"), width), broadcast(param("span"), width)
+	// x is in range if min(x-lo, span) == x-lo, unsigned.
+	inRange := func(vector int) reg.VecVirtual {
+		x, least := b.YMM(), b.YMM()
+		b.VMOVDQU(op.Mem{Base: src, Disp: 32 * vector}, x)
+		map[int]func(...op.Op){1: b.VPSUBB, 2: b.VPSUBW, 4: b.VPSUBD}[width](lo, x, x)
+		map[int]func(...op.Op){1: b.VPMINUB, 2: b.VPMINUW, 4: b.VPMINUD}[width](span, x, least)
+		map[int]func(...op.Op){1: b.VPCMPEQB, 2: b.VPCMPEQW, 4: b.VPCMPEQD}[width](least, x, x)
+		return x
+	}
+	repeat(words, 1, func() {
+		var word reg.Register
+		switch width {
+		case 1:
+			word = join(32, func(i int, dst reg.Register) { b.VPMOVMSKB(inRange(i), dst) })
+		case 2:
+			word = join(32, func(i int, dst reg.Register) {
+				low, high := inRange(2*i), inRange(2*i+1)
+				b.VPACKSSWB(high, low, low)
+				b.VPERMQ(op.U8(0xd8), low, low) // packing interleaves the two halves
+				b.VPMOVMSKB(low, dst)
+			})
+		default:
+			word = join(8, func(i int, dst reg.Register) { b.VMOVMSKPS(inRange(i), dst) })
+		}
+		b.ANDQ(word, op.Mem{Base: mask})
+		b.ADDQ(op.U8(8), mask)
+		b.ADDQ(op.U32(64*width), src)
+	})
+	b.RET()
+}
+
+func widen(width int) {
+	function(fmt.Sprint("widen", 8*width), "func(dst *int64, src *byte, n int, base int64)")
+	dst, src, n, base := param("dst"), param("src"), param("n"), broadcast(param("base"), 8)
+	repeat(n, 16, func() {
+		for i := range 4 {
+			x, from := b.YMM(), op.Mem{Base: src, Disp: 4 * width * i}
+			if width == 8 {
+				b.VMOVDQU(from, x)
+			} else {
+				map[int]func(...op.Op){1: b.VPMOVZXBQ, 2: b.VPMOVZXWQ, 4: b.VPMOVZXDQ}[width](from, x)
+			}
+			b.VPADDQ(base, x, x)
+			b.VMOVDQU(x, op.Mem{Base: dst, Disp: 32 * i})
+		}
+		b.ADDQ(op.U32(128), dst)
+		b.ADDQ(op.U32(16*width), src)
+	})
+	b.RET()
+}
+
+// compare emits a kernel from an instruction that computes second OP first.
+func compare(name string, instruction func(...op.Op)) {
+	function(name, "func(mask *uint64, a, b *int64, words int)")
+	mask, left, right, words := param("mask"), param("a"), param("b"), param("words")
+	repeat(words, 1, func() {
+		b.MOVQ(join(4, func(i int, dst reg.Register) {
+			x := b.YMM()
+			b.VMOVDQU(op.Mem{Base: right, Disp: 32 * i}, x)
+			instruction(op.Mem{Base: left, Disp: 32 * i}, x, x)
+			b.VMOVMSKPD(x, dst)
+		}), op.Mem{Base: mask})
+		b.ADDQ(op.U8(8), mask)
+		b.ADDQ(op.U32(512), left)
+		b.ADDQ(op.U32(512), right)
+	})
+	b.RET()
+}
+
+// rows stores eight positions for each byte of the mask, and keeps as many as it has bits.
+func rows() {
+	positions := b.GLOBL("bitPositions", b.RODATA|b.NOPTR)
+	for pattern := range 256 {
+		var packed uint64
+		for rest, i := uint8(pattern), 0; rest != 0; rest, i = rest&(rest-1), i+1 {
+			packed |= uint64(bits.TrailingZeros8(rest)) << (8 * i)
+		}
+		b.DATA(8*pattern, op.U64(packed))
+	}
+	function("rows", "func(dst *int32, mask *uint64, words int, base int32) int")
+	dst, mask, words, base := param("dst"), param("mask"), param("words"), broadcast(param("base"), 4)
+	table, n, eight := b.GP64(), b.GP64(), b.GP64()
+	b.LEAQ(positions, table)
+	b.XORQ(n, n)
+	b.MOVQ(op.U32(8), eight)
+	step := broadcast(eight, 4)
+	repeat(words, 1, func() {
+		for i := range 8 {
+			pattern, x := b.GP64(), b.YMM()
+			b.MOVBQZX(op.Mem{Base: mask, Disp: i}, pattern)
+			b.VPMOVZXBD(op.Mem{Base: table, Index: pattern, Scale: 8}, x)
+			b.VPADDD(base, x, x)
+			b.VMOVDQU(x, op.Mem{Base: dst, Index: n, Scale: 4})
+			b.POPCNTQ(pattern, pattern)
+			b.ADDQ(pattern, n)
+			b.VPADDD(step, base, base)
+		}
+		b.ADDQ(op.U8(8), mask)
+	})
+	b.Store(n, b.ReturnIndex(0))
+	b.RET()
+}

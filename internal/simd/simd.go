@@ -1,0 +1,142 @@
+// Package simd holds the loops that vector instructions speed up most.
+//
+// Each has a plain Go twin. The twin finishes what is left after the last whole
+// vector, and does all the work on processors without AVX2 or under the build
+// tag purego. A mask has bit i%64 of word i/64 for row i.
+//
+// This package is part of the engine's inside and has no stable API.
+package simd
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+// Lane is an element of a packed column.
+type Lane interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+// MaskWords returns the length of a mask of n rows.
+func MaskWords(n int) int { return (n + 63) / 64 }
+
+// FillMask sets the first n bits of a mask and clears the rest.
+func FillMask(mask []uint64, n int) {
+	for i := range mask {
+		mask[i] = ^uint64(0)
+	}
+	if n%64 != 0 {
+		mask[n/64] = 1<<(n%64) - 1
+	}
+}
+
+// KeepRange clears the bits of the rows outside [lo, lo+span].
+func KeepRange[T Lane](mask []uint64, src []T, lo, span T) {
+	words := 0
+	if accelerated && len(src) >= 64 {
+		words = keepRangeVector(mask, unsafe.Pointer(&src[0]), len(src)/64, unsafe.Sizeof(lo), uint64(lo), uint64(span))
+	}
+	keepRangePlain(mask[words:], src[words*64:], lo, span)
+}
+
+func keepRangePlain[T Lane](mask []uint64, src []T, lo, span T) {
+	for w := range mask {
+		var in uint64
+		for i, x := range src[w*64 : min(w*64+64, len(src))] {
+			in |= bit(x-lo <= span) << (i & 63)
+		}
+		mask[w] &= in
+	}
+}
+
+// Less sets mask to the rows where a < b.
+func Less(mask []uint64, a, b []int64) {
+	words := 0
+	if accelerated && len(a) >= 64 {
+		words = len(a) / 64
+		lessAVX2(&mask[0], &a[0], &b[0], words)
+	}
+	lessPlain(mask[words:], a[words*64:], b[words*64:])
+}
+
+func lessPlain(mask []uint64, a, b []int64) {
+	clear(mask)
+	for i, x := range a {
+		mask[i/64] |= bit(x < b[i]) << (i & 63)
+	}
+}
+
+// Equal sets mask to the rows where a == b.
+func Equal(mask []uint64, a, b []int64) {
+	words := 0
+	if accelerated && len(a) >= 64 {
+		words = len(a) / 64
+		equalAVX2(&mask[0], &a[0], &b[0], words)
+	}
+	equalPlain(mask[words:], a[words*64:], b[words*64:])
+}
+
+func equalPlain(mask []uint64, a, b []int64) {
+	clear(mask)
+	for i, x := range a {
+		mask[i/64] |= bit(x == b[i]) << (i & 63)
+	}
+}
+
+// Count returns the number of set bits.
+func Count(mask []uint64) (n int) {
+	for _, w := range mask {
+		n += bits.OnesCount64(w)
+	}
+	return n
+}
+
+// Rows returns the positions of a mask's set bits, plus base. It reuses buf if
+// that has room for all of the mask's bits.
+func Rows(buf []int32, mask []uint64, base int32) []int32 {
+	if cap(buf) < 64*len(mask) {
+		buf = make([]int32, 64*len(mask))
+	}
+	buf = buf[:64*len(mask)]
+	// The vector loop takes the same time however few bits are set.
+	if accelerated && Count(mask) > 6*len(mask) {
+		return buf[:rowsAVX2(&buf[0], &mask[0], len(mask), base)]
+	}
+	return rowsPlain(buf, mask, base)
+}
+
+func rowsPlain(buf []int32, mask []uint64, base int32) []int32 {
+	n := 0
+	for _, w := range mask {
+		for ; w != 0; w &= w - 1 {
+			buf[n] = base + int32(bits.TrailingZeros64(w))
+			n++
+		}
+		base += 64
+	}
+	return buf[:n]
+}
+
+// Widen sets dst[i] to base + src[i].
+func Widen[T Lane](dst []int64, src []T, base int64) {
+	done := 0
+	if accelerated && len(src) >= 16 {
+		done = len(src) &^ 15
+		widenVector(&dst[:done][0], unsafe.Pointer(&src[0]), done, unsafe.Sizeof(src[0]), base)
+	}
+	widenPlain(dst[done:], src[done:], base)
+}
+
+func widenPlain[T Lane](dst []int64, src []T, base int64) {
+	dst = dst[:len(src)]
+	for i, x := range src {
+		dst[i] = base + int64(x)
+	}
+}
+
+func bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}

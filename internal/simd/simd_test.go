@@ -1,0 +1,65 @@
+package simd
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+var lengths = []int{0, 1, 15, 16, 63, 64, 65, 200, 2048}
+
+func draw[T any](n int, one func() T) []T {
+	s := make([]T, n)
+	for i := range s {
+		s[i] = one()
+	}
+	return s
+}
+
+func requireEqual[T comparable](t *testing.T, kernel string, got, want []T) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Fatalf("%s differs from its twin:\n got %v\nwant %v", kernel, got, want)
+	}
+}
+
+func testLanes[T Lane](t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	lane := func() T { return T(random.Uint64()) }
+	for _, n := range lengths {
+		src, lo, span := draw(n, lane), lane(), lane()
+		got := draw(MaskWords(n), random.Uint64)
+		want := slices.Clone(got)
+		KeepRange(got, src, lo, span)
+		keepRangePlain(want, src, lo, span)
+		requireEqual(t, "KeepRange", got, want)
+
+		wide, wantWide := make([]int64, n), make([]int64, n)
+		Widen(wide, src, -7)
+		widenPlain(wantWide, src, -7)
+		requireEqual(t, "Widen", wide, wantWide)
+	}
+}
+
+func TestLaneKernelsMatchTwins(t *testing.T) {
+	t.Run("8", testLanes[uint8])
+	t.Run("16", testLanes[uint16])
+	t.Run("32", testLanes[uint32])
+	t.Run("64", testLanes[uint64])
+}
+
+func TestWordKernelsMatchTwins(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	word := func() int64 { return (random.Int64N(5) - 2) << 61 }
+	for _, n := range lengths {
+		a, b := draw(n, word), draw(n, word)
+		got, want := make([]uint64, MaskWords(n)), make([]uint64, MaskWords(n))
+		Equal(got, a, b)
+		equalPlain(want, a, b)
+		requireEqual(t, "Equal", got, want)
+		Less(got, a, b)
+		lessPlain(want, a, b)
+		requireEqual(t, "Less", got, want)
+		requireEqual(t, "Rows", Rows(nil, got, 9), rowsPlain(make([]int32, n), got, 9))
+	}
+}

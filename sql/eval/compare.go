@@ -1,0 +1,144 @@
+package eval
+
+import (
+	"bytes"
+
+	"github.com/gpgo/gpgo/internal/simd"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types/decimal"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+type compare struct {
+	op          function.Comparison
+	left, right node
+
+	leftKeyer, rightKeyer vector.Keyer
+	rescaled, out         vector.Vector
+	mask                  vector.RowMask
+}
+
+func (c *compiler) compare(e *logical.Compare) node {
+	keyer := vector.Keyer{Type: e.Left.Type().Underlying().Plain()}
+	return &compare{op: e.Op, left: c.compile(e.Left), right: c.compile(e.Right), leftKeyer: keyer, rightKeyer: keyer}
+}
+
+func (n *compare) selectRows(b *vector.Batch, rows []int32) ([]int32, error) {
+	if _, _, err := n.test(b, rows); err != nil {
+		return nil, err
+	}
+	return amongRows(n.mask.Rows(0), rows), nil
+}
+
+func (n *compare) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	left, right, err := n.test(b, rows)
+	if err != nil {
+		return nil, err
+	}
+	n.out.Reset(vector.Word, left.Len())
+	for i := range n.out.Words {
+		n.out.Words[i] = int64(n.mask.Bits[i/64] >> (i & 63) & 1)
+	}
+	if n.op < function.NotDistinct {
+		n.out.AddNulls(left.Nulls)
+		n.out.AddNulls(right.Nulls)
+	}
+	return &n.out, nil
+}
+
+// test sets the mask to the rows where the comparison is true, and returns the operands.
+func (n *compare) test(b *vector.Batch, rows []int32) (left, right *vector.Vector, err error) {
+	if left, err = n.left.eval(b, rows); err != nil {
+		return nil, nil, err
+	}
+	if right, err = n.right.eval(b, rows); err != nil {
+		return nil, nil, err
+	}
+	n.mask.Fill(left.Len())
+	if x, y := n.keys(left, right); x.Kind == vector.Bytes {
+		n.testBytes(x, y)
+	} else {
+		n.testWords(x.Words, y.Words)
+	}
+	if n.op < function.NotDistinct {
+		vector.KeepNotNull(n.mask.Bits, left.Nulls)
+		vector.KeepNotNull(n.mask.Bits, right.Nulls)
+	} else if left.Nulls != nil || right.Nulls != nil {
+		for i := range left.Words {
+			if x, y := left.IsNull(i), right.IsNull(i); x || y {
+				n.mask.Set(i, (x == y) == (n.op == function.NotDistinct))
+			}
+		}
+	}
+	return left, right, nil
+}
+
+func (n *compare) keys(left, right *vector.Vector) (x, y *vector.Vector) {
+	if left.Kind == vector.Scaled && right.Kind == vector.Scaled {
+		switch {
+		case left.Scale == right.Scale:
+			return left, right
+		case left.Scale < right.Scale && n.rescale(left, right.Scale):
+			return &n.rescaled, right
+		case right.Scale < left.Scale && n.rescale(right, left.Scale):
+			return left, &n.rescaled
+		}
+	}
+	return n.leftKeyer.Keys(left), n.rightKeyer.Keys(right)
+}
+
+// rescale raises v to a larger scale, if all its words fit.
+func (n *compare) rescale(v *vector.Vector, scale int) bool {
+	lo, hi := v.WordRange()
+	_, loFits := decimal.Rescale(lo, v.Scale, scale)
+	_, hiFits := decimal.Rescale(hi, v.Scale, scale)
+	if !loFits || !hiFits || scale-v.Scale > decimal.MaxWordDigits {
+		return false
+	}
+	n.rescaled.Reset(vector.Scaled, v.Len())
+	unit, words := decimal.Pow10[scale-v.Scale], n.rescaled.Words[:v.Len()]
+	for i, w := range v.Words {
+		words[i] = w * unit
+	}
+	return true
+}
+
+func (n *compare) testWords(x, y []int64) {
+	switch n.op {
+	case function.Less, function.GreaterEqual:
+		simd.Less(n.mask.Bits, x, y)
+	case function.Greater, function.LessEqual:
+		simd.Less(n.mask.Bits, y, x)
+	default:
+		simd.Equal(n.mask.Bits, x, y)
+	}
+	switch n.op {
+	case function.GreaterEqual, function.LessEqual, function.NotEqual, function.Distinct:
+		n.mask.Invert(len(x))
+	default:
+	}
+}
+
+func (n *compare) testBytes(x, y *vector.Vector) {
+	holds := [3]bool{n.op.Holds(-1), n.op.Holds(0), n.op.Holds(1)}
+	if holds[0] == holds[2] {
+		for i := range x.Words {
+			n.mask.Set(i, (x.Text(i) == y.Text(i)) == holds[1])
+		}
+		return
+	}
+	for i := range x.Words {
+		n.mask.Set(i, holds[bytes.Compare(x.Bytes(i), y.Bytes(i))+1])
+	}
+}
+
+// amongRows turns positions within rows into the rows themselves, in place.
+func amongRows(positions, rows []int32) []int32 {
+	if rows != nil {
+		for i, position := range positions {
+			positions[i] = rows[position]
+		}
+	}
+	return positions
+}
