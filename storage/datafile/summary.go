@@ -1,0 +1,133 @@
+package datafile
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// maxBound is the length of the longest value that is kept as a bound.
+const maxBound = 256
+
+// Summary describes some rows of one column.
+type Summary struct {
+	Rows, Nulls int
+	Bytes       int64 // of the non-NULL values
+	// Min and Max enclose the non-NULL values if Bounded is set, and are NULL if there are none.
+	Bounded  bool
+	Min, Max types.Value
+	// Sorted marks integers that never fall and are never NULL.
+	Sorted bool `json:",omitempty"`
+	Sketch Sketch
+}
+
+// Summarize describes v.
+func Summarize(t types.T, v *vector.Vector) Summary {
+	s := Summary{Rows: v.Len(), Bounded: true, Min: types.Null, Max: types.Null}
+	for _, null := range v.Nulls {
+		s.Nulls += vector.Bit(null)
+	}
+	s.Bytes = 8 * int64(s.Rows-s.Nulls)
+	if v.Kind == vector.Bytes {
+		s.Bytes = 0
+		for i := range v.Words {
+			if !v.IsNull(i) {
+				s.Bytes += int64(len(v.Bytes(i)))
+			}
+		}
+	}
+	s.Sorted = t.Rep == types.RepInt && s.Nulls == 0 && slices.IsSorted(v.Words)
+	if s.Nulls < s.Rows {
+		s.describeValues(t, v)
+	}
+	return s
+}
+
+// describeValues sets the bounds and the sketch from v, which is not all NULL.
+func (s *Summary) describeValues(t types.T, v *vector.Vector) {
+	s.Sketch = newSketch()
+	keys := v
+	if v.Kind != vector.Scaled && !t.Incomparable {
+		keys = (&vector.Keyer{Type: t.Underlying().Plain()}).Keys(v)
+	}
+	first := 0
+	for v.IsNull(first) {
+		first++
+	}
+	scan := s.scanWords
+	if keys.Kind == vector.Bytes {
+		scan = s.scanStrings
+	}
+	least, greatest := scan(keys, first)
+	s.Min, s.Max = v.Value(least, nil), v.Value(greatest, nil)
+	if t.Incomparable || max(len(s.Min.Bytes), len(s.Max.Bytes)) > maxBound {
+		s.Bounded, s.Min, s.Max = false, types.Null, types.Null
+	}
+	s.Min, s.Max = s.Min.Clone(), s.Max.Clone()
+}
+
+func (s *Summary) scanWords(keys *vector.Vector, first int) (least, greatest int) {
+	least, greatest = first, first
+	lo, hi := keys.Words[first], keys.Words[first]
+	registers := s.Sketch.registers()
+	for i, w := range keys.Words {
+		if keys.IsNull(i) {
+			continue
+		}
+		registers.add(Mix(uint64(w)))
+		if w < lo {
+			lo, least = w, i
+		}
+		if w > hi {
+			hi, greatest = w, i
+		}
+	}
+	return least, greatest
+}
+
+func (s *Summary) scanStrings(keys *vector.Vector, first int) (least, greatest int) {
+	least, greatest = first, first
+	lo, hi := keys.Bytes(first), keys.Bytes(first)
+	registers := s.Sketch.registers()
+	for i := range keys.Words {
+		if keys.IsNull(i) {
+			continue
+		}
+		key := keys.Bytes(i)
+		registers.add(xxh3.Hash(key))
+		if bytes.Compare(key, lo) < 0 {
+			lo, least = key, i
+		} else if bytes.Compare(key, hi) > 0 {
+			hi, greatest = key, i
+		}
+	}
+	return least, greatest
+}
+
+// Merge makes s describe other's rows too. It starts from the zero Summary.
+func (s *Summary) Merge(t types.T, other *Summary) {
+	if s.Rows == 0 {
+		s.Bounded, s.Min, s.Max = true, types.Null, types.Null
+	}
+	s.Rows += other.Rows
+	s.Nulls += other.Nulls
+	s.Bytes += other.Bytes
+	s.Sketch.merge(other.Sketch)
+	switch s.Bounded = s.Bounded && other.Bounded; {
+	case !s.Bounded:
+		s.Min, s.Max = types.Null, types.Null
+	case s.Min.Null:
+		s.Min, s.Max = other.Min, other.Max
+	case !other.Min.Null:
+		if t.Compare(other.Min, s.Min) < 0 {
+			s.Min = other.Min
+		}
+		if t.Compare(other.Max, s.Max) > 0 {
+			s.Max = other.Max
+		}
+	}
+}

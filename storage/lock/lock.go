@@ -1,0 +1,211 @@
+// Package lock grants locks on objects, names and rows, and finds deadlocks.
+//
+// Every wait, whatever it is for, is an edge of one graph. A request that
+// would close a cycle fails at once, so a deadlock has exactly one victim.
+// Requests are granted in order of arrival, unless that order is itself the cycle.
+//
+// This package is part of the engine's inside and has no stable API.
+package lock
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+)
+
+// ErrBusy is the answer to a NoWait request that would have to wait.
+var ErrBusy = errors.New("lock is not available")
+
+// Manager is a set of locks. The zero Manager has none.
+type Manager struct {
+	mu      sync.Mutex
+	holders map[Resource][]*holding
+	queue   []*request
+}
+
+// Resource is something to lock: an object, the right to a name, or a table's rows.
+type Resource struct {
+	Object catalog.OID
+	Name   catalog.Name
+	rows   bool
+}
+
+// holding is all that one owner has of a resource.
+type holding struct {
+	owner    *Owner
+	resource Resource
+	modes    modes
+	// rows has the ids that are locked in each mode, so a million cost little.
+	rows [AccessExclusive + 1]*roaring64.Bitmap
+}
+
+func (h *holding) modesOn(row int64) (held modes) {
+	if !h.resource.rows {
+		return h.modes
+	}
+	for mode, ids := range &h.rows {
+		if ids != nil && ids.Contains(uint64(row)) {
+			held |= 1 << mode
+		}
+	}
+	return held
+}
+
+// grant is an entry in an owner's list of what to give back at a savepoint.
+type grant struct {
+	holding *holding
+	mode    Mode
+	rows    *roaring64.Bitmap
+}
+
+// Owner is a transaction as the locks know it.
+type Owner struct {
+	// Timeout limits each wait, if it is positive.
+	Timeout time.Duration
+
+	manager  *Manager
+	holdings []*holding
+	marked   bool
+	grants   []grant // since the first mark
+	sealed   int     // grants before the newest mark
+	epoch    Epoch
+}
+
+// NewOwner returns an owner with no locks.
+func (m *Manager) NewOwner() *Owner { return &Owner{manager: m} }
+
+// Lock takes a lock on an object or a name.
+func (o *Owner) Lock(ctx context.Context, resource Resource, mode Mode, policy Policy) error {
+	o.manager.mu.Lock()
+	defer o.manager.mu.Unlock()
+	return o.acquire(ctx, request{owner: o, resource: resource, mode: mode}, policy)
+}
+
+// LockRows locks rows of a table in the given order, and returns those that it
+// got: all of them, unless the policy is SkipLocked.
+func (o *Owner) LockRows(ctx context.Context, table catalog.OID, ids []int64, mode Mode, policy Policy) ([]int64, error) {
+	m, resource := o.manager, Resource{Object: table, rows: true}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if holders := m.holders[resource]; len(m.queue) == 0 && (len(holders) == 0 || len(holders) == 1 && holders[0].owner == o) {
+		o.take(resource, mode, ids...)
+		return ids, nil
+	}
+	locked := make([]int64, 0, len(ids))
+	for _, id := range ids {
+		switch err := o.acquire(ctx, request{owner: o, resource: resource, row: id, mode: mode}, policy); {
+		case err == nil:
+			locked = append(locked, id)
+		case policy != SkipLocked:
+			return nil, err
+		}
+	}
+	return locked, nil
+}
+
+func (o *Owner) acquire(ctx context.Context, r request, policy Policy) error {
+	// Those who queued may be waiting for this owner, so it does not queue behind them.
+	if h := o.holding(r.resource); h != nil {
+		r.jumps = h.modesOn(r.row) != 0
+	}
+	switch {
+	case !o.manager.blocked(&r):
+		o.take(r.resource, r.mode, r.row)
+		return nil
+	case policy != Wait:
+		return ErrBusy
+	}
+	return o.manager.wait(ctx, r)
+}
+
+func (o *Owner) holding(resource Resource) *holding {
+	for _, h := range o.manager.holders[resource] {
+		if h.owner == o {
+			return h
+		}
+	}
+	return nil
+}
+
+// take records a lock that nothing stands in the way of.
+func (o *Owner) take(resource Resource, mode Mode, rows ...int64) {
+	m, h := o.manager, o.holding(resource)
+	if h == nil {
+		if m.holders == nil {
+			m.holders = map[Resource][]*holding{}
+		}
+		h = &holding{owner: o, resource: resource}
+		m.holders[resource], o.holdings = append(m.holders[resource], h), append(o.holdings, h)
+	}
+	if !resource.rows {
+		if o.marked && h.modes&setOf(mode) == 0 {
+			o.grants = append(o.grants, grant{holding: h, mode: mode})
+		}
+		h.modes |= setOf(mode)
+		return
+	}
+	if h.rows[mode] == nil {
+		h.rows[mode] = roaring64.New()
+	}
+	for _, id := range rows {
+		if h.rows[mode].CheckedAdd(uint64(id)) && o.marked {
+			o.rowGrant(h, mode).Add(uint64(id))
+		}
+	}
+}
+
+func (o *Owner) rowGrant(h *holding, mode Mode) *roaring64.Bitmap {
+	if n := len(o.grants); n == o.sealed || o.grants[n-1].holding != h || o.grants[n-1].mode != mode {
+		o.grants = append(o.grants, grant{h, mode, roaring64.New()})
+	}
+	return o.grants[len(o.grants)-1].rows
+}
+
+// Mark is a moment in an owner's life.
+type Mark int
+
+// Mark returns the present moment, for ReleaseTo.
+func (o *Owner) Mark() Mark {
+	o.manager.mu.Lock()
+	defer o.manager.mu.Unlock()
+	o.marked, o.sealed = true, len(o.grants)
+	return Mark(o.sealed)
+}
+
+// ReleaseTo gives back the locks that were taken after the mark.
+func (o *Owner) ReleaseTo(mark Mark) {
+	o.manager.mu.Lock()
+	defer o.manager.mu.Unlock()
+	for _, g := range o.grants[mark:] {
+		if g.rows != nil {
+			g.holding.rows[g.mode].AndNot(g.rows)
+		} else {
+			g.holding.modes &^= setOf(g.mode)
+		}
+	}
+	o.grants, o.sealed = o.grants[:mark], int(mark)
+	o.epoch++
+	o.manager.grantWaiting()
+}
+
+// ReleaseAll ends the owner.
+func (o *Owner) ReleaseAll() {
+	m := o.manager
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, h := range o.holdings {
+		if rest := slices.DeleteFunc(m.holders[h.resource], func(other *holding) bool { return other == h }); len(rest) > 0 {
+			m.holders[h.resource] = rest
+		} else {
+			delete(m.holders, h.resource)
+		}
+	}
+	o.holdings, o.grants, o.epoch = nil, nil, ended
+	m.grantWaiting()
+}

@@ -1,0 +1,55 @@
+package lock
+
+// Mode is the strength of a lock, numbered as in PostgreSQL.
+type Mode uint8
+
+// The modes of a lock on an object.
+const (
+	AccessShare Mode = iota + 1
+	RowShare
+	RowExclusive
+	ShareUpdateExclusive
+	Share
+	ShareRowExclusive
+	Exclusive
+	AccessExclusive
+)
+
+// The modes of a lock on a row, which conflict as these four do.
+const (
+	ForKeyShare    = AccessShare
+	ForShare       = RowShare
+	ForNoKeyUpdate = Exclusive
+	ForUpdate      = AccessExclusive
+)
+
+// modes is a set of modes.
+type modes uint16
+
+func setOf(list ...Mode) (set modes) {
+	for _, m := range list {
+		set |= 1 << m
+	}
+	return set
+}
+
+var conflicts = [...]modes{
+	AccessShare:          setOf(AccessExclusive),
+	RowShare:             setOf(Exclusive, AccessExclusive),
+	RowExclusive:         setOf(Share, ShareRowExclusive, Exclusive, AccessExclusive),
+	ShareUpdateExclusive: setOf(ShareUpdateExclusive, Share, ShareRowExclusive, Exclusive, AccessExclusive),
+	Share:                setOf(RowExclusive, ShareUpdateExclusive, ShareRowExclusive, Exclusive, AccessExclusive),
+	ShareRowExclusive:    ^setOf(AccessShare, RowShare),
+	Exclusive:            ^setOf(AccessShare),
+	AccessExclusive:      ^setOf(),
+}
+
+// Policy is what a request does about a lock that another owner holds.
+type Policy uint8
+
+// The policies.
+const (
+	Wait Policy = iota
+	NoWait
+	SkipLocked // only for rows
+)

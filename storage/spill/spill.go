@@ -1,0 +1,124 @@
+// Package spill keeps batches that do not fit in memory in temporary files.
+// Every batch is checksummed. Nothing is synced, and start-up empties the directory.
+//
+// This package is part of the engine's inside and has no stable API.
+package spill
+
+import (
+	"errors"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/zeebo/xxh3"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/batchcodec"
+	"github.com/gpgo/gpgo/storage/disk"
+)
+
+// Dir is a directory of temporary files. Any goroutine may use it.
+type Dir struct {
+	fs   vfs.FS
+	path string
+	last atomic.Int64
+}
+
+// OpenDir creates the directory, or empties it.
+func OpenDir(fs vfs.FS, path string) (*Dir, error) {
+	if err := errors.Join(fs.RemoveAll(path), fs.MkdirAll(path, 0o700)); err != nil {
+		return nil, disk.Error("create", path, err)
+	}
+	return &Dir{fs: fs, path: path}, nil
+}
+
+// File is a sequence of batches. One goroutine writes it, and then any may read it.
+type File struct {
+	dir    *Dir
+	path   string
+	file   vfs.File
+	frames []frame
+	size   int64
+}
+
+type frame struct {
+	offset, length int64
+	checksum       uint64
+}
+
+// buffers are shared, since a join that spills writes to many files in turn.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Create returns an empty file, which the caller must Close.
+func (d *Dir) Create() (*File, error) {
+	path := d.fs.PathJoin(d.path, strconv.FormatInt(d.last.Add(1), 10)+".spill")
+	file, err := d.fs.Create(path, vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return nil, disk.Error("create", path, err)
+	}
+	return &File{dir: d, path: path, file: file}, nil
+}
+
+// Write appends a batch.
+func (f *File) Write(b *vector.Batch) error {
+	buf := buffers.Get().(*[]byte)
+	defer buffers.Put(buf)
+	*buf = batchcodec.Append((*buf)[:0], b)
+	next := frame{f.size, int64(len(*buf)), xxh3.Hash(*buf)}
+	if err := disk.CheckSpace(f.dir.fs, f.dir.path, next.length); err != nil {
+		return err
+	}
+	if _, err := f.file.Write(*buf); err != nil {
+		return disk.Error("write", f.path, err)
+	}
+	f.frames = append(f.frames, next)
+	f.size += next.length
+	return nil
+}
+
+// Size returns the bytes written.
+func (f *File) Size() int64 { return f.size }
+
+// Close removes the file. Closing it again does nothing.
+func (f *File) Close() error {
+	if f.file == nil {
+		return nil
+	}
+	err := errors.Join(f.file.Close(), f.dir.fs.Remove(f.path))
+	f.file = nil
+	if err != nil {
+		return disk.Error("remove", f.path, err)
+	}
+	return nil
+}
+
+// Reader reads a File's batches in order. It belongs to one goroutine.
+type Reader struct {
+	file  *File
+	next  int
+	buf   []byte
+	batch vector.Batch
+}
+
+// Reader returns a reader at the file's start.
+func (f *File) Reader() *Reader { return &Reader{file: f} }
+
+// Next returns a batch that lasts until the next call, or nil at the end.
+func (r *Reader) Next() (*vector.Batch, error) {
+	f := r.file
+	if r.next == len(f.frames) {
+		return nil, nil
+	}
+	frame := f.frames[r.next]
+	r.next++
+	r.buf = vector.Resize(r.buf, int(frame.length))
+	if _, err := f.file.ReadAt(r.buf, frame.offset); err != nil {
+		return nil, disk.Error("read", f.path, err)
+	}
+	if xxh3.Hash(r.buf) != frame.checksum {
+		return nil, pgerr.New(pgerr.DataCorrupted, `temporary file "%s" is damaged`, f.path)
+	}
+	return &r.batch, batchcodec.Decode(&r.batch, r.buf)
+}
