@@ -1,24 +1,20 @@
 package catalog
 
-// Expr is an expression over a table's columns in the binder's stored form.
-// The empty one is none.
-type Expr string
-
 // Index orders a table's rows by a key. Storage keeps its entries.
 type Index struct {
 	Header
 	Table OID
 	Keys  []IndexKey
 	// Where limits a partial index to some rows.
-	Where            Expr `json:",omitempty"`
-	Unique           bool `json:",omitempty"`
-	NullsNotDistinct bool `json:",omitempty"`
+	Where            *Expr `json:",omitempty"`
+	Unique           bool  `json:",omitempty"`
+	NullsNotDistinct bool  `json:",omitempty"`
 }
 
 // IndexKey is a column, or an expression if Column is zero.
 type IndexKey struct {
 	Column           ColumnID `json:",omitempty"`
-	Expr             Expr     `json:",omitempty"`
+	Expr             *Expr    `json:",omitempty"`
 	Desc, NullsFirst bool     `json:",omitempty"`
 }
 
@@ -55,7 +51,7 @@ type Constraint struct {
 	Table   OID
 	Type    ConstraintType
 	Columns []ColumnID `json:",omitempty"`
-	Check   Expr       `json:",omitempty"`
+	Check   *Expr      `json:",omitempty"`
 	// Index is the unique index that enforces a key and has its name, or the one
 	// on RefTable that a foreign key looks into.
 	Index OID `json:",omitempty"`

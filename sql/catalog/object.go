@@ -27,6 +27,8 @@ type Header struct {
 	Owner    OID
 	Depends  []Dependency `json:",omitempty"`
 	Comment  string       `json:",omitempty"`
+	// Grants is nil while the object has the default privileges of its kind.
+	Grants []Grant `json:",omitzero"`
 }
 
 // Head returns h, which makes a struct that embeds it half an Object.
@@ -65,6 +67,9 @@ const (
 	KindIndex      Kind = "index"
 	KindSequence   Kind = "sequence"
 	KindConstraint Kind = "constraint"
+	KindView       Kind = "view"
+
+	KindMaterializedView Kind = "materialized view"
 )
 
 // kinds is all that a new kind of object needs to be named and stored.
@@ -79,6 +84,9 @@ var kinds = map[Kind]struct {
 	KindIndex:      {Relations, func() Object { return new(Index) }},
 	KindSequence:   {Relations, func() Object { return new(Sequence) }},
 	KindConstraint: {Constraints, func() Object { return new(Constraint) }},
+	KindView:       {Relations, func() Object { return new(View) }},
+
+	KindMaterializedView: {Relations, func() Object { return new(Table) }},
 }
 
 // Name locates an object by what users call it.
@@ -105,7 +113,7 @@ func NameOf(o Object) Name {
 func Needs(o Object) []OID {
 	h := o.Head()
 	needs := []OID{h.Database, h.Schema}
-	for _, d := range h.Depends {
+	for _, d := range Dependencies(o) {
 		needs = append(needs, d.On)
 	}
 	switch o := o.(type) {

@@ -28,7 +28,24 @@ type Column struct {
 	NotNull bool `json:",omitempty"`
 	// Missing is the value of rows that are older than the column; nil means NULL.
 	Missing *types.Value `json:",omitempty"`
+	// Default is the DEFAULT clause or, if Generated, what computes the column.
+	Default   *Expr `json:",omitempty"`
+	Generated bool  `json:",omitempty"`
+	// Identity says whether the column draws its values from Sequence.
+	Identity Identity `json:",omitempty"`
+	Sequence OID      `json:",omitempty"`
+	Comment  string   `json:",omitempty"`
+	Grants   []Grant  `json:",omitempty"`
 }
+
+// Identity is pg_attribute.attidentity.
+type Identity byte
+
+// The kinds of identity column.
+const (
+	IdentityAlways    Identity = 'a'
+	IdentityByDefault Identity = 'd'
+)
 
 // PolicyKind is how a table's rows are spread over the segments.
 type PolicyKind uint8
@@ -56,10 +73,21 @@ type Table struct {
 	// Storage names the table's rows, and starts as its OID. A fresh OID here
 	// gives it none, as TRUNCATE and a rewrite need; the commit frees the old ones.
 	Storage OID
+	// Query is set if the table is a materialized view, which only REFRESH changes.
+	Query       *Expr `json:",omitempty"`
+	Unpopulated bool  `json:",omitempty"`
+	// Unlogged and Options are kept to be shown; they change nothing.
+	Unlogged bool     `json:",omitempty"`
+	Options  []string `json:",omitempty"`
 }
 
 // Kind implements Object.
-func (*Table) Kind() Kind { return KindTable }
+func (t *Table) Kind() Kind {
+	if t.Query != nil {
+		return KindMaterializedView
+	}
+	return KindTable
+}
 
 // Position returns the place in Columns of the column with the given id, or -1.
 func (t *Table) Position(id ColumnID) int {

@@ -1,0 +1,67 @@
+package catalog
+
+import "slices"
+
+// Expr is a stored expression or query: SQL text, with what its names meant when
+// it was stored. The binder reads the text against those meanings, so no later
+// rename, new column or search path changes it.
+type Expr struct {
+	// SQL is a SELECT; that of an expression has it as its only column.
+	SQL string
+	// Names has the object behind each name in SQL.
+	Names []Binding `json:",omitempty"`
+	// Depends lists what must exist for SQL to keep its meaning.
+	Depends []Dependency `json:",omitempty"`
+}
+
+// Binding is a name as it was written, and what it named.
+type Binding struct {
+	Namespace Namespace
+	Name      QualifiedName
+	OID       OID
+	// Columns has the names that a relation's columns had.
+	Columns []NamedColumn `json:",omitempty"`
+}
+
+// NamedColumn is a column under the name that it once had.
+type NamedColumn struct {
+	ID   ColumnID
+	Name string
+}
+
+// Exprs returns the stored expressions within o.
+func Exprs(o Object) []*Expr {
+	var exprs []*Expr
+	switch o := o.(type) {
+	case *Table:
+		exprs = append(exprs, o.Query)
+		for i := range o.Columns {
+			exprs = append(exprs, o.Columns[i].Default)
+		}
+	case *View:
+		exprs = append(exprs, o.Query)
+	case *Constraint:
+		exprs = append(exprs, o.Check)
+	case *Index:
+		exprs = append(exprs, o.Where)
+		for _, key := range o.Keys {
+			exprs = append(exprs, key.Expr)
+		}
+	}
+	return slices.DeleteFunc(exprs, func(e *Expr) bool { return e == nil })
+}
+
+// Dependencies returns what o declares that it needs, and what its expressions
+// and its columns' types need.
+func Dependencies(o Object) []Dependency {
+	all := slices.Clone(o.Head().Depends)
+	for _, e := range Exprs(o) {
+		all = append(all, e.Depends...)
+	}
+	for _, c := range ColumnsOf(o) {
+		if oid := UserType(c.Type); oid != 0 {
+			all = append(all, Dependency{On: oid})
+		}
+	}
+	return slices.DeleteFunc(all, func(d Dependency) bool { return d.On == o.Head().OID })
+}

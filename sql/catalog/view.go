@@ -1,0 +1,47 @@
+package catalog
+
+import "github.com/gpgo/gpgo/sql/types"
+
+// View is a named query. A built-in one without a Query is a system catalog,
+// whose rows the session supplies.
+type View struct {
+	Header
+	Columns []Column // numbered from 1
+	Query   *Expr
+	// Invoker checks privileges as the reader and not as the owner.
+	Invoker bool `json:",omitempty"`
+}
+
+// Kind implements Object.
+func (*View) Kind() Kind { return KindView }
+
+var sequenceColumns = []Column{
+	{ID: 1, Name: "last_value", Type: types.Int8, NotNull: true},
+	{ID: 2, Name: "log_cnt", Type: types.Int8, NotNull: true},
+	{ID: 3, Name: "is_called", Type: types.Bool, NotNull: true},
+}
+
+// ColumnsOf returns the columns of a relation that can be read, or nil.
+func ColumnsOf(o Object) []Column {
+	switch o := o.(type) {
+	case *Table:
+		return o.Columns
+	case *View:
+		return o.Columns
+	case *Sequence:
+		return sequenceColumns
+	}
+	return nil
+}
+
+// UserType returns the object that defines t or its elements, or zero if it is built in.
+func UserType(t types.T) OID {
+	oid := t.OID
+	if t.Elem != nil && t.Elem.Array == t.Def {
+		oid = t.Elem.OID
+	}
+	if oid < FirstUserOID {
+		return 0
+	}
+	return oid
+}
