@@ -1,0 +1,185 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// Distribution is Greenplum's DISTRIBUTED clause. It has columns, or is
+// replicated, or else is random.
+type Distribution struct {
+	Columns    []string
+	Replicated bool
+	Location   int32
+}
+
+// lifter rewrites one statement of a script in place, keeping its length.
+type lifter struct {
+	sql    string
+	out    []byte
+	tokens []*pg.ScanToken
+}
+
+// liftClauses returns sql in PostgreSQL's grammar, and the DISTRIBUTED clauses
+// that it took out, at most one for each statement.
+func liftClauses(sql string) (standard string, clauses []*Distribution, err error) {
+	defer pgerr.Catch(&err)
+	tokens, err := scan(sql)
+	if err != nil {
+		return "", nil, err
+	}
+	out := []byte(sql)
+	for len(tokens) > 0 {
+		end := 1 + slices.IndexFunc(tokens, func(t *pg.ScanToken) bool { return t.Token == pg.Token_ASCII_59 })
+		if end == 0 {
+			end = len(tokens)
+		}
+		l := lifter{sql, out, tokens[:end]}
+		if clause := l.statement(); clause != nil {
+			clauses = append(clauses, clause)
+		}
+		tokens = tokens[end:]
+	}
+	return string(out), clauses, nil
+}
+
+func (l *lifter) statement() (clause *Distribution) {
+	if !l.definesTable() {
+		return nil
+	}
+	depth := 0
+	for i := 0; i < len(l.tokens); i++ {
+		switch {
+		case l.is(i, "("):
+			depth++
+		case l.is(i, ")"):
+			depth--
+		case l.is(i, "orientation", "=", "row"):
+			l.replace(i+2, i+3, "ao")
+		case l.is(i, "encoding", "(") && l.is(i+3, "="):
+			l.liftEncoding(i)
+		case depth > 0:
+		case l.is(i, "set", "with", "("):
+			l.replace(i+1, i+2, "")
+		case l.is(i, "partition", "by"):
+			panic(pgerr.Unsupported("PARTITION BY").At(l.tokens[i].Start))
+		case clause == nil && l.is(i, "distributed"):
+			clause = l.liftDistribution(i)
+		}
+	}
+	return clause
+}
+
+// definesTable reports whether the statement creates or alters a table or a materialized view.
+func (l *lifter) definesTable() bool {
+	i := 0
+	if l.is(0, "explain") {
+		i = slices.IndexFunc(l.tokens, func(t *pg.ScanToken) bool { return t.Token == pg.Token_CREATE })
+	}
+	if !l.is(i, "create") && !l.is(i, "alter") {
+		return false
+	}
+	for i++; slices.Contains([]string{"global", "local", "temp", "temporary", "unlogged", "readable", "writable"}, l.word(i)); {
+		i++
+	}
+	switch {
+	case l.is(i, "external"):
+		panic(pgerr.Unsupported("an external table").At(l.tokens[i].Start))
+	case l.is(i, "incremental", "materialized"):
+		panic(pgerr.Unsupported("an incremental materialized view").At(l.tokens[i].Start))
+	}
+	return l.is(i, "table") || l.is(i, "materialized")
+}
+
+// liftEncoding drops a column's ENCODING clause, which only tunes Greenplum's storage.
+func (l *lifter) liftEncoding(at int) {
+	from, to := at, at
+	for to < len(l.tokens) && !l.is(to, ")") {
+		to++
+	}
+	if to == len(l.tokens) {
+		return
+	}
+	// As an item of its own, it takes its comma with it.
+	if l.is(at-3, ",", "default", "column") || l.is(at-3, ",", "column") {
+		from = at - 3
+	}
+	l.replace(from, to+1, "")
+}
+
+func (l *lifter) liftDistribution(at int) *Distribution {
+	clause := &Distribution{Location: l.tokens[at].Start}
+	end := at + 2
+	switch {
+	case l.is(at+1, "randomly"):
+	case l.is(at+1, "replicated"):
+		clause.Replicated = true
+	case l.is(at+1, "by"):
+		for separator := "("; !l.is(end, ")") || separator == "("; end, separator = end+2, "," {
+			if !l.is(end, separator) {
+				panic(l.syntaxError(end))
+			}
+			clause.Columns = append(clause.Columns, l.identifier(end+1))
+		}
+		end++
+	default:
+		return nil
+	}
+	if l.is(at-1, "set") {
+		// ALTER TABLE needs an action in its place, and this one changes nothing.
+		l.replace(at, end, "(reorganize)")
+	} else {
+		l.replace(at, end, "")
+	}
+	return clause
+}
+
+func (l *lifter) text(i int) string {
+	if i < 0 || i >= len(l.tokens) {
+		return ""
+	}
+	return l.sql[l.tokens[i].Start:l.tokens[i].End]
+}
+
+func (l *lifter) word(i int) string { return FoldIdentifier(l.text(i)) }
+
+// is reports whether the tokens from i on are the given words.
+func (l *lifter) is(i int, words ...string) bool {
+	for j, word := range words {
+		if !strings.EqualFold(l.text(i+j), word) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *lifter) identifier(i int) string {
+	if i < len(l.tokens) {
+		t := l.tokens[i]
+		if t.Token == pg.Token_IDENT || t.KeywordKind != pg.KeywordKind_NO_KEYWORD && t.KeywordKind != pg.KeywordKind_RESERVED_KEYWORD {
+			if names, ok := SplitNames(l.text(i), '.'); ok {
+				return names[0]
+			}
+		}
+	}
+	panic(l.syntaxError(i))
+}
+
+func (l *lifter) syntaxError(i int) *pgerr.Error {
+	if i >= len(l.tokens) {
+		return pgerr.New(pgerr.SyntaxError, "syntax error at end of input").At(int32(len(l.sql)))
+	}
+	return pgerr.New(pgerr.SyntaxError, `syntax error at or near "%s"`, l.text(i)).At(l.tokens[i].Start)
+}
+
+// replace overwrites the tokens in [from, to) with a shorter text and spaces.
+func (l *lifter) replace(from, to int, text string) {
+	span := l.out[l.tokens[from].Start:l.tokens[to-1].End]
+	for i := copy(span, text); i < len(span); i++ {
+		span[i] = ' '
+	}
+}

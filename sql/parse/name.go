@@ -1,0 +1,107 @@
+package parse
+
+import (
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+)
+
+// MaxIdentifier is the length in bytes at which names are cut.
+const MaxIdentifier = 63
+
+// FoldIdentifier lowers an unquoted name, which affects only ASCII letters.
+func FoldIdentifier(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, name)
+}
+
+// Clip cuts a name to at most limit bytes, between characters.
+func Clip(name string, limit int) string {
+	if len(name) <= limit {
+		return name
+	}
+	for !utf8.RuneStart(name[limit]) {
+		limit--
+	}
+	return name[:limit]
+}
+
+// SplitNames reads identifiers, quoted or not, between separators, as in the
+// text of a regclass or of search_path.
+func SplitNames(text string, separator byte) (names []string, ok bool) {
+	const space = " \t\r\n\f"
+	for text = strings.Trim(text, space); text != ""; {
+		var name string
+		if text[0] == '"' {
+			for strings.HasPrefix(text, `"`) {
+				var part string
+				if part, text, ok = strings.Cut(text[1:], `"`); !ok {
+					return nil, false
+				}
+				name += `"` + part
+			}
+			name = name[1:]
+		} else {
+			end := strings.IndexAny(text+" ", space+string(separator))
+			if end == 0 {
+				return nil, false
+			}
+			name, text = FoldIdentifier(text[:end]), text[end:]
+		}
+		names = append(names, Clip(name, MaxIdentifier))
+		if text = strings.TrimLeft(text, space); text == "" {
+			break
+		}
+		if text[0] != separator || len(text) == 1 {
+			return nil, false
+		}
+		text = strings.TrimLeft(text[1:], space)
+	}
+	return names, true
+}
+
+// Keywords returns the kind of each of the grammar's keywords.
+var Keywords = sync.OnceValue(func() map[string]pg.KeywordKind {
+	var words strings.Builder
+	for name := range pg.Token_value {
+		words.WriteString(strings.ToLower(strings.TrimSuffix(name, "_P")) + " ")
+	}
+	kinds := map[string]pg.KeywordKind{}
+	tokens, _ := scan(words.String()) // plain words cannot fail
+	for _, t := range tokens {
+		if t.KeywordKind != pg.KeywordKind_NO_KEYWORD {
+			kinds[words.String()[t.Start:t.End]] = t.KeywordKind
+		}
+	}
+	return kinds
+})
+
+// Quote returns a name as SQL must spell it.
+func Quote(name string) string {
+	plain := name != "" && Keywords()[name] <= pg.KeywordKind_UNRESERVED_KEYWORD
+	for i, c := range []byte(name) {
+		plain = plain && ('a' <= c && c <= 'z' || c == '_' || i > 0 && '0' <= c && c <= '9')
+	}
+	if plain {
+		return name
+	}
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+// QuoteLiteral returns text as a string constant.
+func QuoteLiteral(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// Strings returns the values of a list of String nodes, such as a qualified name.
+func Strings(list []*pg.Node) []string {
+	values := make([]string, len(list))
+	for i, n := range list {
+		values[i] = n.GetString_().GetSval()
+	}
+	return values
+}

@@ -1,0 +1,169 @@
+// Package parse turns SQL text into PostgreSQL's raw parse trees.
+//
+// It guards PostgreSQL's own parser, which runs in C: no text reaches it that
+// could overflow its stack, so no tree leaves here too deep to recurse over.
+// Greenplum's clauses are lifted out and blanked, so every location in a tree
+// is a byte offset in the text as the client sent it.
+//
+// This package is part of the engine's inside and has no stable API.
+package parse
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"github.com/pganalyze/pg_query_go/v6/parser"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// Statement is one statement of a script. Nothing changes it once it is parsed.
+type Statement struct {
+	Node *pg.Node
+	// Source is the whole script, which the tree's locations point into.
+	Source     string
+	Start, End int
+	// Distribution is the DISTRIBUTED clause, if there is one.
+	Distribution *Distribution
+}
+
+// Text returns the statement's own part of the script.
+func (s *Statement) Text() string { return strings.TrimSpace(s.Source[s.Start:s.End]) }
+
+// Script parses statements separated by semicolons.
+func Script(sql string) ([]*Statement, error) {
+	if err := CheckEncoding(sql); err != nil {
+		return nil, err
+	}
+	if len(sql) > maxDepth/bracketDepth {
+		tokens, err := scan(sql)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkDepth(tokens); err != nil {
+			return nil, err
+		}
+	}
+	tree, err := parseTree(sql)
+	var clauses []*Distribution
+	if err != nil {
+		// Each of Greenplum's clauses is a syntax error to PostgreSQL, so
+		// statements without them never pay for the search.
+		var standard string
+		if standard, clauses, err = liftClauses(sql); err == nil {
+			tree, err = parseTree(standard)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	statements := make([]*Statement, len(tree.Stmts))
+	for i, raw := range tree.Stmts {
+		s := &Statement{Node: raw.Stmt, Source: sql, Start: int(raw.StmtLocation), End: len(sql)}
+		if raw.StmtLen > 0 {
+			s.End = s.Start + int(raw.StmtLen)
+		}
+		if len(clauses) > 0 && int(clauses[0].Location) < s.End {
+			s.Distribution, clauses = clauses[0], clauses[1:]
+		}
+		statements[i] = s
+	}
+	return statements, nil
+}
+
+// One parses text that must hold exactly one statement.
+func One(sql string) (*Statement, error) {
+	statements, err := Script(sql)
+	if err != nil {
+		return nil, err
+	}
+	if len(statements) != 1 {
+		return nil, pgerr.New(pgerr.SyntaxError, "expected one statement, found %d", len(statements))
+	}
+	return statements[0], nil
+}
+
+// CheckEncoding refuses text that is not UTF-8, or that holds a NUL.
+func CheckEncoding(text string) error {
+	if utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 {
+		return nil
+	}
+	for {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			return pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": 0x%02x`, text[0])
+		}
+		text = text[size:]
+	}
+}
+
+func parseTree(sql string) (*pg.ParseResult, error) {
+	encoded, err := parser.ParseToProtobuf(sql)
+	if err != nil {
+		return nil, grammarError(sql, err)
+	}
+	tree := &pg.ParseResult{}
+	if err := (proto.UnmarshalOptions{RecursionLimit: 8 * maxDepth}).Unmarshal(encoded, tree); err != nil {
+		return nil, pgerr.Internal("could not decode parse tree: %w", err)
+	}
+	return tree, nil
+}
+
+func scan(sql string) ([]*pg.ScanToken, error) {
+	result, err := pg.Scan(sql)
+	if err != nil {
+		return nil, grammarError(sql, err)
+	}
+	tokens := result.Tokens[:0]
+	for _, t := range result.Tokens {
+		if t.Token != pg.Token_SQL_COMMENT && t.Token != pg.Token_C_COMMENT {
+			tokens = append(tokens, t)
+		}
+	}
+	return tokens, nil
+}
+
+// grammarCodes restores the SQLSTATEs that the library drops, by how a message begins.
+var grammarCodes = []struct {
+	prefix string
+	code   pgerr.Code
+}{
+	{"invalid byte sequence", pgerr.CharacterNotInRepertoire},
+	{"frame start", pgerr.WindowingError},
+	{"frame end", pgerr.WindowingError},
+	{"precision for type float", pgerr.InvalidParameterValue},
+	{"memory exhausted", pgerr.StatementTooComplex},
+	{"role name", pgerr.ReservedName},
+	{"MATCH PARTIAL", pgerr.FeatureNotSupported},
+	{"UNIQUE predicate", pgerr.FeatureNotSupported},
+	{"UNENCRYPTED PASSWORD", pgerr.FeatureNotSupported},
+	{"CHECK constraints cannot", pgerr.FeatureNotSupported},
+	{"CREATE SCHEMA IF NOT EXISTS cannot", pgerr.FeatureNotSupported},
+	{"dropping an enum value", pgerr.FeatureNotSupported},
+	{"a column list with", pgerr.FeatureNotSupported},
+}
+
+func grammarError(sql string, err error) error {
+	cause, ok := errors.AsType[*parser.Error](err)
+	if !ok {
+		return pgerr.Internal("could not parse statement: %w", err)
+	}
+	e := pgerr.New(pgerr.SyntaxError, "%s", cause.Message)
+	for _, known := range grammarCodes {
+		if strings.HasPrefix(cause.Message, known.prefix) {
+			e.Code = known.code
+		}
+	}
+	if cause.Cursorpos > 0 {
+		offset := 0
+		for range cause.Cursorpos - 1 {
+			_, size := utf8.DecodeRuneInString(sql[offset:])
+			offset += size
+		}
+		e.Offset = offset + 1
+	}
+	return e
+}

@@ -1,0 +1,102 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+func TestLimits(t *testing.T) {
+	const many = 30_000
+	for name, sql := range map[string]string{
+		"sum":      "select 1" + strings.Repeat("+1", many),
+		"casts":    "select 1" + strings.Repeat("::int", many),
+		"brackets": "select " + strings.Repeat("(", many) + "1" + strings.Repeat(")", many),
+		"nots":     "select " + strings.Repeat("not ", many) + "true",
+		"unions":   "select 1, 2" + strings.Repeat(" union select 1, 2", many),
+		"betweens": "select 1" + strings.Repeat(" between 1 and 2 is true", many),
+		"labels":   "select 1" + strings.Repeat("+t.or", many),
+		"stairs":   "select " + strings.Repeat("(", 30) + "1" + strings.Repeat(strings.Repeat("+1", 1000)+")", 30),
+	} {
+		if _, err := Script(sql); !pgerr.Is(err, pgerr.StatementTooComplex) {
+			t.Errorf("%s: got %v, want the depth limit", name, err)
+		}
+	}
+	for name, sql := range map[string]string{
+		"unions": "select 1" + strings.Repeat(" union all select 1", 500),
+		"in":     "select 1 in (0" + strings.Repeat(",-1", 10_000) + ")",
+		"ors":    "select true" + strings.Repeat(" or a between 1 and 2", 5000),
+		"script": strings.Repeat("select 1 union select 2;", 5000),
+	} {
+		if _, err := Script(sql); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestErrors(t *testing.T) {
+	for _, c := range []struct {
+		sql    string
+		code   pgerr.Code
+		offset int
+	}{
+		{"select 'é' form t", pgerr.SyntaxError, 18},
+		{"select 1\x00; drop table t", pgerr.CharacterNotInRepertoire, 0},
+		{"select '\xff'", pgerr.CharacterNotInRepertoire, 0},
+		{"create table t (a int) distributed by ()", pgerr.SyntaxError, 40},
+		{"create table t (a int) distributed by (é) x", pgerr.SyntaxError, 44},
+		{"select 1 distributed by (a)", pgerr.SyntaxError, 22},
+		{"create external table t (a int)", pgerr.FeatureNotSupported, 8},
+	} {
+		_, err := Script(c.sql)
+		if !pgerr.Is(err, c.code) || pgerr.From(err).Offset != c.offset {
+			t.Errorf("%q: got %#v, want %s at %d", c.sql, err, c.code, c.offset)
+		}
+	}
+}
+
+const greenplumScript = `
+	create table a (x int encoding (compresstype=zlib), "Y" int) with (orientation=row) distributed by (X, "Y");
+	select 'distributed randomly';
+	create temp table b as select * from a distributed replicated;
+	alter table a set distributed randomly;
+	alter table a set with (reorganize=true) distributed by (x)`
+
+func TestGreenplumClauses(t *testing.T) {
+	statements, err := Script(greenplumScript)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []*Distribution{{Columns: []string{"x", "Y"}}, nil, {Replicated: true}, {}, {Columns: []string{"x"}}}
+	if len(statements) != len(want) {
+		t.Fatalf("got %d statements", len(statements))
+	}
+	for i, s := range statements {
+		got := s.Distribution
+		if (got == nil) != (want[i] == nil) || got != nil && (got.Replicated != want[i].Replicated || !slices.Equal(got.Columns, want[i].Columns)) {
+			t.Errorf("%s: got %+v, want %+v", s.Text(), got, want[i])
+		}
+	}
+}
+
+func TestNames(t *testing.T) {
+	for name, want := range map[string]string{"a1": "a1", "A": `"A"`, "select": `"select"`, "int": `"int"`, "name": "name", `a"b`: `"a""b"`} {
+		if got := Quote(name); got != want {
+			t.Errorf("Quote(%q) = %s, want %s", name, got, want)
+		}
+		if back, _ := SplitNames("S . "+want, '.'); !slices.Equal(back, []string{"s", name}) {
+			t.Errorf("SplitNames of %s = %q", want, back)
+		}
+	}
+}
+
+func FuzzScript(f *testing.F) {
+	f.Add(greenplumScript)
+	f.Fuzz(func(t *testing.T, sql string) {
+		if _, err := Script(sql); pgerr.Is(err, pgerr.InternalError) {
+			t.Fatal(err)
+		}
+	})
+}
