@@ -1,0 +1,224 @@
+// Package bind gives parse trees their meaning: it resolves names and types by
+// PostgreSQL's rules, and builds logical trees.
+//
+// It never changes a parse tree, so a statement can be bound again. Inside the
+// package, errors are panics with a *pgerr.Error, which the exported functions catch.
+//
+// This package is part of the engine's inside and has no stable API.
+package bind
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	_ "github.com/gpgo/gpgo/sql/function/builtin" // fills the registry
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// Env is the session as the binder sees it.
+type Env interface {
+	// Scope returns the newest catalog that the session may see.
+	Scope() *catalog.Scope
+	// Lock waits until the transaction holds a relation for the given access.
+	Lock(relation catalog.OID, access Access) error
+	// Source returns the rows of a system catalog or of a sequence.
+	Source(relation catalog.Object) logical.RowSource
+	Format() *types.Format
+}
+
+// Access is how strongly a statement holds a relation.
+type Access uint8
+
+// The kinds of access, weakest first.
+const (
+	Read Access = iota
+	LockRows
+	Write
+)
+
+// Use is one need of a statement. Every execution locks and checks all of them.
+type Use struct {
+	Object     catalog.Object
+	Access     Access
+	Privileges catalog.Privilege
+	// Columns, if all are granted, do in place of a grant on the whole relation.
+	Columns []catalog.ColumnID
+	// Role must hold the privileges. Zero is whoever runs the statement.
+	Role catalog.OID
+}
+
+// Field describes a column of a statement's result.
+type Field struct {
+	Name string
+	Type types.T
+	// Table and Column are where the value comes from, if it is a plain column.
+	Table  catalog.OID
+	Column catalog.ColumnID
+}
+
+// Params is what is known of a statement's parameters.
+type Params struct {
+	// Types has types.Unknown where the type is to be inferred.
+	Types []types.T
+	// Open allows more parameters than Types has.
+	Open bool
+}
+
+// Result is a bound statement.
+type Result struct {
+	Query  *logical.Query
+	Fields []Field
+	// ReturnsRows is false for a change without RETURNING.
+	ReturnsRows bool
+	Params      []types.T
+	Uses        []*Use
+	// Transient is set if a literal such as 'today' ties the tree to this transaction.
+	Transient bool
+}
+
+const (
+	maxParams = 65535
+	// maxNesting bounds recursion through views, which the parser cannot see.
+	maxNesting = 12_000
+	// maxColumns stops views that double at each level.
+	maxColumns = 2_000_000
+)
+
+type binder struct {
+	env     Env
+	columns *logical.Columns
+	level   *level
+	nesting int
+
+	params     Params
+	paramNodes []*logical.Param
+	// rowParams are untyped parameters in row constructors, which are text unless more is learnt.
+	rowParams []*logical.Param
+	uses      []*Use
+	transient bool
+
+	// owners has the query level that each column belongs to.
+	owners map[logical.ColumnID]*level
+	// sources has the syntax behind each expression, for the positions of errors.
+	sources     map[logical.Expr]*pg.Node
+	lets        []*logical.Let
+	casts       map[castKey]castSteps
+	quantifiers map[function.Quantifier]*function.Overload
+	// literals has the untyped items of row constructors, by the text that stands for each.
+	literals map[logical.Expr]logical.Expr
+	// views are those being expanded, outermost first.
+	views []catalog.OID
+	// openCTEs are those being bound, outermost first.
+	openCTEs []*cte
+
+	definition
+}
+
+func newBinder(env Env, params Params) *binder {
+	params.Types = append([]types.T(nil), params.Types...)
+	return &binder{
+		env: env, columns: new(logical.Columns), params: params,
+		owners: map[logical.ColumnID]*level{}, sources: map[logical.Expr]*pg.Node{},
+		quantifiers: map[function.Quantifier]*function.Overload{}, literals: map[logical.Expr]logical.Expr{},
+	}
+}
+
+// Statement binds a SELECT, VALUES, INSERT, UPDATE, DELETE or MERGE, and locks
+// the relations that it names.
+func Statement(env Env, stmt *pg.Node, params Params) (_ *Result, err error) {
+	defer pgerr.Catch(&err)
+	b := newBinder(env, params)
+	return b.result(b.statement(stmt)), nil
+}
+
+// statement returns a relation with nil columns if the statement yields no rows.
+func (b *binder) statement(stmt *pg.Node) relation {
+	switch n := stmt.Node.(type) {
+	case *pg.Node_SelectStmt:
+		return b.settle(b.query(n.SelectStmt))
+	case *pg.Node_InsertStmt:
+		return b.insert(n.InsertStmt)
+	case *pg.Node_UpdateStmt:
+		return b.update(n.UpdateStmt)
+	case *pg.Node_DeleteStmt:
+		return b.delete(n.DeleteStmt)
+	}
+	panic(pgerr.Unsupported("%s", parse.Kind(stmt)))
+}
+
+func (b *binder) result(rel relation) *Result {
+	r := &Result{
+		Query:       &logical.Query{Root: rel.node, Result: rel.ids(), Columns: b.columns},
+		ReturnsRows: rel.columns != nil, Params: b.finishParams(), Uses: b.uses, Transient: b.transient,
+	}
+	for _, c := range rel.columns {
+		r.Fields = append(r.Fields, Field{c.name, b.columns.Type(c.id), c.table, c.number})
+	}
+	return r
+}
+
+func (b *binder) param(n *pg.ParamRef) logical.Expr {
+	index := int(n.Number) - 1
+	for b.params.Open && index >= len(b.params.Types) && index < maxParams {
+		b.params.Types = append(b.params.Types, types.Unknown)
+	}
+	if index < 0 || index >= len(b.params.Types) {
+		panic(pgerr.New(pgerr.UndefinedParameter, "there is no parameter $%d", n.Number).At(n.Location))
+	}
+	p := &logical.Param{Index: index, T: b.params.Types[index]}
+	b.paramNodes = append(b.paramNodes, p)
+	return p
+}
+
+func (b *binder) finishParams() []types.T {
+	for _, p := range b.rowParams {
+		if t := b.typed(b.literals[p]).Type(); t.Category != types.CategoryString {
+			panic(pgerr.New(pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", p.Index+1).Detail("text versus %s", t))
+		}
+	}
+	for i, t := range b.params.Types {
+		if t.Is(types.Unknown) {
+			panic(pgerr.New(pgerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1))
+		}
+	}
+	for _, p := range b.paramNodes {
+		p.T = b.params.Types[p.Index]
+	}
+	return b.params.Types
+}
+
+// descend counts one step of recursion; ascend undoes it.
+func (b *binder) descend() {
+	if b.nesting++; b.nesting > maxNesting {
+		panic(pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded"))
+	}
+}
+
+func (b *binder) ascend() { b.nesting-- }
+
+// newColumn returns a fresh column of the current level.
+func (b *binder) newColumn(qualifier, name string, t types.T) logical.ColumnID {
+	id := b.columns.New(qualifier, name, t)
+	if id > maxColumns {
+		panic(pgerr.New(pgerr.StatementTooComplex, "statement has too many columns once its views are expanded"))
+	}
+	b.owners[id] = b.level
+	return id
+}
+
+// at returns where an expression was written, or -1.
+func (b *binder) at(e logical.Expr) int32 { return parse.Location(b.sources[e]) }
+
+// must returns v, or fails with err at a location.
+func must[T any](v T, err error) func(location int32) T {
+	return func(location int32) T {
+		if err != nil {
+			panic(pgerr.From(err).At(location))
+		}
+		return v
+	}
+}

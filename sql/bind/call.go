@@ -1,0 +1,161 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+const maxArguments = 100
+
+// apply calls a resolved function or operator on arguments as they were written.
+func (b *binder) apply(r function.Resolved, written []logical.Expr) logical.Expr {
+	args := make([]logical.Expr, len(r.Args))
+	for i, t := range r.Args {
+		switch {
+		case r.Source == nil:
+			args[i] = b.coerce(written[i], t)
+		case r.Source[i] >= 0:
+			args[i] = b.coerce(written[r.Source[i]], t)
+		default:
+			args[i] = &logical.Const{Value: r.Overload.Default(i), T: t}
+		}
+	}
+	if r.Overload.Comparison != 0 {
+		return &logical.Compare{Op: r.Overload.Comparison, Left: args[0], Right: args[1]}
+	}
+	return &logical.Call{Fn: r.Overload, Args: args, T: r.Result}
+}
+
+// callNamed calls a built-in function that syntax stands for.
+func (b *binder) callNamed(name string, location int32, args ...logical.Expr) logical.Expr {
+	return b.apply(must(function.Resolve(name, typesOf(args), nil))(location), args)
+}
+
+// arguments binds those of a call. Names is nil if all are positional.
+func (b *binder) arguments(n *pg.FuncCall) (args []logical.Expr, names []string) {
+	if len(n.Args) > maxArguments {
+		panic(pgerr.New(pgerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments).At(n.Location))
+	}
+	for i, arg := range n.Args {
+		if named := arg.GetNamedArgExpr(); named != nil {
+			if names == nil {
+				names = make([]string, len(n.Args))
+			}
+			if slices.Contains(names, named.Name) {
+				panic(pgerr.New(pgerr.SyntaxError, `argument name "%s" used more than once`, named.Name).At(named.Location))
+			}
+			names[i], arg = named.Name, named.Arg
+		} else if names != nil {
+			panic(pgerr.New(pgerr.SyntaxError, "positional argument cannot follow named argument").At(parse.Location(arg)))
+		}
+		args = append(args, b.expr(arg))
+	}
+	if n.FuncVariadic {
+		last := args[len(args)-1]
+		if !last.Type().IsArray() {
+			panic(pgerr.New(pgerr.DatatypeMismatch, "VARIADIC argument must be an array").At(b.at(last)))
+		}
+		items := b.arrayItems(last, last.Type().Element())
+		if items == nil {
+			panic(pgerr.Unsupported("VARIADIC with an array whose elements are not written out").At(b.at(last)))
+		}
+		args = append(args[:len(args)-1], items...)
+	}
+	if n.AggWithinGroup {
+		for _, by := range n.AggOrder {
+			args = append(args, b.expr(by.GetSortBy().Node))
+		}
+	}
+	return args, names
+}
+
+// functionCall binds a call of any kind. In FROM, a set-returning one is left for the caller to run.
+func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
+	name := must(catalog.Qualify(parse.Strings(n.Funcname)))(n.Location)
+	args, argNames := b.arguments(n)
+	candidates := b.overloads(name, n.Location)
+	r, err := function.ResolveAmong(candidates, name.String(), typesOf(args), argNames)
+	if err != nil {
+		// A type's name is also a cast to it.
+		if t, ok := b.findType(name, n.Location); ok && len(args) == 1 && argNames == nil {
+			if e, ok := b.tryCast(args[0], t, function.Explicit); ok {
+				return e
+			}
+		}
+		panic(pgerr.From(err).At(n.Location))
+	}
+	checkCallForm(n, r.Overload, name.Name)
+	if name.Name == "pg_typeof" && isSystem(name) {
+		b.typed(args[0])
+		return &logical.Const{Value: types.IntValue(int64(args[0].Type().OID)), T: types.Regtype}
+	}
+	call, ok := b.apply(r, args).(*logical.Call)
+	switch {
+	case !ok:
+		return b.apply(r, args)
+	case n.Over != nil:
+		return b.windowCall(n, call)
+	case call.Fn.Aggregate != nil:
+		return b.aggregateCall(n, call)
+	case call.Fn.Rows != nil && !inFrom:
+		return b.setCall(call, n.Location)
+	}
+	return call
+}
+
+// overloads returns the functions that a name may mean.
+func (b *binder) overloads(name catalog.QualifiedName, location int32) []*function.Overload {
+	if isSystem(name) {
+		return function.Overloads(name.Name)
+	}
+	must(b.env.Scope().SchemasFor(name))(location)
+	if name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
+		return function.Overloads(name.Name)
+	}
+	return nil
+}
+
+// checkCallForm refuses the clauses of a call that its kind of function does not take.
+func checkCallForm(n *pg.FuncCall, fn *function.Overload, name string) {
+	refuse := func(format string) {
+		panic(pgerr.New(pgerr.WrongObjectType, strings.ReplaceAll(format, "%s", "%[1]s"), name).At(n.Location))
+	}
+	switch {
+	case fn.Aggregate != nil:
+		switch {
+		case fn.Aggregate.WithinGroup && !n.AggWithinGroup:
+			refuse("WITHIN GROUP is required for ordered-set aggregate %s")
+		case !fn.Aggregate.WithinGroup && n.AggWithinGroup:
+			refuse("%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP")
+		case len(n.Args) == 0 && !n.AggStar && !n.AggWithinGroup:
+			refuse("%s(*) must be used to call a parameterless aggregate function")
+		}
+	case fn.Window != nil:
+		if n.Over == nil {
+			refuse("window function %s requires an OVER clause")
+		}
+	case n.AggStar:
+		refuse("%s(*) specified, but %s is not an aggregate function")
+	case n.AggDistinct:
+		refuse("DISTINCT specified, but %s is not an aggregate function")
+	case n.AggWithinGroup:
+		refuse("WITHIN GROUP specified, but %s is not an aggregate function")
+	case n.AggOrder != nil:
+		refuse("ORDER BY specified, but %s is not an aggregate function")
+	case n.AggFilter != nil:
+		refuse("FILTER specified, but %s is not an aggregate function")
+	case n.Over != nil:
+		refuse("OVER specified, but %s is not a window function nor an aggregate function")
+	}
+}
+
+func (b *binder) jsonSyntax(n *pg.Node) logical.Expr { panic(unsupportedSyntax(n)) }

@@ -1,0 +1,284 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// from binds a FROM list, and adds its items to the namespace.
+func (b *binder) from(list []*pg.Node) logical.Node {
+	l := b.level
+	var node logical.Node
+	for _, n := range list {
+		right, entries := b.fromItem(n)
+		checkConflicts(l.namespace, entries)
+		for _, e := range entries {
+			e.lateralOnly = true
+			l.namespace = append(l.namespace, e)
+		}
+		if node != nil {
+			right = &logical.Join{Left: node, Right: right}
+		}
+		node = right
+	}
+	for i := range l.namespace {
+		l.namespace[i].lateralOnly, l.namespace[i].forbidden = false, false
+	}
+	if node == nil {
+		return logical.OneRow()
+	}
+	return node
+}
+
+func checkConflicts(left, right []entry) {
+	for _, r := range right {
+		for _, l := range left {
+			if l.name != r.name || l.name == "" {
+				continue
+			}
+			// Tables of one name in two schemas can still be told apart.
+			if l.object == nil || r.object == nil || l.aliased || r.aliased || l.object.Head().OID == r.object.Head().OID {
+				panic(pgerr.New(pgerr.DuplicateAlias, `table name "%s" specified more than once`, l.name))
+			}
+		}
+	}
+}
+
+// fromItem returns the tree of a FROM item, and what it adds to the namespace.
+// The last entry has the columns of the whole.
+func (b *binder) fromItem(node *pg.Node) (logical.Node, []entry) {
+	var tree logical.Node
+	var it *item
+	switch n := node.Node.(type) {
+	case *pg.Node_JoinExpr:
+		return b.join(n.JoinExpr)
+	case *pg.Node_RangeVar:
+		tree, it = b.namedItem(n.RangeVar)
+	case *pg.Node_RangeSubselect:
+		b.level.lateral = n.RangeSubselect.Lateral
+		rel := b.settle(b.query(n.RangeSubselect.Subquery.GetSelectStmt()))
+		b.level.lateral = false
+		tree, it = rel.node, b.newItem("", rel.columns, n.RangeSubselect.Alias)
+	case *pg.Node_RangeFunction:
+		tree, it = b.functionItem(n.RangeFunction)
+	case *pg.Node_RangeTableSample:
+		tree, it = b.sample(n.RangeTableSample)
+	default:
+		panic(unsupportedSyntax(node))
+	}
+	return tree, []entry{{item: it}}
+}
+
+// NameOf returns the name of a relation in a statement.
+func NameOf(r *pg.RangeVar) catalog.QualifiedName {
+	return catalog.QualifiedName{Database: r.Catalogname, Schema: r.Schemaname, Name: r.Relname}
+}
+
+// namedItem binds a name in FROM: that of a CTE, or else of a relation.
+func (b *binder) namedItem(r *pg.RangeVar) (logical.Node, *item) {
+	if r.Schemaname == "" {
+		if c := b.findCTE(r.Relname); c != nil {
+			return b.cteItem(c, r)
+		}
+	}
+	node, it := b.relationItem(r, Read)
+	it.use.Privileges |= catalog.PrivSelect
+	return node, it
+}
+
+// open finds a relation and locks it. What it waited for may have been a DROP or a rename.
+func (b *binder) open(r *pg.RangeVar, access Access) (catalog.Object, *catalog.Binding) {
+	var locked catalog.OID
+	for {
+		o, then := b.find(catalog.Relations, NameOf(r), r.Location)
+		if o == nil {
+			panic(pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, NameOf(r)).At(r.Location))
+		}
+		if o.Head().OID == locked {
+			return o, then
+		}
+		locked = o.Head().OID
+		if err := b.env.Lock(locked, access); err != nil {
+			panic(pgerr.From(err).At(r.Location))
+		}
+	}
+}
+
+// relationItem binds a table, view or sequence. Reading a column adds SELECT to
+// the item's use; other privileges are the caller's to add.
+func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *item) {
+	o, then := b.open(r, access)
+	use := &Use{Object: o, Access: access, Role: b.role}
+	b.uses = append(b.uses, use)
+	name := r.Relname
+	if r.Alias != nil {
+		name = r.Alias.Aliasname
+	}
+	defined := catalog.ColumnsOf(o)
+	fresh := func() (leaf logical.Leaf) {
+		for _, c := range defined {
+			leaf.Columns = append(leaf.Columns, b.newColumn(name, c.Name, c.Type))
+		}
+		return leaf
+	}
+	var node logical.Node
+	var scan *logical.Scan
+	var ids []logical.ColumnID
+	view, _ := o.(*catalog.View)
+	switch table, _ := o.(*catalog.Table); {
+	case table != nil:
+		if table.Unpopulated && access != Write {
+			panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, table.Name).
+				Hint("Use the REFRESH MATERIALIZED VIEW command."))
+		}
+		scan = &logical.Scan{Leaf: fresh(), Table: table, Alias: name}
+		for _, c := range defined {
+			scan.Stored = append(scan.Stored, c.ID)
+		}
+		node, ids = scan, scan.Columns
+	case view != nil && view.Query != nil:
+		rel := b.viewQuery(view)
+		node, ids = rel.node, rel.ids()
+	case o.Kind() == catalog.KindIndex:
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Head().Name).
+			Detail("This operation is not supported for indexes.").At(r.Location))
+	default:
+		source := &logical.SourceScan{Leaf: fresh(), Source: b.env.Source(o)}
+		for i := range defined {
+			source.Positions = append(source.Positions, i)
+		}
+		node, ids = source, source.Columns
+	}
+	it := b.newItem(r.Relname, namedColumns(use, ids, then), r.Alias)
+	it.object, it.scan, it.use = o, scan, use
+	return node, it
+}
+
+func (b *binder) viewQuery(view *catalog.View) relation {
+	if slices.Contains(b.views, view.OID) {
+		panic(pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name))
+	}
+	b.views = append(b.views, view.OID)
+	defer func() { b.views = b.views[:len(b.views)-1] }()
+	role := view.Owner
+	if view.Invoker {
+		role = 0
+	}
+	return b.storedQuery(view.Query, role)
+}
+
+func (b *binder) join(j *pg.JoinExpr) (logical.Node, []entry) {
+	b.descend()
+	defer b.ascend()
+	l := b.level
+	outer := l.namespace
+	node := &logical.Join{}
+	var left, right []entry
+	node.Left, left = b.fromItem(j.Larg)
+	l.namespace = slices.Clone(outer)
+	for _, e := range left {
+		e.lateralOnly, e.forbidden = true, j.Jointype == pg.JoinType_JOIN_RIGHT || j.Jointype == pg.JoinType_JOIN_FULL
+		l.namespace = append(l.namespace, e)
+	}
+	node.Right, right = b.fromItem(j.Rarg)
+	checkConflicts(left, right)
+	entries := slices.Concat(left, right)
+	if j.Quals != nil {
+		l.namespace = entries
+		node.On = conjuncts(b.boolean(b.exprIn(joinClause, j.Quals), "JOIN/ON"))
+	}
+	l.namespace = outer
+
+	first, second := left, right
+	switch j.Jointype {
+	case pg.JoinType_JOIN_LEFT:
+		node.Kind = logical.LeftJoin
+	case pg.JoinType_JOIN_RIGHT:
+		node.Kind, node.Left, node.Right, first, second = logical.LeftJoin, node.Right, node.Left, right, left
+	case pg.JoinType_JOIN_FULL:
+		node.Kind = logical.FullJoin
+	}
+	hang(first, &node.Left, node.Kind == logical.FullJoin)
+	hang(second, &node.Right, node.Kind != logical.InnerJoin)
+	tree, columns, merged := b.mergeColumns(j, node, left[len(left)-1].columns, right[len(right)-1].columns)
+	whole := entry{item: b.newItem("", columns, j.Alias)}
+	if j.Alias != nil {
+		return tree, []entry{whole}
+	}
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.name == "" })
+	if j.JoinUsingAlias != nil {
+		using := []entry{{item: b.newItem("", columns[:merged], j.JoinUsingAlias)}}
+		checkConflicts(entries, using)
+		entries = append(entries, using...)
+	}
+	for i := range entries {
+		entries[i].qualifiedOnly = true
+	}
+	return tree, append(entries, whole)
+}
+
+// hang notes where the items of one side of a join stand, and whether the join pads them.
+func hang(side []entry, place *logical.Node, padded bool) {
+	for _, e := range side {
+		if e.place == nil {
+			e.place = place
+		}
+		e.padded = e.padded || padded
+	}
+}
+
+// mergeColumns applies USING or NATURAL. It returns the join's columns, the merged ones first.
+func (b *binder) mergeColumns(j *pg.JoinExpr, join *logical.Join, left, right []column) (_ logical.Node, columns []column, merged int) {
+	names := parse.Strings(j.UsingClause)
+	for _, c := range left {
+		if j.IsNatural && slices.ContainsFunc(right, func(other column) bool { return other.name == c.name }) {
+			names = append(names, c.name)
+		}
+	}
+	if len(names) == 0 {
+		return join, slices.Concat(left, right), 0
+	}
+	p := b.projection(join)
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name))
+		}
+		var lc, rc column
+		lc, left = takeColumn(left, name, "left")
+		rc, right = takeColumn(right, name, "right")
+		sides, t := b.unify("JOIN/USING", []logical.Expr{b.read(lc), b.read(rc)})
+		join.On = append(join.On, b.operator("=", b.read(lc), b.read(rc), -1))
+		_, leftIsPlain := sides[0].(*logical.Column)
+		c, value := lc, sides[0]
+		switch {
+		case j.Jointype == pg.JoinType_JOIN_FULL:
+			value = &logical.Coalesce{Args: sides, T: t}
+		case j.Jointype == pg.JoinType_JOIN_RIGHT, j.Jointype == pg.JoinType_JOIN_INNER && !leftIsPlain:
+			c, value = rc, sides[1]
+		}
+		if id := p.add(name, value); id != c.id {
+			c = column{name: name, id: id}
+		}
+		columns = append(columns, c)
+	}
+	return p.node(), slices.Concat(columns, left, right), len(columns)
+}
+
+func takeColumn(columns []column, name, side string) (taken column, rest []column) {
+	named := func(c column) bool { return c.name == name }
+	at := slices.IndexFunc(columns, named)
+	if at < 0 {
+		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" specified in USING clause does not exist in %s table`, name, side))
+	}
+	rest = slices.Concat(columns[:at], columns[at+1:])
+	if slices.ContainsFunc(rest, named) {
+		panic(pgerr.New(pgerr.AmbiguousColumn, `common column name "%s" appears more than once in %s table`, name, side))
+	}
+	return columns[at], rest
+}

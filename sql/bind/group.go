@@ -1,0 +1,342 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+const (
+	maxGroupingSets = 4096
+	maxCube         = 12
+)
+
+// grouping is a bound GROUP BY.
+type grouping struct {
+	keys []logical.Expr
+	// sets lists positions in keys. A plain GROUP BY has one set.
+	sets [][]int
+	// inputs and outputs hold each key below and above the aggregation.
+	inputs, outputs []logical.ColumnID
+}
+
+// groupingCall is a use of GROUPING(), whose value is in column.
+type groupingCall struct {
+	column logical.ColumnID
+	args   []logical.Expr
+}
+
+func (b *binder) groupBy(list *targetList, s *pg.SelectStmt) *grouping {
+	defer b.within(groupClause)()
+	g := &grouping{sets: [][]int{nil}}
+	for _, n := range s.GroupClause {
+		g.sets = crossSets(g.sets, b.groupingSets(g, list, n))
+	}
+	var kept [][]int
+	for _, set := range g.sets {
+		slices.Sort(set)
+		set = slices.Compact(set)
+		if !s.GroupDistinct || !slices.ContainsFunc(kept, func(other []int) bool { return slices.Equal(other, set) }) {
+			kept = append(kept, set)
+		}
+	}
+	g.sets = kept
+	return g
+}
+
+func crossSets(left, right [][]int) (sets [][]int) {
+	if len(left)*len(right) > maxGroupingSets {
+		panic(pgerr.New(pgerr.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets))
+	}
+	for _, l := range left {
+		for _, r := range right {
+			sets = append(sets, slices.Concat(l, r))
+		}
+	}
+	return sets
+}
+
+// groupingSets returns the sets that an item of GROUP BY stands for.
+func (b *binder) groupingSets(g *grouping, list *targetList, n *pg.Node) (sets [][]int) {
+	spec := n.GetGroupingSet()
+	if spec == nil {
+		return [][]int{b.groupKeys(g, list, n)}
+	}
+	if spec.Kind == pg.GroupingSetKind_GROUPING_SET_CUBE && len(spec.Content) > maxCube {
+		panic(pgerr.New(pgerr.TooManyColumns, "CUBE is limited to %d elements", maxCube).At(spec.Location))
+	}
+	if spec.Kind != pg.GroupingSetKind_GROUPING_SET_SETS {
+		sets = [][]int{nil}
+	}
+	for _, element := range spec.Content {
+		switch spec.Kind {
+		case pg.GroupingSetKind_GROUPING_SET_ROLLUP:
+			sets = slices.Insert(sets, 0, slices.Concat(sets[0], b.groupKeys(g, list, element)))
+		case pg.GroupingSetKind_GROUPING_SET_CUBE:
+			sets = crossSets(sets, [][]int{b.groupKeys(g, list, element), nil})
+		default:
+			sets = crossSets([][]int{nil}, append(sets, b.groupingSets(g, list, element)...))
+		}
+	}
+	return sets
+}
+
+// groupKeys binds an expression, or a list of them in parentheses.
+func (b *binder) groupKeys(g *grouping, list *targetList, n *pg.Node) (positions []int) {
+	if row := n.GetRowExpr(); row != nil && row.RowFormat == pg.CoercionForm_COERCE_IMPLICIT_CAST {
+		for _, arg := range row.Args {
+			positions = append(positions, b.groupKeys(g, list, arg)...)
+		}
+		return positions
+	}
+	before := len(list.targets)
+	i := b.findTarget(list, n, groupClause.name)
+	key := b.comparable(list.targets[i].expr, "equality")
+	list.targets[i].expr = key
+	list.targets = list.targets[:before]
+	reads := logical.Reads(key)
+	if slices.ContainsFunc(b.level.aggregates, func(c *aggregateCall) bool { return reads.Has(c.Column) }) {
+		panic(pgerr.New(pgerr.GroupingError, "aggregate functions are not allowed in GROUP BY").At(b.at(key)))
+	}
+	if b.readsWindow(key) {
+		panic(pgerr.New(pgerr.WindowingError, "window functions are not allowed in GROUP BY").At(b.at(key)))
+	}
+	position := g.find(key)
+	if position < 0 {
+		position, g.keys = len(g.keys), append(g.keys, key)
+	}
+	return []int{position}
+}
+
+func (g *grouping) find(e logical.Expr) int {
+	return slices.IndexFunc(g.keys, func(key logical.Expr) bool { return logical.Same(key, e) })
+}
+
+// aggregate groups the input, and makes all that is evaluated later read the groups.
+func (b *binder) aggregate(input logical.Node, g *grouping, list *targetList, having logical.Expr) logical.Node {
+	l := b.level
+	input = b.expand(input, b.setCallsFor(g.keys))
+	p := b.projection(input)
+	for _, key := range g.keys {
+		b.addKey(g, p.add("", key))
+	}
+	regroup := func(e *logical.Expr) { *e = b.regroup(g, *e) }
+	for i := range list.targets {
+		regroup(&list.targets[i].expr)
+	}
+	if having != nil {
+		regroup(&having)
+	}
+	for _, w := range l.windows {
+		w.visit(regroup)
+	}
+	for _, call := range l.setCalls {
+		if !call.expanded {
+			call.Call = logical.MapOperands(call.Call, func(arg logical.Expr) logical.Expr { return b.regroup(g, arg) })
+		}
+	}
+	calls := make([]logical.AggregateCall, len(l.aggregates))
+	for i, call := range l.aggregates {
+		for _, direct := range call.Args[:call.direct] {
+			b.checkGrouped(g, direct)
+		}
+		calls[i] = call.finish(p)
+	}
+
+	var node logical.Node = &logical.Aggregate{Input: p.node(), Keys: g.inputs, Calls: calls}
+	var setIndex logical.ColumnID
+	if len(g.sets) > 1 {
+		setIndex = b.newColumn("", "grouping_set", types.Int8)
+		node = &logical.GroupingSets{Input: p.node(), Keys: g.inputs, Columns: g.outputs, Sets: g.sets, SetIndex: setIndex, Calls: calls}
+	}
+	if len(l.groupings) > 0 {
+		compute := &logical.Compute{Input: node}
+		for _, call := range l.groupings {
+			compute.Columns, compute.Exprs = append(compute.Columns, call.column), append(compute.Exprs, b.groupingValue(g, call, setIndex))
+		}
+		node = compute
+	}
+	if having != nil {
+		node = &logical.Filter{Input: node, Conditions: conjuncts(having)}
+	}
+	return node
+}
+
+func (b *binder) addKey(g *grouping, input logical.ColumnID) {
+	output := input
+	if len(g.sets) > 1 {
+		output = b.columns.Like(input)
+		b.owners[output] = b.level
+		b.level.pending.Add(output)
+	}
+	g.inputs, g.outputs = append(g.inputs, input), append(g.outputs, output)
+}
+
+// groupingValue returns GROUPING()'s bits for the set that setIndex names.
+func (b *binder) groupingValue(g *grouping, call *groupingCall, setIndex logical.ColumnID) logical.Expr {
+	choice := &logical.Case{T: types.Int4}
+	for i, set := range g.sets {
+		var bits int64
+		for _, arg := range call.args {
+			position := g.find(arg)
+			if position < 0 {
+				panic(pgerr.New(pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").At(b.at(arg)))
+			}
+			if bits <<= 1; !slices.Contains(set, position) {
+				bits |= 1
+			}
+		}
+		if i == len(g.sets)-1 {
+			choice.Else = int4(bits)
+			break
+		}
+		choice.When = append(choice.When, &logical.Compare{Op: function.Equal, Left: b.columns.Ref(setIndex), Right: logical.Int8(int64(i))})
+		choice.Then = append(choice.Then, int4(bits))
+	}
+	if choice.When == nil {
+		return choice.Else
+	}
+	return choice
+}
+
+func (b *binder) checkGrouped(g *grouping, e logical.Expr) {
+	if !hasSubquery(e) {
+		b.regroup(g, e)
+	}
+}
+
+// regroup returns e over the aggregation's output, and fails if it needs more.
+func (b *binder) regroup(g *grouping, e logical.Expr) logical.Expr {
+	position := slices.Index(g.keys, e)
+	// A constant that only equals a key keeps its value in the sets that leave the key out.
+	if _, constant := e.(*logical.Const); position < 0 && !constant {
+		position = g.find(e)
+	}
+	if position >= 0 {
+		return b.columns.Ref(g.outputs[position])
+	}
+	switch e := e.(type) {
+	case *logical.Column:
+		if !b.isInput(e.ID) {
+			return e
+		}
+		if output := b.groupedColumn(g, e.ID); output != 0 {
+			return b.columns.Ref(output)
+		}
+		panic(pgerr.New(pgerr.GroupingError, `column "%s" must appear in the GROUP BY clause or be used in an aggregate function`,
+			b.describe(e.ID)).At(b.at(e)))
+	case *logical.Subquery:
+		for id := range logical.Free(e.Plan).All() {
+			if !b.isInput(id) {
+				continue
+			}
+			output := b.groupedColumn(g, id)
+			if output == 0 {
+				panic(pgerr.New(pgerr.GroupingError, `subquery uses ungrouped column "%s" from outer query`, b.describe(id)).At(b.firstRead(e.Plan, id)))
+			}
+			if output != id {
+				b.renameColumn(e.Plan, id, output)
+			}
+		}
+	}
+	return logical.MapOperands(e, func(operand logical.Expr) logical.Expr { return b.regroup(g, operand) })
+}
+
+// isInput reports whether a column comes from the current level's FROM.
+func (b *binder) isInput(id logical.ColumnID) bool {
+	return b.owners[id] == b.level && !b.level.pending.Has(id)
+}
+
+// groupedColumn returns an input column's id above the aggregation, or zero. A
+// column that the grouped primary key determines becomes a key itself.
+func (b *binder) groupedColumn(g *grouping, id logical.ColumnID) logical.ColumnID {
+	if at := slices.Index(g.inputs, id); at >= 0 {
+		return g.outputs[at]
+	}
+	for _, it := range b.level.items {
+		if it.scan == nil || !slices.Contains(it.scan.Columns, id) {
+			continue
+		}
+		for _, key := range catalog.Dependents[*catalog.Constraint](b.env.Scope().Catalog, it.scan.Table.OID) {
+			if key.Type != catalog.PrimaryKey || key.Table != it.scan.Table.OID || key.Deferrable || !g.alwaysGroups(it.scan, key.Columns) {
+				continue
+			}
+			b.dependOn(key.OID, 0)
+			for i := range g.sets {
+				g.sets[i] = append(g.sets[i], len(g.inputs))
+			}
+			b.addKey(g, id)
+			return g.outputs[len(g.outputs)-1]
+		}
+	}
+	return 0
+}
+
+func (g *grouping) alwaysGroups(scan *logical.Scan, stored []catalog.ColumnID) bool {
+	for _, c := range stored {
+		position := slices.Index(g.inputs, scan.Columns[slices.Index(scan.Stored, c)])
+		if slices.ContainsFunc(g.sets, func(set []int) bool { return !slices.Contains(set, position) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// describe names an input column as the query does.
+func (b *binder) describe(id logical.ColumnID) string {
+	for _, it := range b.level.items {
+		for _, c := range it.columns {
+			if c.id == id && it.name != "" {
+				return it.name + "." + c.name
+			}
+		}
+	}
+	info := b.columns.Info(id)
+	return info.Qualifier + "." + info.Name
+}
+
+// visitExprs shows f the expressions of a tree, of its subqueries and of the CTEs that it reads.
+func visitExprs(root logical.Node, f func(*logical.Expr)) {
+	var seen []*logical.CTE
+	var visit func(logical.Node)
+	visit = func(n logical.Node) {
+		n.Visit(logical.Visitor{Expr: f})
+		if scan, ok := n.(*logical.CTEScan); ok && !slices.Contains(seen, scan.CTE) {
+			seen = append(seen, scan.CTE)
+			logical.Walk(scan.CTE.Plan, visit)
+		}
+	}
+	logical.Walk(root, visit)
+}
+
+func (b *binder) renameColumn(root logical.Node, from, to logical.ColumnID) {
+	visitExprs(root, func(e *logical.Expr) {
+		*e = logical.Rewrite(*e, func(e logical.Expr) logical.Expr {
+			if c, ok := e.(*logical.Column); ok && c.ID == from {
+				return b.columns.Ref(to)
+			}
+			return e
+		})
+	})
+}
+
+// firstRead returns where a tree names a column.
+func (b *binder) firstRead(root logical.Node, id logical.ColumnID) int32 {
+	var source *pg.Node
+	visitExprs(root, func(e *logical.Expr) {
+		logical.Contains(*e, func(e logical.Expr) bool {
+			if c, ok := e.(*logical.Column); ok && c.ID == id && source == nil {
+				source = b.sources[e]
+			}
+			return source != nil
+		})
+	})
+	return parse.Location(source)
+}

@@ -1,0 +1,41 @@
+package bind
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// sample binds TABLESAMPLE as a filter on a hash of each row's id. Both methods choose single rows.
+func (b *binder) sample(n *pg.RangeTableSample) (logical.Node, *item) {
+	r := n.Relation.GetRangeVar()
+	node, it := b.namedItem(r)
+	if it.scan == nil {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables and materialized views").At(r.Location))
+	}
+	method := must(catalog.Qualify(parse.Strings(n.Method)))(n.Location)
+	if !isSystem(method) || method.Name != "system" && method.Name != "bernoulli" {
+		panic(pgerr.New(pgerr.UndefinedObject, "tablesample method %s does not exist", method).At(n.Location))
+	}
+	if len(n.Args) != 1 {
+		panic(pgerr.New(pgerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args)).At(n.Location))
+	}
+	defer b.within(functionClause)()
+	b.level.lateral = true
+	percent := b.require(b.expr(n.Args[0]), types.Float4, "TABLESAMPLE")
+	var seed logical.Expr
+	if n.Repeatable != nil {
+		seed = b.require(b.expr(n.Repeatable), types.Float8, "REPEATABLE")
+	} else {
+		seed = b.callNamed("random", -1)
+	}
+	b.level.lateral = false
+	row := b.columns.Ref(b.hiddenColumn(it, catalog.RowID, "row_id", types.Int8))
+	test := &logical.Call{Fn: function.Sample, Args: []logical.Expr{row, percent, seed}, T: types.Bool}
+	return &logical.Filter{Input: node, Conditions: []logical.Expr{test}}, it
+}

@@ -1,0 +1,78 @@
+package bind
+
+import (
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// Type resolves the name of a type, with its modifier.
+func Type(env Env, name *pg.TypeName) (t types.T, err error) {
+	defer pgerr.Catch(&err)
+	return newBinder(env, Params{}).typeName(name), nil
+}
+
+func (b *binder) typeName(n *pg.TypeName) types.T {
+	name := must(catalog.Qualify(parse.Strings(n.Names)))(n.Location)
+	t, ok := b.findType(name, n.Location)
+	switch {
+	case ok:
+	case isSystem(name) && types.IsMissing(name.Name):
+		panic(pgerr.Unsupported("type %s", name.Name).At(n.Location))
+	default:
+		must(b.env.Scope().SchemasFor(name))(n.Location)
+		panic(pgerr.New(pgerr.UndefinedObject, `type "%s%s" does not exist`, name, strings.Repeat("[]", min(len(n.ArrayBounds), 1))).At(n.Location))
+	}
+	if n.Typmods != nil {
+		if t.Modifier == nil || t.Class == types.ClassDomain {
+			panic(pgerr.New(pgerr.SyntaxError, `type modifier is not allowed for type "%s"`, name).At(n.Location))
+		}
+		args := make([]int32, len(n.Typmods))
+		for i, mod := range n.Typmods {
+			if args[i] = mod.GetAConst().GetIval().GetIval(); mod.GetAConst().GetIval() == nil {
+				panic(pgerr.New(pgerr.SyntaxError, "type modifiers must be simple constants or identifiers").At(n.Location))
+			}
+		}
+		t.Mod = must(t.Modifier.Parse(args))(n.Location)
+	}
+	if n.ArrayBounds != nil && !t.IsArray() {
+		return must(types.ArrayOf(t))(n.Location)
+	}
+	return t
+}
+
+func isSystem(name catalog.QualifiedName) bool {
+	return name.Schema == "" || name.Schema == catalog.SystemSchemaName
+}
+
+func (b *binder) findType(name catalog.QualifiedName, location int32) (types.T, bool) {
+	if t, ok := types.ByName(name.Name); ok && isSystem(name) {
+		return t, true
+	}
+	return b.userType(name, location)
+}
+
+// relationLiteral resolves the name in a regclass literal as any other name, so
+// that stored text follows the relation and depends on it.
+func (b *binder) relationLiteral(literal string) (oid catalog.OID, ok bool) {
+	parts, ok := parse.SplitNames(literal, '.')
+	if _, err := strconv.Atoi(literal); !ok || err == nil || len(parts) == 0 {
+		return 0, false
+	}
+	o, _ := b.find(catalog.Relations, must(catalog.Qualify(parts))(-1), -1)
+	if o == nil {
+		return 0, false
+	}
+	return o.Head().OID, true
+}
+
+func (b *binder) userType(catalog.QualifiedName, int32) (types.T, bool) { return types.T{}, false }
+
+func (b *binder) enterDomain(e logical.Expr, _ types.T, _ bool) logical.Expr { return e }

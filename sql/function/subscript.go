@@ -1,0 +1,183 @@
+package function
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// The bounds of a slice that leaves them out.
+const (
+	NoLowerBound = math.MinInt64
+	NoUpperBound = math.MaxInt64
+)
+
+const maxArrayElements = 1<<27 - 1
+
+func encodeArray(c *Call, a types.Array) types.Value {
+	if len(a.Elems) == 0 {
+		a.Dims = nil
+	}
+	return types.Value{Bytes: types.AppendArray(nil, c.Result.Elem, a)}
+}
+
+// MakeArray is ARRAY[...], of elements or of arrays of one shape.
+var MakeArray = &Overload{Name: "array", CalledOnNull: true, Kernel: ByRow(func(c *Call, args []types.Value) (types.Value, error) {
+	if len(args) == 0 || !c.Args[0].Is(c.Result) {
+		return encodeArray(c, types.List(args)), nil
+	}
+	var whole types.Array
+	for i, arg := range args {
+		var part types.Array
+		if !arg.Null {
+			part = types.DecodeArray(arg.Bytes, c.Result.Elem)
+		}
+		if i > 0 && !slices.Equal(part.Dims, whole.Dims[1:]) {
+			return types.Null, pgerr.New(pgerr.ArraySubscriptError, "multidimensional arrays must have array expressions with matching dimensions")
+		}
+		whole.Dims, whole.Elems = append([]types.Dim{{Len: len(args), Lower: 1}}, part.Dims...), append(whole.Elems, part.Elems...)
+	}
+	if len(whole.Dims) > types.MaxDims {
+		return types.Null, pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", len(whole.Dims), types.MaxDims)
+	}
+	return encodeArray(c, whole), nil
+})}
+
+// position returns where subscripts lie among an array's elements, or -1.
+func position(dims []types.Dim, subscripts []types.Value) int {
+	if len(dims) != len(subscripts) {
+		return -1
+	}
+	at := 0
+	for i, d := range dims {
+		offset := int(subscripts[i].Word) - d.Lower
+		if offset < 0 || offset >= d.Len {
+			return -1
+		}
+		at = at*d.Len + offset
+	}
+	return at
+}
+
+// ArrayElement is array[i][j]...
+var ArrayElement = &Overload{Name: "subscript", Infallible: true, Kernel: ByRow(func(c *Call, args []types.Value) (types.Value, error) {
+	dims, members := types.DecodeDims(args[0].Bytes)
+	v := types.Null
+	for range position(dims, args[1:]) + 1 {
+		v, members = types.NextMember(members, c.Result.Def)
+	}
+	return v, nil
+})}
+
+// eachPosition calls f with the place of every element of a box within an array, in order.
+func eachPosition(dims, box []types.Dim, base int, f func(int)) {
+	if len(dims) == 0 {
+		f(base)
+		return
+	}
+	for i := range box[0].Len {
+		eachPosition(dims[1:], box[1:], base*dims[0].Len+box[0].Lower-dims[0].Lower+i, f)
+	}
+}
+
+// ArraySlice is array[a:b][c:d]..., with a pair of arguments for each dimension.
+var ArraySlice = &Overload{Name: "slice", Infallible: true, Kernel: ByRow(func(c *Call, args []types.Value) (types.Value, error) {
+	a, bounds := types.DecodeArray(args[0].Bytes, c.Result.Elem), args[1:]
+	var slice types.Array
+	if len(bounds)/2 > len(a.Dims) {
+		return encodeArray(c, slice), nil
+	}
+	box := slices.Clone(a.Dims)
+	for i, d := range a.Dims {
+		if 2*i < len(bounds) {
+			lower, upper := max(int(bounds[2*i].Word), d.Lower), min(int(bounds[2*i+1].Word), d.Lower+d.Len-1)
+			box[i] = types.Dim{Len: max(upper-lower+1, 0), Lower: lower}
+		}
+		slice.Dims = append(slice.Dims, types.Dim{Len: box[i].Len, Lower: 1})
+	}
+	eachPosition(a.Dims, box, 0, func(at int) { slice.Elems = append(slice.Elems, a.Elems[at]) })
+	return encodeArray(c, slice), nil
+})}
+
+// ArrayAssign is SET array[a:b]... = values. Its arguments are the array, the new
+// values and the bounds. A value that is no array is one element, and its bounds are equal.
+var ArrayAssign = &Overload{Name: "assign", CalledOnNull: true, Kernel: ByRow(func(c *Call, args []types.Value) (types.Value, error) {
+	var a types.Array
+	if !args[0].Null {
+		a = types.DecodeArray(args[0].Bytes, c.Result.Elem)
+	}
+	box, err := assignedBox(a.Dims, args[2:])
+	if err != nil {
+		return types.Null, err
+	}
+	values := args[1:2]
+	if c.Args[1].IsArray() {
+		if args[1].Null {
+			return args[0], nil
+		}
+		if values = types.DecodeArray(args[1].Bytes, c.Result.Elem).Elems; len(values) < types.Cardinality(box) {
+			return types.Null, pgerr.New(pgerr.ArraySubscriptError, "source array too small")
+		}
+	}
+	if a, err = extend(a, box); err != nil {
+		return types.Null, err
+	}
+	eachPosition(a.Dims, box, 0, func(at int) { a.Elems[at], values = values[0], values[1:] })
+	return encodeArray(c, a), nil
+})}
+
+func assignedBox(dims []types.Dim, bounds []types.Value) (box []types.Dim, err error) {
+	if len(dims) > 0 && len(dims) != len(bounds)/2 {
+		return nil, pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts")
+	}
+	for pair := range slices.Chunk(bounds, 2) {
+		lower, upper := int(pair[0].Word), int(pair[1].Word)
+		switch {
+		case pair[0].Null || pair[1].Null:
+			return nil, pgerr.New(pgerr.NullValueNotAllowed, "array subscript in assignment must not be null")
+		case len(dims) == 0 && (lower == NoLowerBound || upper == NoUpperBound):
+			return nil, pgerr.New(pgerr.ArraySubscriptError, "array slice subscript must provide both boundaries")
+		}
+		if lower == NoLowerBound {
+			lower = dims[len(box)].Lower
+		}
+		if upper == NoUpperBound {
+			upper = dims[len(box)].Lower + dims[len(box)].Len - 1
+		}
+		if upper < lower {
+			return nil, pgerr.New(pgerr.ArraySubscriptError, "upper bound cannot be less than lower bound")
+		}
+		if box = append(box, types.Dim{Len: upper - lower + 1, Lower: lower}); types.Cardinality(box) > maxArrayElements {
+			return nil, errArrayTooLarge()
+		}
+	}
+	return box, nil
+}
+
+func errArrayTooLarge() error {
+	return pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", maxArrayElements)
+}
+
+// extend returns an array that holds box. Only an empty one or one of one dimension can grow.
+func extend(a types.Array, box []types.Dim) (types.Array, error) {
+	dims := slices.Clone(box)
+	for i, d := range a.Dims {
+		lower := min(d.Lower, box[i].Lower)
+		dims[i] = types.Dim{Len: max(d.Lower+d.Len, box[i].Lower+box[i].Len) - lower, Lower: lower}
+	}
+	switch {
+	case slices.Equal(dims, a.Dims):
+		return a, nil
+	case len(a.Dims) > 1:
+		return a, pgerr.New(pgerr.ArraySubscriptError, "array subscript out of range")
+	case types.Cardinality(dims) > maxArrayElements:
+		return a, errArrayTooLarge()
+	}
+	grown := types.Array{Dims: dims, Elems: slices.Repeat([]types.Value{types.Null}, types.Cardinality(dims))}
+	if len(a.Dims) == 1 {
+		copy(grown.Elems[a.Dims[0].Lower-dims[0].Lower:], a.Elems)
+	}
+	return grown, nil
+}
