@@ -1,7 +1,3 @@
-// Package storage keeps tables: transactions, locks, Parquet files, tails, the
-// commit log and the column cache. It knows no plans.
-//
-// This package is part of the engine's inside and has no stable API.
 package storage
 
 import (

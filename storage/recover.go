@@ -1,0 +1,165 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// initialize makes an empty directory a data directory.
+func (s *Store) initialize() (err error) {
+	if err := s.dir.beginInitializing(); err != nil {
+		return err
+	}
+	if s.db, err = pebble.Open(s.dir.join(logDir), s.logOptions()); err != nil {
+		return fmt.Errorf("could not create the commit log: %w", err)
+	}
+	s.lastOID.Store(int64(catalog.FirstUserOID) - 1)
+	s.start(&state{catalog: new(catalog.Catalog)})
+	var first change
+	for _, o := range catalog.Bootstrap() {
+		first.objects = append(first.objects, objectEdit{oid: o.Head().OID, after: o})
+	}
+	if err := s.commit(&first); err != nil {
+		return err
+	}
+	return s.dir.finishInitializing()
+}
+
+func (s *Store) start(first *state) {
+	first.record = new(commitRecord)
+	s.applied = first
+	s.published.Store(first)
+}
+
+// recover reads the commit log without changing it, since opening it to write
+// would delete whatever a damaged manifest fails to name.
+func (s *Store) recover() error {
+	recovered, err := s.readLog()
+	if err == nil {
+		s.upkeep.marked, err = s.dir.committedMark()
+	}
+	if err == nil && recovered.commit < max(s.upkeep.marked, 1) {
+		err = fmt.Errorf("it ends at commit %d, before commit %d", recovered.commit, max(s.upkeep.marked, 1))
+	}
+	if err != nil {
+		return pgerr.New(pgerr.DataCorrupted, "the commit log in %s is damaged or missing: %w", s.dir.join(logDir), err).
+			Hint("Nothing was changed. Restore the data directory from a backup.")
+	}
+	s.start(recovered)
+	return nil
+}
+
+func (s *Store) reopenLog() (err error) {
+	options := s.logOptions()
+	options.ErrorIfNotExists = true
+	s.makeRoomToStart()
+	if s.db, err = pebble.Open(s.dir.join(logDir), options); err != nil {
+		return fmt.Errorf("could not open the commit log: %w", err)
+	}
+	return nil
+}
+
+func (s *Store) readLog() (_ *state, err error) {
+	names, err := s.FS.List(s.dir.join(logDir))
+	if err != nil {
+		return nil, err
+	}
+	// Pebble takes a missing write-ahead file for an empty one.
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".log") }) {
+		return nil, errors.New("it has no write-ahead file")
+	}
+	options := s.logOptions()
+	options.ReadOnly = true
+	db, err := pebble.Open(s.dir.join(logDir), options)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	records, err := db.NewIter(nil)
+	if err != nil {
+		return nil, err
+	}
+	r := recovery{s: s, state: state{layouts: map[catalog.OID]*layout{}}}
+	for records.First(); records.Valid() && err == nil; records.Next() {
+		err = r.add(records.Key(), records.Value())
+	}
+	if err = errors.Join(err, records.Close()); err != nil {
+		return nil, err
+	}
+	r.catalog, err = catalog.Decode(r.objects)
+	return &r.state, err
+}
+
+// recovery builds a state from the log's records, in key order.
+type recovery struct {
+	state
+	s       *Store
+	objects [][]byte
+	part    *part // of the last record
+}
+
+func (r *recovery) add(key, value []byte) error {
+	switch key[0] {
+	case countersPrefix:
+		r.commit = r.s.decodeCounters(value)
+	case objectPrefix:
+		r.objects = append(r.objects, bytes.Clone(value))
+	case sequencePrefix:
+		r.s.restoreSequence(catalog.OID(be.Uint32(key[1:])), value)
+	case partPrefix:
+		return r.addToPart(catalog.OID(be.Uint32(key[1:])), be.Uint64(key[5:]), key[13], be.Uint64(key[14:]), value)
+	default:
+		return fmt.Errorf("unknown record %x", key)
+	}
+	return nil
+}
+
+func (r *recovery) addToPart(storage catalog.OID, id uint64, kind byte, number uint64, value []byte) error {
+	l := r.layouts[storage]
+	if l == nil {
+		l = new(layout)
+		r.layouts[storage] = l
+	}
+	continues := r.part != nil && r.part.id == id
+	switch {
+	case kind == fileKind:
+		var record fileRecord
+		if err := json.Unmarshal(value, &record); err != nil {
+			return err
+		}
+		r.part = newFilePart(id, record.Groups, r.s.newFile(storage, id, record.Meta), record.Commit)
+		l.files = append(l.files, r.part)
+	case kind == rowsKind:
+		commit, rows, err := decodeRows(value)
+		if err != nil {
+			return err
+		}
+		if !continues {
+			r.part = newTailPart(id, rows.columns)
+			l.tail = append(l.tail, r.part)
+		}
+		if have := r.part.size(); uint64(have) != number {
+			return fmt.Errorf("part %d has %d rows before row %d", id, have, number)
+		}
+		r.part.append(rows.batch, nil, commit)
+	case kind == deletedKind && continues:
+		positions, err := decodeDeletions(value)
+		if err != nil {
+			return err
+		}
+		r.part.delete(positions, forgotten)
+		r.part.deletionRecords++
+	default:
+		return fmt.Errorf("unexpected record %c of part %d", kind, id)
+	}
+	return nil
+}

@@ -1,0 +1,271 @@
+// Package storage keeps tables: transactions, locks, Parquet files, tails, the
+// commit log and the column cache. It knows no plans.
+//
+// A table is a list of parts, its layout. A part is a Parquet file, or a piece
+// of the tail in memory. Rows are only ever added to a part and marked as
+// deleted, each with the number of its commit, so a snapshot is a layout and a
+// number. Upkeep replaces parts by fresh files, and older snapshots keep the old ones.
+//
+// A transaction's own writes are parts too, private and stamped by statement.
+// It deletes committed rows by id, since upkeep may move them before it commits.
+//
+// This package is part of the engine's inside and has no stable API.
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/storage/lock"
+	"github.com/gpgo/gpgo/storage/spill"
+)
+
+// Options configures a Store. Every field has a default.
+type Options struct {
+	Segments int
+	// Memory is the bytes for the cache, the tails, unwritten rows and the commit log.
+	Memory int64
+	FS     vfs.FS
+	Logger *slog.Logger
+	// Fatal is called when the commit log fails, so that nobody can tell whether a
+	// commit is durable. It must not return. The default exits the process.
+	Fatal func(error)
+
+	limits       limits // tests make them small
+	manualUpkeep bool
+}
+
+// limits are the sizes at which rows move from one form to another.
+type limits struct {
+	fileRows int // the most in a file
+	bulkRows int // a commit of this many writes files, and a part of the tail is full
+	tailRows int // the tail is flushed
+
+	fileBytes, tailBytes, bufferBytes int64
+}
+
+func (o *Options) setDefaults() {
+	o.Segments = cmp.Or(o.Segments, 1)
+	o.Memory = cmp.Or(o.Memory, 1<<30)
+	o.FS = cmp.Or(o.FS, vfs.Default)
+	o.Logger = cmp.Or(o.Logger, slog.Default())
+	if o.Fatal == nil {
+		o.Fatal = func(err error) {
+			o.Logger.Error("stopping, because the commit log failed", "error", err)
+			os.Exit(1)
+		}
+	}
+	l := &o.limits
+	l.fileRows, l.bulkRows, l.tailRows = cmp.Or(l.fileRows, 1<<17), cmp.Or(l.bulkRows, 1<<12), cmp.Or(l.tailRows, 1<<15)
+	l.tailBytes, l.bufferBytes = min(o.Memory/20, 256<<20), o.Memory/5
+	l.fileBytes = min(max(l.bufferBytes/int64(o.Segments+runtime.GOMAXPROCS(0)), 1<<20), 64<<20)
+}
+
+// Store is an open data directory. Any goroutine may use it.
+type Store struct {
+	Options
+	dir      directory
+	dirLock  io.Closer
+	db       *pebble.DB
+	cache    *cache
+	spillDir *spill.Dir
+	locks    lock.Manager
+
+	lastOID, lastRowID, lastPart atomic.Int64
+
+	commitMu  sync.Mutex
+	applied   *state                // the newest commit in the log, perhaps not synced
+	published atomic.Pointer[state] // the newest that is durable
+	pins      pins
+	tables    sync.Map // of *sharedTable, by storage OID
+	sequences sequences
+
+	buffered atomic.Int64  // bytes of uncommitted rows in memory
+	encoders chan struct{} // a token for each file being written
+
+	upkeep upkeep
+}
+
+// state is the database after one commit.
+type state struct {
+	commit  uint64
+	catalog *catalog.Catalog
+	layouts map[catalog.OID]*layout // by storage OID; an empty table may have none
+	record  *commitRecord
+}
+
+// Open opens a data directory, first creating it if it is missing or empty.
+func Open(path string, options Options) (_ *Store, err error) {
+	s := newStore(path, options)
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, s.release())
+		}
+	}()
+	if err := s.load(true); err != nil {
+		return nil, err
+	}
+	if s.spillDir, err = spill.OpenDir(s.FS, s.dir.join(spillDir)); err != nil {
+		return nil, err
+	}
+	if err := s.setOrphansAside(); err != nil {
+		return nil, err
+	}
+	s.startUpkeep()
+	return s, nil
+}
+
+func newStore(path string, options Options) *Store {
+	options.setDefaults()
+	s := &Store{Options: options, dir: directory{options.FS, path}, encoders: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	s.upkeep.opened = time.Now()
+	return s
+}
+
+// load locks the directory and reads its commit log. Unless it is for writing,
+// it changes nothing.
+func (s *Store) load(writable bool) (err error) {
+	if s.dirLock, err = s.dir.lock(writable); err != nil {
+		return err
+	}
+	if s.cache, err = newCache(s.Memory / 10 * 7); err != nil {
+		return err
+	}
+	fresh, err := s.dir.inspect()
+	if err != nil {
+		return err
+	}
+	if fresh {
+		return s.initialize()
+	}
+	if err := s.recover(); err != nil || !writable {
+		return err
+	}
+	return s.reopenLog()
+}
+
+// Close waits for upkeep and closes the directory. All transactions must have ended.
+func (s *Store) Close() error {
+	s.stopUpkeep()
+	err := s.saveSequences()
+	s.removeObsolete()
+	s.markCommitted()
+	return errors.Join(err, s.release())
+}
+
+func (s *Store) release() (err error) {
+	if s.db != nil {
+		err = s.db.Close()
+	}
+	if s.cache != nil {
+		s.cache.close()
+	}
+	if s.dirLock != nil {
+		err = errors.Join(err, s.dirLock.Close())
+	}
+	return err
+}
+
+// Catalog returns the newest committed catalog.
+func (s *Store) Catalog() *catalog.Catalog { return s.published.Load().catalog }
+
+// NewOID returns an OID that no committed object has had.
+func (s *Store) NewOID() catalog.OID { return catalog.OID(s.lastOID.Add(1)) }
+
+// SpillDir returns the directory for temporary files.
+func (s *Store) SpillDir() *spill.Dir { return s.spillDir }
+
+// LockWaits counts the lock requests that are waiting.
+func (s *Store) LockWaits() int { return s.locks.Waiting() }
+
+// fatal stops everything, since the log's state is unknown.
+func (s *Store) fatal(err error) {
+	s.Fatal(err)
+	panic("storage: Options.Fatal returned")
+}
+
+// sharedTable is how the writers of one table meet.
+type sharedTable struct {
+	// layoutMu is read-locked by a commit, from finding the rows that it deletes
+	// until it is published, and locked by upkeep to move rows.
+	layoutMu sync.RWMutex
+	// keyMu makes looking for a unique key and inserting it one step.
+	keyMu sync.Mutex
+	// lastDelete is the newest commit that deleted or updated a row.
+	lastDelete atomic.Uint64
+
+	mu      sync.Mutex
+	writers []*writeSet
+}
+
+func (s *Store) sharedTable(storage catalog.OID) *sharedTable {
+	shared, ok := s.tables.Load(storage)
+	if !ok {
+		shared, _ = s.tables.LoadOrStore(storage, new(sharedTable))
+	}
+	return shared.(*sharedTable)
+}
+
+// pins counts the snapshots of each commit.
+type pins struct {
+	mu     sync.Mutex
+	counts map[uint64]int
+}
+
+// pin returns the published state, and keeps what it needs until unpin.
+func (s *Store) pin() *state {
+	s.pins.mu.Lock()
+	defer s.pins.mu.Unlock()
+	if s.pins.counts == nil {
+		s.pins.counts = map[uint64]int{}
+	}
+	current := s.published.Load()
+	s.pins.counts[current.commit]++
+	return current
+}
+
+// repin adds a pin to a commit that has one.
+func (s *Store) repin(commit uint64) {
+	s.pins.mu.Lock()
+	defer s.pins.mu.Unlock()
+	s.pins.counts[commit]++
+}
+
+func (s *Store) unpin(commit uint64) {
+	s.pins.mu.Lock()
+	defer s.pins.mu.Unlock()
+	if s.pins.counts[commit]--; s.pins.counts[commit] == 0 {
+		delete(s.pins.counts, commit)
+	}
+}
+
+// horizon returns the oldest commit that any snapshot, now or later, can be of.
+func (s *Store) horizon() uint64 {
+	s.pins.mu.Lock()
+	defer s.pins.mu.Unlock()
+	oldest := s.published.Load().commit
+	for commit := range s.pins.counts {
+		oldest = min(oldest, commit)
+	}
+	return oldest
+}
+
+// interrupted returns why ctx has ended, or nil.
+func interrupted(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return nil
+}

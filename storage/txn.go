@@ -1,0 +1,204 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/lock"
+)
+
+// Isolation is a transaction's isolation level.
+type Isolation uint8
+
+// The isolation levels.
+const (
+	ReadCommitted Isolation = iota
+	RepeatableRead
+	Serializable
+)
+
+// LockMode is the strength of a lock on a table.
+type LockMode = lock.Mode
+
+// The modes of LockTable.
+const (
+	AccessShare          = lock.AccessShare
+	RowShare             = lock.RowShare
+	RowExclusive         = lock.RowExclusive
+	ShareUpdateExclusive = lock.ShareUpdateExclusive
+	Share                = lock.Share
+	ShareRowExclusive    = lock.ShareRowExclusive
+	Exclusive            = lock.Exclusive
+	AccessExclusive      = lock.AccessExclusive
+)
+
+// What to do about a lock that another transaction holds.
+const (
+	Wait   = lock.Wait
+	NoWait = lock.NoWait
+)
+
+// Txn is a transaction. One goroutine steers it, and while a statement runs any
+// may read, lock and insert. A statement that fails leaves its writes behind,
+// for Rollback or RollbackTo.
+type Txn struct {
+	store     *Store
+	locks     *lock.Owner
+	isolation Isolation
+	readOnly  bool
+	ended     bool
+
+	// stamp marks the writes being made now. No snapshot so far sees them.
+	stamp atomic.Uint64
+	// first is the state that every statement sees, above READ COMMITTED.
+	first *state
+
+	mu           sync.Mutex
+	writes       map[catalog.OID]*writeSet // by storage OID
+	reads        map[catalog.OID]*readSet  // likewise, if serializable
+	edits        catalogEdits
+	deferred     []deferredCheck
+	usedSequence bool
+}
+
+// Begin starts a READ COMMITTED transaction, which Commit or Rollback must end.
+func (s *Store) Begin() *Txn {
+	t := &Txn{store: s, locks: s.locks.NewOwner()}
+	t.stamp.Store(1)
+	return t
+}
+
+// Store returns the store that the transaction belongs to.
+func (t *Txn) Store() *Store { return t.store }
+
+// SetIsolation changes the level. It must come before the first Snapshot.
+func (t *Txn) SetIsolation(level Isolation) { t.isolation = level }
+
+// Isolation returns the level.
+func (t *Txn) Isolation() Isolation { return t.isolation }
+
+// SetReadOnly makes sequences refuse to advance. Statements that write are the session's to refuse.
+func (t *Txn) SetReadOnly(readOnly bool) { t.readOnly = readOnly }
+
+// SetLockTimeout limits each wait for a lock; zero does not.
+func (t *Txn) SetLockTimeout(timeout time.Duration) { t.locks.Timeout = timeout }
+
+// Snapshot begins a statement. The caller must Close it.
+func (t *Txn) Snapshot() *Snapshot {
+	seen := t.first
+	if t.isolation == ReadCommitted {
+		seen = t.store.pin()
+	} else {
+		if seen == nil {
+			first := *t.store.pin()
+			if t.isolation != Serializable {
+				first.record = nil // it would keep every later commit's record alive
+			}
+			t.first, seen = &first, &first
+		}
+		t.store.repin(seen.commit)
+	}
+	return &Snapshot{txn: t, commit: seen.commit, layouts: seen.layouts, own: t.stamp.Add(1) - 1}
+}
+
+// Latest returns a snapshot of every commit so far and of all the transaction's
+// writes, later ones too, for checking constraints. The caller must Close it.
+func (t *Txn) Latest() *Snapshot {
+	seen := t.store.pin()
+	return &Snapshot{txn: t, commit: seen.commit, layouts: seen.layouts, own: future}
+}
+
+// LockTable locks a table, or any other object, until the transaction ends.
+func (t *Txn) LockTable(ctx context.Context, oid catalog.OID, mode LockMode, policy lock.Policy) error {
+	err := t.locks.Lock(ctx, lock.Resource{Object: oid}, mode, policy)
+	if !errors.Is(err, lock.ErrBusy) {
+		return err
+	}
+	if o := t.Catalog().Object(oid); o != nil {
+		return pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on relation "%s"`, o.Head().Name)
+	}
+	return pgerr.New(pgerr.LockNotAvailable, "could not obtain lock on relation %d", oid)
+}
+
+// LockRows locks rows in the given order, and returns those that it got: all,
+// unless the policy skips locked ones. They may have changed since any snapshot.
+func (t *Txn) LockRows(ctx context.Context, table *catalog.Table, ids []int64, mode lock.Mode, policy lock.Policy) ([]int64, error) {
+	locked, err := t.locks.LockRows(ctx, table.OID, ids, mode, policy)
+	if errors.Is(err, lock.ErrBusy) {
+		err = pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on row in relation "%s"`, table.Name)
+	}
+	return locked, err
+}
+
+// Savepoint is a moment in a transaction. Releasing one needs no call.
+type Savepoint struct {
+	stamp uint64 // of the last write before it
+	locks lock.Mark
+}
+
+// Savepoint returns the present moment.
+func (t *Txn) Savepoint() Savepoint { return Savepoint{t.stamp.Add(1) - 1, t.locks.Mark()} }
+
+// RollbackTo undoes the writes, catalog edits and locks since a savepoint, which stays valid.
+func (t *Txn) RollbackTo(savepoint Savepoint) {
+	t.undoAfter(savepoint.stamp)
+	t.mu.Lock()
+	t.edits.undoAfter(savepoint.stamp)
+	t.mu.Unlock()
+	t.locks.ReleaseTo(savepoint.locks)
+}
+
+// ErrRestart asks for a READ COMMITTED statement to be run again on a new
+// snapshot, after Restart, because a row that it must change has changed.
+var ErrRestart = pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent update")
+
+// Restart undoes the writes of the snapshot's statement, and keeps its locks so
+// that the next attempt gets further.
+func (s *Snapshot) Restart() { s.txn.undoAfter(s.own) }
+
+func (t *Txn) undoAfter(stamp uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, w := range t.writes {
+		w.undoAfter(stamp)
+	}
+	for len(t.deferred) > 0 && t.deferred[len(t.deferred)-1].stamp > stamp {
+		t.deferred = t.deferred[:len(t.deferred)-1]
+	}
+}
+
+type deferredCheck struct {
+	stamp uint64
+	check func(context.Context) error
+}
+
+// Defer has Commit run a check first, unless the present statement is rolled back.
+func (t *Txn) Defer(check func(context.Context) error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.deferred = append(t.deferred, deferredCheck{t.stamp.Load(), check})
+}
+
+// Rollback ends the transaction without its changes. After an end it does nothing.
+func (t *Txn) Rollback() {
+	if t.ended {
+		return
+	}
+	t.ended = true
+	current := t.store.Catalog()
+	for storage, w := range t.writes {
+		w.close()
+		if table := current.Table(w.table); table == nil || table.Storage != storage {
+			t.store.tables.Delete(storage)
+		}
+	}
+	if t.first != nil {
+		t.store.unpin(t.first.commit)
+	}
+	t.locks.ReleaseAll()
+}
