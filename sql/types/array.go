@@ -1,9 +1,6 @@
 package types
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "encoding/binary"
 
 // MaxDims is the most dimensions that an array may have.
 const MaxDims = 6
@@ -100,7 +97,7 @@ func newArray(oid OID, elem *Def) *Def {
 	}
 	if m := elem.Modifier; m != nil {
 		def.Modifier = &Modifier{Parse: m.Parse, Print: func(mod int32) string { return m.Print(mod) + "[]" }}
-		def.Modifier.Fit = func(buf []byte, v Value, mod int32, explicit bool) (_ Value, err error) {
+		def.Modifier.Fit = func(_ []byte, v Value, mod int32, explicit bool) (_ Value, err error) {
 			a := DecodeArray(v.Bytes, elem)
 			for i, e := range a.Elems {
 				if e.Null {
@@ -110,7 +107,7 @@ func newArray(oid OID, elem *Def) *Def {
 					return Null, err
 				}
 			}
-			return Value{Bytes: AppendArray(slices.Clip(buf), elem, a)}, nil
+			return Value{Bytes: AppendArray(nil, elem, a)}, nil
 		}
 	}
 	return def

@@ -91,7 +91,7 @@ type Field struct {
 }
 
 // Codec converts non-NULL values to and from the protocol's two formats.
-// A Value returned by Parse or Decode may alias the input, or buf, an empty
+// Parse trusts its text to be UTF-8; Decode checks. A Value returned by Parse or Decode may alias the input, or buf, an empty
 // scratch slice; it is valid until either changes.
 type Codec struct {
 	Parse  func(buf, text []byte, f *Format) (Value, error)
@@ -106,6 +106,7 @@ type Modifier struct {
 	// Print returns the whole type name, as format_type does.
 	Print func(mod int32) string
 	// Fit rounds, pads or truncates v to mod; only an explicit cast may cut text.
+	// The result may alias v or buf, and v may lie in buf.
 	Fit func(buf []byte, v Value, mod int32, explicit bool) (Value, error)
 }
 
@@ -149,6 +150,6 @@ func (t T) Precision() (precision, scale int, ok bool) {
 	if t.Rep != RepDecimal || t.Mod == NoMod {
 		return 0, 0, false
 	}
-	mod := int(t.Mod) - 4
-	return mod >> 16, ((mod & 0x7ff) ^ 1024) - 1024, true
+	precision, scale = numericMod(t.Mod)
+	return precision, scale, true
 }

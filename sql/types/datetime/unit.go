@@ -1,0 +1,88 @@
+package datetime
+
+import "strings"
+
+// Unit is a length of time, or another field that extract knows.
+type Unit uint8
+
+// The units. Those up to Millennia are lengths.
+const (
+	Microseconds Unit = iota
+	Milliseconds
+	Seconds
+	Minutes
+	Hours
+	Days
+	Weeks
+	Months
+	Quarters
+	Years
+	Decades
+	Centuries
+	Millennia
+	DayOfWeek
+	ISODayOfWeek
+	DayOfYear
+	ISOYear
+	Epoch
+	Julian
+	ZoneOffset
+	ZoneHour
+	ZoneMinute
+)
+
+// Only the first letters of a unit's name count.
+const unitNameLen = 10
+
+var units = func() map[string]Unit {
+	units := map[string]Unit{}
+	for unit, names := range [...]string{
+		"us usec usecs usecond useconds microsecon", "ms msec msecs msecond mseconds millisecon",
+		"s sec secs second seconds", "m mm min mins minute minutes", "h hr hrs hour hours", "d day days", "w week weeks",
+		"mon mons month months", "qtr quarter", "y yr yrs year years", "dec decs decade decades", "c cent century centuries",
+		"mil mils millennium millennia", "dow", "isodow", "doy", "isoyear", "epoch", "j jd julian", "timezone", "timezone_h", "timezone_m",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			units[name] = Unit(unit)
+		}
+	}
+	return units
+}()
+
+// ParseUnit finds a unit by any of its names.
+func ParseUnit(name string) (Unit, bool) {
+	unit, ok := units[strings.ToLower(name[:min(len(name), unitNameLen)])]
+	return unit, ok
+}
+
+func (u Unit) length() Interval {
+	return [...]Interval{
+		{Micros: 1}, {Micros: 1000}, {Micros: Second}, {Micros: Minute}, {Micros: Hour}, {Days: 1}, {Days: 7},
+		{Months: 1}, {Months: 3}, {Months: 12}, {Months: 120}, {Months: 1200}, {Months: 12000},
+	}[u]
+}
+
+// Trunc returns the start of the unit of length that a finite timestamp lies in.
+func Trunc(ts int64, unit Unit) int64 {
+	if unit < Days {
+		length := unit.length().Micros
+		return FloorDiv(ts, length) * length
+	}
+	date, _ := Split(ts)
+	switch unit {
+	case Days:
+		return date * Day
+	case Weeks:
+		return (date - int64(Weekday(date-1))) * Day
+	}
+	year, month, _ := Civil(date)
+	months := int(unit.length().Months)
+	if months <= 12 {
+		return DateOf(year, (month-1)/months*months+1, 1) * Day
+	}
+	years, first := int64(months/12), int64(1) // centuries start with year 1, decades with year 0
+	if unit == Decades {
+		first = 0
+	}
+	return DateOf(int(FloorDiv(int64(year)-first, years)*years+first), 1, 1) * Day
+}

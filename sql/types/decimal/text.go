@@ -1,0 +1,200 @@
+package decimal
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// ParseScaled reads the plain form, such as -12.50, of a number that fits a word.
+func ParseScaled(text []byte) (coef int64, scale int, ok bool) {
+	negative := len(text) > 0 && text[0] == '-'
+	if negative {
+		text = text[1:]
+	}
+	if len(text) == 0 || len(text) > MaxWordDigits {
+		return 0, 0, false
+	}
+	point := -1
+	for i, c := range text {
+		switch {
+		case c-'0' <= 9:
+			coef = coef*10 + int64(c-'0')
+		case c == '.' && point < 0 && len(text) > 1:
+			point, scale = i, len(text)-i-1
+		default:
+			return 0, 0, false
+		}
+	}
+	if negative {
+		coef = -coef
+	}
+	return coef, scale, true
+}
+
+var (
+	decimalSyntax = regexp.MustCompile(`^([+-]?)(\d+(?:_\d+)*)?(?:\.(\d+(?:_\d+)*)?)?(?:e([+-]?\d+(?:_\d+)*))?$`)
+	radixSyntax   = regexp.MustCompile(`^[+-]?0[xob]`)
+)
+
+// Parse reads a number as PostgreSQL does.
+func Parse(text []byte) (_ Number, err error) {
+	if coef, scale, ok := ParseScaled(text); ok {
+		return New(coef, scale), nil
+	}
+	defer pgerr.Catch(&err)
+	s := strings.ToLower(strings.Trim(string(text), " \t\n\r\v\f"))
+	switch s {
+	case "nan":
+		return NaN, nil
+	case "infinity", "+infinity", "inf", "+inf":
+		return Inf, nil
+	case "-infinity", "-inf":
+		return NegInf, nil
+	}
+	if len(s) > 4*maxWholeDigits {
+		return NaN, overflow()
+	}
+	if radixSyntax.MatchString(s) {
+		if coef, ok := new(big.Int).SetString(s, 0); ok {
+			return FromBig(coef, 0), nil
+		}
+	}
+	m := decimalSyntax.FindStringSubmatch(s)
+	if m == nil || m[2] == "" && m[3] == "" {
+		return NaN, pgerr.New(pgerr.InvalidTextRepresentation, `invalid input syntax for type numeric: "%s"`, text)
+	}
+	plain := func(s string) string { return strings.ReplaceAll(s, "_", "") }
+	exponent, _ := strconv.ParseInt(plain(m[4]), 10, 32) // saturates
+	coef, _ := new(big.Int).SetString(m[1]+plain(m[2]+m[3]), 10)
+	scale := len(plain(m[3])) - int(exponent)
+	if coef.Sign() == 0 {
+		scale = max(scale, 0)
+	}
+	if scale > maxScale || scale < -maxWholeDigits {
+		return NaN, overflow()
+	}
+	return FromBig(coef, scale), nil
+}
+
+func (n Number) appendDigits(dst []byte) []byte {
+	if n.huge == nil && n.magnitude.hi == 0 {
+		return strconv.AppendUint(dst, n.magnitude.lo, 10)
+	}
+	return append(dst, n.Abs().Big(0).String()...)
+}
+
+// AppendText appends n as PostgreSQL prints it.
+func (n Number) AppendText(dst []byte) []byte {
+	switch n.form {
+	case formNaN:
+		return append(dst, "NaN"...)
+	case formInf:
+		return append(dst, "Infinity"...)
+	case formNegInf:
+		return append(dst, "-Infinity"...)
+	case formNegative:
+		dst = append(dst, '-')
+	}
+	var buf [40]byte
+	digits := n.appendDigits(buf[:0])
+	switch whole := len(digits) - n.Scale(); {
+	case n.scale == 0:
+		return append(dst, digits...)
+	case whole > 0:
+		return append(append(append(dst, digits[:whole]...), '.'), digits[whole:]...)
+	default:
+		dst = append(dst, "0."...)
+		for range -whole {
+			dst = append(dst, '0')
+		}
+		return append(dst, digits...)
+	}
+}
+
+func (n Number) String() string { return string(n.AppendText(nil)) }
+
+// Float returns the nearest float64, which is infinite or zero if n is out of its range.
+func (n Number) Float() float64 {
+	if coef, ok := n.Coefficient(); ok && n.scale <= MaxWordDigits && max(coef, -coef) < 1<<53 {
+		return float64(coef) / float64(Pow10[n.scale])
+	}
+	f, _ := strconv.ParseFloat(n.String(), 64)
+	return f
+}
+
+// FromFloat returns f rounded to a number of significant digits.
+func FromFloat(f float64, digits int) Number {
+	n, _ := Parse(strconv.AppendFloat(nil, f, 'g', digits, 64)) // every float is in range
+	return n
+}
+
+// The signs of the protocol's binary form.
+var wireSigns = [...]uint16{formPositive: 0, formNegative: 0x4000, formNaN: 0xc000, formInf: 0xd000, formNegInf: 0xf000}
+
+// AppendWire appends the protocol's binary form, whose digits are in base 10,000.
+func (n Number) AppendWire(dst []byte) []byte {
+	var digits []byte
+	weight := 0
+	if n.IsFinite() && n.Sign() != 0 {
+		place := n.WholeDigits() - 1
+		weight = place >> 2
+		digits = bytes.TrimRight(n.appendDigits([]byte("000"[place&3:])), "0")
+		digits = append(digits, "000"[:-len(digits)&3]...)
+	}
+	for _, field := range [...]uint16{uint16(len(digits) / 4), uint16(weight), wireSigns[n.form], uint16(n.scale)} {
+		dst = binary.BigEndian.AppendUint16(dst, field)
+	}
+	for ; len(digits) > 0; digits = digits[4:] {
+		group, _, _ := ParseScaled(digits[:4])
+		dst = binary.BigEndian.AppendUint16(dst, uint16(group))
+	}
+	return dst
+}
+
+// ParseWire reads the protocol's binary form.
+func ParseWire(wire []byte) (_ Number, err error) {
+	defer pgerr.Catch(&err)
+	invalid := func(what string) error {
+		return pgerr.New(pgerr.InvalidBinaryRepresentation, `invalid %s in external "numeric" value`, what)
+	}
+	field := func(i int) int { return int(binary.BigEndian.Uint16(wire[2*i:])) }
+	if len(wire) < 8 || len(wire) != 8+2*field(0) {
+		return NaN, invalid("length")
+	}
+	groups, weight, sign, scale := field(0), int(int16(field(1))), uint16(field(2)), field(3)
+	for form := byte(formNaN); form <= formNegInf; form++ {
+		if sign == wireSigns[form] {
+			return Number{form: form}, nil
+		}
+	}
+	if sign != wireSigns[formPositive] && sign != wireSigns[formNegative] {
+		return NaN, invalid("sign")
+	}
+	if scale > maxScale {
+		return NaN, invalid("scale")
+	}
+	coef, base, group := new(big.Int), big.NewInt(10000), new(big.Int)
+	for i := range groups {
+		if field(4+i) >= 10000 {
+			return NaN, invalid("digit")
+		}
+		coef.Mul(coef, base).Add(coef, group.SetInt64(int64(field(4+i))))
+	}
+	if sign == wireSigns[formNegative] {
+		coef.Neg(coef)
+	}
+	return FromBig(coef, 4*(groups-1-weight)).Trunc(scale), nil
+}
+
+// log10 estimates the logarithm of a finite nonzero number's magnitude.
+func (n Number) log10() float64 {
+	digits := n.digits()
+	return math.Log10(float64(n.appendChunks(nil, digits)[0])) + float64(digits-n.Scale()-chunkDigits)
+}
