@@ -18,13 +18,14 @@ import (
 type Function struct {
 	Name      string
 	Aliases   []string
+	Topic     string // the section of the reference
 	Doc       string
 	Example   Example
 	Overloads []Overload
 }
 
-// Example is an expression and PostgreSQL's text for its value. It feeds both
-// the reference and the tests.
+// Example is what follows SELECT, and PostgreSQL's text for the result, with
+// "; " between rows. It feeds both the reference and the tests.
 type Example struct{ SQL, Want string }
 
 // Volatility says what a function's result depends on besides its arguments.
@@ -46,6 +47,8 @@ type Overload struct {
 	Defaults []types.Value // of the last arguments
 	Variadic bool          // the last argument repeats
 	Result   types.T
+	// ResultName names the only column of a set in FROM, if the function's name does not.
+	ResultName string
 	// ResultOf, if set, derives the result's type from the resolved arguments'.
 	ResultOf   func(args []types.T) (types.T, error)
 	Volatility Volatility

@@ -17,6 +17,8 @@ type Format struct {
 	EscapeBytea bool
 	// Now is the transaction's start, which the inputs 'now' and 'today' name.
 	Now time.Time
+	// StatementStart is statement_timestamp().
+	StatementStart time.Time
 	// Objects, if set, gives regclass and its kin their names.
 	Objects ObjectNames
 }

@@ -83,6 +83,12 @@ func Civil(date int64) (year, month, day int) {
 	return year, month, day
 }
 
+// Year is the first result of Civil, and small enough to be inlined.
+func Year(date int64) int {
+	n := 4*uint64(date-366+shiftEras*eraDays) + 3 // from 2001, each cycle ends with its leap year
+	return int(100*(n/eraDays)+(n%eraDays|3)/1461) + 2001 - shiftEras*400
+}
+
 // DaysIn returns the length of a month.
 func DaysIn(year, month int) int {
 	if month == 2 && year%4 == 0 && (year%100 != 0 || year%400 == 0) {

@@ -75,6 +75,18 @@ func FindZone(name string) (*time.Location, error) {
 	return nil, pgerr.New(pgerr.InvalidParameterValue, `time zone "%s" not recognized`, name)
 }
 
+// FindZoneOrOffset is FindZone, except that a signed number counts eastward, as in input.
+func FindZoneOrOffset(name string) (*time.Location, error) {
+	var p momentParser
+	if name == "" || !strings.Contains("+-"+digits, name[:1]) {
+		return FindZone(name)
+	}
+	if name[0] >= '0' || p.offset(name) != nil {
+		return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid input syntax for type numeric time zone: "%s"`, name)
+	}
+	return p.zone, nil
+}
+
 // ParseZone reads a value of the setting TimeZone: a name, a POSIX specification,
 // hours east of Greenwich, or INTERVAL 'text'. The zone's String is what SHOW prints.
 func ParseZone(value string) (*time.Location, error) {

@@ -1,0 +1,73 @@
+// Package builtin holds PostgreSQL's functions, operators, casts and
+// aggregates. Importing it registers them with package function.
+//
+// Each file covers one subject. An implementation reports bad input by panicking
+// with a *pgerr.Error, which package kernel turns into the call's error.
+//
+// This package is part of the engine's inside and has no stable API.
+package builtin
+
+import (
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
+	"github.com/gpgo/gpgo/sql/types/decimal"
+)
+
+type (
+	overload = function.Overload
+	row      = kernel.Row
+	buf      = kernel.Buf
+	value    = types.Value
+	number   = decimal.Number
+	interval = datetime.Interval
+)
+
+const (
+	infallible   = kernel.Infallible
+	cheap        = kernel.Cheap
+	calledOnNull = kernel.CalledOnNull
+	stable       = kernel.Stable
+	volatile     = kernel.Volatile
+)
+
+// register adds functions under a section of the reference.
+func register(topic string, fns ...function.Function) {
+	for i := range fns {
+		fns[i].Topic = topic
+	}
+	function.Register(fns...)
+}
+
+// fn describes a function. Its names are separated by spaces.
+func fn(names, doc, example, want string, overloads ...overload) function.Function {
+	all := strings.Fields(names)
+	return function.Function{Name: all[0], Aliases: all[1:], Doc: doc, Example: function.Example{SQL: example, Want: want}, Overloads: overloads}
+}
+
+// forTypes makes an overload for each of the named types, which stands for T in the signature.
+func forTypes(names, signature string, build func(signature string) overload) (overloads []overload) {
+	for name := range strings.FieldsSeq(names) {
+		overloads = append(overloads, build(strings.ReplaceAll(signature, "T", name)))
+	}
+	return overloads
+}
+
+func invalidParameter(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidParameterValue, format, args...)
+}
+
+func must[T any](result T, err error) T {
+	check(err)
+	return result
+}
+
+func check(err error) {
+	if err != nil {
+		panic(pgerr.From(err))
+	}
+}

@@ -1,0 +1,214 @@
+package builtin
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+const unaryText = "text -> text"
+
+func init() {
+	characters := []overload{
+		kernel.F1("text -> int4", utf8.RuneCount, infallible),
+		kernel.F1("bpchar -> int4", func(s []byte) int { return utf8.RuneCount(types.TrimPadding(s)) }, infallible),
+	}
+	register("Strings",
+		fn("||", "Joins two strings, or a string and the text of another value.", "'Value: ' || 42", "Value: 42",
+			kernel.F3("text, text -> text", join, infallible), kernel.F3("bytea, bytea -> bytea", join, infallible),
+			kernel.F2("text, anynonarray -> text", joinCasts, stable), kernel.F2("anynonarray, text -> text", joinCasts, stable)),
+		fn("length", "The number of characters, or of bytes in a bytea.", "length('josé')", "4",
+			append(characters[:2:2], kernel.F1("bytea -> int4", byteCount, infallible))...),
+		fn("char_length character_length", "The number of characters.", "char_length('josé')", "4", characters...),
+		fn("octet_length", "The number of bytes.", "octet_length('josé')", "5", forTypes("text bpchar bytea", "T -> int4", func(signature string) overload {
+			return kernel.F1(signature, byteCount, infallible)
+		})...),
+		fn("bit_length", "The number of bits.", "bit_length('jose')", "32", forTypes("text bytea", "T -> int4", func(signature string) overload {
+			return kernel.F1(signature, func(s []byte) int { return 8 * len(s) })
+		})...),
+		fn("lower", "Converts to lower case.", "lower('TOM')", "tom", kernel.F2(unaryText, appendLower, infallible)),
+		fn("upper", "Converts to upper case.", "upper('tom')", "TOM",
+			kernel.F2(unaryText, func(dst buf, s []byte) buf { return appendMapped(dst, s, 'a', unicode.ToUpper) }, infallible)),
+		fn("initcap", "Capitalizes each word.", "initcap('hi THOMAS')", "Hi Thomas", kernel.F2(unaryText, initcap, infallible)),
+		fn("strpos position", "Where the second string first occurs in the first, or 0.", "position('om' IN 'Thomas')", "3",
+			kernel.F2("text, text -> int4", func(s, part []byte) int {
+				if i := bytes.Index(s, part); i >= 0 {
+					return utf8.RuneCount(s[:i]) + 1
+				}
+				return 0
+			}, infallible),
+			kernel.F2("bytea, bytea -> int4", func(s, part []byte) int { return bytes.Index(s, part) + 1 }, infallible)),
+		fn("starts_with ^@", "Whether a string begins with another.", "starts_with('alphabet', 'alph')", "t",
+			kernel.F2("text, text -> bool", bytes.HasPrefix, infallible)),
+		fn("replace", "Replaces every occurrence of a string.", "replace('abcabc', 'b', 'XX')", "aXXcaXXc", kernel.F4("text, text, text -> text", replace)),
+		fn("translate", "Replaces each character of one set by its partner in another, or removes it.", "translate('12345', '143', 'ax')", "a2x5",
+			kernel.F3("text, text, text -> text", translate)),
+		fn("repeat", "Repeats a string.", "repeat('Pg', 3)", "PgPgPg", kernel.F3("text, int4 -> text", func(dst buf, s []byte, n int64) buf {
+			kernel.CheckSize(n * int64(len(s)))
+			return append(dst, bytes.Repeat(s, int(max(n, 0)))...)
+		})),
+		fn("reverse", "Reverses the characters.", "reverse('abcde')", "edcba", kernel.F1(unaryText, func(s string) string {
+			runes := []rune(s)
+			slices.Reverse(runes)
+			return string(runes)
+		}, infallible)),
+		fn("lpad", "Fills on the left, or cuts, to a length.", "lpad('hi', 5, 'xy')", "xyxhi", padding(true)...),
+		fn("rpad", "Fills on the right, or cuts, to a length.", "rpad('hi', 5, 'xy')", "hixyx", padding(false)...),
+		fn("ascii", "The code point of the first character.", "ascii('x')", "120", kernel.F1("text -> int4", func(s string) int {
+			r, size := utf8.DecodeRuneInString(s)
+			return int(r) * min(size, 1)
+		}, infallible)),
+		fn("chr", "The character with a code point.", "chr(65)", "A", kernel.F2("int4 -> text", chr)),
+		fn("concat", "Joins the text of all arguments that are not NULL.", "concat('abc', 2, NULL, true)", "abc2t",
+			kernel.F2("any... -> text", func(r *row, dst buf) buf { return concat(r, dst, 0, nil) }, calledOnNull, stable)),
+		fn("concat_ws", "Joins the arguments that are not NULL, with the first between them.", "concat_ws(',', 'abc', 2, NULL, 22)", "abc,2,22",
+			kernel.F2("text, any... -> text", func(r *row, dst buf) kernel.Maybe[buf] {
+				return kernel.If(concat(r, dst, 1, r.Value(0).Bytes), !r.IsNull(0))
+			}, calledOnNull, stable)),
+		fn("to_hex", "A number in hexadecimal, in two's complement if negative.", "to_hex(-1)", "ffffffff", inBase(16)...),
+		fn("to_oct", "A number in octal.", "to_oct(8)", "10", inBase(8)...),
+		fn("to_bin", "A number in binary.", "to_bin(5)", "101", inBase(2)...),
+		fn("normalize", "Converts to a Unicode normal form.", `length(normalize(U&'a\0308', NFC))`, "1",
+			kernel.F2("text, text = NFC -> text", func(s, form string) string { return normalForm(form).String(s) })),
+		fn("is_normalized", "Whether a string is in a Unicode normal form.", `U&'a\0308' IS NFD NORMALIZED`, "t",
+			kernel.F2("text, text = NFC -> bool", func(s, form string) bool { return normalForm(form).IsNormalString(s) })),
+	)
+}
+
+func join(dst buf, a, b []byte) buf { return append(append(dst, a...), b...) }
+
+// joinCasts joins its arguments as casts to text give them, which is not always how they print.
+func joinCasts(r *row, dst buf) buf {
+	for k, t := range r.Args {
+		if t.Underlying().Is(types.Bool) {
+			dst = strconv.AppendBool(dst, r.Bool(k))
+		} else {
+			dst = t.Print(dst, r.Value(k), r.Format())
+		}
+	}
+	return dst
+}
+
+func concat(r *row, dst buf, first int, separator []byte) buf {
+	var before []byte
+	for k := first; k < len(r.Args); k++ {
+		if !r.IsNull(k) {
+			dst, before = r.Args[k].Print(append(dst, before...), r.Value(k), r.Format()), separator
+		}
+	}
+	return dst
+}
+
+func appendLower(dst buf, s []byte) buf { return appendMapped(dst, s, 'A', unicode.ToLower) }
+
+// appendMapped changes the case of the ASCII letters from first on, and maps other scripts by table.
+func appendMapped(dst buf, s []byte, first byte, mapping func(rune) rune) buf {
+	for i, c := range s {
+		if c >= utf8.RuneSelf {
+			return append(dst, bytes.Map(mapping, s[i:])...)
+		}
+		if c-first < 26 {
+			c ^= 'a' - 'A'
+		}
+		dst = append(dst, c)
+	}
+	return dst
+}
+
+func initcap(dst buf, s string) buf {
+	inWord := false
+	for _, r := range s {
+		if inWord {
+			r = unicode.ToLower(r)
+		} else {
+			r = unicode.ToUpper(r)
+		}
+		dst, inWord = utf8.AppendRune(dst, r), unicode.IsLetter(r) || unicode.IsDigit(r)
+	}
+	return dst
+}
+
+func replace(dst buf, s, from, to []byte) buf {
+	for start := len(dst); len(from) > 0; {
+		before, after, found := bytes.Cut(s, from)
+		if !found {
+			break
+		}
+		dst, s = append(append(dst, before...), to...), after
+		kernel.CheckSize(int64(len(dst) - start))
+	}
+	return append(dst, s...)
+}
+
+func translate(s, from, to string) string {
+	sources, targets := []rune(from), []rune(to)
+	return strings.Map(func(r rune) rune {
+		switch i := slices.Index(sources, r); {
+		case i < 0:
+			return r
+		case i < len(targets):
+			return targets[i]
+		}
+		return -1
+	}, s)
+}
+
+func padding(left bool) []overload {
+	pad := func(dst buf, s []byte, length int64, fill []byte) buf {
+		kernel.CheckSize(length * utf8.UTFMax)
+		s = s[:types.RuneOffset(s, int(length))]
+		if !left {
+			dst = append(dst, s...)
+		}
+		for missing, each := int(length)-utf8.RuneCount(s), utf8.RuneCount(fill); missing > 0 && each > 0; missing -= each {
+			dst = append(dst, fill[:types.RuneOffset(fill, missing)]...)
+		}
+		if left {
+			dst = append(dst, s...)
+		}
+		return dst
+	}
+	space := []byte(" ")
+	return []overload{
+		kernel.F3("text, int4 -> text", func(dst buf, s []byte, length int64) buf { return pad(dst, s, length, space) }),
+		kernel.F4("text, int4, text -> text", pad),
+	}
+}
+
+func chr(dst buf, code int64) buf {
+	switch {
+	case code < 0:
+		panic(invalidParameter("character number must be positive"))
+	case code == 0:
+		panic(pgerr.New(pgerr.ProgramLimitExceeded, "null character not permitted"))
+	case code > unicode.MaxRune:
+		panic(pgerr.New(pgerr.ProgramLimitExceeded, "requested character too large for encoding: %d", code))
+	case !utf8.ValidRune(rune(code)):
+		panic(pgerr.New(pgerr.ProgramLimitExceeded, "requested character not valid for encoding: %d", code))
+	}
+	return utf8.AppendRune(dst, rune(code))
+}
+
+func inBase(base int) []overload {
+	return []overload{
+		kernel.F2("int4 -> text", func(dst buf, n int64) buf { return strconv.AppendUint(dst, uint64(uint32(n)), base) }, infallible),
+		kernel.F2("int8 -> text", func(dst buf, n int64) buf { return strconv.AppendUint(dst, uint64(n), base) }, infallible),
+	}
+}
+
+func normalForm(name string) norm.Form {
+	i := slices.Index([]string{"NFC", "NFD", "NFKC", "NFKD"}, strings.ToUpper(name))
+	if i < 0 {
+		panic(invalidParameter("invalid normalization form: %s", name))
+	}
+	return []norm.Form{norm.NFC, norm.NFD, norm.NFKC, norm.NFKD}[i]
+}

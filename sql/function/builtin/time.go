@@ -1,0 +1,239 @@
+package builtin
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
+)
+
+func init() {
+	today := func(r *row) int64 { return datetime.Trunc(toLocal(r, now(r)), datetime.Days) }
+	const unaryInterval, clockArgs = "interval -> interval", "hour int4, min int4, sec float8"
+	const timestampArgs = "year int4, month int4, mday int4, " + clockArgs
+	register("Dates and times",
+		fn("now transaction_timestamp", "When the transaction began.", "now() = current_timestamp", "t", kernel.F1("-> timestamptz", now, stable, infallible)),
+		fn("current_date", "The date on which the transaction began.", "current_date = now()::date", "t",
+			kernel.F1("-> date", func(r *row) int64 { return timestampToDate(today(r)) }, stable)),
+		fn("current_time", "The time at which the transaction began, with its zone.", "current_time = now()::timetz", "t",
+			kernel.F1("-> timetz", func(r *row) zonedTime { return zonedTimeAt(now(r), r.Format().TimeZone) }, stable)),
+		fn("localtime", "The time at which the transaction began.", "localtime = now()::time", "t",
+			kernel.F1("-> time", func(r *row) int64 { return wrapClock(toLocal(r, now(r))) }, stable)),
+		fn("localtimestamp", "When the transaction began, on the session's clocks.", "localtimestamp = now()::timestamp", "t",
+			kernel.F1("-> timestamp", func(r *row) int64 { return toLocal(r, now(r)) }, stable)),
+		fn("statement_timestamp", "When the statement began.", "statement_timestamp() >= now()", "t",
+			kernel.F1("-> timestamptz", func(r *row) int64 { return max(datetime.FromTime(r.Format().StatementStart), now(r)) }, stable, infallible)),
+		fn("clock_timestamp", "The time at this very moment.", "clock_timestamp() >= now()", "t",
+			kernel.F1("-> timestamptz", func(*row) int64 { return datetime.FromTime(time.Now()) }, volatile, infallible)),
+		fn("timeofday", "The time at this very moment, as text.", "timeofday() LIKE '% UTC'", "t",
+			kernel.F1("-> text", func(r *row) string {
+				return time.Now().In(r.Format().TimeZone).Format("Mon Jan 02 15:04:05.000000 2006 MST")
+			}, volatile)),
+		fn("age", "The distance in years, months and days, from today if there is one argument.",
+			"age(timestamp '2001-04-10', timestamp '1957-06-13')", "43 years 9 mons 27 days",
+			kernel.F2("timestamp, timestamp -> interval", datetime.Age),
+			kernel.F3("timestamptz, timestamptz -> interval", func(r *row, a, b int64) interval { return datetime.Age(toLocal(r, a), toLocal(r, b)) }, stable),
+			kernel.F2("timestamp -> interval", func(r *row, ts int64) interval { return datetime.Age(today(r), ts) }, stable),
+			kernel.F2("timestamptz -> interval", func(r *row, ts int64) interval { return datetime.Age(today(r), toLocal(r, ts)) }, stable)),
+		fn("date_bin", "The start of the bin that a time lies in, for bins of one length from an origin.",
+			"date_bin('15 minutes', timestamp '2020-02-11 15:44:17', '2001-01-01')", "2020-02-11 15:30:00",
+			kernel.F3("interval, timestamp, timestamp -> timestamp", dateBin), kernel.F3("interval, timestamptz, timestamptz -> timestamptz", dateBin)),
+		fn("isfinite", "Whether a value is not infinite.", "isfinite(date 'infinity')", "f", append(
+			forTypes("timestamp timestamptz", "T -> bool", func(signature string) overload {
+				return kernel.F1(signature, func(ts int64) bool { return !datetime.IsInf(ts) }, infallible)
+			}),
+			kernel.F1("date -> bool", func(date int64) bool { return !datetime.IsInfDate(date) }, infallible),
+			kernel.F1("interval -> bool", func(v interval) bool { return !v.IsInf() }, infallible))...),
+		fn("justify_hours", "Turns each 24 hours into a day.", "justify_hours('50 hours')", "2 days 02:00:00", kernel.F1(unaryInterval, interval.JustifyHours)),
+		fn("justify_days", "Turns each 30 days into a month.", "justify_days('65 days')", "2 mons 5 days", kernel.F1(unaryInterval, interval.JustifyDays)),
+		fn("justify_interval", "Justifies hours and days, and gives all fields one sign.", "justify_interval('1 mon -1 hour')", "29 days 23:00:00",
+			kernel.F1(unaryInterval, interval.Justify)),
+		fn("make_date", "A date from its fields. A negative year is BC.", "make_date(2013, 7, 15)", "2013-07-15",
+			kernel.F3("year int4, month int4, day int4 -> date", makeDate)),
+		fn("make_time", "A time from its fields.", "make_time(8, 15, 23.5)", "08:15:23.5", kernel.F3(clockArgs+" -> time", makeTime)),
+		fn("make_timestamp", "A timestamp from its fields.", "make_timestamp(2013, 7, 15, 8, 15, 23.5)", "2013-07-15 08:15:23.5",
+			kernel.F1(timestampArgs+" -> timestamp", makeTimestamp)),
+		fn("make_timestamptz", "An instant from its fields, in the session's or the given zone.",
+			"make_timestamptz(2013, 7, 15, 8, 15, 23.5, 'America/New_York')", "2013-07-15 12:15:23.5+00",
+			kernel.F1(timestampArgs+" -> timestamptz", func(r *row) int64 { return fromLocal(r, makeTimestamp(r)) }, stable),
+			kernel.F1(timestampArgs+", timezone text -> timestamptz", func(r *row) int64 {
+				zone := kernel.Memo(r.Call, r.Text(6), func(name string) *time.Location { return must(datetime.FindZoneOrOffset(name)) })
+				return validTimestamp(datetime.FromLocal(makeTimestamp(r), zone))
+			})),
+		fn("make_interval", "An interval from its fields, which default to zero.", "make_interval(days => 10)", "10 days",
+			kernel.F1("years int4 = 0, months int4 = 0, weeks int4 = 0, days int4 = 0, hours int4 = 0, mins int4 = 0, secs float8 = 0 -> interval", makeInterval)),
+		fn("to_timestamp", "The instant at a Unix time.", "to_timestamp(1284352323)", "2010-09-13 04:32:03+00", kernel.F1("float8 -> timestamptz", fromUnixTime)),
+		fn("timezone", "AT TIME ZONE: converts between an instant and the time on a zone's clocks.",
+			"timestamptz '2001-02-16 20:38:40-05' AT TIME ZONE 'America/Denver'", "2001-02-16 18:38:40", atTimeZone()...),
+		fn("overlaps", "OVERLAPS: whether two periods share a moment.",
+			"(date '2001-02-16', interval '100 days') OVERLAPS (date '2001-10-30', date '2002-10-30')", "f", overlapping()...),
+		fn("pg_sleep", "Waits for some seconds.", "pg_sleep(0)", "", kernel.F2("float8 -> void", sleep, volatile)),
+		fn("pg_sleep_for", "Waits for an interval.", "pg_sleep_for('1 ms')", "", kernel.F2("interval -> void", func(r *row, v interval) int64 {
+			days, clock := v.Length()
+			return sleep(r, float64(days)*86400+float64(clock)/datetime.Second)
+		}, volatile)),
+		fn("pg_sleep_until", "Waits until an instant.", "pg_sleep_until(now())", "", kernel.F2("timestamptz -> void", func(r *row, ts int64) int64 {
+			return sleep(r, (float64(ts)-float64(datetime.FromTime(time.Now())))/datetime.Second)
+		}, volatile)),
+	)
+}
+
+func now(r *row) int64 { return datetime.FromTime(r.Format().Now) }
+
+func sleep(r *row, seconds float64) int64 {
+	select {
+	case <-time.After(time.Duration(min(max(seconds, 0), 1e9) * float64(time.Second))):
+		return 0
+	case <-r.Ctx.Done():
+		panic(pgerr.From(context.Cause(r.Ctx)))
+	}
+}
+
+func timeOverflow(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.DatetimeFieldOverflow, format, args...)
+}
+
+func dateBin(stride interval, ts, origin int64) int64 {
+	switch {
+	case datetime.IsInf(ts):
+		return ts
+	case datetime.IsInf(origin):
+		panic(datetime.OutOfRange("origin"))
+	case stride.IsInf():
+		panic(timeOverflow("timestamps cannot be binned into infinite intervals"))
+	case stride.Months != 0:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "timestamps cannot be binned into intervals containing months or years"))
+	case stride.Sign() <= 0:
+		panic(timeOverflow("stride must be greater than zero"))
+	}
+	days, clock := stride.Length()
+	if days >= math.MaxInt64/datetime.Day || (ts^origin)&(ts^(ts-origin)) < 0 {
+		panic(datetime.OutOfRange("interval"))
+	}
+	length := days*datetime.Day + clock
+	return validTimestamp(origin + datetime.FloorDiv(ts-origin, length)*length)
+}
+
+func makeDate(year, month, day int64) int64 {
+	astronomical := int(year - year>>63)
+	if year == 0 || month < 1 || month > 12 || day < 1 || int(day) > datetime.DaysIn(astronomical, int(month)) {
+		panic(timeOverflow("date field value out of range: %d-%02d-%02d", year, month, day))
+	}
+	date := datetime.DateOf(astronomical, int(month), int(day))
+	if !datetime.ValidDate(date) {
+		panic(timeOverflow("date out of range: %d-%02d-%02d", year, month, day))
+	}
+	return date
+}
+
+func makeTime(hour, minute int64, second float64) int64 {
+	clock := hour*datetime.Hour + minute*datetime.Minute + int64(math.RoundToEven(second*datetime.Second))
+	if hour < 0 || hour > 24 || minute < 0 || minute > 59 || math.IsNaN(second) || second < 0 || second > 60 || clock > datetime.Day {
+		panic(timeOverflow("time field value out of range: %d:%02d:%02g", hour, minute, second))
+	}
+	return clock
+}
+
+func makeTimestamp(r *row) int64 {
+	return validTimestamp(datetime.Join(makeDate(r.Int(0), r.Int(1), r.Int(2)), makeTime(r.Int(3), r.Int(4), r.Float(5))))
+}
+
+func makeInterval(r *row) interval {
+	micros := math.RoundToEven(r.Float(6) * datetime.Second)
+	if math.IsNaN(micros) || math.Abs(micros) >= math.MaxInt64 {
+		panic(datetime.OutOfRange("interval"))
+	}
+	whole := datetime.NewInterval(12*r.Int(0)+r.Int(1), 7*r.Int(2)+r.Int(3), r.Int(4)*datetime.Hour+r.Int(5)*datetime.Minute)
+	return whole.Add(interval{Micros: int64(micros)})
+}
+
+func fromUnixTime(seconds float64) int64 {
+	micros := math.RoundToEven((seconds - datetime.UnixEpoch) * datetime.Second)
+	switch {
+	case math.IsNaN(seconds):
+		panic(timeOverflow("timestamp cannot be NaN"))
+	case math.IsInf(seconds, 1):
+		return datetime.Inf
+	case math.IsInf(seconds, -1):
+		return datetime.NegInf
+	case math.Abs(micros) >= math.MaxInt64 || !datetime.ValidTimestamp(int64(micros)):
+		panic(timeOverflow(`timestamp out of range: "%.6g"`, seconds))
+	}
+	return int64(micros)
+}
+
+func zoneNamed(r *row, name string) *time.Location {
+	return kernel.Memo(r.Call, name, func(name string) *time.Location { return must(datetime.FindZone(name)) })
+}
+
+func atTimeZone() (overloads []overload) {
+	for _, way := range []struct {
+		arg    string
+		zone   func(*row) *time.Location
+		traits kernel.Trait
+	}{
+		{arg: "text, ", zone: func(r *row) *time.Location { return zoneNamed(r, r.Text(0)) }},
+		{arg: "", zone: func(r *row) *time.Location { return r.Format().TimeZone }, traits: stable},
+		{arg: "interval, ", zone: func(r *row) *time.Location {
+			v := r.Interval(0)
+			if v.Months != 0 || v.Days != 0 {
+				panic(invalidParameter(`interval time zone "%s" must not include months or days`, v.AppendText(nil, r.Format().IntervalStyle)))
+			}
+			return time.FixedZone("", int(v.Micros/datetime.Second))
+		}},
+	} {
+		last := min(len(way.arg), 1)
+		overloads = append(overloads,
+			kernel.F1(way.arg+"timestamptz -> timestamp", func(r *row) int64 { return validTimestamp(datetime.ToLocal(r.Int(last), way.zone(r))) }, way.traits),
+			kernel.F1(way.arg+"timestamp -> timestamptz", func(r *row) int64 { return validTimestamp(datetime.FromLocal(r.Int(last), way.zone(r))) }, way.traits),
+			kernel.F1(way.arg+"timetz -> timetz", func(r *row) zonedTime {
+				_, offset := datetime.Offset(way.zone(r), now(r))
+				return zonedTime{Clock: wrapClock(datetime.DecodeZonedTime(r.Bytes(last)).UTC() + int64(offset)*datetime.Second), Offset: offset}
+			}, stable))
+	}
+	return overloads
+}
+
+func overlapping() (overloads []overload) {
+	for _, t := range []types.T{types.Timestamp, types.Timestamptz, types.Time} {
+		// period returns the ends in order, a NULL one last.
+		period := func(r *row, k int) (start, end value) {
+			start, end = r.Value(k), r.Value(k+1)
+			switch {
+			case r.Args[k+1].Is(t):
+			case start.Null || end.Null:
+				end = types.Null
+			case t.Is(types.Time):
+				end = types.IntValue(addToClock(start.Word, r.Interval(k+1)))
+			case t.Is(types.Timestamp):
+				end = types.IntValue(r.Interval(k+1).AddTo(start.Word, time.UTC))
+			default:
+				end = types.IntValue(r.Interval(k+1).AddTo(start.Word, r.Format().TimeZone))
+			}
+			if start.Null || !end.Null && end.Word < start.Word {
+				return end, start
+			}
+			return start, end
+		}
+		overlap := func(r *row) kernel.Maybe[bool] {
+			start, end := period(r, 0)
+			laterStart, laterEnd := period(r, 2)
+			if start.Word > laterStart.Word {
+				start, end, laterStart, laterEnd = laterStart, laterEnd, start, end
+			}
+			known := !start.Null && !laterStart.Null && !end.Null
+			inside := start.Word < laterStart.Word && laterStart.Word < end.Word
+			return kernel.If(inside || start.Word == laterStart.Word, known && (inside || !laterEnd.Null))
+		}
+		for _, args := range []string{"T, T, T, T", "T, interval, T, T", "T, T, T, interval", "T, interval, T, interval"} {
+			overloads = append(overloads, forTypes(t.Name, args+" -> bool", func(signature string) overload {
+				return kernel.F1(signature, overlap, calledOnNull, stable)
+			})...)
+		}
+	}
+	return overloads
+}

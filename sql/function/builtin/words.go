@@ -1,0 +1,126 @@
+package builtin
+
+import (
+	"math"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/decimal"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// Integers and scaled numerics share these loops. None tests a row for overflow:
+// each gathers the bits of its operands' magnitudes, from which one bound on all
+// results follows. A batch whose bound is too high is redone row by row.
+
+// addWords is the shortcut for a + sign*b.
+func addWords(sign int64) kernel.Shortcut {
+	return func(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+		a, b := args[0], args[1]
+		scale := max(a.Scale, b.Scale)
+		if a.Kind == vector.Bytes || b.Kind == vector.Bytes || scale-min(a.Scale, b.Scale) > decimal.MaxWordDigits {
+			return false
+		}
+		out.Reset(a.Kind, c.Rows)
+		out.Scale = scale
+		p, q := decimal.Pow10[scale-a.Scale], sign*decimal.Pow10[scale-b.Scale]
+		if a.Const {
+			a, b, p, q = b, a, q, p
+		}
+		var x, y int64
+		if b.Const {
+			x, y = affine(out.Words, a.Words, p, q*b.Words[0]), magnitude(b.Words[0])
+		} else {
+			x, y = linear(out.Words, a.Words, b.Words, p, q)
+		}
+		return fitsWord(c.Result, bound(x)*math.Abs(float64(p))+bound(y)*math.Abs(float64(q)))
+	}
+}
+
+func multiplyWords(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+	a, b := args[0], args[1]
+	if a.Kind == vector.Bytes || b.Kind == vector.Bytes || a.Scale+b.Scale > 2*decimal.MaxWordDigits {
+		return false
+	}
+	out.Reset(a.Kind, c.Rows)
+	out.Scale = a.Scale + b.Scale
+	x, y := product(out.Words, a.Words, b.Words)
+	return fitsWord(c.Result, bound(x)*bound(y))
+}
+
+func magnitude(x int64) int64 { return x ^ x>>63 }
+
+func bound(magnitudes int64) float64 { return float64(magnitudes) + 1 }
+
+func fitsWord(t types.T, bound float64) bool {
+	if t.Rep == types.RepInt && t.Len < 8 {
+		return bound < float64(int64(1)<<(8*t.Len-1))
+	}
+	return bound < 0.99*math.MaxInt64 // the margin covers the bound's own rounding
+}
+
+func affine(dst, a []int64, factor, offset int64) (magnitudes int64) {
+	for i, x := range a[:len(dst)] {
+		dst[i] = x*factor + offset
+		magnitudes |= magnitude(x)
+	}
+	return magnitudes
+}
+
+func linear(dst, a, b []int64, p, q int64) (ofA, ofB int64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		x, y := a[i], b[i]
+		dst[i] = x*p + y*q
+		ofA, ofB = ofA|magnitude(x), ofB|magnitude(y)
+	}
+	return ofA, ofB
+}
+
+func product(dst, a, b []int64) (ofA, ofB int64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		x, y := a[i], b[i]
+		dst[i] = x * y
+		ofA, ofB = ofA|magnitude(x), ofB|magnitude(y)
+	}
+	return ofA, ofB
+}
+
+// floatWords is the shortcut for an operator on double precision. It gives up on
+// an infinity or NaN, and on a zero that may be an underflow.
+func floatWords(operator byte) kernel.Shortcut {
+	return func(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+		out.Reset(vector.Word, c.Rows)
+		dst := out.Floats()
+		a, b := args[0].Floats()[:len(dst)], args[1].Floats()[:len(dst)]
+		switch operator {
+		case '+':
+			for i := range dst {
+				dst[i] = a[i] + b[i]
+			}
+		case '-':
+			for i := range dst {
+				dst[i] = a[i] - b[i]
+			}
+		case '*':
+			for i := range dst {
+				dst[i] = a[i] * b[i]
+			}
+		default:
+			for i := range dst {
+				dst[i] = a[i] / b[i]
+			}
+		}
+		canUnderflow := operator == '*' || operator == '/'
+		for i, x := range dst {
+			if !isFinite(x) || canUnderflow && x == 0 && a[i] != 0 && b[i] != 0 {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -1,0 +1,112 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// Fold describes an aggregate by its state for one group, which starts as the zero S.
+type Fold[S any] struct {
+	Add   func(s *S, r *Row)
+	Final func(s *S, c *function.Call) types.Value
+	// Save and Merge, if set, let the aggregate run in two stages.
+	Save  func(dst []byte, s *S) []byte
+	Merge func(s *S, saved []byte, c *function.Call)
+	// Size, if set, returns the memory that s points to, in constant time.
+	Size func(s *S) int
+
+	OrderMatters, IgnoresDuplicates, WithinGroup bool
+}
+
+// Overload returns the aggregate under a signature.
+func (f Fold[S]) Overload(signature string, traits ...Trait) function.Overload {
+	o := Declare(signature, traits...)
+	o.Aggregate = &function.Aggregate{
+		New:          func(c *function.Call) function.Accumulator { return f.New(c) },
+		OrderMatters: f.OrderMatters, IgnoresDuplicates: f.IgnoresDuplicates, WithinGroup: f.WithinGroup,
+	}
+	if f.Save != nil {
+		o.Aggregate.State = func([]types.T) types.T { return types.Bytea }
+	}
+	return o
+}
+
+// New returns an accumulator for a call.
+func (f Fold[S]) New(c *function.Call) function.Merger { return &folder[S]{fold: f, call: c} }
+
+type folder[S any] struct {
+	fold   Fold[S]
+	call   *function.Call
+	states []S
+	held   int64
+}
+
+// Extend returns s with n elements, of which the new ones are zero.
+func Extend[T any](s []T, n int) []T {
+	if n <= len(s) {
+		clear(s[n:])
+	} else if n > cap(s) {
+		return append(make([]T, 0, max(n, 2*cap(s))), s...)[:n]
+	}
+	return s[:n]
+}
+
+func (f *folder[S]) Resize(groups int) {
+	for g := groups; g < len(f.states); g++ {
+		f.held -= f.size(&f.states[g])
+	}
+	f.states = Extend(f.states, groups)
+}
+
+func (f *folder[S]) size(s *S) int64 {
+	if f.fold.Size == nil {
+		return 0
+	}
+	return int64(f.fold.Size(s))
+}
+
+func (f *folder[S]) each(groups []int32, args []*vector.Vector, step func(*S, *Row)) (err error) {
+	defer pgerr.Catch(&err)
+	for r := (&Row{Call: f.call, args: args}); r.i < len(groups); r.i++ {
+		s := &f.states[min(int(uint32(groups[r.i])), len(f.states)-1)] // a lone group's numbers are arbitrary
+		f.held -= f.size(s)
+		step(s, r)
+		f.held += f.size(s)
+	}
+	return nil
+}
+
+func (f *folder[S]) Add(groups []int32, args []*vector.Vector) error {
+	return f.each(groups, args, f.fold.Add)
+}
+
+func (f *folder[S]) Merge(groups []int32, states *vector.Vector) error {
+	return f.each(groups, []*vector.Vector{states}, func(s *S, r *Row) {
+		if !r.IsNull(0) {
+			f.fold.Merge(s, r.Bytes(0), f.call)
+		}
+	})
+}
+
+func (f *folder[S]) Final(from, to int, out *vector.Vector) (err error) {
+	defer pgerr.Catch(&err)
+	out.Reset(vector.KindOf(f.call.Result), to-from)
+	for r := (Row{out: out}); r.i < to-from; r.i++ {
+		r.setValue(f.fold.Final(&f.states[from+r.i], f.call))
+	}
+	return nil
+}
+
+func (f *folder[S]) Partial(from, to int, out *vector.Vector) error {
+	out.Reset(vector.Bytes, to-from)
+	for i := range to - from {
+		out.SetAppended(i, f.fold.Save(out.Heap(), &f.states[from+i]))
+	}
+	return nil
+}
+
+func (f *folder[S]) Size() int64 { return int64(cap(f.states))*int64(unsafe.Sizeof(*new(S))) + f.held }

@@ -1,0 +1,155 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// F1 lifts a function of one parameter.
+func F1[A, R any](signature string, fn func(A) R, traits ...Trait) function.Overload {
+	var next int
+	a, i := reader[A](&next)
+	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i)) })
+}
+
+// F2 lifts a function of two parameters.
+func F2[A, B, R any](signature string, fn func(A, B) R, traits ...Trait) function.Overload {
+	var next int
+	a, i := reader[A](&next)
+	b, j := reader[B](&next)
+	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i), b(r, j)) })
+}
+
+// F3 lifts a function of three parameters.
+func F3[A, B, C, R any](signature string, fn func(A, B, C) R, traits ...Trait) function.Overload {
+	var next int
+	a, i := reader[A](&next)
+	b, j := reader[B](&next)
+	c, k := reader[C](&next)
+	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i), b(r, j), c(r, k)) })
+}
+
+// F4 lifts a function of four parameters.
+func F4[A, B, C, D, R any](signature string, fn func(A, B, C, D) R, traits ...Trait) function.Overload {
+	var next int
+	a, i := reader[A](&next)
+	b, j := reader[B](&next)
+	c, k := reader[C](&next)
+	d, l := reader[D](&next)
+	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i), b(r, j), c(r, k), d(r, l)) })
+}
+
+// F5 lifts a function of five parameters.
+func F5[A, B, C, D, E, R any](signature string, fn func(A, B, C, D, E) R, traits ...Trait) function.Overload {
+	var next int
+	a, i := reader[A](&next)
+	b, j := reader[B](&next)
+	c, k := reader[C](&next)
+	d, l := reader[D](&next)
+	e, m := reader[E](&next)
+	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i), b(r, j), c(r, k), d(r, l), e(r, m)) })
+}
+
+// F6 lifts a function of six parameters.
+func F6[A, B, C, D, E, F, R any](signature string, fn func(A, B, C, D, E, F) R, traits ...Trait) function.Overload {
+	var next int
+	a, i := reader[A](&next)
+	b, j := reader[B](&next)
+	c, k := reader[C](&next)
+	d, l := reader[D](&next)
+	e, m := reader[E](&next)
+	f, n := reader[F](&next)
+	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i), b(r, j), c(r, k), d(r, l), e(r, m), f(r, n)) })
+}
+
+// Integer results are checked against the range of their SQL type, so an
+// implementation can compute in int64.
+func lift[R any](o function.Overload, compute func(*Row) R) function.Overload {
+	if start, ok := any(compute).(func(*Row) Set); ok {
+		o.Rows = func(c *function.Call) function.RowGenerator { return &generator{row: Row{Call: c}, start: start} }
+		return o
+	}
+	write := writerOf[R]()
+	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
+		defer pgerr.Catch(&err)
+		out.Reset(vector.KindOf(c.Result), c.Rows)
+		r := Row{Call: c, args: args, out: out}
+		for ; r.i < c.Rows; r.i++ {
+			write(&r, compute(&r))
+		}
+		return checkRange(out, o.Result)
+	}
+	return o
+}
+
+// Words2 is F2 for a function of two words that is called directly, for speed.
+func Words2(signature string, fn func(a, b int64) int64, traits ...Trait) function.Overload {
+	o := Declare(signature, traits...)
+	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
+		defer pgerr.Catch(&err)
+		out.Reset(vector.Word, c.Rows)
+		dst, a, b := out.Words, args[0].Words[:out.Len()], args[1].Words[:out.Len()]
+		for i := range dst {
+			dst[i] = fn(a[i], b[i])
+		}
+		return checkRange(out, o.Result)
+	}
+	return o
+}
+
+func checkRange(out *vector.Vector, t types.T) error {
+	if !t.Is(types.Int2) && !t.Is(types.Int4) {
+		return nil
+	}
+	limit := int64(1) << (8*t.Len - 1)
+	if lo, hi := out.WordRange(); lo < -limit || hi >= limit {
+		return OutOfRange(t)
+	}
+	return nil
+}
+
+// OutOfRange is the error for a number that its type cannot hold.
+func OutOfRange(t types.T) *pgerr.Error {
+	return pgerr.New(pgerr.NumericValueOutOfRange, "%s out of range", t.SQLName)
+}
+
+// Shortcut is a whole-slice loop for the common case. It reports false to leave
+// the batch to the general implementation, which also raises any error.
+type Shortcut func(c *function.Call, out *vector.Vector, args []*vector.Vector) bool
+
+// Quick returns o with a shortcut.
+func Quick(shortcut Shortcut, o function.Overload) function.Overload {
+	general := o.Kernel
+	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) error {
+		if c.Rows == 0 || !shortcut(c, out, args) {
+			return general(c, out, args)
+		}
+		return nil
+	}
+	return o
+}
+
+// Part lifts a function that returns a slice of its first argument, or nil. The
+// result borrows the argument's heap, so nothing is copied.
+func Part(signature string, fn func(r *Row, whole []byte) []byte, traits ...Trait) function.Overload {
+	o := Declare(signature, traits...)
+	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
+		defer pgerr.Catch(&err)
+		heap := args[0].Heap()
+		out.Reset(vector.Bytes, c.Rows)
+		out.Borrow(heap)
+		for r := (&Row{Call: c, args: args}); r.i < c.Rows; r.i++ {
+			out.Words[r.i] = 0
+			if part := fn(r, r.Bytes(0)); len(part) > 0 {
+				offset := uintptr(unsafe.Pointer(&part[0])) - uintptr(unsafe.Pointer(&heap[0]))
+				out.Words[r.i] = vector.Ref(int(offset), len(part))
+			}
+		}
+		return nil
+	}
+	return o
+}

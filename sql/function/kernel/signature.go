@@ -1,0 +1,92 @@
+// Package kernel turns plain Go functions into overloads, so that a SQL function
+// is one short value:
+//
+//	kernel.F2("text, int4 -> text", func(s string, n int64) string { ... })
+//
+// The signature gives the SQL types, with optional names and defaults, as in
+// "days int4 = 0". The Go types say how values are passed: int64, float64, bool,
+// string, []byte, decimal.Number, datetime.Interval, datetime.ZonedTime,
+// types.Array or types.Value. Strings and bytes alias a vector, and last only for
+// the call. An implementation fails by panicking with a *pgerr.Error.
+//
+// This package is part of the engine's inside and has no stable API.
+package kernel
+
+import (
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// Trait is a property of an overload; package function explains each.
+type Trait uint8
+
+// The traits.
+const (
+	Infallible Trait = 1 << iota
+	Cheap
+	CalledOnNull
+	Stable
+	Volatile
+)
+
+// Declare returns an overload with no implementation. Its signature is
+// "argument, ... -> result". A last argument that ends in "..." repeats, and a
+// result of several named columns is a record. It panics on a mistake.
+func Declare(signature string, traits ...Trait) function.Overload {
+	var o function.Overload
+	args, results, _ := strings.Cut(signature, "->")
+	args, o.Variadic = strings.CutSuffix(strings.TrimSpace(args), "...")
+	for _, arg := range split(args) {
+		arg, value, hasDefault := strings.Cut(arg, "=")
+		field := parseField(arg)
+		o.Args, o.ArgNames = append(o.Args, field.Type), append(o.ArgNames, field.Name)
+		if hasDefault {
+			v, err := field.Type.Parse(nil, []byte(strings.TrimSpace(value)), types.DefaultFormat())
+			if err != nil {
+				panic(err)
+			}
+			o.Defaults = append(o.Defaults, v)
+		}
+	}
+	var columns []types.Field
+	for _, column := range split(results) {
+		columns = append(columns, parseField(column))
+	}
+	if o.Result, o.ResultName = columns[0].Type, columns[0].Name; len(columns) > 1 {
+		o.Result, o.ResultName = types.RecordOf(columns), ""
+	}
+
+	var all Trait
+	for _, t := range traits {
+		all |= t
+	}
+	o.Infallible, o.Cheap, o.CalledOnNull = all&Infallible != 0, all&Cheap != 0, all&CalledOnNull != 0
+	if all&Volatile != 0 {
+		o.Volatility = function.Volatile
+	} else if all&Stable != 0 {
+		o.Volatility = function.Stable
+	}
+	return o
+}
+
+func split(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
+}
+
+func parseField(text string) (field types.Field) {
+	words := strings.Fields(text)
+	if len(words) == 2 {
+		field.Name = words[0]
+	}
+	name, isArray := strings.CutSuffix(words[len(words)-1], "[]")
+	if isArray {
+		name = "_" + name
+	}
+	var ok bool
+	if field.Type, ok = types.ByName(name); !ok {
+		panic("kernel: no type " + name)
+	}
+	return field
+}
