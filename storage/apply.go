@@ -172,11 +172,13 @@ func (a *application) setLayout(storage catalog.OID, l *layout) {
 
 func (a *application) changeTable(tc *tableChange) {
 	commit := a.next.commit
+	if !a.moves {
+		a.s.sharedTable(tc.storage).lastChange.Store(commit)
+	}
 	for _, d := range tc.deleted {
 		d.part.delete(d.positions, commit)
 		d.part.deletionRecords++
 		a.log.addDeletions(tc.storage, d.part.id, commit, d.positions)
-		a.s.sharedTable(tc.storage).lastDelete.Store(commit)
 		a.record(changedRows{storage: tc.storage, part: d.part, positions: d.positions})
 	}
 	for _, p := range tc.folded {

@@ -17,10 +17,8 @@ func (t *Txn) Commit(ctx context.Context) error {
 		return nil
 	}
 	defer t.Rollback()
-	for _, deferred := range t.deferred {
-		if err := deferred.check(ctx); err != nil {
-			return err
-		}
+	if err := t.SetConstraints(ctx, nil, false); err != nil {
+		return err
 	}
 	c := change{objects: t.edits.list}
 	written, err := t.settleWrites(&c)

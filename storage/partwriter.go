@@ -19,7 +19,9 @@ type partWriter struct {
 	store   *Store
 	storage catalog.OID
 	open    []openPart // by segment
-	writing sync.WaitGroup
+	// writing is read-locked for each file being written. A WaitGroup would not
+	// let one goroutine start a file while another waits.
+	writing sync.RWMutex
 
 	mu   sync.Mutex
 	made []*part
@@ -143,8 +145,10 @@ func (w *partWriter) full(p *part, adding int) bool {
 // cores are writing, which bounds the memory of a load.
 func (w *partWriter) write(p *part) {
 	s, mem := w.store, p.mem.Load()
+	w.writing.RLock()
 	s.encoders <- struct{}{}
-	w.writing.Go(func() {
+	go func() {
+		defer w.writing.RUnlock()
 		defer func() {
 			if r := recover(); r != nil {
 				w.fail(pgerr.Internal("could not write a file: %v", r))
@@ -159,7 +163,7 @@ func (w *partWriter) write(p *part) {
 		p.file.Store(f)
 		p.mem.Store(nil)
 		s.buffered.Add(-mem.bytes.Load())
-	})
+	}()
 }
 
 func (w *partWriter) fail(err error) {
@@ -177,7 +181,8 @@ func (w *partWriter) takeFailure() (err error) {
 
 // wait returns once no file is being written.
 func (w *partWriter) wait() error {
-	w.writing.Wait()
+	w.writing.Lock()
+	defer w.writing.Unlock()
 	return w.takeFailure()
 }
 
@@ -197,7 +202,8 @@ func (w *partWriter) writeAll() error {
 // close frees the parts, and removes their files unless they were committed.
 // Only parts with a live row are.
 func (w *partWriter) close(committed bool) {
-	w.writing.Wait()
+	w.writing.Lock()
+	defer w.writing.Unlock()
 	for _, p := range w.made {
 		if mem := p.mem.Load(); mem != nil {
 			w.store.buffered.Add(-mem.bytes.Load())

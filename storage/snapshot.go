@@ -196,11 +196,10 @@ func (s *Snapshot) Find(table *catalog.Table, ids []int64) (*Matches, error) {
 	return s.Lookup(table, idProbe(ids))
 }
 
-// Changed returns the places in ids of the rows that others have updated or
-// deleted since the snapshot, which sees them all. If the transaction has
-// locked them, the answer lasts.
+// Changed returns the places in ids of the rows that others have inserted, updated
+// or deleted since the snapshot. If the transaction has locked them, the answer lasts.
 func (s *Snapshot) Changed(table *catalog.Table, ids []int64) (changed []int32, _ error) {
-	if s.txn.store.sharedTable(table.Storage).lastDelete.Load() <= s.commit || len(ids) == 0 {
+	if s.txn.store.sharedTable(table.Storage).lastChange.Load() <= s.commit || len(ids) == 0 {
 		return nil, nil
 	}
 	latest := s.txn.Latest()

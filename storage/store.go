@@ -203,8 +203,8 @@ type sharedTable struct {
 	layoutMu sync.RWMutex
 	// keyMu makes looking for a unique key and inserting it one step.
 	keyMu sync.Mutex
-	// lastDelete is the newest commit that deleted or updated a row.
-	lastDelete atomic.Uint64
+	// lastChange is the newest commit that changed a row.
+	lastChange atomic.Uint64
 
 	mu      sync.Mutex
 	writers []*writeSet

@@ -62,7 +62,7 @@ type Txn struct {
 	writes       map[catalog.OID]*writeSet // by storage OID
 	reads        map[catalog.OID]*readSet  // likewise, if serializable
 	edits        catalogEdits
-	deferred     []deferredCheck
+	deferred     deferredChecks
 	usedSequence bool
 }
 
@@ -111,6 +111,13 @@ func (t *Txn) Snapshot() *Snapshot {
 func (t *Txn) Latest() *Snapshot {
 	seen := t.store.pin()
 	return &Snapshot{txn: t, commit: seen.commit, layouts: seen.layouts, own: future}
+}
+
+// WithLaterWrites returns a snapshot of the same commit that sees all the
+// transaction's writes. The caller must Close it.
+func (s *Snapshot) WithLaterWrites() *Snapshot {
+	s.txn.store.repin(s.commit)
+	return &Snapshot{txn: s.txn, commit: s.commit, layouts: s.layouts, own: future}
 }
 
 // LockTable locks a table, or any other object, until the transaction ends.
@@ -167,21 +174,7 @@ func (t *Txn) undoAfter(stamp uint64) {
 	for _, w := range t.writes {
 		w.undoAfter(stamp)
 	}
-	for len(t.deferred) > 0 && t.deferred[len(t.deferred)-1].stamp > stamp {
-		t.deferred = t.deferred[:len(t.deferred)-1]
-	}
-}
-
-type deferredCheck struct {
-	stamp uint64
-	check func(context.Context) error
-}
-
-// Defer has Commit run a check first, unless the present statement is rolled back.
-func (t *Txn) Defer(check func(context.Context) error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.deferred = append(t.deferred, deferredCheck{t.stamp.Load(), check})
+	t.deferred.undoAfter(stamp)
 }
 
 // Rollback ends the transaction without its changes. After an end it does nothing.

@@ -1,0 +1,128 @@
+package modify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/lock"
+)
+
+// The targets of an UPDATE, DELETE or MERGE are locked in id order, so that two
+// statements do not deadlock by meeting the same rows on different segments
+// first. These bound how many are ordered together.
+const (
+	maxTargetRows  = 1 << 17
+	maxTargetBytes = 16 << 20
+)
+
+func (o *Operator) collect(input *vector.Batch) error {
+	if o.targets == nil {
+		o.targets = vector.NewBatch(len(input.Columns))
+	}
+	o.targets.Append(input, nil)
+	if o.targets.Rows < maxTargetRows && o.targets.Size() < maxTargetBytes {
+		return nil
+	}
+	return o.changeTargets()
+}
+
+func (o *Operator) changeTargets() error {
+	all := o.targets
+	o.targets = nil
+	byCommand := [logical.Merge][]int32{}
+	for _, row := range orderOf(all.Columns[o.rowID].Words) {
+		command := o.node.Command
+		if command == logical.Merge {
+			command = logical.Command(all.Columns[o.action].Words[row])
+		}
+		byCommand[command] = append(byCommand[command], row)
+	}
+	slices.Sort(byCommand[logical.Insert])
+	for _, command := range []logical.Command{logical.Delete, logical.Update, logical.Insert} {
+		for rows := range slices.Chunk(byCommand[command], vector.BatchRows) {
+			var err error
+			switch {
+			case o.ctx.Err() != nil:
+				err = context.Cause(o.ctx)
+			case command == logical.Insert:
+				err = o.insert(gather(all, rows))
+			default:
+				err = o.change(command, gather(all, rows))
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// change updates or deletes the rows that a batch of input names, in rising order of id.
+func (o *Operator) change(command logical.Command, input *vector.Batch) error {
+	w := o.writer
+	if fresh := w.touch(input.Columns[o.rowID].Words); len(fresh) < input.Rows {
+		if o.node.Command == logical.Merge {
+			return errAffectedTwice("MERGE").Hint("Ensure that not more than one source row matches any one target row.")
+		}
+		input = gather(input, fresh)
+	}
+	ids, mode := input.Columns[o.rowID].Words, lock.ForNoKeyUpdate
+	if command == logical.Delete {
+		mode = lock.ForUpdate
+	}
+	if _, err := w.txn.LockRows(o.ctx, w.table, ids, mode, lock.Wait); err != nil {
+		return err
+	}
+	changed, err := w.snapshot.Changed(w.table, ids)
+	if err != nil {
+		return err
+	}
+	if len(changed) > 0 {
+		if o.node.Recheck == nil || w.txn.Isolation() != storage.ReadCommitted {
+			return w.conflictOn(w.table, ids[changed[0]])
+		}
+		if err := o.changeNewest(command, gather(input, changed)); err != nil {
+			return err
+		}
+		input = gather(input, where(input.Rows, func(i int) bool {
+			_, found := slices.BinarySearch(changed, int32(i))
+			return !found
+		}))
+	}
+	return o.apply(command, input, project(input, o.values))
+}
+
+// changeNewest judges rows again by their newest version, as READ COMMITTED does.
+func (o *Operator) changeNewest(command logical.Command, input *vector.Batch) error {
+	newest, found, err := o.writer.fetch(input.Columns[o.rowID].Words, o.writer.allColumns())
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	if o.recheck == nil {
+		o.recheck = compileAssignment(o.env.Eval, o.node.Recheck)
+	}
+	rows, values, err := o.recheck.apply(newest)
+	if err != nil {
+		return err
+	}
+	return o.apply(command, gather(input, pick(found, rows)), values)
+}
+
+func (o *Operator) apply(command logical.Command, input, values *vector.Batch) (err error) {
+	if input.Rows == 0 {
+		return nil
+	}
+	ids := input.Columns[o.rowID].Words
+	if command == logical.Delete {
+		values, err = o.writer.delete(o.ctx, ids, len(o.node.Returning) > 0)
+	} else {
+		values, err = o.writer.update(o.ctx, ids, values)
+	}
+	if err != nil {
+		return err
+	}
+	return o.yield(values, input)
+}

@@ -1,0 +1,172 @@
+package modify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/lock"
+)
+
+// upsert is INSERT ... ON CONFLICT of one batch. It goes in rounds: a row waits
+// for the next if an earlier row of this one has its key, or if the stored row
+// that it met changed before it was locked.
+type upsert struct {
+	*Operator
+	input    *vector.Batch
+	proposed *vector.Batch
+	// written collects the rows for RETURNING, and from has the input row of each.
+	written *vector.Batch
+	from    []int32
+}
+
+// The fates of a row in one round, besides meeting a stored row under the arbiter with some number.
+const (
+	inserted = -1 - iota
+	postponed
+)
+
+func (o *Operator) upsert(ctx context.Context, input *vector.Batch) (err error) {
+	u := upsert{Operator: o, input: input, written: vector.NewBatch(len(o.values))}
+	if u.proposed, err = o.writer.complete(project(input, o.values)); err != nil {
+		return err
+	}
+	if o.writer.generated != nil {
+		u.proposed = u.proposed.Clone() // updates use the expressions again
+	}
+	for rows := vector.Sequence(nil, input.Rows); len(rows) > 0; {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if rows, err = u.round(ctx, rows); err != nil {
+			return err
+		}
+	}
+	order := orderOf(u.from)
+	if len(order) == 0 {
+		return nil
+	}
+	return o.yield(gather(u.written, order), gather(input, pick(u.from, order)))
+}
+
+func (u *upsert) note(written *vector.Batch, from []int32) {
+	if u.returns() {
+		u.written.Append(written, nil)
+		u.from = append(u.from, from...)
+	} else {
+		u.affected += int64(written.Rows)
+	}
+}
+
+// round returns the rows that are left for the next.
+func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err error) {
+	w, proposed := u.writer, gather(u.proposed, rows)
+	c, err := newClaim(w.keys, proposed)
+	if err != nil {
+		return nil, err
+	}
+	var fates []int
+	var fresh []int32
+	err = w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*storage.Matches) error {
+		if fates, err = u.judge(c, existing, len(rows)); err != nil {
+			return err
+		}
+		chosen := make([]bool, len(rows))
+		fresh = where(len(rows), func(i int) bool { chosen[i] = fates[i] == inserted; return chosen[i] })
+		if err := w.admit(c, existing, chosen, false); err != nil {
+			return err
+		}
+		ids, err := w.txn.Insert(ctx, w.table, gather(proposed, fresh), nil)
+		w.touch(ids)
+		return err
+	})
+	if err == nil && len(fresh) > 0 {
+		added := gather(proposed, fresh)
+		u.note(added, pick(rows, fresh))
+		err = w.checkReferences(ctx, nil, added)
+	}
+	for _, k := range u.node.OnConflict.Arbiters {
+		if err != nil || u.onConflict == nil {
+			break
+		}
+		if met := where(len(rows), func(i int) bool { return fates[i] == k }); len(met) > 0 {
+			for _, i := range met {
+				fates[i] = postponed
+			}
+			var done []int32
+			done, err = u.updateMet(ctx, storage.NewProbe(c.keys[k].Key, c.values[k], met), rows)
+			for _, i := range done {
+				fates[i] = k
+			}
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return pick(rows, where(len(rows), func(i int) bool { return fates[i] == postponed })), nil
+}
+
+func (u *upsert) judge(c *claim, existing []*storage.Matches, rows int) ([]int, error) {
+	fates := slices.Repeat([]int{inserted}, rows)
+	for _, k := range u.node.OnConflict.Arbiters {
+		for _, row := range existing[k].Probes {
+			fates[row] = k
+		}
+		if u.writer.txn.Isolation() == storage.ReadCommitted {
+			continue
+		}
+		ids, err := rowIDs(existing[k])
+		if err == nil {
+			err = u.writer.requireUnchanged(u.writer.table, ids)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, k := range u.node.OnConflict.Arbiters {
+		for row, other := range c.earlier[k] {
+			if other >= 0 && (fates[row] == inserted || u.onConflict != nil) {
+				fates[row] = postponed
+			}
+		}
+	}
+	return fates, nil
+}
+
+// updateMet applies DO UPDATE to the stored rows that a probe finds, and returns the probe's rows that found one.
+func (u *upsert) updateMet(ctx context.Context, probe *storage.Probe, rows []int32) ([]int32, error) {
+	w := u.writer
+	met, err := w.lockMatches(ctx, w.table, probe, lock.ForNoKeyUpdate)
+	if err != nil {
+		return nil, err
+	}
+	defer met.snapshot.Close()
+	if err := w.requireUnchanged(w.table, met.ids); err != nil || len(met.ids) == 0 {
+		return nil, err
+	}
+	if slices.ContainsFunc(met.ids, w.hasTouched) {
+		return nil, errAffectedTwice("ON CONFLICT DO UPDATE").
+			Hint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
+	}
+	stored, done, err := w.read(met.Matches, w.allColumns())
+	if err != nil {
+		return nil, err
+	}
+	from := pick(rows, done)
+	changing, values, err := u.onConflict.apply(beside(stored, gather(u.proposed, from), gather(project(u.input, u.extra), from)))
+	if err != nil || len(changing) == 0 {
+		return done, err
+	}
+	ids := pick(pick(met.ids, orderOf(met.Probes)), changing)
+	w.touch(ids)
+	if values, err = w.update(ctx, ids, values); err == nil {
+		u.note(values, pick(from, changing))
+	}
+	return done, err
+}
+
+func errAffectedTwice(command string) *pgerr.Error {
+	return pgerr.New(pgerr.CardinalityViolation, "%s command cannot affect row a second time", command)
+}

@@ -1,0 +1,81 @@
+package modify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// tableKey is a storage.Key that can be computed from a table's rows.
+type tableKey struct {
+	*storage.Key
+	// columns are the places in the table of Key.Reads.
+	columns []int
+	// labels name the values that messages show.
+	labels []string
+}
+
+func columnKey(table *catalog.Table, ids []catalog.ColumnID) tableKey {
+	key := tableKey{Key: storage.ColumnKey(table, ids...)}
+	for _, id := range ids {
+		key.columns, key.labels = append(key.columns, table.Position(id)), append(key.labels, table.Column(id).Name)
+	}
+	return key
+}
+
+// exprKey returns the key that is some expressions over a target's row. Name
+// must tell them from all others.
+func exprKey(c *eval.Context, target *logical.Target, exprs []logical.Expr, name string) tableKey {
+	var plain []int
+	var reads logical.Set
+	for _, e := range exprs {
+		if column, ok := e.(*logical.Column); ok {
+			plain = append(plain, slices.Index(target.Row, column.ID))
+		}
+		reads = reads.Union(logical.Reads(e))
+	}
+	if len(plain) == len(exprs) {
+		return columnKey(target.Table, columnIDs(target.Table, plain))
+	}
+	var columns []int
+	for i, id := range target.Row {
+		if reads.Has(id) {
+			columns = append(columns, i)
+		}
+	}
+	key := columnKey(target.Table, columnIDs(target.Table, columns))
+	key.Name, key.Types = key.Name+name, nil
+	for _, e := range exprs {
+		key.Types = append(key.Types, e.Type())
+	}
+	compiled := eval.CompileAll(c, exprs, pick(target.Row, columns))
+	key.Compute = func(reads *vector.Batch) ([]*vector.Vector, error) {
+		values, err := evalAll(compiled, reads)
+		if err != nil {
+			return nil, err
+		}
+		// A probe outlasts the next use of the expressions.
+		return values.Clone().Columns, nil
+	}
+	return key
+}
+
+// of returns the key's values for rows of the table.
+func (k tableKey) of(rows *vector.Batch) ([]*vector.Vector, error) {
+	reads := project(rows, k.columns)
+	if k.Compute == nil {
+		return reads.Columns, nil
+	}
+	return k.Compute(reads)
+}
+
+// show prints a row of the key's values as messages do: (a, b)=(1, 2).
+func (k tableKey) show(f *types.Format, values []*vector.Vector, row int32) string {
+	return "(" + strings.Join(k.labels, ", ") + ")=(" + describe(f, k.Types[:len(k.labels)], values, int(row), 0) + ")"
+}

@@ -1,0 +1,121 @@
+package modify
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// Operator runs a Modify node: Push all its input, Finish, take what it yields
+// from Next, and Close it. It belongs to one goroutine.
+type Operator struct {
+	ctx    context.Context
+	node   *logical.Modify
+	env    Env
+	writer *writer
+
+	// The places of the node's columns in the input, or -1.
+	rowID, action, line  int
+	values, extra, carry []int
+
+	recheck, onConflict *assignment
+	// targets is the input whose rows are yet to be locked.
+	targets *vector.Batch
+	locker  *locker
+
+	affected int64
+	output   output
+}
+
+// New returns an operator for batches that hold the given columns.
+func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, env Env) (_ *Operator, err error) {
+	places := func(ids ...logical.ColumnID) (list []int) {
+		for _, id := range ids {
+			list = append(list, slices.Index(input, id))
+		}
+		return list
+	}
+	o := &Operator{
+		ctx: ctx, node: node, env: env,
+		rowID: slices.Index(input, node.RowID), action: slices.Index(input, node.Action), line: slices.Index(input, node.Line),
+		values: places(node.Values...), extra: places(node.Extra...), carry: places(node.Carry...),
+	}
+	o.output.init(env)
+	if node.Command == logical.Lock {
+		o.locker, err = newLocker(node, input, env)
+		return o, err
+	}
+	target := node.Target
+	if target == nil {
+		target = &logical.Target{Table: node.Table}
+	}
+	o.writer = newWriters(env).writerOf(target)
+	if node.OnConflict != nil && node.OnConflict.Update != nil {
+		o.onConflict = compileAssignment(env.Eval, node.OnConflict.Update)
+	}
+	return o, nil
+}
+
+// Push takes a batch of input, and keeps no reference to it.
+func (o *Operator) Push(input *vector.Batch) error {
+	switch {
+	case input.Rows == 0:
+		return nil
+	case o.node.Command == logical.Lock:
+		rows, err := o.locker.lock(o.ctx, input)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		return o.yield(nil, gather(input, rows))
+	case o.node.OnConflict != nil:
+		return o.upsert(o.ctx, input)
+	case o.node.Command == logical.Insert:
+		return o.insert(input)
+	}
+	return o.collect(input)
+}
+
+// Satisfied reports that the operator would ignore any more input.
+func (o *Operator) Satisfied() bool { return o.locker != nil && o.locker.wanted == 0 }
+
+func (o *Operator) insert(input *vector.Batch) error {
+	rows, err := o.writer.insert(o.ctx, project(input, o.values))
+	if failure, ok := errors.AsType[*rowError](err); ok && o.line >= 0 {
+		return failure.err.Where("COPY %s, line %d", o.node.Table.Name, input.Columns[o.line].Words[failure.row])
+	} else if err != nil {
+		return err
+	}
+	return o.yield(rows, input)
+}
+
+func (o *Operator) returns() bool { return len(o.node.Returning)+len(o.carry) > 0 || o.locker != nil }
+
+// yield counts rows, and keeps them for Next with what they carry from the input.
+func (o *Operator) yield(rows, input *vector.Batch) error {
+	o.affected += int64(input.Rows)
+	if !o.returns() {
+		return nil
+	}
+	out := project(input, o.carry)
+	if len(o.node.Returning) > 0 {
+		out = beside(rows, out)
+	}
+	return o.output.add(out)
+}
+
+// Finish completes the changes, and returns how many rows they affected.
+func (o *Operator) Finish() (affected int64, err error) {
+	if o.targets != nil {
+		err = o.changeTargets()
+	}
+	return o.affected, err
+}
+
+// Next returns a batch of the node's Output that lasts until the next call, or nil at the end.
+func (o *Operator) Next() (*vector.Batch, error) { return o.output.next() }
+
+// Close frees what the operator holds.
+func (o *Operator) Close() error { return o.output.close() }

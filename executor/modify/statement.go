@@ -1,0 +1,116 @@
+// Package modify changes tables: it locks rows, enforces constraints, and
+// carries out the actions of foreign keys.
+//
+// A row is written first and checked against other rows at once. What fails then
+// is only a suspect, since a later row may put it right: it is checked again when
+// the statement ends or, if its constraint is deferred, the transaction.
+//
+// This package is part of the engine's inside and has no stable API.
+package modify
+
+import (
+	"context"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// Env is what an Operator works with.
+type Env struct {
+	Statement *Statement
+	// Eval belongs to the operator's goroutine, and to Statement.Finish afterwards.
+	Eval *eval.Context
+	// Memory pays for the rows that the operator yields; beyond it they spill.
+	Memory *memory.Budget
+}
+
+// Statement is what all the Operators of one statement share.
+type Statement struct {
+	snapshot *storage.Snapshot
+	txn      *storage.Txn
+
+	mu sync.Mutex
+	// touched has the rows that have been changed, which no statement does twice.
+	touched roaring64.Bitmap
+	pending []task
+	written []*catalog.Table
+}
+
+// task is a check or an action that waits for the end of the statement.
+type task struct {
+	run func(context.Context) error
+	// deferrable is the constraint that may put it off further.
+	deferrable *catalog.Constraint
+}
+
+// NewStatement returns the state of a statement that reads the given snapshot.
+func NewStatement(snapshot *storage.Snapshot) *Statement {
+	return &Statement{snapshot: snapshot, txn: snapshot.Txn()}
+}
+
+// Finish ends the statement, after all its Operators have finished.
+func (s *Statement) Finish(ctx context.Context) error {
+	// Actions add tasks of their own, and checks wait for them all.
+	var checks []task
+	for len(s.pending) > 0 {
+		next := s.pending[0]
+		if s.pending = s.pending[1:]; next.deferrable != nil {
+			checks = append(checks, next)
+		} else if err := next.run(ctx); err != nil {
+			return err
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
+	for _, check := range checks {
+		if s.txn.Defer(check.deferrable, check.run) {
+			continue
+		}
+		if err := check.run(ctx); err != nil {
+			return err
+		}
+	}
+	for _, table := range s.written {
+		if err := s.txn.FinishWrites(table); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Statement) later(t task) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pending = append(s.pending, t)
+}
+
+func (s *Statement) writes(table *catalog.Table) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.written = append(s.written, table)
+}
+
+// touch notes that rows are being changed, and returns the places of those that had not been.
+func (s *Statement) touch(ids []int64) []int32 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	fresh := make([]int32, 0, len(ids))
+	for i, id := range ids {
+		if s.touched.CheckedAdd(uint64(id)) {
+			fresh = append(fresh, int32(i))
+		}
+	}
+	return fresh
+}
+
+func (s *Statement) hasTouched(id int64) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.touched.Contains(uint64(id))
+}

@@ -1,0 +1,153 @@
+package modify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// uniqueKey is a unique index, ready to be enforced.
+type uniqueKey struct {
+	tableKey
+	index      *catalog.Index
+	constraint *catalog.Constraint // not deferrable, for a bare index
+}
+
+func newUniqueKey(c *eval.Context, target *logical.Target, bound *logical.UniqueKey) *uniqueKey {
+	exprs := bound.Exprs
+	if bound.Where != nil {
+		// A row outside a partial index gets a last value of NULL, which matches nothing.
+		exprs = nil
+		for _, e := range append(slices.Clip(bound.Exprs), logical.True) {
+			exprs = append(exprs, &logical.Case{When: []logical.Expr{bound.Where}, Then: []logical.Expr{e}, Else: logical.Null(e.Type()), T: e.Type()})
+		}
+	}
+	key := &uniqueKey{
+		tableKey: exprKey(c, target, exprs, strconv.Itoa(int(bound.Index.OID))),
+		index:    bound.Index, constraint: cmp.Or(bound.Constraint, &catalog.Constraint{}),
+	}
+	key.labels = bound.Labels
+	if bound.Index.NullsNotDistinct {
+		key.NullsEqual = len(bound.Exprs)
+	}
+	return key
+}
+
+// claim is a batch's values of some unique keys.
+type claim struct {
+	keys   []*uniqueKey
+	values [][]*vector.Vector
+	probes []*storage.Probe
+	// earlier has, for each key, the previous row with the same value; see storage.Probe.Repeats.
+	earlier [][]int32
+}
+
+func newClaim(keys []*uniqueKey, rows *vector.Batch) (*claim, error) {
+	c := &claim{keys: keys}
+	for _, key := range keys {
+		values, err := key.of(rows)
+		if err != nil {
+			return nil, err
+		}
+		probe := storage.NewProbe(key.Key, values, nil)
+		c.values, c.probes, c.earlier = append(c.values, values), append(c.probes, probe), append(c.earlier, probe.Repeats())
+	}
+	return c, nil
+}
+
+// duplicates returns the rows whose value of key k is in a stored row or an
+// earlier one. Only the chosen rows count, or all if chosen is nil.
+func (c *claim) duplicates(k int, existing *storage.Matches, chosen []bool) []int32 {
+	counts := func(row int32) bool { return chosen == nil || chosen[row] }
+	rows := slices.Clone(existing.Probes)
+	for row, other := range c.earlier[k] {
+		for other >= 0 && counts(int32(row)) && !counts(other) {
+			other = c.earlier[k][other]
+		}
+		if other >= 0 {
+			rows = append(rows, int32(row))
+		}
+	}
+	slices.Sort(rows)
+	return slices.DeleteFunc(slices.Compact(rows), func(row int32) bool { return !counts(row) })
+}
+
+// store writes rows, with their old ids if they are updated, and enforces the given keys.
+func (w *writer) store(ctx context.Context, rows *vector.Batch, ids []int64, keys []*uniqueKey) error {
+	if len(keys) == 0 {
+		_, err := w.txn.Insert(ctx, w.table, rows, ids)
+		return err
+	}
+	c, err := newClaim(keys, rows)
+	if err != nil {
+		return err
+	}
+	return w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*storage.Matches) error {
+		if err := w.admit(c, existing, nil, ids != nil); err != nil {
+			return err
+		}
+		_, err := w.txn.Insert(ctx, w.table, rows, ids)
+		return err
+	})
+}
+
+// admit fails on a duplicate among the chosen rows, unless the statement may yet remove it.
+func (w *writer) admit(c *claim, existing []*storage.Matches, chosen []bool, updating bool) error {
+	var first *rowError
+	for k, key := range c.keys {
+		switch rows := c.duplicates(k, existing[k], chosen); {
+		case len(rows) == 0:
+		case updating || key.constraint.Deferrable:
+			suspects := copyOf(c.values[k], rows).Columns
+			w.later(task{deferrable: key.constraint, run: func(ctx context.Context) error {
+				row, err := w.findDuplicate(ctx, key, suspects)
+				if row >= 0 {
+					return w.duplicateError(key, suspects, row)
+				}
+				return err
+			}})
+		case first == nil || int(rows[0]) < first.row:
+			first = &rowError{int(rows[0]), w.duplicateError(key, c.values[k], rows[0])}
+		}
+	}
+	if first != nil {
+		return first
+	}
+	return nil
+}
+
+// findDuplicate returns one of the values that several stored rows have, or -1.
+func (w *writer) findDuplicate(ctx context.Context, key *uniqueKey, values []*vector.Vector) (row int32, err error) {
+	row = -1
+	probes := []*storage.Probe{storage.NewProbe(key.Key, values, nil)}
+	err = w.txn.ClaimKeys(ctx, w.table, probes, func(existing []*storage.Matches) error {
+		row = firstRepeated(existing[0].Probes)
+		return nil
+	})
+	return row, err
+}
+
+// firstRepeated returns the least number that a list has twice, or -1.
+func firstRepeated(list []int32) int32 {
+	list = slices.Sorted(slices.Values(list))
+	for i := 1; i < len(list); i++ {
+		if list[i] == list[i-1] {
+			return list[i]
+		}
+	}
+	return -1
+}
+
+func (w *writer) duplicateError(key *uniqueKey, values []*vector.Vector, row int32) *pgerr.Error {
+	err := pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, key.index.Name).
+		Detail("Key %s already exists.", key.show(w.eval.Env.Format(), values, row))
+	return w.naming(err, w.table, key.index.Name)
+}

@@ -1,0 +1,114 @@
+package modify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// Validate checks the rows that a table already has against one of its rules: a
+// check, a foreign key or a unique index, or its NOT NULL columns if rule is
+// zero. The caller's locks must keep writers out, from a foreign key's parent too.
+func Validate(c *eval.Context, txn *storage.Txn, target *logical.Target, rule catalog.OID) error {
+	latest := txn.Latest()
+	defer latest.Close()
+	w := newWriters(Env{Statement: NewStatement(latest), Eval: c}).writerOf(target)
+	if rule == 0 {
+		return w.validateNotNull()
+	}
+	for i, check := range target.Checks {
+		if check.OID == rule {
+			return w.validateCheck(w.checks[i], check.Name)
+		}
+	}
+	for _, key := range w.keys {
+		if key.index.OID == rule || key.constraint.OID == rule {
+			return w.validateKey(key)
+		}
+	}
+	for _, fk := range w.references {
+		if fk.OID == rule {
+			return w.validateForeignKey(fk)
+		}
+	}
+	return pgerr.Internal(`table "%s" has no rule %d`, w.table.Name, rule)
+}
+
+func (w *writer) scan(columns []catalog.ColumnID, visit func(*vector.Batch) error) error {
+	return w.snapshot.Scan(w.table, columns, func(b *vector.Batch) error {
+		if w.eval.Ctx.Err() != nil {
+			return context.Cause(w.eval.Ctx)
+		}
+		return visit(b)
+	})
+}
+
+func (w *writer) scanKey(key tableKey, visit func(values []*vector.Vector) error) error {
+	return w.scan(key.Reads, func(reads *vector.Batch) (err error) {
+		values := reads.Columns
+		if key.Compute != nil {
+			if values, err = key.Compute(reads); err != nil {
+				return err
+			}
+		}
+		return visit(values)
+	})
+}
+
+func (w *writer) validateNotNull() error {
+	columns := slices.DeleteFunc(w.allColumns(), func(i int) bool { return !w.table.Columns[i].NotNull })
+	return w.scan(columnIDs(w.table, columns), func(b *vector.Batch) error {
+		at := slices.IndexFunc(b.Columns, (*vector.Vector).HasNulls)
+		if at < 0 {
+			return nil
+		}
+		name := w.table.Columns[columns[at]].Name
+		err := pgerr.New(pgerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, name, w.table.Name)
+		err.Column = name
+		return w.naming(err, w.table, "")
+	})
+}
+
+func (w *writer) validateCheck(violated *eval.Expr, name string) error {
+	return w.scan(columnIDs(w.table, w.allColumns()), func(b *vector.Batch) error {
+		rows, err := violated.Select(b)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		return w.naming(pgerr.New(pgerr.CheckViolation, `check constraint "%s" of relation "%s" is violated by some row`, name, w.table.Name), w.table, name)
+	})
+}
+
+func (w *writer) validateKey(key *uniqueKey) error {
+	return w.scanKey(key.tableKey, func(values []*vector.Vector) error {
+		probe, row := storage.NewProbe(key.Key, values, nil), int32(-1)
+		if earlier := probe.Repeats(); earlier != nil { // looking these up could find very many
+			row = int32(slices.IndexFunc(earlier, func(other int32) bool { return other >= 0 }))
+		} else if matches, err := w.snapshot.Lookup(w.table, probe); err != nil {
+			return err
+		} else if len(matches.Probes) > 1 {
+			row = firstRepeated(matches.Probes)
+		}
+		if row < 0 {
+			return nil
+		}
+		return w.naming(pgerr.New(pgerr.UniqueViolation, `could not create unique index "%s"`, key.index.Name).
+			Detail("Key %s is duplicated.", key.show(w.eval.Env.Format(), values, row)), w.table, key.index.Name)
+	})
+}
+
+func (w *writer) validateForeignKey(fk *foreignKey) error {
+	return w.scanKey(fk.child, func(values []*vector.Vector) error {
+		has, err := lookup(w.txn.Latest(), fk.Parent.Table, fk.parent, values)
+		if orphans := fk.lacking(values, has); len(orphans) > 0 {
+			return fk.orphanError(values, orphans[0])
+		}
+		return err
+	})
+}

@@ -1,0 +1,326 @@
+package modify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/lock"
+)
+
+// writer is the one way in which rows get into and out of a table. Its batches
+// have a vector for each of the table's columns. It belongs to one goroutine.
+type writer struct {
+	*writers
+	table  *catalog.Table
+	target *logical.Target
+
+	generated    []*eval.Expr
+	checks       []*eval.Expr
+	keys         []*uniqueKey
+	references   []*foreignKey
+	referencedBy []*foreignKey
+	// watched are the columns whose old values an update must see.
+	watched []int
+}
+
+// writers is an operator's writers: its own, and those that foreign keys reach.
+type writers struct {
+	*Statement
+	eval     *eval.Context
+	byTarget map[*logical.Target]*writer
+}
+
+func newWriters(env Env) *writers {
+	return &writers{Statement: env.Statement, eval: env.Eval, byTarget: map[*logical.Target]*writer{}}
+}
+
+func (ws *writers) writerOf(target *logical.Target) *writer {
+	if w := ws.byTarget[target]; w != nil {
+		return w
+	}
+	w := &writer{writers: ws, table: target.Table, target: target}
+	ws.byTarget[target] = w
+	ws.writes(w.table)
+	for _, e := range target.Generated {
+		var compiled *eval.Expr
+		if e != nil {
+			compiled = eval.Compile(ws.eval, e, target.Row)
+		}
+		w.generated = append(w.generated, compiled)
+	}
+	for _, check := range target.Checks {
+		w.checks = append(w.checks, eval.Compile(ws.eval, &logical.Not{Arg: check.Expr}, target.Row))
+	}
+	for i := range target.Keys {
+		key := newUniqueKey(ws.eval, target, &target.Keys[i])
+		w.keys, w.watched = append(w.keys, key), append(w.watched, key.columns...)
+	}
+	for _, bound := range target.References {
+		fk := newForeignKey(ws, bound)
+		w.references, w.watched = append(w.references, fk), append(w.watched, fk.child.columns...)
+	}
+	for _, bound := range target.ReferencedBy {
+		w.referencedBy = append(w.referencedBy, newForeignKey(ws, bound))
+	}
+	slices.Sort(w.watched)
+	w.watched = slices.Compact(w.watched)
+	return w
+}
+
+// rowError is a violation by one row of a batch.
+type rowError struct {
+	row int
+	err *pgerr.Error
+}
+
+func (e *rowError) Error() string { return e.err.Error() }
+
+func (e *rowError) Unwrap() error { return e.err }
+
+// naming fills in the fields that tell programs what was violated.
+func (ws *writers) naming(err *pgerr.Error, table *catalog.Table, constraint string) *pgerr.Error {
+	if schema := ws.txn.Catalog().Object(table.Schema); schema != nil {
+		err.Schema = schema.Head().Name
+	}
+	err.Table, err.Constraint = table.Name, constraint
+	return err
+}
+
+// complete returns rows with their generated columns, if each passes the checks that need no other row.
+func (w *writer) complete(rows *vector.Batch) (_ *vector.Batch, err error) {
+	if w.generated != nil {
+		given := rows
+		rows = beside(rows)
+		for i, e := range w.generated {
+			if e == nil {
+				continue
+			}
+			if rows.Columns[i], err = e.Eval(given); err != nil {
+				return nil, err
+			}
+		}
+	}
+	var first *rowError
+	fail := func(row int, err *pgerr.Error) {
+		if first == nil || row < first.row {
+			first = &rowError{row, err}
+		}
+	}
+	for i := range w.table.Columns {
+		if column := &w.table.Columns[i]; column.NotNull && rows.Columns[i].HasNulls() {
+			err := pgerr.New(pgerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, w.table.Name)
+			err.Column = column.Name
+			fail(slices.Index(rows.Columns[i].Nulls, true), w.naming(err, w.table, ""))
+		}
+	}
+	for i, check := range w.checks {
+		failing, err := check.Select(rows)
+		if err != nil {
+			return nil, err
+		}
+		if name := w.target.Checks[i].Name; len(failing) > 0 {
+			err := pgerr.New(pgerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, w.table.Name, name)
+			fail(int(failing[0]), w.naming(err, w.table, name))
+		}
+	}
+	if first == nil {
+		return rows, nil
+	}
+	ts := make([]types.T, len(w.table.Columns))
+	for i := range ts {
+		ts[i] = w.table.Columns[i].Type
+	}
+	first.err.Detail("Failing row contains (%s).", describe(w.eval.Env.Format(), ts, rows.Columns, first.row, 64))
+	return nil, first
+}
+
+// insert adds rows, and returns them as they were stored.
+func (w *writer) insert(ctx context.Context, rows *vector.Batch) (_ *vector.Batch, err error) {
+	if rows, err = w.complete(rows); err != nil {
+		return nil, err
+	}
+	if err := w.store(ctx, rows, nil, w.keys); err != nil {
+		return nil, err
+	}
+	return rows, w.checkReferences(ctx, nil, rows)
+}
+
+// update replaces rows that are locked and have not changed, and returns them as they were stored.
+func (w *writer) update(ctx context.Context, ids []int64, rows *vector.Batch) (_ *vector.Batch, err error) {
+	if rows, err = w.complete(rows); err != nil {
+		return nil, err
+	}
+	old, _, err := w.fetch(ids, w.watched)
+	if err != nil {
+		return nil, err
+	}
+	var changedKeys []*uniqueKey
+	for _, key := range w.keys {
+		changed := differing(old, rows, key.columns)
+		if len(changed) == 0 {
+			continue
+		}
+		changedKeys = append(changedKeys, key)
+		// Foreign keys hold their rows against this change alone.
+		if key.Compute == nil {
+			if _, err := w.txn.LockRows(ctx, w.table, pick(ids, changed), lock.ForUpdate, lock.Wait); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := w.txn.Delete(ctx, w.table, ids); err != nil {
+		return nil, err
+	}
+	if err := w.store(ctx, rows, ids, changedKeys); err != nil {
+		return nil, err
+	}
+	for _, fk := range w.referencedBy {
+		if err := fk.parentsChanged(old, rows); err != nil {
+			return nil, err
+		}
+	}
+	return rows, w.checkReferences(ctx, old, rows)
+}
+
+// delete removes rows that are locked and have not changed. It returns them if asked to.
+func (w *writer) delete(ctx context.Context, ids []int64, returning bool) (old *vector.Batch, err error) {
+	var needed []int
+	if returning {
+		needed = w.allColumns()
+	} else if len(w.referencedBy) > 0 {
+		needed = w.watched
+	}
+	if old, _, err = w.fetch(ids, needed); err != nil {
+		return nil, err
+	}
+	if err := w.txn.Delete(ctx, w.table, ids); err != nil {
+		return nil, err
+	}
+	for _, fk := range w.referencedBy {
+		if err := fk.parentsChanged(old, nil); err != nil {
+			return nil, err
+		}
+	}
+	return old, nil
+}
+
+func (w *writer) checkReferences(ctx context.Context, old, rows *vector.Batch) error {
+	for _, fk := range w.references {
+		var changed []int32
+		if old != nil {
+			if changed = differing(old, rows, fk.child.columns); len(changed) == 0 {
+				continue
+			}
+		}
+		if err := fk.childrenWritten(ctx, rows, changed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) allColumns() []int {
+	all := make([]int, len(w.table.Columns))
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// fetch returns the newest version of those rows that still exist, in the order of
+// ids, and their places in it. Columns other than the given ones are NULL. With
+// none given, it takes all rows to exist.
+func (w *writer) fetch(ids []int64, columns []int) (rows *vector.Batch, found []int32, _ error) {
+	if len(columns) == 0 {
+		return &vector.Batch{Rows: len(ids)}, vector.Sequence(nil, len(ids)), nil
+	}
+	latest := w.txn.Latest()
+	defer latest.Close()
+	matches, err := latest.Find(w.table, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	return w.read(matches, columns)
+}
+
+// read is fetch for the matches of a lookup. It returns the probe's row for each.
+func (w *writer) read(matches *storage.Matches, columns []int) (rows *vector.Batch, probes []int32, _ error) {
+	stored, err := matches.Read(columnIDs(w.table, columns)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	probes = matches.Probes
+	if !slices.IsSorted(probes) {
+		order := orderOf(probes)
+		stored, probes = gather(stored, order), pick(probes, order)
+	}
+	rows = &vector.Batch{Rows: len(probes), Columns: make([]*vector.Vector, len(w.table.Columns))}
+	for i, at := range columns {
+		rows.Columns[at] = stored.Columns[i]
+	}
+	if len(columns) < len(rows.Columns) {
+		unread := &vector.Vector{Words: make([]int64, rows.Rows), Nulls: slices.Repeat([]bool{true}, rows.Rows)}
+		for i, v := range rows.Columns {
+			rows.Columns[i] = cmp.Or(v, unread)
+		}
+	}
+	return rows, probes, nil
+}
+
+// orderOf returns the places of a list's elements in rising order, ties as they came.
+func orderOf[T cmp.Ordered](list []T) []int32 {
+	order := vector.Sequence(nil, len(list))
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(list[a], list[b]), int(a-b)) })
+	return order
+}
+
+func columnIDs(table *catalog.Table, columns []int) []catalog.ColumnID {
+	ids := make([]catalog.ColumnID, len(columns))
+	for i, at := range columns {
+		ids[i] = table.Columns[at].ID
+	}
+	return ids
+}
+
+func rowIDs(matches *storage.Matches) ([]int64, error) {
+	ids, err := matches.Read(catalog.RowID)
+	return ids.Columns[0].Words, err
+}
+
+// errConcurrentUpdate ends a transaction that may not see a newer row than its snapshot's.
+func errConcurrentUpdate(how string) error {
+	return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent %s", how)
+}
+
+// conflictOn returns the error for a row that has changed since the snapshot.
+func (s *Statement) conflictOn(table *catalog.Table, id int64) error {
+	if s.txn.Isolation() == storage.ReadCommitted {
+		return storage.ErrRestart
+	}
+	latest := s.txn.Latest()
+	defer latest.Close()
+	if now, err := latest.Find(table, []int64{id}); err == nil && len(now.Probes) == 0 {
+		return errConcurrentUpdate("delete")
+	}
+	return errConcurrentUpdate("update")
+}
+
+// requireUnchanged fails above READ COMMITTED if a row is newer than the transaction's snapshot.
+func (s *Statement) requireUnchanged(table *catalog.Table, ids []int64) error {
+	if s.txn.Isolation() == storage.ReadCommitted {
+		return nil
+	}
+	changed, err := s.snapshot.Changed(table, ids)
+	if len(changed) > 0 {
+		return s.conflictOn(table, ids[changed[0]])
+	}
+	return err
+}
