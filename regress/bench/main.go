@@ -1,0 +1,95 @@
+// Bench checks gpgo's answers against DuckDB's and times the two in turn.
+//
+// It is a module of its own and drives the built binary over the wire, so DuckDB
+// stays out of the product. Generated data is kept in the work directory.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+type options struct {
+	suites, queries     string
+	scale               float64
+	runs, clients       int
+	timeout             time.Duration
+	work, binary, url   string
+	segments            int
+	memoryLimit, plot   string
+	reuse, cold, verify bool
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events")
+	flag.StringVar(&o.queries, "queries", "", "query numbers to run, separated by commas (default all)")
+	flag.Float64Var(&o.scale, "scale", 1, "scale factor")
+	flag.IntVar(&o.runs, "runs", 5, "timed runs of each query, after one that is checked")
+	flag.IntVar(&o.clients, "clients", 0, "also time this many clients that run all queries at once")
+	flag.BoolVar(&o.cold, "cold", false, "also time the first run after a restart")
+	flag.BoolVar(&o.verify, "crash", false, "also kill the server, restart it and check the answers again")
+	flag.DurationVar(&o.timeout, "timeout", time.Minute, "limit on one query")
+	flag.StringVar(&o.work, "work", filepath.Join(os.TempDir(), "gpgo-bench"), "directory for generated data, queries and gpgo's data")
+	flag.StringVar(&o.binary, "gpgo", "", "the gpgo binary (default: build it)")
+	flag.StringVar(&o.url, "server", "", "connection string of a running server to use, rather than start one")
+	flag.BoolVar(&o.reuse, "reuse", false, "use the tables that an earlier run loaded")
+	flag.IntVar(&o.segments, "segments", 0, "gpgo's --segments (default: its own)")
+	flag.StringVar(&o.memoryLimit, "memory-limit", "", "gpgo's --memory-limit (default: its own)")
+	flag.StringVar(&o.plot, "plot", "", "write the ratios to this SVG file")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, o)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options) (err error) {
+	if o.work, err = filepath.Abs(o.work); err != nil {
+		return err
+	}
+	if o.url != "" && (o.cold || o.verify) {
+		return errors.New("-cold and -crash restart the server, so they cannot be used with -server")
+	}
+	if o.binary == "" && o.url == "" {
+		o.binary = filepath.Join(o.work, "gpgo")
+		if err := build(ctx, o.binary); err != nil {
+			return err
+		}
+	}
+	var reports []*report
+	for name := range strings.SplitSeq(o.suites, ",") {
+		s, ok := suites[name]
+		if !ok {
+			return fmt.Errorf("no suite %q", name)
+		}
+		r, err := runSuite(ctx, s, o)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		reports = append(reports, r)
+	}
+	printSummary(reports)
+	if o.plot != "" {
+		if err := os.WriteFile(o.plot, plot(reports), 0o644); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(reports, func(r *report) bool { return r.failed > 0 }) {
+		return errors.New("some answers are wrong or missing")
+	}
+	return nil
+}

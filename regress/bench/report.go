@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+)
+
+type timing struct {
+	name       string
+	gpgo, duck time.Duration
+}
+
+func (t timing) ratio() float64 { return float64(t.gpgo) / float64(t.duck) }
+
+// report is one suite's results.
+type report struct {
+	title           string
+	queries, others []timing
+	failed          int
+	peak            int64
+}
+
+func (r *report) add(list *[]timing, t timing, note string) {
+	*list = append(*list, t)
+	fmt.Printf("  %-4s gpgo %8.1f ms  DuckDB %8.1f ms  %5.2fx  %s\n", t.name, t.gpgo.Seconds()*1000, t.duck.Seconds()*1000, t.ratio(), note)
+}
+
+func (r *report) geometricMean() float64 {
+	var logs float64
+	for _, t := range r.queries {
+		logs += math.Log(t.ratio())
+	}
+	return math.Exp(logs / float64(len(r.queries)))
+}
+
+func printSummary(reports []*report) {
+	fmt.Println("\ngpgo's time over DuckDB's")
+	for _, r := range reports {
+		fmt.Printf("%s: %d wrong or failed\n", r.title, r.failed)
+		if len(r.queries) > 0 {
+			worst := slices.MaxFunc(r.queries, func(a, b timing) int { return cmp.Compare(a.ratio(), b.ratio()) })
+			fmt.Printf("  %-32s %5.2fx\n", fmt.Sprintf("geometric mean of %d queries", len(r.queries)), r.geometricMean())
+			fmt.Printf("  %-32s %5.2fx\n", "worst query, "+worst.name, worst.ratio())
+		}
+		for _, t := range r.others {
+			fmt.Printf("  %-32s %5.2fx  (%.1f s)\n", t.name, t.ratio(), t.gpgo.Seconds())
+		}
+		if r.peak > 0 {
+			fmt.Printf("  %-32s %5d MB\n", "peak resident memory", r.peak>>20)
+		}
+	}
+}
+
+// plot draws each suite's ratios as bars on a logarithmic scale.
+func plot(reports []*report) []byte {
+	const width, margin, panel, perDoubling = 860, 50, 200, 24
+	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="11">`+
+		`<rect width="100%%" height="100%%" fill="white"/>`+"\n", width, panel*len(reports))
+	for i, r := range reports {
+		level := func(ratio float64) float64 {
+			return float64(i*panel+110) - perDoubling*min(max(math.Log2(ratio), -3), 3)
+		}
+		svg = fmt.Appendf(svg, `<text x="%d" y="%d" font-size="14">%s: gpgo's time over DuckDB's for each query, geometric mean %.2f× (lower is faster)</text>`+"\n",
+			margin, i*panel+22, r.title, r.geometricMean())
+		for ratio := 0.125; ratio <= 8; ratio *= 2 {
+			svg = fmt.Appendf(svg, `<path d="M%d %.0fH%d" stroke="#ddd"/><text x="%d" y="%.0f" text-anchor="end">%g×</text>`+"\n",
+				margin, level(ratio), width-10, margin-4, level(ratio)+4, ratio)
+		}
+		step := float64(width-margin-10) / float64(len(r.queries))
+		for k, t := range r.queries {
+			color, x := "#2a7ab0", margin+step*float64(k)
+			if t.ratio() > 1 {
+				color = "#d0702a"
+			}
+			svg = fmt.Appendf(svg, `<path d="M%.1f %.1fV%.1fh%.1fV%.1fz" fill="%s"/>`, x, level(1), level(t.ratio()), 0.8*step, level(1), color)
+			if k%int(1+24/step) == 0 {
+				svg = fmt.Appendf(svg, `<text x="%.1f" y="%d" text-anchor="middle">%s</text>`, x+0.4*step, (i+1)*panel-5, t.name)
+			}
+			svg = append(svg, '\n')
+		}
+	}
+	return append(svg, "</svg>\n"...)
+}
