@@ -1,0 +1,31 @@
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+BENCH ?= -suite tpch,tpcds,events -clients 8 -cold
+
+.PHONY: build run test test-postgres test-long bench lint
+
+build:
+	go build -o bin/gpgo ./cmd/gpgo
+
+run: build
+	bin/gpgo serve
+
+# The regression files run again with a hash that nearly always collides.
+test:
+	go test ./...
+	go test -tags weakhash -run TestRegressionFiles ./regress
+	go test -race ./executor/... ./distribution/...
+
+# Proves the expected output on a scratch PostgreSQL 18, and compares random queries with it.
+test-postgres:
+	regress/with-postgres.sh go test -count 1 -run OnPostgres ./regress/...
+
+test-long:
+	GPGO_TEST_LONG=1 go test -count 1 -timeout 2h ./...
+
+bench: build
+	cd regress/bench && go run . -gpgo ../../bin/gpgo $(BENCH)
+
+lint:
+	go vet ./...
+	$(GOLANGCI_LINT) run ./...
+	cd regress/bench && go vet ./... && $(GOLANGCI_LINT) run ./...

@@ -1,0 +1,207 @@
+// Package psql runs SQL scripts against any PostgreSQL-protocol server, and
+// prints what psql would: it is behind both gpgo sql and the regression runner.
+//
+// Of psql's backslash commands it has \set, \unset, \echo, \g, \gset, \pset null,
+// \x, \t, \a and \q. COPY FROM STDIN reads the lines that follow it.
+//
+// This package is part of the engine's inside and has no stable API.
+package psql
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+)
+
+// Client is one connection and the state of its script. Set its fields before running any.
+type Client struct {
+	Out, Err io.Writer
+	// Quiet leaves out command tags, as psql -q does.
+	Quiet     bool
+	Layout    Layout
+	Variables map[string]string
+	// Failures counts the commands that have failed.
+	Failures int
+
+	conn    *pgconn.PgConn
+	scanner *scanner
+}
+
+// Connect opens a connection. The PG* variables supply what the string leaves out.
+func Connect(ctx context.Context, connString string) (*Client, error) {
+	config, err := pgconn.ParseConfig(connString)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{Out: io.Discard, Err: io.Discard, Variables: map[string]string{}}
+	config.OnNotice = func(_ *pgconn.PgConn, n *pgconn.Notice) { c.report((*pgconn.PgError)(n), "") }
+	config.OnPgError = func(*pgconn.PgConn, *pgconn.PgError) bool { return true } // so that a FATAL one is printed too
+	c.conn, err = pgconn.ConnectConfig(ctx, config)
+	return c, err
+}
+
+// Close ends the connection.
+func (c *Client) Close(ctx context.Context) error { return c.conn.Close(ctx) }
+
+// Run executes a script. Commands that fail are printed and counted, and stop it
+// only under ON_ERROR_STOP. If around is not nil, it must call run for each command.
+func (c *Client) Run(ctx context.Context, script io.Reader, around func(cmd Command, run func(Command) error) error) error {
+	c.scanner = &scanner{in: bufio.NewReader(script), variables: c.Variables}
+	run := func(cmd Command) error { return c.execute(ctx, cmd) }
+	for {
+		failures := c.Failures
+		cmd, err := c.scanner.next()
+		if err == nil && around != nil {
+			err = around(cmd, run)
+		} else if err == nil {
+			err = run(cmd)
+		}
+		if errors.Is(err, io.EOF) && !c.conn.IsClosed() || c.Failures > failures && isOn(c.Variables["ON_ERROR_STOP"]) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func isOn(setting string) bool { return slices.Contains([]string{"on", "1", "true", "yes"}, strings.ToLower(setting)) }
+
+func (c *Client) execute(ctx context.Context, cmd Command) error {
+	if cmd.SQL != "" {
+		show := func(r result) { c.print(c.Out, c.Layout.format(r)) }
+		if len(cmd.Backslash) > 0 && cmd.Backslash[0] == `\gset` {
+			show = func(r result) { c.store(r, strings.Join(cmd.Backslash[1:], "")) }
+		}
+		return c.query(ctx, cmd.SQL, show)
+	}
+	if len(cmd.Backslash) == 0 {
+		return nil
+	}
+	name, args := cmd.Backslash[0], cmd.Backslash[1:]
+	toggle := func(option *bool) { *option = len(args) == 0 && !*option || len(args) > 0 && isOn(args[0]) }
+	switch {
+	case name == `\echo`:
+		c.print(c.Out, strings.Join(args, " ")+"\n")
+	case name == `\set` && len(args) > 0:
+		c.Variables[args[0]] = strings.Join(args[1:], "")
+	case name == `\unset` && len(args) == 1:
+		delete(c.Variables, args[0])
+	case name == `\pset` && len(args) == 2 && args[0] == "null":
+		c.Layout.Null = args[1]
+	case name == `\x`:
+		toggle(&c.Layout.Expanded)
+	case name == `\t`:
+		toggle(&c.Layout.TuplesOnly)
+	case name == `\a`:
+		toggle(&c.Layout.Unaligned)
+	case name == `\q`:
+		return io.EOF
+	default:
+		c.fail("invalid command " + strings.Join(cmd.Backslash, " "))
+	}
+	return nil
+}
+
+// print drops write errors: a closed pipe ends the process by its signal.
+func (*Client) print(w io.Writer, text string) { _, _ = io.WriteString(w, text) }
+
+func (c *Client) fail(message string) {
+	c.Failures++
+	c.print(c.Err, message+"\n")
+}
+
+func (c *Client) store(r result, prefix string) {
+	if len(r.rows) != 1 {
+		c.fail(fmt.Sprintf(`\gset needs one row, not %d`, len(r.rows)))
+		return
+	}
+	for i, value := range r.rows[0] {
+		if delete(c.Variables, prefix+r.columns[i].name); value != nil {
+			c.Variables[prefix+r.columns[i].name] = *value
+		}
+	}
+}
+
+// query sends statements by the simple protocol, and follows the replies to their end.
+func (c *Client) query(ctx context.Context, sql string, show func(result)) error {
+	if err := c.send(&pgproto3.Query{String: sql}); err != nil {
+		return err
+	}
+	var rows *result
+	quiet := c.Quiet
+	for {
+		message, err := c.conn.ReceiveMessage(ctx)
+		if err != nil {
+			return err
+		}
+		switch m := message.(type) {
+		case *pgproto3.RowDescription:
+			rows = newResult(m)
+		case *pgproto3.DataRow:
+			rows.add(m)
+		case *pgproto3.CopyInResponse:
+			if err := c.copyIn(); err != nil {
+				return err
+			}
+		case *pgproto3.CopyOutResponse:
+			quiet = true
+		case *pgproto3.CopyData:
+			c.print(c.Out, string(m.Data))
+		case *pgproto3.CommandComplete:
+			tag := pgconn.NewCommandTag(string(m.CommandTag))
+			if rows != nil {
+				show(*rows)
+			}
+			if !quiet && (rows == nil || tag.Insert() || tag.Update() || tag.Delete()) {
+				c.print(c.Out, tag.String()+"\n")
+			}
+			c.setOutcome("00000", tag.RowsAffected())
+			rows, quiet = nil, c.Quiet
+		case *pgproto3.ErrorResponse:
+			c.Failures++
+			c.setOutcome(m.Code, 0)
+			c.Variables["LAST_ERROR_SQLSTATE"], c.Variables["LAST_ERROR_MESSAGE"] = m.Code, m.Message
+			c.report(pgconn.ErrorResponseToPgError(m), sql)
+		case *pgproto3.ReadyForQuery:
+			return nil
+		}
+	}
+}
+
+func (c *Client) setOutcome(sqlstate string, rows int64) {
+	c.Variables["SQLSTATE"], c.Variables["ROW_COUNT"] = sqlstate, strconv.FormatInt(rows, 10)
+	c.Variables["ERROR"] = strconv.FormatBool(sqlstate != "00000")
+}
+
+func (c *Client) send(message pgproto3.FrontendMessage) error {
+	c.conn.Frontend().Send(message)
+	return c.conn.Frontend().Flush()
+}
+
+func (c *Client) copyIn() error {
+	const chunkSize = 64 << 10
+	var chunk []byte
+	for {
+		line, readErr := c.scanner.copyLine()
+		if chunk = append(chunk, line...); readErr == nil && len(chunk) < chunkSize {
+			continue
+		}
+		switch err := c.send(&pgproto3.CopyData{Data: chunk}); {
+		case err != nil:
+			return err
+		case errors.Is(readErr, io.EOF):
+			return c.send(&pgproto3.CopyDone{})
+		case readErr != nil:
+			return c.send(&pgproto3.CopyFail{Message: readErr.Error()})
+		}
+		chunk = chunk[:0]
+	}
+}

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Runs a command beside a scratch PostgreSQL, whose address is in GPGO_TEST_POSTGRES.
+# PostgreSQL's programs come from PG_BIN, or else from conda-forge by micromamba.
+set -eu
+
+if [ -z "${PG_BIN:-}" ]; then
+	PG_BIN=${TMPDIR:-/tmp}/gpgo-postgresql-18-$(id -u)/bin
+	if [ ! -x "$PG_BIN/initdb" ]; then
+		command -v micromamba >/dev/null || {
+			echo "set PG_BIN to the directory of PostgreSQL 18's programs, or install micromamba" >&2
+			exit 1
+		}
+		micromamba create --yes --quiet --prefix "${PG_BIN%/bin}" --channel conda-forge postgresql=18
+	fi
+fi
+
+dir=$(mktemp -d)
+owner=
+if [ "$(id -u)" = 0 ]; then # PostgreSQL refuses to run as root
+	chown nobody "$dir"
+	owner="runuser -u nobody --"
+fi
+pg() (program=$1 && shift && cd "$dir" && $owner "$PG_BIN/$program" --pgdata "$dir/data" "$@" >/dev/null)
+trap 'pg pg_ctl stop --mode immediate || true; rm -rf "$dir"' EXIT
+
+pg initdb --username postgres --auth trust --encoding UTF8 --locale C --no-sync
+pg pg_ctl start --log "$dir/log" --options "-c listen_addresses= -c unix_socket_directories=$dir -c fsync=off -c timezone=UTC"
+GPGO_TEST_POSTGRES="host=$dir port=5432 user=postgres" "$@"
