@@ -114,6 +114,10 @@ type binder struct {
 	views []catalog.OID
 	// openCTEs are those being bound, outermost first.
 	openCTEs []*cte
+	// effects are the CTEs that change tables.
+	effects []*logical.CTE
+	// mergeAction is what merge_action() returns, within MERGE's RETURNING.
+	mergeAction logical.Expr
 
 	definition
 }
@@ -146,13 +150,15 @@ func (b *binder) statement(stmt *pg.Node) relation {
 		return b.update(n.UpdateStmt)
 	case *pg.Node_DeleteStmt:
 		return b.delete(n.DeleteStmt)
+	case *pg.Node_MergeStmt:
+		return b.merge(n.MergeStmt)
 	}
 	panic(pgerr.Unsupported("%s", parse.Kind(stmt)))
 }
 
 func (b *binder) result(rel relation) *Result {
 	r := &Result{
-		Query:       &logical.Query{Root: rel.node, Result: rel.ids(), Columns: b.columns},
+		Query:       &logical.Query{Root: rel.node, Result: rel.ids(), Columns: b.columns, Effects: b.effects},
 		ReturnsRows: rel.columns != nil, Params: b.finishParams(), Uses: b.uses, Transient: b.transient,
 	}
 	for _, c := range rel.columns {

@@ -81,6 +81,9 @@ func (b *binder) bindCTE(c *cte, recursive bool) {
 	b.openCTEs = b.openCTEs[:len(b.openCTEs)-1]
 	c.columns = c.rename(rel.columns)
 	c.plan = &logical.CTE{Name: c.syntax.Ctename, Plan: rel.node, Columns: rel.ids(), Sharing: sharings[c.syntax.Ctematerialized]}
+	if c.syntax.Ctequery.GetSelectStmt() == nil {
+		c.plan.Sharing, b.effects = logical.ShareAlways, append(b.effects, c.plan)
+	}
 }
 
 func (c *cte) rename(columns []column) []column {
@@ -102,6 +105,9 @@ func (b *binder) cteItem(c *cte, r *pg.RangeVar) (logical.Node, *item) {
 	}
 	if c.plan == nil {
 		b.checkSelfReference(c, r)
+	}
+	if len(c.columns) == 0 && slices.Contains(b.effects, c.plan) {
+		panic(pgerr.New(pgerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, r.Relname).At(r.Location))
 	}
 	alias := r.Relname
 	if r.Alias != nil {

@@ -77,6 +77,8 @@ func (b *binder) dispatch(node *pg.Node) logical.Expr {
 		return b.indirection(b.expr(n.AIndirection.Arg), n.AIndirection.Indirection, node)
 	case *pg.Node_CollateClause:
 		return b.collate(n.CollateClause)
+	case *pg.Node_MergeSupportFunc:
+		return b.mergeActionCall(n.MergeSupportFunc)
 	case *pg.Node_SetToDefault:
 		panic(pgerr.New(pgerr.SyntaxError, "DEFAULT is not allowed in this context").At(n.SetToDefault.Location))
 	}

@@ -7,214 +7,231 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
 var (
 	updateClause    = &clause{name: "UPDATE"}
-	insertRowClause = &clause{name: "VALUES", sets: true}
+	returningClause = &clause{name: "RETURNING"}
 )
 
 // openTarget binds the table that a statement changes. It is not yet in the namespace.
-func (b *binder) openTarget(r *pg.RangeVar, returning []*pg.Node) (*catalog.Table, *item) {
-	if returning != nil {
-		panic(pgerr.Unsupported("RETURNING"))
-	}
+func (b *binder) openTarget(r *pg.RangeVar) (*catalog.Table, *item) {
 	_, it := b.relationItem(r, Write)
-	switch kind := it.object.Kind(); kind {
-	case catalog.KindTable:
+	switch kind := it.object.Kind(); {
+	case it.object.Head().OID < catalog.FirstUserOID:
+		panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, r.Relname))
+	case kind == catalog.KindTable:
 		return it.scan.Table, it
-	case catalog.KindView:
+	case kind == catalog.KindView:
 		panic(pgerr.Unsupported("changing a view").At(r.Location))
 	default:
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot change %s "%s"`, kind, r.Relname))
 	}
 }
 
+// need notes that the statement needs a privilege on a table, or on the columns at some positions.
+func (b *binder) need(table *catalog.Table, privilege catalog.Privilege, positions []int) {
+	use := &Use{Object: table, Access: Write, Privileges: privilege, Role: b.role}
+	for _, at := range positions {
+		use.Columns = append(use.Columns, table.Columns[at].ID)
+	}
+	b.uses = append(b.uses, use)
+}
+
 // targetColumn returns the position of the column that an INSERT or UPDATE names.
-func targetColumn(table *catalog.Table, res *pg.ResTarget) int {
-	c := table.ColumnNamed(res.Name)
+func targetColumn(table *catalog.Table, name string, location int32) int {
+	c := table.ColumnNamed(name)
 	if c == nil {
-		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, res.Name, table.Name).At(res.Location))
+		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name).At(location))
 	}
 	return table.Position(c.ID)
 }
 
-// insertColumns returns the positions of the columns that a row of the given width fills.
-func (b *binder) insertColumns(table *catalog.Table, names []*pg.Node, row []logical.Expr) (positions []int) {
-	for _, n := range names {
-		res := n.GetResTarget()
-		if res.Indirection != nil {
-			panic(pgerr.Unsupported("INSERT into a part of a column").At(res.Location))
-		}
-		at := targetColumn(table, res)
-		if slices.Contains(positions, at) {
-			panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, res.Name).At(res.Location))
-		}
-		positions = append(positions, at)
-	}
-	for i := 0; names == nil && i < min(len(row), len(table.Columns)); i++ {
-		positions = append(positions, i)
-	}
-	if len(row) > len(positions) {
-		panic(pgerr.New(pgerr.SyntaxError, "INSERT has more expressions than target columns").At(b.at(row[len(positions)])))
-	}
-	if len(row) < len(positions) {
-		panic(pgerr.New(pgerr.SyntaxError, "INSERT has more target columns than expressions").At(names[len(row)].GetResTarget().Location))
-	}
-	return positions
-}
-
-func (b *binder) insert(s *pg.InsertStmt) relation {
-	b.enter()
-	defer b.leave()
-	b.with(s.WithClause)
-	if s.OnConflictClause != nil {
-		panic(pgerr.Unsupported("ON CONFLICT"))
-	}
-	table, it := b.openTarget(s.Relation, s.ReturningList)
-	it.use.Privileges |= catalog.PrivInsert
-	source := relation{node: logical.OneRow()}
-	var positions []int
-	switch query := s.SelectStmt.GetSelectStmt(); {
-	case query == nil:
-	case query.ValuesLists != nil && query.SortClause == nil && query.LimitCount == nil && query.LimitOffset == nil && query.WithClause == nil:
-		source, positions = b.insertValues(table, s.Cols, query.ValuesLists)
-	default:
-		source = b.query(query)
-		row := make([]logical.Expr, len(source.columns))
-		for i, c := range source.columns {
-			row[i] = b.read(c)
-			b.sources[row[i]] = c.source
-		}
-		positions = b.insertColumns(table, s.Cols, row)
-		source = b.convert(source, func(i int, e logical.Expr) logical.Expr {
-			c := &table.Columns[positions[i]]
-			return b.assign(e, c.Type, c.Name, "expression")
-		})
-	}
-	p := b.projection(source.node)
-	n := &logical.Modify{Command: logical.Insert, Table: table}
-	for i := range table.Columns {
-		if at := slices.Index(positions, i); at >= 0 {
-			n.Values = append(n.Values, source.columns[at].id)
-		} else {
-			n.Values = append(n.Values, p.add(table.Columns[i].Name, b.columnDefault(table, &table.Columns[i])))
-		}
-	}
-	n.Input = p.node()
-	return relation{node: n}
-}
-
-// insertValues binds the rows of INSERT ... VALUES, whose items take their columns' types and may be DEFAULT.
-func (b *binder) insertValues(table *catalog.Table, names, lists []*pg.Node) (rel relation, positions []int) {
-	if len(lists) == 1 {
-		defer b.within(insertRowClause)()
-	} else {
-		defer b.within(valuesClause)()
-	}
-	useDefault := logical.Null(types.Unknown)
-	rows := valuesRows(lists, func(list []*pg.Node) (row []logical.Expr) {
-		for i, n := range list {
-			if n.GetSetToDefault() != nil {
-				row = append(row, useDefault)
-			} else {
-				row = append(row, b.exprList(list[i:i+1])...)
-			}
-		}
-		return row
-	})
-	positions = b.insertColumns(table, names, rows[0])
-	for _, row := range rows {
-		for i, at := range positions {
-			if c := &table.Columns[at]; row[i] == logical.Expr(useDefault) {
-				row[i] = b.columnDefault(table, c)
-			} else {
-				row[i] = b.assign(row[i], c.Type, c.Name, "expression")
-			}
-		}
-	}
-	if len(b.level.setCalls) > 0 {
-		p := b.projection(b.expand(logical.OneRow(), b.level.setCalls))
-		for _, e := range rows[0] {
-			rel.columns = append(rel.columns, column{id: p.add("", e)})
-		}
-		rel.node = p.node()
-		return rel, positions
-	}
-	for _, at := range positions {
-		rel.columns = append(rel.columns, column{id: b.newColumn("", table.Columns[at].Name, table.Columns[at].Type)})
-	}
-	rel.node = &logical.Values{Leaf: logical.Leaf{Columns: rel.ids()}, Rows: rows}
-	return rel, positions
-}
-
 // targetRows binds the rows that an UPDATE or a DELETE changes.
 func (b *binder) targetRows(it *item, from []*pg.Node, where *pg.Node) (logical.Node, logical.ColumnID) {
-	if from != nil {
-		panic(pgerr.Unsupported("joining the target of UPDATE or DELETE"))
-	}
-	b.level.namespace = []entry{{item: it}}
 	rowID := b.hiddenColumn(it, catalog.RowID, "row_id", types.Int8)
-	return b.where(it.scan, where), rowID
+	var node logical.Node = it.scan
+	b.level.namespace = []entry{{item: it, lateralOnly: from != nil, forbidden: from != nil}}
+	if from != nil {
+		node = &logical.Join{Left: node, Right: b.from(from)}
+	}
+	return b.where(node, where), rowID
+}
+
+// recheck returns how to judge a row of the target again by itself, or nil if that takes other rows.
+func recheck(it *item, input logical.Node, values []logical.Expr) *logical.Assignment {
+	a := &logical.Assignment{Reads: relation{columns: it.columns}.ids(), Values: values}
+	exprs := values
+	if filter, ok := input.(*logical.Filter); ok {
+		input, a.Where = filter.Input, and(slices.Clone(filter.Conditions)...)
+		exprs = append(slices.Clip(exprs), a.Where)
+	}
+	if input != logical.Node(it.scan) || slices.ContainsFunc(exprs, hasSubquery) || !logical.Reads(exprs...).Within(logical.SetOf(a.Reads...)) {
+		return nil
+	}
+	return a
 }
 
 func (b *binder) update(s *pg.UpdateStmt) relation {
 	b.enter()
 	defer b.leave()
 	b.with(s.WithClause)
-	table, it := b.openTarget(s.Relation, s.ReturningList)
-	it.use.Privileges |= catalog.PrivUpdate
+	table, it := b.openTarget(s.Relation)
 	input, rowID := b.targetRows(it, s.FromClause, s.WhereClause)
+	shared := b.projection(input)
+	values := b.setList(table, it, s.TargetList, func(e logical.Expr) logical.Expr { return b.columns.Ref(shared.add("", e)) })
+	n := &logical.Modify{Command: logical.Update, Table: table, RowID: rowID, Recheck: recheck(it, input, values)}
+	n.Input, n.Values = b.rowColumns(table, shared.node(), values)
+	return b.returning(n, it, s.ReturningList)
+}
+
+// rowColumns computes a value for each of a table's columns.
+func (b *binder) rowColumns(table *catalog.Table, input logical.Node, values []logical.Expr) (_ logical.Node, ids []logical.ColumnID) {
+	p := b.projection(input)
+	for i, e := range values {
+		ids = append(ids, p.add(table.Columns[i].Name, e))
+	}
+	return p.node(), ids
+}
+
+// setList binds SET, and returns the new value of every column. Share makes a
+// subquery that sets several columns run once.
+func (b *binder) setList(table *catalog.Table, it *item, list []*pg.Node, share func(logical.Expr) logical.Expr) []logical.Expr {
 	defer b.within(updateClause)()
 	values := make([]logical.Expr, len(table.Columns))
-	for _, n := range s.TargetList {
+	for i := range values {
+		values[i] = b.columns.Ref(it.columns[i].id)
+	}
+	var assigned, whole []int
+	var row []logical.Expr
+	for _, n := range list {
 		res := n.GetResTarget()
-		at := targetColumn(table, res)
+		at := targetColumn(table, res.Name, res.Location)
 		c := &table.Columns[at]
-		switch {
-		case values[at] != nil && res.Indirection == nil:
+		if slices.Contains(whole, at) || res.Indirection == nil && slices.Contains(assigned, at) {
 			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, c.Name))
-		case res.Val.GetSetToDefault() != nil:
+		}
+		if assigned = append(assigned, at); res.Indirection == nil {
+			whole = append(whole, at)
+		}
+		var value logical.Expr
+		if several := res.Val.GetMultiAssignRef(); several == nil {
+			value = b.valueOrDefault(res.Val)
+		} else {
+			if several.Colno == 1 {
+				row = b.assignedRow(several, share)
+			}
+			value = row[several.Colno-1]
+		}
+		switch {
+		case value == nil && res.Indirection != nil:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot set a part of a column to DEFAULT").At(res.Location))
+		case value == nil:
 			values[at] = b.columnDefault(table, c)
-			continue
-		case values[at] == nil:
-			values[at] = b.columns.Ref(it.columns[at].id)
+		case c.Generated || c.Identity == catalog.IdentityAlways:
+			panic(pgerr.New(pgerr.GeneratedAlways, `column "%s" can only be updated to DEFAULT`, c.Name).Detail("%s", whyGenerated(c)))
+		default:
+			values[at] = b.assignInto(values[at], res.Indirection, value, c.Name, n)
 		}
-		values[at] = b.assignInto(values[at], res.Indirection, b.expr(res.Val), c.Name, n)
 	}
-	p := b.projection(input)
-	n := &logical.Modify{Command: logical.Update, Table: table, RowID: rowID}
-	for i, e := range values {
-		if e == nil {
-			e = b.columns.Ref(it.columns[i].id)
+	b.need(table, catalog.PrivUpdate, assigned)
+	return values
+}
+
+func whyGenerated(c *catalog.Column) string {
+	if c.Generated {
+		return `Column "` + c.Name + `" is a generated column.`
+	}
+	return `Column "` + c.Name + `" is an identity column defined as GENERATED ALWAYS.`
+}
+
+// valueOrDefault returns nil for DEFAULT.
+func (b *binder) valueOrDefault(n *pg.Node) logical.Expr {
+	if n.GetSetToDefault() != nil {
+		return nil
+	}
+	return b.expr(n)
+}
+
+// valuesOrDefaults is exprList with nil for each DEFAULT.
+func (b *binder) valuesOrDefaults(list []*pg.Node) (row []logical.Expr) {
+	for i, n := range list {
+		if n.GetSetToDefault() != nil {
+			row = append(row, nil)
+		} else {
+			row = append(row, b.exprList(list[i:i+1])...)
 		}
-		n.Values = append(n.Values, p.add(table.Columns[i].Name, e))
 	}
-	n.Input = p.node()
-	return relation{node: n}
+	return row
+}
+
+// assignedRow binds the right side of SET (a, b) = ....
+func (b *binder) assignedRow(several *pg.MultiAssignRef, share func(logical.Expr) logical.Expr) (row []logical.Expr) {
+	switch link := several.Source.GetSubLink(); {
+	case several.Source.GetRowExpr() != nil:
+		row = b.valuesOrDefaults(several.Source.GetRowExpr().Args)
+	case link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK:
+		rel := b.nestedQuery(link)
+		record := share(b.rowSubquery(rel))
+		for i := range rel.columns {
+			row = append(row, b.field(record, i))
+		}
+	default:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression").
+			At(parse.Location(several.Source)))
+	}
+	if len(row) != int(several.Ncolumns) {
+		panic(pgerr.New(pgerr.SyntaxError, "number of columns does not match number of values").At(parse.Location(several.Source)))
+	}
+	return row
 }
 
 func (b *binder) delete(s *pg.DeleteStmt) relation {
 	b.enter()
 	defer b.leave()
 	b.with(s.WithClause)
-	table, it := b.openTarget(s.Relation, s.ReturningList)
-	it.use.Privileges |= catalog.PrivDelete
+	table, it := b.openTarget(s.Relation)
+	b.need(table, catalog.PrivDelete, nil)
 	input, rowID := b.targetRows(it, s.UsingClause, s.WhereClause)
-	return relation{node: &logical.Modify{Input: input, Command: logical.Delete, Table: table, RowID: rowID}}
+	n := &logical.Modify{Input: input, Command: logical.Delete, Table: table, RowID: rowID, Recheck: recheck(it, input, nil)}
+	return b.returning(n, it, s.ReturningList)
 }
 
-// lockRows applies FOR UPDATE and its kin to the rows that passed WHERE.
-func (b *binder) lockRows(input logical.Node, s *pg.SelectStmt) logical.Node {
-	if s.LockingClause != nil {
-		panic(pgerr.Unsupported("FOR UPDATE or FOR SHARE"))
+// returning completes a Modify. From here on the target's item is the rows as they were written.
+func (b *binder) returning(n *logical.Modify, it *item, list []*pg.Node) relation {
+	if n.Target == nil {
+		n.Target = b.rules(n.Table, n.Command != logical.Insert)
 	}
-	return input
+	if list == nil {
+		return relation{node: n}
+	}
+	it.scan, it.padded = nil, false
+	for i, c := range it.columns {
+		it.columns[i].id = b.newColumn(it.name, c.name, n.Table.Columns[i].Type)
+		n.Returning = append(n.Returning, it.columns[i].id)
+	}
+	defer b.within(returningClause)()
+	targets := b.targets(list)
+	exprs := make([]logical.Expr, len(targets))
+	for i, t := range targets {
+		exprs[i] = b.typed(t.expr)
+	}
+	n.Carry = logical.Reads(exprs...).Intersect(logical.SetOf(n.Input.Output()...)).List()
+	p, rel := b.projection(n), relation{columns: []column{}}
+	for i, t := range targets {
+		rel.columns = append(rel.columns, column{name: t.name, id: p.add(t.name, exprs[i]), table: t.table, number: t.number, source: t.source})
+	}
+	rel.node = p.node()
+	return rel
 }
 
 // modifyingCTE binds an INSERT, UPDATE, DELETE or MERGE in WITH.
 func (b *binder) modifyingCTE(c *cte) relation {
-	panic(pgerr.Unsupported("a data-modifying statement in WITH").At(c.syntax.Location))
+	if c.level.parent != nil || b.stored != nil {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level").At(c.syntax.Location))
+	}
+	return b.statement(c.syntax.Ctequery)
 }

@@ -116,7 +116,6 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) relation {
 	distinct := b.distinctKeys(list, s.DistinctClause, order)
 	b.checkUnusedWindows()
 
-	node = b.lockRows(node, s)
 	if s.GroupClause != nil || having != nil || len(l.aggregates) > 0 || len(l.groupings) > 0 {
 		node = b.aggregate(node, grouping, list, having)
 	}
@@ -145,7 +144,7 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) relation {
 		node = &logical.Sort{Input: node, Keys: keys}
 	}
 	node = b.computeTargets(b.expand(node, l.setCalls), list, func(i int) bool { return !early[i] })
-	return relation{b.limit(node, s, keys), list.columns()}
+	return relation{b.lockRows(b.limit(node, s, keys), s, list), list.columns()}
 }
 
 // sortCombined applies ORDER BY and LIMIT to VALUES or a set operation.

@@ -52,4 +52,6 @@ type Query struct {
 	// Result lists the columns that the client gets; one may repeat.
 	Result  []ColumnID
 	Columns *Columns
+	// Effects are the CTEs that change tables. Each runs once, even if nothing reads it.
+	Effects []*CTE
 }

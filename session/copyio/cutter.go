@@ -1,0 +1,206 @@
+package copyio
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+const (
+	// The first chunk is small, so that a short input costs little.
+	firstChunkBytes = 16 << 10
+	chunkBytes      = 256 << 10
+
+	endMarker       = `\.`
+	byteOrderMark   = "\uFEFF"
+	binarySignature = "PGCOPY\n\xff\r\n\x00"
+)
+
+// cutter cuts the input into chunks that end where a row does.
+type cutter struct {
+	options *Options
+	in      io.Reader
+	rest    []byte // the start of the next chunk
+	chunks  int
+	ended   bool
+	// newline ends a line: '\r' only if the first line ends in that alone.
+	newline byte
+}
+
+func (r *cutter) cut(c *chunk) error {
+	data, size := append(c.data[:0], r.rest...), chunkBytes
+	if r.chunks == 0 {
+		size = firstChunkBytes
+	}
+	for {
+		want := max(size, len(data))
+		if len(data)+want > vector.MaxBytes {
+			return pgerr.New(pgerr.ProgramLimitExceeded, "a row of COPY's input is longer than %d bytes", len(data)).
+				Hint("Look for a quote that is never closed.")
+		}
+		data = slices.Grow(data, want)
+		n, err := r.fill(data[len(data) : len(data)+want])
+		if data = data[:len(data)+n]; err != nil {
+			return err
+		}
+		if r.chunks == 0 {
+			r.findNewline(data)
+		}
+		end := len(data)
+		if !r.ended {
+			end = r.lastRowEnd(data)
+		}
+		if end > 0 || r.ended {
+			r.rest = append(r.rest[:0], data[end:]...)
+			c.data, c.first, c.last, c.newline = data[:end], r.chunks == 0, r.ended, r.newline
+			r.chunks++
+			return nil
+		}
+	}
+}
+
+// fill is io.ReadFull, except that it tells the input's end from a broken connection.
+func (r *cutter) fill(buf []byte) (n int, _ error) {
+	for n < len(buf) && !r.ended {
+		read, err := r.in.Read(buf[n:])
+		if n += read; errors.Is(err, io.EOF) {
+			r.ended = true
+		} else if err != nil {
+			return n, err
+		}
+	}
+	return n, nil
+}
+
+// drain skips what follows the end marker.
+func (r *cutter) drain() error {
+	if r.ended {
+		return nil
+	}
+	r.ended = true
+	_, err := io.Copy(io.Discard, r.in)
+	return err
+}
+
+func (r *cutter) findNewline(data []byte) {
+	r.newline = '\n'
+	quoted := false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case r.options.escapes(data, i, quoted):
+			i++
+		case r.options.csv && c == r.options.quote:
+			quoted = !quoted
+		case quoted:
+		case c == '\n':
+			return
+		case c == '\r':
+			if i+1 < len(data) && data[i+1] != '\n' || i+1 == len(data) && r.ended {
+				r.newline = '\r'
+			}
+			return
+		}
+	}
+}
+
+// escapes reports whether data[i] takes the meaning from the byte after it.
+func (o *Options) escapes(data []byte, i int, quoted bool) bool {
+	if !o.csv {
+		return data[i] == '\\'
+	}
+	return quoted && data[i] == o.escape && i+1 < len(data) && (data[i+1] == o.quote || data[i+1] == o.escape)
+}
+
+// lastRowEnd returns where a late row of data ends, or zero if none does.
+func (r *cutter) lastRowEnd(data []byte) int {
+	o := r.options
+	if o.Binary {
+		return lastBinaryRowEnd(data, r.chunks == 0)
+	}
+	// An end marker must stay with the end of the input.
+	data = data[:len(data)-len(endMarker+"\r\n")]
+	if o.csv && o.escape != o.quote {
+		return r.scanRowEnds(data)
+	}
+	quotes := 0
+	if o.csv {
+		quotes = bytes.Count(data, []byte{o.quote})
+	}
+	for {
+		at := bytes.LastIndexByte(data, r.newline)
+		if at < 0 {
+			return 0
+		}
+		// The newline is data if an odd number of quotes, or of backslashes, precede it.
+		if o.csv {
+			quotes -= bytes.Count(data[at:], []byte{o.quote})
+		} else {
+			quotes = at - len(bytes.TrimRight(data[:at], `\`))
+		}
+		if quotes%2 == 0 {
+			return at + 1
+		}
+		data = data[:at]
+	}
+}
+
+func (r *cutter) scanRowEnds(data []byte) (end int) {
+	quoted := false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case r.options.escapes(data, i, quoted):
+			i++
+		case c == r.options.quote:
+			quoted = !quoted
+		case c == r.newline && !quoted:
+			end = i + 1
+		}
+	}
+	return end
+}
+
+// lastBinaryRowEnd leaves whatever is malformed for the parser to describe.
+func lastBinaryRowEnd(data []byte, first bool) (end int) {
+	if first {
+		var err error
+		if end, err = binaryHeaderEnd(data); err != nil {
+			return len(data)
+		}
+	}
+	for at := end; at+2 <= len(data); end = at {
+		fields := int16(binary.BigEndian.Uint16(data[at:]))
+		if fields < 0 {
+			return len(data)
+		}
+		for at += 2; fields > 0; fields-- {
+			if at+4 > len(data) {
+				return end
+			}
+			at += 4 + max(int(int32(binary.BigEndian.Uint32(data[at:]))), 0)
+		}
+		if at > len(data) {
+			return end
+		}
+	}
+	return end
+}
+
+func binaryHeaderEnd(data []byte) (int, error) {
+	rest, ok := bytes.CutPrefix(data, []byte(binarySignature))
+	switch {
+	case !ok:
+		return 0, badFormat("COPY file signature not recognized")
+	case len(rest) < 8:
+		return 0, badFormat("invalid COPY file header (missing flags or length)")
+	case binary.BigEndian.Uint32(rest)>>16 != 0:
+		return 0, badFormat("unrecognized critical flags in COPY file header")
+	case int64(binary.BigEndian.Uint32(rest[4:])) > int64(len(rest)-8):
+		return 0, badFormat("invalid COPY file header (wrong length)")
+	}
+	return len(binarySignature) + 8 + int(binary.BigEndian.Uint32(rest[4:])), nil
+}

@@ -1,0 +1,220 @@
+// Package copyio reads and writes COPY's text, CSV and binary formats.
+//
+// Input is cut into chunks of whole rows, which are parsed on all cores and
+// handed on in order. The first error in the input is the one reported.
+//
+// This package is part of the engine's inside and has no stable API.
+package copyio
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// Options is the checked options of a COPY statement.
+type Options struct {
+	// Binary is the format that the protocol announces.
+	Binary bool
+
+	csv                      bool
+	delimiter, quote, escape byte
+	null                     string
+	header, matchHeader      bool
+	encoding                 *charmap.Charmap // nil is UTF-8
+
+	forceQuote, forceNotNull, forceNull columnList
+
+	ignoreErrors, silent bool
+	rejectLimit          int64 // zero is none
+}
+
+// columnList is the argument of a FORCE option.
+type columnList struct {
+	option string
+	all    bool
+	names  []string
+}
+
+// marks returns which of the copied columns the list has.
+func (l columnList) marks(columns []string) ([]bool, error) {
+	marks := slices.Repeat([]bool{l.all}, len(columns))
+	for _, name := range l.names {
+		at := slices.Index(columns, name)
+		if at < 0 {
+			return nil, pgerr.New(pgerr.InvalidColumnReference, `%s column "%s" not referenced by COPY`, l.option, name)
+		}
+		marks[at] = true
+	}
+	return marks, nil
+}
+
+var encodings = map[string]*charmap.Charmap{
+	"utf8": nil, "unicode": nil, "sqlascii": nil,
+	"latin1": charmap.ISO8859_1, "iso88591": charmap.ISO8859_1, "latin2": charmap.ISO8859_2, "iso88592": charmap.ISO8859_2,
+	"latin9": charmap.ISO8859_15, "iso885915": charmap.ISO8859_15, "koi8r": charmap.KOI8R,
+	"win1250": charmap.Windows1250, "win1251": charmap.Windows1251, "win1252": charmap.Windows1252,
+	"windows1250": charmap.Windows1250, "windows1251": charmap.Windows1251, "windows1252": charmap.Windows1252,
+}
+
+// ParseOptions checks a statement's options, in either syntax.
+func ParseOptions(stmt *pg.CopyStmt) (_ *Options, err error) {
+	defer pgerr.Catch(&err)
+	given := map[string]*pg.DefElem{}
+	for _, n := range stmt.Options {
+		option := n.GetDefElem()
+		if given[option.Defname] != nil {
+			panic(pgerr.New(pgerr.SyntaxError, "conflicting or redundant options").At(option.Location))
+		}
+		given[option.Defname] = option
+	}
+	o := &Options{delimiter: '\t', null: `\N`, quote: '"'}
+	if format := given["format"]; format != nil {
+		name := choice(format, "text", "csv", "binary")
+		o.csv, o.Binary = name == "csv", name == "binary"
+	}
+	if o.csv {
+		o.delimiter, o.null = ',', ""
+	}
+	for _, n := range stmt.Options {
+		o.set(n.GetDefElem(), stmt.IsFrom)
+	}
+	if given["escape"] == nil {
+		o.escape = o.quote
+	}
+	o.check()
+	return o, nil
+}
+
+func (o *Options) set(option *pg.DefElem, from bool) {
+	name := strings.ToUpper(option.Defname)
+	require := func(ok bool, code pgerr.Code, format string) {
+		if !ok {
+			panic(pgerr.New(code, format, name))
+		}
+	}
+	switch name {
+	case "DELIMITER", "NULL", "ON_ERROR":
+		require(!o.Binary, pgerr.SyntaxError, "cannot specify %s in BINARY mode")
+	case "QUOTE", "ESCAPE", "FORCE_QUOTE", "FORCE_NOT_NULL", "FORCE_NULL":
+		require(o.csv, pgerr.FeatureNotSupported, "COPY %s requires CSV mode")
+	}
+	switch name {
+	case "FORCE_QUOTE":
+		require(!from, pgerr.FeatureNotSupported, "COPY %s cannot be used with COPY FROM")
+	case "FORCE_NOT_NULL", "FORCE_NULL", "ON_ERROR", "FREEZE":
+		require(from, pgerr.InvalidParameterValue, "COPY %s cannot be used with COPY TO")
+	}
+	columns := columnList{name, option.Arg.GetAStar() != nil, parse.Strings(option.Arg.GetList().GetItems())}
+	switch name {
+	case "FORMAT":
+	case "FREEZE": // rows need no freezing
+		flag(option)
+	case "DELIMITER":
+		o.delimiter = character(option)
+	case "QUOTE":
+		o.quote = character(option)
+	case "ESCAPE":
+		o.escape = character(option)
+	case "NULL":
+		o.null = argument(option)
+	case "HEADER":
+		o.matchHeader = strings.EqualFold(option.Arg.GetString_().GetSval(), "match")
+		o.header = o.matchHeader || flag(option)
+		require(!o.header || !o.Binary, pgerr.FeatureNotSupported, "cannot specify %s in BINARY mode")
+		require(from || !o.matchHeader, pgerr.FeatureNotSupported, `cannot use "match" with %s in COPY TO`)
+	case "FORCE_QUOTE":
+		o.forceQuote = columns
+	case "FORCE_NOT_NULL":
+		o.forceNotNull = columns
+	case "FORCE_NULL":
+		o.forceNull = columns
+	case "ENCODING":
+		var known bool
+		if o.encoding, known = encodings[strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(argument(option)))]; !known {
+			panic(pgerr.Unsupported(`COPY in encoding "%s"`, argument(option)).At(option.Location))
+		}
+	case "ON_ERROR":
+		o.ignoreErrors = choice(option, "stop", "ignore") == "ignore"
+	case "LOG_VERBOSITY":
+		o.silent = choice(option, "default", "verbose", "silent") == "silent"
+	case "REJECT_LIMIT":
+		o.rejectLimit, _ = strconv.ParseInt(argument(option), 10, 64)
+		require(o.rejectLimit > 0, pgerr.InvalidParameterValue, "%s must be greater than zero")
+	case "DEFAULT":
+		panic(pgerr.Unsupported("COPY's DEFAULT option").At(option.Location))
+	default:
+		panic(pgerr.New(pgerr.SyntaxError, `option "%s" not recognized`, option.Defname).At(option.Location))
+	}
+}
+
+func (o *Options) check() {
+	var problem string
+	switch {
+	case o.delimiter == '\n' || o.delimiter == '\r':
+		problem = "COPY delimiter cannot be newline or carriage return"
+	case strings.ContainsAny(o.null, "\r\n"):
+		problem = "COPY null representation cannot use newline or carriage return"
+	case !o.csv && strings.IndexByte(`\.abcdefghijklmnopqrstuvwxyz0123456789`, o.delimiter) >= 0:
+		problem = `COPY delimiter cannot be "` + string(rune(o.delimiter)) + `"`
+	case o.csv && o.delimiter == o.quote:
+		problem = "COPY delimiter and quote must be different"
+	case strings.IndexByte(o.null, o.delimiter) >= 0:
+		problem = "COPY delimiter character must not appear in the NULL specification"
+	case o.csv && strings.IndexByte(o.null, o.quote) >= 0:
+		problem = "CSV quote character must not appear in the NULL specification"
+	case o.rejectLimit > 0 && !o.ignoreErrors:
+		problem = "COPY REJECT_LIMIT requires ON_ERROR to be set to IGNORE"
+	default:
+		return
+	}
+	panic(pgerr.New(pgerr.InvalidParameterValue, "%s", problem))
+}
+
+func argument(option *pg.DefElem) string {
+	switch arg := option.Arg.GetNode().(type) {
+	case *pg.Node_String_:
+		return arg.String_.Sval
+	case *pg.Node_Integer:
+		return strconv.Itoa(int(arg.Integer.Ival))
+	case *pg.Node_Float:
+		return arg.Float.Fval
+	case *pg.Node_Boolean:
+		return strconv.FormatBool(arg.Boolean.Boolval)
+	}
+	panic(pgerr.New(pgerr.SyntaxError, "%s requires a parameter", option.Defname))
+}
+
+func character(option *pg.DefElem) byte {
+	text := argument(option)
+	if len(text) != 1 {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "COPY %s must be a single one-byte character", option.Defname))
+	}
+	return text[0]
+}
+
+func choice(option *pg.DefElem, choices ...string) string {
+	word := strings.ToLower(argument(option))
+	if !slices.Contains(choices, word) {
+		panic(pgerr.New(pgerr.InvalidParameterValue, `COPY %s "%s" not recognized`, option.Defname, argument(option)).At(option.Location))
+	}
+	return word
+}
+
+func flag(option *pg.DefElem) bool {
+	if option.Arg == nil {
+		return true
+	}
+	value, err := types.Bool.Parse(nil, []byte(argument(option)), nil)
+	if err != nil {
+		panic(pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Defname))
+	}
+	return value.IsTrue()
+}

@@ -1,0 +1,157 @@
+package copyio
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// Writer turns batches into the rows of COPY TO.
+type Writer struct {
+	options    *Options
+	names      []string
+	types      []types.T
+	format     *types.Format
+	send       func(row []byte) error
+	forceQuote []bool
+	// special marks the bytes that a field must escape or quote.
+	special [256]bool
+
+	begun              bool
+	row, text, numeric []byte
+}
+
+// NewWriter returns a writer that gives each row to send, which must not keep it.
+// It sends nothing before the first Write or Close.
+func NewWriter(options *Options, names []string, ts []types.T, format *types.Format, send func(row []byte) error) (_ *Writer, err error) {
+	w := &Writer{options: options, names: names, types: ts, format: format, send: send, numeric: make([]byte, 0, 16)}
+	special := escapedBytes + `\`
+	if options.csv {
+		special = string([]byte{'\r', '\n', options.quote})
+	}
+	for _, b := range append([]byte(special), options.delimiter) {
+		w.special[b] = true
+	}
+	w.forceQuote, err = options.forceQuote.marks(names)
+	return w, err
+}
+
+func (w *Writer) begin() error {
+	if w.begun {
+		return nil
+	}
+	w.begun = true
+	if w.options.Binary {
+		// Clients take the header to arrive with the first row.
+		w.row = append([]byte(binarySignature), 0, 0, 0, 0, 0, 0, 0, 0)
+	}
+	if !w.options.header {
+		return nil
+	}
+	for i, name := range w.names {
+		w.addField(i, []byte(name), false)
+	}
+	return w.endLine()
+}
+
+// Write sends a batch's rows.
+func (w *Writer) Write(b *vector.Batch) error {
+	write := w.writeLine
+	if w.options.Binary {
+		write = w.writeBinary
+	}
+	err := w.begin()
+	for row := 0; row < b.Rows && err == nil; row++ {
+		err = write(b, row)
+	}
+	return err
+}
+
+// Close ends the output, after the last batch.
+func (w *Writer) Close() error {
+	if err := w.begin(); err != nil || !w.options.Binary {
+		return err
+	}
+	w.row = append(w.row, 0xff, 0xff)
+	return w.flush()
+}
+
+func (w *Writer) flush() error {
+	row := w.row
+	w.row = row[:0]
+	return w.send(row)
+}
+
+func (w *Writer) writeBinary(b *vector.Batch, row int) error {
+	w.row = binary.BigEndian.AppendUint16(w.row, uint16(len(w.types)))
+	for i, t := range w.types {
+		w.row = append(w.row, 0xff, 0xff, 0xff, 0xff)
+		if value, start := b.Columns[i].Value(row, w.numeric), len(w.row); !value.Null {
+			w.row = t.Encode(w.row, value, w.format)
+			binary.BigEndian.PutUint32(w.row[start-4:], uint32(len(w.row)-start))
+		}
+	}
+	return w.flush()
+}
+
+func (w *Writer) writeLine(b *vector.Batch, row int) error {
+	for i, t := range w.types {
+		if value := b.Columns[i].Value(row, w.numeric); value.Null {
+			w.delimit(i)
+			w.row = append(w.row, w.options.null...)
+		} else {
+			w.text = t.Print(w.text[:0], value, w.format)
+			w.addField(i, w.text, w.forceQuote[i])
+		}
+	}
+	return w.endLine()
+}
+
+func (w *Writer) endLine() (err error) {
+	w.row = append(w.row, '\n')
+	if encoding := w.options.encoding; encoding != nil {
+		if w.row, err = encoding.NewEncoder().Bytes(w.row); err != nil {
+			return pgerr.New(pgerr.UntranslatableCharacter, `a character has no equivalent in encoding "%s"`, encoding)
+		}
+	}
+	return w.flush()
+}
+
+func (w *Writer) delimit(column int) {
+	if column > 0 {
+		w.row = append(w.row, w.options.delimiter)
+	}
+}
+
+func (w *Writer) addField(column int, text []byte, quote bool) {
+	o, plain := w.options, true
+	for _, b := range text {
+		plain = plain && !w.special[b]
+	}
+	switch w.delimit(column); {
+	case o.csv && (quote || !plain || string(text) == o.null || len(w.types) == 1 && string(text) == endMarker):
+		w.row = append(w.row, o.quote)
+		for _, b := range text {
+			if b == o.quote || b == o.escape {
+				w.row = append(w.row, o.escape)
+			}
+			w.row = append(w.row, b)
+		}
+		w.row = append(w.row, o.quote)
+	case plain:
+		w.row = append(w.row, text...)
+	default:
+		for _, b := range text {
+			if w.special[b] {
+				w.row = append(w.row, '\\')
+				if i := strings.IndexByte(escapedBytes, b); i >= 0 {
+					b = escapeLetters[i]
+				}
+			}
+			w.row = append(w.row, b)
+		}
+	}
+}
