@@ -44,14 +44,7 @@ func Decode(encoded [][]byte) (*Catalog, error) {
 }
 
 // typeByOID finds the definition of a type that was stored as its OID.
-func (c *Catalog) typeByOID(oid OID) (types.T, bool) {
-	for _, t := range []types.T{types.Varchar} {
-		if t.OID == oid {
-			return t, true
-		}
-	}
-	return types.T{}, false
-}
+func (c *Catalog) typeByOID(oid OID) (types.T, bool) { return types.ByOID(oid) }
 
 // linkTypes gives every types.T within v its definition.
 func (c *Catalog) linkTypes(v reflect.Value) error {
