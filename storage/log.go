@@ -1,19 +1,23 @@
 package storage
 
 import (
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/batchcodec"
 	"github.com/gpgo/gpgo/storage/datafile"
+	"github.com/gpgo/gpgo/storage/disk"
 )
 
 // The first byte of each key in the commit log, which docs/storage-format.md describes.
@@ -134,15 +138,17 @@ func (s *Store) decodeCounters(value []byte) (commit uint64) {
 
 func (s *Store) logOptions() *pebble.Options {
 	return &pebble.Options{
-		FS: s.FS,
+		FS: logFS{s.FS},
 		// Earlier formats read damage in the middle of the log as its end.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		CacheSize:          1 << 20, // only recovery reads the log
 		MemTableSize:       4 << 20,
-		// Commits never wait for Pebble's own compactions to read less.
-		L0StopWritesThreshold: 1000,
-		DisableTableStats:     true,
-		Logger:                pebbleLogger{s},
+		// Upkeep compacts the log. An Open that fails late would leave Pebble's own
+		// compactions running, to panic on what it has closed.
+		DisableAutomaticCompactions: true,
+		L0StopWritesThreshold:       math.MaxInt32,
+		DisableTableStats:           true,
+		Logger:                      pebbleLogger{s},
 		EventListener: &pebble.EventListener{
 			BackgroundError: func(err error) { s.Logger.Warn("upkeep of the commit log failed", "error", err) },
 			DataCorruption: func(info pebble.DataCorruptionInfo) {
@@ -150,6 +156,27 @@ func (s *Store) logOptions() *pebble.Options {
 			},
 		},
 	}
+}
+
+// logFS syncs the directory before Pebble creates the marker that names a new
+// manifest. Otherwise a loss of power could keep the marker and lose the manifest.
+type logFS struct{ vfs.FS }
+
+func (fs logFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	if strings.HasPrefix(fs.PathBase(name), "marker.") {
+		if err := disk.SyncDir(fs.FS, fs.PathDir(name)); err != nil {
+			return nil, err
+		}
+	}
+	return fs.FS.Create(name, category)
+}
+
+// compactLog drops the log's overwritten and deleted records, once it has gathered enough.
+func (s *Store) compactLog(ctx context.Context, tables int64) error {
+	if s.db.Metrics().Levels[0].TablesCount < tables || s.diskIsFull() {
+		return nil
+	}
+	return s.db.Compact(ctx, []byte{0}, []byte{math.MaxUint8}, false)
 }
 
 type pebbleLogger struct{ s *Store }

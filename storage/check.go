@@ -1,0 +1,131 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/datafile"
+)
+
+// CheckReport is what Check found.
+type CheckReport struct {
+	Tables, Files, Rows int
+	Problems            []error
+}
+
+// Check verifies a data directory that no server is using, and changes nothing
+// in it: every checksum, each row's placement and id, and every unique key on
+// plain columns. An error means that it could not look.
+func Check(ctx context.Context, path string, options Options) (_ *CheckReport, err error) {
+	s := newStore(path, options)
+	defer func() { err = errors.Join(err, s.release()) }()
+	if err := s.load(false); err != nil {
+		return nil, err
+	}
+	return s.check(ctx)
+}
+
+func (s *Store) check(ctx context.Context) (*CheckReport, error) {
+	txn := s.Begin()
+	defer txn.Rollback()
+	snapshot := txn.Snapshot()
+	defer snapshot.Close()
+	c := checker{ctx: ctx, snapshot: snapshot}
+	for _, table := range catalog.All[*catalog.Table](txn.Catalog()) {
+		c.Tables++
+		if !c.checkFiles(table) {
+			continue
+		}
+		c.note(table, c.checkRowIDs(table))
+		for _, index := range catalog.Dependents[*catalog.Index](txn.Catalog(), table.OID) {
+			if index.Table == table.OID && index.Unique {
+				c.note(table, c.checkUnique(table, index))
+			}
+		}
+	}
+	return &c.CheckReport, interrupted(ctx)
+}
+
+type checker struct {
+	CheckReport
+	ctx      context.Context
+	snapshot *Snapshot
+}
+
+func (c *checker) note(table *catalog.Table, err error) {
+	if err != nil {
+		c.Problems = append(c.Problems, fmt.Errorf(`table "%s": %w`, table.Name, err))
+	}
+}
+
+// checkFiles reports whether all of a table's files can be read.
+func (c *checker) checkFiles(table *catalog.Table) (readable bool) {
+	s, before := c.snapshot.txn.store, len(c.Problems)
+	for p := range c.snapshot.parts(table) {
+		f := p.file.Load()
+		if f == nil || c.ctx.Err() != nil {
+			continue
+		}
+		c.Files++
+		if err := s.readFile(table, f, func(in io.ReaderAt) error { return datafile.Verify(in, f.Meta) }); err != nil {
+			c.Problems = append(c.Problems, err)
+			continue
+		}
+		r := s.reader(table, p.part, p.stamp)
+		c.note(table, r.checkPlacement())
+	}
+	return len(c.Problems) == before && c.ctx.Err() == nil
+}
+
+func (r *reader) checkPlacement() error {
+	return r.each([]catalog.ColumnID{catalog.KeyGroup}, 0, r.Rows(), func(b *vector.Batch) error {
+		if lo, hi := b.Columns[0].WordRange(); lo < int64(r.part.groups.First) || hi > int64(r.part.groups.Last) {
+			return fmt.Errorf(`file "%s" has rows outside its key groups`, r.file.path)
+		}
+		return nil
+	})
+}
+
+func (c *checker) checkRowIDs(table *catalog.Table) error {
+	var seen roaring64.Bitmap
+	last := c.snapshot.txn.store.lastRowID.Load()
+	return c.snapshot.Scan(table, rowIDKey.Reads, func(b *vector.Batch) error {
+		c.Rows += b.Rows
+		for _, id := range b.Columns[0].Words {
+			if !seen.CheckedAdd(uint64(id)) || id > last {
+				return fmt.Errorf("row id %d is used twice, or was never given out", id)
+			}
+		}
+		return interrupted(c.ctx)
+	})
+}
+
+// checkUnique looks every row up by its key, which must find that row alone.
+func (c *checker) checkUnique(table *catalog.Table, index *catalog.Index) error {
+	var columns []catalog.ColumnID
+	for _, key := range index.Keys {
+		if key.Column == 0 || index.Where != nil {
+			return nil // storage evaluates no expressions
+		}
+		columns = append(columns, key.Column)
+	}
+	key := ColumnKey(table, columns...)
+	if index.NullsNotDistinct {
+		key.NullsEqual = len(columns)
+	}
+	return c.snapshot.Scan(table, columns, func(b *vector.Batch) error {
+		probe := NewProbe(key, b.Columns, nil)
+		matches, err := c.snapshot.Lookup(table, probe)
+		if err == nil && len(matches.Probes) != len(probe.rows) {
+			err = fmt.Errorf(`unique index "%s" finds %d rows for the keys of %d`, index.Name, len(matches.Probes), len(probe.rows))
+		}
+		return cmp.Or(err, interrupted(c.ctx))
+	})
+}

@@ -1,0 +1,254 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/lock"
+)
+
+// The tests' tables have an integer key and a text value.
+const keyColumn, valueColumn catalog.ColumnID = 1, 2
+
+var background = context.Background()
+
+// smallOptions makes a few rows go through every form that many would.
+func smallOptions(fs vfs.FS, segments int) Options {
+	return Options{
+		FS: fs, Segments: segments, Memory: 32 << 20, Logger: slog.New(slog.DiscardHandler),
+		limits: limits{fileRows: 40, bulkRows: 12, tailRows: 20}, manualUpkeep: true,
+	}
+}
+
+func createTable(txn *Txn, name string, kind catalog.PolicyKind) (*catalog.Table, error) {
+	table := &catalog.Table{
+		Header:  catalog.Header{OID: txn.store.NewOID(), Database: catalog.BootstrapDatabase, Schema: catalog.BootstrapSchema, Name: name},
+		Columns: []catalog.Column{{ID: keyColumn, Name: "k", Type: types.Int8}, {ID: valueColumn, Name: "v", Type: types.Text}},
+		Policy:  catalog.Policy{Kind: kind, Keys: []catalog.ColumnID{keyColumn}},
+	}
+	return table, txn.Put(background, table)
+}
+
+// contents is a table's values by key; the empty value is NULL.
+type contents map[int64]string
+
+func (c contents) batch(keys []int64) *vector.Batch {
+	b := &vector.Batch{Rows: len(keys), Columns: []*vector.Vector{{Words: keys}, vector.New(types.Text)}}
+	for _, k := range keys {
+		b.Columns[1].AppendValue(types.Value{Bytes: []byte(c[k]), Null: c[k] == ""})
+	}
+	return b
+}
+
+// model is the tables by name.
+type model map[string]contents
+
+func (m model) clone() model {
+	clone := model{}
+	for name, rows := range m {
+		clone[name] = maps.Clone(rows)
+	}
+	return clone
+}
+
+func (m model) equal(other model) bool { return maps.EqualFunc(m, other, maps.Equal) }
+
+// scanTable reads a table as the executor does: each segment takes its own rows from its blocks.
+func scanTable(s *Snapshot, table *catalog.Table) (contents, error) {
+	rows, segments := contents{}, s.txn.store.Segments
+	if table.Policy.Kind == catalog.Replicated {
+		segments = 1
+	}
+	for segment := range segments {
+		blocks, err := s.Blocks(table, distribution.SegmentRange(segment, segments))
+		if err != nil {
+			return nil, err
+		}
+		for _, b := range blocks {
+			var columns [3]vector.Vector
+			for i, id := range []catalog.ColumnID{keyColumn, valueColumn, catalog.KeyGroup} {
+				packed, err := b.Column(id)
+				if err != nil {
+					return nil, err
+				}
+				packed.Unpack(&columns[i], 0, b.Rows())
+			}
+			for i, k := range columns[0].Words {
+				if hasBit(b.Deleted(), int32(i)) || distribution.Group(columns[2].Words[i]).Segment(segments) != segment {
+					continue
+				}
+				if _, twice := rows[k]; twice {
+					return nil, fmt.Errorf("%w: key %d appears twice", errWrong, k)
+				}
+				rows[k] = string(columns[1].Value(i, nil).Bytes)
+			}
+		}
+	}
+	return rows, nil
+}
+
+func scanAll(s *Snapshot, c *catalog.Catalog) (_ model, err error) {
+	m := model{}
+	for _, table := range catalog.All[*catalog.Table](c) {
+		if m[table.Name], err = scanTable(s, table); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func readStore(s *Store) (model, error) {
+	txn := s.Begin()
+	defer txn.Rollback()
+	snapshot := txn.Snapshot()
+	defer snapshot.Close()
+	return scanAll(snapshot, txn.Catalog())
+}
+
+// errWrong marks a wrong answer, as opposed to an injected failure.
+var errWrong = errors.New("wrong answer")
+
+// workload makes random transactions, and checks what they read against a model.
+type workload struct {
+	random *rand.Rand
+	serial int64
+}
+
+// transact runs statements in txn, and returns the model after them.
+func (w *workload) transact(txn *Txn, m model) (_ model, err error) {
+	m = m.clone()
+	var savepoint Savepoint
+	var saved model
+	for range 1 + w.random.IntN(5) {
+		switch n := w.random.IntN(12); {
+		case n == 0:
+			savepoint, saved = txn.Savepoint(), m.clone()
+		case n == 1 && saved != nil:
+			txn.RollbackTo(savepoint)
+			m = saved.clone()
+		case n == 2:
+			err = w.upkeep(txn.store)
+		default:
+			err = w.statement(txn, m)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func (w *workload) upkeep(s *Store) error {
+	tables := catalog.All[*catalog.Table](s.Catalog())
+	switch n := w.random.IntN(4); {
+	case n == 0:
+		return s.Checkpoint(background)
+	case n == 1 && len(tables) > 0:
+		return s.Vacuum(background, tables[w.random.IntN(len(tables))])
+	}
+	return s.tend(background)
+}
+
+func (w *workload) statement(txn *Txn, m model) error {
+	snapshot := txn.Snapshot()
+	defer snapshot.Close()
+	before, seen, name := m.clone(), txn.Catalog(), "t"+strconv.Itoa(w.random.IntN(2))
+	table, _ := seen.Relation(catalog.BootstrapSchema, name).(*catalog.Table)
+	var err error
+	switch n := w.random.IntN(40); {
+	case table == nil:
+		m[name] = contents{}
+		_, err = createTable(txn, name, catalog.PolicyKind(w.random.IntN(3)))
+	case n == 0:
+		delete(m, name)
+		err = txn.Drop(background, table.OID)
+	case n == 1:
+		truncated := catalog.Clone(table)
+		truncated.Storage, m[name] = txn.store.NewOID(), contents{}
+		err = txn.Put(background, truncated)
+	case n == 2 && table.Policy.Kind == catalog.Hashed:
+		scattered := catalog.Clone(table)
+		scattered.Policy = catalog.Policy{Kind: catalog.Random}
+		err = txn.Put(background, scattered)
+	case n < 7:
+		err = w.insert(txn, table, m[name], 5+w.random.IntN(8), 15)
+	case n < 20:
+		err = w.insert(txn, table, m[name], 1, 1+w.random.IntN(6))
+	default:
+		err = w.change(snapshot, table, m[name], n < 32)
+	}
+	if err != nil {
+		return err
+	}
+	// A statement does not see its own writes.
+	got, err := scanAll(snapshot, seen)
+	if err == nil && !got.equal(before) {
+		err = fmt.Errorf("%w: read %v, want %v", errWrong, got, before)
+	}
+	return err
+}
+
+func (w *workload) value() string {
+	return []string{"", "a", "b", "v" + strconv.Itoa(w.random.IntN(1000))}[w.random.IntN(4)]
+}
+
+func (w *workload) insert(txn *Txn, table *catalog.Table, rows contents, batches, size int) error {
+	for range batches {
+		keys := make([]int64, size)
+		for i := range keys {
+			w.serial++
+			keys[i] = w.serial * int64(1-2*(size%2)) // some files are sorted by key, and some are not
+			rows[keys[i]] = w.value()
+		}
+		if _, err := txn.Insert(background, table, rows.batch(keys), nil); err != nil {
+			return err
+		}
+	}
+	return txn.FinishWrites(table)
+}
+
+// change updates or deletes a random share of the rows, which it finds by key.
+func (w *workload) change(snapshot *Snapshot, table *catalog.Table, rows contents, update bool) error {
+	txn, share := snapshot.txn, []float64{0.02, 0.2, 0.9}[w.random.IntN(3)]
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(rows)), func(int64) bool { return w.random.Float64() > share })
+	probed := &vector.Vector{Words: append(slices.Clone(keys), 0)}
+	matches, err := snapshot.Lookup(table, NewProbe(ColumnKey(table, keyColumn), []*vector.Vector{probed}, nil))
+	if err != nil {
+		return err
+	}
+	found, err := matches.Read(catalog.RowID, keyColumn)
+	if err != nil {
+		return err
+	}
+	ids, foundKeys := found.Columns[0].Words, found.Columns[1].Words
+	if !slices.Equal(slices.Sorted(slices.Values(foundKeys)), keys) {
+		return fmt.Errorf("%w: looking up %v found %v", errWrong, keys, foundKeys)
+	}
+	if _, err := txn.LockRows(background, table, ids, lock.ForUpdate, lock.Wait); err != nil {
+		return err
+	}
+	if err := txn.Delete(background, table, ids); err != nil {
+		return err
+	}
+	for _, k := range keys {
+		if delete(rows, k); update {
+			rows[k] = w.value()
+		}
+	}
+	if update {
+		_, err = txn.Insert(background, table, rows.batch(foundKeys), ids)
+	}
+	return errors.Join(err, txn.FinishWrites(table))
+}
