@@ -59,8 +59,8 @@ func (m *Motion) AttachReceiver(index int, p *Process) {
 
 // Send gives a batch away, waiting while the queue is full, and returns a used
 // batch for the sender to fill next, if there is one. A closed receiver's
-// batches are dropped; wanted is false once all receivers have closed.
-func (m *Motion) Send(from, to int, b *vector.Batch) (spare *vector.Batch, wanted bool, err error) {
+// batches are dropped.
+func (m *Motion) Send(from, to int, b *vector.Batch) (spare *vector.Batch, err error) {
 	m.network.mu.Lock()
 	defer m.network.mu.Unlock()
 	s, r := &m.senders[from], &m.receivers[to]
@@ -69,18 +69,14 @@ func (m *Motion) Send(from, to int, b *vector.Batch) (spare *vector.Batch, wante
 		s.process.wait(m)
 	}
 	if m.network.err != nil || r.closed {
-		return b, m.wanted(), m.network.err
+		return b, m.network.err
 	}
 	r.queues[from] = append(r.queues[from], b)
 	r.process.wake(m)
 	if last := len(m.free) - 1; last >= 0 {
 		spare, m.free = m.free[last], m.free[:last]
 	}
-	return spare, true, nil
-}
-
-func (m *Motion) wanted() bool {
-	return slices.ContainsFunc(m.receivers, func(r receiver) bool { return !r.closed })
+	return spare, nil
 }
 
 // Finish says that a sender has sent everything.

@@ -181,7 +181,10 @@ type Join struct {
 	Kind        JoinKind
 	Left, Right Node
 	On          []Expr
-	Mark        ColumnID
+	// Mark is a MarkJoin's result. With a Test it is the three-valued OR of Test
+	// over the matches, as ANY needs.
+	Mark ColumnID
+	Test Expr
 }
 
 func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }
@@ -191,7 +194,7 @@ func (n *Join) Output() []ColumnID {
 	}
 	return slices.Concat(n.Left.Output(), Defined(n))
 }
-func (n *Join) Visit(v Visitor) { v.exprs(n.On); visitID(v.Define, &n.Mark) }
+func (n *Join) Visit(v Visitor) { v.exprs(n.On); v.optional(&n.Test); visitID(v.Define, &n.Mark) }
 
 // SortKey is one item of an ORDER BY.
 type SortKey struct {

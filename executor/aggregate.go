@@ -1,0 +1,254 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/executor/hashtable"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// A partial stage stays within the processor's caches, and gives up grouping when
+// that leaves more than uselessShare of its rows.
+const (
+	partialGroups = 1 << 18
+	uselessShare  = 0.8
+)
+
+// aggregate groups rows by hash. When its memory is full it goes on with the
+// groups that it has, and splits the rows of all others into files, each of which
+// it then aggregates in the same way. A partial stage yields its groups instead.
+type aggregate struct {
+	w     *worker
+	node  *plan.Aggregate
+	level int
+	input operator
+	keys  *picker
+	calls []*aggregateCall
+
+	groups *hashtable.Groups // nil without keys
+	grant  *grant
+	// growth is for groups that grow after the table has stopped taking more.
+	growth   *grant
+	frozenAt int64
+	overflow *partitioner
+
+	exhausted, passing bool
+	rowsIn, nextFile   int
+	ids, present       []int32
+	absent             []int32
+	subset, out        *vector.Batch
+}
+
+func (w *worker) newAggregate(n *plan.Aggregate) (operator, layout) {
+	columns := slices.Clone(n.Keys)
+	for _, call := range n.Calls {
+		columns = append(columns, call.Column)
+	}
+	return w.aggregating(n, w.open(n.Input), 0), columns
+}
+
+func (w *worker) aggregating(n *plan.Aggregate, input operator, level int) operator {
+	columns := n.Input.Head().Columns
+	a := &aggregate{
+		w: w, node: n, level: level, input: input, keys: newPicker(columns, n.Keys), grant: w.spillable(n), growth: w.essential(n),
+		subset: vector.NewBatch(len(columns)), out: vector.NewBatch(len(n.Keys) + len(n.Calls)),
+	}
+	for i := range n.Calls {
+		a.calls = append(a.calls, w.newAggregateCall(n, &n.Calls[i]))
+	}
+	if len(n.Keys) > 0 {
+		a.groups = hashtable.NewGroups(w.typesOf(n.Keys))
+	}
+	return &sequence{more: a.more, cleanup: a.close}
+}
+
+func (a *aggregate) close() {
+	a.input.close()
+	a.overflow.close()
+	a.freeGroups()
+}
+
+func (a *aggregate) freeGroups() {
+	for _, call := range a.calls {
+		call.close()
+	}
+	a.groups, a.calls = nil, nil
+	a.grant.release()
+	a.growth.release()
+}
+
+// more returns the next part of the result.
+func (a *aggregate) more() (operator, error) {
+	switch {
+	case a.passing:
+		a.passing, a.exhausted = false, true
+		return &mapped{a.input, a.passThrough}, nil
+	case !a.exhausted:
+		if err := a.consume(); err != nil {
+			return nil, err
+		}
+		return a.results(), nil
+	case a.overflow == nil:
+		return nil, nil
+	}
+	a.freeGroups()
+	for a.nextFile < fanOut {
+		file := a.overflow.files[a.nextFile]
+		if a.nextFile++; file.rows > 0 {
+			return a.w.aggregating(a.node, file.consumer(a.w), a.level+1), nil
+		}
+	}
+	return nil, nil
+}
+
+func (a *aggregate) count() int {
+	if a.groups == nil {
+		return 1
+	}
+	return a.groups.Len()
+}
+
+// consume fills the table from the input, to its end unless this is a partial stage.
+func (a *aggregate) consume() error {
+	if a.rowsIn = 0; a.groups != nil {
+		a.groups.Clear()
+	}
+	for _, call := range a.calls {
+		call.reset(a.count())
+	}
+	for {
+		b, err := a.input.next()
+		if err != nil {
+			return err
+		}
+		if b == nil {
+			return a.finish()
+		}
+		if err := a.add(b); err != nil {
+			return err
+		}
+		if full, err := a.account(); err != nil || full {
+			a.passing = float64(a.count()) > uselessShare*float64(a.rowsIn)
+			return err
+		}
+	}
+}
+
+func (a *aggregate) finish() error {
+	a.exhausted = true
+	a.input.close()
+	for _, call := range a.calls {
+		if err := call.finish(); err != nil {
+			return err
+		}
+	}
+	if a.groups != nil {
+		a.w.record(a.node, plan.Usage{Buckets: int64(a.groups.Buckets()), Batches: 1})
+	}
+	if a.overflow != nil {
+		return a.overflow.seal()
+	}
+	return nil
+}
+
+func (a *aggregate) add(b *vector.Batch) (err error) {
+	a.rowsIn += b.Rows
+	var ids []int32
+	if a.groups == nil {
+		a.ids = vector.Resize(a.ids, b.Rows)
+		ids = a.ids
+	} else if ids = a.groups.Find(a.keys.pick(b).Columns); a.groups.Frozen {
+		if b, ids, err = a.spillAbsent(b, ids); err != nil || len(ids) == 0 {
+			return err
+		}
+	}
+	for _, call := range a.calls {
+		if err := call.add(b, ids, a.count()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spillAbsent writes out the rows that have no group, and returns the others.
+func (a *aggregate) spillAbsent(b *vector.Batch, ids []int32) (*vector.Batch, []int32, error) {
+	a.ids, a.present, a.absent = a.ids[:0], a.present[:0], a.absent[:0]
+	for i, id := range ids {
+		if id == hashtable.Absent {
+			a.absent = append(a.absent, int32(i))
+		} else {
+			a.ids, a.present = append(a.ids, id), append(a.present, int32(i))
+		}
+	}
+	a.subset.Gather(b, a.absent)
+	err := a.overflow.add(a.subset)
+	a.subset.Gather(b, a.present)
+	return a.subset, a.ids, err
+}
+
+// account reserves the table's memory, and reports whether a partial stage should yield.
+func (a *aggregate) account() (full bool, err error) {
+	var size int64
+	for _, call := range a.calls {
+		size += call.size()
+	}
+	if a.groups == nil {
+		return false, a.growth.require(size, "an aggregate's state")
+	}
+	size += a.groups.Size()
+	if a.groups.Frozen {
+		return false, a.growth.require(size-a.frozenAt, "the state of an aggregate's groups")
+	}
+	// Twice, since the table doubles when it grows.
+	fits := a.grant.allows(2 * size)
+	if a.node.Partial {
+		return !fits || a.count() >= partialGroups, nil
+	}
+	if !fits {
+		a.groups.Frozen, a.frozenAt = true, size
+		a.overflow = a.w.newPartitioner(a.node, a.level, a.node.Input.Head().Columns, a.node.Keys, a.w.typesOf(a.node.Keys))
+	}
+	return false, nil
+}
+
+func (a *aggregate) results() operator {
+	from := 0
+	return generator(func() (*vector.Batch, error) {
+		to := min(from+vector.BatchRows, a.count())
+		if err := a.w.interrupted(); err != nil || from == to {
+			return nil, err
+		}
+		for i := range a.node.Keys {
+			a.out.Columns[i].Slice(a.groups.Values()[i], from, to)
+		}
+		err := a.callResults(from, to)
+		from = to
+		return a.out, err
+	})
+}
+
+func (a *aggregate) callResults(from, to int) error {
+	a.out.Rows = to - from
+	for i, call := range a.calls {
+		if err := call.results(from, to, a.out.Columns[len(a.node.Keys)+i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// passThrough makes each row a partial group of its own.
+func (a *aggregate) passThrough(b *vector.Batch) (*vector.Batch, error) {
+	a.ids = vector.Sequence(a.ids, b.Rows)
+	for _, call := range a.calls {
+		call.reset(b.Rows)
+		if err := call.add(b, a.ids, b.Rows); err != nil {
+			return nil, err
+		}
+	}
+	for i, key := range a.keys.pick(b).Columns {
+		a.out.Columns[i].Slice(key, 0, b.Rows)
+	}
+	return a.out, a.callResults(0, b.Rows)
+}

@@ -1,0 +1,149 @@
+// Package executor runs physical plans.
+//
+// Operators pull column batches from their inputs. The top slice runs on the
+// caller's goroutine; every other slice, and every job, runs as a gang of one
+// goroutine for each segment. A job is something that must be complete before a
+// pipeline starts: a join's inner side, a Materialize or a SubPlan. It belongs to
+// the statement, starts once, and drains its own motions, which is why no segment
+// can hold up another's.
+//
+// An operator's batch lasts until it is asked for the next. An operator closes an
+// input as soon as it is done with it, so that senders never wait for it.
+//
+// This package is part of the engine's inside and has no stable API.
+package executor
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gpgo/gpgo/distribution/interconnect"
+	"github.com/gpgo/gpgo/executor/modify"
+	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/spill"
+)
+
+// Options is what a plan runs against.
+type Options struct {
+	Txn      *storage.Txn
+	Snapshot *storage.Snapshot
+	Env      function.Env
+	Params   []types.Value
+	Memory   *memory.Budget
+	Spill    *spill.Dir
+	// QueueDepth is the batches that a motion's queue holds.
+	QueueDepth int
+	Analyze    bool
+}
+
+// Run is one execution of a plan. It belongs to one goroutine, and must be closed.
+type Run struct {
+	options Options
+	plan    *plan.Plan
+	profile *plan.Profile
+
+	ctx         context.Context
+	cancel      context.CancelCauseFunc
+	stopWatch   func() bool
+	network     interconnect.Network
+	goroutines  sync.WaitGroup
+	affected    atomic.Int64
+	spillMemory *memory.Budget
+
+	mu        sync.Mutex
+	shared    map[sharedKey]any
+	cleanups  []func()
+	statement *modify.Statement
+
+	top  *worker
+	root operator
+}
+
+var errFinished = errors.New("the statement has finished")
+
+// Start prepares to run p. Nothing happens until the first Next.
+func Start(ctx context.Context, p *plan.Plan, options Options) *Run {
+	r := &Run{options: options, plan: p}
+	r.options.QueueDepth = max(options.QueueDepth, 1)
+	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	r.stopWatch = context.AfterFunc(r.ctx, func() { r.network.Fail(context.Cause(r.ctx)) })
+	r.spillMemory = options.Memory.Child(options.Memory.Limit() / 4 * 3)
+	if options.Analyze {
+		r.profile = plan.NewProfile(p)
+	}
+	r.top = r.newWorker(r.ctx, r.network.NewProcess(0, 0), 0, 1)
+	return r
+}
+
+// Next returns the next batch of the result, valid until the next call, and nil after the last.
+func (r *Run) Next() (b *vector.Batch, err error) {
+	err = guarded(func() error {
+		if r.root == nil {
+			r.root = concatenated([]operator{r.top.openAs(r.plan.Root, r.plan.Result), deferred(r.finishChanges, nil)})
+		}
+		b, err = r.root.next()
+		return err
+	})
+	if err != nil {
+		r.cancel(err)
+		return nil, context.Cause(r.ctx)
+	}
+	return b, nil
+}
+
+// Affected returns how many rows the statement has changed.
+func (r *Run) Affected() int64 { return r.affected.Load() }
+
+// Profile closes the run and returns its measurements, if Options.Analyze was set.
+func (r *Run) Profile() *plan.Profile {
+	r.Close()
+	return r.profile
+}
+
+// Close stops all of the run's goroutines, and frees its memory and temporary files.
+func (r *Run) Close() {
+	r.stopWatch()
+	r.cancel(errFinished)
+	r.network.Fail(errFinished)
+	if r.root != nil {
+		r.root.close()
+	}
+	r.top.close()
+	r.goroutines.Wait()
+	for _, cleanup := range r.cleanups {
+		cleanup()
+	}
+	r.root, r.cleanups, r.shared = done{}, nil, nil
+}
+
+// onClose runs f when the run closes, after all its goroutines have ended.
+func (r *Run) onClose(f func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.cleanups = append(r.cleanups, f)
+}
+
+// sharedKey is a plan node, or a part of one, by its address.
+type sharedKey any
+
+// shared returns the state that all of a run's goroutines have in common for a key.
+func shared[T any](r *Run, key sharedKey) *T {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	state, ok := r.shared[key].(*T)
+	if !ok {
+		if r.shared == nil {
+			r.shared = map[sharedKey]any{}
+		}
+		state = new(T)
+		r.shared[key] = state
+	}
+	return state
+}

@@ -1,0 +1,141 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// expand repeats each input row for the rows of its set-returning calls.
+type expand struct {
+	operator
+	w     *worker
+	calls []*setCall
+	kept  *picker
+
+	input *vector.Batch
+	row   int
+	// produced counts the current row's results.
+	produced   int64
+	sources    []int32
+	repeated   *vector.Batch
+	ordinality vector.Vector
+	out        vector.Batch
+}
+
+type setCall struct {
+	generator function.RowGenerator
+	strict    bool
+	exprs     []*eval.Expr
+	args      []*vector.Vector
+	types     []types.T
+	results   []*vector.Vector
+	running   bool
+}
+
+func (w *worker) newExpand(n *plan.Expand) (operator, layout) {
+	input := n.Input.Head().Columns
+	columns := among(input, n.Columns)
+	e := &expand{operator: w.open(n.Input), w: w, kept: newPicker(input, columns), repeated: vector.NewBatch(len(columns))}
+	e.out.Columns = slices.Clone(e.repeated.Columns)
+	for _, c := range n.Calls {
+		call := c.Call.(*logical.Call)
+		running := &setCall{
+			generator: call.Fn.Rows(w.eval.NewCall(call.Args, call.T)), strict: !call.Fn.CalledOnNull,
+			exprs: eval.CompileAll(w.eval, call.Args, input), args: make([]*vector.Vector, len(call.Args)),
+			types: w.typesOf(c.Columns), results: vector.NewBatch(len(c.Columns)).Columns,
+		}
+		e.calls, e.out.Columns, columns = append(e.calls, running), append(e.out.Columns, running.results...), append(columns, c.Columns...)
+	}
+	e.out.Columns = append(e.out.Columns, &e.ordinality)
+	return e, append(columns, n.Ordinality)
+}
+
+func (e *expand) next() (*vector.Batch, error) {
+	e.sources = e.sources[:0]
+	e.ordinality.Reset(vector.Word, 0)
+	for _, call := range e.calls {
+		for i, v := range call.results {
+			v.Reset(vector.KindOf(call.types[i]), 0)
+		}
+	}
+	for len(e.sources) == 0 {
+		if err := e.w.interrupted(); err != nil {
+			return nil, err
+		}
+		if e.input == nil || e.row == e.input.Rows {
+			if err := e.nextInput(); err != nil || e.input == nil {
+				return nil, err
+			}
+		}
+		for e.row < e.input.Rows && len(e.sources) < vector.BatchRows {
+			if err := e.expandRow(vector.BatchRows - len(e.sources)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	e.repeated.Gather(e.kept.pick(e.input), e.sources)
+	e.out.Rows = len(e.sources)
+	return &e.out, nil
+}
+
+func (e *expand) nextInput() (err error) {
+	if e.input, err = e.operator.next(); e.input == nil {
+		return err
+	}
+	e.row = 0
+	for _, call := range e.calls {
+		for i, expr := range call.exprs {
+			if call.args[i], err = expr.Eval(e.input); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// expandRow adds up to limit results of the current row, and moves on after its last.
+func (e *expand) expandRow(limit int) error {
+	longest := 0
+	for _, call := range e.calls {
+		rows, err := call.produce(e.row, e.produced == 0, limit)
+		if err != nil {
+			return err
+		}
+		longest = max(longest, rows)
+	}
+	for range longest {
+		e.produced++
+		e.sources, e.ordinality.Words = append(e.sources, int32(e.row)), append(e.ordinality.Words, e.produced)
+	}
+	for _, call := range e.calls {
+		for _, v := range call.results {
+			for v.Len() < len(e.sources) {
+				v.AppendValue(types.Null)
+			}
+		}
+	}
+	if longest < limit {
+		e.row, e.produced = e.row+1, 0
+	}
+	return nil
+}
+
+func (c *setCall) produce(row int, first bool, limit int) (rows int, err error) {
+	if first {
+		if c.running = !c.strict || !slices.ContainsFunc(c.args, func(v *vector.Vector) bool { return v.IsNull(row) }); c.running {
+			err = c.generator.Start(c.args, row)
+		}
+	}
+	if !c.running || err != nil {
+		return 0, err
+	}
+	rows, err = c.generator.Next(c.results, limit)
+	c.running = rows == limit
+	return rows, err
+}

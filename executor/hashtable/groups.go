@@ -1,0 +1,213 @@
+package hashtable
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// Absent is the group of a key that a frozen table does not have.
+const Absent = -1
+
+const (
+	minSlots = 64
+	// cachedSlots is the size above which a table no longer fits the L2 cache.
+	cachedSlots = 1 << 15
+)
+
+// Groups numbers distinct keys, with NULL as a value like
+// any other. It belongs to one goroutine.
+type Groups struct {
+	// Frozen stops new groups from being added.
+	Frozen bool
+
+	keyers *Keyers
+	// keys has each group's key form, and values what it looked like the first
+	// time; for most types they are one vector.
+	keys, values []*vector.Vector
+	count        int
+	// A slot holds the top half of a hash, which also locates it, above its group plus one.
+	slots []uint64
+
+	shortcut shortcut
+	hasher   Hasher
+	comparer comparer
+	subset   *vector.Batch
+
+	ids, pending, hits, hitIDs, added, firsts []int32
+	positions                                 []uint32
+	warmed                                    uint64
+}
+
+// NewGroups returns an empty table for keys of the given types.
+func NewGroups(keyTypes []types.T) *Groups {
+	g := &Groups{keyers: NewKeyers(keyTypes), subset: vector.NewBatch(len(keyTypes))}
+	for _, t := range keyTypes {
+		key := &vector.Vector{}
+		g.keys, g.values = append(g.keys, key), append(g.values, key)
+		if !vector.IsOwnKey(t.Underlying()) {
+			g.values[len(g.values)-1] = &vector.Vector{}
+		}
+	}
+	return g
+}
+
+// Len returns the number of groups.
+func (g *Groups) Len() int { return g.count }
+
+// Values returns the columns of the groups' keys.
+func (g *Groups) Values() []*vector.Vector { return g.values }
+
+// Buckets returns the number of slots.
+func (g *Groups) Buckets() int { return len(g.slots) }
+
+// Size returns the bytes held.
+func (g *Groups) Size() int64 {
+	size := 8*int64(len(g.slots)) + 4*int64(cap(g.shortcut.groups))
+	for i, key := range g.keys {
+		if size += key.Size(); g.values[i] != key {
+			size += g.values[i].Size()
+		}
+	}
+	return size
+}
+
+// Clear forgets all groups and keeps the memory.
+func (g *Groups) Clear() {
+	g.count, g.Frozen = 0, false
+	clear(g.slots)
+	clear(g.shortcut.groups)
+	for i, key := range g.keys {
+		key.Reset(key.Kind, 0)
+		g.values[i].Reset(key.Kind, 0)
+	}
+}
+
+// Find returns the group of each row, valid until the next call.
+func (g *Groups) Find(columns []*vector.Vector) []int32 {
+	if ids, ok := g.shortcut.find(g, columns); ok {
+		return ids
+	}
+	return g.lookUp(columns)
+}
+
+// Add adds the rows' keys, and returns one row for each that is new, valid until the next call.
+func (g *Groups) Add(columns []*vector.Vector) []int32 {
+	before := int32(g.count)
+	ids := g.Find(columns)
+	g.firsts = vector.Resize(g.firsts, g.count-int(before)+1)[:g.count-int(before)]
+	for row, id := range slices.Backward(ids) {
+		if id >= before {
+			g.firsts[id-before] = int32(row)
+		}
+	}
+	slices.Sort(g.firsts)
+	return g.firsts
+}
+
+func (g *Groups) lookUpRows(columns []*vector.Vector, rows []int32) []int32 {
+	g.subset.Gather(&vector.Batch{Columns: columns}, rows)
+	return g.lookUp(g.subset.Columns)
+}
+
+// lookUp takes the first slot with a row's hash as its group, and then checks all
+// the keys at once. The few rows that were wrong go on from where they were.
+func (g *Groups) lookUp(columns []*vector.Vector) []int32 {
+	n := columns[0].Len()
+	keys := g.keyers.Keys(columns)
+	hashes := g.hasher.Hash(keys, 0, n)
+	g.makeRoom(n)
+	g.ids, g.positions, g.pending = vector.Resize(g.ids, n), vector.Resize(g.positions, n), vector.Sequence(g.pending, n)
+	shift := g.shift()
+	for i, hash := range hashes {
+		g.positions[i] = uint32(hash >> shift)
+	}
+	if len(g.slots) > cachedSlots {
+		// Loads that no branch waits for overlap, so the misses are paid for together.
+		var sum uint64
+		for _, position := range g.positions {
+			sum += g.slots[position]
+		}
+		g.warmed = sum
+	}
+	for len(g.pending) > 0 {
+		g.claim(hashes)
+		if len(g.added) > 0 {
+			g.store(columns, keys)
+		}
+		g.pending = g.pending[:0]
+		for i, differs := range g.comparer.compare(keys, g.hits, g.keys, g.hitIDs) {
+			if differs {
+				g.positions[g.hits[i]]++
+				g.pending = append(g.pending, g.hits[i])
+			}
+		}
+	}
+	return g.ids
+}
+
+// claim moves each pending row to a slot with its hash, or to an empty one that it takes.
+func (g *Groups) claim(hashes []uint64) {
+	slots, mask := g.slots, uint32(len(g.slots)-1)
+	hits, hitIDs, added := g.hits[:0], g.hitIDs[:0], g.added[:0]
+	for _, row := range g.pending {
+		high, position := hashes[row]>>32, g.positions[row]&mask
+		slot := slots[position]
+		for slot != 0 && slot>>32 != high {
+			position = (position + 1) & mask
+			slot = slots[position]
+		}
+		id := int32(slot) - 1
+		if slot != 0 {
+			g.positions[row] = position
+			hits, hitIDs = append(hits, row), append(hitIDs, id)
+		} else if !g.Frozen {
+			id = int32(g.count)
+			g.count++
+			slots[position] = high<<32 | uint64(g.count)
+			added = append(added, row)
+		}
+		g.ids[row] = id
+	}
+	g.hits, g.hitIDs, g.added = hits, hitIDs, added
+}
+
+func (g *Groups) store(columns, keys []*vector.Vector) {
+	for i, key := range keys {
+		if g.values[i] != g.keys[i] {
+			g.values[i].Append(columns[i], g.added)
+		}
+		g.keys[i].Append(key, g.added)
+	}
+}
+
+func (g *Groups) shift() int { return 64 - bits.TrailingZeros(uint(len(g.slots))) }
+
+// makeRoom keeps the table at most 5/8 full with n more groups.
+func (g *Groups) makeRoom(n int) {
+	if g.Frozen {
+		n = 0
+	}
+	size := max(len(g.slots), minSlots)
+	for (g.count+n)*8 > size*5 {
+		size *= 2
+	}
+	if size == len(g.slots) {
+		return
+	}
+	old := g.slots
+	g.slots = make([]uint64, size)
+	shift := g.shift()
+	for _, slot := range old {
+		if slot == 0 {
+			continue
+		}
+		position := int(slot >> shift)
+		for g.slots[position] != 0 {
+			position = (position + 1) & (size - 1)
+		}
+		g.slots[position] = slot
+	}
+}

@@ -1,0 +1,229 @@
+package hashtable
+
+import (
+	"math/bits"
+
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// BytesPerRow bounds the memory that an Index needs besides its keys.
+const BytesPerRow = 16
+
+// maxSpread is how many values the range of an integer key may have for each
+// row, if it is to be addressed directly. Each costs two bits.
+const maxSpread = 32
+
+// Index finds the rows of a join's inner side by key. It is sized once, to its
+// rows, and never changes, so any number of goroutines may probe it.
+//
+// Links hold a row plus one, so that zero ends a chain.
+type Index struct {
+	keys []*vector.Vector
+	// next chains the rows of a bucket. It is nil if no bucket has two.
+	next []int32
+
+	// A slot holds a link, below a 32-bit filter of its chain's hashes that
+	// rejects most misses without touching a row.
+	slots []uint64
+
+	// A dense integer key needs no hash. A span has a bit for each of 32 values from
+	// least on, below the count of keys before them, which makes a key's rank.
+	spans []uint64
+	least int64
+	heads []int32 // by rank; nil if rows are in key order and unique
+	ranks int
+}
+
+// NewIndex indexes the rows of keys, which are in key form. A row with a NULL in
+// a key is left out unless nullsMatch says otherwise for that key.
+func NewIndex(keys []*vector.Vector, nullsMatch []bool) *Index {
+	ix := &Index{keys: keys}
+	rows := keys[0].Len()
+	if key := keys[0]; len(keys) == 1 && key.Kind != vector.Bytes && !weakened && (!nullsMatch[0] || !key.HasNulls()) {
+		if lo, hi := key.WordRange(); uint64(hi-lo) < uint64(maxSpread*rows+1<<16) {
+			ix.buildDense(key, lo, hi)
+			return ix
+		}
+	}
+	ix.buildHashed(nullsMatch, max(rows, 1))
+	return ix
+}
+
+func tag(hash uint64) uint64 { return 1<<(32+hash>>8&31) | 1<<(32+hash>>16&31) }
+
+func (ix *Index) buildHashed(nullsMatch []bool, buckets int) {
+	rows := ix.keys[0].Len()
+	ix.slots, ix.next = make([]uint64, buckets), make([]int32, rows)
+	var hasher Hasher
+	var mask vector.RowMask
+	for from := 0; from < rows; from += vector.BatchRows {
+		to := min(from+vector.BatchRows, rows)
+		hashes := hasher.Hash(ix.keys, from, to)
+		mask.Fill(to - from)
+		for k, key := range ix.keys {
+			if key.Nulls != nil && !nullsMatch[k] {
+				vector.KeepNotNull(mask.Bits, key.Nulls[from:to])
+			}
+		}
+		for _, row := range mask.Rows(from) {
+			hash := hashes[int(row)-from]
+			slot := &ix.slots[Bucket(hash, buckets)]
+			ix.next[row] = int32(*slot)
+			*slot = *slot>>32<<32 | tag(hash) | uint64(row+1)
+		}
+	}
+}
+
+func (ix *Index) buildDense(key *vector.Vector, lo, hi int64) {
+	ix.least, ix.spans = lo, make([]uint64, (hi-lo)>>5+1)
+	ordered, previous := key.Nulls == nil, int64(-1)
+	for i, w := range key.Words {
+		if offset := w - lo; !key.IsNull(i) {
+			ix.spans[offset>>5] |= 1 << (offset & 31)
+			ordered, previous = ordered && offset > previous, offset
+		}
+	}
+	for i, span := range ix.spans {
+		ix.spans[i] |= uint64(ix.ranks) << 32
+		ix.ranks += bits.OnesCount64(span)
+	}
+	if ordered {
+		return
+	}
+	ix.heads = make([]int32, ix.ranks)
+	if ix.ranks < key.Len() {
+		ix.next = make([]int32, key.Len())
+	}
+	for i, w := range key.Words {
+		if key.IsNull(i) {
+			continue
+		}
+		head := &ix.heads[rank(ix.spans[(w-lo)>>5], uint64(w-lo))]
+		if ix.next != nil {
+			ix.next[i] = *head
+		}
+		*head = int32(i + 1)
+	}
+}
+
+func rank(span, offset uint64) int32 {
+	return int32(span>>32) + int32(bits.OnesCount32(uint32(span)&(1<<(offset&31)-1)))
+}
+
+// Buckets returns the number of chains.
+func (ix *Index) Buckets() int { return max(len(ix.slots), ix.ranks, 1) }
+
+// Size returns the bytes that the index takes besides its keys.
+func (ix *Index) Size() int64 {
+	return int64(8*(len(ix.slots)+len(ix.spans)) + 4*(len(ix.next)+len(ix.heads)))
+}
+
+// Probe looks batches of keys up in an Index. Each step works on a whole batch,
+// so that its cache misses overlap. A Probe belongs to one goroutine.
+type Probe struct {
+	index *Index
+	keys  []*vector.Vector
+	// The rows whose chains go on, and their next candidates.
+	rows, candidates   []int32
+	outRows, outInners []int32
+	hasher             Hasher
+	comparer           comparer
+}
+
+// Start begins to look up keys, which are in key form.
+func (p *Probe) Start(ix *Index, keys []*vector.Vector) {
+	n := keys[0].Len()
+	p.index, p.keys = ix, keys
+	p.rows, p.candidates = vector.Resize(p.rows, n+1), vector.Resize(p.candidates, n+1)
+	if ix.slots == nil {
+		n = p.startDense(keys[0])
+	} else {
+		n = p.startHashed(p.hasher.Hash(keys, 0, n))
+	}
+	p.rows, p.candidates = p.rows[:n], p.candidates[:n]
+}
+
+func (p *Probe) startHashed(hashes []uint64) (n int) {
+	slots, rows, candidates := p.index.slots, p.rows, p.candidates[:len(p.rows)]
+	for i, hash := range hashes {
+		slot, want := slots[Bucket(hash, len(slots))], tag(hash)
+		rows[n], candidates[n] = int32(i), int32(slot)-1
+		n += vector.Bit(slot&want == want)
+	}
+	return n
+}
+
+func (p *Probe) startDense(key *vector.Vector) (n int) {
+	spans, least, rows, candidates := p.index.spans, p.index.least, p.rows, p.candidates[:len(p.rows)]
+	for i, w := range key.Words {
+		offset := uint64(w - least)
+		if offset>>5 < uint64(len(spans)) {
+			span := spans[offset>>5]
+			rows[n], candidates[n] = int32(i), rank(span, offset)
+			n += int(span >> (offset & 31) & 1)
+		}
+	}
+	if key.Nulls != nil {
+		p.rows, p.candidates = rows[:n], candidates[:n]
+		p.Retire(key.Nulls)
+		n = len(p.rows)
+	}
+	if heads := p.index.heads; heads != nil {
+		for i, r := range candidates[:n] {
+			candidates[i] = heads[r] - 1
+		}
+	}
+	return n
+}
+
+// Retire stops looking for more matches of the marked rows.
+func (p *Probe) Retire(marked []bool) {
+	n := 0
+	for i, row := range p.rows {
+		p.rows[n], p.candidates[n] = row, p.candidates[i]
+		n += vector.Bit(!marked[row])
+	}
+	p.rows, p.candidates = p.rows[:n], p.candidates[:n]
+}
+
+// Next returns some pairs of a probing row and an indexed row with equal keys,
+// which the caller may change. It may find none and still have more to try.
+func (p *Probe) Next() (rows, inners []int32, ok bool) {
+	if len(p.rows) == 0 {
+		return nil, nil, false
+	}
+	if next := p.index.next; next == nil {
+		rows, inners = p.rows, p.candidates
+		p.rows = p.rows[:0]
+	} else {
+		rows, inners = p.outRows[:0], p.outInners[:0]
+		for len(p.rows) > 0 && (len(rows) == 0 || len(rows)+len(p.rows) <= vector.BatchRows) {
+			rows, inners = append(rows, p.rows...), append(inners, p.candidates...)
+			p.advance(next)
+		}
+		p.outRows, p.outInners = rows, inners
+	}
+	if p.index.slots == nil {
+		return rows, inners, true
+	}
+	differs := p.comparer.compare(p.keys, rows, p.index.keys, inners)
+	if differs == nil {
+		return rows, inners, true
+	}
+	n := 0
+	for i, differ := range differs {
+		rows[n], inners[n] = rows[i], inners[i]
+		n += vector.Bit(!differ)
+	}
+	return rows[:n], inners[:n], true
+}
+
+func (p *Probe) advance(next []int32) {
+	rows, candidates, n := p.rows, p.candidates[:len(p.rows)], 0
+	for i, row := range rows {
+		link := next[candidates[i]]
+		rows[n], candidates[n] = row, link-1
+		n += vector.Bit(link != 0)
+	}
+	p.rows, p.candidates = rows[:n], candidates[:n]
+}

@@ -1,0 +1,161 @@
+package hashtable
+
+import "github.com/gpgo/gpgo/sql/vector"
+
+// maxCells bounds the array of a shortcut.
+const maxCells = 1 << 19
+
+// shortcut spares Groups most of its hashing. Keys with few possible words, such
+// as dictionary codes and small integers, index an array of groups found before;
+// otherwise a row that repeats the one before it takes its group.
+type shortcut struct {
+	axes   []axis
+	groups []int32 // group plus one, by cell
+	// rowsSeen limits the array to what the input has paid for.
+	rowsSeen int
+	tooWide  bool
+
+	cells, ids, misses []int32
+	changes            []bool
+}
+
+// axis maps one column's words to 1 to size, and NULL to 0.
+type axis struct {
+	least int64
+	size  int
+	dict  *vector.Vector
+	scale int
+}
+
+func (s *shortcut) find(g *Groups, columns []*vector.Vector) (ids []int32, ok bool) {
+	s.rowsSeen += columns[0].Len()
+	if !weakened && s.fit(columns) {
+		return s.findByCell(g, columns), true
+	}
+	return s.findByRun(g, columns)
+}
+
+// fit makes the axes cover a batch, if that takes few enough cells.
+func (s *shortcut) fit(columns []*vector.Vector) bool {
+	if s.tooWide {
+		return false
+	}
+	if s.axes == nil {
+		s.axes = make([]axis, len(columns))
+	}
+	cells := 1
+	for k, v := range columns {
+		if v.Kind == vector.Bytes && v.Dict == nil {
+			return false
+		}
+		a := s.axes[k].covering(v)
+		if a != s.axes[k] {
+			s.axes[k], s.groups = a, s.groups[:0]
+		}
+		if cells *= a.size + 1; cells > maxCells {
+			s.tooWide = true
+			return false
+		}
+	}
+	if len(s.groups) == 0 && cells <= 8*s.rowsSeen {
+		s.groups = vector.Resize(s.groups, cells)
+		clear(s.groups)
+	}
+	return len(s.groups) > 0
+}
+
+func (a axis) covering(v *vector.Vector) axis {
+	if v.Dict != nil {
+		return axis{size: v.Dict.Len(), dict: v.Dict}
+	}
+	lo, hi := v.WordRange()
+	if a.size > 0 && a.dict == nil && a.scale == v.Scale {
+		if lo >= a.least && uint64(hi-a.least) < uint64(a.size) {
+			return a
+		}
+		lo, hi = min(lo, a.least), max(hi, a.least+int64(a.size)-1)
+	}
+	if uint64(hi-lo) >= maxCells || lo < -1<<62 || hi > 1<<62 {
+		return axis{size: maxCells}
+	}
+	// Room to spare makes it rare to start over.
+	spare := (hi - lo) / 4
+	return axis{least: lo - spare/2, size: int(hi-lo+spare) + 1 + int(spare), scale: v.Scale}
+}
+
+func (s *shortcut) findByCell(g *Groups, columns []*vector.Vector) []int32 {
+	n := columns[0].Len()
+	s.cells, s.ids = vector.Resize(s.cells, n), vector.Resize(s.ids, n)
+	cells, ids, groups := s.cells, s.ids[:len(s.cells)], s.groups
+	clear(cells)
+	for k, v := range columns {
+		stride, origin := int32(s.axes[k].size+1), s.axes[k].least-1
+		words := v.Words[:len(cells)]
+		if v.Nulls == nil {
+			for i, w := range words {
+				cells[i] = cells[i]*stride + int32(w-origin)
+			}
+			continue
+		}
+		for i, null := range v.Nulls[:len(cells)] {
+			cells[i] = cells[i]*stride + int32(words[i]-origin)*int32(vector.Bit(!null))
+		}
+	}
+	var missing int32
+	for i, cell := range cells {
+		ids[i] = groups[cell] - 1
+		missing |= ids[i]
+	}
+	if missing >= 0 {
+		return ids
+	}
+	s.misses = vector.Resize(s.misses, n+1)
+	misses := 0
+	for i, id := range ids {
+		s.misses[misses] = int32(i)
+		misses += vector.Bit(id < 0)
+	}
+	for i, id := range g.lookUpRows(columns, s.misses[:misses]) {
+		row := s.misses[i]
+		ids[row], groups[cells[row]] = id, id+1
+	}
+	return ids
+}
+
+func (s *shortcut) findByRun(g *Groups, columns []*vector.Vector) (_ []int32, ok bool) {
+	n := columns[0].Len()
+	const sample = 64
+	if n < 2*sample || len(s.runStarts(columns, sample)) > sample*3/4 {
+		return nil, false
+	}
+	found := g.lookUpRows(columns, s.runStarts(columns, n))
+	s.ids = vector.Resize(s.ids, n)
+	run := -1
+	for i, changes := range s.changes {
+		run += vector.Bit(changes)
+		s.ids[i] = found[run]
+	}
+	return s.ids, true
+}
+
+// runStarts lists those of the first n rows whose words are not those of the row before.
+func (s *shortcut) runStarts(columns []*vector.Vector, n int) []int32 {
+	s.changes, s.misses = vector.Resize(s.changes, n), vector.Resize(s.misses, n+1)
+	changes := s.changes
+	clear(changes)
+	changes[0] = true
+	for _, v := range columns {
+		for i, words := 1, v.Words[:len(changes)]; i < len(words); i++ {
+			changes[i] = vector.Bit(changes[i])|vector.Bit(words[i] != words[i-1]) != 0
+		}
+		for i := 1; v.Nulls != nil && i < n; i++ {
+			changes[i] = changes[i] || v.Nulls[i] != v.Nulls[i-1]
+		}
+	}
+	starts := 0
+	for i, change := range changes {
+		s.misses[starts] = int32(i)
+		starts += vector.Bit(change)
+	}
+	return s.misses[:starts]
+}

@@ -1,0 +1,5 @@
+//go:build !weakhash
+
+package hashtable
+
+const weakened = false

@@ -1,0 +1,220 @@
+package executor
+
+import (
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/gpgo/gpgo/executor/hashtable"
+	"github.com/gpgo/gpgo/executor/sorter"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// joinTable is a join's inner rows in memory, ready to be matched. It never changes.
+type joinTable struct {
+	rows  *vector.Batch
+	keys  []*vector.Vector // in key form; for a range join, its sorted column
+	index *hashtable.Index
+}
+
+// innerSide is a join's collected inner rows: a table if they fit in memory, and else stores.
+type innerSide struct {
+	table  *joinTable
+	grant  *grant
+	stores []*rowStore
+}
+
+func (s *innerSide) close() {
+	closeStores(s.stores)
+	if s.grant != nil {
+		s.grant.release()
+	}
+	*s = innerSide{}
+}
+
+// joinJob collects a join's inner side: one that all share, or one for each segment.
+type joinJob struct {
+	job
+	sides []innerSide
+	// finished counts the workers that are done with the sides.
+	finished atomic.Int32
+}
+
+func keyColumns(keys []plan.JoinKey) (outer, inner layout, keyTypes []types.T) {
+	for _, key := range keys {
+		outer, inner, keyTypes = append(outer, key.Outer), append(inner, key.Inner), append(keyTypes, key.Type)
+	}
+	return outer, inner, keyTypes
+}
+
+func (w *worker) newJoin(n *plan.Join) (operator, layout) {
+	outer := w.open(n.Outer)
+	if !n.Prefetched {
+		return w.newPrivateJoin(n, outer), joinLayout(n)
+	}
+	j, rerun, succeeded := shared[joinJob](w.run, n), w.rerunning, false
+	return deferred(func() (operator, error) {
+		if err := j.result(w, func() jobSpec { return j.spec(w.run, n) }); err != nil {
+			return nil, err
+		}
+		succeeded = true
+		return w.joining(n, &j.sides[w.segment%len(j.sides)], outer), nil
+	}, func() {
+		outer.close()
+		if succeeded && !rerun && int(j.finished.Add(1)) == w.run.plan.Gang(n) {
+			j.close()
+		}
+	}), joinLayout(n)
+}
+
+// newPrivateJoin collects the inner side on the worker itself, and only if the outer side has a row.
+func (w *worker) newPrivateJoin(n *plan.Join, outer operator) operator {
+	inner, side := w.open(n.Inner), &innerSide{}
+	return deferred(func() (operator, error) {
+		first, err := outer.next()
+		if err != nil || first == nil && !n.TracksInner() {
+			return nil, err
+		}
+		side.stores = []*rowStore{w.newRowStore(n)}
+		if err := side.stores[0].fill(inner); err != nil {
+			return nil, err
+		}
+		if err := side.load(w, n); err != nil {
+			return nil, err
+		}
+		resumed := generator(func() (b *vector.Batch, _ error) { b, first = first, nil; return b, nil })
+		if first == nil {
+			return w.joining(n, side, done{}), nil
+		}
+		return w.joining(n, side, concatenated([]operator{resumed, outer})), nil
+	}, func() { outer.close(); inner.close(); side.close() })
+}
+
+func (j *joinJob) spec(r *Run, n *plan.Join) jobSpec {
+	return jobSpec{
+		name: "the inner side of a join", input: n.Inner,
+		prepare: func(workers int) {
+			if j.sides = make([]innerSide, workers); n.Shared {
+				j.sides = []innerSide{{stores: make([]*rowStore, workers)}}
+			}
+			r.onClose(j.close)
+		},
+		consume: func(w *worker, input operator) error {
+			store := w.newRowStore(n)
+			if n.Shared {
+				j.sides[0].stores[w.segment] = store
+				return store.fill(input)
+			}
+			side := &j.sides[w.segment]
+			side.stores = []*rowStore{store}
+			if err := store.fill(input); err != nil {
+				return err
+			}
+			return side.load(w, n)
+		},
+		conclude: func(w *worker) error {
+			if n.Shared {
+				if err := j.sides[0].load(w, n); err != nil {
+					return err
+				}
+			}
+			j.publishFilters(r, n)
+			return nil
+		},
+	}
+}
+
+func (j *joinJob) close() {
+	for i := range j.sides {
+		j.sides[i].close()
+	}
+}
+
+// publishFilters makes each filter from the keys of all segments, since the scans
+// that use it may be below a motion.
+func (j *joinJob) publishFilters(r *Run, n *plan.Join) {
+	for _, filter := range n.Filters {
+		var parts []*vector.Vector
+		for _, side := range j.sides {
+			if side.table == nil {
+				return
+			}
+			parts = append(parts, side.table.keys[filter.Key])
+		}
+		shared[atomic.Pointer[hashtable.Filter]](r, filter).Store(hashtable.NewFilter(parts))
+	}
+}
+
+// tableBytes is the memory that a table of some stored rows needs.
+func tableBytes(rows int, bytes int64) int64 { return bytes + int64(rows)*hashtable.BytesPerRow }
+
+// load turns the stores into a table if that fits, and else moves them to disk.
+func (s *innerSide) load(w *worker, n *plan.Join) (err error) {
+	var batches []*vector.Batch
+	var bytes int64
+	rows, inMemory := 0, true
+	for _, store := range s.stores {
+		batches, bytes = append(batches, store.batches...), bytes+store.bytes
+		rows, inMemory = rows+store.rows, inMemory && !store.onDisk
+	}
+	s.grant = w.spillable(n)
+	s.grant.share *= int64(len(s.stores))
+	if inMemory && rows < math.MaxInt32 && s.grant.allows(tableBytes(rows, bytes)) {
+		s.table, err = w.newJoinTable(n, batches)
+		closeStores(s.stores)
+		s.stores = nil
+		return err
+	}
+	for _, store := range s.stores {
+		if err := store.spill(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *worker) newJoinTable(n *plan.Join, batches []*vector.Batch) (*joinTable, error) {
+	columns := n.Inner.Head().Columns
+	t := &joinTable{rows: concatenate(batches, len(columns))}
+	switch {
+	case len(n.Keys) > 0:
+		t.indexBy(columns, n.Keys)
+		w.record(n, plan.Usage{Buckets: int64(t.index.Buckets()), Batches: 1})
+	case len(n.Bounds) > 0:
+		key := layout{n.Bounds[0].Inner}
+		column, keyTypes := newPicker(columns, key), []types.T{w.typesOf(key)[0].Underlying().Plain()}
+		order, err := sorter.Order(w.ctx, column.pick(t.rows).Columns, keyTypes, []logical.SortKey{{}})
+		if err != nil {
+			return nil, err
+		}
+		sorted := vector.NewBatch(len(columns))
+		sorted.Gather(t.rows, order)
+		t.rows, t.keys = sorted, hashtable.NewKeyers(keyTypes).Keys(column.pick(sorted).Columns)
+	}
+	return t, nil
+}
+
+func (t *joinTable) indexBy(columns layout, keys []plan.JoinKey) {
+	_, inner, keyTypes := keyColumns(keys)
+	nullsMatch := make([]bool, len(keys))
+	for i, key := range keys {
+		nullsMatch[i] = key.NullsMatch
+	}
+	t.keys = hashtable.NewKeyers(keyTypes).Keys(newPicker(columns, inner).pick(t.rows).Columns)
+	t.index = hashtable.NewIndex(t.keys, nullsMatch)
+}
+
+// joinLayout returns the columns that a join's operators yield: outer, inner, mark.
+func joinLayout(n *plan.Join) layout {
+	return slices.Concat(among(n.Outer.Head().Columns, n.Columns), among(n.Inner.Head().Columns, n.Columns), among(layout{n.Mark}, n.Columns))
+}
+
+func (w *worker) joining(n *plan.Join, side *innerSide, outer operator) operator {
+	if side.table != nil {
+		return w.newProbe(n, side.table, outer)
+	}
+	return w.joiningOnDisk(n, readAll(w, side.stores), outer, 0)
+}

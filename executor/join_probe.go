@@ -1,0 +1,277 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// matchState says which rows of one side have a match, and which have none but
+// one for which a mark join's test was NULL.
+type matchState struct{ matched, unknown []bool }
+
+func (s *matchState) reset(rows int) {
+	s.matched, s.unknown = vector.Resize(s.matched, rows), vector.Resize(s.unknown, rows)
+	clear(s.matched)
+	clear(s.unknown)
+}
+
+// pairs gathers columns of both sides for pairs of rows.
+type pairs struct {
+	outer, inner *picker
+	own          *vector.Batch
+	batch        vector.Batch
+}
+
+func newPairs(n *plan.Join, wanted layout) (*pairs, layout) {
+	outerColumns, innerColumns := n.Outer.Head().Columns, n.Inner.Head().Columns
+	outer, inner := among(outerColumns, wanted), among(innerColumns, wanted)
+	p := &pairs{outer: newPicker(outerColumns, outer), inner: newPicker(innerColumns, inner), own: vector.NewBatch(len(outer) + len(inner))}
+	return p, slices.Concat(outer, inner)
+}
+
+// codedRows is the size up to which an inner side's strings serve as a dictionary.
+const codedRows = 1 << 16
+
+func (p *pairs) gather(outer *vector.Batch, outerRows []int32, inner *vector.Batch, innerRows []int32) *vector.Batch {
+	p.batch.Rows, p.batch.Columns = max(len(outerRows), len(innerRows)), append(p.batch.Columns[:0], p.own.Columns...)
+	if outerRows != nil {
+		whole := isWhole(outerRows, outer.Rows)
+		for i, v := range p.outer.pick(outer).Columns {
+			if whole {
+				p.batch.Columns[i] = v
+			} else {
+				p.own.Columns[i].Gather(v, outerRows)
+			}
+		}
+	}
+	if innerRows != nil {
+		for i, v := range p.inner.pick(inner).Columns {
+			if own := p.own.Columns[len(p.outer.positions)+i]; inner.Rows <= codedRows {
+				own.GatherCoded(v, innerRows)
+			} else {
+				own.Gather(v, innerRows)
+			}
+		}
+	}
+	return &p.batch
+}
+
+func isWhole(rows []int32, n int) bool {
+	if len(rows) != n {
+		return false
+	}
+	var differences int32
+	for i, row := range rows {
+		differences |= row ^ int32(i)
+	}
+	return differences == 0
+}
+
+// probe streams outer rows past an inner side that is in memory.
+type probe struct {
+	w       *worker
+	node    *plan.Join
+	table   *joinTable
+	outer   operator
+	matcher matcher
+	history *matchHistory
+
+	condition, test *eval.Expr
+	tested, output  *pairs
+	outputTypes     []types.T
+	hasMark         bool
+
+	batch                  *vector.Batch
+	outerState, innerState matchState
+	outerDone              bool
+	innerPosition          int
+	rows                   []int32
+	mark                   vector.Vector
+}
+
+func (w *worker) newProbe(n *plan.Join, table *joinTable, outer operator) *probe {
+	p := &probe{w: w, node: n, table: table, outer: outer, matcher: w.newMatcher(n, table), hasMark: slices.Contains(n.Columns, n.Mark)}
+	var columns layout
+	p.output, columns = newPairs(n, n.Columns)
+	p.outputTypes = w.typesOf(columns)
+	if exprs, _ := n.Reads(); len(exprs) > 0 {
+		p.tested, columns = newPairs(n, logical.Reads(exprs...).List())
+		if len(n.Conditions) > 0 {
+			p.condition = w.compileConditions(n.Conditions, columns)
+		}
+		if n.Test != nil {
+			p.test = eval.Compile(w.eval, n.Test, columns)
+		}
+	}
+	if n.TracksInner() {
+		p.innerState.reset(table.rows.Rows)
+	}
+	if p.outerDone = table.rows.Rows == 0 && !n.KeepsOuter(); p.outerDone {
+		outer.close()
+	}
+	return p
+}
+
+func (p *probe) close() { p.outer.close() }
+
+func (p *probe) tracksOuter() bool { return !p.node.Flipped && p.node.Kind != logical.InnerJoin }
+
+func (p *probe) next() (out *vector.Batch, err error) {
+	for out == nil && err == nil && !p.outerDone {
+		if err := p.w.interrupted(); err != nil {
+			return nil, err
+		}
+		if p.batch == nil {
+			err = p.nextOuter()
+		} else if outers, inners, ok := p.matcher.Next(); !ok {
+			out, p.batch = p.unpairedOuters(), nil
+		} else if len(outers) > 0 {
+			out, err = p.join(outers, inners)
+		}
+	}
+	for out == nil && err == nil && p.node.TracksInner() && p.innerPosition < p.table.rows.Rows {
+		out = p.unpairedInners()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (p *probe) nextOuter() (err error) {
+	if p.batch, err = p.outer.next(); p.batch == nil {
+		p.outerDone = true
+		return err
+	}
+	if p.history != nil {
+		p.outerState = p.history.next(p.batch.Rows)
+	} else if p.tracksOuter() || !p.node.Kind.KeepsRight() {
+		p.outerState.reset(p.batch.Rows)
+	}
+	p.matcher.start(p.batch)
+	return nil
+}
+
+// join notes the pairs that pass the conditions, and returns them if the join yields pairs.
+func (p *probe) join(outers, inners []int32) (_ *vector.Batch, err error) {
+	if p.condition != nil {
+		passing, err := p.condition.Select(p.tested.gather(p.batch, outers, p.table.rows, inners))
+		if err != nil || len(passing) == 0 {
+			return nil, err
+		}
+		for i, position := range passing {
+			outers[i], inners[i] = outers[position], inners[position]
+		}
+		outers, inners = outers[:len(passing)], inners[:len(passing)]
+	}
+	switch {
+	case p.test != nil:
+		err = p.noteTest(outers, inners)
+	case p.tracksOuter():
+		err = p.note(p.outerState.matched, outers)
+	case p.node.Flipped && !p.node.Kind.KeepsRight() && p.condition == nil && len(p.node.Keys) > 0:
+		// An earlier row with this key has marked, or is marking, all its inner rows.
+		for i, inner := range inners {
+			p.outerState.matched[outers[i]] = p.outerState.matched[outers[i]] || p.innerState.matched[inner]
+			p.innerState.matched[inner] = true
+		}
+	}
+	if err == nil && p.node.TracksInner() {
+		err = p.note(p.innerState.matched, inners)
+	}
+	if err != nil || !p.node.Kind.KeepsRight() {
+		p.matcher.Retire(p.outerState.matched)
+		return nil, err
+	}
+	return p.output.gather(p.batch, outers, p.table.rows, inners), nil
+}
+
+func (p *probe) note(matched []bool, rows []int32) error {
+	if p.node.Kind != logical.SingleJoin {
+		for _, row := range rows {
+			matched[row] = true
+		}
+		return nil
+	}
+	for _, row := range rows {
+		if matched[row] {
+			return errManyRows()
+		}
+		matched[row] = true
+	}
+	return nil
+}
+
+func errManyRows() error {
+	return pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+}
+
+func (p *probe) noteTest(outers, inners []int32) error {
+	results, err := p.test.Eval(p.tested.gather(p.batch, outers, p.table.rows, inners))
+	if err != nil {
+		return err
+	}
+	for i, row := range outers {
+		if results.IsNull(i) {
+			p.outerState.unknown[row] = true
+		} else if results.Words[i] != 0 {
+			p.outerState.matched[row] = true
+		}
+	}
+	return nil
+}
+
+// unpaired lists the rows in [from, to) of the tracked side that are yielded on their own.
+func (p *probe) unpaired(state matchState, from, to int) []int32 {
+	p.rows = vector.Resize(p.rows, to-from+1)
+	n, all, wantMatched := 0, p.node.Kind == logical.MarkJoin, p.node.Kind == logical.SemiJoin
+	for i, matched := range state.matched[from:to] {
+		p.rows[n] = int32(from + i)
+		n += vector.Bit(matched == wantMatched) | vector.Bit(all)
+	}
+	return p.rows[:n]
+}
+
+func (p *probe) unpairedOuters() *vector.Batch {
+	if !p.tracksOuter() || p.history != nil && !p.history.lastPass {
+		return nil
+	}
+	rows := p.unpaired(p.outerState, 0, p.batch.Rows)
+	if len(rows) == 0 {
+		return nil
+	}
+	return p.complete(p.output.gather(p.batch, rows, nil, nil), len(p.output.outer.positions), len(p.outputTypes), p.outerState, rows)
+}
+
+func (p *probe) unpairedInners() *vector.Batch {
+	from := p.innerPosition
+	p.innerPosition = min(from+vector.BatchRows, p.table.rows.Rows)
+	rows := p.unpaired(p.innerState, from, p.innerPosition)
+	if len(rows) == 0 {
+		return nil
+	}
+	return p.complete(p.output.gather(nil, nil, p.table.rows, rows), 0, len(p.output.outer.positions), p.innerState, rows)
+}
+
+// complete pads the other side's columns, [from, to), with NULL, and adds the mark.
+func (p *probe) complete(b *vector.Batch, from, to int, state matchState, rows []int32) *vector.Batch {
+	for i := from; i < to; i++ {
+		b.Columns[i].Fill(p.outputTypes[i], types.Null, b.Rows)
+	}
+	if p.hasMark {
+		p.mark.Reset(vector.Word, b.Rows)
+		for i, row := range rows {
+			if p.mark.Words[i] = int64(vector.Bit(state.matched[row])); state.unknown[row] && !state.matched[row] {
+				p.mark.SetNull(i)
+			}
+		}
+		b.Columns = append(b.Columns, &p.mark)
+	}
+	return b
+}

@@ -1,0 +1,65 @@
+package executor
+
+import (
+	"github.com/gpgo/gpgo/executor/modify"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
+)
+
+func (w *worker) newModify(n *plan.Modify) (operator, layout) {
+	input := w.open(n.Input)
+	var op *modify.Operator
+	return deferred(func() (_ operator, err error) {
+		env := modify.Env{Statement: w.run.changes(), Eval: w.eval, Memory: w.run.options.Memory}
+		if op, err = modify.New(w.ctx, n.From, n.Input.Head().Columns, env); err != nil {
+			return nil, err
+		}
+		for !op.Satisfied() {
+			b, err := input.next()
+			if b == nil && err == nil {
+				break
+			}
+			if err == nil {
+				err = op.Push(b)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		input.close()
+		affected, err := op.Finish()
+		if n.Counted && n.From.Command != logical.Lock {
+			w.run.affected.Add(affected)
+		}
+		return generator(op.Next), err
+	}, func() {
+		if input.close(); op != nil {
+			_ = op.Close() // only a temporary file, which start-up removes if this cannot
+		}
+	}), n.From.Output()
+}
+
+// changes returns what the statement's Modify operators share.
+func (r *Run) changes() *modify.Statement {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.statement == nil {
+		r.statement = modify.NewStatement(r.options.Snapshot)
+	}
+	return r.statement
+}
+
+// finishChanges runs the data-changing CTEs that nothing has read, and then the
+// checks and actions that wait for the statement's end.
+func (r *Run) finishChanges() (operator, error) {
+	for _, effect := range r.plan.Effects {
+		j := shared[materializeJob](r, effect)
+		if err := j.result(r.top, j.spec(r, effect)); err != nil {
+			return nil, err
+		}
+	}
+	if r.statement == nil {
+		return nil, nil
+	}
+	return nil, r.statement.Finish(r.ctx)
+}

@@ -1,0 +1,162 @@
+package executor
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/distribution/interconnect"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// sharedMotion is a motion's queues and senders. The senders start when the first
+// receiver asks for rows, which is after the jobs of its pipeline are done.
+type sharedMotion struct {
+	created, started sync.Once
+	queues           *interconnect.Motion
+	receivers        int
+	open             atomic.Int32
+	senders          atomic.Pointer[gang]
+}
+
+type receiver struct {
+	w      *worker
+	node   *plan.Motion
+	motion *sharedMotion
+	closed bool
+}
+
+func (w *worker) newReceiver(n *plan.Motion) (operator, layout) {
+	senders := w.run.plan.Gang(n.Input)
+	receivers := w.gang
+	if n.Kind == plan.Gather {
+		receivers = 1
+	}
+	if n == w.collecting || senders == 1 && receivers == 1 {
+		return w.open(n.Input), n.Input.Head().Columns
+	}
+	m := shared[sharedMotion](w.run, n)
+	m.created.Do(func() {
+		m.queues, m.receivers = w.run.network.NewMotion(senders, receivers, w.run.options.QueueDepth), receivers
+		m.open.Store(int32(receivers))
+	})
+	m.queues.AttachReceiver(w.segment, w.process)
+	r := &receiver{w: w, node: n, motion: m}
+	return deferred(func() (operator, error) {
+		if len(n.Merge) == 0 {
+			return r.from(interconnect.AnySender), nil
+		}
+		streams := make([]operator, senders)
+		for sender := range streams {
+			streams[sender] = r.from(sender)
+		}
+		return w.newMerger(streams, n.Columns, n.Merge), nil
+	}, r.close), n.Columns
+}
+
+func (r *receiver) from(sender int) operator {
+	r.motion.started.Do(r.startSenders)
+	var b *vector.Batch
+	return generator(func() (_ *vector.Batch, err error) {
+		if b, err = r.motion.queues.Receive(r.w.segment, sender, b); b == nil && err == nil {
+			err = r.motion.senders.Load().err()
+		}
+		return b, err
+	})
+}
+
+func (r *receiver) startSenders() {
+	m := r.motion
+	senders := r.w.run.newGang(r.w.ctx, r.node.Input, r.node.Slice, nil)
+	m.senders.Store(senders)
+	for _, w := range senders.workers {
+		m.queues.AttachSender(w.segment, w.process)
+	}
+	senders.start(func(w *worker) error { return w.send(r.node, m) }, func(w *worker) { m.queues.Finish(w.segment) })
+}
+
+func (r *receiver) close() {
+	if r.closed {
+		return
+	}
+	r.closed = true
+	r.motion.queues.Close(r.w.segment)
+	if senders := r.motion.senders.Load(); r.motion.open.Add(-1) == 0 && senders != nil {
+		senders.cancel(errFinished)
+	}
+}
+
+// sender fills a batch for each receiver, and sends it when it is large enough
+// to be worth a hand-off.
+type sender struct {
+	w       *worker
+	queues  *interconnect.Motion
+	filling []*vector.Batch
+}
+
+func (w *worker) send(n *plan.Motion, m *sharedMotion) error {
+	s := &sender{w: w, queues: m.queues, filling: make([]*vector.Batch, m.receivers)}
+	columns, keys := newPicker(n.Input.Head().Columns, n.Columns), newPicker(n.Input.Head().Columns, n.Keys)
+	placer := distribution.NewPlacer(w.typesOf(n.Keys))
+	rows := make([][]int32, m.receivers) // nil sends all
+	err := drain(w.open(n.Input), func(b *vector.Batch) error {
+		if n.Kind == plan.Redistribute && m.receivers > 1 {
+			splitBySegment(rows, placer.Groups(keys.pick(b).Columns))
+		}
+		for to := range rows {
+			if err := s.add(to, columns.pick(b), rows[to]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	for to := 0; err == nil && to < m.receivers; to++ {
+		err = s.flush(to)
+	}
+	return err
+}
+
+func splitBySegment(rows [][]int32, groups []distribution.Group) {
+	for segment := range rows {
+		rows[segment] = vector.Resize(rows[segment], len(groups))[:0]
+	}
+	if len(rows) == 2 {
+		// With so few lists, each append would wait for the one before.
+		low, high, ones := rows[0][:len(groups)], rows[1][:len(groups)], 0
+		for i, group := range groups {
+			low[i-ones], high[ones] = int32(i), int32(i)
+			ones += group.Segment(2)
+		}
+		rows[0], rows[1] = low[:len(groups)-ones], high[:ones]
+		return
+	}
+	for i, group := range groups {
+		segment := group.Segment(len(rows))
+		rows[segment] = append(rows[segment], int32(i))
+	}
+}
+
+func (s *sender) add(to int, b *vector.Batch, rows []int32) error {
+	if rows != nil && len(rows) == 0 {
+		return nil
+	}
+	if s.filling[to] == nil {
+		s.filling[to] = vector.NewBatch(len(b.Columns))
+	}
+	if s.filling[to].Append(b, rows); s.filling[to].Rows < vector.BatchRows*3/4 {
+		return nil
+	}
+	return s.flush(to)
+}
+
+func (s *sender) flush(to int) error {
+	if s.filling[to] == nil || s.filling[to].Rows == 0 {
+		return nil
+	}
+	spare, err := s.queues.Send(s.w.segment, to, s.filling[to])
+	if s.filling[to] = spare; spare != nil {
+		spare.Clear()
+	}
+	return err
+}

@@ -1,0 +1,232 @@
+package executor
+
+import (
+	"github.com/gpgo/gpgo/executor/hashtable"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/spill"
+)
+
+// rowStore keeps rows in order, in memory while its grant allows and then in a
+// file. Once it is sealed, any number of goroutines may read it.
+type rowStore struct {
+	grant   *grant
+	batches []*vector.Batch
+	file    *spill.File
+	// open is the batch being filled.
+	open      *vector.Batch
+	batchRows int
+	rows      int
+	// bytes is what the sealed batches take, or would take, in memory.
+	bytes  int64
+	onDisk bool
+}
+
+func (w *worker) newRowStore(n plan.Node) *rowStore {
+	return &rowStore{grant: w.spillable(n), batchRows: vector.BatchRows}
+}
+
+// newSpillFile returns a store that holds only one small batch in memory.
+func (w *worker) newSpillFile(n plan.Node) *rowStore {
+	return &rowStore{grant: w.spillable(n), batchRows: vector.BatchRows / 4, onDisk: true}
+}
+
+// add appends some rows of b, or all if rows is nil.
+func (s *rowStore) add(b *vector.Batch, rows []int32) error {
+	adding := b.Rows
+	if rows != nil {
+		adding = len(rows)
+	}
+	if s.open != nil && s.open.Rows+adding > s.batchRows {
+		if err := s.seal(); err != nil {
+			return err
+		}
+	}
+	if s.open == nil {
+		s.open = vector.NewBatch(len(b.Columns))
+		if s.rows > 0 {
+			for _, v := range s.open.Columns {
+				v.Reserve(s.batchRows, 0)
+			}
+		}
+	}
+	s.open.Append(b, rows)
+	s.rows += adding
+	return nil
+}
+
+// fill adds all of an operator's rows, and seals the store.
+func (s *rowStore) fill(input operator) error {
+	if err := drain(input, func(b *vector.Batch) error { return s.add(b, nil) }); err != nil {
+		return err
+	}
+	return s.seal()
+}
+
+// seal makes everything added so far readable.
+func (s *rowStore) seal() error {
+	if s.open == nil || s.open.Rows == 0 {
+		return nil
+	}
+	s.bytes += s.open.Size()
+	s.batches = append(s.batches, s.open)
+	if !s.onDisk && s.grant.allows(s.bytes) {
+		s.open = nil
+		return nil
+	}
+	return s.spill()
+}
+
+// spill moves the sealed batches to the file, where later ones go too.
+func (s *rowStore) spill() (err error) {
+	if s.onDisk = true; s.file == nil {
+		if s.file, err = s.grant.w.run.options.Spill.Create(); err != nil {
+			return err
+		}
+	}
+	for _, b := range s.batches {
+		if err := s.file.Write(b); err != nil {
+			return err
+		}
+		s.grant.w.record(s.grant.node, plan.Usage{Spilled: b.Size()})
+	}
+	if s.open != nil {
+		s.open.Clear()
+	}
+	s.batches = nil
+	s.grant.Release()
+	return nil
+}
+
+func (s *rowStore) reader(w *worker) operator {
+	batches := s.batches
+	next := func() (b *vector.Batch, _ error) {
+		if len(batches) > 0 {
+			b, batches = batches[0], batches[1:]
+		}
+		return b, nil
+	}
+	if s.file != nil {
+		next = s.file.Reader().Next
+	}
+	return generator(func() (*vector.Batch, error) {
+		if err := w.interrupted(); err != nil {
+			return nil, err
+		}
+		return next()
+	})
+}
+
+// consumer is a reader that frees the store when it is closed.
+func (s *rowStore) consumer(w *worker) operator {
+	return deferred(func() (operator, error) { return s.reader(w), nil }, s.close)
+}
+
+func (s *rowStore) close() {
+	if s == nil {
+		return
+	}
+	if s.file != nil {
+		_ = s.file.Close() // start-up removes what this cannot
+	}
+	s.batches, s.open, s.file = nil, nil, nil
+	s.grant.release()
+}
+
+func readAll(w *worker, stores []*rowStore) operator {
+	readers := make([]operator, len(stores))
+	for i, s := range stores {
+		readers[i] = s.reader(w)
+	}
+	return concatenated(readers)
+}
+
+func closeStores(stores []*rowStore) {
+	for _, s := range stores {
+		s.close()
+	}
+}
+
+// concatenate returns batches as one, with no room to spare.
+func concatenate(batches []*vector.Batch, columns int) *vector.Batch {
+	if len(batches) == 1 {
+		return batches[0]
+	}
+	all := vector.NewBatch(columns)
+	for _, b := range batches {
+		all.Rows += b.Rows
+	}
+	for i, v := range all.Columns {
+		heap := 0
+		for _, b := range batches {
+			if b.Columns[i].Dict == nil {
+				heap += len(b.Columns[i].Heap())
+			}
+		}
+		v.Reserve(all.Rows, heap)
+		for _, b := range batches {
+			v.Append(b.Columns[i], nil)
+		}
+	}
+	return all
+}
+
+// fanOut is how many files a spilling operator splits its rows into at each level.
+const fanOut = 32
+
+// partitioner splits rows into files by key, with a hash of its own for each level.
+type partitioner struct {
+	files  []*rowStore
+	keys   *picker
+	keyers *hashtable.Keyers
+	hasher hashtable.Hasher
+	rows   [fanOut][]int32
+}
+
+func (w *worker) newPartitioner(n plan.Node, level int, columns, keys layout, keyTypes []types.T) *partitioner {
+	p := &partitioner{keys: newPicker(columns, keys), keyers: hashtable.NewKeyers(keyTypes), hasher: hashtable.Hasher{Seed: uint64(level) + 1}}
+	for range fanOut {
+		p.files = append(p.files, w.newSpillFile(n))
+	}
+	return p
+}
+
+func (p *partitioner) add(b *vector.Batch) error {
+	for i, hash := range p.hasher.Hash(p.keyers.Keys(p.keys.pick(b).Columns), 0, b.Rows) {
+		file := hashtable.Bucket(hash, fanOut)
+		p.rows[file] = append(p.rows[file], int32(i))
+	}
+	for file, rows := range p.rows {
+		if len(rows) > 0 {
+			if err := p.files[file].add(b, rows); err != nil {
+				return err
+			}
+			p.rows[file] = rows[:0]
+		}
+	}
+	return nil
+}
+
+func (p *partitioner) seal() error {
+	for _, file := range p.files {
+		if err := file.seal(); err != nil {
+			return err
+		}
+		file.open = nil
+	}
+	return nil
+}
+
+func (p *partitioner) fill(input operator) error {
+	if err := drain(input, p.add); err != nil {
+		return err
+	}
+	return p.seal()
+}
+
+func (p *partitioner) close() {
+	if p != nil {
+		closeStores(p.files)
+	}
+}

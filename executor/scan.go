@@ -1,0 +1,241 @@
+package executor
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/simd"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// blockList hands out a table's blocks to one worker or to several.
+type blockList struct {
+	once   sync.Once
+	blocks []storage.Block
+	err    error
+	taken  atomic.Int64
+}
+
+// scan reads a table. It filters packed columns first, and unpacks the others
+// only for the rows that pass, some thousands at a time.
+type scan struct {
+	w      *worker
+	node   *plan.Scan
+	list   *blockList
+	groups distribution.Range
+
+	ranges  []*rangeFilter
+	filters []*rowFilter
+	// stored has a slot for each column that is read, with the output's first.
+	stored []catalog.ColumnID
+	packed []*vector.Packed
+
+	block    storage.Block
+	position int
+	mask     vector.RowMask
+	rows     []int32
+	out      *vector.Batch
+}
+
+func (w *worker) newScan(n *plan.Scan) (operator, layout) {
+	s := &scan{w: w, node: n, groups: distribution.AllGroups, out: vector.NewBatch(len(n.Columns))}
+	for _, id := range n.Columns {
+		s.stored = append(s.stored, s.storedAs(id))
+	}
+	return s, n.Columns
+}
+
+func (s *scan) storedAs(id logical.ColumnID) catalog.ColumnID {
+	return s.node.From.Stored[slices.Index(s.node.From.Columns, id)]
+}
+
+func (s *scan) slot(stored catalog.ColumnID) int {
+	if !slices.Contains(s.stored, stored) {
+		s.stored = append(s.stored, stored)
+	}
+	return slices.Index(s.stored, stored)
+}
+
+func (s *scan) start() error {
+	s.list = &blockList{}
+	switch {
+	case s.node.Key != nil:
+		group, err := s.keyGroup()
+		if err != nil {
+			return err
+		}
+		s.groups = distribution.Range{First: group, Last: group}
+	case !s.node.Locus.Distributed():
+	case s.node.Pinned:
+		s.groups = distribution.SegmentRange(s.w.segment, s.w.gang)
+	default:
+		s.list = shared[blockList](s.w.run, s.node)
+	}
+	s.addFilters()
+	s.packed = make([]*vector.Packed, len(s.stored))
+	s.list.once.Do(func() { s.list.blocks, s.list.err = s.findBlocks() })
+	return s.list.err
+}
+
+func (s *scan) keyGroup() (distribution.Group, error) {
+	keyTypes, keys := make([]types.T, len(s.node.Key)), vector.NewBatch(len(s.node.Key)).Columns
+	for i, e := range s.node.Key {
+		value, err := eval.Value(s.w.eval, e)
+		if err != nil {
+			return 0, err
+		}
+		keyTypes[i] = e.Type()
+		keys[i].Fill(e.Type(), value, 1)
+	}
+	return distribution.NewPlacer(keyTypes).Groups(keys)[0], nil
+}
+
+func (s *scan) close() { s.block, s.packed, s.list = nil, nil, &blockList{} }
+
+func (s *scan) next() (*vector.Batch, error) {
+	if s.list == nil {
+		if err := s.start(); err != nil {
+			return nil, err
+		}
+	}
+	for {
+		if err := s.w.interrupted(); err != nil {
+			return nil, err
+		}
+		if s.block == nil || s.position == s.block.Rows() {
+			if !s.nextBlock() {
+				return nil, nil
+			}
+		}
+		rows, err := s.nextRows()
+		if err != nil {
+			return nil, err
+		}
+		if rows.len() > 0 {
+			s.out.Rows = rows.len()
+			for slot := 0; slot < len(s.out.Columns) && err == nil; slot++ {
+				err = s.unpack(s.out.Columns[slot], slot, rows)
+			}
+			return s.out, err
+		}
+	}
+}
+
+// nextBlock moves on to the next block that the bounds of its columns do not rule out.
+func (s *scan) nextBlock() bool {
+	for {
+		i := int(s.list.taken.Add(1)) - 1
+		if i >= len(s.list.blocks) {
+			return false
+		}
+		s.block, s.position = s.list.blocks[i], 0
+		clear(s.packed)
+		if s.block.Rows() > 0 && !slices.ContainsFunc(s.ranges, func(f *rangeFilter) bool { return !f.enter(s) }) {
+			return true
+		}
+	}
+}
+
+// blockRows is some rows of the current block: those listed, or all in [from, to).
+type blockRows struct {
+	list     []int32
+	from, to int
+}
+
+func (r blockRows) len() int {
+	if r.list != nil {
+		return len(r.list)
+	}
+	return r.to - r.from
+}
+
+// nextRows returns the next rows that pass all filters. After a selective filter
+// it goes on through the block, so that the operators above get full batches.
+func (s *scan) nextRows() (blockRows, error) {
+	s.rows = s.rows[:0]
+	for s.position < s.block.Rows() && len(s.rows) < vector.BatchRows/2 {
+		rows, err := s.filterWindow()
+		if err != nil || len(s.rows) == 0 && rows.len() >= vector.BatchRows/2 {
+			return rows, err
+		}
+		s.rows = append(s.rows, s.listed(rows)...)
+	}
+	if len(s.rows) == 0 {
+		return blockRows{}, nil
+	}
+	return blockRows{list: s.rows}, nil
+}
+
+func (s *scan) listed(rows blockRows) []int32 {
+	if rows.list != nil {
+		return rows.list
+	}
+	s.mask.Fill(rows.len())
+	return s.mask.Rows(rows.from)
+}
+
+func (s *scan) filterWindow() (rows blockRows, err error) {
+	rows = blockRows{from: s.position, to: min(s.position+vector.BatchRows, s.block.Rows())}
+	s.position = rows.to
+	s.mask.Fill(rows.len())
+	if deleted := s.block.Deleted(); deleted != nil {
+		for i := range s.mask.Bits {
+			s.mask.Bits[i] &^= deleted[rows.from/64+i]
+		}
+	}
+	for _, f := range s.ranges {
+		if err := f.apply(s, rows); err != nil {
+			return rows, err
+		}
+	}
+	if simd.Count(s.mask.Bits) < rows.len() {
+		rows.list = s.mask.Rows(rows.from)
+	}
+	for _, f := range s.filters {
+		if rows.len() == 0 {
+			break
+		}
+		if rows, err = f.apply(s, rows); err != nil {
+			return rows, err
+		}
+	}
+	s.reorderFilters()
+	return rows, nil
+}
+
+func (s *scan) column(slot int) (_ *vector.Packed, err error) {
+	if s.packed[slot] == nil {
+		stored := s.stored[slot]
+		if stored == catalog.SegmentID {
+			stored = catalog.KeyGroup
+		}
+		s.packed[slot], err = s.block.Column(stored)
+	}
+	return s.packed[slot], err
+}
+
+func (s *scan) unpack(dst *vector.Vector, slot int, rows blockRows) error {
+	packed, err := s.column(slot)
+	if err != nil {
+		return err
+	}
+	if rows.list == nil {
+		packed.Unpack(dst, rows.from, rows.to)
+	} else {
+		packed.Gather(dst, rows.list)
+	}
+	if s.stored[slot] == catalog.SegmentID {
+		for i, group := range dst.Words {
+			dst.Words[i] = int64(distribution.Group(group).Segment(s.w.run.plan.Segments))
+		}
+	}
+	return nil
+}

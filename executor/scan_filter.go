@@ -1,0 +1,274 @@
+package executor
+
+import (
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/executor/hashtable"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/decimal"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+func (s *scan) addFilters() {
+	if s.groups != distribution.AllGroups {
+		s.addWordRange(catalog.KeyGroup, int64(s.groups.First), int64(s.groups.Last))
+	}
+	var rest []logical.Expr
+	for _, condition := range s.node.Conditions {
+		if !s.addComparison(condition) {
+			rest = append(rest, condition)
+		}
+	}
+	// Join filters only spare work, so they may go before conditions as well as after.
+	for _, applied := range s.node.JoinFilters {
+		if filter := shared[atomic.Pointer[hashtable.Filter]](s.w.run, applied.JoinFilter).Load(); filter != nil {
+			s.addJoinFilter(applied, filter)
+		}
+	}
+	for _, condition := range rest {
+		s.filters = append(s.filters, s.newCondition(condition))
+	}
+}
+
+// rangeFilter is column Op limit. It skips blocks by their bounds, and tests packed
+// words many at a time wherever the limit can be put as a range of them.
+type rangeFilter struct {
+	slot  int
+	t     types.T
+	op    function.Comparison
+	limit types.Value
+	// upTo, if set, makes it the range from limit to upTo.
+	upTo *int64
+	// general is the same condition, for a block whose words do not order as its values.
+	general *rowFilter
+
+	// For the current block:
+	passesAll, resolved bool
+	lo, hi              int64
+}
+
+func (s *scan) addWordRange(stored catalog.ColumnID, lo, hi int64) {
+	s.ranges = append(s.ranges, &rangeFilter{slot: s.slot(stored), t: types.Int8, op: function.GreaterEqual, limit: types.IntValue(lo), upTo: &hi})
+}
+
+func (s *scan) addComparison(condition logical.Expr) bool {
+	c, ok := condition.(*logical.Compare)
+	if !ok || c.Op == function.NotEqual || c.Op >= function.NotDistinct {
+		return false
+	}
+	left, op, right := c.Left, c.Op, c.Right
+	if _, ok := right.(*logical.Column); ok {
+		left, op, right = right, op.Commute(), left
+	}
+	column, ok := left.(*logical.Column)
+	if !ok || !logical.Reads(right).Empty() || logical.IsVolatile(right) || s.storedAs(column.ID) == catalog.SegmentID {
+		return false
+	}
+	// If this fails, it will again when a row asks.
+	limit, err := eval.Value(s.w.eval, right)
+	if err != nil {
+		return false
+	}
+	f := &rangeFilter{slot: s.slot(s.storedAs(column.ID)), t: column.T.Underlying(), op: op, limit: limit}
+	if f.t.Rep != types.RepInt {
+		f.general = s.newCondition(condition)
+		s.filters = append(s.filters, f.general)
+	}
+	s.ranges = append(s.ranges, f)
+	return true
+}
+
+// enter reports whether any row of the scan's new block can pass.
+func (f *rangeFilter) enter(s *scan) bool {
+	if f.limit.Null {
+		return false
+	}
+	f.passesAll, f.resolved = false, false
+	if f.general != nil {
+		f.general.idle = true
+	}
+	if s.stored[f.slot] == catalog.KeyGroup {
+		f.passesAll = s.groups.Covers(s.block.Groups())
+		return true
+	}
+	bounds, ok := s.block.Bounds(s.stored[f.slot])
+	if !ok || bounds.Min.Null {
+		return !ok
+	}
+	least, greatest := f.t.Compare(bounds.Min, f.limit), f.t.Compare(bounds.Max, f.limit)
+	if f.upTo != nil {
+		return greatest >= 0 && bounds.Min.Word <= *f.upTo
+	}
+	f.passesAll = f.op.Holds(least) && f.op.Holds(greatest) && !bounds.HasNull
+	return f.op.Holds(least) || f.op.Holds(greatest) || least < 0 && greatest > 0
+}
+
+func (f *rangeFilter) apply(s *scan, rows blockRows) error {
+	if f.passesAll {
+		return nil
+	}
+	packed, err := s.column(f.slot)
+	if err != nil {
+		return err
+	}
+	if !f.resolved && !f.resolve(packed.Form()) {
+		f.passesAll, f.general.idle = true, false
+		return nil
+	}
+	f.resolved = true
+	packed.KeepRange(s.mask.Bits, rows.from, rows.to, f.lo, f.hi)
+	return nil
+}
+
+// resolve sets the range of a block's words that pass, if there is one.
+func (f *rangeFilter) resolve(form *vector.Vector) (ok bool) {
+	word := f.limit.Word
+	switch {
+	case f.t.Rep == types.RepInt:
+	case form.Kind == vector.Scaled:
+		coef, scale, fits := decimal.Scaled(f.limit.Bytes)
+		if word, ok = decimal.Rescale(coef, scale, form.Scale); !ok || !fits {
+			return false
+		}
+	case form.Dict != nil && f.op == function.Equal && vector.IsOwnKey(f.t):
+		return f.resolveCode(form.Dict)
+	default:
+		return false
+	}
+	f.lo, f.hi = word, word
+	switch {
+	case f.upTo != nil:
+		f.hi = *f.upTo
+	case f.op == function.Less && word == math.MinInt64, f.op == function.Greater && word == math.MaxInt64:
+		f.lo, f.hi = 1, 0
+	case f.op == function.Less || f.op == function.LessEqual:
+		f.lo, f.hi = math.MinInt64, word-int64(vector.Bit(f.op == function.Less))
+	case f.op == function.Greater || f.op == function.GreaterEqual:
+		f.lo, f.hi = word+int64(vector.Bit(f.op == function.Greater)), math.MaxInt64
+	}
+	return true
+}
+
+func (f *rangeFilter) resolveCode(dict *vector.Vector) bool {
+	f.lo, f.hi = 1, 0
+	for code := range dict.Len() {
+		if dict.Text(code) == string(f.limit.Bytes) {
+			if f.lo == f.hi {
+				return false
+			}
+			f.lo, f.hi = int64(code), int64(code)
+		}
+	}
+	return true
+}
+
+// rowFilter tests unpacked columns.
+type rowFilter struct {
+	slots []int
+	batch *vector.Batch
+	// keep cuts down the rows that batch holds.
+	keep func(rows []int32) ([]int32, error)
+	// optional marks a join filter, which is given up if it drops little.
+	optional bool
+	// movable says that it cannot fail and guards nothing by going later.
+	movable bool
+	idle    bool
+	// cost is the relative time for a row; seen and passed count recent rows.
+	cost         float64
+	seen, passed int
+}
+
+func (s *scan) newCondition(condition logical.Expr) *rowFilter {
+	reads := logical.Reads(condition).List()
+	f := &rowFilter{batch: vector.NewBatch(len(reads)), movable: true}
+	logical.Contains(condition, func(e logical.Expr) bool {
+		_, isSubquery := e.(*logical.Subquery)
+		fn := logical.Overload(e)
+		f.movable = f.movable && !isSubquery && (fn == nil || fn.Infallible && fn.Volatility != function.Volatile)
+		if f.cost += 0.3; fn != nil && len(e.Operands()) > 0 && e.Operands()[0].Type().Rep == types.RepBytes {
+			f.cost += 5
+		}
+		return false
+	})
+	for _, id := range reads {
+		f.slots = append(f.slots, s.slot(s.storedAs(id)))
+	}
+	compiled := eval.Compile(s.w.eval, condition, reads)
+	f.keep = func(rows []int32) ([]int32, error) {
+		positions, err := compiled.Select(f.batch)
+		for i, position := range positions {
+			rows[i] = rows[position]
+		}
+		return rows[:len(positions)], err
+	}
+	return f
+}
+
+func (s *scan) addJoinFilter(applied plan.AppliedFilter, filter *hashtable.Filter) {
+	stored := s.storedAs(applied.Column)
+	if filter.Empty {
+		s.ranges = append(s.ranges, &rangeFilter{limit: types.Null})
+		return
+	}
+	if applied.Type.Rep == types.RepInt && stored >= 0 {
+		s.addWordRange(stored, filter.Min, filter.Max)
+	}
+	f := &rowFilter{slots: []int{s.slot(stored)}, batch: vector.NewBatch(1), optional: true, movable: true, cost: 1}
+	if filter.Bitmap() == nil {
+		f.cost = 3
+	}
+	keyer, hasher := vector.Keyer{Type: applied.Type}, hashtable.Hasher{}
+	f.keep = func(rows []int32) ([]int32, error) {
+		return filter.Keep(rows, keyer.Keys(f.batch.Columns[0]), &hasher), nil
+	}
+	s.filters = append(s.filters, f)
+}
+
+func (f *rowFilter) apply(s *scan, rows blockRows) (_ blockRows, err error) {
+	if f.idle {
+		return rows, nil
+	}
+	f.batch.Rows = rows.len()
+	for i, slot := range f.slots {
+		if err := s.unpack(f.batch.Columns[i], slot, rows); err != nil {
+			return rows, err
+		}
+	}
+	kept, err := f.keep(s.listed(rows))
+	f.seen, f.passed = f.seen+rows.len(), f.passed+len(kept)
+	if rows.list != nil || len(kept) < rows.len() {
+		rows.list = kept
+	}
+	return rows, err
+}
+
+// reorderFilters puts first the filters that drop the most rows for their time,
+// and drops the join filters that are not worth theirs.
+func (s *scan) reorderFilters() {
+	const sample, useless = 8 * vector.BatchRows, 0.9
+	if !slices.ContainsFunc(s.filters, func(f *rowFilter) bool { return f.seen >= sample }) {
+		return
+	}
+	passRate := func(f *rowFilter) float64 { return (float64(f.passed) + 0.5) / float64(f.seen+1) }
+	s.filters = slices.DeleteFunc(s.filters, func(f *rowFilter) bool { return f.optional && f.seen >= sample/2 && passRate(f) > useless })
+	// Only a filter that cannot fail moves ahead of another.
+	for i := 1; i < len(s.filters); i++ {
+		before, f := s.filters[i-1], s.filters[i]
+		if f.movable && f.cost/(1-passRate(f)) < before.cost/(1-passRate(before)) {
+			s.filters[i-1], s.filters[i] = f, before
+		}
+	}
+	for _, f := range s.filters {
+		if f.seen >= sample {
+			f.seen, f.passed = f.seen/2, f.passed/2
+		}
+	}
+}

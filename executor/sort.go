@@ -1,0 +1,162 @@
+package executor
+
+import (
+	"math"
+
+	"github.com/gpgo/gpgo/executor/sorter"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// maxRuns is how many sorted runs are merged at once.
+const maxRuns = 128
+
+// sort orders its input in memory, or in runs on disk that it then merges. With
+// a limit it keeps only the rows that can still be among the first.
+type sort struct {
+	w       *worker
+	node    plan.Node
+	columns layout
+	order   []logical.SortKey
+	limit   int
+	grant   *grant
+	rows    *vector.Batch
+	runs    []*rowStore
+
+	// cutoff has the keys of the last row within the limit, once there is one.
+	cutoff    *vector.Batch
+	keys      keyReader
+	survivors []int32
+}
+
+func (w *worker) newSort(n *plan.Sort) (operator, layout) {
+	input, s := w.open(n.Input), w.newSorter(n, n.Input.Head().Columns, n.Keys)
+	return deferred(func() (operator, error) {
+		_, last, err := w.limitBounds(n.Count, n.Offset)
+		if s.limit = int(last); err != nil || last == 0 {
+			return nil, err
+		}
+		if err := drain(input, s.add); err != nil {
+			return nil, err
+		}
+		return s.finish()
+	}, func() { input.close(); s.close() }), s.columns
+}
+
+func (w *worker) newSorter(n plan.Node, columns layout, order []logical.SortKey) *sort {
+	return &sort{
+		w: w, node: n, columns: columns, order: order, limit: math.MaxInt, grant: w.spillable(n),
+		rows: vector.NewBatch(len(columns)), keys: w.newKeyReader(columns, plan.SortColumns(order)),
+	}
+}
+
+func (s *sort) close() {
+	closeStores(s.runs)
+	s.rows, s.runs = nil, nil
+	s.grant.release()
+}
+
+func (s *sort) add(b *vector.Batch) error {
+	if s.cutoff == nil {
+		s.rows.Append(b, nil)
+	} else if rows := s.beforeCutoff(b); len(rows) > 0 {
+		s.rows.Append(b, rows)
+	}
+	if s.rows.Rows/2 > max(s.limit, vector.BatchRows/8) {
+		if err := s.dropBeyondLimit(); err != nil {
+			return err
+		}
+	}
+	// Half as much again, since a column is copied when it grows.
+	if s.grant.allows(s.rows.Size()*3/2 + int64(s.rows.Rows)*sorter.BytesPerRow) {
+		return nil
+	}
+	return s.spillRun()
+}
+
+func (s *sort) beforeCutoff(b *vector.Batch) []int32 {
+	keys, cutoff := s.keys.keys(b), s.cutoff.Columns
+	s.survivors = s.survivors[:0]
+	first := keys[0]
+	byWord := first.Kind != vector.Bytes && first.Nulls == nil && !cutoff[0].IsNull(0)
+	// Inverting all bits reverses the order of words.
+	flip := -int64(vector.Bit(s.order[0].Desc))
+	bound := cutoff[0].Words[0] ^ flip
+	for i, word := range first.Words {
+		if (!byWord || word^flip <= bound) && compareRows(s.order, keys, i, cutoff, 0) < 0 {
+			s.survivors = append(s.survivors, int32(i))
+		}
+	}
+	return s.survivors
+}
+
+func (s *sort) dropBeyondLimit() error {
+	order, err := s.sortedRows()
+	if err != nil {
+		return err
+	}
+	kept := vector.NewBatch(len(s.columns))
+	kept.Append(s.rows, order)
+	s.rows, s.cutoff = kept, vector.NewBatch(len(s.order))
+	s.cutoff.Append(&vector.Batch{Columns: s.keys.keys(kept)}, []int32{int32(kept.Rows - 1)})
+	return nil
+}
+
+func (s *sort) sortedRows() ([]int32, error) {
+	order, err := sorter.Order(s.w.ctx, s.keys.pick(s.rows).Columns, s.w.typesOf(plan.SortColumns(s.order)), s.order)
+	return order[:min(len(order), s.limit)], err
+}
+
+// inMemory yields the buffered rows in order.
+func (s *sort) inMemory() (operator, error) {
+	order, err := s.sortedRows()
+	out := vector.NewBatch(len(s.columns))
+	return generator(func() (*vector.Batch, error) {
+		if err := s.w.interrupted(); err != nil || len(order) == 0 {
+			return nil, err
+		}
+		out.Gather(s.rows, order[:min(len(order), vector.BatchRows)])
+		order = order[out.Rows:]
+		return out, nil
+	}), err
+}
+
+func (s *sort) spillRun() error {
+	sorted, err := s.inMemory()
+	if err == nil {
+		err = s.writeRun(sorted)
+	}
+	s.rows = vector.NewBatch(len(s.columns))
+	s.grant.Release()
+	if err == nil && len(s.runs) == maxRuns {
+		err = s.writeRun(s.mergeRuns())
+	}
+	return err
+}
+
+func (s *sort) writeRun(sorted operator) error {
+	run := s.w.newSpillFile(s.node)
+	s.runs = append(s.runs, run)
+	return run.fill(sorted)
+}
+
+func (s *sort) mergeRuns() operator {
+	streams := make([]operator, len(s.runs))
+	for i, run := range s.runs {
+		streams[i] = run.consumer(s.w)
+	}
+	s.runs = nil
+	return s.w.newMerger(streams, s.columns, s.order)
+}
+
+// finish yields everything that was added, in order.
+func (s *sort) finish() (operator, error) {
+	if len(s.runs) == 0 {
+		return s.inMemory()
+	}
+	if err := s.spillRun(); err != nil {
+		return nil, err
+	}
+	return s.mergeRuns(), nil
+}

@@ -1,0 +1,291 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/executor/hashtable"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// prefetching completes the jobs of an operator's SubPlans before it reads any
+// input. A job that fails keeps its error until a row reads its result, so a
+// branch that is not taken raises nothing.
+func (w *worker) prefetching(op operator, subqueries []*logical.Subquery) operator {
+	var jobs []func() error
+	for _, subquery := range subqueries {
+		jobs = w.subPlanJobs(jobs, w.run.plan.SubPlans[subquery.Plan])
+	}
+	return deferred(func() (operator, error) {
+		for _, await := range jobs {
+			if err := await(); err != nil {
+				return nil, err
+			}
+		}
+		return op, nil
+	}, op.close)
+}
+
+func (w *worker) subPlanJobs(jobs []func() error, sub *plan.SubPlan) []func() error {
+	switch {
+	case sub.Mode == plan.PerRow:
+		return w.treeJobs(jobs, sub.Root)
+	case sub.Volatile:
+		return jobs // its effects must wait for a row that asks
+	}
+	j := shared[subPlanJob](w.run, sub)
+	return append(jobs, func() error { return j.await(w, j.spec(w.run, sub)) })
+}
+
+// treeJobs finds the jobs of a tree that is rerun.
+func (w *worker) treeJobs(jobs []func() error, n plan.Node) []func() error {
+	for _, subquery := range plan.Subqueries(n) {
+		jobs = w.subPlanJobs(jobs, w.run.plan.SubPlans[subquery.Plan])
+	}
+	inputs := n.Inputs()
+	switch n := n.(type) {
+	case *plan.SharedScan:
+		if !n.Source.Prefetched {
+			w.privateRows(n.Source)
+			break
+		}
+		j := shared[materializeJob](w.run, n.Source)
+		jobs = append(jobs, func() error { return j.await(w, j.spec(w.run, n.Source)) })
+	case *plan.Join:
+		if n.Prefetched {
+			j := shared[joinJob](w.run, n)
+			jobs, inputs = append(jobs, func() error { return j.await(w, func() jobSpec { return j.spec(w.run, n) }) }), inputs[:1]
+		}
+	}
+	for _, input := range inputs {
+		jobs = w.treeJobs(jobs, input)
+	}
+	return jobs
+}
+
+// subPlanJob computes an uncorrelated subquery.
+type subPlanJob struct {
+	job
+	// value is an InitPlan's.
+	value types.Value
+	// The rest is a Collected SubPlan's. partlyNull has the rows with a NULL key.
+	batches    [][]*vector.Batch
+	table      joinTable
+	partlyNull *vector.Batch
+}
+
+func (j *subPlanJob) spec(r *Run, sub *plan.SubPlan) func() jobSpec {
+	return func() jobSpec {
+		spec := jobSpec{name: "a SubPlan", input: sub.Root}
+		if sub.Mode == plan.InitPlan {
+			spec.consume = func(_ *worker, input operator) (err error) {
+				j.value, err = subqueryValue(sub, input)
+				return err
+			}
+			return spec
+		}
+		spec.prepare = func(workers int) { j.batches = make([][]*vector.Batch, workers) }
+		spec.consume = func(w *worker, input operator) error {
+			grant, bytes := w.essential(sub.Root), int64(0)
+			r.onClose(grant.release)
+			return drain(input, func(b *vector.Batch) error {
+				b = b.Clone()
+				j.batches[w.segment], bytes = append(j.batches[w.segment], b), bytes+tableBytes(b.Rows, 2*b.Size())
+				return grant.require(bytes, "the rows of a SubPlan")
+			})
+		}
+		spec.conclude = func(*worker) error { j.index(sub); return nil }
+		return spec
+	}
+}
+
+func (j *subPlanJob) index(sub *plan.SubPlan) {
+	columns := sub.Root.Head().Columns
+	j.table.rows, j.batches = concatenate(slices.Concat(j.batches...), len(columns)), nil
+	if len(sub.Keys) == 0 {
+		return
+	}
+	j.table.indexBy(columns, sub.Keys)
+	var mask vector.RowMask
+	mask.NotNull(j.table.keys, j.table.rows.Rows)
+	mask.Invert(j.table.rows.Rows)
+	j.partlyNull = vector.NewBatch(len(columns))
+	j.partlyNull.Gather(j.table.rows, mask.Rows(0))
+}
+
+// subqueryValue reads as many rows as a scalar or EXISTS subquery needs.
+func subqueryValue(sub *plan.SubPlan, input operator) (types.Value, error) {
+	defer input.close()
+	b, err := input.next()
+	switch {
+	case sub.Subquery.Kind == logical.Exists:
+		return types.BoolValue(b != nil), err
+	case b == nil:
+		return types.Null, err
+	case b.Rows > 1:
+		return types.Null, errManyRows()
+	}
+	value := b.Columns[slices.Index(sub.Root.Head().Columns, sub.Subquery.Result)].Value(0, nil).Clone()
+	if b, err = input.next(); b != nil {
+		err = errManyRows()
+	}
+	return value, err
+}
+
+// subPlan evaluates a subquery for the rows of a batch.
+type subPlan struct {
+	*plan.SubPlan
+	w     *worker
+	job   *subPlanJob
+	outer []*types.Value
+	test  *eval.Expr
+
+	probeExprs []*eval.Expr
+	probeKeys  []*vector.Vector
+	keyers     *hashtable.Keyers
+	probe      hashtable.Probe
+	found      []bool
+	out        vector.Vector
+}
+
+// subquery is the evaluator's way into SubPlans.
+func (w *worker) subquery(subquery *logical.Subquery) ([]*logical.Column, eval.BatchFunc) {
+	s := &subPlan{SubPlan: w.run.plan.SubPlans[subquery.Plan], w: w}
+	var reads layout
+	for _, column := range s.Reads {
+		reads, s.outer = append(reads, column.ID), append(s.outer, w.eval.Outer(column.ID))
+	}
+	if subquery.Test != nil {
+		s.test = eval.Compile(w.eval, subquery.Test, s.Root.Head().Columns)
+	}
+	if s.Mode != plan.PerRow {
+		s.job = shared[subPlanJob](w.run, s.SubPlan)
+	}
+	_, _, keyTypes := keyColumns(s.Keys)
+	s.probeExprs, s.keyers = eval.CompileAll(w.eval, s.Probe, reads), hashtable.NewKeyers(keyTypes)
+	return s.Reads, s.evaluate
+}
+
+func (s *subPlan) evaluate(b *vector.Batch) (*vector.Vector, error) {
+	if s.job != nil {
+		if err := s.job.result(s.w, s.job.spec(s.w.run, s.SubPlan)); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case s.Mode == plan.InitPlan:
+		s.out.Fill(s.Subquery.T, s.job.value, b.Rows)
+		return &s.out, nil
+	case len(s.Keys) > 0:
+		return &s.out, s.lookUp(b)
+	}
+	s.out.Reset(vector.KindOf(s.Subquery.T), 0)
+	for row := range b.Rows {
+		value, err := s.valueFor(b, row)
+		if err != nil {
+			return nil, err
+		}
+		s.out.AppendValue(value)
+	}
+	return &s.out, nil
+}
+
+// bind makes a row's columns the values of the correlated references to them.
+func bind(outer []*types.Value, b *vector.Batch, row int) {
+	for i, value := range outer {
+		*value = b.Columns[i].Value(row, nil)
+	}
+}
+
+func (s *subPlan) valueFor(b *vector.Batch, row int) (types.Value, error) {
+	if err := s.w.interrupted(); err != nil {
+		return types.Null, err
+	}
+	bind(s.outer, b, row)
+	if s.Mode == plan.Collected {
+		return s.any(slicing(s.job.table.rows))
+	}
+	rows := s.w.reopen(s.Root, s.Root.Head().Columns)
+	if s.Subquery.Kind == logical.Any {
+		return s.any(rows)
+	}
+	return subqueryValue(s.SubPlan, rows)
+}
+
+// any returns the three-valued OR of the test over some rows.
+func (s *subPlan) any(rows operator) (result types.Value, _ error) {
+	defer rows.close()
+	for {
+		b, err := rows.next()
+		if b == nil {
+			return result, err
+		}
+		tests, err := s.test.Eval(b)
+		if err != nil {
+			return result, err
+		}
+		for i, word := range tests.Words {
+			if tests.IsNull(i) {
+				result.Null = true
+			} else if word != 0 {
+				return types.BoolValue(true), nil
+			}
+		}
+	}
+}
+
+// lookUp is ANY by hash. A row without an equal one is false, unless NULLs on
+// either side leave a comparison unknown.
+func (s *subPlan) lookUp(b *vector.Batch) error {
+	table := &s.job.table
+	if table.rows.Rows == 0 {
+		s.out.Fill(types.Bool, types.BoolValue(false), b.Rows)
+		return nil
+	}
+	s.probeKeys = s.probeKeys[:0]
+	for _, e := range s.probeExprs {
+		v, err := e.Eval(b)
+		if err != nil {
+			return err
+		}
+		s.probeKeys = append(s.probeKeys, v)
+	}
+	s.found = vector.Resize(s.found, b.Rows)
+	clear(s.found)
+	s.probe.Start(table.index, s.keyers.Keys(s.probeKeys))
+	for rows, _, ok := s.probe.Next(); ok; rows, _, ok = s.probe.Next() {
+		for _, row := range rows {
+			s.found[row] = true
+		}
+		s.probe.Retire(s.found)
+	}
+	s.out.Reset(vector.Word, b.Rows)
+	hasNulls := s.job.partlyNull.Rows > 0 || slices.ContainsFunc(s.probeKeys, (*vector.Vector).HasNulls)
+	for row, found := range s.found {
+		if s.out.Words[row] = int64(vector.Bit(found)); found || !hasNulls {
+			continue
+		}
+		if unknown, err := s.isUnknown(b, row); err != nil {
+			return err
+		} else if unknown {
+			s.out.SetNull(row)
+		}
+	}
+	return nil
+}
+
+func (s *subPlan) isUnknown(b *vector.Batch, row int) (bool, error) {
+	candidates := s.job.partlyNull
+	if slices.ContainsFunc(s.probeKeys, func(v *vector.Vector) bool { return v.IsNull(row) }) {
+		candidates = s.job.table.rows
+	}
+	if len(s.Keys) == 1 || candidates.Rows == 0 {
+		return candidates.Rows > 0, nil
+	}
+	bind(s.outer, b, row)
+	result, err := s.any(slicing(candidates))
+	return result.Null, err
+}

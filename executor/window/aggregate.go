@@ -1,0 +1,193 @@
+package window
+
+import (
+	"context"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+const (
+	// treeFanOut is how many rows, or states, one state of the next level covers.
+	treeFanOut = 8
+	// exactFloatRows is the frame size up to which floats are added one by one, as
+	// in PostgreSQL, so that they round alike.
+	exactFloatRows = 512
+)
+
+// aggregate makes each distinct frame a group of an ordinary accumulator. Wide
+// frames take most of their rows from a tree of partial states, so that a row
+// costs the logarithm of its frame.
+func (c *Computer) aggregate(call *call) error {
+	if err := c.findFrames(call.Frame); err != nil {
+		return err
+	}
+	f := &folder{Computer: c, call: call, gathered: vector.NewBatch(len(call.args))}
+	if err := f.evalArgs(); err != nil {
+		return err
+	}
+	var frames [][3]span
+	var members int64
+	c.picks = vector.Resize(c.picks, c.rows.Rows)
+	for i := range c.picks {
+		if parts := c.frameParts(i, call.Frame.Exclude); i == 0 || parts != frames[len(frames)-1] {
+			frames, members = append(frames, parts), members+int64(parts[0].len()+parts[2].len())
+		}
+		c.picks[i] = int32(len(frames) - 1)
+	}
+	if fn := call.Fn.Aggregate; fn.State != nil && !fn.OrderMatters && members > 2*treeFanOut*int64(c.rows.Rows) {
+		if err := f.buildTree(); err != nil {
+			return err
+		}
+	}
+
+	var results, some vector.Vector
+	for from := 0; from < len(frames); from += vector.BatchRows {
+		batch := frames[from:min(from+vector.BatchRows, len(frames))]
+		f.start(len(batch))
+		for group, parts := range batch {
+			for _, part := range parts {
+				f.addSpan(int32(group), part)
+			}
+		}
+		if err := f.flushAll(); err != nil {
+			return err
+		}
+		if err := f.accumulator.Final(0, len(batch), &some); err != nil {
+			return err
+		}
+		results.Append(&some, nil)
+	}
+	call.out.Gather(&results, c.picks)
+	return nil
+}
+
+// folder feeds an accumulator with rows and states, in batches.
+type folder struct {
+	*Computer
+	call *call
+	// argsOf has the position of each row's arguments, or -1 if the aggregate skips it.
+	argsOf []int32
+	// levels[i] has the states of level i+1; level 0 is the rows.
+	levels []*vector.Vector
+
+	accumulator function.Accumulator
+	queues      []queue // by level
+	gathered    *vector.Batch
+	states      vector.Vector
+	err         error
+}
+
+type queue struct{ groups, members []int32 }
+
+func (f *folder) evalArgs() (err error) {
+	rows := vector.Sequence(nil, f.rows.Rows)
+	if f.call.filter != nil {
+		if rows, err = f.call.filter.Select(f.rows); err != nil {
+			return err
+		}
+	}
+	f.argsOf = make([]int32, f.rows.Rows)
+	for i := range f.argsOf {
+		f.argsOf[i] = -1
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	if err := f.call.evalArgs(f.rows, rows); err != nil {
+		return err
+	}
+	strictIn := f.call.values
+	if f.call.Fn.CalledOnNull {
+		strictIn = nil
+	}
+	for _, position := range new(vector.RowMask).NotNull(strictIn, len(rows)) {
+		f.argsOf[rows[position]] = position
+	}
+	return nil
+}
+
+func (f *folder) start(groups int) {
+	f.accumulator = f.call.Fn.Aggregate.New(f.context.NewCall(f.call.Args, f.call.result))
+	f.accumulator.Resize(groups)
+	f.queues = append(f.queues, make([]queue, len(f.levels)+1-len(f.queues))...)
+}
+
+func (f *folder) buildTree() error {
+	for level, count := 0, int32(f.rows.Rows); count >= treeFanOut; level, count = level+1, count/treeFanOut {
+		groups := count / treeFanOut
+		f.start(int(groups))
+		for member := range groups * treeFanOut {
+			f.add(level, member/treeFanOut, member)
+		}
+		states := &vector.Vector{}
+		if err := f.flushAll(); err != nil {
+			return err
+		}
+		if err := f.accumulator.(function.Merger).Partial(0, int(groups), states); err != nil {
+			return err
+		}
+		f.levels = append(f.levels, states)
+	}
+	return nil
+}
+
+func (f *folder) addSpan(group int32, s span) {
+	top := len(f.levels)
+	if s.len() <= exactFloatRows && len(f.call.Args) > 0 && f.call.Args[0].Type().Rep == types.RepFloat {
+		top = 0
+	}
+	for level := 0; s.len() > 0; level++ {
+		whole := span{(s.from + treeFanOut - 1) / treeFanOut, s.to / treeFanOut}
+		if level == top || whole.len() == 0 {
+			f.addEach(level, group, s)
+			return
+		}
+		f.addEach(level, group, span{s.from, whole.from * treeFanOut})
+		f.addEach(level, group, span{whole.to * treeFanOut, s.to})
+		s = whole
+	}
+}
+
+func (f *folder) addEach(level int, group int32, s span) {
+	for member := s.from; member < s.to && f.err == nil; member++ {
+		f.add(level, group, member)
+	}
+}
+
+func (f *folder) add(level int, group, member int32) {
+	if level == 0 {
+		if member = f.argsOf[member]; member < 0 {
+			return
+		}
+	}
+	q := &f.queues[level]
+	if q.groups, q.members = append(q.groups, group), append(q.members, member); len(q.groups) == vector.BatchRows {
+		f.flush(level)
+	}
+}
+
+func (f *folder) flush(level int) {
+	q := &f.queues[level]
+	if f.err == nil {
+		f.err = context.Cause(f.context.Ctx)
+	}
+	switch {
+	case len(q.groups) == 0 || f.err != nil:
+	case level == 0:
+		f.gathered.Gather(&vector.Batch{Columns: f.call.values}, q.members)
+		f.err = f.accumulator.Add(q.groups, f.gathered.Columns)
+	default:
+		f.states.Gather(f.levels[level-1], q.members)
+		f.err = f.accumulator.(function.Merger).Merge(q.groups, &f.states)
+	}
+	q.groups, q.members = q.groups[:0], q.members[:0]
+}
+
+func (f *folder) flushAll() error {
+	for level := range f.queues {
+		f.flush(level)
+	}
+	return f.err
+}

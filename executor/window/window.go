@@ -1,0 +1,233 @@
+// Package window computes window calls over whole partitions that are in memory
+// and in order. Every step works on all rows at once, however small the partitions.
+//
+// This package is part of the engine's inside and has no stable API.
+package window
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// BytesPerRow is the memory that computing needs besides the rows and the results.
+const BytesPerRow = 64
+
+// span is the rows in [from, to).
+type span struct{ from, to int32 }
+
+func (s span) len() int32 { return max(s.to-s.from, 0) }
+
+// runs divides rows into consecutive spans.
+type runs struct {
+	// of has each row's run, and starts each run's first row, then the row count.
+	of, starts []int32
+}
+
+func (r *runs) set(isFirst []bool) {
+	r.of, r.starts = vector.Resize(r.of, len(isFirst)), r.starts[:0]
+	for i, first := range isFirst {
+		if first {
+			r.starts = append(r.starts, int32(i))
+		}
+		r.of[i] = int32(len(r.starts) - 1)
+	}
+	r.starts = append(r.starts, int32(len(isFirst)))
+}
+
+func (r *runs) around(row int) span { return span{r.starts[r.of[row]], r.starts[r.of[row]+1]} }
+
+// Computer computes the calls of one Window node. It belongs to one goroutine.
+type Computer struct {
+	context *eval.Context
+	node    *logical.Window
+	calls   []*call
+	// orderColumn is the position of the first ordering column, for RANGE offsets.
+	orderColumn int
+	orderType   types.T
+
+	rows              *vector.Batch
+	partitions, peers runs
+	frames            []span
+	picks             []int32
+}
+
+type call struct {
+	*logical.WindowCall
+	result types.T
+	args   []*eval.Expr
+	filter *eval.Expr
+	values []*vector.Vector
+	out    vector.Vector
+}
+
+// New returns a Computer for batches that hold the given columns.
+func New(context *eval.Context, n *logical.Window, input []logical.ColumnID, columns *logical.Columns) *Computer {
+	c := &Computer{context: context, node: n}
+	if len(n.OrderBy) > 0 {
+		c.orderColumn, c.orderType = slices.Index(input, n.OrderBy[0].Column), columns.Type(n.OrderBy[0].Column)
+	}
+	for i := range n.Calls {
+		spec := &n.Calls[i]
+		compiled := &call{WindowCall: spec, result: columns.Type(spec.Column), args: eval.CompileAll(context, spec.Args, input)}
+		if spec.Filter != nil {
+			compiled.filter = eval.Compile(context, spec.Filter, input)
+		}
+		c.calls = append(c.calls, compiled)
+	}
+	return c
+}
+
+// Compute returns a vector for each call, valid until the next use. The flags
+// mark the first row of each partition, and of each group of peers.
+func (c *Computer) Compute(rows *vector.Batch, startsPartition, startsPeers []bool) (results []*vector.Vector, err error) {
+	c.rows = rows
+	c.partitions.set(startsPartition)
+	c.peers.set(startsPeers)
+	for _, call := range c.calls {
+		if call.Fn.Aggregate != nil {
+			err = c.aggregate(call)
+		} else if err = call.evalArgs(rows, nil); err == nil {
+			err = c.function(call)
+		}
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, &call.out)
+	}
+	return results, nil
+}
+
+func (c *call) evalArgs(b *vector.Batch, rows []int32) error {
+	c.values = c.values[:0]
+	for _, arg := range c.args {
+		v, err := arg.EvalRows(b, rows)
+		if err != nil {
+			return err
+		}
+		c.values = append(c.values, v)
+	}
+	return nil
+}
+
+func (c *Computer) function(call *call) error {
+	switch name := call.Fn.Name; name {
+	case "lag", "lead":
+		c.shift(call, name == "lag")
+		return nil
+	case "first_value", "last_value", "nth_value":
+		return c.pickFromFrame(call)
+	case "ntile":
+		return c.ntile(call)
+	}
+	rank, ok := rankings[call.Fn.Name]
+	if !ok {
+		return pgerr.Unsupported("window function %s", call.Fn.Name)
+	}
+	call.out.Reset(vector.Word, c.rows.Rows)
+	for i := range call.out.Words {
+		partition := c.partitions.around(i)
+		call.out.Words[i] = rank(place{int32(i), c.peers.of[i] - c.peers.of[partition.from], partition, c.peers.around(i)}).Word
+	}
+	return nil
+}
+
+// place is where a row stands.
+type place struct {
+	row, peerGroup   int32
+	partition, peers span
+}
+
+var rankings = map[string]func(place) types.Value{
+	"row_number": func(p place) types.Value { return types.IntValue(int64(p.row-p.partition.from) + 1) },
+	"rank":       func(p place) types.Value { return types.IntValue(int64(p.peers.from-p.partition.from) + 1) },
+	"dense_rank": func(p place) types.Value { return types.IntValue(int64(p.peerGroup) + 1) },
+	"percent_rank": func(p place) types.Value {
+		return types.FloatValue(float64(p.peers.from-p.partition.from) / float64(max(p.partition.len()-1, 1)))
+	},
+	"cume_dist": func(p place) types.Value {
+		return types.FloatValue(float64(p.peers.to-p.partition.from) / float64(p.partition.len()))
+	},
+}
+
+func (c *Computer) ntile(call *call) error {
+	call.out.Reset(vector.Word, c.rows.Rows)
+	for i := range call.out.Words {
+		partition := c.partitions.around(i)
+		tiles := call.values[0].Value(int(partition.from), nil)
+		if tiles.Null {
+			call.out.SetNull(i)
+			continue
+		}
+		if tiles.Word <= 0 {
+			return pgerr.New(pgerr.InvalidArgumentForNtileFunction, "argument of ntile must be greater than zero")
+		}
+		// The first tiles take one more row each, until the remainder is used up.
+		position, size, larger := int64(i)-int64(partition.from), int64(partition.len())/tiles.Word, int64(partition.len())%tiles.Word
+		if position < larger*(size+1) {
+			call.out.Words[i] = position/(size+1) + 1
+		} else {
+			call.out.Words[i] = (position-larger)/size + 1
+		}
+	}
+	return nil
+}
+
+func (c *Computer) shift(call *call, backwards bool) {
+	n, source := c.rows.Rows, call.values[0]
+	if len(call.values) > 2 {
+		source = &vector.Vector{}
+		source.Append(call.values[0], nil)
+		source.Append(call.values[2], nil)
+	}
+	c.picks = vector.Resize(c.picks, n)
+	for i := range c.picks {
+		offset := types.IntValue(1)
+		if len(call.values) > 1 {
+			offset = call.values[1].Value(i, nil)
+		}
+		if backwards {
+			offset.Word = -offset.Word
+		}
+		switch row, partition := int64(i)+offset.Word, c.partitions.around(i); {
+		case !offset.Null && row >= int64(partition.from) && row < int64(partition.to):
+			c.picks[i] = int32(row)
+		case !offset.Null && len(call.values) > 2:
+			c.picks[i] = int32(n + i)
+		default:
+			c.picks[i] = -1
+		}
+	}
+	call.out.GatherPadded(source, c.picks)
+}
+
+func (c *Computer) pickFromFrame(call *call) error {
+	if err := c.findFrames(call.Frame); err != nil {
+		return err
+	}
+	c.picks = vector.Resize(c.picks, c.rows.Rows)
+	for i := range c.picks {
+		parts := c.frameParts(i, call.Frame.Exclude)
+		nth := types.IntValue(1)
+		if call.Fn.Name == "last_value" {
+			nth.Word = int64(parts[0].len() + parts[1].len() + parts[2].len())
+		} else if len(call.values) > 1 {
+			if nth = call.values[1].Value(i, nil); !nth.Null && nth.Word <= 0 {
+				return pgerr.New(pgerr.InvalidArgumentForNthValueFunction, "argument of nth_value must be greater than zero")
+			}
+		}
+		c.picks[i] = -1
+		for _, part := range parts {
+			if nth.Word > 0 && nth.Word <= int64(part.len()) {
+				c.picks[i] = part.from + int32(nth.Word) - 1
+			}
+			nth.Word -= int64(part.len())
+		}
+	}
+	call.out.GatherPadded(call.values[0], c.picks)
+	return nil
+}

@@ -1,0 +1,125 @@
+package optimizer
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// worthPartial is the share of its rows above which a first stage saves too little.
+const worthPartial = 0.7
+
+func (p *planner) aggregate(input plan.Node, keys []logical.ColumnID, calls []logical.AggregateCall) plan.Node {
+	return p.finishAggregate(input, keys, p.rawCalls(calls), p.groups(keys, input.Head().Rows))
+}
+
+func (p *planner) rawCalls(calls []logical.AggregateCall) []plan.AggregateCall {
+	return mapSlice(calls, func(c logical.AggregateCall) plan.AggregateCall {
+		return plan.AggregateCall{AggregateCall: c, Result: p.columns.Type(c.Column)}
+	})
+}
+
+// finishAggregate brings each group's rows together, reducing them on their
+// segments first where that pays.
+func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, groups float64) plan.Node {
+	h := input.Head()
+	if !h.Locus.Groups(logical.SetOf(keys...)) && p.uses(PartialAggregation) {
+		if spread, ok := distinctSpread(calls); ok && len(keys) == 0 {
+			input, calls = p.partial(p.grouped(input, spread), keys, calls, groups)
+		} else if allMergeable(calls) && (len(keys) == 0 || groups <= worthPartial*h.Rows || !p.column(keys[0]).known) {
+			input, calls = p.partial(input, keys, calls, groups)
+		}
+	}
+	n := p.aggregateStage(p.grouped(input, keys), keys, calls, groups)
+	n.Final = isPartial(input)
+	source := &sourceStats{rows: groups}
+	for _, id := range keys {
+		s := p.column(id).among(groups)
+		s.source = source
+		p.stats[id] = s
+	}
+	return n
+}
+
+func isPartial(n plan.Node) bool {
+	if repeat, ok := n.(*plan.Repeat); ok {
+		n = repeat.Input
+	}
+	aggregate, ok := n.(*plan.Aggregate)
+	return ok && aggregate.Partial
+}
+
+func canMerge(c plan.AggregateCall) bool { return c.Fn.Aggregate.State != nil && len(c.OrderBy) == 0 }
+
+func allMergeable(calls []plan.AggregateCall) bool {
+	return !slices.ContainsFunc(calls, func(c plan.AggregateCall) bool { return c.Distinct || !canMerge(c) })
+}
+
+// distinctSpread returns a column that all DISTINCT calls take. With equal values
+// of it on one segment, each can remove its own duplicates.
+func distinctSpread(calls []plan.AggregateCall) (spread []logical.ColumnID, ok bool) {
+	for _, call := range calls {
+		if !canMerge(call) {
+			return nil, false
+		}
+		if !call.Distinct {
+			continue
+		}
+		column, ok := call.Args[0].(*logical.Column)
+		if !ok || spread != nil && spread[0] != column.ID {
+			return nil, false
+		}
+		spread = []logical.ColumnID{column.ID}
+	}
+	return spread, spread != nil
+}
+
+// partial returns a first stage, and the calls that merge its states.
+func (p *planner) partial(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, groups float64) (plan.Node, []plan.AggregateCall) {
+	first, second := slices.Clone(calls), slices.Clone(calls)
+	for i, call := range calls {
+		state := call.Fn.Aggregate.State(mapSlice(call.Args, logical.Expr.Type))
+		first[i].Column = p.columns.New("", call.Fn.Name, state)
+		second[i].State, second[i].Distinct = first[i].Column, false
+	}
+	n := p.aggregateStage(input, keys, first, min(groups*float64(p.plan.Gang(input)), input.Head().Rows))
+	n.Partial = true
+	return n, second
+}
+
+func (p *planner) aggregateStage(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, rows float64) *plan.Aggregate {
+	keys = logical.SetOf(keys...).List()
+	n := &plan.Aggregate{Unary: above(input, 1, costGroup*float64(min(len(keys), 1))+costExpr*float64(len(calls))), Keys: keys, Calls: calls}
+	n.Rows, n.Locus = rows, n.Locus.Renamed(keys, keys)
+	n.Columns = slices.Concat(keys, mapSlice(calls, func(c plan.AggregateCall) logical.ColumnID { return c.Column }))
+	return n
+}
+
+// groupingSets repeats each row for every set, and groups by the set and its
+// keys. It repeats partial groups of all the keys instead, if it can.
+func (p *planner) groupingSets(n *logical.GroupingSets) plan.Node {
+	input, calls := p.implement(n.Input), p.rawCalls(n.Calls)
+	rows, groups := input.Head().Rows, 0.0
+	for _, set := range n.Sets {
+		groups += p.groups(mapSlice(set, func(position int) logical.ColumnID { return n.Keys[position] }), rows)
+	}
+	present := p.columns.New("", "real", types.Bool)
+	if allMergeable(calls) && p.uses(PartialAggregation) {
+		input, calls = p.partial(input, n.Keys, calls, p.groups(n.Keys, rows))
+	} else {
+		for i, call := range calls {
+			calls[i].Filter = allOf(conjuncts(p.columns.Ref(present), cmp.Or[logical.Expr](call.Filter, logical.True)))
+		}
+	}
+	repeat := &plan.Repeat{Unary: above(input, float64(len(n.Sets)), costColumn), From: n, Real: present}
+	keys := append(slices.Clone(n.Columns), n.SetIndex)
+	repeat.Columns = slices.Concat(repeat.Columns, keys, []logical.ColumnID{present})
+	if repeat.Locus.Distributed() {
+		repeat.Locus = distribution.Locus{Kind: distribution.Scattered}
+	}
+	return p.finishAggregate(repeat, keys, calls, groups)
+}

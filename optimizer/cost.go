@@ -1,0 +1,24 @@
+package optimizer
+
+// Costs are about the nanoseconds that a row takes.
+const (
+	costColumn = 0.7 // to read or copy one column
+	costExpr   = 1
+	costMove   = 3 // to pass a motion, besides its columns
+	costSort   = 3 // for each doubling of the rows
+	costGroup  = 8
+	costBuild  = 12
+	costProbe  = 4
+	// costMiss is added to a probe of a table with more than cachedRows rows.
+	costMiss   = 12
+	cachedRows = 200_000
+	// costPair is for testing one pair in a join without keys.
+	costPair = 2
+	// broadcastFactor weighs a broadcast row against a redistributed one. It does not
+	// grow with the segments, which share one table, but one goroutine indexes it.
+	broadcastFactor = 3
+)
+
+func moveCost(rows float64, columns int) float64 {
+	return rows * (costMove + 2*costColumn*float64(columns))
+}

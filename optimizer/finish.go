@@ -1,0 +1,101 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
+)
+
+// finish settles what depends on the whole plan.
+func (p *planner) finish() {
+	slice := 0
+	p.plan.Walk(func(n plan.Node) {
+		n.Head().ID = p.plan.Nodes
+		p.plan.Nodes++
+		switch n := n.(type) {
+		case *plan.Motion:
+			slice++
+			n.Slice = slice
+		case *plan.Join:
+			if p.uses(JoinFilters) {
+				p.placeJoinFilters(n)
+			}
+		}
+		if usesLocus(n) || !p.uses(SharedScans) {
+			pinScans(n)
+		}
+	})
+	p.narrow()
+}
+
+// usesLocus reports whether a node counts on each goroutine getting its own segment's rows.
+func usesLocus(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Join:
+		return !n.Shared
+	case *plan.Aggregate:
+		return !n.Partial || slices.ContainsFunc(n.Calls, func(c plan.AggregateCall) bool { return c.Distinct })
+	case *plan.Window, *plan.Materialize:
+		return true
+	}
+	return false
+}
+
+func pinScans(n plan.Node) {
+	inputs := n.Inputs()
+	switch n := n.(type) {
+	case *plan.Scan:
+		n.Pinned = true
+	case *plan.Motion:
+		return
+	case *plan.Join:
+		if n.Shared {
+			inputs = inputs[:1]
+		}
+	}
+	for _, input := range inputs {
+		pinScans(input)
+	}
+}
+
+// narrow cuts each node's columns down to those that are read above it.
+func (p *planner) narrow() {
+	needs := map[plan.Node]logical.Set{}
+	for _, root := range p.plan.Roots() {
+		p.collectNeeds(root, logical.SetOf(p.plan.Result...), needs)
+	}
+	for n, needed := range needs {
+		h := n.Head()
+		h.Columns = logical.SetOf(h.Columns...).Intersect(needed).List()
+	}
+}
+
+func (p *planner) collectNeeds(n plan.Node, needed logical.Set, needs map[plan.Node]logical.Set) {
+	if before, seen := needs[n]; seen && needed.Within(before) {
+		return
+	}
+	needed = needed.Union(needs[n])
+	if motion, ok := n.(*plan.Motion); ok {
+		needed.Add(plan.SortColumns(motion.Merge)...)
+	}
+	needs[n] = needed
+	for _, subquery := range plan.Subqueries(n) {
+		sub := p.plan.SubPlans[subquery.Plan]
+		read := logical.Reads(subquery.Operands()...)
+		read.Add(subquery.Result)
+		for _, key := range sub.Keys {
+			read.Add(key.Inner)
+		}
+		p.collectNeeds(sub.Root, read, needs)
+	}
+	if scan, ok := n.(*plan.SharedScan); ok {
+		p.collectNeeds(scan.Source, logical.SetOf(keep(scan.From, scan.Defines, needed)...), needs)
+	}
+	exprs, columns := n.Reads()
+	below := logical.Reads(exprs...).Union(needed)
+	below.Add(columns...)
+	for _, input := range n.Inputs() {
+		p.collectNeeds(input, below, needs)
+	}
+}

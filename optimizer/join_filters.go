@@ -1,0 +1,103 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// placeJoinFilters lets scans drop rows that a join above them will not match.
+//
+// A join's inner side is complete before anything below its outer side starts,
+// the inner sides of lower joins included, so a filter passes along a chain of
+// joins before any of them runs. It never enters a shared CTE, which others read too.
+func (p *planner) placeJoinFilters(n *plan.Join) {
+	if !n.Prefetched || n.KeepsOuter() {
+		return
+	}
+	for i, key := range n.Keys {
+		inner := p.column(key.Inner).among(n.Inner.Head().Rows)
+		filter := &plan.JoinFilter{Key: i, Type: key.Type}
+		applied := false
+		// Building the filter costs about as much as testing twice as many rows.
+		eachSource(n.Outer, key.Outer, func(scan *plan.Scan, column logical.ColumnID) {
+			if !key.NullsMatch && n.Inner.Head().Rows < 2*scan.Rows && (inner.distinct < 0.9*p.column(column).distinct || !inner.known || hasConditions(n.Inner)) {
+				scan.JoinFilters, applied = append(scan.JoinFilters, plan.AppliedFilter{JoinFilter: filter, Column: column}), true
+			}
+		})
+		if applied {
+			n.Filters = append(n.Filters, filter)
+		}
+	}
+}
+
+// hasConditions reports whether a tree drops rows, and so may have fewer than estimated.
+func hasConditions(n plan.Node) bool {
+	exprs, _ := n.Reads()
+	switch n := n.(type) {
+	case *plan.Scan:
+		return len(exprs)+len(n.JoinFilters) > 0
+	case *plan.Filter, *plan.Limit:
+		return true
+	}
+	return slices.ContainsFunc(n.Inputs(), hasConditions)
+}
+
+// eachSource finds the scans where dropping the rows that lack some values of a
+// column only drops such rows from n's output, or pads that column with NULL.
+func eachSource(n plan.Node, column logical.ColumnID, found func(*plan.Scan, logical.ColumnID)) {
+	if !slices.Contains(n.Head().Columns, column) {
+		return
+	}
+	switch n := n.(type) {
+	case *plan.Scan:
+		found(n, column)
+	case *plan.Filter, *plan.Motion, *plan.Expand, *plan.Aggregate:
+		eachSource(n.Inputs()[0], column, found)
+	case *plan.Compute:
+		if i := slices.Index(n.Defines, column); i >= 0 {
+			source, ok := withoutRelabel(n.Exprs[i]).(*logical.Column)
+			if !ok {
+				return
+			}
+			column = source.ID
+		}
+		eachSource(n.Input, column, found)
+	case *plan.Sort:
+		if n.Count == nil {
+			eachSource(n.Input, column, found)
+		}
+	case *plan.Window:
+		if slices.Contains(n.From.PartitionBy, column) {
+			eachSource(n.Input, column, found)
+		}
+	case *plan.Append:
+		for i, arm := range n.Arms {
+			eachSource(arm, n.ArmColumns[i][slices.Index(n.Defines, column)], found)
+		}
+	case *plan.Join:
+		eachJoinSource(n, column, found)
+	}
+}
+
+func eachJoinSource(n *plan.Join, column logical.ColumnID, found func(*plan.Scan, logical.ColumnID)) {
+	eachSource(n.Outer, column, found)
+	eachSource(n.Inner, column, found)
+	if n.Kind == logical.FullJoin {
+		return
+	}
+	// Rows of the other side that lack the values could only have matched dropped rows.
+	for _, key := range n.Keys {
+		if key.Type.Rep == types.RepDecimal {
+			continue // the other side may not fit the filter's key form
+		}
+		if key.Outer == column && !n.Flipped {
+			eachSource(n.Inner, key.Inner, found)
+		}
+		if key.Inner == column && (n.Flipped || n.Kind == logical.InnerJoin) {
+			eachSource(n.Outer, key.Outer, found)
+		}
+	}
+}

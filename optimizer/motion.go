@@ -1,0 +1,61 @@
+package optimizer
+
+import (
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+func (p *planner) motion(kind plan.MotionKind, input plan.Node, keys []logical.ColumnID) *plan.Motion {
+	m := &plan.Motion{Unary: above(input, 1, moveCost(1, len(input.Head().Columns))), Kind: kind, Keys: keys}
+	switch kind {
+	case plan.Gather:
+		m.Locus = distribution.Locus{Kind: distribution.Single}
+	case plan.Redistribute:
+		m.Locus = distribution.HashedOn(keys)
+	case plan.Broadcast:
+		m.Locus = distribution.Locus{Kind: distribution.Replicated}
+	}
+	return m
+}
+
+// gathered returns the input in one place.
+func (p *planner) gathered(input plan.Node) plan.Node {
+	if !input.Head().Locus.Distributed() {
+		return input
+	}
+	return p.motion(plan.Gather, input, nil)
+}
+
+// everywhere returns the input so that each segment can read all of it.
+func (p *planner) everywhere(input plan.Node) plan.Node {
+	if input.Head().Locus.Kind <= distribution.Replicated {
+		return input
+	}
+	return p.motion(plan.Broadcast, input, nil)
+}
+
+// grouped returns the input with rows that agree on the keys in one place.
+func (p *planner) grouped(input plan.Node, keys []logical.ColumnID) plan.Node {
+	switch {
+	case input.Head().Locus.Groups(logical.SetOf(keys...)):
+		return input
+	case len(keys) == 0:
+		return p.gathered(input)
+	}
+	return p.motion(plan.Redistribute, input, p.spreadingKeys(keys, input.Head().Rows))
+}
+
+// spreadingKeys returns enough of the keys to spread rows evenly. Hashing a
+// single word costs far less than hashing several strings.
+func (p *planner) spreadingKeys(keys []logical.ColumnID, rows float64) []logical.ColumnID {
+	const plenty = 1000 // values for each segment
+	for _, id := range keys {
+		stats := p.column(id).among(rows)
+		if stats.known && stats.nulls < 0.1 && stats.distinct >= plenty*float64(p.Segments) && vector.HasWordKey(p.columns.Type(id)) {
+			return []logical.ColumnID{id}
+		}
+	}
+	return keys
+}

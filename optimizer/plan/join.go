@@ -1,0 +1,140 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// Join collects Inner, and then streams Outer past it: through a hash table if
+// it has keys, through a sorted column if it has bounds, and else past every row.
+type Join struct {
+	Header
+	Kind logical.JoinKind
+	// Flipped makes Inner the side that Kind calls left, whose rows are kept or marked.
+	Flipped      bool
+	Outer, Inner Node
+	Keys         []JoinKey
+	Bounds       []JoinBound
+	Conditions   []logical.Expr
+	Mark         logical.ColumnID
+	Test         logical.Expr
+	// Shared gives all goroutines the whole of Inner; otherwise each has its segment's part.
+	Shared bool
+	// Prefetched has a job collect Inner before Outer starts. An inner side that
+	// changes from one run to the next cannot be.
+	Prefetched bool
+	Filters    []*JoinFilter
+}
+
+// JoinKey is an equality between a column of each side, compared as Type.
+type JoinKey struct {
+	Outer, Inner logical.ColumnID
+	Type         types.T
+	NullsMatch   bool
+}
+
+// JoinBound is the inequality Inner Op Outer. All of a join's bounds are on one inner column.
+type JoinBound struct {
+	Outer, Inner logical.ColumnID
+	Op           function.Comparison
+}
+
+// JoinFilter summarizes the inner values of one key of a join, over all segments,
+// so that scans below its outer side can drop rows that will find no match.
+type JoinFilter struct {
+	Key  int
+	Type types.T
+}
+
+// AppliedFilter is a JoinFilter at a scan.
+type AppliedFilter struct {
+	*JoinFilter
+	Column logical.ColumnID
+}
+
+func (n *Join) Inputs() []Node { return []Node{n.Outer, n.Inner} }
+
+func (n *Join) Reads() (_ []logical.Expr, columns []logical.ColumnID) {
+	for _, key := range n.Keys {
+		columns = append(columns, key.Outer, key.Inner)
+	}
+	for _, bound := range n.Bounds {
+		columns = append(columns, bound.Outer, bound.Inner)
+	}
+	return slices.Concat(n.Conditions, optional(n.Test)), columns
+}
+
+// KeepsOuter reports whether outer rows without a match affect the result.
+func (n *Join) KeepsOuter() bool {
+	return n.Kind == logical.FullJoin || !n.Flipped && n.Kind != logical.InnerJoin && n.Kind != logical.SemiJoin
+}
+
+// TracksInner reports whether the join yields inner rows by whether they found a
+// match. Each such row must then be on one segment only.
+func (n *Join) TracksInner() bool { return n.Flipped || n.Kind == logical.FullJoin }
+
+func (n *Join) kindName() string {
+	name := [...]string{"", "Left ", "Full ", "Semi ", "Anti ", "Single ", "Mark "}[n.Kind]
+	switch {
+	case n.Flipped && n.Kind == logical.LeftJoin:
+		return "Right "
+	case n.Flipped:
+		return "Right " + name
+	}
+	return name
+}
+
+func (n *Join) describe(x *explainer) *entry {
+	outer := x.entry(n.Outer)
+	inner := &entry{title: "Materialize", node: n.Inner, children: x.entries(n.Inner)}
+	e := &entry{title: "Nested Loop", children: []*entry{outer, inner}}
+	var lookup []logical.Expr
+	switch {
+	case len(n.Keys) > 0:
+		e.title, inner.title = "Hash "+n.kindName()+"Join", "Hash"
+		for _, key := range n.Keys {
+			op := function.Equal
+			if key.NullsMatch {
+				op = function.NotDistinct
+			}
+			lookup = append(lookup, x.compare(key.Outer, op, key.Inner))
+		}
+		e.add("Hash Cond", x.conjunction(lookup))
+	case len(n.Bounds) > 0:
+		e.title, inner.title = "Range "+n.kindName()+"Join", "Sort"
+		for _, bound := range n.Bounds {
+			lookup = append(lookup, x.compare(bound.Inner, bound.Op, bound.Outer))
+		}
+		e.add("Range Cond", x.conjunction(lookup))
+	case n.Kind != logical.InnerJoin:
+		e.title += " " + n.kindName() + "Join"
+	}
+	inner.title += prefetched(n.Prefetched)
+	inner.details = x.usage(n)
+	return e.add("Join Filter", x.conjunction(n.Conditions)).add("Mark Test", x.conjunction(optional(n.Test)))
+}
+
+// DependentJoin reruns Inner for each row of Outer, with that row's Params as
+// correlated values. It is the fallback for a LATERAL that cannot be unnested.
+type DependentJoin struct {
+	Header
+	Outer, Inner Node
+	Params       []logical.ColumnID
+	// Padded keeps an outer row for which Inner is empty.
+	Padded bool
+}
+
+func (n *DependentJoin) Inputs() []Node { return []Node{n.Outer, n.Inner} }
+
+func (n *DependentJoin) Reads() ([]logical.Expr, []logical.ColumnID) { return nil, n.Params }
+
+func (n *DependentJoin) describe(x *explainer) *entry {
+	e := &entry{title: "Nested Loop", children: x.entries(n.Outer, n.Inner)}
+	if n.Padded {
+		e.title += " Left Join"
+	}
+	return e.add("Parameters", x.columns(n.Params))
+}

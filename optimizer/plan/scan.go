@@ -1,0 +1,118 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/logical"
+)
+
+// Scan reads a table.
+type Scan struct {
+	Header
+	leaf
+	From        *logical.Scan
+	Conditions  []logical.Expr
+	JoinFilters []AppliedFilter
+	// Key is the value of each column of the distribution key, if the conditions
+	// fix them all. One goroutine then reads that key's group alone.
+	Key []logical.Expr
+	// Pinned makes each goroutine read its own segment's rows. Where nothing uses
+	// the scan's locus they share one list of blocks instead, so skew idles none.
+	Pinned bool
+}
+
+func (n *Scan) Reads() ([]logical.Expr, []logical.ColumnID) { return n.Conditions, nil }
+
+func (n *Scan) describe(x *explainer) *entry {
+	e := &entry{title: "Seq Scan on " + x.relation(n.From.Table, n.From.Alias)}
+	e.add("Filter", x.conjunction(n.Conditions))
+	for _, applied := range n.JoinFilters {
+		if x.Verbose || x.Profile != nil {
+			e.add("Runtime Filter", x.column(applied.Column))
+		}
+	}
+	return e
+}
+
+// SourceScan reads rows from outside the tables.
+type SourceScan struct {
+	Header
+	leaf
+	From *logical.SourceScan
+}
+
+func (n *SourceScan) describe(*explainer) *entry {
+	return &entry{title: "Function Scan on " + n.From.Source.Name()}
+}
+
+// Values yields rows of expressions; each row has one for each of Defines.
+type Values struct {
+	Header
+	leaf
+	Defines []logical.ColumnID
+	Exprs   [][]logical.Expr
+}
+
+func (n *Values) Reads() ([]logical.Expr, []logical.ColumnID) { return slices.Concat(n.Exprs...), nil }
+
+func (n *Values) describe(*explainer) *entry {
+	switch len(n.Exprs) {
+	case 0:
+		return (&entry{title: "Result"}).add("One-Time Filter", "false")
+	case 1:
+		return &entry{title: "Result"}
+	}
+	return &entry{title: `Values Scan on "*VALUES*"`}
+}
+
+// Materialize keeps its input's rows for any number of SharedScans, which makes
+// a motion rescannable and computes a CTE once.
+type Materialize struct {
+	Unary
+	Name string // of the CTE, if it is one
+	// Prefetched has a job fill it before its readers start.
+	Prefetched bool
+}
+
+func (n *Materialize) describe(x *explainer) *entry {
+	return &entry{title: "Materialize" + prefetched(n.Prefetched), children: x.entries(n.Input)}
+}
+
+func prefetched(is bool) string {
+	if is {
+		return " (prefetched)"
+	}
+	return ""
+}
+
+// SharedScan reads a Materialize, whose column From[i] it calls Defines[i].
+type SharedScan struct {
+	Header
+	leaf
+	Source        *Materialize
+	From, Defines []logical.ColumnID
+}
+
+func (n *SharedScan) describe(x *explainer) *entry {
+	if n.Source.Name == "" {
+		return x.entry(n.Source)
+	}
+	e := &entry{title: fmt.Sprintf("Shared Scan on %s", x.identifier(n.Source.Name))}
+	if !x.shown[n.Source] {
+		x.shown[n.Source] = true
+		e.children = x.entries(n.Source)
+	}
+	return e
+}
+
+// WorkScan reads the last round of a Recursive.
+type WorkScan struct {
+	Header
+	leaf
+	From *logical.WorkScan
+}
+
+func (n *WorkScan) describe(x *explainer) *entry {
+	return &entry{title: "WorkTable Scan on " + x.identifier(n.From.Name)}
+}

@@ -1,0 +1,283 @@
+package optimizer
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// planner chooses physical operators for a rewritten tree, which it leaves as it is.
+type planner struct {
+	*rewriter
+	estimator
+	plan   *plan.Plan
+	shared map[*logical.CTE]*plan.Materialize
+	// rerun is set within a tree that runs again and again on one goroutine.
+	rerun bool
+	// counting is set once the data-changing CTEs are planned.
+	counting bool
+}
+
+func newPlanner(r *rewriter) *planner {
+	return &planner{
+		rewriter:  r,
+		estimator: estimator{stats: map[logical.ColumnID]columnStats{}},
+		plan:      &plan.Plan{Result: r.query.Result, Columns: r.columns, Segments: r.Segments, SubPlans: map[logical.Node]*plan.SubPlan{}},
+		shared:    map[*logical.CTE]*plan.Materialize{},
+	}
+}
+
+func (p *planner) planQuery() *plan.Plan {
+	p.plan.Effects = mapSlice(p.query.Effects, p.materialized)
+	p.counting = true
+	root := p.implement(p.query.Root)
+	if locus := root.Head().Locus; locus.Distributed() || locus.OnSegment || locus.Kind == distribution.Replicated {
+		root = p.motion(plan.Gather, root, nil)
+	}
+	p.plan.Root = root
+	p.planSubqueries()
+	p.finish()
+	return p.plan
+}
+
+func (p *planner) implement(n logical.Node) plan.Node {
+	if p.rerun && isWorthKeeping(n) {
+		return p.keep(n)
+	}
+	switch n := n.(type) {
+	case *logical.Scan:
+		return p.scan(n, nil)
+	case *logical.SourceScan:
+		return &plan.SourceScan{Header: leafHeader(n.Columns, distribution.Single, unknownRows), From: n}
+	case *logical.Values:
+		return values(n.Columns, n.Rows)
+	case *logical.CTEScan:
+		return p.cteScan(n)
+	case *logical.WorkScan:
+		return &plan.WorkScan{Header: leafHeader(n.Columns, distribution.General, unknownRows/10), From: n}
+	case *logical.Filter:
+		return p.implementFilter(n)
+	case *logical.Compute:
+		return p.compute(p.implement(n.Input), n.Columns, n.Exprs)
+	case *logical.Expand:
+		input := p.implement(n.Input)
+		expand := &plan.Expand{Unary: above(input, p.expandedRows(n.Calls), costExpr), Calls: n.Calls, Ordinality: n.Ordinality}
+		expand.Columns = slices.Concat(expand.Columns, logical.Defined(n))
+		return expand
+	case *logical.Join:
+		return p.implementJoin(n, nil)
+	case *logical.Aggregate:
+		return p.aggregate(p.implement(n.Input), n.Keys, n.Calls)
+	case *logical.GroupingSets:
+		return p.groupingSets(n)
+	case *logical.Window:
+		return p.window(n)
+	case *logical.Sort:
+		return p.sort(n, nil)
+	case *logical.Limit:
+		return p.limit(n)
+	case *logical.SetOp:
+		return p.unionAll(n)
+	case *logical.Recursive:
+		anchor := p.gathered(p.implement(n.Anchor))
+		step := p.implementRerun(n.Step, true)
+		header := leafHeader(n.Columns, distribution.Single, anchor.Head().Rows+10*step.Head().Rows)
+		header.Cost += anchor.Head().Cost + 10*step.Head().Cost
+		return &plan.Recursive{Header: header, Anchor: anchor, Step: step, From: n}
+	case *logical.Modify:
+		return p.modify(n)
+	}
+	panic(pgerr.Internal("cannot plan %T", n))
+}
+
+func leafHeader(columns []logical.ColumnID, kind distribution.LocusKind, rows float64) plan.Header {
+	return plan.Header{Columns: columns, Locus: distribution.Locus{Kind: kind}, Rows: max(rows, 1), Cost: rows * costColumn * float64(1+len(columns))}
+}
+
+// above starts a node that has its input's columns and locus, and a share of its rows.
+func above(input plan.Node, share, costPerRow float64) plan.Unary {
+	h := *input.Head()
+	h.Cost += h.Rows * costPerRow
+	h.Rows = max(h.Rows*share, 1)
+	return plan.Unary{Header: h, Input: input}
+}
+
+func values(columns []logical.ColumnID, rows [][]logical.Expr) plan.Node {
+	return &plan.Values{Header: leafHeader(columns, distribution.General, float64(len(rows))), Defines: columns, Exprs: rows}
+}
+
+func (p *planner) implementFilter(n *logical.Filter) plan.Node {
+	if slices.ContainsFunc(n.Conditions, func(e logical.Expr) bool { return isConst(e, false) || isNullConst(e) }) && !hasEffects(n) {
+		return values(n.Output(), nil)
+	}
+	if p.rerun && isWorthKeeping(n.Input) {
+		return p.filterKept(n)
+	}
+	switch input := n.Input.(type) {
+	case *logical.Scan:
+		return p.scan(input, n.Conditions)
+	case *logical.Join:
+		return p.implementJoin(input, n.Conditions)
+	}
+	return p.filter(p.implement(n.Input), n.Conditions)
+}
+
+func (p *planner) filter(input plan.Node, conditions []logical.Expr) plan.Node {
+	if len(conditions) == 0 {
+		return input
+	}
+	conditions = p.cheapestFirst(conditions)
+	return &plan.Filter{Unary: above(input, p.restrict(conditions), costExpr), Conditions: conditions}
+}
+
+func (p *planner) compute(input plan.Node, columns []logical.ColumnID, exprs []logical.Expr) plan.Node {
+	n := &plan.Compute{Unary: above(input, 1, costExpr*float64(len(exprs))), Defines: columns, Exprs: exprs}
+	n.Columns = slices.Concat(n.Columns, columns)
+	for i, e := range exprs {
+		p.stats[columns[i]] = p.statsOf(e)
+		if source, ok := sameGroupColumn(e); ok {
+			n.Locus = n.Locus.WithEqual(source, columns[i])
+		}
+	}
+	return n
+}
+
+// sameGroupColumn returns the column of e if e only converts it, without loss,
+// within its placement family.
+func sameGroupColumn(e logical.Expr) (logical.ColumnID, bool) {
+	switch e := e.(type) {
+	case *logical.Column:
+		return e.ID, true
+	case *logical.Cast:
+		if isWidening(e) && distribution.Family(e.Arg.Type()) == distribution.Family(e.T) {
+			return sameGroupColumn(e.Arg)
+		}
+	}
+	return 0, false
+}
+
+func (p *planner) materialized(cte *logical.CTE) *plan.Materialize {
+	if p.shared[cte] == nil {
+		p.shared[cte] = &plan.Materialize{Unary: above(p.implement(cte.Plan), 1, costMove), Name: cte.Name, Prefetched: true}
+	}
+	return p.shared[cte]
+}
+
+func (p *planner) cteScan(n *logical.CTEScan) plan.Node {
+	source := p.materialized(n.CTE)
+	available := logical.SetOf(source.Columns...)
+	return p.sharedScan(source, keep(n.CTE.Columns, n.CTE.Columns, available), keep(n.Columns, n.CTE.Columns, available))
+}
+
+func (p *planner) sharedScan(source *plan.Materialize, from, to []logical.ColumnID) plan.Node {
+	n := &plan.SharedScan{Header: leafHeader(to, 0, source.Rows), Source: source, From: from, Defines: to}
+	n.Locus = source.Locus.Renamed(from, to)
+	for i, id := range to {
+		p.stats[id] = p.column(from[i]).among(source.Rows)
+	}
+	return n
+}
+
+func (p *planner) unionAll(n *logical.SetOp) plan.Node {
+	union := &plan.Append{Header: plan.Header{Columns: n.Columns}, ArmColumns: n.ArmColumns, Defines: n.Columns}
+	for i, arm := range n.Arms {
+		input := p.implement(arm)
+		union.Arms = append(union.Arms, input)
+		h := input.Head()
+		union.Rows, union.Cost = union.Rows+h.Rows, union.Cost+h.Cost
+		locus := h.Locus.Renamed(n.ArmColumns[i], n.Columns)
+		if i > 0 {
+			locus = commonLocus(union.Locus, locus)
+		}
+		union.Locus = locus
+		for j, id := range n.Columns {
+			p.stats[id] = p.column(n.ArmColumns[i][j]).among(h.Rows).merged(p.stats[id])
+		}
+	}
+	return union
+}
+
+// commonLocus returns the locus of two sets of rows together.
+func commonLocus(a, b distribution.Locus) distribution.Locus {
+	if !a.Distributed() && !b.Distributed() {
+		return distribution.Locus{Kind: max(a.Kind, b.Kind), OnSegment: a.OnSegment || b.OnSegment}
+	}
+	common := distribution.Locus{Kind: distribution.Hashed}
+	for i, key := range a.Keys {
+		if len(a.Keys) == len(b.Keys) && key.Meets(b.Keys[i]) {
+			common.Keys = append(common.Keys, key.Intersect(b.Keys[i]))
+		}
+	}
+	if len(common.Keys) == 0 || len(common.Keys) < len(a.Keys) {
+		return distribution.Locus{Kind: distribution.Scattered}
+	}
+	return common
+}
+
+func (p *planner) window(n *logical.Window) plan.Node {
+	input := p.grouped(p.implement(n.Input), n.PartitionBy)
+	keys := mapSlice(n.PartitionBy, func(id logical.ColumnID) logical.SortKey { return logical.SortKey{Column: id} })
+	if keys = append(keys, n.OrderBy...); len(keys) > 0 {
+		input = sorted(input, keys)
+	}
+	window := &plan.Window{Unary: above(input, 1, costProbe*float64(len(n.Calls))), From: n}
+	window.Columns = slices.Concat(window.Columns, logical.Defined(n))
+	return window
+}
+
+func sorted(input plan.Node, keys []logical.SortKey) *plan.Sort {
+	return &plan.Sort{Unary: above(input, 1, costSort*math.Log2(input.Head().Rows+1)), Keys: keys}
+}
+
+// sort sorts on each segment and merges. With a bound, each keeps only the rows
+// that the Limit can reach.
+func (p *planner) sort(n *logical.Sort, bound *logical.Limit) plan.Node {
+	local := sorted(p.implement(n.Input), n.Keys)
+	if bound != nil {
+		local.Count, local.Offset = bound.Count, bound.Offset
+		local.Rows = min(local.Rows, p.limitedRows(bound)*float64(p.plan.Gang(local)))
+	}
+	if !local.Locus.Distributed() {
+		return local
+	}
+	merge := p.motion(plan.Gather, local, nil)
+	merge.Merge = n.Keys
+	return merge
+}
+
+func (p *planner) limit(n *logical.Limit) plan.Node {
+	// Each segment may stop early, unless the bounds could differ between them.
+	bounded := n.Count != nil && len(n.Ties) == 0 && canRepeat(n.Count) && (n.Offset == nil || canRepeat(n.Offset))
+	var input plan.Node
+	if sort, ok := n.Input.(*logical.Sort); ok && bounded && (!p.rerun || !isWorthKeeping(sort)) {
+		input = p.sort(sort, n)
+	} else if input = p.implement(n.Input); bounded && input.Head().Locus.Distributed() {
+		partial := &plan.Limit{Unary: above(input, 1, 0), Count: n.Count, Offset: n.Offset, Partial: true}
+		partial.Rows = min(partial.Rows, p.limitedRows(n)*float64(p.Segments))
+		input = partial
+	}
+	limit := &plan.Limit{Unary: above(p.gathered(input), 1, 0), Count: n.Count, Offset: n.Offset, Ties: n.Ties}
+	limit.Rows = min(limit.Rows, p.limitedRows(n))
+	return limit
+}
+
+// modify inserts on every segment at once where it can, since storage places
+// each row itself. Other changes lock their rows in order, on one goroutine.
+func (p *planner) modify(n *logical.Modify) plan.Node {
+	input := p.implement(n.Input)
+	if !n.Parallel() {
+		input = p.gathered(input)
+	}
+	modify := &plan.Modify{Unary: above(input, 1, costBuild), From: n, Counted: p.counting}
+	modify.Columns = n.Output()
+	if modify.Locus.Distributed() {
+		modify.Locus = distribution.Locus{Kind: distribution.Scattered}
+	} else {
+		modify.Locus = distribution.Locus{Kind: distribution.Single}
+	}
+	return modify
+}

@@ -1,0 +1,229 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+)
+
+// pushFilters moves each condition as far down as it stays right.
+//
+// Correlated conditions stay where they are, or rise out of inner joins: what is
+// below them is then the same for every outer row, and can be joined or kept.
+func (r *rewriter) pushFilters() {
+	r.pushFiltersExcept(func(sub *logical.Subquery) bool { return !logical.Free(sub.Plan).Empty() })
+}
+
+// pushFiltersAroundSubqueries leaves the conditions that unnesting may turn into
+// joins above all others, where join ordering has the most freedom.
+func (r *rewriter) pushFiltersAroundSubqueries() {
+	r.pushFiltersExcept(func(sub *logical.Subquery) bool {
+		return sub.Kind == logical.Any || !logical.Free(sub.Plan).Empty()
+	})
+}
+
+func (r *rewriter) pushFiltersExcept(stays func(*logical.Subquery) bool) {
+	p := pusher{rewriter: r, stays: stays}
+	for _, root := range r.roots() {
+		*root = p.push(*root, nil)
+	}
+}
+
+type pusher struct {
+	*rewriter
+	stays func(*logical.Subquery) bool
+}
+
+// movable returns a test for conditions that may move within a tree with the given output.
+func (p pusher) movable(available logical.Set) func(logical.Expr) bool {
+	return func(e logical.Expr) bool {
+		return logical.Reads(e).Within(available) && !logical.IsVolatile(e) && !logical.Contains(e, func(e logical.Expr) bool {
+			sub, ok := e.(*logical.Subquery)
+			return ok && p.stays(sub)
+		})
+	}
+}
+
+func within(columns logical.Set) func(logical.Expr) bool {
+	return func(e logical.Expr) bool { return logical.Reads(e).Within(columns) }
+}
+
+// push returns n filtered by the conditions, which are all movable.
+func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
+	for _, sub := range logical.Subqueries(n) {
+		sub.Plan = p.push(sub.Plan, nil)
+	}
+	var below, above []logical.Expr
+	switch n := n.(type) {
+	case *logical.Filter:
+		below, above = partition(conjuncts(n.Conditions...), p.movable(outputs(n)))
+		return mergeFilter(p.push(n.Input, append(below, conditions...)), above)
+	case *logical.Join:
+		return p.pushIntoJoin(n, conditions)
+	case *logical.SetOp:
+		below, above = partition(conditions, canRepeat)
+		for i := range n.Arms {
+			n.Arms[i] = p.push(n.Arms[i], substituting(n.Columns, p.refs(n.ArmColumns[i])).applyAll(below))
+		}
+		return filtered(n, above)
+	case *logical.Compute:
+		below, above = p.throughCompute(n, conditions)
+	case *logical.Aggregate:
+		if above = conditions; len(n.Keys) > 0 {
+			below, above = partition(conditions, within(logical.SetOf(n.Keys...)))
+		}
+	case *logical.Window:
+		below, above = partition(conditions, within(logical.SetOf(n.PartitionBy...)))
+	case *logical.Sort, *logical.Expand:
+		below, above = partition(conditions, within(outputs(*n.Inputs()[0])))
+	default:
+		above = conditions
+	}
+	for _, input := range n.Inputs() {
+		*input = p.push(*input, below)
+	}
+	return filtered(n, above)
+}
+
+func mergeFilter(n logical.Node, conditions []logical.Expr) logical.Node {
+	if filter, ok := n.(*logical.Filter); ok {
+		return filtered(filter.Input, slices.Concat(filter.Conditions, conditions))
+	}
+	return filtered(n, conditions)
+}
+
+func (p pusher) throughCompute(n *logical.Compute, conditions []logical.Expr) (below, above []logical.Expr) {
+	input := outputs(n.Input)
+	passable, definitions := slices.Clone(input), substitution{}
+	for i, e := range n.Exprs {
+		if canRepeat(e) && logical.Reads(e).Within(input) {
+			passable.Add(n.Columns[i])
+			definitions[n.Columns[i]] = e
+		}
+	}
+	below, above = partition(conditions, func(e logical.Expr) bool {
+		return within(input)(e) || within(passable)(e) && !hasSubquery(e)
+	})
+	return conjuncts(mapSlice(definitions.applyAll(below), p.simplify)...), above
+}
+
+func (p pusher) pushIntoJoin(n *logical.Join, conditions []logical.Expr) logical.Node {
+	strengthen(n, conditions)
+	left, right := outputs(n.Left), outputs(n.Right)
+	on, staying := partition(conjuncts(n.On...), p.movable(left.Union(right)))
+	var toLeft, toRight, above []logical.Expr
+	switch n.Kind {
+	case logical.InnerJoin:
+		on = append(on, conditions...)
+		toLeft, on = partition(append(on, impliedByEqualities(on)...), within(left))
+		toRight, on = partition(on, within(right))
+		toLeft, toRight = append(toLeft, impliedOn(left, on)...), append(toRight, impliedOn(right, on)...)
+		above, staying = staying, nil
+	case logical.FullJoin:
+		above = conditions
+	default:
+		toLeft, above = partition(conditions, within(left))
+		implied, _ := partition(impliedByEqualities(slices.Concat(on, toLeft)), readsOnly(right))
+		toRight, on = partition(on, within(right))
+		toRight = slices.Concat(toRight, implied, impliedOn(right, on))
+		if n.Kind == logical.SemiJoin {
+			var ofLeft []logical.Expr
+			ofLeft, on = partition(on, within(left))
+			toLeft = append(toLeft, ofLeft...)
+		}
+	}
+	n.On = withoutRepeats(append(on, staying...))
+	n.Left, n.Right = p.push(n.Left, toLeft), p.push(n.Right, toRight)
+	return filtered(n, above)
+}
+
+// strengthen drops the padding of an outer join where the conditions above would remove it.
+func strengthen(n *logical.Join, conditions []logical.Expr) {
+	rejects := func(side logical.Node) bool { return rejectsNulls(&logical.And{Args: conditions}, outputs(side)) }
+	if n.Kind == logical.FullJoin && rejects(n.Left) {
+		n.Kind = logical.LeftJoin
+	} else if n.Kind == logical.FullJoin && rejects(n.Right) {
+		n.Kind, n.Left, n.Right = logical.LeftJoin, n.Right, n.Left
+	}
+	if n.Kind == logical.LeftJoin && rejects(n.Right) {
+		n.Kind = logical.InnerJoin
+	}
+}
+
+// impliedByEqualities returns b = c for each a = c, with c fixed, where the
+// conditions make column b equal to column a; likewise for ranges and lists.
+func impliedByEqualities(conditions []logical.Expr) (implied []logical.Expr) {
+	var classes equivalence
+	for _, c := range conditions {
+		if a, b, ok := equalColumns(c); ok {
+			classes.join(a, b)
+		}
+	}
+	for _, c := range conditions {
+		var column logical.Expr
+		if compare, ok := comparisonOf(c, isColumn); ok && compare.Op != function.NotEqual && isFixed(compare.Right) {
+			column = compare.Left
+		} else if in, ok := c.(*logical.In); ok && isColumn(in.Arg) && isFixed(&logical.And{Args: in.List}) {
+			column = in.Arg
+		}
+		if column == nil || hasSubquery(c) {
+			continue
+		}
+		id := column.(*logical.Column).ID
+		for _, other := range classes.of(id) {
+			if copied := (substitution{id: other}).apply(c); !contains(conditions, copied) && !contains(implied, copied) {
+				implied = append(implied, copied)
+			}
+		}
+	}
+	return implied
+}
+
+// impliedOn returns what disjunctions over both sides of a join demand of one side:
+//
+//	(a1 AND b1) OR (a2 AND b2) implies a1 OR a2
+func impliedOn(side logical.Set, conditions []logical.Expr) (implied []logical.Expr) {
+	for _, c := range conditions {
+		or, ok := c.(*logical.Or)
+		if !ok {
+			continue
+		}
+		demand := simplifyOr(mapSlice(or.Args, func(arm logical.Expr) logical.Expr {
+			parts, _ := partition(conjuncts(arm), func(e logical.Expr) bool { return readsOnly(side)(e) && !mayFail(e) })
+			return allOf(append(parts, impliedOn(side, slices.DeleteFunc(conjuncts(arm), within(side)))...))
+		}))
+		implied = append(implied, conjuncts(demand)...)
+	}
+	return implied
+}
+
+// equivalence is classes of columns that are known to be equal.
+type equivalence [][]*logical.Column
+
+func (q equivalence) index(id logical.ColumnID) int {
+	return slices.IndexFunc(q, func(class []*logical.Column) bool {
+		return slices.ContainsFunc(class, func(c *logical.Column) bool { return c.ID == id })
+	})
+}
+
+func (q equivalence) of(id logical.ColumnID) []*logical.Column {
+	if i := q.index(id); i >= 0 {
+		return q[i]
+	}
+	return nil
+}
+
+func (q *equivalence) join(a, b *logical.Column) {
+	switch i, j := q.index(a.ID), q.index(b.ID); {
+	case i < 0 && j < 0:
+		*q = append(*q, []*logical.Column{a, b})
+	case i < 0:
+		(*q)[j] = append((*q)[j], a)
+	case j < 0:
+		(*q)[i] = append((*q)[i], b)
+	case i != j:
+		(*q)[i] = append((*q)[i], (*q)[j]...)
+		*q = slices.Delete(*q, j, j+1)
+	}
+}

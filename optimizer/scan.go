@@ -1,0 +1,68 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
+	stats := p.Stats(n.Table)
+	source := &sourceStats{rows: max(stats.Rows, 1)}
+	for i, id := range n.Columns {
+		p.stats[id] = p.storedStats(stats, n.Stored[i], p.columns.Type(id), source)
+	}
+	scan := &plan.Scan{Header: leafHeader(n.Columns, distribution.Scattered, stats.Rows), From: n, Conditions: p.cheapestFirst(conditions)}
+	scan.Rows = max(scan.Rows*p.restrict(conditions), 1)
+
+	switch policy := n.Table.Policy; policy.Kind {
+	case catalog.Replicated:
+		scan.Locus.Kind = distribution.Replicated
+	case catalog.Hashed:
+		var keys []logical.ColumnID
+		for _, stored := range policy.Keys {
+			if i := slices.Index(n.Stored, stored); i >= 0 {
+				keys = append(keys, n.Columns[i])
+			}
+		}
+		if len(keys) < len(policy.Keys) {
+			break
+		}
+		scan.Locus = distribution.HashedOn(keys)
+		if scan.Key = fixedValues(keys, conditions); scan.Key != nil {
+			scan.Locus = distribution.Locus{Kind: distribution.Single, OnSegment: true}
+		}
+	case catalog.Random:
+	}
+	return scan
+}
+
+// fixedValues returns the value that the conditions give each key column, in a
+// type that is placed alike, or nil if they leave one open.
+func fixedValues(keys []logical.ColumnID, conditions []logical.Expr) (values []logical.Expr) {
+	for k, key := range keys {
+		isKey := func(e logical.Expr) bool { id, ok := sameGroupColumn(e); return ok && id == key }
+		for _, condition := range conditions {
+			c, ok := comparisonOf(condition, isKey)
+			if ok && c.Op == function.Equal && isFixed(c.Right) && distribution.Family(c.Left.Type()) == distribution.Family(c.Right.Type()) {
+				values = append(values, c.Right)
+				break
+			}
+		}
+		if len(values) <= k {
+			return nil
+		}
+	}
+	return values
+}
+
+// isWidening reports whether a cast keeps every value as it is.
+func isWidening(e *logical.Cast) bool {
+	from, to := e.Arg.Type().Underlying(), e.T.Underlying()
+	return e.Fn == nil || to.Mod == types.NoMod && from.Rep == types.RepInt && (to.Is(types.Numeric) || from.Is(types.Date) && to.Is(types.Timestamp))
+}

@@ -1,0 +1,284 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// unnest turns correlated subqueries and LATERAL into ordinary joins.
+//
+// The filters and computed columns on top of a subquery become the join's
+// conditions and expressions above it. If what is left is still correlated,
+// decorrelate makes it yield its rows for all outer values at once.
+//
+// A subquery stays a SubPlan where that is as good, as when it is uncorrelated,
+// or where a join would change its meaning: when it is volatile, or could raise
+// an error on a row for which a CASE or OR would not have asked.
+func (r *rewriter) unnest() {
+	if !r.uses(Unnesting) {
+		return
+	}
+	r.rewriteNodes(func(n logical.Node) logical.Node {
+		switch n := n.(type) {
+		case *logical.Filter:
+			return r.unnestFilter(n)
+		case *logical.Join:
+			return r.unnestLateral(n)
+		case *logical.Compute:
+			mapExprs(n, func(e logical.Expr) logical.Expr { return r.unnestValues(&n.Input, e, false) })
+		case *logical.Aggregate:
+			for _, call := range n.Calls {
+				for i, arg := range call.Args {
+					call.Args[i] = r.unnestValues(&n.Input, arg, call.Filter != nil)
+				}
+			}
+		}
+		return n
+	})
+}
+
+func (r *rewriter) unnestFilter(n *logical.Filter) logical.Node {
+	input := outputs(n.Input)
+	// Correlated conditions stay on top, for the unnesting of the enclosing subquery.
+	own, correlated := partition(n.Conditions, within(input))
+	nested, plain := partition(own, hasSubquery)
+	result := filtered(n.Input, plain)
+	for _, condition := range nested {
+		if !r.unnestAsSemiJoin(&result, condition) {
+			condition = r.unnestValues(&result, condition, false)
+			result = filtered(result, conjuncts(condition))
+		}
+	}
+	return mergeFilter(result, correlated)
+}
+
+// unnestAsSemiJoin handles a condition that is just EXISTS, NOT EXISTS or ANY.
+func (r *rewriter) unnestAsSemiJoin(input *logical.Node, condition logical.Expr) bool {
+	kind := logical.SemiJoin
+	if not, ok := condition.(*logical.Not); ok {
+		kind, condition = logical.AntiJoin, not.Arg
+	}
+	sub, ok := condition.(*logical.Subquery)
+	if !ok || sub.Kind == logical.Scalar || sub.Kind == logical.Any && kind == logical.AntiJoin {
+		return false
+	}
+	if sub.Kind == logical.Exists && logical.Free(sub.Plan).Empty() || !logical.Reads(sub).Meets(outputs(*input)) {
+		return false
+	}
+	body, ok := r.open(input, sub.Plan, sub.Kind == logical.Exists)
+	if !ok {
+		return false
+	}
+	on := conjuncts(slices.Concat(body.conditions, body.definitions.applyAll(sub.Operands()))...)
+	switch {
+	case !body.oneRow:
+		*input = &logical.Join{Kind: kind, Left: *input, Right: body.core, On: on}
+	case kind == logical.SemiJoin:
+		*input = filtered(*input, on)
+	default:
+		*input = filtered(*input, []logical.Expr{negate(isTrue(allOf(on)))})
+	}
+	return true
+}
+
+func isTrue(e logical.Expr) logical.Expr {
+	return &logical.Compare{Op: function.NotDistinct, Left: e, Right: logical.True}
+}
+
+// unnestValues joins the subqueries of e to the input, and returns e over the
+// join's columns. A guarded expression is not evaluated for every row.
+func (r *rewriter) unnestValues(input *logical.Node, e logical.Expr, guarded bool) logical.Expr {
+	guards := false
+	switch e := e.(type) {
+	case *logical.Subquery:
+		return r.unnestValue(input, e, guarded)
+	case *logical.Case, *logical.Coalesce, *logical.And, *logical.Or:
+		guards = true
+	}
+	return logical.MapOperands(e, func(operand logical.Expr) logical.Expr {
+		unnested := r.unnestValues(input, operand, guarded)
+		guarded = guarded || guards
+		return unnested
+	})
+}
+
+func (r *rewriter) unnestValue(input *logical.Node, sub *logical.Subquery, guarded bool) logical.Expr {
+	available := outputs(*input)
+	if !logical.Free(sub.Plan).Meets(available) || !logical.Reads(sub).Within(available) || guarded && subqueryMayFail(sub) {
+		return sub
+	}
+	body, ok := r.open(input, sub.Plan, sub.Kind == logical.Exists)
+	if !ok {
+		return sub
+	}
+	if sub.Kind == logical.Scalar {
+		result := body.definitions.apply(r.columns.Ref(sub.Result))
+		return r.joinPadded(input, logical.SingleJoin, body, []logical.Expr{result})[0]
+	}
+	var test logical.Expr
+	if sub.Kind == logical.Any {
+		test = body.definitions.apply(sub.Test)
+	}
+	if body.oneRow {
+		found := isTrue(allOf(body.conditions))
+		if test == nil {
+			return found
+		}
+		return &logical.And{Args: []logical.Expr{found, test}}
+	}
+	mark := r.columns.New("", "found", types.Bool)
+	*input = &logical.Join{Kind: logical.MarkJoin, Left: *input, Right: body.core, On: body.conditions, Mark: mark, Test: test}
+	return r.columns.Ref(mark)
+}
+
+func subqueryMayFail(sub *logical.Subquery) bool {
+	top := sub.Plan
+	for compute, ok := top.(*logical.Compute); ok; compute, ok = top.(*logical.Compute) {
+		top = compute.Input
+	}
+	agg, isAggregate := top.(*logical.Aggregate)
+	limit, isLimit := top.(*logical.Limit)
+	atMostOneRow := isAggregate && len(agg.Keys) == 0 || isLimit && limit.Ties == nil && limit.Count != nil && logical.Same(limit.Count, logical.Int8(1))
+	return sub.Kind == logical.Scalar && !atMostOneRow || slices.ContainsFunc(sub.Operands(), mayFail) || treeMayFail(sub.Plan)
+}
+
+func treeMayFail(root logical.Node) (may bool) {
+	logical.Walk(root, func(n logical.Node) {
+		n.Visit(logical.Visitor{Expr: func(e *logical.Expr) { may = may || mayFail(*e) }})
+		join, ok := n.(*logical.Join)
+		may = may || ok && join.Kind == logical.SingleJoin
+	})
+	return may
+}
+
+func (r *rewriter) unnestLateral(n *logical.Join) logical.Node {
+	if !logical.Free(n.Right).Meets(outputs(n.Left)) {
+		return n
+	}
+	if expand, ok := n.Right.(*logical.Expand); ok && n.Kind == logical.InnerJoin {
+		n.Right = expand.Input
+		on := n.On
+		n.On, expand.Input = nil, n
+		expand.Input = r.unnestLateral(n)
+		if isOneRow(n.Right) {
+			expand.Input = n.Left
+		}
+		return filtered(expand, on)
+	}
+	body, ok := r.open(&n.Left, n.Right, false)
+	if !ok {
+		return n
+	}
+	body.conditions = append(body.conditions, body.definitions.applyAll(n.On)...)
+	result := &logical.Compute{Input: n.Left}
+	for id := range logical.SetOf(body.defined...).All() {
+		result.Columns, result.Exprs = append(result.Columns, id), append(result.Exprs, body.definitions[id])
+	}
+	switch {
+	case n.Kind != logical.InnerJoin:
+		result.Exprs = r.joinPadded(&result.Input, logical.LeftJoin, body, result.Exprs)
+	case body.oneRow:
+		result.Input = filtered(n.Left, body.conditions)
+	default:
+		result.Input = &logical.Join{Left: n.Left, Right: body.core, On: body.conditions}
+	}
+	return result
+}
+
+func isOneRow(n logical.Node) bool {
+	values, ok := n.(*logical.Values)
+	return ok && len(values.Rows) == 1 && len(values.Columns) == 0
+}
+
+// joinPadded joins a body so that every input row stays, and returns the
+// expressions changed to be NULL for a row without a match.
+func (r *rewriter) joinPadded(input *logical.Node, kind logical.JoinKind, body *body, exprs []logical.Expr) []logical.Expr {
+	if body.oneRow {
+		return mapSlice(exprs, func(e logical.Expr) logical.Expr { return onlyIf(allOf(body.conditions), e) })
+	}
+	core, marker := r.computing(body.core, "matched", logical.True)
+	*input = &logical.Join{Kind: kind, Left: *input, Right: core, On: body.conditions}
+	return mapSlice(exprs, func(e logical.Expr) logical.Expr {
+		if isNullWith(e, outputs(core)) && !mayFail(e) {
+			return e
+		}
+		return onlyIf(r.columns.Ref(marker), e)
+	})
+}
+
+// body is a subquery taken apart: for an outer row, it yields the rows of core
+// that pass the conditions, with some columns replaced by their definitions.
+type body struct {
+	core        logical.Node
+	conditions  []logical.Expr
+	definitions substitution
+	defined     []logical.ColumnID
+	// oneRow says that core had exactly one row for each outer row, and that its
+	// columns have been added to the outer input already.
+	oneRow bool
+}
+
+// open takes a subquery apart so that its core does not depend on the input. It
+// changes nothing if it cannot.
+func (r *rewriter) open(input *logical.Node, root logical.Node, existenceOnly bool) (*body, bool) {
+	available := outputs(*input)
+	isCorrelated := func(n logical.Node) bool { return logical.Free(n).Meets(available) }
+	if isCorrelated(root) && logical.TreeIsVolatile(root) {
+		return nil, false
+	}
+	var peeled []logical.Node
+	core := root
+	for ; isCorrelated(core) && canPeel(core, existenceOnly); core = *core.Inputs()[0] {
+		peeled = append(peeled, core)
+	}
+	d := &decorrelator{rewriter: r, input: input, outer: logical.Free(core).Intersect(available).List()}
+	if len(d.outer) > 0 && !d.prepare(core) {
+		return nil, false
+	}
+
+	b := &body{core: core, definitions: substitution{}}
+	if agg, ok := core.(*logical.Aggregate); ok && len(agg.Keys) == 0 && len(d.outer) > 0 {
+		b.oneRow = true
+		b.define(d.joinAggregate(agg))
+	} else if len(d.outer) > 0 {
+		var copies []logical.ColumnID
+		b.core, copies = d.decorrelate(core)
+		b.conditions = d.matching(copies)
+	} else {
+		b.oneRow = isOneRow(core)
+	}
+	for _, n := range slices.Backward(peeled) {
+		switch n := n.(type) {
+		case *logical.Filter:
+			b.conditions = append(b.conditions, b.definitions.applyAll(n.Conditions)...)
+		case *logical.Compute:
+			b.define(n.Columns, b.definitions.applyAll(n.Exprs))
+		}
+	}
+	return b, true
+}
+
+func (b *body) define(ids []logical.ColumnID, exprs []logical.Expr) {
+	b.defined = append(b.defined, ids...)
+	for i, id := range ids {
+		b.definitions[id] = exprs[i]
+	}
+}
+
+func canPeel(n logical.Node, existenceOnly bool) bool {
+	switch n := n.(type) {
+	case *logical.Filter:
+		return !slices.ContainsFunc(n.Conditions, hasSubquery)
+	case *logical.Compute:
+		return !slices.ContainsFunc(n.Exprs, hasSubquery)
+	case *logical.Limit:
+		count, ok := n.Count.(*logical.Const)
+		return existenceOnly && n.Offset == nil && ok && count.Value.Word > 0
+	case *logical.Sort:
+		return existenceOnly
+	}
+	return false
+}
