@@ -1,0 +1,147 @@
+package copyio
+
+import (
+	"bytes"
+	"context"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+type env struct{}
+
+func (env) Format() *types.Format { return types.DefaultFormat() }
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func optionsOf(t testing.TB, list string) *Options {
+	stmt, err := parse.One("copy t from stdin (" + list + ")")
+	must(t, err)
+	options, err := ParseOptions(stmt.Node.GetCopyStmt())
+	must(t, err)
+	return options
+}
+
+var testColumns = []catalog.Column{{Name: "n", Type: types.Int4}, {Name: "a", Type: types.Text}, {Name: "b", Type: types.Text}}
+
+func read(t testing.TB, options *Options, input []byte) (*vector.Batch, error) {
+	source := NewSource(options, bytes.NewReader(input))
+	_, err := source.Bind(&catalog.Table{Header: catalog.Header{Name: "t"}}, testColumns)
+	must(t, err)
+	next, err := source.Open(context.Background(), env{})
+	must(t, err)
+	all := vector.NewBatch(len(testColumns))
+	for {
+		b, err := next()
+		if b == nil {
+			return all, err
+		}
+		all.Append(b, nil)
+	}
+}
+
+func write(t testing.TB, options *Options, b *vector.Batch) (out []byte) {
+	w, err := NewWriter(options, []string{"n", "a", "b"}, []types.T{types.Int4, types.Text, types.Text}, types.DefaultFormat(), func(row []byte) error {
+		out = append(out, row...)
+		return nil
+	})
+	must(t, err)
+	must(t, w.Write(b))
+	must(t, w.Close())
+	return out
+}
+
+func sameRows(a, b *vector.Batch) bool {
+	return a.Rows == b.Rows && slices.EqualFunc(a.Columns, b.Columns, func(v, w *vector.Vector) bool {
+		for i := range v.Words {
+			if !v.Value(i, nil).Identical(w.Value(i, nil)) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+var formats = []string{
+	"format text", "format text, delimiter '|', null '', header", "format csv", "format csv, header match, null 'NULL'",
+	`format csv, quote '''', escape '\', delimiter ';'`, "format binary",
+}
+
+// The values are thick with what each format treats specially, so some of it meets each chunk's end.
+func TestRowsComeBackAcrossChunks(t *testing.T) {
+	pieces := []string{"\n", "\r\n", `\`, `\.`, `"`, "'", ",", ";", "|", "\t", `\N`, "NULL", "é", "plain text"}
+	random := rand.New(rand.NewPCG(1, 1))
+	b := &vector.Batch{Rows: 30_000, Columns: []*vector.Vector{vector.New(types.Int4), vector.New(types.Text), vector.New(types.Text)}}
+	for i := range b.Rows {
+		b.Columns[0].AppendValue(types.IntValue(int64(i)))
+		for _, v := range b.Columns[1:] {
+			var text []byte
+			for range random.IntN(8) {
+				text = append(text, pieces[random.IntN(len(pieces))]...)
+			}
+			v.AppendValue(types.Value{Bytes: text, Null: text == nil})
+		}
+	}
+	for _, format := range formats {
+		options := optionsOf(t, format)
+		if got, err := read(t, options, write(t, options, b)); err != nil || !sameRows(got, b) {
+			t.Errorf("%s: read %d rows that differ: %v", format, got.Rows, err)
+		}
+	}
+}
+
+func TestSavedFilesLoadLikeCleanOnes(t *testing.T) {
+	clean := strings.Repeat("1,a,b\n2,,\"c d\"\n", 3000)
+	options := optionsOf(t, "format csv")
+	want, err := read(t, options, []byte(clean))
+	must(t, err)
+	for name, input := range map[string]string{
+		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
+		"no last newline": strings.TrimSuffix(clean, "\n"),
+		"byte order mark": byteOrderMark + clean,
+		"end marker":      clean + "\\.\n",
+	} {
+		if got, err := read(t, options, []byte(input)); err != nil || !sameRows(got, want) {
+			t.Errorf("%s: read %d rows that differ: %v", name, got.Rows, err)
+		}
+	}
+}
+
+func TestTheFirstErrorNamesItsLine(t *testing.T) {
+	good := strings.Repeat("1,a,b\n", 99_999)
+	for bad, want := range map[string]string{
+		"x,a,b\n":    `COPY t, line 100000, column n: "x"`,
+		"1,a\n":      `COPY t, line 100000: "1,a"`,
+		"1,a,b,c\n":  `COPY t, line 100000: "1,a,b,c"`,
+		"1,\xff,b\n": `COPY t, line 100000`,
+	} {
+		_, err := read(t, optionsOf(t, "format csv"), []byte(good+bad+good+"y\n"))
+		if err == nil || pgerr.From(err).Context != want {
+			t.Errorf("%q gave %#v, want %s", bad, err, want)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for i, input := range []string{"1\ta\\\nb\t\\N\n", "h\n1||\\x4\n", "1,\"a\"\"\",\n", "n,a,b\n1,NULL,\"", `1;'a\'';b`, binarySignature + "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x03\xff"} {
+		f.Add(uint8(i), []byte(input))
+	}
+	f.Fuzz(func(t *testing.T, format uint8, input []byte) {
+		if _, err := read(t, optionsOf(t, formats[int(format)%len(formats)]), input); pgerr.Is(err, pgerr.InternalError) {
+			t.Error(err)
+		}
+	})
+}

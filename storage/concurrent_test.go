@@ -1,0 +1,237 @@
+package storage
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/lock"
+)
+
+var updates = flag.Int("updates", 20_000, "how many single-row updates the test of upkeep makes")
+
+func keyProbe(table *catalog.Table, keys ...int64) *Probe {
+	return NewProbe(ColumnKey(table, keyColumn), []*vector.Vector{{Words: keys}}, nil)
+}
+
+// accounts commits a table whose values are all zero.
+func accounts(t *testing.T, s *Store, name string, n int64) *catalog.Table {
+	txn, rows := s.Begin(), contents{}
+	table, err := createTable(txn, name, catalog.Hashed)
+	must(t, err)
+	for k := range n {
+		rows[k] = "0"
+	}
+	_, err = txn.Insert(background, table, rows.batch(slices.Sorted(maps.Keys(rows))), nil)
+	must(t, errors.Join(err, txn.Commit(background)))
+	return table
+}
+
+// add changes an account's balance, or fails with 40001 if it changed after it was read.
+func add(txn *Txn, table *catalog.Table, key int64, amount int) error {
+	snapshot := txn.Snapshot()
+	defer snapshot.Close()
+	matches, err := snapshot.Lookup(table, keyProbe(table, key))
+	if err != nil {
+		return err
+	}
+	row, err := matches.Read(catalog.RowID, valueColumn)
+	if err != nil || row.Rows != 1 {
+		return errors.Join(err, fmt.Errorf("key %d has %d rows", key, row.Rows))
+	}
+	ids := row.Columns[0].Words
+	if _, err := txn.LockRows(background, table, ids, lock.ForNoKeyUpdate, lock.Wait); err != nil {
+		return err
+	}
+	if changed, err := snapshot.Changed(table, ids); err != nil || len(changed) > 0 {
+		return errors.Join(err, ErrRestart)
+	}
+	balance, err := strconv.Atoi(row.Columns[1].Text(0))
+	if err = errors.Join(err, txn.Delete(background, table, ids)); err == nil {
+		_, err = txn.Insert(background, table, contents{key: strconv.Itoa(balance + amount)}.batch([]int64{key}), ids)
+	}
+	return err
+}
+
+// besideUpkeep runs some workers while another goroutine keeps moving the rows, and checks each snapshot.
+func besideUpkeep(t *testing.T, s *Store, check func(model) error, work func(*rand.Rand) error) {
+	var workers, mover sync.WaitGroup
+	var done atomic.Bool
+	report := func(err error) {
+		if err != nil {
+			t.Error(err)
+		}
+	}
+	mover.Go(func() {
+		for w := (workload{random: rand.New(rand.NewPCG(0, 0))}); !done.Load() && !t.Failed(); {
+			m, err := readStore(s)
+			report(errors.Join(err, check(m), w.upkeep(s)))
+		}
+	})
+	for seed := range uint64(4) {
+		workers.Go(func() { report(work(rand.New(rand.NewPCG(seed, 1)))) })
+	}
+	workers.Wait()
+	done.Store(true)
+	mover.Wait()
+}
+
+func TestTransfersBesideUpkeep(t *testing.T) {
+	const size = 50
+	disk := vfs.NewMem()
+	s := open(t, "/db", smallOptions(disk, 3))
+	table := accounts(t, s, "t", size)
+	var want [size]atomic.Int64
+	besideUpkeep(t, s, func(m model) error {
+		sum := 0
+		for _, text := range m["t"] {
+			balance, _ := strconv.Atoi(text)
+			sum += balance
+		}
+		if sum != 0 || len(m["t"]) != size {
+			return fmt.Errorf("a snapshot has %d accounts that sum to %d", len(m["t"]), sum)
+		}
+		return nil
+	}, func(random *rand.Rand) error {
+		for range 500 {
+			txn, from, to := s.Begin(), random.Int64N(size), random.Int64N(size)
+			txn.SetIsolation(Isolation(random.IntN(3)))
+			err := errors.Join(add(txn, table, from, -1), add(txn, table, to, 1))
+			if err == nil {
+				err = txn.Commit(background)
+			}
+			if txn.Rollback(); err == nil {
+				want[from].Add(-1)
+				want[to].Add(1)
+			} else if !pgerr.Is(err, pgerr.SerializationFailure) && !pgerr.Is(err, pgerr.DeadlockDetected) {
+				return err
+			}
+		}
+		return nil
+	})
+	must(t, s.Close())
+	s = open(t, "/db", smallOptions(disk, 2))
+	got, err := readStore(s)
+	must(t, errors.Join(err, s.Close()))
+	for k := range int64(size) {
+		if got["t"][k] != strconv.FormatInt(want[k].Load(), 10) {
+			t.Errorf("account %d has %s, want %d", k, got["t"][k], want[k].Load())
+		}
+	}
+}
+
+func TestRacingClaimsKeepKeysUnique(t *testing.T) {
+	s := open(t, "/db", smallOptions(vfs.NewMem(), 3))
+	table := accounts(t, s, "t", 1)
+	var inserted atomic.Int64
+	besideUpkeep(t, s, func(model) error { return nil }, func(random *rand.Rand) error { // a scan fails on a repeated key
+		for k := range int64(600) {
+			txn, fresh := s.Begin(), false
+			err := txn.ClaimKeys(background, table, []*Probe{keyProbe(table, k)}, func(existing []*Matches) (err error) {
+				if fresh = len(existing[0].Probes) == 0; fresh {
+					_, err = txn.Insert(background, table, contents{}.batch([]int64{k}), nil)
+				}
+				return err
+			})
+			if err == nil && fresh && random.IntN(4) > 0 {
+				err = txn.Commit(background)
+				inserted.Add(1)
+			}
+			if txn.Rollback(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	got, err := readStore(s)
+	must(t, errors.Join(err, s.Close()))
+	if len(got["t"]) != 1+int(inserted.Load()) {
+		t.Errorf("%d rows after %d inserts", len(got["t"]), inserted.Load())
+	}
+}
+
+// footprint returns a table's bytes, and the rows that a scan goes through, deleted ones included.
+func footprint(t *testing.T, s *Store, table *catalog.Table) (bytes int64, rows int) {
+	txn := s.Begin()
+	defer txn.Rollback()
+	snapshot := txn.Snapshot()
+	defer snapshot.Close()
+	blocks, err := snapshot.Blocks(table, distribution.AllGroups)
+	must(t, err)
+	for _, b := range blocks {
+		rows += b.Rows()
+	}
+	return snapshot.Size(table), rows
+}
+
+func TestSteadyUpdatesLevelOff(t *testing.T) {
+	const size = 1000
+	disk, random := vfs.NewMem(), rand.New(rand.NewPCG(5, 6))
+	options := smallOptions(disk, 2)
+	options.limits = limits{}
+	s := open(t, "/db", options)
+	table, mostRows := accounts(t, s, "t", size), 0
+	for i := range *updates {
+		txn := s.Begin()
+		must(t, errors.Join(add(txn, table, random.Int64N(size), 1-i%2*2), txn.Commit(background)))
+		if i%1000 == 0 {
+			must(t, s.tend(background))
+			_, rows := footprint(t, s, table)
+			mostRows = max(mostRows, rows)
+		}
+	}
+	must(t, s.Vacuum(background, table))
+	m, err := readStore(s)
+	must(t, err)
+	txn := s.Begin()
+	fresh, err := createTable(txn, "fresh", catalog.Hashed)
+	must(t, err)
+	_, err = txn.Insert(background, fresh, m["t"].batch(slices.Sorted(maps.Keys(m["t"]))), nil)
+	must(t, errors.Join(err, txn.Commit(background), s.Checkpoint(background)))
+
+	bytes, rows := footprint(t, s, table)
+	freshBytes, freshRows := footprint(t, s, fresh)
+	files, err := disk.List("/db/data")
+	must(t, errors.Join(err, s.Close()))
+	t.Logf("after %d updates: %d bytes against %d, %d rows against %d, and at most %d", *updates, bytes, freshBytes, rows, freshRows, mostRows)
+	if bytes > 2*freshBytes || rows > 2*freshRows || mostRows > size+s.limits.bulkRows || len(files) > 4 {
+		t.Errorf("the table grew: its files are %v", files)
+	}
+}
+
+func TestSequenceNeverRepeatsACommittedValue(t *testing.T) {
+	disk := vfs.NewCrashableMem()
+	s := open(t, "/db", smallOptions(disk, 1))
+	def := &catalog.Sequence{Header: catalog.Header{OID: s.NewOID(), Name: "s"}, Start: 1, Increment: 1, Min: 1, Max: 1000}
+	txn := s.Begin()
+	must(t, errors.Join(txn.Put(background, def), txn.Commit(background)))
+	next := func(s *Store, n int) int64 {
+		txn, values := s.Begin(), make([]int64, n)
+		must(t, errors.Join(txn.NextValues(def, values), txn.Commit(background)))
+		return values[n-1]
+	}
+	next(s, 100)
+	crashed := open(t, "/db", smallOptions(disk.CrashClone(vfs.CrashCloneCfg{}), 1))
+	if got := next(crashed, 1); got <= 100 || got > 101+sequenceLead {
+		t.Errorf("after a crash, 100 was followed by %d", got)
+	}
+	must(t, errors.Join(crashed.Close(), s.Close()))
+	s = open(t, "/db", smallOptions(disk, 1))
+	if got := next(s, 1); got != 101 {
+		t.Errorf("after a clean stop, 100 was followed by %d", got)
+	}
+	must(t, s.Close())
+}
