@@ -50,6 +50,8 @@ func (w *worker) build(n plan.Node) (operator, layout) {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return w.newScan(n)
+	case *plan.IndexScan:
+		return w.newIndexScan(n)
 	case *plan.SourceScan:
 		return w.newSourceScan(n)
 	case *plan.Values:

@@ -14,6 +14,11 @@ const (
 	cachedRows = 200_000
 	// costPair is for testing one pair in a join without keys.
 	costPair = 2
+	// costLookup is for one key of an index, and costFetch for each row that it finds.
+	costLookup = 1000
+	costFetch  = 60
+	// costGang is for the goroutines and queues of a slice, however few its rows.
+	costGang = 20_000
 	// broadcastFactor weighs a broadcast row against a redistributed one. It does not
 	// grow with the segments, which share one table, but one goroutine indexes it.
 	broadcastFactor = 3

@@ -90,9 +90,7 @@ func (p *planner) moveCost(m move, s side) float64 {
 	case m == broadcast:
 		return broadcastFactor * cost
 	}
-	// A Redistribute needs goroutines and queues of its own, however few its rows.
-	const setup = 20_000
-	return setup + cost
+	return costGang + cost
 }
 
 func alikeKeys(keys []placedKey) (positions []int) {

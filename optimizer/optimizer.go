@@ -48,6 +48,7 @@ const (
 type Options struct {
 	Segments int
 	Stats    func(*catalog.Table) storage.TableStats
+	Indexes  func(*catalog.Table) []*catalog.Index
 	Env      function.Env
 	Motion   MotionChoice
 	// Without is for tests; no setting or flag reaches it.

@@ -18,8 +18,17 @@ func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 		p.stats[id] = p.storedStats(stats, n.Stored[i], p.columns.Type(id), source)
 	}
 	scan := &plan.Scan{Header: leafHeader(n.Columns, distribution.Scattered, stats.Rows), From: n, Conditions: p.cheapestFirst(conditions)}
+	placeScan(scan)
+	if lookup := p.cheapestIndexScan(scan, stats.Rows); lookup != nil {
+		p.restrict(lookup.Conditions)
+		return p.filter(lookup, remaining(lookup, conditions))
+	}
 	scan.Rows = max(scan.Rows*p.restrict(conditions), 1)
+	return scan
+}
 
+func placeScan(scan *plan.Scan) {
+	n := scan.From
 	switch policy := n.Table.Policy; policy.Kind {
 	case catalog.Replicated:
 		scan.Locus.Kind = distribution.Replicated
@@ -34,12 +43,11 @@ func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 			break
 		}
 		scan.Locus = distribution.HashedOn(keys)
-		if scan.Key = fixedValues(keys, conditions); scan.Key != nil {
+		if scan.Key = fixedValues(keys, scan.Conditions); scan.Key != nil {
 			scan.Locus = distribution.Locus{Kind: distribution.Single, OnSegment: true}
 		}
 	case catalog.Random:
 	}
-	return scan
 }
 
 // fixedValues returns the value that the conditions give each key column, in a
