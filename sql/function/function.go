@@ -26,7 +26,10 @@ type Function struct {
 
 // Example is what follows SELECT, and PostgreSQL's text for the result, with
 // "; " between rows. It feeds both the reference and the tests.
-type Example struct{ SQL, Want string }
+type Example struct {
+	Setup     string // a statement to run first, if any
+	SQL, Want string
+}
 
 // Volatility says what a function's result depends on besides its arguments.
 type Volatility uint8
@@ -91,6 +94,11 @@ type Call struct {
 // Env is the session as functions see it. All segments call it at once.
 type Env interface {
 	Format() *types.Format
+}
+
+// TypeEnv is an Env that can find a type by the way SQL spells it.
+type TypeEnv interface {
+	ParseType(name string) (types.T, error)
 }
 
 // Comparison marks the operators that follow from a type's key. The binder

@@ -40,6 +40,9 @@ func ResolveAmong(among []*Overload, name string, args []types.T, argNames []str
 	if len(best) == 1 {
 		return best[0].resolve(args)
 	}
+	if len(among) == 0 && isMissing(name) {
+		return Resolved{}, pgerr.Unsupported("function %s", name)
+	}
 	spelled := make([]string, len(args))
 	for i, t := range args {
 		if spelled[i] = t.Plain().String(); i < len(argNames) && argNames[i] != "" {
@@ -69,6 +72,9 @@ func ResolveOperator(symbol string, args ...types.T) (Resolved, error) {
 	best := choose(candidates, args)
 	if len(best) == 1 {
 		return best[0].resolve(args)
+	}
+	if len(candidates) == 0 && isMissing(symbol) {
+		return Resolved{}, pgerr.Unsupported("operator %s", symbol)
 	}
 	spelled := symbol + " " + args[len(args)-1].Plain().String()
 	hint := "No operator matches the given name and argument type. You might need to add an explicit type cast."

@@ -8,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/types/decimal"
+	"github.com/gpgo/gpgo/sql/types/jsondoc"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -118,6 +119,8 @@ func reader[T any](next *int) (read func(*Row, int) T, arg int) {
 		f = (*Row).Interval
 	case datetime.ZonedTime:
 		f = func(r *Row, k int) datetime.ZonedTime { return datetime.DecodeZonedTime(r.Bytes(k)) }
+	case jsondoc.Doc:
+		f = func(r *Row, k int) jsondoc.Doc { return jsondoc.Of(r.Bytes(k)) }
 	case types.Array:
 		f = (*Row).Array
 	case types.Value:
@@ -151,6 +154,8 @@ func writerOf[T any]() func(*Row, T) {
 		f = func(r *Row, v datetime.Interval) { r.setAppended(v.Append(r.out.Heap())) }
 	case datetime.ZonedTime:
 		f = func(r *Row, t datetime.ZonedTime) { r.setAppended(t.Append(r.out.Heap())) }
+	case jsondoc.Doc:
+		f = (*Row).setDoc
 	case types.Array:
 		f = func(r *Row, a types.Array) { r.setAppended(types.AppendArray(r.out.Heap(), r.Result.Elem, a)) }
 	case types.Value:
@@ -176,6 +181,18 @@ func (r *Row) setAppended(grown Buf) {
 		panic(pgerr.New(pgerr.OutOfMemory, "out of memory").Detail("The results of one function for one batch of rows exceed 1 GB."))
 	}
 	r.out.SetAppended(r.i, grown)
+}
+
+// setDoc makes a missing document NULL, and one of type jsonb canonical.
+func (r *Row) setDoc(d jsondoc.Doc) {
+	switch {
+	case d == "":
+		r.out.SetNull(r.i)
+	case r.Result.Is(types.JSONB):
+		r.setAppended(d.AppendCanonical(r.out.Heap()))
+	default:
+		r.setAppended(append(r.out.Heap(), d...))
+	}
 }
 
 func (r *Row) setValue(v types.Value) {

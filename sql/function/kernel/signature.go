@@ -6,8 +6,8 @@
 // The signature gives the SQL types, with optional names and defaults, as in
 // "days int4 = 0". The Go types say how values are passed: int64, float64, bool,
 // string, []byte, decimal.Number, datetime.Interval, datetime.ZonedTime,
-// types.Array or types.Value. Strings and bytes alias a vector, and last only for
-// the call. An implementation fails by panicking with a *pgerr.Error.
+// jsondoc.Doc, types.Array or types.Value. Strings and bytes alias a vector, and
+// last only for the call. An implementation fails by panicking with a *pgerr.Error.
 //
 // This package is part of the engine's inside and has no stable API.
 package kernel

@@ -1,0 +1,203 @@
+package builtin
+
+import (
+	"bytes"
+	"crypto/md5"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/hex"
+	"hash"
+	"hash/crc32"
+	"math/bits"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
+)
+
+func init() {
+	digest := func(name, start string, create func() hash.Hash) function.Function {
+		return fn(name, "The "+strings.ToUpper(name)+" hash.", "substr("+name+"('abc'), 1, 4)", `\x`+start,
+			kernel.F2("bytea -> bytea", func(dst buf, data []byte) buf {
+				h := create()
+				h.Write(data)
+				return h.Sum(dst)
+			}, infallible))
+	}
+	register("Bytes and encodings",
+		fn("md5", "The MD5 hash, in hexadecimal.", "md5('abc')", "900150983cd24fb0d6963f7d28e17f72", forTypes("text bytea", "T -> text", func(signature string) overload {
+			return kernel.F2(signature, func(dst buf, data []byte) buf {
+				sum := md5.Sum(data)
+				return hex.AppendEncode(dst, sum[:])
+			}, infallible)
+		})...),
+		digest("sha224", "23097d22", sha256.New224), digest("sha256", "ba7816bf", sha256.New),
+		digest("sha384", "cb00753f", sha512.New384), digest("sha512", "ddaf35a1", sha512.New),
+		fn("crc32", "The CRC-32 checksum.", "crc32('abc')", "891568578", checksum(crc32.IEEE)),
+		fn("crc32c", "The CRC-32C checksum.", "crc32c('abc')", "910901175", checksum(crc32.Castagnoli)),
+		fn("encode", "Bytes as text: base64, escape or hex.", "encode('123', 'base64')", "MTIz", kernel.F3("bytea, text -> text", encodeBytes)),
+		fn("decode", "The inverse of encode.", "decode('MTIz', 'base64')", `\x313233`, kernel.F3("text, text -> bytea", decodeBytes)),
+		fn("convert_to", "Text as bytes in an encoding.", "convert_to('é', 'LATIN1')", `\xe9`, kernel.F2("text, name -> bytea", encodeText)),
+		fn("convert_from", "Bytes in an encoding as text.", `convert_from('\x41', 'UTF8')`, "A", kernel.F2("bytea, name -> text", decodeText)),
+		fn("convert", "Converts bytes from one encoding to another.", `convert('\xe9', 'LATIN1', 'UTF8')`, `\xc3a9`,
+			kernel.F3("bytea, name, name -> bytea", func(data []byte, from, to string) []byte { return encodeText(decodeText(data, from), to) })),
+		fn("get_byte", "A byte, counting from 0.", `get_byte('\x1234', 1)`, "52",
+			kernel.F2("bytea, int4 -> int4", func(data []byte, i int64) int { return int(data[indexIn(i, len(data))]) })),
+		fn("set_byte", "Changes a byte.", `set_byte('\x1234', 1, 64)`, `\x1240`, kernel.F3("bytea, int4, int4 -> bytea", func(data []byte, i, b int64) []byte {
+			data = slices.Clone(data)
+			data[indexIn(i, len(data))] = byte(b)
+			return data
+		})),
+		fn("get_bit", "A bit, counting from the lowest of the first byte.", `get_bit('\x1234'::bytea, 4)`, "1",
+			kernel.F2("bytea, int8 -> int4", func(data []byte, i int64) int { return int(data[indexIn(i, 8*len(data))/8] >> (i % 8) & 1) })),
+		fn("set_bit", "Changes a bit.", `set_bit('\x1234'::bytea, 0, 1)`, `\x1334`, kernel.F3("bytea, int8, int4 -> bytea", func(data []byte, i, bit int64) []byte {
+			if data = slices.Clone(data); bit&^1 != 0 {
+				panic(invalidParameter("new bit must be 0 or 1"))
+			}
+			b := &data[indexIn(i, 8*len(data))/8]
+			*b = *b&^(1<<(i%8)) | byte(bit)<<(i%8)
+			return data
+		})),
+		fn("bit_count", "The number of bits that are set.", `bit_count('\x1234'::bytea)`, "5", kernel.F1("bytea -> int8", func(data []byte) (count int) {
+			for _, b := range data {
+				count += bits.OnesCount8(b)
+			}
+			return count
+		}, infallible)),
+	)
+	register("UUIDs",
+		fn("gen_random_uuid uuidv4", "A random UUID.", "uuid_extract_version(gen_random_uuid())", "4",
+			kernel.F1("-> uuid", func(*row) []byte { return newUUID(4, nil) }, volatile, infallible)),
+		fn("uuidv7", "A UUID that sorts by the time of its making, which an interval can shift.", "uuidv7() < uuidv7('1 hour')", "t",
+			kernel.F2("shift interval = 0 -> uuid", timeUUID, volatile)),
+		fn("uuid_extract_version", "The version of a UUID.", "uuid_extract_version(uuidv7())", "7",
+			kernel.F1("uuid -> int2", func(id []byte) kernel.Maybe[int] { return kernel.If(int(id[6]>>4), id[8]>>6 == 2) }, infallible)),
+		fn("uuid_extract_timestamp", "The time in a UUID of version 1 or 7.", "uuid_extract_timestamp('017f22e2-79b0-7cc3-98c4-dc0c0c07398f')", "2022-02-22 19:22:22+00",
+			kernel.F1("uuid -> timestamptz", uuidTime, infallible)),
+	)
+}
+
+func checksum(polynomial uint32) overload {
+	return kernel.F1("bytea -> int8", func(data []byte) int64 { return int64(crc32.Checksum(data, crc32.MakeTable(polynomial))) }, infallible)
+}
+
+func indexIn(i int64, length int) int64 {
+	if i < 0 || int(i) >= length {
+		panic(pgerr.New(pgerr.ArraySubscriptError, "index %d out of valid range, 0..%d", i, length-1))
+	}
+	return i
+}
+
+func encodeBytes(dst buf, data []byte, format string) buf {
+	switch strings.ToLower(format) {
+	case "hex":
+		return hex.AppendEncode(dst, data)
+	case "escape":
+		return types.AppendEscapes(dst, data, func(b byte) bool { return b == 0 || b >= utf8.RuneSelf })
+	case "base64":
+		const lineBytes = 57
+		for line := range slices.Chunk(data, lineBytes) {
+			if dst = base64.StdEncoding.AppendEncode(dst, line); len(line) == lineBytes {
+				dst = append(dst, '\n')
+			}
+		}
+		return dst
+	}
+	panic(invalidParameter(`unrecognized encoding: "%s"`, format))
+}
+
+func decodeBytes(dst buf, text []byte, format string) buf {
+	switch strings.ToLower(format) {
+	case "hex":
+		return must(types.DecodeHex(dst, text))
+	case "escape":
+		return must(types.DecodeEscapes(dst, text))
+	case "base64":
+		dst, err := base64.StdEncoding.AppendDecode(dst, bytes.Join(bytes.Fields(text), nil))
+		if err != nil {
+			panic(invalidParameter("invalid base64 sequence: %v", err))
+		}
+		return dst
+	}
+	panic(invalidParameter(`unrecognized encoding: "%s"`, format))
+}
+
+// charmaps has nil for the encodings that need no conversion.
+var charmaps = map[string]*charmap.Charmap{
+	"utf8": nil, "unicode": nil, "sqlascii": nil, "latin1": charmap.ISO8859_1, "iso88591": charmap.ISO8859_1, "latin2": charmap.ISO8859_2,
+	"latin9": charmap.ISO8859_15, "win1250": charmap.Windows1250, "win1251": charmap.Windows1251, "win1252": charmap.Windows1252, "koi8r": charmap.KOI8R,
+}
+
+func findCharmap(name string) *charmap.Charmap {
+	m, ok := charmaps[strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name))]
+	if !ok {
+		panic(pgerr.Unsupported(`encoding "%s"`, name))
+	}
+	return m
+}
+
+func encodeText(text []byte, encoding string) []byte {
+	m := findCharmap(encoding)
+	if m == nil {
+		return text
+	}
+	encoded, err := m.NewEncoder().Bytes(text)
+	if err != nil {
+		panic(pgerr.New(pgerr.UntranslatableCharacter, `a character has no equivalent in encoding "%s"`, encoding))
+	}
+	return encoded
+}
+
+func decodeText(data []byte, encoding string) []byte {
+	if m := findCharmap(encoding); m != nil {
+		data = must(m.NewDecoder().Bytes(data))
+	}
+	return must(data, types.CheckUTF8(data))
+}
+
+// newUUID returns a UUID that is random after its prefix.
+func newUUID(version byte, prefix []byte) []byte {
+	id := make([]byte, 16)
+	rand.Read(id[copy(id, prefix):])
+	id[6], id[8] = version<<4|id[6]&0x0f, 0x80|id[8]&0x3f
+	return id
+}
+
+// lastUUIDTick keeps the UUIDs of version 7 rising when the clock does not. A
+// tick is a 4,096th of a millisecond.
+var lastUUIDTick atomic.Int64
+
+func timeUUID(r *row, shift interval) []byte {
+	now := time.Now()
+	tick := now.UnixMilli()<<12 | int64(now.Nanosecond())%1e6<<12/1e6
+	for {
+		last := lastUUIDTick.Load()
+		if tick = max(tick, last+1); lastUUIDTick.CompareAndSwap(last, tick) {
+			break
+		}
+	}
+	ts := datetime.FromTime(now)
+	millis := tick>>12 + (shift.AddTo(ts, r.Format().TimeZone)-ts)/1000
+	return newUUID(7, binary.BigEndian.AppendUint64(nil, uint64(millis<<16|tick&0xfff)))
+}
+
+func uuidTime(id []byte) kernel.Maybe[int64] {
+	head, version := binary.BigEndian.Uint64(id), id[6]>>4
+	ts := int64(head>>16)*1000 - datetime.UnixEpoch*datetime.Second
+	if version == 1 { // tenths of a microsecond since the Gregorian calendar began, low part first
+		ts = int64(head&0xfff<<48|head>>16&0xffff<<32|head>>32)/10 + datetime.DateOf(1582, 10, 15)*datetime.Day
+	}
+	return kernel.If(ts, id[8]>>6 == 2 && (version == 1 || version == 7))
+}

@@ -1,0 +1,146 @@
+package builtin
+
+import (
+	"math"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// These aggregates keep all of their rows.
+func init() {
+	const byX = " WITHIN GROUP (ORDER BY x)" + oneToFour
+	register("Aggregates",
+		fn("string_agg", "Joins the values, with a delimiter before each but the first.", "string_agg(x::text, ',' ORDER BY x DESC)"+oneToFour, "4,3,2,1",
+			stringAggregate.Overload("text, text -> text", calledOnNull), stringAggregate.Overload("bytea, bytea -> bytea", calledOnNull)),
+		fn("array_agg", "The values as an array, which has one more dimension if they are arrays.", "array_agg(x ORDER BY x)"+oneToFour, "{1,2,3,4}",
+			arrayAggregate.Overload("anynonarray -> anyarray", calledOnNull), arrayAggregate.Overload("anyarray -> anyarray", calledOnNull)),
+		fn("mode", "The most frequent value, or the first of several.", "mode()"+byX, "1", orderedSet("anyelement -> anyelement", mode)),
+		fn("percentile_disc", "The first value at or past a fraction of the rows, or one for each fraction.", "percentile_disc(0.5)"+byX, "2",
+			percentile("float8, anyelement -> anyelement", discrete), percentile("float8[], anyelement -> anyarray", discrete)),
+		fn("percentile_cont", "The value at a fraction of the rows, interpolated, or one for each fraction.", "percentile_cont(0.5)"+byX, "2.5",
+			percentile("float8, float8 -> float8", continuous), percentile("float8[], float8 -> float8[]", continuous),
+			percentile("float8, interval -> interval", continuous), percentile("float8[], interval -> interval[]", continuous)),
+	)
+}
+
+var stringAggregate = kernel.Fold[kept]{
+	Add: func(k *kept, r *row) {
+		if r.IsNull(0) {
+			return
+		}
+		if k.seen {
+			k.Bytes = append(k.Bytes, r.Value(1).Bytes...)
+		}
+		k.Bytes, k.seen = append(k.Bytes, r.Bytes(0)...), true
+		kernel.CheckSize(int64(len(k.Bytes)))
+	},
+	Final: (*kept).result, Size: (*kept).size, OrderMatters: true,
+}
+
+// members is values in the encoding of an array's.
+type members struct {
+	encoded []byte
+	count   int
+}
+
+var arrayAggregate = kernel.Fold[members]{
+	Add: func(m *members, r *row) {
+		m.encoded, m.count = types.AppendMember(m.encoded, r.Args[0].Def, r.Value(0)), m.count+1
+		kernel.CheckSize(int64(len(m.encoded)))
+	},
+	Final: func(m *members, c *function.Call) value {
+		if m.count == 0 {
+			return types.Null
+		}
+		list := append(types.AppendDims(nil, types.Dim{Len: m.count, Lower: 1}), m.encoded...)
+		if t := c.Args[0]; t.IsArray() {
+			list = types.AppendArray(nil, t.Elem, stack(types.DecodeArray(list, t.Def).Elems, t.Elem))
+		}
+		return value{Bytes: list}
+	},
+	Size: func(m *members) int { return cap(m.encoded) }, OrderMatters: true,
+}
+
+// sorted is the rows of an ordered-set aggregate, and its first argument.
+type sorted struct {
+	values vector.Vector
+	direct kept
+}
+
+func orderedSet(signature string, final func(*sorted, *function.Call) value) overload {
+	return kernel.Fold[sorted]{
+		Add: func(s *sorted, r *row) {
+			last := len(r.Args) - 1
+			if !s.direct.seen {
+				s.direct.set(r.Value(0))
+				s.values.Kind = vector.KindOf(r.Args[last])
+			}
+			s.values.AppendValue(r.Value(last))
+		},
+		Final: func(s *sorted, c *function.Call) value {
+			if !s.direct.seen {
+				return types.Null
+			}
+			return final(s, c)
+		},
+		Size: func(s *sorted) int { return int(s.values.Size()) }, OrderMatters: true, WithinGroup: true,
+	}.Overload(signature)
+}
+
+func mode(s *sorted, c *function.Call) (best value) {
+	longest, start := 0, 0
+	for i := range s.values.Len() {
+		if c.Result.Compare(s.values.Value(start, nil), s.values.Value(i, nil)) != 0 {
+			start = i
+		}
+		if i+1-start > longest {
+			longest, best = i+1-start, s.values.Value(start, nil)
+		}
+	}
+	return best
+}
+
+func percentile(signature string, pick func(values *vector.Vector, fraction float64) value) overload {
+	return orderedSet(signature, func(s *sorted, c *function.Call) value {
+		at := func(fraction value) value {
+			if fraction.Null {
+				return types.Null
+			}
+			if f := fraction.Float(); f < 0 || f > 1 || math.IsNaN(f) {
+				panic(pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", f))
+			}
+			return pick(&s.values, fraction.Float())
+		}
+		if !c.Args[0].IsArray() {
+			return at(s.direct.value)
+		}
+		results := types.DecodeArray(s.direct.Bytes, types.Float8.Def)
+		for i, fraction := range results.Elems {
+			results.Elems[i] = at(fraction)
+		}
+		return value{Bytes: types.AppendArray(nil, c.Result.Elem, results)}
+	})
+}
+
+func discrete(values *vector.Vector, fraction float64) value {
+	return values.Value(max(int(math.Ceil(fraction*float64(values.Len()))), 1)-1, nil)
+}
+
+func continuous(values *vector.Vector, fraction float64) value {
+	whole, part := math.Modf(fraction * float64(values.Len()-1))
+	i := int(whole)
+	switch {
+	case part == 0:
+		return values.Value(i, nil)
+	case values.Kind == vector.Word:
+		low, high := values.Floats()[i], values.Floats()[i+1]
+		return types.FloatValue(low + float64(part*(high-low)))
+	}
+	low, high := datetime.DecodeInterval(values.Bytes(i)), datetime.DecodeInterval(values.Bytes(i+1))
+	return value{Bytes: multiplyInterval(high.Add(low.Neg()), part).Add(low).Append(nil)}
+}

@@ -1,0 +1,135 @@
+package builtin
+
+import (
+	"math"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/decimal"
+)
+
+func init() {
+	regression := func(name, description, want string, compute func(m *moments) (float64, bool)) function.Function {
+		return fn(name, description, name+"(2 * x + 1, x)"+oneToFour, want, floatStatistic(compute).Overload("float8, float8 -> float8"))
+	}
+	register("Aggregates",
+		fn("var_samp variance", "The variance of a sample.", "var_samp(x)"+oneToFour, "1.6666666666666667", spread(1, false)...),
+		fn("var_pop", "The variance of a population.", "var_pop(x)"+oneToFour, "1.2500000000000000", spread(0, false)...),
+		fn("stddev_samp stddev", "The standard deviation of a sample.", "stddev_samp(x)"+oneToFour, "1.2909944487358056", spread(1, true)...),
+		fn("stddev_pop", "The standard deviation of a population.", "stddev_pop(x)"+oneToFour, "1.1180339887498948", spread(0, true)...),
+		fn("regr_count", "The number of rows where neither is NULL.", "regr_count(x, x)"+oneToFour, "4", exactCount("float8, float8 -> int8")),
+		regression("covar_samp", "The covariance of a sample.", "3.3333333333333335", func(m *moments) (float64, bool) { return m.xy / (m.n - 1), m.n > 1 }),
+		regression("covar_pop", "The covariance of a population.", "2.5", func(m *moments) (float64, bool) { return m.xy / m.n, true }),
+		regression("corr", "The correlation coefficient.", "1", func(m *moments) (float64, bool) { return m.xy / math.Sqrt(m.xx*m.yy), m.xx != 0 && m.yy != 0 }),
+		regression("regr_avgx", "The mean of x, the second argument.", "2.5", func(m *moments) (float64, bool) { return m.x / m.n, true }),
+		regression("regr_avgy", "The mean of y, the first argument.", "6", func(m *moments) (float64, bool) { return m.y / m.n, true }),
+		regression("regr_sxx", "The sum of squared deviations of x.", "5", func(m *moments) (float64, bool) { return m.xx, true }),
+		regression("regr_syy", "The sum of squared deviations of y.", "20", func(m *moments) (float64, bool) { return m.yy, true }),
+		regression("regr_sxy", "The sum of products of deviations.", "10", func(m *moments) (float64, bool) { return m.xy, true }),
+		regression("regr_slope", "The slope of the least-squares line.", "2", func(m *moments) (float64, bool) { return m.xy / m.xx, m.xx != 0 }),
+		regression("regr_intercept", "Where the least-squares line meets the y axis.", "1", func(m *moments) (float64, bool) {
+			return (m.y - m.x*m.xy/m.xx) / m.n, m.xx != 0
+		}),
+		regression("regr_r2", "The square of the correlation coefficient.", "1", func(m *moments) (float64, bool) {
+			if m.yy == 0 {
+				return 1, m.xx != 0
+			}
+			return m.xy * m.xy / (m.xx * m.yy), m.xx != 0
+		}),
+	)
+}
+
+// spread is the variance, or its root, with some degrees of freedom lost.
+func spread(lost int64, root bool) []overload {
+	approximate := floatStatistic(func(m *moments) (float64, bool) {
+		variance := m.xx / (m.n - float64(lost))
+		if root {
+			variance = math.Sqrt(variance)
+		}
+		return variance, m.n > float64(lost)
+	})
+	exact := exactSpread(lost, root)
+	return append(
+		forTypes(floats, "T -> float8", func(signature string) overload { return approximate.Overload(signature) }),
+		forTypes(integers+" numeric", "T -> numeric", func(signature string) overload { return exact.Overload(signature) })...)
+}
+
+// moments are a count, sums, and sums of products of deviations from the mean,
+// updated by Youngs and Cramer's method, which does not cancel as sums of squares do.
+type moments struct{ n, x, y, xx, yy, xy float64 }
+
+func (m *moments) add(y, x float64) {
+	before := m.n
+	m.n, m.x, m.y = m.n+1, addFloat(m.x, x), addFloat(m.y, y)
+	dx, dy, scale := float64(x*m.n)-m.x, float64(y*m.n)-m.y, 1/(m.n*max(before, 1))
+	m.xx, m.yy, m.xy = m.xx+float64(dx*dx*scale), m.yy+float64(dy*dy*scale), m.xy+float64(dx*dy*scale)
+	checkFloat(m.xx+m.yy, false, true)
+}
+
+func (m *moments) merge(o moments) {
+	if m.n == 0 {
+		*m = o
+	} else if o.n > 0 {
+		dx, dy, weight, n := m.x/m.n-o.x/o.n, m.y/m.n-o.y/o.n, m.n*o.n, m.n+o.n
+		*m = moments{n, m.x + o.x, m.y + o.y, m.xx + o.xx + weight*dx*dx/n, m.yy + o.yy + weight*dy*dy/n, m.xy + o.xy + weight*dx*dy/n}
+	}
+}
+
+func floatStatistic(compute func(*moments) (float64, bool)) kernel.Fold[moments] {
+	return kernel.Fold[moments]{
+		Add:   func(m *moments, r *row) { m.add(r.Float(0), r.Float(len(r.Args)-1)) },
+		Save:  savePlain[moments],
+		Merge: func(m *moments, saved []byte, _ *function.Call) { m.merge(loadPlain[moments](saved)) },
+		Final: func(m *moments, _ *function.Call) value {
+			if result, defined := compute(m); defined && m.n > 0 {
+				return types.FloatValue(result)
+			}
+			return types.Null
+		},
+	}
+}
+
+// powerSums are the sums of the values to the powers 0, 1 and 2.
+type powerSums [3]number
+
+func exactSpread(lost int64, root bool) kernel.Fold[powerSums] {
+	one := decimal.New(1, 0)
+	return kernel.Fold[powerSums]{
+		Add: func(s *powerSums, r *row) {
+			x := decimal.New(r.Int(0), 0)
+			if r.Args[0].Rep == types.RepDecimal {
+				x = r.Number(0)
+			}
+			*s = powerSums{s[0].Add(one), s[1].Add(x), s[2].Add(x.Mul(x))}
+		},
+		Save: func(dst []byte, s *powerSums) []byte {
+			var scratch [32]byte
+			for _, sum := range s {
+				dst = types.AppendMember(dst, types.Numeric.Def, value{Bytes: sum.Append(scratch[:0])})
+			}
+			return dst
+		},
+		Merge: func(s *powerSums, saved []byte, _ *function.Call) {
+			for i := range s {
+				var sum value
+				sum, saved = types.NextMember(saved, types.Numeric.Def)
+				s[i] = s[i].Add(decimal.Decode(sum.Bytes))
+			}
+		},
+		Final: func(s *powerSums, _ *function.Call) value {
+			freedom := s[0].Sub(decimal.New(lost, 0))
+			if freedom.Sign() <= 0 {
+				return types.Null
+			}
+			result := s[0].Mul(s[2]).Sub(s[1].Mul(s[1]))
+			if result.Sign() <= 0 {
+				return types.NumericValue(number{})
+			}
+			if result = result.Div(s[0].Mul(freedom)); root && result.IsFinite() {
+				result = result.SqrtTo(result.Scale())
+			}
+			return types.NumericValue(result)
+		},
+	}
+}

@@ -1,0 +1,144 @@
+// Package pattern runs PostgreSQL's regular expressions on Go's engine, which
+// takes linear time and so has no back references and no lookaround. Those are
+// refused with 0A000.
+//
+// This package is part of the engine's inside and has no stable API.
+package pattern
+
+import (
+	"errors"
+	"iter"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// Regexp is a compiled expression. It belongs to one goroutine.
+type Regexp struct {
+	// Global is flag g.
+	Global bool
+
+	source  string
+	longest bool
+	first   *regexp.Regexp
+	// later matches one character and then the expression, so that a search from
+	// the middle of a text sees what precedes it.
+	later *regexp.Regexp
+}
+
+// Compile reads an advanced regular expression with PostgreSQL's flags.
+func Compile(expression, flags string) (_ *Regexp, err error) {
+	defer pgerr.Catch(&err)
+	t := translator{in: expression}
+	if bad, ok := t.setFlags(flags); !ok {
+		return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid regular expression option: "%c"`, bad)
+	}
+	re := &Regexp{Global: t.global, source: t.translate()}
+	// Without a choice to make, the first match is also the longest, and quicker to find.
+	re.longest = t.greed != lazy && (t.hasChoice || t.hasLazy)
+	if re.first, err = re.compile(re.source); err == nil {
+		return re, nil
+	}
+	if e, ok := errors.AsType[*syntax.Error](err); ok {
+		return nil, invalid(e.Code.String())
+	}
+	return nil, err
+}
+
+func (re *Regexp) compile(source string) (*regexp.Regexp, error) {
+	compiled, err := regexp.Compile(source)
+	if err == nil && re.longest {
+		compiled.Longest()
+	}
+	return compiled, err
+}
+
+func invalid(problem string) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidRegularExpression, "invalid regular expression: %s", problem)
+}
+
+// Groups returns the number of capturing groups.
+func (re *Regexp) Groups() int { return re.first.NumSubexp() }
+
+// Matches reports whether the expression matches anywhere in text.
+func (re *Regexp) Matches(text string) bool { return re.first.MatchString(text) }
+
+// Match is the start and end of a match and then of each group, or -1 for one that took no part.
+type Match []int
+
+// All yields the matches that start at or after a byte offset. As in PostgreSQL,
+// an empty one may directly follow another.
+func (re *Regexp) All(text string, from int) iter.Seq[Match] {
+	return func(yield func(Match) bool) {
+		for from <= len(text) {
+			m := re.find(text, from)
+			if m == nil || !yield(m) {
+				return
+			}
+			if from = m[1]; m[0] == m[1] {
+				_, size := utf8.DecodeRuneInString(text[from:])
+				from += max(size, 1)
+			}
+		}
+	}
+}
+
+func (re *Regexp) find(text string, from int) Match {
+	if from == 0 {
+		return re.first.FindStringSubmatchIndex(text)
+	}
+	if re.later == nil {
+		var err error
+		if re.later, err = re.compile(`(?s:.)(` + re.source + `)`); err != nil {
+			panic(invalid("regular expression is too complex"))
+		}
+	}
+	_, size := utf8.DecodeLastRuneInString(text[:from])
+	m := re.later.FindStringSubmatchIndex(text[from-size:])
+	if m == nil {
+		return nil
+	}
+	for i, offset := range m {
+		if offset >= 0 {
+			m[i] += from - size
+		}
+	}
+	return m[2:]
+}
+
+// FromSimilar rewrites a pattern of SIMILAR TO as a regular expression. What
+// stands between two escaped double quotes becomes its only group.
+func FromSimilar(similar, escape string) (string, error) {
+	var out strings.Builder
+	out.WriteString("^(?:")
+	escaped, quotes, brackets := false, 0, 0
+	for i, r := range similar {
+		c := string(r)
+		switch {
+		case escaped && c == `"` && brackets == 0:
+			if quotes++; quotes > 2 {
+				return "", pgerr.New(pgerr.InvalidUseOfEscapeCharacter, "SQL regular expression may not contain more than two escape-double-quote separators")
+			}
+			c = []string{"){1,1}?(", "){1,1}(?:"}[quotes-1]
+		case escaped:
+			c = `\` + c
+		case c == escape:
+			escaped = true
+			continue
+		case c == "[":
+			brackets++
+		case c == "]" && brackets > 0 && !strings.HasSuffix(similar[:i], "[") && !strings.HasSuffix(similar[:i], "[^"):
+			brackets--
+		case c == `\` || brackets == 0 && strings.Contains(".^$", c):
+			c = `\` + c
+		case brackets == 0 && strings.Contains("%_(", c):
+			c = map[string]string{"%": ".*", "_": ".", "(": "(?:"}[c]
+		}
+		out.WriteString(c)
+		escaped = false
+	}
+	return out.String() + ")$", nil
+}

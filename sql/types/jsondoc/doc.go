@@ -1,0 +1,272 @@
+// Package jsondoc reads and builds JSON text in place, with no tree in between.
+//
+// Type json holds its text as given. Type jsonb holds the canonical text that
+// PostgreSQL prints, which is part of the data format. So one set of accessors
+// serves both. A string that text cannot hold panics with a *pgerr.Error.
+//
+// This package is part of the engine's inside and has no stable API.
+package jsondoc
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// Doc is valid JSON with no space around it. The empty Doc stands for a missing one.
+type Doc string
+
+// Kind is a type of JSON value.
+type Kind uint8
+
+// The kinds, in the order in which jsonb sorts them.
+const (
+	Missing Kind = iota
+	Null
+	String
+	Number
+	Boolean
+	Array
+	Object
+)
+
+func (k Kind) String() string {
+	return [...]string{"", "null", "string", "number", "boolean", "array", "object"}[k]
+}
+
+// MaxDepth is how deeply arrays and objects may nest.
+const MaxDepth = 1000
+
+const blanks = " \t\r\n"
+
+// Of returns valid JSON as a Doc that aliases it.
+func Of(text []byte) Doc {
+	return Doc(strings.Trim(unsafe.String(unsafe.SliceData(text), len(text)), blanks))
+}
+
+// Check refuses text that is not JSON.
+func Check(text []byte) error {
+	if len(text) > MaxDepth {
+		if _, depth := measure(string(Of(text))); depth > MaxDepth {
+			return tooDeep()
+		}
+	}
+	if json.Valid(text) {
+		return nil
+	}
+	return invalid("The input is not valid: %v.", json.Unmarshal(text, new(json.RawMessage)))
+}
+
+func tooDeep() *pgerr.Error {
+	return pgerr.New(pgerr.StatementTooComplex, "JSON is nested more than %d levels deep", MaxDepth)
+}
+
+func invalid(detail string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidTextRepresentation, "invalid input syntax for type json").Detail(detail, args...)
+}
+
+// Kind returns what d is.
+func (d Doc) Kind() Kind {
+	if d == "" {
+		return Missing
+	}
+	switch d[0] {
+	case 'n':
+		return Null
+	case '"':
+		return String
+	case 't', 'f':
+		return Boolean
+	case '[':
+		return Array
+	case '{':
+		return Object
+	}
+	return Number
+}
+
+// IsScalar reports whether d is neither an array nor an object.
+func (d Doc) IsScalar() bool { return d.Kind() < Array }
+
+// measure returns the length and the depth of the value that text starts with.
+func measure(text string) (length, deepest int) {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case '[', '{':
+			depth++
+			deepest = max(deepest, depth)
+		case ']', '}':
+			if depth--; depth < 0 {
+				return i, deepest
+			}
+		case ',', ':', ' ', '\t', '\r', '\n':
+			if depth == 0 {
+				return i, deepest
+			}
+		}
+	}
+	return len(text), deepest
+}
+
+// children yields an array's elements, or an object's keys and values in turn.
+func (d Doc) children(yield func(Doc) bool) {
+	for rest := string(d[1:]); ; {
+		for rest[0] <= ' ' || rest[0] == ',' || rest[0] == ':' {
+			rest = rest[1:]
+		}
+		length, _ := measure(rest)
+		if length == 0 || !yield(Doc(rest[:length])) {
+			return
+		}
+		rest = rest[length:]
+	}
+}
+
+// Elements yields the elements of an array, and nothing for another kind.
+func (d Doc) Elements() iter.Seq[Doc] {
+	return func(yield func(Doc) bool) {
+		if d.Kind() == Array {
+			d.children(yield)
+		}
+	}
+}
+
+// Members yields the keys and values of an object, and nothing for another kind.
+func (d Doc) Members() iter.Seq2[string, Doc] {
+	return func(yield func(string, Doc) bool) {
+		if d.Kind() != Object {
+			return
+		}
+		var key Doc
+		for child := range d.children {
+			if key == "" {
+				key = child
+				continue
+			}
+			if !yield(key.Text(), child) {
+				return
+			}
+			key = ""
+		}
+	}
+}
+
+// Len returns the number of elements or members.
+func (d Doc) Len() (n int) {
+	if d.IsScalar() {
+		return 0
+	}
+	for range d.children {
+		n++
+	}
+	if d.Kind() == Object {
+		return n / 2
+	}
+	return n
+}
+
+// Field returns an object's last member with a key.
+func (d Doc) Field(key string) (found Doc) {
+	for k, v := range d.Members() {
+		if k == key {
+			found = v
+		}
+	}
+	return found
+}
+
+// Index returns an array's element, counting from the end if i is negative.
+func (d Doc) Index(i int) Doc {
+	if i < 0 {
+		i += d.Len()
+	}
+	for element := range d.Elements() {
+		if i--; i == -1 {
+			return element
+		}
+	}
+	return ""
+}
+
+// Step returns the member or the element that one step of a path names.
+func (d Doc) Step(name string) Doc {
+	if i, err := strconv.Atoi(name); err == nil && d.Kind() == Array {
+		return d.Index(i)
+	}
+	return d.Field(name)
+}
+
+// Text returns a string's content, and the text of any other kind.
+func (d Doc) Text() string {
+	if d.Kind() != String {
+		return string(d)
+	}
+	s := string(d[1 : len(d)-1])
+	if strings.IndexByte(s, '\\') < 0 {
+		return s
+	}
+	var text []byte
+	for s != "" {
+		switch {
+		case s[0] != '\\':
+			text, s = append(text, s[0]), s[1:]
+		case s[1] != 'u':
+			text, s = append(text, "\"\\/\b\f\n\r\t"[strings.IndexByte(`"\/bfnrt`, s[1])]), s[2:]
+		default:
+			var r rune
+			r, s = cutCodePoint(s)
+			text = utf8.AppendRune(text, r)
+		}
+	}
+	return string(text)
+}
+
+func cutCodePoint(s string) (r rune, rest string) {
+	unit := func() rune {
+		if !strings.HasPrefix(s, `\u`) {
+			return 0
+		}
+		n, _ := strconv.ParseUint(s[2:6], 16, 16)
+		s = s[6:]
+		return rune(n)
+	}
+	switch r = unit(); {
+	case r == 0:
+		panic(pgerr.New(pgerr.UntranslatableCharacter, "unsupported Unicode escape sequence").Detail(`\u0000 cannot be converted to text.`))
+	case utf16.IsSurrogate(r):
+		if r = utf16.DecodeRune(r, unit()); r == utf8.RuneError {
+			panic(invalid("Unicode low surrogate must follow a high surrogate."))
+		}
+	}
+	return r, s
+}
+
+// AppendString appends text as a JSON string.
+func AppendString(dst []byte, text string) []byte {
+	dst = append(dst, '"')
+	for i := range len(text) {
+		c := text[i]
+		if c >= ' ' && c != '"' && c != '\\' {
+			dst = append(dst, c)
+		} else if k := strings.IndexByte("\"\\\b\f\n\r\t", c); k >= 0 {
+			dst = append(dst, '\\', `"\bfnrt`[k])
+		} else {
+			dst = fmt.Appendf(dst, `\u%04x`, c)
+		}
+	}
+	return append(dst, '"')
+}

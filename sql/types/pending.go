@@ -1,6 +1,0 @@
-package types
-
-var (
-	jsonCodec, jsonbCodec = placeholderCodec("json"), placeholderCodec("jsonb")
-	jsonbKey              func(dst, value []byte) []byte
-)
