@@ -24,7 +24,7 @@ func init() {
 		return []overload{kernel.F1(unaryText, quote, traits...), kernel.F1("anyelement -> text", quote, append(traits, stable)...)}
 	}
 	register("Strings",
-		fn("quote_ident", "A name as SQL must spell it.", "quote_ident('Foo bar')", `"Foo bar"`, kernel.F1(unaryText, parse.QuoteIdent, infallible)),
+		fn("quote_ident", "A name as SQL must spell it.", "quote_ident('Foo bar')", `"Foo bar"`, kernel.F1(unaryText, parse.Quote, infallible)),
 		fn("quote_literal", "A value as a string constant.", "quote_literal('O''Reilly')", "'O''Reilly'", literal()...),
 		fn("quote_nullable", "A value as a string constant, or NULL.", "quote_nullable(NULL)", "NULL", literal(calledOnNull)...),
 		fn("format", "Fills in %s with text, %I with a name and %L with a constant.", "format('%2$-4s|%1$L', 'a', 7)", "7   |'a'",
@@ -105,7 +105,7 @@ func quoteAs(letter string) func(text string, isNull bool) string {
 		case letter == "I" && isNull:
 			panic(pgerr.New(pgerr.NullValueNotAllowed, "null values cannot be formatted as an SQL identifier"))
 		case letter == "I":
-			return parse.QuoteIdent(text)
+			return parse.Quote(text)
 		case letter == "L" && isNull:
 			return "NULL"
 		case letter == "L":
