@@ -1,0 +1,54 @@
+package executor_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gpgo/gpgo/optimizer"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+func TestOperatorsSpillAndGiveTheSameAnswers(t *testing.T) {
+	const n = 60_000
+	db := newDatabase(t, 2)
+	// Half of the rows have the hot key 0.
+	db.create("t", catalog.Hashed, "id int8", "hot int8", "name text")
+	db.exec(fmt.Sprintf("insert into t select i, i * (i %% 2), 'name ' || (i + 100000) from generate_series(1, %d) i", n))
+	const asWritten = optimizer.JoinOrdering | optimizer.JoinFilters
+	for _, c := range []struct {
+		sql     string
+		without optimizer.Feature
+		want    any
+	}{
+		{"select count(*) from (select name, count(*) from t group by name having min(id) > 0) g", 0, n},
+		{"select count(*) from (select distinct name, hot from t) d", 0, n},
+		{"select count(distinct name) from t", 0, n},
+		{"select count(*) from t a join t b on a.name = b.name and a.hot = b.hot", 0, n},
+		{"select count(b.name) from (select id - 1 as id from t where id <= 4) a join t b on a.id = b.hot", asWritten, n/2 + 2},
+		{"select count(*) || ' ' || count(b.name) from (select id - 1 as id from t where id <= 4) a left join t b on a.id = b.hot", asWritten, fmt.Sprint(n/2+3, " ", n/2+2)},
+		{"select count(*) || ' ' || count(b.name) from (select id - 1 as id from t where id <= 4) a full join t b on a.id = b.hot", asWritten, fmt.Sprint(n+1, " ", n)},
+		{"select count(*) from t a where id < 4 and not exists (select from t b where b.hot = a.hot and b.name > 'name 159997' and b.id <> a.id or b.name = a.name || 'x')", asWritten, 2},
+		{"select count(b.name) from (select id from t where id <= 3) a join t b on a.id > b.hot", asWritten, 3*n/2 + 2},
+		{"select count(*) from (select id, lag(id) over (order by name desc) as before from t) s where before = id + 1", 0, n - 1},
+		{"select name from t order by hot, name desc offset 59999", 0, "name 159999"},
+		{"with c as materialized (select * from t) select count(name) + (select count(hot) from c) from c", 0, 2 * n},
+	} {
+		for _, motion := range motions[1:] {
+			memory := int64(1 << 20)
+			if strings.Contains(c.sql, " over ") {
+				memory = 8 << 20 // the partition must fit, though not its sort
+			}
+			o := db.expect(c.sql, config{memory: memory, motion: motion, without: c.without}, fmt.Sprint(c.want))
+			if !strings.Contains(o.explain(), "Disk Usage") {
+				t.Errorf("%s did not spill:\n%s", c.sql, o.explain())
+			}
+		}
+	}
+
+	if _, err := db.try("select length(string_agg(repeat(name, 5), ',')) from t", config{memory: 1 << 20}); !pgerr.Is(err, pgerr.OutOfMemory) {
+		t.Errorf("state that cannot spill: got %v", err)
+	}
+	requireNoWorkers(t)
+}
