@@ -25,6 +25,7 @@ func TestOperatorsSpillAndGiveTheSameAnswers(t *testing.T) {
 		{"select count(*) from (select name, count(*) from t group by name having min(id) > 0) g", 0, n},
 		{"select count(*) from (select distinct name, hot from t) d", 0, n},
 		{"select count(distinct name) from t", 0, n},
+		{"select count(distinct name) + count(distinct hot) filter (where id > 1) + count(*) from t", 0, 2*n + n/2},
 		{"select count(*) from t a join t b on a.name = b.name and a.hot = b.hot", 0, n},
 		{"select count(b.name) from (select id - 1 as id from t where id <= 4) a join t b on a.id = b.hot", asWritten, n/2 + 2},
 		{"select count(*) || ' ' || count(b.name) from (select id - 1 as id from t where id <= 4) a left join t b on a.id = b.hot", asWritten, fmt.Sprint(n/2+3, " ", n/2+2)},

@@ -27,12 +27,9 @@ func (p *planner) rawCalls(calls []logical.AggregateCall) []plan.AggregateCall {
 // segments first where that pays.
 func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, groups float64) plan.Node {
 	h := input.Head()
-	if !h.Locus.Groups(logical.SetOf(keys...)) && p.uses(PartialAggregation) {
-		if spread, ok := distinctSpread(calls); ok && len(keys) == 0 {
-			input, calls = p.partial(p.grouped(input, spread), keys, calls, groups)
-		} else if allMergeable(calls) && (len(keys) == 0 || groups <= worthPartial*h.Rows || !p.column(keys[0]).known) {
-			input, calls = p.partial(input, keys, calls, groups)
-		}
+	reduces := len(keys) == 0 || groups <= worthPartial*h.Rows || !p.column(keys[0]).known
+	if reduces && !h.Locus.Groups(logical.SetOf(keys...)) && allMergeable(calls) && p.uses(PartialAggregation) {
+		input, calls = p.partial(input, keys, calls, groups)
 	}
 	n := p.aggregateStage(p.grouped(input, keys), keys, calls, groups)
 	n.Final = isPartial(input)
@@ -53,29 +50,10 @@ func isPartial(n plan.Node) bool {
 	return ok && aggregate.Partial
 }
 
-func canMerge(c plan.AggregateCall) bool { return c.Fn.Aggregate.State != nil && len(c.OrderBy) == 0 }
-
 func allMergeable(calls []plan.AggregateCall) bool {
-	return !slices.ContainsFunc(calls, func(c plan.AggregateCall) bool { return c.Distinct || !canMerge(c) })
-}
-
-// distinctSpread returns a column that all DISTINCT calls take. With equal values
-// of it on one segment, each can remove its own duplicates.
-func distinctSpread(calls []plan.AggregateCall) (spread []logical.ColumnID, ok bool) {
-	for _, call := range calls {
-		if !canMerge(call) {
-			return nil, false
-		}
-		if !call.Distinct {
-			continue
-		}
-		column, ok := call.Args[0].(*logical.Column)
-		if !ok || spread != nil && spread[0] != column.ID {
-			return nil, false
-		}
-		spread = []logical.ColumnID{column.ID}
-	}
-	return spread, spread != nil
+	return !slices.ContainsFunc(calls, func(c plan.AggregateCall) bool {
+		return needsDeduplication(c.AggregateCall) || c.Fn.Aggregate.State == nil || len(c.OrderBy) > 0
+	})
 }
 
 // partial returns a first stage, and the calls that merge its states.

@@ -1,8 +1,6 @@
 package optimizer
 
 import (
-	"slices"
-
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
 )
@@ -35,7 +33,7 @@ func usesLocus(n plan.Node) bool {
 	case *plan.Join:
 		return !n.Shared
 	case *plan.Aggregate:
-		return !n.Partial || slices.ContainsFunc(n.Calls, func(c plan.AggregateCall) bool { return c.Distinct })
+		return !n.Partial
 	case *plan.Window, *plan.Materialize:
 		return true
 	}

@@ -70,13 +70,14 @@ var rules = []func(*rewriter){
 	(*rewriter).inlineCTEs,
 	(*rewriter).simplifyExprs,
 	(*rewriter).lowerSetOps,
-	(*rewriter).splitDistinctAggregates,
 	(*rewriter).dropAliases,
 	(*rewriter).pruneColumns,
 	(*rewriter).pushFiltersAroundSubqueries,
 	(*rewriter).unnest,
 	(*rewriter).dropAliases,
 	(*rewriter).pushFilters,
+	(*rewriter).splitDistinctAggregates,
+	(*rewriter).dropAliases,
 	(*rewriter).pruneColumns,
 }
 
