@@ -8,6 +8,8 @@
 package bind
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -45,10 +47,22 @@ type Use struct {
 	Object     catalog.Object
 	Access     Access
 	Privileges catalog.Privilege
-	// Columns, if all are granted, do in place of a grant on the whole relation.
-	Columns []catalog.ColumnID
+	// Columns lists, for each privilege, those whose grants do in place of one on the whole relation.
+	Columns map[catalog.Privilege][]catalog.ColumnID
 	// Role must hold the privileges. Zero is whoever runs the statement.
 	Role catalog.OID
+}
+
+// need notes that the statement needs a privilege on a column.
+func (u *Use) need(privilege catalog.Privilege, column catalog.ColumnID) {
+	u.Privileges |= privilege
+	if !slices.Contains(u.Columns[privilege], column) {
+		u.Columns[privilege] = append(u.Columns[privilege], column)
+	}
+}
+
+func newUse(o catalog.Object, access Access, role catalog.OID) *Use {
+	return &Use{Object: o, Access: access, Role: role, Columns: map[catalog.Privilege][]catalog.ColumnID{}}
 }
 
 // Field describes a column of a statement's result.

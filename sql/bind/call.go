@@ -114,7 +114,7 @@ func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
 
 // overloads returns the functions that a name may mean.
 func (b *binder) overloads(name catalog.QualifiedName, location int32) []*function.Overload {
-	if isSystem(name) {
+	if isSystem(name) && name.Name != NextIdentity {
 		return function.Overloads(name.Name)
 	}
 	must(b.env.Scope().SchemasFor(name))(location)

@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -89,7 +90,7 @@ func (b *binder) wholeRow(it *item) logical.Expr {
 		items[i] = b.read(c)
 		fields[i] = types.Field{Name: c.name, Type: items[i].Type()}
 	}
-	row := b.makeRow(items, b.rowType(it, fields))
+	row := b.makeRow(items, rowType(it, fields))
 	if it.padded {
 		return unless(&logical.IsNull{Arg: b.columns.Ref(b.presence(it))}, row)
 	}
@@ -107,7 +108,13 @@ func (b *binder) presence(it *item) logical.ColumnID {
 	return it.present
 }
 
-func (b *binder) rowType(_ *item, fields []types.Field) types.T { return types.RecordOf(fields) }
+// rowType returns the named type of an item's rows if it has one, and otherwise a record.
+func rowType(it *item, fields []types.Field) types.T {
+	if t, ok := catalog.TypeOf(it.object); ok && slices.Equal(t.Fields, fields) {
+		return t
+	}
+	return types.RecordOf(fields)
+}
 
 // field returns the field of a row at a position.
 func (b *binder) field(row logical.Expr, i int) logical.Expr {

@@ -114,7 +114,7 @@ func (b *binder) open(r *pg.RangeVar, access Access) (catalog.Object, *catalog.B
 // the item's use; other privileges are the caller's to add.
 func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *item) {
 	o, then := b.open(r, access)
-	use := &Use{Object: o, Access: access, Role: b.role}
+	use := newUse(o, access, b.role)
 	b.uses = append(b.uses, use)
 	name := r.Relname
 	if r.Alias != nil {

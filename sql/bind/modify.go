@@ -34,9 +34,10 @@ func (b *binder) openTarget(r *pg.RangeVar) (*catalog.Table, *item) {
 
 // need notes that the statement needs a privilege on a table, or on the columns at some positions.
 func (b *binder) need(table *catalog.Table, privilege catalog.Privilege, positions []int) {
-	use := &Use{Object: table, Access: Write, Privileges: privilege, Role: b.role}
+	use := newUse(table, Write, b.role)
+	use.Privileges = privilege
 	for _, at := range positions {
-		use.Columns = append(use.Columns, table.Columns[at].ID)
+		use.need(privilege, table.Columns[at].ID)
 	}
 	b.uses = append(b.uses, use)
 }

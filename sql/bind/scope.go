@@ -286,10 +286,7 @@ func (b *binder) read(c column) logical.Expr {
 		return c.untyped
 	}
 	for _, u := range c.uses {
-		u.use.Privileges |= catalog.PrivSelect
-		if !slices.Contains(u.use.Columns, u.number) {
-			u.use.Columns = append(u.use.Columns, u.number)
-		}
+		u.use.need(catalog.PrivSelect, u.number)
 		b.dependOn(u.use.Object.Head().OID, u.number)
 	}
 	return b.columns.Ref(c.id)

@@ -140,14 +140,16 @@ func (b *binder) functionItem(r *pg.RangeFunction) (logical.Node, *item) {
 	defer b.within(functionClause)()
 	l.lateral = true
 	functions := fromFunctions(r)
-	values := make([]logical.Expr, len(functions))
+	values, outputNames := make([]logical.Expr, len(functions)), make([]string, len(functions))
 	for i, f := range functions {
 		if call := f.node.GetFuncCall(); call != nil {
 			values[i] = b.functionCall(call, true)
 		} else {
 			values[i] = b.typed(b.expr(f.node))
 		}
-		values[i] = b.defineColumns(values[i], f)
+		if values[i] = b.defineColumns(values[i], f); logical.Overload(values[i]) != nil {
+			outputNames[i] = logical.Overload(values[i]).ResultName
+		}
 	}
 	l.lateral = false
 
@@ -163,7 +165,9 @@ func (b *binder) functionItem(r *pg.RangeFunction) (logical.Node, *item) {
 			continue
 		}
 		name := ColumnName(functions[i].node)
-		if scalar && r.Alias != nil {
+		if output := outputNames[i]; output != "" {
+			name = output
+		} else if scalar && r.Alias != nil {
 			name = r.Alias.Aliasname
 		}
 		columns = append(columns, column{name: name, id: p.add(name, value)})

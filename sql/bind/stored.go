@@ -126,7 +126,7 @@ type Purpose struct {
 // The purposes of stored expressions.
 var (
 	Default   = &Purpose{clause: clause{name: "DEFAULT expressions", standalone: "DEFAULT expression"}}
-	Transform = &Purpose{clause: clause{name: "transform expressions", standalone: "transform expression"}}
+	transform = &Purpose{clause: clause{name: "transform expressions", standalone: "transform expression"}}
 	Check     = &Purpose{clause: clause{name: "check constraints", standalone: "check constraint"}, boolean: "CHECK"}
 	Generated = &Purpose{
 		clause:  clause{name: "column generation expressions", standalone: "column generation expression"},
@@ -250,7 +250,7 @@ func (b *binder) overTable(table *catalog.Table, ids []logical.ColumnID, c *clau
 		it.name = then.Name.Name
 	}
 	if ids != nil {
-		it.columns = namedColumns(&Use{Object: table}, ids, then)
+		it.columns = namedColumns(newUse(table, Read, 0), ids, then)
 	}
 	l.namespace, l.items = []entry{{item: it}}, []*item{it}
 	return b.exprIn(c, n)
@@ -286,12 +286,16 @@ func (b *binder) columnDefault(table *catalog.Table, c *catalog.Column) logical.
 		b.replay(c.Default, b.role, func(s *pg.SelectStmt) {
 			e = b.assign(b.overTable(table, nil, &Default.clause, onlyTarget(s)), c.Type, c.Name, "default expression")
 		})
+	default:
+		if domain := catalog.Get[*catalog.Type](b.env.Scope().Catalog, c.Type.OID); domain != nil && domain.Class == types.ClassDomain && !c.Generated {
+			e = b.columnDefault(domain.DomainTable(), &catalog.Column{Name: c.Name, Type: domain.Base, Default: domain.Default})
+		}
 	}
 	return b.assign(e, c.Type, c.Name, "default expression")
 }
 
-// NextIdentity is the function that advances an identity column's sequence, given its OID.
-const NextIdentity = "gpgo_next_identity"
+// NextIdentity advances an identity column's sequence, given its OID. It checks no privilege, so SQL cannot call it.
+const NextIdentity = "next identity"
 
 // Constant binds an expression that reads no columns, such as an argument of EXECUTE, as a value of type t.
 func Constant(env Env, n *pg.Node, t types.T, params Params) (e logical.Expr, err error) {

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -73,6 +74,52 @@ func (b *binder) relationLiteral(literal string) (oid catalog.OID, ok bool) {
 	return o.Head().OID, true
 }
 
-func (b *binder) userType(catalog.QualifiedName, int32) (types.T, bool) { return types.T{}, false }
+func (b *binder) userType(name catalog.QualifiedName, location int32) (types.T, bool) {
+	o, _ := b.find(catalog.Types, name, location)
+	if o == nil {
+		o, _ = b.find(catalog.Relations, name, location)
+	}
+	if element, isArray := strings.CutPrefix(name.Name, "_"); o == nil && isArray && !strings.HasPrefix(element, "_") {
+		name.Name = element
+		if t, ok := b.userType(name, location); ok {
+			return must(types.ArrayOf(t))(location), true
+		}
+	}
+	return catalog.TypeOf(o)
+}
 
-func (b *binder) enterDomain(e logical.Expr, _ types.T, _ bool) logical.Expr { return e }
+// enterDomain makes a value of the type beneath to a value of to, by checking each domain on the way.
+func (b *binder) enterDomain(e logical.Expr, to types.T, explicit bool) logical.Expr {
+	if to.IsArray() && to.Elem.Class == types.ClassDomain && b.isConstrained(to.Element()) {
+		panic(pgerr.Unsupported("an array of a domain with constraints").At(b.at(e)))
+	}
+	if to.Class != types.ClassDomain {
+		return e
+	}
+	e = b.enterDomain(e, to.Base, explicit)
+	domain := catalog.Get[*catalog.Type](b.env.Scope().Catalog, to.OID)
+	if domain != nil && (domain.NotNull || domain.Checks != nil) {
+		let := &logical.Let{ID: b.columns.New("", "VALUE", to.Base), Value: e}
+		let.Body = b.columns.Ref(let.ID)
+		args := []logical.Expr{let.Body, text(domain.Name), logical.False, text("")}
+		if domain.NotNull {
+			args[2] = logical.True
+		}
+		failed := &logical.Case{Else: logical.Null(types.Text), T: types.Text}
+		for _, c := range domain.Checks {
+			holds := b.boolean(b.tableExpr(c.Check, domain.DomainTable(), []logical.ColumnID{let.ID}), "CHECK")
+			failed.When, failed.Then = append(failed.When, not(holds)), append(failed.Then, text(c.Name))
+		}
+		if args[3] = failed; failed.When == nil {
+			args[3] = failed.Else
+		}
+		let.Body = &logical.Call{Fn: function.DomainCheck, Args: args, T: to.Base}
+		e = let
+	}
+	return &logical.Cast{Arg: e, T: to, Explicit: explicit}
+}
+
+func (b *binder) isConstrained(t types.T) bool {
+	domain := catalog.Get[*catalog.Type](b.env.Scope().Catalog, t.OID)
+	return domain != nil && domain.Class == types.ClassDomain && (domain.NotNull || domain.Checks != nil || b.isConstrained(domain.Base))
+}

@@ -33,8 +33,13 @@ func Bootstrap() []Object {
 	return []Object{
 		&Role{Header: Header{OID: BootstrapRole, Name: "postgres"}, Superuser: true, Login: true},
 		&Database{Header: Header{OID: BootstrapDatabase, Name: "postgres", Owner: BootstrapRole}},
-		&Schema{Header: Header{OID: BootstrapSchema, Database: BootstrapDatabase, Name: "public", Owner: BootstrapRole}},
+		&Schema{Header: Header{OID: BootstrapSchema, Database: BootstrapDatabase, Name: "public", Owner: BootstrapRole, Grants: PublicSchemaGrants(BootstrapRole)}},
 	}
+}
+
+// PublicSchemaGrants lets everyone look into a new database's public schema.
+func PublicSchemaGrants(owner OID) []Grant {
+	return append(DefaultGrants(KindSchema, owner), Grant{Grantee: Public, Grantor: owner, Privileges: PrivUsage})
 }
 
 // Version differs between any two catalogs of one process that differ.

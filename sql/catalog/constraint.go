@@ -9,6 +9,9 @@ type Index struct {
 	Where            *Expr `json:",omitempty"`
 	Unique           bool  `json:",omitempty"`
 	NullsNotDistinct bool  `json:",omitempty"`
+	// Include and Method are kept to be shown; they change nothing.
+	Include []ColumnID `json:",omitempty"`
+	Method  string     `json:",omitempty"`
 }
 
 // IndexKey is a column, or an expression if Column is zero.

@@ -35,55 +35,27 @@ func Decode(encoded [][]byte) (*Catalog, error) {
 		}
 		c = c.With(o)
 	}
+	linked := map[OID]bool{}
 	for _, o := range All[Object](c) {
-		if err := c.linkTypes(reflect.ValueOf(o)); err != nil {
-			return nil, fmt.Errorf("%s %q: %w", o.Kind(), o.Head().Name, err)
+		if err := c.link(o, linked); err != nil {
+			return nil, err
 		}
 	}
 	return c, nil
 }
 
-// typeByOID finds the definition of a type that was stored as its OID.
-func (c *Catalog) typeByOID(oid OID) (types.T, bool) { return types.ByOID(oid) }
-
-// linkTypes gives every types.T within v its definition.
-func (c *Catalog) linkTypes(v reflect.Value) error {
-	switch v.Kind() {
-	case reflect.Pointer:
-		return c.linkTypes(v.Elem())
-	case reflect.Slice:
-		for i := range v.Len() {
-			if err := c.linkTypes(v.Index(i)); err != nil {
-				return err
-			}
-		}
-	case reflect.Struct:
-		if t, ok := v.Addr().Interface().(*types.T); ok {
-			return c.linkType(t)
-		}
-		for i := range v.NumField() {
-			if !v.Type().Field(i).IsExported() {
-				continue
-			}
-			if err := c.linkTypes(v.Field(i)); err != nil {
-				return err
-			}
-		}
-	default:
-	}
-	return nil
-}
-
-func (c *Catalog) linkType(t *types.T) error {
-	if t.Def == nil {
+// link completes a decoded object's types, after those of the objects that define them.
+func (c *Catalog) link(o Object, linked map[OID]bool) error {
+	if o == nil || linked[o.Head().OID] {
 		return nil
 	}
-	found, ok := c.typeByOID(t.OID)
-	if !ok {
-		return fmt.Errorf("unknown type %d", t.OID)
+	linked[o.Head().OID] = true
+	for _, oid := range TypesUsed(o) {
+		if err := c.link(c.Object(oid), linked); err != nil {
+			return err
+		}
 	}
-	t.Def = found.Def
-	return nil
+	return c.Relink(o)
 }
 
 // Clone returns a copy of o to edit, which shares only type definitions with it.

@@ -40,6 +40,15 @@ func Exprs(o Object) []*Expr {
 		}
 	case *View:
 		exprs = append(exprs, o.Query)
+	case *Type:
+		exprs = append(exprs, o.Default)
+		for _, c := range o.Checks {
+			exprs = append(exprs, c.Check)
+		}
+	case *Function:
+		for _, p := range o.Params {
+			exprs = append(exprs, p.Default)
+		}
 	case *Constraint:
 		exprs = append(exprs, o.Check)
 	case *Index:
@@ -58,10 +67,8 @@ func Dependencies(o Object) []Dependency {
 	for _, e := range Exprs(o) {
 		all = append(all, e.Depends...)
 	}
-	for _, c := range ColumnsOf(o) {
-		if oid := UserType(c.Type); oid != 0 {
-			all = append(all, Dependency{On: oid})
-		}
+	for _, oid := range TypesUsed(o) {
+		all = append(all, Dependency{On: oid})
 	}
 	return slices.DeleteFunc(all, func(d Dependency) bool { return d.On == o.Head().OID })
 }

@@ -53,6 +53,7 @@ const (
 	Relations                    // a schema
 	Types                        // a schema
 	Constraints                  // a table
+	Functions                    // a schema; the name includes the parameters' types
 )
 
 // Kind names a kind of object, in messages and on disk.
@@ -68,6 +69,8 @@ const (
 	KindSequence   Kind = "sequence"
 	KindConstraint Kind = "constraint"
 	KindView       Kind = "view"
+	KindType       Kind = "type"
+	KindFunction   Kind = "function"
 
 	KindMaterializedView Kind = "materialized view"
 )
@@ -85,6 +88,8 @@ var kinds = map[Kind]struct {
 	KindSequence:   {Relations, func() Object { return new(Sequence) }},
 	KindConstraint: {Constraints, func() Object { return new(Constraint) }},
 	KindView:       {Relations, func() Object { return new(View) }},
+	KindType:       {Types, func() Object { return new(Type) }},
+	KindFunction:   {Functions, func() Object { return new(Function) }},
 
 	KindMaterializedView: {Relations, func() Object { return new(Table) }},
 }
@@ -105,6 +110,8 @@ func NameOf(o Object) Name {
 		name.Scope = h.Database
 	case *Constraint:
 		name.Scope = o.Table
+	case *Function:
+		name.Name = o.signature()
 	}
 	return name
 }
@@ -127,7 +134,10 @@ func Needs(o Object) []OID {
 }
 
 // Database is a set of schemas.
-type Database struct{ Header }
+type Database struct {
+	Header
+	Settings []Setting `json:",omitempty"`
+}
 
 // Kind implements Object.
 func (*Database) Kind() Kind { return KindDatabase }
@@ -142,6 +152,31 @@ func (*Schema) Kind() Kind { return KindSchema }
 type Role struct {
 	Header
 	Superuser, Login bool
+
+	CreateDB, CreateRole, NoInherit, Replication, BypassRLS bool `json:",omitempty"`
+	// Password is a SCRAM-SHA-256 verifier in PostgreSQL's form.
+	Password string `json:",omitempty"`
+	// ValidUntil is the timestamptz at which the password expires.
+	ValidUntil      *int64              `json:",omitempty"`
+	ConnectionLimit *int                `json:",omitempty"`
+	Memberships     []Membership        `json:",omitempty"`
+	Settings        []Setting           `json:",omitempty"`
+	Defaults        []DefaultPrivileges `json:",omitempty"`
+}
+
+// DefaultPrivileges are the grants that a role's new objects of a kind start with:
+// all of them if Schema is zero, and otherwise those added in that schema.
+type DefaultPrivileges struct {
+	Database, Schema OID
+	Kind             Kind
+	Grants           []Grant
+}
+
+// Setting is what ALTER ROLE or ALTER DATABASE has set for new sessions.
+type Setting struct {
+	// Database limits a role's setting to one database.
+	Database    OID `json:",omitempty"`
+	Name, Value string
 }
 
 // Kind implements Object.

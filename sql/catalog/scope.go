@@ -151,3 +151,25 @@ func (s *Scope) FullName(o Object) QualifiedName {
 	}
 	return name
 }
+
+// IsTemporary reports whether o is in the session's temporary schema.
+func (s *Scope) IsTemporary(o Object) bool {
+	temp := s.Schema(TempSchemaAlias)
+	return temp != nil && o.Head().Schema == temp.OID
+}
+
+// Functions returns the users' functions that a name may mean, in the order of their schemas.
+func (s *Scope) Functions(name QualifiedName) (found []*Function, err error) {
+	schemas, err := s.SchemasFor(name)
+	for _, schema := range schemas {
+		if name.Schema == "" && schema.Name == s.TempSchema {
+			continue
+		}
+		for _, f := range Dependents[*Function](s.Catalog, schema.OID) {
+			if f.Name == name.Name {
+				found = append(found, f)
+			}
+		}
+	}
+	return found, err
+}

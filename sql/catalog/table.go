@@ -63,6 +63,16 @@ type Policy struct {
 	Keys []ColumnID
 }
 
+// OnCommit is a temporary table's ON COMMIT clause.
+type OnCommit uint8
+
+// The things that a commit can do.
+const (
+	PreserveRows OnCommit = iota
+	DeleteRows
+	DropTable
+)
+
 // Table is a stored relation.
 type Table struct {
 	Header
@@ -76,6 +86,8 @@ type Table struct {
 	// Query is set if the table is a materialized view, which only REFRESH changes.
 	Query       *Expr `json:",omitempty"`
 	Unpopulated bool  `json:",omitempty"`
+	// OnCommit is what each commit does to a temporary table.
+	OnCommit OnCommit `json:",omitempty"`
 	// Unlogged and Options are kept to be shown; they change nothing.
 	Unlogged bool     `json:",omitempty"`
 	Options  []string `json:",omitempty"`

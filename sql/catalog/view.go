@@ -21,27 +21,17 @@ var sequenceColumns = []Column{
 	{ID: 3, Name: "is_called", Type: types.Bool, NotNull: true},
 }
 
-// ColumnsOf returns the columns of a relation that can be read, or nil.
+// ColumnsOf returns the columns of a relation that can be read or of a composite type, or nil.
 func ColumnsOf(o Object) []Column {
 	switch o := o.(type) {
 	case *Table:
 		return o.Columns
 	case *View:
 		return o.Columns
+	case *Type:
+		return o.Columns
 	case *Sequence:
 		return sequenceColumns
 	}
 	return nil
-}
-
-// UserType returns the object that defines t or its elements, or zero if it is built in.
-func UserType(t types.T) OID {
-	oid := t.OID
-	if t.Elem != nil && t.Elem.Array == t.Def {
-		oid = t.Elem.OID
-	}
-	if oid < FirstUserOID {
-		return 0
-	}
-	return oid
 }

@@ -162,3 +162,20 @@ var Sample = &Overload{Name: "tablesample", CalledOnNull: true, Kernel: ByRow(fu
 	}
 	return types.Null, pgerr.New(pgerr.InvalidTablesampleArgument, "sample percentage must be between 0 and 100")
 })}
+
+// DomainCheck returns its first argument if that may belong to a domain. The others are
+// the domain's name, whether it is NOT NULL, and the name of a check that fails, or NULL.
+var DomainCheck = &Overload{Name: "domain check", CalledOnNull: true, Kernel: ByRow(func(_ *Call, args []types.Value) (types.Value, error) {
+	var err *pgerr.Error
+	switch domain := args[1].Bytes; {
+	case args[0].Null && args[2].IsTrue():
+		err = pgerr.New(pgerr.NotNullViolation, "domain %s does not allow null values", domain)
+	case !args[3].Null:
+		err = pgerr.New(pgerr.CheckViolation, `value for domain %s violates check constraint "%s"`, domain, args[3].Bytes)
+		err.Constraint = string(args[3].Bytes)
+	default:
+		return args[0], nil
+	}
+	err.DataType = string(args[1].Bytes)
+	return types.Null, err
+})}

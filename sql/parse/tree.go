@@ -71,7 +71,11 @@ func Equal(a, b *pg.Node) bool {
 
 // Print returns SQL that parses to the given statement.
 func Print(stmt *pg.Node) (string, error) {
-	return pg.Deparse(&pg.ParseResult{Stmts: []*pg.RawStmt{{Stmt: stmt}}})
+	empty, err := parseTree("") // for the version that the library expects
+	if err != nil {
+		return "", err
+	}
+	return pg.Deparse(&pg.ParseResult{Version: empty.Version, Stmts: []*pg.RawStmt{{Stmt: stmt}}})
 }
 
 // SelectOf returns the statement that selects one expression.

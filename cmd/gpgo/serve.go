@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"net"
+	"net/http"
+	_ "net/http/pprof" // serves --pprof
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/gpgo/gpgo"
+	"github.com/gpgo/gpgo/internal/memory"
+)
+
+// size is a flag's number of bytes. As in PostgreSQL, a kB is 1,024 of them.
+type size int64
+
+var decimalUnit = regexp.MustCompile(`(?i)([kmgt])b?$`)
+
+func (s *size) Set(text string) error {
+	bytes, err := humanize.ParseBytes(decimalUnit.ReplaceAllString(text, "${1}iB"))
+	if err != nil || bytes == 0 || bytes > math.MaxInt64 {
+		return errors.New("expected a size such as 512MB or 4GB")
+	}
+	*s = size(bytes)
+	return nil
+}
+
+func (s *size) String() string { return strconv.FormatInt(int64(*s), 10) }
+func (*size) Type() string     { return "size" }
+
+type serveFlags struct {
+	config                        gpgo.Config
+	passwordFile, tlsCert, tlsKey string
+	profilePort                   int
+}
+
+func serveCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run a server until SIGINT or SIGTERM",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return f.serve(cmd) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.config.Dir, "data", "./gpgo-data", "data directory, created if it is missing")
+	flags.IntVar(&f.config.Port, "port", 5432, "TCP port; 0 picks a free one")
+	flags.StringVar(&f.config.Listen, "listen", "127.0.0.1", "address to listen on; beyond loopback it needs a password")
+	flags.IntVar(&f.config.Segments, "segments", 0, "number of segments (default: one for each core, at least 2)")
+	flags.Var((*size)(&f.config.MemoryLimit), "memory-limit", "memory to use, such as 4GB (default: half of the machine's or container's)")
+	flags.IntVar(&f.config.MaxConnections, "max-connections", 500, "sessions that may be open at once")
+	flags.StringVar(&f.passwordFile, "password-file", "", "file with the first password of the superuser postgres (or set GPGO_PASSWORD)")
+	flags.StringVar(&f.tlsCert, "tls-cert", "", "PEM certificate that turns on TLS")
+	flags.StringVar(&f.tlsKey, "tls-key", "", "PEM key of the certificate")
+	flags.IntVar(&f.profilePort, "pprof", 0, "loopback port on which to serve Go's profiles, at /debug/pprof")
+	return cmd
+}
+
+// complete fills in what the flags only point to.
+func (f *serveFlags) complete(cmd *cobra.Command) error {
+	switch {
+	case f.config.Dir == "":
+		return errors.New("--data must name a directory")
+	case cmd.Flags().Changed("segments") && f.config.Segments == 0:
+		return errors.New("--segments must be at least 1")
+	case (f.tlsCert == "") != (f.tlsKey == ""):
+		return errors.New("--tls-cert and --tls-key go together")
+	}
+	f.config.MemoryLimit = cmp.Or(f.config.MemoryLimit, gpgo.DefaultMemoryLimit())
+	f.config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	f.config.Password = os.Getenv("GPGO_PASSWORD")
+	if f.passwordFile != "" {
+		content, err := os.ReadFile(f.passwordFile)
+		if err != nil {
+			return err
+		}
+		if f.config.Password = strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n"); f.config.Password == "" {
+			return fmt.Errorf("password file %s is empty", f.passwordFile)
+		}
+	}
+	if f.tlsCert != "" {
+		certificate, err := tls.LoadX509KeyPair(f.tlsCert, f.tlsKey)
+		if err != nil {
+			return err
+		}
+		f.config.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	}
+	return nil
+}
+
+func (f *serveFlags) serve(cmd *cobra.Command) error {
+	if err := f.complete(cmd); err != nil {
+		return err
+	}
+	memory.TuneCollector(f.config.MemoryLimit)
+	if f.profilePort != 0 {
+		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", f.profilePort))
+		if err != nil {
+			return err
+		}
+		profiles := &http.Server{ReadHeaderTimeout: time.Minute}
+		go func() { _ = profiles.Serve(listener) }() // it ends with the process
+	}
+	server, err := gpgo.Start(f.config)
+	if err != nil {
+		return err
+	}
+	address := server.Addr()
+	_, _ = fmt.Fprintf(cmd.OutOrStdout(), "gpgo is serving %s on %s\nConnect with: psql postgres://postgres@%[2]s/postgres\n", f.config.Dir, address)
+	<-cmd.Context().Done()
+	return server.Close()
+}

@@ -1,0 +1,101 @@
+package session
+
+import (
+	"fmt"
+	"io"
+	"sync"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/copyio"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+func (s *Session) copy(n *pg.CopyStmt) (tag string, err error) {
+	if n.Filename != "" || n.IsProgram {
+		if v := s.view(); !v.scope.Catalog.IsSuperuser(v.role) {
+			return "", pgerr.New(pgerr.InsufficientPrivilege, "permission denied to COPY with a file or a program on the server")
+		}
+		return "", pgerr.Unsupported("COPY with a file or a program on the server").Hint(`Use STDIN or STDOUT, as psql's \copy does.`)
+	}
+	options, err := copyio.ParseOptions(n)
+	if err != nil {
+		return "", err
+	}
+	var rows int64
+	if n.IsFrom {
+		rows, err = s.copyFrom(n, options)
+	} else {
+		rows, err = s.copyTo(n, options)
+	}
+	return fmt.Sprint("COPY ", rows), err
+}
+
+// lateReader opens its reader at the first read, so that the client is asked for data only once the statement runs.
+type lateReader func() (io.Reader, error)
+
+func (open lateReader) Read(p []byte) (int, error) {
+	r, err := open()
+	if err != nil {
+		return 0, err
+	}
+	return r.Read(p)
+}
+
+func (s *Session) copyFrom(n *pg.CopyStmt, options *copyio.Options) (int64, error) {
+	var source *copyio.Source
+	input := lateReader(sync.OnceValues(func() (io.Reader, error) { return s.client.CopyIn(options.Binary, source.Columns()) }))
+	source = copyio.NewSource(options, input)
+	bound, err := bind.CopyFrom(live{s}, n, source.Bind)
+	if err == nil {
+		err = s.authorize(bound, "COPY FROM")
+	}
+	if err != nil {
+		return 0, err
+	}
+	rows, err := s.runBound(bound, nil)
+	if err != nil {
+		return 0, err
+	}
+	// The data may have ended, at \. or under WHERE false, before the client has.
+	if _, err := io.Copy(io.Discard, input); err != nil {
+		return 0, err
+	}
+	if notice := source.Notice(); notice != nil {
+		s.notify("NOTICE", notice)
+	}
+	return rows, nil
+}
+
+func (s *Session) copyTo(n *pg.CopyStmt, options *copyio.Options) (rows int64, err error) {
+	bound, err := bind.CopyTo(live{s}, n)
+	if err == nil {
+		err = s.authorize(bound, "COPY")
+	}
+	if err != nil {
+		return 0, err
+	}
+	names, ts := make([]string, len(bound.Fields)), make([]types.T, len(bound.Fields))
+	for i, f := range bound.Fields {
+		names[i], ts[i] = f.Name, f.Type
+	}
+	var out io.WriteCloser
+	w, err := copyio.NewWriter(options, names, ts, s.view().Format(), func(row []byte) error {
+		_, err := out.Write(row)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	out = s.client.CopyOut(options.Binary, len(names))
+	if _, err = s.runBound(bound, func(batch *vector.Batch) error { rows += int64(batch.Rows); return w.Write(batch) }); err != nil {
+		return 0, err
+	}
+	if err := w.Close(); err != nil {
+		return 0, err
+	}
+	return rows, out.Close()
+}

@@ -1,0 +1,155 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/storage"
+)
+
+func (e *Env) findFunction(n *pg.ObjectWithArgs) (catalog.Object, *pgerr.Error) {
+	name := qualified(n.Objname)
+	var args []types.T
+	var shown []string
+	for _, arg := range n.Objargs {
+		t, err := bind.Type(e, arg.GetTypeName())
+		if err != nil {
+			return nil, pgerr.From(err)
+		}
+		args, shown = append(args, t), append(shown, t.Plain().String())
+	}
+	found, err := e.Scope().Functions(name)
+	if err != nil {
+		return nil, pgerr.From(err)
+	}
+	missing := pgerr.New(pgerr.UndefinedFunction, `could not find a function named "%s"`, name)
+	if !n.ArgsUnspecified {
+		missing = pgerr.New(pgerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(shown, ", "))
+		found = slices.DeleteFunc(found, func(f *catalog.Function) bool {
+			return !slices.EqualFunc(f.Params, args, func(p catalog.Parameter, t types.T) bool { return p.Type.Is(t) })
+		})
+	} else if len(found) > 1 {
+		panic(pgerr.New(pgerr.AmbiguousFunction, `function name "%s" is not unique`, name).Hint("Specify the argument list to select the function unambiguously."))
+	}
+	if len(found) == 0 {
+		return nil, missing
+	}
+	return found[0], nil
+}
+
+var volatilities = map[string]function.Volatility{"immutable": function.Immutable, "stable": function.Stable, "volatile": function.Volatile}
+
+func errDefinition(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidFunctionDefinition, format, args...)
+}
+
+func (e *Env) createFunction(n *pg.CreateFunctionStmt) {
+	if n.IsProcedure {
+		panic(pgerr.Unsupported("CREATE PROCEDURE"))
+	}
+	f := &catalog.Function{Header: e.header(qualified(n.Funcname), false, -1), Volatility: function.Volatile}
+	setFunctionOptions(f, n)
+	e.declareParameters(f, n)
+	if e.Settings.Get("check_function_bodies") == "on" {
+		check(bind.CheckFunction(e, f))
+	}
+	existing, _ := e.catalog().Lookup(catalog.NameOf(f)).(*catalog.Function)
+	if existing == nil || !n.Replace {
+		e.create(f)
+		return
+	}
+	e.mustOwn(existing)
+	if existing = locked[*catalog.Function](e, existing.OID, storage.AccessExclusive); !existing.Result().Same(f.Result()) || existing.Set != f.Set {
+		panic(errDefinition("cannot change return type of existing function").Hint("Use DROP FUNCTION first."))
+	}
+	f.Header = existing.Header
+	e.put(f)
+}
+
+func setFunctionOptions(f *catalog.Function, n *pg.CreateFunctionStmt) {
+	given := options(n.Options)
+	if language := given["language"]; language == nil && n.SqlBody == nil {
+		panic(errDefinition("no language specified"))
+	} else if name := strings.ToLower(settings.Argument(language.GetArg())); language != nil && name != "sql" {
+		panic(pgerr.Unsupported("LANGUAGE %s", name).Hint("Functions can be written in LANGUAGE sql."))
+	}
+	switch {
+	case isOn(given["security"]):
+		panic(pgerr.Unsupported("SECURITY DEFINER"))
+	case given["set"] != nil || given["window"] != nil:
+		panic(pgerr.Unsupported("a function with SET or WINDOW"))
+	case given["as"] != nil && n.SqlBody != nil:
+		panic(errDefinition("duplicate function body specified"))
+	case given["as"] != nil:
+		f.Body = given["as"].Arg.GetList().Items[0].GetString_().Sval
+	case n.SqlBody == nil:
+		panic(errDefinition("no function body specified"))
+	default:
+		statements := []*pg.Node{n.SqlBody}
+		if block := n.SqlBody.GetList(); block != nil {
+			statements = block.Items[0].GetList().GetItems()
+		}
+		var texts []string
+		for _, s := range statements {
+			if value := s.GetReturnStmt(); value != nil {
+				s = parse.SelectOf(value.Returnval)
+			}
+			texts = append(texts, must(parse.Print(s)))
+		}
+		f.Body = strings.Join(texts, "; ")
+	}
+	if option := given["volatility"]; option != nil {
+		f.Volatility = volatilities[settings.Argument(option.Arg)]
+	}
+	f.Strict = isOn(given["strict"])
+}
+
+func (e *Env) declareParameters(f *catalog.Function, n *pg.CreateFunctionStmt) {
+	for _, node := range n.Parameters {
+		def := node.GetFunctionParameter()
+		p := catalog.Parameter{Name: def.Name, Type: must(bind.Type(e, def.ArgType)).Plain(), Variadic: def.Mode == pg.FunctionParameterMode_FUNC_PARAM_VARIADIC}
+		f.Table = f.Table || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_TABLE
+		output := f.Table || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_OUT
+		if output || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_INOUT {
+			f.Outputs = append(f.Outputs, p)
+		}
+		var previous catalog.Parameter
+		if len(f.Params) > 0 {
+			previous = f.Params[len(f.Params)-1]
+		}
+		switch {
+		case output:
+			continue
+		case previous.Variadic:
+			panic(errDefinition("VARIADIC parameter must be the last input parameter"))
+		case p.Variadic && !p.Type.IsArray():
+			panic(errDefinition("VARIADIC parameter must be an array"))
+		case p.Name != "" && slices.ContainsFunc(f.Params, func(other catalog.Parameter) bool { return other.Name == p.Name }):
+			panic(errDefinition(`parameter name "%s" used more than once`, p.Name))
+		case def.Defexpr != nil:
+			p.Default = must(bind.StoreExpr(e, &catalog.Table{Header: f.Header}, def.Defexpr, bind.Default, &catalog.Column{Name: p.Name, Type: p.Type}))
+		case previous.Default != nil:
+			panic(errDefinition("input parameters after one with a default value must also have defaults"))
+		}
+		f.Params = append(f.Params, p)
+	}
+	switch {
+	case n.ReturnType != nil:
+		f.Returns, f.Set = must(bind.Type(e, n.ReturnType)).Plain(), n.ReturnType.Setof
+	case len(f.Outputs) == 0:
+		panic(errDefinition("function result type must be specified"))
+	case len(f.Outputs) == 1:
+		f.Returns = f.Outputs[0].Type
+	default:
+		f.Returns = types.Record
+	}
+}

@@ -1,0 +1,365 @@
+package ddl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+func (e *Env) lock(oid catalog.OID, mode storage.LockMode) {
+	if oid >= catalog.FirstUserOID || e.catalog().Object(oid) != nil {
+		check(e.Txn.LockTable(e.Ctx, oid, mode, storage.Wait))
+	}
+}
+
+// locked locks an object that is known by its OID, and returns it as it then is.
+func locked[T catalog.Object](e *Env, oid catalog.OID, mode storage.LockMode) T {
+	e.lock(oid, mode)
+	o, ok := e.Scope().Object(oid).(T)
+	if !ok {
+		panic(pgerr.New(pgerr.UndefinedObject, "object %d was dropped by a concurrent transaction", oid))
+	}
+	return o
+}
+
+// put adds or replaces an object, and keeps what it needs from being dropped meanwhile.
+func (e *Env) put(o catalog.Object) {
+	for _, oid := range append(catalog.Needs(o), rolesIn(o)...) {
+		if oid != o.Head().OID {
+			locked[catalog.Object](e, oid, storage.AccessShare)
+		}
+	}
+	if t, ok := o.(*catalog.Type); ok {
+		t.Define()
+	}
+	old := e.catalog().Object(o.Head().OID)
+	e.lock(o.Head().OID, storage.ShareUpdateExclusive)
+	check(e.Txn.Put(e.Ctx, o))
+	if old == nil {
+		return
+	}
+	// Whatever has values of o's type holds its old definition.
+	for _, user := range catalog.Dependents[catalog.Object](e.catalog(), o.Head().OID) {
+		if slices.Contains(catalog.TypesUsed(user), o.Head().OID) {
+			user = catalog.Clone(locked[catalog.Object](e, user.Head().OID, storage.AccessExclusive))
+			check(e.catalog().Relink(user))
+			e.put(user)
+		}
+	}
+}
+
+// create adds a new object, with its owner's default privileges.
+func (e *Env) create(o catalog.Object) {
+	e.checkName(o)
+	e.applyDefaultPrivileges(o)
+	e.lock(o.Head().OID, storage.AccessExclusive)
+	e.put(o)
+}
+
+var duplicateCodes = map[catalog.Namespace]pgerr.Code{
+	catalog.Databases: pgerr.DuplicateDatabase, catalog.Schemas: pgerr.DuplicateSchema,
+	catalog.Relations: pgerr.DuplicateTable, catalog.Functions: pgerr.DuplicateFunction,
+}
+
+// nameTaken returns the error if another object has o's name. Relations and types share theirs.
+func (e *Env) nameTaken(o catalog.Object) *pgerr.Error {
+	name, what := catalog.NameOf(o), string(o.Kind())
+	taken := func(namespace catalog.Namespace) catalog.Object {
+		other := e.catalog().Lookup(catalog.Name{Namespace: namespace, Scope: name.Scope, Name: name.Name})
+		if other != nil && other.Head().OID == o.Head().OID {
+			return nil
+		}
+		return other
+	}
+	_, isType := catalog.TypeOf(o)
+	switch constraint, _ := o.(*catalog.Constraint); {
+	case taken(name.Namespace) == nil:
+		if _, clash := catalog.TypeOf(cmp.Or(taken(catalog.Types), taken(catalog.Relations))); isType && clash {
+			return pgerr.New(pgerr.DuplicateObject, `type "%s" already exists`, name.Name)
+		}
+		return nil
+	case constraint != nil:
+		return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name.Name, e.catalog().Table(constraint.Table).Name)
+	case name.Namespace == catalog.Functions:
+		return pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, o.Head().Name)
+	case name.Namespace == catalog.Relations:
+		what = "relation"
+	}
+	return pgerr.New(cmp.Or(duplicateCodes[name.Namespace], pgerr.DuplicateObject), `%s "%s" already exists`, what, name.Name)
+}
+
+func (e *Env) checkName(o catalog.Object) {
+	if err := e.nameTaken(o); err != nil {
+		panic(err)
+	}
+}
+
+// exists reports whether IF NOT EXISTS makes a CREATE do nothing.
+func (e *Env) exists(o catalog.Object, ifNotExists bool) bool {
+	err := e.nameTaken(o)
+	if err != nil && !ifNotExists {
+		panic(err)
+	}
+	if err != nil {
+		e.distribution = nil
+		e.notice(err.Code, "%s, skipping", err.Message)
+	}
+	return err != nil
+}
+
+// header returns that of a new object in a schema.
+func (e *Env) header(name catalog.QualifiedName, temporary bool, location int32) catalog.Header {
+	scope := e.Scope()
+	first := slices.IndexFunc(scope.Path, func(s string) bool { return s == catalog.TempSchemaAlias || scope.Schema(s) != nil })
+	inTemp := name.Schema == catalog.TempSchemaAlias || name.Schema == scope.TempSchema ||
+		name.Schema == "" && (temporary || first >= 0 && scope.Path[first] == catalog.TempSchemaAlias)
+	var schema *catalog.Schema
+	switch path := scope.SearchPath(false); {
+	case inTemp:
+		schema = e.tempSchema()
+	case temporary:
+		panic(pgerr.New(pgerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema").At(location))
+	case name.Schema != "":
+		schemas, err := scope.SchemasFor(name)
+		if err != nil {
+			panic(pgerr.From(err).At(location))
+		}
+		schema = schemas[0]
+	case len(path) == 0:
+		panic(pgerr.New(pgerr.InvalidSchemaName, "no schema has been selected to create in").At(location))
+	default:
+		schema = path[0]
+	}
+	e.mayCreateIn(schema)
+	return catalog.Header{OID: e.Store.NewOID(), Database: scope.Database.OID, Schema: schema.OID, Name: name.Name, Owner: e.Role}
+}
+
+func (e *Env) mayCreateIn(schema *catalog.Schema) {
+	if schema.Database == 0 || strings.HasPrefix(schema.Name, catalog.TempSchemaAlias) && schema.Name != e.Scope().TempSchema {
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied for schema %s", schema.Name))
+	}
+	e.require(schema, catalog.PrivCreate)
+}
+
+func (e *Env) relationHeader(r *pg.RangeVar) catalog.Header {
+	return e.header(bind.NameOf(r), r.Relpersistence == "t", r.Location)
+}
+
+// beside returns the header of a new object that belongs to a table.
+func (e *Env) beside(table *catalog.Table, name string) catalog.Header {
+	return catalog.Header{OID: e.Store.NewOID(), Database: table.Database, Schema: table.Schema, Name: name, Owner: table.Owner}
+}
+
+func (e *Env) tempSchema() *catalog.Schema {
+	scope := e.Scope()
+	e.require(scope.Database, catalog.PrivTemporary)
+	if schema := scope.Schema(scope.TempSchema); schema != nil {
+		return schema
+	}
+	// No other session can name it, so whichever role this one takes on may use it.
+	schema := &catalog.Schema{Header: catalog.Header{
+		OID: e.Store.NewOID(), Database: scope.Database.OID, Name: scope.TempSchema, Owner: catalog.BootstrapRole,
+		Grants: []catalog.Grant{{Grantor: catalog.BootstrapRole, Privileges: catalog.PrivUsage | catalog.PrivCreate}},
+	}}
+	e.put(schema)
+	return schema
+}
+
+// chooseName returns table_detail_label, cut to length and numbered until no relation or constraint of the schema has it.
+func (e *Env) chooseName(table *catalog.Header, detail, label string) string {
+	c := e.catalog()
+	for n := 0; ; n++ {
+		suffix := "_" + label
+		if n > 0 {
+			suffix += fmt.Sprint(n)
+		}
+		first, second := table.Name, detail
+		for len(first)+len(second)+min(len(second), 1)+len(suffix) > parse.MaxIdentifier {
+			if len(first) > len(second) {
+				first = parse.Clip(first, len(first)-1)
+			} else {
+				second = parse.Clip(second, len(second)-1)
+			}
+		}
+		if second != "" {
+			first += "_" + second
+		}
+		if name := first + suffix; c.Relation(table.Schema, name) == nil && e.constraintNamed(table.OID, name) == nil {
+			return name
+		}
+	}
+}
+
+func (e *Env) constraintNamed(table catalog.OID, name string) *catalog.Constraint {
+	c, _ := e.catalog().Lookup(catalog.Name{Namespace: catalog.Constraints, Scope: table, Name: name}).(*catalog.Constraint)
+	return c
+}
+
+func (e *Env) require(o catalog.Object, privileges catalog.Privilege) {
+	check(e.catalog().Require(e.Role, o, privileges, nil))
+}
+
+func (e *Env) mustOwn(o catalog.Object) {
+	switch {
+	case e.catalog().Object(o.Head().OID) == nil && o.Kind() != catalog.KindSchema:
+		panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, o.Head().Name))
+	case e.catalog().Object(o.Head().OID) == nil || !e.catalog().ActsAs(e.Role, o.Head().Owner):
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "must be owner of %s %s", o.Kind(), o.Head().Name))
+	}
+}
+
+// reference is how a statement names an object.
+type reference struct {
+	objectType pg.ObjectType
+	// One of relation and name is set.
+	relation  *pg.RangeVar
+	name      *pg.Node
+	missingOK bool
+}
+
+// anyRelation is the type of a reference to a relation of any kind.
+const anyRelation = pg.ObjectType_OBJECT_TYPE_UNDEFINED
+
+func relation(r *pg.RangeVar) reference { return reference{objectType: anyRelation, relation: r} }
+
+var relationKinds = map[pg.ObjectType]catalog.Kind{
+	pg.ObjectType_OBJECT_TABLE: catalog.KindTable, pg.ObjectType_OBJECT_VIEW: catalog.KindView, pg.ObjectType_OBJECT_INDEX: catalog.KindIndex,
+	pg.ObjectType_OBJECT_MATVIEW: catalog.KindMaterializedView, pg.ObjectType_OBJECT_SEQUENCE: catalog.KindSequence,
+}
+
+func qualified(parts []*pg.Node) catalog.QualifiedName {
+	return must(catalog.Qualify(parse.Strings(parts)))
+}
+
+// find returns the object that a reference names, or else the error that says that there is none.
+func (e *Env) find(ref reference) (o catalog.Object, missing *pgerr.Error) {
+	scope, name := e.Scope(), ref.name.GetString_().GetSval()
+	absent := func(code pgerr.Code, what, name any) *pgerr.Error {
+		return pgerr.New(code, `%s "%s" does not exist`, what, name)
+	}
+	switch ref.objectType {
+	case pg.ObjectType_OBJECT_DATABASE:
+		return scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Databases, Name: name}), absent(pgerr.InvalidCatalogName, "database", name)
+	case pg.ObjectType_OBJECT_ROLE:
+		return scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Roles, Name: name}), absent(pgerr.UndefinedObject, "role", name)
+	case pg.ObjectType_OBJECT_SCHEMA:
+		if schema := scope.Schema(name); schema != nil {
+			o = schema
+		}
+		return o, absent(pgerr.InvalidSchemaName, "schema", name)
+	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
+		return e.findType(ref)
+	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_ROUTINE:
+		return e.findFunction(ref.name.GetObjectWithArgs())
+	}
+	kind, known := relationKinds[ref.objectType]
+	var full catalog.QualifiedName
+	switch {
+	case !known && ref.objectType != anyRelation:
+		return nil, pgerr.Unsupported("%s", objectWord(ref.objectType))
+	case ref.relation != nil:
+		full, missing = bind.NameOf(ref.relation), absent(pgerr.UndefinedTable, "relation", bind.NameOf(ref.relation))
+	default:
+		full = qualified(ref.name.GetList().GetItems())
+		if missing = absent(pgerr.UndefinedTable, cmp.Or(kind, "relation"), full.Name); kind == catalog.KindIndex {
+			missing.Code = pgerr.UndefinedObject
+		}
+	}
+	if _, err := scope.SchemasFor(full); pgerr.Is(err, pgerr.InvalidSchemaName) {
+		return nil, pgerr.From(err)
+	}
+	o = must(scope.Find(catalog.Relations, full))
+	// ALTER TABLE and GRANT ON TABLE take any relation.
+	if o != nil && known && o.Kind() != kind && (kind != catalog.KindTable || ref.relation == nil) {
+		panic(wrongKind(o, kind, e.tag))
+	}
+	return o, missing
+}
+
+func article(kind catalog.Kind) string {
+	if kind == catalog.KindIndex {
+		return "an index"
+	}
+	return "a " + string(kind)
+}
+
+func wrongKind(o catalog.Object, wanted catalog.Kind, tag string) *pgerr.Error {
+	err := pgerr.New(pgerr.WrongObjectType, `"%s" is not %s`, o.Head().Name, article(wanted))
+	if strings.HasPrefix(tag, "DROP") {
+		err.Hint("Use DROP %s to remove %s.", strings.ToUpper(string(o.Kind())), article(o.Kind()))
+	}
+	return err
+}
+
+// open finds an object, has allowed check the right to it, and locks it. It
+// returns nil if the object is missing and the statement said IF EXISTS.
+func (e *Env) open(ref reference, mode storage.LockMode, allowed func(catalog.Object)) catalog.Object {
+	var held catalog.OID
+	for {
+		o, missing := e.find(ref)
+		switch {
+		case o == nil && ref.missingOK:
+			e.distribution = nil
+			e.notice(pgerr.SuccessfulCompletion, "%s, skipping", strings.Replace(missing.Message, "is not supported", "does not exist", 1))
+			return nil
+		case o == nil:
+			panic(missing)
+		case o.Head().OID == held:
+			if mode == storage.AccessExclusive && e.tag != lockTag {
+				e.checkIdle(o)
+			}
+			return o
+		}
+		allowed(o)
+		if index, ok := o.(*catalog.Index); ok {
+			e.lock(index.Table, mode)
+		}
+		held = o.Head().OID
+		e.lock(held, mode)
+	}
+}
+
+// checkIdle refuses to change a relation under the session's own cursors or deferred checks.
+func (e *Env) checkIdle(o catalog.Object) {
+	h := o.Head()
+	if e.InUse != nil && e.InUse(h.OID) {
+		panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, e.tag, h.Name))
+	}
+	if e.Txn.HasDeferredChecks(h.OID) {
+		panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, e.tag, h.Name))
+	}
+}
+
+// edit returns a clone of an object that the role owns, or nil as open does.
+func (e *Env) edit(ref reference, mode storage.LockMode) catalog.Object {
+	if o := e.open(ref, mode, e.mustOwn); o != nil {
+		return catalog.Clone(o)
+	}
+	return nil
+}
+
+func asTable(o catalog.Object) *catalog.Table {
+	if o.Kind() != catalog.KindTable {
+		panic(wrongKind(o, catalog.KindTable, ""))
+	}
+	return o.(*catalog.Table)
+}
+
+// requireColumn returns the named column of a relation or a composite type.
+func requireColumn(o catalog.Object, name string) *catalog.Column {
+	columns := catalog.ColumnsOf(o)
+	at := slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Name == name })
+	if at < 0 {
+		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, o.Head().Name))
+	}
+	return &columns[at]
+}

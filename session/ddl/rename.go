@@ -1,0 +1,181 @@
+package ddl
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+func renamedWord(n *pg.RenameStmt) string {
+	switch n.RenameType {
+	case pg.ObjectType_OBJECT_COLUMN:
+		return objectWord(n.RelationType)
+	case pg.ObjectType_OBJECT_TABCONSTRAINT:
+		return "TABLE"
+	case pg.ObjectType_OBJECT_ATTRIBUTE:
+		return "TYPE"
+	}
+	return objectWord(n.RenameType)
+}
+
+func (e *Env) rename(n *pg.RenameStmt) {
+	ref := reference{objectType: n.RenameType, relation: n.Relation, name: n.Object, missingOK: n.MissingOk}
+	switch n.RenameType {
+	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_ATTRIBUTE:
+		ref.objectType = n.RelationType
+	case pg.ObjectType_OBJECT_TABCONSTRAINT:
+		ref.objectType = pg.ObjectType_OBJECT_TABLE
+	case pg.ObjectType_OBJECT_ROLE:
+		e.renameRole(n)
+		return
+	case pg.ObjectType_OBJECT_SCHEMA, pg.ObjectType_OBJECT_DATABASE:
+		ref.name = pg.MakeStrNode(n.Subname)
+	}
+	o := e.edit(ref, storage.AccessExclusive)
+	switch {
+	case o == nil:
+		return
+	case n.RenameType == pg.ObjectType_OBJECT_TABCONSTRAINT:
+		o = e.requireConstraint(o, n.Subname)
+	case ref.objectType != n.RenameType:
+		e.renameColumn(o, n.Subname, n.Newname)
+		return
+	}
+	switch o := o.(type) {
+	case *catalog.Schema:
+		e.checkSchemaName(n.Newname)
+	case *catalog.Database:
+		if o.OID == e.Scope().Database.OID {
+			panic(pgerr.New(pgerr.FeatureNotSupported, "current database cannot be renamed"))
+		}
+		e.awaitDeparture(o, false)
+	case *catalog.Index:
+		// A key and its index have one name.
+		if key := e.keyOf(o); key != nil {
+			e.renameTo(catalog.Clone(key), n.Newname)
+		}
+	case *catalog.Constraint:
+		if o.Type == catalog.PrimaryKey || o.Type == catalog.Unique {
+			e.renameTo(catalog.Clone(e.catalog().Object(o.Index)), n.Newname)
+		}
+	}
+	e.renameTo(o, n.Newname)
+}
+
+func (e *Env) renameTo(o catalog.Object, name string) {
+	o.Head().Name = name
+	e.checkName(o)
+	e.put(o)
+}
+
+func (e *Env) renameColumn(o catalog.Object, from, to string) {
+	has := func(name string) bool {
+		return slices.ContainsFunc(catalog.ColumnsOf(o), func(c catalog.Column) bool { return c.Name == name })
+	}
+	switch {
+	case o.Kind() == catalog.KindSequence:
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot rename columns of relation "%s"`, o.Head().Name))
+	case !has(from):
+		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, from))
+	case has(to):
+		panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, to, o.Head().Name))
+	case o.Kind() == catalog.KindTable:
+		checkNotSystem(to)
+	}
+	requireColumn(o, from).Name = to
+	e.put(o)
+}
+
+// withParts applies a change to an object, and to the indexes, constraints and sequences that are parts of it.
+func (e *Env) withParts(o catalog.Object, change func(catalog.Object)) {
+	if table := e.catalog().Object(ownerOf(o)); table != nil {
+		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot change %s "%s" apart from its table`, o.Kind(), o.Head().Name).
+			Detail(`It is linked to table "%s".`, table.Head().Name))
+	}
+	all := []catalog.Object{o}
+	for _, dependent := range catalog.Dependents[catalog.Object](e.catalog(), o.Head().OID) {
+		if ownerOf(dependent) == o.Head().OID {
+			all = append(all, catalog.Clone(dependent))
+		}
+	}
+	for _, each := range all {
+		change(each)
+		e.checkName(each)
+		e.put(each)
+	}
+}
+
+func (e *Env) setSchema(n *pg.AlterObjectSchemaStmt) {
+	o := e.edit(reference{objectType: n.ObjectType, relation: n.Relation, name: n.Object, missingOK: n.MissingOk}, storage.AccessExclusive)
+	if o == nil {
+		return
+	}
+	scope := e.Scope()
+	schema := must(scope.SchemasFor(catalog.QualifiedName{Schema: n.Newschema}))[0]
+	if e.mayCreateIn(schema); scope.IsTemporary(o) || schema.Name == scope.TempSchema {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas"))
+	}
+	e.withParts(o, func(o catalog.Object) { o.Head().Schema = schema.OID })
+}
+
+func (e *Env) alterOwner(n *pg.AlterOwnerStmt) {
+	e.changeOwner(e.edit(reference{objectType: n.ObjectType, relation: n.Relation, name: n.Object}, storage.ShareUpdateExclusive), e.roleOf(n.Newowner))
+}
+
+func (e *Env) changeOwner(o catalog.Object, owner *catalog.Role) {
+	old := o.Head().Owner
+	if old == owner.OID {
+		return
+	}
+	e.mustBecome(owner)
+	if schema := e.catalog().Object(o.Head().Schema); schema != nil && !e.catalog().IsSuperuser(e.Role) {
+		check(e.catalog().Require(owner.OID, schema, catalog.PrivCreate, nil))
+	}
+	e.withParts(o, func(o catalog.Object) {
+		o.Head().Owner = owner.OID
+		for _, grants := range grantLists(o) {
+			for i := range *grants {
+				for _, role := range []*catalog.OID{&(*grants)[i].Grantee, &(*grants)[i].Grantor} {
+					if *role == old {
+						*role = owner.OID
+					}
+				}
+			}
+		}
+	})
+}
+
+func (e *Env) comment(n *pg.CommentStmt) {
+	ref := reference{objectType: n.Objtype, name: n.Object}
+	var member string
+	if n.Objtype == pg.ObjectType_OBJECT_COLUMN || n.Objtype == pg.ObjectType_OBJECT_TABCONSTRAINT {
+		parts := n.Object.GetList().Items
+		if len(parts) < 2 {
+			panic(pgerr.New(pgerr.SyntaxError, "column name must be qualified"))
+		}
+		ref, member = reference{objectType: anyRelation, name: pg.MakeListNode(parts[:len(parts)-1])}, parts[len(parts)-1].GetString_().Sval
+	}
+	o := catalog.Clone(e.open(ref, storage.ShareUpdateExclusive, func(o catalog.Object) {
+		if role, ok := o.(*catalog.Role); ok {
+			e.mustAdminister(role, "comment on")
+		} else {
+			e.mustOwn(o)
+		}
+	}))
+	switch {
+	case n.Objtype == pg.ObjectType_OBJECT_TABCONSTRAINT:
+		o = e.requireConstraint(o, member)
+		o.Head().Comment = n.Comment
+	case n.Objtype != pg.ObjectType_OBJECT_COLUMN:
+		o.Head().Comment = n.Comment
+	case o.Kind() == catalog.KindSequence:
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot set comment on relation "%s"`, o.Head().Name))
+	default:
+		requireColumn(o, member).Comment = n.Comment
+	}
+	e.put(o)
+}

@@ -1,0 +1,189 @@
+// Package session takes a connection's statements through the engine's stages,
+// and holds what lasts between them: settings, the transaction, prepared
+// statements and portals. It knows nothing of the protocol's bytes.
+//
+// A Session belongs to one goroutine, except for Cancel and Terminate. Running
+// statements see it through an immutable view.
+//
+// This package is part of the engine's inside and has no stable API.
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"log/slog"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/internal/password"
+	"github.com/gpgo/gpgo/optimizer"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// Options configure an Engine.
+type Options struct {
+	Segments int
+	// StatementMemory is what all running statements may reserve together.
+	StatementMemory int64
+	MaxSessions     int
+	// Password, if set, becomes the first superuser's, unless that has one.
+	Password string
+	Logger   *slog.Logger
+	// Without lets tests switch off parts of the optimizer.
+	Without optimizer.Feature
+}
+
+// Engine is what the sessions of one server share.
+type Engine struct {
+	options    Options
+	store      *storage.Store
+	memory     *memory.Budget
+	statements *statementCache
+	defaults   *settings.Values
+	started    time.Time
+
+	mu       sync.Mutex
+	sessions map[uint32]*Session
+	lastPID  uint32
+}
+
+// NewEngine returns an engine over an open store, from which it removes the
+// temporary tables of an earlier run.
+func NewEngine(store *storage.Store, options Options) (*Engine, error) {
+	e := &Engine{
+		options: options, store: store, memory: memory.NewBudget(options.StatementMemory),
+		defaults: settings.Defaults(), started: time.Now(), sessions: map[uint32]*Session{},
+	}
+	var err error
+	for name, value := range map[string]int{"gpgo.segments": options.Segments, "max_connections": options.MaxSessions} {
+		if e.defaults, err = e.defaults.With(name, strconv.Itoa(value)); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.dropTempSchemas(func(*catalog.Schema) bool { return true }); err != nil {
+		return nil, err
+	}
+	if err := e.setFirstPassword(); err != nil {
+		return nil, err
+	}
+	e.statements, err = newStatementCache(options.StatementMemory / 32)
+	return e, err
+}
+
+// Close frees the engine, whose sessions must all be closed.
+func (e *Engine) Close() error {
+	e.statements.close()
+	return nil
+}
+
+func (e *Engine) setFirstPassword() error {
+	role := catalog.Clone(catalog.Get[*catalog.Role](e.store.Catalog(), catalog.BootstrapRole))
+	if e.options.Password == "" || role.Password != "" {
+		return nil
+	}
+	return e.inOwnTransaction(func(ctx context.Context, txn *storage.Txn) (err error) {
+		if role.Password, err = password.Verifier(e.options.Password); err != nil {
+			return err
+		}
+		return txn.Put(ctx, role)
+	})
+}
+
+// HasPasswords reports whether any role could connect from beyond loopback.
+func (e *Engine) HasPasswords() bool {
+	return slices.ContainsFunc(catalog.All[*catalog.Role](e.store.Catalog()), func(r *catalog.Role) bool { return r.Login && r.Password != "" })
+}
+
+// Role returns the named role, or nil.
+func (e *Engine) Role(name string) *catalog.Role { return e.store.Catalog().Role(name) }
+
+// Startup is what a client asks for when it connects.
+type Startup struct {
+	User, Database string
+	// Settings are pairs of a name and a value.
+	Settings [][2]string
+	Address  string
+}
+
+// Connect starts a session for a client that has been authenticated.
+func (e *Engine) Connect(startup Startup, client Client) (*Session, error) {
+	c := e.store.Catalog()
+	role, database := c.Role(startup.User), c.Database(startup.Database)
+	switch {
+	case role == nil:
+		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, startup.User)
+	case !role.Login:
+		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" is not permitted to log in`, startup.User)
+	case database == nil:
+		return nil, errNoDatabase(startup.Database)
+	case c.Require(role.OID, database, catalog.PrivConnect, nil) != nil:
+		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied for database "%s"`, database.Name).Detail("User does not have CONNECT privilege.")
+	}
+	s := &Session{
+		engine: e, client: client, database: database, login: role.OID, ctx: context.Background(),
+		prepared: map[string]*Prepared{}, portals: map[string]*portal{}, reported: map[string]string{},
+	}
+	s.activity.Address, s.activity.Connected = startup.Address, time.Now()
+	_, _ = rand.Read(s.Secret[:]) // it never fails
+	if err := s.startSettings(role, startup.Settings); err != nil {
+		return nil, err
+	}
+	return s, e.register(s, role)
+}
+
+func errNoDatabase(name string) error {
+	return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
+}
+
+func (e *Engine) register(s *Session, role *catalog.Role) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	ofRole := 0
+	for _, other := range e.sessions {
+		if other.login == role.OID {
+			ofRole++
+		}
+	}
+	switch {
+	case len(e.sessions) >= e.options.MaxSessions:
+		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
+	case role.ConnectionLimit != nil && ofRole >= *role.ConnectionLimit && !role.Superuser:
+		return pgerr.New(pgerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
+	case e.store.Catalog().Object(s.database.OID) == nil:
+		return errNoDatabase(s.database.Name)
+	}
+	e.lastPID++
+	s.PID, e.sessions[e.lastPID] = e.lastPID, s
+	return nil
+}
+
+// liveSessions returns the open sessions, oldest first.
+func (e *Engine) liveSessions() (all []*Session) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, pid := range slices.Sorted(maps.Keys(e.sessions)) {
+		all = append(all, e.sessions[pid])
+	}
+	return all
+}
+
+func (e *Engine) session(pid uint32) *Session {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.sessions[pid]
+}
+
+// Cancel stops the running statement of the session that has the given key.
+func (e *Engine) Cancel(pid uint32, secret []byte) {
+	if s := e.session(pid); s != nil && subtle.ConstantTimeCompare(s.Secret[:], secret) == 1 {
+		s.Cancel()
+	}
+}

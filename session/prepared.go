@@ -1,0 +1,232 @@
+package session
+
+import (
+	"maps"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// Prepared is a statement whose parameters and result have their types.
+type Prepared struct {
+	Params      []types.T
+	Fields      []bind.Field
+	ReturnsRows bool
+
+	statement *statement // nil for an empty one
+	// context is the one in which Fields was last found to hold.
+	context planContext
+}
+
+// Prepare parses a statement. A parameter's OID is zero, or missing, if its type is to be inferred.
+func (s *Session) Prepare(name, sql string, oids []uint32) error {
+	return s.command(func() error {
+		if name == "" {
+			delete(s.prepared, name)
+		}
+		s.begin()
+		declared := make([]types.T, len(oids))
+		for i, oid := range oids {
+			var ok bool
+			if declared[i] = types.Unknown; oid == 0 {
+				continue
+			}
+			if declared[i], ok = s.txn.Catalog().Type(types.OID(oid)); !ok || declared[i].Parse == nil {
+				return pgerr.Unsupported("a parameter of the type with OID %d", oid)
+			}
+		}
+		statements, err := s.parse(sql, declared)
+		switch {
+		case err != nil:
+			return err
+		case len(statements) > 1:
+			return pgerr.New(pgerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
+		case len(statements) == 0:
+			return s.addPrepared(name, &Prepared{})
+		}
+		return s.prepare(name, statements[0], declared)
+	})
+}
+
+func (s *Session) prepare(name string, st *statement, declared []types.T) error {
+	if err := s.admit(st); err != nil {
+		return err
+	}
+	defer s.limitTime()()
+	p, err := s.describe(st, bind.Params{Types: declared, Open: true})
+	if err != nil {
+		return err
+	}
+	return s.addPrepared(name, p)
+}
+
+func (s *Session) addPrepared(name string, p *Prepared) error {
+	if s.prepared[name] != nil {
+		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
+	}
+	s.prepared[name] = p
+	return nil
+}
+
+// describe finds the types of a statement's parameters and result without running it.
+func (s *Session) describe(st *statement, params bind.Params) (p *Prepared, err error) {
+	p = &Prepared{statement: st, Params: params.Types}
+	if s.txn.failed {
+		return p, nil
+	}
+	p.context = s.view().planContext()
+	if query := innerQuery(st.Node); query != nil {
+		var bound *bind.Result
+		if last, err := s.current(st, params); err != nil {
+			return nil, err
+		} else if last != nil {
+			bound = last.bound
+		} else if bound, err = bind.Statement(live{s}, query, params); err != nil {
+			return nil, err
+		}
+		if p.Params = bound.Params; query == st.Node {
+			p.Fields, p.ReturnsRows = bound.Fields, bound.ReturnsRows
+		}
+	}
+	switch n := st.Node.Node.(type) {
+	case *pg.Node_ExplainStmt:
+		p.Fields, p.ReturnsRows = explainFields, true
+	case *pg.Node_VariableShowStmt:
+		p.Fields, err = showFields(n.VariableShowStmt)
+		p.ReturnsRows = true
+	case *pg.Node_FetchStmt:
+		if cursor := s.portals[n.FetchStmt.Portalname]; cursor != nil && !n.FetchStmt.Ismove {
+			p.Fields, p.ReturnsRows = cursor.layout.Fields, true
+		}
+	case *pg.Node_ExecuteStmt:
+		if target := s.prepared[n.ExecuteStmt.Name]; target != nil {
+			p.Fields, p.ReturnsRows = target.Fields, target.ReturnsRows
+		}
+	}
+	return p, err
+}
+
+// innerQuery returns the part of a statement that may have parameters, or nil.
+func innerQuery(node *pg.Node) *pg.Node {
+	switch n := node.Node.(type) {
+	case *pg.Node_ExplainStmt:
+		return innerQuery(n.ExplainStmt.Query)
+	case *pg.Node_DeclareCursorStmt:
+		return innerQuery(n.DeclareCursorStmt.Query)
+	case *pg.Node_CreateTableAsStmt:
+		return innerQuery(n.CreateTableAsStmt.Query)
+	}
+	if isQuery(node) {
+		return node
+	}
+	return nil
+}
+
+func errResultChanged() error {
+	err := pgerr.New(pgerr.FeatureNotSupported, "cached plan must not change result type")
+	err.Routine = "RevalidateCachedQuery" // drivers prepare again when they see it
+	return err
+}
+
+// revalidate checks that a prepared statement's result still has the columns that the client was told of.
+func (s *Session) revalidate(p *Prepared) error {
+	if p.statement == nil || s.txn.failed || p.statement.Node.GetFetchStmt() == nil && p.context == s.view().planContext() {
+		return nil
+	}
+	now, err := s.describe(p.statement, bind.Params{Types: p.Params})
+	if err != nil {
+		return err
+	}
+	if isQuery(p.statement.Node) && !sameFields(now.Fields, p.Fields) {
+		return errResultChanged()
+	}
+	*p = *now
+	return nil
+}
+
+func (s *Session) findPrepared(name string) (*Prepared, error) {
+	switch p := s.prepared[name]; {
+	case p != nil:
+		return p, nil
+	case name == "":
+		return nil, pgerr.New(pgerr.InvalidSQLStatementName, "unnamed prepared statement does not exist")
+	}
+	return nil, pgerr.New(pgerr.InvalidSQLStatementName, `prepared statement "%s" does not exist`, name)
+}
+
+// DescribeStatement returns the named prepared statement.
+func (s *Session) DescribeStatement(name string) (p *Prepared, err error) {
+	err = s.command(func() error {
+		if p, err = s.findPrepared(name); err != nil || !p.ReturnsRows {
+			return err
+		}
+		if err := s.admit(p.statement); err != nil {
+			return err
+		}
+		return s.revalidate(p)
+	})
+	return p, err
+}
+
+// CloseStatement forgets the named prepared statement, if there is one.
+func (s *Session) CloseStatement(name string) { delete(s.prepared, name) }
+
+// part returns a statement that lies within another.
+func part(whole *statement, n *pg.Node) *statement {
+	return &statement{Statement: &parse.Statement{Node: n, Source: whole.Source, Start: whole.Start, End: whole.End, Distribution: whole.Distribution}}
+}
+
+func (s *Session) prepareStatement(st *statement, n *pg.PrepareStmt) (err error) {
+	declared := make([]types.T, len(n.Argtypes))
+	for i, name := range n.Argtypes {
+		if declared[i], err = bind.Type(live{s}, name.GetTypeName()); err != nil {
+			return err
+		}
+		declared[i] = declared[i].Plain()
+	}
+	return s.prepare(n.Name, part(st, n.Query), declared)
+}
+
+// executeArguments returns the statement that EXECUTE names, and its arguments.
+func (s *Session) executeArguments(n *pg.ExecuteStmt) (*statement, arguments, error) {
+	p, err := s.findPrepared(n.Name)
+	if err != nil {
+		return nil, arguments{}, err
+	}
+	args := arguments{types: p.Params}
+	if p.statement == nil || !isQuery(p.statement.Node) {
+		return nil, args, pgerr.Unsupported("EXECUTE of a statement that is not a query")
+	}
+	if len(p.Params) > 0 && len(n.Params) != len(p.Params) {
+		return nil, args, pgerr.New(pgerr.SyntaxError, `wrong number of parameters for prepared statement "%s"`, n.Name).
+			Detail("Expected %d parameters but got %d.", len(p.Params), len(n.Params))
+	}
+	for i, t := range p.Params {
+		e, err := bind.Constant(live{s}, n.Params[i], t, bind.Params{})
+		if err != nil {
+			return nil, args, err
+		}
+		v, err := eval.Value(&eval.Context{Ctx: s.ctx, Env: s.view()}, e)
+		if err != nil {
+			return nil, args, err
+		}
+		args.values = append(args.values, v.Clone())
+	}
+	s.source = "" // positions from here on are in the text of PREPARE
+	return p.statement, args, s.revalidate(p)
+}
+
+func (s *Session) deallocate(n *pg.DeallocateStmt) (tag string, err error) {
+	if n.Isall {
+		maps.DeleteFunc(s.prepared, func(name string, _ *Prepared) bool { return name != "" })
+		return "DEALLOCATE ALL", nil
+	}
+	_, err = s.findPrepared(n.Name)
+	s.CloseStatement(n.Name)
+	return "DEALLOCATE", err
+}

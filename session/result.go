@@ -1,0 +1,130 @@
+package session
+
+import (
+	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// stream yields batches, each valid until the next call, and then nil.
+type stream interface {
+	next() (*vector.Batch, error)
+	// pause is called when a command ends and the stream stays open.
+	pause()
+	close()
+}
+
+// result is what a statement that has started still has to give.
+type result struct {
+	fields      []bind.Field
+	returnsRows bool
+	rows        stream // nil if it has finished
+	// writes is set if it must run to its end however few rows are fetched.
+	writes bool
+	// binary asks for the binary format where the protocol leaves it open.
+	binary bool
+	tag    func(sent int64) string
+}
+
+func done(tag string, err error) (*result, error) {
+	return &result{tag: func(int64) string { return tag }}, err
+}
+
+func textResult(tag string, fields []bind.Field, cells []string) *result {
+	batch := &vector.Batch{Rows: len(cells) / len(fields)}
+	for range fields {
+		batch.Columns = append(batch.Columns, vector.New(types.Text))
+	}
+	for i, cell := range cells {
+		batch.Columns[i%len(fields)].AppendValue(types.TextValue(cell))
+	}
+	return &result{fields: fields, returnsRows: true, rows: &buffer{batches: []*vector.Batch{batch}}, tag: func(int64) string { return tag }}
+}
+
+// buffer is rows held in memory.
+type buffer struct {
+	batches []*vector.Batch
+	read    int
+	memory  *memory.Budget
+	size    int64
+}
+
+func (b *buffer) add(batch *vector.Batch) error {
+	clone := batch.Clone()
+	if !b.memory.Reserve(clone.Size()) {
+		return pgerr.New(pgerr.OutOfMemory, "out of memory").Detail("The rows of a held or scrollable cursor, or of RETURNING, do not fit.")
+	}
+	b.batches, b.size = append(b.batches, clone), b.size+clone.Size()
+	return nil
+}
+
+func (b *buffer) next() (*vector.Batch, error) {
+	if b.read == len(b.batches) {
+		return nil, nil
+	}
+	b.read++
+	return b.batches[b.read-1], nil
+}
+
+func (b *buffer) pause() {}
+
+func (b *buffer) close() {
+	if b.size > 0 {
+		b.memory.Release(b.size)
+	}
+	b.batches, b.read, b.size = nil, 0, 0
+}
+
+// reader hands out the rows of a stream in runs of any length.
+type reader struct {
+	rows   stream
+	batch  *vector.Batch
+	offset int
+}
+
+// read shows emit up to limit rows, and returns how many there were.
+func (r *reader) read(limit int64, emit func(batch *vector.Batch, from, to int) error) (count int64, err error) {
+	for r.rows != nil && count < limit {
+		if r.batch == nil || r.offset == r.batch.Rows {
+			if r.batch, err = r.rows.next(); err != nil {
+				return count, err
+			}
+			if r.offset = 0; r.batch == nil {
+				return count, nil
+			}
+			continue
+		}
+		from := r.offset
+		r.offset += int(min(int64(r.batch.Rows-from), limit-count))
+		count += int64(r.offset - from)
+		if err := emit(r.batch, from, r.offset); err != nil {
+			return count, err
+		}
+	}
+	return count, nil
+}
+
+// materialize runs the stream to its end, and keeps the unread rows in a buffer.
+func (r *reader) materialize(budget *memory.Budget) error {
+	if _, buffered := r.rows.(*buffer); buffered || r.rows == nil {
+		return nil
+	}
+	kept := &buffer{memory: budget}
+	var part vector.Batch
+	_, err := r.read(allRows, func(batch *vector.Batch, from, to int) error {
+		part.Slice(batch, from, to)
+		return kept.add(&part)
+	})
+	r.close()
+	r.rows = kept
+	return err
+}
+
+func (r *reader) close() {
+	if r.rows != nil {
+		r.rows.close()
+	}
+	*r = reader{}
+}

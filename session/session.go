@@ -1,0 +1,201 @@
+package session
+
+import (
+	"context"
+	"io"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// Client is the far end of a session.
+type Client interface {
+	// Describe announces the columns of the rows that follow.
+	Describe(Layout)
+	// Rows sends the rows of a batch in [from, to). It waits while the client is not reading.
+	Rows(layout Layout, batch *vector.Batch, from, to int, format *types.Format) error
+	// Complete ends a statement. An empty tag stands for an empty statement.
+	Complete(tag string)
+	Notice(*pgerr.Error)
+	// CopyIn and CopyOut start the transfer of a COPY's data.
+	CopyIn(binary bool, columns int) (io.Reader, error)
+	CopyOut(binary bool, columns int) io.WriteCloser
+	// Interrupt, which any goroutine may call, ends the connection with the given error.
+	Interrupt(*pgerr.Error)
+}
+
+// Layout is the columns of a result, and the form in which the client wants each.
+type Layout struct {
+	Fields []bind.Field
+	// Binary is nil if all are text.
+	Binary []bool
+}
+
+// Session is one connection's state.
+type Session struct {
+	// PID and Secret are the key with which a client cancels its statement.
+	PID    uint32
+	Secret [4]byte
+
+	engine   *Engine
+	client   Client
+	database *catalog.Database
+	login    catalog.OID
+
+	// ctx ends when the current command is cancelled.
+	ctx      context.Context
+	txn      *transaction
+	lastView *view
+	prepared map[string]*Prepared
+	portals  map[string]*portal
+	// source is the text that the positions of errors point into.
+	source string
+	// arguments are those of the statement that is starting.
+	arguments arguments
+	reported  map[string]string
+	// reportedFrom is the state in which reported was last compared.
+	reportedFrom   *settings.Values
+	sequences      system.SequenceMemory
+	random         function.Random
+	statementStart time.Time
+
+	// mu guards what running statements and other sessions also use.
+	mu       sync.Mutex
+	settings settingsState
+	roles    map[string]catalog.OID
+	cancel   context.CancelCauseFunc
+	activity system.Activity
+}
+
+// command runs one request of the client. If it fails or panics, so does the transaction.
+func (s *Session) command(run func() error) (err error) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	s.ctx, s.source = ctx, ""
+	s.mu.Lock()
+	s.cancel = cancel
+	s.mu.Unlock()
+	defer func() {
+		if r := recover(); r != nil {
+			s.engine.options.Logger.Error("statement panicked", "pid", s.PID, "panic", r, "stack", string(debug.Stack()))
+			err = pgerr.Internal("internal error: %v", r)
+		}
+		if err != nil {
+			err = s.locate(err)
+			s.Fail()
+		}
+		cancel(nil)
+		s.ctx = context.Background()
+	}()
+	return run()
+}
+
+// locate returns err as the client gets it: with the reason for a cancellation,
+// and with its position counted in characters.
+func (s *Session) locate(err error) *pgerr.Error {
+	e := pgerr.From(err)
+	if cause := context.Cause(s.ctx); cause != nil && e.Code == pgerr.QueryCanceled {
+		return pgerr.From(cause)
+	}
+	if e.Offset > len(s.source)+1 {
+		e.Offset = 0
+	} else if e.Offset > 0 {
+		e.Offset = utf8.RuneCountInString(s.source[:e.Offset-1]) + 1
+	}
+	return e
+}
+
+// limitTime starts statement_timeout for a statement, until the returned function is called.
+func (s *Session) limitTime() (stop func() bool) {
+	limit, cancel := s.values().StatementTimeout, s.cancel
+	if limit == 0 {
+		return func() bool { return true }
+	}
+	return time.AfterFunc(limit, func() {
+		cancel(pgerr.New(pgerr.QueryCanceled, "canceling statement due to statement timeout"))
+	}).Stop
+}
+
+// Cancel stops the running statement, if there is one.
+func (s *Session) Cancel() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cancel != nil {
+		s.cancel(nil)
+	}
+}
+
+// Terminate ends the session, for the given reason.
+func (s *Session) Terminate(reason *pgerr.Error) {
+	s.client.Interrupt(reason)
+	s.Cancel()
+}
+
+// IdleLimit returns how long the client may now stay silent, or zero, and the error if it takes longer.
+func (s *Session) IdleLimit() (time.Duration, *pgerr.Error) {
+	switch v := s.values(); {
+	case s.txn == nil && v.IdleTimeout > 0:
+		return v.IdleTimeout, pgerr.New(pgerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
+	case s.txn != nil && v.IdleInTransactionTimeout > 0:
+		return v.IdleInTransactionTimeout, pgerr.New(pgerr.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
+	}
+	return 0, nil
+}
+
+// Close rolls back what is unfinished, and drops the session's temporary objects.
+func (s *Session) Close() {
+	s.rollback()
+	s.closePortals(func(*portal) bool { return true })
+	if err := s.dropTempSchema(); err != nil {
+		s.engine.options.Logger.Warn("could not drop temporary tables", "pid", s.PID, "error", err)
+	}
+	s.engine.mu.Lock()
+	delete(s.engine.sessions, s.PID)
+	s.engine.mu.Unlock()
+}
+
+// notify sends a notice or a warning, unless client_min_messages holds it back.
+func (s *Session) notify(severity string, message *pgerr.Error) {
+	level := func(name string) int { return slices.Index(settings.MessageLevels, strings.ToLower(name)) }
+	if level(severity) >= level(s.values().Get("client_min_messages")) {
+		message.Severity, message.Offset = severity, 0
+		s.client.Notice(message)
+	}
+}
+
+// noteActivity records what pg_stat_activity shows of a statement that starts.
+func (s *Session) noteActivity(query string) {
+	s.statementStart, s.lastView = time.Now(), nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.activity.State, s.activity.Query, s.activity.QueryStart = "active", query, s.statementStart
+	s.activity.StateChange = s.activity.QueryStart
+}
+
+// Ready notes that the session waits for its client, and returns the protocol's
+// letter for the state of its transaction.
+func (s *Session) Ready() byte {
+	state, letter := "idle", byte('I')
+	switch {
+	case s.txn == nil:
+	case s.txn.failed:
+		state, letter = "idle in transaction (aborted)", 'E'
+	default:
+		state, letter = "idle in transaction", 'T'
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.activity.State, s.activity.StateChange = state, time.Now()
+	return letter
+}

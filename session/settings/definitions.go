@@ -1,0 +1,173 @@
+package settings
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types/datetime"
+)
+
+// ServerVersion is the release of PostgreSQL that gpgo follows, and tells clients that it is.
+const ServerVersion = "17.6"
+
+// The settings that the session itself reads or guards.
+const (
+	Role                 = "role"
+	SessionAuthorization = "session_authorization"
+	IsSuperuser          = "is_superuser"
+	Isolation            = "transaction_isolation"
+	ReadOnly             = "transaction_read_only"
+	Deferrable           = "transaction_deferrable"
+)
+
+var isolationLevels = []string{"read committed", "read uncommitted", "repeatable read", "serializable"}
+
+// MessageLevels lists the values of client_min_messages, lowest first.
+var MessageLevels = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "info", "notice", "warning", "error"}
+
+var definitions = slices.Concat(effective, facts, accepted())
+
+// effective are the settings that change what gpgo does.
+var effective = []*Definition{
+	choice("gpgo.motion", "auto", "redistribute", "broadcast").planned().doc("Forces how a join's rows move, where there is a choice.").
+		then(func(v *Values, value string) { v.Motion = value }),
+	integer("gp_interconnect_queue_depth", "8", "", 1, 4096).doc("Sets the number of batches that a motion's queue holds.").
+		then(func(v *Values, value string) { v.QueueDepth, _ = strconv.Atoi(value) }),
+	boolean("gpgo.portable_dump", "off").doc("Hides the table options that PostgreSQL would refuse."),
+
+	timeout("statement_timeout", func(v *Values) *time.Duration { return &v.StatementTimeout }).doc("Cancels a statement that runs longer."),
+	timeout("lock_timeout", func(v *Values) *time.Duration { return &v.LockTimeout }).doc("Cancels a statement that waits longer for a lock."),
+	timeout("transaction_timeout", func(v *Values) *time.Duration { return &v.TransactionTimeout }).doc("Ends a session whose transaction lasts longer."),
+	timeout("idle_session_timeout", func(v *Values) *time.Duration { return &v.IdleTimeout }).doc("Ends a session that is idle for longer."),
+	timeout("idle_in_transaction_session_timeout", func(v *Values) *time.Duration { return &v.IdleInTransactionTimeout }).
+		doc("Ends a session that is idle for longer within a transaction."),
+
+	choice("default_"+Isolation, isolationLevels...).doc("Sets the isolation level of each new transaction."),
+	boolean("default_"+ReadOnly, "off").reported().doc("Makes each new transaction read-only."),
+	choice(Isolation, isolationLevels...).doc("Sets the current transaction's isolation level.").then(func(v *Values, value string) { v.Isolation = value }),
+	boolean(ReadOnly, "off").doc("Makes the current transaction read-only.").then(func(v *Values, value string) { v.ReadOnly = value == "on" }),
+	text(Role, "none").doc("Sets the current role."),
+	text(SessionAuthorization, "").reported().doc("Sets the session's role."),
+
+	text("search_path", `"$user", public`).list(true).planned().doc("Sets the schemas in which unqualified names are looked up.").check(searchPath),
+	text("TimeZone", "UTC").reported().planned().doc("Sets the time zone of input and output.").check(timeZone),
+	text("DateStyle", "ISO, MDY").list(false).reported().planned().doc("Sets the format of dates and times.").check(dateStyle),
+	choice("IntervalStyle", "postgres", "postgres_verbose", "sql_standard", "iso_8601").reported().planned().doc("Sets the format of intervals.").
+		then(func(v *Values, value string) { v.Format.IntervalStyle, _ = datetime.ParseIntervalStyle(value) }),
+	integer("extra_float_digits", "1", "", -15, 3).planned().doc("Sets the digits that floats print with; above zero, the shortest exact form.").
+		then(func(v *Values, value string) { v.Format.ExtraFloatDigits, _ = strconv.Atoi(value) }),
+	choice("bytea_output", "hex", "escape").planned().doc("Sets the format of bytea.").
+		then(func(v *Values, value string) { v.Format.EscapeBytea = value == "escape" }),
+	text("client_encoding", "UTF8").reported().doc("Names the client's encoding: UTF8, or SQL_ASCII for UTF-8 passed as it is.").check(clientEncoding),
+	text("application_name", "").reported().doc("Names the client in pg_stat_activity."),
+	choice("client_min_messages", append([]string{"notice"}, MessageLevels...)...).doc("Sets the least level of the messages that the client gets."),
+	boolean("check_function_bodies", "on").doc("Checks a function's body when it is created."),
+}
+
+// facts describe the server.
+var facts = []*Definition{
+	fixed("server_version", ServerVersion).reported(),
+	fixed("server_version_num", "170006"),
+	fixed("server_encoding", "UTF8").reported(),
+	fixed("integer_datetimes", "on").reported(),
+	fixed("in_hot_standby", "off").reported(),
+	fixed(IsSuperuser, "off").reported(),
+	fixed("max_identifier_length", strconv.Itoa(parse.MaxIdentifier)),
+	fixed("max_index_keys", "32"),
+	fixed("max_function_args", "100"),
+	fixed("max_connections", ""),
+	fixed("max_prepared_transactions", "0"),
+	fixed("block_size", "8192"),
+	fixed("lc_collate", "C"),
+	fixed("lc_ctype", "C.UTF-8"),
+	fixed("gpgo.segments", "").doc("Shows the number of segments."),
+	boolean("standard_conforming_strings", "on").reported().only(),
+	boolean("array_nulls", "on").only(),
+	boolean("transform_null_equals", "off").only(),
+	boolean("default_with_oids", "off").only(),
+	boolean("quote_all_identifiers", "off").only(),
+	choice("password_encryption", "scram-sha-256"),
+	choice("session_replication_role", "origin", "replica", "local").only(),
+}
+
+// accepted returns the settings that scripts and clients set, and that have no effect.
+func accepted() []*Definition {
+	list := []*Definition{
+		boolean("default_"+Deferrable, "off"), boolean(Deferrable, "off"),
+		choice("synchronous_commit", "on", "off", "local", "remote_write", "remote_apply"),
+		choice("xmloption", "content", "document"), choice("xmlbinary", "base64", "hex"),
+		choice("plan_cache_mode", "auto", "force_generic_plan", "force_custom_plan"),
+		choice("constraint_exclusion", "partition", "on", "off"), choice("debug_parallel_query", "off", "on", "regress"),
+		choice("backslash_quote", "safe_encoding", "on", "off"), choice("compute_query_id", "auto", "on", "off", "regress"),
+		choice("log_statement", "none", "ddl", "mod", "all"), choice("default_toast_compression", "pglz", "lz4"),
+		integer("deadlock_timeout", "1s", "ms", 1, math.MaxInt32), integer("log_min_duration_statement", "-1", "ms", -1, math.MaxInt32),
+	}
+	each := func(define func(name, initial string) *Definition, pairs string) {
+		for pair := range strings.FieldsSeq(pairs) {
+			name, initial, _ := strings.Cut(pair, "=")
+			list = append(list, define(name, initial))
+		}
+	}
+	for method := range strings.FieldsSeq(`async_append bitmapscan gathermerge group_by_reordering groupagg hashagg hashjoin incremental_sort
+		indexonlyscan indexscan material memoize mergejoin nestloop parallel parallel_append parallel_hash partition_pruning
+		presorted_aggregate seqscan sort tidscan`) {
+		list = append(list, boolean("enable_"+method, "on"))
+	}
+	each(boolean, `enable_partitionwise_aggregate=off enable_partitionwise_join=off geqo=on jit=off jit_expressions=on jit_tuple_deforming=on
+		jit_debugging_support=off jit_dump_bitcode=off jit_profiling_support=off parallel_leader_participation=on synchronize_seqscans=on
+		row_security=on escape_string_warning=on track_io_timing=off track_counts=on optimizer=off`)
+	each(fraction, `seq_page_cost=1 random_page_cost=4 cpu_tuple_cost=0.01 cpu_index_tuple_cost=0.005 cpu_operator_cost=0.0025
+		parallel_setup_cost=1000 parallel_tuple_cost=0.1 jit_above_cost=100000 jit_inline_above_cost=500000 jit_optimize_above_cost=500000
+		cursor_tuple_fraction=0.1 hash_mem_multiplier=2 recursive_worktable_factor=10 geqo_seed=0 geqo_selection_bias=2`)
+	each(count, `max_parallel_workers=8 max_parallel_workers_per_gather=2 max_parallel_maintenance_workers=2 default_statistics_target=100
+		from_collapse_limit=8 join_collapse_limit=8 geqo_threshold=12 geqo_effort=5 geqo_pool_size=0 geqo_generations=0
+		effective_io_concurrency=1 maintenance_io_concurrency=10 tcp_keepalives_idle=0 tcp_keepalives_interval=0 tcp_keepalives_count=0`)
+	each(func(name, initial string) *Definition { return integer(name, initial, "kB", -1, math.MaxInt32) },
+		`work_mem=4MB maintenance_work_mem=64MB statement_mem=125MB max_statement_mem=2000MB temp_file_limit=-1 max_stack_depth=2MB`)
+	each(func(name, initial string) *Definition { return integer(name, initial, "8kB", 0, math.MaxInt32) },
+		`effective_cache_size=4GB temp_buffers=8MB min_parallel_table_scan_size=8MB min_parallel_index_scan_size=512kB`)
+	each(text, `default_tablespace= temp_tablespaces= default_table_access_method=heap lc_messages=C lc_monetary=C lc_numeric=C lc_time=C
+		default_text_search_config=pg_catalog.simple timezone_abbreviations=Default restrict_nonsystem_relation_kind= log_min_messages=warning`)
+	return list
+}
+
+func searchPath(d *Definition, v *Values, value string) (string, error) {
+	var ok bool
+	if v.SearchPath, ok = parse.SplitNames(value, ','); !ok {
+		return "", d.invalid(value).Detail("List syntax is invalid.")
+	}
+	return value, nil
+}
+
+func timeZone(d *Definition, v *Values, value string) (string, error) {
+	zone, err := datetime.ParseZone(value)
+	if err != nil {
+		return "", d.invalid(value)
+	}
+	v.Format.TimeZone = zone
+	return zone.String(), nil
+}
+
+func dateStyle(d *Definition, v *Values, value string) (string, error) {
+	style, err := v.Format.DateStyle.With(value)
+	if err != nil {
+		return "", d.invalid(value)
+	}
+	v.Format.DateStyle = style
+	return style.String(), nil
+}
+
+func clientEncoding(_ *Definition, _ *Values, value string) (string, error) {
+	switch strings.NewReplacer("-", "", "_", "", "'", "").Replace(strings.ToUpper(value)) {
+	case "UTF8", "UNICODE":
+		return "UTF8", nil
+	case "SQLASCII":
+		return "SQL_ASCII", nil
+	}
+	return "", pgerr.Unsupported("client encoding %s", value).Hint("Use UTF8.")
+}

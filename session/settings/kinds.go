@@ -1,0 +1,166 @@
+package settings
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+func (d *Definition) invalid(value string) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidParameterValue, `invalid value for parameter "%s": "%s"`, d.Name, value)
+}
+
+func text(name, initial string) *Definition {
+	return &Definition{Name: name, Default: initial, Type: "string", Context: User,
+		parse: func(_ *Definition, _ *Values, value string) (string, error) { return value, nil }}
+}
+
+// ParseBool reads a boolean option as PostgreSQL does.
+func ParseBool(value string) (on, ok bool) {
+	v, err := types.Bool.Parse(nil, []byte(value), nil)
+	return v.IsTrue(), err == nil
+}
+
+func boolean(name, initial string) *Definition {
+	return &Definition{Name: name, Default: initial, Type: "bool", Context: User,
+		parse: func(d *Definition, _ *Values, value string) (string, error) {
+			switch on, ok := ParseBool(value); {
+			case !ok:
+				return "", pgerr.New(pgerr.InvalidParameterValue, `parameter "%s" requires a Boolean value`, d.Name)
+			case on:
+				return "on", nil
+			}
+			return "off", nil
+		}}
+}
+
+// choice takes one of the listed values, of which the first is the default.
+func choice(name string, choices ...string) *Definition {
+	return &Definition{Name: name, Default: choices[0], Type: "enum", Choices: choices, Context: User,
+		parse: func(d *Definition, v *Values, value string) (string, error) {
+			lower := strings.ToLower(value)
+			if spelled, err := boolean(name, "").parse(d, v, value); err == nil && slices.Contains(choices, spelled) {
+				lower = spelled
+			}
+			if !slices.Contains(choices, lower) {
+				return "", d.invalid(value).Hint("Available values: %s.", strings.Join(choices, ", "))
+			}
+			return lower, nil
+		}}
+}
+
+type unit struct {
+	name string
+	size float64
+}
+
+// units lists the multiples of each base unit, largest first.
+var units = map[string][]unit{
+	"ms":  {{"d", 86_400_000}, {"h", 3_600_000}, {"min", 60_000}, {"s", 1000}, {"ms", 1}, {"us", 0.001}},
+	"kB":  {{"TB", 1 << 30}, {"GB", 1 << 20}, {"MB", 1 << 10}, {"kB", 1}, {"B", 1.0 / 1024}},
+	"8kB": {{"TB", 1 << 27}, {"GB", 1 << 17}, {"MB", 1 << 7}, {"kB", 1.0 / 8}, {"B", 1.0 / 8192}},
+}
+
+// scaled reads a number with an optional unit as a multiple of base.
+func scaled(value, base string) (float64, bool) {
+	value, size := strings.TrimSpace(value), 1.0
+	digits := strings.TrimRight(value, " abcdefghijklmnopqrstuvwxyzBGMT")
+	if suffix := strings.TrimSpace(value[len(digits):]); suffix != "" {
+		at := slices.IndexFunc(units[base], func(u unit) bool { return u.name == suffix })
+		if at < 0 {
+			return 0, false
+		}
+		size = units[base][at].size
+	}
+	n, err := strconv.ParseFloat(digits, 64)
+	return n * size, err == nil && !math.IsNaN(n)
+}
+
+func integer(name, initial, base string, least, most float64) *Definition {
+	return &Definition{Name: name, Default: initial, Type: "integer", Unit: base, Context: User,
+		parse: func(d *Definition, _ *Values, value string) (string, error) {
+			n, ok := scaled(value, base)
+			if n = math.RoundToEven(n); !ok || math.Abs(n) > math.MaxInt32 {
+				return "", d.invalid(value)
+			}
+			if n < least || n > most {
+				suffix := strings.TrimRight(" "+base, " ")
+				return "", pgerr.New(pgerr.InvalidParameterValue, `%.0f%s is outside the valid range for parameter "%s" (%.0f%s .. %.0f%s)`,
+					n, suffix, d.Name, least, suffix, most, suffix)
+			}
+			for _, u := range units[base] {
+				if n > 0 && math.Mod(n, u.size) == 0 {
+					return fmt.Sprintf("%.0f%s", n/u.size, u.name), nil
+				}
+			}
+			return strconv.Itoa(int(n)), nil
+		}}
+}
+
+func count(name, initial string) *Definition { return integer(name, initial, "", -1, math.MaxInt32) }
+
+func fraction(name, initial string) *Definition {
+	return &Definition{Name: name, Default: initial, Type: "real", Context: User,
+		parse: func(d *Definition, _ *Values, value string) (string, error) {
+			n, ok := scaled(value, "")
+			if !ok {
+				return "", d.invalid(value)
+			}
+			return strconv.FormatFloat(n, 'g', 6, 64), nil
+		}}
+}
+
+func timeout(name string, field func(*Values) *time.Duration) *Definition {
+	return integer(name, "0", "ms", 0, math.MaxInt32).then(func(v *Values, value string) {
+		ms, _ := scaled(value, "ms")
+		*field(v) = time.Duration(ms) * time.Millisecond
+	})
+}
+
+func fixed(name, value string) *Definition {
+	d := text(name, value)
+	d.Context = Internal
+	return d
+}
+
+// check adds a step that may refuse the value, or spell it anew.
+func (d *Definition) check(step func(d *Definition, v *Values, value string) (string, error)) *Definition {
+	first := d.parse
+	d.parse = func(d *Definition, v *Values, value string) (string, error) {
+		value, err := first(d, v, value)
+		if err != nil {
+			return "", err
+		}
+		return step(d, v, value)
+	}
+	return d
+}
+
+// then gives the setting its effect.
+func (d *Definition) then(apply func(v *Values, value string)) *Definition {
+	return d.check(func(_ *Definition, v *Values, value string) (string, error) { apply(v, value); return value, nil })
+}
+
+// only refuses every value but the default, as another would change what statements mean.
+func (d *Definition) only() *Definition {
+	return d.check(func(d *Definition, _ *Values, value string) (string, error) {
+		if value != d.Default {
+			return "", pgerr.Unsupported("%s = %s", d.Name, value)
+		}
+		return value, nil
+	})
+}
+
+func (d *Definition) doc(doc string) *Definition { d.Doc = doc; return d }
+func (d *Definition) reported() *Definition      { d.Reported = true; return d }
+func (d *Definition) planned() *Definition       { d.affectsPlans = true; return d }
+func (d *Definition) list(quoted bool) *Definition {
+	d.List, d.QuotedList = true, quoted
+	return d
+}

@@ -1,0 +1,174 @@
+// Package settings holds the configuration parameters that SET and SHOW work on.
+//
+// A Values never changes, so a transaction or a savepoint remembers its settings
+// by keeping a pointer, and running statements read theirs without a lock.
+//
+// This package is part of the engine's inside and has no stable API.
+package settings
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// Values is one state of all settings. The fields are the parsed forms of those that have an effect.
+type Values struct {
+	changed map[string]string // by lower-case name
+
+	Format     types.Format
+	SearchPath []string
+	Motion     string
+	QueueDepth int
+	// Isolation and ReadOnly are the current transaction's.
+	Isolation string
+	ReadOnly  bool
+
+	StatementTimeout, LockTimeout, TransactionTimeout time.Duration
+	IdleTimeout, IdleInTransactionTimeout             time.Duration
+
+	// PlanKey differs between two states under which one text may be planned differently.
+	PlanKey string
+}
+
+// Context says who may change a setting.
+type Context string
+
+// The contexts, as pg_settings shows them.
+const (
+	User      Context = "user"
+	Superuser Context = "superuser"
+	Internal  Context = "internal"
+)
+
+// Definition describes a setting.
+type Definition struct {
+	Name, Default, Doc string
+	Type, Unit         string
+	Choices            []string
+	Context            Context
+	// Reported settings are sent to the client whenever they change.
+	Reported bool
+	// List settings take several values, which QuotedList ones quote as names.
+	List, QuotedList bool
+
+	affectsPlans bool
+	// parse returns a value in the form that SHOW prints, and notes it in v.
+	parse func(d *Definition, v *Values, text string) (string, error)
+}
+
+// Defaults returns the settings of a session that has changed none.
+var Defaults = sync.OnceValue(func() *Values {
+	v := &Values{changed: map[string]string{}, Format: *types.DefaultFormat()}
+	for _, d := range definitions {
+		if _, err := d.parse(d, v, d.Default); err != nil {
+			panic(err)
+		}
+	}
+	return v
+})
+
+var byName = sync.OnceValue(func() map[string]*Definition {
+	m := map[string]*Definition{}
+	for _, d := range definitions {
+		m[strings.ToLower(d.Name)] = d
+	}
+	return m
+})
+
+// All returns the known settings, ordered by name.
+func All() []*Definition {
+	known := byName()
+	var all []*Definition
+	for _, name := range slices.Sorted(maps.Keys(known)) {
+		all = append(all, known[name])
+	}
+	return all
+}
+
+// Reported returns the settings that clients are told of.
+var Reported = sync.OnceValue(func() []*Definition {
+	return slices.DeleteFunc(All(), func(d *Definition) bool { return !d.Reported })
+})
+
+// tuningPrefixes start the names of Greenplum's many settings, which gpgo accepts and ignores.
+var tuningPrefixes = []string{"gp_", "optimizer"}
+
+// Lookup finds a setting. A name with a dot is the user's own, and needs no definition.
+func Lookup(name string) (*Definition, error) {
+	name = strings.ToLower(name)
+	if d := byName()[name]; d != nil {
+		return d, nil
+	}
+	custom := strings.Contains(name, ".") && !strings.HasPrefix(name, "gpgo.")
+	if custom || slices.ContainsFunc(tuningPrefixes, func(p string) bool { return strings.HasPrefix(name, p) }) {
+		return text(name, ""), nil
+	}
+	return nil, unrecognized(name)
+}
+
+func unrecognized(name string) error {
+	return pgerr.New(pgerr.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
+}
+
+// Show returns a setting's value.
+func (v *Values) Show(name string) (string, error) {
+	name = strings.ToLower(name)
+	if value, ok := v.changed[name]; ok {
+		return value, nil
+	}
+	if d := byName()[name]; d != nil {
+		return d.Default, nil
+	}
+	return "", unrecognized(name)
+}
+
+// Get returns the value of a setting, or "" if it has none.
+func (v *Values) Get(name string) string {
+	value, _ := v.Show(name)
+	return value
+}
+
+// Number returns a numeric setting in its definition's unit, as pg_settings shows it.
+func (v *Values) Number(d *Definition) string {
+	if n, ok := scaled(v.Get(d.Name), d.Unit); ok && d.Unit != "" {
+		return strconv.FormatFloat(n, 'f', -1, 64)
+	}
+	return v.Get(d.Name)
+}
+
+// With returns the state in which one setting has another value. It does not ask who may change it.
+func (v *Values) With(name, value string) (*Values, error) {
+	d, err := Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	name = strings.ToLower(name)
+	if current, err := v.Show(name); err == nil && current == value {
+		return v, nil
+	}
+	next := *v
+	if value, err = d.parse(d, &next, value); err != nil {
+		return nil, err
+	}
+	next.changed = maps.Clone(v.changed)
+	next.changed[name] = value
+	if d.affectsPlans {
+		next.PlanKey = ""
+		for _, d := range definitions {
+			if d.affectsPlans {
+				next.PlanKey += next.Get(d.Name) + "\x00"
+			}
+		}
+	}
+	return &next, nil
+}
+
+// Changed returns the names of the settings that have been set.
+func (v *Values) Changed() []string { return slices.Sorted(maps.Keys(v.changed)) }

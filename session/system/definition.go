@@ -1,0 +1,126 @@
+package system
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/deparse"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// The options under which a table's policy appears in reloptions, and which CREATE TABLE takes back.
+const (
+	DistributedOption   = "distributed"
+	DistributedByOption = "distributed_by"
+)
+
+func printExpr(env bind.Env, e logical.Expr, column func(logical.ColumnID) string, pretty bool) string {
+	return deparse.Expr(e, deparse.Names{
+		Column: column, Format: env.Format(), Pretty: pretty, Type: func(t types.T) string { return typeName(env.Scope(), t) },
+		Subquery: func(*logical.Subquery) string {
+			panic(pgerr.Unsupported("printing a call of a function that holds a query"))
+		},
+	})
+}
+
+// tableExpr prints a stored expression with the names that things have now.
+func tableExpr(env bind.Env, table *catalog.Table, stored *catalog.Expr, pretty bool) string {
+	e, ids, _, err := bind.TableExpr(env, table, stored)
+	return printExpr(env, must(e, err), func(id logical.ColumnID) string {
+		if _, domain := env.Scope().Object(table.OID).(*catalog.Type); domain {
+			return "VALUE"
+		}
+		return parse.Quote(table.Columns[slices.Index(ids, id)].Name)
+	}, pretty)
+}
+
+// ColumnDefault prints a column's default or generation expression.
+func ColumnDefault(env bind.Env, table *catalog.Table, column *catalog.Column, pretty bool) (_ string, err error) {
+	defer pgerr.Catch(&err)
+	if column.Generated {
+		return tableExpr(env, table, column.Default, pretty), nil
+	}
+	plain := *column
+	plain.Type = column.Type.Underlying()
+	e := must(bind.ColumnDefault(env, table, &plain))
+	for cast, ok := e.(*logical.Cast); ok && !cast.Explicit; cast, ok = e.(*logical.Cast) {
+		e = cast.Arg
+	}
+	return printExpr(env, e, nil, pretty), nil
+}
+
+func columnList(table *catalog.Table, ids []catalog.ColumnID) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = parse.Quote(table.Column(id).Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// when returns text if a condition holds.
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+var actionNames = map[catalog.Action]string{
+	catalog.Restrict: "RESTRICT", catalog.Cascade: "CASCADE", catalog.SetNull: "SET NULL", catalog.SetDefault: "SET DEFAULT",
+}
+
+// ConstraintDefinition is pg_get_constraintdef.
+func ConstraintDefinition(env bind.Env, c *catalog.Constraint, pretty bool) (text string, err error) {
+	defer pgerr.Catch(&err)
+	scope := env.Scope()
+	switch table := scope.Catalog.Table(c.Table); c.Type {
+	case catalog.Check:
+		text = "CHECK (" + tableExpr(env, table, c.Check, pretty) + ")"
+	case catalog.ForeignKey:
+		parent := scope.Catalog.Table(c.RefTable)
+		text = "FOREIGN KEY (" + columnList(table, c.Columns) + ") REFERENCES " + Name(scope, parent) + "(" + columnList(parent, c.RefColumns) + ")" +
+			when(c.MatchFull, " MATCH FULL") + when(c.OnUpdate != catalog.NoAction, " ON UPDATE "+actionNames[c.OnUpdate]) +
+			when(c.OnDelete != catalog.NoAction, " ON DELETE "+actionNames[c.OnDelete])
+	default:
+		index := catalog.Get[*catalog.Index](scope.Catalog, c.Index)
+		text = cmp.Or(when(c.Type == catalog.PrimaryKey, "PRIMARY KEY"), "UNIQUE") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT") +
+			" (" + columnList(table, c.Columns) + ")" + when(index.Include != nil, " INCLUDE ("+columnList(table, index.Include)+")")
+	}
+	return text + when(c.Deferrable, " DEFERRABLE") + when(c.Deferred, " INITIALLY DEFERRED") + when(c.NotValid, " NOT VALID"), nil
+}
+
+func indexKey(env bind.Env, table *catalog.Table, key catalog.IndexKey, pretty bool) string {
+	if key.Expr == nil {
+		return parse.Quote(table.Column(key.Column).Name)
+	}
+	text := tableExpr(env, table, key.Expr, pretty)
+	if s, err := parse.One("SELECT " + text); err == nil && s.Node.GetSelectStmt().TargetList[0].GetResTarget().Val.GetFuncCall() != nil && text[0] != '(' {
+		return text
+	}
+	return "(" + text + ")"
+}
+
+// IndexDefinition is pg_get_indexdef.
+func IndexDefinition(env bind.Env, index *catalog.Index, pretty bool) (text string, err error) {
+	defer pgerr.Catch(&err)
+	scope := env.Scope()
+	table := scope.Catalog.Table(index.Table)
+	keys := make([]string, len(index.Keys))
+	for i, key := range index.Keys {
+		keys[i] = indexKey(env, table, key, pretty) + when(key.Desc, " DESC") +
+			when(key.NullsFirst && !key.Desc, " NULLS FIRST") + when(!key.NullsFirst && key.Desc, " NULLS LAST")
+	}
+	text = "CREATE " + when(index.Unique, "UNIQUE ") + "INDEX " + parse.Quote(index.Name) + " ON " +
+		cmp.Or(when(pretty, Name(scope, table)), FullName(scope, table)) + " USING " + cmp.Or(index.Method, "btree") + " (" + strings.Join(keys, ", ") + ")" +
+		when(index.Include != nil, " INCLUDE ("+columnList(table, index.Include)+")") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT")
+	if index.Where != nil {
+		text += " WHERE " + tableExpr(env, table, index.Where, pretty)
+	}
+	return text, nil
+}

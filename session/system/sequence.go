@@ -1,0 +1,146 @@
+package system
+
+import (
+	"sync"
+
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// SequenceMemory is the values that sequences have last given a session.
+type SequenceMemory struct {
+	mu     sync.Mutex
+	values map[catalog.OID]int64
+	last   catalog.OID
+}
+
+// Forget is DISCARD SEQUENCES.
+func (m *SequenceMemory) Forget() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.values, m.last = nil, 0
+}
+
+func (m *SequenceMemory) note(sequence catalog.OID, value int64, advanced bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.values == nil {
+		m.values = map[catalog.OID]int64{}
+	}
+	if m.values[sequence] = value; advanced {
+		m.last = sequence
+	}
+}
+
+// recall returns the last value of a sequence or, for zero, of the last one advanced.
+func (m *SequenceMemory) recall(sequence catalog.OID) (_ int64, ok bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if sequence == 0 {
+		sequence = m.last
+	}
+	value, ok := m.values[sequence]
+	return value, ok
+}
+
+// openSequence returns a sequence on which the role has any of the given privileges, if there are some.
+func openSequence(env Env, oid int64, anyOf catalog.Privilege) *catalog.Sequence {
+	scope := env.Scope()
+	o := scope.Object(catalog.OID(oid))
+	s, ok := o.(*catalog.Sequence)
+	switch {
+	case o == nil:
+		panic(pgerr.New(pgerr.UndefinedTable, "relation with OID %d does not exist", oid))
+	case !ok:
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Head().Name).Detail("This operation is not supported for %ss.", o.Kind()))
+	}
+	if held, _ := scope.Catalog.Granted(env.Role(), catalog.GrantsOf(s)); anyOf != 0 && held&anyOf == 0 {
+		check(scope.Catalog.Require(env.Role(), s, anyOf, nil))
+	}
+	return s
+}
+
+// nextValue advances each run of rows that name one sequence in one step.
+func nextValue(argument types.T, privileges catalog.Privilege) function.Overload {
+	return function.Overload{Args: []types.T{argument}, Result: types.Int8, Volatility: function.Volatile,
+		Kernel: func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
+			defer pgerr.Catch(&err)
+			env, oids := envOf(c), args[0].Words
+			out.Reset(vector.Word, c.Rows)
+			for from, to := 0, 0; from < c.Rows; from = to {
+				for to < c.Rows && oids[to] == oids[from] {
+					to++
+				}
+				s := openSequence(env, oids[from], privileges)
+				check(env.Txn().NextValues(s, out.Words[from:to]))
+				env.Sequences().note(s.OID, out.Words[to-1], true)
+			}
+			return nil
+		}}
+}
+
+func setValue(r *kernel.Row, oid, value int64, called bool) int64 {
+	env := envOf(r.Call)
+	s := openSequence(env, oid, catalog.PrivUpdate)
+	check(env.Txn().SetSequence(s, storage.SequencePosition{Value: value, Called: called}))
+	if called {
+		env.Sequences().note(s.OID, value, false)
+	}
+	return value
+}
+
+func currentValue(r *kernel.Row, oid int64) int64 {
+	env := envOf(r.Call)
+	s := openSequence(env, oid, catalog.PrivSelect|catalog.PrivUsage)
+	value, ok := env.Sequences().recall(s.OID)
+	if !ok {
+		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `currval of sequence "%s" is not yet defined in this session`, s.Name))
+	}
+	return value
+}
+
+func lastValue(r *kernel.Row) int64 {
+	value, ok := envOf(r.Call).Sequences().recall(0)
+	if !ok {
+		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session"))
+	}
+	return value
+}
+
+func serialSequence(r *kernel.Row, tableName, columnName string) kernel.Maybe[string] {
+	env := envOf(r.Call)
+	scope := env.Scope()
+	table := scope.Catalog.Table(must(Names{env}.LookupObject(types.Regclass.OID, tableName)))
+	if table == nil {
+		return kernel.Maybe[string]{}
+	}
+	column := table.ColumnNamed(columnName)
+	if column == nil {
+		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, columnName, table.Name))
+	}
+	for _, s := range catalog.Dependents[*catalog.Sequence](scope.Catalog, table.OID) {
+		if s.Depends[0].Column == column.ID {
+			return kernel.If(FullName(scope, s), true)
+		}
+	}
+	return kernel.Maybe[string]{}
+}
+
+func init() {
+	define("nextval", "Advances a sequence and returns its new value.", nextValue(types.Regclass, catalog.PrivUsage|catalog.PrivUpdate))
+	define(bind.NextIdentity, "Advances the sequence of an identity column; only the server can call it.", nextValue(types.Int8, 0))
+	define("currval", "The value that nextval last gave this session for a sequence.", kernel.F2("regclass -> int8", currentValue, kernel.Volatile))
+	define("lastval", "The value that nextval last gave this session.", kernel.F1("-> int8", lastValue, kernel.Volatile))
+	define("setval", "Sets a sequence's position.", kernel.F4("regclass, int8, is_called bool = true -> int8", setValue, kernel.Volatile))
+	define("pg_get_serial_sequence", "The sequence that belongs to a column.", kernel.F3("text, text -> text", serialSequence, kernel.Stable))
+}
+
+func define(name, doc string, overloads ...function.Overload) {
+	function.Register(function.Function{Name: name, Doc: doc, Overloads: overloads})
+}

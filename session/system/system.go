@@ -1,0 +1,70 @@
+// Package system shows the catalog and the server to SQL: pg_catalog and
+// information_schema, and the functions that need the session.
+//
+// A system catalog stores nothing. Its rows are made from the transaction's
+// catalog when a statement reads it, and the ordinary engine does the rest.
+//
+// This package is part of the engine's inside and has no stable API.
+package system
+
+import (
+	"time"
+
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// Env is the session as this package sees it. It is every statement's
+// function.Env, so all segments may call it at once.
+type Env interface {
+	bind.Env
+	// Role is current_user, and User is session_user.
+	Role() catalog.OID
+	User() catalog.OID
+	PID() uint32
+	Txn() *storage.Txn
+	Settings() *settings.Values
+	// Set changes a setting, or resets it if value is nil.
+	Set(name string, value *string, local bool) error
+	Sequences() *SequenceMemory
+	Activities() []Activity
+	// Signal cancels another session's statement, or ends that session.
+	Signal(pid uint32, terminate bool)
+	// Started is when the server started.
+	Started() time.Time
+}
+
+// Activity is a row of pg_stat_activity.
+type Activity struct {
+	PID                  uint32
+	Database, Role       catalog.OID
+	Application, Address string
+	State, Query         string
+
+	Connected, TransactionStart, QueryStart, StateChange time.Time
+}
+
+// MaySignal refuses to let a role disturb the session of one whose privileges it lacks.
+func MaySignal(c *catalog.Catalog, role catalog.OID, a Activity) error {
+	if !c.ActsAs(role, a.Role) || c.IsSuperuser(a.Role) && !c.IsSuperuser(role) {
+		return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to signal process %d", a.PID)
+	}
+	return nil
+}
+
+func envOf(c *function.Call) Env { return c.Env.(Env) }
+
+func check(err error) {
+	if err != nil {
+		panic(pgerr.From(err))
+	}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}

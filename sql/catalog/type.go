@@ -1,0 +1,193 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// arrayOIDOffset leads from a user's type to its array. A relation's row type has the relation's OID.
+const arrayOIDOffset OID = 1 << 30
+
+// Type is an enum, a domain or a composite type.
+type Type struct {
+	Header
+	Class   types.Class
+	Labels  []types.Label `json:",omitempty"`
+	Columns []Column      `json:",omitempty"` // of a composite type
+
+	Base    types.T       `json:",omitzero"`
+	NotNull bool          `json:",omitempty"`
+	Default *Expr         `json:",omitempty"`
+	Checks  []DomainCheck `json:",omitempty"`
+
+	def types.T
+}
+
+// DomainCheck is a constraint of a domain. It reads the one column of DomainTable.
+type DomainCheck struct {
+	OID   OID
+	Name  string
+	Check *Expr
+}
+
+// Kind implements Object.
+func (*Type) Kind() Kind { return KindType }
+
+// Def returns the type as the rest of the engine knows it.
+func (t *Type) Def() types.T { return t.def }
+
+// Define makes Def follow the other fields. Call it before a catalog gets t.
+func (t *Type) Define() {
+	switch t.Class {
+	case types.ClassEnum:
+		t.def = types.NewEnum(t.OID, t.OID+arrayOIDOffset, t.Name, t.Labels)
+	case types.ClassDomain:
+		t.def = types.NewDomain(t.OID, t.OID+arrayOIDOffset, t.Name, t.Base)
+	default:
+		t.def = RowType(t)
+	}
+}
+
+// DomainTable returns the table whose one column is the VALUE of a domain's checks.
+func (t *Type) DomainTable() *Table {
+	return &Table{Header: t.Header, Columns: []Column{{ID: 1, Name: "value", Type: t.Base}}}
+}
+
+// RowType returns the type of a relation's rows.
+func RowType(o Object) types.T {
+	fields := []types.Field{}
+	for _, c := range ColumnsOf(o) {
+		fields = append(fields, types.Field{Name: c.Name, Type: c.Type})
+	}
+	return types.NewComposite(o.Head().OID, o.Head().OID+arrayOIDOffset, o.Head().Name, fields)
+}
+
+// TypeOf returns the type that o defines, if it is a type, a table or a view.
+func TypeOf(o Object) (_ types.T, ok bool) {
+	switch o := o.(type) {
+	case *Type:
+		return o.def, true
+	case *Table, *View:
+		return RowType(o), true
+	}
+	return types.T{}, false
+}
+
+// Type returns the type with the given OID, built in or not.
+func (c *Catalog) Type(oid OID) (types.T, bool) {
+	if t, ok := types.ByOID(oid); ok {
+		return t, true
+	}
+	t, ok := TypeOf(c.Object(oid % arrayOIDOffset))
+	if ok && oid > arrayOIDOffset {
+		t.Def = t.Array
+	}
+	return t, ok
+}
+
+// Function is a function in LANGUAGE sql. As in PostgreSQL, its body's names are resolved at each use.
+type Function struct {
+	Header
+	Params  []Parameter
+	Returns types.T
+	// Outputs are the OUT parameters, or the columns of RETURNS TABLE.
+	Outputs    []Parameter `json:",omitempty"`
+	Table      bool        `json:",omitempty"`
+	Set        bool        `json:",omitempty"`
+	Strict     bool        `json:",omitempty"`
+	Volatility function.Volatility
+	Body       string
+}
+
+// Parameter is an input or an output of a Function.
+type Parameter struct {
+	Name     string `json:",omitempty"`
+	Type     types.T
+	Default  *Expr `json:",omitempty"`
+	Variadic bool  `json:",omitempty"`
+}
+
+// Kind implements Object.
+func (*Function) Kind() Kind { return KindFunction }
+
+// signature tells a function from others of its name.
+func (f *Function) signature() string {
+	var s strings.Builder
+	s.WriteString(f.Name)
+	for _, p := range f.Params {
+		fmt.Fprint(&s, "\x00", p.Type.OID)
+	}
+	return s.String()
+}
+
+// Result returns the type of one of the function's results.
+func (f *Function) Result() types.T {
+	if len(f.Outputs) < 2 {
+		return f.Returns
+	}
+	fields := make([]types.Field, len(f.Outputs))
+	for i, p := range f.Outputs {
+		fields[i] = types.Field{Name: cmp.Or(p.Name, fmt.Sprint("column", i+1)), Type: p.Type}
+	}
+	return types.RecordOf(fields)
+}
+
+// typesIn returns the places where o holds a type.
+func typesIn(o Object) (places []*types.T) {
+	columns := ColumnsOf(o)
+	switch o := o.(type) {
+	case *Sequence:
+		return []*types.T{&o.Type}
+	case *Type:
+		places = append(places, &o.Base)
+	case *Function:
+		places = append(places, &o.Returns)
+		for _, list := range [][]Parameter{o.Params, o.Outputs} {
+			for i := range list {
+				places = append(places, &list[i].Type)
+			}
+		}
+	}
+	for i := range columns {
+		places = append(places, &columns[i].Type)
+	}
+	return slices.DeleteFunc(places, func(t *types.T) bool { return t.Def == nil })
+}
+
+// Relink gives the types within o, which no catalog may have yet, their definitions in c.
+func (c *Catalog) Relink(o Object) error {
+	for _, place := range typesIn(o) {
+		t, ok := c.Type(place.OID)
+		if !ok {
+			return fmt.Errorf("%s %q has unknown type %d", o.Kind(), o.Head().Name, place.OID)
+		}
+		place.Def = t.Def
+	}
+	if t, ok := o.(*Type); ok {
+		t.Define()
+	}
+	return nil
+}
+
+// TypesUsed returns the objects that define the types within o.
+func TypesUsed(o Object) (oids []OID) {
+	for _, place := range typesIn(o) {
+		if oid := UserType(*place); oid != 0 {
+			oids = append(oids, oid)
+		}
+	}
+	return oids
+}
+
+// UserType returns the object that defines t or its elements, or zero if it is built in.
+func UserType(t types.T) OID {
+	if t.OID < FirstUserOID {
+		return 0
+	}
+	return t.OID % arrayOIDOffset
+}

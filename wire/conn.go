@@ -1,0 +1,185 @@
+package wire
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/gpgo/gpgo/session"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+const (
+	// bufferSize is how much output waits for more, and how much of a large buffer is kept.
+	bufferSize = 64 << 10
+	// maxSmallMessage bounds messages that hold no user data, and all before authentication.
+	maxSmallMessage = 10_000
+	// farewellTime is how long a connection that is ending waits for its client to read why.
+	farewellTime = time.Second
+)
+
+// conn is one client's connection.
+type conn struct {
+	server *Server
+	// raw is the socket, and stream the same under TLS if that is on.
+	raw, stream net.Conn
+	in          *bufio.Reader
+	body, out   []byte
+	// broken is the first failure of the stream, after which nothing is read or written.
+	broken error
+
+	session atomic.Pointer[session.Session]
+	// interruption is why another goroutine has ended the connection.
+	interruption atomic.Pointer[pgerr.Error]
+}
+
+func newConn(server *Server, socket net.Conn) *conn {
+	return &conn{server: server, raw: socket, stream: socket, in: bufio.NewReaderSize(socket, 16<<10)}
+}
+
+func (c *conn) serve() {
+	defer func() {
+		if r := recover(); r != nil {
+			c.server.options.Logger.Error("connection panicked", "panic", r, "stack", string(debug.Stack()))
+		}
+		_ = c.stream.Close()
+	}()
+	s, err := c.startup()
+	if s != nil {
+		defer s.Close()
+		c.session.Store(s)
+		err = c.converse(s)
+	}
+	if reason := c.interruption.Load(); reason != nil {
+		err = reason
+	}
+	if fatal, ok := errors.AsType[*pgerr.Error](err); ok {
+		c.broken = nil
+		_ = c.raw.SetWriteDeadline(time.Now().Add(farewellTime))
+		c.sendError(fatal, "FATAL")
+		_ = c.flush()
+	}
+}
+
+// Interrupt implements session.Client.
+func (c *conn) Interrupt(reason *pgerr.Error) {
+	c.interruption.CompareAndSwap(nil, reason)
+	_ = c.raw.SetReadDeadline(time.Now())
+	_ = c.raw.SetWriteDeadline(time.Now().Add(farewellTime))
+}
+
+func violation(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.ProtocolViolation, format, args...)
+}
+
+// fail notes that the stream can no longer be used.
+func (c *conn) fail(err error) error {
+	c.broken = cmp.Or(c.broken, err)
+	return c.broken
+}
+
+// receive reads a message, whose body lasts until the next call.
+func (c *conn) receive(limit func(kind byte) int) (kind byte, body []byte, err error) {
+	if c.broken != nil {
+		return 0, nil, c.broken
+	}
+	if reason := c.interruption.Load(); reason != nil {
+		return 0, nil, c.fail(reason)
+	}
+	if kind, err = c.in.ReadByte(); err != nil {
+		return 0, nil, c.fail(err)
+	}
+	body, err = c.receiveBody(limit(kind))
+	return kind, body, err
+}
+
+func (c *conn) receiveBody(limit int) ([]byte, error) {
+	var header [4]byte
+	if _, err := io.ReadFull(c.in, header[:]); err != nil {
+		return nil, c.fail(err)
+	}
+	size := int(int32(binary.BigEndian.Uint32(header[:]))) - len(header)
+	if size < 0 || size > limit {
+		return nil, c.fail(violation("invalid message length").Detail("Such a message may have at most %d bytes.", limit))
+	}
+	if c.body = c.body[:0]; cap(c.body) > max(16*bufferSize, 2*size) {
+		c.body = nil
+	}
+	for len(c.body) < size {
+		have := len(c.body)
+		step := min(size-have, max(have, bufferSize))
+		c.body = slices.Grow(c.body, step)[:have+step]
+		if _, err := io.ReadFull(c.in, c.body[have:]); err != nil {
+			return nil, c.fail(err)
+		}
+	}
+	return c.body, nil
+}
+
+func (c *conn) send(message pgproto3.BackendMessage) {
+	out, err := message.Encode(c.out)
+	if err != nil {
+		_ = c.fail(err)
+		return
+	}
+	c.out = out
+}
+
+func (c *conn) flush() error {
+	if c.broken == nil && len(c.out) > 0 {
+		if _, err := c.stream.Write(c.out); err != nil {
+			// Part of a message may have gone, so not even an error can follow.
+			_ = c.raw.Close()
+			c.broken = err
+		}
+	}
+	if c.out = c.out[:0]; cap(c.out) > 4*bufferSize {
+		c.out = nil
+	}
+	return c.broken
+}
+
+func (c *conn) flushIfFull() error {
+	if len(c.out) < bufferSize {
+		return c.broken
+	}
+	return c.flush()
+}
+
+func errorFields(e *pgerr.Error, severity string) pgproto3.ErrorResponse {
+	return pgproto3.ErrorResponse{
+		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code), Message: clean(e.Message), Detail: clean(e.DetailText),
+		Hint: clean(e.HintText), Position: int32(e.Offset), Where: clean(e.Context), SchemaName: e.Schema, TableName: e.Table,
+		ColumnName: e.Column, DataTypeName: e.DataType, ConstraintName: e.Constraint, Routine: e.Routine,
+	}
+}
+
+// clean makes text that quotes bad input safe to send: a NUL would end the field.
+func clean(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", `\0`), "\uFFFD")
+}
+
+func (c *conn) sendError(err error, severity string) {
+	e := pgerr.From(err)
+	if e.Code == pgerr.InternalError {
+		c.server.options.Logger.Error("statement failed", "error", err)
+	}
+	fields := errorFields(e, severity)
+	c.send(&fields)
+}
+
+// Notice implements session.Client.
+func (c *conn) Notice(e *pgerr.Error) {
+	fields := pgproto3.NoticeResponse(errorFields(e, e.Severity))
+	c.send(&fields)
+}

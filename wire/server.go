@@ -1,0 +1,106 @@
+// Package wire speaks PostgreSQL's protocol, version 3.0: start-up, TLS,
+// authentication, the simple and the extended query, COPY and cancellation. It
+// knows no SQL, and leaves every statement to a session.
+//
+// Each connection has one goroutine. What it buffers follows the bytes that have
+// arrived, never a length that a client declares, and results wait for a slow reader.
+//
+// This package is part of the engine's inside and has no stable API.
+package wire
+
+import (
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/gpgo/gpgo/session"
+)
+
+// Options configure a Server.
+type Options struct {
+	// TLS, if set, is offered to every client and required of those beyond loopback.
+	TLS *tls.Config
+	// MaxConnections counts those that have not yet authenticated too.
+	MaxConnections int
+	// MaxMessage is the size of the largest message once a client has authenticated.
+	MaxMessage int
+	Logger     *slog.Logger
+}
+
+// Server accepts connections for an engine.
+type Server struct {
+	engine   *session.Engine
+	listener net.Listener
+	options  Options
+	running  sync.WaitGroup
+
+	mu     sync.Mutex
+	conns  map[*conn]struct{}
+	closed bool
+}
+
+// Serve accepts connections on a listener until Close.
+func Serve(listener net.Listener, engine *session.Engine, options Options) *Server {
+	s := &Server{engine: engine, listener: listener, options: options, conns: map[*conn]struct{}{}}
+	s.running.Go(s.accept)
+	return s
+}
+
+func (s *Server) accept() {
+	for {
+		socket, err := s.listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			// Most likely there are no file descriptors left, until a connection ends.
+			s.options.Logger.Warn("could not accept connection", "error", err)
+			time.Sleep(100 * time.Millisecond)
+			continue
+		}
+		c := newConn(s, socket)
+		if !s.add(c) {
+			_ = socket.Close()
+			continue
+		}
+		s.running.Go(func() {
+			defer s.remove(c)
+			c.serve()
+		})
+	}
+}
+
+func (s *Server) add(c *conn) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed || len(s.conns) >= s.options.MaxConnections {
+		return false
+	}
+	s.conns[c] = struct{}{}
+	return true
+}
+
+func (s *Server) remove(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.conns, c)
+}
+
+// Close stops listening, ends every connection and waits for their transactions to finish or roll back.
+func (s *Server) Close() error {
+	err := s.listener.Close()
+	s.mu.Lock()
+	s.closed = true
+	for c := range s.conns {
+		c.Interrupt(session.ErrShutdown())
+		if running := c.session.Load(); running != nil {
+			running.Cancel()
+		}
+	}
+	s.mu.Unlock()
+	s.running.Wait()
+	return err
+}

@@ -1,0 +1,149 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"crypto/tls"
+	"encoding/binary"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/gpgo/gpgo/session"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// authenticationTime is how long a client has to get in.
+const authenticationTime = time.Minute
+
+// The codes that stand in place of a protocol version.
+const (
+	cancelRequest = 80877102
+	tlsRequest    = 80877103
+	gssRequest    = 80877104
+)
+
+// startup returns a session, or nil if the connection is to end.
+func (c *conn) startup() (*session.Session, error) {
+	timer := time.AfterFunc(authenticationTime, func() {
+		c.Interrupt(pgerr.New(pgerr.QueryCanceled, "canceling authentication due to timeout"))
+	})
+	defer timer.Stop()
+	for {
+		body, err := c.receiveBody(maxSmallMessage)
+		if err != nil {
+			return nil, err
+		}
+		if len(body) < 4 {
+			return nil, violation("invalid length of startup packet")
+		}
+		switch code := binary.BigEndian.Uint32(body); {
+		case code == cancelRequest:
+			if len(body) > 8 {
+				c.server.engine.Cancel(binary.BigEndian.Uint32(body[4:]), body[8:])
+			}
+			return nil, nil
+		case code == tlsRequest || code == gssRequest:
+			if err := c.negotiate(code == tlsRequest && c.server.options.TLS != nil && !c.encrypted()); err != nil {
+				return nil, err
+			}
+		case code>>16 != 3:
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0 to 3.0", code>>16, code&0xffff)
+		default:
+			return c.connect(code&0xffff, body[4:])
+		}
+	}
+}
+
+func (c *conn) encrypted() bool { return c.stream != c.raw }
+
+func (c *conn) isLocal() bool {
+	address, ok := c.raw.RemoteAddr().(*net.TCPAddr)
+	return ok && address.IP.IsLoopback()
+}
+
+// negotiate answers a request for encryption.
+func (c *conn) negotiate(accept bool) error {
+	if !accept {
+		c.out = append(c.out, 'N')
+		return c.flush()
+	}
+	if c.in.Buffered() > 0 {
+		return violation("received unencrypted data after SSL request")
+	}
+	c.out = append(c.out, 'S')
+	if err := c.flush(); err != nil {
+		return err
+	}
+	secure := tls.Server(c.raw, c.server.options.TLS)
+	c.stream, c.in = secure, bufio.NewReader(secure)
+	return secure.Handshake()
+}
+
+func (c *conn) connect(minorVersion uint32, parameters []byte) (*session.Session, error) {
+	words := strings.Split(string(parameters), "\x00")
+	if !bytes.HasSuffix(parameters, []byte{0}) || len(words)%2 != 0 || words[len(words)-2] != "" {
+		return nil, violation("invalid startup packet layout: expected terminator as last byte")
+	}
+	startup := session.Startup{Address: c.raw.RemoteAddr().String()}
+	var unknown []string
+	for i := 0; i+2 < len(words); i += 2 {
+		switch name, value := words[i], words[i+1]; {
+		case name == "user":
+			startup.User = value
+		case name == "database":
+			startup.Database = value
+		case name == "options":
+			settings, err := commandLineSettings(value)
+			if err != nil {
+				return nil, err
+			}
+			startup.Settings = append(settings, startup.Settings...)
+		case name == "replication":
+			return nil, pgerr.Unsupported("replication")
+		case strings.HasPrefix(name, "_pq_."):
+			unknown = append(unknown, name)
+		default:
+			startup.Settings = append(startup.Settings, [2]string{name, value})
+		}
+	}
+	if minorVersion > 0 || unknown != nil {
+		c.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: pgproto3.ProtocolVersion30, UnrecognizedOptions: unknown})
+	}
+	if startup.User == "" {
+		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
+	}
+	startup.Database = cmp.Or(startup.Database, startup.User)
+	if err := c.authenticate(startup.User); err != nil {
+		return nil, err
+	}
+	c.send(&pgproto3.AuthenticationOk{})
+	s, err := c.server.engine.Connect(startup, c)
+	if err != nil {
+		return nil, err
+	}
+	c.send(&pgproto3.BackendKeyData{ProcessID: s.PID, SecretKey: s.Secret[:]})
+	return s, nil
+}
+
+// commandLineSettings reads the options parameter: -c name=value and --name=value, with backslash escapes.
+func commandLineSettings(options string) (settings [][2]string, err error) {
+	// A NUL cannot occur in a parameter, so it stands in for an escaped space.
+	words := strings.Fields(strings.NewReplacer(`\\`, `\`, `\ `, "\x00").Replace(options))
+	for i := 0; i < len(words); i++ {
+		word := words[i]
+		if word == "-c" && i+1 < len(words) {
+			i++
+			word += words[i]
+		}
+		name, value, ok := strings.Cut(strings.ReplaceAll(word, "\x00", " "), "=")
+		if !ok || !strings.HasPrefix(name, "-c") && !strings.HasPrefix(name, "--") {
+			return nil, pgerr.New(pgerr.SyntaxError, "invalid command-line argument for server process: %s", word)
+		}
+		settings = append(settings, [2]string{strings.ReplaceAll(name[2:], "-", "_"), value})
+	}
+	return settings, nil
+}
