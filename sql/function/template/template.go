@@ -1,0 +1,76 @@
+// Package template prints and reads dates and numbers by the templates of
+// to_char, to_timestamp and to_number, in the C locale. Bad input panics with a
+// *pgerr.Error, for pgerr.Catch.
+//
+// This package is part of the engine's inside and has no stable API.
+package template
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// node is a keyword of a template, or else literal text.
+type node struct {
+	keyword string // in upper case
+	text    string // as written
+	quoted  bool
+}
+
+// split cuts a template at its keywords, of which the first that fits is taken.
+// One may be written in upper case, in lower case, or
+// capitalized if it is a word.
+func split(template string, keywords []string) (nodes []node) {
+	for quoted := false; template != ""; {
+		if template[0] == '"' {
+			quoted, template = !quoted, template[1:]
+			continue
+		}
+		n := node{quoted: quoted}
+		if i := slices.IndexFunc(keywords, func(k string) bool { return spells(template, k) }); i >= 0 && !quoted {
+			n.keyword, n.text = keywords[i], template[:len(keywords[i])]
+		} else {
+			if len(template) > 1 && template[0] == '\\' && (quoted || template[1] == '"') {
+				template = template[1:]
+			}
+			_, size := utf8.DecodeRuneInString(template)
+			n.text = template[:size]
+		}
+		nodes, template = append(nodes, n), template[len(n.text):]
+	}
+	return nodes
+}
+
+func spells(template, keyword string) bool {
+	written := template[:min(len(template), len(keyword))]
+	return written == keyword || written == strings.ToLower(keyword) ||
+		slices.Contains([]string{"Month", "Mon", "Day", "Dy"}, written) && strings.EqualFold(written, keyword)
+}
+
+// inCaseOf gives a capitalized word the case in which a keyword was written.
+func inCaseOf(written, word string) string {
+	switch written {
+	case strings.ToUpper(written):
+		return strings.ToUpper(word)
+	case strings.ToLower(written):
+		return strings.ToLower(word)
+	}
+	return word
+}
+
+func ordinalSuffix(digits string) string {
+	last := digits[len(digits)-1]
+	if last < '1' || last > '3' || len(digits) > 1 && digits[len(digits)-2] == '1' {
+		return "th"
+	}
+	return []string{"st", "nd", "rd"}[last-'1']
+}
+
+func roman(n int) (numeral string) {
+	for i, letters := range strings.Fields("M CM D CD C XC L XL X IX V IV I") {
+		worth := []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}[i]
+		numeral, n = numeral+strings.Repeat(letters, n/worth), n%worth
+	}
+	return numeral
+}
