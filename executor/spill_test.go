@@ -37,11 +37,7 @@ func TestOperatorsSpillAndGiveTheSameAnswers(t *testing.T) {
 		{"with c as materialized (select * from t) select count(name) + (select count(hot) from c) from c", 0, 2 * n},
 	} {
 		for _, motion := range motions[1:] {
-			memory := int64(1 << 20)
-			if strings.Contains(c.sql, " over ") {
-				memory = 8 << 20 // the partition must fit, though not its sort
-			}
-			o := db.expect(c.sql, config{memory: memory, motion: motion, without: c.without}, fmt.Sprint(c.want))
+			o := db.expect(c.sql, config{memory: 1 << 20, motion: motion, without: c.without}, fmt.Sprint(c.want))
 			if !strings.Contains(o.explain(), "Disk Usage") {
 				t.Errorf("%s did not spill:\n%s", c.sql, o.explain())
 			}
@@ -52,4 +48,20 @@ func TestOperatorsSpillAndGiveTheSameAnswers(t *testing.T) {
 		t.Errorf("state that cannot spill: got %v", err)
 	}
 	requireNoWorkers(t)
+}
+
+func TestWindowsOverPartitionsLargerThanMemory(t *testing.T) {
+	db := newDatabase(t, 2)
+	db.create("t", catalog.Hashed, "id int8", "part int8", "step int8", "v int8")
+	db.exec("insert into t select i, case when i % 7 = 0 then i % 50 else i % 2 end, i / 9, nullif(i % 11, 0) from generate_series(1, 40000) i")
+	const sql = `select id, row_number() over byid, rank() over w, dense_rank() over w, cume_dist() over w, ntile(7) over byid,
+		lag(v, 3) over byid, lead(v) over byid, sum(v) over w, count(v) over (partition by part), last_value(v) over byid,
+		max(v * id) over (w range between 5 preceding and unbounded following exclude ties),
+		sum(v) over (byid rows between 100 preceding and 2 following)
+		from t window w as (partition by part order by step), byid as (partition by part order by id) order by id`
+	db.expect(sql, config{memory: 1 << 20}, db.run(sql, config{}).rows...)
+
+	if _, err := db.try("select lag(v, 30000) over (order by id) from t", config{memory: 1 << 20}); !pgerr.Is(err, pgerr.OutOfMemory) {
+		t.Errorf("reaching past what fits in memory: got %v", err)
+	}
 }

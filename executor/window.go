@@ -12,11 +12,14 @@ import (
 // windowing collects sorted input up to the last partition boundary in sight,
 // and has the calls computed for those partitions together.
 type windowing struct {
+	w                 *worker
+	node              *plan.Window
 	input             operator
 	computer          *window.Computer
 	partitions, peers *changes
 	grant             *grant
-	calls             int
+	// large takes over from rows when a partition outgrows the grant.
+	large *largePartition
 
 	rows                         *vector.Batch
 	startsPartition, startsPeers []bool
@@ -30,20 +33,36 @@ type windowing struct {
 func (w *worker) newWindow(n *plan.Window) (operator, layout) {
 	columns := n.Input.Head().Columns
 	o := &windowing{
-		input: w.open(n.Input), computer: window.New(w.eval, n.From, columns, w.run.plan.Columns), grant: w.essential(n), calls: len(n.From.Calls),
+		w: w, node: n, input: w.open(n.Input), computer: window.New(w.eval, n.From, columns, w.run.plan.Columns), grant: w.spillable(n),
 		partitions: w.newChanges(columns, n.From.PartitionBy), peers: w.newChanges(columns, plan.SortColumns(n.From.OrderBy)),
 		rows: vector.NewBatch(len(columns)), piece: vector.NewBatch(len(columns)),
 	}
-	return &sequence{more: o.more, cleanup: func() { o.input.close(); o.grant.release() }}, slices.Concat(columns, logical.Defined(n.From))
+	return &sequence{more: o.more, cleanup: o.close}, slices.Concat(columns, logical.Defined(n.From))
+}
+
+func (o *windowing) close() {
+	o.input.close()
+	o.grant.release()
+	if o.large != nil {
+		o.large.store.close()
+	}
+}
+
+func (o *windowing) clear() {
+	o.rows.Clear()
+	o.startsPartition, o.startsPeers = o.startsPartition[:0], o.startsPeers[:0]
 }
 
 func (o *windowing) more() (operator, error) {
-	o.rows.Clear()
-	o.startsPartition, o.startsPeers = o.startsPartition[:0], o.startsPeers[:0]
-	if err := o.collect(); err != nil || o.rows.Rows == 0 {
+	o.clear()
+	o.large = nil
+	switch err := o.collect(); {
+	case err == nil && o.large != nil:
+		return o.large.results()
+	case err != nil || o.rows.Rows == 0:
 		return nil, err
 	}
-	results, err := o.computer.Compute(o.rows, o.startsPartition, o.startsPeers)
+	results, err := o.computer.Compute(o.rows, o.startsPartition, o.startsPeers, window.Excerpt{})
 	if err != nil {
 		return nil, err
 	}
@@ -52,24 +71,41 @@ func (o *windowing) more() (operator, error) {
 
 func (o *windowing) collect() (err error) {
 	for !o.exhausted {
-		if o.batch != nil {
-			if err := o.take(o.batch.Rows); err != nil {
+		if o.batch == nil || o.taken == o.batch.Rows {
+			if o.batch, err = o.input.next(); o.batch == nil {
+				o.exhausted = true
 				return err
 			}
+			o.taken = 0
+			o.peers.find(o.batch)
+			o.partitions.find(o.batch)
 		}
-		if o.batch, err = o.input.next(); o.batch == nil {
-			o.exhausted = true
+		if end := o.boundary(); end >= 0 {
+			return o.take(end)
+		}
+		if err := o.take(o.batch.Rows); err != nil {
 			return err
 		}
-		o.taken = 0
-		o.peers.find(o.batch)
-		for row, starts := range slices.Backward(o.partitions.find(o.batch)) {
-			if starts && o.rows.Rows+row > 0 {
-				return o.take(row)
-			}
+		if err := o.spillIfFull(); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// boundary returns where to end the collected partitions within the batch, or -1:
+// at the last start of one, or at the first after a large one.
+func (o *windowing) boundary() int {
+	starts := o.partitions.changed
+	if o.large != nil {
+		return slices.Index(starts, true)
+	}
+	for row := len(starts) - 1; row >= o.taken; row-- {
+		if starts[row] && o.rows.Rows+row > o.taken {
+			return row
+		}
+	}
+	return -1
 }
 
 func (o *windowing) take(end int) error {
@@ -79,5 +115,20 @@ func (o *windowing) take(end int) error {
 		starts := o.partitions.changed[o.taken]
 		o.startsPartition, o.startsPeers = append(o.startsPartition, starts), append(o.startsPeers, starts || o.peers.changed[o.taken])
 	}
-	return o.grant.require(o.rows.Size()+int64(o.rows.Rows*(window.BytesPerRow+8*o.calls)), "a window's partition")
+	if o.large == nil {
+		return nil
+	}
+	defer o.clear()
+	return o.large.add(o.rows, o.startsPeers)
+}
+
+func (o *windowing) spillIfFull() error {
+	if o.large != nil || o.grant.allows(2*o.rows.Size()+int64(o.rows.Rows*(window.BytesPerRow+24*len(o.node.From.Calls)))) {
+		return nil
+	}
+	columns := len(o.rows.Columns)
+	o.large = &largePartition{w: o.w, computer: o.computer, store: o.w.newSpillFile(o.node), columns: columns, pieceRows: o.rows.Rows/(wantedPieces+2) + 1}
+	err := o.take(o.taken)
+	o.rows = vector.NewBatch(columns)
+	return err
 }

@@ -23,8 +23,12 @@ func (c *Computer) aggregate(call *call) error {
 	if err := c.findFrames(call.Frame); err != nil {
 		return err
 	}
-	f := &folder{Computer: c, call: call, gathered: vector.NewBatch(len(call.args))}
-	if err := f.evalArgs(); err != nil {
+	f, err := c.newFolder(call)
+	if err != nil {
+		return err
+	}
+	outside, err := f.outsideState()
+	if err != nil {
 		return err
 	}
 	var frames [][3]span
@@ -36,7 +40,7 @@ func (c *Computer) aggregate(call *call) error {
 		}
 		c.picks[i] = int32(len(frames) - 1)
 	}
-	if fn := call.Fn.Aggregate; fn.State != nil && !fn.OrderMatters && members > 2*treeFanOut*int64(c.rows.Rows) {
+	if canMerge(call) && members > 2*treeFanOut*int64(c.rows.Rows) {
 		if err := f.buildTree(); err != nil {
 			return err
 		}
@@ -50,6 +54,10 @@ func (c *Computer) aggregate(call *call) error {
 			for _, part := range parts {
 				f.addSpan(int32(group), part)
 			}
+		}
+		if outside != nil && f.err == nil {
+			f.states.Gather(outside, make([]int32, len(batch)))
+			f.err = f.accumulator.(function.Merger).Merge(vector.Sequence(nil, len(batch)), &f.states)
 		}
 		if err := f.flushAll(); err != nil {
 			return err
@@ -80,6 +88,11 @@ type folder struct {
 }
 
 type queue struct{ groups, members []int32 }
+
+func (c *Computer) newFolder(call *call) (*folder, error) {
+	f := &folder{Computer: c, call: call, gathered: vector.NewBatch(len(call.args))}
+	return f, f.evalArgs()
+}
 
 func (f *folder) evalArgs() (err error) {
 	rows := vector.Sequence(nil, f.rows.Rows)
@@ -122,15 +135,19 @@ func (f *folder) buildTree() error {
 			f.add(level, member/treeFanOut, member)
 		}
 		states := &vector.Vector{}
-		if err := f.flushAll(); err != nil {
-			return err
-		}
-		if err := f.accumulator.(function.Merger).Partial(0, int(groups), states); err != nil {
+		if err := f.partial(int(groups), states); err != nil {
 			return err
 		}
 		f.levels = append(f.levels, states)
 	}
 	return nil
+}
+
+func (f *folder) partial(groups int, out *vector.Vector) error {
+	if err := f.flushAll(); err != nil {
+		return err
+	}
+	return f.accumulator.(function.Merger).Partial(0, groups, out)
 }
 
 func (f *folder) addSpan(group int32, s span) {

@@ -16,7 +16,19 @@ func (c *Computer) findFrames(frame logical.Frame) error {
 	if err := c.findEdges(frame.Unit, frame.Start, false, func(row int, edge int32) { c.frames[row].from = edge }); err != nil {
 		return err
 	}
-	return c.findEdges(frame.Unit, frame.End, true, func(row int, edge int32) { c.frames[row].to = edge })
+	err := c.findEdges(frame.Unit, frame.End, true, func(row int, edge int32) { c.frames[row].to = edge })
+	for row := c.excerpt.From; row < c.excerpt.To; row++ {
+		if frame.Start.Kind != logical.UnboundedPreceding {
+			c.requireInside(row, int64(c.frames[row].from))
+		}
+		if frame.End.Kind != logical.UnboundedFollowing {
+			c.requireInside(row, int64(c.frames[row].to))
+		}
+		if peers := c.peers.around(row); frame.Exclude >= logical.ExcludeGroup {
+			c.requireInside(row, int64(peers.from), int64(peers.to))
+		}
+	}
+	return err
 }
 
 func (s span) edge(isEnd bool) int32 {

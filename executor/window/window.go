@@ -51,18 +51,22 @@ type Computer struct {
 	orderType   types.T
 
 	rows              *vector.Batch
+	excerpt           Excerpt
+	tooFar            bool
 	partitions, peers runs
 	frames            []span
 	picks             []int32
 }
 
 type call struct {
-	*logical.WindowCall
+	logical.WindowCall
 	result types.T
 	args   []*eval.Expr
 	filter *eval.Expr
 	values []*vector.Vector
 	out    vector.Vector
+	// pieces has an unbounded aggregate's state for each piece of a large partition.
+	pieces vector.Vector
 }
 
 // New returns a Computer for batches that hold the given columns.
@@ -71,8 +75,11 @@ func New(context *eval.Context, n *logical.Window, input []logical.ColumnID, col
 	if len(n.OrderBy) > 0 {
 		c.orderColumn, c.orderType = slices.Index(input, n.OrderBy[0].Column), columns.Type(n.OrderBy[0].Column)
 	}
-	for i := range n.Calls {
-		spec := &n.Calls[i]
+	for _, spec := range n.Calls {
+		// Without an order, all rows of a partition are peers.
+		if frame := &spec.Frame; len(n.OrderBy) == 0 && frame.Unit == logical.Range {
+			frame.Start.Kind, frame.End.Kind = logical.UnboundedPreceding, logical.UnboundedFollowing
+		}
 		compiled := &call{WindowCall: spec, result: columns.Type(spec.Column), args: eval.CompileAll(context, spec.Args, input)}
 		if spec.Filter != nil {
 			compiled.filter = eval.Compile(context, spec.Filter, input)
@@ -84,8 +91,8 @@ func New(context *eval.Context, n *logical.Window, input []logical.ColumnID, col
 
 // Compute returns a vector for each call, valid until the next use. The flags
 // mark the first row of each partition, and of each group of peers.
-func (c *Computer) Compute(rows *vector.Batch, startsPartition, startsPeers []bool) (results []*vector.Vector, err error) {
-	c.rows = rows
+func (c *Computer) Compute(rows *vector.Batch, startsPartition, startsPeers []bool, excerpt Excerpt) (results []*vector.Vector, err error) {
+	c.rows, c.excerpt = rows, excerpt
 	c.partitions.set(startsPartition)
 	c.peers.set(startsPeers)
 	for _, call := range c.calls {
@@ -93,6 +100,9 @@ func (c *Computer) Compute(rows *vector.Batch, startsPartition, startsPeers []bo
 			err = c.aggregate(call)
 		} else if err = call.evalArgs(rows, nil); err == nil {
 			err = c.function(call)
+		}
+		if err == nil && c.tooFar {
+			err = errTooFar()
 		}
 		if err != nil {
 			return nil, err
@@ -130,28 +140,32 @@ func (c *Computer) function(call *call) error {
 	}
 	call.out.Reset(vector.Word, c.rows.Rows)
 	for i := range call.out.Words {
-		partition := c.partitions.around(i)
-		call.out.Words[i] = rank(place{int32(i), c.peers.of[i] - c.peers.of[partition.from], partition, c.peers.around(i)}).Word
+		if peers := c.peers.around(i); call.Fn.Name != "row_number" && call.Fn.Name != "dense_rank" {
+			c.requireInside(i, int64(peers.from), int64(peers.to))
+		}
+		call.out.Words[i] = rank(c.placeOf(i)).Word
 	}
 	return nil
 }
 
-// place is where a row stands.
-type place struct {
-	row, peerGroup   int32
-	partition, peers span
+// place is where a row stands in its partition, counting from zero.
+type place struct{ row, peerGroup, firstPeer, afterPeers, rows int64 }
+
+func (c *Computer) placeOf(row int) place {
+	partition, peers, e := c.partitions.around(row), c.peers.around(row), &c.excerpt
+	origin := int64(partition.from) - e.RowsBefore
+	return place{
+		row: int64(row) - origin, peerGroup: int64(c.peers.of[row]-c.peers.of[partition.from]) + e.GroupsBefore,
+		firstPeer: int64(peers.from) - origin, afterPeers: int64(peers.to) - origin, rows: int64(partition.to) - origin + e.RowsAfter,
+	}
 }
 
 var rankings = map[string]func(place) types.Value{
-	"row_number": func(p place) types.Value { return types.IntValue(int64(p.row-p.partition.from) + 1) },
-	"rank":       func(p place) types.Value { return types.IntValue(int64(p.peers.from-p.partition.from) + 1) },
-	"dense_rank": func(p place) types.Value { return types.IntValue(int64(p.peerGroup) + 1) },
-	"percent_rank": func(p place) types.Value {
-		return types.FloatValue(float64(p.peers.from-p.partition.from) / float64(max(p.partition.len()-1, 1)))
-	},
-	"cume_dist": func(p place) types.Value {
-		return types.FloatValue(float64(p.peers.to-p.partition.from) / float64(p.partition.len()))
-	},
+	"row_number":   func(p place) types.Value { return types.IntValue(p.row + 1) },
+	"rank":         func(p place) types.Value { return types.IntValue(p.firstPeer + 1) },
+	"dense_rank":   func(p place) types.Value { return types.IntValue(p.peerGroup + 1) },
+	"percent_rank": func(p place) types.Value { return types.FloatValue(float64(p.firstPeer) / float64(max(p.rows-1, 1))) },
+	"cume_dist":    func(p place) types.Value { return types.FloatValue(float64(p.afterPeers) / float64(p.rows)) },
 }
 
 func (c *Computer) ntile(call *call) error {
@@ -167,7 +181,8 @@ func (c *Computer) ntile(call *call) error {
 			return pgerr.New(pgerr.InvalidArgumentForNtileFunction, "argument of ntile must be greater than zero")
 		}
 		// The first tiles take one more row each, until the remainder is used up.
-		position, size, larger := int64(i)-int64(partition.from), int64(partition.len())/tiles.Word, int64(partition.len())%tiles.Word
+		p := c.placeOf(i)
+		position, size, larger := p.row, p.rows/tiles.Word, p.rows%tiles.Word
 		if position < larger*(size+1) {
 			call.out.Words[i] = position/(size+1) + 1
 		} else {
@@ -193,6 +208,9 @@ func (c *Computer) shift(call *call, backwards bool) {
 		if backwards {
 			offset.Word = -offset.Word
 		}
+		if !offset.Null {
+			c.requireInside(i, int64(i)+offset.Word)
+		}
 		switch row, partition := int64(i)+offset.Word, c.partitions.around(i); {
 		case !offset.Null && row >= int64(partition.from) && row < int64(partition.to):
 			c.picks[i] = int32(row)
@@ -212,8 +230,9 @@ func (c *Computer) pickFromFrame(call *call) error {
 	c.picks = vector.Resize(c.picks, c.rows.Rows)
 	for i := range c.picks {
 		parts := c.frameParts(i, call.Frame.Exclude)
-		nth := types.IntValue(1)
-		if call.Fn.Name == "last_value" {
+		nth, isLast := types.IntValue(1), call.Fn.Name == "last_value"
+		c.requireInside(i, int64(c.frames[i].edge(isLast)))
+		if isLast {
 			nth.Word = int64(parts[0].len() + parts[1].len() + parts[2].len())
 		} else if len(call.values) > 1 {
 			if nth = call.values[1].Value(i, nil); !nth.Null && nth.Word <= 0 {
@@ -226,6 +245,9 @@ func (c *Computer) pickFromFrame(call *call) error {
 				c.picks[i] = part.from + int32(nth.Word) - 1
 			}
 			nth.Word -= int64(part.len())
+		}
+		if nth.Word > 0 {
+			c.requireInside(i, int64(c.frames[i].to))
 		}
 	}
 	call.out.GatherPadded(call.values[0], c.picks)

@@ -1,0 +1,126 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/executor/window"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// A partition on disk is computed wantedPieces at a time, with one more on each
+// side for the frames that reach across.
+const wantedPieces = 4
+
+// largePartition is a partition that does not fit in memory. Its stored rows have
+// one more column, which marks the first of each group of peers.
+type largePartition struct {
+	w         *worker
+	computer  *window.Computer
+	store     *rowStore
+	columns   int
+	pieceRows int
+	flags     vector.Vector
+
+	reader  operator
+	loaded  []*vector.Batch
+	excerpt window.Excerpt
+	// next is the first piece whose results have not been yielded.
+	next int
+}
+
+func (p *largePartition) add(rows *vector.Batch, startsPeers []bool) error {
+	p.flags.Reset(vector.Word, rows.Rows)
+	for i, starts := range startsPeers {
+		p.flags.Words[i] = int64(vector.Bit(starts))
+	}
+	flagged := &vector.Batch{Rows: rows.Rows, Columns: append(slices.Clip(rows.Columns), &p.flags)}
+	return drain(slicing(flagged), func(b *vector.Batch) error { return p.store.add(b, nil) })
+}
+
+// nextPiece returns nil after the last.
+func (p *largePartition) nextPiece() (*vector.Batch, error) {
+	piece := vector.NewBatch(p.columns + 1)
+	for piece.Rows < p.pieceRows {
+		b, err := p.reader.next()
+		if b == nil && (err != nil || piece.Rows == 0) {
+			return nil, err
+		} else if b == nil {
+			break
+		}
+		piece.Append(b, nil)
+	}
+	return piece, nil
+}
+
+func (p *largePartition) results() (operator, error) {
+	if err := p.store.seal(); err != nil {
+		return nil, err
+	}
+	p.reader = p.store.reader(p.w)
+	for i := 0; ; i++ {
+		piece, err := p.nextPiece()
+		if err == nil && piece != nil {
+			err = p.computer.Summarize(i, piece)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if piece == nil {
+			break
+		}
+	}
+	p.reader = p.store.reader(p.w)
+	return &sequence{more: p.more, cleanup: p.store.close}, nil
+}
+
+// slide keeps the piece before the next wanted one, and loads those that follow.
+func (p *largePartition) slide() error {
+	e := &p.excerpt
+	for ; e.FirstPiece < p.next-1; e.FirstPiece++ {
+		e.RowsBefore += int64(p.loaded[0].Rows)
+		// A group has ended wherever another starts, but for the partition's first.
+		for _, starts := range p.loaded[0].Columns[p.columns].Words[1:] {
+			e.GroupsBefore += starts
+		}
+		p.loaded[0], p.loaded = nil, p.loaded[1:]
+		e.GroupsBefore += p.loaded[0].Columns[p.columns].Words[0]
+	}
+	for ; e.EndPiece <= p.next+wantedPieces; e.EndPiece++ {
+		piece, err := p.nextPiece()
+		if piece == nil {
+			return err
+		}
+		p.loaded = append(p.loaded, piece)
+	}
+	return nil
+}
+
+func (p *largePartition) more() (operator, error) {
+	e := &p.excerpt
+	if err := p.slide(); err != nil || p.next == e.EndPiece {
+		return nil, err
+	}
+	end := min(p.next+wantedPieces, e.EndPiece)
+	e.From, e.To = 0, 0
+	for i, piece := range p.loaded[:end-e.FirstPiece] {
+		if e.To += piece.Rows; e.FirstPiece+i < p.next {
+			e.From = e.To
+		}
+	}
+	p.next = end
+
+	rows := concatenate(p.loaded, p.columns+1)
+	e.RowsAfter = int64(p.store.rows-rows.Rows) - e.RowsBefore
+	startsPartition, startsPeers := make([]bool, rows.Rows), make([]bool, rows.Rows)
+	for i, starts := range rows.Columns[p.columns].Words {
+		startsPeers[i] = starts != 0
+	}
+	startsPartition[0], startsPeers[0] = true, true
+	results, err := p.computer.Compute(rows, startsPartition, startsPeers, *e)
+	if err != nil {
+		return nil, err
+	}
+	wanted := vector.NewBatch(p.columns + len(results))
+	wanted.Slice(&vector.Batch{Columns: slices.Concat(rows.Columns[:p.columns], results)}, e.From, e.To)
+	return slicing(wanted), nil
+}
