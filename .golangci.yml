@@ -1,5 +1,9 @@
 version: "2"
 
+run:
+  build-tags:
+    - postgres
+
 linters:
   default: standard
   enable:

@@ -24,6 +24,8 @@ import (
 // Client is one connection and the state of its script. Set its fields before running any.
 type Client struct {
 	Out, Err io.Writer
+	// CopyData, if set, is what COPY FROM STDIN reads instead of the script.
+	CopyData io.Reader
 	// Quiet leaves out command tags, as psql -q does.
 	Quiet     bool
 	Layout    Layout
@@ -33,14 +35,11 @@ type Client struct {
 
 	conn    *pgconn.PgConn
 	scanner *scanner
+	stopped bool
 }
 
-// Connect opens a connection. The PG* variables supply what the string leaves out.
-func Connect(ctx context.Context, connString string) (*Client, error) {
-	config, err := pgconn.ParseConfig(connString)
-	if err != nil {
-		return nil, err
-	}
+// Connect opens a connection.
+func Connect(ctx context.Context, config *pgconn.Config) (_ *Client, err error) {
 	c := &Client{Out: io.Discard, Err: io.Discard, Variables: map[string]string{}}
 	config.OnNotice = func(_ *pgconn.PgConn, n *pgconn.Notice) { c.report((*pgconn.PgError)(n), "") }
 	config.OnPgError = func(*pgconn.PgConn, *pgconn.PgError) bool { return true } // so that a FATAL one is printed too
@@ -56,7 +55,7 @@ func (c *Client) Close(ctx context.Context) error { return c.conn.Close(ctx) }
 func (c *Client) Run(ctx context.Context, script io.Reader, around func(cmd Command, run func(Command) error) error) error {
 	c.scanner = &scanner{in: bufio.NewReader(script), variables: c.Variables}
 	run := func(cmd Command) error { return c.execute(ctx, cmd) }
-	for {
+	for !c.stopped {
 		failures := c.Failures
 		cmd, err := c.scanner.next()
 		if err == nil && around != nil {
@@ -64,15 +63,19 @@ func (c *Client) Run(ctx context.Context, script io.Reader, around func(cmd Comm
 		} else if err == nil {
 			err = run(cmd)
 		}
-		if errors.Is(err, io.EOF) && !c.conn.IsClosed() || c.Failures > failures && isOn(c.Variables["ON_ERROR_STOP"]) {
-			return nil
+		if errors.Is(err, io.EOF) && !c.conn.IsClosed() {
+			break
 		} else if err != nil {
 			return err
 		}
+		c.stopped = c.stopped || c.Failures > failures && isOn(c.Variables["ON_ERROR_STOP"])
 	}
+	return nil
 }
 
-func isOn(setting string) bool { return slices.Contains([]string{"on", "1", "true", "yes"}, strings.ToLower(setting)) }
+func isOn(setting string) bool {
+	return slices.Contains([]string{"on", "1", "true", "yes"}, strings.ToLower(setting))
+}
 
 func (c *Client) execute(ctx context.Context, cmd Command) error {
 	if cmd.SQL != "" {
@@ -103,7 +106,7 @@ func (c *Client) execute(ctx context.Context, cmd Command) error {
 	case name == `\a`:
 		toggle(&c.Layout.Unaligned)
 	case name == `\q`:
-		return io.EOF
+		c.stopped = true
 	default:
 		c.fail("invalid command " + strings.Join(cmd.Backslash, " "))
 	}
@@ -189,8 +192,12 @@ func (c *Client) send(message pgproto3.FrontendMessage) error {
 func (c *Client) copyIn() error {
 	const chunkSize = 64 << 10
 	var chunk []byte
+	source := c.scanner
+	if c.CopyData != nil {
+		source = &scanner{in: bufio.NewReader(c.CopyData)}
+	}
 	for {
-		line, readErr := c.scanner.copyLine()
+		line, readErr := source.copyLine()
 		if chunk = append(chunk, line...); readErr == nil && len(chunk) < chunkSize {
 			continue
 		}

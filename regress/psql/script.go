@@ -83,7 +83,9 @@ func (s *scanner) finish(backslash []string, endsStatement bool) Command {
 	return c
 }
 
-func (s *scanner) startsWith(words ...string) bool { return len(s.words) > 0 && slices.Contains(words, s.words[0]) }
+func (s *scanner) startsWith(words ...string) bool {
+	return len(s.words) > 0 && slices.Contains(words, s.words[0])
+}
 
 func (s *scanner) take(n int) {
 	s.sql.WriteString(s.line[:n])

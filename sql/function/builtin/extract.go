@@ -34,13 +34,14 @@ func init() {
 		exact = append(exact, kernel.Quick(calendarFields, kernel.F1("text, "+f.from+" -> numeric", func(r *row) kernel.Maybe[number] {
 			return kernel.If(f.get(r, unitArg(r)))
 		}, f.traits)))
-		if f.from == "date" {
-			f.get = func(r *row, unit datetime.Unit) (number, bool) {
+		get := f.get
+		if f.from == "date" { // which has the fields of its midnight
+			get = func(r *row, unit datetime.Unit) (number, bool) {
 				return timestampField(r, unit, dateToTimestamp(r.Int(1)), nil)
 			}
 		}
 		approximate = append(approximate, kernel.F1("text, "+f.from+" -> float8", func(r *row) kernel.Maybe[float64] {
-			n, ok := f.get(r, unitArg(r))
+			n, ok := get(r, unitArg(r))
 			return kernel.If(n.Float(), ok)
 		}, f.traits))
 	}

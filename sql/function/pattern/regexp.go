@@ -1,6 +1,6 @@
 // Package pattern runs PostgreSQL's regular expressions on Go's engine, which
-// takes linear time and so has no back references and no lookaround. Those are
-// refused with 0A000.
+// takes linear time. Those with back references or lookaround, which it lacks,
+// run on a backtracking engine under a time limit.
 //
 // This package is part of the engine's inside and has no stable API.
 package pattern
@@ -11,7 +11,10 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+	"time"
 	"unicode/utf8"
+
+	"github.com/dlclark/regexp2"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -22,12 +25,18 @@ type Regexp struct {
 	Global bool
 
 	source  string
+	groups  int
 	longest bool
 	first   *regexp.Regexp
 	// later matches one character and then the expression, so that a search from
 	// the middle of a text sees what precedes it.
 	later *regexp.Regexp
+	// backtracking stands in for both, if it is set.
+	backtracking *regexp2.Regexp
 }
+
+// backtrackingLimit bounds one search, which can take exponential time.
+const backtrackingLimit = 2 * time.Second
 
 // Compile reads an advanced regular expression with PostgreSQL's flags.
 func Compile(expression, flags string) (_ *Regexp, err error) {
@@ -36,7 +45,15 @@ func Compile(expression, flags string) (_ *Regexp, err error) {
 	if bad, ok := t.setFlags(flags); !ok {
 		return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid regular expression option: "%c"`, bad)
 	}
-	re := &Regexp{Global: t.global, source: t.translate()}
+	re := &Regexp{source: t.translate()}
+	re.Global, re.groups = t.global, t.captures
+	if t.backtracks {
+		if re.backtracking, err = regexp2.Compile(re.source, regexp2.RE2); err != nil {
+			return nil, invalid(err.Error())
+		}
+		re.backtracking.MatchTimeout = backtrackingLimit
+		return re, nil
+	}
 	// Without a choice to make, the first match is also the longest, and quicker to find.
 	re.longest = t.greed != lazy && (t.hasChoice || t.hasLazy)
 	if re.first, err = re.compile(re.source); err == nil {
@@ -61,10 +78,15 @@ func invalid(problem string) *pgerr.Error {
 }
 
 // Groups returns the number of capturing groups.
-func (re *Regexp) Groups() int { return re.first.NumSubexp() }
+func (re *Regexp) Groups() int { return re.groups }
 
 // Matches reports whether the expression matches anywhere in text.
-func (re *Regexp) Matches(text string) bool { return re.first.MatchString(text) }
+func (re *Regexp) Matches(text string) bool {
+	if re.backtracking != nil {
+		return re.backtrack(text, 0) != nil
+	}
+	return re.first.MatchString(text)
+}
 
 // Match is the start and end of a match and then of each group, or -1 for one that took no part.
 type Match []int
@@ -87,6 +109,9 @@ func (re *Regexp) All(text string, from int) iter.Seq[Match] {
 }
 
 func (re *Regexp) find(text string, from int) Match {
+	if re.backtracking != nil {
+		return re.backtrack(text, from)
+	}
 	if from == 0 {
 		return re.first.FindStringSubmatchIndex(text)
 	}
@@ -107,6 +132,26 @@ func (re *Regexp) find(text string, from int) Match {
 		}
 	}
 	return m[2:]
+}
+
+func (re *Regexp) backtrack(text string, from int) (m Match) {
+	runes := []rune(text)
+	found, err := re.backtracking.FindRunesMatchStartingAt(runes, utf8.RuneCountInString(text[:from]))
+	if err != nil {
+		panic(invalid("regular expression is too complex"))
+	}
+	if found == nil {
+		return nil
+	}
+	for _, g := range found.Groups() {
+		if len(g.Captures) == 0 {
+			m = append(m, -1, -1)
+		} else {
+			start := len(string(runes[:g.Index]))
+			m = append(m, start, start+len(g.String()))
+		}
+	}
+	return m
 }
 
 // FromSimilar rewrites a pattern of SIMILAR TO as a regular expression. What

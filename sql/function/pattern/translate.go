@@ -33,7 +33,8 @@ type translator struct {
 	hasChoice, hasLazy bool
 	groups             []int // where each open one starts in out
 	atom               int   // where the last one starts in out, or -1
-	afterWord          bool  // what precedes always ends in a letter or digit
+	captures           int
+	backtracks         bool
 }
 
 func (t *translator) setFlags(flags string) (bad rune, ok bool) {
@@ -72,7 +73,6 @@ func (t *translator) next() rune {
 var (
 	embeddedOptions = regexp.MustCompile(`^\(\?([a-z]+)\)`)
 	boundSyntax     = regexp.MustCompile(`^\{(\d+)(,(\d*))?\}`)
-	wordAhead       = regexp.MustCompile(`^(?:\((?:\?:)?)*(?:[[:alnum:]]|\\[wd]|\[(?:[[:alnum:]](?:-[[:alnum:]])?|\[:al(?:pha|num):\])+\])(?:[^*?{]|$)`)
 )
 
 func (t *translator) translate() string {
@@ -103,12 +103,10 @@ func (t *translator) translate() string {
 	return "(?" + flags + ":" + string(t.out) + ")"
 }
 
-func (t *translator) emitAtom(text string, endsInWord bool) {
-	t.atom, t.out, t.afterWord = len(t.out), append(t.out, text...), endsInWord
-}
+func (t *translator) emitAtom(text string) { t.atom, t.out = len(t.out), append(t.out, text...) }
 
 func (t *translator) emitOther(text string) {
-	t.atom, t.out, t.afterWord = -1, append(t.out, text...), false
+	t.atom, t.out = -1, append(t.out, text...)
 }
 
 func (t *translator) piece() {
@@ -143,28 +141,31 @@ func (t *translator) piece() {
 	case r == '^' || r == '$':
 		t.emitOther(string(r))
 	case r == '.':
-		t.emitAtom(".", false)
+		t.emitAtom(".")
 	case r == '[':
 		t.bracket()
 	case r == '\\':
 		t.escape()
 	default:
-		t.emitAtom(regexp.QuoteMeta(string(r)), unicode.IsLetter(r) || unicode.IsDigit(r))
+		t.emitAtom(regexp.QuoteMeta(string(r)))
 	}
 }
 
 func (t *translator) openGroup() {
-	switch {
-	case t.cut("?#"):
+	if t.cut("?#") {
 		_, t.in, _ = strings.Cut(t.in, ")")
 		return
-	case t.cut("?="), t.cut("?!"), t.cut("?<="), t.cut("?<!"):
-		panic(pgerr.Unsupported("lookahead or lookbehind in a regular expression"))
 	}
 	t.groups = append(t.groups, len(t.out))
-	if t.emitOther("("); t.cut("?:") {
-		t.emitOther("?:")
+	for _, kind := range []string{"?:", "?=", "?!", "?<=", "?<!"} {
+		if t.cut(kind) {
+			t.emitOther("(" + kind)
+			t.backtracks = t.backtracks || kind != "?:"
+			return
+		}
 	}
+	t.emitOther("(")
+	t.captures++
 }
 
 func (t *translator) quantifier() {
@@ -199,7 +200,7 @@ func (t *translator) quantifier() {
 	}
 	t.hasLazy = t.hasLazy || isLazy
 	t.hasChoice = t.hasChoice || text == "?" || t.out[len(t.out)-1] == ')'
-	t.out, t.atom, t.afterWord = append(t.out, text...), -1, t.afterWord && text != "*" && text != "?" && !strings.HasPrefix(text, "{0")
+	t.emitOther(text)
 	if isLazy || t.greed == lazy && !strings.HasSuffix(t.in, "$") {
 		t.out = append(t.out, '?')
 	}
@@ -207,8 +208,8 @@ func (t *translator) quantifier() {
 
 // classes are what the named classes and class escapes stand for inside brackets.
 var classes = map[string]string{
-	"d": `0-9`, "s": `\s\v`, "w": `\pL0-9_`, "D": `\D`, "S": `\S`, "W": `\W`,
-	"alpha": `\pL`, "alnum": `\pL0-9`, "upper": `\p{Lu}`, "lower": `\p{Ll}`, "word": `\pL0-9_`, "digit": `0-9`, "space": `\s\v`,
+	"d": `0-9`, "s": `\s\v`, "w": `\p{L}0-9_`, "D": `\D`, "S": `\S`, "W": `\W`,
+	"alpha": `\p{L}`, "alnum": `\p{L}0-9`, "upper": `\p{Lu}`, "lower": `\p{Ll}`, "word": `\p{L}0-9_`, "digit": `0-9`, "space": `\s\v`,
 	"blank": `[:blank:]`, "cntrl": `[:cntrl:]`, "graph": `[:graph:]`, "print": `[:print:]`, "punct": `[:punct:]`, "xdigit": `[:xdigit:]`, "ascii": `[:ascii:]`,
 }
 
@@ -218,27 +219,31 @@ func (t *translator) escape() {
 	}
 	switch c := t.in[:1]; {
 	case strings.Contains("dsw", c):
-		t.emitAtom("["+classes[string(t.next())]+"]", c != "s")
+		t.emitAtom("[" + classes[string(t.next())] + "]")
 	case strings.Contains("DSW", c):
-		t.emitAtom("[^"+classes[strings.ToLower(string(t.next()))]+"]", false)
+		t.emitAtom("[^" + classes[strings.ToLower(string(t.next()))] + "]")
 	case strings.Contains("AZyY", c):
 		t.emitOther([]string{`\A`, `\z`, `\b`, `\B`}[strings.IndexRune("AZyY", t.next())])
 	case c == "m" || c == "M":
 		t.wordEdge(t.next())
 	case c >= "1" && c <= "9":
-		panic(pgerr.Unsupported("a back reference in a regular expression"))
+		if t.backtracks = true; int(t.next()-'0') > t.captures {
+			panic(invalid("invalid backreference number"))
+		}
+		t.emitAtom(`(?:\` + c + ")")
 	default:
-		t.emitAtom(t.character(), false)
+		t.emitAtom(t.character())
 	}
 }
 
-// wordEdge writes the start or the end of a word as either edge, which is the
-// same thing where a word's character is sure to stand on the inner side.
+// wordEdge writes the start of a word for m, and its end for M.
 func (t *translator) wordEdge(which rune) {
-	if which == 'm' && !wordAhead.MatchString(t.in) || which == 'M' && !t.afterWord {
-		panic(pgerr.Unsupported(`\%c away from a letter or digit in a regular expression`, which).Hint(`Use \y.`))
+	word := "[" + classes["w"] + "]"
+	if t.backtracks = true; which == 'm' {
+		t.emitOther("(?<!" + word + ")(?=" + word + ")")
+	} else {
+		t.emitOther("(?<=" + word + ")(?!" + word + ")")
 	}
-	t.emitOther(`\b`)
 }
 
 var numericEscape = regexp.MustCompile(`^(?:u([[:xdigit:]]{4})|U([[:xdigit:]]{8})|x([[:xdigit:]]+)|(0[0-7]{0,2}))`)
@@ -262,7 +267,7 @@ func (t *translator) character() string {
 }
 
 func (t *translator) bracket() {
-	text, word := "[", wordAhead.MatchString("["+t.in)
+	text := "["
 	if t.cut("^") {
 		if text += "^"; t.dotStopsAtNewline {
 			text += `\n`
@@ -290,5 +295,5 @@ func (t *translator) bracket() {
 			text += fmt.Sprintf(`\x{%x}`, t.next())
 		}
 	}
-	t.emitAtom(text+"]", word)
+	t.emitAtom(text + "]")
 }

@@ -1,0 +1,110 @@
+package regress
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/gpgo/gpgo/regress/querygen"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 0, "the first seed of random schemas and queries")
+	schemas   = flag.Uint64("schemas", 0, "how many random schemas to try (default 4, or 400 under make test-long)")
+)
+
+const queriesPerSchema = 250
+
+func TestRandomQueriesAcrossSegments(t *testing.T) { compareRandomQueries(t, Scratch(1)) }
+
+// compareRandomQueries runs seeded queries on a reference and on gpgo, under
+// segment counts and settings that must not change an answer.
+func compareRandomQueries(t *testing.T, reference Target) {
+	count := uint64(4)
+	if *schemas > 0 {
+		count = *schemas
+	} else if os.Getenv("GPGO_TEST_LONG") != "" {
+		count = 400
+	}
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
+			err := reference.WithConnection(t.Context(), func(want *pgconn.PgConn) error {
+				return Scratch([]int{3, 2, 3, 5}[seed%4]).WithConnection(t.Context(), func(got *pgconn.PgConn) error {
+					g := querygen.New(seed)
+					schema := g.Schema()
+					settings := fmt.Sprintf("SET gpgo.motion = %s; SET gp_interconnect_queue_depth = %d;", []string{"auto", "redistribute", "broadcast"}[seed%3], 1+seed%5)
+					const limit = "SET statement_timeout = '10s';"
+					err := errors.Join(want.Exec(t.Context(), reference.Adapt(schema)+limit).Close(), got.Exec(t.Context(), schema+settings+limit).Close())
+					if err == nil && !compareQueries(t, g, want, got) {
+						t.Log(schema + settings)
+					}
+					return err
+				})
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+		})
+	}
+}
+
+func compareQueries(t *testing.T, g *querygen.Generator, reference, conn *pgconn.PgConn) (same bool) {
+	compared := 0
+	for range queriesPerSchema {
+		query, ordered := g.Query()
+		want, err := answer(t, reference, query, ordered)
+		if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code[:2] != "XX" {
+			continue // whether a row that fails is ever computed depends on the plan
+		} else if err != nil {
+			t.Errorf("the reference failed: %v\n%s;", err, query)
+			continue
+		}
+		compared++
+		if got, err := answer(t, conn, query, ordered); err != nil {
+			t.Errorf("failed: %v\n%s;", err, query)
+		} else if got != want {
+			t.Errorf("another answer\n%s;\n%.600s", query, diffLines(want, got))
+		}
+	}
+	if compared < queriesPerSchema*8/10 {
+		t.Errorf("the reference answered only %d queries", compared)
+	}
+	return !t.Failed()
+}
+
+// answer returns the column types and the rows. Of equal numbers such as 1.0 and
+// 1.00, either may stand for a group, so it drops trailing zeros.
+func answer(t *testing.T, conn *pgconn.PgConn, query string, ordered bool) (string, error) {
+	reader := conn.ExecParams(t.Context(), query, nil, nil, nil, nil)
+	var columns []uint32
+	for _, f := range reader.FieldDescriptions() {
+		columns = append(columns, f.DataTypeOID)
+	}
+	result := reader.Read()
+	var lines []string
+	for _, row := range result.Rows {
+		cells := make([]string, len(row))
+		for i, value := range row {
+			switch cells[i] = string(value); {
+			case value == nil:
+				cells[i] = "NULL"
+			case cells[i] == "-0":
+				cells[i] = "0"
+			case columns[i] == pgtype.NumericOID && strings.Contains(cells[i], "."):
+				cells[i] = strings.TrimSuffix(strings.TrimRight(cells[i], "0"), ".")
+			}
+		}
+		lines = append(lines, strings.Join(cells, "|")+"\n")
+	}
+	if !ordered {
+		slices.Sort(lines)
+	}
+	return fmt.Sprintln(columns) + strings.Join(lines, ""), result.Err
+}
