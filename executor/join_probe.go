@@ -26,6 +26,9 @@ type pairs struct {
 	outer, inner *picker
 	own          *vector.Batch
 	batch        vector.Batch
+	// transient keeps the inner strings from serving as a dictionary, which would
+	// keep them in memory for as long as any row above refers to it.
+	transient bool
 }
 
 func newPairs(n *plan.Join, wanted layout) (*pairs, layout) {
@@ -34,9 +37,6 @@ func newPairs(n *plan.Join, wanted layout) (*pairs, layout) {
 	p := &pairs{outer: newPicker(outerColumns, outer), inner: newPicker(innerColumns, inner), own: vector.NewBatch(len(outer) + len(inner))}
 	return p, slices.Concat(outer, inner)
 }
-
-// codedRows is the size up to which an inner side's strings serve as a dictionary.
-const codedRows = 1 << 16
 
 func (p *pairs) gather(outer *vector.Batch, outerRows []int32, inner *vector.Batch, innerRows []int32) *vector.Batch {
 	p.batch.Rows, p.batch.Columns = max(len(outerRows), len(innerRows)), append(p.batch.Columns[:0], p.own.Columns...)
@@ -52,7 +52,7 @@ func (p *pairs) gather(outer *vector.Batch, outerRows []int32, inner *vector.Bat
 	}
 	if innerRows != nil {
 		for i, v := range p.inner.pick(inner).Columns {
-			if own := p.own.Columns[len(p.outer.positions)+i]; inner.Rows <= codedRows {
+			if own := p.own.Columns[len(p.outer.positions)+i]; !p.transient {
 				own.GatherCoded(v, innerRows)
 			} else {
 				own.Gather(v, innerRows)

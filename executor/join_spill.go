@@ -87,7 +87,7 @@ func (w *worker) joiningInChunks(n *plan.Join, inner operator, outer *rowStore) 
 				return nil, err
 			}
 			p := w.newProbe(n, table, outer.reader(w))
-			p.history, history.position = history, 0
+			p.history, p.output.transient, history.position = history, true, 0
 			return p, nil
 		},
 	}

@@ -50,6 +50,7 @@ func (g generator) relation(depth int) string {
 		"select x.a, l.b from (R) x left join lateral (select b from (R) y where y.a = x.b order by 1 limit 2) l on true where x.a % 16 = 1",
 		"select KEY % 700 as a, count(distinct b)::int as b from (R) x group by 1",
 		"select KEY % 70 as a, (count(distinct b) + count(distinct a % 3) + min(b))::int as b from (R) x group by 1",
+		"select y.b % 50 as a, (sum(x.b) + count(x.a))::int as b from (select a % 20 as a, b from (R) s) x JOIN tiny y on x.a = y.a group by y.b % 50, y.b::text",
 		"select a % 9 as a, min(b) as b from (R) x group by rollup (1)",
 		"select KEY as a, rank() over (partition by KEY % 5 order by b)::int as b from (R) x",
 		"(R) SETOP (R)",

@@ -157,16 +157,20 @@ func concatenate(batches []*vector.Batch, columns int) *vector.Batch {
 	for _, b := range batches {
 		all.Rows += b.Rows
 	}
+	parts := make([]*vector.Vector, len(batches))
 	for i, v := range all.Columns {
 		heap := 0
-		for _, b := range batches {
-			if b.Columns[i].Dict == nil {
-				heap += len(b.Columns[i].Heap())
+		for j, b := range batches {
+			if parts[j] = b.Columns[i]; parts[j].Dict == nil {
+				heap += len(parts[j].Heap())
 			}
 		}
+		if hashtable.MergeDictionaries(v, parts) {
+			continue
+		}
 		v.Reserve(all.Rows, heap)
-		for _, b := range batches {
-			v.Append(b.Columns[i], nil)
+		for _, part := range parts {
+			v.Append(part, nil)
 		}
 	}
 	return all

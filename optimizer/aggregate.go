@@ -14,7 +14,8 @@ import (
 const worthPartial = 0.7
 
 func (p *planner) aggregate(input plan.Node, keys []logical.ColumnID, calls []logical.AggregateCall) plan.Node {
-	return p.finishAggregate(input, keys, p.rawCalls(calls), p.groups(keys, input.Head().Rows))
+	staged := p.aggregateEarly(input, keys, p.rawCalls(calls))
+	return p.finishAggregate(input, keys, staged, p.groups(keys, input.Head().Rows))
 }
 
 func (p *planner) rawCalls(calls []logical.AggregateCall) []plan.AggregateCall {
@@ -32,7 +33,7 @@ func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, call
 		input, calls = p.partial(input, keys, calls, groups)
 	}
 	n := p.aggregateStage(p.grouped(input, keys), keys, calls, groups)
-	n.Final = isPartial(input)
+	n.Final = isPartial(input) || len(calls) > 0 && calls[0].State != 0
 	source := &sourceStats{rows: groups}
 	for _, id := range keys {
 		s := p.column(id).among(groups)
@@ -43,9 +44,6 @@ func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, call
 }
 
 func isPartial(n plan.Node) bool {
-	if repeat, ok := n.(*plan.Repeat); ok {
-		n = repeat.Input
-	}
 	aggregate, ok := n.(*plan.Aggregate)
 	return ok && aggregate.Partial
 }
@@ -80,7 +78,8 @@ func (p *planner) aggregateStage(input plan.Node, keys []logical.ColumnID, calls
 // groupingSets repeats each row for every set, and groups by the set and its
 // keys. It repeats partial groups of all the keys instead, if it can.
 func (p *planner) groupingSets(n *logical.GroupingSets) plan.Node {
-	input, calls := p.implement(n.Input), p.rawCalls(n.Calls)
+	input := p.implement(n.Input)
+	calls := p.aggregateEarly(input, n.Keys, p.rawCalls(n.Calls))
 	rows, groups := input.Head().Rows, 0.0
 	for _, set := range n.Sets {
 		groups += p.groups(mapSlice(set, func(position int) logical.ColumnID { return n.Keys[position] }), rows)

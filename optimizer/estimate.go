@@ -165,7 +165,7 @@ func (e *estimator) bound(condition logical.Expr) (*logical.Column, func(lo, hi 
 		return nil, nil
 	}
 	column := c.Left.(*logical.Column)
-	limit, ok := e.magnitudeOf(c.Right)
+	limit, ok := constantMagnitude(c.Right)
 	switch {
 	case !ok:
 		return column, nil
@@ -177,7 +177,7 @@ func (e *estimator) bound(condition logical.Expr) (*logical.Column, func(lo, hi 
 	return column, nil
 }
 
-func (e *estimator) magnitudeOf(expr logical.Expr) (float64, bool) {
+func constantMagnitude(expr logical.Expr) (float64, bool) {
 	if c, ok := expr.(*logical.Const); ok {
 		return magnitude(c.T, c.Value)
 	}
@@ -293,8 +293,8 @@ func (e *estimator) expandedRows(calls []logical.SetCall) float64 {
 	for _, call := range calls {
 		estimate := 10.0
 		if args := call.Call.Operands(); len(args) == 2 {
-			first, firstOK := e.magnitudeOf(args[0])
-			if last, lastOK := e.magnitudeOf(args[1]); firstOK && lastOK {
+			first, firstOK := constantMagnitude(args[0])
+			if last, lastOK := constantMagnitude(args[1]); firstOK && lastOK {
 				estimate = last - first + 1
 			}
 		}

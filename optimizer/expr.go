@@ -79,8 +79,17 @@ func mayFail(e logical.Expr) bool {
 			return true
 		}
 		fn := logical.Overload(e)
-		return fn != nil && !fn.Infallible && fn.Name != "+" && fn.Name != "-" && fn.Name != "*" && !isFixed(e)
+		return fn != nil && !fn.Infallible && fn.Name != "+" && fn.Name != "-" && fn.Name != "*" && !dividesByConstant(e) && !isFixed(e)
 	})
+}
+
+func dividesByConstant(e logical.Expr) bool {
+	call, ok := e.(*logical.Call)
+	if !ok || call.Fn.Name != "/" && call.Fn.Name != "%" {
+		return false
+	}
+	divisor, ok := constantMagnitude(call.Args[1])
+	return ok && divisor != 0
 }
 
 // isNullWith reports whether e is NULL whenever all the given columns are.

@@ -24,15 +24,30 @@ func (r *rewriter) pushFiltersAroundSubqueries() {
 }
 
 func (r *rewriter) pushFiltersExcept(stays func(*logical.Subquery) bool) {
-	p := pusher{rewriter: r, stays: stays}
-	for _, root := range r.roots() {
-		*root = p.push(*root, nil)
+	p := pusher{rewriter: r, stays: stays, wanted: map[*logical.CTE][]logical.Expr{}}
+	r.query.Root = p.push(r.query.Root, nil)
+	for _, cte := range r.ctes() {
+		cte.Plan = p.push(cte.Plan, p.wantedByAll(cte))
 	}
+}
+
+// wantedByAll returns, column by column, what every reader demands of a shared CTE's rows.
+func (p pusher) wantedByAll(cte *logical.CTE) (conditions []logical.Expr) {
+	if len(p.wanted[cte]) == 0 || hasEffects(cte.Plan) {
+		return nil
+	}
+	either := []logical.Expr{&logical.Or{Args: p.wanted[cte]}}
+	for id := range logical.Reads(either...).All() {
+		conditions = append(conditions, impliedOn(logical.SetOf(id), either)...)
+	}
+	return conditions
 }
 
 type pusher struct {
 	*rewriter
 	stays func(*logical.Subquery) bool
+	// wanted has the conditions of each reader of a shared CTE.
+	wanted map[*logical.CTE][]logical.Expr
 }
 
 // movable returns a test for conditions that may move within a tree with the given output.
@@ -67,6 +82,10 @@ func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
 			n.Arms[i] = p.push(n.Arms[i], substituting(n.Columns, p.refs(n.ArmColumns[i])).applyAll(below))
 		}
 		return filtered(n, above)
+	case *logical.CTEScan:
+		shareable, _ := partition(conditions, canRepeat)
+		p.wanted[n.CTE] = append(p.wanted[n.CTE], substituting(n.Columns, p.refs(n.CTE.Columns)).apply(allOf(shareable)))
+		above = conditions
 	case *logical.Compute:
 		below, above = p.throughCompute(n, conditions)
 	case *logical.Aggregate:

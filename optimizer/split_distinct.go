@@ -50,7 +50,9 @@ func (r *rewriter) splitDistinctAggregates() {
 	})
 }
 
-func needsDeduplication(c logical.AggregateCall) bool { return c.Distinct && !c.Fn.Aggregate.IgnoresDuplicates }
+func needsDeduplication(c logical.AggregateCall) bool {
+	return c.Distinct && !c.Fn.Aggregate.IgnoresDuplicates
+}
 
 // resistsSplitting leaves to the executor the calls that see order or NULLs.
 func resistsSplitting(c logical.AggregateCall) bool {

@@ -11,6 +11,7 @@ package hashtable
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -45,6 +46,7 @@ func (k *Keyers) Keys(columns []*vector.Vector) []*vector.Vector {
 type Hasher struct {
 	Seed   uint64
 	hashes []uint64
+	dicts  []dictHashes // by key
 }
 
 const nullHash = 0x2545f4914f6cdd1d
@@ -61,22 +63,24 @@ func (h *Hasher) Hash(keys []*vector.Vector, from, to int) []uint64 {
 	for i := range hashes {
 		hashes[i] = seed
 	}
-	for _, v := range keys {
+	for k, v := range keys {
 		words := v.Words[from:to][:len(hashes)]
-		if v.Kind != vector.Bytes && v.Nulls == nil {
+		var byCode []uint64
+		if v.Dict != nil {
+			h.dicts = append(h.dicts, make([]dictHashes, len(keys)-len(h.dicts))...)
+			byCode = h.dicts[k].of(v.Dict, len(words))
+		}
+		switch {
+		case v.Kind != vector.Bytes && v.Nulls == nil:
 			for i, w := range words {
 				hashes[i] = mix(hashes[i] ^ uint64(w))
 			}
-			continue
-		}
-		for i, w := range words {
-			x := uint64(w)
-			if v.IsNull(from + i) {
-				x = nullHash
-			} else if v.Kind == vector.Bytes {
-				x = xxh3.Hash(v.Bytes(from + i))
+		case byCode != nil && v.Nulls == nil:
+			for i, code := range words {
+				hashes[i] = mix(hashes[i] ^ byCode[code])
 			}
-			hashes[i] = mix(hashes[i] ^ x)
+		default:
+			addMixed(hashes, v, from, byCode)
 		}
 	}
 	if weakened {
@@ -87,54 +91,73 @@ func (h *Hasher) Hash(keys []*vector.Vector, from, to int) []uint64 {
 	return hashes
 }
 
+// addMixed adds a key of strings, or with NULLs.
+func addMixed(hashes []uint64, v *vector.Vector, from int, byCode []uint64) {
+	for i, w := range v.Words[from:][:len(hashes)] {
+		x := uint64(w)
+		switch {
+		case v.IsNull(from + i):
+			x = nullHash
+		case byCode != nil:
+			x = byCode[w]
+		case v.Kind == vector.Bytes:
+			x = xxh3.Hash(v.Bytes(from + i))
+		}
+		hashes[i] = mix(hashes[i] ^ x)
+	}
+}
+
 // Bucket maps a hash evenly to [0, buckets), which need not be a power of two.
 func Bucket(hash uint64, buckets int) int {
 	hi, _ := bits.Mul64(hash, uint64(buckets))
 	return int(hi)
 }
 
-// markDifferent sets differs[i] if row aRows[i] of a is not row bRows[i] of b.
-// NULL equals NULL here. It reports whether it found any.
-func markDifferent(differs []bool, a *vector.Vector, aRows []int32, b *vector.Vector, bRows []int32) (found bool) {
-	differs, bRows = differs[:len(aRows)], bRows[:len(aRows)]
-	if a.Kind != vector.Bytes && a.Nulls == nil && b.Nulls == nil {
-		x, y := a.Words, b.Words
-		for i, row := range aRows {
-			if x[row] != y[bRows[i]] {
-				differs[i], found = true, true
-			}
-		}
-		return found
-	}
-	sameCodes := a.Kind != vector.Bytes || a.Dict != nil && a.Dict == b.Dict
-	for i := range aRows {
-		x, y := int(aRows[i]), int(bRows[i])
-		var equal bool
-		if xNull, yNull := a.IsNull(x), b.IsNull(y); xNull || yNull {
-			equal = xNull == yNull
-		} else {
-			equal = sameCodes && a.Words[x] == b.Words[y] || a.Kind == vector.Bytes && a.Text(x) == b.Text(y)
-		}
-		if !equal {
-			differs[i], found = true, true
-		}
-	}
-	return found
+// comparer checks candidate pairs of rows. NULL equals NULL here.
+type comparer struct {
+	differs []bool
+	// The candidates' values are gathered first, so that their cache misses overlap.
+	left, right vector.Vector
 }
 
-// comparer checks candidate pairs of rows.
-type comparer struct{ differs []bool }
-
-// compare returns which pairs differ in some key, or nil if none does.
+// compare returns which pairs of a's and b's rows differ in some key, or nil if none does.
 func (c *comparer) compare(a []*vector.Vector, aRows []int32, b []*vector.Vector, bRows []int32) []bool {
 	c.differs = vector.Resize(c.differs, len(aRows))
 	clear(c.differs)
-	found := false
 	for k := range a {
-		found = markDifferent(c.differs, a[k], aRows, b[k], bRows) || found
+		if a[k].Kind != vector.Bytes && a[k].Nulls == nil && b[k].Nulls == nil {
+			c.markWords(a[k].Words, aRows, b[k].Words, bRows)
+			continue
+		}
+		c.left.Gather(a[k], aRows)
+		c.right.Gather(b[k], bRows)
+		c.markMixed(&c.left, &c.right)
 	}
-	if !found {
+	if !slices.Contains(c.differs, true) {
 		return nil
 	}
 	return c.differs
+}
+
+func (c *comparer) markWords(a []int64, aRows []int32, b []int64, bRows []int32) {
+	differs, bRows := c.differs[:len(aRows)], bRows[:len(aRows)]
+	for i, row := range aRows {
+		if a[row] != b[bRows[i]] {
+			differs[i] = true
+		}
+	}
+}
+
+func (c *comparer) markMixed(a, b *vector.Vector) {
+	wordsDecide := a.Kind != vector.Bytes || a.Dict != nil && a.Dict == b.Dict
+	for i, word := range a.Words {
+		aNull, bNull := a.IsNull(i), b.IsNull(i)
+		switch {
+		case aNull || bNull:
+			c.differs[i] = c.differs[i] || aNull != bNull
+		case wordsDecide && word == b.Words[i]:
+		case a.Kind != vector.Bytes || a.Text(i) != b.Text(i):
+			c.differs[i] = true
+		}
+	}
 }
