@@ -105,7 +105,7 @@ func (t *Number) Append(dst []byte, n decimal.Number, significant int) []byte {
 				p.write(inCaseOf(node.text, ordinalSuffix(whole)))
 			}
 		case ".", "D":
-			if after > 0 || t.after == 0 {
+			if after > 0 || len(whole) > t.before {
 				p.writeSign()
 				p.write(".")
 			}

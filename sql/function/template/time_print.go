@@ -76,7 +76,9 @@ func (t Time) append(dst []byte, f *fields) []byte {
 			width = 0
 		}
 		if number < 0 {
-			dst = append(dst, '-')
+			if dst = append(dst, '-'); n.keyword[0] == 'D' { // whose width includes the sign
+				width--
+			}
 		}
 		dst = datetime.AppendPadded(dst, int64(max(number, -number)), width)
 		if n.keyword == "Y,YYY" {
