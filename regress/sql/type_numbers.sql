@@ -35,7 +35,7 @@ SELECT ln(0);
 SELECT sqrt(-1);
 SELECT exp(1000::float8);
 SELECT 10::float8 ^ 400;
-SELECT exp(x), ln(x), log(x), x ^ 1.7, 1.1 ^ x, sqrt(x) FROM unnest('{0.3,1,2,7.5,10,27,100.1}'::float8[]) x ORDER BY x;
+SELECT exp(x), ln(x), log(x), x ^ 1.7, 1.1 ^ x, sqrt(x) FROM unnest('{0.3,1,2,7.5,10,27,100.5}'::float8[]) x ORDER BY x;
 SELECT sin(x), cos(x), tan(x), atan(x), asin(x / 101), acos(x / 101), atan2(x, -3) FROM unnest('{-0.3,0,1,2,3.141592653589793,7.5,100.1}'::float8[]) x ORDER BY x;
 SELECT x, sind(x), cosd(x), tand(x), cotd(x) FROM unnest('{0,10,30,45,60,90,135,180,270,-30,400}'::float8[]) x ORDER BY x;
 SELECT asind(1), acosd(-1), acosd(0), atand(-1), atan2d(-1, -1), degrees(pi()), sinh(0.5), cosh(1), tanh(2), asinh(2), acosh(2);

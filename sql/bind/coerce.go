@@ -146,7 +146,7 @@ func (b *binder) input(t types.T, literal []byte) (types.Value, error) {
 			b.transient = b.transient || bytes.Contains(lower, []byte(word))
 		}
 	}
-	v, err := t.ParseLiteral(nil, literal, b.env.Format())
+	v, err := t.Input(nil, literal, b.env.Format())
 	return v.Clone(), err
 }
 

@@ -23,20 +23,18 @@ func (t T) Input(buf, text []byte, f *Format) (Value, error) {
 			return Value{Bytes: decimal.AppendScaled(buf, coef, scale)}, nil
 		}
 	}
-	v, err := t.ParseLiteral(buf, text, f)
+	if t.Category == CategoryTimespan { // an interval's fields decide what its bare numbers count
+		v, err := datetime.ParseInterval(string(text), datetime.Fields(t.Mod>>16), f.IntervalStyle)
+		if err != nil {
+			return Null, err
+		}
+		return t.Modifier.Fit(buf, Value{Bytes: v.Append(buf)}, t.Mod, false)
+	}
+	v, err := t.Parse(buf, text, f)
 	if err != nil {
 		return Null, err
 	}
 	return t.Modifier.Fit(buf, v, t.Mod, false)
-}
-
-// ParseLiteral is Parse, except that an interval's fields decide what its bare numbers count.
-func (t T) ParseLiteral(buf, text []byte, f *Format) (Value, error) {
-	if t = t.Underlying(); t.Category == CategoryTimespan && t.Mod != NoMod {
-		v, err := datetime.ParseInterval(string(text), datetime.Fields(t.Mod>>16), f.IntervalStyle)
-		return Value{Bytes: v.Append(buf)}, err
-	}
-	return t.Parse(buf, text, f)
 }
 
 func invalidSyntax(typeName string, text []byte) *pgerr.Error {
