@@ -1,0 +1,47 @@
+== DROP waits for a reader, and a later reader for it
+setup: create table t (k int primary key, v int); insert into t values (1, 10), (2, 20)
+a: begin; select count(*) from t
+b: drop table t
+c: select count(*) from t
+a: commit
+
+== a new table is private until it commits
+a: begin; create table u (k int); insert into u values (1)
+b: select * from u
+b: create table w (k int)
+a: commit
+b: select * from u, w
+
+== a writer goes on with the column that it waited for
+setup: create table t (k int primary key, v int); insert into t values (1, 10), (2, 20)
+a: begin; alter table t add column w int default 7
+b: insert into t (k, v) values (3, 30) returning *
+a: commit
+setup: select * from t
+
+== a constraint sees the rows that it waited for
+setup: create table t (k int primary key, v int); insert into t values (1, 10), (2, 20)
+a: begin; insert into t values (3, 10)
+b: create unique index on t (v)
+a: commit
+a: begin; insert into t values (4, null)
+b: alter table t alter v set not null
+a: commit
+
+== a constraint binds the writer that waited for it
+setup: create table t (k int primary key, v int); insert into t values (1, 10), (2, 20)
+a: begin; alter table t add check (v > 0)
+b: insert into t values (3, 0)
+a: commit
+
+== TRUNCATE rolls back
+setup: create table t (k int primary key, v int); insert into t values (1, 10), (2, 20)
+a: begin; truncate t; insert into t values (1, 0)
+b: select * from t
+a: rollback
+
+== a rename frees the name
+setup: create table t (k int primary key, v int); insert into t values (1, 10), (2, 20)
+a: begin; alter table t rename to old; create table t (k int)
+b: select count(*) from t
+a: commit
