@@ -31,6 +31,10 @@ type tableChange struct {
 	removed []*part
 	// folded parts get one record in place of their many deletion records.
 	folded []*part
+	// counts is set if the commit goes on a keyed table's timeline.
+	counts *RowCounts
+	// cleaned, if set, is the newest commit that leaves the timeline.
+	cleaned uint64
 }
 
 // partRows is some rows of a part, in rising order.
@@ -82,7 +86,7 @@ func (s *Store) apply(c *change) (_ *application, err error) {
 	defer s.commitMu.Unlock()
 	last := s.applied
 	a := &application{s: s, moves: c.moves}
-	a.next = &state{commit: last.commit + 1, layouts: last.layouts, record: new(commitRecord)}
+	a.next = &state{commit: s.nextCommit(last.commit, c), layouts: last.layouts, record: new(commitRecord)}
 	if c.validate != nil {
 		if err := c.validate(last); err != nil {
 			return nil, err
@@ -138,7 +142,7 @@ func (a *application) dropStorage(edits []objectEdit) {
 			l, now := a.next.layouts[old.Storage], a.next.catalog.Table(old.OID)
 			if l != nil && (now == nil || now.Storage != old.Storage) {
 				a.log.dropTable(old.Storage)
-				a.retire(l.files)
+				a.retire(slices.Concat(l.files, l.history))
 				a.setLayout(old.Storage, nil)
 				a.s.tables.Delete(old.Storage)
 			}
@@ -197,21 +201,39 @@ func (a *application) changeTable(tc *tableChange) {
 	}
 	if len(tc.added) > 0 || len(tc.removed) > 0 {
 		old := a.next.layout(tc.storage)
+		removed := setOf(tc.removed)
 		without := func(parts []*part) []*part {
-			return slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return slices.Contains(tc.removed, p) })
+			return slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return removed[p] })
 		}
-		a.setLayout(tc.storage, &layout{files: append(without(old.files), tc.added...), tail: without(old.tail)})
+		l := &layout{files: without(old.files), tail: without(old.tail), history: without(old.history)}
+		for _, p := range tc.added {
+			l.add(p)
+		}
+		a.setLayout(tc.storage, l)
 	}
+	a.changeTimeline(tc)
 	for _, rows := range tc.rows {
 		a.appendToTail(tc.storage, rows)
 	}
 }
 
-func (a *application) logAllDeletions(storage catalog.OID, p *part) {
-	positions := setBits(p.deadBy(future, p.size()))
-	if p.deletionRecords = min(len(positions), 1); len(positions) > 0 {
-		a.log.addDeletions(storage, p.id, a.next.commit, positions)
+func setOf(parts []*part) (set map[*part]bool) {
+	for _, p := range parts {
+		remember(&set, p, true)
 	}
+	return set
+}
+
+// logAllDeletions writes one record for the deletions whose commits are forgotten, and one for each other.
+func (a *application) logAllDeletions(storage catalog.OID, p *part) {
+	old, recent := p.allDeaths()
+	if len(old) > 0 {
+		recent = append(recent, death{old, forgotten})
+	}
+	for _, d := range recent {
+		a.log.addDeletions(storage, p.id, d.stamp, d.positions)
+	}
+	p.deletionRecords = len(recent)
 }
 
 func (a *application) appendToTail(storage catalog.OID, rows tailRows) {
@@ -225,7 +247,7 @@ func (a *application) appendToTail(storage catalog.OID, rows tailRows) {
 		!slices.EqualFunc(p.mem.Load().columns, rows.columns, sameID) {
 		a.tailIsFull = a.tailIsFull || p != nil
 		p = newTailPart(uint64(a.s.lastPart.Add(1)), rows.columns)
-		a.setLayout(storage, &layout{files: l.files, tail: append(slices.Clip(l.tail), p)})
+		a.setLayout(storage, &layout{files: l.files, history: l.history, tail: append(slices.Clip(l.tail), p)})
 	}
 	from := p.size()
 	a.log.addRows(storage, p.id, from, a.next.commit, rows)

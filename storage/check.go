@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -68,7 +69,11 @@ func (c *checker) note(table *catalog.Table, err error) {
 // checkFiles reports whether all of a table's files can be read.
 func (c *checker) checkFiles(table *catalog.Table) (readable bool) {
 	s, before := c.snapshot.txn.store, len(c.Problems)
-	for p := range c.snapshot.parts(table) {
+	parts := slices.Collect(c.snapshot.parts(table))
+	for _, p := range c.snapshot.history(table) {
+		parts = append(parts, visiblePart{p, c.snapshot.commit, true})
+	}
+	for _, p := range parts {
 		f := p.file.Load()
 		if f == nil || c.ctx.Err() != nil {
 			continue
@@ -86,7 +91,7 @@ func (c *checker) checkFiles(table *catalog.Table) (readable bool) {
 
 func (r *reader) checkPlacement() error {
 	return r.each([]catalog.ColumnID{catalog.KeyGroup}, 0, r.Rows(), func(b *vector.Batch) error {
-		if lo, hi := b.Columns[0].WordRange(); lo < int64(r.part.groups.First) || hi > int64(r.part.groups.Last) {
+		if lo, hi := b.Columns[0].WordRange(); lo < int64(r.part.Groups.First) || hi > int64(r.part.Groups.Last) {
 			return fmt.Errorf(`file "%s" has rows outside its key groups`, r.file.path)
 		}
 		return nil

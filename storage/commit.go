@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/disk"
 )
@@ -16,6 +17,24 @@ func (t *Txn) Commit(ctx context.Context) error {
 	if t.ended {
 		return nil
 	}
+	if err := t.commit(ctx); err != nil {
+		return err
+	}
+	for _, w := range t.writes {
+		if table := t.store.Catalog().Table(w.table); w.committed && table != nil && table.Keyed != nil && table.Keyed.CopyOnWrite {
+			if err := t.store.rewrite(ctx, w.table, copying); err != nil {
+				t.warning = pgerr.New(pgerr.Warning, `committed, but could not rewrite the files of table "%s": %w`, table.Name, err)
+				t.warning.Severity = "WARNING"
+			}
+		}
+	}
+	return nil
+}
+
+// Warning returns what went wrong after a commit had succeeded, or nil.
+func (t *Txn) Warning() *pgerr.Error { return t.warning }
+
+func (t *Txn) commit(ctx context.Context) error {
 	defer t.Rollback()
 	if err := t.SetConstraints(ctx, nil, false); err != nil {
 		return err
@@ -66,6 +85,9 @@ func (t *Txn) settleWrites(c *change) (written []*writeSet, _ error) {
 			continue
 		}
 		tc, err := w.settle()
+		if table := current.Table(w.table); err == nil && table.Keyed != nil {
+			tc.counts, err = w.countRows(table)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +133,7 @@ func (w *writeSet) settle() (*tableChange, error) {
 		switch {
 		case mem == nil:
 			// Open portals and rivals may still read p by its statements' stamps.
-			committed := newFilePart(p.id, p.groups, p.file.Load(), forgotten)
+			committed := newFilePart(p.id, p.placement, p.file.Load(), forgotten)
 			committed.delete(setBits(dead), forgotten)
 			tc.added = append(tc.added, committed)
 		case dead == nil:

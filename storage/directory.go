@@ -182,7 +182,7 @@ func (d directory) moveMark(from, to uint64) error {
 func (s *Store) setOrphansAside() error {
 	named := map[string]bool{}
 	for storage, l := range s.published.Load().layouts {
-		for _, p := range l.files {
+		for _, p := range slices.Concat(l.files, l.history) {
 			named[fileName(storage, p.id)] = true
 		}
 	}

@@ -25,6 +25,8 @@ type Key struct {
 	// Compute gives the key's values for a batch of Reads. If it is nil they are
 	// the columns themselves; otherwise the Key belongs to one goroutine.
 	Compute func(*vector.Batch) ([]*vector.Vector, error)
+	// FirstIsRead says that Compute leaves the first of Reads as the first value.
+	FirstIsRead bool
 	// NullsEqual counts the leading values in which NULL equals NULL. A key with a
 	// NULL in any other matches nothing.
 	NullsEqual int

@@ -12,7 +12,6 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/batchcodec"
@@ -26,6 +25,7 @@ const (
 	objectPrefix   = 'c' // OID
 	partPrefix     = 'p' // storage OID, part, and one of the kinds below
 	sequencePrefix = 's' // storage OID
+	timelinePrefix = 't' // storage OID and commit
 )
 
 // The kinds of record about a part, in the order that recovery meets them.
@@ -49,7 +49,7 @@ func partKey(storage catalog.OID, part uint64, kind byte, number uint64) []byte 
 type fileRecord struct {
 	// Commit made the rows, unless the file has a column of commits.
 	Commit uint64
-	Groups distribution.Range
+	placement
 	*datafile.Meta
 }
 
@@ -66,6 +66,7 @@ func (b logBatch) dropPart(storage catalog.OID, part uint64) {
 
 func (b logBatch) dropTable(storage catalog.OID) {
 	b.deleteRange(partKey(storage, 0, 0, 0), partKey(storage, math.MaxUint64, 0, 0))
+	b.deleteRange(timelineKey(storage, 0), timelineKey(storage, future))
 }
 
 func (b logBatch) dropDeletions(storage catalog.OID, part uint64) {
@@ -73,7 +74,7 @@ func (b logBatch) dropDeletions(storage catalog.OID, part uint64) {
 }
 
 func (b logBatch) addFile(storage catalog.OID, p *part, commit uint64) {
-	record, err := json.Marshal(fileRecord{commit, p.groups, p.file.Load().Meta})
+	record, err := json.Marshal(fileRecord{commit, p.placement, p.file.Load().Meta})
 	if err != nil {
 		panic(err) // it holds only numbers and bytes
 	}

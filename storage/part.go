@@ -2,7 +2,6 @@ package storage
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"sort"
 	"sync"
@@ -21,19 +20,36 @@ const (
 	future    uint64 = math.MaxUint64
 )
 
-// commitColumn is the stamp with which each row was added.
-const commitColumn catalog.ColumnID = -100
+const (
+	// commitColumn is the stamp with which each row was added.
+	commitColumn catalog.ColumnID = -100
+	// deathColumn is the commit that deleted each row of a history file.
+	deathColumn catalog.ColumnID = -101
+)
 
 // layout is the parts of a table. It never changes, though they do.
 type layout struct {
 	files, tail []*part
-	summaries   sync.Map // of the files: *datafile.Summary by summaryKey
+	// history has the files of a keyed table's deleted rows, which only queries of the past read.
+	history   []*part
+	summaries sync.Map // of the files: *datafile.Summary by summaryKey
+}
+
+// add puts a file in a layout that is being built.
+func (l *layout) add(p *part) {
+	if p.History {
+		l.history = append(l.history, p)
+	} else {
+		l.files = append(l.files, p)
+	}
 }
 
 // part is some versions of rows. A version never moves within its part.
 type part struct {
-	id     uint64
-	groups distribution.Range
+	id uint64
+	placement
+	// uncommitted marks a part whose stamps are those of statements.
+	uncommitted bool
 	// One of these is set. A transaction's own part moves from memory to a file.
 	mem  atomic.Pointer[memRows]
 	file atomic.Pointer[file]
@@ -51,6 +67,16 @@ type part struct {
 	deletionRecords int
 }
 
+// placement says which rows a part may have. It is stored with a file.
+type placement struct {
+	Groups distribution.Range
+	// Partition is the partition path of all a keyed table's rows in a file.
+	Partition string `json:",omitempty"`
+	// Clustered says that they are ordered by the table's cluster_by.
+	Clustered bool `json:",omitempty"`
+	History   bool `json:",omitempty"`
+}
+
 // birth stamps the rows from the previous birth's end up to its own.
 type birth struct {
 	end   int
@@ -62,18 +88,18 @@ type death struct {
 	stamp     uint64
 }
 
-func newMemPart(id uint64, groups distribution.Range, mem *memRows) *part {
-	p := &part{id: id, groups: groups}
+func newMemPart(id uint64, where placement, mem *memRows) *part {
+	p := &part{id: id, placement: where}
 	p.mem.Store(mem)
 	return p
 }
 
 func newTailPart(id uint64, columns []datafile.Column) *part {
-	return newMemPart(id, distribution.AllGroups, newMemRows(columns))
+	return newMemPart(id, placement{Groups: distribution.AllGroups}, newMemRows(columns))
 }
 
-func newFilePart(id uint64, groups distribution.Range, f *file, commit uint64) *part {
-	p := &part{id: id, groups: groups, births: []birth{{f.Rows, commit}}}
+func newFilePart(id uint64, where placement, f *file, commit uint64) *part {
+	p := &part{id: id, placement: where, births: []birth{{f.Rows, commit}}}
 	p.file.Store(f)
 	return p
 }
@@ -169,6 +195,20 @@ func (p *part) deathsAfter(stamp uint64) []death {
 	return slices.Clone(p.deathsAfterLocked(stamp))
 }
 
+// allDeaths returns the deleted rows whose stamps are forgotten, and the others.
+func (p *part) allDeaths() (old []int32, recent []death) {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return setBits(p.deadByLocked(forgotten, p.bornByLocked(future))), slices.Clone(p.deaths)
+}
+
+// stampedDeaths counts the deletions whose stamps are remembered.
+func (p *part) stampedDeaths() int {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return len(p.deaths)
+}
+
 // forgetDeaths drops the stamps that no reader needs any more.
 func (p *part) forgetDeaths(horizon uint64) {
 	p.mu.Lock()
@@ -199,6 +239,10 @@ func (p *part) undoAfter(stamp uint64) {
 func (p *part) deadBy(stamp uint64, rows int) []uint64 {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
+	return p.deadByLocked(stamp, rows)
+}
+
+func (p *part) deadByLocked(stamp uint64, rows int) []uint64 {
 	if p.deadCount == 0 {
 		return nil
 	}
@@ -223,55 +267,8 @@ func (p *part) dropDead(hits []hit, stamp uint64) []hit {
 		return hits
 	}
 	dead := p.dead
-	if later := p.deathsAfterLocked(stamp); len(later) > 0 {
-		dead = slices.Clone(dead)
-		for _, d := range later {
-			for _, position := range d.positions {
-				clearBit(dead, position)
-			}
-		}
+	if len(p.deathsAfterLocked(stamp)) > 0 {
+		dead = p.deadByLocked(stamp, 64*len(dead))
 	}
 	return slices.DeleteFunc(hits, func(h hit) bool { return hasBit(dead, h.position) })
 }
-
-func newBitmap(rows int) []uint64 { return make([]uint64, (rows+63)/64) }
-
-func hasBit(bitmap []uint64, i int32) bool {
-	return int(i>>6) < len(bitmap) && bitmap[i>>6]>>(i&63)&1 != 0
-}
-
-func setBit(bitmap []uint64, i int32) { bitmap[i>>6] |= 1 << (i & 63) }
-
-func clearBit(bitmap []uint64, i int32) {
-	if int(i>>6) < len(bitmap) {
-		bitmap[i>>6] &^= 1 << (i & 63)
-	}
-}
-
-func countBits(bitmap []uint64) (n int) {
-	for _, word := range bitmap {
-		n += bits.OnesCount64(word)
-	}
-	return n
-}
-
-func setBits(bitmap []uint64) (positions []int32) {
-	for i, word := range bitmap {
-		for ; word != 0; word &= word - 1 {
-			positions = append(positions, int32(64*i+bits.TrailingZeros64(word)))
-		}
-	}
-	return positions
-}
-
-// clearBits appends the positions in [from, to) that a bitmap lacks.
-func clearBits(dst []int32, bitmap []uint64, from, to int) []int32 {
-	for position := int32(from); position < int32(to); position++ {
-		if !hasBit(bitmap, position) {
-			dst = append(dst, position)
-		}
-	}
-	return dst
-}
-
-func positionRange(from, to int) []int32 { return clearBits(make([]int32, 0, to-from), nil, from, to) }

@@ -3,44 +3,46 @@ package storage
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/datafile"
 )
 
-// partWriter makes a table's new parts. It sorts rows by segment into parts in
-// memory, keeping their order, and writes each full one as a file in the
+// partWriter makes a table's new parts. It sorts rows by segment and partition
+// into parts in memory, keeping their order, and writes each full one as a file in the
 // background. Any goroutine may append.
 type partWriter struct {
 	store   *Store
 	storage catalog.OID
-	open    []openPart // by segment
+	// uncommitted and clustered are copied to each part.
+	uncommitted, clustered bool
 	// writing is read-locked for each file being written. A WaitGroup would not
 	// let one goroutine start a file while another waits.
-	writing sync.RWMutex
+	writing  sync.RWMutex
+	inFlight atomic.Int64 // their bytes
 
 	mu   sync.Mutex
+	open map[placement]*openPart
 	made []*part
 	// failure is the error of a file that could not be written. Its rows stay in memory.
 	failure error
 }
 
 type openPart struct {
-	mu   sync.Mutex
-	part *part
+	mu    sync.Mutex
+	part  *part
+	bytes atomic.Int64
 	// last is the size of the previous part's columns, which the next will grow to.
 	last []columnSize
 }
 
 type columnSize struct{ rows, heap int }
-
-func (w *partWriter) init(s *Store, storage catalog.OID) {
-	w.store, w.storage, w.open = s, storage, make([]openPart, s.Segments)
-}
 
 // storedColumns returns the columns of a table's new parts.
 func storedColumns(table *catalog.Table) []datafile.Column {
@@ -48,6 +50,18 @@ func storedColumns(table *catalog.Table) []datafile.Column {
 	columns = append(columns, datafile.Column{ID: catalog.RowID, Type: types.Int8})
 	for i := range table.Columns {
 		columns = append(columns, datafile.Column{ID: table.Columns[i].ID, Type: table.Columns[i].Type})
+	}
+	if table.Keyed != nil && !table.Keyed.VirtualKeys {
+		columns = append(columns, datafile.Column{ID: catalog.RecordKey, Type: types.Text}, datafile.Column{ID: catalog.PartitionPath, Type: types.Text})
+	}
+	return columns
+}
+
+// columnsOf picks from a batch of a table's storedColumns.
+func columnsOf(table *catalog.Table, b *vector.Batch, ids []catalog.ColumnID) []*vector.Vector {
+	columns := make([]*vector.Vector, len(ids))
+	for i, id := range ids {
+		columns[i] = b.Columns[table.Position(id)+1]
 	}
 	return columns
 }
@@ -60,25 +74,56 @@ func (w *partWriter) parts() []*part {
 
 // append adds a batch of the given columns, which begin with the table's storedColumns.
 func (w *partWriter) append(table *catalog.Table, columns []datafile.Column, b *vector.Batch, stamp uint64) error {
-	segments := len(w.open)
-	if segments == 1 || table.Policy.Kind == catalog.Replicated {
-		w.appendTo(&w.open[0], distribution.AllGroups, columns, b, nil, stamp)
-		return w.takeFailure()
+	segments, lists := w.store.segmentsOf(table), [][]int32{nil}
+	if segments > 1 {
+		placer := newPlacer(table)
+		lists = bySegment(placer.groups(columnsOf(table, b, placer.reads)), segments)
 	}
-	placer := newPlacer(table)
-	keys := make([]*vector.Vector, len(placer.reads))
-	for i, id := range placer.reads {
-		keys[i] = b.Columns[table.Position(id)+1]
+	var paths *vector.Vector
+	if k := table.Keyed; k != nil && k.Partition != nil {
+		paths = keyed.PartitionPaths(table, columnsOf(table, b, k.PartitionColumns()), b.Rows)
 	}
-	for segment, rows := range bySegment(placer.groups(keys), segments) {
-		if len(rows) == b.Rows {
-			rows = nil
-		} else if len(rows) == 0 {
-			continue
+	for segment, rows := range lists {
+		where := placement{Groups: distribution.SegmentRange(segment, segments), Clustered: w.clustered}
+		switch {
+		case rows != nil && len(rows) == 0:
+		case paths != nil:
+			for _, partition := range byValue(paths, rows) {
+				where.Partition = string(paths.Bytes(int(partition[0])))
+				w.appendTo(where, columns, b, partition, stamp)
+			}
+		case len(rows) == b.Rows:
+			w.appendTo(where, columns, b, nil, stamp)
+		default:
+			w.appendTo(where, columns, b, rows, stamp)
 		}
-		w.appendTo(&w.open[segment], distribution.SegmentRange(segment, segments), columns, b, rows, stamp)
 	}
 	return w.takeFailure()
+}
+
+// segmentsOf returns how many ways a table's files are split.
+func (s *Store) segmentsOf(table *catalog.Table) int {
+	if table.Policy.Kind == catalog.Replicated {
+		return 1
+	}
+	return s.Segments
+}
+
+// byValue splits the given rows, or all if that is nil, into lists with one value each.
+func byValue(v *vector.Vector, rows []int32) (lists [][]int32) {
+	if rows == nil {
+		rows = vector.Sequence(nil, v.Len())
+	}
+	places := map[string]int{}
+	for _, row := range rows {
+		at, known := places[v.Text(int(row))]
+		if !known {
+			at, lists = len(lists), append(lists, nil)
+			places[v.Text(int(row))] = at
+		}
+		lists[at] = append(lists[at], row)
+	}
+	return lists
 }
 
 // bySegment returns each segment's rows, in order.
@@ -100,17 +145,26 @@ func bySegment(groups []distribution.Group, segments int) [][]int32 {
 	return lists
 }
 
-func (w *partWriter) appendTo(o *openPart, groups distribution.Range, columns []datafile.Column, b *vector.Batch, rows []int32, stamp uint64) {
+func (w *partWriter) appendTo(where placement, columns []datafile.Column, b *vector.Batch, rows []int32, stamp uint64) {
 	s, adding := w.store, len(rows)
 	if rows == nil {
 		adding = b.Rows
 	}
+	if s.buffered.Load() > s.limits.bufferBytes {
+		w.writeLargest()
+	}
+	w.mu.Lock()
+	o := w.open[where]
+	if o == nil {
+		o = remember(&w.open, where, new(openPart))
+	}
+	w.mu.Unlock()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.part != nil && (o.part.groups != groups || !slices.Equal(o.part.mem.Load().columns, columns)) {
+	if o.part != nil && !slices.Equal(o.part.mem.Load().columns, columns) {
 		o.part, o.last = nil, nil // the table has changed
 	}
-	if o.part != nil && w.full(o.part, adding) {
+	if o.part != nil && (o.part.size()+adding > s.limits.fileRows || o.part.bytes() >= s.limits.fileBytes) {
 		o.last = o.last[:0]
 		for _, v := range o.part.mem.Load().batch.Columns {
 			o.last = append(o.last, columnSize{v.Len(), len(v.Heap())})
@@ -123,7 +177,8 @@ func (w *partWriter) appendTo(o *openPart, groups distribution.Range, columns []
 		for i, size := range o.last {
 			mem.batch.Columns[i].Reserve(size.rows+vector.BatchRows, size.heap+size.heap/16)
 		}
-		o.part = newMemPart(uint64(s.lastPart.Add(1)), groups, mem)
+		o.part = newMemPart(uint64(s.lastPart.Add(1)), where, mem)
+		o.part.uncommitted = w.uncommitted
 		w.mu.Lock()
 		w.made = append(w.made, o.part)
 		w.mu.Unlock()
@@ -131,14 +186,33 @@ func (w *partWriter) appendTo(o *openPart, groups distribution.Range, columns []
 	mem := o.part.mem.Load()
 	before := mem.bytes.Load()
 	o.part.append(b, rows, stamp)
+	o.bytes.Store(mem.bytes.Load())
 	s.buffered.Add(mem.bytes.Load() - before)
 }
 
-func (w *partWriter) full(p *part, adding int) bool {
-	const smallFile = 1 << 20
-	l, bytes := &w.store.limits, p.bytes()
-	return p.size()+adding > l.fileRows || bytes >= l.fileBytes ||
-		bytes >= smallFile && w.store.buffered.Load() > l.bufferBytes
+// writeLargest frees memory by writing a part before it is full, unless this
+// writer holds so little that others must be the ones using it.
+func (w *partWriter) writeLargest() {
+	var largest *openPart
+	var total int64
+	w.mu.Lock()
+	for _, o := range w.open {
+		if total += o.bytes.Load(); largest == nil || o.bytes.Load() > largest.bytes.Load() {
+			largest = o
+		}
+	}
+	others := w.store.buffered.Load() - total - w.inFlight.Load()
+	w.mu.Unlock()
+	if limit := w.store.limits.bufferBytes; total <= max(limit-others, limit/16) {
+		return
+	}
+	largest.mu.Lock()
+	defer largest.mu.Unlock()
+	if largest.part != nil {
+		w.write(largest.part)
+		largest.part, largest.last = nil, nil
+	}
+	largest.bytes.Store(0)
 }
 
 // write moves a part that takes no more rows to a file. It waits while all
@@ -146,6 +220,7 @@ func (w *partWriter) full(p *part, adding int) bool {
 func (w *partWriter) write(p *part) {
 	s, mem := w.store, p.mem.Load()
 	w.writing.RLock()
+	w.inFlight.Add(mem.bytes.Load())
 	s.encoders <- struct{}{}
 	go func() {
 		defer w.writing.RUnlock()
@@ -153,6 +228,7 @@ func (w *partWriter) write(p *part) {
 			if r := recover(); r != nil {
 				w.fail(pgerr.Internal("could not write a file: %v", r))
 			}
+			w.inFlight.Add(-mem.bytes.Load())
 			<-s.encoders
 		}()
 		f, err := s.writeFile(w.storage, p.id, mem)

@@ -11,10 +11,12 @@ import (
 type effort uint8
 
 const (
-	routine  effort = iota // what has become worth the writing
-	settled                // also files that another number of segments has left across a boundary
-	flushing               // routine, and the tail however short
-	thorough               // every deleted row, small file and straddling file
+	routine    effort = iota // what has become worth the writing
+	settled                  // also files that are unclustered, or lie across a boundary of segments
+	flushing                 // routine, and the tail however short
+	copying                  // also every file with a deleted row
+	thorough                 // also every small, unclustered and straddling file
+	everything               // every file
 )
 
 const (
@@ -32,50 +34,84 @@ type rewritePlan struct {
 
 func (p rewritePlan) empty() bool { return len(p.sources) == 0 && len(p.folded) == 0 }
 
-func (s *Store) planRewrite(table *catalog.Table, l *layout, effort effort) (plan rewritePlan) {
-	segments := s.Segments
-	if table.Policy.Kind == catalog.Replicated {
-		segments = 1
-	}
-	// incoming counts the rows that each segment's new file gets so far.
-	incoming, small := make([]int, segments), make([][]*part, segments)
+// fileGroup is the files whose rows may share a file.
+type fileGroup struct {
+	segment   int
+	partition string
+	history   bool
+}
+
+// planner decides on a rewrite.
+type planner struct {
+	*Store
+	rewritePlan
+	table    *catalog.Table
+	effort   effort
+	segments int
+	// incoming counts the rows that each group's new file gets so far, besides the tail's.
+	incoming map[fileGroup]int
+	small    map[fileGroup][]*part
+	files    int
+}
+
+func (s *Store) planRewrite(table *catalog.Table, l *layout, effort effort) rewritePlan {
+	p := planner{Store: s, table: table, effort: effort, segments: s.segmentsOf(table)}
+	fromTail := 0
 	if effort >= flushing || s.tailIsDue(l) {
-		for _, p := range l.tail {
-			for segment := range incoming {
-				incoming[segment] += (p.live() + segments - 1) / segments
-			}
-		}
-		plan.sources = slices.Clone(l.tail)
-	}
-	files := 0
-	for _, p := range l.files {
-		rows, dead := p.counts()
-		segment := p.groups.First.Segment(segments)
-		straddles := p.groups.Last.Segment(segments) != segment
-		switch {
-		case dead == rows:
-			plan.sources = append(plan.sources, p)
-		case effort == thorough && (dead > 0 || straddles):
-			plan.sources, incoming[segment] = append(plan.sources, p), incoming[segment]+rows-dead
-		case effort != thorough && (p.file.Load().damaged.Load() || files == routineFiles):
-		case dead > rows/5 || straddles && effort == settled:
-			plan.sources, incoming[segment] = append(plan.sources, p), incoming[segment]+rows-dead
-			files++
-		case !straddles && rows < s.limits.fileRows/2 && memorySize(p) < s.limits.fileBytes/2:
-			small[segment] = append(small[segment], p)
+		p.sources = slices.Clone(l.tail)
+		for _, part := range l.tail {
+			fromTail += part.live()
 		}
 	}
-	for segment, parts := range small {
-		plan.sources = append(plan.sources, s.worthMerging(parts, incoming[segment], effort)...)
+	floor := s.historyFloor(table)
+	for _, part := range slices.Concat(l.files, l.history) {
+		p.consider(part, floor)
 	}
+	for group, parts := range p.small {
+		incoming := p.incoming[group]
+		// Which partitions the tail's rows are in is not known.
+		if !group.history && group.partition == "" {
+			incoming += (fromTail + p.segments - 1) / p.segments
+		}
+		p.sources = append(p.sources, s.worthMerging(parts, incoming, effort)...)
+	}
+	slices.SortFunc(p.sources, func(a, b *part) int { return cmp.Compare(a.id, b.id) })
+	rewritten := setOf(p.sources)
 	s.commitMu.Lock()
 	defer s.commitMu.Unlock()
-	for _, p := range l.files {
-		if p.deletionRecords > maxDeletionRecords && !slices.Contains(plan.sources, p) {
-			plan.folded = append(plan.folded, p)
+	for _, part := range l.files {
+		if part.deletionRecords > maxDeletionRecords && part.deletionRecords > 2*part.stampedDeaths() && !rewritten[part] {
+			p.folded = append(p.folded, part)
 		}
 	}
-	return plan
+	return p.rewritePlan
+}
+
+func (p *planner) consider(part *part, floor uint64) {
+	f, group := part.file.Load(), fileGroup{part.Groups.First.Segment(p.segments), part.Partition, part.History}
+	rows, dead := part.counts()
+	k := p.table.Keyed
+	// A misplaced file is right to read, but would be better written again.
+	misplaced := !part.History && (part.Groups.Last.Segment(p.segments) != group.segment || k != nil &&
+		(k.ClusterBy != nil && !part.Clustered || k.VirtualKeys && f.Chunk(catalog.RecordKey) != nil))
+	if part.History {
+		deaths := f.Chunk(deathColumn)
+		if uint64(deaths.Max.Word) <= floor {
+			dead = rows
+		}
+		misplaced = uint64(deaths.Min.Word) <= floor && p.effort >= thorough
+	}
+	switch {
+	case dead == rows && (k == nil || part.History): // there is nothing to read
+		p.sources = append(p.sources, part)
+	case p.effort < copying && p.files == routineFiles || p.effort < thorough && f.damaged.Load():
+	case dead > rows/5 || dead > 0 && p.effort >= copying || misplaced && (p.effort == settled || p.effort >= thorough) ||
+		p.effort == everything && !part.History:
+		p.sources, p.files = append(p.sources, part), p.files+1
+		remember(&p.incoming, group, p.incoming[group]+rows-dead)
+	case !misplaced && rows < p.limits.fileRows/2 && memorySize(part) < p.limits.fileBytes/2:
+		remember(&p.small, group, append(p.small[group], part))
+	}
 }
 
 // memorySize is about what a file's rows took when they were judged to fill it.
@@ -97,21 +133,21 @@ func (s *Store) tailIsDue(l *layout) bool {
 		len(l.tail) >= maxTailParts/4 || l.tailBytes() > s.limits.tailBytes/2
 }
 
-// worthMerging picks from one segment's small files. A file is merged only with
+// worthMerging picks from one group's small files. A file is merged only with
 // at least half as many rows again, so a row is rewritten a logarithmic number of times.
 func (s *Store) worthMerging(small []*part, incoming int, effort effort) []*part {
 	slices.SortStableFunc(small, func(a, b *part) int { return cmp.Compare(a.size(), b.size()) })
 	n, rows := 0, incoming
 	for i, p := range small {
-		if rows > 0 && (effort == thorough || p.size() <= max(2*rows, s.limits.bulkRows)) {
+		if rows > 0 && (effort >= thorough || p.size() <= max(2*rows, s.limits.bulkRows)) {
 			n = i + 1
 		}
 		rows += p.size()
 	}
 	// Several must wait to be merged, so that a run of loads is not chased by compactions.
 	const batch = 4
-	if incoming == 0 && n < batch && effort != thorough {
+	if incoming == 0 && n < batch && effort < thorough {
 		return nil
 	}
-	return slices.SortedFunc(slices.Values(small[:n]), func(a, b *part) int { return cmp.Compare(a.id, b.id) })
+	return small[:n]
 }

@@ -38,7 +38,7 @@ func NewProbe(key *Key, values []*vector.Vector, rows []int32) *Probe {
 		}
 	}
 	first := values[0]
-	p.bounded = len(p.rows) > 0 && key.Compute == nil && vector.IsOwnKey(key.Types[0].Underlying()) &&
+	p.bounded = len(p.rows) > 0 && (key.Compute == nil || key.FirstIsRead) && vector.IsOwnKey(key.Types[0].Underlying()) &&
 		(key.NullsEqual == 0 || !first.HasNulls())
 	if p.bounded {
 		p.lo, p.hi = extremesOf(first, p.rows)
@@ -150,10 +150,13 @@ func (r *reader) find(p *Probe, stamp uint64) (hits []hit, err error) {
 		return nil, nil
 	}
 	if r.sortedBy(p) {
-		hits, err = r.search(p, rows)
-		return r.part.dropDead(hits, stamp), err
+		if hits, err = r.search(p, rows); len(p.values) == 1 {
+			return r.part.dropDead(hits, stamp), err
+		}
+	} else {
+		hits, err = r.candidates(p, rows)
 	}
-	if hits, err = r.candidates(p, rows); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return r.confirm(p, r.part.dropDead(hits, stamp))
@@ -161,11 +164,13 @@ func (r *reader) find(p *Probe, stamp uint64) (hits []hit, err error) {
 
 // sortedBy reports whether the file's own order serves as the index.
 func (r *reader) sortedBy(p *Probe) bool {
-	if r.file == nil || !p.bounded || len(p.values) > 1 {
+	// Rows that match only in the first value must be few, since each is compared.
+	const shortRun = 16
+	if r.file == nil || !p.bounded {
 		return false
 	}
 	chunk := r.file.Chunk(p.key.Reads[0])
-	return chunk != nil && chunk.Sorted
+	return chunk != nil && chunk.SortedRun > 0 && (len(p.values) == 1 || chunk.SortedRun <= shortRun)
 }
 
 func (r *reader) search(p *Probe, rows []int32) (hits []hit, _ error) {

@@ -38,7 +38,7 @@ func (r *reader) Rows() int {
 	return r.born
 }
 
-func (r *reader) Groups() distribution.Range { return r.part.groups }
+func (r *reader) Groups() distribution.Range { return r.part.Groups }
 
 func (r *reader) Bounds(id catalog.ColumnID) (_ Bounds, ok bool) {
 	if r.file == nil {
@@ -66,6 +66,8 @@ func (r *reader) Column(id catalog.ColumnID) (*vector.Packed, error) {
 	switch {
 	case id == catalog.KeyGroup:
 		return r.keyGroups()
+	case id == catalog.CommitTime || id == catalog.CommitSeqno || id == catalog.FileName:
+		return r.metaField(id)
 	case r.mem != nil && r.mem.vector(id) != nil:
 		return r.mem.pack(id, r.born), nil
 	case r.file != nil && r.file.Chunk(id) != nil:
@@ -92,7 +94,7 @@ func (r *reader) keyGroups() (*vector.Packed, error) {
 	compute := func() (*vector.Packed, error) {
 		placer := newPlacer(r.table)
 		groups := &vector.Vector{Words: make([]int64, 0, r.Rows())}
-		within := r.part.groups
+		within := r.part.Groups
 		err := r.each(placer.reads, 0, r.Rows(), func(keys *vector.Batch) error {
 			for _, g := range placer.groups(keys.Columns) {
 				if r.table.Policy.Kind == catalog.Random && (g < within.First || g > within.Last) {
@@ -124,7 +126,7 @@ func (r *reader) eachOf(columns []catalog.ColumnID, positions []int32, visit fun
 	}
 	packed := make([]*vector.Packed, len(columns))
 	for i, id := range columns {
-		if r.file != nil && (id != commitColumn || r.file.Chunk(id) != nil) {
+		if r.file != nil && !r.computes(id) {
 			var err error
 			if packed[i], err = r.Column(id); err != nil {
 				return err
@@ -149,10 +151,17 @@ func (r *reader) eachOf(columns []catalog.ColumnID, positions []int32, visit fun
 	return nil
 }
 
+// computes reports whether a column is made row by row, and not kept whole.
+func (r *reader) computes(id catalog.ColumnID) bool {
+	return id == catalog.CommitTime || id == catalog.CommitSeqno || id == commitColumn && (r.file == nil || r.file.Chunk(id) == nil)
+}
+
 func (r *reader) gatherUnpacked(dst *vector.Vector, id catalog.ColumnID, positions []int32) error {
 	if id == commitColumn {
 		r.part.stamps(dst, positions)
 		return nil
+	} else if r.computes(id) {
+		return r.gatherCommitText(dst, id, positions)
 	}
 	if column := r.mem.vector(id); column != nil {
 		dst.Reset(dst.Kind, 0)

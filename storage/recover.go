@@ -115,6 +115,8 @@ func (r *recovery) add(key, value []byte) error {
 		r.objects = append(r.objects, bytes.Clone(value))
 	case sequencePrefix:
 		r.s.restoreSequence(catalog.OID(be.Uint32(key[1:])), value)
+	case timelinePrefix:
+		r.s.sharedTable(catalog.OID(be.Uint32(key[1:]))).timeline.restore(be.Uint64(key[5:]), value)
 	case partPrefix:
 		return r.addToPart(catalog.OID(be.Uint32(key[1:])), be.Uint64(key[5:]), key[13], be.Uint64(key[14:]), value)
 	default:
@@ -136,8 +138,8 @@ func (r *recovery) addToPart(storage catalog.OID, id uint64, kind byte, number u
 		if err := json.Unmarshal(value, &record); err != nil {
 			return err
 		}
-		r.part = newFilePart(id, record.Groups, r.s.newFile(storage, id, record.Meta), record.Commit)
-		l.files = append(l.files, r.part)
+		r.part = newFilePart(id, record.placement, r.s.newFile(storage, id, record.Meta), record.Commit)
+		l.add(r.part)
 	case kind == rowsKind:
 		commit, rows, err := decodeRows(value)
 		if err != nil {
@@ -156,7 +158,7 @@ func (r *recovery) addToPart(storage catalog.OID, id uint64, kind byte, number u
 		if err != nil {
 			return err
 		}
-		r.part.delete(positions, forgotten)
+		r.part.delete(positions, number)
 		r.part.deletionRecords++
 	default:
 		return fmt.Errorf("unexpected record %c of part %d", kind, id)

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -27,6 +29,8 @@ type rewrite struct {
 	table *catalog.Table
 	// asOf is the commit whose rows are copied.
 	asOf uint64
+	// floor is the commit after which deleted rows go to history files.
+	floor uint64
 }
 
 func (s *Store) rewrite(ctx context.Context, oid catalog.OID, effort effort) error {
@@ -70,7 +74,8 @@ func (s *Store) beginRewrite(table *catalog.Table, shared *sharedTable, effort e
 	if r.table == nil || r.table.Storage != table.Storage {
 		return r
 	}
-	r.init(s, table.Storage)
+	r.store, r.storage, r.floor = s, table.Storage, s.historyFloor(r.table)
+	r.clustered = r.table.Keyed != nil && r.table.Keyed.ClusterBy != nil
 	r.rewritePlan = s.planRewrite(r.table, current.layout(table.Storage), effort)
 	s.commitMu.Lock()
 	defer s.commitMu.Unlock()
@@ -86,7 +91,36 @@ func (r *rewrite) copyRows(ctx context.Context) error {
 	for i, column := range columns {
 		ids[i] = column.ID
 	}
-	// Going by each part's first row keeps a table's rows near their order of arrival.
+	write := func(b *vector.Batch) error { return cmp.Or(interrupted(ctx), r.append(r.table, columns, b, r.asOf)) }
+	var sorter *clusterer
+	if r.clustered {
+		sorter = newClusterer(r.table, len(columns), r.store.limits.bufferBytes/2, write)
+		write = sorter.add
+	}
+	for _, source := range r.readers() {
+		if err := r.copyHistory(ctx, &source, columns, ids); err != nil {
+			return err
+		}
+		if source.part.History {
+			continue
+		}
+		if err := source.eachOf(ids, clearBits(nil, source.part.deadBy(r.asOf, source.born), 0, source.born), write); err != nil {
+			return err
+		}
+	}
+	if sorter != nil {
+		if err := sorter.flush(); err != nil {
+			return err
+		}
+	}
+	if err := r.writeAll(); err != nil || len(r.made) == 0 {
+		return err
+	}
+	return disk.SyncDir(r.store.FS, r.store.dir.join(dataDir))
+}
+
+// readers returns the sources group by group, and within one near their rows' order of arrival.
+func (r *rewrite) readers() []reader {
 	readers := make([]reader, len(r.sources))
 	for i, p := range r.sources {
 		readers[i] = r.store.reader(r.table, p, r.asOf)
@@ -97,56 +131,82 @@ func (r *rewrite) copyRows(ctx context.Context) error {
 		}
 		firstA, _ := a.wordRange(catalog.RowID)
 		firstB, _ := b.wordRange(catalog.RowID)
-		return cmp.Compare(firstA, firstB)
+		return cmp.Or(cmp.Compare(a.part.Partition, b.part.Partition), cmp.Compare(a.part.Groups.First, b.part.Groups.First), cmp.Compare(firstA, firstB))
 	})
-	for _, source := range readers {
-		live := clearBits(nil, source.part.deadBy(r.asOf, source.born), 0, source.born)
-		err := source.eachOf(ids, live, func(b *vector.Batch) error {
-			return cmp.Or(interrupted(ctx), r.append(r.table, columns, b, r.asOf))
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if err := r.writeAll(); err != nil || len(r.made) == 0 {
-		return err
-	}
-	return disk.SyncDir(r.store.FS, r.store.dir.join(dataDir))
+	return readers
 }
 
+// copyHistory keeps the deleted rows that queries of the past may still ask for.
+func (r *rewrite) copyHistory(ctx context.Context, source *reader, columns []datafile.Column, ids []catalog.ColumnID) error {
+	positions, commits, err := source.deletedWithin(span{r.floor, r.asOf})
+	if err != nil || len(positions) == 0 {
+		return err
+	}
+	columns = append(slices.Clip(columns), datafile.Column{ID: deathColumn, Type: types.Int8})
+	return source.eachOf(ids, positions, func(b *vector.Batch) error {
+		deaths := &vector.Vector{Words: commits[:b.Rows]}
+		commits = commits[b.Rows:]
+		r.appendTo(placement{Groups: distribution.AllGroups, History: true}, columns,
+			&vector.Batch{Rows: b.Rows, Columns: append(slices.Clip(b.Columns), deaths)}, nil, r.asOf)
+		return interrupted(ctx)
+	})
+}
+
+// install replaces the sources by the new files, in which it first deletes what has been deleted from them meanwhile.
 func (r *rewrite) install() error {
-	deleted := roaring64.New()
+	var deleted roaring64.Bitmap
+	deletedAt := map[int64]uint64{}
 	for _, p := range r.sources {
-		var positions []int32
-		for _, d := range p.deathsAfter(r.asOf) {
-			positions = append(positions, d.positions...)
-		}
 		source := r.store.reader(r.table, p, r.asOf)
-		err := source.eachOf(rowIDKey.Reads, positions, func(b *vector.Batch) error {
-			for _, id := range b.Columns[0].Words {
-				deleted.Add(uint64(id))
-			}
-			return nil
-		})
+		positions, commits, err := source.deletedWithin(span{r.asOf, future})
 		if err != nil {
 			return err
+		}
+		ids, err := source.words(catalog.RowID, positions)
+		if err != nil {
+			return err
+		}
+		for i, id := range ids {
+			deleted.Add(uint64(id))
+			deletedAt[id] = uint64(commits[i])
 		}
 	}
 	tc := &tableChange{storage: r.storage, removed: r.sources, folded: r.folded}
 	for _, p := range r.made {
-		copied := r.store.reader(r.table, p, future)
-		positions, err := copied.findIDs(deleted, future)
-		if err != nil {
+		added := newFilePart(p.id, p.placement, p.file.Load(), forgotten)
+		if tc.added = append(tc.added, added); p.History {
+			continue
+		}
+		if err := r.deleteAgain(added, &deleted, deletedAt); err != nil {
 			return err
 		}
-		added := newFilePart(p.id, p.groups, p.file.Load(), forgotten)
-		added.delete(positions, forgotten)
-		tc.added = append(tc.added, added)
 	}
-	return r.store.commit(&change{tables: []*tableChange{tc}, moves: true, validate: func(applied *state) error {
-		if now := applied.catalog.Table(r.table.OID); now == nil || now.Storage != r.storage {
+	return r.store.commit(upkeepChange(r.table, tc))
+}
+
+func (r *rewrite) deleteAgain(p *part, deleted *roaring64.Bitmap, deletedAt map[int64]uint64) error {
+	copied := r.store.reader(r.table, p, future)
+	positions, err := copied.findIDs(deleted, future)
+	if err != nil {
+		return err
+	}
+	ids, err := copied.words(catalog.RowID, positions)
+	byCommit := map[uint64][]int32{}
+	for i, id := range ids {
+		byCommit[deletedAt[id]] = append(byCommit[deletedAt[id]], positions[i])
+	}
+	for _, commit := range slices.Sorted(maps.Keys(byCommit)) {
+		p.delete(byCommit[commit], commit)
+	}
+	return err
+}
+
+// upkeepChange returns a change that fails with errTableGone if the table has lost its storage.
+func upkeepChange(table *catalog.Table, tc *tableChange) *change {
+	return &change{tables: []*tableChange{tc}, moves: true, validate: func(applied *state) error {
+		if now := applied.catalog.Table(table.OID); now == nil || now.Storage != table.Storage {
 			return errTableGone
 		}
 		return nil
-	}})
+	}}
 }

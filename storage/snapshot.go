@@ -94,7 +94,7 @@ func (s *Snapshot) BlocksFor(table *catalog.Table, groups distribution.Range, ke
 	}
 	var blocks []Block
 	for p := range s.parts(table) {
-		if !p.groups.Overlaps(groups) {
+		if !p.Groups.Overlaps(groups) {
 			continue
 		}
 		b := &block{reader: s.txn.store.reader(table, p.part, p.stamp)}
@@ -140,7 +140,6 @@ type Matches struct {
 type matchGroup struct {
 	reader
 	positions []int32
-	committed bool
 }
 
 // Each shows visit the given columns of the rows, in order, a batch at a time.
@@ -151,6 +150,20 @@ func (m *Matches) Each(columns []catalog.ColumnID, visit func(*vector.Batch) err
 		}
 	}
 	return nil
+}
+
+// Cut takes up to n rows off the front, and returns them, or nil if none are left.
+func (m *Matches) Cut(n int) *Matches {
+	for len(m.groups) > 0 && len(m.groups[0].positions) == 0 {
+		m.groups = m.groups[1:]
+	}
+	if len(m.groups) == 0 {
+		return nil
+	}
+	g := &m.groups[0]
+	front := matchGroup{g.reader, g.positions[:min(n, len(g.positions))]}
+	g.positions = g.positions[len(front.positions):]
+	return &Matches{groups: []matchGroup{front}}
 }
 
 // Read returns a copy of the given columns of the rows.
@@ -179,7 +192,7 @@ func (s *Snapshot) Lookup(table *catalog.Table, probe *Probe) (*Matches, error) 
 			return nil, err
 		}
 		if len(hits) > 0 {
-			m.groups = append(m.groups, matchGroup{r, positionsOf(hits), p.committed})
+			m.groups = append(m.groups, matchGroup{r, positionsOf(hits)})
 			for _, h := range hits {
 				m.Probes = append(m.Probes, h.probe)
 			}

@@ -32,6 +32,9 @@ func (s *Snapshot) Size(table *catalog.Table) (bytes int64) {
 	for p := range s.parts(table) {
 		bytes += p.bytes()
 	}
+	for _, p := range s.history(table) {
+		bytes += p.bytes()
+	}
 	return bytes
 }
 
@@ -103,4 +106,25 @@ func (p *part) summary(column *catalog.Column) *datafile.Summary {
 	s, rows := datafile.Summarize(column.Type, &one), p.size()
 	s.Rows, s.Nulls, s.Bytes = rows, s.Nulls*rows, s.Bytes*int64(rows)
 	return &s
+}
+
+// FileInfo describes a file of a table, or a piece of its tail.
+type FileInfo struct {
+	Name string
+	// Partition is meaningful if InFile is set; the tail mixes them.
+	Partition             string
+	InFile                bool
+	Bytes, Rows, LiveRows int64
+}
+
+// Files describes the committed parts that hold a table's rows, without reading them.
+func (s *Snapshot) Files(table *catalog.Table) (files []FileInfo) {
+	for p := range s.parts(table) {
+		if rows := p.bornBy(p.stamp); p.committed && rows > 0 {
+			files = append(files, FileInfo{
+				p.name(table), p.Partition, p.file.Load() != nil, p.bytes(), int64(rows), int64(rows - countBits(p.deadBy(p.stamp, rows))),
+			})
+		}
+	}
+	return files
 }

@@ -45,6 +45,7 @@ type Options struct {
 
 	limits       limits // tests make them small
 	manualUpkeep bool
+	now          func() time.Time
 }
 
 // limits are the sizes at which rows move from one form to another.
@@ -66,6 +67,9 @@ func (o *Options) setDefaults() {
 			o.Logger.Error("stopping, because the commit log failed", "error", err)
 			os.Exit(1)
 		}
+	}
+	if o.now == nil {
+		o.now = time.Now
 	}
 	l := &o.limits
 	l.fileRows, l.bulkRows, l.tailRows = cmp.Or(l.fileRows, 1<<17), cmp.Or(l.bulkRows, 1<<12), cmp.Or(l.tailRows, 1<<15)
@@ -205,6 +209,8 @@ type sharedTable struct {
 	keyMu sync.Mutex
 	// lastChange is the newest commit that changed a row.
 	lastChange atomic.Uint64
+
+	timeline timeline
 
 	mu      sync.Mutex
 	writers []*writeSet

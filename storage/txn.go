@@ -52,6 +52,9 @@ type Txn struct {
 	isolation Isolation
 	readOnly  bool
 	ended     bool
+	warning   *pgerr.Error
+	// began is the newest commit when the transaction began.
+	began uint64
 
 	// stamp marks the writes being made now. No snapshot so far sees them.
 	stamp atomic.Uint64
@@ -68,7 +71,7 @@ type Txn struct {
 
 // Begin starts a READ COMMITTED transaction, which Commit or Rollback must end.
 func (s *Store) Begin() *Txn {
-	t := &Txn{store: s, locks: s.locks.NewOwner()}
+	t := &Txn{store: s, locks: s.locks.NewOwner(), began: s.published.Load().commit}
 	t.stamp.Store(1)
 	return t
 }

@@ -114,9 +114,10 @@ func (s *Store) tend(ctx context.Context) (err error) {
 	current, horizon := s.published.Load(), s.horizon()
 	crowded := s.crowdedTail(current)
 	for _, table := range catalog.All[*catalog.Table](current.catalog) {
-		l := current.layout(table.Storage)
+		err = errors.Join(err, s.clean(table))
+		l, needed := current.layout(table.Storage), min(horizon, s.historyFloor(table))
 		for _, p := range slices.Concat(l.files, l.tail) {
-			p.forgetDeaths(horizon)
+			p.forgetDeaths(needed)
 		}
 		effort := level
 		if l == crowded {
@@ -198,8 +199,17 @@ func (s *Store) Checkpoint(ctx context.Context) error {
 // Vacuum rewrites a table's committed rows into full files without deleted ones, beside its writers.
 func (s *Store) Vacuum(ctx context.Context, table *catalog.Table) error {
 	defer s.removeObsolete()
+	if err := s.clean(table); err != nil {
+		return err
+	}
 	if err := s.rewrite(ctx, table.OID, thorough); err != nil {
 		return err
 	}
 	return s.FS.RemoveAll(s.dir.join(orphanDir))
+}
+
+// Cluster rewrites all of a keyed table's committed rows in the order of its cluster_by, beside its writers.
+func (s *Store) Cluster(ctx context.Context, table *catalog.Table) error {
+	defer s.removeObsolete()
+	return s.rewrite(ctx, table.OID, everything)
 }

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/lock"
 )
@@ -51,7 +53,7 @@ func (t *Txn) beginWriting(ctx context.Context, table *catalog.Table) (*writeSet
 		return w, nil
 	}
 	w := &writeSet{table: table.OID, shared: t.store.sharedTable(table.Storage), locks: t.locks}
-	w.init(t.store, table.Storage)
+	w.store, w.storage, w.uncommitted = t.store, table.Storage, true
 	w.shared.mu.Lock()
 	defer w.shared.mu.Unlock()
 	w.shared.writers = append(w.shared.writers, w)
@@ -83,6 +85,11 @@ func (t *Txn) Insert(ctx context.Context, table *catalog.Table, rows *vector.Bat
 		}
 	}
 	stored := vector.Batch{Rows: rows.Rows, Columns: slices.Concat([]*vector.Vector{{Words: ids}}, rows.Columns)}
+	if table.Keyed != nil && !table.Keyed.VirtualKeys {
+		stored.Columns = append(stored.Columns,
+			keyed.RecordKeys(table, columnsOf(table, &stored, table.Keyed.RecordKey)),
+			keyed.PartitionPaths(table, columnsOf(table, &stored, table.Keyed.PartitionColumns()), rows.Rows))
+	}
 	return ids, w.append(table, storedColumns(table), &stored, t.stamp.Load())
 }
 
@@ -121,6 +128,16 @@ func (t *Txn) Delete(ctx context.Context, table *catalog.Table, ids []int64) err
 		w.deletions[len(w.deletions)-1].ids.Add(uint64(id))
 	}
 	return nil
+}
+
+// DeleteAll removes every row of a table that the transaction has locked against
+// other writers. Unlike fresh storage, it leaves a keyed table its history.
+func (t *Txn) DeleteAll(ctx context.Context, table *catalog.Table) error {
+	latest := t.Latest()
+	defer latest.Close()
+	return latest.Scan(table, rowIDKey.Reads, func(b *vector.Batch) error {
+		return cmp.Or(interrupted(ctx), t.Delete(ctx, table, b.Columns[0].Words))
+	})
 }
 
 // FinishWrites ends a statement's writes to a table, with the error of any file

@@ -44,13 +44,17 @@ func exprKey(c *eval.Context, target *logical.Target, exprs []logical.Expr, name
 		return columnKey(target.Table, columnIDs(target.Table, plain))
 	}
 	var columns []int
+	_, firstIsRead := exprs[0].(*logical.Column)
+	if firstIsRead {
+		columns = plain[:1:1]
+	}
 	for i, id := range target.Row {
-		if reads.Has(id) {
+		if reads.Has(id) && !slices.Contains(columns, i) {
 			columns = append(columns, i)
 		}
 	}
 	key := columnKey(target.Table, columnIDs(target.Table, columns))
-	key.Name, key.Types = key.Name+name, nil
+	key.Name, key.Types, key.FirstIsRead = key.Name+name, nil, firstIsRead
 	for _, e := range exprs {
 		key.Types = append(key.Types, e.Type())
 	}

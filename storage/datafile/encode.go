@@ -60,7 +60,9 @@ func (e *encoder) encode(column Column, v *vector.Vector, offset int64) (Chunk, 
 		chunk.Summary = Summarize(column.Type, values)
 	}
 	chunk.Rows, chunk.Nulls = v.Len(), v.Len()-values.Len()
-	chunk.Sorted = chunk.Sorted && chunk.Nulls == 0
+	if chunk.Nulls > 0 {
+		chunk.SortedRun = 0
+	}
 
 	switch {
 	case !coded && chunk.Bytes > maxPage:

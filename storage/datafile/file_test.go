@@ -26,7 +26,9 @@ var generators = []struct {
 	value func(*rand.Rand) types.Value
 }{
 	{types.Int8, func(r *rand.Rand) types.Value { return types.IntValue(int64(r.Uint64())) }},
-	{types.Int8, func(r *rand.Rand) types.Value { return types.IntValue([]int64{math.MinInt64, math.MaxInt64, 0}[r.IntN(3)]) }},
+	{types.Int8, func(r *rand.Rand) types.Value {
+		return types.IntValue([]int64{math.MinInt64, math.MaxInt64, 0}[r.IntN(3)])
+	}},
 	{types.Int4, func(*rand.Rand) types.Value { return types.IntValue(7) }},
 	{types.Float8, func(r *rand.Rand) types.Value {
 		return types.FloatValue([]float64{math.NaN(), math.Inf(-1), math.Copysign(0, -1), r.NormFloat64()}[r.IntN(4)])

@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -20,9 +19,9 @@ type Summary struct {
 	// Min and Max enclose the non-NULL values if Bounded is set, and are NULL if there are none.
 	Bounded  bool
 	Min, Max types.Value
-	// Sorted marks integers that never fall and are never NULL.
-	Sorted bool `json:",omitempty"`
-	Sketch Sketch
+	// SortedRun is set for integers that never fall and are never NULL, to the most that are equal.
+	SortedRun int `json:",omitempty"`
+	Sketch    Sketch
 }
 
 // Summarize describes v.
@@ -40,11 +39,27 @@ func Summarize(t types.T, v *vector.Vector) Summary {
 			}
 		}
 	}
-	s.Sorted = t.Rep == types.RepInt && s.Nulls == 0 && slices.IsSorted(v.Words)
+	if t.Rep == types.RepInt && s.Nulls == 0 {
+		s.SortedRun = sortedRun(v.Words)
+	}
 	if s.Nulls < s.Rows {
 		s.describeValues(t, v)
 	}
 	return s
+}
+
+func sortedRun(words []int64) (longest int) {
+	start := 0
+	for i, w := range words {
+		if w < words[start] {
+			return 0
+		}
+		if w > words[start] {
+			start = i
+		}
+		longest = max(longest, i-start+1)
+	}
+	return longest
 }
 
 // describeValues sets the bounds and the sketch from v, which is not all NULL.

@@ -1,0 +1,60 @@
+package catalog
+
+import (
+	"slices"
+	"time"
+)
+
+// The meta fields of a keyed table. All are text.
+const (
+	CommitTime ColumnID = -10 - iota
+	CommitSeqno
+	RecordKey
+	PartitionPath
+	FileName
+)
+
+// MetaFields names the meta fields.
+var MetaFields = []NamedColumn{
+	{CommitTime, "_hoodie_commit_time"}, {CommitSeqno, "_hoodie_commit_seqno"}, {RecordKey, "_hoodie_record_key"},
+	{PartitionPath, "_hoodie_partition_path"}, {FileName, "_hoodie_file_name"},
+}
+
+// Keyed is the options of a table whose inserts are upserts, and which keeps its history.
+type Keyed struct {
+	RecordKey []ColumnID
+	Partition []PartitionField `json:",omitempty"`
+	// PartitionFormat is the pattern for the fields that are times.
+	PartitionFormat string
+	// Ordering decides between two rows with one key, unless it is zero.
+	Ordering ColumnID `json:",omitempty"`
+	// Global makes a key unique in the table, and not only in its partition.
+	Global      bool `json:",omitempty"`
+	CopyOnWrite bool `json:",omitempty"`
+	// VirtualKeys stores no meta fields.
+	VirtualKeys bool `json:",omitempty"`
+	// History is kept while it is among the last RetainCommits, or younger than RetainFor.
+	RetainCommits int
+	RetainFor     time.Duration
+	ClusterBy     []ColumnID `json:",omitempty"`
+}
+
+// PartitionField is a part of a partition path.
+type PartitionField struct {
+	Column ColumnID
+	// Timestamp prints the column by the PartitionFormat.
+	Timestamp bool `json:",omitempty"`
+}
+
+// PartitionColumns returns the column of each partition field.
+func (k *Keyed) PartitionColumns() (ids []ColumnID) {
+	for _, field := range k.Partition {
+		ids = append(ids, field.Column)
+	}
+	return ids
+}
+
+// Names reports whether an option names a column. A nil Keyed names none.
+func (k *Keyed) Names(id ColumnID) bool {
+	return k != nil && (id == k.Ordering || slices.Contains(slices.Concat(k.RecordKey, k.PartitionColumns(), k.ClusterBy), id))
+}
