@@ -202,9 +202,10 @@ type execution struct {
 func (s *Session) execute(p *planned, snapshot *storage.Snapshot, params []types.Value, analyze bool) *execution {
 	v := s.view()
 	e := &execution{session: s, planned: p, options: executor.Options{
-		Txn: s.txn.Txn, Snapshot: snapshot, Env: v, Params: params, Memory: s.engine.memory, Spill: s.engine.store.SpillDir(),
+		Txn: s.txn.Txn, Snapshot: snapshot, Params: params, Memory: s.engine.memory, Spill: s.engine.store.SpillDir(),
 		QueueDepth: v.values.QueueDepth, Analyze: analyze,
 	}}
+	e.options.Env = runningView{v, e}
 	e.ctx, e.cancel = context.WithCancelCause(context.Background())
 	e.run = executor.Start(e.ctx, p.plan, e.options)
 	return e

@@ -53,6 +53,7 @@ func (s *Session) begin() {
 	}
 	s.statementStart = time.Now()
 	s.txn = &transaction{Txn: s.engine.store.Begin(), start: s.statementStart, settings: s.savedSettings()}
+	s.txn.SetPID(s.PID)
 	s.mu.Lock()
 	s.activity.TransactionStart = s.txn.start
 	for name, initial := range transactionSettings {
@@ -99,6 +100,9 @@ func (s *Session) commit() error {
 	if err != nil {
 		s.rollback()
 		return err
+	}
+	if warning := t.Warning(); warning != nil {
+		s.notify("WARNING", warning)
 	}
 	for _, p := range s.portals {
 		p.committed = true

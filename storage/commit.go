@@ -24,7 +24,6 @@ func (t *Txn) Commit(ctx context.Context) error {
 		if table := t.store.Catalog().Table(w.table); w.committed && table != nil && table.Keyed != nil && table.Keyed.CopyOnWrite {
 			if err := t.store.rewrite(ctx, w.table, copying); err != nil {
 				t.warning = pgerr.New(pgerr.Warning, `committed, but could not rewrite the files of table "%s": %w`, table.Name, err)
-				t.warning.Severity = "WARNING"
 			}
 		}
 	}

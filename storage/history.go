@@ -70,7 +70,7 @@ func (h *History) after(n int, asked string) (Moment, error) {
 	switch {
 	case n > 0:
 		return Moment(commitOf(h.Timeline[n-1].Instant)), nil
-	case h.floor == 0:
+	case h.floor == 0 && h.table.Storage == h.table.OID: // a rewrite starts the history anew
 		return Earliest, nil
 	}
 	return 0, h.errCleaned(asked)
@@ -78,7 +78,11 @@ func (h *History) after(n int, asked string) (Moment, error) {
 
 func (h *History) errCleaned(asked string) error {
 	entries, _ := h.snapshot.txn.store.sharedTable(h.table.Storage).timeline.read()
-	return pgerr.New(pgerr.InvalidParameterValue, `%s has been cleaned from table "%s": the oldest instant kept is %s`, asked, h.table.Name, entries[0].Instant).
+	oldest := "no instant is kept"
+	if len(entries) > 0 {
+		oldest = "the oldest instant kept is " + entries[0].Instant.String()
+	}
+	return pgerr.New(pgerr.InvalidParameterValue, `%s has been cleaned from table "%s": %s`, asked, h.table.Name, oldest).
 		Hint("Raise the table's retain_commits or retain_for to keep more history.")
 }
 
@@ -181,6 +185,9 @@ func (h *History) Written(begin, end Moment) (*Matches, error) {
 			return nil, err
 		}
 		m.groups = append(m.groups, matchGroup{r, positions})
+	}
+	if begin == end {
+		return m, nil
 	}
 	return m, h.requireKept(end)
 }

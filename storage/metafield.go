@@ -9,14 +9,17 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
+// virtual reports whether a column is a meta field that reads as NULL.
+func (r *reader) virtual(id catalog.ColumnID) bool {
+	return catalog.FileName <= id && id <= catalog.CommitTime && r.table.Keyed.VirtualKeys
+}
+
 // metaField makes a whole column of a meta field that is not stored.
 func (r *reader) metaField(id catalog.ColumnID) (*vector.Packed, error) {
-	v := new(vector.Vector)
 	if id == catalog.FileName {
-		v.Reset(vector.Bytes, 1)
-		v.SetBytes(0, []byte(r.part.name(r.table)))
-		return vector.Repeat(v, r.Rows()), nil
+		return repeated(types.Text, types.TextValue(r.part.name(r.table)), r.Rows()), nil
 	}
+	v := new(vector.Vector)
 	err := r.gatherCommitText(v, id, positionRange(0, r.Rows()))
 	return vector.Pack(v), err
 }

@@ -41,7 +41,7 @@ func (r *reader) Rows() int {
 func (r *reader) Groups() distribution.Range { return r.part.Groups }
 
 func (r *reader) Bounds(id catalog.ColumnID) (_ Bounds, ok bool) {
-	if r.file == nil {
+	if r.file == nil || r.virtual(id) {
 		return Bounds{}, false
 	}
 	if chunk := r.file.Chunk(id); chunk != nil {
@@ -66,6 +66,8 @@ func (r *reader) Column(id catalog.ColumnID) (*vector.Packed, error) {
 	switch {
 	case id == catalog.KeyGroup:
 		return r.keyGroups()
+	case r.virtual(id):
+		return repeated(types.Text, types.Null, r.Rows()), nil
 	case id == catalog.CommitTime || id == catalog.CommitSeqno || id == catalog.FileName:
 		return r.metaField(id)
 	case r.mem != nil && r.mem.vector(id) != nil:
@@ -84,9 +86,13 @@ func (r *reader) Column(id catalog.ColumnID) (*vector.Packed, error) {
 	if column == nil {
 		return nil, pgerr.Internal(`table "%s" has no column %d`, r.table.Name, id)
 	}
+	return repeated(column.Type, missingValue(column), r.Rows()), nil
+}
+
+func repeated(t types.T, value types.Value, rows int) *vector.Packed {
 	var v vector.Vector
-	v.Fill(column.Type, missingValue(column), 1)
-	return vector.Repeat(&v, r.Rows()), nil
+	v.Fill(t, value, 1)
+	return vector.Repeat(&v, rows)
 }
 
 // keyGroups computes each row's group from its distribution key.
@@ -153,7 +159,7 @@ func (r *reader) eachOf(columns []catalog.ColumnID, positions []int32, visit fun
 
 // computes reports whether a column is made row by row, and not kept whole.
 func (r *reader) computes(id catalog.ColumnID) bool {
-	return id == catalog.CommitTime || id == catalog.CommitSeqno || id == commitColumn && (r.file == nil || r.file.Chunk(id) == nil)
+	return (id == catalog.CommitTime || id == catalog.CommitSeqno) && !r.virtual(id) || id == commitColumn && (r.file == nil || r.file.Chunk(id) == nil)
 }
 
 func (r *reader) gatherUnpacked(dst *vector.Vector, id catalog.ColumnID, positions []int32) error {
@@ -163,7 +169,7 @@ func (r *reader) gatherUnpacked(dst *vector.Vector, id catalog.ColumnID, positio
 	} else if r.computes(id) {
 		return r.gatherCommitText(dst, id, positions)
 	}
-	if column := r.mem.vector(id); column != nil {
+	if column := r.mem.vector(id); column != nil && !r.virtual(id) {
 		dst.Reset(dst.Kind, 0)
 		r.mem.appendTo(dst, column, positions)
 		return nil

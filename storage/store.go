@@ -191,8 +191,8 @@ func (s *Store) NewOID() catalog.OID { return catalog.OID(s.lastOID.Add(1)) }
 // SpillDir returns the directory for temporary files.
 func (s *Store) SpillDir() *spill.Dir { return s.spillDir }
 
-// LockWaits counts the lock requests that are waiting.
-func (s *Store) LockWaits() int { return s.locks.Waiting() }
+// BlockingPIDs returns the sessions that a session is waiting for.
+func (s *Store) BlockingPIDs(pid uint32) []uint32 { return s.locks.Blockers(pid) }
 
 // fatal stops everything, since the log's state is unknown.
 func (s *Store) fatal(err error) {

@@ -79,6 +79,9 @@ func (s *Store) Begin() *Txn {
 // Store returns the store that the transaction belongs to.
 func (t *Txn) Store() *Store { return t.store }
 
+// SetPID names the transaction's session. It must come before the first lock.
+func (t *Txn) SetPID(pid uint32) { t.locks.PID = pid }
+
 // SetIsolation changes the level. It must come before the first Snapshot.
 func (t *Txn) SetIsolation(level Isolation) { t.isolation = level }
 

@@ -36,7 +36,13 @@ func (o *Operator) upsert(ctx context.Context, input *vector.Batch) (err error) 
 	if o.writer.generated != nil {
 		u.proposed = u.proposed.Clone() // updates use the expressions again
 	}
-	for rows := vector.Sequence(nil, input.Rows); len(rows) > 0; {
+	rows, before := vector.Sequence(nil, input.Rows), o.affected
+	if o.node.OnConflict.Keyed {
+		if rows, err = u.winners(); err != nil {
+			return err
+		}
+	}
+	for len(rows) > 0 {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -44,11 +50,43 @@ func (o *Operator) upsert(ctx context.Context, input *vector.Batch) (err error) 
 			return err
 		}
 	}
+	if o.line >= 0 {
+		o.affected = before + int64(input.Rows) // COPY counts the rows that it read
+	}
 	order := orderOf(u.from)
 	if len(order) == 0 {
 		return nil
 	}
 	return o.yield(gather(u.written, order), gather(input, pick(u.from, order)))
+}
+
+// winners returns, for each record key, the batch's row with the greatest
+// ordering value or, among equals, the last.
+func (u *upsert) winners() ([]int32, error) {
+	table := u.writer.table
+	c, err := newClaim(u.writer.keys[:1], u.proposed)
+	if err != nil {
+		return nil, err
+	}
+	beats := func(_, _ int) bool { return true }
+	if at := table.Position(table.Keyed.Ordering); at >= 0 {
+		v, t := u.proposed.Columns[at], table.Columns[at].Type.Underlying()
+		beats = func(later, earlier int) bool {
+			return v.IsNull(earlier) || !v.IsNull(later) && t.Compare(v.Value(later, nil), v.Value(earlier, nil)) >= 0
+		}
+	}
+	// best has, for each row, the winner among its key's rows so far.
+	best, lost := vector.Sequence(nil, u.proposed.Rows), make([]bool, u.proposed.Rows)
+	for row, previous := range c.earlier[0] {
+		switch {
+		case previous < 0:
+		case beats(row, int(best[previous])):
+			lost[best[previous]] = true
+		default:
+			lost[row], best[row] = true, best[previous]
+		}
+	}
+	return where(len(lost), func(row int) bool { return !lost[row] }), nil
 }
 
 func (u *upsert) note(written *vector.Batch, from []int32) {
@@ -76,7 +114,7 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 		chosen := make([]bool, len(rows))
 		fresh = where(len(rows), func(i int) bool { chosen[i] = fates[i] == inserted; return chosen[i] })
 		if err := w.admit(c, existing, chosen, false); err != nil {
-			return err
+			return renumbered(err, rows)
 		}
 		ids, err := w.txn.Insert(ctx, w.table, gather(proposed, fresh), nil)
 		w.touch(ids)
@@ -146,7 +184,7 @@ func (u *upsert) updateMet(ctx context.Context, probe *storage.Probe, rows []int
 	if err := w.requireUnchanged(w.table, met.ids); err != nil || len(met.ids) == 0 {
 		return nil, err
 	}
-	if slices.ContainsFunc(met.ids, w.hasTouched) {
+	if !u.node.OnConflict.Keyed && slices.ContainsFunc(met.ids, w.hasTouched) {
 		return nil, errAffectedTwice("ON CONFLICT DO UPDATE").
 			Hint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
 	}
@@ -161,10 +199,11 @@ func (u *upsert) updateMet(ctx context.Context, probe *storage.Probe, rows []int
 	}
 	ids := pick(pick(met.ids, orderOf(met.Probes)), changing)
 	w.touch(ids)
-	if values, err = w.update(ctx, ids, values); err == nil {
-		u.note(values, pick(from, changing))
+	if values, err = w.update(ctx, ids, values); err != nil {
+		return nil, renumbered(err, pick(from, changing))
 	}
-	return done, err
+	u.note(values, pick(from, changing))
+	return done, nil
 }
 
 func errAffectedTwice(command string) *pgerr.Error {

@@ -71,7 +71,7 @@ func (o *Operator) Push(input *vector.Batch) error {
 		}
 		return o.yield(nil, gather(input, rows))
 	case o.node.OnConflict != nil:
-		return o.upsert(o.ctx, input)
+		return o.locate(o.upsert(o.ctx, input), input)
 	case o.node.Command == logical.Insert:
 		return o.insert(input)
 	}
@@ -83,12 +83,18 @@ func (o *Operator) Satisfied() bool { return o.locker != nil && o.locker.wanted 
 
 func (o *Operator) insert(input *vector.Batch) error {
 	rows, err := o.writer.insert(o.ctx, project(input, o.values))
-	if failure, ok := errors.AsType[*rowError](err); ok && o.line >= 0 {
-		return failure.err.Where("COPY %s, line %d", o.node.Table.Name, input.Columns[o.line].Words[failure.row])
-	} else if err != nil {
-		return err
+	if err != nil {
+		return o.locate(err, input)
 	}
 	return o.yield(rows, input)
+}
+
+// locate adds the line of COPY's input to an error about one row.
+func (o *Operator) locate(err error, input *vector.Batch) error {
+	if failure, ok := errors.AsType[*rowError](err); ok && o.line >= 0 {
+		return failure.err.Where("COPY %s, line %d", o.node.Table.Name, input.Columns[o.line].Words[failure.row])
+	}
+	return err
 }
 
 func (o *Operator) returns() bool { return len(o.node.Returning)+len(o.carry) > 0 || o.locker != nil }

@@ -3,6 +3,7 @@ package modify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -85,6 +86,14 @@ func (e *rowError) Error() string { return e.err.Error() }
 
 func (e *rowError) Unwrap() error { return e.err }
 
+// renumbered makes an error about one of some rows name it as the batch that they came from does.
+func renumbered(err error, rows []int32) error {
+	if failure, ok := errors.AsType[*rowError](err); ok {
+		failure.row = int(rows[failure.row])
+	}
+	return err
+}
+
 // naming fills in the fields that tell programs what was violated.
 func (ws *writers) naming(err *pgerr.Error, table *catalog.Table, constraint string) *pgerr.Error {
 	if schema := ws.txn.Catalog().Object(table.Schema); schema != nil {
@@ -121,6 +130,9 @@ func (w *writer) complete(rows *vector.Batch) (_ *vector.Batch, err error) {
 			fail(slices.Index(rows.Columns[i].Nulls, true), w.naming(err, w.table, ""))
 		}
 	}
+	if row := w.firstKeyless(rows); row >= 0 {
+		fail(row, w.naming(pgerr.New(pgerr.NotNullViolation, `record key of relation "%s" is null`, w.table.Name), w.table, ""))
+	}
 	for i, check := range w.checks {
 		failing, err := check.Select(rows)
 		if err != nil {
@@ -140,6 +152,23 @@ func (w *writer) complete(rows *vector.Batch) (_ *vector.Batch, err error) {
 	}
 	first.err.Detail("Failing row contains (%s).", describe(w.eval.Env.Format(), ts, rows.Columns, first.row, 64))
 	return nil, first
+}
+
+// firstKeyless returns a row of a keyed table whose whole record key is NULL, or -1.
+func (w *writer) firstKeyless(rows *vector.Batch) int {
+	if w.table.Keyed == nil {
+		return -1
+	}
+	var key []*vector.Vector
+	for _, id := range w.table.Keyed.RecordKey {
+		key = append(key, rows.Columns[w.table.Position(id)])
+	}
+	for row, null := range key[0].Nulls {
+		if null && countNulls(key, row) == len(key) {
+			return row
+		}
+	}
+	return -1
 }
 
 // insert adds rows, and returns them as they were stored.

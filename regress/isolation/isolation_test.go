@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/gpgo/gpgo"
 )
 
 var rewrite = flag.Bool("rewrite", false, "make the expected output that of the server")
@@ -187,4 +189,11 @@ func describe(results []*pgconn.Result, err error) string {
 		lines = append(lines, "    "+err.Error()+"\n")
 	}
 	return strings.Join(lines, "")
+}
+
+func TestSpecs(t *testing.T) {
+	s, err := gpgo.Start(gpgo.Config{Segments: 3})
+	must(t, err)
+	runSpecs(t, server{s.URL(), 0}, func(name string) bool { return !*rewrite || strings.HasPrefix(name, "gpgo_") })
+	must(t, s.Close())
 }

@@ -67,6 +67,7 @@ func (e *Env) alterOptions(o catalog.Object, list []*pg.Node, reset bool) {
 			for name := range options(list) {
 				resetOption(o, name)
 			}
+			e.setKeyedOptions(o, list, true)
 		} else if e.setOptions(o, list); e.distribution != nil {
 			old := o.Policy
 			if e.choosePolicy(o, nil); old.Kind != o.Policy.Kind || !slices.Equal(old.Keys, o.Policy.Keys) {
@@ -256,6 +257,7 @@ func (e *Env) alterAddColumn(table *catalog.Table, def *pg.ColumnDef, ifNotExist
 
 func (e *Env) retypeColumn(table *catalog.Table, column *catalog.Column, def *pg.ColumnDef) {
 	old := e.catalog().Table(table.OID)
+	checkNotInOption(old, column.ID, "alter the type of")
 	for _, l := range dependentsOf(e.catalog(), part{oid: table.OID, column: column.ID}) {
 		switch kind := e.catalog().Object(l.part.oid).Kind(); kind {
 		case catalog.KindTable:

@@ -257,6 +257,7 @@ func (e *Env) remove(cascade bool, parts ...part) {
 			edited[p.oid] = catalog.Clone(table)
 		}
 		if table = edited[p.oid]; !p.isDefault {
+			checkNotInOption(table, p.column, "drop")
 			table.Columns = slices.DeleteFunc(table.Columns, func(c catalog.Column) bool { return c.ID == p.column })
 		} else if c := table.Column(p.column); c != nil {
 			c.Default = nil

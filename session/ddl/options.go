@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -20,14 +21,11 @@ var (
 	greenplumOptions = []string{
 		"appendonly", "appendoptimized", "orientation", "compresstype", "compresslevel", "blocksize", "checksum", "reorganize", "analyze_hll_non_part_table",
 	}
-	keyedOptions = []string{
-		"record_key", "partition_path", "ordering_field", "index_type", "table_type", "populate_meta_fields", "retain_commits", "retain_for",
-		"primarykey", "precombinefield", "type", "cluster_by",
-	}
 )
 
 // setOptions applies WITH (...). An option that names a policy stands for a DISTRIBUTED clause.
 func (e *Env) setOptions(table *catalog.Table, list []*pg.Node) {
+	e.setKeyedOptions(table, list, false)
 	for _, n := range list {
 		option := n.GetDefElem()
 		switch name, value := option.Defname, settings.Argument(option.Arg); {
@@ -50,8 +48,7 @@ func (e *Env) setOptions(table *catalog.Table, list []*pg.Node) {
 		case slices.Contains(postgresOptions, name) || strings.HasPrefix(name, "autovacuum_") || strings.HasPrefix(name, "vacuum_"):
 			resetOption(table, name)
 			table.Options = append(table.Options, name+"="+value)
-		case slices.Contains(keyedOptions, strings.ToLower(name)) || strings.HasPrefix(name, "hoodie."):
-			panic(pgerr.Unsupported("a keyed table").At(option.Location))
+		case keyed.IsOption(name):
 		case name == "incremental":
 			panic(pgerr.Unsupported("an incremental materialized view").At(option.Location))
 		default:
@@ -67,12 +64,18 @@ func resetOption(table *catalog.Table, name string) {
 func canDistribute(c *catalog.Column) bool { return c != nil && !c.Type.Underlying().Incomparable }
 
 // choosePolicy applies the statement's DISTRIBUTED clause. Without one the key
-// is the primary key, or else the first column that can be hashed.
+// is the record key or the primary key, or else the first column that can be hashed.
 func (e *Env) choosePolicy(table *catalog.Table, primaryKey []string) {
 	d := e.distribution
 	e.distribution = nil
 	if d == nil {
 		d = &parse.Distribution{}
+		if table.Keyed != nil {
+			primaryKey = nil
+			for _, id := range table.Keyed.RecordKey {
+				primaryKey = append(primaryKey, table.Column(id).Name)
+			}
+		}
 		for _, name := range primaryKey {
 			if canDistribute(table.ColumnNamed(name)) && !slices.Contains(d.Columns, name) {
 				d.Columns = append(d.Columns, name)

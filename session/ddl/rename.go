@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
 )
@@ -87,6 +88,9 @@ func (e *Env) renameColumn(o catalog.Object, from, to string) {
 		checkNotSystem(to)
 	}
 	requireColumn(o, from).Name = to
+	if table, ok := o.(*catalog.Table); ok {
+		keyed.Describe(table)
+	}
 	e.put(o)
 }
 

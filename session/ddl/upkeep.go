@@ -28,6 +28,8 @@ func dispatchUpkeep(node *pg.Node) Command {
 			return command("VACUUM", (*Env).vacuum, n.VacuumStmt).alone(true).readOnly()
 		}
 		return command("ANALYZE", (*Env).vacuum, n.VacuumStmt).readOnly()
+	case *pg.Node_ClusterStmt:
+		return command("CLUSTER", (*Env).cluster, n.ClusterStmt)
 	case *pg.Node_CheckPointStmt:
 		return command("CHECKPOINT", (*Env).checkpoint, n.CheckPointStmt).readOnly()
 	case *pg.Node_ReindexStmt:
@@ -36,8 +38,12 @@ func dispatchUpkeep(node *pg.Node) Command {
 	return Command{}
 }
 
-// empty puts a table with no rows.
+// empty puts a table with no rows. A keyed table's history shows them as deleted.
 func (e *Env) empty(table *catalog.Table) {
+	if table.Keyed != nil {
+		check(e.Txn.DeleteAll(e.Ctx, table))
+		return
+	}
 	table.Storage = e.Store.NewOID()
 	e.put(table)
 }

@@ -131,7 +131,8 @@ type binder struct {
 	// effects are the CTEs that change tables.
 	effects []*logical.CTE
 	// mergeAction is what merge_action() returns, within MERGE's RETURNING.
-	mergeAction logical.Expr
+	mergeAction    logical.Expr
+	tableFunctions map[tableFunction]*function.Overload
 
 	definition
 }

@@ -81,6 +81,9 @@ func (b *binder) arguments(n *pg.FuncCall) (args []logical.Expr, names []string)
 // functionCall binds a call of any kind. In FROM, a set-returning one is left for the caller to run.
 func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
 	name := must(catalog.Qualify(parse.Strings(n.Funcname)))(n.Location)
+	if e := b.keyFunction(name, n); e != nil {
+		return e
+	}
 	args, argNames := b.arguments(n)
 	candidates := b.overloads(name, n.Location)
 	r, err := function.ResolveAmong(candidates, name.String(), typesOf(args), argNames)

@@ -66,7 +66,9 @@ func (b *binder) fromItem(node *pg.Node) (logical.Node, []entry) {
 		b.level.lateral = false
 		tree, it = rel.node, b.newItem("", rel.columns, n.RangeSubselect.Alias)
 	case *pg.Node_RangeFunction:
-		tree, it = b.functionItem(n.RangeFunction)
+		if tree, it = b.pastItem(n.RangeFunction); it == nil {
+			tree, it = b.functionItem(n.RangeFunction)
+		}
 	case *pg.Node_RangeTableSample:
 		tree, it = b.sample(n.RangeTableSample)
 	default:

@@ -149,10 +149,10 @@ func InsertInto(env Env, table *catalog.Table, query *logical.Query) (err error)
 	defer pgerr.Catch(&err)
 	b := newBinder(env, Params{})
 	b.columns = query.Columns
-	target := b.rules(table, false)
-	target.References = nil
-	query.Root = &logical.Modify{Input: query.Root, Command: logical.Insert, Table: table, Target: target, Values: query.Result}
-	query.Result = nil
+	n := &logical.Modify{Input: query.Root, Command: logical.Insert, Table: table, Values: query.Result}
+	b.returning(n, nil, nil)
+	n.Target.References = nil
+	query.Root, query.Result = n, nil
 	return nil
 }
 

@@ -203,7 +203,9 @@ func (b *binder) delete(s *pg.DeleteStmt) relation {
 
 // returning completes a Modify. From here on the target's item is the rows as they were written.
 func (b *binder) returning(n *logical.Modify, it *item, list []*pg.Node) relation {
-	if n.Target == nil {
+	if n.Command == logical.Insert && n.Table.Keyed != nil && n.OnConflict == nil {
+		b.upsert(n)
+	} else if n.Target == nil {
 		n.Target = b.rules(n.Table, n.Command != logical.Insert)
 	}
 	if list == nil {

@@ -72,6 +72,9 @@ func (r ruleBinder) bind(t *logical.Target, rowsGo bool) {
 			t.Generated[i] = r.assign(r.tableExpr(c.Default, table, t.Row), c.Type, c.Name, "default expression")
 		}
 	}
+	if table.Keyed != nil {
+		t.Keys = append(t.Keys, r.recordKey(t))
+	}
 	constraints := catalog.Dependents[*catalog.Constraint](all, table.OID)
 	for _, index := range catalog.Dependents[*catalog.Index](all, table.OID) {
 		if index.Unique && index.Table == table.OID {

@@ -55,6 +55,8 @@ type item struct {
 	scan    *logical.Scan
 	use     *Use
 	aliased bool
+	// past is set if the item is a keyed table's rows as they once were.
+	past *pastScan
 	// scalar is set for a function whose one column is also its whole row.
 	scalar bool
 	level  *level
@@ -231,7 +233,8 @@ func (b *binder) requireItem(qualifier []string, location int32) *item {
 func (b *binder) findColumn(l *level, name string, outwards bool, location int32) (found column, ok bool) {
 	for ; l != nil; l = l.parent {
 		for _, e := range l.namespace {
-			if e.qualifiedOnly || !l.sees(e) {
+			// A join takes over its sides' columns, but not their meta fields.
+			if e.qualifiedOnly && (e.keyedTable() == nil || !catalog.IsMetaField(name)) || !l.sees(e) {
 				continue
 			}
 			if c, has := b.columnOf(e.item, name, location); has {
@@ -265,6 +268,9 @@ func (b *binder) columnOf(it *item, name string, location int32) (found column, 
 	}
 	if !ok && it.scan != nil && name == "gp_segment_id" {
 		return column{name: name, id: b.hiddenColumn(it, catalog.SegmentID, name, types.Int4)}, true
+	}
+	if !ok {
+		return b.metaField(it, name)
 	}
 	return found, ok
 }

@@ -20,6 +20,11 @@ var MetaFields = []NamedColumn{
 	{PartitionPath, "_hoodie_partition_path"}, {FileName, "_hoodie_file_name"},
 }
 
+// IsMetaField reports whether a name is a meta field's.
+func IsMetaField(name string) bool {
+	return slices.ContainsFunc(MetaFields, func(f NamedColumn) bool { return f.Name == name })
+}
+
 // Keyed is the options of a table whose inserts are upserts, and which keeps its history.
 type Keyed struct {
 	RecordKey []ColumnID

@@ -96,6 +96,9 @@ type OnConflict struct {
 	// Arbiters are places in Target.Keys.
 	Arbiters []int
 	Update   *Assignment // nil does nothing
+	// Keyed marks the upsert of a keyed table, whose first key is its record key.
+	// There a statement may write a key more than once.
+	Keyed bool
 }
 
 // RowLock locks the row of one table that each input row came from.

@@ -68,6 +68,8 @@ type grant struct {
 type Owner struct {
 	// Timeout limits each wait, if it is positive.
 	Timeout time.Duration
+	// PID names the owner's session. It is set before the first lock.
+	PID uint32
 
 	manager  *Manager
 	holdings []*holding

@@ -45,11 +45,18 @@ func (o *Owner) WaitFor(ctx context.Context, other *Owner, epoch Epoch) error {
 	return o.manager.wait(ctx, r)
 }
 
-// Waiting counts the requests that are waiting.
-func (m *Manager) Waiting() int {
+// Blockers returns the PIDs of the owners that the one with the given PID waits for.
+func (m *Manager) Blockers(pid uint32) (pids []uint32) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return len(m.queue)
+	for _, r := range m.queue {
+		for blocker := range m.blockers(r) {
+			if r.owner.PID == pid && !slices.Contains(pids, blocker.PID) {
+				pids = append(pids, blocker.PID)
+			}
+		}
+	}
+	return pids
 }
 
 // blockers yields the owners that r waits for, and whether each is merely ahead in the queue.

@@ -1,0 +1,157 @@
+package session
+
+import (
+	"strings"
+	"time"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/keyed"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// runningView is the session as the functions of a running plan see it.
+type runningView struct {
+	*view
+	execution *execution
+}
+
+// PastRows implements keyed.Past.
+func (v runningView) PastRows(c *function.Call, query *keyed.Query) function.RowGenerator {
+	return &pastRows{call: c, Query: query, snapshot: v.execution.options.Snapshot}
+}
+
+// pastRows answers a query of a keyed table's past.
+type pastRows struct {
+	*keyed.Query
+	call     *function.Call
+	snapshot *storage.Snapshot
+	// take returns up to limit more rows, and none at the end.
+	take func(limit int) (*vector.Batch, error)
+}
+
+func (p *pastRows) Start(args []*vector.Vector, row int) error {
+	history := p.snapshot.History(p.Table)
+	moments := []storage.Moment{storage.Earliest, history.Newest()}
+	for i, arg := range args {
+		var err error
+		if moments[i], err = p.moment(history, p.call.Args[i], arg.Value(row, nil)); err != nil {
+			return err
+		}
+	}
+	begin, end := moments[0], moments[1]
+	switch p.Kind {
+	case keyed.Timeline:
+		p.take = listed(history.Timeline, p.timelineRow)
+	case keyed.Files:
+		p.take = listed(p.snapshot.Files(p.Table), fileRow)
+	case keyed.AsOf:
+		return p.startRows(history.Written(storage.Earliest, begin))
+	case keyed.LatestState:
+		return p.startRows(history.Written(min(begin, end), end))
+	case keyed.CDC:
+		return p.startChanges(history.Changes(begin, max(begin, end)))
+	}
+	return nil
+}
+
+func (p *pastRows) Next(out []*vector.Vector, limit int) (rows int, _ error) {
+	for rows < limit {
+		b, err := p.take(limit - rows)
+		if err != nil || b == nil || b.Rows == 0 {
+			return rows, err
+		}
+		for i, v := range out {
+			v.Append(b.Columns[i], nil)
+		}
+		rows += b.Rows
+	}
+	return rows, nil
+}
+
+func (p *pastRows) moment(history *storage.History, t types.T, value types.Value) (_ storage.Moment, err error) {
+	format := p.call.Env.Format()
+	if value.Null {
+		return 0, pgerr.New(pgerr.NullValueNotAllowed, "an instant must not be null")
+	}
+	if text := string(value.Bytes); t.Is(types.Text) {
+		if strings.EqualFold(text, "earliest") {
+			return storage.Earliest, nil
+		}
+		if instant, ok := keyed.ParseInstant(text); ok {
+			return history.AtInstant(instant)
+		}
+		if value, err = types.Timestamptz.Parse(nil, value.Bytes, format); err != nil || strings.Trim(text, "0123456789") == "" {
+			return 0, pgerr.New(pgerr.InvalidParameterValue, `invalid instant "%s"`, text).
+				Hint("An instant is 17 digits, yyyyMMddHHmmssSSS. A timestamp or 'earliest' works too.")
+		}
+	}
+	return history.AtTime(datetime.ToTime(value.Word), format.Now.Truncate(time.Microsecond))
+}
+
+func (p *pastRows) startRows(rows *storage.Matches, err error) error {
+	p.take = func(limit int) (*vector.Batch, error) {
+		if front := rows.Cut(limit); front != nil {
+			return front.Read(p.Columns...)
+		}
+		return nil, nil
+	}
+	return err
+}
+
+func (p *pastRows) startChanges(changes []storage.Change, err error) error {
+	heads := listed(changes, func(c storage.Change) []types.Value {
+		return []types.Value{{Bytes: []byte{c.Op()}}, types.TextValue(c.Instant.String())}
+	})
+	p.take = func(limit int) (*vector.Batch, error) {
+		b, err := heads(limit)
+		if b == nil {
+			return nil, err
+		}
+		for _, after := range []bool{false, true} {
+			side, err := storage.ReadChanged(changes[:b.Rows], after, p.Columns)
+			if err != nil {
+				return nil, err
+			}
+			b.Columns = append(b.Columns, side.Columns...)
+		}
+		changes = changes[b.Rows:]
+		return b, nil
+	}
+	return err
+}
+
+func (p *pastRows) timelineRow(e storage.TimelineEntry) []types.Value {
+	action := "deltacommit"
+	if p.Table.Keyed.CopyOnWrite {
+		action = "commit"
+	}
+	return []types.Value{types.TextValue(e.Instant.String()), types.TextValue(action), {Word: e.Inserted}, {Word: e.Updated}, {Word: e.Deleted}}
+}
+
+func fileRow(f storage.FileInfo) []types.Value {
+	return []types.Value{types.TextValue(f.Name), {Bytes: []byte(f.Partition), Null: !f.InFile}, {Word: f.Bytes}, {Word: f.Rows}, {Word: f.LiveRows}}
+}
+
+// listed returns a function that takes a list's rows, whose values are text if they have Bytes and else integers.
+func listed[T any](list []T, row func(T) []types.Value) func(limit int) (*vector.Batch, error) {
+	return func(limit int) (b *vector.Batch, _ error) {
+		for ; limit > 0 && len(list) > 0; limit, list = limit-1, list[1:] {
+			values := row(list[0])
+			if b == nil {
+				b = vector.NewBatch(len(values))
+			}
+			for i, value := range values {
+				if value.Bytes != nil {
+					b.Columns[i].Kind = vector.Bytes
+				}
+				b.Columns[i].AppendValue(value)
+			}
+			b.Rows++
+		}
+		return b, nil
+	}
+}
