@@ -2,7 +2,6 @@ package storage
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -11,31 +10,32 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/lock"
 )
-
-var updates = flag.Int("updates", 20_000, "how many single-row updates the test of upkeep makes")
 
 func keyProbe(table *catalog.Table, keys ...int64) *Probe {
 	return NewProbe(ColumnKey(table, keyColumn), []*vector.Vector{{Words: keys}}, nil)
 }
 
 // accounts commits a table whose values are all zero.
-func accounts(t *testing.T, s *Store, name string, n int64) *catalog.Table {
+func accounts(t *testing.T, s *Store, name string, n int64, keyed *catalog.Keyed) *catalog.Table {
 	txn, rows := s.Begin(), contents{}
-	table, err := createTable(txn, name, catalog.Hashed)
-	must(t, err)
+	table := defineTable(txn, name, catalog.Hashed)
+	table.Keyed = keyed
+	must(t, txn.Put(background, table))
 	for k := range n {
 		rows[k] = "0"
 	}
-	_, err = txn.Insert(background, table, rows.batch(slices.Sorted(maps.Keys(rows))), nil)
+	_, err := txn.Insert(background, table, rows.batch(slices.Sorted(maps.Keys(rows))), nil)
 	must(t, errors.Join(err, txn.Commit(background)))
 	return table
 }
@@ -90,10 +90,15 @@ func besideUpkeep(t *testing.T, s *Store, check func(model) error, work func(*ra
 }
 
 func TestTransfersBesideUpkeep(t *testing.T) {
+	transfer(t, nil)
+	transfer(t, &catalog.Keyed{RecordKey: []catalog.ColumnID{keyColumn}, RetainCommits: 30})
+}
+
+func transfer(t *testing.T, keyed *catalog.Keyed) {
 	const size = 50
 	disk := vfs.NewMem()
 	s := open(t, "/db", smallOptions(disk, 3))
-	table := accounts(t, s, "t", size)
+	table := accounts(t, s, "t", size, keyed)
 	var want [size]atomic.Int64
 	besideUpkeep(t, s, func(m model) error {
 		sum := 0
@@ -135,7 +140,7 @@ func TestTransfersBesideUpkeep(t *testing.T) {
 
 func TestRacingClaimsKeepKeysUnique(t *testing.T) {
 	s := open(t, "/db", smallOptions(vfs.NewMem(), 3))
-	table := accounts(t, s, "t", 1)
+	table := accounts(t, s, "t", 1, nil)
 	var inserted atomic.Int64
 	besideUpkeep(t, s, func(model) error { return nil }, func(random *rand.Rand) error { // a scan fails on a repeated key
 		for k := range int64(600) {
@@ -183,8 +188,9 @@ func TestSteadyUpdatesLevelOff(t *testing.T) {
 	options := smallOptions(disk, 2)
 	options.limits = limits{}
 	s := open(t, "/db", options)
-	table, mostRows := accounts(t, s, "t", size), 0
-	for i := range *updates {
+	table, mostRows := accounts(t, s, "t", size, nil), 0
+	updates := scale(20_000, 1_000_000)
+	for i := range updates {
 		txn := s.Begin()
 		must(t, errors.Join(add(txn, table, random.Int64N(size), 1-i%2*2), txn.Commit(background)))
 		if i%1000 == 0 {
@@ -206,16 +212,42 @@ func TestSteadyUpdatesLevelOff(t *testing.T) {
 	freshBytes, freshRows := footprint(t, s, fresh)
 	files, err := disk.List("/db/data")
 	must(t, errors.Join(err, s.Close()))
-	t.Logf("after %d updates: %d bytes against %d, %d rows against %d, and at most %d", *updates, bytes, freshBytes, rows, freshRows, mostRows)
+	t.Logf("after %d updates: %d bytes against %d, %d rows against %d, and at most %d", updates, bytes, freshBytes, rows, freshRows, mostRows)
 	if bytes > 2*freshBytes || rows > 2*freshRows || mostRows > size+s.limits.bulkRows || len(files) > 4 {
 		t.Errorf("the table grew: its files are %v", files)
 	}
 }
 
+func TestInstantsRiseWhenTheClockStepsBack(t *testing.T) {
+	clock, options := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC), smallOptions(vfs.NewMem(), 1)
+	options.now = func() time.Time { return clock }
+	s := open(t, "/db", options)
+	table := accounts(t, s, "t", 1, &catalog.Keyed{RecordKey: []catalog.ColumnID{keyColumn}})
+	must(t, s.Close())
+	clock = clock.Add(-time.Hour)
+	s = open(t, "/db", options)
+	txn := s.Begin()
+	must(t, errors.Join(add(txn, table, 0, 1), txn.Commit(background)))
+
+	txn = s.Begin()
+	snapshot := txn.Snapshot()
+	h := snapshot.History(table)
+	if got := fmt.Sprint(h.Timeline[0].Instant, h.Timeline[1].Instant); got != "20300102030405000 20300102030405001" {
+		t.Errorf("the instants are %s", got)
+	}
+	clock = clock.Add(-time.Hour)
+	if now, err := h.AtTime(clock, clock); err != nil || now != h.Newest() {
+		t.Errorf("now() is moment %d of %d: %v", now, h.Newest(), err)
+	}
+	snapshot.Close()
+	txn.Rollback()
+	must(t, s.Close())
+}
+
 func TestSequenceNeverRepeatsACommittedValue(t *testing.T) {
 	disk := vfs.NewCrashableMem()
 	s := open(t, "/db", smallOptions(disk, 1))
-	def := &catalog.Sequence{Header: catalog.Header{OID: s.NewOID(), Name: "s"}, Start: 1, Increment: 1, Min: 1, Max: 1000}
+	def := &catalog.Sequence{Header: catalog.Header{OID: s.NewOID(), Name: "s"}, Type: types.Int8, Start: 1, Increment: 1, Min: 1, Max: 1000}
 	txn := s.Begin()
 	must(t, errors.Join(txn.Put(background, def), txn.Commit(background)))
 	next := func(s *Store, n int) int64 {

@@ -2,9 +2,9 @@ package storage
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,7 +15,13 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 )
 
-var faultPoints = flag.Int("faults", 120, "how many faults the simulation injects")
+// scale returns the size of a test under make test, or under make test-long.
+func scale(quick, long int) int {
+	if os.Getenv("GPGO_TEST_LONG") != "" {
+		return long
+	}
+	return quick
+}
 
 // simulation runs a workload through several lives of a store, each of which
 // ends in a loss of power. Some have failing I/O before it.
@@ -181,7 +187,7 @@ func simulate(seed uint64, wrap func(vfs.FS) vfs.FS) (err error) {
 }
 
 func TestFaults(t *testing.T) {
-	for seed := range uint64(*faultPoints / livesPerSeed) {
+	for seed := range uint64(scale(120, 1000) / livesPerSeed) {
 		if err := simulate(seed, func(fs vfs.FS) vfs.FS { return fs }); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}

@@ -33,12 +33,16 @@ func smallOptions(fs vfs.FS, segments int) Options {
 }
 
 func createTable(txn *Txn, name string, kind catalog.PolicyKind) (*catalog.Table, error) {
-	table := &catalog.Table{
+	table := defineTable(txn, name, kind)
+	return table, txn.Put(background, table)
+}
+
+func defineTable(txn *Txn, name string, kind catalog.PolicyKind) *catalog.Table {
+	return &catalog.Table{
 		Header:  catalog.Header{OID: txn.store.NewOID(), Database: catalog.BootstrapDatabase, Schema: catalog.BootstrapSchema, Name: name},
 		Columns: []catalog.Column{{ID: keyColumn, Name: "k", Type: types.Int8}, {ID: valueColumn, Name: "v", Type: types.Text}},
 		Policy:  catalog.Policy{Kind: kind, Keys: []catalog.ColumnID{keyColumn}},
 	}
-	return table, txn.Put(background, table)
 }
 
 // contents is a table's values by key; the empty value is NULL.
@@ -114,7 +118,61 @@ func readStore(s *Store) (model, error) {
 	defer txn.Rollback()
 	snapshot := txn.Snapshot()
 	defer snapshot.Close()
-	return scanAll(snapshot, txn.Catalog())
+	m, err := scanAll(snapshot, txn.Catalog())
+	for _, table := range catalog.All[*catalog.Table](txn.Catalog()) {
+		if err == nil && table.Keyed != nil {
+			err = replayHistory(snapshot.History(table), m[table.Name])
+		}
+	}
+	return m, err
+}
+
+func contentsOf(b *vector.Batch) contents {
+	rows := contents{}
+	for i, k := range b.Columns[0].Words {
+		rows[k] = string(b.Columns[1].Value(i, nil).Bytes)
+	}
+	return rows
+}
+
+// replayHistory checks that each commit's changes lead from one past state to
+// the next, as many as the timeline says, and that the last is the present.
+func replayHistory(h *History, present contents) error {
+	rows, previous, columns := contents{}, Earliest, []catalog.ColumnID{keyColumn, valueColumn}
+	for i, entry := range h.Timeline {
+		moment := Moment(commitOf(entry.Instant))
+		written, err := h.Written(Earliest, moment)
+		if err != nil {
+			return err
+		}
+		then, err := written.Read(columns...)
+		changes, changesErr := h.Changes(previous, moment)
+		before, beforeErr := ReadChanged(changes, false, columns)
+		after, afterErr := ReadChanged(changes, true, columns)
+		if err := errors.Join(err, changesErr, beforeErr, afterErr); err != nil {
+			return err
+		}
+		ops := map[byte]int64{}
+		for c := range changes {
+			if ops[changes[c].Op()]++; changes[c].Op() != 'i' {
+				delete(rows, before.Columns[0].Words[c])
+			}
+			if changes[c].Op() != 'd' {
+				rows[after.Columns[0].Words[c]] = string(after.Columns[1].Value(c, nil).Bytes)
+			}
+		}
+		if i == 0 && h.floor > 0 {
+			rows = contentsOf(then)
+		}
+		if then.Rows != len(rows) || !maps.Equal(contentsOf(then), rows) || entry.RowCounts != (RowCounts{ops['i'], ops['u'], ops['d']}) {
+			return fmt.Errorf("%w: at %+v the changes %v give %v, and the table was %v", errWrong, entry, ops, rows, contentsOf(then))
+		}
+		previous = moment
+	}
+	if !maps.Equal(rows, present) {
+		return fmt.Errorf("%w: history ends in %v, and the table is %v", errWrong, rows, present)
+	}
+	return nil
 }
 
 // errWrong marks a wrong answer, as opposed to an injected failure.
@@ -170,10 +228,19 @@ func (w *workload) statement(txn *Txn, m model) error {
 	switch n := w.random.IntN(40); {
 	case table == nil:
 		m[name] = contents{}
-		_, err = createTable(txn, name, catalog.PolicyKind(w.random.IntN(3)))
+		if table = defineTable(txn, name, catalog.PolicyKind(w.random.IntN(3))); name == "t1" {
+			table.Keyed = &catalog.Keyed{
+				RecordKey: []catalog.ColumnID{keyColumn}, RetainCommits: 1 + w.random.IntN(8),
+				CopyOnWrite: w.random.IntN(3) == 0, VirtualKeys: w.random.IntN(3) == 0,
+				ClusterBy: [][]catalog.ColumnID{nil, {valueColumn}}[w.random.IntN(2)],
+			}
+		}
+		err = txn.Put(background, table)
 	case n == 0:
 		delete(m, name)
 		err = txn.Drop(background, table.OID)
+	case n == 1 && table.Keyed != nil:
+		m[name], err = contents{}, txn.DeleteAll(background, table)
 	case n == 1:
 		truncated := catalog.Clone(table)
 		truncated.Storage, m[name] = txn.store.NewOID(), contents{}

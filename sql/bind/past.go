@@ -125,7 +125,8 @@ func (b *binder) openKeyed(arg *pg.Node, function string) (*Use, *catalog.Bindin
 	if table, ok := o.(*catalog.Table); !ok || table.Keyed == nil {
 		panic(errNotKeyed(name.Name).At(location))
 	}
-	use := &Use{Object: o, Access: Read, Privileges: catalog.PrivSelect, Role: b.role}
+	use := newUse(o, Read, b.role)
+	use.Privileges = catalog.PrivSelect
 	b.uses = append(b.uses, use)
 	return use, then
 }

@@ -71,7 +71,7 @@ func (b *binder) joinOutputs(call *logical.Call, ids []logical.ColumnID) logical
 
 // setCallsFor returns the calls that the expressions need, however deeply.
 func (b *binder) setCallsFor(exprs []logical.Expr) (calls []*setCall) {
-	if len(b.level.setCalls) == 0 {
+	if b.level == nil || len(b.level.setCalls) == 0 {
 		return nil
 	}
 	reads := logical.Reads(exprs...)

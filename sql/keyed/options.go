@@ -107,8 +107,12 @@ func either(first bool, a, b string) string {
 }
 
 func findOption(name string) *option {
+	// The parser turns the dots of a name that is not quoted into underscores.
+	named := func(alias string) bool {
+		return strings.EqualFold(alias, name) || strings.ReplaceAll(alias, ".", "_") == name
+	}
 	for i, o := range options {
-		if name = strings.ToLower(name); o.name == name || slices.Contains(o.aliases, name) {
+		if named(o.name) || slices.ContainsFunc(o.aliases, named) {
 			return &options[i]
 		}
 	}

@@ -55,7 +55,9 @@ func (l *lifter) statement() (clause *Distribution) {
 	for i := 0; i < len(l.tokens); i++ {
 		switch {
 		case l.is(i, "("):
-			depth++
+			if depth++; depth == 1 && slices.Contains([]string{"with", "set", "reset"}, l.word(i-1)) {
+				l.liftDottedOptions(i)
+			}
 		case l.is(i, ")"):
 			depth--
 		case l.is(i, "orientation", "=", "row"):
@@ -93,6 +95,18 @@ func (l *lifter) definesTable() bool {
 		panic(pgerr.Unsupported("an incremental materialized view").At(l.tokens[i].Start))
 	}
 	return l.is(i, "table") || l.is(i, "materialized")
+}
+
+// liftDottedOptions spells Hudi's option names, which have more dots than the grammar allows, with underscores.
+func (l *lifter) liftDottedOptions(open int) {
+	for i := open; i < len(l.tokens) && !l.is(i, ")"); i++ {
+		if !l.is(i, "hoodie") {
+			continue
+		}
+		for ; l.is(i+1, "."); i += 2 {
+			l.replace(i+1, i+2, "_")
+		}
+	}
 }
 
 // liftEncoding drops a column's ENCODING clause, which only tunes Greenplum's storage.
