@@ -9,7 +9,7 @@ import (
 // missing has patterns for the functions and operators that PostgreSQL has and
 // gpgo lacks, so that they are refused as unsupported and not as unknown.
 var missing = strings.Fields(`
-	jsonb_path_* @\? @@ to_tsvector *to_tsquery ts_* tsvector_* setweight
+	to_tsvector *to_tsquery ts_* tsvector_* setweight
 	xml* xpath* *_to_xml* inet_* host hostmask netmask masklen set_masklen network broadcast abbrev family
 	*range isempty lower_in[cf] upper_in[cf] range_*
 	point box circle line lseg path polygon area center diameter radius height width npoints <->

@@ -18,15 +18,16 @@ var (
 	Float8  = define(701, 1022, Def{Name: "float8", SQLName: "double precision", Category: CategoryNumeric, Preferred: true, Len: 8, Rep: RepFloat, Codec: floatCodec("double precision", 64)})
 	Numeric = define(1700, 1231, Def{Name: "numeric", Category: CategoryNumeric, Len: -1, Rep: RepDecimal, Codec: numericCodec, Modifier: numericModifier, Key: numericKey})
 
-	Text    = define(25, 1009, Def{Name: "text", Category: CategoryString, Preferred: true, Len: -1, Rep: RepBytes, Codec: textCodec})
-	Varchar = define(1043, 1015, Def{Name: "varchar", SQLName: "character varying", Category: CategoryString, Len: -1, Rep: RepBytes, Codec: textCodec, Modifier: lengthModifier("varchar", "character varying", false)})
-	Bpchar  = define(1042, 1014, Def{Name: "bpchar", SQLName: "character", Category: CategoryString, Len: -1, Rep: RepBytes, Codec: textCodec, Modifier: lengthModifier("char", "character", true), Key: bpcharKey})
-	Name    = define(19, 1003, Def{Name: "name", Category: CategoryString, Len: 64, Rep: RepBytes, Codec: nameCodec})
-	Char    = define(18, 1002, Def{Name: "char", SQLName: `"char"`, Category: CategoryInternal, Len: 1, Codec: charCodec})
-	Bytea   = define(17, 1001, Def{Name: "bytea", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: byteaCodec})
-	UUID    = define(2950, 2951, Def{Name: "uuid", Category: CategoryUser, Len: 16, Rep: RepBytes, Codec: uuidCodec})
-	JSON    = define(114, 199, Def{Name: "json", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: jsonCodec, Incomparable: true})
-	JSONB   = define(3802, 3807, Def{Name: "jsonb", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: jsonbCodec, Key: jsonbKey})
+	Text     = define(25, 1009, Def{Name: "text", Category: CategoryString, Preferred: true, Len: -1, Rep: RepBytes, Codec: textCodec})
+	Varchar  = define(1043, 1015, Def{Name: "varchar", SQLName: "character varying", Category: CategoryString, Len: -1, Rep: RepBytes, Codec: textCodec, Modifier: lengthModifier("varchar", "character varying", false)})
+	Bpchar   = define(1042, 1014, Def{Name: "bpchar", SQLName: "character", Category: CategoryString, Len: -1, Rep: RepBytes, Codec: textCodec, Modifier: lengthModifier("char", "character", true), Key: bpcharKey})
+	Name     = define(19, 1003, Def{Name: "name", Category: CategoryString, Len: 64, Rep: RepBytes, Codec: nameCodec})
+	Char     = define(18, 1002, Def{Name: "char", SQLName: `"char"`, Category: CategoryInternal, Len: 1, Codec: charCodec})
+	Bytea    = define(17, 1001, Def{Name: "bytea", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: byteaCodec})
+	UUID     = define(2950, 2951, Def{Name: "uuid", Category: CategoryUser, Len: 16, Rep: RepBytes, Codec: uuidCodec})
+	JSON     = define(114, 199, Def{Name: "json", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: jsonCodec, Incomparable: true})
+	JSONB    = define(3802, 3807, Def{Name: "jsonb", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: versionedText(parseJSONB), Key: jsonbKey})
+	JSONPath = define(4072, 4073, Def{Name: "jsonpath", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: versionedText(parseJSONPath), Incomparable: true})
 
 	Date        = define(1082, 1182, Def{Name: "date", Category: CategoryDateTime, Len: 4, Codec: dateCodec})
 	Time        = define(1083, 1183, Def{Name: "time", SQLName: "time without time zone", Category: CategoryDateTime, Len: 8, Codec: timeCodec, Modifier: precisionModifier("time", "without")})
@@ -132,7 +133,7 @@ var missing = []string{
 	"inet", "cidr", "macaddr", "macaddr8",
 	"int4range", "int8range", "numrange", "tsrange", "tstzrange", "daterange",
 	"int4multirange", "int8multirange", "nummultirange", "tsmultirange", "tstzmultirange", "datemultirange",
-	"xml", "tsvector", "tsquery", "regconfig", "regdictionary", "jsonpath",
+	"xml", "tsvector", "tsquery", "regconfig", "regdictionary",
 	"money", "bit", "varbit", "tid", "cid", "xid8", "pg_lsn", "pg_snapshot", "txid_snapshot", "refcursor",
 	"trigger", "event_trigger",
 }

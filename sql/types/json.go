@@ -3,6 +3,7 @@ package types
 import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types/jsondoc"
+	"github.com/gpgo/gpgo/sql/types/jsonpath"
 )
 
 var jsonCodec = Codec{
@@ -16,22 +17,31 @@ var jsonCodec = Codec{
 	Print: appendBytes, Encode: appendBytes,
 }
 
-// jsonbVersion starts jsonb's binary form, which is otherwise its text.
-const jsonbVersion = 1
+// versionedText is the codec of a type whose binary form is a version and then its text.
+func versionedText(parse func(buf, text []byte, f *Format) (Value, error)) Codec {
+	const version = 1
+	return Codec{
+		Parse: parse,
+		Decode: func(buf, binary []byte, f *Format) (Value, error) {
+			if len(binary) == 0 || binary[0] != version {
+				return Null, pgerr.New(pgerr.InvalidBinaryRepresentation, "unsupported version number in binary JSON")
+			}
+			if err := CheckUTF8(binary[1:]); err != nil {
+				return Null, err
+			}
+			return parse(buf, binary[1:], f)
+		},
+		Print:  appendBytes,
+		Encode: func(dst []byte, v Value, _ *Format) []byte { return append(append(dst, version), v.Bytes...) },
+	}
+}
 
-var jsonbCodec = Codec{
-	Parse: parseJSONB,
-	Decode: func(buf, binary []byte, f *Format) (Value, error) {
-		if len(binary) == 0 || binary[0] != jsonbVersion {
-			return Null, pgerr.New(pgerr.InvalidBinaryRepresentation, "unsupported jsonb version number")
-		}
-		if err := CheckUTF8(binary[1:]); err != nil {
-			return Null, err
-		}
-		return parseJSONB(buf, binary[1:], f)
-	},
-	Print:  appendBytes,
-	Encode: func(dst []byte, v Value, _ *Format) []byte { return append(append(dst, jsonbVersion), v.Bytes...) },
+func parseJSONPath(buf, text []byte, _ *Format) (Value, error) {
+	path, err := jsonpath.Parse(string(text))
+	if err != nil {
+		return Null, err
+	}
+	return Value{Bytes: append(buf, path.String()...)}, nil
 }
 
 func parseJSONB(buf, text []byte, _ *Format) (_ Value, err error) {

@@ -21,7 +21,7 @@ func init() {
 			reduce((*row).Float, addFloat, finalFloat).Overload("float8 -> float8"),
 			reduce((*row).Interval, interval.Add, func(sum interval, _ int64) value { return value{Bytes: sum.Append(nil)} }).Overload("interval -> interval")),
 		fn("avg", "The arithmetic mean.", "avg(x)"+oneToFour, "2.5000000000000000", append(
-			forTypes(integers+" numeric", "T -> numeric", exactAverage),
+			exactAverage(),
 			floatAverage.Overload("float4 -> float8"), floatAverage.Overload("float8 -> float8"),
 			reduce((*row).Interval, interval.Add, func(sum interval, count int64) value {
 				return value{Bytes: divideInterval(sum, float64(count)).Append(nil)}

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
-	"github.com/gpgo/gpgo/sql/function/pattern"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/pattern"
 )
 
 func init() {

@@ -6,7 +6,6 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/types/decimal"
 )
 
 func init() {
@@ -49,10 +48,9 @@ func spread(lost int64, root bool) []overload {
 		}
 		return variance, m.n > float64(lost)
 	})
-	exact := exactSpread(lost, root)
 	return append(
 		forTypes(floats, "T -> float8", func(signature string) overload { return approximate.Overload(signature) }),
-		forTypes(integers+" numeric", "T -> numeric", func(signature string) overload { return exact.Overload(signature) })...)
+		exactSpread(lost, root)...)
 }
 
 // moments are a count, sums, and sums of products of deviations from the mean,
@@ -86,50 +84,6 @@ func floatStatistic(compute func(*moments) (float64, bool)) kernel.Fold[moments]
 				return types.FloatValue(result)
 			}
 			return types.Null
-		},
-	}
-}
-
-// powerSums are the sums of the values to the powers 0, 1 and 2.
-type powerSums [3]number
-
-func exactSpread(lost int64, root bool) kernel.Fold[powerSums] {
-	one := decimal.New(1, 0)
-	return kernel.Fold[powerSums]{
-		Add: func(s *powerSums, r *row) {
-			x := decimal.New(r.Int(0), 0)
-			if r.Args[0].Rep == types.RepDecimal {
-				x = r.Number(0)
-			}
-			*s = powerSums{s[0].Add(one), s[1].Add(x), s[2].Add(x.Mul(x))}
-		},
-		Save: func(dst []byte, s *powerSums) []byte {
-			var scratch [32]byte
-			for _, sum := range s {
-				dst = types.AppendMember(dst, types.Numeric.Def, value{Bytes: sum.Append(scratch[:0])})
-			}
-			return dst
-		},
-		Merge: func(s *powerSums, saved []byte, _ *function.Call) {
-			for i := range s {
-				var sum value
-				sum, saved = types.NextMember(saved, types.Numeric.Def)
-				s[i] = s[i].Add(decimal.Decode(sum.Bytes))
-			}
-		},
-		Final: func(s *powerSums, _ *function.Call) value {
-			freedom := s[0].Sub(decimal.New(lost, 0))
-			if freedom.Sign() <= 0 {
-				return types.Null
-			}
-			result := s[0].Mul(s[2]).Sub(s[1].Mul(s[1]))
-			if result.Sign() <= 0 {
-				return types.NumericValue(number{})
-			}
-			if result = result.Div(s[0].Mul(freedom)); root && result.IsFinite() {
-				result = result.SqrtTo(result.Scale())
-			}
-			return types.NumericValue(result)
 		},
 	}
 }

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"unsafe"
 
@@ -83,15 +82,26 @@ func (t *total) add(x int64) {
 	t.lo, t.hi = lo, (t.hi+2*(int64(carry)+x>>63))|1
 }
 
-// summer is the exact sum of integers or numerics.
+// summer is the exact sum of integers or numerics. A sum has the greatest scale
+// among its group's rows, so each scale has totals of its own.
 type summer struct {
 	result types.T
-	totals []total
-	scale  int // of totals, or -1 before the first row
-	// others has the sums of the numerics that have another scale or fit no word.
-	// It is nil until there is one.
+	groups int
+	lanes  []lane
+	// others has the sums of the numerics that fit no word or no lane. It is nil
+	// until there is one.
 	others []otherTotal
+
+	keptGroups []int32
+	keptWords  []int64
 }
+
+type lane struct {
+	scale  int
+	totals []total
+}
+
+const maxLanes = 4
 
 type otherTotal struct {
 	sum  number
@@ -99,59 +109,88 @@ type otherTotal struct {
 }
 
 func (s *summer) Resize(groups int) {
-	if len(s.totals) == 0 || groups == 0 {
-		s.scale, s.others = -1, nil
-	}
-	if s.totals = kernel.Extend(s.totals, groups); s.others != nil {
+	if s.groups = groups; s.others != nil {
 		s.others = kernel.Extend(s.others, groups)
+	}
+	for i := range s.lanes {
+		s.lanes[i].totals = kernel.Extend(s.lanes[i].totals, groups)
 	}
 }
 
 func (s *summer) Size() int64 {
-	return 16*int64(cap(s.totals)) + int64(unsafe.Sizeof(otherTotal{}))*int64(cap(s.others))
+	size := int64(unsafe.Sizeof(otherTotal{})) * int64(cap(s.others))
+	for _, l := range s.lanes {
+		size += 16 * int64(cap(l.totals))
+	}
+	return max(size, 16*int64(s.groups))
+}
+
+// totalsAt returns the totals of a scale, or nil if there are too many scales.
+func (s *summer) totalsAt(scale int) []total {
+	for _, l := range s.lanes {
+		if l.scale == scale {
+			return l.totals
+		}
+	}
+	if len(s.lanes) == maxLanes {
+		return nil
+	}
+	s.lanes = append(s.lanes, lane{scale, make([]total, s.groups)})
+	return s.lanes[len(s.lanes)-1].totals
 }
 
 func (s *summer) Add(groups []int32, args []*vector.Vector) error { return s.Merge(groups, args[0]) }
 
 func (s *summer) Merge(groups []int32, v *vector.Vector) (err error) {
-	if s.scale < 0 && v.Kind != vector.Bytes {
-		s.scale = v.Scale
+	defer pgerr.Catch(&err)
+	var totals []total
+	if v.Kind != vector.Bytes && len(groups) > 0 {
+		totals = s.totalsAt(v.Scale)
 	}
-	if v.Kind == vector.Bytes || v.Scale != s.scale || v.HasNulls() {
-		defer pgerr.Catch(&err)
+	if totals == nil {
+		var scratch [16]byte
 		for i, g := range groups {
-			switch {
-			case v.IsNull(i):
-			case v.Kind == vector.Bytes:
-				s.addNumber(groupAt(g, len(s.totals)), decimal.Decode(v.Bytes(i)))
-			default:
-				s.addNumber(groupAt(g, len(s.totals)), decimal.New(v.Words[i], v.Scale))
+			if !v.IsNull(i) {
+				s.addEncoded(groupAt(g, s.groups), v.Value(i, scratch[:0]).Bytes)
 			}
 		}
 		return nil
 	}
-	for words := v.Words; len(groups) > 0; {
+	words := v.Words
+	if v.Nulls != nil {
+		groups, words = s.withoutNulls(groups, v)
+	}
+	for len(groups) > 0 {
 		n := min(len(groups), vector.BatchRows)
-		s.addWords(groups[:n], words[:n])
+		addToTotals(totals, groups[:n], words[:n])
 		groups, words = groups[n:], words[n:]
 	}
 	return nil
 }
 
-func (s *summer) addNumber(g int, n number) {
-	if s.scale < 0 {
-		s.scale = n.Scale()
+func (s *summer) withoutNulls(groups []int32, v *vector.Vector) ([]int32, []int64) {
+	s.keptGroups, s.keptWords = vector.Resize(s.keptGroups, len(groups)), vector.Resize(s.keptWords, len(groups))
+	kept := 0
+	for i, null := range v.Nulls[:len(groups)] {
+		s.keptGroups[kept], s.keptWords[kept] = groups[i], v.Words[i]
+		kept += vector.Bit(!null)
 	}
-	if coef, ok := n.Coefficient(); ok && n.Scale() == s.scale {
-		s.totals[g].add(coef)
-		return
-	}
-	s.others = kernel.Extend(s.others, len(s.totals))
-	s.others[g] = otherTotal{s.others[g].sum.Add(n), true}
+	return s.keptGroups[:kept], s.keptWords[:kept]
 }
 
-func (s *summer) addWords(groups []int32, words []int64) {
-	totals := s.totals
+func (s *summer) addEncoded(g int, encoded []byte) {
+	if coef, scale, ok := decimal.Scaled(encoded); ok {
+		if totals := s.totalsAt(scale); totals != nil {
+			totals[g].add(coef)
+			return
+		}
+	}
+	s.others = kernel.Extend(s.others, s.groups)
+	s.others[g] = otherTotal{s.others[g].sum.Add(decimal.Decode(encoded)), true}
+}
+
+// addToTotals takes at most a batch of rows.
+func addToTotals(totals []total, groups []int32, words []int64) {
 	switch {
 	case len(totals) == 1:
 		var low, high int64 // the sums of the two halves cannot overflow
@@ -204,29 +243,38 @@ func addStriped(totals []total, groups []int32, words []int64) (rows int) {
 
 // number returns a group's sum, if it has seen a row.
 func (s *summer) number(g int) (sum number, seen bool) {
-	if t := s.totals[g]; t.hi != 0 {
-		sum, seen = decimal.FromInt128(t.hi>>1, t.lo, s.scale), true
+	if s.others != nil {
+		sum, seen = s.others[g].sum, s.others[g].seen
 	}
-	if s.others != nil && s.others[g].seen {
-		return sum.Add(s.others[g].sum), true
+	for _, l := range s.lanes {
+		if t := l.totals[g]; t.hi != 0 && seen {
+			sum = sum.Add(decimal.FromInt128(t.hi>>1, t.lo, l.scale))
+		} else if t.hi != 0 {
+			sum, seen = decimal.FromInt128(t.hi>>1, t.lo, l.scale), true
+		}
 	}
 	return sum, seen
 }
 
 func (s *summer) Final(from, to int, out *vector.Vector) (err error) {
-	out.Reset(vector.KindOf(s.result), to-from)
-	out.Scale = max(s.scale, 0)
-	fits := s.others == nil
-	for i, t := range s.totals[from:to] {
-		if out.Words[i] = int64(t.lo); t.hi == 0 {
-			out.SetNull(i)
-		}
-		fits = fits && t.hi>>1 == int64(t.lo)>>63
-	}
+	fits := len(s.lanes) == 1 && s.others == nil
 	if fits {
-		return nil
+		out.Reset(vector.KindOf(s.result), to-from)
+		out.Scale = s.lanes[0].scale
+		for i, t := range s.lanes[0].totals[from:to] {
+			if out.Words[i] = int64(t.lo); t.hi == 0 {
+				out.SetNull(i)
+			}
+			fits = fits && t.hi>>1 == int64(t.lo)>>63
+		}
 	}
-	if s.result.Rep == types.RepInt {
+	switch {
+	case fits:
+		return nil
+	case s.lanes == nil && s.others == nil:
+		out.Fill(s.result, types.Null, to-from)
+		return nil
+	case s.result.Rep == types.RepInt:
 		return kernel.OutOfRange(s.result)
 	}
 	return setNumbers(out, from, to, s.number)
@@ -246,58 +294,6 @@ func setNumbers(out *vector.Vector, from, to int, result func(g int) (_ number, 
 }
 
 func (s *summer) Partial(from, to int, out *vector.Vector) error { return s.Final(from, to, out) }
-
-// averager is the exact average. Its partial state is the count and then the sum.
-type averager struct {
-	sum   summer
-	count counter
-}
-
-func (a *averager) Resize(groups int) {
-	a.sum.Resize(groups)
-	a.count.Resize(groups)
-}
-
-func (a *averager) Size() int64 { return a.sum.Size() + a.count.Size() }
-
-func (a *averager) Add(groups []int32, args []*vector.Vector) error {
-	if err := a.sum.Add(groups, args); err != nil {
-		return err
-	}
-	return a.count.Add(groups, args)
-}
-
-func (a *averager) Final(from, to int, out *vector.Vector) error {
-	return setNumbers(out, from, to, func(g int) (number, bool) {
-		sum, seen := a.sum.number(g)
-		return sum.Div(decimal.New(max(a.count.counts[g], 1), 0)), seen
-	})
-}
-
-func (a *averager) Partial(from, to int, out *vector.Vector) (err error) {
-	defer pgerr.Catch(&err)
-	out.Reset(vector.Bytes, to-from)
-	for i, count := range a.count.counts[from:to] {
-		if sum, seen := a.sum.number(from + i); seen {
-			out.SetAppended(i, sum.Append(binary.LittleEndian.AppendUint64(out.Heap(), uint64(count))))
-		} else {
-			out.SetNull(i)
-		}
-	}
-	return nil
-}
-
-func (a *averager) Merge(groups []int32, states *vector.Vector) (err error) {
-	defer pgerr.Catch(&err)
-	for i, g := range groups {
-		if !states.IsNull(i) {
-			state, group := states.Bytes(i), groupAt(g, len(a.count.counts))
-			a.count.counts[group] += int64(binary.LittleEndian.Uint64(state))
-			a.sum.addNumber(group, decimal.Decode(state[8:]))
-		}
-	}
-	return nil
-}
 
 // twoStage declares an aggregate whose partial state has the given type, or its
 // first argument's if that is AnyElement.
@@ -319,8 +315,4 @@ func exactCount(signature string) overload {
 func exactSum(signature string) overload {
 	result := kernel.Declare(signature).Result
 	return twoStage(signature, result, func(*function.Call) function.Accumulator { return &summer{result: result} })
-}
-
-func exactAverage(signature string) overload {
-	return twoStage(signature, types.Bytea, func(*function.Call) function.Accumulator { return new(averager) })
 }

@@ -60,9 +60,9 @@ func (r *Row) Array(k int) types.Array {
 	return types.DecodeArray(r.Bytes(k), r.Args[k].Elem)
 }
 
-// NumberAt returns row i of a numeric vector.
+// NumberAt returns row i of a vector of numerics or integers.
 func NumberAt(v *vector.Vector, i int) decimal.Number {
-	if v.Kind == vector.Scaled {
+	if v.Kind != vector.Bytes {
 		return decimal.New(v.Words[i], v.Scale)
 	}
 	return decimal.Decode(v.Bytes(i))

@@ -159,11 +159,11 @@ func (n Number) divide(m Number, scale int, round bool) Number {
 		return Number{}
 	}
 	shift := scale + m.Scale() - n.Scale()
-	x, xFits := n.magnitude.shift(max(shift, 0))
+	x, xFits := n.shifted(max(shift, 0))
 	y, yFits := m.magnitude.shift(max(-shift, 0))
-	if xFits && yFits && y.hi == 0 && n.huge == nil && m.huge == nil && scale >= 0 {
-		quotient, remainder := x.divide(y.lo)
-		if round && remainder >= y.lo-remainder {
+	if xFits && yFits && (x.hi == wide{} || x.hi.cmp(y.shiftRight(1)) < 0) && m.huge == nil && scale >= 0 {
+		quotient, remainder := x.divide(y)
+		if round && remainder.cmp(y.sub(remainder)) >= 0 {
 			quotient, _ = quotient.add(wide{lo: 1})
 		}
 		return fromWide(quotient, n.form != m.form, scale)
@@ -174,6 +174,14 @@ func (n Number) divide(m Number, scale int, round bool) Number {
 		quotient.Add(quotient, big.NewInt(int64(n.Sign()*m.Sign())))
 	}
 	return FromBig(quotient, scale)
+}
+
+// shifted returns the magnitude times 10^digits, if both fit 128 bits.
+func (n Number) shifted(digits int) (_ double, ok bool) {
+	if n.huge != nil || digits >= len(widePow10) {
+		return double{}, false
+	}
+	return n.magnitude.times(widePow10[digits]), true
 }
 
 // Mod returns the remainder of n / m, which has n's sign.

@@ -24,6 +24,11 @@ func (n Number) Sqrt() Number {
 
 // SqrtTo returns the square root of a finite number that is not negative, at a scale.
 func (n Number) SqrtTo(scale int) Number {
+	if shift := 2*scale - n.Scale(); shift >= 0 && n.Sign() > 0 {
+		if square, ok := n.shifted(shift); ok && square.hi.hi < 1<<58 {
+			return fromWide(square.roundedSqrt(), false, scale)
+		}
+	}
 	working := max(scale, n.Scale()) + 1
 	return FromBig(new(big.Int).Sqrt(n.Big(2*working)), working).Round(scale)
 }

@@ -2,6 +2,7 @@ package decimal
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 )
 
@@ -78,4 +79,73 @@ func (a wide) digits() int {
 		n++
 	}
 	return n
+}
+
+func (a wide) shiftLeft(n int) wide { return wide{a.hi<<n | a.lo>>(64-n), a.lo << n} }
+
+func (a wide) shiftRight(n int) wide { return wide{a.hi >> n, a.lo>>n | a.hi<<(64-n)} }
+
+// double is an unsigned 256-bit integer.
+type double struct{ hi, lo wide }
+
+func (a wide) times(b wide) double {
+	var p double
+	p.lo.hi, p.lo.lo = bits.Mul64(a.lo, b.lo)
+	p.hi.hi, p.hi.lo = bits.Mul64(a.hi, b.hi)
+	for _, cross := range [...][2]uint64{{a.lo, b.hi}, {a.hi, b.lo}} {
+		hi, lo := bits.Mul64(cross[0], cross[1])
+		var carry uint64
+		p.lo.hi, carry = bits.Add64(p.lo.hi, lo, 0)
+		p.hi.lo, carry = bits.Add64(p.hi.lo, hi, carry)
+		p.hi.hi += carry
+	}
+	return p
+}
+
+// divide is Knuth's algorithm D. The quotient must fit: a.hi is less than b.
+func (a double) divide(b wide) (quotient, remainder wide) {
+	if b.hi == 0 {
+		quotient.hi, remainder.lo = bits.Div64(a.hi.lo, a.lo.hi, b.lo)
+		quotient.lo, remainder.lo = bits.Div64(remainder.lo, a.lo.lo, b.lo)
+		return quotient, remainder
+	}
+	n := bits.LeadingZeros64(b.hi)
+	b, remainder = b.shiftLeft(n), a.hi.shiftLeft(n)
+	remainder.lo |= a.lo.hi >> (64 - n)
+	low := a.lo.shiftLeft(n)
+	quotient.hi, remainder = divideStep(remainder, low.hi, b)
+	quotient.lo, remainder = divideStep(remainder, low.lo, b)
+	return quotient, remainder.shiftRight(n)
+}
+
+// divideStep divides three words by two, the highest bit of which is set.
+func divideStep(high wide, low uint64, b wide) (quotient uint64, remainder wide) {
+	if quotient = math.MaxUint64; high.hi < b.hi {
+		quotient, _ = bits.Div64(high.hi, high.lo, b.hi)
+	}
+	for ; ; quotient-- { // the estimate is at most two too high
+		p := b.times(wide{lo: quotient})
+		if order := (wide{p.hi.lo, p.lo.hi}).cmp(high); order < 0 || order == 0 && p.lo.lo <= low {
+			return quotient, wide{high.lo, low}.sub(p.lo)
+		}
+	}
+}
+
+// roundedSqrt is Newton's method, for a number above 0 and below 2^250.
+func (a double) roundedSqrt() wide {
+	const word = 1 << 64
+	above := math.Sqrt(((float64(a.hi.hi)*word+float64(a.hi.lo))*word+float64(a.lo.hi))*word+float64(a.lo.lo))*(1+1e-14) + 1
+	root := wide{uint64(above / word), uint64(above - math.Floor(above/word)*word)}
+	for {
+		quotient, remainder := a.divide(root)
+		if quotient.cmp(root) >= 0 {
+			next, _ := root.add(wide{lo: 1})
+			if order := quotient.cmp(next); order > 0 || order == 0 && remainder != (wide{}) {
+				return next
+			}
+			return root
+		}
+		root, _ = root.add(quotient)
+		root = root.shiftRight(1)
+	}
 }

@@ -1,0 +1,60 @@
+package decimal
+
+import (
+	"bytes"
+	"math/big"
+	"math/rand/v2"
+	"testing"
+)
+
+// randomNumber favours coefficients near the powers of two where the representation changes.
+func randomNumber(r *rand.Rand) Number {
+	coef := new(big.Int)
+	for range r.IntN(4) {
+		word := []uint64{r.Uint64(), r.Uint64() >> r.IntN(64), 0, 1, 1 << 63, 1<<64 - 1}[r.IntN(6)]
+		coef.Lsh(coef, 64).Or(coef, new(big.Int).SetUint64(word))
+	}
+	if r.IntN(2) == 0 {
+		coef.Neg(coef)
+	}
+	return FromBig(coef, r.IntN(1+r.IntN(30)))
+}
+
+func rat(n Number) *big.Rat {
+	r, _ := new(big.Rat).SetString(n.String())
+	return r
+}
+
+func TestArithmeticAgainstRationals(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 3000 {
+		a, b := randomNumber(r), randomNumber(r)
+		check := func(op string, got Number, exact *big.Rat) {
+			if want, _ := new(big.Rat).SetString(exact.FloatString(got.Scale())); rat(got).Cmp(want) != 0 {
+				t.Fatalf("%s %s %s = %s, want %s", a, op, b, got, exact.FloatString(got.Scale()))
+			}
+		}
+		check("+", a.Add(b), new(big.Rat).Add(rat(a), rat(b)))
+		check("*", a.Mul(b), new(big.Rat).Mul(rat(a), rat(b)))
+		check("rounded to the scale of", a.Round(b.Scale()), rat(a))
+		if b.Sign() != 0 {
+			check("/", a.Div(b), new(big.Rat).Quo(rat(a), rat(b)))
+		}
+		root, _ := new(big.Float).SetPrec(1000).Sqrt(new(big.Float).SetPrec(1000).SetRat(rat(a.Abs()))).Rat(nil)
+		check("root, ignoring", a.Abs().Sqrt(), root)
+
+		if want := rat(a).Cmp(rat(b)); a.Cmp(b) != want || bytes.Compare(a.AppendKey(nil), b.AppendKey(nil)) != want {
+			t.Fatalf("%s and %s are ordered wrongly", a, b)
+		}
+		if padded := a.Round(a.Scale() + r.IntN(40)); !bytes.Equal(a.AppendKey(nil), padded.AppendKey(nil)) {
+			t.Fatalf("%s and %s have different keys", a, padded)
+		}
+		fromWire, _ := ParseWire(a.AppendWire(nil))
+		fromText, _ := Parse(a.AppendText(nil))
+		for _, back := range []Number{Decode(a.Append(nil)), fromWire, fromText} {
+			if !bytes.Equal(back.Append(nil), a.Append(nil)) {
+				t.Fatalf("%s came back as %s", a, back)
+			}
+		}
+	}
+}
