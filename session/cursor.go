@@ -33,8 +33,9 @@ func (s *Session) declare(st *statement, n *pg.DeclareCursorStmt, args arguments
 			return err
 		}
 		p.prepared = &Prepared{statement: query, Fields: p.result.fields, ReturnsRows: true}
+		p.prepared.listed.Text, p.prepared.listed.Created = st.Source, s.statementStart
 	}
-	p.rows, p.layout.Fields, p.result.binary = p.result.rows, p.result.fields, n.Options&cursorBinary != 0
+	p.rows, p.layout.Fields, p.binary = p.result.rows, p.result.fields, n.Options&cursorBinary != 0
 	if p.result.writes {
 		err = pgerr.New(pgerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 	} else {
@@ -81,7 +82,7 @@ func (s *Session) fetch(n *pg.FetchStmt) (*result, error) {
 		return done(fmt.Sprint("MOVE ", count), err)
 	}
 	return &result{
-		fields: p.layout.Fields, returnsRows: true, rows: rows, binary: p.result.binary,
+		fields: p.layout.Fields, returnsRows: true, rows: rows, binary: p.binary,
 		tag: func(sent int64) string { return fmt.Sprint("FETCH ", sent) },
 	}, nil
 }

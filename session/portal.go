@@ -32,8 +32,8 @@ type portal struct {
 	atEnd    bool
 
 	// depth is the number of savepoints under which it was made.
-	depth        int
-	hold, scroll bool
+	depth                int
+	hold, scroll, binary bool
 	// committed is set once a held cursor has outlived its transaction.
 	committed bool
 }
@@ -49,7 +49,9 @@ func (s *Session) closePortals(chosen func(*portal) bool) {
 // ClosePortal frees the named portal, if there is one.
 func (s *Session) ClosePortal(name string) {
 	if p := s.portals[name]; p != nil {
+		s.mu.Lock()
 		delete(s.portals, name)
+		s.mu.Unlock()
 		p.close()
 	}
 }
@@ -71,6 +73,8 @@ func (s *Session) addPortal(name string, p *portal) error {
 	} else if s.portals[name] != nil {
 		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	p.depth, s.portals[name] = len(s.txn.savepoints), p
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -21,13 +22,21 @@ type Prepared struct {
 	statement *statement // nil for an empty one
 	// context is the one in which Fields was last found to hold.
 	context planContext
+	// listed is what pg_prepared_statements shows. It never changes.
+	listed system.Statement
+}
+
+func (p *Prepared) listing(name string) system.Statement {
+	s := p.listed
+	s.Name = name
+	return s
 }
 
 // Prepare parses a statement. A parameter's OID is zero, or missing, if its type is to be inferred.
 func (s *Session) Prepare(name, sql string, oids []uint32) error {
 	return s.command(func() error {
 		if name == "" {
-			delete(s.prepared, name)
+			s.CloseStatement(name)
 		}
 		s.begin()
 		declared := make([]types.T, len(oids))
@@ -49,11 +58,11 @@ func (s *Session) Prepare(name, sql string, oids []uint32) error {
 		case len(statements) == 0:
 			return s.addPrepared(name, &Prepared{})
 		}
-		return s.prepare(name, statements[0], declared)
+		return s.prepare(name, statements[0], declared, false)
 	})
 }
 
-func (s *Session) prepare(name string, st *statement, declared []types.T) error {
+func (s *Session) prepare(name string, st *statement, declared []types.T, fromSQL bool) error {
 	if err := s.admit(st); err != nil {
 		return err
 	}
@@ -62,6 +71,13 @@ func (s *Session) prepare(name string, st *statement, declared []types.T) error 
 	if err != nil {
 		return err
 	}
+	p.listed = system.Statement{Text: st.Source, Created: s.statementStart, FromSQL: fromSQL}
+	for _, t := range p.Params {
+		p.listed.Params = append(p.listed.Params, t.OID)
+	}
+	for _, f := range p.Fields {
+		p.listed.Results = append(p.listed.Results, f.Type.OID)
+	}
 	return s.addPrepared(name, p)
 }
 
@@ -69,6 +85,8 @@ func (s *Session) addPrepared(name string, p *Prepared) error {
 	if s.prepared[name] != nil {
 		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.prepared[name] = p
 	return nil
 }
@@ -145,7 +163,7 @@ func (s *Session) revalidate(p *Prepared) error {
 	if isQuery(p.statement.Node) && !sameFields(now.Fields, p.Fields) {
 		return errResultChanged()
 	}
-	*p = *now
+	p.Fields, p.ReturnsRows, p.context = now.Fields, now.ReturnsRows, now.context
 	return nil
 }
 
@@ -174,7 +192,11 @@ func (s *Session) DescribeStatement(name string) (p *Prepared, err error) {
 }
 
 // CloseStatement forgets the named prepared statement, if there is one.
-func (s *Session) CloseStatement(name string) { delete(s.prepared, name) }
+func (s *Session) CloseStatement(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.prepared, name)
+}
 
 // part returns a statement that lies within another.
 func part(whole *statement, n *pg.Node) *statement {
@@ -189,7 +211,7 @@ func (s *Session) prepareStatement(st *statement, n *pg.PrepareStmt) (err error)
 		}
 		declared[i] = declared[i].Plain()
 	}
-	return s.prepare(n.Name, part(st, n.Query), declared)
+	return s.prepare(n.Name, part(st, n.Query), declared, true)
 }
 
 // executeArguments returns the statement that EXECUTE names, and its arguments.
@@ -223,6 +245,8 @@ func (s *Session) executeArguments(n *pg.ExecuteStmt) (*statement, arguments, er
 
 func (s *Session) deallocate(n *pg.DeallocateStmt) (tag string, err error) {
 	if n.Isall {
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		maps.DeleteFunc(s.prepared, func(name string, _ *Prepared) bool { return name != "" })
 		return "DEALLOCATE ALL", nil
 	}

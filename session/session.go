@@ -71,7 +71,8 @@ type Session struct {
 	random         function.Random
 	statementStart time.Time
 
-	// mu guards what running statements and other sessions also use.
+	// mu guards what running statements and other sessions also use: the fields
+	// below, and changes to the maps above.
 	mu       sync.Mutex
 	settings settingsState
 	roles    map[string]catalog.OID

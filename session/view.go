@@ -93,6 +93,24 @@ func (v *view) Activities() (all []system.Activity) {
 	return all
 }
 
+func (v *view) Statements() []system.Statement {
+	v.session.mu.Lock()
+	defer v.session.mu.Unlock()
+	var all []system.Statement
+	for name, p := range v.session.prepared {
+		if name != "" {
+			all = append(all, p.listing(name))
+		}
+	}
+	for name, p := range v.session.portals {
+		if s := p.prepared.listing(name); name != "" {
+			s.Cursor, s.Hold, s.Scroll, s.Binary = true, p.hold, p.scroll, p.binary
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
 func (v *view) Signal(pid uint32, terminate bool) {
 	switch s := v.session.engine.session(pid); {
 	case s == nil:

@@ -23,14 +23,19 @@ const (
 func printExpr(env bind.Env, e logical.Expr, column func(logical.ColumnID) string, pretty bool) string {
 	return deparse.Expr(e, deparse.Names{
 		Column: column, Format: env.Format(), Pretty: pretty, Type: func(t types.T) string { return typeName(env.Scope(), t) },
-		Subquery: func(*logical.Subquery) string {
-			panic(pgerr.Unsupported("printing a call of a function that holds a query"))
-		},
 	})
+}
+
+// callsUserFunction reports whether binding would put a function's body in place of its name.
+func callsUserFunction(e *catalog.Expr) bool {
+	return slices.ContainsFunc(e.Names, func(b catalog.Binding) bool { return b.Namespace == catalog.Functions })
 }
 
 // tableExpr prints a stored expression with the names that things have now.
 func tableExpr(env bind.Env, table *catalog.Table, stored *catalog.Expr, pretty bool) string {
+	if callsUserFunction(stored) {
+		return must(bind.RespellExpr(env, table, stored))
+	}
 	e, ids, _, err := bind.TableExpr(env, table, stored)
 	return printExpr(env, must(e, err), func(id logical.ColumnID) string {
 		if _, domain := env.Scope().Object(table.OID).(*catalog.Type); domain {
@@ -43,7 +48,7 @@ func tableExpr(env bind.Env, table *catalog.Table, stored *catalog.Expr, pretty 
 // ColumnDefault prints a column's default or generation expression.
 func ColumnDefault(env bind.Env, table *catalog.Table, column *catalog.Column, pretty bool) (_ string, err error) {
 	defer pgerr.Catch(&err)
-	if column.Generated {
+	if column.Generated || callsUserFunction(column.Default) {
 		return tableExpr(env, table, column.Default, pretty), nil
 	}
 	plain := *column

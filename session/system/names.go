@@ -20,9 +20,6 @@ func quoted(name catalog.QualifiedName) string {
 
 // Name returns SQL for an object's name, with its schema if the search path does not find it.
 func Name(scope *catalog.Scope, o catalog.Object) string {
-	if f, ok := o.(*catalog.Function); ok && scope.Visible(f) {
-		return parse.Quote(f.Name)
-	}
 	return quoted(scope.ShortName(o))
 }
 
@@ -114,7 +111,8 @@ func (n Names) ObjectName(kind, oid catalog.OID) (name string, ok bool) {
 		} else if ok {
 			return Signature(scope, f), true
 		}
-		return builtinFunctionName(oid)
+		f, ok := builtinFunction(oid)
+		return f.name, ok
 	}
 	return "", false
 }
@@ -182,6 +180,3 @@ func (n Names) lookupFunction(name catalog.QualifiedName, arguments string, hasA
 	}
 	return 0, pgerr.New(pgerr.AmbiguousFunction, `more than one function named "%s"`, name)
 }
-
-func builtinFunctionOID(string) (catalog.OID, bool)  { return 0, false }
-func builtinFunctionName(catalog.OID) (string, bool) { return "", false }

@@ -32,6 +32,8 @@ type Env interface {
 	Set(name string, value *string, local bool) error
 	Sequences() *SequenceMemory
 	Activities() []Activity
+	// Statements returns the session's prepared statements and cursors.
+	Statements() []Statement
 	// Signal cancels another session's statement, or ends that session.
 	Signal(pid uint32, terminate bool)
 	// Started is when the server started.

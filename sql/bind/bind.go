@@ -134,6 +134,9 @@ type binder struct {
 	mergeAction    logical.Expr
 	tableFunctions map[tableFunction]*function.Overload
 
+	// checking is the function being created, which the catalog does not have yet.
+	checking *catalog.Function
+
 	definition
 }
 
@@ -184,6 +187,12 @@ func (b *binder) result(rel relation) *Result {
 
 func (b *binder) param(n *pg.ParamRef) logical.Expr {
 	index := int(n.Number) - 1
+	if call := b.invocation; call != nil {
+		if index < 0 || index >= len(call.args) {
+			panic(pgerr.New(pgerr.UndefinedParameter, "there is no parameter $%d", n.Number))
+		}
+		return call.args[index]
+	}
 	for b.params.Open && index >= len(b.params.Types) && index < maxParams {
 		b.params.Types = append(b.params.Types, types.Unknown)
 	}

@@ -85,7 +85,7 @@ func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
 		return e
 	}
 	args, argNames := b.arguments(n)
-	candidates := b.overloads(name, n.Location)
+	candidates, definitions := b.overloads(name, n.Location)
 	r, err := function.ResolveAmong(candidates, name.String(), typesOf(args), argNames)
 	if err != nil {
 		// A type's name is also a cast to it.
@@ -101,10 +101,20 @@ func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
 		b.typed(args[0])
 		return &logical.Const{Value: types.IntValue(int64(args[0].Type().OID)), T: types.Regtype}
 	}
-	call, ok := b.apply(r, args).(*logical.Call)
+	var value logical.Expr
+	if f := definitions[r.Overload]; f == nil {
+		value = b.apply(r, args)
+	} else {
+		b.record(catalog.Functions, name, f)
+		b.respellName(&n.Funcname, f)
+		if value = b.callUser(f, r, args); !f.Set {
+			return value
+		}
+	}
+	call, ok := value.(*logical.Call)
 	switch {
 	case !ok:
-		return b.apply(r, args)
+		return value
 	case n.Over != nil:
 		return b.windowCall(n, call)
 	case call.Fn.Aggregate != nil:
@@ -113,18 +123,6 @@ func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
 		return b.setCall(call, n.Location)
 	}
 	return call
-}
-
-// overloads returns the functions that a name may mean.
-func (b *binder) overloads(name catalog.QualifiedName, location int32) []*function.Overload {
-	if isSystem(name) && name.Name != NextIdentity {
-		return function.Overloads(name.Name)
-	}
-	must(b.env.Scope().SchemasFor(name))(location)
-	if name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
-		return function.Overloads(name.Name)
-	}
-	return nil
 }
 
 // checkCallForm refuses the clauses of a call that its kind of function does not take.

@@ -129,7 +129,11 @@ func (b *binder) giveType(e logical.Expr, to types.T) logical.Expr {
 		if err != nil {
 			panic(pgerr.From(err).At(b.at(e)))
 		}
-		return &logical.Const{Value: v, T: base}
+		typed := &logical.Const{Value: v, T: base}
+		if literal := b.sources[e].GetAConst().GetSval(); literal != nil && base.Is(types.Regclass) {
+			b.respelling.edit(func() { literal.Sval = string(base.Print(nil, v, b.env.Format())) })
+		}
+		return typed
 	}
 	return e
 }

@@ -133,10 +133,14 @@ func (b *binder) columnRef(ref *pg.ColumnRef) logical.Expr {
 	if b.level.clause == &Default.clause {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression").At(ref.Location))
 	}
+	if e := b.argumentRef(ref); e != nil {
+		return e
+	}
 	c, whole := b.resolveColumn(ref)
 	if whole != nil {
 		return b.wholeRow(whole)
 	}
+	b.respellColumn(ref, c)
 	if b.level.clause == &Generated.clause {
 		if table, ok := b.level.items[0].object.(*catalog.Table); ok && table.Column(c.number).Generated {
 			panic(pgerr.New(pgerr.InvalidObjectDefinition, `cannot use generated column "%s" in column generation expression`, c.name).

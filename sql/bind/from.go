@@ -159,6 +159,7 @@ func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *ite
 	}
 	it := b.newItem(r.Relname, namedColumns(use, ids, then), r.Alias)
 	it.object, it.scan, it.use = o, scan, use
+	b.respellRelation(r, it)
 	return node, it
 }
 

@@ -1,7 +1,244 @@
 package bind
 
-import "github.com/gpgo/gpgo/sql/catalog"
-import "github.com/gpgo/gpgo/sql/pgerr"
+import (
+	"slices"
+	"strings"
 
-// CheckFunction binds a function's body.
-func CheckFunction(Env, *catalog.Function) error { return pgerr.Unsupported("CREATE FUNCTION") }
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// A function in LANGUAGE sql never runs as such: each call is bound as its body,
+// so the planner sees through it.
+
+// invocation is the call whose body is being bound.
+type invocation struct {
+	function *catalog.Function
+	args     []logical.Expr
+	caller   *invocation
+}
+
+// argument returns the one that a name in the body stands for, or nil.
+func (call *invocation) argument(names []string) logical.Expr {
+	if call == nil {
+		return nil
+	}
+	if len(names) == 2 && names[0] == call.function.Name {
+		names = names[1:]
+	}
+	if at := slices.IndexFunc(call.function.Params, func(p catalog.Parameter) bool { return p.Name == names[0] }); at >= 0 && len(names) == 1 {
+		return call.args[at]
+	}
+	return nil
+}
+
+// argumentRef binds a reference to an argument, or to a field of one, unless a column has that name.
+func (b *binder) argumentRef(ref *pg.ColumnRef) logical.Expr {
+	names, star := splitRef(ref)
+	if b.invocation == nil || star {
+		return nil
+	}
+	if _, isColumn := b.findColumn(b.level, names[0], true, ref.Location); isColumn && len(names) == 1 || b.findItem(names[:1], ref.Location) != nil {
+		return nil
+	}
+	if e := b.invocation.argument(names); e != nil || len(names) != 2 {
+		return e
+	}
+	if row := b.invocation.argument(names[:1]); row != nil {
+		return b.field(row, fieldPosition(row.Type(), names[1], nil))
+	}
+	return nil
+}
+
+// overloads returns the functions that a name may mean, and the definitions of those that are users'.
+func (b *binder) overloads(name catalog.QualifiedName, location int32) ([]*function.Overload, map[*function.Overload]*catalog.Function) {
+	var all []*function.Overload
+	if isSystem(name) && name.Name != NextIdentity || name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
+		all = slices.Clip(function.Overloads(name.Name))
+	}
+	var found []*catalog.Function
+	if scope := b.env.Scope(); b.stored == nil || b.recording {
+		found = must(scope.Functions(name))(location)
+	} else {
+		for _, binding := range b.stored.Names {
+			if binding.Namespace == catalog.Functions && binding.Name == name {
+				found = append(found, catalog.Get[*catalog.Function](scope.Catalog, binding.OID))
+			}
+		}
+	}
+	if b.checking != nil && b.checking.Name == name.Name {
+		found = append(found, b.checking)
+	}
+	definitions := map[*function.Overload]*catalog.Function{}
+	for _, f := range found {
+		o := &function.Overload{Name: f.Name, Result: f.Result()}
+		for _, p := range f.Params {
+			if o.Variadic = p.Variadic; p.Variadic {
+				p.Type = p.Type.Element()
+			}
+			if o.Args, o.ArgNames = append(o.Args, p.Type), append(o.ArgNames, p.Name); p.Default != nil {
+				o.Defaults = append(o.Defaults, types.Null)
+			}
+		}
+		all, definitions[o] = append(all, o), f
+	}
+	return all, definitions
+}
+
+// callUser binds a call of a user's function. One that returns a set comes back as a call of unnest.
+func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []logical.Expr) logical.Expr {
+	use := newUse(f, Read, b.role)
+	use.Privileges, b.uses = catalog.PrivExecute, append(b.uses, use)
+	args := b.apply(r, written).Operands()
+	for i, source := range r.Source {
+		if p := f.Params[min(i, len(f.Params)-1)]; source < 0 {
+			args[i] = b.columnDefault(&catalog.Table{}, &catalog.Column{Name: p.Name, Type: r.Args[i], Default: p.Default})
+		}
+	}
+	if last := len(f.Params) - 1; r.Overload.Variadic {
+		args = append(args[:last:last], &logical.Call{Fn: function.MakeArray, Args: args[last:], T: must(types.ArrayOf(r.Args[last]))(-1)})
+	}
+	value := b.letAll(args, func(args []logical.Expr) logical.Expr {
+		body := b.functionBody(f, args, r.Result)
+		if !f.Strict || len(args) == 0 {
+			return body
+		}
+		nulls := make([]logical.Expr, len(args))
+		for i, arg := range args {
+			nulls[i] = &logical.IsNull{Arg: arg}
+		}
+		return unless(or(nulls...), body)
+	})
+	if f.Set {
+		return b.callNamed("unnest", -1, value)
+	}
+	return value
+}
+
+// CheckFunction reports the errors in a function's body.
+func CheckFunction(env Env, f *catalog.Function) (err error) {
+	defer pgerr.Catch(&err)
+	b := newBinder(env, Params{})
+	b.checking = f
+	args := make([]logical.Expr, len(f.Params))
+	for i, p := range f.Params {
+		if args[i] = logical.Null(p.Type); p.Type.Class == types.ClassPseudo {
+			parseBody(f) // the rest depends on the types of a call
+			return nil
+		}
+	}
+	b.functionBody(f, args, f.Result())
+	return nil
+}
+
+func parseBody(f *catalog.Function) *pg.SelectStmt {
+	statements, err := parse.Script(f.Body)
+	if err != nil {
+		panic(withoutPosition(err))
+	}
+	if len(statements) != 1 || statements[0].Node.GetSelectStmt() == nil {
+		panic(pgerr.Unsupported("a function whose body is not one SELECT"))
+	}
+	return statements[0].Node.GetSelectStmt()
+}
+
+// functionBody returns a function's value for the given arguments or, if it returns a set, an array of its rows.
+func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result types.T) (value logical.Expr) {
+	for outer := b.invocation; outer != nil; outer = outer.caller {
+		if outer.function.OID == f.OID {
+			panic(pgerr.Unsupported("a function that calls itself").Detail("Function %s does.", f.Name).Hint("Use WITH RECURSIVE."))
+		}
+	}
+	s := parseBody(f)
+	b.apart(definition{role: b.role, invocation: &invocation{f, args, b.invocation}}, func() {
+		rel := b.query(s)
+		if !f.Set {
+			rel.node = firstRow(rel.node)
+		}
+		items := make([]logical.Expr, len(rel.columns))
+		for i, c := range rel.columns {
+			items[i] = b.read(c)
+		}
+		value = b.functionResult(items, result)
+		if plain, ok := withoutRow(rel.node, value); ok && !f.Set {
+			value = plain
+			return
+		}
+		if f.Set && value.Type().IsArray() {
+			panic(pgerr.Unsupported("a function that returns a set of arrays"))
+		}
+		p := b.projection(rel.node)
+		id := p.add(f.Name, value)
+		if rel = (relation{p.node(), []column{{id: id}}}); f.Set {
+			value = b.arraySubquery(rel, -1)
+		} else {
+			value = b.scalarSubquery(rel.node, id)
+		}
+	})
+	return value
+}
+
+func isOneRow(n logical.Node) bool {
+	values, ok := n.(*logical.Values)
+	return ok && len(values.Columns) == 0 && len(values.Rows) == 1
+}
+
+// firstRow limits a tree to one row, unless it is a bare select list.
+func firstRow(n logical.Node) logical.Node {
+	if compute, ok := n.(*logical.Compute); isOneRow(n) || ok && isOneRow(compute.Input) {
+		return n
+	}
+	return &logical.Limit{Input: n, Count: logical.Int8(1)}
+}
+
+// withoutRow returns value on its own, if the tree that it reads is a bare select list.
+func withoutRow(n logical.Node, value logical.Expr) (logical.Expr, bool) {
+	compute, ok := n.(*logical.Compute)
+	if !ok || !isOneRow(compute.Input) {
+		return value, isOneRow(n)
+	}
+	return logical.Rewrite(value, func(e logical.Expr) logical.Expr {
+		if c, ok := e.(*logical.Column); ok {
+			if at := slices.Index(compute.Columns, c.ID); at >= 0 {
+				return compute.Exprs[at]
+			}
+		}
+		return e
+	}), true
+}
+
+// functionResult makes a value of the declared type from the columns of a function's query.
+func (b *binder) functionResult(items []logical.Expr, t types.T) logical.Expr {
+	mismatch := func() *pgerr.Error {
+		return pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", t)
+	}
+	convert := func(e logical.Expr, to types.T) logical.Expr {
+		converted, ok := b.tryCast(e, to, function.Assignment)
+		if !ok {
+			panic(mismatch().Detail("Actual return type is %s.", e.Type().Plain()))
+		}
+		return converted
+	}
+	switch {
+	case t.Is(types.Void) && (len(items) != 1 || !items[0].Type().Is(t)):
+		panic(pgerr.Unsupported("a function that returns void and discards a result"))
+	case len(items) == 1 && (!t.IsRow() || items[0].Type().IsRow() && len(t.Fields) != 1):
+		return convert(items[0], t)
+	case !t.IsRow():
+		panic(mismatch().Detail("Final statement must return exactly one column."))
+	case t.Fields == nil:
+		return b.anonymousRow(items)
+	case len(items) != len(t.Fields):
+		panic(mismatch().Detail("Final statement returns %d columns.", len(items)))
+	}
+	for i, f := range t.Fields {
+		items[i] = convert(items[i], f.Type)
+	}
+	return b.makeRow(items, t)
+}

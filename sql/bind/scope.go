@@ -31,7 +31,7 @@ type column struct {
 	name string
 	id   logical.ColumnID
 	// untyped stands in for id while the column is a literal or parameter whose
-	// type the query around it may still choose.
+	// type the query around it may still choose, and for tableoid.
 	untyped logical.Expr
 	// table and number say which stored column this is, if any.
 	table  catalog.OID
@@ -268,6 +268,13 @@ func (b *binder) columnOf(it *item, name string, location int32) (found column, 
 	}
 	if !ok && it.scan != nil && name == "gp_segment_id" {
 		return column{name: name, id: b.hiddenColumn(it, catalog.SegmentID, name, types.Int4)}, true
+	}
+	if !ok && it.object != nil && name == "tableoid" {
+		var oid logical.Expr = &logical.Const{Value: types.IntValue(int64(it.object.Head().OID)), T: types.Oid}
+		if it.padded {
+			oid = unless(&logical.IsNull{Arg: b.columns.Ref(b.presence(it))}, oid)
+		}
+		return column{name: name, untyped: oid}, true
 	}
 	if !ok {
 		return b.metaField(it, name)

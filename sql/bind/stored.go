@@ -19,7 +19,9 @@ type definition struct {
 	// recording is set while stored is being made, and its names are looked up and not replayed.
 	recording bool
 	// role is whose privileges count, if not the caller's.
-	role catalog.OID
+	role       catalog.OID
+	invocation *invocation
+	respelling *respelling
 }
 
 // find resolves a name. In stored text, it also returns the columns that a relation had then.
@@ -68,22 +70,35 @@ func (b *binder) dependOn(oid catalog.OID, column catalog.ColumnID) {
 	}
 }
 
-// replay runs f on the parsed text of e, apart from the statement around it.
-func (b *binder) replay(e *catalog.Expr, role catalog.OID, f func(*pg.SelectStmt)) {
+// apart runs f on other text than the statement's, out of reach of the names around it.
+func (b *binder) apart(d definition, f func()) {
 	level, outer := b.level, b.definition
-	b.level, b.definition = nil, definition{stored: e, role: role}
-	var err error
-	func() {
+	b.level, b.definition = nil, d
+	err := func() (err error) {
 		defer pgerr.Catch(&err)
-		f(must(parse.One(e.SQL))(-1).Node.GetSelectStmt())
+		f()
+		return nil
 	}()
-	b.level, b.definition = level, outer
-	if err != nil {
-		// The position is in text that the client has not sent.
-		failure := pgerr.From(err)
-		failure.Offset = 0
-		panic(failure)
+	if b.level, b.definition = level, outer; err != nil {
+		panic(withoutPosition(err))
 	}
+}
+
+// withoutPosition is for an error in text that the client has not sent.
+func withoutPosition(err error) *pgerr.Error {
+	e := pgerr.From(err)
+	e.Offset = 0
+	return e
+}
+
+// replay runs f on the parsed text of e.
+func (b *binder) replay(e *catalog.Expr, role catalog.OID, f func(*pg.SelectStmt)) {
+	d := definition{stored: e, role: role}
+	if b.invocation != nil {
+		// The calls under way stay known, so that recursion through a view is seen.
+		d.invocation = &invocation{function: &catalog.Function{}, caller: b.invocation}
+	}
+	b.apart(d, func() { f(must(parse.One(e.SQL))(-1).Node.GetSelectStmt()) })
 }
 
 // store prints a query, and has f bind that text while its names are recorded.

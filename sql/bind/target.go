@@ -41,7 +41,7 @@ func (b *binder) targets(list []*pg.Node) []target {
 			continue
 		}
 		t := target{column: column{name: res.Name, source: res.Val}, expr: b.expr(res.Val)}
-		if ref := res.Val.GetColumnRef(); ref != nil {
+		if ref := res.Val.GetColumnRef(); ref != nil && b.invocation == nil {
 			origin, _ := b.resolveColumn(ref)
 			t.table, t.number = origin.table, origin.number
 		}
@@ -77,36 +77,41 @@ func (b *binder) exprList(list []*pg.Node) []logical.Expr {
 	return exprs
 }
 
-// expandStar binds *, t.* or (x).*, and reports whether n is one of them.
+// isStar reports whether n is *, t.* or (x).*.
+func isStar(n *pg.Node) bool {
+	path := slices.Concat(n.GetAIndirection().GetIndirection(), n.GetColumnRef().GetFields())
+	return len(path) > 0 && path[len(path)-1].GetAStar() != nil
+}
+
+// expandStar binds a star, and reports whether n is one.
 func (b *binder) expandStar(n *pg.Node) (targets []target, ok bool) {
-	if path := n.GetAIndirection(); path != nil && path.Indirection[len(path.Indirection)-1].GetAStar() != nil {
-		return b.expandFields(n, path), true
-	}
-	ref := n.GetColumnRef()
-	if ref == nil || ref.Fields[len(ref.Fields)-1].GetAStar() == nil {
+	if !isStar(n) {
 		return nil, false
 	}
-	var items []*item
-	if qualifier, _ := splitRef(ref); qualifier != nil {
-		items = append(items, b.requireItem(qualifier, ref.Location))
-	} else {
-		for _, e := range b.level.namespace {
-			if !e.qualifiedOnly {
-				items = append(items, e.item)
-			}
-		}
-		if items == nil {
-			panic(pgerr.New(pgerr.SyntaxError, "SELECT * with no tables specified is not valid").At(ref.Location))
-		}
+	if path := n.GetAIndirection(); path != nil {
+		return b.expandFields(n, path), true
 	}
-	for _, it := range items {
-		for _, c := range it.columns {
-			e := b.read(c)
-			b.sources[e] = n
-			targets = append(targets, target{column{name: c.name, table: c.table, number: c.number, source: n}, e})
-		}
+	for _, c := range b.starColumns(n.GetColumnRef()) {
+		e := b.read(c)
+		b.sources[e] = n
+		targets = append(targets, target{column{name: c.name, table: c.table, number: c.number, source: n}, e})
 	}
 	return targets, true
+}
+
+func (b *binder) starColumns(ref *pg.ColumnRef) (columns []column) {
+	if qualifier, _ := splitRef(ref); qualifier != nil {
+		return b.requireItem(qualifier, ref.Location).columns
+	}
+	if len(b.level.namespace) == 0 {
+		panic(pgerr.New(pgerr.SyntaxError, "SELECT * with no tables specified is not valid").At(ref.Location))
+	}
+	for _, e := range b.level.namespace {
+		if !e.qualifiedOnly {
+			columns = append(columns, e.columns...)
+		}
+	}
+	return columns
 }
 
 // findTarget returns the target that an item of ORDER BY, GROUP BY or DISTINCT ON

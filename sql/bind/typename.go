@@ -31,6 +31,9 @@ func (b *binder) typeName(n *pg.TypeName) types.T {
 		must(b.env.Scope().SchemasFor(name))(n.Location)
 		panic(pgerr.New(pgerr.UndefinedObject, `type "%s%s" does not exist`, name, strings.Repeat("[]", min(len(n.ArrayBounds), 1))).At(n.Location))
 	}
+	if o := b.env.Scope().Object(t.OID); t.OID >= catalog.FirstUserOID {
+		b.respellName(&n.Names, o)
+	}
 	if n.Typmods != nil {
 		if t.Modifier == nil || t.Class == types.ClassDomain {
 			panic(pgerr.New(pgerr.SyntaxError, `type modifier is not allowed for type "%s"`, name).At(n.Location))

@@ -254,6 +254,8 @@ func (p printer) syntax(c *logical.Call) (text string, ok bool) {
 		if text = "ARRAY[" + p.list(c.Args, ", ", loosest) + "]"; len(c.Args) == 0 {
 			text += "::" + p.castType(c.T)
 		}
+	case function.DomainCheck:
+		text = p.operand(c.Args[0], atom)
 	case function.RowField:
 		text = container() + "." + parse.Quote(c.Args[0].Type().Underlying().Fields[c.Args[1].(*logical.Const).Value.Word].Name)
 	case function.ArrayElement:

@@ -1,0 +1,61 @@
+-- How names resolve, and the errors when they do not.
+create table l (a int, b text, c int);
+create table r (a bigint, b varchar(5), d int);
+insert into l values (1, 'x', 10), (2, 'y', 20), (null, 'z', 30);
+insert into r values (1, 'x', 100), (3, 'w', 300);
+select * from l natural join r;
+select * from l full join r using (a) order by a, c;
+select a, l.a, r.a from l right join r using (a) order by 1;
+select j.a, c from l join r using (a) as j;
+select j.* from (l join r using (a, b)) j;
+select * from l t (x, y) order by x;
+select public.l.a, postgres_l.c from public.l, l postgres_l where postgres_l.c = 10 order by 1;
+select l from l order by c;
+select r is null, (r).d from l left join r using (a) order by c;
+select s.* from l, lateral (select l.c + 1 as e, l.a) s order by 1;
+select c, s.* from l left join lateral (select l.c as copy where l.a = 1) s on true order by 1;
+select c as a from l order by a desc;
+select c as a from l order by l.a desc;
+select a % 2 as c, count(*) from l group by a % 2 order by 1;
+select 1 as x, 1 as x order by x;
+select from l;
+-- The names of result columns.
+select 1, 1::int8, 'a'::text || 'b', (select max(c) from l), exists (select), case when true then 1 end,
+  case when true then 1 else c end, coalesce(a, 1), nullif(a, 1), greatest(a, 1), array[a], row(a), a::text, (array[c])[1]
+from l where c = 10;
+select (select * from (select 1 as inner_name) s), interval '1' year, date '2020-01-01', trim('a'), extract(year from date '2020-01-01');
+-- Errors.
+select a from l, r;
+select l.nothing from l;
+select x.a from l;
+select l.a from l t;
+select * from l, l;
+select * from l, (select l.a) s;
+select * from l right join lateral (select l.a) s on true;
+select * from l, r join l t on l.a = r.a;
+select * from l join r using (c);
+select * from l t (w, x, y, z);
+select * from nothing;
+select * from nothing.l;
+select *;
+select a as x, c as x from l order by x;
+select a from l order by 2;
+select a from l order by 'a';
+select distinct a from l order by c;
+select distinct on (a) a, c from l order by c;
+select a from l union select a from r order by a + 1;
+select a from l union select a, d from r;
+select a from l union select b from r;
+select a from l limit a;
+select a from l where a;
+select a from l where b = 1;
+select case when a = 1 then a else b end from l;
+select (select a, c from l);
+select 1 in (select a, c from l);
+select $1;
+select 1::nothing;
+select 1::date;
+values (1), (1, 2);
+with w as (select 1), w as (select 2) select;
+with w (x, y) as (select 1) select;
+drop table l, r;

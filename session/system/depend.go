@@ -1,0 +1,159 @@
+package system
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// The OIDs of the catalogs that pg_depend and pg_description refer to.
+const (
+	typeCatalog       catalog.OID = 1247
+	functionCatalog   catalog.OID = 1255
+	classCatalog      catalog.OID = 1259
+	roleCatalog       catalog.OID = 1260
+	databaseCatalog   catalog.OID = 1262
+	defaultCatalog    catalog.OID = 2604
+	constraintCatalog catalog.OID = 2606
+	schemaCatalog     catalog.OID = 2615
+	ruleCatalog       catalog.OID = 2618
+)
+
+// catalogOf returns the system catalog that has an object's row.
+func catalogOf(o catalog.Object) catalog.OID {
+	return map[catalog.Namespace]catalog.OID{
+		catalog.Databases: databaseCatalog, catalog.Roles: roleCatalog, catalog.Schemas: schemaCatalog, catalog.Relations: classCatalog,
+		catalog.Types: typeCatalog, catalog.Constraints: constraintCatalog, catalog.Functions: functionCatalog,
+	}[catalog.NameOf(o).Namespace]
+}
+
+func init() {
+	rowMakers["pg_depend"] = (*lister).dependencies
+	rowMakers["pg_description"] = func(l *lister) {
+		for _, o := range objects[catalog.Object](l) {
+			h := o.Head()
+			if h.Comment != "" && h.Database != 0 {
+				l.add(row{"objoid": h.OID, "classoid": catalogOf(o), "description": h.Comment})
+			}
+			for _, c := range catalog.ColumnsOf(o) {
+				if c.Comment != "" {
+					l.add(row{"objoid": h.OID, "classoid": classCatalog, "objsubid": c.ID, "description": c.Comment})
+				}
+			}
+		}
+	}
+	rowMakers["pg_shdescription"] = func(l *lister) {
+		for _, o := range objects[catalog.Object](l) {
+			if h := o.Head(); h.Comment != "" && h.Database == 0 {
+				l.add(row{"objoid": h.OID, "classoid": catalogOf(o), "description": h.Comment})
+			}
+		}
+	}
+}
+
+// address is a row, or one column of a relation's row, in a system catalog.
+type address struct {
+	class, oid catalog.OID
+	column     catalog.ColumnID
+}
+
+func (l *lister) depend(from, to address, kind rune) {
+	l.add(row{
+		"classid": from.class, "objid": from.oid, "objsubid": from.column,
+		"refclassid": to.class, "refobjid": to.oid, "refobjsubid": to.column, "deptype": kind,
+	})
+}
+
+func (l *lister) dependOnExpr(from address, e *catalog.Expr) {
+	if e == nil {
+		return
+	}
+	for _, d := range e.Depends {
+		o := l.scope.Object(d.On)
+		wholeAndPart := d.Column == 0 && slices.ContainsFunc(e.Depends, func(other catalog.Dependency) bool { return other.On == d.On && other.Column != 0 })
+		if o != nil && !wholeAndPart {
+			l.depend(from, address{catalogOf(o), d.On, d.Column}, 'n')
+		}
+	}
+}
+
+func (l *lister) dependOnType(from address, t types.T) {
+	if t.Def != nil && catalog.UserType(t) != 0 {
+		l.depend(from, address{class: typeCatalog, oid: t.OID}, 'n')
+	}
+}
+
+func (l *lister) dependencies() {
+	for _, o := range objects[catalog.Object](l) {
+		h := o.Head()
+		if h.Database == 0 || h.Schema == 0 {
+			continue
+		}
+		self := address{class: catalogOf(o), oid: h.OID}
+		l.dependenciesOf(o, self)
+		if t, ok := catalog.TypeOf(o); ok {
+			asType, asClass := address{class: typeCatalog, oid: h.OID}, address{class: classCatalog, oid: h.OID}
+			l.depend(address{class: typeCatalog, oid: t.Array.OID}, asType, 'i')
+			if self == asClass {
+				l.depend(asType, asClass, 'i')
+			} else if t.Class == types.ClassComposite {
+				l.depend(asClass, asType, 'i')
+			}
+		}
+		for _, c := range catalog.ColumnsOf(o) {
+			l.dependOnType(address{classCatalog, h.OID, c.ID}, c.Type)
+		}
+		if query := queryOf(o); query != nil {
+			l.depend(address{class: ruleCatalog, oid: h.OID}, self, 'i')
+			l.dependOnExpr(address{class: ruleCatalog, oid: h.OID}, query)
+		}
+	}
+	l.eachDefault(func(oid catalog.OID, table *catalog.Table, c *catalog.Column) {
+		self := address{class: defaultCatalog, oid: oid}
+		l.depend(self, address{classCatalog, table.OID, c.ID}, pick(c.Generated, 'i', 'a'))
+		foreign := slices.DeleteFunc(slices.Clone(c.Default.Depends), func(d catalog.Dependency) bool { return d.On == table.OID })
+		l.dependOnExpr(self, &catalog.Expr{Depends: foreign})
+	})
+}
+
+// dependenciesOf lists what depends on the kind of an object.
+func (l *lister) dependenciesOf(o catalog.Object, self address) {
+	onColumns := func(table catalog.OID, columns []catalog.ColumnID, kind rune) {
+		for _, c := range columns {
+			l.depend(self, address{classCatalog, table, c}, kind)
+		}
+	}
+	switch o := o.(type) {
+	case *catalog.Index:
+		keys := catalog.Dependents[*catalog.Constraint](l.scope.Catalog, o.OID)
+		if at := slices.IndexFunc(keys, func(c *catalog.Constraint) bool { return c.Type != catalog.ForeignKey }); at >= 0 {
+			l.depend(self, address{class: constraintCatalog, oid: keys[at].OID}, 'i')
+		} else {
+			onColumns(o.Table, indexColumns(o), 'a')
+		}
+		for _, e := range catalog.Exprs(o) {
+			l.dependOnExpr(self, e)
+		}
+		return
+	case *catalog.Constraint:
+		onColumns(o.Table, o.Columns, 'a')
+		onColumns(o.RefTable, o.RefColumns, 'n')
+		if l.dependOnExpr(self, o.Check); o.Type == catalog.ForeignKey {
+			l.depend(self, address{class: classCatalog, oid: o.Index}, 'n')
+		}
+		return
+	case *catalog.Sequence:
+		for _, d := range o.Depends {
+			onColumns(d.On, []catalog.ColumnID{d.Column}, pick(l.scope.Catalog.Table(d.On).Column(d.Column).Sequence == o.OID, 'i', 'a'))
+		}
+	case *catalog.Type, *catalog.Function:
+		for _, oid := range catalog.TypesUsed(o) {
+			l.depend(self, address{class: typeCatalog, oid: oid}, 'n')
+		}
+		for _, e := range catalog.Exprs(o) {
+			l.dependOnExpr(self, &catalog.Expr{Depends: slices.DeleteFunc(slices.Clone(e.Depends), func(d catalog.Dependency) bool { return d.On == self.oid })})
+		}
+	}
+	l.depend(self, address{class: schemaCatalog, oid: o.Head().Schema}, 'n')
+}

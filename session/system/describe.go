@@ -1,0 +1,279 @@
+package system
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+type maybeText = kernel.Maybe[string]
+
+func some(text string) maybeText { return kernel.If(text, true) }
+
+// nodeTree returns a pg_node_tree: not a tree, but where pg_get_expr finds one of an object's expressions.
+func nodeTree(oid catalog.OID, which int) string { return fmt.Sprintf("{EXPR %d %d}", oid, which) }
+
+// expressionText prints the expression that nodeTree names, or returns "".
+func expressionText(env bind.Env, o catalog.Object, which int, pretty bool) string {
+	c := env.Scope().Catalog
+	switch o := o.(type) {
+	case *catalog.Table:
+		if column := o.Column(catalog.ColumnID(which)); column != nil && column.Default != nil {
+			return must(ColumnDefault(env, o, column, pretty))
+		}
+	case *catalog.Constraint:
+		return tableExpr(env, c.Table(o.Table), o.Check, pretty)
+	case *catalog.Index:
+		var texts []string
+		for _, e := range catalog.Exprs(o) {
+			if (e == o.Where) == (which == 0) {
+				texts = append(texts, tableExpr(env, c.Table(o.Table), e, pretty))
+			}
+		}
+		return strings.Join(texts, ", ")
+	case *catalog.Type:
+		if which == 0 && o.Default != nil {
+			return must(ColumnDefault(env, o.DomainTable(), &catalog.Column{Type: o.Base, Default: o.Default}, pretty))
+		} else if which > 0 && which <= len(o.Checks) {
+			return tableExpr(env, o.DomainTable(), o.Checks[which-1].Check, pretty)
+		}
+	}
+	return ""
+}
+
+func getExpr(r *kernel.Row, tree string, _ int64, pretty bool) maybeText {
+	var oid catalog.OID
+	var which int
+	if _, err := fmt.Sscanf(tree, "{EXPR %d %d}", &oid, &which); err != nil {
+		return maybeText{}
+	}
+	env := envOf(r.Call)
+	text := expressionText(env, env.Scope().Object(oid), which, pretty)
+	return kernel.If(text, text != "")
+}
+
+// about lifts a function of an object of type T, which gives NULL for any other OID.
+func about[T catalog.Object](signature string, describe func(*kernel.Row, Env, T) maybeText) function.Overload {
+	return kernel.F2(signature, func(r *kernel.Row, oid int64) maybeText {
+		env := envOf(r.Call)
+		if o, ok := env.Scope().Object(catalog.OID(oid)).(T); ok {
+			return describe(r, env, o)
+		}
+		return maybeText{}
+	}, kernel.Stable)
+}
+
+func getConstraint(r *kernel.Row, oid int64, pretty bool) maybeText {
+	env := envOf(r.Call)
+	c := env.Scope().Catalog
+	if constraint := catalog.Get[*catalog.Constraint](c, catalog.OID(oid)); constraint != nil {
+		return some(must(ConstraintDefinition(env, constraint, pretty)))
+	}
+	for _, domain := range catalog.All[*catalog.Type](c) {
+		if at := slices.IndexFunc(domain.Checks, func(c catalog.DomainCheck) bool { return int64(c.OID) == oid }); at >= 0 {
+			return some("CHECK (" + expressionText(env, domain, at+1, pretty) + ")")
+		}
+	}
+	return maybeText{}
+}
+
+func getIndex(r *kernel.Row, env Env, index *catalog.Index) maybeText {
+	table, column, pretty := env.Scope().Catalog.Table(index.Table), int(r.Int(1)), r.Bool(2)
+	switch ids := indexColumns(index); {
+	case column == 0:
+		return some(must(IndexDefinition(env, index, pretty)))
+	case column < 0 || column > len(ids):
+		return some("")
+	case ids[column-1] != 0:
+		return some(columnList(table, ids[column-1:column]))
+	}
+	return some(indexKey(env, table, index.Keys[column-1], pretty))
+}
+
+func getView(_ *kernel.Row, env Env, o catalog.Object) maybeText {
+	if queryOf(o) == nil {
+		return maybeText{}
+	}
+	return some(" " + must(bind.Respell(env, queryOf(o), catalog.ColumnsOf(o))) + ";")
+}
+
+func getViewByName(r *kernel.Row, name string) maybeText {
+	env := envOf(r.Call)
+	return getView(r, env, env.Scope().Object(must(Names{env}.LookupObject(types.Regclass.OID, name))))
+}
+
+func parameterList(env Env, params []catalog.Parameter, mode string, defaults bool) (list []string) {
+	for _, p := range params {
+		text := mode + when(p.Variadic, "VARIADIC ") + when(p.Name != "", parse.Quote(p.Name)+" ") + typeName(env.Scope(), p.Type)
+		if defaults && p.Default != nil {
+			text += " DEFAULT " + must(ColumnDefault(env, &catalog.Table{}, &catalog.Column{Type: p.Type, Default: p.Default}, false))
+		}
+		list = append(list, text)
+	}
+	return list
+}
+
+func functionArguments(env Env, f *catalog.Function, defaults bool) string {
+	// An INOUT parameter is in both lists, and prints as the two that it amounts to.
+	return strings.Join(append(parameterList(env, f.Params, "", defaults), parameterList(env, pick(f.Table, nil, f.Outputs), "OUT ", false)...), ", ")
+}
+
+func functionResult(env Env, f *catalog.Function) string {
+	if f.Table {
+		return "TABLE(" + strings.Join(parameterList(env, f.Outputs, "", false), ", ") + ")"
+	}
+	return when(f.Set, "SETOF ") + typeName(env.Scope(), f.Returns)
+}
+
+func functionDefinition(env Env, f *catalog.Function) string {
+	quote := "$function"
+	for strings.Contains(f.Body, quote) {
+		quote += "x"
+	}
+	traits := []string{" IMMUTABLE", " STABLE", ""}[f.Volatility] + when(f.Strict, " STRICT")
+	return fmt.Sprintf("CREATE OR REPLACE FUNCTION %s(%s)\n RETURNS %s\n LANGUAGE sql\n%sAS %s$%s%[5]s$\n",
+		FullName(env.Scope(), f), functionArguments(env, f, true), functionResult(env, f), when(traits != "", traits+"\n"), quote, f.Body)
+}
+
+func aboutFunction(describe func(Env, *catalog.Function) string) function.Overload {
+	return kernel.F2("oid -> text", func(r *kernel.Row, oid int64) maybeText {
+		env := envOf(r.Call)
+		if f := functionWithOID(env.Scope(), catalog.OID(oid)); f != nil {
+			return some(describe(env, f))
+		}
+		return maybeText{}
+	}, kernel.Stable)
+}
+
+func formatType(r *kernel.Row) maybeText {
+	if r.IsNull(0) {
+		return maybeText{}
+	}
+	scope := envOf(r.Call).Scope()
+	t, ok := scope.Catalog.Type(catalog.OID(r.Int(0)))
+	switch {
+	case !ok:
+		return some(pick(r.Int(0) == 0, "-", "???"))
+	case r.IsNull(1):
+	case r.Int(1) >= 0:
+		t.Mod = int32(r.Int(1))
+	default:
+		// Read back, a bare "character" would have a length of one.
+		if name := t.String(); name == "character" || name == "character[]" {
+			return some(strings.Replace(name, "character", "bpchar", 1))
+		}
+	}
+	return some(typeName(scope, t))
+}
+
+func isVisible(r *kernel.Row, oid int64) kernel.Maybe[bool] {
+	scope := envOf(r.Call).Scope()
+	o := scope.Object(catalog.OID(oid))
+	return kernel.If(o != nil && scope.Visible(o), o != nil)
+}
+
+// isVisibleOrBuiltin serves types and functions, of which only the users' are objects.
+func isVisibleOrBuiltin(r *kernel.Row, oid int64) kernel.Maybe[bool] {
+	if catalog.OID(oid) < catalog.FirstUserOID {
+		return kernel.If(true, true)
+	}
+	return isVisible(r, int64(catalog.UserType(types.T{Def: &types.Def{OID: catalog.OID(oid)}})))
+}
+
+// toObject is to_regclass and its kin, which give NULL for a name that names nothing.
+func toObject(kind types.T) function.Overload {
+	return kernel.F2("text -> "+kind.Name, func(r *kernel.Row, name string) kernel.Maybe[int64] {
+		oid, err := Names{envOf(r.Call)}.LookupObject(kind.OID, name)
+		if pgerr.Is(err, pgerr.InsufficientPrivilege) {
+			check(err)
+		}
+		return kernel.If(int64(oid), err == nil)
+	}, kernel.Stable)
+}
+
+func keywords(r *kernel.Row) kernel.Set {
+	categories := map[pg.KeywordKind]string{
+		pg.KeywordKind_UNRESERVED_KEYWORD: "Uunreserved", pg.KeywordKind_COL_NAME_KEYWORD: "Cunreserved (cannot be function or type name)",
+		pg.KeywordKind_TYPE_FUNC_NAME_KEYWORD: "Treserved (can be function or type name)", pg.KeywordKind_RESERVED_KEYWORD: "Rreserved",
+	}
+	var rows []types.Value
+	for _, word := range slices.Sorted(maps.Keys(parse.Keywords())) {
+		category := categories[parse.Keywords()[word]]
+		rows = append(rows, r.Record(types.TextValue(word), types.IntValue(int64(category[0])), types.TextValue(category[1:])))
+	}
+	return kernel.SetOf(rows)
+}
+
+func optionsToTable(r *kernel.Row, options types.Array) kernel.Set {
+	var rows []types.Value
+	for _, option := range options.Elems {
+		name, value, ok := strings.Cut(string(option.Bytes), "=")
+		rows = append(rows, r.Record(types.TextValue(name), pick(ok, types.TextValue(value), types.Null)))
+	}
+	return kernel.SetOf(rows)
+}
+
+func init() {
+	comment := func(_ *kernel.Row, _ Env, o catalog.Object) maybeText {
+		return kernel.If(o.Head().Comment, o.Head().Comment != "")
+	}
+	define("obj_description", "An object's comment.", about("oid, name = '' -> text", comment))
+	define("shobj_description", "The comment of a database or a role.", about("oid, name -> text", comment))
+	define("col_description", "A column's comment.", about("oid, int4 -> text", func(r *kernel.Row, _ Env, o catalog.Object) maybeText {
+		for _, c := range catalog.ColumnsOf(o) {
+			if int64(c.ID) == r.Int(1) {
+				return kernel.If(c.Comment, c.Comment != "")
+			}
+		}
+		return maybeText{}
+	}))
+	define("format_type", "A type's name in SQL, given its OID and modifier.", kernel.F1("oid, int4 -> text", formatType, kernel.Stable, kernel.CalledOnNull))
+	define("pg_get_expr", "The SQL of an expression in a system catalog.", kernel.F4("pg_node_tree, oid, bool = false -> text", getExpr, kernel.Stable))
+	define("pg_get_constraintdef", "A constraint's definition.", kernel.F3("oid, bool = false -> text", getConstraint, kernel.Stable))
+	define("pg_get_indexdef", "An index's definition, or that of one of its columns.", about("oid, int4 = 0, bool = false -> text", getIndex))
+	define("pg_get_viewdef", "A view's query.", about("oid, bool = false -> text", getView), about("oid, int4 -> text", getView),
+		kernel.F2("text, bool = false -> text", getViewByName, kernel.Stable))
+	define("pg_get_function_arguments", "A function's parameters, with their defaults.", aboutFunction(func(env Env, f *catalog.Function) string { return functionArguments(env, f, true) }))
+	define("pg_get_function_identity_arguments", "A function's parameters.", aboutFunction(func(env Env, f *catalog.Function) string { return functionArguments(env, f, false) }))
+	define("pg_get_function_result", "A function's RETURNS clause.", aboutFunction(functionResult))
+	define("pg_get_functiondef", "A function's definition.", aboutFunction(functionDefinition))
+	define("pg_get_userbyid", "A role's name.", kernel.F2("oid -> name", func(r *kernel.Row, oid int64) string {
+		if role := catalog.Get[*catalog.Role](envOf(r.Call).Scope().Catalog, catalog.OID(oid)); role != nil {
+			return role.Name
+		}
+		return fmt.Sprintf("unknown (OID=%d)", oid)
+	}, kernel.Stable))
+	define("pg_get_keywords", "The grammar's keywords.", kernel.F1("-> word text, catcode char, catdesc text", keywords, kernel.Stable))
+	define("pg_options_to_table", "Options of the form name=value, as rows.", kernel.F2("_text -> option_name text, option_value text", optionsToTable))
+	define("pg_table_is_visible", "Whether a relation's bare name finds it.", kernel.F2("oid -> bool", isVisible, kernel.Stable))
+	for _, kind := range []string{"type", "function", "collation", "operator", "opclass"} {
+		define("pg_"+kind+"_is_visible", "Whether an object's bare name finds it.", kernel.F2("oid -> bool", isVisibleOrBuiltin, kernel.Stable))
+	}
+	for _, kind := range []types.T{types.Regclass, types.Regtype, types.Regnamespace, types.Regrole, types.Regproc, types.Regprocedure} {
+		define("to_"+kind.Name, "The object that a name means, or NULL.", toObject(kind))
+	}
+
+	// Clients ask these about every relation, although gpgo has no object of their kinds.
+	for _, name := range []string{
+		"pg_get_triggerdef", "pg_get_ruledef", "pg_get_partkeydef", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef",
+		"pg_get_statisticsobjdef_columns", "pg_get_function_sqlbody",
+	} {
+		define(name, "NULL, as gpgo has nothing of this kind.", kernel.F1("oid, bool = false -> text", func(int64) maybeText { return maybeText{} }, kernel.Stable))
+	}
+	define("pg_tablespace_location", "Empty, as there is only the data directory.", kernel.F1("oid -> text", func(int64) string { return "" }, kernel.Stable))
+	define("pg_relation_is_publishable", "False, as gpgo has no publications.", kernel.F1("regclass -> bool", func(int64) bool { return false }, kernel.Stable))
+	ancestors := kernel.F1("regclass -> regclass", func(int64) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable)
+	ancestors.ResultName = "relid"
+	define("pg_partition_ancestors", "No rows, as gpgo has no partitions.", ancestors)
+}

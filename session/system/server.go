@@ -1,0 +1,111 @@
+package system
+
+import (
+	"cmp"
+	"net/netip"
+	"strconv"
+	"time"
+
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/catalog"
+)
+
+const (
+	utf8Encoding      = 6
+	defaultTablespace = 1663
+)
+
+// Statement is a row of pg_prepared_statements or of pg_cursors.
+type Statement struct {
+	Name, Text string
+	Created    time.Time
+
+	Params, Results []catalog.OID
+	FromSQL         bool
+
+	Cursor, Hold, Binary, Scroll bool
+}
+
+func init() {
+	rowMakers["pg_namespace"] = func(l *lister) {
+		for _, s := range objects[*catalog.Schema](l) {
+			l.add(row{"oid": s.OID, "nspname": s.Name, "nspowner": s.Owner, "nspacl": l.acl(pick(s.Database == 0, nil, s.Grants))})
+		}
+	}
+	rowMakers["pg_init_privs"] = func(l *lister) {
+		// Dumps leave out the grants that a new database's public schema starts with.
+		if s := l.scope.Schema("public"); s != nil {
+			l.add(row{"objoid": s.OID, "classoid": schemaCatalog, "privtype": 'i', "initprivs": l.acl(catalog.PublicSchemaGrants(s.Owner))})
+		}
+	}
+	rowMakers["pg_database"] = func(l *lister) {
+		for _, d := range objects[*catalog.Database](l) {
+			l.add(row{
+				"oid": d.OID, "datname": d.Name, "datdba": d.Owner, "encoding": utf8Encoding, "datlocprovider": 'c', "datallowconn": true, "datconnlimit": -1,
+				"dattablespace": defaultTablespace, "datcollate": "C", "datctype": "C", "datacl": l.acl(d.Grants),
+			})
+		}
+	}
+	rowMakers["pg_tablespace"] = func(l *lister) {
+		l.add(row{"oid": defaultTablespace, "spcname": "pg_default", "spcowner": catalog.BootstrapRole})
+	}
+	rowMakers["gp_segment_configuration"] = func(l *lister) {
+		for content := -1; content < l.segments(); content++ {
+			l.add(row{"dbid": content + 2, "content": content, "role": 'p', "preferred_role": 'p', "mode": 'n', "status": 'u', "hostname": "localhost", "address": "localhost"})
+		}
+	}
+	rowMakers["pg_settings"] = (*lister).settings
+	rowMakers["pg_stat_activity"] = (*lister).activities
+	rowMakers["pg_prepared_statements"] = func(l *lister) {
+		for _, s := range l.Statements() {
+			if !s.Cursor {
+				l.add(row{"name": s.Name, "statement": s.Text, "prepare_time": s.Created, "parameter_types": s.Params, "result_types": s.Results, "from_sql": s.FromSQL})
+			}
+		}
+	}
+	rowMakers["pg_cursors"] = func(l *lister) {
+		for _, s := range l.Statements() {
+			if s.Cursor {
+				l.add(row{"name": s.Name, "statement": s.Text, "is_holdable": s.Hold, "is_binary": s.Binary, "is_scrollable": s.Scroll, "creation_time": s.Created})
+			}
+		}
+	}
+}
+
+func (l *lister) segments() int { return must(strconv.Atoi(l.Settings().Get("gpgo.segments"))) }
+
+func (l *lister) settings() {
+	values := l.Settings()
+	for _, d := range settings.All() {
+		initial := settings.Defaults().Number(d)
+		l.add(row{
+			"name": d.Name, "setting": values.Number(d), "unit": orNull(d.Unit), "context": d.Context, "vartype": d.Type, "enumvals": d.Choices,
+			"short_desc": cmp.Or(d.Doc, pick(d.Context == settings.Internal, "Describes the server.", "Accepted, and has no effect.")),
+			"source":     pick(values.Number(d) == initial, "default", "session"), "boot_val": initial, "reset_val": initial,
+		})
+	}
+}
+
+func (l *lister) nameOf(oid catalog.OID) string {
+	if o := l.scope.Object(oid); o != nil {
+		return o.Head().Name
+	}
+	return ""
+}
+
+func (l *lister) activities() {
+	for _, a := range l.Activities() {
+		r := row{
+			"datid": a.Database, "datname": l.nameOf(a.Database), "pid": a.PID, "usesysid": a.Role, "usename": l.nameOf(a.Role),
+			"application_name": a.Application, "query": "<insufficient privilege>", "backend_type": "client backend",
+		}
+		if l.scope.Catalog.ActsAs(l.Role(), a.Role) {
+			r["query"], r["state"] = a.Query, orNull(a.State)
+			r["backend_start"], r["xact_start"], r["query_start"], r["state_change"] = a.Connected, a.TransactionStart, a.QueryStart, a.StateChange
+			if address, err := netip.ParseAddrPort(a.Address); err == nil {
+				r["client_addr"], r["client_port"] = address.Addr().String(), address.Port()
+			}
+		}
+		l.add(r)
+	}
+}

@@ -1,0 +1,144 @@
+package system
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
+)
+
+// fact lifts a function of the session alone.
+func fact[R any](result string, get func(Env) R) function.Overload {
+	return kernel.F1("-> "+result, func(r *kernel.Row) R { return get(envOf(r.Call)) }, kernel.Stable)
+}
+
+func roleName(env Env, oid catalog.OID) string {
+	role := env.Scope().Object(oid)
+	if role == nil {
+		panic(pgerr.New(pgerr.UndefinedObject, "invalid role OID: %d", oid))
+	}
+	return role.Head().Name
+}
+
+func currentSetting(r *kernel.Row, name string, missingOK bool) maybeText {
+	value, err := envOf(r.Call).Settings().Show(name)
+	if !missingOK {
+		check(err)
+	}
+	return kernel.If(value, err == nil)
+}
+
+func setConfig(r *kernel.Row) string {
+	if r.IsNull(0) {
+		panic(pgerr.New(pgerr.NullValueNotAllowed, "SET requires parameter name"))
+	}
+	env, name := envOf(r.Call), strings.Clone(r.Text(0))
+	var value *string
+	if !r.IsNull(1) {
+		value = new(strings.Clone(r.Text(1)))
+	}
+	check(env.Set(name, value, !r.IsNull(2) && r.Bool(2)))
+	return env.Settings().Get(name)
+}
+
+func schemaNames(env Env, implicit bool) []string {
+	names := []string{}
+	for _, schema := range env.Scope().SearchPath(implicit) {
+		names = append(names, schema.Name)
+	}
+	return names
+}
+
+func signal(terminate bool) function.Overload {
+	return kernel.F2("int4"+when(terminate, ", int8 = 0")+" -> bool", func(r *kernel.Row, pid int64) bool {
+		env := envOf(r.Call)
+		all := env.Activities()
+		at := slices.IndexFunc(all, func(a Activity) bool { return int64(a.PID) == pid })
+		if at >= 0 {
+			check(MaySignal(env.Scope().Catalog, env.Role(), all[at]))
+			env.Signal(all[at].PID, terminate)
+		}
+		return at >= 0
+	}, kernel.Volatile)
+}
+
+// tableSize returns the bytes that some tables take. An index takes none.
+func tableSize(env Env, tables ...*catalog.Table) (size int64) {
+	snapshot := env.Txn().Latest()
+	defer snapshot.Close()
+	for _, table := range tables {
+		if table != nil {
+			size += snapshot.Size(table)
+		}
+	}
+	return size
+}
+
+func relationSize(r *kernel.Row, oid int64) kernel.Maybe[int64] {
+	env := envOf(r.Call)
+	return kernel.If(tableSize(env, env.Scope().Catalog.Table(catalog.OID(oid))), env.Scope().Object(catalog.OID(oid)) != nil)
+}
+
+func databaseSize(r *kernel.Row, oid int64) int64 {
+	env := envOf(r.Call)
+	return tableSize(env, catalog.Dependents[*catalog.Table](env.Scope().Catalog, catalog.OID(oid))...)
+}
+
+func init() {
+	define("version", "The release of PostgreSQL that gpgo follows.", fact("text", func(Env) string {
+		return fmt.Sprintf("PostgreSQL %s (gpgo) on %s-%s, compiled by %s, 64-bit", settings.ServerVersion, runtime.GOARCH, runtime.GOOS, runtime.Version())
+	}))
+	define("current_user", "The role whose privileges count.", fact("name", func(env Env) string { return roleName(env, env.Role()) }))
+	define("session_user", "The role that logged in.", fact("name", func(env Env) string { return roleName(env, env.User()) }))
+	define("current_database", "The session's database.", fact("name", func(env Env) string { return env.Scope().Database.Name }))
+	define("current_schema", "The schema in which new objects are made.", fact("name", func(env Env) maybeText {
+		names := append(schemaNames(env, false), "")
+		return kernel.If(names[0], names[0] != "")
+	}))
+	define("current_schemas", "The search path, with its implicit schemas or without.", kernel.F2("bool -> _name", func(r *kernel.Row, implicit bool) types.Value {
+		return valueOf(reflect.ValueOf(schemaNames(envOf(r.Call), implicit)), r.Result)
+	}, kernel.Stable))
+	define("current_setting", "A setting's value.", kernel.F3("text, bool = false -> text", currentSetting, kernel.Stable))
+	define("set_config", "Changes a setting, for the session or only for the transaction.", kernel.F1("text, text, bool -> text", setConfig, kernel.Volatile, kernel.CalledOnNull))
+	define("pg_backend_pid", "The session's number.", fact("int4", func(env Env) int64 { return int64(env.PID()) }))
+	define("pg_cancel_backend", "Cancels a session's statement.", signal(false))
+	define("pg_terminate_backend", "Ends a session.", signal(true))
+	define("pg_postmaster_start_time", "When the server started.", fact("timestamptz", func(env Env) int64 { return datetime.FromTime(env.Started()) }))
+	define("pg_is_in_recovery", "False, as gpgo has no standbys.", fact("bool", func(Env) bool { return false }))
+	define("pg_client_encoding", "The client's encoding.", fact("name", func(env Env) string { return env.Settings().Get("client_encoding") }))
+	define("getdatabaseencoding", "UTF8.", fact("name", func(Env) string { return "UTF8" }))
+	define("pg_encoding_to_char", "An encoding's name.", kernel.F1("int4 -> name", func(id int64) string { return when(id == utf8Encoding, "UTF8") }))
+	define("pg_my_temp_schema", "The session's temporary schema, or 0.", fact("oid", func(env Env) int64 {
+		if schema := env.Scope().Schema(catalog.TempSchemaAlias); schema != nil {
+			return int64(schema.OID)
+		}
+		return 0
+	}))
+	define("pg_is_other_temp_schema", "Whether a schema holds another session's temporary objects.", kernel.F2("oid -> bool", func(r *kernel.Row, oid int64) bool {
+		scope := envOf(r.Call).Scope()
+		schema := catalog.Get[*catalog.Schema](scope.Catalog, catalog.OID(oid))
+		return schema != nil && strings.HasPrefix(schema.Name, catalog.TempSchemaAlias) && schema.Name != scope.TempSchema
+	}, kernel.Stable))
+	for _, name := range []string{"pg_relation_size", "pg_table_size", "pg_total_relation_size"} {
+		define(name, "The bytes that a table's files and recent rows take.", kernel.F2("regclass -> int8", relationSize, kernel.Volatile))
+	}
+	define("pg_indexes_size", "0, as indexes store nothing.", kernel.F1("regclass -> int8", func(int64) int64 { return 0 }, kernel.Stable))
+	define("pg_database_size", "The bytes that a database's tables take.", kernel.F2("oid -> int8", databaseSize, kernel.Volatile),
+		kernel.F2("name -> int8", func(r *kernel.Row, name string) int64 {
+			return databaseSize(r, int64(inquiry{what: "database"}.object(envOf(r.Call), types.Name, types.TextValue(name)).Head().OID))
+		}, kernel.Volatile))
+	define("pg_sequence_last_value", "The last value that a sequence gave, or NULL.", kernel.F2("regclass -> int8", func(r *kernel.Row, oid int64) kernel.Maybe[int64] {
+		env := envOf(r.Call)
+		position := env.Txn().Store().SequencePosition(openSequence(env, oid, catalog.PrivSelect|catalog.PrivUsage))
+		return kernel.If(position.Value, position.Called)
+	}, kernel.Volatile))
+}

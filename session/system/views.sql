@@ -1,0 +1,182 @@
+-- The built-in views. Each may read those above it.
+
+create view pg_roles as
+select rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolreplication, rolconnlimit,
+       '********'::text as rolpassword, rolvaliduntil, rolbypassrls, s.setconfig as rolconfig, a.oid
+from pg_authid a left join pg_db_role_setting s on s.setrole = a.oid and s.setdatabase = 0;
+
+create view pg_user as
+select rolname as usename, oid as usesysid, rolcreatedb as usecreatedb, rolsuper as usesuper, rolreplication as userepl,
+       rolbypassrls as usebypassrls, rolpassword as passwd, rolvaliduntil as valuntil, rolconfig as useconfig
+from pg_roles where rolcanlogin;
+
+create view pg_shadow as
+select usename, usesysid, usecreatedb, usesuper, userepl, usebypassrls, a.rolpassword as passwd, valuntil, useconfig
+from pg_user u join pg_authid a on a.oid = u.usesysid;
+
+create view pg_tables as
+select n.nspname as schemaname, c.relname as tablename, pg_get_userbyid(c.relowner) as tableowner, null::name as tablespace,
+       c.relhasindex as hasindexes, c.relhasrules as hasrules, c.relhastriggers as hastriggers, c.relrowsecurity as rowsecurity
+from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind = 'r';
+
+create view pg_views as
+select n.nspname as schemaname, c.relname as viewname, pg_get_userbyid(c.relowner) as viewowner, pg_get_viewdef(c.oid) as definition
+from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind = 'v';
+
+create view pg_matviews as
+select n.nspname as schemaname, c.relname as matviewname, pg_get_userbyid(c.relowner) as matviewowner, null::name as tablespace,
+       c.relhasindex as hasindexes, c.relispopulated as ispopulated, pg_get_viewdef(c.oid) as definition
+from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind = 'm';
+
+create view pg_indexes as
+select n.nspname as schemaname, t.relname as tablename, c.relname as indexname, null::name as tablespace, pg_get_indexdef(c.oid) as indexdef
+from pg_index i join pg_class c on c.oid = i.indexrelid join pg_class t on t.oid = i.indrelid join pg_namespace n on n.oid = t.relnamespace;
+
+create view pg_sequences as
+select n.nspname as schemaname, c.relname as sequencename, pg_get_userbyid(c.relowner) as sequenceowner, s.seqtypid::regtype as data_type,
+       s.seqstart as start_value, s.seqmin as min_value, s.seqmax as max_value, s.seqincrement as increment_by, s.seqcycle as cycle,
+       s.seqcache as cache_size,
+       case when has_sequence_privilege(c.oid, 'select, usage') then pg_sequence_last_value(c.oid) end as last_value
+from pg_sequence s join pg_class c on c.oid = s.seqrelid join pg_namespace n on n.oid = c.relnamespace;
+
+-- Only the number of rows is known; the counters are NULL.
+create view pg_stat_user_tables as
+select c.oid as relid, n.nspname as schemaname, c.relname, null::int8 as seq_scan, null::int8 as seq_tup_read, null::int8 as idx_scan,
+       null::int8 as idx_tup_fetch, null::int8 as n_tup_ins, null::int8 as n_tup_upd, null::int8 as n_tup_del,
+       c.reltuples::int8 as n_live_tup, null::int8 as n_dead_tup, null::timestamptz as last_vacuum, null::timestamptz as last_autovacuum,
+       null::timestamptz as last_analyze, null::timestamptz as last_autoanalyze
+from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind in ('r', 'm') and c.oid >= 16384;
+
+create view information_schema.schemata as
+select current_database() as catalog_name, nspname as schema_name, pg_get_userbyid(nspowner) as schema_owner,
+       null::name as default_character_set_catalog, null::name as default_character_set_schema, null::name as default_character_set_name,
+       null::varchar as sql_path
+from pg_namespace where has_schema_privilege(oid, 'create, usage');
+
+-- The relations that the current role may know of.
+create view information_schema._gpgo_relations as
+select c.oid, n.nspname, c.relname, c.relkind, c.relowner, c.relacl, c.relpersistence
+from pg_class c join pg_namespace n on n.oid = c.relnamespace
+where not pg_is_other_temp_schema(n.oid)
+  and (pg_has_role(c.relowner, 'usage') or has_any_column_privilege(c.oid, 'select, insert, update, references, delete, truncate, usage'));
+
+create view information_schema.tables as
+select current_database() as table_catalog, nspname as table_schema, relname as table_name,
+       (case when relpersistence = 't' then 'LOCAL TEMPORARY' when relkind = 'v' then 'VIEW' else 'BASE TABLE' end)::varchar as table_type,
+       null::name as self_referencing_column_name, null::varchar as reference_generation, null::name as user_defined_type_catalog,
+       null::name as user_defined_type_schema, null::name as user_defined_type_name,
+       (case when relkind = 'r' then 'YES' else 'NO' end)::varchar as is_insertable_into, 'NO'::varchar as is_typed, null::varchar as commit_action
+from information_schema._gpgo_relations where relkind in ('r', 'v');
+
+create view information_schema.views as
+select current_database() as table_catalog, nspname as table_schema, relname as table_name,
+       (case when pg_has_role(relowner, 'usage') then pg_get_viewdef(oid) end)::varchar as view_definition, 'NONE'::varchar as check_option,
+       'NO'::varchar as is_updatable, 'NO'::varchar as is_insertable_into
+from information_schema._gpgo_relations where relkind = 'v';
+
+create view information_schema.columns as
+select current_database() as table_catalog, nspname as table_schema, relname as table_name, attname as column_name,
+       attnum::int4 as ordinal_position, (case when attgenerated = '' then expression end)::varchar as column_default,
+       (case when attnotnull or typnotnull then 'NO' else 'YES' end)::varchar as is_nullable,
+       (case when typcategory = 'A' then 'ARRAY' when base >= 16384 then 'USER-DEFINED' else format_type(base, null) end)::varchar as data_type,
+       case when udt in ('varchar', 'bpchar') and mod >= 0 then mod - 4 end as character_maximum_length,
+       case when udt in ('varchar', 'bpchar', 'text') then case when mod >= 0 then (mod - 4) * 4 else 1073741824 end end as character_octet_length,
+       case udt when 'int2' then 16 when 'int4' then 32 when 'int8' then 64 when 'float4' then 24 when 'float8' then 53
+                when 'numeric' then case when mod >= 0 then (mod - 4) >> 16 end end as numeric_precision,
+       case when udt = 'numeric' then 10 when udt in ('int2', 'int4', 'int8', 'float4', 'float8') then 2 end as numeric_precision_radix,
+       case when udt in ('int2', 'int4', 'int8') then 0 when udt = 'numeric' and mod >= 0 then (mod - 4) & 65535 end as numeric_scale,
+       case when udt = 'date' then 0 when typcategory in ('D', 'T') then least(mod & 65535, 6) end as datetime_precision,
+       null::varchar as interval_type, null::int4 as interval_precision, null::name as character_set_catalog, null::name as character_set_schema,
+       null::name as character_set_name, null::name as collation_catalog, null::name as collation_schema, null::name as collation_name,
+       case when domain is not null then current_database() end as domain_catalog, domain_schema, domain as domain_name,
+       current_database() as udt_catalog, udt_schema, udt as udt_name, attnum::text::name as dtd_identifier, 'NO'::varchar as is_self_referencing,
+       (case when attidentity = '' then 'NO' else 'YES' end)::varchar as is_identity,
+       (case attidentity when 'a' then 'ALWAYS' when 'd' then 'BY DEFAULT' end)::varchar as identity_generation,
+       seqstart::varchar as identity_start, seqincrement::varchar as identity_increment, seqmax::varchar as identity_maximum,
+       seqmin::varchar as identity_minimum, (case when seqcycle then 'YES' else 'NO' end)::varchar as identity_cycle,
+       (case when attgenerated = '' then 'NEVER' else 'ALWAYS' end)::varchar as is_generated,
+       (case when attgenerated <> '' then expression end)::varchar as generation_expression,
+       (case when relkind = 'r' then 'YES' else 'NO' end)::varchar as is_updatable
+from (select r.nspname, r.relname, r.relkind, a.attname, a.attnum, a.attnotnull, a.attidentity, a.attgenerated, t.typnotnull,
+             pg_get_expr(d.adbin, d.adrelid) as expression, b.oid as base, b.typname as udt, bn.nspname as udt_schema, b.typcategory,
+             case when t.typtype = 'd' then t.typtypmod else a.atttypmod end as mod,
+             case when t.typtype = 'd' then t.typname end as domain, case when t.typtype = 'd' then tn.nspname end as domain_schema, s.*
+      from information_schema._gpgo_relations r
+      join pg_attribute a on a.attrelid = r.oid
+      join pg_type t on t.oid = a.atttypid
+      join pg_namespace tn on tn.oid = t.typnamespace
+      join pg_type b on b.oid = case when t.typtype = 'd' then t.typbasetype else t.oid end
+      join pg_namespace bn on bn.oid = b.typnamespace
+      left join pg_attrdef d on d.adrelid = r.oid and d.adnum = a.attnum
+      left join (pg_depend p join pg_sequence s on s.seqrelid = p.objid and p.deptype = 'i') on p.refobjid = r.oid and p.refobjsubid = a.attnum
+      where r.relkind in ('r', 'v')) c;
+
+create view information_schema.table_constraints as
+select current_database() as constraint_catalog, r.nspname as constraint_schema, c.conname as constraint_name,
+       current_database() as table_catalog, r.nspname as table_schema, r.relname as table_name,
+       (case c.contype when 'c' then 'CHECK' when 'f' then 'FOREIGN KEY' when 'p' then 'PRIMARY KEY' else 'UNIQUE' end)::varchar as constraint_type,
+       (case when c.condeferrable then 'YES' else 'NO' end)::varchar as is_deferrable,
+       (case when c.condeferred then 'YES' else 'NO' end)::varchar as initially_deferred, 'YES'::varchar as enforced
+from pg_constraint c join information_schema._gpgo_relations r on r.oid = c.conrelid;
+
+create view information_schema.key_column_usage as
+select current_database() as constraint_catalog, r.nspname as constraint_schema, c.conname as constraint_name,
+       current_database() as table_catalog, r.nspname as table_schema, r.relname as table_name, a.attname as column_name,
+       array_position(c.conkey, a.attnum) as ordinal_position,
+       array_position(k.conkey, c.confkey[array_position(c.conkey, a.attnum)]) as position_in_unique_constraint
+from pg_constraint c
+join information_schema._gpgo_relations r on r.oid = c.conrelid
+join pg_attribute a on a.attrelid = r.oid and a.attnum = any (c.conkey)
+left join pg_constraint k on k.conindid = c.conindid and k.contype <> 'f' and c.contype = 'f'
+where c.contype <> 'c';
+
+create view information_schema.constraint_column_usage as
+select current_database() as table_catalog, r.nspname as table_schema, r.relname as table_name, a.attname as column_name,
+       current_database() as constraint_catalog, n.nspname as constraint_schema, c.conname as constraint_name
+from pg_constraint c
+join pg_namespace n on n.oid = c.connamespace
+join information_schema._gpgo_relations r on r.oid = case when c.contype = 'f' then c.confrelid else c.conrelid end
+join pg_attribute a on a.attrelid = r.oid and a.attnum = any (coalesce(c.confkey, c.conkey));
+
+create view information_schema.referential_constraints as
+with action (code, rule) as (values ('a', 'NO ACTION'), ('r', 'RESTRICT'), ('c', 'CASCADE'), ('n', 'SET NULL'), ('d', 'SET DEFAULT'))
+select current_database() as constraint_catalog, r.nspname as constraint_schema, c.conname as constraint_name,
+       current_database() as unique_constraint_catalog, n.nspname as unique_constraint_schema, k.conname as unique_constraint_name,
+       (case when c.confmatchtype = 'f' then 'FULL' else 'NONE' end)::varchar as match_option,
+       u.rule::varchar as update_rule, d.rule::varchar as delete_rule
+from pg_constraint c
+join information_schema._gpgo_relations r on r.oid = c.conrelid
+join action u on u.code = c.confupdtype::text
+join action d on d.code = c.confdeltype::text
+left join (pg_constraint k join pg_namespace n on n.oid = k.connamespace) on k.conindid = c.conindid and k.contype <> 'f';
+
+create view information_schema.check_constraints as
+select current_database() as constraint_catalog, r.nspname as constraint_schema, c.conname as constraint_name,
+       pg_get_expr(c.conbin, c.conrelid)::varchar as check_clause
+from pg_constraint c join information_schema._gpgo_relations r on r.oid = c.conrelid where c.contype = 'c';
+
+create view information_schema.sequences as
+select current_database() as sequence_catalog, r.nspname as sequence_schema, r.relname as sequence_name,
+       format_type(s.seqtypid, null)::varchar as data_type, t.typlen * 8 as numeric_precision, 2 as numeric_precision_radix, 0 as numeric_scale,
+       s.seqstart::varchar as start_value, s.seqmin::varchar as minimum_value, s.seqmax::varchar as maximum_value,
+       s.seqincrement::varchar as increment, (case when s.seqcycle then 'YES' else 'NO' end)::varchar as cycle_option
+from pg_sequence s join information_schema._gpgo_relations r on r.oid = s.seqrelid join pg_type t on t.oid = s.seqtypid
+where s.seqrelid not in (select objid from pg_depend where deptype = 'i');
+
+create view information_schema.routines as
+select current_database() as specific_catalog, n.nspname as specific_schema, (p.proname || '_' || p.oid)::name as specific_name,
+       current_database() as routine_catalog, n.nspname as routine_schema, p.proname as routine_name, 'FUNCTION'::varchar as routine_type,
+       format_type(p.prorettype, null)::varchar as data_type, p.prosrc::varchar as routine_definition, upper(l.lanname)::varchar as external_language
+from pg_proc p join pg_namespace n on n.oid = p.pronamespace join pg_language l on l.oid = p.prolang;
+
+create view information_schema.table_privileges as
+select pg_get_userbyid(g.grantor) as grantor, case when g.grantee = 0 then 'PUBLIC' else pg_get_userbyid(g.grantee) end as grantee,
+       current_database() as table_catalog, r.nspname as table_schema, r.relname as table_name, g.privilege_type::varchar as privilege_type,
+       (case when g.is_grantable or g.grantee = r.relowner then 'YES' else 'NO' end)::varchar as is_grantable,
+       (case when g.privilege_type = 'SELECT' then 'YES' else 'NO' end)::varchar as with_hierarchy
+from information_schema._gpgo_relations r, aclexplode(coalesce(r.relacl, acldefault('r', r.relowner))) g
+where r.relkind in ('r', 'v') and g.privilege_type <> 'MAINTAIN'
+  and (g.grantee = 0 or pg_has_role(g.grantor, 'usage') or pg_has_role(g.grantee, 'usage'));
+
+create view information_schema.role_table_grants as
+select * from information_schema.table_privileges where grantee <> 'PUBLIC' or pg_has_role(grantor, 'usage');
