@@ -69,13 +69,11 @@ func (s *Session) fetch(n *pg.FetchStmt) (*result, error) {
 		return nil, err
 	}
 	rows := &buffer{memory: s.engine.memory}
-	var part vector.Batch
 	count, err := p.move(n, func(batch *vector.Batch, from, to int) error {
 		if n.Ismove {
 			return nil
 		}
-		part.Slice(batch, from, to)
-		return rows.add(&part)
+		return rows.add(batch, from, to)
 	})
 	if err != nil || n.Ismove {
 		rows.close()

@@ -51,8 +51,10 @@ type buffer struct {
 	size    int64
 }
 
-func (b *buffer) add(batch *vector.Batch) error {
-	clone := batch.Clone()
+func (b *buffer) add(batch *vector.Batch, from, to int) error {
+	part := vector.NewBatch(len(batch.Columns))
+	part.Slice(batch, from, to)
+	clone := part.Clone()
 	if !b.memory.Reserve(clone.Size()) {
 		return pgerr.New(pgerr.OutOfMemory, "out of memory").Detail("The rows of a held or scrollable cursor, or of RETURNING, do not fit.")
 	}
@@ -112,11 +114,7 @@ func (r *reader) materialize(budget *memory.Budget) error {
 		return nil
 	}
 	kept := &buffer{memory: budget}
-	var part vector.Batch
-	_, err := r.read(allRows, func(batch *vector.Batch, from, to int) error {
-		part.Slice(batch, from, to)
-		return kept.add(&part)
-	})
+	_, err := r.read(allRows, kept.add)
 	r.close()
 	r.rows = kept
 	return err

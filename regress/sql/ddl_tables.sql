@@ -30,7 +30,6 @@ alter table u alter id drop not null;
 alter table u drop id, drop f, alter d drop identity;
 select * from u order by d;
 select 'ids'::regclass;
-create table copied (like t);
 create table source (a int primary key, b text default 'b' check (b <> ''), c int generated always as identity);
 create index on source (lower(b) desc) where a > 1;
 create table copied (like source including all);

@@ -15,6 +15,7 @@ insert into p (n) values (10);
 update p set n = null;
 alter domain small drop constraint small_check;
 select 10::small;
+alter table p drop ms;
 drop type mood;
 drop type mood cascade;
 select * from p order by n;

@@ -44,7 +44,7 @@ select sum(a) over (rows a preceding) from g;
 select 1 from g where generate_series(1, 2) = 1;
 select case when true then generate_series(1, 2) end;
 select array_agg(distinct a order by b) from g;
-select '{}'::json from g group by 1;
+select 1 from g group by t::json;
 with recursive r as (select 1 from r) select;
 with recursive r (n) as (select 1 union select r.n from r, r s) select;
 with recursive r (n) as (select 1 union select n from g left join r on true) select;

@@ -11,7 +11,7 @@ create view vault.v as select id from vault.t;
 create function vault.peek() returns text language sql as 'select secret from vault.t';
 set role regress_reader;
 select current_user, has_schema_privilege('vault', 'usage');
-select count(*) from pg_authid;
+select count(*) from pg_shadow;
 create table mine (a int);
 create role regress_other;
 reset role;

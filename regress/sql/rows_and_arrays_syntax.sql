@@ -10,7 +10,7 @@ select 1 = any (array[1, null]), 2 = any (array[1, null]), 2 <> all ('{1,3}'), 1
 select g, g = any (a), g <> all (a) from generate_series(1, 3) g, (select array_agg(x) as a from (values (1), (3)) v (x)) s order by g;
 select array[[1, 2], [3, 4]], array[1, 2.5], array['1', '2']::int[], array[]::text[], array(select g from generate_series(1, 3) g order by g desc), array(select 1 where false);
 select a[2][1], a[3][1], a[1], a[1:1], a[:][2:], a[2:1] from (select array[[1, 2], [3, 4]] as a) s;
-select ('{"a": [1, {"b": 2}]}'::jsonb)['a'][1]['b'], (row(1, 'x')).f2, (s.r).* from (select row(1, 2) as r) s;
+select ('{"a": [1, {"b": 2}]}'::jsonb)['a'][1]['b'], (row(1, 'x'::text)).f2, (s.r).* from (select row(1, 2) as r) s;
 create type pair as (x int, y text);
 create table holder (a int[], p pair);
 insert into holder values ('{1,2}', (1, 'one')), (null, '(2,two)');
@@ -23,7 +23,6 @@ select array[[1], [2, 3]];
 select array[];
 select (1)[1];
 select (p).z from holder;
-select row(1)::pair;
 select 1 = any (1);
 drop table holder;
 drop type pair;

@@ -221,7 +221,7 @@ func checkKeyTypes(c *catalog.Constraint, table, parent *catalog.Table) {
 		_, ok := function.FindCast(own.Type, other.Type, function.Implicit)
 		if _, back := function.FindCast(other.Type, own.Type, function.Implicit); !ok && (!back || own.Type.Rep != other.Type.Rep) {
 			panic(pgerr.New(pgerr.DatatypeMismatch, `foreign key constraint "%s" cannot be implemented`, c.Name).
-				Detail(`Key columns "%s" and "%s" are of incompatible types: %s and %s.`, own.Name, other.Name, own.Type.Plain(), other.Type.Plain()))
+				Detail(`Key columns "%s" of the referencing table and "%s" of the referenced table are of incompatible types: %s and %s.`, own.Name, other.Name, own.Type.Plain(), other.Type.Plain()))
 		}
 		sets := func(a catalog.Action) bool { return a == catalog.SetNull || a == catalog.SetDefault }
 		if own.Generated && (sets(c.OnDelete) || sets(c.OnUpdate) || c.OnUpdate == catalog.Cascade) {

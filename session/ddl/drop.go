@@ -162,11 +162,11 @@ func (r *removal) add(p part) {
 		}
 	}
 	r.has[p], r.parts = true, append(r.parts, p)
-	for _, l := range dependentsOf(r.txn.Catalog(), p) {
+	links := dependentsOf(r.txn.Catalog(), p)
+	r.waiting = append(r.waiting, links...)
+	for _, l := range links {
 		if l.auto {
 			r.add(l.part)
-		} else {
-			r.waiting = append(r.waiting, l)
 		}
 	}
 }

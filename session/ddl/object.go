@@ -139,15 +139,15 @@ func (e *Env) header(name catalog.QualifiedName, temporary bool, location int32)
 	default:
 		schema = path[0]
 	}
-	e.mayCreateIn(schema)
+	e.mayCreateIn(schema, location)
 	return catalog.Header{OID: e.Store.NewOID(), Database: scope.Database.OID, Schema: schema.OID, Name: name.Name, Owner: e.Role}
 }
 
-func (e *Env) mayCreateIn(schema *catalog.Schema) {
-	if schema.Database == 0 || strings.HasPrefix(schema.Name, catalog.TempSchemaAlias) && schema.Name != e.Scope().TempSchema {
-		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied for schema %s", schema.Name))
+func (e *Env) mayCreateIn(schema *catalog.Schema, location int32) {
+	foreign := schema.Database == 0 || strings.HasPrefix(schema.Name, catalog.TempSchemaAlias) && schema.Name != e.Scope().TempSchema
+	if foreign || e.catalog().Require(e.Role, schema, catalog.PrivCreate, nil) != nil {
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied for schema %s", schema.Name).At(location))
 	}
-	e.require(schema, catalog.PrivCreate)
 }
 
 func (e *Env) relationHeader(r *pg.RangeVar) catalog.Header {

@@ -120,7 +120,7 @@ func (e *Env) setSchema(n *pg.AlterObjectSchemaStmt) {
 	}
 	scope := e.Scope()
 	schema := must(scope.SchemasFor(catalog.QualifiedName{Schema: n.Newschema}))[0]
-	if e.mayCreateIn(schema); scope.IsTemporary(o) || schema.Name == scope.TempSchema {
+	if e.mayCreateIn(schema, -1); scope.IsTemporary(o) || schema.Name == scope.TempSchema {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas"))
 	}
 	e.withParts(o, func(o catalog.Object) { o.Head().Schema = schema.OID })

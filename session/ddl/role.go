@@ -90,7 +90,7 @@ func checkRoleName(name string) {
 func (e *Env) createRole(n *pg.CreateRoleStmt) {
 	self := e.self()
 	if !self.Superuser && !self.CreateRole {
-		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to create role"))
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to create role").Detail("Only roles with the CREATEROLE attribute may create roles."))
 	}
 	checkRoleName(n.Role)
 	role := &catalog.Role{Header: catalog.Header{OID: e.Store.NewOID(), Name: n.Role}, Login: n.StmtType == pg.RoleStmtType_ROLESTMT_USER}

@@ -211,7 +211,7 @@ func (s source) Open(_ context.Context, env function.Env) (_ func() (*vector.Bat
 	} else if makeRows := rowMakers[s.Name()]; makeRows != nil {
 		makeRows(l)
 	}
-	part, sent := &vector.Batch{}, 0
+	part, sent := vector.NewBatch(len(l.columns)), 0
 	return func() (*vector.Batch, error) {
 		if sent == l.batch.Rows {
 			return nil, nil

@@ -58,7 +58,7 @@ func (b *binder) tryCast(e logical.Expr, to types.T, context function.CastContex
 	original := e
 	base := to.Underlying()
 	if items, isRow := rowItems(e); isRow && base.Fields != nil && from.Is(types.Record) {
-		e = b.castRow(e, items, base, context)
+		e = b.castRow(items, base, context)
 	} else if isUntyped(e) {
 		e = b.giveType(e, to)
 	}

@@ -59,9 +59,9 @@ func (b *binder) untypedAgain(items []logical.Expr) []logical.Expr {
 	return items
 }
 
-func (b *binder) castRow(row logical.Expr, items []logical.Expr, to types.T, context function.CastContext) logical.Expr {
+func (b *binder) castRow(items []logical.Expr, to types.T, context function.CastContext) logical.Expr {
 	refusal := func() *pgerr.Error {
-		return pgerr.New(pgerr.CannotCoerce, "cannot cast type record to %s", to).At(b.at(row))
+		return pgerr.New(pgerr.CannotCoerce, "cannot cast type record to %s", to)
 	}
 	if len(items) > len(to.Fields) {
 		panic(refusal().Detail("Input has too many columns."))

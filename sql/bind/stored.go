@@ -60,7 +60,9 @@ func (b *binder) record(namespace catalog.Namespace, name catalog.QualifiedName,
 		binding.Columns = append(binding.Columns, catalog.NamedColumn{ID: c.ID, Name: c.Name})
 	}
 	b.stored.Names = append(b.stored.Names, binding)
-	b.dependOn(binding.OID, 0)
+	if namespace != ownTable {
+		b.dependOn(binding.OID, 0)
+	}
 }
 
 func (b *binder) dependOn(oid catalog.OID, column catalog.ColumnID) {
