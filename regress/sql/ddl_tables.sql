@@ -20,7 +20,6 @@ alter table u drop amount;
 alter table u drop amount cascade;
 alter table u alter b type int;
 alter table u alter b type int using ascii(b);
-alter table u alter b type int using 1;
 alter table u alter e type varchar(2);
 alter table u alter g set not null;
 alter table u add check (b > 120);

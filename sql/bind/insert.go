@@ -152,6 +152,7 @@ func InsertInto(env Env, table *catalog.Table, query *logical.Query) (err error)
 	n := &logical.Modify{Input: query.Root, Command: logical.Insert, Table: table, Values: query.Result}
 	b.returning(n, nil, nil)
 	n.Target.References = nil
+	n.Target.Checks = slices.DeleteFunc(n.Target.Checks, func(c logical.Check) bool { return c.NotValid })
 	query.Root, query.Result = n, nil
 	return nil
 }

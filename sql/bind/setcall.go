@@ -54,7 +54,7 @@ func outputsOf(call *logical.Call) []types.Field {
 
 // hasOutputs reports whether a call fills a column for each field, as opposed to yielding records as unnest may.
 func hasOutputs(call *logical.Call) bool {
-	return call.T.Fields != nil && call.Fn.Result.Def != nil && call.Fn.Result.Is(call.T)
+	return len(call.T.Fields) == 1 || call.T.Fields != nil && call.Fn.Result.Def != nil && call.Fn.Result.Is(call.T)
 }
 
 // joinOutputs returns the value that the columns of a set-returning call make up.

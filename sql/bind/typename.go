@@ -96,15 +96,20 @@ func (b *binder) enterDomain(e logical.Expr, to types.T, explicit bool) logical.
 	if to.IsArray() && to.Elem.Class == types.ClassDomain && b.isConstrained(to.Element()) {
 		panic(pgerr.Unsupported("an array of a domain with constraints").At(b.at(e)))
 	}
+	return b.checkDomain(e, to, to.Name, explicit)
+}
+
+// checkDomain blames the named domain, which is to or lies above it.
+func (b *binder) checkDomain(e logical.Expr, to types.T, name string, explicit bool) logical.Expr {
 	if to.Class != types.ClassDomain {
 		return e
 	}
-	e = b.enterDomain(e, to.Base, explicit)
+	e = b.checkDomain(e, to.Base, name, explicit)
 	domain := catalog.Get[*catalog.Type](b.env.Scope().Catalog, to.OID)
 	if domain != nil && (domain.NotNull || domain.Checks != nil) {
 		let := &logical.Let{ID: b.columns.New("", "VALUE", to.Base), Value: e}
 		let.Body = b.columns.Ref(let.ID)
-		args := []logical.Expr{let.Body, text(domain.Name), logical.False, text("")}
+		args := []logical.Expr{let.Body, text(name), logical.False, text("")}
 		if domain.NotNull {
 			args[2] = logical.True
 		}
