@@ -103,7 +103,7 @@ func (w *worker) newSourceScan(n *plan.SourceScan) (operator, layout) {
 func (w *worker) newAppend(n *plan.Append) (operator, layout) {
 	var arms []operator
 	for i, arm := range n.Arms {
-		if arm.Head().Locus.Distributed() || w.segment == 0 {
+		if arm.Head().Locus.Distributed() || w.leads(n) {
 			arms = append(arms, w.openAs(arm, n.ArmColumns[i]))
 		}
 	}
@@ -145,7 +145,7 @@ func (w *worker) newRepeat(n *plan.Repeat) (operator, layout) {
 		set := -1
 		return generator(func() (*vector.Batch, error) {
 			for set++; set < len(n.From.Sets); set++ {
-				if b != nil || len(n.From.Sets[set]) == 0 && w.segment == 0 {
+				if b != nil || len(n.From.Sets[set]) == 0 && w.leads(n) {
 					return forSet(b, set), nil
 				}
 			}

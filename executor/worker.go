@@ -57,6 +57,10 @@ func (w *worker) interrupted() error {
 	return nil
 }
 
+// leads reports whether the worker is the one to do what a node does only once.
+// A tree that is rerun is whole on whichever segment runs it.
+func (w *worker) leads(n plan.Node) bool { return w.segment == 0 || !n.Head().Locus.Distributed() }
+
 func (w *worker) typesOf(ids []logical.ColumnID) []types.T {
 	columnTypes := make([]types.T, len(ids))
 	for i, id := range ids {
