@@ -32,8 +32,11 @@ type chunk struct {
 
 	at, end int
 	// special is the first place from at on of a byte that needs the careful parser.
-	special  specials
-	fields   []int64 // row by row, as vector.Ref makes them
+	special specials
+	// fields is the row being split, as vector.Ref makes them, and columns has the batch's rows so far.
+	fields   []int64
+	columns  [][]int64
+	hasNull  []bool
 	rowLines []int64
 	batches  []*vector.Batch
 	scratch  []byte
@@ -56,18 +59,35 @@ func (c *chunk) parse() {
 		c.beginText()
 	}
 	for n := 0; c.more(); n++ {
-		c.fields, c.rowLines = c.fields[:0], c.rowLines[:0]
-		for len(c.rowLines) < vector.BatchRows && c.more() {
-			if split() {
-				c.rowLines = append(c.rowLines, c.lines)
-			}
-		}
+		c.splitBatch(split)
 		if n == len(c.batches) {
 			c.batches = append(c.batches, vector.NewBatch(len(c.source.columns)+1))
 		}
 		if b := c.convert(c.batches[n]); b.Rows > 0 {
 			c.ready = append(c.ready, b)
 		}
+	}
+}
+
+func (c *chunk) splitBatch(split func() bool) {
+	if c.columns == nil {
+		c.columns, c.hasNull = make([][]int64, len(c.source.columns)), make([]bool, len(c.source.columns))
+	}
+	clear(c.hasNull)
+	for c.rowLines = c.rowLines[:0]; len(c.rowLines) < vector.BatchRows && c.more(); {
+		if c.fields = c.fields[:0]; !split() {
+			continue
+		}
+		row := len(c.rowLines)
+		for i, ref := range c.fields[:len(c.columns)] {
+			if row == len(c.columns[i]) {
+				c.columns[i] = append(c.columns[i], make([]int64, row+1)...)
+			}
+			if c.columns[i][row] = ref; ref == nullField {
+				c.hasNull[i] = true
+			}
+		}
+		c.rowLines = append(c.rowLines, c.lines)
 	}
 }
 

@@ -1,7 +1,12 @@
 package copyio
 
 import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -10,13 +15,15 @@ import (
 func (c *chunk) convertColumn(v *vector.Vector, column int, reject func(row int, field []byte, err error)) {
 	s := c.source
 	t := s.columns[column].Type.Underlying()
-	v.Reset(vector.KindOf(t), len(c.rowLines))
-	for row := range v.Words {
-		if v.Words[row] = c.fields[row*len(s.columns)+column]; v.Words[row] == nullField {
+	refs := c.columns[column][:len(c.rowLines)]
+	v.Reset(vector.KindOf(t), len(refs))
+	for row := 0; c.hasNull[column] && row < len(refs); row++ {
+		if refs[row] == nullField {
 			v.SetNull(row)
+			refs[row] = 0
 		}
 	}
-	if !s.options.Binary && (c.keepText(v, t) || c.parseScaled(v, t)) {
+	if !s.options.Binary && (c.keepText(v, t, refs) || c.parseScaled(v, t, refs) || c.parseIntegers(v, t, refs) || c.parseDates(v, t, refs)) {
 		return
 	}
 	input := t.Input
@@ -35,7 +42,7 @@ func (c *chunk) convertColumn(v *vector.Vector, column int, reject func(row int,
 		if v.IsNull(row) {
 			continue
 		}
-		field := c.field(c.fields[row*len(s.columns)+column])
+		field := c.field(refs[row])
 		switch value, err := input(c.scratch, field, s.format); {
 		case err != nil:
 			v.SetNull(row)
@@ -63,24 +70,25 @@ func binaryInput(t types.T) func(buf, field []byte, f *types.Format) (types.Valu
 }
 
 // keepText leaves strings where they lie in the chunk, if all surely fit their type.
-func (c *chunk) keepText(v *vector.Vector, t types.T) bool {
+func (c *chunk) keepText(v *vector.Vector, t types.T, refs []int64) bool {
 	const modHeader = 4
 	if !t.Is(types.Text) && !t.Is(types.Varchar) {
 		return false
 	}
 	if t.Mod != types.NoMod {
-		for _, ref := range v.Words {
+		for _, ref := range refs {
 			if ref&vector.MaxBytes > int64(t.Mod-modHeader) {
 				return false
 			}
 		}
 	}
+	copy(v.Words, refs)
 	v.Borrow(c.data)
 	return true
 }
 
 // parseScaled reads numerics straight into words, if all are plain and can share a scale.
-func (c *chunk) parseScaled(v *vector.Vector, t types.T) bool {
+func (c *chunk) parseScaled(v *vector.Vector, t types.T, refs []int64) bool {
 	if v.Kind != vector.Scaled {
 		return false
 	}
@@ -91,11 +99,14 @@ func (c *chunk) parseScaled(v *vector.Vector, t types.T) bool {
 		return false
 	}
 	limit := decimal.Pow10[min(precision, decimal.MaxWordDigits)]
-	for row, ref := range v.Words {
+	for row, ref := range refs {
 		if v.IsNull(row) {
 			continue
 		}
-		coef, written, ok := decimal.ParseScaled(c.field(ref))
+		coef, written, ok := c.shortNumber(ref)
+		if !ok {
+			coef, written, ok = decimal.ParseScaled(c.field(ref))
+		}
 		if scale < 0 {
 			scale = written
 		}
@@ -110,4 +121,79 @@ func (c *chunk) parseScaled(v *vector.Vector, t types.T) bool {
 	}
 	v.Scale = max(scale, 0)
 	return true
+}
+
+// parseIntegers reads integers, if all are plain and fit.
+func (c *chunk) parseIntegers(v *vector.Vector, t types.T, refs []int64) bool {
+	if !t.Is(types.Int2) && !t.Is(types.Int4) && !t.Is(types.Int8) {
+		return false
+	}
+	limit := int64(1)<<(8*t.Len-1) - 1
+	for row, ref := range refs {
+		n, ok := digits(c.lastEight(ref))
+		if !ok {
+			if v.IsNull(row) {
+				continue
+			}
+			field := c.field(ref)
+			if n, _, ok = decimal.ParseScaled(field); !ok || bytes.IndexByte(field, '.') >= 0 {
+				return false
+			}
+		}
+		if v.Words[row] = n; max(n, -n) > limit {
+			return false
+		}
+	}
+	return true
+}
+
+// parseDates reads dates, if all are valid.
+func (c *chunk) parseDates(v *vector.Vector, t types.T, refs []int64) bool {
+	if !t.Is(types.Date) {
+		return false
+	}
+	settings := c.source.format.Clock()
+	for row, ref := range refs {
+		if v.IsNull(row) {
+			continue
+		}
+		var err error
+		if v.Words[row], err = datetime.ParseDate(c.field(ref), settings); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+const zeros = '0' * ones
+
+// lastEight returns a field of one to eight bytes as a word, padded in front with zeros. For any other it returns no digits.
+func (c *chunk) lastEight(ref int64) uint64 {
+	offset, length := vector.Span(ref)
+	if uint(length-1) >= 8 || offset+length < 8 {
+		return 0
+	}
+	field := ^uint64(0) << (8 * (8 - length) & 63)
+	return binary.LittleEndian.Uint64(c.data[offset+length-8:])&field | zeros&^field
+}
+
+// digits reads eight digits at once. Fields differ in length, which a loop would keep mispredicting.
+func digits(word uint64) (_ int64, ok bool) {
+	word ^= zeros
+	ok = (word|(word+6*ones))&(0xf0*ones) == 0
+	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	word = (word*100 + word>>16) & 0x0000ffff0000ffff
+	return int64(uint32(word*10000 + word>>32)), ok
+}
+
+// shortNumber reads an unsigned decimal of up to eight bytes.
+func (c *chunk) shortNumber(ref int64) (coef int64, scale int, ok bool) {
+	word := c.lastEight(ref)
+	if points := matching(word, '.'); points != 0 && ref&vector.MaxBytes > 1 {
+		at := bits.TrailingZeros64(points) &^ 7
+		before := uint64(1)<<at - 1
+		word, scale = word&before<<8|word&(^before<<8)|'0', 7-at/8
+	}
+	coef, ok = digits(word)
+	return coef, scale, ok
 }

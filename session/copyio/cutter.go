@@ -43,7 +43,7 @@ func (r *cutter) cut(c *chunk) error {
 			return pgerr.New(pgerr.ProgramLimitExceeded, "a row of COPY's input is longer than %d bytes", len(data)).
 				Hint("Look for a quote that is never closed.")
 		}
-		data = slices.Grow(data, want)
+		data = slices.Grow(data, want+lookahead)
 		n, err := r.fill(data[len(data) : len(data)+want])
 		if data = data[:len(data)+n]; err != nil {
 			return err

@@ -38,7 +38,7 @@ func (c *chunk) splitLine() bool {
 		quote = s.options.quote
 	}
 	c.special.quote, c.special.stray = c.next(c.special.quote, quote), c.next(c.special.stray, c.newline^'\n'^'\r')
-	newline, before := c.next(-1, c.newline), len(c.fields)
+	newline := c.next(-1, c.newline)
 	end := newline
 	if c.special.stray == end-1 && c.newline == '\n' && end < c.end {
 		end--
@@ -53,7 +53,7 @@ func (c *chunk) splitLine() bool {
 		c.splitPlain(end)
 		c.at, c.lines = newline+1, c.lines+1
 	}
-	switch count := len(c.fields) - before; {
+	switch count := len(c.fields); {
 	case count < len(s.columns):
 		return c.fail(badFormat(`missing data for column "%s"`, s.columns[count].Name), ": "+shown(line))
 	case len(s.columns) == 0 && len(line) == 0:
@@ -63,31 +63,52 @@ func (c *chunk) splitLine() bool {
 	return true
 }
 
-// splitPlain splits a line that has no quotes or escapes, eight bytes at a time.
+// splitPlain splits a line that has no quotes or escapes.
 func (c *chunk) splitPlain(end int) {
-	const ones, low7 = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	o, data, fields, start := c.source.options, c.data[:end], c.fields, c.at
-	pattern, at := uint64(o.delimiter)*ones, start
-	for ; at+8 <= end; at += 8 {
-		x := binary.LittleEndian.Uint64(data[at:]) ^ pattern
-		for found := ^(x&low7 + low7 | x | low7); found != 0; found &= found - 1 {
-			delimiter := at + bits.TrailingZeros64(found)>>3
+	o, fields, start := c.source.options, c.fields, c.at
+	separator, at := o.delimiter, start
+	for ; at < end; at += 64 {
+		found := delimiters(c.data[at:cap(c.data)], separator)
+		if end-at < 64 {
+			found &= 1<<(end-at) - 1
+		}
+		for ; found != 0; found &= found - 1 {
+			delimiter := at + bits.TrailingZeros64(found)
 			fields, start = append(fields, vector.Ref(start, delimiter-start)), delimiter+1
 		}
 	}
-	for ; at < end; at++ {
-		if data[at] == o.delimiter {
-			fields, start = append(fields, vector.Ref(start, at-start)), at+1
-		}
-	}
 	fields = append(fields, vector.Ref(start, end-start))
-	row, nullLength := fields[len(c.fields):], int64(len(o.null))
-	for i, ref := range row {
+	nullLength := int64(len(o.null))
+	for i, ref := range fields {
 		if ref&vector.MaxBytes == nullLength && string(c.field(ref)) == o.null && !marked(c.source.forceNotNull, i) {
-			row[i] = nullField
+			fields[i] = nullField
 		}
 	}
 	c.fields = fields
+}
+
+// delimiters returns a bit for each of the first 64 bytes that is b. It has no
+// branch that depends on them, since fields' lengths cannot be predicted.
+func delimiters(data []byte, b byte) (found uint64) {
+	const topBitsToByte = 0x0002040810204081
+	block := (*[lookahead]byte)(data)
+	for i := 0; i < lookahead; i += 8 {
+		found |= matching(binary.LittleEndian.Uint64(block[i:]), b) * topBitsToByte >> 56 << i
+	}
+	return found
+}
+
+// lookahead is the spare capacity after a chunk's data that delimiters needs.
+const lookahead = 64
+
+// ones has a one in each byte of a word.
+const ones = 0x0101010101010101
+
+// matching sets the top bit of each of a word's bytes that is b.
+func matching(word uint64, b byte) uint64 {
+	const low7 = 0x7f * ones
+	x := word ^ uint64(b)*ones
+	return ^(x&low7 + low7 | x | low7)
 }
 
 func marked(marks []bool, i int) bool { return i < len(marks) && marks[i] }
