@@ -84,6 +84,9 @@ func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
 	if e := b.keyFunction(name, n); e != nil {
 		return e
 	}
+	if e := b.hypotheticalCall(name.Name, n); e != nil {
+		return e
+	}
 	args, argNames := b.arguments(n)
 	candidates, definitions := b.overloads(name, n.Location)
 	r, err := function.ResolveAmong(candidates, name.String(), typesOf(args), argNames)
@@ -158,5 +161,3 @@ func checkCallForm(n *pg.FuncCall, fn *function.Overload, name string) {
 		refuse("OVER specified, but %s is not a window function nor an aggregate function")
 	}
 }
-
-func (b *binder) jsonSyntax(n *pg.Node) logical.Expr { panic(unsupportedSyntax(n)) }

@@ -91,8 +91,8 @@ func unsupportedSyntax(n *pg.Node) *pgerr.Error {
 	switch {
 	case strings.HasPrefix(name, "Xml"), name == "RangeTableFunc":
 		name = "XML"
-	case name == "JsonFuncExpr", name == "JsonTable":
-		name = "a SQL/JSON path query"
+	case name == "JsonTable":
+		name = "JSON_TABLE"
 	case name == "CurrentOfExpr":
 		name = "WHERE CURRENT OF"
 	}

@@ -272,7 +272,9 @@ func suggestName(node *pg.Node) (name string, strong bool) {
 	case *pg.Node_SqlvalueFunction:
 		name = valueFunctionName(n.SqlvalueFunction)
 	default:
-		name = syntaxNames[parse.Kind(node)]
+		if name = syntaxNames[parse.Kind(node)]; node.GetJsonFuncExpr() != nil {
+			name = strings.ToLower(strings.TrimSuffix(node.GetJsonFuncExpr().Op.String(), "_OP"))
+		}
 	}
 	return name, name != ""
 }

@@ -100,13 +100,17 @@ func appendJSON(dst []byte, t types.T, v value, f *types.Format, comma string) [
 	return jsondoc.AppendString(dst, asString(text))
 }
 
-func buildArray(r *row) doc {
+func buildArray(r *row) doc { return arrayOfArgs(r, 0, false) }
+
+func arrayOfArgs(r *row, first int, absentOnNull bool) doc {
 	text := []byte{'['}
-	for k, t := range r.Args {
-		if k > 0 {
+	for k := first; k < len(r.Args); k++ {
+		if absentOnNull && r.IsNull(k) {
+			continue
+		} else if len(text) > 1 {
 			text = append(text, ", "...)
 		}
-		text = appendJSON(text, t, r.Value(k), r.Format(), ",")
+		text = appendJSON(text, r.Args[k], r.Value(k), r.Format(), ",")
 	}
 	return doc(append(text, ']'))
 }
@@ -130,12 +134,18 @@ func buildObject(r *row) doc {
 		panic(invalidParameter("argument list must have even number of elements").
 			Hint("The arguments of %s_build_object() must consist of alternating keys and values.", r.Result.Name))
 	}
+	return objectOfArgs(r, 0, false)
+}
+
+func objectOfArgs(r *row, first int, absentOnNull bool) doc {
 	var members []byte
-	for k := 0; k < len(r.Args); k += 2 {
+	for k := first; k < len(r.Args); k += 2 {
 		if r.IsNull(k) && r.Result.Is(types.JSONB) {
 			panic(invalidParameter("argument %d: key must not be null", k+1))
 		}
-		members = appendMember(members, r.Args[k:], r.Value(k), r.Value(k+1), r.Format())
+		if !absentOnNull || !r.IsNull(k+1) || r.IsNull(k) {
+			members = appendMember(members, r.Args[k:], r.Value(k), r.Value(k+1), r.Format())
+		}
 	}
 	return "{" + doc(members) + "}"
 }
@@ -232,13 +242,7 @@ func jsonObjectAggregate(rules objectRules) kernel.Fold[[]byte] {
 		},
 		Final: func(s *[]byte, c *function.Call) value {
 			if rules&uniqueKeys != 0 {
-				seen := map[string]bool{}
-				for key := range ("{" + doc(*s) + "}").Members() {
-					if seen[key] {
-						panic(pgerr.New(pgerr.DuplicateJSONObjectKeyValue, `duplicate JSON object key value: "%s"`, key))
-					}
-					seen[key] = true
-				}
+				check(checkKeys("{"+doc(*s)+"}", false))
 			}
 			return enclosed("{ ", *s, " }", c)
 		},

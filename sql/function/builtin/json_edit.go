@@ -162,3 +162,32 @@ func (e pathEdit) inArray(elements []doc, i, level int) []doc {
 	}
 	return elements
 }
+
+// assignAt is assignment to subscripts, which makes whatever the path lacks.
+func assignAt(d doc, path []value, v doc) doc {
+	if len(path) == 0 {
+		return v
+	}
+	step := asString(path[0].Bytes)
+	index, notIndex := strconv.ParseInt(step, 10, 32)
+	switch {
+	case d.Kind() == jsondoc.Object || d == "" && notIndex != nil:
+		return jsondoc.NewObject(append(d.MemberList(), jsondoc.Member{Key: step, Value: assignAt(d.Field(step), path[1:], v)}))
+	case d != "" && d.IsScalar():
+		panic(invalidParameter("cannot replace existing key").Detail("The path assumes key is a composite object, but it is a scalar value."))
+	case notIndex != nil:
+		panic(pgerr.New(pgerr.InvalidTextRepresentation, `path element is not an integer: "%s"`, step))
+	}
+	elements, i := slices.Collect(d.Elements()), int(index)
+	if i < 0 {
+		if i += len(elements); i < 0 {
+			panic(invalidParameter("path element is out of range: %d", index))
+		}
+	}
+	kernel.CheckSize(int64(i) * valueSize)
+	for len(elements) <= i {
+		elements = append(elements, "null")
+	}
+	elements[i] = assignAt(d.Index(i), path[1:], v)
+	return jsondoc.NewArray(elements)
+}

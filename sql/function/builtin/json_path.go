@@ -33,7 +33,8 @@ func init() {
 // isSilent is true of the operators, which have no argument that says so.
 func isSilent(r *row) bool { return len(r.Args) < 4 || r.Bool(3) }
 
-func queryPath(r *row) ([]doc, error) {
+// runPath returns an error only if the document is to blame.
+func runPath(r *row) ([]doc, error) {
 	variables := doc("{}")
 	if len(r.Args) > 2 {
 		if variables = jsondoc.Of(r.Bytes(2)); variables.Kind() != jsondoc.Object {
@@ -42,7 +43,15 @@ func queryPath(r *row) ([]doc, error) {
 	}
 	path := kernel.Memo(r.Call, r.Text(1), func(text string) *jsonpath.Path { return must(jsonpath.Parse(text)) })
 	items, err := path.Query(jsondoc.Of(r.Bytes(0)), variables)
-	if !jsonpath.IsDataError(err) || !isSilent(r) {
+	if !jsonpath.IsDataError(err) {
+		check(err)
+	}
+	return items, err
+}
+
+func queryPath(r *row) ([]doc, error) {
+	items, err := runPath(r)
+	if !isSilent(r) {
 		check(err)
 	}
 	return items, err
