@@ -62,7 +62,7 @@ func (b *binder) fromItem(node *pg.Node) (logical.Node, []entry) {
 		tree, it = b.namedItem(n.RangeVar)
 	case *pg.Node_RangeSubselect:
 		b.level.lateral = n.RangeSubselect.Lateral
-		rel := b.apart(b.settle(b.query(n.RangeSubselect.Subquery.GetSelectStmt())))
+		rel := b.withDistinctIDs(b.settle(b.query(n.RangeSubselect.Subquery.GetSelectStmt())))
 		b.level.lateral = false
 		tree, it = rel.node, b.newItem("", rel.columns, n.RangeSubselect.Alias)
 	case *pg.Node_RangeFunction:
@@ -77,8 +77,8 @@ func (b *binder) fromItem(node *pg.Node) (logical.Node, []entry) {
 	return tree, []entry{{item: it}}
 }
 
-// apart gives a column that a subquery lists twice a second id, since grouping sets tell the two apart.
-func (b *binder) apart(rel relation) relation {
+// withDistinctIDs gives a column that a subquery lists twice a second id, since grouping sets tell the two apart.
+func (b *binder) withDistinctIDs(rel relation) relation {
 	copies := &logical.Compute{Input: rel.node}
 	var seen logical.Set
 	for i, c := range rel.columns {
@@ -159,7 +159,7 @@ func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *ite
 		}
 		node, ids = scan, scan.Columns
 	case view != nil && view.Query != nil:
-		rel := b.apart(b.viewQuery(view))
+		rel := b.withDistinctIDs(b.viewQuery(view))
 		node, ids = rel.node, rel.ids()
 	case o.Kind() == catalog.KindIndex:
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Head().Name).
