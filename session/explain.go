@@ -12,9 +12,28 @@ import (
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
-var explainFields = textFields("QUERY PLAN")
+var explainFormats = map[string]func(plan.Object) string{"text": nil, "json": plan.Object.JSON, "xml": plan.Object.XML, "yaml": plan.Object.YAML}
+
+func explainFormat(n *pg.ExplainStmt) string {
+	format := "text"
+	for _, option := range n.Options {
+		if option.GetDefElem().Defname == "format" {
+			format = settings.Argument(option.GetDefElem().Arg)
+		}
+	}
+	return format
+}
+
+func explainFields(n *pg.ExplainStmt) []bind.Field {
+	fields := textFields("QUERY PLAN")
+	if explainFormat(n) == "json" {
+		fields[0].Type = types.JSON
+	}
+	return fields
+}
 
 // explainOptions returns EXPLAIN's options, with their defaults. Those that ask
 // for figures which gpgo does not keep are accepted, and add nothing.
@@ -25,9 +44,7 @@ func explainOptions(list []*pg.Node) (map[string]bool, error) {
 		value := settings.Argument(option.Arg)
 		switch option.Defname {
 		case "format":
-			if value == "json" || value == "xml" || value == "yaml" {
-				return nil, pgerr.Unsupported("EXPLAIN (FORMAT %s)", strings.ToUpper(value)).At(option.Location)
-			} else if value != "text" {
+			if _, known := explainFormats[value]; !known {
 				return nil, pgerr.New(pgerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, value).At(option.Location)
 			}
 		case "serialize":
@@ -83,7 +100,7 @@ func (s *Session) explain(st *statement, n *pg.ExplainStmt, args arguments) (*re
 	if err != nil {
 		return nil, err
 	}
-	summary := []string{milliseconds("Planning", started)}
+	summary := plan.Object{milliseconds("Planning", started)}
 	shown := plan.ExplainOptions{Verbose: options["verbose"], Costs: options["costs"], Timing: options["timing"]}
 	shown.Schema = func(table *catalog.Table) string { return s.view().scope.FullName(table).Schema }
 	if options["analyze"] {
@@ -97,13 +114,20 @@ func (s *Session) explain(st *statement, n *pg.ExplainStmt, args arguments) (*re
 	} else {
 		snapshot.Close()
 	}
-	lines := p.plan.Explain(shown)
-	if options["summary"] {
-		lines = append(lines, summary...)
+	if !options["summary"] {
+		summary = nil
 	}
-	return textResult("EXPLAIN", explainFields, lines), nil
+	if format := explainFormats[explainFormat(n)]; format != nil {
+		text := format(append(plan.Object{{Name: "Plan", Value: p.plan.Structured(shown)}}, summary...))
+		return textResult("EXPLAIN", explainFields(n), []string{text}), nil
+	}
+	lines := p.plan.Explain(shown)
+	for _, phase := range summary {
+		lines = append(lines, fmt.Sprintf("%s: %.3f ms", phase.Name, phase.Value))
+	}
+	return textResult("EXPLAIN", explainFields(n), lines), nil
 }
 
-func milliseconds(phase string, since time.Time) string {
-	return fmt.Sprintf("%s Time: %.3f ms", phase, time.Since(since).Seconds()*1000)
+func milliseconds(phase string, since time.Time) plan.Property {
+	return plan.Property{Name: phase + " Time", Value: float64(time.Since(since).Microseconds()) / 1000}
 }

@@ -113,7 +113,7 @@ func (s *Session) describe(st *statement, params bind.Params) (p *Prepared, err 
 	}
 	switch n := st.Node.Node.(type) {
 	case *pg.Node_ExplainStmt:
-		p.Fields, p.ReturnsRows = explainFields, true
+		p.Fields, p.ReturnsRows = explainFields(st.Node.GetExplainStmt()), true
 	case *pg.Node_VariableShowStmt:
 		p.Fields, err = showFields(n.VariableShowStmt)
 		p.ReturnsRows = true

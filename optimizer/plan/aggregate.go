@@ -54,7 +54,7 @@ func (n *Aggregate) describe(x *explainer) *entry {
 	for _, call := range n.Calls {
 		x.names[call.Column] = stage + x.call(call.Fn, call.Args, call.Distinct)
 	}
-	return e.add("Group Key", x.columns(n.Keys))
+	return e.list("Group Key", x.columns(n.Keys))
 }
 
 // Repeat yields each row once for every grouping set, with the keys that the
@@ -74,12 +74,13 @@ func (n *Repeat) describe(x *explainer) *entry {
 		x.names[id] = x.column(n.From.Keys[i])
 	}
 	x.names[n.From.SetIndex] = "GROUPINGSET_ID()"
+	var sets []string
 	for _, set := range n.From.Sets {
 		var keys []logical.ColumnID
 		for _, position := range set {
 			keys = append(keys, n.From.Keys[position])
 		}
-		e.add("Set", "("+x.columns(keys)+")")
+		sets = append(sets, "("+commas(x.columns(keys))+")")
 	}
-	return e
+	return e.list("Sets", sets)
 }

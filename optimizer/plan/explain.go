@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -22,6 +24,12 @@ type ExplainOptions struct {
 // Explain returns the plan's lines in Greenplum's form. As there, rows are those
 // of one segment: the average for estimates, and the fullest for measurements.
 func (p *Plan) Explain(options ExplainOptions) []string {
+	x, top := p.explain(options)
+	x.print(top, 0, "")
+	return x.lines
+}
+
+func (p *Plan) explain(options ExplainOptions) (*explainer, *entry) {
 	x := &explainer{ExplainOptions: options, plan: p, names: map[logical.ColumnID]string{}, shown: map[Node]bool{}}
 	relations := 0
 	p.Walk(func(n Node) {
@@ -36,22 +44,38 @@ func (p *Plan) Explain(options ExplainOptions) []string {
 			top.children = append(top.children, &entry{title: "CTE " + x.identifier(effect.Name), children: x.entries(effect)})
 		}
 	}
-	x.print(top, 0, "")
-	return x.lines
+	return x, top
 }
 
 // entry is a node as it is printed.
 type entry struct {
 	title    string
 	node     Node // whose figures and output it shows; nil for a SubPlan's heading
-	details  []string
+	origin   Node // that it describes, below any that only project or filter
+	details  Object
+	usage    []figure
 	children []*entry
 }
 
-// add adds a detail line, unless its text is empty.
+// figure is a measurement, with its names in text and in structured output.
+type figure struct {
+	format, key string
+	value       int64
+}
+
+// add adds a detail, unless its text is empty. Filters of stacked nodes make one.
 func (e *entry) add(label, text string) *entry {
-	if text != "" {
-		e.details = append(e.details, label+": "+text)
+	if i := slices.IndexFunc(e.details, func(p Property) bool { return p.Name == label }); i >= 0 && text != "" {
+		e.details[i].Value = fmt.Sprintf("(%s AND %s)", e.details[i].Value, text)
+	} else if text != "" {
+		e.details = append(e.details, Property{label, text})
+	}
+	return e
+}
+
+func (e *entry) list(label string, items []string) *entry {
+	if len(items) > 0 {
+		e.details = append(e.details, Property{label, items})
 	}
 	return e
 }
@@ -67,9 +91,9 @@ type explainer struct {
 
 func (x *explainer) entry(n Node) *entry {
 	e := n.describe(x)
-	e.node = n
+	e.node, e.origin = n, cmp.Or(e.origin, n)
 	if _, isJoin := n.(*Join); !isJoin {
-		e.details = append(e.details, x.usage(n)...)
+		e.usage = append(e.usage, x.usage(n)...)
 	}
 	for _, subquery := range Subqueries(n) {
 		sub := x.plan.SubPlans[subquery.Plan]
@@ -93,23 +117,33 @@ func (x *explainer) print(e *entry, indent int, arrow string) {
 	if e.node == nil {
 		arrow = ""
 	} else if e.title += x.figures(e.node); x.Verbose && len(e.node.Head().Columns) > 0 {
-		e.details = append([]string{"Output: " + x.columns(e.node.Head().Columns)}, e.details...)
+		e.details = append(Object{{"Output", x.columns(e.node.Head().Columns)}}, e.details...)
 	}
 	x.lines = append(x.lines, strings.Repeat(" ", indent)+arrow+e.title)
 	indent += len(arrow) + 2
 	for _, detail := range e.details {
-		x.lines = append(x.lines, strings.Repeat(" ", indent)+detail)
+		if items, ok := detail.Value.([]string); ok {
+			detail.Value = commas(items)
+		}
+		x.lines = append(x.lines, fmt.Sprintf("%*s%s: %s", indent, "", detail.Name, detail.Value))
+	}
+	if len(e.usage) > 0 {
+		figures := texts(e.usage, func(f figure) string { return fmt.Sprintf(f.format, f.value) })
+		x.lines = append(x.lines, strings.Repeat(" ", indent)+strings.Join(figures, "  "))
 	}
 	for _, child := range e.children {
 		x.print(child, indent, "->  ")
 	}
 }
 
+// estimates returns a cost in microseconds, which is about PostgreSQL's scale.
+func (x *explainer) estimates(n Node) (cost, rows float64) {
+	return min(n.Head().Cost/1000, 1e100), min(math.Ceil(n.Head().Rows/float64(x.plan.Gang(n))), 1e100)
+}
+
 func (x *explainer) figures(n Node) (text string) {
-	h := n.Head()
-	if x.Costs {
-		// A unit of cost is about a nanosecond; PostgreSQL's is some thousand times that.
-		text = fmt.Sprintf("  (cost=0.00..%.2f rows=%.0f width=%d)", h.Cost/1000, math.Ceil(h.Rows/float64(x.plan.Gang(n))), 8*len(h.Columns))
+	if cost, rows := x.estimates(n); x.Costs {
+		text = fmt.Sprintf("  (cost=0.00..%.2f rows=%.0f width=%d)", cost, rows, 8*len(n.Head().Columns))
 	}
 	if x.Profile == nil {
 		return text
@@ -126,25 +160,17 @@ func (x *explainer) figures(n Node) (text string) {
 	return text + fmt.Sprintf(" (actual %srows=%d loops=%d)", time, u.Rows/u.Loops, u.Loops)
 }
 
-func (x *explainer) usage(n Node) []string {
+func (x *explainer) usage(n Node) []figure {
 	if x.Profile == nil {
 		return nil
 	}
 	u := x.Profile.Fullest(n)
-	var parts []string
-	if u.Buckets > 0 {
-		parts = append(parts, fmt.Sprintf("Buckets: %d", u.Buckets), fmt.Sprintf("Batches: %d", u.Batches))
-	}
-	if u.Memory > 0 {
-		parts = append(parts, fmt.Sprintf("Memory Usage: %dkB", (u.Memory+1023)/1024))
-	}
-	if u.Spilled > 0 {
-		parts = append(parts, fmt.Sprintf("Disk Usage: %dkB", (u.Spilled+1023)/1024))
-	}
-	if parts == nil {
-		return nil
-	}
-	return []string{strings.Join(parts, "  ")}
+	return slices.DeleteFunc([]figure{
+		{"Buckets: %d", "Hash Buckets", u.Buckets},
+		{"Batches: %d", "Hash Batches", u.Batches},
+		{"Memory Usage: %dkB", "Peak Memory Usage", (u.Memory + 1023) / 1024},
+		{"Disk Usage: %dkB", "Disk Usage", (u.Spilled + 1023) / 1024},
+	}, func(f figure) bool { return f.value == 0 })
 }
 
 // skew compares a motion's fullest segment with the average: among the receivers
@@ -184,18 +210,20 @@ func (x *explainer) column(id logical.ColumnID) string {
 	return x.identifier(info.Name)
 }
 
-func join[T any](items []T, text func(T) string) string {
-	texts := make([]string, len(items))
+func texts[T any](items []T, text func(T) string) []string {
+	all := make([]string, len(items))
 	for i, item := range items {
-		texts[i] = text(item)
+		all[i] = text(item)
 	}
-	return strings.Join(texts, ", ")
+	return all
 }
 
-func (x *explainer) columns(ids []logical.ColumnID) string { return join(ids, x.column) }
+func commas(items []string) string { return strings.Join(items, ", ") }
 
-func (x *explainer) sortKeys(keys []logical.SortKey) string {
-	return join(keys, func(key logical.SortKey) string {
+func (x *explainer) columns(ids []logical.ColumnID) []string { return texts(ids, x.column) }
+
+func (x *explainer) sortKeys(keys []logical.SortKey) []string {
+	return texts(keys, func(key logical.SortKey) string {
 		text := x.column(key.Column)
 		if key.Desc {
 			text += " DESC"
@@ -222,7 +250,7 @@ func (x *explainer) expr(e logical.Expr) string {
 
 func (x *explainer) conjunction(conditions []logical.Expr) string {
 	if len(conditions) < 2 {
-		return join(conditions, x.expr)
+		return commas(texts(conditions, x.expr))
 	}
 	return x.expr(&logical.And{Args: conditions})
 }
@@ -232,7 +260,7 @@ func (x *explainer) compare(left logical.ColumnID, op function.Comparison, right
 }
 
 func (x *explainer) call(fn *function.Overload, args []logical.Expr, distinct bool) string {
-	list := join(args, x.expr)
+	list := commas(texts(args, x.expr))
 	if distinct {
 		list = "DISTINCT " + list
 	} else if len(args) == 0 && fn.Aggregate != nil {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -87,14 +88,27 @@ func (n *Join) kindName() string {
 	return name
 }
 
+func (n *Join) method() string {
+	switch {
+	case len(n.Keys) > 0:
+		return "Hash Join"
+	case len(n.Bounds) > 0:
+		return "Range Join"
+	}
+	return "Nested Loop"
+}
+
 func (n *Join) describe(x *explainer) *entry {
 	outer := x.entry(n.Outer)
 	inner := &entry{title: "Materialize", node: n.Inner, children: x.entries(n.Inner)}
-	e := &entry{title: "Nested Loop", children: []*entry{outer, inner}}
+	e := &entry{title: n.method(), children: []*entry{outer, inner}}
+	if n.Kind != logical.InnerJoin {
+		e.title = strings.TrimSuffix(e.title, " Join") + " " + n.kindName() + "Join"
+	}
 	var lookup []logical.Expr
 	switch {
 	case len(n.Keys) > 0:
-		e.title, inner.title = "Hash "+n.kindName()+"Join", "Hash"
+		inner.title = "Hash"
 		for _, key := range n.Keys {
 			op := function.Equal
 			if key.NullsMatch {
@@ -104,16 +118,14 @@ func (n *Join) describe(x *explainer) *entry {
 		}
 		e.add("Hash Cond", x.conjunction(lookup))
 	case len(n.Bounds) > 0:
-		e.title, inner.title = "Range "+n.kindName()+"Join", "Sort"
+		inner.title = "Sort"
 		for _, bound := range n.Bounds {
 			lookup = append(lookup, x.compare(bound.Inner, bound.Op, bound.Outer))
 		}
 		e.add("Range Cond", x.conjunction(lookup))
-	case n.Kind != logical.InnerJoin:
-		e.title += " " + n.kindName() + "Join"
 	}
 	inner.title += prefetched(n.Prefetched)
-	inner.details = x.usage(n)
+	inner.usage = x.usage(n)
 	return e.add("Join Filter", x.conjunction(n.Conditions)).add("Mark Test", x.conjunction(optional(n.Test)))
 }
 
@@ -136,5 +148,5 @@ func (n *DependentJoin) describe(x *explainer) *entry {
 	if n.Padded {
 		e.title += " Left Join"
 	}
-	return e.add("Parameters", x.columns(n.Params))
+	return e.list("Parameters", x.columns(n.Params))
 }

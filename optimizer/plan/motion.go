@@ -31,17 +31,21 @@ func (n *Motion) Reads() ([]logical.Expr, []logical.ColumnID) {
 	return nil, append(SortColumns(n.Merge), n.Keys...)
 }
 
-func (n *Motion) describe(x *explainer) *entry {
-	senders, receivers := x.plan.Gang(n.Input), x.plan.Segments
+func (n *Motion) kindName() string {
+	return [...]string{"Gather", "Redistribute", "Broadcast"}[n.Kind] + " Motion"
+}
+
+func (x *explainer) ends(n *Motion) (senders, receivers int) {
 	if n.Kind == Gather {
-		receivers = 1
+		return x.plan.Gang(n.Input), 1
 	}
-	e := &entry{
-		title: fmt.Sprintf("%s Motion %d:%d  (slice%d; segments: %d)",
-			[...]string{"Gather", "Redistribute", "Broadcast"}[n.Kind], senders, receivers, n.Slice, senders),
-		children: x.entries(n.Input),
-	}
-	return e.add("Hash Key", x.columns(n.Keys)).add("Merge Key", x.sortKeys(n.Merge)).add("Rows", x.skew(n))
+	return x.plan.Gang(n.Input), x.plan.Segments
+}
+
+func (n *Motion) describe(x *explainer) *entry {
+	senders, receivers := x.ends(n)
+	e := &entry{title: fmt.Sprintf("%s %d:%d  (slice%d; segments: %d)", n.kindName(), senders, receivers, n.Slice, senders), children: x.entries(n.Input)}
+	return e.add("Hash Key", commas(x.columns(n.Keys))).list("Merge Key", x.sortKeys(n.Merge)).add("Rows", x.skew(n))
 }
 
 // SubPlanMode is how a SubPlan runs.

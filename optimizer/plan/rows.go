@@ -76,7 +76,7 @@ func (n *Sort) Reads() ([]logical.Expr, []logical.ColumnID) {
 
 func (n *Sort) describe(x *explainer) *entry {
 	e := &entry{title: "Sort", children: x.entries(n.Input)}
-	return e.add("Sort Key", x.sortKeys(n.Keys))
+	return e.list("Sort Key", x.sortKeys(n.Keys))
 }
 
 // Limit skips Offset rows and keeps Count, and any that tie with the last.
@@ -156,7 +156,7 @@ func (n *Window) describe(x *explainer) *entry {
 	for _, call := range n.From.Calls {
 		x.names[call.Column] = x.call(call.Fn, call.Args, false) + " OVER (?)"
 	}
-	return e.add("Partition By", x.columns(n.From.PartitionBy)).add("Order By", x.sortKeys(n.From.OrderBy))
+	return e.list("Partition By", x.columns(n.From.PartitionBy)).list("Order By", x.sortKeys(n.From.OrderBy))
 }
 
 // Modify changes a table.

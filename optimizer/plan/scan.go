@@ -28,10 +28,8 @@ func (n *Scan) Reads() ([]logical.Expr, []logical.ColumnID) { return n.Condition
 func (n *Scan) describe(x *explainer) *entry {
 	e := &entry{title: "Seq Scan on " + x.relation(n.From.Table, n.From.Alias)}
 	e.add("Filter", x.conjunction(n.Conditions))
-	for _, applied := range n.JoinFilters {
-		if x.Verbose || x.Profile != nil {
-			e.add("Runtime Filter", x.column(applied.Column))
-		}
+	if x.Verbose || x.Profile != nil {
+		e.list("Runtime Filter", texts(n.JoinFilters, func(applied AppliedFilter) string { return x.column(applied.Column) }))
 	}
 	return e
 }
