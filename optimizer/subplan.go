@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // planSubqueries gives a SubPlan to each subquery that is left in an expression.
@@ -27,7 +28,11 @@ func (p *planner) subPlan(sub *logical.Subquery, number int) *plan.SubPlan {
 	case !logical.Free(sub.Plan).Empty():
 		s.Mode, s.Root = plan.PerRow, p.implementRerun(sub.Plan, true)
 	case sub.Kind != logical.Any:
-		s.Mode, s.Root = plan.InitPlan, p.gathered(p.implement(sub.Plan))
+		// One row shows that there are some, and two that there are too many.
+		enough := logical.Int8(2 - int64(vector.Bit(sub.Kind == logical.Exists)))
+		if s.Mode, s.Root = plan.InitPlan, p.implement(sub.Plan); s.Root.Head().Locus.Distributed() {
+			s.Root = p.gathered(&plan.Limit{Unary: above(s.Root, 1, 0), Count: enough, Partial: true})
+		}
 	default:
 		s.Mode, s.Root = plan.Collected, p.implement(sub.Plan)
 		p.hashTest(s)

@@ -30,6 +30,8 @@ type Groups struct {
 	count        int
 	// A slot holds the top half of a hash, which also locates it, above its group plus one.
 	slots []uint64
+	// hashed is set once slots is needed.
+	hashed bool
 
 	shortcut shortcut
 	hasher   Hasher
@@ -61,11 +63,12 @@ func (g *Groups) Len() int { return g.count }
 func (g *Groups) Values() []*vector.Vector { return g.values }
 
 // Buckets returns the number of slots.
-func (g *Groups) Buckets() int { return len(g.slots) }
+func (g *Groups) Buckets() int { return max(len(g.slots), g.count) }
 
 // Size returns the bytes held.
 func (g *Groups) Size() int64 {
-	size := 8*int64(len(g.slots)) + 4*int64(cap(g.shortcut.groups))
+	// An ascending key may need its slots at any moment.
+	size := 8*int64(max(len(g.slots), 2*g.count)) + 4*int64(cap(g.shortcut.groups))
 	for i, key := range g.keys {
 		if size += key.Size(); g.values[i] != key {
 			size += g.values[i].Size()
@@ -76,7 +79,7 @@ func (g *Groups) Size() int64 {
 
 // Clear forgets all groups and keeps the memory.
 func (g *Groups) Clear() {
-	g.count, g.Frozen = 0, false
+	g.count, g.Frozen, g.hashed = 0, false, false
 	clear(g.slots)
 	clear(g.shortcut.groups)
 	for i, key := range g.keys {
@@ -87,6 +90,13 @@ func (g *Groups) Clear() {
 
 // Find returns the group of each row, valid until the next call.
 func (g *Groups) Find(columns []*vector.Vector) []int32 {
+	if !g.hashed {
+		if ids, ok := g.findAscending(columns); ok {
+			return ids
+		}
+		g.hashed = true
+		g.hashStoredKeys()
+	}
 	if ids, ok := g.shortcut.find(g, columns); ok {
 		return ids
 	}
@@ -199,15 +209,17 @@ func (g *Groups) makeRoom(n int) {
 	}
 	old := g.slots
 	g.slots = make([]uint64, size)
-	shift := g.shift()
 	for _, slot := range old {
-		if slot == 0 {
-			continue
+		if slot != 0 {
+			g.place(slot)
 		}
-		position := int(slot >> shift)
-		for g.slots[position] != 0 {
-			position = (position + 1) & (size - 1)
-		}
-		g.slots[position] = slot
 	}
+}
+
+func (g *Groups) place(slot uint64) {
+	position := int(slot >> (g.shift() & 63))
+	for g.slots[position] != 0 {
+		position = (position + 1) & (len(g.slots) - 1)
+	}
+	g.slots[position] = slot
 }

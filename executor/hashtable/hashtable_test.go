@@ -31,7 +31,8 @@ var (
 	dense  = keyShape{types.Int8, orNull(func(r *rand.Rand) types.Value { return types.IntValue(r.Int64N(300) - 100) })}
 	sparse = keyShape{types.Int8, orNull(func(r *rand.Rand) types.Value { return types.IntValue((r.Int64N(300) - 100) << 54) })}
 	text   = keyShape{types.Text, orNull(func(r *rand.Rand) types.Value { return types.TextValue(fmt.Sprint("key", r.IntN(40))) })}
-	shapes = map[string][]keyShape{"dense": {dense}, "sparse": {sparse}, "text": {text}, "compound": {dense, text}}
+	many   = keyShape{types.Int8, orNull(func(r *rand.Rand) types.Value { return types.IntValue(r.Int64N(20_000)) })}
+	shapes = map[string][]keyShape{"dense": {dense}, "sparse": {sparse}, "text": {text}, "compound": {dense, text}, "nearly unique part": {text, many}}
 )
 
 // drawKeys returns key columns, and a string for each row that is equal exactly when the keys are.
@@ -109,6 +110,15 @@ func TestGroupsAgreeWithAMap(t *testing.T) {
 	}
 }
 
+func TestGroupsSurviveAKeyThatStopsAscending(t *testing.T) {
+	groups := NewGroups([]types.T{types.Int8})
+	find := func(words ...int64) []int32 { return slices.Clone(groups.Find([]*vector.Vector{{Words: words}})) }
+	got := slices.Concat(find(-3, -3, 1<<40), find(1<<40, 1<<41), find(-3, 7, 1<<41))
+	if want := []int32{0, 0, 1, 1, 2, 0, 3, 2}; !slices.Equal(got, want) {
+		t.Errorf("got groups %v, want %v", got, want)
+	}
+}
+
 func TestFilterKeepsEveryMemberAndFewOthers(t *testing.T) {
 	for _, stride := range []int64{1, 1 << 40} {
 		members, all := vector.New(types.Int8), vector.New(types.Int8)
@@ -167,7 +177,7 @@ func TestChainsAreShortWithinASegmentAndASpillFile(t *testing.T) {
 				}
 			}
 			ix := &Index{keys: []*vector.Vector{keys}}
-			ix.buildHashed([]bool{false}, keys.Len())
+			ix.buildHashed(keys.Len())
 			steps, longest := 0, 0
 			for _, slot := range ix.slots {
 				length := 0

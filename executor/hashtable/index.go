@@ -13,12 +13,15 @@ const BytesPerRow = 16
 // row, if it is to be addressed directly. Each costs two bits.
 const maxSpread = 32
 
+const maxDenseChain = 8
+
 // Index finds the rows of a join's inner side by key. It is sized once, to its
 // rows, and never changes, so any number of goroutines may probe it.
 //
 // Links hold a row plus one, so that zero ends a chain.
 type Index struct {
-	keys []*vector.Vector
+	keys       []*vector.Vector
+	nullsMatch []bool
 	// next chains the rows of a bucket. It is nil if no bucket has two.
 	next []int32
 
@@ -28,30 +31,39 @@ type Index struct {
 
 	// A dense integer key needs no hash. A span has a bit for each of 32 values from
 	// least on, below the count of keys before them, which makes a key's rank.
-	spans []uint64
-	least int64
-	heads []int32 // by rank; nil if rows are in key order and unique
-	ranks int
+	spans    []uint64
+	denseKey int
+	least    int64
+	heads    []int32 // by rank; nil if rows are in key order and unique
+	ranks    int
 }
 
 // NewIndex indexes the rows of keys, which are in key form. A row with a NULL in
 // a key is left out unless nullsMatch says otherwise for that key.
 func NewIndex(keys []*vector.Vector, nullsMatch []bool) *Index {
-	ix := &Index{keys: keys}
+	ix := &Index{keys: keys, nullsMatch: nullsMatch}
 	rows := keys[0].Len()
-	if key := keys[0]; len(keys) == 1 && key.Kind != vector.Bytes && !weakened && (!nullsMatch[0] || !key.HasNulls()) {
-		if lo, hi := key.WordRange(); uint64(hi-lo) < uint64(maxSpread*rows+1<<16) {
-			ix.buildDense(key, lo, hi)
+	for k, key := range keys {
+		if key.Kind == vector.Bytes || weakened || nullsMatch[k] && key.HasNulls() {
+			continue
+		}
+		lo, hi := key.WordRange()
+		if uint64(hi-lo) >= uint64(maxSpread*rows+1<<16) || len(keys) > 1 && int(hi-lo) < rows/maxDenseChain {
+			continue
+		}
+		// The other keys of a compound one are compared along the chain, so it must be short.
+		if ix.buildDense(k, lo, hi); len(keys) == 1 || ix.next == nil || ix.chainsAreShort() {
 			return ix
 		}
+		*ix = Index{keys: keys, nullsMatch: nullsMatch}
 	}
-	ix.buildHashed(nullsMatch, max(rows, 1))
+	ix.buildHashed(max(rows, 1))
 	return ix
 }
 
 func tag(hash uint64) uint64 { return 1<<(32+hash>>8&31) | 1<<(32+hash>>16&31) }
 
-func (ix *Index) buildHashed(nullsMatch []bool, buckets int) {
+func (ix *Index) buildHashed(buckets int) {
 	rows := ix.keys[0].Len()
 	ix.slots, ix.next = make([]uint64, buckets), make([]int32, rows)
 	var hasher Hasher
@@ -61,7 +73,7 @@ func (ix *Index) buildHashed(nullsMatch []bool, buckets int) {
 		hashes := hasher.Hash(ix.keys, from, to)
 		mask.Fill(to - from)
 		for k, key := range ix.keys {
-			if key.Nulls != nil && !nullsMatch[k] {
+			if key.Nulls != nil && !ix.nullsMatch[k] {
 				vector.KeepNotNull(mask.Bits, key.Nulls[from:to])
 			}
 		}
@@ -74,8 +86,22 @@ func (ix *Index) buildHashed(nullsMatch []bool, buckets int) {
 	}
 }
 
-func (ix *Index) buildDense(key *vector.Vector, lo, hi int64) {
-	ix.least, ix.spans = lo, make([]uint64, (hi-lo)>>5+1)
+// chainsAreShort reports whether no row has more than maxDenseChain of its key before it.
+func (ix *Index) chainsAreShort() bool {
+	lengths := make([]uint8, len(ix.next))
+	for row, link := range ix.next {
+		if link != 0 {
+			if lengths[row] = lengths[link-1] + 1; lengths[row] >= maxDenseChain {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (ix *Index) buildDense(k int, lo, hi int64) {
+	key := ix.keys[k]
+	ix.denseKey, ix.least, ix.spans = k, lo, make([]uint64, (hi-lo)>>5+1)
 	ordered, previous := key.Nulls == nil, int64(-1)
 	for i, w := range key.Words {
 		if offset := w - lo; !key.IsNull(i) {
@@ -136,7 +162,7 @@ func (p *Probe) Start(ix *Index, keys []*vector.Vector) {
 	p.index, p.keys = ix, keys
 	p.rows, p.candidates = vector.Resize(p.rows, n+1), vector.Resize(p.candidates, n+1)
 	if ix.slots == nil {
-		n = p.startDense(keys[0])
+		n = p.startDense(keys[ix.denseKey])
 	} else {
 		n = p.startHashed(p.hasher.Hash(keys, 0, n))
 	}
@@ -163,10 +189,12 @@ func (p *Probe) startDense(key *vector.Vector) (n int) {
 			n += int(span >> (offset & 31) & 1)
 		}
 	}
-	if key.Nulls != nil {
-		p.rows, p.candidates = rows[:n], candidates[:n]
-		p.Retire(key.Nulls)
-		n = len(p.rows)
+	for k, v := range p.keys {
+		if v.Nulls != nil && (v == key || !p.index.nullsMatch[k]) {
+			p.rows, p.candidates = rows[:n], candidates[:n]
+			p.Retire(v.Nulls)
+			n = len(p.rows)
+		}
 	}
 	if heads := p.index.heads; heads != nil {
 		for i, r := range candidates[:n] {
@@ -203,7 +231,7 @@ func (p *Probe) Next() (rows, inners []int32, ok bool) {
 		}
 		p.outRows, p.outInners = rows, inners
 	}
-	if p.index.slots == nil {
+	if p.index.slots == nil && len(p.keys) == 1 {
 		return rows, inners, true
 	}
 	differs := p.comparer.compare(p.keys, rows, p.index.keys, inners)

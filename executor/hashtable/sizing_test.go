@@ -29,7 +29,7 @@ func BenchmarkSizing(b *testing.B) {
 				for b.Loop() {
 					start := time.Now()
 					ix := &Index{keys: []*vector.Vector{keys}}
-					ix.buildHashed([]bool{false}, sizing.buckets)
+					ix.buildHashed(sizing.buckets)
 					building += time.Since(start)
 
 					start = time.Now()
