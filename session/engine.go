@@ -52,6 +52,7 @@ type Engine struct {
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
+	exported map[string]exportedSnapshot
 	lastPID  uint32
 }
 
@@ -60,7 +61,7 @@ type Engine struct {
 func NewEngine(store *storage.Store, options Options) (*Engine, error) {
 	e := &Engine{
 		options: options, store: store, memory: memory.NewBudget(options.StatementMemory),
-		defaults: settings.Defaults(), started: time.Now(), sessions: map[uint32]*Session{},
+		defaults: settings.Defaults(), started: time.Now(), sessions: map[uint32]*Session{}, exported: map[string]exportedSnapshot{},
 	}
 	var err error
 	for name, value := range map[string]int{"gpgo.segments": options.Segments, "max_connections": options.MaxSessions} {

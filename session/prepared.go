@@ -200,7 +200,7 @@ func (s *Session) CloseStatement(name string) {
 
 // part returns a statement that lies within another.
 func part(whole *statement, n *pg.Node) *statement {
-	return &statement{Statement: &parse.Statement{Node: n, Source: whole.Source, Start: whole.Start, End: whole.End, Distribution: whole.Distribution}}
+	return &statement{Statement: &parse.Statement{Node: n, Source: whole.Source, Start: whole.Start, End: whole.End, Clauses: whole.Clauses}}
 }
 
 func (s *Session) prepareStatement(st *statement, n *pg.PrepareStmt) (err error) {

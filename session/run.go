@@ -169,6 +169,7 @@ func (s *Session) discard(n *pg.DiscardStmt) (tag string, err error) {
 		}
 		_, _ = s.closeCursor(&pg.ClosePortalStmt{}) // closing all cannot fail
 		_, _ = s.deallocate(&pg.DeallocateStmt{Isall: true})
+		s.advisoryLocks.ReleaseAll()
 		err = cmp.Or(s.reset(s.txn.Catalog(), settings.SessionAuthorization, false), s.resetAll())
 	}
 	if all || n.Target == pg.DiscardMode_DISCARD_SEQUENCES {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -66,9 +67,12 @@ type Session struct {
 	arguments arguments
 	reported  map[string]string
 	// reportedFrom is the state in which reported was last compared.
-	reportedFrom   *settings.Values
-	sequences      system.SequenceMemory
-	random         function.Random
+	reportedFrom  *settings.Values
+	sequences     system.SequenceMemory
+	random        function.Random
+	advisoryLocks system.AdvisoryLocks
+	// exports is set while the transaction has exported a snapshot.
+	exports        atomic.Bool
 	statementStart time.Time
 
 	// mu guards what running statements and other sessions also use: the fields
@@ -158,6 +162,7 @@ func (s *Session) IdleLimit() (time.Duration, *pgerr.Error) {
 func (s *Session) Close() {
 	s.rollback()
 	s.closePortals(func(*portal) bool { return true })
+	s.advisoryLocks.ReleaseAll()
 	if err := s.dropTempSchema(); err != nil {
 		s.engine.options.Logger.Warn("could not drop temporary tables", "pid", s.PID, "error", err)
 	}

@@ -208,7 +208,7 @@ func (s *Session) setStatement(n *pg.VariableSetStmt) (tag string, err error) {
 	case "SESSION CHARACTERISTICS":
 		return "SET", s.setModes("default_", n.Args, n.IsLocal)
 	}
-	return "", pgerr.Unsupported("SET %s", n.Name)
+	return "SET", s.importSnapshot(settings.Argument(n.Args[0]))
 }
 
 func (s *Session) reset(c *catalog.Catalog, name string, local bool) error {

@@ -81,11 +81,15 @@ func (s *Session) ready() error {
 
 // snapshot returns a statement's view of the data. The first one fixes the isolation level.
 func (s *Session) snapshot() *storage.Snapshot {
+	s.fixIsolation()
+	return s.txn.Snapshot()
+}
+
+func (s *Session) fixIsolation() {
 	if !s.txn.queried {
 		s.txn.queried = true
 		s.txn.SetIsolation(isolationLevels[s.values().Isolation])
 	}
-	return s.txn.Snapshot()
 }
 
 func (s *Session) commit() error {
@@ -123,6 +127,7 @@ func (s *Session) endTransaction(state settingsState) {
 	if s.txn.timer != nil {
 		s.txn.timer.Stop()
 	}
+	s.withdrawSnapshots()
 	s.txn, s.lastView = nil, nil
 	s.restoreSettings(state)
 	s.mu.Lock()

@@ -70,6 +70,8 @@ func (v *view) Random() *function.Random { return &v.session.random }
 
 func (v *view) ParseType(name string) (types.T, error) { return system.ParseType(v, name) }
 
+func (v *view) AdvisoryLocks() *system.AdvisoryLocks { return &v.session.advisoryLocks }
+
 func (v *view) Set(name string, value *string, local bool) error {
 	if value == nil {
 		return v.session.reset(v.scope.Catalog, name, local)

@@ -80,3 +80,8 @@ fetch c;
 fetch absolute 0 from c;
 rollback;
 drop table n;
+select pg_try_advisory_lock(1), pg_try_advisory_lock(1), pg_try_advisory_xact_lock(1), pg_try_advisory_lock_shared(1, 2);
+select locktype, classid, objid, objsubid, mode from pg_locks where locktype = 'advisory' and pid = pg_backend_pid() order by objsubid;
+select pg_advisory_unlock(1), pg_advisory_unlock(1);
+select pg_advisory_unlock_all();
+select count(*) from pg_locks where locktype = 'advisory' and pid = pg_backend_pid();

@@ -47,6 +47,7 @@ type Env struct {
 	Signal   func(pid uint32, terminate bool)
 
 	distribution *parse.Distribution
+	bounds       *pg.Node
 	tag          string
 }
 
@@ -81,7 +82,9 @@ func Describe(s *parse.Statement) (Command, error) {
 func Run(e *Env, s *parse.Statement) (tag string, err error) {
 	defer pgerr.Catch(&err)
 	c := must(Describe(s))
-	e.tag, e.distribution = c.Tag, s.Distribution
+	if e.tag, e.distribution, e.bounds = c.Tag, s.Distribution, s.Bounds; e.bounds != nil && s.Node.GetCreateStmt() == nil {
+		return "", pgerr.Unsupported("PARTITION BY in %s", c.Tag)
+	}
 	c.run(e)
 	if d := e.distribution; d != nil {
 		return "", pgerr.New(pgerr.SyntaxError, `syntax error at or near "DISTRIBUTED"`).At(d.Location)

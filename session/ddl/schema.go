@@ -73,7 +73,8 @@ func (e *Env) createDatabase(n *pg.CreatedbStmt) {
 		e.notice(pgerr.SuccessfulCompletion, "text sorts by bytes, as under the C locale")
 	}
 	e.put(&catalog.Schema{Header: catalog.Header{
-		OID: e.Store.NewOID(), Database: database.OID, Name: "public", Owner: database.Owner, Grants: catalog.PublicSchemaGrants(database.Owner),
+		OID: e.Store.NewOID(), Database: database.OID, Name: "public", Owner: database.Owner,
+		Comment: catalog.PublicSchemaComment, Grants: catalog.PublicSchemaGrants(database.Owner),
 	}})
 }
 

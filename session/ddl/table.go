@@ -62,6 +62,9 @@ func (e *Env) createTable(n *pg.CreateStmt) {
 			definitions, constraints, indexes = append(definitions, columns...), append(constraints, checks...), append(indexes, copied...)
 		}
 	}
+	if e.bounds != nil {
+		constraints = append(constraints, &pg.Constraint{Contype: pg.ConstrType_CONSTR_CHECK, Conname: catalog.PartitionBounds, RawExpr: e.bounds})
+	}
 	var primaryKey []string
 	for _, c := range constraints {
 		if c.Contype == pg.ConstrType_CONSTR_PRIMARY {

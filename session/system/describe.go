@@ -273,6 +273,8 @@ func init() {
 	}
 	define("pg_tablespace_location", "Empty, as there is only the data directory.", kernel.F1("oid -> text", func(int64) string { return "" }, kernel.Stable))
 	define("pg_relation_is_publishable", "False, as gpgo has no publications.", kernel.F1("regclass -> bool", func(int64) bool { return false }, kernel.Stable))
+	define("pg_available_extensions", "No rows, as gpgo has no extensions.",
+		kernel.F1("-> name name, default_version text, comment text", func(*kernel.Row) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable))
 	ancestors := kernel.F1("regclass -> regclass", func(int64) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable)
 	ancestors.ResultName = "relid"
 	define("pg_partition_ancestors", "No rows, as gpgo has no partitions.", ancestors)

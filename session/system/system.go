@@ -31,6 +31,8 @@ type Env interface {
 	// Set changes a setting, or resets it if value is nil.
 	Set(name string, value *string, local bool) error
 	Sequences() *SequenceMemory
+	AdvisoryLocks() *AdvisoryLocks
+	ExportSnapshot() string
 	Activities() []Activity
 	// Statements returns the session's prepared statements and cursors.
 	Statements() []Statement

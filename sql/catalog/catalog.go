@@ -33,9 +33,12 @@ func Bootstrap() []Object {
 	return []Object{
 		&Role{Header: Header{OID: BootstrapRole, Name: "postgres"}, Superuser: true, Login: true},
 		&Database{Header: Header{OID: BootstrapDatabase, Name: "postgres", Owner: BootstrapRole}},
-		&Schema{Header: Header{OID: BootstrapSchema, Database: BootstrapDatabase, Name: "public", Owner: BootstrapRole, Grants: PublicSchemaGrants(BootstrapRole)}},
+		&Schema{Header: Header{OID: BootstrapSchema, Database: BootstrapDatabase, Name: "public", Owner: BootstrapRole, Comment: PublicSchemaComment, Grants: PublicSchemaGrants(BootstrapRole)}},
 	}
 }
+
+// PublicSchemaComment is the comment that dumps expect of a public schema.
+const PublicSchemaComment = "standard public schema"
 
 // PublicSchemaGrants lets everyone look into a new database's public schema.
 func PublicSchemaGrants(owner OID) []Grant {

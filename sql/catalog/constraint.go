@@ -48,6 +48,9 @@ const (
 	SetDefault Action = 'd'
 )
 
+// PartitionBounds names the check that is all that remains of Greenplum's PARTITION BY.
+const PartitionBounds = "partition_bounds"
+
 // Constraint is a rule on a table's rows, other than NOT NULL.
 type Constraint struct {
 	Header

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -123,6 +124,13 @@ func (s *Scope) Find(namespace Namespace, name QualifiedName) (Object, error) {
 		}
 		if o := holder.Lookup(Name{namespace, schema.OID, name.Name}); o != nil {
 			return o, nil
+		}
+	}
+	// Greenplum names the partitions of table t as t_1_prt_name.
+	if whole, _, ok := strings.Cut(name.Name, "_1_prt_"); ok && namespace == Relations {
+		name.Name = whole
+		if o, _ := s.Find(namespace, name); o != nil && s.Catalog.Lookup(Name{Constraints, o.Head().OID, PartitionBounds}) != nil {
+			return nil, pgerr.Unsupported("a statement on a single partition").Detail("A partitioned table is one table.")
 		}
 	}
 	return nil, nil

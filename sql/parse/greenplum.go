@@ -17,6 +17,8 @@ type Distribution struct {
 	Location   int32
 }
 
+var partitionActions = []string{"add", "drop", "alter", "rename", "truncate", "exchange", "split", "default"}
+
 // lifter rewrites one statement of a script in place, keeping its length.
 type lifter struct {
 	sql    string
@@ -24,32 +26,32 @@ type lifter struct {
 	tokens []*pg.ScanToken
 }
 
-// liftClauses returns sql in PostgreSQL's grammar, and the DISTRIBUTED clauses
-// that it took out, at most one for each statement.
-func liftClauses(sql string) (standard string, clauses []*Distribution, err error) {
+// liftClauses returns sql in PostgreSQL's grammar, and the clauses that it took
+// out, by where their statement starts.
+func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err error) {
 	defer pgerr.Catch(&err)
 	tokens, err := scan(sql)
 	if err != nil {
 		return "", nil, err
 	}
-	out := []byte(sql)
+	out, clauses := []byte(sql), map[int32]Clauses{}
 	for len(tokens) > 0 {
 		end := 1 + slices.IndexFunc(tokens, func(t *pg.ScanToken) bool { return t.Token == pg.Token_ASCII_59 })
 		if end == 0 {
 			end = len(tokens)
 		}
 		l := lifter{sql, out, tokens[:end]}
-		if clause := l.statement(); clause != nil {
-			clauses = append(clauses, clause)
+		if lifted := l.statement(); lifted != (Clauses{}) {
+			clauses[tokens[0].Start] = lifted
 		}
 		tokens = tokens[end:]
 	}
 	return string(out), clauses, nil
 }
 
-func (l *lifter) statement() (clause *Distribution) {
+func (l *lifter) statement() (lifted Clauses) {
 	if !l.definesTable() {
-		return nil
+		return lifted
 	}
 	depth := 0
 	for i := 0; i < len(l.tokens); i++ {
@@ -67,13 +69,15 @@ func (l *lifter) statement() (clause *Distribution) {
 		case depth > 0:
 		case l.is(i, "set", "with", "("):
 			l.replace(i+1, i+2, "")
-		case l.is(i, "partition", "by"):
-			panic(pgerr.Unsupported("PARTITION BY").At(l.tokens[i].Start))
-		case clause == nil && l.is(i, "distributed"):
-			clause = l.liftDistribution(i)
+		case l.is(0, "alter") && l.is(i, "partition") && slices.Contains(partitionActions, l.word(i-1)), l.is(i, "set", "subpartition"):
+			panic(pgerr.Unsupported("a statement on a single partition").Detail("A partitioned table is one table.").At(l.tokens[i].Start))
+		case lifted.Bounds == nil && l.is(i, "partition", "by"):
+			lifted.Bounds = l.liftPartitions(i)
+		case lifted.Distribution == nil && l.is(i, "distributed"):
+			lifted.Distribution = l.liftDistribution(i)
 		}
 	}
-	return clause
+	return lifted
 }
 
 // definesTable reports whether the statement creates or alters a table or a materialized view.

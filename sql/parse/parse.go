@@ -26,8 +26,14 @@ type Statement struct {
 	// Source is the whole script, which the tree's locations point into.
 	Source     string
 	Start, End int
-	// Distribution is the DISTRIBUTED clause, if there is one.
+	Clauses
+}
+
+// Clauses are Greenplum's additions to a statement. Each may be nil.
+type Clauses struct {
 	Distribution *Distribution
+	// Bounds is the condition that a row fits a partition of the PARTITION BY clause.
+	Bounds *pg.Node
 }
 
 // Text returns the statement's own part of the script.
@@ -48,7 +54,7 @@ func Script(sql string) ([]*Statement, error) {
 		}
 	}
 	tree, err := parseTree(sql)
-	var clauses []*Distribution
+	var clauses map[int32]Clauses
 	if err != nil {
 		// Each of Greenplum's clauses is a syntax error to PostgreSQL, so
 		// statements without them never pay for the search.
@@ -66,8 +72,10 @@ func Script(sql string) ([]*Statement, error) {
 		if raw.StmtLen > 0 {
 			s.End = s.Start + int(raw.StmtLen)
 		}
-		if len(clauses) > 0 && int(clauses[0].Location) < s.End {
-			s.Distribution, clauses = clauses[0], clauses[1:]
+		for at, lifted := range clauses {
+			if s.Start <= int(at) && int(at) < s.End {
+				s.Clauses = lifted
+			}
 		}
 		statements[i] = s
 	}

@@ -94,6 +94,8 @@ func TestNames(t *testing.T) {
 
 func FuzzScript(f *testing.F) {
 	f.Add(greenplumScript)
+	f.Add(`create table t (a int, b text) partition by range (a) subpartition by list (b) subpartition template (values ('x', null))
+		(start (1) end (5) inclusive every (1), partition p end (9), default partition d)`)
 	f.Fuzz(func(t *testing.T, sql string) {
 		if _, err := Script(sql); pgerr.Is(err, pgerr.InternalError) {
 			t.Fatal(err)

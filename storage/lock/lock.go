@@ -33,7 +33,10 @@ type Manager struct {
 type Resource struct {
 	Object catalog.OID
 	Name   catalog.Name
-	rows   bool
+	// Key is an advisory lock's, made of KeyParts numbers. Object is then its database.
+	Key      int64
+	KeyParts uint8
+	rows     bool
 }
 
 // holding is all that one owner has of a resource.
@@ -81,6 +84,29 @@ type Owner struct {
 
 // NewOwner returns an owner with no locks.
 func (m *Manager) NewOwner() *Owner { return &Owner{manager: m} }
+
+// is reports whether two owners belong to one session, which never waits for itself.
+func (o *Owner) is(other *Owner) bool { return o == other || o.PID != 0 && o.PID == other.PID }
+
+// Unlock gives back one lock of an owner that has no marks.
+func (o *Owner) Unlock(resource Resource, mode Mode) {
+	o.manager.mu.Lock()
+	defer o.manager.mu.Unlock()
+	h := o.holding(resource)
+	if h.modes &^= setOf(mode); h.modes == 0 {
+		o.manager.forget(h)
+		o.holdings = slices.DeleteFunc(o.holdings, func(other *holding) bool { return other == h })
+	}
+	o.manager.grantWaiting()
+}
+
+func (m *Manager) forget(h *holding) {
+	if rest := slices.DeleteFunc(m.holders[h.resource], func(other *holding) bool { return other == h }); len(rest) > 0 {
+		m.holders[h.resource] = rest
+	} else {
+		delete(m.holders, h.resource)
+	}
+}
 
 // Lock takes a lock on an object or a name.
 func (o *Owner) Lock(ctx context.Context, resource Resource, mode Mode, policy Policy) error {
@@ -202,11 +228,7 @@ func (o *Owner) ReleaseAll() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, h := range o.holdings {
-		if rest := slices.DeleteFunc(m.holders[h.resource], func(other *holding) bool { return other == h }); len(rest) > 0 {
-			m.holders[h.resource] = rest
-		} else {
-			delete(m.holders, h.resource)
-		}
+		m.forget(h)
 	}
 	o.holdings, o.grants, o.epoch = nil, nil, ended
 	m.grantWaiting()

@@ -69,7 +69,7 @@ func (m *Manager) blockers(r *request) iter.Seq2[*Owner, bool] {
 			return
 		}
 		for _, h := range m.holders[r.resource] {
-			if h.owner != r.owner && h.modesOn(r.row)&conflicts[r.mode] != 0 && !yield(h.owner, false) {
+			if !h.owner.is(r.owner) && h.modesOn(r.row)&conflicts[r.mode] != 0 && !yield(h.owner, false) {
 				return
 			}
 		}
@@ -77,7 +77,7 @@ func (m *Manager) blockers(r *request) iter.Seq2[*Owner, bool] {
 			if ahead == r || r.jumps {
 				return
 			}
-			if ahead.owner != r.owner && ahead.row == r.row && ahead.resource == r.resource &&
+			if !ahead.owner.is(r.owner) && ahead.row == r.row && ahead.resource == r.resource &&
 				setOf(ahead.mode)&conflicts[r.mode] != 0 && !yield(ahead.owner, true) {
 				return
 			}
@@ -158,11 +158,11 @@ func (m *Manager) breakCycles(o *Owner) error {
 func (m *Manager) findPath(from, to *Owner, seen map[*Owner]bool) (polite *request, found bool) {
 	seen[from] = true
 	for _, r := range m.queue {
-		if r.owner != from {
+		if !r.owner.is(from) {
 			continue
 		}
 		for blocker, inQueue := range m.blockers(r) {
-			if found = blocker == to; !found && !seen[blocker] {
+			if found = blocker.is(to); !found && !seen[blocker] {
 				polite, found = m.findPath(blocker, to, seen)
 			}
 			if found && inQueue {
