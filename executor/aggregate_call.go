@@ -41,7 +41,9 @@ type aggregateCall struct {
 func (w *worker) newAggregateCall(n *plan.Aggregate, spec *plan.AggregateCall) *aggregateCall {
 	columns := n.Input.Head().Columns
 	c := &aggregateCall{w: w, spec: spec, partial: n.Partial, state: -1}
-	c.accumulator = spec.Fn.Aggregate.New(w.eval.NewCall(spec.Args, spec.Result))
+	call := w.eval.NewCall(spec.Args, spec.Result)
+	call.Unordered = spec.Fn.Aggregate.OrdersWords && !spec.OrderBy[0].Desc && vector.KindOf(call.Args[len(call.Args)-1]) == vector.Word
+	c.accumulator = spec.Fn.Aggregate.New(call)
 	if spec.State != 0 {
 		c.state = slices.Index(columns, spec.State)
 		return c
@@ -58,7 +60,7 @@ func (w *worker) newAggregateCall(n *plan.Aggregate, spec *plan.AggregateCall) *
 		c.seen = hashtable.NewGroups(append(c.argTypes(), types.Int8))
 	}
 	// As in PostgreSQL, DISTINCT alone also feeds values in order.
-	if len(spec.OrderBy) > 0 || spec.Distinct && spec.Fn.Aggregate.OrderMatters {
+	if len(spec.OrderBy) > 0 && !call.Unordered || spec.Distinct && spec.Fn.Aggregate.OrderMatters {
 		c.waiting = vector.NewBatch(len(c.exprs) + 1)
 	}
 	return c

@@ -65,9 +65,21 @@ func (w *worker) newChanges(columns, keys layout) *changes {
 func (c *changes) find(b *vector.Batch) []bool {
 	keys := c.reader.keys(b)
 	c.changed = vector.Resize(c.changed, b.Rows)
+	clear(c.changed)
 	c.changed[0] = c.previous.Rows == 0 || compareRows(c.order, keys, 0, c.previous.Columns, 0) != 0
-	for i := 1; i < b.Rows; i++ {
-		c.changed[i] = compareRows(c.order, keys, i, keys, i-1) != 0
+	for k, v := range keys {
+		changed, words := c.changed, v.Words[:len(c.changed)]
+		if v.Kind != vector.Bytes && v.Nulls == nil {
+			for i := 1; i < len(words); i++ {
+				changed[i] = vector.Bit(changed[i])|vector.Bit(words[i] != words[i-1]) != 0
+			}
+			continue
+		}
+		for i := 1; i < len(words); i++ {
+			if !changed[i] && (words[i] != words[i-1] || v.IsNull(i) != v.IsNull(i-1)) {
+				changed[i] = compareRows(c.order[k:k+1], keys[k:], i, keys[k:], i-1) != 0
+			}
+		}
 	}
 	c.previous.Clear()
 	c.previous.Append(&vector.Batch{Columns: keys}, []int32{int32(b.Rows - 1)})

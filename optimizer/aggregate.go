@@ -10,8 +10,11 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// worthPartial is the share of its rows above which a first stage saves too little.
-const worthPartial = 0.7
+// worthPartial reports whether a first stage saves more than it costs. With too many
+// groups for the cache, finding a row's group twice costs more than moving the row.
+func worthPartial(groups, rows float64) bool {
+	return groups <= cachedRows && groups <= 0.7*rows || groups <= rows/32
+}
 
 func (p *planner) aggregate(input plan.Node, keys []logical.ColumnID, calls []logical.AggregateCall) plan.Node {
 	staged := p.aggregateEarly(input, keys, p.rawCalls(calls))
@@ -28,7 +31,7 @@ func (p *planner) rawCalls(calls []logical.AggregateCall) []plan.AggregateCall {
 // segments first where that pays.
 func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, groups float64) plan.Node {
 	h := input.Head()
-	reduces := len(keys) == 0 || groups <= worthPartial*h.Rows || !p.column(keys[0]).known
+	reduces := len(keys) == 0 || worthPartial(groups, h.Rows) || !p.column(keys[0]).known
 	if reduces && !h.Locus.Groups(logical.SetOf(keys...)) && allMergeable(calls) && p.uses(PartialAggregation) {
 		input, calls = p.partial(input, keys, calls, groups)
 	}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -13,8 +14,8 @@ const Absent = -1
 
 const (
 	minSlots = 64
-	// cachedSlots is the size above which a table no longer fits the L2 cache.
-	cachedSlots = 1 << 15
+	// cachedBytes is what stays in the L2 cache.
+	cachedBytes = 256 << 10
 )
 
 // Groups numbers distinct keys, with NULL as a value like
@@ -134,7 +135,7 @@ func (g *Groups) lookUp(columns []*vector.Vector) []int32 {
 	for i, hash := range hashes {
 		g.positions[i] = uint32(hash >> shift)
 	}
-	if len(g.slots) > cachedSlots {
+	if 8*len(g.slots) > cachedBytes {
 		// Loads that no branch waits for overlap, so the misses are paid for together.
 		var sum uint64
 		for _, position := range g.positions {
@@ -208,7 +209,7 @@ func (g *Groups) makeRoom(n int) {
 		return
 	}
 	old := g.slots
-	g.slots = make([]uint64, size)
+	g.slots = memory.Slice[uint64](size, size)
 	for _, slot := range old {
 		if slot != 0 {
 			g.place(slot)

@@ -118,6 +118,7 @@ type comparer struct {
 	differs []bool
 	// The candidates' values are gathered first, so that their cache misses overlap.
 	left, right vector.Vector
+	warmed      byte
 }
 
 // compare returns which pairs of a's and b's rows differ in some key, or nil if none does.
@@ -148,8 +149,22 @@ func (c *comparer) markWords(a []int64, aRows []int32, b []int64, bRows []int32)
 	}
 }
 
+// warmStrings brings a vector's strings into the cache. No branch waits for these
+// loads, so their misses overlap, as those of the comparisons could not.
+func warmStrings(v *vector.Vector) (sum byte) {
+	for i := range v.Words {
+		if s := v.Bytes(i); len(s) > 0 {
+			sum += s[0] + s[len(s)-1]
+		}
+	}
+	return sum
+}
+
 func (c *comparer) markMixed(a, b *vector.Vector) {
 	wordsDecide := a.Kind != vector.Bytes || a.Dict != nil && a.Dict == b.Dict
+	if !wordsDecide && len(b.Heap()) > cachedBytes {
+		c.warmed = warmStrings(b)
+	}
 	for i, word := range a.Words {
 		aNull, bNull := a.IsNull(i), b.IsNull(i)
 		switch {

@@ -3,6 +3,7 @@ package hashtable
 import (
 	"math/bits"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -65,7 +66,7 @@ func tag(hash uint64) uint64 { return 1<<(32+hash>>8&31) | 1<<(32+hash>>16&31) }
 
 func (ix *Index) buildHashed(buckets int) {
 	rows := ix.keys[0].Len()
-	ix.slots, ix.next = make([]uint64, buckets), make([]int32, rows)
+	ix.slots, ix.next = memory.Slice[uint64](buckets, buckets), memory.Slice[int32](rows, rows)
 	var hasher Hasher
 	var mask vector.RowMask
 	for from := 0; from < rows; from += vector.BatchRows {

@@ -12,6 +12,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -42,7 +43,7 @@ type sorter struct {
 func Order(ctx context.Context, columns []*vector.Vector, columnTypes []types.T, order []logical.SortKey) ([]int32, error) {
 	n := columns[0].Len()
 	s := &sorter{columns: columns, types: columnTypes, order: order, keys: make([]*vector.Vector, len(order))}
-	s.items, s.spare = make([]item, n), make([]item, n)
+	s.items, s.spare = memory.Slice[item](n, n), memory.Slice[item](n, n)
 	for i := range s.items {
 		s.items[i].row = int32(i)
 	}
@@ -54,7 +55,7 @@ func Order(ctx context.Context, columns []*vector.Vector, columnTypes []types.T,
 		}
 		s.refine(t)
 	}
-	rows := make([]int32, n)
+	rows := memory.Slice[int32](n, n)
 	for i, it := range s.items {
 		rows[i] = it.row
 	}

@@ -13,6 +13,9 @@ type Aggregate struct {
 	State func(args []types.T) types.T
 	// OrderMatters is set if the result depends on the order of the rows.
 	OrderMatters bool
+	// OrdersWords is set if it can do without a sort by its last argument, ascending,
+	// when that is a word. Call.Unordered then says so.
+	OrdersWords bool
 	// IgnoresDuplicates is set if repeating a row changes nothing, as for min.
 	IgnoresDuplicates bool
 	// WithinGroup marks an ordered-set aggregate. Its arguments are the direct

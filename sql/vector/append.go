@@ -3,6 +3,7 @@ package vector
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 )
@@ -79,7 +80,7 @@ func grow[T any](s []T, n int) []T {
 	if len(s)+n <= cap(s) {
 		return s
 	}
-	return append(make([]T, 0, max(2*cap(s), len(s)+n)), s...)
+	return append(memory.Slice[T](0, max(2*cap(s), len(s)+n)), s...)
 }
 
 // Reserve makes room for more rows, and for more bytes in the heap.

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 )
@@ -95,7 +96,7 @@ func (v *Vector) Reset(kind Kind, n int) {
 // Resize returns a slice of length n with arbitrary contents, reusing s if it can.
 func Resize[T any](s []T, n int) []T {
 	if cap(s) < n {
-		return make([]T, n, max(n, min(2*cap(s), BatchRows)))
+		return memory.Slice[T](n, max(n, min(2*cap(s), BatchRows)))
 	}
 	return s[:n]
 }

@@ -1,13 +1,9 @@
 package builtin
 
 import (
-	"math"
-
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
-	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -103,44 +99,4 @@ func mode(s *sorted, c *function.Call) (best value) {
 		}
 	}
 	return best
-}
-
-func percentile(signature string, pick func(values *vector.Vector, fraction float64) value) overload {
-	return orderedSet(signature, func(s *sorted, c *function.Call) value {
-		at := func(fraction value) value {
-			if fraction.Null {
-				return types.Null
-			}
-			if f := fraction.Float(); f < 0 || f > 1 || math.IsNaN(f) {
-				panic(pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", f))
-			}
-			return pick(&s.values, fraction.Float())
-		}
-		if !c.Args[0].IsArray() {
-			return at(s.direct.value)
-		}
-		results := types.DecodeArray(s.direct.Bytes, types.Float8.Def)
-		for i, fraction := range results.Elems {
-			results.Elems[i] = at(fraction)
-		}
-		return value{Bytes: types.AppendArray(nil, c.Result.Elem, results)}
-	})
-}
-
-func discrete(values *vector.Vector, fraction float64) value {
-	return values.Value(max(int(math.Ceil(fraction*float64(values.Len()))), 1)-1, nil)
-}
-
-func continuous(values *vector.Vector, fraction float64) value {
-	whole, part := math.Modf(fraction * float64(values.Len()-1))
-	i := int(whole)
-	switch {
-	case part == 0:
-		return values.Value(i, nil)
-	case values.Kind == vector.Word:
-		low, high := values.Floats()[i], values.Floats()[i+1]
-		return types.FloatValue(low + float64(part*(high-low)))
-	}
-	low, high := datetime.DecodeInterval(values.Bytes(i)), datetime.DecodeInterval(values.Bytes(i+1))
-	return value{Bytes: multiplyInterval(high.Add(low.Neg()), part).Add(low).Append(nil)}
 }

@@ -3,6 +3,7 @@ package kernel
 import (
 	"unsafe"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -50,7 +51,7 @@ func Extend[T any](s []T, n int) []T {
 	if n <= len(s) {
 		clear(s[n:])
 	} else if n > cap(s) {
-		return append(make([]T, 0, max(n, 2*cap(s))), s...)[:n]
+		return append(memory.Slice[T](0, max(n, 2*cap(s))), s...)[:n]
 	}
 	return s[:n]
 }
