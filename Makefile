@@ -1,7 +1,7 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BENCH ?= -suite tpch,tpcds,events -clients 8 -cold
 
-.PHONY: build run test test-postgres test-long bench lint
+.PHONY: build run test test-postgres test-clients test-long bench lint
 
 build:
 	go build -o bin/gpgo ./cmd/gpgo
@@ -18,6 +18,11 @@ test:
 # Proves the expected output on a scratch PostgreSQL 18, and compares random queries with it.
 test-postgres:
 	regress/with-postgres.sh go test -count 1 -timeout 2h -tags postgres -run OnPostgres ./regress/...
+
+# Takes real clients through the same work on gpgo and on PostgreSQL. .ci/run names the packages that it needs.
+test-clients:
+	cd regress/clients/journeys && npm install --silent --no-package-lock --no-audit --no-fund
+	regress/with-postgres.sh go test -count 1 -timeout 30m -tags clients ./regress/clients
 
 test-long:
 	GPGO_TEST_LONG=1 go test -count 1 -timeout 2h ./...

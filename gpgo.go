@@ -17,8 +17,10 @@ import (
 	"runtime"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/session"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
@@ -45,6 +47,8 @@ type Config struct {
 	Password string
 	// TLS, if set, is offered to every client, and required of those beyond loopback.
 	TLS *tls.Config
+	// LogSlowerThan, if positive, logs the statements that take at least so long.
+	LogSlowerThan time.Duration
 	// Logger gets the server's log; by default nothing is logged.
 	Logger *slog.Logger
 }
@@ -130,12 +134,13 @@ func open(config Config, undo *cleanup) (_ *session.Engine, err error) {
 	}
 	*undo = append(*undo, store.Close)
 	engine, err := session.NewEngine(store, session.Options{
-		Segments: config.Segments, StatementMemory: split.Statements, MaxSessions: config.MaxConnections, Password: config.Password, Logger: config.Logger,
+		Segments: config.Segments, StatementMemory: split.Statements, MaxSessions: config.MaxConnections, Password: config.Password,
+		SlowStatement: config.LogSlowerThan, Logger: config.Logger,
 	})
 	if err != nil {
 		return nil, err
 	}
-	*undo = append(*undo, engine.Close)
+	*undo = append(*undo, engine.Close, metrics.TrackMemory(engine.MemoryReserved))
 	return engine, nil
 }
 

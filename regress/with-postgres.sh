@@ -24,5 +24,6 @@ pg() (program=$1 && shift && cd "$dir" && $owner "$PG_BIN/$program" --pgdata "$d
 trap 'pg pg_ctl stop --mode immediate || true; rm -rf "$dir"' EXIT
 
 pg initdb --username postgres --auth trust --encoding UTF8 --locale C --no-sync
-pg pg_ctl start --log "$dir/log" --options "-c listen_addresses= -c unix_socket_directories=$dir -c fsync=off -c timezone=UTC"
-GPGO_TEST_POSTGRES="host=$dir port=5432 user=postgres" "$@"
+port=$((20000 + $$ % 10000)) # JDBC cannot use a Unix socket
+pg pg_ctl start --log "$dir/log" --options "-c listen_addresses=127.0.0.1 -c port=$port -c unix_socket_directories=$dir -c fsync=off -c timezone=UTC"
+PG_BIN=$PG_BIN GPGO_TEST_POSTGRES="host=127.0.0.1 port=$port user=postgres" "$@"

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/internal/password"
 	"github.com/gpgo/gpgo/optimizer"
 	"github.com/gpgo/gpgo/session/settings"
@@ -36,7 +37,9 @@ type Options struct {
 	MaxSessions     int
 	// Password, if set, becomes the first superuser's, unless that has one.
 	Password string
-	Logger   *slog.Logger
+	// SlowStatement is the initial log_min_duration_statement, if it is positive.
+	SlowStatement time.Duration
+	Logger        *slog.Logger
 	// Without lets tests switch off parts of the optimizer.
 	Without optimizer.Feature
 }
@@ -64,7 +67,11 @@ func NewEngine(store *storage.Store, options Options) (*Engine, error) {
 		defaults: settings.Defaults(), started: time.Now(), sessions: map[uint32]*Session{}, exported: map[string]exportedSnapshot{},
 	}
 	var err error
-	for name, value := range map[string]int{"gpgo.segments": options.Segments, "max_connections": options.MaxSessions} {
+	initial := map[string]int{"gpgo.segments": options.Segments, "max_connections": options.MaxSessions}
+	if options.SlowStatement > 0 {
+		initial[settings.LogSlow] = int(options.SlowStatement.Milliseconds())
+	}
+	for name, value := range initial {
 		if e.defaults, err = e.defaults.With(name, strconv.Itoa(value)); err != nil {
 			return nil, err
 		}
@@ -102,6 +109,9 @@ func (e *Engine) setFirstPassword() error {
 func (e *Engine) HasPasswords() bool {
 	return slices.ContainsFunc(catalog.All[*catalog.Role](e.store.Catalog()), func(r *catalog.Role) bool { return r.Login && r.Password != "" })
 }
+
+// MemoryReserved returns the bytes that running statements hold.
+func (e *Engine) MemoryReserved() int64 { return e.memory.Used() }
 
 // Role returns the named role, or nil.
 func (e *Engine) Role(name string) *catalog.Role { return e.store.Catalog().Role(name) }
@@ -161,6 +171,7 @@ func (e *Engine) register(s *Session, role *catalog.Role) error {
 	case e.store.Catalog().Object(s.database.OID) == nil:
 		return errNoDatabase(s.database.Name)
 	}
+	metrics.Sessions.Inc()
 	e.lastPID++
 	s.PID, e.sessions[e.lastPID] = e.lastPID, s
 	return nil

@@ -211,7 +211,7 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 			return err
 		}
 		s.noteActivity(st.Source)
-		defer s.limitTime()()
+		defer s.timed(st)()
 		if p.result == nil {
 			err = s.start(p)
 		} else if !p.result.returnsRows {

@@ -45,7 +45,7 @@ func (s *Session) Query(sql string) error {
 }
 
 func (s *Session) runToEnd(st *statement) (tag string, err error) {
-	defer s.limitTime()()
+	defer s.timed(st)()
 	r, err := s.run(st, arguments{})
 	if err != nil {
 		return "", err

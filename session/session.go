@@ -11,11 +11,13 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -132,6 +134,24 @@ func (s *Session) limitTime() (stop func() bool) {
 	}).Stop
 }
 
+// timed is limitTime for a statement that runs, which it also counts and, if slow, logs.
+func (s *Session) timed(st *statement) (finish func()) {
+	started, stop := time.Now(), s.limitTime()
+	return func() {
+		stop()
+		took := time.Since(started)
+		metrics.StatementSeconds.Observe(took.Seconds())
+		if slow := s.values().SlowStatement; slow >= 0 && took >= slow {
+			// Other statements may hold a password.
+			text := parse.Kind(st.Node)
+			if innerQuery(st.Node) != nil || st.Node.GetCopyStmt() != nil {
+				text = st.Text()
+			}
+			s.engine.options.Logger.Info("slow statement", "pid", s.PID, "database", s.database.Name, "duration", took, "statement", text)
+		}
+	}
+}
+
 // Cancel stops the running statement, if there is one.
 func (s *Session) Cancel() {
 	s.mu.Lock()
@@ -167,6 +187,7 @@ func (s *Session) Close() {
 		s.engine.options.Logger.Warn("could not drop temporary tables", "pid", s.PID, "error", err)
 	}
 	s.engine.mu.Lock()
+	metrics.Sessions.Dec()
 	delete(s.engine.sessions, s.PID)
 	s.engine.mu.Unlock()
 }

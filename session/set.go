@@ -49,6 +49,7 @@ func (s *Session) startSettings(role *catalog.Role, requested [][2]string) error
 			s.notify("WARNING", pgerr.From(err))
 		}
 	}
+	s.settings.initial = s.settings.current
 	for _, pair := range requested {
 		if err := s.set(c, pair[0], pair[1], false); err != nil {
 			return err
@@ -98,11 +99,13 @@ func (s *Session) assign(name, value string, local bool) error {
 // set changes a setting on the client's behalf. A running statement may call it.
 func (s *Session) set(c *catalog.Catalog, name, value string, local bool) error {
 	d, err := settings.Lookup(name)
+	if err == nil {
+		// Until the client is heard, settings come from those who were allowed to store them.
+		err = d.Allow(s.savedSettings().initial == nil || s.values().Get(settings.IsSuperuser) == "on")
+	}
 	switch {
 	case err != nil:
 		return err
-	case d.Context == settings.Internal:
-		return pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed`, d.Name)
 	case d.Name == settings.Role || d.Name == settings.SessionAuthorization:
 		return s.setRole(c, d.Name, value, local)
 	case transactionSettings[d.Name] != "":

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dgraph-io/ristretto/v2"
 
+	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/sql/catalog"
 )
 
@@ -43,8 +44,10 @@ func (c *cache) close() { c.entries.Close() }
 func cached[T sized](c *cache, f *file, column catalog.ColumnID, derived string, load func() (T, error)) (T, error) {
 	key := cacheKey{f.id, column, derived}
 	hash := maphash.Comparable(c.seed, key)
+	metrics.CacheReads.Inc()
 	entry, ok := c.entries.Get(hash)
 	if !ok || entry.key != key {
+		metrics.CacheMisses.Inc()
 		entry = c.fill(f, hash, &cacheEntry{key, sync.OnceValues(func() (sized, error) { return load() })})
 	}
 	value, err := entry.load()

@@ -10,6 +10,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -154,6 +155,7 @@ func (r *rewrite) copyHistory(ctx context.Context, source *reader, columns []dat
 
 // install replaces the sources by the new files, in which it first deletes what has been deleted from them meanwhile.
 func (r *rewrite) install() error {
+	metrics.Rewrites.Inc()
 	var deleted roaring64.Bitmap
 	deletedAt := map[int64]uint64{}
 	for _, p := range r.sources {

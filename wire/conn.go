@@ -15,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/session"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -174,6 +175,7 @@ func (c *conn) sendError(err error, severity string) {
 	if e.Code == pgerr.InternalError {
 		c.server.options.Logger.Error("statement failed", "error", err)
 	}
+	metrics.Errors.WithLabelValues(string(e.Code)).Inc()
 	fields := errorFields(e, severity)
 	c.send(&fields)
 }

@@ -11,18 +11,25 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func main() {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "gpgo",
 		Short:         "An analytical database that speaks PostgreSQL's protocol",
 		SilenceUsage:  true,
 		SilenceErrors: true,
+
+		PersistentPreRunE: applyEnvironment,
 	}
 	root.AddCommand(serveCommand(), sqlCommand(), checkCommand(), regressCommand())
+	root.AddCommand(backupCommand(), versionCommand())
+	return root
+}
+
+func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
-	if err := root.ExecuteContext(ctx); err != nil {
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "gpgo:", err)
 		os.Exit(1)
 	}

@@ -7,14 +7,10 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
-	"net"
-	"net/http"
-	_ "net/http/pprof" // serves --pprof
 	"os"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -43,6 +39,7 @@ func (*size) Type() string     { return "size" }
 type serveFlags struct {
 	config                        gpgo.Config
 	passwordFile, tlsCert, tlsKey string
+	metrics, logFormat            string
 	profilePort                   int
 }
 
@@ -64,6 +61,9 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&f.passwordFile, "password-file", "", "file with the first password of the superuser postgres (or set GPGO_PASSWORD)")
 	flags.StringVar(&f.tlsCert, "tls-cert", "", "PEM certificate that turns on TLS")
 	flags.StringVar(&f.tlsKey, "tls-key", "", "PEM key of the certificate")
+	flags.StringVar(&f.metrics, "metrics", "", "address, such as 127.0.0.1:9187, on which to serve /metrics and /health")
+	flags.StringVar(&f.logFormat, "log-format", "text", "form of the log on standard error: text or json")
+	flags.DurationVar(&f.config.LogSlowerThan, "log-min-duration-statement", 0, "log statements that take at least this long, such as 500ms")
 	flags.IntVar(&f.profilePort, "pprof", 0, "loopback port on which to serve Go's profiles, at /debug/pprof")
 	return cmd
 }
@@ -75,11 +75,15 @@ func (f *serveFlags) complete(cmd *cobra.Command) error {
 		return errors.New("--data must name a directory")
 	case cmd.Flags().Changed("segments") && f.config.Segments == 0:
 		return errors.New("--segments must be at least 1")
+	case f.logFormat != "text" && f.logFormat != "json":
+		return errors.New("--log-format must be text or json")
 	case (f.tlsCert == "") != (f.tlsKey == ""):
 		return errors.New("--tls-cert and --tls-key go together")
 	}
 	f.config.MemoryLimit = cmp.Or(f.config.MemoryLimit, gpgo.DefaultMemoryLimit())
-	f.config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	if f.config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)); f.logFormat == "json" {
+		f.config.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	}
 	f.config.Password = os.Getenv("GPGO_PASSWORD")
 	if f.passwordFile != "" {
 		content, err := os.ReadFile(f.passwordFile)
@@ -105,18 +109,23 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 		return err
 	}
 	memory.TuneCollector(f.config.MemoryLimit)
+	beginProfiles, beginMetrics := func() {}, func() {}
+	var err error
 	if f.profilePort != 0 {
-		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", f.profilePort))
-		if err != nil {
-			return err
-		}
-		profiles := &http.Server{ReadHeaderTimeout: time.Minute}
-		go func() { _ = profiles.Serve(listener) }() // it ends with the process
+		beginProfiles, err = listenHTTP(fmt.Sprint("127.0.0.1:", f.profilePort), profileHandler())
+	}
+	if f.metrics != "" && err == nil {
+		beginMetrics, err = listenHTTP(f.metrics, metricsHandler())
+	}
+	if err != nil {
+		return err
 	}
 	server, err := gpgo.Start(f.config)
 	if err != nil {
 		return err
 	}
+	beginProfiles()
+	beginMetrics()
 	address := server.Addr()
 	_, _ = fmt.Fprintf(cmd.OutOrStdout(), "gpgo is serving %s on %s\nConnect with: psql postgres://postgres@%[2]s/postgres\n", f.config.Dir, address)
 	<-cmd.Context().Done()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -61,6 +62,7 @@ func (m *Motion) AttachReceiver(index int, p *Process) {
 // batch for the sender to fill next, if there is one. A closed receiver's
 // batches are dropped.
 func (m *Motion) Send(from, to int, b *vector.Batch) (spare *vector.Batch, err error) {
+	metrics.MotionRows.Add(float64(b.Rows))
 	m.network.mu.Lock()
 	defer m.network.mu.Unlock()
 	s, r := &m.senders[from], &m.receivers[to]

@@ -124,15 +124,14 @@ func (e *Env) alterDatabaseSet(n *pg.AlterDatabaseSetStmt) {
 // changeSettings applies SET or RESET to what a role or a database gives new sessions.
 func (e *Env) changeSettings(list []catalog.Setting, database catalog.OID, n *pg.VariableSetStmt) []catalog.Setting {
 	list = slices.DeleteFunc(list, func(s catalog.Setting) bool {
-		return s.Database == database && (n.Kind == pg.VariableSetKind_VAR_RESET_ALL || strings.EqualFold(s.Name, n.Name))
+		d, err := settings.Lookup(s.Name)
+		return s.Database == database && (err != nil || d.Allow(e.self().Superuser) == nil) && (n.Kind == pg.VariableSetKind_VAR_RESET_ALL || strings.EqualFold(s.Name, n.Name))
 	})
 	if n.Kind != pg.VariableSetKind_VAR_SET_VALUE && n.Kind != pg.VariableSetKind_VAR_SET_CURRENT {
 		return list
 	}
 	d, value := must(settings.Lookup(n.Name)), e.Settings.Get(n.Name)
-	if d.Context == settings.Internal {
-		panic(pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed`, d.Name))
-	}
+	check(d.Allow(e.self().Superuser))
 	if n.Kind == pg.VariableSetKind_VAR_SET_VALUE {
 		value = must(settings.Flatten(n))
 	}

@@ -22,6 +22,7 @@ const (
 	IsSuperuser          = "is_superuser"
 	Isolation            = "transaction_isolation"
 	ReadOnly             = "transaction_read_only"
+	LogSlow              = "log_min_duration_statement"
 	Deferrable           = "transaction_deferrable"
 )
 
@@ -46,6 +47,8 @@ var effective = []*Definition{
 	timeout("idle_session_timeout", func(v *Values) *time.Duration { return &v.IdleTimeout }).doc("Ends a session that is idle for longer."),
 	timeout("idle_in_transaction_session_timeout", func(v *Values) *time.Duration { return &v.IdleInTransactionTimeout }).
 		doc("Ends a session that is idle for longer within a transaction."),
+
+	timeout(LogSlow, func(v *Values) *time.Duration { return &v.SlowStatement }).forSuperusers().doc("Logs statements that take at least this long; -1 logs none."),
 
 	choice("default_"+Isolation, isolationLevels...).doc("Sets the isolation level of each new transaction."),
 	boolean("default_"+ReadOnly, "off").reported().doc("Makes each new transaction read-only."),
@@ -105,7 +108,7 @@ func accepted() []*Definition {
 		choice("constraint_exclusion", "partition", "on", "off"), choice("debug_parallel_query", "off", "on", "regress"),
 		choice("backslash_quote", "safe_encoding", "on", "off"), choice("compute_query_id", "auto", "on", "off", "regress"),
 		choice("log_statement", "none", "ddl", "mod", "all"), choice("default_toast_compression", "pglz", "lz4"),
-		integer("deadlock_timeout", "1s", "ms", 1, math.MaxInt32), integer("log_min_duration_statement", "-1", "ms", -1, math.MaxInt32),
+		integer("deadlock_timeout", "1s", "ms", 1, math.MaxInt32),
 	}
 	each := func(define func(name, initial string) *Definition, pairs string) {
 		for pair := range strings.FieldsSeq(pairs) {

@@ -117,7 +117,11 @@ func fraction(name, initial string) *Definition {
 }
 
 func timeout(name string, field func(*Values) *time.Duration) *Definition {
-	return integer(name, "0", "ms", 0, math.MaxInt32).then(func(v *Values, value string) {
+	off := 0
+	if name == LogSlow {
+		off = -1
+	}
+	return integer(name, strconv.Itoa(off), "ms", float64(off), math.MaxInt32).then(func(v *Values, value string) {
 		ms, _ := scaled(value, "ms")
 		*field(v) = time.Duration(ms) * time.Millisecond
 	})
@@ -158,6 +162,7 @@ func (d *Definition) only() *Definition {
 }
 
 func (d *Definition) doc(doc string) *Definition { d.Doc = doc; return d }
+func (d *Definition) forSuperusers() *Definition { d.Context = Superuser; return d }
 func (d *Definition) reported() *Definition      { d.Reported = true; return d }
 func (d *Definition) planned() *Definition       { d.affectsPlans = true; return d }
 func (d *Definition) list(quoted bool) *Definition {

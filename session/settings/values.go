@@ -33,6 +33,9 @@ type Values struct {
 	StatementTimeout, LockTimeout, TransactionTimeout time.Duration
 	IdleTimeout, IdleInTransactionTimeout             time.Duration
 
+	// SlowStatement is the time from which a statement is logged, unless it is negative.
+	SlowStatement time.Duration
+
 	// PlanKey differs between two states under which one text may be planned differently.
 	PlanKey string
 }
@@ -61,6 +64,17 @@ type Definition struct {
 	affectsPlans bool
 	// parse returns a value in the form that SHOW prints, and notes it in v.
 	parse func(d *Definition, v *Values, text string) (string, error)
+}
+
+// Allow refuses to let a setting be changed by those who may not.
+func (d *Definition) Allow(superuser bool) error {
+	switch {
+	case d.Context == Internal:
+		return pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed`, d.Name)
+	case d.Context == Superuser && !superuser:
+		return pgerr.New(pgerr.InsufficientPrivilege, `permission denied to set parameter "%s"`, d.Name)
+	}
+	return nil
 }
 
 // Defaults returns the settings of a session that has changed none.

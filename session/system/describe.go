@@ -257,7 +257,7 @@ func init() {
 	define("pg_get_keywords", "The grammar's keywords.", kernel.F1("-> word text, catcode char, catdesc text", keywords, kernel.Stable))
 	define("pg_options_to_table", "Options of the form name=value, as rows.", kernel.F2("_text -> option_name text, option_value text", optionsToTable))
 	define("pg_table_is_visible", "Whether a relation's bare name finds it.", kernel.F2("oid -> bool", isVisible, kernel.Stable))
-	for _, kind := range []string{"type", "function", "collation", "operator", "opclass"} {
+	for _, kind := range []string{"type", "function", "collation", "operator", "opclass", "opfamily", "conversion", "ts_config", "ts_dict", "ts_parser", "ts_template", "statistics_obj"} {
 		define("pg_"+kind+"_is_visible", "Whether an object's bare name finds it.", kernel.F2("oid -> bool", isVisibleOrBuiltin, kernel.Stable))
 	}
 	for _, kind := range []types.T{types.Regclass, types.Regtype, types.Regnamespace, types.Regrole, types.Regproc, types.Regprocedure} {

@@ -109,6 +109,7 @@ type row map[string]any
 // lister makes the rows of one system catalog.
 type lister struct {
 	Env
+	ctx     context.Context
 	scope   *catalog.Scope
 	columns []catalog.Column
 	batch   *vector.Batch
@@ -199,9 +200,9 @@ type source struct{ relation catalog.Object }
 
 func (s source) Name() string { return s.relation.Head().Name }
 
-func (s source) Open(_ context.Context, env function.Env) (_ func() (*vector.Batch, error), err error) {
+func (s source) Open(ctx context.Context, env function.Env) (_ func() (*vector.Batch, error), err error) {
 	defer pgerr.Catch(&err)
-	l := &lister{Env: env.(Env), scope: env.(Env).Scope(), columns: catalog.ColumnsOf(s.relation), batch: &vector.Batch{}}
+	l := &lister{Env: env.(Env), ctx: ctx, scope: env.(Env).Scope(), columns: catalog.ColumnsOf(s.relation), batch: &vector.Batch{}}
 	for _, c := range l.columns {
 		l.batch.Columns = append(l.batch.Columns, vector.New(c.Type))
 	}

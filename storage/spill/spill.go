@@ -13,6 +13,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/zeebo/xxh3"
 
+	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/batchcodec"
@@ -53,6 +54,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Create returns an empty file, which the caller must Close.
 func (d *Dir) Create() (*File, error) {
+	metrics.SpillFiles.Inc()
 	path := d.fs.PathJoin(d.path, strconv.FormatInt(d.last.Add(1), 10)+".spill")
 	file, err := d.fs.Create(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
@@ -75,6 +77,7 @@ func (f *File) Write(b *vector.Batch) error {
 	}
 	f.frames = append(f.frames, next)
 	f.size += next.length
+	metrics.SpillBytes.Add(float64(next.length))
 	return nil
 }
 

@@ -1,0 +1,4 @@
+// Package clients takes real PostgreSQL clients through a user's work, against
+// the gpgo binary and against PostgreSQL. Its tests need the clients tag; run
+// them with make test-clients.
+package clients

@@ -1,0 +1,34 @@
+# Dumps the current database in every format, restores it into $1, and compares the two.
+# $2 and $3 say whether each of them is gpgo or postgres.
+set -eu
+to=$1
+sql() { psql -XAtq -v ON_ERROR_STOP=1 "$@"; }
+describe() {
+	sql "$@" -c '\d child' -c '\d "App".parent' -c '\dp child' -c '\dD' -c '\df "App".*' -c 'table counted' -c 'table renamed' \
+		-c 'select * from "App".parent order by id' -c 'select md5(string_agg(c::text, $$$$ order by id)) from child c' \
+		-c 'select count(*), count(c) from joined' -c 'select sequencename, last_value from pg_sequences order by 1' -c "$policies"
+}
+sql -f schema.sql
+policies='select 1'
+case $2-$3 in
+gpgo-gpgo)
+	sql -c 'alter table child set distributed by (c, parent_id)' -c 'alter table "App".parent set distributed replicated'
+	policies='select relname, reloptions from pg_class where relnamespace <> 11 order by 1'
+	;;
+gpgo-postgres) options='-c gpgo.portable_dump=on' ;;
+esac
+dump() { PGOPTIONS=${options:-} pg_dump "$@"; }
+describe >"$SCRATCH/want"
+same() { describe "$to" | diff "$SCRATCH/want" -; }
+
+dump | sql "$to" >/dev/null
+same
+dump --clean --if-exists --column-inserts --rows-per-insert 1000 | sql "$to" >/dev/null
+same
+for format in custom tar; do
+	dump --format $format | pg_restore --exit-on-error --clean --single-transaction --dbname "$to"
+	same
+done
+dump --format directory --jobs 2 --file "$SCRATCH/dump"
+pg_restore --exit-on-error --clean --if-exists --jobs 2 --dbname "$to" "$SCRATCH/dump"
+same
