@@ -34,16 +34,25 @@ func (d *decorrelator) isCorrelated(n logical.Node) bool {
 
 // prepare reports whether root can be decorrelated.
 func (d *decorrelator) prepare(root logical.Node) bool {
-	for n := root; d.isCorrelated(n) && len(n.Inputs()) > 0; n = *n.Inputs()[0] {
-		if _, isFilter := n.(*logical.Filter); !isFilter {
-			n.Visit(logical.Visitor{Expr: func(e *logical.Expr) { d.exact = d.exact || mayFail(*e) }})
-		}
+	// One copy stands for all equal outer values, which is only right where they
+	// are compared, unless they are interchangeable.
+	var computedWith logical.Set
+	logical.Walk(root, func(n logical.Node) {
 		join, isJoin := n.(*logical.Join)
-		d.exact = d.exact || isJoin && join.Kind == logical.SingleJoin
+		if _, isFilter := n.(*logical.Filter); !isFilter && !isJoin {
+			computedWith = computedWith.Union(logical.NodeReads(n))
+		}
+		fails := isJoin && join.Kind == logical.SingleJoin
+		n.Visit(logical.Visitor{Expr: func(e *logical.Expr) { fails = fails || mayFail(*e) }})
+		d.exact = d.exact || fails && d.isCorrelated(n)
+	})
+	for _, id := range d.outer {
+		if t := d.columns.Type(id); t.Incomparable || computedWith.Has(id) && !isInterchangeable(t) {
+			return false
+		}
 	}
 	// A shared input is computed once for the statement, so it cannot be correlated itself.
-	return logical.Free(*d.input).Empty() && d.supports(root) &&
-		!slices.ContainsFunc(d.outer, func(id logical.ColumnID) bool { return d.columns.Type(id).Incomparable })
+	return logical.Free(*d.input).Empty() && d.supports(root)
 }
 
 func (d *decorrelator) supports(n logical.Node) bool {
@@ -174,8 +183,7 @@ func (d *decorrelator) copiesFromEqualities(n *logical.Filter) (copies []logical
 			compute.Columns = append(compute.Columns, d.columns.New("", d.columns.Info(id).Name, equality.Left.Type()))
 			return true
 		})
-		// Equal values must be interchangeable, which 1.0 and 1.00 are not.
-		if at < 0 || !vector.IsOwnKey(d.columns.Type(id)) && logical.Reads(slices.Concat(rest[:at], rest[at+1:])...).Has(id) {
+		if at < 0 {
 			return nil, false
 		}
 		rest[at] = &logical.IsNull{Arg: d.columns.Ref(id), Negated: true}

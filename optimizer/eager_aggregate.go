@@ -64,12 +64,8 @@ func (p *planner) aggregateEarly(input plan.Node, keys []logical.ColumnID, calls
 	return calls
 }
 
-// canGroupBy reports whether equal values of the columns are interchangeable, as 1.0 and 1.00 are not.
 func (p *planner) canGroupBy(columns []logical.ColumnID) bool {
-	return !slices.ContainsFunc(columns, func(id logical.ColumnID) bool {
-		t := p.columns.Type(id).Underlying()
-		return t.Incomparable || t.Rep == types.RepFloat || t.Key != nil && t.Mod == types.NoMod || t.Is(types.Interval)
-	})
+	return !slices.ContainsFunc(columns, func(id logical.ColumnID) bool { return !isInterchangeable(p.columns.Type(id)) })
 }
 
 // groupingCost is the cost of finding one row's group.

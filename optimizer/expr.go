@@ -5,6 +5,8 @@ import (
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 func conjuncts(exprs ...logical.Expr) (parts []logical.Expr) {
@@ -90,6 +92,13 @@ func dividesByConstant(e logical.Expr) bool {
 	}
 	divisor, ok := constantMagnitude(call.Args[1])
 	return ok && divisor != 0
+}
+
+// isInterchangeable reports whether nothing tells a type's equal values apart, as
+// their text tells 1.0 from 1.00.
+func isInterchangeable(t types.T) bool {
+	t = t.Underlying()
+	return !t.Incomparable && (vector.IsOwnKey(t) || t.Mod != types.NoMod && (t.Is(types.Numeric) || t.Is(types.Bpchar)))
 }
 
 // isNullWith reports whether e is NULL whenever all the given columns are.

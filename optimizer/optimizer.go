@@ -76,6 +76,7 @@ var rules = []func(*rewriter){
 	(*rewriter).unnest,
 	(*rewriter).dropAliases,
 	(*rewriter).pushFilters,
+	(*rewriter).liftComputes,
 	(*rewriter).splitDistinctAggregates,
 	(*rewriter).dropAliases,
 	(*rewriter).pruneColumns,

@@ -72,7 +72,7 @@ func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
 	var below, above []logical.Expr
 	switch n := n.(type) {
 	case *logical.Filter:
-		below, above = partition(conjuncts(n.Conditions...), p.movable(outputs(n)))
+		below, above = partition(keepGuards(conjuncts(n.Conditions...), outputs(n)), p.movable(outputs(n)))
 		return mergeFilter(p.push(n.Input, append(below, conditions...)), above)
 	case *logical.Join:
 		return p.pushIntoJoin(n, conditions)
@@ -103,6 +103,28 @@ func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
 		*input = p.push(*input, below)
 	}
 	return filtered(n, above)
+}
+
+// keepGuards ties a condition that may fail to the correlated ones before it. Else
+// it would move below them, and fail on rows that no outer row asks about.
+func keepGuards(conditions []logical.Expr, own logical.Set) []logical.Expr {
+	var guards []logical.Expr
+	return mapSlice(conditions, func(c logical.Expr) logical.Expr {
+		switch isOwn := within(own)(c); {
+		case !canRepeat(c):
+		case !isOwn:
+			guards = append(guards, c)
+		case mayFail(c) && !isEquality(c, own):
+			return onlyIf(allOf(slices.Clone(guards)), c)
+		}
+		return c
+	})
+}
+
+// isEquality reports whether a condition could be the key of a join.
+func isEquality(e logical.Expr, own logical.Set) bool {
+	c, ok := e.(*logical.Compare)
+	return ok && c.Op == function.Equal && readsOnly(own)(c.Left) && readsOnly(own)(c.Right)
 }
 
 func mergeFilter(n logical.Node, conditions []logical.Expr) logical.Node {
