@@ -73,25 +73,34 @@ func canRepeat(e logical.Expr) bool { return !hasSubquery(e) && !logical.IsVolat
 // isFixed reports whether e has one value for the whole statement.
 func isFixed(e logical.Expr) bool { return logical.Reads(e).Empty() && !logical.IsVolatile(e) }
 
-// mayFail reports whether some row could make e raise an error. Overflow does not
-// count, or no sum of products could be computed ahead of a filter.
+// mayFail reports whether some rows could make e raise an error and others not.
+// Overflow does not count, or no sum of products could be computed ahead of a filter.
 func mayFail(e logical.Expr) bool {
 	return logical.Contains(e, func(e logical.Expr) bool {
 		if _, ok := e.(*logical.Subquery); ok {
 			return true
 		}
 		fn := logical.Overload(e)
-		return fn != nil && !fn.Infallible && fn.Name != "+" && fn.Name != "-" && fn.Name != "*" && !dividesByConstant(e) && !isFixed(e)
+		return fn != nil && !fn.Infallible && !isFixed(e) && !failsOnlyByOptions(fn.Name, e.Operands())
 	})
 }
 
-func dividesByConstant(e logical.Expr) bool {
-	call, ok := e.(*logical.Call)
-	if !ok || call.Fn.Name != "/" && call.Fn.Name != "%" {
-		return false
+// failsOnlyByOptions reports whether a call can fail only by overflow, or by a
+// pattern, unit or divisor that is the same for every row.
+func failsOnlyByOptions(name string, args []logical.Expr) bool {
+	fixed := func(options []logical.Expr) bool { return isFixed(&logical.And{Args: options}) }
+	switch name {
+	case "+", "-", "*", "abs":
+		return !args[0].Type().Is(types.JSONB)
+	case "/", "%":
+		divisor, ok := constantMagnitude(args[1])
+		return ok && divisor != 0
+	case "~~", "!~~", "~~*", "!~~*", "~", "!~", "~*", "!~*", "substring", "substr", "split_part", "round":
+		return fixed(args[1:])
+	case "extract", "date_part", "date_trunc":
+		return fixed(args[:1])
 	}
-	divisor, ok := constantMagnitude(call.Args[1])
-	return ok && divisor != 0
+	return false
 }
 
 // isInterchangeable reports whether nothing tells a type's equal values apart, as
