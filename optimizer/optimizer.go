@@ -82,6 +82,20 @@ var rules = []func(*rewriter){
 	(*rewriter).pruneColumns,
 }
 
+// Normalize rewrites a query as Optimize begins to, in ways that depend on the
+// query alone: subqueries become joins, and filters move down.
+func Normalize(ctx context.Context, q *logical.Query, env function.Env) (err error) {
+	defer pgerr.Catch(&err)
+	r := &rewriter{Options: Options{Env: env}, query: q, columns: q.Columns, eval: &eval.Context{Ctx: ctx, Env: env}}
+	for _, rule := range []func(){
+		r.inlineCTEs, r.simplifyExprs, r.lowerSetOps, r.dropAliases, r.pruneColumns, r.pushFiltersAroundSubqueries,
+		r.unnest, r.dropAliases, r.pushFilters, r.dropAliases, r.pruneColumns,
+	} {
+		rule()
+	}
+	return nil
+}
+
 // Optimize plans a query, and consumes it.
 func Optimize(ctx context.Context, q *logical.Query, options Options) (_ *plan.Plan, err error) {
 	defer pgerr.Catch(&err)

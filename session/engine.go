@@ -46,6 +46,7 @@ type Options struct {
 
 // Engine is what the sessions of one server share.
 type Engine struct {
+	viewPlans  sync.Map // of *viewPlan, by OID
 	options    Options
 	store      *storage.Store
 	memory     *memory.Budget

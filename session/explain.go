@@ -78,6 +78,11 @@ func (s *Session) explain(st *statement, n *pg.ExplainStmt, args arguments) (*re
 	if err != nil {
 		return nil, err
 	}
+	if lines, err := s.explainView(n.Query); err != nil {
+		return nil, err
+	} else if lines != nil && !options["analyze"] && explainFormats[explainFormat(n)] == nil {
+		return textResult("EXPLAIN", explainFields(n), lines), nil
+	}
 	query := innerQuery(n.Query)
 	if execute := n.Query.GetExecuteStmt(); execute != nil {
 		if st, args, err = s.executeArguments(execute); err != nil {

@@ -79,7 +79,7 @@ func (s *Session) current(st *statement, params bind.Params) (*planned, error) {
 			return nil, err
 		}
 	}
-	if p.context != s.view().planContext() {
+	if v := s.view(); p.context != v.planContext() || v.readsOutOfDate(p.bound) {
 		return nil, nil
 	}
 	return p, nil

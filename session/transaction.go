@@ -99,6 +99,9 @@ func (s *Session) commit() error {
 		err = ddl.BeforeCommit(s.ddlEnv())
 	}
 	if err == nil {
+		err = s.maintainViews()
+	}
+	if err == nil {
 		err = t.Commit(s.ctx)
 	}
 	if err != nil {

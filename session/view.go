@@ -51,6 +51,7 @@ func (s *Session) view() *view {
 		v.scope.Path[at] = c.Object(v.role).Head().Name
 	}
 	v.format.Now, v.format.StatementStart, v.format.Objects = s.txn.start, s.statementStart, system.Names{Env: v}
+	v.scope.OutOfDate = v.outOfDate
 	s.lastView = v
 	return v
 }
@@ -149,7 +150,12 @@ func (s *Session) ddlEnv() *ddl.Env {
 	v := s.view()
 	return &ddl.Env{
 		Env: live{s}, Ctx: s.ctx, Store: s.engine.store, Txn: s.txn.Txn, Role: v.role, User: v.user, Settings: v.values,
-		Functions: func() function.Env { return s.view() }, Notify: s.notify, Run: s.runBound, InUse: s.cursorUses, Sessions: v.Activities, Signal: v.Signal,
+		Functions: func() function.Env { return s.view() }, Notify: s.notify, Run: s.runBound, InUse: s.cursorUses,
+		CheckIncremental: func(view *catalog.Table) error {
+			_, err := s.planView(view)
+			return err
+		},
+		Sessions: v.Activities, Signal: v.Signal,
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 type change struct {
 	objects []objectEdit
 	tables  []*tableChange
+	views   []*ViewState
 	// validate has the last word, when no other commit can come between.
 	validate func(applied *state) error
 	// moves marks upkeep, which changes no row.
@@ -109,6 +110,9 @@ func (s *Store) apply(c *change) (_ *application, err error) {
 	for _, tc := range c.tables {
 		a.changeTable(tc)
 	}
+	for _, v := range c.views {
+		a.commitViewState(v)
+	}
 	a.dropStorage(c.objects)
 	a.log.set([]byte{countersPrefix}, s.encodeCounters(a.next.commit))
 	if err := s.db.ApplyNoSyncWait(a.log.Batch, pebble.Sync); err != nil {
@@ -139,13 +143,16 @@ func (a *application) dropStorage(edits []objectEdit) {
 	for _, edit := range edits {
 		switch old := edit.before.(type) {
 		case *catalog.Table:
-			l, now := a.next.layouts[old.Storage], a.next.catalog.Table(old.OID)
-			if l != nil && (now == nil || now.Storage != old.Storage) {
+			if hasStorage(a.next.catalog, old) {
+				continue
+			}
+			if l := a.next.layouts[old.Storage]; l != nil {
 				a.log.dropTable(old.Storage)
 				a.retire(slices.Concat(l.files, l.history))
 				a.setLayout(old.Storage, nil)
-				a.s.tables.Delete(old.Storage)
 			}
+			a.dropViewState(old)
+			a.s.tables.Delete(old.Storage)
 		case *catalog.Sequence:
 			if now := catalog.Get[*catalog.Sequence](a.next.catalog, old.OID); now == nil || now.Storage != old.Storage {
 				a.log.delete(oidKey(sequencePrefix, old.Storage))

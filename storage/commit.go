@@ -38,12 +38,12 @@ func (t *Txn) commit(ctx context.Context) error {
 	if err := t.SetConstraints(ctx, nil, false); err != nil {
 		return err
 	}
-	c := change{objects: t.edits.list}
+	c := change{objects: t.edits.list, views: t.views}
 	written, err := t.settleWrites(&c)
 	if err != nil {
 		return err
 	}
-	if len(c.objects) == 0 && len(c.tables) == 0 {
+	if len(c.objects) == 0 && len(c.views) == 0 && len(c.tables) == 0 {
 		return t.syncSequences()
 	}
 	for i, w := range written {

@@ -130,6 +130,9 @@ func (l *life) step(s *Store, before model) (model, error) {
 	txn := s.Begin()
 	defer txn.Rollback()
 	after, err := l.transact(txn, before)
+	if err == nil {
+		err = l.mirror(txn)
+	}
 	if err != nil || l.workload.random.IntN(8) == 0 {
 		return before, err
 	}

@@ -1,13 +1,13 @@
 package storage
 
 import (
-	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -23,9 +23,13 @@ import (
 const (
 	countersPrefix = 'a'
 	objectPrefix   = 'c' // OID
+	viewPrefix     = 'g' // storage OID
 	partPrefix     = 'p' // storage OID, part, and one of the kinds below
 	sequencePrefix = 's' // storage OID
 	timelinePrefix = 't' // storage OID and commit
+	// Recovery does not read the records from here on into memory.
+	undoPrefix  = 'u' // generation and number
+	statePrefix = 'v' // generation and the view's own key
 )
 
 // The kinds of record about a part, in the order that recovery meets them.
@@ -138,18 +142,16 @@ func (s *Store) decodeCounters(value []byte) (commit uint64) {
 }
 
 func (s *Store) logOptions() *pebble.Options {
-	return &pebble.Options{
+	options := &pebble.Options{
 		FS: logFS{s.FS},
 		// Earlier formats read damage in the middle of the log as its end.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
-		CacheSize:          1 << 20, // only recovery reads the log
+		CacheSize:          s.Memory / 20,
 		MemTableSize:       4 << 20,
-		// Upkeep compacts the log. An Open that fails late would leave Pebble's own
-		// compactions running, to panic on what it has closed.
-		DisableAutomaticCompactions: true,
-		L0StopWritesThreshold:       math.MaxInt32,
-		DisableTableStats:           true,
-		Logger:                      pebbleLogger{s},
+		// Commits never wait for compactions, which a full disk stops.
+		L0StopWritesThreshold: math.MaxInt32,
+		DisableTableStats:     true,
+		Logger:                pebbleLogger{s},
 		EventListener: &pebble.EventListener{
 			BackgroundError: func(err error) { s.Logger.Warn("upkeep of the commit log failed", "error", err) },
 			DataCorruption: func(info pebble.DataCorruptionInfo) {
@@ -157,6 +159,8 @@ func (s *Store) logOptions() *pebble.Options {
 			},
 		},
 	}
+	options.Experimental.CompactionScheduler = &logCompactions{s: s}
+	return options
 }
 
 // logFS syncs the directory before Pebble creates the marker that names a new
@@ -172,13 +176,25 @@ func (fs logFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, e
 	return fs.FS.Create(name, category)
 }
 
-// compactLog drops the log's overwritten and deleted records, once it has gathered enough.
-func (s *Store) compactLog(ctx context.Context, tables int64) error {
-	if s.db.Metrics().Levels[0].TablesCount < tables || s.diskIsFull() {
-		return nil
-	}
-	return s.db.Compact(ctx, []byte{0}, []byte{math.MaxUint8}, false)
+// logCompactions lets Pebble compact one thing at a time, once the store is open
+// and while the disk has room. An Open that fails late would otherwise leave a
+// compaction running, to panic on what it has closed.
+type logCompactions struct {
+	s       *Store
+	running atomic.Bool
 }
+
+func (c *logCompactions) TrySchedule() (bool, pebble.CompactionGrantHandle) {
+	return c.s.open.Load() && !c.s.diskIsFull() && c.running.CompareAndSwap(false, true), c
+}
+
+func (c *logCompactions) Done()                                           { c.running.Store(false) }
+func (*logCompactions) Register(int, pebble.DBForCompaction)              {}
+func (*logCompactions) Unregister()                                       {}
+func (*logCompactions) UpdateGetAllowedWithoutPermission()                {}
+func (*logCompactions) Started()                                          {}
+func (*logCompactions) MeasureCPU(pebble.CompactionGoroutineKind)         {}
+func (*logCompactions) CumulativeStats(pebble.CompactionGrantHandleStats) {}
 
 type pebbleLogger struct{ s *Store }
 

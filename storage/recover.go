@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -84,7 +85,7 @@ func (s *Store) readLog() (_ *state, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	records, err := db.NewIter(nil)
+	records, err := db.NewIter(&pebble.IterOptions{UpperBound: []byte{undoPrefix}})
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +116,11 @@ func (r *recovery) add(key, value []byte) error {
 		r.objects = append(r.objects, bytes.Clone(value))
 	case sequencePrefix:
 		r.s.restoreSequence(catalog.OID(be.Uint32(key[1:])), value)
+	case viewPrefix:
+		info := new(ViewInfo)
+		r.s.sharedTable(catalog.OID(be.Uint32(key[1:]))).view.Store(info)
+		_, err := binary.Decode(value, be, info)
+		return err
 	case timelinePrefix:
 		r.s.sharedTable(catalog.OID(be.Uint32(key[1:]))).timeline.restore(be.Uint64(key[5:]), value)
 	case partPrefix:

@@ -206,7 +206,7 @@ func (r *rewrite) deleteAgain(p *part, deleted *roaring64.Bitmap, deletedAt map[
 // upkeepChange returns a change that fails with errTableGone if the table has lost its storage.
 func upkeepChange(table *catalog.Table, tc *tableChange) *change {
 	return &change{tables: []*tableChange{tc}, moves: true, validate: func(applied *state) error {
-		if now := applied.catalog.Table(table.OID); now == nil || now.Storage != table.Storage {
+		if !hasStorage(applied.catalog, table) {
 			return errTableGone
 		}
 		return nil

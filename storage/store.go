@@ -54,7 +54,7 @@ type limits struct {
 	bulkRows int // a commit of this many writes files, and a part of the tail is full
 	tailRows int // the tail is flushed
 
-	fileBytes, tailBytes, bufferBytes int64
+	fileBytes, tailBytes, bufferBytes, stateBytes int64
 }
 
 func (o *Options) setDefaults() {
@@ -74,6 +74,7 @@ func (o *Options) setDefaults() {
 	l := &o.limits
 	l.fileRows, l.bulkRows, l.tailRows = cmp.Or(l.fileRows, 1<<17), cmp.Or(l.bulkRows, 1<<12), cmp.Or(l.tailRows, 1<<15)
 	l.tailBytes, l.bufferBytes = min(o.Memory/20, 256<<20), o.Memory/5
+	l.stateBytes = cmp.Or(l.stateBytes, min(o.Memory/40, 16<<20))
 	l.fileBytes = min(max(l.bufferBytes/int64(o.Segments+runtime.GOMAXPROCS(0)), 1<<20), 64<<20)
 }
 
@@ -86,6 +87,7 @@ type Store struct {
 	cache    *cache
 	spillDir *spill.Dir
 	locks    lock.Manager
+	open     atomic.Bool
 
 	lastOID, lastRowID, lastPart atomic.Int64
 
@@ -127,6 +129,10 @@ func Open(path string, options Options) (_ *Store, err error) {
 	if err := s.setOrphansAside(); err != nil {
 		return nil, err
 	}
+	if err := s.recoverViewState(); err != nil {
+		return nil, err
+	}
+	s.open.Store(true)
 	s.startUpkeep()
 	return s, nil
 }
@@ -144,7 +150,7 @@ func (s *Store) load(writable bool) (err error) {
 	if s.dirLock, err = s.dir.lock(writable); err != nil {
 		return err
 	}
-	if s.cache, err = newCache(s.Memory / 10 * 7); err != nil {
+	if s.cache, err = newCache(s.Memory / 100 * 65); err != nil {
 		return err
 	}
 	fresh, err := s.dir.inspect()
@@ -211,6 +217,7 @@ type sharedTable struct {
 	lastChange atomic.Uint64
 
 	timeline timeline
+	view     atomic.Pointer[ViewInfo]
 
 	mu      sync.Mutex
 	writers []*writeSet

@@ -66,6 +66,7 @@ type Txn struct {
 	reads        map[catalog.OID]*readSet  // likewise, if serializable
 	edits        catalogEdits
 	deferred     deferredChecks
+	views        []*ViewState
 	usedSequence bool
 }
 
@@ -195,6 +196,9 @@ func (t *Txn) Rollback() {
 		if table := current.Table(w.table); table == nil || table.Storage != storage {
 			t.store.tables.Delete(storage)
 		}
+	}
+	for _, v := range t.views {
+		v.close()
 	}
 	if t.first != nil {
 		t.store.unpin(t.first.commit)

@@ -18,8 +18,6 @@ const (
 	settleTime = time.Minute
 	// maxTailParts is the length of a tail whose writers must flush it themselves.
 	maxTailParts = 64
-	// maxLogTables is how many files the commit log flushes before it is compacted.
-	maxLogTables = 4
 )
 
 // upkeep is the state of the background work: flushing tails, compacting files
@@ -128,7 +126,7 @@ func (s *Store) tend(ctx context.Context) (err error) {
 		}
 	}
 	s.removeObsolete()
-	return errors.Join(err, s.compactLog(ctx, maxLogTables))
+	return err
 }
 
 // crowdedTail returns the layout with the largest tail, if all tails together take too much memory.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -28,7 +29,7 @@ var background = context.Background()
 func smallOptions(fs vfs.FS, segments int) Options {
 	return Options{
 		FS: fs, Segments: segments, Memory: 32 << 20, Logger: slog.New(slog.DiscardHandler),
-		limits: limits{fileRows: 40, bulkRows: 12, tailRows: 20}, manualUpkeep: true,
+		limits: limits{fileRows: 40, bulkRows: 12, tailRows: 20, stateBytes: 2000}, manualUpkeep: true,
 	}
 }
 
@@ -122,9 +123,53 @@ func readStore(s *Store) (model, error) {
 	for _, table := range catalog.All[*catalog.Table](txn.Catalog()) {
 		if err == nil && table.Keyed != nil {
 			err = replayHistory(snapshot.History(table), m[table.Name])
+		} else if err == nil && s.ViewInfo(table).Generation != 0 {
+			err = compareMirror(txn.OpenViewState(table, 0, false), m[table.Name])
 		}
 	}
 	return m, err
+}
+
+// mirror keeps a copy of each changed table that is not keyed as view state, as a view of it would.
+func (w *workload) mirror(txn *Txn) error {
+	for _, oid := range txn.ChangedTables() {
+		table := txn.Catalog().Table(oid)
+		if table == nil || table.Keyed != nil {
+			continue
+		}
+		state, columns := txn.OpenViewState(table, 0, w.random.IntN(10) == 0), []catalog.ColumnID{keyColumn, valueColumn}
+		apply := func(b *vector.Batch, weight int64) (err error) {
+			for i, k := range b.Columns[0].Words {
+				key, value := strconv.AppendInt(nil, k, 10), append([]byte("="), b.Columns[1].Value(i, nil).Bytes...)
+				if weight < 0 {
+					err = errors.Join(err, state.Replace(key, value, nil))
+				} else {
+					err = errors.Join(err, state.Replace(key, nil, value))
+				}
+			}
+			return err
+		}
+		latest := txn.Latest()
+		defer latest.Close()
+		if state.Fresh() {
+			return latest.Scan(table, columns, func(b *vector.Batch) error { return apply(b, 1) })
+		}
+		return txn.WrittenRows(table, columns, apply)
+	}
+	return nil
+}
+
+func compareMirror(state *ViewState, want contents) error {
+	entries, err := state.Page(nil, nil, math.MaxInt)
+	got, bytes := contents{}, 0
+	for _, e := range entries {
+		k, _ := strconv.ParseInt(string(e.Key), 10, 64)
+		got[k], bytes = string(e.Value[1:]), bytes+len(e.Key)+len(e.Value)
+	}
+	if err == nil && (!maps.Equal(got, want) || int64(bytes) != state.Bytes) {
+		return fmt.Errorf("%w: the state of %d bytes is %v, and the table is %v", errWrong, state.Bytes, got, want)
+	}
+	return err
 }
 
 func contentsOf(b *vector.Batch) contents {

@@ -81,22 +81,21 @@ func (c *claim) duplicates(k int, existing *storage.Matches, chosen []bool) []in
 }
 
 // store writes rows, with their old ids if they are updated, and enforces the given keys.
-func (w *writer) store(ctx context.Context, rows *vector.Batch, ids []int64, keys []*uniqueKey) error {
+func (w *writer) store(ctx context.Context, rows *vector.Batch, ids []int64, keys []*uniqueKey) ([]int64, error) {
 	if len(keys) == 0 {
-		_, err := w.txn.Insert(ctx, w.table, rows, ids)
-		return err
+		return w.txn.Insert(ctx, w.table, rows, ids)
 	}
 	c, err := newClaim(keys, rows)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*storage.Matches) error {
-		if err := w.admit(c, existing, nil, ids != nil); err != nil {
-			return err
+	err = w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*storage.Matches) (err error) {
+		if err = w.admit(c, existing, nil, ids != nil || w.lenient); err == nil {
+			ids, err = w.txn.Insert(ctx, w.table, rows, ids)
 		}
-		_, err := w.txn.Insert(ctx, w.table, rows, ids)
 		return err
 	})
+	return ids, err
 }
 
 // admit fails on a duplicate among the chosen rows, unless the statement may yet remove it.

@@ -30,6 +30,8 @@ type writer struct {
 	referencedBy []*foreignKey
 	// watched are the columns whose old values an update must see.
 	watched []int
+	// lenient treats an inserted duplicate as an updated one: a later delete may put it right.
+	lenient bool
 }
 
 // writers is an operator's writers: its own, and those that foreign keys reach.
@@ -176,7 +178,7 @@ func (w *writer) insert(ctx context.Context, rows *vector.Batch) (_ *vector.Batc
 	if rows, err = w.complete(rows); err != nil {
 		return nil, err
 	}
-	if err := w.store(ctx, rows, nil, w.keys); err != nil {
+	if _, err := w.store(ctx, rows, nil, w.keys); err != nil {
 		return nil, err
 	}
 	return rows, w.checkReferences(ctx, nil, rows)
@@ -208,7 +210,7 @@ func (w *writer) update(ctx context.Context, ids []int64, rows *vector.Batch) (_
 	if err := w.txn.Delete(ctx, w.table, ids); err != nil {
 		return nil, err
 	}
-	if err := w.store(ctx, rows, ids, changedKeys); err != nil {
+	if _, err := w.store(ctx, rows, ids, changedKeys); err != nil {
 		return nil, err
 	}
 	for _, fk := range w.referencedBy {

@@ -42,9 +42,11 @@ type Env struct {
 	// Run executes a bound statement, and returns the number of rows that it changed.
 	Run func(*bind.Result, func(*vector.Batch) error) (int64, error)
 	// InUse reports whether one of the session's own cursors is reading a relation.
-	InUse    func(catalog.OID) bool
-	Sessions func() []system.Activity
-	Signal   func(pid uint32, terminate bool)
+	InUse func(catalog.OID) bool
+	// CheckIncremental says why a view cannot be maintained, if it cannot.
+	CheckIncremental func(view *catalog.Table) error
+	Sessions         func() []system.Activity
+	Signal           func(pid uint32, terminate bool)
 
 	distribution *parse.Distribution
 	bounds       *pg.Node

@@ -71,6 +71,7 @@ func (e *Env) createFunction(n *pg.CreateFunctionStmt) {
 	if existing = locked[*catalog.Function](e, existing.OID, storage.AccessExclusive); !existing.Result().Same(f.Result()) || existing.Set != f.Set {
 		panic(errDefinition("cannot change return type of existing function").Hint("Use DROP FUNCTION first."))
 	}
+	e.checkNotMaintained(existing)
 	f.Header = existing.Header
 	e.put(f)
 }

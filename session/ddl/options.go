@@ -49,8 +49,8 @@ func (e *Env) setOptions(table *catalog.Table, list []*pg.Node) {
 			resetOption(table, name)
 			table.Options = append(table.Options, name+"="+value)
 		case keyed.IsOption(name):
-		case name == "incremental":
-			panic(pgerr.Unsupported("an incremental materialized view").At(option.Location))
+		case name == parse.IncrementalOption:
+			e.setIncremental(table, option)
 		default:
 			panic(pgerr.New(pgerr.InvalidParameterValue, `unrecognized parameter "%s"`, name))
 		}
@@ -58,6 +58,9 @@ func (e *Env) setOptions(table *catalog.Table, list []*pg.Node) {
 }
 
 func resetOption(table *catalog.Table, name string) {
+	if name == parse.IncrementalOption && table.Incremental {
+		panic(pgerr.Unsupported("making a view stop being incremental"))
+	}
 	table.Options = slices.DeleteFunc(table.Options, func(option string) bool { return strings.HasPrefix(option, name+"=") })
 }
 

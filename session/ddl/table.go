@@ -137,7 +137,7 @@ func addColumn(table *catalog.Table, name string, t types.T) *catalog.Column {
 }
 
 func checkNotSystem(column string) {
-	if slices.Contains([]string{"gp_segment_id", "tableoid"}, column) || catalog.IsMetaField(column) {
+	if slices.Contains([]string{"gp_segment_id", "tableoid"}, column) {
 		panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column))
 	}
 }

@@ -38,9 +38,9 @@ func dispatchUpkeep(node *pg.Node) Command {
 	return Command{}
 }
 
-// empty puts a table with no rows. A keyed table's history shows them as deleted.
+// empty puts a table with no rows. A keyed table's history, and incremental views, see them deleted.
 func (e *Env) empty(table *catalog.Table) {
-	if table.Keyed != nil {
+	if table.Keyed != nil || table.Query == nil && catalog.IncrementalViews(e.catalog(), table.OID) != nil {
 		check(e.Txn.DeleteAll(e.Ctx, table))
 		return
 	}

@@ -96,6 +96,7 @@ func (e *Env) createView(n *pg.ViewStmt) {
 		}
 		view.Columns[i] = was
 	}
+	e.checkNotMaintained(old)
 	view.Header = old.Header
 	e.put(view)
 }
@@ -122,6 +123,9 @@ func (e *Env) createTableAs(n *pg.CreateTableAsStmt) {
 	if e.exists(table, n.IfNotExists) {
 		return
 	}
+	if IsIncremental(n) && table.Query != nil {
+		check(e.CheckIncremental(table))
+	}
 	for _, c := range e.resultColumns(rows.Fields, n.Into.ColNames, "too many column names were specified") {
 		addColumn(table, c.Name, c.Type)
 	}
@@ -129,7 +133,9 @@ func (e *Env) createTableAs(n *pg.CreateTableAsStmt) {
 	e.setOptions(table, n.Into.Options)
 	e.choosePolicy(table, nil)
 	e.create(table)
-	if !n.Into.SkipData {
+	if table.Incremental {
+		e.beginMaintaining(table)
+	} else if !n.Into.SkipData {
 		e.tag = fmt.Sprint("SELECT ", e.fill(table, rows))
 	}
 }
@@ -145,6 +151,8 @@ func (e *Env) refresh(n *pg.RefreshMatViewStmt) {
 	table := catalog.Clone(o.(*catalog.Table))
 	if table.Unpopulated = n.SkipData; n.SkipData {
 		e.empty(table)
+	} else if table.Incremental {
+		e.empty(table) // and the commit builds it
 	} else {
 		e.rewrite(table, must(bind.StoredQuery(e, table.Query, table.Owner)))
 	}

@@ -52,6 +52,16 @@ func init() {
 			l.add(row{"oid": indexMethods[name], "amname": pick(name == "", "btree", name), "amtype": 'i'})
 		}
 	}
+	rowMakers["gpgo_incremental_views"] = func(l *lister) {
+		for _, t := range objects[*catalog.Table](l) {
+			if info := l.Txn().Store().ViewInfo(t); t.Incremental {
+				l.add(row{
+					"oid": t.OID, "schemaname": l.scope.FullName(t).Schema, "viewname": t.Name,
+					"state_bytes": info.Bytes, "commits": info.Commits, "upkeep_ms": info.Upkeep.Seconds() * 1000,
+				})
+			}
+		}
+	}
 	rowMakers["gp_distribution_policy"] = func(l *lister) {
 		for _, t := range objects[*catalog.Table](l) {
 			l.add(row{"localoid": t.OID, "policytype": pick(t.Policy.Kind == catalog.Replicated, 'r', 'p'), "numsegments": l.segments(), "distkey": t.Policy.Keys})

@@ -148,6 +148,9 @@ func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *ite
 	var ids []logical.ColumnID
 	view, _ := o.(*catalog.View)
 	switch table, _ := o.(*catalog.Table); {
+	case table != nil && access == Read && b.outOfDate(table):
+		rel := b.withDistinctIDs(b.storedQuery(table.Query, table.Owner))
+		node, ids, b.transient = rel.node, rel.ids(), true
 	case table != nil:
 		if table.Unpopulated && access != Write {
 			panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, table.Name).
@@ -175,6 +178,12 @@ func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *ite
 	it.object, it.scan, it.use = o, scan, use
 	b.respellRelation(r, it)
 	return node, it
+}
+
+// outOfDate reports whether a table is an incremental view that only its query can show the transaction.
+func (b *binder) outOfDate(table *catalog.Table) bool {
+	outOfDate := b.env.Scope().OutOfDate
+	return table.Incremental && !table.Unpopulated && outOfDate != nil && outOfDate(table)
 }
 
 func (b *binder) viewQuery(view *catalog.View) relation {

@@ -234,13 +234,14 @@ func CopyTo(env Env, s *pg.CopyStmt) (_ *Result, err error) {
 	}
 	b.enter()
 	node, it := b.relationItem(s.Relation, Read)
-	if it.scan == nil {
+	table, ok := it.object.(*catalog.Table)
+	if !ok {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot copy from %s "%s"`, it.object.Kind(), s.Relation.Relname).
 			Hint("Try the COPY (SELECT ...) TO variant."))
 	}
 	it.use.Privileges |= catalog.PrivSelect
 	rel := relation{node, []column{}}
-	for _, at := range copiedColumns(it.scan.Table, s.Attlist) {
+	for _, at := range copiedColumns(table, s.Attlist) {
 		b.read(it.columns[at])
 		rel.columns = append(rel.columns, it.columns[at])
 	}

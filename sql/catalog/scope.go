@@ -43,6 +43,8 @@ func (n QualifiedName) String() string {
 // Scope is the objects that one session can name, at one moment.
 type Scope struct {
 	Catalog *Catalog
+	// OutOfDate, if set, reports that an incremental view must be read by running its query.
+	OutOfDate func(*Table) bool
 	// System holds the built-in objects, which all databases share.
 	System   *Catalog
 	Database *Database

@@ -83,6 +83,8 @@ type Table struct {
 	// Storage names the table's rows, and starts as its OID. A fresh OID here
 	// gives it none, as TRUNCATE and a rewrite need; the commit frees the old ones.
 	Storage OID
+	// Incremental is set if every commit keeps a materialized view equal to its query.
+	Incremental bool `json:",omitempty"`
 	// Keyed is set if the table has a record key.
 	Keyed *Keyed `json:",omitempty"`
 	// Query is set if the table is a materialized view, which only REFRESH changes.

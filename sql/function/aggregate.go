@@ -47,3 +47,14 @@ type Merger interface {
 	// Merge folds state i, which may be NULL, into group groups[i].
 	Merge(groups []int32, states *vector.Vector) error
 }
+
+// Retractor is one group's state of an aggregate from which values can be taken
+// back, leaving no trace. Its saved form is part of the data format.
+type Retractor interface {
+	// Load sets the state to a saved one, or to that of no rows if saved is empty.
+	Load(saved []byte)
+	// Add adds copies of a non-NULL value, or takes them back if copies is negative.
+	Add(v types.Value, copies int64)
+	Save(dst []byte) []byte
+	Final() (types.Value, error)
+}

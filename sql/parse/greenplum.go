@@ -19,6 +19,9 @@ type Distribution struct {
 
 var partitionActions = []string{"add", "drop", "alter", "rename", "truncate", "exchange", "split", "default"}
 
+// IncrementalOption is the option that CREATE INCREMENTAL MATERIALIZED VIEW stands for.
+const IncrementalOption = "incremental"
+
 // lifter rewrites one statement of a script in place, keeping its length.
 type lifter struct {
 	sql    string
@@ -50,7 +53,7 @@ func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err er
 }
 
 func (l *lifter) statement() (lifted Clauses) {
-	if !l.definesTable() {
+	if !l.definesTable(&lifted) {
 		return lifted
 	}
 	depth := 0
@@ -81,7 +84,7 @@ func (l *lifter) statement() (lifted Clauses) {
 }
 
 // definesTable reports whether the statement creates or alters a table or a materialized view.
-func (l *lifter) definesTable() bool {
+func (l *lifter) definesTable(lifted *Clauses) bool {
 	i := 0
 	if l.is(0, "explain") {
 		i = slices.IndexFunc(l.tokens, func(t *pg.ScanToken) bool { return t.Token == pg.Token_CREATE })
@@ -96,7 +99,8 @@ func (l *lifter) definesTable() bool {
 	case l.is(i, "external"):
 		panic(pgerr.Unsupported("an external table").At(l.tokens[i].Start))
 	case l.is(i, "incremental", "materialized"):
-		panic(pgerr.Unsupported("an incremental materialized view").At(l.tokens[i].Start))
+		l.replace(i, i+1, "")
+		lifted.incremental, i = true, i+1
 	}
 	return l.is(i, "table") || l.is(i, "materialized")
 }

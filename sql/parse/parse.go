@@ -9,6 +9,7 @@
 package parse
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"unicode/utf8"
@@ -34,6 +35,8 @@ type Clauses struct {
 	Distribution *Distribution
 	// Bounds is the condition that a row fits a partition of the PARTITION BY clause.
 	Bounds *pg.Node
+
+	incremental bool
 }
 
 // Text returns the statement's own part of the script.
@@ -76,6 +79,9 @@ func Script(sql string) ([]*Statement, error) {
 			if s.Start <= int(at) && int(at) < s.End {
 				s.Clauses = lifted
 			}
+		}
+		if into := cmp.Or(s.Node.GetExplainStmt().GetQuery(), s.Node).GetCreateTableAsStmt().GetInto(); into != nil && s.incremental {
+			into.Options = append(into.Options, pg.MakeSimpleDefElemNode(IncrementalOption, nil, -1))
 		}
 		statements[i] = s
 	}

@@ -1,0 +1,291 @@
+package incremental
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/builtin"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+type compiler struct {
+	*Plan
+	view string
+}
+
+// Compile makes the plan of a view's query, which it consumes, or says why it
+// cannot be maintained. Rewrite must turn the query's subqueries into joins.
+func Compile(view string, q *logical.Query, rewrite func(*logical.Query) error) (_ *Plan, err error) {
+	defer pgerr.Catch(&err)
+	c := compiler{&Plan{columns: q.Columns}, view}
+	// Rewriting would fold a call such as now() into a constant.
+	c.requireImmutable(q.Root, map[*logical.CTE]bool{})
+	if err := rewrite(q); err != nil {
+		return nil, err
+	}
+	c.result = q.Result
+	c.root = c.compile(q.Root, logical.SetOf(q.Result...))
+	return c.Plan, nil
+}
+
+// Refusal returns the error for a view that cannot be maintained, with its reason.
+func Refusal(view, reason string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.FeatureNotSupported, `cannot maintain view "%s" incrementally`, view).Detail(reason, args...).
+		Hint("Omit INCREMENTAL, and use REFRESH MATERIALIZED VIEW.")
+}
+
+func (c compiler) refuse(reason string, args ...any) { panic(Refusal(c.view, reason, args...)) }
+
+func (c compiler) requireImmutable(root logical.Node, seen map[*logical.CTE]bool) {
+	logical.Walk(root, func(n logical.Node) {
+		if scan, ok := n.(*logical.CTEScan); ok && !seen[scan.CTE] {
+			seen[scan.CTE], scan.CTE.Sharing = true, logical.ShareNever
+			c.requireImmutable(scan.CTE.Plan, seen)
+		}
+		n.Visit(logical.Visitor{Expr: func(e *logical.Expr) {
+			if culprit := mutablePart(*e); culprit != nil {
+				c.refuseMutable(culprit)
+			}
+		}})
+	})
+}
+
+// mutablePart returns a call in e that is not immutable or, failing that, such a cast.
+func mutablePart(e logical.Expr) (culprit logical.Expr) {
+	logical.Contains(e, func(e logical.Expr) bool {
+		if fn := logical.Overload(e); fn == nil || fn.Volatility == function.Immutable {
+			return false
+		}
+		culprit = e
+		_, isCall := e.(*logical.Call)
+		return isCall
+	})
+	return culprit
+}
+
+func (c compiler) refuseMutable(e logical.Expr) {
+	fn := logical.Overload(e)
+	what := "Function " + fn.Name
+	if cast, ok := e.(*logical.Cast); ok {
+		what = fmt.Sprintf("The cast from %s to %s", cast.Arg.Type(), cast.T)
+	}
+	if fn.Volatility == function.Volatile {
+		c.refuse("%s is volatile.", what)
+	}
+	c.refuse("%s depends on the time, a setting or the catalog.", what)
+}
+
+// compile returns an operator that has at least the needed ones of a node's columns.
+func (c compiler) compile(n logical.Node, needed logical.Set) *node {
+	if f, ok := n.(*logical.Filter); ok {
+		n = c.joinSubqueries(f)
+	}
+	if len(logical.Subqueries(n)) > 0 {
+		c.refuse(otherSubquery)
+	}
+	below := needed.Union(logical.NodeReads(n))
+	switch n := n.(type) {
+	case *logical.Scan:
+		return c.scan(n)
+	case *logical.Values:
+		return &node{operator: values{n}, title: "Values", columns: n.Columns}
+	case *logical.Sort:
+		return c.compile(n.Input, needed) // a view's rows have no order
+	case *logical.Filter:
+		var input *node
+		if window, ok := n.Input.(*logical.Window); ok {
+			input = c.topN(window, n.Conditions, below)
+		} else {
+			input = c.compile(n.Input, below)
+		}
+		return filtered(input, n.Conditions)
+	case *logical.Compute:
+		input := c.compile(n.Input, below)
+		return &node{operator: compute{n.Exprs}, title: "Compute", inputs: []*node{input}, columns: slices.Concat(input.columns, n.Columns)}
+	case *logical.Expand:
+		return c.expand(n, below)
+	case *logical.SetOp:
+		u := &node{operator: union{n.ArmColumns}, title: "Union All", columns: n.Columns}
+		for i, arm := range n.Arms {
+			u.inputs = append(u.inputs, c.compile(arm, logical.SetOf(n.ArmColumns[i]...)))
+		}
+		return u
+	case *logical.Aggregate:
+		return c.aggregate(n)
+	case *logical.Join:
+		return c.joins(n, needed)
+	}
+	c.refuse("It has %s.", describeUnsupported(n))
+	return nil
+}
+
+func describeUnsupported(n logical.Node) string {
+	switch n.(type) {
+	case *logical.Window:
+		return "a window function other than row_number, rank or dense_rank under a constant bound"
+	case *logical.Limit:
+		return "LIMIT or OFFSET"
+	case *logical.GroupingSets:
+		return "grouping sets"
+	case *logical.SourceScan:
+		return "a source that is not a table"
+	case *logical.Modify:
+		return "a locking clause"
+	}
+	return "a recursive query"
+}
+
+func filtered(input *node, conditions []logical.Expr) *node {
+	if len(conditions) == 0 {
+		return input
+	}
+	return &node{operator: filter{allOf(conditions)}, title: "Filter", inputs: []*node{input}, columns: input.columns}
+}
+
+func allOf(conditions []logical.Expr) logical.Expr {
+	switch len(conditions) {
+	case 0:
+		return nil
+	case 1:
+		return conditions[0]
+	}
+	return &logical.And{Args: conditions}
+}
+
+func (c compiler) scan(n *logical.Scan) *node {
+	if n.Table.Query != nil && !n.Table.Incremental {
+		c.refuse(`It reads materialized view "%s", which is not incremental.`, n.Table.Name)
+	}
+	if at := slices.IndexFunc(n.Stored, func(id catalog.ColumnID) bool { return id < 0 }); at >= 0 {
+		c.refuse("It reads %s, which depends on where or when a row is stored.", c.columns.Info(n.Columns[at]).Name)
+	}
+	c.sources = append(c.sources, n.Table)
+	return &node{operator: scan{n}, title: "Changes of " + n.Table.Name, layout: fmt.Sprint(n.Table.OID, n.Stored), columns: n.Columns}
+}
+
+func (c compiler) expand(n *logical.Expand, below logical.Set) *node {
+	if len(n.Calls) > 1 {
+		c.refuse("It has several set-returning functions that advance together.")
+	}
+	input := c.compile(n.Input, below)
+	return &node{
+		operator: expand{n.Calls[0], n.Ordinality != 0}, title: "Expand " + logical.Overload(n.Calls[0].Call).Name,
+		inputs: []*node{input}, columns: slices.Concat(input.columns, logical.Defined(n)),
+	}
+}
+
+// signature spells the types of some columns, for a layout.
+func (c compiler) signature(ids []logical.ColumnID) (oids []types.OID) {
+	for _, t := range c.typesOf(ids) {
+		oids = append(oids, t.OID)
+	}
+	return oids
+}
+
+func (c compiler) keyTitle(title string, keys []logical.ColumnID) string {
+	var names []string
+	for _, id := range keys {
+		names = append(names, cmp.Or(c.columns.Info(id).Name, "expression"))
+	}
+	if names == nil {
+		return title
+	}
+	return title + "  (key: " + strings.Join(names, ", ") + ")"
+}
+
+var extremes = map[string]bool{"min": false, "bool_and": false, "every": false, "max": true, "bool_or": true}
+
+func (c compiler) aggregate(n *logical.Aggregate) *node {
+	a, layout := aggregate{keys: n.Keys}, fmt.Sprint("aggregate", c.signature(n.Keys))
+	for _, call := range n.Calls {
+		compiled := aggregateCall{arg: logical.True, result: c.columns.Type(call.Column), distinct: call.Distinct}
+		if len(call.Args) > 0 {
+			compiled.arg = call.Args[0]
+		}
+		if t := compiled.arg.Type(); call.Filter != nil {
+			compiled.arg = &logical.Case{When: []logical.Expr{call.Filter}, Then: []logical.Expr{compiled.arg}, Else: logical.Null(t), T: t}
+		}
+		var extreme bool
+		if compiled.descending, extreme = extremes[call.Fn.Name]; !extreme {
+			if compiled.accumulator = builtin.Retractor(call.Fn); compiled.accumulator == nil {
+				c.refuse("Aggregate %s cannot take a row back.", call.Fn.Name)
+			}
+		}
+		a.calls, layout = append(a.calls, compiled), fmt.Sprint(layout, call.Fn.Name, compiled.arg.Type().OID, call.Distinct)
+	}
+	title := "Keyed Aggregate"
+	if len(n.Calls) == 0 {
+		title = "Keyed Distinct"
+	}
+	return &node{operator: a, title: c.keyTitle(title, n.Keys), layout: layout, inputs: []*node{c.compile(n.Input, logical.NodeReads(n))}, columns: n.Output()}
+}
+
+// topN compiles a window whose rows go straight into a filter with the given conditions.
+func (c compiler) topN(n *logical.Window, conditions []logical.Expr, needed logical.Set) *node {
+	t, found := topN{partition: n.PartitionBy, order: n.OrderBy}, false
+	for _, call := range n.Calls {
+		ranking, ok := rankings[call.Fn.Name]
+		if !ok {
+			c.refuse("It has %s.", describeUnsupported(n))
+		}
+		t.calls = append(t.calls, ranking)
+		for _, condition := range conditions {
+			if bound, ok := boundOn(call.Column, condition); ok && (!found || bound < t.bound) {
+				t.bounded, t.bound, found = ranking, bound, true
+			}
+		}
+	}
+	if !found {
+		c.refuse("It has %s.", describeUnsupported(n))
+	}
+	input := c.compile(n.Input, needed.Union(logical.NodeReads(n)))
+	t.kept = among(input.columns, needed)
+	return &node{
+		operator: t, title: c.keyTitle(fmt.Sprint("Keyed Top-", t.bound), n.PartitionBy), inputs: []*node{input},
+		layout: fmt.Sprint("top", c.signature(n.PartitionBy), len(n.OrderBy), c.signature(t.kept)), columns: slices.Concat(t.kept, logical.Defined(n)),
+	}
+}
+
+// boundOn returns the greatest value of a column that a condition lets by, if it says.
+func boundOn(column logical.ColumnID, condition logical.Expr) (bound int64, ok bool) {
+	isColumn := func(e logical.Expr) bool {
+		ref, ok := e.(*logical.Column)
+		return ok && ref.ID == column
+	}
+	switch e := condition.(type) {
+	case *logical.In:
+		for _, item := range e.List {
+			constant, ok := item.(*logical.Const)
+			if !ok {
+				return 0, false
+			}
+			bound = max(bound, constant.Value.Word)
+		}
+		return bound, isColumn(e.Arg)
+	case *logical.Compare:
+		op, limit := e.Op, e.Right
+		if isColumn(e.Right) {
+			op, limit = op.Commute(), e.Left
+		}
+		if constant, ok := limit.(*logical.Const); ok && (isColumn(e.Left) || isColumn(e.Right)) && !op.Holds(1) {
+			return constant.Value.Word, true
+		}
+	}
+	return 0, false
+}
+
+// among returns the distinct ids that are in a set, in order.
+func among(ids []logical.ColumnID, set logical.Set) (kept []logical.ColumnID) {
+	for _, id := range ids {
+		if set.Has(id) && !slices.Contains(kept, id) {
+			kept = append(kept, id)
+		}
+	}
+	return kept
+}

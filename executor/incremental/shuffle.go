@@ -1,0 +1,210 @@
+package incremental
+
+import (
+	"bytes"
+	"container/heap"
+	"context"
+	"slices"
+
+	"github.com/gpgo/gpgo/executor/sorter"
+	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/spill"
+)
+
+const (
+	// A shuffle spills at its share of the budget, or at maxRunBytes. Under
+	// minRunBytes it does not ask.
+	budgetShare              = 12
+	minRunBytes, maxRunBytes = 256 << 10, 64 << 20
+	// runBatchRows is small, since a merge holds a batch of every run.
+	runBatchRows = 256
+)
+
+// shuffle sorts records by their bytes, which begin with a key, and adds up the
+// weights of those that are the same. It spills sorted runs.
+type shuffle struct {
+	ctx    context.Context
+	dir    *spill.Dir
+	memory memory.Reservation
+
+	records, weights vector.Vector
+	order            []int32
+	runs             []*spill.File
+	// signs says whether any weight was negative, and any positive.
+	signs [2]bool
+}
+
+func (r *run) newShuffle() *shuffle {
+	return &shuffle{ctx: r.Eval.Ctx, dir: r.Txn.Store().SpillDir(), memory: memory.Reservation{Budget: r.Memory}, records: vector.Vector{Kind: vector.Bytes}}
+}
+
+func (s *shuffle) close() {
+	s.memory.Release()
+	for _, f := range s.runs {
+		_ = f.Close() // start-up removes what this cannot
+	}
+}
+
+func (s *shuffle) add(key, body []byte, weight int64) error {
+	s.records.Words, s.weights.Words = append(s.records.Words, 0), append(s.weights.Words, weight)
+	s.records.SetAppended(s.records.Len()-1, markSplit(append(append(s.records.Heap(), key...), body...), len(key)))
+	s.signs[vector.Bit(weight > 0)] = true
+	size := int64(len(s.records.Heap()) + (16+sorter.BytesPerRow)*s.records.Len())
+	if size < s.memory.Bytes()+minRunBytes ||
+		size < min(s.memory.Budget.Limit()/budgetShare, maxRunBytes) && s.memory.Resize(size) {
+		return nil
+	}
+	return s.spill()
+}
+
+func (s *shuffle) sort() (err error) {
+	if len(s.order) != s.records.Len() {
+		s.order, err = sorter.Order(s.ctx, []*vector.Vector{&s.records}, []types.T{types.Bytea}, make([]logical.SortKey, 1))
+	}
+	return err
+}
+
+func (s *shuffle) inMemory() func() (*vector.Batch, error) {
+	all, rest, b := &vector.Batch{Columns: []*vector.Vector{&s.records, &s.weights}}, s.order, vector.NewBatch(2)
+	return func() (*vector.Batch, error) {
+		if len(rest) == 0 {
+			return nil, nil
+		}
+		b.Gather(all, rest[:min(len(rest), runBatchRows)])
+		rest = rest[b.Rows:]
+		return b, nil
+	}
+}
+
+func (s *shuffle) spill() error {
+	if err := s.sort(); err != nil {
+		return err
+	}
+	f, err := s.dir.Create()
+	if err != nil {
+		return err
+	}
+	s.runs = append(s.runs, f)
+	for next := s.inMemory(); err == nil; {
+		b, _ := next()
+		if b == nil {
+			break
+		}
+		err = f.Write(b)
+	}
+	s.records.Reset(vector.Bytes, 0)
+	s.weights.Reset(vector.Word, 0)
+	s.order = nil
+	return err
+}
+
+// cursor is a place in a sorted run.
+type cursor struct {
+	next   func() (*vector.Batch, error)
+	batch  *vector.Batch
+	row    int
+	record []byte
+}
+
+func (c *cursor) advance() (more bool, err error) {
+	if c.row++; c.batch == nil || c.row == c.batch.Rows {
+		if c.batch, err = c.next(); c.batch == nil || err != nil {
+			return false, err
+		}
+		c.row = 0
+	}
+	c.record = c.batch.Columns[0].Bytes(c.row)
+	return true, nil
+}
+
+// cursors is a heap.Interface.
+type cursors []*cursor
+
+func (h cursors) Len() int           { return len(h) }
+func (h cursors) Less(i, j int) bool { return bytes.Compare(h[i].record, h[j].record) < 0 }
+func (h cursors) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *cursors) Push(c any)        { *h = append(*h, c.(*cursor)) }
+
+func (h *cursors) Pop() any {
+	*h = (*h)[:len(*h)-1]
+	return nil
+}
+
+// each shows visit every record whose weights do not cancel, in order. It may be called again.
+func (s *shuffle) each(visit func(key, body []byte, weight int64) error) error {
+	if err := s.sort(); err != nil {
+		return err
+	}
+	all := cursors{{next: s.inMemory()}}
+	for _, f := range s.runs {
+		all = append(all, &cursor{next: f.Reader().Next})
+	}
+	var open cursors
+	for _, c := range all {
+		if more, err := c.advance(); err != nil {
+			return err
+		} else if more {
+			heap.Push(&open, c)
+		}
+	}
+	var record []byte
+	for n := 0; len(open) > 0; n++ {
+		weight := int64(0)
+		for record = append(record[:0], open[0].record...); len(open) > 0 && bytes.Equal(open[0].record, record); {
+			weight += open[0].batch.Columns[1].Words[open[0].row]
+			if more, err := open[0].advance(); err != nil {
+				return err
+			} else if more {
+				heap.Fix(&open, 0)
+			} else {
+				heap.Pop(&open)
+			}
+		}
+		if n%vector.BatchRows == 0 && s.ctx.Err() != nil {
+			return context.Cause(s.ctx)
+		}
+		if key, body := split(record); weight != 0 {
+			if err := visit(key, body, weight); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// entry is a record without its key.
+type entry struct {
+	body   []byte
+	weight int64
+}
+
+// eachKey is each for a key's records together, or a batch of them at a time
+// if they are many. With a sign other than zero, it has only the records of that sign.
+func (s *shuffle) eachKey(sign int64, visit func(key []byte, entries []entry, last bool) error) error {
+	if sign != 0 && !s.signs[vector.Bit(sign > 0)] {
+		return nil
+	}
+	var current, bodies []byte
+	var entries []entry
+	err := s.each(func(key, body []byte, weight int64) error {
+		if sign*weight < 0 {
+			return nil
+		}
+		if other := !bytes.Equal(key, current); len(entries) > 0 && (other || len(entries) == vector.BatchRows) {
+			if err := visit(current, entries, other); err != nil {
+				return err
+			}
+			entries, bodies = entries[:0], bodies[:0]
+		}
+		current, bodies = append(current[:0], key...), append(bodies, body...)
+		entries = append(entries, entry{slices.Clip(bodies[len(bodies)-len(body):]), weight})
+		return nil
+	})
+	if err != nil || len(entries) == 0 {
+		return err
+	}
+	return visit(current, entries, true)
+}

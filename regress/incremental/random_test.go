@@ -1,0 +1,199 @@
+package incremental
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/gpgo/gpgo"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Every relation here has the columns (k int, n int, x numeric), so any can stand for @ in a shape.
+var shapes = []string{
+	"select k, n + 1, x * 2 from @ a where n % 3 <> 0 or k is null",
+	"select distinct k, n / 2, round(x) from @ a",
+	"select * from @ a union all select n, k, x from @ b",
+	"select k, n, 0.0 from @ a except select k, n, 0.0 from @ b",
+	"select a.k, b.n, a.x + b.x from @ a join @ b on a.k = b.k and a.n <= b.n",
+	"select a.k, c.n, b.x from @ a, @ b, @ c where a.k = c.k and b.k = c.n and a.n = b.n",
+	"select a.k, b.n, a.x from @ a left join @ b on a.n = b.k",
+	"select b.k, a.n, b.x from @ a right join @ b on a.k = b.k and a.x < b.x",
+	"select coalesce(a.k, b.k), a.n, b.x from @ a full join @ b on a.k = b.k and a.n = b.n",
+	"select * from @ a where exists (select from @ b where b.k = a.n)",
+	"select * from @ a where k in (select n from @ b where b.x > a.x)",
+	"select * from @ a where not exists (select from @ b where b.k is not distinct from a.k and b.n > 2)",
+	"select * from @ a where k not in (select k from @ b where n > 3) and exists (select from @ c where n = 1)",
+	"select * from @ a where n > all (select k from @ b where n = 2)",
+	"select k, count(*)::int, sum(x) from @ a group by k",
+	"select k, max(n), min(round(x, 3)) from @ a group by k having count(n) > 1",
+	"select count(distinct k)::int, (sum(distinct n) filter (where x > 0))::int, avg(x) from @ a",
+	"select k, bool_and(n > 1)::int + bool_or(x > 2)::int, var_samp(x) + stddev_pop(n) from @ a group by k",
+	"select n, (4 * avg(n::float8) + sum(k::float8))::int, extract(epoch from avg(k * interval '1 hour')) from @ a group by n",
+	"select k, r::int, 0.0 + n from (select k, n, row_number() over (partition by k order by n desc) r from @ a) s where r <= 2",
+	"select k, r::int, x from (select *, rank() over (partition by k order by x nulls first) r from @ a) s where r < 3",
+	"select k, n, 1.0 * r from (select *, dense_rank() over (order by n, k desc) r from @ a) s where r between 2 and 4",
+	"select extract(hour from w)::int, count(*)::int, sum(x) from @ a, hop(timestamp '2024-01-02' + n % 9 * interval '1 hour', '2 hours', '5 hours') w group by w",
+}
+
+const schema = `
+	create table a (k int, n int, x numeric);
+	create table b (k int, n int, x numeric) distributed replicated;
+	create table c (k int, n int, x numeric) with (record_key = 'n, k');
+	create view d as select * from a where n > 1`
+
+var tables = []string{"a", "b", "c"}
+
+func choose(random *rand.Rand, list ...string) string { return list[random.IntN(len(list))] }
+
+func randomQuery(random *rand.Rand, relations []string, depth int) string {
+	query := choose(random, shapes...)
+	for strings.Contains(query, "@") {
+		input := choose(random, relations...)
+		if depth > 0 && random.IntN(3) == 0 {
+			input = "(select * from (" + randomQuery(random, relations, depth-1) + ") q (k, n, x))"
+		}
+		query = strings.Replace(query, "@", input, 1)
+	}
+	return query
+}
+
+func randomWrite(random *rand.Rand) string {
+	key := func() string { return choose(random, "null", "0", "1", "2", "3", "4") }
+	row := func() string {
+		return fmt.Sprintf("(%s::int, %d, %s::numeric)", key(), random.IntN(6), choose(random, "null", "1", "1.00", "2.5", "-3.125", "7"))
+	}
+	table := choose(random, tables...)
+	switch n := random.IntN(20); {
+	case n == 0:
+		return "truncate " + table
+	case n < 4:
+		return fmt.Sprintf("delete from %s where k is not distinct from %s", table, key())
+	case n < 7:
+		return fmt.Sprintf("update %s set k = %s, x = x + 0.5 where n = %d", table, key(), random.IntN(6))
+	case n < 9:
+		return fmt.Sprintf(`merge into %s t using (values %s) s (k, n, x) on t.n = s.n
+			when matched and t.k > 2 then delete when matched then update set x = s.x when not matched then insert values (k, n, x)`, table, row())
+	}
+	return fmt.Sprintf("insert into %s values %s, %s", table, row(), row())
+}
+
+type client struct {
+	t      *testing.T
+	conn   *pgx.Conn
+	random *rand.Rand
+}
+
+// try runs statements until one fails as concurrent ones may, and reports whether none did.
+func (c client) try(statements ...string) bool {
+	for _, sql := range statements {
+		_, err := c.conn.Exec(c.t.Context(), sql)
+		if failure, ok := errors.AsType[*pgconn.PgError](err); err != nil {
+			if !ok || !strings.Contains("40001 40P01 23505", failure.Code) {
+				c.t.Errorf("%s: %v", sql, err)
+			}
+			return false
+		}
+	}
+	return true
+}
+
+// compare checks in one snapshot that a view has its query's rows, spelled alike.
+func (c client) compare(view, query string) bool {
+	return c.try(fmt.Sprintf(`with v as (select row(k, n, x)::text from %s), q as (select row(k, n, x)::text from (%s) q (k, n, x))
+		select ('differs by ' || string_agg(d::text, ' '))::int from ((table v except all table q) union all (table q except all table v)) d`, view, query))
+}
+
+func (c client) transact(queries []string) {
+	script := []string{"begin isolation level " + choose(c.random, "read committed", "read committed", "repeatable read"), "savepoint s"}
+	for range 1 + c.random.IntN(4) {
+		script = append(script, randomWrite(c.random), choose(c.random, "", "", "", "savepoint s", "rollback to s"))
+	}
+	view := c.random.IntN(len(queries))
+	if !c.try(script...) || !c.compare(fmt.Sprint("v", view), queries[view]) || c.random.IntN(8) == 0 {
+		c.try("rollback")
+		return
+	}
+	c.try("commit", choose(c.random, "", "", "", "", "", "", "checkpoint", fmt.Sprint("refresh materialized view v", view)))
+}
+
+func TestViewsEqualTheirQueries(t *testing.T) {
+	seeds := uint64(8)
+	if os.Getenv("GPGO_TEST_LONG") != "" {
+		seeds = 200
+	}
+	for seed := uint64(0); seed < seeds && !t.Failed(); seed++ {
+		random, dir, relations := rand.New(rand.NewPCG(seed, 0)), t.TempDir(), []string{"a", "b", "c", "d"}
+		var queries []string
+		for round := range 2 {
+			server, err := gpgo.Start(gpgo.Config{Dir: dir, Segments: 1 + random.IntN(4)})
+			must(t, err)
+			clients := make([]client, 3)
+			for i := range clients {
+				conn, err := pgx.Connect(t.Context(), server.URL())
+				must(t, err)
+				clients[i] = client{t, conn, rand.New(rand.NewPCG(random.Uint64(), 0))}
+			}
+			if round == 0 {
+				clients[0].try(schema)
+			}
+			for range 4 {
+				view, query := fmt.Sprint("v", len(queries)), randomQuery(random, relations, 1)
+				clients[0].try("create incremental materialized view " + view + " (k, n, x) as " + query)
+				if queries = append(queries, query); !strings.Contains(query, "join") && !strings.Contains(query, "a,") {
+					relations = append(relations, view) // joins of joins would grow too large
+				}
+			}
+			var writers sync.WaitGroup
+			for _, c := range clients {
+				writers.Go(func() {
+					for i := 0; i < 8 && !t.Failed(); i++ {
+						c.transact(queries)
+					}
+				})
+			}
+			writers.Wait()
+			for i, query := range queries {
+				clients[0].compare(fmt.Sprint("v", i), query)
+			}
+			must(t, cmp.Or(clients[0].conn.Close(t.Context()), clients[1].conn.Close(t.Context()), clients[2].conn.Close(t.Context()), server.Close()))
+		}
+		if t.Failed() {
+			t.Logf("seed %d", seed)
+		}
+	}
+}
+
+// With little memory the changes are sorted in runs on disk, and the state goes to the log before the commit.
+func TestLargeChangesAndTheirFailure(t *testing.T) {
+	server, err := gpgo.Start(gpgo.Config{Dir: t.TempDir(), MemoryLimit: gpgo.MinMemoryLimit})
+	must(t, err)
+	conn, err := pgx.Connect(t.Context(), server.URL())
+	must(t, err)
+	c := client{t: t, conn: conn}
+	const query = "select a.k, 100 / max(b.n) n, sum(a.x) x from a left join a b on a.n = b.k group by a.k"
+	c.try(schema, "insert into a select g, 1 + g % 977, g from generate_series(1, 30000) g",
+		"create incremental materialized view v as "+query, "update a set x = x + 1 where k % 2 = 0")
+	c.compare("v", query)
+	_, err = conn.Exec(t.Context(), "update a set x = -x, n = case k when 5 then 0 else n end")
+	if failure, ok := errors.AsType[*pgconn.PgError](err); !ok || failure.Code != "22012" {
+		t.Errorf("a write that makes the view divide by zero gave %v", err)
+	}
+	c.try("delete from a where k % 3 = 0")
+	c.compare("v", query)
+	must(t, cmp.Or(conn.Close(t.Context()), server.Close()))
+}

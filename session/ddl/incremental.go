@@ -1,0 +1,50 @@
+package ddl
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// IsIncremental reports whether a statement, which may be nil, creates an incremental view.
+func IsIncremental(n *pg.CreateTableAsStmt) bool {
+	return slices.ContainsFunc(n.GetInto().GetOptions(), func(node *pg.Node) bool {
+		option := node.GetDefElem()
+		on, _ := settings.ParseBool(settings.Argument(option.Arg))
+		return option.Defname == parse.IncrementalOption && on
+	})
+}
+
+func (e *Env) setIncremental(table *catalog.Table, option *pg.DefElem) {
+	switch on := isOn(option); {
+	case on == table.Incremental:
+	case table.Query == nil || e.catalog().Table(table.OID) != nil:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "only CREATE MATERIALIZED VIEW can choose whether a relation is incremental").At(option.Location))
+	default:
+		table.Incremental, table.Options = on, append(table.Options, parse.IncrementalOption+"=true")
+	}
+}
+
+// beginMaintaining readies a new incremental view, which the commit will build.
+// Until then its sources take no writes from transactions that would not know of it.
+func (e *Env) beginMaintaining(view *catalog.Table) {
+	for _, source := range catalog.Sources(e.catalog(), view) {
+		if source.Query == nil {
+			e.lock(source.OID, storage.Share)
+		}
+	}
+}
+
+// checkNotMaintained refuses to redefine what an incremental view has been computed with.
+func (e *Env) checkNotMaintained(o catalog.Object) {
+	if views := catalog.IncrementalViews(e.catalog(), o.Head().OID); len(views) > 0 {
+		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot replace %s "%s"`, o.Kind(), o.Head().Name).
+			Detail(`Incremental materialized view "%s" depends on it.`, views[0].Name))
+	}
+}

@@ -1,0 +1,138 @@
+package session
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/executor/incremental"
+	"github.com/gpgo/gpgo/optimizer"
+	"github.com/gpgo/gpgo/session/ddl"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// viewPlan is an incremental view's plan under one version of the catalog.
+type viewPlan struct {
+	catalog uint64
+	*incremental.Plan
+	target *logical.Target
+}
+
+// maintaining is the session as an incremental view's own query is bound in it:
+// the views that it reads are their tables, since they are maintained first.
+type maintaining struct{ live }
+
+func (m maintaining) Scope() *catalog.Scope {
+	scope := *m.live.Scope()
+	scope.OutOfDate = nil
+	return &scope
+}
+
+// planView returns the plan of an incremental view, or why it cannot have one.
+func (s *Session) planView(view *catalog.Table) (*viewPlan, error) {
+	p := &viewPlan{catalog: s.txn.Catalog().Version()}
+	env := maintaining{live{s}}
+	bound, err := bind.StoredQuery(env, view.Query, view.Owner)
+	if err != nil {
+		return nil, err
+	}
+	if p.Plan, err = s.compileView(view.Name, bound); err == nil {
+		p.target, err = bind.Target(env, view)
+	}
+	return p, err
+}
+
+func (s *Session) compileView(name string, bound *bind.Result) (*incremental.Plan, error) {
+	if bound.Transient {
+		return nil, incremental.Refusal(name, "It has a literal that depends on the time.")
+	}
+	return incremental.Compile(name, bound.Query, func(q *logical.Query) error { return optimizer.Normalize(s.ctx, q, s.view()) })
+}
+
+// maintainViews brings the incremental views that the transaction affects up to
+// date, just before it commits. A view is younger than those that it reads, so
+// the order of OIDs serves both for locking and for maintaining.
+func (s *Session) maintainViews() error {
+	views := catalog.IncrementalViews(s.txn.Catalog(), s.txn.ChangedTables()...)
+	for _, view := range views {
+		if err := s.txn.LockTable(s.ctx, view.OID, storage.Exclusive, storage.Wait); err != nil {
+			return err
+		}
+	}
+	for _, view := range views {
+		// It may have been dropped or emptied meanwhile.
+		if view = s.txn.Catalog().Table(view.OID); view == nil || view.Unpopulated {
+			continue
+		}
+		p, err := s.cachedViewPlan(view)
+		if err != nil {
+			return err
+		}
+		env := incremental.Env{Txn: s.txn.Txn, Eval: &eval.Context{Ctx: s.ctx, Env: s.view()}, Memory: s.engine.memory}
+		if err := p.Maintain(env, p.target); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) cachedViewPlan(view *catalog.Table) (*viewPlan, error) {
+	if p, ok := s.engine.viewPlans.Load(view.OID); ok && p.(*viewPlan).catalog == s.txn.Catalog().Version() {
+		return p.(*viewPlan), nil
+	}
+	p, err := s.planView(view)
+	if err == nil && !s.txn.EditedCatalog() {
+		s.engine.viewPlans.Store(view.OID, p)
+	}
+	return p, err
+}
+
+// outOfDate reports whether an incremental view's rows are not what its query gives the transaction.
+func (v *view) outOfDate(table *catalog.Table) bool {
+	return v.txn.Predates(table) || slices.ContainsFunc(append(catalog.Sources(v.scope.Catalog, table), table), v.txn.HasChanged)
+}
+
+// readsOutOfDate reports whether a plan reads the rows of an incremental view that is out of date.
+func (v *view) readsOutOfDate(bound *bind.Result) bool {
+	return slices.ContainsFunc(bound.Uses, func(use *bind.Use) bool {
+		table, ok := use.Object.(*catalog.Table)
+		return ok && table.Incremental && v.outOfDate(table)
+	})
+}
+
+// explainView returns the operators of the incremental view that a statement creates or refreshes, or nil.
+func (s *Session) explainView(n *pg.Node) ([]string, error) {
+	env := maintaining{live{s}}
+	if create := n.GetCreateTableAsStmt(); ddl.IsIncremental(create) {
+		bound, err := bind.Statement(env, create.Query, bind.Params{})
+		if err != nil {
+			return nil, err
+		}
+		p, err := s.compileView(create.Into.Rel.Relname, bound)
+		if err != nil {
+			return nil, err
+		}
+		return p.Explain(create.Into.Rel.Relname), nil
+	}
+	refresh := n.GetRefreshMatViewStmt()
+	if refresh == nil {
+		return nil, nil
+	}
+	o, err := env.Scope().Find(catalog.Relations, bind.NameOf(refresh.Relation))
+	view, _ := o.(*catalog.Table)
+	if view == nil || !view.Incremental {
+		return nil, err
+	}
+	if err := env.Scope().Catalog.Require(s.view().role, view, catalog.PrivSelect, nil); err != nil {
+		return nil, err
+	}
+	p, err := s.planView(view)
+	if err != nil {
+		return nil, err
+	}
+	return p.Explain(view.Name), nil
+}

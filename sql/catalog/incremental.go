@@ -1,0 +1,51 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+)
+
+// feedsView reports whether a query that names o reads whatever o reads.
+func feedsView(o Object) bool {
+	switch o := o.(type) {
+	case *Table:
+		return o.Incremental
+	case *View, *Function:
+		return true
+	}
+	return false
+}
+
+// IncrementalViews returns the incremental views among some objects and all that read them, however indirectly, in OID order.
+func IncrementalViews(c *Catalog, oids ...OID) (views []*Table) {
+	for i := 0; i < len(oids); i++ {
+		if table := c.Table(oids[i]); table != nil && table.Incremental {
+			views = append(views, table)
+		}
+		for _, reader := range c.dependents.get(oids[i]) {
+			if feedsView(c.Object(reader)) && !slices.Contains(oids, reader) {
+				oids = append(slices.Clip(oids), reader)
+			}
+		}
+	}
+	slices.SortFunc(views, func(a, b *Table) int { return cmp.Compare(a.OID, b.OID) })
+	return views
+}
+
+// Sources returns the tables that a view reads, however indirectly.
+func Sources(c *Catalog, view Object) (tables []*Table) {
+	for objects, i := []Object{view}, 0; i < len(objects); i++ {
+		if table, ok := objects[i].(*Table); ok && i > 0 {
+			tables = append(tables, table)
+		}
+		if !feedsView(objects[i]) {
+			continue
+		}
+		for _, d := range Dependencies(objects[i]) {
+			if o := c.Object(d.On); o != nil && !slices.Contains(objects, o) {
+				objects = append(objects, o)
+			}
+		}
+	}
+	return tables
+}

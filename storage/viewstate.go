@@ -1,0 +1,281 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/disk"
+)
+
+// ViewInfo describes the committed state of an incremental view.
+type ViewInfo struct {
+	// Generation prefixes the state's keys. A rebuild makes a new one, which its commit switches to.
+	Generation uint64
+	// Fingerprint identifies the operators that wrote it.
+	Fingerprint uint64
+	// Bytes counts its keys and values.
+	Bytes int64
+	// Commits and Upkeep count the commits that have maintained it, and the time that took.
+	Commits int64
+	Upkeep  time.Duration
+}
+
+// ViewInfo returns the zero ViewInfo for a view that has not been built.
+func (s *Store) ViewInfo(view *catalog.Table) ViewInfo {
+	if info := s.sharedTable(view.Storage).view.Load(); info != nil {
+		return *info
+	}
+	return ViewInfo{}
+}
+
+// ViewState is an incremental view's state, as ordered keys and values in the
+// commit log, being changed by the transaction that has the view locked.
+//
+// Changes gather in memory and join the transaction's commit. If they outgrow
+// memory they go to the log early, with records that undo them unless it commits.
+type ViewState struct {
+	ViewInfo
+	store   *Store
+	storage catalog.OID
+	// replaced is the generation that a fresh one takes the place of, if any.
+	fresh    bool
+	replaced uint64
+
+	pending  *pebble.Batch
+	undo     *pebble.Batch
+	undos    uint64
+	spilled  bool
+	iterator *pebble.Iterator
+	key      []byte
+}
+
+// OpenViewState opens a view's state until the transaction ends. It is a fresh
+// one if rebuild is set, or if other operators wrote the present one.
+func (t *Txn) OpenViewState(view *catalog.Table, fingerprint uint64, rebuild bool) *ViewState {
+	s := t.store
+	v := &ViewState{ViewInfo: s.ViewInfo(view), store: s, storage: view.Storage, pending: s.db.NewIndexedBatch(), undo: s.db.NewBatch()}
+	if v.fresh = rebuild || v.Generation == 0 || v.Fingerprint != fingerprint; v.fresh {
+		v.replaced, v.Generation, v.Fingerprint, v.Bytes = v.Generation, uint64(s.lastPart.Add(1)), fingerprint, 0
+	}
+	t.views = append(t.views, v)
+	return v
+}
+
+// Fresh reports whether the state started empty, so the view must be built from all its sources' rows.
+func (v *ViewState) Fresh() bool { return v.fresh }
+
+func generationKey(prefix byte, generation uint64) []byte {
+	return be.AppendUint64([]byte{prefix}, generation)
+}
+
+const generationKeyLen = 9
+
+func (v *ViewState) stored(key []byte) []byte {
+	v.key = append(be.AppendUint64(append(v.key[:0], statePrefix), v.Generation), key...)
+	return v.key
+}
+
+func stateError(err error) error {
+	if pebble.IsCorruptionError(err) {
+		return pgerr.New(pgerr.DataCorrupted, "the state of an incremental view is damaged: %w", err).Hint("Use REFRESH MATERIALIZED VIEW.")
+	}
+	return disk.Error("read", logDir, err)
+}
+
+// Get returns a key's value, or nil.
+func (v *ViewState) Get(key []byte) ([]byte, error) {
+	value, closer, err := v.pending.Get(v.stored(key))
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, stateError(err)
+	}
+	return bytes.Clone(value), closer.Close()
+}
+
+// StateEntry is a key, without the prefix that it was sought by, and its value.
+type StateEntry struct{ Key, Value []byte }
+
+// Page returns up to limit of the entries whose keys have a prefix, in order,
+// after the given one if that is not nil.
+func (v *ViewState) Page(prefix []byte, after *StateEntry, limit int) (entries []StateEntry, err error) {
+	first := bytes.Clone(v.stored(prefix))
+	end := bytes.Clone(first)
+	for end[len(end)-1] == math.MaxUint8 {
+		end = end[:len(end)-1]
+	}
+	end[len(end)-1]++
+	bounds := &pebble.IterOptions{LowerBound: first, UpperBound: end}
+	if after != nil {
+		bounds.LowerBound = slices.Concat(first, after.Key, []byte{0})
+	}
+	if v.iterator != nil {
+		v.iterator.SetOptions(bounds) // which also shows it the newest changes
+	} else if v.iterator, err = v.pending.NewIter(bounds); err != nil {
+		return nil, stateError(err)
+	}
+	for it, valid := v.iterator, v.iterator.First(); valid; valid = len(entries) < limit && it.Next() {
+		key := it.Key()[len(first):]
+		both := slices.Concat(key, it.Value())
+		entries = append(entries, StateEntry{both[:len(key):len(key)], both[len(key):]})
+	}
+	if err := v.iterator.Error(); err != nil {
+		return nil, stateError(err)
+	}
+	return entries, nil
+}
+
+// Replace changes a key's value from old, which the caller has read. An empty value is none.
+func (v *ViewState) Replace(key, old, value []byte) error {
+	stored := v.stored(key)
+	if !v.fresh {
+		v.undos++
+		record := append(append(binary.AppendUvarint(nil, uint64(len(stored))), stored...), old...)
+		logBatch{v.undo}.set(be.AppendUint64(generationKey(undoPrefix, v.Generation), v.undos), record)
+	}
+	if len(old) > 0 {
+		v.Bytes -= int64(len(key) + len(old))
+	}
+	if len(value) > 0 {
+		v.Bytes += int64(len(key) + len(value))
+	}
+	logBatch{v.pending}.setOrDelete(stored, value)
+	if int64(v.pending.Len()+v.undo.Len()) < v.store.limits.stateBytes {
+		return nil
+	}
+	return v.spill()
+}
+
+func (b logBatch) setOrDelete(key, value []byte) {
+	if len(value) == 0 {
+		b.delete(key)
+	} else {
+		b.set(key, value)
+	}
+}
+
+func (v *ViewState) spill() error {
+	s := v.store
+	if err := disk.CheckSpace(s.FS, s.dir.path, 4*int64(v.pending.Len())); err != nil {
+		return err
+	}
+	if err := errors.Join(v.closeIterator(), v.undo.Apply(v.pending, nil)); err != nil {
+		return err
+	}
+	v.spilled = true
+	s.writeEarly(v.undo)
+	v.pending.Reset()
+	v.undo = s.db.NewBatch()
+	return nil
+}
+
+// writeEarly adds a batch to the log without waiting for the disk: any later commit syncs it.
+func (s *Store) writeEarly(b *pebble.Batch) {
+	if err := errors.Join(b.Commit(pebble.NoSync), b.Close()); err != nil {
+		s.fatal(err)
+	}
+}
+
+func (v *ViewState) closeIterator() (err error) {
+	if v.iterator != nil {
+		err, v.iterator = v.iterator.Close(), nil
+	}
+	return err
+}
+
+func (b logBatch) dropGeneration(prefix byte, generation uint64) {
+	b.deleteRange(generationKey(prefix, generation), generationKey(prefix, generation+1))
+}
+
+func (a *application) commitViewState(v *ViewState) {
+	info, err := binary.Append(nil, be, v.ViewInfo)
+	if err = errors.Join(err, a.log.Apply(v.pending, nil)); err != nil {
+		panic(err)
+	}
+	a.log.set(oidKey(viewPrefix, v.storage), info)
+	if v.replaced != 0 {
+		a.log.dropGeneration(statePrefix, v.replaced)
+	}
+	if v.spilled {
+		a.log.dropGeneration(undoPrefix, v.Generation)
+	}
+	v.spilled = false
+	a.s.sharedTable(v.storage).view.Store(new(v.ViewInfo))
+}
+
+func (a *application) dropViewState(view *catalog.Table) {
+	if generation := a.s.ViewInfo(view).Generation; generation != 0 {
+		a.log.delete(oidKey(viewPrefix, view.Storage))
+		a.log.dropGeneration(statePrefix, generation)
+	}
+}
+
+// close takes back whatever went to the log early and was not committed. The view must still be locked.
+func (v *ViewState) close() {
+	s := v.store
+	s.warnIf("could not close a view's state", errors.Join(v.closeIterator(), v.pending.Close(), v.undo.Close()))
+	switch {
+	case !v.spilled:
+	case v.fresh:
+		b := logBatch{s.db.NewBatch()}
+		b.dropGeneration(statePrefix, v.Generation)
+		s.writeEarly(b.Batch)
+	default:
+		if err := s.undoState(generationKey(undoPrefix, v.Generation), generationKey(undoPrefix, v.Generation+1)); err != nil {
+			s.fatal(err)
+		}
+	}
+}
+
+// undoState carries out the undo records between two keys, newest first.
+func (s *Store) undoState(from, to []byte) error {
+	records, err := s.db.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
+	if err != nil {
+		return err
+	}
+	b := logBatch{s.db.NewBatch()}
+	for valid := records.Last(); valid; valid = records.Prev() {
+		length, n := binary.Uvarint(records.Value())
+		record := records.Value()[n:]
+		b.setOrDelete(record[:length], record[length:])
+		if b.delete(records.Key()); int64(b.Len()) >= s.limits.stateBytes {
+			s.writeEarly(b.Batch)
+			b = logBatch{s.db.NewBatch()}
+		}
+	}
+	s.writeEarly(b.Batch)
+	return records.Close()
+}
+
+// recoverViewState takes back what transactions that never committed wrote early.
+func (s *Store) recoverViewState() error {
+	if err := s.undoState([]byte{undoPrefix}, []byte{undoPrefix + 1}); err != nil {
+		return err
+	}
+	named := map[uint64]bool{}
+	for _, view := range catalog.All[*catalog.Table](s.Catalog()) {
+		named[s.ViewInfo(view).Generation] = true
+	}
+	keys, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte{statePrefix}, UpperBound: generationKey(statePrefix, math.MaxUint64)})
+	if err != nil {
+		return err
+	}
+	b := logBatch{s.db.NewBatch()}
+	for valid := keys.First(); valid; {
+		generation := be.Uint64(keys.Key()[1:generationKeyLen])
+		if !named[generation] {
+			b.dropGeneration(statePrefix, generation)
+		}
+		valid = keys.SeekGE(generationKey(statePrefix, generation+1))
+	}
+	s.writeEarly(b.Batch)
+	return keys.Close()
+}
