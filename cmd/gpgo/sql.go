@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
 	"github.com/gpgo/gpgo"
@@ -86,11 +84,9 @@ func withClient(ctx context.Context, own gpgo.Config, use func(*psql.Client) err
 		}
 		defer func() { err = errors.Join(err, server.Close()) }()
 		url = server.URL()
-	} else if os.Getenv("PGSERVICE") == "" { // what gpgo serve listens on by default
-		err = errors.Join(os.Setenv("PGHOST", cmp.Or(os.Getenv("PGHOST"), "127.0.0.1")), os.Setenv("PGUSER", cmp.Or(os.Getenv("PGUSER"), "postgres")))
 	}
-	config, parseErr := pgconn.ParseConfig(url)
-	if err := errors.Join(err, parseErr); err != nil {
+	config, err := clientConfig(url)
+	if err != nil {
 		return err
 	}
 	c, err := psql.Connect(ctx, config)

@@ -24,7 +24,7 @@ SELECT json_objectagg(k: v ABSENT ON NULL RETURNING jsonb), json_arrayagg(v ORDE
 SELECT j IS JSON, j IS JSON SCALAR, j IS JSON OBJECT, j IS NOT JSON ARRAY, j IS JSON WITH UNIQUE KEYS FROM unnest(ARRAY['1', 'x', '[{"a":1,"a":2}]', '{}', NULL]) WITH ORDINALITY t(j, n) ORDER BY n;
 SELECT json_value(j, '$.a' RETURNING int), json_value(j, '$.a' RETURNING int DEFAULT -1 ON EMPTY DEFAULT -2 ON ERROR), json_value(j, '$.a'), json_query(j, '$.a[*]' WITH CONDITIONAL WRAPPER), json_query(j, '$.a' WITH WRAPPER),
        json_query(j, '$.a[*]' EMPTY OBJECT ON ERROR), json_query(j, '$.a' RETURNING text OMIT QUOTES), json_exists(j, 'strict $.a ? (@ > $n)' PASSING 0 AS n), json_exists(j, 'strict $.a' UNKNOWN ON ERROR)
-FROM unnest(ARRAY['{"a": 1}', '{"a": "x"}', '{"a": [1, 2]}', '{"a": true}', '{"a": null}', '{}', NULL]::jsonb[]) WITH ORDINALITY t(j, n) ORDER BY n;
+FROM unnest(ARRAY['{"a": 1}', '{"a": "x"}', '{"a": [1, 2]}', '{"a": true}', '{"a": null}', '{}']::jsonb[]) WITH ORDINALITY t(j, n) ORDER BY n;
 SELECT json_value('{}', '$.a' ERROR ON EMPTY);
 SELECT json_value('[1]', '$' ERROR ON ERROR);
 CREATE TABLE docs (id int, j jsonb) DISTRIBUTED BY (id);

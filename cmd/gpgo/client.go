@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+// clientConfig finds a server by a connection string, then by the PG* variables,
+// and then where gpgo serve listens by default.
+func clientConfig(dsn string) (*pgconn.Config, error) {
+	var defaults []string
+	for variable, setting := range map[string]string{"PGHOST": "host=127.0.0.1", "PGUSER": "user=postgres"} {
+		if dsn == "" && os.Getenv(variable) == "" && os.Getenv("PGSERVICE") == "" {
+			defaults = append(defaults, setting)
+		}
+	}
+	return pgconn.ParseConfig(dsn + strings.Join(defaults, " "))
+}
+
+// asClient gives a command the flag --dsn, and runs it with a connection and a line for its progress.
+func asClient(cmd *cobra.Command, run func(conn *pgconn.PgConn, args []string, progress *progressLine) (summary string, _ error)) *cobra.Command {
+	dsn := cmd.Flags().String("dsn", "", "connection string (default: the PG* variables)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		config, err := clientConfig(*dsn)
+		if err != nil {
+			return err
+		}
+		conn, err := pgconn.ConnectConfig(cmd.Context(), config)
+		if err != nil {
+			return err
+		}
+		defer conn.Close(context.Background())
+		progress := &progressLine{visible: term.IsTerminal(int(os.Stderr.Fd()))}
+		summary, err := run(conn, args, progress)
+		if progress.clear(); err == nil && summary != "" {
+			fmt.Fprintln(cmd.OutOrStdout(), summary)
+		}
+		return err
+	}
+	return cmd
+}
+
+// progressLine is a line on a terminal that is rewritten a few times a second.
+type progressLine struct {
+	visible bool
+	shown   time.Time
+}
+
+func (p *progressLine) show(format string, args ...any) {
+	if p.visible && time.Since(p.shown) > 200*time.Millisecond {
+		p.clear()
+		p.shown = time.Now()
+		fmt.Fprintf(os.Stderr, format, args...)
+	}
+}
+
+func (p *progressLine) clear() {
+	if p.visible {
+		fmt.Fprint(os.Stderr, "\r\033[K")
+	}
+}
+
+func count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/spf13/cobra"
+
+	"github.com/gpgo/gpgo/cmd/gpgo/load"
+	"github.com/gpgo/gpgo/sql/parse"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value *string
+	words []string
+}
+
+func (c choice) String() string { return *c.value }
+
+func (c choice) Type() string { return strings.Join(c.words, "|") }
+
+func (c choice) Set(word string) error {
+	if *c.value = strings.ToLower(word); !slices.Contains(c.words, *c.value) {
+		return fmt.Errorf("it must be %s", strings.Join(c.words, " or "))
+	}
+	return nil
+}
+
+func loadCommand() *cobra.Command {
+	var o load.Options
+	var delimiter string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "load FILE...",
+		Short: "Load CSV, TSV, JSON Lines, Parquet or a MySQL dump into tables",
+		Long: "Load files, which may be compressed with gzip or zstd, in one transaction; - is standard input.\n" +
+			"A missing table is created, with types that hold for the whole file.",
+		Args: cobra.MinimumNArgs(1),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Table, "table", "", "the table, as SQL names it (default: the file's name up to its first dot)")
+	flags.Var(choice{&o.Format, []string{"auto", "mysqldump"}}, "format", "only a MySQL dump needs to be named")
+	flags.StringVar(&o.Encoding, "encoding", "", "encoding of text without a byte order mark, such as windows-1252 (default UTF-8)")
+	flags.StringVar(&delimiter, "delimiter", "", `what separates fields, such as ; or \t (default: found from the file)`)
+	flags.Var(choice{&o.Header, []string{"yes", "no"}}, "header", "whether the first row names the columns")
+	flags.StringVar(&o.Null, "null", "", "an unquoted field that means NULL, besides the empty one")
+	flags.Var(choice{&o.Decimal, []string{".", ","}}, "decimal", "the decimal mark, where the file leaves doubt")
+	flags.Var(choice{&o.DateOrder, []string{"dmy", "mdy"}}, "date-order", "the order of day and month, where the file leaves doubt")
+	flags.IntVar(&o.RejectLimit, "reject-limit", 0, "save up to this many bad rows to a file, and load the rest")
+	flags.BoolVar(&dryRun, "dry-run", false, "print the CREATE TABLE and load nothing")
+	return asClient(cmd, func(conn *pgconn.PgConn, paths []string, progress *progressLine) (_ string, err error) {
+		if delimiter = strings.ReplaceAll(delimiter, `\t`, "\t"); len(delimiter) > 1 || strings.ContainsAny(delimiter, "\"\r\n ") {
+			return "", errors.New("--delimiter must be one ASCII character, and not a quote, a space or a line end")
+		} else if delimiter != "" {
+			o.Delimiter = delimiter[0]
+		}
+		if o.Table != "" {
+			o.Table = tableName(o.Table)
+		}
+		if dryRun {
+			o.DryRun = cmd.OutOrStdout()
+		}
+		o.Stdin, o.Progress = cmd.InOrStdin(), func(file string, done, total int64) { progress.show("%s: %d%%", file, 100*done/max(total, 1)) }
+		s, err := load.Files(cmd.Context(), conn, paths, o)
+		if progress.clear(); err != nil {
+			return "", err
+		}
+		for _, object := range s.Skipped {
+			fmt.Fprintln(cmd.ErrOrStderr(), "not carried over:", object)
+		}
+		summary := fmt.Sprintf("loaded %s into %s", count(s.Rows, "row"), strings.Join(s.Tables, ", "))
+		if dryRun {
+			return "", nil
+		} else if s.Rejected > 0 {
+			summary += fmt.Sprintf("; saved %s to %s", count(s.Rejected, "bad row"), s.RejectsFile)
+		}
+		return summary, nil
+	})
+}
+
+// tableName spells a name safely for SQL. One that is not a valid, perhaps qualified, name is taken as it stands.
+func tableName(written string) string {
+	parts, ok := parse.SplitName(written)
+	if !ok {
+		parts = []string{written}
+	}
+	for i, part := range parts {
+		parts[i] = parse.Quote(part)
+	}
+	return strings.Join(parts, ".")
+}

@@ -1,0 +1,250 @@
+package load
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/jsondoc"
+)
+
+// copier is the reader of one COPY's data, in its text format.
+type copier struct {
+	*loader
+	table   *table
+	file    string
+	rows    rowReader
+	columns []*column
+	pending []byte
+	buffer  []byte
+	sent    int
+	// jumps has each row that does not stand on the line after the one before.
+	jumps []jump
+	err   error
+}
+
+type jump struct{ row, line int }
+
+// maxJumps bounds the memory for finding a row's line.
+const maxJumps = 1 << 20
+
+// copyRows sends rows to the given columns of a table.
+func (l *loader) copyRows(ctx context.Context, t *table, columns []*column, file string, rows rowReader) error {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = parse.Quote(c.name)
+	}
+	c := &copier{loader: l, table: t, file: file, rows: rows, columns: columns}
+	tag, err := l.conn.CopyFrom(ctx, c, fmt.Sprintf("COPY %s (%s) FROM STDIN", t.name, strings.Join(names, ", ")))
+	l.summary.Rows += tag.RowsAffected()
+	serverErr, refused := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case refused && serverErr.Code != string(pgerr.QueryCanceled):
+		return c.locate(serverErr)
+	case refused && c.err != nil && !errors.Is(c.err, io.EOF):
+		return c.err
+	}
+	return err
+}
+
+var copyContext = regexp.MustCompile(`, line (\d+)(, column [^:]*)?`)
+
+// locate words the server's refusal of a row with that row's line in the file.
+func (c *copier) locate(e *pgconn.PgError) error {
+	m := copyContext.FindStringSubmatch(e.Where)
+	if m == nil {
+		return describe(e)
+	}
+	row, _ := strconv.Atoi(m[1])
+	i := sort.Search(len(c.jumps), func(i int) bool { return c.jumps[i].row > row }) - 1
+	if i < 0 || i == maxJumps-1 {
+		return fmt.Errorf("row %d%s: %w", row, m[2], describe(e))
+	}
+	return fmt.Errorf("line %d%s: %w", c.jumps[i].line+row-c.jumps[i].row, m[2], describe(e))
+}
+
+// describe words an error of the server's or of a type's in one line.
+func describe(err error) error {
+	var message, detail string
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		message, detail = e.Message, e.Detail
+	} else if e, ok := errors.AsType[*pgerr.Error](err); ok {
+		message, detail = e.Message, e.DetailText
+	} else {
+		return err
+	}
+	return errors.New(strings.TrimSuffix(message+": "+detail, ": "))
+}
+
+func (c *copier) Read(p []byte) (int, error) {
+	if len(c.pending) == 0 {
+		for c.buffer = c.buffer[:0]; len(c.buffer) < len(p) && c.err == nil; {
+			c.err = c.addRow()
+		}
+		if c.pending = c.buffer; len(c.pending) == 0 {
+			return 0, c.err
+		}
+	}
+	n := copy(p, c.pending)
+	c.pending = c.pending[n:]
+	return n, nil
+}
+
+func (c *copier) addRow() error {
+	r, err := c.rows.next()
+	if err != nil {
+		return err
+	}
+	if len(r.fields) > len(c.columns) { // a key that no earlier line had
+		return errRevise
+	}
+	start := len(c.buffer)
+	if err := c.appendRow(r); err != nil {
+		if c.buffer = c.buffer[:start]; errors.Is(err, errRevise) {
+			return err
+		}
+		return c.rejects.add(c.file, r, err)
+	}
+	c.sent++
+	if n := len(c.jumps); n == 0 || n < maxJumps && c.jumps[n-1].line-c.jumps[n-1].row != r.line-c.sent {
+		c.jumps = append(c.jumps, jump{c.sent, r.line})
+	}
+	return nil
+}
+
+func (c *copier) appendRow(r *record) error {
+	if r.short {
+		return fmt.Errorf("column %q: the row ends before it", c.columns[len(r.fields)].name)
+	}
+	for i, column := range c.columns {
+		var f field
+		if i < len(r.fields) {
+			f = r.fields[i]
+		}
+		if err := c.appendField(column, f); err != nil {
+			return fmt.Errorf("column %q: %w", column.name, describe(err))
+		}
+		c.buffer = append(c.buffer, '\t')
+	}
+	c.buffer[len(c.buffer)-1] = '\n'
+	return nil
+}
+
+// shortDate is a date whose order the server would guess.
+var shortDate = regexp.MustCompile(`^\d\d?[-/.]\d`)
+
+func (c *copier) appendField(column *column, f field) error {
+	known, text := column.t.Def != nil, f.text
+	if column.reading != 0 || known && column.t.Category != types.CategoryString && f.kind != exact {
+		if text = bytes.TrimSpace(text); len(text) == 0 {
+			f.kind = absent
+		}
+	}
+	switch {
+	case f.kind == absent && column.notNull:
+		return errors.New("it is empty, and the column is NOT NULL")
+	case f.kind == absent:
+		c.buffer = append(c.buffer, `\N`...)
+		return nil
+	case f.kind == jsonString && known && (column.t.Is(types.JSON) || column.t.Is(types.JSONB)):
+		text = jsondoc.AppendString(nil, string(f.text))
+	case column.reading&f.kind.allows(known) != 0:
+		if grown, fits := column.reading.first().convert(c.buffer, text); fits {
+			text, c.buffer = grown[len(c.buffer):], grown
+			return column.check(text)
+		}
+		fallthrough
+	case column.reading != 0 && !known:
+		if !c.table.surveyed {
+			return errRevise
+		}
+	}
+	if !c.table.surveyed && column.evidence.possible != 0 && !column.evidence.seen && f.kind != exact && column.evidence.possible.fitting(text) != 0 {
+		return errRevise
+	}
+	if known && column.evidence.possible&asMoment != 0 && shortDate.Match(text) {
+		return fmt.Errorf("%s is not a date in the column's order with a year of four digits", text)
+	}
+	c.buffer = appendEscaped(c.buffer, text)
+	return column.check(text)
+}
+
+func (c *column) check(text []byte) error {
+	if c.t.Def == nil {
+		return nil
+	}
+	var scratch [64]byte
+	_, err := c.t.Input(scratch[:0], text, format)
+	if err == nil {
+		return types.CheckUTF8(text)
+	}
+	return err
+}
+
+func appendEscaped(dst, text []byte) []byte {
+	start := 0
+	for i, c := range text {
+		if c > '\r' && c != '\\' {
+			continue
+		}
+		if k := strings.IndexByte("\\\t\n\r", c); k >= 0 {
+			dst, start = append(append(dst, text[start:i]...), '\\', `\tnr`[k]), i+1
+		}
+	}
+	return append(dst, text[start:]...)
+}
+
+// rejects saves bad rows, as CSV with the file, the line and the reason first.
+type rejects struct {
+	limit, count int
+	file         *os.File
+	writer       *csv.Writer
+}
+
+func (r *rejects) add(file string, row *record, reason error) (err error) {
+	if r.count++; r.limit == 0 {
+		return fmt.Errorf("line %d, %w", row.line, reason)
+	} else if r.count > r.limit {
+		return fmt.Errorf("more than %d rows are bad; the last is line %d, %w", r.limit, row.line, reason)
+	}
+	if r.file == nil {
+		if r.file, err = os.CreateTemp(".", "rejects-*.csv"); err != nil {
+			return err
+		}
+		r.writer = csv.NewWriter(r.file)
+	}
+	cells := []string{file, strconv.Itoa(row.line), reason.Error()}
+	for _, f := range row.fields {
+		cells = append(cells, string(f.text))
+	}
+	return r.writer.Write(cells)
+}
+
+// save returns the file's name, if there are rejects.
+func (r *rejects) save() (string, error) {
+	if r.file == nil {
+		return "", nil
+	}
+	r.writer.Flush()
+	return r.file.Name(), errors.Join(r.writer.Error(), r.file.Close())
+}
+
+func (r *rejects) discard() {
+	if name, _ := r.save(); name != "" {
+		_ = os.Remove(name) // the failure that led here is the one to report
+	}
+	*r = rejects{limit: r.limit}
+}

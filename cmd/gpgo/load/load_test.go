@@ -1,0 +1,209 @@
+package load
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/gpgo/gpgo/regress"
+)
+
+type fixture struct {
+	*testing.T
+	conn *pgconn.PgConn
+}
+
+func withServer(t *testing.T, test func(f fixture)) {
+	t.Chdir(t.TempDir())
+	if err := regress.Scratch(2).WithConnection(t.Context(), func(conn *pgconn.PgConn) error { test(fixture{t, conn}); return nil }); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// query returns the last statement's rows, a line each.
+func (f fixture) query(sql string) string {
+	f.Helper()
+	results, err := f.conn.Exec(f.Context(), sql).ReadAll()
+	if err != nil {
+		f.Fatalf("%s: %v", sql, err)
+	}
+	var lines []string
+	for _, row := range results[len(results)-1].Rows {
+		lines = append(lines, string(bytes.Join(row, []byte("|"))))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (f fixture) expect(what, sql, want string) {
+	f.Helper()
+	if got := f.query(sql); got != want {
+		f.Errorf("%s: got\n%s\nwant\n%s", what, got, want)
+	}
+}
+
+func (f fixture) load(content string, o Options) (Summary, error) {
+	if err := os.WriteFile("T.data.bin", []byte(content), 0o644); err != nil {
+		f.Fatal(err)
+	}
+	return Files(f.Context(), f.conn, []string{"T.data.bin"}, o)
+}
+
+const (
+	columnsOfT = "SELECT string_agg(attname || ' ' || format_type(atttypid, atttypmod), ', ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 't'::regclass AND attnum > 0"
+	rowsOfT    = "SELECT t FROM t ORDER BY t::text"
+
+	clean = "ID,Name,Price,Day,Code\n1,\"Zoé, \"\"Z\"\"\",1234.50,2025-03-14,00417\n2,,0.5,2025-01-02,9\n"
+)
+
+func gzipped(text string) string {
+	var b bytes.Buffer
+	w := gzip.NewWriter(&b)
+	_, _ = w.Write([]byte(text))
+	_ = w.Close()
+	return b.String()
+}
+
+func zstandard(text string) string {
+	w, _ := zstd.NewWriter(nil)
+	return string(w.EncodeAll([]byte(text), nil))
+}
+
+func encoded(e encoding.Encoding, text string) string {
+	text, _ = e.NewEncoder().String(text)
+	return text
+}
+
+func TestFormsLoadLikeTheCleanFile(t *testing.T) {
+	const european = "ID;Name;Price;Day;Code\r\n1;\"Zoé, \"\"Z\"\"\";1.234,50;14.03.2025;00417\r\n2;;0,5;02.01.2025;9\r\n"
+	withServer(t, func(f fixture) {
+		for name, form := range map[string]struct {
+			content string
+			Options
+		}{
+			"clean":            {content: clean},
+			"no last line end": {content: strings.TrimSpace(clean)},
+			"CRLF":             {content: strings.ReplaceAll(clean, "\n", "\r\n")},
+			"CR":               {content: strings.ReplaceAll(clean, "\n", "\r")},
+			"byte order mark":  {content: "\ufeff" + clean},
+			"UTF-16":           {content: encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), clean)},
+			"Windows-1252":     {encoded(charmap.Windows1252, clean), Options{Encoding: "windows-1252"}},
+			"gzip":             {content: gzipped(clean)},
+			"zstd":             {content: zstandard(clean)},
+			"semicolons":       {content: european},
+			"tabs":             {content: strings.ReplaceAll(european, ";", "\t")},
+			"American":         {content: "ID, Name, Price, Day, Code\n1,\"Zoé, \"\"Z\"\"\", \"1,234.50\", 3/14/2025,00417\n2,, .5, 1/2/2025,9\n"},
+			"title":            {content: "Sales report\n" + clean},
+			"title with comma": {content: "Sales, March 2025\nPrinted today\n\n" + clean},
+			"padded title":     {content: "Sales;;;;\r\n;;;;\r\n" + european},
+			"empty rows":       {content: "\n" + strings.ReplaceAll(clean, "\n", "\n\n,,,,\n")},
+			"last separator":   {content: strings.ReplaceAll(clean, "\n", ",\n")},
+			"JSON Lines":       {content: `{"ID": 1, "Name": "Zo\u00e9, \"Z\"", "Price": 1234.50, "Day": "2025-03-14", "Code": "00417"}` + "\r\n\n" + `{"Code": "9", "ID": 2, "Price": 0.5, "Day": "2025-01-02"}`},
+		} {
+			f.query("DROP TABLE IF EXISTS t")
+			for _, pass := range []string{"new table", "existing table"} {
+				if _, err := f.load(form.content, form.Options); err != nil {
+					t.Errorf("%s, %s: %v", name, pass, err)
+					break
+				}
+				f.expect(name, columnsOfT, "id integer, name text, price numeric, day date, code text")
+				f.expect(name, rowsOfT, `(1,"Zoé, ""Z""",1234.50,2025-03-14,00417)`+"\n(2,,0.5,2025-01-02,9)")
+				f.query("TRUNCATE t")
+			}
+		}
+	})
+}
+
+func TestTypesHoldForTheWholeFile(t *testing.T) {
+	many := func(line string) string { return strings.Repeat(line+"\n", 2*firstRows) }
+	withServer(t, func(f fixture) {
+		for _, c := range []struct{ content, columns, last string }{
+			{"a,b\n" + many("0,7") + "2.5,3000000000\n", "a numeric, b bigint", "(2.5,3000000000)"},
+			{"a,b\n" + many("0,") + "00417,1\n", "a text, b integer", "(00417,1)"},
+			{"a,b\n" + many("1/2/2025,2025-01-01") + "13/2/2025,2025-01-01 10:00\n", "a date, b timestamp without time zone", `(2025-02-13,"2025-01-01 10:00:00")`},
+			{many(`{"a": 1}`) + `{"a": 2, "b": {"c": [true]}}`, "a integer, b jsonb", `(2,"{""c"": [true]}")`},
+			{"price\n1,5\n2,25\n", "price numeric", "(2.25)"},
+			{"a,b,c\nTRUE,2025-01-01T10:00:00+02:00,\"x\\\n\ty\"\n", "a boolean, b timestamp with time zone, c text", "(t,\"2025-01-01 08:00:00+00\",\"x\\\\\n\ty\")"},
+		} {
+			if _, err := f.load(c.content, Options{}); err != nil {
+				t.Fatalf("%s: %v", c.columns, err)
+			}
+			f.expect("columns", columnsOfT, c.columns)
+			f.expect("last row", rowsOfT+" DESC LIMIT 1", c.last)
+			f.query("DROP TABLE t")
+		}
+	})
+}
+
+func TestFailuresNameTheCauseAndLoadNothing(t *testing.T) {
+	withServer(t, func(f fixture) {
+		refuse := func(content string, o Options, want string) {
+			t.Helper()
+			if _, err := f.load(content, o); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%.60q: got %v, want %s", content, err, want)
+			}
+		}
+		for content, want := range map[string]string{
+			"a,when\nx,1/2/2025\ny,3/4/2025\n":    `column "when": every date, such as 1/2/2025, fits both day-first and month-first; say which with --date-order`,
+			"a;n\nx;1,234\n":                      `column "n": 1,234 could have a decimal point or a decimal comma; say which with --decimal`,
+			"a,b\n1,x\n2,caf\xe9\n":               "line 3 has bytes that do not fit the encoding; name the right one with --encoding",
+			"a,b\n1,\"x\n2,y\n":                   "line 2: a quote is never closed",
+			"a,b\n1,x\n2,y\n3,z,extra\n":          "line 4 has 3 fields, and the header 2",
+			"a,b\n1,x,extra\n2,y,extra\n":         "line 2 has 3 fields, and the header 2",
+			"a,b\n1,x\n2,y\n3\n":                  `line 4, column "b": the row ends before it`,
+			"Total,TOTAL\n1,2\n":                  `the headers "Total" and "TOTAL" both name column "total"`,
+			"1,x\n2,y\n":                          "line 1 could be the header or a row",
+			"{\"a\": 1}\n{\"a\": \n":              "line 2: invalid input syntax for type json",
+			"":                                    "the file has no rows",
+			gzipped(clean)[:40]:                   "damaged or cut short",
+			zstandard(clean + clean + clean)[:40]: "damaged or cut short",
+			"PAR1\x15 and no footer":              "damaged or cut short",
+		} {
+			refuse(content, Options{}, want)
+			f.expect(want, "SELECT to_regclass('t') IS NULL", "t")
+		}
+		f.query("CREATE TABLE t (id smallint NOT NULL CHECK (id > 0), day date, note text)")
+		refuse("id,other\n1,2\n", Options{}, `table t has no column "other"`)
+		refuse("Title\n\nnote,id\n\"two\nlines\",1\n\nx,70000\n", Options{}, `line 7, column "id": value "70000" is out of range`)
+		refuse("id,day\n1,13/1/2025\n2,1/13/2025\n", Options{}, `line 3, column "day"`)
+		refuse("id,day\n1,1/2/25\n", Options{}, `line 2, column "day"`)
+		refuse("id,day\n"+strings.Repeat("1,\n", 2*firstRows)+"1,1/2/2025\n", Options{}, "--date-order")
+		refuse("id\nx\ny\n", Options{RejectLimit: 1}, "more than 1 rows are bad")
+		refuse("id\n1\n-1\n", Options{}, "violates check constraint")
+		f.expect("after failures", "SELECT count(*) FROM t", "0")
+		if left, _ := filepath.Glob("rejects*"); left != nil {
+			t.Errorf("failures left %v", left)
+		}
+	})
+}
+
+func TestOptions(t *testing.T) {
+	withServer(t, func(f fixture) {
+		var printed strings.Builder
+		if _, err := f.load(clean, Options{DryRun: &printed, Table: "other"}); err != nil || !strings.HasPrefix(printed.String(), "CREATE TABLE other (\n    id integer,\n") {
+			t.Errorf("a dry run printed %q: %v", &printed, err)
+		}
+		f.expect("a dry run", "SELECT to_regclass('other') IS NULL", "t")
+
+		o := Options{Table: "t", Header: "no", Null: "NA", Decimal: ",", DateOrder: "dmy", Stdin: strings.NewReader("1,234|1/2/2025|NA\n")}
+		if _, err := Files(t.Context(), f.conn, []string{"-"}, o); err != nil {
+			t.Fatal(err)
+		}
+		f.expect("settled doubts", rowsOfT, "(1.234,2025-02-01,)")
+
+		s, err := f.load("column1,column3\n5,a\nfive,b\n6,c\n", Options{RejectLimit: 1})
+		saved, _ := os.ReadFile(s.RejectsFile)
+		if got := fmt.Sprint(s.Rows, s.Rejected, err, " ", string(saved)); !strings.HasPrefix(got, "2 1 <nil> T.data.bin,3,") || !strings.HasSuffix(got, ",five,b\n") {
+			t.Errorf("with rejects: %s", got)
+		}
+	})
+}

@@ -1,0 +1,37 @@
+package load
+
+import (
+	_ "embed"
+	"strings"
+	"testing"
+)
+
+//go:embed testdata/shop.mysql
+var shop string
+
+func TestMySQLDump(t *testing.T) {
+	withServer(t, func(f fixture) {
+		o := Options{Format: "mysqldump"}
+		if _, err := f.load(shop, o); err == nil || !strings.Contains(err.Error(), `line 21, column "due"`) {
+			t.Errorf("a zero date gave %v", err)
+		}
+		o.RejectLimit = 1
+		for _, cut := range []string{"'O\\'Neil", "DELIMITER ;;"} {
+			if _, err := f.load(shop[:strings.Index(shop, cut)+1], o); err == nil || !strings.Contains(err.Error(), "cut short") {
+				t.Errorf("a dump cut at %s gave %v", cut, err)
+			}
+		}
+		f.expect("after failures", "SELECT to_regclass('orders') IS NULL", "t")
+
+		s, err := f.load(shop, o)
+		const skipped = "ON UPDATE of orders.placed; constraint or index words of users; trigger stamp; view names"
+		if got := strings.Join(s.Skipped, "; "); err != nil || s.Rows != 3 || s.Rejected != 1 || got != skipped {
+			t.Fatalf("%+v, %v", s, err)
+		}
+		f.expect("users", "SELECT * FROM users ORDER BY id", "1|O'Neil;\n\\ \"x\"|\\x00ffc327|9|a|-100:00:01|1e-07\n18446744073709551615||\\xcafe|3|b||-2.5")
+		f.expect("orders", "SELECT * FROM orders",
+			"4|18446744073709551615|-123456789012345678901234567890123456789012345678901234567890.25|2025-03-14 10:00:00+00|2025-04-01")
+		f.expect("defaults", `INSERT INTO orders ("user") VALUES (1) RETURNING id, total, placed = now(), pg_typeof(id)`, "40|0.00|t|bigint")
+		f.expect("the foreign key", "DELETE FROM users; SELECT count(*) FROM orders", "0")
+	})
+}
