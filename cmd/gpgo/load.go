@@ -84,8 +84,8 @@ func loadCommand() *cobra.Command {
 
 // tableName spells a name safely for SQL. One that is not a valid, perhaps qualified, name is taken as it stands.
 func tableName(written string) string {
-	parts, ok := parse.SplitName(written)
-	if !ok {
+	parts, ok := parse.SplitNames(written, '.')
+	if !ok || len(parts) == 0 {
 		parts = []string{written}
 	}
 	for i, part := range parts {

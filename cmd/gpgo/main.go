@@ -21,7 +21,7 @@ func rootCommand() *cobra.Command {
 		PersistentPreRunE: applyEnvironment,
 	}
 	root.AddCommand(serveCommand(), sqlCommand(), checkCommand(), regressCommand())
-	root.AddCommand(backupCommand(), versionCommand())
+	root.AddCommand(loadCommand(), exportCommand(), backupCommand(), versionCommand())
 	return root
 }
 

@@ -47,7 +47,9 @@ func TestExportLoadsBack(t *testing.T) {
 			if _, err := load.Files(ctx, conn, []string{filepath.Join(dir, path, "part-00000.parquet")}, load.Options{Table: "back"}); err != nil {
 				return err
 			}
-			text := func(table string) string { return "(SELECT string_agg(a::text, ' ' ORDER BY a::text) FROM (SELECT r FROM " + table + " r) s(a))" }
+			text := func(table string) string {
+				return "(SELECT string_agg(a::text, ' ' ORDER BY a::text) FROM (SELECT r FROM " + table + " r) s(a))"
+			}
 			results, err := conn.Exec(ctx, "SELECT "+text(table)+", "+text("back")+"; DROP TABLE back").ReadAll()
 			if err != nil {
 				return err
