@@ -1,7 +1,8 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BENCH ?= -suite tpch,tpcds,events -clients 8 -cold
+SPARK ?= $(CURDIR)/.tools/spark
 
-.PHONY: build run test test-postgres test-clients test-long bench lint
+.PHONY: build run test test-postgres test-clients test-spark test-long bench lint
 
 build:
 	go build -o bin/gpgo ./cmd/gpgo
@@ -23,6 +24,14 @@ test-postgres:
 test-clients:
 	cd regress/clients/journeys && npm install --silent --no-package-lock --no-audit --no-fund
 	regress/with-postgres.sh go test -count 1 -timeout 30m -tags clients ./regress/clients
+
+# Reads exports with real Spark, from conda-forge.
+test-spark: $(SPARK)
+	cd regress/bench && export JAVA_HOME=$(SPARK)/lib/jvm && \
+		go test -count 1 . -spark $(SPARK)/bin/python && go run . -scale 0.01 -runs 0 -spark $(SPARK)/bin/python
+
+$(SPARK):
+	micromamba create --yes --quiet --prefix $@ --channel conda-forge pyspark openjdk=17
 
 test-long:
 	GPGO_TEST_LONG=1 go test -count 1 -timeout 2h ./...

@@ -24,6 +24,7 @@ const (
 	exactNumber
 	singleFloat
 	doubleFloat
+	roundedNumber // Spark's, which keeps six decimals of a quotient
 )
 
 func (c cell) String() string {
@@ -49,6 +50,9 @@ func (c cell) matches(got cell, slack float64) bool {
 	tolerance := 1e-9
 	if c.kind == singleFloat {
 		tolerance = 1e-6
+	}
+	if c.kind == roundedNumber {
+		slack = 1e-6
 	}
 	return err == nil && math.Abs(a-b) <= tolerance*max(math.Abs(a), 1e-3)+slack
 }

@@ -93,8 +93,8 @@ func (db duck) queries(ctx context.Context, s suite) (queries []query, err error
 	return queries, err
 }
 
-// timeLoad loads the CSV files into a new database file, durably.
-func timeLoad(ctx context.Context, dir string, tables []table) (_ time.Duration, err error) {
+// timeLoad runs a script that fills a new database file, durably.
+func timeLoad(ctx context.Context, dir, script string) (_ time.Duration, err error) {
 	scratch, err := os.MkdirTemp(dir, "load")
 	if err != nil {
 		return 0, err
@@ -104,14 +104,7 @@ func timeLoad(ctx context.Context, dir string, tables []table) (_ time.Duration,
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, db.Close(), os.RemoveAll(scratch)) }()
-	start := time.Now()
-	for _, t := range tables {
-		load := fmt.Sprintf("%s; COPY %s FROM %s (FORMAT csv, HEADER false, AUTO_DETECT false, ALLOW_QUOTED_NULLS false)", t.create, t.name, quote(t.file))
-		if _, err := db.ExecContext(ctx, load); err != nil {
-			return 0, err
-		}
-	}
-	return time.Since(start), nil
+	return timed(func() error { return db.run(ctx, script) })
 }
 
 // run computes a query's whole result, without converting it to Go values.

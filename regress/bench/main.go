@@ -19,6 +19,8 @@ import (
 )
 
 type options struct {
+	python              string
+	infer               bool
 	suites, queries     string
 	scale               float64
 	runs, clients       int
@@ -46,6 +48,8 @@ func main() {
 	flag.IntVar(&o.segments, "segments", 0, "gpgo's --segments (default: its own)")
 	flag.StringVar(&o.memoryLimit, "memory-limit", "", "gpgo's --memory-limit (default: its own)")
 	flag.StringVar(&o.plot, "plot", "", "write the ratios to this SVG file")
+	flag.BoolVar(&o.infer, "infer", false, "also time gpgo load of the largest file, with inferred types")
+	flag.StringVar(&o.python, "spark", "", "also run the queries on an export, with this Python's pyspark")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -64,7 +68,7 @@ func run(ctx context.Context, o options) (err error) {
 	if o.url != "" && (o.cold || o.verify) {
 		return errors.New("-cold and -crash restart the server, so they cannot be used with -server")
 	}
-	if o.binary == "" && o.url == "" {
+	if o.binary == "" && (o.url == "" || o.infer || o.python != "") {
 		o.binary = filepath.Join(o.work, "gpgo")
 		if err := build(ctx, o.binary); err != nil {
 			return err

@@ -62,6 +62,7 @@ func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 	}{
 		{true, r.gpgo.start}, {!o.reuse, r.load}, {true, r.measureQueries},
 		{o.clients > 0, r.measureClients}, {o.cold, r.measureCold}, {o.verify, r.checkAfterCrash},
+		{o.infer, r.measureInferredLoad}, {o.python != "", r.checkOnSpark},
 	} {
 		if step.wanted {
 			if err := step.run(ctx); err != nil {
@@ -95,7 +96,11 @@ func (r *runner) load(ctx context.Context) error {
 		})
 	})
 	if err == nil && r.runs > 0 {
-		t.duck, err = timeLoad(ctx, r.dir, tables)
+		var script string
+		for _, t := range tables {
+			script += fmt.Sprintf("%s; COPY %s FROM %s (FORMAT csv, HEADER false, AUTO_DETECT false, ALLOW_QUOTED_NULLS false);", t.create, t.name, quote(t.file))
+		}
+		t.duck, err = timeLoad(ctx, r.dir, script)
 		r.report.add(&r.report.others, t, "")
 	}
 	return err

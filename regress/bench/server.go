@@ -87,11 +87,16 @@ func (s *server) stop(signal os.Signal) {
 	}
 	_ = s.process.Process.Signal(signal) // it may have ended already
 	<-s.exited
-	peak := s.process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS != "darwin" {
-		peak *= 1024
+	s.process, s.peak = nil, max(s.peak, peakOf(s.process.ProcessState))
+}
+
+// peakOf returns the most bytes that a process had resident.
+func peakOf(state *os.ProcessState) int64 {
+	peak := state.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS == "darwin" {
+		return peak
 	}
-	s.process, s.peak = nil, max(s.peak, peak)
+	return peak * 1024
 }
 
 func (s *server) restart(ctx context.Context, signal os.Signal) error {
