@@ -131,9 +131,10 @@ func (w *worker) newRepeat(n *plan.Repeat) (operator, layout) {
 				continue
 			}
 			value := types.Null
-			if all[i] == n.From.SetIndex {
+			switch all[i] {
+			case n.From.SetIndex:
 				value = types.IntValue(int64(set))
-			} else if all[i] == n.Real {
+			case n.Real:
 				value = types.BoolValue(b != nil)
 			}
 			out.Columns[i] = constants.Columns[i]

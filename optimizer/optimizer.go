@@ -69,6 +69,7 @@ type rewriter struct {
 var rules = []func(*rewriter){
 	(*rewriter).inlineCTEs,
 	(*rewriter).simplifyExprs,
+	(*rewriter).casesToFilters,
 	(*rewriter).lowerSetOps,
 	(*rewriter).dropAliases,
 	(*rewriter).pruneColumns,

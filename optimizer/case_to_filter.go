@@ -1,0 +1,26 @@
+package optimizer
+
+import (
+	"github.com/gpgo/gpgo/sql/logical"
+)
+
+// casesToFilters spares a pivot the NULLs that its aggregates would only skip.
+//
+//	sum(CASE WHEN c THEN x END) => sum(x) FILTER (WHERE c)
+func (r *rewriter) casesToFilters() {
+	r.rewriteNodes(func(n logical.Node) logical.Node {
+		agg, ok := n.(*logical.Aggregate)
+		if !ok {
+			return n
+		}
+		for i, call := range agg.Calls {
+			if len(call.Args) != 1 || call.Fn.CalledOnNull || call.Filter != nil {
+				continue
+			}
+			if c, ok := call.Args[0].(*logical.Case); ok && len(c.When) == 1 && isNullConst(c.Else) {
+				agg.Calls[i].Args, agg.Calls[i].Filter = []logical.Expr{&logical.Cast{Arg: c.Then[0], T: c.T}}, c.When[0]
+			}
+		}
+		return n
+	})
+}
