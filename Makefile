@@ -1,5 +1,6 @@
+COMMA := ,
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-BENCH ?= -suite tpch,tpcds,events -clients 8 -cold
+BENCH ?= -suite tpch,tpcds,events$(if $(PG_BIN),$(COMMA)transactions) -clients 8 -cold
 SPARK ?= $(CURDIR)/.tools/spark
 
 .PHONY: build run test test-postgres test-clients test-spark test-long bench lint
@@ -36,6 +37,7 @@ $(SPARK):
 test-long:
 	GPGO_TEST_LONG=1 go test -count 1 -timeout 2h ./...
 
+# With PG_BIN set to PostgreSQL's programs, it also compares short transactions with them.
 bench: build
 	cd regress/bench && go run . -gpgo ../../bin/gpgo $(BENCH)
 

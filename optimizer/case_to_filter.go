@@ -17,7 +17,7 @@ func (r *rewriter) casesToFilters() {
 			if len(call.Args) != 1 || call.Fn.CalledOnNull || call.Filter != nil {
 				continue
 			}
-			if c, ok := call.Args[0].(*logical.Case); ok && len(c.When) == 1 && isNullConst(c.Else) {
+			if c, ok := call.Args[0].(*logical.Case); ok && len(c.When) == 1 && isNullConst(c.Else) && !hasSubquery(c) {
 				agg.Calls[i].Args, agg.Calls[i].Filter = []logical.Expr{&logical.Cast{Arg: c.Then[0], T: c.T}}, c.When[0]
 			}
 		}

@@ -44,7 +44,7 @@ func (r *runner) measureInferredLoad(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	t.duck, err = timeLoad(ctx, r.dir, fmt.Sprintf("CREATE TABLE inferred AS FROM read_csv(%s, header = false)", quote(largest.file)))
+	t.peer, err = timeLoad(ctx, r.dir, fmt.Sprintf("CREATE TABLE inferred AS FROM read_csv(%s, header = false)", quote(largest.file)))
 	r.report.add(&r.report.others, t, fmt.Sprintf("the client used %d MB", peak>>20))
 	return errors.Join(err, r.gpgo.session(ctx, func(c client) error { return c.run(ctx, "DROP TABLE inferred") }))
 }

@@ -13,6 +13,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -33,7 +34,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events")
+	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, each with an optional :SCALE, and transactions")
 	flag.StringVar(&o.queries, "queries", "", "query numbers to run, separated by commas (default all)")
 	flag.Float64Var(&o.scale, "scale", 1, "scale factor")
 	flag.IntVar(&o.runs, "runs", 5, "timed runs of each query, after one that is checked")
@@ -76,11 +77,7 @@ func run(ctx context.Context, o options) (err error) {
 	}
 	var reports []*report
 	for name := range strings.SplitSeq(o.suites, ",") {
-		s, ok := suites[name]
-		if !ok {
-			return fmt.Errorf("no suite %q", name)
-		}
-		r, err := runSuite(ctx, s, o)
+		r, err := runNamed(ctx, name, o)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
@@ -88,7 +85,7 @@ func run(ctx context.Context, o options) (err error) {
 	}
 	printSummary(reports)
 	if o.plot != "" {
-		if err := os.WriteFile(o.plot, plot(reports), 0o644); err != nil {
+		if err := os.WriteFile(o.plot, plot(slices.DeleteFunc(slices.Clone(reports), func(r *report) bool { return len(r.queries) == 0 })), 0o644); err != nil {
 			return err
 		}
 	}
@@ -96,4 +93,24 @@ func run(ctx context.Context, o options) (err error) {
 		return errors.New("some answers are wrong or missing")
 	}
 	return nil
+}
+
+func runNamed(ctx context.Context, name string, o options) (_ *report, err error) {
+	if name == "transactions" {
+		if os.Getenv("PG_BIN") == "" || o.url != "" {
+			return nil, errors.New("this suite starts its own servers, and needs PG_BIN, the directory of PostgreSQL's programs")
+		}
+		return measureTransactions(ctx, o, os.Getenv("PG_BIN"))
+	}
+	name, scale, scaled := strings.Cut(name, ":")
+	s, ok := suites[name]
+	if !ok {
+		return nil, errors.New("no such suite")
+	}
+	if scaled {
+		if o.scale, err = strconv.ParseFloat(scale, 64); err != nil {
+			return nil, err
+		}
+	}
+	return runSuite(ctx, s, o)
 }

@@ -10,14 +10,14 @@ import (
 
 type timing struct {
 	name       string
-	gpgo, duck time.Duration
+	gpgo, peer time.Duration
 }
 
-func (t timing) ratio() float64 { return float64(t.gpgo) / float64(t.duck) }
+func (t timing) ratio() float64 { return float64(t.gpgo) / float64(t.peer) }
 
 // report is one suite's results.
 type report struct {
-	title           string
+	title, peer     string
 	queries, others []timing
 	failed          int
 	peak            int64
@@ -25,7 +25,7 @@ type report struct {
 
 func (r *report) add(list *[]timing, t timing, note string) {
 	*list = append(*list, t)
-	fmt.Printf("  %-4s gpgo %8.1f ms  DuckDB %8.1f ms  %5.2fx  %s\n", t.name, t.gpgo.Seconds()*1000, t.duck.Seconds()*1000, t.ratio(), note)
+	fmt.Printf("  %-4s gpgo %9.2f ms  %s %9.2f ms  %5.2fx  %s\n", t.name, t.gpgo.Seconds()*1000, r.peer, t.peer.Seconds()*1000, t.ratio(), note)
 }
 
 func (r *report) geometricMean() float64 {
@@ -37,16 +37,16 @@ func (r *report) geometricMean() float64 {
 }
 
 func printSummary(reports []*report) {
-	fmt.Println("\ngpgo's time over DuckDB's")
+	fmt.Println("\ngpgo's time over its peer's")
 	for _, r := range reports {
-		fmt.Printf("%s: %d wrong or failed\n", r.title, r.failed)
+		fmt.Printf("%s, against %s: %d wrong or failed\n", r.title, r.peer, r.failed)
 		if len(r.queries) > 0 {
 			worst := slices.MaxFunc(r.queries, func(a, b timing) int { return cmp.Compare(a.ratio(), b.ratio()) })
 			fmt.Printf("  %-32s %5.2fx\n", fmt.Sprintf("geometric mean of %d queries", len(r.queries)), r.geometricMean())
 			fmt.Printf("  %-32s %5.2fx\n", "worst query, "+worst.name, worst.ratio())
 		}
 		for _, t := range r.others {
-			fmt.Printf("  %-32s %5.2fx  (%.1f s)\n", t.name, t.ratio(), t.gpgo.Seconds())
+			fmt.Printf("  %-32s %5.2fx  (%.3g s)\n", t.name, t.ratio(), t.gpgo.Seconds())
 		}
 		if r.peak > 0 {
 			fmt.Printf("  %-32s %5d MB\n", "peak resident memory", r.peak>>20)

@@ -27,7 +27,7 @@ type runner struct {
 
 func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 	r := &runner{options: o, suite: s, dir: filepath.Join(o.work, fmt.Sprintf("%s-%g", s.name, o.scale))}
-	r.report = &report{title: fmt.Sprintf("%s SF %g", s.title, o.scale)}
+	r.report = &report{title: fmt.Sprintf("%s SF %g", s.title, o.scale), peer: "DuckDB"}
 	fmt.Printf("%s, in %s\n", r.report.title, r.dir)
 	if err := generate(ctx, s, o.scale, r.dir); err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (r *runner) load(ctx context.Context) error {
 		for _, t := range tables {
 			script += fmt.Sprintf("%s; COPY %s FROM %s (FORMAT csv, HEADER false, AUTO_DETECT false, ALLOW_QUOTED_NULLS false);", t.create, t.name, quote(t.file))
 		}
-		t.duck, err = timeLoad(ctx, r.dir, script)
+		t.peer, err = timeLoad(ctx, r.dir, script)
 		r.report.add(&r.report.others, t, "")
 	}
 	return err
@@ -191,7 +191,7 @@ func (r *runner) measureAll(ctx context.Context, name string, clients int) (err 
 	if t.gpgo, err = together(func(first int) error { return r.gpgo.session(ctx, func(c client) error { return all(first, c.run) }) }); err != nil {
 		return err
 	}
-	if t.duck, err = together(func(first int) error { return all(first, r.duck.run) }); err != nil {
+	if t.peer, err = together(func(first int) error { return all(first, r.duck.run) }); err != nil {
 		return err
 	}
 	r.report.add(&r.report.others, t, "")
