@@ -43,7 +43,7 @@ type Config struct {
 	MemoryLimit int64
 	// MaxConnections limits the sessions that are open at once; the default is 500.
 	MaxConnections int
-	// Password, if set, becomes the password of the superuser postgres, unless that has one.
+	// Password, if set, becomes the password of the superuser postgres.
 	Password string
 	// TLS, if set, is offered to every client, and required of those beyond loopback.
 	TLS *tls.Config
@@ -133,6 +133,9 @@ func open(config Config, undo *cleanup) (_ *session.Engine, err error) {
 		return nil, err
 	}
 	*undo = append(*undo, store.Close)
+	if err := os.Chmod(dir, 0o700); err != nil {
+		config.Logger.Warn("could not make the data directory private", "error", err)
+	}
 	engine, err := session.NewEngine(store, session.Options{
 		Segments: config.Segments, StatementMemory: split.Statements, MaxSessions: config.MaxConnections, Password: config.Password,
 		SlowStatement: config.LogSlowerThan, Logger: config.Logger,

@@ -1,8 +1,13 @@
 package session
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"sync"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -15,11 +20,12 @@ import (
 )
 
 func (s *Session) copy(n *pg.CopyStmt) (tag string, err error) {
-	if n.Filename != "" || n.IsProgram {
-		if v := s.view(); !v.scope.Catalog.IsSuperuser(v.role) {
-			return "", pgerr.New(pgerr.InsufficientPrivilege, "permission denied to COPY with a file or a program on the server")
-		}
-		return "", pgerr.Unsupported("COPY with a file or a program on the server").Hint(`Use STDIN or STDOUT, as psql's \copy does.`)
+	if v := s.view(); n.Filename != "" && !v.scope.Catalog.IsSuperuser(v.role) {
+		return "", pgerr.New(pgerr.InsufficientPrivilege, "permission denied to COPY with a file or a program on the server").
+			Hint(`Anyone can COPY to stdout or from stdin, as psql's \copy does.`)
+	}
+	if n.IsProgram {
+		return "", pgerr.Unsupported("COPY with a program")
 	}
 	options, err := copyio.ParseOptions(n)
 	if err != nil {
@@ -47,11 +53,19 @@ func (open lateReader) Read(p []byte) (int, error) {
 
 func (s *Session) copyFrom(n *pg.CopyStmt, options *copyio.Options) (int64, error) {
 	var source *copyio.Source
-	input := lateReader(sync.OnceValues(func() (io.Reader, error) { return s.client.CopyIn(options.Binary, source.Columns()) }))
+	var input io.Reader = lateReader(sync.OnceValues(func() (io.Reader, error) { return s.client.CopyIn(options.Binary, source.Columns()) }))
+	if n.Filename != "" {
+		file, err := os.Open(n.Filename)
+		if err != nil {
+			return 0, fileError(err)
+		}
+		defer file.Close()
+		input = serverFile{file: file}
+	}
 	source = copyio.NewSource(options, input)
 	bound, err := bind.CopyFrom(live{s}, n, source.Bind)
 	if err == nil {
-		err = s.authorize(bound, "COPY FROM")
+		err = s.view().authorize(bound, "COPY FROM")
 	}
 	if err != nil {
 		return 0, err
@@ -73,7 +87,7 @@ func (s *Session) copyFrom(n *pg.CopyStmt, options *copyio.Options) (int64, erro
 func (s *Session) copyTo(n *pg.CopyStmt, options *copyio.Options) (rows int64, err error) {
 	bound, err := bind.CopyTo(live{s}, n)
 	if err == nil {
-		err = s.authorize(bound, "COPY")
+		err = s.view().authorize(bound, "COPY")
 	}
 	if err != nil {
 		return 0, err
@@ -90,7 +104,19 @@ func (s *Session) copyTo(n *pg.CopyStmt, options *copyio.Options) (rows int64, e
 	if err != nil {
 		return 0, err
 	}
-	out = s.client.CopyOut(options.Binary, len(names))
+	switch {
+	case n.Filename == "":
+		out = s.client.CopyOut(options.Binary, len(names))
+	case !filepath.IsAbs(n.Filename):
+		return 0, pgerr.New(pgerr.InvalidName, "relative path not allowed for COPY to file")
+	default:
+		file, err := os.Create(n.Filename)
+		if err != nil {
+			return 0, fileError(err)
+		}
+		defer file.Close()
+		out = serverFile{file, bufio.NewWriterSize(file, 1<<16)}
+	}
 	if _, err = s.runBound(bound, func(batch *vector.Batch) error { rows += int64(batch.Rows); return w.Write(batch) }); err != nil {
 		return 0, err
 	}
@@ -98,4 +124,34 @@ func (s *Session) copyTo(n *pg.CopyStmt, options *copyio.Options) (rows int64, e
 		return 0, err
 	}
 	return rows, out.Close()
+}
+
+// serverFile is a file that COPY reads or writes, with SQLSTATEs for its errors.
+type serverFile struct {
+	file   *os.File
+	output *bufio.Writer
+}
+
+func (f serverFile) Read(p []byte) (int, error) {
+	n, err := f.file.Read(p)
+	return n, fileError(err)
+}
+
+func (f serverFile) Write(p []byte) (int, error) {
+	n, err := f.output.Write(p)
+	return n, fileError(err)
+}
+
+func (f serverFile) Close() error { return fileError(errors.Join(f.output.Flush(), f.file.Close())) }
+
+func fileError(err error) error {
+	switch {
+	case err == nil || errors.Is(err, io.EOF):
+		return err
+	case errors.Is(err, fs.ErrNotExist):
+		return pgerr.New(pgerr.UndefinedFile, "could not %w", err)
+	case errors.Is(err, fs.ErrPermission):
+		return pgerr.New(pgerr.InsufficientPrivilege, "could not %w", err)
+	}
+	return pgerr.New(pgerr.IOError, "could not %w", err)
 }

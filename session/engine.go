@@ -35,7 +35,7 @@ type Options struct {
 	// StatementMemory is what all running statements may reserve together.
 	StatementMemory int64
 	MaxSessions     int
-	// Password, if set, becomes the first superuser's, unless that has one.
+	// Password, if set, becomes the first superuser's.
 	Password string
 	// SlowStatement is the initial log_min_duration_statement, if it is positive.
 	SlowStatement time.Duration
@@ -95,7 +95,7 @@ func (e *Engine) Close() error {
 
 func (e *Engine) setFirstPassword() error {
 	role := catalog.Clone(catalog.Get[*catalog.Role](e.store.Catalog(), catalog.BootstrapRole))
-	if e.options.Password == "" || role.Password != "" {
+	if e.options.Password == "" {
 		return nil
 	}
 	return e.inOwnTransaction(func(ctx context.Context, txn *storage.Txn) (err error) {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -104,7 +106,7 @@ func (s *Session) plan(st *statement, paramTypes []types.T, command string) (*pl
 		return nil, nil, err
 	}
 	if p != nil {
-		if err := s.authorize(p.bound, command); err != nil {
+		if err := s.view().authorize(p.bound, command); err != nil {
 			return nil, nil, err
 		}
 		snapshot := s.snapshot()
@@ -132,7 +134,7 @@ var motionChoices = map[string]optimizer.MotionChoice{
 }
 
 func (s *Session) optimize(bound *bind.Result, command string) (_ *planned, _ *storage.Snapshot, err error) {
-	if err := s.authorize(bound, command); err != nil {
+	if err := s.view().authorize(bound, command); err != nil {
 		return nil, nil, err
 	}
 	v, snapshot := s.view(), s.snapshot()
@@ -142,33 +144,39 @@ func (s *Session) optimize(bound *bind.Result, command string) (_ *planned, _ *s
 			snapshot.Close()
 		}
 	}()
-	p.plan, err = optimizer.Optimize(s.ctx, bound.Query, optimizer.Options{
-		Segments: s.engine.options.Segments, Env: v, Motion: motionChoices[v.values.Motion], Without: s.engine.options.Without,
-		Indexes: func(table *catalog.Table) []*catalog.Index {
-			return slices.DeleteFunc(catalog.Dependents[*catalog.Index](v.scope.Catalog, table.OID), func(i *catalog.Index) bool { return i.Table != table.OID })
-		},
-		Stats: func(table *catalog.Table) storage.TableStats {
-			stats := snapshot.Stats(table)
-			p.rows[table] = stats.Rows
-			return stats
-		},
-	})
+	p.plan, err = optimizer.Optimize(s.ctx, bound.Query, v.optimizerOptions(v, func(table *catalog.Table) storage.TableStats {
+		stats := snapshot.Stats(table)
+		p.rows[table] = stats.Rows
+		return stats
+	}))
 	return p, snapshot, err
 }
 
+func (v *view) optimizerOptions(env function.Env, stats func(*catalog.Table) storage.TableStats) optimizer.Options {
+	options := v.session.engine.options
+	return optimizer.Options{
+		Segments: options.Segments, Env: env, Motion: motionChoices[v.values.Motion], Without: options.Without, Stats: stats,
+		Indexes: func(table *catalog.Table) []*catalog.Index {
+			return slices.DeleteFunc(catalog.Dependents[*catalog.Index](v.scope.Catalog, table.OID), func(i *catalog.Index) bool { return i.Table != table.OID })
+		},
+	}
+}
+
+func (v *view) executorOptions(env function.Env, snapshot *storage.Snapshot, params []types.Value) executor.Options {
+	engine := v.session.engine
+	return executor.Options{
+		Txn: v.txn, Snapshot: snapshot, Env: env, Params: params, Memory: engine.memory, Spill: engine.store.SpillDir(), QueueDepth: v.values.QueueDepth,
+	}
+}
+
 // authorize checks a statement's privileges. Command is empty if it is only to be explained.
-func (s *Session) authorize(bound *bind.Result, command string) error {
-	v := s.view()
+func (v *view) authorize(bound *bind.Result, command string) error {
 	for _, use := range bound.Uses {
-		role := use.Role
-		if role == 0 {
-			role = v.role
-		}
-		if err := v.scope.Catalog.Require(role, use.Object, use.Privileges, use.Columns); err != nil {
+		if err := v.scope.Catalog.Require(cmp.Or(use.Role, v.role), use.Object, use.Privileges, use.Columns); err != nil {
 			return err
 		}
 		if use.Access != bind.Read && command != "" && !v.scope.IsTemporary(use.Object) {
-			if err := s.writable(command); err != nil {
+			if err := v.writable(command); err != nil {
 				return err
 			}
 		}
@@ -176,8 +184,8 @@ func (s *Session) authorize(bound *bind.Result, command string) error {
 	return nil
 }
 
-func (s *Session) writable(command string) error {
-	if s.values().ReadOnly {
+func (v *view) writable(command string) error {
+	if v.values.ReadOnly {
 		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", command)
 	}
 	return nil
@@ -201,11 +209,9 @@ type execution struct {
 // execute starts a plan, and takes over the snapshot.
 func (s *Session) execute(p *planned, snapshot *storage.Snapshot, params []types.Value, analyze bool) *execution {
 	v := s.view()
-	e := &execution{session: s, planned: p, options: executor.Options{
-		Txn: s.txn.Txn, Snapshot: snapshot, Params: params, Memory: s.engine.memory, Spill: s.engine.store.SpillDir(),
-		QueueDepth: v.values.QueueDepth, Analyze: analyze,
-	}}
-	e.options.Env = runningView{v, e}
+	e := &execution{session: s, planned: p}
+	e.options = v.executorOptions(runningView{v, e}, snapshot, params)
+	e.options.Analyze = analyze
 	e.ctx, e.cancel = context.WithCancelCause(context.Background())
 	e.run = executor.Start(e.ctx, p.plan, e.options)
 	return e

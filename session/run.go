@@ -128,7 +128,7 @@ func (s *Session) utility(st *statement, args arguments) (tag string, err error)
 		err = errNeedsBlock(command.Tag)
 	}
 	if err == nil && !command.ReadOnly {
-		err = s.writable(command.Tag)
+		err = s.view().writable(command.Tag)
 	}
 	if err != nil {
 		return "", err

@@ -73,6 +73,8 @@ type Session struct {
 	sequences     system.SequenceMemory
 	random        function.Random
 	advisoryLocks system.AdvisoryLocks
+	// invoking is held while a function's statements run.
+	invoking sync.Mutex
 	// exports is set while the transaction has exported a snapshot.
 	exports        atomic.Bool
 	statementStart time.Time

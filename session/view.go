@@ -140,10 +140,14 @@ func (l live) Source(relation catalog.Object) logical.RowSource { return system.
 var lockModes = [...]storage.LockMode{bind.Read: storage.AccessShare, bind.LockRows: storage.RowShare, bind.Write: storage.RowExclusive}
 
 func (l live) Lock(relation catalog.OID, access bind.Access) error {
+	return lock(l.s.ctx, l.s.txn.Txn, relation, access)
+}
+
+func lock(ctx context.Context, txn *storage.Txn, relation catalog.OID, access bind.Access) error {
 	if relation < catalog.FirstUserOID {
 		return nil
 	}
-	return l.s.txn.LockTable(l.s.ctx, relation, lockModes[access], storage.Wait)
+	return txn.LockTable(ctx, relation, lockModes[access], storage.Wait)
 }
 
 func (s *Session) ddlEnv() *ddl.Env {

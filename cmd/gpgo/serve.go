@@ -58,7 +58,7 @@ func serveCommand() *cobra.Command {
 	flags.IntVar(&f.config.Segments, "segments", 0, "number of segments (default: one for each core, at least 2)")
 	flags.Var((*size)(&f.config.MemoryLimit), "memory-limit", "memory to use, such as 4GB (default: half of the machine's or container's)")
 	flags.IntVar(&f.config.MaxConnections, "max-connections", 500, "sessions that may be open at once")
-	flags.StringVar(&f.passwordFile, "password-file", "", "file with the first password of the superuser postgres (or set GPGO_PASSWORD)")
+	flags.StringVar(&f.passwordFile, "password-file", "", "file with the password of the superuser postgres (or set GPGO_PASSWORD)")
 	flags.StringVar(&f.tlsCert, "tls-cert", "", "PEM certificate that turns on TLS")
 	flags.StringVar(&f.tlsKey, "tls-key", "", "PEM key of the certificate")
 	flags.StringVar(&f.metrics, "metrics", "", "address, such as 127.0.0.1:9187, on which to serve /metrics and /health")

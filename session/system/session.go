@@ -117,6 +117,9 @@ func init() {
 	define("pg_client_encoding", "The client's encoding.", fact("name", func(env Env) string { return env.Settings().Get("client_encoding") }))
 	define("getdatabaseencoding", "UTF8.", fact("name", func(Env) string { return "UTF8" }))
 	define("pg_encoding_to_char", "An encoding's name.", kernel.F1("int4 -> name", func(id int64) string { return when(id == utf8Encoding, "UTF8") }))
+	define("pg_char_to_encoding", "An encoding's number, or -1.", kernel.F1("name -> int4", func(name string) int64 {
+		return pick[int64](strings.EqualFold(name, "UTF8"), utf8Encoding, -1)
+	}))
 	define("pg_my_temp_schema", "The session's temporary schema, or 0.", fact("oid", func(env Env) int64 {
 		if schema := env.Scope().Schema(catalog.TempSchemaAlias); schema != nil {
 			return int64(schema.OID)

@@ -183,7 +183,7 @@ func (b *binder) recursiveUnion(c *cte, s *pg.SelectStmt) relation {
 		}
 	}
 	if c.syntax.SearchClause != nil || c.syntax.CycleClause != nil {
-		panic(pgerr.Unsupported("SEARCH or CYCLE").At(c.syntax.Location))
+		anchor, step = b.traverse(c, anchor, step)
 	}
 	rel := relation{columns: c.columns}
 	rel.node = &logical.Recursive{

@@ -14,8 +14,8 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// A function in LANGUAGE sql never runs as such: each call is bound as its body,
-// so the planner sees through it.
+// A call of a function whose body is one SELECT is bound as that body, so the
+// planner sees through it. Other functions are left to an Invoker.
 
 // invocation is the call whose body is being bound.
 type invocation struct {
@@ -124,54 +124,66 @@ func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []lo
 // CheckFunction reports the errors in a function's body.
 func CheckFunction(env Env, f *catalog.Function) (err error) {
 	defer pgerr.Catch(&err)
-	b := newBinder(env, Params{})
-	b.checking = f
-	args := make([]logical.Expr, len(f.Params))
+	args := make([]types.T, len(f.Params))
 	for i, p := range f.Params {
-		if args[i] = logical.Null(p.Type); p.Type.Class == types.ClassPseudo {
+		if args[i] = p.Type; p.Type.Class == types.ClassPseudo {
 			parseBody(f) // the rest depends on the types of a call
 			return nil
 		}
 	}
-	b.functionBody(f, args, f.Result())
-	return nil
+	_, err = Body(env, f, args, f.Result())
+	return err
 }
 
-func parseBody(f *catalog.Function) *pg.SelectStmt {
+func parseBody(f *catalog.Function) []*parse.Statement {
 	statements, err := parse.Script(f.Body)
 	if err != nil {
 		panic(withoutPosition(err))
 	}
-	if len(statements) != 1 || statements[0].Node.GetSelectStmt() == nil {
-		panic(pgerr.Unsupported("a function whose body is not one SELECT"))
+	return statements
+}
+
+// inlinable returns the query that can stand in for a call of f, or nil.
+func (b *binder) inlinable(f *catalog.Function, result types.T) *pg.SelectStmt {
+	for outer := b.invocation; outer != nil; outer = outer.caller {
+		if outer.function.OID == f.OID {
+			return nil
+		}
 	}
-	return statements[0].Node.GetSelectStmt()
+	statements := parseBody(f)
+	if len(statements) != 1 || result.Is(types.Void) {
+		return nil
+	}
+	s := statements[0].Node.GetSelectStmt()
+	if slices.ContainsFunc(s.GetWithClause().GetCtes(), func(n *pg.Node) bool { return n.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil }) {
+		return nil
+	}
+	return s
 }
 
 // functionBody returns a function's value for the given arguments or, if it returns a set, an array of its rows.
 func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result types.T) (value logical.Expr) {
-	for outer := b.invocation; outer != nil; outer = outer.caller {
-		if outer.function.OID == f.OID {
-			panic(pgerr.Unsupported("a function that calls itself").Detail("Function %s does.", f.Name).Hint("Use WITH RECURSIVE."))
-		}
+	if f.Set && result.IsArray() {
+		panic(pgerr.Unsupported("a function that returns a set of arrays"))
 	}
-	s := parseBody(f)
+	s := b.inlinable(f, result)
+	if s == nil {
+		return invoke(f, slices.Clone(args), result)
+	}
 	b.apart(definition{role: b.role, invocation: &invocation{f, args, b.invocation}}, func() {
 		rel := b.query(s)
 		if !f.Set {
 			rel.node = firstRow(rel.node)
 		}
-		items := make([]logical.Expr, len(rel.columns))
-		for i, c := range rel.columns {
-			items[i] = b.read(c)
-		}
-		value = b.functionResult(items, result)
+		value = b.functionResult(rel, result)
 		if plain, ok := withoutRow(rel.node, value); ok && !f.Set {
 			value = plain
 			return
 		}
-		if f.Set && value.Type().IsArray() {
-			panic(pgerr.Unsupported("a function that returns a set of arrays"))
+		if logical.TreeIsVolatile(rel.node) {
+			// As a subquery it might be run once for many rows.
+			value = invoke(f, slices.Clone(args), result)
+			return
 		}
 		p := b.projection(rel.node)
 		id := p.add(f.Name, value)
@@ -213,29 +225,32 @@ func withoutRow(n logical.Node, value logical.Expr) (logical.Expr, bool) {
 	}), true
 }
 
-// functionResult makes a value of the declared type from the columns of a function's query.
-func (b *binder) functionResult(items []logical.Expr, t types.T) logical.Expr {
-	mismatch := func() *pgerr.Error {
-		return pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", t)
+func errReturnMismatch(t types.T) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", t)
+}
+
+// functionResult makes a value of the declared type from the columns of a function's last statement.
+func (b *binder) functionResult(rel relation, t types.T) logical.Expr {
+	items := make([]logical.Expr, len(rel.columns))
+	for i, c := range rel.columns {
+		items[i] = b.read(c)
 	}
 	convert := func(e logical.Expr, to types.T) logical.Expr {
 		converted, ok := b.tryCast(e, to, function.Assignment)
 		if !ok {
-			panic(mismatch().Detail("Actual return type is %s.", e.Type().Plain()))
+			panic(errReturnMismatch(t).Detail("Actual return type is %s.", e.Type().Plain()))
 		}
 		return converted
 	}
 	switch {
-	case t.Is(types.Void) && (len(items) != 1 || !items[0].Type().Is(t)):
-		panic(pgerr.Unsupported("a function that returns void and discards a result"))
 	case len(items) == 1 && (!t.IsRow() || items[0].Type().IsRow() && len(t.Fields) != 1):
 		return convert(items[0], t)
 	case !t.IsRow():
-		panic(mismatch().Detail("Final statement must return exactly one column."))
+		panic(errReturnMismatch(t).Detail("Final statement must return exactly one column."))
 	case t.Fields == nil:
 		return b.anonymousRow(items)
 	case len(items) != len(t.Fields):
-		panic(mismatch().Detail("Final statement returns %d columns.", len(items)))
+		panic(errReturnMismatch(t).Detail("Final statement returns %d columns.", len(items)))
 	}
 	for i, f := range t.Fields {
 		items[i] = convert(items[i], f.Type)

@@ -1,0 +1,83 @@
+package bind
+
+import (
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// Invoker is the part of a function.Env that runs a function whose body cannot
+// stand in for its call: one that changes data, has several statements or calls itself.
+type Invoker interface {
+	// Invoke runs the statements that Body binds, and returns the last one's values.
+	Invoke(c *function.Call, f *catalog.Function, result types.T, args []types.Value) ([]types.Value, error)
+}
+
+// invoke returns a call that runs f's statements for each row. A set comes back as an array.
+func invoke(f *catalog.Function, args []logical.Expr, result types.T) logical.Expr {
+	t := result
+	if f.Set {
+		t = must(types.ArrayOf(result))(-1)
+	}
+	// A volatile call is never folded, so one that calls itself is not run while it is planned.
+	fn := &function.Overload{Name: f.Name, Result: t, CalledOnNull: true, Volatility: function.Volatile}
+	fn.Kernel = function.ByRow(func(c *function.Call, args []types.Value) (types.Value, error) {
+		values, err := c.Env.(Invoker).Invoke(c, f, result, args)
+		switch {
+		case f.Set:
+			return types.ArrayValue(result, values...), err
+		case result.Is(types.Void):
+			return types.Value{}, err
+		case len(values) == 0:
+			return types.Null, err
+		}
+		return values[0], err
+	})
+	return &logical.Call{Fn: fn, Args: args, T: t}
+}
+
+// Body binds a function's statements, whose parameters are its arguments. Unless
+// the function returns void, the last has one column, of the result's type.
+func Body(env Env, f *catalog.Function, args []types.T, result types.T) (statements []*Result, err error) {
+	defer func() {
+		if err != nil {
+			err = withoutPosition(err)
+		}
+	}()
+	defer pgerr.Catch(&err)
+	parsed := parseBody(f)
+	for i, s := range parsed {
+		b := newBinder(env, Params{Types: args})
+		b.checking, b.invocation = f, &invocation{function: f}
+		for j, t := range args {
+			b.invocation.args = append(b.invocation.args, &logical.Param{Index: j, T: t})
+		}
+		rel := b.bodyStatement(s)
+		if i == len(parsed)-1 && !result.Is(types.Void) {
+			p := b.projection(rel.node)
+			id := p.add(f.Name, b.functionResult(rel, result))
+			rel = relation{p.node(), []column{{id: id}}}
+		}
+		statements = append(statements, b.result(rel))
+	}
+	if len(parsed) == 0 && !result.Is(types.Void) {
+		panic(errReturnMismatch(result))
+	}
+	return statements, nil
+}
+
+func (b *binder) bodyStatement(s *parse.Statement) relation {
+	if query := s.Node.GetSelectStmt(); query != nil {
+		return b.query(query)
+	}
+	if b.invocation.function.Volatility != function.Volatile {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "only SELECT is allowed in a non-volatile function"))
+	}
+	if kind := parse.Kind(s.Node); kind != "InsertStmt" && kind != "UpdateStmt" && kind != "DeleteStmt" && kind != "MergeStmt" {
+		panic(pgerr.Unsupported("a function with a statement other than SELECT, INSERT, UPDATE, DELETE or MERGE"))
+	}
+	return b.statement(s.Node)
+}
