@@ -4,6 +4,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"log/slog"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -12,7 +14,11 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/gpgo/gpgo/optimizer"
 	"github.com/gpgo/gpgo/regress/querygen"
+	"github.com/gpgo/gpgo/session"
+	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/wire"
 )
 
 var (
@@ -22,7 +28,31 @@ var (
 
 const queriesPerSchema = 250
 
-func TestRandomQueriesAcrossSegments(t *testing.T) { compareRandomQueries(t, Scratch(1)) }
+func TestRandomQueriesAcrossConfigurations(t *testing.T) { compareRandomQueries(t, plainServer(t)) }
+
+// plainServer has one segment, little memory, and none of the optimizer's optional rules.
+func plainServer(t *testing.T) Target {
+	check := func(err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	logger := slog.New(slog.DiscardHandler)
+	store, err := storage.Open(t.TempDir(), storage.Options{Segments: 1, Logger: logger})
+	check(err)
+	engine, err := session.NewEngine(store, session.Options{
+		Segments: 1, StatementMemory: 4 << 20, MaxSessions: 10, Logger: logger,
+		Without: optimizer.Unnesting | optimizer.JoinOrdering | optimizer.JoinFilters | optimizer.SharedScans | optimizer.PartialAggregation,
+	})
+	check(err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(err)
+	server := wire.Serve(listener, engine, wire.Options{MaxConnections: 10, MaxMessage: 1 << 20, Logger: logger})
+	t.Cleanup(func() { check(errors.Join(server.Close(), engine.Close(), store.Close())) })
+	target, err := Server(t.Context(), fmt.Sprintf("postgres://postgres@%s/postgres", listener.Addr()))
+	check(err)
+	return target
+}
 
 // compareRandomQueries runs seeded queries on a reference and on gpgo, under
 // segment counts and settings that must not change an answer.
@@ -40,7 +70,7 @@ func compareRandomQueries(t *testing.T, reference Target) {
 					g := querygen.New(seed)
 					schema := g.Schema()
 					settings := fmt.Sprintf("SET gpgo.motion = %s; SET gp_interconnect_queue_depth = %d;", []string{"auto", "redistribute", "broadcast"}[seed%3], 1+seed%5)
-					const limit = "SET statement_timeout = '10s';"
+					const limit = "SET statement_timeout = '2min';"
 					err := errors.Join(want.Exec(t.Context(), reference.Adapt(schema)+limit).Close(), got.Exec(t.Context(), schema+settings+limit).Close())
 					if err == nil && !compareQueries(t, g, want, got) {
 						t.Log(schema + settings)

@@ -21,6 +21,8 @@ import (
 
 // Options is the checked options of a COPY statement.
 type Options struct {
+	// ignoreMalformed passes over rows with too few or too many fields as well.
+	ignoreMalformed bool
 	// Binary is the format that the protocol announces.
 	Binary bool
 
@@ -148,6 +150,10 @@ func (o *Options) set(option *pg.DefElem, from bool) {
 	case "REJECT_LIMIT":
 		o.rejectLimit, _ = strconv.ParseInt(argument(option), 10, 64)
 		require(o.rejectLimit > 0, pgerr.InvalidParameterValue, "%s must be greater than zero")
+	case "SEGMENT_REJECT_LIMIT": // which fails on reaching the count, where REJECT_LIMIT does on passing it
+		count, _ := strconv.ParseInt(argument(option), 10, 64)
+		require(from && !o.Binary && count >= 2, pgerr.InvalidParameterValue, "%s must be 2 or more, on COPY FROM in text or CSV")
+		o.rejectLimit, o.ignoreErrors, o.ignoreMalformed = count-1, true, true
 	case "DEFAULT":
 		panic(pgerr.Unsupported("COPY's DEFAULT option").At(option.Location))
 	default:

@@ -55,10 +55,10 @@ func (c *chunk) splitLine() bool {
 	}
 	switch count := len(c.fields); {
 	case count < len(s.columns):
-		return c.fail(badFormat(`missing data for column "%s"`, s.columns[count].Name), ": "+shown(line))
+		return c.malformed(badFormat(`missing data for column "%s"`, s.columns[count].Name), ": "+shown(line))
 	case len(s.columns) == 0 && len(line) == 0:
 	case count > len(s.columns):
-		return c.fail(badFormat("extra data after last expected column"), ": "+shown(line))
+		return c.malformed(badFormat("extra data after last expected column"), ": "+shown(line))
 	}
 	return true
 }
@@ -266,4 +266,13 @@ func unescape(text []byte) (b byte, length int) {
 		return escapedBytes[i], 1
 	}
 	return text[0], 1
+}
+
+// malformed is fail, unless such rows are to be passed over.
+func (c *chunk) malformed(err error, place string) bool {
+	if !c.source.options.ignoreMalformed {
+		return c.fail(err, place)
+	}
+	c.rejected = append(c.rejected, failure{err, c.lines, place})
+	return false
 }

@@ -22,6 +22,9 @@ var partitionActions = []string{"add", "drop", "alter", "rename", "truncate", "e
 // IncrementalOption is the option that CREATE INCREMENTAL MATERIALIZED VIEW stands for.
 const IncrementalOption = "incremental"
 
+// RejectLimitOption is the option of COPY that SEGMENT REJECT LIMIT stands for.
+const RejectLimitOption = "segment_reject_limit"
+
 // lifter rewrites one statement of a script in place, keeping its length.
 type lifter struct {
 	sql    string
@@ -53,6 +56,9 @@ func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err er
 }
 
 func (l *lifter) statement() (lifted Clauses) {
+	if l.is(0, "copy") {
+		return Clauses{rejectLimit: l.liftRejectLimit()}
+	}
 	if !l.definesTable(&lifted) {
 		return lifted
 	}
@@ -81,6 +87,26 @@ func (l *lifter) statement() (lifted Clauses) {
 		}
 	}
 	return lifted
+}
+
+// liftRejectLimit takes out COPY's SEGMENT REJECT LIMIT, and returns its count.
+func (l *lifter) liftRejectLimit() string {
+	for i := range l.tokens {
+		switch end := i + 4; {
+		case !l.is(i, "segment", "reject", "limit"):
+		case l.is(i-2, "log", "errors"), l.is(end, "percent"):
+			panic(pgerr.Unsupported("a reject limit with LOG ERRORS or PERCENT").Hint("gpgo load --reject-limit saves bad rows.").At(l.tokens[i].Start))
+		case end > len(l.tokens) || l.tokens[i+3].Token != pg.Token_ICONST:
+			panic(l.syntaxError(i + 3))
+		default:
+			if l.is(end, "rows") {
+				end++
+			}
+			l.replace(i, end, "")
+			return l.text(i + 3)
+		}
+	}
+	return ""
 }
 
 // definesTable reports whether the statement creates or alters a table or a materialized view.

@@ -37,6 +37,7 @@ type Clauses struct {
 	Bounds *pg.Node
 
 	incremental bool
+	rejectLimit string
 }
 
 // Text returns the statement's own part of the script.
@@ -82,6 +83,9 @@ func Script(sql string) ([]*Statement, error) {
 		}
 		if into := cmp.Or(s.Node.GetExplainStmt().GetQuery(), s.Node).GetCreateTableAsStmt().GetInto(); into != nil && s.incremental {
 			into.Options = append(into.Options, pg.MakeSimpleDefElemNode(IncrementalOption, nil, -1))
+		}
+		if copying := s.Node.GetCopyStmt(); s.rejectLimit != "" {
+			copying.Options = append(copying.Options, pg.MakeSimpleDefElemNode(RejectLimitOption, pg.MakeStrNode(s.rejectLimit), -1))
 		}
 		statements[i] = s
 	}
