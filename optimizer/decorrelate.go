@@ -47,7 +47,7 @@ func (d *decorrelator) prepare(root logical.Node) bool {
 		d.exact = d.exact || fails && d.isCorrelated(n)
 	})
 	for _, id := range d.outer {
-		if t := d.columns.Type(id); t.Incomparable || computedWith.Has(id) && !isInterchangeable(t) {
+		if t := d.columns.Type(id); t.Incomparable || computedWith.Has(id) && !vector.HasOneSpelling(t) {
 			return false
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // aggregateEarly puts a partial stage below the joins of an aggregate's input,
@@ -65,7 +66,7 @@ func (p *planner) aggregateEarly(input plan.Node, keys []logical.ColumnID, calls
 }
 
 func (p *planner) canGroupBy(columns []logical.ColumnID) bool {
-	return !slices.ContainsFunc(columns, func(id logical.ColumnID) bool { return !isInterchangeable(p.columns.Type(id)) })
+	return !slices.ContainsFunc(columns, func(id logical.ColumnID) bool { return !vector.HasOneSpelling(p.columns.Type(id)) })
 }
 
 // groupingCost is the cost of finding one row's group.

@@ -6,7 +6,6 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/vector"
 )
 
 func conjuncts(exprs ...logical.Expr) (parts []logical.Expr) {
@@ -101,13 +100,6 @@ func failsOnlyByOptions(name string, args []logical.Expr) bool {
 		return fixed(args[:1])
 	}
 	return false
-}
-
-// isInterchangeable reports whether nothing tells a type's equal values apart, as
-// their text tells 1.0 from 1.00.
-func isInterchangeable(t types.T) bool {
-	t = t.Underlying()
-	return !t.Incomparable && (vector.IsOwnKey(t) || t.Mod != types.NoMod && (t.Is(types.Numeric) || t.Is(types.Bpchar)))
 }
 
 // isNullWith reports whether e is NULL whenever all the given columns are.

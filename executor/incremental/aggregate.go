@@ -41,13 +41,6 @@ const (
 	firstCallTag
 )
 
-// hasOneSpelling reports whether equal values of a type are identical. Otherwise
-// a group's keys must be spelled as one of its present rows does.
-func hasOneSpelling(t types.T) bool {
-	t = t.Underlying()
-	return vector.IsOwnKey(t) || t.Mod != types.NoMod && (t.Rep == types.RepDecimal || t.Is(types.Bpchar))
-}
-
 // aggregation is an aggregate at work.
 type aggregation struct {
 	aggregate
@@ -73,7 +66,8 @@ func (a aggregate) run(r *run, n *node, emit sink) error {
 		aggregate: a, keyTypes: r.typesOf(a.keys), groups: r.newHandle(), out: newRowBuffer(r.typesOf(n.columns), emit),
 		accumulators: make([]function.Retractor, len(a.calls)), members: make([][]byte, tags), stale: make([]bool, tags),
 	}
-	g.spelled = slices.ContainsFunc(g.keyTypes, func(t types.T) bool { return !hasOneSpelling(t) })
+	// A group's keys must be spelled as one of its present rows does.
+	g.spelled = slices.ContainsFunc(g.keyTypes, func(t types.T) bool { return !vector.HasOneSpelling(t) })
 	for range tags {
 		g.multisets = append(g.multisets, r.newHandle())
 	}

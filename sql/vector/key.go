@@ -21,6 +21,13 @@ func IsOwnKey(t types.T) bool {
 	return t.Rep == types.RepInt || t.Rep == types.RepBytes && t.Key == nil
 }
 
+// HasOneSpelling reports whether nothing tells a type's equal values apart, as
+// their text tells 1.0 from 1.00.
+func HasOneSpelling(t types.T) bool {
+	t = t.Underlying()
+	return !t.Incomparable && (IsOwnKey(t) || t.Mod != types.NoMod && (t.Is(types.Numeric) || t.Is(types.Bpchar)))
+}
+
 // HasWordKey reports whether the key form of type t is words.
 func HasWordKey(t types.T) bool {
 	if precision, scale, ok := t.Precision(); ok {
