@@ -45,7 +45,7 @@ func (h *History) AtInstant(instant keyed.Instant) (Moment, error) {
 	if n := len(h.Timeline); n == 0 || instant > h.Timeline[n-1].Instant {
 		err := pgerr.New(pgerr.InvalidParameterValue, `instant %s is past the newest commit of table "%s"`, instant, h.table.Name)
 		if n > 0 {
-			err.Detail("The newest instant is %s.", h.Timeline[n-1].Instant)
+			err = err.Detail("The newest instant is %s.", h.Timeline[n-1].Instant)
 		}
 		return 0, err
 	}

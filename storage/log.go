@@ -142,12 +142,13 @@ func (s *Store) decodeCounters(value []byte) (commit uint64) {
 }
 
 func (s *Store) logOptions() *pebble.Options {
+	const memTableBytes = 4 << 20
 	options := &pebble.Options{
 		FS: logFS{s.FS},
 		// Earlier formats read damage in the middle of the log as its end.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
-		CacheSize:          s.Memory / 20,
-		MemTableSize:       4 << 20,
+		CacheSize:          s.Memory/20 + 2*memTableBytes, // memtables are taken out of it
+		MemTableSize:       memTableBytes,
 		// Commits never wait for compactions, which a full disk stops.
 		L0StopWritesThreshold: math.MaxInt32,
 		DisableTableStats:     true,

@@ -105,7 +105,8 @@ func (t *Txn) NextValues(def *catalog.Sequence, values []int64) error {
 	}
 	q := t.store.lockSequence(def)
 	defer q.mu.Unlock()
-	position, ok := q.SequencePosition, false
+	var ok bool
+	position := q.SequencePosition
 	for i := range values {
 		if position, ok = position.advance(def); !ok {
 			limit, value := "maximum", def.Max

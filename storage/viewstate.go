@@ -1,17 +1,14 @@
 package storage
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/disk"
 )
 
@@ -49,12 +46,11 @@ type ViewState struct {
 	fresh    bool
 	replaced uint64
 
-	pending  *pebble.Batch
-	undo     *pebble.Batch
-	undos    uint64
-	spilled  bool
-	iterator *pebble.Iterator
-	key      []byte
+	pending *pebble.Batch
+	undo    *pebble.Batch
+	undos   uint64
+	spilled bool
+	cursors []*StateCursor
 }
 
 // OpenViewState opens a view's state until the transaction ends. It is a fresh
@@ -78,74 +74,17 @@ func generationKey(prefix byte, generation uint64) []byte {
 
 const generationKeyLen = 9
 
-func (v *ViewState) stored(key []byte) []byte {
-	v.key = append(be.AppendUint64(append(v.key[:0], statePrefix), v.Generation), key...)
-	return v.key
-}
-
-func stateError(err error) error {
-	if pebble.IsCorruptionError(err) {
-		return pgerr.New(pgerr.DataCorrupted, "the state of an incremental view is damaged: %w", err).Hint("Use REFRESH MATERIALIZED VIEW.")
-	}
-	return disk.Error("read", logDir, err)
-}
-
-// Get returns a key's value, or nil.
-func (v *ViewState) Get(key []byte) ([]byte, error) {
-	value, closer, err := v.pending.Get(v.stored(key))
-	if errors.Is(err, pebble.ErrNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, stateError(err)
-	}
-	return bytes.Clone(value), closer.Close()
-}
-
-// StateEntry is a key, without the prefix that it was sought by, and its value.
-type StateEntry struct{ Key, Value []byte }
-
-// Page returns up to limit of the entries whose keys have a prefix, in order,
-// after the given one if that is not nil.
-func (v *ViewState) Page(prefix []byte, after *StateEntry, limit int) (entries []StateEntry, err error) {
-	first := bytes.Clone(v.stored(prefix))
-	end := bytes.Clone(first)
-	for end[len(end)-1] == math.MaxUint8 {
-		end = end[:len(end)-1]
-	}
-	end[len(end)-1]++
-	bounds := &pebble.IterOptions{LowerBound: first, UpperBound: end}
-	if after != nil {
-		bounds.LowerBound = slices.Concat(first, after.Key, []byte{0})
-	}
-	if v.iterator != nil {
-		v.iterator.SetOptions(bounds) // which also shows it the newest changes
-	} else if v.iterator, err = v.pending.NewIter(bounds); err != nil {
-		return nil, stateError(err)
-	}
-	for it, valid := v.iterator, v.iterator.First(); valid; valid = len(entries) < limit && it.Next() {
-		key := it.Key()[len(first):]
-		both := slices.Concat(key, it.Value())
-		entries = append(entries, StateEntry{both[:len(key):len(key)], both[len(key):]})
-	}
-	if err := v.iterator.Error(); err != nil {
-		return nil, stateError(err)
-	}
-	return entries, nil
-}
-
-// Replace changes a key's value from old, which the caller has read. An empty value is none.
-func (v *ViewState) Replace(key, old, value []byte) error {
-	stored := v.stored(key)
+func (v *ViewState) replace(stored, old, value []byte) error {
 	if !v.fresh {
 		v.undos++
 		record := append(append(binary.AppendUvarint(nil, uint64(len(stored))), stored...), old...)
 		logBatch{v.undo}.set(be.AppendUint64(generationKey(undoPrefix, v.Generation), v.undos), record)
 	}
 	if len(old) > 0 {
-		v.Bytes -= int64(len(key) + len(old))
+		v.Bytes -= int64(len(stored) - generationKeyLen + len(old))
 	}
 	if len(value) > 0 {
-		v.Bytes += int64(len(key) + len(value))
+		v.Bytes += int64(len(stored) - generationKeyLen + len(value))
 	}
 	logBatch{v.pending}.setOrDelete(stored, value)
 	if int64(v.pending.Len()+v.undo.Len()) < v.store.limits.stateBytes {
@@ -167,7 +106,7 @@ func (v *ViewState) spill() error {
 	if err := disk.CheckSpace(s.FS, s.dir.path, 4*int64(v.pending.Len())); err != nil {
 		return err
 	}
-	if err := errors.Join(v.closeIterator(), v.undo.Apply(v.pending, nil)); err != nil {
+	if err := errors.Join(v.closeIterators(), v.undo.Apply(v.pending, nil)); err != nil {
 		return err
 	}
 	v.spilled = true
@@ -184,9 +123,11 @@ func (s *Store) writeEarly(b *pebble.Batch) {
 	}
 }
 
-func (v *ViewState) closeIterator() (err error) {
-	if v.iterator != nil {
-		err, v.iterator = v.iterator.Close(), nil
+func (v *ViewState) closeIterators() (err error) {
+	for _, c := range v.cursors {
+		if c.iterator != nil {
+			err, c.iterator = errors.Join(err, c.iterator.Close()), nil
+		}
 	}
 	return err
 }
@@ -221,7 +162,7 @@ func (a *application) dropViewState(view *catalog.Table) {
 // close takes back whatever went to the log early and was not committed. The view must still be locked.
 func (v *ViewState) close() {
 	s := v.store
-	s.warnIf("could not close a view's state", errors.Join(v.closeIterator(), v.pending.Close(), v.undo.Close()))
+	s.warnIf("could not close a view's state", errors.Join(v.closeIterators(), v.pending.Close(), v.undo.Close()))
 	switch {
 	case !v.spilled:
 	case v.fresh:

@@ -138,13 +138,14 @@ func (w *workload) mirror(txn *Txn) error {
 			continue
 		}
 		state, columns := txn.OpenViewState(table, 0, w.random.IntN(10) == 0), []catalog.ColumnID{keyColumn, valueColumn}
+		cursor := state.NewCursor()
 		apply := func(b *vector.Batch, weight int64) (err error) {
 			for i, k := range b.Columns[0].Words {
 				key, value := strconv.AppendInt(nil, k, 10), append([]byte("="), b.Columns[1].Value(i, nil).Bytes...)
 				if weight < 0 {
-					err = errors.Join(err, state.Replace(key, value, nil))
+					err = errors.Join(err, cursor.Replace(key, value, nil))
 				} else {
-					err = errors.Join(err, state.Replace(key, nil, value))
+					err = errors.Join(err, cursor.Replace(key, nil, value))
 				}
 			}
 			return err
@@ -160,7 +161,7 @@ func (w *workload) mirror(txn *Txn) error {
 }
 
 func compareMirror(state *ViewState, want contents) error {
-	entries, err := state.Page(nil, nil, math.MaxInt)
+	entries, err := state.NewCursor().Page(nil, nil, math.MaxInt)
 	got, bytes := contents{}, 0
 	for _, e := range entries {
 		k, _ := strconv.ParseInt(string(e.Key), 10, 64)

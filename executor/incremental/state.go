@@ -11,32 +11,25 @@ import (
 // handle is one piece of an operator's state: a map from keys to values, in which
 // a key may go on with an element, to make an ordered collection for each key.
 type handle struct {
-	state  *storage.ViewState
+	cursor *storage.StateCursor
 	number uint16
 	key    []byte
-	// highest is the greatest key written to a fresh state. Keys come in order, so
-	// a view is built almost without reading.
-	highest []byte
 }
 
 // newHandle must be called in the same order in every run of a plan.
 func (r *run) newHandle() *handle {
 	r.handles++
-	return &handle{state: r.state, number: r.handles}
+	return &handle{cursor: r.state.NewCursor(), number: r.handles}
 }
 
-// address sets h.key, and reports whether the state may have anything that starts with it.
-func (h *handle) address(key, element []byte) bool {
+func (h *handle) address(key, element []byte) []byte {
 	h.key = append(append(binary.BigEndian.AppendUint16(h.key[:0], h.number), key...), element...)
-	return !h.state.Fresh() || bytes.Compare(h.key, h.highest) <= 0
+	return h.key
 }
 
 // get returns nil if there is no value.
 func (h *handle) get(key, element []byte) ([]byte, error) {
-	if !h.address(key, element) {
-		return nil, nil
-	}
-	return h.state.Get(h.key)
+	return h.cursor.Get(h.address(key, element))
 }
 
 // replace changes a value that was just read. An empty one is none.
@@ -44,16 +37,13 @@ func (h *handle) replace(key, element, old, value []byte) error {
 	if bytes.Equal(old, value) {
 		return nil
 	}
-	if !h.address(key, element) {
-		h.highest = append(h.highest[:0], h.key...)
-	}
-	return h.state.Replace(h.key, old, value)
+	return h.cursor.Replace(h.address(key, element), old, value)
 }
 
 // eachPage shows visit a key's elements in order, until it wants no more. It may change the state.
 func (h *handle) eachPage(key []byte, size int, visit func([]storage.StateEntry) (more bool, _ error)) error {
-	for after := (*storage.StateEntry)(nil); h.address(key, nil); {
-		page, err := h.state.Page(h.key, after, size)
+	for after := (*storage.StateEntry)(nil); ; {
+		page, err := h.cursor.Page(h.address(key, nil), after, size)
 		if err != nil || len(page) == 0 {
 			return err
 		}
@@ -62,7 +52,6 @@ func (h *handle) eachPage(key []byte, size int, visit func([]storage.StateEntry)
 		}
 		after = &page[len(page)-1]
 	}
-	return nil
 }
 
 // counted is the value of an element of a multiset: how often it is there, and what is kept with it.

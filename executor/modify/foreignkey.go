@@ -171,7 +171,7 @@ func (fk *foreignKey) orphanError(values []*vector.Vector, row int32) error {
 	err := pgerr.New(pgerr.ForeignKeyViolation, `insert or update on table "%s" violates foreign key constraint "%s"`, fk.Child.Table.Name, fk.Name).
 		Detail(`Key %s is not present in table "%s".`, fk.child.show(fk.ws.eval.Env.Format(), values, row), fk.Parent.Table.Name)
 	if countNulls(values, int(row)) > 0 {
-		err.Detail("MATCH FULL does not allow mixing of null and nonnull key values.")
+		err = err.Detail("MATCH FULL does not allow mixing of null and nonnull key values.")
 	}
 	return fk.ws.naming(err, fk.Child.Table, fk.Name)
 }

@@ -152,7 +152,7 @@ func (w *writer) complete(rows *vector.Batch) (_ *vector.Batch, err error) {
 	for i := range ts {
 		ts[i] = w.table.Columns[i].Type
 	}
-	first.err.Detail("Failing row contains (%s).", describe(w.eval.Env.Format(), ts, rows.Columns, first.row, 64))
+	first.err = first.err.Detail("Failing row contains (%s).", describe(w.eval.Env.Format(), ts, rows.Columns, first.row, 64))
 	return nil, first
 }
 

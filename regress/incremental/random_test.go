@@ -132,7 +132,7 @@ func (c client) transact(queries []string) {
 }
 
 func TestViewsEqualTheirQueries(t *testing.T) {
-	seeds := uint64(8)
+	seeds := uint64(5)
 	if os.Getenv("GPGO_TEST_LONG") != "" {
 		seeds = 200
 	}

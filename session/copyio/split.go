@@ -123,7 +123,8 @@ func (c *chunk) splitCarefully(forceNotNull, forceNull []bool) (line []byte, ok 
 	}
 	var err error
 	for i := 0; err == nil; i++ {
-		from, ref := c.at, int64(0)
+		var ref int64
+		from := c.at
 		if o.csv {
 			ref, err = c.csvField()
 		} else {

@@ -59,7 +59,7 @@ func (b *binder) assignRow(in *insertion, row []logical.Expr) []logical.Expr {
 		case c.Generated || c.Identity == catalog.IdentityAlways && in.override != pg.OverridingKind_OVERRIDING_SYSTEM_VALUE:
 			err := pgerr.New(pgerr.GeneratedAlways, `cannot insert a non-DEFAULT value into column "%s"`, c.Name).Detail("%s", whyGenerated(c))
 			if !c.Generated {
-				err.Hint("Use OVERRIDING SYSTEM VALUE to override.")
+				err = err.Hint("Use OVERRIDING SYSTEM VALUE to override.")
 			}
 			panic(err)
 		case in.names != nil && in.names[i].GetResTarget().Indirection != nil:

@@ -1,0 +1,115 @@
+package storage
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/disk"
+)
+
+// StateCursor reads and writes keys of a ViewState that no other cursor writes.
+// It is quickest when they come in rising order.
+type StateCursor struct {
+	state    *ViewState
+	iterator *pebble.Iterator
+	// The iterator does not see the writes since it was last refreshed, which lie in [first, last].
+	first, last []byte
+	// highest is the greatest key written, above which a fresh state has nothing.
+	highest  []byte
+	key, end []byte
+}
+
+// NewCursor returns a cursor that lasts as long as the state is open.
+func (v *ViewState) NewCursor() *StateCursor {
+	c := &StateCursor{state: v}
+	v.cursors = append(v.cursors, c)
+	return c
+}
+
+func (c *StateCursor) setKey(key []byte) {
+	c.key = append(be.AppendUint64(append(c.key[:0], statePrefix), c.state.Generation), key...)
+}
+
+func stateError(err error) error {
+	if pebble.IsCorruptionError(err) {
+		return pgerr.New(pgerr.DataCorrupted, "the state of an incremental view is damaged: %w", err).Hint("Use REFRESH MATERIALIZED VIEW.")
+	}
+	return disk.Error("read", logDir, err)
+}
+
+// each shows visit the entries in [c.key, c.end) until it wants no more.
+func (c *StateCursor) each(visit func(key, value []byte) (more bool)) (err error) {
+	v := c.state
+	if v.fresh && bytes.Compare(c.key, c.highest) > 0 {
+		return nil
+	}
+	if c.iterator == nil || len(c.last) > 0 && bytes.Compare(c.key, c.last) <= 0 && bytes.Compare(c.first, c.end) < 0 {
+		bounds := &pebble.IterOptions{LowerBound: generationKey(statePrefix, v.Generation), UpperBound: generationKey(statePrefix, v.Generation+1)}
+		if c.last = c.last[:0]; c.iterator != nil {
+			c.iterator.SetOptions(bounds)
+		} else if c.iterator, err = v.pending.NewIter(bounds); err != nil {
+			return stateError(err)
+		}
+	}
+	it := c.iterator
+	for at := it.SeekGEWithLimit(c.key, c.end); at == pebble.IterValid && bytes.Compare(it.Key(), c.end) < 0 && visit(it.Key(), it.Value()); {
+		at = it.NextWithLimit(c.end)
+	}
+	if err := it.Error(); err != nil {
+		return stateError(err)
+	}
+	return nil
+}
+
+// Get returns a key's value, or nil.
+func (c *StateCursor) Get(key []byte) (found []byte, err error) {
+	c.setKey(key)
+	c.end = append(append(c.end[:0], c.key...), 0)
+	err = c.each(func(_, value []byte) bool {
+		found = bytes.Clone(value)
+		return false
+	})
+	return found, err
+}
+
+// StateEntry is a key, without the prefix that it was sought by, and its value.
+type StateEntry struct{ Key, Value []byte }
+
+// Page returns up to limit of the entries whose keys have a prefix, in order,
+// after the given one if that is not nil.
+func (c *StateCursor) Page(prefix []byte, after *StateEntry, limit int) (entries []StateEntry, err error) {
+	c.setKey(prefix)
+	for c.end = append(c.end[:0], c.key...); c.end[len(c.end)-1] == math.MaxUint8; {
+		c.end = c.end[:len(c.end)-1]
+	}
+	c.end[len(c.end)-1]++
+	if after != nil {
+		c.key = append(append(c.key, after.Key...), 0)
+	}
+	err = c.each(func(key, value []byte) bool {
+		key = key[generationKeyLen+len(prefix):]
+		both := slices.Concat(key, value)
+		entries = append(entries, StateEntry{both[:len(key):len(key)], both[len(key):]})
+		return len(entries) < limit
+	})
+	return entries, err
+}
+
+// Replace changes a key's value from old, which the caller has read. An empty value is none.
+func (c *StateCursor) Replace(key, old, value []byte) error {
+	c.setKey(key)
+	if len(c.last) == 0 || bytes.Compare(c.key, c.first) < 0 {
+		c.first = append(c.first[:0], c.key...)
+	}
+	if bytes.Compare(c.key, c.last) > 0 {
+		c.last = append(c.last[:0], c.key...)
+	}
+	if bytes.Compare(c.key, c.highest) > 0 {
+		c.highest = append(c.highest[:0], c.key...)
+	}
+	return c.state.replace(c.key, old, value)
+}
