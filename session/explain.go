@@ -73,7 +73,7 @@ func explainOptions(list []*pg.Node) (map[string]bool, error) {
 	return options, nil
 }
 
-func (s *Session) explain(st *statement, n *pg.ExplainStmt, args arguments) (*result, error) {
+func (s *Session) explain(n *pg.ExplainStmt, args arguments) (*result, error) {
 	options, err := explainOptions(n.Options)
 	if err != nil {
 		return nil, err
@@ -85,6 +85,7 @@ func (s *Session) explain(st *statement, n *pg.ExplainStmt, args arguments) (*re
 	}
 	query := innerQuery(n.Query)
 	if execute := n.Query.GetExecuteStmt(); execute != nil {
+		var st *statement
 		if st, args, err = s.executeArguments(execute); err != nil {
 			return nil, err
 		}

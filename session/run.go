@@ -88,7 +88,7 @@ func (s *Session) run(st *statement, args arguments) (*result, error) {
 	case *pg.Node_VariableShowStmt:
 		return s.show(n.VariableShowStmt)
 	case *pg.Node_ExplainStmt:
-		return s.explain(st, n.ExplainStmt, args)
+		return s.explain(n.ExplainStmt, args)
 	case *pg.Node_CopyStmt:
 		return done(s.copy(n.CopyStmt))
 	case *pg.Node_PrepareStmt:

@@ -56,8 +56,8 @@ func (r *regression) chosen(name string) bool {
 }
 
 func (r *regression) report(name, problems string) {
-	switch r.files++; {
-	case problems == "":
+	switch r.files++; problems {
+	case "":
 		fmt.Fprintf(r.out, "ok      %s\n", name)
 	default:
 		r.failed++

@@ -295,7 +295,7 @@ func article(kind catalog.Kind) string {
 func wrongKind(o catalog.Object, wanted catalog.Kind, tag string) *pgerr.Error {
 	err := pgerr.New(pgerr.WrongObjectType, `"%s" is not %s`, o.Head().Name, article(wanted))
 	if strings.HasPrefix(tag, "DROP") {
-		err.Hint("Use DROP %s to remove %s.", strings.ToUpper(string(o.Kind())), article(o.Kind()))
+		err = err.Hint("Use DROP %s to remove %s.", strings.ToUpper(string(o.Kind())), article(o.Kind()))
 	}
 	return err
 }

@@ -245,7 +245,7 @@ func checkComparable(t types.T, need string, location func() int32) {
 	if t.Underlying().Incomparable {
 		err := pgerr.New(pgerr.UndefinedFunction, "could not identify an %s operator for type %s", need, t.Plain()).At(location())
 		if need == "ordering" {
-			err.Hint("Use an explicit ordering operator or modify the query.")
+			err = err.Hint("Use an explicit ordering operator or modify the query.")
 		}
 		panic(err)
 	}

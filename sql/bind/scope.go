@@ -216,9 +216,9 @@ func (b *binder) requireItem(qualifier []string, location int32) *item {
 			invalid := pgerr.New(pgerr.UndefinedTable, `invalid reference to FROM-clause entry for table "%s"`, name).At(location)
 			switch {
 			case it.name == name:
-				invalid.Detail(`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, name)
+				invalid = invalid.Detail(`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, name)
 				if slices.ContainsFunc(l.namespace, func(e entry) bool { return e.item == it && e.lateralOnly }) {
-					invalid.Hint("To reference that table, you must mark this subquery with LATERAL.")
+					invalid = invalid.Hint("To reference that table, you must mark this subquery with LATERAL.")
 				}
 				panic(invalid)
 			case it.object != nil && it.object.Head().Name == name:
@@ -360,7 +360,7 @@ func (b *binder) undefinedColumn(shown, name string, location int32) *pgerr.Erro
 		}
 	}
 	if len(closest) == 1 || len(closest) == 2 {
-		err.Hint("Perhaps you meant to reference %s.", strings.Join(closest, " or "))
+		err = err.Hint("Perhaps you meant to reference %s.", strings.Join(closest, " or "))
 	}
 	return err
 }

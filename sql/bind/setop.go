@@ -48,7 +48,7 @@ func (b *binder) alignArms(s *pg.SelectStmt, left, right relation) (_, _ relatio
 	if len(left.columns) != len(right.columns) {
 		err := pgerr.New(pgerr.SyntaxError, "each %s query must have the same number of columns", construct)
 		if len(right.columns) > 0 {
-			err.At(parse.Location(right.columns[0].source))
+			err = err.At(parse.Location(right.columns[0].source))
 		}
 		panic(err)
 	}
