@@ -11,10 +11,10 @@ build:
 run: build
 	bin/gpgo serve
 
-# The regression files run again with a hash that nearly always collides.
+# The regression files run again with a hash that nearly always collides, tiny batches and no AVX2.
 test:
 	go test ./...
-	go test -tags weakhash -run TestRegressionFiles ./regress
+	go test -tags weakhash,smallbatch,purego -run 'TestRegressionFiles|TestRandomQueriesAcross' ./regress
 	go test -race ./executor/... ./distribution/...
 
 # Proves the expected output on a scratch PostgreSQL 18, and compares random queries with it.

@@ -1,8 +1,5 @@
 package vector
 
-// BatchRows is the usual size of a batch: a few such columns fit the L1 and L2 caches.
-const BatchRows = 2048
-
 // Batch is some rows, column by column. It may have rows and no columns.
 type Batch struct {
 	Rows    int
