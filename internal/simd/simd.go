@@ -2,7 +2,7 @@
 //
 // Each has a plain Go twin. The twin finishes what is left after the last whole
 // vector, and does all the work on processors without AVX2 or under the build
-// tag purego. A mask has bit i%64 of word i/64 for row i.
+// tag plainkernels. A mask has bit i%64 of word i/64 for row i.
 //
 // This package is part of the engine's inside and has no stable API.
 package simd

@@ -12,7 +12,7 @@ import (
 )
 
 func main() {
-	b.ConstraintExpr("!purego")
+	b.ConstraintExpr("!plainkernels")
 	for _, width := range []int{1, 2, 4} {
 		keepRange(width)
 	}
