@@ -41,4 +41,25 @@ DELETE FROM orders WHERE total < 100;
 ROLLBACK;
 SELECT count(*) FROM orders;
 
-DROP TABLE orders, customers, countries;
+-- Keys are enforced on any columns, and a savepoint undoes part of a transaction.
+ALTER TABLE countries ADD PRIMARY KEY (code);
+ALTER TABLE customers ADD FOREIGN KEY (country) REFERENCES countries ON DELETE CASCADE;
+BEGIN;
+SAVEPOINT all_countries;
+DELETE FROM countries WHERE code = 'pe';
+SELECT count(*) FROM customers;
+ROLLBACK TO all_countries;
+COMMIT;
+
+-- A keyed table turns INSERT into an upsert, in which the greater version wins.
+CREATE TABLE trips (id int, city text, version int, fare numeric) WITH (record_key = 'id', ordering_field = 'version');
+
+-- An incremental view is kept equal to its query by every commit.
+CREATE INCREMENTAL MATERIALIZED VIEW fares AS SELECT city, count(*), sum(fare) FROM trips GROUP BY city;
+
+INSERT INTO trips VALUES (1, 'Brno', 1, 10), (2, 'Lima', 5, 20);
+INSERT INTO trips VALUES (1, 'Brno', 2, 12), (2, 'Lima', 4, 99);
+SELECT * FROM fares ORDER BY city;
+SELECT op, before, after FROM table_changes('trips', 'cdc', 'earliest') ORDER BY instant, after;
+
+DROP TABLE orders, customers, countries, trips CASCADE;
