@@ -124,7 +124,8 @@ func (t Target) run(ctx context.Context, script string) (steps []step, err error
 func compare(steps []step, expected string) (diff, updated string) {
 	var diffs, text strings.Builder
 	for i, s := range steps {
-		want, echoed := "", false
+		var want string
+		var echoed bool
 		if expected, echoed = strings.CutPrefix(expected, s.input); echoed {
 			want, expected = cutOutput(expected, steps[i:])
 		}

@@ -59,7 +59,7 @@ func (r *regression) report(name, problems string) {
 	switch r.files++; problems {
 	case "":
 		fmt.Fprintf(r.out, "ok      %s\n", name)
-	default:
+	} else {
 		r.failed++
 		fmt.Fprintf(r.out, "FAILED  %s\n%s\n", name, problems)
 	}

@@ -26,7 +26,8 @@ type Failure struct {
 // Run executes a file's records in order, and returns how many applied.
 func Run(ctx context.Context, conn *pgconn.PgConn, file string) (records int, failures []Failure) {
 	lines := strings.Split(strings.ReplaceAll(file, "\r\n", "\n"), "\n")
-	for start, end := 0, 0; start < len(lines) && !conn.IsClosed(); start = end + 1 {
+	var end int
+	for start := 0; start < len(lines) && !conn.IsClosed(); start = end + 1 {
 		for end = start; end < len(lines) && strings.TrimSpace(lines[end]) != ""; {
 			end++
 		}

@@ -107,13 +107,13 @@ type parts struct {
 	dir                 string
 	schema              *parquet.Schema
 	file                *os.File
-	writer              *parquet.Writer
+	writer              *parquet.GenericWriter[any]
 	count, groups, size int
 }
 
 func (p *parts) open() (err error) {
 	if p.file, err = os.OpenFile(filepath.Join(p.dir, fmt.Sprintf("part-%05d.parquet", p.count)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); err == nil {
-		p.writer, p.count = parquet.NewWriter(p.file, p.schema, parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1)), p.count+1
+		p.writer, p.count = parquet.NewGenericWriter[any](p.file, p.schema, parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1)), p.count+1
 	}
 	return err
 }

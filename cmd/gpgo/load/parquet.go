@@ -19,7 +19,7 @@ import (
 
 // parquetRows reads a Parquet file's columns of single values and of lists of them.
 type parquetRows struct {
-	reader   *parquet.Reader
+	reader   *parquet.GenericReader[any]
 	leaves   []parquetLeaf
 	names    []sourceColumn
 	buffer   []parquet.Row
@@ -42,7 +42,7 @@ func openParquet(in *input, progress func(done, total int64)) (_ *parquetRows, e
 	if err != nil {
 		return nil, fmt.Errorf("the file is damaged or cut short: %w", err)
 	}
-	p := &parquetRows{reader: parquet.NewReader(file), buffer: make([]parquet.Row, 256), progress: progress}
+	p := &parquetRows{reader: parquet.NewGenericReader[any](file), buffer: make([]parquet.Row, 256), progress: progress}
 	for _, top := range file.Root().Columns() {
 		c, leaf := top, parquetLeaf{}
 		for ; !c.Leaf() && len(c.Columns()) == 1 && (c.Repeated() || c.Columns()[0].Repeated()); c = c.Columns()[0] {

@@ -46,11 +46,7 @@ func (l *loader) findTable(ctx context.Context, name string) (*table, error) {
 		c := &column{name: string(row[0]), notNull: string(row[3]) == "t", evidence: evidence{keepOne: true}}
 		if builtin, ok := types.ByOID(types.OID(oid)); ok && !builtin.IsObjectName() {
 			c.t = types.T{Def: builtin.Def, Mod: int32(mod)}
-			if c.t.Category == types.CategoryNumeric {
-				c.evidence.possible = l.allowed() & asNumber
-			} else if c.t.Category == types.CategoryDateTime {
-				c.evidence.possible = l.allowed() & asMoment
-			}
+			c.evidence.possible = l.allowed() & map[types.Category]readings{types.CategoryNumeric: asNumber, types.CategoryDateTime: asMoment}[c.t.Category]
 		}
 		t.columns = append(t.columns, c)
 	}
