@@ -56,13 +56,13 @@ func (r *regression) chosen(name string) bool {
 }
 
 func (r *regression) report(name, problems string) {
-	switch r.files++; problems {
-	case "":
+	r.files++
+	if problems == "" {
 		fmt.Fprintf(r.out, "ok      %s\n", name)
-	} else {
-		r.failed++
-		fmt.Fprintf(r.out, "FAILED  %s\n%s\n", name, problems)
+		return
 	}
+	r.failed++
+	fmt.Fprintf(r.out, "FAILED  %s\n%s\n", name, problems)
 }
 
 func (r *regression) run(ctx context.Context, dir string) error {
