@@ -14,7 +14,7 @@ run: build
 # The regression files run again with a hash that nearly always collides, tiny batches and no AVX2.
 test:
 	go test ./...
-	go test -tags weakhash,smallbatch,plainkernels -run 'TestRegressionFiles|TestRandomQueriesAcross' ./regress
+	go test -tags weakhash,smallbatch,plainkernels -run 'TestRegressionFiles|TestRandomQueriesAcross|TestViewsEqual' ./regress ./regress/incremental
 	go test -race ./executor/... ./distribution/...
 
 # Proves the expected output on a scratch PostgreSQL 18, and compares random queries with it.

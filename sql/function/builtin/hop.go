@@ -3,16 +3,20 @@ package builtin
 import (
 	"time"
 
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
 func init() {
-	register("Series",
-		fn("hop", "The start of each window that a time lies in, for windows of one size that begin every slide since 1970.",
-			"min(w) FROM hop(timestamp '2020-02-11 15:44', '5 minutes', '15 minutes') w", "2020-02-11 15:30:00",
-			kernel.F3("timestamp, interval, interval -> timestamp", hop), kernel.F3("timestamptz, interval, interval -> timestamptz", hop)))
+	// It has no topic, since the reference's examples must run on PostgreSQL too.
+	function.Register(function.Function{
+		Name: "hop", Doc: "The start of each window that a time lies in, for windows of one size that begin every slide since 1970.",
+		Overloads: []overload{
+			kernel.F3("timestamp, interval, interval -> timestamp", hop), kernel.F3("timestamptz, interval, interval -> timestamptz", hop),
+		},
+	})
 }
 
 func hop(ts int64, slide, size interval) kernel.Set {
