@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -144,6 +145,13 @@ func (b *binder) input(t types.T, literal []byte) (types.Value, error) {
 			return types.IntValue(int64(oid)), nil
 		}
 	}
+	if b.stored != nil {
+		for _, known := range b.stored.Literals {
+			if known.Type == t.OID && known.Mod == t.Mod && known.Text == string(literal) {
+				return known.Value, nil
+			}
+		}
+	}
 	if t.Category != types.CategoryString {
 		lower := bytes.ToLower(literal)
 		for _, word := range []string{"now", "today", "tomorrow", "yesterday"} {
@@ -151,7 +159,15 @@ func (b *binder) input(t types.T, literal []byte) (types.Value, error) {
 		}
 	}
 	v, err := t.Input(nil, literal, b.env.Format())
-	return v.Clone(), err
+	v = v.Clone()
+	element := t.Underlying()
+	if element.IsArray() {
+		element = element.Element()
+	}
+	if err == nil && b.recording && element.Category == types.CategoryDateTime {
+		b.stored.Literals = append(b.stored.Literals, catalog.Literal{Text: string(literal), Type: t.OID, Mod: t.Mod, Value: v})
+	}
+	return v, err
 }
 
 func (b *binder) typeCast(n *pg.TypeCast) logical.Expr {

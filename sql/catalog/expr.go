@@ -1,6 +1,10 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/types"
+)
 
 // Expr is a stored expression or query: SQL text, with what its names meant when
 // it was stored. The binder reads the text against those meanings, so no later
@@ -12,6 +16,16 @@ type Expr struct {
 	Names []Binding `json:",omitempty"`
 	// Depends lists what must exist for SQL to keep its meaning.
 	Depends []Dependency `json:",omitempty"`
+	// Literals has the dates and times in SQL, whose text another time zone or date style would read differently.
+	Literals []Literal `json:",omitempty"`
+}
+
+// Literal is the value that a text had as a type.
+type Literal struct {
+	Text  string
+	Type  OID
+	Mod   int32
+	Value types.Value
 }
 
 // Binding is a name as it was written, and what it named.
