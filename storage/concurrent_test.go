@@ -27,7 +27,7 @@ func keyProbe(table *catalog.Table, keys ...int64) *Probe {
 }
 
 // accounts commits a table whose values are all zero.
-func accounts(t *testing.T, s *Store, name string, n int64, keyed *catalog.Keyed) *catalog.Table {
+func accounts(t testing.TB, s *Store, name string, n int64, keyed *catalog.Keyed) *catalog.Table {
 	txn, rows := s.Begin(), contents{}
 	table := defineTable(txn, name, catalog.Hashed)
 	table.Keyed = keyed
@@ -169,7 +169,7 @@ func TestRacingClaimsKeepKeysUnique(t *testing.T) {
 }
 
 // footprint returns a table's bytes, and the rows that a scan goes through, deleted ones included.
-func footprint(t *testing.T, s *Store, table *catalog.Table) (bytes int64, rows int) {
+func footprint(t testing.TB, s *Store, table *catalog.Table) (bytes int64, rows int) {
 	txn := s.Begin()
 	defer txn.Rollback()
 	snapshot := txn.Snapshot()
@@ -182,17 +182,18 @@ func footprint(t *testing.T, s *Store, table *catalog.Table) (bytes int64, rows 
 	return snapshot.Size(table), rows
 }
 
-func TestSteadyUpdatesLevelOff(t *testing.T) {
-	const size = 1000
-	disk, random := vfs.NewMem(), rand.New(rand.NewPCG(5, 6))
+const churnedRows = 1000
+
+// churn updates a small table beside upkeep, vacuums it, and copies it. It returns the most rows that a scan ever met too.
+func churn(t testing.TB, disk vfs.FS, updates int) (s *Store, table, fresh *catalog.Table, mostRows int) {
+	random := rand.New(rand.NewPCG(5, 6))
 	options := smallOptions(disk, 2)
 	options.limits = limits{}
-	s := open(t, "/db", options)
-	table, mostRows := accounts(t, s, "t", size, nil), 0
-	updates := scale(20_000, 1_000_000)
+	s = open(t, "/db", options)
+	table = accounts(t, s, "t", churnedRows, nil)
 	for i := range updates {
 		txn := s.Begin()
-		must(t, errors.Join(add(txn, table, random.Int64N(size), 1-i%2*2), txn.Commit(background)))
+		must(t, errors.Join(add(txn, table, random.Int64N(churnedRows), 1-i%2*2), txn.Commit(background)))
 		if i%1000 == 0 {
 			must(t, s.tend(background))
 			_, rows := footprint(t, s, table)
@@ -203,17 +204,38 @@ func TestSteadyUpdatesLevelOff(t *testing.T) {
 	m, err := readStore(s)
 	must(t, err)
 	txn := s.Begin()
-	fresh, err := createTable(txn, "fresh", catalog.Hashed)
+	fresh, err = createTable(txn, "fresh", catalog.Hashed)
 	must(t, err)
 	_, err = txn.Insert(background, fresh, m["t"].batch(slices.Sorted(maps.Keys(m["t"]))), nil)
 	must(t, errors.Join(err, txn.Commit(background), s.Checkpoint(background)))
+	return s, table, fresh, mostRows
+}
 
+func BenchmarkScanAfterUpdates(b *testing.B) {
+	s, table, fresh, _ := churn(b, vfs.NewMem(), 1_000_000)
+	txn := s.Begin()
+	snapshot := txn.Snapshot()
+	for _, scanned := range []*catalog.Table{table, fresh} {
+		b.Run(scanned.Name, func(b *testing.B) {
+			for b.Loop() {
+				must(b, snapshot.Scan(scanned, []catalog.ColumnID{keyColumn, valueColumn}, func(*vector.Batch) error { return nil }))
+			}
+		})
+	}
+	snapshot.Close()
+	txn.Rollback()
+	must(b, s.Close())
+}
+
+func TestSteadyUpdatesLevelOff(t *testing.T) {
+	disk, updates := vfs.NewMem(), scale(20_000, 1_000_000)
+	s, table, fresh, mostRows := churn(t, disk, updates)
 	bytes, rows := footprint(t, s, table)
 	freshBytes, freshRows := footprint(t, s, fresh)
 	files, err := disk.List("/db/data")
 	must(t, errors.Join(err, s.Close()))
 	t.Logf("after %d updates: %d bytes against %d, %d rows against %d, and at most %d", updates, bytes, freshBytes, rows, freshRows, mostRows)
-	if bytes > 2*freshBytes || rows > 2*freshRows || mostRows > size+s.limits.bulkRows || len(files) > 4 {
+	if bytes > 2*freshBytes || rows > 2*freshRows || mostRows > churnedRows+s.limits.bulkRows || len(files) > 4 {
 		t.Errorf("the table grew: its files are %v", files)
 	}
 }

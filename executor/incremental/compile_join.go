@@ -21,7 +21,9 @@ const otherSubquery = "It has a subquery that is not a condition of WHERE with E
 // joinSubqueries turns the conditions with uncorrelated subqueries into joins.
 // The optimizer leaves them, since a query runs them best on their own.
 func (c compiler) joinSubqueries(f *logical.Filter) logical.Node {
-	tree, rest := f.Input, []logical.Expr(nil)
+	// The other conditions stay right above the input, where one may bound a top-N.
+	rest := &logical.Filter{Input: f.Input}
+	var tree logical.Node = rest
 	for _, condition := range f.Conditions {
 		kind, e := logical.SemiJoin, condition
 		if not, ok := e.(*logical.Not); ok {
@@ -29,17 +31,14 @@ func (c compiler) joinSubqueries(f *logical.Filter) logical.Node {
 		}
 		switch sub, ok := e.(*logical.Subquery); {
 		case !ok || sub.Kind == logical.Scalar || !logical.Free(sub.Plan).Empty():
-			rest = append(rest, condition)
+			rest.Conditions = append(rest.Conditions, condition)
 		case sub.Kind == logical.Any && kind == logical.AntiJoin:
 			tree = c.notAny(tree, sub)
 		default:
 			tree = &logical.Join{Kind: kind, Left: tree, Right: sub.Plan, On: sub.Operands()}
 		}
 	}
-	if len(rest) == 0 {
-		return tree
-	}
-	return &logical.Filter{Input: tree, Conditions: rest}
+	return tree
 }
 
 // notAny keeps the rows for which a subquery's test is false of all its rows. For

@@ -9,12 +9,19 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/gpgo/gpgo"
+	"github.com/gpgo/gpgo/regress/crash"
 )
+
+func TestMain(m *testing.M) {
+	crash.ServeIfChild()
+	m.Run()
+}
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -140,16 +147,19 @@ func TestViewsEqualTheirQueries(t *testing.T) {
 		random, dir, relations := rand.New(rand.NewPCG(seed, 0)), t.TempDir(), []string{"a", "b", "c", "d"}
 		var queries []string
 		for round := range 2 {
-			server, err := gpgo.Start(gpgo.Config{Dir: dir, Segments: 1 + random.IntN(4)})
+			server, err := crash.StartChild(dir, 1+random.IntN(4))
 			must(t, err)
 			clients := make([]client, 3)
 			for i := range clients {
-				conn, err := pgx.Connect(t.Context(), server.URL())
+				conn, err := pgx.Connect(t.Context(), server.URL)
 				must(t, err)
 				clients[i] = client{t, conn, rand.New(rand.NewPCG(random.Uint64(), 0))}
 			}
 			if round == 0 {
 				clients[0].try(schema)
+			}
+			for i, query := range queries {
+				clients[0].compare(fmt.Sprint("v", i), query)
 			}
 			for range 4 {
 				view, query := fmt.Sprint("v", len(queries)), randomQuery(random, relations, 1)
@@ -170,7 +180,17 @@ func TestViewsEqualTheirQueries(t *testing.T) {
 			for i, query := range queries {
 				clients[0].compare(fmt.Sprint("v", i), query)
 			}
-			must(t, cmp.Or(clients[0].conn.Close(t.Context()), clients[1].conn.Close(t.Context()), clients[2].conn.Close(t.Context()), server.Close()))
+			// The next round finds the views as a crash among commits left them.
+			for _, c := range clients {
+				writers.Go(func() {
+					for !c.conn.IsClosed() {
+						_, _ = c.conn.Exec(t.Context(), randomWrite(c.random)) // it may conflict, or be cut off
+					}
+				})
+			}
+			time.Sleep(time.Duration(5+random.IntN(40)) * time.Millisecond)
+			must(t, server.Kill())
+			writers.Wait()
 		}
 		if t.Failed() {
 			t.Logf("seed %d", seed)

@@ -1,7 +1,7 @@
 package keyed
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -10,11 +10,18 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/gpgo/gpgo"
+	"github.com/gpgo/gpgo/regress/crash"
 )
+
+func TestMain(m *testing.M) {
+	crash.ServeIfChild()
+	m.Run()
+}
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -120,14 +127,14 @@ type run struct {
 	model
 	t      *testing.T
 	random *rand.Rand
-	server *gpgo.Server
+	server *crash.Child
 	// past has, for each writer, its rows after each of its commits that changed any.
 	past [writers][]state
 	tags int
 }
 
 func (r *run) connect() *pgx.Conn {
-	conn, err := pgx.Connect(r.t.Context(), r.server.URL())
+	conn, err := pgx.Connect(r.t.Context(), r.server.URL)
 	must(r.t, err)
 	return conn
 }
@@ -224,6 +231,26 @@ func (r *run) check(conn *pgx.Conn) {
 	same("table_files", query[int](r, conn, "select coalesce(sum(live_rows), 0)::int from table_files('t')"), []int{len(expect(done))})
 }
 
+// crashDuringServices kills the server while it moves rows, with a transaction left open.
+func (r *run) crashDuringServices(conn *pgx.Conn) {
+	ctx, open := r.t.Context(), r.connect()
+	_, err := open.Exec(ctx, "begin; delete from t")
+	must(r.t, err)
+	var services sync.WaitGroup
+	services.Go(func() {
+		for err == nil {
+			_, err = conn.Exec(ctx, "cluster t")
+		}
+	})
+	time.Sleep(time.Duration(r.random.IntN(20)) * time.Millisecond)
+	must(r.t, r.server.Kill())
+	services.Wait()
+	if _, fromServer := errors.AsType[*pgconn.PgError](err); fromServer {
+		r.t.Fatal(err)
+	}
+	_ = open.Close(ctx) // its server is gone
+}
+
 func TestAgainstModel(t *testing.T) {
 	rounds := 2
 	if os.Getenv("GPGO_TEST_LONG") != "" {
@@ -239,7 +266,7 @@ func TestAgainstModel(t *testing.T) {
 		dir := t.TempDir()
 		for round := range rounds {
 			var err error
-			r.server, err = gpgo.Start(gpgo.Config{Dir: dir, Segments: 1 + r.random.IntN(4)})
+			r.server, err = crash.StartChild(dir, 1+r.random.IntN(4))
 			must(t, err)
 			conn := r.connect()
 			if round == 0 {
@@ -250,7 +277,7 @@ func TestAgainstModel(t *testing.T) {
 			}
 			r.writeConcurrently()
 			r.check(conn)
-			must(t, cmp.Or(conn.Close(t.Context()), r.server.Close()))
+			r.crashDuringServices(conn)
 		}
 	}
 }
