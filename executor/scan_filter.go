@@ -225,9 +225,9 @@ func (s *scan) addJoinFilter(applied plan.AppliedFilter, filter *hashtable.Filte
 	if filter.Bitmap() == nil {
 		f.cost = 3
 	}
-	keyer, hasher := vector.Keyer{Type: applied.Type}, hashtable.Hasher{}
+	keyer, tester := vector.Keyer{Type: applied.Type}, hashtable.Tester{Filter: filter}
 	f.keep = func(rows []int32) ([]int32, error) {
-		return filter.Keep(rows, keyer.Keys(f.batch.Columns[0]), &hasher), nil
+		return tester.Keep(rows, keyer.Keys(f.batch.Columns[0])), nil
 	}
 	s.filters = append(s.filters, f)
 }

@@ -76,23 +76,50 @@ func (f *Filter) Bitmap() []uint64 {
 // Size returns the filter's bytes.
 func (f *Filter) Size() int64 { return 8 * int64(len(f.bits)) }
 
+// Tester tests keys against a Filter. It belongs to one goroutine.
+type Tester struct {
+	*Filter
+	hasher Hasher
+	mask   vector.RowMask
+}
+
 // Keep cuts rows down to those whose key may be in the set; keys[i] belongs to
 // rows[i]. A NULL may pass.
-func (f *Filter) Keep(rows []int32, keys *vector.Vector, hasher *Hasher) []int32 {
-	n, bits := 0, f.bits
-	if f.exact {
-		for i, w := range keys.Words[:len(rows)] {
-			if offset := uint64(w - f.Min); offset/64 < uint64(len(bits)) {
-				rows[n] = rows[i]
-				n += int(bits[offset/64] >> (offset & 63) & 1)
-			}
+func (t *Tester) Keep(rows []int32, keys *vector.Vector) []int32 {
+	var hashes []uint64
+	if t.mask.Fill(len(rows)); !t.exact {
+		hashes = t.hasher.Hash([]*vector.Vector{keys}, 0, len(rows))
+	}
+	// Collecting bits leaves the loads no store to wait for.
+	for w := range t.mask.Bits {
+		if from, to := 64*w, min(64*w+64, len(rows)); t.exact {
+			t.mask.Bits[w] = t.testWords(keys.Words[from:to])
+		} else {
+			t.mask.Bits[w] = t.testHashes(hashes[from:to])
 		}
-		return rows[:n]
 	}
-	for i, hash := range hasher.Hash([]*vector.Vector{keys}, 0, len(rows)) {
-		want := bloomBits(hash)
-		rows[n] = rows[i]
-		n += vector.Bit(bits[Bucket(hash, len(bits))]&want == want)
+	positions := t.mask.Rows(0)
+	for i, position := range positions {
+		rows[i] = rows[position]
 	}
-	return rows[:n]
+	return rows[:len(positions)]
+}
+
+func (f *Filter) testWords(words []int64) (passing uint64) {
+	bits, least := f.bits, f.Min
+	for i := len(words) - 1; i >= 0; i-- {
+		passing += passing
+		if offset := uint64(words[i] - least); offset/64 < uint64(len(bits)) {
+			passing += bits[offset/64] >> (offset & 63) & 1
+		}
+	}
+	return passing
+}
+
+func (f *Filter) testHashes(hashes []uint64) (passing uint64) {
+	for i := len(hashes) - 1; i >= 0; i-- {
+		want := bloomBits(hashes[i])
+		passing += passing + uint64(vector.Bit(f.bits[Bucket(hashes[i], len(f.bits))]&want == want))
+	}
+	return passing
 }

@@ -127,7 +127,7 @@ func TestFilterKeepsEveryMemberAndFewOthers(t *testing.T) {
 				members.AppendValue(types.IntValue(i * stride))
 			}
 		}
-		kept := NewFilter([]*vector.Vector{members}).Keep(vector.Sequence(nil, all.Len()), all, &Hasher{})
+		kept := (&Tester{Filter: NewFilter([]*vector.Vector{members})}).Keep(vector.Sequence(nil, all.Len()), all)
 		others := len(slices.DeleteFunc(slices.Clone(kept), func(row int32) bool { return row%2 == 0 }))
 		if len(kept)-others != members.Len() || others > 30 && !weakened {
 			t.Errorf("stride %d: kept %d of %d members and %d others", stride, len(kept)-others, members.Len(), others)

@@ -170,25 +170,44 @@ func (p *Probe) Start(ix *Index, keys []*vector.Vector) {
 	p.rows, p.candidates = p.rows[:n], p.candidates[:n]
 }
 
-func (p *Probe) startHashed(hashes []uint64) (n int) {
-	slots, rows, candidates := p.index.slots, p.rows, p.candidates[:len(p.rows)]
-	for i, hash := range hashes {
-		slot, want := slots[Bucket(hash, len(slots))], tag(hash)
-		rows[n], candidates[n] = int32(i), int32(slot)-1
-		n += vector.Bit(slot&want == want)
+// The loops that load from a large table store only at their own index, and another
+// compacts what they found. Where a processor will not let a load pass a store whose
+// address is still unknown, doing both at once would take the misses one by one.
+
+// keepFound lists the rows whose candidate is not negative, and returns how many.
+func (p *Probe) keepFound(count int) (n int) {
+	rows, candidates := p.rows, p.candidates[:len(p.rows)]
+	for i, candidate := range candidates[:count] {
+		rows[n], candidates[n] = int32(i), candidate
+		n += vector.Bit(candidate >= 0)
 	}
 	return n
 }
 
-func (p *Probe) startDense(key *vector.Vector) (n int) {
-	spans, least, rows, candidates := p.index.spans, p.index.least, p.rows, p.candidates[:len(p.rows)]
+func (p *Probe) startHashed(hashes []uint64) int {
+	slots, candidates := p.index.slots, p.candidates[:len(hashes)]
+	for i, hash := range hashes {
+		slot, want := slots[Bucket(hash, len(slots))], tag(hash)
+		candidates[i] = int32(slot)&-int32(vector.Bit(slot&want == want)) - 1
+	}
+	return p.keepFound(len(hashes))
+}
+
+func (p *Probe) startDense(key *vector.Vector) int {
+	spans, least, rows, candidates := p.index.spans, p.index.least, p.rows, p.candidates
+	var missing int32
 	for i, w := range key.Words {
-		offset := uint64(w - least)
-		if offset>>5 < uint64(len(spans)) {
+		candidate := int32(-1)
+		if offset := uint64(w - least); offset>>5 < uint64(len(spans)) {
 			span := spans[offset>>5]
-			rows[n], candidates[n] = int32(i), rank(span, offset)
-			n += int(span >> (offset & 31) & 1)
+			candidate = rank(span, offset) | (int32(span>>(offset&31)&1) - 1)
 		}
+		rows[i], candidates[i] = int32(i), candidate
+		missing |= candidate
+	}
+	n := key.Len()
+	if missing < 0 {
+		n = p.keepFound(n)
 	}
 	for k, v := range p.keys {
 		if v.Nulls != nil && (v == key || !p.index.nullsMatch[k]) {
@@ -249,10 +268,12 @@ func (p *Probe) Next() (rows, inners []int32, ok bool) {
 
 func (p *Probe) advance(next []int32) {
 	rows, candidates, n := p.rows, p.candidates[:len(p.rows)], 0
-	for i, row := range rows {
-		link := next[candidates[i]]
-		rows[n], candidates[n] = row, link-1
-		n += vector.Bit(link != 0)
+	for i, candidate := range candidates {
+		candidates[i] = next[candidate] - 1
+	}
+	for i, candidate := range candidates {
+		rows[n], candidates[n] = rows[i], candidate
+		n += vector.Bit(candidate >= 0)
 	}
 	p.rows, p.candidates = rows[:n], candidates[:n]
 }
