@@ -6,17 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/batchcodec"
 	"github.com/gpgo/gpgo/storage/datafile"
-	"github.com/gpgo/gpgo/storage/disk"
 )
 
 // The first byte of each key in the commit log, which docs/storage-format.md describes.
@@ -144,7 +141,7 @@ func (s *Store) decodeCounters(value []byte) (commit uint64) {
 func (s *Store) logOptions() *pebble.Options {
 	const memTableBytes = 4 << 20
 	options := &pebble.Options{
-		FS: logFS{s.FS},
+		FS: logFS{s.FS, s.fatal},
 		// Earlier formats read damage in the middle of the log as its end.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		CacheSize:          s.Memory/20 + 2*memTableBytes, // memtables are taken out of it
@@ -162,19 +159,6 @@ func (s *Store) logOptions() *pebble.Options {
 	}
 	options.Experimental.CompactionScheduler = &logCompactions{s: s}
 	return options
-}
-
-// logFS syncs the directory before Pebble creates the marker that names a new
-// manifest. Otherwise a loss of power could keep the marker and lose the manifest.
-type logFS struct{ vfs.FS }
-
-func (fs logFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	if strings.HasPrefix(fs.PathBase(name), "marker.") {
-		if err := disk.SyncDir(fs.FS, fs.PathDir(name)); err != nil {
-			return nil, err
-		}
-	}
-	return fs.FS.Create(name, category)
 }
 
 // logCompactions lets Pebble compact one thing at a time, once the store is open
