@@ -12,7 +12,8 @@ import (
 
 // operator is the running state of a plan node on one worker.
 type operator interface {
-	// next returns a batch with at least one row, or nil after the last.
+	// next returns a batch with at least one row, or nil after the last. It never
+	// returns a batch with an error, so callers need to look only at nil.
 	next() (*vector.Batch, error)
 	// close may be called at any time, and more than once.
 	close()
@@ -239,8 +240,16 @@ func closeAll(ops []operator) {
 // generator is an operator made of a function.
 type generator func() (*vector.Batch, error)
 
-func (g generator) next() (*vector.Batch, error) { return g() }
+func (g generator) next() (*vector.Batch, error) { return unlessFailed(g()) }
 func (generator) close()                         {}
+
+// unlessFailed drops a batch that an error has left incomplete.
+func unlessFailed(b *vector.Batch, err error) (*vector.Batch, error) {
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
 
 // slicing yields a large batch in pieces.
 func slicing(all *vector.Batch) operator {

@@ -23,7 +23,7 @@ func (m *mapped) next() (*vector.Batch, error) {
 			return nil, err
 		}
 		if b, err = m.f(b); b != nil || err != nil {
-			return b, err
+			return unlessFailed(b, err)
 		}
 	}
 }

@@ -124,7 +124,7 @@ func (s *scan) next() (*vector.Batch, error) {
 			for slot := 0; slot < len(s.out.Columns) && err == nil; slot++ {
 				err = s.unpack(s.out.Columns[slot], slot, rows)
 			}
-			return s.out, err
+			return unlessFailed(s.out, err)
 		}
 	}
 }
