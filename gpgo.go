@@ -137,8 +137,8 @@ func open(config Config, undo *cleanup) (_ *session.Engine, err error) {
 		config.Logger.Warn("could not make the data directory private", "error", err)
 	}
 	engine, err := session.NewEngine(store, session.Options{
-		Segments: config.Segments, StatementMemory: split.Statements, MaxSessions: config.MaxConnections, Password: config.Password,
-		SlowStatement: config.LogSlowerThan, Logger: config.Logger,
+		Segments: config.Segments, StatementMemory: split.Statements, MemoryLimit: config.MemoryLimit, MaxSessions: config.MaxConnections,
+		Password: config.Password, SlowStatement: config.LogSlowerThan, Logger: config.Logger,
 	})
 	if err != nil {
 		return nil, err

@@ -32,9 +32,9 @@ import (
 // Options configure an Engine.
 type Options struct {
 	Segments int
-	// StatementMemory is what all running statements may reserve together.
-	StatementMemory int64
-	MaxSessions     int
+	// StatementMemory is the part of MemoryLimit that all running statements may reserve together.
+	StatementMemory, MemoryLimit int64
+	MaxSessions                  int
 	// Password, if set, becomes the first superuser's.
 	Password string
 	// SlowStatement is the initial log_min_duration_statement, if it is positive.
@@ -68,7 +68,7 @@ func NewEngine(store *storage.Store, options Options) (*Engine, error) {
 		defaults: settings.Defaults(), started: time.Now(), sessions: map[uint32]*Session{}, exported: map[string]exportedSnapshot{},
 	}
 	var err error
-	initial := map[string]int{"gpgo.segments": options.Segments, "max_connections": options.MaxSessions}
+	initial := map[string]int{"gpgo.segments": options.Segments, "gpgo.memory_limit": int(options.MemoryLimit), "max_connections": options.MaxSessions}
 	if options.SlowStatement > 0 {
 		initial[settings.LogSlow] = int(options.SlowStatement.Milliseconds())
 	}

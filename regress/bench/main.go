@@ -23,6 +23,7 @@ type options struct {
 	python              string
 	infer               bool
 	suites, queries     string
+	file                string
 	scale               float64
 	runs, clients       int
 	timeout             time.Duration
@@ -36,10 +37,11 @@ func main() {
 	var o options
 	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, each with an optional :SCALE, and transactions")
 	flag.StringVar(&o.queries, "queries", "", "query numbers to run, separated by commas (default all)")
+	flag.StringVar(&o.file, "file", "", "run this file's queries, each ended by a semicolon and a line end, in place of the suite's")
 	flag.Float64Var(&o.scale, "scale", 1, "scale factor")
 	flag.IntVar(&o.runs, "runs", 5, "timed runs of each query, after one that is checked")
-	flag.IntVar(&o.clients, "clients", 0, "also time this many clients that run all queries at once")
-	flag.BoolVar(&o.cold, "cold", false, "also time the first run after a restart")
+	flag.IntVar(&o.clients, "clients", 0, "also time this many clients that run all of TPC-H at once, up to scale 1")
+	flag.BoolVar(&o.cold, "cold", false, "also time TPC-H's first run after a restart, up to scale 1")
 	flag.BoolVar(&o.verify, "crash", false, "also kill the server, restart it and check the answers again")
 	flag.DurationVar(&o.timeout, "timeout", time.Minute, "limit on one query")
 	flag.StringVar(&o.work, "work", filepath.Join(os.TempDir(), "gpgo-bench"), "directory for generated data, queries and gpgo's data")
@@ -49,7 +51,7 @@ func main() {
 	flag.IntVar(&o.segments, "segments", 0, "gpgo's --segments (default: its own)")
 	flag.StringVar(&o.memoryLimit, "memory-limit", "", "gpgo's --memory-limit (default: its own)")
 	flag.StringVar(&o.plot, "plot", "", "write the ratios to this SVG file")
-	flag.BoolVar(&o.infer, "infer", false, "also time gpgo load of the largest file, with inferred types")
+	flag.BoolVar(&o.infer, "infer", false, "also time gpgo load of TPC-H's largest file with inferred types, up to scale 1")
 	flag.StringVar(&o.python, "spark", "", "also run the queries on an export, with this Python's pyspark")
 	flag.Parse()
 
@@ -107,10 +109,20 @@ func runNamed(ctx context.Context, name string, o options) (_ *report, err error
 	if !ok {
 		return nil, errors.New("no such suite")
 	}
+	if o.file != "" {
+		text, err := os.ReadFile(o.file)
+		if err != nil {
+			return nil, err
+		}
+		s.listing, s.texts, s.bounds = "", splitQueries(string(text)), nil
+	}
 	if scaled {
 		if o.scale, err = strconv.ParseFloat(scale, 64); err != nil {
 			return nil, err
 		}
+	}
+	if name != "tpch" || o.scale > 1 {
+		o.clients, o.cold, o.infer = 0, false, false
 	}
 	return runSuite(ctx, s, o)
 }

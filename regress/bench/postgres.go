@@ -71,7 +71,7 @@ func measureTransactions(ctx context.Context, o options, bin string) (_ *report,
 			return s.session(ctx, func(c client) error { return c.run(ctx, "CREATE TABLE first (n int)") })
 		})
 	}
-	t := timing{name: "no directory to a first table"}
+	t := timing{name: "no directory to a first table", bound: 0.25}
 	if t.gpgo, err = firstTable(ours, ours.start); err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func measureTransactions(ctx context.Context, o options, bin string) (_ *report,
 		}
 	}
 	for _, script := range []string{"select-only", "tpcb-like"} {
-		t := timing{name: "pgbench " + script}
+		t := timing{name: "pgbench " + script, bound: 2}
 		if t.gpgo, err = latency(ctx, bin, ours, script); err != nil {
 			return nil, err
 		}

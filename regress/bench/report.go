@@ -5,22 +5,28 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 )
 
 type timing struct {
 	name       string
 	gpgo, peer time.Duration
+	// bound is the highest ratio that the project accepts, if it has set one.
+	bound float64
 }
 
 func (t timing) ratio() float64 { return float64(t.gpgo) / float64(t.peer) }
 
 // report is one suite's results.
 type report struct {
-	title, peer     string
-	queries, others []timing
-	failed          int
-	peak            int64
+	title, peer       string
+	suite             string
+	scale             float64
+	bounds            queryBounds
+	queries, others   []timing
+	failed            int
+	peak, memoryLimit int64
 }
 
 func (r *report) add(list *[]timing, t timing, note string) {
@@ -37,21 +43,50 @@ func (r *report) geometricMean() float64 {
 }
 
 func printSummary(reports []*report) {
-	fmt.Println("\ngpgo's time over its peer's")
+	fmt.Printf("\n%-46s %8s %8s\n", "gpgo's time over its peer's", "measured", "at most")
 	for _, r := range reports {
 		fmt.Printf("%s, against %s: %d wrong or failed\n", r.title, r.peer, r.failed)
 		if len(r.queries) > 0 {
-			worst := slices.MaxFunc(r.queries, func(a, b timing) int { return cmp.Compare(a.ratio(), b.ratio()) })
-			fmt.Printf("  %-32s %5.2fx\n", fmt.Sprintf("geometric mean of %d queries", len(r.queries)), r.geometricMean())
-			fmt.Printf("  %-32s %5.2fx\n", "worst query, "+worst.name, worst.ratio())
+			worst := slices.MaxFunc(r.queries, byRatio)
+			printRow(fmt.Sprintf("geometric mean of %d queries", len(r.queries)), "%.2fx", r.geometricMean(), r.bounds.mean)
+			printRow("worst query, "+worst.name, "%.2fx", worst.ratio(), r.bounds.worst)
 		}
 		for _, t := range r.others {
-			fmt.Printf("  %-32s %5.2fx  (%.3g s)\n", t.name, t.ratio(), t.gpgo.Seconds())
+			printRow(fmt.Sprintf("%s (%.3g s)", t.name, t.gpgo.Seconds()), "%.2fx", t.ratio(), t.bound)
+		}
+		for _, smaller := range reports {
+			r.printGrowthFrom(smaller)
 		}
 		if r.peak > 0 {
-			fmt.Printf("  %-32s %5d MB\n", "peak resident memory", r.peak>>20)
+			printRow("peak resident memory", "%.0f MB", float64(r.peak>>20), float64(r.memoryLimit>>20))
 		}
 	}
+}
+
+func byRatio(a, b timing) int { return cmp.Compare(a.ratio(), b.ratio()) }
+
+func printRow(name, format string, measured, bound float64) {
+	var limit, verdict string
+	if bound > 0 {
+		if limit = fmt.Sprintf(format, bound); measured > bound {
+			verdict = "OVER"
+		}
+	}
+	fmt.Println(strings.TrimRight(fmt.Sprintf("  %-44s %8s %8s  %s", name, fmt.Sprintf(format, measured), limit, verdict), " "))
+}
+
+// printGrowthFrom compares gpgo with itself on less of the same data.
+func (r *report) printGrowthFrom(smaller *report) {
+	const slack = 1.5 // over growing as the data does
+	if smaller.suite != r.suite || smaller.scale >= r.scale || len(r.queries) == 0 || len(smaller.queries) != len(r.queries) {
+		return
+	}
+	growth := make([]timing, len(r.queries))
+	for i, t := range r.queries {
+		growth[i] = timing{name: t.name, gpgo: t.gpgo, peer: smaller.queries[i].gpgo}
+	}
+	worst := slices.MaxFunc(growth, byRatio)
+	printRow(fmt.Sprintf("most growth from SF %g, %s", smaller.scale, worst.name), "%.2fx", worst.ratio(), slack*r.scale/smaller.scale)
 }
 
 // plot draws each suite's ratios as bars on a logarithmic scale.

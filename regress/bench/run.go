@@ -27,7 +27,7 @@ type runner struct {
 
 func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 	r := &runner{options: o, suite: s, dir: filepath.Join(o.work, fmt.Sprintf("%s-%g", s.name, o.scale))}
-	r.report = &report{title: fmt.Sprintf("%s SF %g", s.title, o.scale), peer: "DuckDB"}
+	r.report = &report{title: fmt.Sprintf("%s SF %g", s.title, o.scale), peer: "DuckDB", suite: s.name, scale: o.scale, bounds: s.bounds[o.scale]}
 	fmt.Printf("%s, in %s\n", r.report.title, r.dir)
 	if err := generate(ctx, s, o.scale, r.dir); err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 		wanted bool
 		run    func(context.Context) error
 	}{
-		{true, r.gpgo.start}, {!o.reuse, r.load}, {true, r.measureQueries},
+		{true, r.gpgo.start}, {true, r.readMemoryLimit}, {!o.reuse, r.load}, {true, r.measureQueries},
 		{o.clients > 0, r.measureClients}, {o.cold, r.measureCold}, {o.verify, r.checkAfterCrash},
 		{o.infer, r.measureInferredLoad}, {o.python != "", r.checkOnSpark},
 	} {
@@ -79,12 +79,22 @@ func timed(run func() error) (time.Duration, error) {
 	return time.Since(start), err
 }
 
+func (r *runner) readMemoryLimit(ctx context.Context) error {
+	return r.gpgo.session(ctx, func(c client) error {
+		limit, err := c.answer(ctx, "SHOW gpgo.memory_limit")
+		if err == nil {
+			r.report.memoryLimit, err = strconv.ParseInt(limit[0][0].text, 10, 64)
+		}
+		return err
+	})
+}
+
 func (r *runner) load(ctx context.Context) error {
 	tables, err := r.duck.tables(ctx, r.dir)
 	if err != nil {
 		return err
 	}
-	t := timing{name: "COPY of CSV"}
+	t := timing{name: "COPY of CSV", bound: 1}
 	t.gpgo, err = timed(func() error {
 		return r.gpgo.session(ctx, func(c client) error {
 			for _, table := range tables {
@@ -152,7 +162,7 @@ func (r *runner) measureQueries(ctx context.Context) error {
 					times[i] = append(times[i], elapsed)
 				}
 			}
-			r.report.add(&r.report.queries, timing{fmt.Sprintf("Q%d", q.number), median(times[0]), median(times[1])}, note)
+			r.report.add(&r.report.queries, timing{name: fmt.Sprintf("Q%d", q.number), gpgo: median(times[0]), peer: median(times[1])}, note)
 			return nil
 		})
 		if err != nil {
@@ -167,7 +177,7 @@ func median(times []time.Duration) time.Duration {
 }
 
 // measureAll times some clients that each run every query, starting from different ones.
-func (r *runner) measureAll(ctx context.Context, name string, clients int) (err error) {
+func (r *runner) measureAll(ctx context.Context, t timing, clients int) (err error) {
 	all := func(first int, run func(context.Context, string) error) error {
 		for i := range r.queries {
 			if err := run(ctx, r.queries[(first+i)%len(r.queries)].text); err != nil {
@@ -187,7 +197,6 @@ func (r *runner) measureAll(ctx context.Context, name string, clients int) (err 
 			return errors.Join(errs...)
 		})
 	}
-	t := timing{name: name}
 	if t.gpgo, err = together(func(first int) error { return r.gpgo.session(ctx, func(c client) error { return all(first, c.run) }) }); err != nil {
 		return err
 	}
@@ -199,7 +208,7 @@ func (r *runner) measureAll(ctx context.Context, name string, clients int) (err 
 }
 
 func (r *runner) measureClients(ctx context.Context) error {
-	return r.measureAll(ctx, fmt.Sprintf("%d clients at once", r.clients), r.clients)
+	return r.measureAll(ctx, timing{name: fmt.Sprintf("%d clients at once", r.clients), bound: 1}, r.clients)
 }
 
 func (r *runner) measureCold(ctx context.Context) (err error) {
@@ -209,7 +218,7 @@ func (r *runner) measureCold(ctx context.Context) (err error) {
 	if r.duck, err = openDuck(r.dir, "read_only"); err != nil {
 		return err
 	}
-	return r.measureAll(ctx, "first run after a restart", 1)
+	return r.measureAll(ctx, timing{name: "first run after a restart", bound: 1.5}, 1)
 }
 
 func (r *runner) checkAfterCrash(ctx context.Context) error {

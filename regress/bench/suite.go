@@ -15,7 +15,12 @@ type suite struct {
 	texts   []string
 	// slack is how far numbers may differ in a query that DuckDB rounds as a double.
 	slack map[int]float64
+	// bounds has, by scale, what the queries' ratios must stay within.
+	bounds map[float64]queryBounds
 }
+
+// queryBounds limits the geometric mean of some ratios, and the worst. Zero is no limit.
+type queryBounds struct{ mean, worst float64 }
 
 var (
 	//go:embed events/generate.sql
@@ -25,12 +30,19 @@ var (
 )
 
 var suites = map[string]suite{
-	"tpch": {name: "tpch", title: "TPC-H", generate: "CALL dbgen(sf = $scale)", listing: "SELECT query_nr, query FROM tpch_queries() ORDER BY 1"},
+	"tpch": {
+		name: "tpch", title: "TPC-H", generate: "CALL dbgen(sf = $scale)", listing: "SELECT query_nr, query FROM tpch_queries() ORDER BY 1",
+		bounds: map[float64]queryBounds{1: {0.9, 2}, 10: {mean: 1}},
+	},
 	"tpcds": {
 		name: "tpcds", title: "TPC-DS", generate: "CALL dsdgen(sf = $scale)", listing: "SELECT query_nr, query FROM tpcds_queries() ORDER BY 1",
-		slack: map[int]float64{78: 0.0101},
+		slack: map[int]float64{78: 0.0101}, bounds: map[float64]queryBounds{1: {1.25, 4}},
 	},
-	"events": {name: "events", title: "Events", generate: eventsData, texts: strings.Split(strings.TrimSuffix(eventsQueries, ";\n"), ";\n")},
+	"events": {name: "events", title: "Events", generate: eventsData, texts: splitQueries(eventsQueries), bounds: map[float64]queryBounds{1: {1.25, 3}}},
+}
+
+func splitQueries(text string) []string {
+	return strings.Split(strings.TrimSuffix(strings.TrimSpace(text), ";"), ";\n")
 }
 
 type query struct {

@@ -88,6 +88,7 @@ var facts = []*Definition{
 	fixed("block_size", "8192"),
 	fixed("lc_collate", "C"),
 	fixed("lc_ctype", "C.UTF-8"),
+	fixed("gpgo.memory_limit", "").doc("Shows the server's memory limit, in bytes."),
 	fixed("gpgo.segments", "").doc("Shows the number of segments."),
 	boolean("standard_conforming_strings", "on").reported().only(),
 	boolean("array_nulls", "on").only(),
