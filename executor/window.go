@@ -111,10 +111,11 @@ func (o *windowing) boundary() int {
 func (o *windowing) take(end int) error {
 	o.piece.Slice(o.batch, o.taken, end)
 	o.rows.Append(o.piece, nil)
-	for ; o.taken < end; o.taken++ {
-		starts := o.partitions.changed[o.taken]
-		o.startsPartition, o.startsPeers = append(o.startsPartition, starts), append(o.startsPeers, starts || o.peers.changed[o.taken])
+	starts, peers := o.partitions.changed[o.taken:end], o.peers.changed[o.taken:end]
+	for i, start := range starts {
+		peers[i] = vector.Bit(peers[i])|vector.Bit(start) != 0
 	}
+	o.startsPartition, o.startsPeers, o.taken = append(o.startsPartition, starts...), append(o.startsPeers, peers...), end
 	if o.large == nil {
 		return nil
 	}

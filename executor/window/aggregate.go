@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -30,6 +31,11 @@ func (c *Computer) aggregate(call *call) error {
 	outside, err := f.outsideState()
 	if err != nil {
 		return err
+	}
+	if outside == nil && call.Frame.Exclude == logical.ExcludeNothing {
+		if done, err := f.foldRanges(); done {
+			return err
+		}
 	}
 	var frames [][3]span
 	var members int64
@@ -71,12 +77,58 @@ func (c *Computer) aggregate(call *call) error {
 	return nil
 }
 
+// foldRanges gives each frame to the accumulator as a whole, if it can take them so.
+func (f *folder) foldRanges() (done bool, err error) {
+	if f.call.accumulator == nil {
+		f.call.accumulator = f.newAccumulator()
+	}
+	adder, ok := f.call.accumulator.(function.RangeAdder)
+	if !ok || len(f.counted) == 0 {
+		return false, nil
+	}
+	f.ranges, f.picks = f.ranges[:0], vector.Resize(f.picks, f.rows.Rows)
+	for i, frame := range f.frames {
+		if i == 0 || frame != f.frames[i-1] {
+			f.ranges = append(f.ranges, function.Range{From: frame.from, To: frame.to})
+		}
+		f.picks[i] = int32(len(f.ranges) - 1)
+	}
+	args := f.call.values
+	if len(f.counted) < f.rows.Rows {
+		f.gathered.Gather(&vector.Batch{Columns: args}, f.counted)
+		args = f.gathered.Columns
+		f.skipUncounted()
+	}
+	f.call.accumulator.Resize(0)
+	if f.call.accumulator.Resize(len(f.ranges)); !adder.AddRanges(f.ranges, args) {
+		return false, nil
+	}
+	if err := f.call.accumulator.Final(0, len(f.ranges), &f.call.byFrame); err != nil {
+		return true, err
+	}
+	f.call.out.Gather(&f.call.byFrame, f.picks)
+	return true, nil
+}
+
+// skipUncounted turns ranges of the rows into ranges of those that the aggregate takes.
+func (f *folder) skipUncounted() {
+	before := make([]int32, len(f.argsOf)+1)
+	for row, position := range f.argsOf {
+		before[row+1] = before[row] + int32(vector.Bit(position >= 0))
+	}
+	for i, r := range f.ranges {
+		f.ranges[i] = function.Range{From: before[r.From], To: before[r.To]}
+	}
+}
+
 // folder feeds an accumulator with rows and states, in batches.
 type folder struct {
 	*Computer
 	call *call
 	// argsOf has the position of each row's arguments, or -1 if the aggregate skips it.
 	argsOf []int32
+	// counted has those positions that are not -1.
+	counted []int32
 	// levels[i] has the states of level i+1; level 0 is the rows.
 	levels []*vector.Vector
 
@@ -95,7 +147,8 @@ func (c *Computer) newFolder(call *call) (*folder, error) {
 }
 
 func (f *folder) evalArgs() (err error) {
-	rows := vector.Sequence(nil, f.rows.Rows)
+	f.picks = vector.Sequence(f.picks, f.rows.Rows)
+	rows := f.picks
 	if f.call.filter != nil {
 		if rows, err = f.call.filter.Select(f.rows); err != nil {
 			return err
@@ -115,14 +168,19 @@ func (f *folder) evalArgs() (err error) {
 	if f.call.Fn.CalledOnNull {
 		strictIn = nil
 	}
-	for _, position := range new(vector.RowMask).NotNull(strictIn, len(rows)) {
+	f.counted = f.notNull.NotNull(strictIn, len(rows))
+	for _, position := range f.counted {
 		f.argsOf[rows[position]] = position
 	}
 	return nil
 }
 
+func (f *folder) newAccumulator() function.Accumulator {
+	return f.call.Fn.Aggregate.New(f.context.NewCall(f.call.Args, f.call.result))
+}
+
 func (f *folder) start(groups int) {
-	f.accumulator = f.call.Fn.Aggregate.New(f.context.NewCall(f.call.Args, f.call.result))
+	f.accumulator = f.newAccumulator()
 	f.accumulator.Resize(groups)
 	f.queues = append(f.queues, make([]queue, len(f.levels)+1-len(f.queues))...)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -29,14 +30,13 @@ type runs struct {
 }
 
 func (r *runs) set(isFirst []bool) {
-	r.of, r.starts = vector.Resize(r.of, len(isFirst)), r.starts[:0]
+	of, starts, count := vector.Resize(r.of, len(isFirst)), vector.Resize(r.starts, len(isFirst)+1), 0
 	for i, first := range isFirst {
-		if first {
-			r.starts = append(r.starts, int32(i))
-		}
-		r.of[i] = int32(len(r.starts) - 1)
+		starts[count] = int32(i)
+		count += vector.Bit(first)
+		of[i] = int32(count - 1)
 	}
-	r.starts = append(r.starts, int32(len(isFirst)))
+	r.of, r.starts = of, append(starts[:count], int32(len(isFirst)))
 }
 
 func (r *runs) around(row int) span { return span{r.starts[r.of[row]], r.starts[r.of[row]+1]} }
@@ -56,6 +56,8 @@ type Computer struct {
 	partitions, peers runs
 	frames            []span
 	picks             []int32
+	ranges            []function.Range
+	notNull           vector.RowMask
 }
 
 type call struct {
@@ -65,6 +67,9 @@ type call struct {
 	filter *eval.Expr
 	values []*vector.Vector
 	out    vector.Vector
+	// accumulator and byFrame serve an aggregate that takes whole frames.
+	accumulator function.Accumulator
+	byFrame     vector.Vector
 	// pieces has an unbounded aggregate's state for each piece of a large partition.
 	pieces vector.Vector
 }
@@ -138,11 +143,13 @@ func (c *Computer) function(call *call) error {
 	if !ok {
 		return pgerr.Unsupported("window function %s", call.Fn.Name)
 	}
+	if call.Fn.Name != "row_number" && call.Fn.Name != "dense_rank" {
+		for i := c.excerpt.From; i < c.excerpt.To; i++ {
+			c.requireInside(i, int64(c.peers.around(i).from), int64(c.peers.around(i).to))
+		}
+	}
 	call.out.Reset(vector.Word, c.rows.Rows)
 	for i := range call.out.Words {
-		if peers := c.peers.around(i); call.Fn.Name != "row_number" && call.Fn.Name != "dense_rank" {
-			c.requireInside(i, int64(peers.from), int64(peers.to))
-		}
 		call.out.Words[i] = rank(c.placeOf(i)).Word
 	}
 	return nil

@@ -5,7 +5,9 @@ import (
 
 	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -56,9 +58,12 @@ func (n *compare) test(b *vector.Batch, rows []int32) (left, right *vector.Vecto
 		return nil, nil, err
 	}
 	n.mask.Fill(left.Len())
-	if x, y := n.keys(left, right); x.Kind == vector.Bytes {
+	switch x, y := n.keys(left, right); {
+	case x == nil:
+		n.testNumbers(left, right)
+	case x.Kind == vector.Bytes:
 		n.testBytes(x, y)
-	} else {
+	default:
 		n.testWords(x.Words, y.Words)
 	}
 	if n.op < function.NotDistinct {
@@ -74,6 +79,7 @@ func (n *compare) test(b *vector.Batch, rows []int32) (left, right *vector.Vecto
 	return left, right, nil
 }
 
+// keys returns the operands in key form, or nil for numerics that are quicker to compare as they are.
 func (n *compare) keys(left, right *vector.Vector) (x, y *vector.Vector) {
 	if left.Kind == vector.Scaled && right.Kind == vector.Scaled {
 		switch {
@@ -84,6 +90,9 @@ func (n *compare) keys(left, right *vector.Vector) (x, y *vector.Vector) {
 		case right.Scale < left.Scale && n.rescale(right, left.Scale):
 			return left, &n.rescaled
 		}
+	}
+	if n.leftKeyer.Type.Rep == types.RepDecimal {
+		return nil, nil
 	}
 	return n.leftKeyer.Keys(left), n.rightKeyer.Keys(right)
 }
@@ -117,6 +126,15 @@ func (n *compare) testWords(x, y []int64) {
 	case function.GreaterEqual, function.LessEqual, function.NotEqual, function.Distinct:
 		n.mask.Invert(len(x))
 	default:
+	}
+}
+
+func (n *compare) testNumbers(x, y *vector.Vector) {
+	holds := [3]bool{n.op.Holds(-1), n.op.Holds(0), n.op.Holds(1)}
+	for i := range x.Words {
+		if !x.IsNull(i) && !y.IsNull(i) {
+			n.mask.Set(i, holds[kernel.NumberAt(x, i).Cmp(kernel.NumberAt(y, i))+1])
+		}
 	}
 }
 

@@ -36,7 +36,7 @@ func (c *compiler) memoize(e logical.Expr) node {
 			if only == nil {
 				only = e
 			}
-			return e.ID != only.ID || e.T.Rep != types.RepBytes
+			return e.ID != only.ID || vector.KindOf(e.T) == vector.Word
 		case *logical.Subquery:
 			return true
 		}

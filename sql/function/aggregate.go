@@ -48,6 +48,16 @@ type Merger interface {
 	Merge(groups []int32, states *vector.Vector) error
 }
 
+// Range is the rows in [From, To). It is empty unless From < To.
+type Range struct{ From, To int32 }
+
+// RangeAdder is an Accumulator that may take a range of rows in less time than its length.
+type RangeAdder interface {
+	// AddRanges folds ranges[g] of args into group g, which has seen no rows. Or it
+	// reports false, and must then be Resized to nothing before any further use.
+	AddRanges(ranges []Range, args []*vector.Vector) bool
+}
+
 // Retractor is one group's state of an aggregate from which values can be taken
 // back, leaving no trace. Its saved form is part of the data format.
 type Retractor interface {

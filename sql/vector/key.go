@@ -14,6 +14,9 @@ type Keyer struct {
 	Type types.T
 	out  Vector
 	buf  []byte
+	// keyDict has the keys of dict's entries, once rowsSeen of its rows have paid for them.
+	dict, keyDict *Vector
+	rowsSeen      int
 }
 
 // IsOwnKey reports whether values of type t are already in key form.
@@ -52,10 +55,26 @@ func (k *Keyer) Keys(v *Vector) *Vector {
 			return v
 		}
 		k.rescale(v, scale)
+	case k.encodesDict(v):
+		k.reset(Bytes, v)
+		k.out.SetDict(k.keyDict)
+		copy(k.out.Words, v.Words)
 	default:
 		k.encode(v)
 	}
 	return &k.out
+}
+
+func (k *Keyer) encodesDict(v *Vector) bool {
+	if v.Dict != k.dict {
+		k.dict, k.keyDict, k.rowsSeen = v.Dict, nil, 0
+	}
+	if k.rowsSeen += v.Len(); k.dict != nil && k.keyDict == nil && k.rowsSeen >= k.dict.Len() {
+		entries := &Keyer{Type: k.Type}
+		entries.encode(k.dict)
+		k.keyDict = &entries.out
+	}
+	return k.keyDict != nil
 }
 
 func (k *Keyer) reset(kind Kind, v *Vector) {

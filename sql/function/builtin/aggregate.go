@@ -18,7 +18,7 @@ func init() {
 		fn("sum", "The sum. It is exact for integers and numeric.", "sum(x)"+oneToFour, "10",
 			exactSum("int2 -> int8"), exactSum("int4 -> int8"), exactSum("int8 -> numeric"), exactSum("numeric -> numeric"),
 			reduce((*row).Float, func(a, b float64) float64 { return toFloat4(addFloat(a, b)) }, finalFloat).Overload("float4 -> float4"),
-			reduce((*row).Float, addFloat, finalFloat).Overload("float8 -> float8"),
+			floatSum(),
 			reduce((*row).Interval, interval.Add, func(sum interval, _ int64) value { return value{Bytes: sum.Append(nil)} }).Overload("interval -> interval")),
 		fn("avg", "The arithmetic mean.", "avg(x)"+oneToFour, "2.5000000000000000", append(
 			exactAverage(),

@@ -4,7 +4,6 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // These aggregates keep all of their rows.
@@ -60,43 +59,4 @@ var arrayAggregate = kernel.Fold[members]{
 		return value{Bytes: list}
 	},
 	Size: func(m *members) int { return cap(m.encoded) }, OrderMatters: true,
-}
-
-// sorted is the rows of an ordered-set aggregate, and its first argument.
-type sorted struct {
-	values vector.Vector
-	direct kept
-}
-
-func orderedSet(signature string, final func(*sorted, *function.Call) value) overload {
-	return kernel.Fold[sorted]{
-		Add: func(s *sorted, r *row) {
-			last := len(r.Args) - 1
-			if !s.direct.seen {
-				s.direct.set(r.Value(0))
-				s.values.Kind = vector.KindOf(r.Args[last])
-			}
-			s.values.AppendValue(r.Value(last))
-		},
-		Final: func(s *sorted, c *function.Call) value {
-			if !s.direct.seen {
-				return types.Null
-			}
-			return final(s, c)
-		},
-		Size: func(s *sorted) int { return int(s.values.Size()) }, OrderMatters: true, WithinGroup: true,
-	}.Overload(signature)
-}
-
-func mode(s *sorted, c *function.Call) (best value) {
-	longest, start := 0, 0
-	for i := range s.values.Len() {
-		if c.Result.Compare(s.values.Value(start, nil), s.values.Value(i, nil)) != 0 {
-			start = i
-		}
-		if i+1-start > longest {
-			longest, best = i+1-start, s.values.Value(start, nil)
-		}
-	}
-	return best
 }

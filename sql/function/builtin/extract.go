@@ -4,13 +4,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/types/decimal"
-	"github.com/gpgo/gpgo/sql/vector"
 )
 
 func init() {
@@ -31,7 +29,7 @@ func init() {
 	}
 	var exact, approximate []overload
 	for _, f := range fields {
-		exact = append(exact, kernel.Quick(calendarFields, kernel.F1("text, "+f.from+" -> numeric", func(r *row) kernel.Maybe[number] {
+		exact = append(exact, kernel.Quick(fieldWords, kernel.F1("text, "+f.from+" -> numeric", func(r *row) kernel.Maybe[number] {
 			return kernel.If(f.get(r, unitArg(r)))
 		}, f.traits)))
 		get := f.get
@@ -40,17 +38,19 @@ func init() {
 				return timestampField(r, unit, dateToTimestamp(r.Int(1)), nil)
 			}
 		}
-		approximate = append(approximate, kernel.F1("text, "+f.from+" -> float8", func(r *row) kernel.Maybe[float64] {
+		approximate = append(approximate, kernel.Quick(fieldFloats, kernel.F1("text, "+f.from+" -> float8", func(r *row) kernel.Maybe[float64] {
 			n, ok := get(r, unitArg(r))
 			return kernel.If(n.Float(), ok)
-		}, f.traits))
+		}, f.traits)))
 	}
 	register("Dates and times",
 		fn("extract", "A field of a date, time or interval.", "extract(year FROM date '2001-02-16')", "2001", exact...),
 		fn("date_part", "A field of a date, time or interval, as a float.", "date_part('month', interval '2 years 3 months')", "3", approximate...),
 		fn("date_trunc", "Drops all that is finer than a unit.", "date_trunc('hour', timestamp '2001-02-16 20:38:40')", "2001-02-16 20:00:00",
-			kernel.F1("text, timestamp -> timestamp", func(r *row) int64 { return truncate(r, unitArg(r), time.UTC) }),
-			kernel.F1("text, timestamptz -> timestamptz", func(r *row) int64 { return truncate(r, unitArg(r), r.Format().TimeZone) }, stable),
+			kernel.Quick(truncateWords, kernel.F1("text, timestamp -> timestamp", func(r *row) int64 { return truncate(r, unitArg(r), time.UTC) })),
+			kernel.Quick(truncateWords, kernel.F1("text, timestamptz -> timestamptz", func(r *row) int64 {
+				return truncate(r, unitArg(r), r.Format().TimeZone)
+			}, stable)),
 			kernel.F1("text, timestamptz, text -> timestamptz", func(r *row) int64 {
 				return truncate(r, parseUnit(r.Text(0), r.Args[1]), zoneNamed(r, r.Text(2)))
 			}),
@@ -85,31 +85,6 @@ func checkUnit(r *row, supported bool) {
 }
 
 func isCalendarUnit(unit datetime.Unit) bool { return unit >= datetime.Days && unit < datetime.Epoch }
-
-// calendarFields is the shortcut for one field of finite dates or timestamps.
-func calendarFields(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
-	unit, ok := datetime.ParseUnit(args[0].Text(0))
-	isDate := c.Args[1].Is(types.Date)
-	if !ok || !args[0].Const || !isCalendarUnit(unit) || !isDate && !c.Args[1].Is(types.Timestamp) {
-		return false
-	}
-	out.Reset(vector.Scaled, c.Rows)
-	dst := out.Words
-	for i, date := range args[1].Words[:len(dst)] {
-		if !isDate {
-			date = timestampToDate(date)
-		}
-		switch {
-		case datetime.IsInfDate(date):
-			return false
-		case unit == datetime.Years:
-			dst[i] = signedYear(datetime.Year(date))
-		default:
-			dst[i] = calendarField(unit, date)
-		}
-	}
-	return true
-}
 
 // signedYear skips zero: the year before 1 is -1.
 func signedYear(year int) int64 { return int64(year + (year-1)>>63) }

@@ -2,10 +2,12 @@ package builtin
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -20,6 +22,8 @@ type extreme struct {
 	// that a new group's zero loses to every row.
 	ranks   []uint64
 	general function.Accumulator
+
+	floats []int64
 }
 
 func extremeOf(sign int) func(signature string) overload {
@@ -40,6 +44,9 @@ func (e *extreme) Resize(groups int) {
 		e.general.Resize(groups)
 		return
 	}
+	if groups == 0 {
+		e.scale = -1
+	}
 	e.ranks, e.seen = kernel.Extend(e.ranks, groups), kernel.Extend(e.seen, groups)
 }
 
@@ -52,8 +59,34 @@ func (e *extreme) Size() int64 {
 
 func (e *extreme) Add(groups []int32, args []*vector.Vector) error { return e.Merge(groups, args[0]) }
 
+func (e *extreme) takesAsWords(v *vector.Vector) bool {
+	return v.Kind != vector.Bytes && (e.scale < 0 || v.Scale == e.scale)
+}
+
+// ordered takes up v's scale, and returns words that order as its values do.
+func (e *extreme) ordered(v *vector.Vector) []int64 {
+	if e.scale = v.Scale; e.t.Rep != types.RepFloat {
+		return v.Words
+	}
+	e.floats = vector.Resize(e.floats, v.Len())
+	for i, word := range v.Words {
+		e.floats[i] = orderedFloat(word)
+	}
+	return e.floats
+}
+
+// orderedFloat returns a word that orders as a float does. Unlike its key, it keeps the sign of zero.
+func orderedFloat(bits int64) int64 {
+	if math.IsNaN(math.Float64frombits(uint64(bits))) {
+		return bits & math.MaxInt64
+	}
+	return floatOfOrdered(bits) // which is its own inverse
+}
+
+func floatOfOrdered(word int64) int64 { return word ^ word>>63&math.MaxInt64 }
+
 func (e *extreme) Merge(groups []int32, v *vector.Vector) error {
-	if e.general == nil && (v.Kind == vector.Bytes || e.t.Rep == types.RepFloat || e.scale >= 0 && v.Scale != e.scale) {
+	if e.general == nil && !e.takesAsWords(v) {
 		if err := e.generalize(); err != nil {
 			return err
 		}
@@ -61,17 +94,17 @@ func (e *extreme) Merge(groups []int32, v *vector.Vector) error {
 	if e.general != nil {
 		return e.general.Add(groups, []*vector.Vector{v})
 	}
-	e.scale = v.Scale
+	words := e.ordered(v)
 	ranks, seen, mask := e.ranks, e.seen[:len(e.ranks)], e.mask()
 	if len(ranks) == 1 && v.Nulls == nil {
 		best := ranks[0]
-		for _, w := range v.Words {
+		for _, w := range words {
 			best = max(best, uint64(w)^mask)
 		}
 		ranks[0], seen[0] = best, seen[0] || len(groups) > 0
 		return nil
 	}
-	for i, w := range v.Words[:len(groups)] {
+	for i, w := range words[:len(groups)] {
 		if g := groupAt(groups[i], len(ranks)); !v.IsNull(i) {
 			ranks[g], seen[g] = max(ranks[g], uint64(w)^mask), true
 		}
@@ -104,7 +137,9 @@ func (e *extreme) generalize() error {
 		return err
 	}
 	compare := e.t.Compare
-	if e.t.Key != nil {
+	if e.t.Rep == types.RepDecimal {
+		compare = func(a, b value) int { return decimal.Decode(a.Bytes).Cmp(decimal.Decode(b.Bytes)) }
+	} else if e.t.Key != nil {
 		var left, right []byte
 		compare = func(a, b value) int {
 			left, right = e.t.Key(left[:0], a.Bytes), e.t.Key(right[:0], b.Bytes)
@@ -133,6 +168,8 @@ func (e *extreme) Final(from, to int, out *vector.Vector) error {
 	for i, rank := range e.ranks[from:to] {
 		if out.Words[i] = int64(rank ^ e.mask()); !e.seen[from+i] {
 			out.SetNull(i)
+		} else if e.t.Rep == types.RepFloat {
+			out.Words[i] = floatOfOrdered(out.Words[i])
 		}
 	}
 	return nil

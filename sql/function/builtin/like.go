@@ -140,12 +140,18 @@ func likeOperator(typeNames string, ignoreCase, want bool) []overload {
 	}
 	constant := func(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
 		p := compiled(c, args[1].Text(0))
-		if !args[1].Const || ignoreCase || p.dangling {
+		if !args[1].Const || p.dangling {
 			return false
 		}
 		out.Reset(vector.Word, c.Rows)
+		var lowered buf
 		for i := range out.Words {
-			out.Words[i] = int64(vector.Bit(p.matches(args[0].Bytes(i)) == want))
+			text := args[0].Bytes(i)
+			if ignoreCase {
+				lowered = appendLower(lowered[:0], text)
+				text = lowered
+			}
+			out.Words[i] = int64(vector.Bit(p.matches(text) == want))
 		}
 		return true
 	}

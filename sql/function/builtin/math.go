@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/gpgo/gpgo/internal/libm"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -41,15 +42,14 @@ func init() {
 			}, infallible)),
 		fn("div", "The whole part of a quotient.", "div(9, 4)", "2", kernel.F2(binaryNumeric, number.DivTrunc)),
 		fn("power pow ^", "A number raised to a power.", "power(2.0, 10)", "1024.0000000000000",
-			kernel.F2(binaryFloat, powFloat), kernel.F2(binaryNumeric, number.Pow)),
-		fn("sqrt", "Square root.", "sqrt(2.0)", "1.414213562373095", kernel.F1(unaryFloat, sqrtFloat), kernel.F1(unaryNumeric, number.Sqrt)),
-		fn("|/", "Square root.", "|/ 25.0", "5", kernel.F1(unaryFloat, sqrtFloat)),
-		fn("cbrt ||/", "Cube root.", "cbrt(64)", "4", kernel.F1(unaryFloat, math.Cbrt, infallible)),
-		fn("exp", "e raised to a power.", "exp(1.0)", "2.7182818284590452",
-			kernel.F1(unaryFloat, func(x float64) float64 { return checkFloat(expFloat(x), !isFinite(x), !isFinite(x)) }), kernel.F1(unaryNumeric, number.Exp)),
-		fn("ln", "Natural logarithm.", "ln(2.0)", "0.6931471805599453", logarithm(lnFloat), kernel.F1(unaryNumeric, number.Ln)),
+			floatPower, kernel.F2(binaryNumeric, number.Pow)),
+		fn("sqrt", "Square root.", "sqrt(2.0)", "1.414213562373095", squareRoot, kernel.F1(unaryNumeric, number.Sqrt)),
+		fn("|/", "Square root.", "|/ 25.0", "5", squareRoot),
+		fn("cbrt ||/", "Cube root.", "cbrt(64)", "4", everywhereDefined(libm.Cbrt)),
+		fn("exp", "e raised to a power.", "exp(1.0)", "2.7182818284590452", exponential, kernel.F1(unaryNumeric, number.Exp)),
+		fn("ln", "Natural logarithm.", "ln(2.0)", "0.6931471805599453", logarithm(libm.Log), kernel.F1(unaryNumeric, number.Ln)),
 		fn("log log10", "Logarithm to base 10.", "log(1000)", "3",
-			logarithm(log10Float), kernel.F1(unaryNumeric, func(n number) number { return n.Log(ten) })),
+			logarithm(libm.Log10), kernel.F1(unaryNumeric, func(n number) number { return n.Log(ten) })),
 		fn("log", "Logarithm of the second argument to the base of the first.", "log(2.0, 64.0)", "6.0000000000000000",
 			kernel.F2(binaryNumeric, func(base, n number) number { return n.Log(base) })),
 		fn("gcd", "Greatest common divisor.", "gcd(1071, 462)", "21",
@@ -71,8 +71,8 @@ func init() {
 		fn("trim_scale", "Removes trailing zeros after the point.", "trim_scale(8.4100)", "8.41", kernel.F1(unaryNumeric, number.Trim, infallible)),
 		fn("width_bucket", "The bucket of a value in a histogram of equal buckets between two bounds.", "width_bucket(5.35, 0.024, 10.06, 5)", "3",
 			kernel.F4("float8, float8, float8, int4 -> int4", floatBucket), kernel.F4("numeric, numeric, numeric, int4 -> int4", numberBucket)),
-		fn("erf", "The error function.", "erf(0)", "0", kernel.F1(unaryFloat, math.Erf, infallible)),
-		fn("erfc", "The complementary error function.", "erfc(0)", "1", kernel.F1(unaryFloat, math.Erfc, infallible)),
+		fn("erf", "The error function.", "erf(0)", "0", everywhereDefined(libm.Erf)),
+		fn("erfc", "The complementary error function.", "erfc(0)", "1", everywhereDefined(libm.Erfc)),
 	)
 }
 
@@ -86,36 +86,6 @@ func roundWords(c *function.Call, out *vector.Vector, args []*vector.Vector) boo
 	out.Reset(vector.Scaled, c.Rows)
 	out.Scale = scale
 	return args[0].Kind == vector.Scaled && decimal.RoundWords(out.Words, args[0].Words, args[0].Scale, scale)
-}
-
-func sqrtFloat(x float64) float64 {
-	if x < 0 {
-		panic(pgerr.New(pgerr.InvalidArgumentForPowerFunction, "cannot take square root of a negative number"))
-	}
-	return math.Sqrt(x)
-}
-
-func powFloat(x, y float64) float64 {
-	switch {
-	case x == 0 && y < 0:
-		panic(pgerr.New(pgerr.InvalidArgumentForPowerFunction, "zero raised to a negative power is undefined"))
-	case x < 0 && math.Floor(y) != y && !math.IsNaN(y):
-		panic(pgerr.New(pgerr.InvalidArgumentForPowerFunction, "a negative number raised to a non-integer power yields a complex result"))
-	}
-	special := !isFinite(x) || !isFinite(y)
-	return checkFloat(precisePow(x, y), special, special || x == 0)
-}
-
-func logarithm(log func(float64) float64) overload {
-	return kernel.F1(unaryFloat, func(x float64) float64 {
-		switch {
-		case x == 0:
-			panic(pgerr.New(pgerr.InvalidArgumentForLogarithm, "cannot take logarithm of zero"))
-		case x < 0:
-			panic(pgerr.New(pgerr.InvalidArgumentForLogarithm, "cannot take logarithm of a negative number"))
-		}
-		return log(x)
-	})
 }
 
 func gcdInt(a, b int64) int64 {

@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"math"
-	"math/rand/v2"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -10,43 +9,6 @@ import (
 	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/vector"
 )
-
-// nth returns the value that is i-th in order. Rows that came unordered are words,
-// of which it moves only enough to find that one.
-func (s *sorted) nth(c *function.Call, i int) value {
-	if !c.Unordered {
-		return s.values.Value(i, nil)
-	}
-	words, isFloat := s.values.Words, c.Args[len(c.Args)-1].Rep == types.RepFloat
-	key := func(word int64) int64 {
-		if isFloat {
-			return types.FloatKey(word)
-		}
-		return word
-	}
-	// moveFirst moves the words below a key, or up to it, to the front, and counts them.
-	moveFirst := func(pivot int64, inclusive bool) (n int) {
-		for j, word := range words {
-			words[j], words[n] = words[n], word
-			n += vector.Bit(key(word) < pivot) | vector.Bit(key(word) == pivot)&vector.Bit(inclusive)
-		}
-		return n
-	}
-	for {
-		chosen := words[rand.IntN(len(words))]
-		below := moveFirst(key(chosen), false)
-		if i < below {
-			words = words[:below]
-			continue
-		}
-		words, i = words[below:], i-below
-		equal := moveFirst(key(chosen), true)
-		if i < equal {
-			return value{Word: chosen}
-		}
-		words, i = words[equal:], i-equal
-	}
-}
 
 func percentile(signature string, pick func(s *sorted, c *function.Call, fraction float64) value) overload {
 	o := orderedSet(signature, func(s *sorted, c *function.Call) value {

@@ -22,7 +22,7 @@ func init() {
 		fn("random_normal", "A random number from a normal distribution.", "random_normal(3, 0)", "3",
 			kernel.F3("mean float8 = 0, stddev float8 = 1 -> float8", func(r *row, mean, deviation float64) float64 {
 				uniform := func() float64 { return 1 - float64(nextRandom(r)>>12)/(1<<52) }
-				return mean + deviation*math.Sqrt(-2*lnFloat(uniform()))*sin(2*math.Pi*uniform())
+				return mean + deviation*math.Sqrt(-2*math.Log(uniform()))*math.Sin(2*math.Pi*uniform())
 			}, volatile, infallible)),
 		fn("setseed", "Makes the session's random numbers repeatable, as far as the order of rows is.", "setseed(0.5)", "",
 			kernel.F2("float8 -> void", func(r *row, seed float64) int64 {

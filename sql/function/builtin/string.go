@@ -19,8 +19,8 @@ const unaryText = "text -> text"
 
 func init() {
 	characters := []overload{
-		kernel.F1("text -> int4", utf8.RuneCount, infallible),
-		kernel.F1("bpchar -> int4", func(s []byte) int { return utf8.RuneCount(types.TrimPadding(s)) }, infallible),
+		kernel.Quick(characterCounts, kernel.F1("text -> int4", characterCount, infallible)),
+		kernel.F1("bpchar -> int4", func(s []byte) int { return characterCount(types.TrimPadding(s)) }, infallible),
 	}
 	register("Strings",
 		fn("||", "Joins two strings, or a string and the text of another value.", "'Value: ' || 42", "Value: 42",
@@ -104,22 +104,6 @@ func concat(r *row, dst buf, first int, separator []byte) buf {
 		if !r.IsNull(k) {
 			dst, before = r.Args[k].Print(append(dst, before...), r.Value(k), r.Format()), separator
 		}
-	}
-	return dst
-}
-
-func appendLower(dst buf, s []byte) buf { return appendMapped(dst, s, 'A', unicode.ToLower) }
-
-// appendMapped changes the case of the ASCII letters from first on, and maps other scripts by table.
-func appendMapped(dst buf, s []byte, first byte, mapping func(rune) rune) buf {
-	for i, c := range s {
-		if c >= utf8.RuneSelf {
-			return append(dst, bytes.Map(mapping, s[i:])...)
-		}
-		if c-first < 26 {
-			c ^= 'a' - 'A'
-		}
-		dst = append(dst, c)
 	}
 	return dst
 }

@@ -74,6 +74,10 @@ func (f *folder[S]) each(groups []int32, args []*vector.Vector, step func(*S, *R
 	defer pgerr.Catch(&err)
 	for r := (&Row{Call: f.call, args: args}); r.i < len(groups); r.i++ {
 		s := &f.states[min(int(uint32(groups[r.i])), len(f.states)-1)] // a lone group's numbers are arbitrary
+		if f.fold.Size == nil {
+			step(s, r)
+			continue
+		}
 		f.held -= f.size(s)
 		step(s, r)
 		f.held += f.size(s)

@@ -267,7 +267,7 @@ func (v Interval) Fit(fields Fields, digits int) Interval {
 
 // Trunc drops what is finer than a unit of length other than Weeks.
 func (v Interval) Trunc(unit Unit) Interval {
-	switch length := unit.length(); {
+	switch length := unit.Length(); {
 	case v.IsInf():
 	case length.Months != 0:
 		return Interval{Months: v.Months - v.Months%length.Months}

@@ -35,7 +35,7 @@ func (s *intervalSum) addTo(field *int64, n, scale int64) {
 
 // add adds whole+fraction units; a fraction spills into the finer fields.
 func (s *intervalSum) add(whole int64, fraction float64, unit Unit) {
-	length := unit.length()
+	length := unit.Length()
 	switch {
 	case unit >= Years:
 		s.addTo(&s.years, whole, int64(length.Months/12))

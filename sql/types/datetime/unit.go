@@ -55,7 +55,8 @@ func ParseUnit(name string) (Unit, bool) {
 	return unit, ok
 }
 
-func (u Unit) length() Interval {
+// Length returns the length of a unit up to Millennia.
+func (u Unit) Length() Interval {
 	return [...]Interval{
 		{Micros: 1}, {Micros: 1000}, {Micros: Second}, {Micros: Minute}, {Micros: Hour}, {Days: 1}, {Days: 7},
 		{Months: 1}, {Months: 3}, {Months: 12}, {Months: 120}, {Months: 1200}, {Months: 12000},
@@ -65,7 +66,7 @@ func (u Unit) length() Interval {
 // Trunc returns the start of the unit of length that a finite timestamp lies in.
 func Trunc(ts int64, unit Unit) int64 {
 	if unit < Days {
-		length := unit.length().Micros
+		length := unit.Length().Micros
 		return FloorDiv(ts, length) * length
 	}
 	date, _ := Split(ts)
@@ -76,7 +77,7 @@ func Trunc(ts int64, unit Unit) int64 {
 		return (date - int64(Weekday(date-1))) * Day
 	}
 	year, month, _ := Civil(date)
-	months := int(unit.length().Months)
+	months := int(unit.Length().Months)
 	if months <= 12 {
 		return DateOf(year, (month-1)/months*months+1, 1) * Day
 	}

@@ -89,10 +89,20 @@ func Decode(encoded []byte) Number {
 		n.magnitude, n.huge = wide{lo: 1}, new(big.Int).SetBytes(digits)
 		return n
 	}
-	for _, b := range digits {
-		n.magnitude = wide{n.magnitude.hi<<8 | n.magnitude.lo>>56, n.magnitude.lo<<8 | uint64(b)}
+	if len(digits) >= 8 {
+		digits, n.magnitude.lo = digits[:len(digits)-8], binary.BigEndian.Uint64(digits[len(digits)-8:])
+		n.magnitude.hi = shortWord(digits)
+	} else {
+		n.magnitude.lo = shortWord(digits)
 	}
 	return n
+}
+
+func shortWord(bigEndian []byte) (word uint64) {
+	for _, b := range bigEndian {
+		word = word<<8 | uint64(b)
+	}
+	return word
 }
 
 // Append appends n's encoding.

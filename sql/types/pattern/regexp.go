@@ -33,6 +33,9 @@ type Regexp struct {
 	later *regexp.Regexp
 	// backtracking stands in for both, if it is set.
 	backtracking *regexp2.Regexp
+	// automaton is set once the expression has had enough searches to pay for it.
+	automaton *automaton
+	searches  int
 }
 
 // backtrackingLimit bounds one search, which can take exponential time.
@@ -85,7 +88,22 @@ func (re *Regexp) Matches(text string) bool {
 	if re.backtracking != nil {
 		return re.backtrack(text, 0) != nil
 	}
+	if outcome := re.decide(text); outcome != overflowed {
+		return outcome == matched
+	}
 	return re.first.MatchString(text)
+}
+
+// decide returns the automaton's final state, or overflowed if there is none to ask.
+func (re *Regexp) decide(text string) *state {
+	const worthwhile = 100
+	if re.searches++; re.searches == worthwhile {
+		re.automaton, _ = newAutomaton(re.source) // which has been compiled before
+	}
+	if re.automaton == nil {
+		return overflowed
+	}
+	return re.automaton.run(text)
 }
 
 // Match is the start and end of a match and then of each group, or -1 for one that took no part.
@@ -113,6 +131,9 @@ func (re *Regexp) find(text string, from int) Match {
 		return re.backtrack(text, from)
 	}
 	if from == 0 {
+		if re.decide(text) == failed {
+			return nil
+		}
 		return re.first.FindStringSubmatchIndex(text)
 	}
 	if re.later == nil {

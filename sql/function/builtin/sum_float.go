@@ -1,0 +1,68 @@
+package builtin
+
+import (
+	"math"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// floatSummer is the sum of double precision. It adds rows in their order, so it rounds as PostgreSQL does.
+type floatSummer struct {
+	sums []float64
+	seen []bool
+}
+
+// emptyFloatSum is the zero that leaves the sign of any other.
+var emptyFloatSum = math.Copysign(0, -1)
+
+func floatSum() overload {
+	return twoStage(unaryFloat, types.Float8, func(*function.Call) function.Accumulator { return new(floatSummer) })
+}
+
+func (s *floatSummer) Resize(groups int) {
+	before := len(s.sums)
+	s.sums, s.seen = kernel.Extend(s.sums, groups), kernel.Extend(s.seen, groups)
+	for g := before; g < groups; g++ {
+		s.sums[g] = emptyFloatSum
+	}
+}
+
+func (s *floatSummer) Size() int64 { return 9 * int64(cap(s.sums)) }
+
+func (s *floatSummer) Add(groups []int32, args []*vector.Vector) error {
+	return s.Merge(groups, args[0])
+}
+
+func (s *floatSummer) Merge(groups []int32, v *vector.Vector) (err error) {
+	defer pgerr.Catch(&err)
+	sums, seen := s.sums, s.seen[:len(s.sums)]
+	for i, x := range v.Floats()[:len(groups)] {
+		if v.IsNull(i) {
+			continue
+		}
+		g := groupAt(groups[i], len(sums))
+		sum := sums[g] + x
+		if !isFinite(sum) {
+			sum = addFloat(sums[g], x)
+		}
+		sums[g], seen[g] = sum, true
+	}
+	return nil
+}
+
+func (s *floatSummer) Final(from, to int, out *vector.Vector) error {
+	out.Reset(vector.Word, to-from)
+	copy(out.Floats(), s.sums[from:to])
+	for i, seen := range s.seen[from:to] {
+		if !seen {
+			out.SetNull(i)
+		}
+	}
+	return nil
+}
+
+func (s *floatSummer) Partial(from, to int, out *vector.Vector) error { return s.Final(from, to, out) }

@@ -1,0 +1,132 @@
+package pattern
+
+import (
+	"encoding/binary"
+	"regexp/syntax"
+	"slices"
+	"unicode/utf8"
+)
+
+// automaton says whether an expression matches, by one table lookup for each
+// character, where Go's engine follows every alternative. Its states are built as
+// texts reach them.
+type automaton struct {
+	program *syntax.Prog
+	states  map[string]*state
+	start   *state
+}
+
+// maxStates bounds an automaton's memory, at about a kilobyte each.
+const maxStates = 512
+
+// state is the instructions that are alive after some text.
+type state struct {
+	alive []uint32
+	// previous stands for the last character, as far as assertions can tell characters apart.
+	previous rune
+	ascii    [utf8.RuneSelf]*state
+	others   map[rune]*state
+	final    bool
+}
+
+// The final states. overflowed means that the automaton cannot tell.
+var matched, failed, overflowed = &state{final: true}, &state{final: true}, &state{final: true}
+
+// edge is the character before a text and after it.
+const edge = -1
+
+func newAutomaton(source string) (*automaton, error) {
+	parsed, err := syntax.Parse(source, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	a := &automaton{states: map[string]*state{}}
+	a.program, err = syntax.Compile(parsed.Simplify())
+	a.start = a.stateOf(nil, edge)
+	return a, err
+}
+
+// run returns the final state of a text.
+func (a *automaton) run(text string) *state {
+	s := a.start
+	for i := 0; i < len(text) && !s.final; {
+		if c := text[i]; c < utf8.RuneSelf {
+			if s.ascii[c] == nil {
+				s.ascii[c] = a.step(s, rune(c))
+			}
+			s, i = s.ascii[c], i+1
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		s, i = a.follow(s, r), i+size
+	}
+	if s.final {
+		return s
+	}
+	return a.follow(s, edge)
+}
+
+func (a *automaton) follow(s *state, r rune) *state {
+	const maxRemembered = 256
+	next := s.others[r]
+	if next == nil {
+		if next = a.step(s, r); len(s.others) < maxRemembered {
+			s.others[r] = next
+		}
+	}
+	return next
+}
+
+func (a *automaton) step(s *state, r rune) *state {
+	context := syntax.EmptyOpContext(s.previous, r)
+	visited, pending := make([]bool, len(a.program.Inst)), append(slices.Clone(s.alive), uint32(a.program.Start))
+	var alive []uint32
+	for len(pending) > 0 {
+		pc := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; visited[pc] {
+			continue
+		}
+		visited[pc] = true
+		switch inst := &a.program.Inst[pc]; inst.Op {
+		case syntax.InstMatch:
+			return matched
+		case syntax.InstFail:
+		case syntax.InstAlt, syntax.InstAltMatch:
+			pending = append(pending, inst.Out, inst.Arg)
+		case syntax.InstCapture, syntax.InstNop:
+			pending = append(pending, inst.Out)
+		case syntax.InstEmptyWidth:
+			if syntax.EmptyOp(inst.Arg)&^context == 0 {
+				pending = append(pending, inst.Out)
+			}
+		default:
+			if r != edge && inst.MatchRune(r) {
+				alive = append(alive, inst.Out)
+			}
+		}
+	}
+	switch {
+	case r == edge, len(alive) == 0 && a.program.StartCond()&syntax.EmptyBeginText != 0:
+		return failed
+	case syntax.IsWordChar(r):
+		r = 'a'
+	case r != '\n':
+		r = ' '
+	}
+	slices.Sort(alive)
+	return a.stateOf(slices.Compact(alive), r)
+}
+
+func (a *automaton) stateOf(alive []uint32, previous rune) *state {
+	key := []byte{byte(previous)}
+	for _, pc := range alive {
+		key = binary.LittleEndian.AppendUint32(key, pc)
+	}
+	if a.states[string(key)] == nil {
+		if len(a.states) == maxStates {
+			return overflowed
+		}
+		a.states[string(key)] = &state{alive: alive, previous: previous, others: map[rune]*state{}}
+	}
+	return a.states[string(key)]
+}
