@@ -207,7 +207,7 @@ func (a *aggregate) account() (full bool, err error) {
 	}
 	if !fits {
 		a.groups.Frozen, a.frozenAt = true, size
-		a.overflow = a.w.newPartitioner(a.node, a.level, a.node.Input.Head().Columns, a.node.Keys, a.w.typesOf(a.node.Keys))
+		a.overflow = newPartitioner(a.w.newSpillFiles(a.node), a.level, a.node.Input.Head().Columns, a.node.Keys, a.w.typesOf(a.node.Keys))
 	}
 	return false, nil
 }

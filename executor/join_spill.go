@@ -19,8 +19,8 @@ func (w *worker) joiningOnDisk(n *plan.Join, inner, outer operator, level int) o
 		}, func() { inner.close(); outer.close(); outerRows.close() })
 	}
 	outerKeys, innerKeys, keyTypes := keyColumns(n.Keys)
-	inners := w.newPartitioner(n, level, n.Inner.Head().Columns, innerKeys, keyTypes)
-	outers := w.newPartitioner(n, level, n.Outer.Head().Columns, outerKeys, keyTypes)
+	inners := newPartitioner(w.newSpillFiles(n), level, n.Inner.Head().Columns, innerKeys, keyTypes)
+	outers := newPartitioner(w.newSpillFiles(n), level, n.Outer.Head().Columns, outerKeys, keyTypes)
 	file, total := -1, 0
 	return &sequence{
 		cleanup: func() { inner.close(); outer.close(); inners.close(); outers.close() },

@@ -3,7 +3,6 @@ package executor
 import (
 	"github.com/gpgo/gpgo/executor/hashtable"
 	"github.com/gpgo/gpgo/optimizer/plan"
-	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/spill"
 )
@@ -30,6 +29,23 @@ func (w *worker) newRowStore(n plan.Node) *rowStore {
 // newSpillFile returns a store that holds only one small batch in memory.
 func (w *worker) newSpillFile(n plan.Node) *rowStore {
 	return &rowStore{grant: w.spillable(n), batchRows: vector.BatchRows / 4, onDisk: true}
+}
+
+// newRowStores returns stores that together hold no more in memory than one.
+func (w *worker) newRowStores(n plan.Node, count int) (stores []*rowStore) {
+	budget := w.run.spillMemory.Child(w.spillable(n).share)
+	for range count {
+		store := w.newRowStore(n)
+		store.grant.Budget, stores = budget, append(stores, store)
+	}
+	return stores
+}
+
+func (w *worker) newSpillFiles(n plan.Node) (files []*rowStore) {
+	for range fanOut {
+		files = append(files, w.newSpillFile(n))
+	}
+	return files
 }
 
 // add appends some rows of b, or all if rows is nil.
@@ -174,63 +190,4 @@ func concatenate(batches []*vector.Batch, columns int) *vector.Batch {
 		}
 	}
 	return all
-}
-
-// fanOut is how many files a spilling operator splits its rows into at each level.
-const fanOut = 32
-
-// partitioner splits rows into files by key, with a hash of its own for each level.
-type partitioner struct {
-	files  []*rowStore
-	keys   *picker
-	keyers *hashtable.Keyers
-	hasher hashtable.Hasher
-	rows   [fanOut][]int32
-}
-
-func (w *worker) newPartitioner(n plan.Node, level int, columns, keys layout, keyTypes []types.T) *partitioner {
-	p := &partitioner{keys: newPicker(columns, keys), keyers: hashtable.NewKeyers(keyTypes), hasher: hashtable.Hasher{Seed: uint64(level) + 1}}
-	for range fanOut {
-		p.files = append(p.files, w.newSpillFile(n))
-	}
-	return p
-}
-
-func (p *partitioner) add(b *vector.Batch) error {
-	for i, hash := range p.hasher.Hash(p.keyers.Keys(p.keys.pick(b).Columns), 0, b.Rows) {
-		file := hashtable.Bucket(hash, fanOut)
-		p.rows[file] = append(p.rows[file], int32(i))
-	}
-	for file, rows := range p.rows {
-		if len(rows) > 0 {
-			if err := p.files[file].add(b, rows); err != nil {
-				return err
-			}
-			p.rows[file] = rows[:0]
-		}
-	}
-	return nil
-}
-
-func (p *partitioner) seal() error {
-	for _, file := range p.files {
-		if err := file.seal(); err != nil {
-			return err
-		}
-		file.open = nil
-	}
-	return nil
-}
-
-func (p *partitioner) fill(input operator) error {
-	if err := drain(input, p.add); err != nil {
-		return err
-	}
-	return p.seal()
-}
-
-func (p *partitioner) close() {
-	if p != nil {
-		closeStores(p.files)
-	}
 }

@@ -17,7 +17,11 @@ func (s *scan) findBlocks() ([]storage.Block, error) {
 	if snapshot.NeedsPredicates() {
 		predicate = s.predicate()
 	}
-	return snapshot.BlocksFor(s.node.From.Table, s.groups, predicate)
+	blocks, err := snapshot.BlocksFor(s.node.From.Table, s.groups, predicate)
+	if s.node.Cutoff != nil {
+		blocks = s.bestFirst(blocks, s.node.Cutoff)
+	}
+	return blocks, err
 }
 
 // predicate says which rows the scan depends on, for SERIALIZABLE to check at

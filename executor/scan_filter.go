@@ -21,6 +21,9 @@ func (s *scan) addFilters() {
 	if s.groups != distribution.AllGroups {
 		s.addWordRange(catalog.KeyGroup, int64(s.groups.First), int64(s.groups.Last))
 	}
+	if s.node.Cutoff != nil {
+		s.addCutoff(s.node.Cutoff)
+	}
 	var rest []logical.Expr
 	for _, condition := range s.node.Conditions {
 		if !s.addComparison(condition) {
@@ -49,6 +52,9 @@ type rangeFilter struct {
 	upTo *int64
 	// general is the same condition, for a block whose words do not order as its values.
 	general *rowFilter
+	// cutoff, if set, gives the limit. The filter then only spares work, so it needs no general form.
+	cutoff     *cutoff
+	keepsNulls bool
 
 	// For the current block:
 	passesAll, resolved bool
@@ -91,7 +97,9 @@ func (f *rangeFilter) enter(s *scan) bool {
 	if f.limit.Null {
 		return false
 	}
-	f.passesAll, f.resolved = false, false
+	if f.passesAll, f.resolved = f.cutoff != nil && !f.followCutoff(s), false; f.passesAll {
+		return true
+	}
 	if f.general != nil {
 		f.general.idle = true
 	}
@@ -120,7 +128,9 @@ func (f *rangeFilter) apply(s *scan, rows blockRows) error {
 		return err
 	}
 	if !f.resolved && !f.resolve(packed.Form()) {
-		f.passesAll, f.general.idle = true, false
+		if f.passesAll = true; f.general != nil {
+			f.general.idle = false
+		}
 		return nil
 	}
 	f.resolved = true

@@ -24,23 +24,29 @@ type sort struct {
 	rows    *vector.Batch
 	runs    []*rowStore
 
-	// cutoff has the keys of the last row within the limit, once there is one.
-	cutoff    *vector.Batch
+	// last has the keys of the last row within the limit, once there is one.
+	last *vector.Batch
+	// cutoff, if set, tells the scans below.
+	cutoff    *cutoff
+	sorter    sorter.Sorter
 	keys      keyReader
 	survivors []int32
 }
 
 func (w *worker) newSort(n *plan.Sort) (operator, layout) {
 	input, s := w.open(n.Input), w.newSorter(n, n.Input.Head().Columns, n.Keys)
+	if n.Count != nil && !w.rerunning {
+		s.cutoff = shared[cutoff](w.run, n)
+	}
+	if n.Clustered > 0 {
+		return s.clustering(input, plan.SortColumns(n.Keys[:n.Clustered])), s.columns
+	}
 	return deferred(func() (operator, error) {
 		_, last, err := w.limitBounds(n.Count, n.Offset)
 		if s.limit = int(last); err != nil || last == 0 {
 			return nil, err
 		}
-		if err := drain(input, s.add); err != nil {
-			return nil, err
-		}
-		return s.finish()
+		return s.sorted(input)
 	}, func() { input.close(); s.close() }), s.columns
 }
 
@@ -53,14 +59,22 @@ func (w *worker) newSorter(n plan.Node, columns layout, order []logical.SortKey)
 
 func (s *sort) close() {
 	closeStores(s.runs)
-	s.rows, s.runs = nil, nil
+	s.rows, s.runs, s.sorter = nil, nil, sorter.Sorter{}
 	s.grant.release()
 }
 
+// sorted yields an input's rows in order, after any that were added before.
+func (s *sort) sorted(input operator) (operator, error) {
+	if err := drain(input, s.add); err != nil {
+		return nil, err
+	}
+	return s.finish()
+}
+
 func (s *sort) add(b *vector.Batch) error {
-	if s.cutoff == nil {
+	if s.last == nil {
 		s.rows.Append(b, nil)
-	} else if rows := s.beforeCutoff(b); len(rows) > 0 {
+	} else if rows := s.beforeLast(b); len(rows) > 0 {
 		s.rows.Append(b, rows)
 	}
 	if s.rows.Rows/2 > max(s.limit, vector.BatchRows/8) {
@@ -75,16 +89,16 @@ func (s *sort) add(b *vector.Batch) error {
 	return s.spillRun()
 }
 
-func (s *sort) beforeCutoff(b *vector.Batch) []int32 {
-	keys, cutoff := s.keys.keys(b), s.cutoff.Columns
+func (s *sort) beforeLast(b *vector.Batch) []int32 {
+	keys, last := s.keys.keys(b), s.last.Columns
 	s.survivors = s.survivors[:0]
 	first := keys[0]
-	byWord := first.Kind != vector.Bytes && first.Nulls == nil && !cutoff[0].IsNull(0)
+	byWord := first.Kind != vector.Bytes && first.Nulls == nil && !last[0].IsNull(0)
 	// Inverting all bits reverses the order of words.
 	flip := -int64(vector.Bit(s.order[0].Desc))
-	bound := cutoff[0].Words[0] ^ flip
+	bound := last[0].Words[0] ^ flip
 	for i, word := range first.Words {
-		if (!byWord || word^flip <= bound) && compareRows(s.order, keys, i, cutoff, 0) < 0 {
+		if (!byWord || word^flip <= bound) && compareRows(s.order, keys, i, last, 0) < 0 {
 			s.survivors = append(s.survivors, int32(i))
 		}
 	}
@@ -98,13 +112,16 @@ func (s *sort) dropBeyondLimit() error {
 	}
 	kept := vector.NewBatch(len(s.columns))
 	kept.Append(s.rows, order)
-	s.rows, s.cutoff = kept, vector.NewBatch(len(s.order))
-	s.cutoff.Append(&vector.Batch{Columns: s.keys.keys(kept)}, []int32{int32(kept.Rows - 1)})
+	s.rows, s.last = kept, vector.NewBatch(len(s.order))
+	s.last.Append(&vector.Batch{Columns: s.keys.keys(kept)}, []int32{int32(kept.Rows - 1)})
+	if key := s.order[0]; s.cutoff != nil {
+		s.cutoff.tighten(s.keys.pick(kept).Columns[0].Value(kept.Rows-1, nil), s.w.run.plan.Columns.Type(key.Column).Underlying(), key)
+	}
 	return nil
 }
 
 func (s *sort) sortedRows() ([]int32, error) {
-	order, err := sorter.Order(s.w.ctx, s.keys.pick(s.rows).Columns, s.w.typesOf(plan.SortColumns(s.order)), s.order)
+	order, err := s.sorter.Order(s.w.ctx, s.keys.pick(s.rows).Columns, s.w.typesOf(plan.SortColumns(s.order)), s.order)
 	return order[:min(len(order), s.limit)], err
 }
 
@@ -127,7 +144,7 @@ func (s *sort) spillRun() error {
 	if err == nil {
 		err = s.writeRun(sorted)
 	}
-	s.rows = vector.NewBatch(len(s.columns))
+	s.rows, s.sorter = vector.NewBatch(len(s.columns)), sorter.Sorter{}
 	s.grant.Release()
 	if err == nil && len(s.runs) == maxRuns {
 		err = s.writeRun(s.mergeRuns())

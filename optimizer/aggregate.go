@@ -72,6 +72,7 @@ func (p *planner) partial(input plan.Node, keys []logical.ColumnID, calls []plan
 
 func (p *planner) aggregateStage(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, rows float64) *plan.Aggregate {
 	keys = logical.SetOf(keys...).List()
+	input, calls = p.shareArguments(input, calls)
 	n := &plan.Aggregate{Unary: above(input, 1, costGroup*float64(min(len(keys), 1))+costExpr*float64(len(calls))), Keys: keys, Calls: calls}
 	n.Rows, n.Locus = rows, n.Locus.Renamed(keys, keys)
 	n.Columns = slices.Concat(keys, mapSlice(calls, func(c plan.AggregateCall) logical.ColumnID { return c.Column }))

@@ -19,6 +19,10 @@ func (p *planner) finish() {
 			if p.uses(JoinFilters) {
 				p.placeJoinFilters(n)
 			}
+		case *plan.Sort:
+			if n.Count != nil && p.uses(JoinFilters) {
+				placeCutoff(n, n.Input, n.Keys[0].Column)
+			}
 		}
 		if usesLocus(n) || !p.uses(SharedScans) {
 			pinScans(n)

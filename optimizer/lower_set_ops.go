@@ -10,7 +10,7 @@ import (
 // lowerSetOps leaves UNION ALL as the only set operation.
 //
 //	a UNION b     => Distinct(a UNION ALL b)
-//	a INTERSECT b => Distinct(a SEMI JOIN b), where NULLs match; EXCEPT is ANTI
+//	a INTERSECT b => Distinct(a) SEMI JOIN b, where NULLs match; EXCEPT is ANTI
 //
 // With ALL, each side numbers its copies of a row, and the number joins too.
 func (r *rewriter) lowerSetOps() {
@@ -29,16 +29,15 @@ func (r *rewriter) lowerSetOps() {
 		}
 		left, right := op.ArmColumns[0], op.ArmColumns[1]
 		join.On = r.pairwise(left, function.NotDistinct, right)
-		var result logical.Node = join
 		if op.All {
 			var leftCopy, rightCopy logical.ColumnID
 			join.Left, leftCopy = r.numbered(join.Left, left, nil)
 			join.Right, rightCopy = r.numbered(join.Right, right, nil)
 			join.On = append(join.On, &logical.Compare{Op: function.Equal, Left: r.columns.Ref(leftCopy), Right: r.columns.Ref(rightCopy)})
 		} else {
-			result = distinct(join, left)
+			join.Left = distinct(join.Left, left)
 		}
-		return &logical.Compute{Input: result, Columns: op.Columns, Exprs: r.refs(left)}
+		return &logical.Compute{Input: join, Columns: op.Columns, Exprs: r.refs(left)}
 	})
 }
 

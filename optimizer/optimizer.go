@@ -78,7 +78,10 @@ var rules = []func(*rewriter){
 	(*rewriter).dropAliases,
 	(*rewriter).pushFilters,
 	(*rewriter).liftComputes,
+	(*rewriter).windowsToJoins,
 	(*rewriter).splitDistinctAggregates,
+	(*rewriter).splitAverages,
+	(*rewriter).deferComputes,
 	(*rewriter).dropAliases,
 	(*rewriter).pruneColumns,
 }

@@ -218,17 +218,6 @@ func commonLocus(a, b distribution.Locus) distribution.Locus {
 	return common
 }
 
-func (p *planner) window(n *logical.Window) plan.Node {
-	input := p.grouped(p.implement(n.Input), n.PartitionBy)
-	keys := mapSlice(n.PartitionBy, func(id logical.ColumnID) logical.SortKey { return logical.SortKey{Column: id} })
-	if keys = append(keys, n.OrderBy...); len(keys) > 0 {
-		input = sorted(input, keys)
-	}
-	window := &plan.Window{Unary: above(input, 1, costProbe*float64(len(n.Calls))), From: n}
-	window.Columns = slices.Concat(window.Columns, logical.Defined(n))
-	return window
-}
-
 func sorted(input plan.Node, keys []logical.SortKey) *plan.Sort {
 	return &plan.Sort{Unary: above(input, 1, costSort*math.Log2(input.Head().Rows+1)), Keys: keys}
 }

@@ -12,7 +12,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -29,21 +28,28 @@ type item struct {
 // task is a run of rows that tie on the keys before key, and on depth bytes of it.
 type task struct{ from, to, key, depth int }
 
-type sorter struct {
+// Sorter keeps its buffers from one sort to the next. The zero Sorter is ready.
+type Sorter struct {
 	columns      []*vector.Vector
 	types        []types.T
 	order        []logical.SortKey
 	keys         []*vector.Vector // converted on first use
 	items, spare []item
 	tasks        []task
+	rows         []int32
 }
 
 // Order returns the positions of the rows in sorted order. order[k] is for
 // columns[k], whose type is columnTypes[k].
 func Order(ctx context.Context, columns []*vector.Vector, columnTypes []types.T, order []logical.SortKey) ([]int32, error) {
+	return new(Sorter).Order(ctx, columns, columnTypes, order)
+}
+
+// Order is the function Order, with a result that lasts until the next call.
+func (s *Sorter) Order(ctx context.Context, columns []*vector.Vector, columnTypes []types.T, order []logical.SortKey) ([]int32, error) {
 	n := columns[0].Len()
-	s := &sorter{columns: columns, types: columnTypes, order: order, keys: make([]*vector.Vector, len(order))}
-	s.items, s.spare = memory.Slice[item](n, n), memory.Slice[item](n, n)
+	s.columns, s.types, s.order, s.keys, s.tasks = columns, columnTypes, order, make([]*vector.Vector, len(order)), s.tasks[:0]
+	s.items, s.spare, s.rows = vector.Resize(s.items, n), vector.Resize(s.spare, n), vector.Resize(s.rows, n)
 	for i := range s.items {
 		s.items[i].row = int32(i)
 	}
@@ -55,20 +61,19 @@ func Order(ctx context.Context, columns []*vector.Vector, columnTypes []types.T,
 		}
 		s.refine(t)
 	}
-	rows := memory.Slice[int32](n, n)
 	for i, it := range s.items {
-		rows[i] = it.row
+		s.rows[i] = it.row
 	}
-	return rows, nil
+	return s.rows, nil
 }
 
-func (s *sorter) push(t task) {
+func (s *Sorter) push(t task) {
 	if t.to-t.from > 1 && t.key < len(s.order) {
 		s.tasks = append(s.tasks, t)
 	}
 }
 
-func (s *sorter) key(k int) *vector.Vector {
+func (s *Sorter) key(k int) *vector.Vector {
 	if s.keys[k] == nil {
 		// Within one vector, scaled numerics order as their words do.
 		if s.keys[k] = s.columns[k]; s.keys[k].Kind != vector.Scaled {
@@ -82,7 +87,7 @@ func (s *sorter) key(k int) *vector.Vector {
 // were, or that more follow.
 const prefixBytes = 7
 
-func (s *sorter) refine(t task) {
+func (s *Sorter) refine(t task) {
 	v := s.key(t.key)
 	if t.depth == 0 && v.Nulls != nil {
 		t = s.setNullsApart(t, v.Nulls)
@@ -119,7 +124,7 @@ func stringPrefix(b []byte) uint64 {
 }
 
 // setNullsApart moves a run's NULLs to their end of it, and returns the rest.
-func (s *sorter) setNullsApart(t task, nulls []bool) task {
+func (s *Sorter) setNullsApart(t task, nulls []bool) task {
 	nullsFirst := s.order[t.key].NullsFirst
 	front, back := s.items[t.from:t.from], s.spare[t.from:t.from]
 	for _, it := range s.items[t.from:t.to] {

@@ -66,6 +66,8 @@ func (n *Expand) describe(x *explainer) *entry {
 type Sort struct {
 	Unary
 	Keys []logical.SortKey
+	// Clustered is how many of the first keys need only bring equal rows together, in any order.
+	Clustered int
 	// Count and Offset, if Count is set, say that only that many rows will be read.
 	Count, Offset logical.Expr
 }

@@ -15,12 +15,20 @@ type Scan struct {
 	From        *logical.Scan
 	Conditions  []logical.Expr
 	JoinFilters []AppliedFilter
+	Cutoff      *Cutoff
 	// Key is the value of each column of the distribution key, if the conditions
 	// fix them all. One goroutine then reads that key's group alone.
 	Key []logical.Expr
 	// Pinned makes each goroutine read its own segment's rows. Where nothing uses
 	// the scan's locus they share one list of blocks instead, so skew idles none.
 	Pinned bool
+}
+
+// Cutoff lets a scan drop the rows that a top-N has already found enough better ones than.
+type Cutoff struct {
+	Of *Sort
+	// Column is the scan's for the first sort key.
+	Column logical.ColumnID
 }
 
 func (n *Scan) Reads() ([]logical.Expr, []logical.ColumnID) { return n.Conditions, nil }
@@ -30,6 +38,9 @@ func (n *Scan) describe(x *explainer) *entry {
 	e.add("Filter", x.conjunction(n.Conditions))
 	if x.Verbose || x.Profile != nil {
 		e.list("Runtime Filter", texts(n.JoinFilters, func(applied AppliedFilter) string { return x.column(applied.Column) }))
+		if n.Cutoff != nil {
+			e.add("Top-N Filter", x.column(n.Cutoff.Column))
+		}
 	}
 	return e
 }

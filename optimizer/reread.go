@@ -1,0 +1,35 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/logical"
+)
+
+// canReread reports whether a tree yields the same rows however often it is read.
+func canReread(n logical.Node) bool { return logical.Free(n).Empty() && !hasEffects(n) }
+
+// reread lets a rule read a tree's rows several times: by first, which has the
+// tree's own columns, and by each result of again, which has new ones. A table is
+// scanned anew, and anything else is computed once and shared.
+func (r *rewriter) reread(n logical.Node) (first logical.Node, again func() (logical.Node, renaming)) {
+	if !isStored(n) {
+		columns := outputs(n).List()
+		cte := &logical.CTE{Name: "input", Plan: n, Columns: mapSlice(columns, r.refresh(n).of), Sharing: logical.ShareAlways}
+		n = &logical.CTEScan{Leaf: logical.Leaf{Columns: columns}, CTE: cte}
+	}
+	return n, func() (logical.Node, renaming) {
+		copied := copyTree(n)
+		return copied, r.refresh(copied)
+	}
+}
+
+func isStored(n logical.Node) bool {
+	switch n := n.(type) {
+	case *logical.Scan, *logical.CTEScan:
+		return true
+	case *logical.Compute:
+		return !slices.ContainsFunc(n.Exprs, hasSubquery) && isStored(n.Input)
+	}
+	return false
+}

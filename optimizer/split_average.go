@@ -1,0 +1,64 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// splitAverages computes a mean as PostgreSQL does, but from plain calls. Their
+// states are words, other calls may share them, and a Limit may spare the division.
+//
+//	Aggregate(avg(a), x) => Compute(s / n, Aggregate(s = sum(a), n = count(a), x))
+func (r *rewriter) splitAverages() {
+	r.rewriteNodes(func(n logical.Node) logical.Node {
+		var calls *[]logical.AggregateCall
+		switch n := n.(type) {
+		case *logical.Aggregate:
+			calls = &n.Calls
+		case *logical.GroupingSets:
+			calls = &n.Calls
+		default:
+			return n
+		}
+		var averages []logical.AggregateCall
+		if averages, *calls = partition(*calls, isPlainAverage); len(averages) == 0 {
+			return n
+		}
+		means := &logical.Compute{Input: n}
+		for _, average := range averages {
+			t := r.columns.Type(average.Column)
+			operands := []logical.Expr{r.plainCall(calls, "sum", average.Args[0], t), r.plainCall(calls, "count", average.Args[0], t)}
+			means.Columns = append(means.Columns, average.Column)
+			means.Exprs = append(means.Exprs, &logical.Call{Fn: function.Builtin("/", t, t).Overload, Args: operands, T: t})
+		}
+		return means
+	})
+}
+
+func isPlain(c logical.AggregateCall) bool {
+	return c.Filter == nil && !c.Distinct && len(c.OrderBy) == 0
+}
+
+func isPlainAverage(c logical.AggregateCall) bool {
+	return c.Fn.Name == "avg" && isPlain(c) && canRepeat(c.Args[0]) && (c.Fn.Result.Is(types.Numeric) || c.Fn.Args[0].Is(types.Float8))
+}
+
+// plainCall returns an aggregate's result as type t, and adds the call unless it is there.
+func (r *rewriter) plainCall(calls *[]logical.AggregateCall, name string, arg logical.Expr, t types.T) logical.Expr {
+	fn := function.Builtin(name, arg.Type())
+	i := slices.IndexFunc(*calls, func(c logical.AggregateCall) bool {
+		return c.Fn == fn.Overload && isPlain(c) && logical.Same(c.Args[0], arg)
+	})
+	if i < 0 {
+		i, *calls = len(*calls), append(*calls, logical.AggregateCall{Column: r.columns.New("", name, fn.Result), Fn: fn.Overload, Args: []logical.Expr{arg}})
+	}
+	result := r.columns.Ref((*calls)[i].Column)
+	if result.T.Is(t) {
+		return result
+	}
+	cast, _ := function.FindCast(result.T, t, function.Explicit)
+	return &logical.Cast{Arg: result, Fn: cast, T: t}
+}

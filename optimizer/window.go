@@ -1,0 +1,32 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
+)
+
+func (p *planner) window(n *logical.Window) plan.Node {
+	input := p.grouped(p.implement(n.Input), n.PartitionBy)
+	keys := mapSlice(n.PartitionBy, func(id logical.ColumnID) logical.SortKey { return logical.SortKey{Column: id} })
+	if keys = append(keys, n.OrderBy...); len(keys) > 0 && !isInOrderFor(n, input) {
+		sort := sorted(input, keys)
+		sort.Clustered, input = len(n.PartitionBy), sort
+	}
+	window := &plan.Window{Unary: above(input, 1, costProbe*float64(len(n.Calls))), From: n}
+	window.Columns = slices.Concat(window.Columns, logical.Defined(n))
+	return window
+}
+
+// isInOrderFor reports whether an earlier window has left the rows as w needs them.
+func isInOrderFor(w *logical.Window, input plan.Node) bool {
+	switch n := input.(type) {
+	case *plan.Filter, *plan.Compute:
+		return isInOrderFor(w, n.Inputs()[0])
+	case *plan.Window:
+		order := n.From.OrderBy
+		return slices.Equal(n.From.PartitionBy, w.PartitionBy) && slices.Equal(order[:min(len(order), len(w.OrderBy))], w.OrderBy)
+	}
+	return false
+}
