@@ -5,286 +5,288 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
 )
 
-// aggregate keeps a value for each group: its count of rows, its keys, and a
-// member for each call. A sum's member is its accumulator. A minimum's is the least
-// element of a multiset of the group's values, which has the next when that one goes.
+// aggregate keeps accumulators for each group. Where a result depends on which values
+// a group has, as a minimum or DISTINCT does, it also keeps a map of them.
+//
+// It runs in two stages, as the executor's does: aggregate_collect.go sums up the
+// changes to each group, and this file adds them to the state.
 type aggregate struct {
-	keys  []logical.ColumnID
+	keys     []logical.ColumnID
+	isWindow []bool
+	// calls begin with a count of the group's rows, which is not in the result.
 	calls []aggregateCall
 }
 
 type aggregateCall struct {
 	// arg is NULL for the rows that the call ignores.
-	arg    logical.Expr
-	result types.T
-	// accumulator is nil for an extreme, which is the greatest value if descending is set.
-	accumulator          func() function.Retractor
-	descending, distinct bool
+	arg      logical.Expr
+	fn       *function.Aggregate
+	distinct bool
 }
 
-// usesMultiset reports whether the call must know each value that a group has.
-func (c *aggregateCall) usesMultiset() bool { return c.accumulator == nil || c.distinct }
+func (c *aggregateCall) isExtreme() bool { return c.fn.Extreme != 0 }
 
-// A record's body starts with a tag: for the group's rows with the arguments of
-// the plain accumulators, for the way that they spell its keys, or for one call's multiset.
+func (c *aggregateCall) usesMap() bool { return c.isExtreme() || c.distinct }
+
+// newAccumulators returns those of the calls that are not extremes, and them again by call.
+func (a *aggregate) newAccumulators() (all accumulators, byCall []function.Retractor) {
+	byCall = make([]function.Retractor, len(a.calls))
+	for i := range a.calls {
+		if call := &a.calls[i]; !call.isExtreme() {
+			byCall[i] = call.fn.NewRetractor()
+			all = append(all, byCall[i])
+		}
+	}
+	return all, byCall
+}
+
+// A record's body starts with a tag, which is a call's number for an element of its map.
+// The count of rows needs no map, so its number serves for the spellings of the keys.
 const (
-	rowsTag = iota
-	spellingTag
-	firstCallTag
+	spellingTag = 0
+	// totalsTag comes with the keys, and then what the accumulators gain.
+	totalsTag = 0xffff
+	tagBytes  = 2
 )
+
+// isSpelled reports whether equal keys can look different. A group must then look as one of its present rows does.
+func isSpelled(keyTypes []types.T) bool {
+	return slices.ContainsFunc(keyTypes, func(t types.T) bool { return !vector.HasOneSpelling(t) })
+}
 
 // aggregation is an aggregate at work.
 type aggregation struct {
-	aggregate
-	keyTypes     []types.T
-	spelled      bool
-	groups       *handle
-	multisets    []*handle // by tag
-	accumulators []function.Retractor
-	out          *rowBuffer
+	*aggregate
+	totals accumulatorState
+	byCall []function.Retractor
+	maps   []mapState // by tag
+	// firstsState has the first element of each map that gives a result, so that most changes need no search.
+	firstsState *valueState
+	firstTags   []int
+	out         *rowBuffer
 
-	// The group being changed.
-	open    bool
-	old     []byte
-	oldRow  []byte
-	rows    int64
-	members [][]byte // by tag; its keys are the spelling's
-	stale   []bool   // the least element has gone
+	// For each group of the batch:
+	exactKeys [][]byte
+	firsts    [][][]byte // by tag; nil if the map is empty, and empty if its first has gone
+	oldRows   [][]byte   // without the keys, unless they are spelled; nil if there was no group
 }
 
-func (a aggregate) run(r *run, n *node, emit sink) error {
-	tags := firstCallTag + len(a.calls)
-	g := &aggregation{
-		aggregate: a, keyTypes: r.typesOf(a.keys), groups: r.newHandle(), out: newRowBuffer(r.typesOf(n.columns), emit),
-		accumulators: make([]function.Retractor, len(a.calls)), members: make([][]byte, tags), stale: make([]bool, tags),
-	}
-	// A group's keys must be spelled as one of its present rows does.
-	g.spelled = slices.ContainsFunc(g.keyTypes, func(t types.T) bool { return !vector.HasOneSpelling(t) })
-	for range tags {
-		g.multisets = append(g.multisets, r.newHandle())
-	}
-	for i, call := range a.calls {
-		if call.accumulator != nil {
-			g.accumulators[i] = call.accumulator()
+func (a *aggregate) run(r *run, n *node, emit sink) error {
+	all, byCall := a.newAccumulators()
+	g := &aggregation{aggregate: a, totals: r.newAccumulatorState(all), byCall: byCall, firstsState: r.newValueState(), out: newRowBuffer(r.typesOf(n.columns), emit)}
+	for tag := range a.calls {
+		if g.maps = append(g.maps, r.newMapState()); a.calls[tag].isExtreme() || tag == spellingTag && isSpelled(r.typesOf(a.keys)) {
+			g.firstTags = append(g.firstTags, tag)
 		}
 	}
 	records := r.newShuffle()
 	defer records.close()
-	if err := g.collect(r, n.inputs[0], records); err != nil {
+	if err := a.collect(r, n.inputs[0], records); err != nil {
 		return err
 	}
-	changed := false
-	err := records.eachKey(0, func(key []byte, entries []entry, last bool) error {
-		changed = true
-		return g.change(key, entries, last)
-	})
-	if err == nil && !changed && len(a.keys) == 0 && r.state.Fresh() {
-		err = g.change(nil, nil, true) // without GROUP BY there is a row even for no input
-	}
-	if err != nil {
+	if err := records.eachBatch(0, g.change); err != nil {
 		return err
 	}
 	return g.out.flush()
 }
 
-func (g *aggregation) collect(r *run, input *node, records *shuffle) error {
-	selector := newKeySelector(g.keyTypes)
-	exprs, orderers := make([]*eval.Expr, len(g.calls)), make([]*orderer, len(g.calls))
-	for i, call := range g.calls {
-		if exprs[i] = eval.Compile(r.Eval, call.arg, input.columns); call.usesMultiset() {
-			orderers[i] = newOrderer([]types.T{call.arg.Type()}, []logical.SortKey{{Desc: call.descending}})
-		}
-	}
-	var body []byte
-	tagged := func(tag int) []byte { return binary.BigEndian.AppendUint16(body[:0], uint16(tag)) }
-	return r.pull(input, func(c change) error {
-		args, err := evalAll(exprs, c.Batch)
-		if err != nil {
+func (g *aggregation) change(b *keyedBatch) error {
+	if b.first {
+		if err := g.load(b.addresses); err != nil {
 			return err
 		}
-		keys := columnsOf(c.Batch, input.columns, g.keys)
-		selector.load(keys)
-		plain := slices.Clone(keys)
-		for i, o := range orderers {
-			if o == nil {
-				plain = append(plain, args[i])
-			} else {
-				o.load(args[i : i+1])
-			}
+	}
+	byTag := make([][]mapEntry, len(g.calls))
+	for _, c := range b.changes {
+		tag := binary.BigEndian.Uint16(c.element)
+		if c.element = c.element[tagBytes:]; tag != totalsTag {
+			byTag[tag] = append(byTag[tag], c)
+			continue
 		}
-		for row := 0; row < c.Rows && err == nil; row++ {
-			key, weight := selector.key(row), c.weights[row]
-			body = appendExact(tagged(rowsTag), plain, row)
-			if err = records.add(key, body, weight); err == nil && g.spelled {
-				body = markSplit(appendExact(tagged(spellingTag), keys, row), 0)
-				err = records.add(key, body, weight)
-			}
-			for i, o := range orderers {
-				if o != nil && err == nil && !args[i].IsNull(row) {
-					body = o.append(tagged(firstCallTag+i), row)
-					ordered := len(body) - 2
-					body = markSplit(appendExact(body, args[i:i+1], row), ordered)
-					err = records.add(key, body, weight)
-				}
-			}
+		keys, gains := nextMember(c.element)
+		g.exactKeys[c.at] = append(g.exactKeys[c.at][:0], keys...)
+		if err := g.totals.addSaved(c.at, gains, c.count); err != nil {
+			return err
 		}
-		return err
-	})
+	}
+	for tag, changes := range byTag {
+		add := g.addDistinct
+		if slices.Contains(g.firstTags, tag) {
+			add = g.addToOrdered
+		}
+		if err := add(b.addresses, tag, changes); err != nil {
+			return err
+		}
+	}
+	if !b.last {
+		return nil
+	}
+	return g.store(b.addresses)
 }
 
-func (g *aggregation) change(key []byte, entries []entry, last bool) (err error) {
-	if !g.open {
-		err = g.load(key)
+func (g *aggregation) load(addresses []address) error {
+	g.exactKeys, g.firsts = vector.Resize(g.exactKeys, len(addresses)), make([][][]byte, len(g.calls))
+	existed, err := g.totals.load(addresses)
+	if err == nil && len(g.firstTags) > 0 {
+		err = g.loadFirsts(addresses)
 	}
-	for i := 0; i < len(entries) && err == nil; i++ {
-		switch tag, body, weight := int(binary.BigEndian.Uint16(entries[i].body)), entries[i].body[2:], entries[i].weight; {
-		case tag == rowsTag:
-			g.addRows(body, weight)
-		case tag >= firstCallTag && g.accumulators[tag-firstCallTag] != nil:
-			err = g.addDistinct(key, tag, body, weight)
-		default:
-			err = g.addToExtreme(key, tag, body, weight)
-		}
-	}
-	if g.open = !last; err != nil || !last {
-		return err
-	}
-	return g.store(key)
-}
-
-func (g *aggregation) load(key []byte) (err error) {
-	if g.old, err = g.groups.get(key, nil); err != nil {
-		return err
-	}
-	clear(g.members)
-	var rest []byte
-	g.rows, rest = countOf(g.old)
-	for tag := spellingTag; len(rest) > 0; tag++ {
-		g.members[tag], rest = nextMember(rest)
-	}
-	for i, accumulator := range g.accumulators {
-		if accumulator != nil {
-			accumulator.Load(g.members[firstCallTag+i])
-		}
-	}
-	if g.oldRow = nil; g.old != nil {
-		g.oldRow, err = g.result()
+	if err == nil {
+		g.oldRows, err = g.results(existed)
 	}
 	return err
 }
 
-func (g *aggregation) addRows(body []byte, weight int64) {
-	g.rows += weight
-	rest := body
-	for _, t := range g.keyTypes {
-		_, rest = nextValue(rest, t)
+func (g *aggregation) loadFirsts(addresses []address) error {
+	saved, err := g.firstsState.load(addresses)
+	for _, tag := range g.firstTags {
+		g.firsts[tag] = make([][]byte, len(addresses))
 	}
-	if !g.spelled && len(g.members[spellingTag]) == 0 {
-		g.members[spellingTag] = markSplit(bytes.Clone(body[:len(body)-len(rest)]), 0)
-	}
-	for i := range g.calls {
-		if call := &g.calls[i]; !call.usesMultiset() {
-			var value types.Value
-			if value, rest = nextValue(rest, call.arg.Type()); !value.Null {
-				g.accumulators[i].Add(value, weight)
+	for at, rest := range saved {
+		for i := 0; len(rest) > 0; i++ {
+			var first []byte
+			if first, rest = nextMember(rest); len(first) > 0 {
+				g.firsts[g.firstTags[i]][at] = first
 			}
 		}
 	}
+	return err
 }
 
 // addDistinct accumulates a value when the first that equals it comes, and takes it back when the last goes.
-func (g *aggregation) addDistinct(key []byte, tag int, element []byte, weight int64) error {
-	ordered, exact := split(element)
-	before, counted, err := g.multisets[tag].count(key, ordered, exact, weight)
-	if err == nil && (before == 0 || before+weight == 0) {
-		value, _ := nextValue(counted, g.calls[tag-firstCallTag].arg.Type())
-		g.accumulators[tag-firstCallTag].Add(value, min(max(weight, -1), 1))
+func (g *aggregation) addDistinct(addresses []address, tag int, changes []mapEntry) error {
+	for i := range changes {
+		changes[i].element, changes[i].payload = split(changes[i].element)
 	}
-	return err
-}
-
-func (g *aggregation) addToExtreme(key []byte, tag int, element []byte, weight int64) error {
-	before, _, err := g.multisets[tag].count(key, element, nil, weight)
-	if least := g.members[tag]; before+weight == 0 {
-		g.stale[tag] = g.stale[tag] || bytes.Equal(element, least)
-	} else if len(least) == 0 || bytes.Compare(element, least) < 0 {
-		g.members[tag] = bytes.Clone(element)
-	}
-	return err
-}
-
-func (g *aggregation) store(key []byte) (err error) {
-	var value, row []byte
-	if g.rows < 0 {
-		return errOutOfStep()
-	}
-	if g.rows > 0 || len(g.keys) == 0 {
-		if value, err = g.save(key); err == nil {
-			row, err = g.result()
+	entries, err := g.maps[tag].add(addresses, changes)
+	t := g.calls[tag].arg.Type()
+	var groups []int32
+	var weights []int64
+	values := vector.New(t)
+	for i, e := range entries {
+		if weight := int64(vector.Bit(e.count > 0) - vector.Bit(e.count > changes[i].count)); weight != 0 {
+			value, _ := nextValue(e.payload, t)
+			values.AppendValue(value)
+			groups, weights = append(groups, int32(e.at)), append(weights, weight)
 		}
 	}
-	clear(g.stale)
-	if err == nil {
-		err = g.groups.replace(key, nil, g.old, value)
+	if len(groups) == 0 {
+		return err
 	}
-	if existed, exists := g.old != nil, value != nil; err == nil && (existed != exists || !bytes.Equal(g.oldRow, row)) {
-		if existed {
-			err = g.out.add(-1, g.oldRow)
-		}
-		if exists && err == nil {
-			err = g.out.add(1, row)
+	return g.byCall[tag].AddWeighted(groups, values, weights)
+}
+
+func (g *aggregation) addToOrdered(addresses []address, tag int, changes []mapEntry) error {
+	entries, err := g.maps[tag].add(addresses, changes)
+	for _, e := range entries {
+		switch first := &g.firsts[tag][e.at]; {
+		case e.count == 0 && bytes.Equal(e.element, *first):
+			*first = []byte{}
+		case e.count > 0 && (*first == nil || bytes.Compare(e.element, *first) < 0):
+			*first = bytes.Clone(e.element)
 		}
 	}
 	return err
 }
 
-func (g *aggregation) save(key []byte) (value []byte, err error) {
-	value = binary.AppendVarint(make([]byte, 0, 64), g.rows)
-	for tag := spellingTag; tag < len(g.members) && err == nil; tag++ {
-		if tag >= firstCallTag && g.accumulators[tag-firstCallTag] != nil {
-			g.members[tag] = g.accumulators[tag-firstCallTag].Save(nil)
-		} else if g.stale[tag] {
-			g.members[tag] = nil
-			err = g.multisets[tag].eachPage(key, 1, func(page []storage.StateEntry) (bool, error) {
-				g.members[tag] = page[0].Key
-				return false, nil
-			})
-		}
-		value = appendMember(value, g.members[tag])
+func (g *aggregation) store(addresses []address) error {
+	var counts vector.Vector
+	if err := g.byCall[0].Final(0, len(addresses), &counts); err != nil {
+		return err
 	}
-	return value, err
+	exists := make([]bool, len(addresses))
+	for at, rows := range counts.Words {
+		if exists[at] = rows > 0 || len(g.keys) == 0; rows < 0 {
+			return errOutOfStep()
+		}
+	}
+	if err := g.totals.store(addresses, exists); err != nil {
+		return err
+	}
+	if err := g.storeFirsts(addresses, exists); err != nil {
+		return err
+	}
+	rows, err := g.results(exists)
+	for at := 0; at < len(rows) && err == nil; at++ {
+		if (rows[at] == nil) == (g.oldRows[at] == nil) && bytes.Equal(rows[at], g.oldRows[at]) {
+			continue
+		}
+		if err = g.emit(at, g.oldRows[at], -1); err == nil {
+			err = g.emit(at, rows[at], 1)
+		}
+	}
+	return err
 }
 
-// result returns the group's row as it stands.
-func (g *aggregation) result() (row []byte, _ error) {
-	exact := func(tag int) []byte {
-		_, value := split(g.members[tag])
-		return value
+func (g *aggregation) emit(at int, row []byte, weight int64) error {
+	switch {
+	case row == nil:
+		return nil
+	case g.firsts[spellingTag] != nil:
+		return g.out.add(weight, row)
 	}
-	if len(g.keys) > 0 {
-		row = append(row, exact(spellingTag)...)
+	return g.out.add(weight, g.exactKeys[at], row)
+}
+
+func (g *aggregation) storeFirsts(addresses []address, exists []bool) error {
+	if len(g.firstTags) == 0 {
+		return nil
 	}
-	for i, accumulator := range g.accumulators {
-		switch tag := firstCallTag + i; {
-		case accumulator != nil:
-			value, err := accumulator.Final()
-			if err != nil {
+	for _, tag := range g.firstTags {
+		var gone []int
+		for at, first := range g.firsts[tag] {
+			if first != nil && len(first) == 0 {
+				gone, g.firsts[tag][at] = append(gone, at), nil
+			}
+		}
+		err := g.maps[tag].scan(addresses, gone, 1, func(page []mapEntry) (bool, error) {
+			g.firsts[tag][page[0].at] = page[0].element
+			return false, nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return g.firstsState.store(addresses, func(dst []byte, at int) []byte {
+		for i := 0; i < len(g.firstTags) && exists[at]; i++ {
+			dst = appendMember(dst, g.firsts[g.firstTags[i]][at])
+		}
+		return dst
+	})
+}
+
+// results returns the rows of the wanted groups as they stand, and nil for the others.
+func (g *aggregation) results(wanted []bool) ([][]byte, error) {
+	finals := vector.NewBatch(len(g.calls)).Columns
+	for tag, accumulator := range g.byCall {
+		if accumulator != nil {
+			if err := accumulator.Final(0, len(wanted), finals[tag]); err != nil {
 				return nil, err
 			}
-			row = appendValue(row, value, isWord(g.calls[i].result))
-		case len(g.members[tag]) == 0:
-			row = append(row, nullRow(1)...)
-		default:
-			row = append(row, exact(tag)...)
 		}
 	}
-	return row, nil
+	rows, all := make([][]byte, len(wanted)), []byte{}
+	for at := range rows {
+		start := len(all)
+		for tag := 0; tag < len(g.calls) && wanted[at]; tag++ {
+			switch firsts := g.firsts[tag]; {
+			case firsts != nil && firsts[at] == nil:
+				all = append(all, nullRow(1)...)
+			case firsts != nil:
+				_, exact := split(firsts[at])
+				all = append(all, exact...)
+			case tag != spellingTag:
+				all = appendExact(all, finals[tag:tag+1], at)
+			}
+		}
+		if wanted[at] {
+			rows[at] = all[start:]
+		}
+	}
+	return rows, nil
 }

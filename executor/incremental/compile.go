@@ -8,7 +8,6 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
-	"github.com/gpgo/gpgo/sql/function/builtin"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -17,13 +16,15 @@ import (
 type compiler struct {
 	*Plan
 	view string
+	// windows has the columns so far that name a time window.
+	windows *logical.Set
 }
 
 // Compile makes the plan of a view's query, which it consumes, or says why it
 // cannot be maintained. Rewrite must turn the query's subqueries into joins.
 func Compile(view string, q *logical.Query, rewrite func(*logical.Query) error) (_ *Plan, err error) {
 	defer pgerr.Catch(&err)
-	c := compiler{&Plan{columns: q.Columns}, view}
+	c := compiler{&Plan{columns: q.Columns}, view, new(logical.Set)}
 	// Rewriting would fold a call such as now() into a constant.
 	c.requireImmutable(q.Root, map[*logical.CTE]bool{})
 	if err := rewrite(q); err != nil {
@@ -107,6 +108,11 @@ func (c compiler) compile(n logical.Node, needed logical.Set) *node {
 		return filtered(input, n.Conditions)
 	case *logical.Compute:
 		input := c.compile(n.Input, below)
+		for i, e := range n.Exprs {
+			if c.isWindow(e) {
+				c.windows.Add(n.Columns[i])
+			}
+		}
 		return &node{operator: compute{n.Exprs}, title: "Compute", inputs: []*node{input}, columns: slices.Concat(input.columns, n.Columns)}
 	case *logical.Expand:
 		return c.expand(n, below)
@@ -174,6 +180,9 @@ func (c compiler) expand(n *logical.Expand, below logical.Set) *node {
 		c.refuse("It has several set-returning functions that advance together.")
 	}
 	input := c.compile(n.Input, below)
+	if c.isWindow(n.Calls[0].Call) {
+		c.windows.Add(n.Calls[0].Columns...)
+	}
 	return &node{
 		operator: expand{n.Calls[0], n.Ordinality != 0}, title: "Expand " + logical.Overload(n.Calls[0].Call).Name,
 		inputs: []*node{input}, columns: slices.Concat(input.columns, logical.Defined(n)),
@@ -188,34 +197,62 @@ func (c compiler) signature(ids []logical.ColumnID) (oids []types.OID) {
 	return oids
 }
 
-func (c compiler) keyTitle(title string, keys []logical.ColumnID) string {
-	var names []string
-	for _, id := range keys {
-		names = append(names, cmp.Or(c.columns.Info(id).Name, "expression"))
+// isWindow reports whether an expression gives the start of a time window.
+func (c compiler) isWindow(e logical.Expr) bool {
+	if column, ok := e.(*logical.Column); ok {
+		return c.windows.Has(column.ID)
 	}
-	if names == nil {
-		return title
-	}
-	return title + "  (key: " + strings.Join(names, ", ") + ")"
+	fn := logical.Overload(e)
+	return fn != nil && slices.Contains([]string{"date_bin", "date_trunc", "hop"}, fn.Name)
 }
 
-var extremes = map[string]bool{"min": false, "bool_and": false, "every": false, "max": true, "bool_or": true}
+// windowsAmong marks the windows among the columns of an input that has been compiled.
+func (c compiler) windowsAmong(ids []logical.ColumnID) (isWindow []bool) {
+	for _, id := range ids {
+		isWindow = append(isWindow, c.windows.Has(id))
+	}
+	return isWindow
+}
+
+func (c compiler) name(e logical.Expr) string {
+	if column, ok := e.(*logical.Column); ok {
+		return cmp.Or(c.columns.Info(column.ID).Name, "expression")
+	}
+	return "expression"
+}
+
+func (c compiler) names(ids []logical.ColumnID) (names []string) {
+	for _, id := range ids {
+		names = append(names, c.name(c.columns.Ref(id)))
+	}
+	return names
+}
+
+func keyTitle(title string, names []string, isWindow []bool) string {
+	keys, windows := splitWindows(names, isWindow)
+	if keys != nil {
+		title += "  (key: " + strings.Join(keys, ", ") + ")"
+	}
+	if windows != nil {
+		title += "  (namespace: " + strings.Join(windows, ", ") + ")"
+	}
+	return title
+}
 
 func (c compiler) aggregate(n *logical.Aggregate) *node {
-	a, layout := aggregate{keys: n.Keys}, fmt.Sprint("aggregate", c.signature(n.Keys))
+	input := c.compile(n.Input, logical.NodeReads(n))
+	a := &aggregate{keys: n.Keys, isWindow: c.windowsAmong(n.Keys), calls: []aggregateCall{{arg: logical.True, fn: function.Builtin("count").Overload.Aggregate}}}
+	layout := fmt.Sprint("aggregate", c.signature(n.Keys), a.isWindow)
 	for _, call := range n.Calls {
-		compiled := aggregateCall{arg: logical.True, result: c.columns.Type(call.Column), distinct: call.Distinct}
+		compiled := aggregateCall{arg: logical.True, fn: call.Fn.Aggregate, distinct: call.Distinct}
+		if len(call.Args) > 1 || !compiled.isExtreme() && compiled.fn.NewRetractor == nil {
+			c.refuse("Aggregate %s cannot take a row back.", call.Fn.Name)
+		}
 		if len(call.Args) > 0 {
 			compiled.arg = call.Args[0]
 		}
 		if t := compiled.arg.Type(); call.Filter != nil {
 			compiled.arg = &logical.Case{When: []logical.Expr{call.Filter}, Then: []logical.Expr{compiled.arg}, Else: logical.Null(t), T: t}
-		}
-		var extreme bool
-		if compiled.descending, extreme = extremes[call.Fn.Name]; !extreme {
-			if compiled.accumulator = builtin.Retractor(call.Fn); compiled.accumulator == nil {
-				c.refuse("Aggregate %s cannot take a row back.", call.Fn.Name)
-			}
 		}
 		a.calls, layout = append(a.calls, compiled), fmt.Sprint(layout, call.Fn.Name, compiled.arg.Type().OID, call.Distinct)
 	}
@@ -223,7 +260,7 @@ func (c compiler) aggregate(n *logical.Aggregate) *node {
 	if len(n.Calls) == 0 {
 		title = "Keyed Distinct"
 	}
-	return &node{operator: a, title: c.keyTitle(title, n.Keys), layout: layout, inputs: []*node{c.compile(n.Input, logical.NodeReads(n))}, columns: n.Output()}
+	return &node{operator: a, title: keyTitle(title, c.names(n.Keys), a.isWindow), layout: layout, inputs: []*node{input}, columns: n.Output()}
 }
 
 // topN compiles a window whose rows go straight into a filter with the given conditions.
@@ -245,10 +282,10 @@ func (c compiler) topN(n *logical.Window, conditions []logical.Expr, needed logi
 		c.refuse("It has %s.", describeUnsupported(n))
 	}
 	input := c.compile(n.Input, needed.Union(logical.NodeReads(n)))
-	t.kept = among(input.columns, needed)
+	t.kept, t.isWindow = among(input.columns, needed), c.windowsAmong(n.PartitionBy)
 	return &node{
-		operator: t, title: c.keyTitle(fmt.Sprint("Keyed Top-", t.bound), n.PartitionBy), inputs: []*node{input},
-		layout: fmt.Sprint("top", c.signature(n.PartitionBy), len(n.OrderBy), c.signature(t.kept)), columns: slices.Concat(t.kept, logical.Defined(n)),
+		operator: t, title: keyTitle(fmt.Sprint("Keyed Top-", t.bound), c.names(n.PartitionBy), t.isWindow), inputs: []*node{input},
+		layout: fmt.Sprint("top", c.signature(n.PartitionBy), t.isWindow, len(n.OrderBy), c.signature(t.kept)), columns: slices.Concat(t.kept, logical.Defined(n)),
 	}
 }
 

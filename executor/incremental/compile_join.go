@@ -131,7 +131,7 @@ func (c compiler) join(n *logical.Join, needed logical.Set) *node {
 	}
 	j.residual = allOf(residual)
 	kept := needed.Intersect(outputs(n)).Union(logical.Reads(residual...))
-	compiled := &node{operator: j, title: c.keyTitle(title, logical.Reads(j.keys[left]...).List()), layout: fmt.Sprint(title, j.nullsMatch, len(residual))}
+	compiled := &node{operator: j, layout: fmt.Sprint(title, j.nullsMatch, len(residual))}
 	for side, input := range []logical.Node{n.Left, n.Right} {
 		below := kept.Union(logical.Reads(j.keys[side]...))
 		if inner, ok := input.(ordered); ok {
@@ -145,5 +145,10 @@ func (c compiler) join(n *logical.Join, needed logical.Set) *node {
 			compiled.columns = append(compiled.columns, j.kept[side]...)
 		}
 	}
+	var names []string
+	for i, key := range j.keys[left] {
+		names, j.isWindow = append(names, c.name(key)), append(j.isWindow, c.isWindow(key) || c.isWindow(j.keys[right][i]))
+	}
+	compiled.title, compiled.layout = keyTitle(title, names, j.isWindow), fmt.Sprint(compiled.layout, j.isWindow)
 	return compiled
 }

@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/gpgo/gpgo/distribution"
-	"github.com/gpgo/gpgo/executor/hashtable"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -116,49 +114,6 @@ func split(b []byte) (head, tail []byte) {
 	end := len(b) - 4
 	at := binary.BigEndian.Uint32(b[end:])
 	return b[:at], b[at:end]
-}
-
-// keySelector gives each row of a batch its key in the state: its key group, and
-// then the whole key. It groups the batch first, by comparing keys.
-type keySelector struct {
-	groups  *hashtable.Groups
-	placer  *distribution.Placer
-	orderer *orderer
-
-	rowGroups []int32
-	encoded   []byte
-	ends      []int
-}
-
-func newKeySelector(ts []types.T) *keySelector {
-	if len(ts) == 0 {
-		return new(keySelector)
-	}
-	return &keySelector{groups: hashtable.NewGroups(ts), placer: distribution.NewPlacer(ts), orderer: newOrderer(ts, nil)}
-}
-
-// load sets the key columns of the batch whose keys are wanted.
-func (k *keySelector) load(columns []*vector.Vector) {
-	if k.groups == nil {
-		return
-	}
-	k.groups.Clear()
-	k.rowGroups = k.groups.Find(columns)
-	distinct := k.groups.Values()
-	k.orderer.load(distinct)
-	k.encoded, k.ends = k.encoded[:0], append(k.ends[:0], 0)
-	for i, group := range k.placer.Groups(distinct) {
-		k.encoded = k.orderer.append(binary.BigEndian.AppendUint16(k.encoded, uint16(group)), i)
-		k.ends = append(k.ends, len(k.encoded))
-	}
-}
-
-func (k *keySelector) key(row int) []byte {
-	if k.groups == nil {
-		return nil
-	}
-	g := k.rowGroups[row]
-	return k.encoded[k.ends[g]:k.ends[g+1]]
 }
 
 // rowBuffer turns exactly encoded rows into batches for a sink.

@@ -9,7 +9,6 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
 )
 
 const left, right = 0, 1
@@ -21,6 +20,7 @@ type join struct {
 	keys [2][]logical.Expr
 	// nullsMatch marks the keys that are compared by IS NOT DISTINCT FROM.
 	nullsMatch []bool
+	isWindow   []bool
 	residual   logical.Expr // may be nil
 	kept       [2][]logical.ColumnID
 }
@@ -38,8 +38,10 @@ func (j *join) onlyExists(side int) bool {
 // joining is a join at work.
 type joining struct {
 	*join
-	rows [2]*handle
-	emit func(weight int64, pieces ...[]byte) error
+	rows [2]mapState
+	// counts takes the place of the rows of a side of which only their existence matters.
+	counts *valueState
+	emit   func(weight int64, pieces ...[]byte) error
 
 	test  *eval.Expr
 	pairs *rowBuffer
@@ -47,7 +49,7 @@ type joining struct {
 
 func (j *join) run(r *run, n *node, emit sink) error {
 	out := newRowBuffer(r.typesOf(n.columns), emit)
-	w := &joining{join: j, rows: [2]*handle{r.newHandle(), r.newHandle()}, emit: out.add}
+	w := &joining{join: j, rows: [2]mapState{r.newMapState(), r.newMapState()}, counts: r.newValueState(), emit: out.add}
 	if j.residual != nil {
 		both := slices.Concat(j.kept[left], j.kept[right])
 		w.test, w.pairs = eval.Compile(r.Eval, j.residual, both), newRowBuffer(r.typesOf(both), nil)
@@ -56,7 +58,9 @@ func (j *join) run(r *run, n *node, emit sink) error {
 	netted := r.newShuffle()
 	defer netted.close()
 	if j.kind != logical.InnerJoin {
-		w.emit = func(weight int64, pieces ...[]byte) error { return netted.add(nil, slices.Concat(pieces...), weight) }
+		w.emit = func(weight int64, pieces ...[]byte) error {
+			return netted.add(address{}, slices.Concat(pieces...), weight)
+		}
 	}
 	var records [2]*shuffle
 	for side := range records {
@@ -69,7 +73,7 @@ func (j *join) run(r *run, n *node, emit sink) error {
 	// Rows go before any come, so every pair is one that was or will be.
 	for _, sign := range []int64{-1, 1} {
 		for side := range records {
-			err := records[side].eachKey(sign, func(key []byte, entries []entry, _ bool) error { return w.change(side, key, entries) })
+			err := records[side].eachBatch(sign, func(b *keyedBatch) error { return w.change(side, b.addresses, b.changes) })
 			if err != nil {
 				return err
 			}
@@ -86,18 +90,19 @@ func (w *joining) collect(r *run, side int, input *node, records *shuffle) error
 	for i, e := range w.keys[side] {
 		keyTypes[i] = e.Type().Underlying().Plain()
 	}
-	selector, exprs := newKeySelector(keyTypes), eval.CompileAll(r.Eval, w.keys[side], input.columns)
+	selector, exprs := newKeySelector(keyTypes, w.isWindow), eval.CompileAll(r.Eval, w.keys[side], input.columns)
 	var body []byte
 	return r.pull(input, func(c change) error {
 		keys, err := evalAll(exprs, c.Batch)
 		if err != nil {
 			return err
 		}
-		selector.load(keys)
+		selector.clear()
+		numbers := selector.number(keys, c.Rows)
 		kept := columnsOf(c.Batch, input.columns, w.kept[side])
 		for row := 0; row < c.Rows && err == nil; row++ {
 			if body = appendExact(body[:0], kept, row); w.canMatch(keys, row) {
-				err = records.add(selector.key(row), body, c.weights[row])
+				err = records.add(selector.addresses[numbers[row]], body, c.weights[row])
 			} else {
 				err = w.alone(side, body, false, c.weights[row])
 			}
@@ -133,71 +138,110 @@ func (w *joining) pair(side int, row, other []byte, weight int64) error {
 	return w.emit(weight, row, other)
 }
 
-func matchesOf(payload []byte) int64 {
-	matches, _ := binary.Varint(payload)
-	return matches
+func countOf(encoded []byte) int64 {
+	count, _ := binary.Varint(encoded)
+	return count
 }
 
-// change applies some rows of one side, which share a key and a sign.
-func (w *joining) change(side int, key []byte, entries []entry) error {
-	own, matches := w.rows[side], make([]int64, len(entries))
+// change applies some rows of one side, which share a sign.
+func (w *joining) change(side int, addresses []address, changes []mapEntry) (err error) {
+	const pageSize = 256
 	if w.onlyExists(side) {
-		before, _, err := own.count(key, nil, nil, entries[0].weight)
-		if err != nil || before != 0 && before+entries[0].weight != 0 {
+		if changes, err = w.changeCounts(addresses, changes); err != nil {
 			return err
 		}
-		entries[0].weight = min(max(entries[0].weight, -1), 1)
 	}
-	err := w.rows[1-side].eachPage(key, max((vector.BatchRows-1)/len(entries), 64), func(others []storage.StateEntry) (bool, error) {
-		return true, w.meet(side, key, entries, others, matches)
-	})
-	for i := 0; i < len(entries) && err == nil && !w.onlyExists(side); i++ {
-		var payload []byte
-		if w.countsMatches(side) {
-			payload = binary.AppendVarint(nil, matches[i])
+	// The changes of the address at a place are changes[starts[at]:starts[at+1]].
+	starts, matches := make([]int, len(addresses)+1), make([]int64, len(changes))
+	var places []int
+	for i, c := range changes {
+		if i == 0 || c.at != changes[i-1].at {
+			places, starts[c.at] = append(places, c.at), i
 		}
-		if _, _, err = own.count(key, entries[i].body, payload, entries[i].weight); err == nil {
-			err = w.alone(side, entries[i].body, matches[i] > 0, entries[i].weight)
+		starts[c.at+1] = i + 1
+	}
+	if w.onlyExists(1 - side) {
+		var counts [][]byte
+		counts, err = w.counts.load(addresses)
+		for i, c := range changes {
+			matches[i] = min(countOf(counts[c.at]), 1)
 		}
+	} else {
+		err = w.rows[1-side].scan(addresses, places, pageSize, func(others []mapEntry) (bool, error) {
+			at := others[0].at
+			return true, w.meet(side, addresses[at], changes[starts[at]:starts[at+1]], others, matches[starts[at]:])
+		})
+	}
+	if err != nil || w.onlyExists(side) {
+		return err
+	}
+	for i := 0; i < len(changes) && w.countsMatches(side); i++ {
+		changes[i].payload = binary.AppendVarint(nil, matches[i])
+	}
+	_, err = w.rows[side].add(addresses, changes)
+	for i := 0; i < len(changes) && err == nil; i++ {
+		err = w.alone(side, changes[i].element, matches[i] > 0, changes[i].count)
 	}
 	return err
 }
 
+// changeCounts returns a change of one row for each address that gains its first or loses its last.
+func (w *joining) changeCounts(addresses []address, changes []mapEntry) (flips []mapEntry, _ error) {
+	before, err := w.counts.load(addresses)
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]int64, len(addresses))
+	for _, c := range changes {
+		counts[c.at] += c.count
+	}
+	for at := range counts {
+		if counts[at] += countOf(before[at]); counts[at] < 0 {
+			return nil, errOutOfStep()
+		}
+		if flip := vector.Bit(counts[at] > 0) - vector.Bit(before[at] != nil); flip != 0 {
+			flips = append(flips, mapEntry{at: at, count: int64(flip)})
+		}
+	}
+	return flips, w.counts.store(addresses, func(dst []byte, at int) []byte {
+		if counts[at] == 0 {
+			return dst
+		}
+		return binary.AppendVarint(dst, counts[at])
+	})
+}
+
 // meet pairs changed rows with stored rows of the other side, and adds to each one's matches.
-func (w *joining) meet(side int, key []byte, entries []entry, others []storage.StateEntry, matches []int64) error {
-	passes, err := w.passing(side, entries, others)
+func (w *joining) meet(side int, a address, changes, others []mapEntry, matches []int64) error {
+	passes, err := w.passing(side, changes, others)
 	for o := 0; o < len(others) && err == nil; o++ {
 		other, gained := others[o], int64(0)
-		copies, payload := countOf(other.Value)
-		if w.onlyExists(1 - side) {
-			copies = 1
-		}
-		for i, e := range entries {
-			if passes != nil && !passes[o*len(entries)+i] {
+		for i, c := range changes {
+			if passes != nil && !passes[o*len(changes)+i] {
 				continue
 			}
-			if matches[i], gained = matches[i]+copies, gained+e.weight; w.kind.KeepsRight() && err == nil {
-				err = w.pair(side, e.body, other.Key, e.weight*copies)
+			if matches[i], gained = matches[i]+other.count, gained+c.count; w.kind.KeepsRight() && err == nil {
+				err = w.pair(side, c.element, other.element, c.count*other.count)
 			}
 		}
 		if err != nil || gained == 0 || !w.countsMatches(1-side) {
 			continue
 		}
-		before := matchesOf(payload)
-		err = w.rows[1-side].replace(key, other.Key, other.Value, counted(copies, binary.AppendVarint(nil, before+gained)))
+		before := countOf(other.payload)
+		err = w.rows[1-side].setPayload(a, other, binary.AppendVarint(nil, before+gained))
 		if had, has := before > 0, before+gained > 0; had != has && err == nil {
-			err = cmp.Or(w.alone(1-side, other.Key, had, -copies), w.alone(1-side, other.Key, has, copies))
+			err = cmp.Or(w.alone(1-side, other.element, had, -other.count), w.alone(1-side, other.element, has, other.count))
 		}
 	}
 	return err
 }
 
 // passing says of each stored row and each changed one whether they pass the residual condition. It is nil if there is none.
-func (w *joining) passing(side int, entries []entry, others []storage.StateEntry) (passes []bool, err error) {
+func (w *joining) passing(side int, changes, others []mapEntry) (passes []bool, err error) {
 	if w.test == nil {
 		return nil, nil
 	}
-	passes = make([]bool, len(entries)*len(others))
+	passes = make([]bool, len(changes)*len(others))
 	done := 0
 	w.pairs.emit = func(c change) error {
 		rows, err := w.test.Select(c.Batch)
@@ -208,7 +252,7 @@ func (w *joining) passing(side int, entries []entry, others []storage.StateEntry
 		return err
 	}
 	for i := 0; i < len(passes) && err == nil; i++ {
-		pair := [2][]byte{entries[i%len(entries)].body, others[i/len(entries)].Key}
+		pair := [2][]byte{changes[i%len(changes)].element, others[i/len(changes)].element}
 		err = w.pairs.add(1, pair[side], pair[1-side])
 	}
 	return passes, cmp.Or(err, w.pairs.flush())

@@ -23,7 +23,7 @@ const (
 	runBatchRows = 256
 )
 
-// shuffle sorts records by their bytes, which begin with a key, and adds up the
+// shuffle sorts records by their bytes, which begin with an address, and adds up the
 // weights of those that are the same. It spills sorted runs.
 type shuffle struct {
 	ctx    context.Context
@@ -48,9 +48,11 @@ func (s *shuffle) close() {
 	}
 }
 
-func (s *shuffle) add(key, body []byte, weight int64) error {
+func (s *shuffle) add(a address, body []byte, weight int64) error {
 	s.records.Words, s.weights.Words = append(s.records.Words, 0), append(s.weights.Words, weight)
-	s.records.SetAppended(s.records.Len()-1, markSplit(append(append(s.records.Heap(), key...), body...), len(key)))
+	before := s.records.Heap()
+	placed := markSplit(append(append(before, a.key...), a.namespace...), len(a.key))
+	s.records.SetAppended(s.records.Len()-1, markSplit(append(placed, body...), len(placed)-len(before)))
 	s.signs[vector.Bit(weight > 0)] = true
 	size := int64(len(s.records.Heap()) + (16+sorter.BytesPerRow)*s.records.Len())
 	if size < s.memory.Bytes()+minRunBytes ||
@@ -133,8 +135,9 @@ func (h *cursors) Pop() any {
 	return nil
 }
 
-// each shows visit every record whose weights do not cancel, in order. It may be called again.
-func (s *shuffle) each(visit func(key, body []byte, weight int64) error) error {
+// each shows visit every record whose weights do not cancel, in order, with its address
+// still to be split. It may be called again.
+func (s *shuffle) each(visit func(place, body []byte, weight int64) error) error {
 	if err := s.sort(); err != nil {
 		return err
 	}
@@ -166,8 +169,8 @@ func (s *shuffle) each(visit func(key, body []byte, weight int64) error) error {
 		if n%vector.BatchRows == 0 && s.ctx.Err() != nil {
 			return context.Cause(s.ctx)
 		}
-		if key, body := split(record); weight != 0 {
-			if err := visit(key, body, weight); err != nil {
+		if place, body := split(record); weight != 0 {
+			if err := visit(place, body, weight); err != nil {
 				return err
 			}
 		}
@@ -175,36 +178,65 @@ func (s *shuffle) each(visit func(key, body []byte, weight int64) error) error {
 	return nil
 }
 
-// entry is a record without its key.
-type entry struct {
-	body   []byte
-	weight int64
+// keyedBatch is distinct addresses, in rising order, with their changes.
+//
+// An address with very many comes in several pieces, which all have the same addresses.
+type keyedBatch struct {
+	addresses []address
+	// changes have the records' bodies as their elements.
+	changes     []mapEntry
+	first, last bool
 }
 
-// eachKey is each for a key's records together, or a batch of them at a time
-// if they are many. With a sign other than zero, it has only the records of that sign.
-func (s *shuffle) eachKey(sign int64, visit func(key []byte, entries []entry, last bool) error) error {
+// places returns the place of every address.
+func (b *keyedBatch) places() []int {
+	places := make([]int, len(b.addresses))
+	for i := range places {
+		places[i] = i
+	}
+	return places
+}
+
+// eachBatch is each for many addresses at a time. With a sign other than zero, it has only the records of that sign.
+func (s *shuffle) eachBatch(sign int64, visit func(*keyedBatch) error) error {
+	const batchBytes = 1 << 20
 	if sign != 0 && !s.signs[vector.Bit(sign > 0)] {
 		return nil
 	}
-	var current, bodies []byte
-	var entries []entry
-	err := s.each(func(key, body []byte, weight int64) error {
+	b := &keyedBatch{first: true}
+	var current, keys, bodies []byte
+	hold := func(held *[]byte, data []byte) []byte {
+		*held = append(*held, data...)
+		return slices.Clip((*held)[len(*held)-len(data):])
+	}
+	flush := func(last bool) error {
+		b.last = last
+		err := visit(b)
+		if b.changes, b.first, bodies = b.changes[:0], last, bodies[:0]; last {
+			b.addresses, keys = b.addresses[:0], keys[:0]
+		}
+		return err
+	}
+	err := s.each(func(place, body []byte, weight int64) error {
 		if sign*weight < 0 {
 			return nil
 		}
-		if other := !bytes.Equal(key, current); len(entries) > 0 && (other || len(entries) == vector.BatchRows) {
-			if err := visit(current, entries, other); err != nil {
+		other := len(b.addresses) == 0 || !bytes.Equal(place, current)
+		if len(b.changes) == vector.BatchRows || len(keys)+len(bodies) > batchBytes && len(b.changes) > 0 || other && !b.first {
+			if err := flush(other); err != nil {
 				return err
 			}
-			entries, bodies = entries[:0], bodies[:0]
 		}
-		current, bodies = append(current[:0], key...), append(bodies, body...)
-		entries = append(entries, entry{slices.Clip(bodies[len(bodies)-len(body):]), weight})
+		if other {
+			current = hold(&keys, place)
+			key, namespace := split(current)
+			b.addresses = append(b.addresses, address{key, namespace})
+		}
+		b.changes = append(b.changes, mapEntry{at: len(b.addresses) - 1, element: hold(&bodies, body), count: weight})
 		return nil
 	})
-	if err != nil || len(entries) == 0 {
+	if err != nil || len(b.changes) == 0 {
 		return err
 	}
-	return visit(current, entries, true)
+	return flush(true)
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
 )
 
 // The ranking functions, as places in a ranks.
@@ -24,6 +23,7 @@ type ranks [denseRank + 1]int64
 // so that the next moves up when one goes, and reads only as far as the bound.
 type topN struct {
 	partition []logical.ColumnID
+	isWindow  []bool
 	order     []logical.SortKey
 	kept      []logical.ColumnID
 	calls     []int
@@ -33,22 +33,21 @@ type topN struct {
 }
 
 func (t topN) run(r *run, n *node, emit sink) error {
-	rows, records, netted := r.newHandle(), r.newShuffle(), r.newShuffle()
+	rows, records, netted := r.newMapState(), r.newShuffle(), r.newShuffle()
 	defer records.close()
 	defer netted.close()
 	if err := t.collect(r, n.inputs[0], records); err != nil {
 		return err
 	}
-	first := true
-	err := records.eachKey(0, func(key []byte, entries []entry, last bool) (err error) {
-		if first {
-			err = t.top(rows, key, netted, -1)
+	err := records.eachBatch(0, func(b *keyedBatch) (err error) {
+		if b.first {
+			err = t.top(rows, b, netted, -1)
 		}
-		for i := 0; i < len(entries) && err == nil; i++ {
-			_, _, err = rows.count(key, entries[i].body, nil, entries[i].weight)
+		if err == nil {
+			_, err = rows.add(b.addresses, b.changes)
 		}
-		if first = last; last && err == nil {
-			err = t.top(rows, key, netted, 1)
+		if b.last && err == nil {
+			err = t.top(rows, b, netted, 1)
 		}
 		return err
 	})
@@ -67,33 +66,38 @@ func (t topN) collect(r *run, input *node, records *shuffle) error {
 	for _, key := range t.order {
 		sorted = append(sorted, key.Column)
 	}
-	selector, orderer := newKeySelector(r.typesOf(t.partition)), newOrderer(r.typesOf(sorted), t.order)
+	selector, orderer := newKeySelector(r.typesOf(t.partition), t.isWindow), newOrderer(r.typesOf(sorted), t.order)
 	var body []byte
 	return r.pull(input, func(c change) (err error) {
-		selector.load(columnsOf(c.Batch, input.columns, t.partition))
+		selector.clear()
+		numbers := selector.number(columnsOf(c.Batch, input.columns, t.partition), c.Rows)
 		orderer.load(columnsOf(c.Batch, input.columns, sorted))
 		kept := columnsOf(c.Batch, input.columns, t.kept)
 		for row := 0; row < c.Rows && err == nil; row++ {
 			body = orderer.append(body[:0], row)
 			ordered := len(body)
 			body = markSplit(appendExact(body, kept, row), ordered)
-			err = records.add(selector.key(row), body, c.weights[row])
+			err = records.add(selector.addresses[numbers[row]], body, c.weights[row])
 		}
 		return err
 	})
 }
 
-// top adds a partition's first rows, with their ranks, to a shuffle.
-func (t topN) top(rows *handle, key []byte, out *shuffle, weight int64) error {
+// top adds the partitions' first rows, with their ranks, to a shuffle.
+func (t topN) top(rows mapState, b *keyedBatch, out *shuffle, weight int64) error {
 	var at ranks
 	var previous, ranked []byte
-	return rows.eachPage(key, int(min(max(t.bound, 0), vector.BatchRows))+1, func(page []storage.StateEntry) (bool, error) {
+	partition := -1
+	return rows.scan(b.addresses, b.places(), int(min(max(t.bound, 0), vector.BatchRows))+1, func(page []mapEntry) (bool, error) {
+		if page[0].at != partition {
+			partition, at = page[0].at, ranks{}
+		}
 		for _, e := range page {
-			ordered, row := split(e.Key)
+			ordered, row := split(e.element)
 			if at[rowNumber] == 0 || !bytes.Equal(ordered, previous) {
 				at[rank], at[denseRank], previous = at[rowNumber]+1, at[denseRank]+1, ordered
 			}
-			for copies, _ := countOf(e.Value); copies > 0; copies-- {
+			for range e.count {
 				if at[rowNumber]++; at[t.bounded] > t.bound {
 					return false, nil
 				}
@@ -101,7 +105,7 @@ func (t topN) top(rows *handle, key []byte, out *shuffle, weight int64) error {
 				for _, call := range t.calls {
 					ranked = appendValue(ranked, types.IntValue(at[call]), true)
 				}
-				if err := out.add(nil, ranked, weight); err != nil {
+				if err := out.add(address{}, ranked, weight); err != nil {
 					return false, err
 				}
 			}

@@ -5,8 +5,9 @@
 // that comes and -1 for one that goes. A transaction runs the tree once, at its
 // commit, with the view locked and against its newest state.
 //
-// An operator that has state first sorts its input by key, and cancels what
-// cancels. So it visits each key once and in the state's own order, a change of
+// An operator that has state gets each row's address, a key and a namespace, from a
+// key selector. Its changes then pass a shuffle, which cancels what cancels and gives
+// them back in batches of distinct addresses, in the state's own order. So a change of
 // any size takes bounded memory, and no row that exists in neither the old result
 // nor the new ever reaches an expression that could fail on it.
 //
@@ -80,7 +81,7 @@ func (n *node) walk(depth int, visit func(n *node, depth int)) {
 
 // fingerprint changes if the state's layout does, as it may with a new release.
 func (p *Plan) fingerprint() uint64 {
-	var text []byte
+	text := []byte("accumulator, value, map and list state;")
 	p.root.walk(0, func(n *node, _ int) { text = append(append(text, n.layout...), ';') })
 	return xxh3.Hash(text)
 }

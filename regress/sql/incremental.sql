@@ -44,6 +44,7 @@ truncate clicks;
 select * from overall;
 
 explain refresh materialized view named;
+explain refresh materialized view windows;
 select viewname, state_bytes > 0 as has_state, commits > 0 as maintained from gpgo_incremental_views where viewname in ('overall', 'named');
 alter table clicks drop column amount;
 alter table clicks alter column amount type numeric;

@@ -11,6 +11,10 @@ type Aggregate struct {
 	// State returns the type of the partial state for a call's argument types. It
 	// is nil if the aggregate cannot run in two stages; otherwise New returns a Merger.
 	State func(args []types.T) types.T
+	// NewRetractor is set if incremental views can keep the aggregate as an accumulator.
+	NewRetractor func() Retractor
+	// Extreme is 1 if the result is the greatest value, and -1 if it is the least.
+	Extreme int
 	// OrderMatters is set if the result depends on the order of the rows.
 	OrderMatters bool
 	// OrdersWords is set if it can do without a sort by its last argument, ascending,
@@ -58,13 +62,17 @@ type RangeAdder interface {
 	AddRanges(ranges []Range, args []*vector.Vector) bool
 }
 
-// Retractor is one group's state of an aggregate from which values can be taken
-// back, leaving no trace. Its saved form is part of the data format.
+// Retractor is an aggregate from which rows can be taken back, leaving no trace.
+// Resize, Final and Size are as an Accumulator's. Its saved form is part of the data format.
 type Retractor interface {
-	// Load sets the state to a saved one, or to that of no rows if saved is empty.
-	Load(saved []byte)
-	// Add adds copies of a non-NULL value, or takes them back if copies is negative.
-	Add(v types.Value, copies int64)
-	Save(dst []byte) []byte
-	Final() (types.Value, error)
+	Resize(groups int)
+	// AddWeighted folds row i of arg, which has no NULLs, into group groups[i] as many
+	// times as weights[i] says. A negative weight takes rows back, even ahead of their coming.
+	AddWeighted(groups []int32, arg *vector.Vector, weights []int64) error
+	// Save appends a group's state.
+	Save(dst []byte, group int) []byte
+	// AddSaved adds copies of a saved state to a group's.
+	AddSaved(group int, saved []byte, copies int64) error
+	Final(from, to int, out *vector.Vector) error
+	Size() int64
 }

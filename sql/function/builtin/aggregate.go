@@ -17,15 +17,16 @@ func init() {
 		fn("count", "The number of rows, or of values that are not NULL.", "count(*)"+oneToFour, "4", exactCount("-> int8"), exactCount("any -> int8")),
 		fn("sum", "The sum. It is exact for integers and numeric.", "sum(x)"+oneToFour, "10",
 			exactSum("int2 -> int8"), exactSum("int4 -> int8"), exactSum("int8 -> numeric"), exactSum("numeric -> numeric"),
-			reduce((*row).Float, func(a, b float64) float64 { return toFloat4(addFloat(a, b)) }, finalFloat).Overload("float4 -> float4"),
-			floatSum(),
-			reduce((*row).Interval, interval.Add, func(sum interval, _ int64) value { return value{Bytes: sum.Append(nil)} }).Overload("interval -> interval")),
+			retractingFloats(reduce((*row).Float, func(a, b float64) float64 { return toFloat4(addFloat(a, b)) }, finalFloat).Overload("float4 -> float4"), exactFloat4Sum),
+			retractingFloats(floatSum(), exactFloatSum),
+			intervalSum(func(sum interval, _ int64) value { return value{Bytes: sum.Append(nil)} })),
 		fn("avg", "The arithmetic mean.", "avg(x)"+oneToFour, "2.5000000000000000", append(
 			exactAverage(),
-			floatAverage.Overload("float4 -> float8"), floatAverage.Overload("float8 -> float8"),
-			reduce((*row).Interval, interval.Add, func(sum interval, count int64) value {
+			retractingFloats(floatAverage.Overload("float4 -> float8"), exactFloatMean),
+			retractingFloats(floatAverage.Overload("float8 -> float8"), exactFloatMean),
+			intervalSum(func(sum interval, count int64) value {
 				return value{Bytes: divideInterval(sum, float64(count)).Append(nil)}
-			}).Overload("interval -> interval"))...),
+			}))...),
 		fn("min", "The least value.", "min(x)"+oneToFour, "1", forTypes(ordered, "T -> T", extremeOf(-1))...),
 		fn("max", "The greatest value.", "max(x)"+oneToFour, "4", forTypes(ordered, "T -> T", extremeOf(1))...),
 		fn("bool_and every", "Whether all values are true.", "bool_and(x > 1)"+oneToFour, "f", extremeOf(-1)("bool -> bool")),
@@ -81,6 +82,10 @@ func loadPlain[S any](saved []byte) (s S) {
 func finalFloat(sum float64, _ int64) value { return types.FloatValue(sum) }
 
 var floatAverage = reduce((*row).Float, addFloat, func(sum float64, count int64) value { return types.FloatValue(sum / float64(count)) })
+
+func intervalSum(final func(sum interval, count int64) value) overload {
+	return retractingIntervals(reduce((*row).Interval, interval.Add, final).Overload("interval -> interval"), final)
+}
 
 func bitwise(op func(a, b int64) int64) []overload {
 	fold := reduce((*row).Int, op, func(result, _ int64) value { return types.IntValue(result) })

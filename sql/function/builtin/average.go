@@ -23,9 +23,9 @@ type powerSummer struct {
 
 func exactPowerSums(powers int, final func(count, sum, squares number) (number, bool)) []overload {
 	return forTypes(integers+" numeric", "T -> numeric", func(signature string) overload {
-		return twoStage(signature, types.Bytea, func(*function.Call) function.Accumulator {
+		return retractingNumbers(twoStage(signature, types.Bytea, func(*function.Call) function.Accumulator {
 			return &powerSummer{sums: make([]summer, powers), final: final}
-		})
+		}), powers, final)
 	})
 }
 
@@ -67,17 +67,20 @@ func (p *powerSummer) Add(groups []int32, args []*vector.Vector) (err error) {
 	if check(p.sums[0].Add(groups, args)); len(p.sums) == 1 {
 		return nil
 	}
-	v := args[0]
-	if !multiplyWords(&function.Call{Result: types.Numeric, Rows: len(groups)}, &p.squares, []*vector.Vector{v, v}) {
-		p.squares.Reset(vector.Scaled, len(groups))
-		for i := range groups {
-			x := kernel.NumberAt(v, i)
-			kernel.SetNumber(&p.squares, i, x.Mul(x))
-		}
-	} else {
-		p.squares.Kind = vector.Scaled
-	}
+	multiplyNumbers(&p.squares, args[0], args[0])
 	return p.sums[1].Merge(groups, &p.squares)
+}
+
+// multiplyNumbers sets out to the exact products of integers or numerics.
+func multiplyNumbers(out, a, b *vector.Vector) {
+	if multiplyWords(&function.Call{Result: types.Numeric, Rows: a.Len()}, out, []*vector.Vector{a, b}) {
+		out.Kind = vector.Scaled
+		return
+	}
+	out.Reset(vector.Scaled, a.Len())
+	for i := range a.Words {
+		kernel.SetNumber(out, i, kernel.NumberAt(a, i).Mul(kernel.NumberAt(b, i)))
+	}
 }
 
 func (p *powerSummer) Final(from, to int, out *vector.Vector) error {

@@ -31,7 +31,7 @@ func extremeOf(sign int) func(signature string) overload {
 		o := twoStage(signature, types.AnyElement, func(c *function.Call) function.Accumulator {
 			return &extreme{t: c.Result, sign: sign, scale: -1}
 		})
-		o.Aggregate.IgnoresDuplicates = true
+		o.Aggregate.IgnoresDuplicates, o.Aggregate.Extreme = true, sign
 		return o
 	}
 }

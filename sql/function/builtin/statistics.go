@@ -49,7 +49,9 @@ func spread(lost int64, root bool) []overload {
 		return variance, m.n > float64(lost)
 	})
 	return append(
-		forTypes(floats, "T -> float8", func(signature string) overload { return approximate.Overload(signature) }),
+		forTypes(floats, "T -> float8", func(signature string) overload {
+			return retractingFloats(approximate.Overload(signature), exactFloatSpread(lost, root))
+		}),
 		exactSpread(lost, root)...)
 }
 

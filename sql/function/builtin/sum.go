@@ -309,10 +309,13 @@ func twoStage(signature string, state types.T, create func(*function.Call) funct
 }
 
 func exactCount(signature string) overload {
-	return twoStage(signature, types.Int8, func(*function.Call) function.Accumulator { return new(counter) })
+	o := twoStage(signature, types.Int8, func(*function.Call) function.Accumulator { return new(counter) })
+	o.Aggregate.NewRetractor = func() function.Retractor { return new(counter) }
+	return o
 }
 
 func exactSum(signature string) overload {
 	result := kernel.Declare(signature).Result
-	return twoStage(signature, result, func(*function.Call) function.Accumulator { return &summer{result: result} })
+	o := twoStage(signature, result, func(*function.Call) function.Accumulator { return &summer{result: result} })
+	return retractingNumbers(o, 1, func(_, sum, _ number) (number, bool) { return sum, true })
 }
