@@ -32,8 +32,10 @@ type progress struct{ acknowledged int }
 type bank struct {
 	t           *testing.T
 	binary, dir string
+	flags       []string
 	url         string
 	server      *exec.Cmd
+	log         strings.Builder
 	tellers     [tellers]progress
 	loader      progress
 }
@@ -50,9 +52,9 @@ func (b *bank) start(segments int) *pgx.Conn {
 	b.must(err)
 	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 	b.must(listener.Close())
-	var output strings.Builder
-	b.server = exec.CommandContext(b.t.Context(), b.binary, "serve", "--data", b.dir, "--port", port, "--segments", strconv.Itoa(segments))
-	b.server.Stderr = &output
+	b.log.Reset()
+	b.server = exec.CommandContext(b.t.Context(), b.binary, append([]string{"serve", "--data", b.dir, "--port", port, "--segments", strconv.Itoa(segments)}, b.flags...)...)
+	b.server.Stderr = &b.log
 	b.must(b.server.Start())
 	b.url = "host=127.0.0.1 user=postgres sslmode=disable port=" + port
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
@@ -62,20 +64,23 @@ func (b *bank) start(segments int) *pgx.Conn {
 		}
 		if time.Now().After(deadline) {
 			b.kill()
-			b.t.Fatalf("the server did not start: %v\n%s", err, &output)
+			b.t.Fatalf("the server did not start: %v\n%s", err, &b.log)
 		}
 	}
 }
 
 func (b *bank) kill() {
 	b.must(b.server.Process.Kill())
-	if _, killed := errors.AsType[*exec.ExitError](b.server.Wait()); !killed {
-		b.t.Fatal("the server had stopped by itself")
+	if err := b.server.Wait(); b.server.ProcessState.Exited() {
+		b.t.Fatalf("the server had stopped by itself: %v\n%s", err, &b.log)
 	}
 }
 
+// step is one commit of a client.
+type step func(ctx context.Context, conn *pgx.Conn, number int) error
+
 // work repeats a step until the server is gone. An error from the server means that nothing committed.
-func (b *bank) work(p *progress, step func(ctx context.Context, conn *pgx.Conn, number int) error) {
+func (b *bank) work(p *progress, step step) {
 	ctx := b.t.Context()
 	conn, err := pgx.Connect(ctx, b.url)
 	if err != nil {
@@ -96,7 +101,7 @@ func (b *bank) work(p *progress, step func(ctx context.Context, conn *pgx.Conn, 
 	}
 }
 
-func transfer(teller int, random *rand.Rand) func(context.Context, *pgx.Conn, int) error {
+func transfer(teller int, random *rand.Rand) step {
 	return func(ctx context.Context, conn *pgx.Conn, number int) error {
 		from, to, amount := random.IntN(accounts), random.IntN(accounts), random.IntN(100)
 		batch := new(pgx.Batch)
@@ -128,18 +133,20 @@ func tidy(ctx context.Context, conn *pgx.Conn, number int) error {
 	return err
 }
 
+// settle checks the last commit that the server has of a client's, and goes on from it.
+func (b *bank) settle(p *progress, who string, last int) {
+	if last != p.acknowledged && last != p.acknowledged+1 {
+		b.t.Fatalf("%s had %d commits acknowledged, and the server has %d", who, p.acknowledged, last)
+	}
+	p.acknowledged = last
+}
+
 func (b *bank) verify(conn *pgx.Conn) {
 	scan := func(query string, into ...any) { b.must(conn.QueryRow(b.t.Context(), query).Scan(into...)) }
-	settle := func(p *progress, who string, last int) {
-		if last != p.acknowledged && last != p.acknowledged+1 {
-			b.t.Fatalf("%s had %d commits acknowledged, and the server has %d", who, p.acknowledged, last)
-		}
-		p.acknowledged = last
-	}
 	var last, count, wrong int
 	for teller := range b.tellers {
 		scan(fmt.Sprintf("select coalesce(max(number), 0), count(*) from transfer where teller = %d", teller), &last, &count)
-		if settle(&b.tellers[teller], "a teller", last); count != last {
+		if b.settle(&b.tellers[teller], "a teller", last); count != last {
 			b.t.Fatalf("teller %d has %d of its %d transfers", teller, count, last)
 		}
 	}
@@ -150,17 +157,13 @@ func (b *bank) verify(conn *pgx.Conn) {
 		b.t.Fatalf("%d of %d accounts disagree with the transfers", wrong, count)
 	}
 	scan("select coalesce(max(number), 0), count(*) from loaded", &last, &count)
-	if settle(&b.loader, "the loader", last); count != min(last, 2)*loadRows {
+	if b.settle(&b.loader, "the loader", last); count != min(last, 2)*loadRows {
 		b.t.Fatalf("%d rows after %d loads", count, last)
 	}
 }
 
-func TestKillUnderTransfersAndLoads(t *testing.T) {
-	kills := 5
-	if os.Getenv("GPGO_TEST_LONG") != "" {
-		kills = 100
-	}
-	b := &bank{t: t, binary: filepath.Join(t.TempDir(), "gpgo"), dir: filepath.Join(t.TempDir(), "data")}
+func openBank(t *testing.T, flags ...string) (*bank, *pgx.Conn) {
+	b := &bank{t: t, flags: flags, binary: filepath.Join(t.TempDir(), "gpgo"), dir: filepath.Join(t.TempDir(), "data")}
 	b.run("go", "build", "-o", b.binary, "github.com/gpgo/gpgo/cmd/gpgo")
 	conn := b.start(2)
 	_, err := conn.Exec(t.Context(), fmt.Sprintf(`
@@ -169,7 +172,15 @@ func TestKillUnderTransfersAndLoads(t *testing.T) {
 		create table transfer (teller int, number int, payer int references account, payee int, amount int, primary key (number, teller));
 		create table loaded (id int, number int)`, accounts-1))
 	b.must(err)
+	return b, conn
+}
 
+func TestKillUnderTransfersAndLoads(t *testing.T) {
+	kills := 5
+	if os.Getenv("GPGO_TEST_LONG") != "" {
+		kills = 100
+	}
+	b, conn := openBank(t)
 	random := rand.New(rand.NewPCG(1, 1))
 	for range kills {
 		var clients sync.WaitGroup
