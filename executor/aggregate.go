@@ -203,13 +203,21 @@ func (a *aggregate) account() (full bool, err error) {
 	// Twice, since the table doubles when it grows.
 	fits := a.grant.allows(2 * size)
 	if a.node.Partial {
-		return !fits || a.count() >= partialGroups, nil
+		return !fits || a.count() >= a.partialLimit(), nil
 	}
 	if !fits {
 		a.groups.Frozen, a.frozenAt = true, size
 		a.overflow = newPartitioner(a.w.newSpillFiles(a.node), a.level, a.node.Input.Head().Columns, a.node.Keys, a.w.typesOf(a.node.Keys))
 	}
 	return false, nil
+}
+
+// partialLimit lets a partial stage outgrow the caches where all its groups together promise to be far fewer than its rows.
+func (a *aggregate) partialLimit() int {
+	if groups := a.node.Rows / float64(a.w.gang); 4*a.node.Rows < a.node.Input.Head().Rows {
+		return max(partialGroups, int(2*groups))
+	}
+	return partialGroups
 }
 
 func (a *aggregate) results() operator {

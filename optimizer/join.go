@@ -87,30 +87,28 @@ func (p *planner) chooseJoin(spec *joinSpec, left, right side, keepSides bool) j
 
 // matchingPairs estimates the pairs of rows with equal keys.
 func (p *planner) matchingPairs(spec *joinSpec, left, right side) float64 {
-	widest, product, smallerSource := 1.0, 1.0, math.Inf(1)
+	widest, product := 1.0, 1.0
 	for _, key := range spec.keys {
 		l, r := p.statsOf(key.Left).among(left.rows), p.statsOf(key.Right).among(right.rows)
 		values := max(l.distinct, r.distinct, min(l.domain, r.domain))
 		widest, product = max(widest, values), product*values
-		for _, s := range []columnStats{l, r} {
-			if s.source != nil {
-				smallerSource = min(smallerSource, s.source.rows)
-			}
-		}
 	}
 	// The parts of a compound key are seldom independent.
-	if len(spec.keys) > 1 && p.sameSources(spec.keys) {
-		product = max(widest, min(product, smallerSource))
+	if len(spec.keys) > 1 {
+		onLeft := p.sourceRows(mapSlice(spec.keys, func(c *logical.Compare) logical.Expr { return c.Left }))
+		onRight := p.sourceRows(mapSlice(spec.keys, func(c *logical.Compare) logical.Expr { return c.Right }))
+		product = max(widest, min(product, onLeft, onRight))
 	}
 	return left.rows * right.rows / product
 }
 
-func (p *planner) sameSources(keys []*logical.Compare) bool {
-	all := func(operand func(*logical.Compare) logical.Expr) bool {
-		source := p.statsOf(operand(keys[0])).source
-		return !slices.ContainsFunc(keys, func(key *logical.Compare) bool { return p.statsOf(operand(key)).source != source })
+// sourceRows bounds the combinations of expressions that all come from the same rows.
+func (p *planner) sourceRows(exprs []logical.Expr) float64 {
+	source := p.statsOf(exprs[0]).source
+	if source == nil || slices.ContainsFunc(exprs, func(e logical.Expr) bool { return p.statsOf(e).source != source }) {
+		return math.Inf(1)
 	}
-	return all(func(c *logical.Compare) logical.Expr { return c.Left }) || all(func(c *logical.Compare) logical.Expr { return c.Right })
+	return source.rows
 }
 
 func (p *planner) joinedRows(spec *joinSpec, left, right side, pairs float64) float64 {

@@ -24,6 +24,10 @@ func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 		return p.filter(lookup, remaining(lookup, conditions))
 	}
 	scan.Rows = max(scan.Rows*p.restrict(conditions), 1)
+	// Joins may multiply these rows, but not their values.
+	for _, id := range n.Columns {
+		p.stats[id] = p.stats[id].among(scan.Rows)
+	}
 	return scan
 }
 

@@ -31,13 +31,3 @@ func (g *Groups) findAscending(columns []*vector.Vector) (ids []int32, ok bool) 
 	g.count += n
 	return ids, true
 }
-
-// hashStoredKeys makes the table that findAscending went without.
-func (g *Groups) hashStoredKeys() {
-	g.makeRoom(0)
-	for from := 0; from < g.count; from += vector.BatchRows {
-		for i, hash := range g.hasher.Hash(g.keys, from, min(from+vector.BatchRows, g.count)) {
-			g.place(hash>>32<<32 | uint64(from+i+1))
-		}
-	}
-}

@@ -12,11 +12,7 @@ import (
 // Absent is the group of a key that a frozen table does not have.
 const Absent = -1
 
-const (
-	minSlots = 64
-	// cachedBytes is what stays in the L2 cache.
-	cachedBytes = 256 << 10
-)
+const minSlots = 64
 
 // Groups numbers distinct keys, with NULL as a value like
 // any other. It belongs to one goroutine.
@@ -31,8 +27,10 @@ type Groups struct {
 	count        int
 	// A slot holds the top half of a hash, which also locates it, above its group plus one.
 	slots []uint64
-	// hashed is set once slots is needed.
-	hashed bool
+	// placed counts the groups that are in slots. The shortcuts add others, which join them on demand.
+	placed int
+	// unordered is set once the keys have not been ascending.
+	unordered bool
 
 	shortcut shortcut
 	hasher   Hasher
@@ -68,7 +66,7 @@ func (g *Groups) Buckets() int { return max(len(g.slots), g.count) }
 
 // Size returns the bytes held.
 func (g *Groups) Size() int64 {
-	// An ascending key may need its slots at any moment.
+	// The groups of a shortcut may need their slots at any moment.
 	size := 8*int64(max(len(g.slots), 2*g.count)) + 4*int64(cap(g.shortcut.groups))
 	for i, key := range g.keys {
 		if size += key.Size(); g.values[i] != key {
@@ -80,9 +78,9 @@ func (g *Groups) Size() int64 {
 
 // Clear forgets all groups and keeps the memory.
 func (g *Groups) Clear() {
-	g.count, g.Frozen, g.hashed = 0, false, false
+	g.count, g.placed, g.Frozen, g.unordered = 0, 0, false, false
 	clear(g.slots)
-	clear(g.shortcut.groups)
+	g.shortcut.clear()
 	for i, key := range g.keys {
 		key.Reset(key.Kind, 0)
 		g.values[i].Reset(key.Kind, 0)
@@ -91,12 +89,11 @@ func (g *Groups) Clear() {
 
 // Find returns the group of each row, valid until the next call.
 func (g *Groups) Find(columns []*vector.Vector) []int32 {
-	if !g.hashed {
+	if !g.unordered {
 		if ids, ok := g.findAscending(columns); ok {
 			return ids
 		}
-		g.hashed = true
-		g.hashStoredKeys()
+		g.unordered = true
 	}
 	if ids, ok := g.shortcut.find(g, columns); ok {
 		return ids
@@ -127,15 +124,16 @@ func (g *Groups) lookUpRows(columns []*vector.Vector, rows []int32) []int32 {
 // the keys at once. The few rows that were wrong go on from where they were.
 func (g *Groups) lookUp(columns []*vector.Vector) []int32 {
 	n := columns[0].Len()
+	g.makeRoom(n)
+	g.placeStoredKeys()
 	keys := g.keyers.Keys(columns)
 	hashes := g.hasher.Hash(keys, 0, n)
-	g.makeRoom(n)
 	g.ids, g.positions, g.pending = vector.Resize(g.ids, n), vector.Resize(g.positions, n), vector.Sequence(g.pending, n)
 	shift := g.shift()
 	for i, hash := range hashes {
 		g.positions[i] = uint32(hash >> shift)
 	}
-	if 8*len(g.slots) > cachedBytes {
+	if 8*len(g.slots) > vector.CachedBytes {
 		// Loads that no branch waits for overlap, so the misses are paid for together.
 		var sum uint64
 		for _, position := range g.positions {
@@ -156,7 +154,16 @@ func (g *Groups) lookUp(columns []*vector.Vector) []int32 {
 			}
 		}
 	}
+	g.placed = g.count
 	return g.ids
+}
+
+func (g *Groups) placeStoredKeys() {
+	for ; g.placed < g.count; g.placed = min(g.placed+vector.BatchRows, g.count) {
+		for i, hash := range g.hasher.Hash(g.keys, g.placed, min(g.placed+vector.BatchRows, g.count)) {
+			g.place(hash>>32<<32 | uint64(g.placed+i+1))
+		}
+	}
 }
 
 // claim moves each pending row to a slot with its hash, or to an empty one that it takes.

@@ -47,6 +47,7 @@ type Hasher struct {
 	Seed   uint64
 	hashes []uint64
 	dicts  []dictHashes // by key
+	warmed byte
 }
 
 const nullHash = 0x2545f4914f6cdd1d
@@ -80,6 +81,9 @@ func (h *Hasher) Hash(keys []*vector.Vector, from, to int) []uint64 {
 				hashes[i] = mix(hashes[i] ^ byCode[code])
 			}
 		default:
+			if v.Dict != nil && byCode == nil {
+				h.warmed = v.Warm(from, to)
+			}
 			addMixed(hashes, v, from, byCode)
 		}
 	}
@@ -149,21 +153,10 @@ func (c *comparer) markWords(a []int64, aRows []int32, b []int64, bRows []int32)
 	}
 }
 
-// warmStrings brings a vector's strings into the cache. No branch waits for these
-// loads, so their misses overlap, as those of the comparisons could not.
-func warmStrings(v *vector.Vector) (sum byte) {
-	for i := range v.Words {
-		if s := v.Bytes(i); len(s) > 0 {
-			sum += s[0] + s[len(s)-1]
-		}
-	}
-	return sum
-}
-
 func (c *comparer) markMixed(a, b *vector.Vector) {
 	wordsDecide := a.Kind != vector.Bytes || a.Dict != nil && a.Dict == b.Dict
-	if !wordsDecide && len(b.Heap()) > cachedBytes {
-		c.warmed = warmStrings(b)
+	if !wordsDecide {
+		c.warmed = b.Warm(0, b.Len())
 	}
 	for i, word := range a.Words {
 		aNull, bNull := a.IsNull(i), b.IsNull(i)

@@ -110,6 +110,30 @@ func TestGroupsAgreeWithAMap(t *testing.T) {
 	}
 }
 
+// Keys that drift, jump and come back take the table through each of its shortcuts and between them.
+func TestIntegerGroupsKeepTheirNumbers(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 40 {
+		g, want := NewGroups([]types.T{types.Int8}), map[int64]int32{}
+		for batch, least := 0, int64(0); batch < 12; batch++ {
+			v, span := &vector.Vector{Words: make([]int64, 500)}, int64(1)<<random.IntN(12)
+			least += []int64{0, 0, 0, 300, -2000, 1 << 21, 1 << 40}[random.IntN(4+batch/3)]
+			for i := range v.Words {
+				v.Words[i] = least + random.Int64N(span)
+			}
+			if random.IntN(2) == 0 {
+				slices.Sort(v.Words)
+			}
+			for i, id := range g.Find([]*vector.Vector{v}) {
+				if known, ok := want[v.Words[i]]; ok && known != id || g.Values()[0].Words[id] != v.Words[i] {
+					t.Fatalf("key %d is in group %d, and was in %d", v.Words[i], id, known)
+				}
+				want[v.Words[i]] = id
+			}
+		}
+	}
+}
+
 func TestGroupsSurviveAKeyThatStopsAscending(t *testing.T) {
 	groups := NewGroups([]types.T{types.Int8})
 	find := func(words ...int64) []int32 { return slices.Clone(groups.Find([]*vector.Vector{{Words: words}})) }

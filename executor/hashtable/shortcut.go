@@ -2,8 +2,8 @@ package hashtable
 
 import "github.com/gpgo/gpgo/sql/vector"
 
-// maxCells bounds the array of a shortcut.
-const maxCells = 1 << 19
+// A shortcut's array may have freeCells, or cellsPerGroup for each group up to maxCells.
+const freeCells, cellsPerGroup, maxCells = 1 << 19, 16, 1 << 25
 
 // shortcut spares Groups most of its hashing. Keys with few possible words, such
 // as dictionary codes and small integers, index an array of groups found before;
@@ -14,6 +14,8 @@ type shortcut struct {
 	// rowsSeen limits the array to what the input has paid for.
 	rowsSeen int
 	tooWide  bool
+	// exact is set if the keys are integers. Each then has one cell, so an empty cell means a new key.
+	exact bool
 
 	cells, ids, misses []int32
 	changes            []bool
@@ -27,27 +29,33 @@ type axis struct {
 	scale int
 }
 
+func (s *shortcut) clear() {
+	clear(s.axes)
+	s.groups, s.rowsSeen, s.tooWide = s.groups[:0], 0, false
+}
+
 func (s *shortcut) find(g *Groups, columns []*vector.Vector) (ids []int32, ok bool) {
 	s.rowsSeen += columns[0].Len()
-	if !weakened && s.fit(columns) {
+	if !weakened && s.fit(g, columns) {
 		return s.findByCell(g, columns), true
 	}
 	return s.findByRun(g, columns)
 }
 
 // fit makes the axes cover a batch, if that takes few enough cells.
-func (s *shortcut) fit(columns []*vector.Vector) bool {
+func (s *shortcut) fit(g *Groups, columns []*vector.Vector) bool {
 	if s.tooWide {
 		return false
 	}
 	if s.axes == nil {
 		s.axes = make([]axis, len(columns))
 	}
-	cells := 1
+	cells, exact := 1, true
 	for k, v := range columns {
 		if v.Kind == vector.Bytes && v.Dict == nil {
 			return false
 		}
+		exact = exact && v.Kind == vector.Word && g.keys[k] == g.values[k]
 		a := s.axes[k].covering(v)
 		if a != s.axes[k] {
 			s.axes[k], s.groups = a, s.groups[:0]
@@ -57,11 +65,33 @@ func (s *shortcut) fit(columns []*vector.Vector) bool {
 			return false
 		}
 	}
-	if len(s.groups) == 0 && cells <= 8*s.rowsSeen {
-		s.groups = vector.Resize(s.groups, cells)
-		clear(s.groups)
+	if len(s.groups) == 0 && cells <= 8*s.rowsSeen && cells <= max(freeCells, cellsPerGroup*g.count*vector.Bit(exact)) {
+		s.groups, s.exact = vector.Resize(s.groups, cells), exact
+		if clear(s.groups); exact {
+			s.enterStoredKeys(g)
+		}
 	}
 	return len(s.groups) > 0
+}
+
+// enterStoredKeys fills in the cells of the groups so far that lie on the axes.
+func (s *shortcut) enterStoredKeys(g *Groups) {
+	for group := range g.count {
+		cell := 0
+		for k, a := range s.axes {
+			if cell *= a.size + 1; g.keys[k].IsNull(group) {
+				continue
+			}
+			offset := uint64(g.keys[k].Words[group] - a.least)
+			if cell += int(offset) + 1; offset >= uint64(a.size) {
+				cell = -1
+				break
+			}
+		}
+		if cell >= 0 {
+			s.groups[cell] = int32(group + 1)
+		}
+	}
 }
 
 func (a axis) covering(v *vector.Vector) axis {
@@ -115,11 +145,32 @@ func (s *shortcut) findByCell(g *Groups, columns []*vector.Vector) []int32 {
 		s.misses[misses] = int32(i)
 		misses += vector.Bit(id < 0)
 	}
+	if s.exact {
+		s.addMisses(g, columns, s.misses[:misses])
+		return ids
+	}
 	for i, id := range g.lookUpRows(columns, s.misses[:misses]) {
 		row := s.misses[i]
 		ids[row], groups[cells[row]] = id, id+1
 	}
 	return ids
+}
+
+// addMisses gives the rows with empty cells new groups, without any hashing.
+func (s *shortcut) addMisses(g *Groups, columns []*vector.Vector, rows []int32) {
+	if g.Frozen {
+		return
+	}
+	g.added = g.added[:0]
+	for _, row := range rows {
+		group := &s.groups[s.cells[row]]
+		if *group == 0 {
+			g.count++
+			*group, g.added = int32(g.count), append(g.added, row)
+		}
+		s.ids[row] = *group - 1
+	}
+	g.store(columns, columns)
 }
 
 func (s *shortcut) findByRun(g *Groups, columns []*vector.Vector) (_ []int32, ok bool) {

@@ -31,8 +31,11 @@ var ballast []byte
 // TuneCollector makes the collector run seldom while the process is well below a
 // limit, and as often as it must near it. It is for programs that are only a server.
 func TuneCollector(limit int64) {
-	ballast = make([]byte, min(limit/16, 64<<20))
-	debug.SetGCPercent(200)
+	ballast = make([]byte, min(limit/4, 512<<20))
+	// A large heap is mostly cached columns, which cost nothing to mark. Reusing
+	// garbage soon is cheaper than faulting in fresh pages.
+	debug.SetGCPercent(50)
 	// The commit log's memory and the program itself lie outside Go's heap.
-	debug.SetMemoryLimit(limit/10*9 + int64(len(ballast)))
+	const program = 32 << 20
+	debug.SetMemoryLimit(max(limit/10*9-program, limit/4*3) + int64(len(ballast)))
 }

@@ -94,17 +94,45 @@ func (v *Vector) Reserve(rows, bytes int) {
 // copyBytes turns the words from start on, which have src's meaning, into
 // references to copies in v's own heap.
 func (v *Vector) copyBytes(start int, src *Vector) {
-	view := Vector{Words: v.Words, Dict: src.Dict, heap: src.heap}
-	for i := start; i < len(v.Words); i++ {
-		switch {
-		case v.IsNull(i):
-			v.Words[i] = 0
-		case src.Kind == Scaled:
-			v.SetAppended(i, decimal.AppendScaled(v.heap, v.Words[i], src.Scale))
-		default:
-			b := view.Bytes(i)
-			v.SetAppended(i, append(grow(v.heap, len(b)), b...))
+	words := v.Words[start:]
+	if src.Kind == Scaled {
+		for i, coef := range words {
+			if words[i] = 0; !v.IsNull(start + i) {
+				v.SetAppended(start+i, decimal.AppendScaled(v.heap, coef, src.Scale))
+			}
 		}
+		return
+	}
+	for from := 0; from < len(words); from += overlappedRows {
+		refs := words[from:min(from+overlappedRows, len(words))]
+		if src.Dict != nil {
+			for i, code := range refs {
+				refs[i] = src.Dict.Words[code]
+			}
+		}
+		for i := 0; v.Nulls != nil && i < len(refs); i++ {
+			refs[i] *= int64(Bit(!v.Nulls[start+from+i]))
+		}
+		v.copyRefs(refs, src.heap)
+	}
+}
+
+// overlappedRows is how many strings are asked for before the first is copied.
+const overlappedRows = 256
+
+// copyRefs turns references into a heap into ones to copies in v's own.
+func (v *Vector) copyRefs(refs []int64, heap []byte) {
+	total := 0
+	for _, ref := range refs {
+		total += int(ref & MaxBytes)
+	}
+	v.warmed = warm(heap, refs)
+	at := len(v.heap)
+	v.heap = grow(v.heap, total)[:at+total]
+	for i, ref := range refs {
+		offset, length := Span(ref)
+		refs[i] = Ref(at, length)
+		at += copy(v.heap[at:], heap[offset:offset+length])
 	}
 }
 

@@ -62,6 +62,7 @@ type Vector struct {
 	Dict *Vector
 
 	heap     []byte
+	warmed   byte   // keeps the loads of warm from being dropped
 	borrowed bool   // heap belongs to another vector
 	ownHeap  []byte // kept for reuse while borrowing
 	ownNulls []bool
