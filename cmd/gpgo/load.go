@@ -72,6 +72,9 @@ func loadCommand() *cobra.Command {
 		for _, object := range s.Skipped {
 			fmt.Fprintln(cmd.ErrOrStderr(), "not carried over:", object)
 		}
+		for _, notice := range s.Notices {
+			fmt.Fprintln(cmd.ErrOrStderr(), "notice:", notice)
+		}
 		summary := fmt.Sprintf("loaded %s into %s", count(s.Rows, "row"), strings.Join(s.Tables, ", "))
 		if dryRun {
 			return "", nil

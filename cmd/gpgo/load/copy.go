@@ -12,6 +12,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -186,11 +187,13 @@ func (c *column) check(text []byte) error {
 	if c.t.Def == nil {
 		return nil
 	}
+	if err := types.CheckUTF8(text); err != nil && !utf8.Valid(text) {
+		return errors.New("it has bytes that do not fit the encoding; name the right one with --encoding")
+	} else if err != nil {
+		return err
+	}
 	var scratch [64]byte
 	_, err := c.t.Input(scratch[:0], text, format)
-	if err == nil {
-		return types.CheckUTF8(text)
-	}
 	return err
 }
 

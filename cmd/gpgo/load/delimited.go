@@ -19,6 +19,8 @@ type delimited struct {
 	record    record
 	unquoted  []byte
 	stops     [256]bool
+	// padded is set if a space follows every separator of the header, and so belongs to them.
+	padded bool
 }
 
 func newDelimited(w *window, delimiter byte) *delimited {
@@ -44,7 +46,7 @@ func (d *delimited) next() (*record, error) {
 		if slices.ContainsFunc(r.fields[min(len(d.names), len(r.fields)):], field.isFilled) {
 			return nil, fmt.Errorf("line %d has %d fields, and the header %d", r.line, len(r.fields), len(d.names))
 		}
-		if slices.ContainsFunc(r.fields, func(f field) bool { return f.isFilled() || len(r.fields) == 1 && f.kind != absent }) {
+		if slices.ContainsFunc(r.fields, func(f field) bool { return f.isFilled() || len(d.names) == 1 && f.kind != absent }) {
 			r.fields, r.short = r.fields[:min(len(d.names), len(r.fields))], len(r.fields) < len(d.names)
 			return r, nil
 		}
@@ -85,6 +87,9 @@ func (d *delimited) split() (size, lines int, err error) {
 			}
 			lines += bytes.Count(f.text, []byte("\n")) + bytes.Count(f.text, []byte("\r")) - bytes.Count(f.text, []byte("\r\n"))
 		} else {
+			if d.padded {
+				start = i
+			}
 			for i < len(text) && !d.stops[text[i]] {
 				i++
 			}
@@ -242,5 +247,6 @@ func openDelimited(w *window, o Options) (*delimited, error) {
 			return nil, err
 		}
 	}
+	d.padded = named > 1 && !slices.ContainsFunc(d.record.fields[1:named], func(f field) bool { return !bytes.HasPrefix(f.text, []byte(" ")) })
 	return d, nil
 }

@@ -154,6 +154,9 @@ func (w *window) fill() error {
 func (w *window) take(size, lines int) error {
 	taken := w.text[:size]
 	if types.CheckUTF8(taken) != nil || w.transcoded && bytes.Contains(taken, []byte("\ufffd")) {
+		if bytes.IndexByte(taken, 0) >= 0 {
+			return fmt.Errorf("line %d has a NUL byte, which text cannot hold; if the file is UTF-16, say so with --encoding", w.line)
+		}
 		return fmt.Errorf("line %d has bytes that do not fit the encoding; name the right one with --encoding", w.line)
 	}
 	w.text, w.line = w.text[size:], w.line+lines

@@ -15,6 +15,7 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,6 +50,8 @@ type Summary struct {
 	RejectsFile string
 	// Skipped lists what a MySQL dump has that was not carried over.
 	Skipped []string
+	// Notices say why columns are text that mostly look like something else.
+	Notices []string
 }
 
 // rowReader yields the rows of a file.
@@ -91,7 +94,7 @@ func (k fieldKind) allows(known bool) readings {
 	if k == jsonString && known {
 		k = written
 	}
-	return [...]readings{written: asAnything &^ asJSON, jsonString: asMoment | asTime, jsonValue: asBoolean | asNumber&^asCommaDecimal | asJSON, exact: 0}[k]
+	return [...]readings{written: asAnything &^ asJSON, jsonString: asMoment | asTime, jsonValue: asBoolean | withPoint | asJSON, exact: 0}[k]
 }
 
 type loader struct {
@@ -204,6 +207,11 @@ func (l *loader) loadTable(name string, inputs []*input, hopeful bool) error {
 	t, err := l.plan(name, inputs, limit)
 	if err == nil && !t.exists {
 		err = l.define(t.createStatement())
+		for _, c := range t.columns {
+			if notice := c.evidence.surprise(c.name); notice != "" {
+				l.summary.Notices = append(l.summary.Notices, notice)
+			}
+		}
 	}
 	if err != nil || l.DryRun != nil {
 		return err
@@ -238,6 +246,12 @@ func (l *loader) progress(in *input) func(done, total int64) {
 	}
 }
 
+var (
+	jsonArrayStart = regexp.MustCompile(`^\[\s*\{`)
+	// A comment or a Markdown fence does not make a column of text of the objects below it.
+	jsonLinesStart = regexp.MustCompile("^((#|//|```)[^\r\n]*[\r\n]+)*\\{")
+)
+
 // open starts a reading of a file, whose content tells its format.
 func (l *loader) open(in *input) (rowReader, error) {
 	r, compressed, err := in.bytes(l.progress(in))
@@ -260,7 +274,9 @@ func (l *loader) open(in *input) (rowReader, error) {
 	switch start := bytes.TrimSpace(w.text); {
 	case bytes.HasPrefix(start, []byte("-- MySQL dump")), bytes.Contains(start[:min(len(start), 200)], []byte("-- MariaDB dump")):
 		return nil, errors.New("this is a MySQL dump; load it with --format mysqldump")
-	case bytes.HasPrefix(start, []byte("{")), bytes.HasPrefix(start, []byte("[")) && bytes.HasPrefix(bytes.TrimSpace(start[1:]), []byte("{")):
+	case jsonArrayStart.Match(start):
+		return nil, errors.New("this is one JSON array, and JSON Lines needs an object on each line; jq -c '.[]' converts it")
+	case jsonLinesStart.Match(start):
 		return newJSONLines(w, &in.keys), nil
 	}
 	return openDelimited(w, l.Options)

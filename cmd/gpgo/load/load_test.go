@@ -102,6 +102,8 @@ func TestFormsLoadLikeTheCleanFile(t *testing.T) {
 			"semicolons":       {content: european},
 			"tabs":             {content: strings.ReplaceAll(european, ";", "\t")},
 			"American":         {content: "ID, Name, Price, Day, Code\n1,\"Zoé, \"\"Z\"\"\", \"1,234.50\", 3/14/2025,00417\n2,, .5, 1/2/2025,9\n"},
+			"spaced":           {content: "ID, Name, Price, Day, Code\n1, \"Zoé, \"\"Z\"\"\", 1234.50, 14 March 2025, 00417\n  \n2, , 0.5, \"Jan 2, 2025\", 9\n"},
+			"no-break spaces":  {content: strings.Replace(european, "1.234", "1\u202f234", 1)},
 			"title":            {content: "Sales report\n" + clean},
 			"title with comma": {content: "Sales, March 2025\nPrinted today\n\n" + clean},
 			"padded title":     {content: "Sales;;;;\r\n;;;;\r\n" + european},
@@ -131,6 +133,8 @@ func TestTypesHoldForTheWholeFile(t *testing.T) {
 			{"a,b\n" + many("0,") + "00417,1\n", "a text, b integer", "(00417,1)"},
 			{"a,b\n" + many("1/2/2025,2025-01-01") + "13/2/2025,2025-01-01 10:00\n", "a date, b timestamp without time zone", `(2025-02-13,"2025-01-01 10:00:00")`},
 			{many(`{"a": 1}`) + `{"a": 2, "b": {"c": [true]}}`, "a integer, b jsonb", `(2,"{""c"": [true]}")`},
+			{"a,b,c\n\"-1,500,000\",\u22121.5,(1'000.25)\n", "a integer, b numeric, c numeric", "(-1500000,-1.5,-1000.25)"},
+			{"a;b;c\n3.000.000.000;2,5-;(417)\n", "a bigint, b numeric, c text", `(3000000000,-2.5,"(417)")`},
 			{"price\n1,5\n2,25\n", "price numeric", "(2.25)"},
 			{"a,b,c\nTRUE,2025-01-01T10:00:00+02:00,\"x\\\n\ty\"\n", "a boolean, b timestamp with time zone, c text", "(t,\"2025-01-01 08:00:00+00\",\"x\\\\\n\ty\")"},
 		} {
@@ -163,6 +167,9 @@ func TestFailuresNameTheCauseAndLoadNothing(t *testing.T) {
 			"Total,TOTAL\n1,2\n":                  `the headers "Total" and "TOTAL" both name column "total"`,
 			"1,x\n2,y\n":                          "line 1 could be the header or a row",
 			"{\"a\": 1}\n{\"a\": \n":              "line 2: invalid input syntax for type json",
+			"[{\"a\": 1},\n{\"a\": 2}]":           "one JSON array",
+			"// exported\n{\"a\": 1}\n":           "line 1: invalid input syntax for type json",
+			"a,b\n1,x\x00\n":                      "line 2 has a NUL byte",
 			"":                                    "the file has no rows",
 			gzipped(clean)[:40]:                   "damaged or cut short",
 			zstandard(clean + clean + clean)[:40]: "damaged or cut short",
@@ -182,6 +189,16 @@ func TestFailuresNameTheCauseAndLoadNothing(t *testing.T) {
 		f.expect("after failures", "SELECT count(*) FROM t", "0")
 		if left, _ := filepath.Glob("rejects*"); left != nil {
 			t.Errorf("failures left %v", left)
+		}
+	})
+}
+
+func TestANoticeSaysWhyAColumnIsText(t *testing.T) {
+	withServer(t, func(f fixture) {
+		s, err := f.load("id,price,name\n,EUR,\n1,2.5,a\n2,3,b\n3,4,7\nTotal,9.5,\n", Options{})
+		const want = `column "id" is text and not integer, because line 6 has "Total"; column "price" is text and not numeric, because line 2 has "EUR"`
+		if got := strings.Join(s.Notices, "; "); err != nil || got != want {
+			t.Errorf("got %s, %v", got, err)
 		}
 	})
 }

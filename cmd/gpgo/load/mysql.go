@@ -11,6 +11,7 @@ import (
 
 	"github.com/pingcap/tidb/pkg/parser"
 	"github.com/pingcap/tidb/pkg/parser/ast"
+	"github.com/pingcap/tidb/pkg/parser/mysql"
 	"github.com/pingcap/tidb/pkg/parser/opcode"
 	driver "github.com/pingcap/tidb/pkg/parser/test_driver"
 
@@ -67,7 +68,10 @@ var (
 	versionMarks = regexp.MustCompile(`/\*M?!\d*|\*/`)
 	// housekeeping is the statements that change no data or object that is loaded.
 	housekeeping = regexp.MustCompile(`(?i)^\s*($|(SET|USE|LOCK|UNLOCK|DROP|START|BEGIN|COMMIT|(CREATE|ALTER) (DATABASE|SCHEMA))\b)`)
-	otherObject  = regexp.MustCompile("(?is)^\\s*CREATE\\b[^(]*?\\b(VIEW|TRIGGER|PROCEDURE|FUNCTION|EVENT|SEQUENCE)\\s+`?([^`\\s(]+)")
+	// invisibility hides a column or an index from queries. The parser does not know it for columns.
+	invisibility = regexp.MustCompile(`/\*!\d+ INVISIBLE \*/`)
+	ansiTable    = regexp.MustCompile(`^\s*(CREATE TABLE( IF NOT EXISTS)?|INSERT( IGNORE)? INTO) "`)
+	otherObject  = regexp.MustCompile("(?is)^\\s*CREATE\\b[^(]*?\\b(VIEW|TRIGGER|PROCEDURE|FUNCTION|EVENT|SEQUENCE)\\s+[`\"]?([^`\"\\s(]+)")
 )
 
 func (d *dump) run(statement string, line int) error {
@@ -79,6 +83,12 @@ func (d *dump) run(statement string, line int) error {
 		return nil
 	} else if housekeeping.MatchString(start) {
 		return nil
+	}
+	if strings.HasPrefix(start, "CREATE TABLE") {
+		statement = invisibility.ReplaceAllString(statement, "")
+	}
+	if ansiTable.MatchString(start) {
+		d.parser.SetSQLMode(mysql.ModeANSIQuotes)
 	}
 	parsed, err := d.parser.ParseOneStmt(statement, "", "")
 	switch s := parsed.(type) {
@@ -93,7 +103,7 @@ func (d *dump) run(statement string, line int) error {
 		err = fmt.Errorf("cannot load a statement such as %.40q", start)
 	}
 	if err != nil {
-		return fmt.Errorf("the statement at line %d: %.300s", line, err.Error())
+		return fmt.Errorf("the statement at line %d: %.300s", line, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return nil
 }

@@ -121,7 +121,7 @@ func (d *dump) columnOptions(table string, c *ast.ColumnDef, sqlType string) (sq
 		case ast.ColumnOptionOnUpdate:
 			d.skip("ON UPDATE of %s", name)
 		case ast.ColumnOptionGenerated:
-			d.skip("the expression that generates %s", name)
+			d.skip("the values of generated column %s, which stay NULL", name)
 		case ast.ColumnOptionCheck, ast.ColumnOptionReference:
 			d.skip("a constraint on %s", name)
 		}

@@ -35,3 +35,13 @@ func TestMySQLDump(t *testing.T) {
 		f.expect("the foreign key", "DELETE FROM users; SELECT count(*) FROM orders", "0")
 	})
 }
+
+func TestMySQLDumpInANSIStyle(t *testing.T) {
+	withServer(t, func(f fixture) {
+		const dump = `CREATE TABLE "Order" ("id" int, "hidden" int DEFAULT '7' /*!80023 INVISIBLE */); INSERT INTO "Order" ("id", "hidden") VALUES (1,2);`
+		if _, err := f.load(dump, Options{Format: "mysqldump"}); err != nil {
+			t.Fatal(err)
+		}
+		f.expect("rows", `SELECT * FROM "order"`, "1|2")
+	})
+}

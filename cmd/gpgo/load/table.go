@@ -55,7 +55,7 @@ func (l *loader) findTable(ctx context.Context, name string) (*table, error) {
 
 // allowed returns the readings that the options leave.
 func (l *loader) allowed() readings {
-	return asAnything &^ map[string]readings{".": asCommaDecimal, ",": asPointDecimal}[l.Decimal] &^
+	return asAnything &^ map[string]readings{".": withComma, ",": withPoint}[l.Decimal] &^
 		map[string]readings{"dmy": asMonthFirst, "mdy": asDayFirst}[l.DateOrder]
 }
 
@@ -122,7 +122,7 @@ func (l *loader) survey(t *table, in *input, limit int) (whole bool, err error) 
 			matched, err = l.match(t, rows.columns(), matched, true)
 		}
 		for i := 0; err == nil && !r.short && i < len(r.fields); i++ {
-			matched[i].evidence.observe(r.fields[i])
+			matched[i].evidence.observe(r.fields[i], r.line)
 		}
 		if err == nil {
 			err = l.ctx.Err()
