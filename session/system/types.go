@@ -166,7 +166,7 @@ func functionWithOID(scope *catalog.Scope, oid catalog.OID) *catalog.Function {
 	}
 	f := &catalog.Function{
 		Header:  catalog.Header{OID: oid, Schema: catalog.SystemSchema, Name: b.name, Owner: catalog.BootstrapRole, Comment: b.doc},
-		Returns: pick(b.Result.Def == nil, types.AnyElement, b.Result), Set: b.Rows != nil, Strict: !b.CalledOnNull, Volatility: b.Volatility, Body: b.name,
+		Returns: resultOf(b.Overload), Set: b.Rows != nil, Strict: !b.CalledOnNull, Volatility: b.Volatility, Body: b.name,
 	}
 	for i, t := range b.Args {
 		f.Params = append(f.Params, catalog.Parameter{Type: t, Variadic: b.Variadic && i == len(b.Args)-1})

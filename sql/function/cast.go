@@ -37,6 +37,12 @@ func RegisterCast(context CastContext, overloads ...Overload) {
 	}
 }
 
+// RegisteredCast returns what RegisterCast was given for two types.
+func RegisteredCast(from, to types.T) (fn *Overload, context CastContext, ok bool) {
+	c, ok := casts[[2]types.OID{from.OID, to.OID}]
+	return c.fn, c.context, ok
+}
+
 func canCastImplicitly(from, to types.T) bool {
 	if from.Is(types.Unknown) {
 		return true
@@ -52,8 +58,8 @@ func FindCast(from, to types.T, context CastContext) (fn *Overload, ok bool) {
 	if from.Same(to) {
 		return nil, true
 	}
-	if c, ok := casts[[2]types.OID{from.OID, to.OID}]; ok {
-		return c.fn, c.context <= context
+	if fn, least, ok := RegisteredCast(from, to); ok {
+		return fn, least <= context
 	}
 	switch {
 	case from.IsArray() && to.IsArray() && to.Elem.Array == to.Def:
