@@ -160,6 +160,13 @@ func (e *estimator) bound(condition logical.Expr) (*logical.Column, func(lo, hi 
 	if in, ok := condition.(*logical.In); ok && isColumn(in.Arg) {
 		return in.Arg.(*logical.Column), nil
 	}
+	if or, ok := condition.(*logical.Or); ok {
+		first, _ := e.bound(or.Args[0])
+		if first == nil || !logical.Reads(or).Within(logical.SetOf(first.ID)) {
+			return nil, nil
+		}
+		return first, nil
+	}
 	c, ok := comparisonOf(condition, isColumn)
 	if !ok || !isFixed(c.Right) {
 		return nil, nil

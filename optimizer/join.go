@@ -95,20 +95,26 @@ func (p *planner) matchingPairs(spec *joinSpec, left, right side) float64 {
 	}
 	// The parts of a compound key are seldom independent.
 	if len(spec.keys) > 1 {
-		onLeft := p.sourceRows(mapSlice(spec.keys, func(c *logical.Compare) logical.Expr { return c.Left }))
-		onRight := p.sourceRows(mapSlice(spec.keys, func(c *logical.Compare) logical.Expr { return c.Right }))
-		product = max(widest, min(product, onLeft, onRight))
+		onLeft, oneOnLeft := p.largestSource(mapSlice(spec.keys, func(c *logical.Compare) logical.Expr { return c.Left }))
+		onRight, oneOnRight := p.largestSource(mapSlice(spec.keys, func(c *logical.Compare) logical.Expr { return c.Right }))
+		if oneOnLeft || oneOnRight {
+			product = max(widest, min(product, onLeft, onRight))
+		}
 	}
 	return left.rows * right.rows / product
 }
 
-// sourceRows bounds the combinations of expressions that all come from the same rows.
-func (p *planner) sourceRows(exprs []logical.Expr) float64 {
-	source := p.statsOf(exprs[0]).source
-	if source == nil || slices.ContainsFunc(exprs, func(e logical.Expr) bool { return p.statsOf(e).source != source }) {
-		return math.Inf(1)
+// largestSource returns the most rows that any of the expressions comes from, and whether all come from the same.
+func (p *planner) largestSource(exprs []logical.Expr) (rows float64, same bool) {
+	same = true
+	for _, e := range exprs {
+		source := p.statsOf(e).source
+		if source == nil {
+			return math.Inf(1), false
+		}
+		rows, same = max(rows, source.rows), same && source == p.statsOf(exprs[0]).source
 	}
-	return source.rows
+	return rows, same
 }
 
 func (p *planner) joinedRows(spec *joinSpec, left, right side, pairs float64) float64 {

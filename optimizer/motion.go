@@ -1,6 +1,9 @@
 package optimizer
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -48,14 +51,19 @@ func (p *planner) grouped(input plan.Node, keys []logical.ColumnID) plan.Node {
 }
 
 // spreadingKeys returns enough of the keys to spread rows evenly. Hashing a
-// single word costs far less than hashing several strings.
+// single word costs far less than hashing strings, and one string less than several.
 func (p *planner) spreadingKeys(keys []logical.ColumnID, rows float64) []logical.ColumnID {
 	const plenty = 1000 // values for each segment
-	for _, id := range keys {
+	const manyKeys = 4
+	spreading, _ := partition(keys, func(id logical.ColumnID) bool {
 		stats := p.column(id).among(rows)
-		if stats.known && stats.nulls < 0.1 && stats.distinct >= plenty*float64(p.Segments) && vector.HasWordKey(p.columns.Type(id)) {
-			return []logical.ColumnID{id}
-		}
+		return stats.known && stats.nulls < 0.1 && stats.distinct >= plenty*float64(p.Segments)
+	})
+	if words, _ := partition(spreading, func(id logical.ColumnID) bool { return vector.HasWordKey(p.columns.Type(id)) }); len(words) > 0 {
+		return words[:1]
 	}
-	return keys
+	if len(spreading) == 0 || len(keys) < manyKeys {
+		return keys
+	}
+	return []logical.ColumnID{slices.MaxFunc(spreading, func(a, b logical.ColumnID) int { return cmp.Compare(p.column(a).distinct, p.column(b).distinct) })}
 }

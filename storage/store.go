@@ -73,7 +73,7 @@ func (o *Options) setDefaults() {
 	}
 	l := &o.limits
 	l.fileRows, l.bulkRows, l.tailRows = cmp.Or(l.fileRows, 1<<17), cmp.Or(l.bulkRows, 1<<12), cmp.Or(l.tailRows, 1<<15)
-	l.tailBytes, l.bufferBytes = min(o.Memory/20, 256<<20), o.Memory/5
+	l.tailBytes, l.bufferBytes = min(o.Memory/20, 256<<20), min(o.Memory/5, 512<<20)
 	l.stateBytes = cmp.Or(l.stateBytes, min(o.Memory/40, 16<<20))
 	l.fileBytes = min(max(l.bufferBytes/int64(o.Segments+runtime.GOMAXPROCS(0)), 1<<20), 64<<20)
 }
@@ -150,7 +150,7 @@ func (s *Store) load(writable bool) (err error) {
 	if s.dirLock, err = s.dir.lock(writable); err != nil {
 		return err
 	}
-	if s.cache, err = newCache(s.Memory / 100 * 65); err != nil {
+	if s.cache, err = newCache(s.Memory/100*90 - s.limits.tailBytes - s.limits.bufferBytes); err != nil {
 		return err
 	}
 	fresh, err := s.dir.inspect()

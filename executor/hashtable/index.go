@@ -2,6 +2,7 @@ package hashtable
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -23,6 +24,8 @@ const maxDenseChain = 8
 type Index struct {
 	keys       []*vector.Vector
 	nullsMatch []bool
+	// unmatched has the keys that finding a chain does not prove equal.
+	unmatched []*vector.Vector
 	// next chains the rows of a bucket. It is nil if no bucket has two.
 	next []int32
 
@@ -66,6 +69,7 @@ func tag(hash uint64) uint64 { return 1<<(32+hash>>8&31) | 1<<(32+hash>>16&31) }
 
 func (ix *Index) buildHashed(buckets int) {
 	rows := ix.keys[0].Len()
+	ix.unmatched = ix.keys
 	ix.slots, ix.next = memory.Slice[uint64](buckets, buckets), memory.Slice[int32](rows, rows)
 	var hasher Hasher
 	var mask vector.RowMask
@@ -103,6 +107,7 @@ func (ix *Index) chainsAreShort() bool {
 func (ix *Index) buildDense(k int, lo, hi int64) {
 	key := ix.keys[k]
 	ix.denseKey, ix.least, ix.spans = k, lo, make([]uint64, (hi-lo)>>5+1)
+	ix.unmatched = slices.Delete(slices.Clone(ix.keys), k, k+1)
 	ordered, previous := key.Nulls == nil, int64(-1)
 	for i, w := range key.Words {
 		if offset := w - lo; !key.IsNull(i) {
@@ -148,8 +153,8 @@ func (ix *Index) Size() int64 {
 // Probe looks batches of keys up in an Index. Each step works on a whole batch,
 // so that its cache misses overlap. A Probe belongs to one goroutine.
 type Probe struct {
-	index *Index
-	keys  []*vector.Vector
+	index           *Index
+	keys, unmatched []*vector.Vector
 	// The rows whose chains go on, and their next candidates.
 	rows, candidates   []int32
 	outRows, outInners []int32
@@ -162,7 +167,8 @@ func (p *Probe) Start(ix *Index, keys []*vector.Vector) {
 	n := keys[0].Len()
 	p.index, p.keys = ix, keys
 	p.rows, p.candidates = vector.Resize(p.rows, n+1), vector.Resize(p.candidates, n+1)
-	if ix.slots == nil {
+	if p.unmatched = append(p.unmatched[:0], keys...); ix.slots == nil {
+		p.unmatched = slices.Delete(p.unmatched, ix.denseKey, ix.denseKey+1)
 		n = p.startDense(keys[ix.denseKey])
 	} else {
 		n = p.startHashed(p.hasher.Hash(keys, 0, n))
@@ -251,10 +257,10 @@ func (p *Probe) Next() (rows, inners []int32, ok bool) {
 		}
 		p.outRows, p.outInners = rows, inners
 	}
-	if p.index.slots == nil && len(p.keys) == 1 {
+	if len(p.unmatched) == 0 {
 		return rows, inners, true
 	}
-	differs := p.comparer.compare(p.keys, rows, p.index.keys, inners)
+	differs := p.comparer.compare(p.unmatched, rows, p.index.unmatched, inners)
 	if differs == nil {
 		return rows, inners, true
 	}

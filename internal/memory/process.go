@@ -19,9 +19,10 @@ func Available() int64 {
 // Shares are the parts of a server's memory limit. The rest is the collector's room.
 type Shares struct{ Storage, Statements int64 }
 
-// Split divides a memory limit.
+// Split divides a memory limit. The collector needs a smaller part of a large one.
 func Split(limit int64) Shares {
-	return Shares{Storage: limit / 100 * 35, Statements: limit / 100 * 40}
+	const small = 2 << 30
+	return Shares{Storage: limit/100*35 + max(limit-small, 0)/100*8, Statements: limit / 100 * 40}
 }
 
 // ballast is never touched, so it takes no memory. The collector counts it as

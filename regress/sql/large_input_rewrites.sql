@@ -35,6 +35,8 @@ SELECT count(*), sum(visit) FROM (
   SELECT sum(starts) OVER (PARTITION BY s ORDER BY at) AS visit FROM (
     SELECT s, at, (k < lag(k) OVER (PARTITION BY s ORDER BY at))::int AS starts FROM t) a) b;
 SELECT percentile_cont(ARRAY[0, 0.25, 0.999, 1]) WITHIN GROUP (ORDER BY f), percentile_disc(0.5) WITHIN GROUP (ORDER BY at) FROM t;
+SELECT mode() WITHIN GROUP (ORDER BY id * 7 % 1009), mode() WITHIN GROUP (ORDER BY f), mode() WITHIN GROUP (ORDER BY at DESC), mode() WITHIN GROUP (ORDER BY s) FROM t;
+SELECT sum(length(regexp_replace(s || id, '([0-9])([^-]+)|g', '\2', 'g'))), max(substring(s || id FROM '^.(?:b|b1)?([0-9]*)X')) FROM t WHERE id < 5000;
 SELECT min(x), max(x), sum(x) FILTER (WHERE x = 0) FROM (VALUES (float8 '-0'), ('NaN'), ('-Infinity'), (- float8 'NaN')) v(x);
 SELECT count(*) FROM t JOIN (SELECT k, avg(n) AS mean FROM t GROUP BY k) x USING (k) WHERE n > mean * 1.5;
 

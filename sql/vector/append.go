@@ -24,7 +24,7 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 		}
 	}
 	sameForm := v.Kind == src.Kind && v.Scale == src.Scale && v.Dict == src.Dict
-	if !sameForm && !v.adoptScale(src) {
+	if !sameForm && !v.adoptForm(src) {
 		v.Flatten()
 	}
 
@@ -33,9 +33,11 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 		appendRows(v.NullMask()[start:], src.Nulls, rows)
 	}
 	words := v.Words[start:]
-	appendRows(words, src.Words, rows)
-	if v.Kind == Bytes && v.Dict == nil {
+	switch appendRows(words, src.Words, rows); {
+	case v.Kind == Bytes && v.Dict == nil:
 		v.copyBytes(start, src)
+	case v.Dict != src.Dict:
+		clear(words) // of NULLs, which must be safe to read as codes
 	}
 }
 
@@ -47,16 +49,21 @@ func appendRows[T any](dst, src []T, rows []int32) {
 	}
 }
 
-// adoptScale lets two scaled vectors stay scaled when one holds only NULLs.
-func (v *Vector) adoptScale(src *Vector) bool {
+// adoptForm lets vectors stay scaled or coded when one of the two holds only NULLs.
+func (v *Vector) adoptForm(src *Vector) bool {
+	isCoded := func(v *Vector) bool { return v.Dict != nil && v.Dict.Len() > 0 }
 	switch {
-	case v.Kind != Scaled || src.Kind != Scaled:
+	case v.Kind != src.Kind:
 		return false
-	case v.allNull():
+	case v.Kind == Scaled && v.allNull():
 		v.Scale = src.Scale
 		return true
+	case isCoded(src) && v.allNull():
+		clear(v.Words)
+		v.SetDict(src.Dict)
+		return true
 	}
-	return src.allNull()
+	return (v.Kind == Scaled || isCoded(v)) && src.allNull()
 }
 
 func (v *Vector) allNull() bool {

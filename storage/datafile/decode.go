@@ -69,6 +69,7 @@ func Read(r io.ReaderAt, chunk *Chunk) (*vector.Packed, error) {
 	if err := d.decode(v, chunk); err != nil {
 		return nil, err
 	}
+	v.InternDict()
 	if v.Words = d.words; chunk.Nulls > 0 {
 		d.spread(v, chunk.Rows-chunk.Nulls)
 	}

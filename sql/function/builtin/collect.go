@@ -14,7 +14,7 @@ func init() {
 			stringAggregate.Overload("text, text -> text", calledOnNull), stringAggregate.Overload("bytea, bytea -> bytea", calledOnNull)),
 		fn("array_agg", "The values as an array, which has one more dimension if they are arrays.", "array_agg(x ORDER BY x)"+oneToFour, "{1,2,3,4}",
 			arrayAggregate.Overload("anynonarray -> anyarray", calledOnNull), arrayAggregate.Overload("anyarray -> anyarray", calledOnNull)),
-		fn("mode", "The most frequent value, or the first of several.", "mode()"+byX, "1", orderedSet("anyelement -> anyelement", mode)),
+		fn("mode", "The most frequent value, or the first of several.", "mode()"+byX, "1", mode()),
 		fn("percentile_disc", "The first value at or past a fraction of the rows, or one for each fraction.", "percentile_disc(0.5)"+byX, "2",
 			percentile("float8, anyelement -> anyelement", discrete), percentile("float8[], anyelement -> anyarray", discrete)),
 		fn("percentile_cont", "The value at a fraction of the rows, interpolated, or one for each fraction.", "percentile_cont(0.5)"+byX, "2.5",

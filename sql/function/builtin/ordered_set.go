@@ -90,13 +90,17 @@ func (c *collector) Final(from, to int, out *vector.Vector) (err error) {
 
 // nth returns the value that is i-th in order.
 func (s *sorted) nth(c *function.Call, i int) value {
-	switch {
-	case !c.Unordered:
+	if !c.Unordered {
 		return s.values.Value(i, nil)
-	case orderedBy(c).Rep == types.RepFloat:
-		return value{Word: floatOfOrdered(nthWord(s.values.Words, i))}
 	}
-	return value{Word: nthWord(s.values.Words, i)}
+	return fromOrdered(c, nthWord(s.values.Words, i))
+}
+
+func fromOrdered(c *function.Call, word int64) value {
+	if orderedBy(c).Rep == types.RepFloat {
+		word = floatOfOrdered(word)
+	}
+	return value{Word: word}
 }
 
 // nthWord counts the words by their leading bits, and goes on with only those that
@@ -128,15 +132,43 @@ func nthWord(words []int64, i int) int64 {
 	return words[i]
 }
 
-func mode(s *sorted, c *function.Call) (best value) {
-	longest, start := 0, 0
-	for i := range s.values.Len() {
-		if c.Result.Compare(s.values.Value(start, nil), s.values.Value(i, nil)) != 0 {
-			start = i
+func mode() overload {
+	o := orderedSet("anyelement -> anyelement", func(s *sorted, c *function.Call) (best value) {
+		at := func(i int) value { return s.values.Value(i, nil) }
+		if c.Unordered {
+			sortWords(s.values.Words)
+			at = func(i int) value { return fromOrdered(c, s.values.Words[i]) }
 		}
-		if i+1-start > longest {
-			longest, best = i+1-start, s.values.Value(start, nil)
+		longest, start := 0, 0
+		for i, word := range s.values.Words {
+			if word != s.values.Words[start] && c.Result.Compare(at(start), at(i)) != 0 {
+				start = i
+			}
+			if i+1-start > longest {
+				longest, best = i+1-start, at(start)
+			}
+		}
+		return best
+	})
+	o.Aggregate.OrdersWords = true
+	return o
+}
+
+// sortWords sorts by counting if the words are more than their possible values.
+func sortWords(words []int64) {
+	least, greatest := (&vector.Vector{Words: words}).WordRange()
+	if uint64(greatest-least) >= uint64(len(words)) {
+		slices.Sort(words)
+		return
+	}
+	counts := make([]int32, greatest-least+1)
+	for _, word := range words {
+		counts[word-least]++
+	}
+	words = words[:0]
+	for offset, count := range counts {
+		for range count {
+			words = append(words, least+int64(offset))
 		}
 	}
-	return best
 }

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -27,7 +26,7 @@ func init() {
 			kernel.F2(subject+flags+" -> bool", func(r *row, s string) bool { return singleRegexp(r, 2, "regexp_like").Matches(s) })),
 		fn("regexp_count", "The number of matches.", "regexp_count('ABCABCAXY', 'A.')", "3",
 			kernel.F2(subject+"start int4 = 1, "+flags+" -> int4", func(r *row, s string) (count int) {
-				for range matchesFrom(singleRegexp(r, 3, "regexp_count"), s, r.Int(2)) {
+				for range singleRegexp(r, 3, "regexp_count").All(s, startOffset(s, r.Int(2))) {
 					count++
 				}
 				return count
@@ -123,14 +122,14 @@ func checkParameter(name string, n int64, valid bool) {
 	}
 }
 
-func matchesFrom(re *pattern.Regexp, s string, start int64) iter.Seq[pattern.Match] {
+// startOffset returns the byte at which the character numbered start begins, which may be past the end.
+func startOffset(s string, start int64) (from int) {
 	checkParameter("start", start, start > 0)
-	from := 0
 	for ; start > 1 && from <= len(s); start-- {
 		_, size := utf8.DecodeRuneInString(s[from:])
 		from += max(size, 1)
 	}
-	return re.All(s, from)
+	return from
 }
 
 // nthSpan reads the arguments start and N, and subexpr, which is last.
@@ -141,7 +140,7 @@ func nthSpan(r *row, re *pattern.Regexp, s string) []int {
 	if re.Groups() == 0 && group == 1 {
 		group = 0
 	}
-	for m := range matchesFrom(re, s, r.Int(2)) {
+	for m := range re.All(s, startOffset(s, r.Int(2))) {
 		if n--; n == 0 && group <= re.Groups() && m[2*group] >= 0 {
 			return m[2*group:]
 		}
@@ -178,7 +177,7 @@ func groupsOf(s string, m pattern.Match) value {
 func replaceMatches(r *row, dst buf, start, n int64, flags string) buf {
 	s, re := r.Text(0), compiledRegexp(r, r.Text(1), flags)
 	all, copied, before := n == 0 || n < 0 && re.Global, 0, len(dst)
-	for m := range matchesFrom(re, s, start) {
+	for m := range re.All(s, startOffset(s, start)) {
 		if n--; n > 0 {
 			continue
 		}

@@ -35,15 +35,10 @@ var matched, failed, overflowed = &state{final: true}, &state{final: true}, &sta
 // edge is the character before a text and after it.
 const edge = -1
 
-func newAutomaton(source string) (*automaton, error) {
-	parsed, err := syntax.Parse(source, syntax.Perl)
-	if err != nil {
-		return nil, err
-	}
-	a := &automaton{states: map[string]*state{}}
-	a.program, err = syntax.Compile(parsed.Simplify())
+func newAutomaton(program *syntax.Prog) *automaton {
+	a := &automaton{program: program, states: map[string]*state{}}
 	a.start = a.stateOf(nil, edge)
-	return a, err
+	return a
 }
 
 // run returns the final state of a text.

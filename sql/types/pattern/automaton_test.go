@@ -3,11 +3,12 @@ package pattern
 import (
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
-func TestAutomatonAgreesWithPackageRegexp(t *testing.T) {
+func TestAutomatonAndWalkerAgreeWithPackageRegexp(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	join := func(count int, pieces ...string) string {
 		var s strings.Builder
@@ -16,16 +17,16 @@ func TestAutomatonAgreesWithPackageRegexp(t *testing.T) {
 		}
 		return s.String()
 	}
-	for range 2000 {
-		source := join(6, "a", "b", "é", ".", "(?s:.)", "a*", "(a|b)+", "[^a]", "(?i:É)", "^", "$", `\b`, `\B`, "(?m:^)", "(?m:$)", "|", "b?", `\d{2}`)
-		a, err := newAutomaton(source)
-		if err != nil {
-			t.Fatal(err)
-		}
-		want := regexp.MustCompile(source)
+	for range 5000 {
+		source := join(6, "a", "b", "é", ".", "(?s:.)", "a*", "(a|b)+", "[^a]", "(?i:É)", "^", "$", `\b`, `\B`, "(?m:^)", "(?m:$)", "|", "b?", "([^b]*)", "(a*)*", "(.+?)", "(é)?", `\d{2}`)
+		a, w, want := newAutomaton(programOf(source)), newWalker(programOf(source)), regexp.MustCompile(source)
 		for range 30 {
-			if text := join(7, "a", "b", "é", " ", "\n", "1", "12"); (a.run(text) == matched) != want.MatchString(text) {
+			text := join(7, "a", "b", "é", " ", "\n", "1", "12")
+			if (a.run(text) == matched) != want.MatchString(text) {
 				t.Fatalf("%q on %q: want %v", source, text, want.MatchString(text))
+			}
+			if m, decided := w.find(text, 0, want.NumSubexp()); decided && !slices.Equal(m, want.FindStringSubmatchIndex(text)) {
+				t.Fatalf("%q on %q: got %v, want %v", source, text, m, want.FindStringSubmatchIndex(text))
 			}
 		}
 	}

@@ -33,8 +33,9 @@ type Regexp struct {
 	later *regexp.Regexp
 	// backtracking stands in for both, if it is set.
 	backtracking *regexp2.Regexp
-	// automaton is set once the expression has had enough searches to pay for it.
+	// These take over most of the searches of an expression that has many.
 	automaton *automaton
+	walker    *walker
 	searches  int
 }
 
@@ -88,29 +89,36 @@ func (re *Regexp) Matches(text string) bool {
 	if re.backtracking != nil {
 		return re.backtrack(text, 0) != nil
 	}
-	if outcome := re.decide(text); outcome != overflowed {
-		return outcome == matched
+	if re.isBusy() {
+		if outcome := re.automaton.run(text); outcome != overflowed {
+			return outcome == matched
+		}
 	}
 	return re.first.MatchString(text)
 }
 
-// decide returns the automaton's final state, or overflowed if there is none to ask.
-func (re *Regexp) decide(text string) *state {
+// isBusy counts a search, and reports whether there have been enough to pay for the automaton and the walker.
+func (re *Regexp) isBusy() bool {
 	const worthwhile = 100
 	if re.searches++; re.searches == worthwhile {
-		re.automaton, _ = newAutomaton(re.source) // which has been compiled before
+		program := programOf(re.source)
+		re.automaton, re.walker = newAutomaton(program), newWalker(program)
 	}
-	if re.automaton == nil {
-		return overflowed
-	}
-	return re.automaton.run(text)
+	return re.searches >= worthwhile
+}
+
+// programOf compiles an expression that package regexp has accepted.
+func programOf(source string) *syntax.Prog {
+	parsed, _ := syntax.Parse(source, syntax.Perl)
+	program, _ := syntax.Compile(parsed.Simplify())
+	return program
 }
 
 // Match is the start and end of a match and then of each group, or -1 for one that took no part.
 type Match []int
 
 // All yields the matches that start at or after a byte offset. As in PostgreSQL,
-// an empty one may directly follow another.
+// an empty one may directly follow another. Each lasts until the next search.
 func (re *Regexp) All(text string, from int) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
 		for from <= len(text) {
@@ -130,10 +138,13 @@ func (re *Regexp) find(text string, from int) Match {
 	if re.backtracking != nil {
 		return re.backtrack(text, from)
 	}
-	if from == 0 {
-		if re.decide(text) == failed {
-			return nil
+	if re.isBusy() {
+		// The first match is also the longest if it ends the text.
+		if m, decided := re.walker.find(text, from, re.groups); decided && (!re.longest || m == nil || m[1] == len(text)) {
+			return m
 		}
+	}
+	if from == 0 {
 		return re.first.FindStringSubmatchIndex(text)
 	}
 	if re.later == nil {
