@@ -25,7 +25,10 @@ const Groups = 1 << 16
 func (g Group) Segment(segments int) int { return int(g) * segments >> 16 }
 
 // Range is the key groups from First to Last, both included.
-type Range struct{ First, Last Group }
+type Range struct {
+	First Group `json:"first"`
+	Last  Group `json:"last"`
+}
 
 // AllGroups is every key group.
 var AllGroups = Range{0, Groups - 1}

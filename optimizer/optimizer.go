@@ -63,6 +63,8 @@ type rewriter struct {
 	query   *logical.Query
 	columns *logical.Columns
 	eval    *eval.Context
+	// joinsUncorrelated unnests the subqueries that a query runs best on their own, too.
+	joinsUncorrelated bool
 }
 
 // rules run in this order, each over the whole query.
@@ -90,7 +92,7 @@ var rules = []func(*rewriter){
 // query alone: subqueries become joins, and filters move down.
 func Normalize(ctx context.Context, q *logical.Query, env function.Env) (err error) {
 	defer pgerr.Catch(&err)
-	r := &rewriter{Options: Options{Env: env}, query: q, columns: q.Columns, eval: &eval.Context{Ctx: ctx, Env: env}}
+	r := &rewriter{Options: Options{Env: env}, query: q, columns: q.Columns, eval: &eval.Context{Ctx: ctx, Env: env}, joinsUncorrelated: true}
 	for _, rule := range []func(){
 		r.inlineCTEs, r.simplifyExprs, r.lowerSetOps, r.dropAliases, r.pruneColumns, r.pushFiltersAroundSubqueries,
 		r.unnest, r.dropAliases, r.pushFilters, r.dropAliases, r.pruneColumns,

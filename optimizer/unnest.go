@@ -65,7 +65,7 @@ func (r *rewriter) unnestAsSemiJoin(input *logical.Node, condition logical.Expr)
 	if !ok || sub.Kind == logical.Scalar || sub.Kind == logical.Any && kind == logical.AntiJoin {
 		return false
 	}
-	if sub.Kind == logical.Exists && logical.Free(sub.Plan).Empty() || !logical.Reads(sub).Meets(outputs(*input)) {
+	if !r.joinsAnyway(sub) && (sub.Kind == logical.Exists && logical.Free(sub.Plan).Empty() || !logical.Reads(sub).Meets(outputs(*input))) {
 		return false
 	}
 	body, ok := r.open(input, sub.Plan, sub.Kind == logical.Exists)
@@ -82,6 +82,10 @@ func (r *rewriter) unnestAsSemiJoin(input *logical.Node, condition logical.Expr)
 		*input = filtered(*input, []logical.Expr{negate(isTrue(allOf(on)))})
 	}
 	return true
+}
+
+func (r *rewriter) joinsAnyway(sub *logical.Subquery) bool {
+	return r.joinsUncorrelated && logical.Free(sub.Plan).Empty()
 }
 
 func isTrue(e logical.Expr) logical.Expr {
@@ -107,7 +111,7 @@ func (r *rewriter) unnestValues(input *logical.Node, e logical.Expr, guarded boo
 
 func (r *rewriter) unnestValue(input *logical.Node, sub *logical.Subquery, guarded bool) logical.Expr {
 	available := outputs(*input)
-	if !logical.Free(sub.Plan).Meets(available) || !logical.Reads(sub).Within(available) || guarded && subqueryMayFail(sub) {
+	if !logical.Free(sub.Plan).Meets(available) && !r.joinsAnyway(sub) || !logical.Reads(sub).Within(available) || guarded && subqueryMayFail(sub) {
 		return sub
 	}
 	body, ok := r.open(input, sub.Plan, sub.Kind == logical.Exists)

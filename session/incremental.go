@@ -12,7 +12,6 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
-	"github.com/gpgo/gpgo/storage"
 )
 
 // viewPlan is an incremental view's plan under one version of the catalog.
@@ -40,9 +39,16 @@ func (s *Session) planView(view *catalog.Table) (*viewPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Plan, err = s.compileView(view.Name, bound); err == nil {
-		p.target, err = bind.Target(env, view)
+	if p.Plan, err = s.compileView(view.Name, bound); err != nil {
+		return nil, err
 	}
+	followed := catalog.Sources[catalog.Object](s.txn.Catalog(), view)
+	for _, use := range bound.Uses {
+		if o := use.Object; !slices.ContainsFunc(followed, func(f catalog.Object) bool { return f.Head().OID == o.Head().OID }) {
+			return nil, incremental.Refusal(view.Name, `It calls a function whose body uses %s "%s", and a body's names are looked up at each call.`, o.Kind(), o.Head().Name)
+		}
+	}
+	p.target, err = bind.Target(env, view)
 	return p, err
 }
 
@@ -55,13 +61,14 @@ func (s *Session) compileView(name string, bound *bind.Result) (*incremental.Pla
 
 // maintainViews brings the incremental views that the transaction affects up to
 // date, just before it commits. A view is younger than those that it reads, so
-// the order of OIDs serves both for locking and for maintaining.
+// the order of OIDs serves both for taking turns and for maintaining.
 func (s *Session) maintainViews() error {
 	views := catalog.IncrementalViews(s.txn.Catalog(), s.txn.ChangedTables()...)
-	for _, view := range views {
-		if err := s.txn.LockTable(s.ctx, view.OID, storage.Exclusive, storage.Wait); err != nil {
-			return err
-		}
+	if views == nil {
+		return nil
+	}
+	if err := s.txn.TakeTurns(s.ctx, views); err != nil {
+		return err
 	}
 	for _, view := range views {
 		// It may have been dropped or emptied meanwhile.
@@ -93,7 +100,7 @@ func (s *Session) cachedViewPlan(view *catalog.Table) (*viewPlan, error) {
 
 // outOfDate reports whether an incremental view's rows are not what its query gives the transaction.
 func (v *view) outOfDate(table *catalog.Table) bool {
-	return v.txn.Predates(table) || slices.ContainsFunc(append(catalog.Sources(v.scope.Catalog, table), table), v.txn.HasChanged)
+	return v.txn.Predates(table) || slices.ContainsFunc(append(catalog.Sources[*catalog.Table](v.scope.Catalog, table), table), v.txn.HasChanged)
 }
 
 // readsOutOfDate reports whether a plan reads the rows of an incremental view that is out of date.

@@ -19,6 +19,8 @@ type change struct {
 	views   []*ViewState
 	// validate has the last word, when no other commit can come between.
 	validate func(applied *state) error
+	// logged is called before the wait for the disk.
+	logged func()
 	// moves marks upkeep, which changes no row.
 	moves bool
 }
@@ -58,6 +60,9 @@ func (s *Store) commit(c *change) error {
 	if err != nil {
 		return err
 	}
+	if c.logged != nil {
+		c.logged()
+	}
 	if err := a.log.SyncWait(); err != nil {
 		s.fatal(err)
 	}
@@ -79,13 +84,15 @@ type application struct {
 	ownLayouts bool
 	moves      bool
 	obsolete   []*file
+	// dropped has generations of view state.
+	dropped    []uint64
 	tailIsFull bool
 }
 
 func (s *Store) apply(c *change) (_ *application, err error) {
 	s.commitMu.Lock()
 	defer s.commitMu.Unlock()
-	last := s.applied
+	last := s.applied.Load()
 	a := &application{s: s, moves: c.moves}
 	a.next = &state{commit: s.nextCommit(last.commit, c), layouts: last.layouts, record: new(commitRecord)}
 	if c.validate != nil {
@@ -118,7 +125,8 @@ func (s *Store) apply(c *change) (_ *application, err error) {
 	if err := s.db.ApplyNoSyncWait(a.log.Batch, pebble.Sync); err != nil {
 		s.fatal(err)
 	}
-	last.record.next, s.applied = a.next.record, a.next
+	last.record.next = a.next.record
+	s.applied.Store(a.next)
 	return a, nil
 }
 

@@ -27,7 +27,7 @@ type Backup struct {
 func (s *Store) StartBackup() (_ *Backup, err error) {
 	b := &Backup{store: s, pinned: s.pin().commit, logCopy: s.dir.join(spillDir, fmt.Sprint("backup-", s.NewOID()))}
 	s.commitMu.Lock()
-	state := s.applied
+	state := s.applied.Load()
 	err = s.db.Checkpoint(b.logCopy, pebble.WithFlushedWAL())
 	s.commitMu.Unlock()
 	var logFiles []string

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
+	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -21,19 +21,24 @@ type CheckReport struct {
 	Problems            []error
 }
 
-// Check verifies a data directory that no server is using, and changes nothing
-// in it: every checksum, each row's placement and id, and every unique key on
-// plain columns. An error means that it could not look.
-func Check(ctx context.Context, path string, options Options) (_ *CheckReport, err error) {
+// Check verifies a data directory that no server is using, and changes nothing in it:
+// every checksum, and each row's placement and id. CheckRules then has each table that
+// can be read, since storage evaluates no expressions. An error means that it could not look.
+func Check(ctx context.Context, path string, options Options, checkRules func(*Store, *catalog.Table) error) (_ *CheckReport, err error) {
 	s := newStore(path, options)
 	defer func() { err = errors.Join(err, s.release()) }()
 	if err := s.load(false); err != nil {
 		return nil, err
 	}
-	return s.check(ctx)
+	report, err := s.check(ctx, checkRules)
+	// Start-up has read all of the log but the state of views.
+	if logErr := s.readLog(func(db *pebble.DB) error { return db.CheckLevels(nil) }); logErr != nil {
+		report.Problems = append(report.Problems, fmt.Errorf("the commit log is damaged: %w", logErr))
+	}
+	return report, err
 }
 
-func (s *Store) check(ctx context.Context) (*CheckReport, error) {
+func (s *Store) check(ctx context.Context, checkRules func(*Store, *catalog.Table) error) (*CheckReport, error) {
 	txn := s.Begin()
 	defer txn.Rollback()
 	snapshot := txn.Snapshot()
@@ -45,13 +50,9 @@ func (s *Store) check(ctx context.Context) (*CheckReport, error) {
 			continue
 		}
 		c.note(table, c.checkRowIDs(table))
-		for _, index := range catalog.Dependents[*catalog.Index](txn.Catalog(), table.OID) {
-			if index.Table == table.OID && index.Unique {
-				c.note(table, c.checkUnique(table, index))
-			}
-		}
+		c.note(table, checkRules(s, table))
 	}
-	return &c.CheckReport, interrupted(ctx)
+	return &c.CheckReport, context.Cause(ctx)
 }
 
 type checker struct {
@@ -108,29 +109,6 @@ func (c *checker) checkRowIDs(table *catalog.Table) error {
 				return fmt.Errorf("row id %d is used twice, or was never given out", id)
 			}
 		}
-		return interrupted(c.ctx)
-	})
-}
-
-// checkUnique looks every row up by its key, which must find that row alone.
-func (c *checker) checkUnique(table *catalog.Table, index *catalog.Index) error {
-	var columns []catalog.ColumnID
-	for _, key := range index.Keys {
-		if key.Column == 0 || index.Where != nil {
-			return nil // storage evaluates no expressions
-		}
-		columns = append(columns, key.Column)
-	}
-	key := ColumnKey(table, columns...)
-	if index.NullsNotDistinct {
-		key.NullsEqual = len(columns)
-	}
-	return c.snapshot.Scan(table, columns, func(b *vector.Batch) error {
-		probe := NewProbe(key, b.Columns, nil)
-		matches, err := c.snapshot.Lookup(table, probe)
-		if err == nil && len(matches.Probes) != len(probe.rows) {
-			err = fmt.Errorf(`unique index "%s" finds %d rows for the keys of %d`, index.Name, len(matches.Probes), len(probe.rows))
-		}
-		return cmp.Or(err, interrupted(c.ctx))
+		return context.Cause(c.ctx)
 	})
 }

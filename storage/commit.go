@@ -56,11 +56,15 @@ func (t *Txn) commit(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := interrupted(ctx); err != nil {
+	if err := context.Cause(ctx); err != nil {
 		return err
 	}
 	if t.reads != nil {
 		c.validate = t.validateReads
+	}
+	// Those who follow would not see its DDL before it is published.
+	if len(c.objects) == 0 {
+		c.logged = t.passTurns
 	}
 	if err := t.store.commit(&c); err != nil {
 		return err
@@ -149,7 +153,7 @@ func (w *writeSet) settle() (*tableChange, error) {
 // locateDeleted finds where the deleted rows are now. Their locks keep other
 // transactions from moving them, and layoutMu keeps upkeep from it.
 func (w *writeSet) locateDeleted(table *catalog.Table) (deleted []partRows, _ error) {
-	current := w.store.published.Load()
+	current := w.store.applied.Load()
 	l := current.layouts[w.storage]
 	if l == nil || !w.deletesAny() {
 		return nil, nil

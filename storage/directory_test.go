@@ -29,6 +29,8 @@ func open(t testing.TB, path string, options Options) *Store {
 	return s
 }
 
+func noRules(*Store, *catalog.Table) error { return nil }
+
 // fill commits a table with some files and a tail.
 func fill(t testing.TB, s *Store, name string) (*catalog.Table, contents) {
 	t.Helper()
@@ -128,7 +130,7 @@ func TestDamagedFile(t *testing.T) {
 		path := glob(t, dir, "data/16384-*")[0]
 		harm(path)
 
-		report, err := Check(background, dir, smallOptions(nil, 2))
+		report, err := Check(background, dir, smallOptions(nil, 2), noRules)
 		must(t, err)
 		if len(report.Problems) != 1 || report.Rows != len(rows) {
 			t.Errorf("check gave %+v", report)

@@ -74,8 +74,7 @@ func (l *life) inject(op errorfs.Op) error {
 		return nil
 	}
 	l.injected = true
-	// Pebble ends the process if it cannot sync its directory, which comes to the same.
-	if l.errors == 0 || op.Kind == errorfs.OpFileSync && strings.HasSuffix(op.Path, "/"+logDir) {
+	if l.errors == 0 {
 		l.losePower()
 		return nil
 	}
@@ -152,7 +151,7 @@ func (sim *simulation) recovered() (model, error) {
 		return nil, err
 	}
 	got, err := readStore(s)
-	report, checkErr := s.check(background)
+	report, checkErr := s.check(background, noRules)
 	if err = errors.Join(err, checkErr, errors.Join(report.Problems...), s.Close()); err != nil {
 		return nil, err
 	}

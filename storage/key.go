@@ -145,6 +145,17 @@ func (x *hashIndex) candidates(hits []hit, hash uint32, probe int32, rows int) [
 	return hits
 }
 
+// unlink takes rows that nobody sees any more off the chain of a hash.
+func (x *hashIndex) unlink(hash uint32, gone []uint64) {
+	for link := x.bucket(hash); *link != 0; {
+		if entry := &x.entries[*link-1]; hasBit(gone, *link-1) {
+			*link = entry.next
+		} else {
+			link = &entry.next
+		}
+	}
+}
+
 // extend indexes a reader's rows, up to all that it has.
 func (x *hashIndex) extend(r *reader, key *Key) error {
 	if len(x.entries) >= r.Rows() {

@@ -4,9 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
-	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -49,7 +47,7 @@ func partKey(storage catalog.OID, part uint64, kind byte, number uint64) []byte 
 // fileRecord is what the log says of a file.
 type fileRecord struct {
 	// Commit made the rows, unless the file has a column of commits.
-	Commit uint64
+	Commit uint64 `json:"commit"`
 	placement
 	*datafile.Meta
 }
@@ -60,6 +58,14 @@ type logBatch struct{ *pebble.Batch }
 func (b logBatch) set(key, value []byte)       { _ = b.Set(key, value, nil) }
 func (b logBatch) delete(key []byte)           { _ = b.Delete(key, nil) }
 func (b logBatch) deleteRange(from, to []byte) { _ = b.DeleteRange(from, to, nil) }
+
+func (b logBatch) setOrDelete(key, value []byte) {
+	if len(value) == 0 {
+		b.delete(key)
+	} else {
+		b.set(key, value)
+	}
+}
 
 func (b logBatch) dropPart(storage catalog.OID, part uint64) {
 	b.deleteRange(partKey(storage, part, 0, 0), partKey(storage, part+1, 0, 0))
@@ -75,11 +81,15 @@ func (b logBatch) dropDeletions(storage catalog.OID, part uint64) {
 }
 
 func (b logBatch) addFile(storage catalog.OID, p *part, commit uint64) {
-	record, err := json.Marshal(fileRecord{commit, p.placement, p.file.Load().Meta})
+	b.set(partKey(storage, p.id, fileKind, 0), marshal(fileRecord{commit, p.placement, p.file.Load().Meta}))
+}
+
+func marshal[T fileRecord | ViewInfo](record T) []byte {
+	value, err := json.Marshal(record)
 	if err != nil {
-		panic(err) // it holds only numbers and bytes
+		panic(err) // they hold only numbers and bytes
 	}
-	b.set(partKey(storage, p.id, fileKind, 0), record)
+	return value
 }
 
 // addRows records rows of the tail: their commit, their columns' ids, and the batch.
@@ -137,56 +147,3 @@ func (s *Store) decodeCounters(value []byte) (commit uint64) {
 	s.lastPart.Store(int64(be.Uint64(value[24:])))
 	return be.Uint64(value)
 }
-
-func (s *Store) logOptions() *pebble.Options {
-	const memTableBytes = 4 << 20
-	options := &pebble.Options{
-		FS: logFS{s.FS, s.fatal},
-		// Earlier formats read damage in the middle of the log as its end.
-		FormatMajorVersion: pebble.FormatTableFormatV6,
-		CacheSize:          s.Memory/20 + 2*memTableBytes, // memtables are taken out of it
-		MemTableSize:       memTableBytes,
-		// Commits never wait for compactions, which a full disk stops.
-		L0StopWritesThreshold: math.MaxInt32,
-		DisableTableStats:     true,
-		Logger:                pebbleLogger{s},
-		EventListener: &pebble.EventListener{
-			BackgroundError: func(err error) { s.Logger.Warn("upkeep of the commit log failed", "error", err) },
-			DataCorruption: func(info pebble.DataCorruptionInfo) {
-				s.Logger.Error("the commit log is damaged", "file", info.Path)
-			},
-		},
-	}
-	options.Experimental.CompactionScheduler = &logCompactions{s: s}
-	return options
-}
-
-// logCompactions lets Pebble compact one thing at a time, once the store is open
-// and while the disk has room. An Open that fails late would otherwise leave a
-// compaction running, to panic on what it has closed.
-type logCompactions struct {
-	s       *Store
-	running atomic.Bool
-}
-
-func (c *logCompactions) TrySchedule() (bool, pebble.CompactionGrantHandle) {
-	return c.s.open.Load() && !c.s.diskIsFull() && c.running.CompareAndSwap(false, true), c
-}
-
-func (c *logCompactions) Done()                                           { c.running.Store(false) }
-func (*logCompactions) Register(int, pebble.DBForCompaction)              {}
-func (*logCompactions) Unregister()                                       {}
-func (*logCompactions) UpdateGetAllowedWithoutPermission()                {}
-func (*logCompactions) Started()                                          {}
-func (*logCompactions) MeasureCPU(pebble.CompactionGoroutineKind)         {}
-func (*logCompactions) CumulativeStats(pebble.CompactionGrantHandleStats) {}
-
-type pebbleLogger struct{ s *Store }
-
-func (pebbleLogger) Infof(string, ...any) {}
-
-func (l pebbleLogger) Errorf(format string, args ...any) {
-	l.s.Logger.Warn(fmt.Sprintf(format, args...))
-}
-
-func (l pebbleLogger) Fatalf(format string, args ...any) { l.s.fatal(fmt.Errorf(format, args...)) }

@@ -8,7 +8,9 @@ import (
 	"github.com/gpgo/gpgo/storage/disk"
 )
 
-// logFS is the file system as Pebble sees it.
+// logFS is the file system as Pebble sees it. It stops the server at once when a
+// write-ahead file or a directory's sync fails, where Pebble may panic in a
+// goroutine of its own, or while it holds its locks.
 type logFS struct {
 	vfs.FS
 	fatal func(error)
@@ -31,38 +33,46 @@ func (fs logFS) ReuseForWrite(oldName, name string, category vfs.DiskWriteCatego
 	return fs.guard(name, file, err)
 }
 
-// guard stops the server at once when a write-ahead file fails. If Pebble met the
-// error while switching files, it would panic in a way that nothing can recover.
-func (fs logFS) guard(name string, file vfs.File, err error) (vfs.File, error) {
-	if !strings.HasSuffix(name, ".log") {
-		return file, err
+func (fs logFS) OpenDir(name string) (vfs.File, error) {
+	dir, err := fs.FS.OpenDir(name)
+	if err != nil || fs.PathBase(name) != logDir {
+		return dir, err
 	}
-	guarded := writeAheadFile{file, fs.fatal}
-	return guarded, guarded.must(err)
+	return vitalFile{dir, fs.fatal}, nil
 }
 
-type writeAheadFile struct {
+// guard passes on any file but a write-ahead one of the log itself; a backup's copies may fail.
+func (fs logFS) guard(name string, file vfs.File, err error) (vfs.File, error) {
+	if !strings.HasSuffix(name, ".log") || fs.PathBase(fs.PathDir(name)) != logDir {
+		return file, err
+	}
+	vital := vitalFile{file, fs.fatal}
+	return vital, vital.must(err)
+}
+
+// vitalFile is one whose failure stops the server.
+type vitalFile struct {
 	vfs.File
 	fatal func(error)
 }
 
-func (f writeAheadFile) must(err error) error {
+func (f vitalFile) must(err error) error {
 	if err != nil {
 		f.fatal(err)
 	}
 	return err
 }
 
-func (f writeAheadFile) Write(p []byte) (int, error) {
+func (f vitalFile) Write(p []byte) (int, error) {
 	n, err := f.File.Write(p)
 	return n, f.must(err)
 }
 
-func (f writeAheadFile) SyncTo(length int64) (fullSync bool, err error) {
+func (f vitalFile) SyncTo(length int64) (fullSync bool, err error) {
 	fullSync, err = f.File.SyncTo(length)
 	return fullSync, f.must(err)
 }
 
-func (f writeAheadFile) Sync() error     { return f.must(f.File.Sync()) }
-func (f writeAheadFile) SyncData() error { return f.must(f.File.SyncData()) }
-func (f writeAheadFile) Close() error    { return f.must(f.File.Close()) }
+func (f vitalFile) Sync() error     { return f.must(f.File.Sync()) }
+func (f vitalFile) SyncData() error { return f.must(f.File.SyncData()) }
+func (f vitalFile) Close() error    { return f.must(f.File.Close()) }

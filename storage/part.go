@@ -69,12 +69,12 @@ type part struct {
 
 // placement says which rows a part may have. It is stored with a file.
 type placement struct {
-	Groups distribution.Range
+	Groups distribution.Range `json:"groups"`
 	// Partition is the partition path of all a keyed table's rows in a file.
-	Partition string `json:",omitempty"`
+	Partition string `json:"partition,omitempty"`
 	// Clustered says that they are ordered by the table's cluster_by.
-	Clustered bool `json:",omitempty"`
-	History   bool `json:",omitempty"`
+	Clustered bool `json:"clustered,omitempty"`
+	History   bool `json:"history,omitempty"`
 }
 
 // birth stamps the rows from the previous birth's end up to its own.
@@ -263,12 +263,13 @@ func (p *part) deadByLocked(stamp uint64, rows int) []uint64 {
 func (p *part) dropDead(hits []hit, stamp uint64) []hit {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
-	if p.deadCount == 0 {
+	dead := p.dead
+	isDead := func(h hit) bool { return hasBit(dead, h.position) }
+	if !slices.ContainsFunc(hits, isDead) {
 		return hits
 	}
-	dead := p.dead
 	if len(p.deathsAfterLocked(stamp)) > 0 {
 		dead = p.deadByLocked(stamp, 64*len(dead))
 	}
-	return slices.DeleteFunc(hits, func(h hit) bool { return hasBit(dead, h.position) })
+	return slices.DeleteFunc(hits, isDead)
 }

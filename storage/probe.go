@@ -211,6 +211,14 @@ func (r *reader) candidates(p *Probe, rows []int32) (hits []hit, err error) {
 	for _, i := range rows {
 		hits = index.candidates(hits, hashes[i], i, r.born)
 	}
+	// A row that is updated again and again would have ever more versions to go through.
+	const manyVersions = 8
+	if r.mem != nil && !r.part.uncommitted && len(hits) > manyVersions*len(rows) {
+		gone := r.part.deadBy(r.store.horizon(), len(index.entries))
+		for _, i := range rows {
+			index.unlink(hashes[i], gone)
+		}
+	}
 	return hits, nil
 }
 
@@ -237,10 +245,13 @@ func (r *reader) confirm(p *Probe, hits []hit) ([]hit, error) {
 // findIDs returns, in rising order, the rows that have one of the ids and were
 // not deleted up to a stamp.
 func (r *reader) findIDs(ids *roaring64.Bitmap, stamp uint64) ([]int32, error) {
-	if r.born == 0 {
+	if r.born == 0 || ids.IsEmpty() {
 		return nil, nil
 	}
 	lo, hi := r.wordRange(catalog.RowID)
+	if ids.Maximum() < uint64(lo) || ids.Minimum() > uint64(hi) {
+		return nil, nil
+	}
 	var within []int64
 	each := ids.Iterator()
 	for each.AdvanceIfNeeded(uint64(lo)); each.HasNext() && each.PeekNext() <= uint64(hi); {

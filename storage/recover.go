@@ -2,8 +2,6 @@ package storage
 
 import (
 	"bytes"
-	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/gpgo/gpgo/internal/stored"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -37,14 +36,18 @@ func (s *Store) initialize() (err error) {
 
 func (s *Store) start(first *state) {
 	first.record = new(commitRecord)
-	s.applied = first
+	s.applied.Store(first)
 	s.published.Store(first)
 }
 
 // recover reads the commit log without changing it, since opening it to write
 // would delete whatever a damaged manifest fails to name.
 func (s *Store) recover() error {
-	recovered, err := s.readLog()
+	var recovered *state
+	err := s.readLog(func(db *pebble.DB) (err error) {
+		recovered, err = s.readState(db)
+		return err
+	})
 	if err == nil {
 		s.upkeep.marked, err = s.dir.committedMark()
 	}
@@ -69,22 +72,26 @@ func (s *Store) reopenLog() (err error) {
 	return nil
 }
 
-func (s *Store) readLog() (_ *state, err error) {
+// readLog opens the log for one look, without changing it.
+func (s *Store) readLog(read func(*pebble.DB) error) error {
 	names, err := s.FS.List(s.dir.join(logDir))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// Pebble takes a missing write-ahead file for an empty one.
 	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".log") }) {
-		return nil, errors.New("it has no write-ahead file")
+		return errors.New("it has no write-ahead file")
 	}
 	options := s.logOptions()
 	options.ReadOnly = true
 	db, err := pebble.Open(s.dir.join(logDir), options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer func() { err = errors.Join(err, db.Close()) }()
+	return errors.Join(read(db), db.Close())
+}
+
+func (s *Store) readState(db *pebble.DB) (*state, error) {
 	records, err := db.NewIter(&pebble.IterOptions{UpperBound: []byte{undoPrefix}})
 	if err != nil {
 		return nil, err
@@ -119,8 +126,7 @@ func (r *recovery) add(key, value []byte) error {
 	case viewPrefix:
 		info := new(ViewInfo)
 		r.s.sharedTable(catalog.OID(be.Uint32(key[1:]))).view.Store(info)
-		_, err := binary.Decode(value, be, info)
-		return err
+		return stored.Unmarshal(value, info)
 	case timelinePrefix:
 		r.s.sharedTable(catalog.OID(be.Uint32(key[1:]))).timeline.restore(be.Uint64(key[5:]), value)
 	case partPrefix:
@@ -141,7 +147,7 @@ func (r *recovery) addToPart(storage catalog.OID, id uint64, kind byte, number u
 	switch {
 	case kind == fileKind:
 		var record fileRecord
-		if err := json.Unmarshal(value, &record); err != nil {
+		if err := stored.Unmarshal(value, &record); err != nil {
 			return err
 		}
 		r.part = newFilePart(id, record.placement, r.s.newFile(storage, id, record.Meta), record.Commit)

@@ -92,7 +92,7 @@ func (r *rewrite) copyRows(ctx context.Context) error {
 	for i, column := range columns {
 		ids[i] = column.ID
 	}
-	write := func(b *vector.Batch) error { return cmp.Or(interrupted(ctx), r.append(r.table, columns, b, r.asOf)) }
+	write := func(b *vector.Batch) error { return cmp.Or(context.Cause(ctx), r.append(r.table, columns, b, r.asOf)) }
 	var sorter *clusterer
 	if r.clustered {
 		sorter = newClusterer(r.table, len(columns), r.store.limits.bufferBytes/2, write)
@@ -149,7 +149,7 @@ func (r *rewrite) copyHistory(ctx context.Context, source *reader, columns []dat
 		commits = commits[b.Rows:]
 		r.appendTo(placement{Groups: distribution.AllGroups, History: true}, columns,
 			&vector.Batch{Rows: b.Rows, Columns: append(slices.Clip(b.Columns), deaths)}, nil, r.asOf)
-		return interrupted(ctx)
+		return context.Cause(ctx)
 	})
 }
 

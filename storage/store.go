@@ -14,7 +14,6 @@ package storage
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -81,18 +80,19 @@ func (o *Options) setDefaults() {
 // Store is an open data directory. Any goroutine may use it.
 type Store struct {
 	Options
-	dir      directory
-	dirLock  io.Closer
-	db       *pebble.DB
-	cache    *cache
-	spillDir *spill.Dir
-	locks    lock.Manager
-	open     atomic.Bool
+	dir         directory
+	dirLock     io.Closer
+	db          *pebble.DB
+	compactions *logCompactions
+	cache       *cache
+	spillDir    *spill.Dir
+	locks       lock.Manager
+	open        atomic.Bool
 
 	lastOID, lastRowID, lastPart atomic.Int64
 
 	commitMu  sync.Mutex
-	applied   *state                // the newest commit in the log, perhaps not synced
+	applied   atomic.Pointer[state] // the newest commit in the log, perhaps not synced
 	published atomic.Pointer[state] // the newest that is durable
 	pins      pins
 	tables    sync.Map // of *sharedTable, by storage OID
@@ -197,6 +197,9 @@ func (s *Store) NewOID() catalog.OID { return catalog.OID(s.lastOID.Add(1)) }
 // SpillDir returns the directory for temporary files.
 func (s *Store) SpillDir() *spill.Dir { return s.spillDir }
 
+// Locks returns the store's lock manager, for locks that outlive transactions.
+func (s *Store) Locks() *lock.Manager { return &s.locks }
+
 // BlockingPIDs returns the sessions that a session is waiting for.
 func (s *Store) BlockingPIDs(pid uint32) []uint32 { return s.locks.Blockers(pid) }
 
@@ -229,56 +232,4 @@ func (s *Store) sharedTable(storage catalog.OID) *sharedTable {
 		shared, _ = s.tables.LoadOrStore(storage, new(sharedTable))
 	}
 	return shared.(*sharedTable)
-}
-
-// pins counts the snapshots of each commit.
-type pins struct {
-	mu     sync.Mutex
-	counts map[uint64]int
-}
-
-// pin returns the published state, and keeps what it needs until unpin.
-func (s *Store) pin() *state {
-	s.pins.mu.Lock()
-	defer s.pins.mu.Unlock()
-	if s.pins.counts == nil {
-		s.pins.counts = map[uint64]int{}
-	}
-	current := s.published.Load()
-	s.pins.counts[current.commit]++
-	return current
-}
-
-// repin adds a pin to a commit that has one.
-func (s *Store) repin(commit uint64) {
-	s.pins.mu.Lock()
-	defer s.pins.mu.Unlock()
-	s.pins.counts[commit]++
-}
-
-func (s *Store) unpin(commit uint64) {
-	s.pins.mu.Lock()
-	defer s.pins.mu.Unlock()
-	if s.pins.counts[commit]--; s.pins.counts[commit] == 0 {
-		delete(s.pins.counts, commit)
-	}
-}
-
-// horizon returns the oldest commit that any snapshot, now or later, can be of.
-func (s *Store) horizon() uint64 {
-	s.pins.mu.Lock()
-	defer s.pins.mu.Unlock()
-	oldest := s.published.Load().commit
-	for commit := range s.pins.counts {
-		oldest = min(oldest, commit)
-	}
-	return oldest
-}
-
-// interrupted returns why ctx has ended, or nil.
-func interrupted(ctx context.Context) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return nil
 }

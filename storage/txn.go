@@ -60,6 +60,8 @@ type Txn struct {
 	stamp atomic.Uint64
 	// first is the state that every statement sees, above READ COMMITTED.
 	first *state
+	// turns are those that it has taken to maintain views.
+	turns []lock.Resource
 
 	mu           sync.Mutex
 	writes       map[catalog.OID]*writeSet // by storage OID
@@ -113,10 +115,25 @@ func (t *Txn) Snapshot() *Snapshot {
 	return &Snapshot{txn: t, commit: seen.commit, layouts: seen.layouts, own: t.stamp.Add(1) - 1}
 }
 
+// Adopt makes a REPEATABLE READ transaction see the commit of another's open
+// snapshot. It must come before the first Snapshot.
+func (t *Txn) Adopt(snapshot *Snapshot) error {
+	if t.isolation != RepeatableRead {
+		return pgerr.New(pgerr.FeatureNotSupported, "a snapshot-importing transaction must have isolation level REPEATABLE READ")
+	}
+	t.store.repin(snapshot.commit)
+	t.first = &state{commit: snapshot.commit, layouts: snapshot.layouts}
+	return nil
+}
+
 // Latest returns a snapshot of every commit so far and of all the transaction's
 // writes, later ones too, for checking constraints. The caller must Close it.
 func (t *Txn) Latest() *Snapshot {
-	seen := t.store.pin()
+	newest := &t.store.published
+	if t.turns != nil {
+		newest = &t.store.applied
+	}
+	seen := t.store.pinNewest(newest)
 	return &Snapshot{txn: t, commit: seen.commit, layouts: seen.layouts, own: future}
 }
 
@@ -137,6 +154,15 @@ func (t *Txn) LockTable(ctx context.Context, oid catalog.OID, mode LockMode, pol
 		return pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on relation "%s"`, o.Head().Name)
 	}
 	return pgerr.New(pgerr.LockNotAvailable, "could not obtain lock on relation %d", oid)
+}
+
+// TryLock takes an advisory lock until the transaction ends, and reports whether it got it.
+func (t *Txn) TryLock(ctx context.Context, resource lock.Resource, mode LockMode, policy lock.Policy) (bool, error) {
+	err := t.locks.Lock(ctx, resource, mode, policy)
+	if errors.Is(err, lock.ErrBusy) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // LockRows locks rows in the given order, and returns those that it got: all,

@@ -33,6 +33,7 @@ type upkeep struct {
 
 	mu       sync.Mutex
 	obsolete []obsoleteFile
+	dropped  []uint64 // generations of view state
 	marked   uint64
 }
 
@@ -82,14 +83,16 @@ func (s *Store) wakeUpkeep() {
 }
 
 func (s *Store) afterCommit(a *application) {
-	if len(a.obsolete) > 0 {
+	leftovers := len(a.obsolete) > 0 || len(a.dropped) > 0
+	if leftovers {
 		s.upkeep.mu.Lock()
 		for _, f := range a.obsolete {
 			s.upkeep.obsolete = append(s.upkeep.obsolete, obsoleteFile{f, a.next.commit})
 		}
+		s.upkeep.dropped = append(s.upkeep.dropped, a.dropped...)
 		s.upkeep.mu.Unlock()
 	}
-	if len(a.obsolete) > 0 || a.tailIsFull {
+	if leftovers || a.tailIsFull {
 		s.wakeUpkeep()
 	}
 }
@@ -103,7 +106,8 @@ func (s *Store) tend(ctx context.Context) (err error) {
 	}()
 	s.markCommitted()
 	s.removeObsolete()
-	err = s.keepReserve()
+	err = errors.Join(s.keepReserve(), s.freeDroppedState(ctx))
+	s.compactions.resume()
 	level := routine
 	if time.Since(s.upkeep.opened) > settleTime {
 		level = settled

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -10,19 +11,22 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/storage/disk"
+	"github.com/gpgo/gpgo/storage/lock"
 )
 
 // ViewInfo describes the committed state of an incremental view.
 type ViewInfo struct {
 	// Generation prefixes the state's keys. A rebuild makes a new one, which its commit switches to.
-	Generation uint64
+	Generation uint64 `json:"generation"`
 	// Fingerprint identifies the operators that wrote it.
-	Fingerprint uint64
+	Fingerprint uint64 `json:"fingerprint"`
 	// Bytes counts its keys and values.
-	Bytes int64
+	Bytes int64 `json:"bytes"`
+	// Builds counts the commits that have made it from all its sources' rows.
+	Builds int64 `json:"builds"`
 	// Commits and Upkeep count the commits that have maintained it, and the time that took.
-	Commits int64
-	Upkeep  time.Duration
+	Commits int64         `json:"commits"`
+	Upkeep  time.Duration `json:"upkeep"`
 }
 
 // ViewInfo returns the zero ViewInfo for a view that has not been built.
@@ -33,8 +37,38 @@ func (s *Store) ViewInfo(view *catalog.Table) ViewInfo {
 	return ViewInfo{}
 }
 
+// TakeTurns waits until the transaction may maintain some views, which come in the
+// order of their OIDs. It must commit next.
+//
+// The commits before it may not be on disk yet, and Latest sees them from now on. That is
+// safe because the log is synced in order: none of them can be lost while this one is kept.
+func (t *Txn) TakeTurns(ctx context.Context, views []*catalog.Table) error {
+	// A deferred check may wait for a row, whose holder may be waiting for a turn.
+	if err := t.SetConstraints(ctx, nil, false); err != nil {
+		return err
+	}
+	for _, view := range views {
+		turn := lock.Resource{Object: view.OID, Turn: true}
+		if err := t.LockTable(ctx, view.OID, RowExclusive, Wait); err != nil {
+			return err
+		}
+		if err := t.locks.Lock(ctx, turn, Exclusive, Wait); err != nil {
+			return err
+		}
+		t.turns = append(t.turns, turn)
+	}
+	return nil
+}
+
+// passTurns lets the next commits begin, so that they can share this one's sync.
+func (t *Txn) passTurns() {
+	for _, turn := range t.turns {
+		t.locks.Unlock(turn, Exclusive)
+	}
+}
+
 // ViewState is an incremental view's state, as ordered keys and values in the
-// commit log, being changed by the transaction that has the view locked.
+// commit log, being changed by the transaction whose turn it is.
 //
 // Changes gather in memory and join the transaction's commit. If they outgrow
 // memory they go to the log early, with records that undo them unless it commits.
@@ -60,6 +94,7 @@ func (t *Txn) OpenViewState(view *catalog.Table, fingerprint uint64, rebuild boo
 	v := &ViewState{ViewInfo: s.ViewInfo(view), store: s, storage: view.Storage, pending: s.db.NewIndexedBatch(), undo: s.db.NewBatch()}
 	if v.fresh = rebuild || v.Generation == 0 || v.Fingerprint != fingerprint; v.fresh {
 		v.replaced, v.Generation, v.Fingerprint, v.Bytes = v.Generation, uint64(s.lastPart.Add(1)), fingerprint, 0
+		v.Builds++
 	}
 	t.views = append(t.views, v)
 	return v
@@ -91,14 +126,6 @@ func (v *ViewState) replace(stored, old, value []byte) error {
 		return nil
 	}
 	return v.spill()
-}
-
-func (b logBatch) setOrDelete(key, value []byte) {
-	if len(value) == 0 {
-		b.delete(key)
-	} else {
-		b.set(key, value)
-	}
 }
 
 func (v *ViewState) spill() error {
@@ -137,13 +164,12 @@ func (b logBatch) dropGeneration(prefix byte, generation uint64) {
 }
 
 func (a *application) commitViewState(v *ViewState) {
-	info, err := binary.Append(nil, be, v.ViewInfo)
-	if err = errors.Join(err, a.log.Apply(v.pending, nil)); err != nil {
+	if err := a.log.Apply(v.pending, nil); err != nil {
 		panic(err)
 	}
-	a.log.set(oidKey(viewPrefix, v.storage), info)
+	a.log.set(oidKey(viewPrefix, v.storage), marshal(v.ViewInfo))
 	if v.replaced != 0 {
-		a.log.dropGeneration(statePrefix, v.replaced)
+		a.dropGeneration(v.replaced)
 	}
 	if v.spilled {
 		a.log.dropGeneration(undoPrefix, v.Generation)
@@ -155,20 +181,49 @@ func (a *application) commitViewState(v *ViewState) {
 func (a *application) dropViewState(view *catalog.Table) {
 	if generation := a.s.ViewInfo(view).Generation; generation != 0 {
 		a.log.delete(oidKey(viewPrefix, view.Storage))
-		a.log.dropGeneration(statePrefix, generation)
+		a.dropGeneration(generation)
 	}
 }
 
-// close takes back whatever went to the log early and was not committed. The view must still be locked.
+func (a *application) dropGeneration(generation uint64) {
+	a.log.dropGeneration(statePrefix, generation)
+	a.dropped = append(a.dropped, generation)
+}
+
+// abandon drops a generation that no commit has named.
+func (s *Store) abandon(generation uint64) {
+	b := logBatch{s.db.NewBatch()}
+	b.dropGeneration(statePrefix, generation)
+	s.writeEarly(b.Batch)
+	s.upkeep.mu.Lock()
+	defer s.upkeep.mu.Unlock()
+	s.upkeep.dropped = append(s.upkeep.dropped, generation)
+}
+
+// freeDroppedState cuts dropped generations out of the log's files. Pebble would
+// keep their disk space until other writes happened to make it compact them.
+func (s *Store) freeDroppedState(ctx context.Context) (err error) {
+	s.upkeep.mu.Lock()
+	dropped := s.upkeep.dropped
+	s.upkeep.dropped = nil
+	s.upkeep.mu.Unlock()
+	for _, generation := range dropped {
+		keys := pebble.KeyRange{Start: generationKey(statePrefix, generation), End: generationKey(statePrefix, generation+1)}
+		if bytes, _ := s.db.EstimateDiskUsage(keys.Start, keys.End); int64(bytes) > s.limits.stateBytes/16 {
+			err = errors.Join(err, s.db.Excise(ctx, keys))
+		}
+	}
+	return err
+}
+
+// close takes back whatever went to the log early and was not committed, in which case it is still its turn.
 func (v *ViewState) close() {
 	s := v.store
 	s.warnIf("could not close a view's state", errors.Join(v.closeIterators(), v.pending.Close(), v.undo.Close()))
 	switch {
 	case !v.spilled:
 	case v.fresh:
-		b := logBatch{s.db.NewBatch()}
-		b.dropGeneration(statePrefix, v.Generation)
-		s.writeEarly(b.Batch)
+		s.abandon(v.Generation)
 	default:
 		if err := s.undoState(generationKey(undoPrefix, v.Generation), generationKey(undoPrefix, v.Generation+1)); err != nil {
 			s.fatal(err)
@@ -209,14 +264,12 @@ func (s *Store) recoverViewState() error {
 	if err != nil {
 		return err
 	}
-	b := logBatch{s.db.NewBatch()}
 	for valid := keys.First(); valid; {
 		generation := be.Uint64(keys.Key()[1:generationKeyLen])
 		if !named[generation] {
-			b.dropGeneration(statePrefix, generation)
+			s.abandon(generation)
 		}
 		valid = keys.SeekGE(generationKey(statePrefix, generation+1))
 	}
-	s.writeEarly(b.Batch)
 	return keys.Close()
 }

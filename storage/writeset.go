@@ -136,7 +136,7 @@ func (t *Txn) DeleteAll(ctx context.Context, table *catalog.Table) error {
 	latest := t.Latest()
 	defer latest.Close()
 	return latest.Scan(table, rowIDKey.Reads, func(b *vector.Batch) error {
-		return cmp.Or(interrupted(ctx), t.Delete(ctx, table, b.Columns[0].Words))
+		return cmp.Or(context.Cause(ctx), t.Delete(ctx, table, b.Columns[0].Words))
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/session"
 )
 
 func checkCommand() *cobra.Command {
@@ -13,10 +13,10 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Verify a data directory that no server is using",
-		Long:  "Verify every checksum, each row's placement and id, and the unique keys on plain columns.\nNothing in the directory is changed.",
+		Long:  "Verify every checksum, each row's placement and id, and the unique keys, foreign keys and NOT NULL columns.\nNothing in the directory is changed.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, err := storage.Check(cmd.Context(), dir, storage.Options{})
+			report, err := session.Check(cmd.Context(), dir)
 			if err != nil {
 				return err
 			}

@@ -24,6 +24,7 @@ type aggregate struct {
 }
 
 type aggregateCall struct {
+	name string
 	// arg is NULL for the rows that the call ignores.
 	arg      logical.Expr
 	fn       *function.Aggregate

@@ -10,7 +10,6 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
 )
 
 type compiler struct {
@@ -32,6 +31,7 @@ func Compile(view string, q *logical.Query, rewrite func(*logical.Query) error) 
 	}
 	c.result = q.Result
 	c.root = c.compile(q.Root, logical.SetOf(q.Result...))
+	c.fingerprint = fingerprintOf(c.Plan)
 	return c.Plan, nil
 }
 
@@ -84,9 +84,6 @@ func (c compiler) refuseMutable(e logical.Expr) {
 
 // compile returns an operator that has at least the needed ones of a node's columns.
 func (c compiler) compile(n logical.Node, needed logical.Set) *node {
-	if f, ok := n.(*logical.Filter); ok {
-		n = c.joinSubqueries(f)
-	}
 	if len(logical.Subqueries(n)) > 0 {
 		c.refuse(otherSubquery)
 	}
@@ -122,6 +119,9 @@ func (c compiler) compile(n logical.Node, needed logical.Set) *node {
 			u.inputs = append(u.inputs, c.compile(arm, logical.SetOf(n.ArmColumns[i]...)))
 		}
 		return u
+	case *logical.CTEScan: // the outer rows of a subquery, which each reader works out for itself
+		shared := c.compile(n.CTE.Plan, logical.SetOf(n.CTE.Columns...))
+		return &node{operator: union{[][]logical.ColumnID{n.CTE.Columns}}, title: "Subquery Scan", inputs: []*node{shared}, columns: n.Columns}
 	case *logical.Aggregate:
 		return c.aggregate(n)
 	case *logical.Join:
@@ -172,7 +172,7 @@ func (c compiler) scan(n *logical.Scan) *node {
 		c.refuse("It reads %s, which depends on where or when a row is stored.", c.columns.Info(n.Columns[at]).Name)
 	}
 	c.sources = append(c.sources, n.Table)
-	return &node{operator: scan{n}, title: "Changes of " + n.Table.Name, layout: fmt.Sprint(n.Table.OID, n.Stored), columns: n.Columns}
+	return &node{operator: scan{n}, title: "Changes of " + n.Table.Name, columns: n.Columns}
 }
 
 func (c compiler) expand(n *logical.Expand, below logical.Set) *node {
@@ -187,14 +187,6 @@ func (c compiler) expand(n *logical.Expand, below logical.Set) *node {
 		operator: expand{n.Calls[0], n.Ordinality != 0}, title: "Expand " + logical.Overload(n.Calls[0].Call).Name,
 		inputs: []*node{input}, columns: slices.Concat(input.columns, logical.Defined(n)),
 	}
-}
-
-// signature spells the types of some columns, for a layout.
-func (c compiler) signature(ids []logical.ColumnID) (oids []types.OID) {
-	for _, t := range c.typesOf(ids) {
-		oids = append(oids, t.OID)
-	}
-	return oids
 }
 
 // isWindow reports whether an expression gives the start of a time window.
@@ -242,9 +234,8 @@ func keyTitle(title string, names []string, isWindow []bool) string {
 func (c compiler) aggregate(n *logical.Aggregate) *node {
 	input := c.compile(n.Input, logical.NodeReads(n))
 	a := &aggregate{keys: n.Keys, isWindow: c.windowsAmong(n.Keys), calls: []aggregateCall{{arg: logical.True, fn: function.Builtin("count").Overload.Aggregate}}}
-	layout := fmt.Sprint("aggregate", c.signature(n.Keys), a.isWindow)
 	for _, call := range n.Calls {
-		compiled := aggregateCall{arg: logical.True, fn: call.Fn.Aggregate, distinct: call.Distinct}
+		compiled := aggregateCall{name: call.Fn.Name, arg: logical.True, fn: call.Fn.Aggregate, distinct: call.Distinct}
 		if len(call.Args) > 1 || !compiled.isExtreme() && compiled.fn.NewRetractor == nil {
 			c.refuse("Aggregate %s cannot take a row back.", call.Fn.Name)
 		}
@@ -254,13 +245,13 @@ func (c compiler) aggregate(n *logical.Aggregate) *node {
 		if t := compiled.arg.Type(); call.Filter != nil {
 			compiled.arg = &logical.Case{When: []logical.Expr{call.Filter}, Then: []logical.Expr{compiled.arg}, Else: logical.Null(t), T: t}
 		}
-		a.calls, layout = append(a.calls, compiled), fmt.Sprint(layout, call.Fn.Name, compiled.arg.Type().OID, call.Distinct)
+		a.calls = append(a.calls, compiled)
 	}
 	title := "Keyed Aggregate"
 	if len(n.Calls) == 0 {
 		title = "Keyed Distinct"
 	}
-	return &node{operator: a, title: keyTitle(title, c.names(n.Keys), a.isWindow), layout: layout, inputs: []*node{input}, columns: n.Output()}
+	return &node{operator: a, title: keyTitle(title, c.names(n.Keys), a.isWindow), inputs: []*node{input}, columns: n.Output()}
 }
 
 // topN compiles a window whose rows go straight into a filter with the given conditions.
@@ -285,7 +276,7 @@ func (c compiler) topN(n *logical.Window, conditions []logical.Expr, needed logi
 	t.kept, t.isWindow = among(input.columns, needed), c.windowsAmong(n.PartitionBy)
 	return &node{
 		operator: t, title: keyTitle(fmt.Sprint("Keyed Top-", t.bound), c.names(n.PartitionBy), t.isWindow), inputs: []*node{input},
-		layout: fmt.Sprint("top", c.signature(n.PartitionBy), t.isWindow, len(n.OrderBy), c.signature(t.kept)), columns: slices.Concat(t.kept, logical.Defined(n)),
+		columns: slices.Concat(t.kept, logical.Defined(n)),
 	}
 }
 

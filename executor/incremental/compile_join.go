@@ -1,7 +1,6 @@
 package incremental
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/function"
@@ -12,56 +11,49 @@ import (
 var joinTitles = map[logical.JoinKind]string{
 	logical.InnerJoin: "Keyed Join", logical.LeftJoin: "Keyed Left Join", logical.FullJoin: "Keyed Full Join",
 	logical.SemiJoin: "Keyed Semi Join", logical.AntiJoin: "Keyed Anti Join",
+	logical.SingleJoin: "Keyed Single Join", logical.MarkJoin: "Keyed Mark Join",
 }
 
 func outputs(n logical.Node) logical.Set { return logical.SetOf(n.Output()...) }
 
-const otherSubquery = "It has a subquery that is not a condition of WHERE with EXISTS, NOT EXISTS, IN or NOT IN."
+const otherSubquery = "It has a subquery that cannot become a join, such as one in ON, or one that may fail under CASE or OR."
 
-// joinSubqueries turns the conditions with uncorrelated subqueries into joins.
-// The optimizer leaves them, since a query runs them best on their own.
-func (c compiler) joinSubqueries(f *logical.Filter) logical.Node {
-	// The other conditions stay right above the input, where one may bound a top-N.
-	rest := &logical.Filter{Input: f.Input}
-	var tree logical.Node = rest
-	for _, condition := range f.Conditions {
-		kind, e := logical.SemiJoin, condition
-		if not, ok := e.(*logical.Not); ok {
-			kind, e = logical.AntiJoin, not.Arg
+// withoutTest turns the three-valued mark of IN or ANY into marks that only say whether a row
+// exists: one that passes the test, and one for which it is unknown. For an equality that is
+// so if either side is NULL, which keeps all the joins keyed.
+func (c compiler) withoutTest(n *logical.Join) logical.Node {
+	tree := n.Left
+	exists := func(among logical.Node, on ...logical.Expr) logical.Expr {
+		mark := c.columns.New("", "found", types.Bool)
+		tree = &logical.Join{Kind: logical.MarkJoin, Left: tree, Right: among, On: slices.Concat(n.On, on), Mark: mark}
+		return c.columns.Ref(mark)
+	}
+	passes := exists(n.Right, n.Test)
+	var unknown []logical.Expr
+	if sides, nullsMatch, ok := keyPair(n.Test, outputs(n.Left), outputs(n.Right)); ok && !nullsMatch {
+		yes := c.columns.New("", "", types.Bool)
+		unknown = []logical.Expr{
+			exists(&logical.Filter{Input: n.Right, Conditions: []logical.Expr{&logical.IsNull{Arg: sides[right]}}}),
+			exists(&logical.Compute{Input: n.Right, Columns: []logical.ColumnID{yes}, Exprs: []logical.Expr{logical.True}},
+				&logical.Compare{Op: function.Equal, Left: &logical.IsNull{Arg: sides[left]}, Right: c.columns.Ref(yes)}),
 		}
-		switch sub, ok := e.(*logical.Subquery); {
-		case !ok || sub.Kind == logical.Scalar || !logical.Free(sub.Plan).Empty():
-			rest.Conditions = append(rest.Conditions, condition)
-		case sub.Kind == logical.Any && kind == logical.AntiJoin:
-			tree = c.notAny(tree, sub)
-		default:
-			tree = &logical.Join{Kind: kind, Left: tree, Right: sub.Plan, On: sub.Operands()}
-		}
+	} else {
+		unknown = []logical.Expr{exists(n.Right, &logical.IsNull{Arg: n.Test})}
 	}
-	return tree
-}
-
-// notAny keeps the rows for which a subquery's test is false of all its rows. For
-// NOT IN that is three joins with keys, as a NULL on either side makes the test unknown.
-func (c compiler) notAny(input logical.Node, sub *logical.Subquery) logical.Node {
-	without := func(input, right logical.Node, on ...logical.Expr) logical.Node {
-		return &logical.Join{Kind: logical.AntiJoin, Left: input, Right: right, On: on}
+	mark := &logical.Case{When: []logical.Expr{passes}, Then: []logical.Expr{logical.True}, Else: logical.False, T: types.Bool}
+	for _, e := range unknown {
+		mark.When, mark.Then = append(mark.When, e), append(mark.Then, logical.Null(types.Bool))
 	}
-	sides, nullsMatch, ok := keyPair(sub.Test, outputs(input), outputs(sub.Plan))
-	if !ok || nullsMatch {
-		return without(input, sub.Plan, &logical.Compare{Op: function.Distinct, Left: sub.Test, Right: logical.False})
-	}
-	yes := c.columns.New("", "", types.Bool)
-	input = without(input, sub.Plan, sub.Test)
-	input = without(input, &logical.Filter{Input: sub.Plan, Conditions: []logical.Expr{&logical.IsNull{Arg: sides[right]}}})
-	return without(input, &logical.Compute{Input: sub.Plan, Columns: []logical.ColumnID{yes}, Exprs: []logical.Expr{logical.True}},
-		&logical.Compare{Op: function.Equal, Left: &logical.IsNull{Arg: sides[left]}, Right: c.columns.Ref(yes)})
+	return &logical.Compute{Input: tree, Columns: []logical.ColumnID{n.Mark}, Exprs: []logical.Expr{mark}}
 }
 
 // joins compiles a join. Inner joins go in the order written, except that a
 // table waits until an equality ties it to the others. The order must not depend
 // on statistics, since the state's layout follows from it.
 func (c compiler) joins(n *logical.Join, needed logical.Set) *node {
+	if n.Test != nil {
+		return c.compile(c.withoutTest(n), needed)
+	}
 	if n.Kind != logical.InnerJoin {
 		return c.join(n, needed)
 	}
@@ -116,8 +108,7 @@ func keyPair(e logical.Expr, leftColumns, rightColumns logical.Set) (sides [2]lo
 }
 
 func (c compiler) join(n *logical.Join, needed logical.Set) *node {
-	title, known := joinTitles[n.Kind]
-	if !known || len(logical.Subqueries(n)) > 0 || !logical.Free(n.Right).Empty() {
+	if len(logical.Subqueries(n)) > 0 || !logical.Free(n.Right).Empty() {
 		c.refuse(otherSubquery)
 	}
 	j := &join{kind: n.Kind}
@@ -131,7 +122,7 @@ func (c compiler) join(n *logical.Join, needed logical.Set) *node {
 	}
 	j.residual = allOf(residual)
 	kept := needed.Intersect(outputs(n)).Union(logical.Reads(residual...))
-	compiled := &node{operator: j, layout: fmt.Sprint(title, j.nullsMatch, len(residual))}
+	compiled := &node{operator: j}
 	for side, input := range []logical.Node{n.Left, n.Right} {
 		below := kept.Union(logical.Reads(j.keys[side]...))
 		if inner, ok := input.(ordered); ok {
@@ -140,15 +131,17 @@ func (c compiler) join(n *logical.Join, needed logical.Set) *node {
 			compiled.inputs = append(compiled.inputs, c.compile(input, below))
 		}
 		j.kept[side] = among(compiled.inputs[side].columns, kept)
-		compiled.layout += fmt.Sprint(c.signature(j.kept[side]))
 		if side == left || n.Kind.KeepsRight() {
 			compiled.columns = append(compiled.columns, j.kept[side]...)
 		}
+	}
+	if n.Kind == logical.MarkJoin {
+		compiled.columns = append(compiled.columns, n.Mark)
 	}
 	var names []string
 	for i, key := range j.keys[left] {
 		names, j.isWindow = append(names, c.name(key)), append(j.isWindow, c.isWindow(key) || c.isWindow(j.keys[right][i]))
 	}
-	compiled.title, compiled.layout = keyTitle(title, names, j.isWindow), fmt.Sprint(compiled.layout, j.isWindow)
+	compiled.title = keyTitle(joinTitles[n.Kind], names, j.isWindow)
 	return compiled
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -123,7 +124,11 @@ func (j *join) canMatch(keys []*vector.Vector, row int) bool {
 // alone emits what a row yields besides its pairs.
 func (w *joining) alone(side int, row []byte, matched bool, weight int64) error {
 	switch {
-	case !w.countsMatches(side) || matched != (w.kind == logical.SemiJoin):
+	case !w.countsMatches(side):
+		return nil
+	case w.kind == logical.MarkJoin:
+		return w.emit(weight, row, appendValue(nil, types.BoolValue(matched), true))
+	case matched != (w.kind == logical.SemiJoin):
 		return nil
 	case !w.kind.KeepsRight():
 		return w.emit(weight, row)
@@ -180,9 +185,17 @@ func (w *joining) change(side int, addresses []address, changes []mapEntry) (err
 	}
 	_, err = w.rows[side].add(addresses, changes)
 	for i := 0; i < len(changes) && err == nil; i++ {
-		err = w.alone(side, changes[i].element, matches[i] > 0, changes[i].count)
+		err = cmp.Or(w.allow(side, matches[i]), w.alone(side, changes[i].element, matches[i] > 0, changes[i].count))
 	}
 	return err
+}
+
+// allow fails if a row has more matches than a scalar subquery may yield.
+func (j *join) allow(side int, matches int64) error {
+	if j.kind == logical.SingleJoin && side == left && matches > 1 {
+		return pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+	}
+	return nil
 }
 
 // changeCounts returns a change of one row for each address that gains its first or loses its last.
@@ -228,7 +241,7 @@ func (w *joining) meet(side int, a address, changes, others []mapEntry, matches 
 			continue
 		}
 		before := countOf(other.payload)
-		err = w.rows[1-side].setPayload(a, other, binary.AppendVarint(nil, before+gained))
+		err = cmp.Or(w.allow(1-side, before+gained), w.rows[1-side].setPayload(a, other, binary.AppendVarint(nil, before+gained)))
 		if had, has := before > 0, before+gained > 0; had != has && err == nil {
 			err = cmp.Or(w.alone(1-side, other.element, had, -other.count), w.alone(1-side, other.element, has, other.count))
 		}

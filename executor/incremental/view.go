@@ -3,7 +3,7 @@
 //
 // A view's query becomes a tree of operators over rows with weights: 1 for a row
 // that comes and -1 for one that goes. A transaction runs the tree once, at its
-// commit, with the view locked and against its newest state.
+// commit, when it is its turn, against the view's newest state.
 //
 // An operator that has state gets each row's address, a key and a namespace, from a
 // key selector. Its changes then pass a shuffle, which cancels what cancels and gives
@@ -22,8 +22,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
@@ -36,24 +34,26 @@ import (
 
 // Plan is a view's operators. It never changes, so transactions may share it.
 type Plan struct {
-	root    *node
-	result  []logical.ColumnID
-	columns *logical.Columns
-	sources []*catalog.Table
+	root        *node
+	result      []logical.ColumnID
+	columns     *logical.Columns
+	sources     []*catalog.Table
+	fingerprint uint64
 }
 
 // node is an operator's place in a Plan.
 type node struct {
 	operator
-	// title names it in EXPLAIN, and layout says how it keeps its state.
-	title, layout string
-	inputs        []*node
-	columns       []logical.ColumnID
+	title   string // in EXPLAIN
+	inputs  []*node
+	columns []logical.ColumnID
 }
 
 // operator turns the changes of its inputs into those of its result.
 type operator interface {
 	run(r *run, n *node, emit sink) error
+	// describe adds all that decides its rows and its state to the plan's fingerprint.
+	describe(d *description, n *node)
 }
 
 // change is rows that come or go, each as many times as its weight says.
@@ -79,13 +79,6 @@ func (n *node) walk(depth int, visit func(n *node, depth int)) {
 	}
 }
 
-// fingerprint changes if the state's layout does, as it may with a new release.
-func (p *Plan) fingerprint() uint64 {
-	text := []byte("accumulator, value, map and list state;")
-	p.root.walk(0, func(n *node, _ int) { text = append(append(text, n.layout...), ';') })
-	return xxh3.Hash(text)
-}
-
 // Env is what maintaining a view works with.
 type Env struct {
 	Txn    *storage.Txn
@@ -103,14 +96,14 @@ type run struct {
 }
 
 // Maintain brings a view up to date with its transaction's writes, or builds it.
-// The transaction must have the view locked, and commit next.
+// It must be the transaction's turn.
 func (p *Plan) Maintain(env Env, view *logical.Target) (err error) {
 	defer pgerr.Catch(&err)
 	started, rebuild := time.Now(), false
 	for _, source := range p.sources {
 		rebuild = rebuild || env.Txn.Replaced(source)
 	}
-	r := &run{Env: env, Plan: p, state: env.Txn.OpenViewState(view.Table, p.fingerprint(), rebuild)}
+	r := &run{Env: env, Plan: p, state: env.Txn.OpenViewState(view.Table, p.fingerprint, rebuild)}
 	if err := r.writeView(view); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package modify
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -38,6 +39,24 @@ func Validate(c *eval.Context, txn *storage.Txn, target *logical.Target, rule ca
 		}
 	}
 	return pgerr.Internal(`table "%s" has no rule %d`, w.table.Name, rule)
+}
+
+// ValidateAll is Validate for a table's NOT NULL columns, unique keys and valid foreign keys.
+// Its checks are left out, since they may depend on settings or the time.
+func ValidateAll(c *eval.Context, txn *storage.Txn, target *logical.Target) error {
+	latest := txn.Latest()
+	defer latest.Close()
+	w := newWriters(Env{Statement: NewStatement(latest), Eval: c}).writerOf(target)
+	err := w.validateNotNull()
+	for _, key := range w.keys {
+		err = errors.Join(err, w.validateKey(key))
+	}
+	for _, fk := range w.references {
+		if !fk.NotValid {
+			err = errors.Join(err, w.validateForeignKey(fk))
+		}
+	}
+	return err
 }
 
 func (w *writer) scan(columns []catalog.ColumnID, visit func(*vector.Batch) error) error {

@@ -1,14 +1,12 @@
 package incremental
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/gpgo/gpgo"
+	"github.com/gpgo/gpgo/regress/rig"
 )
 
 var benchViews = []struct{ name, query string }{
@@ -23,10 +21,7 @@ func BenchmarkInsertAndRead(b *testing.B) {
 	for _, view := range benchViews {
 		for _, rows := range []int{100_000, 5_000_000} {
 			b.Run(fmt.Sprint(view.name, "/gpgo/", rows), func(b *testing.B) {
-				server, err := gpgo.Start(gpgo.Config{Dir: b.TempDir()})
-				must(b, err)
-				insertAndRead(b, server.URL(), rows, "create incremental materialized view v as "+view.query, "")
-				must(b, server.Close())
+				insertAndRead(b, rig.Start(b, gpgo.Config{}), rows, "create incremental materialized view v as "+view.query, "")
 			})
 		}
 		if url := os.Getenv("GPGO_TEST_POSTGRES"); url != "" {
@@ -38,13 +33,11 @@ func BenchmarkInsertAndRead(b *testing.B) {
 }
 
 func insertAndRead(b *testing.B, url string, rows int, create, refresh string) {
-	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, url)
-	must(b, err)
+	conn := rig.Connect(b, url)
 	exec := func(statements ...string) {
 		for _, sql := range statements {
-			_, err := conn.Exec(ctx, sql)
-			must(b, err)
+			_, err := conn.Exec(b.Context(), sql)
+			rig.Must(b, err)
 		}
 	}
 	insert := func(after, n int) string {
@@ -56,5 +49,4 @@ func insertAndRead(b *testing.B, url string, rows int, create, refresh string) {
 		exec(insert(rows, 100), refresh, "select * from v")
 	}
 	exec("drop table sales, shops cascade")
-	must(b, conn.Close(ctx))
 }

@@ -1,11 +1,9 @@
 package incremental
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -15,20 +13,10 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/gpgo/gpgo"
-	"github.com/gpgo/gpgo/regress/crash"
+	"github.com/gpgo/gpgo/regress/rig"
 )
 
-func TestMain(m *testing.M) {
-	crash.ServeIfChild()
-	m.Run()
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+func TestMain(m *testing.M) { rig.Main(m) }
 
 // Every relation here has the columns (k int, n int, x numeric), so any can stand for @ in a shape.
 var shapes = []string{
@@ -46,6 +34,12 @@ var shapes = []string{
 	"select * from @ a where not exists (select from @ b where b.k is not distinct from a.k and b.n > 2)",
 	"select * from @ a where k not in (select k from @ b where n > 3) and exists (select from @ c where n = 1)",
 	"select * from @ a where n > all (select k from @ b where n = 2)",
+	"select k, (select max(n) from @ b where b.k = a.k), x - (select avg(x) from @ c) from @ a",
+	"select k, (select top from (select k, max(n) top from @ b group by k) s where s.k = a.n), x from @ a",
+	"select (k in (select n from @ b where b.n <> a.n))::int, exists (select from @ c where c.k = a.k)::int, x from @ a",
+	"select * from @ a where n = 0 or k not in (select k from @ b where b.n = a.n)",
+	"select k, (select count(*)::int from @ b where b.k < a.k), x from @ a",
+	"select k, (select n from @ b where b.k = a.k order by n desc limit 1), x from @ a",
 	"select k, count(*)::int, sum(x) from @ a group by k",
 	"select k, max(n), min(round(x, 3)) from @ a group by k having count(n) > 1",
 	"select count(distinct k)::int, (sum(distinct n) filter (where x > 0))::int, avg(x) from @ a",
@@ -139,25 +133,42 @@ func (c client) transact(queries []string) {
 		c.try("rollback")
 		return
 	}
-	c.try("commit", choose(c.random, "", "", "", "", "", "", "checkpoint", fmt.Sprint("refresh materialized view v", view)))
+	c.try("commit", choose(c.random, "", "", "", "", "", "vacuum", "checkpoint", fmt.Sprint("refresh materialized view v", view)))
+}
+
+func TestEveryShapeFollowsWrites(t *testing.T) {
+	c := client{t, rig.Connect(t, rig.Start(t, gpgo.Config{})), rand.New(rand.NewPCG(1, 1))}
+	c.try(schema)
+	for i := range shapes {
+		c.try(fmt.Sprintf("create incremental materialized view v%d (k, n, x) as %s", i, over(shapes[i], "a", "b", "c")))
+	}
+	for round := 0; round < rig.Scale(6, 200) && !t.Failed(); round++ {
+		for range 8 {
+			c.try(randomWrite(c.random))
+		}
+		for i := range shapes {
+			c.compare(fmt.Sprint("v", i), over(shapes[i], "a", "b", "c"))
+		}
+	}
+}
+
+// over gives a shape its relations in turn.
+func over(shape string, relations ...string) string {
+	for i := 0; strings.Contains(shape, "@"); i++ {
+		shape = strings.Replace(shape, "@", relations[i%len(relations)], 1)
+	}
+	return shape
 }
 
 func TestViewsEqualTheirQueries(t *testing.T) {
-	seeds := uint64(5)
-	if os.Getenv("GPGO_TEST_LONG") != "" {
-		seeds = 200
-	}
-	for seed := uint64(0); seed < seeds && !t.Failed(); seed++ {
+	for seed := uint64(0); seed < uint64(rig.Scale(5, 200)) && !t.Failed(); seed++ {
 		random, dir, relations := rand.New(rand.NewPCG(seed, 0)), t.TempDir(), []string{"a", "b", "c", "d"}
 		var queries []string
 		for round := range 2 {
-			server, err := crash.StartChild(dir, 1+random.IntN(4))
-			must(t, err)
+			server := rig.StartChild(t, dir, 1+random.IntN(4))
 			clients := make([]client, 3)
 			for i := range clients {
-				conn, err := pgx.Connect(t.Context(), server.URL)
-				must(t, err)
-				clients[i] = client{t, conn, rand.New(rand.NewPCG(random.Uint64(), 0))}
+				clients[i] = client{t, rig.Connect(t, server.URL), rand.New(rand.NewPCG(random.Uint64(), 0))}
 			}
 			if round == 0 {
 				clients[0].try(schema)
@@ -193,7 +204,7 @@ func TestViewsEqualTheirQueries(t *testing.T) {
 				})
 			}
 			time.Sleep(time.Duration(5+random.IntN(40)) * time.Millisecond)
-			must(t, server.Kill())
+			server.Kill()
 			writers.Wait()
 		}
 		if t.Failed() {
@@ -204,16 +215,12 @@ func TestViewsEqualTheirQueries(t *testing.T) {
 
 // With little memory the changes are sorted in runs on disk, and the state goes to the log before the commit.
 func TestLargeChangesAndTheirFailure(t *testing.T) {
-	server, err := gpgo.Start(gpgo.Config{Dir: t.TempDir(), MemoryLimit: gpgo.MinMemoryLimit})
-	must(t, err)
-	conn, err := pgx.Connect(t.Context(), server.URL())
-	must(t, err)
-	c := client{t: t, conn: conn}
+	c := client{t: t, conn: rig.Connect(t, rig.Start(t, gpgo.Config{MemoryLimit: gpgo.MinMemoryLimit}))}
 	const query = "select a.k, 100 / max(b.n) n, sum(a.x) x from a left join a b on a.n = b.k group by a.k"
 	c.try(schema, "insert into a select g, 1 + g % 977, g from generate_series(1, 30000) g",
 		"create incremental materialized view v as "+query, "update a set x = x + 1 where k % 2 = 0")
 	c.compare("v", query)
-	_, err = conn.Exec(t.Context(), "update a set x = -x, n = case k when 5 then 0 else n end")
+	_, err := c.conn.Exec(t.Context(), "update a set x = -x, n = case k when 5 then 0 else n end")
 	if failure, ok := errors.AsType[*pgconn.PgError](err); !ok || failure.Code != "22012" {
 		t.Errorf("a write that makes the view divide by zero gave %v", err)
 	}
@@ -225,5 +232,4 @@ func TestLargeChangesAndTheirFailure(t *testing.T) {
 	c.compare("v", query)
 	c.compare("hot", hot)
 	c.compare("best", best)
-	must(t, cmp.Or(conn.Close(t.Context()), server.Close()))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/gpgo/gpgo"
+	"github.com/gpgo/gpgo/regress/rig"
 )
 
 var rewrite = flag.Bool("rewrite", false, "make the expected output that of the server")
@@ -37,7 +38,7 @@ func TestOnPostgres(t *testing.T) {
 
 func runSpecs(t *testing.T, s server, chosen func(name string) bool) {
 	paths, err := filepath.Glob("specs/*.spec")
-	must(t, err)
+	rig.Must(t, err)
 	for _, path := range paths {
 		name := strings.TrimSuffix(filepath.Base(path), ".spec")
 		if !chosen(name) {
@@ -45,17 +46,17 @@ func runSpecs(t *testing.T, s server, chosen func(name string) bool) {
 		}
 		t.Run(name, func(t *testing.T) {
 			spec, err := os.ReadFile(path)
-			must(t, err)
+			rig.Must(t, err)
 			var got []string
 			for _, text := range strings.Split("\n"+string(spec), "\n== ")[1:] {
 				got = append(got, s.run(t, text))
 			}
 			expectedPath := filepath.Join("expected", name+".out")
 			if *rewrite {
-				must(t, os.WriteFile(expectedPath, []byte(strings.Join(got, "\n")), 0o644))
+				rig.Must(t, os.WriteFile(expectedPath, []byte(strings.Join(got, "\n")), 0o644))
 			}
 			expected, err := os.ReadFile(expectedPath)
-			must(t, err)
+			rig.Must(t, err)
 			want := strings.Split(strings.ReplaceAll(string(expected), "\n\n", "\n\x00"), "\x00")
 			if len(want) != len(got) {
 				t.Fatalf("%d scenarios, and output for %d", len(got), len(want))
@@ -66,13 +67,6 @@ func runSpecs(t *testing.T, s server, chosen func(name string) bool) {
 				}
 			}
 		})
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -98,7 +92,7 @@ func (s server) run(t *testing.T, text string) string {
 	c := &scenario{server: s, t: t, ctx: ctx}
 	c.monitor = c.connect()
 	defer c.monitor.Close(ctx)
-	must(t, c.monitor.Exec(ctx, "drop schema if exists isolation cascade; create schema isolation").Close())
+	rig.Must(t, c.monitor.Exec(ctx, "drop schema if exists isolation cascade; create schema isolation").Close())
 
 	title, steps, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	fmt.Fprintln(&c.out, "==", title)
@@ -125,15 +119,15 @@ func (s server) run(t *testing.T, text string) string {
 		if s.result != nil {
 			t.Fatalf("%s is left waiting, after\n%s", s.name, &c.out)
 		}
-		must(t, s.conn.Close(ctx))
+		rig.Must(t, s.conn.Close(ctx))
 	}
 	return c.out.String()
 }
 
 func (c *scenario) connect() *pgconn.PgConn {
 	conn, err := pgconn.Connect(c.ctx, c.url)
-	must(c.t, err)
-	must(c.t, conn.Exec(c.ctx, "set search_path = isolation").Close())
+	rig.Must(c.t, err)
+	rig.Must(c.t, conn.Exec(c.ctx, "set search_path = isolation").Close())
 	return conn
 }
 
@@ -166,7 +160,7 @@ func (c *scenario) await(s *session, heading string) bool {
 
 func (c *scenario) blocked(s *session) bool {
 	results, err := c.monitor.Exec(c.ctx, fmt.Sprintf("select pg_blocking_pids(%d)", s.conn.PID())).ReadAll()
-	must(c.t, err)
+	rig.Must(c.t, err)
 	return string(results[0].Rows[0][0]) != "{}"
 }
 
@@ -193,7 +187,7 @@ func describe(results []*pgconn.Result, err error) string {
 
 func TestSpecs(t *testing.T) {
 	s, err := gpgo.Start(gpgo.Config{Segments: 3})
-	must(t, err)
+	rig.Must(t, err)
 	runSpecs(t, server{s.URL(), 0}, func(name string) bool { return !*rewrite || strings.HasPrefix(name, "gpgo_") })
-	must(t, s.Close())
+	rig.Must(t, s.Close())
 }

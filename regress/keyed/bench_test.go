@@ -1,7 +1,6 @@
 package keyed
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"testing"
@@ -9,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/gpgo/gpgo"
+	"github.com/gpgo/gpgo/regress/rig"
 )
 
 const changedRows = 10_000
@@ -20,20 +20,14 @@ type bench struct {
 
 func connect(b *testing.B, url string) bench {
 	if url == "" {
-		server, err := gpgo.Start(gpgo.Config{Dir: b.TempDir()})
-		must(b, err)
-		b.Cleanup(func() { must(b, server.Close()) })
-		url = server.URL()
+		url = rig.Start(b, gpgo.Config{})
 	}
-	conn, err := pgx.Connect(b.Context(), url)
-	must(b, err)
-	b.Cleanup(func() { must(b, conn.Close(context.Background())) })
-	return bench{b, conn}
+	return bench{b, rig.Connect(b, url)}
 }
 
 func (b bench) exec(format string, args ...any) {
 	_, err := b.conn.Exec(b.Context(), fmt.Sprintf(format, args...))
-	must(b, err)
+	rig.Must(b, err)
 }
 
 func (b bench) load(rows int, definition string) {
@@ -89,7 +83,7 @@ func BenchmarkVirtualKeys(b *testing.B) {
 			for b.Loop() {
 				c.load(1e6, fmt.Sprintf(") with (record_key = 'id', populate_meta_fields = %t)", stored))
 			}
-			must(b, c.conn.QueryRow(b.Context(), "select pg_relation_size('trips')").Scan(&bytes))
+			rig.Must(b, c.conn.QueryRow(b.Context(), "select pg_relation_size('trips')").Scan(&bytes))
 			b.ReportMetric(bytes/1e6, "bytes/row")
 		})
 	}

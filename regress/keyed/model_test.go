@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,20 +14,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/gpgo/gpgo/regress/crash"
+	"github.com/gpgo/gpgo/regress/rig"
 )
 
-func TestMain(m *testing.M) {
-	crash.ServeIfChild()
-	m.Run()
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+func TestMain(m *testing.M) { rig.Main(m) }
 
 // row is a row of the table. Its tag is unique, and a version of zero is NULL.
 type row struct{ id, sub, city, day, version, tag int }
@@ -127,23 +116,19 @@ type run struct {
 	model
 	t      *testing.T
 	random *rand.Rand
-	server *crash.Child
+	server *rig.Child
 	// past has, for each writer, its rows after each of its commits that changed any.
 	past [writers][]state
 	tags int
 }
 
-func (r *run) connect() *pgx.Conn {
-	conn, err := pgx.Connect(r.t.Context(), r.server.URL)
-	must(r.t, err)
-	return conn
-}
+func (r *run) connect() *pgx.Conn { return rig.Connect(r.t, r.server.URL) }
 
 func query[T any](r *run, conn *pgx.Conn, sql string, args ...any) []T {
 	r.t.Helper()
 	rows, _ := conn.Query(r.t.Context(), sql, args...)
 	values, err := pgx.CollectRows(rows, pgx.RowTo[T])
-	must(r.t, err)
+	rig.Must(r.t, err)
 	return values
 }
 
@@ -235,7 +220,7 @@ func (r *run) check(conn *pgx.Conn) {
 func (r *run) crashDuringServices(conn *pgx.Conn) {
 	ctx, open := r.t.Context(), r.connect()
 	_, err := open.Exec(ctx, "begin; delete from t")
-	must(r.t, err)
+	rig.Must(r.t, err)
 	var services sync.WaitGroup
 	services.Go(func() {
 		for err == nil {
@@ -243,37 +228,31 @@ func (r *run) crashDuringServices(conn *pgx.Conn) {
 		}
 	})
 	time.Sleep(time.Duration(r.random.IntN(20)) * time.Millisecond)
-	must(r.t, r.server.Kill())
+	r.server.Kill()
 	services.Wait()
 	if _, fromServer := errors.AsType[*pgconn.PgError](err); fromServer {
 		r.t.Fatal(err)
 	}
-	_ = open.Close(ctx) // its server is gone
 }
 
 func TestAgainstModel(t *testing.T) {
-	rounds := 2
-	if os.Getenv("GPGO_TEST_LONG") != "" {
-		rounds = 10
-	}
+	rounds := rig.Scale(2, 10)
 	for seed := range 8 * len(generators) {
 		// The quick run has each generator under two of the eight kinds of table.
-		if kind := seed / len(generators); rounds == 2 && kind%4 != seed%len(generators)%4 {
+		kind := seed / len(generators)
+		if rounds == 2 && kind%4 != seed%len(generators)%4 {
 			continue
 		}
-		kind := seed / len(generators)
 		r := &run{model: model{generators[seed%len(generators)], kind&1 != 0, kind&4 != 0}, t: t, random: rand.New(rand.NewPCG(uint64(seed), 0))}
 		dir := t.TempDir()
 		for round := range rounds {
-			var err error
-			r.server, err = crash.StartChild(dir, 1+r.random.IntN(4))
-			must(t, err)
+			r.server = rig.StartChild(t, dir, 1+r.random.IntN(4))
 			conn := r.connect()
 			if round == 0 {
 				_, err := conn.Exec(t.Context(), fmt.Sprintf(`create table t (id int, sub int, city text, at timestamp, version int, tag int)
 					with (%s, ordering_field = 'version', cluster_by = 'tag', index_type = '%s', table_type = '%s', populate_meta_fields = %t)`,
 					r.options, []string{"simple", "global_simple"}[kind&1], []string{"mor", "cow"}[kind>>1&1], !r.virtual))
-				must(t, err)
+				rig.Must(t, err)
 			}
 			r.writeConcurrently()
 			r.check(conn)

@@ -55,5 +55,23 @@ create incremental materialized view bad as select id, gp_segment_id from clicks
 create incremental materialized view bad as select array_agg(id) from clicks;
 create incremental materialized view bad as select * from clicks order by id limit 1;
 create incremental materialized view bad as select rank() over (order by id) from clicks;
+create function known(bigint) returns bool language sql immutable as 'select exists (select from owners where id = $1)';
+create incremental materialized view bad as select * from clicks where known(id);
+
+-- A scalar subquery may not gain a second row.
+create table nicknames (id bigint, nickname text);
+create incremental materialized view called as select name, (select nickname from nicknames n where n.id = o.id) from owners o;
+insert into nicknames values (391, 'annie'), (7, 'one'), (7, 'two');
+insert into nicknames values (391, 'nan');
+insert into owners values (7, 'eve');
+update nicknames set nickname = upper(nickname);
+select * from called;
+
+-- Names are not part of a view's state.
+alter table nicknames rename nickname to alias;
+alter table nicknames add column since date;
+delete from nicknames;
+select * from called;
+select builds from gpgo_incremental_views where viewname = 'called';
 set client_min_messages = warning;
 drop table clicks, owners cascade;

@@ -34,7 +34,7 @@ func (e *Env) setIncremental(table *catalog.Table, option *pg.DefElem) {
 // beginMaintaining readies a new incremental view, which the commit will build.
 // Until then its sources take no writes from transactions that would not know of it.
 func (e *Env) beginMaintaining(view *catalog.Table) {
-	for _, source := range catalog.Sources(e.catalog(), view) {
+	for _, source := range catalog.Sources[*catalog.Table](e.catalog(), view) {
 		if source.Query == nil {
 			e.lock(source.OID, storage.Share)
 		}

@@ -57,7 +57,7 @@ func init() {
 			if info := l.Txn().Store().ViewInfo(t); t.Incremental {
 				l.add(row{
 					"oid": t.OID, "schemaname": l.scope.FullName(t).Schema, "viewname": t.Name,
-					"state_bytes": info.Bytes, "commits": info.Commits, "upkeep_ms": info.Upkeep.Seconds() * 1000,
+					"state_bytes": info.Bytes, "builds": info.Builds, "commits": info.Commits, "upkeep_ms": info.Upkeep.Seconds() * 1000,
 				})
 			}
 		}

@@ -1,4 +1,5 @@
 -- The built-in views. Each may read those above it.
+-- Stored views know them and their columns by their places, so new ones go last.
 
 create view pg_roles as
 select rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolreplication, rolconnlimit,

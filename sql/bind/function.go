@@ -62,6 +62,9 @@ func (b *binder) overloads(name catalog.QualifiedName, location int32) ([]*funct
 	if isSystem(name) && name.Name != NextIdentity || name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
 		all = slices.Clip(function.Overloads(name.Name))
 	}
+	if b.keepsUsersMeaning(catalog.Functions, name) {
+		all = nil
+	}
 	var found []*catalog.Function
 	if scope := b.env.Scope(); b.stored == nil || b.recording {
 		found = must(scope.Functions(name))(location)

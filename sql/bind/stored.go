@@ -56,6 +56,7 @@ func (b *binder) record(namespace catalog.Namespace, name catalog.QualifiedName,
 		return
 	}
 	binding := catalog.Binding{Namespace: namespace, Name: name, OID: o.Head().OID}
+	binding.Overloaded = namespace == catalog.Functions && function.Overloads(name.Name) != nil
 	for _, c := range catalog.ColumnsOf(o) {
 		binding.Columns = append(binding.Columns, catalog.NamedColumn{ID: c.ID, Name: c.Name})
 	}
@@ -63,6 +64,14 @@ func (b *binder) record(namespace catalog.Namespace, name catalog.QualifiedName,
 	if namespace != ownTable {
 		b.dependOn(binding.OID, 0)
 	}
+}
+
+// keepsUsersMeaning reports whether stored text used a name for a user's object alone.
+// It still does if a later release has a built-in object of that name.
+func (b *binder) keepsUsersMeaning(namespace catalog.Namespace, name catalog.QualifiedName) bool {
+	return b.stored != nil && slices.ContainsFunc(b.stored.Names, func(binding catalog.Binding) bool {
+		return binding.Namespace == namespace && binding.Name == name && binding.OID >= catalog.FirstUserOID && !binding.Overloaded
+	})
 }
 
 func (b *binder) dependOn(oid catalog.OID, column catalog.ColumnID) {

@@ -57,7 +57,7 @@ func isSystem(name catalog.QualifiedName) bool {
 }
 
 func (b *binder) findType(name catalog.QualifiedName, location int32) (types.T, bool) {
-	if t, ok := types.ByName(name.Name); ok && isSystem(name) {
+	if t, ok := types.ByName(name.Name); ok && isSystem(name) && !b.keepsUsersMeaning(catalog.Types, name) {
 		return t, true
 	}
 	return b.userType(name, location)

@@ -1,9 +1,12 @@
 package catalog
 
 import (
+	"fmt"
 	"reflect"
 	"testing"
 
+	"github.com/gpgo/gpgo/internal/stored"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -52,5 +55,31 @@ func TestStoredForm(t *testing.T) {
 	}
 	if got := decoded.Table(table.OID); !reflect.DeepEqual(got, table) {
 		t.Errorf("got %+v, want %+v", got, table)
+	}
+}
+
+func TestStoredFieldsHaveTags(t *testing.T) {
+	for _, kind := range kinds {
+		if fields := stored.Untagged(reflect.TypeOf(kind.zero())); fields != nil {
+			t.Errorf("%v need json tags", fields)
+		}
+	}
+}
+
+// New constants go at the end of their lists.
+func TestStoredConstantsKeepTheirNumbers(t *testing.T) {
+	for got, want := range map[string]string{
+		fmt.Sprintf("%d", []Namespace{Databases, Roles, Schemas, Relations, Types, Constraints, Functions}):             "[0 1 2 3 4 5 6]",
+		fmt.Sprintf("%d %d", []PolicyKind{Hashed, Random, Replicated}, []OnCommit{PreserveRows, DeleteRows, DropTable}): "[0 1 2] [0 1 2]",
+		fmt.Sprintf("%d", []function.Volatility{function.Immutable, function.Stable, function.Volatile}):                "[0 1 2]",
+		fmt.Sprintf("%d", []ColumnID{RowID, CommitTime, CommitSeqno, RecordKey, PartitionPath, FileName}):               "[-1 -10 -11 -12 -13 -14]",
+		fmt.Sprintf("%d", []Privilege{
+			PrivInsert, PrivSelect, PrivUpdate, PrivDelete, PrivTruncate, PrivReferences, PrivTrigger,
+			PrivExecute, PrivUsage, PrivCreate, PrivTemporary, PrivConnect, PrivMaintain,
+		}): "[1 2 4 8 16 32 64 128 256 512 1024 2048 4096]",
+	} {
+		if got != want {
+			t.Errorf("got %s, and data directories have %s", got, want)
+		}
 	}
 }

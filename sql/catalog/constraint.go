@@ -1,24 +1,25 @@
 package catalog
 
-// Index orders a table's rows by a key. Storage keeps its entries.
+// Index declares a key to look a table's rows up by. Nothing is stored for it.
 type Index struct {
 	Header
-	Table OID
-	Keys  []IndexKey
+	Table OID        `json:"table"`
+	Keys  []IndexKey `json:"keys"`
 	// Where limits a partial index to some rows.
-	Where            *Expr `json:",omitempty"`
-	Unique           bool  `json:",omitempty"`
-	NullsNotDistinct bool  `json:",omitempty"`
+	Where            *Expr `json:"where,omitempty"`
+	Unique           bool  `json:"unique,omitempty"`
+	NullsNotDistinct bool  `json:"nulls_not_distinct,omitempty"`
 	// Include and Method are kept to be shown; they change nothing.
-	Include []ColumnID `json:",omitempty"`
-	Method  string     `json:",omitempty"`
+	Include []ColumnID `json:"include,omitempty"`
+	Method  string     `json:"method,omitempty"`
 }
 
 // IndexKey is a column, or an expression if Column is zero.
 type IndexKey struct {
-	Column           ColumnID `json:",omitempty"`
-	Expr             *Expr    `json:",omitempty"`
-	Desc, NullsFirst bool     `json:",omitempty"`
+	Column     ColumnID `json:"column,omitempty"`
+	Expr       *Expr    `json:"expr,omitempty"`
+	Desc       bool     `json:"desc,omitempty"`
+	NullsFirst bool     `json:"nulls_first,omitempty"`
 }
 
 // Kind implements Object.
@@ -54,22 +55,24 @@ const PartitionBounds = "partition_bounds"
 // Constraint is a rule on a table's rows, other than NOT NULL.
 type Constraint struct {
 	Header
-	Table   OID
-	Type    ConstraintType
-	Columns []ColumnID `json:",omitempty"`
-	Check   *Expr      `json:",omitempty"`
+	Table   OID            `json:"table"`
+	Type    ConstraintType `json:"type"`
+	Columns []ColumnID     `json:"columns,omitempty"`
+	Check   *Expr          `json:"check,omitempty"`
 	// Index is the unique index that enforces a key and has its name, or the one
 	// on RefTable that a foreign key looks into.
-	Index OID `json:",omitempty"`
+	Index OID `json:"index,omitempty"`
 
-	RefTable           OID        `json:",omitempty"`
-	RefColumns         []ColumnID `json:",omitempty"`
-	OnUpdate, OnDelete Action     `json:",omitempty"`
-	MatchFull          bool       `json:",omitempty"`
+	RefTable   OID        `json:"ref_table,omitempty"`
+	RefColumns []ColumnID `json:"ref_columns,omitempty"`
+	OnUpdate   Action     `json:"on_update,omitempty"`
+	OnDelete   Action     `json:"on_delete,omitempty"`
+	MatchFull  bool       `json:"match_full,omitempty"`
 
-	Deferrable, Deferred bool `json:",omitempty"`
+	Deferrable bool `json:"deferrable,omitempty"`
+	Deferred   bool `json:"deferred,omitempty"`
 	// NotValid says that rows older than the constraint may break it.
-	NotValid bool `json:",omitempty"`
+	NotValid bool `json:"not_valid,omitempty"`
 }
 
 // Kind implements Object.

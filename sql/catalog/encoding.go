@@ -3,15 +3,14 @@ package catalog
 import (
 	"encoding/json"
 	"fmt"
-	"reflect"
 
-	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/internal/stored"
 )
 
 // record is an object's stored form.
 type record[T any] struct {
-	Kind   Kind
-	Object T
+	Kind   Kind `json:"kind"`
+	Object T    `json:"object"`
 }
 
 // Encode returns o's stored form.
@@ -22,7 +21,7 @@ func Decode(encoded [][]byte) (*Catalog, error) {
 	c := new(Catalog)
 	for _, data := range encoded {
 		var r record[json.RawMessage]
-		if err := json.Unmarshal(data, &r); err != nil {
+		if err := stored.Unmarshal(data, &r); err != nil {
 			return nil, err
 		}
 		kind, ok := kinds[r.Kind]
@@ -30,7 +29,7 @@ func Decode(encoded [][]byte) (*Catalog, error) {
 			return nil, fmt.Errorf("unknown kind of object %q", r.Kind)
 		}
 		o := kind.zero()
-		if err := json.Unmarshal(r.Object, o); err != nil {
+		if err := stored.Unmarshal(r.Object, o); err != nil {
 			return nil, err
 		}
 		c = c.With(o)
@@ -56,46 +55,4 @@ func (c *Catalog) link(o Object, linked map[OID]bool) error {
 		}
 	}
 	return c.Relink(o)
-}
-
-// Clone returns a copy of o to edit, which shares only type definitions with it.
-func Clone[T Object](o T) T {
-	clone := o
-	unshare(reflect.ValueOf(&clone).Elem())
-	return clone
-}
-
-// unshare replaces whatever v refers to by a copy.
-func unshare(v reflect.Value) {
-	if !v.CanSet() || v.IsZero() || v.Type() == reflect.TypeFor[*types.Def]() {
-		return
-	}
-	copyOf := func(src reflect.Value) reflect.Value {
-		dst := reflect.New(src.Type()).Elem()
-		dst.Set(src)
-		unshare(dst)
-		return dst
-	}
-	switch v.Kind() {
-	case reflect.Interface:
-		v.Set(copyOf(v.Elem()))
-	case reflect.Pointer:
-		v.Set(copyOf(v.Elem()).Addr())
-	case reflect.Slice:
-		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
-		for i := range v.Len() {
-			unshare(v.Index(i))
-		}
-	case reflect.Map:
-		own := reflect.MakeMap(v.Type())
-		for key, value := range v.Seq2() {
-			own.SetMapIndex(key, copyOf(value))
-		}
-		v.Set(own)
-	case reflect.Struct:
-		for i := range v.NumField() {
-			unshare(v.Field(i))
-		}
-	default:
-	}
 }

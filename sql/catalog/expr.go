@@ -11,36 +11,39 @@ import (
 // rename, new column or search path changes it.
 type Expr struct {
 	// SQL is a SELECT; that of an expression has it as its only column.
-	SQL string
+	SQL string `json:"sql"`
 	// Names has the object behind each name in SQL.
-	Names []Binding `json:",omitempty"`
+	Names []Binding `json:"names,omitempty"`
 	// Depends lists what must exist for SQL to keep its meaning.
-	Depends []Dependency `json:",omitempty"`
+	Depends []Dependency `json:"depends,omitempty"`
 	// Literals has the dates and times in SQL, whose text another time zone or date style would read differently.
-	Literals []Literal `json:",omitempty"`
+	Literals []Literal `json:"literals,omitempty"`
 }
 
 // Literal is the value that a text had as a type.
 type Literal struct {
-	Text  string
-	Type  OID
-	Mod   int32
-	Value types.Value
+	Text  string      `json:"text"`
+	Type  OID         `json:"type"`
+	Mod   int32       `json:"mod"`
+	Value types.Value `json:"value"`
 }
 
 // Binding is a name as it was written, and what it named.
 type Binding struct {
-	Namespace Namespace
-	Name      QualifiedName
-	OID       OID
+	Namespace Namespace     `json:"namespace"`
+	Name      QualifiedName `json:"name"`
+	OID       OID           `json:"oid"`
 	// Columns has the names that a relation's columns had.
-	Columns []NamedColumn `json:",omitempty"`
+	Columns []NamedColumn `json:"columns,omitempty"`
+	// Overloaded says that a function's name was a built-in one's too. Otherwise a built-in
+	// function that a later release gives that name stays out of the text.
+	Overloaded bool `json:"overloaded,omitempty"`
 }
 
 // NamedColumn is a column under the name that it once had.
 type NamedColumn struct {
-	ID   ColumnID
-	Name string
+	ID   ColumnID `json:"id"`
+	Name string   `json:"name"`
 }
 
 // Exprs returns the stored expressions within o.

@@ -32,13 +32,14 @@ func IncrementalViews(c *Catalog, oids ...OID) (views []*Table) {
 	return views
 }
 
-// Sources returns the tables that a view reads, however indirectly.
-func Sources(c *Catalog, view Object) (tables []*Table) {
+// Sources returns the objects that are a T and that a view reads or calls, however indirectly.
+// What a function's body names is not among them, since that is looked up at each use.
+func Sources[T Object](c *Catalog, view Object) (sources []T) {
 	for objects, i := []Object{view}, 0; i < len(objects); i++ {
-		if table, ok := objects[i].(*Table); ok && i > 0 {
-			tables = append(tables, table)
+		if source, ok := objects[i].(T); ok && i > 0 {
+			sources = append(sources, source)
 		}
-		if !feedsView(objects[i]) {
+		if i > 0 && !feedsView(objects[i]) {
 			continue
 		}
 		for _, d := range Dependencies(objects[i]) {
@@ -47,5 +48,5 @@ func Sources(c *Catalog, view Object) (tables []*Table) {
 			}
 		}
 	}
-	return tables
+	return sources
 }

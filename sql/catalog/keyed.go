@@ -27,28 +27,28 @@ func IsMetaField(name string) bool {
 
 // Keyed is the options of a table whose inserts are upserts, and which keeps its history.
 type Keyed struct {
-	RecordKey []ColumnID
-	Partition []PartitionField `json:",omitempty"`
+	RecordKey []ColumnID       `json:"record_key"`
+	Partition []PartitionField `json:"partition,omitempty"`
 	// PartitionFormat is the pattern for the fields that are times.
-	PartitionFormat string
+	PartitionFormat string `json:"partition_format"`
 	// Ordering decides between two rows with one key, unless it is zero.
-	Ordering ColumnID `json:",omitempty"`
+	Ordering ColumnID `json:"ordering,omitempty"`
 	// Global makes a key unique in the table, and not only in its partition.
-	Global      bool `json:",omitempty"`
-	CopyOnWrite bool `json:",omitempty"`
+	Global      bool `json:"global,omitempty"`
+	CopyOnWrite bool `json:"copy_on_write,omitempty"`
 	// VirtualKeys stores no meta fields.
-	VirtualKeys bool `json:",omitempty"`
+	VirtualKeys bool `json:"virtual_keys,omitempty"`
 	// History is kept while it is among the last RetainCommits, or younger than RetainFor.
-	RetainCommits int
-	RetainFor     time.Duration
-	ClusterBy     []ColumnID `json:",omitempty"`
+	RetainCommits int           `json:"retain_commits"`
+	RetainFor     time.Duration `json:"retain_for"`
+	ClusterBy     []ColumnID    `json:"cluster_by,omitempty"`
 }
 
 // PartitionField is a part of a partition path.
 type PartitionField struct {
-	Column ColumnID
+	Column ColumnID `json:"column"`
 	// Timestamp prints the column by the PartitionFormat.
-	Timestamp bool `json:",omitempty"`
+	Timestamp bool `json:"timestamp,omitempty"`
 }
 
 // PartitionColumns returns the column of each partition field.

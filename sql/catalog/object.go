@@ -12,7 +12,8 @@ type OID = types.OID
 // Object is anything that the catalog holds. It never changes once a catalog has
 // it, so its address is its version; DDL puts an edited Clone in its place.
 //
-// Its exported fields are stored as JSON, so their names are part of the data format.
+// Its exported fields are stored as JSON. Their tags, and the numbers of the constants
+// that they hold, are part of the data format; a field that an older record lacks is zero.
 type Object interface {
 	Head() *Header
 	Kind() Kind
@@ -20,15 +21,15 @@ type Object interface {
 
 // Header is what every object has.
 type Header struct {
-	OID      OID
-	Database OID `json:",omitempty"` // zero for databases and roles
-	Schema   OID `json:",omitempty"`
-	Name     string
-	Owner    OID
-	Depends  []Dependency `json:",omitempty"`
-	Comment  string       `json:",omitempty"`
+	OID      OID          `json:"oid"`
+	Database OID          `json:"database,omitempty"` // zero for databases and roles
+	Schema   OID          `json:"schema,omitempty"`
+	Name     string       `json:"name"`
+	Owner    OID          `json:"owner"`
+	Depends  []Dependency `json:"depends,omitempty"`
+	Comment  string       `json:"comment,omitempty"`
 	// Grants is nil while the object has the default privileges of its kind.
-	Grants []Grant `json:",omitzero"`
+	Grants []Grant `json:"grants,omitzero"`
 }
 
 // Head returns h, which makes a struct that embeds it half an Object.
@@ -36,10 +37,10 @@ func (h *Header) Head() *Header { return h }
 
 // Dependency says that an object needs another, or one of its columns.
 type Dependency struct {
-	On     OID
-	Column ColumnID `json:",omitempty"`
+	On     OID      `json:"on"`
+	Column ColumnID `json:"column,omitempty"`
 	// Auto drops the object with what it needs, even without CASCADE.
-	Auto bool `json:",omitempty"`
+	Auto bool `json:"auto,omitempty"`
 }
 
 // Namespace is a set of kinds whose names must differ within one scope.
@@ -136,7 +137,7 @@ func Needs(o Object) []OID {
 // Database is a set of schemas.
 type Database struct {
 	Header
-	Settings []Setting `json:",omitempty"`
+	Settings []Setting `json:"settings,omitempty"`
 }
 
 // Kind implements Object.
@@ -147,37 +148,3 @@ type Schema struct{ Header }
 
 // Kind implements Object.
 func (*Schema) Kind() Kind { return KindSchema }
-
-// Role is a user or a group.
-type Role struct {
-	Header
-	Superuser, Login bool
-
-	CreateDB, CreateRole, NoInherit, Replication, BypassRLS bool `json:",omitempty"`
-	// Password is a SCRAM-SHA-256 verifier in PostgreSQL's form.
-	Password string `json:",omitempty"`
-	// ValidUntil is the timestamptz at which the password expires.
-	ValidUntil      *int64              `json:",omitempty"`
-	ConnectionLimit *int                `json:",omitempty"`
-	Memberships     []Membership        `json:",omitempty"`
-	Settings        []Setting           `json:",omitempty"`
-	Defaults        []DefaultPrivileges `json:",omitempty"`
-}
-
-// DefaultPrivileges are the grants that a role's new objects of a kind start with:
-// all of them if Schema is zero, and otherwise those added in that schema.
-type DefaultPrivileges struct {
-	Database, Schema OID
-	Kind             Kind
-	Grants           []Grant
-}
-
-// Setting is what ALTER ROLE or ALTER DATABASE has set for new sessions.
-type Setting struct {
-	// Database limits a role's setting to one database.
-	Database    OID `json:",omitempty"`
-	Name, Value string
-}
-
-// Kind implements Object.
-func (*Role) Kind() Kind { return KindRole }

@@ -31,9 +31,10 @@ const Public OID = 0
 
 // Grant is what one role has given another.
 type Grant struct {
-	Grantee, Grantor OID
-	Privileges       Privilege
-	Grantable        Privilege `json:",omitempty"`
+	Grantee    OID       `json:"grantee"`
+	Grantor    OID       `json:"grantor"`
+	Privileges Privilege `json:"privileges"`
+	Grantable  Privilege `json:"grantable,omitempty"`
 }
 
 // PrivilegeNames has the SQL name of each privilege, and PrivilegeLetters its letter in an aclitem.
@@ -86,9 +87,12 @@ func GrantsOf(o Object) []Grant {
 
 // Membership makes a role a member of another.
 type Membership struct {
-	Of, Grantor OID
+	Of      OID `json:"of"`
+	Grantor OID `json:"grantor"`
 	// Admin may add members, Inherit has the other's privileges, and Set may become it.
-	Admin, Inherit, Set bool `json:",omitempty"`
+	Admin   bool `json:"admin,omitempty"`
+	Inherit bool `json:"inherit,omitempty"`
+	Set     bool `json:"set,omitempty"`
 }
 
 // IsSuperuser reports whether a role passes every check.

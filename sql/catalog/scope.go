@@ -18,8 +18,9 @@ const TempSchemaAlias = "pg_temp"
 
 // QualifiedName is a name as a statement writes it. Only Name is required.
 type QualifiedName struct {
-	Database, Schema string `json:",omitempty"`
-	Name             string
+	Database string `json:"database,omitempty"`
+	Schema   string `json:"schema,omitempty"`
+	Name     string `json:"name"`
 }
 
 // Qualify reads the parts of a dotted name.

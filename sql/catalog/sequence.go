@@ -6,13 +6,17 @@ import "github.com/gpgo/gpgo/sql/types"
 // outside transactions.
 type Sequence struct {
 	Header
-	Type                              types.T
-	Start, Increment, Min, Max, Cache int64
-	Cycle                             bool `json:",omitempty"`
+	Type      types.T `json:"type"`
+	Start     int64   `json:"start"`
+	Increment int64   `json:"increment"`
+	Min       int64   `json:"min"`
+	Max       int64   `json:"max"`
+	Cache     int64   `json:"cache"`
+	Cycle     bool    `json:"cycle,omitempty"`
 	// Storage names the position, and starts as the OID. With a fresh OID here the
 	// next value is Restart, or Start if that is nil, unless the change rolls back.
-	Storage OID
-	Restart *int64 `json:",omitempty"`
+	Storage OID    `json:"storage"`
+	Restart *int64 `json:"restart,omitempty"`
 }
 
 // Kind implements Object.

@@ -22,20 +22,20 @@ const (
 
 // Column is a column of a table.
 type Column struct {
-	ID      ColumnID
-	Name    string
-	Type    types.T
-	NotNull bool `json:",omitempty"`
+	ID      ColumnID `json:"id"`
+	Name    string   `json:"name"`
+	Type    types.T  `json:"type"`
+	NotNull bool     `json:"not_null,omitempty"`
 	// Missing is the value of rows that are older than the column; nil means NULL.
-	Missing *types.Value `json:",omitempty"`
+	Missing *types.Value `json:"missing,omitempty"`
 	// Default is the DEFAULT clause or, if Generated, what computes the column.
-	Default   *Expr `json:",omitempty"`
-	Generated bool  `json:",omitempty"`
+	Default   *Expr `json:"default,omitempty"`
+	Generated bool  `json:"generated,omitempty"`
 	// Identity says whether the column draws its values from Sequence.
-	Identity Identity `json:",omitempty"`
-	Sequence OID      `json:",omitempty"`
-	Comment  string   `json:",omitempty"`
-	Grants   []Grant  `json:",omitempty"`
+	Identity Identity `json:"identity,omitempty"`
+	Sequence OID      `json:"sequence,omitempty"`
+	Comment  string   `json:"comment,omitempty"`
+	Grants   []Grant  `json:"grants,omitempty"`
 }
 
 // Identity is pg_attribute.attidentity.
@@ -59,8 +59,8 @@ const (
 
 // Policy is a table's DISTRIBUTED clause.
 type Policy struct {
-	Kind PolicyKind
-	Keys []ColumnID
+	Kind PolicyKind `json:"kind"`
+	Keys []ColumnID `json:"keys"`
 }
 
 // OnCommit is a temporary table's ON COMMIT clause.
@@ -76,25 +76,25 @@ const (
 // Table is a stored relation.
 type Table struct {
 	Header
-	Columns []Column // in declared order, without dropped ones
-	Policy  Policy
+	Columns []Column `json:"columns"` // in declared order, without dropped ones
+	Policy  Policy   `json:"policy"`
 	// LastColumn is the greatest id that a column has had.
-	LastColumn ColumnID
+	LastColumn ColumnID `json:"last_column"`
 	// Storage names the table's rows, and starts as its OID. A fresh OID here
 	// gives it none, as TRUNCATE and a rewrite need; the commit frees the old ones.
-	Storage OID
+	Storage OID `json:"storage"`
 	// Incremental is set if every commit keeps a materialized view equal to its query.
-	Incremental bool `json:",omitempty"`
+	Incremental bool `json:"incremental,omitempty"`
 	// Keyed is set if the table has a record key.
-	Keyed *Keyed `json:",omitempty"`
+	Keyed *Keyed `json:"keyed,omitempty"`
 	// Query is set if the table is a materialized view, which only REFRESH changes.
-	Query       *Expr `json:",omitempty"`
-	Unpopulated bool  `json:",omitempty"`
+	Query       *Expr `json:"query,omitempty"`
+	Unpopulated bool  `json:"unpopulated,omitempty"`
 	// OnCommit is what each commit does to a temporary table.
-	OnCommit OnCommit `json:",omitempty"`
+	OnCommit OnCommit `json:"on_commit,omitempty"`
 	// Unlogged and Options are kept to be shown; they change nothing.
-	Unlogged bool     `json:",omitempty"`
-	Options  []string `json:",omitempty"`
+	Unlogged bool     `json:"unlogged,omitempty"`
+	Options  []string `json:"options,omitempty"`
 }
 
 // Kind implements Object.

@@ -1,12 +1,9 @@
 package catalog
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -16,23 +13,23 @@ const arrayOIDOffset OID = 1 << 30
 // Type is an enum, a domain or a composite type.
 type Type struct {
 	Header
-	Class   types.Class
-	Labels  []types.Label `json:",omitempty"`
-	Columns []Column      `json:",omitempty"` // of a composite type
+	Class   types.Class   `json:"class"`
+	Labels  []types.Label `json:"labels,omitempty"`
+	Columns []Column      `json:"columns,omitempty"` // of a composite type
 
-	Base    types.T       `json:",omitzero"`
-	NotNull bool          `json:",omitempty"`
-	Default *Expr         `json:",omitempty"`
-	Checks  []DomainCheck `json:",omitempty"`
+	Base    types.T       `json:"base,omitzero"`
+	NotNull bool          `json:"not_null,omitempty"`
+	Default *Expr         `json:"default,omitempty"`
+	Checks  []DomainCheck `json:"checks,omitempty"`
 
 	def types.T
 }
 
 // DomainCheck is a constraint of a domain. It reads the one column of DomainTable.
 type DomainCheck struct {
-	OID   OID
-	Name  string
-	Check *Expr
+	OID   OID    `json:"oid"`
+	Name  string `json:"name"`
+	Check *Expr  `json:"check"`
 }
 
 // Kind implements Object.
@@ -88,53 +85,6 @@ func (c *Catalog) Type(oid OID) (types.T, bool) {
 		t.Def = t.Array
 	}
 	return t, ok
-}
-
-// Function is a function in LANGUAGE sql. As in PostgreSQL, its body's names are resolved at each use.
-type Function struct {
-	Header
-	Params  []Parameter
-	Returns types.T
-	// Outputs are the OUT parameters, or the columns of RETURNS TABLE.
-	Outputs    []Parameter `json:",omitempty"`
-	Table      bool        `json:",omitempty"`
-	Set        bool        `json:",omitempty"`
-	Strict     bool        `json:",omitempty"`
-	Volatility function.Volatility
-	Body       string
-}
-
-// Parameter is an input or an output of a Function.
-type Parameter struct {
-	Name     string `json:",omitempty"`
-	Type     types.T
-	Default  *Expr `json:",omitempty"`
-	Variadic bool  `json:",omitempty"`
-}
-
-// Kind implements Object.
-func (*Function) Kind() Kind { return KindFunction }
-
-// signature tells a function from others of its name.
-func (f *Function) signature() string {
-	var s strings.Builder
-	s.WriteString(f.Name)
-	for _, p := range f.Params {
-		fmt.Fprint(&s, "\x00", p.Type.OID)
-	}
-	return s.String()
-}
-
-// Result returns the type of one of the function's results.
-func (f *Function) Result() types.T {
-	if len(f.Outputs) < 2 {
-		return f.Returns
-	}
-	fields := make([]types.Field, len(f.Outputs))
-	for i, p := range f.Outputs {
-		fields[i] = types.Field{Name: cmp.Or(p.Name, fmt.Sprint("column", i+1)), Type: p.Type}
-	}
-	return types.RecordOf(fields)
 }
 
 // typesIn returns the places where o holds a type.

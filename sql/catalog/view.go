@@ -6,10 +6,10 @@ import "github.com/gpgo/gpgo/sql/types"
 // whose rows the session supplies.
 type View struct {
 	Header
-	Columns []Column // numbered from 1
-	Query   *Expr
+	Columns []Column `json:"columns"` // numbered from 1
+	Query   *Expr    `json:"query"`
 	// Invoker checks privileges as the reader and not as the owner.
-	Invoker bool `json:",omitempty"`
+	Invoker bool `json:"invoker,omitempty"`
 }
 
 // Kind implements Object.

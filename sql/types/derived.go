@@ -28,8 +28,8 @@ func NewDomain(oid, arrayOID OID, name string, base T) T {
 // Label is a value of an enum. Its Word is what tables store and what orders
 // the labels, so it never changes: leave gaps for labels added later.
 type Label struct {
-	Word int64
-	Text string
+	Word int64  `json:"word"`
+	Text string `json:"text"`
 }
 
 // NewEnum returns an enum whose labels are in rising order.

@@ -9,9 +9,9 @@ import (
 // Value is one datum, for constants, parameters and statistics. Data paths use
 // vectors. Its type's Rep says whether Word or Bytes holds it.
 type Value struct {
-	Word  int64
-	Bytes []byte
-	Null  bool
+	Word  int64  `json:"word,omitzero"`
+	Bytes []byte `json:"bytes,omitzero"`
+	Null  bool   `json:"null,omitzero"`
 }
 
 // Null is the NULL of every type.

@@ -30,23 +30,25 @@ const magic = "PAR1"
 
 // Meta describes a file. It is stored as JSON.
 type Meta struct {
-	Rows           int
-	Chunks         []Chunk
-	Header, Footer Extent
+	Rows   int     `json:"rows"`
+	Chunks []Chunk `json:"chunks"`
+	Header Extent  `json:"header"`
+	Footer Extent  `json:"footer"`
 }
 
 // Extent is some bytes of a file.
 type Extent struct {
-	Offset, Length int64
-	Checksum       uint64 // XXH3
+	Offset   int64  `json:"offset"`
+	Length   int64  `json:"length"`
+	Checksum uint64 `json:"checksum"` // XXH3
 }
 
 // Chunk is one column of a file.
 type Chunk struct {
-	Column catalog.ColumnID
+	Column catalog.ColumnID `json:"column"`
 	Extent
-	Kind  vector.Kind
-	Scale int `json:",omitempty"`
+	Kind  vector.Kind `json:"kind"`
+	Scale int         `json:"scale,omitempty"`
 	Summary
 }
 

@@ -14,14 +14,16 @@ const maxBound = 256
 
 // Summary describes some rows of one column.
 type Summary struct {
-	Rows, Nulls int
-	Bytes       int64 // of the non-NULL values
+	Rows  int   `json:"rows"`
+	Nulls int   `json:"nulls"`
+	Bytes int64 `json:"bytes"` // of the non-NULL values
 	// Min and Max enclose the non-NULL values if Bounded is set, and are NULL if there are none.
-	Bounded  bool
-	Min, Max types.Value
+	Bounded bool        `json:"bounded"`
+	Min     types.Value `json:"min"`
+	Max     types.Value `json:"max"`
 	// SortedRun is set for integers that never fall and are never NULL, to the most that are equal.
-	SortedRun int `json:",omitempty"`
-	Sketch    Sketch
+	SortedRun int    `json:"sorted_run,omitempty"`
+	Sketch    Sketch `json:"sketch"`
 }
 
 // Summarize describes v.

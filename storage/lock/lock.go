@@ -36,7 +36,9 @@ type Resource struct {
 	// Key is an advisory lock's, made of KeyParts numbers. Object is then its database.
 	Key      int64
 	KeyParts uint8
-	rows     bool
+	// Turn is the right to maintain the view that is Object, apart from any lock on it.
+	Turn bool
+	rows bool
 }
 
 // holding is all that one owner has of a resource.
@@ -88,7 +90,7 @@ func (m *Manager) NewOwner() *Owner { return &Owner{manager: m} }
 // is reports whether two owners belong to one session, which never waits for itself.
 func (o *Owner) is(other *Owner) bool { return o == other || o.PID != 0 && o.PID == other.PID }
 
-// Unlock gives back one lock of an owner that has no marks.
+// Unlock gives back one lock of an owner that will not go back to a mark.
 func (o *Owner) Unlock(resource Resource, mode Mode) {
 	o.manager.mu.Lock()
 	defer o.manager.mu.Unlock()

@@ -1,4 +1,4 @@
-package crash
+package rig
 
 import (
 	"bufio"
@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"testing"
 
 	"github.com/gpgo/gpgo"
 )
@@ -18,14 +19,16 @@ const dirVariable, segmentsVariable = "GPGO_CHILD_DIR", "GPGO_CHILD_SEGMENTS"
 // Child is a server in a process of its own, so that a test can kill it.
 type Child struct {
 	URL     string
+	t       testing.TB
 	process *exec.Cmd
 }
 
-// ServeIfChild must be called first in TestMain. In a process that StartChild
-// made, it serves until the parent is gone, and does not return.
-func ServeIfChild() {
+// Main is the TestMain of a package that calls StartChild. In the child it
+// serves until the parent is gone.
+func Main(m *testing.M) {
 	segments, err := strconv.Atoi(os.Getenv(segmentsVariable))
 	if err != nil {
+		m.Run()
 		return
 	}
 	server, err := gpgo.Start(gpgo.Config{Dir: os.Getenv(dirVariable), Segments: segments})
@@ -38,32 +41,27 @@ func ServeIfChild() {
 }
 
 // StartChild runs the test's own binary as a server on a data directory.
-func StartChild(dir string, segments int) (*Child, error) {
-	process := exec.Command(os.Args[0])
+func StartChild(t testing.TB, dir string, segments int) *Child {
+	t.Helper()
+	process := exec.CommandContext(t.Context(), os.Args[0])
 	process.Env = append(os.Environ(), dirVariable+"="+dir, segmentsVariable+"="+strconv.Itoa(segments))
 	process.Stderr = os.Stderr
 	_, inErr := process.StdinPipe()
 	out, outErr := process.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
-		return nil, err
-	}
-	if err := process.Start(); err != nil {
-		return nil, err
-	}
+	Must(t, errors.Join(inErr, outErr))
+	Must(t, process.Start())
 	url, err := bufio.NewReader(out).ReadString('\n')
 	if err != nil {
-		return nil, errors.Join(err, process.Wait())
+		t.Fatal(errors.Join(err, process.Wait()))
 	}
-	return &Child{strings.TrimSpace(url), process}, nil
+	return &Child{strings.TrimSpace(url), t, process}
 }
 
 // Kill ends the server as kill -9 does.
-func (c *Child) Kill() error {
-	if err := c.process.Process.Kill(); err != nil {
-		return err
-	}
+func (c *Child) Kill() {
+	c.t.Helper()
+	Must(c.t, c.process.Process.Kill())
 	if err := c.process.Wait(); c.process.ProcessState.Exited() {
-		return fmt.Errorf("the server had stopped by itself: %w", err)
+		c.t.Fatalf("the server had stopped by itself: %v", err)
 	}
-	return nil
 }

@@ -1,0 +1,57 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// Function is a function in LANGUAGE sql. As in PostgreSQL, its body's names are resolved at each use.
+type Function struct {
+	Header
+	Params  []Parameter `json:"params"`
+	Returns types.T     `json:"returns"`
+	// Outputs are the OUT parameters, or the columns of RETURNS TABLE.
+	Outputs    []Parameter         `json:"outputs,omitempty"`
+	Table      bool                `json:"table,omitempty"`
+	Set        bool                `json:"set,omitempty"`
+	Strict     bool                `json:"strict,omitempty"`
+	Volatility function.Volatility `json:"volatility"`
+	Body       string              `json:"body"`
+}
+
+// Parameter is an input or an output of a Function.
+type Parameter struct {
+	Name     string  `json:"name,omitempty"`
+	Type     types.T `json:"type"`
+	Default  *Expr   `json:"default,omitempty"`
+	Variadic bool    `json:"variadic,omitempty"`
+}
+
+// Kind implements Object.
+func (*Function) Kind() Kind { return KindFunction }
+
+// signature tells a function from others of its name.
+func (f *Function) signature() string {
+	var s strings.Builder
+	s.WriteString(f.Name)
+	for _, p := range f.Params {
+		fmt.Fprint(&s, "\x00", p.Type.OID)
+	}
+	return s.String()
+}
+
+// Result returns the type of one of the function's results.
+func (f *Function) Result() types.T {
+	if len(f.Outputs) < 2 {
+		return f.Returns
+	}
+	fields := make([]types.Field, len(f.Outputs))
+	for i, p := range f.Outputs {
+		fields[i] = types.Field{Name: cmp.Or(p.Name, fmt.Sprint("column", i+1)), Type: p.Type}
+	}
+	return types.RecordOf(fields)
+}
