@@ -8,6 +8,8 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
+func init() { register((*worker).newAggregate) }
+
 // A partial stage stays within the processor's caches, and gives up grouping when
 // that leaves more than uselessShare of its rows.
 const (

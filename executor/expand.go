@@ -11,6 +11,8 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
+func init() { register((*worker).newExpand) }
+
 // expand repeats each input row for the rows of its set-returning calls.
 type expand struct {
 	operator

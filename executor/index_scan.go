@@ -12,6 +12,8 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+func init() { register((*worker).newIndexScan) }
+
 func (w *worker) newIndexScan(n *plan.IndexScan) (operator, layout) {
 	rows := w.newRowStore(n)
 	return deferred(func() (operator, error) {

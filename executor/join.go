@@ -13,6 +13,8 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
+func init() { register((*worker).newJoin) }
+
 // joinTable is a join's inner rows in memory, ready to be matched. It never changes.
 type joinTable struct {
 	rows  *vector.Batch

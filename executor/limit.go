@@ -10,6 +10,8 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
+func init() { register((*worker).newLimit) }
+
 // limitBounds returns the rows to skip, and the number of the last row to keep.
 func (w *worker) limitBounds(count, offset logical.Expr) (skip, last int64, err error) {
 	value := func(e logical.Expr, absent int64, code pgerr.Code, clause string) (int64, error) {

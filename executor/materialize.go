@@ -4,6 +4,8 @@ import (
 	"github.com/gpgo/gpgo/optimizer/plan"
 )
 
+func init() { register((*worker).newSharedScan) }
+
 // materializeJob keeps a Materialize's rows, in a store for each worker that produced them.
 type materializeJob struct {
 	job

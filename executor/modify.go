@@ -6,6 +6,8 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
+func init() { register((*worker).newModify) }
+
 func (w *worker) newModify(n *plan.Modify) (operator, layout) {
 	input := w.open(n.Input)
 	var op *modify.Operator

@@ -10,6 +10,8 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
+func init() { register((*worker).newReceiver) }
+
 // sharedMotion is a motion's queues and senders. The senders start when the first
 // receiver asks for rows, which is after the jobs of its pipeline are done.
 type sharedMotion struct {

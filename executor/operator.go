@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
@@ -24,7 +25,11 @@ type layout = []logical.ColumnID
 
 // open returns an operator whose batches hold n's columns.
 func (w *worker) open(n plan.Node) operator {
-	op, columns := w.build(n)
+	build := builders[reflect.TypeOf(n)]
+	if build == nil {
+		panic(pgerr.Internal("cannot execute %T", n))
+	}
+	op, columns := build(w, n)
 	op = project(op, columns, n.Head().Columns)
 	if subqueries := plan.Subqueries(n); len(subqueries) > 0 {
 		op = w.prefetching(op, subqueries)
@@ -46,51 +51,12 @@ func (w *worker) reopen(n plan.Node, columns layout) operator {
 	return w.openAs(n, columns)
 }
 
-// build returns n's operator, and the columns that it yields, which include n's.
-func (w *worker) build(n plan.Node) (operator, layout) {
-	switch n := n.(type) {
-	case *plan.Scan:
-		return w.newScan(n)
-	case *plan.IndexScan:
-		return w.newIndexScan(n)
-	case *plan.SourceScan:
-		return w.newSourceScan(n)
-	case *plan.Values:
-		return w.newValues(n)
-	case *plan.SharedScan:
-		return w.newSharedScan(n)
-	case *plan.WorkScan:
-		return w.rounds[n.From.Of[0]].reader(w), n.From.Columns
-	case *plan.Filter:
-		return w.newFilter(n)
-	case *plan.Compute:
-		return w.newCompute(n)
-	case *plan.Expand:
-		return w.newExpand(n)
-	case *plan.Join:
-		return w.newJoin(n)
-	case *plan.DependentJoin:
-		return w.newDependentJoin(n)
-	case *plan.Aggregate:
-		return w.newAggregate(n)
-	case *plan.Repeat:
-		return w.newRepeat(n)
-	case *plan.Window:
-		return w.newWindow(n)
-	case *plan.Sort:
-		return w.newSort(n)
-	case *plan.Limit:
-		return w.newLimit(n)
-	case *plan.Append:
-		return w.newAppend(n)
-	case *plan.Recursive:
-		return w.newRecursive(n)
-	case *plan.Motion:
-		return w.newReceiver(n)
-	case *plan.Modify:
-		return w.newModify(n)
-	}
-	panic(pgerr.Internal("cannot execute %T", n))
+// builders has, for each type of plan node, what returns its operator and the columns
+// that it yields, which include the node's. An operator's file registers its own.
+var builders = map[reflect.Type]func(*worker, plan.Node) (operator, layout){}
+
+func register[N plan.Node](build func(*worker, N) (operator, layout)) {
+	builders[reflect.TypeFor[N]()] = func(w *worker, n plan.Node) (operator, layout) { return build(w, n.(N)) }
 }
 
 // picker takes some columns from batches.
@@ -145,123 +111,6 @@ func (p *projection) next() (*vector.Batch, error) {
 		return nil, err
 	}
 	return p.pick(b), nil
-}
-
-// drain calls f on each of op's batches, and closes it.
-func drain(op operator, f func(*vector.Batch) error) error {
-	defer op.close()
-	for {
-		b, err := op.next()
-		if b == nil {
-			return err
-		}
-		if err := f(b); err != nil {
-			return err
-		}
-	}
-}
-
-// done yields nothing.
-type done struct{}
-
-func (done) next() (*vector.Batch, error) { return nil, nil }
-func (done) close()                       {}
-
-// sequence yields the batches of the operators that more returns, until it returns nil.
-type sequence struct {
-	more    func() (operator, error)
-	current operator
-	// cleanup, if set, runs on close.
-	cleanup func()
-}
-
-func (s *sequence) next() (*vector.Batch, error) {
-	for s.more != nil {
-		if s.current == nil {
-			var err error
-			if s.current, err = s.more(); err != nil {
-				return nil, err
-			}
-			if s.current == nil {
-				s.close()
-				break
-			}
-		}
-		if b, err := s.current.next(); b != nil || err != nil {
-			return b, err
-		}
-		s.current.close()
-		s.current = nil
-	}
-	return nil, nil
-}
-
-func (s *sequence) close() {
-	if s.current != nil {
-		s.current.close()
-	}
-	if s.cleanup != nil {
-		s.cleanup()
-	}
-	*s = sequence{}
-}
-
-// deferred yields the batches of the operator that start returns on the first call.
-func deferred(start func() (operator, error), cleanup func()) operator {
-	started := false
-	return &sequence{cleanup: cleanup, more: func() (operator, error) {
-		if started {
-			return nil, nil
-		}
-		started = true
-		return start()
-	}}
-}
-
-// concatenated yields the batches of each operator in turn.
-func concatenated(ops []operator) operator {
-	return &sequence{
-		more: func() (op operator, _ error) {
-			if len(ops) > 0 {
-				op, ops = ops[0], ops[1:]
-			}
-			return op, nil
-		},
-		cleanup: func() { closeAll(ops) },
-	}
-}
-
-func closeAll(ops []operator) {
-	for _, op := range ops {
-		op.close()
-	}
-}
-
-// generator is an operator made of a function.
-type generator func() (*vector.Batch, error)
-
-func (g generator) next() (*vector.Batch, error) { return unlessFailed(g()) }
-func (generator) close()                         {}
-
-// unlessFailed drops a batch that an error has left incomplete.
-func unlessFailed(b *vector.Batch, err error) (*vector.Batch, error) {
-	if err != nil {
-		return nil, err
-	}
-	return b, nil
-}
-
-// slicing yields a large batch in pieces.
-func slicing(all *vector.Batch) operator {
-	out, from := vector.NewBatch(len(all.Columns)), 0
-	return generator(func() (*vector.Batch, error) {
-		if from == all.Rows {
-			return nil, nil
-		}
-		out.Slice(all, from, min(from+vector.BatchRows, all.Rows))
-		from += out.Rows
-		return out, nil
-	})
 }
 
 // measured records an operator's rows and time for EXPLAIN ANALYZE.

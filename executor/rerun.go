@@ -10,6 +10,12 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
+func init() {
+	register((*worker).newDependentJoin)
+	register((*worker).newRecursive)
+	register((*worker).newWorkScan)
+}
+
 // awaiting is an operator with no rows that completes the jobs of a rerun tree.
 func (w *worker) awaiting(rerun plan.Node) operator {
 	jobs := w.treeJobs(nil, rerun)
@@ -129,4 +135,8 @@ func (r *recursive) round(input operator) operator {
 		}
 		return b, r.current.add(b, nil)
 	}}
+}
+
+func (w *worker) newWorkScan(n *plan.WorkScan) (operator, layout) {
+	return w.rounds[n.From.Of[0]].reader(w), n.From.Columns
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+func init() { register((*worker).newScan) }
+
 // blockList hands out a table's blocks to one worker or to several.
 type blockList struct {
 	once   sync.Once

@@ -9,6 +9,8 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
+func init() { register((*worker).newSort) }
+
 // maxRuns is how many sorted runs are merged at once.
 const maxRuns = 128
 

@@ -9,6 +9,8 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
+func init() { register((*worker).newWindow) }
+
 // windowing collects sorted input up to the last partition boundary in sight,
 // and has the calls computed for those partitions together.
 type windowing struct {

@@ -106,9 +106,7 @@ func (d *decorrelator) matching(copies []logical.ColumnID) []logical.Expr {
 // domain returns the distinct values of the outer columns.
 func (d *decorrelator) domain() (logical.Node, []logical.ColumnID) {
 	if d.shared == nil {
-		columns := logical.SetOf((*d.input).Output()...).List()
-		cte := &logical.CTE{Name: "outer_rows", Plan: *d.input, Columns: mapSlice(columns, d.refresh(*d.input).of)}
-		d.shared = &logical.CTEScan{Leaf: logical.Leaf{Columns: columns}, CTE: cte}
+		d.shared = d.share(*d.input, "outer_rows")
 		*d.input = d.shared
 	}
 	scan := &logical.CTEScan{Leaf: logical.Leaf{Columns: mapSlice(d.shared.Columns, d.columns.Like)}, CTE: d.shared.CTE}

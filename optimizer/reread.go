@@ -14,14 +14,19 @@ func canReread(n logical.Node) bool { return logical.Free(n).Empty() && !hasEffe
 // scanned anew, and anything else is computed once and shared.
 func (r *rewriter) reread(n logical.Node) (first logical.Node, again func() (logical.Node, renaming)) {
 	if !isStored(n) {
-		columns := outputs(n).List()
-		cte := &logical.CTE{Name: "input", Plan: n, Columns: mapSlice(columns, r.refresh(n).of), Sharing: logical.ShareAlways}
-		n = &logical.CTEScan{Leaf: logical.Leaf{Columns: columns}, CTE: cte}
+		n = r.share(n, "input")
 	}
 	return n, func() (logical.Node, renaming) {
 		copied := copyTree(n)
 		return copied, r.refresh(copied)
 	}
+}
+
+// share makes a tree a CTE, and returns a scan of it that has the tree's columns.
+func (r *rewriter) share(n logical.Node, name string) *logical.CTEScan {
+	columns := outputs(n).List()
+	cte := &logical.CTE{Name: name, Plan: n, Columns: mapSlice(columns, r.refresh(n).of)}
+	return &logical.CTEScan{Leaf: logical.Leaf{Columns: columns}, CTE: cte}
 }
 
 func isStored(n logical.Node) bool {
