@@ -3,13 +3,17 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 BENCH ?= -suite tpch,tpcds,events$(if $(PG_BIN),$(COMMA)transactions) -clients 8 -cold
 SPARK ?= $(CURDIR)/.tools/spark
 
-.PHONY: build run test test-postgres test-clients test-spark test-long bench lint
+.PHONY: build run dist test test-bench test-postgres test-clients test-spark test-long bench lint
 
 build:
 	go build -o bin/gpgo ./cmd/gpgo
 
 run: build
 	bin/gpgo serve
+
+# Packs the binary with its manual, and proves that the archive runs the tour on its own.
+dist: build
+	cmd/gpgo/dist.sh bin/gpgo dist
 
 # The regression files run again with a hash that nearly always collides, tiny batches and no AVX2.
 test:
@@ -25,6 +29,10 @@ test-postgres:
 test-clients:
 	cd regress/clients/journeys && npm install --silent --no-package-lock --no-audit --no-fund
 	regress/with-postgres.sh go test -count 1 -timeout 30m -tags clients ./regress/clients
+
+# Checks exports and the benchmarks' answers, at a small scale, against DuckDB.
+test-bench:
+	cd regress/bench && go test -count 1 . && go run . -suite tpch,tpcds,events -scale 0.01 -runs 0
 
 # Reads exports with real Spark, from conda-forge.
 test-spark: $(SPARK)

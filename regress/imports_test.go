@@ -1,10 +1,12 @@
 package regress
 
 import (
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,38 +16,54 @@ import (
 // layers are the top folders. Each imports only itself and those after it; "" is package gpgo.
 var layers = []string{"cmd", "regress", "", "wire", "session", "executor", "optimizer", "storage", "distribution", "sql", "internal"}
 
-func TestImportOrder(t *testing.T) {
-	root, checked := os.DirFS(".."), 0
-	err := fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && len(path) > 1 && path[0] == '.' {
+// sources returns the package clause and imports of each Go file but the tests, by its path in the project.
+func sources(t *testing.T) map[string]*ast.File {
+	files := map[string]*ast.File{}
+	err := fs.WalkDir(os.DirFS(".."), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && (len(name) > 1 && name[0] == '.' || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
-			return err
+		if err == nil && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+			files[name], err = parser.ParseFile(token.NewFileSet(), "../"+name, nil, parser.ImportsOnly|parser.ParseComments)
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), "../"+path, nil, parser.ImportsOnly)
-		if err != nil {
-			return err
-		}
-		folder, _, nested := strings.Cut(path, "/")
+		return err
+	})
+	if err != nil || len(files) == 0 {
+		t.Fatalf("found %d files: %v", len(files), err)
+	}
+	return files
+}
+
+func TestImportOrder(t *testing.T) {
+	for name, file := range sources(t) {
+		folder, _, nested := strings.Cut(name, "/")
 		if !nested {
 			folder = ""
 		}
 		if !slices.Contains(layers, folder) {
-			t.Errorf("%s is in no layer", path)
+			t.Errorf("%s is in no layer", name)
 		}
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
-			if rest, ours := strings.CutPrefix(imported+"/", "github.com/gpgo/gpgo/"); ours {
-				checked++
-				if top, _, _ := strings.Cut(rest, "/"); slices.Index(layers, top) < slices.Index(layers, folder) {
-					t.Errorf("%s imports %s, which is above it", path, imported)
-				}
+			rest, ours := strings.CutPrefix(imported+"/", "github.com/gpgo/gpgo/")
+			if top, _, _ := strings.Cut(rest, "/"); ours && slices.Index(layers, top) < slices.Index(layers, folder) {
+				t.Errorf("%s imports %s, which is above it", name, imported)
 			}
 		}
-		return nil
-	})
-	if err != nil || checked == 0 {
-		t.Fatalf("checked %d imports: %v", checked, err)
+	}
+}
+
+// Only package gpgo is promised to users, so every other that they could import must say that it is not.
+func TestInsidePackagesSaySo(t *testing.T) {
+	docs := map[string]string{}
+	for name, file := range sources(t) {
+		if file.Name.Name != "main" {
+			docs[path.Dir(name)] += file.Doc.Text()
+		}
+	}
+	for dir, doc := range docs {
+		if !strings.Contains(doc, "the engine's inside") {
+			t.Errorf("the doc of %s does not say that it is part of the engine's inside", dir)
+		}
 	}
 }

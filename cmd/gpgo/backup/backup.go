@@ -3,7 +3,7 @@
 // The file that makes a directory a data directory is put in place last, once
 // all the others are durable, so an interrupted copy never opens.
 //
-// This package is part of the gpgo command and has no stable API.
+// This package is part of the engine's inside and has no stable API.
 package backup
 
 import (
