@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/bind"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -151,7 +150,7 @@ func (s *Session) readParams(ts []types.T, params [][]byte, codes []int16) ([]ty
 		case binary != nil && binary[i]:
 			v, err = ts[i].Decode(nil, data, format)
 		default:
-			if err = parse.CheckEncoding(string(data)); err == nil {
+			if err = types.CheckUTF8(data); err == nil {
 				v, err = ts[i].Parse(nil, data, format)
 			}
 		}

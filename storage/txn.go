@@ -55,6 +55,8 @@ type Txn struct {
 	warning   *pgerr.Error
 	// began is the newest commit when the transaction began.
 	began uint64
+	// id is zero until SQL asks for it. lastTxnID guards it.
+	id int64
 
 	// stamp marks the writes being made now. No snapshot so far sees them.
 	stamp atomic.Uint64

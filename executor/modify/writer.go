@@ -140,9 +140,13 @@ func (w *writer) complete(rows *vector.Batch) (_ *vector.Batch, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if name := w.target.Checks[i].Name; len(failing) > 0 {
-			err := pgerr.New(pgerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, w.table.Name, name)
-			fail(int(failing[0]), w.naming(err, w.table, name))
+		switch c := w.target.Checks[i]; {
+		case len(failing) == 0:
+		case c.View != "":
+			fail(int(failing[0]), pgerr.New(pgerr.WithCheckOptionViolation, `new row violates check option for view "%s"`, c.View))
+		default:
+			err := pgerr.New(pgerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, w.table.Name, c.Name)
+			fail(int(failing[0]), w.naming(err, w.table, c.Name))
 		}
 	}
 	if first == nil {

@@ -48,6 +48,8 @@ func (e *Env) alterTable(n *pg.AlterTableStmt) {
 		case slices.Contains(tuningActions, cmd.Subtype):
 		case cmd.Subtype == pg.AlterTableType_AT_SetRelOptions || cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions:
 			e.alterOptions(o, cmd.Def.GetList().Items, cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions)
+		case cmd.Subtype == pg.AlterTableType_AT_ColumnDefault && o.Kind() == catalog.KindView:
+			panic(pgerr.Unsupported("a default for a view's column"))
 		default:
 			e.alterAction(asTable(o), cmd)
 		}
@@ -59,8 +61,14 @@ func (e *Env) alterOptions(o catalog.Object, list []*pg.Node, reset bool) {
 	case *catalog.View:
 		if !reset {
 			setViewOptions(o, list)
-		} else if options(list)["security_invoker"] != nil {
+			e.checkUpdatable(o)
+			break
+		}
+		if options(list)["security_invoker"] != nil {
 			o.Invoker = false
+		}
+		if options(list)["check_option"] != nil {
+			o.CheckOption = ""
 		}
 	case *catalog.Table:
 		if reset {
@@ -127,7 +135,7 @@ func (e *Env) alterColumn(table *catalog.Table, cmd *pg.AlterTableCmd) {
 	action, known := columnActions[cmd.Subtype]
 	if !known {
 		name := wordStart.ReplaceAllString(strings.TrimPrefix(cmd.Subtype.String(), "AT_"), "$1 $2")
-		panic(pgerr.Unsupported("ALTER TABLE ... %s", strings.ToUpper(name)))
+		panic(pgerr.Unsupported("ALTER TABLE ... %s", strings.ToUpper(strings.Replace(name, "Trig", "Trigger", 1))))
 	}
 	column := requireColumn(table, cmd.Name)
 	action(columnChange{e, table, column, cmd})

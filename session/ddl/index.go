@@ -40,11 +40,11 @@ func (e *Env) addIndex(table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 	case len(n.IndexParams)+len(n.IndexIncludingParams) > maxIndexKeys:
 		panic(pgerr.New(pgerr.TooManyColumns, "cannot use more than %d columns in an index", maxIndexKeys))
 	case method == "btree":
-	case method == "hash" || method == "brin" || method == "bitmap":
+	case method == "hash" || method == "brin" || method == "bitmap" || method == "gin":
 		if index.Method = method; n.Unique {
 			panic(pgerr.New(pgerr.FeatureNotSupported, `access method "%s" does not support unique indexes`, method))
 		}
-	case method == "gin" || method == "gist" || method == "spgist":
+	case method == "gist" || method == "spgist":
 		panic(pgerr.Unsupported("an index USING %s", method))
 	default:
 		panic(pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, method))
@@ -52,7 +52,7 @@ func (e *Env) addIndex(table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 	var names []string
 	for i, param := range slices.Concat(n.IndexParams, n.IndexIncludingParams) {
 		element := param.GetIndexElem()
-		if key := e.indexKey(table, element); i < len(n.IndexParams) {
+		if key := e.indexKey(table, element, index.Method); i < len(n.IndexParams) {
 			index.Keys = append(index.Keys, key)
 		} else if index.Include = append(index.Include, key.Column); key.Expr != nil {
 			panic(pgerr.New(pgerr.FeatureNotSupported, "expressions are not supported in included columns"))
@@ -86,7 +86,7 @@ func (e *Env) addIndex(table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 	return index
 }
 
-func (e *Env) indexKey(table *catalog.Table, element *pg.IndexElem) catalog.IndexKey {
+func (e *Env) indexKey(table *catalog.Table, element *pg.IndexElem, method string) catalog.IndexKey {
 	key := catalog.IndexKey{Desc: element.Ordering == pg.SortByDir_SORTBY_DESC}
 	key.NullsFirst = element.NullsOrdering == pg.SortByNulls_SORTBY_NULLS_FIRST || key.Desc && element.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_LAST
 	if element.Collation != nil {
@@ -105,6 +105,9 @@ func (e *Env) indexKey(table *catalog.Table, element *pg.IndexElem) catalog.Inde
 		key.Column, t = column.ID, column.Type
 	} else {
 		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, name))
+	}
+	if method == "gin" && !t.IsArray() && !t.Underlying().Is(types.JSONB) {
+		panic(pgerr.Unsupported("an index USING gin on type %s", t))
 	}
 	if t.Underlying().Incomparable {
 		panic(errNoOperatorClass(t, "btree"))

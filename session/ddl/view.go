@@ -3,10 +3,12 @@ package ddl
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -50,7 +52,11 @@ func setViewOptions(view *catalog.View, list []*pg.Node) {
 		case name == "security_invoker":
 			view.Invoker = isOn(option)
 		case name == "security_barrier" && !isOn(option):
-		case name == "security_barrier" || name == "check_option":
+		case name == "check_option":
+			if view.CheckOption = strings.ToLower(settings.Argument(option.Arg)); view.CheckOption != catalog.CheckLocal && view.CheckOption != catalog.CheckCascaded {
+				panic(pgerr.New(pgerr.InvalidParameterValue, `invalid value for enum option "check_option": %s`, view.CheckOption))
+			}
+		case name == "security_barrier":
 			panic(pgerr.Unsupported("a view with %s", name))
 		default:
 			panic(pgerr.New(pgerr.InvalidParameterValue, `unrecognized parameter "%s"`, name))
@@ -58,10 +64,21 @@ func setViewOptions(view *catalog.View, list []*pg.Node) {
 	}
 }
 
-func (e *Env) createView(n *pg.ViewStmt) {
-	if n.WithCheckOption > pg.ViewCheckOption_NO_CHECK_OPTION {
-		panic(pgerr.Unsupported("WITH CHECK OPTION"))
+var checkOptions = map[pg.ViewCheckOption]string{
+	pg.ViewCheckOption_LOCAL_CHECK_OPTION: catalog.CheckLocal, pg.ViewCheckOption_CASCADED_CHECK_OPTION: catalog.CheckCascaded,
+}
+
+// checkUpdatable refuses a check option on a view that nothing can change.
+func (e *Env) checkUpdatable(view *catalog.View) {
+	if view.CheckOption == "" {
+		return
 	}
+	if _, err := bind.UpdatableColumns(e, view); err != nil {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views").Hint("%s", pgerr.From(err).DetailText))
+	}
+}
+
+func (e *Env) createView(n *pg.ViewStmt) {
 	stored, result := e.storeQuery(n.Query)
 	temporary := n.View.Relpersistence == "t"
 	if !temporary && e.readsTemporary(stored) {
@@ -72,10 +89,12 @@ func (e *Env) createView(n *pg.ViewStmt) {
 		Header: e.header(bind.NameOf(n.View), temporary, n.View.Location), Query: stored,
 		Columns: e.resultColumns(result.Fields, n.Aliases, "CREATE VIEW specifies more column names than columns"),
 	}
+	view.CheckOption = checkOptions[n.WithCheckOption]
 	setViewOptions(view, n.Options)
 	existing := e.catalog().Relation(view.Schema, view.Name)
 	if existing == nil || !n.Replace {
 		e.create(view)
+		e.checkUpdatable(view)
 		return
 	}
 	if existing.Kind() != catalog.KindView {
@@ -99,6 +118,7 @@ func (e *Env) createView(n *pg.ViewStmt) {
 	e.checkNotMaintained(old)
 	view.Header = old.Header
 	e.put(view)
+	e.checkUpdatable(view)
 }
 
 func (e *Env) selectInto(n *pg.SelectStmt) {

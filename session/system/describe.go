@@ -169,10 +169,7 @@ func formatType(r *kernel.Row) maybeText {
 	case r.Int(1) >= 0:
 		t.Mod = int32(r.Int(1))
 	default:
-		// Read back, a bare "character" would have a length of one.
-		if name := t.String(); name == "character" || name == "character[]" {
-			return some(strings.Replace(name, "character", "bpchar", 1))
-		}
+		return some(types.ExactName(typeName(scope, t)))
 	}
 	return some(typeName(scope, t))
 }

@@ -19,7 +19,7 @@ const (
 	pageSize                     = 8192
 )
 
-var indexMethods = map[string]catalog.OID{"": 403, "hash": 405, "brin": 3580, "bitmap": 7013}
+var indexMethods = map[string]catalog.OID{"": 403, "hash": 405, "brin": 3580, "gin": 2742, "bitmap": 7013}
 
 func init() {
 	rowMakers["pg_class"] = (*lister).classes
@@ -48,7 +48,7 @@ func init() {
 	}
 	rowMakers["pg_am"] = func(l *lister) {
 		l.add(row{"oid": heapMethod, "amname": "heap", "amtype": 't'})
-		for _, name := range []string{"", "hash", "brin", "bitmap"} {
+		for _, name := range []string{"", "hash", "gin", "brin", "bitmap"} {
 			l.add(row{"oid": indexMethods[name], "amname": pick(name == "", "btree", name), "amtype": 'i'})
 		}
 	}
@@ -123,7 +123,7 @@ func (l *lister) classes() {
 		case *catalog.Index:
 			r["relam"], r["relnatts"] = indexMethods[o.Method], len(o.Keys)+len(o.Include)
 		case *catalog.View:
-			r["reloptions"] = pick(o.Invoker, []string{"security_invoker=true"}, nil)
+			r["reloptions"] = slices.Concat(pick(o.Invoker, []string{"security_invoker=true"}, nil), pick(o.CheckOption != "", []string{"check_option=" + o.CheckOption}, nil))
 		}
 		l.add(r)
 	}

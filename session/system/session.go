@@ -109,6 +109,12 @@ func init() {
 	}, kernel.Stable))
 	define("current_setting", "A setting's value.", kernel.F3("text, bool = false -> text", currentSetting, kernel.Stable))
 	define("set_config", "Changes a setting, for the session or only for the transaction.", kernel.F1("text, text, bool -> text", setConfig, kernel.Volatile, kernel.CalledOnNull))
+	define("txid_current", "The transaction's number, which it gets when first asked for it.", fact("int8", func(env Env) int64 { return env.Txn().ID() }))
+	define("pg_current_xact_id", "txid_current, as an xid8.", fact("xid8", func(env Env) int64 { return env.Txn().ID() }))
+	define("current_query", "The text that the client sent.", fact("text", func(env Env) string {
+		all := env.Activities()
+		return all[slices.IndexFunc(all, func(a Activity) bool { return a.PID == env.PID() })].Query
+	}))
 	define("pg_backend_pid", "The session's number.", fact("int4", func(env Env) int64 { return int64(env.PID()) }))
 	define("pg_cancel_backend", "Cancels a session's statement.", signal(false))
 	define("pg_terminate_backend", "Ends a session.", signal(true))

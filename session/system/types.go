@@ -57,19 +57,29 @@ func collationOf(t types.T) catalog.OID {
 	return pick(t.Is(types.Name), cCollation, pick(t.Category == types.CategoryString, defaultCollation, 0))
 }
 
-// inputFunction returns the name of the function by which PostgreSQL reads a type, and by which drivers know arrays.
-func inputFunction(t types.T) string {
+// ioColumns are pg_type's columns for the functions that convert a type, and how those functions' names end.
+var ioColumns = map[string]string{"typinput": "in", "typoutput": "out", "typreceive": "recv", "typsend": "send"}
+
+// underscored are the built-in types whose functions PostgreSQL names as date_in, and not as int4in.
+var underscored = strings.Fields("bit varbit numeric uuid json jsonb jsonpath date time timetz timestamp timestamptz interval pg_node_tree")
+
+// ioFunction returns the name of one of PostgreSQL's functions for a type, by which drivers choose its codec.
+func ioFunction(t types.T, ending string) string {
 	switch {
-	case t.IsArray() && t.Elem.Array == t.Def:
-		return "array_in"
-	case t.Class == types.ClassEnum:
-		return "enum_in"
+	case t.Class == types.ClassDomain && (ending == "out" || ending == "send"):
+		return ioFunction(t.Base, ending)
 	case t.Class == types.ClassDomain:
-		return "domain_in"
+		return "domain_" + ending
+	case t.IsArray() && t.Elem.Array == t.Def:
+		return "array_" + ending
+	case t.Class == types.ClassEnum:
+		return "enum_" + ending
 	case t.IsRow():
-		return "record_in"
+		return "record_" + ending
+	case t.Class == types.ClassPseudo && !t.Is(types.Unknown) || slices.Contains(underscored, t.Name):
+		return t.Name + "_" + ending
 	}
-	return t.Name + "in"
+	return t.Name + ending
 }
 
 func (l *lister) typeRow(t types.T, h *catalog.Header) row {
@@ -78,7 +88,9 @@ func (l *lister) typeRow(t types.T, h *catalog.Header) row {
 		"typcategory": t.Category, "typispreferred": t.Preferred, "typisdefined": true, "typdelim": ',', "typalign": 'i', "typstorage": storageOf(t),
 		"typtypmod": -1, "typcollation": collationOf(t), "typrelid": pick(t.Class == types.ClassComposite, t.OID, 0),
 	}
-	r["typinput"], _ = builtinFunctionOID(inputFunction(t))
+	for column, ending := range ioColumns {
+		r[column], _ = builtinFunctionOID(ioFunction(t, ending))
+	}
 	if t.Elem != nil && t.Class != types.ClassDomain {
 		r["typelem"] = t.Elem.OID
 	}
@@ -112,7 +124,7 @@ func (l *lister) types() {
 	}
 }
 
-// builtin is a row of pg_proc. Those without an overload exist only to be named by pg_type.
+// builtin is a row of pg_proc.
 type builtin struct {
 	name string
 	*function.Overload
@@ -122,18 +134,24 @@ type builtin struct {
 // builtins lists the built-in functions in the order of their OIDs, which may change between releases.
 var builtins = sync.OnceValue(func() (all []builtin) {
 	for _, f := range function.All() {
-		for i := range f.Overloads {
-			if !function.IsOperator(f.Name) && f.Name != bind.NextIdentity {
-				all = append(all, builtin{f.Name, &f.Overloads[i], f.Doc})
+		if function.IsOperator(f.Name) || f.Name == bind.NextIdentity {
+			continue
+		}
+		for _, name := range append([]string{f.Name}, f.Aliases...) {
+			for i := range f.Overloads {
+				all = append(all, builtin{name, &f.Overloads[i], f.Doc})
 			}
 		}
 	}
-	names := []string{"enum_in", "domain_in"}
-	for _, t := range types.Builtins() {
-		names = append(names, inputFunction(t))
+	var names []string
+	for _, ending := range ioColumns {
+		names = append(names, "enum_"+ending, "domain_"+ending)
+		for _, t := range types.Builtins() {
+			names = append(names, ioFunction(t, ending))
+		}
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		all = append(all, builtin{name: name})
+		all = append(all, builtin{name, &function.Overload{Result: types.Void}, "Named by pg_type; SQL cannot call it."})
 	}
 	return all
 })
@@ -161,7 +179,7 @@ func builtinFunction(oid catalog.OID) (builtin, bool) {
 // functionWithOID returns a user's function, or the signature of a built-in one, or nil.
 func functionWithOID(scope *catalog.Scope, oid catalog.OID) *catalog.Function {
 	b, ok := builtinFunction(oid)
-	if !ok || b.Overload == nil {
+	if !ok {
 		return catalog.Get[*catalog.Function](scope.Catalog, oid)
 	}
 	f := &catalog.Function{
@@ -176,9 +194,7 @@ func functionWithOID(scope *catalog.Scope, oid catalog.OID) *catalog.Function {
 
 func (l *lister) functions() {
 	for i, b := range builtins() {
-		if f := functionWithOID(l.scope, firstFunctionOID+catalog.OID(i)); f != nil {
-			l.addFunction(f, internalLanguage, pick(b.Aggregate != nil, 'a', pick(b.Window != nil, 'w', 'f')))
-		}
+		l.addFunction(functionWithOID(l.scope, firstFunctionOID+catalog.OID(i)), internalLanguage, pick(b.Aggregate != nil, 'a', pick(b.Window != nil, 'w', 'f')))
 	}
 	for _, f := range objects[*catalog.Function](l) {
 		l.addFunction(f, sqlLanguage, 'f')

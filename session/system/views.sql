@@ -45,7 +45,9 @@ create view pg_stat_user_tables as
 select c.oid as relid, n.nspname as schemaname, c.relname, null::int8 as seq_scan, null::int8 as seq_tup_read, null::int8 as idx_scan,
        null::int8 as idx_tup_fetch, null::int8 as n_tup_ins, null::int8 as n_tup_upd, null::int8 as n_tup_del,
        c.reltuples::int8 as n_live_tup, null::int8 as n_dead_tup, null::timestamptz as last_vacuum, null::timestamptz as last_autovacuum,
-       null::timestamptz as last_analyze, null::timestamptz as last_autoanalyze
+       null::timestamptz as last_analyze, null::timestamptz as last_autoanalyze, null::int8 as n_tup_hot_upd,
+       null::int8 as n_mod_since_analyze, null::int8 as n_ins_since_vacuum, null::int8 as vacuum_count, null::int8 as autovacuum_count,
+       null::int8 as analyze_count, null::int8 as autoanalyze_count
 from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind in ('r', 'm') and c.oid >= 16384;
 
 create view information_schema.schemata as
@@ -56,7 +58,7 @@ from pg_namespace where has_schema_privilege(oid, 'create, usage');
 
 -- The relations that the current role may know of.
 create view information_schema._gpgo_relations as
-select c.oid, n.nspname, c.relname, c.relkind, c.relowner, c.relacl, c.relpersistence
+select c.oid, n.nspname, c.relname, c.relkind, c.relowner, c.relacl, c.relpersistence, c.reloptions
 from pg_class c join pg_namespace n on n.oid = c.relnamespace
 where not pg_is_other_temp_schema(n.oid)
   and (pg_has_role(c.relowner, 'usage') or has_any_column_privilege(c.oid, 'select, insert, update, references, delete, truncate, usage'));
@@ -66,13 +68,16 @@ select current_database() as table_catalog, nspname as table_schema, relname as 
        (case when relpersistence = 't' then 'LOCAL TEMPORARY' when relkind = 'v' then 'VIEW' else 'BASE TABLE' end)::varchar as table_type,
        null::name as self_referencing_column_name, null::varchar as reference_generation, null::name as user_defined_type_catalog,
        null::name as user_defined_type_schema, null::name as user_defined_type_name,
-       (case when relkind = 'r' then 'YES' else 'NO' end)::varchar as is_insertable_into, 'NO'::varchar as is_typed, null::varchar as commit_action
+       (case when pg_relation_is_updatable(oid, false) & 8 > 0 then 'YES' else 'NO' end)::varchar as is_insertable_into, 'NO'::varchar as is_typed, null::varchar as commit_action
 from information_schema._gpgo_relations where relkind in ('r', 'v');
 
 create view information_schema.views as
 select current_database() as table_catalog, nspname as table_schema, relname as table_name,
-       (case when pg_has_role(relowner, 'usage') then pg_get_viewdef(oid) end)::varchar as view_definition, 'NONE'::varchar as check_option,
-       'NO'::varchar as is_updatable, 'NO'::varchar as is_insertable_into
+       (case when pg_has_role(relowner, 'usage') then pg_get_viewdef(oid) end)::varchar as view_definition,
+       (case when 'check_option=cascaded' = any (reloptions) then 'CASCADED' when 'check_option=local' = any (reloptions) then 'LOCAL' else 'NONE' end)::varchar as check_option,
+       (case when pg_relation_is_updatable(oid, false) & 4 > 0 then 'YES' else 'NO' end)::varchar as is_updatable,
+       (case when pg_relation_is_updatable(oid, false) & 8 > 0 then 'YES' else 'NO' end)::varchar as is_insertable_into,
+       'NO'::varchar as is_trigger_updatable, 'NO'::varchar as is_trigger_deletable, 'NO'::varchar as is_trigger_insertable_into
 from information_schema._gpgo_relations where relkind = 'v';
 
 create view information_schema.columns as
@@ -80,25 +85,24 @@ select current_database() as table_catalog, nspname as table_schema, relname as 
        attnum::int4 as ordinal_position, (case when attgenerated = '' then expression end)::varchar as column_default,
        (case when attnotnull or typnotnull then 'NO' else 'YES' end)::varchar as is_nullable,
        (case when typcategory = 'A' then 'ARRAY' when base >= 16384 then 'USER-DEFINED' else format_type(base, null) end)::varchar as data_type,
-       case when udt in ('varchar', 'bpchar') and mod >= 0 then mod - 4 end as character_maximum_length,
+       information_schema._pg_char_max_length(base, mod) as character_maximum_length,
        case when udt in ('varchar', 'bpchar', 'text') then case when mod >= 0 then (mod - 4) * 4 else 1073741824 end end as character_octet_length,
-       case udt when 'int2' then 16 when 'int4' then 32 when 'int8' then 64 when 'float4' then 24 when 'float8' then 53
-                when 'numeric' then case when mod >= 0 then (mod - 4) >> 16 end end as numeric_precision,
-       case when udt = 'numeric' then 10 when udt in ('int2', 'int4', 'int8', 'float4', 'float8') then 2 end as numeric_precision_radix,
-       case when udt in ('int2', 'int4', 'int8') then 0 when udt = 'numeric' and mod >= 0 then (mod - 4) & 65535 end as numeric_scale,
-       case when udt = 'date' then 0 when typcategory in ('D', 'T') then least(mod & 65535, 6) end as datetime_precision,
+       information_schema._pg_numeric_precision(base, mod) as numeric_precision,
+       information_schema._pg_numeric_precision_radix(base, mod) as numeric_precision_radix,
+       information_schema._pg_numeric_scale(base, mod) as numeric_scale, information_schema._pg_datetime_precision(base, mod) as datetime_precision,
        null::varchar as interval_type, null::int4 as interval_precision, null::name as character_set_catalog, null::name as character_set_schema,
        null::name as character_set_name, null::name as collation_catalog, null::name as collation_schema, null::name as collation_name,
        case when domain is not null then current_database() end as domain_catalog, domain_schema, domain as domain_name,
-       current_database() as udt_catalog, udt_schema, udt as udt_name, attnum::text::name as dtd_identifier, 'NO'::varchar as is_self_referencing,
+       current_database() as udt_catalog, udt_schema, udt as udt_name, null::name as scope_catalog, null::name as scope_schema,
+       null::name as scope_name, null::int4 as maximum_cardinality, attnum::text::name as dtd_identifier, 'NO'::varchar as is_self_referencing,
        (case when attidentity = '' then 'NO' else 'YES' end)::varchar as is_identity,
        (case attidentity when 'a' then 'ALWAYS' when 'd' then 'BY DEFAULT' end)::varchar as identity_generation,
        seqstart::varchar as identity_start, seqincrement::varchar as identity_increment, seqmax::varchar as identity_maximum,
        seqmin::varchar as identity_minimum, (case when seqcycle then 'YES' else 'NO' end)::varchar as identity_cycle,
        (case when attgenerated = '' then 'NEVER' else 'ALWAYS' end)::varchar as is_generated,
        (case when attgenerated <> '' then expression end)::varchar as generation_expression,
-       (case when relkind = 'r' then 'YES' else 'NO' end)::varchar as is_updatable
-from (select r.nspname, r.relname, r.relkind, a.attname, a.attnum, a.attnotnull, a.attidentity, a.attgenerated, t.typnotnull,
+       (case when pg_column_is_updatable(attrelid, attnum, false) then 'YES' else 'NO' end)::varchar as is_updatable
+from (select r.nspname, r.relname, a.attrelid, a.attname, a.attnum, a.attnotnull, a.attidentity, a.attgenerated, t.typnotnull,
              pg_get_expr(d.adbin, d.adrelid) as expression, b.oid as base, b.typname as udt, bn.nspname as udt_schema, b.typcategory,
              case when t.typtype = 'd' then t.typtypmod else a.atttypmod end as mod,
              case when t.typtype = 'd' then t.typname end as domain, case when t.typtype = 'd' then tn.nspname end as domain_schema, s.*
@@ -181,3 +185,96 @@ where r.relkind in ('r', 'v') and g.privilege_type <> 'MAINTAIN'
 
 create view information_schema.role_table_grants as
 select * from information_schema.table_privileges where grantee <> 'PUBLIC' or pg_has_role(grantor, 'usage');
+
+create view information_schema.constraint_table_usage as
+select distinct table_catalog, table_schema, table_name, u.constraint_catalog, u.constraint_schema, u.constraint_name
+from information_schema.constraint_column_usage u
+where (constraint_schema, constraint_name) not in (select constraint_schema, constraint_name from information_schema.check_constraints);
+
+create view information_schema.column_privileges as
+select grantor, grantee, table_catalog, table_schema, table_name, c.column_name, privilege_type, is_grantable
+from information_schema.table_privileges join information_schema.columns c using (table_catalog, table_schema, table_name)
+where privilege_type in ('SELECT', 'INSERT', 'UPDATE', 'REFERENCES')
+union
+select pg_get_userbyid(g.grantor), case when g.grantee = 0 then 'PUBLIC' else pg_get_userbyid(g.grantee) end, current_database(), r.nspname,
+       r.relname, a.attname, g.privilege_type::varchar, (case when g.is_grantable then 'YES' else 'NO' end)::varchar
+from information_schema._gpgo_relations r join pg_attribute a on a.attrelid = r.oid, aclexplode(a.attacl) g
+where g.grantee = 0 or pg_has_role(g.grantor, 'usage') or pg_has_role(g.grantee, 'usage');
+
+create view information_schema._gpgo_view_uses as
+select v.nspname as view_schema, v.relname as view_name, t.nspname as table_schema, t.relname as table_name, t.oid, d.refobjsubid
+from information_schema._gpgo_relations v
+join pg_rewrite w on w.ev_class = v.oid
+join pg_depend d on d.objid = w.oid and d.classid = 'pg_rewrite'::regclass and d.refobjid <> v.oid
+join information_schema._gpgo_relations t on t.oid = d.refobjid
+where v.relkind = 'v' and t.relkind in ('r', 'v');
+
+create view information_schema.view_table_usage as
+select distinct current_database() as view_catalog, view_schema, view_name, current_database() as table_catalog, table_schema, table_name
+from information_schema._gpgo_view_uses;
+
+create view information_schema.view_column_usage as
+select current_database() as view_catalog, view_schema, view_name, current_database() as table_catalog, table_schema, table_name,
+       a.attname as column_name
+from information_schema._gpgo_view_uses u join pg_attribute a on a.attrelid = u.oid and a.attnum = u.refobjsubid;
+
+create view information_schema.domains as
+select current_database() as domain_catalog, n.nspname as domain_schema, t.typname as domain_name,
+       (case when b.typcategory = 'A' then 'ARRAY' when b.oid >= 16384 then 'USER-DEFINED' else format_type(b.oid, null) end)::varchar as data_type,
+       t.typdefault::varchar as domain_default, current_database() as udt_catalog, bn.nspname as udt_schema, b.typname as udt_name
+from pg_type t join pg_namespace n on n.oid = t.typnamespace join pg_type b on b.oid = t.typbasetype join pg_namespace bn on bn.oid = b.typnamespace;
+
+create view information_schema.parameters as
+select current_database() as specific_catalog, n.nspname as specific_schema, (p.proname || '_' || p.oid)::name as specific_name,
+       a.position::int4 as ordinal_position,
+       (case p.proargmodes[a.position] when 'o' then 'OUT' when 't' then 'OUT' when 'b' then 'INOUT' else 'IN' end)::varchar as parameter_mode,
+       nullif(p.proargnames[a.position], '')::name as parameter_name,
+       (case when t.typcategory = 'A' then 'ARRAY' when t.oid >= 16384 then 'USER-DEFINED' else format_type(t.oid, null) end)::varchar as data_type,
+       current_database() as udt_catalog, tn.nspname as udt_schema, t.typname as udt_name
+from pg_proc p join pg_namespace n on n.oid = p.pronamespace
+cross join unnest(coalesce(p.proallargtypes, p.proargtypes::oid[])) with ordinality a (type, position)
+join pg_type t on t.oid = a.type join pg_namespace tn on tn.oid = t.typnamespace;
+
+create view information_schema.triggers as
+select null::name as trigger_catalog, null::name as trigger_schema, tgname as trigger_name, null::varchar as event_manipulation,
+       null::name as event_object_catalog, null::name as event_object_schema, null::name as event_object_table, null::int4 as action_order,
+       null::varchar as action_condition, null::varchar as action_statement, null::varchar as action_orientation, null::varchar as action_timing
+from pg_trigger;
+
+create view information_schema.enabled_roles as
+select rolname as role_name from pg_roles where pg_has_role(oid, 'usage');
+
+create view information_schema.applicable_roles as
+select pg_get_userbyid(member) as grantee, pg_get_userbyid(roleid) as role_name, (case when admin_option then 'YES' else 'NO' end)::varchar as is_grantable
+from pg_auth_members where pg_has_role(member, 'usage');
+
+create view information_schema.collations as
+select current_database() as collation_catalog, 'pg_catalog'::name as collation_schema, collname as collation_name, 'NO PAD'::varchar as pad_attribute
+from pg_collation;
+
+create view information_schema.character_sets as
+select null::name as character_set_catalog, null::name as character_set_schema, 'UTF8'::name as character_set_name,
+       'UCS'::name as character_repertoire, 'UTF8'::name as form_of_use, current_database() as default_collate_catalog,
+       'pg_catalog'::name as default_collate_schema, 'C'::name as default_collate_name;
+
+create view pg_group as
+select rolname as groname, oid as grosysid, array(select member from pg_auth_members where roleid = r.oid) as grolist
+from pg_roles r where not rolcanlogin;
+
+create view pg_stat_all_tables as select * from pg_stat_user_tables;
+
+create view pg_statio_user_tables as
+select relid, schemaname, relname, null::int8 as heap_blks_read, null::int8 as heap_blks_hit, null::int8 as idx_blks_read, null::int8 as idx_blks_hit
+from pg_stat_user_tables;
+
+create view pg_stat_user_indexes as
+select t.relid, i.indexrelid, t.schemaname, t.relname, c.relname as indexrelname, null::int8 as idx_scan, null::int8 as idx_tup_read,
+       null::int8 as idx_tup_fetch
+from pg_stat_user_tables t join pg_index i on i.indrelid = t.relid join pg_class c on c.oid = i.indexrelid;
+
+create view pg_stat_database as
+select oid as datid, datname, (select count(*) from pg_stat_activity where datid = d.oid)::int4 as numbackends, null::int8 as xact_commit,
+       null::int8 as xact_rollback, null::int8 as blks_read, null::int8 as blks_hit, null::int8 as tup_returned, null::int8 as tup_fetched,
+       null::int8 as tup_inserted, null::int8 as tup_updated, null::int8 as tup_deleted, null::int8 as conflicts, null::int8 as temp_files,
+       null::int8 as temp_bytes, null::int8 as deadlocks, null::timestamptz as stats_reset
+from pg_database d;

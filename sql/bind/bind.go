@@ -118,10 +118,11 @@ type binder struct {
 	// owners has the query level that each column belongs to.
 	owners map[logical.ColumnID]*level
 	// sources has the syntax behind each expression, for the positions of errors.
-	sources     map[logical.Expr]*pg.Node
-	lets        []*logical.Let
-	casts       map[castKey]castSteps
-	quantifiers map[function.Quantifier]*function.Overload
+	sources map[logical.Expr]*pg.Node
+	lets    []*logical.Let
+	casts   map[castKey]castSteps
+	// made has the overloads that are made while binding, by what each is made from.
+	made map[any]*function.Overload
 	// literals has the untyped items of row constructors, by the text that stands for each.
 	literals map[logical.Expr]logical.Expr
 	// views are those being expanded, outermost first.
@@ -131,8 +132,7 @@ type binder struct {
 	// effects are the CTEs that change tables.
 	effects []*logical.CTE
 	// mergeAction is what merge_action() returns, within MERGE's RETURNING.
-	mergeAction    logical.Expr
-	tableFunctions map[tableFunction]*function.Overload
+	mergeAction logical.Expr
 
 	// checking is the function being created, which the catalog does not have yet.
 	checking *catalog.Function
@@ -145,7 +145,7 @@ func newBinder(env Env, params Params) *binder {
 	return &binder{
 		env: env, columns: new(logical.Columns), params: params,
 		owners: map[logical.ColumnID]*level{}, sources: map[logical.Expr]*pg.Node{},
-		quantifiers: map[function.Quantifier]*function.Overload{}, literals: map[logical.Expr]logical.Expr{},
+		made: map[any]*function.Overload{}, literals: map[logical.Expr]logical.Expr{},
 	}
 }
 

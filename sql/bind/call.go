@@ -35,6 +35,14 @@ func (b *binder) apply(r function.Resolved, written []logical.Expr) logical.Expr
 	return &logical.Call{Fn: r.Overload, Args: args, T: r.Result}
 }
 
+// overloadFor returns one overload for each key, since two calls are the same expression only if they share it.
+func (b *binder) overloadFor(key any, build func() *function.Overload) *function.Overload {
+	if b.made[key] == nil {
+		b.made[key] = build()
+	}
+	return b.made[key]
+}
+
 // callNamed calls a built-in function that syntax stands for.
 func (b *binder) callNamed(name string, location int32, args ...logical.Expr) logical.Expr {
 	return b.apply(must(function.Resolve(name, typesOf(args), nil))(location), args)
@@ -59,17 +67,6 @@ func (b *binder) arguments(n *pg.FuncCall) (args []logical.Expr, names []string)
 		}
 		args = append(args, b.expr(arg))
 	}
-	if n.FuncVariadic {
-		last := args[len(args)-1]
-		if !last.Type().IsArray() {
-			panic(pgerr.New(pgerr.DatatypeMismatch, "VARIADIC argument must be an array").At(b.at(last)))
-		}
-		items := b.arrayItems(last, last.Type().Element())
-		if items == nil {
-			panic(pgerr.Unsupported("VARIADIC with an array whose elements are not written out").At(b.at(last)))
-		}
-		args = append(args[:len(args)-1], items...)
-	}
 	if n.AggWithinGroup {
 		for _, by := range n.AggOrder {
 			args = append(args, b.expr(by.GetSortBy().Node))
@@ -87,9 +84,15 @@ func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
 	if e := b.hypotheticalCall(name.Name, n); e != nil {
 		return e
 	}
-	args, argNames := b.arguments(n)
 	candidates, definitions := b.overloads(name, n.Location)
+	if standard := greenplumCall(name, n); standard != nil && len(definitions) == 0 {
+		return b.expr(standard)
+	}
+	args, argNames := b.arguments(n)
 	r, err := function.ResolveAmong(candidates, name.String(), typesOf(args), argNames)
+	if n.FuncVariadic {
+		r, err = function.ResolveSpread(candidates, name.String(), typesOf(args))
+	}
 	if err != nil {
 		// A type's name is also a cast to it.
 		if t, ok := b.findType(name, n.Location); ok && len(args) == 1 && argNames == nil {
@@ -106,11 +109,14 @@ func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
 	}
 	var value logical.Expr
 	if f := definitions[r.Overload]; f == nil {
+		if n.FuncVariadic {
+			r.Overload = b.overloadFor(r.Overload, r.Overload.Spread)
+		}
 		value = b.apply(r, args)
 	} else {
 		b.record(catalog.Functions, name, f)
 		b.respellName(&n.Funcname, f)
-		if value = b.callUser(f, r, args); !f.Set {
+		if value = b.callUser(f, r, args, n.FuncVariadic); !f.Set {
 			return value
 		}
 	}

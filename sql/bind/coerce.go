@@ -68,7 +68,9 @@ func (b *binder) tryCast(e logical.Expr, to types.T, context function.CastContex
 		if !ok {
 			return nil, false
 		}
-		if steps.convert != nil || steps.fit == nil && !from.Same(base) || base.Mod == types.NoMod && from.Mod != types.NoMod {
+		if base.Is(types.Bit) && from.Category == types.CategoryNumeric { // the length says which of the bits
+			e = &logical.Cast{Arg: e, Fn: steps.convert, T: base, Explicit: explicit}
+		} else if steps.convert != nil || steps.fit == nil && !from.Same(base) || base.Mod == types.NoMod && from.Mod != types.NoMod {
 			e = &logical.Cast{Arg: e, Fn: steps.convert, T: base.Plain(), Explicit: explicit}
 		}
 		if steps.fit != nil {

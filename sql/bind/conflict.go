@@ -10,23 +10,19 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// onConflict binds ON CONFLICT, in which the target's item is the stored row.
-func (b *binder) onConflict(n *logical.Modify, it *item, c *pg.OnConflictClause) {
+// onConflict binds ON CONFLICT, in which the destination's item is the stored row.
+func (b *binder) onConflict(n *logical.Modify, d *destination, c *pg.OnConflictClause) {
 	updates := c.Action == pg.OnConflictAction_ONCONFLICT_UPDATE
 	if updates && c.Infer == nil {
 		panic(pgerr.New(pgerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			Hint("For example, ON CONFLICT (column_name).").At(c.Location))
 	}
 	n.Target = b.rules(n.Table, updates)
-	n.OnConflict = &logical.OnConflict{Arbiters: b.arbiters(n.Target, it, c.Infer)}
+	n.OnConflict = &logical.OnConflict{Arbiters: b.arbiters(n.Target, d, c.Infer)}
 	if !updates {
 		return
 	}
-	proposed := slices.Clone(it.columns)
-	for i := range proposed {
-		proposed[i].id = n.Values[i]
-	}
-	b.level.namespace = []entry{{item: it}, {item: b.newItem("excluded", proposed, nil)}}
+	b.level.namespace = []entry{{item: d.item}, {item: b.newItem("excluded", b.columnsOver(d, n.Values), nil)}}
 
 	// The operator runs no subquery, so the input computes them, for every row.
 	p := b.projection(n.Input)
@@ -40,19 +36,19 @@ func (b *binder) onConflict(n *logical.Modify, it *item, c *pg.OnConflictClause)
 		n.Extra = append(n.Extra, p.add("", e))
 		return b.columns.Ref(n.Extra[len(n.Extra)-1])
 	}
-	update := &logical.Assignment{Values: b.setList(n.Table, it, c.TargetList, hoist)}
+	update := &logical.Assignment{Values: b.setList(d, c.TargetList, hoist)}
 	for i, e := range update.Values {
 		update.Values[i] = logical.Rewrite(e, hoist)
 	}
 	if c.WhereClause != nil {
 		update.Where = logical.Rewrite(b.boolean(b.exprIn(whereClause, c.WhereClause), "WHERE"), hoist)
 	}
-	update.Reads = slices.Concat(relation{columns: it.columns}.ids(), n.Values, n.Extra)
+	update.Reads = slices.Concat(d.row, n.Values, n.Extra)
 	n.Input, n.OnConflict.Update = p.node(), update
 }
 
 // arbiters returns the unique keys that a conflict target names; without one, all do.
-func (b *binder) arbiters(target *logical.Target, it *item, infer *pg.InferClause) (arbiters []int) {
+func (b *binder) arbiters(target *logical.Target, d *destination, infer *pg.InferClause) (arbiters []int) {
 	matches := func(*logical.UniqueKey) bool { return true }
 	switch {
 	case infer == nil:
@@ -67,7 +63,7 @@ func (b *binder) arbiters(target *logical.Target, it *item, infer *pg.InferClaus
 		}
 		matches = func(key *logical.UniqueKey) bool { return key.Index.OID == named.Index }
 	default:
-		matches = b.inferKey(target, it, infer)
+		matches = b.inferKey(target, d, infer)
 	}
 	for i := range target.Keys {
 		if key := &target.Keys[i]; matches(key) {
@@ -84,12 +80,9 @@ func (b *binder) arbiters(target *logical.Target, it *item, infer *pg.InferClaus
 }
 
 // inferKey returns the test for a key that has just the listed columns and expressions.
-func (b *binder) inferKey(target *logical.Target, it *item, infer *pg.InferClause) func(*logical.UniqueKey) bool {
-	row := *it
-	row.columns = slices.Clone(it.columns)
-	for i := range row.columns {
-		row.columns[i].id = target.Row[i]
-	}
+func (b *binder) inferKey(target *logical.Target, d *destination, infer *pg.InferClause) func(*logical.UniqueKey) bool {
+	row := *d.item
+	row.columns = b.columnsOver(d, target.Row)
 	b.level.namespace = []entry{{item: &row}}
 	var listed, known []logical.Expr
 	for _, n := range infer.IndexElems {

@@ -91,8 +91,6 @@ func unsupportedSyntax(n *pg.Node) *pgerr.Error {
 	switch {
 	case strings.HasPrefix(name, "Xml"), name == "RangeTableFunc":
 		name = "XML"
-	case name == "JsonTable":
-		name = "JSON_TABLE"
 	case name == "CurrentOfExpr":
 		name = "WHERE CURRENT OF"
 	}
@@ -124,7 +122,7 @@ func (b *binder) literal(n *pg.A_Const) logical.Expr {
 		}
 		return &logical.Const{Value: must(types.Numeric.Parse(nil, []byte(digits), b.env.Format()))(n.Location), T: types.Numeric}
 	case *pg.A_Const_Bsval:
-		panic(pgerr.Unsupported("type bit").At(n.Location))
+		return &logical.Const{Value: must(types.Bit.Parse(nil, []byte(v.Bsval.Bsval), nil))(n.Location), T: types.Bit}
 	}
 	return logical.Null(types.Unknown)
 }
@@ -234,10 +232,7 @@ func (b *binder) caseExpr(n *pg.CaseExpr) logical.Expr {
 		results := []logical.Expr{logical.Null(types.Unknown)}
 		for _, arm := range n.Args {
 			when := arm.GetCaseWhen()
-			condition := b.expr(when.Expr)
-			if subject != nil {
-				condition = b.operator("=", subject, condition, when.Location)
-			}
+			condition := b.caseTest(subject, when)
 			c.When, results = append(c.When, b.boolean(condition, "CASE/WHEN")), append(results, b.expr(when.Result))
 		}
 		if n.Defresult != nil {
@@ -252,6 +247,17 @@ func (b *binder) caseExpr(n *pg.CaseExpr) logical.Expr {
 		return build(nil)
 	}
 	return b.let(b.typed(b.expr(n.Arg)), build)
+}
+
+// caseTest binds the condition of a WHEN. In Greenplum's decode, it is an IS NOT DISTINCT FROM that lacks the subject.
+func (b *binder) caseTest(subject logical.Expr, when *pg.CaseWhen) logical.Expr {
+	switch test := when.Expr.GetAExpr(); {
+	case subject == nil:
+		return b.expr(when.Expr)
+	case test.GetKind() == pg.A_Expr_Kind_AEXPR_NOT_DISTINCT && test.Lexpr == nil:
+		return b.distinctFrom(function.NotDistinct, subject, b.expr(test.Rexpr), when.Location)
+	}
+	return b.operator("=", subject, b.expr(when.Expr), when.Location)
 }
 
 // maxRepeated is the size, in nodes, of the largest expression that is written twice rather than named.

@@ -69,6 +69,8 @@ func (b *binder) fromItem(node *pg.Node) (logical.Node, []entry) {
 		if tree, it = b.pastItem(n.RangeFunction); it == nil {
 			tree, it = b.functionItem(n.RangeFunction)
 		}
+	case *pg.Node_JsonTable:
+		tree, it = b.jsonTable(n.JsonTable)
 	case *pg.Node_RangeTableSample:
 		tree, it = b.sample(n.RangeTableSample)
 	default:
@@ -94,6 +96,10 @@ func (b *binder) withDistinctIDs(rel relation) relation {
 // NameOf returns the name of a relation in a statement.
 func NameOf(r *pg.RangeVar) catalog.QualifiedName {
 	return catalog.QualifiedName{Database: r.Catalogname, Schema: r.Schemaname, Name: r.Relname}
+}
+
+func rangeVar(name catalog.QualifiedName, location int32) *pg.RangeVar {
+	return &pg.RangeVar{Catalogname: name.Database, Schemaname: name.Schema, Relname: name.Name, Location: location}
 }
 
 // namedItem binds a name in FROM: that of a CTE, or else of a relation.
@@ -162,8 +168,10 @@ func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *ite
 		}
 		node, ids = scan, scan.Columns
 	case view != nil && view.Query != nil:
-		rel := b.withDistinctIDs(b.viewQuery(view))
-		node, ids = rel.node, rel.ids()
+		b.inView(view, func(s *pg.SelectStmt) {
+			rel := b.withDistinctIDs(b.settle(b.query(s)))
+			node, ids = rel.node, rel.ids()
+		})
 	case o.Kind() == catalog.KindIndex:
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Head().Name).
 			Detail("This operation is not supported for indexes.").At(r.Location))
@@ -186,7 +194,8 @@ func (b *binder) outOfDate(table *catalog.Table) bool {
 	return table.Incremental && !table.Unpopulated && outOfDate != nil && outOfDate(table)
 }
 
-func (b *binder) viewQuery(view *catalog.View) relation {
+// inView runs f on a view's query.
+func (b *binder) inView(view *catalog.View, f func(*pg.SelectStmt)) {
 	if slices.Contains(b.views, view.OID) {
 		panic(pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name))
 	}
@@ -196,7 +205,7 @@ func (b *binder) viewQuery(view *catalog.View) relation {
 	if view.Invoker {
 		role = 0
 	}
-	return b.storedQuery(view.Query, role)
+	b.replay(view.Query, role, f)
 }
 
 func (b *binder) join(j *pg.JoinExpr) (logical.Node, []entry) {

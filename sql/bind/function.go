@@ -95,7 +95,8 @@ func (b *binder) overloads(name catalog.QualifiedName, location int32) ([]*funct
 }
 
 // callUser binds a call of a user's function. One that returns a set comes back as a call of unnest.
-func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []logical.Expr) logical.Expr {
+// With spread, the variadic arguments are an array already.
+func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []logical.Expr, spread bool) logical.Expr {
 	use := newUse(f, Read, b.role)
 	use.Privileges, b.uses = catalog.PrivExecute, append(b.uses, use)
 	args := b.apply(r, written).Operands()
@@ -104,7 +105,7 @@ func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []lo
 			args[i] = b.columnDefault(&catalog.Table{}, &catalog.Column{Name: p.Name, Type: r.Args[i], Default: p.Default})
 		}
 	}
-	if last := len(f.Params) - 1; r.Overload.Variadic {
+	if last := len(f.Params) - 1; r.Overload.Variadic && !spread {
 		args = append(args[:last:last], &logical.Call{Fn: function.MakeArray, Args: args[last:], T: must(types.ArrayOf(r.Args[last]))(-1)})
 	}
 	value := b.letAll(args, func(args []logical.Expr) logical.Expr {

@@ -10,8 +10,10 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-func systemName(name string) []*pg.Node {
-	return []*pg.Node{pg.MakeStrNode("pg_catalog"), pg.MakeStrNode(name)}
+func systemName(name string) []*pg.Node { return nameNodes("pg_catalog", name) }
+
+func notDistinctNode(left, right *pg.Node, location int32) *pg.Node {
+	return pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_NOT_DISTINCT, nameNodes("="), left, right, location)
 }
 
 // hypotheticalCall binds rank(x) WITHIN GROUP (ORDER BY y) and its kin as counts of
@@ -29,9 +31,6 @@ func (b *binder) hypotheticalCall(name string, n *pg.FuncCall) logical.Expr {
 	truth := func(value bool) *pg.Node {
 		return &pg.Node{Node: &pg.Node_AConst{AConst: &pg.A_Const{Val: &pg.A_Const_Boolval{Boolval: &pg.Boolean{Boolval: value}}}}}
 	}
-	compare := func(kind pg.A_Expr_Kind, symbol string, left, right *pg.Node) *pg.Node {
-		return pg.MakeAExprNode(kind, []*pg.Node{pg.MakeStrNode(symbol)}, left, right, n.Location)
-	}
 	nullTest := func(arg *pg.Node, test pg.NullTestType) *pg.Node {
 		return &pg.Node{Node: &pg.Node_NullTest{NullTest: &pg.NullTest{Arg: arg, Nulltesttype: test}}}
 	}
@@ -47,9 +46,9 @@ func (b *binder) hypotheticalCall(name string, n *pg.FuncCall) logical.Expr {
 			present, absent = value, key
 		}
 		keys, before = append(keys, key), pg.MakeBoolExprNode(pg.BoolExprType_OR_EXPR, []*pg.Node{
-			compare(pg.A_Expr_Kind_AEXPR_OP, less, key, value),
+			pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_OP, nameNodes(less), key, value, n.Location),
 			and(nullTest(present, pg.NullTestType_IS_NOT_NULL), nullTest(absent, pg.NullTestType_IS_NULL)),
-			and(compare(pg.A_Expr_Kind_AEXPR_NOT_DISTINCT, "=", key, value), before),
+			and(notDistinctNode(key, value, n.Location), before),
 		}, n.Location)
 	}
 	count := func(of *pg.Node) logical.Expr {

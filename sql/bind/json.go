@@ -55,7 +55,7 @@ func (b *binder) jsonSyntax(node *pg.Node) logical.Expr {
 		e := b.callNamed("sql_json_parse", at, b.jsonText(n.JsonSerializeExpr.Expr.RawExpr), logical.False)
 		return b.jsonOutput(b.coerce(e, types.Text), n.JsonSerializeExpr.Output, nil)
 	case *pg.Node_JsonFuncExpr:
-		return b.jsonQuery(n.JsonFuncExpr)
+		return b.jsonQuery(n.JsonFuncExpr, b.jsonDocument(n.JsonFuncExpr.ContextItem), b.jsonVariables(n.JsonFuncExpr.Passing))
 	}
 	panic(unsupportedSyntax(node))
 }
@@ -102,8 +102,22 @@ func (b *binder) jsonAggregate(name string, absentOnNull bool, c *pg.JsonAggCons
 	return b.jsonOutput(b.functionCall(call, false), c.Output, b.exprs(args))
 }
 
-// jsonQuery binds JSON_EXISTS, JSON_VALUE and JSON_QUERY.
-func (b *binder) jsonQuery(n *pg.JsonFuncExpr) logical.Expr {
+// jsonDocument binds the document that a path is applied to.
+func (b *binder) jsonDocument(v *pg.JsonValueExpr) logical.Expr {
+	return b.explicitCast(b.jsonText(v.RawExpr), types.JSONB, -1)
+}
+
+// jsonVariables binds PASSING as an object.
+func (b *binder) jsonVariables(passing []*pg.Node) logical.Expr {
+	variables := []logical.Expr{logical.False, logical.False}
+	for _, item := range passing {
+		variables = append(variables, text(item.GetJsonArgument().Name), b.expr(jsonValue(item.GetJsonArgument().Val)))
+	}
+	return b.coerce(b.callNamed("sql_json_object", -1, variables...), types.JSONB)
+}
+
+// jsonQuery binds JSON_EXISTS, JSON_VALUE and JSON_QUERY of a document.
+func (b *binder) jsonQuery(n *pg.JsonFuncExpr, document, variables logical.Expr) logical.Expr {
 	t, options := types.JSONB, "query"
 	switch {
 	case n.Op == pg.JsonExprOp_JSON_EXISTS_OP:
@@ -120,14 +134,7 @@ func (b *binder) jsonQuery(n *pg.JsonFuncExpr) logical.Expr {
 	if n.Output != nil {
 		t = b.typeName(n.Output.TypeName)
 	}
-	variables := []logical.Expr{logical.False, logical.False}
-	for _, item := range n.Passing {
-		variables = append(variables, text(item.GetJsonArgument().Name), b.expr(jsonValue(item.GetJsonArgument().Val)))
-	}
-	args := []logical.Expr{
-		b.explicitCast(b.jsonText(n.ContextItem.RawExpr), types.JSONB, -1), b.explicitCast(b.expr(n.Pathspec), types.JSONPath, -1),
-		b.coerce(b.callNamed("sql_json_object", -1, variables...), types.JSONB), text(options),
-	}
+	args := []logical.Expr{document, b.explicitCast(b.expr(n.Pathspec), types.JSONPath, -1), variables, text(options)}
 	for _, behavior := range []*pg.JsonBehavior{n.OnEmpty, n.OnError} {
 		kind := behavior.GetBtype()
 		args = append(args, b.explicitCast(b.jsonFallback(behavior, options == "exists"), t, -1), flag(kind == pg.JsonBehaviorType_JSON_BEHAVIOR_ERROR))

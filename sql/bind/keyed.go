@@ -62,21 +62,16 @@ func (b *binder) keyFunction(name catalog.QualifiedName, n *pg.FuncCall) logical
 			return keyed.PartitionPaths(table, args, c.Rows)
 		}
 	}
-	// Two calls are the same expression only if they share an overload.
-	key := tableFunction{table.OID, name.Name}
-	if b.tableFunctions[key] == nil {
-		if b.tableFunctions == nil {
-			b.tableFunctions = map[tableFunction]*function.Overload{}
-		}
-		b.tableFunctions[key] = &function.Overload{
+	fn := b.overloadFor(tableFunction{table.OID, name.Name}, func() *function.Overload {
+		return &function.Overload{
 			Name: name.Name, Result: types.Text, CalledOnNull: true, Infallible: true,
 			Kernel: func(c *function.Call, out *vector.Vector, args []*vector.Vector) error {
 				*out = *print(c, args)
 				return nil
 			},
 		}
-	}
-	call := &logical.Call{Fn: b.tableFunctions[key], T: types.Text}
+	})
+	call := &logical.Call{Fn: fn, T: types.Text}
 	for _, id := range ids {
 		call.Args = append(call.Args, b.read(it.columns[slices.IndexFunc(it.columns, func(c column) bool { return c.number == id })]))
 	}

@@ -26,10 +26,11 @@ func (b *binder) merge(s *pg.MergeStmt) relation {
 	l := b.enter()
 	defer b.leave()
 	b.with(s.WithClause)
-	table, it := b.openTarget(s.Relation)
-	n := &logical.Modify{Command: logical.Merge, Table: table, RowID: b.hiddenColumn(it, catalog.RowID, "row_id", types.Int8)}
+	d := b.openDestination(s.Relation, Write)
+	table := d.table
+	n := &logical.Modify{Command: logical.Merge, Table: table, RowID: d.rowID()}
 	sourceNode, source := b.fromItem(s.SourceRelation)
-	target := []entry{{item: it}}
+	target := []entry{{item: d.item}}
 	checkConflicts(source, target)
 	both := slices.Concat(source, target)
 	l.namespace = both
@@ -37,7 +38,7 @@ func (b *binder) merge(s *pg.MergeStmt) relation {
 	marked := b.projection(sourceNode)
 	noSource := &logical.IsNull{Arg: b.columns.Ref(marked.add("", logical.True))}
 	noTarget := &logical.IsNull{Arg: b.columns.Ref(n.RowID)}
-	join := &logical.Join{Left: marked.node(), Right: it.scan, On: conjuncts(b.boolean(b.exprIn(joinClause, s.JoinCondition), "JOIN/ON"))}
+	join := &logical.Join{Left: marked.node(), Right: filter(d.scan, d.conditions()), On: conjuncts(b.boolean(b.exprIn(joinClause, s.JoinCondition), "JOIN/ON"))}
 	shapeMergeJoin(join, s.MergeWhenClauses)
 	kinds := map[pg.MergeMatchKind]struct {
 		test      logical.Expr
@@ -72,7 +73,7 @@ func (b *binder) merge(s *pg.MergeStmt) relation {
 		if when.CommandType == pg.CmdType_CMD_NOTHING {
 			number = logical.Null(types.Int4)
 		} else {
-			arms = append(arms, b.mergeArm(table, it, when, &logical.Compare{Op: function.Equal, Left: b.columns.Ref(chosen), Right: number}, shared))
+			arms = append(arms, b.mergeArm(d, when, &logical.Compare{Op: function.Equal, Left: b.columns.Ref(chosen), Right: number}, shared))
 		}
 		choice.When, choice.Then = append(choice.When, test), append(choice.Then, number)
 	}
@@ -92,7 +93,7 @@ func (b *binder) merge(s *pg.MergeStmt) relation {
 		return text([...]string{logical.Insert: "INSERT", logical.Update: "UPDATE", logical.Delete: "DELETE"}[arm.command])
 	})
 	defer func() { b.mergeAction = nil }()
-	return b.returning(n, it, s.ReturningList)
+	return b.returning(n, d, s.ReturningList)
 }
 
 // shapeMergeJoin makes the join of source and target keep the unmatched rows that a clause asks about.
@@ -110,18 +111,18 @@ func shapeMergeJoin(join *logical.Join, clauses []*pg.Node) {
 	}
 }
 
-func (b *binder) mergeArm(table *catalog.Table, it *item, when *pg.MergeWhenClause, taken logical.Expr, shared *projection) mergeArm {
+func (b *binder) mergeArm(d *destination, when *pg.MergeWhenClause, taken logical.Expr, shared *projection) mergeArm {
 	switch when.CommandType {
 	case pg.CmdType_CMD_INSERT:
 		defer b.within(valuesClause)()
 		row := b.valuesOrDefaults(when.Values)
-		return mergeArm{taken, logical.Insert, b.withDefaults(table, b.assignRow(b.newInsertion(table, when.TargetList, when.Override, row), row))}
+		return mergeArm{taken, logical.Insert, b.withDefaults(d.table, b.assignRow(b.newInsertion(d, when.TargetList, when.Override, row), row))}
 	case pg.CmdType_CMD_UPDATE:
-		return mergeArm{taken, logical.Update, b.setList(table, it, when.TargetList, func(e logical.Expr) logical.Expr {
+		return mergeArm{taken, logical.Update, b.setList(d, when.TargetList, func(e logical.Expr) logical.Expr {
 			return b.columns.Ref(shared.add("", unless(not(taken), e)))
 		})}
 	default:
-		b.need(table, catalog.PrivDelete, nil)
+		b.need(d, catalog.PrivDelete, nil)
 		return mergeArm{taken: taken, command: logical.Delete}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
 )
 
 var (
@@ -17,60 +16,25 @@ var (
 	returningClause = &clause{name: "RETURNING"}
 )
 
-// openTarget binds the table that a statement changes. It is not yet in the namespace.
-func (b *binder) openTarget(r *pg.RangeVar) (*catalog.Table, *item) {
-	_, it := b.relationItem(r, Write)
-	switch kind := it.object.Kind(); {
-	case it.object.Head().OID < catalog.FirstUserOID:
-		panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, r.Relname))
-	case kind == catalog.KindTable:
-		return it.scan.Table, it
-	case kind == catalog.KindView:
-		panic(pgerr.Unsupported("changing a view").At(r.Location))
-	default:
-		panic(pgerr.New(pgerr.WrongObjectType, `cannot change %s "%s"`, kind, r.Relname))
-	}
-}
-
-// need notes that the statement needs a privilege on a table, or on the columns at some positions.
-func (b *binder) need(table *catalog.Table, privilege catalog.Privilege, positions []int) {
-	use := newUse(table, Write, b.role)
-	use.Privileges = privilege
-	for _, at := range positions {
-		use.need(privilege, table.Columns[at].ID)
-	}
-	b.uses = append(b.uses, use)
-}
-
-// targetColumn returns the position of the column that an INSERT or UPDATE names.
-func targetColumn(table *catalog.Table, name string, location int32) int {
-	c := table.ColumnNamed(name)
-	if c == nil {
-		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name).At(location))
-	}
-	return table.Position(c.ID)
-}
-
 // targetRows binds the rows that an UPDATE or a DELETE changes.
-func (b *binder) targetRows(it *item, from []*pg.Node, where *pg.Node) (logical.Node, logical.ColumnID) {
-	rowID := b.hiddenColumn(it, catalog.RowID, "row_id", types.Int8)
-	var node logical.Node = it.scan
-	b.level.namespace = []entry{{item: it, lateralOnly: from != nil, forbidden: from != nil}}
+func (b *binder) targetRows(d *destination, from []*pg.Node, where *pg.Node) logical.Node {
+	var node logical.Node = d.scan
+	b.level.namespace = []entry{{item: d.item, lateralOnly: from != nil, forbidden: from != nil}}
 	if from != nil {
 		node = &logical.Join{Left: node, Right: b.from(from)}
 	}
-	return b.where(node, where), rowID
+	return filter(node, append(d.conditions(), b.conditions(where)...))
 }
 
 // recheck returns how to judge a row of the target again by itself, or nil if that takes other rows.
-func recheck(it *item, input logical.Node, values []logical.Expr) *logical.Assignment {
-	a := &logical.Assignment{Reads: relation{columns: it.columns}.ids(), Values: values}
+func recheck(d *destination, input logical.Node, values []logical.Expr) *logical.Assignment {
+	a := &logical.Assignment{Reads: d.row, Values: values}
 	exprs := values
-	if filter, ok := input.(*logical.Filter); ok {
-		input, a.Where = filter.Input, and(slices.Clone(filter.Conditions)...)
+	if where, ok := input.(*logical.Filter); ok {
+		input, a.Where = where.Input, and(slices.Clone(where.Conditions)...)
 		exprs = append(slices.Clip(exprs), a.Where)
 	}
-	if input != logical.Node(it.scan) || slices.ContainsFunc(exprs, hasSubquery) || !logical.Reads(exprs...).Within(logical.SetOf(a.Reads...)) {
+	if input != logical.Node(d.scan) || slices.ContainsFunc(exprs, hasSubquery) || !logical.Reads(exprs...).Within(logical.SetOf(a.Reads...)) {
 		return nil
 	}
 	return a
@@ -80,13 +44,13 @@ func (b *binder) update(s *pg.UpdateStmt) relation {
 	b.enter()
 	defer b.leave()
 	b.with(s.WithClause)
-	table, it := b.openTarget(s.Relation)
-	input, rowID := b.targetRows(it, s.FromClause, s.WhereClause)
+	d := b.openDestination(s.Relation, Write)
+	rowID, input := d.rowID(), b.targetRows(d, s.FromClause, s.WhereClause)
 	shared := b.projection(input)
-	values := b.setList(table, it, s.TargetList, func(e logical.Expr) logical.Expr { return b.columns.Ref(shared.add("", e)) })
-	n := &logical.Modify{Command: logical.Update, Table: table, RowID: rowID, Recheck: recheck(it, input, values)}
-	n.Input, n.Values = b.rowColumns(table, shared.node(), values)
-	return b.returning(n, it, s.ReturningList)
+	values := b.setList(d, s.TargetList, func(e logical.Expr) logical.Expr { return b.columns.Ref(shared.add("", e)) })
+	n := &logical.Modify{Command: logical.Update, Table: d.table, RowID: rowID, Recheck: recheck(d, input, values)}
+	n.Input, n.Values = b.rowColumns(d.table, shared.node(), values)
+	return b.returning(n, d, s.ReturningList)
 }
 
 // rowColumns computes a value for each of a table's columns.
@@ -100,20 +64,20 @@ func (b *binder) rowColumns(table *catalog.Table, input logical.Node, values []l
 
 // setList binds SET, and returns the new value of every column. Share makes a
 // subquery that sets several columns run once.
-func (b *binder) setList(table *catalog.Table, it *item, list []*pg.Node, share func(logical.Expr) logical.Expr) []logical.Expr {
+func (b *binder) setList(d *destination, list []*pg.Node, share func(logical.Expr) logical.Expr) []logical.Expr {
 	defer b.within(updateClause)()
-	values := make([]logical.Expr, len(table.Columns))
-	for i := range values {
-		values[i] = b.columns.Ref(it.columns[i].id)
+	table, values := d.table, make([]logical.Expr, len(d.row))
+	for i, id := range d.row {
+		values[i] = b.columns.Ref(id)
 	}
 	var assigned, whole []int
 	var row []logical.Expr
 	for _, n := range list {
 		res := n.GetResTarget()
-		at := targetColumn(table, res.Name, res.Location)
+		at := d.position("update", res.Name, res.Location)
 		c := &table.Columns[at]
 		if slices.Contains(whole, at) || res.Indirection == nil && slices.Contains(assigned, at) {
-			panic(pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, c.Name))
+			panic(errAssignedTwice(c.Name))
 		}
 		if assigned = append(assigned, at); res.Indirection == nil {
 			whole = append(whole, at)
@@ -138,8 +102,12 @@ func (b *binder) setList(table *catalog.Table, it *item, list []*pg.Node, share 
 			values[at] = b.assignInto(values[at], res.Indirection, value, c.Name, n)
 		}
 	}
-	b.need(table, catalog.PrivUpdate, assigned)
+	b.need(d, catalog.PrivUpdate, assigned)
 	return values
+}
+
+func errAssignedTwice(column string) *pgerr.Error {
+	return pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, column)
 }
 
 func whyGenerated(c *catalog.Column) string {
@@ -194,28 +162,38 @@ func (b *binder) delete(s *pg.DeleteStmt) relation {
 	b.enter()
 	defer b.leave()
 	b.with(s.WithClause)
-	table, it := b.openTarget(s.Relation)
-	b.need(table, catalog.PrivDelete, nil)
-	input, rowID := b.targetRows(it, s.UsingClause, s.WhereClause)
-	n := &logical.Modify{Input: input, Command: logical.Delete, Table: table, RowID: rowID, Recheck: recheck(it, input, nil)}
-	return b.returning(n, it, s.ReturningList)
+	d := b.openDestination(s.Relation, Write)
+	b.need(d, catalog.PrivDelete, nil)
+	rowID, input := d.rowID(), b.targetRows(d, s.UsingClause, s.WhereClause)
+	n := &logical.Modify{Input: input, Command: logical.Delete, Table: d.table, RowID: rowID, Recheck: recheck(d, input, nil)}
+	return b.returning(n, d, s.ReturningList)
 }
 
-// returning completes a Modify. From here on the target's item is the rows as they were written.
-func (b *binder) returning(n *logical.Modify, it *item, list []*pg.Node) relation {
+// bindRules gives a Modify the rules of its table, unless ON CONFLICT has.
+func (b *binder) bindRules(n *logical.Modify) {
 	if n.Command == logical.Insert && n.Table.Keyed != nil && n.OnConflict == nil {
 		b.upsert(n)
 	} else if n.Target == nil {
 		n.Target = b.rules(n.Table, n.Command != logical.Insert)
 	}
+}
+
+// returning completes a Modify. From here on the destination's item is the rows as they were written.
+func (b *binder) returning(n *logical.Modify, d *destination, list []*pg.Node) relation {
+	if b.bindRules(n); n.Command != logical.Delete {
+		checks := b.checkOptions(d, n.Target.Row)
+		if checks != nil && n.OnConflict != nil && !n.OnConflict.Keyed {
+			panic(pgerr.Unsupported("ON CONFLICT through a view WITH CHECK OPTION"))
+		}
+		n.Target.Checks = append(n.Target.Checks, checks...)
+	}
 	if list == nil {
 		return relation{node: n}
 	}
-	it.scan, it.padded = nil, false
-	for i, c := range it.columns {
-		it.columns[i].id = b.newColumn(it.name, c.name, n.Table.Columns[i].Type)
-		n.Returning = append(n.Returning, it.columns[i].id)
+	for _, c := range n.Table.Columns {
+		n.Returning = append(n.Returning, b.newColumn(d.item.name, c.Name, c.Type))
 	}
+	d.item.scan, d.item.padded, d.item.columns = nil, false, b.columnsOver(d, n.Returning)
 	defer b.within(returningClause)()
 	targets := b.targets(list)
 	exprs := make([]logical.Expr, len(targets))

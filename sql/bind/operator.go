@@ -224,12 +224,9 @@ func (b *binder) quantified(symbol string, left, array logical.Expr, all bool, l
 			return &logical.In{Arg: left, List: items}
 		}
 	}
-	key := function.Quantifier{Operator: r.Overload, All: all}
-	if b.quantifiers[key] == nil {
-		b.quantifiers[key] = key.Overload()
-	}
+	quantifier := function.Quantifier{Operator: r.Overload, All: all}
 	array = b.coerce(array, must(types.ArrayOf(r.Args[1].Plain()))(location))
-	return &logical.Call{Fn: b.quantifiers[key], Args: []logical.Expr{left, array}, T: types.Bool}
+	return &logical.Call{Fn: b.overloadFor(quantifier, quantifier.Overload), Args: []logical.Expr{left, array}, T: types.Bool}
 }
 
 // arrayItems returns the elements of a literal array or of a constructor as values of type t, or nil.

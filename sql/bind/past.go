@@ -121,7 +121,7 @@ func (b *binder) openKeyed(arg *pg.Node, function string) (*Use, *catalog.Bindin
 		panic(pgerr.New(pgerr.InvalidName, "invalid name syntax").At(location))
 	}
 	name := must(catalog.Qualify(parts))(location)
-	o, then := b.open(&pg.RangeVar{Catalogname: name.Database, Schemaname: name.Schema, Relname: name.Name, Location: location}, Read)
+	o, then := b.open(rangeVar(name, location), Read)
 	if table, ok := o.(*catalog.Table); !ok || table.Keyed == nil {
 		panic(errNotKeyed(name.Name).At(location))
 	}

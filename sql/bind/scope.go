@@ -31,8 +31,10 @@ type column struct {
 	name string
 	id   logical.ColumnID
 	// untyped stands in for id while the column is a literal or parameter whose
-	// type the query around it may still choose, and for tableoid.
+	// type the query around it may still choose.
 	untyped logical.Expr
+	// computed stands in for id in a column of an item that no tree holds, such as tableoid.
+	computed logical.Expr
 	// table and number say which stored column this is, if any.
 	table  catalog.OID
 	number catalog.ColumnID
@@ -266,20 +268,28 @@ func (b *binder) columnOf(it *item, name string, location int32) (found column, 
 			found, ok = it.columns[i], true
 		}
 	}
-	if !ok && it.scan != nil && name == "gp_segment_id" {
-		return column{name: name, id: b.hiddenColumn(it, catalog.SegmentID, name, types.Int4)}, true
+	if ok {
+		return found, true
 	}
-	if !ok && it.object != nil && name == "tableoid" {
+	return b.systemColumn(it, name)
+}
+
+// systemColumn finds one of the columns that a table has besides its own.
+func (b *binder) systemColumn(it *item, name string) (_ column, ok bool) {
+	switch {
+	case it.scan != nil && name == "gp_segment_id":
+		return column{name: name, id: b.hiddenColumn(it, catalog.SegmentID, name, types.Int4)}, true
+	case it.scan != nil && name == "ctid":
+		rowID := b.columns.Ref(b.hiddenColumn(it, catalog.RowID, "row_id", types.Int8))
+		return column{name: name, computed: &logical.Cast{Arg: rowID, T: types.Tid}}, true
+	case it.object != nil && name == "tableoid":
 		var oid logical.Expr = &logical.Const{Value: types.IntValue(int64(it.object.Head().OID)), T: types.Oid}
 		if it.padded {
 			oid = unless(&logical.IsNull{Arg: b.columns.Ref(b.presence(it))}, oid)
 		}
-		return column{name: name, untyped: oid}, true
+		return column{name: name, computed: oid}, true
 	}
-	if !ok {
-		return b.metaField(it, name)
-	}
-	return found, ok
+	return b.metaField(it, name)
 }
 
 // hiddenColumn makes a table's scan read one of the columns that every table has.
@@ -302,7 +312,13 @@ func (b *binder) read(c column) logical.Expr {
 		u.use.need(catalog.PrivSelect, u.number)
 		b.dependOn(u.use.Object.Head().OID, u.number)
 	}
-	return b.columns.Ref(c.id)
+	switch {
+	case c.computed == nil:
+		return b.columns.Ref(c.id)
+	case hasSubquery(c.computed):
+		panic(pgerr.Unsupported(`reading "%s", which a subquery computes, while changing its view`, c.name))
+	}
+	return c.computed
 }
 
 // splitRef returns the names in a column reference, and whether a star follows them.
@@ -339,6 +355,9 @@ func (b *binder) resolveColumn(ref *pg.ColumnRef) (column, *item) {
 }
 
 func (b *binder) undefinedColumn(shown, name string, location int32) *pgerr.Error {
+	if slices.Contains([]string{"xmin", "xmax", "cmin", "cmax"}, name) {
+		return pgerr.Unsupported("system column %s", name).At(location)
+	}
 	err := pgerr.New(pgerr.UndefinedColumn, "column %s does not exist", shown).At(location)
 	var closest []string
 	least := min(len(name)/2, 3)

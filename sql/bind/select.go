@@ -27,7 +27,7 @@ func (b *binder) query(s *pg.SelectStmt) relation {
 	case s.ValuesLists != nil:
 		return b.sortCombined(b.values(s.ValuesLists), s)
 	}
-	return b.selectFrom(b.where(b.from(s.FromClause), s.WhereClause), s)
+	return b.selectFrom(filter(b.from(s.FromClause), b.conditions(s.WhereClause)), s)
 }
 
 // settle makes text of the columns that are still untyped.
@@ -81,11 +81,19 @@ func (p *projection) node() logical.Node {
 	return &p.compute
 }
 
-func (b *binder) where(input logical.Node, condition *pg.Node) logical.Node {
-	if condition == nil {
+// conditions binds a WHERE clause, which may be nil.
+func (b *binder) conditions(where *pg.Node) []logical.Expr {
+	if where == nil {
+		return nil
+	}
+	return conjuncts(b.boolean(b.exprIn(whereClause, where), "WHERE"))
+}
+
+func filter(input logical.Node, conditions []logical.Expr) logical.Node {
+	if len(conditions) == 0 {
 		return input
 	}
-	return &logical.Filter{Input: input, Conditions: conjuncts(b.boolean(b.exprIn(whereClause, condition), "WHERE"))}
+	return &logical.Filter{Input: input, Conditions: conditions}
 }
 
 func conjuncts(e logical.Expr) []logical.Expr {

@@ -21,6 +21,9 @@ func Type(env Env, name *pg.TypeName) (t types.T, err error) {
 }
 
 func (b *binder) typeName(n *pg.TypeName) types.T {
+	if n.PctType {
+		return b.columnType(parse.Strings(n.Names), n.Location)
+	}
 	name := must(catalog.Qualify(parse.Strings(n.Names)))(n.Location)
 	t, ok := b.findType(name, n.Location)
 	switch {
@@ -50,6 +53,12 @@ func (b *binder) typeName(n *pg.TypeName) types.T {
 		return must(types.ArrayOf(t))(n.Location)
 	}
 	return t
+}
+
+// columnType resolves table.column%TYPE.
+func (b *binder) columnType(names []string, location int32) types.T {
+	relation, _ := b.open(rangeVar(must(catalog.Qualify(names[:len(names)-1]))(location), location), Read)
+	return catalog.ColumnsOf(relation)[columnPosition(relation, names[len(names)-1], location)].Type
 }
 
 func isSystem(name catalog.QualifiedName) bool {

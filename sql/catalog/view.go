@@ -10,7 +10,15 @@ type View struct {
 	Query   *Expr    `json:"query"`
 	// Invoker checks privileges as the reader and not as the owner.
 	Invoker bool `json:"invoker,omitempty"`
+	// CheckOption, if set, refuses a change through the view that it would not show.
+	CheckOption string `json:"check_option,omitempty"`
 }
+
+// The values of a view's CheckOption. The second also checks the views beneath it.
+const (
+	CheckLocal    = "local"
+	CheckCascaded = "cascaded"
+)
 
 // Kind implements Object.
 func (*View) Kind() Kind { return KindView }

@@ -150,10 +150,7 @@ func (p printer) constant(c *logical.Const) string {
 
 // castType spells a type so that reading it back adds no modifier, as character would.
 func (p printer) castType(t types.T) string {
-	if name := p.Type(t); t.Mod != types.NoMod || name != "character" && name != "character[]" {
-		return name
-	}
-	return strings.Replace(p.Type(t), "character", "bpchar", 1)
+	return types.ExactName(p.Type(t))
 }
 
 func isInteger(t types.T) bool { return t.Is(types.Int2) || t.Is(types.Int4) || t.Is(types.Int8) }

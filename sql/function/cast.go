@@ -96,7 +96,7 @@ func TextCast(from, to types.T) *Overload {
 // dependsOnSession reports whether a type's text may vary with settings or the catalog.
 func dependsOnSession(t types.T) bool {
 	switch t.Category {
-	case types.CategoryString, types.CategoryUnknown, types.CategoryBool, types.CategoryUser, types.CategoryInternal:
+	case types.CategoryString, types.CategoryUnknown, types.CategoryBool, types.CategoryUser, types.CategoryInternal, types.CategoryBitString:
 		return false
 	case types.CategoryNumeric:
 		return t.IsObjectName()

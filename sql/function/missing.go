@@ -14,6 +14,9 @@ var missing = strings.Fields(`
 	*range isempty lower_in[cf] upper_in[cf] range_*
 	point box circle line lseg path polygon area center diameter radius height width npoints <->
 	lo_* pg_read_*file pg_ls_* pg_stat_file pg_*_replication_* pg_*_wal_* pg_notify to_ascii unicode_assigned
+	txid_*snapshot* txid_status pg_*snapshot* pg_xact_* pg_column_size pg_relation_file* pg_backup_* jsonb_path_*_tz ~<~ ~<=~ ~>=~ ~>~
+	pg_stat_* pg_describe_object pg_identify_object* pg_index*_has_property pg_reload_conf pg_partition_* has_*_privilege
+	gp_dist_random gp_execution_* get_ao_* linear_interpolate
 `)
 
 func isMissing(name string) bool {

@@ -134,9 +134,10 @@ type Target struct {
 	References, ReferencedBy []*ForeignKey
 }
 
-// Check is a CHECK constraint.
+// Check is a CHECK constraint or, if View is set, the condition of a view WITH CHECK OPTION.
 type Check struct {
 	*catalog.Constraint
+	View string
 	Expr Expr
 }
 

@@ -19,6 +19,9 @@ type Distribution struct {
 
 var partitionActions = []string{"add", "drop", "alter", "rename", "truncate", "exchange", "split", "default"}
 
+// refusedStatements are the first words, or those after CREATE, ALTER or DROP, of statements that gpgo lacks.
+var refusedStatements = []string{"RESOURCE QUEUE", "RESOURCE GROUP", "EXTERNAL TABLE", "EXTERNAL WEB TABLE", "PROTOCOL", "ANALYZE ROOTPARTITION"}
+
 // IncrementalOption is the option that CREATE INCREMENTAL MATERIALIZED VIEW stands for.
 const IncrementalOption = "incremental"
 
@@ -60,6 +63,7 @@ func (l *lifter) statement() (lifted Clauses) {
 		return Clauses{rejectLimit: l.liftRejectLimit()}
 	}
 	if !l.definesTable(&lifted) {
+		l.refuseByName()
 		return lifted
 	}
 	depth := 0
@@ -76,6 +80,8 @@ func (l *lifter) statement() (lifted Clauses) {
 		case l.is(i, "encoding", "(") && l.is(i+3, "="):
 			l.liftEncoding(i)
 		case depth > 0:
+		case l.is(0, "alter") && l.is(i, "expand", "table"):
+			panic(pgerr.Unsupported("EXPAND TABLE").Detail("Every table already spans all segments.").At(l.tokens[i].Start))
 		case l.is(i, "set", "with", "("):
 			l.replace(i+1, i+2, "")
 		case l.is(0, "alter") && l.is(i, "partition") && slices.Contains(partitionActions, l.word(i-1)), l.is(i, "set", "subpartition"):
@@ -87,6 +93,18 @@ func (l *lifter) statement() (lifted Clauses) {
 		}
 	}
 	return lifted
+}
+
+func (l *lifter) refuseByName() {
+	first := 0
+	if slices.Contains([]string{"create", "alter", "drop"}, l.word(0)) {
+		first = 1
+	}
+	for _, name := range refusedStatements {
+		if l.is(first, strings.Fields(name)...) {
+			panic(pgerr.Unsupported("Greenplum's %s", name).At(l.tokens[0].Start))
+		}
+	}
 }
 
 // liftRejectLimit takes out COPY's SEGMENT REJECT LIMIT, and returns its count.

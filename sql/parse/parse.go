@@ -19,6 +19,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // Statement is one statement of a script. Nothing changes it once it is parsed.
@@ -45,7 +46,7 @@ func (s *Statement) Text() string { return strings.TrimSpace(s.Source[s.Start:s.
 
 // Script parses statements separated by semicolons.
 func Script(sql string) ([]*Statement, error) {
-	if err := CheckEncoding(sql); err != nil {
+	if err := types.CheckUTF8([]byte(sql)); err != nil {
 		return nil, err
 	}
 	if len(sql) > maxDepth/bracketDepth {
@@ -102,20 +103,6 @@ func One(sql string) (*Statement, error) {
 		return nil, pgerr.New(pgerr.SyntaxError, "expected one statement, found %d", len(statements))
 	}
 	return statements[0], nil
-}
-
-// CheckEncoding refuses text that is not UTF-8, or that holds a NUL.
-func CheckEncoding(text string) error {
-	if utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 {
-		return nil
-	}
-	for {
-		r, size := utf8.DecodeRuneInString(text)
-		if r == 0 || r == utf8.RuneError && size == 1 {
-			return pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": 0x%02x`, text[0])
-		}
-		text = text[size:]
-	}
 }
 
 func parseTree(sql string) (*pg.ParseResult, error) {

@@ -24,6 +24,8 @@ var (
 	Name     = define(19, 1003, Def{Name: "name", Category: CategoryString, Len: 64, Rep: RepBytes, Codec: nameCodec})
 	Char     = define(18, 1002, Def{Name: "char", SQLName: `"char"`, Category: CategoryInternal, Len: 1, Codec: charCodec})
 	Bytea    = define(17, 1001, Def{Name: "bytea", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: byteaCodec})
+	Bit      = define(1560, 1561, Def{Name: "bit", Category: CategoryBitString, Len: -1, Rep: RepBytes, Codec: bitsCodec, Modifier: bitsModifier("bit", "bit", true)})
+	Varbit   = define(1562, 1563, Def{Name: "varbit", SQLName: "bit varying", Category: CategoryBitString, Preferred: true, Len: -1, Rep: RepBytes, Codec: bitsCodec, Modifier: bitsModifier("varbit", "bit varying", false)})
 	UUID     = define(2950, 2951, Def{Name: "uuid", Category: CategoryUser, Len: 16, Rep: RepBytes, Codec: uuidCodec})
 	JSON     = define(114, 199, Def{Name: "json", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: jsonCodec, Incomparable: true})
 	JSONB    = define(3802, 3807, Def{Name: "jsonb", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: versionedText(parseJSONB), Key: jsonbKey})
@@ -41,6 +43,8 @@ var (
 var (
 	Oid          = define(26, 1028, Def{Name: "oid", Category: CategoryNumeric, Preferred: true, Len: 4, Codec: oidCodec("oid")})
 	Xid          = define(28, 1011, Def{Name: "xid", Category: CategoryUser, Len: 4, Codec: oidCodec("xid")})
+	Xid8         = define(5069, 271, Def{Name: "xid8", Category: CategoryUser, Len: 8, Codec: intCodec("xid8", 8)})
+	Tid          = define(27, 1010, Def{Name: "tid", Category: CategoryUser, Len: 6, Codec: tidCodec})
 	Regproc      = objectName(24, 1008, "regproc")
 	Regprocedure = objectName(2202, 2207, "regprocedure")
 	Regoper      = objectName(2203, 2208, "regoper")
@@ -134,6 +138,6 @@ var missing = []string{
 	"int4range", "int8range", "numrange", "tsrange", "tstzrange", "daterange",
 	"int4multirange", "int8multirange", "nummultirange", "tsmultirange", "tstzmultirange", "datemultirange",
 	"xml", "tsvector", "tsquery", "regconfig", "regdictionary",
-	"money", "bit", "varbit", "tid", "cid", "xid8", "pg_lsn", "pg_snapshot", "txid_snapshot", "refcursor",
+	"money", "cid", "pg_lsn", "pg_snapshot", "txid_snapshot", "refcursor",
 	"trigger", "event_trigger",
 }

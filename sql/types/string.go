@@ -80,19 +80,25 @@ func RuneOffset(text []byte, n int) int {
 	return len(text)
 }
 
+const maxLength = 10 << 20
+
+func parseLength(typeName string, args []int32, most int32) (int32, error) {
+	switch {
+	case len(args) != 1:
+		return 0, pgerr.New(pgerr.InvalidParameterValue, "invalid type modifier")
+	case args[0] < 1:
+		return 0, pgerr.New(pgerr.InvalidParameterValue, "length for type %s must be at least 1", typeName)
+	case args[0] > most:
+		return 0, pgerr.New(pgerr.InvalidParameterValue, "length for type %s cannot exceed %d", typeName, most)
+	}
+	return args[0], nil
+}
+
 func lengthModifier(name, sqlName string, padded bool) *Modifier {
-	const maxLength = 10 << 20
 	return &Modifier{
 		Parse: func(args []int32) (int32, error) {
-			switch {
-			case len(args) != 1:
-				return 0, pgerr.New(pgerr.InvalidParameterValue, "invalid type modifier")
-			case args[0] < 1:
-				return 0, pgerr.New(pgerr.InvalidParameterValue, "length for type %s must be at least 1", name)
-			case args[0] > maxLength:
-				return 0, pgerr.New(pgerr.InvalidParameterValue, "length for type %s cannot exceed %d", name, maxLength)
-			}
-			return args[0] + modHeader, nil
+			length, err := parseLength(name, args, maxLength)
+			return length + modHeader, err
 		},
 		Print: func(mod int32) string { return fmt.Sprintf("%s(%d)", sqlName, mod-modHeader) },
 		Fit: func(buf []byte, v Value, mod int32, explicit bool) (Value, error) {

@@ -7,6 +7,8 @@
 // This package is part of the engine's inside and has no stable API.
 package types
 
+import "strings"
+
 // OID identifies a type or any other catalog object. Built-in ones have
 // PostgreSQL's numbers.
 type OID uint32
@@ -53,6 +55,7 @@ const (
 	CategoryString    Category = 'S'
 	CategoryTimespan  Category = 'T'
 	CategoryUser      Category = 'U'
+	CategoryBitString Category = 'V'
 	CategoryUnknown   Category = 'X'
 	CategoryInternal  Category = 'Z'
 )
@@ -142,6 +145,20 @@ func (t T) String() string {
 		return t.Modifier.Print(t.Mod)
 	}
 	return t.SQLName
+}
+
+// ExactName returns a name that reads back as the type whose usual name is given. A bare
+// character or bit would read back with a length of one.
+func ExactName(usual string) string {
+	bare, isArray := strings.CutSuffix(usual, "[]")
+	exact, differs := map[string]string{"character": "bpchar", "bit": `"bit"`}[bare]
+	switch {
+	case !differs:
+		return usual
+	case isArray:
+		return exact + "[]"
+	}
+	return exact
 }
 
 // Precision returns the declared precision and scale of a numeric type.

@@ -238,6 +238,9 @@ func fillArray(r *row, v value) (a array) {
 			panic(subscriptError("wrong number of array subscripts").Detail("Low bound array has different size than dimensions array."))
 		}
 	}
+	if len(r.Array(1).Dims) > 1 {
+		panic(subscriptError("wrong number of array subscripts").Detail("Dimension array must be one dimensional."))
+	}
 	if slices.ContainsFunc(slices.Concat(rest(r, 1), lengths, lowers), isNull) {
 		panic(pgerr.New(pgerr.NullValueNotAllowed, "dimension values cannot be null"))
 	}

@@ -34,7 +34,7 @@ func comparisons(c function.Comparison) []overload {
 		o.Comparison = c
 		return o
 	}
-	const ordered = "bool int2 int4 int8 float4 float8 numeric text bpchar name char bytea uuid jsonb oid xid aclitem oidvector " +
+	const ordered = "bool int2 int4 int8 float4 float8 numeric text bpchar name char bytea bit varbit uuid jsonb oid tid xid xid8 aclitem oidvector " +
 		"date time timetz timestamp timestamptz interval anyarray anyenum record"
 	return append(forTypes(ordered, "T, T -> bool", declare), declare("float4, float8 -> bool"), declare("float8, float4 -> bool"))
 }

@@ -12,13 +12,8 @@ func init() {
 	const args = "target jsonb, path jsonpath, vars jsonb = {}, silent bool = false -> "
 	const sample = `('{"a": [1, 2, 3, 4]}', '$.a[*] ? (@ > $min)', '{"min": 2}')`
 	register("JSON",
-		fn("jsonb_path_query", "The items that a path finds.", "jsonb_path_query"+sample, "3; 4", kernel.F1(args+"jsonb", func(r *row) kernel.Set {
-			var rows []value
-			for _, item := range pathItems(r) {
-				rows = append(rows, types.TextValue(string(item)))
-			}
-			return kernel.SetOf(rows)
-		})),
+		fn("jsonb_path_query", "The items that a path finds.", "jsonb_path_query"+sample, "3; 4",
+			kernel.F1(args+"jsonb", func(r *row) kernel.Set { return setOfDocs(pathItems(r)) })),
 		fn("jsonb_path_query_array", "The items that a path finds, as an array.", "jsonb_path_query_array"+sample, "[3, 4]",
 			kernel.F1(args+"jsonb", func(r *row) doc { return jsondoc.NewArray(pathItems(r)) })),
 		fn("jsonb_path_query_first", "The first item that a path finds.", "jsonb_path_query_first"+sample, "3",
@@ -28,6 +23,14 @@ func init() {
 		fn("@?", "jsonb_path_exists, silently.", `'[1, 2]'::jsonb @? '$[*] ? (@ > 2)'`, "f", kernel.F1("jsonb, jsonpath -> bool", pathExists)),
 		fn("@@", "jsonb_path_match, silently.", `'{"a": "xy"}'::jsonb @@ '$.a starts with "x"'`, "t", kernel.F1("jsonb, jsonpath -> bool", pathMatches)),
 	)
+}
+
+func setOfDocs(items []doc) kernel.Set {
+	rows := make([]value, len(items))
+	for i, item := range items {
+		rows[i] = types.TextValue(string(item))
+	}
+	return kernel.SetOf(rows)
 }
 
 // isSilent is true of the operators, which have no argument that says so.

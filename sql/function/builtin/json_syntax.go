@@ -26,6 +26,13 @@ func init() {
 			return text
 		})},
 		"sql_json_query": {kernel.F1("jsonb, jsonpath, jsonb, text, anyelement, bool, anyelement, bool -> anyelement", sqlQuery, calledOnNull, stable)},
+		"sql_json_rows": {kernel.F1("jsonb, jsonpath, jsonb, silent bool -> jsonb", func(r *row) kernel.Set {
+			items, err := queryPath(r)
+			if err != nil {
+				items = nil
+			}
+			return setOfDocs(items)
+		})},
 		"jsonb_assign": {kernel.F3("jsonb, text[], jsonb -> jsonb", func(d value, path array, v value) doc {
 			if slices.ContainsFunc(path.Elems, isNull) {
 				panic(pgerr.New(pgerr.NullValueNotAllowed, "jsonb subscript in assignment must not be null"))
