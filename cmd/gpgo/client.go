@@ -2,14 +2,15 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 )
 
 // clientConfig finds a server by a connection string, then by the PG* variables,
@@ -24,9 +25,19 @@ func clientConfig(dsn string) (*pgconn.Config, error) {
 	return pgconn.ParseConfig(dsn + strings.Join(defaults, " "))
 }
 
+const dsnUsage = "connection string (default: the PG* variables)"
+
+// explainRefusal puts the commonest failure to connect into one line.
+func explainRefusal(err error, config *pgconn.Config) error {
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return fmt.Errorf("no server is listening on %s port %d: start one with gpgo serve, or name another with --dsn", config.Host, config.Port)
+	}
+	return err
+}
+
 // asClient gives a command the flag --dsn, and runs it with a connection and a line for its progress.
 func asClient(cmd *cobra.Command, run func(conn *pgconn.PgConn, args []string, progress *progressLine) (summary string, _ error)) *cobra.Command {
-	dsn := cmd.Flags().String("dsn", "", "connection string (default: the PG* variables)")
+	dsn := cmd.Flags().String("dsn", "", dsnUsage)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		config, err := clientConfig(*dsn)
 		if err != nil {
@@ -34,10 +45,10 @@ func asClient(cmd *cobra.Command, run func(conn *pgconn.PgConn, args []string, p
 		}
 		conn, err := pgconn.ConnectConfig(cmd.Context(), config)
 		if err != nil {
-			return err
+			return explainRefusal(err, config)
 		}
 		defer conn.Close(context.Background())
-		progress := &progressLine{visible: term.IsTerminal(int(os.Stderr.Fd()))}
+		progress := &progressLine{visible: isTerminal(os.Stderr)}
 		summary, err := run(conn, args, progress)
 		if progress.clear(); err == nil && summary != "" {
 			fmt.Fprintln(cmd.OutOrStdout(), summary)

@@ -15,6 +15,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "gpgo",
 		Short:         "An analytical database that speaks PostgreSQL's protocol",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 
@@ -22,6 +23,16 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(serveCommand(), sqlCommand(), checkCommand(), regressCommand())
 	root.AddCommand(loadCommand(), exportCommand(), backupCommand(), versionCommand())
+	for _, cmd := range root.Commands() {
+		check := cmd.Args
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if check != nil && check(cmd, args) != nil {
+				return fmt.Errorf("usage: %s", cmd.UseLine())
+			}
+			return nil
+		}
+	}
+	root.SetVersionTemplate("{{.Version}}\n")
 	return root
 }
 

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -121,7 +122,9 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 		return err
 	}
 	server, err := gpgo.Start(f.config)
-	if err != nil {
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%w; choose another with --port", err)
+	} else if err != nil {
 		return err
 	}
 	beginProfiles()

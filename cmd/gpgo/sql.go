@@ -39,6 +39,7 @@ func sqlCommand() *cobra.Command {
 	var (
 		inputs      []io.Reader
 		own         gpgo.Config
+		dsn         string
 		layout      psql.Layout
 		quiet, echo bool
 		variables   map[string]string
@@ -46,14 +47,17 @@ func sqlCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sql",
 		Short: "Run SQL and print the results as psql does",
-		Long: "Run SQL from -c, -f or standard input, on the server that the PG* variables name or, with --data, on one of its own.\n" +
+		Long: "Run SQL from -c, -f or standard input, on the server that --dsn or the PG* variables name or, with --data, on one of its own.\n" +
 			"The exit status is 1 if any statement failed.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withClient(cmd.Context(), own, func(c *psql.Client) error {
+			return withClient(cmd.Context(), own, dsn, func(c *psql.Client) error {
 				c.Out, c.Err, c.Quiet, c.Layout, c.CopyData = cmd.OutOrStdout(), cmd.ErrOrStderr(), quiet, layout, cmd.InOrStdin()
 				for name, value := range variables {
 					c.Variables[name] = value
+				}
+				if inputs == nil && isTerminal(cmd.InOrStdin()) && isTerminal(c.Out) {
+					return converse(cmd.Context(), c)
 				}
 				if inputs == nil {
 					inputs = []io.Reader{cmd.InOrStdin()}
@@ -65,6 +69,7 @@ func sqlCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.VarP(scripts{&inputs, false}, "command", "c", "run this SQL; may be repeated")
 	flags.VarP(scripts{&inputs, true}, "file", "f", "run this file; may be repeated")
+	flags.StringVar(&dsn, "dsn", "", dsnUsage)
 	flags.StringVar(&own.Dir, "data", "", "start a server on this data directory")
 	flags.IntVar(&own.Segments, "segments", 0, "segments of that server (default as for serve)")
 	flags.StringToStringVarP(&variables, "set", "v", nil, "set a variable, as in ON_ERROR_STOP=1")
@@ -75,8 +80,10 @@ func sqlCommand() *cobra.Command {
 	return cmd
 }
 
-func withClient(ctx context.Context, own gpgo.Config, use func(*psql.Client) error) (err error) {
-	var url string
+func withClient(ctx context.Context, own gpgo.Config, url string, use func(*psql.Client) error) (err error) {
+	if own.Dir != "" && url != "" {
+		return errors.New("--data and --dsn exclude each other")
+	}
 	if own.Dir != "" {
 		server, startErr := gpgo.Start(own)
 		if startErr != nil {
@@ -91,7 +98,7 @@ func withClient(ctx context.Context, own gpgo.Config, use func(*psql.Client) err
 	}
 	c, err := psql.Connect(ctx, config)
 	if err != nil {
-		return err
+		return explainRefusal(err, config)
 	}
 	return errors.Join(use(c), c.Close(ctx))
 }

@@ -15,12 +15,14 @@ func versionCommand() *cobra.Command {
 		Use:   "version",
 		Short: "Print gpgo's version",
 		Args:  cobra.NoArgs,
-		Run: func(cmd *cobra.Command, _ []string) {
-			version := "(devel)"
-			if build, ok := debug.ReadBuildInfo(); ok {
-				version = build.Main.Version
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "gpgo %s (follows PostgreSQL %s; %s %s/%s)\n", version, settings.ServerVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
-		},
+		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), version()) },
 	}
+}
+
+func version() string {
+	own := "(devel)"
+	if build, ok := debug.ReadBuildInfo(); ok {
+		own = build.Main.Version
+	}
+	return fmt.Sprintf("gpgo %s (follows PostgreSQL %s; %s %s/%s)", own, settings.ServerVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -1,8 +1,8 @@
 // Package psql runs SQL scripts against any PostgreSQL-protocol server, and
 // prints what psql would: it is behind both gpgo sql and the regression runner.
 //
-// Of psql's backslash commands it has \set, \unset, \echo, \g, \gset, \pset null,
-// \x, \t, \a and \q. COPY FROM STDIN reads the lines that follow it.
+// It has a few of psql's backslash commands, which \? lists. COPY FROM STDIN reads
+// the lines that follow it.
 //
 // This package is part of the engine's inside and has no stable API.
 package psql
@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -35,7 +36,7 @@ type Client struct {
 
 	conn    *pgconn.PgConn
 	scanner *scanner
-	stopped bool
+	stopped, timing bool
 }
 
 // Connect opens a connection.
@@ -50,6 +51,21 @@ func Connect(ctx context.Context, config *pgconn.Config) (_ *Client, err error) 
 // Close ends the connection.
 func (c *Client) Close(ctx context.Context) error { return c.conn.Close(ctx) }
 
+// Cancel asks the server to end the running statement. Any goroutine may call it.
+func (c *Client) Cancel(ctx context.Context) error { return c.conn.CancelRequest(ctx) }
+
+// Prompt returns what to show a person while Run waits for a line.
+func (c *Client) Prompt() string {
+	transaction := map[byte]string{'T': "*", 'E': "!"}[c.conn.TxStatus()]
+	if c.scanner.sql.Len() > 0 {
+		return "gpgo-" + transaction + "> "
+	}
+	return "gpgo=" + transaction + "> "
+}
+
+// ErrQuit, from a script's reader, ends the script without running what is unfinished.
+var ErrQuit = errors.New("quit")
+
 // Run executes a script. Commands that fail are printed and counted, and stop it
 // only under ON_ERROR_STOP. If around is not nil, it must call run for each command.
 func (c *Client) Run(ctx context.Context, script io.Reader, around func(cmd Command, run func(Command) error) error) error {
@@ -63,7 +79,7 @@ func (c *Client) Run(ctx context.Context, script io.Reader, around func(cmd Comm
 		} else if err == nil {
 			err = run(cmd)
 		}
-		if errors.Is(err, io.EOF) && !c.conn.IsClosed() {
+		if errors.Is(err, ErrQuit) || errors.Is(err, io.EOF) && !c.conn.IsClosed() {
 			break
 		} else if err != nil {
 			return err
@@ -78,40 +94,23 @@ func isOn(setting string) bool {
 }
 
 func (c *Client) execute(ctx context.Context, cmd Command) error {
-	if cmd.SQL != "" {
-		show := func(r result) { c.print(c.Out, c.Layout.format(r)) }
-		if len(cmd.Backslash) > 0 && cmd.Backslash[0] == `\gset` {
-			show = func(r result) { c.store(r, strings.Join(cmd.Backslash[1:], "")) }
-		}
-		return c.query(ctx, cmd.SQL, show)
-	}
-	if len(cmd.Backslash) == 0 {
-		return nil
-	}
-	name, args := cmd.Backslash[0], cmd.Backslash[1:]
-	toggle := func(option *bool) { *option = len(args) == 0 && !*option || len(args) > 0 && isOn(args[0]) }
 	switch {
-	case name == `\echo`:
-		c.print(c.Out, strings.Join(args, " ")+"\n")
-	case name == `\set` && len(args) > 0:
-		c.Variables[args[0]] = strings.Join(args[1:], "")
-	case name == `\unset` && len(args) == 1:
-		delete(c.Variables, args[0])
-	case name == `\pset` && len(args) == 2 && args[0] == "null":
-		c.Layout.Null = args[1]
-	case name == `\x`:
-		toggle(&c.Layout.Expanded)
-	case name == `\t`:
-		toggle(&c.Layout.TuplesOnly)
-	case name == `\a`:
-		toggle(&c.Layout.Unaligned)
-	case name == `\q`:
-		c.stopped = true
-	default:
-		c.fail("invalid command " + strings.Join(cmd.Backslash, " "))
+	case cmd.SQL != "" && len(cmd.Backslash) > 0 && cmd.Backslash[0] == `\gset`:
+		return c.query(ctx, cmd.SQL, func(r result) { c.store(r, strings.Join(cmd.Backslash[1:], "")) })
+	case cmd.SQL != "":
+		start := time.Now()
+		err := c.query(ctx, cmd.SQL, c.show)
+		if c.timing {
+			c.print(c.Out, fmt.Sprintf("Time: %.3f ms\n", time.Since(start).Seconds()*1000))
+		}
+		return err
+	case len(cmd.Backslash) > 0:
+		return c.backslash(ctx, cmd.Backslash[0], cmd.Backslash[1:])
 	}
 	return nil
 }
+
+func (c *Client) show(r result) { c.print(c.Out, c.Layout.format(r)) }
 
 // print drops write errors: a closed pipe ends the process by its signal.
 func (*Client) print(w io.Writer, text string) { _, _ = io.WriteString(w, text) }

@@ -46,3 +46,6 @@ SELECT column_name, character_maximum_length, numeric_precision, numeric_precisi
 FROM information_schema.columns WHERE table_name = 'sizes' ORDER BY 1;
 SELECT attname, information_schema._pg_numeric_scale(information_schema._pg_truetypid(a.*, t.*), information_schema._pg_truetypmod(a.*, t.*))
 FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid WHERE attrelid = 'sizes'::regclass AND attname IN ('a', 'c') ORDER BY 1;
+
+CREATE FUNCTION neighbours(n int, OUT below int, OUT above int) LANGUAGE sql RETURN (n - 1, n + 1);
+SELECT (neighbours(5)).below, * FROM neighbours(1);

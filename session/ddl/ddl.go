@@ -155,7 +155,7 @@ func dispatch(node *pg.Node) Command {
 // objectWord returns a kind of object as statements spell it.
 func objectWord(t pg.ObjectType) string {
 	word := strings.ReplaceAll(strings.TrimPrefix(t.String(), "OBJECT_"), "_", " ")
-	return strings.Replace(word, "MATVIEW", "MATERIALIZED VIEW", 1)
+	return strings.NewReplacer("MATVIEW", "MATERIALIZED VIEW", "DOMCONSTRAINT", "a comment on a domain's constraint").Replace(word)
 }
 
 var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)

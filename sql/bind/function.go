@@ -248,7 +248,11 @@ func (b *binder) functionResult(rel relation, t types.T) logical.Expr {
 	}
 	switch {
 	case len(items) == 1 && (!t.IsRow() || items[0].Type().IsRow() && len(t.Fields) != 1):
-		return convert(items[0], t)
+		value := convert(items[0], t)
+		if t.Is(types.Record) && t.Fields != nil { // whose fields take the names of the OUT parameters
+			return &logical.Cast{Arg: value, T: t}
+		}
+		return value
 	case !t.IsRow():
 		panic(errReturnMismatch(t).Detail("Final statement must return exactly one column."))
 	case t.Fields == nil:

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/gpgo/gpgo"
+)
+
+func TestSQLListsAndDescribes(t *testing.T) {
+	server, err := gpgo.Start(gpgo.Config{})
+	mustSucceed(t, err)
+	defer server.Close()
+	var out strings.Builder
+	mustSucceed(t, runCommand(t.Context(), &out, "sql", "--dsn", server.URL(), "-qAt", "-c", `\restrict key
+		create table t (a int not null, b varchar(3) default 'x'); create view v as table t;
+		\d
+		\dt
+		\d t
+		\dn
+		\l
+		\du`))
+	const want = "public|t|table\npublic|v|view\npublic|t|table\na|integer|not null|\nb|character varying(3)||'x'::character varying\n" +
+		"public|postgres\npostgres|postgres\npostgres|t|t\n"
+	if out.String() != want {
+		t.Errorf("got\n%s\nwant\n%s", &out, want)
+	}
+}
+
+func TestMistakesSayWhatToDo(t *testing.T) {
+	server, err := gpgo.Start(gpgo.Config{})
+	mustSucceed(t, err)
+	mustSucceed(t, server.Close())
+	for want, args := range map[string][]string{
+		"usage: gpgo backup DIR":    {"backup"},
+		"start one with gpgo serve": {"sql", "--dsn", server.URL(), "-c", "select"},
+		"--data and --dsn":          {"sql", "--dsn", server.URL(), "--data", t.TempDir()},
+	} {
+		if err := runCommand(t.Context(), io.Discard, args...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: got %v, want %q", args, err, want)
+		}
+	}
+}
