@@ -63,13 +63,14 @@ func Family(t types.T) types.OID {
 // Placer computes the key groups of rows. It belongs to one goroutine.
 type Placer struct {
 	keyers []vector.Keyer
+	dicts  []vector.DictHashes
 	hashes []uint64
 	groups []Group
 }
 
 // NewPlacer returns a Placer for keys of the given types.
 func NewPlacer(keyTypes []types.T) *Placer {
-	p := &Placer{keyers: make([]vector.Keyer, len(keyTypes))}
+	p := &Placer{keyers: make([]vector.Keyer, len(keyTypes)), dicts: make([]vector.DictHashes, len(keyTypes))}
 	for i, t := range keyTypes {
 		p.keyers[i].Type = t.Underlying().Plain()
 	}
@@ -90,7 +91,7 @@ func (p *Placer) Groups(keys []*vector.Vector) []Group {
 				p.hashes[i] = (h ^ h>>29) * 0xbf58476d1ce4e5b9
 			}
 		}
-		p.add(&p.keyers[k], v)
+		p.add(k, v)
 	}
 	p.groups = vector.Resize(p.groups, len(p.hashes))
 	for i, h := range p.hashes {
@@ -100,7 +101,8 @@ func (p *Placer) Groups(keys []*vector.Vector) []Group {
 }
 
 // add folds one key column into the hashes. A NULL adds nothing.
-func (p *Placer) add(keyer *vector.Keyer, v *vector.Vector) {
+func (p *Placer) add(k int, v *vector.Vector) {
+	keyer := &p.keyers[k]
 	t := keyer.Type
 	if t.Rep != types.RepDecimal {
 		v = keyer.Keys(v)
@@ -112,6 +114,7 @@ func (p *Placer) add(keyer *vector.Keyer, v *vector.Vector) {
 		}
 		return
 	}
+	byCode := p.dicts[k].Of(v.Dict, v.Len())
 	for i, w := range v.Words {
 		switch {
 		case v.IsNull(i):
@@ -120,6 +123,8 @@ func (p *Placer) add(keyer *vector.Keyer, v *vector.Vector) {
 			w = dateAsTimestamp(w)
 		case t.Rep == types.RepDecimal:
 			w = numericWord(v, i)
+		case byCode != nil:
+			w = int64(byCode[w])
 		case v.Kind == vector.Bytes:
 			w = int64(xxh3.Hash(v.Bytes(i)))
 		}

@@ -103,6 +103,8 @@ type stream struct {
 	reader keyReader
 	batch  *vector.Batch
 	keys   []*vector.Vector
+	// leading has the words of the first key, if they alone order it.
+	leading []int64
 	// The rows in [first, row) are picked, and row first is staged at offset.
 	first, row, offset int
 }
@@ -126,7 +128,14 @@ func (m *merger) close() {
 	}
 }
 
-func (m *merger) compare(a, b *stream) int { return compareRows(m.order, a.keys, a.row, b.keys, b.row) }
+func (m *merger) compare(a, b *stream) int {
+	if a.leading != nil && b.leading != nil {
+		if c := cmp.Compare(a.leading[a.row], b.leading[b.row]); c != 0 || len(m.order) == 1 {
+			return c * direction(m.order[0])
+		}
+	}
+	return compareRows(m.order, a.keys, a.row, b.keys, b.row)
+}
 
 // refill gives each stream that has used up its batch another, and orders the heap.
 func (m *merger) refill() (err error) {
@@ -139,7 +148,10 @@ func (m *merger) refill() (err error) {
 				return err
 			}
 			if s.row = 0; s.batch != nil {
-				s.keys = s.reader.keys(s.batch)
+				s.keys, s.leading = s.reader.keys(s.batch), nil
+				if key := s.keys[0]; key.Kind != vector.Bytes && !key.HasNulls() {
+					s.leading = key.Words
+				}
 			}
 		}
 		s.first = s.row

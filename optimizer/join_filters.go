@@ -54,7 +54,7 @@ func eachSource(n plan.Node, column logical.ColumnID, found func(*plan.Scan, log
 	switch n := n.(type) {
 	case *plan.Scan:
 		found(n, column)
-	case *plan.Filter, *plan.Motion, *plan.Expand, *plan.Aggregate:
+	case *plan.Filter, *plan.Motion, *plan.Expand, *plan.Aggregate, *plan.Sort: // a top-N's Sort is behind its Limit
 		eachSource(n.Inputs()[0], column, found)
 	case *plan.Compute:
 		if i := slices.Index(n.Defines, column); i >= 0 {
@@ -65,10 +65,6 @@ func eachSource(n plan.Node, column logical.ColumnID, found func(*plan.Scan, log
 			column = source.ID
 		}
 		eachSource(n.Input, column, found)
-	case *plan.Sort:
-		if n.Count == nil {
-			eachSource(n.Input, column, found)
-		}
 	case *plan.Window:
 		if slices.Contains(n.From.PartitionBy, column) {
 			eachSource(n.Input, column, found)

@@ -1,33 +1,9 @@
 package hashtable
 
 import (
-	"github.com/zeebo/xxh3"
-
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
-
-// dictHashes has the hash of each entry of a dictionary, once enough rows have
-// come with it to pay for them.
-type dictHashes struct {
-	dict     *vector.Vector
-	rowsSeen int
-	hashes   []uint64
-}
-
-// of returns the hashes by code, or nil.
-func (d *dictHashes) of(dict *vector.Vector, rows int) []uint64 {
-	if dict != d.dict {
-		d.dict, d.rowsSeen, d.hashes = dict, 0, d.hashes[:0]
-	}
-	if d.rowsSeen += rows; dict == nil || 4*d.rowsSeen < dict.Len() {
-		return nil
-	}
-	for code := len(d.hashes); code < dict.Len(); code++ {
-		d.hashes = append(d.hashes, xxh3.Hash(dict.Bytes(code)))
-	}
-	return d.hashes
-}
 
 // MergeDictionaries sets out to the rows of all parts, as codes into one dictionary
 // of distinct strings. It does nothing, and returns false, unless every part has a

@@ -46,7 +46,7 @@ func (k *Keyers) Keys(columns []*vector.Vector) []*vector.Vector {
 type Hasher struct {
 	Seed   uint64
 	hashes []uint64
-	dicts  []dictHashes // by key
+	dicts  []vector.DictHashes // by key
 	warmed byte
 }
 
@@ -68,8 +68,8 @@ func (h *Hasher) Hash(keys []*vector.Vector, from, to int) []uint64 {
 		words := v.Words[from:to][:len(hashes)]
 		var byCode []uint64
 		if v.Dict != nil {
-			h.dicts = append(h.dicts, make([]dictHashes, len(keys)-len(h.dicts))...)
-			byCode = h.dicts[k].of(v.Dict, len(words))
+			h.dicts = append(h.dicts, make([]vector.DictHashes, len(keys)-len(h.dicts))...)
+			byCode = h.dicts[k].Of(v.Dict, len(words))
 		}
 		switch {
 		case v.Kind != vector.Bytes && v.Nulls == nil:

@@ -33,3 +33,6 @@ func equalAVX2(mask *uint64, a *int64, b *int64, words int)
 
 //go:noescape
 func rowsAVX2(dst *int32, mask *uint64, words int, base int32) int
+
+//go:noescape
+func findTripleAVX2(a *byte, b *byte, c *byte, blocks int, x uint64, y uint64, z uint64) int

@@ -808,3 +808,45 @@ loop:
 	VZEROUPPER
 	MOVQ      SI, ret+32(FP)
 	RET
+
+// func findTripleAVX2(a *byte, b *byte, c *byte, blocks int, x uint64, y uint64, z uint64) int
+// Requires: AVX, AVX2
+TEXT ·findTripleAVX2(SB), NOSPLIT, $0-64
+	MOVQ         a+0(FP), AX
+	MOVQ         b+8(FP), CX
+	MOVQ         c+16(FP), DX
+	MOVQ         x+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         y+40(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         z+48(FP), BX
+	VMOVQ        BX, X2
+	VPBROADCASTB X2, Y2
+	XORQ         BX, BX
+	MOVQ         blocks+24(FP), DI
+
+loop:
+	VPCMPEQB  (AX)(BX*1), Y0, Y3
+	VPCMPEQB  (CX)(BX*1), Y1, Y4
+	VPAND     Y4, Y3, Y3
+	VPCMPEQB  (DX)(BX*1), Y2, Y4
+	VPAND     Y4, Y3, Y3
+	VPMOVMSKB Y3, SI
+	TESTL     SI, SI
+	JNZ       found
+	ADDQ      $0x20, BX
+	SUBQ      $0x01, DI
+	JNZ       loop
+	VZEROUPPER
+	MOVQ      $-1, BX
+	MOVQ      BX, ret+56(FP)
+	RET
+
+found:
+	VZEROUPPER
+	BSFL SI, SI
+	ADDQ SI, BX
+	MOVQ BX, ret+56(FP)
+	RET

@@ -11,5 +11,6 @@ var (
 	keepRangeVector     func(mask []uint64, src unsafe.Pointer, words int, width uintptr, lo, span uint64) int
 	widenVector         func(dst *int64, src unsafe.Pointer, n int, width uintptr, base int64)
 	lessAVX2, equalAVX2 func(mask *uint64, a, b *int64, words int)
+	findTripleAVX2      func(a, b, c *byte, blocks int, x, y, z uint64) int
 	rowsAVX2            func(dst *int32, mask *uint64, words int, base int32) int
 )

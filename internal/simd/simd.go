@@ -8,6 +8,7 @@
 package simd
 
 import (
+	"bytes"
 	"math/bits"
 	"unsafe"
 )
@@ -132,6 +133,25 @@ func widenPlain[T Lane](dst []int64, src []T, base int64) {
 	for i, x := range src {
 		dst[i] = base + int64(x)
 	}
+}
+
+// Index is bytes.Index for a long text and a needle that is not empty.
+func Index(text, needle []byte) int {
+	const block = 32
+	at, middle, last := 0, len(needle)/2, len(needle)-1
+	for accelerated && len(text)-at-last >= block {
+		blocks := (len(text) - at - last) / block
+		found := findTripleAVX2(&text[at], &text[at+middle], &text[at+last], blocks, uint64(needle[0]), uint64(needle[middle]), uint64(needle[last]))
+		if found < 0 {
+			at += blocks * block
+		} else if at += found + 1; bytes.HasPrefix(text[at-1:], needle) {
+			return at - 1
+		}
+	}
+	if found := bytes.Index(text[at:], needle); found >= 0 {
+		return at + found
+	}
+	return -1
 }
 
 func bit(b bool) uint64 {

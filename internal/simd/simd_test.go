@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -61,5 +62,14 @@ func TestWordKernelsMatchTwins(t *testing.T) {
 		lessPlain(want, a, b)
 		requireEqual(t, "Less", got, want)
 		requireEqual(t, "Rows", Rows(nil, got, 9), rowsPlain(make([]int32, n), got, 9))
+	}
+}
+
+func TestIndexMatchesItsTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	letter := func() byte { return "ab\xff"[random.IntN(3)] }
+	for range 3000 {
+		text, needle := draw(random.IntN(200), letter), draw(1+random.IntN(6), letter)
+		requireEqual(t, "Index", []int{Index(text, needle)}, []int{bytes.Index(text, needle)})
 	}
 }

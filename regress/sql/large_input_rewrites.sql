@@ -42,6 +42,8 @@ SELECT count(*) FROM t JOIN (SELECT k, avg(n) AS mean FROM t GROUP BY k) x USING
 
 -- Whole-batch loops over text and times, through a change of the clocks.
 SELECT sum(length(s)), count(*) FILTER (WHERE s ILIKE '%1xY-l%'), count(*) FILTER (WHERE s ~ '^Äb(1|22)+[A-Z]y\M'), max(upper(substr(s, 2))), min(lower(substr(s, 2) || '@AZ[`az{12345678')) FROM t;
+SELECT count(*) FILTER (WHERE u LIKE '%71Ä%'), count(*) FILTER (WHERE u NOT LIKE '%g1_3%5'), count(*) FILTER (WHERE u LIKE 'Ä%1%Long77%')
+FROM (SELECT coalesce(s, '') || id AS u FROM t OFFSET 0) t;
 SET TimeZone = 'America/St_Johns';
 SELECT sum(extract(hour FROM at)), sum(extract(minute FROM at)), sum(extract(epoch FROM at)), sum(date_part('dow', at)), sum(extract(week FROM at::date)),
        sum(extract(day FROM at::timestamp)), max(date_part('epoch', at))

@@ -22,6 +22,7 @@ func main() {
 	compare("less", b.VPCMPGTQ)
 	compare("equal", b.VPCMPEQQ)
 	rows()
+	findTriple()
 	b.Generate()
 }
 
@@ -165,5 +166,36 @@ func rows() {
 		b.ADDQ(op.U8(8), mask)
 	})
 	b.Store(n, b.ReturnIndex(0))
+	b.RET()
+}
+
+// findTriple returns the first place, in some blocks of 32, where three texts all have their own byte, or -1.
+func findTriple() {
+	function("findTriple", "func(a, b, c *byte, blocks int, x, y, z uint64) int")
+	texts := []reg.Register{param("a"), param("b"), param("c")}
+	wanted := []reg.VecVirtual{broadcast(param("x"), 1), broadcast(param("y"), 1), broadcast(param("z"), 1)}
+	at, found := b.GP64(), b.GP64()
+	b.XORQ(at, at)
+	repeat(param("blocks"), 1, func() {
+		all, one := b.YMM(), b.YMM()
+		b.VPCMPEQB(op.Mem{Base: texts[0], Index: at, Scale: 1}, wanted[0], all)
+		for i := 1; i < len(texts); i++ {
+			b.VPCMPEQB(op.Mem{Base: texts[i], Index: at, Scale: 1}, wanted[i], one)
+			b.VPAND(one, all, all)
+		}
+		b.VPMOVMSKB(all, found.As32())
+		b.TESTL(found.As32(), found.As32())
+		b.JNZ(op.LabelRef("found"))
+		b.ADDQ(op.U8(32), at)
+	})
+	b.MOVQ(op.I32(-1), at)
+	b.Store(at, b.ReturnIndex(0))
+	b.RET()
+
+	b.Label("found")
+	b.VZEROUPPER()
+	b.BSFL(found.As32(), found.As32())
+	b.ADDQ(found, at)
+	b.Store(at, b.ReturnIndex(0))
 	b.RET()
 }

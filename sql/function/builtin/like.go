@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -129,6 +130,50 @@ func (p *likePattern) matches(text []byte) bool {
 	return p.hasSuffix(text, p.runs[len(p.runs)-1])
 }
 
+// longestLiteral returns the longest text that a match must have somewhere within.
+func (p *likePattern) longestLiteral() (longest []byte) {
+	for i := 1; i < len(p.runs)-1; i++ {
+		for _, piece := range p.runs[i] {
+			if len(piece.literal) > len(longest) {
+				longest = piece.literal
+			}
+		}
+	}
+	return longest
+}
+
+// matchTogether searches for a literal through all rows at once, if they lie close
+// together and in order, and then tries only those where it was found.
+func (p *likePattern) matchTogether(dst []int64, v *vector.Vector, want bool) bool {
+	needle := p.longestLiteral()
+	if len(needle) == 0 || v.Dict != nil {
+		return false
+	}
+	first, _ := vector.Span(v.Words[0])
+	end, total := first, 0
+	for _, ref := range v.Words {
+		offset, length := vector.Span(ref)
+		if offset < end {
+			return false
+		}
+		end, total = offset+length, total+length
+	}
+	if end-first > 4*total {
+		return false
+	}
+	next, heap := -1, v.Heap()[:end]
+	for i, ref := range v.Words[:len(dst)] {
+		offset, length := vector.Span(ref)
+		if next < offset {
+			if next = offset + simd.Index(heap[offset:], needle); next < offset {
+				next = end
+			}
+		}
+		dst[i] = int64(vector.Bit((next < offset+length && p.matches(heap[offset:offset+length])) == want))
+	}
+	return true
+}
+
 func likeOperator(typeNames string, ignoreCase, want bool) []overload {
 	compiled := func(c *function.Call, pattern string) *likePattern {
 		return kernel.Memo(c, pattern, func(pattern string) *likePattern {
@@ -144,6 +189,9 @@ func likeOperator(typeNames string, ignoreCase, want bool) []overload {
 			return false
 		}
 		out.Reset(vector.Word, c.Rows)
+		if !ignoreCase && p.matchTogether(out.Words, args[0], want) {
+			return true
+		}
 		var lowered buf
 		for i := range out.Words {
 			text := args[0].Bytes(i)

@@ -115,6 +115,9 @@ func (n Number) leadingGroup() (weight int, value uint64) {
 	}
 	digits := n.digits()
 	place := digits - n.Scale() - 1
+	if extra := digits - 1 - place&3; n.huge == nil && n.magnitude.hi == 0 && extra >= 0 {
+		return place >> 2, n.magnitude.lo / widePow10[extra].lo
+	}
 	var few [2]uint64
 	return place >> 2, n.appendChunks(few[:0], digits)[0] / widePow10[chunkDigits-1-place&3].lo
 }
