@@ -23,7 +23,7 @@ func (s *Store) logOptions() *pebble.Options {
 		DisableTableStats: true,
 		Logger:            pebbleLogger{s},
 		EventListener: &pebble.EventListener{
-			BackgroundError: func(err error) { s.Logger.Warn("upkeep of the commit log failed", "error", err) },
+			BackgroundError: func(err error) { s.Logger.Warn("upkeep of the commit log failed", "error", err.Error()) },
 			DataCorruption: func(info pebble.DataCorruptionInfo) {
 				s.Logger.Error("the commit log is damaged", "file", info.Path)
 			},
