@@ -36,12 +36,37 @@ func eventually(t *testing.T, s *Store, what string, happened func() bool) {
 
 // addState commits about 100 kB of a view's state, and flushes the log.
 func addState(t *testing.T, s *Store, view *catalog.Table, random *rand.Rand) {
+	must(t, errors.Join(writeState(t, s, view, random).Commit(background), s.db.Flush()))
+}
+
+const stateEntries = 4000
+
+func writeState(t *testing.T, s *Store, view *catalog.Table, random *rand.Rand) *Txn {
 	txn := s.Begin()
 	cursor := txn.OpenViewState(view, 0, false).NewCursor()
-	for range 4000 {
+	for range stateEntries {
 		must(t, cursor.Replace(be.AppendUint64(nil, random.Uint64()), nil, be.AppendUint64(nil, random.Uint64())))
 	}
-	must(t, errors.Join(txn.Commit(background), s.db.Flush()))
+	return txn
+}
+
+func TestStateOfACrashedBuildIsNotTakenForTheNext(t *testing.T) {
+	disk, random := vfs.NewCrashableMem(), rand.New(rand.NewPCG(1, 2))
+	s := open(t, "/db", smallOptions(disk, 1))
+	view := accounts(t, s, "view", 1, nil)
+	txn := writeState(t, s, view, random)
+	must(t, s.db.Flush())
+	crashed := open(t, "/db", smallOptions(disk.CrashClone(vfs.CrashCloneCfg{}), 1))
+	txn.Rollback()
+
+	addState(t, crashed, view, random)
+	must(t, crashed.tend(background))
+	txn = crashed.Begin()
+	entries, err := txn.OpenViewState(view, 0, false).NewCursor().Page(nil, nil, 2*stateEntries)
+	txn.Rollback()
+	if must(t, errors.Join(err, crashed.Close(), s.Close())); len(entries) != stateEntries {
+		t.Errorf("the state has %d entries", len(entries))
+	}
 }
 
 func TestLogIsCompactedAfterAFullDiskAndFreesDroppedState(t *testing.T) {

@@ -267,6 +267,8 @@ func (s *Store) recoverViewState() error {
 	for valid := keys.First(); valid; {
 		generation := be.Uint64(keys.Key()[1:generationKeyLen])
 		if !named[generation] {
+			// No commit has counted it, and upkeep must not cut out a new one of that number.
+			s.lastPart.Store(max(s.lastPart.Load(), int64(generation)))
 			s.abandon(generation)
 		}
 		valid = keys.SeekGE(generationKey(statePrefix, generation+1))

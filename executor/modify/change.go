@@ -116,13 +116,25 @@ func (o *Operator) apply(command logical.Command, input, values *vector.Batch) (
 		return nil
 	}
 	ids := input.Columns[o.rowID].Words
-	if command == logical.Delete {
+	switch {
+	case command == logical.Delete:
 		values, err = o.writer.delete(o.ctx, ids, len(o.node.Returning) > 0)
-	} else {
+	case o.keepsKeys():
+		values, err = o.writer.replace(o.ctx, ids, values)
+	default:
 		values, err = o.writer.update(o.ctx, ids, values)
 	}
 	if err != nil {
 		return err
 	}
 	return o.yield(values, input)
+}
+
+// keepsKeys reports whether an UPDATE is known to set no column of a unique or a foreign key.
+func (o *Operator) keepsKeys() bool {
+	a, w := o.node.Recheck, o.writer
+	return a != nil && !slices.ContainsFunc(w.watched, func(at int) bool {
+		old, ok := a.Values[at].(*logical.Column)
+		return !ok || old.ID != a.Reads[at] || w.table.Columns[at].Generated
+	})
 }

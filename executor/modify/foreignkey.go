@@ -38,36 +38,6 @@ func newForeignKey(ws *writers, bound *logical.ForeignKey) *foreignKey {
 	return fk
 }
 
-// held is rows that are locked, in their newest version.
-type held struct {
-	*storage.Matches
-	ids      []int64
-	snapshot *storage.Snapshot // which the holder must close
-}
-
-// lockMatches locks the newest rows that have one of a probe's keys.
-func (s *Statement) lockMatches(ctx context.Context, table *catalog.Table, probe *storage.Probe, mode lock.Mode) (_ held, err error) {
-	for {
-		h := held{snapshot: s.txn.Latest()}
-		var changed []int32
-		if h.Matches, err = h.snapshot.Lookup(table, probe); err == nil {
-			h.ids, err = rowIDs(h.Matches)
-		}
-		if err == nil {
-			_, err = s.txn.LockRows(ctx, table, slices.Sorted(slices.Values(h.ids)), mode, lock.Wait)
-		}
-		if err == nil {
-			changed, err = h.snapshot.Changed(table, h.ids)
-		}
-		if err == nil && len(changed) == 0 {
-			return h, nil
-		}
-		if h.snapshot.Close(); err != nil {
-			return held{}, err
-		}
-	}
-}
-
 // matched marks the rows of a probe that a lookup found.
 func matched(m *storage.Matches, rows int) []bool {
 	marks := make([]bool, rows)

@@ -2,6 +2,7 @@ package modify
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -34,6 +35,9 @@ func where(n int, test func(int) bool) []int32 {
 
 // gather returns the given rows of b, lasting as long as b does.
 func gather(b *vector.Batch, rows []int32) *vector.Batch {
+	if b.Rows == 1 && len(rows) == 1 {
+		return b
+	}
 	out := vector.NewBatch(len(b.Columns))
 	out.Gather(b, rows)
 	return out
@@ -125,4 +129,11 @@ func (a *assignment) apply(reads *vector.Batch) (rows []int32, values *vector.Ba
 	}
 	values, err = evalAll(a.values, gather(reads, rows))
 	return rows, values, err
+}
+
+// orderOf returns the places of a list's elements in rising order, ties as they came.
+func orderOf[T cmp.Ordered](list []T) []int32 {
+	order := vector.Sequence(nil, len(list))
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(list[a], list[b]), int(a-b)) })
+	return order
 }

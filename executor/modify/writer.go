@@ -225,6 +225,18 @@ func (w *writer) update(ctx context.Context, ids []int64, rows *vector.Batch) (_
 	return rows, w.checkReferences(ctx, old, rows)
 }
 
+// replace is update for rows whose watched columns stay as they are, so that no other row is concerned.
+func (w *writer) replace(ctx context.Context, ids []int64, rows *vector.Batch) (_ *vector.Batch, err error) {
+	if rows, err = w.complete(rows); err != nil {
+		return nil, err
+	}
+	if err := w.txn.Delete(ctx, w.table, ids); err != nil {
+		return nil, err
+	}
+	_, err = w.txn.Insert(ctx, w.table, rows, ids)
+	return rows, err
+}
+
 // delete removes rows that are locked and have not changed. It returns them if asked to.
 func (w *writer) delete(ctx context.Context, ids []int64, returning bool) (old *vector.Batch, err error) {
 	var needed []int
@@ -310,13 +322,6 @@ func (w *writer) read(matches *storage.Matches, columns []int) (rows *vector.Bat
 	return rows, probes, nil
 }
 
-// orderOf returns the places of a list's elements in rising order, ties as they came.
-func orderOf[T cmp.Ordered](list []T) []int32 {
-	order := vector.Sequence(nil, len(list))
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(list[a], list[b]), int(a-b)) })
-	return order
-}
-
 func columnIDs(table *catalog.Table, columns []int) []catalog.ColumnID {
 	ids := make([]catalog.ColumnID, len(columns))
 	for i, at := range columns {
@@ -328,34 +333,4 @@ func columnIDs(table *catalog.Table, columns []int) []catalog.ColumnID {
 func rowIDs(matches *storage.Matches) ([]int64, error) {
 	ids, err := matches.Read(catalog.RowID)
 	return ids.Columns[0].Words, err
-}
-
-// errConcurrentUpdate ends a transaction that may not see a newer row than its snapshot's.
-func errConcurrentUpdate(how string) error {
-	return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent %s", how)
-}
-
-// conflictOn returns the error for a row that has changed since the snapshot.
-func (s *Statement) conflictOn(table *catalog.Table, id int64) error {
-	if s.txn.Isolation() == storage.ReadCommitted {
-		return storage.ErrRestart
-	}
-	latest := s.txn.Latest()
-	defer latest.Close()
-	if now, err := latest.Find(table, []int64{id}); err == nil && len(now.Probes) == 0 {
-		return errConcurrentUpdate("delete")
-	}
-	return errConcurrentUpdate("update")
-}
-
-// requireUnchanged fails above READ COMMITTED if a row is newer than the transaction's snapshot.
-func (s *Statement) requireUnchanged(table *catalog.Table, ids []int64) error {
-	if s.txn.Isolation() == storage.ReadCommitted {
-		return nil
-	}
-	changed, err := s.snapshot.Changed(table, ids)
-	if len(changed) > 0 {
-		return s.conflictOn(table, ids[changed[0]])
-	}
-	return err
 }
