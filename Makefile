@@ -1,9 +1,10 @@
 COMMA := ,
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BENCH ?= -suite tpch,tpcds,events$(if $(PG_BIN),$(COMMA)transactions) -clients 8 -cold
+SQLSMITH ?= -for 30m -seed 1
 SPARK ?= $(CURDIR)/.tools/spark
 
-.PHONY: build run dist test test-bench test-postgres test-clients test-spark test-long bench lint
+.PHONY: build run dist test test-bench test-postgres test-clients test-spark test-sqlsmith test-long bench lint
 
 build:
 	go build -o bin/gpgo ./cmd/gpgo
@@ -41,6 +42,10 @@ test-spark: $(SPARK)
 
 $(SPARK):
 	micromamba create --yes --quiet --prefix $@ --channel conda-forge pyspark openjdk=17
+
+# Looks for crashes, hangs and internal errors with Debian's package sqlsmith.
+test-sqlsmith:
+	go test -count 1 -timeout 0 -v -tags sqlsmith ./regress/sqlsmith -run SQLsmith $(SQLSMITH)
 
 test-long:
 	GPGO_TEST_LONG=1 go test -count 1 -timeout 2h ./...

@@ -2,9 +2,6 @@ package executor
 
 import (
 	"context"
-	"fmt"
-	"log/slog"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -75,8 +72,7 @@ func (w *worker) record(n plan.Node, usage plan.Usage) { w.run.profile.Add(n, w.
 func guarded(f func() error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
-			slog.Error("statement panicked", "panic", fmt.Sprint(r), "stack", string(debug.Stack()))
-			err = pgerr.Internal("%v", r)
+			err = pgerr.Recovered(r)
 		}
 	}()
 	return f()

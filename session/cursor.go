@@ -68,21 +68,42 @@ func (s *Session) fetch(n *pg.FetchStmt) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := &buffer{memory: s.engine.memory}
-	count, err := p.move(n, func(batch *vector.Batch, from, to int) error {
-		if n.Ismove {
-			return nil
-		}
-		return rows.add(batch, from, to)
-	})
-	if err != nil || n.Ismove {
-		rows.close()
+	rows := &fetching{buffer: buffer{memory: s.engine.memory}, from: p}
+	switch {
+	case n.Ismove:
+		count, err := p.move(n, func(*vector.Batch, int, int) error { return nil })
 		return done(fmt.Sprint("MOVE ", count), err)
+	case n.Direction == pg.FetchDirection_FETCH_FORWARD && n.HowMany > 0:
+		rows.wanted = n.HowMany
+	default:
+		if _, err := p.move(n, rows.add); err != nil {
+			rows.close()
+			return nil, err
+		}
 	}
 	return &result{
-		fields: p.layout.Fields, returnsRows: true, rows: rows, binary: p.binary,
+		fields: p.layout.Fields, returnsRows: true, rows: rows, binary: p.binary, writes: true,
 		tag: func(sent int64) string { return fmt.Sprint("FETCH ", sent) },
 	}, nil
+}
+
+// fetching is the rows of a FETCH: those in its buffer, and then the cursor's next ones.
+type fetching struct {
+	buffer
+	from   *portal
+	wanted int64
+}
+
+func (f *fetching) next() (*vector.Batch, error) {
+	if f.read == len(f.batches) && f.wanted > 0 {
+		f.close()
+		step := min(f.wanted, vector.BatchRows)
+		f.wanted -= step
+		if _, err := f.from.advance(step, f.add); err != nil {
+			return nil, err
+		}
+	}
+	return f.buffer.next()
 }
 
 // move carries out FETCH or MOVE, and returns the number of rows that it passes to emit.

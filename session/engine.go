@@ -12,6 +12,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -46,11 +47,12 @@ type Options struct {
 
 // Engine is what the sessions of one server share.
 type Engine struct {
-	viewPlans  sync.Map // of *viewPlan, by OID
 	options    Options
 	store      *storage.Store
 	memory     *memory.Budget
 	statements *statementCache
+	listings   listings
+	viewPlans  viewPlans
 	defaults   *settings.Values
 	started    time.Time
 
@@ -67,6 +69,7 @@ func NewEngine(store *storage.Store, options Options) (*Engine, error) {
 		options: options, store: store, memory: memory.NewBudget(options.StatementMemory),
 		defaults: settings.Defaults(), started: time.Now(), sessions: map[uint32]*Session{}, exported: map[string]exportedSnapshot{},
 	}
+	e.listings.byName = map[string]listing{}
 	var err error
 	initial := map[string]int{"gpgo.segments": options.Segments, "gpgo.memory_limit": int(options.MemoryLimit), "max_connections": options.MaxSessions}
 	if options.SlowStatement > 0 {
@@ -77,7 +80,7 @@ func NewEngine(store *storage.Store, options Options) (*Engine, error) {
 			return nil, err
 		}
 	}
-	if err := e.dropTempSchemas(func(*catalog.Schema) bool { return true }); err != nil {
+	if err := e.dropAbandonedTempSchemas(); err != nil {
 		return nil, err
 	}
 	if err := e.setFirstPassword(); err != nil {
@@ -95,8 +98,11 @@ func (e *Engine) Close() error {
 
 func (e *Engine) setFirstPassword() error {
 	role := catalog.Clone(catalog.Get[*catalog.Role](e.store.Catalog(), catalog.BootstrapRole))
-	if e.options.Password == "" {
+	if e.options.Password == "" || password.Matches(role.Password, e.options.Password) {
 		return nil
+	}
+	if role.Password != "" {
+		e.options.Logger.Warn("replacing the stored password by the one given at start", "role", role.Name)
 	}
 	return e.inOwnTransaction(func(ctx context.Context, txn *storage.Txn) (err error) {
 		if role.Password, err = password.Verifier(e.options.Password); err != nil {
@@ -158,24 +164,27 @@ func errNoDatabase(name string) error {
 func (e *Engine) register(s *Session, role *catalog.Role) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	ofRole := 0
-	for _, other := range e.sessions {
-		if other.login == role.OID {
-			ofRole++
-		}
-	}
 	switch {
 	case len(e.sessions) >= e.options.MaxSessions:
 		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
-	case role.ConnectionLimit != nil && ofRole >= *role.ConnectionLimit && !role.Superuser:
+	case role.ConnectionLimit != nil && !role.Superuser && e.sessionsOf(role) >= *role.ConnectionLimit:
 		return pgerr.New(pgerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
 	case e.store.Catalog().Object(s.database.OID) == nil:
 		return errNoDatabase(s.database.Name)
 	}
 	metrics.Sessions.Inc()
 	e.lastPID++
-	s.PID, e.sessions[e.lastPID] = e.lastPID, s
+	s.PID, s.tempSchema, e.sessions[e.lastPID] = e.lastPID, fmt.Sprint(catalog.TempSchemaAlias, "_", e.lastPID), s
 	return nil
+}
+
+func (e *Engine) sessionsOf(role *catalog.Role) (count int) {
+	for _, s := range e.sessions {
+		if s.login == role.OID {
+			count++
+		}
+	}
+	return count
 }
 
 // liveSessions returns the open sessions, oldest first.

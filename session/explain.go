@@ -108,7 +108,7 @@ func (s *Session) explain(n *pg.ExplainStmt, args arguments) (*result, error) {
 	}
 	summary := plan.Object{milliseconds("Planning", started)}
 	shown := plan.ExplainOptions{Verbose: options["verbose"], Costs: options["costs"], Timing: options["timing"]}
-	shown.Schema = func(table *catalog.Table) string { return s.view().scope.FullName(table).Schema }
+	shown.Schema = func(table *catalog.Table) string { return s.view().Scope().FullName(table).Schema }
 	if options["analyze"] {
 		started = time.Now()
 		e := s.execute(p, snapshot, args.values, true)

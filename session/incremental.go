@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"sync"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -14,9 +15,8 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
-// viewPlan is an incremental view's plan under one version of the catalog.
+// viewPlan is how an incremental view is kept up to date.
 type viewPlan struct {
-	catalog uint64
 	*incremental.Plan
 	target *logical.Target
 }
@@ -33,9 +33,12 @@ func (m maintaining) Scope() *catalog.Scope {
 
 // planView returns the plan of an incremental view, or why it cannot have one.
 func (s *Session) planView(view *catalog.Table) (*viewPlan, error) {
-	p := &viewPlan{catalog: s.txn.Catalog().Version()}
+	p := &viewPlan{}
 	env := maintaining{live{s}}
 	bound, err := bind.StoredQuery(env, view.Query, view.Owner)
+	if err == nil && !view.Unpopulated {
+		err = requirePopulated(bound)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +53,15 @@ func (s *Session) planView(view *catalog.Table) (*viewPlan, error) {
 	}
 	p.target, err = bind.Target(env, view)
 	return p, err
+}
+
+// checkIncremental says why a view cannot be maintained, or filled by its owner.
+func (s *Session) checkIncremental(view *catalog.Table) error {
+	defer s.actAs(view.Owner)()
+	if _, err := s.planView(view); err != nil || view.Unpopulated {
+		return err
+	}
+	return s.view().authorizeQuery(view.Query, view.Owner)
 }
 
 func (s *Session) compileView(name string, bound *bind.Result) (*incremental.Plan, error) {
@@ -75,27 +87,48 @@ func (s *Session) maintainViews() error {
 		if view = s.txn.Catalog().Table(view.OID); view == nil || view.Unpopulated {
 			continue
 		}
-		p, err := s.cachedViewPlan(view)
-		if err != nil {
-			return err
-		}
-		env := incremental.Env{Txn: s.txn.Txn, Eval: &eval.Context{Ctx: s.ctx, Env: s.view()}, Memory: s.engine.memory}
-		if err := p.Maintain(env, p.target); err != nil {
+		if err := s.maintainView(view); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (s *Session) maintainView(view *catalog.Table) error {
+	defer s.actAs(view.Owner)()
+	p, err := s.cachedViewPlan(view)
+	if err != nil {
+		return err
+	}
+	return p.Maintain(incremental.Env{Txn: s.txn.Txn, Eval: &eval.Context{Ctx: s.ctx, Env: s.view()}, Memory: s.engine.memory}, p.target)
+}
+
+// viewPlans has the plans that were made under one version of the catalog.
+type viewPlans struct {
+	mu      sync.Mutex
+	catalog uint64
+	byView  map[catalog.OID]*viewPlan
+}
+
 func (s *Session) cachedViewPlan(view *catalog.Table) (*viewPlan, error) {
-	if p, ok := s.engine.viewPlans.Load(view.OID); ok && p.(*viewPlan).catalog == s.txn.Catalog().Version() {
-		return p.(*viewPlan), nil
+	cache, version := &s.engine.viewPlans, s.txn.Catalog().Version()
+	cache.mu.Lock()
+	p, current := cache.byView[view.OID], cache.catalog == version
+	cache.mu.Unlock()
+	if p != nil && current {
+		return p, nil
 	}
 	p, err := s.planView(view)
-	if err == nil && !s.txn.EditedCatalog() {
-		s.engine.viewPlans.Store(view.OID, p)
+	if err != nil || s.txn.EditedCatalog() {
+		return p, err
 	}
-	return p, err
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if cache.catalog != version {
+		cache.catalog, cache.byView = version, map[catalog.OID]*viewPlan{}
+	}
+	cache.byView[view.OID] = p
+	return p, nil
 }
 
 // outOfDate reports whether an incremental view's rows are not what its query gives the transaction.

@@ -227,6 +227,9 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 			s.ClosePortal(name)
 			return err
 		}
+		if s.txn != nil && s.txn.queried {
+			s.txn.block = true // what follows before Sync shares a transaction with it
+		}
 		if suspended = sent == limit; !suspended {
 			s.client.Complete(p.result.tag(sent))
 		}

@@ -2,11 +2,13 @@ package session
 
 import (
 	"maps"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -97,7 +99,7 @@ func (s *Session) describe(st *statement, params bind.Params) (p *Prepared, err 
 	if s.txn.failed {
 		return p, nil
 	}
-	p.context = s.view().planContext()
+	p.context = s.outlook().context
 	if query := innerQuery(st.Node); query != nil {
 		var bound *bind.Result
 		if last, err := s.current(st, params); err != nil {
@@ -153,17 +155,28 @@ func errResultChanged() error {
 
 // revalidate checks that a prepared statement's result still has the columns that the client was told of.
 func (s *Session) revalidate(p *Prepared) error {
-	if p.statement == nil || s.txn.failed || p.statement.Node.GetFetchStmt() == nil && p.context == s.view().planContext() {
+	if p.statement == nil || s.txn.failed || p.statement.Node.GetFetchStmt() == nil && p.context == s.outlook().context {
 		return nil
 	}
-	now, err := s.describe(p.statement, bind.Params{Types: p.Params})
+	// An enum may have gained a label, or a composite type a field.
+	params := slices.Clone(p.Params)
+	for i, t := range params {
+		if catalog.UserType(t) == 0 {
+			continue
+		}
+		var exists bool
+		if params[i], exists = s.txn.Catalog().Type(t.OID); !exists {
+			return pgerr.New(pgerr.UndefinedObject, `type "%s" of parameter $%d does not exist`, t.Name, i+1)
+		}
+	}
+	now, err := s.describe(p.statement, bind.Params{Types: params})
 	if err != nil {
 		return err
 	}
 	if isQuery(p.statement.Node) && !sameFields(now.Fields, p.Fields) {
 		return errResultChanged()
 	}
-	p.Fields, p.ReturnsRows, p.context = now.Fields, now.ReturnsRows, now.context
+	p.Params, p.Fields, p.ReturnsRows, p.context = params, now.Fields, now.ReturnsRows, now.context
 	return nil
 }
 
@@ -220,10 +233,16 @@ func (s *Session) executeArguments(n *pg.ExecuteStmt) (*statement, arguments, er
 	if err != nil {
 		return nil, arguments{}, err
 	}
-	args := arguments{types: p.Params}
 	if p.statement == nil || !isQuery(p.statement.Node) {
-		return nil, args, pgerr.Unsupported("EXECUTE of a statement that is not a query")
+		return nil, arguments{}, pgerr.Unsupported("EXECUTE of a statement that is not a query")
 	}
+	source := s.source
+	s.source = "" // the positions of its errors are in the text of PREPARE
+	if err := s.revalidate(p); err != nil {
+		return nil, arguments{}, err
+	}
+	s.source = source
+	args := arguments{types: p.Params}
 	if len(p.Params) > 0 && len(n.Params) != len(p.Params) {
 		return nil, args, pgerr.New(pgerr.SyntaxError, `wrong number of parameters for prepared statement "%s"`, n.Name).
 			Detail("Expected %d parameters but got %d.", len(p.Params), len(n.Params))
@@ -239,8 +258,8 @@ func (s *Session) executeArguments(n *pg.ExecuteStmt) (*statement, arguments, er
 		}
 		args.values = append(args.values, v.Clone())
 	}
-	s.source = "" // positions from here on are in the text of PREPARE
-	return p.statement, args, s.revalidate(p)
+	s.source = ""
+	return p.statement, args, nil
 }
 
 func (s *Session) deallocate(n *pg.DeallocateStmt) (tag string, err error) {

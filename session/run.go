@@ -175,7 +175,7 @@ func (s *Session) discard(n *pg.DiscardStmt) (tag string, err error) {
 	if all || n.Target == pg.DiscardMode_DISCARD_SEQUENCES {
 		s.sequences.Forget()
 	}
-	if temp := s.view().scope.Schema(catalog.TempSchemaAlias); temp != nil && (all || n.Target == pg.DiscardMode_DISCARD_TEMP) {
+	if temp := s.outlook().context.tempSchema; temp != nil && (all || n.Target == pg.DiscardMode_DISCARD_TEMP) {
 		err = cmp.Or(err, ddl.Purge(s.ctx, s.txn.Txn, temp))
 	}
 	return "DISCARD " + n.Target.String()[len("DISCARD_"):], err

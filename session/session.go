@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"io"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -56,13 +55,18 @@ type Session struct {
 	client   Client
 	database *catalog.Database
 	login    catalog.OID
+	// tempSchema is the name of its temporary schema, which may not exist.
+	tempSchema string
 
 	// ctx ends when the current command is cancelled.
-	ctx      context.Context
-	txn      *transaction
-	lastView *view
-	prepared map[string]*Prepared
-	portals  map[string]*portal
+	ctx context.Context
+	txn *transaction
+	// actingAs, if set, stands in for the current role.
+	actingAs    catalog.OID
+	lastOutlook *outlook
+	lastView    *view
+	prepared    map[string]*Prepared
+	portals     map[string]*portal
 	// source is the text that the positions of errors point into.
 	source string
 	// arguments are those of the statement that is starting.
@@ -97,8 +101,7 @@ func (s *Session) command(run func() error) (err error) {
 	s.mu.Unlock()
 	defer func() {
 		if r := recover(); r != nil {
-			s.engine.options.Logger.Error("statement panicked", "pid", s.PID, "panic", r, "stack", string(debug.Stack()))
-			err = pgerr.Internal("internal error: %v", r)
+			err = pgerr.Recovered(r)
 		}
 		if err != nil {
 			err = s.locate(err)
@@ -185,7 +188,7 @@ func (s *Session) Close() {
 	s.rollback()
 	s.closePortals(func(*portal) bool { return true })
 	s.advisoryLocks.ReleaseAll()
-	if err := s.dropTempSchema(); err != nil {
+	if err := s.engine.dropTempSchema(s.engine.store.Catalog().Schema(s.database.OID, s.tempSchema)); err != nil {
 		s.engine.options.Logger.Warn("could not drop temporary tables", "pid", s.PID, "error", err)
 	}
 	s.engine.mu.Lock()

@@ -101,7 +101,7 @@ func (s *Session) set(c *catalog.Catalog, name, value string, local bool) error 
 	d, err := settings.Lookup(name)
 	if err == nil {
 		// Until the client is heard, settings come from those who were allowed to store them.
-		err = d.Allow(s.savedSettings().initial == nil || s.values().Get(settings.IsSuperuser) == "on")
+		err = d.Allow(s.savedSettings().initial == nil || c.IsSuperuser(s.currentRole(s.values())))
 	}
 	switch {
 	case err != nil:
@@ -187,7 +187,11 @@ func (s *Session) setModes(prefix string, modes []*pg.Node, local bool) error {
 func (s *Session) setStatement(n *pg.VariableSetStmt) (tag string, err error) {
 	c := s.txn.Catalog()
 	if !s.inBlock() && (n.IsLocal || n.Name == "TRANSACTION") {
-		s.notify("WARNING", errNeedsBlock(map[bool]string{true: "SET LOCAL", false: "SET TRANSACTION"}[n.IsLocal]))
+		what := "SET TRANSACTION"
+		if n.IsLocal {
+			what = "SET LOCAL"
+		}
+		s.notify("WARNING", errNeedsBlock(what))
 	}
 	switch n.Kind {
 	case pg.VariableSetKind_VAR_SET_VALUE:

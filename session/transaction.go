@@ -95,7 +95,7 @@ func (s *Session) fixIsolation() {
 func (s *Session) commit() error {
 	t := s.txn
 	err := s.holdCursors()
-	if err == nil && s.view().scope.Schema(s.tempSchema()) != nil {
+	if err == nil && s.outlook().context.tempSchema != nil {
 		err = ddl.BeforeCommit(s.ddlEnv())
 	}
 	if err == nil {

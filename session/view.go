@@ -2,9 +2,6 @@ package session
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/gpgo/gpgo/session/ddl"
@@ -22,46 +19,31 @@ import (
 // view is the session at one moment, as functions and system catalogs see it.
 // It never changes, so all segments may use it at once.
 type view struct {
-	session    *Session
-	txn        *storage.Txn
-	scope      *catalog.Scope
-	values     *settings.Values
-	format     types.Format
-	user, role catalog.OID
+	*outlook
+	session *Session
+	txn     *storage.Txn
+	scope   catalog.Scope
+	format  types.Format
 }
 
 // view returns the session as it is now. A transaction must be open.
 func (s *Session) view() *view {
-	c, values := s.txn.Catalog(), s.values()
-	if v := s.lastView; v != nil && v.values == values && v.scope.Catalog.Version() == c.Version() {
+	o := s.outlook()
+	if v := s.lastView; v != nil && v.outlook == o {
 		return v
 	}
-	v := &view{session: s, txn: s.txn.Txn, values: values, format: values.Format, user: s.roleNamed(values.Get(settings.SessionAuthorization))}
-	if v.role = v.user; values.Get(settings.Role) != "none" {
-		v.role = s.roleNamed(values.Get(settings.Role))
-	}
-	v.scope = &catalog.Scope{
-		Catalog: c, System: system.Catalog(), Database: s.database, Path: slices.Clone(values.SearchPath), TempSchema: s.tempSchema(),
-		MayUse: func(schema *catalog.Schema) bool { return c.Require(v.role, schema, catalog.PrivUsage, nil) == nil },
-	}
-	if database := catalog.Get[*catalog.Database](c, s.database.OID); database != nil {
-		v.scope.Database = database
-	}
-	if at := slices.Index(v.scope.Path, "$user"); at >= 0 && c.Object(v.role) != nil {
-		v.scope.Path[at] = c.Object(v.role).Head().Name
-	}
+	v := &view{outlook: o, session: s, txn: s.txn.Txn, scope: o.names, format: o.values.Format}
 	v.format.Now, v.format.StatementStart, v.format.Objects = s.txn.start, s.statementStart, system.Names{Env: v}
 	v.scope.OutOfDate = v.outOfDate
 	s.lastView = v
 	return v
 }
 
-func (v *view) Scope() *catalog.Scope             { return v.scope }
+func (v *view) Scope() *catalog.Scope             { return &v.scope }
 func (v *view) Format() *types.Format             { return &v.format }
 func (v *view) Role() catalog.OID                 { return v.role }
 func (v *view) User() catalog.OID                 { return v.user }
 func (v *view) PID() uint32                       { return v.session.PID }
-func (v *view) Store() *storage.Store             { return v.session.engine.store }
 func (v *view) Txn() *storage.Txn                 { return v.txn }
 func (v *view) Settings() *settings.Values        { return v.session.values() }
 func (v *view) Started() time.Time                { return v.session.engine.started }
@@ -132,7 +114,7 @@ func ErrShutdown() *pgerr.Error {
 // live is the session as the binder and DDL see it: always up to date, and able to wait for locks.
 type live struct{ s *Session }
 
-func (l live) Scope() *catalog.Scope { return l.s.view().scope }
+func (l live) Scope() *catalog.Scope { return l.s.view().Scope() }
 func (l live) Format() *types.Format { return l.s.view().Format() }
 
 func (l live) Source(relation catalog.Object) logical.RowSource { return system.Source(relation) }
@@ -155,31 +137,7 @@ func (s *Session) ddlEnv() *ddl.Env {
 	return &ddl.Env{
 		Env: live{s}, Ctx: s.ctx, Store: s.engine.store, Txn: s.txn.Txn, Role: v.role, User: v.user, Settings: v.values,
 		Functions: func() function.Env { return s.view() }, Notify: s.notify, Run: s.runBound, InUse: s.cursorUses,
-		CheckIncremental: func(view *catalog.Table) error {
-			_, err := s.planView(view)
-			return err
-		},
-		Sessions: v.Activities, Signal: v.Signal,
+		CheckIncremental: s.checkIncremental,
+		ActAs:            s.actAs, Sessions: v.Activities, Signal: v.Signal, PasswordIsGiven: s.engine.options.Password != "",
 	}
-}
-
-func (s *Session) tempSchema() string { return fmt.Sprint(catalog.TempSchemaAlias, "_", s.PID) }
-
-func (s *Session) dropTempSchema() error {
-	if s.engine.store.Catalog().Schema(s.database.OID, s.tempSchema()) == nil {
-		return nil
-	}
-	return s.engine.dropTempSchemas(func(schema *catalog.Schema) bool { return schema.Name == s.tempSchema() })
-}
-
-func (e *Engine) dropTempSchemas(chosen func(*catalog.Schema) bool) error {
-	for _, schema := range catalog.All[*catalog.Schema](e.store.Catalog()) {
-		if !strings.HasPrefix(schema.Name, catalog.TempSchemaAlias) || !chosen(schema) {
-			continue
-		}
-		if err := e.inOwnTransaction(func(ctx context.Context, txn *storage.Txn) error { return ddl.Purge(ctx, txn, schema) }); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -173,7 +173,7 @@ func clean(text string) string {
 func (c *conn) sendError(err error, severity string) {
 	e := pgerr.From(err)
 	if e.Code == pgerr.InternalError {
-		c.server.options.Logger.Error("statement failed", "error", err)
+		c.server.options.Logger.Error("statement failed", "error", err, "stack", e.Stack)
 	}
 	metrics.Errors.WithLabelValues(string(e.Code)).Inc()
 	fields := errorFields(e, severity)

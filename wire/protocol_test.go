@@ -38,6 +38,7 @@ func TestPipelineIsOneTransaction(t *testing.T) {
 	p.expect("ParseComplete | BindComplete | INSERT 0 1 | Ready I")
 	p.run("table t").send(&pgproto3.Flush{}).expect(`ParseComplete | BindComplete | ["3"] | SELECT 1`)
 	p.run("").sync().expect("ParseComplete | BindComplete | EmptyQueryResponse | Ready I")
+	p.run("insert into t values (4)").run("vacuum").sync().expect("ParseComplete | BindComplete | INSERT 0 1 | ParseComplete | BindComplete | ERROR 25001 | Ready I")
 	p.run("select 1; select 2").sync().expect("ERROR 42601 | Ready I")
 }
 

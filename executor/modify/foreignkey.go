@@ -139,7 +139,7 @@ func (fk *foreignKey) recheckOrphans(ctx context.Context, values []*vector.Vecto
 
 func (fk *foreignKey) orphanError(values []*vector.Vector, row int32) error {
 	err := pgerr.New(pgerr.ForeignKeyViolation, `insert or update on table "%s" violates foreign key constraint "%s"`, fk.Child.Table.Name, fk.Name).
-		Detail(`Key %s is not present in table "%s".`, fk.child.show(fk.ws.eval.Env.Format(), values, row), fk.Parent.Table.Name)
+		Detail(`%s is not present in table "%s".`, fk.child.show(fk.ws.eval.Env, values, row), fk.Parent.Table.Name)
 	if countNulls(values, int(row)) > 0 {
 		err = err.Detail("MATCH FULL does not allow mixing of null and nonnull key values.")
 	}
@@ -197,12 +197,12 @@ func (fk *foreignKey) requireNoChildren(ctx context.Context, values []*vector.Ve
 		return nil
 	}
 	parent, child := fk.Parent.Table.Name, fk.Child.Table.Name
-	key := fk.parent.show(fk.ws.eval.Env.Format(), values, slices.Min(children.Probes))
+	key := fk.parent.show(fk.ws.eval.Env, values, slices.Min(children.Probes))
 	failure := pgerr.New(pgerr.ForeignKeyViolation, `update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`, parent, fk.Name, child).
-		Detail(`Key %s is still referenced from table "%s".`, key, child)
+		Detail(`%s is still referenced from table "%s".`, key, child)
 	if restrict {
 		failure = pgerr.New(pgerr.RestrictViolation, `update or delete on table "%s" violates RESTRICT setting of foreign key constraint "%s" on table "%s"`, parent, fk.Name, child).
-			Detail(`Key %s is referenced from table "%s".`, key, child)
+			Detail(`%s is referenced from table "%s".`, key, child)
 	}
 	return fk.ws.naming(failure, fk.Child.Table, fk.Name)
 }

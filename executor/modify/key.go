@@ -6,8 +6,8 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
-	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
 )
@@ -15,6 +15,7 @@ import (
 // tableKey is a storage.Key that can be computed from a table's rows.
 type tableKey struct {
 	*storage.Key
+	table *catalog.Table
 	// columns are the places in the table of Key.Reads.
 	columns []int
 	// labels name the values that messages show.
@@ -22,7 +23,7 @@ type tableKey struct {
 }
 
 func columnKey(table *catalog.Table, ids []catalog.ColumnID) tableKey {
-	key := tableKey{Key: storage.ColumnKey(table, ids...)}
+	key := tableKey{Key: storage.ColumnKey(table, ids...), table: table}
 	for _, id := range ids {
 		key.columns, key.labels = append(key.columns, table.Position(id)), append(key.labels, table.Column(id).Name)
 	}
@@ -79,7 +80,20 @@ func (k tableKey) of(rows *vector.Batch) ([]*vector.Vector, error) {
 	return k.Compute(reads)
 }
 
-// show prints a row of the key's values as messages do: (a, b)=(1, 2).
-func (k tableKey) show(f *types.Format, values []*vector.Vector, row int32) string {
-	return "(" + strings.Join(k.labels, ", ") + ")=(" + describe(f, k.Types[:len(k.labels)], values, int(row), 0) + ")"
+// Reader is a function.Env that knows who is writing. Errors show that role only what it could select.
+type Reader interface {
+	MayRead(*catalog.Table, []catalog.ColumnID) bool
+}
+
+func mayRead(env function.Env, table *catalog.Table, columns []int) bool {
+	reader, ok := env.(Reader)
+	return !ok || reader.MayRead(table, columnIDs(table, columns))
+}
+
+// show prints a row of the key's values as messages do, Key (a, b)=(1, 2), or just Key if they are not to be read.
+func (k tableKey) show(env function.Env, values []*vector.Vector, row int32) string {
+	if !mayRead(env, k.table, k.columns) {
+		return "Key"
+	}
+	return "Key (" + strings.Join(k.labels, ", ") + ")=(" + describe(env.Format(), k.Types[:len(k.labels)], values, int(row), 0) + ")"
 }

@@ -146,7 +146,9 @@ func firstRepeated(list []int32) int32 {
 }
 
 func (w *writer) duplicateError(key *uniqueKey, values []*vector.Vector, row int32) *pgerr.Error {
-	err := pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, key.index.Name).
-		Detail("Key %s already exists.", key.show(w.eval.Env.Format(), values, row))
+	err := pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, key.index.Name)
+	if mayRead(w.eval.Env, w.table, key.columns) {
+		err = err.Detail("%s already exists.", key.show(w.eval.Env, values, row))
+	}
 	return w.naming(err, w.table, key.index.Name)
 }

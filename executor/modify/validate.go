@@ -118,7 +118,7 @@ func (w *writer) validateKey(key *uniqueKey) error {
 			return nil
 		}
 		return w.naming(pgerr.New(pgerr.UniqueViolation, `could not create unique index "%s"`, key.index.Name).
-			Detail("Key %s is duplicated.", key.show(w.eval.Env.Format(), values, row)), w.table, key.index.Name)
+			Detail("%s is duplicated.", key.show(w.eval.Env, values, row)), w.table, key.index.Name)
 	})
 }
 

@@ -152,6 +152,9 @@ func (w *writer) complete(rows *vector.Batch) (_ *vector.Batch, err error) {
 	if first == nil {
 		return rows, nil
 	}
+	if !mayRead(w.eval.Env, w.table, w.allColumns()) {
+		return nil, first
+	}
 	ts := make([]types.T, len(w.table.Columns))
 	for i := range ts {
 		ts[i] = w.table.Columns[i].Type

@@ -29,6 +29,20 @@ func Verifier(password string) (string, error) {
 	if _, ok := parse(password); ok {
 		return password, nil
 	}
+	return derive(password, scram.KeyFactors{Salt: rand.Text()[:saltSize], Iters: iterations})
+}
+
+// Matches reports whether a verifier is a password's, or is that password. It is not for logins, as its time tells of both.
+func Matches(verifier, password string) bool {
+	keys, ok := parse(verifier)
+	if !ok || verifier == password {
+		return ok
+	}
+	derived, err := derive(password, keys.KeyFactors)
+	return err == nil && derived == verifier
+}
+
+func derive(password string, factors scram.KeyFactors) (verifier string, _ error) {
 	client, err := scram.SHA256.NewClient("", password, "")
 	if err != nil {
 		// As in PostgreSQL, a password that SASLprep refuses is used as it is.
@@ -36,10 +50,9 @@ func Verifier(password string) (string, error) {
 			return "", err
 		}
 	}
-	salt := rand.Text()[:saltSize]
-	keys, err := client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: salt, Iters: iterations})
+	keys, err := client.GetStoredCredentialsWithError(factors)
 	encode := base64.StdEncoding.EncodeToString
-	return fmt.Sprintf("%s$%d:%s$%s:%s", Mechanism, iterations, encode([]byte(salt)), encode(keys.StoredKey), encode(keys.ServerKey)), err
+	return fmt.Sprintf("%s$%d:%s$%s:%s", Mechanism, factors.Iters, encode([]byte(factors.Salt)), encode(keys.StoredKey), encode(keys.ServerKey)), err
 }
 
 func parse(verifier string) (keys scram.StoredCredentials, ok bool) {

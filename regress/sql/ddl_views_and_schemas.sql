@@ -43,3 +43,23 @@ select obj_description('child'::regclass, 'pg_class'), col_description('child'::
 create schema pg_mine;
 create table nothing.t (a int);
 drop table child, base;
+-- A view's query has a line for each clause, join and item of its select list.
+create table lines (a int, b text);
+create view laid_out as select l.a, left(l.b, 1), l.a is distinct from 1 as other, array[1, 2] as list, rank() over (order by l.a)
+from lines l left join (select a, count(*) from lines group by a) g on g.a = l.a where l.b <> ' from ' order by 1 limit 3;
+select substring(line from '^ *') || '|' as indent from regexp_split_to_table(pg_get_viewdef('laid_out'), '\n') with ordinality as t(line, n) order by n;
+create domain small as int;
+alter domain small add constraint below check (value < 10) not valid;
+select convalidated, pg_get_constraintdef(oid) from pg_constraint where conname = 'below';
+alter domain small validate constraint below;
+select convalidated, pg_get_constraintdef(oid) from pg_constraint where conname = 'below';
+-- A dump defines views over a materialized view before it fills it.
+create materialized view later as select 1 as one with no data;
+create view over_later as select * from later;
+create materialized view from_later as select * from over_later with no data;
+select pg_get_viewdef('from_later') like '%over_later%' as printed;
+select * from over_later;
+refresh materialized view from_later;
+refresh materialized view later;
+refresh materialized view from_later;
+select * from from_later;

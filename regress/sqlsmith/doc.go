@@ -1,6 +1,6 @@
-// Package sqlsmith runs the random statements of SQLsmith, which know no right
-// answer, and looks for crashes, hangs and internal errors. Its test needs the
-// build tag sqlsmith and the program of that name.
+// Package sqlsmith runs statements whose right answer nobody knows, and looks for
+// crashes, hangs and internal errors: every function on edge values and, with the
+// build tag sqlsmith and the program of that name, SQLsmith's random statements.
 //
 // This package is part of the engine's inside and has no stable API.
 package sqlsmith

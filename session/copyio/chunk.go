@@ -46,7 +46,7 @@ func (c *chunk) parse() {
 	defer close(c.parsed)
 	defer func() {
 		if r := recover(); r != nil {
-			c.failure = &failure{err: pgerr.Internal("could not parse COPY's input: %v", r), line: c.lines}
+			c.failure = &failure{err: pgerr.Recovered(r), line: c.lines}
 		}
 	}()
 	c.ready, c.lines, c.rejected, c.failure, c.endMarked = nil, 0, nil, nil, false

@@ -45,8 +45,12 @@ type Env struct {
 	InUse func(catalog.OID) bool
 	// CheckIncremental says why a view cannot be maintained, if it cannot.
 	CheckIncremental func(view *catalog.Table) error
-	Sessions         func() []system.Activity
-	Signal           func(pid uint32, terminate bool)
+	// ActAs lends the session a role until restore is called.
+	ActAs func(role catalog.OID) (restore func())
+	// PasswordIsGiven is set if every start of the server sets the first superuser's password.
+	PasswordIsGiven bool
+	Sessions        func() []system.Activity
+	Signal          func(pid uint32, terminate bool)
 
 	distribution *parse.Distribution
 	bounds       *pg.Node
@@ -99,8 +103,10 @@ func dispatch(node *pg.Node) Command {
 	case *pg.Node_CreateStmt:
 		return command("CREATE TABLE", (*Env).createTable, n.CreateStmt)
 	case *pg.Node_CreateTableAsStmt:
-		return command(map[bool]string{false: "CREATE TABLE AS", true: "CREATE MATERIALIZED VIEW"}[n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_MATVIEW],
-			(*Env).createTableAs, n.CreateTableAsStmt)
+		if n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_MATVIEW {
+			return command("CREATE MATERIALIZED VIEW", (*Env).createTableAs, n.CreateTableAsStmt)
+		}
+		return command("CREATE TABLE AS", (*Env).createTableAs, n.CreateTableAsStmt)
 	case *pg.Node_SelectStmt:
 		return command("SELECT INTO", (*Env).selectInto, n.SelectStmt)
 	case *pg.Node_RefreshMatViewStmt:

@@ -115,25 +115,18 @@ type removal struct {
 	txn   *storage.Txn
 	parts []part
 	has   map[part]bool
-	// cascades are the links that need CASCADE, and waiting those not yet followed.
-	cascades, waiting []link
+	// cascades are the links that need CASCADE.
+	cascades []link
 }
 
 // planRemoval locks the given parts and all that go with them.
 func planRemoval(ctx context.Context, txn *storage.Txn, parts ...part) *removal {
 	r := &removal{ctx: ctx, txn: txn, has: map[part]bool{}}
+	var links []link
 	for _, p := range parts {
-		r.add(p)
+		links = r.add(p, links)
 	}
-	for len(r.waiting) > 0 {
-		next := r.waiting[0]
-		if r.waiting = r.waiting[1:]; !r.covers(next.part) {
-			rest := r.waiting
-			r.cascades, r.waiting = append(r.cascades, next), nil
-			r.add(next.part)
-			r.waiting = append(r.waiting, rest...)
-		}
-	}
+	r.cascade(links)
 	r.cascades = slices.DeleteFunc(r.cascades, func(l link) bool {
 		o := txn.Catalog().Object(l.part.oid)
 		return o == nil || l.part.column != 0 && r.has[part{oid: l.part.oid}] || r.has[part{oid: ownerOf(o)}]
@@ -145,9 +138,20 @@ func (r *removal) covers(p part) bool {
 	return r.has[p] || r.has[part{oid: p.oid}] || r.has[part{oid: p.oid, column: p.column}]
 }
 
-func (r *removal) add(p part) {
+// cascade follows the links that lead to parts which do not go anyway.
+func (r *removal) cascade(links []link) {
+	for _, l := range links {
+		if !r.covers(l.part) {
+			r.cascades = append(r.cascades, l)
+			r.cascade(r.add(l.part, nil))
+		}
+	}
+}
+
+// add takes in a part and those that go with it, and appends the links to all that need them.
+func (r *removal) add(p part, links []link) []link {
 	if r.covers(p) {
-		return
+		return links
 	}
 	if o := r.txn.Catalog().Object(p.oid); o != nil {
 		// A table's writers must not see its indexes and constraints change.
@@ -162,13 +166,14 @@ func (r *removal) add(p part) {
 		}
 	}
 	r.has[p], r.parts = true, append(r.parts, p)
-	links := dependentsOf(r.txn.Catalog(), p)
-	r.waiting = append(r.waiting, links...)
-	for _, l := range links {
+	own := dependentsOf(r.txn.Catalog(), p)
+	links = append(links, own...)
+	for _, l := range own {
 		if l.auto {
-			r.add(l.part)
+			links = r.add(l.part, links)
 		}
 	}
+	return links
 }
 
 func (r *removal) dropObjects() {

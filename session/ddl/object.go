@@ -42,6 +42,7 @@ func (e *Env) put(o catalog.Object) {
 		t.Define()
 	}
 	old := e.catalog().Object(o.Head().OID)
+	e.requireNewTypes(old, o)
 	e.lock(o.Head().OID, storage.ShareUpdateExclusive)
 	check(e.Txn.Put(e.Ctx, o))
 	if old == nil {
@@ -53,6 +54,16 @@ func (e *Env) put(o catalog.Object) {
 			user = catalog.Clone(locked[catalog.Object](e, user.Head().OID, storage.AccessExclusive))
 			check(e.catalog().Relink(user))
 			e.put(user)
+		}
+	}
+}
+
+// requireNewTypes checks USAGE on the types that an object has and its old version, which may be nil, had not.
+func (e *Env) requireNewTypes(old, o catalog.Object) {
+	had := catalog.TypesUsed(old)
+	for _, oid := range catalog.TypesUsed(o) {
+		if t := catalog.Get[*catalog.Type](e.catalog(), oid); t != nil && !slices.Contains(had, oid) {
+			e.require(t, catalog.PrivUsage)
 		}
 	}
 }
@@ -330,12 +341,12 @@ func (e *Env) open(ref reference, mode storage.LockMode, allowed func(catalog.Ob
 
 // checkIdle refuses to change a relation under the session's own cursors or deferred checks.
 func (e *Env) checkIdle(o catalog.Object) {
-	h := o.Head()
-	if e.InUse != nil && e.InUse(h.OID) {
-		panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, e.tag, h.Name))
+	h, verb := o.Head(), strings.Replace(e.tag, "TRUNCATE TABLE", "TRUNCATE", 1)
+	if e.InUse(h.OID) {
+		panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, verb, h.Name))
 	}
 	if e.Txn.HasDeferredChecks(h.OID) {
-		panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, e.tag, h.Name))
+		panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, verb, h.Name))
 	}
 }
 

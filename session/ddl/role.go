@@ -143,6 +143,10 @@ func (e *Env) setAttributes(role *catalog.Role, given map[string]*pg.DefElem, ve
 		role.ValidUntil = new(must(types.Timestamptz.Parse(nil, []byte(settings.Argument(option.Arg)), e.Format())).Word)
 	}
 	if option := given["password"]; option != nil {
+		if role.OID == catalog.BootstrapRole && e.PasswordIsGiven {
+			e.Notify("WARNING", pgerr.New(pgerr.Warning, "this password lasts only until the server restarts").
+				Hint("Change it also where the server gets it, such as --password-file or GPGO_PASSWORD."))
+		}
 		switch secret := option.Arg.GetString_().GetSval(); {
 		case secret == "":
 			role.Password = ""

@@ -174,7 +174,9 @@ func (e *Env) constrainDomain(t *catalog.Type, c *pg.Constraint) {
 				panic(pgerr.New(pgerr.DuplicateObject, `constraint "%s" for domain "%s" already exists`, c.Conname, t.Name))
 			}
 		}
-		t.Checks = append(t.Checks, catalog.DomainCheck{OID: e.Store.NewOID(), Name: name, Check: must(bind.StoreExpr(e, table, c.RawExpr, bind.Check, nil))})
+		t.Checks = append(t.Checks, catalog.DomainCheck{
+			OID: e.Store.NewOID(), Name: name, Check: must(bind.StoreExpr(e, table, c.RawExpr, bind.Check, nil)), NotValid: c.SkipValidation,
+		})
 		slices.SortFunc(t.Checks, func(a, b catalog.DomainCheck) int { return cmp.Compare(a.Name, b.Name) })
 	default:
 		panic(pgerr.New(pgerr.SyntaxError, "only NOT NULL, CHECK and DEFAULT are possible for domains").At(c.Location))
@@ -200,7 +202,7 @@ func (e *Env) alterDomain(n *pg.AlterDomainStmt) {
 		case n.Subtype == "X":
 			t.Checks = slices.Delete(t.Checks, at, at+1)
 		default:
-			stricter = true
+			t.Checks[at].NotValid, stricter = false, true
 		}
 	}
 	e.put(t)

@@ -143,13 +143,13 @@ func (e *Env) createTableAs(n *pg.CreateTableAsStmt) {
 	if e.exists(table, n.IfNotExists) {
 		return
 	}
+	table.Unpopulated = n.Into.SkipData && table.Query != nil
 	if IsIncremental(n) && table.Query != nil {
 		check(e.CheckIncremental(table))
 	}
 	for _, c := range e.resultColumns(rows.Fields, n.Into.ColNames, "too many column names were specified") {
 		addColumn(table, c.Name, c.Type)
 	}
-	table.Unpopulated = n.Into.SkipData && table.Query != nil
 	e.setOptions(table, n.Into.Options)
 	e.choosePolicy(table, nil)
 	e.create(table)
@@ -164,16 +164,29 @@ func (e *Env) refresh(n *pg.RefreshMatViewStmt) {
 	if n.Concurrent && n.SkipData {
 		panic(pgerr.New(pgerr.SyntaxError, "REFRESH options CONCURRENTLY and WITH NO DATA cannot be used together"))
 	}
-	o := e.open(relation(n.Relation), storage.AccessExclusive, func(o catalog.Object) { e.require(o, catalog.PrivMaintain) })
+	mode := storage.AccessExclusive
+	if n.Concurrent {
+		mode = storage.Exclusive // which lets readers in
+	}
+	o := e.open(relation(n.Relation), mode, func(o catalog.Object) { e.require(o, catalog.PrivMaintain) })
 	if o.Kind() != catalog.KindMaterializedView {
 		panic(pgerr.New(pgerr.FeatureNotSupported, `"%s" is not a materialized view`, o.Head().Name))
 	}
-	table := catalog.Clone(o.(*catalog.Table))
-	if table.Unpopulated = n.SkipData; n.SkipData {
+	table := o.(*catalog.Table)
+	defer e.ActAs(table.Owner)()
+	if n.Concurrent && !table.Incremental && !table.Unpopulated {
+		check(e.Txn.DeleteAll(e.Ctx, table))
+		e.fill(table, must(bind.StoredQuery(e, table.Query, table.Owner)))
+		return
+	}
+	table = catalog.Clone(locked[*catalog.Table](e, table.OID, storage.AccessExclusive))
+	switch table.Unpopulated = n.SkipData; {
+	case n.SkipData:
 		e.empty(table)
-	} else if table.Incremental {
+	case table.Incremental:
+		check(e.CheckIncremental(table))
 		e.empty(table) // and the commit builds it
-	} else {
+	default:
 		e.rewrite(table, must(bind.StoredQuery(e, table.Query, table.Owner)))
 	}
 }

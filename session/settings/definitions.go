@@ -39,7 +39,7 @@ var effective = []*Definition{
 		then(func(v *Values, value string) { v.Motion = value }),
 	integer("gp_interconnect_queue_depth", "8", "", 1, 4096).doc("Sets the number of batches that a motion's queue holds.").
 		then(func(v *Values, value string) { v.QueueDepth, _ = strconv.Atoi(value) }),
-	boolean("gpgo.portable_dump", "off").doc("Hides the table options that PostgreSQL would refuse."),
+	boolean("gpgo.portable_dump", "off").planned().doc("Hides the table options that PostgreSQL would refuse."),
 
 	timeout("statement_timeout", func(v *Values) *time.Duration { return &v.StatementTimeout }).doc("Cancels a statement that runs longer."),
 	timeout("lock_timeout", func(v *Values) *time.Duration { return &v.LockTimeout }).doc("Cancels a statement that waits longer for a lock."),

@@ -22,7 +22,7 @@ var aclKinds = map[byte]catalog.Kind{
 }
 
 func init() {
-	rowMakers["pg_authid"] = func(l *lister) {
+	definitionRows["pg_authid"] = func(l *lister) {
 		for _, r := range objects[*catalog.Role](l) {
 			l.add(row{
 				"oid": r.OID, "rolname": r.Name, "rolsuper": r.Superuser, "rolinherit": !r.NoInherit, "rolcreaterole": r.CreateRole || r.OID == catalog.BootstrapRole,
@@ -31,7 +31,7 @@ func init() {
 			})
 		}
 	}
-	rowMakers["pg_auth_members"] = func(l *lister) {
+	definitionRows["pg_auth_members"] = func(l *lister) {
 		oid := firstDerivedOID
 		for _, r := range objects[*catalog.Role](l) {
 			for _, m := range r.Memberships {
@@ -40,8 +40,8 @@ func init() {
 			}
 		}
 	}
-	rowMakers["pg_db_role_setting"] = (*lister).storedSettings
-	rowMakers["pg_default_acl"] = func(l *lister) {
+	definitionRows["pg_db_role_setting"] = (*lister).storedSettings
+	definitionRows["pg_default_acl"] = func(l *lister) {
 		oid := firstDerivedOID
 		for _, r := range objects[*catalog.Role](l) {
 			for _, d := range r.Defaults {

@@ -97,7 +97,7 @@ func (l *lister) locks() {
 }
 
 func init() {
-	rowMakers["pg_locks"] = (*lister).locks
+	liveRows["pg_locks"] = (*lister).locks
 	for suffix, mode := range map[string]lock.Mode{"": lock.Exclusive, "_shared": lock.Share} {
 		for prefix, policy := range map[string]lock.Policy{"pg_": lock.Wait, "pg_try_": lock.NoWait} {
 			result := pick(policy == lock.Wait, "void", "bool")

@@ -8,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/deparse"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -31,13 +32,21 @@ func callsUserFunction(e *catalog.Expr) bool {
 	return slices.ContainsFunc(e.Names, func(b catalog.Binding) bool { return b.Namespace == catalog.Functions })
 }
 
+// callsInternal reports whether e has syntax that only its own text can spell.
+func callsInternal(e logical.Expr) bool {
+	return logical.Contains(e, func(e logical.Expr) bool {
+		call, ok := e.(*logical.Call)
+		return ok && function.IsInternal(call.Fn.Name)
+	})
+}
+
 // tableExpr prints a stored expression with the names that things have now.
 func tableExpr(env bind.Env, table *catalog.Table, stored *catalog.Expr, pretty bool) string {
-	if callsUserFunction(stored) {
+	e, ids, _, err := bind.TableExpr(env, table, stored)
+	if check(err); callsUserFunction(stored) || callsInternal(e) {
 		return must(bind.RespellExpr(env, table, stored))
 	}
-	e, ids, _, err := bind.TableExpr(env, table, stored)
-	return printExpr(env, must(e, err), func(id logical.ColumnID) string {
+	return printExpr(env, e, func(id logical.ColumnID) string {
 		if _, domain := env.Scope().Object(table.OID).(*catalog.Type); domain {
 			return "VALUE"
 		}
@@ -54,6 +63,9 @@ func ColumnDefault(env bind.Env, table *catalog.Table, column *catalog.Column, p
 	plain := *column
 	plain.Type = column.Type.Underlying()
 	e := must(bind.ColumnDefault(env, table, &plain))
+	if callsInternal(e) {
+		return tableExpr(env, table, column.Default, pretty), nil
+	}
 	for cast, ok := e.(*logical.Cast); ok && !cast.Explicit; cast, ok = e.(*logical.Cast) {
 		e = cast.Arg
 	}

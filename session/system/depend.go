@@ -29,8 +29,8 @@ func catalogOf(o catalog.Object) catalog.OID {
 }
 
 func init() {
-	rowMakers["pg_depend"] = (*lister).dependencies
-	rowMakers["pg_description"] = func(l *lister) {
+	definitionRows["pg_depend"] = (*lister).dependencies
+	definitionRows["pg_description"] = func(l *lister) {
 		for _, o := range objects[catalog.Object](l) {
 			h := o.Head()
 			if h.Comment != "" && h.Database != 0 {
@@ -43,7 +43,7 @@ func init() {
 			}
 		}
 	}
-	rowMakers["pg_shdescription"] = func(l *lister) {
+	definitionRows["pg_shdescription"] = func(l *lister) {
 		for _, o := range objects[catalog.Object](l) {
 			if h := o.Head(); h.Comment != "" && h.Database == 0 {
 				l.add(row{"objoid": h.OID, "classoid": catalogOf(o), "description": h.Comment})

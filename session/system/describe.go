@@ -82,7 +82,7 @@ func getConstraint(r *kernel.Row, oid int64, pretty bool) maybeText {
 	}
 	for _, domain := range catalog.All[*catalog.Type](c) {
 		if at := slices.IndexFunc(domain.Checks, func(c catalog.DomainCheck) bool { return int64(c.OID) == oid }); at >= 0 {
-			return some("CHECK (" + expressionText(env, domain, at+1, pretty) + ")")
+			return some("CHECK (" + expressionText(env, domain, at+1, pretty) + ")" + when(domain.Checks[at].NotValid, " NOT VALID"))
 		}
 	}
 	return maybeText{}
@@ -105,7 +105,7 @@ func getView(_ *kernel.Row, env Env, o catalog.Object) maybeText {
 	if queryOf(o) == nil {
 		return maybeText{}
 	}
-	return some(" " + must(bind.Respell(env, queryOf(o), catalog.ColumnsOf(o))) + ";")
+	return some(must(parse.Layout(must(bind.Respell(env, queryOf(o), catalog.ColumnsOf(o))))) + ";")
 }
 
 func getViewByName(r *kernel.Row, name string) maybeText {

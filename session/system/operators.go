@@ -13,8 +13,8 @@ const (
 )
 
 func init() {
-	rowMakers["pg_operator"] = (*lister).operators
-	rowMakers["pg_cast"] = (*lister).casts
+	definitionRows["pg_operator"] = (*lister).operators
+	definitionRows["pg_cast"] = (*lister).casts
 }
 
 func (l *lister) operators() {

@@ -22,16 +22,16 @@ const (
 var indexMethods = map[string]catalog.OID{"": 403, "hash": 405, "brin": 3580, "gin": 2742, "bitmap": 7013}
 
 func init() {
-	rowMakers["pg_class"] = (*lister).classes
-	rowMakers["pg_attribute"] = (*lister).attributes
-	rowMakers["pg_index"] = (*lister).indexes
-	rowMakers["pg_constraint"] = (*lister).constraints
-	rowMakers["pg_attrdef"] = func(l *lister) {
+	definitionRows["pg_class"] = (*lister).classes
+	definitionRows["pg_attribute"] = (*lister).attributes
+	definitionRows["pg_index"] = (*lister).indexes
+	definitionRows["pg_constraint"] = (*lister).constraints
+	definitionRows["pg_attrdef"] = func(l *lister) {
 		l.eachDefault(func(oid catalog.OID, table *catalog.Table, c *catalog.Column) {
 			l.add(row{"oid": oid, "adrelid": table.OID, "adnum": c.ID, "adbin": nodeTree(table.OID, int(c.ID))})
 		})
 	}
-	rowMakers["pg_sequence"] = func(l *lister) {
+	definitionRows["pg_sequence"] = func(l *lister) {
 		for _, s := range objects[*catalog.Sequence](l) {
 			l.add(row{
 				"seqrelid": s.OID, "seqtypid": s.Type.OID, "seqstart": s.Start, "seqincrement": s.Increment,
@@ -39,20 +39,20 @@ func init() {
 			})
 		}
 	}
-	rowMakers["pg_rewrite"] = func(l *lister) {
+	definitionRows["pg_rewrite"] = func(l *lister) {
 		for _, o := range objects[catalog.Object](l) {
 			if oid := o.Head().OID; queryOf(o) != nil {
 				l.add(row{"oid": oid, "rulename": "_RETURN", "ev_class": oid, "ev_type": '1', "ev_enabled": 'O', "is_instead": true, "ev_qual": "<>", "ev_action": "<>"})
 			}
 		}
 	}
-	rowMakers["pg_am"] = func(l *lister) {
+	definitionRows["pg_am"] = func(l *lister) {
 		l.add(row{"oid": heapMethod, "amname": "heap", "amtype": 't'})
 		for _, name := range []string{"", "hash", "gin", "brin", "bitmap"} {
 			l.add(row{"oid": indexMethods[name], "amname": pick(name == "", "btree", name), "amtype": 'i'})
 		}
 	}
-	rowMakers["gpgo_incremental_views"] = func(l *lister) {
+	liveRows["gpgo_incremental_views"] = func(l *lister) {
 		for _, t := range objects[*catalog.Table](l) {
 			if info := l.Txn().Store().ViewInfo(t); t.Incremental {
 				l.add(row{
@@ -62,7 +62,7 @@ func init() {
 			}
 		}
 	}
-	rowMakers["gp_distribution_policy"] = func(l *lister) {
+	definitionRows["gp_distribution_policy"] = func(l *lister) {
 		for _, t := range objects[*catalog.Table](l) {
 			l.add(row{"localoid": t.OID, "policytype": pick(t.Policy.Kind == catalog.Replicated, 'r', 'p'), "numsegments": l.segments(), "distkey": t.Policy.Keys})
 		}
@@ -98,8 +98,6 @@ func relationKind(o catalog.Object) rune {
 }
 
 func (l *lister) classes() {
-	snapshot := l.Txn().Latest()
-	defer snapshot.Close()
 	for _, o := range objects[catalog.Object](l) {
 		h, kind := o.Head(), relationKind(o)
 		if kind == 0 {
@@ -119,7 +117,6 @@ func (l *lister) classes() {
 		switch o := o.(type) {
 		case *catalog.Table:
 			l.describeTable(r, o)
-			r["reltuples"], r["relpages"] = snapshot.Stats(o).Rows, (snapshot.Size(o)+pageSize-1)/pageSize
 		case *catalog.Index:
 			r["relam"], r["relnatts"] = indexMethods[o.Method], len(o.Keys)+len(o.Include)
 		case *catalog.View:
@@ -271,7 +268,7 @@ func (l *lister) constraints() {
 	for _, domain := range objects[*catalog.Type](l) {
 		for i, c := range domain.Checks {
 			r := common(c.OID, c.Name, domain.Schema, catalog.Check)
-			r["contypid"], r["conbin"] = domain.OID, nodeTree(domain.OID, i+1)
+			r["contypid"], r["conbin"], r["convalidated"] = domain.OID, nodeTree(domain.OID, i+1), !c.NotValid
 			l.add(r)
 		}
 	}

@@ -27,18 +27,18 @@ type Statement struct {
 }
 
 func init() {
-	rowMakers["pg_namespace"] = func(l *lister) {
+	definitionRows["pg_namespace"] = func(l *lister) {
 		for _, s := range objects[*catalog.Schema](l) {
 			l.add(row{"oid": s.OID, "nspname": s.Name, "nspowner": s.Owner, "nspacl": l.acl(pick(s.Database == 0, nil, s.Grants))})
 		}
 	}
-	rowMakers["pg_init_privs"] = func(l *lister) {
+	definitionRows["pg_init_privs"] = func(l *lister) {
 		// Dumps leave out the grants that a new database's public schema starts with.
 		if s := l.scope.Schema("public"); s != nil {
 			l.add(row{"objoid": s.OID, "classoid": schemaCatalog, "privtype": 'i', "initprivs": l.acl(catalog.PublicSchemaGrants(s.Owner))})
 		}
 	}
-	rowMakers["pg_database"] = func(l *lister) {
+	definitionRows["pg_database"] = func(l *lister) {
 		for _, d := range objects[*catalog.Database](l) {
 			l.add(row{
 				"oid": d.OID, "datname": d.Name, "datdba": d.Owner, "encoding": utf8Encoding, "datlocprovider": 'c', "datallowconn": true, "datconnlimit": -1,
@@ -46,24 +46,24 @@ func init() {
 			})
 		}
 	}
-	rowMakers["pg_tablespace"] = func(l *lister) {
+	definitionRows["pg_tablespace"] = func(l *lister) {
 		l.add(row{"oid": defaultTablespace, "spcname": "pg_default", "spcowner": catalog.BootstrapRole})
 	}
-	rowMakers["gp_segment_configuration"] = func(l *lister) {
+	definitionRows["gp_segment_configuration"] = func(l *lister) {
 		for content := -1; content < l.segments(); content++ {
 			l.add(row{"dbid": content + 2, "content": content, "role": 'p', "preferred_role": 'p', "mode": 'n', "status": 'u', "hostname": "localhost", "address": "localhost"})
 		}
 	}
-	rowMakers["pg_settings"] = (*lister).settings
-	rowMakers["pg_stat_activity"] = (*lister).activities
-	rowMakers["pg_prepared_statements"] = func(l *lister) {
+	liveRows["pg_settings"] = (*lister).settings
+	liveRows["pg_stat_activity"] = (*lister).activities
+	liveRows["pg_prepared_statements"] = func(l *lister) {
 		for _, s := range l.Statements() {
 			if !s.Cursor {
 				l.add(row{"name": s.Name, "statement": s.Text, "prepare_time": s.Created, "parameter_types": s.Params, "result_types": s.Results, "from_sql": s.FromSQL})
 			}
 		}
 	}
-	rowMakers["pg_cursors"] = func(l *lister) {
+	liveRows["pg_cursors"] = func(l *lister) {
 		for _, s := range l.Statements() {
 			if s.Cursor {
 				l.add(row{"name": s.Name, "statement": s.Text, "is_holdable": s.Hold, "is_binary": s.Binary, "is_scrollable": s.Scroll, "creation_time": s.Created})

@@ -5,10 +5,11 @@ import (
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-func init() { rowMakers["gpgo_segment_sizes"] = (*lister).segmentSizes }
+func init() { liveRows["gpgo_segment_sizes"] = (*lister).segmentSizes }
 
 // segmentSizes counts the rows of each table that the role may read. Files need
 // not end where segments do, so a segment's bytes are its share by rows.
@@ -38,4 +39,27 @@ func (l *lister) segmentSizes() {
 			})
 		}
 	}
+}
+
+// withSizes returns the rows of pg_class with the sizes that tables have now.
+func (l *lister) withSizes(classes *vector.Batch) *vector.Batch {
+	snapshot := l.Txn().Latest()
+	defer snapshot.Close()
+	sized := &vector.Batch{Rows: classes.Rows, Columns: slices.Clone(classes.Columns)}
+	own := func(name string) []int64 {
+		at := slices.IndexFunc(l.columns, func(c catalog.Column) bool { return c.Name == name })
+		sized.Columns[at] = new(vector.Vector)
+		sized.Columns[at].Slice(classes.Columns[at], 0, classes.Rows)
+		return sized.Columns[at].Words
+	}
+	tuples, pages, kinds := own("reltuples"), own("relpages"), own("relkind")
+	for i, oid := range own("oid") {
+		if kinds[i] != 'r' && kinds[i] != 'm' {
+			continue
+		}
+		if table := l.scope.Catalog.Table(catalog.OID(oid)); table != nil {
+			tuples[i], pages[i] = types.FloatValue(float64(float32(snapshot.Stats(table).Rows))).Word, (snapshot.Size(table)+pageSize-1)/pageSize
+		}
+	}
+	return sized
 }

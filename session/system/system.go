@@ -15,6 +15,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -33,6 +34,9 @@ type Env interface {
 	Sequences() *SequenceMemory
 	AdvisoryLocks() *AdvisoryLocks
 	ExportSnapshot() string
+	// Listing returns a system catalog's rows, which must not be changed. It calls list
+	// unless it has them from the same definitions, role and settings.
+	Listing(name string, list func() *vector.Batch) *vector.Batch
 	Activities() []Activity
 	// Statements returns the session's prepared statements and cursors.
 	Statements() []Statement

@@ -115,8 +115,8 @@ type lister struct {
 	batch   *vector.Batch
 }
 
-// rowMakers has the catalogs that are not always empty.
-var rowMakers = map[string]func(*lister){}
+// The catalogs that are not always empty: those whose rows change only with DDL, and the others.
+var definitionRows, liveRows = map[string]func(*lister){}, map[string]func(*lister){}
 
 // objects returns the objects of a kind that the current database has, the built-in ones first.
 func objects[T catalog.Object](l *lister) []T {
@@ -202,24 +202,44 @@ func (s source) Name() string { return s.relation.Head().Name }
 
 func (s source) Open(ctx context.Context, env function.Env) (_ func() (*vector.Batch, error), err error) {
 	defer pgerr.Catch(&err)
-	l := &lister{Env: env.(Env), ctx: ctx, scope: env.(Env).Scope(), columns: catalog.ColumnsOf(s.relation), batch: &vector.Batch{}}
-	for _, c := range l.columns {
-		l.batch.Columns = append(l.batch.Columns, vector.New(c.Type))
-	}
-	if sequence, ok := s.relation.(*catalog.Sequence); ok {
-		position := l.Txn().Store().SequencePosition(sequence)
-		l.add(row{"last_value": position.Value, "is_called": position.Called})
-	} else if makeRows := rowMakers[s.Name()]; makeRows != nil {
-		makeRows(l)
-	}
+	l := &lister{Env: env.(Env), ctx: ctx, scope: env.(Env).Scope(), columns: catalog.ColumnsOf(s.relation)}
+	rows := l.rowsOf(s.relation)
 	part, sent := vector.NewBatch(len(l.columns)), 0
 	return func() (*vector.Batch, error) {
-		if sent == l.batch.Rows {
+		if sent == rows.Rows {
 			return nil, nil
 		}
 		from := sent
-		sent = min(sent+vector.BatchRows, l.batch.Rows)
-		part.Slice(l.batch, from, sent)
+		sent = min(sent+vector.BatchRows, rows.Rows)
+		part.Slice(rows, from, sent)
 		return part, nil
 	}, nil
+}
+
+func (l *lister) rowsOf(relation catalog.Object) *vector.Batch {
+	name := relation.Head().Name
+	switch sequence, _ := relation.(*catalog.Sequence); {
+	case sequence != nil:
+		position := l.Txn().Store().SequencePosition(sequence)
+		return l.list(func(l *lister) { l.add(row{"last_value": position.Value, "is_called": position.Called}) })
+	case definitionRows[name] == nil:
+		return l.list(liveRows[name])
+	}
+	rows := l.Listing(name, func() *vector.Batch { return l.list(definitionRows[name]) })
+	if relation.Head().OID == classCatalog {
+		return l.withSizes(rows)
+	}
+	return rows
+}
+
+// list returns the rows that addRows adds, which may be nil.
+func (l *lister) list(addRows func(*lister)) *vector.Batch {
+	l.batch = &vector.Batch{}
+	for _, c := range l.columns {
+		l.batch.Columns = append(l.batch.Columns, vector.New(c.Type))
+	}
+	if addRows != nil {
+		addRows(l)
+	}
+	return l.batch
 }

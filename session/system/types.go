@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/types"
@@ -19,9 +18,9 @@ const (
 )
 
 func init() {
-	rowMakers["pg_type"] = (*lister).types
-	rowMakers["pg_proc"] = (*lister).functions
-	rowMakers["pg_enum"] = func(l *lister) {
+	definitionRows["pg_type"] = (*lister).types
+	definitionRows["pg_proc"] = (*lister).functions
+	definitionRows["pg_enum"] = func(l *lister) {
 		oid := firstDerivedOID
 		for _, t := range objects[*catalog.Type](l) {
 			for i, label := range t.Labels {
@@ -30,11 +29,11 @@ func init() {
 			}
 		}
 	}
-	rowMakers["pg_language"] = func(l *lister) {
+	definitionRows["pg_language"] = func(l *lister) {
 		l.add(row{"oid": internalLanguage, "lanname": "internal", "lanowner": catalog.BootstrapRole})
 		l.add(row{"oid": sqlLanguage, "lanname": "sql", "lanowner": catalog.BootstrapRole, "lanpltrusted": true})
 	}
-	rowMakers["pg_collation"] = func(l *lister) {
+	definitionRows["pg_collation"] = func(l *lister) {
 		for i, name := range []string{"default", "C", "POSIX"} {
 			l.add(row{
 				"oid": pick(i == 0, defaultCollation, cCollation+catalog.OID(i)-1), "collname": name, "collnamespace": catalog.SystemSchema,
@@ -134,7 +133,7 @@ type builtin struct {
 // builtins lists the built-in functions in the order of their OIDs, which may change between releases.
 var builtins = sync.OnceValue(func() (all []builtin) {
 	for _, f := range function.All() {
-		if function.IsOperator(f.Name) || f.Name == bind.NextIdentity {
+		if function.IsOperator(f.Name) || function.IsInternal(f.Name) {
 			continue
 		}
 		for _, name := range append([]string{f.Name}, f.Aliases...) {

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"bytes"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -133,7 +134,7 @@ func (b *binder) giveType(e logical.Expr, to types.T) logical.Expr {
 			panic(pgerr.From(err).At(b.at(e)))
 		}
 		typed := &logical.Const{Value: v, T: base}
-		if literal := b.sources[e].GetAConst().GetSval(); literal != nil && base.Is(types.Regclass) {
+		if literal := b.sources[e].GetAConst().GetSval(); literal != nil && (base.Is(types.Regclass) || holdsTime(base)) {
 			b.respelling.edit(func() { literal.Sval = string(base.Print(nil, v, b.env.Format())) })
 		}
 		return typed
@@ -162,14 +163,18 @@ func (b *binder) input(t types.T, literal []byte) (types.Value, error) {
 	}
 	v, err := t.Input(nil, literal, b.env.Format())
 	v = v.Clone()
-	element := t.Underlying()
-	if element.IsArray() {
-		element = element.Element()
-	}
-	if err == nil && b.recording && element.Category == types.CategoryDateTime {
+	if err == nil && b.recording && holdsTime(t) {
 		b.stored.Literals = append(b.stored.Literals, catalog.Literal{Text: string(literal), Type: t.OID, Mod: t.Mod, Value: v})
 	}
 	return v, err
+}
+
+// holdsTime reports whether the time zone, the date style or the interval style can change what a type's text means.
+func holdsTime(t types.T) bool {
+	if t = t.Underlying(); t.IsArray() {
+		return holdsTime(t.Element())
+	}
+	return t.Category == types.CategoryDateTime || t.Is(types.Interval) || slices.ContainsFunc(t.Fields, func(f types.Field) bool { return holdsTime(f.Type) })
 }
 
 func (b *binder) typeCast(n *pg.TypeCast) logical.Expr {

@@ -273,7 +273,7 @@ func (b *binder) assignInto(whole logical.Expr, path []*pg.Node, value logical.E
 			items[at] = b.assignInto(items[at], path[1:], value, t.Fields[at].Name, source)
 			return b.makeRow(items, t)
 		case t.Is(types.JSONB):
-			return b.callNamed("jsonb_assign", -1, whole, b.jsonPath(subscripts), b.assign(value, types.JSONB, name, "expression"))
+			return b.callNamed("jsonb assign", -1, whole, b.jsonPath(subscripts), b.assign(value, types.JSONB, name, "expression"))
 		case !t.IsArray():
 			panic(errNoSubscripts(t, source))
 		}

@@ -158,10 +158,6 @@ func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *ite
 		rel := b.withDistinctIDs(b.storedQuery(table.Query, table.Owner))
 		node, ids, b.transient = rel.node, rel.ids(), true
 	case table != nil:
-		if table.Unpopulated && access != Write {
-			panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, table.Name).
-				Hint("Use the REFRESH MATERIALIZED VIEW command."))
-		}
 		scan = &logical.Scan{Leaf: fresh(), Table: table, Alias: name}
 		for _, c := range defined {
 			scan.Stored = append(scan.Stored, c.ID)

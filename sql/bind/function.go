@@ -59,7 +59,7 @@ func (b *binder) argumentRef(ref *pg.ColumnRef) logical.Expr {
 // overloads returns the functions that a name may mean, and the definitions of those that are users'.
 func (b *binder) overloads(name catalog.QualifiedName, location int32) ([]*function.Overload, map[*function.Overload]*catalog.Function) {
 	var all []*function.Overload
-	if isSystem(name) && name.Name != NextIdentity || name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
+	if isSystem(name) && !function.IsInternal(name.Name) || name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
 		all = slices.Clip(function.Overloads(name.Name))
 	}
 	if b.keepsUsersMeaning(catalog.Functions, name) {

@@ -23,13 +23,13 @@ func (b *binder) jsonSyntax(node *pg.Node) logical.Expr {
 		for _, item := range c.Exprs {
 			args = append(args, b.expr(item.GetJsonKeyValue().Key), b.expr(jsonValue(item.GetJsonKeyValue().Value)))
 		}
-		return b.jsonOutput(b.callNamed("sql_json_object", at, args...), c.Output, args)
+		return b.jsonOutput(b.callNamed("SQL/JSON object", at, args...), c.Output, args)
 	case *pg.Node_JsonArrayConstructor:
 		args := []logical.Expr{flag(n.JsonArrayConstructor.AbsentOnNull)}
 		for _, item := range n.JsonArrayConstructor.Exprs {
 			args = append(args, b.expr(jsonValue(item.GetJsonValueExpr())))
 		}
-		return b.jsonOutput(b.callNamed("sql_json_array", at, args...), n.JsonArrayConstructor.Output, args)
+		return b.jsonOutput(b.callNamed("SQL/JSON array", at, args...), n.JsonArrayConstructor.Output, args)
 	case *pg.Node_JsonArrayQueryConstructor:
 		rel := b.nestedQuery(&pg.SubLink{Subselect: n.JsonArrayQueryConstructor.Query, Location: at})
 		checkWidth(1, len(rel.columns), at)
@@ -46,13 +46,13 @@ func (b *binder) jsonSyntax(node *pg.Node) logical.Expr {
 		kind := map[pg.JsonValueType]string{
 			pg.JsonValueType_JS_TYPE_OBJECT: "object", pg.JsonValueType_JS_TYPE_ARRAY: "array", pg.JsonValueType_JS_TYPE_SCALAR: "scalar",
 		}[n.JsonIsPredicate.ItemType]
-		return b.callNamed("sql_json_is", at, b.jsonText(n.JsonIsPredicate.Expr), text(kind), flag(n.JsonIsPredicate.UniqueKeys))
+		return b.callNamed("SQL/JSON is", at, b.jsonText(n.JsonIsPredicate.Expr), text(kind), flag(n.JsonIsPredicate.UniqueKeys))
 	case *pg.Node_JsonParseExpr:
-		return b.callNamed("sql_json_parse", at, b.jsonText(n.JsonParseExpr.Expr.RawExpr), flag(n.JsonParseExpr.UniqueKeys))
+		return b.callNamed("SQL/JSON parse", at, b.jsonText(n.JsonParseExpr.Expr.RawExpr), flag(n.JsonParseExpr.UniqueKeys))
 	case *pg.Node_JsonScalarExpr:
 		return b.callNamed("to_json", at, b.typed(b.expr(n.JsonScalarExpr.Expr)))
 	case *pg.Node_JsonSerializeExpr:
-		e := b.callNamed("sql_json_parse", at, b.jsonText(n.JsonSerializeExpr.Expr.RawExpr), logical.False)
+		e := b.callNamed("SQL/JSON parse", at, b.jsonText(n.JsonSerializeExpr.Expr.RawExpr), logical.False)
 		return b.jsonOutput(b.coerce(e, types.Text), n.JsonSerializeExpr.Output, nil)
 	case *pg.Node_JsonFuncExpr:
 		return b.jsonQuery(n.JsonFuncExpr, b.jsonDocument(n.JsonFuncExpr.ContextItem), b.jsonVariables(n.JsonFuncExpr.Passing))
@@ -113,7 +113,7 @@ func (b *binder) jsonVariables(passing []*pg.Node) logical.Expr {
 	for _, item := range passing {
 		variables = append(variables, text(item.GetJsonArgument().Name), b.expr(jsonValue(item.GetJsonArgument().Val)))
 	}
-	return b.coerce(b.callNamed("sql_json_object", -1, variables...), types.JSONB)
+	return b.coerce(b.callNamed("SQL/JSON object", -1, variables...), types.JSONB)
 }
 
 // jsonQuery binds JSON_EXISTS, JSON_VALUE and JSON_QUERY of a document.
@@ -139,7 +139,7 @@ func (b *binder) jsonQuery(n *pg.JsonFuncExpr, document, variables logical.Expr)
 		kind := behavior.GetBtype()
 		args = append(args, b.explicitCast(b.jsonFallback(behavior, options == "exists"), t, -1), flag(kind == pg.JsonBehaviorType_JSON_BEHAVIOR_ERROR))
 	}
-	return b.explicitCast(b.callNamed("sql_json_query", n.Location, args...), t, -1)
+	return b.explicitCast(b.callNamed("SQL/JSON query", n.Location, args...), t, -1)
 }
 
 func (b *binder) jsonFallback(behavior *pg.JsonBehavior, isExists bool) logical.Expr {

@@ -45,7 +45,7 @@ func (b *binder) jsonTable(n *pg.JsonTable) (logical.Node, *item) {
 
 // rows returns a row for each item that a path finds, joined with the rows of the paths nested in it.
 func (t jsonTable) rows(input logical.Node, document logical.Expr, path *pg.JsonTablePathSpec, definitions []*pg.Node) (rel relation) {
-	found := t.callNamed("sql_json_rows", -1, document, t.expr(path.String_), t.variables, flag(!t.failOnError))
+	found := t.callNamed("SQL/JSON rows", -1, document, t.expr(path.String_), t.variables, flag(!t.failOnError))
 	item, number := t.newColumn("", "item", types.JSONB), t.newColumn("", "ordinality", types.Int8)
 	p := t.projection(&logical.Expand{Input: input, Calls: []logical.SetCall{{Call: found, Columns: []logical.ColumnID{item}}}, Ordinality: number})
 	var nested []relation

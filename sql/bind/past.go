@@ -103,7 +103,7 @@ func (b *binder) pastItem(r *pg.RangeFunction) (logical.Node, *item) {
 }
 
 // literalArgument returns the text of an argument that decides a function's columns.
-func literalArgument(n *pg.Node, what, function string) string {
+func literalArgument(n *pg.Node, what, function string) *pg.String {
 	for n.GetTypeCast() != nil {
 		n = n.GetTypeCast().Arg
 	}
@@ -111,12 +111,13 @@ func literalArgument(n *pg.Node, what, function string) string {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "the %s of %s must be a string literal", what, function).
 			Detail("It decides which columns the function returns.").At(parse.Location(n)))
 	}
-	return n.GetAConst().GetSval().Sval
+	return n.GetAConst().GetSval()
 }
 
 func (b *binder) openKeyed(arg *pg.Node, function string) (*Use, *catalog.Binding) {
 	location := parse.Location(arg)
-	parts, ok := parse.SplitNames(literalArgument(arg, "table", function), '.')
+	literal := literalArgument(arg, "table", function)
+	parts, ok := parse.SplitNames(literal.Sval, '.')
 	if !ok || len(parts) == 0 {
 		panic(pgerr.New(pgerr.InvalidName, "invalid name syntax").At(location))
 	}
@@ -125,6 +126,9 @@ func (b *binder) openKeyed(arg *pg.Node, function string) (*Use, *catalog.Bindin
 	if table, ok := o.(*catalog.Table); !ok || table.Keyed == nil {
 		panic(errNotKeyed(name.Name).At(location))
 	}
+	b.respelling.edit(func() {
+		literal.Sval = string(types.Regclass.Print(nil, types.IntValue(int64(o.Head().OID)), b.env.Format()))
+	})
 	use := newUse(o, Read, b.role)
 	use.Privileges = catalog.PrivSelect
 	b.uses = append(b.uses, use)
@@ -132,7 +136,7 @@ func (b *binder) openKeyed(arg *pg.Node, function string) (*Use, *catalog.Bindin
 }
 
 func changesKind(table *catalog.Table, arg *pg.Node) keyed.QueryKind {
-	format := literalArgument(arg, "format", "table_changes")
+	format := literalArgument(arg, "format", "table_changes").Sval
 	kind, known := map[string]keyed.QueryKind{"latest_state": keyed.LatestState, "cdc": keyed.CDC}[strings.ToLower(format)]
 	switch {
 	case !known:

@@ -128,7 +128,10 @@ func (b *binder) spell(c column) (qualifier, name string) {
 	name = c.name
 	if c.uses != nil && !b.respelling.keepNames {
 		columns := catalog.ColumnsOf(c.uses[0].use.Object)
-		name = columns[slices.IndexFunc(columns, func(now catalog.Column) bool { return now.ID == c.number })].Name
+		// System columns and meta fields are not among them, and keep their names.
+		if at := slices.IndexFunc(columns, func(now catalog.Column) bool { return now.ID == c.number }); at >= 0 {
+			name = columns[at].Name
+		}
 	}
 	for l := b.level; l != nil; l = l.parent {
 		for _, e := range l.namespace {

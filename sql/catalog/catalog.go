@@ -6,7 +6,9 @@ package catalog
 
 import (
 	"cmp"
-	"slices"
+	"iter"
+	"math"
+	"strings"
 	"sync/atomic"
 )
 
@@ -23,7 +25,21 @@ type Catalog struct {
 	version    uint64
 	objects    sharedMap[OID, Object]
 	names      sharedMap[Name, Object]
-	dependents sharedMap[OID, []OID]
+	dependents sharedMap[need, Object]
+}
+
+// need says that an object needs another.
+type need struct{ needed, by OID }
+
+func compareNeeds(a, b need) int {
+	return cmp.Or(cmp.Compare(a.needed, b.needed), cmp.Compare(a.by, b.by))
+}
+
+func compareNames(a, b Name) int {
+	if order := cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Scope, b.Scope)); order != 0 {
+		return order
+	}
+	return strings.Compare(a.Name, b.Name)
 }
 
 var lastVersion atomic.Uint64
@@ -87,25 +103,23 @@ func (c *Catalog) Relation(schema OID, name string) Object {
 }
 
 // All returns the objects that are a T, in OID order.
-func All[T Object](c *Catalog) []T {
-	var all []T
-	for _, shard := range c.objects {
-		for _, o := range shard {
-			if o, ok := o.(T); ok {
-				all = append(all, o)
-			}
-		}
-	}
-	slices.SortFunc(all, func(a, b T) int { return cmp.Compare(a.Head().OID, b.Head().OID) })
-	return all
-}
+func All[T Object](c *Catalog) []T { return those[T](c.objects.between(0, math.MaxUint32)) }
 
 // Dependents returns the objects that are a T and need the given one, in OID
 // order: a schema's tables, say, or a table's indexes.
 func Dependents[T Object](c *Catalog, oid OID) []T {
-	var found []T
-	for _, dependent := range c.dependents.get(oid) {
-		if o, ok := c.Object(dependent).(T); ok {
+	return those[T](c.dependents.between(need{needed: oid}, need{needed: oid + 1}))
+}
+
+// functions returns a schema's functions of a name.
+func (c *Catalog) functions(schema OID, name string) []*Function {
+	// In a signature, a NUL follows the name.
+	return those[*Function](c.names.between(Name{Functions, schema, name}, Name{Functions, schema, name + "\x01"}))
+}
+
+func those[T Object, K any](objects iter.Seq2[K, Object]) (found []T) {
+	for _, o := range objects {
+		if o, ok := o.(T); ok {
 			found = append(found, o)
 		}
 	}
@@ -117,33 +131,23 @@ func Dependents[T Object](c *Catalog, oid OID) []T {
 func (c *Catalog) With(o Object) *Catalog {
 	oid := o.Head().OID
 	next := c.Without(oid)
-	next.objects.set(oid, o)
-	next.names.set(NameOf(o), o)
+	next.objects.tree.ReplaceOrInsert(oid, o)
+	next.names.tree.ReplaceOrInsert(NameOf(o), o)
 	for _, needed := range Needs(o) {
-		list := next.dependents.get(needed)
-		at, _ := slices.BinarySearch(list, oid)
-		next.dependents.set(needed, slices.Insert(slices.Clip(list), at, oid))
+		next.dependents.tree.ReplaceOrInsert(need{needed, oid}, o)
 	}
 	return next
 }
 
 // Without returns a catalog that lacks the given object. Its dependents stay.
 func (c *Catalog) Without(oid OID) *Catalog {
-	next := *c
-	next.version = lastVersion.Add(1)
-	o := c.Object(oid)
-	if o == nil {
-		return &next
-	}
-	next.objects.delete(oid)
-	next.names.delete(NameOf(o))
-	for _, needed := range Needs(o) {
-		list := slices.DeleteFunc(slices.Clone(next.dependents.get(needed)), func(d OID) bool { return d == oid })
-		if len(list) == 0 {
-			next.dependents.delete(needed)
-		} else {
-			next.dependents.set(needed, list)
+	next := &Catalog{lastVersion.Add(1), c.objects.fork(cmp.Compare), c.names.fork(compareNames), c.dependents.fork(compareNeeds)}
+	if o := c.Object(oid); o != nil {
+		next.objects.tree.Delete(oid)
+		next.names.tree.Delete(NameOf(o))
+		for _, needed := range Needs(o) {
+			next.dependents.tree.Delete(need{needed, oid})
 		}
 	}
-	return &next
+	return next
 }

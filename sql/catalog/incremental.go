@@ -22,9 +22,9 @@ func IncrementalViews(c *Catalog, oids ...OID) (views []*Table) {
 		if table := c.Table(oids[i]); table != nil && table.Incremental {
 			views = append(views, table)
 		}
-		for _, reader := range c.dependents.get(oids[i]) {
-			if feedsView(c.Object(reader)) && !slices.Contains(oids, reader) {
-				oids = append(slices.Clip(oids), reader)
+		for _, reader := range Dependents[Object](c, oids[i]) {
+			if oid := reader.Head().OID; feedsView(reader) && !slices.Contains(oids, oid) {
+				oids = append(slices.Clip(oids), oid)
 			}
 		}
 	}

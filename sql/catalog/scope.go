@@ -173,13 +173,8 @@ func (s *Scope) IsTemporary(o Object) bool {
 func (s *Scope) Functions(name QualifiedName) (found []*Function, err error) {
 	schemas, err := s.SchemasFor(name)
 	for _, schema := range schemas {
-		if name.Schema == "" && schema.Name == s.TempSchema {
-			continue
-		}
-		for _, f := range Dependents[*Function](s.Catalog, schema.OID) {
-			if f.Name == name.Name {
-				found = append(found, f)
-			}
+		if name.Schema != "" || schema.Name != s.TempSchema {
+			found = append(found, s.Catalog.functions(schema.OID, name.Name)...)
 		}
 	}
 	return found, err

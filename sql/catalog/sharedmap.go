@@ -1,30 +1,35 @@
 package catalog
 
 import (
-	"hash/maphash"
-	"maps"
+	"iter"
+
+	"github.com/RaduBerinde/btreemap"
 )
 
-// sharedMap is a map that is cheap to copy: copies share their shards, and a
-// change replaces the one shard that it touches.
-type sharedMap[K comparable, V any] [128]map[K]V
+// sharedMap is an ordered map that is cheap to copy, as copies share all that neither has changed. The zero value is empty.
+type sharedMap[K, V any] struct{ tree *btreemap.BTreeMap[K, V] }
 
-var shardSeed = maphash.MakeSeed()
-
-func (m *sharedMap[K, V]) shard(key K) *map[K]V {
-	return &m[maphash.Comparable(shardSeed, key)%uint64(len(m))]
+// fork returns a copy that may be changed, while others read m.
+func (m sharedMap[K, V]) fork(compare func(a, b K) int) sharedMap[K, V] {
+	if m.tree == nil {
+		return sharedMap[K, V]{btreemap.New[K, V](8, compare)}
+	}
+	root := *m.tree // Clone writes to its receiver
+	return sharedMap[K, V]{root.Clone()}
 }
 
-func (m *sharedMap[K, V]) get(key K) V { return (*m.shard(key))[key] }
-
-func (m *sharedMap[K, V]) own(key K) map[K]V {
-	shard := m.shard(key)
-	own := make(map[K]V, len(*shard)+1)
-	maps.Copy(own, *shard)
-	*shard = own
-	return own
+func (m sharedMap[K, V]) get(key K) (value V) {
+	if m.tree != nil {
+		_, value, _ = m.tree.Get(key)
+	}
+	return value
 }
 
-func (m *sharedMap[K, V]) set(key K, value V) { m.own(key)[key] = value }
-
-func (m *sharedMap[K, V]) delete(key K) { delete(m.own(key), key) }
+// between yields the entries whose keys are at least from and less than to.
+func (m sharedMap[K, V]) between(from, to K) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		if m.tree != nil {
+			m.tree.AscendFunc(btreemap.GE(from), btreemap.LT(to), yield)
+		}
+	}
+}

@@ -30,6 +30,8 @@ type DomainCheck struct {
 	OID   OID    `json:"oid"`
 	Name  string `json:"name"`
 	Check *Expr  `json:"check"`
+	// NotValid says that values older than the constraint may break it.
+	NotValid bool `json:"not_valid,omitempty"`
 }
 
 // Kind implements Object.

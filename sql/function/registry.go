@@ -44,3 +44,7 @@ func Overloads(name string) []*Overload { return slices.Clip(overloads[name]) }
 
 // IsOperator reports whether a function's name is an operator's symbol.
 func IsOperator(name string) bool { return strings.Trim(name, "+-*/<>=~!@#%^&|`?") == "" }
+
+// IsInternal reports whether a function stands behind syntax, and so trusts its arguments.
+// Such a one has a space in its name. SQL cannot call it, and the catalogs do not list it.
+func IsInternal(name string) bool { return strings.Contains(name, " ") && overloads[name] != nil }

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 // Error is a failure, or a notice, as the protocol reports it.
@@ -25,6 +26,9 @@ type Error struct {
 	Offset int
 
 	Schema, Table, Column, DataType, Constraint, Routine string
+
+	// Stack is where a panic happened. It is for the log, not for the client.
+	Stack string
 
 	cause error
 }
@@ -43,6 +47,13 @@ func Unsupported(format string, args ...any) *Error {
 // Internal reports a bug in gpgo.
 func Internal(format string, args ...any) *Error {
 	return New(InternalError, format, args...)
+}
+
+// Recovered reports the bug behind a panic. Call it in the deferred function that recovers.
+func Recovered(r any) *Error {
+	e := Internal("internal error: %v", r)
+	e.Stack = string(debug.Stack())
+	return e
 }
 
 func (e *Error) Error() string { return e.Message }

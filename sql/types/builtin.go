@@ -69,6 +69,9 @@ var (
 	// Record stands for any row type. Values have the type that RecordOf makes.
 	Record = placeholder(recordOID, recordArrayOID, "record")
 
+	// Nothing has the type internal, but tools that read pg_type look for it.
+	_ = placeholder(2281, 0, "internal")
+
 	Any                   = placeholder(2276, 0, "any")
 	AnyArray              = placeholder(2277, 0, "anyarray")
 	AnyElement            = placeholder(2283, 0, "anyelement")

@@ -13,7 +13,10 @@ policies='select 1'
 case $2-$3 in
 gpgo-gpgo)
 	sql -c 'alter table child set distributed by (c, parent_id)' -c 'alter table "App".parent set distributed replicated'
-	policies='select relname, reloptions from pg_class where relnamespace <> 11 order by 1'
+	sql -f gpgo_objects.sql
+	policies="select relname, reloptions, relacl from pg_class where relnamespace <> 11 order by 1; table fares; table busiest; table recent;
+		select * from tree order by 1; select conname, pg_get_constraintdef(oid) from pg_constraint order by 1;
+		select description from pg_description order by 1; select pg_get_expr(adbin, adrelid) from pg_attrdef order by 1"
 	;;
 gpgo-postgres) options='-c gpgo.portable_dump=on' ;;
 esac
@@ -21,7 +24,7 @@ dump() { PGOPTIONS=${options:-} pg_dump "$@"; }
 describe >"$SCRATCH/want"
 same() { describe "$to" | diff "$SCRATCH/want" -; }
 
-dump | sql "$to" >/dev/null
+PGTZ=America/Lima dump | sql "$to" >/dev/null
 same
 dump --clean --if-exists --column-inserts --rows-per-insert 1000 | sql "$to" >/dev/null
 same

@@ -45,3 +45,11 @@ setup: create table t (k int primary key, v int); insert into t values (1, 10), 
 a: begin; alter table t rename to old; create table t (k int)
 b: select count(*) from t
 a: commit
+
+== a concurrent refresh lets readers see the old rows
+setup: create table t (k int); insert into t values (1); create materialized view m as table t; create unique index on m (k); insert into t values (2)
+a: begin; refresh materialized view concurrently m
+b: select count(*) from m
+c: refresh materialized view concurrently m
+a: commit
+b: select count(*) from m

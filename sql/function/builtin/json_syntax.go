@@ -13,27 +13,27 @@ import (
 // These functions stand behind syntax, so the reference leaves them out.
 func init() {
 	for name, overloads := range map[string][]overload{
-		"sql_json_array":  {kernel.F2("absent bool -> json", sqlArray), kernel.F2("absent bool, any... -> json", sqlArray, calledOnNull, stable)},
-		"sql_json_object": {kernel.F3("absent bool, unique bool -> json", sqlObject), kernel.F3("absent bool, unique bool, any... -> json", sqlObject, calledOnNull, stable)},
-		"sql_json_is": {kernel.F3("text, kind text, unique bool -> bool", func(text []byte, kind string, unique bool) bool {
+		"SQL/JSON array":  {kernel.F2("absent bool -> json", sqlArray), kernel.F2("absent bool, any... -> json", sqlArray, calledOnNull, stable)},
+		"SQL/JSON object": {kernel.F3("absent bool, unique bool -> json", sqlObject), kernel.F3("absent bool, unique bool, any... -> json", sqlObject, calledOnNull, stable)},
+		"SQL/JSON is": {kernel.F3("text, kind text, unique bool -> bool", func(text []byte, kind string, unique bool) bool {
 			d := jsondoc.Of(text)
 			return jsondoc.Check(text) == nil && (kind == "" || kind == d.Kind().String() || kind == "scalar" && d.IsScalar()) && (!unique || checkKeys(d, true) == nil)
 		})},
-		"sql_json_parse": {kernel.F2("text, unique bool -> json", func(text []byte, unique bool) []byte {
+		"SQL/JSON parse": {kernel.F2("text, unique bool -> json", func(text []byte, unique bool) []byte {
 			if check(jsondoc.Check(text)); unique {
 				check(checkKeys(jsondoc.Of(text), true))
 			}
 			return text
 		})},
-		"sql_json_query": {kernel.F1("jsonb, jsonpath, jsonb, text, anyelement, bool, anyelement, bool -> anyelement", sqlQuery, calledOnNull, stable)},
-		"sql_json_rows": {kernel.F1("jsonb, jsonpath, jsonb, silent bool -> jsonb", func(r *row) kernel.Set {
+		"SQL/JSON query": {kernel.F1("jsonb, jsonpath, jsonb, text, anyelement, bool, anyelement, bool -> anyelement", sqlQuery, calledOnNull, stable)},
+		"SQL/JSON rows": {kernel.F1("jsonb, jsonpath, jsonb, silent bool -> jsonb", func(r *row) kernel.Set {
 			items, err := queryPath(r)
 			if err != nil {
 				items = nil
 			}
 			return setOfDocs(items)
 		})},
-		"jsonb_assign": {kernel.F3("jsonb, text[], jsonb -> jsonb", func(d value, path array, v value) doc {
+		"jsonb assign": {kernel.F3("jsonb, text[], jsonb -> jsonb", func(d value, path array, v value) doc {
 			if slices.ContainsFunc(path.Elems, isNull) {
 				panic(pgerr.New(pgerr.NullValueNotAllowed, "jsonb subscript in assignment must not be null"))
 			}
