@@ -198,10 +198,18 @@ func (s *scan) filterWindow() (rows blockRows, err error) {
 			return rows, err
 		}
 	}
-	if simd.Count(s.mask.Bits) < rows.len() {
+	filters, passing := s.filters, simd.Count(s.mask.Bits)
+	for ; len(filters) > 0; filters, passing = filters[1:], simd.Count(s.mask.Bits) {
+		if applied, err := filters[0].applyPacked(s, rows, passing); err != nil {
+			return rows, err
+		} else if !applied {
+			break
+		}
+	}
+	if passing < rows.len() {
 		rows.list = s.mask.Rows(rows.from)
 	}
-	for _, f := range s.filters {
+	for _, f := range filters {
 		if rows.len() == 0 {
 			break
 		}

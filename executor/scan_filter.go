@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/executor/hashtable"
+	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
@@ -186,6 +187,8 @@ type rowFilter struct {
 	batch *vector.Batch
 	// keep cuts down the rows that batch holds.
 	keep func(rows []int32) ([]int32, error)
+	// members, if set, is the same test as a bitmap of words, which packed rows can take.
+	members *hashtable.Filter
 	// optional marks a join filter, which is given up if it drops little.
 	optional bool
 	// movable says that it cannot fail and guards nothing by going later.
@@ -234,12 +237,28 @@ func (s *scan) addJoinFilter(applied plan.AppliedFilter, filter *hashtable.Filte
 	f := &rowFilter{slots: []int{s.slot(stored)}, batch: vector.NewBatch(1), optional: true, movable: true, cost: 1}
 	if filter.Bitmap() == nil {
 		f.cost = 3
+	} else if applied.Type.Rep == types.RepInt && stored >= 0 {
+		f.members = filter
 	}
 	keyer, tester := vector.Keyer{Type: applied.Type}, hashtable.Tester{Filter: filter}
 	f.keep = func(rows []int32) ([]int32, error) {
 		return tester.Keep(rows, keyer.Keys(f.batch.Columns[0])), nil
 	}
 	s.filters = append(s.filters, f)
+}
+
+// applyPacked tests a whole window within the scan's mask, which has so many rows, if it can and that is quicker than unpacking those.
+func (f *rowFilter) applyPacked(s *scan, window blockRows, rows int) (applied bool, _ error) {
+	const unpackingFactor = 6
+	if f.members == nil || rows*unpackingFactor < window.len() {
+		return false, nil
+	}
+	packed, err := s.column(f.slots[0])
+	if err != nil || !packed.KeepMembers(s.mask.Bits, window.from, window.to, f.members.Bitmap(), f.members.Min) {
+		return false, err
+	}
+	f.seen, f.passed = f.seen+rows, f.passed+simd.Count(s.mask.Bits)
+	return true, nil
 }
 
 func (f *rowFilter) apply(s *scan, rows blockRows) (_ blockRows, err error) {

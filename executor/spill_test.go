@@ -32,6 +32,8 @@ func TestOperatorsSpillAndGiveTheSameAnswers(t *testing.T) {
 		{"select count(*) || ' ' || count(b.name) from (select id - 1 as id from t where id <= 4) a full join t b on a.id = b.hot", asWritten, fmt.Sprint(n+1, " ", n)},
 		{"select count(*) from t a where id < 4 and not exists (select from t b where b.hot = a.hot and b.name > 'name 159997' and b.id <> a.id or b.name = a.name || 'x')", asWritten, 2},
 		{"select count(b.name) from (select id from t where id <= 3) a join t b on a.id > b.hot", asWritten, 3*n/2 + 2},
+		// Each outer row matches in one chunk alone, and must not be padded in the last.
+		{"select count(*) || ' ' || count(b.name) from (select id * 10000 as id from t where id <= 7) a left join t b on a.id - b.id = 0", asWritten, "7 6"},
 		{"select count(*) from (select id, lag(id) over (order by name desc) as before from t) s where before = id + 1", 0, n - 1},
 		{"select name from t order by hot, name desc offset 59999", 0, "name 159999"},
 		{"with c as materialized (select * from t) select count(name) + (select count(hot) from c) from c", 0, 2 * n},

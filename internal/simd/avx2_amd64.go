@@ -36,3 +36,12 @@ func rowsAVX2(dst *int32, mask *uint64, words int, base int32) int
 
 //go:noescape
 func findTripleAVX2(a *byte, b *byte, c *byte, blocks int, x uint64, y uint64, z uint64) int
+
+//go:noescape
+func keepMembers8AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)
+
+//go:noescape
+func keepMembers16AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)
+
+//go:noescape
+func keepMembers32AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)

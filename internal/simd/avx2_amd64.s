@@ -850,3 +850,363 @@ found:
 	ADDQ SI, BX
 	MOVQ BX, ret+56(FP)
 	RET
+
+// func keepMembers8AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)
+// Requires: AVX, AVX2
+TEXT ·keepMembers8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         mask+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         words+16(FP), DX
+	MOVQ         bitmap+24(FP), BX
+	MOVQ         offset+32(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000001f, SI
+	VMOVQ        SI, X2
+	VPBROADCASTD X2, Y2
+
+loop:
+	VPMOVZXBD  (CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, SI
+	VPMOVZXBD  8(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x08, DI
+	ORQ        DI, SI
+	VPMOVZXBD  16(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x10, DI
+	ORQ        DI, SI
+	VPMOVZXBD  24(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x18, DI
+	ORQ        DI, SI
+	VPMOVZXBD  32(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x20, DI
+	ORQ        DI, SI
+	VPMOVZXBD  40(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x28, DI
+	ORQ        DI, SI
+	VPMOVZXBD  48(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x30, DI
+	ORQ        DI, SI
+	VPMOVZXBD  56(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x38, DI
+	ORQ        DI, SI
+	ANDQ       SI, (AX)
+	ADDQ       $0x08, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x01, DX
+	JNZ        loop
+	VZEROUPPER
+	RET
+
+// func keepMembers16AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)
+// Requires: AVX, AVX2
+TEXT ·keepMembers16AVX2(SB), NOSPLIT, $0-48
+	MOVQ         mask+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         words+16(FP), DX
+	MOVQ         bitmap+24(FP), BX
+	MOVQ         offset+32(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000001f, SI
+	VMOVQ        SI, X2
+	VPBROADCASTD X2, Y2
+
+loop:
+	VPMOVZXWD  (CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, SI
+	VPMOVZXWD  16(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x08, DI
+	ORQ        DI, SI
+	VPMOVZXWD  32(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x10, DI
+	ORQ        DI, SI
+	VPMOVZXWD  48(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x18, DI
+	ORQ        DI, SI
+	VPMOVZXWD  64(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x20, DI
+	ORQ        DI, SI
+	VPMOVZXWD  80(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x28, DI
+	ORQ        DI, SI
+	VPMOVZXWD  96(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x30, DI
+	ORQ        DI, SI
+	VPMOVZXWD  112(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x38, DI
+	ORQ        DI, SI
+	ANDQ       SI, (AX)
+	ADDQ       $0x08, AX
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x01, DX
+	JNZ        loop
+	VZEROUPPER
+	RET
+
+// func keepMembers32AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)
+// Requires: AVX, AVX2
+TEXT ·keepMembers32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         mask+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         words+16(FP), DX
+	MOVQ         bitmap+24(FP), BX
+	MOVQ         offset+32(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $0x0000001f, SI
+	VMOVQ        SI, X2
+	VPBROADCASTD X2, Y2
+
+loop:
+	VMOVDQU    (CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, SI
+	VMOVDQU    32(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x08, DI
+	ORQ        DI, SI
+	VMOVDQU    64(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x10, DI
+	ORQ        DI, SI
+	VMOVDQU    96(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x18, DI
+	ORQ        DI, SI
+	VMOVDQU    128(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x20, DI
+	ORQ        DI, SI
+	VMOVDQU    160(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x28, DI
+	ORQ        DI, SI
+	VMOVDQU    192(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x30, DI
+	ORQ        DI, SI
+	VMOVDQU    224(CX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPMINUD    Y1, Y3, Y4
+	VPCMPEQD   Y3, Y4, Y4
+	VPSRLD     $0x05, Y3, Y5
+	VPXOR      Y6, Y6, Y6
+	VPGATHERDD Y4, (BX)(Y5*4), Y6
+	VPANDN     Y2, Y3, Y3
+	VPSLLVD    Y3, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	SHLQ       $0x38, DI
+	ORQ        DI, SI
+	ANDQ       SI, (AX)
+	ADDQ       $0x08, AX
+	ADDQ       $0x00000100, CX
+	SUBQ       $0x01, DX
+	JNZ        loop
+	VZEROUPPER
+	RET

@@ -27,6 +27,18 @@ func keepRangeVector(mask []uint64, src unsafe.Pointer, words int, width uintptr
 	return words
 }
 
+func keepMembersVector(mask *uint64, src unsafe.Pointer, words int, width uintptr, bitmap []uint64, offset uint32) {
+	last := uint64(64*len(bitmap) - 1)
+	switch width {
+	case 1:
+		keepMembers8AVX2(mask, (*byte)(src), words, &bitmap[0], uint64(offset), last)
+	case 2:
+		keepMembers16AVX2(mask, (*byte)(src), words, &bitmap[0], uint64(offset), last)
+	default:
+		keepMembers32AVX2(mask, (*byte)(src), words, &bitmap[0], uint64(offset), last)
+	}
+}
+
 func widenVector(dst *int64, src unsafe.Pointer, n int, width uintptr, base int64) {
 	switch width {
 	case 1:

@@ -9,6 +9,7 @@ const accelerated = false
 // Nothing calls these while accelerated is false.
 var (
 	keepRangeVector     func(mask []uint64, src unsafe.Pointer, words int, width uintptr, lo, span uint64) int
+	keepMembersVector   func(mask *uint64, src unsafe.Pointer, words int, width uintptr, bitmap []uint64, offset uint32)
 	widenVector         func(dst *int64, src unsafe.Pointer, n int, width uintptr, base int64)
 	lessAVX2, equalAVX2 func(mask *uint64, a, b *int64, words int)
 	findTripleAVX2      func(a, b, c *byte, blocks int, x, y, z uint64) int

@@ -50,6 +50,28 @@ func keepRangePlain[T Lane](mask []uint64, src []T, lo, span T) {
 	}
 }
 
+// KeepMembers clears the bits of the rows for which a bitmap, of at most 2^32 bits, lacks bit src[i]+offset. That sum wraps around.
+func KeepMembers[T uint8 | uint16 | uint32](mask []uint64, src []T, bitmap []uint64, offset uint32) {
+	words := 0
+	if accelerated && len(src) >= 64 {
+		words = len(src) / 64
+		keepMembersVector(&mask[0], unsafe.Pointer(&src[0]), words, unsafe.Sizeof(src[0]), bitmap, offset)
+	}
+	keepMembersPlain(mask[words:], src[words*64:], bitmap, offset)
+}
+
+func keepMembersPlain[T uint8 | uint16 | uint32](mask []uint64, src []T, bitmap []uint64, offset uint32) {
+	for w := range mask {
+		var in uint64
+		for i, x := range src[w*64 : min(w*64+64, len(src))] {
+			if at := uint32(x) + offset; int(at/64) < len(bitmap) {
+				in |= bitmap[at/64] >> (at & 63) & 1 << (i & 63)
+			}
+		}
+		mask[w] &= in
+	}
+}
+
 // Less sets mask to the rows where a < b.
 func Less(mask []uint64, a, b []int64) {
 	words := 0

@@ -73,3 +73,21 @@ func TestIndexMatchesItsTwin(t *testing.T) {
 		requireEqual(t, "Index", []int{Index(text, needle)}, []int{bytes.Index(text, needle)})
 	}
 }
+
+func testMembers[T uint8 | uint16 | uint32](t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for _, n := range lengths {
+		src, bitmap := draw(n, func() T { return T(random.IntN(400)) }), draw(1+random.IntN(4), random.Uint64)
+		got, offset := draw(MaskWords(n), random.Uint64), uint32(random.IntN(100)-50)
+		want := slices.Clone(got)
+		KeepMembers(got, src, bitmap, offset)
+		keepMembersPlain(want, src, bitmap, offset)
+		requireEqual(t, "KeepMembers", got, want)
+	}
+}
+
+func TestKeepMembersMatchesItsTwin(t *testing.T) {
+	t.Run("8", testMembers[uint8])
+	t.Run("16", testMembers[uint16])
+	t.Run("32", testMembers[uint32])
+}

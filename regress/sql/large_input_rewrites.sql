@@ -21,6 +21,10 @@ SELECT k, count(DISTINCT s), count(DISTINCT n) FILTER (WHERE id < 0), avg(n), pe
 FROM t WHERE id % 3 = 0 GROUP BY k ORDER BY k DESC LIMIT 3;
 SELECT count(DISTINCT k), avg(DISTINCT n), avg(k) FROM t WHERE id < 0;
 SELECT avg(k * n), sum(k * n), sum(k * n * 2), avg(k), avg(id::bigint), avg(f) FROM t;
+-- An argument that calls share is still evaluated only where a FILTER lets it.
+SELECT sum(100 / k) FILTER (WHERE k <> 0), max(100 / k) FILTER (WHERE k > 0) FROM t;
+-- A join's keys filter the packed rows of the other side.
+SELECT count(*), sum(a.id) FROM t a JOIN t b ON a.k = b.id - 20 JOIN t c ON a.id = c.id - 70000 WHERE b.id % 3 = 0 AND b.id < 100 AND c.id % 5 = 0;
 
 -- Windows.
 SELECT count(*), sum(total), sum(everyone) FROM (

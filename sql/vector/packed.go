@@ -178,6 +178,26 @@ func (p *Packed) KeepRange(mask []uint64, from, to int, lo, hi int64) {
 	}
 }
 
+// KeepMembers is KeepRange for the words that a bitmap has, whose bit 0 stands for least.
+// A NULL may pass. It reports false, and does nothing, if the words are too far apart for it.
+func (p *Packed) KeepMembers(mask []uint64, from, to int, bitmap []uint64, least int64) bool {
+	const near = 1 << 30
+	if uint64(p.max-p.min) >= near || uint64(max(p.min, least)-min(p.min, least)) >= near || len(bitmap) >= near/64 {
+		return false
+	}
+	switch offset := uint32(p.min - least); p.width {
+	case 1:
+		simd.KeepMembers(mask, lanes[uint8](p)[from:to], bitmap, offset)
+	case 2:
+		simd.KeepMembers(mask, lanes[uint16](p)[from:to], bitmap, offset)
+	case 4:
+		simd.KeepMembers(mask, lanes[uint32](p)[from:to], bitmap, offset)
+	default:
+		return false
+	}
+	return true
+}
+
 // KeepNotNull clears the bits of the rows that nulls marks.
 func KeepNotNull(mask []uint64, nulls []bool) {
 	if len(nulls) > 0 {

@@ -23,6 +23,9 @@ func main() {
 	compare("equal", b.VPCMPEQQ)
 	rows()
 	findTriple()
+	for _, width := range []int{1, 2, 4} {
+		keepMembers(width)
+	}
 	b.Generate()
 }
 
@@ -91,6 +94,38 @@ func keepRange(width int) {
 			word = join(8, func(i int, dst reg.Register) { b.VMOVMSKPS(inRange(i), dst) })
 		}
 		b.ANDQ(word, op.Mem{Base: mask})
+		b.ADDQ(op.U8(8), mask)
+		b.ADDQ(op.U32(64*width), src)
+	})
+	b.RET()
+}
+
+// keepMembers looks eight rows up in a bitmap at once.
+func keepMembers(width int) {
+	function(fmt.Sprint("keepMembers", 8*width), "func(mask *uint64, src *byte, words int, bitmap *uint64, offset, last uint64)")
+	mask, src, words, bitmap := param("mask"), param("src"), param("words"), param("bitmap")
+	offset, last := broadcast(param("offset"), 4), broadcast(param("last"), 4)
+	low := b.GP64()
+	b.MOVQ(op.U32(31), low)
+	lowBits := broadcast(low, 4)
+	repeat(words, 1, func() {
+		b.ANDQ(join(8, func(i int, dst reg.Register) {
+			x, inside, index, found := b.YMM(), b.YMM(), b.YMM(), b.YMM()
+			if from := (op.Mem{Base: src, Disp: 8 * width * i}); width == 4 {
+				b.VMOVDQU(from, x)
+			} else {
+				map[int]func(...op.Op){1: b.VPMOVZXBD, 2: b.VPMOVZXWD}[width](from, x)
+			}
+			b.VPADDD(offset, x, x)
+			b.VPMINUD(last, x, inside)
+			b.VPCMPEQD(x, inside, inside)
+			b.VPSRLD(op.U8(5), x, index)
+			b.VPXOR(found, found, found)
+			b.VPGATHERDD(inside, op.Mem{Base: bitmap, Index: index, Scale: 4}, found) // leaves the lanes outside zero
+			b.VPANDN(lowBits, x, x)
+			b.VPSLLVD(x, found, found)
+			b.VMOVMSKPS(found, dst)
+		}), op.Mem{Base: mask})
 		b.ADDQ(op.U8(8), mask)
 		b.ADDQ(op.U32(64*width), src)
 	})
