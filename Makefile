@@ -1,6 +1,5 @@
-COMMA := ,
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-BENCH ?= -suite tpch,tpcds,events$(if $(PG_BIN),$(COMMA)transactions) -clients 8 -cold
+BENCH ?= -suite tpch,tpch:10,tpcds,events,transactions -clients 8 -cold -infer
 SQLSMITH ?= -for 30m -seed 1
 SPARK ?= $(CURDIR)/.tools/spark
 
@@ -50,9 +49,9 @@ test-sqlsmith:
 test-long:
 	GPGO_TEST_LONG=1 go test -count 1 -timeout 2h ./...
 
-# With PG_BIN set to PostgreSQL's programs, it also compares short transactions with them.
+# Prints the table of docs/performance.md. The default suites need 24 GB of memory and 25 GB of disk.
 bench: build
-	cd regress/bench && go run . -gpgo ../../bin/gpgo $(BENCH)
+	cd regress/bench && ../with-postgres.sh go run . -gpgo ../../bin/gpgo $(BENCH)
 
 lint:
 	go vet ./...

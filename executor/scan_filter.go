@@ -51,6 +51,8 @@ type rangeFilter struct {
 	limit types.Value
 	// upTo, if set, makes it the range from limit to upTo.
 	upTo *int64
+	// onlySkips leaves the rows of a block that it cannot skip to a finer filter.
+	onlySkips bool
 	// general is the same condition, for a block whose words do not order as its values.
 	general *rowFilter
 	// cutoff, if set, gives the limit. The filter then only spares work, so it needs no general form.
@@ -114,6 +116,7 @@ func (f *rangeFilter) enter(s *scan) bool {
 	}
 	least, greatest := f.t.Compare(bounds.Min, f.limit), f.t.Compare(bounds.Max, f.limit)
 	if f.upTo != nil {
+		f.passesAll = f.onlySkips
 		return greatest >= 0 && bounds.Min.Word <= *f.upTo
 	}
 	f.passesAll = f.op.Holds(least) && f.op.Holds(greatest) && !bounds.HasNull
@@ -231,14 +234,14 @@ func (s *scan) addJoinFilter(applied plan.AppliedFilter, filter *hashtable.Filte
 		s.ranges = append(s.ranges, &rangeFilter{limit: types.Null})
 		return
 	}
-	if applied.Type.Rep == types.RepInt && stored >= 0 {
-		s.addWordRange(stored, filter.Min, filter.Max)
-	}
 	f := &rowFilter{slots: []int{s.slot(stored)}, batch: vector.NewBatch(1), optional: true, movable: true, cost: 1}
 	if filter.Bitmap() == nil {
 		f.cost = 3
-	} else if applied.Type.Rep == types.RepInt && stored >= 0 {
-		f.members = filter
+	}
+	if applied.Type.Rep == types.RepInt && stored >= 0 {
+		if s.addWordRange(stored, filter.Min, filter.Max); filter.Bitmap() != nil {
+			f.members, s.ranges[len(s.ranges)-1].onlySkips = filter, true
+		}
 	}
 	keyer, tester := vector.Keyer{Type: applied.Type}, hashtable.Tester{Filter: filter}
 	f.keep = func(rows []int32) ([]int32, error) {

@@ -105,7 +105,7 @@ func (r *runner) load(ctx context.Context) error {
 			return nil
 		})
 	})
-	if err == nil && r.runs > 0 {
+	if err == nil && r.runs > 0 && r.scale <= 1 {
 		var script string
 		for _, t := range tables {
 			script += fmt.Sprintf("%s; COPY %s FROM %s (FORMAT csv, HEADER false, AUTO_DETECT false, ALLOW_QUOTED_NULLS false);", t.create, t.name, quote(t.file))
