@@ -67,3 +67,20 @@ func TestWindowsOverPartitionsLargerThanMemory(t *testing.T) {
 		t.Errorf("reaching past what fits in memory: got %v", err)
 	}
 }
+
+func TestLargeWindowInputsSpill(t *testing.T) {
+	const partitions, each = 700, 200
+	db := newDatabase(t, 2)
+	db.create("t", catalog.Hashed, "id int8", "part int8")
+	db.exec(fmt.Sprintf("insert into t select i, nullif(i %% %d, 3) from generate_series(1, %d) i", partitions, partitions*each))
+	for call, want := range map[string]int{
+		"row_number() over (partition by part order by id)": partitions * each * (each + 1) / 2,
+		"count(*) over (partition by part)":                 partitions * each * each,
+	} {
+		sql := "select sum(n) from (select " + call + " as n from t where id > 0) s"
+		if o := db.expect(sql, config{memory: 1 << 20}, fmt.Sprint(want)); !strings.Contains(o.explain(), "Disk Usage") {
+			t.Errorf("%s did not spill:\n%s", sql, o.explain())
+		}
+	}
+	requireNoWorkers(t)
+}
