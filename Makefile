@@ -12,7 +12,8 @@ run: build
 	bin/gpgo serve
 
 # Packs the binary with its manual, and proves that the archive runs the tour on its own.
-dist: build
+dist:
+	go build -buildvcs=auto -o bin/gpgo ./cmd/gpgo
 	cmd/gpgo/dist.sh bin/gpgo dist
 
 # The regression files run again with a hash that nearly always collides, tiny batches and no AVX2.

@@ -8,6 +8,7 @@ UPDATE a_staff v SET who = loud WHERE loud = 'BOB' OR num = 3 RETURNING v.who, v
 INSERT INTO a_staff VALUES ('di', 4) RETURNING *;
 INSERT INTO a_staff (num, who, wage) VALUES (5, 'ed', DEFAULT), (6, 'flo', 7);
 DELETE FROM a_staff USING (VALUES (3), (6)) gone (id) WHERE num = gone.id RETURNING loud, gone.id;
+UPDATE public.a_staff SET wage = public.a_staff.wage WHERE public.a_staff.num = 4 RETURNING pg_typeof(a_staff);
 UPDATE a_staff SET dept = 'b';
 UPDATE a_staff SET loud = 'x';
 INSERT INTO a_staff VALUES ('gil', 7, 1, 'GIL');

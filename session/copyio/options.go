@@ -58,14 +58,6 @@ func (l columnList) marks(columns []string) ([]bool, error) {
 	return marks, nil
 }
 
-var encodings = map[string]*charmap.Charmap{
-	"utf8": nil, "unicode": nil, "sqlascii": nil,
-	"latin1": charmap.ISO8859_1, "iso88591": charmap.ISO8859_1, "latin2": charmap.ISO8859_2, "iso88592": charmap.ISO8859_2,
-	"latin9": charmap.ISO8859_15, "iso885915": charmap.ISO8859_15, "koi8r": charmap.KOI8R,
-	"win1250": charmap.Windows1250, "win1251": charmap.Windows1251, "win1252": charmap.Windows1252,
-	"windows1250": charmap.Windows1250, "windows1251": charmap.Windows1251, "windows1252": charmap.Windows1252,
-}
-
 // ParseOptions checks a statement's options, in either syntax.
 func ParseOptions(stmt *pg.CopyStmt) (_ *Options, err error) {
 	defer pgerr.Catch(&err)
@@ -139,9 +131,9 @@ func (o *Options) set(option *pg.DefElem, from bool) {
 	case "FORCE_NULL":
 		o.forceNull = columns
 	case "ENCODING":
-		var known bool
-		if o.encoding, known = encodings[strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(argument(option)))]; !known {
-			panic(pgerr.Unsupported(`COPY in encoding "%s"`, argument(option)).At(option.Location))
+		var err error
+		if o.encoding, err = types.Encoding(argument(option)); err != nil {
+			panic(pgerr.From(err).At(option.Location))
 		}
 	case "ON_ERROR":
 		o.ignoreErrors = choice(option, "stop", "ignore") == "ignore"

@@ -97,6 +97,7 @@ func (b *binder) throughView(view *catalog.View, r *pg.RangeVar, then *catalog.B
 		}
 	}
 	d.layers, d.item = append(d.layers, top), b.newItem(r.Relname, columns, r.Alias)
+	d.item.object = view
 	return d
 }
 

@@ -34,9 +34,21 @@ func comparisons(c function.Comparison) []overload {
 		o.Comparison = c
 		return o
 	}
-	const ordered = "bool int2 int4 int8 float4 float8 numeric text bpchar name char bytea bit varbit uuid jsonb oid tid xid xid8 aclitem oidvector " +
-		"date time timetz timestamp timestamptz interval anyarray anyenum record"
-	return append(forTypes(ordered, "T, T -> bool", declare), declare("float4, float8 -> bool"), declare("float8, float4 -> bool"))
+	var all []overload
+	for _, t := range types.Builtins() {
+		if hasOwnOrder(t) {
+			all = append(all, declare(t.Name+", "+t.Name+" -> bool"))
+		}
+	}
+	return append(all, declare("float4, float8 -> bool"), declare("float8, float4 -> bool"))
+}
+
+// hasOwnOrder is false for the types that compare as another does: varchar as text, an array as anyarray.
+func hasOwnOrder(t types.T) bool {
+	if t.Class == types.ClassPseudo || t.IsArray() {
+		return slices.ContainsFunc([]types.T{types.AnyArray, types.AnyEnum, types.Record, types.OidVector}, t.Is)
+	}
+	return !t.Incomparable && !t.IsObjectName() && !t.Is(types.Varchar) && !t.Is(types.NodeTree)
 }
 
 func countNulls(r *row) (nulls int) {

@@ -54,18 +54,6 @@ func F5[A, B, C, D, E, R any](signature string, fn func(A, B, C, D, E) R, traits
 	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i), b(r, j), c(r, k), d(r, l), e(r, m)) })
 }
 
-// F6 lifts a function of six parameters.
-func F6[A, B, C, D, E, F, R any](signature string, fn func(A, B, C, D, E, F) R, traits ...Trait) function.Overload {
-	var next int
-	a, i := reader[A](&next)
-	b, j := reader[B](&next)
-	c, k := reader[C](&next)
-	d, l := reader[D](&next)
-	e, m := reader[E](&next)
-	f, n := reader[F](&next)
-	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i), b(r, j), c(r, k), d(r, l), e(r, m), f(r, n)) })
-}
-
 // Integer results are checked against the range of their SQL type, so an
 // implementation can compute in int64.
 func lift[R any](o function.Overload, compute func(*Row) R) function.Overload {
