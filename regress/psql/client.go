@@ -34,8 +34,8 @@ type Client struct {
 	// Failures counts the commands that have failed.
 	Failures int
 
-	conn    *pgconn.PgConn
-	scanner *scanner
+	conn            *pgconn.PgConn
+	scanner         *scanner
 	stopped, timing bool
 }
 

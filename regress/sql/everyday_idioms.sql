@@ -49,3 +49,23 @@ FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid WHERE attrelid = 'sizes':
 
 CREATE FUNCTION neighbours(n int, OUT below int, OUT above int) LANGUAGE sql RETURN (n - 1, n + 1);
 SELECT (neighbours(5)).below, * FROM neighbours(1);
+
+-- A cached plan must not keep the value of 'now'.
+SELECT 'now'::timestamptz = now() AS fresh;
+SELECT 'now'::timestamptz = now() AS fresh;
+SELECT 'now'::timestamptz = now() AS fresh;
+
+-- An array that is computed once is looked up by hash, where a NULL element still matters.
+SELECT n, n = ANY (string_to_array('1,x', ',', 'x')::int[]) AS any, n <> ALL (string_to_array('1,x', ',', 'x')::int[]) AS all
+FROM generate_series(1, 40) n ORDER BY n LIMIT 2;
+
+-- A zero byte inside an element does not end it.
+SELECT a, count(*) FROM (VALUES (ARRAY['\x61'::bytea, '\x62']), (ARRAY['\x6100000162'::bytea]), (ARRAY['\x6100'::bytea])) v (a) GROUP BY a ORDER BY a;
+
+-- A function that is inlined still needs EXECUTE.
+CREATE ROLE regress_idioms_caller;
+REVOKE EXECUTE ON FUNCTION next_of FROM PUBLIC;
+SET ROLE regress_idioms_caller;
+SELECT next_of(1);
+RESET ROLE;
+DROP ROLE regress_idioms_caller;
