@@ -24,9 +24,6 @@ type execution struct {
 	cancel  context.CancelCauseFunc
 	// yielded is set once rows have left, after which the statement cannot start again.
 	yielded bool
-	// watched is the command whose cancellation now stops the run.
-	watched context.Context
-	unwatch func() bool
 }
 
 func (v *view) executorOptions(env function.Env, snapshot *storage.Snapshot, params []types.Value) executor.Options {
@@ -48,10 +45,8 @@ func (s *Session) execute(p *planned, snapshot *storage.Snapshot, params []types
 }
 
 func (e *execution) next() (*vector.Batch, error) {
-	if ctx := e.session.ctx; e.watched != ctx {
-		e.pause()
-		e.watched, e.unwatch = ctx, context.AfterFunc(ctx, func() { e.cancel(context.Cause(ctx)) })
-	}
+	e.session.awaitExecution(e.cancel)
+	defer e.session.awaitExecution(nil)
 	for {
 		batch, err := e.run.Next()
 		if e.yielded || !errors.Is(err, storage.ErrRestart) {
@@ -67,16 +62,7 @@ func (e *execution) next() (*vector.Batch, error) {
 	}
 }
 
-// pause lets the run outlive the current command.
-func (e *execution) pause() {
-	if e.watched != nil {
-		e.unwatch()
-		e.watched = nil
-	}
-}
-
 func (e *execution) close() {
-	e.pause()
 	e.cancel(nil)
 	e.run.Close()
 	e.options.Snapshot.Close()

@@ -261,8 +261,6 @@ func (p *portal) advance(limit int64, emit func(batch *vector.Batch, from, to in
 	}
 	if p.atEnd && !p.scroll {
 		p.close()
-	} else if p.rows != nil {
-		p.rows.pause()
 	}
 	return count, err
 }

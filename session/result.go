@@ -11,8 +11,6 @@ import (
 // stream yields batches, each valid until the next call, and then nil.
 type stream interface {
 	next() (*vector.Batch, error)
-	// pause is called when a command ends and the stream stays open.
-	pause()
 	close()
 }
 
@@ -69,8 +67,6 @@ func (b *buffer) next() (*vector.Batch, error) {
 	b.read++
 	return b.batches[b.read-1], nil
 }
-
-func (b *buffer) pause() {}
 
 func (b *buffer) close() {
 	if b.size > 0 {

@@ -88,17 +88,14 @@ type Session struct {
 	mu       sync.Mutex
 	settings settingsState
 	roles    map[string]catalog.OID
-	cancel   context.CancelCauseFunc
+	running  interruptible
 	activity system.Activity
 }
 
 // command runs one request of the client. If it fails or panics, so does the transaction.
 func (s *Session) command(run func() error) (err error) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	s.ctx, s.source = ctx, ""
-	s.mu.Lock()
-	s.cancel = cancel
-	s.mu.Unlock()
+	s.source = ""
+	s.setBusy(true)
 	defer func() {
 		if r := recover(); r != nil {
 			err = pgerr.Recovered(r)
@@ -107,8 +104,7 @@ func (s *Session) command(run func() error) (err error) {
 			err = s.locate(err)
 			s.Fail()
 		}
-		cancel(nil)
-		s.ctx = context.Background()
+		s.setBusy(false)
 	}()
 	return run()
 }
@@ -128,17 +124,6 @@ func (s *Session) locate(err error) *pgerr.Error {
 	return e
 }
 
-// limitTime starts statement_timeout for a statement, until the returned function is called.
-func (s *Session) limitTime() (stop func() bool) {
-	limit, cancel := s.values().StatementTimeout, s.cancel
-	if limit == 0 {
-		return func() bool { return true }
-	}
-	return time.AfterFunc(limit, func() {
-		cancel(pgerr.New(pgerr.QueryCanceled, "canceling statement due to statement timeout"))
-	}).Stop
-}
-
 // timed is limitTime for a statement that runs, which it also counts and, if slow, logs.
 func (s *Session) timed(st *statement) (finish func()) {
 	started, stop := time.Now(), s.limitTime()
@@ -155,32 +140,6 @@ func (s *Session) timed(st *statement) (finish func()) {
 			s.engine.options.Logger.Info("slow statement", "pid", s.PID, "database", s.database.Name, "duration", took, "statement", text)
 		}
 	}
-}
-
-// Cancel stops the running statement, if there is one.
-func (s *Session) Cancel() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.cancel != nil {
-		s.cancel(nil)
-	}
-}
-
-// Terminate ends the session, for the given reason.
-func (s *Session) Terminate(reason *pgerr.Error) {
-	s.client.Interrupt(reason)
-	s.Cancel()
-}
-
-// IdleLimit returns how long the client may now stay silent, or zero, and the error if it takes longer.
-func (s *Session) IdleLimit() (time.Duration, *pgerr.Error) {
-	switch v := s.values(); {
-	case s.txn == nil && v.IdleTimeout > 0:
-		return v.IdleTimeout, pgerr.New(pgerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
-	case s.txn != nil && v.IdleInTransactionTimeout > 0:
-		return v.IdleInTransactionTimeout, pgerr.New(pgerr.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
-	}
-	return 0, nil
 }
 
 // Close rolls back what is unfinished, and drops the session's temporary objects.

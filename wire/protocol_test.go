@@ -238,3 +238,17 @@ func (b *lockedBuffer) take() string {
 	defer b.text.Reset()
 	return b.text.String()
 }
+
+func TestCancelNeedsTheKey(t *testing.T) {
+	server := start(t, gpgo.Config{})
+	p, holder := connect(t, server), connect(t, server)
+	holder.query("create table t (); commit; begin; lock t").expect("CREATE TABLE | WARNING 25P01 | COMMIT | BEGIN | LOCK TABLE | Ready T")
+	p.query("truncate t")
+	connect(t, server).await("exists (select from pg_locks where not granted)")
+	dial(t, server).send(&pgproto3.CancelRequest{ProcessID: p.key.ProcessID, SecretKey: p.key.SecretKey + 1}).expect("closed")
+	holder.query("commit").expect("COMMIT | Ready I")
+	p.expect("TRUNCATE TABLE | Ready I")
+	// With the key, it does nothing to a session that is idle.
+	dial(t, server).send(&pgproto3.CancelRequest{ProcessID: p.key.ProcessID, SecretKey: p.key.SecretKey}).expect("closed")
+	p.query("truncate t").expect("TRUNCATE TABLE | Ready I")
+}

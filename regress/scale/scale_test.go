@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"text/tabwriter"
 	"time"
@@ -48,10 +49,17 @@ func (s *site) start() {
 
 func (s *site) exec(sql string) { s.must(s.conn.Exec(s.Context(), sql).Close()) }
 
+// used returns the processor time of the server and the benchmark, which waits for the disk and other programs do not disturb.
+func (s *site) used() time.Duration {
+	var usage syscall.Rusage
+	s.must(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 func (s *site) step(name string, run func()) {
-	started := time.Now()
+	before := s.used()
 	run()
-	s.steps, s.took = append(s.steps, name), append(s.took, time.Since(started))
+	s.steps, s.took = append(s.steps, name), append(s.took, s.used()-before)
 }
 
 func numbered(text string, n int) string { return strings.ReplaceAll(text, "#", fmt.Sprint(n)) }
@@ -95,7 +103,7 @@ func measure(b *testing.B, usual int, scenario func(*site)) {
 			s.must(s.server.Close())
 		}
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintf(table, "\n%s, in ms\t%d\t%d\tgrowth\n", b.Name(), small.size, large.size)
+		fmt.Fprintf(table, "\n%s, CPU ms\t%d\t%d\tgrowth\n", b.Name(), small.size, large.size)
 		for i, name := range small.steps {
 			before, after := small.took[i].Seconds()*1000, large.took[i].Seconds()*1000
 			fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.1f\n", name, before, after, after/before)
@@ -114,6 +122,7 @@ func BenchmarkTables(b *testing.B) {
 		s.repeat("100 temporary tables", 100, "create temp table scratch (a int) on commit drop")
 		s.repeat("100 lookups of columns", 100, "select column_name from information_schema.columns where table_name = 't#'")
 		s.once("checkpoint", "checkpoint")
+		s.step("2 idle seconds", func() { time.Sleep(2 * time.Second) })
 		s.step("restart", func() {
 			s.must(s.server.Close())
 			s.start()

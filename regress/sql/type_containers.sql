@@ -43,3 +43,6 @@ SELECT * FROM json_populate_record(NULL::pair, '{"s":"x","other":1}');
 SELECT * FROM jsonb_populate_recordset(ROW(1, 'a')::pair, '[{"s":null},{"n":2}]') ORDER BY 1;
 SELECT e.value, k FROM jsonb_array_elements('[{"a":1},{"b":2}]') e, jsonb_object_keys(e.value) k ORDER BY k;
 SELECT * FROM unnest(ARRAY[ROW(1, 'a')::pair, NULL]) ORDER BY 1;
+-- A cast to a pseudo-type leaves a value as it is.
+SELECT pg_typeof(1::anyelement) AS a, pg_typeof(ARRAY[1]::anyarray) AS b, cardinality(ARRAY['x']::anycompatiblearray) AS c;
+SELECT 1::anyarray;

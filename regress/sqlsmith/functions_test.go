@@ -60,6 +60,8 @@ func TestEveryFunctionOnEdgeValues(t *testing.T) {
 	one := func(oid types.OID) string { return values[oid][random.IntN(len(values[oid]))] }
 	argument := func(t types.T) string {
 		switch {
+		case random.IntN(20) == 0:
+			return "null::" + parse.Quote(t.Name)
 		case values[t.OID] != nil:
 			return one(t.OID)
 		case t.IsObjectName():

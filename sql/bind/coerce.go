@@ -185,6 +185,9 @@ func (b *binder) typeCast(n *pg.TypeCast) logical.Expr {
 	} else {
 		e = b.expr(n.Arg)
 	}
+	if !isUntyped(e) && function.Admits(to, e.Type()) {
+		return e
+	}
 	location := n.Location
 	if location < 0 {
 		location = n.TypeName.Location

@@ -178,7 +178,7 @@ func (p printer) compared(e logical.Expr) string {
 	if c, ok := e.(*logical.Const); ok && isInteger(c.T) && !c.Value.Null && 0 <= c.Value.Word && c.Value.Word <= math.MaxInt32 {
 		return strconv.FormatInt(c.Value.Word, 10)
 	}
-	return p.operand(e, operatorBinding)
+	return p.operand(e, atom)
 }
 
 func (p printer) compare(c *logical.Compare) string {

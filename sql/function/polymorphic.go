@@ -18,6 +18,12 @@ func isPolymorphic(t types.T) bool {
 	return t.Class == types.ClassPseudo && (inElementFamily(t) || inCompatibleFamily(t))
 }
 
+// Admits reports whether a type is polymorphic and can stand for another.
+func Admits(declared, t types.T) bool {
+	_, ok := bindPolymorphic([]types.T{declared}, []types.T{t})
+	return ok && isPolymorphic(declared) || declared.Is(types.Any)
+}
+
 func inElementFamily(t types.T) bool {
 	return t.Is(types.AnyElement) || t.Is(types.AnyArray) || t.Is(types.AnyNonArray) || t.Is(types.AnyEnum)
 }

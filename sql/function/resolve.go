@@ -249,7 +249,10 @@ func accepts(params, args []types.T) bool {
 
 func (c candidate) resolve(args []types.T) (r Resolved, err error) {
 	o := c.overload
-	bound, _ := bindPolymorphic(c.params, args)
+	bound, ok := bindPolymorphic(c.params, args)
+	if !ok { // an argument has the very pseudo-type that the parameter has
+		return r, pgerr.New(pgerr.DatatypeMismatch, "could not determine polymorphic type because an input has a pseudo-type")
+	}
 	r = Resolved{Overload: o, Args: make([]types.T, max(len(args), len(o.Args))), Source: c.source}
 	for i := range r.Args {
 		param, arg := o.Args[min(i, len(o.Args)-1)], types.Unknown

@@ -39,4 +39,4 @@ grant select (city), update (fare) on trips to public;
 grant usage on sequence falling to public;
 revoke execute on function pairs from public;
 revoke usage on domain small from public;
-alter default privileges in schema public grant select on tables to public;
+alter default privileges in schema public grant execute on functions to public;

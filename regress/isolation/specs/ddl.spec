@@ -53,3 +53,10 @@ b: select count(*) from m
 c: refresh materialized view concurrently m
 a: commit
 b: select count(*) from m
+
+== a cached plan locks its table too
+setup: create table t (k int); insert into t values (1)
+a: prepare p as select count(*) from t; execute p
+a: begin; execute p
+b: truncate t
+a: commit
