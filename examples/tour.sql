@@ -1,5 +1,8 @@
 -- A tour of gpgo. Run it with: gpgo sql --data ./tour-data -a -f examples/tour.sql
 
+CREATE SCHEMA tour;
+SET search_path = tour;
+
 -- A table's rows are spread over the segments by its distribution key.
 CREATE TABLE customers (id int, name text, country text) DISTRIBUTED BY (id);
 CREATE TABLE orders (id bigint, customer int, placed date, total numeric(10, 2)) DISTRIBUTED BY (id);
@@ -62,4 +65,5 @@ INSERT INTO trips VALUES (1, 'Brno', 2, 12), (2, 'Lima', 4, 99);
 SELECT * FROM fares ORDER BY city;
 SELECT op, before, after FROM table_changes('trips', 'cdc', 'earliest') ORDER BY instant, after;
 
-DROP TABLE orders, customers, countries, trips CASCADE;
+SET client_min_messages = warning;
+DROP SCHEMA tour CASCADE;

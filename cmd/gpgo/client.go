@@ -27,8 +27,11 @@ func clientConfig(dsn string) (*pgconn.Config, error) {
 
 const dsnUsage = "connection string (default: the PG* variables)"
 
-// explainRefusal puts the commonest failure to connect into one line.
+// explainRefusal puts the common failures to connect into one line.
 func explainRefusal(err error, config *pgconn.Config) error {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal
+	}
 	if errors.Is(err, syscall.ECONNREFUSED) {
 		return fmt.Errorf("no server is listening on %s port %d: start one with gpgo serve, or name another with --dsn", config.Host, config.Port)
 	}
