@@ -18,6 +18,8 @@ insert into strings values
     (2, 'é日本 (x', 'UTC', 'éé', 'postgres', 'x', 'abc', 'ffffffff-ffff-ffff-ffff-ffffffffffff', 'happy', '"s"', 'null', 'strict $.x'),
     (4, 'day', '12', '1', 'pg_catalog', '1', '\xc328', null, 'ok', '1e400', '1.50', '$.size()');
 insert into strings (id) values (null);
+alter table strings add bits bit(4), add varbits varbit;
+update strings set bits = id::bit(4), varbits = case id when 1 then b'101100111' else b'' end where id < 4;
 create table times (id serial, d date, t time, tz timetz, ts timestamp, at timestamptz, span interval) distributed replicated;
 insert into times (d, t, tz, ts, at, span) values
     ('2024-02-29', '12:30', '12:30+02', '2024-03-10 02:30', '2024-11-03 01:30-04', '1 year 2 days 03:00'),

@@ -53,7 +53,7 @@ func dependentsOf(c *catalog.Catalog, p part) (links []link) {
 		contained := (h.Schema == p.oid || h.Database == p.oid) && ownerOf(o) == 0
 		switch o := o.(type) {
 		case *catalog.Index:
-			own = covers(o.Table, indexColumns(o))
+			own = covers(o.Table, columnsNeeded(o))
 		case *catalog.Constraint:
 			own = covers(o.Table, o.Columns)
 			needed = needed || o.Index == p.oid || covers(o.RefTable, o.RefColumns)
@@ -89,7 +89,7 @@ func ownerOf(o catalog.Object) catalog.OID {
 	return 0
 }
 
-func indexColumns(index *catalog.Index) []catalog.ColumnID {
+func columnsNeeded(index *catalog.Index) []catalog.ColumnID {
 	columns := slices.Clone(index.Include)
 	for _, key := range index.Keys {
 		columns = append(columns, key.Column)

@@ -2,7 +2,6 @@ package system
 
 import (
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/gpgo/gpgo/sql/function"
@@ -76,28 +75,7 @@ func advisory(result string, mode lock.Mode, run func(*kernel.Row, advisoryLock)
 	return []function.Overload{kernel.F1("int8 -> "+result, call, kernel.Volatile), kernel.F1("int4, int4 -> "+result, call, kernel.Volatile)}
 }
 
-var lockModeNames = []string{"", "AccessShare", "RowShare", "RowExclusive", "ShareUpdateExclusive", "Share", "ShareRowExclusive", "Exclusive", "AccessExclusive"}
-
-func (l *lister) locks() {
-	for _, e := range l.Txn().Store().Locks().List() {
-		r := row{"pid": e.PID, "mode": lockModeNames[e.Mode] + "Lock", "granted": e.Granted, "virtualtransaction": fmt.Sprint(e.PID, "/0")}
-		switch o := l.scope.Object(e.Resource.Object); {
-		case e.Transaction || e.Row:
-			r["locktype"], r["mode"] = "transactionid", "ShareLock"
-		case e.Resource.KeyParts != 0:
-			r["locktype"], r["database"], r["objsubid"] = "advisory", e.Resource.Object, e.Resource.KeyParts
-			r["classid"], r["objid"] = uint32(e.Resource.Key>>32), uint32(e.Resource.Key)
-		case o != nil && relationKind(o) != 0:
-			r["locktype"], r["database"], r["relation"] = "relation", o.Head().Database, o.Head().OID
-		default:
-			r["locktype"], r["objid"] = "object", e.Resource.Object
-		}
-		l.add(r)
-	}
-}
-
 func init() {
-	liveRows["pg_locks"] = (*lister).locks
 	for suffix, mode := range map[string]lock.Mode{"": lock.Exclusive, "_shared": lock.Share} {
 		for prefix, policy := range map[string]lock.Policy{"pg_": lock.Wait, "pg_try_": lock.NoWait} {
 			result := pick(policy == lock.Wait, "void", "bool")

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -172,6 +173,9 @@ var (
 // form. If column is not nil, the value must be assignable to it.
 func StoreExpr(env Env, table *catalog.Table, n *pg.Node, purpose *Purpose, column *catalog.Column) (_ *catalog.Expr, err error) {
 	defer pgerr.Catch(&err)
+	if purpose == Default {
+		table = &catalog.Table{Header: table.Header} // or each default of a wide table would store all its columns' names
+	}
 	check := func(b *binder, n *pg.Node) logical.Expr {
 		if b.recording {
 			b.record(ownTable, catalog.QualifiedName{Name: table.Name}, table)
@@ -289,8 +293,8 @@ func namedColumns(use *Use, ids []logical.ColumnID, then *catalog.Binding) []col
 	columns, uses := make([]column, 0, len(defined)), make([]columnUse, len(defined))
 	for i, c := range defined {
 		if then != nil {
-			at := slices.IndexFunc(then.Columns, func(old catalog.NamedColumn) bool { return old.ID == c.ID })
-			if at < 0 {
+			at, had := slices.BinarySearchFunc(then.Columns, c.ID, func(old catalog.NamedColumn, id catalog.ColumnID) int { return cmp.Compare(old.ID, id) })
+			if !had {
 				continue
 			}
 			c.Name = then.Columns[at].Name
