@@ -96,8 +96,12 @@ func (m *Manager) blocked(r *request) bool {
 func (m *Manager) wait(ctx context.Context, asked request) error {
 	r := &asked
 	r.granted = make(chan struct{})
+	awaited := m.mayBeAwaited(r.owner)
 	m.queue = append(m.queue, r)
-	err := m.breakCycles(r.owner)
+	var err error
+	if awaited {
+		err = m.breakCycles(r.owner)
+	}
 	if err == nil {
 		if timeout := r.owner.Timeout; timeout > 0 {
 			var cancel context.CancelFunc
@@ -118,6 +122,25 @@ func (m *Manager) wait(ctx context.Context, asked request) error {
 		m.grantWaiting()
 	}
 	return err
+}
+
+// mayBeAwaited is false if no request waits for o, which then cannot close a cycle.
+// That spares each newcomer to a long queue the search of all the pairs in it.
+func (m *Manager) mayBeAwaited(o *Owner) bool {
+	for _, r := range m.queue {
+		if r.owner.is(o) {
+			return true // others may be behind it
+		}
+		for blocker, inQueue := range m.blockers(r) {
+			if inQueue {
+				break // holders come first
+			}
+			if blocker.is(o) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (m *Manager) grantWaiting() {
