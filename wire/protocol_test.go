@@ -112,11 +112,15 @@ func TestCancelAndTerminate(t *testing.T) {
 	p.query("select pg_sleep(600)")
 	watcher.await("exists (select from pg_stat_activity where state = 'active' and query like 'select pg_sleep%')")
 	dial(t, server).send(&pgproto3.CancelRequest{ProcessID: p.key.ProcessID, SecretKey: p.key.SecretKey}).expect("closed")
-	if reply := p.next(); reply != "ERROR 57014" {
-		p.expect("ERROR 57014") // it may follow the description of the result
+	cancelled := func() {
+		if reply := p.next(); reply != "ERROR 57014" {
+			p.expect("ERROR 57014") // it may follow the description of the result
+		}
+		p.expect("Ready I")
 	}
-	p.expect("Ready I")
-	p.query("set statement_timeout = 5; select count(*) from generate_series(1, 1e12::int8)").expect("SET | Fields count:20 | ERROR 57014 | Ready I")
+	cancelled()
+	p.query("set statement_timeout = 5; select count(*) from generate_series(1, 1e12::int8)").expect("SET")
+	cancelled()
 	watcher.query(fmt.Sprintf("select pg_terminate_backend(%d) as ok", p.key.ProcessID)).expect(`Fields ok:16 | ["t"] | SELECT 1 | Ready I`)
 	p.expect("FATAL 57P01 | closed")
 	connect(t, server, "idle_in_transaction_session_timeout", "1").query("begin").expect("BEGIN | Ready T | FATAL 25P03 | closed")
