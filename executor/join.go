@@ -165,7 +165,11 @@ func (s *innerSide) load(w *worker, n *plan.Join) (err error) {
 	s.grant = w.spillable(n)
 	s.grant.share *= int64(len(s.stores))
 	if inMemory && rows < math.MaxInt32 && s.grant.allows(tableBytes(rows, bytes)) {
-		s.table, err = w.newJoinTable(n, batches)
+		indexBytes := hashtable.BytesPerRow
+		if s.grant.allows(bytes + int64(rows)*hashtable.RoomyBytesPerRow) {
+			indexBytes = hashtable.RoomyBytesPerRow
+		}
+		s.table, err = w.newJoinTable(n, batches, indexBytes)
 		closeStores(s.stores)
 		s.stores = nil
 		return err
@@ -178,12 +182,12 @@ func (s *innerSide) load(w *worker, n *plan.Join) (err error) {
 	return nil
 }
 
-func (w *worker) newJoinTable(n *plan.Join, batches []*vector.Batch) (*joinTable, error) {
+func (w *worker) newJoinTable(n *plan.Join, batches []*vector.Batch, indexBytesPerRow int) (*joinTable, error) {
 	columns := n.Inner.Head().Columns
 	t := &joinTable{rows: concatenate(batches, len(columns))}
 	switch {
 	case len(n.Keys) > 0:
-		t.indexBy(columns, n.Keys)
+		t.indexBy(columns, n.Keys, indexBytesPerRow)
 		w.record(n, plan.Usage{Buckets: int64(t.index.Buckets()), Batches: 1})
 	case len(n.Bounds) > 0:
 		key := layout{n.Bounds[0].Inner}
@@ -199,14 +203,14 @@ func (w *worker) newJoinTable(n *plan.Join, batches []*vector.Batch) (*joinTable
 	return t, nil
 }
 
-func (t *joinTable) indexBy(columns layout, keys []plan.JoinKey) {
+func (t *joinTable) indexBy(columns layout, keys []plan.JoinKey, bytesPerRow int) {
 	_, inner, keyTypes := keyColumns(keys)
 	nullsMatch := make([]bool, len(keys))
 	for i, key := range keys {
 		nullsMatch[i] = key.NullsMatch
 	}
 	t.keys = hashtable.NewKeyers(keyTypes).Keys(newPicker(columns, inner).pick(t.rows).Columns)
-	t.index = hashtable.NewIndex(t.keys, nullsMatch)
+	t.index = hashtable.NewIndex(t.keys, nullsMatch, bytesPerRow)
 }
 
 // joinLayout returns the columns that a join's operators yield: outer, inner, mark.

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"github.com/gpgo/gpgo/executor/hashtable"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -82,7 +83,7 @@ func (w *worker) joiningInChunks(n *plan.Join, inner operator, outer *rowStore) 
 			if err != nil {
 				return nil, err
 			}
-			table, err := w.newJoinTable(n, batches)
+			table, err := w.newJoinTable(n, batches, hashtable.BytesPerRow)
 			if err != nil {
 				return nil, err
 			}

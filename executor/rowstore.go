@@ -2,6 +2,7 @@ package executor
 
 import (
 	"github.com/gpgo/gpgo/executor/hashtable"
+	"github.com/gpgo/gpgo/internal/parallel"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/spill"
@@ -173,21 +174,20 @@ func concatenate(batches []*vector.Batch, columns int) *vector.Batch {
 	for _, b := range batches {
 		all.Rows += b.Rows
 	}
-	parts := make([]*vector.Vector, len(batches))
-	for i, v := range all.Columns {
-		heap := 0
+	parallel.For(columns, columns*all.Rows, func(i int) {
+		v, parts, heap := all.Columns[i], make([]*vector.Vector, len(batches)), 0
 		for j, b := range batches {
 			if parts[j] = b.Columns[i]; parts[j].Dict == nil {
 				heap += len(parts[j].Heap())
 			}
 		}
 		if hashtable.MergeDictionaries(v, parts) {
-			continue
+			return
 		}
 		v.Reserve(all.Rows, heap)
 		for _, part := range parts {
 			v.Append(part, nil)
 		}
-	}
+	})
 	return all
 }

@@ -108,7 +108,7 @@ func (j *subPlanJob) index(sub *plan.SubPlan) {
 	if len(sub.Keys) == 0 {
 		return
 	}
-	j.table.indexBy(columns, sub.Keys)
+	j.table.indexBy(columns, sub.Keys, hashtable.BytesPerRow)
 	var mask vector.RowMask
 	mask.NotNull(j.table.keys, j.table.rows.Rows)
 	mask.Invert(j.table.rows.Rows)

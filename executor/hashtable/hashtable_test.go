@@ -67,7 +67,7 @@ func TestIndexFindsExactlyTheEqualRows(t *testing.T) {
 				}
 			}
 			var probe Probe
-			probe.Start(NewIndex(inner, slices.Repeat([]bool{nullsMatch}, len(shape))), outer)
+			probe.Start(NewIndex(inner, slices.Repeat([]bool{nullsMatch}, len(shape)), BytesPerRow), outer)
 			for rows, inners, ok := probe.Next(); ok; rows, inners, ok = probe.Next() {
 				for i := range rows {
 					got = append(got, [2]int32{rows[i], inners[i]})
@@ -170,9 +170,10 @@ func wordKeys(n int, word func(i int64) int64) *vector.Vector {
 func TestIndexIsSizedToItsRows(t *testing.T) {
 	for _, rows := range []int{1, 1000, 1025, 70_001} {
 		for _, stride := range []int64{1, 7, 1 << 33} {
-			ix := NewIndex([]*vector.Vector{wordKeys(rows, func(i int64) int64 { return i * stride })}, []bool{false})
-			if ix.Buckets() != rows {
-				t.Errorf("%d rows with stride %d have %d buckets", rows, stride, ix.Buckets())
+			keys := wordKeys(rows, func(i int64) int64 { return i * stride })
+			ix := NewIndex([]*vector.Vector{keys}, []bool{false}, BytesPerRow)
+			if found := countMatches(ix, keys); ix.Buckets() != rows || found != rows {
+				t.Errorf("%d rows with stride %d have %d buckets, in which %d are found", rows, stride, ix.Buckets(), found)
 			}
 		}
 	}

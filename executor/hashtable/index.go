@@ -3,19 +3,24 @@ package hashtable
 import (
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/internal/parallel"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// BytesPerRow bounds the memory that an Index needs besides its keys.
-const BytesPerRow = 16
+// An Index can do with BytesPerRow besides its keys. With up to RoomyBytesPerRow
+// it addresses sparser integers directly.
+const BytesPerRow, RoomyBytesPerRow = 16, 48
 
-// maxSpread is how many values the range of an integer key may have for each
-// row, if it is to be addressed directly. Each costs two bits.
-const maxSpread = 32
+// Of a dense index's bytes, linkBytes of a row go to links, and one to every valuesPerByte of the key's range.
+const linkBytes, valuesPerByte = 8, 4
 
 const maxDenseChain = 8
+
+// overlappedRows is how many slots are asked for before the first is changed.
+const overlappedRows = 256
 
 // Index finds the rows of a join's inner side by key. It is sized once, to its
 // rows, and never changes, so any number of goroutines may probe it.
@@ -44,15 +49,16 @@ type Index struct {
 
 // NewIndex indexes the rows of keys, which are in key form. A row with a NULL in
 // a key is left out unless nullsMatch says otherwise for that key.
-func NewIndex(keys []*vector.Vector, nullsMatch []bool) *Index {
+func NewIndex(keys []*vector.Vector, nullsMatch []bool, bytesPerRow int) *Index {
 	ix := &Index{keys: keys, nullsMatch: nullsMatch}
 	rows := keys[0].Len()
+	maxRange := (bytesPerRow-linkBytes)*valuesPerByte*rows + 1<<16
 	for k, key := range keys {
 		if key.Kind == vector.Bytes || weakened || nullsMatch[k] && key.HasNulls() {
 			continue
 		}
 		lo, hi := key.WordRange()
-		if uint64(hi-lo) >= uint64(maxSpread*rows+1<<16) || len(keys) > 1 && int(hi-lo) < rows/maxDenseChain {
+		if uint64(hi-lo) >= uint64(maxRange) || len(keys) > 1 && int(hi-lo) < rows/maxDenseChain {
 			continue
 		}
 		// The other keys of a compound one are compared along the chain, so it must be short.
@@ -71,10 +77,16 @@ func (ix *Index) buildHashed(buckets int) {
 	rows := ix.keys[0].Len()
 	ix.unmatched = ix.keys
 	ix.slots, ix.next = memory.Slice[uint64](buckets, buckets), memory.Slice[int32](rows, rows)
+	parallel.Ranges(rows, ix.insert)
+}
+
+// insert links the rows in [first, end) into their buckets, beside goroutines that link others.
+func (ix *Index) insert(first, end int) {
 	var hasher Hasher
 	var mask vector.RowMask
-	for from := 0; from < rows; from += vector.BatchRows {
-		to := min(from+vector.BatchRows, rows)
+	slots := ix.slots
+	for from := first; from < end; from += vector.BatchRows {
+		to := min(from+vector.BatchRows, end)
 		hashes := hasher.Hash(ix.keys, from, to)
 		mask.Fill(to - from)
 		for k, key := range ix.keys {
@@ -82,11 +94,20 @@ func (ix *Index) buildHashed(buckets int) {
 				vector.KeepNotNull(mask.Bits, key.Nulls[from:to])
 			}
 		}
-		for _, row := range mask.Rows(from) {
-			hash := hashes[int(row)-from]
-			slot := &ix.slots[Bucket(hash, buckets)]
-			ix.next[row] = int32(*slot)
-			*slot = *slot>>32<<32 | tag(hash) | uint64(row+1)
+		for rows := range slices.Chunk(mask.Rows(from), overlappedRows) {
+			// Each exchange would wait for its own cache miss, where these loads overlap.
+			for _, row := range rows {
+				atomic.LoadUint64(&slots[Bucket(hashes[int(row)-from], len(slots))])
+			}
+			for _, row := range rows {
+				hash := hashes[int(row)-from]
+				slot := &slots[Bucket(hash, len(slots))]
+				old := atomic.LoadUint64(slot)
+				for !atomic.CompareAndSwapUint64(slot, old, old>>32<<32|tag(hash)|uint64(row+1)) {
+					old = atomic.LoadUint64(slot)
+				}
+				ix.next[row] = int32(old)
+			}
 		}
 	}
 }

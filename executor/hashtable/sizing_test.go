@@ -51,7 +51,7 @@ func countMatches(ix *Index, keys *vector.Vector) (found int) {
 	var probe Probe
 	var batch vector.Vector
 	for from := 0; from < keys.Len(); from += vector.BatchRows {
-		batch.Slice(keys, from, from+vector.BatchRows)
+		batch.Slice(keys, from, min(from+vector.BatchRows, keys.Len()))
 		probe.Start(ix, []*vector.Vector{&batch})
 		for rows, _, ok := probe.Next(); ok; rows, _, ok = probe.Next() {
 			found += len(rows)
