@@ -8,7 +8,6 @@ import (
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/executor/hashtable"
 	"github.com/gpgo/gpgo/internal/simd"
-	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/function"
@@ -29,12 +28,13 @@ func (s *scan) addFilters() {
 	for _, condition := range s.node.Conditions {
 		if !s.addComparison(condition) {
 			rest = append(rest, condition)
+			s.addList(condition)
 		}
 	}
 	// Join filters only spare work, so they may go before conditions as well as after.
 	for _, applied := range s.node.JoinFilters {
 		if filter := shared[atomic.Pointer[hashtable.Filter]](s.w.run, applied.JoinFilter).Load(); filter != nil {
-			s.addJoinFilter(applied, filter)
+			s.addKeyFilter(applied.Column, applied.Type, filter)
 		}
 	}
 	for _, condition := range rest {
@@ -78,12 +78,11 @@ func (s *scan) addComparison(condition logical.Expr) bool {
 		left, op, right = right, op.Commute(), left
 	}
 	column, ok := left.(*logical.Column)
-	if !ok || !logical.Reads(right).Empty() || logical.IsVolatile(right) || s.storedAs(column.ID) == catalog.SegmentID {
+	if !ok || s.storedAs(column.ID) == catalog.SegmentID {
 		return false
 	}
-	// If this fails, it will again when a row asks.
-	limit, err := eval.Value(s.w.eval, right)
-	if err != nil {
+	limit, ok := s.fixedValue(right)
+	if !ok {
 		return false
 	}
 	f := &rangeFilter{slot: s.slot(s.storedAs(column.ID)), t: column.T.Underlying(), op: op, limit: limit}
@@ -228,8 +227,40 @@ func (s *scan) newCondition(condition logical.Expr) *rowFilter {
 	return f
 }
 
-func (s *scan) addJoinFilter(applied plan.AppliedFilter, filter *hashtable.Filter) {
-	stored := s.storedAs(applied.Column)
+// addList lets a list of integers skip blocks and rows as a join's keys would, ahead of the condition itself.
+func (s *scan) addList(condition logical.Expr) {
+	in, ok := condition.(*logical.In)
+	if !ok {
+		return
+	}
+	column, ok := in.Arg.(*logical.Column)
+	if !ok || column.T.Rep != types.RepInt {
+		return
+	}
+	var values vector.Vector
+	for _, item := range in.List {
+		value, ok := s.fixedValue(item)
+		if !ok {
+			return
+		}
+		values.AppendValue(value)
+	}
+	keyer := vector.Keyer{Type: column.T.Underlying()}
+	s.addKeyFilter(column.ID, keyer.Type, hashtable.NewFilter([]*vector.Vector{keyer.Keys(&values)}))
+}
+
+// fixedValue evaluates an expression that is the same for all rows. If that fails, it will again when a row asks.
+func (s *scan) fixedValue(e logical.Expr) (_ types.Value, ok bool) {
+	if !logical.Reads(e).Empty() || logical.IsVolatile(e) {
+		return types.Null, false
+	}
+	value, err := eval.Value(s.w.eval, e)
+	return value, err == nil
+}
+
+// addKeyFilter drops most rows whose column, compared as a type, is not in a set.
+func (s *scan) addKeyFilter(column logical.ColumnID, keyType types.T, filter *hashtable.Filter) {
+	stored := s.storedAs(column)
 	if filter.Empty {
 		s.ranges = append(s.ranges, &rangeFilter{limit: types.Null})
 		return
@@ -238,12 +269,12 @@ func (s *scan) addJoinFilter(applied plan.AppliedFilter, filter *hashtable.Filte
 	if filter.Bitmap() == nil {
 		f.cost = 3
 	}
-	if applied.Type.Rep == types.RepInt && stored >= 0 {
+	if keyType.Rep == types.RepInt && stored >= 0 {
 		if s.addWordRange(stored, filter.Min, filter.Max); filter.Bitmap() != nil {
 			f.members, s.ranges[len(s.ranges)-1].onlySkips = filter, true
 		}
 	}
-	keyer, tester := vector.Keyer{Type: applied.Type}, hashtable.Tester{Filter: filter}
+	keyer, tester := vector.Keyer{Type: keyType}, hashtable.Tester{Filter: filter}
 	f.keep = func(rows []int32) ([]int32, error) {
 		return tester.Keep(rows, keyer.Keys(f.batch.Columns[0])), nil
 	}

@@ -106,6 +106,12 @@ func (e *estimator) statsOf(expr logical.Expr) columnStats {
 		if expr.Fn == nil || expr.T.Category == types.CategoryNumeric {
 			return e.statsOf(expr.Arg)
 		}
+	case *logical.Case:
+		s := columnStats{distinct: e.statsOf(expr.Else).distinct, domain: 1}
+		for _, result := range expr.Then {
+			s.distinct += e.statsOf(result).distinct
+		}
+		return s
 	}
 	s := columnStats{distinct: 1, domain: 1}
 	for id := range logical.Reads(expr).All() {
@@ -114,6 +120,9 @@ func (e *estimator) statsOf(expr logical.Expr) columnStats {
 	}
 	if logical.IsVolatile(expr) {
 		s.distinct = unknownDistinct
+	}
+	if expr.Type().Is(types.Bool) {
+		s.distinct = min(s.distinct, 2)
 	}
 	return s
 }

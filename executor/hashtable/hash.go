@@ -147,9 +147,7 @@ func (c *comparer) compare(a []*vector.Vector, aRows []int32, b []*vector.Vector
 func (c *comparer) markWords(a []int64, aRows []int32, b []int64, bRows []int32) {
 	differs, bRows := c.differs[:len(aRows)], bRows[:len(aRows)]
 	for i, row := range aRows {
-		if a[row] != b[bRows[i]] {
-			differs[i] = true
-		}
+		differs[i] = vector.Bit(differs[i])|vector.Bit(a[row] != b[bRows[i]]) != 0
 	}
 }
 

@@ -38,6 +38,12 @@ func rowsAVX2(dst *int32, mask *uint64, words int, base int32) int
 func findTripleAVX2(a *byte, b *byte, c *byte, blocks int, x uint64, y uint64, z uint64) int
 
 //go:noescape
+func boundsAVX2(src *int64, n int, least *[8]int64, greatest *[8]int64)
+
+//go:noescape
+func sumHalvesAVX2(src *int64, n int, sums *[3][4]int64)
+
+//go:noescape
 func keepMembers8AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)
 
 //go:noescape

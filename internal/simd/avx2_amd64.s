@@ -851,6 +851,67 @@ found:
 	MOVQ BX, ret+56(FP)
 	RET
 
+// func boundsAVX2(src *int64, n int, least *[8]int64, greatest *[8]int64)
+// Requires: AVX, AVX2
+TEXT ·boundsAVX2(SB), NOSPLIT, $0-32
+	MOVQ    src+0(FP), AX
+	MOVQ    n+8(FP), CX
+	VMOVDQU (AX), Y0
+	VMOVDQU Y0, Y1
+	VMOVDQU 32(AX), Y2
+	VMOVDQU Y2, Y3
+
+loop:
+	VMOVDQU   (AX), Y4
+	VPCMPGTQ  Y4, Y0, Y5
+	VPCMPGTQ  Y1, Y4, Y6
+	VBLENDVPD Y5, Y4, Y0, Y0
+	VBLENDVPD Y6, Y4, Y1, Y1
+	VMOVDQU   32(AX), Y4
+	VPCMPGTQ  Y4, Y2, Y5
+	VPCMPGTQ  Y3, Y4, Y6
+	VBLENDVPD Y5, Y4, Y2, Y2
+	VBLENDVPD Y6, Y4, Y3, Y3
+	ADDQ      $0x40, AX
+	SUBQ      $0x08, CX
+	JNZ       loop
+	MOVQ      least+16(FP), AX
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y2, 32(AX)
+	MOVQ      greatest+24(FP), AX
+	VMOVDQU   Y1, (AX)
+	VMOVDQU   Y3, 32(AX)
+	VZEROUPPER
+	RET
+
+// func sumHalvesAVX2(src *int64, n int, sums *[3][4]int64)
+// Requires: AVX, AVX2
+TEXT ·sumHalvesAVX2(SB), NOSPLIT, $0-24
+	MOVQ  src+0(FP), AX
+	MOVQ  n+8(FP), CX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+
+loop:
+	VMOVDQU  (AX), Y4
+	VPBLENDD $0xaa, Y3, Y4, Y5
+	VPADDQ   Y5, Y0, Y0
+	VPSRLQ   $0x20, Y4, Y5
+	VPADDQ   Y5, Y1, Y1
+	VPSRLQ   $0x3f, Y4, Y5
+	VPADDQ   Y5, Y2, Y2
+	ADDQ     $0x20, AX
+	SUBQ     $0x04, CX
+	JNZ      loop
+	MOVQ     sums+16(FP), AX
+	VMOVDQU  Y0, (AX)
+	VMOVDQU  Y1, 32(AX)
+	VMOVDQU  Y2, 64(AX)
+	VZEROUPPER
+	RET
+
 // func keepMembers8AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)
 // Requires: AVX, AVX2
 TEXT ·keepMembers8AVX2(SB), NOSPLIT, $0-48

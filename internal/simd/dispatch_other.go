@@ -13,5 +13,7 @@ var (
 	widenVector         func(dst *int64, src unsafe.Pointer, n int, width uintptr, base int64)
 	lessAVX2, equalAVX2 func(mask *uint64, a, b *int64, words int)
 	findTripleAVX2      func(a, b, c *byte, blocks int, x, y, z uint64) int
+	boundsAVX2          func(src *int64, n int, least, greatest *[8]int64)
+	sumHalvesAVX2       func(src *int64, n int, sums *[3][4]int64)
 	rowsAVX2            func(dst *int32, mask *uint64, words int, base int32) int
 )

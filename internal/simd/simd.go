@@ -9,7 +9,9 @@ package simd
 
 import (
 	"bytes"
+	"math"
 	"math/bits"
+	"slices"
 	"unsafe"
 )
 
@@ -155,6 +157,48 @@ func widenPlain[T Lane](dst []int64, src []T, base int64) {
 	for i, x := range src {
 		dst[i] = base + int64(x)
 	}
+}
+
+// Bounds returns the least and the greatest of some words; of none, the least is above the greatest.
+func Bounds(words []int64) (least, greatest int64) {
+	if !accelerated || len(words) < 32 {
+		return boundsPlain(words)
+	}
+	var lows, highs [8]int64
+	done := len(words) &^ 7
+	boundsAVX2(&words[0], done, &lows, &highs)
+	least, greatest = boundsPlain(words[done:])
+	return min(least, slices.Min(lows[:])), max(greatest, slices.Max(highs[:]))
+}
+
+func boundsPlain(words []int64) (least, greatest int64) {
+	least, greatest = math.MaxInt64, math.MinInt64
+	for _, word := range words {
+		least, greatest = min(least, word), max(greatest, word)
+	}
+	return least, greatest
+}
+
+// Sum returns the sum of fewer than 2^31 words as high<<32 + low, neither of which can overflow.
+func Sum(words []int64) (high, low int64) {
+	if !accelerated || len(words) < 16 {
+		return sumPlain(words)
+	}
+	var sums [3][4]int64
+	done := len(words) &^ 3
+	sumHalvesAVX2(&words[0], done, &sums)
+	high, low = sumPlain(words[done:])
+	for lane := range 4 {
+		low, high = low+sums[0][lane], high+sums[1][lane]-sums[2][lane]<<32
+	}
+	return high, low
+}
+
+func sumPlain(words []int64) (high, low int64) {
+	for _, word := range words {
+		high, low = high+word>>32, low+int64(uint32(word))
+	}
+	return high, low
 }
 
 // Index is bytes.Index for a long text and a needle that is not empty.

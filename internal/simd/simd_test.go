@@ -62,6 +62,11 @@ func TestWordKernelsMatchTwins(t *testing.T) {
 		lessPlain(want, a, b)
 		requireEqual(t, "Less", got, want)
 		requireEqual(t, "Rows", Rows(nil, got, 9), rowsPlain(make([]int32, n), got, 9))
+
+		pair := func(x, y int64) []int64 { return []int64{x, y} }
+		a = draw(n, func() int64 { return int64(random.Uint64()) })
+		requireEqual(t, "Bounds", pair(Bounds(a)), pair(boundsPlain(a)))
+		requireEqual(t, "Sum", pair(Sum(a)), pair(sumPlain(a)))
 	}
 }
 

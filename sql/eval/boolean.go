@@ -39,7 +39,7 @@ type junction struct {
 	decisive  bool
 
 	undecided pending
-	selected  []int32
+	selected  vector.RowMask
 	all, out  vector.Vector // all is indexed by the batch's rows
 }
 
@@ -65,6 +65,7 @@ func (n *junction) selectRows(b *vector.Batch, rows []int32) (_ []int32, err err
 
 func (n *junction) selectAny(b *vector.Batch, rows []int32) ([]int32, error) {
 	n.undecided.start(b, rows)
+	n.selected.Bits = append(n.selected.Bits[:0], n.undecided.mask.Bits...)
 	for _, arg := range n.selectors {
 		matched, err := arg.selectRows(b, narrowing(b, n.undecided.rows))
 		if err != nil {
@@ -74,14 +75,10 @@ func (n *junction) selectAny(b *vector.Batch, rows []int32) ([]int32, error) {
 			break
 		}
 	}
-	n.selected = vector.Resize(n.selected, count(b, rows)+1)
-	selected := 0
-	for i := range count(b, rows) {
-		row := rowAt(rows, i)
-		n.selected[selected] = row
-		selected += vector.Bit(n.undecided.done[row])
+	for i, undecided := range n.undecided.mask.Bits {
+		n.selected.Bits[i] &^= undecided
 	}
-	return n.selected[:selected], nil
+	return n.selected.Rows(0), nil
 }
 
 func (n *junction) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
@@ -160,32 +157,22 @@ func (n *isNull) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 // pending is the rows of a batch that no branch has taken yet.
 type pending struct {
 	rows []int32
-	done []bool // by the batch's rows
+	mask vector.RowMask
 }
 
 func (p *pending) start(b *vector.Batch, rows []int32) {
-	if rows == nil {
-		p.rows = vector.Sequence(p.rows, b.Rows)
-	} else {
-		p.rows = append(p.rows[:0], rows...)
+	if p.mask.Fill(b.Rows); rows != nil {
+		p.mask.Remove(rows)
+		p.mask.Invert(b.Rows)
 	}
-	p.done = vector.Resize(p.done, b.Rows)
-	clear(p.done)
+	p.rows = p.mask.Rows(0)
 }
 
 func (p *pending) remove(taken []int32) {
-	if len(taken) == 0 {
-		return
+	if len(taken) > 0 {
+		p.mask.Remove(taken)
+		p.rows = p.mask.Rows(0)
 	}
-	for _, row := range taken {
-		p.done[row] = true
-	}
-	left := 0
-	for _, row := range p.rows {
-		p.rows[left] = row
-		left += vector.Bit(!p.done[row])
-	}
-	p.rows = p.rows[:left]
 }
 
 // narrowing returns nil for a list of all rows, which saves gathering them.
@@ -194,11 +181,4 @@ func narrowing(b *vector.Batch, rows []int32) []int32 {
 		return nil
 	}
 	return rows
-}
-
-func rowAt(rows []int32, i int) int32 {
-	if rows == nil {
-		return int32(i)
-	}
-	return rows[i]
 }

@@ -1,7 +1,10 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -63,6 +66,9 @@ type caseWhen struct {
 }
 
 func (c *compiler) caseWhen(e *logical.Case) node {
+	if coded := c.codedCase(e); coded != nil {
+		return coded
+	}
 	n := &caseWhen{then: c.compileAll(e.Then), otherwise: c.compile(e.Else)}
 	for _, when := range e.When {
 		n.when = append(n.when, selectorOf(c.compile(when)))
@@ -90,6 +96,45 @@ func (n *caseWhen) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		n.branches.remove(taken)
 	}
 	return n.branches.finish(n.otherwise, b, rows)
+}
+
+// labels yields entries of a dictionary, by the codes that another node computes.
+type labels struct {
+	dict  *vector.Vector
+	codes node
+	rows  []int32
+	out   vector.Vector
+}
+
+// codedCase compiles a CASE among constant strings so that what reads it gets a dictionary. It returns nil for any other.
+func (c *compiler) codedCase(e *logical.Case) node {
+	if e.Type().Rep != types.RepBytes {
+		return nil
+	}
+	dict := vector.New(e.Type())
+	var codes []logical.Expr
+	for code, result := range append(slices.Clip(e.Then), e.Else) {
+		label, ok := result.(*logical.Const)
+		if !ok {
+			return nil
+		}
+		dict.AppendValue(label.Value)
+		codes = append(codes, &logical.Const{T: types.Int4, Value: types.IntValue(int64(code))})
+	}
+	return &labels{dict: dict, codes: c.caseWhen(&logical.Case{When: e.When, Then: codes[:len(e.Then)], Else: codes[len(e.Then)], T: types.Int4})}
+}
+
+func (n *labels) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	codes, err := n.codes.eval(b, rows)
+	if err != nil {
+		return nil, err
+	}
+	n.rows = vector.Resize(n.rows, codes.Len())
+	for i, code := range codes.Words {
+		n.rows[i] = int32(code)
+	}
+	n.out.GatherCoded(n.dict, n.rows)
+	return &n.out, nil
 }
 
 type coalesce struct {

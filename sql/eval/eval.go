@@ -80,7 +80,7 @@ func CompileAll(c *Context, exprs []logical.Expr, input []logical.ColumnID) []*E
 // Eval returns the expression's value for each row.
 func (e *Expr) Eval(b *vector.Batch) (*vector.Vector, error) { return e.root.eval(b, nil) }
 
-// EvalRows returns its value for each of the given rows; nil means all.
+// EvalRows returns its value for each of the given rows, which are in order; nil means all.
 func (e *Expr) EvalRows(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	return e.root.eval(b, rows)
 }
@@ -129,7 +129,7 @@ func count(b *vector.Batch, rows []int32) int {
 type compiler struct {
 	*Context
 	input []logical.ColumnID
-	// inMemo is set below a dictionary memo, where another would gain nothing.
+	// inMemo is set below a memo, where another would gain nothing.
 	inMemo bool
 }
 

@@ -85,6 +85,17 @@ func TextCast(from, to types.T) *Overload {
 		o.Volatility = Stable
 	}
 	o.Infallible = to.Category == types.CategoryString
+	if to.Is(types.Text) || to.Is(types.Varchar) {
+		o.Kernel = func(c *Call, out *vector.Vector, args []*vector.Vector) error {
+			var scratch [16]byte
+			out.Reset(vector.Bytes, c.Rows)
+			for i, f := 0, c.Env.Format(); i < c.Rows; i++ {
+				out.SetAppended(i, from.Print(out.Heap(), args[0].Value(i, scratch[:0]), f))
+			}
+			return nil
+		}
+		return o
+	}
 	o.Kernel = mapValues(to, func(c *Call, s *scratch, v types.Value) (types.Value, error) {
 		f := c.Env.Format()
 		s.text = from.Print(s.text[:0], v, f)
@@ -129,7 +140,7 @@ func fitScaled(out, in *vector.Vector, to types.T) bool {
 	}
 	out.Reset(vector.Scaled, in.Len())
 	out.Scale = scale
-	if !decimal.RoundWords(out.Words, in.Words, in.Scale, scale) {
+	if !decimal.RoundWords(out.Words, in.Words, in.Scale, scale, decimal.HalfAwayFromZero) {
 		return false
 	}
 	lo, hi := out.WordRange()

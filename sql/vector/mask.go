@@ -29,6 +29,19 @@ func (m *RowMask) Set(i int, selected bool) {
 	m.Bits[i/64] = m.Bits[i/64]&^(1<<(i&63)) | uint64(Bit(selected))<<(i&63)
 }
 
+// Remove deselects some rows, which are in order.
+func (m *RowMask) Remove(rows []int32) {
+	bits := m.Bits
+	for i := 0; i < len(rows); {
+		// One store for a word leaves the loads nothing to wait for.
+		word, removed := rows[i]>>6, uint64(0)
+		for ; i < len(rows) && rows[i]>>6 == word; i++ {
+			removed |= 1 << (rows[i] & 63)
+		}
+		bits[word] &^= removed
+	}
+}
+
 // Rows lists the selected rows, plus base. The list is never nil, and is the
 // caller's to change until the next call.
 func (m *RowMask) Rows(base int) []int32 {

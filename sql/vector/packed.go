@@ -63,9 +63,7 @@ func Repeat(v *Vector, n int) *Packed {
 func (v *Vector) WordRange() (lo, hi int64) {
 	lo, hi = math.MaxInt64, math.MinInt64
 	if v.Nulls == nil {
-		for _, w := range v.Words {
-			lo, hi = min(lo, w), max(hi, w)
-		}
+		lo, hi = simd.Bounds(v.Words)
 	} else {
 		for i, w := range v.Words {
 			if !v.Nulls[i] {

@@ -23,6 +23,8 @@ func main() {
 	compare("equal", b.VPCMPEQQ)
 	rows()
 	findTriple()
+	bounds()
+	sumHalves()
 	for _, width := range []int{1, 2, 4} {
 		keepMembers(width)
 	}
@@ -168,6 +170,65 @@ func compare(name string, instruction func(...op.Op)) {
 		b.ADDQ(op.U32(512), right)
 	})
 	b.RET()
+}
+
+// bounds leaves the least of each of eight lanes in one array, and the greatest in another.
+func bounds() {
+	function("bounds", "func(src *int64, n int, least, greatest *[8]int64)")
+	src, n := param("src"), param("n")
+	var least, greatest [2]reg.VecVirtual
+	for i := range least {
+		least[i], greatest[i] = b.YMM(), b.YMM()
+		b.VMOVDQU(op.Mem{Base: src, Disp: 32 * i}, least[i])
+		b.VMOVDQU(least[i], greatest[i])
+	}
+	b.Label("loop")
+	for i := range least {
+		x, below, above := b.YMM(), b.YMM(), b.YMM()
+		b.VMOVDQU(op.Mem{Base: src, Disp: 32 * i}, x)
+		b.VPCMPGTQ(x, least[i], below)
+		b.VPCMPGTQ(greatest[i], x, above)
+		b.VBLENDVPD(below, x, least[i], least[i])
+		b.VBLENDVPD(above, x, greatest[i], greatest[i])
+	}
+	b.ADDQ(op.U8(64), src)
+	b.SUBQ(op.U8(8), n)
+	b.JNZ(op.LabelRef("loop"))
+	store(param("least"), least[:]...)
+	store(param("greatest"), greatest[:]...)
+	b.VZEROUPPER()
+	b.RET()
+}
+
+// sumHalves leaves, for each of four lanes, the sum of the words' low halves, of their high halves as unsigned, and of their signs.
+func sumHalves() {
+	function("sumHalves", "func(src *int64, n int, sums *[3][4]int64)")
+	src, n := param("src"), param("n")
+	low, high, signs, zero := b.YMM(), b.YMM(), b.YMM(), b.YMM()
+	for _, y := range []reg.VecVirtual{low, high, signs, zero} {
+		b.VPXOR(y, y, y)
+	}
+	b.Label("loop")
+	x, part := b.YMM(), b.YMM()
+	b.VMOVDQU(op.Mem{Base: src}, x)
+	b.VPBLENDD(op.U8(0xaa), zero, x, part)
+	b.VPADDQ(part, low, low)
+	b.VPSRLQ(op.U8(32), x, part)
+	b.VPADDQ(part, high, high)
+	b.VPSRLQ(op.U8(63), x, part)
+	b.VPADDQ(part, signs, signs)
+	b.ADDQ(op.U8(32), src)
+	b.SUBQ(op.U8(4), n)
+	b.JNZ(op.LabelRef("loop"))
+	store(param("sums"), low, high, signs)
+	b.VZEROUPPER()
+	b.RET()
+}
+
+func store(dst reg.Register, vectors ...reg.VecVirtual) {
+	for i, y := range vectors {
+		b.VMOVDQU(y, op.Mem{Base: dst, Disp: 32 * i})
+	}
 }
 
 // rows stores eight positions for each byte of the mask, and keeps as many as it has bits.

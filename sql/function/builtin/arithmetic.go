@@ -21,16 +21,16 @@ const (
 
 func init() {
 	remainders := append(intOperator(nil, modInt), kernel.F2(binaryNumeric, number.Mod))
-	magnitudes := unaryOperator(func(n int64) int64 { return max(n, subInt(0, n)) }, math.Abs, number.Abs)
+	magnitudes := unaryOperator(signWords(true), func(n int64) int64 { return max(n, subInt(0, n)) }, math.Abs, number.Abs)
 	register("Mathematics",
 		fn("+", "Addition, or a number unchanged.", "2 + 3.5", "5.5", slices.Concat(
 			intOperator(addWords(1), addInt), floatOperator('+', addFloat),
 			[]overload{kernel.Quick(addWords(1), kernel.F2(binaryNumeric, number.Add, cheap))},
-			unaryOperator(identity[int64], identity[float64], identity[number]))...),
+			unaryOperator(nil, identity[int64], identity[float64], identity[number]))...),
 		fn("-", "Subtraction, or negation.", "2 - 3", "-1", slices.Concat(
 			intOperator(addWords(-1), subInt), floatOperator('-', func(a, b float64) float64 { return addFloat(a, -b) }),
 			[]overload{kernel.Quick(addWords(-1), kernel.F2(binaryNumeric, number.Sub, cheap))},
-			unaryOperator(func(n int64) int64 { return subInt(0, n) }, func(x float64) float64 { return -x }, number.Neg))...),
+			unaryOperator(signWords(false), func(n int64) int64 { return subInt(0, n) }, func(x float64) float64 { return -x }, number.Neg))...),
 		fn("*", "Multiplication.", "1.5 * 2.0", "3.00", slices.Concat(
 			intOperator(multiplyWords, mulInt), floatOperator('*', mulFloat),
 			[]overload{kernel.Quick(multiplyWords, kernel.F2(binaryNumeric, number.Mul, cheap))})...),
@@ -75,11 +75,11 @@ func floatOperator(operator byte, op func(a, b float64) float64) []overload {
 	return overloads
 }
 
-func unaryOperator(onInt func(int64) int64, onFloat func(float64) float64, onNumber func(number) number) []overload {
+func unaryOperator(shortcut kernel.Shortcut, onInt func(int64) int64, onFloat func(float64) float64, onNumber func(number) number) []overload {
 	return slices.Concat(
-		forTypes(integers, "T -> T", func(signature string) overload { return kernel.F1(signature, onInt, cheap) }),
+		forTypes(integers, "T -> T", func(signature string) overload { return kernel.Quick(shortcut, kernel.F1(signature, onInt, cheap)) }),
 		forTypes(floats, "T -> T", func(signature string) overload { return kernel.F1(signature, onFloat, cheap, infallible) }),
-		[]overload{kernel.F1(unaryNumeric, onNumber, infallible)})
+		[]overload{kernel.Quick(shortcut, kernel.F1(unaryNumeric, onNumber, cheap, infallible))})
 }
 
 func addInt(a, b int64) int64 {

@@ -5,7 +5,6 @@ import (
 	"math/big"
 
 	"github.com/gpgo/gpgo/internal/libm"
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types/decimal"
@@ -22,16 +21,16 @@ func init() {
 	register("Mathematics",
 		fn("round", "Rounds to a whole number or to some decimals. Halves go away from zero for numeric, and to even for floats.", "round(42.4382, 2)", "42.44",
 			kernel.F1(unaryFloat, math.RoundToEven, cheap, infallible),
-			kernel.Quick(roundWords, kernel.F1(unaryNumeric, func(n number) number { return n.Round(0) })),
-			kernel.Quick(roundWords, kernel.F2("numeric, int4 -> numeric", func(n number, scale int64) number { return n.Round(int(scale)) }))),
+			kernel.Quick(roundWords(decimal.HalfAwayFromZero), kernel.F1(unaryNumeric, func(n number) number { return n.Round(0) })),
+			kernel.Quick(roundWords(decimal.HalfAwayFromZero), kernel.F2("numeric, int4 -> numeric", func(n number, scale int64) number { return n.Round(int(scale)) }))),
 		fn("trunc", "Cuts off the fraction, or all after some decimals.", "trunc(42.4382, 2)", "42.43",
 			kernel.F1(unaryFloat, math.Trunc, cheap, infallible),
-			kernel.F1(unaryNumeric, func(n number) number { return n.Trunc(0) }, infallible),
-			kernel.F2("numeric, int4 -> numeric", func(n number, scale int64) number { return n.Trunc(int(scale)) }, infallible)),
+			kernel.Quick(roundWords(decimal.TowardZero), kernel.F1(unaryNumeric, func(n number) number { return n.Trunc(0) }, infallible)),
+			kernel.Quick(roundWords(decimal.TowardZero), kernel.F2("numeric, int4 -> numeric", func(n number, scale int64) number { return n.Trunc(int(scale)) }, infallible))),
 		fn("ceil ceiling", "The least whole number that is not below.", "ceil(-42.8)", "-42",
-			kernel.F1(unaryFloat, math.Ceil, cheap, infallible), kernel.F1(unaryNumeric, number.Ceil)),
+			kernel.F1(unaryFloat, math.Ceil, cheap, infallible), kernel.Quick(roundWords(decimal.Up), kernel.F1(unaryNumeric, number.Ceil))),
 		fn("floor", "The greatest whole number that is not above.", "floor(-42.8)", "-43",
-			kernel.F1(unaryFloat, math.Floor, cheap, infallible), kernel.F1(unaryNumeric, number.Floor)),
+			kernel.F1(unaryFloat, math.Floor, cheap, infallible), kernel.Quick(roundWords(decimal.Down), kernel.F1(unaryNumeric, number.Floor))),
 		fn("sign", "-1, 0 or 1.", "sign(-8.4)", "-1",
 			kernel.F1(unaryFloat, func(x float64) float64 { return float64(vector.Bit(x > 0) - vector.Bit(x < 0)) }, cheap, infallible),
 			kernel.F1(unaryNumeric, func(n number) number {
@@ -74,18 +73,6 @@ func init() {
 		fn("erf", "The error function.", "erf(0)", "0", everywhereDefined(libm.Erf)),
 		fn("erfc", "The complementary error function.", "erfc(0)", "1", everywhereDefined(libm.Erfc)),
 	)
-}
-
-func roundWords(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
-	scale := 0
-	if len(args) > 1 {
-		if scale = int(args[1].Words[0]); !args[1].Const || scale < 0 {
-			return false
-		}
-	}
-	out.Reset(vector.Scaled, c.Rows)
-	out.Scale = scale
-	return args[0].Kind == vector.Scaled && decimal.RoundWords(out.Words, args[0].Words, args[0].Scale, scale)
 }
 
 func gcdInt(a, b int64) int64 {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -193,10 +194,7 @@ func (s *summer) addEncoded(g int, encoded []byte) {
 func addToTotals(totals []total, groups []int32, words []int64) {
 	switch {
 	case len(totals) == 1:
-		var low, high int64 // the sums of the two halves cannot overflow
-		for _, x := range words {
-			low, high = low+int64(uint32(x)), high+x>>32
-		}
+		high, low := simd.Sum(words)
 		lo, carry := bits.Add64(totals[0].lo, uint64(high<<32), 0)
 		totals[0] = total{lo, totals[0].hi + 2*(int64(carry)+high>>32)}
 		totals[0].add(low)

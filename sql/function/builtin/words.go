@@ -49,6 +49,41 @@ func multiplyWords(c *function.Call, out *vector.Vector, args []*vector.Vector) 
 	return fitsWord(c.Result, bound(x)*bound(y))
 }
 
+// signWords is the shortcut for negation or, if only negative words are to change, for abs.
+func signWords(onlyNegative bool) kernel.Shortcut {
+	always := int64(vector.Bit(onlyNegative)) - 1
+	return func(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+		if args[0].Kind == vector.Bytes {
+			return false
+		}
+		out.Reset(args[0].Kind, c.Rows)
+		out.Scale = args[0].Scale
+		var magnitudes int64
+		dst := out.Words
+		for i, x := range args[0].Words[:len(dst)] {
+			flip := x>>63 | always
+			dst[i] = x ^ flip - flip
+			magnitudes |= magnitude(x)
+		}
+		return fitsWord(c.Result, bound(magnitudes))
+	}
+}
+
+// roundWords is the shortcut for rounding to a whole number, or to a constant number of decimals.
+func roundWords(rounding decimal.Rounding) kernel.Shortcut {
+	return func(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+		scale := 0
+		if len(args) > 1 {
+			if scale = int(args[1].Words[0]); !args[1].Const || scale < 0 {
+				return false
+			}
+		}
+		out.Reset(vector.Scaled, c.Rows)
+		out.Scale = scale
+		return args[0].Kind == vector.Scaled && decimal.RoundWords(out.Words, args[0].Words, args[0].Scale, scale, rounding)
+	}
+}
+
 func magnitude(x int64) int64 { return x ^ x>>63 }
 
 func bound(magnitudes int64) float64 { return float64(magnitudes) + 1 }
@@ -123,4 +158,4 @@ func floatWords(operator byte) kernel.Shortcut {
 	}
 }
 
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+func isFinite(x float64) bool { return x-x == 0 }

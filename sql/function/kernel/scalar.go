@@ -109,8 +109,11 @@ func OutOfRange(t types.T) *pgerr.Error {
 // the batch to the general implementation, which also raises any error.
 type Shortcut func(c *function.Call, out *vector.Vector, args []*vector.Vector) bool
 
-// Quick returns o with a shortcut.
+// Quick returns o with a shortcut, if there is one.
 func Quick(shortcut Shortcut, o function.Overload) function.Overload {
+	if shortcut == nil {
+		return o
+	}
 	general := o.Kernel
 	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) error {
 		if c.Rows == 0 || !shortcut(c, out, args) {

@@ -115,8 +115,8 @@ func (n Number) leadingGroup() (weight int, value uint64) {
 	}
 	digits := n.digits()
 	place := digits - n.Scale() - 1
-	if extra := digits - 1 - place&3; n.huge == nil && n.magnitude.hi == 0 && extra >= 0 {
-		return place >> 2, n.magnitude.lo / widePow10[extra].lo
+	if extra := digits - 1 - place&3; n.huge == nil && n.magnitude.hi == 0 {
+		return place >> 2, n.magnitude.lo * widePow10[max(-extra, 0)].lo / widePow10[max(extra, 0)].lo
 	}
 	var few [2]uint64
 	return place >> 2, n.appendChunks(few[:0], digits)[0] / widePow10[chunkDigits-1-place&3].lo
@@ -181,6 +181,9 @@ func (n Number) divide(m Number, scale int, round bool) Number {
 
 // shifted returns the magnitude times 10^digits, if both fit 128 bits.
 func (n Number) shifted(digits int) (_ double, ok bool) {
+	if product, fits := n.magnitude.shift(digits); fits {
+		return double{lo: product}, n.huge == nil
+	}
 	if n.huge != nil || digits >= len(widePow10) {
 		return double{}, false
 	}
