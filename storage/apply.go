@@ -16,7 +16,7 @@ import (
 type change struct {
 	objects []objectEdit
 	tables  []*tableChange
-	views   []*ViewState
+	views   []openView
 	// validate has the last word, when no other commit can come between.
 	validate func(applied *state) error
 	// logged is called before the wait for the disk.
@@ -103,7 +103,7 @@ func (s *Store) apply(c *change) (_ *application, err error) {
 	if a.next.catalog, err = applyEdits(last.catalog, c.objects); err != nil {
 		return nil, err
 	}
-	a.log = logBatch{s.db.NewBatch()}
+	a.log = logBatch{s.db.Begin()}
 	if err := a.logObjects(c.objects); err != nil {
 		return nil, err
 	}
@@ -121,8 +121,8 @@ func (s *Store) apply(c *change) (_ *application, err error) {
 		a.commitViewState(v)
 	}
 	a.dropStorage(c.objects)
-	a.log.set([]byte{countersPrefix}, s.encodeCounters(a.next.commit))
-	if err := s.db.ApplyNoSyncWait(a.log.Batch, pebble.Sync); err != nil {
+	a.log.Put([]byte{countersPrefix}, s.encodeCounters(a.next.commit))
+	if err := s.db.ApplyNoSyncWait(a.log.Batch.Batch, pebble.Sync); err != nil {
 		s.fatal(err)
 	}
 	last.record.next = a.next.record
@@ -134,13 +134,13 @@ func (a *application) logObjects(edits []objectEdit) error {
 	for _, edit := range edits {
 		switch a.next.catalog.Object(edit.oid) {
 		case nil:
-			a.log.delete(oidKey(objectPrefix, edit.oid))
+			a.log.Remove(oidKey(objectPrefix, edit.oid))
 		case edit.after:
 			encoded, err := catalog.Encode(edit.after)
 			if err != nil {
 				return err
 			}
-			a.log.set(oidKey(objectPrefix, edit.oid), encoded)
+			a.log.Put(oidKey(objectPrefix, edit.oid), encoded)
 		}
 	}
 	return nil
@@ -163,7 +163,7 @@ func (a *application) dropStorage(edits []objectEdit) {
 			a.s.tables.Delete(old.Storage)
 		case *catalog.Sequence:
 			if now := catalog.Get[*catalog.Sequence](a.next.catalog, old.OID); now == nil || now.Storage != old.Storage {
-				a.log.delete(oidKey(sequencePrefix, old.Storage))
+				a.log.Remove(oidKey(sequencePrefix, old.Storage))
 				a.s.sequences.positions.Delete(old.Storage)
 			}
 		}
@@ -274,13 +274,4 @@ func (a *application) record(rows changedRows) {
 	if !a.moves {
 		a.next.record.changed = append(a.next.record.changed, rows)
 	}
-}
-
-var emptyLayout layout
-
-func (s *state) layout(storage catalog.OID) *layout {
-	if l := s.layouts[storage]; l != nil {
-		return l
-	}
-	return &emptyLayout
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/disk"
 )
 
@@ -25,7 +25,7 @@ type Backup struct {
 
 // StartBackup holds a consistent set of files until Close. Commits wait only while the log is copied.
 func (s *Store) StartBackup() (_ *Backup, err error) {
-	b := &Backup{store: s, pinned: s.pin().commit, logCopy: s.dir.join(spillDir, fmt.Sprint("backup-", s.NewOID()))}
+	b := &Backup{store: s, pinned: s.pin().commit, logCopy: s.dir.Join(datadir.Spill, fmt.Sprint("backup-", s.NewOID()))}
 	s.commitMu.Lock()
 	state := s.applied.Load()
 	err = s.db.Checkpoint(b.logCopy, pebble.WithFlushedWAL())
@@ -37,23 +37,21 @@ func (s *Store) StartBackup() (_ *Backup, err error) {
 	if err != nil {
 		return nil, errors.Join(disk.Error("create", b.logCopy, err), b.Close())
 	}
-	for storage, l := range state.layouts {
-		for _, p := range slices.Concat(l.files, l.history) {
-			b.Names = append(b.Names, path.Join(dataDir, fileName(storage, p.id)))
-		}
+	for _, name := range state.fileNames() {
+		b.Names = append(b.Names, path.Join(datadir.Data, name))
 	}
 	for _, name := range logFiles {
-		b.Names = append(b.Names, path.Join(logDir, name))
+		b.Names = append(b.Names, path.Join(datadir.Log, name))
 	}
-	b.Names = append(b.Names, formatFile)
+	b.Names = append(b.Names, datadir.FormatFile)
 	return b, nil
 }
 
 // Open returns one of the files.
 func (b *Backup) Open(name string) (io.ReadCloser, error) {
 	dir, base := path.Split(name)
-	source := b.store.dir.join(dir, base)
-	if path.Clean(dir) == logDir {
+	source := b.store.dir.Join(dir, base)
+	if path.Clean(dir) == datadir.Log {
 		source = b.store.FS.PathJoin(b.logCopy, base)
 	}
 	f, err := b.store.FS.Open(source)

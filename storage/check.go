@@ -7,12 +7,13 @@ import (
 	"io"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/datafile"
+	"github.com/gpgo/gpgo/storage/logdb"
 )
 
 // CheckReport is what Check found.
@@ -32,7 +33,7 @@ func Check(ctx context.Context, path string, options Options, checkRules func(*S
 	}
 	report, err := s.check(ctx, checkRules)
 	// Start-up has read all of the log but the state of views.
-	if logErr := s.readLog(func(db *pebble.DB) error { return db.CheckLevels(nil) }); logErr != nil {
+	if logErr := logdb.Read(s.logConfig(), func(db *pebble.DB) error { return db.CheckLevels(nil) }); logErr != nil {
 		report.Problems = append(report.Problems, fmt.Errorf("the commit log is damaged: %w", logErr))
 	}
 	return report, err
@@ -100,12 +101,12 @@ func (r *reader) checkPlacement() error {
 }
 
 func (c *checker) checkRowIDs(table *catalog.Table) error {
-	var seen roaring64.Bitmap
+	var seen idset.Set
 	last := c.snapshot.txn.store.lastRowID.Load()
 	return c.snapshot.Scan(table, rowIDKey.Reads, func(b *vector.Batch) error {
 		c.Rows += b.Rows
 		for _, id := range b.Columns[0].Words {
-			if !seen.CheckedAdd(uint64(id)) || id > last {
+			if !seen.Add(id) || id > last {
 				return fmt.Errorf("row id %d is used twice, or was never given out", id)
 			}
 		}

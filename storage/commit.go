@@ -8,7 +8,6 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage/disk"
 )
 
 // Commit ends the transaction. An error means that it was rolled back; once the
@@ -100,12 +99,12 @@ func (t *Txn) settleWrites(c *change) (written []*writeSet, _ error) {
 		}
 	}
 	if hasRows {
-		if err := disk.CheckSpace(t.store.FS, t.store.dir.path, 0); err != nil {
+		if err := t.store.dir.CheckSpace(0); err != nil {
 			return nil, err
 		}
 	}
 	if hasFiles {
-		return written, disk.SyncDir(t.store.FS, t.store.dir.join(dataDir))
+		return written, t.store.dir.SyncFiles()
 	}
 	return written, nil
 }

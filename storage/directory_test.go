@@ -13,6 +13,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/datadir"
 )
 
 func must(t testing.TB, err error) {
@@ -82,10 +83,10 @@ func TestRefusedDirectoriesAreLeftUntouched(t *testing.T) {
 		want string
 	}{
 		"newer format": {func(dir string) {
-			must(t, os.WriteFile(filepath.Join(dir, formatFile), []byte("gpgo data directory, format 2\n"), 0o600))
+			must(t, os.WriteFile(filepath.Join(dir, datadir.FormatFile), []byte("gpgo data directory, format 2\n"), 0o600))
 		}, "format 2"},
-		"foreign":          {func(dir string) { must(t, os.Remove(filepath.Join(dir, formatFile))) }, "not a gpgo data directory"},
-		"no log":           {func(dir string) { must(t, os.RemoveAll(filepath.Join(dir, logDir))) }, "damaged or missing"},
+		"foreign":          {func(dir string) { must(t, os.Remove(filepath.Join(dir, datadir.FormatFile))) }, "not a gpgo data directory"},
+		"no log":           {func(dir string) { must(t, os.RemoveAll(filepath.Join(dir, datadir.Log))) }, "damaged or missing"},
 		"no write-ahead":   {func(dir string) { must(t, os.Remove(glob(t, dir, "log/*.log")[0])) }, "damaged or missing"},
 		"damaged log":      {func(dir string) { flip(t, glob(t, dir, "log/*.log")[0], 0.5) }, "damaged or missing"},
 		"damaged manifest": {func(dir string) { flip(t, glob(t, dir, "log/MANIFEST*")[0], 0.3) }, "damaged or missing"},

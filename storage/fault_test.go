@@ -13,6 +13,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+
+	"github.com/gpgo/gpgo/storage/datadir"
 )
 
 // scale returns the size of a test under make test, or under make test-long.
@@ -225,7 +227,7 @@ func (fs deafFS) OpenDir(name string) (vfs.File, error) {
 }
 
 func TestSimulationNoticesAMissingSync(t *testing.T) {
-	for _, suffix := range []string{fileSuffix, "/" + dataDir, ".log"} {
+	for _, suffix := range []string{datadir.FileSuffix, "/" + datadir.Data, ".log"} {
 		noticed := false
 		for seed := uint64(0); seed < 20 && !noticed; seed++ {
 			noticed = simulate(seed, func(fs vfs.FS) vfs.FS { return deafFS{fs, suffix} }) != nil

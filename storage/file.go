@@ -4,13 +4,14 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"sync"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/cache"
+	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/datafile"
 	"github.com/gpgo/gpgo/storage/disk"
 )
@@ -18,26 +19,33 @@ import (
 // file is the rows of a part that is on disk.
 type file struct {
 	*datafile.Meta
-	id   uint64
 	path string
 	// damaged keeps upkeep from trying the file again and again.
 	damaged atomic.Bool
-	cached  sync.Map // the hashes under which the cache may know it
+	cached  cache.Source
 }
 
+// The kinds of thing that the cache keeps of a file.
+const (
+	cachedColumn    uint8 = iota // by its id
+	cachedKeyGroups              // by the table's kind of policy
+	cachedIndex                  // by its key's name
+	cachedFilter                 // likewise
+)
+
 func (s *Store) filePath(storage catalog.OID, part uint64) string {
-	return s.dir.join(dataDir, fileName(storage, part))
+	return s.dir.Join(datadir.Data, datadir.FileName(storage, part))
 }
 
 func (s *Store) newFile(storage catalog.OID, part uint64, meta *datafile.Meta) *file {
-	return &file{Meta: meta, id: part, path: s.filePath(storage, part)}
+	return &file{Meta: meta, path: s.filePath(storage, part)}
 }
 
 // writeFile writes and syncs rows that no longer change. Whoever commits the
 // file syncs its directory.
 func (s *Store) writeFile(storage catalog.OID, part uint64, rows *memRows) (*file, error) {
 	path := s.filePath(storage, part)
-	if err := disk.CheckSpace(s.FS, s.dir.path, rows.bytes.Load()); err != nil {
+	if err := s.dir.CheckSpace(rows.bytes.Load()); err != nil {
 		return nil, err
 	}
 	out, err := s.FS.Create(path, vfs.WriteCategoryUnspecified)
@@ -81,7 +89,7 @@ func (s *Store) readFile(table *catalog.Table, f *file, read func(io.ReaderAt) e
 // removeFile deletes a file that no commit names and no snapshot reads. If that
 // fails, the next start finds it.
 func (s *Store) removeFile(f *file) {
-	s.cache.forget(f)
+	s.cache.Forget(&f.cached)
 	if err := s.FS.Remove(f.path); !errors.Is(err, fs.ErrNotExist) {
 		s.warnIf("could not remove a file", err)
 	}

@@ -62,6 +62,9 @@ func (h *History) AtTime(t, transactionStart time.Time) (Moment, error) {
 	if !t.Before(transactionStart) {
 		n = max(n, upTo(h.Timeline, h.snapshot.txn.began))
 	}
+	if len(h.Timeline) == 0 && !t.Before(transactionStart) {
+		return h.Newest(), nil // a rewrite of an empty table has left no instant
+	}
 	return h.after(n, "time "+t.UTC().Format("2006-01-02 15:04:05.999999+00"))
 }
 

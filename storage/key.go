@@ -2,12 +2,12 @@ package storage
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/datafile"
@@ -57,10 +57,10 @@ func (k *Key) values(reads *vector.Batch) ([]*vector.Vector, error) {
 type keyRows []*vector.Vector
 
 func (k *Key) normalize(values []*vector.Vector) keyRows {
-	rows := make(keyRows, len(values))
+	rows := keyRows(values)
 	for i, v := range values {
-		rows[i] = v
 		if t := k.Types[i].Underlying().Plain(); !vector.IsOwnKey(t) {
+			rows = slices.Clone(rows)
 			rows[i] = (&vector.Keyer{Type: t}).Keys(v)
 		}
 	}
@@ -102,87 +102,13 @@ func (k keyRows) equal(i int, other keyRows, j int) bool {
 	return true
 }
 
-// hashIndex finds the rows of a part by their key's hash. It has an entry for
-// each row, in order, chained from its bucket with the newest first.
-type hashIndex struct {
-	buckets []int32 // a position plus one, or zero
-	entries []indexEntry
-}
-
-type indexEntry struct {
-	hash uint32
-	next int32
-}
-
-func (x *hashIndex) Size() int64 { return int64(4*cap(x.buckets) + 8*cap(x.entries)) }
-
-// add indexes the next rows.
-func (x *hashIndex) add(hashes []uint32) {
-	linked := len(x.entries)
-	for _, hash := range hashes {
-		x.entries = append(x.entries, indexEntry{hash: hash})
-	}
-	if len(x.entries) > len(x.buckets) {
-		x.buckets, linked = make([]int32, cap(x.entries)+len(x.buckets)), 0
-	}
-	for i := linked; i < len(x.entries); i++ {
-		bucket := x.bucket(x.entries[i].hash)
-		x.entries[i].next, *bucket = *bucket, int32(i+1)
-	}
-}
-
-func (x *hashIndex) bucket(hash uint32) *int32 {
-	return &x.buckets[uint64(hash)*uint64(len(x.buckets))>>32]
-}
-
-// candidates appends a hit for each of the first rows that has the hash.
-func (x *hashIndex) candidates(hits []hit, hash uint32, probe int32, rows int) []hit {
-	for at := *x.bucket(hash); at != 0; at = x.entries[at-1].next {
-		if x.entries[at-1].hash == hash && int(at) <= rows {
-			hits = append(hits, hit{at - 1, probe})
+func columnTypes(table *catalog.Table, ids []catalog.ColumnID) []types.T {
+	list := make([]types.T, len(ids))
+	for i, id := range ids {
+		list[i] = types.Int8
+		if column := table.Column(id); column != nil {
+			list[i] = column.Type
 		}
 	}
-	return hits
-}
-
-// unlink takes rows that nobody sees any more off the chain of a hash.
-func (x *hashIndex) unlink(hash uint32, gone []uint64) {
-	for link := x.bucket(hash); *link != 0; {
-		if entry := &x.entries[*link-1]; hasBit(gone, *link-1) {
-			*link = entry.next
-		} else {
-			link = &entry.next
-		}
-	}
-}
-
-// extend indexes a reader's rows, up to all that it has.
-func (x *hashIndex) extend(r *reader, key *Key) error {
-	if len(x.entries) >= r.Rows() {
-		return nil
-	}
-	return r.each(key.Reads, len(x.entries), r.Rows(), func(reads *vector.Batch) error { return x.addRows(key, reads) })
-}
-
-// addRows gives an arbitrary hash to a row whose key is a data exception, such as
-// a division by zero. It was deleted before the key was declared, so nobody seeks it.
-func (x *hashIndex) addRows(key *Key, reads *vector.Batch) error {
-	values, err := key.values(reads)
-	switch {
-	case err == nil:
-		x.add(key.normalize(values).hashes())
-		return nil
-	case pgerr.From(err).Code[:2] != pgerr.DataException[:2]:
-		return err
-	case reads.Rows == 1:
-		x.add([]uint32{0})
-		return nil
-	}
-	half := vector.NewBatch(len(reads.Columns))
-	half.Slice(reads, 0, reads.Rows/2)
-	if err := x.addRows(key, half); err != nil {
-		return err
-	}
-	half.Slice(reads, reads.Rows/2, reads.Rows)
-	return x.addRows(key, half)
+	return list
 }

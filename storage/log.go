@@ -6,12 +6,12 @@ import (
 	"errors"
 	"math"
 
-	"github.com/cockroachdb/pebble/v2"
-
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/batchcodec"
 	"github.com/gpgo/gpgo/storage/datafile"
+	"github.com/gpgo/gpgo/storage/logdb"
+	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
 // The first byte of each key in the commit log, which docs/storage-format.md describes.
@@ -22,9 +22,7 @@ const (
 	partPrefix     = 'p' // storage OID, part, and one of the kinds below
 	sequencePrefix = 's' // storage OID
 	timelinePrefix = 't' // storage OID and commit
-	// Recovery does not read the records from here on into memory.
-	undoPrefix  = 'u' // generation and number
-	statePrefix = 'v' // generation and the view's own key
+	// The keys from viewstate.FirstPrefix on are that package's.
 )
 
 // The kinds of record about a part, in the order that recovery meets them.
@@ -52,39 +50,27 @@ type fileRecord struct {
 	*datafile.Meta
 }
 
-// logBatch collects one commit's records. Its batch is not indexed, so adding one cannot fail.
-type logBatch struct{ *pebble.Batch }
-
-func (b logBatch) set(key, value []byte)       { _ = b.Set(key, value, nil) }
-func (b logBatch) delete(key []byte)           { _ = b.Delete(key, nil) }
-func (b logBatch) deleteRange(from, to []byte) { _ = b.DeleteRange(from, to, nil) }
-
-func (b logBatch) setOrDelete(key, value []byte) {
-	if len(value) == 0 {
-		b.delete(key)
-	} else {
-		b.set(key, value)
-	}
-}
+// logBatch collects one commit's records.
+type logBatch struct{ logdb.Batch }
 
 func (b logBatch) dropPart(storage catalog.OID, part uint64) {
-	b.deleteRange(partKey(storage, part, 0, 0), partKey(storage, part+1, 0, 0))
+	b.RemoveRange(partKey(storage, part, 0, 0), partKey(storage, part+1, 0, 0))
 }
 
 func (b logBatch) dropTable(storage catalog.OID) {
-	b.deleteRange(partKey(storage, 0, 0, 0), partKey(storage, math.MaxUint64, 0, 0))
-	b.deleteRange(timelineKey(storage, 0), timelineKey(storage, future))
+	b.RemoveRange(partKey(storage, 0, 0, 0), partKey(storage, math.MaxUint64, 0, 0))
+	b.RemoveRange(timelineKey(storage, 0), timelineKey(storage, future))
 }
 
 func (b logBatch) dropDeletions(storage catalog.OID, part uint64) {
-	b.deleteRange(partKey(storage, part, deletedKind, 0), partKey(storage, part, deletedKind+1, 0))
+	b.RemoveRange(partKey(storage, part, deletedKind, 0), partKey(storage, part, deletedKind+1, 0))
 }
 
 func (b logBatch) addFile(storage catalog.OID, p *part, commit uint64) {
-	b.set(partKey(storage, p.id, fileKind, 0), marshal(fileRecord{commit, p.placement, p.file.Load().Meta}))
+	b.Put(partKey(storage, p.id, fileKind, 0), marshal(fileRecord{commit, p.placement, p.file.Load().Meta}))
 }
 
-func marshal[T fileRecord | ViewInfo](record T) []byte {
+func marshal[T fileRecord | viewstate.Info](record T) []byte {
 	value, err := json.Marshal(record)
 	if err != nil {
 		panic(err) // they hold only numbers and bytes
@@ -98,7 +84,7 @@ func (b logBatch) addRows(storage catalog.OID, part uint64, position int, commit
 	for _, column := range rows.columns {
 		value = be.AppendUint32(value, uint32(column.ID))
 	}
-	b.set(partKey(storage, part, rowsKind, uint64(position)), batchcodec.Append(value, rows.batch))
+	b.Put(partKey(storage, part, rowsKind, uint64(position)), batchcodec.Append(value, rows.batch))
 }
 
 func decodeRows(value []byte) (commit uint64, rows tailRows, _ error) {
@@ -118,7 +104,7 @@ func (b logBatch) addDeletions(storage catalog.OID, part, commit uint64, positio
 	for _, position := range positions {
 		value, previous = binary.AppendUvarint(value, uint64(position-previous)), position
 	}
-	b.set(partKey(storage, part, deletedKind, commit), value)
+	b.Put(partKey(storage, part, deletedKind, commit), value)
 }
 
 func decodeDeletions(value []byte) (positions []int32, _ error) {

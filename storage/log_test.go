@@ -16,10 +16,12 @@ import (
 	"github.com/gpgo/gpgo/internal/stored"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/datadir"
+	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
 func TestStoredFieldsHaveTags(t *testing.T) {
-	if fields := append(stored.Untagged(reflect.TypeFor[fileRecord]()), stored.Untagged(reflect.TypeFor[ViewInfo]())...); fields != nil {
+	if fields := append(stored.Untagged(reflect.TypeFor[fileRecord]()), stored.Untagged(reflect.TypeFor[viewstate.Info]())...); fields != nil {
 		t.Errorf("%v need json tags", fields)
 	}
 }
@@ -143,7 +145,7 @@ func TestTurnPassesBeforeTheSync(t *testing.T) {
 func TestFailedBackupLeavesTheServerRunning(t *testing.T) {
 	var failing atomic.Bool
 	options := smallOptions(errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
-		if failing.Load() && op.Kind == errorfs.OpFileWrite && strings.Contains(op.Path, spillDir) && strings.HasSuffix(op.Path, ".log") {
+		if failing.Load() && op.Kind == errorfs.OpFileWrite && strings.Contains(op.Path, datadir.Spill) && strings.HasSuffix(op.Path, ".log") {
 			return errorfs.ErrInjected
 		}
 		return nil

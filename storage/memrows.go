@@ -23,7 +23,7 @@ type memRows struct {
 	extremes  map[catalog.ColumnID]*extremes
 
 	indexMu sync.Mutex
-	indexes map[string]*hashIndex
+	indexes map[string]*memIndex
 }
 
 // extremes are the least and greatest word among a column's first rows.

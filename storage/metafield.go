@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/datadir"
 )
 
 // virtual reports whether a column is a meta field that reads as NULL.
@@ -26,9 +27,9 @@ func (r *reader) metaField(id catalog.ColumnID) (*vector.Packed, error) {
 
 // name returns the part's file name, or one for the piece of the commit log that holds it.
 func (p *part) name(table *catalog.Table) string {
-	name := fileName(table.Storage, p.id)
+	name := datadir.FileName(table.Storage, p.id)
 	if p.mem.Load() != nil {
-		return strings.TrimSuffix(name, fileSuffix) + ".log"
+		return strings.TrimSuffix(name, datadir.FileSuffix) + ".log"
 	}
 	return name
 }

@@ -27,23 +27,6 @@ const (
 	deathColumn catalog.ColumnID = -101
 )
 
-// layout is the parts of a table. It never changes, though they do.
-type layout struct {
-	files, tail []*part
-	// history has the files of a keyed table's deleted rows, which only queries of the past read.
-	history   []*part
-	summaries sync.Map // of the files: *datafile.Summary by summaryKey
-}
-
-// add puts a file in a layout that is being built.
-func (l *layout) add(p *part) {
-	if p.History {
-		l.history = append(l.history, p)
-	} else {
-		l.files = append(l.files, p)
-	}
-}
-
 // part is some versions of rows. A version never moves within its part.
 type part struct {
 	id uint64
@@ -209,6 +192,16 @@ func (p *part) stampedDeaths() int {
 	return len(p.deaths)
 }
 
+// lastDeath returns the stamp of the newest deletion.
+func (p *part) lastDeath() uint64 {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	if len(p.deaths) == 0 {
+		return forgotten
+	}
+	return p.deaths[len(p.deaths)-1].stamp
+}
+
 // forgetDeaths drops the stamps that no reader needs any more.
 func (p *part) forgetDeaths(horizon uint64) {
 	p.mu.Lock()
@@ -232,6 +225,9 @@ func (p *part) undoAfter(stamp uint64) {
 	from, to := p.bornByLocked(stamp), p.bornByLocked(future)
 	p.mu.Unlock()
 	p.delete(positionRange(from, to), forgotten)
+	if mem := p.mem.Load(); mem != nil {
+		mem.unpruneAfter(stamp)
+	}
 }
 
 // deadBy returns a bitmap over the first rows, of those that were deleted up to

@@ -101,14 +101,6 @@ func (w *partWriter) append(table *catalog.Table, columns []datafile.Column, b *
 	return w.takeFailure()
 }
 
-// segmentsOf returns how many ways a table's files are split.
-func (s *Store) segmentsOf(table *catalog.Table) int {
-	if table.Policy.Kind == catalog.Replicated {
-		return 1
-	}
-	return s.Segments
-}
-
 // byValue splits the given rows, or all if that is nil, into lists with one value each.
 func byValue(v *vector.Vector, rows []int32) (lists [][]int32) {
 	if rows == nil {
@@ -122,25 +114,6 @@ func byValue(v *vector.Vector, rows []int32) (lists [][]int32) {
 			places[v.Text(int(row))] = at
 		}
 		lists[at] = append(lists[at], row)
-	}
-	return lists
-}
-
-// bySegment returns each segment's rows, in order.
-func bySegment(groups []distribution.Group, segments int) [][]int32 {
-	next := make([]int, segments+1)
-	for _, g := range groups {
-		next[g.Segment(segments)+1]++
-	}
-	all, lists := make([]int32, len(groups)), make([][]int32, segments)
-	for segment := range lists {
-		next[segment+1] += next[segment]
-		lists[segment] = all[next[segment]:next[segment+1]]
-	}
-	for row, g := range groups {
-		at := &next[g.Segment(segments)]
-		all[*at] = int32(row)
-		*at++
 	}
 	return lists
 }

@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
+	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/hashindex"
 )
 
 // Probe is some values of a key, ready to be looked up. It lasts as long as they
@@ -79,11 +79,11 @@ func (p *Probe) Repeats() (earlier []int32) {
 	for i, row := range p.rows {
 		hashes[i] = p.hashes()[row]
 	}
-	var index hashIndex
-	index.add(hashes)
-	for i, entry := range index.entries {
-		for at := entry.next; at != 0; at = index.entries[at-1].next {
-			if row, other := p.rows[i], p.rows[at-1]; hashes[at-1] == entry.hash && p.values.equal(int(row), p.values, int(other)) {
+	index := hashindex.New(len(hashes))
+	index.Add(hashes)
+	for i, row := range p.rows {
+		for at := range index.Before(i) {
+			if other := p.rows[at]; p.values.equal(int(row), p.values, int(other)) {
 				if earlier == nil {
 					earlier = slices.Repeat([]int32{-1}, p.values[0].Len())
 				}
@@ -154,7 +154,7 @@ func (r *reader) find(p *Probe, stamp uint64) (hits []hit, err error) {
 			return r.part.dropDead(hits, stamp), err
 		}
 	} else {
-		hits, err = r.candidates(p, rows)
+		hits, err = r.candidates(p, rows, stamp)
 	}
 	if err != nil {
 		return nil, err
@@ -187,41 +187,6 @@ func (r *reader) search(p *Probe, rows []int32) (hits []hit, _ error) {
 	return hits, nil
 }
 
-// candidates returns the rows whose key has the same hash as one of the probe's.
-func (r *reader) candidates(p *Probe, rows []int32) (hits []hit, err error) {
-	var index *hashIndex
-	if r.mem != nil {
-		r.mem.indexMu.Lock()
-		defer r.mem.indexMu.Unlock()
-		if index = r.mem.indexes[p.key.Name]; index == nil {
-			index = remember(&r.mem.indexes, p.key.Name, new(hashIndex))
-		}
-		err = index.extend(r, p.key)
-	} else {
-		whole, key := *r, p.key
-		index, err = cached(r.store.cache, r.file, 0, key.Name, func() (*hashIndex, error) {
-			index := &hashIndex{entries: make([]indexEntry, 0, whole.Rows())}
-			return index, index.extend(&whole, key)
-		})
-	}
-	if err != nil {
-		return nil, err
-	}
-	hashes := p.hashes()
-	for _, i := range rows {
-		hits = index.candidates(hits, hashes[i], i, r.born)
-	}
-	// A row that is updated again and again would have ever more versions to go through.
-	const manyVersions = 8
-	if r.mem != nil && !r.part.uncommitted && len(hits) > manyVersions*len(rows) {
-		gone := r.part.deadBy(r.store.horizon(), len(index.entries))
-		for _, i := range rows {
-			index.unlink(hashes[i], gone)
-		}
-	}
-	return hits, nil
-}
-
 // confirm keeps the hits whose keys are equal, since a hash only locates a key.
 func (r *reader) confirm(p *Probe, hits []hit) ([]hit, error) {
 	confirmed, rest := hits[:0], hits
@@ -244,20 +209,15 @@ func (r *reader) confirm(p *Probe, hits []hit) ([]hit, error) {
 
 // findIDs returns, in rising order, the rows that have one of the ids and were
 // not deleted up to a stamp.
-func (r *reader) findIDs(ids *roaring64.Bitmap, stamp uint64) ([]int32, error) {
-	if r.born == 0 || ids.IsEmpty() {
+func (r *reader) findIDs(ids *idset.Set, stamp uint64) ([]int32, error) {
+	if r.born == 0 {
 		return nil, nil
 	}
 	lo, hi := r.wordRange(catalog.RowID)
-	if ids.Maximum() < uint64(lo) || ids.Minimum() > uint64(hi) {
-		return nil, nil
-	}
-	var within []int64
-	each := ids.Iterator()
-	for each.AdvanceIfNeeded(uint64(lo)); each.HasNext() && each.PeekNext() <= uint64(hi); {
-		if within = append(within, int64(each.Next())); len(within) > 16+r.born/8 {
-			return r.scanIDs(ids, stamp)
-		}
+	many := 16 + r.born/8
+	within := ids.Between(lo, hi, many)
+	if len(within) == many {
+		return r.scanIDs(ids, stamp)
 	}
 	if len(within) == 0 {
 		return nil, nil
@@ -268,11 +228,11 @@ func (r *reader) findIDs(ids *roaring64.Bitmap, stamp uint64) ([]int32, error) {
 }
 
 // scanIDs is findIDs for so many ids that reading all rows is quicker.
-func (r *reader) scanIDs(ids *roaring64.Bitmap, stamp uint64) (found []int32, _ error) {
+func (r *reader) scanIDs(ids *idset.Set, stamp uint64) (found []int32, _ error) {
 	dead, position := r.part.deadBy(stamp, r.born), int32(0)
 	err := r.each(rowIDKey.Reads, 0, r.born, func(b *vector.Batch) error {
 		for _, id := range b.Columns[0].Words {
-			if !hasBit(dead, position) && ids.Contains(uint64(id)) {
+			if !hasBit(dead, position) && ids.Has(id) {
 				found = append(found, position)
 			}
 			position++

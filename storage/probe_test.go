@@ -73,3 +73,32 @@ func TestOldSnapshotFindsARowThatIsUpdatedOften(t *testing.T) {
 	old.Close()
 	must(t, s.Close())
 }
+
+func TestVersionsOfARowThatOneTransactionUpdatesOften(t *testing.T) {
+	options := smallOptions(vfs.NewMem(), 1)
+	options.limits = limits{}
+	s := open(t, "/db", options)
+	table, txn := accounts(t, s, "t", 1, nil), s.Begin()
+	update := func() {
+		for range 30 {
+			must(t, add(txn, table, 0, 1))
+		}
+	}
+	expect := func(who string, snapshot *Snapshot, want string) {
+		if got := valuesOf(t, snapshot, table, 0); len(got) != 1 || got[0] != want {
+			t.Errorf("%s sees %q, and not %s", who, got, want)
+		}
+		snapshot.Close()
+	}
+	update()
+	cursor, savepoint := txn.Snapshot(), txn.Savepoint()
+	update()
+	expect("an open cursor", cursor, "30")
+	expect("the next statement", txn.Snapshot(), "60")
+	txn.RollbackTo(savepoint)
+	expect("a statement after the rollback", txn.Snapshot(), "30")
+	update()
+	must(t, txn.Commit(background))
+	expect("another transaction", s.Begin().Snapshot(), "60")
+	must(t, s.Close())
+}

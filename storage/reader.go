@@ -2,12 +2,14 @@ package storage
 
 import (
 	"io"
+	"sync"
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/cache"
 	"github.com/gpgo/gpgo/storage/datafile"
 )
 
@@ -74,7 +76,7 @@ func (r *reader) Column(id catalog.ColumnID) (*vector.Packed, error) {
 		return r.mem.pack(id, r.born), nil
 	case r.file != nil && r.file.Chunk(id) != nil:
 		f, s, table := r.file, r.store, r.table
-		return cached(s.cache, f, id, "", func() (column *vector.Packed, err error) {
+		return cache.Get(s.cache, &f.cached, cache.Key{Kind: cachedColumn, Number: int32(id)}, func() (column *vector.Packed, err error) {
 			err = s.readFile(table, f, func(in io.ReaderAt) (err error) {
 				column, err = datafile.Read(in, f.Chunk(id))
 				return err
@@ -95,31 +97,6 @@ func repeated(t types.T, value types.Value, rows int) *vector.Packed {
 	return vector.Repeat(&v, rows)
 }
 
-// keyGroups computes each row's group from its distribution key.
-func (r *reader) keyGroups() (*vector.Packed, error) {
-	compute := func() (*vector.Packed, error) {
-		placer := newPlacer(r.table)
-		groups := &vector.Vector{Words: make([]int64, 0, r.Rows())}
-		within := r.part.Groups
-		err := r.each(placer.reads, 0, r.Rows(), func(keys *vector.Batch) error {
-			for _, g := range placer.groups(keys.Columns) {
-				if r.table.Policy.Kind == catalog.Random && (g < within.First || g > within.Last) {
-					// The row was placed by a key, before the table became random.
-					g = within.First + distribution.Group(int(g)%(int(within.Last-within.First)+1))
-				}
-				groups.Words = append(groups.Words, int64(g))
-			}
-			return nil
-		})
-		return vector.Pack(groups), err
-	}
-	if r.file == nil {
-		return compute()
-	}
-	// A table keeps its files through one change of policy only: to random.
-	return cached(r.store.cache, r.file, catalog.KeyGroup, string(rune(r.table.Policy.Kind)), compute)
-}
-
 // each shows visit the given columns of the rows in [from, to), a batch at a time.
 func (r *reader) each(columns []catalog.ColumnID, from, to int, visit func(*vector.Batch) error) error {
 	return r.eachOf(columns, positionRange(from, to), visit)
@@ -130,7 +107,9 @@ func (r *reader) eachOf(columns []catalog.ColumnID, positions []int32, visit fun
 	if len(positions) == 0 {
 		return nil
 	}
-	packed := make([]*vector.Packed, len(columns))
+	scratch := scratches.Get().(*scratch)
+	defer scratch.release()
+	b, packed := scratch.prepare(len(columns))
 	for i, id := range columns {
 		if r.file != nil && !r.computes(id) {
 			var err error
@@ -139,7 +118,6 @@ func (r *reader) eachOf(columns []catalog.ColumnID, positions []int32, visit fun
 			}
 		}
 	}
-	b := vector.NewBatch(len(columns))
 	for len(positions) > 0 {
 		b.Rows = min(len(positions), vector.BatchRows)
 		for i, v := range b.Columns {
@@ -155,6 +133,30 @@ func (r *reader) eachOf(columns []catalog.ColumnID, positions []int32, visit fun
 		}
 	}
 	return nil
+}
+
+// scratch is eachOf's buffers. A short transaction reads one row some twenty times, so they are reused.
+type scratch struct {
+	batch   vector.Batch
+	vectors []*vector.Vector
+	packed  []*vector.Packed
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func (s *scratch) prepare(columns int) (*vector.Batch, []*vector.Packed) {
+	if len(s.vectors) < columns {
+		s.vectors = append(s.vectors, vector.NewBatch(columns-len(s.vectors)).Columns...)
+	}
+	s.batch.Columns, s.packed = s.vectors[:columns:columns], vector.Resize(s.packed, columns)
+	return &s.batch, s.packed
+}
+
+// release lets go of what belongs to the cache.
+func (s *scratch) release() {
+	s.batch.Clear()
+	clear(s.packed)
+	scratches.Put(s)
 }
 
 // computes reports whether a column is made row by row, and not kept whole.
@@ -179,32 +181,4 @@ func (r *reader) gatherUnpacked(dst *vector.Vector, id catalog.ColumnID, positio
 		column.Gather(dst, positions)
 	}
 	return err
-}
-
-// placer finds the key groups of a table's rows.
-type placer struct {
-	reads  []catalog.ColumnID
-	placer *distribution.Placer
-}
-
-// newPlacer places by row id unless the table has a distribution key.
-func newPlacer(table *catalog.Table) placer {
-	reads := []catalog.ColumnID{catalog.RowID}
-	if table.Policy.Kind == catalog.Hashed {
-		reads = table.Policy.Keys
-	}
-	return placer{reads, distribution.NewPlacer(columnTypes(table, reads))}
-}
-
-func (p placer) groups(keys []*vector.Vector) []distribution.Group { return p.placer.Groups(keys) }
-
-func columnTypes(table *catalog.Table, ids []catalog.ColumnID) []types.T {
-	list := make([]types.T, len(ids))
-	for i, id := range ids {
-		list[i] = types.Int8
-		if column := table.Column(id); column != nil {
-			list[i] = column.Type
-		}
-	}
-	return list
 }

@@ -4,22 +4,27 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/gpgo/gpgo/internal/stored"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/datadir"
+	"github.com/gpgo/gpgo/storage/logdb"
+	"github.com/gpgo/gpgo/storage/viewstate"
 )
+
+func (s *Store) logConfig() logdb.Config {
+	return logdb.Config{FS: s.FS, Path: s.dir.Join(datadir.Log), CacheBytes: s.Memory / 20, Logger: s.Logger, Fatal: s.fatal, IsFull: s.dir.IsFull}
+}
 
 // initialize makes an empty directory a data directory.
 func (s *Store) initialize() (err error) {
-	if err := s.dir.beginInitializing(); err != nil {
+	if err := s.dir.BeginInitializing(); err != nil {
 		return err
 	}
-	if s.db, err = pebble.Open(s.dir.join(logDir), s.logOptions()); err != nil {
+	if s.db, err = logdb.Create(s.logConfig()); err != nil {
 		return fmt.Errorf("could not create the commit log: %w", err)
 	}
 	s.lastOID.Store(int64(catalog.FirstUserOID) - 1)
@@ -31,7 +36,7 @@ func (s *Store) initialize() (err error) {
 	if err := s.commit(&first); err != nil {
 		return err
 	}
-	return s.dir.finishInitializing()
+	return s.dir.FinishInitializing()
 }
 
 func (s *Store) start(first *state) {
@@ -40,22 +45,21 @@ func (s *Store) start(first *state) {
 	s.published.Store(first)
 }
 
-// recover reads the commit log without changing it, since opening it to write
-// would delete whatever a damaged manifest fails to name.
+// recover reads the commit log without changing it.
 func (s *Store) recover() error {
 	var recovered *state
-	err := s.readLog(func(db *pebble.DB) (err error) {
+	err := logdb.Read(s.logConfig(), func(db *pebble.DB) (err error) {
 		recovered, err = s.readState(db)
 		return err
 	})
 	if err == nil {
-		s.upkeep.marked, err = s.dir.committedMark()
+		s.upkeep.marked, err = s.dir.CommittedMark()
 	}
 	if err == nil && recovered.commit < max(s.upkeep.marked, 1) {
 		err = fmt.Errorf("it ends at commit %d, before commit %d", recovered.commit, max(s.upkeep.marked, 1))
 	}
 	if err != nil {
-		return pgerr.New(pgerr.DataCorrupted, "the commit log in %s is damaged or missing: %w", s.dir.join(logDir), err).
+		return pgerr.New(pgerr.DataCorrupted, "the commit log in %s is damaged or missing: %w", s.dir.Join(datadir.Log), err).
 			Hint("Nothing was changed. Restore the data directory from a backup.")
 	}
 	s.start(recovered)
@@ -63,36 +67,15 @@ func (s *Store) recover() error {
 }
 
 func (s *Store) reopenLog() (err error) {
-	options := s.logOptions()
-	options.ErrorIfNotExists = true
-	s.makeRoomToStart()
-	if s.db, err = pebble.Open(s.dir.join(logDir), options); err != nil {
+	s.warnIf("could not free disk space", s.dir.MakeRoomToStart())
+	if s.db, err = logdb.Open(s.logConfig()); err != nil {
 		return fmt.Errorf("could not open the commit log: %w", err)
 	}
 	return nil
 }
 
-// readLog opens the log for one look, without changing it.
-func (s *Store) readLog(read func(*pebble.DB) error) error {
-	names, err := s.FS.List(s.dir.join(logDir))
-	if err != nil {
-		return err
-	}
-	// Pebble takes a missing write-ahead file for an empty one.
-	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".log") }) {
-		return errors.New("it has no write-ahead file")
-	}
-	options := s.logOptions()
-	options.ReadOnly = true
-	db, err := pebble.Open(s.dir.join(logDir), options)
-	if err != nil {
-		return err
-	}
-	return errors.Join(read(db), db.Close())
-}
-
 func (s *Store) readState(db *pebble.DB) (*state, error) {
-	records, err := db.NewIter(&pebble.IterOptions{UpperBound: []byte{undoPrefix}})
+	records, err := db.NewIter(&pebble.IterOptions{UpperBound: []byte{viewstate.FirstPrefix}})
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +107,7 @@ func (r *recovery) add(key, value []byte) error {
 	case sequencePrefix:
 		r.s.restoreSequence(catalog.OID(be.Uint32(key[1:])), value)
 	case viewPrefix:
-		info := new(ViewInfo)
+		info := new(viewstate.Info)
 		r.s.sharedTable(catalog.OID(be.Uint32(key[1:]))).view.Store(info)
 		return stored.Unmarshal(value, info)
 	case timelinePrefix:
@@ -176,4 +159,12 @@ func (r *recovery) addToPart(storage catalog.OID, id uint64, kind byte, number u
 		return fmt.Errorf("unexpected record %c of part %d", kind, id)
 	}
 	return nil
+}
+
+func (s *Store) setOrphansAside() error {
+	named := map[string]bool{}
+	for _, name := range s.published.Load().fileNames() {
+		named[name] = true
+	}
+	return s.dir.SetOrphansAside(named)
 }

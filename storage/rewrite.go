@@ -7,15 +7,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
 	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/datafile"
-	"github.com/gpgo/gpgo/storage/disk"
 )
 
 var errTableGone = errors.New("the table was dropped or truncated")
@@ -117,7 +115,7 @@ func (r *rewrite) copyRows(ctx context.Context) error {
 	if err := r.writeAll(); err != nil || len(r.made) == 0 {
 		return err
 	}
-	return disk.SyncDir(r.store.FS, r.store.dir.join(dataDir))
+	return r.store.dir.SyncFiles()
 }
 
 // readers returns the sources group by group, and within one near their rows' order of arrival.
@@ -156,7 +154,7 @@ func (r *rewrite) copyHistory(ctx context.Context, source *reader, columns []dat
 // install replaces the sources by the new files, in which it first deletes what has been deleted from them meanwhile.
 func (r *rewrite) install() error {
 	metrics.Rewrites.Inc()
-	var deleted roaring64.Bitmap
+	var deleted idset.Set
 	deletedAt := map[int64]uint64{}
 	for _, p := range r.sources {
 		source := r.store.reader(r.table, p, r.asOf)
@@ -169,7 +167,7 @@ func (r *rewrite) install() error {
 			return err
 		}
 		for i, id := range ids {
-			deleted.Add(uint64(id))
+			deleted.Add(id)
 			deletedAt[id] = uint64(commits[i])
 		}
 	}
@@ -186,7 +184,7 @@ func (r *rewrite) install() error {
 	return r.store.commit(upkeepChange(r.table, tc))
 }
 
-func (r *rewrite) deleteAgain(p *part, deleted *roaring64.Bitmap, deletedAt map[int64]uint64) error {
+func (r *rewrite) deleteAgain(p *part, deleted *idset.Set, deletedAt map[int64]uint64) error {
 	copied := r.store.reader(r.table, p, future)
 	positions, err := copied.findIDs(deleted, future)
 	if err != nil {

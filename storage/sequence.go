@@ -65,9 +65,9 @@ func (s *Store) lockSequence(def *catalog.Sequence) *sequence {
 
 func (s *Store) logSequence(storage catalog.OID, p SequencePosition) {
 	value := append(be.AppendUint64(nil, uint64(p.Value)), byte(vector.Bit(p.Called)))
-	if err := s.db.Set(oidKey(sequencePrefix, storage), value, pebble.NoSync); err != nil {
-		s.fatal(err)
-	}
+	b := s.db.Begin()
+	b.Put(oidKey(sequencePrefix, storage), value)
+	s.db.WriteUnsynced(b)
 	s.sequences.written.Add(1)
 }
 

@@ -23,12 +23,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/storage/cache"
+	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/lock"
+	"github.com/gpgo/gpgo/storage/logdb"
 	"github.com/gpgo/gpgo/storage/spill"
+	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
 // Options configures a Store. Every field has a default.
@@ -80,14 +83,13 @@ func (o *Options) setDefaults() {
 // Store is an open data directory. Any goroutine may use it.
 type Store struct {
 	Options
-	dir         directory
-	dirLock     io.Closer
-	db          *pebble.DB
-	compactions *logCompactions
-	cache       *cache
-	spillDir    *spill.Dir
-	locks       lock.Manager
-	open        atomic.Bool
+	dir        datadir.Dir
+	dirLock    io.Closer
+	db         *logdb.DB
+	viewStates *viewstate.Keeper
+	cache      *cache.Cache
+	spillDir   *spill.Dir
+	locks      lock.Manager
 
 	lastOID, lastRowID, lastPart atomic.Int64
 
@@ -123,7 +125,7 @@ func Open(path string, options Options) (_ *Store, err error) {
 	if err := s.load(true); err != nil {
 		return nil, err
 	}
-	if s.spillDir, err = spill.OpenDir(s.FS, s.dir.join(spillDir)); err != nil {
+	if s.spillDir, err = spill.OpenDir(s.FS, s.dir.Join(datadir.Spill)); err != nil {
 		return nil, err
 	}
 	if err := s.setOrphansAside(); err != nil {
@@ -132,14 +134,13 @@ func Open(path string, options Options) (_ *Store, err error) {
 	if err := s.recoverViewState(); err != nil {
 		return nil, err
 	}
-	s.open.Store(true)
 	s.startUpkeep()
 	return s, nil
 }
 
 func newStore(path string, options Options) *Store {
 	options.setDefaults()
-	s := &Store{Options: options, dir: directory{options.FS, path}, encoders: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	s := &Store{Options: options, dir: datadir.Dir{FS: options.FS, Path: path}, encoders: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	s.upkeep.opened = time.Now()
 	return s
 }
@@ -147,13 +148,13 @@ func newStore(path string, options Options) *Store {
 // load locks the directory and reads its commit log. Unless it is for writing,
 // it changes nothing.
 func (s *Store) load(writable bool) (err error) {
-	if s.dirLock, err = s.dir.lock(writable); err != nil {
+	if s.dirLock, err = s.dir.Lock(writable); err != nil {
 		return err
 	}
-	if s.cache, err = newCache(s.Memory/100*90 - s.limits.tailBytes - s.limits.bufferBytes); err != nil {
+	if s.cache, err = cache.New(s.Memory/100*90 - s.limits.tailBytes - s.limits.bufferBytes); err != nil {
 		return err
 	}
-	fresh, err := s.dir.inspect()
+	fresh, err := s.dir.Inspect()
 	if err != nil {
 		return err
 	}
@@ -180,7 +181,7 @@ func (s *Store) release() (err error) {
 		err = s.db.Close()
 	}
 	if s.cache != nil {
-		s.cache.close()
+		s.cache.Close()
 	}
 	if s.dirLock != nil {
 		err = errors.Join(err, s.dirLock.Close())
@@ -220,7 +221,7 @@ type sharedTable struct {
 	lastChange atomic.Uint64
 
 	timeline timeline
-	view     atomic.Pointer[ViewInfo]
+	view     atomic.Pointer[viewstate.Info]
 
 	mu      sync.Mutex
 	writers []*writeSet

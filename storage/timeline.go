@@ -86,12 +86,12 @@ func (a *application) changeTimeline(tc *tableChange) {
 		for _, field := range []int64{a.s.now().UnixMicro(), c.Inserted, c.Updated, c.Deleted} {
 			value = be.AppendUint64(value, uint64(field))
 		}
-		a.log.set(timelineKey(tc.storage, a.next.commit), value)
+		a.log.Put(timelineKey(tc.storage, a.next.commit), value)
 		t.restore(a.next.commit, value)
 	}
 	if tc.cleaned > t.floor {
-		a.log.deleteRange(timelineKey(tc.storage, 0), timelineKey(tc.storage, tc.cleaned))
-		a.log.set(timelineKey(tc.storage, tc.cleaned), nil)
+		a.log.RemoveRange(timelineKey(tc.storage, 0), timelineKey(tc.storage, tc.cleaned))
+		a.log.Put(timelineKey(tc.storage, tc.cleaned), nil)
 		t.entries, t.floor = t.entries[upTo(t.entries, tc.cleaned):], tc.cleaned
 	}
 }

@@ -70,7 +70,7 @@ type Txn struct {
 	reads        map[catalog.OID]*readSet  // likewise, if serializable
 	edits        catalogEdits
 	deferred     deferredChecks
-	views        []*ViewState
+	views        []openView
 	usedSequence bool
 }
 
@@ -226,7 +226,7 @@ func (t *Txn) Rollback() {
 		}
 	}
 	for _, v := range t.views {
-		v.close()
+		t.store.warnIf("could not close a view's state", v.Close())
 	}
 	if t.first != nil {
 		t.store.unpin(t.first.commit)

@@ -33,7 +33,6 @@ type upkeep struct {
 
 	mu       sync.Mutex
 	obsolete []obsoleteFile
-	dropped  []uint64 // generations of view state
 	marked   uint64
 }
 
@@ -89,8 +88,8 @@ func (s *Store) afterCommit(a *application) {
 		for _, f := range a.obsolete {
 			s.upkeep.obsolete = append(s.upkeep.obsolete, obsoleteFile{f, a.next.commit})
 		}
-		s.upkeep.dropped = append(s.upkeep.dropped, a.dropped...)
 		s.upkeep.mu.Unlock()
+		s.viewStates.NoteDropped(a.dropped...)
 	}
 	if leftovers || a.tailIsFull {
 		s.wakeUpkeep()
@@ -106,12 +105,12 @@ func (s *Store) tend(ctx context.Context) (err error) {
 	}()
 	s.markCommitted()
 	s.removeObsolete()
-	err = errors.Join(s.keepReserve(), s.freeDroppedState(ctx))
-	s.compactions.resume()
+	err = errors.Join(s.dir.KeepReserve(), s.viewStates.FreeDropped(ctx))
+	s.db.ResumeCompactions()
 	level := routine
 	if time.Since(s.upkeep.opened) > settleTime {
 		level = settled
-		err = errors.Join(err, s.FS.RemoveAll(s.dir.join(orphanDir)))
+		err = errors.Join(err, s.dir.RemoveOrphans())
 	}
 	current, horizon := s.published.Load(), s.horizon()
 	crowded := s.crowdedTail(current)
@@ -149,13 +148,6 @@ func (s *Store) crowdedTail(current *state) (largest *layout) {
 	return largest
 }
 
-func (l *layout) tailBytes() (bytes int64) {
-	for _, p := range l.tail {
-		bytes += p.bytes()
-	}
-	return bytes
-}
-
 // relieveTail holds back a writer that is outrunning upkeep, by giving it the flush to do.
 func (s *Store) relieveTail(ctx context.Context, table catalog.OID, tc *tableChange) {
 	l := s.published.Load().layout(tc.storage)
@@ -181,7 +173,7 @@ func (s *Store) removeObsolete() {
 func (s *Store) markCommitted() {
 	s.upkeep.mu.Lock()
 	defer s.upkeep.mu.Unlock()
-	if commit := s.published.Load().commit; commit > s.upkeep.marked && s.dir.moveMark(s.upkeep.marked, commit) == nil {
+	if commit := s.published.Load().commit; commit > s.upkeep.marked && s.dir.MoveMark(s.upkeep.marked, commit) == nil {
 		s.upkeep.marked = commit
 	}
 }
@@ -207,7 +199,7 @@ func (s *Store) Vacuum(ctx context.Context, table *catalog.Table) error {
 	if err := s.rewrite(ctx, table.OID, thorough); err != nil {
 		return err
 	}
-	return s.FS.RemoveAll(s.dir.join(orphanDir))
+	return s.dir.RemoveOrphans()
 }
 
 // Cluster rewrites all of a keyed table's committed rows in the order of its cluster_by, beside its writers.

@@ -18,6 +18,7 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/lock"
+	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
 // The tests' tables have an integer key and a text value.
@@ -160,7 +161,7 @@ func (w *workload) mirror(txn *Txn) error {
 	return nil
 }
 
-func compareMirror(state *ViewState, want contents) error {
+func compareMirror(state *viewstate.State, want contents) error {
 	entries, err := state.NewCursor().Page(nil, nil, math.MaxInt)
 	got, bytes := contents{}, 0
 	for _, e := range entries {

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
+	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -24,13 +23,13 @@ type writeSet struct {
 
 	deletedMu sync.RWMutex
 	// deleted has the ids whose committed version is gone, and deletions says since when.
-	deleted   roaring64.Bitmap
+	deleted   idset.Set
 	deletions []deletion
 }
 
 type deletion struct {
 	stamp uint64
-	ids   *roaring64.Bitmap
+	ids   *idset.Set
 }
 
 // writeSet returns nil if the transaction has not written to the table.
@@ -119,13 +118,13 @@ func (t *Txn) Delete(ctx context.Context, table *catalog.Table, ids []int64) err
 	w.deletedMu.Lock()
 	defer w.deletedMu.Unlock()
 	for i, id := range ids {
-		if own[i] || !w.deleted.CheckedAdd(uint64(id)) {
+		if own[i] || !w.deleted.Add(id) {
 			continue
 		}
 		if n := len(w.deletions); n == 0 || w.deletions[n-1].stamp != stamp {
-			w.deletions = append(w.deletions, deletion{stamp, roaring64.New()})
+			w.deletions = append(w.deletions, deletion{stamp, new(idset.Set)})
 		}
-		w.deletions[len(w.deletions)-1].ids.Add(uint64(id))
+		w.deletions[len(w.deletions)-1].ids.Add(id)
 	}
 	return nil
 }
@@ -158,7 +157,7 @@ func (w *writeSet) deletionsAfter(stamp uint64) []deletion {
 }
 
 // deletedBy returns the committed rows that were deleted up to a stamp, or nil if none were.
-func (w *writeSet) deletedBy(stamp uint64) *roaring64.Bitmap {
+func (w *writeSet) deletedBy(stamp uint64) *idset.Set {
 	w.deletedMu.RLock()
 	defer w.deletedMu.RUnlock()
 	later := w.deletionsAfter(stamp)
@@ -167,7 +166,7 @@ func (w *writeSet) deletedBy(stamp uint64) *roaring64.Bitmap {
 	}
 	ids := w.deleted.Clone()
 	for _, d := range later {
-		ids.AndNot(d.ids)
+		ids.Remove(d.ids)
 	}
 	return ids
 }
@@ -175,15 +174,15 @@ func (w *writeSet) deletedBy(stamp uint64) *roaring64.Bitmap {
 func (w *writeSet) deletedCount() int {
 	w.deletedMu.RLock()
 	defer w.deletedMu.RUnlock()
-	return int(w.deleted.GetCardinality())
+	return w.deleted.Len()
 }
 
 // hasDeleted reports whether a committed row was deleted up to a stamp.
 func (w *writeSet) hasDeleted(id int64, stamp uint64) bool {
 	w.deletedMu.RLock()
 	defer w.deletedMu.RUnlock()
-	return w.deleted.Contains(uint64(id)) &&
-		!slices.ContainsFunc(w.deletionsAfter(stamp), func(d deletion) bool { return d.ids.Contains(uint64(id)) })
+	return w.deleted.Has(id) &&
+		!slices.ContainsFunc(w.deletionsAfter(stamp), func(d deletion) bool { return d.ids.Has(id) })
 }
 
 func (w *writeSet) deletesAny() bool {
@@ -219,7 +218,7 @@ func (w *writeSet) undoAfter(stamp uint64) {
 	defer w.deletedMu.Unlock()
 	undone := w.deletionsAfter(stamp)
 	for _, d := range undone {
-		w.deleted.AndNot(d.ids)
+		w.deleted.Remove(d.ids)
 	}
 	w.deletions = w.deletions[:len(w.deletions)-len(undone)]
 }

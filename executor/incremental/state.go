@@ -7,7 +7,7 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
 // handle is one piece of an operator's state, for all addresses. Its four kinds
@@ -16,7 +16,7 @@ import (
 // An entry is stored under [handle][key group][key][namespace][element], so that
 // its value never holds a key.
 type handle struct {
-	cursor *storage.StateCursor
+	cursor *viewstate.Cursor
 	number uint16
 	stored []byte
 }
@@ -42,8 +42,8 @@ func (h *handle) replace(a address, element, old, value []byte) error {
 }
 
 // eachPage shows visit an address's entries in order, until it wants no more. It may change the state.
-func (h *handle) eachPage(a address, size int, visit func([]storage.StateEntry) (more bool, _ error)) error {
-	for after := (*storage.StateEntry)(nil); ; {
+func (h *handle) eachPage(a address, size int, visit func([]viewstate.Entry) (more bool, _ error)) error {
+	for after := (*viewstate.Entry)(nil); ; {
 		page, err := h.cursor.Page(h.locate(a, nil), after, size)
 		if err != nil || len(page) == 0 {
 			return err
@@ -203,7 +203,7 @@ func (s mapState) setPayload(a address, e mapEntry, payload []byte) error {
 func (s mapState) scan(addresses []address, places []int, pageSize int, visit func([]mapEntry) (more bool, _ error)) (err error) {
 	var entries []mapEntry
 	for i := 0; i < len(places) && err == nil; i++ {
-		err = s.handle.eachPage(addresses[places[i]], pageSize, func(page []storage.StateEntry) (bool, error) {
+		err = s.handle.eachPage(addresses[places[i]], pageSize, func(page []viewstate.Entry) (bool, error) {
 			entries = entries[:0]
 			for _, stored := range page {
 				entries = append(entries, decodeMapEntry(places[i], stored.Key, stored.Value))
@@ -234,7 +234,7 @@ func (s listState) add(addresses []address, items []int64) (err error) {
 // take removes the first counts[i] items from the list of addresses[i], and shows them to visit.
 func (s listState) take(addresses []address, counts []int64, visit func(item int64) error) error {
 	for i, missing := range counts {
-		err := s.handle.eachPage(addresses[i], int(min(missing, vector.BatchRows)), func(page []storage.StateEntry) (more bool, err error) {
+		err := s.handle.eachPage(addresses[i], int(min(missing, vector.BatchRows)), func(page []viewstate.Entry) (more bool, err error) {
 			for ; len(page) > 0 && missing > 0 && err == nil; page, missing = page[1:], missing-1 {
 				if err = s.handle.replace(addresses[i], page[0].Key, listed, nil); err == nil {
 					err = visit(int64(binary.BigEndian.Uint64(page[0].Key)))

@@ -30,6 +30,7 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
 // Plan is a view's operators. It never changes, so transactions may share it.
@@ -90,7 +91,7 @@ type Env struct {
 type run struct {
 	Env
 	*Plan
-	state *storage.ViewState
+	state *viewstate.State
 	// handles counts the state handles given out, which numbers them.
 	handles uint16
 }

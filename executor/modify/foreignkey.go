@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
+	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -25,7 +24,7 @@ type foreignKey struct {
 	child, parent tableKey
 	// moved has the children that have followed their parent, and so must not
 	// follow another that had the same key before.
-	moved roaring64.Bitmap
+	moved idset.Set
 }
 
 func newForeignKey(ws *writers, bound *logical.ForeignKey) *foreignKey {
@@ -222,7 +221,7 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 	if err := w.requireUnchanged(w.table, children.ids); err != nil {
 		return err
 	}
-	due := where(len(children.ids), func(i int) bool { return deleting || fk.moved.CheckedAdd(uint64(children.ids[i])) })
+	due := where(len(children.ids), func(i int) bool { return deleting || fk.moved.Add(children.ids[i]) })
 	for rows := range slices.Chunk(due, vector.BatchRows) {
 		ids := pick(children.ids, rows)
 		switch {

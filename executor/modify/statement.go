@@ -12,8 +12,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
+	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
@@ -36,7 +35,7 @@ type Statement struct {
 
 	mu sync.Mutex
 	// touched has the rows that have been changed, which no statement does twice.
-	touched roaring64.Bitmap
+	touched idset.Set
 	pending []task
 	written []*catalog.Table
 }
@@ -102,7 +101,7 @@ func (s *Statement) touch(ids []int64) []int32 {
 	defer s.mu.Unlock()
 	fresh := make([]int32, 0, len(ids))
 	for i, id := range ids {
-		if s.touched.CheckedAdd(uint64(id)) {
+		if s.touched.Add(id) {
 			fresh = append(fresh, int32(i))
 		}
 	}
@@ -112,5 +111,5 @@ func (s *Statement) touch(ids []int64) []int32 {
 func (s *Statement) hasTouched(id int64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.touched.Contains(uint64(id))
+	return s.touched.Has(id)
 }

@@ -24,5 +24,5 @@ func ParseInstant(text string) (_ Instant, ok bool) {
 	}
 	// The greatest instant whose text is not above this one.
 	const endOfYear9999 = 253402300800000
-	return Instant(sort.Search(endOfYear9999, func(i int) bool { return Instant(i+1).String() > text })), true
+	return Instant(sort.Search(endOfYear9999-1, func(i int) bool { return Instant(i+1).String() > text })), true
 }

@@ -14,8 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
+	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/sql/catalog"
 )
 
@@ -47,7 +46,7 @@ type holding struct {
 	resource Resource
 	modes    modes
 	// rows has the ids that are locked in each mode, so a million cost little.
-	rows [AccessExclusive + 1]*roaring64.Bitmap
+	rows [AccessExclusive + 1]*idset.Set
 }
 
 func (h *holding) modesOn(row int64) (held modes) {
@@ -55,7 +54,7 @@ func (h *holding) modesOn(row int64) (held modes) {
 		return h.modes
 	}
 	for mode, ids := range &h.rows {
-		if ids != nil && ids.Contains(uint64(row)) {
+		if ids != nil && ids.Has(row) {
 			held |= 1 << mode
 		}
 	}
@@ -66,7 +65,7 @@ func (h *holding) modesOn(row int64) (held modes) {
 type grant struct {
 	holding *holding
 	mode    Mode
-	rows    *roaring64.Bitmap
+	rows    *idset.Set
 }
 
 // Owner is a transaction as the locks know it.
@@ -181,18 +180,18 @@ func (o *Owner) take(resource Resource, mode Mode, rows ...int64) {
 		return
 	}
 	if h.rows[mode] == nil {
-		h.rows[mode] = roaring64.New()
+		h.rows[mode] = new(idset.Set)
 	}
 	for _, id := range rows {
-		if h.rows[mode].CheckedAdd(uint64(id)) && o.marked {
-			o.rowGrant(h, mode).Add(uint64(id))
+		if h.rows[mode].Add(id) && o.marked {
+			o.rowGrant(h, mode).Add(id)
 		}
 	}
 }
 
-func (o *Owner) rowGrant(h *holding, mode Mode) *roaring64.Bitmap {
+func (o *Owner) rowGrant(h *holding, mode Mode) *idset.Set {
 	if n := len(o.grants); n == o.sealed || o.grants[n-1].holding != h || o.grants[n-1].mode != mode {
-		o.grants = append(o.grants, grant{h, mode, roaring64.New()})
+		o.grants = append(o.grants, grant{h, mode, new(idset.Set)})
 	}
 	return o.grants[len(o.grants)-1].rows
 }
@@ -214,7 +213,7 @@ func (o *Owner) ReleaseTo(mark Mark) {
 	defer o.manager.mu.Unlock()
 	for _, g := range o.grants[mark:] {
 		if g.rows != nil {
-			g.holding.rows[g.mode].AndNot(g.rows)
+			g.holding.rows[g.mode].Remove(g.rows)
 		} else {
 			g.holding.modes &^= setOf(g.mode)
 		}

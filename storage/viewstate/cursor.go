@@ -1,4 +1,4 @@
-package storage
+package viewstate
 
 import (
 	"bytes"
@@ -8,13 +8,14 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/disk"
 )
 
-// StateCursor reads and writes keys of a ViewState that no other cursor writes.
+// Cursor reads and writes keys of a State that no other cursor writes.
 // It is quickest when they come in rising order.
-type StateCursor struct {
-	state    *ViewState
+type Cursor struct {
+	state    *State
 	iterator *pebble.Iterator
 	// The iterator does not see the writes since it was last refreshed, which lie in [first, last].
 	first, last []byte
@@ -24,13 +25,13 @@ type StateCursor struct {
 }
 
 // NewCursor returns a cursor that lasts as long as the state is open.
-func (v *ViewState) NewCursor() *StateCursor {
-	c := &StateCursor{state: v}
+func (v *State) NewCursor() *Cursor {
+	c := &Cursor{state: v}
 	v.cursors = append(v.cursors, c)
 	return c
 }
 
-func (c *StateCursor) setKey(key []byte) {
+func (c *Cursor) setKey(key []byte) {
 	c.key = append(be.AppendUint64(append(c.key[:0], statePrefix), c.state.Generation), key...)
 }
 
@@ -38,17 +39,18 @@ func stateError(err error) error {
 	if pebble.IsCorruptionError(err) {
 		return pgerr.New(pgerr.DataCorrupted, "the state of an incremental view is damaged: %w", err).Hint("Use REFRESH MATERIALIZED VIEW.")
 	}
-	return disk.Error("read", logDir, err)
+	return disk.Error("read", datadir.Log, err)
 }
 
 // each shows visit the entries in [c.key, c.end) until it wants no more.
-func (c *StateCursor) each(visit func(key, value []byte) (more bool)) (err error) {
+func (c *Cursor) each(visit func(key, value []byte) (more bool)) (err error) {
 	v := c.state
 	if v.fresh && bytes.Compare(c.key, c.highest) > 0 {
 		return nil
 	}
 	if c.iterator == nil || len(c.last) > 0 && bytes.Compare(c.key, c.last) <= 0 && bytes.Compare(c.first, c.end) < 0 {
-		bounds := &pebble.IterOptions{LowerBound: generationKey(statePrefix, v.Generation), UpperBound: generationKey(statePrefix, v.Generation+1)}
+		bounds := new(pebble.IterOptions)
+		bounds.LowerBound, bounds.UpperBound = keysOf(statePrefix, v.Generation)
 		if c.last = c.last[:0]; c.iterator != nil {
 			c.iterator.SetOptions(bounds)
 		} else if c.iterator, err = v.pending.NewIter(bounds); err != nil {
@@ -66,7 +68,7 @@ func (c *StateCursor) each(visit func(key, value []byte) (more bool)) (err error
 }
 
 // Get returns a key's value, or nil.
-func (c *StateCursor) Get(key []byte) (found []byte, err error) {
+func (c *Cursor) Get(key []byte) (found []byte, err error) {
 	c.setKey(key)
 	c.end = append(append(c.end[:0], c.key...), 0)
 	err = c.each(func(_, value []byte) bool {
@@ -76,12 +78,12 @@ func (c *StateCursor) Get(key []byte) (found []byte, err error) {
 	return found, err
 }
 
-// StateEntry is a key, without the prefix that it was sought by, and its value.
-type StateEntry struct{ Key, Value []byte }
+// Entry is a key, without the prefix that it was sought by, and its value.
+type Entry struct{ Key, Value []byte }
 
 // Page returns up to limit of the entries whose keys have a prefix, in order,
 // after the given one if that is not nil.
-func (c *StateCursor) Page(prefix []byte, after *StateEntry, limit int) (entries []StateEntry, err error) {
+func (c *Cursor) Page(prefix []byte, after *Entry, limit int) (entries []Entry, err error) {
 	c.setKey(prefix)
 	for c.end = append(c.end[:0], c.key...); c.end[len(c.end)-1] == math.MaxUint8; {
 		c.end = c.end[:len(c.end)-1]
@@ -93,14 +95,14 @@ func (c *StateCursor) Page(prefix []byte, after *StateEntry, limit int) (entries
 	err = c.each(func(key, value []byte) bool {
 		key = key[generationKeyLen+len(prefix):]
 		both := slices.Concat(key, value)
-		entries = append(entries, StateEntry{both[:len(key):len(key)], both[len(key):]})
+		entries = append(entries, Entry{both[:len(key):len(key)], both[len(key):]})
 		return len(entries) < limit
 	})
 	return entries, err
 }
 
 // Replace changes a key's value from old, which the caller has read. An empty value is none.
-func (c *StateCursor) Replace(key, old, value []byte) error {
+func (c *Cursor) Replace(key, old, value []byte) error {
 	c.setKey(key)
 	if len(c.last) == 0 || bytes.Compare(c.key, c.first) < 0 {
 		c.first = append(c.first[:0], c.key...)

@@ -1,4 +1,4 @@
-package storage
+package logdb
 
 import (
 	"strings"
@@ -13,7 +13,8 @@ import (
 // goroutine of its own, or while it holds its locks.
 type logFS struct {
 	vfs.FS
-	fatal func(error)
+	logDir string // without its parents
+	fatal  func(error)
 }
 
 // Create syncs the directory before Pebble creates the marker that names a new
@@ -35,7 +36,7 @@ func (fs logFS) ReuseForWrite(oldName, name string, category vfs.DiskWriteCatego
 
 func (fs logFS) OpenDir(name string) (vfs.File, error) {
 	dir, err := fs.FS.OpenDir(name)
-	if err != nil || fs.PathBase(name) != logDir {
+	if err != nil || fs.PathBase(name) != fs.logDir {
 		return dir, err
 	}
 	return vitalFile{dir, fs.fatal}, nil
@@ -43,7 +44,7 @@ func (fs logFS) OpenDir(name string) (vfs.File, error) {
 
 // guard passes on any file but a write-ahead one of the log itself; a backup's copies may fail.
 func (fs logFS) guard(name string, file vfs.File, err error) (vfs.File, error) {
-	if !strings.HasSuffix(name, ".log") || fs.PathBase(fs.PathDir(name)) != logDir {
+	if !isWriteAhead(name) || fs.PathBase(fs.PathDir(name)) != fs.logDir {
 		return file, err
 	}
 	vital := vitalFile{file, fs.fatal}

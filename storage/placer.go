@@ -1,0 +1,77 @@
+package storage
+
+import (
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/cache"
+)
+
+// keyGroups computes each row's group from its distribution key.
+func (r *reader) keyGroups() (*vector.Packed, error) {
+	compute := func() (*vector.Packed, error) {
+		placer := newPlacer(r.table)
+		groups := &vector.Vector{Words: make([]int64, 0, r.Rows())}
+		within := r.part.Groups
+		err := r.each(placer.reads, 0, r.Rows(), func(keys *vector.Batch) error {
+			for _, g := range placer.groups(keys.Columns) {
+				if r.table.Policy.Kind == catalog.Random && (g < within.First || g > within.Last) {
+					// The row was placed by a key, before the table became random.
+					g = within.First + distribution.Group(int(g)%(int(within.Last-within.First)+1))
+				}
+				groups.Words = append(groups.Words, int64(g))
+			}
+			return nil
+		})
+		return vector.Pack(groups), err
+	}
+	if r.file == nil {
+		return compute()
+	}
+	// A table keeps its files through one change of policy only: to random.
+	return cache.Get(r.store.cache, &r.file.cached, cache.Key{Kind: cachedKeyGroups, Number: int32(r.table.Policy.Kind)}, compute)
+}
+
+// placer finds the key groups of a table's rows.
+type placer struct {
+	reads  []catalog.ColumnID
+	placer *distribution.Placer
+}
+
+// newPlacer places by row id unless the table has a distribution key.
+func newPlacer(table *catalog.Table) placer {
+	reads := []catalog.ColumnID{catalog.RowID}
+	if table.Policy.Kind == catalog.Hashed {
+		reads = table.Policy.Keys
+	}
+	return placer{reads, distribution.NewPlacer(columnTypes(table, reads))}
+}
+
+func (p placer) groups(keys []*vector.Vector) []distribution.Group { return p.placer.Groups(keys) }
+
+// segmentsOf returns how many ways a table's files are split.
+func (s *Store) segmentsOf(table *catalog.Table) int {
+	if table.Policy.Kind == catalog.Replicated {
+		return 1
+	}
+	return s.Segments
+}
+
+// bySegment returns each segment's rows, in order.
+func bySegment(groups []distribution.Group, segments int) [][]int32 {
+	next := make([]int, segments+1)
+	for _, g := range groups {
+		next[g.Segment(segments)+1]++
+	}
+	all, lists := make([]int32, len(groups)), make([][]int32, segments)
+	for segment := range lists {
+		next[segment+1] += next[segment]
+		lists[segment] = all[next[segment]:next[segment+1]]
+	}
+	for row, g := range groups {
+		at := &next[g.Segment(segments)]
+		all[*at] = int32(row)
+		*at++
+	}
+	return lists
+}
