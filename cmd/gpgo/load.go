@@ -47,6 +47,7 @@ func loadCommand() *cobra.Command {
 	flags.StringVar(&o.Encoding, "encoding", "", "encoding of text without a byte order mark, such as windows-1252 (default UTF-8)")
 	flags.StringVar(&delimiter, "delimiter", "", `what separates fields, such as ; or \t (default: found from the file)`)
 	flags.Var(choice{&o.Header, []string{"yes", "no"}}, "header", "whether the first row names the columns")
+	flags.IntVar(&o.HeaderLine, "header-line", 0, "the line of the header; all above it is passed over (default: found from the file)")
 	flags.StringVar(&o.Null, "null", "", "an unquoted field that means NULL, besides the empty one")
 	flags.Var(choice{&o.Decimal, []string{".", ","}}, "decimal", "the decimal mark, where the file leaves doubt")
 	flags.Var(choice{&o.DateOrder, []string{"dmy", "mdy"}}, "date-order", "the order of day and month, where the file leaves doubt")

@@ -11,11 +11,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/gpgo/gpgo/cmd/gpgo/outdir"
 )
 
 // Totals is how much has been copied.
@@ -27,31 +28,18 @@ type Totals struct {
 // Take writes a backup to dir, which must be missing or empty, and calls progress
 // after each file. On failure it removes what it has written.
 func Take(ctx context.Context, conn *pgconn.PgConn, dir string, progress func(Totals)) (_ Totals, err error) {
-	entries, err := os.ReadDir(dir)
-	existed := !errors.Is(err, fs.ErrNotExist)
-	if existed && err != nil {
-		return Totals{}, err
-	} else if len(entries) > 0 {
-		return Totals{}, fmt.Errorf("%s is not empty", dir)
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return Totals{}, err
-	}
 	c := &copier{dir: dir, progress: progress, dirs: map[string]bool{}, out: bufio.NewWriterSize(nil, 1<<20)}
-	if err = errors.Join(os.Chmod(dir, 0o700), c.receive(ctx, conn)); err == nil {
-		return c.totals, nil
-	}
-	if c.file != nil {
-		c.file.Close()
-	}
-	entries, _ = os.ReadDir(dir)
-	for _, entry := range entries {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
-	}
-	if !existed {
-		err = errors.Join(err, os.Remove(dir))
-	}
-	return Totals{}, err
+	err = outdir.Fill(dir, 0o700, func() error {
+		if err := os.Chmod(dir, 0o700); err != nil {
+			return err
+		}
+		err := c.receive(ctx, conn)
+		if c.file != nil {
+			err = errors.Join(err, c.file.Close())
+		}
+		return err
+	})
+	return c.totals, err
 }
 
 // incoming is where each file is written until it is whole.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/gpgo/gpgo/cmd/gpgo/outdir"
 	"github.com/gpgo/gpgo/sql/parse"
 )
 
@@ -49,23 +50,8 @@ func Tables(ctx context.Context, conn *pgconn.PgConn, dir string, names []string
 	if dir, err = filepath.Abs(dir); err != nil {
 		return Summary{}, err
 	}
-	entries, err := os.ReadDir(dir)
-	existed := err == nil
-	if !existed && !errors.Is(err, os.ErrNotExist) {
-		return Summary{}, err
-	} else if len(entries) > 0 {
-		return Summary{}, fmt.Errorf("%s is not empty", dir)
-	}
 	e := &exporter{conn: conn, progress: progress}
-	if err = e.run(ctx, dir, names); err != nil {
-		entries, _ = os.ReadDir(dir)
-		for _, entry := range entries {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
-		}
-		if !existed {
-			_ = os.Remove(dir) // it may never have been made
-		}
-	}
+	err = outdir.Fill(dir, 0o755, func() error { return e.run(ctx, dir, names) })
 	return e.summary, err
 }
 

@@ -2,11 +2,9 @@ package load
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 )
 
 // delimited reads CSV and its kin. Package csv would not do: it knows neither lone
@@ -21,10 +19,14 @@ type delimited struct {
 	stops     [256]bool
 	// padded is set if a space follows every separator of the header, and so belongs to them.
 	padded bool
+	// bareQuotes takes a field such as "Q1" report as it stands, as titles and most files of tabs mean it.
+	bareQuotes bool
+	// doubtfulTitles are the lines that were passed over although they could be the header.
+	doubtfulTitles []int
 }
 
 func newDelimited(w *window, delimiter byte) *delimited {
-	d := &delimited{window: w, delimiter: delimiter}
+	d := &delimited{window: w, delimiter: delimiter, bareQuotes: delimiter == '\t'}
 	d.stops[delimiter], d.stops['\n'], d.stops['\r'] = true, true, true
 	return d
 }
@@ -81,7 +83,7 @@ func (d *delimited) split() (size, lines int, err error) {
 		for i < len(text) && text[i] == ' ' {
 			i++
 		}
-		if i < len(text) && text[i] == '"' {
+		if i < len(text) && text[i] == '"' && !(d.bareQuotes && d.endsUnquoted(text[i:])) {
 			if f.text, i, err = d.quoted(i + 1); err != nil {
 				return 0, 0, err
 			}
@@ -102,6 +104,20 @@ func (d *delimited) split() (size, lines int, err error) {
 			return i + lineEnd(text[i:]), lines + 1, nil
 		}
 	}
+}
+
+// endsUnquoted reports whether text follows the closing quote of a field that has no separator in its quotes.
+func (d *delimited) endsUnquoted(text []byte) bool {
+	end := 0
+	for end < len(text) && !d.stops[text[end]] {
+		end++
+	}
+	field := bytes.TrimRight(text[:end], " ")
+	if bytes.Count(field, []byte(`"`))%2 != 0 {
+		return false
+	}
+	inner := field[1 : len(field)-1]
+	return bytes.Count(inner, []byte(`"`)) > 2*bytes.Count(inner, []byte(`""`))
 }
 
 // quoted reads from after an opening quote to the end of its field.
@@ -130,123 +146,4 @@ func (d *delimited) quoted(start int) (value []byte, end int, err error) {
 		return nil, 0, fmt.Errorf("line %d: text follows a closing quote; is a quote unclosed?", d.line)
 	}
 	return value, end, nil
-}
-
-// sampleRow is one of a file's first rows. Its cells are trimmed.
-type sampleRow struct {
-	line  int
-	cells []string
-}
-
-// filled returns the number of cells up to the last that is not empty.
-func (r sampleRow) filled() int {
-	n := len(r.cells)
-	for n > 0 && r.cells[n-1] == "" {
-		n--
-	}
-	return n
-}
-
-// sample returns the first rows that are not empty, and the usual number of their cells.
-func sample(w window, delimiter byte) (rows []sampleRow, width, usual int) {
-	const sampleRows = 200
-	w.ended = true
-	d, counts := newDelimited(&w, delimiter), map[int]int{}
-	for len(rows) < sampleRows {
-		r, err := d.row()
-		if err != nil { // which reading the rows for real will report
-			break
-		}
-		row := sampleRow{line: r.line}
-		for _, f := range r.fields {
-			row.cells = append(row.cells, strings.TrimSpace(string(f.text)))
-		}
-		if n := len(row.cells); row.filled() > 0 {
-			if rows, counts[n] = append(rows, row), counts[n]+1; counts[n] >= usual {
-				width, usual = n, counts[n]
-			}
-		}
-	}
-	return rows, width, usual
-}
-
-// findDelimiter takes the one that gives the most rows the same several fields.
-func findDelimiter(w *window) byte {
-	best, bestWidth, bestUsual := byte(','), 1, 0
-	for _, delimiter := range []byte("\t;,|") {
-		rows, width, usual := sample(*w, delimiter)
-		if width > 1 && len(rows[findHeader(rows, width)].cells) > 1 && (usual > bestUsual || usual == bestUsual && width > bestWidth) {
-			best, bestWidth, bestUsual = delimiter, width, usual
-		}
-	}
-	if rows, _, _ := sample(*w, best); bestWidth == 1 && len(rows) > 0 && len(rows[0].cells) == 1 {
-		return 0 // one column, whose commas belong to its values
-	}
-	return best
-}
-
-// findHeader passes over titles: rows too short to be the header, above one that could be it.
-func findHeader(rows []sampleRow, width int) int {
-	header := slices.IndexFunc(rows, func(r sampleRow) bool { return len(r.cells) >= width && r.filled() > min(width-1, 1) })
-	for header >= 0 && header+2 < len(rows) && rows[header].filled() < rows[header+1].filled() && rows[header+1].line > rows[header].line+1 {
-		header++
-	}
-	if header <= 0 {
-		return 0
-	}
-	title, hasValues := rows[header-1], slices.ContainsFunc(rows[header].cells, isTyped)
-	isApart := rows[header].line > title.line+1
-	if isApart || !hasValues && (title.filled() == 1 || header+1 < len(rows) && slices.ContainsFunc(rows[header+1].cells, isTyped)) {
-		return header
-	}
-	return 0
-}
-
-// looksLikeData reports whether a supposed header has a value wherever the next row has one.
-func looksLikeData(header, next sampleRow) (looks bool) {
-	for i, cell := range next.cells[:min(len(next.cells), len(header.cells))] {
-		if isTyped(cell) && !isTyped(header.cells[i]) {
-			return false
-		}
-		looks = looks || isTyped(cell)
-	}
-	return looks
-}
-
-func openDelimited(w *window, o Options) (*delimited, error) {
-	delimiter := o.Delimiter
-	if delimiter == 0 {
-		delimiter = findDelimiter(w)
-	}
-	d := newDelimited(w, delimiter)
-	d.null = o.Null
-	rows, width, _ := sample(*w, delimiter)
-	for len(rows) == 0 {
-		if _, err := d.row(); errors.Is(err, io.EOF) {
-			return nil, errors.New("the file has no rows")
-		} else if err != nil {
-			return nil, err
-		}
-		rows, width, _ = sample(*w, delimiter)
-	}
-	if o.Header == "no" {
-		d.names = make([]string, width)
-		return d, nil
-	}
-	at := findHeader(rows, width)
-	header := rows[at]
-	if o.Header != "yes" && at+1 < len(rows) && looksLikeData(header, rows[at+1]) {
-		return nil, fmt.Errorf("line %d could be the header or a row; say which with --header yes or --header no", header.line)
-	}
-	named := header.filled()
-	for _, r := range rows[at:] { // a separator at the end of every line makes no column
-		named = max(named, min(r.filled(), len(header.cells)))
-	}
-	for d.names = header.cells[:named]; d.line <= header.line; {
-		if _, err := d.row(); err != nil {
-			return nil, err
-		}
-	}
-	d.padded = named > 1 && !slices.ContainsFunc(d.record.fields[1:named], func(f field) bool { return !bytes.HasPrefix(f.text, []byte(" ")) })
-	return d, nil
 }

@@ -48,14 +48,17 @@ func (e *evidence) observe(f field, line int) {
 	}
 }
 
-// decide returns the reading to use, or none for text. In a file of semicolons
-// 1.234 is in doubt too, since that is how a locale with decimal commas saves it.
-func (e *evidence) decide(column string, semicolons bool) (readings, error) {
+func (e *evidence) hasDecimalCommas() bool {
+	return e.hasComma && e.misfits == 0 && e.possible == asCommaDecimal
+}
+
+// decide returns the reading to use, or none for text. Beside decimal commas 1.234 is in doubt too.
+func (e *evidence) decide(column string, decimalCommas bool) (readings, error) {
 	chosen := e.possible & -e.possible
 	switch {
 	case !e.seen || e.misfits > 0:
 		return 0, nil
-	case chosen&withPoint != 0 && e.possible&withComma != 0 && (e.hasComma || semicolons && strings.Contains(e.example, ".")):
+	case chosen&withPoint != 0 && e.possible&withComma != 0 && (e.hasComma || decimalCommas && strings.Contains(e.example, ".")):
 		return 0, fmt.Errorf("column %q: %s could have a decimal point or a decimal comma; say which with --decimal . or --decimal ,", column, e.example)
 	case chosen&asDayFirst != 0 && e.possible&asMonthFirst != 0:
 		return 0, fmt.Errorf("column %q: every date, such as %s, fits both day-first and month-first; say which with --date-order dmy or --date-order mdy", column, e.example)

@@ -2,7 +2,6 @@ package load
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,11 +9,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/gpgo/gpgo/sql/types"
 )
 
 // input is a file that can be read more than once. A pipe is copied to a temporary file for that.
@@ -100,73 +94,4 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// decode turns bytes into text by their byte order mark, or else the named encoding.
-func decode(r *bufio.Reader, encoding string) (*window, error) {
-	var decoder transform.Transformer = transform.Nop
-	w := &window{line: 1, transcoded: startsWith(r, "\xff\xfe") || startsWith(r, "\xfe\xff")}
-	if encoding != "" {
-		named, err := htmlindex.Get(encoding)
-		if err != nil {
-			return nil, fmt.Errorf("--encoding %s is not known", encoding)
-		}
-		if named != unicode.UTF8 {
-			decoder, w.transcoded = named.NewDecoder(), true
-		}
-	}
-	w.r = transform.NewReader(r, unicode.BOMOverride(decoder))
-	return w, w.fill()
-}
-
-// window is the part of a text that has been read and not yet used.
-type window struct {
-	r          io.Reader
-	buf, text  []byte
-	line       int // at the start of text
-	ended      bool
-	transcoded bool
-}
-
-const (
-	windowSize = 1 << 20
-	maxRecord  = 256 << 20
-)
-
-// fill reads more, and moves the text.
-func (w *window) fill() error {
-	if len(w.text) > maxRecord {
-		return fmt.Errorf("line %d: a row is longer than %d MB; is a quote unclosed?", w.line, maxRecord>>20)
-	}
-	if size := max(windowSize, 2*len(w.text)); size > len(w.buf) {
-		w.buf = make([]byte, size)
-	}
-	n := copy(w.buf, w.text)
-	for n < len(w.buf) && !w.ended {
-		read, err := w.r.Read(w.buf[n:])
-		if n, w.ended = n+read, errors.Is(err, io.EOF); err != nil && !w.ended {
-			return fmt.Errorf("the file is damaged or cut short: %w", err)
-		}
-	}
-	w.text = w.buf[:n]
-	return nil
-}
-
-// take uses up the text's first bytes, which span some lines, and refuses them unless they are text.
-func (w *window) take(size, lines int) error {
-	taken := w.text[:size]
-	if types.CheckUTF8(taken) != nil || w.transcoded && bytes.Contains(taken, []byte("\ufffd")) {
-		if bytes.IndexByte(taken, 0) >= 0 {
-			return fmt.Errorf("line %d has a NUL byte, which text cannot hold; if the file is UTF-16, say so with --encoding", w.line)
-		}
-		return fmt.Errorf("line %d has bytes that do not fit the encoding; name the right one with --encoding", w.line)
-	}
-	w.text, w.line = w.text[size:], w.line+lines
-	return nil
-}
-
-// lineEnd returns the length of the line end that text starts with.
-func lineEnd(text []byte) int {
-	if bytes.HasPrefix(text, []byte("\r\n")) {
-		return 2
-	}
-	return min(len(text), 1)
-}
+func errDamaged(cause error) error { return fmt.Errorf("the file is damaged or cut short: %w", cause) }

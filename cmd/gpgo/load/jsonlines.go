@@ -3,7 +3,6 @@ package load
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -33,20 +32,10 @@ func newJSONLines(w *window, known *jsonKeys) *jsonLines {
 func (j *jsonLines) columns() []sourceColumn { return j.keys }
 
 func (j *jsonLines) next() (*record, error) {
-	for len(j.text) > 0 || !j.ended {
-		end := bytes.IndexAny(j.text, "\r\n")
-		if end < 0 {
-			end = len(j.text)
-		}
-		if end+1 >= len(j.text) && !j.ended {
-			if err := j.fill(); err != nil {
-				return nil, err
-			}
-			continue
-		}
-		line := j.text[:end]
+	for {
 		j.record.line = j.line
-		if err := j.take(end+lineEnd(j.text[end:]), 1); err != nil {
+		line, err := j.nextLine()
+		if err != nil {
 			return nil, err
 		}
 		if len(bytes.TrimSpace(line)) == 0 {
@@ -57,7 +46,6 @@ func (j *jsonLines) next() (*record, error) {
 		}
 		return &j.record, nil
 	}
-	return nil, io.EOF
 }
 
 func (j *jsonLines) split(line []byte) (err error) {

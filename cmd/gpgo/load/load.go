@@ -8,14 +8,12 @@
 package load
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +30,8 @@ type Options struct {
 	// Delimiter, Header (yes or no) and Null describe delimited text.
 	Delimiter    byte
 	Header, Null string
+	// HeaderLine, if positive, is the line of the header or, without one, of the first row.
+	HeaderLine int
 	// Decimal (. or ,) and DateOrder (dmy or mdy) settle doubts.
 	Decimal, DateOrder string
 	RejectLimit        int
@@ -50,51 +50,8 @@ type Summary struct {
 	RejectsFile string
 	// Skipped lists what a MySQL dump has that was not carried over.
 	Skipped []string
-	// Notices say why columns are text that mostly look like something else.
+	// Notices tell of what may surprise, such as a column of text that mostly looks like numbers.
 	Notices []string
-}
-
-// rowReader yields the rows of a file.
-type rowReader interface {
-	columns() []sourceColumn
-	// next returns a record that lasts until the next call, or io.EOF.
-	next() (*record, error)
-}
-
-type sourceColumn struct {
-	name    string
-	sqlType string // empty if it must be inferred
-}
-
-type record struct {
-	line   int
-	fields []field
-	short  bool // it has fewer fields than it should
-}
-
-type field struct {
-	text []byte
-	kind fieldKind
-}
-
-func (f field) isFilled() bool { return len(bytes.TrimSpace(f.text)) > 0 }
-
-type fieldKind uint8
-
-const (
-	absent     fieldKind = iota
-	written              // by a person or a spreadsheet
-	jsonString           // unquoted
-	jsonValue
-	exact // as the server reads it
-)
-
-// allows returns the readings that such a field may have, in a column whose type is known or not.
-func (k fieldKind) allows(known bool) readings {
-	if k == jsonString && known {
-		k = written
-	}
-	return [...]readings{written: asAnything &^ asJSON, jsonString: asMoment | asTime, jsonValue: asBoolean | withPoint | asJSON, exact: 0}[k]
 }
 
 type loader struct {
@@ -205,13 +162,15 @@ func (l *loader) loadTable(name string, inputs []*input, hopeful bool) error {
 		limit = firstRows
 	}
 	t, err := l.plan(name, inputs, limit)
-	if err == nil && !t.exists {
+	if err == nil && len(t.columns) == 0 {
+		err = fmt.Errorf("%s names no column", inputs[0].name)
+	}
+	if err != nil {
+		return err
+	}
+	l.summary.Notices = append(l.summary.Notices, t.notices...)
+	if !t.exists {
 		err = l.define(t.createStatement())
-		for _, c := range t.columns {
-			if notice := c.evidence.surprise(c.name); notice != "" {
-				l.summary.Notices = append(l.summary.Notices, notice)
-			}
-		}
 	}
 	if err != nil || l.DryRun != nil {
 		return err
@@ -244,40 +203,4 @@ func (l *loader) progress(in *input) func(done, total int64) {
 			l.Progress(in.name, done, total)
 		}
 	}
-}
-
-var (
-	jsonArrayStart = regexp.MustCompile(`^\[\s*\{`)
-	// A comment or a Markdown fence does not make a column of text of the objects below it.
-	jsonLinesStart = regexp.MustCompile("^((#|//|```)[^\r\n]*[\r\n]+)*\\{")
-)
-
-// open starts a reading of a file, whose content tells its format.
-func (l *loader) open(in *input) (rowReader, error) {
-	r, compressed, err := in.bytes(l.progress(in))
-	if err != nil {
-		return nil, fmt.Errorf("the file is damaged or cut short: %w", err)
-	}
-	if startsWith(r, "PAR1\x15") {
-		if compressed {
-			err = in.spool(r)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the file is damaged or cut short: %w", err)
-		}
-		return openParquet(in, l.progress(in))
-	}
-	w, err := decode(r, l.Encoding)
-	if err != nil {
-		return nil, err
-	}
-	switch start := bytes.TrimSpace(w.text); {
-	case bytes.HasPrefix(start, []byte("-- MySQL dump")), bytes.Contains(start[:min(len(start), 200)], []byte("-- MariaDB dump")):
-		return nil, errors.New("this is a MySQL dump; load it with --format mysqldump")
-	case jsonArrayStart.Match(start):
-		return nil, errors.New("this is one JSON array, and JSON Lines needs an object on each line; jq -c '.[]' converts it")
-	case jsonLinesStart.Match(start):
-		return newJSONLines(w, &in.keys), nil
-	}
-	return openDelimited(w, l.Options)
 }

@@ -4,19 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/big"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/pingcap/tidb/pkg/parser"
 	"github.com/pingcap/tidb/pkg/parser/ast"
 	"github.com/pingcap/tidb/pkg/parser/mysql"
-	"github.com/pingcap/tidb/pkg/parser/opcode"
-	driver "github.com/pingcap/tidb/pkg/parser/test_driver"
 
 	"github.com/gpgo/gpgo/sql/parse"
-	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
 // The driver's own decimals panic when they are long, and a load needs only their text.
@@ -36,7 +34,7 @@ type dump struct {
 	nextIDs     map[string]uint64
 }
 
-type foreignKey struct{ parent, sql string }
+type foreignKey struct{ child, sql string }
 
 type counter struct{ table, column string }
 
@@ -67,9 +65,7 @@ func (l *loader) loadDump(in *input) error {
 var (
 	versionMarks = regexp.MustCompile(`/\*M?!\d*|\*/`)
 	// housekeeping is the statements that change no data or object that is loaded.
-	housekeeping = regexp.MustCompile(`(?i)^\s*($|(SET|USE|LOCK|UNLOCK|DROP|START|BEGIN|COMMIT|(CREATE|ALTER) (DATABASE|SCHEMA))\b)`)
-	// invisibility hides a column or an index from queries. The parser does not know it for columns.
-	invisibility = regexp.MustCompile(`/\*!\d+ INVISIBLE \*/`)
+	housekeeping = regexp.MustCompile(`(?i)^\s*($|(SET|DO SETVAL|USE|LOCK|UNLOCK|DROP|START|BEGIN|COMMIT|(CREATE|ALTER) (DATABASE|SCHEMA))\b)`)
 	ansiTable    = regexp.MustCompile(`^\s*(CREATE TABLE( IF NOT EXISTS)?|INSERT( IGNORE)? INTO) "`)
 	otherObject  = regexp.MustCompile("(?is)^\\s*CREATE\\b[^(]*?\\b(VIEW|TRIGGER|PROCEDURE|FUNCTION|EVENT|SEQUENCE)\\s+[`\"]?([^`\"\\s(]+)")
 )
@@ -84,8 +80,9 @@ func (d *dump) run(statement string, line int) error {
 	} else if housekeeping.MatchString(start) {
 		return nil
 	}
+	var replacedTypes map[string]string
 	if strings.HasPrefix(start, "CREATE TABLE") {
-		statement = invisibility.ReplaceAllString(statement, "")
+		statement, replacedTypes = respell(statement)
 	}
 	if ansiTable.MatchString(start) {
 		d.parser.SetSQLMode(mysql.ModeANSIQuotes)
@@ -96,7 +93,7 @@ func (d *dump) run(statement string, line int) error {
 	case *ast.InsertStmt:
 		return d.insert(s, statement, line)
 	case *ast.CreateTableStmt:
-		err = d.createTable(s)
+		err = d.createTable(s, replacedTypes)
 	case *ast.AlterTableStmt:
 		d.alterTable(s)
 	default:
@@ -125,6 +122,9 @@ func (d *dump) insert(s *ast.InsertStmt, statement string, line int) (err error)
 			return fmt.Errorf("line %d: table %s does not exist", line, name)
 		}
 		t.surveyed, d.tables[name] = true, t
+		for _, c := range t.columns {
+			c.isBits = d.isBits[name+"."+parse.Quote(c.name)]
+		}
 	}
 	rows := &insertRows{dump: d, table: t, target: t.columns, lists: s.Lists, statement: statement, record: record{line: line}}
 	if len(s.Columns) > 0 {
@@ -139,88 +139,8 @@ func (d *dump) insert(s *ast.InsertStmt, statement string, line int) (err error)
 	return d.copyRows(d.ctx, t, rows.target, d.file, rows)
 }
 
-// insertRows yields the values of one INSERT.
-type insertRows struct {
-	*dump
-	table     *table
-	target    []*column
-	lists     [][]ast.ExprNode
-	statement string
-	offset    int // in statement, of the latest row
-	record    record
-}
-
-func (*insertRows) columns() []sourceColumn { return nil }
-
-func (r *insertRows) next() (*record, error) {
-	if len(r.lists) == 0 {
-		return nil, io.EOF
-	}
-	values := r.lists[0]
-	if r.lists, r.record.fields = r.lists[1:], r.record.fields[:0]; len(values) != len(r.target) {
-		return nil, fmt.Errorf("line %d: a row has %d values for %d columns", r.record.line, len(values), len(r.target))
-	}
-	if offset := values[0].OriginTextPosition(); offset > r.offset && offset <= len(r.statement) {
-		r.record.line, r.offset = r.record.line+strings.Count(r.statement[r.offset:offset], "\n"), offset
-	}
-	for i, e := range values {
-		f, err := literal(e)
-		c := r.target[i]
-		if err != nil {
-			return nil, fmt.Errorf("line %d, column %q: %w", r.record.line, c.name, err)
-		}
-		r.record.fields = append(r.record.fields, asColumn(f, c.t.Def == types.Bytea.Def, c.t.Def != nil && c.t.Category == types.CategoryNumeric && r.isBits[r.table.name+"."+parse.Quote(c.name)]))
-	}
-	return &r.record, nil
-}
-
-// literal returns a constant's text, or its bytes if it is a string or is written in bits.
-func literal(e ast.ExprNode) (field, error) {
-	if signed, ok := e.(*ast.UnaryOperationExpr); ok && signed.Op == opcode.Minus {
-		f, err := literal(signed.V)
-		f.text = append([]byte("-"), f.text...)
-		return f, err
-	}
-	constant, ok := e.(ast.ValueExpr)
-	if !ok {
-		return field{}, errors.New("cannot load a value that is not a constant")
-	}
-	switch v := constant.GetValue().(type) {
-	case nil:
-		return field{}, nil
-	case string:
-		return field{[]byte(v), exact}, nil
-	case []byte:
-		return field{v, exact}, nil
-	case driver.BinaryLiteral:
-		return field{v, exact}, nil
-	default:
-		return field{fmt.Append(nil, v), jsonValue}, nil
-	}
-}
-
-// asColumn writes a constant's bytes as a bytea, or as the number of a BIT column.
-func asColumn(f field, isBytea, isBits bool) field {
-	switch {
-	case f.kind == absent:
-		return f
-	case isBytea:
-		return field{types.Bytea.Print(nil, types.Value{Bytes: f.text}, format), exact}
-	case isBits && f.kind == exact:
-		return field{[]byte(new(big.Int).SetBytes(f.text).String()), exact}
-	}
-	return field{f.text, exact}
-}
-
 // finish adds the keys, and makes each AUTO_INCREMENT column count on from its rows.
 func (d *dump) finish() error {
-	for _, key := range d.foreignKeys {
-		if parent, err := d.findTable(d.ctx, key.parent); err == nil && !parent.exists && !slices.Contains(d.summary.Tables, key.parent) {
-			d.skip("a foreign key to the missing table %s", key.parent)
-		} else {
-			d.later = append(d.later, key.sql)
-		}
-	}
 	for _, c := range d.counters {
 		sequence := parse.Quote(fold(strings.ReplaceAll(c.table+"_"+c.column+"_seq", `"`, ""), 0))
 		d.later = append(d.later,
@@ -234,5 +154,24 @@ func (d *dump) finish() error {
 			return fmt.Errorf("%s: %w", sql, err)
 		}
 	}
+	for _, key := range d.foreignKeys {
+		if err := d.addForeignKey(key); err != nil {
+			return fmt.Errorf("%s: %w", key.sql, err)
+		}
+	}
 	return nil
+}
+
+// addForeignKey leaves out one whose parent is not in the dump, or is not unique, as MySQL allows.
+func (d *dump) addForeignKey(key foreignKey) error {
+	if d.DryRun != nil {
+		return d.define(key.sql)
+	}
+	err := d.conn.Exec(d.ctx, "SAVEPOINT foreign_key; "+key.sql).Close()
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok || refusal.Code != string(pgerr.UndefinedTable) && refusal.Code != string(pgerr.InvalidForeignKey) {
+		return describe(err)
+	}
+	d.skip("the foreign key of %s: %s", key.child, refusal.Message)
+	return d.exec("ROLLBACK TO foreign_key")
 }

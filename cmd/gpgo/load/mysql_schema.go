@@ -2,6 +2,7 @@ package load
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
@@ -17,13 +18,13 @@ func (d *dump) skip(what string, args ...any) {
 	d.summary.Skipped = append(d.summary.Skipped, fmt.Sprintf(what, args...))
 }
 
-func (d *dump) createTable(s *ast.CreateTableStmt) error {
+func (d *dump) createTable(s *ast.CreateTableStmt, replacedTypes map[string]string) error {
 	table := quoteName(s.Table.Name)
 	var items []string
 	for _, c := range s.Cols {
-		sqlType, err := columnType(c.Tp)
-		if err != nil {
-			return fmt.Errorf("column %s: %w", c.Name.Name.O, err)
+		sqlType := columnType(c.Tp)
+		if name, ok := replacedTypes[c.Name.Name.O]; ok {
+			sqlType = d.replacedType(table+"."+quoteName(c.Name.Name), name)
 		}
 		items = append(items, quoteName(c.Name.Name)+" "+sqlType+d.columnOptions(table, c, sqlType))
 	}
@@ -34,11 +35,7 @@ func (d *dump) createTable(s *ast.CreateTableStmt) error {
 			d.constraint(table, c)
 		}
 	}
-	for _, option := range s.Options {
-		if option.Tp == ast.TableOptionAutoIncrement {
-			d.nextIDs[table] = option.UintValue
-		}
-	}
+	d.tableOptions(table, s.Options)
 	if s.Partition != nil {
 		d.skip("partitioning of %s", table)
 	}
@@ -46,58 +43,71 @@ func (d *dump) createTable(s *ast.CreateTableStmt) error {
 	return d.define(fmt.Sprintf("CREATE TABLE %s (\n    %s\n);", table, strings.Join(items, ",\n    ")))
 }
 
-func columnType(t *mytypes.FieldType) (string, error) {
-	wider := func(signed, unsigned string) (string, error) {
-		if mysql.HasUnsignedFlag(t.GetFlag()) {
-			return unsigned, nil
+func (d *dump) tableOptions(table string, options []*ast.TableOption) {
+	for _, option := range options {
+		switch option.Tp {
+		case ast.TableOptionAutoIncrement:
+			d.nextIDs[table] = option.UintValue
+		case ast.TableOptionComment:
+			d.later = append(d.later, fmt.Sprintf("COMMENT ON TABLE %s IS %s;", table, parse.QuoteLiteral(option.StrValue)))
 		}
-		return signed, nil
+	}
+}
+
+func hasOption(c *ast.ColumnDef, kind ast.ColumnOptionType) bool {
+	return slices.ContainsFunc(c.Options, func(o *ast.ColumnOption) bool { return o.Tp == kind })
+}
+
+func columnType(t *mytypes.FieldType) string {
+	wider := func(signed, unsigned string) string {
+		if mysql.HasUnsignedFlag(t.GetFlag()) {
+			return unsigned
+		}
+		return signed
 	}
 	switch t.GetType() {
 	case mysql.TypeTiny, mysql.TypeYear:
-		return "smallint", nil
+		return "smallint"
 	case mysql.TypeShort:
 		return wider("smallint", "integer")
 	case mysql.TypeInt24:
-		return "integer", nil
+		return "integer"
 	case mysql.TypeLong:
 		return wider("integer", "bigint")
 	case mysql.TypeLonglong:
 		return wider("bigint", "numeric(20)")
 	case mysql.TypeBit:
 		if t.GetFlen() == 64 {
-			return "numeric(20)", nil
+			return "numeric(20)"
 		}
-		return "bigint", nil
+		return "bigint"
 	case mysql.TypeNewDecimal:
 		if t.GetFlen() < 0 {
-			return "numeric(10)", nil
+			return "numeric(10)"
 		}
-		return fmt.Sprintf("numeric(%d,%d)", t.GetFlen(), max(t.GetDecimal(), 0)), nil
+		return fmt.Sprintf("numeric(%d,%d)", t.GetFlen(), max(t.GetDecimal(), 0))
 	case mysql.TypeFloat:
-		return "real", nil
+		return "real"
 	case mysql.TypeDouble:
-		return "double precision", nil
+		return "double precision"
 	case mysql.TypeDate:
-		return "date", nil
+		return "date"
 	case mysql.TypeDatetime:
-		return "timestamp", nil
+		return "timestamp"
 	case mysql.TypeTimestamp:
-		return "timestamptz", nil
+		return "timestamptz"
 	case mysql.TypeDuration: // which may be negative, or pass a day
-		return "interval", nil
+		return "interval"
 	case mysql.TypeJSON:
-		return "jsonb", nil
-	case mysql.TypeGeometry:
-		return "", fmt.Errorf("type %s has no equal", t)
+		return "jsonb"
 	}
 	switch {
 	case t.GetCharset() == "binary":
-		return "bytea", nil
+		return "bytea"
 	case (t.GetType() == mysql.TypeVarchar || t.GetType() == mysql.TypeString) && t.GetFlen() > 0:
-		return fmt.Sprintf("varchar(%d)", t.GetFlen()), nil
+		return fmt.Sprintf("varchar(%d)", t.GetFlen())
 	}
-	return "text", nil
+	return "text"
 }
 
 func (d *dump) columnOptions(table string, c *ast.ColumnDef, sqlType string) (sql string) {
@@ -106,7 +116,9 @@ func (d *dump) columnOptions(table string, c *ast.ColumnDef, sqlType string) (sq
 	for _, option := range c.Options {
 		switch option.Tp {
 		case ast.ColumnOptionNotNull:
-			sql += " NOT NULL"
+			if !hasOption(c, ast.ColumnOptionGenerated) {
+				sql += " NOT NULL"
+			}
 		case ast.ColumnOptionPrimaryKey:
 			sql += " PRIMARY KEY"
 		case ast.ColumnOptionUniqKey:
@@ -121,7 +133,7 @@ func (d *dump) columnOptions(table string, c *ast.ColumnDef, sqlType string) (sq
 		case ast.ColumnOptionOnUpdate:
 			d.skip("ON UPDATE of %s", name)
 		case ast.ColumnOptionGenerated:
-			d.skip("the values of generated column %s, which stay NULL", name)
+			d.skip("the expression of generated column %s, which is NULL unless the dump has its values", name)
 		case ast.ColumnOptionCheck, ast.ColumnOptionReference:
 			d.skip("a constraint on %s", name)
 		}
@@ -172,7 +184,7 @@ func (d *dump) constraint(table string, c *ast.Constraint) {
 		if action := c.Refer.OnUpdate.ReferOpt.String(); action != "" {
 			sql += " ON UPDATE " + action
 		}
-		d.foreignKeys = append(d.foreignKeys, foreignKey{quoteName(c.Refer.Table.Name), sql + ";"})
+		d.foreignKeys = append(d.foreignKeys, foreignKey{table + " " + columns, sql + ";"})
 	default:
 		d.later = append(d.later, add+"UNIQUE "+columns+";")
 	}
@@ -181,10 +193,14 @@ func (d *dump) constraint(table string, c *ast.Constraint) {
 func (d *dump) alterTable(s *ast.AlterTableStmt) {
 	table := quoteName(s.Table.Name)
 	for _, spec := range s.Specs {
-		switch spec.Tp {
-		case ast.AlterTableEnableKeys, ast.AlterTableDisableKeys:
-		case ast.AlterTableAddConstraint:
+		switch {
+		case spec.Tp == ast.AlterTableEnableKeys, spec.Tp == ast.AlterTableDisableKeys:
+		case spec.Tp == ast.AlterTableAddConstraint:
 			d.constraint(table, spec.Constraint)
+		case spec.Tp == ast.AlterTableOption:
+			d.tableOptions(table, spec.Options)
+		case spec.Tp == ast.AlterTableModifyColumn && hasOption(spec.NewColumns[0], ast.ColumnOptionAutoIncrement): // as phpMyAdmin declares it
+			d.counters = append(d.counters, counter{table, quoteName(spec.NewColumns[0].Name.Name)})
 		default:
 			d.skip("a change to table %s", table)
 		}

@@ -45,3 +45,30 @@ func TestMySQLDumpInANSIStyle(t *testing.T) {
 		f.expect("rows", `SELECT * FROM "order"`, "1|2")
 	})
 }
+
+func TestWhatTheParserDoesNotKnow(t *testing.T) {
+	withServer(t, func(f fixture) {
+		dump := strings.ReplaceAll(`
+CREATE SEQUENCE ~s~ start with 1 ENGINE=InnoDB;
+DO SETVAL(~s~, 1, 0);
+CREATE TABLE ~t~ (
+  ~id~ int NOT NULL,
+  ~u~ uuid DEFAULT NULL,
+  ~w~ varchar(20) CHARACTER SET utf16 COLLATE utf16_general_ci DEFAULT 'it''s COLLATE x',
+  ~point~ point NOT NULL /*!80003 SRID 4326 */,
+  ~twice~ int GENERATED ALWAYS AS (~id~ * 2) STORED NOT NULL,
+  ~parent~ int INVISIBLE DEFAULT NULL,
+  SPATIAL KEY ~place~ (~point~),
+  CONSTRAINT ~loose~ FOREIGN KEY (~parent~) REFERENCES ~t~ (~parent~),
+  CONSTRAINT ~lost~ FOREIGN KEY (~id~) REFERENCES ~elsewhere~ (~id~)
+) ENGINE=Aria DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_uca1400_ai_ci COMMENT='places' WITH SYSTEM VERSIONING;
+INSERT INTO ~t~ (~id~, ~u~, ~point~) VALUES (1,'3d695ef0-00a1-11f2-b24c-02fc00000001',0x0001);
+ALTER TABLE ~t~ MODIFY ~id~ int NOT NULL AUTO_INCREMENT, AUTO_INCREMENT=7;`, "~", "`")
+		if s, err := f.load(dump, Options{Format: "mysqldump"}); err != nil || len(s.Skipped) != 6 {
+			t.Fatalf("%q, %v", s.Skipped, err)
+		}
+		f.expect("rows", `INSERT INTO t (point) VALUES (''); SELECT id, pg_typeof(u), w, point FROM t ORDER BY id`,
+			`1|uuid|it's COLLATE x|\x0001`+"\n"+`7|uuid|it's COLLATE x|\x`)
+		f.expect("the comment", "SELECT obj_description('t'::regclass, 'pg_class')", "places")
+	})
+}

@@ -61,6 +61,9 @@ func moment(order [3]int, withTime bool) converter {
 		if !ok {
 			year, month, day, rest, ok = cutNamedDate(text)
 		}
+		if bytes.HasPrefix(rest, []byte(", ")) { // 14.03.2025, 10:00
+			rest = rest[1:]
+		}
 		if !ok || len(rest) > 0 && (!withTime || rest[0] != ' ' && rest[0] != 'T' || !clockSyntax.Match(rest[1:])) {
 			return dst, false
 		}

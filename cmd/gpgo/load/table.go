@@ -19,8 +19,10 @@ type table struct {
 	exists  bool
 	columns []*column
 	// surveyed is set once all values have been seen, so that no more can change a column.
-	surveyed   bool
-	semicolons bool
+	surveyed bool
+	// decimalCommas is set if the files come from a locale that writes 1.234 for a whole number.
+	decimalCommas bool
+	notices       []string
 }
 
 type column struct {
@@ -28,8 +30,10 @@ type column struct {
 	// declared is the type that the table or a Parquet file gives it, as SQL spells it.
 	declared string
 	// t checks values for an existing column, if its type is built in.
-	t        types.T
-	notNull  bool
+	t       types.T
+	notNull bool
+	// isBits marks what was a BIT column in a MySQL dump.
+	isBits   bool
 	evidence evidence
 	reading  readings
 }
@@ -107,8 +111,11 @@ func (l *loader) survey(t *table, in *input, limit int) (whole bool, err error) 
 	if err != nil {
 		return false, err
 	}
-	if d, ok := rows.(*delimited); ok && d.delimiter == ';' {
-		t.semicolons = true
+	if d, ok := rows.(*delimited); ok {
+		t.decimalCommas = t.decimalCommas || d.delimiter == ';'
+		for _, line := range d.doubtfulTitles {
+			t.notices = append(t.notices, fmt.Sprintf("%s: line %d was taken for a title; if it is the header, use --header-line %[2]d", in.name, line))
+		}
 	}
 	matched, err := l.match(t, rows.columns(), nil, true)
 	if _, typed := rows.(*parquetRows); typed {
@@ -134,9 +141,13 @@ func (l *loader) survey(t *table, in *input, limit int) (whole bool, err error) 
 // decide chooses each column's reading, and reports whether the evidence so far was enough.
 func (t *table) decide() (enough bool, err error) {
 	enough = true
+	t.decimalCommas = t.decimalCommas || slices.ContainsFunc(t.columns, func(c *column) bool { return c.evidence.hasDecimalCommas() })
 	for _, c := range t.columns {
-		if c.reading, err = c.evidence.decide(c.name, t.semicolons); err != nil {
+		if c.reading, err = c.evidence.decide(c.name, t.decimalCommas); err != nil {
 			return false, err
+		}
+		if notice := c.evidence.surprise(c.name); notice != "" {
+			t.notices = append(t.notices, notice)
 		}
 		enough = enough && (c.evidence.seen || t.exists || c.declared != "")
 	}
