@@ -211,6 +211,9 @@ func (s *scan) newCondition(condition logical.Expr) *rowFilter {
 		if f.cost += 0.3; fn != nil && len(e.Operands()) > 0 && e.Operands()[0].Type().Rep == types.RepBytes {
 			f.cost += 5
 		}
+		if _, isList := e.(*logical.In); isList {
+			f.cost += 3
+		}
 		return false
 	})
 	for _, id := range reads {

@@ -17,10 +17,15 @@ import (
 // command runs one of gpgo's client commands against the server, and returns its peak memory.
 func (r *runner) command(ctx context.Context, args ...string) (peak int64, err error) {
 	cmd := exec.CommandContext(ctx, r.binary, append(args, "--dsn", r.gpgo.url)...)
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("gpgo %s: %w: %s", args[0], err, output)
+	var output bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &output, &output
+	if err = cmd.Start(); err == nil {
+		peak, err = waitForPeak(cmd)
 	}
-	return peakOf(cmd.ProcessState), nil
+	if err != nil {
+		return 0, fmt.Errorf("gpgo %s: %w: %s", args[0], err, &output)
+	}
+	return peak, nil
 }
 
 // measureInferredLoad times gpgo load on the largest CSV file, with types that each side must find out.

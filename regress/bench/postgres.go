@@ -86,14 +86,18 @@ func measureTransactions(ctx context.Context, o options, bin string) (_ *report,
 		}
 	}
 	for _, script := range []string{"select-only", "tpcb-like"} {
-		t := timing{name: "pgbench " + script, bound: 2}
-		if t.gpgo, err = latency(ctx, bin, ours, script); err != nil {
-			return nil, err
+		// Taking turns keeps a slow spell of the machine from falling on one side.
+		var times [2][]time.Duration
+		for range max(o.runs, 1) {
+			for i, s := range []*server{ours, peer.server} {
+				t, err := latency(ctx, bin, s, script)
+				if err != nil {
+					return nil, err
+				}
+				times[i] = append(times[i], t)
+			}
 		}
-		if t.peer, err = latency(ctx, bin, peer.server, script); err != nil {
-			return nil, err
-		}
-		r.add(&r.others, t, "")
+		r.add(&r.others, timing{name: "pgbench " + script, bound: 2, gpgo: median(times[0]), peer: median(times[1])}, "")
 	}
 	return r, nil
 }
@@ -109,7 +113,7 @@ func pgbench(ctx context.Context, bin string, s *server, args ...string) ([]byte
 // latency returns the time for one transaction among eight clients.
 func latency(ctx context.Context, bin string, s *server, script string) (time.Duration, error) {
 	const clients = 8
-	output, err := pgbench(ctx, bin, s, "--builtin", script, "--protocol", "prepared", "--client", strconv.Itoa(clients), "--time", "8")
+	output, err := pgbench(ctx, bin, s, "--builtin", script, "--protocol", "prepared", "--client", strconv.Itoa(clients), "--time", "3")
 	if err != nil {
 		return 0, err
 	}

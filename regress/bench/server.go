@@ -7,9 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"runtime"
 	"strconv"
-	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -64,7 +62,8 @@ func (s *server) start(ctx context.Context) error {
 	}
 	s.process, s.exited = process, exited
 	go func() {
-		_ = process.Wait() // stop reads the outcome
+		peak, _ := waitForPeak(process) // an early end shows in what is asked of it
+		s.peak = max(s.peak, peak)
 		close(exited)
 	}()
 	for {
@@ -87,16 +86,7 @@ func (s *server) stop(signal os.Signal) {
 	}
 	_ = s.process.Process.Signal(signal) // it may have ended already
 	<-s.exited
-	s.process, s.peak = nil, max(s.peak, peakOf(s.process.ProcessState))
-}
-
-// peakOf returns the most bytes that a process had resident.
-func peakOf(state *os.ProcessState) int64 {
-	peak := state.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS == "darwin" {
-		return peak
-	}
-	return peak * 1024
+	s.process = nil
 }
 
 func (s *server) restart(ctx context.Context, signal os.Signal) error {

@@ -35,7 +35,7 @@ func init() {
 			intOperator(multiplyWords, mulInt), floatOperator('*', mulFloat),
 			[]overload{kernel.Quick(multiplyWords, kernel.F2(binaryNumeric, number.Mul, cheap))})...),
 		fn("/", "Division, which truncates for integers.", "7 / 2, 7 / 2.0", "3|3.5000000000000000", slices.Concat(
-			intOperator(nil, divInt), floatOperator('/', divFloat), []overload{kernel.F2(binaryNumeric, number.Div)})...),
+			intOperator(nil, divInt), floatOperator('/', divFloat), []overload{kernel.Quick(divideWords, kernel.F2(binaryNumeric, number.Div))})...),
 		fn("% mod", "Remainder, with the sign of the dividend.", "-7 % 2", "-1", remainders...),
 		fn("abs @", "Magnitude of a number, without its sign.", "abs(-7)", "7", magnitudes...),
 		fn("&", "Bitwise AND.", "91 & 15", "11", intOperator(nil, func(a, b int64) int64 { return a & b })...),

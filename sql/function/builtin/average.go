@@ -127,7 +127,7 @@ func (p *powerSummer) Merge(groups []int32, states *vector.Vector) (err error) {
 		for k := range p.sums {
 			var sum value
 			sum, state = types.NextMember(state, types.Numeric.Def)
-			p.sums[k].addEncoded(group, sum.Bytes)
+			p.sums[k].addNumber(group, decimal.Decode(sum.Bytes))
 		}
 	}
 	return nil

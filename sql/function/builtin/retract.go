@@ -176,11 +176,10 @@ func (r *numberRetractor) AddSaved(group int, saved []byte, copies int64) (err e
 	defer pgerr.Catch(&err)
 	count, saved := nextCount(saved)
 	r.count.counts[group] += count * copies
-	var scratch [32]byte
 	for k := range r.sums {
 		var sum number
 		sum, saved = nextNumber(saved, copies)
-		r.sums[k].addEncoded(group, sum.Append(scratch[:0]))
+		r.sums[k].addNumber(group, sum)
 	}
 	r.censuses[group].addSaved(saved, copies)
 	return nil

@@ -78,9 +78,11 @@ type total struct {
 	hi int64
 }
 
-func (t *total) add(x int64) {
-	lo, carry := bits.Add64(t.lo, uint64(x), 0)
-	t.lo, t.hi = lo, (t.hi+2*(int64(carry)+x>>63))|1
+func (t *total) add(x int64) { t.addWide(x>>63, uint64(x)) }
+
+func (t *total) addWide(hi int64, lo uint64) {
+	lo, carry := bits.Add64(t.lo, lo, 0)
+	t.lo, t.hi = lo, (t.hi+2*(int64(carry)+hi))|1
 }
 
 // summer is the exact sum of integers or numerics. A sum has the greatest scale
@@ -89,7 +91,7 @@ type summer struct {
 	result types.T
 	groups int
 	lanes  []lane
-	// others has the sums of the numerics that fit no word or no lane. It is nil
+	// others has the sums of the numerics that fit no total or no lane. It is nil
 	// until there is one.
 	others []otherTotal
 
@@ -149,10 +151,9 @@ func (s *summer) Merge(groups []int32, v *vector.Vector) (err error) {
 		totals = s.totalsAt(v.Scale)
 	}
 	if totals == nil {
-		var scratch [16]byte
 		for i, g := range groups {
 			if !v.IsNull(i) {
-				s.addEncoded(groupAt(g, s.groups), v.Value(i, scratch[:0]).Bytes)
+				s.addNumber(groupAt(g, s.groups), kernel.NumberAt(v, i))
 			}
 		}
 		return nil
@@ -179,15 +180,17 @@ func (s *summer) withoutNulls(groups []int32, v *vector.Vector) ([]int32, []int6
 	return s.keptGroups[:kept], s.keptWords[:kept]
 }
 
-func (s *summer) addEncoded(g int, encoded []byte) {
-	if coef, scale, ok := decimal.Scaled(encoded); ok {
-		if totals := s.totalsAt(scale); totals != nil {
-			totals[g].add(coef)
+func (s *summer) addNumber(g int, n number) {
+	// A total has room for 2^46 coefficients of so many bits.
+	const maxBits = 80
+	if hi, lo, ok := n.Int128(maxBits); ok {
+		if totals := s.totalsAt(n.Scale()); totals != nil {
+			totals[g].addWide(hi, lo)
 			return
 		}
 	}
 	s.others = kernel.Extend(s.others, s.groups)
-	s.others[g] = otherTotal{s.others[g].sum.Add(decimal.Decode(encoded)), true}
+	s.others[g] = otherTotal{s.others[g].sum.Add(n), true}
 }
 
 // addToTotals takes at most a batch of rows.
@@ -195,8 +198,7 @@ func addToTotals(totals []total, groups []int32, words []int64) {
 	switch {
 	case len(totals) == 1:
 		high, low := simd.Sum(words)
-		lo, carry := bits.Add64(totals[0].lo, uint64(high<<32), 0)
-		totals[0] = total{lo, totals[0].hi + 2*(int64(carry)+high>>32)}
+		totals[0].addWide(high>>32, uint64(high<<32))
 		totals[0].add(low)
 		return
 	case len(totals) <= fewGroups && len(groups) >= fewRows:

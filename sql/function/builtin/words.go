@@ -49,6 +49,23 @@ func multiplyWords(c *function.Call, out *vector.Vector, args []*vector.Vector) 
 	return fitsWord(c.Result, bound(x)*bound(y))
 }
 
+// divideWords is the shortcut for numerics. A quotient's scale depends on its operands' values, so the results are not scaled words.
+func divideWords(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+	a, b := args[0], args[1]
+	if a.Kind == vector.Bytes || b.Kind == vector.Bytes {
+		return false
+	}
+	out.Reset(vector.Bytes, c.Rows)
+	for i := range c.Rows {
+		grown, ok := decimal.AppendQuotient(out.Heap(), a.Words[i], a.Scale, b.Words[i], b.Scale)
+		if !ok {
+			return false
+		}
+		out.SetAppended(i, grown)
+	}
+	return true
+}
+
 // signWords is the shortcut for negation or, if only negative words are to change, for abs.
 func signWords(onlyNegative bool) kernel.Shortcut {
 	always := int64(vector.Bit(onlyNegative)) - 1
@@ -80,7 +97,14 @@ func roundWords(rounding decimal.Rounding) kernel.Shortcut {
 		}
 		out.Reset(vector.Scaled, c.Rows)
 		out.Scale = scale
-		return args[0].Kind == vector.Scaled && decimal.RoundWords(out.Words, args[0].Words, args[0].Scale, scale, rounding)
+		if args[0].Kind == vector.Scaled {
+			return decimal.RoundWords(out.Words, args[0].Words, args[0].Scale, scale, rounding)
+		}
+		fits := true
+		for i := 0; i < c.Rows && fits; i++ {
+			out.Words[i], fits = decimal.Decode(args[0].Bytes(i)).RoundToWord(scale, rounding)
+		}
+		return fits
 	}
 }
 

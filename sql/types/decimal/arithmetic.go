@@ -110,14 +110,11 @@ func (n Number) Mul(m Number) Number {
 // leadingGroup returns the place and the value of the first digit in base 10,000,
 // from which PostgreSQL derives the scales of inexact results.
 func (n Number) leadingGroup() (weight int, value uint64) {
-	if n.Sign() == 0 {
-		return 0, 0
+	if n.huge == nil && n.magnitude.hi == 0 {
+		return leadingGroupOfWord(n.magnitude.lo, n.Scale())
 	}
 	digits := n.digits()
 	place := digits - n.Scale() - 1
-	if extra := digits - 1 - place&3; n.huge == nil && n.magnitude.hi == 0 {
-		return place >> 2, n.magnitude.lo * widePow10[max(-extra, 0)].lo / widePow10[max(extra, 0)].lo
-	}
 	var few [2]uint64
 	return place >> 2, n.appendChunks(few[:0], digits)[0] / widePow10[chunkDigits-1-place&3].lo
 }

@@ -49,10 +49,7 @@ func Scaled(encoded []byte) (coef int64, scale int, ok bool) {
 	if encoded[0] > formNegative || len(encoded) > headerLen+8 {
 		return 0, 0, false
 	}
-	var magnitude uint64
-	for _, b := range encoded[headerLen:] {
-		magnitude = magnitude<<8 | uint64(b)
-	}
+	magnitude := shortWord(encoded[headerLen:])
 	if magnitude > math.MaxInt64 {
 		return 0, 0, false
 	}

@@ -99,6 +99,10 @@ func Decode(encoded []byte) Number {
 }
 
 func shortWord(bigEndian []byte) (word uint64) {
+	// Two loads that overlap spare a loop whose length is hard to predict.
+	if n := len(bigEndian); n >= 4 {
+		return uint64(binary.BigEndian.Uint32(bigEndian))<<(8*(n-4)&63) | uint64(binary.BigEndian.Uint32(bigEndian[n-4:]))
+	}
 	for _, b := range bigEndian {
 		word = word<<8 | uint64(b)
 	}
@@ -128,6 +132,15 @@ func (n Number) Coefficient() (_ int64, ok bool) {
 		coef = -coef
 	}
 	return coef, n.form <= formNegative && n.huge == nil && n.magnitude.hi == 0 && n.magnitude.lo <= math.MaxInt64
+}
+
+// Int128 returns the coefficient of a finite number in two's complement, if it has at most some bits, from 64 to 127.
+func (n Number) Int128(maxBits int) (hi int64, lo uint64, ok bool) {
+	coef := n.magnitude
+	if n.form == formNegative {
+		coef = wide{}.sub(coef)
+	}
+	return int64(coef.hi), coef.lo, n.IsFinite() && n.huge == nil && n.magnitude.hi>>(maxBits-64) == 0
 }
 
 // Big returns a copy of the coefficient that a finite number has at a scale no

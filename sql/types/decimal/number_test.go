@@ -25,6 +25,37 @@ func rat(n Number) *big.Rat {
 	return r
 }
 
+func TestWordLoopsAgreeWithNumbers(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	word := func() int64 { return int64(r.Uint64()) >> r.IntN(64) }
+	roundings := map[Rounding]func(Number) Number{
+		HalfAwayFromZero: func(n Number) Number { return n.Round(0) }, TowardZero: func(n Number) Number { return n.Trunc(0) }, Down: Number.Floor, Up: Number.Ceil,
+	}
+	quotients := 0
+	for range 5000 {
+		a, aScale, b, bScale := word(), r.IntN(12), word(), r.IntN(12)
+		x, y := New(a, aScale), New(b, bScale)
+		if got, ok := AppendQuotient(nil, a, aScale, b, bScale); ok {
+			if quotients++; !bytes.Equal(got, x.Div(y).Append(nil)) {
+				t.Fatalf("%s / %s = %s, want %s", x, y, Decode(got), x.Div(y))
+			}
+		}
+		for rounding, round := range roundings {
+			var got [1]int64
+			if RoundWords(got[:], []int64{a}, aScale, 0, rounding) && New(got[0], 0).Cmp(round(x)) != 0 {
+				t.Fatalf("rounding %d of %s = %d, want %s", rounding, x, got[0], round(x))
+			}
+			long := randomNumber(r)
+			if got, ok := long.RoundToWord(0, rounding); ok && New(got, 0).Cmp(round(long)) != 0 {
+				t.Fatalf("rounding %d of %s = %d, want %s", rounding, long, got, round(long))
+			}
+		}
+	}
+	if quotients < 2500 {
+		t.Errorf("only %d quotients fit 128 bits", quotients)
+	}
+}
+
 func TestArithmeticAgainstRationals(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for range 3000 {

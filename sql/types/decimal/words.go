@@ -1,6 +1,9 @@
 package decimal
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // Rounding says which way a coefficient goes when it loses digits.
 type Rounding uint8
@@ -40,4 +43,64 @@ func RoundWords(dst, src []int64, from, to int, rounding Rounding) bool {
 		magnitudes |= x ^ x>>63
 	}
 	return magnitudes < math.MaxInt64-unit
+}
+
+// RoundToWord returns the coefficient that n has when rounded to fewer decimals, if it fits a word.
+func (n Number) RoundToWord(scale int, rounding Rounding) (coef int64, ok bool) {
+	dropped := n.Scale() - scale
+	if dropped < 1 || dropped > 2*chunkDigits || n.huge != nil || !n.IsFinite() {
+		return 0, false
+	}
+	// Of the last digits, all that matters is whether any is not zero.
+	whole, last := n.magnitude, uint64(0)
+	if dropped > chunkDigits {
+		whole, last = whole.divide(widePow10[dropped-chunkDigits].lo)
+	}
+	unit := widePow10[min(dropped, chunkDigits)].lo
+	whole, fraction := whole.divide(unit)
+	negative, inexact := n.form == formNegative, fraction|last != 0
+	coef = int64(whole.lo)
+	if rounding == HalfAwayFromZero && fraction >= unit/2 || inexact && (rounding == Down && negative || rounding == Up && !negative) {
+		coef++
+	}
+	if negative {
+		coef = -coef
+	}
+	return coef, whole.hi == 0 && whole.lo < math.MaxInt64
+}
+
+func leadingGroupOfWord(magnitude uint64, scale int) (weight int, value uint64) {
+	if magnitude == 0 {
+		return 0, 0
+	}
+	digits := bits.Len64(magnitude) * 1233 >> 12 // log10(2), from below
+	if magnitude >= widePow10[digits].lo {
+		digits++
+	}
+	place := digits - scale - 1
+	extra := digits - 1 - place&3
+	return place >> 2, magnitude * widePow10[max(-extra, 0)].lo / widePow10[max(extra, 0)].lo
+}
+
+// AppendQuotient appends the encoding of what Div gives for two coefficients and their
+// scales. It reports false for a divisor of zero, and if 128 bits are too few.
+func AppendQuotient(dst []byte, a int64, aScale int, b int64, bScale int) (_ []byte, ok bool) {
+	x, y := uint64(max(a, -a)), uint64(max(b, -b))
+	weight, first := leadingGroupOfWord(x, aScale)
+	divisorWeight, divisorFirst := leadingGroupOfWord(y, bScale)
+	if weight -= divisorWeight; first <= divisorFirst {
+		weight--
+	}
+	scale := max(minDigits-4*weight, aScale, bScale)
+	dividend, fits := wide{lo: x}.shift(scale + bScale - aScale)
+	if !fits || y == 0 || scale > maxInexactScale {
+		return dst, false
+	}
+	quotient, remainder := dividend.divide(y)
+	var half uint64
+	if remainder >= y-remainder {
+		half = 1
+	}
+	quotient, _ = quotient.add(wide{lo: half})
+	return fromWide(quotient, a^b < 0, scale).Append(dst), true
 }
