@@ -94,18 +94,18 @@ func Start(config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	undo = append(undo, listener.Close)
-	engine, err := open(config, &undo)
+	address := listener.Addr().(*net.TCPAddr)
+	engine, err := open(config, address, &undo)
 	if err != nil {
 		return nil, err
 	}
-	address := listener.Addr().(*net.TCPAddr)
 	if !address.IP.IsLoopback() && !engine.HasPasswords() {
 		return nil, fmt.Errorf("cannot listen on %s: beyond loopback a password is needed, and no role has one", config.Listen)
 	}
 	server := wire.Serve(listener, engine, wire.Options{
 		TLS: config.TLS, MaxConnections: 2*config.MaxConnections + 10, MaxMessage: int(min(config.MemoryLimit/4, vector.MaxBytes)), Logger: config.Logger,
 	})
-	undo = append(undo[1:], server.Close)
+	undo = append(undo[1:], server.Close) // which takes over the listener
 	return &Server{address: address, password: config.Password, close: sync.OnceValue(undo.run)}, nil
 }
 
@@ -119,7 +119,7 @@ func (c cleanup) run() (err error) {
 	return err
 }
 
-func open(config Config, undo *cleanup) (_ *session.Engine, err error) {
+func open(config Config, address *net.TCPAddr, undo *cleanup) (_ *session.Engine, err error) {
 	dir := config.Dir
 	if dir == "" {
 		if dir, err = os.MkdirTemp("", "gpgo-"); err != nil {
@@ -139,6 +139,7 @@ func open(config Config, undo *cleanup) (_ *session.Engine, err error) {
 	engine, err := session.NewEngine(store, session.Options{
 		Segments: config.Segments, StatementMemory: split.Statements, MemoryLimit: config.MemoryLimit, MaxSessions: config.MaxConnections,
 		Password: config.Password, SlowStatement: config.LogSlowerThan, Logger: config.Logger,
+		Listener: map[string]string{"listen_addresses": address.IP.String(), "port": strconv.Itoa(address.Port), "ssl": strconv.FormatBool(config.TLS != nil)},
 	})
 	if err != nil {
 		return nil, err

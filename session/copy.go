@@ -63,7 +63,7 @@ func (s *Session) copyFrom(n *pg.CopyStmt, options *copyio.Options) (int64, erro
 		input = serverFile{file: file}
 	}
 	source = copyio.NewSource(options, input)
-	bound, err := bind.CopyFrom(live{s}, n, source.Bind)
+	bound, err := bind.CopyFrom(live{s}, n, options.HasDefaultMarker, source.Bind)
 	if err == nil {
 		err = s.view().authorize(bound, "COPY FROM")
 	}

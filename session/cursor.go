@@ -3,10 +3,10 @@ package session
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -21,20 +21,20 @@ const (
 
 func (s *Session) declare(st *statement, n *pg.DeclareCursorStmt, args arguments) (err error) {
 	p := &portal{hold: n.Options&cursorHold != 0, scroll: n.Options&cursorScroll != 0}
-	switch query := part(st, n.Query); {
+	switch {
 	case p.scroll && n.Options&cursorNoScroll != 0:
 		return pgerr.New(pgerr.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL")
 	case !p.hold && !s.inBlock():
 		return errNeedsBlock("DECLARE CURSOR")
 	case !isQuery(n.Query):
 		return pgerr.New(pgerr.InvalidCursorDefinition, "DECLARE CURSOR must not contain SELECT ... INTO")
-	default:
-		if p.result, err = s.query(query, args); err != nil {
-			return err
-		}
-		p.prepared = &Prepared{statement: query, Fields: p.result.fields, ReturnsRows: true}
-		p.prepared.listed.Text, p.prepared.listed.Created = st.Source, s.statementStart
 	}
+	query := part(st, n.Query)
+	if p.result, err = s.query(query, args); err != nil {
+		return err
+	}
+	p.prepared = &Prepared{statement: query, Fields: p.result.fields, ReturnsRows: true}
+	p.prepared.listed = system.Statement{Text: st.Source, Created: s.statementStart}
 	p.rows, p.layout.Fields, p.binary = p.result.rows, p.result.fields, n.Options&cursorBinary != 0
 	if p.result.writes {
 		err = pgerr.New(pgerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
@@ -64,6 +64,7 @@ func (s *Session) fetch(n *pg.FetchStmt) (*result, error) {
 	}
 	if err == nil && p.scroll {
 		err = p.materialize(s.engine.memory)
+		p.failed = p.failed || err != nil
 	}
 	if err != nil {
 		return nil, err
@@ -71,7 +72,7 @@ func (s *Session) fetch(n *pg.FetchStmt) (*result, error) {
 	rows := &fetching{buffer: buffer{memory: s.engine.memory}, from: p}
 	switch {
 	case n.Ismove:
-		count, err := p.move(n, func(*vector.Batch, int, int) error { return nil })
+		count, err := p.move(n, skipRows)
 		return done(fmt.Sprint("MOVE ", count), err)
 	case n.Direction == pg.FetchDirection_FETCH_FORWARD && n.HowMany > 0:
 		rows.wanted = n.HowMany
@@ -115,7 +116,8 @@ func (p *portal) move(n *pg.FetchStmt, emit func(batch *vector.Batch, from, to i
 	target := p.position + min(distance, math.MaxInt64/2)
 	switch {
 	case n.Direction == pg.FetchDirection_FETCH_ABSOLUTE:
-		if target = distance; distance < 0 {
+		target = distance
+		if distance < 0 {
 			if err := p.seek(math.MaxInt64); err != nil {
 				return 0, err
 			}
@@ -151,14 +153,16 @@ func (p *portal) seek(position int64) error {
 			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can only scan forward").Hint("Declare it with SCROLL option to enable backward scan.")
 		}
 		p.reader, p.position, p.atEnd = reader{rows: held}, 0, false
-		held.read = max(slices.IndexFunc(held.batches, func(batch *vector.Batch) bool {
-			if p.position+int64(batch.Rows) >= position {
-				return true
+		for held.read = 0; held.read < len(held.batches); held.read++ {
+			rows := int64(held.batches[held.read].Rows)
+			if p.position+rows >= position {
+				break
 			}
-			p.position += int64(batch.Rows)
-			return false
-		}), 0)
+			p.position += rows
+		}
 	}
-	_, err := p.advance(position-p.position, func(*vector.Batch, int, int) error { return nil })
+	_, err := p.advance(position-p.position, skipRows)
 	return err
 }
+
+func skipRows(*vector.Batch, int, int) error { return nil }

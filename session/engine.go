@@ -10,9 +10,7 @@ package session
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/subtle"
-	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -21,12 +19,11 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/internal/memory"
-	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/internal/password"
 	"github.com/gpgo/gpgo/optimizer"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -41,6 +38,8 @@ type Options struct {
 	// SlowStatement is the initial log_min_duration_statement, if it is positive.
 	SlowStatement time.Duration
 	Logger        *slog.Logger
+	// Listener has the settings that describe how clients reach the server.
+	Listener map[string]string
 	// Without lets tests switch off parts of the optimizer.
 	Without optimizer.Feature
 }
@@ -71,12 +70,16 @@ func NewEngine(store *storage.Store, options Options) (*Engine, error) {
 	}
 	e.listings.byName = map[string]listing{}
 	var err error
-	initial := map[string]int{"gpgo.segments": options.Segments, "gpgo.memory_limit": int(options.MemoryLimit), "max_connections": options.MaxSessions}
+	initial := map[string]string{
+		"gpgo.segments": strconv.Itoa(options.Segments), "gpgo.memory_limit": strconv.FormatInt(options.MemoryLimit, 10),
+		"max_connections": strconv.Itoa(options.MaxSessions),
+	}
+	maps.Copy(initial, options.Listener)
 	if options.SlowStatement > 0 {
-		initial[settings.LogSlow] = int(options.SlowStatement.Milliseconds())
+		initial[settings.LogSlow] = strconv.FormatInt(options.SlowStatement.Milliseconds(), 10)
 	}
 	for name, value := range initial {
-		if e.defaults, err = e.defaults.With(name, strconv.Itoa(value)); err != nil {
+		if e.defaults, err = e.defaults.With(name, value); err != nil {
 			return nil, err
 		}
 	}
@@ -121,70 +124,8 @@ func (e *Engine) HasPasswords() bool {
 func (e *Engine) MemoryReserved() int64 { return e.memory.Used() }
 
 // Role returns the named role, or nil.
-func (e *Engine) Role(name string) *catalog.Role { return e.store.Catalog().Role(name) }
-
-// Startup is what a client asks for when it connects.
-type Startup struct {
-	User, Database string
-	// Settings are pairs of a name and a value.
-	Settings [][2]string
-	Address  string
-}
-
-// Connect starts a session for a client that has been authenticated.
-func (e *Engine) Connect(startup Startup, client Client) (*Session, error) {
-	c := e.store.Catalog()
-	role, database := c.Role(startup.User), c.Database(startup.Database)
-	switch {
-	case role == nil:
-		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, startup.User)
-	case !role.Login:
-		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" is not permitted to log in`, startup.User)
-	case database == nil:
-		return nil, errNoDatabase(startup.Database)
-	case c.Require(role.OID, database, catalog.PrivConnect, nil) != nil:
-		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied for database "%s"`, database.Name).Detail("User does not have CONNECT privilege.")
-	}
-	s := &Session{
-		engine: e, client: client, database: database, login: role.OID, ctx: context.Background(),
-		prepared: map[string]*Prepared{}, portals: map[string]*portal{}, reported: map[string]string{},
-	}
-	s.activity.Address, s.activity.Connected = startup.Address, time.Now()
-	_, _ = rand.Read(s.Secret[:]) // it never fails
-	if err := s.startSettings(role, startup.Settings); err != nil {
-		return nil, err
-	}
-	return s, e.register(s, role)
-}
-
-func errNoDatabase(name string) error {
-	return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
-}
-
-func (e *Engine) register(s *Session, role *catalog.Role) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	switch {
-	case len(e.sessions) >= e.options.MaxSessions:
-		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
-	case role.ConnectionLimit != nil && !role.Superuser && e.sessionsOf(role) >= *role.ConnectionLimit:
-		return pgerr.New(pgerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
-	case e.store.Catalog().Object(s.database.OID) == nil:
-		return errNoDatabase(s.database.Name)
-	}
-	metrics.Sessions.Inc()
-	e.lastPID++
-	s.PID, s.tempSchema, e.sessions[e.lastPID] = e.lastPID, fmt.Sprint(catalog.TempSchemaAlias, "_", e.lastPID), s
-	return nil
-}
-
-func (e *Engine) sessionsOf(role *catalog.Role) (count int) {
-	for _, s := range e.sessions {
-		if s.login == role.OID {
-			count++
-		}
-	}
-	return count
+func (e *Engine) Role(name string) *catalog.Role {
+	return e.store.Catalog().Role(parse.Clip(name, parse.MaxIdentifier))
 }
 
 // liveSessions returns the open sessions, oldest first.

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/executor"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
@@ -115,4 +116,15 @@ func (s *Session) query(st *statement, args arguments) (*result, error) {
 		return command + " " + strconv.FormatInt(e.run.Affected(), 10)
 	}
 	return r, nil
+}
+
+// runningView is the session as the functions of a running plan see it.
+type runningView struct {
+	*view
+	execution *execution
+}
+
+// PastRows implements keyed.Past.
+func (v runningView) PastRows(c *function.Call, query *keyed.Query) function.RowGenerator {
+	return &pastRows{call: c, Query: query, snapshot: v.execution.options.Snapshot}
 }

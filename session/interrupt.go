@@ -21,7 +21,8 @@ type interruptible struct {
 func (s *Session) setBusy(busy bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.running.busy = busy; s.running.command == nil || s.ctx.Err() != nil {
+	s.running.busy = busy
+	if s.running.command == nil || s.ctx.Err() != nil {
 		s.ctx, s.running.command = context.WithCancelCause(context.Background())
 	}
 }
@@ -30,7 +31,8 @@ func (s *Session) setBusy(busy bool) {
 func (s *Session) awaitExecution(cancel context.CancelCauseFunc) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.running.execution = cancel; cancel != nil && s.ctx.Err() != nil {
+	s.running.execution = cancel
+	if cancel != nil && s.ctx.Err() != nil {
 		cancel(context.Cause(s.ctx))
 	}
 }
@@ -82,4 +84,9 @@ func (s *Session) IdleLimit() (time.Duration, *pgerr.Error) {
 		return v.IdleInTransactionTimeout, pgerr.New(pgerr.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
 	}
 	return 0, nil
+}
+
+// ErrShutdown is what a session is told when the server or an administrator ends it.
+func ErrShutdown() *pgerr.Error {
+	return pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
 }

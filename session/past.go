@@ -13,17 +13,6 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
-// runningView is the session as the functions of a running plan see it.
-type runningView struct {
-	*view
-	execution *execution
-}
-
-// PastRows implements keyed.Past.
-func (v runningView) PastRows(c *function.Call, query *keyed.Query) function.RowGenerator {
-	return &pastRows{call: c, Query: query, snapshot: v.execution.options.Snapshot}
-}
-
 // pastRows answers a query of a keyed table's past.
 type pastRows struct {
 	*keyed.Query

@@ -34,36 +34,6 @@ func (p *Prepared) listing(name string) system.Statement {
 	return s
 }
 
-// Prepare parses a statement. A parameter's OID is zero, or missing, if its type is to be inferred.
-func (s *Session) Prepare(name, sql string, oids []uint32) error {
-	return s.command(func() error {
-		if name == "" {
-			s.CloseStatement(name)
-		}
-		s.begin()
-		declared := make([]types.T, len(oids))
-		for i, oid := range oids {
-			var ok bool
-			if declared[i] = types.Unknown; oid == 0 {
-				continue
-			}
-			if declared[i], ok = s.txn.Catalog().Type(types.OID(oid)); !ok || declared[i].Parse == nil {
-				return pgerr.Unsupported("a parameter of the type with OID %d", oid)
-			}
-		}
-		statements, err := s.parse(sql, declared)
-		switch {
-		case err != nil:
-			return err
-		case len(statements) > 1:
-			return pgerr.New(pgerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
-		case len(statements) == 0:
-			return s.addPrepared(name, &Prepared{})
-		}
-		return s.prepare(name, statements[0], declared, false)
-	})
-}
-
 func (s *Session) prepare(name string, st *statement, declared []types.T, fromSQL bool) error {
 	if err := s.admit(st); err != nil {
 		return err
@@ -101,15 +71,12 @@ func (s *Session) describe(st *statement, params bind.Params) (p *Prepared, err 
 	}
 	p.context = s.outlook().context
 	if query := innerQuery(st.Node); query != nil {
-		var bound *bind.Result
-		if last, err := s.current(st, params); err != nil {
-			return nil, err
-		} else if last != nil {
-			bound = last.bound
-		} else if bound, err = bind.Statement(live{s}, query, params); err != nil {
+		bound, err := s.boundQuery(st, query, params)
+		if err != nil {
 			return nil, err
 		}
-		if p.Params = bound.Params; query == st.Node {
+		p.Params = bound.Params
+		if query == st.Node {
 			p.Fields, p.ReturnsRows = bound.Fields, bound.ReturnsRows
 		}
 	}
@@ -129,6 +96,18 @@ func (s *Session) describe(st *statement, params bind.Params) (p *Prepared, err 
 		}
 	}
 	return p, err
+}
+
+// boundQuery binds the query within a statement, unless the statement's last plan still holds.
+func (s *Session) boundQuery(st *statement, query *pg.Node, params bind.Params) (*bind.Result, error) {
+	last, err := s.current(st, params)
+	switch {
+	case err != nil:
+		return nil, err
+	case last != nil:
+		return last.bound, nil
+	}
+	return bind.Statement(live{s}, query, params)
 }
 
 // innerQuery returns the part of a statement that may have parameters, or nil.
@@ -188,20 +167,6 @@ func (s *Session) findPrepared(name string) (*Prepared, error) {
 		return nil, pgerr.New(pgerr.InvalidSQLStatementName, "unnamed prepared statement does not exist")
 	}
 	return nil, pgerr.New(pgerr.InvalidSQLStatementName, `prepared statement "%s" does not exist`, name)
-}
-
-// DescribeStatement returns the named prepared statement.
-func (s *Session) DescribeStatement(name string) (p *Prepared, err error) {
-	err = s.command(func() error {
-		if p, err = s.findPrepared(name); err != nil || !p.ReturnsRows {
-			return err
-		}
-		if err := s.admit(p.statement); err != nil {
-			return err
-		}
-		return s.revalidate(p)
-	})
-	return p, err
 }
 
 // CloseStatement forgets the named prepared statement, if there is one.

@@ -89,7 +89,8 @@ func (r *reader) read(limit int64, emit func(batch *vector.Batch, from, to int) 
 			if r.batch, err = r.rows.next(); err != nil {
 				return count, err
 			}
-			if r.offset = 0; r.batch == nil {
+			r.offset = 0
+			if r.batch == nil {
 				return count, nil
 			}
 			continue
@@ -121,4 +122,12 @@ func (r *reader) close() {
 		r.rows.close()
 	}
 	*r = reader{}
+}
+
+func textFields(names ...string) []bind.Field {
+	fields := make([]bind.Field, len(names))
+	for i, name := range names {
+		fields[i] = bind.Field{Name: name, Type: types.Text}
+	}
+	return fields
 }

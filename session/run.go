@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
 // Query runs the statements of a text. Those outside BEGIN and COMMIT form one transaction.
@@ -64,7 +65,8 @@ func (s *Session) runToEnd(st *statement) (tag string, err error) {
 
 // admit readies the transaction for a statement, which may be nil.
 func (s *Session) admit(st *statement) error {
-	if s.begin(); st == nil {
+	s.begin()
+	if st == nil {
 		return nil
 	}
 	s.source = st.Source
@@ -139,6 +141,9 @@ func (s *Session) utility(st *statement, args arguments) (tag string, err error)
 		target, args, err := s.executeArguments(create.Query.GetExecuteStmt())
 		if err != nil {
 			return "", err
+		}
+		if target.Node.GetSelectStmt() == nil {
+			return "", pgerr.New(pgerr.WrongObjectType, "prepared statement is not a SELECT")
 		}
 		s.arguments, env.Params.Types = args, args.types
 		st = part(st, &pg.Node{Node: &pg.Node_CreateTableAsStmt{CreateTableAsStmt: &pg.CreateTableAsStmt{

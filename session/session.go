@@ -45,6 +45,9 @@ type Layout struct {
 	Binary []bool
 }
 
+// IsBinary reports whether the client wants a column in the binary format.
+func (l Layout) IsBinary(column int) bool { return l.Binary != nil && l.Binary[column] }
+
 // Session is one connection's state.
 type Session struct {
 	// PID and Secret are the key with which a client cancels its statement.

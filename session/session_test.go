@@ -175,3 +175,23 @@ func TestPasswordGivenAtStartWins(t *testing.T) {
 	}
 	session("") // which logs in with the given one
 }
+
+func TestDatabasesLimitTheirConnections(t *testing.T) {
+	url := rig.Start(t, gpgo.Config{})
+	admin := connect(t, url, "create role guest login")
+	for _, step := range [][2]string{
+		{"create database shop connection limit 1", "<nil>"}, {"select", "53300"},
+		{"alter database shop connection limit -1", "<nil>"}, {"alter database shop allow_connections false", "55000"},
+	} {
+		rig.Must(t, admin.PgConn().Exec(t.Context(), step[0]).Close())
+		config := admin.Config()
+		config.User, config.Database = "guest", "shop"
+		guest, err := pgx.ConnectConfig(t.Context(), config)
+		if err == nil {
+			defer guest.Close(t.Context())
+		}
+		if sqlState(err) != step[1] {
+			t.Errorf("after %s, connecting gave %v, not %s", step[0], err, step[1])
+		}
+	}
+}

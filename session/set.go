@@ -3,15 +3,12 @@ package session
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/session/settings"
-	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
 )
 
 // settingsState is the settings in force, and those that a commit keeps, which lack what SET LOCAL did.
@@ -108,6 +105,7 @@ func (s *Session) set(c *catalog.Catalog, name, value string, local bool) error 
 		return err
 	case d.Name == settings.Role || d.Name == settings.SessionAuthorization:
 		return s.setRole(c, d.Name, value, local)
+
 	case transactionSettings[d.Name] != "":
 		return s.setMode(d.Name, value)
 	}
@@ -229,43 +227,4 @@ func (s *Session) resetAll() (err error) {
 		}
 	}
 	return err
-}
-
-func textFields(names ...string) []bind.Field {
-	fields := make([]bind.Field, len(names))
-	for i, name := range names {
-		fields[i] = bind.Field{Name: name, Type: types.Text}
-	}
-	return fields
-}
-
-func showFields(n *pg.VariableShowStmt) ([]bind.Field, error) {
-	if strings.EqualFold(n.Name, "all") {
-		return textFields("name", "setting", "description"), nil
-	}
-	d, err := settings.Lookup(n.Name)
-	if err != nil {
-		return nil, err
-	}
-	return textFields(d.Name), nil
-}
-
-func (s *Session) show(n *pg.VariableShowStmt) (*result, error) {
-	fields, err := showFields(n)
-	if err != nil {
-		return nil, err
-	}
-	var cells []string
-	if len(fields) == 1 {
-		value, err := s.values().Show(n.Name)
-		if err != nil {
-			return nil, err
-		}
-		cells = append(cells, value)
-	} else {
-		for _, d := range settings.All() {
-			cells = append(cells, d.Name, s.values().Get(d.Name), d.Doc)
-		}
-	}
-	return textResult("SHOW", fields, cells), nil
 }

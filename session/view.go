@@ -1,17 +1,14 @@
 package session
 
 import (
-	"context"
 	"time"
 
-	"github.com/gpgo/gpgo/session/ddl"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
-	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
 )
@@ -103,41 +100,5 @@ func (v *view) Signal(pid uint32, terminate bool) {
 		s.Terminate(ErrShutdown())
 	default:
 		s.Cancel()
-	}
-}
-
-// ErrShutdown is what a session is told when the server or an administrator ends it.
-func ErrShutdown() *pgerr.Error {
-	return pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
-}
-
-// live is the session as the binder and DDL see it: always up to date, and able to wait for locks.
-type live struct{ s *Session }
-
-func (l live) Scope() *catalog.Scope { return l.s.view().Scope() }
-func (l live) Format() *types.Format { return l.s.view().Format() }
-
-func (l live) Source(relation catalog.Object) logical.RowSource { return system.Source(relation) }
-
-var lockModes = [...]storage.LockMode{bind.Read: storage.AccessShare, bind.LockRows: storage.RowShare, bind.Write: storage.RowExclusive}
-
-func (l live) Lock(relation catalog.OID, access bind.Access) error {
-	return lock(l.s.ctx, l.s.txn.Txn, relation, access)
-}
-
-func lock(ctx context.Context, txn *storage.Txn, relation catalog.OID, access bind.Access) error {
-	if relation < catalog.FirstUserOID {
-		return nil
-	}
-	return txn.LockTable(ctx, relation, lockModes[access], storage.Wait)
-}
-
-func (s *Session) ddlEnv() *ddl.Env {
-	v := s.view()
-	return &ddl.Env{
-		Env: live{s}, Ctx: s.ctx, Store: s.engine.store, Txn: s.txn.Txn, Role: v.role, User: v.user, Settings: v.values,
-		Functions: func() function.Env { return s.view() }, Notify: s.notify, Run: s.runBound, InUse: s.cursorUses,
-		CheckIncremental: s.checkIncremental,
-		ActAs:            s.actAs, Sessions: v.Activities, Signal: v.Signal, PasswordIsGiven: s.engine.options.Password != "",
 	}
 }

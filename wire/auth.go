@@ -54,7 +54,7 @@ func (c *conn) receiveResponse(response pgproto3.FrontendMessage) error {
 		return err
 	}
 	kind, body, err := c.receive(func(byte) int { return maxSmallMessage })
-	if err == nil && (kind != 'p' || response.Decode(body) != nil) {
+	if err == nil && (kind != passwordMessage || response.Decode(body) != nil) {
 		return violation("expected SASL response, got message type %d", kind)
 	}
 	return err

@@ -54,6 +54,7 @@ func TestPasswordsAndTLS(t *testing.T) {
 		{"old", "a secret", "", "28P01"},
 		{"a", "a secret", "select 1 / (current_setting('search_path') = 'mine')::int; alter role a password 'new secret'", ""},
 		{"a", "a secret", "", "28P01"},
+		{"a", "new secret", "select 1 / count(*) from pg_stat_ssl where pid = pg_backend_pid() and ssl and version = 'TLSv1.3'", ""},
 		{"a", "new secret", "set role postgres", "42501"},
 		{"a", "new secret", "set session authorization postgres", "42501"},
 		{"a", "new secret", "select gpgo_backup()", "42501"},

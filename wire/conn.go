@@ -9,13 +9,11 @@ import (
 	"net"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/session"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -79,10 +77,6 @@ func (c *conn) Interrupt(reason *pgerr.Error) {
 	_ = c.raw.SetWriteDeadline(time.Now().Add(farewellTime))
 }
 
-func violation(format string, args ...any) *pgerr.Error {
-	return pgerr.New(pgerr.ProtocolViolation, format, args...)
-}
-
 // fail notes that the stream can no longer be used.
 func (c *conn) fail(err error) error {
 	c.broken = cmp.Or(c.broken, err)
@@ -113,7 +107,8 @@ func (c *conn) receiveBody(limit int) ([]byte, error) {
 	if size < 0 || size > limit {
 		return nil, c.fail(violation("invalid message length").Detail("Such a message may have at most %d bytes.", limit))
 	}
-	if c.body = c.body[:0]; cap(c.body) > max(16*bufferSize, 2*size) {
+	c.body = c.body[:0]
+	if cap(c.body) > max(16*bufferSize, 2*size) {
 		c.body = nil
 	}
 	for len(c.body) < size {
@@ -144,7 +139,8 @@ func (c *conn) flush() error {
 			c.broken = err
 		}
 	}
-	if c.out = c.out[:0]; cap(c.out) > 4*bufferSize {
+	c.out = c.out[:0]
+	if cap(c.out) > 4*bufferSize {
 		c.out = nil
 	}
 	return c.broken
@@ -155,33 +151,4 @@ func (c *conn) flushIfFull() error {
 		return c.broken
 	}
 	return c.flush()
-}
-
-func errorFields(e *pgerr.Error, severity string) pgproto3.ErrorResponse {
-	return pgproto3.ErrorResponse{
-		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code), Message: clean(e.Message), Detail: clean(e.DetailText),
-		Hint: clean(e.HintText), Position: int32(e.Offset), Where: clean(e.Context), SchemaName: e.Schema, TableName: e.Table,
-		ColumnName: e.Column, DataTypeName: e.DataType, ConstraintName: e.Constraint, Routine: e.Routine,
-	}
-}
-
-// clean makes text that quotes bad input safe to send: a NUL would end the field.
-func clean(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", `\0`), "\uFFFD")
-}
-
-func (c *conn) sendError(err error, severity string) {
-	e := pgerr.From(err)
-	if e.Code == pgerr.InternalError {
-		c.server.options.Logger.Error("statement failed", "error", err, "stack", e.Stack)
-	}
-	metrics.Errors.WithLabelValues(string(e.Code)).Inc()
-	fields := errorFields(e, severity)
-	c.send(&fields)
-}
-
-// Notice implements session.Client.
-func (c *conn) Notice(e *pgerr.Error) {
-	fields := pgproto3.NoticeResponse(errorFields(e, e.Severity))
-	c.send(&fields)
 }

@@ -33,13 +33,13 @@ func (r *copyReader) Read(p []byte) (int, error) {
 		switch kind, body, err := r.conn.receive(r.conn.messageLimit); {
 		case err != nil:
 			r.err = errClientLost()
-		case kind == 'd':
+		case kind == copyDataMessage:
 			r.pending = body
-		case kind == 'c':
+		case kind == copyDoneMessage:
 			r.err = io.EOF
-		case kind == 'f':
+		case kind == copyFailMessage:
 			r.err = pgerr.New(pgerr.QueryCanceled, "COPY from stdin failed: %s", bytes.TrimRight(body, "\x00"))
-		case kind != 'H' && kind != 'S':
+		case kind != flushMessage && kind != syncMessage:
 			r.err = r.conn.fail(violation("unexpected message type 0x%02X during COPY from stdin", kind))
 		}
 	}
@@ -62,7 +62,8 @@ type copyWriter struct {
 
 func (w *copyWriter) Write(p []byte) (int, error) {
 	w.message.Data = p
-	if w.conn.send(&w.message); w.conn.flushIfFull() != nil {
+	w.conn.send(&w.message)
+	if w.conn.flushIfFull() != nil {
 		return 0, errClientLost()
 	}
 	return len(p), nil

@@ -256,3 +256,21 @@ func TestCancelNeedsTheKey(t *testing.T) {
 	dial(t, server).send(&pgproto3.CancelRequest{ProcessID: p.key.ProcessID, SecretKey: p.key.SecretKey}).expect("closed")
 	p.query("truncate t").expect("TRUNCATE TABLE | Ready I")
 }
+
+func TestWaitsBeforeExecuteAreSeenAndLimited(t *testing.T) {
+	server := start(t, gpgo.Config{})
+	p, holder, watcher := connect(t, server), connect(t, server), connect(t, server)
+	holder.query("create table t (a int)").expect("CREATE TABLE | Ready I")
+	p.send(&pgproto3.Parse{Name: "s", Query: "table t"}).sync().expect("ParseComplete | Ready I")
+	holder.query("begin; lock t").expect("BEGIN | LOCK TABLE | Ready T")
+
+	p.query("set statement_timeout = 5").expect("SET | Ready I")
+	p.send(&pgproto3.Bind{DestinationPortal: "named", PreparedStatement: "s"}).sync().expect("ERROR 57014 | Ready I")
+
+	// A start-up parameter may say that the connection is not for replication, and may hold text in another encoding.
+	waiter := connect(t, server, "replication", "off", "application_name", "caf\xe9")
+	waiter.send(&pgproto3.Parse{Query: "select a from t"}).sync()
+	watcher.await("exists (select from pg_stat_activity where (query, application_name, wait_event) = ('select a from t', 'caf?', 'relation'))")
+	holder.query("commit").expect("COMMIT | Ready I")
+	waiter.expect("ParseComplete | Ready I")
+}

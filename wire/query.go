@@ -1,7 +1,7 @@
 package wire
 
 import (
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -10,9 +10,34 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
+// The first bytes of the messages that clients send.
+const (
+	queryMessage        = 'Q'
+	parseMessage        = 'P'
+	bindMessage         = 'B'
+	describeMessage     = 'D'
+	executeMessage      = 'E'
+	closeMessage        = 'C'
+	syncMessage         = 'S'
+	flushMessage        = 'H'
+	functionCallMessage = 'F'
+	copyDataMessage     = 'd'
+	copyDoneMessage     = 'c'
+	copyFailMessage     = 'f'
+	terminateMessage    = 'X'
+	passwordMessage     = 'p'
+)
+
+// requests are the messages that may arrive between statements. Those of COPY are what is left of one that has failed.
+var requests = []byte{
+	queryMessage, parseMessage, bindMessage, describeMessage, executeMessage, closeMessage, syncMessage, flushMessage,
+	functionCallMessage, copyDataMessage, copyDoneMessage, copyFailMessage,
+}
+
 // messageLimit returns the greatest size of a message of the given kind.
 func (c *conn) messageLimit(kind byte) int {
-	if strings.IndexByte("QPBFd", kind) >= 0 {
+	switch kind {
+	case queryMessage, parseMessage, bindMessage, functionCallMessage, copyDataMessage:
 		return c.server.options.MaxMessage
 	}
 	return maxSmallMessage
@@ -32,21 +57,26 @@ func (c *conn) converse(s *session.Session) error {
 		}
 		kind, body, err := c.receive(c.messageLimit)
 		stopIdleTimer()
-		switch ready = kind == 'S' || !skipping && (kind == 'Q' || kind == 'F'); {
-		case err != nil || kind == 'X':
+		switch {
+		case err != nil || kind == terminateMessage:
 			return err
-		case strings.IndexByte("QPBDECHSFdcf", kind) < 0:
+		case !slices.Contains(requests, kind):
 			return violation("invalid frontend message type %d", kind)
-		case kind == 'S' || !skipping:
-			if err = c.handle(s, kind, body); c.interruption.Load() != nil || c.flushIfFull() != nil {
-				return c.broken
-			}
-			if skipping = err != nil && !ready; err != nil {
-				c.sendError(err, "ERROR")
-			}
-			if skipping {
-				_ = c.flush() // the next receive reports a failure
-			}
+		case skipping && kind != syncMessage:
+			ready = false
+			continue
+		}
+		err = c.handle(s, kind, body)
+		if c.interruption.Load() != nil || c.flushIfFull() != nil {
+			return c.broken
+		}
+		ready = kind == syncMessage || kind == queryMessage || kind == functionCallMessage
+		skipping = err != nil && !ready
+		if err != nil {
+			c.sendError(err, "ERROR")
+		}
+		if skipping {
+			_ = c.flush() // the next receive reports a failure
 		}
 	}
 }
@@ -74,31 +104,31 @@ func decoded[M any, P interface {
 
 func (c *conn) handle(s *session.Session, kind byte, body []byte) error {
 	switch kind {
-	case 'Q':
+	case queryMessage:
 		return decoded(s, body, func(s *session.Session, m *pgproto3.Query) error { return s.Query(m.String) })
-	case 'P':
+	case parseMessage:
 		return decoded(s, body, func(s *session.Session, m *pgproto3.Parse) error {
 			return c.acknowledge(&pgproto3.ParseComplete{}, s.Prepare(m.Name, m.Query, m.ParameterOIDs))
 		})
-	case 'B':
+	case bindMessage:
 		return decoded(s, body, func(s *session.Session, m *pgproto3.Bind) error {
 			return c.acknowledge(&pgproto3.BindComplete{}, s.Bind(m.DestinationPortal, m.PreparedStatement, m.Parameters, m.ParameterFormatCodes, m.ResultFormatCodes))
 		})
-	case 'D':
+	case describeMessage:
 		return decoded(s, body, c.describe)
-	case 'E':
+	case executeMessage:
 		return decoded(s, body, c.execute)
-	case 'C':
+	case closeMessage:
 		return decoded(s, body, c.closeObject)
-	case 'S':
+	case syncMessage:
 		return s.Sync()
-	case 'H':
+	case flushMessage:
 		return c.flush()
-	case 'F':
+	case functionCallMessage:
 		s.Fail()
 		return pgerr.Unsupported("the function call protocol")
 	}
-	return nil // what is left of a COPY that has failed
+	return nil
 }
 
 func (c *conn) acknowledge(reply pgproto3.BackendMessage, err error) error {

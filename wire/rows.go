@@ -21,7 +21,7 @@ func (c *conn) Describe(layout session.Layout) {
 			Name: []byte(f.Name), TableOID: uint32(f.Table), TableAttributeNumber: uint16(f.Column),
 			DataTypeOID: uint32(t.OID), DataTypeSize: t.Len, TypeModifier: t.Mod,
 		}
-		if layout.Binary != nil && layout.Binary[i] {
+		if layout.IsBinary(i) {
 			fields[i].Format = pgproto3.BinaryFormat
 		}
 	}
@@ -32,7 +32,8 @@ func (c *conn) Describe(layout session.Layout) {
 func (c *conn) Rows(layout session.Layout, batch *vector.Batch, from, to int, format *types.Format) error {
 	encoders := make([]func([]byte, types.Value, *types.Format) []byte, len(layout.Fields))
 	for i, f := range layout.Fields {
-		if encoders[i] = f.Type.Print; layout.Binary != nil && layout.Binary[i] {
+		encoders[i] = f.Type.Print
+		if layout.IsBinary(i) {
 			encoders[i] = f.Type.Encode
 		}
 	}
@@ -58,8 +59,6 @@ func (c *conn) Rows(layout session.Layout, batch *vector.Batch, from, to int, fo
 	}
 	return nil
 }
-
-func errClientLost() error { return pgerr.New(pgerr.ConnectionFailure, "connection to client lost") }
 
 // Complete implements session.Client.
 func (c *conn) Complete(tag string) {

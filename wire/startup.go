@@ -13,6 +13,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/gpgo/gpgo/session"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -84,11 +86,16 @@ func (c *conn) negotiate(accept bool) error {
 }
 
 func (c *conn) connect(minorVersion uint32, parameters []byte) (*session.Session, error) {
-	words := strings.Split(string(parameters), "\x00")
+	// A client in another encoding must not put invalid text into pg_stat_activity.
+	words := strings.Split(strings.ToValidUTF8(string(parameters), "?"), "\x00")
 	if !bytes.HasSuffix(parameters, []byte{0}) || len(words)%2 != 0 || words[len(words)-2] != "" {
 		return nil, violation("invalid startup packet layout: expected terminator as last byte")
 	}
 	startup := session.Startup{Address: c.raw.RemoteAddr().String()}
+	if secure, ok := c.stream.(*tls.Conn); ok {
+		state := secure.ConnectionState()
+		startup.Encryption = system.Encryption{Version: strings.Replace(tls.VersionName(state.Version), " ", "v", 1), Cipher: tls.CipherSuiteName(state.CipherSuite)}
+	}
 	var unknown []string
 	for i := 0; i+2 < len(words); i += 2 {
 		switch name, value := words[i], words[i+1]; {
@@ -97,13 +104,15 @@ func (c *conn) connect(minorVersion uint32, parameters []byte) (*session.Session
 		case name == "database":
 			startup.Database = value
 		case name == "options":
-			settings, err := commandLineSettings(value)
+			given, err := commandLineSettings(value)
 			if err != nil {
 				return nil, err
 			}
-			startup.Settings = append(settings, startup.Settings...)
+			startup.Settings = append(given, startup.Settings...)
 		case name == "replication":
-			return nil, pgerr.Unsupported("replication")
+			if on, ok := settings.ParseBool(value); on || !ok {
+				return nil, pgerr.Unsupported("replication")
+			}
 		case strings.HasPrefix(name, "_pq_."):
 			unknown = append(unknown, name)
 		default:

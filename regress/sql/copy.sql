@@ -57,3 +57,20 @@ copy note to stdout (delimiter '||');
 copy note (id, id) to stdout;
 copy note (missing) to stdout;
 drop table note;
+
+-- The option DEFAULT marks fields that take their column's default.
+create table marked (id serial, note text default 'none', plain int);
+copy marked from stdin (default '\D');
+\D	\D	1
+\D	\\D	\N
+\.
+copy marked from stdin (format csv, header, default 'D');
+D,D,D
+7,"D",3
+D,D,
+\.
+select * from marked order by id;
+copy marked from stdin (format csv, default 'D');
+8,x,D
+\.
+copy marked to stdout (default 'D');

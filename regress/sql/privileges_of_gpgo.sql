@@ -22,6 +22,11 @@ select amount from table_as_of('pay', now());
 select after from table_changes('pay', 'cdc', 'earliest');
 create incremental materialized view mine.total as select sum(amount) from pay;
 create incremental materialized view mine.total as select count(*) from teams;
+-- Its upkeep could fail the table's writers, so reading the table is not enough.
+create incremental materialized view mine.sizes as select team, count(*) from pay group by team;
+reset role;
+grant trigger on pay to regress_analyst;
+set role regress_analyst;
 create incremental materialized view mine.sizes as select team, count(*) from pay group by team;
 create incremental materialized view mine.largest as select max(count) from mine.sizes;
 select * from mine.largest;

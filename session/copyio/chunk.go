@@ -10,8 +10,11 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// nullField stands for NULL among the references to fields.
-const nullField = -1
+// What stands among the references to fields for NULL, and for a column's default.
+const (
+	nullField    = -1
+	defaultField = -2
+)
 
 // chunk is some whole rows of the input, and the batches made of them. A batch
 // is made in two steps: rows are split into fields, and then each column is converted.
@@ -61,7 +64,7 @@ func (c *chunk) parse() {
 	for n := 0; c.more(); n++ {
 		c.splitBatch(split)
 		if n == len(c.batches) {
-			c.batches = append(c.batches, vector.NewBatch(len(c.source.columns)+1))
+			c.batches = append(c.batches, vector.NewBatch(c.source.width()))
 		}
 		if b := c.convert(c.batches[n]); b.Rows > 0 {
 			c.ready = append(c.ready, b)
@@ -83,7 +86,8 @@ func (c *chunk) splitBatch(split func() bool) {
 			if row == len(c.columns[i]) {
 				c.columns[i] = append(c.columns[i], make([]int64, row+1)...)
 			}
-			if c.columns[i][row] = ref; ref == nullField {
+			c.columns[i][row] = ref
+			if ref < 0 {
 				c.hasNull[i] = true
 			}
 		}
@@ -162,7 +166,7 @@ func (c *chunk) beginText() {
 	c.special = specials{unchecked: types.CheckUTF8(c.data) != nil, quote: -1, stray: -1}
 	if o.header && c.first && c.more() {
 		c.fields = c.fields[:0]
-		if line, ok := c.splitCarefully(nil, nil); ok && o.matchHeader {
+		if line, ok := c.splitCarefully(nil, nil, false); ok && o.matchHeader {
 			if err := c.matchHeader(); err != nil {
 				c.fail(err, ": "+shown(line))
 			}
@@ -193,6 +197,9 @@ func (c *chunk) convert(b *vector.Batch) *vector.Batch {
 	b.Rows = len(c.rowLines)
 	var bad map[int]failure
 	for i := range s.columns {
+		if s.options.HasDefaultMarker {
+			c.markDefaults(b.Columns[len(s.columns)+1+i], i)
+		}
 		c.convertColumn(b.Columns[i], i, func(row int, field []byte, err error) {
 			if _, earlier := bad[row]; earlier {
 				return

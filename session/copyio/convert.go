@@ -18,7 +18,7 @@ func (c *chunk) convertColumn(v *vector.Vector, column int, reject func(row int,
 	refs := c.columns[column][:len(c.rowLines)]
 	v.Reset(vector.KindOf(t), len(refs))
 	for row := 0; c.hasNull[column] && row < len(refs); row++ {
-		if refs[row] == nullField {
+		if refs[row] < 0 {
 			v.SetNull(row)
 			refs[row] = 0
 		}
@@ -52,6 +52,14 @@ func (c *chunk) convertColumn(v *vector.Vector, column int, reject func(row int,
 		default:
 			v.Words[row] = value.Word
 		}
+	}
+}
+
+// markDefaults makes v say in which rows a column takes its default.
+func (c *chunk) markDefaults(v *vector.Vector, column int) {
+	v.Reset(vector.Word, len(c.rowLines))
+	for row := range v.Words {
+		v.Words[row] = int64(vector.Bit(c.columns[column][row] == defaultField))
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -21,14 +22,15 @@ import (
 
 // Options is the checked options of a COPY statement.
 type Options struct {
-	// ignoreMalformed passes over rows with too few or too many fields as well.
-	ignoreMalformed bool
+
 	// Binary is the format that the protocol announces.
 	Binary bool
+	// HasDefaultMarker is set if a field can ask for its column's default.
+	HasDefaultMarker bool
 
 	csv                      bool
 	delimiter, quote, escape byte
-	null                     string
+	null, defaultMarker      string
 	header, matchHeader      bool
 	encoding                 *charmap.Charmap // nil is UTF-8
 
@@ -36,6 +38,8 @@ type Options struct {
 
 	ignoreErrors, silent bool
 	rejectLimit          int64 // zero is none
+	// ignoreMalformed passes over rows with too few or too many fields as well.
+	ignoreMalformed bool
 }
 
 // columnList is the argument of a FORCE option.
@@ -61,14 +65,7 @@ func (l columnList) marks(columns []string) ([]bool, error) {
 // ParseOptions checks a statement's options, in either syntax.
 func ParseOptions(stmt *pg.CopyStmt) (_ *Options, err error) {
 	defer pgerr.Catch(&err)
-	given := map[string]*pg.DefElem{}
-	for _, n := range stmt.Options {
-		option := n.GetDefElem()
-		if given[option.Defname] != nil {
-			panic(pgerr.New(pgerr.SyntaxError, "conflicting or redundant options").At(option.Location))
-		}
-		given[option.Defname] = option
-	}
+	given := settings.Options(stmt.Options)
 	o := &Options{delimiter: '\t', null: `\N`, quote: '"'}
 	if format := given["format"]; format != nil {
 		name := choice(format, "text", "csv", "binary")
@@ -84,6 +81,9 @@ func ParseOptions(stmt *pg.CopyStmt) (_ *Options, err error) {
 		o.escape = o.quote
 	}
 	o.check()
+	if o.HasDefaultMarker {
+		o.checkDefaultMarker()
+	}
 	return o, nil
 }
 
@@ -95,7 +95,7 @@ func (o *Options) set(option *pg.DefElem, from bool) {
 		}
 	}
 	switch name {
-	case "DELIMITER", "NULL", "ON_ERROR":
+	case "DELIMITER", "NULL", "DEFAULT", "ON_ERROR":
 		require(!o.Binary, pgerr.SyntaxError, "cannot specify %s in BINARY mode")
 	case "QUOTE", "ESCAPE", "FORCE_QUOTE", "FORCE_NOT_NULL", "FORCE_NULL":
 		require(o.csv, pgerr.FeatureNotSupported, "COPY %s requires CSV mode")
@@ -110,7 +110,7 @@ func (o *Options) set(option *pg.DefElem, from bool) {
 	switch name {
 	case "FORMAT":
 	case "FREEZE": // rows need no freezing
-		flag(option)
+		settings.IsOn(option)
 	case "DELIMITER":
 		o.delimiter = character(option)
 	case "QUOTE":
@@ -121,7 +121,7 @@ func (o *Options) set(option *pg.DefElem, from bool) {
 		o.null = argument(option)
 	case "HEADER":
 		o.matchHeader = strings.EqualFold(option.Arg.GetString_().GetSval(), "match")
-		o.header = o.matchHeader || flag(option)
+		o.header = o.matchHeader || settings.IsOn(option)
 		require(!o.header || !o.Binary, pgerr.FeatureNotSupported, "cannot specify %s in BINARY mode")
 		require(from || !o.matchHeader, pgerr.FeatureNotSupported, `cannot use "match" with %s in COPY TO`)
 	case "FORCE_QUOTE":
@@ -147,7 +147,8 @@ func (o *Options) set(option *pg.DefElem, from bool) {
 		require(from && !o.Binary && count >= 2, pgerr.InvalidParameterValue, "%s must be 2 or more, on COPY FROM in text or CSV")
 		o.rejectLimit, o.ignoreErrors, o.ignoreMalformed = count-1, true, true
 	case "DEFAULT":
-		panic(pgerr.Unsupported("COPY's DEFAULT option").At(option.Location))
+		require(from, pgerr.FeatureNotSupported, "COPY %s cannot be used with COPY TO")
+		o.HasDefaultMarker, o.defaultMarker = true, argument(option)
 	default:
 		panic(pgerr.New(pgerr.SyntaxError, `option "%s" not recognized`, option.Defname).At(option.Location))
 	}
@@ -176,18 +177,24 @@ func (o *Options) check() {
 	panic(pgerr.New(pgerr.InvalidParameterValue, "%s", problem))
 }
 
-func argument(option *pg.DefElem) string {
-	switch arg := option.Arg.GetNode().(type) {
-	case *pg.Node_String_:
-		return arg.String_.Sval
-	case *pg.Node_Integer:
-		return strconv.Itoa(int(arg.Integer.Ival))
-	case *pg.Node_Float:
-		return arg.Float.Fval
-	case *pg.Node_Boolean:
-		return strconv.FormatBool(arg.Boolean.Boolval)
+func (o *Options) checkDefaultMarker() {
+	switch marker := o.defaultMarker; {
+	case strings.ContainsAny(marker, "\r\n"):
+		panic(pgerr.New(pgerr.InvalidParameterValue, "COPY default representation cannot use newline or carriage return"))
+	case strings.IndexByte(marker, o.delimiter) >= 0:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "COPY delimiter character must not appear in the DEFAULT specification"))
+	case o.csv && strings.IndexByte(marker, o.quote) >= 0:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "CSV quote character must not appear in the DEFAULT specification"))
+	case marker == o.null:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "NULL specification and DEFAULT specification cannot be the same"))
 	}
-	panic(pgerr.New(pgerr.SyntaxError, "%s requires a parameter", option.Defname))
+}
+
+func argument(option *pg.DefElem) string {
+	if option.Arg == nil || option.Arg.GetList() != nil || option.Arg.GetAStar() != nil {
+		panic(pgerr.New(pgerr.SyntaxError, "%s requires a parameter", option.Defname))
+	}
+	return settings.Argument(option.Arg)
 }
 
 func character(option *pg.DefElem) byte {
@@ -204,15 +211,4 @@ func choice(option *pg.DefElem, choices ...string) string {
 		panic(pgerr.New(pgerr.InvalidParameterValue, `COPY %s "%s" not recognized`, option.Defname, argument(option)).At(option.Location))
 	}
 	return word
-}
-
-func flag(option *pg.DefElem) bool {
-	if option.Arg == nil {
-		return true
-	}
-	value, err := types.Bool.Parse(nil, []byte(argument(option)), nil)
-	if err != nil {
-		panic(pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Defname))
-	}
-	return value.IsTrue()
 }

@@ -57,6 +57,14 @@ func (s *Source) Bind(table *catalog.Table, columns []catalog.Column) (_ logical
 // Columns counts the columns of the input, once the source is bound.
 func (s *Source) Columns() int { return len(s.columns) }
 
+// width counts the columns of a batch, which bind.CopySource describes.
+func (s *Source) width() int {
+	if s.options.HasDefaultMarker {
+		return 2*len(s.columns) + 1
+	}
+	return len(s.columns) + 1
+}
+
 // Notice returns what the client should be told after a success, or nil.
 func (s *Source) Notice() *pgerr.Error {
 	if s.skipped == 0 || s.options.silent {

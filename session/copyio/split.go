@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -44,9 +45,9 @@ func (c *chunk) splitLine() bool {
 		end--
 	}
 	line := c.data[c.at:end]
-	if c.special.quote < end || c.special.stray < end || c.special.unchecked {
+	if c.special.quote < end || c.special.stray < end || c.special.unchecked || s.options.HasDefaultMarker {
 		var ok bool
-		if line, ok = c.splitCarefully(s.forceNotNull, s.forceNull); !ok {
+		if line, ok = c.splitCarefully(s.forceNotNull, s.forceNull, s.options.HasDefaultMarker); !ok {
 			return false
 		}
 	} else {
@@ -114,7 +115,7 @@ func matching(word uint64, b byte) uint64 {
 func marked(marks []bool, i int) bool { return i < len(marks) && marks[i] }
 
 // splitCarefully adds the fields of any row, and returns its text.
-func (c *chunk) splitCarefully(forceNotNull, forceNull []bool) (line []byte, ok bool) {
+func (c *chunk) splitCarefully(forceNotNull, forceNull []bool, defaults bool) (line []byte, ok bool) {
 	o, start := c.source.options, c.at
 	c.lines++
 	if rest, found := bytes.CutPrefix(c.data[start:c.end], []byte(endMarker)); found && !o.csv && (len(rest) == 0 || rest[0] == '\n' || rest[0] == '\r') {
@@ -133,6 +134,8 @@ func (c *chunk) splitCarefully(forceNotNull, forceNull []bool) (line []byte, ok 
 		if string(c.data[from:c.at]) == o.null && !marked(forceNotNull, i) ||
 			marked(forceNull, i) && c.at > from && c.data[from] == o.quote && string(c.field(ref)) == o.null {
 			ref = nullField
+		} else if defaults && i < len(c.source.columns) && string(c.data[from:c.at]) == o.defaultMarker {
+			ref, err = defaultField, requireDefault(&c.source.columns[i])
 		}
 		if c.fields = append(c.fields, ref); c.at == c.end || c.data[c.at] != o.delimiter {
 			break
@@ -152,6 +155,13 @@ func (c *chunk) splitCarefully(forceNotNull, forceNull []bool) (line []byte, ok 
 		return nil, c.fail(err, "")
 	}
 	return line, true
+}
+
+func requireDefault(column *catalog.Column) error {
+	if column.Default == nil && column.Identity == 0 && column.Type.Class != types.ClassDomain {
+		return badFormat("unexpected default marker in COPY data").Detail(`Column "%s" has no default value.`, column.Name)
+	}
+	return nil
 }
 
 func (c *chunk) endLine() error {

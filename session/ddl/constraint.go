@@ -3,21 +3,15 @@ package ddl
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/eval"
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/storage"
 )
-
-func (e *Env) evalContext() *eval.Context { return &eval.Context{Ctx: e.Ctx, Env: e.Functions()} }
 
 // validate checks a table's rows against a rule, or against NOT NULL if that is zero.
 func (e *Env) validate(table, rule catalog.OID) {
@@ -46,9 +40,7 @@ func (e *Env) primaryKey(table catalog.OID) *catalog.Constraint {
 // addConstraints adds checks, then keys, then the foreign keys that may refer to them.
 func (e *Env) addConstraints(table catalog.OID, list []*pg.Constraint, hasRows bool) {
 	order := []pg.ConstrType{pg.ConstrType_CONSTR_CHECK, pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_FOREIGN}
-	list = slices.SortedStableFunc(slices.Values(list), func(a, b *pg.Constraint) int {
-		return cmp.Compare(slices.Index(order, a.Contype), slices.Index(order, b.Contype))
-	})
+	list = sortedBy(list, func(c *pg.Constraint) int { return slices.Index(order, c.Contype) })
 	for i, n := range list {
 		t := e.catalog().Table(table)
 		c := &catalog.Constraint{
@@ -97,8 +89,10 @@ func (e *Env) defineCheck(table *catalog.Table, c *catalog.Constraint, n *pg.Con
 
 func (e *Env) defineKey(table *catalog.Table, c *catalog.Constraint, n *pg.Constraint) {
 	what := "unique"
-	if c.Type = catalog.Unique; n.Contype == pg.ConstrType_CONSTR_PRIMARY {
-		if c.Type, what = catalog.PrimaryKey, "primary key"; e.primaryKey(table.OID) != nil {
+	c.Type = catalog.Unique
+	if n.Contype == pg.ConstrType_CONSTR_PRIMARY {
+		c.Type, what = catalog.PrimaryKey, "primary key"
+		if e.primaryKey(table.OID) != nil {
 			panic(errSecondPrimaryKey(table))
 		}
 	}
@@ -120,7 +114,7 @@ func (e *Env) defineKey(table *catalog.Table, c *catalog.Constraint, n *pg.Const
 	} else {
 		index = e.addIndex(table, &pg.IndexStmt{
 			Idxname: n.Conname, IndexParams: elements(n.Keys), IndexIncludingParams: elements(n.Including),
-			Unique: true, NullsNotDistinct: n.NullsNotDistinct, Primary: c.Type == catalog.PrimaryKey, Isconstraint: true,
+			Unique: true, NullsNotDistinct: n.NullsNotDistinct, Primary: c.Type == catalog.PrimaryKey, Isconstraint: true, Options: n.Options,
 		})
 	}
 	c.Name, c.Index, c.Columns = index.Name, index.OID, keyColumns(index)
@@ -163,73 +157,6 @@ func (e *Env) adoptIndex(table *catalog.Table, n *pg.Constraint) *catalog.Index 
 	return index
 }
 
-func referencedColumns(table *catalog.Table, names []*pg.Node) (columns []catalog.ColumnID) {
-	for _, name := range parse.Strings(names) {
-		c := table.ColumnNamed(name)
-		if c == nil {
-			panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" referenced in foreign key constraint does not exist`, name))
-		}
-		columns = append(columns, c.ID)
-	}
-	return columns
-}
-
-func (e *Env) defineForeignKey(table *catalog.Table, c *catalog.Constraint, n *pg.Constraint) {
-	o := e.open(relation(n.Pktable), storage.ShareRowExclusive, func(catalog.Object) {})
-	switch scope := e.Scope(); {
-	case o.Kind() != catalog.KindTable:
-		panic(pgerr.New(pgerr.WrongObjectType, `referenced relation "%s" is not a table`, o.Head().Name))
-	case scope.IsTemporary(table) && !scope.IsTemporary(o):
-		panic(pgerr.New(pgerr.InvalidTableDefinition, "constraints on temporary tables may reference only temporary tables"))
-	case scope.IsTemporary(o) && !scope.IsTemporary(table):
-		panic(pgerr.New(pgerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables"))
-	case n.FkDelSetCols != nil:
-		panic(pgerr.Unsupported("a column list in ON DELETE SET").At(n.Location))
-	}
-	parent := asTable(o)
-	c.Type, c.RefTable, c.MatchFull = catalog.ForeignKey, parent.OID, n.FkMatchtype == "f"
-	c.OnUpdate, c.OnDelete = catalog.Action(n.FkUpdAction[0]), catalog.Action(n.FkDelAction[0])
-	c.Name = cmp.Or(c.Name, e.chooseName(&table.Header, strings.Join(parse.Strings(n.FkAttrs), "_"), "fkey"))
-	c.Columns, c.RefColumns = referencedColumns(table, n.FkAttrs), referencedColumns(parent, n.PkAttrs)
-	if key := e.primaryKey(parent.OID); c.RefColumns == nil {
-		if key == nil {
-			panic(pgerr.New(pgerr.UndefinedObject, `there is no primary key for referenced table "%s"`, parent.Name))
-		}
-		c.RefColumns = key.Columns
-	}
-	check(e.catalog().Require(e.Role, parent, catalog.PrivReferences, map[catalog.Privilege][]catalog.ColumnID{catalog.PrivReferences: c.RefColumns}))
-	sorted := func(ids []catalog.ColumnID) []catalog.ColumnID { return slices.Sorted(slices.Values(ids)) }
-	for _, index := range catalog.Dependents[*catalog.Index](e.catalog(), parent.OID) {
-		key := e.keyOf(index)
-		if c.Index == 0 && index.Table == parent.OID && slices.Equal(sorted(keyColumns(index)), sorted(c.RefColumns)) && (key == nil || !key.Deferrable) {
-			c.Index = index.OID
-		}
-	}
-	if c.Index == 0 {
-		panic(pgerr.New(pgerr.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, parent.Name))
-	}
-	if len(c.Columns) != len(c.RefColumns) {
-		panic(pgerr.New(pgerr.InvalidForeignKey, "number of referencing and referenced columns for foreign key disagree"))
-	}
-	checkKeyTypes(c, table, parent)
-}
-
-// checkKeyTypes refuses a foreign key whose values cannot be looked up in its parent.
-func checkKeyTypes(c *catalog.Constraint, table, parent *catalog.Table) {
-	for i, id := range c.Columns {
-		own, other := table.Column(id), parent.Column(c.RefColumns[i])
-		_, ok := function.FindCast(own.Type, other.Type, function.Implicit)
-		if _, back := function.FindCast(other.Type, own.Type, function.Implicit); !ok && (!back || own.Type.Rep != other.Type.Rep) {
-			panic(pgerr.New(pgerr.DatatypeMismatch, `foreign key constraint "%s" cannot be implemented`, c.Name).
-				Detail(`Key columns "%s" of the referencing table and "%s" of the referenced table are of incompatible types: %s and %s.`, own.Name, other.Name, own.Type.Plain(), other.Type.Plain()))
-		}
-		sets := func(a catalog.Action) bool { return a == catalog.SetNull || a == catalog.SetDefault }
-		if own.Generated && (sets(c.OnDelete) || sets(c.OnUpdate) || c.OnUpdate == catalog.Cascade) {
-			panic(pgerr.New(pgerr.SyntaxError, "invalid action for foreign key constraint containing generated column"))
-		}
-	}
-}
-
 func (e *Env) requireConstraint(table catalog.Object, name string) *catalog.Constraint {
 	c := e.constraintNamed(table.Head().OID, name)
 	if c == nil {
@@ -259,4 +186,14 @@ func (e *Env) setConstraints(n *pg.ConstraintsSetStmt) {
 		}
 	}
 	check(e.Txn.SetConstraints(e.Ctx, chosen, n.Deferred))
+}
+
+// keyOf returns the primary key or unique constraint that an index enforces, or nil.
+func (e *Env) keyOf(index *catalog.Index) *catalog.Constraint {
+	for _, c := range catalog.Dependents[*catalog.Constraint](e.catalog(), index.OID) {
+		if c.Type != catalog.ForeignKey {
+			return c
+		}
+	}
+	return nil
 }

@@ -10,9 +10,9 @@
 package ddl
 
 import (
+	"cmp"
 	"context"
-	"regexp"
-	"strings"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -20,6 +20,7 @@ import (
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -47,6 +48,8 @@ type Env struct {
 	CheckIncremental func(view *catalog.Table) error
 	// ActAs lends the session a role until restore is called.
 	ActAs func(role catalog.OID) (restore func())
+	// UsePath lends the session a search_path until restore is called.
+	UsePath func(path string) (restore func())
 	// PasswordIsGiven is set if every start of the server sets the first superuser's password.
 	PasswordIsGiven bool
 	Sessions        func() []system.Activity
@@ -55,33 +58,6 @@ type Env struct {
 	distribution *parse.Distribution
 	bounds       *pg.Node
 	tag          string
-}
-
-// Command says when a statement may run.
-type Command struct {
-	Tag string
-	// Alone commands cannot be in a transaction block, and InBlock ones must.
-	Alone, InBlock bool
-	// ReadOnly commands may run in a read-only transaction.
-	ReadOnly bool
-
-	run func(*Env)
-}
-
-func command[N any](tag string, run func(*Env, N), n N) Command {
-	return Command{Tag: tag, run: func(e *Env) { run(e, n) }}
-}
-
-func (c Command) alone(alone bool) Command { c.Alone = alone; return c }
-func (c Command) readOnly() Command        { c.ReadOnly = true; return c }
-
-// Describe finds what runs a statement, or refuses it by name.
-func Describe(s *parse.Statement) (Command, error) {
-	c := dispatch(s.Node)
-	if c.run == nil {
-		return c, pgerr.Unsupported("%s", statementName(s))
-	}
-	return c, nil
 }
 
 // Run carries out a statement, and returns its tag.
@@ -96,91 +72,6 @@ func Run(e *Env, s *parse.Statement) (tag string, err error) {
 		return "", pgerr.New(pgerr.SyntaxError, `syntax error at or near "DISTRIBUTED"`).At(d.Location)
 	}
 	return e.tag, nil
-}
-
-func dispatch(node *pg.Node) Command {
-	switch n := node.Node.(type) {
-	case *pg.Node_CreateStmt:
-		return command("CREATE TABLE", (*Env).createTable, n.CreateStmt)
-	case *pg.Node_CreateTableAsStmt:
-		if n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_MATVIEW {
-			return command("CREATE MATERIALIZED VIEW", (*Env).createTableAs, n.CreateTableAsStmt)
-		}
-		return command("CREATE TABLE AS", (*Env).createTableAs, n.CreateTableAsStmt)
-	case *pg.Node_SelectStmt:
-		return command("SELECT INTO", (*Env).selectInto, n.SelectStmt)
-	case *pg.Node_RefreshMatViewStmt:
-		return command("REFRESH MATERIALIZED VIEW", (*Env).refresh, n.RefreshMatViewStmt)
-	case *pg.Node_AlterTableStmt:
-		return command("ALTER "+objectWord(n.AlterTableStmt.Objtype), (*Env).alterTable, n.AlterTableStmt)
-	case *pg.Node_IndexStmt:
-		return command("CREATE INDEX", (*Env).createIndex, n.IndexStmt).alone(n.IndexStmt.Concurrent)
-	case *pg.Node_ViewStmt:
-		return command("CREATE VIEW", (*Env).createView, n.ViewStmt)
-	case *pg.Node_CreateSeqStmt:
-		return command("CREATE SEQUENCE", (*Env).createSequence, n.CreateSeqStmt)
-	case *pg.Node_AlterSeqStmt:
-		return command("ALTER SEQUENCE", (*Env).alterSequence, n.AlterSeqStmt)
-	case *pg.Node_CreateSchemaStmt:
-		return command("CREATE SCHEMA", (*Env).createSchema, n.CreateSchemaStmt)
-	case *pg.Node_CreatedbStmt:
-		return command("CREATE DATABASE", (*Env).createDatabase, n.CreatedbStmt).alone(true)
-	case *pg.Node_DropdbStmt:
-		return command("DROP DATABASE", (*Env).dropDatabase, n.DropdbStmt).alone(true)
-	case *pg.Node_AlterDatabaseSetStmt:
-		return command("ALTER DATABASE", (*Env).alterDatabaseSet, n.AlterDatabaseSetStmt)
-	case *pg.Node_DropStmt:
-		return command("DROP "+objectWord(n.DropStmt.RemoveType), (*Env).drop, n.DropStmt).alone(n.DropStmt.Concurrent)
-	case *pg.Node_RenameStmt:
-		return command("ALTER "+renamedWord(n.RenameStmt), (*Env).rename, n.RenameStmt)
-	case *pg.Node_AlterObjectSchemaStmt:
-		return command("ALTER "+objectWord(n.AlterObjectSchemaStmt.ObjectType), (*Env).setSchema, n.AlterObjectSchemaStmt)
-	case *pg.Node_AlterOwnerStmt:
-		return command("ALTER "+objectWord(n.AlterOwnerStmt.ObjectType), (*Env).alterOwner, n.AlterOwnerStmt)
-	case *pg.Node_CommentStmt:
-		return command("COMMENT", (*Env).comment, n.CommentStmt)
-	case *pg.Node_CreateEnumStmt:
-		return command("CREATE TYPE", (*Env).createEnum, n.CreateEnumStmt)
-	case *pg.Node_AlterEnumStmt:
-		return command("ALTER TYPE", (*Env).alterEnum, n.AlterEnumStmt)
-	case *pg.Node_CompositeTypeStmt:
-		return command("CREATE TYPE", (*Env).createComposite, n.CompositeTypeStmt)
-	case *pg.Node_CreateDomainStmt:
-		return command("CREATE DOMAIN", (*Env).createDomain, n.CreateDomainStmt)
-	case *pg.Node_AlterDomainStmt:
-		return command("ALTER DOMAIN", (*Env).alterDomain, n.AlterDomainStmt)
-	case *pg.Node_CreateFunctionStmt:
-		return command("CREATE FUNCTION", (*Env).createFunction, n.CreateFunctionStmt)
-	}
-	if c := dispatchAccess(node); c.run != nil {
-		return c
-	}
-	return dispatchUpkeep(node)
-}
-
-// objectWord returns a kind of object as statements spell it.
-func objectWord(t pg.ObjectType) string {
-	word := strings.ReplaceAll(strings.TrimPrefix(t.String(), "OBJECT_"), "_", " ")
-	return strings.NewReplacer("MATVIEW", "MATERIALIZED VIEW", "DOMCONSTRAINT", "a comment on a domain's constraint").Replace(word)
-}
-
-var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
-
-// refusedNames has the statements whose nodes do not spell their names.
-var refusedNames = map[string]string{
-	"CreateTrigStmt": "CREATE TRIGGER", "CreateEventTrigStmt": "CREATE EVENT TRIGGER", "RuleStmt": "CREATE RULE", "DoStmt": "DO (PL/pgSQL)",
-	"CreateStatsStmt": "CREATE STATISTICS", "CreateRangeStmt": "a range type", "SecLabelStmt": "SECURITY LABEL", "CreateAmStmt": "CREATE ACCESS METHOD",
-}
-
-func statementName(s *parse.Statement) string {
-	kind := parse.Kind(s.Node)
-	if define := s.Node.GetDefineStmt(); define != nil {
-		return "CREATE " + objectWord(define.Kind)
-	}
-	if name, ok := refusedNames[kind]; ok {
-		return name
-	}
-	return strings.ToUpper(wordStart.ReplaceAllString(strings.TrimSuffix(kind, "Stmt"), "$1 $2"))
 }
 
 func check(err error) {
@@ -200,26 +91,9 @@ func (e *Env) notice(code pgerr.Code, format string, args ...any) {
 
 func (e *Env) catalog() *catalog.Catalog { return e.Txn.Catalog() }
 
-// options returns a list of options by name, and refuses one that is given twice.
-func options(list []*pg.Node) map[string]*pg.DefElem {
-	byName := map[string]*pg.DefElem{}
-	for _, n := range list {
-		option := n.GetDefElem()
-		if byName[option.Defname] != nil {
-			panic(pgerr.New(pgerr.SyntaxError, "conflicting or redundant options").At(option.Location))
-		}
-		byName[option.Defname] = option
-	}
-	return byName
-}
+func (e *Env) evalContext() *eval.Context { return &eval.Context{Ctx: e.Ctx, Env: e.Functions()} }
 
-func isOn(option *pg.DefElem) bool {
-	if option == nil {
-		return false
-	}
-	on, ok := settings.ParseBool(settings.Argument(option.Arg))
-	if !ok {
-		panic(pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Defname))
-	}
-	return on
+// sortedBy returns a copy of a list in the order of its items' ranks, and otherwise as it was.
+func sortedBy[T any](list []T, rank func(T) int) []T {
+	return slices.SortedStableFunc(slices.Values(list), func(a, b T) int { return cmp.Compare(rank(a), rank(b)) })
 }

@@ -13,177 +13,6 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
-// part is what a drop can remove: an object, one of its columns, or a column's default.
-type part struct {
-	oid       catalog.OID
-	column    catalog.ColumnID
-	isDefault bool
-}
-
-// link says that a part cannot stay without another. An automatic one goes without CASCADE.
-type link struct {
-	part, needs part
-	auto        bool
-}
-
-// dependentsOf returns the parts that need p.
-func dependentsOf(c *catalog.Catalog, p part) (links []link) {
-	if p.isDefault {
-		return nil
-	}
-	on := func(d catalog.Dependency) bool { return d.On == p.oid && (p.column == 0 || d.Column == p.column) }
-	reads := func(e *catalog.Expr) bool { return e != nil && slices.ContainsFunc(e.Depends, on) }
-	covers := func(table catalog.OID, columns []catalog.ColumnID) bool {
-		return table == p.oid && (p.column == 0 || slices.Contains(columns, p.column))
-	}
-	dependents := catalog.Dependents[catalog.Object](c, p.oid)
-	switch o := c.Object(p.oid).(type) {
-	case *catalog.Constraint:
-		if o.Type == catalog.PrimaryKey || o.Type == catalog.Unique {
-			links = append(links, link{part{oid: o.Index}, p, true})
-		}
-	case *catalog.Table:
-		dependents = append(dependents, o)
-	}
-	for _, o := range dependents {
-		h := o.Head()
-		own := slices.ContainsFunc(h.Depends, func(d catalog.Dependency) bool { return d.Auto && on(d) })
-		needed := slices.ContainsFunc(catalog.Dependencies(o), on)
-		// What is a part of something else goes with that, and not with its schema.
-		contained := (h.Schema == p.oid || h.Database == p.oid) && ownerOf(o) == 0
-		switch o := o.(type) {
-		case *catalog.Index:
-			own = covers(o.Table, columnsNeeded(o))
-		case *catalog.Constraint:
-			own = covers(o.Table, o.Columns)
-			needed = needed || o.Index == p.oid || covers(o.RefTable, o.RefColumns)
-		case *catalog.Table:
-			for _, column := range o.Columns {
-				if o.Query == nil && p.column == 0 && catalog.UserType(column.Type) == p.oid || column.Generated && reads(column.Default) {
-					links = append(links, link{part: part{oid: h.OID, column: column.ID}, needs: p})
-				} else if reads(column.Default) {
-					links = append(links, link{part: part{h.OID, column.ID, true}, needs: p})
-				}
-			}
-			needed = needed && o.Query != nil
-		}
-		if own || needed || contained {
-			links = append(links, link{part{oid: h.OID}, p, own})
-		}
-	}
-	return links
-}
-
-// ownerOf returns the table that o is a part of, or zero.
-func ownerOf(o catalog.Object) catalog.OID {
-	switch o := o.(type) {
-	case *catalog.Index:
-		return o.Table
-	case *catalog.Constraint:
-		return o.Table
-	case *catalog.Sequence:
-		if len(o.Depends) > 0 {
-			return o.Depends[0].On
-		}
-	}
-	return 0
-}
-
-func columnsNeeded(index *catalog.Index) []catalog.ColumnID {
-	columns := slices.Clone(index.Include)
-	for _, key := range index.Keys {
-		columns = append(columns, key.Column)
-	}
-	for _, e := range catalog.Exprs(index) {
-		columns = append(columns, columnsRead(e, index.Table)...)
-	}
-	return columns
-}
-
-func columnsRead(e *catalog.Expr, table catalog.OID) (columns []catalog.ColumnID) {
-	for _, d := range e.Depends {
-		if d.On == table && d.Column > 0 {
-			columns = append(columns, d.Column)
-		}
-	}
-	return columns
-}
-
-// removal is all that a drop takes away.
-type removal struct {
-	ctx   context.Context
-	txn   *storage.Txn
-	parts []part
-	has   map[part]bool
-	// cascades are the links that need CASCADE.
-	cascades []link
-}
-
-// planRemoval locks the given parts and all that go with them.
-func planRemoval(ctx context.Context, txn *storage.Txn, parts ...part) *removal {
-	r := &removal{ctx: ctx, txn: txn, has: map[part]bool{}}
-	var links []link
-	for _, p := range parts {
-		links = r.add(p, links)
-	}
-	r.cascade(links)
-	r.cascades = slices.DeleteFunc(r.cascades, func(l link) bool {
-		o := txn.Catalog().Object(l.part.oid)
-		return o == nil || l.part.column != 0 && r.has[part{oid: l.part.oid}] || r.has[part{oid: ownerOf(o)}]
-	})
-	return r
-}
-
-func (r *removal) covers(p part) bool {
-	return r.has[p] || r.has[part{oid: p.oid}] || r.has[part{oid: p.oid, column: p.column}]
-}
-
-// cascade follows the links that lead to parts which do not go anyway.
-func (r *removal) cascade(links []link) {
-	for _, l := range links {
-		if !r.covers(l.part) {
-			r.cascades = append(r.cascades, l)
-			r.cascade(r.add(l.part, nil))
-		}
-	}
-}
-
-// add takes in a part and those that go with it, and appends the links to all that need them.
-func (r *removal) add(p part, links []link) []link {
-	if r.covers(p) {
-		return links
-	}
-	if o := r.txn.Catalog().Object(p.oid); o != nil {
-		// A table's writers must not see its indexes and constraints change.
-		tables := []catalog.OID{ownerOf(o)}
-		if key, ok := o.(*catalog.Constraint); ok {
-			tables = append(tables, key.RefTable)
-		}
-		for _, oid := range append(tables, p.oid) {
-			if oid != 0 {
-				check(r.txn.LockTable(r.ctx, oid, storage.AccessExclusive, storage.Wait))
-			}
-		}
-	}
-	r.has[p], r.parts = true, append(r.parts, p)
-	own := dependentsOf(r.txn.Catalog(), p)
-	links = append(links, own...)
-	for _, l := range own {
-		if l.auto {
-			links = r.add(l.part, links)
-		}
-	}
-	return links
-}
-
-func (r *removal) dropObjects() {
-	for _, p := range slices.Backward(r.parts) {
-		if p.column == 0 && r.txn.Catalog().Object(p.oid) != nil {
-			check(r.txn.Drop(r.ctx, p.oid))
-		}
-	}
-}
-
 // Purge drops a temporary schema or a database with all that is in it, and asks nobody.
 func Purge(ctx context.Context, txn *storage.Txn, o catalog.Object) (err error) {
 	defer pgerr.Catch(&err)
@@ -223,11 +52,11 @@ func (e *Env) describe(p part) string {
 	return name
 }
 
+// maxReported bounds the objects that one message lists.
 const maxReported = 100
 
-// remove drops parts and, if cascade allows, what depends on them.
-func (e *Env) remove(cascade bool, parts ...part) {
-	r := planRemoval(e.Ctx, e.Txn, parts...)
+// reportCascades tells what goes besides the named parts, or refuses if cascade does not allow it.
+func (e *Env) reportCascades(r *removal, cascade bool, named []part) {
 	var lines []string
 	for _, l := range r.cascades[:min(len(r.cascades), maxReported)] {
 		if cascade {
@@ -240,8 +69,8 @@ func (e *Env) remove(cascade bool, parts ...part) {
 	case lines == nil:
 	case !cascade:
 		err := pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop desired object(s) because other objects depend on them")
-		if len(parts) == 1 {
-			err.Message = "cannot drop " + e.describe(parts[0]) + " because other objects depend on it"
+		if len(named) == 1 {
+			err.Message = "cannot drop " + e.describe(named[0]) + " because other objects depend on it"
 		}
 		panic(err.Detail("%s", detail).Hint("Use DROP ... CASCADE to drop the dependent objects too."))
 	case len(lines) == 1:
@@ -249,6 +78,12 @@ func (e *Env) remove(cascade bool, parts ...part) {
 	default:
 		e.Notify("NOTICE", pgerr.New(pgerr.SuccessfulCompletion, "drop cascades to %d other objects", len(r.cascades)).Detail("%s", detail))
 	}
+}
+
+// remove drops parts and, if cascade allows, what depends on them.
+func (e *Env) remove(cascade bool, parts ...part) {
+	r := planRemoval(e.Ctx, e.Txn, parts...)
+	e.reportCascades(r, cascade, parts)
 	edited := map[catalog.OID]*catalog.Table{}
 	for _, p := range r.parts {
 		table := e.catalog().Table(p.oid)
@@ -261,7 +96,8 @@ func (e *Env) remove(cascade bool, parts ...part) {
 		if edited[p.oid] == nil {
 			edited[p.oid] = catalog.Clone(table)
 		}
-		if table = edited[p.oid]; !p.isDefault {
+		table = edited[p.oid]
+		if !p.isDefault {
 			checkNotInOption(table, p.column, "drop")
 			table.Columns = slices.DeleteFunc(table.Columns, func(c catalog.Column) bool { return c.ID == p.column })
 		} else if c := table.Column(p.column); c != nil {
@@ -304,7 +140,7 @@ func (e *Env) checkSeparable(o catalog.Object) {
 			whole.oid = key.OID
 		}
 	case *catalog.Sequence:
-		if table := e.catalog().Table(ownerOf(o)); table != nil && table.Column(o.Depends[0].Column).Sequence == o.OID {
+		if table := e.catalog().Table(parentOf(o)); table != nil && table.Column(o.Depends[0].Column).Sequence == o.OID {
 			whole = part{oid: table.OID, column: o.Depends[0].Column}
 		}
 	}
@@ -312,14 +148,4 @@ func (e *Env) checkSeparable(o catalog.Object) {
 		panic(pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", e.describe(part{oid: o.Head().OID}), e.describe(whole)).
 			Hint("You can drop %s instead.", e.describe(whole)))
 	}
-}
-
-// keyOf returns the primary key or unique constraint that an index enforces, or nil.
-func (e *Env) keyOf(index *catalog.Index) *catalog.Constraint {
-	for _, c := range catalog.Dependents[*catalog.Constraint](e.catalog(), index.OID) {
-		if c.Type != catalog.ForeignKey {
-			return c
-		}
-	}
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
@@ -68,8 +69,18 @@ func (e *Env) createFunction(n *pg.CreateFunctionStmt) {
 		return
 	}
 	e.mustOwn(existing)
-	if existing = locked[*catalog.Function](e, existing.OID, storage.AccessExclusive); !existing.Result().Same(f.Result()) || existing.Set != f.Set {
-		panic(errDefinition("cannot change return type of existing function").Hint("Use DROP FUNCTION first."))
+	existing = locked[*catalog.Function](e, existing.OID, storage.AccessExclusive)
+	dropFirst := "Use DROP FUNCTION " + system.Signature(e.Scope(), existing) + " first."
+	if !existing.Result().Same(f.Result()) || existing.Set != f.Set {
+		panic(errDefinition("cannot change return type of existing function").Hint("%s", dropFirst))
+	}
+	for i, p := range existing.Params {
+		if p.Name != "" && p.Name != f.Params[i].Name {
+			panic(errDefinition(`cannot change name of input parameter "%s"`, p.Name).Hint("%s", dropFirst))
+		}
+		if p.Default != nil && f.Params[i].Default == nil {
+			panic(errDefinition("cannot remove parameter defaults from existing function").Hint("%s", dropFirst))
+		}
 	}
 	e.checkNotMaintained(existing)
 	f.Header = existing.Header
@@ -77,17 +88,14 @@ func (e *Env) createFunction(n *pg.CreateFunctionStmt) {
 }
 
 func setFunctionOptions(f *catalog.Function, n *pg.CreateFunctionStmt) {
-	given := options(n.Options)
+	given := settings.Options(n.Options)
 	if language := given["language"]; language == nil && n.SqlBody == nil {
 		panic(errDefinition("no language specified"))
 	} else if name := strings.ToLower(settings.Argument(language.GetArg())); language != nil && name != "sql" {
 		panic(pgerr.Unsupported("LANGUAGE %s", name).Hint("Functions can be written in LANGUAGE sql."))
 	}
+	setFunctionTraits(f, given)
 	switch {
-	case isOn(given["security"]):
-		panic(pgerr.Unsupported("SECURITY DEFINER"))
-	case given["set"] != nil || given["window"] != nil:
-		panic(pgerr.Unsupported("a function with SET or WINDOW"))
 	case given["as"] != nil && n.SqlBody != nil:
 		panic(errDefinition("duplicate function body specified"))
 	case given["as"] != nil:
@@ -108,10 +116,30 @@ func setFunctionOptions(f *catalog.Function, n *pg.CreateFunctionStmt) {
 		}
 		f.Body = strings.Join(texts, "; ")
 	}
+}
+
+// setFunctionTraits applies what both CREATE and ALTER FUNCTION take. Hints to the planner, such as COST, are dropped.
+func setFunctionTraits(f *catalog.Function, given map[string]*pg.DefElem) {
+	switch {
+	case settings.IsOn(given["security"]):
+		panic(pgerr.Unsupported("SECURITY DEFINER"))
+	case given["set"] != nil || given["window"] != nil:
+		panic(pgerr.Unsupported("a function with SET or WINDOW"))
+	}
 	if option := given["volatility"]; option != nil {
 		f.Volatility = volatilities[settings.Argument(option.Arg)]
 	}
-	f.Strict = isOn(given["strict"])
+	if option := given["strict"]; option != nil {
+		f.Strict = settings.IsOn(option)
+	}
+}
+
+func (e *Env) alterFunction(n *pg.AlterFunctionStmt) {
+	name := &pg.Node{Node: &pg.Node_ObjectWithArgs{ObjectWithArgs: n.Func}}
+	f := e.edit(reference{objectType: n.Objtype, name: name}, storage.AccessExclusive).(*catalog.Function)
+	e.checkNotMaintained(f)
+	setFunctionTraits(f, settings.Options(n.Actions))
+	e.put(f)
 }
 
 func (e *Env) declareParameters(f *catalog.Function, n *pg.CreateFunctionStmt) {

@@ -63,8 +63,7 @@ func privilegeNamed(name string, kind catalog.Kind, allowed catalog.Privilege) c
 }
 
 // wholePrivileges returns those that a statement names without columns.
-func wholePrivileges(n *pg.GrantStmt, kind catalog.Kind) (privileges catalog.Privilege) {
-	all, _ := catalog.PrivilegesOf(kind)
+func wholePrivileges(n *pg.GrantStmt, kind catalog.Kind, all catalog.Privilege) (privileges catalog.Privilege) {
 	if n.Privileges == nil {
 		return all
 	}
@@ -76,6 +75,20 @@ func wholePrivileges(n *pg.GrantStmt, kind catalog.Kind) (privileges catalog.Pri
 	return privileges
 }
 
+// privilegesOn is wholePrivileges, except that ON TABLE may name a table's privileges for a sequence.
+func (e *Env) privilegesOn(o catalog.Object, n *pg.GrantStmt) catalog.Privilege {
+	all, _ := catalog.PrivilegesOf(o.Kind())
+	if o.Kind() != catalog.KindSequence || n.Objtype != pg.ObjectType_OBJECT_TABLE {
+		return wholePrivileges(n, o.Kind(), all)
+	}
+	ofTables, _ := catalog.PrivilegesOf(catalog.KindTable)
+	named := wholePrivileges(n, o.Kind(), all|ofTables)
+	if named&^all != 0 && named != all|ofTables {
+		e.Notify("WARNING", pgerr.New(pgerr.InvalidGrantOperation, `sequence "%s" only supports USAGE, SELECT, and UPDATE privileges`, o.Head().Name))
+	}
+	return named & all
+}
+
 var grantKinds = map[pg.ObjectType][]catalog.Kind{
 	pg.ObjectType_OBJECT_TABLE:    {catalog.KindTable, catalog.KindView, catalog.KindMaterializedView},
 	pg.ObjectType_OBJECT_SEQUENCE: {catalog.KindSequence}, pg.ObjectType_OBJECT_FUNCTION: {catalog.KindFunction},
@@ -83,7 +96,10 @@ var grantKinds = map[pg.ObjectType][]catalog.Kind{
 }
 
 func (e *Env) grant(n *pg.GrantStmt) {
-	anyone := func(catalog.Object) {}
+	if n.Grantor != nil && e.roleOf(n.Grantor).OID != e.Role {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "grantor must be current user"))
+	}
+
 	for _, name := range n.Objects {
 		if n.Targtype != pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA {
 			e.grantOn(e.open(reference{objectType: n.Objtype, relation: name.GetRangeVar(), name: name}, storage.AccessShare, anyone), n)
@@ -98,30 +114,68 @@ func (e *Env) grant(n *pg.GrantStmt) {
 	}
 }
 
+// grantor returns the role in whose name the current one changes the privileges of o, and those that it may change.
+func (e *Env) grantor(o catalog.Object) (_ catalog.OID, grantable catalog.Privilege) {
+	c := e.catalog()
+	if c.ActsAs(e.Role, o.Head().Owner) {
+		return o.Head().Owner, ^catalog.Privilege(0)
+	}
+	held, grantable := c.Granted(e.Role, catalog.GrantsOf(o))
+	if held == 0 {
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied for %s %s", o.Kind(), o.Head().Name))
+	}
+	// An option that is inherited is used in the name of the role that has it.
+	grantor := e.Role
+	for _, g := range catalog.GrantsOf(o) {
+		if g.Grantable != 0 && g.Grantable == grantable && c.ActsAs(e.Role, g.Grantee) {
+			if grantor = g.Grantee; grantor == e.Role {
+				break
+			}
+		}
+	}
+	return grantor, grantable
+}
+
+// warnOfUnchanged tells that a statement has changed only some of the privileges that it names, or none.
+func (e *Env) warnOfUnchanged(o catalog.Object, isGrant, some bool) {
+	code, amount, verb := pgerr.PrivilegeNotRevoked, "no", "could be revoked"
+	if isGrant {
+		code, verb = pgerr.PrivilegeNotGranted, "were granted"
+	}
+	if some {
+		amount = "not all"
+	}
+	e.Notify("WARNING", pgerr.New(code, `%s privileges %s for "%s"`, amount, verb, o.Head().Name))
+}
+
+// grantOnBuiltin accepts only a grant of what everyone has anyway, as tools' set-up scripts make them.
+func (e *Env) grantOnBuiltin(o catalog.Object, n *pg.GrantStmt) {
+	everyone, _ := e.catalog().Granted(catalog.Public, catalog.GrantsOf(o))
+	if !n.IsGrant || n.GrantOption || everyone == 0 || e.privilegesOn(o, n)&^everyone != 0 {
+		panic(pgerr.Unsupported(`changing the privileges of built-in %s "%s"`, o.Kind(), o.Head().Name))
+	}
+	e.changeGrants(nil, n, e.Role, 0) // the grantees must exist
+}
+
 func (e *Env) grantOn(o catalog.Object, n *pg.GrantStmt) {
 	c := e.catalog()
-	if c.Object(o.Head().OID) == nil || o.Kind() == catalog.KindIndex {
-		panic(pgerr.New(pgerr.InsufficientPrivilege, `cannot change the privileges of %s "%s"`, o.Kind(), o.Head().Name))
-	}
-	grantor := o.Head().Owner
-	held, grantable := c.Granted(e.Role, catalog.GrantsOf(o))
 	switch {
-	case c.ActsAs(e.Role, grantor):
-		grantable = ^catalog.Privilege(0)
-	case held == 0:
-		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied for %s %s", o.Kind(), o.Head().Name))
-	default:
-		grantor = e.Role
+	case o.Kind() == catalog.KindIndex:
+		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is an index`, o.Head().Name))
+	case c.Object(o.Head().OID) == nil:
+		e.grantOnBuiltin(o, n)
+		return
 	}
+	grantor, grantable := e.grantor(o)
 	o = catalog.Clone(locked[catalog.Object](e, o.Head().OID, storage.ShareUpdateExclusive))
 	apply := func(grants *[]catalog.Grant, privileges catalog.Privilege) {
 		if privileges&^grantable != 0 && (n.Privileges != nil || grantable == 0) {
-			e.Notify("WARNING", pgerr.New(pgerr.PrivilegeNotGranted, `not all privileges could be changed for "%s"`, o.Head().Name))
+			e.warnOfUnchanged(o, n.IsGrant, privileges&grantable != 0)
 		}
 		*grants = e.changeGrants(*grants, n, grantor, privileges&grantable)
 		*grants = dropAbandoned(c, *grants, o, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 	}
-	if whole := wholePrivileges(n, o.Kind()); whole != 0 {
+	if whole := e.privilegesOn(o, n); whole != 0 {
 		o.Head().Grants = catalog.GrantsOf(o)
 		for i, grants := range grantLists(o) {
 			if i == 0 || !n.IsGrant && *grants != nil {
@@ -140,6 +194,15 @@ func (e *Env) grantOn(o catalog.Object, n *pg.GrantStmt) {
 	e.put(o)
 }
 
+// grantIn returns the entry of a list for what one role has given another, and adds it if there is none.
+func grantIn(grants *[]catalog.Grant, grantee, grantor catalog.OID) *catalog.Grant {
+	at := slices.IndexFunc(*grants, func(g catalog.Grant) bool { return g.Grantee == grantee && g.Grantor == grantor })
+	if at < 0 {
+		at, *grants = len(*grants), append(*grants, catalog.Grant{Grantee: grantee, Grantor: grantor})
+	}
+	return &(*grants)[at]
+}
+
 // changeGrants applies a GRANT or a REVOKE by one grantor to a list.
 func (e *Env) changeGrants(grants []catalog.Grant, n *pg.GrantStmt, grantor catalog.OID, privileges catalog.Privilege) []catalog.Grant {
 	for _, spec := range n.Grantees {
@@ -149,11 +212,7 @@ func (e *Env) changeGrants(grants []catalog.Grant, n *pg.GrantStmt, grantor cata
 		} else if n.GrantOption && n.IsGrant {
 			panic(pgerr.New(pgerr.InvalidGrantOperation, "grant options can only be granted to roles"))
 		}
-		at := slices.IndexFunc(grants, func(g catalog.Grant) bool { return g.Grantee == grantee && g.Grantor == grantor })
-		if at < 0 {
-			at, grants = len(grants), append(grants, catalog.Grant{Grantee: grantee, Grantor: grantor})
-		}
-		switch g := &grants[at]; {
+		switch g := grantIn(&grants, grantee, grantor); {
 		case n.IsGrant && n.GrantOption:
 			g.Privileges, g.Grantable = g.Privileges|privileges, g.Grantable|privileges
 		case n.IsGrant:
@@ -181,59 +240,4 @@ func dropAbandoned(c *catalog.Catalog, grants []catalog.Grant, o catalog.Object,
 		return dropAbandoned(c, grants, o, cascade)
 	}
 	return slices.DeleteFunc(grants, func(g catalog.Grant) bool { return g.Privileges == 0 })
-}
-
-func (e *Env) alterDefaultPrivileges(n *pg.AlterDefaultPrivilegesStmt) {
-	given := options(n.Options)
-	roles, schemas := []*catalog.Role{e.self()}, []catalog.OID{0}
-	for i, spec := range given["roles"].GetArg().GetList().GetItems() {
-		if roles = append(roles[:i], e.roleOf(spec.GetRoleSpec())); !e.catalog().ActsAs(e.Role, roles[i].OID) {
-			panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to change default privileges"))
-		}
-	}
-	for i, name := range parse.Strings(given["schemas"].GetArg().GetList().GetItems()) {
-		schemas = append(schemas[:i], must(e.Scope().SchemasFor(catalog.QualifiedName{Schema: name}))[0].OID)
-	}
-	kind := grantKinds[n.Action.Objtype][0]
-	for _, role := range roles {
-		role = e.editRole(role)
-		for _, schema := range schemas {
-			d := catalog.DefaultPrivileges{Database: e.Scope().Database.OID, Schema: schema, Kind: kind}
-			at := slices.IndexFunc(role.Defaults, func(other catalog.DefaultPrivileges) bool {
-				return other.Database == d.Database && other.Schema == schema && other.Kind == kind
-			})
-			if at < 0 {
-				if schema == 0 {
-					d.Grants = catalog.DefaultGrants(kind, role.OID)
-				}
-				at, role.Defaults = len(role.Defaults), append(role.Defaults, d)
-			}
-			role.Defaults[at].Grants = e.changeGrants(role.Defaults[at].Grants, n.Action, role.OID, wholePrivileges(n.Action, kind))
-		}
-		e.put(role)
-	}
-}
-
-func (e *Env) applyDefaultPrivileges(o catalog.Object) {
-	h, kind := o.Head(), o.Kind()
-	if slices.Contains(grantKinds[pg.ObjectType_OBJECT_TABLE], kind) {
-		kind = catalog.KindTable
-	}
-	owner := catalog.Get[*catalog.Role](e.catalog(), h.Owner)
-	if owner == nil {
-		return
-	}
-	var added []catalog.Grant
-	for _, d := range owner.Defaults {
-		switch {
-		case d.Database != h.Database || d.Kind != kind:
-		case d.Schema == 0:
-			h.Grants = append([]catalog.Grant{}, d.Grants...)
-		case d.Schema == h.Schema:
-			added = d.Grants
-		}
-	}
-	if len(added) > 0 {
-		h.Grants = slices.Concat(catalog.GrantsOf(o), added)
-	}
 }

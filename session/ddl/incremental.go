@@ -22,7 +22,7 @@ func IsIncremental(n *pg.CreateTableAsStmt) bool {
 }
 
 func (e *Env) setIncremental(table *catalog.Table, option *pg.DefElem) {
-	switch on := isOn(option); {
+	switch on := settings.IsOn(option); {
 	case on == table.Incremental:
 	case table.Query == nil || e.catalog().Table(table.OID) != nil:
 		panic(pgerr.New(pgerr.FeatureNotSupported, "only CREATE MATERIALIZED VIEW can choose whether a relation is incremental").At(option.Location))
@@ -33,8 +33,11 @@ func (e *Env) setIncremental(table *catalog.Table, option *pg.DefElem) {
 
 // beginMaintaining readies a new incremental view, which the commit will build.
 // Until then its sources take no writes from transactions that would not know of it.
+//
+// Like a trigger, the view runs within its sources' commits and can fail them, so it takes the same privilege.
 func (e *Env) beginMaintaining(view *catalog.Table) {
 	for _, source := range catalog.Sources[*catalog.Table](e.catalog(), view) {
+		e.require(source, catalog.PrivTrigger)
 		if source.Query == nil {
 			e.lock(source.OID, storage.Share)
 		}

@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -26,36 +27,59 @@ func (e *Env) createIndex(n *pg.IndexStmt) {
 	o := e.open(relation(n.Relation), storage.Share, e.mustOwn)
 	table, ok := o.(*catalog.Table)
 	if !ok {
-		panic(pgerr.New(pgerr.WrongObjectType, `cannot create index on relation "%s"`, o.Head().Name).Detail("This operation is not supported for %ss.", o.Kind()))
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot create index on relation "%s"`, o.Head().Name).Detail("%s", notFor(o.Kind())))
 	}
 	if index := e.addIndex(table, n); index != nil && index.Unique {
 		e.validate(table.OID, index.OID)
 	}
 }
 
+// indexMethod returns an index's access method, or "" for btree.
+func indexMethod(n *pg.IndexStmt) string {
+	switch method := n.AccessMethod; {
+	case method == "" || method == "btree":
+		return ""
+	case method == "gist" || method == "spgist":
+		panic(pgerr.Unsupported("an index USING %s", method))
+	case !slices.Contains([]string{"hash", "brin", "bitmap", "gin"}, method):
+		panic(errNoAccessMethod(method))
+	case n.Unique:
+		panic(pgerr.New(pgerr.FeatureNotSupported, `access method "%s" does not support unique indexes`, method))
+	}
+	return n.AccessMethod
+}
+
+// indexOptions tune PostgreSQL's indexes. They are kept for dumps.
+var indexOptions = []string{"fillfactor", "deduplicate_items", "fastupdate", "gin_pending_list_limit", "pages_per_range", "autosummarize"}
+
+func setIndexOptions(index *catalog.Index, list []*pg.Node) {
+	for _, n := range list {
+		option := n.GetDefElem()
+		if !slices.Contains(indexOptions, option.Defname) {
+			panic(errUnknownOption(option.Defname))
+		}
+		index.Options = withOption(index.Options, option)
+	}
+}
+
 // addIndex returns nil if IF NOT EXISTS finds the name taken.
 func (e *Env) addIndex(table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 	index := &catalog.Index{Header: e.beside(table, n.Idxname), Table: table.OID, Unique: n.Unique, NullsNotDistinct: n.NullsNotDistinct}
-	switch method := cmp.Or(n.AccessMethod, "btree"); {
-	case len(n.IndexParams)+len(n.IndexIncludingParams) > maxIndexKeys:
+	if len(n.IndexParams)+len(n.IndexIncludingParams) > maxIndexKeys {
 		panic(pgerr.New(pgerr.TooManyColumns, "cannot use more than %d columns in an index", maxIndexKeys))
-	case method == "btree":
-	case method == "hash" || method == "brin" || method == "bitmap" || method == "gin":
-		if index.Method = method; n.Unique {
-			panic(pgerr.New(pgerr.FeatureNotSupported, `access method "%s" does not support unique indexes`, method))
-		}
-	case method == "gist" || method == "spgist":
-		panic(pgerr.Unsupported("an index USING %s", method))
-	default:
-		panic(pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, method))
 	}
+	index.Method = indexMethod(n)
+	setIndexOptions(index, n.Options)
 	var names []string
 	for i, param := range slices.Concat(n.IndexParams, n.IndexIncludingParams) {
 		element := param.GetIndexElem()
-		if key := e.indexKey(table, element, index.Method); i < len(n.IndexParams) {
+		switch key := e.indexKey(table, element, index.Method); {
+		case i < len(n.IndexParams):
 			index.Keys = append(index.Keys, key)
-		} else if index.Include = append(index.Include, key.Column); key.Expr != nil {
+		case key.Expr != nil:
 			panic(pgerr.New(pgerr.FeatureNotSupported, "expressions are not supported in included columns"))
+		default:
+			index.Include = append(index.Include, key.Column)
 		}
 		base := element.Name
 		if base == "" {
@@ -112,5 +136,14 @@ func (e *Env) indexKey(table *catalog.Table, element *pg.IndexElem, method strin
 	if t.Underlying().Incomparable {
 		panic(errNoOperatorClass(t, "btree"))
 	}
+	if element.Opclass != nil {
+		key.Class = must(system.ChooseOperatorClass(qualified(element.Opclass).Name, method, t))
+	}
 	return key
+}
+
+func (e *Env) requireIndex(table catalog.Object, name string) {
+	if index, _ := e.catalog().Relation(table.Head().Schema, name).(*catalog.Index); index == nil || index.Table != table.Head().OID {
+		panic(pgerr.New(pgerr.UndefinedObject, `index "%s" for table "%s" does not exist`, name, table.Head().Name))
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/storage"
 )
 
 // setKeyedOptions sets or resets those of a list of options that belong to keyed tables.
@@ -28,16 +27,4 @@ func checkNotInOption(table *catalog.Table, column catalog.ColumnID, action stri
 		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot %s column "%s" of keyed table "%s"`, action, table.Column(column).Name, table.Name).
 			Detail("One of the table's options names it."))
 	}
-}
-
-func (e *Env) cluster(n *pg.ClusterStmt) {
-	if n.Relation == nil || n.Indexname != "" {
-		panic(pgerr.Unsupported("CLUSTER without a table, or by an index,"))
-	}
-	table := asTable(e.open(relation(n.Relation), storage.ShareUpdateExclusive, func(o catalog.Object) { e.require(o, catalog.PrivMaintain) }))
-	if table.Keyed == nil || table.Keyed.ClusterBy == nil {
-		panic(pgerr.New(pgerr.UndefinedObject, `there is nothing to cluster table "%s" by`, table.Name).
-			Hint("Set the option cluster_by of a keyed table."))
-	}
-	check(e.Store.Cluster(e.Ctx, table))
 }

@@ -28,82 +28,86 @@ func (e *Env) setOptions(table *catalog.Table, list []*pg.Node) {
 	e.setKeyedOptions(table, list, false)
 	for _, n := range list {
 		option := n.GetDefElem()
-		switch name, value := option.Defname, settings.Argument(option.Arg); {
+		switch name := option.Defname; {
 		case name == system.DistributedOption || name == system.DistributedByOption:
 			if e.distribution != nil {
 				panic(pgerr.New(pgerr.SyntaxError, "conflicting or redundant options").At(option.Location))
 			}
-			columns, ok := parse.SplitNames(value, ',')
-			if e.distribution = (&parse.Distribution{Columns: columns, Location: option.Location}); name == system.DistributedOption {
-				e.distribution.Columns, e.distribution.Replicated, ok = nil, value == "replicated", value == "replicated" || value == "randomly"
-			}
-			if !ok || value == "" {
-				panic(pgerr.New(pgerr.InvalidParameterValue, `invalid value for option "%s": %s`, name, value))
-			}
+			e.distribution = distributionOption(option)
 		case option.Defnamespace == "toast" || slices.Contains(greenplumOptions, name):
 		case name == "oids":
-			if isOn(option) {
+			if settings.IsOn(option) {
 				panic(pgerr.New(pgerr.FeatureNotSupported, "tables declared WITH OIDS are not supported"))
 			}
 		case slices.Contains(postgresOptions, name) || strings.HasPrefix(name, "autovacuum_") || strings.HasPrefix(name, "vacuum_"):
-			resetOption(table, name)
-			table.Options = append(table.Options, name+"="+value)
+			table.Options = withOption(table.Options, option)
 		case keyed.IsOption(name):
 		case name == parse.IncrementalOption:
 			e.setIncremental(table, option)
 		default:
-			panic(pgerr.New(pgerr.InvalidParameterValue, `unrecognized parameter "%s"`, name))
+			panic(errUnknownOption(name))
 		}
 	}
 }
 
-func resetOption(table *catalog.Table, name string) {
-	if name == parse.IncrementalOption && table.Incremental {
-		panic(pgerr.Unsupported("making a view stop being incremental"))
-	}
-	table.Options = slices.DeleteFunc(table.Options, func(option string) bool { return strings.HasPrefix(option, name+"=") })
+func errUnknownOption(name string) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidParameterValue, `unrecognized parameter "%s"`, name)
 }
 
-func canDistribute(c *catalog.Column) bool { return c != nil && !c.Type.Underlying().Incomparable }
+// withOption sets an option in a list of name=value.
+func withOption(list []string, option *pg.DefElem) []string {
+	return append(withoutOption(list, option.Defname), option.Defname+"="+settings.Argument(option.Arg))
+}
 
-// choosePolicy applies the statement's DISTRIBUTED clause. Without one the key
-// is the record key or the primary key, or else the first column that can be hashed.
-func (e *Env) choosePolicy(table *catalog.Table, primaryKey []string) {
-	d := e.distribution
-	e.distribution = nil
-	if d == nil {
-		d = &parse.Distribution{}
-		if table.Keyed != nil {
-			primaryKey = nil
-			for _, id := range table.Keyed.RecordKey {
-				primaryKey = append(primaryKey, table.Column(id).Name)
-			}
+func withoutOption(list []string, name string) []string {
+	return slices.DeleteFunc(list, func(option string) bool { return strings.HasPrefix(option, name+"=") })
+}
+
+// alterOptions is SET (...).
+func (e *Env) alterOptions(o catalog.Object, list []*pg.Node) {
+	switch o := o.(type) {
+	case *catalog.View:
+		setViewOptions(o, list)
+		e.checkUpdatable(o)
+	case *catalog.Index:
+		setIndexOptions(o, list)
+	case *catalog.Table:
+		old := o.Policy
+		e.setOptions(o, list)
+		if e.distribution != nil {
+			e.choosePolicy(o, nil)
 		}
-		for _, name := range primaryKey {
-			if canDistribute(table.ColumnNamed(name)) && !slices.Contains(d.Columns, name) {
-				d.Columns = append(d.Columns, name)
-			}
-		}
-		for i := 0; d.Columns == nil && i < len(table.Columns); i++ {
-			if canDistribute(&table.Columns[i]) {
-				d.Columns = []string{table.Columns[i].Name}
-			}
-		}
-	}
-	table.Policy = catalog.Policy{Kind: catalog.Random}
-	if d.Replicated {
-		table.Policy.Kind = catalog.Replicated
-	}
-	for _, name := range d.Columns {
-		switch c := table.ColumnNamed(name); {
-		case c == nil:
-			panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" named in DISTRIBUTED BY clause does not exist`, name).At(d.Location))
-		case slices.Contains(table.Policy.Keys, c.ID):
-			panic(pgerr.New(pgerr.DuplicateColumn, "duplicate column in DISTRIBUTED BY clause").At(d.Location))
-		case !canDistribute(c):
-			panic(errNoOperatorClass(c.Type, "hash"))
-		default:
-			table.Policy.Kind, table.Policy.Keys = catalog.Hashed, append(table.Policy.Keys, c.ID)
+		if old.Kind != o.Policy.Kind || !slices.Equal(old.Keys, o.Policy.Keys) {
+			e.rewrite(o, nil)
+			return
 		}
 	}
+	e.put(o)
+}
+
+// resetOptions is RESET (...).
+func (e *Env) resetOptions(o catalog.Object, list []*pg.Node) {
+	given := settings.Options(list)
+	switch o := o.(type) {
+	case *catalog.View:
+		if given["security_invoker"] != nil {
+			o.Invoker = false
+		}
+		if given["check_option"] != nil {
+			o.CheckOption = ""
+		}
+	case *catalog.Index:
+		for name := range given {
+			o.Options = withoutOption(o.Options, name)
+		}
+	case *catalog.Table:
+		if given[parse.IncrementalOption] != nil && o.Incremental {
+			panic(pgerr.Unsupported("making a view stop being incremental"))
+		}
+		for name := range given {
+			o.Options = withoutOption(o.Options, name)
+		}
+		e.setKeyedOptions(o, list, true)
+	}
+	e.put(o)
 }

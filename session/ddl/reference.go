@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -62,7 +63,7 @@ func (e *Env) find(ref reference) (o catalog.Object, missing *pgerr.Error) {
 	var full catalog.QualifiedName
 	switch {
 	case !known && ref.objectType != anyRelation:
-		return nil, pgerr.Unsupported("%s", objectWord(ref.objectType))
+		return nil, e.findUnsupported(ref)
 	case ref.relation != nil:
 		full, missing = bind.NameOf(ref.relation), absent(pgerr.UndefinedTable, "relation", bind.NameOf(ref.relation))
 	default:
@@ -75,11 +76,34 @@ func (e *Env) find(ref reference) (o catalog.Object, missing *pgerr.Error) {
 		return nil, pgerr.From(err)
 	}
 	o = must(scope.Find(catalog.Relations, full))
+	if t, ok := must(scope.Find(catalog.Types, full)).(*catalog.Type); o == nil && ok && t.Class == types.ClassComposite {
+		o = t
+	}
 	// ALTER TABLE and GRANT ON TABLE take any relation.
-	if o != nil && known && o.Kind() != kind && (kind != catalog.KindTable || ref.relation == nil) {
+	if o != nil && known && o.Kind() != kind && (kind != catalog.KindTable || ref.relation == nil || o.Kind() == catalog.KindType) {
 		panic(wrongKind(o, kind, e.tag))
 	}
 	return o, missing
+}
+
+// findUnsupported refuses a kind of object that gpgo lacks. Under IF EXISTS it returns why there is nothing to do.
+func (e *Env) findUnsupported(ref reference) *pgerr.Error {
+	word := objectWord(ref.objectType)
+	if !ref.missingOK && strings.HasSuffix(e.tag, word) {
+		panic(pgerr.Unsupported("%s", e.tag))
+	} else if !ref.missingOK {
+		panic(pgerr.Unsupported("%s ON %s", e.tag, word))
+	}
+	word = strings.ToLower(word)
+	names := slices.Concat([]*pg.Node{ref.name}, ref.name.GetList().GetItems(), ref.name.GetObjectWithArgs().GetObjname())
+	name := names[len(names)-1].GetString_().GetSval()
+	if slices.Contains([]string{"trigger", "policy", "rule"}, word) && len(names) > 2 {
+		return pgerr.New(pgerr.UndefinedObject, `%s "%s" for relation "%s" does not exist`, word, name, qualified(names[1:len(names)-1]))
+	}
+	if name != "" {
+		word += ` "` + name + `"`
+	}
+	return pgerr.New(pgerr.UndefinedObject, "%s does not exist", word)
 }
 
 func article(kind catalog.Kind) string {
@@ -87,6 +111,14 @@ func article(kind catalog.Kind) string {
 		return "an index"
 	}
 	return "a " + string(kind)
+}
+
+func notFor(kind catalog.Kind) string {
+	plural := string(kind) + "s"
+	if kind == catalog.KindIndex {
+		plural = "indexes"
+	}
+	return "This operation is not supported for " + plural + "."
 }
 
 func wrongKind(o catalog.Object, wanted catalog.Kind, tag string) *pgerr.Error {
@@ -97,6 +129,9 @@ func wrongKind(o catalog.Object, wanted catalog.Kind, tag string) *pgerr.Error {
 	return err
 }
 
+// anyone lets every role open an object.
+func anyone(catalog.Object) {}
+
 // open finds an object, has allowed check the right to it, and locks it. It
 // returns nil if the object is missing and the statement said IF EXISTS.
 func (e *Env) open(ref reference, mode storage.LockMode, allowed func(catalog.Object)) catalog.Object {
@@ -106,7 +141,7 @@ func (e *Env) open(ref reference, mode storage.LockMode, allowed func(catalog.Ob
 		switch {
 		case o == nil && ref.missingOK:
 			e.distribution = nil
-			e.notice(pgerr.SuccessfulCompletion, "%s, skipping", strings.Replace(missing.Message, "is not supported", "does not exist", 1))
+			e.notice(pgerr.SuccessfulCompletion, "%s, skipping", missing.Message)
 			return nil
 		case o == nil:
 			panic(missing)
@@ -159,4 +194,26 @@ func requireColumn(o catalog.Object, name string) *catalog.Column {
 		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, o.Head().Name))
 	}
 	return &columns[at]
+}
+
+func named(objectType pg.ObjectType, name string) reference {
+	return reference{objectType: objectType, name: pg.MakeStrNode(name)}
+}
+
+func (e *Env) findType(ref reference) (catalog.Object, *pgerr.Error) {
+	var name catalog.QualifiedName
+	if ref.relation != nil {
+		name = bind.NameOf(ref.relation)
+	} else {
+		name = qualified(slices.Concat(ref.name.GetTypeName().GetNames(), ref.name.GetList().GetItems()))
+	}
+	o := must(e.Scope().Find(catalog.Types, name))
+	if t, ok := o.(*catalog.Type); ok && ref.objectType == pg.ObjectType_OBJECT_DOMAIN && t.Class != types.ClassDomain {
+		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a domain`, name))
+	}
+	return o, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, name)
+}
+
+func (e *Env) editType(objectType pg.ObjectType, name []*pg.Node) *catalog.Type {
+	return e.edit(reference{objectType: objectType, name: pg.MakeListNode(name)}, storage.AccessExclusive).(*catalog.Type)
 }

@@ -19,6 +19,8 @@ func renamedWord(n *pg.RenameStmt) string {
 		return "TABLE"
 	case pg.ObjectType_OBJECT_ATTRIBUTE:
 		return "TYPE"
+	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
+		return "DOMAIN"
 	}
 	return objectWord(n.RenameType)
 }
@@ -32,6 +34,9 @@ func (e *Env) rename(n *pg.RenameStmt) {
 		ref.objectType = pg.ObjectType_OBJECT_TABLE
 	case pg.ObjectType_OBJECT_ROLE:
 		e.renameRole(n)
+		return
+	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
+		e.renameCheck(n)
 		return
 	case pg.ObjectType_OBJECT_SCHEMA, pg.ObjectType_OBJECT_DATABASE:
 		ref.name = pg.MakeStrNode(n.Subname)
@@ -96,13 +101,13 @@ func (e *Env) renameColumn(o catalog.Object, from, to string) {
 
 // withParts applies a change to an object, and to the indexes, constraints and sequences that are parts of it.
 func (e *Env) withParts(o catalog.Object, change func(catalog.Object)) {
-	if table := e.catalog().Object(ownerOf(o)); table != nil {
+	if table := e.catalog().Object(parentOf(o)); table != nil {
 		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot change %s "%s" apart from its table`, o.Kind(), o.Head().Name).
 			Detail(`It is linked to table "%s".`, table.Head().Name))
 	}
 	all := []catalog.Object{o}
 	for _, dependent := range catalog.Dependents[catalog.Object](e.catalog(), o.Head().OID) {
-		if ownerOf(dependent) == o.Head().OID {
+		if parentOf(dependent) == o.Head().OID {
 			all = append(all, catalog.Clone(dependent))
 		}
 	}
@@ -120,66 +125,9 @@ func (e *Env) setSchema(n *pg.AlterObjectSchemaStmt) {
 	}
 	scope := e.Scope()
 	schema := must(scope.SchemasFor(catalog.QualifiedName{Schema: n.Newschema}))[0]
-	if e.mayCreateIn(schema, -1); scope.IsTemporary(o) || schema.Name == scope.TempSchema {
+	e.mayCreateIn(schema, -1)
+	if scope.IsTemporary(o) || schema.Name == scope.TempSchema {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas"))
 	}
 	e.withParts(o, func(o catalog.Object) { o.Head().Schema = schema.OID })
-}
-
-func (e *Env) alterOwner(n *pg.AlterOwnerStmt) {
-	e.changeOwner(e.edit(reference{objectType: n.ObjectType, relation: n.Relation, name: n.Object}, storage.ShareUpdateExclusive), e.roleOf(n.Newowner))
-}
-
-func (e *Env) changeOwner(o catalog.Object, owner *catalog.Role) {
-	old := o.Head().Owner
-	if old == owner.OID {
-		return
-	}
-	e.mustBecome(owner)
-	if schema := e.catalog().Object(o.Head().Schema); schema != nil && !e.catalog().IsSuperuser(e.Role) {
-		check(e.catalog().Require(owner.OID, schema, catalog.PrivCreate, nil))
-	}
-	e.withParts(o, func(o catalog.Object) {
-		o.Head().Owner = owner.OID
-		for _, grants := range grantLists(o) {
-			for i := range *grants {
-				for _, role := range []*catalog.OID{&(*grants)[i].Grantee, &(*grants)[i].Grantor} {
-					if *role == old {
-						*role = owner.OID
-					}
-				}
-			}
-		}
-	})
-}
-
-func (e *Env) comment(n *pg.CommentStmt) {
-	ref := reference{objectType: n.Objtype, name: n.Object}
-	var member string
-	if n.Objtype == pg.ObjectType_OBJECT_COLUMN || n.Objtype == pg.ObjectType_OBJECT_TABCONSTRAINT {
-		parts := n.Object.GetList().Items
-		if len(parts) < 2 {
-			panic(pgerr.New(pgerr.SyntaxError, "column name must be qualified"))
-		}
-		ref, member = reference{objectType: anyRelation, name: pg.MakeListNode(parts[:len(parts)-1])}, parts[len(parts)-1].GetString_().Sval
-	}
-	o := catalog.Clone(e.open(ref, storage.ShareUpdateExclusive, func(o catalog.Object) {
-		if role, ok := o.(*catalog.Role); ok {
-			e.mustAdminister(role, "comment on")
-		} else {
-			e.mustOwn(o)
-		}
-	}))
-	switch {
-	case n.Objtype == pg.ObjectType_OBJECT_TABCONSTRAINT:
-		o = e.requireConstraint(o, member)
-		o.Head().Comment = n.Comment
-	case n.Objtype != pg.ObjectType_OBJECT_COLUMN:
-		o.Head().Comment = n.Comment
-	case o.Kind() == catalog.KindSequence:
-		panic(pgerr.New(pgerr.WrongObjectType, `cannot set comment on relation "%s"`, o.Head().Name))
-	default:
-		requireColumn(o, member).Comment = n.Comment
-	}
-	e.put(o)
 }

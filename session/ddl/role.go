@@ -14,31 +14,6 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
-func dispatchAccess(node *pg.Node) Command {
-	verb := map[bool]string{true: "GRANT", false: "REVOKE"}
-	switch n := node.Node.(type) {
-	case *pg.Node_CreateRoleStmt:
-		return command("CREATE ROLE", (*Env).createRole, n.CreateRoleStmt)
-	case *pg.Node_AlterRoleStmt:
-		return command("ALTER ROLE", (*Env).alterRole, n.AlterRoleStmt)
-	case *pg.Node_AlterRoleSetStmt:
-		return command("ALTER ROLE", (*Env).alterRoleSet, n.AlterRoleSetStmt)
-	case *pg.Node_DropRoleStmt:
-		return command("DROP ROLE", (*Env).dropRole, n.DropRoleStmt)
-	case *pg.Node_GrantRoleStmt:
-		return command(verb[n.GrantRoleStmt.IsGrant]+" ROLE", (*Env).grantRole, n.GrantRoleStmt)
-	case *pg.Node_GrantStmt:
-		return command(verb[n.GrantStmt.IsGrant], (*Env).grant, n.GrantStmt)
-	case *pg.Node_AlterDefaultPrivilegesStmt:
-		return command("ALTER DEFAULT PRIVILEGES", (*Env).alterDefaultPrivileges, n.AlterDefaultPrivilegesStmt)
-	case *pg.Node_ReassignOwnedStmt:
-		return command("REASSIGN OWNED", (*Env).reassignOwned, n.ReassignOwnedStmt)
-	case *pg.Node_DropOwnedStmt:
-		return command("DROP OWNED", (*Env).dropOwned, n.DropOwnedStmt)
-	}
-	return Command{}
-}
-
 func (e *Env) self() *catalog.Role { return locked[*catalog.Role](e, e.Role, storage.AccessShare) }
 
 func (e *Env) roleOf(spec *pg.RoleSpec) *catalog.Role {
@@ -54,7 +29,10 @@ func (e *Env) roleOf(spec *pg.RoleSpec) *catalog.Role {
 }
 
 func (e *Env) roleNamed(name string) *catalog.Role {
-	return e.open(named(pg.ObjectType_OBJECT_ROLE, name), storage.AccessShare, func(catalog.Object) {}).(*catalog.Role)
+	if strings.HasPrefix(name, "pg_") {
+		panic(pgerr.Unsupported(`predefined role "%s"`, name).Hint("Use GRANT ... ON ALL TABLES IN SCHEMA, and ALTER DEFAULT PRIVILEGES."))
+	}
+	return e.open(named(pg.ObjectType_OBJECT_ROLE, name), storage.AccessShare, anyone).(*catalog.Role)
 }
 
 func (e *Env) editRole(role *catalog.Role) *catalog.Role {
@@ -67,16 +45,8 @@ func (e *Env) mustBecome(role *catalog.Role) {
 	}
 }
 
-// isAdmin reports whether the current role may choose another's members.
-func (e *Env) isAdmin(role *catalog.Role) bool {
-	c := e.catalog()
-	return c.IsSuperuser(e.Role) || !role.Superuser && slices.ContainsFunc(catalog.All[*catalog.Role](c), func(member *catalog.Role) bool {
-		return c.ActsAs(e.Role, member.OID) && slices.ContainsFunc(member.Memberships, func(m catalog.Membership) bool { return m.Of == role.OID && m.Admin })
-	})
-}
-
 func (e *Env) mustAdminister(role *catalog.Role, verb string) {
-	if self := e.self(); !self.Superuser && (!self.CreateRole || !e.isAdmin(role)) {
+	if self := e.self(); !self.Superuser && (!self.CreateRole || !e.catalog().Administers(e.Role, role.OID)) {
 		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s role", verb))
 	}
 }
@@ -94,7 +64,7 @@ func (e *Env) createRole(n *pg.CreateRoleStmt) {
 	}
 	checkRoleName(n.Role)
 	role := &catalog.Role{Header: catalog.Header{OID: e.Store.NewOID(), Name: n.Role}, Login: n.StmtType == pg.RoleStmtType_ROLESTMT_USER}
-	given := options(n.Options)
+	given := settings.Options(n.Options)
 	e.setAttributes(role, given, "create")
 	e.create(role)
 	if !self.Superuser {
@@ -121,45 +91,47 @@ func (e *Env) setAttributes(role *catalog.Role, given map[string]*pg.DefElem, ve
 		"createrole": func(r *catalog.Role) *bool { return &r.CreateRole }, "isreplication": func(r *catalog.Role) *bool { return &r.Replication },
 		"bypassrls": func(r *catalog.Role) *bool { return &r.BypassRLS }, "canlogin": func(r *catalog.Role) *bool { return &r.Login },
 	} {
-		if option := given[name]; option != nil && isOn(option) != *power(role) {
+		if option := given[name]; option != nil && settings.IsOn(option) != *power(role) {
 			if !self.Superuser && !*power(self) && name != "canlogin" {
 				panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s role", verb))
 			}
-			*power(role) = isOn(option)
+			*power(role) = settings.IsOn(option)
 		}
 	}
 	if role.OID == catalog.BootstrapRole && !role.Superuser {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "permission denied to alter role").Detail("The bootstrap superuser must have the SUPERUSER attribute."))
 	}
 	if option := given["inherit"]; option != nil {
-		role.NoInherit = !isOn(option)
+		role.NoInherit = !settings.IsOn(option)
 	}
 	if option := given["connectionlimit"]; option != nil {
-		if role.ConnectionLimit = new(int(option.Arg.GetInteger().Ival)); *role.ConnectionLimit < 0 {
-			role.ConnectionLimit = nil
-		}
+		role.ConnectionLimit = connectionLimit(option)
 	}
 	if option := given["validUntil"]; option != nil {
 		role.ValidUntil = new(must(types.Timestamptz.Parse(nil, []byte(settings.Argument(option.Arg)), e.Format())).Word)
 	}
 	if option := given["password"]; option != nil {
-		if role.OID == catalog.BootstrapRole && e.PasswordIsGiven {
-			e.Notify("WARNING", pgerr.New(pgerr.Warning, "this password lasts only until the server restarts").
-				Hint("Change it also where the server gets it, such as --password-file or GPGO_PASSWORD."))
-		}
-		switch secret := option.Arg.GetString_().GetSval(); {
-		case secret == "":
-			role.Password = ""
-		case len(secret) == len("md5")+32 && strings.HasPrefix(secret, "md5"):
-			panic(pgerr.Unsupported("an MD5 password"))
-		default:
-			role.Password = must(password.Verifier(secret))
-		}
+		e.setPassword(role, option.Arg.GetString_().GetSval())
+	}
+}
+
+func (e *Env) setPassword(role *catalog.Role, secret string) {
+	if role.OID == catalog.BootstrapRole && e.PasswordIsGiven {
+		e.Notify("WARNING", pgerr.New(pgerr.Warning, "this password lasts only until the server restarts").
+			Hint("Change it also where the server gets it, such as --password-file or GPGO_PASSWORD."))
+	}
+	switch {
+	case secret == "":
+		role.Password = ""
+	case len(secret) == len("md5")+32 && strings.HasPrefix(secret, "md5"):
+		panic(pgerr.Unsupported("an MD5 password"))
+	default:
+		role.Password = must(password.Verifier(secret))
 	}
 }
 
 func (e *Env) alterRole(n *pg.AlterRoleStmt) {
-	role, given := e.editRole(e.roleOf(n.Role)), options(n.Options)
+	role, given := e.editRole(e.roleOf(n.Role)), settings.Options(n.Options)
 	if members := given["rolemembers"]; members != nil {
 		for _, spec := range members.Arg.GetList().Items {
 			e.changeMembership(e.roleOf(spec.GetRoleSpec()), role, n.Action > 0, nil)
@@ -183,7 +155,7 @@ func (e *Env) alterRoleSet(n *pg.AlterRoleSetStmt) {
 	}
 	var database catalog.OID
 	if n.Database != "" {
-		database = e.open(named(pg.ObjectType_OBJECT_DATABASE, n.Database), storage.AccessShare, func(catalog.Object) {}).Head().OID
+		database = e.open(named(pg.ObjectType_OBJECT_DATABASE, n.Database), storage.AccessShare, anyone).Head().OID
 	}
 	role.Settings = e.changeSettings(role.Settings, database, n.Setstmt)
 	e.put(role)
@@ -201,6 +173,9 @@ func (e *Env) renameRole(n *pg.RenameStmt) {
 
 func (e *Env) dropRole(n *pg.DropRoleStmt) {
 	for _, spec := range n.Roles {
+		if spec.GetRoleSpec().Roletype != pg.RoleSpecType_ROLESPEC_CSTRING {
+			panic(pgerr.New(pgerr.InvalidParameterValue, "cannot use special role specifier in DROP ROLE"))
+		}
 		ref := named(pg.ObjectType_OBJECT_ROLE, spec.GetRoleSpec().Rolename)
 		ref.missingOK = n.MissingOk
 		o := e.open(ref, storage.AccessExclusive, func(o catalog.Object) {
@@ -227,101 +202,4 @@ func (e *Env) dropRole(n *pg.DropRoleStmt) {
 		}
 		check(e.Txn.Drop(e.Ctx, role.OID))
 	}
-}
-
-func (e *Env) reasonsToKeep(role *catalog.Role) (reasons []string) {
-	for _, o := range catalog.All[catalog.Object](e.catalog()) {
-		switch other, isRole := o.(*catalog.Role); {
-		case isRole:
-			if slices.ContainsFunc(other.Defaults, func(d catalog.DefaultPrivileges) bool { return slices.Contains(granteesOf(d.Grants), role.OID) }) {
-				reasons = append(reasons, "privileges for default privileges belonging to role "+other.Name)
-			}
-		case o.Head().Owner != role.OID:
-			if slices.Contains(rolesIn(o), role.OID) {
-				reasons = append(reasons, "privileges for "+e.describe(part{oid: o.Head().OID}))
-			}
-		case ownerOf(o) == 0 || o.Kind() == catalog.KindSequence:
-			reasons = append(reasons, "owner of "+e.describe(part{oid: o.Head().OID}))
-		}
-	}
-	return reasons
-}
-
-func (e *Env) grantRole(n *pg.GrantRoleStmt) {
-	for _, granted := range n.GrantedRoles {
-		for _, spec := range n.GranteeRoles {
-			e.changeMembership(e.roleOf(spec.GetRoleSpec()), e.roleNamed(granted.GetAccessPriv().PrivName), n.IsGrant, options(n.Opt))
-		}
-	}
-}
-
-// changeMembership grants or revokes a role or, if some are given, the options of a membership.
-func (e *Env) changeMembership(member, role *catalog.Role, grant bool, given map[string]*pg.DefElem) {
-	if !e.isAdmin(role) {
-		panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied to grant role "%s"`, role.Name))
-	}
-	member = e.editRole(member)
-	at := slices.IndexFunc(member.Memberships, func(m catalog.Membership) bool { return m.Of == role.OID })
-	switch {
-	case at < 0 && !grant:
-		e.Notify("WARNING", pgerr.New(pgerr.Warning, `role "%s" has not been granted membership in role "%s"`, member.Name, role.Name))
-		return
-	case e.catalog().Reaches(role.OID, member.OID, func(catalog.Membership) bool { return true }):
-		panic(pgerr.New(pgerr.InvalidGrantOperation, `role "%s" is a member of role "%s"`, role.Name, member.Name))
-	case at < 0:
-		at, member.Memberships = len(member.Memberships), append(member.Memberships, catalog.Membership{Of: role.OID, Grantor: e.Role})
-	}
-	m := &member.Memberships[at]
-	if grant && !m.Inherit && !m.Set {
-		m.Inherit, m.Set = !member.NoInherit, true
-	}
-	for name, field := range map[string]*bool{"admin": &m.Admin, "inherit": &m.Inherit, "set": &m.Set} {
-		if given[name] != nil {
-			*field = grant && isOn(given[name])
-		}
-	}
-	if !grant && len(given) == 0 {
-		member.Memberships = slices.Delete(member.Memberships, at, at+1)
-	}
-	e.put(member)
-}
-
-// eachOfRoles calls f with each of the given roles, and each object of this database that is no part of another.
-func (e *Env) eachOfRoles(specs []*pg.Node, f func(*catalog.Role, catalog.Object)) {
-	for _, spec := range specs {
-		role := e.roleOf(spec.GetRoleSpec())
-		if !e.catalog().ActsAs(e.Role, role.OID) || role.OID == catalog.BootstrapRole {
-			panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied to change the objects of role "%s"`, role.Name))
-		}
-		for _, o := range catalog.All[catalog.Object](e.catalog()) {
-			if database := o.Head().Database; (database == 0 || database == e.Scope().Database.OID) && (slices.Contains(rolesIn(o), role.OID) || o.Kind() == catalog.KindRole) {
-				f(role, catalog.Clone(locked[catalog.Object](e, o.Head().OID, storage.ShareUpdateExclusive)))
-			}
-		}
-	}
-}
-
-func (e *Env) reassignOwned(n *pg.ReassignOwnedStmt) {
-	e.eachOfRoles(n.Roles, func(role *catalog.Role, o catalog.Object) {
-		if o.Head().Owner == role.OID && ownerOf(o) == 0 {
-			e.changeOwner(o, e.roleOf(n.Newrole))
-		}
-	})
-}
-
-func (e *Env) dropOwned(n *pg.DropOwnedStmt) {
-	var owned []part
-	e.eachOfRoles(n.Roles, func(role *catalog.Role, o catalog.Object) {
-		if o.Head().Owner == role.OID {
-			if o.Kind() != catalog.KindDatabase {
-				owned = append(owned, part{oid: o.Head().OID})
-			}
-			return
-		}
-		for _, grants := range grantLists(o) {
-			*grants = slices.DeleteFunc(*grants, func(g catalog.Grant) bool { return g.Grantee == role.OID || g.Grantor == role.OID })
-		}
-		e.put(o)
-	})
-	e.remove(n.Behavior == pg.DropBehavior_DROP_CASCADE, owned...)
 }

@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"fmt"
 	"math"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -23,15 +22,19 @@ func limitsOf(t types.T) (least, most int64) {
 
 func (e *Env) createSequence(n *pg.CreateSeqStmt) {
 	s := &catalog.Sequence{Header: e.relationHeader(n.Sequence), Type: types.Int8}
+	given := settings.Options(n.Options)
+	if option := given["sequence_name"]; option != nil {
+		panic(pgerr.New(pgerr.SyntaxError, "invalid sequence option SEQUENCE NAME").At(option.Location))
+	}
 	if !e.exists(s, n.IfNotExists) {
-		e.configure(s, options(n.Options))
+		e.configure(s, given)
 		e.create(s)
 	}
 }
 
 // columnSequence makes the sequence of a serial or an identity column.
 func (e *Env) columnSequence(table *catalog.Table, column *catalog.Column, list []*pg.Node) *catalog.Sequence {
-	given := options(list)
+	given := settings.Options(list)
 	s := &catalog.Sequence{Header: e.beside(table, e.chooseName(&table.Header, column.Name, "seq")), Type: column.Type}
 	if name := given["sequence_name"]; name != nil {
 		s.Name = qualified(name.Arg.GetList().Items).Name
@@ -47,7 +50,7 @@ func (e *Env) columnSequence(table *catalog.Table, column *catalog.Column, list 
 
 func (e *Env) alterSequence(n *pg.AlterSeqStmt) {
 	if o := e.edit(reference{objectType: pg.ObjectType_OBJECT_SEQUENCE, relation: n.Sequence, missingOK: n.MissingOk}, storage.ShareRowExclusive); o != nil {
-		e.changeSequence(o.(*catalog.Sequence), options(n.Options))
+		e.changeSequence(o.(*catalog.Sequence), settings.Options(n.Options))
 	}
 }
 
@@ -88,7 +91,7 @@ func (e *Env) configure(s *catalog.Sequence, given map[string]*pg.DefElem) {
 		number(&s.Start, "start", s.Max, false)
 	}
 	if option := given["cycle"]; option != nil {
-		s.Cycle = isOn(option)
+		s.Cycle = settings.IsOn(option)
 	}
 	current := s.Start
 	if isNew {
@@ -125,7 +128,7 @@ func checkSequence(s *catalog.Sequence, current int64) {
 }
 
 func (e *Env) setOwnedBy(s *catalog.Sequence, name []*pg.Node) {
-	if table := e.catalog().Table(ownerOf(s)); table != nil && table.Column(s.Depends[0].Column).Sequence == s.OID {
+	if table := e.catalog().Table(parentOf(s)); table != nil && table.Column(s.Depends[0].Column).Sequence == s.OID {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot change ownership of identity sequence"))
 	}
 	column := name[len(name)-1].GetString_().Sval
@@ -143,13 +146,4 @@ func (e *Env) setOwnedBy(s *catalog.Sequence, name []*pg.Node) {
 		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to"))
 	}
 	s.Depends = []catalog.Dependency{{On: table.OID, Column: requireColumn(table, column).ID, Auto: true}}
-}
-
-// sequenceClauses returns the options that make a sequence like s.
-func sequenceClauses(s *catalog.Sequence) string {
-	clauses := fmt.Sprintf("INCREMENT %d MINVALUE %d MAXVALUE %d START %d CACHE %d", s.Increment, s.Min, s.Max, s.Start, s.Cache)
-	if s.Cycle {
-		clauses += " CYCLE"
-	}
-	return clauses
 }

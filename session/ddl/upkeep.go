@@ -2,152 +2,35 @@ package ddl
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
 )
 
-const lockTag = "LOCK TABLE"
-
-func dispatchUpkeep(node *pg.Node) Command {
-	switch n := node.Node.(type) {
-	case *pg.Node_TruncateStmt:
-		return command("TRUNCATE TABLE", (*Env).truncate, n.TruncateStmt)
-	case *pg.Node_LockStmt:
-		c := command(lockTag, (*Env).lockTables, n.LockStmt).readOnly()
-		c.InBlock = true
-		return c
-	case *pg.Node_ConstraintsSetStmt:
-		return command("SET CONSTRAINTS", (*Env).setConstraints, n.ConstraintsSetStmt).readOnly()
-	case *pg.Node_VacuumStmt:
-		if n.VacuumStmt.IsVacuumcmd {
-			return command("VACUUM", (*Env).vacuum, n.VacuumStmt).alone(true).readOnly()
-		}
-		return command("ANALYZE", (*Env).vacuum, n.VacuumStmt).readOnly()
-	case *pg.Node_ClusterStmt:
-		return command("CLUSTER", (*Env).cluster, n.ClusterStmt)
-	case *pg.Node_CheckPointStmt:
-		return command("CHECKPOINT", (*Env).checkpoint, n.CheckPointStmt).readOnly()
-	case *pg.Node_ReindexStmt:
-		return command("REINDEX", (*Env).reindex, n.ReindexStmt).readOnly()
-	}
-	return Command{}
-}
-
-// empty puts a table with no rows. A keyed table's history, and incremental views, see them deleted.
-func (e *Env) empty(table *catalog.Table) {
-	if table.Keyed != nil || table.Query == nil && catalog.IncrementalViews(e.catalog(), table.OID) != nil {
-		check(e.Txn.DeleteAll(e.Ctx, table))
-		return
-	}
-	table.Storage = e.Store.NewOID()
-	e.put(table)
-}
-
-func (e *Env) truncate(n *pg.TruncateStmt) {
-	var tables []catalog.OID
-	for _, r := range n.Relations {
-		o := e.open(relation(r.GetRangeVar()), storage.AccessExclusive, func(o catalog.Object) { e.require(asTable(o), catalog.PrivTruncate) })
-		tables = append(tables, o.Head().OID)
-	}
-	for i := 0; i < len(tables); i++ {
-		for _, key := range catalog.Dependents[*catalog.Constraint](e.catalog(), tables[i]) {
-			if key.RefTable != tables[i] || slices.Contains(tables, key.Table) {
-				continue
-			}
-			child := e.catalog().Table(key.Table)
-			if n.Behavior != pg.DropBehavior_DROP_CASCADE {
-				panic(pgerr.New(pgerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
-					Detail(`Table "%s" references "%s".`, child.Name, e.catalog().Table(tables[i]).Name).
-					Hint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, child.Name))
-			}
-			e.require(child, catalog.PrivTruncate)
-			e.notice(pgerr.SuccessfulCompletion, `truncate cascades to table "%s"`, child.Name)
-			e.checkIdle(locked[*catalog.Table](e, child.OID, storage.AccessExclusive))
-			tables = append(tables, child.OID)
-		}
-	}
-	for _, oid := range tables {
-		e.empty(catalog.Clone(e.catalog().Table(oid)))
-		for _, s := range catalog.Dependents[*catalog.Sequence](e.catalog(), oid) {
-			if n.RestartSeqs {
-				e.mustOwn(s)
-				s = catalog.Clone(locked[*catalog.Sequence](e, s.OID, storage.AccessExclusive))
-				s.Storage, s.Restart = e.Store.NewOID(), nil
-				e.put(s)
-			}
-		}
-	}
-}
-
-// BeforeCommit carries out the ON COMMIT clauses of the session's temporary tables.
-func BeforeCommit(e *Env) (err error) {
-	defer pgerr.Catch(&err)
-	e.Notify = func(string, *pgerr.Error) {}
-	for _, table := range catalog.Dependents[*catalog.Table](e.catalog(), e.Scope().Schema(catalog.TempSchemaAlias).OID) {
-		switch table.OnCommit {
-		case catalog.DeleteRows:
-			e.empty(catalog.Clone(table))
-		case catalog.DropTable:
-			e.remove(true, part{oid: table.OID})
-		}
-	}
-	return nil
-}
-
-func (e *Env) lockTables(n *pg.LockStmt) {
-	mode, policy := storage.LockMode(n.Mode), storage.Wait
-	if n.Nowait {
-		policy = storage.NoWait
-	}
-	enough := catalog.PrivUpdate | catalog.PrivDelete | catalog.PrivTruncate | catalog.PrivMaintain
-	if mode == storage.AccessShare {
-		enough |= catalog.PrivSelect
-	}
-	if mode <= storage.RowExclusive {
-		enough |= catalog.PrivInsert
-	}
-	// A view is locked with all that it reads.
-	seen := map[catalog.OID]bool{}
-	var lock func(catalog.Object)
-	lock = func(o catalog.Object) {
-		if seen[o.Head().OID] || o.Kind() != catalog.KindTable && o.Kind() != catalog.KindView {
-			return
-		}
-		seen[o.Head().OID] = true
-		check(e.Txn.LockTable(e.Ctx, o.Head().OID, mode, policy))
-		if view, ok := o.(*catalog.View); ok {
-			for _, d := range catalog.Dependencies(view) {
-				read := e.catalog().Object(d.On)
-				if held, _ := e.catalog().Granted(view.Owner, catalog.GrantsOf(read)); held&enough != 0 {
-					lock(read)
-				}
-			}
-		}
-	}
-	for _, r := range n.Relations {
-		e.open(relation(r.GetRangeVar()), storage.AccessShare, func(o catalog.Object) {
-			if o.Kind() != catalog.KindTable && o.Kind() != catalog.KindView {
-				panic(pgerr.New(pgerr.WrongObjectType, `cannot lock relation "%s"`, o.Head().Name))
-			}
-			if held, _ := e.catalog().Granted(e.Role, catalog.GrantsOf(o)); held&enough == 0 {
-				e.require(o, enough)
-			}
-			lock(o)
-		})
-	}
-}
+// The options of ANALYZE, and those that VACUUM has besides. None changes what is done.
+var (
+	analyzeOptions = strings.Fields("verbose skip_locked buffer_usage_limit")
+	vacuumOptions  = strings.Fields(`analyze full freeze disable_page_skipping index_cleanup process_main process_toast truncate parallel
+skip_database_stats only_database_stats`)
+)
 
 // vacuum compacts tables. ANALYZE has nothing to do, as every file carries its own statistics.
 func (e *Env) vacuum(n *pg.VacuumStmt) {
+	for name, option := range settings.Options(n.Options) {
+		if !slices.Contains(analyzeOptions, name) && (!n.IsVacuumcmd || !slices.Contains(vacuumOptions, name)) {
+			panic(pgerr.New(pgerr.SyntaxError, `unrecognized %s option "%s"`, e.tag, name).At(option.Location))
+		}
+	}
 	var chosen []catalog.Object
 	for _, node := range n.Rels {
 		r := node.GetVacuumRelation()
-		o := e.open(relation(r.Relation), storage.AccessShare, func(catalog.Object) {})
+		o := e.open(relation(r.Relation), storage.AccessShare, anyone)
 		for _, name := range parse.Strings(r.VaCols) {
 			requireColumn(o, name)
 		}
@@ -180,7 +63,37 @@ func (e *Env) checkpoint(*pg.CheckPointStmt) {
 
 // reindex has nothing to rebuild, as lookups work from the rows themselves.
 func (e *Env) reindex(n *pg.ReindexStmt) {
-	if n.Relation != nil {
-		e.open(relation(n.Relation), storage.AccessShare, e.mustOwn)
+	switch n.Kind {
+	case pg.ReindexObjectType_REINDEX_OBJECT_INDEX:
+		e.open(reference{objectType: pg.ObjectType_OBJECT_INDEX, relation: n.Relation}, storage.AccessShare, e.mustOwn)
+	case pg.ReindexObjectType_REINDEX_OBJECT_TABLE:
+		e.openForUpkeep(n.Relation, storage.AccessShare)
+	case pg.ReindexObjectType_REINDEX_OBJECT_SCHEMA:
+		e.open(named(pg.ObjectType_OBJECT_SCHEMA, n.Name), storage.AccessShare, e.mustOwn)
+	}
+}
+
+func (e *Env) openForUpkeep(r *pg.RangeVar, mode storage.LockMode) *catalog.Table {
+	return e.open(relation(r), mode, func(o catalog.Object) {
+		if _, ok := o.(*catalog.Table); !ok {
+			panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, o.Head().Name))
+		}
+		e.require(o, catalog.PrivMaintain)
+	}).(*catalog.Table)
+}
+
+// cluster orders the files of a keyed table by its option cluster_by. An index has no order to give, and none can be relied on.
+func (e *Env) cluster(n *pg.ClusterStmt) {
+	if n.Relation == nil {
+		panic(pgerr.Unsupported("CLUSTER without a table"))
+	}
+	switch table := e.openForUpkeep(n.Relation, storage.ShareUpdateExclusive); {
+	case n.Indexname != "":
+		e.requireIndex(table, n.Indexname)
+	case table.Keyed != nil && table.Keyed.ClusterBy != nil:
+		check(e.Store.Cluster(e.Ctx, table))
+	case table.Keyed != nil || catalog.Dependents[*catalog.Index](e.catalog(), table.OID) == nil:
+		panic(pgerr.New(pgerr.UndefinedObject, `there is nothing to cluster table "%s" by`, table.Name).
+			Hint("Set the option cluster_by of a keyed table."))
 	}
 }

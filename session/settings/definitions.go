@@ -86,6 +86,21 @@ var facts = []*Definition{
 	fixed("max_connections", ""),
 	fixed("max_prepared_transactions", "0"),
 	fixed("block_size", "8192"),
+	fixed("listen_addresses", ""),
+	fixed("port", ""),
+	boolean("ssl", "off").internal(),
+	fixed("fsync", "on"),
+	fixed("data_checksums", "on"),
+	fixed("autovacuum", "on"),
+	fixed("wal_level", "minimal"),
+	fixed("archive_mode", "off"),
+	fixed("hot_standby", "off"),
+	fixed("max_wal_senders", "0"),
+	fixed("max_replication_slots", "0"),
+	fixed("superuser_reserved_connections", "0"),
+	fixed("shared_preload_libraries", ""),
+	fixed("track_commit_timestamp", "off"),
+	fixed("cluster_name", ""),
 	fixed("lc_collate", "C"),
 	fixed("lc_ctype", "C.UTF-8"),
 	fixed("gpgo.memory_limit", "").doc("Shows the server's memory limit, in bytes."),
@@ -95,7 +110,10 @@ var facts = []*Definition{
 	boolean("transform_null_equals", "off").only(),
 	boolean("default_with_oids", "off").only(),
 	boolean("quote_all_identifiers", "off").only(),
-	choice("password_encryption", "scram-sha-256"),
+	choice("password_encryption", "scram-sha-256", "md5").only(),
+	count("scram_iterations", "4096").only(),
+	text("createrole_self_grant", "").only(),
+	text("seed", "unavailable").only(),
 	choice("session_replication_role", "origin", "replica", "local").only(),
 }
 
@@ -124,19 +142,26 @@ func accepted() []*Definition {
 	}
 	each(boolean, `enable_partitionwise_aggregate=off enable_partitionwise_join=off geqo=on jit=off jit_expressions=on jit_tuple_deforming=on
 		jit_debugging_support=off jit_dump_bitcode=off jit_profiling_support=off parallel_leader_participation=on synchronize_seqscans=on
-		row_security=on escape_string_warning=on track_io_timing=off track_counts=on optimizer=off`)
+		row_security=on escape_string_warning=on track_io_timing=off track_counts=on optimizer=off track_activities=on log_duration=off
+log_lock_waits=off debug_print_parse=off debug_print_plan=off debug_print_rewritten=off debug_pretty_print=on lo_compat_privileges=off`)
 	each(fraction, `seq_page_cost=1 random_page_cost=4 cpu_tuple_cost=0.01 cpu_index_tuple_cost=0.005 cpu_operator_cost=0.0025
 		parallel_setup_cost=1000 parallel_tuple_cost=0.1 jit_above_cost=100000 jit_inline_above_cost=500000 jit_optimize_above_cost=500000
 		cursor_tuple_fraction=0.1 hash_mem_multiplier=2 recursive_worktable_factor=10 geqo_seed=0 geqo_selection_bias=2`)
 	each(count, `max_parallel_workers=8 max_parallel_workers_per_gather=2 max_parallel_maintenance_workers=2 default_statistics_target=100
 		from_collapse_limit=8 join_collapse_limit=8 geqo_threshold=12 geqo_effort=5 geqo_pool_size=0 geqo_generations=0
-		effective_io_concurrency=1 maintenance_io_concurrency=10 tcp_keepalives_idle=0 tcp_keepalives_interval=0 tcp_keepalives_count=0`)
+		effective_io_concurrency=1 maintenance_io_concurrency=10 tcp_keepalives_idle=0 tcp_keepalives_interval=0 tcp_keepalives_count=0
+ssl_renegotiation_limit=0 commit_delay=0 commit_siblings=5 gin_fuzzy_search_limit=0 vacuum_cost_limit=200 vacuum_freeze_min_age=50000000
+vacuum_freeze_table_age=150000000`)
+	each(func(name, initial string) *Definition { return integer(name, initial, "ms", 0, math.MaxInt32) },
+		`tcp_user_timeout=0 client_connection_check_interval=0 vacuum_cost_delay=0`)
 	each(func(name, initial string) *Definition { return integer(name, initial, "kB", -1, math.MaxInt32) },
-		`work_mem=4MB maintenance_work_mem=64MB statement_mem=125MB max_statement_mem=2000MB temp_file_limit=-1 max_stack_depth=2MB`)
+		`work_mem=4MB maintenance_work_mem=64MB statement_mem=125MB max_statement_mem=2000MB temp_file_limit=-1 max_stack_depth=2MB
+log_temp_files=-1 gin_pending_list_limit=4MB vacuum_buffer_usage_limit=2MB`)
 	each(func(name, initial string) *Definition { return integer(name, initial, "8kB", 0, math.MaxInt32) },
 		`effective_cache_size=4GB temp_buffers=8MB min_parallel_table_scan_size=8MB min_parallel_index_scan_size=512kB`)
 	each(text, `default_tablespace= temp_tablespaces= default_table_access_method=heap lc_messages=C lc_monetary=C lc_numeric=C lc_time=C
-		default_text_search_config=pg_catalog.simple timezone_abbreviations=Default restrict_nonsystem_relation_kind= log_min_messages=warning`)
+		default_text_search_config=pg_catalog.simple timezone_abbreviations=Default restrict_nonsystem_relation_kind= log_min_messages=warning
+log_min_error_statement=error log_error_verbosity=default track_functions=none stats_fetch_consistency=cache`)
 	return list
 }
 

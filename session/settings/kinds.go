@@ -84,9 +84,11 @@ func scaled(value, base string) (float64, bool) {
 
 func integer(name, initial, base string, least, most float64) *Definition {
 	return &Definition{Name: name, Default: initial, Type: "integer", Unit: base, Context: User,
+		Min: strconv.Itoa(int(least)), Max: strconv.Itoa(int(most)),
 		parse: func(d *Definition, _ *Values, value string) (string, error) {
 			n, ok := scaled(value, base)
-			if n = math.RoundToEven(n); !ok || math.Abs(n) > math.MaxInt32 {
+			n = math.RoundToEven(n)
+			if !ok || math.Abs(n) > math.MaxInt32 {
 				return "", d.invalid(value)
 			}
 			if n < least || n > most {
@@ -127,11 +129,7 @@ func timeout(name string, field func(*Values) *time.Duration) *Definition {
 	})
 }
 
-func fixed(name, value string) *Definition {
-	d := text(name, value)
-	d.Context = Internal
-	return d
-}
+func fixed(name, value string) *Definition { return text(name, value).internal() }
 
 // check adds a step that may refuse the value, or spell it anew.
 func (d *Definition) check(step func(d *Definition, v *Values, value string) (string, error)) *Definition {
@@ -162,6 +160,7 @@ func (d *Definition) only() *Definition {
 }
 
 func (d *Definition) doc(doc string) *Definition { d.Doc = doc; return d }
+func (d *Definition) internal() *Definition      { d.Context = Internal; return d }
 func (d *Definition) forSuperusers() *Definition { d.Context = Superuser; return d }
 func (d *Definition) reported() *Definition      { d.Reported = true; return d }
 func (d *Definition) planned() *Definition       { d.affectsPlans = true; return d }

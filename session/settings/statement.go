@@ -60,3 +60,28 @@ func Flatten(n *pg.VariableSetStmt) (string, error) {
 	}
 	return strings.Join(values, ", "), nil
 }
+
+// Options returns a statement's options by name. It panics with a *pgerr.Error if one is given twice.
+func Options(list []*pg.Node) map[string]*pg.DefElem {
+	byName := map[string]*pg.DefElem{}
+	for _, n := range list {
+		option := n.GetDefElem()
+		if byName[option.Defname] != nil {
+			panic(pgerr.New(pgerr.SyntaxError, "conflicting or redundant options").At(option.Location))
+		}
+		byName[option.Defname] = option
+	}
+	return byName
+}
+
+// IsOn reads a boolean option, which is off if it is nil. It panics with a *pgerr.Error at any other value.
+func IsOn(option *pg.DefElem) bool {
+	if option == nil {
+		return false
+	}
+	on, ok := ParseBool(Argument(option.Arg))
+	if !ok {
+		panic(pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Defname))
+	}
+	return on
+}

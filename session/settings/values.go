@@ -8,6 +8,7 @@ package settings
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,8 +55,10 @@ const (
 type Definition struct {
 	Name, Default, Doc string
 	Type, Unit         string
-	Choices            []string
-	Context            Context
+	// Min and Max bound an integer.
+	Min, Max string
+	Choices  []string
+	Context  Context
 	// Reported settings are sent to the client whenever they change.
 	Reported bool
 	// List settings take several values, which QuotedList ones quote as names.
@@ -114,6 +117,8 @@ var Reported = sync.OnceValue(func() []*Definition {
 // tuningPrefixes start the names of Greenplum's many settings, which gpgo accepts and ignores.
 var tuningPrefixes = []string{"gp_", "optimizer"}
 
+var customName = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)*$`)
+
 // Lookup finds a setting. A name with a dot is the user's own, and needs no definition.
 func Lookup(name string) (*Definition, error) {
 	name = strings.ToLower(name)
@@ -122,6 +127,10 @@ func Lookup(name string) (*Definition, error) {
 	}
 	custom := strings.Contains(name, ".") && !strings.HasPrefix(name, "gpgo.")
 	if custom || slices.ContainsFunc(tuningPrefixes, func(p string) bool { return strings.HasPrefix(name, p) }) {
+		if !customName.MatchString(name) {
+			return nil, pgerr.New(pgerr.InvalidName, `invalid configuration parameter name "%s"`, name).
+				Detail("Custom parameter names must be two or more simple identifiers separated by dots.")
+		}
 		return text(name, ""), nil
 	}
 	return nil, unrecognized(name)

@@ -43,7 +43,8 @@ func callsInternal(e logical.Expr) bool {
 // tableExpr prints a stored expression with the names that things have now.
 func tableExpr(env bind.Env, table *catalog.Table, stored *catalog.Expr, pretty bool) string {
 	e, ids, _, err := bind.TableExpr(env, table, stored)
-	if check(err); callsUserFunction(stored) || callsInternal(e) {
+	check(err)
+	if callsUserFunction(stored) || callsInternal(e) {
 		return must(bind.RespellExpr(env, table, stored))
 	}
 	return printExpr(env, e, func(id logical.ColumnID) string {
@@ -80,14 +81,6 @@ func columnList(table *catalog.Table, ids []catalog.ColumnID) string {
 	return strings.Join(names, ", ")
 }
 
-// when returns text if a condition holds.
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
-
 var actionNames = map[catalog.Action]string{
 	catalog.Restrict: "RESTRICT", catalog.Cascade: "CASCADE", catalog.SetNull: "SET NULL", catalog.SetDefault: "SET DEFAULT",
 }
@@ -106,7 +99,7 @@ func ConstraintDefinition(env bind.Env, c *catalog.Constraint, pretty bool) (tex
 			when(c.OnDelete != catalog.NoAction, " ON DELETE "+actionNames[c.OnDelete])
 	default:
 		index := catalog.Get[*catalog.Index](scope.Catalog, c.Index)
-		text = cmp.Or(when(c.Type == catalog.PrimaryKey, "PRIMARY KEY"), "UNIQUE") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT") +
+		text = pick(c.Type == catalog.PrimaryKey, "PRIMARY KEY", "UNIQUE") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT") +
 			" (" + columnList(table, c.Columns) + ")" + when(index.Include != nil, " INCLUDE ("+columnList(table, index.Include)+")")
 	}
 	return text + when(c.Deferrable, " DEFERRABLE") + when(c.Deferred, " INITIALLY DEFERRED") + when(c.NotValid, " NOT VALID"), nil
@@ -130,12 +123,20 @@ func IndexDefinition(env bind.Env, index *catalog.Index, pretty bool) (text stri
 	table := scope.Catalog.Table(index.Table)
 	keys := make([]string, len(index.Keys))
 	for i, key := range index.Keys {
-		keys[i] = indexKey(env, table, key, pretty) + when(key.Desc, " DESC") +
+		keys[i] = indexKey(env, table, key, pretty) + when(key.Class != "", " "+key.Class) + when(key.Desc, " DESC") +
 			when(key.NullsFirst && !key.Desc, " NULLS FIRST") + when(!key.NullsFirst && key.Desc, " NULLS LAST")
 	}
 	text = "CREATE " + when(index.Unique, "UNIQUE ") + "INDEX " + parse.Quote(index.Name) + " ON " +
-		cmp.Or(when(pretty, Name(scope, table)), FullName(scope, table)) + " USING " + cmp.Or(index.Method, "btree") + " (" + strings.Join(keys, ", ") + ")" +
+		pick(pretty, Name, FullName)(scope, table) + " USING " + cmp.Or(index.Method, "btree") + " (" + strings.Join(keys, ", ") + ")" +
 		when(index.Include != nil, " INCLUDE ("+columnList(table, index.Include)+")") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT")
+	if len(index.Options) > 0 {
+		options := make([]string, len(index.Options))
+		for i, option := range index.Options {
+			name, value, _ := strings.Cut(option, "=")
+			options[i] = name + "=" + parse.QuoteLiteral(value)
+		}
+		text += " WITH (" + strings.Join(options, ", ") + ")"
+	}
 	if index.Where != nil {
 		text += " WHERE " + tableExpr(env, table, index.Where, pretty)
 	}

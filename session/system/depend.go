@@ -30,26 +30,6 @@ func catalogOf(o catalog.Object) catalog.OID {
 
 func init() {
 	definitionRows["pg_depend"] = (*lister).dependencies
-	definitionRows["pg_description"] = func(l *lister) {
-		for _, o := range objects[catalog.Object](l) {
-			h := o.Head()
-			if h.Comment != "" && h.Database != 0 {
-				l.add(row{"objoid": h.OID, "classoid": catalogOf(o), "description": h.Comment})
-			}
-			for _, c := range catalog.ColumnsOf(o) {
-				if c.Comment != "" {
-					l.add(row{"objoid": h.OID, "classoid": classCatalog, "objsubid": c.ID, "description": c.Comment})
-				}
-			}
-		}
-	}
-	definitionRows["pg_shdescription"] = func(l *lister) {
-		for _, o := range objects[catalog.Object](l) {
-			if h := o.Head(); h.Comment != "" && h.Database == 0 {
-				l.add(row{"objoid": h.OID, "classoid": catalogOf(o), "description": h.Comment})
-			}
-		}
-	}
 }
 
 // address is a row, or one column of a relation's row, in a system catalog.
@@ -139,7 +119,8 @@ func (l *lister) dependenciesOf(o catalog.Object, self address) {
 	case *catalog.Constraint:
 		onColumns(o.Table, o.Columns, 'a')
 		onColumns(o.RefTable, o.RefColumns, 'n')
-		if l.dependOnExpr(self, o.Check); o.Type == catalog.ForeignKey {
+		l.dependOnExpr(self, o.Check)
+		if o.Type == catalog.ForeignKey {
 			l.depend(self, address{class: classCatalog, oid: o.Index}, 'n')
 		}
 		return

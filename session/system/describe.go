@@ -13,7 +13,6 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/parse"
-	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -113,49 +112,6 @@ func getViewByName(r *kernel.Row, name string) maybeText {
 	return getView(r, env, env.Scope().Object(must(Names{env}.LookupObject(types.Regclass.OID, name))))
 }
 
-func parameterList(env Env, params []catalog.Parameter, mode string, defaults bool) (list []string) {
-	for _, p := range params {
-		text := mode + when(p.Variadic, "VARIADIC ") + when(p.Name != "", parse.Quote(p.Name)+" ") + typeName(env.Scope(), p.Type)
-		if defaults && p.Default != nil {
-			text += " DEFAULT " + must(ColumnDefault(env, &catalog.Table{}, &catalog.Column{Type: p.Type, Default: p.Default}, false))
-		}
-		list = append(list, text)
-	}
-	return list
-}
-
-func functionArguments(env Env, f *catalog.Function, defaults bool) string {
-	// An INOUT parameter is in both lists, and prints as the two that it amounts to.
-	return strings.Join(append(parameterList(env, f.Params, "", defaults), parameterList(env, pick(f.Table, nil, f.Outputs), "OUT ", false)...), ", ")
-}
-
-func functionResult(env Env, f *catalog.Function) string {
-	if f.Table {
-		return "TABLE(" + strings.Join(parameterList(env, f.Outputs, "", false), ", ") + ")"
-	}
-	return when(f.Set, "SETOF ") + typeName(env.Scope(), f.Returns)
-}
-
-func functionDefinition(env Env, f *catalog.Function) string {
-	quote := "$function"
-	for strings.Contains(f.Body, quote) {
-		quote += "x"
-	}
-	traits := []string{" IMMUTABLE", " STABLE", ""}[f.Volatility] + when(f.Strict, " STRICT")
-	return fmt.Sprintf("CREATE OR REPLACE FUNCTION %s(%s)\n RETURNS %s\n LANGUAGE sql\n%sAS %s$%s%[5]s$\n",
-		FullName(env.Scope(), f), functionArguments(env, f, true), functionResult(env, f), when(traits != "", traits+"\n"), quote, f.Body)
-}
-
-func aboutFunction(describe func(Env, *catalog.Function) string) function.Overload {
-	return kernel.F2("oid -> text", func(r *kernel.Row, oid int64) maybeText {
-		env := envOf(r.Call)
-		if f := functionWithOID(env.Scope(), catalog.OID(oid)); f != nil {
-			return some(describe(env, f))
-		}
-		return maybeText{}
-	}, kernel.Stable)
-}
-
 func formatType(r *kernel.Row) maybeText {
 	if r.IsNull(0) {
 		return maybeText{}
@@ -172,31 +128,6 @@ func formatType(r *kernel.Row) maybeText {
 		return some(types.ExactName(typeName(scope, t)))
 	}
 	return some(typeName(scope, t))
-}
-
-func isVisible(r *kernel.Row, oid int64) kernel.Maybe[bool] {
-	scope := envOf(r.Call).Scope()
-	o := scope.Object(catalog.OID(oid))
-	return kernel.If(o != nil && scope.Visible(o), o != nil)
-}
-
-// isVisibleOrBuiltin serves types and functions, of which only the users' are objects.
-func isVisibleOrBuiltin(r *kernel.Row, oid int64) kernel.Maybe[bool] {
-	if catalog.OID(oid) < catalog.FirstUserOID {
-		return kernel.If(true, true)
-	}
-	return isVisible(r, int64(catalog.UserType(types.T{Def: &types.Def{OID: catalog.OID(oid)}})))
-}
-
-// toObject is to_regclass and its kin, which give NULL for a name that names nothing.
-func toObject(kind types.T) function.Overload {
-	return kernel.F2("text -> "+kind.Name, func(r *kernel.Row, name string) kernel.Maybe[int64] {
-		oid, err := Names{envOf(r.Call)}.LookupObject(kind.OID, name)
-		if pgerr.Is(err, pgerr.InsufficientPrivilege) {
-			check(err)
-		}
-		return kernel.If(int64(oid), err == nil)
-	}, kernel.Stable)
 }
 
 func keywords(r *kernel.Row) kernel.Set {
@@ -222,29 +153,18 @@ func optionsToTable(r *kernel.Row, options types.Array) kernel.Set {
 }
 
 func init() {
-	comment := func(_ *kernel.Row, _ Env, o catalog.Object) maybeText {
-		return kernel.If(o.Head().Comment, o.Head().Comment != "")
-	}
-	define("obj_description", "An object's comment.", about("oid, name = '' -> text", comment))
-	define("shobj_description", "The comment of a database or a role.", about("oid, name -> text", comment))
-	define("col_description", "A column's comment.", about("oid, int4 -> text", func(r *kernel.Row, _ Env, o catalog.Object) maybeText {
-		for _, c := range catalog.ColumnsOf(o) {
-			if int64(c.ID) == r.Int(1) {
-				return kernel.If(c.Comment, c.Comment != "")
-			}
-		}
-		return maybeText{}
-	}))
 	define("format_type", "A type's name in SQL, given its OID and modifier.", kernel.F1("oid, int4 -> text", formatType, kernel.Stable, kernel.CalledOnNull))
 	define("pg_get_expr", "The SQL of an expression in a system catalog.", kernel.F4("pg_node_tree, oid, bool = false -> text", getExpr, kernel.Stable))
 	define("pg_get_constraintdef", "A constraint's definition.", kernel.F3("oid, bool = false -> text", getConstraint, kernel.Stable))
 	define("pg_get_indexdef", "An index's definition, or that of one of its columns.", about("oid, int4 = 0, bool = false -> text", getIndex))
 	define("pg_get_viewdef", "A view's query.", about("oid, bool = false -> text", getView), about("oid, int4 -> text", getView),
 		kernel.F2("text, bool = false -> text", getViewByName, kernel.Stable))
-	define("pg_get_function_arguments", "A function's parameters, with their defaults.", aboutFunction(func(env Env, f *catalog.Function) string { return functionArguments(env, f, true) }))
-	define("pg_get_function_identity_arguments", "A function's parameters.", aboutFunction(func(env Env, f *catalog.Function) string { return functionArguments(env, f, false) }))
-	define("pg_get_function_result", "A function's RETURNS clause.", aboutFunction(functionResult))
-	define("pg_get_functiondef", "A function's definition.", aboutFunction(functionDefinition))
+	define("pg_basetype", "The type that lies beneath a domain, or the type itself.", kernel.F2("regtype -> regtype", func(r *kernel.Row, oid int64) kernel.Maybe[int64] {
+		if t, ok := envOf(r.Call).Scope().Catalog.Type(catalog.OID(oid)); ok {
+			return kernel.If(int64(t.Underlying().OID), true)
+		}
+		return kernel.Maybe[int64]{}
+	}, kernel.Stable))
 	define("pg_get_userbyid", "A role's name.", kernel.F2("oid -> name", func(r *kernel.Row, oid int64) string {
 		if role := catalog.Get[*catalog.Role](envOf(r.Call).Scope().Catalog, catalog.OID(oid)); role != nil {
 			return role.Name
@@ -253,26 +173,4 @@ func init() {
 	}, kernel.Stable))
 	define("pg_get_keywords", "The grammar's keywords.", kernel.F1("-> word text, catcode char, catdesc text", keywords, kernel.Stable))
 	define("pg_options_to_table", "Options of the form name=value, as rows.", kernel.F2("_text -> option_name text, option_value text", optionsToTable))
-	define("pg_table_is_visible", "Whether a relation's bare name finds it.", kernel.F2("oid -> bool", isVisible, kernel.Stable))
-	for _, kind := range []string{"type", "function", "collation", "operator", "opclass", "opfamily", "conversion", "ts_config", "ts_dict", "ts_parser", "ts_template", "statistics_obj"} {
-		define("pg_"+kind+"_is_visible", "Whether an object's bare name finds it.", kernel.F2("oid -> bool", isVisibleOrBuiltin, kernel.Stable))
-	}
-	for _, kind := range []types.T{types.Regclass, types.Regtype, types.Regnamespace, types.Regrole, types.Regproc, types.Regprocedure} {
-		define("to_"+kind.Name, "The object that a name means, or NULL.", toObject(kind))
-	}
-
-	// Clients ask these about every relation, although gpgo has no object of their kinds.
-	for _, name := range []string{
-		"pg_get_triggerdef", "pg_get_ruledef", "pg_get_partkeydef", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef",
-		"pg_get_statisticsobjdef_columns", "pg_get_function_sqlbody",
-	} {
-		define(name, "NULL, as gpgo has nothing of this kind.", kernel.F1("oid, bool = false -> text", func(int64) maybeText { return maybeText{} }, kernel.Stable))
-	}
-	define("pg_tablespace_location", "Empty, as there is only the data directory.", kernel.F1("oid -> text", func(int64) string { return "" }, kernel.Stable))
-	define("pg_relation_is_publishable", "False, as gpgo has no publications.", kernel.F1("regclass -> bool", func(int64) bool { return false }, kernel.Stable))
-	define("pg_available_extensions", "No rows, as gpgo has no extensions.",
-		kernel.F1("-> name name, default_version text, comment text", func(*kernel.Row) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable))
-	ancestors := kernel.F1("regclass -> regclass", func(int64) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable)
-	ancestors.ResultName = "relid"
-	define("pg_partition_ancestors", "No rows, as gpgo has no partitions.", ancestors)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/storage/lock"
 )
 
 func init() {
@@ -23,18 +24,31 @@ var lockModeNames = []string{"", "AccessShare", "RowShare", "RowExclusive", "Sha
 
 func (l *lister) locks() {
 	for _, e := range l.Txn().Store().Locks().List() {
-		r := row{"pid": e.PID, "mode": lockModeNames[e.Mode] + "Lock", "granted": e.Granted, "virtualtransaction": fmt.Sprint(e.PID, "/0")}
-		switch o := l.scope.Object(e.Resource.Object); {
-		case e.Transaction || e.Row:
-			r["locktype"], r["mode"] = "transactionid", "ShareLock"
-		case e.Resource.KeyParts != 0:
-			r["locktype"], r["database"], r["objsubid"] = "advisory", e.Resource.Object, e.Resource.KeyParts
+		lockType := l.lockType(e)
+		r := row{"locktype": lockType, "pid": e.PID, "mode": lockModeNames[e.Mode] + "Lock", "granted": e.Granted, "virtualtransaction": fmt.Sprint(e.PID, "/0")}
+		switch lockType {
+		case "transactionid":
+			r["mode"] = "ShareLock"
+		case "advisory":
+			r["database"], r["objsubid"] = e.Resource.Object, e.Resource.KeyParts
 			r["classid"], r["objid"] = uint32(e.Resource.Key>>32), uint32(e.Resource.Key)
-		case o != nil && relationKind(o) != 0:
-			r["locktype"], r["database"], r["relation"] = "relation", o.Head().Database, o.Head().OID
+		case "relation":
+			r["database"], r["relation"] = l.scope.Object(e.Resource.Object).Head().Database, e.Resource.Object
 		default:
-			r["locktype"], r["objid"] = "object", e.Resource.Object
+			r["objid"] = e.Resource.Object
 		}
 		l.add(r)
 	}
+}
+
+func (l *lister) lockType(e lock.Entry) string {
+	switch {
+	case e.Transaction || e.Row:
+		return "transactionid"
+	case e.Resource.KeyParts != 0:
+		return "advisory"
+	case relationKind(l.scope.Object(e.Resource.Object)) != 0:
+		return "relation"
+	}
+	return "object"
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -32,13 +34,21 @@ func FullName(scope *catalog.Scope, o catalog.Object) string {
 	return quoted(name)
 }
 
+// functionName is Name for a function, which may be built in.
+func functionName(scope *catalog.Scope, f *catalog.Function) string {
+	if f.Schema == catalog.SystemSchema {
+		return f.Name
+	}
+	return Name(scope, f)
+}
+
 // Signature returns a function's name with its parameters' types.
 func Signature(scope *catalog.Scope, f *catalog.Function) string {
 	names := make([]string, len(f.Params))
 	for i, p := range f.Params {
 		names[i] = typeName(scope, p.Type)
 	}
-	return Name(scope, f) + "(" + strings.Join(names, ",") + ")"
+	return functionName(scope, f) + "(" + strings.Join(names, ",") + ")"
 }
 
 // typeName is format_type.
@@ -106,13 +116,12 @@ func (n Names) ObjectName(kind, oid catalog.OID) (name string, ok bool) {
 			return parse.Quote(o.Head().Name), true
 		}
 	case types.Regproc.OID, types.Regprocedure.OID:
-		if f, ok := o.(*catalog.Function); ok && kind == types.Regproc.OID {
-			return Name(scope, f), true
-		} else if ok {
+		switch f := functionWithOID(scope, oid); {
+		case f != nil && kind == types.Regprocedure.OID:
 			return Signature(scope, f), true
+		case f != nil:
+			return functionName(scope, f), true
 		}
-		f, ok := builtinFunction(oid)
-		return f.name, ok
 	}
 	return "", false
 }
@@ -162,15 +171,17 @@ func (n Names) LookupObject(kind catalog.OID, text string) (catalog.OID, error) 
 
 func (n Names) lookupFunction(name catalog.QualifiedName, arguments string, hasArguments bool) (_ catalog.OID, err error) {
 	defer pgerr.Catch(&err)
-	found := must(n.Env.Scope().Functions(name))
-	if hasArguments {
+	differs := func(f *catalog.Function) bool {
 		given := strings.FieldsFunc(arguments, func(r rune) bool { return r == ',' })
-		found = slices.DeleteFunc(found, func(f *catalog.Function) bool {
-			return !slices.EqualFunc(f.Params, given, func(p catalog.Parameter, name string) bool { return p.Type.Is(must(ParseType(n.Env, name))) })
-		})
+		return hasArguments && !slices.EqualFunc(f.Params, given, func(p catalog.Parameter, name string) bool { return p.Type.Is(must(ParseType(n.Env, name))) })
 	}
-	if oid, ok := builtinFunctionOID(name.Name); ok && len(found) == 0 {
-		return oid, nil
+	found := slices.DeleteFunc(must(n.Env.Scope().Functions(name)), differs)
+	if len(found) == 0 && (name.Schema == "" || name.Schema == catalog.SystemSchemaName) {
+		for _, b := range builtins().byName[name.Name] {
+			if b.converts || !differs(b.Function) {
+				return b.OID, nil
+			}
+		}
 	}
 	switch len(found) {
 	case 0:
@@ -179,4 +190,40 @@ func (n Names) lookupFunction(name catalog.QualifiedName, arguments string, hasA
 		return found[0].OID, nil
 	}
 	return 0, pgerr.New(pgerr.AmbiguousFunction, `more than one function named "%s"`, name)
+}
+
+func isVisible(r *kernel.Row, oid int64) kernel.Maybe[bool] {
+	scope := envOf(r.Call).Scope()
+	o := scope.Object(catalog.OID(oid))
+	return kernel.If(o != nil && scope.Visible(o), o != nil)
+}
+
+// isVisibleOrBuiltin serves types and functions, of which only the users' are objects.
+func isVisibleOrBuiltin(r *kernel.Row, oid int64) kernel.Maybe[bool] {
+	if catalog.OID(oid) < catalog.FirstUserOID || catalog.OID(oid) >= firstBuiltinOID {
+		return kernel.If(true, true)
+	}
+	return isVisible(r, int64(catalog.UserType(types.T{Def: &types.Def{OID: catalog.OID(oid)}})))
+}
+
+// toObject is to_regclass and its kin, which give NULL for a name that names nothing.
+func toObject(kind types.T) function.Overload {
+	return kernel.F2("text -> "+kind.Name, func(r *kernel.Row, name string) kernel.Maybe[int64] {
+		oid, err := Names{envOf(r.Call)}.LookupObject(kind.OID, name)
+		if pgerr.Is(err, pgerr.InsufficientPrivilege) {
+			check(err)
+		}
+		return kernel.If(int64(oid), err == nil)
+	}, kernel.Stable)
+}
+
+func init() {
+	define("pg_table_is_visible", "Whether a relation's bare name finds it.", kernel.F2("oid -> bool", isVisible, kernel.Stable))
+	for _, kind := range []string{"type", "function", "collation", "operator", "opclass", "opfamily", "conversion", "ts_config", "ts_dict", "ts_parser", "ts_template", "statistics_obj"} {
+		define("pg_"+kind+"_is_visible", "Whether an object's bare name finds it.", kernel.F2("oid -> bool", isVisibleOrBuiltin, kernel.Stable))
+	}
+	for _, kind := range []types.T{types.Regclass, types.Regtype, types.Regnamespace, types.Regrole, types.Regproc, types.Regprocedure} {
+		define("to_"+kind.Name, "The object that a name means, or NULL.", toObject(kind))
+	}
+
 }

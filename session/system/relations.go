@@ -1,12 +1,16 @@
 package system
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -19,7 +23,7 @@ const (
 	pageSize                     = 8192
 )
 
-var indexMethods = map[string]catalog.OID{"": 403, "hash": 405, "brin": 3580, "gin": 2742, "bitmap": 7013}
+var indexMethods = map[string]catalog.OID{"btree": 403, "hash": 405, "brin": 3580, "gin": 2742, "bitmap": 7013}
 
 func init() {
 	definitionRows["pg_class"] = (*lister).classes
@@ -48,8 +52,8 @@ func init() {
 	}
 	definitionRows["pg_am"] = func(l *lister) {
 		l.add(row{"oid": heapMethod, "amname": "heap", "amtype": 't'})
-		for _, name := range []string{"", "hash", "gin", "brin", "bitmap"} {
-			l.add(row{"oid": indexMethods[name], "amname": pick(name == "", "btree", name), "amtype": 'i'})
+		for _, name := range slices.Sorted(maps.Keys(indexMethods)) {
+			l.add(row{"oid": indexMethods[name], "amname": name, "amtype": 'i'})
 		}
 	}
 	liveRows["gpgo_incremental_views"] = func(l *lister) {
@@ -118,7 +122,8 @@ func (l *lister) classes() {
 		case *catalog.Table:
 			l.describeTable(r, o)
 		case *catalog.Index:
-			r["relam"], r["relnatts"] = indexMethods[o.Method], len(o.Keys)+len(o.Include)
+			r["relam"], r["relnatts"] = indexMethods[cmp.Or(o.Method, "btree")], len(o.Keys)+len(o.Include)
+			r["reloptions"] = pick(len(o.Options) > 0, o.Options, nil)
 		case *catalog.View:
 			r["reloptions"] = slices.Concat(pick(o.Invoker, []string{"security_invoker=true"}, nil), pick(o.CheckOption != "", []string{"check_option=" + o.CheckOption}, nil))
 		}
@@ -149,7 +154,8 @@ func (l *lister) describeTable(r row, t *catalog.Table) {
 		options = append(options, DistributedOption+"="+pick(t.Policy.Kind == catalog.Replicated, "replicated", "randomly"))
 	}
 	r["relam"], r["relfilenode"], r["relnatts"], r["relchecks"], r["relreplident"] = heapMethod, t.Storage, t.LastColumn, checks, 'd'
-	if r["relispopulated"], r["reloptions"] = !t.Unpopulated, pick(len(options) > 0, options, nil); t.Unlogged {
+	r["relispopulated"], r["reloptions"] = !t.Unpopulated, pick(len(options) > 0, options, nil)
+	if t.Unlogged {
 		r["relpersistence"] = 'u'
 	}
 }
@@ -177,7 +183,7 @@ func (l *lister) attributes() {
 				continue
 			}
 			r["attname"], r["atttypid"], r["atttypmod"], r["attlen"], r["attndims"] = c.Name, c.Type.OID, c.Type.Mod, c.Type.Len, vector.Bit(c.Type.IsArray())
-			r["attbyval"], r["attstorage"], r["attcollation"] = byValue(c.Type), storageOf(c.Type), collationOf(c.Type)
+			r["attbyval"], r["attalign"], r["attstorage"], r["attcollation"] = byValue(c.Type), alignmentOf(c.Type), storageOf(c.Type), collationOf(c.Type)
 			r["attnotnull"], r["atthasdef"], r["attidentity"], r["attgenerated"] = c.NotNull, c.Default != nil, c.Identity, pick(c.Generated, 's', 0)
 			r["attacl"] = l.acl(pick(len(c.Grants) > 0, c.Grants, nil))
 			l.add(r)
@@ -192,7 +198,12 @@ func (l *lister) indexAttributes(index *catalog.Index) (columns []catalog.Column
 			columns = append(columns, catalog.Column{Name: c.Name, Type: c.Type})
 		} else {
 			e, _, _, err := bind.TableExpr(l, table, index.Keys[i].Expr)
-			columns = append(columns, catalog.Column{Name: "expr", Type: must(e, err).Type()})
+			check(err)
+			name := "expr"
+			if call, ok := e.(*logical.Call); ok && !function.IsOperator(call.Fn.Name) && !function.IsInternal(call.Fn.Name) {
+				name = call.Fn.Name
+			}
+			columns = append(columns, catalog.Column{Name: name, Type: e.Type()})
 		}
 	}
 	return columns
@@ -226,15 +237,21 @@ func (l *lister) indexes() {
 		r := row{
 			"indexrelid": index.OID, "indrelid": index.Table, "indnatts": len(index.Keys) + len(index.Include), "indnkeyatts": len(index.Keys),
 			"indisunique": index.Unique, "indnullsnotdistinct": index.NullsNotDistinct, "indimmediate": true, "indisvalid": true, "indisready": true,
-			"indislive": true, "indkey": indexColumns(index), "indclass": make([]int, len(index.Keys)), "indcollation": make([]int, len(index.Keys)),
+			"indislive": true, "indkey": indexColumns(index),
 		}
 		var options []int
-		for _, key := range index.Keys {
-			if options = append(options, vector.Bit(key.Desc)|vector.Bit(key.NullsFirst)<<1); key.Expr != nil {
+		var classes, collations []catalog.OID
+		columns := l.indexAttributes(index)
+		for i, key := range index.Keys {
+			options = append(options, vector.Bit(key.Desc)|vector.Bit(key.NullsFirst)<<1)
+			classes = append(classes, operatorClassOID(key.Class, index.Method, columns[i].Type))
+			collations = append(collations, collationOf(columns[i].Type))
+			if key.Expr != nil {
 				r["indexprs"] = nodeTree(index.OID, 1)
 			}
 		}
-		if r["indoption"] = options; index.Where != nil {
+		r["indoption"], r["indclass"], r["indcollation"] = options, classes, collations
+		if index.Where != nil {
 			r["indpred"] = nodeTree(index.OID, 0)
 		}
 		for _, key := range catalog.Dependents[*catalog.Constraint](l.scope.Catalog, index.OID) {

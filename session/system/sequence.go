@@ -33,7 +33,8 @@ func (m *SequenceMemory) note(sequence catalog.OID, value int64, advanced bool) 
 	if m.values == nil {
 		m.values = map[catalog.OID]int64{}
 	}
-	if m.values[sequence] = value; advanced {
+	m.values[sequence] = value
+	if advanced {
 		m.last = sequence
 	}
 }
@@ -139,8 +140,10 @@ func init() {
 	define("lastval", "The value that nextval last gave this session.", kernel.F1("-> int8", lastValue, kernel.Volatile))
 	define("setval", "Sets a sequence's position.", kernel.F4("regclass, int8, is_called bool = true -> int8", setValue, kernel.Volatile))
 	define("pg_get_serial_sequence", "The sequence that belongs to a column.", kernel.F3("text, text -> text", serialSequence, kernel.Stable))
-}
+	define("pg_sequence_last_value", "The last value that a sequence gave, or NULL.", kernel.F2("regclass -> int8", func(r *kernel.Row, oid int64) kernel.Maybe[int64] {
+		env := envOf(r.Call)
+		position := env.Txn().Store().SequencePosition(openSequence(env, oid, catalog.PrivSelect|catalog.PrivUsage))
+		return kernel.If(position.Value, position.Called)
+	}, kernel.Volatile))
 
-func define(name, doc string, overloads ...function.Overload) {
-	function.Register(function.Function{Name: name, Doc: doc, Overloads: overloads})
 }

@@ -41,7 +41,8 @@ func init() {
 	definitionRows["pg_database"] = func(l *lister) {
 		for _, d := range objects[*catalog.Database](l) {
 			l.add(row{
-				"oid": d.OID, "datname": d.Name, "datdba": d.Owner, "encoding": utf8Encoding, "datlocprovider": 'c', "datallowconn": true, "datconnlimit": -1,
+				"oid": d.OID, "datname": d.Name, "datdba": d.Owner, "encoding": utf8Encoding, "datlocprovider": 'c', "datallowconn": !d.NoConnections,
+				"datconnlimit":  cmp.Or(d.ConnectionLimit, new(-1)),
 				"dattablespace": defaultTablespace, "datcollate": "C", "datctype": "C", "datacl": l.acl(d.Grants),
 			})
 		}
@@ -56,6 +57,12 @@ func init() {
 	}
 	liveRows["pg_settings"] = (*lister).settings
 	liveRows["pg_stat_activity"] = (*lister).activities
+	liveRows["pg_stat_ssl"] = func(l *lister) {
+		for _, a := range l.Activities() {
+			l.add(row{"pid": a.PID, "ssl": a.Encryption.Version != "", "version": orNull(a.Encryption.Version), "cipher": orNull(a.Encryption.Cipher)})
+		}
+	}
+	defineListing("pg_show_all_settings", "pg_settings")
 	liveRows["pg_prepared_statements"] = func(l *lister) {
 		for _, s := range l.Statements() {
 			if !s.Cursor {
@@ -81,7 +88,8 @@ func (l *lister) settings() {
 		l.add(row{
 			"name": d.Name, "setting": values.Number(d), "unit": orNull(d.Unit), "context": d.Context, "vartype": d.Type, "enumvals": d.Choices,
 			"short_desc": cmp.Or(d.Doc, pick(d.Context == settings.Internal, "Describes the server.", "Accepted, and has no effect.")),
-			"source":     pick(values.Number(d) == initial, "default", "session"), "boot_val": initial, "reset_val": initial,
+			"source":     pick(values.Number(d) == initial, "default", "session"), "min_val": orNull(d.Min), "max_val": orNull(d.Max),
+			"boot_val": initial, "reset_val": initial,
 		})
 	}
 }
@@ -94,6 +102,12 @@ func (l *lister) nameOf(oid catalog.OID) string {
 }
 
 func (l *lister) activities() {
+	waits := map[uint32]string{}
+	for _, e := range l.Txn().Store().Locks().List() {
+		if !e.Granted {
+			waits[e.PID] = l.lockType(e)
+		}
+	}
 	for _, a := range l.Activities() {
 		r := row{
 			"datid": a.Database, "datname": l.nameOf(a.Database), "pid": a.PID, "usesysid": a.Role, "usename": l.nameOf(a.Role),
@@ -101,6 +115,9 @@ func (l *lister) activities() {
 		}
 		if l.scope.Catalog.ActsAs(l.Role(), a.Role) {
 			r["query"], r["state"] = a.Query, orNull(a.State)
+			if lockType, ok := waits[a.PID]; ok {
+				r["wait_event_type"], r["wait_event"] = "Lock", lockType
+			}
 			r["backend_start"], r["xact_start"], r["query_start"], r["state_change"] = a.Connected, a.TransactionStart, a.QueryStart, a.StateChange
 			if address, err := netip.ParseAddrPort(a.Address); err == nil {
 				r["client_addr"], r["client_port"] = address.Addr().String(), address.Port()

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpgo/gpgo/session/settings"
@@ -71,28 +72,6 @@ func signal(terminate bool) function.Overload {
 	}, kernel.Volatile)
 }
 
-// tableSize returns the bytes that some tables take. An index takes none.
-func tableSize(env Env, tables ...*catalog.Table) (size int64) {
-	snapshot := env.Txn().Latest()
-	defer snapshot.Close()
-	for _, table := range tables {
-		if table != nil {
-			size += snapshot.Size(table)
-		}
-	}
-	return size
-}
-
-func relationSize(r *kernel.Row, oid int64) kernel.Maybe[int64] {
-	env := envOf(r.Call)
-	return kernel.If(tableSize(env, env.Scope().Catalog.Table(catalog.OID(oid))), env.Scope().Object(catalog.OID(oid)) != nil)
-}
-
-func databaseSize(r *kernel.Row, oid int64) int64 {
-	env := envOf(r.Call)
-	return tableSize(env, catalog.Dependents[*catalog.Table](env.Scope().Catalog, catalog.OID(oid))...)
-}
-
 func init() {
 	define("version", "The release of PostgreSQL that gpgo follows.", fact("text", func(Env) string {
 		return fmt.Sprintf("PostgreSQL %s (gpgo) on %s-%s, compiled by %s, 64-bit", settings.ServerVersion, runtime.GOARCH, runtime.GOOS, runtime.Version())
@@ -115,11 +94,12 @@ func init() {
 		all := env.Activities()
 		return all[slices.IndexFunc(all, func(a Activity) bool { return a.PID == env.PID() })].Query
 	}))
+	define("inet_server_port", "The port on which the server listens.", fact("int4", func(env Env) int { return must(strconv.Atoi(env.Settings().Get("port"))) }))
 	define("pg_backend_pid", "The session's number.", fact("int4", func(env Env) int64 { return int64(env.PID()) }))
 	define("pg_cancel_backend", "Cancels a session's statement.", signal(false))
 	define("pg_terminate_backend", "Ends a session.", signal(true))
 	define("pg_postmaster_start_time", "When the server started.", fact("timestamptz", func(env Env) int64 { return datetime.FromTime(env.Started()) }))
-	define("pg_is_in_recovery", "False, as gpgo has no standbys.", fact("bool", func(Env) bool { return false }))
+
 	define("pg_client_encoding", "The client's encoding.", fact("name", func(env Env) string { return env.Settings().Get("client_encoding") }))
 	define("getdatabaseencoding", "UTF8.", fact("name", func(Env) string { return "UTF8" }))
 	define("pg_encoding_to_char", "An encoding's name.", kernel.F1("int4 -> name", func(id int64) string { return when(id == utf8Encoding, "UTF8") }))
@@ -137,17 +117,4 @@ func init() {
 		schema := catalog.Get[*catalog.Schema](scope.Catalog, catalog.OID(oid))
 		return schema != nil && strings.HasPrefix(schema.Name, catalog.TempSchemaAlias) && schema.Name != scope.TempSchema
 	}, kernel.Stable))
-	for _, name := range []string{"pg_relation_size", "pg_table_size", "pg_total_relation_size"} {
-		define(name, "The bytes that a table's files and recent rows take.", kernel.F2("regclass -> int8", relationSize, kernel.Volatile))
-	}
-	define("pg_indexes_size", "0, as indexes store nothing.", kernel.F1("regclass -> int8", func(int64) int64 { return 0 }, kernel.Stable))
-	define("pg_database_size", "The bytes that a database's tables take.", kernel.F2("oid -> int8", databaseSize, kernel.Volatile),
-		kernel.F2("name -> int8", func(r *kernel.Row, name string) int64 {
-			return databaseSize(r, int64(inquiry{what: "database"}.object(envOf(r.Call), types.Name, types.TextValue(name)).Head().OID))
-		}, kernel.Volatile))
-	define("pg_sequence_last_value", "The last value that a sequence gave, or NULL.", kernel.F2("regclass -> int8", func(r *kernel.Row, oid int64) kernel.Maybe[int64] {
-		env := envOf(r.Call)
-		position := env.Txn().Store().SequencePosition(openSequence(env, oid, catalog.PrivSelect|catalog.PrivUsage))
-		return kernel.If(position.Value, position.Called)
-	}, kernel.Volatile))
 }

@@ -5,11 +5,30 @@ import (
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-func init() { liveRows["gpgo_segment_sizes"] = (*lister).segmentSizes }
+func init() {
+	liveRows["gpgo_segment_sizes"] = (*lister).segmentSizes
+	define("pg_relation_size", "The bytes that a table takes, all of which are in its fork main.",
+		kernel.F3("regclass, text = 'main' -> int8", func(r *kernel.Row, oid int64, fork string) kernel.Maybe[int64] {
+			if !slices.Contains([]string{"main", "fsm", "vm", "init"}, fork) {
+				panic(pgerr.New(pgerr.InvalidParameterValue, "invalid fork name").Hint(`Valid fork names are "main", "fsm", "vm", and "init".`))
+			}
+			return pick(fork == "main", relationSize(r, oid), kernel.If(int64(0), true))
+		}, kernel.Volatile))
+	for _, name := range []string{"pg_table_size", "pg_total_relation_size"} {
+		define(name, "The bytes that a table's files and recent rows take.", kernel.F2("regclass -> int8", relationSize, kernel.Volatile))
+	}
+	define("pg_indexes_size", "0, as indexes store nothing.", kernel.F1("regclass -> int8", func(int64) int64 { return 0 }, kernel.Stable))
+	define("pg_database_size", "The bytes that a database's tables take.", kernel.F2("oid -> int8", databaseSize, kernel.Volatile),
+		kernel.F2("name -> int8", func(r *kernel.Row, name string) int64 {
+			return databaseSize(r, int64(databaseNamed(envOf(r.Call).Scope(), name).OID))
+		}, kernel.Volatile))
+}
 
 // segmentSizes counts the rows of each table that the role may read. Files need
 // not end where segments do, so a segment's bytes are its share by rows.
@@ -62,4 +81,26 @@ func (l *lister) withSizes(classes *vector.Batch) *vector.Batch {
 		}
 	}
 	return sized
+}
+
+// tableSize returns the bytes that some tables take. An index takes none.
+func tableSize(env Env, tables ...*catalog.Table) (size int64) {
+	snapshot := env.Txn().Latest()
+	defer snapshot.Close()
+	for _, table := range tables {
+		if table != nil {
+			size += snapshot.Size(table)
+		}
+	}
+	return size
+}
+
+func relationSize(r *kernel.Row, oid int64) kernel.Maybe[int64] {
+	env := envOf(r.Call)
+	return kernel.If(tableSize(env, env.Scope().Catalog.Table(catalog.OID(oid))), env.Scope().Object(catalog.OID(oid)) != nil)
+}
+
+func databaseSize(r *kernel.Row, oid int64) int64 {
+	env := envOf(r.Call)
+	return tableSize(env, catalog.Dependents[*catalog.Table](env.Scope().Catalog, catalog.OID(oid))...)
 }

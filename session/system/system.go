@@ -52,9 +52,13 @@ type Activity struct {
 	Database, Role       catalog.OID
 	Application, Address string
 	State, Query         string
+	Encryption           Encryption
 
 	Connected, TransactionStart, QueryStart, StateChange time.Time
 }
+
+// Encryption describes a connection's TLS.
+type Encryption struct{ Version, Cipher string }
 
 // MaySignal refuses to let a role disturb the session of one whose privileges it lacks.
 func MaySignal(c *catalog.Catalog, role catalog.OID, a Activity) error {
@@ -75,4 +79,8 @@ func check(err error) {
 func must[T any](v T, err error) T {
 	check(err)
 	return v
+}
+
+func define(name, doc string, overloads ...function.Overload) {
+	function.Register(function.Function{Name: name, Doc: doc, Overloads: overloads})
 }

@@ -47,7 +47,8 @@ select c.oid as relid, n.nspname as schemaname, c.relname, null::int8 as seq_sca
        c.reltuples::int8 as n_live_tup, null::int8 as n_dead_tup, null::timestamptz as last_vacuum, null::timestamptz as last_autovacuum,
        null::timestamptz as last_analyze, null::timestamptz as last_autoanalyze, null::int8 as n_tup_hot_upd,
        null::int8 as n_mod_since_analyze, null::int8 as n_ins_since_vacuum, null::int8 as vacuum_count, null::int8 as autovacuum_count,
-       null::int8 as analyze_count, null::int8 as autoanalyze_count
+       null::int8 as analyze_count, null::int8 as autoanalyze_count, null::timestamptz as last_seq_scan, null::timestamptz as last_idx_scan,
+       null::int8 as n_tup_newpage_upd
 from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind in ('r', 'm') and c.oid >= 16384;
 
 create view information_schema.schemata as
@@ -121,8 +122,9 @@ select current_database() as constraint_catalog, r.nspname as constraint_schema,
        current_database() as table_catalog, r.nspname as table_schema, r.relname as table_name,
        (case c.contype when 'c' then 'CHECK' when 'f' then 'FOREIGN KEY' when 'p' then 'PRIMARY KEY' else 'UNIQUE' end)::varchar as constraint_type,
        (case when c.condeferrable then 'YES' else 'NO' end)::varchar as is_deferrable,
-       (case when c.condeferred then 'YES' else 'NO' end)::varchar as initially_deferred, 'YES'::varchar as enforced
-from pg_constraint c join information_schema._gpgo_relations r on r.oid = c.conrelid;
+       (case when c.condeferred then 'YES' else 'NO' end)::varchar as initially_deferred, 'YES'::varchar as enforced,
+       (case when c.contype <> 'u' then null when i.indnullsnotdistinct then 'NO' else 'YES' end)::varchar as nulls_distinct
+from pg_constraint c join information_schema._gpgo_relations r on r.oid = c.conrelid left join pg_index i on i.indexrelid = c.conindid;
 
 create view information_schema.key_column_usage as
 select current_database() as constraint_catalog, r.nspname as constraint_schema, c.conname as constraint_name,
@@ -156,9 +158,10 @@ join action d on d.code = c.confdeltype::text
 left join (pg_constraint k join pg_namespace n on n.oid = k.connamespace) on k.conindid = c.conindid and k.contype <> 'f';
 
 create view information_schema.check_constraints as
-select current_database() as constraint_catalog, r.nspname as constraint_schema, c.conname as constraint_name,
+select current_database() as constraint_catalog, n.nspname as constraint_schema, c.conname as constraint_name,
        pg_get_expr(c.conbin, c.conrelid)::varchar as check_clause
-from pg_constraint c join information_schema._gpgo_relations r on r.oid = c.conrelid where c.contype = 'c';
+from pg_constraint c join pg_namespace n on n.oid = c.connamespace
+where c.contype = 'c' and (c.contypid <> 0 or c.conrelid in (select oid from information_schema._gpgo_relations));
 
 create view information_schema.sequences as
 select current_database() as sequence_catalog, r.nspname as sequence_schema, r.relname as sequence_name,
@@ -171,8 +174,15 @@ where s.seqrelid not in (select objid from pg_depend where deptype = 'i');
 create view information_schema.routines as
 select current_database() as specific_catalog, n.nspname as specific_schema, (p.proname || '_' || p.oid)::name as specific_name,
        current_database() as routine_catalog, n.nspname as routine_schema, p.proname as routine_name, 'FUNCTION'::varchar as routine_type,
-       format_type(p.prorettype, null)::varchar as data_type, p.prosrc::varchar as routine_definition, upper(l.lanname)::varchar as external_language
-from pg_proc p join pg_namespace n on n.oid = p.pronamespace join pg_language l on l.oid = p.prolang;
+       format_type(p.prorettype, null)::varchar as data_type, p.prosrc::varchar as routine_definition, upper(l.lanname)::varchar as external_language,
+       current_database() as type_udt_catalog, tn.nspname as type_udt_schema, t.typname as type_udt_name,
+       (case when l.lanname = 'sql' then 'SQL' else 'EXTERNAL' end)::varchar as routine_body, null::varchar as external_name,
+       'GENERAL'::varchar as parameter_style, (case when p.provolatile = 'i' then 'YES' else 'NO' end)::varchar as is_deterministic,
+       'MODIFIES'::varchar as sql_data_access, (case when p.proisstrict then 'YES' else 'NO' end)::varchar as is_null_call,
+       'INVOKER'::varchar as security_type, null::int4 as character_maximum_length, null::int4 as numeric_precision, null::int4 as numeric_scale,
+       null::timestamptz as created, null::timestamptz as last_altered
+from pg_proc p join pg_namespace n on n.oid = p.pronamespace join pg_language l on l.oid = p.prolang
+join pg_type t on t.oid = p.prorettype join pg_namespace tn on tn.oid = t.typnamespace;
 
 create view information_schema.table_privileges as
 select pg_get_userbyid(g.grantor) as grantor, case when g.grantee = 0 then 'PUBLIC' else pg_get_userbyid(g.grantee) end as grantee,
@@ -221,7 +231,12 @@ from information_schema._gpgo_view_uses u join pg_attribute a on a.attrelid = u.
 create view information_schema.domains as
 select current_database() as domain_catalog, n.nspname as domain_schema, t.typname as domain_name,
        (case when b.typcategory = 'A' then 'ARRAY' when b.oid >= 16384 then 'USER-DEFINED' else format_type(b.oid, null) end)::varchar as data_type,
-       t.typdefault::varchar as domain_default, current_database() as udt_catalog, bn.nspname as udt_schema, b.typname as udt_name
+       t.typdefault::varchar as domain_default, current_database() as udt_catalog, bn.nspname as udt_schema, b.typname as udt_name,
+       information_schema._pg_char_max_length(b.oid, t.typtypmod) as character_maximum_length,
+       information_schema._pg_numeric_precision(b.oid, t.typtypmod) as numeric_precision,
+       information_schema._pg_numeric_precision_radix(b.oid, t.typtypmod) as numeric_precision_radix,
+       information_schema._pg_numeric_scale(b.oid, t.typtypmod) as numeric_scale,
+       information_schema._pg_datetime_precision(b.oid, t.typtypmod) as datetime_precision
 from pg_type t join pg_namespace n on n.oid = t.typnamespace join pg_type b on b.oid = t.typbasetype join pg_namespace bn on bn.oid = b.typnamespace;
 
 create view information_schema.parameters as
@@ -230,7 +245,8 @@ select current_database() as specific_catalog, n.nspname as specific_schema, (p.
        (case p.proargmodes[a.position] when 'o' then 'OUT' when 't' then 'OUT' when 'b' then 'INOUT' else 'IN' end)::varchar as parameter_mode,
        nullif(p.proargnames[a.position], '')::name as parameter_name,
        (case when t.typcategory = 'A' then 'ARRAY' when t.oid >= 16384 then 'USER-DEFINED' else format_type(t.oid, null) end)::varchar as data_type,
-       current_database() as udt_catalog, tn.nspname as udt_schema, t.typname as udt_name
+       current_database() as udt_catalog, tn.nspname as udt_schema, t.typname as udt_name, 'NO'::varchar as is_result,
+       null::int4 as character_maximum_length, null::int4 as numeric_precision, null::int4 as numeric_scale
 from pg_proc p join pg_namespace n on n.oid = p.pronamespace
 cross join unnest(coalesce(p.proallargtypes, p.proargtypes::oid[])) with ordinality a (type, position)
 join pg_type t on t.oid = a.type join pg_namespace tn on tn.oid = t.typnamespace;
@@ -269,7 +285,7 @@ from pg_stat_user_tables;
 
 create view pg_stat_user_indexes as
 select t.relid, i.indexrelid, t.schemaname, t.relname, c.relname as indexrelname, null::int8 as idx_scan, null::int8 as idx_tup_read,
-       null::int8 as idx_tup_fetch
+       null::int8 as idx_tup_fetch, null::timestamptz as last_idx_scan
 from pg_stat_user_tables t join pg_index i on i.indrelid = t.relid join pg_class c on c.oid = i.indexrelid;
 
 create view pg_stat_database as
@@ -278,3 +294,78 @@ select oid as datid, datname, (select count(*) from pg_stat_activity where datid
        null::int8 as tup_inserted, null::int8 as tup_updated, null::int8 as tup_deleted, null::int8 as conflicts, null::int8 as temp_files,
        null::int8 as temp_bytes, null::int8 as deadlocks, null::timestamptz as stats_reset
 from pg_database d;
+
+create view pg_stat_all_indexes as select * from pg_stat_user_indexes;
+
+create view pg_statio_all_tables as select * from pg_statio_user_tables;
+
+create view pg_statio_user_indexes as
+select relid, indexrelid, schemaname, relname, indexrelname, null::int8 as idx_blks_read, null::int8 as idx_blks_hit from pg_stat_user_indexes;
+
+create view pg_statio_all_indexes as select * from pg_statio_user_indexes;
+
+create view pg_stat_gssapi as
+select pid, false as gss_authenticated, null::text as principal, false as encrypted, false as credentials_delegated from pg_stat_ssl;
+
+create view information_schema.information_schema_catalog_name as select current_database() as catalog_name;
+
+-- Only the arrays that are columns of tables and views.
+create view information_schema.element_types as
+select current_database() as object_catalog, r.nspname as object_schema, r.relname as object_name, 'TABLE'::varchar as object_type,
+       a.attnum::text::name as collection_type_identifier,
+       (case when e.oid >= 16384 then 'USER-DEFINED' else format_type(e.oid, null) end)::varchar as data_type,
+       null::int4 as character_maximum_length, null::int4 as numeric_precision, null::int4 as numeric_scale, null::int4 as datetime_precision,
+       current_database() as udt_catalog, n.nspname as udt_schema, e.typname as udt_name, ('a' || a.attnum)::name as dtd_identifier
+from information_schema._gpgo_relations r
+join pg_attribute a on a.attrelid = r.oid
+join pg_type e on e.typarray = a.atttypid and a.atttypid <> 0
+join pg_namespace n on n.oid = e.typnamespace
+where r.relkind in ('r', 'v');
+
+create view information_schema.column_udt_usage as
+select udt_catalog, udt_schema, udt_name, table_catalog, table_schema, table_name, column_name from information_schema.columns;
+
+create view information_schema.column_domain_usage as
+select domain_catalog, domain_schema, domain_name, table_catalog, table_schema, table_name, column_name
+from information_schema.columns where domain_name is not null;
+
+create view information_schema.domain_constraints as
+select current_database() as constraint_catalog, n.nspname as constraint_schema, c.conname as constraint_name, current_database() as domain_catalog,
+       n.nspname as domain_schema, t.typname as domain_name, 'NO'::varchar as is_deferrable, 'NO'::varchar as initially_deferred
+from pg_constraint c join pg_type t on t.oid = c.contypid join pg_namespace n on n.oid = t.typnamespace;
+
+create view information_schema.user_defined_types as
+select current_database() as user_defined_type_catalog, n.nspname as user_defined_type_schema, c.relname as user_defined_type_name,
+       'STRUCTURED'::varchar as user_defined_type_category, 'YES'::varchar as is_instantiable
+from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind = 'c';
+
+create view information_schema.attributes as
+select current_database() as udt_catalog, n.nspname as udt_schema, c.relname as udt_name, a.attname as attribute_name,
+       a.attnum::int4 as ordinal_position, null::varchar as attribute_default, 'YES'::varchar as is_nullable,
+       (case when t.typcategory = 'A' then 'ARRAY' when t.oid >= 16384 then 'USER-DEFINED' else format_type(t.oid, null) end)::varchar as data_type,
+       information_schema._pg_char_max_length(t.oid, a.atttypmod) as character_maximum_length,
+       information_schema._pg_numeric_precision(t.oid, a.atttypmod) as numeric_precision,
+       information_schema._pg_numeric_scale(t.oid, a.atttypmod) as numeric_scale,
+       current_database() as attribute_udt_catalog, tn.nspname as attribute_udt_schema, t.typname as attribute_udt_name
+from pg_class c join pg_namespace n on n.oid = c.relnamespace join pg_attribute a on a.attrelid = c.oid
+join pg_type t on t.oid = a.atttypid join pg_namespace tn on tn.oid = t.typnamespace
+where c.relkind = 'c';
+
+create view information_schema.role_column_grants as
+select * from information_schema.column_privileges where grantee <> 'PUBLIC' or pg_has_role(grantor, 'usage');
+
+create view information_schema.routine_privileges as
+select pg_get_userbyid(g.grantor) as grantor, case when g.grantee = 0 then 'PUBLIC' else pg_get_userbyid(g.grantee) end as grantee,
+       current_database() as specific_catalog, n.nspname as specific_schema, (p.proname || '_' || p.oid)::name as specific_name,
+       current_database() as routine_catalog, n.nspname as routine_schema, p.proname as routine_name, g.privilege_type::varchar as privilege_type,
+       (case when g.is_grantable or g.grantee = p.proowner then 'YES' else 'NO' end)::varchar as is_grantable
+from pg_proc p join pg_namespace n on n.oid = p.pronamespace, aclexplode(coalesce(p.proacl, acldefault('f', p.proowner))) g
+where g.grantee = 0 or pg_has_role(g.grantor, 'usage') or pg_has_role(g.grantee, 'usage');
+
+create view information_schema.role_routine_grants as
+select * from information_schema.routine_privileges where grantee <> 'PUBLIC' or pg_has_role(grantor, 'usage');
+
+create view information_schema.foreign_tables as
+select null::name as foreign_table_catalog, null::name as foreign_table_schema, null::name as foreign_table_name,
+       null::name as foreign_server_catalog, null::name as foreign_server_name
+from pg_foreign_table;

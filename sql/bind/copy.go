@@ -13,10 +13,11 @@ import (
 )
 
 // CopySource returns the rows of COPY's input: the given columns, and then each row's line number.
+// With the option DEFAULT, a boolean for each column follows, which is true where it takes its default.
 type CopySource func(table *catalog.Table, columns []catalog.Column) (logical.RowSource, error)
 
 // CopyFrom binds COPY FROM as an INSERT of a source's rows.
-func CopyFrom(env Env, s *pg.CopyStmt, open CopySource) (_ *Result, err error) {
+func CopyFrom(env Env, s *pg.CopyStmt, withDefaultMarker bool, open CopySource) (_ *Result, err error) {
 	defer pgerr.Catch(&err)
 	b := newBinder(env, Params{})
 	b.enter()
@@ -39,6 +40,12 @@ func CopyFrom(env Env, s *pg.CopyStmt, open CopySource) (_ *Result, err error) {
 		values[at] = b.assign(b.columns.Ref(add(c.Name, c.Type.Underlying())), c.Type, c.Name, "expression")
 	}
 	n := &logical.Modify{Command: logical.Insert, Table: table, Line: add("line", types.Int8)}
+	if withDefaultMarker {
+		for _, at := range positions {
+			c, marked := &table.Columns[at], b.columns.Ref(add("default", types.Bool))
+			values[at] = &logical.Case{When: []logical.Expr{marked}, Then: []logical.Expr{b.columnDefault(table, c)}, Else: values[at], T: c.Type}
+		}
+	}
 	scan.Source = must(open(table, columns))(-1)
 	n.Input, n.Values = b.rowColumns(table, scan, b.withDefaults(table, values))
 	if s.WhereClause != nil {

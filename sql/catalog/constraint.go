@@ -9,9 +9,10 @@ type Index struct {
 	Where            *Expr `json:"where,omitempty"`
 	Unique           bool  `json:"unique,omitempty"`
 	NullsNotDistinct bool  `json:"nulls_not_distinct,omitempty"`
-	// Include and Method are kept to be shown; they change nothing.
+	// Include, Method and Options are kept to be shown; they change nothing.
 	Include []ColumnID `json:"include,omitempty"`
 	Method  string     `json:"method,omitempty"`
+	Options []string   `json:"options,omitempty"`
 }
 
 // IndexKey is a column, or an expression if Column is zero.
@@ -20,6 +21,8 @@ type IndexKey struct {
 	Expr       *Expr    `json:"expr,omitempty"`
 	Desc       bool     `json:"desc,omitempty"`
 	NullsFirst bool     `json:"nulls_first,omitempty"`
+	// Class is the operator class, unless that is the default. It is kept to be shown.
+	Class string `json:"class,omitempty"`
 }
 
 // Kind implements Object.

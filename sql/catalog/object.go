@@ -138,6 +138,9 @@ func Needs(o Object) []OID {
 type Database struct {
 	Header
 	Settings []Setting `json:"settings,omitempty"`
+	// ConnectionLimit does not bind superusers, and NoConnections does.
+	ConnectionLimit *int `json:"connection_limit,omitempty"`
+	NoConnections   bool `json:"no_connections,omitempty"`
 }
 
 // Kind implements Object.

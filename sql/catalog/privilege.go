@@ -128,6 +128,13 @@ func (c *Catalog) MayBecome(role, other OID) bool {
 	return c.IsSuperuser(role) || c.Reaches(role, other, func(m Membership) bool { return m.Set })
 }
 
+// Administers reports whether a role may choose another's members.
+func (c *Catalog) Administers(role, other OID) bool {
+	return c.IsSuperuser(role) || !c.IsSuperuser(other) && slices.ContainsFunc(All[*Role](c), func(member *Role) bool {
+		return c.ActsAs(role, member.OID) && slices.ContainsFunc(member.Memberships, func(m Membership) bool { return m.Of == other && m.Admin })
+	})
+}
+
 // Granted returns what the grants give a role, and what it may pass on.
 func (c *Catalog) Granted(role OID, grants []Grant) (held, grantable Privilege) {
 	if c.IsSuperuser(role) {

@@ -31,7 +31,8 @@ type DomainCheck struct {
 	Name  string `json:"name"`
 	Check *Expr  `json:"check"`
 	// NotValid says that values older than the constraint may break it.
-	NotValid bool `json:"not_valid,omitempty"`
+	NotValid bool   `json:"not_valid,omitempty"`
+	Comment  string `json:"comment,omitempty"`
 }
 
 // Kind implements Object.

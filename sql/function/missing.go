@@ -16,6 +16,8 @@ var missing = strings.Fields(`
 	lo_* pg_read_*file pg_ls_* pg_stat_file pg_*_replication_* pg_*_wal_* pg_notify to_ascii unicode_assigned
 	txid_*snapshot* txid_status pg_*snapshot* pg_xact_* pg_column_size pg_relation_file* pg_backup_* jsonb_path_*_tz ~<~ ~<=~ ~>=~ ~>~
 	pg_stat_* pg_describe_object pg_identify_object* pg_index*_has_property pg_reload_conf pg_partition_* has_*_privilege
+	pg_tablespace_* pg_get_function_arg_default pg_get_replica_identity_index pg_get_sequence_data pg_collation_for pg_current_logfile
+	pg_conf_load_time pg_jit_available pg_listening_channels *_if_assigned to_regtypemod system_user makeaclitem
 	gp_dist_random gp_execution_* get_ao_* linear_interpolate
 `)
 

@@ -10,6 +10,7 @@ func (c Code) Class() string { return string(c[:2]) }
 const (
 	SuccessfulCompletion                    Code = "00000"
 	Warning                                 Code = "01000"
+	PrivilegeNotRevoked                     Code = "01006"
 	PrivilegeNotGranted                     Code = "01007"
 	ConnectionFailure                       Code = "08006"
 	ProtocolViolation                       Code = "08P01"
@@ -118,6 +119,7 @@ const (
 	InvalidFunctionDefinition               Code = "42P13"
 	InvalidTableDefinition                  Code = "42P16"
 	InvalidObjectDefinition                 Code = "42P17"
+	InvalidSchemaDefinition                 Code = "42P15"
 	WithCheckOptionViolation                Code = "44000"
 	DiskFull                                Code = "53100"
 	OutOfMemory                             Code = "53200"

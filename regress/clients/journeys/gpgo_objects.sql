@@ -16,7 +16,7 @@ insert into links (parent, doc) values (15, '1'), (10, '{}');
 alter table links add constraint later check (id > 100) not valid;
 create domain small as int;
 create table sizes (s small);
-insert into sizes values (1); -- one that passes, since pg_restore --jobs may add the constraint before the rows
+insert into sizes values (1); -- one that passes, since pg_restore --jobs may add the constraint before the rows, in PostgreSQL too
 alter domain small add constraint below check (value < 10) not valid;
 create incremental materialized view fares as select city, count(*), sum(fare) from trips where at > '2024-02-01 09:30' group by city;
 create incremental materialized view busiest as select max(count) from fares;

@@ -12,6 +12,7 @@ create table child (
     twice int generated always as (parent_id * 2) stored, c char(3) check (c in ('a', 'b')), z int default "App".inc(1));
 alter table child drop dropped;
 create index on child (lower(c), parent_id desc) where parent_id > 0;
+create index on child (c bpchar_pattern_ops) with (fillfactor = 70);
 create view joined as select p.*, c.c from "App".parent p left join child c on c.parent_id = p.id where mood = 'ok'::"App".mood;
 create view renamed (n) as select name from joined order by name;
 create materialized view counted as select count(*) from joined;

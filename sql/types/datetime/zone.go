@@ -1,8 +1,11 @@
 package datetime
 
 import (
+	_ "embed"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -53,6 +56,14 @@ var abbreviations = map[string]int{
 	"jst": 540, "kst": 540, "awst": 480, "acst": 570, "acdt": 630, "aest": 600, "aedt": 660, "nzst": 720, "nzdt": 780,
 	"nst": -210, "ndt": -150, "ast": -240, "adt": -180, "est": -300, "edt": -240, "cst": -360, "cdt": -300, "mst": -420, "mdt": -360,
 	"pst": -480, "pdt": -420, "akst": -540, "akdt": -480, "hst": -600, "brt": -180, "brst": -120, "art": -180, "cot": -300, "pet": -300,
+}
+
+// Abbreviations returns the names that Abbreviation knows, in lower case and in order.
+func Abbreviations() []string { return slices.Sorted(maps.Keys(abbreviations)) }
+
+// IsDaylightAbbreviation reports whether one of Abbreviations names a summer time.
+func IsDaylightAbbreviation(name string) bool {
+	return strings.HasSuffix(name, "dt") || slices.Contains([]string{"wetdst", "bst", "cest", "mest", "mesz", "eest", "msd", "brst"}, name)
 }
 
 // Abbreviation finds a fixed zone by a name such as PST.
@@ -116,34 +127,23 @@ func settingZone(seconds int) *time.Location {
 // namedZones remembers the zones found in the database, by lower-case name.
 var namedZones sync.Map
 
-var (
-	posixSyntax = regexp.MustCompile(`^(<[^>]*>|[A-Z]*)([+-]?)(\d{1,3})(?::([0-5]\d))?(?::([0-5]\d))?((?:<[^>]+>|[A-Z]{3,})[-+\d:]*(?:,[-+JM\d./:]+){0,2})?$`)
-	zoneWord    = regexp.MustCompile(`[a-z]+`)
-	// zoneSpelling has the words of zone names that are not simply capitalized.
-	zoneSpelling = func() map[string]string {
-		spelling := map[string]string{}
-		for word := range strings.FieldsSeq("US UTC UCT GMT GB NZ CHAT PRC ROC ROK SU CET EET MET WET EST EDT CST CDT MST MDT PST PDT HST " +
-			"ACT LHI NSW IN au es of McMurdo DumontDUrville ComodRivadavia DeNoronha EasterIsland BajaNorte BajaSur") {
-			spelling[strings.ToLower(word)] = word
-		}
-		return spelling
-	}()
-)
+var posixSyntax = regexp.MustCompile(`^(<[^>]*>|[A-Z]*)([+-]?)(\d{1,3})(?::([0-5]\d))?(?::([0-5]\d))?((?:<[^>]+>|[A-Z]{3,})[-+\d:]*(?:,[-+JM\d./:]+){0,2})?$`)
+
+// zoneList has the names in Go's lib/time/zoneinfo.zip, which package time can load but not list.
+//
+//go:embed zones.txt
+var zoneList string
+
+// ZoneNames returns the names of the zones in the IANA database.
+var ZoneNames = sync.OnceValue(func() []string { return strings.Fields(zoneList) })
 
 func namedZone(name string) (*time.Location, bool) {
 	lower := strings.ToLower(name)
 	if zone, ok := namedZones.Load(lower); ok {
 		return zone.(*time.Location), true
 	}
-	spelled := zoneWord.ReplaceAllStringFunc(lower, func(word string) string {
-		if spelled, ok := zoneSpelling[word]; ok {
-			return spelled
-		}
-		return strings.ToUpper(word[:1]) + word[1:]
-	})
-	// To Go, these names mean the machine's zone or UTC, or reach one file by many paths.
-	if lower != "" && lower != "local" && !strings.Contains(lower, ".") && !strings.Contains(lower, "//") {
-		if zone, err := time.LoadLocation(spelled); err == nil {
+	if at := slices.IndexFunc(ZoneNames(), func(known string) bool { return strings.EqualFold(known, name) }); at >= 0 {
+		if zone, err := time.LoadLocation(ZoneNames()[at]); err == nil {
 			namedZones.Store(lower, zone)
 			return zone, true
 		}

@@ -1,0 +1,89 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"time"
+
+	"github.com/gpgo/gpgo/internal/metrics"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// Startup is what a client asks for when it connects.
+type Startup struct {
+	User, Database string
+	// Settings are pairs of a name and a value.
+	Settings [][2]string
+	Address  string
+	// Encryption is the zero value without TLS.
+	Encryption system.Encryption
+}
+
+// Connect starts a session for a client that has been authenticated.
+func (e *Engine) Connect(startup Startup, client Client) (*Session, error) {
+	c := e.store.Catalog()
+	role, database := e.Role(startup.User), c.Database(parse.Clip(startup.Database, parse.MaxIdentifier))
+	switch {
+	case role == nil:
+		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, startup.User)
+	case !role.Login:
+		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" is not permitted to log in`, startup.User)
+	case database == nil:
+		return nil, errNoDatabase(startup.Database)
+	case database.NoConnections:
+		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, database.Name)
+	case c.Require(role.OID, database, catalog.PrivConnect, nil) != nil:
+		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied for database "%s"`, database.Name).Detail("User does not have CONNECT privilege.")
+	}
+	s := &Session{
+		engine: e, client: client, database: database, login: role.OID, ctx: context.Background(),
+		prepared: map[string]*Prepared{}, portals: map[string]*portal{}, reported: map[string]string{},
+	}
+	s.activity = system.Activity{Address: startup.Address, Encryption: startup.Encryption, Connected: time.Now()}
+	_, _ = rand.Read(s.Secret[:]) // it never fails
+	if err := s.startSettings(role, startup.Settings); err != nil {
+		return nil, err
+	}
+	return s, e.register(s, role)
+}
+
+func errNoDatabase(name string) error {
+	return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
+}
+
+func (e *Engine) register(s *Session, role *catalog.Role) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case len(e.sessions) >= e.options.MaxSessions:
+		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
+	case !role.Superuser && e.reaches(role.ConnectionLimit, func(other *Session) bool { return other.login == role.OID }):
+		return pgerr.New(pgerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
+	case !role.Superuser && e.reaches(s.database.ConnectionLimit, func(other *Session) bool { return other.database.OID == s.database.OID }):
+		return pgerr.New(pgerr.TooManyConnections, `too many connections for database "%s"`, s.database.Name)
+	case e.store.Catalog().Object(s.database.OID) == nil:
+		return errNoDatabase(s.database.Name)
+	}
+	metrics.Sessions.Inc()
+	e.lastPID++
+	s.PID, s.tempSchema, e.sessions[e.lastPID] = e.lastPID, fmt.Sprint(catalog.TempSchemaAlias, "_", e.lastPID), s
+	return nil
+}
+
+// reaches reports whether the sessions that count have used up a limit, which may be nil.
+func (e *Engine) reaches(limit *int, counts func(*Session) bool) bool {
+	if limit == nil {
+		return false
+	}
+	left := *limit
+	for _, s := range e.sessions {
+		if counts(s) {
+			left--
+		}
+	}
+	return left <= 0
+}

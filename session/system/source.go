@@ -1,0 +1,116 @@
+package system
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+func (bootstrap) Source(o catalog.Object) logical.RowSource { return Source(o) }
+
+// Source returns the rows of a system catalog or of a sequence.
+func Source(relation catalog.Object) logical.RowSource { return source{relation} }
+
+type source struct{ relation catalog.Object }
+
+func (s source) Name() string { return s.relation.Head().Name }
+
+func (s source) Open(ctx context.Context, env function.Env) (_ func() (*vector.Batch, error), err error) {
+	defer pgerr.Catch(&err)
+	l := newLister(ctx, env.(Env), s.relation)
+	rows := l.rowsOf(s.relation)
+	part, sent := vector.NewBatch(len(l.columns)), 0
+	return func() (*vector.Batch, error) {
+		if sent == rows.Rows {
+			return nil, nil
+		}
+		from := sent
+		sent = min(sent+vector.BatchRows, rows.Rows)
+		part.Slice(rows, from, sent)
+		return part, nil
+	}, nil
+}
+
+// lister makes the rows of one system catalog.
+type lister struct {
+	Env
+	ctx     context.Context
+	scope   *catalog.Scope
+	columns []catalog.Column
+	batch   *vector.Batch
+}
+
+func newLister(ctx context.Context, env Env, relation catalog.Object) *lister {
+	return &lister{Env: env, ctx: ctx, scope: env.Scope(), columns: catalog.ColumnsOf(relation)}
+}
+
+// The catalogs that are not always empty: those whose rows change only with DDL, and the others.
+var definitionRows, liveRows = map[string]func(*lister){}, map[string]func(*lister){}
+
+// objects returns the objects of a kind that the current database has, the built-in ones first.
+func objects[T catalog.Object](l *lister) []T {
+	all := catalog.All[T](l.scope.System)
+	for _, o := range catalog.All[T](l.scope.Catalog) {
+		if database := o.Head().Database; database == 0 || database == l.scope.Database.OID {
+			all = append(all, o)
+		}
+	}
+	return all
+}
+
+func (l *lister) rowsOf(relation catalog.Object) *vector.Batch {
+	name := relation.Head().Name
+	switch sequence, _ := relation.(*catalog.Sequence); {
+	case sequence != nil:
+		position := l.Txn().Store().SequencePosition(sequence)
+		return l.list(func(l *lister) { l.add(row{"last_value": position.Value, "is_called": position.Called}) })
+	case definitionRows[name] == nil:
+		return l.list(liveRows[name])
+	}
+	rows := l.Listing(name, func() *vector.Batch { return l.list(definitionRows[name]) })
+	if relation.Head().OID == classCatalog {
+		return l.withSizes(rows)
+	}
+	return rows
+}
+
+// list returns the rows that addRows adds, which may be nil.
+func (l *lister) list(addRows func(*lister)) *vector.Batch {
+	l.batch = &vector.Batch{}
+	for _, c := range l.columns {
+		l.batch.Columns = append(l.batch.Columns, vector.New(c.Type))
+	}
+	if addRows != nil {
+		addRows(l)
+	}
+	return l.batch
+}
+
+// defineListing defines a function that returns the rows of a system catalog.
+func defineListing(name, catalogName string) {
+	tables := parseCatalogs()
+	table := tables[slices.IndexFunc(tables, func(t *catalog.View) bool { return t.Name == catalogName })]
+	var fields []string
+	for _, c := range table.Columns {
+		fields = append(fields, c.Name+" "+c.Type.Name)
+	}
+	define(name, "The rows of "+catalogName+".", kernel.F1("-> "+strings.Join(fields, ", "), func(r *kernel.Row) kernel.Set {
+		batch := newLister(r.Ctx, envOf(r.Call), table).rowsOf(table)
+		records, values := make([]types.Value, batch.Rows), make([]types.Value, len(batch.Columns))
+		for row := range records {
+			for i, column := range batch.Columns {
+				values[i] = column.Value(row, nil)
+			}
+			records[row] = r.Record(values...)
+		}
+		return kernel.SetOf(records)
+	}, kernel.Stable))
+}

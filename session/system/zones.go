@@ -1,0 +1,30 @@
+package system
+
+import (
+	"strings"
+	"time"
+
+	"github.com/gpgo/gpgo/sql/types/datetime"
+)
+
+func init() {
+	liveRows["pg_timezone_names"] = func(l *lister) {
+		for _, name := range datetime.ZoneNames() {
+			now := l.Format().Now.In(must(time.LoadLocation(name)))
+			abbreviation, offset := now.Zone()
+			l.add(row{"name": name, "abbrev": abbreviation, "utc_offset": offsetInterval(offset), "is_dst": now.IsDST()})
+		}
+	}
+	definitionRows["pg_timezone_abbrevs"] = func(l *lister) {
+		for _, name := range datetime.Abbreviations() {
+			zone, _ := datetime.Abbreviation(name)
+			_, offset := datetime.Offset(zone, 0)
+			l.add(row{"abbrev": strings.ToUpper(name), "utc_offset": offsetInterval(offset), "is_dst": datetime.IsDaylightAbbreviation(name)})
+		}
+	}
+}
+
+// offsetInterval returns the bytes of an interval of so many seconds.
+func offsetInterval(seconds int) string {
+	return string(datetime.Interval{Micros: int64(seconds) * datetime.Second}.Append(nil))
+}
