@@ -80,7 +80,8 @@ func mayFail(e logical.Expr) bool {
 			return true
 		}
 		fn := logical.Overload(e)
-		return fn != nil && !fn.Infallible && !isFixed(e) && !failsOnlyByOptions(fn.Name, e.Operands())
+		// Users' functions, whatever their names, are volatile.
+		return fn != nil && !fn.Infallible && !isFixed(e) && (fn.Volatility == function.Volatile || !failsOnlyByOptions(fn.Name, e.Operands()))
 	})
 }
 

@@ -1,7 +1,6 @@
 package optimizer
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
@@ -216,42 +215,6 @@ func commonLocus(a, b distribution.Locus) distribution.Locus {
 		return distribution.Locus{Kind: distribution.Scattered}
 	}
 	return common
-}
-
-func sorted(input plan.Node, keys []logical.SortKey) *plan.Sort {
-	return &plan.Sort{Unary: above(input, 1, costSort*math.Log2(input.Head().Rows+1)), Keys: keys}
-}
-
-// sort sorts on each segment and merges. With a bound, each keeps only the rows
-// that the Limit can reach.
-func (p *planner) sort(n *logical.Sort, bound *logical.Limit) plan.Node {
-	local := sorted(p.implement(n.Input), n.Keys)
-	if bound != nil {
-		local.Count, local.Offset = bound.Count, bound.Offset
-		local.Rows = min(local.Rows, p.limitedRows(bound)*float64(p.plan.Gang(local)))
-	}
-	if !local.Locus.Distributed() {
-		return local
-	}
-	merge := p.motion(plan.Gather, local, nil)
-	merge.Merge = n.Keys
-	return merge
-}
-
-func (p *planner) limit(n *logical.Limit) plan.Node {
-	// Each segment may stop early, unless the bounds could differ between them.
-	bounded := n.Count != nil && len(n.Ties) == 0 && canRepeat(n.Count) && (n.Offset == nil || canRepeat(n.Offset))
-	var input plan.Node
-	if sort, ok := n.Input.(*logical.Sort); ok && bounded && (!p.rerun || !isWorthKeeping(sort)) {
-		input = p.sort(sort, n)
-	} else if input = p.implement(n.Input); bounded && input.Head().Locus.Distributed() {
-		partial := &plan.Limit{Unary: above(input, 1, 0), Count: n.Count, Offset: n.Offset, Partial: true}
-		partial.Rows = min(partial.Rows, p.limitedRows(n)*float64(p.Segments))
-		input = partial
-	}
-	limit := &plan.Limit{Unary: above(p.gathered(input), 1, 0), Count: n.Count, Offset: n.Offset, Ties: n.Ties}
-	limit.Rows = min(limit.Rows, p.limitedRows(n))
-	return limit
 }
 
 // modify inserts on every segment at once where it can, since storage places

@@ -45,3 +45,6 @@ SELECT id FROM p WHERE NOT EXISTS (SELECT FROM c WHERE pid IS NOT DISTINCT FROM 
 SELECT a.id, b.id FROM p a LEFT JOIN p b ON b.price BETWEEN a.price - 1 AND a.price AND a.id <> b.id ORDER BY 1, 2;
 SELECT count(*), count(a.id), count(k) FROM p a FULL JOIN r ON false;
 SELECT k, count(id) FROM r LEFT JOIN p ON p.id > k GROUP BY 1 ORDER BY 1;
+-- A user's function is not taken for the built-in one of its name.
+CREATE FUNCTION abs() RETURNS int LANGUAGE sql AS 'SELECT 1; SELECT 2';
+SELECT n FROM generate_series(1, 3) n WHERE n > 0 AND n = abs();

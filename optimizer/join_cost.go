@@ -1,0 +1,155 @@
+package optimizer
+
+import (
+	"math"
+
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
+)
+
+// side is what costing needs to know of a join's input or result.
+type side struct {
+	rows, cost float64
+	columns    int
+	locus      distribution.Locus
+	// kept marks rows that are the same in every run of a rerun tree.
+	kept bool
+}
+
+func sideOf(n plan.Node) side {
+	h := n.Head()
+	return side{rows: h.Rows, cost: h.Cost, columns: len(h.Columns), locus: h.Locus, kept: keptInput(n) != nil}
+}
+
+// joinChoice is how to run a join.
+type joinChoice struct {
+	side
+	buildLeft bool
+	placement placement
+}
+
+// chooseJoin picks the side to collect and the motions. With keepSides it collects the right.
+func (p *planner) chooseJoin(spec *joinSpec, left, right side, keepSides bool) joinChoice {
+	pairs := p.matchingPairs(spec, left, right)
+	best := p.costJoin(spec, left, right, pairs, false)
+	if !keepSides && spec.test == nil {
+		if flipped := p.costJoin(spec, left, right, pairs, true); flipped.cost < best.cost {
+			best = flipped
+		}
+	}
+	best.rows = max(p.joinedRows(spec, left, right, pairs), 1)
+	if best.columns = left.columns; spec.kind.KeepsRight() {
+		best.columns += right.columns - len(spec.keys)
+	}
+	best.cost += best.rows * costColumn * float64(best.columns)
+	return best
+}
+
+// matchingPairs estimates the pairs of rows with equal keys.
+func (p *planner) matchingPairs(spec *joinSpec, left, right side) float64 {
+	widest, product := 1.0, 1.0
+	for _, key := range spec.keys {
+		l, r := p.statsOf(key.Left).among(left.rows), p.statsOf(key.Right).among(right.rows)
+		values := max(l.distinct, r.distinct, min(l.domain, r.domain))
+		widest, product = max(widest, values), product*values
+	}
+	// The parts of a compound key are seldom independent.
+	if len(spec.keys) > 1 {
+		onLeft, oneOnLeft := p.largestSource(mapSlice(spec.keys, func(c *logical.Compare) logical.Expr { return c.Left }))
+		onRight, oneOnRight := p.largestSource(mapSlice(spec.keys, func(c *logical.Compare) logical.Expr { return c.Right }))
+		if oneOnLeft || oneOnRight {
+			product = max(widest, min(product, onLeft, onRight))
+		}
+	}
+	return left.rows * right.rows / product
+}
+
+// largestSource returns the most rows that any of the expressions comes from, and whether all come from the same.
+func (p *planner) largestSource(exprs []logical.Expr) (rows float64, same bool) {
+	same = true
+	for _, e := range exprs {
+		source := p.statsOf(e).source
+		if source == nil {
+			return math.Inf(1), false
+		}
+		rows, same = max(rows, source.rows), same && source == p.statsOf(exprs[0]).source
+	}
+	return rows, same
+}
+
+func (p *planner) joinedRows(spec *joinSpec, left, right side, pairs float64) float64 {
+	passing := math.Pow(unknownSelectivity, float64(len(spec.bounds)))
+	for _, condition := range spec.others {
+		passing *= p.selectivity(condition)
+	}
+	matches := pairs * passing
+	switch spec.kind {
+	case logical.InnerJoin:
+		return matches
+	case logical.LeftJoin:
+		return max(matches, left.rows)
+	case logical.FullJoin:
+		return max(matches, left.rows, right.rows)
+	case logical.SemiJoin:
+		return min(matches, left.rows*p.matchedShare(spec.keys, left, right, false))
+	case logical.AntiJoin:
+		return max(left.rows-min(matches, left.rows*p.matchedShare(spec.keys, left, right, false)), left.rows/4)
+	default:
+		return left.rows
+	}
+}
+
+// matchedShare estimates the share of one side's rows whose key the other side has.
+func (p *planner) matchedShare(keys []*logical.Compare, left, right side, ofRight bool) float64 {
+	share := 1.0
+	for _, key := range keys {
+		own, other := p.statsOf(key.Left).among(left.rows), p.statsOf(key.Right).among(right.rows)
+		if ofRight {
+			own, other = other, own
+		}
+		share = min(share, other.distinct/max(own.distinct, min(own.domain, other.domain)))
+	}
+	return share
+}
+
+func (p *planner) costJoin(spec *joinSpec, left, right side, pairs float64, buildLeft bool) joinChoice {
+	outer, inner := left, right
+	if buildLeft {
+		outer, inner = right, left
+	}
+	shape := plan.Join{Kind: spec.kind, Flipped: buildLeft && spec.kind != logical.InnerJoin && spec.kind != logical.FullJoin}
+	cost := left.cost + right.cost
+	if !shape.KeepsOuter() && len(spec.keys) > 0 && p.uses(JoinFilters) {
+		cost += outer.rows * costExpr
+		outer.rows *= p.matchedShare(spec.keys, left, right, buildLeft)
+	}
+	work := outer.rows * costProbe
+	if !inner.kept {
+		work += inner.rows * (costBuild + 3*costColumn*float64(inner.columns))
+	}
+	if inner.rows > cachedRows {
+		work += outer.rows * costMiss
+	}
+	if len(spec.keys) == 0 {
+		pairs *= math.Pow(0.1, float64(len(rangeBounds(spec.bounds, buildLeft))))
+	}
+	if len(spec.keys) == 0 || len(spec.others)+len(spec.bounds) > 0 {
+		work += pairs * costPair
+	}
+	placed := p.place(&shape, keyColumns(spec.keys, buildLeft), outer, inner, work)
+	return joinChoice{side: side{cost: cost + placed.cost, locus: placed.locus}, buildLeft: buildLeft, placement: placed}
+}
+
+// keyColumns returns the keys for placement, with 0 for an operand that is not yet a column.
+func keyColumns(keys []*logical.Compare, buildLeft bool) []placedKey {
+	return mapSlice(keys, func(c *logical.Compare) placedKey {
+		key := placedKey{alike: distribution.Family(c.Left.Type()) == distribution.Family(c.Right.Type())}
+		key.outer, _ = sameGroupColumn(c.Left)
+		key.inner, _ = sameGroupColumn(c.Right)
+		if buildLeft {
+			key.outer, key.inner = key.inner, key.outer
+		}
+		return key
+	})
+}
