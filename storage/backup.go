@@ -6,8 +6,6 @@ import (
 	"io"
 	"path"
 
-	"github.com/cockroachdb/pebble/v2"
-
 	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/disk"
 )
@@ -28,7 +26,7 @@ func (s *Store) StartBackup() (_ *Backup, err error) {
 	b := &Backup{store: s, pinned: s.pin().commit, logCopy: s.dir.Join(datadir.Spill, fmt.Sprint("backup-", s.NewOID()))}
 	s.commitMu.Lock()
 	state := s.applied.Load()
-	err = s.db.Checkpoint(b.logCopy, pebble.WithFlushedWAL())
+	err = s.db.Copy(b.logCopy)
 	s.commitMu.Unlock()
 	var logFiles []string
 	if err == nil {

@@ -13,14 +13,23 @@ func (r *reader) candidates(p *Probe, rows []int32, stamp uint64) ([]hit, error)
 	if r.mem != nil {
 		return r.candidatesInMemory(p, rows, stamp)
 	}
-	// The filters of a table far larger than the cache still fit it, and spare a lookup the other files' indexes.
+	return r.candidatesInFile(p, rows)
+}
+
+// candidatesInFile asks the file's filter first. The filters of a table far larger than
+// the cache still fit it, and spare a lookup the indexes of all other files.
+func (r *reader) candidatesInFile(p *Probe, rows []int32) ([]hit, error) {
 	whole, key := *r, p.key
-	filter, err := cache.Get(r.store.cache, &r.file.cached, cache.Key{Kind: cachedFilter, Name: key.Name}, func() (hashindex.Filter, error) {
-		index, err := whole.fileIndex(key)
-		if err != nil {
-			return nil, err
+	var built *hashindex.Index
+	build := func() (*hashindex.Index, error) {
+		if built == nil {
+			built = hashindex.New(whole.Rows())
 		}
-		return index.Filter(), nil
+		return built, whole.extend(built, key)
+	}
+	filter, err := cache.Get(r.store.cache, &r.file.cached, cache.Key{Kind: cachedFilter, Name: key.Name}, func() (hashindex.Filter, error) {
+		index, err := build()
+		return index.Filter(), err
 	})
 	if err != nil {
 		return nil, err
@@ -35,19 +44,11 @@ func (r *reader) candidates(p *Probe, rows []int32, stamp uint64) ([]hit, error)
 	if passing == nil {
 		return nil, nil
 	}
-	index, err := r.fileIndex(key)
+	index, err := cache.Get(r.store.cache, &r.file.cached, cache.Key{Kind: cachedIndex, Name: key.Name}, build)
 	if err != nil {
 		return nil, err
 	}
 	return r.hitsIn(index, p, passing), nil
-}
-
-func (r *reader) fileIndex(key *Key) (*hashindex.Index, error) {
-	whole := *r
-	return cache.Get(r.store.cache, &r.file.cached, cache.Key{Kind: cachedIndex, Name: key.Name}, func() (*hashindex.Index, error) {
-		index := hashindex.New(whole.Rows())
-		return index, whole.extend(index, key)
-	})
 }
 
 func (r *reader) hitsIn(index *hashindex.Index, p *Probe, rows []int32) (hits []hit) {

@@ -143,9 +143,10 @@ func TestTurnPassesBeforeTheSync(t *testing.T) {
 }
 
 func TestFailedBackupLeavesTheServerRunning(t *testing.T) {
-	var failing atomic.Bool
+	var untilFailure atomic.Int64
 	options := smallOptions(errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
-		if failing.Load() && op.Kind == errorfs.OpFileWrite && strings.Contains(op.Path, datadir.Spill) && strings.HasSuffix(op.Path, ".log") {
+		writes := op.Kind == errorfs.OpFileWrite || op.Kind == errorfs.OpFileSync || op.Kind == errorfs.OpCreate
+		if writes && strings.Contains(op.Path, datadir.Spill) && untilFailure.Add(-1) == 0 {
 			return errorfs.ErrInjected
 		}
 		return nil
@@ -153,9 +154,18 @@ func TestFailedBackupLeavesTheServerRunning(t *testing.T) {
 	options.Fatal = func(err error) { t.Fatalf("the server stopped: %v", err) }
 	s := open(t, "/db", options)
 	fill(t, s, "before")
-	failing.Store(true)
-	if _, err := s.StartBackup(); !pgerr.Is(err, pgerr.IOError) {
-		t.Errorf("the backup gave %v", err)
+	// Each attempt gets one step further, until none fails.
+	for step := int64(1); untilFailure.Load() <= 0; step++ {
+		untilFailure.Store(step)
+		backup, err := s.StartBackup()
+		if err == nil {
+			must(t, backup.Close())
+		} else if !pgerr.Is(err, pgerr.IOError) {
+			t.Errorf("at step %d the backup gave %v", step, err)
+		}
+		if err == nil && step == 1 {
+			t.Error("no failure was injected")
+		}
 	}
 	fill(t, s, "after")
 	must(t, s.Close())

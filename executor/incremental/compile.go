@@ -2,7 +2,6 @@ package incremental
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -33,53 +32,6 @@ func Compile(view string, q *logical.Query, rewrite func(*logical.Query) error) 
 	c.root = c.compile(q.Root, logical.SetOf(q.Result...))
 	c.fingerprint = fingerprintOf(c.Plan)
 	return c.Plan, nil
-}
-
-// Refusal returns the error for a view that cannot be maintained, with its reason.
-func Refusal(view, reason string, args ...any) *pgerr.Error {
-	return pgerr.New(pgerr.FeatureNotSupported, `cannot maintain view "%s" incrementally`, view).Detail(reason, args...).
-		Hint("Omit INCREMENTAL, and use REFRESH MATERIALIZED VIEW.")
-}
-
-func (c compiler) refuse(reason string, args ...any) { panic(Refusal(c.view, reason, args...)) }
-
-func (c compiler) requireImmutable(root logical.Node, seen map[*logical.CTE]bool) {
-	logical.Walk(root, func(n logical.Node) {
-		if scan, ok := n.(*logical.CTEScan); ok && !seen[scan.CTE] {
-			seen[scan.CTE], scan.CTE.Sharing = true, logical.ShareNever
-			c.requireImmutable(scan.CTE.Plan, seen)
-		}
-		n.Visit(logical.Visitor{Expr: func(e *logical.Expr) {
-			if culprit := mutablePart(*e); culprit != nil {
-				c.refuseMutable(culprit)
-			}
-		}})
-	})
-}
-
-// mutablePart returns a call in e that is not immutable or, failing that, such a cast.
-func mutablePart(e logical.Expr) (culprit logical.Expr) {
-	logical.Contains(e, func(e logical.Expr) bool {
-		if fn := logical.Overload(e); fn == nil || fn.Volatility == function.Immutable {
-			return false
-		}
-		culprit = e
-		_, isCall := e.(*logical.Call)
-		return isCall
-	})
-	return culprit
-}
-
-func (c compiler) refuseMutable(e logical.Expr) {
-	fn := logical.Overload(e)
-	what := "Function " + fn.Name
-	if cast, ok := e.(*logical.Cast); ok {
-		what = fmt.Sprintf("The cast from %s to %s", cast.Arg.Type(), cast.T)
-	}
-	if fn.Volatility == function.Volatile {
-		c.refuse("%s is volatile.", what)
-	}
-	c.refuse("%s depends on the time, a setting or the catalog.", what)
 }
 
 // compile returns an operator that has at least the needed ones of a node's columns.
@@ -129,22 +81,6 @@ func (c compiler) compile(n logical.Node, needed logical.Set) *node {
 	}
 	c.refuse("It has %s.", describeUnsupported(n))
 	return nil
-}
-
-func describeUnsupported(n logical.Node) string {
-	switch n.(type) {
-	case *logical.Window:
-		return "a window function other than row_number, rank or dense_rank under a constant bound"
-	case *logical.Limit:
-		return "LIMIT or OFFSET"
-	case *logical.GroupingSets:
-		return "grouping sets"
-	case *logical.SourceScan:
-		return "a source that is not a table"
-	case *logical.Modify:
-		return "a locking clause"
-	}
-	return "a recursive query"
 }
 
 func filtered(input *node, conditions []logical.Expr) *node {
@@ -252,60 +188,6 @@ func (c compiler) aggregate(n *logical.Aggregate) *node {
 		title = "Keyed Distinct"
 	}
 	return &node{operator: a, title: keyTitle(title, c.names(n.Keys), a.isWindow), inputs: []*node{input}, columns: n.Output()}
-}
-
-// topN compiles a window whose rows go straight into a filter with the given conditions.
-func (c compiler) topN(n *logical.Window, conditions []logical.Expr, needed logical.Set) *node {
-	t, found := topN{partition: n.PartitionBy, order: n.OrderBy}, false
-	for _, call := range n.Calls {
-		ranking, ok := rankings[call.Fn.Name]
-		if !ok {
-			c.refuse("It has %s.", describeUnsupported(n))
-		}
-		t.calls = append(t.calls, ranking)
-		for _, condition := range conditions {
-			if bound, ok := boundOn(call.Column, condition); ok && (!found || bound < t.bound) {
-				t.bounded, t.bound, found = ranking, bound, true
-			}
-		}
-	}
-	if !found {
-		c.refuse("It has %s.", describeUnsupported(n))
-	}
-	input := c.compile(n.Input, needed.Union(logical.NodeReads(n)))
-	t.kept, t.isWindow = among(input.columns, needed), c.windowsAmong(n.PartitionBy)
-	return &node{
-		operator: t, title: keyTitle(fmt.Sprint("Keyed Top-", t.bound), c.names(n.PartitionBy), t.isWindow), inputs: []*node{input},
-		columns: slices.Concat(t.kept, logical.Defined(n)),
-	}
-}
-
-// boundOn returns the greatest value of a column that a condition lets by, if it says.
-func boundOn(column logical.ColumnID, condition logical.Expr) (bound int64, ok bool) {
-	isColumn := func(e logical.Expr) bool {
-		ref, ok := e.(*logical.Column)
-		return ok && ref.ID == column
-	}
-	switch e := condition.(type) {
-	case *logical.In:
-		for _, item := range e.List {
-			constant, ok := item.(*logical.Const)
-			if !ok {
-				return 0, false
-			}
-			bound = max(bound, constant.Value.Word)
-		}
-		return bound, isColumn(e.Arg)
-	case *logical.Compare:
-		op, limit := e.Op, e.Right
-		if isColumn(e.Right) {
-			op, limit = op.Commute(), e.Left
-		}
-		if constant, ok := limit.(*logical.Const); ok && (isColumn(e.Left) || isColumn(e.Right)) && !op.Holds(1) {
-			return constant.Value.Word, true
-		}
-	}
-	return 0, false
 }
 
 // among returns the distinct ids that are in a set, in order.

@@ -48,6 +48,7 @@ var shapes = []string{
 	"select k, r::int, 0.0 + n from (select k, n, row_number() over (partition by k order by n desc) r from @ a) s where r <= 2",
 	"select k, r::int, x from (select *, rank() over (partition by k order by x nulls first) r from @ a) s where r < 3",
 	"select k, n, 1.0 * r from (select *, dense_rank() over (order by n, k desc) r from @ a) s where r between 2 and 4",
+	"select k, r, 0.0 + n from (select k, n, row_number() over (partition by k order by n)::int r from @ a) s where r = 1 or r between 3 and 4",
 	"select extract(hour from w)::int, count(*)::int, sum(x) from @ a, hop(timestamp '2024-01-02' + n % 9 * interval '1 hour', '2 hours', '5 hours') w group by w",
 	"select k, extract(hour from w)::int, max(round(x, 3)) from (select *, date_bin('2 hours', timestamp '2024-01-02' + n % 9 * interval '1 hour', '2024-01-01') w from @ a) s group by k, w",
 	"select a.k, b.n, a.x from @ a join @ b on a.k = b.k and date_trunc('day', timestamp '2024-01-02' + a.n % 9 * interval '9 hours') = date_trunc('day', timestamp '2024-01-02' + b.n % 9 * interval '7 hours')",

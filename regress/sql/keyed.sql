@@ -65,6 +65,16 @@ select partition_path, sum(live_rows) from table_files('events') group by 1;
 alter table events set (populate_meta_fields = false);
 select id, partition_path(e), _hoodie_partition_path from events e;
 
+-- RETURNING has the meta fields that do not wait for the commit.
+insert into daily values (2, '2024-05-06') returning _hoodie_record_key, _hoodie_partition_path;
+delete from daily where id = 2 returning _hoodie_commit_time;
+update events set kind = 'z' where id = 1 returning _hoodie_record_key;
+
+-- A rewrite of an empty table leaves no instant, and the present can still be read.
+truncate daily;
+alter table daily add column n serial;
+select * from table_as_of('daily', now());
+
 create table bad (a int) with (record_key = 'b');
 create table bad (a int) with (record_key = 'a', index_type = 'bloom');
 create table bad (a int) with (partition_path = 'a');

@@ -29,10 +29,13 @@ func (it *item) keyedTable() *catalog.Table {
 // metaField finds one of the columns that a keyed table has besides its own.
 func (b *binder) metaField(it *item, name string) (_ column, ok bool) {
 	at := slices.IndexFunc(catalog.MetaFields, func(f catalog.NamedColumn) bool { return f.Name == name })
-	if at < 0 || it.keyedTable() == nil || it.scan == nil && it.past == nil {
+	if at < 0 || it.keyedTable() == nil {
 		return column{}, false
 	}
 	stored := catalog.MetaFields[at].ID
+	if it.scan == nil && it.past == nil {
+		return column{name: name, computed: b.metaFieldOfWritten(it, stored, name)}, true
+	}
 	c := column{name: name, uses: []columnUse{{it.use, stored}}}
 	if it.past != nil {
 		c.id = it.past.read(b, it.name, name, stored, types.Text)
@@ -41,6 +44,19 @@ func (b *binder) metaField(it *item, name string) (_ column, ok bool) {
 		c.id = b.hiddenColumn(it, stored, name, types.Text)
 	}
 	return c, true
+}
+
+// metaFieldOfWritten computes a meta field of the rows that a statement writes, as RETURNING sees them.
+func (b *binder) metaFieldOfWritten(it *item, id catalog.ColumnID, name string) logical.Expr {
+	switch {
+	case it.keyedTable().Keyed.VirtualKeys:
+		return logical.Null(types.Text)
+	case id == catalog.RecordKey:
+		return b.keyText(it, "record_key")
+	case id == catalog.PartitionPath:
+		return b.keyText(it, "partition_path")
+	}
+	panic(pgerr.Unsupported("%s of a row that is being written", name).Detail("A row gets its instant and its file when it is committed."))
 }
 
 // keyFunction binds record_key(t) or partition_path(t), or returns nil if the call is neither.
@@ -52,19 +68,24 @@ func (b *binder) keyFunction(name catalog.QualifiedName, n *pg.FuncCall) logical
 	if it == nil {
 		return nil
 	}
-	table := it.keyedTable()
-	if table == nil {
+	if it.keyedTable() == nil {
 		panic(errNotKeyed(it.name).At(n.Location))
 	}
+	return b.keyText(it, name.Name)
+}
+
+// keyText prints an item's record_key or partition_path.
+func (b *binder) keyText(it *item, name string) logical.Expr {
+	table := it.keyedTable()
 	ids, print := table.Keyed.RecordKey, func(c *function.Call, args []*vector.Vector) *vector.Vector { return keyed.RecordKeys(table, args) }
-	if name.Name == "partition_path" {
+	if name == "partition_path" {
 		ids, print = table.Keyed.PartitionColumns(), func(c *function.Call, args []*vector.Vector) *vector.Vector {
 			return keyed.PartitionPaths(table, args, c.Rows)
 		}
 	}
-	fn := b.overloadFor(tableFunction{table.OID, name.Name}, func() *function.Overload {
+	fn := b.overloadFor(tableFunction{table.OID, name}, func() *function.Overload {
 		return &function.Overload{
-			Name: name.Name, Result: types.Text, CalledOnNull: true, Infallible: true,
+			Name: name, Result: types.Text, CalledOnNull: true, Infallible: true,
 			Kernel: func(c *function.Call, out *vector.Vector, args []*vector.Vector) error {
 				*out = *print(c, args)
 				return nil

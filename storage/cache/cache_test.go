@@ -40,22 +40,18 @@ func TestANewWorkingSetReplacesAnIdleOne(t *testing.T) {
 	var fresh Source
 	scan(t, c, &fresh, 80)
 	scan(t, c, &fresh, 80)
-	// ristretto may have replaced a few of the first pass's values by later ones, or by those of the second.
-	if loads := scan(t, c, &fresh, 80); loads > 8 {
+	if loads := scan(t, c, &fresh, 80); loads > 0 {
 		t.Errorf("the third pass loaded %d of 80 values", loads)
 	}
 }
 
-func TestValuesInUseOutlastRepeatedLargeScans(t *testing.T) {
-	c, hot := filled(t)
-	var large Source
-	loads := 0
-	for range 3 {
-		scan(t, c, &large, 300)
-		loads += scan(t, c, hot, 90)
-	}
-	// What a sweep would take is all of them; ristretto's counts are lossy, and may cost some.
-	if loads > 135 {
-		t.Errorf("%d of 270 uses were misses", loads)
+func TestASweepSparesValuesInUse(t *testing.T) {
+	c, old := filled(t)
+	scan(t, c, new(Source), 1)
+	missed := c.misses.Load()
+	scan(t, c, old, 40)
+	c.sweep(missed, c.entries.MaxCost())
+	if used, all := scan(t, c, old, 40), scan(t, c, old, 90); used != 0 || all != 50 {
+		t.Errorf("it took %d of the 40 values in use, and %d of the 50 others", used, all)
 	}
 }

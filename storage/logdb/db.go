@@ -92,6 +92,17 @@ func open(c Config, o *pebble.Options) (_ *DB, err error) {
 // ResumeCompactions starts a compaction that was refused, if one may run now.
 func (db *DB) ResumeCompactions() { db.compactions.resume() }
 
+// Copy writes the log as it is to a new directory. Its failure does the log no harm.
+func (db *DB) Copy(dir string) (err error) {
+	defer func() {
+		// Pebble panics if it cannot sync a directory after writing a marker there.
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%v", r)
+		}
+	}()
+	return db.Checkpoint(dir, pebble.WithFlushedWAL())
+}
+
 // WriteUnsynced adds a batch to the log and closes it. Any later commit makes it durable.
 func (db *DB) WriteUnsynced(b Batch) {
 	if err := errors.Join(b.Commit(pebble.NoSync), b.Close()); err != nil {

@@ -82,9 +82,14 @@ const maxDecimalDigits = 38
 func decimalMapping(precision, scale int) mapping {
 	m := mapping{spark: fmt.Sprintf("DECIMAL(%d,%d)", precision, scale)}
 	if precision <= decimal.MaxWordDigits {
-		m.node, m.value = parquet.Decimal(scale, precision, parquet.Int64Type), func(v types.Value) parquet.Value {
+		const maxInt32Digits = 9
+		physical, word := parquet.Int64Type, int64Value
+		if precision <= maxInt32Digits {
+			physical, word = parquet.Int32Type, int32Value
+		}
+		m.node, m.value = parquet.Decimal(scale, precision, physical), func(v types.Value) parquet.Value {
 			coef, _ := decimal.Decode(v.Bytes).Round(scale).Coefficient()
-			return parquet.Int64Value(coef)
+			return word(types.IntValue(coef))
 		}
 		return m
 	}

@@ -30,7 +30,7 @@ const ScriptName = "spark.sql"
 type Summary struct {
 	Tables int
 	Rows   int64
-	// Notices name the columns that became text.
+	// Notices name the columns that became text, and the tables that were left out.
 	Notices []string
 }
 
@@ -75,6 +75,10 @@ func (e *exporter) run(ctx context.Context, dir string, names []string) error {
 	for _, t := range tables {
 		path := filepath.Join(dir, pathName(t.schema), pathName(t.name))
 		columns, err := e.plan(ctx, t)
+		if err == nil && len(columns) == 0 {
+			e.summary.Notices = append(e.summary.Notices, fmt.Sprintf("%s is left out, since a Parquet file needs a column", t))
+			continue
+		}
 		if err == nil {
 			err = e.write(ctx, t, columns, path)
 		}
@@ -82,8 +86,9 @@ func (e *exporter) run(ctx context.Context, dir string, names []string) error {
 			return fmt.Errorf("table %s: %w", t, err)
 		}
 		script += sparkView(t, columns, path)
+		e.summary.Tables++
 	}
-	if e.summary.Tables = len(tables); len(tables) == 0 {
+	if len(tables) == 0 {
 		return errors.New("the database has no tables")
 	}
 	return os.WriteFile(filepath.Join(dir, ScriptName), []byte(script), 0o644)

@@ -23,7 +23,8 @@ DELETE FROM plain WHERE x = 7;
 CREATE SCHEMA "..";
 CREATE TABLE ".."."../odd" (a numeric(5, 2), b numeric, c date, d interval, e int[]);
 INSERT INTO ".."."../odd" VALUES ('NaN', 1e38, 'infinity', '-1 day', '{{1}}'), (1, 0.5, NULL, NULL, NULL);
-CREATE TABLE empty (a int)`
+CREATE TABLE empty (a int);
+CREATE TABLE no_columns ()`
 
 func TestExportLoadsBack(t *testing.T) {
 	dir, ctx := filepath.Join(t.TempDir(), "out"), t.Context()
@@ -37,7 +38,7 @@ func TestExportLoadsBack(t *testing.T) {
 		} else if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) {
 			t.Errorf("a failure left the directory: %v", err)
 		}
-		if s, err := export(); err != nil || s.Tables != 3 || s.Rows != 4 || len(s.Notices) != 5 {
+		if s, err := export(); err != nil || s.Tables != 3 || s.Rows != 4 || len(s.Notices) != 6 {
 			t.Fatalf("%+v, %v", s, err)
 		}
 		if _, err := export(); err == nil || !strings.Contains(err.Error(), "not empty") {

@@ -55,8 +55,6 @@ func (e *exporter) plan(ctx context.Context, t table) (columns []*column, err er
 	description, err := e.conn.Prepare(ctx, "", "SELECT * FROM "+t.String(), nil)
 	if err != nil {
 		return nil, err
-	} else if len(description.Fields) == 0 {
-		return nil, errors.New("a Parquet file needs a column")
 	}
 	for _, f := range description.Fields {
 		columns = append(columns, newColumn(f.Name, types.OID(f.DataTypeOID), f.TypeModifier))
