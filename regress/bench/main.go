@@ -35,7 +35,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, each with an optional :SCALE, and transactions")
+	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, each with an optional :SCALE; transactions; memory")
 	flag.StringVar(&o.queries, "queries", "", "query numbers to run, separated by commas (default all)")
 	flag.StringVar(&o.file, "file", "", "run this file's queries, each ended by a semicolon and a line end, in place of the suite's")
 	flag.Float64Var(&o.scale, "scale", 1, "scale factor")
@@ -98,11 +98,15 @@ func run(ctx context.Context, o options) (err error) {
 }
 
 func runNamed(ctx context.Context, name string, o options) (_ *report, err error) {
-	if name == "transactions" {
-		if os.Getenv("PG_BIN") == "" || o.url != "" {
-			return nil, errors.New("this suite starts its own servers, and needs PG_BIN, the directory of PostgreSQL's programs")
-		}
-		return measureTransactions(ctx, o, os.Getenv("PG_BIN"))
+	switch postgres := os.Getenv("PG_BIN"); {
+	case (name == "transactions" || name == "memory") && o.url != "":
+		return nil, errors.New("this suite starts its own server")
+	case name == "transactions" && postgres == "":
+		return nil, errors.New("this suite needs PG_BIN, the directory of PostgreSQL's programs")
+	case name == "transactions":
+		return measureTransactions(ctx, o, postgres)
+	case name == "memory":
+		return measureMemory(ctx, o)
 	}
 	name, scale, scaled := strings.Cut(name, ":")
 	s, ok := suites[name]

@@ -79,14 +79,9 @@ func timed(run func() error) (time.Duration, error) {
 	return time.Since(start), err
 }
 
-func (r *runner) readMemoryLimit(ctx context.Context) error {
-	return r.gpgo.session(ctx, func(c client) error {
-		limit, err := c.answer(ctx, "SHOW gpgo.memory_limit")
-		if err == nil {
-			r.report.memoryLimit, err = strconv.ParseInt(limit[0][0].text, 10, 64)
-		}
-		return err
-	})
+func (r *runner) readMemoryLimit(ctx context.Context) (err error) {
+	r.report.memoryLimit, err = r.gpgo.memoryLimit(ctx)
+	return err
 }
 
 func (r *runner) load(ctx context.Context) error {

@@ -94,6 +94,17 @@ func (s *server) restart(ctx context.Context, signal os.Signal) error {
 	return s.start(ctx)
 }
 
+func (s *server) memoryLimit(ctx context.Context) (bytes int64, err error) {
+	err = s.session(ctx, func(c client) error {
+		limit, err := c.answer(ctx, "SHOW gpgo.memory_limit")
+		if err == nil {
+			bytes, err = strconv.ParseInt(limit[0][0].text, 10, 64)
+		}
+		return err
+	})
+	return bytes, err
+}
+
 type client struct{ *pgconn.PgConn }
 
 func (s *server) connect(ctx context.Context) (client, error) {
