@@ -21,6 +21,8 @@ const (
 // estimator guesses row counts from what is known of each column where it is defined.
 type estimator struct {
 	stats map[logical.ColumnID]columnStats
+	// unread has the stored columns that no estimate has yet asked about. Most are only carried along, and merging their sketches is slow.
+	unread map[logical.ColumnID]func() columnStats
 }
 
 type columnStats struct {
@@ -71,6 +73,10 @@ func magnitude(t types.T, v types.Value) (_ float64, ok bool) {
 }
 
 func (e *estimator) column(id logical.ColumnID) columnStats {
+	if read := e.unread[id]; read != nil {
+		delete(e.unread, id)
+		e.stats[id] = read()
+	}
 	if s := e.stats[id]; s.distinct > 0 {
 		return s
 	}

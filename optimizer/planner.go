@@ -24,7 +24,7 @@ type planner struct {
 func newPlanner(r *rewriter) *planner {
 	return &planner{
 		rewriter:  r,
-		estimator: estimator{stats: map[logical.ColumnID]columnStats{}},
+		estimator: estimator{stats: map[logical.ColumnID]columnStats{}, unread: map[logical.ColumnID]func() columnStats{}},
 		plan:      &plan.Plan{Result: r.query.Result, Columns: r.columns, Segments: r.Segments, SubPlans: map[logical.Node]*plan.SubPlan{}},
 		shared:    map[*logical.CTE]*plan.Materialize{},
 	}

@@ -14,8 +14,10 @@ import (
 func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 	stats := p.Stats(n.Table)
 	source := &sourceStats{rows: max(stats.Rows, 1)}
+	kept := source.rows
 	for i, id := range n.Columns {
-		p.stats[id] = p.storedStats(stats, n.Stored[i], p.columns.Type(id), source)
+		delete(p.stats, id)
+		p.unread[id] = func() columnStats { return p.storedStats(stats, n.Stored[i], p.columns.Type(id), source).among(kept) }
 	}
 	scan := &plan.Scan{Header: leafHeader(n.Columns, distribution.Scattered, stats.Rows), From: n, Conditions: p.cheapestFirst(conditions)}
 	placeScan(scan)
@@ -25,8 +27,11 @@ func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 	}
 	scan.Rows = max(scan.Rows*p.restrict(conditions), 1)
 	// Joins may multiply these rows, but not their values.
+	kept = scan.Rows
 	for _, id := range n.Columns {
-		p.stats[id] = p.stats[id].among(scan.Rows)
+		if s, read := p.stats[id]; read {
+			p.stats[id] = s.among(kept)
+		}
 	}
 	return scan
 }

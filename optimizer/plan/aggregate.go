@@ -34,7 +34,7 @@ func (n *Aggregate) Reads() (exprs []logical.Expr, columns []logical.ColumnID) {
 			columns = append(columns, call.State)
 			continue
 		}
-		exprs = slices.Concat(exprs, call.Args, optional(call.Filter))
+		exprs = append(append(exprs, call.Args...), optional(call.Filter)...)
 		columns = append(columns, SortColumns(call.OrderBy)...)
 	}
 	return exprs, columns
