@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"syscall"
 	"time"
 
@@ -16,13 +15,20 @@ import (
 // clientConfig finds a server by a connection string, then by the PG* variables,
 // and then where gpgo serve listens by default.
 func clientConfig(dsn string) (*pgconn.Config, error) {
-	var defaults []string
-	for variable, setting := range map[string]string{"PGHOST": "host=127.0.0.1", "PGUSER": "user=postgres"} {
-		if dsn == "" && os.Getenv(variable) == "" && os.Getenv("PGSERVICE") == "" {
-			defaults = append(defaults, setting)
+	// The driver's own defaults are a Unix socket and the user's name, and only variables come between those and dsn.
+	for variable, value := range map[string]string{"PGHOST": "127.0.0.1", "PGUSER": "postgres"} {
+		if os.Getenv(variable) != "" {
+			continue
+		}
+		if err := os.Setenv(variable, value); err != nil {
+			return nil, err
 		}
 	}
-	return pgconn.ParseConfig(dsn + strings.Join(defaults, " "))
+	config, err := pgconn.ParseConfig(dsn)
+	if err != nil {
+		return nil, fmt.Errorf("%w; write --dsn as postgres://USER@HOST:PORT/DATABASE, or as 'port=PORT dbname=DATABASE'", err)
+	}
+	return config, nil
 }
 
 const dsnUsage = "connection string (default: the PG* variables)"
@@ -53,7 +59,8 @@ func asClient(cmd *cobra.Command, run func(conn *pgconn.PgConn, args []string, p
 		defer conn.Close(context.Background())
 		progress := &progressLine{visible: isTerminal(os.Stderr)}
 		summary, err := run(conn, args, progress)
-		if progress.clear(); err == nil && summary != "" {
+		progress.clear()
+		if err == nil && summary != "" {
 			fmt.Fprintln(cmd.OutOrStdout(), summary)
 		}
 		return err

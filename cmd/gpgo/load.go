@@ -24,7 +24,8 @@ func (c choice) String() string { return *c.value }
 func (c choice) Type() string { return strings.Join(c.words, "|") }
 
 func (c choice) Set(word string) error {
-	if *c.value = strings.ToLower(word); !slices.Contains(c.words, *c.value) {
+	*c.value = strings.ToLower(word)
+	if !slices.Contains(c.words, *c.value) {
 		return fmt.Errorf("it must be %s", strings.Join(c.words, " or "))
 	}
 	return nil
@@ -54,7 +55,8 @@ func loadCommand() *cobra.Command {
 	flags.IntVar(&o.RejectLimit, "reject-limit", 0, "save up to this many bad rows to a file, and load the rest")
 	flags.BoolVar(&dryRun, "dry-run", false, "print the CREATE TABLE and load nothing")
 	return asClient(cmd, func(conn *pgconn.PgConn, paths []string, progress *progressLine) (_ string, err error) {
-		if delimiter = strings.ReplaceAll(delimiter, `\t`, "\t"); len(delimiter) > 1 || strings.ContainsAny(delimiter, "\"\r\n ") {
+		delimiter = strings.ReplaceAll(delimiter, `\t`, "\t")
+		if len(delimiter) > 1 || strings.ContainsAny(delimiter, "\"\r\n ") {
 			return "", errors.New("--delimiter must be one ASCII character, and not a quote, a space or a line end")
 		} else if delimiter != "" {
 			o.Delimiter = delimiter[0]
@@ -67,7 +69,8 @@ func loadCommand() *cobra.Command {
 		}
 		o.Stdin, o.Progress = cmd.InOrStdin(), func(file string, done, total int64) { progress.show("%s: %d%%", file, 100*done/max(total, 1)) }
 		s, err := load.Files(cmd.Context(), conn, paths, o)
-		if progress.clear(); err != nil {
+		progress.clear()
+		if err != nil {
 			return "", err
 		}
 		for _, object := range s.Skipped {

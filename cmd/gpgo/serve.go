@@ -76,29 +76,33 @@ func (f *serveFlags) complete(cmd *cobra.Command) error {
 		return errors.New("--data must name a directory")
 	case cmd.Flags().Changed("segments") && f.config.Segments == 0:
 		return errors.New("--segments must be at least 1")
+	case f.config.MaxConnections == 0:
+		return errors.New("--max-connections must be at least 1")
 	case f.logFormat != "text" && f.logFormat != "json":
 		return errors.New("--log-format must be text or json")
 	case (f.tlsCert == "") != (f.tlsKey == ""):
 		return errors.New("--tls-cert and --tls-key go together")
 	}
 	f.config.MemoryLimit = cmp.Or(f.config.MemoryLimit, gpgo.DefaultMemoryLimit())
-	if f.config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)); f.logFormat == "json" {
+	f.config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	if f.logFormat == "json" {
 		f.config.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	}
 	f.config.Password = os.Getenv("GPGO_PASSWORD")
 	if f.passwordFile != "" {
 		content, err := os.ReadFile(f.passwordFile)
 		if err != nil {
-			return err
+			return fmt.Errorf("could not read the password: %w", err)
 		}
-		if f.config.Password = strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n"); f.config.Password == "" {
+		f.config.Password = strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n")
+		if f.config.Password == "" {
 			return fmt.Errorf("password file %s is empty", f.passwordFile)
 		}
 	}
 	if f.tlsCert != "" {
 		certificate, err := tls.LoadX509KeyPair(f.tlsCert, f.tlsKey)
 		if err != nil {
-			return err
+			return fmt.Errorf("could not load the TLS certificate and key: %w", err)
 		}
 		f.config.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"strings"
 
@@ -53,9 +54,7 @@ func sqlCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return withClient(cmd.Context(), own, dsn, func(c *psql.Client) error {
 				c.Out, c.Err, c.Quiet, c.Layout, c.CopyData = cmd.OutOrStdout(), cmd.ErrOrStderr(), quiet, layout, cmd.InOrStdin()
-				for name, value := range variables {
-					c.Variables[name] = value
-				}
+				maps.Copy(c.Variables, variables)
 				if inputs == nil && isTerminal(cmd.InOrStdin()) && isTerminal(c.Out) {
 					return converse(cmd.Context(), c)
 				}

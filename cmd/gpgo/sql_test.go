@@ -1,7 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -28,14 +31,37 @@ func TestSQLListsAndDescribes(t *testing.T) {
 	}
 }
 
+func TestSQLRestoresADumpWhereItBelongs(t *testing.T) {
+	const dump = `\restrict key
+CREATE DATABASE "Shop";
+\connect "Shop"
+COPY public.refused (note) FROM stdin;
+SELECT 'a row, not a statement';
+\.
+SELECT current_database();
+\connect missing
+SELECT 'meant for the other database';
+`
+	path := filepath.Join(t.TempDir(), "dump.sql")
+	mustSucceed(t, os.WriteFile(path, []byte(dump), 0o600))
+	var out strings.Builder
+	err := runCommand(t.Context(), &out, "sql", "--data", t.TempDir(), "-qAt", "-f", path)
+	if got := out.String(); err == nil || !strings.HasSuffix(got, "Shop\n") || strings.Contains(got, "a row") {
+		t.Errorf("got %v and\n%s", err, got)
+	}
+}
+
 func TestMistakesSayWhatToDo(t *testing.T) {
+	t.Setenv("PGHOST", "")
 	server, err := gpgo.Start(gpgo.Config{})
 	mustSucceed(t, err)
 	mustSucceed(t, server.Close())
 	for want, args := range map[string][]string{
-		"usage: gpgo backup DIR":    {"backup"},
-		"start one with gpgo serve": {"sql", "--dsn", server.URL(), "-c", "select"},
-		"--data and --dsn":          {"sql", "--dsn", server.URL(), "--data", t.TempDir()},
+		"usage: gpgo backup DIR":              {"backup"},
+		"start one with gpgo serve":           {"sql", "--dsn", server.URL(), "-c", "select"},
+		"write --dsn as":                      {"sql", "--dsn", "shop"},
+		"no server is listening on 127.0.0.1": {"sql", "--dsn", fmt.Sprint("port=", server.Addr().Port), "-c", "select"},
+		"--data and --dsn":                    {"sql", "--dsn", server.URL(), "--data", t.TempDir()},
 	} {
 		if err := runCommand(t.Context(), io.Discard, args...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", args, err, want)

@@ -2,6 +2,8 @@ package psql
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/parse"
@@ -9,6 +11,7 @@ import (
 
 const help = `\d [NAME]            list relations, or the columns of one
 \l, \dn, \du         list databases, schemas or roles
+\c DATABASE          connect to another database
 \x, \t, \a           toggle expanded, rows-only or unaligned output
 \timing              toggle the time of each statement
 \pset null TEXT      show NULL as TEXT
@@ -61,12 +64,31 @@ func (c *Client) backslash(ctx context.Context, name string, args []string) erro
 	case name == `\timing`:
 		toggle(&c.timing)
 	case name == `\restrict`, name == `\unrestrict`: // dumps use them to bar commands that reach the machine, of which there are none here
+		c.inDump = name == `\restrict`
+	case name == `\c`, name == `\connect`:
+		return c.changeDatabase(ctx, args)
 	case name == `\?`:
 		c.print(c.Out, help)
 	case name == `\q`:
 		c.stopped = true
 	default:
 		c.fail("invalid command " + strings.Join(append([]string{name}, args...), " "))
+	}
+	return nil
+}
+
+// changeDatabase ends the script if it fails, since what follows was meant for the other database.
+func (c *Client) changeDatabase(ctx context.Context, args []string) error {
+	if len(args) != 1 {
+		return errors.New(`\connect takes only the name of a database`)
+	}
+	config := c.config.Copy()
+	config.Database = strings.Trim(args[0], `";`)
+	if err := c.connect(ctx, config); err != nil {
+		return err
+	}
+	if !c.Quiet {
+		c.print(c.Out, fmt.Sprintf("You are now connected to database \"%s\" as user \"%s\".\n", config.Database, config.User))
 	}
 	return nil
 }

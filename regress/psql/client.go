@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -34,25 +35,43 @@ type Client struct {
 	// Failures counts the commands that have failed.
 	Failures int
 
-	conn            *pgconn.PgConn
+	config *pgconn.Config
+	conn   *pgconn.PgConn
+	// cancellable is conn, for other goroutines.
+	cancellable     atomic.Pointer[pgconn.PgConn]
 	scanner         *scanner
 	stopped, timing bool
+	// inDump is set between \restrict and \unrestrict, where data follows every COPY FROM STDIN.
+	inDump bool
 }
 
 // Connect opens a connection.
-func Connect(ctx context.Context, config *pgconn.Config) (_ *Client, err error) {
+func Connect(ctx context.Context, config *pgconn.Config) (*Client, error) {
 	c := &Client{Out: io.Discard, Err: io.Discard, Variables: map[string]string{}}
 	config.OnNotice = func(_ *pgconn.PgConn, n *pgconn.Notice) { c.report((*pgconn.PgError)(n), "") }
 	config.OnPgError = func(*pgconn.PgConn, *pgconn.PgError) bool { return true } // so that a FATAL one is printed too
-	c.conn, err = pgconn.ConnectConfig(ctx, config)
-	return c, err
+	return c, c.connect(ctx, config)
+}
+
+// connect replaces the connection, unless it fails.
+func (c *Client) connect(ctx context.Context, config *pgconn.Config) error {
+	conn, err := pgconn.ConnectConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	if c.conn != nil {
+		_ = c.conn.Close(ctx) // it is of no more use either way
+	}
+	c.config, c.conn = config, conn
+	c.cancellable.Store(conn)
+	return nil
 }
 
 // Close ends the connection.
 func (c *Client) Close(ctx context.Context) error { return c.conn.Close(ctx) }
 
 // Cancel asks the server to end the running statement. Any goroutine may call it.
-func (c *Client) Cancel(ctx context.Context) error { return c.conn.CancelRequest(ctx) }
+func (c *Client) Cancel(ctx context.Context) error { return c.cancellable.Load().CancelRequest(ctx) }
 
 // Prompt returns what to show a person while Run waits for a line.
 func (c *Client) Prompt() string {
@@ -126,7 +145,8 @@ func (c *Client) store(r result, prefix string) {
 		return
 	}
 	for i, value := range r.rows[0] {
-		if delete(c.Variables, prefix+r.columns[i].name); value != nil {
+		delete(c.Variables, prefix+r.columns[i].name)
+		if value != nil {
 			c.Variables[prefix+r.columns[i].name] = *value
 		}
 	}
@@ -138,7 +158,7 @@ func (c *Client) query(ctx context.Context, sql string, show func(result)) error
 		return err
 	}
 	var rows *result
-	quiet := c.Quiet
+	quiet, dataFollows := c.Quiet, c.inDump && strings.HasPrefix(sql, "COPY ") && strings.HasSuffix(sql, " FROM stdin;")
 	for {
 		message, err := c.conn.ReceiveMessage(ctx)
 		if err != nil {
@@ -150,6 +170,7 @@ func (c *Client) query(ctx context.Context, sql string, show func(result)) error
 		case *pgproto3.DataRow:
 			rows.add(m)
 		case *pgproto3.CopyInResponse:
+			dataFollows = false
 			if err := c.copyIn(); err != nil {
 				return err
 			}
@@ -173,6 +194,11 @@ func (c *Client) query(ctx context.Context, sql string, show func(result)) error
 			c.Variables["LAST_ERROR_SQLSTATE"], c.Variables["LAST_ERROR_MESSAGE"] = m.Code, m.Message
 			c.report(pgconn.ErrorResponseToPgError(m), sql)
 		case *pgproto3.ReadyForQuery:
+			// The rows of a table that could not be made must not run as statements.
+			for dataFollows {
+				_, err := c.scanner.copyLine()
+				dataFollows = err == nil
+			}
 			return nil
 		}
 	}
@@ -197,7 +223,8 @@ func (c *Client) copyIn() error {
 	}
 	for {
 		line, readErr := source.copyLine()
-		if chunk = append(chunk, line...); readErr == nil && len(chunk) < chunkSize {
+		chunk = append(chunk, line...)
+		if readErr == nil && len(chunk) < chunkSize {
 			continue
 		}
 		switch err := c.send(&pgproto3.CopyData{Data: chunk}); {

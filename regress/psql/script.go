@@ -205,7 +205,8 @@ func (s *scanner) variable() (_ string, ok bool) {
 	if !ok {
 		return "", false
 	}
-	if s.line = s.line[len(m[0]):]; m[1] != "" {
+	s.line = s.line[len(m[0]):]
+	if m[1] != "" {
 		return value, true
 	}
 	quote := m[0][1:2]
