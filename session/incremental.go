@@ -84,7 +84,8 @@ func (s *Session) maintainViews() error {
 	}
 	for _, view := range views {
 		// It may have been dropped or emptied meanwhile.
-		if view = s.txn.Catalog().Table(view.OID); view == nil || view.Unpopulated {
+		view = s.txn.Catalog().Table(view.OID)
+		if view == nil || view.Unpopulated {
 			continue
 		}
 		if err := s.maintainView(view); err != nil {

@@ -104,7 +104,8 @@ func (n nested) runStatement(p *plan.Plan, args []types.Value, wanted, all bool)
 	options := n.executorOptions(n, n.snapshot, args)
 	run := executor.Start(n.ctx, p, options)
 	defer func() {
-		if run.Close(); errors.Is(err, storage.ErrRestart) {
+		run.Close()
+		if errors.Is(err, storage.ErrRestart) {
 			options.Snapshot.Restart()
 		}
 		options.Snapshot.Close()

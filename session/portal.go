@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -133,4 +134,14 @@ func (p *portal) advance(limit int64, emit func(batch *vector.Batch, from, to in
 		p.close()
 	}
 	return count, err
+}
+
+// cursorUses reports whether an open portal of this session is reading a relation.
+func (s *Session) cursorUses(relation catalog.OID) bool {
+	for _, p := range s.portals {
+		if e, running := p.rows.(*execution); running && slices.ContainsFunc(e.planned.bound.Uses, func(u *bind.Use) bool { return u.Object.Head().OID == relation }) {
+			return true
+		}
+	}
+	return false
 }

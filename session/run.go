@@ -10,7 +10,6 @@ import (
 	"github.com/gpgo/gpgo/session/ddl"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
-	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -154,16 +153,6 @@ func (s *Session) utility(st *statement, args arguments) (tag string, err error)
 		err = s.commit()
 	}
 	return tag, err
-}
-
-// cursorUses reports whether an open portal of this session is reading a relation.
-func (s *Session) cursorUses(relation catalog.OID) bool {
-	for _, p := range s.portals {
-		if e, running := p.rows.(*execution); running && slices.ContainsFunc(e.planned.bound.Uses, func(u *bind.Use) bool { return u.Object.Head().OID == relation }) {
-			return true
-		}
-	}
-	return false
 }
 
 func (s *Session) discard(n *pg.DiscardStmt) (tag string, err error) {

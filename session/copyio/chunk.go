@@ -78,7 +78,8 @@ func (c *chunk) splitBatch(split func() bool) {
 	}
 	clear(c.hasNull)
 	for c.rowLines = c.rowLines[:0]; len(c.rowLines) < vector.BatchRows && c.more(); {
-		if c.fields = c.fields[:0]; !split() {
+		c.fields = c.fields[:0]
+		if !split() {
 			continue
 		}
 		row := len(c.rowLines)
@@ -124,7 +125,8 @@ func (c *chunk) splitBinaryRow() bool {
 		return c.fail(badFormat("unexpected EOF in COPY data"), "")
 	}
 	count := int(int16(binary.BigEndian.Uint16(c.data[c.at:])))
-	switch c.at += 2; {
+	c.at += 2
+	switch {
 	case count == -1 && c.at < c.end:
 		return c.fail(badFormat("received copy data after EOF marker"), "")
 	case count == -1:
@@ -138,7 +140,8 @@ func (c *chunk) splitBinaryRow() bool {
 		if c.at+4 <= c.end {
 			length = int(int32(binary.BigEndian.Uint32(c.data[c.at:])))
 		}
-		switch c.at += 4; {
+		c.at += 4
+		switch {
 		case length == -1:
 			c.fields = append(c.fields, nullField)
 		case length < 0:

@@ -148,7 +148,8 @@ func (c *chunk) parseIntegers(v *vector.Vector, t types.T, refs []int64) bool {
 				return false
 			}
 		}
-		if v.Words[row] = n; max(n, -n) > limit {
+		v.Words[row] = n
+		if max(n, -n) > limit {
 			return false
 		}
 	}

@@ -45,7 +45,8 @@ func (r *cutter) cut(c *chunk) error {
 		}
 		data = slices.Grow(data, want+lookahead)
 		n, err := r.fill(data[len(data) : len(data)+want])
-		if data = data[:len(data)+n]; err != nil {
+		data = data[:len(data)+n]
+		if err != nil {
 			return err
 		}
 		if r.chunks == 0 {
@@ -68,7 +69,8 @@ func (r *cutter) cut(c *chunk) error {
 func (r *cutter) fill(buf []byte) (n int, _ error) {
 	for n < len(buf) && !r.ended {
 		read, err := r.in.Read(buf[n:])
-		if n += read; errors.Is(err, io.EOF) {
+		n += read
+		if errors.Is(err, io.EOF) {
 			r.ended = true
 		} else if err != nil {
 			return n, err

@@ -143,7 +143,8 @@ func (s *Source) account(c *chunk) error {
 		f.err = pgerr.New(pgerr.InvalidTextRepresentation, "skipped more than REJECT_LIMIT (%d) rows due to data type incompatibility", limit)
 		return s.locate(&f)
 	}
-	if s.skipped += int64(len(c.rejected)); c.failure != nil {
+	s.skipped += int64(len(c.rejected))
+	if c.failure != nil {
 		return s.locate(c.failure)
 	}
 	return nil

@@ -137,7 +137,8 @@ func (c *chunk) splitCarefully(forceNotNull, forceNull []bool, defaults bool) (l
 		} else if defaults && i < len(c.source.columns) && string(c.data[from:c.at]) == o.defaultMarker {
 			ref, err = defaultField, requireDefault(&c.source.columns[i])
 		}
-		if c.fields = append(c.fields, ref); c.at == c.end || c.data[c.at] != o.delimiter {
+		c.fields = append(c.fields, ref)
+		if c.at == c.end || c.data[c.at] != o.delimiter {
 			break
 		}
 		c.at++
@@ -238,7 +239,8 @@ func (c *chunk) textField() (int64, error) {
 	}
 	for escaped := true; escaped; escaped = c.skipOrdinary('\\') {
 		c.data = append(c.data, c.data[from:c.at]...)
-		if c.at++; c.at < c.end {
+		c.at++
+		if c.at < c.end {
 			if c.data[c.at] == '.' {
 				return 0, badFormat("end-of-copy marker is not alone on its line")
 			}

@@ -18,7 +18,7 @@ func (e *Env) alterColumn(table *catalog.Table, cmd *pg.AlterTableCmd) {
 	action, known := columnActions[cmd.Subtype]
 	if !known {
 		name := wordStart.ReplaceAllString(strings.TrimPrefix(cmd.Subtype.String(), "AT_"), "$1 $2")
-		panic(pgerr.Unsupported("ALTER TABLE ... %s", strings.ToUpper(strings.Replace(name, "Trig", "Trigger", 1))))
+		panic(pgerr.Unsupported("ALTER TABLE ... %s", strings.ToUpper(strings.NewReplacer("Trig", "Trigger", "Add Inherit", "Inherit", "Drop Inherit", "No Inherit", "Row Security", "Row Level Security").Replace(name))))
 	}
 	column := requireColumn(table, cmd.Name)
 	action(columnChange{e, table, column, cmd})

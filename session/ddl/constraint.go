@@ -172,7 +172,8 @@ func (e *Env) setConstraints(n *pg.ConstraintsSetStmt) {
 		for _, schema := range must(e.Scope().SchemasFor(name)) {
 			for _, c := range catalog.Dependents[*catalog.Constraint](e.catalog(), schema.OID) {
 				if c.Name == name.Name {
-					if chosen = append(chosen, c.OID); !c.Deferrable && n.Deferred {
+					chosen = append(chosen, c.OID)
+					if !c.Deferrable && n.Deferred {
 						panic(pgerr.New(pgerr.WrongObjectType, `constraint "%s" is not deferrable`, c.Name))
 					}
 				}

@@ -15,10 +15,14 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
-func (e *Env) createDatabase(n *pg.CreatedbStmt) {
+func (e *Env) mustCreateDatabases(verb string) {
 	if role := e.self(); !role.Superuser && !role.CreateDB {
-		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to create database"))
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s database", verb))
 	}
+}
+
+func (e *Env) createDatabase(n *pg.CreatedbStmt) {
+	e.mustCreateDatabases("create")
 	database := &catalog.Database{Header: catalog.Header{OID: e.Store.NewOID(), Name: n.Dbname, Owner: e.Role}}
 	otherLocale := false
 	for name, option := range settings.Options(n.Options) {

@@ -64,7 +64,8 @@ type Env struct {
 func Run(e *Env, s *parse.Statement) (tag string, err error) {
 	defer pgerr.Catch(&err)
 	c := must(Describe(s))
-	if e.tag, e.distribution, e.bounds = c.Tag, s.Distribution, s.Bounds; e.bounds != nil && s.Node.GetCreateStmt() == nil {
+	e.tag, e.distribution, e.bounds = c.Tag, s.Distribution, s.Bounds
+	if e.bounds != nil && s.Node.GetCreateStmt() == nil {
 		return "", pgerr.Unsupported("PARTITION BY in %s", c.Tag)
 	}
 	c.run(e)

@@ -15,7 +15,8 @@ func (e *Env) alterDefaultPrivileges(n *pg.AlterDefaultPrivilegesStmt) {
 	given := settings.Options(n.Options)
 	roles, schemas := []*catalog.Role{e.self()}, []catalog.OID{0}
 	for i, spec := range given["roles"].GetArg().GetList().GetItems() {
-		if roles = append(roles[:i], e.roleOf(spec.GetRoleSpec())); !e.catalog().ActsAs(e.Role, roles[i].OID) {
+		roles = append(roles[:i], e.roleOf(spec.GetRoleSpec()))
+		if !e.catalog().ActsAs(e.Role, roles[i].OID) {
 			panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to change default privileges"))
 		}
 	}

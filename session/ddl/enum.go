@@ -50,7 +50,8 @@ func (e *Env) alterEnum(n *pg.AlterEnumStmt) {
 	checkLabel(t, n.NewVal)
 	at := len(t.Labels)
 	if existing := cmp.Or(n.OldVal, n.NewValNeighbor); existing != "" {
-		if at = labelPosition(t, existing); at < 0 {
+		at = labelPosition(t, existing)
+		if at < 0 {
 			panic(pgerr.New(pgerr.InvalidParameterValue, `"%s" is not an existing enum label`, existing))
 		}
 	}
@@ -71,7 +72,8 @@ func (e *Env) alterEnum(n *pg.AlterEnumStmt) {
 	case at == len(t.Labels):
 		word = t.Labels[at-1].Word + labelGap
 	default:
-		if word = t.Labels[at-1].Word + (t.Labels[at].Word-t.Labels[at-1].Word)/2; word == t.Labels[at-1].Word {
+		word = t.Labels[at-1].Word + (t.Labels[at].Word-t.Labels[at-1].Word)/2
+		if word == t.Labels[at-1].Word {
 			panic(pgerr.New(pgerr.ProgramLimitExceeded, `no room is left between the labels "%s" and "%s"`, t.Labels[at-1].Text, t.Labels[at].Text))
 		}
 	}

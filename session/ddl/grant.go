@@ -128,7 +128,8 @@ func (e *Env) grantor(o catalog.Object) (_ catalog.OID, grantable catalog.Privil
 	grantor := e.Role
 	for _, g := range catalog.GrantsOf(o) {
 		if g.Grantable != 0 && g.Grantable == grantable && c.ActsAs(e.Role, g.Grantee) {
-			if grantor = g.Grantee; grantor == e.Role {
+			grantor = g.Grantee
+			if grantor == e.Role {
 				break
 			}
 		}

@@ -86,6 +86,12 @@ func (e *Env) changeOwner(o catalog.Object, owner *catalog.Role) {
 		return
 	}
 	e.mustBecome(owner)
+	switch o.(type) {
+	case *catalog.Schema:
+		e.require(e.Scope().Database, catalog.PrivCreate)
+	case *catalog.Database:
+		e.mustCreateDatabases("change owner of")
+	}
 	if schema := e.catalog().Object(o.Head().Schema); schema != nil && !e.catalog().IsSuperuser(e.Role) {
 		check(e.catalog().Require(owner.OID, schema, catalog.PrivCreate, nil))
 	}

@@ -68,7 +68,8 @@ func (e *Env) find(ref reference) (o catalog.Object, missing *pgerr.Error) {
 		full, missing = bind.NameOf(ref.relation), absent(pgerr.UndefinedTable, "relation", bind.NameOf(ref.relation))
 	default:
 		full = qualified(ref.name.GetList().GetItems())
-		if missing = absent(pgerr.UndefinedTable, cmp.Or(kind, "relation"), full.Name); kind == catalog.KindIndex {
+		missing = absent(pgerr.UndefinedTable, cmp.Or(kind, "relation"), full.Name)
+		if kind == catalog.KindIndex {
 			missing.Code = pgerr.UndefinedObject
 		}
 	}

@@ -53,8 +53,10 @@ func (e *Env) rename(n *pg.RenameStmt) {
 	}
 	switch o := o.(type) {
 	case *catalog.Schema:
+		e.require(e.Scope().Database, catalog.PrivCreate)
 		e.checkSchemaName(n.Newname)
 	case *catalog.Database:
+		e.mustCreateDatabases("rename")
 		if o.OID == e.Scope().Database.OID {
 			panic(pgerr.New(pgerr.FeatureNotSupported, "current database cannot be renamed"))
 		}

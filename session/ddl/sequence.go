@@ -72,7 +72,8 @@ func (e *Env) configure(s *catalog.Sequence, given map[string]*pg.DefElem) {
 	}
 	oldLeast, oldMost := limitsOf(s.Type)
 	if option := given["as"]; option != nil {
-		if s.Type = must(bind.Type(e, option.Arg.GetTypeName())); !isSequenceType(s.Type) {
+		s.Type = must(bind.Type(e, option.Arg.GetTypeName()))
+		if !isSequenceType(s.Type) {
 			panic(pgerr.New(pgerr.InvalidParameterValue, "sequence type must be smallint, integer, or bigint"))
 		}
 	}
@@ -132,7 +133,8 @@ func (e *Env) setOwnedBy(s *catalog.Sequence, name []*pg.Node) {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot change ownership of identity sequence"))
 	}
 	column := name[len(name)-1].GetString_().Sval
-	if s.Depends = nil; len(name) == 1 {
+	s.Depends = nil
+	if len(name) == 1 {
 		if column != "none" {
 			panic(pgerr.New(pgerr.SyntaxError, "invalid OWNED BY option").Hint("Specify OWNED BY table.column or OWNED BY NONE."))
 		}

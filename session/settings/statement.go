@@ -54,7 +54,8 @@ func Flatten(n *pg.VariableSetStmt) (string, error) {
 			}
 			return strconv.FormatFloat(float64(datetime.DecodeInterval(v.Bytes).Micros)/3.6e9, 'f', -1, 64), nil
 		}
-		if values[i] = Argument(arg); d.QuotedList {
+		values[i] = Argument(arg)
+		if d.QuotedList {
 			values[i] = parse.Quote(values[i])
 		}
 	}

@@ -34,7 +34,8 @@ func (r *backupReader) next() (name string, data []byte, ok bool) {
 	if len(r.names) == 0 {
 		return "", nil, false
 	}
-	if name = r.names[0]; r.file == nil {
+	name = r.names[0]
+	if r.file == nil {
 		r.file = must(r.backup.Open(name))
 	}
 	n, err := io.ReadFull(r.file, r.chunk[:])

@@ -36,9 +36,9 @@ func init() {
 	comment := func(_ *kernel.Row, _ Env, o catalog.Object) maybeText {
 		return kernel.If(o.Head().Comment, o.Head().Comment != "")
 	}
-	define("obj_description", "An object's comment.", about("oid, name = '' -> text", func(r *kernel.Row, env Env, o catalog.Object) maybeText {
+	define("obj_description", "An object's comment.", about("oid -> text", comment), about("oid, name -> text", func(r *kernel.Row, env Env, o catalog.Object) maybeText {
 		// A relation's row type has the relation's OID, and not its comment.
-		if home := r.Text(1); home != "" && home != env.Scope().Object(catalogOf(o)).Head().Name {
+		if r.Text(1) != env.Scope().Object(catalogOf(o)).Head().Name {
 			return maybeText{}
 		}
 		return comment(r, env, o)

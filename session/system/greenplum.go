@@ -1,11 +1,24 @@
 package system
 
 import (
+	"strconv"
+
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 )
 
 func init() {
+	definitionRows["gp_segment_configuration"] = func(l *lister) {
+		for content := -1; content < l.segments(); content++ {
+			l.add(row{"dbid": content + 2, "content": content, "role": 'p', "preferred_role": 'p', "mode": 'n', "status": 'u', "hostname": "localhost", "address": "localhost"})
+		}
+	}
+	definitionRows["gp_distribution_policy"] = func(l *lister) {
+		for _, t := range objects[*catalog.Table](l) {
+			l.add(row{"localoid": t.OID, "policytype": pick(t.Policy.Kind == catalog.Replicated, 'r', 'p'), "numsegments": l.segments(), "distkey": t.Policy.Keys})
+		}
+	}
+
 	define("pg_get_table_distributedby", "A table's DISTRIBUTED clause.", kernel.F2("oid -> text", func(r *kernel.Row, oid int64) string {
 		switch table := envOf(r.Call).Scope().Catalog.Table(catalog.OID(oid)); {
 		case table == nil:
@@ -17,3 +30,5 @@ func init() {
 		}
 	}, kernel.Stable))
 }
+
+func (l *lister) segments() int { return must(strconv.Atoi(l.Settings().Get("gpgo.segments"))) }

@@ -20,7 +20,8 @@ type operatorClass struct {
 
 // classInput returns the type whose operator classes serve t.
 func classInput(t types.T) types.T {
-	switch t = t.Underlying(); {
+	t = t.Underlying()
+	switch {
 	case t.IsArray():
 		return types.AnyArray
 	case t.IsRow():

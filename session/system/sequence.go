@@ -39,15 +39,19 @@ func (m *SequenceMemory) note(sequence catalog.OID, value int64, advanced bool) 
 	}
 }
 
-// recall returns the last value of a sequence or, for zero, of the last one advanced.
+// recall returns the last value that a sequence gave.
 func (m *SequenceMemory) recall(sequence catalog.OID) (_ int64, ok bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if sequence == 0 {
-		sequence = m.last
-	}
+
 	value, ok := m.values[sequence]
 	return value, ok
+}
+
+func (m *SequenceMemory) lastAdvanced() catalog.OID {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.last
 }
 
 // openSequence returns a sequence on which the role has any of the given privileges, if there are some.
@@ -107,11 +111,12 @@ func currentValue(r *kernel.Row, oid int64) int64 {
 }
 
 func lastValue(r *kernel.Row) int64 {
-	value, ok := envOf(r.Call).Sequences().recall(0)
-	if !ok {
+	env := envOf(r.Call)
+	last := env.Sequences().lastAdvanced()
+	if env.Scope().Catalog.Object(last) == nil {
 		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session"))
 	}
-	return value
+	return currentValue(r, int64(last))
 }
 
 func serialSequence(r *kernel.Row, tableName, columnName string) kernel.Maybe[string] {

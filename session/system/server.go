@@ -3,8 +3,6 @@ package system
 import (
 	"cmp"
 	"net/netip"
-	"strconv"
-	"time"
 
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -14,17 +12,6 @@ const (
 	utf8Encoding      = 6
 	defaultTablespace = 1663
 )
-
-// Statement is a row of pg_prepared_statements or of pg_cursors.
-type Statement struct {
-	Name, Text string
-	Created    time.Time
-
-	Params, Results []catalog.OID
-	FromSQL         bool
-
-	Cursor, Hold, Binary, Scroll bool
-}
 
 func init() {
 	definitionRows["pg_namespace"] = func(l *lister) {
@@ -50,11 +37,6 @@ func init() {
 	definitionRows["pg_tablespace"] = func(l *lister) {
 		l.add(row{"oid": defaultTablespace, "spcname": "pg_default", "spcowner": catalog.BootstrapRole})
 	}
-	definitionRows["gp_segment_configuration"] = func(l *lister) {
-		for content := -1; content < l.segments(); content++ {
-			l.add(row{"dbid": content + 2, "content": content, "role": 'p', "preferred_role": 'p', "mode": 'n', "status": 'u', "hostname": "localhost", "address": "localhost"})
-		}
-	}
 	liveRows["pg_settings"] = (*lister).settings
 	liveRows["pg_stat_activity"] = (*lister).activities
 	liveRows["pg_stat_ssl"] = func(l *lister) {
@@ -78,8 +60,6 @@ func init() {
 		}
 	}
 }
-
-func (l *lister) segments() int { return must(strconv.Atoi(l.Settings().Get("gpgo.segments"))) }
 
 func (l *lister) settings() {
 	values := l.Settings()

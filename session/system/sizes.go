@@ -13,8 +13,19 @@ import (
 
 func init() {
 	liveRows["gpgo_segment_sizes"] = (*lister).segmentSizes
+	liveRows["gpgo_incremental_views"] = func(l *lister) {
+		for _, t := range objects[*catalog.Table](l) {
+			if info := l.Txn().Store().ViewInfo(t); t.Incremental {
+				l.add(row{
+					"oid": t.OID, "schemaname": l.scope.FullName(t).Schema, "viewname": t.Name,
+					"state_bytes": info.Bytes, "builds": info.Builds, "commits": info.Commits, "upkeep_ms": info.Upkeep.Seconds() * 1000,
+				})
+			}
+		}
+	}
+
 	define("pg_relation_size", "The bytes that a table takes, all of which are in its fork main.",
-		kernel.F3("regclass, text = 'main' -> int8", func(r *kernel.Row, oid int64, fork string) kernel.Maybe[int64] {
+		kernel.F3("regclass, text = main -> int8", func(r *kernel.Row, oid int64, fork string) kernel.Maybe[int64] {
 			if !slices.Contains([]string{"main", "fsm", "vm", "init"}, fork) {
 				panic(pgerr.New(pgerr.InvalidParameterValue, "invalid fork name").Hint(`Valid fork names are "main", "fsm", "vm", and "init".`))
 			}

@@ -84,3 +84,14 @@ func must[T any](v T, err error) T {
 func define(name, doc string, overloads ...function.Overload) {
 	function.Register(function.Function{Name: name, Doc: doc, Overloads: overloads})
 }
+
+// Statement is a row of pg_prepared_statements or of pg_cursors.
+type Statement struct {
+	Name, Text string
+	Created    time.Time
+
+	Params, Results []catalog.OID
+	FromSQL         bool
+
+	Cursor, Hold, Binary, Scroll bool
+}

@@ -52,7 +52,8 @@ func storageOf(t types.T) rune {
 func IsCollatable(t types.T) bool { return collationOf(t) != 0 }
 
 func collationOf(t types.T) catalog.OID {
-	if t = t.Underlying(); t.IsArray() {
+	t = t.Underlying()
+	if t.IsArray() {
 		t = t.Element()
 	}
 	return pick(t.Is(types.Name), cCollation, pick(t.Category == types.CategoryString, defaultCollation, 0))

@@ -115,7 +115,8 @@ from (select r.nspname, r.relname, a.attrelid, a.attname, a.attnum, a.attnotnull
       join pg_namespace bn on bn.oid = b.typnamespace
       left join pg_attrdef d on d.adrelid = r.oid and d.adnum = a.attnum
       left join (pg_depend p join pg_sequence s on s.seqrelid = p.objid and p.deptype = 'i') on p.refobjid = r.oid and p.refobjsubid = a.attnum
-      where r.relkind in ('r', 'v')) c;
+      where r.relkind in ('r', 'v')
+        and (pg_has_role(r.relowner, 'usage') or has_column_privilege(r.oid, a.attnum, 'select, insert, update, references'))) c;
 
 create view information_schema.table_constraints as
 select current_database() as constraint_catalog, r.nspname as constraint_schema, c.conname as constraint_name,

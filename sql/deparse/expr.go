@@ -244,11 +244,13 @@ func (p printer) syntax(c *logical.Call) (text string, ok bool) {
 	}
 	switch c.Fn {
 	case function.MakeRow:
-		if text = "ROW(" + p.list(c.Args, ", ", loosest) + ")"; !c.T.Is(types.Record) {
+		text = "ROW(" + p.list(c.Args, ", ", loosest) + ")"
+		if !c.T.Is(types.Record) {
 			text += "::" + p.Type(c.T)
 		}
 	case function.MakeArray:
-		if text = "ARRAY[" + p.list(c.Args, ", ", loosest) + "]"; len(c.Args) == 0 {
+		text = "ARRAY[" + p.list(c.Args, ", ", loosest) + "]"
+		if len(c.Args) == 0 {
 			text += "::" + p.castType(c.T)
 		}
 	case function.DomainCheck:
