@@ -27,9 +27,10 @@ type partWriter struct {
 	writing  sync.RWMutex
 	inFlight atomic.Int64 // their bytes
 
-	mu   sync.Mutex
-	open map[placement]*openPart
-	made []*part
+	mu            sync.Mutex
+	open          map[placement]*openPart
+	made          []*part
+	partitionRows map[string]int
 	// failure is the error of a file that could not be written. Its rows stay in memory.
 	failure error
 }
@@ -74,46 +75,54 @@ func (w *partWriter) parts() []*part {
 
 // append adds a batch of the given columns, which begin with the table's storedColumns.
 func (w *partWriter) append(table *catalog.Table, columns []datafile.Column, b *vector.Batch, stamp uint64) error {
-	segments, lists := w.store.segmentsOf(table), [][]int32{nil}
+	k, segments := table.Keyed, w.store.segmentsOf(table)
+	var groups []distribution.Group
 	if segments > 1 {
 		placer := newPlacer(table)
-		lists = bySegment(placer.groups(columnsOf(table, b, placer.reads)), segments)
+		groups = placer.groups(columnsOf(table, b, placer.reads))
 	}
-	var paths *vector.Vector
-	if k := table.Keyed; k != nil && k.Partition != nil {
-		paths = keyed.PartitionPaths(table, columnsOf(table, b, k.PartitionColumns()), b.Rows)
-	}
-	for segment, rows := range lists {
-		where := placement{Groups: distribution.SegmentRange(segment, segments), Clustered: w.clustered}
-		switch {
-		case rows != nil && len(rows) == 0:
-		case paths != nil:
-			for _, partition := range byValue(paths, rows) {
-				where.Partition = string(paths.Bytes(int(partition[0])))
-				w.appendTo(where, columns, b, partition, stamp)
+	// add takes some rows, or all if that is nil.
+	add := func(partition string, rows []int32, segments int) {
+		for segment, rows := range bySegment(groups, rows, segments) {
+			if len(rows) == b.Rows {
+				rows = nil
 			}
-		case len(rows) == b.Rows:
-			w.appendTo(where, columns, b, nil, stamp)
-		default:
-			w.appendTo(where, columns, b, rows, stamp)
+			w.appendTo(placement{Groups: distribution.SegmentRange(segment, segments), Partition: partition, Clustered: w.clustered}, columns, b, rows, stamp)
+		}
+	}
+	if k == nil || k.Partition == nil {
+		add("", nil, segments)
+		return w.takeFailure()
+	}
+	paths := keyed.PartitionPaths(table, columnsOf(table, b, k.PartitionColumns()), b.Rows)
+	for _, rows := range byValue(paths) {
+		if partition := string(paths.Bytes(int(rows[0]))); w.isSmall(partition, len(rows)) {
+			add(partition, rows, 1)
+		} else {
+			add(partition, rows, segments)
 		}
 	}
 	return w.takeFailure()
 }
 
-// byValue splits the given rows, or all if that is nil, into lists with one value each.
-func byValue(v *vector.Vector, rows []int32) (lists [][]int32) {
-	if rows == nil {
-		rows = vector.Sequence(nil, v.Len())
-	}
+// isSmall counts more rows for a partition, and reports whether it still has so few that all segments should
+// share one file. Otherwise a table with a partition for each day would have a tiny file for each day and segment.
+func (w *partWriter) isSmall(partition string, rows int) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return remember(&w.partitionRows, partition, w.partitionRows[partition]+rows) <= w.store.limits.bulkRows
+}
+
+// byValue splits a vector's rows into lists with one value each.
+func byValue(v *vector.Vector) (lists [][]int32) {
 	places := map[string]int{}
-	for _, row := range rows {
-		at, known := places[v.Text(int(row))]
+	for row := range v.Len() {
+		at, known := places[v.Text(row)]
 		if !known {
 			at, lists = len(lists), append(lists, nil)
-			places[v.Text(int(row))] = at
+			places[v.Text(row)] = at
 		}
-		lists[at] = append(lists[at], row)
+		lists[at] = append(lists[at], int32(row))
 	}
 	return lists
 }

@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"iter"
+
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -57,21 +59,36 @@ func (s *Store) segmentsOf(table *catalog.Table) int {
 	return s.Segments
 }
 
-// bySegment returns each segment's rows, in order.
-func bySegment(groups []distribution.Group, segments int) [][]int32 {
-	next := make([]int, segments+1)
-	for _, g := range groups {
-		next[g.Segment(segments)+1]++
+// bySegment splits some rows, or all if that is nil, and yields each segment that has any with its rows, in order.
+// With one segment it needs no groups, and yields the rows as they came.
+func bySegment(groups []distribution.Group, rows []int32, segments int) iter.Seq2[int, []int32] {
+	return func(yield func(int, []int32) bool) {
+		if segments == 1 {
+			yield(0, rows)
+			return
+		}
+		if rows == nil {
+			rows = vector.Sequence(nil, len(groups))
+		}
+		// A counting sort: next has where each segment's next row goes, and in the end where its rows end.
+		next, sorted := make([]int, segments+1), make([]int32, len(rows))
+		for _, row := range rows {
+			next[groups[row].Segment(segments)+1]++
+		}
+		for segment := range segments {
+			next[segment+1] += next[segment]
+		}
+		for _, row := range rows {
+			at := &next[groups[row].Segment(segments)]
+			sorted[*at] = row
+			*at++
+		}
+		start := 0
+		for segment, end := range next[:segments] {
+			if end > start && !yield(segment, sorted[start:end]) {
+				return
+			}
+			start = end
+		}
 	}
-	all, lists := make([]int32, len(groups)), make([][]int32, segments)
-	for segment := range lists {
-		next[segment+1] += next[segment]
-		lists[segment] = all[next[segment]:next[segment+1]]
-	}
-	for row, g := range groups {
-		at := &next[g.Segment(segments)]
-		all[*at] = int32(row)
-		*at++
-	}
-	return lists
 }

@@ -87,26 +87,45 @@ func (s *Store) planRewrite(table *catalog.Table, l *layout, effort effort) rewr
 	return p.rewritePlan
 }
 
-func (p *planner) consider(part *part, floor uint64) {
-	f, group := part.file.Load(), fileGroup{part.Groups.First.Segment(p.segments), part.Partition, part.History}
-	rows, dead := part.counts()
+// allSegments is the segment of the file that a small partition's rows share.
+const allSegments = -1
+
+func (p *planner) groupOf(part *part) fileGroup {
+	group := fileGroup{part.Groups.First.Segment(p.segments), part.Partition, part.History}
+	straddles := part.Groups.Last.Segment(p.segments) != group.segment
+	if k := p.table.Keyed; straddles && k != nil && k.Partition != nil && !part.History && part.size() <= p.limits.bulkRows {
+		group.segment = allSegments
+	}
+	return group
+}
+
+// isMisplaced reports whether a file of live rows, though right to read, would be better written again.
+func (p *planner) isMisplaced(part *part, group fileGroup) bool {
+	if group.segment != allSegments && part.Groups.Last.Segment(p.segments) != group.segment {
+		return true
+	}
 	k := p.table.Keyed
-	// A misplaced file is right to read, but would be better written again.
-	misplaced := !part.History && (part.Groups.Last.Segment(p.segments) != group.segment || k != nil &&
-		(k.ClusterBy != nil && !part.Clustered || k.VirtualKeys && f.Chunk(catalog.RecordKey) != nil))
+	return k != nil && (k.ClusterBy != nil && !part.Clustered || k.VirtualKeys && part.file.Load().Chunk(catalog.RecordKey) != nil)
+}
+
+func (p *planner) consider(part *part, floor uint64) {
+	f, group := part.file.Load(), p.groupOf(part)
+	rows, dead := part.counts()
+	var misplaced bool
 	if part.History {
 		deaths := f.Chunk(deathColumn)
 		if uint64(deaths.Max.Word) <= floor {
 			dead = rows
 		}
 		misplaced = uint64(deaths.Min.Word) <= floor && p.effort >= thorough
+	} else {
+		misplaced = p.isMisplaced(part, group)
 	}
 	switch {
-	case dead == rows && (k == nil || part.History): // there is nothing to read
+	case dead == rows && (p.table.Keyed == nil || part.History): // there is nothing to read
 		p.sources = append(p.sources, part)
-	case p.effort < copying && p.files == routineFiles || p.effort < thorough && f.damaged.Load():
-	case dead > rows/5 || dead > 0 && p.effort >= copying || misplaced && (p.effort == settled || p.effort >= thorough) ||
-		p.effort == everything && !part.History:
+	case p.effort < copying && p.files == routineFiles, p.effort < thorough && f.damaged.Load(): // it is left for now
+	case dead > rows/5, dead > 0 && p.effort >= copying, misplaced && (p.effort == settled || p.effort >= thorough), p.effort == everything && !part.History:
 		p.sources, p.files = append(p.sources, part), p.files+1
 		remember(&p.incoming, group, p.incoming[group]+rows-dead)
 	case !misplaced && rows < p.limits.fileRows/2 && memorySize(part) < p.limits.fileBytes/2:

@@ -65,6 +65,14 @@ select partition_path, sum(live_rows) from table_files('events') group by 1;
 alter table events set (populate_meta_fields = false);
 select id, partition_path(e), _hoodie_partition_path from events e;
 
+-- A small partition has one file, however many segments there are.
+create table spread (id int, part int) with (record_key = 'id', partition_path = 'part');
+insert into spread select g, least(g / 100, 2) from generate_series(0, 9999) g;
+vacuum spread;
+select partition_path, count(*) = 1 as one_file, sum(live_rows) from table_files('spread') where partition_path < '2' group by 1;
+select count(*), count(distinct a.id) from spread a join spread b using (id);
+drop table spread;
+
 -- RETURNING has the meta fields that do not wait for the commit.
 insert into daily values (2, '2024-05-06') returning _hoodie_record_key, _hoodie_partition_path;
 delete from daily where id = 2 returning _hoodie_commit_time;

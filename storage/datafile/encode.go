@@ -63,6 +63,9 @@ func (e *encoder) encode(column Column, v *vector.Vector, offset int64) (Chunk, 
 	if chunk.Nulls > 0 {
 		chunk.SortedRun = 0
 	}
+	if column.ID < 0 {
+		chunk.Sketch = nil // only a table's own columns are estimated, and a sketch is most of what describes a small file
+	}
 
 	switch {
 	case !coded && chunk.Bytes > maxPage:

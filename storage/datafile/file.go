@@ -57,6 +57,10 @@ func (m *Meta) Size() int64 { return m.Footer.Offset + m.Footer.Length }
 
 // Chunk returns a column's chunk, or nil if the file is older than the column.
 func (m *Meta) Chunk(id catalog.ColumnID) *Chunk {
+	// The row id comes first, so a column stands at its id unless an earlier one was dropped.
+	if at := int(id); 0 < at && at < len(m.Chunks) && m.Chunks[at].Column == id {
+		return &m.Chunks[at]
+	}
 	for i := range m.Chunks {
 		if m.Chunks[i].Column == id {
 			return &m.Chunks[i]
