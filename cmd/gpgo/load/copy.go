@@ -1,8 +1,6 @@
 package load
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,14 +8,11 @@ import (
 	"sort"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/types/jsondoc"
 )
 
 // copier is the reader of one COPY's data, in its text format.
@@ -41,13 +36,13 @@ type jump struct{ row, line int }
 const maxJumps = 1 << 20
 
 // copyRows sends rows to the given columns of a table.
-func (l *loader) copyRows(ctx context.Context, t *table, columns []*column, file string, rows rowReader) error {
+func (l *loader) copyRows(t *table, columns []*column, file string, rows rowReader) error {
 	names := make([]string, len(columns))
 	for i, c := range columns {
 		names[i] = parse.Quote(c.name)
 	}
 	c := &copier{loader: l, table: t, file: file, rows: rows, columns: columns}
-	tag, err := l.conn.CopyFrom(ctx, c, fmt.Sprintf("COPY %s (%s) FROM STDIN", t.name, strings.Join(names, ", ")))
+	tag, err := l.conn.CopyFrom(l.ctx, c, fmt.Sprintf("COPY %s (%s) FROM STDIN", t.name, strings.Join(names, ", ")))
 	l.summary.Rows += tag.RowsAffected()
 	serverErr, refused := errors.AsType[*pgconn.PgError](err)
 	switch {
@@ -140,70 +135,4 @@ func (c *copier) appendRow(r *record) error {
 	}
 	c.buffer[len(c.buffer)-1] = '\n'
 	return nil
-}
-
-// shortDate is a date whose order the server would guess.
-var shortDate = regexp.MustCompile(`^\d\d?[-/.]\d`)
-
-func (c *copier) appendField(column *column, f field) error {
-	known, text := column.t.Def != nil, f.text
-	if column.reading != 0 || known && column.t.Category != types.CategoryString && f.kind != exact {
-		if text = bytes.TrimSpace(text); len(text) == 0 {
-			f.kind = absent
-		}
-	}
-	switch {
-	case f.kind == absent && column.notNull:
-		return errors.New("it is empty, and the column is NOT NULL")
-	case f.kind == absent:
-		c.buffer = append(c.buffer, `\N`...)
-		return nil
-	case f.kind == jsonString && known && (column.t.Is(types.JSON) || column.t.Is(types.JSONB)):
-		text = jsondoc.AppendString(nil, string(f.text))
-	case column.reading&f.kind.allows(known) != 0:
-		if grown, fits := column.reading.first().convert(c.buffer, text); fits {
-			text, c.buffer = grown[len(c.buffer):], grown
-			return column.check(text)
-		}
-		fallthrough
-	case column.reading != 0 && !known:
-		if !c.table.surveyed {
-			return errRevise
-		}
-	}
-	if !c.table.surveyed && column.evidence.possible != 0 && !column.evidence.seen && f.kind != exact && column.evidence.possible.fitting(text) != 0 {
-		return errRevise
-	}
-	if known && column.evidence.possible&asMoment != 0 && shortDate.Match(text) {
-		return fmt.Errorf("%s is not a date in the column's order with a year of four digits", text)
-	}
-	c.buffer = appendEscaped(c.buffer, text)
-	return column.check(text)
-}
-
-func (c *column) check(text []byte) error {
-	if c.t.Def == nil {
-		return nil
-	}
-	if err := types.CheckUTF8(text); err != nil && !utf8.Valid(text) {
-		return errors.New("it has bytes that do not fit the encoding; name the right one with --encoding")
-	} else if err != nil {
-		return err
-	}
-	var scratch [64]byte
-	_, err := c.t.Input(scratch[:0], text, format)
-	return err
-}
-
-func appendEscaped(dst, text []byte) []byte {
-	start := 0
-	for i, c := range text {
-		if c > '\r' && c != '\\' {
-			continue
-		}
-		if k := strings.IndexByte("\\\t\n\r", c); k >= 0 {
-			dst, start = append(append(dst, text[start:i]...), '\\', `\tnr`[k]), i+1
-		}
-	}
-	return append(dst, text[start:]...)
 }

@@ -137,9 +137,9 @@ const firstRows = 10000
 
 // plan finds a table, or the columns that it should have.
 func (l *loader) plan(name string, inputs []*input, limit int) (*table, error) {
-	t, err := l.findTable(l.ctx, name)
+	t, err := l.findTable(name)
 	if err != nil {
-		return nil, describe(err)
+		return nil, err
 	}
 	t.surveyed = true
 	if err := each(inputs, func(in *input) error {
@@ -184,7 +184,7 @@ func (l *loader) loadTable(name string, inputs []*input, hopeful bool) error {
 		if err != nil || len(columns) == 0 {
 			return err
 		}
-		return l.copyRows(l.ctx, t, columns, in.name, rows)
+		return l.copyRows(t, columns, in.name, rows)
 	})
 }
 

@@ -241,3 +241,21 @@ func TestOptions(t *testing.T) {
 		}
 	})
 }
+
+func TestExistingColumnsOfOtherTypes(t *testing.T) {
+	withServer(t, func(f fixture) {
+		f.query(`CREATE DOMAIN day AS date; CREATE DOMAIN workday AS day NOT NULL; CREATE TYPE mood AS ENUM ('ok', 'sad');
+			CREATE TABLE t (d workday, m mood, tags text[], grid int[])`)
+		if _, err := f.load("d\n03.04.2025\n", Options{}); err == nil || !strings.Contains(err.Error(), "--date-order") {
+			t.Errorf("a doubtful date for a domain gave %v", err)
+		}
+		const lines = `{"d": "14.03.2025", "m": "sad", "tags": ["a,\"b\\", null, "NULL", 1], "grid": [[1, 2], [3, 4]]}
+{"d": "15.03.2025", "m": "glad"}
+{"m": "ok"}
+{"d": "16.03.2025", "grid": ["x"]}`
+		if s, err := f.load(lines, Options{RejectLimit: 3}); err != nil || s.Rejected != 3 {
+			t.Fatalf("%+v, %v", s, err)
+		}
+		f.expect("rows", "SELECT * FROM t", `2025-03-14|sad|{"a,\"b\\",NULL,"NULL",1}|{{1,2},{3,4}}`)
+	})
+}

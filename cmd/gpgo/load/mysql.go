@@ -116,8 +116,8 @@ func (d *dump) insert(s *ast.InsertStmt, statement string, line int) (err error)
 	}
 	t := d.tables[name]
 	if t == nil {
-		if t, err = d.findTable(d.ctx, name); err != nil {
-			return describe(err)
+		if t, err = d.findTable(name); err != nil {
+			return err
 		} else if !t.exists {
 			return fmt.Errorf("line %d: table %s does not exist", line, name)
 		}
@@ -136,7 +136,7 @@ func (d *dump) insert(s *ast.InsertStmt, statement string, line int) (err error)
 			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}
-	return d.copyRows(d.ctx, t, rows.target, d.file, rows)
+	return d.copyRows(t, rows.target, d.file, rows)
 }
 
 // finish adds the keys, and makes each AUTO_INCREMENT column count on from its rows.

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +30,7 @@ type column struct {
 	declared string
 	// t checks values for an existing column, if its type is built in.
 	t       types.T
+	labels  []string // of an enum
 	notNull bool
 	// isBits marks what was a BIT column in a MySQL dump.
 	isBits   bool
@@ -38,29 +38,62 @@ type column struct {
 	reading  readings
 }
 
-func (l *loader) findTable(ctx context.Context, name string) (*table, error) {
-	result := l.conn.ExecParams(ctx, `
-		SELECT attname, atttypid, atttypmod, attnotnull FROM pg_catalog.pg_attribute
-		WHERE attrelid = pg_catalog.to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
-		[][]byte{[]byte(name)}, nil, nil, nil).Read()
+// columnsQuery gives a domain's column the type beneath it, and an enum's a row for each label.
+const columnsQuery = `
+	WITH RECURSIVE columns (number, name, type, modifier, not_null) AS (
+		SELECT attnum, attname, atttypid, atttypmod, attnotnull FROM pg_catalog.pg_attribute
+		WHERE attrelid = pg_catalog.to_regclass($1) AND attnum > 0 AND NOT attisdropped
+	UNION ALL
+		SELECT number, name, typbasetype, typtypmod, not_null OR typnotnull
+		FROM columns JOIN pg_catalog.pg_type t ON t.oid = type WHERE typtype = 'd')
+	SELECT name, type, modifier, not_null, enumlabel
+	FROM columns JOIN pg_catalog.pg_type t ON t.oid = type LEFT JOIN pg_catalog.pg_enum ON enumtypid = type
+	WHERE typtype <> 'd' ORDER BY number`
+
+func (l *loader) findTable(name string) (*table, error) {
+	result := l.conn.ExecParams(l.ctx, columnsQuery, [][]byte{[]byte(name)}, nil, nil, nil).Read()
 	t := &table{name: name, exists: len(result.Rows) > 0}
+	var c *column
 	for _, row := range result.Rows {
-		oid, _ := strconv.Atoi(string(row[1]))
-		mod, _ := strconv.Atoi(string(row[2]))
-		c := &column{name: string(row[0]), notNull: string(row[3]) == "t", evidence: evidence{keepOne: true}}
-		if builtin, ok := types.ByOID(types.OID(oid)); ok && !builtin.IsObjectName() {
-			c.t = types.T{Def: builtin.Def, Mod: int32(mod)}
-			c.evidence.possible = l.allowed() & map[types.Category]readings{types.CategoryNumeric: asNumber, types.CategoryDateTime: asMoment}[c.t.Category]
+		if c == nil || c.name != string(row[0]) {
+			oid, _ := strconv.Atoi(string(row[1]))
+			mod, _ := strconv.Atoi(string(row[2]))
+			c = l.existingColumn(string(row[0]), types.OID(oid), int32(mod))
+			c.notNull, t.columns = string(row[3]) == "t", append(t.columns, c)
 		}
-		t.columns = append(t.columns, c)
+		if label := row[4]; label != nil {
+			c.labels = append(c.labels, string(label))
+		}
 	}
-	return t, result.Err
+	return t, describe(result.Err)
 }
+
+func (l *loader) existingColumn(name string, oid types.OID, mod int32) *column {
+	c := &column{name: name, evidence: evidence{keepOne: true}}
+	builtin, ok := types.ByOID(oid)
+	if !ok || builtin.IsObjectName() {
+		return c
+	}
+	c.t = types.T{Def: builtin.Def, Mod: mod}
+	switch c.t.Category {
+	case types.CategoryNumeric:
+		c.evidence.possible = l.allowed() & asNumber
+	case types.CategoryDateTime:
+		c.evidence.possible = l.allowed() & asMoment
+	default:
+	}
+	return c
+}
+
+// The readings that a value of an option rules out.
+var (
+	ruledOutByDecimal   = map[string]readings{".": withComma, ",": withPoint}
+	ruledOutByDateOrder = map[string]readings{"dmy": asMonthFirst, "mdy": asDayFirst}
+)
 
 // allowed returns the readings that the options leave.
 func (l *loader) allowed() readings {
-	return asAnything &^ map[string]readings{".": withComma, ",": withPoint}[l.Decimal] &^
-		map[string]readings{"dmy": asMonthFirst, "mdy": asDayFirst}[l.DateOrder]
+	return asAnything &^ ruledOutByDecimal[l.Decimal] &^ ruledOutByDateOrder[l.DateOrder]
 }
 
 // fold returns the name of the column that a header makes.
