@@ -83,7 +83,7 @@ func (d *delimited) split() (size, lines int, err error) {
 		for i < len(text) && text[i] == ' ' {
 			i++
 		}
-		if i < len(text) && text[i] == '"' && !(d.bareQuotes && d.endsUnquoted(text[i:])) {
+		if i < len(text) && text[i] == '"' && (!d.bareQuotes || !d.endsUnquoted(text[i:])) {
 			if f.text, i, err = d.quoted(i + 1); err != nil {
 				return 0, 0, err
 			}
