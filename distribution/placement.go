@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -139,12 +140,12 @@ func scramble(word int64) uint64 {
 
 func dateAsTimestamp(days int64) int64 {
 	switch days {
-	case types.DateInf:
-		return types.TimestampInf
-	case types.DateNegInf:
-		return types.TimestampNegInf
+	case datetime.DateInf:
+		return datetime.Inf
+	case datetime.DateNegInf:
+		return datetime.NegInf
 	}
-	return days * types.MicrosPerDay
+	return days * datetime.Day
 }
 
 // numericWord returns a whole number that fits a word as that word, so that it

@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -177,7 +178,7 @@ func compareUnwidened(cast *logical.Cast, op function.Comparison, limit types.Va
 	switch {
 	case cast.T.Mod != types.NoMod:
 	case from.Is(types.Date) && cast.T.Is(types.Timestamp):
-		word, exact = limit.Word/types.MicrosPerDay, limit.Word%types.MicrosPerDay == 0
+		word, exact = limit.Word/datetime.Day, limit.Word%datetime.Day == 0
 	case (from.Is(types.Int2) || from.Is(types.Int4) || from.Is(types.Int8)) && cast.T.Is(types.Numeric):
 		word, exact = decimal.ExactInt64(limit.Bytes)
 		from = types.Int8

@@ -9,8 +9,8 @@ import (
 	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // Startup is what a client asks for when it connects.
@@ -26,7 +26,7 @@ type Startup struct {
 // Connect starts a session for a client that has been authenticated.
 func (e *Engine) Connect(startup Startup, client Client) (*Session, error) {
 	c := e.store.Catalog()
-	role, database := e.Role(startup.User), c.Database(parse.Clip(startup.Database, parse.MaxIdentifier))
+	role, database := e.Role(startup.User), c.Database(types.Clip(startup.Database, types.MaxNameLen))
 	switch {
 	case role == nil:
 		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, startup.User)

@@ -23,7 +23,7 @@ import (
 	"github.com/gpgo/gpgo/optimizer"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -125,7 +125,7 @@ func (e *Engine) MemoryReserved() int64 { return e.memory.Used() }
 
 // Role returns the named role, or nil.
 func (e *Engine) Role(name string) *catalog.Role {
-	return e.store.Catalog().Role(parse.Clip(name, parse.MaxIdentifier))
+	return e.store.Catalog().Role(types.Clip(name, types.MaxNameLen))
 }
 
 // liveSessions returns the open sessions, oldest first.

@@ -50,6 +50,10 @@ func (v *view) Random() *function.Random { return &v.session.random }
 
 func (v *view) ParseType(name string) (types.T, error) { return system.ParseType(v, name) }
 
+func (v *view) DomainConstraints(c *function.Call, domain types.T) (func(types.Value) error, error) {
+	return bind.DomainConstraints(v, c, domain)
+}
+
 func (v *view) AdvisoryLocks() *system.AdvisoryLocks { return &v.session.advisoryLocks }
 
 func (v *view) Set(name string, value *string, local bool) error {

@@ -30,3 +30,6 @@ SELECT format('%2$s %1$5s|%-5s|%*s|', 1, 2, -3, 4), format(NULL), format('%s %s'
 SELECT format('%s');
 SELECT format('%d', 1);
 SELECT format('%I', NULL);
+
+SELECT to_number('-1,250.75', '0000'), to_number('<5', '99'), to_number('<5>', '9PR'), to_number('12.5-', '99.9MI'), to_number('7-', '9S');
+SELECT to_char(2.5::float8, '9'), to_char(2.5, '9'), to_char(0.25, 'S.99');

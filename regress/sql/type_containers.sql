@@ -46,3 +46,8 @@ SELECT * FROM unnest(ARRAY[ROW(1, 'a')::pair, NULL]) ORDER BY 1;
 -- A cast to a pseudo-type leaves a value as it is.
 SELECT pg_typeof(1::anyelement) AS a, pg_typeof(ARRAY[1]::anyarray) AS b, cardinality(ARRAY['x']::anycompatiblearray) AS c;
 SELECT 1::anyarray;
+
+CREATE TABLE grids (cells int[]);
+INSERT INTO grids VALUES ('{{1,2},{3,4}}');
+UPDATE grids SET cells[2:2] = '{{7,8}}' RETURNING cells;
+INSERT INTO grids (cells[1]) VALUES (DEFAULT);

@@ -72,3 +72,8 @@ SELECT percentile_cont(ARRAY[0, 0.333, NULL, 1]) WITHIN GROUP (ORDER BY quarter)
 SELECT percentile_cont(1.5) WITHIN GROUP (ORDER BY n) FROM amounts;
 SELECT sum(x), avg(x), max(x), min(x), variance(x) FROM unnest('{1,NaN,inf}'::numeric[]) x;
 SELECT sum(x), max(x), min(x), variance(x) FROM unnest('{1,inf}'::float8[]) x;
+
+-- The shortest text is never halfway between two floats.
+SELECT 1e23::float8, -2e23::float8, 1e22::float8, 9e9::float4, 3e9::float4, '0x1F'::float8;
+SELECT '00_7'::int, '-010'::int, '2'::numeric('3', 1);
+SELECT '00x7'::int;

@@ -42,3 +42,6 @@ SELECT 'a' ~ '[b-a]';
 SELECT 'a' ~ '\q';
 SELECT regexp_match('a', 'a', 'g');
 SELECT regexp_like('a', 'a', 'z');
+
+SELECT 'B' ~ '\102', 'a-' ~ '^[[=a=]][[.-.]]$', regexp_match('ab12cd', '(?:(.*?)(\d+)(.*)){1,1}'), regexp_match('ab', '(?=(a))(ab)');
+SELECT 'aa' ~ '(a)(?=\1)';

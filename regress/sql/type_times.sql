@@ -71,3 +71,6 @@ SELECT make_date(-44, 3, 15), make_interval(1, 2, 3, 4, 5, 6, 7.5), make_interva
 SELECT make_date(2001, 2, 29);
 SELECT date_bin('1 month', now(), now());
 SELECT (a, b) OVERLAPS (c, d) FROM (VALUES (1, time '1:00', time '2:00', time '2:00', time '3:00'), (2, '1:00', '1:00', '1:00', '1:00'), (3, '3:00', '1:00', '2:00', NULL), (4, '1:00', NULL, '2:00', '3:00'), (5, '1:00', '2:00', NULL, '3:00')) t(n, a, b, c, d) ORDER BY n;
+
+SELECT timestamptz '2010-07-01 12:00 MSK', timestamptz '2013-07-01 12:00 MSK', timestamptz '2010-07-01 12:00 VET', timestamptz '2020-07-01 12:00 CHAST';
+SELECT extract(quarter FROM interval '-7 months'), to_char(interval '-2 months', 'RM'), to_timestamp('09 JSTx', 'HH24 TZ"x"');

@@ -44,7 +44,7 @@ func call(name string, o *function.Overload, args []string) string {
 	switch last := len(args) - 1; {
 	case function.IsOperator(name):
 		return strings.Join(slices.Insert(args, last, name), " ")
-	case o.Window != nil:
+	case o.Window:
 		return fmt.Sprintf("%s(%s) over (order by g) from generate_series(1, 3) g", parse.Quote(name), strings.Join(args, ", "))
 	case o.Aggregate != nil && o.Aggregate.WithinGroup:
 		return fmt.Sprintf("%s(%s) within group (order by %s) from generate_series(1, 3)", parse.Quote(name), strings.Join(args[:last], ", "), args[last])

@@ -41,19 +41,13 @@ func (e *Env) columnType(def *pg.ColumnDef) types.T {
 		}
 		check(bind.CheckCollation(collate.Collname, collate.Location))
 	}
-	e.checkStorable(def.Colname, t)
+	checkStorable(def.Colname, t)
 	return t
 }
 
-func (e *Env) checkStorable(column string, t types.T) {
+func checkStorable(column string, t types.T) {
 	if t.Class == types.ClassPseudo || t.IsArray() && t.Elem.Class == types.ClassPseudo {
 		panic(pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column, t))
-	}
-	if t.IsArray() {
-		t = t.Element()
-	}
-	if _, ok := e.Scope().Object(t.OID).(*catalog.Type); t.Class == types.ClassComposite && !ok {
-		panic(pgerr.Unsupported("a column of a relation's row type").Hint("Use CREATE TYPE ... AS."))
 	}
 }
 

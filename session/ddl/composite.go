@@ -1,6 +1,8 @@
 package ddl
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -40,4 +42,24 @@ func (e *Env) alterComposite(n *pg.AlterTableStmt) {
 		e.addAttribute(t, cmd.Def.GetColumnDef())
 	}
 	e.put(t)
+}
+
+// checkRowTypeKept refuses to change the columns of a relation whose rows are values elsewhere.
+func (e *Env) checkRowTypeKept(old, o catalog.Object) {
+	same := func(a, b catalog.Column) bool { return a.ID == b.ID && a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod }
+	if old == nil || o.Kind() == catalog.KindType || slices.EqualFunc(catalog.ColumnsOf(old), catalog.ColumnsOf(o), same) {
+		return
+	}
+	if slices.Contains(catalog.TypesUsed(o), o.Head().OID) {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, "composite type %s cannot be made a member of itself", o.Head().Name))
+	}
+	e.checkRowTypeUnused(o, "changing the columns of")
+}
+
+func (e *Env) checkRowTypeUnused(relation catalog.Object, action string) {
+	for _, user := range catalog.Dependents[catalog.Object](e.catalog(), relation.Head().OID) {
+		if _, stores := user.(*catalog.Table); (stores || user.Kind() == catalog.KindType) && slices.Contains(catalog.TypesUsed(user), relation.Head().OID) {
+			panic(pgerr.Unsupported(`%s "%s" while "%s" uses its row type`, action, relation.Head().Name, user.Head().Name))
+		}
+	}
 }

@@ -139,6 +139,7 @@ func (e *Env) validateDomain(domain catalog.OID) {
 			}
 			e.validateDomain(o.OID)
 		case *catalog.Table:
+			e.checkRowTypeUnused(o, "constraining a domain of")
 			// Reading the values as the base type and storing them as the domain checks each.
 			plain := catalog.Clone(o)
 			for i, c := range plain.Columns {

@@ -21,8 +21,8 @@ func labelPosition(t *catalog.Type, text string) int {
 }
 
 func checkLabel(t *catalog.Type, text string) {
-	if len(text) > parse.MaxIdentifier {
-		panic(pgerr.New(pgerr.InvalidName, `invalid enum label "%s"`, text).Detail("Labels must be %d bytes or less.", parse.MaxIdentifier))
+	if len(text) > types.MaxNameLen {
+		panic(pgerr.New(pgerr.InvalidName, `invalid enum label "%s"`, text).Detail("Labels must be %d bytes or less.", types.MaxNameLen))
 	}
 	if labelPosition(t, text) >= 0 {
 		panic(pgerr.New(pgerr.DuplicateObject, `enum label "%s" already exists`, text))

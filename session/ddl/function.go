@@ -149,36 +149,45 @@ func (e *Env) declareParameters(f *catalog.Function, n *pg.CreateFunctionStmt) {
 		f.Table = f.Table || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_TABLE
 		output := f.Table || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_OUT
 		if output || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_INOUT {
-			f.Outputs = append(f.Outputs, p)
+			f.Outputs = appendParameter(f.Outputs, p)
 		}
 		var previous catalog.Parameter
 		if len(f.Params) > 0 {
 			previous = f.Params[len(f.Params)-1]
 		}
+		_, isArray := function.VariadicElement(p.Type)
 		switch {
 		case output:
 			continue
 		case previous.Variadic:
 			panic(errDefinition("VARIADIC parameter must be the last input parameter"))
-		case p.Variadic && !p.Type.IsArray():
+		case p.Variadic && !isArray:
 			panic(errDefinition("VARIADIC parameter must be an array"))
-		case p.Name != "" && slices.ContainsFunc(f.Params, func(other catalog.Parameter) bool { return other.Name == p.Name }):
-			panic(errDefinition(`parameter name "%s" used more than once`, p.Name))
 		case def.Defexpr != nil:
 			p.Default = must(bind.StoreExpr(e, &catalog.Table{Header: f.Header}, def.Defexpr, bind.Default, &catalog.Column{Name: p.Name, Type: p.Type}))
 		case previous.Default != nil:
 			panic(errDefinition("input parameters after one with a default value must also have defaults"))
 		}
-		f.Params = append(f.Params, p)
+		f.Params = appendParameter(f.Params, p)
+	}
+	if f.Returns = types.Record; len(f.Outputs) == 1 {
+		f.Returns = f.Outputs[0].Type
 	}
 	switch {
 	case n.ReturnType != nil:
-		f.Returns, f.Set = must(bind.Type(e, n.ReturnType)).Plain(), n.ReturnType.Setof
-	case len(f.Outputs) == 0:
+		declared := must(bind.Type(e, n.ReturnType)).Plain()
+		if f.Outputs != nil && !declared.Is(f.Returns) {
+			panic(errDefinition("function result type must be %s because of OUT parameters", f.Returns))
+		}
+		f.Returns, f.Set = declared, n.ReturnType.Setof
+	case f.Outputs == nil:
 		panic(errDefinition("function result type must be specified"))
-	case len(f.Outputs) == 1:
-		f.Returns = f.Outputs[0].Type
-	default:
-		f.Returns = types.Record
 	}
+}
+
+func appendParameter(list []catalog.Parameter, p catalog.Parameter) []catalog.Parameter {
+	if p.Name != "" && slices.ContainsFunc(list, func(other catalog.Parameter) bool { return other.Name == p.Name }) {
+		panic(errDefinition(`parameter name "%s" used more than once`, p.Name))
+	}
+	return append(list, p)
 }

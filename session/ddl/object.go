@@ -10,8 +10,8 @@ import (
 
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -43,6 +43,7 @@ func (e *Env) put(o catalog.Object) {
 	}
 	old := e.catalog().Object(o.Head().OID)
 	e.requireNewTypes(old, o)
+	e.checkRowTypeKept(old, o)
 	e.lock(o.Head().OID, storage.ShareUpdateExclusive)
 	check(e.Txn.Put(e.Ctx, o))
 	if old == nil {
@@ -194,11 +195,11 @@ func (e *Env) chooseName(table *catalog.Header, detail, label string) string {
 			suffix += fmt.Sprint(n)
 		}
 		first, second := table.Name, detail
-		for len(first)+len(second)+min(len(second), 1)+len(suffix) > parse.MaxIdentifier {
+		for len(first)+len(second)+min(len(second), 1)+len(suffix) > types.MaxNameLen {
 			if len(first) > len(second) {
-				first = parse.Clip(first, len(first)-1)
+				first = types.Clip(first, len(first)-1)
 			} else {
-				second = parse.Clip(second, len(second)-1)
+				second = types.Clip(second, len(second)-1)
 			}
 		}
 		if second != "" {

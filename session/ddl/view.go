@@ -24,7 +24,7 @@ func (e *Env) resultColumns(fields []bind.Field, names []*pg.Node, tooMany strin
 		if i < len(given) {
 			f.Name = given[i]
 		}
-		e.checkStorable(f.Name, f.Type)
+		checkStorable(f.Name, f.Type)
 		columns = appendColumn(columns, catalog.ColumnID(i), f.Name, f.Type)
 	}
 	return columns

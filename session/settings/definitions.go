@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
@@ -80,7 +81,7 @@ var facts = []*Definition{
 	fixed("integer_datetimes", "on").reported(),
 	fixed("in_hot_standby", "off").reported(),
 	fixed(IsSuperuser, "off").reported(),
-	fixed("max_identifier_length", strconv.Itoa(parse.MaxIdentifier)),
+	fixed("max_identifier_length", strconv.Itoa(types.MaxNameLen)),
 	fixed("max_index_keys", "32"),
 	fixed("max_function_args", "100"),
 	fixed("max_connections", ""),

@@ -53,7 +53,7 @@ func (x *builtinIndex) add(name, doc string, o *function.Overload) {
 	} else if taken {
 		return
 	}
-	b := builtin{Function: f, kind: pick(o.Aggregate != nil, 'a', pick(o.Window != nil, 'w', 'f')), converts: o == converter}
+	b := builtin{Function: f, kind: pick(o.Aggregate != nil, 'a', pick(o.Window, 'w', 'f')), converts: o == converter}
 	x.all, x.byOID[f.OID], x.byName[name] = append(x.all, b), b, append(x.byName[name], b)
 }
 

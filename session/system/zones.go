@@ -15,10 +15,10 @@ func init() {
 			l.add(row{"name": name, "abbrev": abbreviation, "utc_offset": offsetInterval(offset), "is_dst": now.IsDST()})
 		}
 	}
-	definitionRows["pg_timezone_abbrevs"] = func(l *lister) {
+	liveRows["pg_timezone_abbrevs"] = func(l *lister) {
 		for _, name := range datetime.Abbreviations() {
 			zone, _ := datetime.Abbreviation(name)
-			_, offset := datetime.Offset(zone, 0)
+			_, offset := datetime.Offset(zone, datetime.FromTime(l.Format().Now))
 			l.add(row{"abbrev": strings.ToUpper(name), "utc_offset": offsetInterval(offset), "is_dst": datetime.IsDaylightAbbreviation(name)})
 		}
 	}

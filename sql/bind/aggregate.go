@@ -169,16 +169,3 @@ func (b *binder) pendingAt(l *level, e logical.Expr) int32 {
 	})
 	return b.at(e)
 }
-
-func (b *binder) groupingCall(n *pg.GroupingFunc) logical.Expr {
-	if len(n.Args) > 31 {
-		panic(pgerr.New(pgerr.TooManyArguments, "GROUPING must have fewer than 32 arguments").At(n.Location))
-	}
-	args := b.exprs(n.Args)
-	l := b.aggregateLevel(args, "grouping operations", n.Location)
-	at := slices.IndexFunc(l.groupings, func(other *groupingCall) bool { return sameExprs(other.args, args) })
-	if at < 0 {
-		at, l.groupings = len(l.groupings), append(l.groupings, &groupingCall{b.pendingColumn(l, "grouping", types.Int4), args})
-	}
-	return b.columns.Ref(l.groupings[at].column)
-}

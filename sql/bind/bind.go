@@ -185,42 +185,6 @@ func (b *binder) result(rel relation) *Result {
 	return r
 }
 
-func (b *binder) param(n *pg.ParamRef) logical.Expr {
-	index := int(n.Number) - 1
-	if call := b.invocation; call != nil {
-		if index < 0 || index >= len(call.args) {
-			panic(pgerr.New(pgerr.UndefinedParameter, "there is no parameter $%d", n.Number))
-		}
-		return call.args[index]
-	}
-	for b.params.Open && index >= len(b.params.Types) && index < maxParams {
-		b.params.Types = append(b.params.Types, types.Unknown)
-	}
-	if index < 0 || index >= len(b.params.Types) {
-		panic(pgerr.New(pgerr.UndefinedParameter, "there is no parameter $%d", n.Number).At(n.Location))
-	}
-	p := &logical.Param{Index: index, T: b.params.Types[index]}
-	b.paramNodes = append(b.paramNodes, p)
-	return p
-}
-
-func (b *binder) finishParams() []types.T {
-	for _, p := range b.rowParams {
-		if t := b.typed(b.literals[p]).Type(); t.Category != types.CategoryString {
-			panic(pgerr.New(pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", p.Index+1).Detail("text versus %s", t))
-		}
-	}
-	for i, t := range b.params.Types {
-		if t.Is(types.Unknown) {
-			panic(pgerr.New(pgerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1))
-		}
-	}
-	for _, p := range b.paramNodes {
-		p.T = b.params.Types[p.Index]
-	}
-	return b.params.Types
-}
-
 // descend counts one step of recursion; ascend undoes it.
 func (b *binder) descend() {
 	if b.nesting++; b.nesting > maxNesting {
@@ -240,7 +204,10 @@ func (b *binder) newColumn(qualifier, name string, t types.T) logical.ColumnID {
 	return id
 }
 
-// at returns where an expression was written, or -1.
+// nowhere is the location of what the statement does not spell out.
+const nowhere = -1
+
+// at returns where an expression was written.
 func (b *binder) at(e logical.Expr) int32 { return parse.Location(b.sources[e]) }
 
 // must returns v, or fails with err at a location.

@@ -75,18 +75,33 @@ func (b *binder) arguments(n *pg.FuncCall) (args []logical.Expr, names []string)
 	return args, names
 }
 
-// functionCall binds a call of any kind. In FROM, a set-returning one is left for the caller to run.
-func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
+// functionCall binds a call of any kind, outside FROM.
+func (b *binder) functionCall(n *pg.FuncCall) logical.Expr {
+	value, _ := b.callValue(n, types.Record)
+	return b.expandIfSet(value, n.Location)
+}
+
+func (b *binder) expandIfSet(value logical.Expr, location int32) logical.Expr {
+	if call, ok := value.(*logical.Call); ok && call.Fn.Rows != nil {
+		return b.setCall(call, location)
+	}
+	return value
+}
+
+// callValue binds a call, and leaves a set-returning one for the caller to
+// run. A function that returns records of no set shape gets the given one.
+// The overload is nil if the call turns out to be other syntax.
+func (b *binder) callValue(n *pg.FuncCall, shape types.T) (logical.Expr, *function.Overload) {
 	name := must(catalog.Qualify(parse.Strings(n.Funcname)))(n.Location)
 	if e := b.keyFunction(name, n); e != nil {
-		return e
+		return e, nil
 	}
 	if e := b.hypotheticalCall(name.Name, n); e != nil {
-		return e
+		return e, nil
 	}
 	candidates, definitions := b.overloads(name, n.Location)
 	if standard := greenplumCall(name, n); standard != nil && len(definitions) == 0 {
-		return b.expr(standard)
+		return b.expr(standard), nil
 	}
 	args, argNames := b.arguments(n)
 	r, err := function.ResolveAmong(candidates, name.String(), typesOf(args), argNames)
@@ -94,50 +109,72 @@ func (b *binder) functionCall(n *pg.FuncCall, inFrom bool) logical.Expr {
 		r, err = function.ResolveSpread(candidates, name.String(), typesOf(args))
 	}
 	if err != nil {
-		// A type's name is also a cast to it.
-		if t, ok := b.findType(name, n.Location); ok && len(args) == 1 && argNames == nil {
-			if e, ok := b.tryCast(args[0], t, function.Explicit); ok {
-				return e
+		if len(args) == 1 && argNames == nil && !n.AggDistinct && n.AggOrder == nil && n.AggFilter == nil && n.Over == nil {
+			if e := b.fieldOrCast(name, args[0], n.Location); e != nil {
+				return e, nil
 			}
 		}
 		panic(pgerr.From(err).At(n.Location))
 	}
+	if isShapeless(r.Result) {
+		r.Result = shape
+	}
+	return b.callResolved(n, name, r, definitions[r.Overload], args), r.Overload
+}
+
+func isShapeless(t types.T) bool { return t.Is(types.Record) && t.Fields == nil }
+
+// fieldOrCast binds name(arg) where no function has that name, or returns nil.
+func (b *binder) fieldOrCast(name catalog.QualifiedName, arg logical.Expr, location int32) logical.Expr {
+	if at := fieldIndex(arg.Type(), name.Name); at >= 0 && name.Schema == "" {
+		return b.field(arg, at)
+	}
+	if t, ok := b.findType(name, location); ok && (t.Category != types.CategoryString || !arg.Type().IsRow()) {
+		e, _ := b.tryCast(arg, t, function.Explicit)
+		return e
+	}
+	return nil
+}
+
+// attributeCall binds arg.name as name(arg), or returns nil if there is no such function.
+func (b *binder) attributeCall(arg logical.Expr, name string, location int32) logical.Expr {
+	n, qualified := &pg.FuncCall{Args: []*pg.Node{b.sources[arg]}, Location: location}, catalog.QualifiedName{Name: name}
+	candidates, definitions := b.overloads(qualified, location)
+	r, err := function.ResolveAmong(candidates, name, []types.T{arg.Type()}, nil)
+	if err != nil {
+		return nil
+	}
+	return b.expandIfSet(b.callResolved(n, qualified, r, definitions[r.Overload], []logical.Expr{arg}), location)
+}
+
+// callResolved calls a built-in function or, if there is a definition, a user's.
+func (b *binder) callResolved(n *pg.FuncCall, name catalog.QualifiedName, r function.Resolved, definition *catalog.Function, args []logical.Expr) logical.Expr {
 	checkCallForm(n, r.Overload, name.Name)
-	if name.Name == "pg_typeof" && isSystem(name) {
+	switch {
+	case definition != nil:
+		b.record(catalog.Functions, name, definition)
+		b.respellName(&n.Funcname, definition)
+		return b.callUser(definition, r, args, n.FuncVariadic)
+	case name.Name == "pg_typeof":
 		b.typed(args[0])
 		return &logical.Const{Value: types.IntValue(int64(args[0].Type().OID)), T: types.Regtype}
+	case n.FuncVariadic:
+		r.Overload = b.overloadFor(r.Overload, r.Overload.Spread)
 	}
-	var value logical.Expr
-	if f := definitions[r.Overload]; f == nil {
-		if n.FuncVariadic {
-			r.Overload = b.overloadFor(r.Overload, r.Overload.Spread)
-		}
-		value = b.apply(r, args)
-	} else {
-		b.record(catalog.Functions, name, f)
-		b.respellName(&n.Funcname, f)
-		if value = b.callUser(f, r, args, n.FuncVariadic); !f.Set {
-			return value
-		}
-	}
-	call, ok := value.(*logical.Call)
-	switch {
-	case !ok:
-		return value
+	switch value := b.apply(r, args); {
 	case n.Over != nil:
-		return b.windowCall(n, call)
-	case call.Fn.Aggregate != nil:
-		return b.aggregateCall(n, call)
-	case call.Fn.Rows != nil && !inFrom:
-		return b.setCall(call, n.Location)
+		return b.windowCall(n, value.(*logical.Call))
+	case r.Overload.Aggregate != nil:
+		return b.aggregateCall(n, value.(*logical.Call))
+	default:
+		return value
 	}
-	return call
 }
 
 // checkCallForm refuses the clauses of a call that its kind of function does not take.
 func checkCallForm(n *pg.FuncCall, fn *function.Overload, name string) {
-	refuse := func(format string) {
-		panic(pgerr.New(pgerr.WrongObjectType, strings.ReplaceAll(format, "%s", "%[1]s"), name).At(n.Location))
+	refuse := func(message string) {
+		panic(pgerr.New(pgerr.WrongObjectType, "%s", strings.ReplaceAll(message, "%s", name)).At(n.Location))
 	}
 	switch {
 	case fn.Aggregate != nil:
@@ -149,7 +186,7 @@ func checkCallForm(n *pg.FuncCall, fn *function.Overload, name string) {
 		case len(n.Args) == 0 && !n.AggStar && !n.AggWithinGroup:
 			refuse("%s(*) must be used to call a parameterless aggregate function")
 		}
-	case fn.Window != nil:
+	case fn.Window:
 		if n.Over == nil {
 			refuse("window function %s requires an OVER clause")
 		}

@@ -1,12 +1,8 @@
 package bind
 
 import (
-	"bytes"
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -54,7 +50,7 @@ func (b *binder) tryCast(e logical.Expr, to types.T, context function.CastContex
 	if from.Same(to) && (from.Mod == to.Mod || to.Mod == types.NoMod && !explicit) {
 		return e, true
 	}
-	if to.Is(types.Record) && to.Fields == nil && from.IsRow() {
+	if isShapeless(to) && from.IsRow() {
 		return e, true
 	}
 	original := e
@@ -62,7 +58,7 @@ func (b *binder) tryCast(e logical.Expr, to types.T, context function.CastContex
 	if items, isRow := rowItems(e); isRow && base.Fields != nil && from.Is(types.Record) {
 		e = b.castRow(items, base, context)
 	} else if isUntyped(e) {
-		e = b.giveType(e, to)
+		e = b.checkMembers(b.giveType(e, to))
 	}
 	if from = e.Type(); !from.Same(to) || from.Mod != to.Mod {
 		steps, ok := b.castSteps(from, base, context)
@@ -77,7 +73,10 @@ func (b *binder) tryCast(e logical.Expr, to types.T, context function.CastContex
 		if steps.fit != nil {
 			e = &logical.Cast{Arg: e, Fn: steps.fit, T: base, Explicit: explicit}
 		}
-		e = b.enterDomain(e, to, explicit)
+		if !from.Underlying().Same(base) {
+			e = b.checkMembers(e)
+		}
+		e = b.enterDomain(e, to, to.Name, explicit)
 	}
 	b.sources[e] = b.sources[original]
 	return e, true
@@ -107,74 +106,6 @@ func (b *binder) castSteps(from, to types.T, context function.CastContext) (step
 	}
 	b.casts[key] = steps
 	return steps, true
-}
-
-// giveType reads an untyped literal as a value of the type beneath to, or infers a parameter's type.
-func (b *binder) giveType(e logical.Expr, to types.T) logical.Expr {
-	base := to.Underlying()
-	switch e := e.(type) {
-	case *logical.Param:
-		if b.params.Types[e.Index].Is(types.Unknown) {
-			b.params.Types[e.Index] = base.Plain()
-		}
-		return &logical.Param{Index: e.Index, T: b.params.Types[e.Index]}
-	case *logical.Const:
-		if e.Value.Null {
-			return logical.Null(base)
-		}
-		if base.Class == types.ClassPseudo && base.Fields == nil && !base.Is(types.Cstring) && !base.Is(types.Void) {
-			panic(pgerr.New(pgerr.FeatureNotSupported, "input of anonymous composite types is not implemented").At(b.at(e)))
-		}
-		// An interval's fields decide what a bare number means. Other modifiers apply afterwards.
-		if !base.Is(types.Interval) {
-			base = base.Plain()
-		}
-		v, err := b.input(base, e.Value.Bytes)
-		if err != nil {
-			panic(pgerr.From(err).At(b.at(e)))
-		}
-		typed := &logical.Const{Value: v, T: base}
-		if literal := b.sources[e].GetAConst().GetSval(); literal != nil && (base.Is(types.Regclass) || holdsTime(base)) {
-			b.respelling.edit(func() { literal.Sval = string(base.Print(nil, v, b.env.Format())) })
-		}
-		return typed
-	}
-	return e
-}
-
-func (b *binder) input(t types.T, literal []byte) (types.Value, error) {
-	if t.Is(types.Regclass) {
-		if oid, ok := b.relationLiteral(string(literal)); ok {
-			return types.IntValue(int64(oid)), nil
-		}
-	}
-	if b.stored != nil {
-		for _, known := range b.stored.Literals {
-			if known.Type == t.OID && known.Mod == t.Mod && known.Text == string(literal) {
-				return known.Value, nil
-			}
-		}
-	}
-	if t.Category != types.CategoryString {
-		lower := bytes.ToLower(literal)
-		for _, word := range []string{"now", "today", "tomorrow", "yesterday"} {
-			b.transient = b.transient || bytes.Contains(lower, []byte(word))
-		}
-	}
-	v, err := t.Input(nil, literal, b.env.Format())
-	v = v.Clone()
-	if err == nil && b.recording && holdsTime(t) {
-		b.stored.Literals = append(b.stored.Literals, catalog.Literal{Text: string(literal), Type: t.OID, Mod: t.Mod, Value: v})
-	}
-	return v, err
-}
-
-// holdsTime reports whether the time zone, the date style or the interval style can change what a type's text means.
-func holdsTime(t types.T) bool {
-	if t = t.Underlying(); t.IsArray() {
-		return holdsTime(t.Element())
-	}
-	return t.Category == types.CategoryDateTime || t.Is(types.Interval) || slices.ContainsFunc(t.Fields, func(f types.Field) bool { return holdsTime(f.Type) })
 }
 
 func (b *binder) typeCast(n *pg.TypeCast) logical.Expr {

@@ -37,7 +37,7 @@ func CopyFrom(env Env, s *pg.CopyStmt, withDefaultMarker bool, open CopySource) 
 	for _, at := range positions {
 		c := table.Columns[at]
 		columns = append(columns, c)
-		values[at] = b.assign(b.columns.Ref(add(c.Name, c.Type.Underlying())), c.Type, c.Name, "expression")
+		values[at] = b.assign(b.checkMembers(b.columns.Ref(add(c.Name, c.Type.Underlying()))), c.Type, c.Name, "expression")
 	}
 	n := &logical.Modify{Command: logical.Insert, Table: table, Line: add("line", types.Int8)}
 	if withDefaultMarker {
@@ -46,7 +46,7 @@ func CopyFrom(env Env, s *pg.CopyStmt, withDefaultMarker bool, open CopySource) 
 			values[at] = &logical.Case{When: []logical.Expr{marked}, Then: []logical.Expr{b.columnDefault(table, c)}, Else: values[at], T: c.Type}
 		}
 	}
-	scan.Source = must(open(table, columns))(-1)
+	scan.Source = must(open(table, columns))(nowhere)
 	n.Input, n.Values = b.rowColumns(table, scan, b.withDefaults(table, values))
 	if s.WhereClause != nil {
 		incoming := b.columnsOver(d, n.Values)
@@ -64,7 +64,7 @@ func CopyFrom(env Env, s *pg.CopyStmt, withDefaultMarker bool, open CopySource) 
 // copiedColumns returns the positions of the columns that COPY lists, or of all that are not generated.
 func copiedColumns(table *catalog.Table, list []*pg.Node) (positions []int) {
 	for _, name := range parse.Strings(list) {
-		switch at := columnPosition(table, name, -1); {
+		switch at := columnPosition(table, name, nowhere); {
 		case table.Columns[at].Generated:
 			panic(pgerr.New(pgerr.InvalidColumnReference, `column "%s" is a generated column`, name).Detail("Generated columns cannot be used in COPY."))
 		case slices.Contains(positions, at):

@@ -54,7 +54,7 @@ func (b *binder) openDestination(r *pg.RangeVar, access Access) *destination {
 	}
 	return &destination{
 		table: scan.Table, scan: scan, row: slices.Clone(scan.Columns), item: it, layers: []layer{{object: o, role: b.role, positions: positions}},
-		rowID: func() logical.ColumnID { return b.hiddenColumn(it, catalog.RowID, "row_id", types.Int8) },
+		rowID: func() logical.ColumnID { return b.rowID(it) },
 	}
 }
 
@@ -115,7 +115,7 @@ func (b *binder) obstacleToChanges(s *pg.SelectStmt) string {
 	case s.LimitCount != nil || s.LimitOffset != nil:
 		return "contain LIMIT or OFFSET"
 	case len(s.FromClause) == 1 && s.FromClause[0].GetRangeVar() != nil:
-		o, _ := b.find(catalog.Relations, NameOf(s.FromClause[0].GetRangeVar()), -1)
+		o, _ := b.find(catalog.Relations, NameOf(s.FromClause[0].GetRangeVar()), nowhere)
 		if o != nil && (o.Kind() == catalog.KindTable || o.Kind() == catalog.KindView) {
 			return ""
 		}
@@ -134,7 +134,7 @@ func UpdatableColumns(env Env, relation catalog.Object) (updatable []bool, err e
 	defer pgerr.Catch(&err)
 	b := newBinder(env, Params{})
 	b.enter()
-	for _, at := range b.openDestination(rangeVar(env.Scope().FullName(relation), -1), Read).named().positions {
+	for _, at := range b.openDestination(rangeVar(env.Scope().FullName(relation), nowhere), Read).named().positions {
 		updatable = append(updatable, at >= 0)
 	}
 	return updatable, nil

@@ -1,14 +1,10 @@
 package bind
 
 import (
-	"math"
-	"slices"
-	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -64,7 +60,7 @@ func (b *binder) dispatch(node *pg.Node) logical.Expr {
 	case *pg.Node_SqlvalueFunction:
 		return b.valueFunction(n.SqlvalueFunction)
 	case *pg.Node_FuncCall:
-		return b.functionCall(n.FuncCall, false)
+		return b.functionCall(n.FuncCall)
 	case *pg.Node_GroupingFunc:
 		return b.groupingCall(n.GroupingFunc)
 	case *pg.Node_SubLink:
@@ -101,53 +97,6 @@ func int4(i int64) *logical.Const { return &logical.Const{Value: types.IntValue(
 
 func text(s string) *logical.Const { return &logical.Const{Value: types.TextValue(s), T: types.Text} }
 
-func (b *binder) literal(n *pg.A_Const) logical.Expr {
-	switch v := n.Val.(type) {
-	case *pg.A_Const_Ival:
-		return int4(int64(v.Ival.Ival))
-	case *pg.A_Const_Boolval:
-		return &logical.Const{Value: types.BoolValue(v.Boolval.Boolval), T: types.Bool}
-	case *pg.A_Const_Sval:
-		return &logical.Const{Value: types.TextValue(v.Sval.Sval), T: types.Unknown}
-	case *pg.A_Const_Fval:
-		digits, base := v.Fval.Fval, 0
-		if !strings.ContainsAny(digits, "xXoObB") {
-			digits, base = strings.ReplaceAll(digits, "_", ""), 10
-		}
-		if i, err := strconv.ParseInt(digits, base, 64); err == nil {
-			if math.MinInt32 <= i && i <= math.MaxInt32 {
-				return int4(i)
-			}
-			return logical.Int8(i)
-		}
-		return &logical.Const{Value: must(types.Numeric.Parse(nil, []byte(digits), b.env.Format()))(n.Location), T: types.Numeric}
-	case *pg.A_Const_Bsval:
-		return &logical.Const{Value: must(types.Bit.Parse(nil, []byte(v.Bsval.Bsval), nil))(n.Location), T: types.Bit}
-	}
-	return logical.Null(types.Unknown)
-}
-
-func (b *binder) columnRef(ref *pg.ColumnRef) logical.Expr {
-	if b.level.clause == &Default.clause {
-		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression").At(ref.Location))
-	}
-	if e := b.argumentRef(ref); e != nil {
-		return e
-	}
-	c, whole := b.resolveColumn(ref)
-	if whole != nil {
-		return b.wholeRow(whole)
-	}
-	b.respellColumn(ref, c)
-	if b.level.clause == &Generated.clause {
-		if table, ok := b.level.items[0].object.(*catalog.Table); ok && table.Column(c.number).Generated {
-			panic(pgerr.New(pgerr.InvalidObjectDefinition, `cannot use generated column "%s" in column generation expression`, c.name).
-				Detail("A generated column cannot reference another generated column.").At(ref.Location))
-		}
-	}
-	return b.read(c)
-}
-
 func (b *binder) boolExpr(n *pg.BoolExpr) logical.Expr {
 	construct := strings.TrimSuffix(n.Boolop.String(), "_EXPR")
 	args := make([]logical.Expr, len(n.Args))
@@ -164,23 +113,22 @@ func (b *binder) boolExpr(n *pg.BoolExpr) logical.Expr {
 }
 
 func and(args ...logical.Expr) logical.Expr {
-	switch len(args) {
-	case 0:
-		return logical.True
-	case 1:
-		return args[0]
-	}
-	return &logical.And{Args: args}
+	return connect(args, logical.True, &logical.And{Args: args})
 }
 
 func or(args ...logical.Expr) logical.Expr {
+	return connect(args, logical.False, &logical.Or{Args: args})
+}
+
+// connect returns what AND or OR makes of no arguments, of one, or of several.
+func connect(args []logical.Expr, none, several logical.Expr) logical.Expr {
 	switch len(args) {
 	case 0:
-		return logical.False
+		return none
 	case 1:
 		return args[0]
 	}
-	return &logical.Or{Args: args}
+	return several
 }
 
 func not(e logical.Expr) logical.Expr { return &logical.Not{Arg: e} }
@@ -260,76 +208,6 @@ func (b *binder) caseTest(subject logical.Expr, when *pg.CaseWhen) logical.Expr 
 	return b.operator("=", subject, b.expr(when.Expr), when.Location)
 }
 
-// maxRepeated is the size, in nodes, of the largest expression that is written twice rather than named.
-const maxRepeated = 12
-
-func hasSubquery(e logical.Expr) bool {
-	return logical.Contains(e, func(e logical.Expr) bool { _, ok := e.(*logical.Subquery); return ok })
-}
-
-// isRepeatable reports whether e may stand in several places.
-func isRepeatable(e logical.Expr) bool {
-	size := 0
-	large := logical.Contains(e, func(logical.Expr) bool { size++; return size > maxRepeated })
-	return !large && !hasSubquery(e) && !logical.IsVolatile(e)
-}
-
-// let gives body an expression for value that it may use many times.
-func (b *binder) let(value logical.Expr, body func(logical.Expr) logical.Expr) logical.Expr {
-	if isRepeatable(value) {
-		return body(value)
-	}
-	// Equal values share a name, so that GROUP BY recognises the whole when it is written again.
-	let := &logical.Let{Value: value}
-	recent := b.lets[max(len(b.lets)-maxTargets, 0):]
-	if at := slices.IndexFunc(recent, func(other *logical.Let) bool { return other.Body != nil && logical.Same(other.Value, value) }); at >= 0 {
-		let.ID = recent[at].ID
-	} else {
-		let.ID = b.columns.New("", "", value.Type())
-	}
-	b.lets = append(b.lets, let)
-	ref := b.columns.Ref(let.ID)
-	b.sources[ref] = b.sources[value]
-	let.Body = body(ref)
-	return let
-}
-
-// letAll is let for a list of values.
-func (b *binder) letAll(values []logical.Expr, body func([]logical.Expr) logical.Expr) logical.Expr {
-	named := slices.Clone(values)
-	var from func(i int) logical.Expr
-	from = func(i int) logical.Expr {
-		if i == len(values) {
-			return body(named)
-		}
-		return b.let(values[i], func(e logical.Expr) logical.Expr { named[i] = e; return from(i + 1) })
-	}
-	return from(0)
-}
-
-// byteCollations are the names under which text sorts as gpgo sorts it.
-var byteCollations = []string{"default", "C", "POSIX", "ucs_basic", "pg_c_utf8", "C.utf8", "C.UTF-8"}
-
-// CheckCollation refuses a collation that does not sort by bytes.
-func CheckCollation(name []*pg.Node, location int32) error {
-	if last := name[len(name)-1].GetString_().Sval; !slices.Contains(byteCollations, last) {
-		return pgerr.Unsupported(`collation "%s"`, last).Detail("Text sorts by bytes, as under the C collation.").At(location)
-	}
-	return nil
-}
-
-func (b *binder) collate(n *pg.CollateClause) logical.Expr {
-	e := b.expr(n.Arg)
-	t := e.Type().Underlying()
-	if t.IsArray() {
-		t = t.Element()
-	}
-	if t.Category != types.CategoryString && !t.Is(types.Unknown) {
-		panic(pgerr.New(pgerr.DatatypeMismatch, "collations are not supported by type %s", e.Type().Plain()).At(n.Location))
-	}
-	return must(e, CheckCollation(n.Collname, n.Location))(n.Location)
-}
-
 func (b *binder) valueFunction(n *pg.SQLValueFunction) logical.Expr {
 	name := valueFunctionName(n)
 	switch name {
@@ -347,3 +225,5 @@ func (b *binder) valueFunction(n *pg.SQLValueFunction) logical.Expr {
 	}
 	return e
 }
+
+func flag(set bool) *logical.Const { return &logical.Const{Value: types.BoolValue(set), T: types.Bool} }

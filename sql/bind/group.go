@@ -6,16 +6,10 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
-)
-
-const (
-	maxGroupingSets = 4096
-	maxCube         = 12
 )
 
 // grouping is a bound GROUP BY.
@@ -25,12 +19,6 @@ type grouping struct {
 	sets [][]int
 	// inputs and outputs hold each key below and above the aggregation.
 	inputs, outputs []logical.ColumnID
-}
-
-// groupingCall is a use of GROUPING(), whose value is in column.
-type groupingCall struct {
-	column logical.ColumnID
-	args   []logical.Expr
 }
 
 func (b *binder) groupBy(list *targetList, s *pg.SelectStmt) *grouping {
@@ -49,43 +37,6 @@ func (b *binder) groupBy(list *targetList, s *pg.SelectStmt) *grouping {
 	}
 	g.sets = kept
 	return g
-}
-
-func crossSets(left, right [][]int) (sets [][]int) {
-	if len(left)*len(right) > maxGroupingSets {
-		panic(pgerr.New(pgerr.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets))
-	}
-	for _, l := range left {
-		for _, r := range right {
-			sets = append(sets, slices.Concat(l, r))
-		}
-	}
-	return sets
-}
-
-// groupingSets returns the sets that an item of GROUP BY stands for.
-func (b *binder) groupingSets(g *grouping, list *targetList, n *pg.Node) (sets [][]int) {
-	spec := n.GetGroupingSet()
-	if spec == nil {
-		return [][]int{b.groupKeys(g, list, n)}
-	}
-	if spec.Kind == pg.GroupingSetKind_GROUPING_SET_CUBE && len(spec.Content) > maxCube {
-		panic(pgerr.New(pgerr.TooManyColumns, "CUBE is limited to %d elements", maxCube).At(spec.Location))
-	}
-	if spec.Kind != pg.GroupingSetKind_GROUPING_SET_SETS {
-		sets = [][]int{nil}
-	}
-	for _, element := range spec.Content {
-		switch spec.Kind {
-		case pg.GroupingSetKind_GROUPING_SET_ROLLUP:
-			sets = slices.Insert(sets, 0, slices.Concat(sets[0], b.groupKeys(g, list, element)))
-		case pg.GroupingSetKind_GROUPING_SET_CUBE:
-			sets = crossSets(sets, [][]int{b.groupKeys(g, list, element), nil})
-		default:
-			sets = crossSets([][]int{nil}, append(sets, b.groupingSets(g, list, element)...))
-		}
-	}
-	return sets
 }
 
 // groupKeys binds an expression, or a list of them in parentheses.
@@ -142,6 +93,9 @@ func (b *binder) aggregate(input logical.Node, g *grouping, list *targetList, ha
 			call.Call = logical.MapOperands(call.Call, func(arg logical.Expr) logical.Expr { return b.regroup(g, arg) })
 		}
 	}
+	for _, direct := range l.hypothetical {
+		b.checkGrouped(g, direct)
+	}
 	calls := make([]logical.AggregateCall, len(l.aggregates))
 	for i, call := range l.aggregates {
 		for _, direct := range call.Args[:call.direct] {
@@ -177,33 +131,6 @@ func (b *binder) addKey(g *grouping, input logical.ColumnID) {
 		b.level.pending.Add(output)
 	}
 	g.inputs, g.outputs = append(g.inputs, input), append(g.outputs, output)
-}
-
-// groupingValue returns GROUPING()'s bits for the set that setIndex names.
-func (b *binder) groupingValue(g *grouping, call *groupingCall, setIndex logical.ColumnID) logical.Expr {
-	choice := &logical.Case{T: types.Int4}
-	for i, set := range g.sets {
-		var bits int64
-		for _, arg := range call.args {
-			position := g.find(arg)
-			if position < 0 {
-				panic(pgerr.New(pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").At(b.at(arg)))
-			}
-			if bits <<= 1; !slices.Contains(set, position) {
-				bits |= 1
-			}
-		}
-		if i == len(g.sets)-1 {
-			choice.Else = int4(bits)
-			break
-		}
-		choice.When = append(choice.When, &logical.Compare{Op: function.Equal, Left: b.columns.Ref(setIndex), Right: logical.Int8(int64(i))})
-		choice.Then = append(choice.Then, int4(bits))
-	}
-	if choice.When == nil {
-		return choice.Else
-	}
-	return choice
 }
 
 func (b *binder) checkGrouped(g *grouping, e logical.Expr) {

@@ -38,6 +38,9 @@ func (b *binder) hypotheticalCall(name string, n *pg.FuncCall) logical.Expr {
 	before, keys := truth(name == "cume_dist"), []*pg.Node{}
 	for i, item := range slices.Backward(n.AggOrder) {
 		key, value, order := item.GetSortBy().Node, n.Args[i], direction(item.GetSortBy())
+		direct := b.expr(value)
+		b.commonType("WITHIN GROUP", []logical.Expr{b.expr(key), direct})
+		b.level.hypothetical = append(b.level.hypothetical, direct)
 		less, present, absent := "<", key, value
 		if order.Desc {
 			less = ">"
@@ -59,7 +62,7 @@ func (b *binder) hypotheticalCall(name string, n *pg.FuncCall) logical.Expr {
 		if !call.AggStar {
 			call.Args, call.AggDistinct = []*pg.Node{{Node: &pg.Node_RowExpr{RowExpr: &pg.RowExpr{Args: keys}}}}, true
 		}
-		return b.functionCall(call, false)
+		return b.functionCall(call)
 	}
 	next := func(e logical.Expr) logical.Expr { return b.callNamed("+", n.Location, e, logical.Int8(1)) }
 	share := func(part, whole logical.Expr) logical.Expr {

@@ -34,7 +34,7 @@ func (b *binder) newInsertion(d *destination, names []*pg.Node, override pg.Over
 	}
 	if all := catalog.ColumnsOf(d.named().object); names == nil {
 		for _, c := range all[:min(len(row), len(all))] {
-			at := d.position("insert into", c.Name, -1)
+			at := d.position("insert into", c.Name, nowhere)
 			if slices.Contains(in.positions, at) {
 				panic(errAssignedTwice(d.table.Columns[at].Name))
 			}
@@ -57,7 +57,10 @@ func (b *binder) assignRow(in *insertion, row []logical.Expr) []logical.Expr {
 	values := make([]logical.Expr, len(in.table.Columns))
 	for i, at := range in.positions {
 		c := &in.table.Columns[at]
+		intoPart := in.names != nil && in.names[i].GetResTarget().Indirection != nil
 		switch {
+		case row[i] == nil && intoPart:
+			panic(errDefaultPart(in.names[i].GetResTarget()))
 		case row[i] == nil || c.Identity != 0 && in.override == pg.OverridingKind_OVERRIDING_USER_VALUE:
 			values[at] = b.columnDefault(in.table, c)
 		case c.Generated || c.Identity == catalog.IdentityAlways && in.override != pg.OverridingKind_OVERRIDING_SYSTEM_VALUE:
@@ -66,7 +69,7 @@ func (b *binder) assignRow(in *insertion, row []logical.Expr) []logical.Expr {
 				err = err.Hint("Use OVERRIDING SYSTEM VALUE to override.")
 			}
 			panic(err)
-		case in.names != nil && in.names[i].GetResTarget().Indirection != nil:
+		case intoPart:
 			if values[at] == nil {
 				values[at] = logical.Null(c.Type)
 			}

@@ -20,7 +20,7 @@ type Invoker interface {
 func invoke(f *catalog.Function, args []logical.Expr, result types.T) logical.Expr {
 	t := result
 	if f.Set {
-		t = must(types.ArrayOf(result))(-1)
+		t = arrayOf(setElement(result))
 	}
 	// A volatile call is never folded, so one that calls itself is not run while it is planned.
 	fn := &function.Overload{Name: f.Name, Result: t, CalledOnNull: true, Volatility: function.Volatile}
@@ -29,8 +29,6 @@ func invoke(f *catalog.Function, args []logical.Expr, result types.T) logical.Ex
 		switch {
 		case f.Set:
 			return types.ArrayValue(result, values...), err
-		case result.Is(types.Void):
-			return types.Value{}, err
 		case len(values) == 0:
 			return types.Null, err
 		}

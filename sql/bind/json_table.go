@@ -1,8 +1,8 @@
 package bind
 
 import (
+	"cmp"
 	"encoding/json"
-	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -14,38 +14,50 @@ import (
 // jsonTable is the arguments of JSON_TABLE that all of its paths share.
 type jsonTable struct {
 	*binder
-	variables logical.Expr
+	variables jsonVariables
 	// failOnError is ERROR ON ERROR. Without it a path that fails yields no rows.
 	failOnError bool
 }
 
 // jsonTable binds JSON_TABLE as a set-returning call for each of its paths.
 func (b *binder) jsonTable(n *pg.JsonTable) (logical.Node, *item) {
-	defer b.within(functionClause)()
-	b.level.lateral = true
-	defer func() { b.level.lateral = false }()
+	defer b.laterally()()
 	arguments := b.projection(logical.OneRow())
-	document := b.columns.Ref(arguments.add("", b.jsonDocument(n.ContextItem)))
-	t := jsonTable{binder: b, variables: b.columns.Ref(arguments.add("", b.jsonVariables(n.Passing)))}
+	document := b.columns.Ref(arguments.add("", b.jsonDocument(n.ContextItem, types.JSONB)))
+	t := jsonTable{binder: b, variables: b.jsonVariables(n.Passing)}
+	t.variables.values = b.columns.Ref(arguments.add("", t.variables.values))
 	switch n.OnError.GetBtype() {
-	case pg.JsonBehaviorType_JSON_BEHAVIOR_ERROR:
+	case behaveError:
 		t.failOnError = true
-	case pg.JsonBehaviorType_JSON_BEHAVIOR_TYPE_UNDEFINED, pg.JsonBehaviorType_JSON_BEHAVIOR_EMPTY, pg.JsonBehaviorType_JSON_BEHAVIOR_EMPTY_ARRAY:
+	case pg.JsonBehaviorType_JSON_BEHAVIOR_TYPE_UNDEFINED, behaveEmpty, behaveEmptyArray:
 	default:
 		panic(pgerr.New(pgerr.SyntaxError, "invalid ON ERROR behavior").At(n.OnError.Location))
 	}
+	checkJSONTableNames(map[string]bool{n.Pathspec.Name: true}, n.Columns)
 	rel := t.rows(arguments.node(), document, n.Pathspec, n.Columns)
-	for i, c := range rel.columns {
-		if slices.ContainsFunc(rel.columns[:i], func(other column) bool { return other.name == c.name }) {
-			panic(pgerr.New(pgerr.DuplicateAlias, "duplicate JSON_TABLE column or path name: %s", c.name).At(n.Location))
-		}
-	}
 	return rel.node, b.newItem("json_table", rel.columns, n.Alias)
+}
+
+// checkJSONTableNames refuses a name that two columns or paths share, and a second FOR ORDINALITY.
+func checkJSONTableNames(seen map[string]bool, definitions []*pg.Node) {
+	numbered := false
+	for _, n := range definitions {
+		c := n.GetJsonTableColumn()
+		name, numbers := cmp.Or(c.Name, c.Pathspec.GetName()), c.Coltype == pg.JsonTableColumnType_JTC_FOR_ORDINALITY
+		switch {
+		case name != "" && seen[name]:
+			panic(pgerr.New(pgerr.DuplicateAlias, "duplicate JSON_TABLE column or path name: %s", name).At(c.Location))
+		case numbers && numbered:
+			panic(pgerr.New(pgerr.SyntaxError, "only one FOR ORDINALITY column is allowed").At(c.Location))
+		}
+		seen[name], numbered = true, numbered || numbers
+		checkJSONTableNames(seen, c.Columns)
+	}
 }
 
 // rows returns a row for each item that a path finds, joined with the rows of the paths nested in it.
 func (t jsonTable) rows(input logical.Node, document logical.Expr, path *pg.JsonTablePathSpec, definitions []*pg.Node) (rel relation) {
-	found := t.callNamed("SQL/JSON rows", -1, document, t.expr(path.String_), t.variables, flag(!t.failOnError))
+	found := t.callNamed("SQL/JSON rows", nowhere, document, t.expr(path.String_), t.variables.values, t.variables.times, flag(!t.failOnError))
 	item, number := t.newColumn("", "item", types.JSONB), t.newColumn("", "ordinality", types.Int8)
 	p := t.projection(&logical.Expand{Input: input, Calls: []logical.SetCall{{Call: found, Columns: []logical.ColumnID{item}}}, Ordinality: number})
 	var nested []relation
@@ -75,15 +87,14 @@ func (t jsonTable) value(c *pg.JsonTableColumn, item logical.Expr) logical.Expr 
 	if query.Pathspec == nil {
 		query.Pathspec = pg.MakeAConstStrNode("$."+string(must(json.Marshal(c.Name))(c.Location)), c.Location)
 	}
-	declared := t.typeName(c.TypeName)
-	switch base := declared.Underlying(); {
+	switch base := t.typeName(c.TypeName).Underlying(); {
 	case c.Coltype == pg.JsonTableColumnType_JTC_EXISTS:
-		query.Op, query.Output = pg.JsonExprOp_JSON_EXISTS_OP, nil
+		query.Op = pg.JsonExprOp_JSON_EXISTS_OP
 	case c.Coltype == pg.JsonTableColumnType_JTC_FORMATTED, c.Wrapper > pg.JsonWrapper_JSW_UNSPEC, c.Quotes > pg.JsonQuotes_JS_QUOTES_UNSPEC,
-		base.IsArray(), base.IsRow(), base.Is(types.JSON), base.Is(types.JSONB):
+		base.IsArray(), base.IsRow(), isJSON(base):
 		query.Op = pg.JsonExprOp_JSON_QUERY_OP
 	}
-	return t.explicitCast(t.jsonQuery(query, item, t.variables), declared, c.Location)
+	return t.jsonQuery(query, item, t.variables)
 }
 
 // sideBySide returns the rows of all the relations, each with NULL in the columns of the others.

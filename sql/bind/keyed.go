@@ -96,10 +96,7 @@ func (b *binder) keyText(it *item, name string) logical.Expr {
 	for _, id := range ids {
 		call.Args = append(call.Args, b.read(it.columns[slices.IndexFunc(it.columns, func(c column) bool { return c.number == id })]))
 	}
-	if it.padded {
-		return unless(&logical.IsNull{Arg: b.columns.Ref(b.presence(it))}, call)
-	}
-	return call
+	return b.unlessPadded(it, call)
 }
 
 // tableFunction names a function that is made for one table.

@@ -25,13 +25,19 @@ var lockingClauses = map[pg.LockClauseStrength]struct {
 func (b *binder) lockRows(node logical.Node, s *pg.SelectStmt, list *targetList) logical.Node {
 	n := &logical.Modify{Command: logical.Lock}
 	for _, c := range s.LockingClause {
-		b.checkLockable(s, c.GetLockingClause())
-		for _, it := range b.lockedItems(s, c.GetLockingClause()) {
+		name := lockingClauses[c.GetLockingClause().Strength].name
+		b.level.checkLockable(name)
+		for _, it := range lockedTables(b.lockedItems(c.GetLockingClause(), name), name) {
 			b.addLock(n, it, c.GetLockingClause())
 		}
 	}
 	if n.Locks == nil {
 		return node
+	}
+	for _, l := range n.Locks {
+		if !slices.Contains(node.Output(), l.RowID) {
+			panic(pgerr.Unsupported("a locking clause over a subquery that has one of its own"))
+		}
 	}
 	n.Table = n.Locks[0].Table
 	var carried logical.Set
@@ -46,7 +52,7 @@ func (b *binder) lockRows(node logical.Node, s *pg.SelectStmt, list *targetList)
 	limit := node.(*logical.Limit)
 	n.Input, limit.Input = limit.Input, n
 	if n.Limit = limit.Count; n.Limit != nil && limit.Offset != nil {
-		n.Limit = b.operator("+", limit.Count, &logical.Coalesce{Args: []logical.Expr{limit.Offset, logical.Int8(0)}, T: types.Int8}, -1)
+		n.Limit = b.operator("+", limit.Count, &logical.Coalesce{Args: []logical.Expr{limit.Offset, logical.Int8(0)}, T: types.Int8}, nowhere)
 	}
 	if n.Limit != nil && (limit.Ties != nil || hasSubquery(n.Limit) || logical.IsVolatile(n.Limit) || !logical.Reads(n.Limit).Empty()) {
 		n.Limit = nil // so every row is locked
@@ -54,9 +60,11 @@ func (b *binder) lockRows(node logical.Node, s *pg.SelectStmt, list *targetList)
 	return limit
 }
 
-func (b *binder) checkLockable(s *pg.SelectStmt, c *pg.LockingClause) {
+func (l *level) checkLockable(name string) {
 	var obstacle string
-	switch l := b.level; {
+	switch s := l.syntax; {
+	case s.Larg != nil:
+		obstacle = "UNION/INTERSECT/EXCEPT"
 	case s.DistinctClause != nil:
 		obstacle = "DISTINCT clause"
 	case s.GroupClause != nil:
@@ -72,12 +80,14 @@ func (b *binder) checkLockable(s *pg.SelectStmt, c *pg.LockingClause) {
 	default:
 		return
 	}
-	panic(pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed with %s", lockingClauses[c.Strength].name, obstacle))
+	panic(pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed with %s", name, obstacle))
 }
 
-// lockedItems returns the tables that a locking clause applies to.
-func (b *binder) lockedItems(s *pg.SelectStmt, c *pg.LockingClause) (items []*item) {
-	name := lockingClauses[c.Strength].name
+// lockedItems returns the items of FROM that a locking clause applies to.
+func (b *binder) lockedItems(c *pg.LockingClause, name string) (items []*item) {
+	if c.LockedRels == nil {
+		return b.level.items
+	}
 	for _, n := range c.LockedRels {
 		r := n.GetRangeVar()
 		if r.Schemaname != "" {
@@ -87,38 +97,46 @@ func (b *binder) lockedItems(s *pg.SelectStmt, c *pg.LockingClause) (items []*it
 		if at < 0 {
 			panic(pgerr.New(pgerr.UndefinedTable, `relation "%s" in %s clause not found in FROM clause`, r.Relname, name).At(r.Location))
 		}
-		items = append(items, b.level.items[at])
-	}
-	if items == nil {
-		if slices.ContainsFunc(s.FromClause, hasSubselect) {
-			panic(pgerr.Unsupported("%s of a subquery in FROM", name).Hint("Put the clause inside the subquery, or name the tables with OF."))
+		it := b.level.items[at]
+		if it.object == nil && it.query == nil {
+			panic(pgerr.New(pgerr.FeatureNotSupported, "%s cannot be applied to a join, a function or a WITH query", name).At(r.Location))
 		}
-		items = slices.DeleteFunc(slices.Clone(b.level.items), func(it *item) bool { return it.object == nil })
-	}
-	for _, it := range items {
-		if it.scan == nil || it.object.Kind() != catalog.KindTable {
-			panic(pgerr.Unsupported(`%s of "%s", which is not a table,`, name, it.name))
-		}
-		if it.padded {
-			panic(pgerr.New(pgerr.FeatureNotSupported, "%s cannot be applied to the nullable side of an outer join", name))
-		}
+		items = append(items, it)
 	}
 	return items
 }
 
-func hasSubselect(from *pg.Node) bool {
-	if j := from.GetJoinExpr(); j != nil {
-		return hasSubselect(j.Larg) || hasSubselect(j.Rarg)
+// lockedTables returns the tables among some items, and within those that are subqueries or views.
+func lockedTables(items []*item, name string) (tables []*item) {
+	for _, it := range items {
+		before := len(tables)
+		switch {
+		case it.query != nil:
+			if it.query.checkLockable(name); it.use != nil {
+				it.use.Privileges |= catalog.PrivUpdate
+			}
+			tables = append(tables, lockedTables(it.query.items, name)...)
+		case it.object == nil:
+		case it.object.Head().OID < catalog.FirstUserOID:
+			panic(pgerr.Unsupported("%s of a system catalog", name))
+		case it.object.Kind() != catalog.KindTable:
+			panic(pgerr.New(pgerr.WrongObjectType, `cannot lock rows in %s "%s"`, it.object.Kind(), it.object.Head().Name))
+		default:
+			tables = append(tables, it)
+		}
+		if it.padded && len(tables) > before {
+			panic(pgerr.New(pgerr.FeatureNotSupported, "%s cannot be applied to the nullable side of an outer join", name))
+		}
 	}
-	return from.GetRangeSubselect() != nil
+	return tables
 }
 
 // addLock makes n lock an item's rows. Of several clauses for one item, the strictest counts.
 func (b *binder) addLock(n *logical.Modify, it *item, c *pg.LockingClause) {
-	rowID := b.hiddenColumn(it, catalog.RowID, "row_id", types.Int8)
+	rowID := b.rowID(it)
 	at := slices.IndexFunc(n.Locks, func(l logical.RowLock) bool { return l.RowID == rowID })
 	if at < 0 {
-		at, n.Locks = len(n.Locks), append(n.Locks, logical.RowLock{Table: b.hold(it.scan.Table.OID, catalog.PrivUpdate), RowID: rowID})
+		at, n.Locks = len(n.Locks), append(n.Locks, logical.RowLock{Table: b.hold(it.scan.Table.OID, catalog.PrivUpdate, it.use.Role), RowID: rowID})
 	}
 	l := &n.Locks[at]
 	l.Strength = max(l.Strength, lockingClauses[c.Strength].strength)

@@ -93,7 +93,7 @@ func (b *binder) setList(d *destination, list []*pg.Node, share func(logical.Exp
 		}
 		switch {
 		case value == nil && res.Indirection != nil:
-			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot set a part of a column to DEFAULT").At(res.Location))
+			panic(errDefaultPart(res))
 		case value == nil:
 			values[at] = b.columnDefault(table, c)
 		case c.Generated || c.Identity == catalog.IdentityAlways:
@@ -108,6 +108,10 @@ func (b *binder) setList(d *destination, list []*pg.Node, share func(logical.Exp
 
 func errAssignedTwice(column string) *pgerr.Error {
 	return pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, column)
+}
+
+func errDefaultPart(target *pg.ResTarget) *pgerr.Error {
+	return pgerr.New(pgerr.FeatureNotSupported, "cannot set a part of a column to DEFAULT").At(target.Location)
 }
 
 func whyGenerated(c *catalog.Column) string {

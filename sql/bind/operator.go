@@ -56,55 +56,17 @@ func (b *binder) operator(symbol string, left, right logical.Expr, location int3
 	return b.apply(must(function.ResolveOperator(symbol, left.Type(), right.Type()))(location), []logical.Expr{left, right})
 }
 
-func rowPair(left, right logical.Expr, location int32) (l, r []logical.Expr, ok bool) {
-	l, leftIsRow := rowItems(left)
-	r, rightIsRow := rowItems(right)
-	if ok = leftIsRow && rightIsRow && left.Type().Is(types.Record) && right.Type().Is(types.Record); ok && len(l) != len(r) {
-		panic(pgerr.New(pgerr.SyntaxError, "unequal number of entries in row expressions").At(location))
-	}
-	return l, r, ok
-}
-
-func (b *binder) compareRows(symbol string, left, right []logical.Expr, location int32) logical.Expr {
-	left, right = b.untypedAgain(left), b.untypedAgain(right)
-	pairs := func(symbol string) []logical.Expr {
-		tests := make([]logical.Expr, len(left))
-		for i := range left {
-			if tests[i] = b.operator(symbol, left[i], right[i], location); !tests[i].Type().Is(types.Bool) {
-				panic(pgerr.New(pgerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", tests[i].Type()).At(location))
-			}
-		}
-		return tests
-	}
-	switch {
-	case len(left) == 0:
-		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot compare rows of zero length").At(location))
-	case symbol == "=" || len(left) == 1:
-		return and(pairs(symbol)...)
-	case symbol == "<>":
-		return or(pairs(symbol)...)
-	case !slices.Contains([]string{"<", "<=", ">", ">="}, symbol):
-		pairs(symbol)
-		panic(pgerr.New(pgerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", symbol).
-			Hint("Row comparison operators must be associated with btree operator families.").At(location))
-	}
-	return b.letAll(slices.Concat(left, right), func(all []logical.Expr) logical.Expr {
-		left, right := all[:len(left)], all[len(left):]
-		last := len(left) - 1
-		test := b.operator(symbol, left[last], right[last], location)
-		for i := last - 1; i >= 0; i-- {
-			test = or(b.operator(symbol[:1], left[i], right[i], location), and(b.operator("=", left[i], right[i], location), test))
-		}
-		return test
-	})
+func isBareNull(e logical.Expr) bool {
+	c, ok := e.(*logical.Const)
+	return ok && c.Value.Null && isUntyped(c)
 }
 
 func (b *binder) distinctFrom(op function.Comparison, left, right logical.Expr, location int32) logical.Expr {
-	for range 2 {
-		if c, ok := right.(*logical.Const); ok && c.Value.Null && isUntyped(c) {
-			return &logical.IsNull{Arg: b.typed(left), Negated: op == function.Distinct}
-		}
+	if isBareNull(left) {
 		left, right = right, left
+	}
+	if isBareNull(right) {
+		return &logical.IsNull{Arg: b.typed(left), Negated: op == function.Distinct}
 	}
 	if l, r, ok := rowPair(left, right, location); ok {
 		l, r = b.untypedAgain(l), b.untypedAgain(r)
@@ -128,14 +90,6 @@ func (b *binder) nullIf(left, right logical.Expr, location int32) logical.Expr {
 		left = b.coerce(left, r.Args[0])
 	}
 	return b.let(left, func(value logical.Expr) logical.Expr { return unless(b.apply(r, []logical.Expr{value, right}), value) })
-}
-
-// letRow is let, except that it keeps a row constructor one.
-func (b *binder) letRow(e logical.Expr, body func(logical.Expr) logical.Expr) logical.Expr {
-	if items, ok := rowItems(e); ok {
-		return b.letAll(items, func(items []logical.Expr) logical.Expr { return body(e.With(items)) })
-	}
-	return b.let(e, body)
 }
 
 func (b *binder) between(kind pg.A_Expr_Kind, subject logical.Expr, bounds []logical.Expr, location int32) logical.Expr {
@@ -201,56 +155,4 @@ func (b *binder) inCommonType(subject logical.Expr, items []logical.Expr) logica
 		in.List[i] = b.coerce(item, r.Args[1])
 	}
 	return in
-}
-
-// quantified is x op ANY (array), or ALL.
-func (b *binder) quantified(symbol string, left, array logical.Expr, all bool, location int32) logical.Expr {
-	element := types.Unknown
-	if t := array.Type().Underlying(); t.IsArray() {
-		element = t.Element()
-	} else if !isUntyped(array) {
-		panic(pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side").At(location))
-	}
-	r := must(function.ResolveOperator(symbol, left.Type(), element))(location)
-	if !r.Result.Is(types.Bool) {
-		panic(pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean").At(location))
-	}
-	left = b.coerce(left, r.Args[0])
-	if r.Overload.Comparison == function.Equal && !all || r.Overload.Comparison == function.NotEqual && all {
-		if items := b.arrayItems(array, r.Args[1]); len(items) > 0 {
-			if all {
-				return not(&logical.In{Arg: left, List: items})
-			}
-			return &logical.In{Arg: left, List: items}
-		}
-	}
-	quantifier := function.Quantifier{Operator: r.Overload, All: all}
-	array = b.coerce(array, must(types.ArrayOf(r.Args[1].Plain()))(location))
-	return &logical.Call{Fn: b.overloadFor(quantifier, quantifier.Overload), Args: []logical.Expr{left, array}, T: types.Bool}
-}
-
-// arrayItems returns the elements of a literal array or of a constructor as values of type t, or nil.
-func (b *binder) arrayItems(array logical.Expr, t types.T) (items []logical.Expr) {
-	if _, literal := array.(*logical.Const); literal && isUntyped(array) {
-		array = b.coerce(array, must(types.ArrayOf(t.Plain()))(-1))
-	}
-	switch e := array.(type) {
-	case *logical.Const:
-		if !e.Value.Null {
-			for _, v := range types.DecodeArray(e.Value.Bytes, e.T.Underlying().Elem).Elems {
-				items = append(items, b.coerce(&logical.Const{Value: v, T: e.T.Underlying().Element()}, t))
-			}
-		}
-	case *logical.Cast:
-		if e.Fn == nil {
-			return b.arrayItems(e.Arg, t)
-		}
-	case *logical.Call:
-		if e.Fn == function.MakeArray && len(e.Args) > 0 && !e.Args[0].Type().IsArray() {
-			for _, arg := range e.Args {
-				items = append(items, b.coerce(arg, t))
-			}
-		}
-	}
-	return items
 }

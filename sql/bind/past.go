@@ -150,9 +150,7 @@ func changesKind(table *catalog.Table, arg *pg.Node) keyed.QueryKind {
 
 // moments binds arguments that are instants, as text, or times.
 func (b *binder) moments(args []*pg.Node) (moments []logical.Expr) {
-	defer b.within(functionClause)()
-	b.level.lateral = true
-	defer func() { b.level.lateral = false }()
+	defer b.laterally()()
 	for _, n := range args {
 		e, t := b.expr(n), types.Text
 		if e.Type().Category == types.CategoryDateTime {
@@ -183,7 +181,7 @@ func (b *binder) changeRecords(scan *pastScan, use *Use, then *catalog.Binding) 
 		for _, c := range table.Columns {
 			ids = append(ids, scan.output(b, side.name, c.Name, c.Type))
 		}
-		row := b.callNamed("to_jsonb", -1, b.wholeRow(&item{columns: namedColumns(use, ids, then)}))
+		row := b.callNamed("to_jsonb", nowhere, b.wholeRow(&item{columns: namedColumns(use, ids, then)}))
 		absent := &logical.Compare{Op: function.Equal, Left: b.columns.Ref(columns[0].id), Right: text(side.absentFrom)}
 		id := b.newColumn("", side.name, row.Type())
 		compute.Columns, compute.Exprs, columns = append(compute.Columns, id), append(compute.Exprs, unless(absent, row)), append(columns, column{name: side.name, id: id})

@@ -55,7 +55,7 @@ func RespellExpr(env Env, table *catalog.Table, stored *catalog.Expr) (_ string,
 func respell(env Env, stored *catalog.Expr) (*binder, *pg.SelectStmt) {
 	b, r := newBinder(env, Params{}), &respelling{}
 	b.definition = definition{stored: stored, respelling: r}
-	s := must(parse.One(stored.SQL))(-1).Node.GetSelectStmt()
+	s := must(parse.One(stored.SQL))(nowhere).Node.GetSelectStmt()
 	parse.Walk(s, func(m proto.Message) bool {
 		switch n := m.(type) {
 		case *pg.JoinExpr:
@@ -136,7 +136,7 @@ func (b *binder) spell(c column) (qualifier, name string) {
 	for l := b.level; l != nil; l = l.parent {
 		for _, e := range l.namespace {
 			has := slices.ContainsFunc(e.columns, func(other column) bool { return other.id == c.id && other.name == c.name })
-			if has && e.name != "" && l.clause.standalone == "" && b.findItem([]string{e.name}, -1) == e.item {
+			if has && e.name != "" && l.clause.standalone == "" && b.findItem([]string{e.name}, nowhere) == e.item {
 				return e.name, name
 			}
 		}
@@ -176,7 +176,7 @@ func (b *binder) respellTargets(s *pg.SelectStmt, targets []target) {
 		}
 		for _, c := range columns {
 			qualifier, name := b.spell(c)
-			list = append(list, pg.MakeResTargetNodeWithVal(pg.MakeColumnRefNode(nameNodes(qualifier, name), -1), -1))
+			list = append(list, pg.MakeResTargetNodeWithVal(pg.MakeColumnRefNode(nameNodes(qualifier, name), nowhere), nowhere))
 		}
 	}
 	r.edit(func() {
@@ -203,7 +203,7 @@ func renameOutputs(s *pg.SelectStmt, columns []catalog.Column) *pg.SelectStmt {
 		}
 		return s
 	}
-	outer := must(parse.One("SELECT * FROM (SELECT) AS query"))(-1).Node.GetSelectStmt()
+	outer := must(parse.One("SELECT * FROM (SELECT) AS query"))(nowhere).Node.GetSelectStmt()
 	inner := outer.FromClause[0].GetRangeSubselect()
 	inner.Subquery = &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: s}}
 	for _, c := range columns {

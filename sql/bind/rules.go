@@ -35,13 +35,13 @@ func (b *binder) rules(table *catalog.Table, rowsGo bool) *logical.Target {
 }
 
 // hold locks a table whose rows the statement may lock, and returns it, or nil if it was dropped meanwhile.
-func (b *binder) hold(oid catalog.OID, privileges catalog.Privilege) *catalog.Table {
+func (b *binder) hold(oid catalog.OID, privileges catalog.Privilege, role catalog.OID) *catalog.Table {
 	if err := b.env.Lock(oid, LockRows); err != nil {
 		panic(pgerr.From(err))
 	}
 	table := b.env.Scope().Catalog.Table(oid)
 	if table != nil {
-		b.uses = append(b.uses, &Use{Object: table, Access: LockRows, Privileges: privileges, Role: b.role})
+		b.uses = append(b.uses, &Use{Object: table, Access: LockRows, Privileges: privileges, Role: role})
 	}
 	return table
 }
@@ -49,7 +49,7 @@ func (b *binder) hold(oid catalog.OID, privileges catalog.Privilege) *catalog.Ta
 // reach returns the table at the other end of a foreign key, or nil if it was dropped.
 func (r ruleBinder) reach(oid catalog.OID) *logical.Target {
 	if r.targets[oid] == nil {
-		if table := r.hold(oid, 0); table != nil {
+		if table := r.hold(oid, 0, r.role); table != nil {
 			r.targets[oid] = &logical.Target{Table: table, Row: r.tableColumns(table)}
 		}
 	}

@@ -25,17 +25,15 @@ func (b *binder) sample(n *pg.RangeTableSample) (logical.Node, *item) {
 	if len(n.Args) != 1 {
 		panic(pgerr.New(pgerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args)).At(n.Location))
 	}
-	defer b.within(functionClause)()
-	b.level.lateral = true
+	defer b.laterally()()
 	percent := b.require(b.expr(n.Args[0]), types.Float4, "TABLESAMPLE")
 	var seed logical.Expr
 	if n.Repeatable != nil {
 		seed = b.require(b.expr(n.Repeatable), types.Float8, "REPEATABLE")
 	} else {
-		seed = b.callNamed("random", -1)
+		seed = b.callNamed("random", nowhere)
 	}
-	b.level.lateral = false
-	row := b.columns.Ref(b.hiddenColumn(it, catalog.RowID, "row_id", types.Int8))
+	row := b.columns.Ref(b.rowID(it))
 	test := &logical.Call{Fn: function.Sample, Args: []logical.Expr{row, percent, seed}, T: types.Bool}
 	return &logical.Filter{Input: node, Conditions: []logical.Expr{test}}, it
 }

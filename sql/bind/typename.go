@@ -1,14 +1,11 @@
 package bind
 
 import (
-	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/function"
-	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -43,9 +40,7 @@ func (b *binder) typeName(n *pg.TypeName) types.T {
 		}
 		args := make([]int32, len(n.Typmods))
 		for i, mod := range n.Typmods {
-			if args[i] = mod.GetAConst().GetIval().GetIval(); mod.GetAConst().GetIval() == nil {
-				panic(pgerr.New(pgerr.SyntaxError, "type modifiers must be simple constants or identifiers").At(n.Location))
-			}
+			args[i] = modifierValue(mod, n.Location)
 		}
 		t.Mod = must(t.Modifier.Parse(args))(n.Location)
 	}
@@ -53,6 +48,21 @@ func (b *binder) typeName(n *pg.TypeName) types.T {
 		return must(types.ArrayOf(t))(n.Location)
 	}
 	return t
+}
+
+func modifierValue(n *pg.Node, location int32) int32 {
+	var written string
+	switch c, names := n.GetAConst(), n.GetColumnRef().GetFields(); {
+	case c.GetIval() != nil:
+		return c.GetIval().Ival
+	case c.GetSval() != nil || c.GetFval() != nil:
+		written = c.GetSval().GetSval() + c.GetFval().GetFval()
+	case len(names) == 1:
+		written = names[0].GetString_().GetSval()
+	default:
+		panic(pgerr.New(pgerr.SyntaxError, "type modifiers must be simple constants or identifiers").At(location))
+	}
+	return int32(must(types.Int4.Parse(nil, []byte(written), nil))(location).Word)
 }
 
 // columnType resolves table.column%TYPE.
@@ -72,20 +82,6 @@ func (b *binder) findType(name catalog.QualifiedName, location int32) (types.T, 
 	return b.userType(name, location)
 }
 
-// relationLiteral resolves the name in a regclass literal as any other name, so
-// that stored text follows the relation and depends on it.
-func (b *binder) relationLiteral(literal string) (oid catalog.OID, ok bool) {
-	parts, ok := parse.SplitNames(literal, '.')
-	if _, err := strconv.Atoi(literal); !ok || err == nil || len(parts) == 0 {
-		return 0, false
-	}
-	o, _ := b.find(catalog.Relations, must(catalog.Qualify(parts))(-1), -1)
-	if o == nil {
-		return 0, false
-	}
-	return o.Head().OID, true
-}
-
 func (b *binder) userType(name catalog.QualifiedName, location int32) (types.T, bool) {
 	o, _ := b.find(catalog.Types, name, location)
 	if o == nil {
@@ -98,45 +94,4 @@ func (b *binder) userType(name catalog.QualifiedName, location int32) (types.T, 
 		}
 	}
 	return catalog.TypeOf(o)
-}
-
-// enterDomain makes a value of the type beneath to a value of to, by checking each domain on the way.
-func (b *binder) enterDomain(e logical.Expr, to types.T, explicit bool) logical.Expr {
-	if to.IsArray() && to.Elem.Class == types.ClassDomain && b.isConstrained(to.Element()) {
-		panic(pgerr.Unsupported("an array of a domain with constraints").At(b.at(e)))
-	}
-	return b.checkDomain(e, to, to.Name, explicit)
-}
-
-// checkDomain blames the named domain, which is to or lies above it.
-func (b *binder) checkDomain(e logical.Expr, to types.T, name string, explicit bool) logical.Expr {
-	if to.Class != types.ClassDomain {
-		return e
-	}
-	e = b.checkDomain(e, to.Base, name, explicit)
-	domain := catalog.Get[*catalog.Type](b.env.Scope().Catalog, to.OID)
-	if domain != nil && (domain.NotNull || domain.Checks != nil) {
-		let := &logical.Let{ID: b.columns.New("", "VALUE", to.Base), Value: e}
-		let.Body = b.columns.Ref(let.ID)
-		args := []logical.Expr{let.Body, text(name), logical.False, text("")}
-		if domain.NotNull {
-			args[2] = logical.True
-		}
-		failed := &logical.Case{Else: logical.Null(types.Text), T: types.Text}
-		for _, c := range domain.Checks {
-			holds := b.boolean(b.tableExpr(c.Check, domain.DomainTable(), []logical.ColumnID{let.ID}), "CHECK")
-			failed.When, failed.Then = append(failed.When, not(holds)), append(failed.Then, text(c.Name))
-		}
-		if args[3] = failed; failed.When == nil {
-			args[3] = failed.Else
-		}
-		let.Body = &logical.Call{Fn: function.DomainCheck, Args: args, T: to.Base}
-		e = let
-	}
-	return &logical.Cast{Arg: e, T: to, Explicit: explicit}
-}
-
-func (b *binder) isConstrained(t types.T) bool {
-	domain := catalog.Get[*catalog.Type](b.env.Scope().Catalog, t.OID)
-	return domain != nil && domain.Class == types.ClassDomain && (domain.NotNull || domain.Checks != nil || b.isConstrained(domain.Base))
 }

@@ -1,8 +1,6 @@
 package function
 
 import (
-	"slices"
-
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -166,68 +164,4 @@ func mapValues(to types.T, convert func(*Call, *scratch, types.Value) (types.Val
 		}
 		return nil
 	}
-}
-
-// Apply calls a scalar function on one row of values whose types are its Args.
-func (o *Overload) Apply(outer *Call, values ...types.Value) (types.Value, error) {
-	args := make([]*vector.Vector, len(values))
-	for i, v := range values {
-		if v.Null && !o.CalledOnNull {
-			return types.Null, nil
-		}
-		args[i] = new(vector.Vector)
-		args[i].Fill(o.Args[i], v, 1)
-	}
-	var out vector.Vector
-	if err := o.Kernel(&Call{Ctx: outer.Ctx, Env: outer.Env, Args: o.Args, Result: o.Result, Rows: 1}, &out, args); err != nil {
-		return types.Null, err
-	}
-	return out.Value(0, nil), nil
-}
-
-func arrayCast(from, to types.T, context CastContext) (*Overload, bool) {
-	element, ok := FindCast(from.Element(), to.Element(), context)
-	if !ok || element == nil {
-		return nil, ok
-	}
-	return &Overload{Name: to.Name, Args: []types.T{from}, Result: to, Volatility: element.Volatility,
-		Kernel: mapValues(to, func(c *Call, _ *scratch, v types.Value) (_ types.Value, err error) {
-			a := types.DecodeArray(v.Bytes, from.Elem)
-			for i, e := range a.Elems {
-				if a.Elems[i], err = element.Apply(c, e); err != nil {
-					return v, err
-				}
-			}
-			return types.Value{Bytes: types.AppendArray(nil, to.Elem, a)}, nil
-		})}, true
-}
-
-func rowCast(from, to types.T, context CastContext) (*Overload, bool) {
-	if len(from.Fields) != len(to.Fields) {
-		return nil, false
-	}
-	o := &Overload{Name: to.Name, Args: []types.T{from}, Result: to}
-	steps := make([][]*Overload, len(to.Fields))
-	for i, f := range to.Fields {
-		convert, ok := FindCast(from.Fields[i].Type, f.Type, context)
-		if !ok {
-			return nil, false
-		}
-		if convert != nil {
-			o.Volatility = max(o.Volatility, convert.Volatility)
-		}
-		steps[i] = slices.DeleteFunc([]*Overload{convert, FitCast(f.Type, context == Explicit)}, func(o *Overload) bool { return o == nil })
-	}
-	o.Kernel = mapValues(to, func(c *Call, _ *scratch, v types.Value) (_ types.Value, err error) {
-		values := types.DecodeRow(v.Bytes, from.Fields)
-		for i := range values {
-			for _, step := range steps[i] {
-				if values[i], err = step.Apply(c, values[i]); err != nil {
-					return v, err
-				}
-			}
-		}
-		return types.Value{Bytes: types.AppendRow(nil, to.Fields, values)}, nil
-	})
-	return o, true
 }

@@ -44,7 +44,8 @@ const (
 // Overload is one signature of a function. Exactly one of Kernel, Rows,
 // Aggregate, Window and Comparison is set.
 type Overload struct {
-	Name     string // set by the registry
+	Name     string    // set by the registry
+	Schema   types.OID // zero for a built-in
 	Args     []types.T
 	ArgNames []string
 	Defaults []types.Value // of the last arguments
@@ -52,8 +53,6 @@ type Overload struct {
 	Result   types.T
 	// ResultName names the only column of a set in FROM, if the function's name does not.
 	ResultName string
-	// ResultOf, if set, derives the result's type from the resolved arguments'.
-	ResultOf   func(args []types.T) (types.T, error)
 	Volatility Volatility
 
 	// CalledOnNull passes NULL arguments on. Otherwise such rows never reach the
@@ -69,7 +68,7 @@ type Overload struct {
 	Kernel     Kernel
 	Rows       func(*Call) RowGenerator
 	Aggregate  *Aggregate
-	Window     *Window
+	Window     bool // exists only with OVER; the executor computes it, by name
 	Comparison Comparison
 }
 
@@ -91,6 +90,9 @@ type Call struct {
 	Unordered bool
 	// State is the implementation's to keep between batches, such as a compiled pattern.
 	State any
+
+	// constraints has the tests of the domains that Conform has met.
+	constraints map[types.OID]func(types.Value) error
 }
 
 // Env is the session as functions see it. All segments call it at once.
@@ -98,46 +100,12 @@ type Env interface {
 	Format() *types.Format
 }
 
-// TypeEnv is an Env that can find a type by the way SQL spells it.
+// TypeEnv is an Env that knows the catalog's types.
 type TypeEnv interface {
+	// ParseType finds a type by the way SQL spells it.
 	ParseType(name string) (types.T, error)
-}
-
-// Comparison marks the operators that follow from a type's key. The binder
-// turns them into comparison nodes, which the planner understands.
-type Comparison uint8
-
-// The comparisons. Only the last two accept NULL.
-const (
-	Equal Comparison = iota + 1
-	NotEqual
-	Less
-	LessEqual
-	Greater
-	GreaterEqual
-	NotDistinct
-	Distinct
-)
-
-// Commute returns the comparison that holds with the operands swapped.
-func (c Comparison) Commute() Comparison {
-	return [...]Comparison{0, Equal, NotEqual, Greater, GreaterEqual, Less, LessEqual, NotDistinct, Distinct}[c]
-}
-
-// Negate returns the opposite comparison.
-func (c Comparison) Negate() Comparison {
-	return [...]Comparison{0, NotEqual, Equal, GreaterEqual, Greater, LessEqual, Less, Distinct, NotDistinct}[c]
-}
-
-// Holds reports whether c is true of two values whose order is given as by cmp.Compare.
-func (c Comparison) Holds(order int) bool {
-	const less, equal, greater = 1, 2, 4
-	accepts := [...]uint8{0, equal, less | greater, less, less | equal, greater, greater | equal, equal, less | greater}
-	return accepts[c]>>(order+1)&1 != 0
-}
-
-func (c Comparison) String() string {
-	return [...]string{"", "=", "<>", "<", "<=", ">", ">=", "IS NOT DISTINCT FROM", "IS DISTINCT FROM"}[c]
+	// DomainConstraints returns the test of a domain's constraints, and those of the domains beneath it.
+	DomainConstraints(c *Call, domain types.T) (func(types.Value) error, error)
 }
 
 // RowGenerator produces the rows of a set-returning function, for one row of
@@ -149,6 +117,19 @@ type RowGenerator interface {
 	Next(out []*vector.Vector, limit int) (rows int, err error)
 }
 
-// Window marks a function that exists only with OVER. The executor's window
-// operator computes it, by name.
-type Window struct{}
+// Apply calls a scalar function on one row of values whose types are its Args.
+func (o *Overload) Apply(outer *Call, values ...types.Value) (types.Value, error) {
+	args := make([]*vector.Vector, len(values))
+	for i, v := range values {
+		if v.Null && !o.CalledOnNull {
+			return types.Null, nil
+		}
+		args[i] = new(vector.Vector)
+		args[i].Fill(o.Args[i], v, 1)
+	}
+	var out vector.Vector
+	if err := o.Kernel(&Call{Ctx: outer.Ctx, Env: outer.Env, Args: o.Args, Result: o.Result, Rows: 1}, &out, args); err != nil {
+		return types.Null, err
+	}
+	return out.Value(0, nil), nil
+}

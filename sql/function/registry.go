@@ -40,7 +40,12 @@ func All() (all []*Function) {
 }
 
 // Overloads returns the built-in overloads of a name, which the caller must not change.
-func Overloads(name string) []*Overload { return slices.Clip(overloads[name]) }
+func Overloads(name string) []*Overload {
+	if registered, ok := overloads[name]; ok {
+		return slices.Clip(registered)
+	}
+	return implementationNames()[name]
+}
 
 // IsOperator reports whether a function's name is an operator's symbol.
 func IsOperator(name string) bool { return strings.Trim(name, "+-*/<>=~!@#%^&|`?") == "" }

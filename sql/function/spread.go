@@ -41,3 +41,14 @@ func (o *Overload) Spread() *Overload {
 		return each.Apply(c, slices.Concat(args[:last], elements)...)
 	})}
 }
+
+// VariadicElement returns the type of each argument that a VARIADIC parameter takes.
+func VariadicElement(t types.T) (_ types.T, ok bool) {
+	switch {
+	case t.Is(types.AnyArray):
+		return types.AnyElement, true
+	case t.Is(types.AnyCompatibleArray):
+		return types.AnyCompatible, true
+	}
+	return t.Element(), t.IsArray()
+}

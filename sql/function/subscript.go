@@ -14,8 +14,6 @@ const (
 	NoUpperBound = math.MaxInt64
 )
 
-const maxArrayElements = 1<<27 - 1
-
 func encodeArray(c *Call, a types.Array) types.Value {
 	if len(a.Elems) == 0 {
 		a.Dims = nil
@@ -39,10 +37,7 @@ var MakeArray = &Overload{Name: "array", CalledOnNull: true, Kernel: ByRow(func(
 		}
 		whole.Dims, whole.Elems = append([]types.Dim{{Len: len(args), Lower: 1}}, part.Dims...), append(whole.Elems, part.Elems...)
 	}
-	if len(whole.Dims) > types.MaxDims {
-		return types.Null, pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", len(whole.Dims), types.MaxDims)
-	}
-	return encodeArray(c, whole), nil
+	return encodeArray(c, whole), types.CheckDims(whole.Dims)
 })}
 
 // position returns where subscripts lie among an array's elements, or -1.
@@ -108,12 +103,12 @@ var ArrayAssign = &Overload{Name: "assign", CalledOnNull: true, Kernel: ByRow(fu
 	if !args[0].Null {
 		a = types.DecodeArray(args[0].Bytes, c.Result.Elem)
 	}
-	box, err := assignedBox(a.Dims, args[2:])
+	box, err := assignedBox(a.Dims, args[2:], c.Args[1].Is(c.Result))
 	if err != nil {
 		return types.Null, err
 	}
 	values := args[1:2]
-	if c.Args[1].IsArray() {
+	if c.Args[1].Is(c.Result) {
 		if args[1].Null {
 			return args[0], nil
 		}
@@ -128,8 +123,9 @@ var ArrayAssign = &Overload{Name: "assign", CalledOnNull: true, Kernel: ByRow(fu
 	return encodeArray(c, a), nil
 })}
 
-func assignedBox(dims []types.Dim, bounds []types.Value) (box []types.Dim, err error) {
-	if len(dims) > 0 && len(dims) != len(bounds)/2 {
+// assignedBox returns the part of an array that bounds name. A slice takes the whole of the dimensions that it leaves out.
+func assignedBox(dims []types.Dim, bounds []types.Value, isSlice bool) (box []types.Dim, err error) {
+	if given := len(bounds) / 2; len(dims) > 0 && (given > len(dims) || given < len(dims) && !isSlice) {
 		return nil, pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts")
 	}
 	for pair := range slices.Chunk(bounds, 2) {
@@ -149,15 +145,9 @@ func assignedBox(dims []types.Dim, bounds []types.Value) (box []types.Dim, err e
 		if upper < lower {
 			return nil, pgerr.New(pgerr.ArraySubscriptError, "upper bound cannot be less than lower bound")
 		}
-		if box = append(box, types.Dim{Len: upper - lower + 1, Lower: lower}); types.Cardinality(box) > maxArrayElements {
-			return nil, errArrayTooLarge()
-		}
+		box = append(box, types.Dim{Len: upper - lower + 1, Lower: lower})
 	}
-	return box, nil
-}
-
-func errArrayTooLarge() error {
-	return pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", maxArrayElements)
+	return append(box, dims[min(len(box), len(dims)):]...), types.CheckDims(box)
 }
 
 // extend returns an array that holds box. Only an empty one or one of one dimension can grow.
@@ -172,8 +162,9 @@ func extend(a types.Array, box []types.Dim) (types.Array, error) {
 		return a, nil
 	case len(a.Dims) > 1:
 		return a, pgerr.New(pgerr.ArraySubscriptError, "array subscript out of range")
-	case types.Cardinality(dims) > maxArrayElements:
-		return a, errArrayTooLarge()
+	}
+	if err := types.CheckDims(dims); err != nil {
+		return a, err
 	}
 	grown := types.Array{Dims: dims, Elems: slices.Repeat([]types.Value{types.Null}, types.Cardinality(dims))}
 	if len(a.Dims) == 1 {

@@ -58,96 +58,6 @@ var RowField = &Overload{Name: "field", Infallible: true,
 		return v, nil
 	})}
 
-// Quantifier is x op ANY (array), or ALL.
-type Quantifier struct {
-	Operator *Overload
-	All      bool
-}
-
-// Overload returns the function of x and the array, whose types are the operator's.
-func (q Quantifier) Overload() *Overload {
-	name := q.Operator.Name + " ANY"
-	if q.All {
-		name = q.Operator.Name + " ALL"
-	}
-	return &Overload{Name: name, CalledOnNull: true, Volatility: q.Operator.Volatility, Infallible: q.Operator.Comparison != 0,
-		Kernel: func(c *Call, out *vector.Vector, args []*vector.Vector) error {
-			if args[1].Const && c.Rows > 1 && !args[1].IsNull(0) && (q.Operator.Comparison == Equal && !q.All || q.Operator.Comparison == NotEqual && q.All) {
-				q.lookUp(c, out, args[0], args[1].Bytes(0))
-				return nil
-			}
-			return ByRow(q.test)(c, out, args)
-		}}
-}
-
-func (q Quantifier) test(c *Call, args []types.Value) (result types.Value, err error) {
-	if args[1].Null {
-		return types.Null, nil
-	}
-	result = types.BoolValue(q.All)
-	for _, element := range types.DecodeArray(args[1].Bytes, c.Args[1].Elem).Elems {
-		holds := types.Null
-		if q.Operator.Comparison == 0 {
-			if holds, err = q.Operator.Apply(c, args[0], element); err != nil {
-				return holds, err
-			}
-		} else if !args[0].Null && !element.Null {
-			holds = types.BoolValue(q.Operator.Comparison.Holds(c.Args[0].Compare(args[0], element)))
-		}
-		if holds.Null {
-			result = holds
-		} else if holds.IsTrue() != q.All {
-			return holds, nil
-		}
-	}
-	return result, nil
-}
-
-// memberSet is an array's elements, by key.
-type memberSet struct {
-	array   string
-	keys    map[string]bool
-	hasNull bool
-}
-
-// lookUp decides = ANY or <> ALL of one array for many rows.
-func (q Quantifier) lookUp(c *Call, out, values *vector.Vector, array []byte) {
-	t := c.Args[0]
-	var key []byte
-	keyOf := func(v types.Value) []byte {
-		switch {
-		case t.Rep == types.RepFloat:
-			v.Word = types.FloatKey(v.Word)
-		case t.Key != nil:
-			return t.Key(key[:0], v.Bytes)
-		}
-		return types.AppendMember(key[:0], t.Def, v)
-	}
-	set, _ := c.State.(*memberSet)
-	if set == nil || set.array != string(array) {
-		set = &memberSet{array: string(array), keys: map[string]bool{}}
-		for _, element := range types.DecodeArray(array, c.Args[1].Elem).Elems {
-			if set.hasNull = set.hasNull || element.Null; !element.Null {
-				set.keys[string(keyOf(element))] = true
-			}
-		}
-		c.State = set
-	}
-	var scratch [32]byte
-	out.Reset(vector.Word, c.Rows)
-	for row := range c.Rows {
-		found := false
-		if !values.IsNull(row) {
-			key = keyOf(values.Value(row, scratch[:0]))
-			found = set.keys[string(key)]
-		}
-		out.Words[row] = int64(vector.Bit(found != q.All))
-		if !found && (set.hasNull || values.IsNull(row) && len(set.keys) > 0) {
-			out.SetNull(row)
-		}
-	}
-}
-
 // Sample is TABLESAMPLE: whether the row with an id is among a percentage of all, for a seed.
 var Sample = &Overload{Name: "tablesample", CalledOnNull: true, Kernel: ByRow(func(_ *Call, args []types.Value) (types.Value, error) {
 	switch percent := args[1].Float(); {
@@ -161,21 +71,4 @@ var Sample = &Overload{Name: "tablesample", CalledOnNull: true, Kernel: ByRow(fu
 		return types.BoolValue(float64(xxh3.HashSeed(key[:], uint64(args[2].Word))>>11) < percent/100*(1<<53)), nil
 	}
 	return types.Null, pgerr.New(pgerr.InvalidTablesampleArgument, "sample percentage must be between 0 and 100")
-})}
-
-// DomainCheck returns its first argument if that may belong to a domain. The others are
-// the domain's name, whether it is NOT NULL, and the name of a check that fails, or NULL.
-var DomainCheck = &Overload{Name: "domain check", CalledOnNull: true, Kernel: ByRow(func(_ *Call, args []types.Value) (types.Value, error) {
-	var err *pgerr.Error
-	switch domain := args[1].Bytes; {
-	case args[0].Null && args[2].IsTrue():
-		err = pgerr.New(pgerr.NotNullViolation, "domain %s does not allow null values", domain)
-	case !args[3].Null:
-		err = pgerr.New(pgerr.CheckViolation, `value for domain %s violates check constraint "%s"`, domain, args[3].Bytes)
-		err.Constraint = string(args[3].Bytes)
-	default:
-		return args[0], nil
-	}
-	err.DataType = string(args[1].Bytes)
-	return types.Null, err
 })}

@@ -41,21 +41,21 @@ func checkDepth(tokens []*pg.ScanToken) error {
 			kind = pg.Token_IDENT
 		}
 		switch kind {
-		case pg.Token_ASCII_40, pg.Token_ASCII_91, pg.Token_CASE:
+		case openParen, openBracket, pg.Token_CASE:
 			stack = append(stack, nesting{})
-		case pg.Token_ASCII_41, pg.Token_ASCII_93, pg.Token_END_P:
+		case closeParen, closeBracket, pg.Token_END_P:
 			if len(stack) > 1 {
 				closed := top.depth() + bracketDepth
 				stack = stack[:len(stack)-1]
 				top = &stack[len(stack)-1]
 				top.inner = max(top.inner, closed)
 			}
-		case pg.Token_ASCII_59:
+		case semicolon:
 			top.endItem()
 			if len(stack) == 1 {
 				*top = nesting{}
 			}
-		case pg.Token_ASCII_44, pg.Token_OR, pg.Token_WHEN:
+		case comma, pg.Token_OR, pg.Token_WHEN:
 			top.endItem()
 		case pg.Token_UNION, pg.Token_INTERSECT, pg.Token_EXCEPT, pg.Token_JOIN:
 			top.chain++
@@ -69,7 +69,7 @@ func checkDepth(tokens []*pg.ScanToken) error {
 			} else {
 				top.endItem()
 			}
-		case pg.Token_IDENT, pg.Token_ICONST, pg.Token_FCONST, pg.Token_SCONST, pg.Token_PARAM, pg.Token_ASCII_46:
+		case pg.Token_IDENT, pg.Token_ICONST, pg.Token_FCONST, pg.Token_SCONST, pg.Token_PARAM, period:
 		default:
 			top.operators++
 		}
@@ -83,5 +83,5 @@ func checkDepth(tokens []*pg.ScanToken) error {
 
 // isLabel reports whether a keyword stands where it is only a name, as in t.end.
 func isLabel(tokens []*pg.ScanToken, i int) bool {
-	return i > 0 && (tokens[i-1].Token == pg.Token_ASCII_46 || tokens[i-1].Token == pg.Token_AS)
+	return i > 0 && (tokens[i-1].Token == period || tokens[i-1].Token == pg.Token_AS)
 }

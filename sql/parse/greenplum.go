@@ -28,13 +28,6 @@ const IncrementalOption = "incremental"
 // RejectLimitOption is the option of COPY that SEGMENT REJECT LIMIT stands for.
 const RejectLimitOption = "segment_reject_limit"
 
-// lifter rewrites one statement of a script in place, keeping its length.
-type lifter struct {
-	sql    string
-	out    []byte
-	tokens []*pg.ScanToken
-}
-
 // liftClauses returns sql in PostgreSQL's grammar, and the clauses that it took
 // out, by where their statement starts.
 func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err error) {
@@ -45,7 +38,7 @@ func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err er
 	}
 	out, clauses := []byte(sql), map[int32]Clauses{}
 	for len(tokens) > 0 {
-		end := 1 + slices.IndexFunc(tokens, func(t *pg.ScanToken) bool { return t.Token == pg.Token_ASCII_59 })
+		end := 1 + slices.IndexFunc(tokens, func(t *pg.ScanToken) bool { return t.Token == semicolon })
 		if end == 0 {
 			end = len(tokens)
 		}
@@ -61,6 +54,9 @@ func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err er
 func (l *lifter) statement() (lifted Clauses) {
 	if l.is(0, "copy") {
 		return Clauses{rejectLimit: l.liftRejectLimit()}
+	}
+	if l.is(1, "function") || l.is(0, "create", "or", "replace", "function") {
+		l.liftFunctionTraits()
 	}
 	if !l.definesTable(&lifted) {
 		l.refuseByName()
@@ -93,6 +89,22 @@ func (l *lifter) statement() (lifted Clauses) {
 		}
 	}
 	return lifted
+}
+
+// functionTraits only tell Greenplum what a function's body does.
+var functionTraits = []string{"no sql", "contains sql", "reads sql data", "modifies sql data", "execute on any"}
+
+func (l *lifter) liftFunctionTraits() {
+	for i := range l.tokens {
+		for _, trait := range functionTraits {
+			if words := strings.Fields(trait); l.is(i, words...) {
+				l.replace(i, i+len(words), "")
+			}
+		}
+		if l.is(i, "execute", "on") && !l.is(i+2, "any") {
+			panic(pgerr.Unsupported("EXECUTE ON other than ANY").At(l.tokens[i].Start))
+		}
+	}
 }
 
 func (l *lifter) refuseByName() {
@@ -202,50 +214,4 @@ func (l *lifter) liftDistribution(at int) *Distribution {
 		l.replace(at, end, "")
 	}
 	return clause
-}
-
-func (l *lifter) text(i int) string {
-	if i < 0 || i >= len(l.tokens) {
-		return ""
-	}
-	return l.sql[l.tokens[i].Start:l.tokens[i].End]
-}
-
-func (l *lifter) word(i int) string { return FoldIdentifier(l.text(i)) }
-
-// is reports whether the tokens from i on are the given words.
-func (l *lifter) is(i int, words ...string) bool {
-	for j, word := range words {
-		if !strings.EqualFold(l.text(i+j), word) {
-			return false
-		}
-	}
-	return true
-}
-
-func (l *lifter) identifier(i int) string {
-	if i < len(l.tokens) {
-		t := l.tokens[i]
-		if t.Token == pg.Token_IDENT || t.KeywordKind != pg.KeywordKind_NO_KEYWORD && t.KeywordKind != pg.KeywordKind_RESERVED_KEYWORD {
-			if names, ok := SplitNames(l.text(i), '.'); ok {
-				return names[0]
-			}
-		}
-	}
-	panic(l.syntaxError(i))
-}
-
-func (l *lifter) syntaxError(i int) *pgerr.Error {
-	if i >= len(l.tokens) {
-		return pgerr.New(pgerr.SyntaxError, "syntax error at end of input").At(int32(len(l.sql)))
-	}
-	return pgerr.New(pgerr.SyntaxError, `syntax error at or near "%s"`, l.text(i)).At(l.tokens[i].Start)
-}
-
-// replace overwrites the tokens in [from, to) with a shorter text and spaces.
-func (l *lifter) replace(from, to int, text string) {
-	span := l.out[l.tokens[from].Start:l.tokens[to-1].End]
-	for i := copy(span, text); i < len(span); i++ {
-		span[i] = ' '
-	}
 }

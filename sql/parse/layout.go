@@ -36,18 +36,18 @@ func Layout(query string) (string, error) {
 		switch indent, starts := clauseIndents[t.Token]; {
 		case i == 0:
 			space, in.clause = " ", t.Token
-		case previous.Token == pg.Token_ASCII_40 && (t.Token == pg.Token_SELECT || t.Token == pg.Token_WITH):
+		case previous.Token == openParen && (t.Token == pg.Token_SELECT || t.Token == pg.Token_WITH):
 			space, in.isQuery, in.indent, in.clause = " ", true, in.indent+subqueryIndent, t.Token
 		case !in.isQuery:
 		case starts && startsClause(tokens[i-1:], in.clause):
 			space, in.clause = "\n"+strings.Repeat(" ", in.indent+indent), t.Token
-		case previous.Token == pg.Token_ASCII_44 && in.clause == pg.Token_SELECT:
+		case previous.Token == comma && in.clause == pg.Token_SELECT:
 			space = "\n" + strings.Repeat(" ", in.indent+listIndent)
 		}
 		switch t.Token {
-		case pg.Token_ASCII_40, pg.Token_ASCII_91:
+		case openParen, openBracket:
 			open = append(open, enclosure{indent: in.indent})
-		case pg.Token_ASCII_41, pg.Token_ASCII_93:
+		case closeParen, closeBracket:
 			open = open[:len(open)-1]
 		}
 		out.WriteString(space + query[t.Start:t.End])

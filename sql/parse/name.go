@@ -3,13 +3,11 @@ package parse
 import (
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-)
 
-// MaxIdentifier is the length in bytes at which names are cut.
-const MaxIdentifier = 63
+	"github.com/gpgo/gpgo/sql/types"
+)
 
 // FoldIdentifier lowers an unquoted name, which affects only ASCII letters.
 func FoldIdentifier(name string) string {
@@ -19,17 +17,6 @@ func FoldIdentifier(name string) string {
 		}
 		return r
 	}, name)
-}
-
-// Clip cuts a name to at most limit bytes, between characters.
-func Clip(name string, limit int) string {
-	if len(name) <= limit {
-		return name
-	}
-	for !utf8.RuneStart(name[limit]) {
-		limit--
-	}
-	return name[:limit]
 }
 
 // SplitNames reads identifiers, quoted or not, between separators, as in the
@@ -54,7 +41,7 @@ func SplitNames(text string, separator byte) (names []string, ok bool) {
 			}
 			name, text = FoldIdentifier(text[:end]), text[end:]
 		}
-		names = append(names, Clip(name, MaxIdentifier))
+		names = append(names, types.Clip(name, types.MaxNameLen))
 		if text = strings.TrimLeft(text, space); text == "" {
 			break
 		}

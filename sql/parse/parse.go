@@ -10,9 +10,7 @@ package parse
 
 import (
 	"cmp"
-	"errors"
 	"strings"
-	"unicode/utf8"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"github.com/pganalyze/pg_query_go/v6/parser"
@@ -117,6 +115,17 @@ func parseTree(sql string) (*pg.ParseResult, error) {
 	return tree, nil
 }
 
+// The scanner names punctuation by its code.
+const (
+	openParen    = pg.Token_ASCII_40
+	closeParen   = pg.Token_ASCII_41
+	comma        = pg.Token_ASCII_44
+	period       = pg.Token_ASCII_46
+	semicolon    = pg.Token_ASCII_59
+	openBracket  = pg.Token_ASCII_91
+	closeBracket = pg.Token_ASCII_93
+)
+
 func scan(sql string) ([]*pg.ScanToken, error) {
 	result, err := pg.Scan(sql)
 	if err != nil {
@@ -129,46 +138,4 @@ func scan(sql string) ([]*pg.ScanToken, error) {
 		}
 	}
 	return tokens, nil
-}
-
-// grammarCodes restores the SQLSTATEs that the library drops, by how a message begins.
-var grammarCodes = []struct {
-	prefix string
-	code   pgerr.Code
-}{
-	{"invalid byte sequence", pgerr.CharacterNotInRepertoire},
-	{"frame start", pgerr.WindowingError},
-	{"frame end", pgerr.WindowingError},
-	{"precision for type float", pgerr.InvalidParameterValue},
-	{"memory exhausted", pgerr.StatementTooComplex},
-	{"role name", pgerr.ReservedName},
-	{"MATCH PARTIAL", pgerr.FeatureNotSupported},
-	{"UNIQUE predicate", pgerr.FeatureNotSupported},
-	{"UNENCRYPTED PASSWORD", pgerr.FeatureNotSupported},
-	{"CHECK constraints cannot", pgerr.FeatureNotSupported},
-	{"CREATE SCHEMA IF NOT EXISTS cannot", pgerr.FeatureNotSupported},
-	{"dropping an enum value", pgerr.FeatureNotSupported},
-	{"a column list with", pgerr.FeatureNotSupported},
-}
-
-func grammarError(sql string, err error) error {
-	cause, ok := errors.AsType[*parser.Error](err)
-	if !ok {
-		return pgerr.Internal("could not parse statement: %w", err)
-	}
-	e := pgerr.New(pgerr.SyntaxError, "%s", cause.Message)
-	for _, known := range grammarCodes {
-		if strings.HasPrefix(cause.Message, known.prefix) {
-			e.Code = known.code
-		}
-	}
-	if cause.Cursorpos > 0 {
-		offset := 0
-		for range cause.Cursorpos - 1 {
-			_, size := utf8.DecodeRuneInString(sql[offset:])
-			offset += size
-		}
-		e.Offset = offset + 1
-	}
-	return e
 }

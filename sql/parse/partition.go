@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -62,12 +60,7 @@ func (l *lifter) liftPartitions(at int) *pg.Node {
 	if err != nil {
 		panic(pgerr.New(pgerr.From(err).Code, "%s", err).At(l.tokens[at].Start))
 	}
-	Walk(s.Node, func(m proto.Message) bool {
-		if field := m.ProtoReflect().Descriptor().Fields().ByName("location"); field != nil {
-			m.ProtoReflect().Set(field, protoreflect.ValueOfInt32(l.tokens[at].Start))
-		}
-		return true
-	})
+	relocate(s.Node, l.tokens[at].Start)
 	return s.Node.GetSelectStmt().TargetList[0].GetResTarget().Val
 }
 
@@ -146,12 +139,16 @@ func (item partition) condition(key string) string {
 	} else if item.values != "" {
 		return key + " IN " + item.values
 	}
-	if item.start != "" {
-		tests = append(tests, key+map[bool]string{true: " > ", false: " >= "}[item.startOpen]+item.start)
+	bound := func(comparison, value string, open bool) {
+		if !open {
+			comparison += "="
+		}
+		if value != "" {
+			tests = append(tests, key+" "+comparison+" "+value)
+		}
 	}
-	if item.end != "" {
-		tests = append(tests, key+map[bool]string{true: " < ", false: " <= "}[item.endOpen]+item.end)
-	}
+	bound(">", item.start, item.startOpen)
+	bound("<", item.end, item.endOpen)
 	return strings.Join(tests, " AND ")
 }
 

@@ -58,15 +58,20 @@ func Kind(n *pg.Node) string {
 func Equal(a, b *pg.Node) bool {
 	placeless := func(n *pg.Node) proto.Message {
 		clone := proto.Clone(n)
-		Walk(clone, func(m proto.Message) bool {
-			if field := m.ProtoReflect().Descriptor().Fields().ByName("location"); field != nil {
-				m.ProtoReflect().Clear(field)
-			}
-			return true
-		})
+		relocate(clone, 0)
 		return clone
 	}
 	return proto.Equal(placeless(a), placeless(b))
+}
+
+// relocate gives all of a tree's nodes one location.
+func relocate(root proto.Message, location int32) {
+	Walk(root, func(m proto.Message) bool {
+		if field := m.ProtoReflect().Descriptor().Fields().ByName("location"); field != nil {
+			m.ProtoReflect().Set(field, protoreflect.ValueOfInt32(location))
+		}
+		return true
+	})
 }
 
 // Print returns SQL that parses to the given statement.

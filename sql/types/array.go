@@ -1,6 +1,11 @@
 package types
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
 
 // MaxDims is the most dimensions that an array may have.
 const MaxDims = 6
@@ -131,4 +136,24 @@ func arrayKey(elem *Def) func(dst, value []byte) []byte {
 		}
 		return dst
 	}
+}
+
+// maxElems is the most elements that an array may have.
+const maxElems = 1<<27 - 1
+
+// CheckDims refuses a shape that no array can have.
+func CheckDims(dims []Dim) error {
+	if len(dims) > MaxDims {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", len(dims), MaxDims)
+	}
+	count := 1
+	for _, d := range dims {
+		if count *= d.Len; d.Len < 0 || d.Len > maxElems || count > maxElems {
+			return pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", maxElems)
+		}
+		if d.Lower+d.Len > math.MaxInt32 {
+			return pgerr.New(pgerr.ProgramLimitExceeded, "array lower bound is too large: %d", d.Lower)
+		}
+	}
+	return nil
 }

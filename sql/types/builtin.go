@@ -3,40 +3,68 @@ package types
 import (
 	"maps"
 	"slices"
-
-	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
 // The built-in types. Each line gives the type's OID and its array's.
 var (
 	Bool = define(16, 1000, Def{Name: "bool", SQLName: "boolean", Category: CategoryBool, Preferred: true, Len: 1, Codec: boolCodec})
 
-	Int2    = define(21, 1005, Def{Name: "int2", SQLName: "smallint", Category: CategoryNumeric, Len: 2, Codec: intCodec("smallint", 2)})
-	Int4    = define(23, 1007, Def{Name: "int4", SQLName: "integer", Category: CategoryNumeric, Len: 4, Codec: intCodec("integer", 4)})
-	Int8    = define(20, 1016, Def{Name: "int8", SQLName: "bigint", Category: CategoryNumeric, Len: 8, Codec: intCodec("bigint", 8)})
-	Float4  = define(700, 1021, Def{Name: "float4", SQLName: "real", Category: CategoryNumeric, Len: 4, Rep: RepFloat, Codec: floatCodec("real", 32)})
-	Float8  = define(701, 1022, Def{Name: "float8", SQLName: "double precision", Category: CategoryNumeric, Preferred: true, Len: 8, Rep: RepFloat, Codec: floatCodec("double precision", 64)})
-	Numeric = define(1700, 1231, Def{Name: "numeric", Category: CategoryNumeric, Len: -1, Rep: RepDecimal, Codec: numericCodec, Modifier: numericModifier, Key: numericKey})
+	Int2   = define(21, 1005, Def{Name: "int2", SQLName: "smallint", Category: CategoryNumeric, Len: 2, Codec: intCodec("smallint", 2)})
+	Int4   = define(23, 1007, Def{Name: "int4", SQLName: "integer", Category: CategoryNumeric, Len: 4, Codec: intCodec("integer", 4)})
+	Int8   = define(20, 1016, Def{Name: "int8", SQLName: "bigint", Category: CategoryNumeric, Len: 8, Codec: intCodec("bigint", 8)})
+	Float4 = define(700, 1021, Def{Name: "float4", SQLName: "real", Category: CategoryNumeric, Len: 4, Rep: RepFloat, Codec: floatCodec("real", 32)})
+	Float8 = define(701, 1022, Def{
+		Name: "float8", SQLName: "double precision", Category: CategoryNumeric, Preferred: true, Len: 8, Rep: RepFloat,
+		Codec: floatCodec("double precision", 64),
+	})
+	Numeric = define(1700, 1231, Def{
+		Name: "numeric", Category: CategoryNumeric, Len: -1, Rep: RepDecimal,
+		Codec: numericCodec, Modifier: numericModifier, Key: numericKey,
+	})
 
-	Text     = define(25, 1009, Def{Name: "text", Category: CategoryString, Preferred: true, Len: -1, Rep: RepBytes, Codec: textCodec})
-	Varchar  = define(1043, 1015, Def{Name: "varchar", SQLName: "character varying", Category: CategoryString, Len: -1, Rep: RepBytes, Codec: textCodec, Modifier: lengthModifier("varchar", "character varying", false)})
-	Bpchar   = define(1042, 1014, Def{Name: "bpchar", SQLName: "character", Category: CategoryString, Len: -1, Rep: RepBytes, Codec: textCodec, Modifier: lengthModifier("char", "character", true), Key: bpcharKey})
-	Name     = define(19, 1003, Def{Name: "name", Category: CategoryString, Len: 64, Rep: RepBytes, Codec: nameCodec})
-	Char     = define(18, 1002, Def{Name: "char", SQLName: `"char"`, Category: CategoryInternal, Len: 1, Codec: charCodec})
-	Bytea    = define(17, 1001, Def{Name: "bytea", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: byteaCodec})
-	Bit      = define(1560, 1561, Def{Name: "bit", Category: CategoryBitString, Len: -1, Rep: RepBytes, Codec: bitsCodec, Modifier: bitsModifier("bit", "bit", true)})
-	Varbit   = define(1562, 1563, Def{Name: "varbit", SQLName: "bit varying", Category: CategoryBitString, Preferred: true, Len: -1, Rep: RepBytes, Codec: bitsCodec, Modifier: bitsModifier("varbit", "bit varying", false)})
+	Text    = define(25, 1009, Def{Name: "text", Category: CategoryString, Preferred: true, Len: -1, Rep: RepBytes, Codec: textCodec})
+	Varchar = define(1043, 1015, Def{
+		Name: "varchar", SQLName: "character varying", Category: CategoryString, Len: -1, Rep: RepBytes,
+		Codec: textCodec, Modifier: lengthModifier("varchar", "character varying", false),
+	})
+	Bpchar = define(1042, 1014, Def{
+		Name: "bpchar", SQLName: "character", Category: CategoryString, Len: -1, Rep: RepBytes,
+		Codec: textCodec, Modifier: lengthModifier("char", "character", true), Key: bpcharKey,
+	})
+	Name   = define(19, 1003, Def{Name: "name", Category: CategoryString, Len: 64, Rep: RepBytes, Codec: nameCodec})
+	Char   = define(18, 1002, Def{Name: "char", SQLName: `"char"`, Category: CategoryInternal, Len: 1, Codec: charCodec})
+	Bytea  = define(17, 1001, Def{Name: "bytea", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: byteaCodec})
+	Bit    = define(1560, 1561, Def{Name: "bit", Category: CategoryBitString, Len: -1, Rep: RepBytes, Codec: bitsCodec, Modifier: bitsModifier("bit", "bit", true)})
+	Varbit = define(1562, 1563, Def{
+		Name: "varbit", SQLName: "bit varying", Category: CategoryBitString, Preferred: true, Len: -1, Rep: RepBytes,
+		Codec: bitsCodec, Modifier: bitsModifier("varbit", "bit varying", false),
+	})
 	UUID     = define(2950, 2951, Def{Name: "uuid", Category: CategoryUser, Len: 16, Rep: RepBytes, Codec: uuidCodec})
 	JSON     = define(114, 199, Def{Name: "json", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: jsonCodec, Incomparable: true})
 	JSONB    = define(3802, 3807, Def{Name: "jsonb", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: versionedText(parseJSONB), Key: jsonbKey})
 	JSONPath = define(4072, 4073, Def{Name: "jsonpath", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: versionedText(parseJSONPath), Incomparable: true})
 
-	Date        = define(1082, 1182, Def{Name: "date", Category: CategoryDateTime, Len: 4, Codec: dateCodec})
-	Time        = define(1083, 1183, Def{Name: "time", SQLName: "time without time zone", Category: CategoryDateTime, Len: 8, Codec: timeCodec, Modifier: precisionModifier("time", "without")})
-	Timetz      = define(1266, 1270, Def{Name: "timetz", SQLName: "time with time zone", Category: CategoryDateTime, Len: 12, Rep: RepBytes, Codec: timetzCodec, Modifier: precisionModifier("time", "with"), Key: timetzKey})
-	Timestamp   = define(1114, 1115, Def{Name: "timestamp", SQLName: "timestamp without time zone", Category: CategoryDateTime, Len: 8, Codec: timestampCodec(false), Modifier: precisionModifier("timestamp", "without")})
-	Timestamptz = define(1184, 1185, Def{Name: "timestamptz", SQLName: "timestamp with time zone", Category: CategoryDateTime, Preferred: true, Len: 8, Codec: timestampCodec(true), Modifier: precisionModifier("timestamp", "with")})
-	Interval    = define(1186, 1187, Def{Name: "interval", Category: CategoryTimespan, Preferred: true, Len: 16, Rep: RepBytes, Codec: intervalCodec, Modifier: intervalModifier, Key: intervalKey})
+	Date = define(1082, 1182, Def{Name: "date", Category: CategoryDateTime, Len: 4, Codec: dateCodec})
+	Time = define(1083, 1183, Def{
+		Name: "time", SQLName: "time without time zone", Category: CategoryDateTime, Len: 8,
+		Codec: timeCodec, Modifier: precisionModifier("time(%d) without time zone", roundMicros),
+	})
+	Timetz = define(1266, 1270, Def{
+		Name: "timetz", SQLName: "time with time zone", Category: CategoryDateTime, Len: 12, Rep: RepBytes,
+		Codec: timetzCodec, Modifier: precisionModifier("time(%d) with time zone", roundZonedTime), Key: timetzKey,
+	})
+	Timestamp = define(1114, 1115, Def{
+		Name: "timestamp", SQLName: "timestamp without time zone", Category: CategoryDateTime, Len: 8,
+		Codec: timestampCodec(false), Modifier: precisionModifier("timestamp(%d) without time zone", roundMicros),
+	})
+	Timestamptz = define(1184, 1185, Def{
+		Name: "timestamptz", SQLName: "timestamp with time zone", Category: CategoryDateTime, Preferred: true, Len: 8,
+		Codec: timestampCodec(true), Modifier: precisionModifier("timestamp(%d) with time zone", roundMicros),
+	})
+	Interval = define(1186, 1187, Def{
+		Name: "interval", Category: CategoryTimespan, Preferred: true, Len: 16, Rep: RepBytes,
+		Codec: intervalCodec, Modifier: intervalModifier, Key: intervalKey,
+	})
 )
 
 // The types of the system catalogs.
@@ -81,15 +109,6 @@ var (
 	AnyCompatibleArray    = placeholder(5078, 0, "anycompatiblearray")
 	AnyCompatibleNonArray = placeholder(5079, 0, "anycompatiblenonarray")
 )
-
-// The infinities of date and of the timestamps, as PostgreSQL stores them.
-const (
-	DateNegInf, DateInf           = datetime.DateNegInf, datetime.DateInf
-	TimestampNegInf, TimestampInf = datetime.NegInf, datetime.Inf
-)
-
-// MicrosPerDay converts a date to a timestamp.
-const MicrosPerDay = datetime.Day
 
 var (
 	byOID  = map[OID]T{}

@@ -105,9 +105,3 @@ func (t T) Same(u T) bool {
 	}
 	return true
 }
-
-// IsObjectName reports whether t is regclass or one of its kin.
-func (t T) IsObjectName() bool { return slices.ContainsFunc(ObjectNameTypes, t.Is) }
-
-// ObjectNameTypes are the aliases of oid that print as names.
-var ObjectNameTypes = []T{Regproc, Regprocedure, Regoper, Regoperator, Regclass, Regtype, Regnamespace, Regrole, Regcollation}

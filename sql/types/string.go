@@ -2,9 +2,8 @@ package types
 
 import (
 	"bytes"
-	"encoding/hex"
 	"fmt"
-	"strconv"
+	"math/bits"
 	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -29,23 +28,30 @@ func CheckUTF8(text []byte) error {
 		}
 		text = text[size:]
 	}
-	// PostgreSQL shows as many bytes as the first one announces.
-	size := [16]int{12: 1, 13: 1, 14: 2, 15: 3}[text[0]>>4] + 1
-	if text[0] >= 0xf8 {
+	// PostgreSQL shows as many bytes as the first one announces by its leading ones.
+	size := bits.LeadingZeros8(^text[0])
+	if size < 2 || size > utf8.UTFMax {
 		size = 1
 	}
 	return pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": % #x`, text[:min(size, len(text))])
 }
 
-// MaxNameLen is the most bytes in a value of type name.
+// MaxNameLen is the length in bytes at which names are cut.
 const MaxNameLen = 63
 
-func parseName(_, text []byte, _ *Format) (Value, error) {
-	end := min(len(text), MaxNameLen)
-	for end > 0 && end < len(text) && !utf8.RuneStart(text[end]) {
-		end--
+// Clip cuts text to at most limit bytes, between characters.
+func Clip[T string | []byte](text T, limit int) T {
+	if len(text) <= limit {
+		return text
 	}
-	return Value{Bytes: text[:end]}, nil
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+func parseName(_, text []byte, _ *Format) (Value, error) {
+	return Value{Bytes: Clip(text, MaxNameLen)}, nil
 }
 
 var nameCodec = Codec{
@@ -122,15 +128,6 @@ func lengthModifier(name, sqlName string, padded bool) *Modifier {
 	}
 }
 
-// octalEscape reads a backslash and three octal digits.
-func octalEscape(text []byte) (_ byte, ok bool) {
-	if len(text) < 4 || text[0] != '\\' {
-		return 0, false
-	}
-	n, err := strconv.ParseUint(string(text[1:4]), 8, 8)
-	return byte(n), err == nil
-}
-
 var charCodec = Codec{
 	Parse: func(_, text []byte, _ *Format) (Value, error) {
 		b, ok := octalEscape(text)
@@ -153,102 +150,4 @@ var charCodec = Codec{
 		return IntValue(v.Word & 0xff), err
 	},
 	Encode: wordEncoder(1),
-}
-
-var byteaCodec = Codec{
-	Parse: func(buf, text []byte, _ *Format) (_ Value, err error) {
-		if digits, ok := bytes.CutPrefix(text, []byte(`\x`)); ok {
-			buf, err = DecodeHex(buf, digits)
-		} else {
-			buf, err = DecodeEscapes(buf, text)
-		}
-		return Value{Bytes: buf}, err
-	},
-	Print: func(dst []byte, v Value, f *Format) []byte {
-		if f.EscapeBytea {
-			return AppendEscapes(dst, v.Bytes, func(b byte) bool { return b < ' ' || b > '~' })
-		}
-		return hex.AppendEncode(append(dst, `\x`...), v.Bytes)
-	},
-	Decode: parseBytes, Encode: appendBytes,
-}
-
-// DecodeHex appends the bytes that pairs of hexadecimal digits stand for.
-func DecodeHex(dst, text []byte) ([]byte, error) {
-	for pairs := range bytes.FieldsSeq(text) {
-		var err error
-		if dst, err = hex.AppendDecode(dst, pairs); err == nil {
-			continue
-		}
-		if bad := bytes.TrimLeft(pairs, "0123456789abcdefABCDEF"); len(bad) > 0 {
-			return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid hexadecimal digit: "%s"`, bad[:RuneOffset(bad, 1)])
-		}
-		return nil, pgerr.New(pgerr.InvalidParameterValue, "invalid hexadecimal data: odd number of digits")
-	}
-	return dst, nil
-}
-
-// DecodeEscapes appends the bytes that bytea's escape format stands for.
-func DecodeEscapes(dst, text []byte) ([]byte, error) {
-	for len(text) > 0 {
-		b, isOctal := octalEscape(text)
-		switch {
-		case isOctal:
-			dst, text = append(dst, b), text[4:]
-		case text[0] != '\\':
-			dst, text = append(dst, text[0]), text[1:]
-		case bytes.HasPrefix(text, []byte(`\\`)):
-			dst, text = append(dst, '\\'), text[2:]
-		default:
-			return nil, pgerr.New(pgerr.InvalidTextRepresentation, "invalid input syntax for type bytea")
-		}
-	}
-	return dst, nil
-}
-
-// AppendEscapes appends bytes in bytea's escape format, with the chosen ones in octal.
-func AppendEscapes(dst, data []byte, inOctal func(byte) bool) []byte {
-	for _, b := range data {
-		switch {
-		case b == '\\':
-			dst = append(dst, b, b)
-		case inOctal(b):
-			dst = fmt.Appendf(dst, `\%03o`, b)
-		default:
-			dst = append(dst, b)
-		}
-	}
-	return dst
-}
-
-const uuidLen = 16
-
-var uuidCodec = Codec{
-	Parse: func(buf, text []byte, _ *Format) (_ Value, err error) {
-		rest := text
-		if len(rest) > 2 && rest[0] == '{' && rest[len(rest)-1] == '}' {
-			rest = rest[1 : len(rest)-1]
-		}
-		for err == nil && len(rest) >= 4 && len(buf) < uuidLen {
-			buf, err = hex.AppendDecode(buf, rest[:4])
-			if rest = rest[4:]; len(rest) > 1 && rest[0] == '-' {
-				rest = rest[1:]
-			}
-		}
-		if err != nil || len(rest) > 0 || len(buf) != uuidLen {
-			return Null, invalidSyntax("uuid", text)
-		}
-		return Value{Bytes: buf}, nil
-	},
-	Print: func(dst []byte, v Value, _ *Format) []byte {
-		dst = hex.AppendEncode(dst, v.Bytes[:4])
-		for _, group := range [...][]byte{v.Bytes[4:6], v.Bytes[6:8], v.Bytes[8:10], v.Bytes[10:]} {
-			dst = hex.AppendEncode(append(dst, '-'), group)
-		}
-		return dst
-	},
-	Decode: func(_, binary []byte, _ *Format) (Value, error) {
-		return Value{Bytes: binary}, checkLength(binary, uuidLen)
-	},
-	Encode: appendBytes,
 }

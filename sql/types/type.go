@@ -94,8 +94,8 @@ type Field struct {
 }
 
 // Codec converts non-NULL values to and from the protocol's two formats.
-// Parse trusts its text to be UTF-8; Decode checks. A Value returned by Parse or Decode may alias the input, or buf, an empty
-// scratch slice; it is valid until either changes.
+// Parse trusts its text to be UTF-8; Decode checks. The Value that either returns
+// may alias the input, or buf, an empty scratch slice, and is valid until they change.
 type Codec struct {
 	Parse  func(buf, text []byte, f *Format) (Value, error)
 	Print  func(dst []byte, v Value, f *Format) []byte

@@ -111,3 +111,19 @@ var anyValue = kernel.Fold[[]byte]{
 	Size:              func(s *[]byte) int { return cap(*s) },
 	IgnoresDuplicates: true,
 }
+
+// twoStage declares an aggregate whose partial state has the given type, or its
+// first argument's if that is AnyElement.
+func twoStage(signature string, state types.T, create func(*function.Call) function.Accumulator) overload {
+	o := kernel.Declare(signature)
+	o.Aggregate = &function.Aggregate{New: create, State: func(args []types.T) types.T {
+		if state.Is(types.AnyElement) {
+			return args[0]
+		}
+		return state
+	}}
+	return o
+}
+
+// groupAt allows for the arbitrary numbers that a lone group may be given.
+func groupAt(g int32, groups int) int { return min(int(uint32(g)), groups-1) }

@@ -100,7 +100,8 @@ func subInt(a, b int64) int64 {
 
 func mulInt(a, b int64) int64 {
 	hi, lo := bits.Mul64(uint64(a), uint64(b))
-	if int64(hi)-a>>63&b-b>>63&a != int64(lo)>>63 {
+	signedHigh := int64(hi) - (a>>63)&b - (b>>63)&a
+	if signedHigh != int64(lo)>>63 {
 		panic(kernel.OutOfRange(types.Int8))
 	}
 	return int64(lo)

@@ -1,15 +1,13 @@
 package builtin
 
 import (
-	"bytes"
-	"cmp"
-	"math/rand/v2"
 	"slices"
 	"sort"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 type array = types.Array
@@ -48,8 +46,12 @@ func init() {
 				if r.IsNull(2) {
 					panic(pgerr.New(pgerr.NullValueNotAllowed, "initial position must not be null"))
 				}
-				found := slices.DeleteFunc(positions(r, a, v), func(at value) bool { return at.Word < r.Int(2) })
-				return append(found, types.Null)[0]
+				for _, at := range positions(r, a, v) {
+					if at.Word >= r.Int(2) {
+						return at
+					}
+				}
+				return types.Null
 			}, calledOnNull)),
 		fn("array_positions", "The subscripts of all equal elements.", "array_positions(ARRAY['a', 'b', 'a'], 'a')", "{1,3}",
 			kernel.F3(list+", "+item+" -> int4[]", func(r *row, a array, v value) kernel.Maybe[array] {
@@ -57,7 +59,7 @@ func init() {
 			}, calledOnNull)),
 		fn("array_remove", "Removes all equal elements.", "array_remove(ARRAY[1, 2, 3, 2], 2)", "{1,3}",
 			kernel.F3(list+", "+item+" -> "+list, func(r *row, a array, v value) kernel.Maybe[array] {
-				flat(a, "removing elements from")
+				refuseNested(a, "removing elements from")
 				return kernel.If(withElems(a, slices.DeleteFunc(a.Elems, equalTo(r, v))), !r.IsNull(0))
 			}, calledOnNull)),
 		fn("array_replace", "Replaces all equal elements.", "array_replace(ARRAY[1, 2, 5], 5, 3)", "{1,2,3}",
@@ -71,49 +73,23 @@ func init() {
 			}, calledOnNull)),
 		fn("array_fill", "An array of copies of a value, with the given lengths and lower bounds.", "array_fill(7, ARRAY[3], ARRAY[2])", "[2:4]={7,7,7}",
 			kernel.F2("anyelement, int4[] -> anyarray", fillArray, calledOnNull), kernel.F2("anyelement, int4[], int4[] -> anyarray", fillArray, calledOnNull)),
-		fn("trim_array", "Removes the last n elements.", "trim_array(ARRAY[1, 2, 3], 2)", "{1}",
-			kernel.F2("anyarray, int4 -> anyarray", func(a array, n int64) array {
-				items := splitItems(a)
-				if n < 0 || int(n) > len(items) {
-					panic(pgerr.New(pgerr.ArraySubscriptError, "number of elements to trim must be between 0 and %d", len(items)))
-				}
-				return joinItems(a, 1, items[:len(items)-int(n)])
-			})),
-		fn("array_reverse", "Reverses the first dimension.", "array_reverse(ARRAY[1, 2, 3])", "{3,2,1}",
-			kernel.F1("anyarray -> anyarray", func(a array) array { return reorder(a, slices.Reverse) })),
-		fn("array_sort", "Sorts the first dimension.", "array_sort(ARRAY[2, NULL, 1], true)", "{NULL,2,1}",
-			kernel.F2("anyarray, descending bool = false -> anyarray", sortArray), kernel.F2("anyarray, descending bool, nulls_first bool -> anyarray", sortArray)),
-		fn("array_shuffle", "Shuffles the first dimension.", "array_shuffle(ARRAY[1, 2]) @> ARRAY[1, 2]", "t",
-			kernel.F1("anyarray -> anyarray", func(a array) array { return reorder(a, shuffle) }, volatile)),
-		fn("array_sample", "Some items of the first dimension, chosen at random.", "array_sample(ARRAY[7, 7, 7], 2)", "{7,7}",
-			kernel.F2("anyarray, int4 -> anyarray", func(a array, n int64) array {
-				items := splitItems(a)
-				if shuffle(items); n < 0 || int(n) > len(items) {
-					panic(invalidParameter("sample size must be between 0 and %d", len(items)))
-				}
-				return joinItems(a, 1, items[:n])
-			}, volatile)),
-		fn("array_to_string", "Joins the elements' text. NULLs are left out, unless a text for them is given.", "array_to_string(ARRAY[1, NULL, 3], ',', '*')", "1,*,3",
-			kernel.F3("anyarray, text -> text", arrayToString, stable), kernel.F3("anyarray, text, text -> text", arrayToString, calledOnNull, stable)),
-		fn("string_to_array", "Splits text at a delimiter, or into characters if that is NULL.", "string_to_array('a,*,c', ',', '*')", "{a,NULL,c}",
-			kernel.F1("text, text -> text[]", splitToArray, calledOnNull), kernel.F1("text, text, text -> text[]", splitToArray, calledOnNull)),
-		fn("string_to_table", "string_to_array, as rows.", "string_to_table('a,b', ',')", "a; b",
-			kernel.F1("text, text -> text", splitToSet, calledOnNull), kernel.F1("text, text, text -> text", splitToSet, calledOnNull)),
 		fn("unnest", "The elements, as rows.", "unnest(ARRAY[1, 2])", "1; 2", kernel.F1("anyarray -> anyelement", func(a array) kernel.Set { return kernel.SetOf(a.Elems) })),
 		fn("generate_subscripts", "The subscripts of a dimension.", "generate_subscripts('[0:1]={7,8}'::int[], 1)", "0; 1",
 			kernel.F3("anyarray, int4, bool = false -> int4", subscripts)),
-		fn("_pg_expandarray", "Each element with its position.", "* FROM information_schema._pg_expandarray(ARRAY['a', 'b'])", "a|1; b|2", expandArray()),
+		fn("_pg_expandarray", "Each element with its position.", "* FROM information_schema._pg_expandarray(ARRAY['a', 'b'])", "a|1; b|2",
+			kernel.F2("anyarray -> x anyelement, n int4", expandArray)),
 		fn("width_bucket", "How many of the sorted thresholds a value has reached.", "width_bucket(5, ARRAY[3, 4, 10])", "2",
 			kernel.F3(item+", "+list+" -> int4", func(r *row, v value, bounds array) int {
 				if slices.ContainsFunc(bounds.Elems, isNull) {
 					panic(pgerr.New(pgerr.NullValueNotAllowed, "thresholds array must not contain NULLs"))
 				}
+				if len(bounds.Dims) > 1 {
+					panic(subscriptError("thresholds must be one-dimensional array"))
+				}
 				return sort.Search(len(bounds.Elems), func(i int) bool { return r.Args[0].Compare(v, bounds.Elems[i]) < 0 })
 			})),
 	)
 }
-
-func isNull(v value) bool { return v.Null }
 
 func dimsOf(encoded []byte) []types.Dim {
 	dims, _ := types.DecodeDims(encoded)
@@ -136,7 +112,7 @@ func oneDimension(a array) array {
 	return a
 }
 
-func flat(a array, action string) {
+func refuseNested(a array, action string) {
 	if len(a.Dims) > 1 {
 		panic(pgerr.Unsupported("%s multidimensional arrays", action))
 	}
@@ -174,27 +150,6 @@ func joinArrays(a, b array) array {
 	return array{Dims: dims, Elems: append(a.Elems, b.Elems...)}
 }
 
-// stack makes encoded arrays of one shape the items of another.
-func stack(arrays []value, elem *types.Def) (stacked array) {
-	for i, v := range arrays {
-		if v.Null {
-			panic(pgerr.New(pgerr.NullValueNotAllowed, "cannot accumulate null arrays"))
-		}
-		switch a := types.DecodeArray(v.Bytes, elem); {
-		case i == 0 && len(a.Elems) == 0:
-			panic(subscriptError("cannot accumulate empty arrays"))
-		case i == 0:
-			stacked = array{Dims: slices.Insert(a.Dims, 0, types.Dim{Len: len(arrays), Lower: 1}), Elems: a.Elems}
-		case !slices.Equal(a.Dims, stacked.Dims[1:]):
-			panic(subscriptError("cannot accumulate arrays of different dimensionality"))
-		default:
-			stacked.Elems = append(stacked.Elems, a.Elems...)
-		}
-	}
-	check(types.CheckDims(stacked.Dims))
-	return stacked
-}
-
 // compareElements orders two elements of the first argument, NULL last.
 func compareElements(r *row, a, b value) int {
 	elem := r.Args[0].Elem
@@ -202,7 +157,7 @@ func compareElements(r *row, a, b value) int {
 	case elem.Incomparable:
 		panic(pgerr.New(pgerr.UndefinedFunction, "could not identify an equality operator for type %s", elem.SQLName))
 	case a.Null || b.Null:
-		return cmp.Compare(types.BoolValue(a.Null).Word, types.BoolValue(b.Null).Word)
+		return vector.Bit(a.Null) - vector.Bit(b.Null)
 	}
 	return elem.Compare(a, b)
 }
@@ -222,7 +177,7 @@ func countShared(r *row, whole, part array) (shared int) {
 }
 
 func positions(r *row, a array, v value) (found []value) {
-	flat(a, "searching for elements in")
+	refuseNested(a, "searching for elements in")
 	for i, element := range a.Elems {
 		if compareElements(r, element, v) == 0 {
 			found = append(found, types.IntValue(int64(a.Dims[0].Lower+i)))
@@ -258,83 +213,6 @@ func fillArray(r *row, v value) (a array) {
 // valueSize is the memory of one decoded element.
 const valueSize = 40
 
-// splitItems cuts an array along its first dimension.
-func splitItems(a array) [][]value {
-	if len(a.Elems) == 0 {
-		return nil
-	}
-	return slices.Collect(slices.Chunk(a.Elems, len(a.Elems)/a.Dims[0].Len))
-}
-
-func joinItems(a array, lower int, items [][]value) array {
-	if len(items) == 0 {
-		return array{}
-	}
-	a.Dims[0] = types.Dim{Len: len(items), Lower: lower}
-	return array{Dims: a.Dims, Elems: slices.Concat(items...)}
-}
-
-func reorder(a array, arrange func([][]value)) array {
-	items := splitItems(a)
-	if arrange(items); len(items) == 0 {
-		return a
-	}
-	return joinItems(a, a.Dims[0].Lower, items)
-}
-
-func shuffle(items [][]value) {
-	rand.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
-}
-
-func sortArray(r *row, a array) array {
-	descending, nullsFirst := r.Bool(1), r.Bool(len(r.Args)-1)
-	return reorder(a, func(items [][]value) {
-		slices.SortStableFunc(items, func(x, y []value) int {
-			order := slices.CompareFunc(x, y, func(a, b value) int { return compareElements(r, a, b) })
-			if byNull := len(a.Dims) == 1 && (x[0].Null || y[0].Null); byNull && nullsFirst || !byNull && descending {
-				return -order
-			}
-			return order
-		})
-	})
-}
-
-func arrayToString(r *row, dst buf, a array) kernel.Maybe[buf] {
-	var separator []byte
-	for _, v := range a.Elems {
-		switch {
-		case !v.Null:
-			dst = r.Args[0].Elem.Print(append(dst, separator...), v, r.Format())
-		case len(r.Args) > 2 && !r.IsNull(2):
-			dst = append(append(dst, separator...), r.Bytes(2)...)
-		default:
-			continue
-		}
-		separator = r.Value(1).Bytes
-	}
-	return kernel.If(dst, !r.IsNull(0) && !r.IsNull(1))
-}
-
-func splitString(r *row) (fields []value) {
-	s, delimiter := r.Value(0).Bytes, r.Value(1)
-	parts := [][]byte{s}
-	if len(s) == 0 {
-		return nil
-	} else if delimiter.Null || len(delimiter.Bytes) > 0 {
-		parts = bytes.Split(s, delimiter.Bytes)
-	}
-	for _, part := range parts {
-		fields = append(fields, value{Bytes: part, Null: len(r.Args) > 2 && !r.IsNull(2) && bytes.Equal(part, r.Bytes(2))})
-	}
-	return fields
-}
-
-func splitToArray(r *row) kernel.Maybe[array] {
-	return kernel.If(types.List(splitString(r)), !r.IsNull(0))
-}
-
-func splitToSet(r *row) kernel.Set { return kernel.SetOf(splitString(r)) }
-
 func subscripts(a []byte, n int64, reverse bool) kernel.Set {
 	var rows []value
 	if dims := dimsOf(a); n >= 1 && int(n) <= len(dims) {
@@ -348,15 +226,9 @@ func subscripts(a []byte, n int64, reverse bool) kernel.Set {
 	return kernel.SetOf(rows)
 }
 
-func expandArray() overload {
-	o := kernel.F2("anyarray -> record", func(r *row, a array) kernel.Set {
-		for i, v := range a.Elems {
-			a.Elems[i] = r.Record(v, types.IntValue(int64(i+1)))
-		}
-		return kernel.SetOf(a.Elems)
-	})
-	o.ResultOf = func(args []types.T) (types.T, error) {
-		return types.RecordOf([]types.Field{{Name: "x", Type: args[0].Element()}, {Name: "n", Type: types.Int4}}), nil
+func expandArray(r *row, a array) kernel.Set {
+	for i, v := range a.Elems {
+		a.Elems[i] = r.Record(v, types.IntValue(int64(i+1)))
 	}
-	return o
+	return kernel.SetOf(a.Elems)
 }

@@ -9,6 +9,7 @@ package builtin
 
 import (
 	"strings"
+	"unsafe"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
@@ -70,4 +71,27 @@ func check(err error) {
 	if err != nil {
 		panic(pgerr.From(err))
 	}
+}
+
+// rest returns the arguments from one on.
+func rest(r *row, first int) (values []value) {
+	for k := first; k < len(r.Args); k++ {
+		values = append(values, r.Value(k))
+	}
+	return values
+}
+
+func subscriptError(message string) *pgerr.Error {
+	return pgerr.New(pgerr.ArraySubscriptError, "%s", message)
+}
+
+func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func isNull(v value) bool { return v.Null }
+
+// attempt returns the error that f panics with, if any.
+func attempt(f func()) (err error) {
+	defer pgerr.Catch(&err)
+	f()
+	return nil
 }

@@ -56,11 +56,9 @@ func init() {
 		fn("get_bit", "A bit, counting from the lowest of the first byte.", `get_bit('\x1234'::bytea, 4)`, "1",
 			kernel.F2("bytea, int8 -> int4", func(data []byte, i int64) int { return int(data[indexIn(i, 8*len(data))/8] >> (i % 8) & 1) })),
 		fn("set_bit", "Changes a bit.", `set_bit('\x1234'::bytea, 0, 1)`, `\x1334`, kernel.F3("bytea, int8, int4 -> bytea", func(data []byte, i, bit int64) []byte {
-			if data = slices.Clone(data); bit&^1 != 0 {
-				panic(invalidParameter("new bit must be 0 or 1"))
-			}
+			data = slices.Clone(data)
 			b := &data[indexIn(i, 8*len(data))/8]
-			*b = *b&^(1<<(i%8)) | byte(bit)<<(i%8)
+			*b = *b&^(1<<(i%8)) | oneBit(bit)<<(i%8)
 			return data
 		})),
 		fn("bit_count", "The number of bits that are set.", `bit_count('\x1234'::bytea)`, "5", kernel.F1("bytea -> int8", func(data []byte) (count int) {
@@ -74,6 +72,13 @@ func init() {
 
 func checksum(polynomial uint32) overload {
 	return kernel.F1("bytea -> int8", func(data []byte) int64 { return int64(crc32.Checksum(data, crc32.MakeTable(polynomial))) }, infallible)
+}
+
+func oneBit(bit int64) byte {
+	if bit != 0 && bit != 1 {
+		panic(invalidParameter("new bit must be 0 or 1"))
+	}
+	return byte(bit)
 }
 
 func indexIn(i int64, length int) int64 {

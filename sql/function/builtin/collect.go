@@ -1,8 +1,11 @@
 package builtin
 
 import (
+	"slices"
+
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -59,4 +62,25 @@ var arrayAggregate = kernel.Fold[members]{
 		return value{Bytes: list}
 	},
 	Size: func(m *members) int { return cap(m.encoded) }, OrderMatters: true,
+}
+
+// stack makes encoded arrays of one shape the items of another.
+func stack(arrays []value, elem *types.Def) (stacked array) {
+	for i, v := range arrays {
+		if v.Null {
+			panic(pgerr.New(pgerr.NullValueNotAllowed, "cannot accumulate null arrays"))
+		}
+		switch a := types.DecodeArray(v.Bytes, elem); {
+		case i == 0 && len(a.Elems) == 0:
+			panic(subscriptError("cannot accumulate empty arrays"))
+		case i == 0:
+			stacked = array{Dims: slices.Insert(a.Dims, 0, types.Dim{Len: len(arrays), Lower: 1}), Elems: a.Elems}
+		case !slices.Equal(a.Dims, stacked.Dims[1:]):
+			panic(subscriptError("cannot accumulate arrays of different dimensionality"))
+		default:
+			stacked.Elems = append(stacked.Elems, a.Elems...)
+		}
+	}
+	check(types.CheckDims(stacked.Dims))
+	return stacked
 }

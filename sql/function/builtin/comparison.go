@@ -17,6 +17,10 @@ func init() {
 		fn("<=", "Less than or equal.", "interval '1 day' <= '24 hours'", "t", comparisons(function.LessEqual)...),
 		fn(">", "Greater than.", "'NaN'::float8 > 'Infinity'", "t", comparisons(function.Greater)...),
 		fn(">=", "Greater than or equal.", "ARRAY[1, 2] >= ARRAY[1]", "t", comparisons(function.GreaterEqual)...),
+		fn("~<~", "Less than, by bytes.", "'Z' ~<~ 'a'", "t", bytewise(function.Less)...),
+		fn("~<=~", "Less than or equal, by bytes.", "'a' ~<=~ 'a'", "t", bytewise(function.LessEqual)...),
+		fn("~>~", "Greater than, by bytes.", "'Z' ~>~ 'a'", "f", bytewise(function.Greater)...),
+		fn("~>=~", "Greater than or equal, by bytes.", "'a' ~>=~ 'a'", "t", bytewise(function.GreaterEqual)...),
 		fn("greatest", "The largest argument that is not NULL.", "greatest(1, NULL, 2.5)", "2.5", pickExtreme(1)),
 		fn("least", "The smallest argument that is not NULL.", "least(1, NULL, 2.5)", "1", pickExtreme(-1)),
 		fn("num_nulls", "How many arguments are NULL.", "num_nulls(1, NULL, 2)", "1",
@@ -41,6 +45,10 @@ func comparisons(c function.Comparison) []overload {
 		}
 	}
 	return append(all, declare("float4, float8 -> bool"), declare("float8, float4 -> bool"))
+}
+
+func bytewise(c function.Comparison) []overload {
+	return slices.DeleteFunc(comparisons(c), func(o overload) bool { return !o.Args[0].Is(types.Text) && !o.Args[0].Is(types.Bpchar) })
 }
 
 // hasOwnOrder is false for the types that compare as another does: varchar as text, an array as anyarray.

@@ -86,8 +86,13 @@ func checkUnit(r *row, supported bool) {
 
 func isCalendarUnit(unit datetime.Unit) bool { return unit >= datetime.Days && unit < datetime.Epoch }
 
-// signedYear skips zero: the year before 1 is -1.
-func signedYear(year int) int64 { return int64(year + (year-1)>>63) }
+// signedYear skips zero: the year, century or millennium before 1 is -1.
+func signedYear(year int64) int64 {
+	if year <= 0 {
+		return year - 1
+	}
+	return year
+}
 
 func calendarField(unit datetime.Unit, date int64) int64 {
 	year, month, day := datetime.Civil(date)
@@ -104,9 +109,9 @@ func calendarField(unit datetime.Unit, date int64) int64 {
 	case datetime.Decades:
 		return datetime.FloorDiv(int64(year), 10)
 	case datetime.Centuries:
-		return signedYear(int(datetime.FloorDiv(int64(year)+99, 100)))
+		return signedYear(datetime.FloorDiv(int64(year)+99, 100))
 	case datetime.Millennia:
-		return signedYear(int(datetime.FloorDiv(int64(year)+999, 1000)))
+		return signedYear(datetime.FloorDiv(int64(year)+999, 1000))
 	case datetime.DayOfWeek:
 		return int64(datetime.Weekday(date))
 	case datetime.ISODayOfWeek:
@@ -116,7 +121,7 @@ func calendarField(unit datetime.Unit, date int64) int64 {
 	case datetime.ISOYear:
 		year, _ = datetime.ISOWeek(date)
 	}
-	return signedYear(year)
+	return signedYear(int64(year))
 }
 
 // infiniteField is infinite for the fields that only grow, and NULL for those that cycle.
@@ -149,11 +154,18 @@ func clockField(r *row, unit datetime.Unit, clock int64) number {
 	case datetime.Minutes:
 		return decimal.New(clock/datetime.Minute%60, 0)
 	}
-	return decimal.New(clock%datetime.Minute, 3*int(unit-datetime.Microseconds))
+	decimals := [...]int{datetime.Microseconds: 0, datetime.Milliseconds: 3, datetime.Seconds: 6}
+	return decimal.New(clock%datetime.Minute, decimals[unit])
 }
 
 func offsetField(unit datetime.Unit, offset int) number {
-	return decimal.New(int64([...]int{offset, offset / 3600, offset / 60 % 60}[unit-datetime.ZoneOffset]), 0)
+	switch unit {
+	case datetime.ZoneHour:
+		offset /= 3600
+	case datetime.ZoneMinute:
+		offset = offset / 60 % 60
+	}
+	return decimal.New(int64(offset), 0)
 }
 
 func zonedTimeField(r *row, unit datetime.Unit) (number, bool) {
@@ -202,8 +214,15 @@ func intervalField(r *row, unit datetime.Unit) (number, bool) {
 	case unit == datetime.Epoch: // a year is 365.25 days
 		return decimal.New(v.Micros, 6).Add(decimal.New((1461*years+120*months+4*days)*86400/4, 0)), true
 	}
-	byUnit := [...]int64{days, days / 7, months, months/3 + 1, years, years / 10, years / 100, years / 1000}
-	return decimal.New(byUnit[unit-datetime.Days], 0), true
+	quarter := months/3 + 1
+	if v.Months < 0 {
+		quarter = months/3 - 1
+	}
+	byUnit := [...]int64{
+		datetime.Days: days, datetime.Weeks: days / 7, datetime.Months: months, datetime.Quarters: quarter,
+		datetime.Years: years, datetime.Decades: years / 10, datetime.Centuries: years / 100, datetime.Millennia: years / 1000,
+	}
+	return decimal.New(byUnit[unit], 0), true
 }
 
 // truncate keeps the offset for units below a day, so that an hour that occurs twice stays itself.

@@ -82,7 +82,7 @@ func fieldWords(c *function.Call, out *vector.Vector, args []*vector.Vector) boo
 	case !ok:
 		return false
 	case t.unit == datetime.Years:
-		t.mapDates(dst, func(date int64) int64 { return signedYear(datetime.Year(date)) })
+		t.mapDates(dst, func(date int64) int64 { return signedYear(int64(datetime.Year(date))) })
 	case isCalendarUnit(t.unit):
 		t.mapDates(dst, func(date int64) int64 { return calendarField(t.unit, date) })
 	case t.isDate:

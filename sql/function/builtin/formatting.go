@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
-	"github.com/gpgo/gpgo/sql/function/template"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/types/decimal"
+	"github.com/gpgo/gpgo/sql/types/template"
 )
 
 func init() {

@@ -11,6 +11,8 @@ import (
 
 type doc = jsondoc.Doc
 
+func isJSON(t types.T) bool { return t.Is(types.JSON) || t.Is(types.JSONB) }
+
 func init() {
 	const sample = `'{"a": {"b": ["x", "y"]}}'`
 	field := func(r *row, d doc) doc { return d.Field(r.Text(1)) }
@@ -21,10 +23,11 @@ func init() {
 		return d.Index(int(r.Int(1)))
 	}
 	path := func(r *row, d doc) doc { return follow(d, r.Array(1).Elems) }
-	keys := func(all bool) overload {
-		return kernel.F2("jsonb, text[] -> bool", func(d doc, keys types.Array) bool {
-			return all != slices.ContainsFunc(keys.Elems, func(key value) bool { return !key.Null && hasKey(d, asString(key.Bytes)) != all })
-		})
+	hasAny := func(d doc, keys array) bool {
+		return slices.ContainsFunc(keys.Elems, func(key value) bool { return !key.Null && hasKey(d, asString(key.Bytes)) })
+	}
+	hasAll := func(d doc, keys array) bool {
+		return !slices.ContainsFunc(keys.Elems, func(key value) bool { return !key.Null && !hasKey(d, asString(key.Bytes)) })
 	}
 	register("JSON",
 		fn("->", "An object's field, or an array's element counting from 0.", sample+"::json -> 'a'", `{"b": ["x", "y"]}`,
@@ -38,8 +41,10 @@ func init() {
 		fn("<@", "Whether the second document contains the first.", `'[2]'::jsonb <@ '[1, 2]'`, "t",
 			kernel.F2("jsonb, jsonb -> bool", func(part, d doc) bool { return d.Contains(part) })),
 		fn("? jsonb_exists", "Whether a string is a key or an element at the top level.", sample+"::jsonb ? 'b'", "f", kernel.F2("jsonb, text -> bool", hasKey)),
-		fn("?| jsonb_exists_any", "Whether any of the strings is a key or an element.", sample+"::jsonb ?| '{a,b}'", "t", keys(false)),
-		fn("?& jsonb_exists_all", "Whether all of the strings are keys or elements.", sample+"::jsonb ?& '{a,b}'", "f", keys(true)),
+		fn("?| jsonb_exists_any", "Whether any of the strings is a key or an element.", sample+"::jsonb ?| '{a,b}'", "t",
+			kernel.F2("jsonb, text[] -> bool", hasAny)),
+		fn("?& jsonb_exists_all", "Whether all of the strings are keys or elements.", sample+"::jsonb ?& '{a,b}'", "f",
+			kernel.F2("jsonb, text[] -> bool", hasAll)),
 	)
 	for _, t := range []string{"json", "jsonb"} {
 		steps := func(r *row, d doc) doc { return follow(d, rest(r, 1)) }
@@ -56,37 +61,9 @@ func init() {
 				kernel.F2(t+" -> key text, value text", eachMember)),
 			fn(t+"_array_elements", "An array's elements.", t+`_array_elements('[1, "x"]')`, `1; "x"`, kernel.F2(t+" -> value "+t, eachElement)),
 			fn(t+"_array_elements_text", "An array's elements, as text.", t+`_array_elements_text('[1, "x"]')`, "1; x", kernel.F2(t+" -> value text", eachElement)),
-			fn(t+"_to_record", "An object as a row with the columns that AS gives.", "* FROM "+t+`_to_record('{"a": 1, "b": [2]}') AS t(a int, b int[])`, "1|{2}",
-				kernel.F2(t+" -> record", func(r *row, d doc) value {
-					return populate(r, r.Result, expectKind(d, jsondoc.Object, "make a row of"), types.Null)
-				}, stable)),
-			fn(t+"_to_recordset", "An array of objects as rows.", "* FROM "+t+`_to_recordset('[{"a": 1}, {"a": 2}]') AS t(a int)`, "1; 2",
-				kernel.F2(t+" -> record", func(r *row, d doc) kernel.Set { return populateAll(r, d, types.Null) }, stable)),
-			fn(t+"_populate_record", "A row with the fields that an object has replaced.", t+`_populate_record(ROW(1, 2), '{"f2": 5}')`, "(1,5)",
-				kernel.F2("anyelement, "+t+" -> anyelement", func(r *row, base value) value {
-					if r.IsNull(1) {
-						return base
-					}
-					return populate(r, r.Result, expectKind(jsondoc.Of(r.Bytes(1)), jsondoc.Object, "make a row of"), base)
-				}, calledOnNull, stable)),
-			fn(t+"_populate_recordset", "Such a row for each object of an array.", t+`_populate_recordset(ROW(1, 2), '[{"f1": 3}, {"f2": 5}]')`, "(3,2); (1,5)",
-				kernel.F3("anyelement, "+t+" -> anyelement", func(r *row, base, d value) kernel.Set {
-					if d.Null {
-						return kernel.SetOf(nil)
-					}
-					return populateAll(r, jsondoc.Of(d.Bytes), base)
-				}, calledOnNull, stable)),
 		)
 	}
 	registerJSONCasts()
-}
-
-// rest returns the arguments from one on.
-func rest(r *row, first int) (values []value) {
-	for k := first; k < len(r.Args); k++ {
-		values = append(values, r.Value(k))
-	}
-	return values
 }
 
 // docValue returns part of a document as a value of type t, which is text or the document's own.
@@ -155,47 +132,6 @@ func eachElement(r *row, d doc) kernel.Set {
 		rows = append(rows, docValue(element, r.Result))
 	}
 	return kernel.SetOf(rows)
-}
-
-func populateAll(r *row, d doc, base value) kernel.Set {
-	var rows []value
-	for element := range expectKind(d, jsondoc.Array, "make rows of").Elements() {
-		rows = append(rows, populate(r, r.Result, expectKind(element, jsondoc.Object, "make a row of"), base))
-	}
-	return kernel.SetOf(rows)
-}
-
-// populate converts a document to type t. What it lacks comes from base.
-func populate(r *row, t types.T, d doc, base value) value {
-	switch t = t.Underlying(); {
-	case d == "":
-		return base
-	case d == "null":
-		return types.Null
-	case t.Is(types.JSON) || t.Is(types.JSONB):
-		return must(t.Parse(nil, []byte(d), nil))
-	case t.IsRow() && d.Kind() == jsondoc.Object:
-		fields := types.DecodeRow(base.Bytes, t.Fields)
-		for i, f := range t.Fields {
-			fields[i] = populate(r, f.Type, d.Field(f.Name), fields[i])
-		}
-		return value{Bytes: types.AppendRow(nil, t.Fields, fields)}
-	case t.IsArray() && d.Kind() == jsondoc.Array:
-		var elements []value
-		nested := d.Index(0).Kind() == jsondoc.Array
-		for element := range d.Elements() {
-			if nested {
-				elements = append(elements, populate(r, t, element, types.Null))
-			} else {
-				elements = append(elements, populate(r, t.Element(), element, types.Null))
-			}
-		}
-		if nested {
-			return value{Bytes: types.AppendArray(nil, t.Elem, stack(elements, t.Elem))}
-		}
-		return types.ArrayValue(t.Element(), elements...)
-	}
-	return must(t.Input(nil, []byte(d.Text()), r.Format()))
 }
 
 func registerJSONCasts() {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -27,12 +26,7 @@ func init() {
 			kernel.F2("anyarray, bool = false -> json", convert, stable)),
 	)
 	for _, t := range []string{"json", "jsonb"} {
-		const pair = " FROM (VALUES ('a', 1), ('b', NULL)) t(k, v)"
 		asJSONB := func(call string) string { return t + call + "::jsonb" }
-		objectAgg := func(suffix, description, want string, rules objectRules) function.Function {
-			return fn(t+"_object_agg"+suffix, description, asJSONB("_object_agg"+suffix+"(k, v)")+pair, want,
-				jsonObjectAggregate(rules).Overload("any, any -> "+t, calledOnNull, stable))
-		}
 		register("JSON",
 			fn("to_"+t, "Any value as JSON.", "to_"+t+"(timestamp '2020-01-02 03:04')", `"2020-01-02T03:04:00"`, kernel.F2("anyelement -> "+t, convert, stable)),
 			fn(t+"_build_array", "An array of the arguments.", t+"_build_array(1, 'x', NULL)", `[1, "x", null]`,
@@ -44,14 +38,6 @@ func init() {
 			fn(t+"_strip_nulls", "Removes the fields that are null, at every level.", asJSONB(`_strip_nulls('[{"a": null}, null]')`), "[{}, null]",
 				kernel.F2(t+", strip_in_arrays bool = false -> "+t, stripNulls)),
 		)
-		register("Aggregates",
-			fn(t+"_agg", "The values as a JSON array.", t+"_agg(v ORDER BY k)"+pair, "[1, null]", jsonArrayAggregate.Overload("anyelement -> "+t, calledOnNull, stable)),
-			fn(t+"_agg_strict", "The values that are not NULL as a JSON array.", t+"_agg_strict(v)"+pair, "[1]", jsonArrayAggregate.Overload("anyelement -> "+t, stable)),
-			objectAgg("", "Keys and values as a JSON object.", `{"a": 1, "b": null}`, 0),
-			objectAgg("_strict", "The same, without NULL values.", `{"a": 1}`, skipNulls),
-			objectAgg("_unique", "The same, refusing a key that repeats.", `{"a": 1, "b": null}`, uniqueKeys),
-			objectAgg("_unique_strict", "The same, with both rules.", `{"a": 1}`, skipNulls|uniqueKeys),
-		)
 	}
 }
 
@@ -61,7 +47,7 @@ func appendJSON(dst []byte, t types.T, v value, f *types.Format, comma string) [
 	switch t = t.Underlying(); {
 	case v.Null:
 		return append(dst, "null"...)
-	case t.Is(types.JSON) || t.Is(types.JSONB):
+	case isJSON(t):
 		return append(dst, v.Bytes...)
 	case t.Is(types.Bool):
 		return strconv.AppendBool(dst, v.IsTrue())
@@ -71,8 +57,10 @@ func appendJSON(dst []byte, t types.T, v value, f *types.Format, comma string) [
 		if len(a.Dims) < 2 {
 			return a.AppendNested(dst, "[", comma, "]", element)
 		}
+		before := "["
 		for i := range a.Dims[0].Len {
-			dst = a.Sub(i).AppendNested(append(dst, []string{"[", comma}[min(i, 1)]...), "[", ",", "]", element)
+			dst = a.Sub(i).AppendNested(append(dst, before...), "[", ",", "]", element)
+			before = comma
 		}
 		return append(dst, ']')
 	case t.IsRow():
@@ -120,7 +108,7 @@ func appendMember(dst []byte, ts []types.T, key, v value, f *types.Format) []byt
 	switch t := ts[0].Underlying(); {
 	case key.Null:
 		panic(pgerr.New(pgerr.NullValueNotAllowed, "null value not allowed for object key"))
-	case t.IsArray() || t.IsRow() || t.Is(types.JSON) || t.Is(types.JSONB):
+	case t.IsArray() || t.IsRow() || isJSON(t):
 		panic(invalidParameter("key value must be scalar, not array, composite, or json"))
 	case len(dst) > 0:
 		dst = append(dst, ", "...)
@@ -150,11 +138,7 @@ func objectOfArgs(r *row, first int, absentOnNull bool) doc {
 	return "{" + doc(members) + "}"
 }
 
-func subscriptError(message string) *pgerr.Error {
-	return pgerr.New(pgerr.ArraySubscriptError, "%s", message)
-}
-
-func objectOfPairs(r *row, a types.Array) doc {
+func objectOfPairs(r *row, a array) doc {
 	switch {
 	case len(a.Dims) > 2:
 		panic(subscriptError("wrong number of array subscripts"))
@@ -170,7 +154,7 @@ func objectOfPairs(r *row, a types.Array) doc {
 	return "{" + doc(members) + "}"
 }
 
-func objectOfArrays(r *row, keys, values types.Array) doc {
+func objectOfArrays(r *row, keys, values array) doc {
 	if len(keys.Dims) > 1 || len(keys.Dims) != len(values.Dims) {
 		panic(subscriptError("wrong number of array subscripts"))
 	} else if len(keys.Elems) != len(values.Elems) {
@@ -199,53 +183,8 @@ func stripNulls(d doc, inArrays bool) doc {
 			members[i].Value = stripNulls(m.Value, inArrays)
 		}
 		return jsondoc.NewObject(members)
+	case jsondoc.String:
+		return doc(jsondoc.AppendString(nil, d.Text()))
 	}
 	return d
-}
-
-// enclosed returns an aggregate's items in their brackets, or NULL if there were no rows.
-func enclosed(opening string, items []byte, closing string, c *function.Call) value {
-	if items == nil {
-		return types.Null
-	}
-	return must(c.Result.Parse(nil, slices.Concat([]byte(opening), items, []byte(closing)), nil))
-}
-
-func capacity(s *[]byte) int { return cap(*s) }
-
-var jsonArrayAggregate = kernel.Fold[[]byte]{
-	Add: func(s *[]byte, r *row) {
-		if t := r.Args[0]; *s != nil && (t.IsArray() || t.IsRow()) && !r.IsNull(0) {
-			*s = append(*s, ", \n "...)
-		} else if *s != nil {
-			*s = append(*s, ", "...)
-		}
-		*s = appendJSON(*s, r.Args[0], r.Value(0), r.Format(), ",")
-	},
-	Final: func(s *[]byte, c *function.Call) value { return enclosed("[", *s, "]", c) },
-	Size:  capacity, OrderMatters: true,
-}
-
-type objectRules uint8
-
-const (
-	skipNulls objectRules = 1 << iota
-	uniqueKeys
-)
-
-func jsonObjectAggregate(rules objectRules) kernel.Fold[[]byte] {
-	return kernel.Fold[[]byte]{
-		Add: func(s *[]byte, r *row) {
-			if *s = slices.Grow(*s, 1); rules&skipNulls == 0 || !r.IsNull(1) || r.IsNull(0) {
-				*s = appendMember(*s, r.Args, r.Value(0), r.Value(1), r.Format())
-			}
-		},
-		Final: func(s *[]byte, c *function.Call) value {
-			if rules&uniqueKeys != 0 {
-				check(checkKeys("{"+doc(*s)+"}", false))
-			}
-			return enclosed("{ ", *s, " }", c)
-		},
-		Size: capacity, OrderMatters: true,
-	}
 }

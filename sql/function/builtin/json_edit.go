@@ -21,7 +21,7 @@ func init() {
 				return jsondoc.NewArray(append(asElements(a), asElements(b)...))
 			})),
 		fn("- jsonb_delete", "Removes keys, strings or the element at an index.", `'["a", "b"]'::jsonb - 'a'`, `["b"]`,
-			kernel.F2("jsonb, text -> jsonb", func(d doc, key value) doc { return withoutKeys(d, types.Array{Elems: []value{key}}) }),
+			kernel.F2("jsonb, text -> jsonb", func(d doc, key value) doc { return withoutKeys(d, array{Elems: []value{key}}) }),
 			kernel.F2("jsonb, text[] -> jsonb", withoutKeys),
 			kernel.F2("jsonb, int4 -> jsonb", func(d doc, i int64) doc {
 				if notScalar(d, "delete from").Kind() == jsondoc.Object {
@@ -36,7 +36,7 @@ func init() {
 		fn("jsonb_set_lax", "jsonb_set, with a choice of what a NULL value does.", `jsonb_set_lax('{"a": 1}', '{a}', NULL, true, 'delete_key')`, "{}",
 			kernel.F1(target+"create_if_missing bool = true, null_value_treatment text = use_json_null -> jsonb", setPathLax, calledOnNull)),
 		fn("jsonb_insert", "Inserts a value before or after the place that a path names.", `jsonb_insert('[0, 1]', '{1}', '"x"')`, `[0, "x", 1]`,
-			kernel.F4(target+"insert_after bool = false -> jsonb", func(d doc, path types.Array, v doc, after bool) doc {
+			kernel.F4(target+"insert_after bool = false -> jsonb", func(d doc, path array, v doc, after bool) doc {
 				return pathEdit{path: path.Elems, value: v, create: true, insert: true, after: after}.apply(notScalar(d, "set path in"), 0)
 			})),
 		fn("jsonb_pretty", "A document as indented text.", `jsonb_pretty('[1]') = E'[\n    1\n]'`, "t",
@@ -58,7 +58,10 @@ func notScalar(d doc, action string) doc {
 	return d
 }
 
-func withoutKeys(d doc, keys types.Array) doc {
+func withoutKeys(d doc, keys array) doc {
+	if len(keys.Dims) > 1 {
+		panic(subscriptError("wrong number of array subscripts"))
+	}
 	listed := func(key string) bool {
 		return slices.ContainsFunc(keys.Elems, func(v value) bool { return !v.Null && string(v.Bytes) == key })
 	}
@@ -68,11 +71,11 @@ func withoutKeys(d doc, keys types.Array) doc {
 	return jsondoc.NewArray(slices.DeleteFunc(asElements(d), func(e doc) bool { return e.Kind() == jsondoc.String && listed(e.Text()) }))
 }
 
-func deletePath(d doc, path types.Array) doc {
+func deletePath(d doc, path array) doc {
 	return pathEdit{path: path.Elems}.apply(notScalar(d, "delete path in"), 0)
 }
 
-func setPath(d doc, path types.Array, v doc, create bool) doc {
+func setPath(d doc, path array, v doc, create bool) doc {
 	return pathEdit{path: path.Elems, value: v, create: create}.apply(notScalar(d, "set path in"), 0)
 }
 
@@ -104,7 +107,7 @@ type pathEdit struct {
 }
 
 func (e pathEdit) apply(d doc, level int) doc {
-	if level == len(e.path) {
+	if level == len(e.path) || level == 0 && !e.create && d.Len() == 0 {
 		return d
 	}
 	if e.path[level].Null {

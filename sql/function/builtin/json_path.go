@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -11,17 +12,28 @@ import (
 func init() {
 	const args = "target jsonb, path jsonpath, vars jsonb = {}, silent bool = false -> "
 	const sample = `('{"a": [1, 2, 3, 4]}', '$.a[*] ? (@ > $min)', '{"min": 2}')`
+	for _, variant := range []struct {
+		suffix, doc string
+		traits      kernel.Trait
+		pathRunner
+	}{{}, {"_tz", " It may convert times by the session's zone.", stable, pathRunner{useZone: true}}} {
+		path := func(name, description, arguments, want string, o overload) function.Function {
+			return fn(name+variant.suffix, description+variant.doc, name+variant.suffix+arguments, want, o)
+		}
+		register("JSON",
+			path("jsonb_path_query", "The items that a path finds.", sample, "3; 4",
+				kernel.F1(args+"jsonb", func(r *row) kernel.Set { return setOfDocs(variant.items(r)) }, variant.traits)),
+			path("jsonb_path_query_array", "The items that a path finds, as an array.", sample, "[3, 4]",
+				kernel.F1(args+"jsonb", func(r *row) doc { return jsondoc.NewArray(variant.items(r)) }, variant.traits)),
+			path("jsonb_path_query_first", "The first item that a path finds.", sample, "3",
+				kernel.F1(args+"jsonb", func(r *row) doc { return append(variant.items(r), "")[0] }, variant.traits)),
+			path("jsonb_path_exists", "Whether a path finds any item.", sample, "t", kernel.F1(args+"bool", variant.exists, variant.traits)),
+			path("jsonb_path_match", "The result of a path that is a predicate.", "('[1, 2]', '$[*] > 1')", "t", kernel.F1(args+"bool", variant.matches, variant.traits)),
+		)
+	}
 	register("JSON",
-		fn("jsonb_path_query", "The items that a path finds.", "jsonb_path_query"+sample, "3; 4",
-			kernel.F1(args+"jsonb", func(r *row) kernel.Set { return setOfDocs(pathItems(r)) })),
-		fn("jsonb_path_query_array", "The items that a path finds, as an array.", "jsonb_path_query_array"+sample, "[3, 4]",
-			kernel.F1(args+"jsonb", func(r *row) doc { return jsondoc.NewArray(pathItems(r)) })),
-		fn("jsonb_path_query_first", "The first item that a path finds.", "jsonb_path_query_first"+sample, "3",
-			kernel.F1(args+"jsonb", func(r *row) doc { return append(pathItems(r), "")[0] })),
-		fn("jsonb_path_exists", "Whether a path finds any item.", "jsonb_path_exists"+sample, "t", kernel.F1(args+"bool", pathExists)),
-		fn("jsonb_path_match", "The result of a path that is a predicate.", `jsonb_path_match('[1, 2]', '$[*] > 1')`, "t", kernel.F1(args+"bool", pathMatches)),
-		fn("@?", "jsonb_path_exists, silently.", `'[1, 2]'::jsonb @? '$[*] ? (@ > 2)'`, "f", kernel.F1("jsonb, jsonpath -> bool", pathExists)),
-		fn("@@", "jsonb_path_match, silently.", `'{"a": "xy"}'::jsonb @@ '$.a starts with "x"'`, "t", kernel.F1("jsonb, jsonpath -> bool", pathMatches)),
+		fn("@?", "jsonb_path_exists, silently.", `'[1, 2]'::jsonb @? '$[*] ? (@ > 2)'`, "f", kernel.F1("jsonb, jsonpath -> bool", pathRunner{}.exists)),
+		fn("@@", "jsonb_path_match, silently.", `'{"a": "xy"}'::jsonb @@ '$.a starts with "x"'`, "t", kernel.F1("jsonb, jsonpath -> bool", pathRunner{}.matches)),
 	)
 }
 
@@ -33,45 +45,52 @@ func setOfDocs(items []doc) kernel.Set {
 	return kernel.SetOf(rows)
 }
 
-// isSilent is true of the operators, which have no argument that says so.
-func isSilent(r *row) bool { return len(r.Args) < 4 || r.Bool(3) }
+func docsOf(items []jsonpath.Item) (docs []doc) {
+	for _, item := range items {
+		docs = append(docs, item.Doc)
+	}
+	return docs
+}
 
-// runPath returns an error only if the document is to blame.
-func runPath(r *row) ([]doc, error) {
-	variables := doc("{}")
+// pathRunner runs a call whose first arguments are a document, a path and perhaps variables.
+type pathRunner struct{ useZone bool }
+
+func (p pathRunner) arguments(r *row) (doc, *jsonpath.Path, *jsonpath.Context) {
+	c := &jsonpath.Context{Variables: "{}", UseZone: p.useZone, Settings: r.Format().Clock()}
 	if len(r.Args) > 2 {
-		if variables = jsondoc.Of(r.Bytes(2)); variables.Kind() != jsondoc.Object {
+		if c.Variables = jsondoc.Of(r.Bytes(2)); c.Variables.Kind() != jsondoc.Object {
 			panic(invalidParameter(`"vars" argument is not an object`))
 		}
 	}
-	path := kernel.Memo(r.Call, r.Text(1), func(text string) *jsonpath.Path { return must(jsonpath.Parse(text)) })
-	items, err := path.Query(jsondoc.Of(r.Bytes(0)), variables)
-	if !jsonpath.IsDataError(err) {
+	return jsondoc.Of(r.Bytes(0)), kernel.Memo(r.Call, r.Text(1), func(text string) *jsonpath.Path { return must(jsonpath.Parse(text)) }), c
+}
+
+// isSilent is true of the operators, which have no argument that says so.
+func isSilent(r *row) bool { return len(r.Args) < 4 || r.Bool(3) }
+
+// checkPath raises an error, unless it is to be silent and the document is to blame.
+func checkPath(err error, silent bool) {
+	if !silent || !jsonpath.IsDataError(err) {
 		check(err)
 	}
-	return items, err
 }
 
-func queryPath(r *row) ([]doc, error) {
-	items, err := runPath(r)
-	if !isSilent(r) {
-		check(err)
-	}
-	return items, err
+func (p pathRunner) items(r *row) []doc {
+	target, path, c := p.arguments(r)
+	items, err := path.Query(target, c)
+	checkPath(err, isSilent(r))
+	return docsOf(items)
 }
 
-func pathItems(r *row) []doc {
-	items, _ := queryPath(r)
-	return items
+func (p pathRunner) exists(r *row) kernel.Maybe[bool] {
+	target, path, c := p.arguments(r)
+	found, err := path.Exists(target, c)
+	checkPath(err, isSilent(r))
+	return kernel.If(found, err == nil)
 }
 
-func pathExists(r *row) kernel.Maybe[bool] {
-	items, err := queryPath(r)
-	return kernel.If(len(items) > 0, err == nil)
-}
-
-func pathMatches(r *row) kernel.Maybe[bool] {
-	switch items := pathItems(r); {
+func (p pathRunner) matches(r *row) kernel.Maybe[bool] {
+	switch items := p.items(r); {
 	case len(items) == 1 && items[0].Kind() == jsondoc.Boolean:
 		return kernel.If(items[0] == "true", true)
 	case len(items) == 1 && items[0] == "null", isSilent(r):

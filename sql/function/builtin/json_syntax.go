@@ -25,14 +25,6 @@ func init() {
 			}
 			return text
 		})},
-		"SQL/JSON query": {kernel.F1("jsonb, jsonpath, jsonb, text, anyelement, bool, anyelement, bool -> anyelement", sqlQuery, calledOnNull, stable)},
-		"SQL/JSON rows": {kernel.F1("jsonb, jsonpath, jsonb, silent bool -> jsonb", func(r *row) kernel.Set {
-			items, err := queryPath(r)
-			if err != nil {
-				items = nil
-			}
-			return setOfDocs(items)
-		})},
 		"jsonb assign": {kernel.F3("jsonb, text[], jsonb -> jsonb", func(d value, path array, v value) doc {
 			if slices.ContainsFunc(path.Elems, isNull) {
 				panic(pgerr.New(pgerr.NullValueNotAllowed, "jsonb subscript in assignment must not be null"))
@@ -71,55 +63,4 @@ func checkKeys(d doc, deep bool) error {
 		}
 	}
 	return nil
-}
-
-// sqlQuery takes a document, a path, variables and a mode, then for an empty
-// result and for an error each a value and whether to fail instead.
-func sqlQuery(r *row) value {
-	const onEmpty, onError = 4, 6
-	if r.IsNull(0) || r.IsNull(1) {
-		return types.Null
-	}
-	items, err := runPath(r)
-	if err == nil && len(items) == 0 && r.Text(3) != "exists" {
-		if r.Bool(onEmpty + 1) {
-			panic(pgerr.New(pgerr.NoSQLJSONItem, "no SQL/JSON item found for specified path"))
-		}
-		return r.Value(onEmpty)
-	}
-	var result value
-	if err == nil {
-		result, err = convertItems(r, items, r.Text(3))
-	}
-	if err == nil {
-		return result
-	} else if r.Bool(onError + 1) {
-		check(err)
-	}
-	return r.Value(onError)
-}
-
-func convertItems(r *row, items []doc, mode string) (_ value, err error) {
-	defer pgerr.Catch(&err)
-	if mode == "exists" {
-		return types.BoolValue(len(items) > 0), nil
-	}
-	item := items[0]
-	switch {
-	case mode == "wrap" || mode == "wrap several" && len(items) > 1:
-		item = doc(jsondoc.NewArray(items).AppendCanonical(nil))
-	case len(items) > 1:
-		return types.Null, pgerr.New(pgerr.MoreThanOneSQLJSONItem, "JSON path expression must return single item")
-	case mode == "value" && !item.IsScalar():
-		return types.Null, pgerr.New(pgerr.SQLJSONScalarRequired, "JSON path expression in JSON_VALUE must return single scalar item")
-	case mode == "value" && item.Kind() == jsondoc.Boolean && r.Result.Category == types.CategoryString:
-		return types.TextValue(string(item[:1])), nil
-	}
-	switch isJSON := r.Result.Is(types.JSON) || r.Result.Is(types.JSONB); {
-	case mode == "unquote":
-		return r.Result.Input(nil, []byte(item.Text()), r.Format())
-	case mode != "value" && (isJSON || r.Result.Category == types.CategoryString):
-		return types.TextValue(string(item)), nil
-	}
-	return populate(r, r.Result, item, types.Null), nil
 }

@@ -16,13 +16,12 @@ import (
 func init() {
 	register("Random numbers",
 		fn("random", "A random number from 0 up to 1, or between two bounds inclusive.", "random() < 1, random(7, 7)", "t|7",
-			kernel.F1("-> float8", func(r *row) float64 { return float64(nextRandom(r)>>12) / (1 << 52) }, volatile, infallible),
+			kernel.F1("-> float8", uniform, volatile, infallible),
 			kernel.F3("min int4, max int4 -> int4", randomInt, volatile), kernel.F3("min int8, max int8 -> int8", randomInt, volatile),
 			kernel.F3("min numeric, max numeric -> numeric", randomNumber, volatile)),
 		fn("random_normal", "A random number from a normal distribution.", "random_normal(3, 0)", "3",
 			kernel.F3("mean float8 = 0, stddev float8 = 1 -> float8", func(r *row, mean, deviation float64) float64 {
-				uniform := func() float64 { return 1 - float64(nextRandom(r)>>12)/(1<<52) }
-				return mean + deviation*math.Sqrt(-2*math.Log(uniform()))*math.Sin(2*math.Pi*uniform())
+				return mean + deviation*math.Sqrt(-2*math.Log(1-uniform(r)))*math.Sin(2*math.Pi*(1-uniform(r)))
 			}, volatile, infallible)),
 		fn("setseed", "Makes the session's random numbers repeatable, as far as the order of rows is.", "setseed(0.5)", "",
 			kernel.F2("float8 -> void", func(r *row, seed float64) int64 {
@@ -45,6 +44,8 @@ func nextRandom(r *row) uint64 {
 	}
 	return rand.Uint64()
 }
+
+func uniform(r *row) float64 { return float64(nextRandom(r)>>12) / (1 << 52) }
 
 func checkRandomBounds(reversed bool) {
 	if reversed {

@@ -189,22 +189,23 @@ func replaceMatches(r *row, dst buf, start, n int64, flags string) buf {
 	return append(dst, s[copied:]...)
 }
 
+// expandReplacement appends a replacement, in which \& is the match and \1 to \9 are its groups.
 func expandReplacement(dst buf, replacement, s string, m pattern.Match) buf {
-	for i := 0; i < len(replacement); i++ {
-		meaning := -1
-		if replacement[i] == '\\' && i+1 < len(replacement) {
-			meaning = strings.IndexByte(`&123456789\`, replacement[i+1])
+	for {
+		plain, escaped, _ := strings.Cut(replacement, `\`)
+		if escaped == "" {
+			return append(dst, replacement...)
 		}
-		if meaning < 0 || meaning > 9 {
-			dst = append(dst, replacement[i])
-		} else if 2*meaning < len(m) && m[2*meaning] >= 0 {
-			dst = append(dst, s[m[2*meaning]:m[2*meaning+1]]...)
-		}
-		if meaning >= 0 {
-			i++
+		dst, replacement = append(dst, plain...), escaped[1:]
+		switch group := strings.IndexByte("&123456789", escaped[0]); {
+		case escaped[0] == '\\':
+			dst = append(dst, '\\')
+		case group < 0:
+			dst = append(dst, '\\', escaped[0])
+		case 2*group < len(m) && m[2*group] >= 0:
+			dst = append(dst, s[m[2*group]:m[2*group+1]]...)
 		}
 	}
-	return dst
 }
 
 // splitAt ignores an empty match at either end or directly after another match.

@@ -27,7 +27,7 @@ func init() {
 			kernel.F3("text, text -> text", join, infallible), kernel.F3("bytea, bytea -> bytea", join, infallible),
 			kernel.F2("text, anynonarray -> text", joinCasts, stable), kernel.F2("anynonarray, text -> text", joinCasts, stable)),
 		fn("length", "The number of characters, or of bytes in a bytea.", "length('josé')", "4",
-			append(characters[:2:2], kernel.F1("bytea -> int4", byteCount, infallible))...),
+			append(slices.Clip(characters), kernel.F1("bytea -> int4", byteCount, infallible))...),
 		fn("char_length character_length", "The number of characters.", "char_length('josé')", "4", characters...),
 		fn("octet_length", "The number of bytes.", "octet_length('josé')", "5", forTypes("text bpchar bytea", "T -> int4", func(signature string) overload {
 			return kernel.F1(signature, byteCount, infallible)
@@ -64,8 +64,10 @@ func init() {
 		fn("lpad", "Fills on the left, or cuts, to a length.", "lpad('hi', 5, 'xy')", "xyxhi", padding(true)...),
 		fn("rpad", "Fills on the right, or cuts, to a length.", "rpad('hi', 5, 'xy')", "hixyx", padding(false)...),
 		fn("ascii", "The code point of the first character.", "ascii('x')", "120", kernel.F1("text -> int4", func(s string) int {
-			r, size := utf8.DecodeRuneInString(s)
-			return int(r) * min(size, 1)
+			for _, first := range s {
+				return int(first)
+			}
+			return 0
 		}, infallible)),
 		fn("chr", "The character with a code point.", "chr(65)", "A", kernel.F2("int4 -> text", chr)),
 		fn("concat", "Joins the text of all arguments that are not NULL.", "concat('abc', 2, NULL, true)", "abc2t",
@@ -189,10 +191,12 @@ func inBase(base int) []overload {
 	}
 }
 
+var normalForms = map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}
+
 func normalForm(name string) norm.Form {
-	i := slices.Index([]string{"NFC", "NFD", "NFKC", "NFKD"}, strings.ToUpper(name))
-	if i < 0 {
+	form, ok := normalForms[strings.ToUpper(name)]
+	if !ok {
 		panic(invalidParameter("invalid normalization form: %s", name))
 	}
-	return []norm.Form{norm.NFC, norm.NFD, norm.NFKC, norm.NFKD}[i]
+	return form
 }

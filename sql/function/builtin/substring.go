@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -61,8 +60,6 @@ func substring(s []byte, start, length int64, offset func([]byte, int) int) []by
 	s = s[offset(s, int(start-1)):]
 	return s[:offset(s, int(length+min(start-1, 0)))]
 }
-
-func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 func trimming(left, right bool) []overload {
 	trim := func(s []byte, set string) []byte {

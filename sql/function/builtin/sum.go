@@ -21,57 +21,6 @@ const (
 	fewRows   = 64 // below which those tables are not worth clearing
 )
 
-// counter is count.
-type counter struct{ counts []int64 }
-
-func (c *counter) Resize(groups int) { c.counts = kernel.Extend(c.counts, groups) }
-
-func (c *counter) Size() int64 { return 8 * int64(cap(c.counts)) }
-
-func (c *counter) Add(groups []int32, _ []*vector.Vector) error {
-	counts := c.counts
-	if len(counts) == 1 {
-		counts[0] += int64(len(groups))
-		return nil
-	}
-	if len(counts) <= fewGroups && len(groups) >= fewRows {
-		var table [stripes][fewGroups]int32
-		for ; len(groups) >= stripes; groups = groups[stripes:] {
-			table[0][groups[0]&(fewGroups-1)]++
-			table[1][groups[1]&(fewGroups-1)]++
-			table[2][groups[2]&(fewGroups-1)]++
-			table[3][groups[3]&(fewGroups-1)]++
-		}
-		for g := range counts {
-			counts[g] += int64(table[0][g] + table[1][g] + table[2][g] + table[3][g])
-		}
-	}
-	for _, g := range groups {
-		counts[g]++
-	}
-	return nil
-}
-
-func (c *counter) Final(from, to int, out *vector.Vector) error {
-	out.Reset(vector.Word, to-from)
-	copy(out.Words, c.counts[from:to])
-	return nil
-}
-
-func (c *counter) Partial(from, to int, out *vector.Vector) error { return c.Final(from, to, out) }
-
-func (c *counter) Merge(groups []int32, states *vector.Vector) error {
-	for i, g := range groups {
-		if !states.IsNull(i) {
-			c.counts[groupAt(g, len(c.counts))] += states.Words[i]
-		}
-	}
-	return nil
-}
-
-// groupAt allows for the arbitrary numbers that a lone group may be given.
-func groupAt(g int32, groups int) int { return min(int(uint32(g)), groups-1) }
-
 // total is a 127-bit sum. The lowest bit of hi says whether it has seen a row.
 type total struct {
 	lo uint64
@@ -294,25 +243,6 @@ func setNumbers(out *vector.Vector, from, to int, result func(g int) (_ number, 
 }
 
 func (s *summer) Partial(from, to int, out *vector.Vector) error { return s.Final(from, to, out) }
-
-// twoStage declares an aggregate whose partial state has the given type, or its
-// first argument's if that is AnyElement.
-func twoStage(signature string, state types.T, create func(*function.Call) function.Accumulator) overload {
-	o := kernel.Declare(signature)
-	o.Aggregate = &function.Aggregate{New: create, State: func(args []types.T) types.T {
-		if state.Is(types.AnyElement) {
-			return args[0]
-		}
-		return state
-	}}
-	return o
-}
-
-func exactCount(signature string) overload {
-	o := twoStage(signature, types.Int8, func(*function.Call) function.Accumulator { return new(counter) })
-	o.Aggregate.NewRetractor = func() function.Retractor { return new(counter) }
-	return o
-}
 
 func exactSum(signature string) overload {
 	result := kernel.Declare(signature).Result

@@ -1,13 +1,11 @@
 package builtin
 
 import (
-	"context"
 	"math"
 	"time"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
@@ -18,7 +16,7 @@ func init() {
 	register("Dates and times",
 		fn("now transaction_timestamp", "When the transaction began.", "now() = current_timestamp", "t", kernel.F1("-> timestamptz", now, stable, infallible)),
 		fn("current_date", "The date on which the transaction began.", "current_date = now()::date", "t",
-			kernel.F1("-> date", func(r *row) int64 { return timestampToDate(today(r)) }, stable)),
+			kernel.F1("-> date", func(r *row) int64 { return datetime.DateOfTimestamp(today(r)) }, stable)),
 		fn("current_time", "The time at which the transaction began, with its zone.", "current_time = now()::timetz", "t",
 			kernel.F1("-> timetz", func(r *row) zonedTime { return zonedTimeAt(now(r), r.Format().TimeZone) }, stable)),
 		fn("localtime", "The time at which the transaction began.", "localtime = now()::time", "t",
@@ -67,31 +65,10 @@ func init() {
 		fn("make_interval", "An interval from its fields, which default to zero.", "make_interval(days => 10)", "10 days",
 			kernel.F1("years int4 = 0, months int4 = 0, weeks int4 = 0, days int4 = 0, hours int4 = 0, mins int4 = 0, secs float8 = 0 -> interval", makeInterval)),
 		fn("to_timestamp", "The instant at a Unix time.", "to_timestamp(1284352323)", "2010-09-13 04:32:03+00", kernel.F1("float8 -> timestamptz", fromUnixTime)),
-		fn("timezone", "AT TIME ZONE: converts between an instant and the time on a zone's clocks.",
-			"timestamptz '2001-02-16 20:38:40-05' AT TIME ZONE 'America/Denver'", "2001-02-16 18:38:40", atTimeZone()...),
-		fn("overlaps", "OVERLAPS: whether two periods share a moment.",
-			"(date '2001-02-16', interval '100 days') OVERLAPS (date '2001-10-30', date '2002-10-30')", "f", overlapping()...),
-		fn("pg_sleep", "Waits for some seconds.", "pg_sleep(0)", "", kernel.F2("float8 -> void", sleep, volatile)),
-		fn("pg_sleep_for", "Waits for an interval.", "pg_sleep_for('1 ms')", "", kernel.F2("interval -> void", func(r *row, v interval) int64 {
-			days, clock := v.Length()
-			return sleep(r, float64(days)*86400+float64(clock)/datetime.Second)
-		}, volatile)),
-		fn("pg_sleep_until", "Waits until an instant.", "pg_sleep_until(now())", "", kernel.F2("timestamptz -> void", func(r *row, ts int64) int64 {
-			return sleep(r, (float64(ts)-float64(datetime.FromTime(time.Now())))/datetime.Second)
-		}, volatile)),
 	)
 }
 
 func now(r *row) int64 { return datetime.FromTime(r.Format().Now) }
-
-func sleep(r *row, seconds float64) int64 {
-	select {
-	case <-time.After(time.Duration(min(max(seconds, 0), 1e9) * float64(time.Second))):
-		return 0
-	case <-r.Ctx.Done():
-		panic(pgerr.From(context.Cause(r.Ctx)))
-	}
-}
 
 func timeOverflow(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.DatetimeFieldOverflow, format, args...)
@@ -119,7 +96,7 @@ func dateBin(stride interval, ts, origin int64) int64 {
 }
 
 func makeDate(year, month, day int64) int64 {
-	astronomical := int(year - year>>63)
+	astronomical := datetime.AstronomicalYear(int(year))
 	if year == 0 || month < 1 || month > 12 || day < 1 || int(day) > datetime.DaysIn(astronomical, int(month)) {
 		panic(timeOverflow("date field value out of range: %d-%02d-%02d", year, month, day))
 	}
@@ -164,76 +141,4 @@ func fromUnixTime(seconds float64) int64 {
 		panic(timeOverflow(`timestamp out of range: "%.6g"`, seconds))
 	}
 	return int64(micros)
-}
-
-func zoneNamed(r *row, name string) *time.Location {
-	return kernel.Memo(r.Call, name, func(name string) *time.Location { return must(datetime.FindZone(name)) })
-}
-
-func atTimeZone() (overloads []overload) {
-	for _, way := range []struct {
-		arg    string
-		zone   func(*row) *time.Location
-		traits kernel.Trait
-	}{
-		{arg: "text, ", zone: func(r *row) *time.Location { return zoneNamed(r, r.Text(0)) }},
-		{arg: "", zone: func(r *row) *time.Location { return r.Format().TimeZone }, traits: stable},
-		{arg: "interval, ", zone: func(r *row) *time.Location {
-			v := r.Interval(0)
-			if v.Months != 0 || v.Days != 0 {
-				panic(invalidParameter(`interval time zone "%s" must not include months or days`, v.AppendText(nil, r.Format().IntervalStyle)))
-			}
-			return time.FixedZone("", int(v.Micros/datetime.Second))
-		}},
-	} {
-		last := min(len(way.arg), 1)
-		overloads = append(overloads,
-			kernel.F1(way.arg+"timestamptz -> timestamp", func(r *row) int64 { return validTimestamp(datetime.ToLocal(r.Int(last), way.zone(r))) }, way.traits),
-			kernel.F1(way.arg+"timestamp -> timestamptz", func(r *row) int64 { return validTimestamp(datetime.FromLocal(r.Int(last), way.zone(r))) }, way.traits),
-			kernel.F1(way.arg+"timetz -> timetz", func(r *row) zonedTime {
-				_, offset := datetime.Offset(way.zone(r), now(r))
-				return zonedTime{Clock: wrapClock(datetime.DecodeZonedTime(r.Bytes(last)).UTC() + int64(offset)*datetime.Second), Offset: offset}
-			}, stable))
-	}
-	return overloads
-}
-
-func overlapping() (overloads []overload) {
-	for _, t := range []types.T{types.Timestamp, types.Timestamptz, types.Time} {
-		// period returns the ends in order, a NULL one last.
-		period := func(r *row, k int) (start, end value) {
-			start, end = r.Value(k), r.Value(k+1)
-			switch {
-			case r.Args[k+1].Is(t):
-			case start.Null || end.Null:
-				end = types.Null
-			case t.Is(types.Time):
-				end = types.IntValue(addToClock(start.Word, r.Interval(k+1)))
-			case t.Is(types.Timestamp):
-				end = types.IntValue(r.Interval(k+1).AddTo(start.Word, time.UTC))
-			default:
-				end = types.IntValue(r.Interval(k+1).AddTo(start.Word, r.Format().TimeZone))
-			}
-			if start.Null || !end.Null && end.Word < start.Word {
-				return end, start
-			}
-			return start, end
-		}
-		overlap := func(r *row) kernel.Maybe[bool] {
-			start, end := period(r, 0)
-			laterStart, laterEnd := period(r, 2)
-			if start.Word > laterStart.Word {
-				start, end, laterStart, laterEnd = laterStart, laterEnd, start, end
-			}
-			known := !start.Null && !laterStart.Null && !end.Null
-			inside := start.Word < laterStart.Word && laterStart.Word < end.Word
-			return kernel.If(inside || start.Word == laterStart.Word, known && (inside || !laterEnd.Null))
-		}
-		for _, args := range []string{"T, T, T, T", "T, interval, T, T", "T, T, T, interval", "T, interval, T, interval"} {
-			overloads = append(overloads, forTypes(t.Name, args+" -> bool", func(signature string) overload {
-				return kernel.F1(signature, overlap, calledOnNull, stable)
-			})...)
-		}
-	}
-	return overloads
 }

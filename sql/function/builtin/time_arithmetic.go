@@ -3,7 +3,6 @@ package builtin
 import (
 	"time"
 
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types/datetime"
@@ -47,12 +46,15 @@ func init() {
 			kernel.F2("interval, float8 -> interval", multiplyInterval),
 			kernel.F2("float8, interval -> interval", func(x float64, v interval) interval { return multiplyInterval(v, x) })),
 		fn("/", "Divides an interval.", "interval '1 month' / 4", "7 days 12:00:00", kernel.F2("interval, float8 -> interval", divideInterval)),
+		fn("timestamp", "A date at a time.", `"timestamp"(date '2001-02-16', time '20:38')`, "2001-02-16 20:38:00", kernel.Words2("date, time -> timestamp", dateAt)),
+		fn("timestamptz", "A date at a time, as an instant.", "timestamptz(date '2001-02-16', timetz '20:38-01')", "2001-02-16 21:38:00+00",
+			kernel.F3("date, time -> timestamptz", func(r *row, date, clock int64) int64 { return fromLocal(r, dateAt(date, clock)) }, stable),
+			kernel.F2("date, timetz -> timestamptz", func(date int64, t zonedTime) int64 { return dateAt(date, t.UTC()) })),
 		fn("date_add", "Adds an interval, on the clocks of the session's or the given zone.",
 			"date_add('2021-10-31 00:00+02', '1 day', 'Europe/Warsaw')", "2021-10-31 23:00:00+00", inZone(identity[interval])...),
 		fn("date_subtract", "Subtracts an interval, on the clocks of the session's or the given zone.",
 			"date_subtract('2021-11-01 00:00+01', '1 day', 'Europe/Warsaw')", "2021-10-30 22:00:00+00", inZone(interval.Neg)...),
 	)
-	registerTimeCasts()
 }
 
 // shifts returns the overloads that + and - share.
@@ -126,56 +128,4 @@ func dateAt(date, clock int64) int64 {
 		panic(pgerr.New(pgerr.DatetimeFieldOverflow, "date out of range for timestamp"))
 	}
 	return ts
-}
-
-func dateToTimestamp(date int64) int64 { return dateAt(date, 0) }
-
-func timestampToDate(ts int64) int64 {
-	if datetime.IsInf(ts) {
-		return ts >> 32
-	}
-	return datetime.FloorDiv(ts, datetime.Day)
-}
-
-// toLocal and fromLocal convert in the session's time zone.
-func toLocal(r *row, ts int64) int64 {
-	return validTimestamp(datetime.ToLocal(ts, r.Format().TimeZone))
-}
-
-func fromLocal(r *row, ts int64) int64 {
-	return validTimestamp(datetime.FromLocal(ts, r.Format().TimeZone))
-}
-
-func zonedTimeAt(ts int64, zone *time.Location) zonedTime {
-	_, offset := datetime.Offset(zone, ts)
-	return zonedTime{Clock: wrapClock(ts + int64(offset)*datetime.Second), Offset: offset}
-}
-
-func registerTimeCasts() {
-	clockOf := func(ts int64) kernel.Maybe[int64] { return kernel.If(wrapClock(ts), !datetime.IsInf(ts)) }
-	function.RegisterCast(function.Implicit,
-		kernel.F1("date -> timestamp", dateToTimestamp, cheap),
-		kernel.F2("date -> timestamptz", func(r *row, date int64) int64 { return fromLocal(r, dateToTimestamp(date)) }, stable),
-		kernel.F2("timestamp -> timestamptz", fromLocal, stable),
-		kernel.F1("time -> interval", func(clock int64) interval { return interval{Micros: clock} }, infallible),
-		kernel.F2("time -> timetz", func(r *row, clock int64) zonedTime {
-			local := datetime.Join(timestampToDate(toLocal(r, now(r))), clock)
-			return zonedTime{Clock: clock, Offset: int((local - fromLocal(r, local)) / datetime.Second)}
-		}, stable))
-	function.RegisterCast(function.Assignment,
-		kernel.F1("timestamp -> date", timestampToDate, cheap, infallible),
-		kernel.F1("timestamp -> time", clockOf, infallible),
-		kernel.F2("timestamptz -> date", func(r *row, ts int64) int64 { return timestampToDate(toLocal(r, ts)) }, stable),
-		kernel.F2("timestamptz -> timestamp", toLocal, stable),
-		kernel.F2("timestamptz -> time", func(r *row, ts int64) kernel.Maybe[int64] { return clockOf(toLocal(r, ts)) }, stable),
-		kernel.F2("timestamptz -> timetz", func(r *row, ts int64) kernel.Maybe[zonedTime] {
-			return kernel.If(zonedTimeAt(ts, r.Format().TimeZone), !datetime.IsInf(ts))
-		}, stable),
-		kernel.F1("timetz -> time", func(t zonedTime) int64 { return t.Clock }, infallible),
-		kernel.F1("interval -> time", func(v interval) int64 {
-			if v.IsInf() {
-				panic(pgerr.New(pgerr.DatetimeFieldOverflow, "cannot convert infinite interval to time"))
-			}
-			return wrapClock(v.Micros)
-		}))
 }

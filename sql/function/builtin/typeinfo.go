@@ -1,16 +1,10 @@
 package builtin
 
 import (
-	"fmt"
-	"regexp"
-	"slices"
-	"strings"
-
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/types/decimal"
 )
 
 func init() {
@@ -39,9 +33,6 @@ func init() {
 			kernel.F1("anyenum -> anyenum", func(r *row) int64 { return labelsOf(r)[len(labelsOf(r))-1].Word }, calledOnNull, stable))),
 		withColors(fn("enum_range", "All labels of an enum, or those between two.", "enum_range('green'::color, NULL)", "{green,blue}",
 			kernel.F1("anyenum -> anyarray", enumRange, calledOnNull, stable), kernel.F1("anyenum, anyenum -> anyarray", enumRange, calledOnNull, stable))),
-		fn("pg_size_pretty", "A number of bytes in a suitable unit.", "pg_size_pretty(123456789::bigint)", "118 MB",
-			kernel.F1("int8 -> text", func(n int64) string { return prettySize(decimal.New(n, 0)) }), kernel.F1("numeric -> text", prettySize)),
-		fn("pg_size_bytes", "The inverse of pg_size_pretty.", "pg_size_bytes('1.5 kB')", "1536", kernel.F2("text -> int8", parseSize)),
 	)
 }
 
@@ -53,11 +44,11 @@ func inputError(r *row) error {
 		}
 		return must(env.ParseType(name))
 	})
-	if t.Class == types.ClassDomain {
-		panic(pgerr.Unsupported("checking input for a domain"))
+	v, err := t.Input(nil, r.Bytes(0), r.Format())
+	if err != nil {
+		return err
 	}
-	_, err := t.Input(nil, r.Bytes(0), r.Format())
-	return err
+	return r.Conform(t, v)
 }
 
 func labelsOf(r *row) []types.Label {
@@ -75,27 +66,4 @@ func enumRange(r *row) array {
 		}
 	}
 	return types.List(labels)
-}
-
-var sizeUnits = []string{"bytes", "kB", "MB", "GB", "TB", "PB"}
-
-func prettySize(bytes number) string {
-	size, unit := bytes, 0
-	for ; size.Abs().Cmp(decimal.New(10<<10, 0)) >= 0 && unit < len(sizeUnits)-1; unit++ {
-		size = bytes.DivTo(decimal.New(1<<(10*(unit+1)), 0), 0)
-	}
-	return fmt.Sprint(size, " ", sizeUnits[unit])
-}
-
-var sizeSyntax = regexp.MustCompile(`^\s*([-+]?[\d.]+(?:[eE][-+]?\d+)?)\s*(\w*)\s*$`)
-
-func parseSize(r *row, text string) int64 {
-	if m := sizeSyntax.FindStringSubmatch(text); m != nil {
-		n, err := decimal.Parse([]byte(m[1]))
-		unit := slices.IndexFunc(sizeUnits, func(unit string) bool { return strings.EqualFold(unit, m[2]) })
-		if err == nil && (unit >= 0 || m[2] == "" || strings.EqualFold(m[2], "B")) {
-			return numberToInt(r, n.Mul(decimal.New(1<<(10*max(unit, 0)), 0)))
-		}
-	}
-	panic(invalidParameter(`invalid size: "%s"`, text))
 }

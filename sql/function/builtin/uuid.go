@@ -53,7 +53,8 @@ func uuidTime(id []byte) kernel.Maybe[int64] {
 	head, version := binary.BigEndian.Uint64(id), id[6]>>4
 	ts := int64(head>>16)*1000 - datetime.UnixEpoch*datetime.Second
 	if version == 1 { // tenths of a microsecond since the Gregorian calendar began, low part first
-		ts = int64(head&0xfff<<48|head>>16&0xffff<<32|head>>32)/10 + datetime.DateOf(1582, 10, 15)*datetime.Day
+		low, middle, high := head>>32, head>>16&0xffff, head&0xfff
+		ts = int64(high<<48|middle<<32|low)/10 + datetime.DateOf(1582, 10, 15)*datetime.Day
 	}
 	return kernel.If(ts, id[8]>>6 == 2 && (version == 1 || version == 7))
 }

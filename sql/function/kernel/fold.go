@@ -20,7 +20,7 @@ type Fold[S any] struct {
 	// Size, if set, returns the memory that s points to, in constant time.
 	Size func(s *S) int
 
-	OrderMatters, IgnoresDuplicates, WithinGroup bool
+	OrderMatters, IgnoresDuplicates bool
 }
 
 // Overload returns the aggregate under a signature.
@@ -28,7 +28,7 @@ func (f Fold[S]) Overload(signature string, traits ...Trait) function.Overload {
 	o := Declare(signature, traits...)
 	o.Aggregate = &function.Aggregate{
 		New:          func(c *function.Call) function.Accumulator { return f.New(c) },
-		OrderMatters: f.OrderMatters, IgnoresDuplicates: f.IgnoresDuplicates, WithinGroup: f.WithinGroup,
+		OrderMatters: f.OrderMatters, IgnoresDuplicates: f.IgnoresDuplicates,
 	}
 	if f.Save != nil {
 		o.Aggregate.State = func([]types.T) types.T { return types.Bytea }

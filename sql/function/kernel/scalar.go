@@ -54,8 +54,8 @@ func F5[A, B, C, D, E, R any](signature string, fn func(A, B, C, D, E) R, traits
 	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i), b(r, j), c(r, k), d(r, l), e(r, m)) })
 }
 
-// Integer results are checked against the range of their SQL type, so an
-// implementation can compute in int64.
+// lift gives o the loop over its rows. Integer results are checked against the
+// range of their SQL type, so an implementation can compute in int64.
 func lift[R any](o function.Overload, compute func(*Row) R) function.Overload {
 	if start, ok := any(compute).(func(*Row) Set); ok {
 		o.Rows = func(c *function.Call) function.RowGenerator { return &generator{row: Row{Call: c}, start: start} }

@@ -113,8 +113,27 @@ func ISOWeekStart(year, week int) int64 {
 	return fourth - int64(Weekday(fourth-1)) + 7*int64(week-1)
 }
 
+// AstronomicalYear converts a year in which -1 is 1 BC.
+func AstronomicalYear(year int) int {
+	if year < 0 {
+		return year + 1
+	}
+	return year
+}
+
+// DateOfTimestamp returns the date that a timestamp lies in, which may be infinite.
+func DateOfTimestamp(ts int64) int64 {
+	switch ts {
+	case Inf:
+		return DateInf
+	case NegInf:
+		return DateNegInf
+	}
+	return FloorDiv(ts, Day)
+}
+
 // FloorDiv divides by a positive number, rounding down.
-func FloorDiv(a, b int64) int64 { return a/b + a%b>>63 }
+func FloorDiv(a, b int64) int64 { return a/b + (a%b)>>63 }
 
 // Split returns a finite timestamp's date and time of day.
 func Split(ts int64) (date, clock int64) {

@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"time"
@@ -51,10 +52,7 @@ func (v Interval) Length() (days, clock int64) {
 // Sign returns -1, 0 or 1.
 func (v Interval) Sign() int {
 	days, clock := v.Length()
-	if days < 0 {
-		return -1
-	}
-	return int(min(days|clock, 1))
+	return cmp.Or(cmp.Compare(days, 0), cmp.Compare(clock, 0))
 }
 
 func infiniteInterval(sign int) Interval {
@@ -194,7 +192,7 @@ func (v Interval) AddTo(ts int64, zone *time.Location) int64 {
 // Between returns a - b in days and time.
 func Between(a, b int64) Interval {
 	if IsInf(a) || IsInf(b) {
-		return infiniteInterval(int(min(max(a>>1-b>>1, -1), 1)))
+		return infiniteInterval(cmp.Compare(a, b))
 	}
 	micros, ok := add(a, -b)
 	if !ok {
@@ -223,58 +221,4 @@ func Age(a, b int64) Interval {
 		months, days = months-1, days+DaysIn(yearB, monthB)
 	}
 	return NewInterval(int64(months), int64(days), micros)
-}
-
-// Fields is the set of fields that an interval type keeps, with PostgreSQL's bits.
-type Fields int32
-
-// The fields of an interval.
-const (
-	FieldMonth  Fields = 1 << 1
-	FieldYear   Fields = 1 << 2
-	FieldDay    Fields = 1 << 3
-	FieldHour   Fields = 1 << 10
-	FieldMinute Fields = 1 << 11
-	FieldSecond Fields = 1 << 12
-	AllFields   Fields = 0x7fff
-)
-
-// finest returns the unit of the last field.
-func (f Fields) finest() Unit {
-	for i, field := range [...]Fields{FieldSecond, FieldMinute, FieldHour, FieldDay, FieldMonth} {
-		if f&field != 0 {
-			return [...]Unit{Seconds, Minutes, Hours, Days, Months}[i]
-		}
-	}
-	return Years
-}
-
-// Fit drops what is finer than the fields, and rounds the seconds to some digits.
-func (v Interval) Fit(fields Fields, digits int) Interval {
-	switch unit := fields.finest(); {
-	case v.IsInf():
-	case unit != Seconds:
-		return v.Trunc(unit)
-	case digits < 6:
-		rounded := Round(v.Micros, digits)
-		if v.Micros > 0 && rounded < 0 || v.Micros < 0 && rounded > 0 {
-			panic(OutOfRange("interval"))
-		}
-		v.Micros = rounded
-	}
-	return v
-}
-
-// Trunc drops what is finer than a unit of length other than Weeks.
-func (v Interval) Trunc(unit Unit) Interval {
-	switch length := unit.Length(); {
-	case v.IsInf():
-	case length.Months != 0:
-		return Interval{Months: v.Months - v.Months%length.Months}
-	case length.Days != 0:
-		v.Micros = 0
-	default:
-		v.Micros -= v.Micros % length.Micros
-	}
-	return v
 }

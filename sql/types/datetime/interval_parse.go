@@ -3,9 +3,7 @@ package datetime
 import (
 	"errors"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -116,7 +114,9 @@ func parseIntervalWords(text string, fields Fields, style IntervalStyle) (Interv
 		} else {
 			var whole int64
 			var fraction float64
-			whole, fraction, err = parseNumber(number)
+			if whole, fraction, err = parseNumber(number); sign < 0 && number == "9223372036854775808" {
+				whole, err = math.MinInt64, nil // which is its own negation
+			}
 			sum.add(sign*whole, float64(sign)*fraction, unit)
 			if unit == Hours {
 				next = Days
@@ -150,56 +150,4 @@ func (s *intervalSum) addYearMonth(sign int64, years, months string) error {
 	}
 	s.add(sign*int64(12*atoi(years)+atoi(months)), 0, Months)
 	return nil
-}
-
-const durationNumber = `(-?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)`
-
-var (
-	designated  = regexp.MustCompile(`^` + durationNumber + `([A-Z])`)
-	packedDate  = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d(?:\.\d*)?)$`)
-	packedClock = regexp.MustCompile(`^(\d\d)(\d\d)(\d\d(?:\.\d*)?)$`)
-	dashedDate  = regexp.MustCompile(`^` + durationNumber + `(?:-` + durationNumber + `(?:-` + durationNumber + `)?)?$`)
-	colonClock  = regexp.MustCompile(`^` + durationNumber + `(?::` + durationNumber + `(?::` + durationNumber + `)?)?$`)
-)
-
-// parseDuration reads ISO 8601's P1Y2M3DT4H5M6S, P0001-02-03T04:05:06 or P00010203T040506.
-func parseDuration(text string) (Interval, error) {
-	text, ok := strings.CutPrefix(text, "P")
-	if !ok || text == "" {
-		return Interval{}, errSyntax
-	}
-	var sum intervalSum
-	date, clock, _ := strings.Cut(text, "T")
-	if !sum.addDuration(date, "YMDW", []Unit{Years, Months, Days, Weeks}, packedDate, dashedDate) ||
-		!sum.addDuration(clock, "HMS", []Unit{Hours, Minutes, Seconds}, packedClock, colonClock) {
-		return Interval{}, errSyntax
-	}
-	return sum.interval()
-}
-
-func (s *intervalSum) addDuration(text, designators string, units []Unit, positional ...*regexp.Regexp) bool {
-	addNumber := func(number string, unit Unit) {
-		f, _ := strconv.ParseFloat(number, 64)
-		whole, fraction := math.Modf(f)
-		if s.overflow = s.overflow || math.Abs(f) > 1e15; !s.overflow {
-			s.add(int64(whole), fraction, unit)
-		}
-	}
-	for _, form := range positional {
-		if m := form.FindStringSubmatch(text); m != nil {
-			for i, number := range m[1:] {
-				addNumber(number, units[i])
-			}
-			return true
-		}
-	}
-	for text != "" {
-		m := designated.FindStringSubmatch(text)
-		if m == nil || !strings.Contains(designators, m[2]) {
-			return false
-		}
-		addNumber(m[1], units[strings.Index(designators, m[2])])
-		text = text[len(m[0]):]
-	}
-	return true
 }

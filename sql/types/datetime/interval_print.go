@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 )
@@ -8,7 +9,9 @@ import (
 // intervalParts is an interval as it is printed. The time's parts share one sign.
 type intervalParts struct{ years, months, days, hours, minutes, micros int64 }
 
-func (p intervalParts) timeSign() int64 { return min(max(p.hours|p.minutes|p.micros, -1), 1) }
+func (p intervalParts) timeSign() int64 {
+	return int64(cmp.Compare(cmp.Or(p.hours, p.minutes, p.micros), 0))
+}
 
 func abs(n int64) int64 { return max(n, -n) }
 
@@ -85,7 +88,13 @@ func (p intervalParts) appendVerbose(dst []byte) []byte {
 			dst = append(dst, 's')
 		}
 	}
-	return append(dst, [...]string{" ago", " 0", ""}[sign+1]...)
+	switch sign {
+	case 0:
+		return append(dst, " 0"...)
+	case -1:
+		return append(dst, " ago"...)
+	}
+	return dst
 }
 
 func appendSignedSeconds(dst []byte, micros int64) []byte {
@@ -96,13 +105,18 @@ func appendSignedSeconds(dst []byte, micros int64) []byte {
 }
 
 func (p intervalParts) appendSQL(dst []byte) []byte {
-	yearMonth, clock := p.years|p.months, p.timeSign()
+	yearMonth, clock := cmp.Or(p.years, p.months), p.timeSign()
 	least, greatest := min(yearMonth, p.days, clock), max(yearMonth, p.days, clock)
-	sign := func(n int64) byte { return "+-"[uint64(n)>>63] }
+	sign := func(n int64) byte {
+		if n < 0 {
+			return '-'
+		}
+		return '+'
+	}
 	switch {
 	case least == 0 && greatest == 0:
 		return append(dst, '0')
-	case least < 0 && greatest > 0 || yearMonth != 0 && p.days|clock != 0:
+	case least < 0 && greatest > 0 || yearMonth != 0 && (p.days != 0 || clock != 0):
 		dst = fmt.Appendf(dst, "%c%d-%d %c%d %c", sign(yearMonth), abs(p.years), abs(p.months), sign(p.days), abs(p.days), sign(clock))
 		return p.appendClock(dst, 1)
 	case least < 0:

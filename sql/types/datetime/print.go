@@ -64,7 +64,7 @@ func appendEra(dst []byte, date int64) []byte {
 func appendDay(dst []byte, date int64, style DateStyle) []byte {
 	y, m, d := Civil(date)
 	year, first, second := int64(EraYear(y)), int64(m), int64(d)
-	separator := "--/."[style.output]
+	separator := [...]byte{styleISO: '-', stylePostgres: '-', styleSQL: '/', styleGerman: '.'}[style.output]
 	if style.output == styleISO {
 		dst = append(AppendPadded(dst, year, 4), separator)
 	} else if style.output == styleGerman || style.order == orderDMY {
@@ -136,9 +136,15 @@ func AppendISO8601(dst []byte, ts int64, zone *time.Location) []byte {
 	date, clock := Split(ts + int64(offset)*Second)
 	dst = AppendTime(append(appendDay(dst, date, DateStyle{}), 'T'), clock)
 	if zone != nil {
-		if dst = AppendOffset(dst, offset); offset%3600 == 0 {
-			dst = append(dst, ":00"...)
-		}
+		dst = AppendISO8601Offset(dst, offset)
 	}
 	return appendEra(dst, date)
+}
+
+// AppendISO8601Offset is AppendOffset with the minutes even if they are zero.
+func AppendISO8601Offset(dst []byte, seconds int) []byte {
+	if dst = AppendOffset(dst, seconds); seconds%3600 == 0 {
+		return append(dst, ":00"...)
+	}
+	return dst
 }

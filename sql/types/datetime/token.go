@@ -2,7 +2,10 @@ package datetime
 
 import (
 	"errors"
+	"math"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -140,4 +143,77 @@ func (s *scanner) word() tokenKind {
 		return dateToken
 	}
 	return wordToken
+}
+
+// parseNumber reads digits with an optional fraction.
+func parseNumber(text string) (whole int64, fraction float64, err error) {
+	before, after, hasPoint := strings.Cut(text, ".")
+	if strings.Trim(before+after, digits) != "" || text == "" {
+		return 0, 0, errSyntax
+	}
+	if whole, err = strconv.ParseInt("0"+before, 10, 64); err != nil {
+		return 0, 0, errField
+	}
+	if hasPoint {
+		fraction, _ = strconv.ParseFloat("0."+after, 64)
+	}
+	return whole, fraction, nil
+}
+
+// parseClock reads h:m, h:m:s.f or m:s.f. With minutesFirst, two fields are always m:s.
+func parseClock(text string, minutesFirst bool) (int64, error) {
+	fields := strings.Split(text, ":")
+	if len(fields) == 2 && (minutesFirst || strings.Contains(fields[1], ".")) {
+		fields = []string{"0", fields[0], fields[1]}
+	}
+	if len(fields) > 3 {
+		return 0, errSyntax
+	}
+	var clock int64
+	for i, field := range fields {
+		n, fraction, err := parseNumber("0" + field)
+		switch {
+		case err != nil:
+			return 0, err
+		case i < 2 && strings.Contains(field, "."):
+			return 0, errSyntax
+		case n > [...]int64{math.MaxInt64 / Hour, 59, 60}[i]:
+			return 0, errField
+		}
+		if clock += n*[...]int64{Hour, Minute, Second}[i] + int64(math.RoundToEven(fraction*Second)); clock < 0 {
+			return 0, errField
+		}
+	}
+	return clock, nil
+}
+
+func atoi(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// parseOffset reads +8, -0830 or +08:30:15.
+func parseOffset(text string) (*time.Location, error) {
+	fields := strings.Split(text[1:], ":")
+	if len(fields) == 1 && len(text) > 3 {
+		fields = []string{text[1 : len(text)-2], text[len(text)-2:]}
+	}
+	if len(fields) > 3 {
+		return nil, errSyntax
+	}
+	seconds := 0
+	for i, field := range fields {
+		if strings.Trim(field, digits) != "" {
+			return nil, errSyntax
+		}
+		n := atoi(field)
+		if n > [...]int{15, 59, 59}[i] {
+			return nil, errOffset
+		}
+		seconds += n * [...]int{3600, 60, 1}[i]
+	}
+	if text[0] == '-' {
+		seconds = -seconds
+	}
+	return time.FixedZone("", seconds), nil
 }

@@ -37,10 +37,12 @@ const unitNameLen = 10
 var units = func() map[string]Unit {
 	units := map[string]Unit{}
 	for unit, names := range [...]string{
-		"us usec usecs usecond useconds microsecon", "ms msec msecs msecond mseconds millisecon",
-		"s sec secs second seconds", "m mm min mins minute minutes", "h hr hrs hour hours", "d day days", "w week weeks",
-		"mon mons month months", "qtr quarter", "y yr yrs year years", "dec decs decade decades", "c cent century centuries",
-		"mil mils millennium millennia", "dow", "isodow", "doy", "isoyear", "epoch", "j jd julian", "timezone", "timezone_h", "timezone_m",
+		Microseconds: "us usec usecs usecond useconds microsecon", Milliseconds: "ms msec msecs msecond mseconds millisecon",
+		Seconds: "s sec secs second seconds", Minutes: "m mm min mins minute minutes", Hours: "h hr hrs hour hours",
+		Days: "d day days", Weeks: "w week weeks", Months: "mon mons month months", Quarters: "qtr quarter",
+		Years: "y yr yrs year years", Decades: "dec decs decade decades", Centuries: "c cent century centuries", Millennia: "mil mils millennium millennia",
+		DayOfWeek: "dow", ISODayOfWeek: "isodow", DayOfYear: "doy", ISOYear: "isoyear", Epoch: "epoch", Julian: "j jd julian",
+		ZoneOffset: "timezone", ZoneHour: "timezone_h", ZoneMinute: "timezone_m",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			units[name] = Unit(unit)
@@ -58,8 +60,9 @@ func ParseUnit(name string) (Unit, bool) {
 // Length returns the length of a unit up to Millennia.
 func (u Unit) Length() Interval {
 	return [...]Interval{
-		{Micros: 1}, {Micros: 1000}, {Micros: Second}, {Micros: Minute}, {Micros: Hour}, {Days: 1}, {Days: 7},
-		{Months: 1}, {Months: 3}, {Months: 12}, {Months: 120}, {Months: 1200}, {Months: 12000},
+		Microseconds: {Micros: 1}, Milliseconds: {Micros: 1000}, Seconds: {Micros: Second}, Minutes: {Micros: Minute}, Hours: {Micros: Hour},
+		Days: {Days: 1}, Weeks: {Days: 7}, Months: {Months: 1}, Quarters: {Months: 3},
+		Years: {Months: 12}, Decades: {Months: 120}, Centuries: {Months: 1200}, Millennia: {Months: 12000},
 	}[u]
 }
 

@@ -204,7 +204,7 @@ func (d Doc) Index(i int) Doc {
 
 // Step returns the member or the element that one step of a path names.
 func (d Doc) Step(name string) Doc {
-	if i, err := strconv.Atoi(name); err == nil && d.Kind() == Array {
+	if i, err := strconv.Atoi(strings.TrimLeft(name, blanks)); err == nil && d.Kind() == Array {
 		return d.Index(i)
 	}
 	return d.Field(name)

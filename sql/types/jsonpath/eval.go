@@ -4,28 +4,67 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/types/jsondoc"
 )
 
 type doc = jsondoc.Doc
 
+// Item is one result of a path: JSON, or a date or time, which is then a string in Doc.
+type Item struct {
+	jsondoc.Doc
+	time *moment
+}
+
+func (item Item) isString() bool { return item.Kind() == jsondoc.String && item.time == nil }
+
+func number(n decimal.Number) Item { return Item{Doc: doc(n.String())} }
+
+// Context is what a path may read besides its document.
+type Context struct {
+	Variables jsondoc.Doc
+	// TimeVariables names those that hold a date or a time, as ISO 8601 text.
+	TimeVariables []string
+	// UseZone allows conversions between values with and without a zone.
+	UseZone bool
+	datetime.Settings
+}
+
 // evaluator is the context of a node. Failures panic with a *pgerr.Error.
 type evaluator struct {
-	root, variables, current doc
-	strict                   bool
-	last                     int // of the innermost array that is subscripted
+	*Context
+	root, current Item
+	strict        bool
+	last          int // of the innermost array that is subscripted
 }
 
 // Query returns the items that a path finds in a canonical document. On a
 // failure, it also returns those found before.
-func (p *Path) Query(root, variables doc) (items []doc, err error) {
+func (p *Path) Query(root jsondoc.Doc, c *Context) ([]Item, error) {
+	return evaluator{Context: c, root: Item{Doc: root}, strict: p.strict}.try(p.root)
+}
+
+// Exists reports whether a path finds any item.
+func (p *Path) Exists(root jsondoc.Doc, c *Context) (bool, error) {
+	return evaluator{Context: c, root: Item{Doc: root}, strict: p.strict}.exists(p.root)
+}
+
+func (e evaluator) try(n *node) (items []Item, err error) {
 	defer pgerr.Catch(&err)
-	evaluator{root: root, variables: variables, strict: p.strict}.each(p.root, func(item doc) { items = append(items, item) })
+	e.each(n, func(item Item) { items = append(items, item) })
 	return items, nil
+}
+
+// exists ignores, in lax mode, what goes wrong after the first item.
+func (e evaluator) exists(n *node) (bool, error) {
+	items, err := e.try(n)
+	if len(items) > 0 && !e.strict {
+		return true, nil
+	}
+	return len(items) > 0, err
 }
 
 // IsDataError reports whether the document is to blame for a failure, so that
@@ -45,66 +84,70 @@ func (e evaluator) structural(n *node, code pgerr.Code, format string, args ...a
 }
 
 // unwrapped is each, except that in lax mode an array stands for its elements.
-func (e evaluator) unwrapped(n *node, emit func(doc)) {
-	e.each(n, func(item doc) {
+func (e evaluator) unwrapped(n *node, emit func(Item)) {
+	e.each(n, func(item Item) {
 		if e.strict || item.Kind() != jsondoc.Array {
 			emit(item)
 			return
 		}
 		for element := range item.Elements() {
-			emit(element)
+			emit(Item{Doc: element})
 		}
 	})
 }
 
-func collect(visit func(*node, func(doc)), n *node) (items []doc) {
-	visit(n, func(item doc) { items = append(items, item) })
+func collect(visit func(*node, func(Item)), n *node) (items []Item) {
+	visit(n, func(item Item) { items = append(items, item) })
 	return items
 }
 
-func (e evaluator) each(n *node, emit func(doc)) {
+var arithmetic = map[string]func(a, b decimal.Number) decimal.Number{
+	"+": decimal.Number.Add, "-": decimal.Number.Sub, "*": decimal.Number.Mul, "/": decimal.Number.Div, "%": decimal.Number.Mod,
+}
+
+func (e evaluator) each(n *node, emit func(Item)) {
 	switch {
 	case n.isPredicate():
-		emit([]doc{"false", "null", "true"}[e.test(n)])
+		emit(Item{Doc: [...]doc{no: "false", unknown: "null", yes: "true"}[e.test(n)]})
 	case n.level() < len(levels):
-		operate := map[string]func(a, b decimal.Number) decimal.Number{
-			"+": decimal.Number.Add, "-": decimal.Number.Sub, "*": decimal.Number.Mul, "/": decimal.Number.Div, "%": decimal.Number.Mod,
-		}[n.op]
-		emit(doc(operate(e.operand(n, 0), e.operand(n, 1)).String()))
+		emit(number(arithmetic[n.op](e.operand(n, 0), e.operand(n, 1))))
 	case n.level() == len(levels):
-		e.unwrapped(n.args[0], func(item doc) {
+		e.unwrapped(n.args[0], func(item Item) {
 			if item.Kind() != jsondoc.Number {
 				panic(pgerr.New(pgerr.SQLJSONNumberNotFound, "operand of unary jsonpath operator %s is not a numeric value", n.op))
 			} else if n.op == "-" {
-				item = doc(item.Number().Neg().String())
+				item = number(item.Number().Neg())
 			}
 			emit(item)
 		})
 	case len(n.args) == 0:
 		emit(e.leaf(n))
 	case n.op == member || n.op == anyMember || n.op == filter || n.op == method && n.text != "type" && n.text != "size":
-		e.unwrapped(n.args[0], func(item doc) { e.step(n, item, emit) })
+		e.unwrapped(n.args[0], func(item Item) { e.step(n, item, emit) })
 	default:
-		e.each(n.args[0], func(item doc) { e.step(n, item, emit) })
+		e.each(n.args[0], func(item Item) { e.step(n, item, emit) })
 	}
 }
 
-func (e evaluator) leaf(n *node) doc {
+func (e evaluator) leaf(n *node) Item {
 	switch n.op {
 	case "$":
 		return e.root
 	case "@":
 		return e.current
 	case "last":
-		return doc(strconv.Itoa(e.last))
+		return number(decimal.New(int64(e.last), 0))
 	case literal:
-		return doc(n.text)
+		return Item{Doc: doc(n.text)}
 	}
-	value := e.variables.Field(n.text)
+	value := e.Variables.Field(n.text)
 	if value == "" {
 		panic(pgerr.New(pgerr.UndefinedObject, `could not find jsonpath variable "%s"`, n.text))
 	}
-	return value
+	if slices.Contains(e.TimeVariables, n.text) && value != "null" {
+		return recognize("datetime", value.Text()).item()
+	}
+	return Item{Doc: value}
 }
 
 func (e evaluator) operand(n *node, side int) decimal.Number {
@@ -115,11 +158,11 @@ func (e evaluator) operand(n *node, side int) decimal.Number {
 	return items[0].Number()
 }
 
-func (e evaluator) step(n *node, item doc, emit func(doc)) {
+func (e evaluator) step(n *node, item Item, emit func(Item)) {
 	switch n.op {
 	case member:
 		if value := item.Field(n.text); value != "" {
-			emit(value)
+			emit(Item{Doc: value})
 		} else if item.Kind() == jsondoc.Object {
 			e.structural(n, pgerr.SQLJSONMemberNotFound, `JSON object does not contain key "%s"`, n.text)
 		} else {
@@ -130,7 +173,7 @@ func (e evaluator) step(n *node, item doc, emit func(doc)) {
 			e.structural(n, pgerr.SQLJSONObjectNotFound, "jsonpath wildcard member accessor can only be applied to an object")
 		}
 		for _, value := range item.Members() {
-			emit(value)
+			emit(Item{Doc: value})
 		}
 	case descendant:
 		descend(item, 0, n.args[1:], emit)
@@ -146,7 +189,7 @@ func (e evaluator) step(n *node, item doc, emit func(doc)) {
 }
 
 // descend emits the items whose depth is within the bounds. From "last" means the leaves.
-func descend(item doc, depth int, bounds []*node, emit func(doc)) {
+func descend(item Item, depth int, bounds []*node, emit func(Item)) {
 	first, last := 0, math.MaxInt32
 	if len(bounds) > 0 {
 		level := func(n *node) int {
@@ -164,23 +207,26 @@ func descend(item doc, depth int, bounds []*node, emit func(doc)) {
 		emit(item)
 	}
 	for element := range item.Elements() {
-		descend(element, depth+1, bounds, emit)
+		descend(Item{Doc: element}, depth+1, bounds, emit)
 	}
 	for _, value := range item.Members() {
-		descend(value, depth+1, bounds, emit)
+		descend(Item{Doc: value}, depth+1, bounds, emit)
 	}
 }
 
 // asArray wraps any other item in lax mode.
-func (e evaluator) asArray(n *node, item doc, what string) (elements []doc, ok bool) {
+func (e evaluator) asArray(n *node, item Item, what string) (elements []Item, ok bool) {
 	if item.Kind() == jsondoc.Array {
-		return slices.Collect(item.Elements()), true
+		for element := range item.Elements() {
+			elements = append(elements, Item{Doc: element})
+		}
+		return elements, true
 	}
 	e.structural(n, pgerr.SQLJSONArrayNotFound, "jsonpath %s can only be applied to an array", what)
-	return []doc{item}, !e.strict
+	return []Item{item}, !e.strict
 }
 
-func (e evaluator) subscript(n *node, item doc, emit func(doc)) {
+func (e evaluator) subscript(n *node, item Item, emit func(Item)) {
 	elements, ok := e.asArray(n, item, "array accessor")
 	if !ok {
 		return
@@ -217,87 +263,4 @@ func (e evaluator) index(n *node) int {
 		panic(pgerr.New(pgerr.InvalidSQLJSONSubscript, "jsonpath array subscript is out of integer range"))
 	}
 	return int(i)
-}
-
-// truth is ordered so that AND is min and OR is max.
-type truth int
-
-const (
-	no truth = iota
-	unknown
-	yes
-)
-
-func truthOf(b bool) truth {
-	if b {
-		return yes
-	}
-	return no
-}
-
-func (e evaluator) test(n *node) truth {
-	switch n.op {
-	case "&&":
-		return min(e.test(n.args[0]), e.test(n.args[1]))
-	case "||":
-		return max(e.test(n.args[0]), e.test(n.args[1]))
-	case "!":
-		return yes - e.test(n.args[0])
-	case isUnknown:
-		return truthOf(e.test(n.args[0]) == unknown)
-	}
-	result, err := e.testItems(n)
-	if err != nil && !IsDataError(err) {
-		panic(pgerr.From(err))
-	} else if err != nil {
-		return unknown
-	}
-	return result
-}
-
-// testItems is true if any pair of items passes. In strict mode, all pairs must be comparable too.
-func (e evaluator) testItems(n *node) (result truth, err error) {
-	defer pgerr.Catch(&err)
-	if n.op == "exists" {
-		return truthOf(len(collect(e.each, n.args[0])) > 0), nil
-	}
-	rights := []doc{`""`}
-	if len(n.args) > 1 {
-		rights = collect(e.unwrapped, n.args[1])
-	}
-	for _, left := range collect(e.unwrapped, n.args[0]) {
-		for _, right := range rights {
-			outcome := testPair(n, left, right)
-			if outcome == unknown && e.strict {
-				return unknown, nil
-			}
-			result = max(result, outcome)
-		}
-	}
-	return result, nil
-}
-
-func testPair(n *node, left, right doc) truth {
-	bothStrings := left.Kind() == jsondoc.String && right.Kind() == jsondoc.String
-	var order int
-	switch {
-	case n.op == startsWith && bothStrings:
-		return truthOf(strings.HasPrefix(left.Text(), right.Text()))
-	case n.regexp != nil && bothStrings:
-		return truthOf(n.regexp.Matches(left.Text()))
-	case n.op == startsWith || n.regexp != nil:
-		return unknown
-	case left != right && (left == "null" || right == "null"):
-		return truthOf(n.op == "!=")
-	case left.Kind() != right.Kind() || !left.IsScalar():
-		return unknown
-	case left.Kind() == jsondoc.Number:
-		order = left.Number().Cmp(right.Number())
-	default:
-		order = strings.Compare(left.Text(), right.Text())
-	}
-	if n.op == "!=" {
-		return truthOf(order != 0)
-	}
-	return truthOf(strings.IndexByte(n.op, "<=>"[order+1]) >= 0)
 }

@@ -1,8 +1,3 @@
-// Package jsonpath is the SQL/JSON path language. A value of type jsonpath is
-// held as the text that PostgreSQL prints for it. The methods for dates and
-// times are refused with 0A000.
-//
-// This package is part of the engine's inside and has no stable API.
 package jsonpath
 
 import (
@@ -16,59 +11,6 @@ import (
 	"github.com/gpgo/gpgo/sql/types/jsondoc"
 	"github.com/gpgo/gpgo/sql/types/pattern"
 )
-
-// Path is a parsed path. It belongs to one goroutine.
-type Path struct {
-	strict bool
-	root   *node
-}
-
-// node is an operation. Accessors, filters and methods apply to args[0].
-type node struct {
-	// op is an operator or keyword as written, or one of the constants below.
-	op     string
-	args   []*node
-	text   string // a key, a name, or a literal's JSON
-	flags  string
-	regexp *pattern.Regexp
-}
-
-const (
-	literal    = "literal"
-	variable   = "variable"
-	member     = "."
-	anyMember  = ".*"
-	descendant = ".**" // args[1:] are its first and last levels
-	anyElement = "[*]"
-	subscripts = "[]" // args[1:] are indexes and ranges
-	filter     = "?"
-	method     = "()"
-	isUnknown  = "is unknown"
-	startsWith = "starts with"
-)
-
-// levels has the binary operators, from the loosest.
-var levels = [][]string{{"||"}, {"&&"}, {"==", "!=", "<>", "<=", ">=", "<", ">"}, {"+", "-"}, {"*", "/", "%"}}
-
-const comparisonLevel = 2
-
-// level returns how tightly n binds.
-func (n *node) level() int {
-	i := slices.IndexFunc(levels, func(ops []string) bool { return slices.Contains(ops, n.op) })
-	switch {
-	case n.op == startsWith:
-		return comparisonLevel
-	case i < 0:
-		return len(levels) + 1
-	case len(n.args) == 1:
-		return len(levels)
-	}
-	return i
-}
-
-func (n *node) isPredicate() bool {
-	return n.level() <= comparisonLevel || slices.Contains([]string{"!", "exists", isUnknown, "like_regex"}, n.op)
-}
 
 type parser struct {
 	rest                string
@@ -94,42 +36,6 @@ func Parse(text string) (_ *Path, err error) {
 	p.require(p.peek() == "")
 	return path, nil
 }
-
-const (
-	quoted = `"(?:[^"\\]|\\.)*"`
-	word   = `[^\s?%$.\[\]{}()|&!=<>@#,*:+/\\"-]+`
-	digits = `\d+(?:_\d+)*`
-)
-
-var token = regexp.MustCompile(`^(?s:` + quoted + `|\$(?:` + quoted + `|` + word + `)|0[xob]\w+|(?:` + digits + `(?:\.(?:` + digits + `)?)?|\.` + digits + `)(?:[eE][-+]?\d+)?|` +
-	word + `|\*\*|\|\||&&|[=!<>]=|<>|.)`)
-
-func (p *parser) peek() string {
-	p.rest = strings.TrimSpace(p.rest)
-	return token.FindString(p.rest)
-}
-
-func (p *parser) next() string {
-	t := p.peek()
-	p.require(t != "")
-	if p.tokens++; p.tokens > maxTokens {
-		panic(pgerr.New(pgerr.StatementTooComplex, "jsonpath has more than %d tokens", maxTokens))
-	}
-	p.rest = p.rest[len(t):]
-	return t
-}
-
-func (p *parser) accept(t string) bool { return strings.EqualFold(p.peek(), t) && p.next() != "" }
-
-func (p *parser) require(valid bool) {
-	if t := p.peek(); !valid && t == "" {
-		panic(pgerr.New(pgerr.SyntaxError, "syntax error at end of jsonpath input"))
-	} else if !valid {
-		panic(pgerr.New(pgerr.SyntaxError, `syntax error at or near "%s" of jsonpath input`, t))
-	}
-}
-
-func (p *parser) expect(t string) { p.require(p.accept(t)) }
 
 // operand checks that n is a predicate, or that it is not.
 func (p *parser) operand(n *node, predicate bool) *node {
@@ -172,28 +78,21 @@ func compileRegexp(expression, flags string) *pattern.Regexp {
 	} else if has("x") && !has("q") {
 		panic(pgerr.Unsupported(`XQuery's "x" flag`))
 	}
-	newlines := map[[2]bool]string{{false, false}: "p", {false, true}: "n", {true, false}: "s", {true, true}: "w"}[[2]bool{has("s"), has("m")}]
+	newlines := "p"
+	switch {
+	case has("s") && has("m"):
+		newlines = "w"
+	case has("s"):
+		newlines = "s"
+	case has("m"):
+		newlines = "n"
+	}
 	re, err := pattern.Compile(expression, flags+newlines)
 	if err != nil {
 		panic(pgerr.From(err))
 	}
 	return re
 }
-
-func (p *parser) string(t string) string {
-	p.require(t[0] == '"' && jsondoc.Check([]byte(t)) == nil)
-	return jsondoc.Doc(t).Text()
-}
-
-func (p *parser) name(t string) string {
-	if t[0] == '"' {
-		return p.string(t)
-	}
-	p.require(wordSyntax.MatchString(t))
-	return t
-}
-
-var wordSyntax = regexp.MustCompile(`^` + word + `$`)
 
 func (p *parser) parenthesized(predicate bool) *node {
 	p.expect("(")
@@ -238,6 +137,8 @@ func (p *parser) unary() *node {
 	}
 }
 
+var leadingZero = regexp.MustCompile(`^0[\d_]`)
+
 func (p *parser) primary() *node {
 	switch t := p.next(); {
 	case t == "(":
@@ -258,7 +159,7 @@ func (p *parser) primary() *node {
 		return &node{op: literal, text: t}
 	default:
 		n, err := decimal.Parse([]byte(t))
-		p.require(err == nil && n.IsFinite())
+		p.require(err == nil && n.IsFinite() && !leadingZero.MatchString(t))
 		return &node{op: literal, text: n.String()}
 	}
 }
@@ -290,16 +191,27 @@ func (p *parser) depth() *node {
 	return &node{op: literal, text: t}
 }
 
+var plainMethods = strings.Fields("type size abs floor ceiling double number decimal integer bigint boolean string keyvalue")
+
+func (p *parser) integer(n *node) *node {
+	p.require(n.op == literal && strings.Trim(n.text, "-0123456789") == "")
+	return n
+}
+
 func (p *parser) method(n *node) {
 	n.op, n.text = method, strings.ToLower(n.text)
-	if strings.HasPrefix(n.text, "date") || strings.HasPrefix(n.text, "time") {
-		panic(pgerr.Unsupported("the jsonpath method .%s()", n.text))
-	}
-	p.require(slices.Contains(strings.Fields("type size abs floor ceiling double number decimal integer bigint boolean string keyvalue"), n.text))
-	for n.text == "decimal" && p.peek() != ")" && len(n.args) < 3 && (len(n.args) == 1 || p.accept(",")) {
-		n.args = append(n.args, p.unary())
-		_, err := strconv.ParseInt(n.args[len(n.args)-1].text, 10, 32)
-		p.require(err == nil)
+	switch {
+	case !isTimeMethod(n.text) && !slices.Contains(plainMethods, n.text):
+		p.require(false)
+	case p.peek() == ")":
+	case n.text == "datetime":
+		n.args = append(n.args, &node{op: literal, text: quote(p.string(p.next()))})
+	case n.text == "decimal":
+		if n.args = append(n.args, p.integer(p.unary())); p.accept(",") {
+			n.args = append(n.args, p.integer(p.unary()))
+		}
+	case shapes[n.text].hasClock:
+		n.args = append(n.args, p.integer(p.primary()))
 	}
 	p.expect(")")
 }

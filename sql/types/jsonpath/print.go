@@ -1,6 +1,7 @@
 package jsonpath
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/types/jsondoc"
@@ -50,7 +51,8 @@ func (n *node) String() string {
 	case "like_regex":
 		text := n.args[0].enclosed(len(levels)) + " like_regex " + quote(n.text)
 		if n.flags != "" {
-			text += " flag " + quote(n.flags)
+			flags := slices.DeleteFunc([]byte("ismxq"), func(flag byte) bool { return strings.IndexByte(n.flags, flag) < 0 })
+			text += " flag " + quote(string(flags))
 		}
 		return text
 	}
@@ -77,7 +79,9 @@ func (n *node) step() string {
 		return "?(" + join(rest, "") + ")"
 	case n.op == method:
 		return "." + n.text + "(" + join(rest, ",") + ")"
-	case len(rest) > 0:
+	case len(rest) == 2 && rest[0].text == rest[1].text:
+		return n.op + "{" + rest[0].text + "}"
+	case len(rest) > 0 && join(rest, " to ") != "0 to last":
 		return n.op + "{" + join(rest, " to ") + "}"
 	}
 	return n.op

@@ -76,14 +76,19 @@ func (b *binder) overloads(name catalog.QualifiedName, location int32) ([]*funct
 		}
 	}
 	if b.checking != nil && b.checking.Name == name.Name {
-		found = append(found, b.checking)
+		found = append(slices.DeleteFunc(slices.Clone(found), func(f *catalog.Function) bool {
+			return catalog.NameOf(f) == catalog.NameOf(b.checking) // which it replaces
+		}), b.checking)
 	}
 	definitions := map[*function.Overload]*catalog.Function{}
 	for _, f := range found {
-		o := &function.Overload{Name: f.Name, Result: f.Result()}
+		o := &function.Overload{Name: f.Name, Schema: f.Schema, Result: f.Result()}
+		if len(f.Outputs) == 1 {
+			o.ResultName = f.Outputs[0].Name
+		}
 		for _, p := range f.Params {
 			if o.Variadic = p.Variadic; p.Variadic {
-				p.Type = p.Type.Element()
+				p.Type, _ = function.VariadicElement(p.Type)
 			}
 			if o.Args, o.ArgNames = append(o.Args, p.Type), append(o.ArgNames, p.Name); p.Default != nil {
 				o.Defaults = append(o.Defaults, types.Null)
@@ -106,7 +111,7 @@ func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []lo
 		}
 	}
 	if last := len(f.Params) - 1; r.Overload.Variadic && !spread {
-		args = append(args[:last:last], &logical.Call{Fn: function.MakeArray, Args: args[last:], T: must(types.ArrayOf(r.Args[last]))(-1)})
+		args = append(args[:last:last], &logical.Call{Fn: function.MakeArray, Args: args[last:], T: arrayOf(r.Args[last])})
 	}
 	value := b.letAll(args, func(args []logical.Expr) logical.Expr {
 		body := b.functionBody(f, args, r.Result)
@@ -119,10 +124,22 @@ func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []lo
 		}
 		return unless(or(nulls...), body)
 	})
-	if f.Set {
-		return b.callNamed("unnest", -1, value)
+	if !f.Set {
+		return value
 	}
-	return value
+	rows := b.callNamed("unnest", nowhere, value).(*logical.Call)
+	if r.Result.IsArray() {
+		rows.T = r.Result
+	}
+	return rows
+}
+
+// setElement returns the type in which the rows of a set are gathered into an array. Arrays do not nest, so they go as their bytes.
+func setElement(t types.T) types.T {
+	if t.IsArray() {
+		return types.Bytea
+	}
+	return t
 }
 
 // CheckFunction reports the errors in a function's body.
@@ -167,9 +184,6 @@ func (b *binder) inlinable(f *catalog.Function, result types.T) *pg.SelectStmt {
 
 // functionBody returns a function's value for the given arguments or, if it returns a set, an array of its rows.
 func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result types.T) (value logical.Expr) {
-	if f.Set && result.IsArray() {
-		panic(pgerr.Unsupported("a function that returns a set of arrays"))
-	}
 	s := b.inlinable(f, result)
 	if s == nil {
 		return invoke(f, slices.Clone(args), result)
@@ -189,10 +203,13 @@ func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result t
 			value = invoke(f, slices.Clone(args), result)
 			return
 		}
+		if f.Set && result.IsArray() {
+			value = &logical.Cast{Arg: value, T: setElement(result)}
+		}
 		p := b.projection(rel.node)
 		id := p.add(f.Name, value)
 		if rel = (relation{p.node(), []column{{id: id}}}); f.Set {
-			value = b.arraySubquery(rel, -1)
+			value = b.arraySubquery(rel, nowhere)
 		} else {
 			value = b.scalarSubquery(rel.node, id)
 		}

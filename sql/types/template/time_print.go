@@ -9,7 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
-var timeKeywords = strings.Fields(`FM FX TM TH A.D. A.M. AD AM B.C. BC CC DAY DDD DD DY D FF1 FF2 FF3 FF4 FF5 FF6 HH24 HH12 HH IDDD ID IW IYYY IYY IY I J
+var timeKeywords = strings.Fields(`FM FX TM TH SP A.D. A.M. AD AM B.C. BC CC DAY DDD DD DY D FF1 FF2 FF3 FF4 FF5 FF6 HH24 HH12 HH IDDD ID IW IYYY IYY IY I J
 	MI MM MONTH MON MS OF P.M. PM Q RM SSSSS SSSS SS TZH TZM TZ US WW W Y,YYY YYYY YYY YY Y`)
 
 // Time is a template for dates, times and intervals.
@@ -32,7 +32,9 @@ func CompileTime(template string) (t Time) {
 		case n.keyword == "TH" && len(t) > 0 && t[len(t)-1].keyword != "":
 			t[len(t)-1].ordinal = n.text
 			continue
-		case n.keyword == "TH":
+		case n.keyword == "SP" && len(t) > 0 && t[len(t)-1].keyword != "": // which PostgreSQL accepts and ignores
+			continue
+		case n.keyword == "TH" || n.keyword == "SP":
 			n.keyword = ""
 		}
 		t, unpadded = append(t, timeNode{node: n, unpadded: unpadded}), false
@@ -221,7 +223,11 @@ func (f *fields) word(n timeNode) string {
 		if f.month == 0 && f.year == 0 {
 			return ""
 		}
-		return padded(roman((f.month+23)%12+1), 4)
+		month := f.month
+		if month < 0 || month == 0 && f.year < 0 { // an interval that counts back from December
+			month += 13
+		}
+		return padded(roman((month+11)%12+1), 4)
 	}
 	f.needsDate()
 	minutes := max(f.offset, -f.offset) / 60

@@ -9,7 +9,6 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
 )
 
 // traversal computes the columns that SEARCH and CYCLE add to a recursive query.
@@ -63,7 +62,7 @@ func (t *traversal) extend() relation {
 		case t.parent == nil:
 			t.add(search.SearchSeqColumn, t.b.anonymousRow(append([]logical.Expr{logical.Int8(0)}, key...)))
 		default:
-			depth := t.b.operator("+", t.b.field(t.parent[0], 0), logical.Int8(1), -1)
+			depth := t.b.operator("+", t.b.field(t.parent[0], 0), logical.Int8(1), nowhere)
 			t.add(search.SearchSeqColumn, t.b.makeRow(append([]logical.Expr{depth}, key...), t.parent[0].Type()))
 		}
 	}
@@ -99,9 +98,9 @@ func (t *traversal) key(names []*pg.Node, clause string, location int32) (key []
 func (t *traversal) path(key []logical.Expr, position int) logical.Expr {
 	row := t.b.anonymousRow(key)
 	if t.parent == nil {
-		return &logical.Call{Fn: function.MakeArray, Args: []logical.Expr{row}, T: must(types.ArrayOf(row.Type()))(-1)}
+		return &logical.Call{Fn: function.MakeArray, Args: []logical.Expr{row}, T: arrayOf(row.Type())}
 	}
-	return t.b.callNamed("array_append", -1, t.parent[position], row)
+	return t.b.callNamed("array_append", nowhere, t.parent[position], row)
 }
 
 func (t *traversal) cycle(n *pg.CTECycleClause) {

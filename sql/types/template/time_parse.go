@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,13 +26,18 @@ const blanks = " \t\n\r"
 type timeParser struct {
 	text, rest string
 	exact      bool // by FX
+	// standard asks that the text match the template to the letter, and to its end.
+	standard bool
 	// skipped counts the blanks passed beyond those of the template.
 	skipped int
-	values  map[string]int
+	// values has what was read, by the keyword of its field.
+	values map[string]int
 	// iso and gregorian say which conventions for dates have been used.
-	iso, gregorian bool
-	zone           *time.Location
-	digits         int // of a second
+	iso, gregorian           bool
+	zone                     *time.Location
+	offsetSign               int // zero unless an offset was read
+	twelveHour               bool
+	yearDigits, secondDigits int
 }
 
 func malformed(format string, args ...any) *pgerr.Error {
@@ -40,8 +46,39 @@ func malformed(format string, args ...any) *pgerr.Error {
 
 // Parse returns the date, the time, and the zone or nil, that text gives.
 func (t Time) Parse(text string) (date, clock int64, zone *time.Location) {
-	p := timeParser{text: text, rest: text, values: map[string]int{}, digits: 6}
-	for i := 0; i < len(t) && p.rest != ""; i++ {
+	return t.parse(timeParser{text: text})
+}
+
+// ParseStandard is Parse by the strict rules of the SQL standard.
+func (t Time) ParseStandard(text string) (date, clock int64, zone *time.Location) {
+	for _, n := range t {
+		if n.keyword == "" && !n.quoted && !strings.Contains("-./,':; ", n.text) {
+			panic(malformed(`invalid datetime format separator: "%s"`, n.text))
+		}
+	}
+	return t.parse(timeParser{text: text, exact: true, standard: true})
+}
+
+// Parts reports whether the template has fields of a date, of a time and of a zone.
+func (t Time) Parts() (date, clock, zone bool) {
+	for _, n := range t {
+		switch n.keyword {
+		case "", "FX", "Q", "AD", "BC", "A.D.", "B.C.":
+		case "TZ", "TZH", "TZM", "OF":
+			zone = true
+		case "HH", "HH12", "HH24", "MI", "SS", "MS", "US", "FF1", "FF2", "FF3", "FF4", "FF5", "FF6", "SSSS", "SSSSS", "AM", "PM", "A.M.", "P.M.":
+			clock = true
+		default:
+			date = true
+		}
+	}
+	return date, clock, zone
+}
+
+func (t Time) parse(p timeParser) (date, clock int64, zone *time.Location) {
+	p.rest, p.values, p.secondDigits = p.text, map[string]int{}, 6
+	i := 0
+	for ; i < len(t) && p.rest != ""; i++ {
 		n := t[i]
 		if p.exact = p.exact || n.keyword == "FX"; n.keyword != "" || i == 0 {
 			p.skipBlanks()
@@ -62,14 +99,19 @@ func (t Time) Parse(text string) (date, clock int64, zone *time.Location) {
 		p.skipped = 0
 		p.skipBlanks()
 	}
-	if p.iso && p.gregorian {
+	switch {
+	case p.standard && i < len(t):
+		panic(malformed("input string is too short for datetime format"))
+	case p.standard && strings.Trim(p.rest, blanks) != "":
+		panic(malformed("trailing characters remain in input string after datetime format"))
+	case p.iso && p.gregorian:
 		panic(malformed("invalid combination of date conventions").Hint("Do not mix Gregorian and ISO week date conventions in a formatting template."))
 	}
-	if sign := p.values["zone sign"]; sign != 0 || p.values["TZM"] != 0 {
+	if p.offsetSign != 0 || p.values["TZM"] != 0 {
 		if p.values["TZH"] > 15 || p.values["TZM"] > 59 {
-			panic(pgerr.New(pgerr.InvalidTimeZoneDisplacementValue, `time zone displacement out of range: "%s"`, text))
+			panic(pgerr.New(pgerr.InvalidTimeZoneDisplacementValue, `time zone displacement out of range: "%s"`, p.text))
 		}
-		p.zone = time.FixedZone("", (sign|1)*(p.values["TZH"]*3600+p.values["TZM"]*60))
+		p.zone = time.FixedZone("", cmp.Or(p.offsetSign, 1)*(p.values["TZH"]*3600+p.values["TZM"]*60))
 	}
 	return p.date(), p.clock(), p.zone
 }
@@ -89,6 +131,8 @@ func isSeparator(r rune) bool {
 func (p *timeParser) literal(n timeNode) {
 	r, size := utf8.DecodeRuneInString(p.rest)
 	switch {
+	case p.standard && !strings.HasPrefix(p.rest, n.text):
+		panic(malformed(`unmatched format character "%s"`, n.text))
 	case p.exact:
 	case !n.quoted && isSeparator(rune(n.text[0])):
 		if !isSeparator(r) {
@@ -167,7 +211,7 @@ func (p *timeParser) field(n timeNode, fixed bool) {
 	case "FX":
 	case "AM", "PM", "A.M.", "P.M.":
 		p.set("pm", either("a.m.", "p.m."), n)
-		p.values["12-hour"] = 1
+		p.twelveHour = true
 	case "AD", "BC", "A.D.", "B.C.":
 		p.set("bc", either("a.d.", "b.c."), n)
 	case "MONTH", "MON":
@@ -194,7 +238,7 @@ func (p *timeParser) numberField(n timeNode, fixed bool) {
 	switch {
 	case k == "MS" || k == "US" || k[0] == 'F':
 		if k[0] == 'F' {
-			p.digits = fractionDigits(k)
+			p.secondDigits = fractionDigits(k)
 		}
 		if k != "MS" {
 			k = "US"
@@ -202,7 +246,7 @@ func (p *timeParser) numberField(n timeNode, fixed bool) {
 		value *= pow10(max(fractionDigits(k)-used, 0))
 	case k[0] == 'H':
 		if k != "HH24" {
-			p.values["12-hour"] = 1
+			p.twelveHour = true
 		}
 		k = "HH"
 	case k == "SSSSS":
@@ -215,7 +259,7 @@ func (p *timeParser) numberField(n timeNode, fixed bool) {
 		if len(k) < 4 && used < 4 {
 			value = nearestYear(value)
 		}
-		p.values["year digits"], k = len(k), "year"
+		p.yearDigits, k = len(k), "year"
 	}
 	p.set(k, value, n)
 }
@@ -230,15 +274,17 @@ func nearestYear(digits int) int {
 
 func (p *timeParser) zoneField(n timeNode, fixed bool) {
 	if word := p.rest[:len(p.rest)-len(strings.TrimLeftFunc(p.rest, unicode.IsLetter))]; n.keyword == "TZ" && word != "" {
-		zone, ok := datetime.Abbreviation(word)
-		if p.zone, p.rest = zone, p.rest[len(word):]; !ok {
-			panic(malformed(`invalid value "%s" for "%s"`, word, n.text).Detail("Time zone abbreviation is not recognized."))
+		for length := len(word); length > 0; length-- {
+			if zone, ok := datetime.Abbreviation(word[:length]); ok {
+				p.zone, p.rest = zone, p.rest[length:]
+				return
+			}
 		}
-		return
+		panic(malformed(`invalid value "%s" for "%s"`, word, n.text).Detail("Time zone abbreviation is not recognized."))
 	}
 	read := p.text[:len(p.text)-len(p.rest)]
-	if p.values["zone sign"] = 1; strings.HasPrefix(p.rest, "-") || startsWithDigit(p.rest) && p.skipped >= 0 && strings.HasSuffix(read, " -") {
-		p.values["zone sign"] = -1
+	if p.offsetSign = 1; strings.HasPrefix(p.rest, "-") || startsWithDigit(p.rest) && p.skipped >= 0 && strings.HasSuffix(read, " -") {
+		p.offsetSign = -1
 	}
 	p.rest = strings.TrimLeft(p.rest, "+-")
 	p.values["TZH"], _ = p.number(n, 2, fixed)
@@ -246,68 +292,4 @@ func (p *timeParser) zoneField(n timeNode, fixed bool) {
 		p.rest = rest
 		p.values["TZM"], _ = p.number(n, 2, false)
 	}
-}
-
-func (p *timeParser) checkRange(valid bool) {
-	if !valid {
-		panic(pgerr.New(pgerr.DatetimeFieldOverflow, `date/time field value out of range: "%s"`, p.text))
-	}
-}
-
-func (p *timeParser) clock() int64 {
-	v := p.values
-	hour, micros := v["HH"], 1000*v["MS"]+v["US"]
-	if v["12-hour"] != 0 {
-		if hour < 1 || hour > 12 {
-			panic(malformed(`hour "%d" is invalid for the 12-hour clock`, hour).Hint("Use the 24-hour clock, or give an hour between 1 and 12."))
-		}
-		hour = hour%12 + 12*v["pm"]
-	}
-	seconds := (hour*60+v["MI"])*60 + v["SS"] + v["SSSS"]
-	p.checkRange(min(hour, v["MI"], v["SS"], micros, seconds) >= 0 && seconds < 86400 && max(v["MI"], v["SS"]) < 60 && micros < datetime.Second)
-	return datetime.Round(int64(seconds*datetime.Second+micros), p.digits)
-}
-
-// year returns the astronomical year, which is 1 BC unless the text gives one.
-func (p *timeParser) year() int {
-	year, century := p.values["year"], p.values["CC"]
-	if century != 0 && (year == 0 || p.values["year digits"] <= 2) {
-		within := 1
-		if year != 0 {
-			within = (year+99)%100 + 1
-		} else if century < 0 != (p.values["bc"] != 0) {
-			within = 100
-		}
-		year = ((max(century, -century)-1)*100 + within) * (century / max(century, -century))
-	}
-	if p.values["bc"] != 0 {
-		year = -year
-	}
-	return year - year>>63
-}
-
-func (p *timeParser) date() int64 {
-	v, year := p.values, p.year()
-	month, day, dayOfYear := v["MM"], v["DD"], v["DDD"]
-	switch {
-	case v["J"] != 0:
-		return int64(v["J"] - datetime.JulianEpoch)
-	case p.iso && v["WW"] != 0:
-		return datetime.ISOWeekStart(year, v["WW"]) + int64(max(v["ID"], 1)-1)
-	case p.iso && dayOfYear != 0:
-		return datetime.ISOWeekStart(year, 1) + int64(dayOfYear-1)
-	case v["WW"] != 0:
-		dayOfYear = (v["WW"]-1)*7 + 1
-	case v["W"] != 0:
-		day = (v["W"]-1)*7 + 1
-	}
-	if dayOfYear != 0 && (month <= 1 || day <= 1) {
-		if v["year"] == 0 && v["CC"] == 0 {
-			panic(malformed("cannot calculate day of year without year information"))
-		}
-		p.checkRange(dayOfYear > 0 && dayOfYear <= 337+datetime.DaysIn(year, 2))
-		return datetime.DateOf(year, 1, dayOfYear)
-	}
-	p.checkRange(min(month, day) >= 0 && month <= 12 && day <= datetime.DaysIn(year, max(month, 1)))
-	return datetime.DateOf(year, max(month, 1), max(day, 1))
 }

@@ -19,8 +19,7 @@ type node struct {
 }
 
 // split cuts a template at its keywords, of which the first that fits is taken.
-// One may be written in upper case, in lower case, or
-// capitalized if it is a word.
+// One may be written in upper case, in lower case, or capitalized if it is a word.
 func split(template string, keywords []string) (nodes []node) {
 	for quoted := false; template != ""; {
 		if template[0] == '"' {
@@ -64,13 +63,17 @@ func ordinalSuffix(digits string) string {
 	if last < '1' || last > '3' || len(digits) > 1 && digits[len(digits)-2] == '1' {
 		return "th"
 	}
-	return []string{"st", "nd", "rd"}[last-'1']
+	return map[byte]string{'1': "st", '2': "nd", '3': "rd"}[last]
 }
 
+var romanDigits = []struct {
+	letters string
+	worth   int
+}{{"M", 1000}, {"CM", 900}, {"D", 500}, {"CD", 400}, {"C", 100}, {"XC", 90}, {"L", 50}, {"XL", 40}, {"X", 10}, {"IX", 9}, {"V", 5}, {"IV", 4}, {"I", 1}}
+
 func roman(n int) (numeral string) {
-	for i, letters := range strings.Fields("M CM D CD C XC L XL X IX V IV I") {
-		worth := []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}[i]
-		numeral, n = numeral+strings.Repeat(letters, n/worth), n%worth
+	for _, digit := range romanDigits {
+		numeral, n = numeral+strings.Repeat(digit.letters, n/digit.worth), n%digit.worth
 	}
 	return numeral
 }

@@ -1,0 +1,106 @@
+package bind
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// The bits of WindowDef.FrameOptions.
+const (
+	frameNonDefault = 1 << iota
+	_
+	frameRows
+	frameGroups
+	_
+	frameStartUnboundedPreceding
+	_
+	_
+	frameEndUnboundedFollowing
+	_
+	_
+	frameStartPreceding
+	frameEndPreceding
+	frameStartFollowing
+	frameEndFollowing
+	frameExcludeCurrentRow
+	frameExcludeGroup
+	frameExcludeTies
+)
+
+// choose returns the value of the first of the options' bits that is set, or otherwise.
+func choose[T any](options int32, otherwise T, values map[int32]T) T {
+	for bit, value := range values {
+		if options&bit != 0 {
+			return value
+		}
+	}
+	return otherwise
+}
+
+func (b *binder) frame(def *pg.WindowDef, w *window) logical.Frame {
+	options := def.FrameOptions
+	f := logical.Frame{
+		Unit: choose(options, logical.Range, map[int32]logical.FrameUnit{frameRows: logical.Rows, frameGroups: logical.Groups}),
+		Exclude: choose(options, logical.ExcludeNothing, map[int32]logical.Exclusion{
+			frameExcludeCurrentRow: logical.ExcludeCurrentRow, frameExcludeGroup: logical.ExcludeGroup, frameExcludeTies: logical.ExcludeTies,
+		}),
+	}
+	f.Start.Kind = choose(options, logical.CurrentRow, map[int32]logical.BoundKind{
+		frameStartUnboundedPreceding: logical.UnboundedPreceding, frameStartPreceding: logical.Preceding, frameStartFollowing: logical.Following,
+	})
+	f.End.Kind = choose(options, logical.CurrentRow, map[int32]logical.BoundKind{
+		frameEndUnboundedFollowing: logical.UnboundedFollowing, frameEndPreceding: logical.Preceding, frameEndFollowing: logical.Following,
+	})
+	if f.Unit == logical.Groups && len(w.order) == 0 {
+		panic(pgerr.New(pgerr.WindowingError, "GROUPS mode requires an ORDER BY clause").At(def.Location))
+	}
+	offset := func(bound *logical.Bound, n *pg.Node) {
+		switch {
+		case n == nil:
+		case f.Unit == logical.Rows:
+			bound.Offset = b.fixedValue(n, types.Int8, "ROWS")
+		case f.Unit == logical.Groups:
+			bound.Offset = b.fixedValue(n, types.Int8, "GROUPS")
+		case len(w.order) != 1:
+			panic(pgerr.New(pgerr.WindowingError, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column").At(def.Location))
+		default:
+			b.rangeOffset(bound, n, &w.order[0].expr)
+		}
+	}
+	offset(&f.Start, def.StartOffset)
+	offset(&f.End, def.EndOffset)
+	return f
+}
+
+// rangeOffset binds the offset of a RANGE frame over the given ordering key.
+func (b *binder) rangeOffset(bound *logical.Bound, n *pg.Node, key *logical.Expr) {
+	offset := b.fixedValue(n, types.T{}, "RANGE")
+	t := (*key).Type().Underlying().Plain()
+	resolve := func(offset types.T) (function.Resolved, bool) {
+		r, err := function.Resolve("in_range", []types.T{t, t, offset, types.Bool, types.Bool}, nil)
+		return r, err == nil && r.Args[0].Rep == t.Rep && r.Args[0].Category == t.Category
+	}
+	r, ok := resolve(offset.Type())
+	if !ok && isUntyped(offset) {
+		r, ok = resolve(t)
+	}
+	if !ok {
+		if t.Category != types.CategoryNumeric && t.Category != types.CategoryDateTime && t.Category != types.CategoryTimespan {
+			panic(pgerr.New(pgerr.FeatureNotSupported, "RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s", t).At(parse.Location(n)))
+		}
+		panic(pgerr.New(pgerr.FeatureNotSupported, "RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s and offset type %s",
+			t, offset.Type().Plain()).Hint("Cast the offset value to an appropriate type.").At(parse.Location(n)))
+	}
+	*key = b.coerce(*key, r.Args[0])
+	bound.Offset, bound.InRange = b.coerce(offset, r.Args[2]), r.Overload
+}
+
+func sameFrame(a, b logical.Frame) bool {
+	return a.Unit == b.Unit && a.Exclude == b.Exclude && a.Start.Kind == b.Start.Kind && a.End.Kind == b.End.Kind &&
+		sameOptional(a.Start.Offset, b.Start.Offset) && sameOptional(a.End.Offset, b.End.Offset)
+}

@@ -1,0 +1,148 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// fromFunction is one function of a FROM item.
+type fromFunction struct {
+	node        *pg.Node
+	definitions []*pg.Node
+}
+
+func fromFunctions(r *pg.RangeFunction) (list []fromFunction) {
+	for _, n := range r.Functions {
+		pair := n.GetList().Items
+		f := fromFunction{pair[0], slices.Concat(pair[1].GetList().GetItems(), r.Coldeflist)}
+		call := f.node.GetFuncCall()
+		if call == nil || len(call.Args) < 2 || ColumnName(f.node) != "unnest" {
+			list = append(list, f)
+			continue
+		}
+		// unnest(a, b) is ROWS FROM (unnest(a), unnest(b)).
+		for _, arg := range call.Args {
+			list = append(list, fromFunction{node: pg.MakeFuncCallNode(call.Funcname, []*pg.Node{arg}, call.Location)})
+		}
+	}
+	return list
+}
+
+// functionItem binds a function, or ROWS FROM, in FROM. It may read the items before it.
+func (b *binder) functionItem(r *pg.RangeFunction) (logical.Node, *item) {
+	defer b.laterally()()
+	functions := fromFunctions(r)
+	values, outputNames := make([]logical.Expr, len(functions)), make([]string, len(functions))
+	for i, f := range functions {
+		values[i], outputNames[i] = b.fromValue(f)
+	}
+
+	node, ordinality := b.runFunctions(values, r.Ordinality)
+	p := b.projection(node)
+	var columns []column
+	scalar := len(values) == 1 && !values[0].Type().IsRow()
+	for i, value := range values {
+		if fields := value.Type().Fields; fields != nil {
+			for j, field := range fields {
+				columns = append(columns, column{name: field.Name, id: p.add(field.Name, b.field(value, j))})
+			}
+			continue
+		}
+		name := ColumnName(functions[i].node)
+		if output := outputNames[i]; output != "" {
+			name = output
+		} else if scalar && r.Alias != nil {
+			name = r.Alias.Aliasname
+		}
+		columns = append(columns, column{name: name, id: p.add(name, value)})
+	}
+	if r.Ordinality {
+		columns = append(columns, column{name: "ordinality", id: p.add("ordinality", ordinality)})
+	}
+	it := b.newItem(ColumnName(functions[0].node), columns, r.Alias)
+	it.scalar = scalar && !r.Ordinality
+	return p.node(), it
+}
+
+// runFunctions returns the rows of the functions, and makes each value read them.
+func (b *binder) runFunctions(values []logical.Expr, numbered bool) (_ logical.Node, ordinality logical.Expr) {
+	once := b.projection(logical.OneRow())
+	expand := &logical.Expand{}
+	var singles []int
+	for i, value := range values {
+		call, ok := value.(*logical.Call)
+		if !ok || call.Fn.Rows == nil {
+			values[i], singles = b.columns.Ref(once.add("", value)), append(singles, i)
+			continue
+		}
+		set := logical.SetCall{Call: call}
+		for _, f := range outputsOf(call) {
+			set.Columns = append(set.Columns, b.newColumn(call.Fn.Name, f.Name, f.Type))
+		}
+		expand.Calls, values[i] = append(expand.Calls, set), b.joinOutputs(call, set.Columns)
+	}
+	if expand.Calls == nil {
+		return once.node(), logical.Int8(1)
+	}
+	expand.Input = once.node()
+	if singles != nil {
+		// A function of one row is a set of one, which the others outlast.
+		first := b.newColumn("", "", types.Int4)
+		expand.Calls = append(expand.Calls, logical.SetCall{Call: b.callNamed("generate_series", nowhere, int4(1), int4(1)), Columns: []logical.ColumnID{first}})
+		for _, i := range singles {
+			values[i] = unless(&logical.IsNull{Arg: b.columns.Ref(first)}, values[i])
+		}
+	}
+	if !numbered {
+		return expand, nil
+	}
+	expand.Ordinality = b.newColumn("", "ordinality", types.Int8)
+	return expand, b.columns.Ref(expand.Ordinality)
+}
+
+// fromValue binds a function in FROM with its column definition list, which
+// gives a shape to records that have none. The name is that of its only OUT parameter, if it has one.
+func (b *binder) fromValue(f fromFunction) (value logical.Expr, outputName string) {
+	shape := types.Record
+	if f.definitions != nil {
+		var fields []types.Field
+		for _, n := range f.definitions {
+			def := n.GetColumnDef()
+			if slices.ContainsFunc(fields, func(other types.Field) bool { return other.Name == def.Colname }) {
+				panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" specified more than once`, def.Colname))
+			}
+			fields = append(fields, types.Field{Name: def.Colname, Type: b.typeName(def.TypeName)})
+		}
+		shape = types.RecordOf(fields)
+	}
+	var fn *function.Overload
+	if call := f.node.GetFuncCall(); call != nil {
+		value, fn = b.callValue(call, shape)
+	} else {
+		value = b.typed(b.expr(f.node))
+	}
+	if fn == nil {
+		fn = &function.Overload{Result: value.Type()}
+	}
+	call, isCall := value.(*logical.Call)
+	switch t := value.Type(); {
+	case f.definitions == nil && (isShapeless(t) || isShapeless(fn.Result)):
+		panic(pgerr.New(pgerr.SyntaxError, `a column definition list is required for functions returning "record"`).At(parse.Location(f.node)))
+	case f.definitions == nil || t.Def == shape.Def:
+		return value, fn.ResultName
+	case t.Is(types.Record) && fn.Result.Fields != nil:
+		panic(pgerr.New(pgerr.SyntaxError, "a column definition list is redundant for a function with OUT parameters").At(parse.Location(f.definitions[0])))
+	case !t.Is(types.Record) || !isCall:
+		panic(pgerr.New(pgerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`).At(parse.Location(f.definitions[0])))
+	case !t.Same(shape):
+		panic(pgerr.New(pgerr.DatatypeMismatch, "function return row and query-specified return row do not match"))
+	}
+	return &logical.Call{Fn: call.Fn, Args: call.Args, T: shape}, ""
+}

@@ -1,0 +1,52 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+func rowPair(left, right logical.Expr, location int32) (l, r []logical.Expr, ok bool) {
+	l, leftIsRow := rowItems(left)
+	r, rightIsRow := rowItems(right)
+	if ok = leftIsRow && rightIsRow && left.Type().Is(types.Record) && right.Type().Is(types.Record); ok && len(l) != len(r) {
+		panic(pgerr.New(pgerr.SyntaxError, "unequal number of entries in row expressions").At(location))
+	}
+	return l, r, ok
+}
+
+func (b *binder) compareRows(symbol string, left, right []logical.Expr, location int32) logical.Expr {
+	left, right = b.untypedAgain(left), b.untypedAgain(right)
+	pairs := func(symbol string) []logical.Expr {
+		tests := make([]logical.Expr, len(left))
+		for i := range left {
+			if tests[i] = b.operator(symbol, left[i], right[i], location); !tests[i].Type().Is(types.Bool) {
+				panic(pgerr.New(pgerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", tests[i].Type()).At(location))
+			}
+		}
+		return tests
+	}
+	switch {
+	case len(left) == 0:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot compare rows of zero length").At(location))
+	case symbol == "=" || len(left) == 1:
+		return and(pairs(symbol)...)
+	case symbol == "<>":
+		return or(pairs(symbol)...)
+	case !slices.Contains([]string{"<", "<=", ">", ">="}, symbol):
+		pairs(symbol)
+		panic(pgerr.New(pgerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", symbol).
+			Hint("Row comparison operators must be associated with btree operator families.").At(location))
+	}
+	return b.letAll(slices.Concat(left, right), func(all []logical.Expr) logical.Expr {
+		left, right := all[:len(left)], all[len(left):]
+		last := len(left) - 1
+		test := b.operator(symbol, left[last], right[last], location)
+		for i := last - 1; i >= 0; i-- {
+			test = or(b.operator(symbol[:1], left[i], right[i], location), and(b.operator("=", left[i], right[i], location), test))
+		}
+		return test
+	})
+}
