@@ -55,7 +55,7 @@ type tailRows struct {
 // commit makes a change durable, and then visible. Commits wait for the disk
 // outside the mutex, so that many share one sync.
 func (s *Store) commit(c *change) error {
-	sequenceWrites := s.sequences.written.Load()
+	sequenceWrites := s.sequences.Written()
 	a, err := s.apply(c)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (s *Store) commit(c *change) error {
 		s.fatal(err)
 	}
 	s.warnIf("could not free a batch", a.log.Close())
-	s.sequences.noteSynced(sequenceWrites)
+	s.sequences.NoteSynced(sequenceWrites)
 	// The log is synced in order, so whoever gets here first publishes earlier commits too.
 	for old := s.published.Load(); old.commit < a.next.commit && !s.published.CompareAndSwap(old, a.next); {
 		old = s.published.Load()
@@ -163,8 +163,7 @@ func (a *application) dropStorage(edits []objectEdit) {
 			a.s.tables.Delete(old.Storage)
 		case *catalog.Sequence:
 			if now := catalog.Get[*catalog.Sequence](a.next.catalog, old.OID); now == nil || now.Storage != old.Storage {
-				a.log.Remove(oidKey(sequencePrefix, old.Storage))
-				a.s.sequences.positions.Delete(old.Storage)
+				a.s.sequences.Drop(a.log.Batch, old.Storage)
 			}
 		}
 	}

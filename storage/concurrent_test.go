@@ -279,7 +279,7 @@ func TestSequenceNeverRepeatsACommittedValue(t *testing.T) {
 	}
 	next(s, 100)
 	crashed := open(t, "/db", smallOptions(disk.CrashClone(vfs.CrashCloneCfg{}), 1))
-	if got := next(crashed, 1); got <= 100 || got > 101+sequenceLead {
+	if got := next(crashed, 1); got <= 100 || got > 101+32 {
 		t.Errorf("after a crash, 100 was followed by %d", got)
 	}
 	must(t, errors.Join(crashed.Close(), s.Close()))

@@ -20,9 +20,8 @@ const (
 	objectPrefix   = 'c' // OID
 	viewPrefix     = 'g' // storage OID
 	partPrefix     = 'p' // storage OID, part, and one of the kinds below
-	sequencePrefix = 's' // storage OID
 	timelinePrefix = 't' // storage OID and commit
-	// The keys from viewstate.FirstPrefix on are that package's.
+	// Packages sequence and viewstate have the others.
 )
 
 // The kinds of record about a part, in the order that recovery meets them.

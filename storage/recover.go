@@ -12,6 +12,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/logdb"
+	"github.com/gpgo/gpgo/storage/sequence"
 	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
@@ -104,8 +105,10 @@ func (r *recovery) add(key, value []byte) error {
 		r.commit = r.s.decodeCounters(value)
 	case objectPrefix:
 		r.objects = append(r.objects, bytes.Clone(value))
-	case sequencePrefix:
-		r.s.restoreSequence(catalog.OID(be.Uint32(key[1:])), value)
+	case sequence.Prefix:
+		// The sequence may never have been committed, and a new one must not inherit its position.
+		storage := r.s.sequences.Restore(key, value)
+		r.s.lastOID.Store(max(r.s.lastOID.Load(), int64(storage)))
 	case viewPrefix:
 		info := new(viewstate.Info)
 		r.s.sharedTable(catalog.OID(be.Uint32(key[1:]))).view.Store(info)

@@ -1,15 +1,3 @@
-// Package storage keeps tables: transactions, locks, Parquet files, tails, the
-// commit log and the column cache. It knows no plans.
-//
-// A table is a list of parts, its layout. A part is a Parquet file, or a piece
-// of the tail in memory. Rows are only ever added to a part and marked as
-// deleted, each with the number of its commit, so a snapshot is a layout and a
-// number. Upkeep replaces parts by fresh files, and older snapshots keep the old ones.
-//
-// A transaction's own writes are parts too, private and stamped by statement.
-// It deletes committed rows by id, since upkeep may move them before it commits.
-//
-// This package is part of the engine's inside and has no stable API.
 package storage
 
 import (
@@ -30,6 +18,7 @@ import (
 	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/lock"
 	"github.com/gpgo/gpgo/storage/logdb"
+	"github.com/gpgo/gpgo/storage/sequence"
 	"github.com/gpgo/gpgo/storage/spill"
 	"github.com/gpgo/gpgo/storage/viewstate"
 )
@@ -98,7 +87,7 @@ type Store struct {
 	published atomic.Pointer[state] // the newest that is durable
 	pins      pins
 	tables    sync.Map // of *sharedTable, by storage OID
-	sequences sequences
+	sequences sequence.Keeper
 
 	buffered atomic.Int64  // bytes of uncommitted rows in memory
 	encoders chan struct{} // a token for each file being written
@@ -125,6 +114,7 @@ func Open(path string, options Options) (_ *Store, err error) {
 	if err := s.load(true); err != nil {
 		return nil, err
 	}
+	s.sequences.Log = s.db
 	if s.spillDir, err = spill.OpenDir(s.FS, s.dir.Join(datadir.Spill)); err != nil {
 		return nil, err
 	}
@@ -170,10 +160,10 @@ func (s *Store) load(writable bool) (err error) {
 // Close waits for upkeep and closes the directory. All transactions must have ended.
 func (s *Store) Close() error {
 	s.stopUpkeep()
-	err := s.saveSequences()
+	s.sequences.Close(s.Catalog())
 	s.removeObsolete()
 	s.markCommitted()
-	return errors.Join(err, s.release())
+	return s.release()
 }
 
 func (s *Store) release() (err error) {

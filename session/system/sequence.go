@@ -10,7 +10,6 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
 )
 
 // SequenceMemory is the values that sequences have last given a session.
@@ -93,7 +92,7 @@ func nextValue(argument types.T, privileges catalog.Privilege) function.Overload
 func setValue(r *kernel.Row, oid, value int64, called bool) int64 {
 	env := envOf(r.Call)
 	s := openSequence(env, oid, catalog.PrivUpdate)
-	check(env.Txn().SetSequence(s, storage.SequencePosition{Value: value, Called: called}))
+	check(env.Txn().SetSequence(s, value, called))
 	if called {
 		env.Sequences().note(s.OID, value, false)
 	}
