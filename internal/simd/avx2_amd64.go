@@ -44,6 +44,12 @@ func boundsAVX2(src *int64, n int, least *[8]int64, greatest *[8]int64)
 func sumHalvesAVX2(src *int64, n int, sums *[3][4]int64)
 
 //go:noescape
+func countFourAVX2(groups *int32, n int, first uint64, lanes *[4][8]int32)
+
+//go:noescape
+func sumFourAVX2(groups *int32, words *int64, n int, first uint64, lanes *[4][4]int64)
+
+//go:noescape
 func keepMembers8AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)
 
 //go:noescape

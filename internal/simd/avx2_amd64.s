@@ -912,6 +912,101 @@ loop:
 	VZEROUPPER
 	RET
 
+// func countFourAVX2(groups *int32, n int, first uint64, lanes *[4][8]int32)
+// Requires: AVX, AVX2
+TEXT ·countFourAVX2(SB), NOSPLIT, $0-32
+	MOVQ         groups+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         first+16(FP), DX
+	VPXOR        Y0, Y0, Y0
+	VMOVQ        DX, X1
+	VPBROADCASTD X1, Y1
+	INCQ         DX
+	VPXOR        Y2, Y2, Y2
+	VMOVQ        DX, X3
+	VPBROADCASTD X3, Y3
+	INCQ         DX
+	VPXOR        Y4, Y4, Y4
+	VMOVQ        DX, X5
+	VPBROADCASTD X5, Y5
+	INCQ         DX
+	VPXOR        Y6, Y6, Y6
+	VMOVQ        DX, X7
+	VPBROADCASTD X7, Y7
+	INCQ         DX
+
+loop:
+	VMOVDQU  (AX), Y8
+	VPCMPEQD Y8, Y1, Y9
+	VPSUBD   Y9, Y0, Y0
+	VPCMPEQD Y8, Y3, Y9
+	VPSUBD   Y9, Y2, Y2
+	VPCMPEQD Y8, Y5, Y9
+	VPSUBD   Y9, Y4, Y4
+	VPCMPEQD Y8, Y7, Y9
+	VPSUBD   Y9, Y6, Y6
+	ADDQ     $0x20, AX
+	SUBQ     $0x08, CX
+	JNZ      loop
+	MOVQ     lanes+24(FP), AX
+	VMOVDQU  Y0, (AX)
+	VMOVDQU  Y2, 32(AX)
+	VMOVDQU  Y4, 64(AX)
+	VMOVDQU  Y6, 96(AX)
+	VZEROUPPER
+	RET
+
+// func sumFourAVX2(groups *int32, words *int64, n int, first uint64, lanes *[4][4]int64)
+// Requires: AVX, AVX2
+TEXT ·sumFourAVX2(SB), NOSPLIT, $0-40
+	MOVQ         groups+0(FP), AX
+	MOVQ         words+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         first+24(FP), BX
+	VPXOR        Y0, Y0, Y0
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	INCQ         BX
+	VPXOR        Y2, Y2, Y2
+	VMOVQ        BX, X3
+	VPBROADCASTQ X3, Y3
+	INCQ         BX
+	VPXOR        Y4, Y4, Y4
+	VMOVQ        BX, X5
+	VPBROADCASTQ X5, Y5
+	INCQ         BX
+	VPXOR        Y6, Y6, Y6
+	VMOVQ        BX, X7
+	VPBROADCASTQ X7, Y7
+	INCQ         BX
+
+loop:
+	VPMOVZXDQ (AX), Y8
+	VMOVDQU   (CX), Y9
+	VPCMPEQQ  Y8, Y1, Y10
+	VPAND     Y9, Y10, Y10
+	VPADDQ    Y10, Y0, Y0
+	VPCMPEQQ  Y8, Y3, Y10
+	VPAND     Y9, Y10, Y10
+	VPADDQ    Y10, Y2, Y2
+	VPCMPEQQ  Y8, Y5, Y10
+	VPAND     Y9, Y10, Y10
+	VPADDQ    Y10, Y4, Y4
+	VPCMPEQQ  Y8, Y7, Y10
+	VPAND     Y9, Y10, Y10
+	VPADDQ    Y10, Y6, Y6
+	ADDQ      $0x10, AX
+	ADDQ      $0x20, CX
+	SUBQ      $0x04, DX
+	JNZ       loop
+	MOVQ      lanes+32(FP), AX
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y2, 32(AX)
+	VMOVDQU   Y4, 64(AX)
+	VMOVDQU   Y6, 96(AX)
+	VZEROUPPER
+	RET
+
 // func keepMembers8AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)
 // Requires: AVX, AVX2
 TEXT ·keepMembers8AVX2(SB), NOSPLIT, $0-48

@@ -15,5 +15,7 @@ var (
 	findTripleAVX2      func(a, b, c *byte, blocks int, x, y, z uint64) int
 	boundsAVX2          func(src *int64, n int, least, greatest *[8]int64)
 	sumHalvesAVX2       func(src *int64, n int, sums *[3][4]int64)
+	countFourAVX2       func(groups *int32, n int, first uint64, lanes *[4][8]int32)
+	sumFourAVX2         func(groups *int32, words *int64, n int, first uint64, lanes *[4][4]int64)
 	rowsAVX2            func(dst *int32, mask *uint64, words int, base int32) int
 )

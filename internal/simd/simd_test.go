@@ -70,6 +70,21 @@ func TestWordKernelsMatchTwins(t *testing.T) {
 	}
 }
 
+func TestGroupKernelsMatchTwins(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, n := range lengths {
+		for count := 1; count <= FewGroups; count++ {
+			groups, words := draw(n, func() int32 { return random.Int32N(int32(count)) }), draw(n, random.Int64)
+			var wantRows, wantSums [FewGroups]int64
+			countByGroupPlain(&wantRows, groups)
+			sumByGroupPlain(&wantSums, groups, words)
+			rows, sums := CountByGroup(groups, count), SumByGroup(groups, count, words)
+			requireEqual(t, "CountByGroup", rows[:], wantRows[:])
+			requireEqual(t, "SumByGroup", sums[:], wantSums[:])
+		}
+	}
+}
+
 func TestIndexMatchesItsTwin(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	letter := func() byte { return "ab\xff"[random.IntN(3)] }

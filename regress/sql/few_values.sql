@@ -19,3 +19,7 @@ SELECT x, floor(x), ceil(x), trunc(x), round(x), abs(x), -x AS negated
 FROM (VALUES (-2.5), (-2.0), (-0.4), (0.0), (0.5), (2.4), (922337203685477580.7), (-922337203685477580.7)) t(x) ORDER BY 1;
 SELECT abs(x) FROM (VALUES (1), (-2147483648)) t(x);
 SELECT -x FROM (VALUES (1), (-9223372036854775808)) t(x);
+-- Sums of few groups are added a batch at a time, unless a batch's sum could overflow.
+SELECT n % 7 AS g, count(*), count(small), sum(small), sum(n * 100000000000000), sum(price) FILTER (WHERE n % 7 > 1), min(n), max(-n)
+FROM few GROUP BY 1 ORDER BY 1;
+SELECT sum(n * -300000000000000), min(nonzero), max(nonzero), min(nonzero::float8), max(-n::float8) FROM few;

@@ -25,6 +25,8 @@ func main() {
 	findTriple()
 	bounds()
 	sumHalves()
+	countFour()
+	sumFour()
 	for _, width := range []int{1, 2, 4} {
 		keepMembers(width)
 	}
@@ -221,6 +223,59 @@ func sumHalves() {
 	b.SUBQ(op.U8(4), n)
 	b.JNZ(op.LabelRef("loop"))
 	store(param("sums"), low, high, signs)
+	b.VZEROUPPER()
+	b.RET()
+}
+
+// fourGroups returns, for four groups from the parameter first on, its number in each lane and a total of zero.
+func fourGroups(width int) (numbers, totals []reg.VecVirtual) {
+	first := param("first")
+	for range 4 {
+		total := b.YMM()
+		b.VPXOR(total, total, total)
+		numbers, totals = append(numbers, broadcast(first, width)), append(totals, total)
+		b.INCQ(first)
+	}
+	return numbers, totals
+}
+
+func countFour() {
+	function("countFour", "func(groups *int32, n int, first uint64, lanes *[4][8]int32)")
+	groups, n := param("groups"), param("n")
+	numbers, totals := fourGroups(4)
+	b.Label("loop")
+	ids, matches := b.YMM(), b.YMM()
+	b.VMOVDQU(op.Mem{Base: groups}, ids)
+	for g, total := range totals {
+		b.VPCMPEQD(ids, numbers[g], matches)
+		b.VPSUBD(matches, total, total)
+	}
+	b.ADDQ(op.U8(32), groups)
+	b.SUBQ(op.U8(8), n)
+	b.JNZ(op.LabelRef("loop"))
+	store(param("lanes"), totals...)
+	b.VZEROUPPER()
+	b.RET()
+}
+
+func sumFour() {
+	function("sumFour", "func(groups *int32, words *int64, n int, first uint64, lanes *[4][4]int64)")
+	groups, words, n := param("groups"), param("words"), param("n")
+	numbers, totals := fourGroups(8)
+	b.Label("loop")
+	ids, x, matches := b.YMM(), b.YMM(), b.YMM()
+	b.VPMOVZXDQ(op.Mem{Base: groups}, ids)
+	b.VMOVDQU(op.Mem{Base: words}, x)
+	for g, total := range totals {
+		b.VPCMPEQQ(ids, numbers[g], matches)
+		b.VPAND(x, matches, matches)
+		b.VPADDQ(matches, total, total)
+	}
+	b.ADDQ(op.U8(16), groups)
+	b.ADDQ(op.U8(32), words)
+	b.SUBQ(op.U8(4), n)
+	b.JNZ(op.LabelRef("loop"))
+	store(param("lanes"), totals...)
 	b.VZEROUPPER()
 	b.RET()
 }

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
@@ -20,13 +21,20 @@ func (c *counter) Add(groups []int32, _ []*vector.Vector) error {
 		counts[0] += int64(len(groups))
 		return nil
 	}
-	if len(counts) <= fewGroups && len(groups) >= fewRows {
-		var table [stripes][fewGroups]int32
+	if len(counts) <= simd.FewGroups && len(groups) >= fewRows {
+		rows := simd.CountByGroup(groups, len(counts))
+		for g := range counts {
+			counts[g] += rows[g]
+		}
+		return nil
+	}
+	if len(counts) <= stripedGroups && len(groups) >= fewRows {
+		var table [stripes][stripedGroups]int32
 		for ; len(groups) >= stripes; groups = groups[stripes:] {
-			table[0][groups[0]&(fewGroups-1)]++
-			table[1][groups[1]&(fewGroups-1)]++
-			table[2][groups[2]&(fewGroups-1)]++
-			table[3][groups[3]&(fewGroups-1)]++
+			table[0][groups[0]&(stripedGroups-1)]++
+			table[1][groups[1]&(stripedGroups-1)]++
+			table[2][groups[2]&(stripedGroups-1)]++
+			table[3][groups[3]&(stripedGroups-1)]++
 		}
 		for g := range counts {
 			counts[g] += int64(table[0][g] + table[1][g] + table[2][g] + table[3][g])

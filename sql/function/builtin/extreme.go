@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 
+	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
@@ -96,12 +97,9 @@ func (e *extreme) Merge(groups []int32, v *vector.Vector) error {
 	}
 	words := e.ordered(v)
 	ranks, seen, mask := e.ranks, e.seen[:len(e.ranks)], e.mask()
-	if len(ranks) == 1 && v.Nulls == nil {
-		best := ranks[0]
-		for _, w := range words {
-			best = max(best, uint64(w)^mask)
-		}
-		ranks[0], seen[0] = best, seen[0] || len(groups) > 0
+	if len(ranks) == 1 && v.Nulls == nil && len(words) > 0 {
+		least, greatest := simd.Bounds(words)
+		ranks[0], seen[0] = max(ranks[0], uint64(least)^mask, uint64(greatest)^mask), true
 		return nil
 	}
 	for i, w := range words[:len(groups)] {

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"math"
 	"math/bits"
 	"unsafe"
 
@@ -16,9 +17,9 @@ import (
 // With few groups, consecutive rows often update the same total, and each update
 // would wait for the one before. So they take turns among several small tables.
 const (
-	fewGroups = 64
-	stripes   = 4
-	fewRows   = 64 // below which those tables are not worth clearing
+	stripedGroups = 64
+	stripes       = 4
+	fewRows       = 64 // below which those tables are not worth clearing
 )
 
 // total is a 127-bit sum. The lowest bit of hi says whether it has seen a row.
@@ -150,7 +151,16 @@ func addToTotals(totals []total, groups []int32, words []int64) {
 		totals[0].addWide(high>>32, uint64(high<<32))
 		totals[0].add(low)
 		return
-	case len(totals) <= fewGroups && len(groups) >= fewRows:
+	case len(groups) < fewRows:
+	case len(totals) <= simd.FewGroups && batchSumFits(words):
+		rows, sums := simd.CountByGroup(groups, len(totals)), simd.SumByGroup(groups, len(totals), words)
+		for g := range totals {
+			if rows[g] > 0 {
+				totals[g].add(sums[g])
+			}
+		}
+		return
+	case len(totals) <= stripedGroups:
 		done := addStriped(totals, groups, words)
 		groups, words = groups[done:], words[done:]
 	}
@@ -159,23 +169,29 @@ func addToTotals(totals []total, groups []int32, words []int64) {
 	}
 }
 
+func batchSumFits(words []int64) bool {
+	const limit = math.MaxInt64 / vector.BatchRows
+	least, greatest := simd.Bounds(words)
+	return least >= -limit && greatest <= limit
+}
+
 // addStriped adds most of at most a batch of rows, unless they are too large, and
 // returns how many. A cell holds a count of rows above the sum of their values,
 // which a bias makes positive.
 func addStriped(totals []total, groups []int32, words []int64) (rows int) {
 	const valueBits, countShift = 44, 54
 	const bias, oneRow = 1 << (valueBits - 1), 1 << countShift
-	var table [stripes][fewGroups]uint64
+	var table [stripes][stripedGroups]uint64
 	var seen uint64
 	words = words[:len(groups)]
 	for ; rows+stripes <= len(groups); rows += stripes {
 		g, w := (*[stripes]int32)(groups[rows:]), (*[stripes]int64)(words[rows:])
 		a, b, c, d := uint64(w[0]+bias), uint64(w[1]+bias), uint64(w[2]+bias), uint64(w[3]+bias)
 		seen |= a | b | c | d
-		table[0][g[0]&(fewGroups-1)] += a + oneRow
-		table[1][g[1]&(fewGroups-1)] += b + oneRow
-		table[2][g[2]&(fewGroups-1)] += c + oneRow
-		table[3][g[3]&(fewGroups-1)] += d + oneRow
+		table[0][g[0]&(stripedGroups-1)] += a + oneRow
+		table[1][g[1]&(stripedGroups-1)] += b + oneRow
+		table[2][g[2]&(stripedGroups-1)] += c + oneRow
+		table[3][g[3]&(stripedGroups-1)] += d + oneRow
 	}
 	if seen>>valueBits != 0 {
 		return 0
