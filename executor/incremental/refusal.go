@@ -2,10 +2,12 @@ package incremental
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // Refusal returns the error for a view that cannot be maintained, with its reason.
@@ -33,7 +35,7 @@ func (c compiler) requireImmutable(root logical.Node, seen map[*logical.CTE]bool
 // mutablePart returns a call in e that is not immutable or, failing that, such a cast.
 func mutablePart(e logical.Expr) (culprit logical.Expr) {
 	logical.Contains(e, func(e logical.Expr) bool {
-		if fn := logical.Overload(e); fn == nil || fn.Volatility == function.Immutable {
+		if !isMutable(e) {
 			return false
 		}
 		culprit = e
@@ -41,6 +43,45 @@ func mutablePart(e logical.Expr) (culprit logical.Expr) {
 		return isCall
 	})
 	return culprit
+}
+
+// printers are the built-in functions that are stable only because they print arguments of any type.
+var printers = []string{
+	"||", "concat", "concat_ws", "format", "array_to_string", "quote_literal", "quote_nullable",
+	"to_json", "to_jsonb", "array_to_json", "json_build_array", "jsonb_build_array", "json_build_object", "jsonb_build_object",
+}
+
+// isMutable reports whether e itself may give two sessions different results. Where it prints values,
+// their types say so better than its declaration: 'no. ' || 7 never varies, and 0.1::float8::text does.
+func isMutable(e logical.Expr) bool {
+	fn := logical.Overload(e)
+	if fn == nil {
+		return false
+	}
+	if cast, ok := e.(*logical.Cast); ok && scalarOf(cast.T).Category == types.CategoryString {
+		return printsBySettings(cast.Arg)
+	}
+	if fn.Volatility == function.Stable && fn.Schema == 0 {
+		switch {
+		case fn.Name == "to_char": // there is only one locale
+			return fn.Args[0].Is(types.Timestamptz)
+		case slices.Contains(printers, fn.Name):
+			return slices.ContainsFunc(e.Operands(), printsBySettings)
+		}
+	}
+	return fn.Volatility != function.Immutable
+}
+
+func printsBySettings(e logical.Expr) bool {
+	t := scalarOf(e.Type())
+	return t.Rep == types.RepFloat || t.Is(types.Bytea) || function.TextCast(t, types.Text).Volatility != function.Immutable
+}
+
+func scalarOf(t types.T) types.T {
+	if t = t.Underlying(); t.IsArray() {
+		return scalarOf(t.Element())
+	}
+	return t
 }
 
 func (c compiler) refuseMutable(e logical.Expr) {

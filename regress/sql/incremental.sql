@@ -51,6 +51,15 @@ alter table clicks alter column amount type numeric;
 insert into totals values (1, 1, 1, 1);
 create incremental materialized view bad as select id, random() from clicks;
 create incremental materialized view bad as select * from clicks where at < now();
+-- A float's text follows extra_float_digits, and a time's DateStyle. An integer's follows nothing.
+create incremental materialized view bad as select amount::float8::text from clicks;
+create incremental materialized view bad as select 'at ' || at from clicks;
+create table numbered (id int);
+create incremental materialized view labels as
+    select 'no. ' || id as label, jsonb_build_object('id', id) as doc, to_char(id, 'FM000') as code from numbered;
+insert into numbered values (7);
+select * from labels;
+drop table numbered cascade;
 create incremental materialized view bad as select id, gp_segment_id from clicks;
 create incremental materialized view bad as select array_agg(id) from clicks;
 create incremental materialized view bad as select * from clicks order by id limit 1;
