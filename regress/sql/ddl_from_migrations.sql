@@ -66,6 +66,33 @@ select (-1)::positive;
 create domain bad as int not null null;
 create domain bad as int default 1 default 2;
 
+-- Stored expressions follow a label, even when another takes its name.
+create type state as enum ('new', 'done', 'lost');
+create table tasks (id int, s state default 'new' check (s <> 'lost'), next state[] default '{new,done}');
+create view fresh as select id from tasks where s = 'new' or s in ('new', 'lost');
+create index on tasks (id) where s = 'done';
+alter type state rename value 'new' to 'open';
+alter type state rename value 'done' to 'new';
+alter type state rename value 'lost' to 'gone';
+insert into tasks values (1, default, default), (2, 'new', null) returning *;
+insert into tasks values (3, 'gone');
+table fresh;
+select pg_get_expr(adbin, adrelid) from pg_attrdef where adrelid = 'tasks'::regclass order by adnum;
+select pg_get_viewdef('fresh') ~ 'open.*open.*gone', pg_get_indexdef('tasks_id_idx'::regclass);
+
+create view named as select 'state'::regtype as type, 'nest'::regnamespace as schema;
+alter type state rename to status;
+alter schema nest rename to roost;
+table named;
+alter schema roost rename to nest;
+drop view named;
+
+-- Attributes can change under the expressions that do not spell them out.
+alter table tasks add p pair check ((p).x > 0);
+alter type pair rename attribute y to z;
+alter type pair add attribute w int;
+insert into tasks (p) values ((1, 'a', 2)) returning p, (p).z;
+
 create function same(a int default 1) returns int language sql as 'select coalesce(a, 0)';
 alter function same immutable strict parallel safe;
 select same(null), provolatile from pg_proc where proname = 'same';

@@ -1,10 +1,12 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -42,6 +44,51 @@ func (e *Env) alterComposite(n *pg.AlterTableStmt) {
 		e.addAttribute(t, cmd.Def.GetColumnDef())
 	}
 	e.put(t)
+	e.checkUsersOf(t)
+}
+
+// checkUsersOf refuses a change of a composite type's attributes that a stored expression cannot follow, as it is kept as text.
+func (e *Env) checkUsersOf(t *catalog.Type) {
+	seen := map[catalog.OID]bool{t.OID: true}
+	for pending := []catalog.OID{t.OID}; len(pending) > 0; pending = pending[1:] {
+		for _, user := range catalog.Dependents[catalog.Object](e.catalog(), pending[0]) {
+			oid := user.Head().OID
+			if seen[oid] {
+				continue
+			}
+			seen[oid], pending = true, append(pending, oid)
+			if !e.stillBinds(user) {
+				panic(pgerr.Unsupported("changing attributes that a view, default or constraint spells out").
+					Detail("The expression belongs to %s.", e.describe(part{oid: oid})))
+			}
+		}
+	}
+}
+
+// stillBinds reports whether all the stored expressions of an object can be bound.
+func (e *Env) stillBinds(o catalog.Object) bool {
+	var table *catalog.Table
+	switch o := o.(type) {
+	case *catalog.Table:
+		table = o
+	case *catalog.Type:
+		table = o.DomainTable()
+	default:
+		table = e.catalog().Table(parentOf(o))
+	}
+	for _, stored := range catalog.Exprs(o) {
+		if stored == catalog.QueryOf(o) {
+			if rows, err := bind.StoredQuery(e, stored, o.Head().Owner); err != nil || len(rows.Fields) != len(catalog.ColumnsOf(o)) {
+				return false
+			}
+		} else if _, _, _, err := bind.TableExpr(e, cmp.Or(table, &catalog.Table{}), stored); err != nil {
+			return false
+		}
+	}
+	if o, ok := o.(*catalog.Table); ok {
+		return !slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { _, err := bind.ColumnDefault(e, o, &c); return err != nil })
+	}
+	return true
 }
 
 // checkRowTypeKept refuses to change the columns of a relation whose rows are values elsewhere.

@@ -55,9 +55,11 @@ type Env struct {
 	Sessions        func() []system.Activity
 	Signal          func(pid uint32, terminate bool)
 
+	// distribution and bounds are the statement's Greenplum clauses. Whatever applies the first sets it to nil.
 	distribution *parse.Distribution
 	bounds       *pg.Node
-	tag          string
+	// tag names the statement, and is what the client is told at its end.
+	tag string
 }
 
 // Run carries out a statement, and returns its tag.

@@ -13,15 +13,23 @@ import (
 
 func (e *Env) alterDefaultPrivileges(n *pg.AlterDefaultPrivilegesStmt) {
 	given := settings.Options(n.Options)
-	roles, schemas := []*catalog.Role{e.self()}, []catalog.OID{0}
-	for i, spec := range given["roles"].GetArg().GetList().GetItems() {
-		roles = append(roles[:i], e.roleOf(spec.GetRoleSpec()))
-		if !e.catalog().ActsAs(e.Role, roles[i].OID) {
+	var roles []*catalog.Role
+	for _, spec := range given["roles"].GetArg().GetList().GetItems() {
+		role := e.roleOf(spec.GetRoleSpec())
+		if !e.catalog().ActsAs(e.Role, role.OID) {
 			panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to change default privileges"))
 		}
+		roles = append(roles, role)
 	}
-	for i, name := range parse.Strings(given["schemas"].GetArg().GetList().GetItems()) {
-		schemas = append(schemas[:i], must(e.Scope().SchemasFor(catalog.QualifiedName{Schema: name}))[0].OID)
+	if roles == nil {
+		roles = []*catalog.Role{e.self()}
+	}
+	var schemas []catalog.OID
+	for _, name := range parse.Strings(given["schemas"].GetArg().GetList().GetItems()) {
+		schemas = append(schemas, must(e.Scope().SchemasFor(catalog.QualifiedName{Schema: name}))[0].OID)
+	}
+	if schemas == nil {
+		schemas = []catalog.OID{0}
 	}
 	kind := grantKinds[n.Action.Objtype][0]
 	if kind == catalog.KindSchema && given["schemas"] != nil {
@@ -34,23 +42,29 @@ func (e *Env) alterDefaultPrivileges(n *pg.AlterDefaultPrivilegesStmt) {
 	for _, role := range roles {
 		role = e.editRole(role)
 		for _, schema := range schemas {
-			d := catalog.DefaultPrivileges{Database: e.Scope().Database.OID, Schema: schema, Kind: kind}
-			at := slices.IndexFunc(role.Defaults, func(other catalog.DefaultPrivileges) bool {
-				return other.Database == d.Database && other.Schema == schema && other.Kind == kind
-			})
-			if at < 0 {
-				if schema == 0 {
-					d.Grants = catalog.DefaultGrants(kind, role.OID)
-				}
-				at, role.Defaults = len(role.Defaults), append(role.Defaults, d)
-			}
-			role.Defaults[at].Grants = e.changeGrants(role.Defaults[at].Grants, n.Action, role.OID, wholePrivileges(n.Action, kind, all))
+			d := defaultsOf(role, e.Scope().Database.OID, schema, kind)
+			d.Grants = e.changeGrants(d.Grants, n.Action, role.OID, wholePrivileges(n.Action, kind, all))
 		}
 		role.Defaults = slices.DeleteFunc(role.Defaults, func(d catalog.DefaultPrivileges) bool {
 			return d.Schema == 0 && slices.Equal(d.Grants, catalog.DefaultGrants(d.Kind, role.OID))
 		})
 		e.put(role)
 	}
+}
+
+// defaultsOf returns one of a role's entries, and adds it as it stands until changed if there is none.
+func defaultsOf(role *catalog.Role, database, schema catalog.OID, kind catalog.Kind) *catalog.DefaultPrivileges {
+	for i, d := range role.Defaults {
+		if d.Database == database && d.Schema == schema && d.Kind == kind {
+			return &role.Defaults[i]
+		}
+	}
+	d := catalog.DefaultPrivileges{Database: database, Schema: schema, Kind: kind}
+	if schema == 0 {
+		d.Grants = catalog.DefaultGrants(kind, role.OID)
+	}
+	role.Defaults = append(role.Defaults, d)
+	return &role.Defaults[len(role.Defaults)-1]
 }
 
 func (e *Env) applyDefaultPrivileges(o catalog.Object) {

@@ -3,7 +3,6 @@ package ddl
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -56,7 +55,7 @@ func (e *Env) alterEnum(n *pg.AlterEnumStmt) {
 		}
 	}
 	if n.OldVal != "" {
-		e.checkLabelUnused(t, n.OldVal)
+
 		t.Labels[at].Text = n.NewVal
 		e.put(t)
 		return
@@ -64,31 +63,23 @@ func (e *Env) alterEnum(n *pg.AlterEnumStmt) {
 	if n.NewValNeighbor != "" && n.NewValIsAfter {
 		at++
 	}
-	var word int64
-	switch {
-	case len(t.Labels) == 0:
-	case at == 0:
-		word = t.Labels[0].Word - labelGap
-	case at == len(t.Labels):
-		word = t.Labels[at-1].Word + labelGap
-	default:
-		word = t.Labels[at-1].Word + (t.Labels[at].Word-t.Labels[at-1].Word)/2
-		if word == t.Labels[at-1].Word {
-			panic(pgerr.New(pgerr.ProgramLimitExceeded, `no room is left between the labels "%s" and "%s"`, t.Labels[at-1].Text, t.Labels[at].Text))
-		}
-	}
-	t.Labels = slices.Insert(t.Labels, at, types.Label{Word: word, Text: n.NewVal})
+	t.Labels = slices.Insert(t.Labels, at, types.Label{Word: wordAt(t.Labels, at), Text: n.NewVal})
 	e.put(t)
 }
 
-// checkLabelUnused refuses to rename a label that a stored expression spells out.
-func (e *Env) checkLabelUnused(t *catalog.Type, label string) {
-	for _, o := range catalog.Dependents[catalog.Object](e.catalog(), t.OID) {
-		for _, stored := range catalog.Exprs(o) {
-			if strings.Contains(stored.SQL, parse.QuoteLiteral(label)) {
-				panic(pgerr.Unsupported("renaming a label that a view, default or constraint names").
-					Detail(`"%s" is named in %s.`, label, e.describe(part{oid: o.Head().OID})))
-			}
-		}
+// wordAt returns the word for a new label that is to stand at the given place.
+func wordAt(labels []types.Label, at int) int64 {
+	switch {
+	case len(labels) == 0:
+		return 0
+	case at == 0:
+		return labels[0].Word - labelGap
+	case at == len(labels):
+		return labels[at-1].Word + labelGap
 	}
+	before, after := labels[at-1], labels[at]
+	if after.Word-before.Word < 2 {
+		panic(pgerr.New(pgerr.ProgramLimitExceeded, `no room is left between the labels "%s" and "%s"`, before.Text, after.Text))
+	}
+	return before.Word + (after.Word-before.Word)/2
 }

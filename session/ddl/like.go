@@ -35,44 +35,51 @@ func (e *Env) like(table *catalog.Table, n *pg.TableLikeClause) (columns []*colu
 		panic(pgerr.New(pgerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, o.Head().Name).
 			Detail("%s", notFor(o.Kind())).At(n.Relation.Location))
 	}
-	source, _ := o.(*catalog.Table)
-	reparse := func(sql string) *pg.Node { return must(parse.One(sql)).Node }
 	for _, c := range catalog.ColumnsOf(o) {
-		column := addColumn(table, c.Name, c.Type)
-		column.NotNull, column.Generated = c.NotNull, c.Generated && n.Options&likeGenerated != 0
-		if n.Options&likeComments != 0 {
-			column.Comment = c.Comment
-		}
-		d := &columnDefinition{id: column.ID}
-		if c.Identity != 0 && n.Options&likeIdentity != 0 {
-			sequence := catalog.Get[*catalog.Sequence](e.catalog(), c.Sequence)
-			d.value = &pg.Constraint{Contype: pg.ConstrType_CONSTR_IDENTITY, GeneratedWhen: string(rune(c.Identity))}
-			d.value.Options = reparse("CREATE SEQUENCE s " + sequenceClauses(sequence)).GetCreateSeqStmt().Options
-		} else if c.Default != nil && (column.Generated || !c.Generated && n.Options&likeDefaults != 0) {
-			value := reparse("SELECT " + must(system.ColumnDefault(e, source, &c, false))).GetSelectStmt().TargetList[0].GetResTarget().Val
-			d.value = &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, RawExpr: value}
-		}
-		columns = append(columns, d)
+		columns = append(columns, e.likeColumn(table, o, &c, n.Options))
 	}
-	for _, dependent := range catalog.Dependents[catalog.Object](e.catalog(), o.Head().OID) {
-		switch d := dependent.(type) {
-		case *catalog.Constraint:
-			if d.Type == catalog.Check && n.Options&likeConstraints != 0 || (d.Type == catalog.PrimaryKey || d.Type == catalog.Unique) && n.Options&likeIndexes != 0 {
-				c := reparse("CREATE TABLE t (" + must(system.ConstraintDefinition(e, d, false)) + ")").GetCreateStmt().TableElts[0].GetConstraint()
-				if d.Type == catalog.Check {
-					c.Conname = d.Name
-				}
-				constraints = append(constraints, c)
+	for _, c := range e.constraintsOn(o.Head().OID) {
+		isKey := c.Type == catalog.PrimaryKey || c.Type == catalog.Unique
+		if isKey && n.Options&likeIndexes != 0 || c.Type == catalog.Check && n.Options&likeConstraints != 0 {
+			copied := reparse("CREATE TABLE t (" + must(system.ConstraintDefinition(e, c, false)) + ")").GetCreateStmt().TableElts[0].GetConstraint()
+			if !isKey {
+				copied.Conname = c.Name
 			}
-		case *catalog.Index:
-			if n.Options&likeIndexes != 0 && e.keyOf(d) == nil {
-				indexes = append(indexes, reparse(must(system.IndexDefinition(e, d, false))).GetIndexStmt())
-				indexes[len(indexes)-1].Idxname = ""
-			}
+			constraints = append(constraints, copied)
+		}
+	}
+	for _, index := range catalog.Dependents[*catalog.Index](e.catalog(), o.Head().OID) {
+		if n.Options&likeIndexes != 0 && index.Table == o.Head().OID && e.keyOf(index) == nil {
+			copied := reparse(must(system.IndexDefinition(e, index, false))).GetIndexStmt()
+			copied.Idxname = ""
+			indexes = append(indexes, copied)
 		}
 	}
 	return columns, constraints, indexes
 }
+
+func (e *Env) likeColumn(table *catalog.Table, source catalog.Object, c *catalog.Column, including uint32) *columnDefinition {
+	column := addColumn(table, c.Name, c.Type)
+	column.NotNull, column.Generated = c.NotNull, c.Generated && including&likeGenerated != 0
+	if including&likeComments != 0 {
+		column.Comment = c.Comment
+	}
+	d := &columnDefinition{id: column.ID}
+	switch {
+	case c.Identity != 0 && including&likeIdentity != 0:
+		clauses := sequenceClauses(catalog.Get[*catalog.Sequence](e.catalog(), c.Sequence))
+		d.value = &pg.Constraint{
+			Contype: pg.ConstrType_CONSTR_IDENTITY, GeneratedWhen: string(rune(c.Identity)),
+			Options: reparse("CREATE SEQUENCE s " + clauses).GetCreateSeqStmt().Options,
+		}
+	case c.Default != nil && (column.Generated || !c.Generated && including&likeDefaults != 0):
+		text := must(system.ColumnDefault(e, source.(*catalog.Table), c, false))
+		d.value = &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, RawExpr: reparse("SELECT " + text).GetSelectStmt().TargetList[0].GetResTarget().Val}
+	}
+	return d
+}
+
+func reparse(sql string) *pg.Node { return must(parse.One(sql)).Node }
 
 // sequenceClauses returns the options that make a sequence like s.
 func sequenceClauses(s *catalog.Sequence) string {

@@ -99,6 +99,9 @@ func (e *Env) renameColumn(o catalog.Object, from, to string) {
 		keyed.Describe(table)
 	}
 	e.put(o)
+	if t, ok := o.(*catalog.Type); ok {
+		e.checkUsersOf(t)
+	}
 }
 
 // withParts applies a change to an object, and to the indexes, constraints and sequences that are parts of it.

@@ -84,7 +84,7 @@ func (l *lister) dependencies() {
 		for _, c := range catalog.ColumnsOf(o) {
 			l.dependOnType(address{classCatalog, h.OID, c.ID}, c.Type)
 		}
-		if query := queryOf(o); query != nil {
+		if query := catalog.QueryOf(o); query != nil {
 			l.depend(address{class: ruleCatalog, oid: h.OID}, self, 'i')
 			l.dependOnExpr(address{class: ruleCatalog, oid: h.OID}, query)
 		}

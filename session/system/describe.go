@@ -101,10 +101,10 @@ func getIndex(r *kernel.Row, env Env, index *catalog.Index) maybeText {
 }
 
 func getView(_ *kernel.Row, env Env, o catalog.Object) maybeText {
-	if queryOf(o) == nil {
+	if catalog.QueryOf(o) == nil {
 		return maybeText{}
 	}
-	return some(must(parse.Layout(must(bind.Respell(env, queryOf(o), catalog.ColumnsOf(o))))) + ";")
+	return some(must(parse.Layout(must(bind.Respell(env, catalog.QueryOf(o), catalog.ColumnsOf(o))))) + ";")
 }
 
 func getViewByName(r *kernel.Row, name string) maybeText {

@@ -41,7 +41,7 @@ func init() {
 	}
 	definitionRows["pg_rewrite"] = func(l *lister) {
 		for _, o := range objects[catalog.Object](l) {
-			if oid := o.Head().OID; queryOf(o) != nil {
+			if oid := o.Head().OID; catalog.QueryOf(o) != nil {
 				l.add(row{"oid": oid, "rulename": "_RETURN", "ev_class": oid, "ev_type": '1', "ev_enabled": 'O', "is_instead": true, "ev_qual": "<>", "ev_action": "<>"})
 			}
 		}
@@ -52,17 +52,6 @@ func init() {
 			l.add(row{"oid": indexMethods[name], "amname": name, "amtype": 'i'})
 		}
 	}
-}
-
-// queryOf returns the query of a view or of a materialized view, or nil.
-func queryOf(o catalog.Object) *catalog.Expr {
-	switch o := o.(type) {
-	case *catalog.View:
-		return o.Query
-	case *catalog.Table:
-		return o.Query
-	}
-	return nil
 }
 
 // relationKind returns pg_class.relkind, or zero for an object that is no relation.
@@ -91,7 +80,7 @@ func (l *lister) classes() {
 		temporary := strings.HasPrefix(l.scope.FullName(o).Schema, catalog.TempSchemaAlias)
 		r := row{
 			"oid": h.OID, "relname": h.Name, "relnamespace": h.Schema, "relowner": h.Owner, "relkind": kind, "relnatts": len(catalog.ColumnsOf(o)),
-			"relpersistence": pick(temporary, 't', 'p'), "relispopulated": true, "relreplident": 'n', "relhasrules": queryOf(o) != nil, "reltuples": -1,
+			"relpersistence": pick(temporary, 't', 'p'), "relispopulated": true, "relreplident": 'n', "relhasrules": catalog.QueryOf(o) != nil, "reltuples": -1,
 		}
 		if _, ok := catalog.TypeOf(o); ok {
 			r["reltype"] = h.OID

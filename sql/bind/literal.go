@@ -41,7 +41,7 @@ func (b *binder) giveType(e logical.Expr, to types.T) logical.Expr {
 			panic(pgerr.From(err).At(b.at(e)))
 		}
 		typed := &logical.Const{Value: v, T: base}
-		if literal := b.sources[e].GetAConst().GetSval(); literal != nil && (base.Is(types.Regclass) || holdsTime(base)) {
+		if literal := b.sources[e].GetAConst().GetSval(); literal != nil && (base.Is(types.Regclass) || textMayDrift(base)) {
 			b.respelling.edit(func() { literal.Sval = string(base.Print(nil, v, b.env.Format())) })
 		}
 		return typed
@@ -70,18 +70,20 @@ func (b *binder) input(t types.T, literal []byte) (types.Value, error) {
 	}
 	v, err := t.Input(nil, literal, b.env.Format())
 	v = v.Clone()
-	if err == nil && b.recording && holdsTime(t) {
+	if err == nil && b.recording && textMayDrift(t) {
 		b.stored.Literals = append(b.stored.Literals, catalog.Literal{Text: string(literal), Type: t.OID, Mod: t.Mod, Value: v})
 	}
 	return v, err
 }
 
-// holdsTime reports whether the time zone, the date style or the interval style can change what a type's text means.
-func holdsTime(t types.T) bool {
+// textMayDrift reports whether the time zone, the date or interval style, or a rename can change what a type's text means.
+func textMayDrift(t types.T) bool {
 	if t = t.Underlying(); t.IsArray() {
-		return holdsTime(t.Element())
+		return textMayDrift(t.Element())
 	}
-	return t.Category == types.CategoryDateTime || t.Is(types.Interval) || slices.ContainsFunc(t.Fields, func(f types.Field) bool { return holdsTime(f.Type) })
+	isName := t.Class == types.ClassEnum || slices.ContainsFunc([]types.T{types.Regtype, types.Regproc, types.Regprocedure, types.Regnamespace, types.Regrole}, t.Is)
+	return isName || t.Category == types.CategoryDateTime || t.Is(types.Interval) ||
+		slices.ContainsFunc(t.Fields, func(f types.Field) bool { return textMayDrift(f.Type) })
 }
 
 func (b *binder) literal(n *pg.A_Const) logical.Expr {

@@ -43,3 +43,14 @@ func ColumnsOf(o Object) []Column {
 	}
 	return nil
 }
+
+// QueryOf returns the query of a view or of a materialized view, or nil.
+func QueryOf(o Object) *Expr {
+	switch o := o.(type) {
+	case *View:
+		return o.Query
+	case *Table:
+		return o.Query
+	}
+	return nil
+}
