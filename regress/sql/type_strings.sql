@@ -45,3 +45,10 @@ SELECT regexp_like('a', 'a', 'z');
 
 SELECT 'B' ~ '\102', 'a-' ~ '^[[=a=]][[.-.]]$', regexp_match('ab12cd', '(?:(.*?)(\d+)(.*)){1,1}'), regexp_match('ab', '(?=(a))(ab)');
 SELECT 'aa' ~ '(a)(?=\1)';
+
+-- The whole match is the longest or the shortest, and then so is each part from left to right.
+SELECT text, pattern, regexp_match(text, pattern) FROM (VALUES
+  ('abcd', '(a|ab)(c|bcd)(d*)'), ('bb', 'a*?b*'), ('xyyy', '^(y?x)(y{1,2})+?'), ('one two three', '(\w+ ?)*'), ('abab', '(a|b){0,4}'),
+  ('abc', '(a|b|(c))+'), ('ab', '(a|x){0}b'), ('aab', '(a){1}?(.*)'), ('', '(a*|b)*'), ('k=v=w;', '(.*)=(.*?);'), ('éàü', '(é|éà)(.*)')) t(text, pattern);
+SELECT 'café' ~ '\ycaf\y', 'café' ~ '\ycafé\y', regexp_replace('à la é', '\y', '|', 'g');
+SELECT regexp_match(repeat('ab ', 3000) || 'z', '^(\w+ ?)*$');

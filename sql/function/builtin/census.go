@@ -45,7 +45,7 @@ func (c census) excess() (sum float64) {
 	for _, entry := range c {
 		switch entry.class {
 		case nanClass:
-			sum += math.NaN()
+			return math.NaN()
 		case infinityClass:
 			sum += math.Inf(1)
 		case negativeInfinityClass:

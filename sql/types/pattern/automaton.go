@@ -72,19 +72,18 @@ func (a *automaton) follow(s *state, r rune) *state {
 	return next
 }
 
-func (a *automaton) step(s *state, r rune) *state {
-	context := syntax.EmptyOpContext(s.previous, r)
-	visited, pending := make([]bool, len(a.program.Inst)), append(slices.Clone(s.alive), uint32(a.program.Start))
-	var alive []uint32
-	for len(pending) > 0 {
+// advance returns the instructions that are alive after a character, and whether the program matches before it.
+func advance(program *syntax.Prog, alive []uint32, context syntax.EmptyOp, r rune) (next []uint32, matches bool) {
+	visited := make([]bool, len(program.Inst))
+	for pending := append(make([]uint32, 0, 16), alive...); len(pending) > 0; {
 		pc := pending[len(pending)-1]
 		if pending = pending[:len(pending)-1]; visited[pc] {
 			continue
 		}
 		visited[pc] = true
-		switch inst := &a.program.Inst[pc]; inst.Op {
+		switch inst := &program.Inst[pc]; inst.Op {
 		case syntax.InstMatch:
-			return matched
+			matches = true
 		case syntax.InstFail:
 		case syntax.InstAlt, syntax.InstAltMatch:
 			pending = append(pending, inst.Out, inst.Arg)
@@ -96,11 +95,18 @@ func (a *automaton) step(s *state, r rune) *state {
 			}
 		default:
 			if r != edge && inst.MatchRune(r) {
-				alive = append(alive, inst.Out)
+				next = append(next, inst.Out)
 			}
 		}
 	}
+	return next, matches
+}
+
+func (a *automaton) step(s *state, r rune) *state {
+	alive, matches := advance(a.program, append(slices.Clip(s.alive), uint32(a.program.Start)), syntax.EmptyOpContext(s.previous, r), r)
 	switch {
+	case matches:
+		return matched
 	case r == edge, len(alive) == 0 && a.program.StartCond()&syntax.EmptyBeginText != 0:
 		return failed
 	case syntax.IsWordChar(r):

@@ -3,6 +3,7 @@ package pattern
 import (
 	"math/rand/v2"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,11 @@ func TestAutomatonAndWalkerAgreeWithPackageRegexp(t *testing.T) {
 	}
 	for range 5000 {
 		source := join(6, "a", "b", "é", ".", "(?s:.)", "a*", "(a|b)+", "[^a]", "(?i:É)", "^", "$", `\b`, `\B`, "(?m:^)", "(?m:$)", "|", "b?", "([^b]*)", "(a*)*", "(.+?)", "(é)?", `\d{2}`)
-		a, w, want := newAutomaton(programOf(source)), newWalker(programOf(source)), regexp.MustCompile(source)
+		tree, err := syntax.Parse(source, syntax.Perl)
+		if err != nil {
+			t.Fatal(err)
+		}
+		a, w, want := newAutomaton(programOf(tree)), newWalker(programOf(tree)), regexp.MustCompile(source)
 		for range 30 {
 			text := join(7, "a", "b", "é", " ", "\n", "1", "12")
 			if (a.run(text) == matched) != want.MatchString(text) {

@@ -1,6 +1,7 @@
 // Package pattern runs PostgreSQL's regular expressions on Go's engine, which
 // takes linear time. Those with back references or lookaround, which it lacks,
-// run on a backtracking engine under a time limit.
+// run on a backtracking engine under a time limit. Where Go would end a match or
+// its groups elsewhere than PostgreSQL, the match is dissected again.
 //
 // This package is part of the engine's inside and has no stable API.
 package pattern
@@ -30,7 +31,10 @@ type Regexp struct {
 	// later matches one character and then the expression, so that a search from
 	// the middle of a text sees what precedes it.
 	later *regexp.Regexp
-	// backtracking stands in for both, if it is set.
+	// whole is for dissecting, which some expressions always need, and others in texts that are not ASCII.
+	whole                 *part
+	dissects, hasWordEdge bool
+	// backtracking stands in for all of those, if it is set.
 	backtracking *regexp2.Regexp
 	// These take over most of the searches of an expression that has many.
 	automaton *automaton
@@ -38,8 +42,8 @@ type Regexp struct {
 	searches  int
 }
 
-// backtrackingLimit bounds one search, which can take exponential time.
-const backtrackingLimit = 2 * time.Second
+// searchLimit bounds a search that may take more than linear time.
+const searchLimit = 2 * time.Second
 
 // Compile reads an advanced regular expression with PostgreSQL's flags.
 func Compile(expression, flags string) (_ *Regexp, err error) {
@@ -54,18 +58,21 @@ func Compile(expression, flags string) (_ *Regexp, err error) {
 		if re.backtracking, err = regexp2.Compile(re.source, regexp2.RE2); err != nil {
 			return nil, invalid(err.Error())
 		}
-		re.backtracking.MatchTimeout = backtrackingLimit
+		re.backtracking.MatchTimeout = searchLimit
 		return re, nil
 	}
-	// Without a choice to make, the first match is also the longest, and quicker to find.
-	re.longest = t.greed != lazy && (t.hasChoice || t.hasLazy)
-	if re.first, err = re.compile(re.source); err == nil {
-		return re, nil
+	tree, err := syntax.Parse(re.source, syntax.Perl)
+	if err != nil {
+		if e, ok := errors.AsType[*syntax.Error](err); ok {
+			err = invalid(e.Code.String())
+		}
+		return nil, err
 	}
-	if e, ok := errors.AsType[*syntax.Error](err); ok {
-		return nil, invalid(e.Code.String())
-	}
-	return nil, err
+	re.whole, re.dissects = newPart(tree), needsDissecting(tree)
+	re.hasWordEdge = contains(tree, func(e *syntax.Regexp) bool { return e.Op == syntax.OpWordBoundary || e.Op == syntax.OpNoWordBoundary })
+	re.longest = t.hasChoice && !re.dissects && re.whole.greed != lazy
+	re.first, err = re.compile(re.source)
+	return re, err
 }
 
 func (re *Regexp) compile(source string) (*regexp.Regexp, error) {
@@ -80,6 +87,8 @@ func invalid(problem string) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidRegularExpression, "invalid regular expression: %s", problem)
 }
 
+func errTooComplex() *pgerr.Error { return invalid("regular expression is too complex") }
+
 // Groups returns the number of capturing groups.
 func (re *Regexp) Groups() int { return re.groups }
 
@@ -87,6 +96,9 @@ func (re *Regexp) Groups() int { return re.groups }
 func (re *Regexp) Matches(text string) bool {
 	if re.backtracking != nil {
 		return re.backtrack(text, 0) != nil
+	}
+	if re.misreadsWords(text) {
+		return dissect(re.whole, text, 0, re.groups) != nil
 	}
 	if re.isBusy() {
 		if outcome := re.automaton.run(text); outcome != overflowed {
@@ -96,21 +108,19 @@ func (re *Regexp) Matches(text string) bool {
 	return re.first.MatchString(text)
 }
 
+// misreadsWords reports whether it matters that Go's engine knows only ASCII letters.
+func (re *Regexp) misreadsWords(text string) bool {
+	return re.hasWordEdge && utf8.RuneCountInString(text) < len(text)
+}
+
 // isBusy counts a search, and reports whether there have been enough to pay for the automaton and the walker.
 func (re *Regexp) isBusy() bool {
 	const worthwhile = 100
 	if re.searches++; re.searches == worthwhile {
-		program := programOf(re.source)
+		program := programOf(re.whole.Regexp)
 		re.automaton, re.walker = newAutomaton(program), newWalker(program)
 	}
 	return re.searches >= worthwhile
-}
-
-// programOf compiles an expression that package regexp has accepted.
-func programOf(source string) *syntax.Prog {
-	parsed, _ := syntax.Parse(source, syntax.Perl)
-	program, _ := syntax.Compile(parsed.Simplify())
-	return program
 }
 
 // Match is the start and end of a match and then of each group, or -1 for one that took no part.
@@ -120,8 +130,13 @@ type Match []int
 // an empty one may directly follow another. Each lasts until the next search.
 func (re *Regexp) All(text string, from int) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
-		for from <= len(text) {
-			m := re.find(text, from)
+		for misreads := re.misreadsWords(text); from <= len(text); {
+			var m Match
+			if misreads {
+				m = dissect(re.whole, text, from, re.groups)
+			} else if m = re.find(text, from); m != nil && re.dissects {
+				m = dissect(re.whole, text, m[0], re.groups)
+			}
 			if m == nil || !yield(m) {
 				return
 			}
@@ -149,7 +164,7 @@ func (re *Regexp) find(text string, from int) Match {
 	if re.later == nil {
 		var err error
 		if re.later, err = re.compile(`(?s:.)(` + re.source + `)`); err != nil {
-			panic(invalid("regular expression is too complex"))
+			panic(errTooComplex())
 		}
 	}
 	_, size := utf8.DecodeLastRuneInString(text[:from])
@@ -169,7 +184,7 @@ func (re *Regexp) backtrack(text string, from int) (m Match) {
 	runes := []rune(text)
 	found, err := re.backtracking.FindRunesMatchStartingAt(runes, utf8.RuneCountInString(text[:from]))
 	if err != nil {
-		panic(invalid("regular expression is too complex"))
+		panic(errTooComplex())
 	}
 	if found == nil {
 		return nil

@@ -11,16 +11,6 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// greed is whether a whole expression prefers long or short matches, which its
-// first quantifier decides.
-type greed uint8
-
-const (
-	undecided greed = iota
-	greedy
-	lazy
-)
-
 // translator rewrites PostgreSQL's syntax as Go's. It panics with a *pgerr.Error.
 type translator struct {
 	in  string // what is left
@@ -29,12 +19,11 @@ type translator struct {
 	ignoreCase, literal, expanded, global bool
 	dotStopsAtNewline, anchorsAtNewline   bool
 
-	greed              greed
-	hasChoice, hasLazy bool
-	groups             []int // where each open one starts in out
-	atom               int   // where the last one starts in out, or -1
-	captures           int
-	backtracks         bool
+	hasChoice  bool  // such that the first match may not be the longest
+	groups     []int // where each open one starts in out
+	afterAtom  bool  // so that a quantifier may follow
+	captures   int
+	backtracks bool
 }
 
 func (t *translator) setFlags(flags string) (bad rune, ok bool) {
@@ -85,13 +74,10 @@ func (t *translator) translate() string {
 			t.in = t.in[len(m[0]):]
 		}
 	}
-	if !t.literal && strings.HasPrefix(t.in, "(?:") && strings.HasSuffix(t.in, "){1,1}") { // the manual's way to make the whole greedy
-		t.greed = greedy
-	}
 	if t.literal {
 		t.out, t.in = []byte(regexp.QuoteMeta(t.in)), ""
 	}
-	for t.atom = -1; t.in != ""; {
+	for t.in != "" {
 		t.piece()
 	}
 	if len(t.groups) > 0 {
@@ -106,10 +92,10 @@ func (t *translator) translate() string {
 	return "(?" + flags + ":" + string(t.out) + ")"
 }
 
-func (t *translator) emitAtom(text string) { t.atom, t.out = len(t.out), append(t.out, text...) }
+func (t *translator) emitAtom(text string) { t.afterAtom, t.out = true, append(t.out, text...) }
 
 func (t *translator) emitOther(text string) {
-	t.atom, t.out = -1, append(t.out, text...)
+	t.afterAtom, t.out = false, append(t.out, text...)
 }
 
 func (t *translator) piece() {
@@ -134,12 +120,10 @@ func (t *translator) piece() {
 		if len(t.groups) == 0 {
 			panic(invalid("parentheses () not balanced"))
 		}
-		t.out = append(t.out, ')')
-		t.atom, t.groups = t.groups[len(t.groups)-1], t.groups[:len(t.groups)-1]
+		t.groups = t.groups[:len(t.groups)-1]
+		t.emitAtom(")")
 	case r == '|':
-		if t.hasChoice = true; len(t.groups) == 0 || t.greed == undecided {
-			t.greed = greedy
-		}
+		t.hasChoice = true
 		t.emitOther("|")
 	case r == '^' || r == '$':
 		t.emitOther(string(r))
@@ -177,7 +161,7 @@ func (t *translator) openGroup() {
 
 func (t *translator) quantifier() {
 	const maxBound = 255
-	text, fixed := t.in[:1], false
+	text := t.in[:1]
 	if text == "{" {
 		m := boundSyntax.FindStringSubmatch(t.in)
 		if m == nil {
@@ -185,30 +169,18 @@ func (t *translator) quantifier() {
 		}
 		least, _ := strconv.Atoi(m[1])
 		most, _ := strconv.Atoi(m[3])
-		if text, fixed = m[0], m[2] == ""; max(least, most) > maxBound || m[3] != "" && least > most {
+		if text = m[0]; max(least, most) > maxBound || m[3] != "" && least > most {
 			panic(invalid("invalid repetition count(s)"))
 		}
 	}
-	if t.in = t.in[len(text):]; t.atom < 0 {
+	if t.in = t.in[len(text):]; !t.afterAtom {
 		panic(invalid("quantifier operand invalid"))
 	}
-	isLazy := t.cut("?")
-	if text == "{1,1}" { // only says how the atom, as a whole, competes with its neighbours
-		if t.hasLazy = t.hasLazy || isLazy; isLazy {
-			t.out = append(t.out[:t.atom], "(?U:"+string(t.out[t.atom:])+")"...)
-		}
-		t.atom = -1
-		return
-	}
-	if t.greed == undecided && !fixed {
-		if t.greed = greedy; isLazy {
-			t.greed = lazy
-		}
-	}
-	t.hasLazy = t.hasLazy || isLazy
 	t.hasChoice = t.hasChoice || text == "?" || t.out[len(t.out)-1] == ')'
-	t.emitOther(text)
-	if isLazy || t.greed == lazy && !strings.HasSuffix(t.in, "$") {
-		t.out = append(t.out, '?')
+	if isLazy := t.cut("?"); text == "{1}" { // unlike {1,1}, it states no preference
+		text = ""
+	} else if isLazy {
+		text += "?"
 	}
+	t.emitOther(text)
 }

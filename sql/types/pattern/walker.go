@@ -94,7 +94,7 @@ func (w *walker) walk(pc uint32, at int) bool {
 			w.match[inst.Arg] = before
 			return false
 		case syntax.InstEmptyWidth:
-			if !inst.MatchEmptyWidth(w.around(at)) {
+			if !inst.MatchEmptyWidth(around(w.text, at)) {
 				return false
 			}
 		default:
@@ -127,12 +127,13 @@ func (w *walker) repeat(loop *syntax.Inst, at int) bool {
 	return true
 }
 
-func (w *walker) around(at int) (before, after rune) {
+// around returns the characters on both sides of a place.
+func around(text string, at int) (before, after rune) {
 	if before, after = edge, edge; at > 0 {
-		before, _ = utf8.DecodeLastRuneInString(w.text[:at])
+		before, _ = utf8.DecodeLastRuneInString(text[:at])
 	}
-	if at < len(w.text) {
-		after, _ = utf8.DecodeRuneInString(w.text[at:])
+	if at < len(text) {
+		after, _ = utf8.DecodeRuneInString(text[at:])
 	}
 	return before, after
 }
