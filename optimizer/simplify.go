@@ -45,13 +45,16 @@ func (r *rewriter) simplify(e logical.Expr) logical.Expr {
 	})
 }
 
-// fold evaluates an immutable operation on constants. One that fails is left for
-// the executor, which raises the error only if a row gets there.
+// fold evaluates an immutable operation on constants, and a strict one on NULL. One that
+// fails is left for the executor, which raises the error only if a row gets there.
 func (r *rewriter) fold(e logical.Expr) logical.Expr {
 	operands := e.Operands()
 	fn := logical.Overload(e)
 	if _, isSubquery := e.(*logical.Subquery); isSubquery || fn == nil && len(operands) == 0 {
 		return e
+	}
+	if fn != nil && fn.Kernel != nil && !fn.CalledOnNull && slices.ContainsFunc(operands, isNullConst) {
+		return logical.Null(e.Type())
 	}
 	if fn != nil && (fn.Kernel == nil || fn.Volatility != function.Immutable) {
 		return e

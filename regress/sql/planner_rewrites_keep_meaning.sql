@@ -48,3 +48,5 @@ SELECT k, count(id) FROM r LEFT JOIN p ON p.id > k GROUP BY 1 ORDER BY 1;
 -- A user's function is not taken for the built-in one of its name.
 CREATE FUNCTION abs() RETURNS int LANGUAGE sql AS 'SELECT 1; SELECT 2';
 SELECT n FROM generate_series(1, 3) n WHERE n > 0 AND n = abs();
+-- A strict function of NULL does not look at its other arguments.
+SELECT n, 1 / (n - 2) + NULL AS sum FROM generate_series(1, 3) n ORDER BY 1;

@@ -55,7 +55,6 @@ func (e *Env) alterEnum(n *pg.AlterEnumStmt) {
 		}
 	}
 	if n.OldVal != "" {
-
 		t.Labels[at].Text = n.NewVal
 		e.put(t)
 		return
