@@ -2,7 +2,7 @@
 select rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolreplication, rolbypassrls, rolconnlimit, rolpassword, rolvaliduntil
 from pg_authid order by 1;
 select roleid::regrole, member::regrole, grantor::regrole, admin_option, inherit_option, set_option from pg_auth_members order by 1, 2;
-select datname, datdba::regrole, datacl from pg_database order by 1;
+select datname, datdba::regrole, datacl, datconnlimit, datallowconn from pg_database order by 1;
 select datname, setrole::regrole, setconfig from pg_db_role_setting left join pg_database d on d.oid = setdatabase order by 1, 2;
 select defaclrole::regrole, defaclnamespace::regnamespace, defaclobjtype, defaclacl from pg_default_acl;
 select nspname, nspowner::regrole, nspacl from pg_namespace order by 1;

@@ -6,6 +6,8 @@ create role ann login createdb createrole noinherit replication bypassrls connec
 grant readers to ann with admin true, inherit true;
 create database second owner ann;
 alter database second set search_path = public, shop;
+alter database second connection limit 20;
+create database closed allow_connections false;
 alter role ann set datestyle = 'SQL, DMY';
 alter role ann in database second set timezone = 'Asia/Tokyo';
 revoke temporary on database second from public;
@@ -81,7 +83,7 @@ create function shop.squares(upto int) returns table (n int, square int) languag
 create function shop.split(x int, out tens int, out ones int) language sql as 'select x / 10, x % 10';
 create function round(text) returns text language sql immutable return '(' || $1 || ')';
 create table object_names as select 'shop.tax'::regproc, 'shop.tax(numeric, numeric)'::regprocedure, 950::regcollation,
-    0::regoper, 0::regoperator, null::pg_node_tree;
+    0::regoper, 0::regoperator, null::pg_node_tree, 'md5(text)'::regprocedure as built_in;
 create table shop.regions (id int, country text, primary key (id, country)) distributed replicated;
 create table shop.customers (
     id serial primary key, email text not null, region int, country text, rank positive, nick text unique nulls not distinct deferrable initially deferred,
@@ -89,6 +91,7 @@ create table shop.customers (
 create unique index one_email on shop.customers (lower(email)) where rank < 10;
 create index by_rank on shop.customers (rank desc nulls last) include (email);
 create index by_nick on shop.customers using hash (nick);
+create index by_prefix on shop.customers (email text_pattern_ops) with (fillfactor = 70);
 create table shop.orders (
     id bigint generated always as identity primary key, customer int references shop.customers on delete cascade,
     ticket int default nextval('shop.tickets'), amount numeric(10, 2) check (amount >= 0), tax numeric generated always as (shop.tax(amount)) stored,
@@ -100,6 +103,8 @@ insert into shop.customers (email, region, country, nick) values ('Ann@example.o
 insert into shop.orders (customer, amount) values (1, 10), (1, 2000), (2, 5.5), (3, 0);
 insert into shop.sales values (1, '2024-02-29');
 alter domain positive add constraint small check (value < 100) not valid;
+comment on constraint small on domain positive is 'Added later';
+create table nested as select r as region, array[1, 2]::positive[] as ranks from shop.regions r;
 alter table shop.orders add constraint modest check (amount < 1000) not valid;
 create view shop.bills with (security_invoker = true) as
     select c.*, o.amount, round(c.email) as masked, round(o.tax) as tax, shop.total(1, c.id), (shop.split(o.ticket)).tens, 'calm'::mood as mood
@@ -114,6 +119,9 @@ create materialized view shop.unfilled as select * from shop.regions with no dat
 alter table shop.customers rename email to address;
 alter table shop.customers add joined date default '2020-02-02';
 alter function shop.total rename to add_up;
+create type size as enum ('small');
+create view sizes as select 'small'::size, 'size'::regtype::text as name;
+alter type size rename value 'small' to 'tiny';
 grant update (amount), insert (customer, amount) on shop.orders to readers;
 grant all on shop.regions to ann with grant option;
 grant usage on sequence shop.tickets to readers;
@@ -129,6 +137,7 @@ with (record_key = 'id, leg', partition_path = 'city, at:timestamp', partition_f
 insert into trips select g, nullif(g % 2, 0), 'c' || g % 2, '2024-01-31 23:00+00', 1, g from generate_series(1, 12) g;
 insert into trips values (1, 1, 'moved', '2024-02-01 00:00+00', 2, 100), (2, null, 'c0', null, 0, 200);
 delete from trips where id = 3;
+create table visits with (record_key = 'id', partition_path = 'day') as select g as id, g % 2 as day from generate_series(1, 4200) g;
 create table meters (id text, reading int) with (record_key = 'id', table_type = 'copy_on_write', populate_meta_fields = false);
 insert into meters values ('a', 1), ('b', 2);
 insert into meters values ('a', 3);
