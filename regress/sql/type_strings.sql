@@ -52,3 +52,6 @@ SELECT text, pattern, regexp_match(text, pattern) FROM (VALUES
   ('abc', '(a|b|(c))+'), ('ab', '(a|x){0}b'), ('aab', '(a){1}?(.*)'), ('', '(a*|b)*'), ('k=v=w;', '(.*)=(.*?);'), ('éàü', '(é|éà)(.*)')) t(text, pattern);
 SELECT 'café' ~ '\ycaf\y', 'café' ~ '\ycafé\y', regexp_replace('à la é', '\y', '|', 'g');
 SELECT regexp_match(repeat('ab ', 3000) || 'z', '^(\w+ ?)*$');
+-- A group is as long as it can be, even if a quantifier within must take less for that.
+SELECT regexp_match('ab', '(a?(?:ab)?)b?'), regexp_match('aab', '(a?a(?:ab)?)b?'), regexp_match('ab', 'a?(?:ab)?(b?)');
+SELECT regexp_replace('https://www.é.example/a', '^(http|https)://(www\.)?([^/]+)/.*$', '\3 \1'), regexp_replace('éa é a', '\ya', '_', 'g');

@@ -4,65 +4,135 @@ import (
 	"encoding/binary"
 	"regexp/syntax"
 	"slices"
+	"unicode"
 	"unicode/utf8"
 )
 
-// automaton says whether an expression matches, by one table lookup for each
-// character, where Go's engine follows every alternative. Its states are built as
-// texts reach them.
+// automaton finds where an expression matches, by one table lookup for each
+// character. Its states are built as texts reach them.
 type automaton struct {
 	program *syntax.Prog
+	manner  manner
 	states  map[string]*state
-	start   *state
+	starts  [len(kinds)]*state
 }
 
-// maxStates bounds an automaton's memory, at about a kilobyte each.
+// manner is how an automaton reads. The zero manner reads forward, and a match must begin where it does.
+type manner uint8
+
+const (
+	backward manner = 1 << iota
+	anywhere
+)
+
+// maxStates bounds an automaton's memory, at about a kilobyte each. Past it, it starts afresh.
 const maxStates = 512
 
 // state is the instructions that are alive after some text.
 type state struct {
-	alive []uint32
-	// previous stands for the last character, as far as assertions can tell characters apart.
-	previous rune
-	ascii    [utf8.RuneSelf]*state
-	others   map[rune]*state
-	final    bool
+	// matched says that the program matched just before the last character, and over that it cannot again.
+	matched, over bool
+	ascii         [utf8.RuneSelf]*state
+	others        map[rune]*state
+	alive         []uint32
+	previous      kind
 }
-
-// The final states. overflowed means that the automaton cannot tell.
-var matched, failed, overflowed = &state{final: true}, &state{final: true}, &state{final: true}
 
 // edge is the character before a text and after it.
 const edge = -1
 
-func newAutomaton(program *syntax.Prog) *automaton {
-	a := &automaton{program: program, states: map[string]*state{}}
-	a.start = a.stateOf(nil, edge)
-	return a
+// kind is a character as far as assertions can tell them apart. It indexes kinds.
+type kind uint8
+
+// kinds has a character of each kind. Go's assertions take only ASCII letters for parts of words.
+var kinds = [...]rune{edge, '\n', 'a', ' '}
+
+func kindOf(r rune) kind {
+	switch {
+	case r == edge:
+		return 0
+	case r == '\n':
+		return 1
+	case syntax.IsWordChar(r) || r >= utf8.RuneSelf && unicode.IsLetter(r):
+		return 2
+	}
+	return 3
 }
 
-// run returns the final state of a text.
-func (a *automaton) run(text string) *state {
-	s := a.start
-	for i := 0; i < len(text) && !s.final; {
-		if c := text[i]; c < utf8.RuneSelf {
-			if s.ascii[c] == nil {
-				s.ascii[c] = a.step(s, rune(c))
-			}
-			s, i = s.ascii[c], i+1
-			continue
+// around returns the characters on both sides of a place.
+func around(text string, at int) (before, after rune) {
+	if before, after = edge, edge; at > 0 {
+		before, _ = utf8.DecodeLastRuneInString(text[:at])
+	}
+	if at < len(text) {
+		after, _ = utf8.DecodeRuneInString(text[at:])
+	}
+	return before, after
+}
+
+func newAutomaton(e *syntax.Regexp, m manner) *automaton {
+	if m&backward != 0 {
+		e = reversed(e)
+	}
+	return &automaton{program: programOf(e), manner: m, states: map[string]*state{}}
+}
+
+// run reads from one place to another, and yields each place that a match reaches.
+func (a *automaton) run(text string, at, limit int, yield func(int) bool) {
+	direction := 1
+	if a.manner&backward != 0 {
+		direction = -1
+	}
+	behind, _ := a.around(text, at)
+	for s := a.start(kindOf(behind)); !s.over; {
+		size := 1
+		var next *state
+		if s, next, at = skim(s, text, at, limit, direction); next == nil {
+			_, r := a.around(text, at)
+			next, size = a.follow(s, r), utf8.RuneLen(r)
 		}
-		r, size := utf8.DecodeRuneInString(text[i:])
-		s, i = a.follow(s, r), i+size
+		if s = next; s.matched && !yield(at) || at == limit {
+			return
+		}
+		at += direction * size
 	}
-	if s.final {
-		return s
+}
+
+// skim takes known steps on ASCII characters. It stops before one that needs attention, and
+// returns that step's result if it is known. Having no calls, it keeps everything in registers.
+func skim(s *state, text string, at, limit, direction int) (_, next *state, _ int) {
+	for ahead := min(direction, 0); at != limit && text[at+ahead] < utf8.RuneSelf; at += direction {
+		if next = s.ascii[text[at+ahead]]; next == nil || next.matched || next.over {
+			return s, next, at
+		}
+		s = next
 	}
-	return a.follow(s, edge)
+	return s, nil, at
+}
+
+// around is the function around, in the order of reading.
+func (a *automaton) around(text string, at int) (behind, ahead rune) {
+	if behind, ahead = around(text, at); a.manner&backward != 0 {
+		return ahead, behind
+	}
+	return behind, ahead
+}
+
+func (a *automaton) start(previous kind) *state {
+	if a.starts[previous] == nil {
+		a.starts[previous] = a.stateOf([]uint32{uint32(a.program.Start)}, previous, false)
+	}
+	return a.starts[previous]
 }
 
 func (a *automaton) follow(s *state, r rune) *state {
 	const maxRemembered = 256
+	if r != edge && r < utf8.RuneSelf {
+		if s.ascii[r] == nil {
+			s.ascii[r] = a.step(s, r)
+		}
+		return s.ascii[r]
+	}
 	next := s.others[r]
 	if next == nil {
 		if next = a.step(s, r); len(s.others) < maxRemembered {
@@ -70,6 +140,19 @@ func (a *automaton) follow(s *state, r rune) *state {
 		}
 	}
 	return next
+}
+
+func (a *automaton) step(s *state, r rune) *state {
+	before, after, beginning := kinds[s.previous], kinds[kindOf(r)], syntax.EmptyBeginText
+	if a.manner&backward != 0 {
+		before, after, beginning = after, before, syntax.EmptyEndText
+	}
+	alive, matched := advance(a.program, s.alive, syntax.EmptyOpContext(before, after), r)
+	if a.manner&anywhere != 0 && a.program.StartCond()&beginning == 0 {
+		alive = append(alive, uint32(a.program.Start))
+	}
+	slices.Sort(alive)
+	return a.stateOf(slices.Compact(alive), kindOf(r), matched)
 }
 
 // advance returns the instructions that are alive after a character, and whether the program matches before it.
@@ -102,32 +185,20 @@ func advance(program *syntax.Prog, alive []uint32, context syntax.EmptyOp, r run
 	return next, matches
 }
 
-func (a *automaton) step(s *state, r rune) *state {
-	alive, matches := advance(a.program, append(slices.Clip(s.alive), uint32(a.program.Start)), syntax.EmptyOpContext(s.previous, r), r)
-	switch {
-	case matches:
-		return matched
-	case r == edge, len(alive) == 0 && a.program.StartCond()&syntax.EmptyBeginText != 0:
-		return failed
-	case syntax.IsWordChar(r):
-		r = 'a'
-	case r != '\n':
-		r = ' '
-	}
-	slices.Sort(alive)
-	return a.stateOf(slices.Compact(alive), r)
-}
-
-func (a *automaton) stateOf(alive []uint32, previous rune) *state {
+func (a *automaton) stateOf(alive []uint32, previous kind, matched bool) *state {
 	key := []byte{byte(previous)}
 	for _, pc := range alive {
 		key = binary.LittleEndian.AppendUint32(key, pc)
 	}
+	if matched {
+		key = append(key, 1)
+	}
 	if a.states[string(key)] == nil {
 		if len(a.states) == maxStates {
-			return overflowed
+			clear(a.states)
+			clear(a.starts[:])
 		}
-		a.states[string(key)] = &state{alive: alive, previous: previous, others: map[rune]*state{}}
+		a.states[string(key)] = &state{matched: matched, over: len(alive) == 0, others: map[rune]*state{}, alive: alive, previous: previous}
 	}
 	return a.states[string(key)]
 }

@@ -1,116 +1,73 @@
 package pattern
 
 import (
-	"iter"
 	"regexp/syntax"
 	"slices"
 	"time"
-	"unicode"
-	"unicode/utf8"
 )
 
-// Go's engine takes the first way to match that it finds. PostgreSQL makes the whole match
-// as long as it can, or as short if its first quantifier is lazy, and then does the same for
-// each part from left to right. For most expressions that comes to the same. It does not
-// for (a|ab)(c|bcd)(d*) on "abcd", whose first group is "ab", nor for a*?b* on "bb", which matches nothing.
+// PostgreSQL makes the whole match as long as it can, or as short if its first quantifier is
+// lazy, and then does the same for each part from left to right. For most expressions that is
+// also the first way to match that backtracking finds. It is not for (a|ab)(c|bcd)(d*) on
+// "abcd", whose first group is "ab", nor for a*?b* on "bb", which matches nothing.
 
-// dissection finds the ends and the groups of matches in one text.
+// dissection finds the ends and the groups of matches. It keeps its buffers from one to the next.
 type dissection struct {
-	text     string
-	match    Match
-	deadline time.Time
-	starts   map[ending]map[int]bool
+	text  string
+	match Match
+	// cuts marks, from the start of the match, where the rest of the span at hand can begin.
+	cuts []bool
 }
 
-// ending is a part that must end at a given place.
-type ending struct {
-	*part
-	to int
+// startsOf marks the places at or after a byte offset where a match starts. One pass backwards finds them all.
+func startsOf(whole *part, text string, from int) []bool {
+	starts := make([]bool, len(text)+1)
+	whole.automaton(backward|anywhere).run(text, len(text), from, func(at int) bool { starts[at] = true; return true })
+	return starts
 }
 
-// dissect returns the first match at or after a byte offset, or nil.
-func dissect(whole *part, text string, from, groups int) Match {
-	d := dissection{text, slices.Repeat(Match{-1}, 2+2*groups), time.Now().Add(searchLimit), map[ending]map[int]bool{}}
-	for start := from; start <= len(text); start++ {
-		if start < len(text) && !utf8.RuneStart(text[start]) {
-			continue
+// matchAt returns the match that is known to start at a place.
+func (d *dissection) matchAt(whole *part, text string, start, groups int) Match {
+	d.text, d.match = text, d.match.blank(groups)
+	end := start
+	whole.automaton(0).run(text, start, len(text), func(at int) bool { end = at; return whole.greed != lazy })
+	d.match[0], d.match[1] = start, end
+	d.cuts = slices.Grow(d.cuts[:0], end-start+1)[:end-start+1]
+	d.assign(whole, start, end)
+	return d.match
+}
+
+// fills reports whether p matches just a span.
+func (d *dissection) fills(p *part, from, to int) (fills bool) {
+	p.automaton(0).run(d.text, from, to, func(at int) bool { fills = at == to; return true })
+	return fills
+}
+
+// onlyEnd returns where p ends within a span, if it has no choice.
+func (d *dissection) onlyEnd(p *part, from, to int) (end int, isOnly bool) {
+	ends := 0
+	p.automaton(0).run(d.text, from, to, func(at int) bool { end, ends = at, ends+1; return ends < 2 })
+	return end, ends == 1
+}
+
+// markCuts notes the places in a span from which rest fills it to its end.
+func (d *dissection) markCuts(rest *part, from, to int) {
+	cuts := d.cuts[from-d.match[0] : to-d.match[0]+1]
+	clear(cuts)
+	rest.automaton(backward).run(d.text, to, from, func(at int) bool { cuts[at-from] = true; return true })
+}
+
+// cut returns the marked place, at least or later, where first prefers to end.
+func (d *dissection) cut(first *part, from, least, to int) int {
+	middle := to
+	first.automaton(0).run(d.text, from, to, func(at int) bool {
+		if at < least || !d.cuts[at-d.match[0]] {
+			return true
 		}
-		for end := range d.preferredEnds(whole, start, len(text)) {
-			d.match[0], d.match[1] = start, end
-			d.assign(whole, start, end)
-			return d.match
-		}
-	}
-	return nil
-}
-
-// run yields the places where a program matches, as it reads from one place towards another.
-func (d *dissection) run(program *syntax.Prog, from, limit int) iter.Seq[int] {
-	if time.Now().After(d.deadline) {
-		panic(errTooComplex())
-	}
-	return func(yield func(int) bool) {
-		for at, alive := from, []uint32{uint32(program.Start)}; len(alive) > 0; {
-			before, after := around(d.text, at)
-			r, step := after, utf8.RuneLen(after)
-			if limit < from {
-				r, step = before, -utf8.RuneLen(before)
-			}
-			var matches bool
-			alive, matches = advance(program, alive, syntax.EmptyOpContext(asASCII(before), asASCII(after)), r)
-			if matches && !yield(at) || at == limit {
-				return
-			}
-			at += step
-		}
-	}
-}
-
-// asASCII lets Go's assertions take any letter as part of a word.
-func asASCII(r rune) rune {
-	if unicode.IsLetter(r) {
-		return 'a'
-	}
-	return r
-}
-
-// preferredEnds yields where p can end, up to a limit, the best first.
-func (d *dissection) preferredEnds(p *part, from, limit int) iter.Seq[int] {
-	if p.forward == nil {
-		p.forward = programOf(p.Regexp)
-	}
-	ends := d.run(p.forward, from, limit)
-	if p.greed == lazy {
-		return ends
-	}
-	all := slices.Collect(ends)
-	slices.Reverse(all)
-	return slices.Values(all)
-}
-
-// fills reports whether p matches just a span. One pass backwards answers for every start.
-func (d *dissection) fills(p *part, from, to int) bool {
-	key := ending{p, to}
-	if d.starts[key] == nil {
-		if p.backward == nil {
-			p.backward = programOf(reversed(p.Regexp))
-		}
-		d.starts[key] = map[int]bool{}
-		for start := range d.run(p.backward, to, d.match[0]) {
-			d.starts[key][start] = true
-		}
-	}
-	return d.starts[key][from]
-}
-
-// cut returns where first ends, at least or later, if it and the rest fill a span.
-func (d *dissection) cut(first, rest *part, from, least, to int) int {
-	for middle := range d.preferredEnds(first, from, to) {
-		if middle >= least && d.fills(rest, middle, to) {
-			return middle
-		}
-	}
-	return to
+		middle = at
+		return first.greed != lazy
+	})
+	return middle
 }
 
 // assign sets the groups within p, which matches just the given span.
@@ -134,17 +91,34 @@ func (d *dissection) assign(p *part, from, to int) {
 		}
 	case repeats && most == 1:
 		d.assign(first, from, to)
-	case repeats && least == 0: // only the last repetition counts
-		for middle := d.cut(first, rest, from, from+1, to); middle < to; middle = d.cut(first, rest, from, from+1, to) {
-			if from = middle; rest.Max == 1 {
-				break
-			}
-			_, rest = rest.split()
-		}
-		d.assign(first, from, to)
+	case repeats && least == 0:
+		d.assign(first, d.lastRepetition(first, rest, from, to), to)
 	default:
-		middle := d.cut(first, rest, from, from, to)
+		middle, isOnly := d.onlyEnd(first, from, to)
+		if !isOnly {
+			d.markCuts(rest, from, to)
+			middle = d.cut(first, from, from, to)
+		}
 		d.assign(first, from, middle)
 		d.assign(rest, middle, to)
 	}
+}
+
+// lastRepetition returns where the last of the repetitions that fill a span begins. It may take quadratic time.
+func (d *dissection) lastRepetition(once, rest *part, from, to int) int {
+	deadline := time.Now().Add(searchLimit)
+	for d.markCuts(rest, from, to); time.Now().Before(deadline); {
+		middle := d.cut(once, from, from+1, to)
+		if middle == to {
+			return from
+		}
+		if from = middle; rest.Max == 1 {
+			return from
+		}
+		if _, fewer := rest.split(); fewer != rest {
+			rest = fewer
+			d.markCuts(rest, from, to)
+		}
+	}
+	panic(errTooComplex())
 }

@@ -3,6 +3,7 @@ package pattern
 import (
 	"regexp/syntax"
 	"slices"
+	"strings"
 )
 
 // greed is whether a part of an expression prefers long or short matches.
@@ -59,21 +60,48 @@ func hasGreed(e *syntax.Regexp, g greed) bool {
 func needsDissecting(e *syntax.Regexp) bool {
 	return hasGreed(e, lazy) && hasGreed(e, greedy) || e.MaxCap() > 0 && contains(e, func(e *syntax.Regexp) bool {
 		_, most, repeats := bounds(e)
-		return e.Op == syntax.OpAlternate || repeats && most != 1 && e.MaxCap() > 0
+		return e.Op == syntax.OpAlternate || repeats && most != 1 && e.MaxCap() > 0 || e.Op == syntax.OpConcat && mayGainByYielding(e.Sub)
 	})
+}
+
+// mayGainByYielding reports whether a sequence may grow if a quantifier takes less, as a?(?:ab)? does on "ab".
+func mayGainByYielding(sequence []*syntax.Regexp) bool {
+	repeatsSeveral := func(e *syntax.Regexp) bool {
+		_, _, repeats := bounds(e)
+		return repeats && (len(e.Sub[0].Sub) > 0 || e.Sub[0].Op == syntax.OpLiteral && len(e.Sub[0].Rune) > 1)
+	}
+	for i, e := range sequence[:len(sequence)-1] {
+		if greedOf(e) != indifferent && !stopsAt(e, sequence[i+1]) && contains(joined(syntax.OpConcat, sequence[i+1:]), repeatsSeveral) {
+			return true
+		}
+	}
+	return false
+}
+
+// stopsAt reports whether e repeats a literal that cannot be taken for the literal after it.
+func stopsAt(e, next *syntax.Regexp) bool {
+	_, _, repeats := bounds(e)
+	return repeats && e.Sub[0].Op == syntax.OpLiteral && next.Op == syntax.OpLiteral && !strings.EqualFold(string(e.Sub[0].Rune[0]), string(next.Rune[0]))
 }
 
 // part is an expression that is compiled, and split in two, when that is first needed.
 type part struct {
 	*syntax.Regexp
-	greed             greed
-	hasGroups         bool
-	forward, backward *syntax.Prog
-	first, rest       *part
+	greed       greed
+	hasGroups   bool
+	automata    [backward | anywhere + 1]*automaton
+	first, rest *part
 }
 
 func newPart(e *syntax.Regexp) *part {
 	return &part{Regexp: e, greed: greedOf(e), hasGroups: e.MaxCap() > 0}
+}
+
+func (p *part) automaton(m manner) *automaton {
+	if p.automata[m] == nil {
+		p.automata[m] = newAutomaton(p.Regexp, m)
+	}
+	return p.automata[m]
 }
 
 func joined(op syntax.Op, subs []*syntax.Regexp) *syntax.Regexp {

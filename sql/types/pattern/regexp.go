@@ -1,7 +1,7 @@
-// Package pattern runs PostgreSQL's regular expressions on Go's engine, which
-// takes linear time. Those with back references or lookaround, which it lacks,
-// run on a backtracking engine under a time limit. Where Go would end a match or
-// its groups elsewhere than PostgreSQL, the match is dissected again.
+// Package pattern runs PostgreSQL's regular expressions. Go's regexp/syntax parses and
+// compiles them, but Go's engine would end matches and groups elsewhere than PostgreSQL,
+// so automata run them, in linear time. Those with back references or lookaround run on a
+// backtracking engine under a time limit.
 //
 // This package is part of the engine's inside and has no stable API.
 package pattern
@@ -9,8 +9,8 @@ package pattern
 import (
 	"errors"
 	"iter"
-	"regexp"
 	"regexp/syntax"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -24,22 +24,17 @@ type Regexp struct {
 	// Global is flag g.
 	Global bool
 
-	source  string
-	groups  int
-	longest bool
-	first   *regexp.Regexp
-	// later matches one character and then the expression, so that a search from
-	// the middle of a text sees what precedes it.
-	later *regexp.Regexp
-	// whole is for dissecting, which some expressions always need, and others in texts that are not ASCII.
-	whole                 *part
-	dissects, hasWordEdge bool
-	// backtracking stands in for all of those, if it is set.
+	groups int
+	// backtracking stands in for all that follows, if it is set.
 	backtracking *regexp2.Regexp
-	// These take over most of the searches of an expression that has many.
-	automaton *automaton
-	walker    *walker
-	searches  int
+
+	whole      *part
+	dissection dissection
+	// walker is a short cut, unless the first way to match may have other groups than PostgreSQL's.
+	walker   *walker
+	dissects bool
+	// firstMayBeShort says that a later way to match may be longer.
+	firstMayBeShort bool
 }
 
 // searchLimit bounds a search that may take more than linear time.
@@ -52,16 +47,16 @@ func Compile(expression, flags string) (_ *Regexp, err error) {
 	if bad, ok := t.setFlags(flags); !ok {
 		return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid regular expression option: "%c"`, bad)
 	}
-	re := &Regexp{source: t.translate()}
-	re.Global, re.groups = t.global, t.captures
+	source := t.translate()
+	re := &Regexp{Global: t.global, groups: t.captures}
 	if t.backtracks {
-		if re.backtracking, err = regexp2.Compile(re.source, regexp2.RE2); err != nil {
+		if re.backtracking, err = regexp2.Compile(source, regexp2.RE2); err != nil {
 			return nil, invalid(err.Error())
 		}
 		re.backtracking.MatchTimeout = searchLimit
 		return re, nil
 	}
-	tree, err := syntax.Parse(re.source, syntax.Perl)
+	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
 		if e, ok := errors.AsType[*syntax.Error](err); ok {
 			err = invalid(e.Code.String())
@@ -69,18 +64,8 @@ func Compile(expression, flags string) (_ *Regexp, err error) {
 		return nil, err
 	}
 	re.whole, re.dissects = newPart(tree), needsDissecting(tree)
-	re.hasWordEdge = contains(tree, func(e *syntax.Regexp) bool { return e.Op == syntax.OpWordBoundary || e.Op == syntax.OpNoWordBoundary })
-	re.longest = t.hasChoice && !re.dissects && re.whole.greed != lazy
-	re.first, err = re.compile(re.source)
-	return re, err
-}
-
-func (re *Regexp) compile(source string) (*regexp.Regexp, error) {
-	compiled, err := regexp.Compile(source)
-	if err == nil && re.longest {
-		compiled.Longest()
-	}
-	return compiled, err
+	re.firstMayBeShort = t.hasChoice && re.whole.greed != lazy
+	return re, nil
 }
 
 func invalid(problem string) *pgerr.Error {
@@ -93,50 +78,32 @@ func errTooComplex() *pgerr.Error { return invalid("regular expression is too co
 func (re *Regexp) Groups() int { return re.groups }
 
 // Matches reports whether the expression matches anywhere in text.
-func (re *Regexp) Matches(text string) bool {
+func (re *Regexp) Matches(text string) (found bool) {
 	if re.backtracking != nil {
 		return re.backtrack(text, 0) != nil
 	}
-	if re.misreadsWords(text) {
-		return dissect(re.whole, text, 0, re.groups) != nil
-	}
-	if re.isBusy() {
-		if outcome := re.automaton.run(text); outcome != overflowed {
-			return outcome == matched
-		}
-	}
-	return re.first.MatchString(text)
-}
-
-// misreadsWords reports whether it matters that Go's engine knows only ASCII letters.
-func (re *Regexp) misreadsWords(text string) bool {
-	return re.hasWordEdge && utf8.RuneCountInString(text) < len(text)
-}
-
-// isBusy counts a search, and reports whether there have been enough to pay for the automaton and the walker.
-func (re *Regexp) isBusy() bool {
-	const worthwhile = 100
-	if re.searches++; re.searches == worthwhile {
-		program := programOf(re.whole.Regexp)
-		re.automaton, re.walker = newAutomaton(program), newWalker(program)
-	}
-	return re.searches >= worthwhile
+	re.whole.automaton(anywhere).run(text, 0, len(text), func(int) bool { found = true; return false })
+	return found
 }
 
 // Match is the start and end of a match and then of each group, or -1 for one that took no part.
 type Match []int
 
+// blank returns, in m's memory, a match in which nothing has taken part.
+func (m Match) blank(groups int) Match {
+	m = m[:0]
+	for range 1 + groups {
+		m = append(m, -1, -1)
+	}
+	return m
+}
+
 // All yields the matches that start at or after a byte offset. As in PostgreSQL,
 // an empty one may directly follow another. Each lasts until the next search.
 func (re *Regexp) All(text string, from int) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
-		for misreads := re.misreadsWords(text); from <= len(text); {
-			var m Match
-			if misreads {
-				m = dissect(re.whole, text, from, re.groups)
-			} else if m = re.find(text, from); m != nil && re.dissects {
-				m = dissect(re.whole, text, m[0], re.groups)
-			}
+		for s := (search{Regexp: re, text: text}); from <= len(text); {
+			m := s.find(from)
 			if m == nil || !yield(m) {
 				return
 			}
@@ -148,36 +115,34 @@ func (re *Regexp) All(text string, from int) iter.Seq[Match] {
 	}
 }
 
-func (re *Regexp) find(text string, from int) Match {
-	if re.backtracking != nil {
-		return re.backtrack(text, from)
+// search goes through one text from left to right.
+type search struct {
+	*Regexp
+	text string
+	// starts is set once the walker has given up on the text.
+	starts []bool
+}
+
+func (s *search) find(from int) Match {
+	if s.backtracking != nil {
+		return s.backtrack(s.text, from)
 	}
-	if re.isBusy() {
-		// The first match is also the longest if it ends the text.
-		if m, decided := re.walker.find(text, from, re.groups); decided && (!re.longest || m == nil || m[1] == len(text)) {
+	if s.starts == nil && !s.dissects {
+		if s.walker == nil {
+			s.walker = newWalker(programOf(s.whole.Regexp))
+		}
+		if m, decided := s.walker.find(s.text, from, s.groups); decided && (m == nil || !s.firstMayBeShort || m[1] == len(s.text)) {
 			return m
 		}
 	}
-	if from == 0 {
-		return re.first.FindStringSubmatchIndex(text)
+	if s.starts == nil {
+		s.starts = startsOf(s.whole, s.text, from)
 	}
-	if re.later == nil {
-		var err error
-		if re.later, err = re.compile(`(?s:.)(` + re.source + `)`); err != nil {
-			panic(errTooComplex())
-		}
-	}
-	_, size := utf8.DecodeLastRuneInString(text[:from])
-	m := re.later.FindStringSubmatchIndex(text[from-size:])
-	if m == nil {
+	skipped := slices.Index(s.starts[from:], true)
+	if skipped < 0 {
 		return nil
 	}
-	for i, offset := range m {
-		if offset >= 0 {
-			m[i] += from - size
-		}
-	}
-	return m[2:]
+	return s.dissection.matchAt(s.whole, s.text, from+skipped, s.groups)
 }
 
 func (re *Regexp) backtrack(text string, from int) (m Match) {

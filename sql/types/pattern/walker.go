@@ -2,12 +2,11 @@ package pattern
 
 import (
 	"regexp/syntax"
-	"slices"
 	"unicode/utf8"
 )
 
 // walker finds a match and its groups by plain backtracking, and takes a repeated class
-// of characters in one loop. That is several times quicker than Go's engine where little
+// of characters in one loop. That is several times quicker than a dissection where little
 // must be taken back. Elsewhere it soon gives up, so a search still takes linear time.
 type walker struct {
 	program *syntax.Prog
@@ -36,10 +35,7 @@ func newWalker(program *syntax.Prog) *walker {
 func (w *walker) find(text string, from, groups int) (m Match, decided bool) {
 	const maxDepth = 10_000
 	w.text, w.steps = text, min(4*(len(text)-from+len(w.program.Inst)), maxDepth)
-	w.match = slices.Grow(w.match[:0], 2+2*groups)[:2+2*groups]
-	for i := range w.match {
-		w.match[i] = -1
-	}
+	w.match = w.match.blank(groups)
 	for w.match[0] = from; w.match[0] <= len(text); {
 		if w.walk(uint32(w.program.Start), w.match[0]) {
 			return w.match, true
@@ -94,7 +90,7 @@ func (w *walker) walk(pc uint32, at int) bool {
 			w.match[inst.Arg] = before
 			return false
 		case syntax.InstEmptyWidth:
-			if !inst.MatchEmptyWidth(around(w.text, at)) {
+			if before, after := around(w.text, at); !inst.MatchEmptyWidth(kinds[kindOf(before)], kinds[kindOf(after)]) {
 				return false
 			}
 		default:
@@ -125,15 +121,4 @@ func (w *walker) repeat(loop *syntax.Inst, at int) bool {
 		end -= size
 	}
 	return true
-}
-
-// around returns the characters on both sides of a place.
-func around(text string, at int) (before, after rune) {
-	if before, after = edge, edge; at > 0 {
-		before, _ = utf8.DecodeLastRuneInString(text[:at])
-	}
-	if at < len(text) {
-		after, _ = utf8.DecodeRuneInString(text[at:])
-	}
-	return before, after
 }
