@@ -57,3 +57,12 @@ func keepMembers16AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offse
 
 //go:noescape
 func keepMembers32AVX2(mask *uint64, src *byte, words int, bitmap *uint64, offset uint64, last uint64)
+
+//go:noescape
+func affineAVX2(dst *int64, a *int64, b *int64, n int, p int64, q int64, magnitudes *[2][4]int64)
+
+//go:noescape
+func linearAVX2(dst *int64, a *int64, b *int64, n int, p int64, q int64, magnitudes *[2][4]int64)
+
+//go:noescape
+func productAVX2(dst *int64, a *int64, b *int64, n int, p int64, q int64, magnitudes *[2][4]int64)

@@ -1366,3 +1366,144 @@ loop:
 	JNZ        loop
 	VZEROUPPER
 	RET
+
+// func affineAVX2(dst *int64, a *int64, b *int64, n int, p int64, q int64, magnitudes *[2][4]int64)
+// Requires: AVX, AVX2
+TEXT ·affineAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         p+32(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         q+40(FP), DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         n+24(FP), DX
+	VPXOR        Y3, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	VPXOR        Y2, Y2, Y2
+	XORQ         BX, BX
+
+loop:
+	VMOVDQU  (CX)(BX*8), Y5
+	VPCMPGTQ Y5, Y2, Y6
+	VPXOR    Y5, Y6, Y6
+	VPOR     Y6, Y3, Y3
+	VPSRLQ   $0x20, Y5, Y6
+	VPSRLQ   $0x20, Y0, Y7
+	VPMULUDQ Y0, Y6, Y6
+	VPMULUDQ Y5, Y7, Y7
+	VPMULUDQ Y5, Y0, Y5
+	VPADDQ   Y7, Y6, Y6
+	VPSLLQ   $0x20, Y6, Y6
+	VPADDQ   Y6, Y5, Y5
+	VPADDQ   Y1, Y5, Y5
+	VMOVDQU  Y5, (AX)(BX*8)
+	ADDQ     $0x04, BX
+	CMPQ     BX, DX
+	JNE      loop
+	MOVQ     magnitudes+48(FP), AX
+	VMOVDQU  Y3, (AX)
+	VMOVDQU  Y4, 32(AX)
+	VZEROUPPER
+	RET
+
+// func linearAVX2(dst *int64, a *int64, b *int64, n int, p int64, q int64, magnitudes *[2][4]int64)
+// Requires: AVX, AVX2
+TEXT ·linearAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         p+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         q+40(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         n+24(FP), BX
+	VPXOR        Y3, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	VPXOR        Y2, Y2, Y2
+	XORQ         SI, SI
+
+loop:
+	VMOVDQU  (CX)(SI*8), Y5
+	VPCMPGTQ Y5, Y2, Y6
+	VPXOR    Y5, Y6, Y6
+	VPOR     Y6, Y3, Y3
+	VMOVDQU  (DX)(SI*8), Y6
+	VPCMPGTQ Y6, Y2, Y7
+	VPXOR    Y6, Y7, Y7
+	VPOR     Y7, Y4, Y4
+	VPSRLQ   $0x20, Y5, Y7
+	VPSRLQ   $0x20, Y0, Y8
+	VPMULUDQ Y0, Y7, Y7
+	VPMULUDQ Y5, Y8, Y8
+	VPMULUDQ Y5, Y0, Y5
+	VPADDQ   Y8, Y7, Y7
+	VPSLLQ   $0x20, Y7, Y7
+	VPADDQ   Y7, Y5, Y5
+	VPSRLQ   $0x20, Y6, Y7
+	VPSRLQ   $0x20, Y1, Y8
+	VPMULUDQ Y1, Y7, Y7
+	VPMULUDQ Y6, Y8, Y8
+	VPMULUDQ Y6, Y1, Y6
+	VPADDQ   Y8, Y7, Y7
+	VPSLLQ   $0x20, Y7, Y7
+	VPADDQ   Y7, Y6, Y6
+	VPADDQ   Y6, Y5, Y5
+	VMOVDQU  Y5, (AX)(SI*8)
+	ADDQ     $0x04, SI
+	CMPQ     SI, BX
+	JNE      loop
+	MOVQ     magnitudes+48(FP), AX
+	VMOVDQU  Y3, (AX)
+	VMOVDQU  Y4, 32(AX)
+	VZEROUPPER
+	RET
+
+// func productAVX2(dst *int64, a *int64, b *int64, n int, p int64, q int64, magnitudes *[2][4]int64)
+// Requires: AVX, AVX2
+TEXT ·productAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         p+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         q+40(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+24(FP), BX
+	VPXOR        Y1, Y1, Y1
+	VPXOR        Y2, Y2, Y2
+	VPXOR        Y0, Y0, Y0
+	XORQ         SI, SI
+
+loop:
+	VMOVDQU  (CX)(SI*8), Y3
+	VPCMPGTQ Y3, Y0, Y4
+	VPXOR    Y3, Y4, Y4
+	VPOR     Y4, Y1, Y1
+	VMOVDQU  (DX)(SI*8), Y4
+	VPCMPGTQ Y4, Y0, Y5
+	VPXOR    Y4, Y5, Y5
+	VPOR     Y5, Y2, Y2
+	VPSRLQ   $0x20, Y3, Y5
+	VPSRLQ   $0x20, Y4, Y6
+	VPMULUDQ Y4, Y5, Y5
+	VPMULUDQ Y3, Y6, Y6
+	VPMULUDQ Y3, Y4, Y3
+	VPADDQ   Y6, Y5, Y5
+	VPSLLQ   $0x20, Y5, Y5
+	VPADDQ   Y5, Y3, Y3
+	VMOVDQU  Y3, (AX)(SI*8)
+	ADDQ     $0x04, SI
+	CMPQ     SI, BX
+	JNE      loop
+	MOVQ     magnitudes+48(FP), AX
+	VMOVDQU  Y1, (AX)
+	VMOVDQU  Y2, 32(AX)
+	VZEROUPPER
+	RET

@@ -18,4 +18,6 @@ var (
 	countFourAVX2       func(groups *int32, n int, first uint64, lanes *[4][8]int32)
 	sumFourAVX2         func(groups *int32, words *int64, n int, first uint64, lanes *[4][4]int64)
 	rowsAVX2            func(dst *int32, mask *uint64, words int, base int32) int
+
+	affineAVX2, linearAVX2, productAVX2 func(dst, a, b *int64, n int, p, q int64, magnitudes *[2][4]int64)
 )

@@ -111,3 +111,21 @@ func TestKeepMembersMatchesItsTwin(t *testing.T) {
 	t.Run("16", testMembers[uint16])
 	t.Run("32", testMembers[uint32])
 }
+
+func TestArithmeticKernelsMatchTwins(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for _, n := range lengths {
+		for _, shift := range []int{0, 20, 40} {
+			word := func() int64 { return int64(random.Uint64()) >> (shift + random.IntN(20)) }
+			a, b, p, q := draw(n, word), draw(n, word), word(), word()
+			got, want := make([]int64, n), make([]int64, n)
+			pair := func(x, y int64) []int64 { return []int64{x, y} }
+			requireEqual(t, "Affine", pair(Affine(got, a, p, q), 0), pair(affinePlain(want, a, p, q), 0))
+			requireEqual(t, "Affine", got, want)
+			requireEqual(t, "Linear", pair(Linear(got, a, b, p, q)), pair(linearPlain(want, a, b, p, q)))
+			requireEqual(t, "Linear", got, want)
+			requireEqual(t, "Product", pair(Product(got, a, b)), pair(productPlain(want, a, b)))
+			requireEqual(t, "Product", got, want)
+		}
+	}
+}

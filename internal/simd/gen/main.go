@@ -30,6 +30,7 @@ func main() {
 	for _, width := range []int{1, 2, 4} {
 		keepMembers(width)
 	}
+	arithmeticKernels()
 	b.Generate()
 }
 

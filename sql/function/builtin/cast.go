@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -65,7 +66,7 @@ func wordsToFloats(c *function.Call, out *vector.Vector, args []*vector.Vector) 
 	var magnitudes int64
 	for i, w := range in.Words[:len(dst)] {
 		dst[i] = float64(w) / unit
-		magnitudes |= magnitude(w)
+		magnitudes |= simd.Magnitude(w)
 	}
 	return in.Scale == 0 || magnitudes < 1<<53
 }

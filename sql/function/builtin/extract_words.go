@@ -3,6 +3,7 @@ package builtin
 import (
 	"time"
 
+	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
@@ -89,7 +90,7 @@ func fieldWords(c *function.Call, out *vector.Vector, args []*vector.Vector) boo
 		return false
 	case t.unit == datetime.Epoch:
 		out.Scale = 6
-		affine(dst, t.words, 1, datetime.UnixEpoch*datetime.Second)
+		simd.Affine(dst, t.words, 1, datetime.UnixEpoch*datetime.Second)
 	case t.unit == datetime.Hours:
 		for i, origin := 0, t.origin(); i < len(dst); i++ {
 			dst[i] = int64(uint64(t.words[i]-origin) / datetime.Hour % 24)

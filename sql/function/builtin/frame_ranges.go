@@ -3,6 +3,7 @@ package builtin
 import (
 	"math"
 
+	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -26,7 +27,7 @@ func (s *summer) AddRanges(ranges []function.Range, args []*vector.Vector) bool 
 	before, magnitudes := s.keptWords, int64(0)
 	before[0] = 0
 	for i, x := range v.Words {
-		before[i+1], magnitudes = before[i]+x, magnitudes|magnitude(x)
+		before[i+1], magnitudes = before[i]+x, magnitudes|simd.Magnitude(x)
 	}
 	totals := s.totalsAt(v.Scale)
 	if totals == nil || bound(magnitudes)*float64(v.Len()) > 0.99*math.MaxInt64 {

@@ -3,6 +3,7 @@ package builtin
 import (
 	"math"
 
+	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
@@ -30,9 +31,9 @@ func addWords(sign int64) kernel.Shortcut {
 		}
 		var x, y int64
 		if b.Const {
-			x, y = affine(out.Words, a.Words, p, q*b.Words[0]), magnitude(b.Words[0])
+			x, y = simd.Affine(out.Words, a.Words, p, q*b.Words[0]), simd.Magnitude(b.Words[0])
 		} else {
-			x, y = linear(out.Words, a.Words, b.Words, p, q)
+			x, y = simd.Linear(out.Words, a.Words, b.Words, p, q)
 		}
 		return fitsWord(c.Result, bound(x)*math.Abs(float64(p))+bound(y)*math.Abs(float64(q)))
 	}
@@ -45,7 +46,7 @@ func multiplyWords(c *function.Call, out *vector.Vector, args []*vector.Vector) 
 	}
 	out.Reset(a.Kind, c.Rows)
 	out.Scale = a.Scale + b.Scale
-	x, y := product(out.Words, a.Words, b.Words)
+	x, y := simd.Product(out.Words, a.Words, b.Words)
 	return fitsWord(c.Result, bound(x)*bound(y))
 }
 
@@ -80,7 +81,7 @@ func signWords(onlyNegative bool) kernel.Shortcut {
 		for i, x := range args[0].Words[:len(dst)] {
 			flip := x>>63 | always
 			dst[i] = x ^ flip - flip
-			magnitudes |= magnitude(x)
+			magnitudes |= simd.Magnitude(x)
 		}
 		return fitsWord(c.Result, bound(magnitudes))
 	}
@@ -108,8 +109,6 @@ func roundWords(rounding decimal.Rounding) kernel.Shortcut {
 	}
 }
 
-func magnitude(x int64) int64 { return x ^ x>>63 }
-
 func bound(magnitudes int64) float64 { return float64(magnitudes) + 1 }
 
 func fitsWord(t types.T, bound float64) bool {
@@ -117,34 +116,6 @@ func fitsWord(t types.T, bound float64) bool {
 		return bound < float64(int64(1)<<(8*t.Len-1))
 	}
 	return bound < 0.99*math.MaxInt64 // the margin covers the bound's own rounding
-}
-
-func affine(dst, a []int64, factor, offset int64) (magnitudes int64) {
-	for i, x := range a[:len(dst)] {
-		dst[i] = x*factor + offset
-		magnitudes |= magnitude(x)
-	}
-	return magnitudes
-}
-
-func linear(dst, a, b []int64, p, q int64) (ofA, ofB int64) {
-	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
-		x, y := a[i], b[i]
-		dst[i] = x*p + y*q
-		ofA, ofB = ofA|magnitude(x), ofB|magnitude(y)
-	}
-	return ofA, ofB
-}
-
-func product(dst, a, b []int64) (ofA, ofB int64) {
-	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
-		x, y := a[i], b[i]
-		dst[i] = x * y
-		ofA, ofB = ofA|magnitude(x), ofB|magnitude(y)
-	}
-	return ofA, ofB
 }
 
 // floatWords is the shortcut for an operator on double precision. It gives up on
