@@ -42,7 +42,7 @@ func (w *worker) newAggregateCall(n *plan.Aggregate, spec *plan.AggregateCall) *
 	columns := n.Input.Head().Columns
 	c := &aggregateCall{w: w, spec: spec, partial: n.Partial, state: -1}
 	call := w.eval.NewCall(spec.Args, spec.Result)
-	call.Unordered = spec.Fn.Aggregate.OrdersWords && !spec.OrderBy[0].Desc && vector.KindOf(call.Args[len(call.Args)-1]) == vector.Word
+	call.Unordered = spec.Fn.Aggregate.OrdersWords && !spec.OrderBy[0].Desc && vector.KindOf(call.Args[len(call.Args)-1]) != vector.Bytes
 	c.accumulator = spec.Fn.Aggregate.New(call)
 	if spec.State != 0 {
 		c.state = slices.Index(columns, spec.State)

@@ -57,3 +57,8 @@ SELECT sum(extract(epoch FROM date_trunc('hour', at))), sum(extract(epoch FROM d
        sum(extract(epoch FROM date_trunc('minute', at::timestamp - interval '50 years')))
 FROM t;
 SELECT cbrt(f), ln(abs(f)), power(abs(f), 0.37), sin(f), atan2(f, 2), sinh(f) FROM t WHERE id IN (1, 2, 999) ORDER BY id;
+-- Percentiles of numerics that share a scale, and of those that stop doing so.
+SELECT n % 2, percentile_disc(ARRAY[0, 0.3, 1]) WITHIN GROUP (ORDER BY (n * 37 % 5003 - 99) * 0.25), mode() WITHIN GROUP (ORDER BY n * n % 11 * 0.5),
+    percentile_disc(ARRAY[0, 0.3, 1]) WITHIN GROUP (ORDER BY CASE n WHEN 4001 THEN 1e30 WHEN 3000 THEN -0.001 ELSE n * 37 % 5003 * 0.25 END),
+    mode() WITHIN GROUP (ORDER BY CASE n WHEN 2500 THEN 'NaN' ELSE n * n % 11 * 0.5 END)
+FROM generate_series(1, 5000) n GROUP BY 1 ORDER BY 1;

@@ -18,7 +18,7 @@ type Aggregate struct {
 	// OrderMatters is set if the result depends on the order of the rows.
 	OrderMatters bool
 	// OrdersWords is set if it can do without a sort by its last argument, ascending,
-	// when that is a word. Call.Unordered then says so.
+	// when that is a word or a numeric. Call.Unordered then says so.
 	OrdersWords bool
 	// IgnoresDuplicates is set if repeating a row changes nothing, as for min.
 	IgnoresDuplicates bool

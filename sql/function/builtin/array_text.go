@@ -36,14 +36,17 @@ func arrayToString(r *row, dst buf, a array) kernel.Maybe[buf] {
 
 func splitString(r *row) (fields []value) {
 	s, delimiter := r.Value(0).Bytes, r.Value(1)
-	parts := [][]byte{s}
+	field := func(part []byte) value {
+		return value{Bytes: part, Null: len(r.Args) > 2 && !r.IsNull(2) && bytes.Equal(part, r.Bytes(2))}
+	}
 	if len(s) == 0 {
 		return nil
-	} else if delimiter.Null || len(delimiter.Bytes) > 0 {
-		parts = bytes.Split(s, delimiter.Bytes)
+	} else if !delimiter.Null && len(delimiter.Bytes) == 0 {
+		return []value{field(s)}
 	}
-	for _, part := range parts {
-		fields = append(fields, value{Bytes: part, Null: len(r.Args) > 2 && !r.IsNull(2) && bytes.Equal(part, r.Bytes(2))})
+	fields = make([]value, 0, bytes.Count(s, delimiter.Bytes)+1)
+	for part := range bytes.SplitSeq(s, delimiter.Bytes) {
+		fields = append(fields, field(part))
 	}
 	return fields
 }

@@ -9,14 +9,16 @@ import (
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // sorted is one group's rows of an ordered-set aggregate, and its first argument.
-// If the call is Unordered, values has words in any order, with floats as by orderedFloat.
 type sorted struct {
 	values vector.Vector
 	direct kept
+	// unordered says that values has words in any order, with floats as by orderedFloat.
+	unordered bool
 }
 
 // collector is an ordered-set aggregate, which keeps all of its rows.
@@ -53,9 +55,9 @@ func (c *collector) Add(groups []int32, args []*vector.Vector) error {
 		s := &c.groups[groupAt(g, len(c.groups))]
 		if !s.direct.seen {
 			s.direct.set(args[0].Value(i, scratch[:0]))
-			s.values.Kind = vector.KindOf(t)
+			s.values.Kind, s.values.Scale, s.unordered = vector.KindOf(t), v.Scale, c.call.Unordered
 		}
-		if !c.call.Unordered {
+		if !s.unordered || v.Kind == vector.Bytes || s.values.Kind != v.Kind || s.values.Scale != v.Scale {
 			c.held -= s.values.Size()
 			s.values.AppendValue(v.Value(i, scratch[:0]))
 			c.held += s.values.Size()
@@ -81,6 +83,7 @@ func (c *collector) Final(from, to int, out *vector.Vector) (err error) {
 	for g := from; g < to; g++ {
 		result := types.Null
 		if s := &c.groups[g]; s.direct.seen {
+			s.sortUnlessWords(orderedBy(c.call))
 			result = c.final(s, c.call)
 		}
 		out.AppendValue(result)
@@ -88,15 +91,30 @@ func (c *collector) Final(from, to int, out *vector.Vector) (err error) {
 	return nil
 }
 
-// nth returns the value that is i-th in order.
-func (s *sorted) nth(c *function.Call, i int) value {
-	if !c.Unordered {
-		return s.values.Value(i, nil)
+// sortUnlessWords sorts numerics that have turned out not to share a scale.
+func (s *sorted) sortUnlessWords(t types.T) {
+	if !s.unordered || s.values.Kind != vector.Bytes {
+		return
 	}
-	return fromOrdered(c, nthWord(s.values.Words, i))
+	order := vector.Sequence(nil, s.values.Len())
+	slices.SortStableFunc(order, func(a, b int32) int { return t.Compare(s.values.Value(int(a), nil), s.values.Value(int(b), nil)) })
+	var inOrder vector.Vector
+	inOrder.Append(&s.values, order)
+	s.values, s.unordered = inOrder, false
 }
 
-func fromOrdered(c *function.Call, word int64) value {
+// nth returns the value that is i-th in order.
+func (s *sorted) nth(c *function.Call, i int) value {
+	if !s.unordered {
+		return s.values.Value(i, nil)
+	}
+	return s.valueOf(c, nthWord(s.values.Words, i))
+}
+
+func (s *sorted) valueOf(c *function.Call, word int64) value {
+	if s.values.Kind == vector.Scaled {
+		return value{Bytes: decimal.AppendScaled(nil, word, s.values.Scale)}
+	}
 	if orderedBy(c).Rep == types.RepFloat {
 		word = floatOfOrdered(word)
 	}
@@ -135,9 +153,9 @@ func nthWord(words []int64, i int) int64 {
 func mode() overload {
 	o := orderedSet("anyelement -> anyelement", func(s *sorted, c *function.Call) (best value) {
 		at := func(i int) value { return s.values.Value(i, nil) }
-		if c.Unordered {
+		if s.unordered {
 			sortWords(s.values.Words)
-			at = func(i int) value { return fromOrdered(c, s.values.Words[i]) }
+			at = func(i int) value { return s.valueOf(c, s.values.Words[i]) }
 		}
 		longest, start := 0, 0
 		for i, word := range s.values.Words {
