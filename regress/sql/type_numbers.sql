@@ -77,3 +77,8 @@ SELECT sum(x), max(x), min(x), variance(x) FROM unnest('{1,inf}'::float8[]) x;
 SELECT 1e23::float8, -2e23::float8, 1e22::float8, 9e9::float4, 3e9::float4, '0x1F'::float8;
 SELECT '00_7'::int, '-010'::int, '2'::numeric('3', 1);
 SELECT '00x7'::int;
+-- Input at the edges of what fits one word, and two.
+SELECT t, pg_input_is_valid(t, 'bigint') AS is_bigint, t::numeric FROM unnest(ARRAY[
+    '9223372036854775807', '9223372036854775808', '-9223372036854775808', '-9223372036854775809', '9999999999999999999', '18446744073709551617',
+    ' +0009 ', '-0.00000000000000000000', '0.30000000000000004', '1234567890123456789.', '-.12345678901234567890', repeat('9', 38), repeat('9', 20) || '.' || repeat('9', 19)]) t;
+SELECT '12345678901234567890.1.2'::numeric;

@@ -99,7 +99,7 @@ func delimiters(data []byte, b byte) (found uint64) {
 	return found
 }
 
-// lookahead is the spare capacity after a chunk's data that delimiters needs.
+// lookahead is the spare capacity after a chunk's data that delimiters and firstOf need.
 const lookahead = 64
 
 // ones has a one in each byte of a word.
@@ -188,15 +188,19 @@ func (c *chunk) endLine() error {
 
 // skipOrdinary moves to the next delimiter, line end or special byte, and reports whether it is the last.
 func (c *chunk) skipOrdinary(special byte) bool {
-	delimiter := c.source.options.delimiter
-	for i, b := range c.data[c.at:c.end] {
-		if b == delimiter || b == special || b == '\n' || b == '\r' {
-			c.at += i
-			return b == special
+	c.at = c.firstOf(c.at, c.source.options.delimiter, special)
+	return c.at < c.end && c.data[c.at] == special
+}
+
+// firstOf returns the first place, from one on, of a line end or one of two bytes, or else the chunk's end.
+func (c *chunk) firstOf(at int, a, b byte) int {
+	for ; at < c.end; at += 8 {
+		word := binary.LittleEndian.Uint64(c.data[at : at+8])
+		if found := matching(word, a) | matching(word, b) | matching(word, '\n') | matching(word, '\r'); found != 0 {
+			return min(at+bits.TrailingZeros64(found)/8, c.end)
 		}
 	}
-	c.at = c.end
-	return false
+	return c.end
 }
 
 // csvField reads up to the end of a field, any part of which may be quoted.
@@ -204,6 +208,13 @@ func (c *chunk) csvField() (int64, error) {
 	o, from, out := c.source.options, c.at, len(c.data)
 	if !c.skipOrdinary(o.quote) {
 		return vector.Ref(from, c.at-from), nil
+	}
+	// Most quoted fields are one pair of quotes around plain text, which can stay where it is.
+	if closing := c.firstOf(c.at+1, o.quote, o.escape); c.at == from && closing+1 < c.end && c.data[closing] == o.quote {
+		if after := c.data[closing+1]; after == o.delimiter || after == '\n' || after == '\r' {
+			c.at = closing + 1
+			return vector.Ref(from+1, closing-from-1), nil
+		}
 	}
 	for quoted := true; quoted; quoted = c.skipOrdinary(o.quote) {
 		c.data = append(c.data, c.data[from:c.at]...)

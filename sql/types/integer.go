@@ -27,7 +27,7 @@ func intCodec(name string, size int) Codec {
 
 func printInt(dst []byte, v Value, _ *Format) []byte { return strconv.AppendInt(dst, v.Word, 10) }
 
-// plainInt is the quick way for a few digits with an optional minus.
+// plainInt is the quick way for digits with an optional minus.
 func plainInt(text []byte) (n int64, ok bool) {
 	sign := int64(1)
 	if len(text) > 0 && text[0] == '-' {
@@ -39,13 +39,18 @@ func plainInt(text []byte) (n int64, ok bool) {
 		}
 		n = n*10 + int64(c-'0')
 	}
-	return sign * n, len(text) > 0 && len(text) <= decimal.MaxWordDigits
+	// One digit more than always fit can overflow only into the sign.
+	return sign * n, len(text) > 0 && len(text) <= decimal.MaxWordDigits+1 && n >= 0
 }
 
 func parseInt(text []byte, name string, least, greatest int64) (Value, error) {
-	// Go's syntax is PostgreSQL's, except that a leading zero would mean octal.
-	s := leadingZeros.ReplaceAllString(strings.Trim(string(text), blanks), "$1$2")
-	switch n, err := strconv.ParseInt(s, 0, 64); {
+	s := strings.Trim(string(text), blanks)
+	n, err := strconv.ParseInt(s, 10, 64)
+	if err != nil {
+		// Go's syntax is PostgreSQL's, except that a leading zero would mean octal.
+		n, err = strconv.ParseInt(leadingZeros.ReplaceAllString(s, "$1$2"), 0, 64)
+	}
+	switch {
 	case errors.Is(err, strconv.ErrSyntax):
 		return Null, invalidSyntax(name, text)
 	case err != nil || n < least || n > greatest:

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,6 +39,30 @@ func ParseScaled(text []byte) (coef int64, scale int, ok bool) {
 	return coef, scale, true
 }
 
+// parseWide reads the plain form of a number that fits 128 bits.
+func parseWide(text []byte) (_ Number, ok bool) {
+	text, negative := bytes.CutPrefix(text, []byte("-"))
+	whole, fraction, _ := bytes.Cut(text, []byte("."))
+	if count := len(whole) + len(fraction); count == 0 || count > 2*chunkDigits {
+		return NaN, false
+	}
+	var coef wide
+	for _, digits := range [][]byte{whole, fraction} {
+		for chunk := range slices.Chunk(digits, chunkDigits) {
+			var word uint64
+			for _, c := range chunk {
+				if c-'0' > 9 {
+					return NaN, false
+				}
+				word = word*10 + uint64(c-'0')
+			}
+			coef, _ = coef.shift(len(chunk))
+			coef, _ = coef.add(wide{lo: word})
+		}
+	}
+	return fromWide(coef, negative, len(fraction)), true
+}
+
 var (
 	decimalSyntax = regexp.MustCompile(`^([+-]?)(\d+(?:_\d+)*)?(?:\.(\d+(?:_\d+)*)?)?(?:e([+-]?\d+(?:_\d+)*))?$`)
 	radixSyntax   = regexp.MustCompile(`^[+-]?0[xob]`)
@@ -47,6 +72,9 @@ var (
 func Parse(text []byte) (_ Number, err error) {
 	if coef, scale, ok := ParseScaled(text); ok {
 		return New(coef, scale), nil
+	}
+	if n, ok := parseWide(text); ok {
+		return n, nil
 	}
 	defer pgerr.Catch(&err)
 	s := strings.ToLower(strings.Trim(string(text), " \t\n\r\v\f"))
