@@ -7,9 +7,6 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// guardDigits are computed beyond those that a result keeps.
-const guardDigits = 24
-
 // Sqrt returns the square root.
 func (n Number) Sqrt() Number {
 	switch {
@@ -31,77 +28,6 @@ func (n Number) SqrtTo(scale int) Number {
 	}
 	working := max(scale, n.Scale()) + 1
 	return FromBig(new(big.Int).Sqrt(n.Big(2*working)), working).Round(scale)
-}
-
-// fixed is arithmetic on integers that stand for multiples of 10^-scale.
-type fixed struct {
-	scale int
-	one   *big.Int
-}
-
-func newFixed(scale int) fixed { return fixed{scale, pow10(scale)} }
-
-func (f fixed) mul(a, b *big.Int) *big.Int {
-	product := new(big.Int).Mul(a, b)
-	return product.Quo(product, f.one)
-}
-
-// exp returns e^x to as many significant digits as the scale, less a few.
-func (f fixed) exp(x *big.Int) *big.Int {
-	halvings := max(x.BitLen()-f.one.BitLen()+8, 0)
-	small := new(big.Int).Quo(x, big.NewInt(1<<halvings))
-	sum, term := new(big.Int).Set(f.one), f.one
-	for i := int64(1); term.Sign() != 0; i++ {
-		term = f.mul(term, small)
-		sum.Add(sum, term.Quo(term, big.NewInt(i)))
-	}
-	for range halvings {
-		sum = f.mul(sum, sum)
-	}
-	return sum
-}
-
-// ln returns the logarithm of x, which is between 0.1 and 10.
-func (f fixed) ln(x *big.Int) *big.Int {
-	const roots = 8
-	x = new(big.Int).Set(x)
-	for range roots {
-		x.Sqrt(x.Mul(x, f.one))
-	}
-	// ln x = 2 (z + z^3/3 + z^5/5 + ...), where z = (x-1) / (x+1).
-	z := new(big.Int).Sub(x, f.one)
-	z.Mul(z, f.one).Quo(z, x.Add(x, f.one))
-	sum, square := new(big.Int), f.mul(z, z)
-	for i := int64(1); z.Sign() != 0; i += 2 {
-		sum.Add(sum, new(big.Int).Quo(z, big.NewInt(i)))
-		z = f.mul(z, square)
-	}
-	return sum.Lsh(sum, roots+1)
-}
-
-// lnTo returns the logarithm of a finite positive number, right to the given scale.
-func (n Number) lnTo(scale int) Number {
-	f := newFixed(scale + guardDigits)
-	exponent := n.WholeDigits() - 1
-	mantissa := n.Big(n.Scale() + f.scale)
-	log := f.ln(mantissa.Quo(mantissa, pow10(n.digits()-1)))
-	if exponent != 0 {
-		ln10 := f.ln(pow10(f.scale + 1))
-		log.Add(log, ln10.Mul(ln10, big.NewInt(int64(exponent))))
-	}
-	return FromBig(log, f.scale)
-}
-
-func (n Number) expTo(scale int) Number {
-	place := n.Float() * math.Log10E
-	switch {
-	case place < -float64(scale+2):
-		return New(0, scale)
-	case place > 2606:
-		panic(overflow())
-	}
-	f := newFixed(scale + int(max(place, 0)) + guardDigits)
-	return FromBig(f.exp(n.Round(f.scale).Big(0)), f.scale).Round(scale)
 }
 
 // Exp returns e^n.
