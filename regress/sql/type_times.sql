@@ -74,3 +74,9 @@ SELECT (a, b) OVERLAPS (c, d) FROM (VALUES (1, time '1:00', time '2:00', time '2
 
 SELECT timestamptz '2010-07-01 12:00 MSK', timestamptz '2013-07-01 12:00 MSK', timestamptz '2010-07-01 12:00 VET', timestamptz '2020-07-01 12:00 CHAST';
 SELECT extract(quarter FROM interval '-7 months'), to_char(interval '-2 months', 'RM'), to_timestamp('09 JSTx', 'HH24 TZ"x"');
+-- Offsets after ISO 8601's usual form.
+SET timezone = 'Asia/Tokyo';
+SELECT t, t::timestamptz, t::timestamp FROM unnest(ARRAY[
+    '2024-03-01T01:02:03Z', '2024-03-01T01:02:03.5-03:30', '0001-01-01 00:00:00.000001+15', '2024-03-01 01:02:03+0530', '2024-03-01 24:00:00-01', '2024-03-01 01:02:03.1234567Z']) t;
+SELECT pg_input_is_valid('2024-03-01 01:02:03' || zone, 'timestamptz') FROM unnest(ARRAY['+16', '+01:60', 'Z:1', '+', '-1x']) zone;
+RESET timezone;

@@ -1,5 +1,7 @@
 package datetime
 
+import "bytes"
+
 const isoDateLen = len("2006-01-02")
 
 // twoDigits returns a number past 9999 unless both bytes are digits.
@@ -21,6 +23,29 @@ func isoDate(text []byte) (date int64, ok bool) {
 		return 0, false
 	}
 	return DateOf(year, month, day), true
+}
+
+// cutISOOffset takes Z, +hh or +hh:mm off the end of a timestamp that has seconds.
+func cutISOOffset(text []byte) (local []byte, offset int64, found bool) {
+	const shortest, maxHours = len("2006-01-02 15:04:05"), 15
+	at := bytes.IndexAny(text[min(shortest, len(text)):], "Z+-") + shortest
+	if at < shortest {
+		return text, 0, false
+	}
+	zone, minutes := text[at:], 0
+	if len(zone) == len("+hh:mm") && zone[3] == ':' {
+		zone, minutes = zone[:3], twoDigits(zone[4:])
+	}
+	switch {
+	case string(zone) == "Z":
+		return text[:at], 0, true
+	case len(zone) != len("+hh") || zone[0] == 'Z' || twoDigits(zone[1:]) > maxHours || minutes >= 60:
+		return text, 0, false
+	}
+	if offset = int64(twoDigits(zone[1:])*60+minutes) * 60 * Second; zone[0] == '-' {
+		offset = -offset
+	}
+	return text[:at], offset, true
 }
 
 func isoTimestamp(text []byte) (ts int64, ok bool) {

@@ -21,7 +21,8 @@ func ParseDate(text []byte, s Settings) (int64, error) {
 
 // ParseTimestamp reads a timestamp, with or without time zone.
 func ParseTimestamp(text []byte, zoned bool, s Settings) (int64, error) {
-	ts, ok := isoTimestamp(text)
+	local, offset, hasOffset := cutISOOffset(text)
+	ts, ok := isoTimestamp(local)
 	zone, typeName := s.Zone, "timestamp"
 	if zoned {
 		typeName = "timestamp with time zone"
@@ -33,7 +34,9 @@ func ParseTimestamp(text []byte, zoned bool, s Settings) (int64, error) {
 		}
 		ts, zone = Join(m.date, m.clock), m.zone
 	}
-	if zoned {
+	if zoned && ok && hasOffset {
+		ts -= offset
+	} else if zoned {
 		ts = FromLocal(ts, zone)
 	}
 	if !ValidTimestamp(ts) {
