@@ -87,6 +87,9 @@ func (r *report) printGrowthFrom(smaller *report) {
 	}
 	worst := slices.MaxFunc(growth, byRatio)
 	printRow(fmt.Sprintf("most growth from SF %g, %s", smaller.scale, worst.name), "%.2fx", worst.ratio(), slack*r.scale/smaller.scale)
+	// The two scales run minutes apart, so the peer's growth shows whether the machine has changed.
+	at := slices.Index(growth, worst)
+	printRow(r.peer+"'s on that query", "%.2fx", float64(r.queries[at].peer)/float64(smaller.queries[at].peer), 0)
 }
 
 // plot draws each suite's ratios as bars on a logarithmic scale.
