@@ -90,6 +90,7 @@ func (s *Session) fixIsolation() {
 
 func (s *Session) commit() error {
 	t := s.txn
+	defer s.rollback() // an error or a panic ends the transaction too
 	err := s.holdCursors()
 	if err == nil && s.outlook().context.tempSchema != nil {
 		err = ddl.BeforeCommit(s.ddlEnv())
@@ -101,7 +102,6 @@ func (s *Session) commit() error {
 		err = t.Commit(s.ctx)
 	}
 	if err != nil {
-		s.rollback()
 		return err
 	}
 	if warning := t.Warning(); warning != nil {

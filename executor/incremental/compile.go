@@ -71,9 +71,8 @@ func (c compiler) compile(n logical.Node, needed logical.Set) *node {
 			u.inputs = append(u.inputs, c.compile(arm, logical.SetOf(n.ArmColumns[i]...)))
 		}
 		return u
-	case *logical.CTEScan: // the outer rows of a subquery, which each reader works out for itself
-		shared := c.compile(n.CTE.Plan, logical.SetOf(n.CTE.Columns...))
-		return &node{operator: union{[][]logical.ColumnID{n.CTE.Columns}}, title: "Subquery Scan", inputs: []*node{shared}, columns: n.Columns}
+	case *logical.CTEScan:
+		return c.outerRows(n, needed)
 	case *logical.Aggregate:
 		return c.aggregate(n)
 	case *logical.Join:
@@ -109,6 +108,19 @@ func (c compiler) scan(n *logical.Scan) *node {
 	}
 	c.sources = append(c.sources, n.Table)
 	return &node{operator: scan{n}, title: "Changes of " + n.Table.Name, columns: n.Columns}
+}
+
+// outerRows compiles the outer rows of a subquery, which each reader works out for itself.
+// Their plan has lost the columns that no reader needs.
+func (c compiler) outerRows(n *logical.CTEScan, needed logical.Set) *node {
+	var own, shared []logical.ColumnID
+	for i, id := range n.Columns {
+		if needed.Has(id) {
+			own, shared = append(own, id), append(shared, n.CTE.Columns[i])
+		}
+	}
+	input := c.compile(n.CTE.Plan, logical.SetOf(shared...))
+	return &node{operator: union{[][]logical.ColumnID{shared}}, title: "Subquery Scan", inputs: []*node{input}, columns: own}
 }
 
 func (c compiler) expand(n *logical.Expand, below logical.Set) *node {

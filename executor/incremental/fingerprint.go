@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
 // stateVersion must rise when the same operators come to store their state differently.
@@ -38,7 +39,10 @@ func (d *description) add(facts ...any) { fmt.Fprintln(d, facts...) }
 func (d *description) places(input []logical.ColumnID, ids ...logical.ColumnID) {
 	places := make([]int, len(ids))
 	for i, id := range ids {
-		places[i] = slices.Index(input, id)
+		// Such a plan would fail the first write to a source, so its CREATE fails instead.
+		if places[i] = slices.Index(input, id); places[i] < 0 {
+			panic(pgerr.Internal("a view's operator reads a column that its input lacks"))
+		}
 	}
 	d.add(places)
 }

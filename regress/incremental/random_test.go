@@ -37,7 +37,9 @@ var shapes = []string{
 	"select k, (select max(n) from @ b where b.k = a.k), x - (select avg(x) from @ c) from @ a",
 	"select k, (select top from (select k, max(n) top from @ b group by k) s where s.k = a.n), x from @ a",
 	"select (k in (select n from @ b where b.n <> a.n))::int, exists (select from @ c where c.k = a.k)::int, x from @ a",
-	"select * from @ a where n = 0 or k not in (select k from @ b where b.n = a.n)",
+	// A subquery under OR is refused if it may fail, as some shapes may, so these name its relation.
+	"select * from @ a where n = 0 or k not in (select k from b where b.n = a.n)",
+	"select * from @ a where n = 0 or exists (select from (select k, max(n) n from c group by k) b where b.n = a.k)",
 	"select k, (select count(*)::int from @ b where b.k < a.k), x from @ a",
 	"select k, (select n from @ b where b.k = a.k order by n desc limit 1), x from @ a",
 	"select k, count(*)::int, sum(x) from @ a group by k",
@@ -159,6 +161,15 @@ func over(shape string, relations ...string) string {
 		shape = strings.Replace(shape, "@", relations[i%len(relations)], 1)
 	}
 	return shape
+}
+
+// Planning is cheap, so it meets far more combinations of shapes than are run.
+func TestNestedShapesCanBePlanned(t *testing.T) {
+	c := client{t, rig.Connect(t, rig.Start(t, gpgo.Config{})), rand.New(rand.NewPCG(2, 2))}
+	c.try(schema)
+	for i := 0; i < rig.Scale(2000, 100_000) && !t.Failed(); i++ {
+		c.try("explain create incremental materialized view v (k, n, x) as " + randomQuery(c.random, []string{"a", "b", "c", "d"}, 3))
+	}
 }
 
 func TestViewsEqualTheirQueries(t *testing.T) {

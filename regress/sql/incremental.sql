@@ -64,9 +64,17 @@ create incremental materialized view bad as select id, gp_segment_id from clicks
 create incremental materialized view bad as select array_agg(id) from clicks;
 create incremental materialized view bad as select * from clicks order by id limit 1;
 create incremental materialized view bad as select rank() over (order by id) from clicks;
+-- A join would divide for the rows that OR does not ask about.
+create incremental materialized view bad as select * from clicks c where id = 0 or exists (select from owners o where o.id = 10 / c.id);
 create function known(bigint) returns bool language sql immutable as 'select exists (select from owners where id = $1)';
 create incremental materialized view bad as select * from clicks where known(id);
 
+-- The outer rows of a subquery have a column, r, that only their own filter reads.
+create table steps (k int, n int);
+create incremental materialized view earlier as select k, (select count(*) from steps b where b.k < s.k)
+    from (select k, row_number() over (partition by k order by n)::int r from steps) s where r = 1;
+insert into steps values (1, 1), (1, 2), (2, 1);
+select * from earlier order by k;
 -- A scalar subquery may not gain a second row.
 create table nicknames (id bigint, nickname text);
 create incremental materialized view called as select name, (select nickname from nicknames n where n.id = o.id) from owners o;
