@@ -3,6 +3,7 @@ package hashtable
 import (
 	"math"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -33,11 +34,11 @@ func NewFilter(parts []*vector.Vector) *Filter {
 	}
 	span := uint64(f.Max - f.Min)
 	f.Empty, f.exact = rows == 0, f.exact && span < min(maxExactBits, uint64(rows)<<13)
+	words := rows/4 + 1
 	if f.exact {
-		f.bits = make([]uint64, span/64+1)
-	} else {
-		f.bits = make([]uint64, rows/4+1)
+		words = int(span/64 + 1)
 	}
+	f.bits = memory.Slice[uint64](words, words)
 	for _, v := range parts {
 		f.add(v)
 	}

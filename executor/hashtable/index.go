@@ -126,8 +126,8 @@ func (ix *Index) chainsAreShort() bool {
 }
 
 func (ix *Index) buildDense(k int, lo, hi int64) {
-	key := ix.keys[k]
-	ix.denseKey, ix.least, ix.spans = k, lo, make([]uint64, (hi-lo)>>5+1)
+	key, spans := ix.keys[k], int((hi-lo)>>5+1)
+	ix.denseKey, ix.least, ix.spans = k, lo, memory.Slice[uint64](spans, spans)
 	ix.unmatched = slices.Delete(slices.Clone(ix.keys), k, k+1)
 	ordered, previous := key.Nulls == nil, int64(-1)
 	for i, w := range key.Words {
@@ -143,9 +143,9 @@ func (ix *Index) buildDense(k int, lo, hi int64) {
 	if ordered {
 		return
 	}
-	ix.heads = make([]int32, ix.ranks)
+	ix.heads = memory.Slice[int32](ix.ranks, ix.ranks)
 	if ix.ranks < key.Len() {
-		ix.next = make([]int32, key.Len())
+		ix.next = memory.Slice[int32](key.Len(), key.Len())
 	}
 	for i, w := range key.Words {
 		if key.IsNull(i) {

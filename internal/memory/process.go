@@ -32,10 +32,12 @@ var ballast []byte
 // TuneCollector makes the collector run seldom while the process is well below a
 // limit, and as often as it must near it. It is for programs that are only a server.
 func TuneCollector(limit int64) {
-	ballast = make([]byte, min(limit/4, 512<<20))
 	// A large heap is mostly cached columns, which cost nothing to mark. Reusing
 	// garbage soon is cheaper than faulting in fresh pages.
-	debug.SetGCPercent(50)
+	const growthPercent = 15
+	leastGarbage := min(limit/8, 256<<20)
+	ballast = make([]byte, leastGarbage*100/growthPercent)
+	debug.SetGCPercent(growthPercent)
 	// The commit log's memory and the program itself lie outside Go's heap.
 	const program = 32 << 20
 	debug.SetMemoryLimit(max(limit/10*9-program, limit/4*3) + int64(len(ballast)))
