@@ -191,24 +191,23 @@ func (a *aggregate) spillAbsent(b *vector.Batch, ids []int32) (*vector.Batch, []
 
 // account reserves the table's memory, and reports whether a partial stage should yield.
 func (a *aggregate) account() (full bool, err error) {
-	var size int64
+	var states int64
 	for _, call := range a.calls {
-		size += call.size()
+		states += call.size()
 	}
 	if a.groups == nil {
-		return false, a.growth.require(size, "an aggregate's state")
+		return false, a.growth.require(states, "an aggregate's state")
 	}
-	size += a.groups.Size()
 	if a.groups.Frozen {
-		return false, a.growth.require(size-a.frozenAt, "the state of an aggregate's groups")
+		return false, a.growth.require(states-a.frozenAt, "the state of an aggregate's groups")
 	}
-	// Twice, since the table doubles when it grows.
-	fits := a.grant.allows(2 * size)
+	// Twice, since the table doubles when it grows. That also covers the slots that a frozen one may yet need.
+	fits := a.grant.allows(2 * (states + a.groups.Size()))
 	if a.node.Partial {
 		return !fits || a.count() >= a.partialLimit(), nil
 	}
 	if !fits {
-		a.groups.Frozen, a.frozenAt = true, size
+		a.groups.Frozen, a.frozenAt = true, states
 		a.overflow = newPartitioner(a.w.newSpillFiles(a.node), a.level, a.node.Input.Head().Columns, a.node.Keys, a.w.typesOf(a.node.Keys))
 	}
 	return false, nil

@@ -219,3 +219,20 @@ func TestChainsAreShortWithinASegmentAndASpillFile(t *testing.T) {
 		}
 	}
 }
+
+// A table is frozen when memory is short, so it must do without a new shortcut.
+func TestFrozenGroupsDoNotGrow(t *testing.T) {
+	keys := vector.New(types.Int8)
+	for i := range vector.BatchRows {
+		keys.AppendValue(types.IntValue(int64(vector.BatchRows-i) * 50))
+	}
+	groups := NewGroups([]types.T{types.Int8})
+	want := slices.Clone(groups.Find([]*vector.Vector{keys}))
+	size := groups.Size()
+	groups.Frozen = true
+	for range 100 {
+		if !slices.Equal(groups.Find([]*vector.Vector{keys}), want) || groups.Size() != size {
+			t.Fatalf("the groups changed, or grew from %d to %d bytes", size, groups.Size())
+		}
+	}
+}

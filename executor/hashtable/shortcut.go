@@ -65,7 +65,11 @@ func (s *shortcut) fit(g *Groups, columns []*vector.Vector) bool {
 			return false
 		}
 	}
-	if len(s.groups) == 0 && cells <= 8*s.rowsSeen && cells <= max(freeCells, cellsPerGroup*g.count*vector.Bit(exact)) {
+	affordable := max(freeCells, cellsPerGroup*g.count*vector.Bit(exact))
+	if g.Frozen { // memory is short
+		affordable = min(affordable, cap(s.groups))
+	}
+	if len(s.groups) == 0 && cells <= 8*s.rowsSeen && cells <= affordable {
 		s.groups, s.exact = vector.Resize(s.groups, cells), exact
 		if clear(s.groups); exact {
 			s.enterStoredKeys(g)

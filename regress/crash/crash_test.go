@@ -95,7 +95,7 @@ func (b *bank) work(p *progress, step step) {
 		case !fromServer:
 			return
 		case failure.Code != "40P01":
-			b.t.Error(err)
+			b.t.Error(err, failure.Detail)
 			return
 		}
 	}
