@@ -1,15 +1,18 @@
 package storage
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -83,8 +86,8 @@ func TestRefusedDirectoriesAreLeftUntouched(t *testing.T) {
 		want string
 	}{
 		"newer format": {func(dir string) {
-			must(t, os.WriteFile(filepath.Join(dir, datadir.FormatFile), []byte("gpgo data directory, format 2\n"), 0o600))
-		}, "format 2"},
+			must(t, os.WriteFile(filepath.Join(dir, datadir.FormatFile), []byte("gpgo data directory, format 3\n"), 0o600))
+		}, "format 3"},
 		"foreign":          {func(dir string) { must(t, os.Remove(filepath.Join(dir, datadir.FormatFile))) }, "not a gpgo data directory"},
 		"no log":           {func(dir string) { must(t, os.RemoveAll(filepath.Join(dir, datadir.Log))) }, "damaged or missing"},
 		"no write-ahead":   {func(dir string) { must(t, os.Remove(glob(t, dir, "log/*.log")[0])) }, "damaged or missing"},
@@ -104,6 +107,39 @@ func TestRefusedDirectoriesAreLeftUntouched(t *testing.T) {
 		if !maps.Equal(filesUnder(t, dir), before) {
 			t.Errorf("%s: the directory was changed", name)
 		}
+	}
+}
+
+func TestOlderFormatIsRaisedBeforeAnyWrite(t *testing.T) {
+	const format1, format2 = "gpgo data directory, format 1\n", "gpgo data directory, format 2\n"
+	dir := t.TempDir()
+	s := open(t, dir, smallOptions(nil, 2))
+	_, rows := fill(t, s, "t")
+	must(t, s.Close())
+	must(t, os.WriteFile(filepath.Join(dir, datadir.FormatFile), []byte(format1), 0o600))
+
+	before := filesUnder(t, dir)
+	_, err := Check(background, dir, smallOptions(nil, 2), noRules)
+	must(t, err)
+	if !maps.Equal(filesUnder(t, dir), before) {
+		t.Error("a check changed the directory")
+	}
+
+	var synced atomic.Bool
+	watched := errorfs.Wrap(vfs.Default, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpFileSync && filepath.Base(op.Path) == datadir.FormatFile {
+			synced.Store(true)
+		}
+		if (op.Kind == errorfs.OpCreate || op.Kind == errorfs.OpRename) && !synced.Load() {
+			t.Errorf("%s was written before the new format was durable", op.Path)
+		}
+		return nil
+	}))
+	s = open(t, dir, smallOptions(watched, 2))
+	got, err := readStore(s)
+	must(t, errors.Join(err, s.Close()))
+	if format := filesUnder(t, dir)[datadir.FormatFile]; format != format2 || !got.equal(model{"t": rows}) {
+		t.Errorf("the directory says %q, and has %v", format, got)
 	}
 }
 

@@ -69,6 +69,9 @@ func (s *Store) recover() error {
 
 func (s *Store) reopenLog() (err error) {
 	s.warnIf("could not free disk space", s.dir.MakeRoomToStart())
+	if err := s.dir.RaiseFormat(); err != nil {
+		return err
+	}
 	if s.db, err = logdb.Open(s.logConfig()); err != nil {
 		return fmt.Errorf("could not open the commit log: %w", err)
 	}

@@ -37,11 +37,6 @@ const (
 // FileSuffix ends the name of each data file.
 const FileSuffix = ".parquet"
 
-const (
-	formatVersion = 1
-	formatText    = "gpgo data directory, format %d\n"
-)
-
 // Dir is a data directory, which need not exist yet.
 type Dir struct {
 	FS   vfs.FS
@@ -66,33 +61,14 @@ func (d Dir) Inspect() (fresh bool, _ error) {
 		return false, fmt.Errorf("could not read the data directory: %w", err)
 	}
 	if slices.Contains(names, FormatFile) {
-		return false, d.checkFormat()
+		_, err := d.readFormat()
+		return false, err
 	}
 	foreign := slices.ContainsFunc(names, func(name string) bool { return name != lockFile && name != "lost+found" })
 	if foreign && !slices.Contains(names, unfinishedFile) {
 		return false, fmt.Errorf("%s is not empty and is not a gpgo data directory: it has no %s file", d.Path, FormatFile)
 	}
 	return true, nil
-}
-
-func (d Dir) checkFormat() error {
-	path := d.Join(FormatFile)
-	f, err := d.FS.Open(path)
-	if err != nil {
-		return disk.Error("open", path, err)
-	}
-	text, err := io.ReadAll(io.LimitReader(f, 256))
-	if err = errors.Join(err, f.Close()); err != nil {
-		return disk.Error("read", path, err)
-	}
-	var version int
-	if _, err := fmt.Sscanf(string(text), formatText, &version); err != nil {
-		return fmt.Errorf("%s is not a gpgo data directory: its %s file is not gpgo's", d.Path, FormatFile)
-	}
-	if version > formatVersion {
-		return fmt.Errorf("%s has format %d, and this gpgo reads only up to format %d: use a newer gpgo", d.Path, version, formatVersion)
-	}
-	return nil
 }
 
 // Lock keeps other servers out. It leaves no trace in a directory that is refused.
@@ -136,14 +112,8 @@ func (d Dir) create(path string) error {
 
 // BeginInitializing claims the directory, and clears what an interrupted attempt left.
 func (d Dir) BeginInitializing() error {
-	path := d.Join(unfinishedFile)
-	f, err := d.FS.OpenReadWrite(path, vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return disk.Error("create", path, err)
-	}
-	_, err = f.WriteAt(fmt.Appendf(nil, formatText, formatVersion), 0)
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return disk.Error("write", path, err)
+	if err := d.writeFormat(unfinishedFile); err != nil {
+		return err
 	}
 	if err := disk.SyncDir(d.FS, d.Path); err != nil {
 		return err
