@@ -15,16 +15,14 @@ import (
 	"net/url"
 	"os"
 	"runtime"
-	"strconv"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/session"
-	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
-	"github.com/gpgo/gpgo/wire"
 )
 
 // Config configures a server. The zero Config gives one on a temporary directory
@@ -43,10 +41,19 @@ type Config struct {
 	MemoryLimit int64
 	// MaxConnections limits the sessions that are open at once; the default is 500.
 	MaxConnections int
-	// Password, if set, becomes the password of the superuser postgres.
+	// Password, if set, becomes the password of the superuser postgres. A role without
+	// one admits only root and the operating-system user that runs the server.
 	Password string
-	// TLS, if set, is offered to every client, and required of those beyond loopback.
+	// TLS, if set, is offered to every client over TCP. Without it, a server that listens
+	// beyond loopback makes a certificate of its own, and keeps it in Dir.
 	TLS *tls.Config
+	// AllowPlaintext admits clients from beyond loopback without TLS.
+	AllowPlaintext bool
+	// SocketDirs are the directories that get a Unix socket. If it is nil, they are those of
+	// /var/run/postgresql and /tmp that can take one; if it is empty and not nil, there is none.
+	SocketDirs []string
+	// Metrics, if set, is the address on which to serve /metrics and /health, such as 127.0.0.1:9187.
+	Metrics string
 	// LogSlowerThan, if positive, logs the statements that take at least so long.
 	LogSlowerThan time.Duration
 	// Logger gets the server's log; by default nothing is logged.
@@ -64,9 +71,11 @@ func DefaultMemoryLimit() int64 { return max(memory.Available()/2, MinMemoryLimi
 
 // Server is a running server.
 type Server struct {
-	address  *net.TCPAddr
-	password string
-	close    func() error
+	address     *net.TCPAddr
+	socketDirs  []string
+	fingerprint string
+	password    string
+	close       func() error
 }
 
 // Start opens the data directory and listens. The server is ready when it returns.
@@ -89,24 +98,27 @@ func Start(config Config) (_ *Server, err error) {
 			_ = undo.run() // the first failure is the one to report
 		}
 	}()
-	listener, err := net.Listen("tcp", net.JoinHostPort(cmp.Or(config.Listen, "127.0.0.1"), strconv.Itoa(config.Port)))
+	// The addresses are taken first, so that one in use stops the start before any work.
+	listeners, err := listen(config, &undo)
 	if err != nil {
 		return nil, err
 	}
-	undo = append(undo, listener.Close)
-	address := listener.Addr().(*net.TCPAddr)
-	engine, err := open(config, address, &undo)
+	if config.Dir == "" {
+		if config.Dir, err = os.MkdirTemp("", "gpgo-"); err != nil {
+			return nil, err
+		}
+		undo = append(undo, func() error { return os.RemoveAll(config.Dir) })
+	}
+	engine, err := open(config, listeners, &undo)
 	if err != nil {
 		return nil, err
 	}
-	if !address.IP.IsLoopback() && !engine.HasPasswords() {
-		return nil, fmt.Errorf("cannot listen on %s: beyond loopback a password is needed, and no role has one", config.Listen)
+	server := &Server{address: listeners.address(), socketDirs: listeners.socketDirs(), password: config.Password}
+	if err := server.serve(config, listeners, engine, &undo); err != nil {
+		return nil, err
 	}
-	server := wire.Serve(listener, engine, wire.Options{
-		TLS: config.TLS, MaxConnections: 2*config.MaxConnections + 10, MaxMessage: int(min(config.MemoryLimit/4, vector.MaxBytes)), Logger: config.Logger,
-	})
-	undo = append(undo[1:], server.Close) // which takes over the listener
-	return &Server{address: address, password: config.Password, close: sync.OnceValue(undo.run)}, nil
+	server.close = sync.OnceValue(undo.run)
+	return server, nil
 }
 
 // cleanup is steps that run last to first.
@@ -119,14 +131,8 @@ func (c cleanup) run() (err error) {
 	return err
 }
 
-func open(config Config, address *net.TCPAddr, undo *cleanup) (_ *session.Engine, err error) {
+func open(config Config, listeners *listeners, undo *cleanup) (*session.Engine, error) {
 	dir := config.Dir
-	if dir == "" {
-		if dir, err = os.MkdirTemp("", "gpgo-"); err != nil {
-			return nil, err
-		}
-		*undo = append(*undo, func() error { return os.RemoveAll(dir) })
-	}
 	split := memory.Split(config.MemoryLimit)
 	store, err := storage.Open(dir, storage.Options{Segments: config.Segments, Memory: split.Storage, Logger: config.Logger})
 	if err != nil {
@@ -139,7 +145,7 @@ func open(config Config, address *net.TCPAddr, undo *cleanup) (_ *session.Engine
 	engine, err := session.NewEngine(store, session.Options{
 		Segments: config.Segments, StatementMemory: split.Statements, MemoryLimit: config.MemoryLimit, MaxSessions: config.MaxConnections,
 		Password: config.Password, SlowStatement: config.LogSlowerThan, Logger: config.Logger,
-		Listener: map[string]string{"listen_addresses": address.IP.String(), "port": strconv.Itoa(address.Port), "ssl": strconv.FormatBool(config.TLS != nil)},
+		Listener: listeners.settings(config),
 	})
 	if err != nil {
 		return nil, err
@@ -150,6 +156,12 @@ func open(config Config, address *net.TCPAddr, undo *cleanup) (_ *session.Engine
 
 // Addr returns the address on which the server listens.
 func (s *Server) Addr() *net.TCPAddr { return s.address }
+
+// SocketDirs returns the directories in which the server has a Unix socket.
+func (s *Server) SocketDirs() []string { return slices.Clone(s.socketDirs) }
+
+// Fingerprint returns the SHA-256 fingerprint of the server's own certificate, or "" if it uses none.
+func (s *Server) Fingerprint() string { return s.fingerprint }
 
 // URL returns the connection string for the superuser and the database postgres.
 func (s *Server) URL() string {

@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/internal/metrics"
+	"github.com/gpgo/gpgo/internal/password"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
 // Startup is what a client asks for when it connects.
@@ -18,9 +20,30 @@ type Startup struct {
 	User, Database string
 	// Settings are pairs of a name and a value.
 	Settings [][2]string
-	Address  string
+	// Address is the client's host and port, and empty on a Unix socket.
+	Address string
 	// Encryption is the zero value without TLS.
 	Encryption system.Encryption
+}
+
+// Verifier returns what a role's password is checked against, which is empty if it has
+// expired. For a role that has none, or does not exist, hasPassword is false.
+func (e *Engine) Verifier(user string) (verifier string, hasPassword bool) {
+	role := e.Role(user)
+	switch {
+	case role == nil || role.Password == "":
+		return "", false
+	case role.ValidUntil != nil && *role.ValidUntil < datetime.FromTime(time.Now()):
+		return "", true
+	}
+	return role.Password, true
+}
+
+// CheckPassword reports whether a role may log in with a password that it has sent as it is.
+func (e *Engine) CheckPassword(user, given string) bool {
+	verifier, _ := e.Verifier(user)
+	role := e.Role(user)
+	return password.Matches(verifier, given) && role != nil && role.Login
 }
 
 // Connect starts a session for a client that has been authenticated.

@@ -101,7 +101,7 @@ func (e *Engine) Close() error {
 
 func (e *Engine) setFirstPassword() error {
 	role := catalog.Clone(catalog.Get[*catalog.Role](e.store.Catalog(), catalog.BootstrapRole))
-	if e.options.Password == "" || password.Matches(role.Password, e.options.Password) {
+	if given := e.options.Password; given == "" || given == role.Password || password.Matches(role.Password, given) {
 		return nil
 	}
 	if role.Password != "" {

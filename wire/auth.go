@@ -1,52 +1,100 @@
 package wire
 
 import (
-	"time"
+	"bytes"
+	"errors"
+	"slices"
+	"syscall"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/gpgo/gpgo/internal/password"
+	"github.com/gpgo/gpgo/internal/peer"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
-// authenticate lets in a role that proves its password, or that has none and is on loopback.
+// authenticate lets in a client that proves its role's password. A role that has none
+// admits only the server's owner: root, or the operating-system user that runs it.
 func (c *conn) authenticate(user string) error {
-	if !c.isLocal() && c.server.options.TLS != nil && !c.encrypted() {
-		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "connections from beyond loopback must use TLS")
+	options := c.server.options
+	local := peer.IsLocal(c.raw.RemoteAddr())
+	if !local && !c.encrypted() && !options.AllowPlaintext {
+		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "connections from beyond loopback must use TLS").
+			Hint("Connect with sslmode=require, or start the server with --allow-plaintext.")
 	}
-	role := c.server.engine.Role(user)
-	var verifier string
-	if role != nil {
-		verifier = role.Password
-	}
-	if verifier == "" && c.isLocal() {
-		return nil
+	verifier, hasPassword := c.server.engine.Verifier(user)
+	reason := errors.New("the password is wrong, has expired or is not set")
+	if local && !hasPassword {
+		if reason = peer.RequireOwner(c.raw); reason == nil {
+			return nil
+		}
+		if errors.Is(reason, syscall.EMFILE) || errors.Is(reason, syscall.ENFILE) {
+			return pgerr.New(pgerr.TooManyConnections, "%w", reason)
+		}
+		if options.OwnerPassword != "" {
+			var err error
+			if verifier, err = password.StandIn(user, options.OwnerPassword); err != nil {
+				return err
+			}
+		}
 	}
 	// Without a verifier the exchange runs all the same, and fails, so that it tells nothing about the role.
-	failure := pgerr.New(pgerr.InvalidPassword, `password authentication failed for user "%s"`, user)
-	exchange := password.NewExchange(user, verifier)
-	c.send(&pgproto3.AuthenticationSASL{AuthMechanisms: []string{password.Mechanism}})
-	var first pgproto3.SASLInitialResponse
-	if err := c.receiveResponse(&first); err != nil {
+	proven, err := c.exchangeSCRAM(user, verifier)
+	if proven {
+		return nil
+	}
+	// A client that has no password to give hangs up, and its user will look for the reason in the log.
+	if err == nil || local && !hasPassword {
+		options.Logger.Warn("authentication failed", "user", user, "address", c.raw.RemoteAddr(), "reason", reason)
+	}
+	if err != nil {
 		return err
 	}
+	failure := pgerr.New(pgerr.InvalidPassword, `password authentication failed for user "%s"`, user)
+	if local {
+		return failure.Hint("A role without a password admits only root and the operating-system user that runs the server.")
+	}
+	return failure
+}
+
+// exchangeSCRAM reports whether the client knows a verifier's password.
+func (c *conn) exchangeSCRAM(user, verifier string) (proven bool, _ error) {
+	mechanisms := []string{password.Mechanism}
+	if c.binding.IsSupported() {
+		mechanisms = []string{password.BoundMechanism, password.Mechanism}
+	}
+	c.send(&pgproto3.AuthenticationSASL{AuthMechanisms: mechanisms})
+	var first pgproto3.SASLInitialResponse
+	if err := c.receiveResponse(&first); err != nil {
+		return false, err
+	}
+	if !slices.Contains(mechanisms, first.AuthMechanism) {
+		return false, violation("client selected an invalid SASL authentication mechanism")
+	}
+	if binds := bytes.HasPrefix(first.Data, []byte("p=")); binds != (first.AuthMechanism == password.BoundMechanism) {
+		return false, violation("malformed SCRAM message").Detail("Channel binding goes with %s, and only with that.", password.BoundMechanism)
+	}
+	if c.binding.IsSupported() && bytes.HasPrefix(first.Data, []byte("y,")) {
+		// Someone in between has struck the bound mechanism from the list.
+		return false, pgerr.New(pgerr.InvalidAuthorizationSpecification, "SCRAM channel binding negotiation error").
+			Detail("The client believes that the server offers no channel binding, but it does.")
+	}
+	exchange := password.NewExchange(user, verifier, c.binding)
 	challenge, err := exchange.Step(string(first.Data))
-	if err != nil || first.AuthMechanism != password.Mechanism {
-		return violation("malformed SCRAM message")
+	if err != nil {
+		return false, violation("malformed SCRAM message")
 	}
 	c.send(&pgproto3.AuthenticationSASLContinue{Data: []byte(challenge)})
 	var proof pgproto3.SASLResponse
 	if err := c.receiveResponse(&proof); err != nil {
-		return err
+		return false, err
 	}
 	signature, err := exchange.Step(string(proof.Data))
-	if err != nil || !exchange.Valid() || verifier == "" || role.ValidUntil != nil && *role.ValidUntil < datetime.FromTime(time.Now()) {
-		c.server.options.Logger.Warn("authentication failed", "user", user, "address", c.raw.RemoteAddr())
-		return failure
+	if err != nil || !exchange.Valid() {
+		return false, nil
 	}
 	c.send(&pgproto3.AuthenticationSASLFinal{Data: []byte(signature)})
-	return nil
+	return true, nil
 }
 
 func (c *conn) receiveResponse(response pgproto3.FrontendMessage) error {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
+	"github.com/xdg-go/scram"
 
 	"github.com/gpgo/gpgo/session"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -32,8 +33,10 @@ type conn struct {
 	server *Server
 	// raw is the socket, and stream the same under TLS if that is on.
 	raw, stream net.Conn
-	in          *bufio.Reader
-	body, out   []byte
+	// binding identifies the certificate that the client was shown, if SCRAM can be bound to it.
+	binding   scram.ChannelBinding
+	in        *bufio.Reader
+	body, out []byte
 	// broken is the first failure of the stream, after which nothing is read or written.
 	broken error
 

@@ -21,8 +21,12 @@ import (
 
 // Options configure a Server.
 type Options struct {
-	// TLS, if set, is offered to every client and required of those beyond loopback.
+	// TLS, if set, is offered to every client over TCP.
 	TLS *tls.Config
+	// AllowPlaintext admits clients from beyond loopback without TLS.
+	AllowPlaintext bool
+	// OwnerPassword, if set, stands in for the kernel's word that a local client is the server's owner.
+	OwnerPassword string
 	// MaxConnections counts those that have not yet authenticated too.
 	MaxConnections int
 	// MaxMessage is the size of the largest message once a client has authenticated.
@@ -32,26 +36,28 @@ type Options struct {
 
 // Server accepts connections for an engine.
 type Server struct {
-	engine   *session.Engine
-	listener net.Listener
-	options  Options
-	running  sync.WaitGroup
+	engine    *session.Engine
+	listeners []net.Listener
+	options   Options
+	running   sync.WaitGroup
 
 	mu     sync.Mutex
 	conns  map[*conn]struct{}
 	closed bool
 }
 
-// Serve accepts connections on a listener until Close.
-func Serve(listener net.Listener, engine *session.Engine, options Options) *Server {
-	s := &Server{engine: engine, listener: listener, options: options, conns: map[*conn]struct{}{}}
-	s.running.Go(s.accept)
+// Serve accepts connections on listeners until Close.
+func Serve(listeners []net.Listener, engine *session.Engine, options Options) *Server {
+	s := &Server{engine: engine, listeners: listeners, options: options, conns: map[*conn]struct{}{}}
+	for _, listener := range listeners {
+		s.running.Go(func() { s.accept(listener) })
+	}
 	return s
 }
 
-func (s *Server) accept() {
+func (s *Server) accept(listener net.Listener) {
 	for {
-		socket, err := s.listener.Accept()
+		socket, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
@@ -90,8 +96,10 @@ func (s *Server) remove(c *conn) {
 }
 
 // Close stops listening, ends every connection and waits for their transactions to finish or roll back.
-func (s *Server) Close() error {
-	err := s.listener.Close()
+func (s *Server) Close() (err error) {
+	for _, listener := range s.listeners {
+		err = errors.Join(err, listener.Close())
+	}
 	s.mu.Lock()
 	s.closed = true
 	for c := range s.conns {

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/tls"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/gpgo/gpgo/session"
 	"github.com/gpgo/gpgo/session/settings"
-	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -49,7 +47,7 @@ func (c *conn) startup() (*session.Session, error) {
 			}
 			return nil, nil
 		case code == tlsRequest || code == gssRequest:
-			if err := c.negotiate(code == tlsRequest && c.server.options.TLS != nil && !c.encrypted()); err != nil {
+			if err := c.negotiate(code == tlsRequest && c.offersTLS()); err != nil {
 				return nil, err
 			}
 		case code>>16 != 3:
@@ -60,41 +58,18 @@ func (c *conn) startup() (*session.Session, error) {
 	}
 }
 
-func (c *conn) encrypted() bool { return c.stream != c.raw }
-
-func (c *conn) isLocal() bool {
-	address, ok := c.raw.RemoteAddr().(*net.TCPAddr)
-	return ok && address.IP.IsLoopback()
-}
-
-// negotiate answers a request for encryption.
-func (c *conn) negotiate(accept bool) error {
-	if !accept {
-		c.out = append(c.out, 'N')
-		return c.flush()
-	}
-	if c.in.Buffered() > 0 {
-		return violation("received unencrypted data after SSL request")
-	}
-	c.out = append(c.out, 'S')
-	if err := c.flush(); err != nil {
-		return err
-	}
-	secure := tls.Server(c.raw, c.server.options.TLS)
-	c.stream, c.in = secure, bufio.NewReader(secure)
-	return secure.Handshake()
-}
-
 func (c *conn) connect(minorVersion uint32, parameters []byte) (*session.Session, error) {
 	// A client in another encoding must not put invalid text into pg_stat_activity.
 	words := strings.Split(strings.ToValidUTF8(string(parameters), "?"), "\x00")
 	if !bytes.HasSuffix(parameters, []byte{0}) || len(words)%2 != 0 || words[len(words)-2] != "" {
 		return nil, violation("invalid startup packet layout: expected terminator as last byte")
 	}
-	startup := session.Startup{Address: c.raw.RemoteAddr().String()}
+	var startup session.Startup
+	if address, ok := c.raw.RemoteAddr().(*net.TCPAddr); ok {
+		startup.Address = address.String()
+	}
 	if secure, ok := c.stream.(*tls.Conn); ok {
-		state := secure.ConnectionState()
-		startup.Encryption = system.Encryption{Version: strings.Replace(tls.VersionName(state.Version), " ", "v", 1), Cipher: tls.CipherSuiteName(state.CipherSuite)}
+		startup.Encryption = describeEncryption(secure.ConnectionState())
 	}
 	var unknown []string
 	for i := 0; i+2 < len(words); i += 2 {

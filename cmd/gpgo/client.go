@@ -36,6 +36,9 @@ const dsnUsage = "connection string (default: the PG* variables)"
 // explainRefusal puts the common failures to connect into one line.
 func explainRefusal(err error, config *pgconn.Config) error {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		if refusal.Hint != "" {
+			return fmt.Errorf("%w. %s", refusal, refusal.Hint)
+		}
 		return refusal
 	}
 	if errors.Is(err, syscall.ECONNREFUSED) {
@@ -52,9 +55,9 @@ func asClient(cmd *cobra.Command, run func(conn *pgconn.PgConn, args []string, p
 		if err != nil {
 			return err
 		}
-		conn, err := pgconn.ConnectConfig(cmd.Context(), config)
+		conn, err := logIn(cmd.Context(), config, pgconn.ConnectConfig)
 		if err != nil {
-			return explainRefusal(err, config)
+			return err
 		}
 		defer conn.Close(context.Background())
 		progress := &progressLine{visible: isTerminal(os.Stderr)}

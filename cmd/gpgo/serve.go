@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"net"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpgo/gpgo"
+	"github.com/gpgo/gpgo/internal/certificate"
 	"github.com/gpgo/gpgo/internal/memory"
 )
 
@@ -40,7 +43,7 @@ func (*size) Type() string     { return "size" }
 type serveFlags struct {
 	config                        gpgo.Config
 	passwordFile, tlsCert, tlsKey string
-	metrics, logFormat            string
+	logFormat                     string
 	profilePort                   int
 }
 
@@ -55,14 +58,16 @@ func serveCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.config.Dir, "data", "./gpgo-data", "data directory, created if it is missing")
 	flags.IntVar(&f.config.Port, "port", 5432, "TCP port; 0 picks a free one")
-	flags.StringVar(&f.config.Listen, "listen", "127.0.0.1", "address to listen on; beyond loopback it needs a password")
+	flags.StringVar(&f.config.Listen, "listen", "127.0.0.1", "address to listen on; beyond loopback, clients need a password and TLS")
+	flags.StringSliceVar(&f.config.SocketDirs, "socket-dir", nil, "directories for the Unix socket, or '' for none (default: /var/run/postgresql and /tmp)")
 	flags.IntVar(&f.config.Segments, "segments", 0, "number of segments (default: one for each core, at least 2)")
 	flags.Var((*size)(&f.config.MemoryLimit), "memory-limit", "memory to use, such as 4GB (default: half of the machine's or container's)")
 	flags.IntVar(&f.config.MaxConnections, "max-connections", 500, "sessions that may be open at once")
 	flags.StringVar(&f.passwordFile, "password-file", "", "file with the password of the superuser postgres (or set GPGO_PASSWORD)")
-	flags.StringVar(&f.tlsCert, "tls-cert", "", "PEM certificate that turns on TLS")
+	flags.StringVar(&f.tlsCert, "tls-cert", "", "PEM certificate for TLS (default: beyond loopback, one that the server makes)")
 	flags.StringVar(&f.tlsKey, "tls-key", "", "PEM key of the certificate")
-	flags.StringVar(&f.metrics, "metrics", "", "address, such as 127.0.0.1:9187, on which to serve /metrics and /health")
+	flags.BoolVar(&f.config.AllowPlaintext, "allow-plaintext", false, "admit clients from beyond loopback without TLS")
+	flags.StringVar(&f.config.Metrics, "metrics", "", "address, such as 127.0.0.1:9187, on which to serve /metrics and /health")
 	flags.StringVar(&f.logFormat, "log-format", "text", "form of the log on standard error: text or json")
 	flags.DurationVar(&f.config.LogSlowerThan, "log-min-duration-statement", 0, "log statements that take at least this long, such as 500ms")
 	flags.IntVar(&f.profilePort, "pprof", 0, "loopback port on which to serve Go's profiles, at /debug/pprof")
@@ -100,11 +105,11 @@ func (f *serveFlags) complete(cmd *cobra.Command) error {
 		}
 	}
 	if f.tlsCert != "" {
-		certificate, err := tls.LoadX509KeyPair(f.tlsCert, f.tlsKey)
+		pair, err := tls.LoadX509KeyPair(f.tlsCert, f.tlsKey)
 		if err != nil {
 			return fmt.Errorf("could not load the TLS certificate and key: %w", err)
 		}
-		f.config.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+		f.config.TLS = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 	}
 	return nil
 }
@@ -114,27 +119,32 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 		return err
 	}
 	memory.TuneCollector(f.config.MemoryLimit)
-	beginProfiles, beginMetrics := func() {}, func() {}
-	var err error
 	if f.profilePort != 0 {
-		beginProfiles, err = listenHTTP(fmt.Sprint("127.0.0.1:", f.profilePort), profileHandler())
-	}
-	if f.metrics != "" && err == nil {
-		beginMetrics, err = listenHTTP(f.metrics, metricsHandler())
-	}
-	if err != nil {
-		return err
+		if err := serveProfiles(f.profilePort); err != nil {
+			return err
+		}
 	}
 	server, err := gpgo.Start(f.config)
-	if errors.Is(err, syscall.EADDRINUSE) {
+	if taken, ok := errors.AsType[*net.OpError](err); ok && errors.Is(err, syscall.EADDRINUSE) && strings.HasSuffix(taken.Addr.String(), fmt.Sprint(":", f.config.Port)) {
 		return fmt.Errorf("%w; choose another with --port", err)
 	} else if err != nil {
 		return err
 	}
-	beginProfiles()
-	beginMetrics()
-	address := server.Addr()
-	_, _ = fmt.Fprintf(cmd.OutOrStdout(), "gpgo is serving %s on %s\nConnect with: psql postgres://postgres@%[2]s/postgres\n", f.config.Dir, address)
+	_, _ = fmt.Fprint(cmd.OutOrStdout(), f.greeting(server))
 	<-cmd.Context().Done()
 	return server.Close()
+}
+
+// greeting says how to reach a server that has started.
+func (f *serveFlags) greeting(server *gpgo.Server) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "gpgo is serving %s on %s\n", f.config.Dir, server.Addr())
+	if dirs := server.SocketDirs(); len(dirs) > 0 {
+		fmt.Fprintf(&text, "Its Unix socket is in %s\n", strings.Join(dirs, " and "))
+	}
+	if fingerprint := server.Fingerprint(); fingerprint != "" {
+		fmt.Fprintf(&text, "Its TLS certificate is %s, with SHA-256 fingerprint %s\n", filepath.Join(f.config.Dir, certificate.File), fingerprint)
+	}
+	fmt.Fprintf(&text, "Connect with: psql postgres://postgres@%s/postgres\n", server.Addr())
+	return text.String()
 }

@@ -84,6 +84,7 @@ func withClient(ctx context.Context, own gpgo.Config, url string, use func(*psql
 		return errors.New("--data and --dsn exclude each other")
 	}
 	if own.Dir != "" {
+		own.SocketDirs = []string{} // it has one client
 		server, startErr := gpgo.Start(own)
 		if startErr != nil {
 			return startErr
@@ -95,9 +96,9 @@ func withClient(ctx context.Context, own gpgo.Config, url string, use func(*psql
 	if err != nil {
 		return err
 	}
-	c, err := psql.Connect(ctx, config)
+	c, err := logIn(ctx, config, psql.Connect)
 	if err != nil {
-		return explainRefusal(err, config)
+		return err
 	}
 	return errors.Join(use(c), c.Close(ctx))
 }

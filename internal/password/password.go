@@ -1,5 +1,5 @@
 // Package password makes and checks SCRAM-SHA-256 verifiers, in the form in
-// which PostgreSQL stores them. A password itself is never kept.
+// which PostgreSQL stores them. A role's password itself is never kept.
 //
 // This package is part of the engine's inside and has no stable API.
 package password
@@ -7,6 +7,7 @@ package password
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"crypto/subtle"
 	"encoding/base32"
 	"encoding/base64"
 	"fmt"
@@ -16,8 +17,11 @@ import (
 	"github.com/xdg-go/scram"
 )
 
-// Mechanism is the only one that gpgo offers.
-const Mechanism = "SCRAM-SHA-256"
+// The SASL mechanisms. The second binds the exchange to a TLS connection's certificate.
+const (
+	Mechanism      = "SCRAM-SHA-256"
+	BoundMechanism = "SCRAM-SHA-256-PLUS"
+)
 
 const (
 	iterations = 4096
@@ -32,23 +36,21 @@ func Verifier(password string) (string, error) {
 	return derive(password, scram.KeyFactors{Salt: rand.Text()[:saltSize], Iters: iterations})
 }
 
-// Matches reports whether a verifier is a password's, or is that password. It is not for logins, as its time tells of both.
+// Matches reports whether a verifier is a password's. An empty verifier matches none, and takes as long to say so.
 func Matches(verifier, password string) bool {
-	keys, ok := parse(verifier)
-	if !ok || verifier == password {
-		return ok
-	}
+	keys := keysOf("", verifier)
 	derived, err := derive(password, keys.KeyFactors)
-	return err == nil && derived == verifier
+	if err != nil {
+		return false
+	}
+	derivedKeys, _ := parse(derived)
+	return subtle.ConstantTimeCompare(derivedKeys.StoredKey, keys.StoredKey) == 1
 }
 
 func derive(password string, factors scram.KeyFactors) (verifier string, _ error) {
-	client, err := scram.SHA256.NewClient("", password, "")
+	client, err := scram.SHA256.NewClientUnprepped("", Prepare(password), "")
 	if err != nil {
-		// As in PostgreSQL, a password that SASLprep refuses is used as it is.
-		if client, err = scram.SHA256.NewClientUnprepped("", password, ""); err != nil {
-			return "", err
-		}
+		return "", err
 	}
 	keys, err := client.GetStoredCredentialsWithError(factors)
 	encode := base64.StdEncoding.EncodeToString
@@ -75,14 +77,27 @@ func parse(verifier string) (keys scram.StoredCredentials, ok bool) {
 // decoySeed makes the salts of roles without a verifier look like any others.
 var decoySeed = rand.Text()
 
-// NewExchange starts the server's side of an exchange. With an empty verifier, no client completes it.
-func NewExchange(user, verifier string) *scram.ServerConversation {
+// keysOf returns the keys in a verifier or, if it is empty, keys that no password has.
+func keysOf(user, verifier string) scram.StoredCredentials {
 	keys, ok := parse(verifier)
 	if !ok {
 		salt, key := sha256.Sum256([]byte(decoySeed+user)), sha256.Sum256([]byte(rand.Text()))
 		keys = scram.StoredCredentials{StoredKey: key[:], ServerKey: key[:]}
 		keys.Salt, keys.Iters = base32.StdEncoding.EncodeToString(salt[:])[:saltSize], iterations
 	}
+	return keys
+}
+
+// NewExchange starts the server's side of an exchange. With an empty verifier, no client
+// completes it. The binding is the zero value unless BoundMechanism was offered.
+func NewExchange(user, verifier string, binding scram.ChannelBinding) *scram.ServerConversation {
+	keys := keysOf(user, verifier)
 	server, _ := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) { return keys, nil }) // it never fails
-	return server.NewConversation()
+	return server.NewConversationWithChannelBinding(binding)
+}
+
+// StandIn returns a verifier of a password under the salt that the user shows while it has
+// none, so that the salt does not tell which roles lack a password.
+func StandIn(user, password string) (verifier string, _ error) {
+	return derive(password, keysOf(user, "").KeyFactors)
 }

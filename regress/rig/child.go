@@ -31,7 +31,8 @@ func Main(m *testing.M) {
 		m.Run()
 		return
 	}
-	server, err := gpgo.Start(gpgo.Config{Dir: os.Getenv(dirVariable), Segments: segments})
+	// It has no Unix socket, which a kill would leave behind.
+	server, err := gpgo.Start(gpgo.Config{Dir: os.Getenv(dirVariable), Segments: segments, SocketDirs: []string{}})
 	if err == nil {
 		fmt.Println(server.URL())
 		_, err = io.Copy(io.Discard, os.Stdin)

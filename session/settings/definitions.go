@@ -89,6 +89,7 @@ var facts = []*Definition{
 	fixed("block_size", "8192"),
 	fixed("listen_addresses", ""),
 	fixed("port", ""),
+	fixed("unix_socket_directories", ""),
 	boolean("ssl", "off").internal(),
 	fixed("fsync", "on"),
 	fixed("data_checksums", "on"),

@@ -58,7 +58,10 @@ type Activity struct {
 }
 
 // Encryption describes a connection's TLS.
-type Encryption struct{ Version, Cipher string }
+type Encryption struct {
+	Version, Cipher string
+	Bits            int
+}
 
 // MaySignal refuses to let a role disturb the session of one whose privileges it lacks.
 func MaySignal(c *catalog.Catalog, role catalog.OID, a Activity) error {

@@ -1,0 +1,100 @@
+package wire
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net"
+	"strings"
+
+	"github.com/xdg-go/scram"
+
+	"github.com/gpgo/gpgo/session/system"
+)
+
+func (c *conn) encrypted() bool { return c.stream != c.raw }
+
+func (c *conn) offersTLS() bool {
+	_, onSocket := c.raw.(*net.UnixConn)
+	return c.server.options.TLS != nil && !c.encrypted() && !onSocket
+}
+
+// negotiate answers a request for encryption.
+func (c *conn) negotiate(accept bool) error {
+	if !accept {
+		c.out = append(c.out, 'N')
+		return c.flush()
+	}
+	if c.in.Buffered() > 0 {
+		return violation("received unencrypted data after SSL request")
+	}
+	c.out = append(c.out, 'S')
+	if err := c.flush(); err != nil {
+		return err
+	}
+	secure := tls.Server(c.raw, &tls.Config{GetConfigForClient: c.configureTLS})
+	c.stream, c.in = secure, bufio.NewReader(secure)
+	return secure.Handshake()
+}
+
+// configureTLS narrows the server's configuration to one certificate, since channel
+// binding must know which one the client saw and crypto/tls does not tell.
+func (c *conn) configureTLS(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+	config := c.server.options.TLS
+	if config.GetConfigForClient != nil {
+		own, err := config.GetConfigForClient(hello)
+		if err != nil {
+			return nil, err
+		}
+		config = cmp.Or(own, config)
+	}
+	certificate, err := chooseCertificate(config, hello)
+	if err != nil {
+		return nil, err
+	}
+	c.binding = channelBinding(certificate)
+	config = config.Clone()
+	config.Certificates, config.GetCertificate = []tls.Certificate{*certificate}, nil
+	config.SessionTicketsDisabled = true // a resumed session shows no certificate
+	return config, nil
+}
+
+// chooseCertificate follows the rules that tls.Config documents.
+func chooseCertificate(config *tls.Config, hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+	if config.GetCertificate != nil && (len(config.Certificates) == 0 || hello.ServerName != "") {
+		if certificate, err := config.GetCertificate(hello); certificate != nil || err != nil {
+			return certificate, err
+		}
+	}
+	if len(config.Certificates) == 0 {
+		return nil, errors.New("the TLS configuration has no certificate")
+	}
+	for i := range config.Certificates {
+		if hello.SupportsCertificate(&config.Certificates[i]) == nil {
+			return &config.Certificates[i], nil
+		}
+	}
+	return &config.Certificates[0], nil
+}
+
+// channelBinding returns a certificate's tls-server-end-point data (RFC 5929), or the
+// zero value if its signature names no hash function, as with Ed25519.
+func channelBinding(certificate *tls.Certificate) (binding scram.ChannelBinding) {
+	if len(certificate.Certificate) == 0 {
+		return binding
+	}
+	if leaf, err := x509.ParseCertificate(certificate.Certificate[0]); err == nil {
+		binding, _ = scram.NewTLSServerEndpointBinding(&tls.ConnectionState{PeerCertificates: []*x509.Certificate{leaf}})
+	}
+	return binding
+}
+
+func describeEncryption(state tls.ConnectionState) system.Encryption {
+	cipher, bits := tls.CipherSuiteName(state.CipherSuite), 256
+	if strings.Contains(cipher, "AES_128") {
+		bits = 128
+	}
+	return system.Encryption{Version: strings.Replace(tls.VersionName(state.Version), " ", "v", 1), Cipher: cipher, Bits: bits}
+}
