@@ -10,28 +10,6 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// The bits of WindowDef.FrameOptions.
-const (
-	frameNonDefault = 1 << iota
-	_
-	frameRows
-	frameGroups
-	_
-	frameStartUnboundedPreceding
-	_
-	_
-	frameEndUnboundedFollowing
-	_
-	_
-	frameStartPreceding
-	frameEndPreceding
-	frameStartFollowing
-	frameEndFollowing
-	frameExcludeCurrentRow
-	frameExcludeGroup
-	frameExcludeTies
-)
-
 // choose returns the value of the first of the options' bits that is set, or otherwise.
 func choose[T any](options int32, otherwise T, values map[int32]T) T {
 	for bit, value := range values {
@@ -45,16 +23,16 @@ func choose[T any](options int32, otherwise T, values map[int32]T) T {
 func (b *binder) frame(def *pg.WindowDef, w *window) logical.Frame {
 	options := def.FrameOptions
 	f := logical.Frame{
-		Unit: choose(options, logical.Range, map[int32]logical.FrameUnit{frameRows: logical.Rows, frameGroups: logical.Groups}),
+		Unit: choose(options, logical.Range, map[int32]logical.FrameUnit{parse.FrameRows: logical.Rows, parse.FrameGroups: logical.Groups}),
 		Exclude: choose(options, logical.ExcludeNothing, map[int32]logical.Exclusion{
-			frameExcludeCurrentRow: logical.ExcludeCurrentRow, frameExcludeGroup: logical.ExcludeGroup, frameExcludeTies: logical.ExcludeTies,
+			parse.FrameExcludeCurrentRow: logical.ExcludeCurrentRow, parse.FrameExcludeGroup: logical.ExcludeGroup, parse.FrameExcludeTies: logical.ExcludeTies,
 		}),
 	}
 	f.Start.Kind = choose(options, logical.CurrentRow, map[int32]logical.BoundKind{
-		frameStartUnboundedPreceding: logical.UnboundedPreceding, frameStartPreceding: logical.Preceding, frameStartFollowing: logical.Following,
+		parse.FrameStartUnboundedPreceding: logical.UnboundedPreceding, parse.FrameStartOffsetPreceding: logical.Preceding, parse.FrameStartOffsetFollowing: logical.Following,
 	})
 	f.End.Kind = choose(options, logical.CurrentRow, map[int32]logical.BoundKind{
-		frameEndUnboundedFollowing: logical.UnboundedFollowing, frameEndPreceding: logical.Preceding, frameEndFollowing: logical.Following,
+		parse.FrameEndUnboundedFollowing: logical.UnboundedFollowing, parse.FrameEndOffsetPreceding: logical.Preceding, parse.FrameEndOffsetFollowing: logical.Following,
 	})
 	if f.Unit == logical.Groups && len(w.order) == 0 {
 		panic(pgerr.New(pgerr.WindowingError, "GROUPS mode requires an ORDER BY clause").At(def.Location))

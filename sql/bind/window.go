@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -72,7 +73,7 @@ func (b *binder) inheritWindow(def *pg.WindowDef) *pg.WindowDef {
 		refuse(`cannot override PARTITION BY clause of window "%s"`)
 	case def.OrderClause != nil && base.OrderClause != nil:
 		refuse(`cannot override ORDER BY clause of window "%s"`)
-	case base.FrameOptions&frameNonDefault != 0:
+	case base.FrameOptions&parse.FrameGiven != 0:
 		refuse(`cannot copy window "%s" because it has a frame clause`)
 	}
 	return &pg.WindowDef{

@@ -1,87 +1,83 @@
 package parse
 
+/*
+#include <stdlib.h>
+#include "depth.h"
+*/
+import "C"
+
 import (
-	pg "github.com/pganalyze/pg_query_go/v6"
+	"runtime"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"github.com/pganalyze/pg_query_go/v6/parser"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
+// The library recurses over a tree without checking its stack, and no look at the
+// tokens can tell how deep their tree is. So the depth is never predicted. A long
+// text is parsed on a stack that the deepest tree of its length cannot fill, and
+// the tree that results is measured before anything else reads it.
 const (
-	// maxDepth bounds a tree's depth, in operators. The C parser's stack gives
-	// out at about six times as many.
-	maxDepth = 4000
-	// bracketDepth is what a pair of brackets counts for, as it may hold a subquery.
-	bracketDepth = 4
+	// maxDepth bounds a tree's depth in messages. An operator takes two, and a subquery about six.
+	maxDepth = 12_000
+	// shortText is the length up to which any tree fits any thread's stack, and is within maxDepth.
+	shortText = 1000
+
+	// baseStack serves the right-nested forms, which the grammar's own stack stops at 10,000
+	// levels, and the encoding of a tree within maxDepth.
+	baseStack = 32 << 20
+	// stackPerByte serves the left-nested forms, such as 1+1+1, which take two bytes or more for
+	// a level. A level takes about 100 bytes of stack. Pages are only used as they are reached.
+	stackPerByte = 512
+
+	// The grammar shares one subtree among the columns of SET (a, b) = …, and the library copies it
+	// for each. These bound the tree's size as JSON, which could otherwise be exponential.
+	baseTreeSize    = 256 << 20
+	treeSizePerByte = 200
 )
 
-// nesting measures the tree between a pair of brackets from above.
-type nesting struct {
-	chain     int // set operations and joins, which nest across commas
-	operators int // in the current list item
-	betweens  int // that still wait for their AND
-	inner     int // the deepest brackets in the current list item
-	deepest   int // of the finished list items
-}
-
-func (n *nesting) endItem() {
-	n.deepest = max(n.deepest, n.operators+n.inner)
-	n.operators, n.inner = 0, 0
-}
-
-func (n *nesting) depth() int { return n.chain + max(n.deepest, n.operators+n.inner) }
-
-// checkDepth refuses tokens that might parse to a tree deeper than maxDepth.
-// Lists, and chains of AND or OR, are flat however long they are.
-func checkDepth(tokens []*pg.ScanToken) error {
-	stack := []nesting{{}}
-	for i, t := range tokens {
-		top := &stack[len(stack)-1]
-		kind := t.Token
-		if t.KeywordKind != pg.KeywordKind_NO_KEYWORD && isLabel(tokens, i) {
-			kind = pg.Token_IDENT
-		}
-		switch kind {
-		case openParen, openBracket, pg.Token_CASE:
-			stack = append(stack, nesting{})
-		case closeParen, closeBracket, pg.Token_END_P:
-			if len(stack) > 1 {
-				closed := top.depth() + bracketDepth
-				stack = stack[:len(stack)-1]
-				top = &stack[len(stack)-1]
-				top.inner = max(top.inner, closed)
-			}
-		case semicolon:
-			top.endItem()
-			if len(stack) == 1 {
-				*top = nesting{}
-			}
-		case comma, pg.Token_OR, pg.Token_WHEN:
-			top.endItem()
-		case pg.Token_UNION, pg.Token_INTERSECT, pg.Token_EXCEPT, pg.Token_JOIN:
-			top.chain++
-			top.endItem()
-		case pg.Token_BETWEEN:
-			top.betweens++
-			top.operators++
-		case pg.Token_AND:
-			if top.betweens > 0 {
-				top.betweens--
-			} else {
-				top.endItem()
-			}
-		case pg.Token_IDENT, pg.Token_ICONST, pg.Token_FCONST, pg.Token_SCONST, pg.Token_PARAM, period:
-		default:
-			top.operators++
-		}
-		if top.depth() > maxDepth || len(stack)*bracketDepth > maxDepth {
-			return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").
-				Detail("The statement nests more than %d operators or %d brackets.", maxDepth, maxDepth/bracketDepth)
-		}
+// parseBounded returns the protobuf of a script's tree, which is no deeper than maxDepth.
+func parseBounded(sql string) ([]byte, error) {
+	if len(sql) <= shortText && strings.Count(FoldIdentifier(sql), "update") < 2 {
+		return parser.ParseToProtobuf(sql)
 	}
-	return nil
+	text := C.CString(sql)
+	defer C.free(unsafe.Pointer(text))
+	job := C.ParseJob{
+		sql:        text,
+		stack_size: C.size_t(baseStack + stackPerByte*len(sql)),
+		max_depth:  maxDepth,
+		max_size:   C.size_t(baseTreeSize + treeSizePerByte*len(sql)),
+	}
+	failure := runJob(&job)
+	defer C.free_parse_job(&job)
+	switch {
+	case failure != 0:
+		return nil, pgerr.New(pgerr.OutOfMemory, "could not start the parser: %v", failure)
+	case job.outcome == C.TOO_DEEP:
+		return nil, pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").Detail("The statement is nested too deeply.")
+	case job.outcome == C.TOO_LARGE:
+		return nil, pgerr.New(pgerr.StatementTooComplex, "statement is too large to parse")
+	case job.result.error != nil:
+		return nil, &parser.Error{Message: C.GoString(job.result.error.message), Cursorpos: int(job.result.error.cursorpos)}
+	}
+	return append([]byte(nil), unsafe.Slice((*byte)(unsafe.Pointer(job.result.data)), job.result.len)...), nil
 }
 
-// isLabel reports whether a keyword stands where it is only a name, as in t.end.
-func isLabel(tokens []*pg.ScanToken, i int) bool {
-	return i > 0 && (tokens[i-1].Token == period || tokens[i-1].Token == pg.Token_AS)
+// runJob ends the thread on which the library gave up midway, which frees all that it held there.
+func runJob(job *C.ParseJob) syscall.Errno {
+	done := make(chan C.int)
+	go func() {
+		runtime.LockOSThread()
+		failure := C.run_parse_job(job)
+		if job.outcome != C.TOO_LARGE {
+			runtime.UnlockOSThread()
+		}
+		done <- failure
+	}()
+	return syscall.Errno(<-done)
 }

@@ -31,6 +31,9 @@ var grammarCodes = []struct {
 }
 
 func grammarError(sql string, err error) error {
+	if refusal, ok := errors.AsType[*pgerr.Error](err); ok {
+		return refusal
+	}
 	cause, ok := errors.AsType[*parser.Error](err)
 	if !ok {
 		return pgerr.Internal("could not parse statement: %w", err)

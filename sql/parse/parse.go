@@ -1,7 +1,8 @@
-// Package parse turns SQL text into PostgreSQL's raw parse trees.
+// Package parse turns SQL text into PostgreSQL's raw parse trees, and prints them back.
 //
-// It guards PostgreSQL's own parser, which runs in C: no text reaches it that
-// could overflow its stack, so no tree leaves here too deep to recurse over.
+// It guards PostgreSQL's own parser, which runs in C: no text can overflow its
+// stack, and no tree leaves here too deep to recurse over. Printed text parses
+// to the tree that it came from.
 // Greenplum's clauses are lifted out and blanked, so every location in a tree
 // is a byte offset in the text as the client sent it.
 //
@@ -13,7 +14,6 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"github.com/pganalyze/pg_query_go/v6/parser"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -47,18 +47,11 @@ func Script(sql string) ([]*Statement, error) {
 	if err := types.CheckUTF8([]byte(sql)); err != nil {
 		return nil, err
 	}
-	if len(sql) > maxDepth/bracketDepth {
-		tokens, err := scan(sql)
-		if err != nil {
-			return nil, err
-		}
-		if err := checkDepth(tokens); err != nil {
-			return nil, err
-		}
-	}
 	tree, err := parseTree(sql)
 	var clauses map[int32]Clauses
-	if err != nil {
+	if pgerr.Is(err, pgerr.StatementTooComplex) {
+		return nil, err
+	} else if err != nil {
 		// Each of Greenplum's clauses is a syntax error to PostgreSQL, so
 		// statements without them never pay for the search.
 		var standard string
@@ -104,12 +97,12 @@ func One(sql string) (*Statement, error) {
 }
 
 func parseTree(sql string) (*pg.ParseResult, error) {
-	encoded, err := parser.ParseToProtobuf(sql)
+	encoded, err := parseBounded(sql)
 	if err != nil {
 		return nil, grammarError(sql, err)
 	}
 	tree := &pg.ParseResult{}
-	if err := (proto.UnmarshalOptions{RecursionLimit: 8 * maxDepth}).Unmarshal(encoded, tree); err != nil {
+	if err := (proto.UnmarshalOptions{RecursionLimit: 2 * maxDepth}).Unmarshal(encoded, tree); err != nil {
 		return nil, pgerr.Internal("could not decode parse tree: %w", err)
 	}
 	return tree, nil

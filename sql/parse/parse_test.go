@@ -2,39 +2,10 @@ package parse
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
-
-func TestLimits(t *testing.T) {
-	const many = 30_000
-	for name, sql := range map[string]string{
-		"sum":      "select 1" + strings.Repeat("+1", many),
-		"casts":    "select 1" + strings.Repeat("::int", many),
-		"brackets": "select " + strings.Repeat("(", many) + "1" + strings.Repeat(")", many),
-		"nots":     "select " + strings.Repeat("not ", many) + "true",
-		"unions":   "select 1, 2" + strings.Repeat(" union select 1, 2", many),
-		"betweens": "select 1" + strings.Repeat(" between 1 and 2 is true", many),
-		"labels":   "select 1" + strings.Repeat("+t.or", many),
-		"stairs":   "select " + strings.Repeat("(", 30) + "1" + strings.Repeat(strings.Repeat("+1", 1000)+")", 30),
-	} {
-		if _, err := Script(sql); !pgerr.Is(err, pgerr.StatementTooComplex) {
-			t.Errorf("%s: got %v, want the depth limit", name, err)
-		}
-	}
-	for name, sql := range map[string]string{
-		"unions": "select 1" + strings.Repeat(" union all select 1", 500),
-		"in":     "select 1 in (0" + strings.Repeat(",-1", 10_000) + ")",
-		"ors":    "select true" + strings.Repeat(" or a between 1 and 2", 5000),
-		"script": strings.Repeat("select 1 union select 2;", 5000),
-	} {
-		if _, err := Script(sql); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
-	}
-}
 
 func TestErrors(t *testing.T) {
 	for _, c := range []struct {

@@ -67,20 +67,13 @@ func Equal(a, b *pg.Node) bool {
 // relocate gives all of a tree's nodes one location.
 func relocate(root proto.Message, location int32) {
 	Walk(root, func(m proto.Message) bool {
-		if field := m.ProtoReflect().Descriptor().Fields().ByName("location"); field != nil {
-			m.ProtoReflect().Set(field, protoreflect.ValueOfInt32(location))
+		for _, name := range []protoreflect.Name{"location", "name_location"} {
+			if field := m.ProtoReflect().Descriptor().Fields().ByName(name); field != nil {
+				m.ProtoReflect().Set(field, protoreflect.ValueOfInt32(location))
+			}
 		}
 		return true
 	})
-}
-
-// Print returns SQL that parses to the given statement.
-func Print(stmt *pg.Node) (string, error) {
-	empty, err := parseTree("") // for the version that the library expects
-	if err != nil {
-		return "", err
-	}
-	return pg.Deparse(&pg.ParseResult{Version: empty.Version, Stmts: []*pg.RawStmt{{Stmt: stmt}}})
 }
 
 // SelectOf returns the statement that selects one expression.
