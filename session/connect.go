@@ -8,7 +8,7 @@ import (
 
 	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/internal/password"
-	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -23,7 +23,7 @@ type Startup struct {
 	// Address is the client's host and port, and empty on a Unix socket.
 	Address string
 	// Encryption is the zero value without TLS.
-	Encryption system.Encryption
+	Encryption guard.Encryption
 }
 
 // Verifier returns what a role's password is checked against, which is empty if it has
@@ -66,7 +66,7 @@ func (e *Engine) Connect(startup Startup, client Client) (*Session, error) {
 		engine: e, client: client, database: database, login: role.OID, ctx: context.Background(),
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{}, reported: map[string]string{},
 	}
-	s.activity = system.Activity{Address: startup.Address, Encryption: startup.Encryption, Connected: time.Now()}
+	s.activity = guard.Activity{Address: startup.Address, Encryption: startup.Encryption, Connected: time.Now()}
 	_, _ = rand.Read(s.Secret[:]) // it never fails
 	if err := s.startSettings(role, startup.Settings); err != nil {
 		return nil, err

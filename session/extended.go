@@ -181,7 +181,7 @@ func (s *Session) declaredTypes(oids []uint32) ([]types.T, error) {
 		if oid == 0 {
 			continue
 		}
-		t, ok := s.txn.Catalog().Type(types.OID(oid))
+		t, ok := s.txn.Catalog().Within(s.database.OID).Type(types.OID(oid))
 		if !ok || t.Parse == nil {
 			return nil, pgerr.Unsupported("a parameter of the type with OID %d", oid)
 		}

@@ -89,7 +89,7 @@ func (s *Session) maintainViews() error {
 			continue
 		}
 		if err := s.maintainView(view); err != nil {
-			return err
+			return s.view().withoutHiddenValues(err, view)
 		}
 	}
 	return nil
@@ -150,6 +150,9 @@ func (s *Session) explainView(n *pg.Node) ([]string, error) {
 	env := maintaining{live{s}}
 	if create := n.GetCreateTableAsStmt(); ddl.IsIncremental(create) {
 		bound, err := bind.Statement(env, create.Query, bind.Params{})
+		if err == nil {
+			err = s.view().authorize(bound, "")
+		}
 		if err != nil {
 			return nil, err
 		}

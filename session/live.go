@@ -46,6 +46,6 @@ func (s *Session) ddlEnv() *ddl.Env {
 		Env: live{s}, Ctx: s.ctx, Store: s.engine.store, Txn: s.txn.Txn, Role: v.role, User: v.user, Settings: v.values,
 		Functions: func() function.Env { return s.view() }, Notify: s.notify, Run: s.runBound, InUse: s.cursorUses,
 		CheckIncremental: s.checkIncremental,
-		UsePath:          s.usePath, ActAs: s.actAs, Sessions: v.Activities, Signal: v.Signal, PasswordIsGiven: s.engine.options.Password != "",
+		UsePath:          s.usePath, ActAs: s.actAs, Sessions: v.activities, Signal: v.signal, PasswordIsGiven: s.engine.options.Password != "",
 	}
 }

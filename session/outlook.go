@@ -36,8 +36,14 @@ func (s *Session) outlook() *outlook {
 	o := &outlook{values: values, user: s.roleNamed(values.Get(settings.SessionAuthorization)), ownRole: s.currentRole(values)}
 	o.role = cmp.Or(s.actingAs, o.ownRole)
 	o.names = catalog.Scope{
-		Catalog: c, System: system.Catalog(), Database: s.database, Path: slices.Clone(values.SearchPath), TempSchema: s.tempSchema,
-		MayUse: func(schema *catalog.Schema) bool { return c.Require(o.role, schema, catalog.PrivUsage, nil) == nil },
+		Catalog: c.Within(s.database.OID), System: system.Catalog(), Database: s.database, Path: slices.Clone(values.SearchPath), TempSchema: s.tempSchema,
+	}
+	o.names.MayUse = func(schema *catalog.Schema) bool {
+		// Sessions that share a role do not share their temporary objects.
+		if o.names.IsOfOtherSession(schema) {
+			return c.IsSuperuser(o.role)
+		}
+		return c.Require(o.role, schema, catalog.PrivUsage, nil) == nil
 	}
 	if database := catalog.Get[*catalog.Database](c, s.database.OID); database != nil {
 		o.names.Database = database

@@ -144,7 +144,7 @@ func (s *Session) revalidate(p *Prepared) error {
 			continue
 		}
 		var exists bool
-		if params[i], exists = s.txn.Catalog().Type(t.OID); !exists {
+		if params[i], exists = s.txn.Catalog().Within(s.database.OID).Type(t.OID); !exists {
 			return pgerr.New(pgerr.UndefinedObject, `type "%s" of parameter $%d does not exist`, t.Name, i+1)
 		}
 	}

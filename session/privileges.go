@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -11,19 +12,27 @@ import (
 // authorize checks a statement's privileges. Command is empty if it is only to be explained.
 func (v *view) authorize(bound *bind.Result, command string) error {
 	for _, use := range bound.Uses {
-		err := v.scope.Catalog.Require(cmp.Or(use.Role, v.role), use.Object, use.Privileges, use.Columns)
-		switch table, _ := use.Object.(*catalog.Table); {
-		case err != nil:
-		case use.Access != bind.Read && command != "" && !v.scope.IsTemporary(use.Object):
-			err = v.writable(command)
-		case table != nil && table.Incremental:
-			err = v.authorizeQuery(table.Query, table.Owner)
-		}
-		if err != nil {
+		if err := v.authorizeUse(use, command); err != nil {
 			return err
 		}
 	}
 	return requirePopulated(bound)
+}
+
+func (v *view) authorizeUse(use *bind.Use, command string) error {
+	if err := v.scope.Catalog.Require(cmp.Or(use.Role, v.role), use.Object, use.Privileges, use.Columns); err != nil {
+		return err
+	}
+	if err := v.scope.RequireOwnSession(use.Object); err != nil {
+		return err
+	}
+	switch table, _ := use.Object.(*catalog.Table); {
+	case use.Access != bind.Read && command != "" && !v.scope.IsTemporary(use.Object):
+		return v.writable(command)
+	case table != nil && table.Incremental:
+		return v.authorizeQuery(table.Query, table.Owner)
+	}
+	return nil
 }
 
 // requirePopulated refuses to run over a materialized view WITH NO DATA. Such a query can still be defined, as dumps need.
@@ -77,7 +86,8 @@ func requireRead(c *catalog.Catalog, role catalog.OID, relation catalog.Object, 
 
 // MayRead implements modify.Reader.
 func (v *view) MayRead(table *catalog.Table, columns []catalog.ColumnID) bool {
-	return v.scope.Catalog.Require(v.role, table, catalog.PrivSelect, map[catalog.Privilege][]catalog.ColumnID{catalog.PrivSelect: columns}) == nil
+	use := &bind.Use{Object: table, Access: bind.Read, Privileges: catalog.PrivSelect, Columns: map[catalog.Privilege][]catalog.ColumnID{catalog.PrivSelect: columns}}
+	return v.authorizeUse(use, "") == nil
 }
 
 func (v *view) writable(command string) error {
@@ -93,4 +103,29 @@ func (s *Session) actAs(role catalog.OID) (restore func()) {
 	before := s.actingAs
 	s.actingAs = role
 	return func() { s.actingAs = before }
+}
+
+// circumstantialClasses are the classes of SQLSTATE that tell of conflicts, resources and interruptions, and quote no value.
+var circumstantialClasses = []pgerr.Code{"40", "53", "55", "57", "58", "XX"}
+
+// withoutHiddenValues takes the text from an error in an incremental view's maintenance, unless the writer
+// whom it reaches could read the view's tables. The view is computed as its owner.
+func (v *view) withoutHiddenValues(err error, maintained *catalog.Table) error {
+	if err == nil {
+		return nil
+	}
+	code := pgerr.From(err).Code
+	if slices.Contains(circumstantialClasses, code[:2]) || v.mayReadSources(maintained) {
+		return err
+	}
+	return pgerr.New(code, `could not maintain incremental view "%s"`, maintained.Name).
+		Detail("The cause is shown only to a role that may read the view's tables.")
+}
+
+// mayReadSources reports whether the role may read all the tables from which a materialized view is computed.
+// A view in between counts for nothing, since it may hide the row that failed.
+func (v *view) mayReadSources(materialized *catalog.Table) bool {
+	return !slices.ContainsFunc(catalog.Sources[*catalog.Table](v.scope.Catalog, materialized), func(table *catalog.Table) bool {
+		return v.scope.Catalog.Require(v.role, table, catalog.PrivSelect, nil) != nil
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/internal/metrics"
+	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
@@ -92,7 +93,7 @@ type Session struct {
 	settings settingsState
 	roles    map[string]catalog.OID
 	running  interruptible
-	activity system.Activity
+	activity guard.Activity
 }
 
 // command runs one request of the client. If it fails or panics, so does the transaction.

@@ -3,6 +3,7 @@ package session
 import (
 	"time"
 
+	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
@@ -41,10 +42,22 @@ func (v *view) Format() *types.Format             { return &v.format }
 func (v *view) Role() catalog.OID                 { return v.role }
 func (v *view) User() catalog.OID                 { return v.user }
 func (v *view) PID() uint32                       { return v.session.PID }
-func (v *view) Txn() *storage.Txn                 { return v.txn }
 func (v *view) Settings() *settings.Values        { return v.session.values() }
 func (v *view) Started() time.Time                { return v.session.engine.started }
 func (v *view) Sequences() *system.SequenceMemory { return &v.session.sequences }
+
+// Guard implements system.Env.
+func (v *view) Guard() *guard.Guard {
+	return guard.New(guard.Session{
+		Txn: v.txn, Scope: &v.scope, Role: v.role, PID: v.session.PID, MayRead: v.MayRead, Activities: v.activities, Signal: v.signal,
+	})
+}
+
+// SequenceRow implements system.SequenceReader.
+func (v *view) SequenceRow(s *catalog.Sequence) (lastValue int64, called bool) {
+	position := v.txn.Store().SequencePosition(s)
+	return position.Value, position.Called
+}
 
 func (v *view) Random() *function.Random { return &v.session.random }
 
@@ -68,7 +81,7 @@ func (v *view) Lock(catalog.OID, bind.Access) error { return nil }
 
 func (v *view) Source(relation catalog.Object) logical.RowSource { return system.Source(relation) }
 
-func (v *view) Activities() (all []system.Activity) {
+func (v *view) activities() (all []guard.Activity) {
 	for _, s := range v.session.engine.liveSessions() {
 		s.mu.Lock()
 		a := s.activity
@@ -97,7 +110,7 @@ func (v *view) Statements() []system.Statement {
 	return all
 }
 
-func (v *view) Signal(pid uint32, terminate bool) {
+func (v *view) signal(pid uint32, terminate bool) {
 	switch s := v.session.engine.session(pid); {
 	case s == nil:
 	case terminate:

@@ -11,7 +11,7 @@ import (
 
 	"github.com/xdg-go/scram"
 
-	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/session/guard"
 )
 
 func (c *conn) encrypted() bool { return c.stream != c.raw }
@@ -91,10 +91,10 @@ func channelBinding(certificate *tls.Certificate) (binding scram.ChannelBinding)
 	return binding
 }
 
-func describeEncryption(state tls.ConnectionState) system.Encryption {
+func describeEncryption(state tls.ConnectionState) guard.Encryption {
 	cipher, bits := tls.CipherSuiteName(state.CipherSuite), 256
 	if strings.Contains(cipher, "AES_128") {
 		bits = 128
 	}
-	return system.Encryption{Version: strings.Replace(tls.VersionName(state.Version), " ", "v", 1), Cipher: cipher, Bits: bits}
+	return guard.Encryption{Version: strings.Replace(tls.VersionName(state.Version), " ", "v", 1), Cipher: cipher, Bits: bits}
 }

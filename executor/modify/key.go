@@ -87,7 +87,7 @@ type Reader interface {
 
 func mayRead(env function.Env, table *catalog.Table, columns []int) bool {
 	reader, ok := env.(Reader)
-	return !ok || reader.MayRead(table, columnIDs(table, columns))
+	return ok && reader.MayRead(table, columnIDs(table, columns))
 }
 
 // show prints a row of the key's values as messages do, Key (a, b)=(1, 2), or just Key if they are not to be read.

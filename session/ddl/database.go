@@ -8,8 +8,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
-	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
@@ -98,7 +98,7 @@ const departureTime = 2 * time.Second
 // awaitDeparture fails unless a database's sessions end soon.
 func (e *Env) awaitDeparture(database catalog.Object, force bool) {
 	for deadline := time.Now().Add(departureTime); ; time.Sleep(10 * time.Millisecond) {
-		others := slices.DeleteFunc(e.Sessions(), func(a system.Activity) bool { return a.Database != database.Head().OID })
+		others := slices.DeleteFunc(e.Sessions(), func(a guard.Activity) bool { return a.Database != database.Head().OID })
 		if len(others) == 0 {
 			return
 		}
@@ -107,7 +107,7 @@ func (e *Env) awaitDeparture(database catalog.Object, force bool) {
 		}
 		for _, a := range others {
 			if force {
-				check(system.MaySignal(e.catalog(), e.Role, a))
+				check(guard.MaySignal(e.catalog(), e.Role, a))
 				e.Signal(a.PID, true)
 			}
 		}

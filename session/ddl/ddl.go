@@ -16,8 +16,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
-	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
@@ -52,7 +52,7 @@ type Env struct {
 	UsePath func(path string) (restore func())
 	// PasswordIsGiven is set if every start of the server sets the first superuser's password.
 	PasswordIsGiven bool
-	Sessions        func() []system.Activity
+	Sessions        func() []guard.Activity
 	Signal          func(pid uint32, terminate bool)
 
 	// distribution and bounds are the statement's Greenplum clauses. Whatever applies the first sets it to nil.

@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -12,8 +13,14 @@ import (
 )
 
 func (e *Env) reasonsToKeep(role *catalog.Role) (reasons []string) {
+	// Objects of other databases are only counted, as their names are not this session's to know.
+	elsewhere := map[catalog.OID]int{}
 	for _, o := range catalog.All[catalog.Object](e.catalog()) {
 		switch other, isRole := o.(*catalog.Role); {
+		case e.Scope().Object(o.Head().OID) == nil:
+			if slices.Contains(rolesIn(o), role.OID) && (parentOf(o) == 0 || o.Kind() == catalog.KindSequence) {
+				elsewhere[o.Head().Database]++
+			}
 		case isRole:
 			if slices.ContainsFunc(other.Defaults, func(d catalog.DefaultPrivileges) bool {
 				lapsed := e.catalog().Object(cmp.Or(d.Schema, d.Database)) == nil
@@ -27,6 +34,14 @@ func (e *Env) reasonsToKeep(role *catalog.Role) (reasons []string) {
 			}
 		case parentOf(o) == 0 || o.Kind() == catalog.KindSequence:
 			reasons = append(reasons, "owner of "+e.describe(part{oid: o.Head().OID}))
+		}
+	}
+	for _, database := range catalog.All[*catalog.Database](e.catalog()) {
+		switch count := elsewhere[database.OID]; {
+		case count == 1:
+			reasons = append(reasons, "1 object in database "+database.Name)
+		case count > 1:
+			reasons = append(reasons, fmt.Sprintf("%d objects in database %s", count, database.Name))
 		}
 	}
 	return reasons

@@ -37,8 +37,7 @@ func (a *AdvisoryLocks) take(r *kernel.Row, l advisoryLock, policy lock.Policy) 
 	defer a.mu.Unlock()
 	env := envOf(r.Call)
 	if a.owner == nil {
-		a.owner, a.counts = env.Txn().Store().Locks().NewOwner(), map[advisoryLock]int{}
-		a.owner.PID = env.PID()
+		a.owner, a.counts = env.Guard().NewLockOwner(), map[advisoryLock]int{}
 	}
 	a.owner.Timeout = env.Settings().LockTimeout
 	err := a.owner.Lock(r.Ctx, l.resource, l.mode, policy)
@@ -83,7 +82,7 @@ func init() {
 				advisory(result, mode, func(r *kernel.Row, l advisoryLock) bool { return envOf(r.Call).AdvisoryLocks().take(r, l, policy) })...)
 			define(prefix+"advisory_xact_lock"+suffix, "Takes an advisory lock until the transaction ends.",
 				advisory(result, mode, func(r *kernel.Row, l advisoryLock) bool {
-					return must(envOf(r.Call).Txn().TryLock(r.Ctx, l.resource, l.mode, policy))
+					return must(envOf(r.Call).Guard().TryLock(r.Ctx, l.resource, l.mode, policy))
 				})...)
 		}
 		define("pg_advisory_unlock"+suffix, "Releases an advisory lock once, and tells whether the session held it.",

@@ -59,11 +59,7 @@ func (r *backupReader) close() {
 }
 
 func backupFiles(r *kernel.Row) kernel.Set {
-	env := envOf(r.Call)
-	if !env.Scope().Catalog.IsSuperuser(env.Role()) {
-		panic(pgerr.New(pgerr.InsufficientPrivilege, "must be superuser to take a backup"))
-	}
-	backup := must(env.Txn().Store().StartBackup())
+	backup := must(envOf(r.Call).Guard().StartBackup())
 	reader := &backupReader{backup: backup, names: backup.Names}
 	context.AfterFunc(r.Ctx, reader.close)
 	return func() (types.Value, bool) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -18,15 +20,14 @@ var (
 	catalogsText string
 	//go:embed views.sql
 	viewsText string
+	//go:embed grants.sql
+	grantsText string
 )
 
 const (
 	informationSchema catalog.OID = 13000
 	firstViewOID      catalog.OID = 13100
 )
-
-// secretCatalogs hold passwords, and are for superusers.
-var secretCatalogs = map[string]bool{"pg_authid": true, "pg_shadow": true, "pg_user_mapping": true}
 
 // Catalog returns the built-in objects.
 var Catalog = sync.OnceValue(func() *catalog.Catalog {
@@ -38,26 +39,42 @@ var Catalog = sync.OnceValue(func() *catalog.Catalog {
 		c = c.With(table)
 	}
 	for i, s := range must(parse.Script(viewsText)) {
-		n := s.Node.GetViewStmt()
-		view := builtinView(firstViewOID+catalog.OID(i), n.View.Relname)
-		if n.View.Schemaname != "" {
-			view.Schema = informationSchema
-		}
-		view.Query = &catalog.Expr{SQL: must(parse.Print(n.Query))}
-		for j, f := range must(bind.StoredQuery(bootstrap{c}, view.Query, 0)).Fields {
-			view.Columns = append(view.Columns, catalog.Column{ID: catalog.ColumnID(j + 1), Name: f.Name, Type: f.Type})
-		}
-		c = c.With(view)
+		c = c.With(bindView(c, firstViewOID+catalog.OID(i), s.Node.GetViewStmt()))
+	}
+	for _, s := range must(parse.Script(grantsText)) {
+		c = withPublicAccess(c, s.Node.GetGrantStmt())
 	}
 	return c
 })
 
-func builtinView(oid catalog.OID, name string) *catalog.View {
-	view := &catalog.View{Header: catalog.Header{OID: oid, Schema: catalog.SystemSchema, Name: name, Owner: catalog.BootstrapRole}}
-	if !secretCatalogs[name] {
-		view.Grants = []catalog.Grant{{Grantor: catalog.BootstrapRole, Privileges: catalog.PrivSelect}}
+func schemaOf(name *pg.RangeVar) catalog.OID {
+	return pick(name.Schemaname == "", catalog.SystemSchema, informationSchema)
+}
+
+func bindView(c *catalog.Catalog, oid catalog.OID, n *pg.ViewStmt) *catalog.View {
+	view := builtinView(oid, n.View.Relname)
+	view.Schema = schemaOf(n.View)
+	view.Query = &catalog.Expr{SQL: must(parse.Print(n.Query))}
+	for i, f := range must(bind.StoredQuery(bootstrap{c}, view.Query, 0)).Fields {
+		view.Columns = append(view.Columns, catalog.Column{ID: catalog.ColumnID(i + 1), Name: f.Name, Type: f.Type})
 	}
 	return view
+}
+
+// withPublicAccess lets everyone read the relations that a GRANT names.
+func withPublicAccess(c *catalog.Catalog, grant *pg.GrantStmt) *catalog.Catalog {
+	for _, n := range grant.Objects {
+		name := n.GetRangeVar()
+		view := *c.Relation(schemaOf(name), name.Relname).(*catalog.View)
+		view.Grants = []catalog.Grant{{Grantee: catalog.Public, Grantor: catalog.BootstrapRole, Privileges: catalog.PrivSelect}}
+		c = c.With(&view)
+	}
+	return c
+}
+
+// builtinView returns a relation that only superusers can read.
+func builtinView(oid catalog.OID, name string) *catalog.View {
+	return &catalog.View{Header: catalog.Header{OID: oid, Schema: catalog.SystemSchema, Name: name, Owner: catalog.BootstrapRole}}
 }
 
 func parseCatalogs() (tables []*catalog.View) {

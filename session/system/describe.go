@@ -32,7 +32,9 @@ func expressionText(env bind.Env, o catalog.Object, which int, pretty bool) stri
 			return must(ColumnDefault(env, o, column, pretty))
 		}
 	case *catalog.Constraint:
-		return tableExpr(env, c.Table(o.Table), o.Check, pretty)
+		if o.Check != nil {
+			return tableExpr(env, c.Table(o.Table), o.Check, pretty)
+		}
 	case *catalog.Index:
 		var texts []string
 		for _, e := range catalog.Exprs(o) {

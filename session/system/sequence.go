@@ -3,6 +3,7 @@ package system
 import (
 	"sync"
 
+	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
@@ -53,25 +54,8 @@ func (m *SequenceMemory) lastAdvanced() catalog.OID {
 	return m.last
 }
 
-// openSequence returns a sequence on which the role has any of the given privileges, if there are some.
-func openSequence(env Env, oid int64, anyOf catalog.Privilege) *catalog.Sequence {
-	scope := env.Scope()
-	o := scope.Object(catalog.OID(oid))
-	s, ok := o.(*catalog.Sequence)
-	switch {
-	case o == nil:
-		panic(pgerr.New(pgerr.UndefinedTable, "relation with OID %d does not exist", oid))
-	case !ok:
-		panic(pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Head().Name).Detail("This operation is not supported for %ss.", o.Kind()))
-	}
-	if held, _ := scope.Catalog.Granted(env.Role(), catalog.GrantsOf(s)); anyOf != 0 && held&anyOf == 0 {
-		check(scope.Catalog.Require(env.Role(), s, anyOf, nil))
-	}
-	return s
-}
-
 // nextValue advances each run of rows that name one sequence in one step.
-func nextValue(argument types.T, privileges catalog.Privilege) function.Overload {
+func nextValue(argument types.T, advance func(*guard.Guard, catalog.OID, []int64) error) function.Overload {
 	return function.Overload{Args: []types.T{argument}, Result: types.Int8, Volatility: function.Volatile,
 		Kernel: func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
 			defer pgerr.Catch(&err)
@@ -81,9 +65,9 @@ func nextValue(argument types.T, privileges catalog.Privilege) function.Overload
 				for to < c.Rows && oids[to] == oids[from] {
 					to++
 				}
-				s := openSequence(env, oids[from], privileges)
-				check(env.Txn().NextValues(s, out.Words[from:to]))
-				env.Sequences().note(s.OID, out.Words[to-1], true)
+				sequence := catalog.OID(oids[from])
+				check(advance(env.Guard(), sequence, out.Words[from:to]))
+				env.Sequences().note(sequence, out.Words[to-1], true)
 			}
 			return nil
 		}}
@@ -91,17 +75,16 @@ func nextValue(argument types.T, privileges catalog.Privilege) function.Overload
 
 func setValue(r *kernel.Row, oid, value int64, called bool) int64 {
 	env := envOf(r.Call)
-	s := openSequence(env, oid, catalog.PrivUpdate)
-	check(env.Txn().SetSequence(s, value, called))
+	check(env.Guard().SetSequence(catalog.OID(oid), value, called))
 	if called {
-		env.Sequences().note(s.OID, value, false)
+		env.Sequences().note(catalog.OID(oid), value, false)
 	}
 	return value
 }
 
 func currentValue(r *kernel.Row, oid int64) int64 {
 	env := envOf(r.Call)
-	s := openSequence(env, oid, catalog.PrivSelect|catalog.PrivUsage)
+	s := must(env.Guard().Sequence(catalog.OID(oid), catalog.PrivSelect|catalog.PrivUsage))
 	value, ok := env.Sequences().recall(s.OID)
 	if !ok {
 		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `currval of sequence "%s" is not yet defined in this session`, s.Name))
@@ -138,15 +121,14 @@ func serialSequence(r *kernel.Row, tableName, columnName string) kernel.Maybe[st
 }
 
 func init() {
-	define("nextval", "Advances a sequence and returns its new value.", nextValue(types.Regclass, catalog.PrivUsage|catalog.PrivUpdate))
-	define(bind.NextIdentity, "Advances the sequence of an identity column; only the server can call it.", nextValue(types.Int8, 0))
+	define("nextval", "Advances a sequence and returns its new value.", nextValue(types.Regclass, (*guard.Guard).NextValues))
+	define(bind.NextIdentity, "Advances the sequence of an identity column; only the server can call it.", nextValue(types.Int8, (*guard.Guard).NextIdentities))
 	define("currval", "The value that nextval last gave this session for a sequence.", kernel.F2("regclass -> int8", currentValue, kernel.Volatile))
 	define("lastval", "The value that nextval last gave this session.", kernel.F1("-> int8", lastValue, kernel.Volatile))
 	define("setval", "Sets a sequence's position.", kernel.F4("regclass, int8, is_called bool = true -> int8", setValue, kernel.Volatile))
 	define("pg_get_serial_sequence", "The sequence that belongs to a column.", kernel.F3("text, text -> text", serialSequence, kernel.Stable))
 	define("pg_sequence_last_value", "The last value that a sequence gave, or NULL.", kernel.F2("regclass -> int8", func(r *kernel.Row, oid int64) kernel.Maybe[int64] {
-		env := envOf(r.Call)
-		position := env.Txn().Store().SequencePosition(openSequence(env, oid, catalog.PrivSelect|catalog.PrivUsage))
+		position := must(envOf(r.Call).Guard().SequencePosition(catalog.OID(oid)))
 		return kernel.If(position.Value, position.Called)
 	}, kernel.Volatile))
 

@@ -40,8 +40,10 @@ func init() {
 	liveRows["pg_settings"] = (*lister).settings
 	liveRows["pg_stat_activity"] = (*lister).activities
 	liveRows["pg_stat_ssl"] = func(l *lister) {
-		for _, a := range l.Activities() {
-			l.add(row{"pid": a.PID, "ssl": a.Encryption.Version != "", "version": orNull(a.Encryption.Version), "cipher": orNull(a.Encryption.Cipher)})
+		for _, a := range l.Guard().Activities() {
+			if tls := a.Encryption; !a.Hidden {
+				l.add(row{"pid": a.PID, "ssl": tls.Version != "", "version": orNull(tls.Version), "cipher": orNull(tls.Cipher), "bits": orNull(tls.Bits)})
+			}
 		}
 	}
 	defineListing("pg_show_all_settings", "pg_settings")
@@ -83,17 +85,17 @@ func (l *lister) nameOf(oid catalog.OID) string {
 
 func (l *lister) activities() {
 	waits := map[uint32]string{}
-	for _, e := range l.Txn().Store().Locks().List() {
+	for _, e := range l.Guard().Locks() {
 		if !e.Granted {
-			waits[e.PID] = l.lockType(e)
+			waits[e.PID] = lockTypeOf(e)
 		}
 	}
-	for _, a := range l.Activities() {
+	for _, a := range l.Guard().Activities() {
 		r := row{
 			"datid": a.Database, "datname": l.nameOf(a.Database), "pid": a.PID, "usesysid": a.Role, "usename": l.nameOf(a.Role),
 			"application_name": a.Application, "query": "<insufficient privilege>", "backend_type": "client backend",
 		}
-		if l.scope.Catalog.ActsAs(l.Role(), a.Role) {
+		if !a.Hidden {
 			r["query"], r["state"] = a.Query, orNull(a.State)
 			if lockType, ok := waits[a.PID]; ok {
 				r["wait_event_type"], r["wait_event"] = "Lock", lockType
@@ -101,6 +103,8 @@ func (l *lister) activities() {
 			r["backend_start"], r["xact_start"], r["query_start"], r["state_change"] = a.Connected, a.TransactionStart, a.QueryStart, a.StateChange
 			if address, err := netip.ParseAddrPort(a.Address); err == nil {
 				r["client_addr"], r["client_port"] = address.Addr().String(), address.Port()
+			} else {
+				r["client_port"] = -1 // a Unix socket
 			}
 		}
 		l.add(r)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -61,14 +60,7 @@ func schemaNames(env Env, implicit bool) []string {
 
 func signal(terminate bool) function.Overload {
 	return kernel.F2("int4"+when(terminate, ", int8 = 0")+" -> bool", func(r *kernel.Row, pid int64) bool {
-		env := envOf(r.Call)
-		all := env.Activities()
-		at := slices.IndexFunc(all, func(a Activity) bool { return int64(a.PID) == pid })
-		if at >= 0 {
-			check(MaySignal(env.Scope().Catalog, env.Role(), all[at]))
-			env.Signal(all[at].PID, terminate)
-		}
-		return at >= 0
+		return must(envOf(r.Call).Guard().Signal(uint32(pid), terminate))
 	}, kernel.Volatile)
 }
 
@@ -88,13 +80,12 @@ func init() {
 	}, kernel.Stable))
 	define("current_setting", "A setting's value.", kernel.F3("text, bool = false -> text", currentSetting, kernel.Stable))
 	define("set_config", "Changes a setting, for the session or only for the transaction.", kernel.F1("text, text, bool -> text", setConfig, kernel.Volatile, kernel.CalledOnNull))
-	define("txid_current", "The transaction's number, which it gets when first asked for it.", fact("int8", func(env Env) int64 { return env.Txn().ID() }))
-	define("pg_current_xact_id", "txid_current, as an xid8.", fact("xid8", func(env Env) int64 { return env.Txn().ID() }))
-	define("current_query", "The text that the client sent.", fact("text", func(env Env) string {
-		all := env.Activities()
-		return all[slices.IndexFunc(all, func(a Activity) bool { return a.PID == env.PID() })].Query
+	define("txid_current", "The transaction's number, which it gets when first asked for it.", fact("int8", func(env Env) int64 { return env.Guard().TransactionID() }))
+	define("pg_current_xact_id", "txid_current, as an xid8.", fact("xid8", func(env Env) int64 { return env.Guard().TransactionID() }))
+	define("current_query", "The text that the client sent.", fact("text", func(env Env) string { return env.Guard().OwnActivity().Query }))
+	define("inet_server_port", "The port on which the server listens, or NULL on a Unix socket.", fact("int4", func(env Env) kernel.Maybe[int] {
+		return kernel.If(must(strconv.Atoi(env.Settings().Get("port"))), env.Guard().OwnActivity().Address != "")
 	}))
-	define("inet_server_port", "The port on which the server listens.", fact("int4", func(env Env) int { return must(strconv.Atoi(env.Settings().Get("port"))) }))
 	define("pg_backend_pid", "The session's number.", fact("int4", func(env Env) int64 { return int64(env.PID()) }))
 	define("pg_cancel_backend", "Cancels a session's statement.", signal(false))
 	define("pg_terminate_backend", "Ends a session.", signal(true))
@@ -115,6 +106,6 @@ func init() {
 	define("pg_is_other_temp_schema", "Whether a schema holds another session's temporary objects.", kernel.F2("oid -> bool", func(r *kernel.Row, oid int64) bool {
 		scope := envOf(r.Call).Scope()
 		schema := catalog.Get[*catalog.Schema](scope.Catalog, catalog.OID(oid))
-		return schema != nil && strings.HasPrefix(schema.Name, catalog.TempSchemaAlias) && schema.Name != scope.TempSchema
+		return schema != nil && scope.IsOfOtherSession(schema)
 	}, kernel.Stable))
 }

@@ -1,9 +1,9 @@
 package system
 
 import (
+	"math"
 	"slices"
 
-	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -13,9 +13,10 @@ import (
 
 func init() {
 	liveRows["gpgo_segment_sizes"] = (*lister).segmentSizes
+	liveRows["pg_stats"] = (*lister).columnStatistics
 	liveRows["gpgo_incremental_views"] = func(l *lister) {
 		for _, t := range objects[*catalog.Table](l) {
-			if info := l.Txn().Store().ViewInfo(t); t.Incremental {
+			if info, allowed := l.Guard().ViewInfo(t.OID); allowed {
 				l.add(row{
 					"oid": t.OID, "schemaname": l.scope.FullName(t).Schema, "viewname": t.Name,
 					"state_bytes": info.Bytes, "builds": info.Builds, "commits": info.Commits, "upkeep_ms": info.Upkeep.Seconds() * 1000,
@@ -29,13 +30,13 @@ func init() {
 			if !slices.Contains([]string{"main", "fsm", "vm", "init"}, fork) {
 				panic(pgerr.New(pgerr.InvalidParameterValue, "invalid fork name").Hint(`Valid fork names are "main", "fsm", "vm", and "init".`))
 			}
-			return pick(fork == "main", relationSize(r, oid), kernel.If(int64(0), true))
+			return pick(fork == "main", relationSize(r, oid), noBytes(r, oid))
 		}, kernel.Volatile))
 	for _, name := range []string{"pg_table_size", "pg_total_relation_size"} {
 		define(name, "The bytes that a table's files and recent rows take.", kernel.F2("regclass -> int8", relationSize, kernel.Volatile))
 	}
-	define("pg_indexes_size", "0, as indexes store nothing.", kernel.F1("regclass -> int8", func(int64) int64 { return 0 }, kernel.Stable))
-	define("pg_database_size", "The bytes that a database's tables take.", kernel.F2("oid -> int8", databaseSize, kernel.Volatile),
+	define("pg_indexes_size", "0, as indexes store nothing.", kernel.F2("regclass -> int8", noBytes, kernel.Stable))
+	define("pg_database_size", "The bytes that a database's tables and definitions take.", kernel.F2("oid -> int8", databaseSize, kernel.Volatile),
 		kernel.F2("name -> int8", func(r *kernel.Row, name string) int64 {
 			return databaseSize(r, int64(databaseNamed(envOf(r.Call).Scope(), name).OID))
 		}, kernel.Volatile))
@@ -44,28 +45,55 @@ func init() {
 // segmentSizes counts the rows of each table that the role may read. Files need
 // not end where segments do, so a segment's bytes are its share by rows.
 func (l *lister) segmentSizes() {
-	snapshot, segments := l.Txn().Latest(), l.segments()
-	defer snapshot.Close()
+	segments := l.segments()
 	for _, table := range objects[*catalog.Table](l) {
-		if l.scope.Catalog.Require(l.Role(), table, catalog.PrivSelect, nil) != nil {
+		rows := must(l.Guard().SegmentRows(l.ctx, table.OID, segments))
+		if rows == nil {
 			continue
 		}
-		rows, total := make([]int64, segments), int64(0)
-		check(snapshot.Scan(table, []catalog.ColumnID{catalog.KeyGroup}, func(batch *vector.Batch) error {
-			for _, group := range batch.Columns[0].Words {
-				rows[distribution.Group(group).Segment(segments)]++
-			}
-			total += int64(batch.Rows)
-			return l.ctx.Err()
-		}))
+		var total int64
+		for _, count := range rows {
+			total += count
+		}
 		skew := float64(slices.Max(rows)*int64(segments)) / float64(max(total, 1))
 		if table.Policy.Kind == catalog.Replicated {
 			rows, skew = slices.Repeat([]int64{total}, segments), 1
 		}
+		bytes := l.Guard().Size(table.OID).Bytes
 		for segment, count := range rows {
 			l.add(row{
 				"relid": table.OID, "schemaname": l.nameOf(table.Schema), "relname": table.Name, "segment": segment, "rows": count,
-				"bytes": int64(float64(snapshot.Size(table)) * float64(count) / float64(max(total, 1))), "skew": pick(total > 0, &skew, nil),
+				"bytes": int64(float64(bytes) * float64(count) / float64(max(total, 1))), "skew": pick(total > 0, &skew, nil),
+			})
+		}
+	}
+}
+
+// columnStatistics lists the planner's estimates for the columns that the role may read.
+func (l *lister) columnStatistics() {
+	for _, table := range objects[*catalog.Table](l) {
+		rows := l.Guard().Size(table.OID).Rows
+		if rows == 0 {
+			continue
+		}
+		for _, c := range table.Columns {
+			stats, allowed := l.Guard().ColumnStats(table.OID, c.ID)
+			if !allowed {
+				continue
+			}
+			// A count that will grow with the table is given as a negative share of its rows.
+			distinct := math.Round(stats.Distinct)
+			if distinct > rows/10 {
+				distinct = -distinct / rows
+			}
+			width := int(c.Type.Len)
+			if width < 0 {
+				const lengthByte = 1
+				width = pick(stats.NullFraction == 1, 0, int(stats.Width)+lengthByte)
+			}
+			l.add(row{
+				"schemaname": l.nameOf(table.Schema), "tablename": table.Name, "attname": c.Name,
+				"null_frac": stats.NullFraction, "avg_width": width, "n_distinct": distinct,
 			})
 		}
 	}
@@ -73,8 +101,6 @@ func (l *lister) segmentSizes() {
 
 // withSizes returns the rows of pg_class with the sizes that tables have now.
 func (l *lister) withSizes(classes *vector.Batch) *vector.Batch {
-	snapshot := l.Txn().Latest()
-	defer snapshot.Close()
 	sized := &vector.Batch{Rows: classes.Rows, Columns: slices.Clone(classes.Columns)}
 	own := func(name string) []int64 {
 		at := slices.IndexFunc(l.columns, func(c catalog.Column) bool { return c.Name == name })
@@ -82,36 +108,35 @@ func (l *lister) withSizes(classes *vector.Batch) *vector.Batch {
 		sized.Columns[at].Slice(classes.Columns[at], 0, classes.Rows)
 		return sized.Columns[at].Words
 	}
-	tuples, pages, kinds := own("reltuples"), own("relpages"), own("relkind")
+	tuples, pages := own("reltuples"), own("relpages")
 	for i, oid := range own("oid") {
-		if kinds[i] != 'r' && kinds[i] != 'm' {
-			continue
-		}
-		if table := l.scope.Catalog.Table(catalog.OID(oid)); table != nil {
-			tuples[i], pages[i] = types.FloatValue(float64(float32(snapshot.Stats(table).Rows))).Word, (snapshot.Size(table)+pageSize-1)/pageSize
+		switch o := l.scope.Catalog.Object(catalog.OID(oid)).(type) {
+		case *catalog.Table:
+			size := l.Guard().Size(o.OID)
+			tuples[i] = types.FloatValue(float64(float32(size.Rows))).Word
+			pages[i] = (size.Bytes + pageSize - 1) / pageSize
+		case *catalog.Index:
+			if o.Where == nil {
+				tuples[i] = types.FloatValue(float64(float32(l.Guard().Size(o.Table).Rows))).Word
+			}
 		}
 	}
 	return sized
 }
 
-// tableSize returns the bytes that some tables take. An index takes none.
-func tableSize(env Env, tables ...*catalog.Table) (size int64) {
-	snapshot := env.Txn().Latest()
-	defer snapshot.Close()
-	for _, table := range tables {
-		if table != nil {
-			size += snapshot.Size(table)
-		}
-	}
-	return size
+func isRelation(r *kernel.Row, oid int64) bool {
+	return relationKind(envOf(r.Call).Scope().Object(catalog.OID(oid))) != 0
 }
 
 func relationSize(r *kernel.Row, oid int64) kernel.Maybe[int64] {
-	env := envOf(r.Call)
-	return kernel.If(tableSize(env, env.Scope().Catalog.Table(catalog.OID(oid))), env.Scope().Object(catalog.OID(oid)) != nil)
+	return kernel.If(envOf(r.Call).Guard().Size(catalog.OID(oid)).Bytes, isRelation(r, oid))
+}
+
+// noBytes is the size of a part of a relation that gpgo does not store.
+func noBytes(r *kernel.Row, oid int64) kernel.Maybe[int64] {
+	return kernel.If(int64(0), isRelation(r, oid))
 }
 
 func databaseSize(r *kernel.Row, oid int64) int64 {
-	env := envOf(r.Call)
-	return tableSize(env, catalog.Dependents[*catalog.Table](env.Scope().Catalog, catalog.OID(oid))...)
+	return must(envOf(r.Call).Guard().DatabaseSize(catalog.OID(oid)))
 }

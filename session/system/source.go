@@ -57,21 +57,15 @@ var definitionRows, liveRows = map[string]func(*lister){}, map[string]func(*list
 
 // objects returns the objects of a kind that the current database has, the built-in ones first.
 func objects[T catalog.Object](l *lister) []T {
-	all := catalog.All[T](l.scope.System)
-	for _, o := range catalog.All[T](l.scope.Catalog) {
-		if database := o.Head().Database; database == 0 || database == l.scope.Database.OID {
-			all = append(all, o)
-		}
-	}
-	return all
+	return append(catalog.All[T](l.scope.System), catalog.All[T](l.scope.Catalog)...)
 }
 
 func (l *lister) rowsOf(relation catalog.Object) *vector.Batch {
 	name := relation.Head().Name
 	switch sequence, _ := relation.(*catalog.Sequence); {
 	case sequence != nil:
-		position := l.Txn().Store().SequencePosition(sequence)
-		return l.list(func(l *lister) { l.add(row{"last_value": position.Value, "is_called": position.Called}) })
+		lastValue, called := l.Env.(SequenceReader).SequenceRow(sequence)
+		return l.list(func(l *lister) { l.add(row{"last_value": lastValue, "is_called": called}) })
 	case definitionRows[name] == nil:
 		return l.list(liveRows[name])
 	}
@@ -103,7 +97,9 @@ func defineListing(name, catalogName string) {
 		fields = append(fields, c.Name+" "+c.Type.Name)
 	}
 	define(name, "The rows of "+catalogName+".", kernel.F1("-> "+strings.Join(fields, ", "), func(r *kernel.Row) kernel.Set {
-		batch := newLister(r.Ctx, envOf(r.Call), table).rowsOf(table)
+		env := envOf(r.Call)
+		check(env.Scope().Catalog.Require(env.Role(), env.Scope().Object(table.OID), catalog.PrivSelect, nil))
+		batch := newLister(r.Ctx, env, table).rowsOf(table)
 		records, values := make([]types.Value, batch.Rows), make([]types.Value, len(batch.Columns))
 		for row := range records {
 			for i, column := range batch.Columns {

@@ -4,19 +4,23 @@
 // A system catalog stores nothing. Its rows are made from the transaction's
 // catalog when a statement reads it, and the ordinary engine does the rest.
 //
+// Access is denied unless granted. The scope has only the session's own database, all
+// else is behind package guard, and only superusers can read a built-in relation
+// until grants.sql names it.
+//
 // This package is part of the engine's inside and has no stable API.
 package system
 
 import (
 	"time"
 
+	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
 )
 
 // Env is the session as this package sees it. It is every statement's
@@ -27,7 +31,8 @@ type Env interface {
 	Role() catalog.OID
 	User() catalog.OID
 	PID() uint32
-	Txn() *storage.Txn
+	// Guard is the way to stored data and to other sessions.
+	Guard() *guard.Guard
 	Settings() *settings.Values
 	// Set changes a setting, or resets it if value is nil.
 	Set(name string, value *string, local bool) error
@@ -37,38 +42,16 @@ type Env interface {
 	// Listing returns a system catalog's rows, which must not be changed. It calls list
 	// unless it has them from the same definitions, role and settings.
 	Listing(name string, list func() *vector.Batch) *vector.Batch
-	Activities() []Activity
 	// Statements returns the session's prepared statements and cursors.
 	Statements() []Statement
-	// Signal cancels another session's statement, or ends that session.
-	Signal(pid uint32, terminate bool)
 	// Started is when the server started.
 	Started() time.Time
 }
 
-// Activity is a row of pg_stat_activity.
-type Activity struct {
-	PID                  uint32
-	Database, Role       catalog.OID
-	Application, Address string
-	State, Query         string
-	Encryption           Encryption
-
-	Connected, TransactionStart, QueryStart, StateChange time.Time
-}
-
-// Encryption describes a connection's TLS.
-type Encryption struct {
-	Version, Cipher string
-	Bits            int
-}
-
-// MaySignal refuses to let a role disturb the session of one whose privileges it lacks.
-func MaySignal(c *catalog.Catalog, role catalog.OID, a Activity) error {
-	if !c.ActsAs(role, a.Role) || c.IsSuperuser(a.Role) && !c.IsSuperuser(role) {
-		return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to signal process %d", a.PID)
-	}
-	return nil
+// SequenceReader is the session of a statement that reads a sequence as a relation, and
+// whose privileges on that were checked before it began. Functions use the Guard.
+type SequenceReader interface {
+	SequenceRow(*catalog.Sequence) (lastValue int64, called bool)
 }
 
 func envOf(c *function.Call) Env { return c.Env.(Env) }

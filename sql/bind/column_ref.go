@@ -120,10 +120,12 @@ func (b *binder) columnOf(it *item, name string, location int32) (found column, 
 func (b *binder) systemColumn(it *item, name string) (_ column, ok bool) {
 	switch {
 	case it.scan != nil && name == "gp_segment_id":
-		return column{name: name, id: b.hiddenColumn(it, catalog.SegmentID, name, types.Int4)}, true
+		// It tells of the distribution key, so a grant on other columns does not cover it.
+		uses := []columnUse{{it.use, catalog.SegmentID}}
+		return column{name: name, id: b.hiddenColumn(it, catalog.SegmentID, name, types.Int4), uses: uses}, true
 	case it.scan != nil && name == "ctid":
 		rowID := b.columns.Ref(b.rowID(it))
-		return column{name: name, computed: &logical.Cast{Arg: rowID, T: types.Tid}}, true
+		return column{name: name, computed: &logical.Cast{Arg: rowID, T: types.Tid}, uses: []columnUse{{it.use, catalog.RowID}}}, true
 	case it.object != nil && name == "tableoid":
 		oid := &logical.Const{Value: types.IntValue(int64(it.object.Head().OID)), T: types.Oid}
 		return column{name: name, computed: b.unlessPadded(it, oid)}, true

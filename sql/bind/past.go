@@ -76,6 +76,12 @@ func (b *binder) pastItem(r *pg.RangeFunction) (logical.Node, *item) {
 	if f.kind == keyed.LatestState {
 		query.Kind = changesKind(table, call.Args[1])
 	}
+	if f.kind == keyed.Files {
+		// A file's partition path spells out values of these columns.
+		for _, id := range table.Keyed.PartitionColumns() {
+			use.need(catalog.PrivSelect, id)
+		}
+	}
 	scan := &pastScan{query, &logical.Expand{Input: logical.OneRow(), Calls: []logical.SetCall{{Call: &logical.Call{
 		Args: b.moments(call.Args[f.fixed:]), T: types.Record,
 		Fn: &function.Overload{

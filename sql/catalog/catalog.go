@@ -26,6 +26,8 @@ type Catalog struct {
 	objects    sharedMap[OID, Object]
 	names      sharedMap[Name, Object]
 	dependents sharedMap[need, Object]
+	// database, unless it is zero, hides the objects of all other databases.
+	database OID
 }
 
 // need says that an object needs another.
@@ -64,11 +66,30 @@ func PublicSchemaGrants(owner OID) []Grant {
 // Version differs between any two catalogs of one process that differ.
 func (c *Catalog) Version() uint64 { return c.version }
 
+// Within returns the catalog as one database sees it: its own objects, and the roles and databases.
+// To every lookup and listing, the objects of other databases do not exist.
+func (c *Catalog) Within(database OID) *Catalog {
+	within := *c
+	within.database = database
+	return &within
+}
+
+// shown returns o, or nil if it is hidden.
+func (c *Catalog) shown(o Object) Object {
+	if o == nil || c.database == 0 {
+		return o
+	}
+	if database := o.Head().Database; database != 0 && database != c.database {
+		return nil
+	}
+	return o
+}
+
 // Object returns the object with the given OID, or nil.
-func (c *Catalog) Object(oid OID) Object { return c.objects.get(oid) }
+func (c *Catalog) Object(oid OID) Object { return c.shown(c.objects.get(oid)) }
 
 // Lookup returns the object with the given name, or nil.
-func (c *Catalog) Lookup(name Name) Object { return c.names.get(name) }
+func (c *Catalog) Lookup(name Name) Object { return c.shown(c.names.get(name)) }
 
 // Get returns the object with the given OID if it is a T, or else nil.
 func Get[T Object](c *Catalog, oid OID) T {
@@ -103,23 +124,23 @@ func (c *Catalog) Relation(schema OID, name string) Object {
 }
 
 // All returns the objects that are a T, in OID order.
-func All[T Object](c *Catalog) []T { return those[T](c.objects.between(0, math.MaxUint32)) }
+func All[T Object](c *Catalog) []T { return those[T](c, c.objects.between(0, math.MaxUint32)) }
 
 // Dependents returns the objects that are a T and need the given one, in OID
 // order: a schema's tables, say, or a table's indexes.
 func Dependents[T Object](c *Catalog, oid OID) []T {
-	return those[T](c.dependents.between(need{needed: oid}, need{needed: oid + 1}))
+	return those[T](c, c.dependents.between(need{needed: oid}, need{needed: oid + 1}))
 }
 
 // functions returns a schema's functions of a name.
 func (c *Catalog) functions(schema OID, name string) []*Function {
 	// In a signature, a NUL follows the name.
-	return those[*Function](c.names.between(Name{Functions, schema, name}, Name{Functions, schema, name + "\x01"}))
+	return those[*Function](c, c.names.between(Name{Functions, schema, name}, Name{Functions, schema, name + "\x01"}))
 }
 
-func those[T Object, K any](objects iter.Seq2[K, Object]) (found []T) {
+func those[T Object, K any](c *Catalog, objects iter.Seq2[K, Object]) (found []T) {
 	for _, o := range objects {
-		if o, ok := o.(T); ok {
+		if o, ok := c.shown(o).(T); ok {
 			found = append(found, o)
 		}
 	}
@@ -141,7 +162,7 @@ func (c *Catalog) With(o Object) *Catalog {
 
 // Without returns a catalog that lacks the given object. Its dependents stay.
 func (c *Catalog) Without(oid OID) *Catalog {
-	next := &Catalog{lastVersion.Add(1), c.objects.fork(cmp.Compare), c.names.fork(compareNames), c.dependents.fork(compareNeeds)}
+	next := &Catalog{lastVersion.Add(1), c.objects.fork(cmp.Compare), c.names.fork(compareNames), c.dependents.fork(compareNeeds), c.database}
 	if o := c.Object(oid); o != nil {
 		next.objects.tree.Delete(oid)
 		next.names.tree.Delete(NameOf(o))

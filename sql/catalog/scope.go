@@ -43,6 +43,7 @@ func (n QualifiedName) String() string {
 
 // Scope is the objects that one session can name, at one moment.
 type Scope struct {
+	// Catalog is Within the Database.
 	Catalog *Catalog
 	// OutOfDate, if set, reports that an incremental view must be read by running its query.
 	OutOfDate func(*Table) bool
@@ -167,6 +168,23 @@ func (s *Scope) FullName(o Object) QualifiedName {
 func (s *Scope) IsTemporary(o Object) bool {
 	temp := s.Schema(TempSchemaAlias)
 	return temp != nil && o.Head().Schema == temp.OID
+}
+
+// IsOfOtherSession reports whether o is another session's temporary schema, or is in one.
+func (s *Scope) IsOfOtherSession(o Object) bool {
+	schema, isSchema := o.(*Schema)
+	if !isSchema {
+		schema = Get[*Schema](s.Catalog, o.Head().Schema)
+	}
+	return schema != nil && strings.HasPrefix(schema.Name, TempSchemaAlias) && schema.Name != s.TempSchema
+}
+
+// RequireOwnSession refuses the contents of another session's temporary relation, even to a superuser.
+func (s *Scope) RequireOwnSession(relation Object) error {
+	if s.IsOfOtherSession(relation) {
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot access temporary tables of other sessions")
+	}
+	return nil
 }
 
 // Functions returns the users' functions that a name may mean, in the order of their schemas.

@@ -1,0 +1,32 @@
+-- The built-in relations that everyone may read. All others are for superusers.
+-- Name one here only if its rows hold nothing but the definitions of the reader's database, or what the reader's privileges allow.
+
+grant select on
+    gp_distribution_policy, gp_segment_configuration, gpgo_incremental_views, gpgo_segment_sizes, pg_aggregate, pg_am, pg_amop, pg_amproc,
+    pg_attrdef, pg_attribute, pg_auth_members, pg_available_extension_versions, pg_available_extensions, pg_cast, pg_class, pg_collation,
+    pg_constraint, pg_conversion, pg_cursors, pg_database, pg_db_role_setting, pg_default_acl, pg_depend, pg_description, pg_enum,
+    pg_event_trigger, pg_extension, pg_foreign_data_wrapper, pg_foreign_server, pg_foreign_table, pg_group, pg_index, pg_indexes,
+    pg_inherits, pg_init_privs, pg_language, pg_largeobject_metadata, pg_locks, pg_matviews, pg_namespace, pg_opclass, pg_operator,
+    pg_opfamily, pg_parameter_acl, pg_partitioned_table, pg_policies, pg_policy, pg_prepared_statements, pg_prepared_xacts, pg_proc,
+    pg_publication, pg_publication_namespace, pg_publication_rel, pg_publication_tables, pg_range, pg_replication_slots, pg_rewrite,
+    pg_roles, pg_rules, pg_seclabel, pg_seclabels, pg_sequence, pg_sequences, pg_settings, pg_shdepend, pg_shdescription, pg_shseclabel,
+    pg_stat_activity, pg_stat_all_indexes, pg_stat_all_tables, pg_stat_database, pg_stat_gssapi, pg_stat_replication, pg_stat_ssl,
+    pg_stat_user_functions, pg_stat_user_indexes, pg_stat_user_tables, pg_statio_all_indexes, pg_statio_all_tables, pg_statio_user_indexes,
+    pg_statio_user_tables, pg_statistic_ext, pg_stats, pg_subscription, pg_subscription_rel, pg_tables, pg_tablespace, pg_timezone_abbrevs,
+    pg_timezone_names, pg_transform, pg_trigger, pg_ts_config, pg_ts_config_map, pg_ts_dict, pg_ts_parser, pg_ts_template, pg_type, pg_user,
+    pg_user_mappings, pg_views
+to public;
+
+grant select on
+    information_schema._gpgo_relations, information_schema._gpgo_view_uses, information_schema.applicable_roles,
+    information_schema.attributes, information_schema.character_sets, information_schema.check_constraints, information_schema.collations,
+    information_schema.column_domain_usage, information_schema.column_privileges, information_schema.column_udt_usage,
+    information_schema.columns, information_schema.constraint_column_usage, information_schema.constraint_table_usage,
+    information_schema.domain_constraints, information_schema.domains, information_schema.element_types, information_schema.enabled_roles,
+    information_schema.foreign_tables, information_schema.information_schema_catalog_name, information_schema.key_column_usage,
+    information_schema.parameters, information_schema.referential_constraints, information_schema.role_column_grants,
+    information_schema.role_routine_grants, information_schema.role_table_grants, information_schema.routine_privileges,
+    information_schema.routines, information_schema.schemata, information_schema.sequences, information_schema.table_constraints,
+    information_schema.table_privileges, information_schema.tables, information_schema.triggers, information_schema.user_defined_types,
+    information_schema.view_column_usage, information_schema.view_table_usage, information_schema.views
+to public;
