@@ -3,7 +3,7 @@ BENCH ?= -suite tpch,tpch:10,tpcds,events,transactions -clients 8 -cold -infer
 SQLSMITH ?= -for 30m -seed 1
 SPARK ?= $(CURDIR)/.tools/spark
 
-.PHONY: build run dist test test-bench test-postgres test-clients test-spark test-sqlsmith test-long bench lint
+.PHONY: build run dist test test-bench test-postgres test-clients test-spark test-sqlsmith test-full-disk test-long bench lint
 
 build:
 	go build -o bin/gpgo ./cmd/gpgo
@@ -46,6 +46,10 @@ $(SPARK):
 # Looks for crashes, hangs and internal errors with Debian's package sqlsmith.
 test-sqlsmith:
 	go test -count 1 -timeout 0 -v -tags sqlsmith ./regress/sqlsmith -run SQLsmith $(SQLSMITH)
+
+# Fills a real file system under the binary. It mounts a tmpfs, so it needs root.
+test-full-disk:
+	go test -count 1 -tags mount -run FullFileSystem ./regress/crash
 
 test-long:
 	GPGO_TEST_LONG=1 go test -count 1 -timeout 2h ./...

@@ -109,6 +109,8 @@ func (s *Session) copyTo(n *pg.CopyStmt, options *copyio.Options) (rows int64, e
 		out = s.client.CopyOut(options.Binary, len(names))
 	case !filepath.IsAbs(n.Filename):
 		return 0, pgerr.New(pgerr.InvalidName, "relative path not allowed for COPY to file")
+	case liesWithin(n.Filename, s.engine.store.Path()):
+		return 0, pgerr.New(pgerr.InsufficientPrivilege, "cannot COPY to a file in the data directory").Hint("Write to another directory.")
 	default:
 		file, err := os.Create(n.Filename)
 		if err != nil {
@@ -124,6 +126,27 @@ func (s *Session) copyTo(n *pg.CopyStmt, options *copyio.Options) (rows int64, e
 		return 0, err
 	}
 	return rows, out.Close()
+}
+
+// liesWithin reports whether writing to an absolute path would write under dir, through whatever symbolic links.
+func liesWithin(path, dir string) bool {
+	within, err := os.Stat(dir)
+	if err != nil {
+		return false
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil { // a new file
+		parent, _ := filepath.Split(path)
+		resolved, _ = filepath.EvalSymlinks(parent)
+	}
+	for ; ; resolved = filepath.Dir(resolved) {
+		if info, err := os.Stat(resolved); err == nil && os.SameFile(info, within) {
+			return true
+		}
+		if resolved == filepath.Dir(resolved) {
+			return false
+		}
+	}
 }
 
 // serverFile is a file that COPY reads or writes, with SQLSTATEs for its errors.

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -12,13 +13,15 @@ import (
 
 // Backup is the files of a data directory as they were at one commit.
 type Backup struct {
-	// Names are paths within a data directory, with slashes. The last one is what
-	// makes it a data directory, so a copy must write that once the others are durable.
+	// Names are paths within a data directory, with slashes, to be read in this order. The last
+	// one is what makes it a data directory, so a copy must write that once the others are durable.
 	Names []string
 
 	store   *Store
 	pinned  uint64
 	logCopy string
+	// read has the sums of the files that have been read and closed.
+	read datadir.Contents
 }
 
 // StartBackup holds a consistent set of files until Close. Commits wait only while the log is copied.
@@ -41,12 +44,16 @@ func (s *Store) StartBackup() (_ *Backup, err error) {
 	for _, name := range logFiles {
 		b.Names = append(b.Names, path.Join(datadir.Log, name))
 	}
-	b.Names = append(b.Names, datadir.FormatFile)
+	b.Names = append(b.Names, datadir.BackupFile, datadir.FormatFile)
 	return b, nil
 }
 
 // Open returns one of the files.
 func (b *Backup) Open(name string) (io.ReadCloser, error) {
+	if name == datadir.BackupFile {
+		list, err := b.read.Encode()
+		return io.NopCloser(bytes.NewReader(list)), err
+	}
 	dir, base := path.Split(name)
 	source := b.store.dir.Join(dir, base)
 	if path.Clean(dir) == datadir.Log {
@@ -56,7 +63,22 @@ func (b *Backup) Open(name string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, disk.Error("open", source, err)
 	}
-	return f, nil
+	return &summedFile{backup: b, name: name, file: f}, nil
+}
+
+// summedFile adds itself to its backup's list of files as it is read.
+type summedFile struct {
+	backup *Backup
+	name   string
+	file   io.ReadCloser
+	summer datadir.Summer
+}
+
+func (f *summedFile) Read(p []byte) (int, error) { return io.TeeReader(f.file, &f.summer).Read(p) }
+
+func (f *summedFile) Close() error {
+	f.backup.read.Files = append(f.backup.read.Files, f.summer.Sum(f.name))
+	return f.file.Close()
 }
 
 // Close lets go of the files.

@@ -34,7 +34,7 @@ func Check(ctx context.Context, path string, options Options, checkRules func(*S
 	report, err := s.check(ctx, checkRules)
 	// Start-up has read all of the log but the state of views.
 	if logErr := logdb.Read(s.logConfig(), func(db *pebble.DB) error { return db.CheckLevels(nil) }); logErr != nil {
-		report.Problems = append(report.Problems, fmt.Errorf("the commit log is damaged: %w", logErr))
+		report.Problems = append(report.Problems, s.logError(logErr))
 	}
 	return report, err
 }

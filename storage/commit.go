@@ -102,6 +102,9 @@ func (t *Txn) settleWrites(c *change) (written []*writeSet, _ error) {
 		if err := t.store.dir.CheckSpace(0); err != nil {
 			return nil, err
 		}
+		if err := t.store.db.CheckFlushes(); err != nil {
+			return nil, err
+		}
 	}
 	if hasFiles {
 		return written, t.store.dir.SyncFiles()

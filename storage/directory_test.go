@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -92,7 +93,7 @@ func TestRefusedDirectoriesAreLeftUntouched(t *testing.T) {
 		"no log":           {func(dir string) { must(t, os.RemoveAll(filepath.Join(dir, datadir.Log))) }, "damaged or missing"},
 		"no write-ahead":   {func(dir string) { must(t, os.Remove(glob(t, dir, "log/*.log")[0])) }, "damaged or missing"},
 		"damaged log":      {func(dir string) { flip(t, glob(t, dir, "log/*.log")[0], 0.5) }, "damaged or missing"},
-		"damaged manifest": {func(dir string) { flip(t, glob(t, dir, "log/MANIFEST*")[0], 0.3) }, "damaged or missing"},
+		"damaged manifest": {func(dir string) { flip(t, slices.Max(glob(t, dir, "log/MANIFEST*")), 0.3) }, "damaged or missing"},
 		"short log":        {func(dir string) { must(t, os.Truncate(glob(t, dir, "log/*.log")[0], 700)) }, "damaged or missing"},
 	} {
 		dir := t.TempDir()
@@ -144,13 +145,38 @@ func TestOlderFormatIsRaisedBeforeAnyWrite(t *testing.T) {
 }
 
 func TestSecondServerIsRefused(t *testing.T) {
-	dir := t.TempDir()
+	dir, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink(dir, link))
 	s := open(t, dir, smallOptions(nil, 2))
+	refused := func(when string) {
+		for _, path := range []string{dir, link} {
+			_, openErr := Open(path, smallOptions(nil, 2))
+			_, checkErr := Check(background, path, smallOptions(nil, 2), noRules)
+			for _, err := range []error{openErr, checkErr} {
+				if err == nil || !strings.Contains(err.Error(), "another gpgo") {
+					t.Fatalf("%s, %s gave %v", when, path, err)
+				}
+			}
+		}
+	}
+	refused("at first")
+	filesUnder(t, dir)
+	refused("after every file was read")
+	must(t, errors.Join(os.Remove(filepath.Join(dir, "LOCK")), os.Remove(filepath.Join(dir, "log", "LOCK"))))
+	refused("without the lock files")
+	must(t, s.Close())
+	must(t, open(t, link, smallOptions(nil, 2)).Close())
+}
+
+func TestServerOfFormat1KeepsOthersOut(t *testing.T) {
+	dir := t.TempDir()
+	must(t, open(t, dir, smallOptions(nil, 2)).Close())
+	lock, err := vfs.Default.Lock(filepath.Join(dir, "LOCK"))
+	must(t, err)
 	if _, err := Open(dir, smallOptions(nil, 2)); err == nil || !strings.Contains(err.Error(), "another gpgo") {
 		t.Errorf("got %v", err)
 	}
-	must(t, s.Close())
-	must(t, open(t, dir, smallOptions(nil, 2)).Close())
+	must(t, lock.Close())
 }
 
 func TestDamagedFile(t *testing.T) {

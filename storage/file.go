@@ -95,8 +95,4 @@ func (s *Store) removeFile(f *file) {
 	}
 }
 
-func (s *Store) warnIf(message string, err error) {
-	if err != nil {
-		s.Logger.Warn(message, "error", err)
-	}
-}
+func (s *Store) warnIf(message string, err error) { s.warnings.Warn(message, err) }

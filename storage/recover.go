@@ -6,11 +6,13 @@ import (
 	"fmt"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/batchrepr"
 
 	"github.com/gpgo/gpgo/internal/stored"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/datadir"
+	"github.com/gpgo/gpgo/storage/disk"
 	"github.com/gpgo/gpgo/storage/logdb"
 	"github.com/gpgo/gpgo/storage/sequence"
 	"github.com/gpgo/gpgo/storage/viewstate"
@@ -22,6 +24,9 @@ func (s *Store) logConfig() logdb.Config {
 
 // initialize makes an empty directory a data directory.
 func (s *Store) initialize() (err error) {
+	if err := s.dirLock.Claim(); err != nil {
+		return err
+	}
 	if err := s.dir.BeginInitializing(); err != nil {
 		return err
 	}
@@ -48,28 +53,74 @@ func (s *Store) start(first *state) {
 
 // recover reads the commit log without changing it.
 func (s *Store) recover() error {
+	if err := s.dir.VerifyBackup(); err != nil {
+		return err
+	}
 	var recovered *state
 	err := logdb.Read(s.logConfig(), func(db *pebble.DB) (err error) {
 		recovered, err = s.readState(db)
 		return err
 	})
 	if err == nil {
-		s.upkeep.marked, err = s.dir.CommittedMark()
-	}
-	if err == nil && recovered.commit < max(s.upkeep.marked, 1) {
-		err = fmt.Errorf("it ends at commit %d, before commit %d", recovered.commit, max(s.upkeep.marked, 1))
+		err = s.verifyLogEnd(recovered.commit)
 	}
 	if err != nil {
-		return pgerr.New(pgerr.DataCorrupted, "the commit log in %s is damaged or missing: %w", s.dir.Join(datadir.Log), err).
-			Hint("Nothing was changed. Restore the data directory from a backup.")
+		return s.logError(err)
 	}
 	s.start(recovered)
 	return nil
 }
 
+// logError describes a failure to read the commit log.
+func (s *Store) logError(err error) error {
+	path := s.dir.Join(datadir.Log)
+	if disk.IsRefusal(err) {
+		return disk.Error("read", path, err)
+	}
+	return pgerr.New(pgerr.DataCorrupted, "the commit log in %s is damaged or missing: %w", path, err).
+		Hint("Nothing was changed. Restore the data directory from a backup.")
+}
+
+// verifyLogEnd fails if there is any sign that the log once went on after its last commit.
+func (s *Store) verifyLogEnd(last uint64) (err error) {
+	if s.upkeep.marked, err = s.dir.CommittedMark(); err != nil {
+		return err
+	}
+	if known := max(s.upkeep.marked, 1); last < known {
+		return fmt.Errorf("it ends at commit %d, before commit %d", last, known)
+	}
+	// Copying the log adds a record without a key, which no commit follows in the copy.
+	// In a backup of format 1, nothing else shows that the log is whole.
+	endsAsCopy := false
+	err = logdb.Verify(s.logConfig(), func(batch batchrepr.Reader) {
+		for kind, key, _, ok, _ := batch.Next(); ok; kind, key, _, ok, _ = batch.Next() {
+			if kind == pebble.InternalKeyKindLogData {
+				endsAsCopy = true
+			} else if bytes.Equal(key, []byte{countersPrefix}) {
+				endsAsCopy = false
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	isBackup, err := s.dir.IsUnopenedBackup()
+	if err == nil && isBackup && !endsAsCopy {
+		return errors.New("it ends before the point at which the backup was taken")
+	}
+	return err
+}
+
 func (s *Store) reopenLog() (err error) {
 	s.warnIf("could not free disk space", s.dir.MakeRoomToStart())
+	// A server of format 1 must be kept out before the format changes under it.
+	if err := s.dirLock.Claim(); err != nil {
+		return err
+	}
 	if err := s.dir.RaiseFormat(); err != nil {
+		return err
+	}
+	if err := s.dir.BeginServing(); err != nil {
 		return err
 	}
 	if s.db, err = logdb.Open(s.logConfig()); err != nil {

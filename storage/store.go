@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"errors"
-	"io"
 	"log/slog"
 	"os"
 	"runtime"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/gpgo/gpgo/internal/warnings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/storage/cache"
 	"github.com/gpgo/gpgo/storage/datadir"
@@ -73,12 +73,13 @@ func (o *Options) setDefaults() {
 type Store struct {
 	Options
 	dir        datadir.Dir
-	dirLock    io.Closer
+	dirLock    *datadir.Lock
 	db         *logdb.DB
 	viewStates *viewstate.Keeper
 	cache      *cache.Cache
 	spillDir   *spill.Dir
 	locks      lock.Manager
+	warnings   warnings.Log
 
 	lastOID, lastRowID, lastPart atomic.Int64
 
@@ -132,6 +133,7 @@ func newStore(path string, options Options) *Store {
 	options.setDefaults()
 	s := &Store{Options: options, dir: datadir.Dir{FS: options.FS, Path: path}, encoders: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	s.upkeep.opened = time.Now()
+	s.warnings.Logger = options.Logger
 	return s
 }
 
@@ -184,6 +186,9 @@ func (s *Store) Catalog() *catalog.Catalog { return s.published.Load().catalog }
 
 // NewOID returns an OID that no committed object has had.
 func (s *Store) NewOID() catalog.OID { return catalog.OID(s.lastOID.Add(1)) }
+
+// Path returns the data directory's path.
+func (s *Store) Path() string { return s.dir.Path }
 
 // SpillDir returns the directory for temporary files.
 func (s *Store) SpillDir() *spill.Dir { return s.spillDir }

@@ -53,17 +53,18 @@ func (s *Store) startUpkeep() {
 	u.done.Go(func() {
 		ticker := time.NewTicker(upkeepInterval)
 		defer ticker.Stop()
-		var reported string
+		wake := u.wake
 		for {
 			select {
 			case <-ctx.Done():
 				return
-			case <-u.wake:
+			case <-wake:
 			case <-ticker.C:
 			}
-			if err := s.tend(ctx); err != nil && ctx.Err() == nil && err.Error() != reported {
+			wake = u.wake
+			if err := s.tend(ctx); err != nil && ctx.Err() == nil {
 				s.warnIf("upkeep failed", err)
-				reported = err.Error()
+				wake = nil // the next attempt waits for the ticker
 			}
 		}
 	})

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gpgo/gpgo/internal/warnings"
 	"github.com/gpgo/gpgo/session"
 )
 
@@ -56,6 +57,7 @@ func Serve(listeners []net.Listener, engine *session.Engine, options Options) *S
 }
 
 func (s *Server) accept(listener net.Listener) {
+	failures := warnings.Log{Logger: s.options.Logger}
 	for {
 		socket, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -63,7 +65,7 @@ func (s *Server) accept(listener net.Listener) {
 		}
 		if err != nil {
 			// Most likely there are no file descriptors left, until a connection ends.
-			s.options.Logger.Warn("could not accept connection", "error", err)
+			failures.Warn("could not accept connection", err)
 			time.Sleep(100 * time.Millisecond)
 			continue
 		}

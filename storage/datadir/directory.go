@@ -10,7 +10,6 @@ package datadir
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -69,28 +68,6 @@ func (d Dir) Inspect() (fresh bool, _ error) {
 		return false, fmt.Errorf("%s is not empty and is not a gpgo data directory: it has no %s file", d.Path, FormatFile)
 	}
 	return true, nil
-}
-
-// Lock keeps other servers out. It leaves no trace in a directory that is refused.
-func (d Dir) Lock(create bool) (io.Closer, error) {
-	fresh, err := d.Inspect()
-	switch {
-	case err != nil:
-		return nil, err
-	case fresh && !create:
-		return nil, fmt.Errorf("%s is not a gpgo data directory", d.Path)
-	case fresh:
-		if err := d.create(d.Path); err != nil {
-			return nil, fmt.Errorf("could not create the data directory: %w", err)
-		}
-	}
-	closer, err := d.FS.Lock(d.Join(lockFile))
-	if _, notOpened := errors.AsType[*fs.PathError](err); notOpened {
-		return nil, fmt.Errorf("could not lock the data directory: %w", err)
-	} else if err != nil {
-		return nil, fmt.Errorf("data directory %s is locked: another gpgo is using it", d.Path)
-	}
-	return closer, nil
 }
 
 // create makes a directory and its missing parents, durably.

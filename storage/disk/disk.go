@@ -6,6 +6,7 @@ package disk
 
 import (
 	"errors"
+	"io"
 	"syscall"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -25,8 +26,35 @@ func Error(action, path string, err error) error {
 	code := pgerr.IOError
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		code = pgerr.DiskFull
+	} else if IsOutOfDescriptors(err) {
+		code = pgerr.InsufficientResources
 	}
 	return pgerr.New(code, `could not %s file "%s": %w`, action, path, err)
+}
+
+// IsOutOfDescriptors reports whether the process, or the system, has too many files open.
+func IsOutOfDescriptors(err error) bool {
+	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)
+}
+
+// IsRefusal reports whether the system would not do something with a file that may well be
+// sound, for want of a resource or a permission.
+func IsRefusal(err error) bool {
+	errno, ok := errors.AsType[syscall.Errno](err)
+	return ok && errno != syscall.ENOENT && errno != syscall.ENOTDIR && errno != syscall.EISDIR
+}
+
+// ReadFile returns all of a file.
+func ReadFile(fs vfs.FS, path string) ([]byte, error) {
+	f, err := fs.Open(path)
+	if err != nil {
+		return nil, Error("open", path, err)
+	}
+	data, err := io.ReadAll(f)
+	if err = errors.Join(err, f.Close()); err != nil {
+		return nil, Error("read", path, err)
+	}
+	return data, nil
 }
 
 // CheckSpace refuses to put more bytes in dir if they would cut into the Margin.

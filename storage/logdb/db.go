@@ -11,8 +11,6 @@ import (
 	"log/slog"
 	"math"
 	"slices"
-	"strings"
-	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -33,12 +31,23 @@ type Config struct {
 // DB is an open log.
 type DB struct {
 	*pebble.DB
-	fatal       func(error)
+	path        string
+	health      health
 	compactions compactions
 }
 
 // Create makes an empty log.
-func Create(c Config) (*DB, error) { return open(c, &pebble.Options{}) }
+func Create(c Config) (*DB, error) {
+	// Pebble makes its first write-ahead file in an older form, in which damage cannot be told from a torn write.
+	db, err := open(c, &pebble.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Close(); err != nil {
+		return nil, err
+	}
+	return Open(c)
+}
 
 // Open opens a log that exists.
 func Open(c Config) (*DB, error) { return open(c, &pebble.Options{ErrorIfNotExists: true}) }
@@ -61,31 +70,42 @@ func Read(c Config, read func(*pebble.DB) error) error {
 	return errors.Join(read(db.DB), db.Close())
 }
 
-func isWriteAhead(name string) bool { return strings.HasSuffix(name, ".log") }
-
-func open(c Config, o *pebble.Options) (_ *DB, err error) {
+func open(c Config, o *pebble.Options) (*DB, error) {
 	const memTableBytes = 4 << 20
-	db := &DB{fatal: c.Fatal}
+	db := &DB{path: c.Path}
+	h := &db.health
+	h.warnings.Logger, h.fatal, h.gaveUp = c.Logger, c.Fatal, make(chan error)
 	// An Open that fails late would leave a compaction running, to panic on what it has closed.
-	var opened atomic.Bool
-	db.compactions.allowed = func() bool { return opened.Load() && !c.IsFull() }
+	db.compactions.allowed = func() bool { return !o.ReadOnly && h.opened() && h.untilRetry() <= 0 && !c.IsFull() }
 	o.Experimental.CompactionScheduler = &db.compactions
 
-	o.FS = logFS{c.FS, c.FS.PathBase(c.Path), c.Fatal}
+	fs := logFS{FS: c.FS, logDir: c.FS.PathBase(c.Path), readOnly: o.ReadOnly, health: h, replayed: new(replayedFiles)}
+	o.FS = fs
 	o.FormatMajorVersion = pebble.FormatTableFormatV6 // earlier ones read damage in the middle of the log as its end
 	o.MemTableSize = memTableBytes
+	o.MemTableStopWritesThreshold = 4            // so that commits learn of a failing flush before they must wait for it
 	o.CacheSize = c.CacheBytes + 2*memTableBytes // memtables are taken out of it
 	o.L0StopWritesThreshold = math.MaxInt32      // commits never wait for compactions, which a full disk stops
 	o.DisableTableStats = true                   // Close does not wait for their collector, which then panics
-	o.Logger = logger{c}
-	o.EventListener = &pebble.EventListener{
-		BackgroundError: func(err error) { c.Logger.Warn("upkeep of the commit log failed", "error", err.Error()) },
-		DataCorruption:  func(info pebble.DataCorruptionInfo) { c.Logger.Error("the commit log is damaged", "file", info.Path) },
+	o.Logger = logger{h}
+	o.EventListener = h.listener()
+
+	finished := make(chan error, 1)
+	go func() {
+		var err error
+		db.DB, err = pebble.Open(c.Path, o)
+		finished <- err
+	}()
+	var err error
+	select {
+	case err = <-finished:
+	case err = <-h.gaveUp:
 	}
-	if db.DB, err = pebble.Open(c.Path, o); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	opened.Store(!o.ReadOnly)
+	h.setOpen()
+	fs.removeReplayed()
 	return db, nil
 }
 
@@ -106,7 +126,7 @@ func (db *DB) Copy(dir string) (err error) {
 // WriteUnsynced adds a batch to the log and closes it. Any later commit makes it durable.
 func (db *DB) WriteUnsynced(b Batch) {
 	if err := errors.Join(b.Commit(pebble.NoSync), b.Close()); err != nil {
-		db.fatal(err)
+		db.health.stop(err)
 	}
 }
 
@@ -125,8 +145,12 @@ func (b Batch) Remove(key []byte) { _ = b.Delete(key, nil) }
 // RemoveRange deletes the keys in [from, to).
 func (b Batch) RemoveRange(from, to []byte) { _ = b.DeleteRange(from, to, nil) }
 
-type logger struct{ Config }
+type logger struct{ health *health }
 
-func (logger) Infof(string, ...any)                {}
-func (l logger) Errorf(format string, args ...any) { l.Logger.Warn(fmt.Sprintf(format, args...)) }
-func (l logger) Fatalf(format string, args ...any) { l.Fatal(fmt.Errorf(format, args...)) }
+func (logger) Infof(string, ...any) {}
+
+func (l logger) Errorf(format string, args ...any) {
+	l.health.warnings.Warn("the commit log reports a problem", fmt.Errorf(format, args...))
+}
+
+func (l logger) Fatalf(format string, args ...any) { l.health.stop(fmt.Errorf(format, args...)) }

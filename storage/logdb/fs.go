@@ -1,7 +1,10 @@
 package logdb
 
 import (
+	"io"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -13,8 +16,50 @@ import (
 // goroutine of its own, or while it holds its locks.
 type logFS struct {
 	vfs.FS
-	logDir string // without its parents
-	fatal  func(error)
+	logDir   string // without its parents
+	readOnly bool
+	health   *health
+	// replayed has the write-ahead files that Pebble has asked to remove while opening.
+	replayed *replayedFiles
+}
+
+type replayedFiles struct {
+	mu    sync.Mutex
+	names []string
+}
+
+// Remove keeps write-ahead files until the log is open. Pebble removes those that it has replayed
+// before it makes the next, and a start that ended in between would leave a log with none.
+func (fs logFS) Remove(name string) error {
+	fs.replayed.mu.Lock()
+	defer fs.replayed.mu.Unlock()
+	if isWriteAhead(name) && !fs.health.opened() {
+		fs.replayed.names = append(fs.replayed.names, name)
+		return nil
+	}
+	return fs.FS.Remove(name)
+}
+
+func (fs logFS) removeReplayed() {
+	fs.replayed.mu.Lock()
+	defer fs.replayed.mu.Unlock()
+	for _, name := range fs.replayed.names {
+		_ = fs.FS.Remove(name) // or else the next start does
+	}
+}
+
+// Lock holds nothing, since the data directory's lock covers the log, and an Open that was
+// given up could never let go. A writer still makes sure that no other Pebble has it.
+func (fs logFS) Lock(name string) (io.Closer, error) {
+	released := io.NopCloser(nil)
+	if fs.readOnly {
+		return released, nil
+	}
+	lock, err := fs.FS.Lock(name)
+	if err != nil {
+		return nil, err
+	}
+	return released, lock.Close()
 }
 
 // Create syncs the directory before Pebble creates the marker that names a new
@@ -25,13 +70,20 @@ func (fs logFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, e
 			return nil, err
 		}
 	}
-	file, err := fs.FS.Create(name, category)
-	return fs.guard(name, file, err)
+	if strings.HasSuffix(name, ".sst") {
+		// Only here can a flush be held back without holding Pebble's mutex.
+		time.Sleep(fs.health.untilRetry())
+	}
+	return fs.create(name, func() (vfs.File, error) { return fs.FS.Create(name, category) })
 }
 
 func (fs logFS) ReuseForWrite(oldName, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	file, err := fs.FS.ReuseForWrite(oldName, name, category)
-	return fs.guard(name, file, err)
+	return fs.create(name, func() (vfs.File, error) {
+		if _, err := fs.Stat(oldName); err != nil { // an earlier attempt has renamed it
+			return fs.FS.Create(name, category)
+		}
+		return fs.FS.ReuseForWrite(oldName, name, category)
+	})
 }
 
 func (fs logFS) OpenDir(name string) (vfs.File, error) {
@@ -39,15 +91,22 @@ func (fs logFS) OpenDir(name string) (vfs.File, error) {
 	if err != nil || fs.PathBase(name) != fs.logDir {
 		return dir, err
 	}
-	return vitalFile{dir, fs.fatal}, nil
+	return vitalFile{dir, fs.health.stop}, nil
 }
 
-// guard passes on any file but a write-ahead one of the log itself; a backup's copies may fail.
-func (fs logFS) guard(name string, file vfs.File, err error) (vfs.File, error) {
+// create passes on any file but a write-ahead one of the log itself; a backup's copies may fail.
+// An open log cannot do without that one, so it waits for a descriptor.
+func (fs logFS) create(name string, attempt func() (vfs.File, error)) (vfs.File, error) {
+	file, err := attempt()
 	if !isWriteAhead(name) || fs.PathBase(fs.PathDir(name)) != fs.logDir {
 		return file, err
 	}
-	vital := vitalFile{file, fs.fatal}
+	for delay := firstDelay; disk.IsOutOfDescriptors(err) && fs.health.opened(); delay = min(2*delay, longestDelay) {
+		fs.health.warnings.Warn("commits wait until the commit log can open a file", err)
+		time.Sleep(delay)
+		file, err = attempt()
+	}
+	vital := vitalFile{file, fs.health.stop}
 	return vital, vital.must(err)
 }
 
