@@ -24,7 +24,7 @@ test:
 
 # Proves the expected output on a scratch PostgreSQL 18, and compares random queries with it.
 test-postgres:
-	regress/with-postgres.sh go test -count 1 -timeout 2h -tags postgres -run OnPostgres ./regress/...
+	regress/with-postgres.sh go test -count 1 -timeout 2h -tags postgres -run OnPostgres ./regress/... ./sql/types/pattern
 
 # Takes real clients through the same work on gpgo and on PostgreSQL. .ci/run names the packages that it needs.
 test-clients:

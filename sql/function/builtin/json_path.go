@@ -56,7 +56,7 @@ func docsOf(items []jsonpath.Item) (docs []doc) {
 type pathRunner struct{ useZone bool }
 
 func (p pathRunner) arguments(r *row) (doc, *jsonpath.Path, *jsonpath.Context) {
-	c := &jsonpath.Context{Variables: "{}", UseZone: p.useZone, Settings: r.Format().Clock()}
+	c := &jsonpath.Context{Ctx: r.Ctx, Variables: "{}", UseZone: p.useZone, Settings: r.Format().Clock()}
 	if len(r.Args) > 2 {
 		if c.Variables = jsondoc.Of(r.Bytes(2)); c.Variables.Kind() != jsondoc.Object {
 			panic(invalidParameter(`"vars" argument is not an object`))

@@ -23,10 +23,10 @@ func init() {
 			kernel.F3("text, text -> text", matchedPart),
 			kernel.F4("text, text, text -> text", func(r *row, s, similar, escape string) value { return matchedPart(r, s, fromSimilar(similar, escape)) })),
 		fn("regexp_like", "Whether a regular expression matches.", "regexp_like('Hello', 'h', 'i')", "t",
-			kernel.F2(subject+flags+" -> bool", func(r *row, s string) bool { return singleRegexp(r, 2, "regexp_like").Matches(s) })),
+			kernel.F2(subject+flags+" -> bool", func(r *row, s string) bool { return singleRegexp(r, 2, "regexp_like").Matches(r.Ctx, s) })),
 		fn("regexp_count", "The number of matches.", "regexp_count('ABCABCAXY', 'A.')", "3",
 			kernel.F2(subject+"start int4 = 1, "+flags+" -> int4", func(r *row, s string) (count int) {
-				for range singleRegexp(r, 3, "regexp_count").All(s, startOffset(s, r.Int(2))) {
+				for range singleRegexp(r, 3, "regexp_count").All(r.Ctx, s, startOffset(s, r.Int(2))) {
 					count++
 				}
 				return count
@@ -45,7 +45,7 @@ func init() {
 			})),
 		fn("regexp_match", "The groups of the first match.", "regexp_match('foobarbeque', '(bar)(beque)')", "{bar,beque}",
 			kernel.F2(subject+flags+" -> text[]", func(r *row, s string) value {
-				for m := range singleRegexp(r, 2, "regexp_match").All(s, 0) {
+				for m := range singleRegexp(r, 2, "regexp_match").All(r.Ctx, s, 0) {
 					return groupsOf(s, m)
 				}
 				return types.Null
@@ -54,7 +54,7 @@ func init() {
 			kernel.F2(subject+flags+" -> text[]", func(r *row, s string) kernel.Set {
 				var rows []value
 				re := compiledRegexp(r, r.Text(1), r.Text(2))
-				for m := range re.All(s, 0) {
+				for m := range re.All(r.Ctx, s, 0) {
 					if rows = append(rows, groupsOf(s, m)); !re.Global {
 						break
 					}
@@ -70,11 +70,11 @@ func init() {
 			})),
 		fn("regexp_split_to_array", "Splits text at each match.", `regexp_split_to_array('a  b', '\s+')`, "{a,b}",
 			kernel.F2(subject+flags+" -> text[]", func(r *row, s string) array {
-				return types.List(splitAt(singleRegexp(r, 2, "regexp_split_to_array"), s))
+				return types.List(splitAt(r, singleRegexp(r, 2, "regexp_split_to_array"), s))
 			})),
 		fn("regexp_split_to_table", "Splits text at each match, into rows.", `regexp_split_to_table('a  b', '\s+')`, "a; b",
 			kernel.F2(subject+flags+" -> text", func(r *row, s string) kernel.Set {
-				return kernel.SetOf(splitAt(singleRegexp(r, 2, "regexp_split_to_table"), s))
+				return kernel.SetOf(splitAt(r, singleRegexp(r, 2, "regexp_split_to_table"), s))
 			})),
 	)
 }
@@ -106,7 +106,7 @@ func singleRegexp(r *row, flagsArg int, name string) *pattern.Regexp {
 func regexpOperator(flags string, want bool) []overload {
 	return forTypes("text bpchar name", "T, text -> bool", func(signature string) overload {
 		return kernel.F3(signature, func(r *row, s, expression string) bool {
-			return compiledRegexp(r, expression, flags).Matches(s) == want
+			return compiledRegexp(r, expression, flags).Matches(r.Ctx, s) == want
 		})
 	})
 }
@@ -140,10 +140,14 @@ func nthSpan(r *row, re *pattern.Regexp, s string) []int {
 	if re.Groups() == 0 && group == 1 {
 		group = 0
 	}
-	for m := range re.All(s, startOffset(s, r.Int(2))) {
-		if n--; n == 0 && group <= re.Groups() && m[2*group] >= 0 {
-			return m[2*group:]
+	for m := range re.All(r.Ctx, s, startOffset(s, r.Int(2))) {
+		if n--; n > 0 {
+			continue
 		}
+		if group > re.Groups() || m[2*group] < 0 {
+			return nil
+		}
+		return m[2*group:]
 	}
 	return nil
 }
@@ -159,7 +163,7 @@ func spanText(s string, span []int) value {
 func captures(m pattern.Match) []int { return m[min(len(m)-2, 2):] }
 
 func matchedPart(r *row, s, expression string) value {
-	for m := range compiledRegexp(r, expression, "").All(s, 0) {
+	for m := range compiledRegexp(r, expression, "").All(r.Ctx, s, 0) {
 		return spanText(s, captures(m))
 	}
 	return types.Null
@@ -177,7 +181,7 @@ func groupsOf(s string, m pattern.Match) value {
 func replaceMatches(r *row, dst buf, start, n int64, flags string) buf {
 	s, re := r.Text(0), compiledRegexp(r, r.Text(1), flags)
 	all, copied, before := n == 0 || n < 0 && re.Global, 0, len(dst)
-	for m := range re.All(s, startOffset(s, start)) {
+	for m := range re.All(r.Ctx, s, startOffset(s, start)) {
 		if n--; n > 0 {
 			continue
 		}
@@ -209,9 +213,9 @@ func expandReplacement(dst buf, replacement, s string, m pattern.Match) buf {
 }
 
 // splitAt ignores an empty match at either end or directly after another match.
-func splitAt(re *pattern.Regexp, s string) (fields []value) {
+func splitAt(r *row, re *pattern.Regexp, s string) (fields []value) {
 	start := 0
-	for m := range re.All(s, 0) {
+	for m := range re.All(r.Ctx, s, 0) {
 		if m[0] < len(s) && m[1] > start {
 			fields, start = append(fields, types.TextValue(s[start:m[0]])), m[1]
 		}

@@ -1,6 +1,7 @@
 package jsonpath
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strconv"
@@ -25,6 +26,8 @@ func number(n decimal.Number) Item { return Item{Doc: doc(n.String())} }
 
 // Context is what a path may read besides its document.
 type Context struct {
+	// Ctx stops a regular expression.
+	Ctx       context.Context
 	Variables jsondoc.Doc
 	// TimeVariables names those that hold a date or a time, as ISO 8601 text.
 	TimeVariables []string

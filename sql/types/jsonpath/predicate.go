@@ -81,7 +81,7 @@ func (e evaluator) testPair(n *node, left, right Item) truth {
 	case n.op == startsWith && bothStrings:
 		return truthOf(strings.HasPrefix(left.Text(), right.Text()))
 	case n.regexp != nil && bothStrings:
-		return truthOf(n.regexp.Matches(left.Text()))
+		return truthOf(n.regexp.Matches(e.Ctx, left.Text()))
 	case n.op == startsWith || n.regexp != nil:
 		return unknown
 	case (left.Kind() == jsondoc.Null) != (right.Kind() == jsondoc.Null):

@@ -2,106 +2,103 @@ package pattern
 
 import (
 	"encoding/binary"
-	"regexp/syntax"
 	"slices"
-	"unicode"
 	"unicode/utf8"
 )
 
-// automaton finds where an expression matches, by one table lookup for each
-// character. Its states are built as texts reach them.
+// automaton finds where a fragment matches, by one table lookup for each
+// character. It is deterministic, and its states are built as texts reach them.
 type automaton struct {
-	program *syntax.Prog
-	manner  manner
-	states  map[string]*state
-	starts  [len(kinds)]*state
+	re       *Regexp
+	fragment *fragment
+	manner   manner
+	states   map[string]*state
+	starts   [kinds]*state
 }
 
 // manner is how an automaton reads. The zero manner reads forward, and a match must begin where it does.
 type manner uint8
 
 const (
-	backward manner = 1 << iota
+	backwards manner = 1 << iota
 	anywhere
+	manners
 )
 
-// maxStates bounds an automaton's memory, at about a kilobyte each. Past it, it starts afresh.
-const maxStates = 512
+func (m manner) direction() direction { return direction(m & backwards) }
 
-// state is the instructions that are alive after some text.
+// state is the points that are alive after some text.
 type state struct {
-	// matched says that the program matched just before the last character, and over that it cannot again.
+	// matched says that the fragment matched just before the last character, and over that it cannot again.
 	matched, over bool
-	ascii         [utf8.RuneSelf]*state
-	others        map[rune]*state
-	alive         []uint32
 	previous      kind
+	ascii         [utf8.RuneSelf]*state
+	atEdge        *state
+	others        map[rune]*state
+	alive         []point
+
+	// A state that asks about a lookaround takes no character. It leads to
+	// one that knows the answer, by whether the lookaround holds.
+	asks          *lookaround
+	ifHolds, ifNo *state
+	known         []answer
+}
+
+type answer struct {
+	look  *lookaround
+	holds bool
 }
 
 // edge is the character before a text and after it.
 const edge = -1
 
-// kind is a character as far as assertions can tell them apart. It indexes kinds.
-type kind uint8
+// stateBytes is about the size of a state, without its lists.
+const stateBytes = 1200
 
-// kinds has a character of each kind. Go's assertions take only ASCII letters for parts of words.
-var kinds = [...]rune{edge, '\n', 'a', ' '}
-
-func kindOf(r rune) kind {
-	switch {
-	case r == edge:
-		return 0
-	case r == '\n':
-		return 1
-	case syntax.IsWordChar(r) || r >= utf8.RuneSelf && unicode.IsLetter(r):
-		return 2
+func (re *Regexp) automaton(f *fragment, m manner) *automaton {
+	if f.automata[m] == nil {
+		f.automata[m] = &automaton{re: re, fragment: f, manner: m, states: map[string]*state{}}
+		re.automata = append(re.automata, f.automata[m])
 	}
-	return 3
+	return f.automata[m]
 }
 
-// around returns the characters on both sides of a place.
-func around(text string, at int) (before, after rune) {
-	if before, after = edge, edge; at > 0 {
-		before, _ = utf8.DecodeLastRuneInString(text[:at])
+// run reads the current text from one place to another. It yields the places that a match reaches,
+// as stretches of ASCII in the order of reading, and returns where it stopped.
+func (a *automaton) run(at, limit int, yield func(first, last int) bool) int {
+	re, text, d, step := a.re, a.re.text, a.manner.direction(), 1
+	if d == backward {
+		step = -1
 	}
-	if at < len(text) {
-		after, _ = utf8.DecodeRuneInString(text[at:])
-	}
-	return before, after
-}
-
-func newAutomaton(e *syntax.Regexp, m manner) *automaton {
-	if m&backward != 0 {
-		e = reversed(e)
-	}
-	return &automaton{program: programOf(e), manner: m, states: map[string]*state{}}
-}
-
-// run reads from one place to another, and yields each place that a match reaches.
-func (a *automaton) run(text string, at, limit int, yield func(int) bool) {
-	direction := 1
-	if a.manner&backward != 0 {
-		direction = -1
-	}
-	behind, _ := a.around(text, at)
-	for s := a.start(kindOf(behind)); !s.over; {
+	s := a.start(at)
+	for {
+		from, pause := at, min(max(limit, at-checkInterval), at+checkInterval)
 		size := 1
 		var next *state
-		if s, next, at = skim(s, text, at, limit, direction); next == nil {
-			_, r := a.around(text, at)
-			next, size = a.follow(s, r), utf8.RuneLen(r)
+		if s, next, at = skim(s, text, at, pause, step); next == nil {
+			var r rune
+			r, size = characterAt(text, at, d)
+			next = a.follow(s, r, at)
 		}
-		if s = next; s.matched && !yield(at) || at == limit {
-			return
+		first := at
+		if next == s && size == 1 && at != pause {
+			at = lastOfLoop(s, text, at, pause, step)
 		}
-		at += direction * size
+		re.spend(1 + step*(at-from))
+		if s = next; s.matched && !yield(first, at) || s.over || at == limit {
+			return at
+		}
+		at += step * size
 	}
 }
 
 // skim takes known steps on ASCII characters. It stops before one that needs attention, and
 // returns that step's result if it is known. Having no calls, it keeps everything in registers.
-func skim(s *state, text string, at, limit, direction int) (_, next *state, _ int) {
-	for ahead := min(direction, 0); at != limit && text[at+ahead] < utf8.RuneSelf; at += direction {
+func skim(s *state, text string, at, limit, step int) (_, next *state, _ int) {
+	if step > 0 && !s.matched {
+		return skimForward(s, text[:limit], at)
+	}
+	for ahead := min(step, 0); at != limit && text[at+ahead] < utf8.RuneSelf; at += step {
 		if next = s.ascii[text[at+ahead]]; next == nil || next.matched || next.over {
 			return s, next, at
 		}
@@ -110,24 +107,76 @@ func skim(s *state, text string, at, limit, direction int) (_, next *state, _ in
 	return s, nil, at
 }
 
-// around is the function around, in the order of reading.
-func (a *automaton) around(text string, at int) (behind, ahead rune) {
-	if behind, ahead = around(text, at); a.manner&backward != 0 {
-		return ahead, behind
+// skimForward is skim for the commonest case. Most steps lead from a state to itself,
+// and once the processor expects that, no lookup waits for the one before.
+func skimForward(s *state, text string, at int) (_, next *state, _ int) {
+	for ; uint(at) < uint(len(text)) && text[at] < utf8.RuneSelf; at++ {
+		if next = s.ascii[text[at]]; next == s {
+			continue
+		}
+		if next == nil || next.matched || next.over {
+			return s, next, at
+		}
+		s = next
 	}
-	return behind, ahead
+	return s, nil, at
 }
 
-func (a *automaton) start(previous kind) *state {
+// lastOfLoop returns the last of the places, from one on, whose characters lead from a state to itself.
+func lastOfLoop(s *state, text string, at, limit, step int) int {
+	ahead := min(step, 0)
+	for at += step; at != limit && text[at+ahead] < utf8.RuneSelf && s.ascii[text[at+ahead]] == s; {
+		at += step
+	}
+	return at - step
+}
+
+// characterAt returns the character after a place, or before it, and its size.
+func characterAt(text string, at int, d direction) (rune, int) {
+	switch {
+	case d == forward && at < len(text):
+		return utf8.DecodeRuneInString(text[at:])
+	case d == backward && at > 0:
+		return utf8.DecodeLastRuneInString(text[:at])
+	}
+	return edge, 0
+}
+
+// kindOf tells apart no more than the program does, which saves states.
+func (p *program) kindOf(r rune) kind {
+	switch {
+	case r == edge:
+		return edgeKind
+	case p.usesLines && r == '\n':
+		return newlineKind
+	case p.usesWords && isWord(r):
+		return wordKind
+	}
+	return otherKind
+}
+
+func (a *automaton) start(at int) *state {
+	d := a.manner.direction()
+	behind, _ := characterAt(a.re.text, at, 1-d)
+	previous := a.re.program.kindOf(behind)
 	if a.starts[previous] == nil {
-		a.starts[previous] = a.stateOf([]uint32{uint32(a.program.Start)}, previous, false)
+		a.starts[previous] = a.stateOf([]point{a.fragment.ends[d]}, previous, false)
 	}
 	return a.starts[previous]
 }
 
-func (a *automaton) follow(s *state, r rune) *state {
-	const maxRemembered = 256
-	if r != edge && r < utf8.RuneSelf {
+// follow returns the state after a character, which lies at a given place.
+func (a *automaton) follow(s *state, r rune, at int) *state {
+	for s.asks != nil {
+		s = a.afterAnswer(s, a.re.holds(s.asks, at))
+	}
+	switch {
+	case r == edge:
+		if s.atEdge == nil {
+			s.atEdge = a.step(s, r)
+		}
+		return s.atEdge
+	case r < utf8.RuneSelf:
 		if s.ascii[r] == nil {
 			s.ascii[r] = a.step(s, r)
 		}
@@ -135,70 +184,111 @@ func (a *automaton) follow(s *state, r rune) *state {
 	}
 	next := s.others[r]
 	if next == nil {
-		if next = a.step(s, r); len(s.others) < maxRemembered {
-			s.others[r] = next
+		const entryBytes = 32
+		a.re.remember(entryBytes)
+		if s.others == nil {
+			s.others = map[rune]*state{}
 		}
+		next = a.step(s, r)
+		s.others[r] = next
 	}
 	return next
 }
 
-func (a *automaton) step(s *state, r rune) *state {
-	before, after, beginning := kinds[s.previous], kinds[kindOf(r)], syntax.EmptyBeginText
-	if a.manner&backward != 0 {
-		before, after, beginning = after, before, syntax.EmptyEndText
+func (a *automaton) afterAnswer(s *state, holds bool) *state {
+	next := &s.ifNo
+	if holds {
+		next = &s.ifHolds
 	}
-	alive, matched := advance(a.program, s.alive, syntax.EmptyOpContext(before, after), r)
-	if a.manner&anywhere != 0 && a.program.StartCond()&beginning == 0 {
-		alive = append(alive, uint32(a.program.Start))
+	if *next == nil {
+		*next = a.newState(state{alive: s.alive, previous: s.previous, known: append(slices.Clip(s.known), answer{s.asks, holds})})
+	}
+	return *next
+}
+
+// passes reports whether an arc that takes no character is open, as far as its lookaround goes.
+func (s *state) passes(a *arc) bool {
+	return a.look == nil || slices.Contains(s.known, answer{a.look, true})
+}
+
+func (a *automaton) step(s *state, r rune) *state {
+	program, d := &a.re.program, a.manner.direction()
+	before, after := s.previous, program.kindOf(r)
+	if d == backward {
+		before, after = after, before
+	}
+	var alive []point
+	matched, work := program.walk(a.fragment, d, s.alive, func(arc *arc) bool {
+		if arc.chars == nil {
+			return arc.assertion.holds(before, after) && s.passes(arc)
+		}
+		if r != edge && arc.chars.contains(r) {
+			alive = append(alive, arc.leadsTo[d])
+		}
+		return false
+	})
+	a.re.spend(work * pointCost)
+	if a.manner&anywhere != 0 {
+		alive = append(alive, a.fragment.ends[d])
 	}
 	slices.Sort(alive)
-	return a.stateOf(slices.Compact(alive), kindOf(r), matched)
+	return a.stateOf(slices.Compact(alive), program.kindOf(r), matched)
 }
 
-// advance returns the instructions that are alive after a character, and whether the program matches before it.
-func advance(program *syntax.Prog, alive []uint32, context syntax.EmptyOp, r rune) (next []uint32, matches bool) {
-	visited := make([]bool, len(program.Inst))
-	for pending := append(make([]uint32, 0, 16), alive...); len(pending) > 0; {
-		pc := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; visited[pc] {
-			continue
-		}
-		visited[pc] = true
-		switch inst := &program.Inst[pc]; inst.Op {
-		case syntax.InstMatch:
-			matches = true
-		case syntax.InstFail:
-		case syntax.InstAlt, syntax.InstAltMatch:
-			pending = append(pending, inst.Out, inst.Arg)
-		case syntax.InstCapture, syntax.InstNop:
-			pending = append(pending, inst.Out)
-		case syntax.InstEmptyWidth:
-			if syntax.EmptyOp(inst.Arg)&^context == 0 {
-				pending = append(pending, inst.Out)
-			}
-		default:
-			if r != edge && inst.MatchRune(r) {
-				next = append(next, inst.Out)
-			}
-		}
-	}
-	return next, matches
-}
-
-func (a *automaton) stateOf(alive []uint32, previous kind, matched bool) *state {
-	key := []byte{byte(previous)}
-	for _, pc := range alive {
-		key = binary.LittleEndian.AppendUint32(key, pc)
+func (a *automaton) stateOf(alive []point, previous kind, matched bool) *state {
+	key := append(make([]byte, 0, 2+4*len(alive)), byte(previous))
+	for _, p := range alive {
+		key = binary.LittleEndian.AppendUint32(key, uint32(p))
 	}
 	if matched {
 		key = append(key, 1)
 	}
-	if a.states[string(key)] == nil {
-		if len(a.states) == maxStates {
+	s := a.states[string(key)]
+	if s == nil {
+		s = a.newState(state{matched: matched, over: len(alive) == 0, alive: alive, previous: previous})
+		a.states[string(key)] = s
+	}
+	return s
+}
+
+// newState completes a state with the first lookaround, if any, on which its next step may depend.
+func (a *automaton) newState(s state) *state {
+	a.re.remember(stateBytes + 8*len(s.alive) + 16*len(s.known))
+	if !a.re.program.hasLookaround {
+		return &s
+	}
+	_, work := a.re.program.walk(a.fragment, a.manner.direction(), s.alive, func(arc *arc) bool {
+		isOpen := arc.chars == nil && s.passes(arc)
+		if arc.look != nil && !isOpen && s.asks == nil && !slices.Contains(s.known, answer{arc.look, false}) {
+			s.asks = arc.look
+		}
+		return isOpen
+	})
+	a.re.spend(work * pointCost)
+	return &s
+}
+
+// remember counts memory that the automata are about to take. Past the limit, they all start afresh.
+func (re *Regexp) remember(bytes int) {
+	const maxBytes = 1 << 20
+	if re.remembered += bytes; re.remembered > maxBytes {
+		re.remembered = bytes
+		for _, a := range re.automata {
 			clear(a.states)
 			clear(a.starts[:])
 		}
-		a.states[string(key)] = &state{matched: matched, over: len(alive) == 0, others: map[rune]*state{}, alive: alive, previous: previous}
 	}
-	return a.states[string(key)]
+}
+
+// holds answers a lookaround at a place. One pass over the text answers it for all places.
+func (re *Regexp) holds(look *lookaround, at int) bool {
+	if look.search != re.searches {
+		look.search = re.searches
+		if look.behind {
+			look.matches.fill(re.automaton(&look.body, anywhere), 0, len(re.text))
+		} else {
+			look.matches.fill(re.automaton(&look.body, anywhere|backwards), len(re.text), 0)
+		}
+	}
+	return look.matches.has(at) != look.negated
 }

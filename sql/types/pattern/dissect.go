@@ -1,124 +1,185 @@
 package pattern
 
 import (
-	"regexp/syntax"
-	"slices"
-	"time"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
-// PostgreSQL makes the whole match as long as it can, or as short if its first quantifier is
-// lazy, and then does the same for each part from left to right. For most expressions that is
-// also the first way to match that backtracking finds. It is not for (a|ab)(c|bcd)(d*) on
-// "abcd", whose first group is "ab", nor for a*?b* on "bb", which matches nothing.
+// A dissection shares out a match among the parts of the expression. From left to right, each
+// part takes as much as it can, or as little if it prefers that, while the rest can still fill
+// what is left. That is not the first way that backtracking finds: in (a|ab)(c|bcd)(d*) on
+// "abcd" the first group is "ab", and a*?b* on "bb" matches nothing.
+//
+// Without back references the automata are exact, so the first choice always stands.
 
-// dissection finds the ends and the groups of matches. It keeps its buffers from one to the next.
-type dissection struct {
-	text  string
-	match Match
-	// cuts marks, from the start of the match, where the rest of the span at hand can begin.
-	cuts []bool
-}
+// none stands for no place.
+const none = -1
 
-// startsOf marks the places at or after a byte offset where a match starts. One pass backwards finds them all.
-func startsOf(whole *part, text string, from int) []bool {
-	starts := make([]bool, len(text)+1)
-	whole.automaton(backward|anywhere).run(text, len(text), from, func(at int) bool { starts[at] = true; return true })
-	return starts
-}
-
-// matchAt returns the match that is known to start at a place.
-func (d *dissection) matchAt(whole *part, text string, start, groups int) Match {
-	d.text, d.match = text, d.match.blank(groups)
-	end := start
-	whole.automaton(0).run(text, start, len(text), func(at int) bool { end = at; return whole.greed != lazy })
-	d.match[0], d.match[1] = start, end
-	d.cuts = slices.Grow(d.cuts[:0], end-start+1)[:end-start+1]
-	d.assign(whole, start, end)
-	return d.match
-}
-
-// fills reports whether p matches just a span.
-func (d *dissection) fills(p *part, from, to int) (fills bool) {
-	p.automaton(0).run(d.text, from, to, func(at int) bool { fills = at == to; return true })
-	return fills
-}
-
-// onlyEnd returns where p ends within a span, if it has no choice.
-func (d *dissection) onlyEnd(p *part, from, to int) (end int, isOnly bool) {
-	ends := 0
-	p.automaton(0).run(d.text, from, to, func(at int) bool { end, ends = at, ends+1; return ends < 2 })
-	return end, ends == 1
-}
-
-// markCuts notes the places in a span from which rest fills it to its end.
-func (d *dissection) markCuts(rest *part, from, to int) {
-	cuts := d.cuts[from-d.match[0] : to-d.match[0]+1]
-	clear(cuts)
-	rest.automaton(backward).run(d.text, to, from, func(at int) bool { cuts[at-from] = true; return true })
-}
-
-// cut returns the marked place, at least or later, where first prefers to end.
-func (d *dissection) cut(first *part, from, least, to int) int {
-	middle := to
-	first.automaton(0).run(d.text, from, to, func(at int) bool {
-		if at < least || !d.cuts[at-d.match[0]] {
-			return true
+// dissect sets the groups within a node whose fragment matches just the given span.
+// It fails, and leaves them unset, if a back reference cannot be satisfied.
+func (re *Regexp) dissect(n *node, from, to int) bool {
+	if !n.isDissected() {
+		return true
+	}
+	switch n.op {
+	case opCapture:
+		if !re.dissect(n.subs[0], from, to) {
+			return false
 		}
-		middle = at
-		return first.greed != lazy
-	})
-	return middle
+		re.match[2*n.group], re.match[2*n.group+1] = from, to
+		return true
+	case opReference:
+		return re.repeatsGroup(n, re.text[from:to])
+	case opChoice:
+		for _, branch := range n.subs {
+			if re.fills(branch, from, to) && re.dissect(branch, from, to) {
+				return true
+			}
+		}
+		return false
+	case opRepeat:
+		return re.dissectRepetitions(n, from, to)
+	}
+	if n.has(hasReferences) {
+		return re.tryCuts(n.subs[0], n.subs[1], from, to)
+	}
+	middle := re.cut(n, from, to)
+	return re.dissect(n.subs[0], from, middle) && re.dissect(n.subs[1], middle, to)
 }
 
-// assign sets the groups within p, which matches just the given span.
-func (d *dissection) assign(p *part, from, to int) {
-	if !p.hasGroups {
+// unset forgets the groups within a node.
+func (re *Regexp) unset(n *node) {
+	if !n.has(hasCaptures) {
 		return
 	}
-	first, rest := p.split()
-	switch least, most, repeats := bounds(p.Regexp); {
-	case p.Op == syntax.OpCapture:
-		d.match[2*p.Cap], d.match[2*p.Cap+1] = from, to
-		d.assign(first, from, to)
-	case p.Op == syntax.OpAlternate:
-		if !d.fills(first, from, to) {
-			first = rest
-		}
-		d.assign(first, from, to)
-	case repeats && least == 0 && from == to:
-		if most != 0 && first.greed != lazy && d.fills(first, from, to) {
-			d.assign(first, from, to)
-		}
-	case repeats && most == 1:
-		d.assign(first, from, to)
-	case repeats && least == 0:
-		d.assign(first, d.lastRepetition(first, rest, from, to), to)
-	default:
-		middle, isOnly := d.onlyEnd(first, from, to)
-		if !isOnly {
-			d.markCuts(rest, from, to)
-			middle = d.cut(first, from, from, to)
-		}
-		d.assign(first, from, middle)
-		d.assign(rest, middle, to)
+	if n.op == opCapture {
+		re.match[2*n.group], re.match[2*n.group+1] = none, none
+	}
+	for _, sub := range n.subs {
+		re.unset(sub)
 	}
 }
 
-// lastRepetition returns where the last of the repetitions that fill a span begins. It may take quadratic time.
-func (d *dissection) lastRepetition(once, rest *part, from, to int) int {
-	deadline := time.Now().Add(searchLimit)
-	for d.markCuts(rest, from, to); time.Now().Before(deadline); {
-		middle := d.cut(once, from, from+1, to)
-		if middle == to {
-			return from
+// longest returns the last place within a span where a node can end, and whether there is no other.
+func (re *Regexp) longest(n *node, from, to int) (end int, isOnly bool) {
+	end = none
+	re.automaton(&n.own, 0).run(from, to, func(first, last int) bool {
+		isOnly = end == none && first == last
+		end = last
+		return true
+	})
+	return end, isOnly
+}
+
+func (re *Regexp) fills(n *node, from, to int) bool {
+	end, _ := re.longest(n, from, to)
+	return end == to
+}
+
+// nextEnd returns the allowed place within a span where a node most prefers to end, after the one that has been tried.
+func (re *Regexp) nextEnd(n *node, from, to int, allowed *places, tried int) int {
+	end, a := none, re.automaton(&n.own, 0)
+	if n.has(prefersShort) {
+		a.run(from, to, func(first, last int) bool {
+			for at := max(first, tried+1); at <= last && end == none; at++ {
+				if allowed.has(at) {
+					end = at
+				}
+			}
+			return end == none
+		})
+		return end
+	}
+	if tried == from {
+		return none
+	} else if tried != none {
+		_, size := characterAt(re.text, tried, backward)
+		to = tried - size
+	}
+	a.run(from, to, func(first, last int) bool {
+		for at := last; at >= first && at > end; at-- {
+			if allowed.has(at) {
+				end = at
+			}
 		}
-		if from = middle; rest.Max == 1 {
-			return from
-		}
-		if _, fewer := rest.split(); fewer != rest {
-			rest = fewer
-			d.markCuts(rest, from, to)
+		return true
+	})
+	return end
+}
+
+// cut returns where the first part of a sequence without back references ends.
+func (re *Regexp) cut(n *node, from, to int) int {
+	first, rest := n.subs[0], n.subs[1]
+	if n.boundary == unexamined {
+		n.boundary = overlapping
+		if re.program.areSeparate(&first.own, &rest.own) {
+			n.boundary = separate
 		}
 	}
-	panic(errTooComplex())
+	// Some cut is known to work, so one that has no rival needs no test.
+	end, isOnly := re.longest(first, from, to)
+	if isOnly || n.boundary == separate || !first.has(prefersShort) && re.fills(rest, end, to) {
+		return end
+	}
+	restStarts := re.placesOf(&rest.own, backwards, to, from)
+	defer re.release(restStarts)
+	return re.nextEnd(first, from, end, restStarts, none)
+}
+
+// tryCuts dissects a sequence at each place in turn, until its back references hold.
+func (re *Regexp) tryCuts(first, rest *node, from, to int) bool {
+	firstEnds := re.placesOf(&first.own, 0, from, to)
+	defer re.release(firstEnds)
+	restStarts := re.placesOf(&rest.own, backwards, to, from)
+	defer re.release(restStarts)
+	middle, step := to, -1
+	if first.has(prefersShort) {
+		middle, step = from, 1
+	}
+	for ; from <= middle && middle <= to; middle += step {
+		re.spend(1)
+		if firstEnds.has(middle) && restStarts.has(middle) && re.dissect(first, from, middle) {
+			if re.dissect(rest, middle, to) {
+				return true
+			}
+			re.unset(first)
+		}
+	}
+	return false
+}
+
+// repeatsGroup reports whether a text is a group's, as often as a back reference asks.
+func (re *Regexp) repeatsGroup(n *node, text string) bool {
+	from, to := re.match[2*n.group], re.match[2*n.group+1]
+	if from == to {
+		return from != none && text == ""
+	}
+	group, count := re.text[from:to], 0
+	if !re.ignoreCase && len(text)%len(group) != 0 {
+		return false
+	}
+	re.spend(len(text))
+	for ok := true; text != ""; count++ {
+		if re.ignoreCase {
+			text, ok = cutPrefixOfAnyCase(text, group)
+		} else {
+			text, ok = strings.CutPrefix(text, group)
+		}
+		if !ok {
+			return false
+		}
+	}
+	return count >= n.least && (n.most == unbounded || count <= n.most)
+}
+
+func cutPrefixOfAnyCase(text, prefix string) (rest string, ok bool) {
+	for _, want := range prefix {
+		r, size := utf8.DecodeRuneInString(text)
+		if size == 0 || unicode.ToLower(r) != unicode.ToLower(want) {
+			return "", false
+		}
+		text = text[size:]
+	}
+	return text, true
 }

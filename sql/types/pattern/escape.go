@@ -1,128 +1,100 @@
 package pattern
 
 import (
-	"bytes"
-	"fmt"
-	"regexp"
-	"slices"
+	"math"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// classes are what the named classes and class escapes stand for inside brackets.
-var classes = map[string]string{
-	"d": `0-9`, "s": `\s\v`, "w": `\p{L}0-9_`, "D": `\D`, "S": `\S`, "W": `\W`,
-	"alpha": `\p{L}`, "alnum": `\p{L}0-9`, "upper": `\p{Lu}`, "lower": `\p{Ll}`, "word": `\p{L}0-9_`, "digit": `0-9`, "space": `\s\v`,
-	"blank": `[:blank:]`, "cntrl": `[:cntrl:]`, "graph": `[:graph:]`, "print": `[:print:]`, "punct": `[:punct:]`, "xdigit": `[:xdigit:]`, "ascii": `[:ascii:]`,
-}
+var escapedAssertions = map[rune]assertion{'A': textStart, 'Z': textEnd, 'm': wordStart, 'M': wordEnd, 'y': wordEdge, 'Y': noWordEdge}
 
-// assertions has Go's spelling of the escapes that match no character.
-var assertions = map[string]string{"A": `\A`, "Z": `\z`, "y": `\b`, "Y": `\B`}
+var escapedCharacters = map[rune]rune{'a': '\a', 'b': '\b', 'B': '\\', 'e': 0x1b, 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t', 'v': '\v'}
 
-func (t *translator) escape() {
-	if t.in == "" {
-		panic(invalid(`invalid escape \ sequence`))
+func errBadEscape() *pgerr.Error { return invalid(`invalid escape \ sequence`) }
+
+// escape reads what follows a backslash outside brackets.
+func (p *parser) escape() *node {
+	if a, ok := escapedAssertions[p.peek()]; ok {
+		p.next()
+		return assertionOf(a)
 	}
-	switch c := t.in[:1]; {
-	case strings.Contains("dsw", c):
-		t.emitAtom("[" + classes[string(t.next())] + "]")
-	case strings.Contains("DSW", c):
-		t.emitAtom("[^" + classes[strings.ToLower(string(t.next()))] + "]")
-	case assertions[c] != "":
-		t.emitOther(assertions[string(t.next())])
-	case c == "m" || c == "M":
-		t.wordEdge(t.next())
-	case c >= "1" && c <= "9":
-		t.backReference()
-	default:
-		t.emitAtom(t.character())
+	if c, ok := escapedClasses[p.peek()]; ok {
+		p.next()
+		return charsOf(&charSet{classes: []class{c}})
 	}
-}
-
-// backReference reads digits after a backslash. Several that number no group are an octal escape.
-func (t *translator) backReference() {
-	digits := t.in[:len(t.in)-len(strings.TrimLeft(t.in, "0123456789"))]
-	group, _ := strconv.Atoi(digits)
-	switch {
-	case group > t.captures && len(digits) > 1:
-		t.emitAtom(t.character())
-	case group > t.captures || slices.ContainsFunc(t.groups, t.isLookaround):
+	group, ok := p.referenceNumber()
+	if !ok {
+		return p.character(p.escapedCharacter())
+	}
+	if p.inLookaround || group > len(p.groups) || p.groups[group-1] == nil {
 		panic(invalid("invalid backreference number"))
+	}
+	return &node{op: opReference, traits: hasReferences, subs: p.groups[group-1].subs, group: group}
+}
+
+// leading returns the longest start of what is left, up to a size, that has only the given characters.
+func (p *parser) leading(characters string, most int) string {
+	start := p.in[:min(most, len(p.in))]
+	return start[:len(start)-len(strings.TrimLeft(start, characters))]
+}
+
+// referenceNumber reads the digits of a back reference. Several that number no group are an octal escape.
+func (p *parser) referenceNumber() (group int, ok bool) {
+	digits := p.leading("0123456789", math.MaxUint8)
+	group, err := strconv.Atoi(digits)
+	if err != nil || digits[0] == '0' || len(digits) > 1 && group > len(p.groups) {
+		return 0, false
+	}
+	p.in = p.in[len(digits):]
+	return group, true
+}
+
+// escapedCharacter reads what follows a backslash that stands for one character.
+func (p *parser) escapedCharacter() rune {
+	if p.in == "" {
+		panic(errBadEscape())
+	}
+	if digits := p.leading("01234567", 3); digits != "" {
+		if len(digits) == 3 && digits[0] > '3' { // which would pass one byte
+			digits = digits[:2]
+		}
+		return p.code(digits, 8)
+	}
+	switch r := p.next(); {
+	case r == 'u':
+		return p.hexadecimal(4, 4)
+	case r == 'U':
+		return p.hexadecimal(8, 8)
+	case r == 'x':
+		return p.hexadecimal(1, math.MaxUint8)
+	case r == 'c' && p.in != "":
+		return p.next() & 0x1f
+	case escapedCharacters[r] != 0:
+		return escapedCharacters[r]
+	case r < utf8.RuneSelf && isAlnum(r):
+		panic(errBadEscape())
 	default:
-		t.in, t.backtracks = t.in[len(digits):], true
-		t.emitAtom(`(?:\` + digits + ")")
+		return r
 	}
 }
 
-// isLookaround reports whether the group that starts at a place in out is a lookahead or a lookbehind.
-func (t *translator) isLookaround(start int) bool {
-	return bytes.HasPrefix(t.out[start:], []byte("(?")) && t.out[start+2] != ':'
+func (p *parser) hexadecimal(least, most int) rune {
+	digits := p.leading("0123456789abcdefABCDEF", most)
+	if len(digits) < least {
+		panic(errBadEscape())
+	}
+	return p.code(digits, 16)
 }
 
-// wordEdge writes the start of a word for m, and its end for M.
-func (t *translator) wordEdge(which rune) {
-	word := "[" + classes["w"] + "]"
-	if t.backtracks = true; which == 'm' {
-		t.emitOther("(?<!" + word + ")(?=" + word + ")")
-	} else {
-		t.emitOther("(?<=" + word + ")(?!" + word + ")")
+// code reads the given digits, which come next, as a character's number.
+func (p *parser) code(digits string, base int) rune {
+	code, err := strconv.ParseInt(digits, base, 32)
+	if err != nil || code == math.MaxInt32 {
+		panic(errBadEscape())
 	}
-}
-
-var numericEscape = regexp.MustCompile(`^(?:u([[:xdigit:]]{4})|U([[:xdigit:]]{8})|x([[:xdigit:]]+)|([0-3][0-7]{0,2}|[4-7][0-7]))`)
-
-// character reads what follows a backslash that stands for one character.
-func (t *translator) character() string {
-	var code uint64
-	if m := numericEscape.FindStringSubmatch(t.in); m != nil {
-		if code, _ = strconv.ParseUint(m[1]+m[2]+m[3], 16, 32); m[4] != "" {
-			code, _ = strconv.ParseUint(m[4], 8, 32)
-		}
-		t.in = t.in[len(m[0]):]
-	} else if r := t.next(); r == 'c' {
-		code = uint64(t.next() & 0x1f)
-	} else if i := strings.IndexRune("abBefnrtv", r); i >= 0 {
-		code = uint64("\a\b\\\x1b\f\n\r\t\v"[i])
-	} else if code = uint64(r); r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-		panic(invalid(`invalid escape \ sequence`))
-	}
-	return fmt.Sprintf(`\x{%x}`, code)
-}
-
-func (t *translator) bracket() {
-	text := "["
-	if t.cut("^") {
-		if text += "^"; t.dotStopsAtNewline {
-			text += `\n`
-		}
-	}
-	for first := true; first || !t.cut("]"); first = false {
-		switch {
-		case t.in == "":
-			panic(invalid("brackets [] not balanced"))
-		case t.cut("[:"):
-			var name string
-			if name, t.in, _ = strings.Cut(t.in, ":]"); len(name) < 2 || classes[name] == "" {
-				panic(invalid("invalid character class"))
-			}
-			text += classes[name]
-		case t.cut("[."), t.cut("[="):
-			if text += fmt.Sprintf(`\x{%x}`, t.next()); !t.cut(".]") && !t.cut("=]") {
-				panic(pgerr.Unsupported("a named collating element in a regular expression"))
-			}
-		case len(t.in) > 1 && t.in[0] == '\\' && classes[t.in[1:2]] != "":
-			text, t.in = text+classes[t.in[1:2]], t.in[2:]
-		case t.cut(`\`):
-			text += t.character()
-		case !first && t.cut("-"):
-			text += "-"
-		default:
-			text += fmt.Sprintf(`\x{%x}`, t.next())
-		}
-	}
-	t.emitAtom(text + "]")
+	p.in = p.in[len(digits):]
+	return rune(code)
 }

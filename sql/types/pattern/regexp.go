@@ -1,70 +1,89 @@
-// Package pattern runs PostgreSQL's regular expressions. Go's regexp/syntax parses and
-// compiles them, but Go's engine would end matches and groups elsewhere than PostgreSQL,
-// so automata run them, in linear time. Those with back references or lookaround run on a
-// backtracking engine under a time limit.
+// Package pattern runs PostgreSQL's regular expressions, and finds the same matches and groups.
+//
+// An expression is parsed to a tree, and that is compiled to one nondeterministic program.
+// Deterministic automata over fragments of the program, built as they are needed, find where
+// a match starts and ends. A dissection then shares the match out among the groups, and checks
+// any back references.
+//
+// Whether an expression without back references matches takes time linear in the text. Every
+// search looks at its context as it goes, and panics with a *pgerr.Error once that has ended.
 //
 // This package is part of the engine's inside and has no stable API.
 package pattern
 
 import (
-	"errors"
+	"context"
 	"iter"
-	"regexp/syntax"
-	"slices"
-	"time"
 	"unicode/utf8"
-
-	"github.com/dlclark/regexp2"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// Regexp is a compiled expression. It belongs to one goroutine.
+// These bound the memory and the stack that an expression takes.
+const (
+	maxAtoms  = 100_000
+	maxDepth  = 2_000
+	maxPoints = 400_000
+)
+
+// Work is counted in bytes read.
+const (
+	checkInterval = 1 << 16
+	pointCost     = 16
+)
+
+// Regexp is a compiled expression. It belongs to one goroutine, and runs one search at a time.
 type Regexp struct {
 	// Global is flag g.
 	Global bool
 
-	groups int
-	// backtracking stands in for all that follows, if it is set.
-	backtracking *regexp2.Regexp
+	root       *node
+	groups     int
+	ignoreCase bool
+	program    program
+	// mayStart says with which bytes a match can start, past the start of the text.
+	mayStart [256]bool
+	// isAnchored says that none can start there.
+	isAnchored bool
 
-	whole      *part
-	dissection dissection
-	// walker is a short cut, unless the first way to match may have other groups than PostgreSQL's.
-	walker   *walker
-	dissects bool
-	// firstMayBeShort says that a later way to match may be longer.
-	firstMayBeShort bool
+	automata   []*automaton
+	remembered int // bytes of their states
+	spare      []*places
+
+	// The rest is of the current search.
+	searches int
+	ctx      context.Context
+	text     string
+	match    Match
+	// work only grows, and the context is next looked at when it reaches checkAt.
+	work, checkAt int
+	// wasted is the work of trying places at which no match started. Once
+	// it is too much, starts gets all the places at which one may.
+	wasted    int
+	starts    places
+	hasStarts bool
 }
-
-// searchLimit bounds a search that may take more than linear time.
-const searchLimit = 2 * time.Second
 
 // Compile reads an advanced regular expression with PostgreSQL's flags.
 func Compile(expression, flags string) (_ *Regexp, err error) {
 	defer pgerr.Catch(&err)
-	t := translator{in: expression}
-	if bad, ok := t.setFlags(flags); !ok {
-		return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid regular expression option: "%c"`, bad)
-	}
-	source := t.translate()
-	re := &Regexp{Global: t.global, groups: t.captures}
-	if t.backtracks {
-		if re.backtracking, err = regexp2.Compile(source, regexp2.RE2); err != nil {
-			return nil, invalid(err.Error())
+	re, p := new(Regexp), parser{in: expression}
+	for _, flag := range flags {
+		if flag == 'g' {
+			re.Global = true
+		} else if !p.set(flag) {
+			return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid regular expression option: "%c"`, flag)
 		}
-		re.backtracking.MatchTimeout = searchLimit
-		return re, nil
 	}
-	tree, err := syntax.Parse(source, syntax.Perl)
-	if err != nil {
-		if e, ok := errors.AsType[*syntax.Error](err); ok {
-			err = invalid(e.Code.String())
-		}
-		return nil, err
+	re.root = p.expression()
+	re.groups, re.ignoreCase = len(p.groups), p.ignoreCase
+	re.program.addFragments(re.root, re.program.newPoint(), re.program.newPoint())
+
+	leading, mayBeEmpty := re.program.alphabetOf(&re.root.own, func(a *arc) bool { return a.chars == nil && a.assertion != textStart })
+	re.isAnchored = !mayBeEmpty && leading == alphabet{}
+	for c := range re.mayStart {
+		re.mayStart[c] = leading.mayBeginWith(byte(c)) || mayBeEmpty && utf8.RuneStart(byte(c))
 	}
-	re.whole, re.dissects = newPart(tree), needsDissecting(tree)
-	re.firstMayBeShort = t.hasChoice && re.whole.greed != lazy
 	return re, nil
 }
 
@@ -77,90 +96,53 @@ func errTooComplex() *pgerr.Error { return invalid("regular expression is too co
 // Groups returns the number of capturing groups.
 func (re *Regexp) Groups() int { return re.groups }
 
-// Matches reports whether the expression matches anywhere in text.
-func (re *Regexp) Matches(text string) (found bool) {
-	if re.backtracking != nil {
-		return re.backtrack(text, 0) != nil
+func (re *Regexp) begin(ctx context.Context, text string) {
+	re.searches++
+	re.ctx, re.text = ctx, text
+	re.wasted, re.hasStarts = 0, false
+}
+
+// spend counts work. The count runs on from one search to the next, so many short ones are stopped too.
+func (re *Regexp) spend(work int) {
+	if re.work += work; re.work >= re.checkAt {
+		re.checkContext()
 	}
-	re.whole.automaton(anywhere).run(text, 0, len(text), func(int) bool { found = true; return false })
-	return found
+}
+
+func (re *Regexp) checkContext() {
+	if re.ctx.Err() != nil {
+		panic(pgerr.From(context.Cause(re.ctx)))
+	}
+	re.checkAt = re.work + checkInterval
+}
+
+// Matches reports whether the expression matches anywhere in text.
+func (re *Regexp) Matches(ctx context.Context, text string) (found bool) {
+	re.begin(ctx, text)
+	m := anywhere
+	if re.isAnchored {
+		m = 0
+	}
+	re.automaton(&re.root.own, m).run(0, len(text), func(int, int) bool {
+		found = true
+		return false
+	})
+	return found && (!re.root.has(hasReferences) || re.find(0))
 }
 
 // Match is the start and end of a match and then of each group, or -1 for one that took no part.
 type Match []int
 
-// blank returns, in m's memory, a match in which nothing has taken part.
-func (m Match) blank(groups int) Match {
-	m = m[:0]
-	for range 1 + groups {
-		m = append(m, -1, -1)
-	}
-	return m
-}
-
 // All yields the matches that start at or after a byte offset. As in PostgreSQL,
 // an empty one may directly follow another. Each lasts until the next search.
-func (re *Regexp) All(text string, from int) iter.Seq[Match] {
+func (re *Regexp) All(ctx context.Context, text string, from int) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
-		for s := (search{Regexp: re, text: text}); from <= len(text); {
-			m := s.find(from)
-			if m == nil || !yield(m) {
-				return
-			}
-			if from = m[1]; m[0] == m[1] {
+		re.begin(ctx, text)
+		for from <= len(text) && re.find(from) && yield(re.match) {
+			if from = re.match[1]; re.match[0] == from {
 				_, size := utf8.DecodeRuneInString(text[from:])
 				from += max(size, 1)
 			}
 		}
 	}
-}
-
-// search goes through one text from left to right.
-type search struct {
-	*Regexp
-	text string
-	// starts is set once the walker has given up on the text.
-	starts []bool
-}
-
-func (s *search) find(from int) Match {
-	if s.backtracking != nil {
-		return s.backtrack(s.text, from)
-	}
-	if s.starts == nil && !s.dissects {
-		if s.walker == nil {
-			s.walker = newWalker(programOf(s.whole.Regexp))
-		}
-		if m, decided := s.walker.find(s.text, from, s.groups); decided && (m == nil || !s.firstMayBeShort || m[1] == len(s.text)) {
-			return m
-		}
-	}
-	if s.starts == nil {
-		s.starts = startsOf(s.whole, s.text, from)
-	}
-	skipped := slices.Index(s.starts[from:], true)
-	if skipped < 0 {
-		return nil
-	}
-	return s.dissection.matchAt(s.whole, s.text, from+skipped, s.groups)
-}
-
-func (re *Regexp) backtrack(text string, from int) (m Match) {
-	runes := []rune(text)
-	found, err := re.backtracking.FindRunesMatchStartingAt(runes, utf8.RuneCountInString(text[:from]))
-	if err != nil {
-		panic(errTooComplex())
-	}
-	if found == nil {
-		return nil
-	}
-	for _, g := range found.Groups() {
-		if len(g.Captures) == 0 {
-			m = append(m, -1, -1)
-		} else {
-			start := len(string(runes[:g.Index]))
-			m = append(m, start, start+len(g.String()))
-		}
-	}
-	return m
 }
