@@ -31,11 +31,13 @@ func (m manner) direction() direction { return direction(m & backwards) }
 type state struct {
 	// matched says that the fragment matched just before the last character, and over that it cannot again.
 	matched, over bool
-	previous      kind
-	ascii         [utf8.RuneSelf]*state
-	atEdge        *state
-	others        map[rune]*state
-	alive         []point
+	// absorbs says that every character leads back to the state, as in .*$, and that it has not matched.
+	absorbs  bool
+	previous kind
+	ascii    [utf8.RuneSelf]*state
+	atEdge   *state
+	others   map[rune]*state
+	alive    []point
 
 	// A state that asks about a lookaround takes no character. It leads to
 	// one that knows the answer, by whether the lookaround holds.
@@ -76,12 +78,15 @@ func (a *automaton) run(at, limit int, yield func(first, last int) bool) int {
 		size := 1
 		var next *state
 		if s, next, at = skim(s, text, at, pause, step); next == nil {
+			if s.absorbs {
+				at, from = limit, from+limit-at // at no cost
+			}
 			var r rune
 			r, size = characterAt(text, at, d)
 			next = a.follow(s, r, at)
 		}
 		first := at
-		if next == s && size == 1 && at != pause {
+		if next == s && size == 1 && at != pause && at != limit {
 			at = lastOfLoop(s, text, at, pause, step)
 		}
 		re.spend(1 + step*(at-from))
@@ -171,16 +176,22 @@ func (a *automaton) follow(s *state, r rune, at int) *state {
 		s = a.afterAnswer(s, a.re.holds(s.asks, at))
 	}
 	switch {
+	case r != edge && s.absorbs:
+		return s
 	case r == edge:
 		if s.atEdge == nil {
 			s.atEdge = a.step(s, r)
 		}
 		return s.atEdge
 	case r < utf8.RuneSelf:
-		if s.ascii[r] == nil {
-			s.ascii[r] = a.step(s, r)
+		if s.ascii[r] != nil {
+			return s.ascii[r]
 		}
-		return s.ascii[r]
+		next := a.step(s, r)
+		if !s.absorbs { // so that skim stops here
+			s.ascii[r] = next
+		}
+		return next
 	}
 	next := s.others[r]
 	if next == nil {
@@ -218,10 +229,12 @@ func (a *automaton) step(s *state, r rune) *state {
 		before, after = after, before
 	}
 	var alive []point
+	takesAny := !program.usesLines && !program.usesWords && s.known == nil
 	matched, work := program.walk(a.fragment, d, s.alive, func(arc *arc) bool {
 		if arc.chars == nil {
 			return arc.assertion.holds(before, after) && s.passes(arc)
 		}
+		takesAny = takesAny && arc.chars.isAny()
 		if r != edge && arc.chars.contains(r) {
 			alive = append(alive, arc.leadsTo[d])
 		}
@@ -232,7 +245,11 @@ func (a *automaton) step(s *state, r rune) *state {
 		alive = append(alive, a.fragment.ends[d])
 	}
 	slices.Sort(alive)
-	return a.stateOf(slices.Compact(alive), program.kindOf(r), matched)
+	next := a.stateOf(slices.Compact(alive), program.kindOf(r), matched)
+	if next == s && takesAny && !matched && r != edge {
+		s.absorbs = true
+	}
+	return next
 }
 
 func (a *automaton) stateOf(alive []point, previous kind, matched bool) *state {

@@ -64,6 +64,8 @@ func (s *charSet) contains(r rune) bool {
 	return listed != s.negated
 }
 
+func (s *charSet) isAny() bool { return s.negated && s.ranges == nil && s.classes == nil }
+
 func (s *charSet) add(r rune) { s.ranges = append(s.ranges, charRange{r, r}) }
 
 // addCases adds a character in lower and in upper case.
