@@ -2,17 +2,16 @@ package system
 
 import (
 	"strings"
-	"time"
 
 	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
 func init() {
 	liveRows["pg_timezone_names"] = func(l *lister) {
-		for _, name := range datetime.ZoneNames() {
-			now := l.Format().Now.In(must(time.LoadLocation(name)))
+		for _, zone := range datetime.Zones() {
+			now := l.Format().Now.In(zone)
 			abbreviation, offset := now.Zone()
-			l.add(row{"name": name, "abbrev": abbreviation, "utc_offset": offsetInterval(offset), "is_dst": now.IsDST()})
+			l.add(row{"name": zone.String(), "abbrev": abbreviation, "utc_offset": offsetInterval(offset), "is_dst": now.IsDST()})
 		}
 	}
 	liveRows["pg_timezone_abbrevs"] = func(l *lister) {

@@ -151,7 +151,7 @@ func Join(date, clock int64) int64 {
 func FromTime(t time.Time) int64 { return t.UnixMicro() - UnixEpoch*Second }
 
 // ToTime converts a finite timestamp with time zone to a Go time.
-func ToTime(ts int64) time.Time { return time.Unix(ts/Second+UnixEpoch, ts%Second*1000) }
+func ToTime(ts int64) time.Time { return time.Unix(ts/Second+UnixEpoch, ts%Second*1000).UTC() }
 
 // Round rounds microseconds to a number of digits after the point, halves away from zero.
 func Round(micros int64, digits int) int64 {

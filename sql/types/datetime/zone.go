@@ -1,9 +1,6 @@
 package datetime
 
-import (
-	"time"
-	_ "time/tzdata" // so that named zones work on a machine without zone files
-)
+import "time"
 
 // Offset returns a zone's seconds east of Greenwich, and its abbreviation, at an instant.
 func Offset(zone *time.Location, ts int64) (abbreviation string, seconds int) {

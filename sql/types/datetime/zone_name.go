@@ -1,14 +1,11 @@
 package datetime
 
 import (
-	_ "embed"
 	"encoding/binary"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -63,29 +60,11 @@ func settingZone(seconds int) *time.Location {
 	return posixZone(fmt.Sprintf("<%s>%s", east, west))
 }
 
-// namedZones remembers the zones found in the database, by lower-case name.
-var namedZones sync.Map
-
 var posixSyntax = regexp.MustCompile(`^(<[^>]*>|[A-Z]*)([+-]?)(\d{1,3})(?::([0-5]\d))?(?::([0-5]\d))?((?:<[^>]+>|[A-Z]{3,})[-+\d:]*(?:,[-+JM\d./:]+){0,2})?$`)
 
-// zoneList has the names in Go's lib/time/zoneinfo.zip, which package time can load but not list.
-//
-//go:embed zones.txt
-var zoneList string
-
-// ZoneNames returns the names of the zones in the IANA database.
-var ZoneNames = sync.OnceValue(func() []string { return strings.Fields(zoneList) })
-
 func namedZone(name string) (*time.Location, bool) {
-	lower := strings.ToLower(name)
-	if zone, ok := namedZones.Load(lower); ok {
-		return zone.(*time.Location), true
-	}
-	if at := slices.IndexFunc(ZoneNames(), func(known string) bool { return strings.EqualFold(known, name) }); at >= 0 {
-		if zone, err := time.LoadLocation(ZoneNames()[at]); err == nil {
-			namedZones.Store(lower, zone)
-			return zone, true
-		}
+	if load := zoneDatabase()[strings.ToLower(name)]; load != nil {
+		return load(), true
 	}
 	zone := posixZone(strings.ToUpper(name))
 	return zone, zone != nil
