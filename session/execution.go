@@ -30,7 +30,7 @@ type execution struct {
 func (v *view) executorOptions(env function.Env, snapshot *storage.Snapshot, params []types.Value) executor.Options {
 	engine := v.session.engine
 	return executor.Options{
-		Txn: v.txn, Snapshot: snapshot, Env: env, Params: params, Memory: engine.memory, Spill: engine.store.SpillDir(), QueueDepth: v.values.QueueDepth,
+		Txn: v.txn, Snapshot: snapshot, Env: env, Params: params, Memory: engine.memory, Spill: v.txn.SpillDir(), QueueDepth: v.values.QueueDepth,
 	}
 }
 

@@ -26,6 +26,9 @@ func (v *view) authorizeUse(use *bind.Use, command string) error {
 	if err := v.scope.RequireOwnSession(use.Object); err != nil {
 		return err
 	}
+	if head := use.Object.Head(); v.values.RestrictsViews && use.Object.Kind() == catalog.KindView && head.OID >= catalog.FirstUserOID {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `access to non-system view "%s" is restricted`, head.Name)
+	}
 	switch table, _ := use.Object.(*catalog.Table); {
 	case use.Access != bind.Read && command != "" && !v.scope.IsTemporary(use.Object):
 		return v.writable(command)

@@ -67,6 +67,7 @@ func (s *Session) ready() error {
 	v := s.values()
 	s.txn.SetLockTimeout(v.LockTimeout)
 	s.txn.SetReadOnly(v.ReadOnly)
+	s.txn.SpillDir().SetLimit(v.TempFileLimit)
 	if v.TransactionTimeout > 0 && s.txn.timer == nil {
 		s.txn.timer = time.AfterFunc(v.TransactionTimeout-time.Since(s.txn.start), func() {
 			s.Terminate(pgerr.New(pgerr.TransactionTimeout, "terminating connection due to transaction timeout"))

@@ -190,9 +190,6 @@ func (s *Store) NewOID() catalog.OID { return catalog.OID(s.lastOID.Add(1)) }
 // Path returns the data directory's path.
 func (s *Store) Path() string { return s.dir.Path }
 
-// SpillDir returns the directory for temporary files.
-func (s *Store) SpillDir() *spill.Dir { return s.spillDir }
-
 // Locks returns the store's lock manager, for locks that outlive transactions.
 func (s *Store) Locks() *lock.Manager { return &s.locks }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/lock"
+	"github.com/gpgo/gpgo/storage/spill"
 )
 
 // Isolation is a transaction's isolation level.
@@ -49,6 +50,7 @@ const (
 type Txn struct {
 	store     *Store
 	locks     *lock.Owner
+	spillDir  *spill.Dir
 	isolation Isolation
 	readOnly  bool
 	ended     bool
@@ -78,6 +80,9 @@ type Txn struct {
 func (s *Store) Begin() *Txn {
 	t := &Txn{store: s, locks: s.locks.NewOwner(), began: s.published.Load().commit}
 	t.stamp.Store(1)
+	if s.spillDir != nil { // which a check does without
+		t.spillDir = s.spillDir.NewUser()
+	}
 	return t
 }
 
@@ -95,6 +100,9 @@ func (t *Txn) Isolation() Isolation { return t.isolation }
 
 // SetReadOnly makes sequences refuse to advance. Statements that write are the session's to refuse.
 func (t *Txn) SetReadOnly(readOnly bool) { t.readOnly = readOnly }
+
+// SpillDir returns the directory for the transaction's temporary files.
+func (t *Txn) SpillDir() *spill.Dir { return t.spillDir }
 
 // SetLockTimeout limits each wait for a lock; zero does not.
 func (t *Txn) SetLockTimeout(timeout time.Duration) { t.locks.Timeout = timeout }

@@ -38,7 +38,7 @@ type shuffle struct {
 }
 
 func (r *run) newShuffle() *shuffle {
-	return &shuffle{ctx: r.Eval.Ctx, dir: r.Txn.Store().SpillDir(), memory: memory.Reservation{Budget: r.Memory}, records: vector.Vector{Kind: vector.Bytes}}
+	return &shuffle{ctx: r.Eval.Ctx, dir: r.Txn.SpillDir(), memory: memory.Reservation{Budget: r.Memory}, records: vector.Vector{Kind: vector.Bytes}}
 }
 
 func (s *shuffle) close() {

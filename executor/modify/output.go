@@ -17,7 +17,7 @@ type output struct {
 }
 
 func (o *output) init(env Env) {
-	o.memory.Budget, o.dir = env.Memory, env.Statement.txn.Store().SpillDir()
+	o.memory.Budget, o.dir = env.Memory, env.Statement.txn.SpillDir()
 }
 
 func (o *output) add(b *vector.Batch) (err error) {

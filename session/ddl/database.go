@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
 )
@@ -24,7 +25,6 @@ func (e *Env) mustCreateDatabases(verb string) {
 func (e *Env) createDatabase(n *pg.CreatedbStmt) {
 	e.mustCreateDatabases("create")
 	database := &catalog.Database{Header: catalog.Header{OID: e.Store.NewOID(), Name: n.Dbname, Owner: e.Role}}
-	otherLocale := false
 	for name, option := range settings.Options(n.Options) {
 		switch value := settings.Argument(option.Arg); {
 		case option.Arg == nil:
@@ -33,21 +33,29 @@ func (e *Env) createDatabase(n *pg.CreatedbStmt) {
 			database.Owner = owner.Head().OID
 		case name == "encoding" && slices.Contains([]string{"utf8", "utf-8", "unicode", "6"}, strings.ToLower(value)),
 			name == "template" && (value == "template0" || value == "template1"),
-			slices.Contains([]string{"strategy", "locale_provider", "lc_ctype", "collation_version"}, name):
-		case slices.Contains([]string{"locale", "lc_collate", "icu_locale", "builtin_locale"}, name):
-			otherLocale = otherLocale || value != "C" && value != "POSIX"
+			name == "locale_provider" && slices.Contains([]string{"libc", "builtin"}, strings.ToLower(value)),
+			name == "strategy", name == "collation_version":
+		case slices.Contains([]string{"locale", "lc_collate", "lc_ctype", "builtin_locale", "icu_locale", "locale_provider"}, name):
+			if !settings.IsCLocale(value) {
+				panic(errLocale(database, option))
+			}
 		default:
 			e.setDatabaseOption(database, option)
 		}
 	}
 	e.create(database)
-	if otherLocale {
-		e.notice(pgerr.SuccessfulCompletion, "text sorts by bytes, as under the C locale")
-	}
 	e.put(&catalog.Schema{Header: catalog.Header{
 		OID: e.Store.NewOID(), Database: database.OID, Name: "public", Owner: database.Owner,
 		Comment: catalog.PublicSchemaComment, Grants: catalog.PublicSchemaGrants(database.Owner),
 	}})
+}
+
+func errLocale(database *catalog.Database, option *pg.DefElem) *pgerr.Error {
+	return pgerr.Unsupported("a database with %s %s", strings.ToUpper(option.Defname), settings.Argument(option.Arg)).
+		Detail("Text sorts by bytes, as under the C locale.").
+		Hint("If that order will do, leave out the locale options. To restore a dump, first run CREATE DATABASE %s, and then the dump again, passing over this error.",
+			parse.Quote(database.Name)).
+		At(option.Location)
 }
 
 func (e *Env) alterDatabase(n *pg.AlterDatabaseStmt) {

@@ -11,10 +11,56 @@ import (
 )
 
 func (e *Env) grantRole(n *pg.GrantRoleStmt) {
-	for _, granted := range n.GrantedRoles {
-		for _, spec := range n.GranteeRoles {
-			e.changeMembership(e.roleOf(spec.GetRoleSpec()), e.roleNamed(granted.GetAccessPriv().PrivName), n.IsGrant, settings.Options(n.Opt))
+	given := settings.Options(n.Opt)
+	for name, option := range given {
+		if name != "admin" && name != "inherit" && name != "set" {
+			panic(pgerr.New(pgerr.SyntaxError, `unrecognized role option "%s"`, name).At(option.Location))
 		}
+	}
+	for _, granted := range n.GrantedRoles {
+		if granted.GetAccessPriv().Cols != nil {
+			panic(pgerr.New(pgerr.InvalidGrantOperation, "column names cannot be included in GRANT/REVOKE ROLE"))
+		}
+		role := e.roleNamed(granted.GetAccessPriv().PrivName)
+		for _, spec := range n.GranteeRoles {
+			member := e.roleOf(spec.GetRoleSpec())
+			if n.Grantor != nil {
+				e.checkGrantor(e.roleOf(n.Grantor), member, role, n.IsGrant)
+			}
+			e.changeMembership(member, role, n.IsGrant, given)
+			if !n.IsGrant && (len(given) == 0 || given["admin"] != nil) {
+				e.revokePassedOn(member, role, n.Behavior == pg.DropBehavior_DROP_CASCADE)
+			}
+		}
+	}
+}
+
+// checkGrantor refuses a GRANTED BY that would make a difference, since a member holds a role from one grantor only.
+// The dumps that a superuser restores name the original grantors, and it grants in their place.
+func (e *Env) checkGrantor(grantor, member, role *catalog.Role, grant bool) {
+	byAnother := func(m catalog.Membership) bool { return m.Of == role.OID && m.Grantor != grantor.OID }
+	if grant && grantor.OID != e.Role && !e.self().Superuser || !grant && slices.ContainsFunc(member.Memberships, byAnother) {
+		panic(pgerr.Unsupported("GRANTED BY another role than the membership's grantor"))
+	}
+}
+
+// revokePassedOn takes a role from those who have it from a grantor that may no longer grant it.
+func (e *Env) revokePassedOn(grantor, role *catalog.Role, cascade bool) {
+	if e.catalog().Administers(grantor.OID, role.OID) {
+		return
+	}
+	passedOn := func(m catalog.Membership) bool { return m.Of == role.OID && m.Grantor == grantor.OID }
+	for _, member := range catalog.All[*catalog.Role](e.catalog()) {
+		if !slices.ContainsFunc(member.Memberships, passedOn) {
+			continue
+		}
+		if !cascade {
+			panic(pgerr.New(pgerr.DependentObjectsStillExist, "dependent privileges exist").Hint("Use CASCADE to revoke them too."))
+		}
+		member = e.editRole(member)
+		member.Memberships = slices.DeleteFunc(member.Memberships, passedOn)
+		e.put(member)
+		e.revokePassedOn(member, role, cascade)
 	}
 }
 
@@ -25,6 +71,7 @@ func (e *Env) changeMembership(member, role *catalog.Role, grant bool, given map
 	}
 	member = e.editRole(member)
 	at := slices.IndexFunc(member.Memberships, func(m catalog.Membership) bool { return m.Of == role.OID })
+	isNew := at < 0 || member.Memberships[at].Grantor != e.Role
 	switch {
 	case at < 0 && !grant:
 		e.Notify("WARNING", pgerr.New(pgerr.Warning, `role "%s" has not been granted membership in role "%s"`, member.Name, role.Name))
@@ -37,7 +84,7 @@ func (e *Env) changeMembership(member, role *catalog.Role, grant bool, given map
 		e.notice(pgerr.SuccessfulCompletion, `role "%s" has already been granted membership in role "%s" by role "%s"`, member.Name, role.Name, e.self().Name)
 	}
 	m := &member.Memberships[at]
-	if grant && !m.Inherit && !m.Set {
+	if grant && isNew && !m.Inherit && !m.Set {
 		m.Inherit, m.Set = !member.NoInherit, true
 	}
 	for name, field := range map[string]*bool{"admin": &m.Admin, "inherit": &m.Inherit, "set": &m.Set} {

@@ -55,7 +55,10 @@ func (e *Env) choosePolicy(table *catalog.Table, primaryKey []string) {
 	d := e.distribution
 	e.distribution = nil
 	if d == nil {
-		d = &parse.Distribution{Columns: defaultKey(table, primaryKey)}
+		d = new(parse.Distribution)
+		if primaryKey != nil || table.Keyed != nil || !e.Settings.RandomByDefault {
+			d.Columns = defaultKey(table, primaryKey)
+		}
 	}
 	table.Policy = catalog.Policy{Kind: catalog.Random}
 	if d.Replicated {

@@ -13,7 +13,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
-// The options of ANALYZE, and those that VACUUM has besides. None changes what is done.
+// The options of ANALYZE, and those that VACUUM has besides. All but skip_locked only tune PostgreSQL.
 var (
 	analyzeOptions = strings.Fields("verbose skip_locked buffer_usage_limit")
 	vacuumOptions  = strings.Fields(`analyze full freeze disable_page_skipping index_cleanup process_main process_toast truncate parallel
@@ -22,14 +22,19 @@ skip_database_stats only_database_stats`)
 
 // vacuum compacts tables. ANALYZE has nothing to do, as every file carries its own statistics.
 func (e *Env) vacuum(n *pg.VacuumStmt) {
-	for name, option := range settings.Options(n.Options) {
+	given := settings.Options(n.Options)
+	for name, option := range given {
 		if !slices.Contains(analyzeOptions, name) && (!n.IsVacuumcmd || !slices.Contains(vacuumOptions, name)) {
 			panic(pgerr.New(pgerr.SyntaxError, `unrecognized %s option "%s"`, e.tag, name).At(option.Location))
 		}
 	}
+	skipsLocked := settings.IsOn(given["skip_locked"])
 	var chosen []catalog.Object
 	for _, node := range n.Rels {
 		r := node.GetVacuumRelation()
+		if o, _ := e.find(relation(r.Relation)); o != nil && skipsLocked && e.skipIfLocked(o) {
+			continue
+		}
 		o := e.open(relation(r.Relation), storage.AccessShare, anyone)
 		for _, name := range parse.Strings(r.VaCols) {
 			requireColumn(o, name)
@@ -47,11 +52,29 @@ func (e *Env) vacuum(n *pg.VacuumStmt) {
 			e.Notify("WARNING", pgerr.New(pgerr.Warning, `permission denied to vacuum "%s", skipping it`, o.Head().Name))
 			continue
 		}
+		if skipsLocked && e.skipIfLocked(o) {
+			continue
+		}
 		e.lock(o.Head().OID, storage.ShareUpdateExclusive)
 		if table := e.catalog().Table(o.Head().OID); table != nil {
 			check(e.Store.Vacuum(e.Ctx, table))
 		}
 	}
+}
+
+// skipIfLocked locks a relation for VACUUM or ANALYZE if it can at once, and otherwise warns and reports true.
+func (e *Env) skipIfLocked(o catalog.Object) bool {
+	mode := storage.ShareUpdateExclusive
+	if e.catalog().Require(e.Role, o, catalog.PrivMaintain, nil) != nil {
+		mode = storage.AccessShare
+	}
+	err := e.Txn.LockTable(e.Ctx, o.Head().OID, mode, storage.NoWait)
+	if !pgerr.Is(err, pgerr.LockNotAvailable) {
+		check(err)
+		return false
+	}
+	e.Notify("WARNING", pgerr.New(pgerr.LockNotAvailable, `skipping %s of "%s" --- lock not available`, strings.ToLower(e.tag), o.Head().Name))
+	return true
 }
 
 func (e *Env) checkpoint(*pg.CheckPointStmt) {

@@ -32,7 +32,7 @@ var isolationLevels = []string{"read committed", "read uncommitted", "repeatable
 // MessageLevels lists the values of client_min_messages, lowest first.
 var MessageLevels = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "info", "notice", "warning", "error"}
 
-var definitions = slices.Concat(effective, facts, accepted())
+var definitions = slices.Concat(effective, facts, unchangeable, accepted())
 
 // effective are the settings that change what gpgo does.
 var effective = []*Definition{
@@ -71,6 +71,14 @@ var effective = []*Definition{
 	text("application_name", "").reported().doc("Names the client in pg_stat_activity."),
 	choice("client_min_messages", append([]string{"notice"}, MessageLevels...)...).doc("Sets the least level of the messages that the client gets."),
 	boolean("check_function_bodies", "on").doc("Checks a function's body when it is created."),
+	integer("temp_file_limit", "-1", "kB", -1, math.MaxInt32).forSuperusers().doc("Limits the size of a transaction's temporary files; -1 does not.").
+		then(func(v *Values, value string) {
+			kB, _ := scaled(value, "kB")
+			v.TempFileLimit = max(int64(kB)<<10, -1)
+		}),
+	text("restrict_nonsystem_relation_kind", "").list(false).doc("Refuses access to users' relations of the listed kinds.").check(restrictedKinds),
+	boolean("gp_create_table_random_default_distribution", "off").doc("Distributes a table without a key or a DISTRIBUTED clause randomly.").
+		then(func(v *Values, value string) { v.RandomByDefault = value == "on" }),
 }
 
 // facts describe the server.
@@ -107,6 +115,10 @@ var facts = []*Definition{
 	fixed("lc_ctype", "C.UTF-8"),
 	fixed("gpgo.memory_limit", "").doc("Shows the server's memory limit, in bytes."),
 	fixed("gpgo.segments", "").doc("Shows the number of segments."),
+}
+
+// unchangeable are the settings whose other values would change an answer, a limit or a privilege.
+var unchangeable = []*Definition{
 	boolean("standard_conforming_strings", "on").reported().only(),
 	boolean("array_nulls", "on").only(),
 	boolean("transform_null_equals", "off").only(),
@@ -117,6 +129,33 @@ var facts = []*Definition{
 	text("createrole_self_grant", "").only(),
 	text("seed", "unavailable").only(),
 	choice("session_replication_role", "origin", "replica", "local").only(),
+	choice("backslash_quote", "safe_encoding", "on", "off").only("on"),
+	text("timezone_abbreviations", "Default").only(),
+	text("default_table_access_method", "heap").only("ao_row", "ao_column"),
+	count("gin_fuzzy_search_limit", "0").only(),
+	integer("max_stack_depth", "2MB", "kB", 100, math.MaxInt32).only(),
+	boolean("track_activities", "on").only(),
+
+	// These locales name months and mark decimals as C does. Each has its own currency sign.
+	locale("lc_messages", "en"),
+	locale("lc_time", "en_US"),
+	locale("lc_numeric", "en_US"),
+	locale("lc_monetary"),
+
+	text("gp_role", "dispatch").only(),
+	text("gp_session_role", "dispatch").only(),
+	boolean("gp_select_invisible", "off").only(),
+	boolean("gp_allow_date_field_width_5digits", "off").only(),
+	boolean("gp_recursive_cte", "on").only(),
+	count("gp_max_slices", "0").only(),
+	count("gp_max_partition_level", "0").only(),
+	count("gp_initial_bad_row_limit", "0").only(),
+	count("gp_workfile_limit_files_per_query", "0").only(),
+	noLimit("gp_workfile_limit_per_query"),
+	noLimit("gp_workfile_limit_per_segment"),
+	noLimit("gp_vmem_limit_per_query"),
+	noLimit("gp_vmem_protect_limit"),
+	noLimit("gp_max_plan_size"),
 }
 
 // accepted returns the settings that scripts and clients set, and that have no effect.
@@ -127,7 +166,7 @@ func accepted() []*Definition {
 		choice("xmloption", "content", "document"), choice("xmlbinary", "base64", "hex"),
 		choice("plan_cache_mode", "auto", "force_generic_plan", "force_custom_plan"),
 		choice("constraint_exclusion", "partition", "on", "off"), choice("debug_parallel_query", "off", "on", "regress"),
-		choice("backslash_quote", "safe_encoding", "on", "off"), choice("compute_query_id", "auto", "on", "off", "regress"),
+		choice("compute_query_id", "auto", "on", "off", "regress"),
 		choice("log_statement", "none", "ddl", "mod", "all"), choice("default_toast_compression", "pglz", "lz4"),
 		integer("deadlock_timeout", "1s", "ms", 1, math.MaxInt32),
 	}
@@ -144,7 +183,7 @@ func accepted() []*Definition {
 	}
 	each(boolean, `enable_partitionwise_aggregate=off enable_partitionwise_join=off geqo=on jit=off jit_expressions=on jit_tuple_deforming=on
 		jit_debugging_support=off jit_dump_bitcode=off jit_profiling_support=off parallel_leader_participation=on synchronize_seqscans=on
-		row_security=on escape_string_warning=on track_io_timing=off track_counts=on optimizer=off track_activities=on log_duration=off
+		row_security=on escape_string_warning=on track_io_timing=off track_counts=on optimizer=off log_duration=off
 log_lock_waits=off debug_print_parse=off debug_print_plan=off debug_print_rewritten=off debug_pretty_print=on lo_compat_privileges=off`)
 	each(fraction, `seq_page_cost=1 random_page_cost=4 cpu_tuple_cost=0.01 cpu_index_tuple_cost=0.005 cpu_operator_cost=0.0025
 		parallel_setup_cost=1000 parallel_tuple_cost=0.1 jit_above_cost=100000 jit_inline_above_cost=500000 jit_optimize_above_cost=500000
@@ -152,17 +191,16 @@ log_lock_waits=off debug_print_parse=off debug_print_plan=off debug_print_rewrit
 	each(count, `max_parallel_workers=8 max_parallel_workers_per_gather=2 max_parallel_maintenance_workers=2 default_statistics_target=100
 		from_collapse_limit=8 join_collapse_limit=8 geqo_threshold=12 geqo_effort=5 geqo_pool_size=0 geqo_generations=0
 		effective_io_concurrency=1 maintenance_io_concurrency=10 tcp_keepalives_idle=0 tcp_keepalives_interval=0 tcp_keepalives_count=0
-ssl_renegotiation_limit=0 commit_delay=0 commit_siblings=5 gin_fuzzy_search_limit=0 vacuum_cost_limit=200 vacuum_freeze_min_age=50000000
+ssl_renegotiation_limit=0 commit_delay=0 commit_siblings=5 vacuum_cost_limit=200 vacuum_freeze_min_age=50000000
 vacuum_freeze_table_age=150000000`)
 	each(func(name, initial string) *Definition { return integer(name, initial, "ms", 0, math.MaxInt32) },
 		`tcp_user_timeout=0 client_connection_check_interval=0 vacuum_cost_delay=0`)
 	each(func(name, initial string) *Definition { return integer(name, initial, "kB", -1, math.MaxInt32) },
-		`work_mem=4MB maintenance_work_mem=64MB statement_mem=125MB max_statement_mem=2000MB temp_file_limit=-1 max_stack_depth=2MB
+		`work_mem=4MB maintenance_work_mem=64MB statement_mem=125MB max_statement_mem=2000MB
 log_temp_files=-1 gin_pending_list_limit=4MB vacuum_buffer_usage_limit=2MB`)
 	each(func(name, initial string) *Definition { return integer(name, initial, "8kB", 0, math.MaxInt32) },
 		`effective_cache_size=4GB temp_buffers=8MB min_parallel_table_scan_size=8MB min_parallel_index_scan_size=512kB`)
-	each(text, `default_tablespace= temp_tablespaces= default_table_access_method=heap lc_messages=C lc_monetary=C lc_numeric=C lc_time=C
-		default_text_search_config=pg_catalog.simple timezone_abbreviations=Default restrict_nonsystem_relation_kind= log_min_messages=warning
+	each(text, `default_tablespace= temp_tablespaces= default_text_search_config=pg_catalog.simple log_min_messages=warning
 log_min_error_statement=error log_error_verbosity=default track_functions=none stats_fetch_consistency=cache`)
 	return list
 }
@@ -172,6 +210,15 @@ func searchPath(d *Definition, v *Values, value string) (string, error) {
 	if v.SearchPath, ok = parse.SplitNames(value, ','); !ok {
 		return "", d.invalid(value).Detail("List syntax is invalid.")
 	}
+	return value, nil
+}
+
+func restrictedKinds(d *Definition, v *Values, value string) (string, error) {
+	kinds, ok := parse.SplitNames(value, ',')
+	if !ok || slices.ContainsFunc(kinds, func(kind string) bool { return kind != "view" && kind != "foreign-table" }) {
+		return "", d.invalid(value)
+	}
+	v.RestrictsViews = slices.Contains(kinds, "view")
 	return value, nil
 }
 

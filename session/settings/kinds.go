@@ -129,6 +129,26 @@ func timeout(name string, field func(*Values) *time.Duration) *Definition {
 	})
 }
 
+// noLimit is a limit of Greenplum's, in kilobytes, that can only be off.
+func noLimit(name string) *Definition { return integer(name, "0", "kB", 0, math.MaxInt32).only() }
+
+// IsCLocale reports whether a locale sorts and formats as C does.
+func IsCLocale(name string) bool {
+	return slices.Contains([]string{"C", "POSIX", "C.UTF-8", "C.UTF8", "C.utf-8", "C.utf8"}, name)
+}
+
+// locale takes the C locale, and those with one of the given languages, or languages and countries.
+func locale(name string, alike ...string) *Definition {
+	return text(name, "C").check(func(_ *Definition, _ *Values, value string) (string, error) {
+		country, _, _ := strings.Cut(value, ".")
+		language, _, _ := strings.Cut(country, "_")
+		if value != "" && !IsCLocale(value) && !slices.Contains(alike, country) && !slices.Contains(alike, language) {
+			return "", pgerr.Unsupported("%s = %s", name, value).Hint("Use the C locale.")
+		}
+		return value, nil
+	})
+}
+
 func fixed(name, value string) *Definition { return text(name, value).internal() }
 
 // check adds a step that may refuse the value, or spell it anew.
@@ -149,10 +169,10 @@ func (d *Definition) then(apply func(v *Values, value string)) *Definition {
 	return d.check(func(_ *Definition, v *Values, value string) (string, error) { apply(v, value); return value, nil })
 }
 
-// only refuses every value but the default, as another would change what statements mean.
-func (d *Definition) only() *Definition {
+// only refuses every value but the default and those that mean the same here, as another would change what statements mean.
+func (d *Definition) only(alike ...string) *Definition {
 	return d.check(func(d *Definition, _ *Values, value string) (string, error) {
-		if value != d.Default {
+		if value != d.Default && !slices.Contains(alike, value) {
 			return "", pgerr.Unsupported("%s = %s", d.Name, value)
 		}
 		return value, nil

@@ -34,6 +34,13 @@ type Values struct {
 	StatementTimeout, LockTimeout, TransactionTimeout time.Duration
 	IdleTimeout, IdleInTransactionTimeout             time.Duration
 
+	// TempFileLimit is in bytes, or -1 for none.
+	TempFileLimit int64
+	// RestrictsViews refuses statements that use a view other than the system's.
+	RestrictsViews bool
+	// RandomByDefault distributes a table randomly if neither its statement nor a key says how.
+	RandomByDefault bool
+
 	// SlowStatement is the time from which a statement is logged, unless it is negative.
 	SlowStatement time.Duration
 
@@ -114,7 +121,7 @@ var Reported = sync.OnceValue(func() []*Definition {
 	return slices.DeleteFunc(All(), func(d *Definition) bool { return !d.Reported })
 })
 
-// tuningPrefixes start the names of Greenplum's many settings, which gpgo accepts and ignores.
+// tuningPrefixes start the names of Greenplum's many settings. Those without a definition only tune it, and are ignored.
 var tuningPrefixes = []string{"gp_", "optimizer"}
 
 var customName = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)*$`)

@@ -35,6 +35,9 @@ func (b *binder) jsonSyntax(node *pg.Node) logical.Expr {
 		}
 		return b.jsonOutput(b.callNamed("SQL/JSON array", at, args...), n.JsonArrayConstructor.Output, args)
 	case *pg.Node_JsonArrayQueryConstructor:
+		if n.JsonArrayQueryConstructor.Format.GetFormatType() == pg.JsonFormatType_JS_FORMAT_JSON {
+			panic(pgerr.Unsupported("FORMAT JSON after the query of JSON_ARRAY").Hint("Cast the query's column to json.").At(at))
+		}
 		rel := b.nestedQuery(&pg.SubLink{Subselect: n.JsonArrayQueryConstructor.Query, Location: at})
 		checkWidth(1, len(rel.columns), at)
 		return b.jsonOutput(b.scalarSubquery(b.aggregateAll(rel, "json_agg_strict", at)), n.JsonArrayQueryConstructor.Output, b.refs(rel))

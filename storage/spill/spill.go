@@ -20,19 +20,45 @@ import (
 	"github.com/gpgo/gpgo/storage/disk"
 )
 
-// Dir is a directory of temporary files. Any goroutine may use it.
+// Dir is a directory of temporary files, as one of its users has it. Any goroutine may use it.
 type Dir struct {
 	fs   vfs.FS
 	path string
-	last atomic.Int64
+	last *atomic.Int64 // which all users share
+
+	// used is the bytes of this user's open files.
+	used, limit atomic.Int64
 }
+
+// NoLimit lets files take all the disk but its margin.
+const NoLimit = -1
 
 // OpenDir creates the directory, or empties it.
 func OpenDir(fs vfs.FS, path string) (*Dir, error) {
 	if err := errors.Join(fs.RemoveAll(path), fs.MkdirAll(path, 0o700)); err != nil {
 		return nil, disk.Error("create", path, err)
 	}
-	return &Dir{fs: fs, path: path}, nil
+	shared := Dir{fs: fs, path: path, last: new(atomic.Int64)}
+	return shared.NewUser(), nil
+}
+
+// NewUser returns the directory for a user whose files count towards a limit of their own. At first there is none.
+func (d *Dir) NewUser() *Dir {
+	user := &Dir{fs: d.fs, path: d.path, last: d.last}
+	user.SetLimit(NoLimit)
+	return user
+}
+
+// SetLimit bounds the bytes that the user's files hold together.
+func (d *Dir) SetLimit(bytes int64) { d.limit.Store(bytes) }
+
+// reserve counts more bytes, unless they pass the limit.
+func (d *Dir) reserve(bytes int64) error {
+	if used, limit := d.used.Add(bytes), d.limit.Load(); limit != NoLimit && used > limit {
+		d.used.Add(-bytes)
+		return pgerr.New(pgerr.ConfigurationLimitExceeded, `temporary file size exceeds "temp_file_limit" (%dkB)`, limit>>10)
+	}
+	return nil
 }
 
 // File is a sequence of batches. One goroutine writes it, and then any may read it.
@@ -72,7 +98,11 @@ func (f *File) Write(b *vector.Batch) error {
 	if err := disk.CheckSpace(f.dir.fs, f.dir.path, next.length); err != nil {
 		return err
 	}
+	if err := f.dir.reserve(next.length); err != nil {
+		return err
+	}
 	if _, err := f.file.Write(*buf); err != nil {
+		f.dir.used.Add(-next.length)
 		return disk.Error("write", f.path, err)
 	}
 	f.frames = append(f.frames, next)
@@ -91,6 +121,7 @@ func (f *File) Close() error {
 	}
 	err := errors.Join(f.file.Close(), f.dir.fs.Remove(f.path))
 	f.file = nil
+	f.dir.used.Add(-f.size)
 	if err != nil {
 		return disk.Error("remove", f.path, err)
 	}

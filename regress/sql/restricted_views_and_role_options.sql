@@ -1,0 +1,31 @@
+-- Settings and options that guard something take effect.
+\set VERBOSITY sqlstate
+CREATE VIEW plain AS SELECT 1 AS one;
+SELECT * FROM plain;
+SET restrict_nonsystem_relation_kind = 'view, foreign-table';
+SELECT * FROM plain;
+SELECT viewname FROM pg_views WHERE viewname = 'plain';
+SET restrict_nonsystem_relation_kind = 'table';
+RESET restrict_nonsystem_relation_kind;
+SELECT * FROM plain;
+BEGIN;
+CREATE ROLE regress_crew;
+CREATE ROLE regress_captain;
+CREATE ROLE regress_sailor;
+GRANT regress_crew TO regress_captain WITH INHERIT FALSE, SET FALSE;
+GRANT regress_crew TO regress_captain WITH ADMIN TRUE;
+SELECT pg_has_role('regress_captain', 'regress_crew', 'usage') AS inherits;
+SET ROLE regress_captain;
+GRANT regress_crew TO regress_sailor;
+SAVEPOINT s;
+SET temp_file_limit = '1TB';
+ROLLBACK TO s;
+RESET ROLE;
+SAVEPOINT s;
+GRANT regress_crew TO regress_sailor WITH nonsense TRUE;
+ROLLBACK TO s;
+REVOKE regress_crew FROM regress_captain;
+ROLLBACK TO s;
+REVOKE regress_crew FROM regress_captain CASCADE;
+SELECT pg_has_role('regress_sailor', 'regress_crew', 'member') AS is_member;
+ROLLBACK;
