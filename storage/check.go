@@ -32,6 +32,9 @@ func Check(ctx context.Context, path string, options Options, checkRules func(*S
 		return nil, err
 	}
 	report, err := s.check(ctx, checkRules)
+	if s.logDoubt != nil {
+		report.Problems = append(report.Problems, fmt.Errorf("the commit log: %w", s.logDoubt))
+	}
 	// Start-up has read all of the log but the state of views.
 	if logErr := logdb.Read(s.logConfig(), func(db *pebble.DB) error { return db.CheckLevels(nil) }); logErr != nil {
 		report.Problems = append(report.Problems, s.logError(logErr))

@@ -194,7 +194,15 @@ func TestRecentDamageIsToldFromACrash(t *testing.T) {
 	options := smallOptions(nil, 2)
 	options.Logger = slog.New(slog.NewTextHandler(&logged, nil))
 	harmed[name] = flipped(log, strings.Index(log, markedValue(28)))
-	if _, err := Check(background, writeFiles(t, harmed), options, noRules); !strings.Contains(fmt.Sprint(err, &logged), "damaged") {
+	dir := writeFiles(t, harmed)
+	if report, err := Check(background, dir, options, noRules); err == nil && report.Problems == nil {
+		t.Error("damage to the last record but one passes the check")
+	}
+	opened, err := Open(dir, options)
+	if err == nil {
+		must(t, opened.Close())
+	}
+	if !strings.Contains(fmt.Sprint(err, &logged), "damaged") {
 		t.Errorf("damage to the last record but one gave %v", err)
 	}
 

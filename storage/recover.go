@@ -92,7 +92,7 @@ func (s *Store) verifyLogEnd(last uint64) (err error) {
 	// Copying the log adds a record without a key, which no commit follows in the copy.
 	// In a backup of format 1, nothing else shows that the log is whole.
 	endsAsCopy := false
-	err = logdb.Verify(s.logConfig(), func(batch batchrepr.Reader) {
+	s.logDoubt, err = logdb.Verify(s.logConfig(), func(batch batchrepr.Reader) {
 		for kind, key, _, ok, _ := batch.Next(); ok; kind, key, _, ok, _ = batch.Next() {
 			if kind == pebble.InternalKeyKindLogData {
 				endsAsCopy = true
@@ -112,6 +112,7 @@ func (s *Store) verifyLogEnd(last uint64) (err error) {
 }
 
 func (s *Store) reopenLog() (err error) {
+	s.warnIf("the commit log is damaged near its end", s.logDoubt)
 	s.warnIf("could not free disk space", s.dir.MakeRoomToStart())
 	// A server of format 1 must be kept out before the format changes under it.
 	if err := s.dirLock.Claim(); err != nil {

@@ -80,6 +80,8 @@ type Store struct {
 	spillDir   *spill.Dir
 	locks      lock.Manager
 	warnings   warnings.Log
+	// logDoubt is damage to the log's end that start-up found, and that may be harmless.
+	logDoubt error
 
 	lastOID, lastRowID, lastPart atomic.Int64
 

@@ -19,14 +19,16 @@ import (
 // Verify looks for the losses that Pebble passes over in silence: a damaged record near
 // the end of a write-ahead file, and batches that neither the manifest nor such a file has.
 // It calls visit with each batch of the write-ahead files, in order.
-func Verify(c Config, visit func(batchrepr.Reader)) error {
+//
+// A doubt is a loss that a power cut may have caused, in which case no commit is missing.
+func Verify(c Config, visit func(batchrepr.Reader)) (doubt, err error) {
 	names, err := c.FS.List(c.Path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	flushed, err := readManifest(c, names)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	const firstSequence = 10 // of a new Pebble database
 	next := max(flushed.lastSequence+1, firstSequence)
@@ -37,7 +39,7 @@ func Verify(c Config, visit func(batchrepr.Reader)) error {
 		name := fmt.Sprintf("%06d.log", number)
 		data, err := disk.ReadFile(c.FS, c.FS.PathJoin(c.Path, name))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		file := writeAhead{data: data, number: uint32(number)}
 		isFirst := true
@@ -45,7 +47,7 @@ func Verify(c Config, visit func(batchrepr.Reader)) error {
 			header, _ := batchrepr.ReadHeader(batch) // Pebble has read it
 			// Excising a range takes one number, which is in no file until the manifest has it.
 			if isFirst && uint64(header.SeqNum) > next+1 {
-				return fmt.Errorf("the records from number %d on, which came before %s, are missing", next, name)
+				return nil, fmt.Errorf("the records from number %d on, which came before %s, are missing", next, name)
 			}
 			isFirst = false
 			next = max(next, uint64(header.SeqNum)+uint64(header.Count))
@@ -53,13 +55,13 @@ func Verify(c Config, visit func(batchrepr.Reader)) error {
 		}
 		switch followed, synced := file.lookPastEnd(); {
 		case synced:
-			return fmt.Errorf("%s has a bad record at byte %d, which later ones show to have been on disk", name, file.at)
+			return nil, fmt.Errorf("%s has a bad record at byte %d, which later ones show to have been on disk", name, file.at)
 		case followed:
-			c.Logger.Warn("the commit log is damaged near its end, and the records from there on are dropped; "+
-				"after a loss of power, none of them was acknowledged", "file", name, "offset", file.at)
+			doubt = fmt.Errorf("%s is damaged at byte %d, and the whole records after it are dropped; "+
+				"if the cause was a loss of power, none of them was acknowledged", name, file.at)
 		}
 	}
-	return nil
+	return doubt, nil
 }
 
 func writeAheadNumbers(names []string) (numbers []uint64) {
