@@ -26,6 +26,8 @@ type nested struct {
 	*view
 	ctx   context.Context
 	depth int
+	// treeDepth is the sum of the depths of the statements under way, which share a stack.
+	treeDepth int
 	// turn lets the segments of the calling statement run functions one at a time.
 	turn *sync.Mutex
 	// snapshot is that of the statement that is running.
@@ -54,13 +56,17 @@ func (n nested) Invoke(c *function.Call, f *catalog.Function, result types.T, ar
 	n.turn.Lock()
 	defer n.turn.Unlock()
 	inner := nested{view: n.view, ctx: c.Ctx, depth: n.depth + 1, turn: new(sync.Mutex)}
-	plans, ok := c.State.([]*plan.Plan)
+	body, ok := c.State.(plannedBody)
 	if !ok {
-		if plans, err = inner.planBody(f, c.Args, result); err != nil {
+		if body, err = inner.planBody(f, c.Args, result); err != nil {
 			return nil, err
 		}
-		c.State = plans
+		c.State = body
 	}
+	if inner.treeDepth = n.treeDepth + body.depth; inner.treeDepth > bind.MaxDepth {
+		return nil, bind.ErrTooDeep()
+	}
+	plans := body.plans
 	for i, p := range plans {
 		for restart := true; restart; restart = errors.Is(err, storage.ErrRestart) {
 			values, err = inner.runStatement(p, args, i == len(plans)-1 && !result.Is(types.Void), f.Set)
@@ -72,10 +78,16 @@ func (n nested) Invoke(c *function.Call, f *catalog.Function, result types.T, ar
 	return values, nil
 }
 
-func (n nested) planBody(f *catalog.Function, args []types.T, result types.T) (plans []*plan.Plan, err error) {
+// plannedBody is a function's statements, and the depth of the deepest.
+type plannedBody struct {
+	plans []*plan.Plan
+	depth int
+}
+
+func (n nested) planBody(f *catalog.Function, args []types.T, result types.T) (body plannedBody, err error) {
 	statements, err := bind.Body(n, f, args, result)
 	if err != nil {
-		return nil, err
+		return body, err
 	}
 	snapshot := n.txn.Latest()
 	defer snapshot.Close()
@@ -83,19 +95,20 @@ func (n nested) planBody(f *catalog.Function, args []types.T, result types.T) (p
 		// The function sees the catalog of its caller, so a table must not have changed while it waited for the lock.
 		for _, use := range bound.Uses {
 			if o := use.Object; o.Head().OID >= catalog.FirstUserOID && n.txn.Catalog().Object(o.Head().OID) != o {
-				return nil, pgerr.New(pgerr.SerializationFailure, `%s "%s" was changed while function %s ran`, o.Kind(), o.Head().Name, f.Name)
+				return body, pgerr.New(pgerr.SerializationFailure, `%s "%s" was changed while function %s ran`, o.Kind(), o.Head().Name, f.Name)
 			}
 		}
 		if err := n.authorize(bound, "a function that changes data"); err != nil {
-			return nil, err
+			return body, err
 		}
 		p, err := optimizer.Optimize(n.ctx, bound.Query, n.optimizerOptions(n, snapshot.Stats))
 		if err != nil {
-			return nil, err
+			return body, err
 		}
-		plans = append(plans, p)
+		body.plans = append(body.plans, p)
+		body.depth = max(body.depth, bound.Depth)
 	}
-	return plans, nil
+	return body, nil
 }
 
 // runStatement runs a plan to its end and, if they are wanted, returns its first value or all of them.

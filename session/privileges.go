@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -91,6 +92,12 @@ func requireRead(c *catalog.Catalog, role catalog.OID, relation catalog.Object, 
 func (v *view) MayRead(table *catalog.Table, columns []catalog.ColumnID) bool {
 	use := &bind.Use{Object: table, Access: bind.Read, Privileges: catalog.PrivSelect, Columns: map[catalog.Privilege][]catalog.ColumnID{catalog.PrivSelect: columns}}
 	return v.authorizeUse(use, "") == nil
+}
+
+// Require implements modify.Authorizer.
+func (v *view) Require(need logical.Need) error {
+	columns := map[catalog.Privilege][]catalog.ColumnID{need.Privilege: need.Columns}
+	return v.scope.Catalog.Require(cmp.Or(need.Role, v.role), need.Object, need.Privilege, columns)
 }
 
 func (v *view) writable(command string) error {

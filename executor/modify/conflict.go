@@ -15,7 +15,6 @@ import (
 // that it met changed before it was locked.
 type upsert struct {
 	*Operator
-	input    *vector.Batch
 	proposed *vector.Batch
 	// written collects the rows for RETURNING, and from has the input row of each.
 	written *vector.Batch
@@ -29,7 +28,7 @@ const (
 )
 
 func (o *Operator) upsert(ctx context.Context, input *vector.Batch) (err error) {
-	u := upsert{Operator: o, input: input, written: vector.NewBatch(len(o.values))}
+	u := upsert{Operator: o, written: vector.NewBatch(len(o.values))}
 	if u.proposed, err = o.writer.complete(project(input, o.values)); err != nil {
 		return err
 	}
@@ -53,6 +52,11 @@ func (o *Operator) upsert(ctx context.Context, input *vector.Batch) (err error) 
 	if o.line >= 0 {
 		o.affected = before + int64(input.Rows) // COPY counts the rows that it read
 	}
+	if o.node.OnConflict.Keyed {
+		if err := o.keepTombstones(u.proposed); err != nil {
+			return err
+		}
+	}
 	order := orderOf(u.from)
 	if len(order) == 0 {
 		return nil
@@ -63,24 +67,16 @@ func (o *Operator) upsert(ctx context.Context, input *vector.Batch) (err error) 
 // winners returns, for each record key, the batch's row with the greatest
 // ordering value or, among equals, the last.
 func (u *upsert) winners() ([]int32, error) {
-	table := u.writer.table
 	c, err := newClaim(u.writer.keys[:1], u.proposed)
 	if err != nil {
 		return nil, err
-	}
-	beats := func(_, _ int) bool { return true }
-	if at := table.Position(table.Keyed.Ordering); at >= 0 {
-		v, t := u.proposed.Columns[at], table.Columns[at].Type.Underlying()
-		beats = func(later, earlier int) bool {
-			return v.IsNull(earlier) || !v.IsNull(later) && t.Compare(v.Value(later, nil), v.Value(earlier, nil)) >= 0
-		}
 	}
 	// best has, for each row, the winner among its key's rows so far.
 	best, lost := vector.Sequence(nil, u.proposed.Rows), make([]bool, u.proposed.Rows)
 	for row, previous := range c.earlier[0] {
 		switch {
 		case previous < 0:
-		case beats(row, int(best[previous])):
+		case u.writer.compareOrdering(u.proposed, row, u.proposed, int(best[previous])) >= 0:
 			lost[best[previous]] = true
 		default:
 			lost[row], best[row] = true, best[previous]
@@ -107,20 +103,27 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 	}
 	var fates []int
 	var fresh []int32
+	marked := w.tombstones(proposed)
 	err = w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*storage.Matches) error {
 		if fates, err = u.judge(c, existing, len(rows)); err != nil {
 			return err
 		}
 		chosen := make([]bool, len(rows))
-		fresh = where(len(rows), func(i int) bool { chosen[i] = fates[i] == inserted; return chosen[i] })
+		for i := range chosen {
+			// A tombstone that meets no row has nothing to do.
+			chosen[i] = fates[i] == inserted && (marked == nil || !marked[i])
+		}
+		fresh = where(len(rows), func(i int) bool { return chosen[i] })
 		if err := w.admit(c, existing, chosen, false); err != nil {
 			return renumbered(err, rows)
 		}
 		ids, err := w.txn.Insert(ctx, w.table, gather(proposed, fresh), nil)
 		w.touch(ids)
+		w.rights.noteInserted(ids)
 		return err
 	})
 	if err == nil && len(fresh) > 0 {
+		u.mustReplay = u.hasTombstones
 		added := gather(proposed, fresh)
 		u.note(added, pick(rows, fresh))
 		err = w.checkReferences(ctx, nil, added)
@@ -193,11 +196,21 @@ func (u *upsert) updateMet(ctx context.Context, probe *storage.Probe, rows []int
 		return nil, err
 	}
 	from := pick(rows, done)
-	changing, values, err := u.onConflict.apply(beside(stored, gather(u.proposed, from), gather(project(u.input, u.extra), from)))
+	changing, values, err := u.onConflict.apply(beside(stored, gather(u.proposed, from)))
 	if err != nil || len(changing) == 0 {
 		return done, err
 	}
 	ids := pick(pick(met.ids, orderOf(met.Probes)), changing)
+	if u.node.OnConflict.Keyed {
+		replaced := ids
+		if marked := w.tombstones(values); marked != nil {
+			live, _ := split(marked)
+			replaced = pick(ids, live)
+		}
+		if err := w.rights.check(w.rights.noReplace, replaced); err != nil {
+			return nil, err
+		}
+	}
 	w.touch(ids)
 	if values, err = w.update(ctx, ids, values); err != nil {
 		return nil, renumbered(err, pick(from, changing))

@@ -18,13 +18,16 @@ type Operator struct {
 	writer *writer
 
 	// The places of the node's columns in the input, or -1.
-	rowID, action, line  int
-	values, extra, carry []int
+	rowID, action, line int
+	values, carry       []int
 
 	recheck, onConflict *assignment
 	// targets is the input whose rows are yet to be locked.
 	targets *vector.Batch
 	locker  *locker
+	// tombstones are those that an upsert has met. It must replay them if it inserted any row afterwards.
+	tombstones                output
+	hasTombstones, mustReplay bool
 
 	affected int64
 	output   output
@@ -41,9 +44,10 @@ func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, en
 	o := &Operator{
 		ctx: ctx, node: node, env: env,
 		rowID: slices.Index(input, node.RowID), action: slices.Index(input, node.Action), line: slices.Index(input, node.Line),
-		values: places(node.Values...), extra: places(node.Extra...), carry: places(node.Carry...),
+		values: places(node.Values...), carry: places(node.Carry...),
 	}
 	o.output.init(env)
+	o.tombstones.init(env)
 	if node.Command == logical.Lock {
 		o.locker, err = newLocker(node, input, env)
 		return o, err
@@ -53,6 +57,7 @@ func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, en
 		target = &logical.Target{Table: node.Table}
 	}
 	o.writer = newWriters(env).writerOf(target)
+	o.writer.rights = newRights(env.Eval.Env, node)
 	if node.OnConflict != nil && node.OnConflict.Update != nil {
 		o.onConflict = compileAssignment(env.Eval, node.OnConflict.Update)
 	}
@@ -82,8 +87,14 @@ func (o *Operator) Push(input *vector.Batch) error {
 func (o *Operator) Satisfied() bool { return o.locker != nil && o.locker.wanted == 0 }
 
 func (o *Operator) insert(input *vector.Batch) error {
-	rows, err := o.writer.insert(o.ctx, project(input, o.values))
+	rows, err := o.writer.complete(project(input, o.values))
 	if err != nil {
+		return o.locate(err, input)
+	}
+	if marked := o.writer.tombstones(rows); marked != nil {
+		return o.insertMarked(rows, input, marked)
+	}
+	if err := o.writer.insert(o.ctx, rows); err != nil {
 		return o.locate(err, input)
 	}
 	return o.yield(rows, input)
@@ -116,6 +127,8 @@ func (o *Operator) yield(rows, input *vector.Batch) error {
 func (o *Operator) Finish() (affected int64, err error) {
 	if o.targets != nil {
 		err = o.changeTargets()
+	} else if o.mustReplay {
+		err = o.replayTombstones()
 	}
 	return o.affected, err
 }
@@ -124,4 +137,4 @@ func (o *Operator) Finish() (affected int64, err error) {
 func (o *Operator) Next() (*vector.Batch, error) { return o.output.next() }
 
 // Close frees what the operator holds.
-func (o *Operator) Close() error { return o.output.close() }
+func (o *Operator) Close() error { return errors.Join(o.output.close(), o.tombstones.close()) }

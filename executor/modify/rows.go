@@ -106,11 +106,15 @@ func describe(f *types.Format, ts []types.T, values []*vector.Vector, row, limit
 // assignment is a compiled logical.Assignment.
 type assignment struct {
 	where  *eval.Expr
+	shared []*eval.Expr
 	values []*eval.Expr
 }
 
 func compileAssignment(c *eval.Context, a *logical.Assignment) *assignment {
-	compiled := &assignment{values: eval.CompileAll(c, a.Values, a.Reads)}
+	compiled := &assignment{
+		shared: eval.CompileAll(c, a.Shared, a.Reads),
+		values: eval.CompileAll(c, a.Values, slices.Concat(a.Reads, a.SharedIDs)),
+	}
 	if a.Where != nil {
 		compiled.where = eval.Compile(c, a.Where, a.Reads)
 	}
@@ -127,7 +131,12 @@ func (a *assignment) apply(reads *vector.Batch) (rows []int32, values *vector.Ba
 	if len(rows) == 0 {
 		return nil, nil, nil
 	}
-	values, err = evalAll(a.values, gather(reads, rows))
+	changing := gather(reads, rows)
+	shared, err := evalAll(a.shared, changing)
+	if err != nil {
+		return nil, nil, err
+	}
+	values, err = evalAll(a.values, beside(changing, shared))
 	return rows, values, err
 }
 

@@ -32,6 +32,8 @@ type writer struct {
 	watched []int
 	// lenient treats an inserted duplicate as an updated one: a later delete may put it right.
 	lenient bool
+	// rights limits the writer of the table that the statement names. A foreign key's actions take no privilege.
+	rights rights
 }
 
 // writers is an operator's writers: its own, and those that foreign keys reach.
@@ -119,6 +121,25 @@ func (w *writer) complete(rows *vector.Batch) (_ *vector.Batch, err error) {
 			}
 		}
 	}
+	marked := w.tombstones(rows)
+	if marked == nil {
+		return rows, w.check(rows)
+	}
+	if row := w.firstKeyless(rows); row >= 0 {
+		return nil, &rowError{row, w.errKeyless()}
+	}
+	if live, _ := split(marked); len(live) > 0 {
+		err = renumbered(w.check(gather(rows, live)), live)
+	}
+	return rows, err
+}
+
+func (w *writer) errKeyless() *pgerr.Error {
+	return w.naming(pgerr.New(pgerr.NotNullViolation, `record key of relation "%s" is null`, w.table.Name), w.table, "")
+}
+
+// check returns the error of the first row that breaks a rule by itself.
+func (w *writer) check(rows *vector.Batch) error {
 	var first *rowError
 	fail := func(row int, err *pgerr.Error) {
 		if first == nil || row < first.row {
@@ -133,12 +154,12 @@ func (w *writer) complete(rows *vector.Batch) (_ *vector.Batch, err error) {
 		}
 	}
 	if row := w.firstKeyless(rows); row >= 0 {
-		fail(row, w.naming(pgerr.New(pgerr.NotNullViolation, `record key of relation "%s" is null`, w.table.Name), w.table, ""))
+		fail(row, w.errKeyless())
 	}
 	for i, check := range w.checks {
 		failing, err := check.Select(rows)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		switch c := w.target.Checks[i]; {
 		case len(failing) == 0:
@@ -150,17 +171,17 @@ func (w *writer) complete(rows *vector.Batch) (_ *vector.Batch, err error) {
 		}
 	}
 	if first == nil {
-		return rows, nil
+		return nil
 	}
 	if !mayRead(w.eval.Env, w.table, w.allColumns()) {
-		return nil, first
+		return first
 	}
 	ts := make([]types.T, len(w.table.Columns))
 	for i := range ts {
 		ts[i] = w.table.Columns[i].Type
 	}
 	first.err = first.err.Detail("Failing row contains (%s).", describe(w.eval.Env.Format(), ts, rows.Columns, first.row, 64))
-	return nil, first
+	return first
 }
 
 // firstKeyless returns a row of a keyed table whose whole record key is NULL, or -1.
@@ -180,21 +201,21 @@ func (w *writer) firstKeyless(rows *vector.Batch) int {
 	return -1
 }
 
-// insert adds rows, and returns them as they were stored.
-func (w *writer) insert(ctx context.Context, rows *vector.Batch) (_ *vector.Batch, err error) {
-	if rows, err = w.complete(rows); err != nil {
-		return nil, err
-	}
+// insert adds rows that are complete, and no tombstones.
+func (w *writer) insert(ctx context.Context, rows *vector.Batch) error {
 	if _, err := w.store(ctx, rows, nil, w.keys); err != nil {
-		return nil, err
+		return err
 	}
-	return rows, w.checkReferences(ctx, nil, rows)
+	return w.checkReferences(ctx, nil, rows)
 }
 
-// update replaces rows that are locked and have not changed, and returns them as they were stored.
-func (w *writer) update(ctx context.Context, ids []int64, rows *vector.Batch) (_ *vector.Batch, err error) {
-	if rows, err = w.complete(rows); err != nil {
+// update replaces rows that are locked and have not changed, and returns them as they were written.
+func (w *writer) update(ctx context.Context, ids []int64, rows *vector.Batch) (written *vector.Batch, err error) {
+	if written, err = w.complete(rows); err != nil {
 		return nil, err
+	}
+	if ids, rows, err = w.deleteMarked(ctx, ids, written); err != nil || len(ids) == 0 {
+		return written, err
 	}
 	old, _, err := w.fetch(ids, w.watched)
 	if err != nil {
@@ -225,19 +246,22 @@ func (w *writer) update(ctx context.Context, ids []int64, rows *vector.Batch) (_
 			return nil, err
 		}
 	}
-	return rows, w.checkReferences(ctx, old, rows)
+	return written, w.checkReferences(ctx, old, rows)
 }
 
 // replace is update for rows whose watched columns stay as they are, so that no other row is concerned.
-func (w *writer) replace(ctx context.Context, ids []int64, rows *vector.Batch) (_ *vector.Batch, err error) {
-	if rows, err = w.complete(rows); err != nil {
+func (w *writer) replace(ctx context.Context, ids []int64, rows *vector.Batch) (written *vector.Batch, err error) {
+	if written, err = w.complete(rows); err != nil {
 		return nil, err
+	}
+	if ids, rows, err = w.deleteMarked(ctx, ids, written); err != nil || len(ids) == 0 {
+		return written, err
 	}
 	if err := w.txn.Delete(ctx, w.table, ids); err != nil {
 		return nil, err
 	}
 	_, err = w.txn.Insert(ctx, w.table, rows, ids)
-	return rows, err
+	return written, err
 }
 
 // delete removes rows that are locked and have not changed. It returns them if asked to.

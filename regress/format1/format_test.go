@@ -30,6 +30,7 @@ func TestFrozenDirectory(t *testing.T) {
 		rig.Must(t, os.Remove(filepath.Join(fresh, "RESERVE")))
 		rig.Must(t, os.CopyFS(*keep, os.DirFS(fresh)))
 	}
+	asFormat1(t, fresh) // since an old function stays unbound
 	rig.Must(t, os.CopyFS(frozen, os.DirFS("testdata/data")))
 	got, want := exercise(t, frozen), exercise(t, fresh)
 	for i := range want {

@@ -56,3 +56,62 @@ func TestViewIsBuiltAgainUnderAnotherPlan(t *testing.T) {
 		t.Errorf("the sum and the number of builds were %s, and then %s", before, after)
 	}
 }
+
+// asFormat1 makes all definitions look as format 1 stored them: with no mark of exactness, and bodies in strings.
+func asFormat1(t *testing.T, dir string) {
+	store, err := storage.Open(dir, storage.Options{})
+	rig.Must(t, err)
+	txn := store.Begin()
+	for _, o := range catalog.All[catalog.Object](store.Catalog()) {
+		if _, isFunction := o.(*catalog.Function); !isFunction && len(catalog.Exprs(o)) == 0 {
+			continue
+		}
+		o = catalog.Clone(o)
+		for _, e := range catalog.Exprs(o) {
+			e.Exact = false
+		}
+		if f, ok := o.(*catalog.Function); ok {
+			if f.Bound != nil {
+				var texts []string
+				for _, statement := range f.Bound.Statements {
+					texts = append(texts, statement.SQL)
+				}
+				f.Body = strings.Join(texts, "; ")
+			}
+			f.Bound, f.Exact = nil, false
+		}
+		rig.Must(t, txn.Put(t.Context(), o))
+	}
+	rig.Must(t, errors.Join(txn.Commit(t.Context()), store.Close()))
+}
+
+func TestSuspectDefinitions(t *testing.T) {
+	dir := t.TempDir()
+	const list = "select coalesce(string_agg(name || ' ' || part, '; ' order by name, part), '') from gpgo_suspect_definitions"
+	fresh := answer(t, dir, `
+		create table t (p bool, q bool, n int, d bool default (not true is null),
+			constraint doubtful check (p or q is not null), constraint sure check (p or n is not null));
+		create view doubtful as select p and q in (false) as e from t;
+		create view sure as select p and n in (1, 2) and n between 1 and 2 as e from t;
+		create index i on t (n) where p is not distinct from q and n > 0;
+		create domain flag as bool check (false or value is null);
+		create function doubtful(a bool) returns bool return not a is null;
+		create function sure(a int) returns bool return not a is null;
+		create function quoted(a bool) returns bool language sql as 'select not a is null';`, list)
+	if fresh != "" {
+		t.Errorf("new definitions are suspect: %s", fresh)
+	}
+	asFormat1(t, dir)
+	const kept = "public.flag constraint flag_check; public.i predicate; public.t constraint doubtful"
+	const all = "doubtful(boolean) body; public.doubtful query; public.flag constraint flag_check; public.i predicate; public.t column d; public.t constraint doubtful"
+	if got := answer(t, dir, "select doubtful(true), sure(1);", list); got != all {
+		t.Errorf("got  %s\nwant %s", got, all)
+	}
+	remade := answer(t, dir, `
+		create or replace view doubtful as select p and q in (false) as e from t;
+		create or replace function doubtful(a bool) returns bool return (not a) is null;
+		alter table t alter d set default (not true is null);`, list)
+	if remade != kept {
+		t.Errorf("got  %s\nwant %s", remade, kept)
+	}
+}

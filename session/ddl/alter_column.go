@@ -113,6 +113,7 @@ func (c columnChange) changeExpression() {
 	default:
 		c.setDefault(c.table, c.column, c.cmd.Def)
 		c.rewrite(c.table, nil)
+		c.checkNoTombstones(c.table, c.column.ID)
 		c.validateReferences(c.table, c.column.ID)
 	}
 }
@@ -128,6 +129,9 @@ func (e *Env) retypeColumn(table *catalog.Table, column *catalog.Column, def *pg
 		case catalog.KindView, catalog.KindMaterializedView:
 			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
 				Detail(`rule _RETURN on %s depends on column "%s"`, e.describe(l.part), column.Name))
+		case catalog.KindFunction:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a function or procedure").
+				Detail(`%s depends on column "%s"`, e.describe(l.part), column.Name))
 		case catalog.KindIndex:
 			if t := must(bind.Type(e, def.TypeName)); t.Underlying().Incomparable && slices.ContainsFunc(
 				e.catalog().Object(l.part.oid).(*catalog.Index).Keys, func(k catalog.IndexKey) bool { return k.Column == column.ID }) {
@@ -154,5 +158,6 @@ func (e *Env) retypeColumn(table *catalog.Table, column *catalog.Column, def *pg
 		}
 	}
 	e.rewrite(table, rows)
+	e.checkNoTombstones(table, column.ID)
 	e.validateReferences(table, column.ID)
 }

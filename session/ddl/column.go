@@ -193,6 +193,7 @@ func (e *Env) alterAddColumn(table *catalog.Table, def *pg.ColumnDef, ifNotExist
 		column.Missing = &missing
 	}
 	e.put(table)
+	e.checkNoTombstones(table, d.id)
 	if notNull {
 		e.validate(table.OID, 0)
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
@@ -57,14 +56,12 @@ func (e *Env) createFunction(n *pg.CreateFunctionStmt) {
 	if n.IsProcedure {
 		panic(pgerr.Unsupported("CREATE PROCEDURE"))
 	}
-	f := &catalog.Function{Header: e.header(qualified(n.Funcname), false, -1), Volatility: function.Volatile}
+	f := &catalog.Function{Header: e.header(qualified(n.Funcname), false, -1), Volatility: function.Volatile, Exact: true}
 	setFunctionOptions(f, n)
 	e.declareParameters(f, n)
-	if e.Settings.Get("check_function_bodies") == "on" {
-		check(bind.CheckFunction(e, f))
-	}
 	existing, _ := e.catalog().Lookup(catalog.NameOf(f)).(*catalog.Function)
 	if existing == nil || !n.Replace {
+		e.bindBody(f, n.SqlBody)
 		e.create(f)
 		return
 	}
@@ -84,7 +81,17 @@ func (e *Env) createFunction(n *pg.CreateFunctionStmt) {
 	}
 	e.checkNotMaintained(existing)
 	f.Header = existing.Header
+	e.bindBody(f, n.SqlBody)
 	e.put(f)
+}
+
+// bindBody stores a body written with RETURN or BEGIN ATOMIC or, if that is nil, checks the one that f has.
+func (e *Env) bindBody(f *catalog.Function, body *pg.Node) {
+	if body != nil {
+		check(bind.StoreBody(e, f, body))
+	} else if e.Settings.Get("check_function_bodies") == "on" {
+		check(bind.CheckFunction(e, f))
+	}
 }
 
 func setFunctionOptions(f *catalog.Function, n *pg.CreateFunctionStmt) {
@@ -102,19 +109,6 @@ func setFunctionOptions(f *catalog.Function, n *pg.CreateFunctionStmt) {
 		f.Body = given["as"].Arg.GetList().Items[0].GetString_().Sval
 	case n.SqlBody == nil:
 		panic(errDefinition("no function body specified"))
-	default:
-		statements := []*pg.Node{n.SqlBody}
-		if block := n.SqlBody.GetList(); block != nil {
-			statements = block.Items[0].GetList().GetItems()
-		}
-		var texts []string
-		for _, s := range statements {
-			if value := s.GetReturnStmt(); value != nil {
-				s = parse.SelectOf(value.Returnval)
-			}
-			texts = append(texts, must(parse.Print(s)))
-		}
-		f.Body = strings.Join(texts, "; ")
 	}
 }
 

@@ -1,12 +1,15 @@
 package ddl
 
 import (
+	"context"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // setKeyedOptions sets or resets those of a list of options that belong to keyed tables.
@@ -27,4 +30,23 @@ func checkNotInOption(table *catalog.Table, column catalog.ColumnID, action stri
 		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot %s column "%s" of keyed table "%s"`, action, table.Column(column).Name, table.Name).
 			Detail("One of the table's options names it."))
 	}
+}
+
+// checkNoTombstones refuses a change of a column that leaves it the table's delete marker, and true in a stored row.
+func (e *Env) checkNoTombstones(table *catalog.Table, column catalog.ColumnID) {
+	marker := table.DeleteMarker()
+	if marker == nil || marker.ID != column {
+		return
+	}
+	latest := e.Txn.Latest()
+	defer latest.Close()
+	check(latest.Scan(table, []catalog.ColumnID{column}, func(b *vector.Batch) error {
+		for row := range b.Rows {
+			if value := b.Columns[0].Value(row, nil); !value.Null && value.IsTrue() {
+				return pgerr.New(pgerr.CheckViolation, `column "%s" of keyed table "%s" would be true in a stored row`, marker.Name, table.Name).
+					Hint("Such a row deletes its key, and is never stored. Delete those rows first.")
+			}
+		}
+		return context.Cause(e.Ctx)
+	}))
 }

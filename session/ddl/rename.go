@@ -97,6 +97,7 @@ func (e *Env) renameColumn(o catalog.Object, from, to string) {
 	requireColumn(o, from).Name = to
 	if table, ok := o.(*catalog.Table); ok {
 		keyed.Describe(table)
+		e.checkNoTombstones(table, table.ColumnNamed(to).ID)
 	}
 	e.put(o)
 	if t, ok := o.(*catalog.Type); ok {

@@ -96,7 +96,8 @@ func (e *Env) rewrite(table *catalog.Table, rows *bind.Result) int64 {
 		table.Columns[i].Missing = nil
 	}
 	e.put(table)
-	return e.fill(table, rows)
+	check(bind.Refill(e, table, rows.Query))
+	return must(e.Run(rows, nil))
 }
 
 // fill inserts a query's rows, which have a column for each of the table's.

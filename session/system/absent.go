@@ -7,7 +7,7 @@ func init() {
 	// Clients ask these about every relation, although gpgo has no object of their kinds.
 	for _, name := range []string{
 		"pg_get_triggerdef", "pg_get_ruledef", "pg_get_partkeydef", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef",
-		"pg_get_statisticsobjdef_columns", "pg_get_function_sqlbody",
+		"pg_get_statisticsobjdef_columns",
 	} {
 		define(name, "NULL, as gpgo has nothing of this kind.", kernel.F1("oid, bool = false -> text", func(int64) maybeText { return maybeText{} }, kernel.Stable))
 	}

@@ -32,20 +32,36 @@ func callsUserFunction(e *catalog.Expr) bool {
 	return slices.ContainsFunc(e.Names, func(b catalog.Binding) bool { return b.Namespace == catalog.Functions })
 }
 
-// callsInternal reports whether e has syntax that only its own text can spell.
-func callsInternal(e logical.Expr) bool {
+// needsOwnText reports whether printing e's bound form would lose some of its meaning.
+func needsOwnText(e logical.Expr) bool {
 	return logical.Contains(e, func(e logical.Expr) bool {
-		call, ok := e.(*logical.Call)
-		return ok && function.IsInternal(call.Fn.Name)
+		switch e := e.(type) {
+		case *logical.Call: // syntax that no call spells
+			return function.IsInternal(e.Fn.Name) || e.Fn.IsSpread
+		case *logical.Let: // whose value is printed at each use
+			return logical.IsVolatile(e.Value) || logical.Contains(e.Value, isLet)
+		case *logical.In: // which is printed with an array of its items
+			return e.Arg.Type().Underlying().IsArray()
+		case *logical.IsNull: // SQL's own tests and comparisons of rows go field by field
+			return e.Arg.Type().Underlying().IsRow()
+		case *logical.Compare:
+			return e.Left.Type().Underlying().IsRow()
+		}
+		return false
 	})
+}
+
+func isLet(e logical.Expr) bool {
+	_, ok := e.(*logical.Let)
+	return ok
 }
 
 // tableExpr prints a stored expression with the names that things have now.
 func tableExpr(env bind.Env, table *catalog.Table, stored *catalog.Expr, pretty bool) string {
 	e, ids, _, err := bind.TableExpr(env, table, stored)
 	check(err)
-	if callsUserFunction(stored) || callsInternal(e) {
-		return must(bind.RespellExpr(env, table, stored))
+	if callsUserFunction(stored) || needsOwnText(e) {
+		return must(bind.RespellExpr(env, table, stored, !pretty))
 	}
 	return printExpr(env, e, func(id logical.ColumnID) string {
 		if _, domain := env.Scope().Object(table.OID).(*catalog.Type); domain {
@@ -64,7 +80,7 @@ func ColumnDefault(env bind.Env, table *catalog.Table, column *catalog.Column, p
 	plain := *column
 	plain.Type = column.Type.Underlying()
 	e := must(bind.ColumnDefault(env, table, &plain))
-	if callsInternal(e) {
+	if needsOwnText(e) {
 		return tableExpr(env, table, column.Default, pretty), nil
 	}
 	for cast, ok := e.(*logical.Cast); ok && !cast.Explicit; cast, ok = e.(*logical.Cast) {
@@ -110,8 +126,12 @@ func indexKey(env bind.Env, table *catalog.Table, key catalog.IndexKey, pretty b
 		return parse.Quote(table.Column(key.Column).Name)
 	}
 	text := tableExpr(env, table, key.Expr, pretty)
-	if s, err := parse.One("SELECT " + text); err == nil && s.Node.GetSelectStmt().TargetList[0].GetResTarget().Val.GetFuncCall() != nil && text[0] != '(' {
-		return text
+	if s, err := parse.One("SELECT " + text); err == nil && text[0] != '(' {
+		// Of the calls, only those with the syntax of an operator need parentheses.
+		value := s.Node.GetSelectStmt().TargetList[0].GetResTarget().Val
+		if value.GetFuncCall() != nil && !parse.IsOperation(value) {
+			return text
+		}
 	}
 	return "(" + text + ")"
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
@@ -36,13 +37,27 @@ func functionResult(env Env, f *catalog.Function) string {
 }
 
 func functionDefinition(env Env, f *catalog.Function) string {
+	traits := []string{" IMMUTABLE", " STABLE", ""}[f.Volatility] + when(f.Strict, " STRICT")
+	return fmt.Sprintf("CREATE OR REPLACE FUNCTION %s(%s)\n RETURNS %s\n LANGUAGE sql\n%s%s\n",
+		FullName(env.Scope(), f), functionArguments(env, f, true), functionResult(env, f), when(traits != "", traits+"\n"), functionBody(env, f))
+}
+
+func functionBody(env Env, f *catalog.Function) string {
+	if f.Bound != nil {
+		return must(bind.RespellBody(env, f))
+	}
 	quote := "$function"
 	for strings.Contains(f.Body, quote) {
 		quote += "x"
 	}
-	traits := []string{" IMMUTABLE", " STABLE", ""}[f.Volatility] + when(f.Strict, " STRICT")
-	return fmt.Sprintf("CREATE OR REPLACE FUNCTION %s(%s)\n RETURNS %s\n LANGUAGE sql\n%sAS %s$%s%[5]s$\n",
-		FullName(env.Scope(), f), functionArguments(env, f, true), functionResult(env, f), when(traits != "", traits+"\n"), quote, f.Body)
+	return "AS " + quote + "$" + f.Body + quote + "$"
+}
+
+func getBoundBody(_ *kernel.Row, env Env, f *catalog.Function) maybeText {
+	if f.Bound == nil {
+		return maybeText{}
+	}
+	return some(functionBody(env, f))
 }
 
 func aboutFunction(describe func(Env, *catalog.Function) string) function.Overload {
@@ -74,6 +89,7 @@ func (l *lister) addFunction(f *catalog.Function, language catalog.OID, kind run
 		"provolatile": "isv"[f.Volatility], "proparallel": 'u', "pronargs": len(inputs), "pronargdefaults": defaults, "prorettype": f.Returns.OID,
 		"proargtypes": inputs, "proallargtypes": pick(f.Outputs != nil, all, nil), "proargmodes": pick(f.Outputs != nil, modes, nil),
 		"proargnames": pick(strings.Join(names, "") != "", names, nil), "prosrc": f.Body, "proacl": l.acl(f.Grants),
+		"prosqlbody": pick[any](f.Bound != nil, nodeTree(f.OID, 0), nil),
 	})
 }
 
@@ -98,5 +114,6 @@ func init() {
 	define("pg_get_function_arguments", "A function's parameters, with their defaults.", aboutFunction(func(env Env, f *catalog.Function) string { return functionArguments(env, f, true) }))
 	define("pg_get_function_identity_arguments", "A function's parameters.", aboutFunction(func(env Env, f *catalog.Function) string { return functionArguments(env, f, false) }))
 	define("pg_get_function_result", "A function's RETURNS clause.", aboutFunction(functionResult))
+	define("pg_get_function_sqlbody", "A function's RETURN or BEGIN ATOMIC, or NULL if its body is a string.", about("oid -> text", getBoundBody))
 	define("pg_get_functiondef", "A function's definition.", aboutFunction(functionDefinition))
 }

@@ -92,6 +92,8 @@ type Result struct {
 	Uses        []*Use
 	// Transient is set if a literal such as 'today' ties the tree to this transaction.
 	Transient bool
+	// Depth bounds how deep the planner can make the query's trees.
+	Depth int
 }
 
 const (
@@ -107,6 +109,8 @@ type binder struct {
 	columns *logical.Columns
 	level   *level
 	nesting int
+	// steps counts the descents so far, and the columns made.
+	steps int
 
 	params     Params
 	paramNodes []*logical.Param
@@ -133,6 +137,9 @@ type binder struct {
 	effects []*logical.CTE
 	// mergeAction is what merge_action() returns, within MERGE's RETURNING.
 	mergeAction logical.Expr
+
+	// unplanned is set in an expression that is evaluated without the planner, and so can hold no subquery.
+	unplanned bool
 
 	// checking is the function being created, which the catalog does not have yet.
 	checking *catalog.Function
@@ -179,6 +186,7 @@ func (b *binder) result(rel relation) *Result {
 		Query:       &logical.Query{Root: rel.node, Result: rel.ids(), Columns: b.columns, Effects: b.effects},
 		ReturnsRows: rel.columns != nil, Params: b.finishParams(), Uses: b.uses, Transient: b.transient,
 	}
+	r.Depth = b.depth(r.Query)
 	for _, c := range rel.columns {
 		r.Fields = append(r.Fields, Field{c.name, b.columns.Type(c.id), c.table, c.number})
 	}
@@ -187,8 +195,9 @@ func (b *binder) result(rel relation) *Result {
 
 // descend counts one step of recursion; ascend undoes it.
 func (b *binder) descend() {
+	b.steps++
 	if b.nesting++; b.nesting > maxNesting {
-		panic(pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded"))
+		panic(ErrTooDeep())
 	}
 }
 
@@ -200,6 +209,7 @@ func (b *binder) newColumn(qualifier, name string, t types.T) logical.ColumnID {
 	if id > maxColumns {
 		panic(pgerr.New(pgerr.StatementTooComplex, "statement has too many columns once its views are expanded"))
 	}
+	b.steps++
 	b.owners[id] = b.level
 	return id
 }

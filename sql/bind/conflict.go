@@ -1,13 +1,16 @@
 package bind
 
 import (
+	"context"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/prove"
 )
 
 // onConflict binds ON CONFLICT, in which the destination's item is the stored row.
@@ -22,29 +25,41 @@ func (b *binder) onConflict(n *logical.Modify, d *destination, c *pg.OnConflictC
 	if !updates {
 		return
 	}
-	b.level.namespace = []entry{{item: d.item}, {item: b.newItem("excluded", b.columnsOver(d, n.Values), nil)}}
-
-	// The operator runs no subquery, so the input computes them, for every row.
-	p := b.projection(n.Input)
-	hoist := func(e logical.Expr) logical.Expr {
-		if _, ok := e.(*logical.Subquery); !ok {
-			return e
-		}
-		if !logical.Reads(e).Within(p.has) {
-			panic(pgerr.Unsupported("a subquery in ON CONFLICT DO UPDATE that reads the stored row").At(c.Location))
-		}
-		n.Extra = append(n.Extra, p.add("", e))
-		return b.columns.Ref(n.Extra[len(n.Extra)-1])
-	}
-	update := &logical.Assignment{Values: b.setList(d, c.TargetList, hoist)}
-	for i, e := range update.Values {
-		update.Values[i] = logical.Rewrite(e, hoist)
-	}
+	proposed := b.tableColumns(n.Table)
+	b.level.namespace = []entry{{item: d.item}, {item: b.newItem("excluded", b.columnsOver(d, proposed), nil)}}
+	update := &logical.Assignment{Reads: slices.Concat(d.row, proposed)}
+	update.Values = b.setList(d, c.TargetList, func(row logical.Expr) logical.Expr {
+		id := b.newColumn("", "", row.Type())
+		update.Shared, update.SharedIDs = append(update.Shared, row), append(update.SharedIDs, id)
+		return b.columns.Ref(id)
+	})
 	if c.WhereClause != nil {
-		update.Where = logical.Rewrite(b.boolean(b.exprIn(whereClause, c.WhereClause), "WHERE"), hoist)
+		update.Where = b.boolean(b.exprIn(whereClause, c.WhereClause), "WHERE")
 	}
-	update.Reads = slices.Concat(d.row, n.Values, n.Extra)
-	n.Input, n.OnConflict.Update = p.node(), update
+	n.OnConflict.Update = update
+}
+
+// namedConstraint finds the constraint of ON CONFLICT ON CONSTRAINT, which stored text binds as it does other names.
+func (b *binder) namedConstraint(table *catalog.Table, infer *pg.InferClause) *catalog.Constraint {
+	all, name := b.env.Scope().Catalog, catalog.QualifiedName{Name: infer.Conname}
+	if b.stored != nil {
+		for _, binding := range b.stored.Names {
+			if binding.Namespace != catalog.Constraints || binding.Name != name {
+				continue
+			}
+			if c := catalog.Get[*catalog.Constraint](all, binding.OID); c != nil && c.Table == table.OID {
+				b.respelling.edit(func() { infer.Conname = c.Name })
+				return c
+			}
+		}
+	}
+	c, _ := all.Lookup(catalog.Name{Namespace: catalog.Constraints, Scope: table.OID, Name: name.Name}).(*catalog.Constraint)
+	if c == nil {
+		panic(pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name.Name, table.Name))
+	}
+	b.record(catalog.Constraints, name, c)
+	b.dependOn(c.OID, 0)
+	return c
 }
 
 // arbiters returns the unique keys that a conflict target names; without one, all do.
@@ -53,11 +68,7 @@ func (b *binder) arbiters(target *logical.Target, d *destination, infer *pg.Infe
 	switch {
 	case infer == nil:
 	case infer.Conname != "":
-		name := catalog.Name{Namespace: catalog.Constraints, Scope: target.Table.OID, Name: infer.Conname}
-		named, _ := b.env.Scope().Catalog.Lookup(name).(*catalog.Constraint)
-		if named == nil {
-			panic(pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, infer.Conname, target.Table.Name))
-		}
+		named := b.namedConstraint(target.Table, infer)
 		if named.Type != catalog.PrimaryKey && named.Type != catalog.Unique {
 			panic(pgerr.New(pgerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index"))
 		}
@@ -73,7 +84,8 @@ func (b *binder) arbiters(target *logical.Target, d *destination, infer *pg.Infe
 			arbiters = append(arbiters, i)
 		}
 	}
-	if infer != nil && arbiters == nil {
+	// A function's statement needs its index only to run, and a dump makes indexes after functions.
+	if infer != nil && arbiters == nil && !b.recording && b.respelling == nil {
 		panic(pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification"))
 	}
 	return arbiters
@@ -81,10 +93,12 @@ func (b *binder) arbiters(target *logical.Target, d *destination, infer *pg.Infe
 
 // inferKey returns the test for a key that has just the listed columns and expressions.
 func (b *binder) inferKey(target *logical.Target, d *destination, infer *pg.InferClause) func(*logical.UniqueKey) bool {
+	defer func(was bool) { b.unplanned = was }(b.unplanned)
+	b.unplanned = true // as the index's own expressions are
 	row := *d.item
 	row.columns = b.columnsOver(d, target.Row)
 	b.level.namespace = []entry{{item: &row}}
-	var listed, known []logical.Expr
+	var listed []logical.Expr
 	for _, n := range infer.IndexElems {
 		elem := n.GetIndexElem()
 		if elem.Ordering != pg.SortByDir_SORTBY_DEFAULT || elem.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_DEFAULT {
@@ -95,12 +109,18 @@ func (b *binder) inferKey(target *logical.Target, d *destination, infer *pg.Infe
 			written = pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(elem.Name)}, infer.Location)
 		}
 		listed = append(listed, b.typed(b.exprIn(&IndexKey.clause, written)))
+		if elem.Expr == nil {
+			b.respelling.edit(func() { elem.Name = ColumnName(written) })
+		}
 	}
+	var known logical.Expr = logical.True
 	if infer.WhereClause != nil {
-		known = conjuncts(b.boolean(b.exprIn(&IndexPredicate.clause, infer.WhereClause), "WHERE"))
+		known = b.boolean(b.exprIn(&IndexPredicate.clause, infer.WhereClause), "WHERE")
 	}
+	constants := &eval.Context{Ctx: context.Background(), Env: b.env}
 	return func(key *logical.UniqueKey) bool {
-		return allAmong(listed, key.Exprs) && allAmong(key.Exprs, listed) && (key.Where == nil || allAmong(conjuncts(key.Where), known))
+		sameKey := allAmong(listed, key.Exprs) && allAmong(key.Exprs, listed)
+		return sameKey && (key.Where == nil || prove.Implies(constants, known, key.Where))
 	}
 }
 

@@ -57,6 +57,7 @@ func CopyFrom(env Env, s *pg.CopyStmt, withDefaultMarker bool, open CopySource) 
 		condition := b.exprIn(&clause{name: "COPY FROM WHERE conditions", standalone: "COPY FROM WHERE condition"}, s.WhereClause)
 		n.Input = filter(n.Input, conjuncts(b.boolean(condition, "WHERE")))
 	}
+	b.noteKeyedNeeds(n, d)
 	b.bindRules(n)
 	return b.result(relation{node: n}), nil
 }

@@ -22,6 +22,8 @@ type destination struct {
 	layers []layer
 	// item is the last layer as the statement sees it. Its columns start out over row.
 	item *item
+	// then has, in stored text, the names that the last layer's columns had.
+	then *catalog.Binding
 }
 
 // layer is a destination's table, or one of its views.
@@ -53,8 +55,9 @@ func (b *binder) openDestination(r *pg.RangeVar, access Access) *destination {
 		positions[i] = i
 	}
 	return &destination{
-		table: scan.Table, scan: scan, row: slices.Clone(scan.Columns), item: it, layers: []layer{{object: o, role: b.role, positions: positions}},
-		rowID: func() logical.ColumnID { return b.rowID(it) },
+		table: scan.Table, scan: scan, row: slices.Clone(scan.Columns), item: it, then: then,
+		layers: []layer{{object: o, role: b.role, positions: positions}},
+		rowID:  func() logical.ColumnID { return b.rowID(it) },
 	}
 }
 
@@ -97,7 +100,8 @@ func (b *binder) throughView(view *catalog.View, r *pg.RangeVar, then *catalog.B
 		}
 	}
 	d.layers, d.item = append(d.layers, top), b.newItem(r.Relname, columns, r.Alias)
-	d.item.object = view
+	d.item.object, d.then = view, then
+	b.respellRelation(r, d.item, access)
 	return d
 }
 
@@ -151,12 +155,27 @@ func columnPosition(relation catalog.Object, name string, location int32) int {
 	return at
 }
 
-// position returns the place in the table of the column that an INSERT or UPDATE names.
-func (d *destination) position(verb, name string, location int32) int {
+// assignedPosition returns the place in the table of the column that an INSERT or UPDATE names.
+func (b *binder) assignedPosition(d *destination, verb string, res *pg.ResTarget) int {
+	relation, name := d.named().object, res.Name
+	if d.then != nil {
+		if at := slices.IndexFunc(d.then.Columns, func(c catalog.NamedColumn) bool { return c.Name == name }); at >= 0 {
+			now := catalog.ColumnsOf(relation)
+			name = now[slices.IndexFunc(now, func(c catalog.Column) bool { return c.ID == d.then.Columns[at].ID })].Name
+		}
+	}
+	b.respelling.edit(func() { res.Name = name })
+	return b.writtenPosition(d, verb, columnPosition(relation, name, res.Location))
+}
+
+// writtenPosition returns the place in the table of a column of the relation that the statement names.
+func (b *binder) writtenPosition(d *destination, verb string, column int) int {
 	named := d.named()
-	at := named.positions[columnPosition(named.object, name, location)]
+	written := catalog.ColumnsOf(named.object)[column]
+	b.dependOn(named.object.Head().OID, written.ID)
+	at := named.positions[column]
 	if at < 0 {
-		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot %s column "%s" of view "%s"`, verb, name, named.object.Head().Name).
+		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot %s column "%s" of view "%s"`, verb, written.Name, named.object.Head().Name).
 			Detail("View columns that are not columns of their base relation are not updatable."))
 	}
 	return at
@@ -164,6 +183,10 @@ func (d *destination) position(verb, name string, location int32) int {
 
 // need notes that the statement needs a privilege on every layer, or on the columns at some places in the table.
 func (b *binder) need(d *destination, privilege catalog.Privilege, positions []int) {
+	b.uses = append(b.uses, d.uses(privilege, positions)...)
+}
+
+func (d *destination) uses(privilege catalog.Privilege, positions []int) (uses []*Use) {
 	for _, l := range d.layers {
 		use := newUse(l.object, Write, l.role)
 		use.Privileges = privilege
@@ -172,8 +195,9 @@ func (b *binder) need(d *destination, privilege catalog.Privilege, positions []i
 				use.need(privilege, c.ID)
 			}
 		}
-		b.uses = append(b.uses, use)
+		uses = append(uses, use)
 	}
+	return uses
 }
 
 // conditions returns what a row of the table must meet to be seen through the views.

@@ -18,6 +18,9 @@ func (b *binder) expr(n *pg.Node) logical.Expr {
 	e := b.dispatch(n)
 	b.ascend()
 	b.sources[e] = n
+	if b.nodeTypes != nil {
+		b.nodeTypes[n] = e.Type()
+	}
 	return e
 }
 

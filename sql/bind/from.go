@@ -182,7 +182,7 @@ func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *ite
 	}
 	it := b.newItem(r.Relname, namedColumns(use, ids, then), r.Alias)
 	it.object, it.scan, it.query, it.use = o, scan, query, use
-	b.respellRelation(r, it)
+	b.respellRelation(r, it, access)
 	return node, it
 }
 

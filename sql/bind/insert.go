@@ -26,15 +26,15 @@ func (b *binder) newInsertion(d *destination, names []*pg.Node, override pg.Over
 	in := &insertion{table: d.table, names: names, override: override}
 	for _, n := range names {
 		res := n.GetResTarget()
-		at := d.position("insert into", res.Name, res.Location)
+		at := b.assignedPosition(d, "insert into", res)
 		if other := slices.Index(in.positions, at); other >= 0 && (res.Indirection == nil || names[other].GetResTarget().Indirection == nil) {
 			panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, res.Name).At(res.Location))
 		}
 		in.positions = append(in.positions, at)
 	}
 	if all := catalog.ColumnsOf(d.named().object); names == nil {
-		for _, c := range all[:min(len(row), len(all))] {
-			at := d.position("insert into", c.Name, nowhere)
+		for i := range min(len(row), len(all)) {
+			at := b.writtenPosition(d, "insert into", i)
 			if slices.Contains(in.positions, at) {
 				panic(errAssignedTwice(d.table.Columns[at].Name))
 			}
@@ -121,7 +121,7 @@ func (b *binder) insert(s *pg.InsertStmt) relation {
 		b.onConflict(n, d, s.OnConflictClause)
 	}
 	b.level.namespace = []entry{{item: d.item}}
-	return b.returning(n, d, s.ReturningList)
+	return b.returning(n, d, &s.ReturningList)
 }
 
 // insertValues binds the rows of INSERT ... VALUES, whose items take their columns' types and may be DEFAULT.
@@ -149,11 +149,22 @@ func (b *binder) insertValues(d *destination, s *pg.InsertStmt, lists []*pg.Node
 	return source, values
 }
 
-// InsertInto makes a query insert its rows into a table, as a rewrite, CREATE
-// TABLE AS and REFRESH do. It has a result for each column, of that column's type.
-// Foreign keys are the caller's to validate.
+// InsertInto makes a query insert its rows into a table, as CREATE TABLE AS does. It has a
+// result for each column, of that column's type. Foreign keys are the caller's to validate.
 func InsertInto(env Env, table *catalog.Table, query *logical.Query) (err error) {
 	defer pgerr.Catch(&err)
+	insertInto(env, table, query)
+	return nil
+}
+
+// Refill is InsertInto for a rewrite, which keeps every row, whatever its delete marker.
+func Refill(env Env, table *catalog.Table, query *logical.Query) (err error) {
+	defer pgerr.Catch(&err)
+	insertInto(env, table, query).Target.DeleteMarker = 0
+	return nil
+}
+
+func insertInto(env Env, table *catalog.Table, query *logical.Query) *logical.Modify {
 	b := newBinder(env, Params{})
 	b.columns = query.Columns
 	n := &logical.Modify{Input: query.Root, Command: logical.Insert, Table: table, Values: query.Result}
@@ -161,5 +172,5 @@ func InsertInto(env Env, table *catalog.Table, query *logical.Query) (err error)
 	n.Target.References = nil
 	n.Target.Checks = slices.DeleteFunc(n.Target.Checks, func(c logical.Check) bool { return c.NotValid })
 	query.Root, query.Result = n, nil
-	return nil
+	return n
 }

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -48,12 +50,8 @@ func Body(env Env, f *catalog.Function, args []types.T, result types.T) (stateme
 	defer pgerr.Catch(&err)
 	parsed := parseBody(f)
 	for i, s := range parsed {
-		b := newBinder(env, Params{Types: args})
-		b.checking, b.invocation = f, &invocation{function: f}
-		for j, t := range args {
-			b.invocation.args = append(b.invocation.args, &logical.Param{Index: j, T: t})
-		}
-		rel := b.bodyStatement(s)
+		b := newBodyBinder(env, f, args, s.stored)
+		rel := b.bodyStatement(s.node)
 		if i == len(parsed)-1 && !result.Is(types.Void) {
 			p := b.projection(rel.node)
 			id := p.add(f.Name, b.functionResult(rel, result))
@@ -67,15 +65,15 @@ func Body(env Env, f *catalog.Function, args []types.T, result types.T) (stateme
 	return statements, nil
 }
 
-func (b *binder) bodyStatement(s *parse.Statement) relation {
-	if query := s.Node.GetSelectStmt(); query != nil {
+func (b *binder) bodyStatement(s *pg.Node) relation {
+	if query := s.GetSelectStmt(); query != nil {
 		return b.query(query)
 	}
 	if b.invocation.function.Volatility != function.Volatile {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "only SELECT is allowed in a non-volatile function"))
 	}
-	if kind := parse.Kind(s.Node); kind != "InsertStmt" && kind != "UpdateStmt" && kind != "DeleteStmt" && kind != "MergeStmt" {
+	if kind := parse.Kind(s); kind != "InsertStmt" && kind != "UpdateStmt" && kind != "DeleteStmt" && kind != "MergeStmt" {
 		panic(pgerr.Unsupported("a function with a statement other than SELECT, INSERT, UPDATE, DELETE or MERGE"))
 	}
-	return b.statement(s.Node)
+	return b.statement(s)
 }

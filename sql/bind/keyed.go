@@ -151,3 +151,24 @@ func (b *binder) upsert(n *logical.Modify) {
 	}
 	n.OnConflict = &logical.OnConflict{Arbiters: []int{0}, Update: replace, Keyed: true}
 }
+
+// noteKeyedNeeds lists the privileges that a change of a keyed table needs only if it replaces a row or deletes one.
+func (b *binder) noteKeyedNeeds(n *logical.Modify, d *destination) {
+	if n.Table.Keyed == nil {
+		return
+	}
+	needs := func(privilege catalog.Privilege, positions []int) (list []logical.Need) {
+		for _, use := range d.uses(privilege, positions) {
+			list = append(list, logical.Need{Object: use.Object, Role: use.Role, Privilege: privilege, Columns: use.Columns[privilege]})
+		}
+		return list
+	}
+	// A replacement sets every column but those of the key, whichever the statement lists.
+	var replaced []int
+	for i, c := range n.Table.Columns {
+		if !c.Generated && !slices.Contains(n.Table.Keyed.RecordKey, c.ID) {
+			replaced = append(replaced, i)
+		}
+	}
+	n.ToReplace, n.ToDelete = needs(catalog.PrivUpdate, replaced), needs(catalog.PrivDelete, nil)
+}

@@ -93,7 +93,7 @@ func (b *binder) merge(s *pg.MergeStmt) relation {
 		return text([...]string{logical.Insert: "INSERT", logical.Update: "UPDATE", logical.Delete: "DELETE"}[arm.command])
 	})
 	defer func() { b.mergeAction = nil }()
-	return b.returning(n, d, s.ReturningList)
+	return b.returning(n, d, &s.ReturningList)
 }
 
 // shapeMergeJoin makes the join of source and target keep the unmatched rows that a clause asks about.

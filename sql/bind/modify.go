@@ -50,7 +50,7 @@ func (b *binder) update(s *pg.UpdateStmt) relation {
 	values := b.setList(d, s.TargetList, func(e logical.Expr) logical.Expr { return b.columns.Ref(shared.add("", e)) })
 	n := &logical.Modify{Command: logical.Update, Table: d.table, RowID: rowID, Recheck: recheck(d, input, values)}
 	n.Input, n.Values = b.rowColumns(d.table, shared.node(), values)
-	return b.returning(n, d, s.ReturningList)
+	return b.returning(n, d, &s.ReturningList)
 }
 
 // rowColumns computes a value for each of a table's columns.
@@ -74,7 +74,7 @@ func (b *binder) setList(d *destination, list []*pg.Node, share func(logical.Exp
 	var row []logical.Expr
 	for _, n := range list {
 		res := n.GetResTarget()
-		at := d.position("update", res.Name, res.Location)
+		at := b.assignedPosition(d, "update", res)
 		c := &table.Columns[at]
 		if slices.Contains(whole, at) || res.Indirection == nil && slices.Contains(assigned, at) {
 			panic(errAssignedTwice(c.Name))
@@ -170,7 +170,7 @@ func (b *binder) delete(s *pg.DeleteStmt) relation {
 	b.need(d, catalog.PrivDelete, nil)
 	rowID, input := d.rowID(), b.targetRows(d, s.UsingClause, s.WhereClause)
 	n := &logical.Modify{Input: input, Command: logical.Delete, Table: d.table, RowID: rowID, Recheck: recheck(d, input, nil)}
-	return b.returning(n, d, s.ReturningList)
+	return b.returning(n, d, &s.ReturningList)
 }
 
 // bindRules gives a Modify the rules of its table, unless ON CONFLICT has.
@@ -183,7 +183,8 @@ func (b *binder) bindRules(n *logical.Modify) {
 }
 
 // returning completes a Modify. From here on the destination's item is the rows as they were written.
-func (b *binder) returning(n *logical.Modify, d *destination, list []*pg.Node) relation {
+func (b *binder) returning(n *logical.Modify, d *destination, list *[]*pg.Node) relation {
+	b.noteKeyedNeeds(n, d)
 	if b.bindRules(n); n.Command != logical.Delete {
 		checks := b.checkOptions(d, n.Target.Row)
 		if checks != nil && n.OnConflict != nil && !n.OnConflict.Keyed {
@@ -191,7 +192,7 @@ func (b *binder) returning(n *logical.Modify, d *destination, list []*pg.Node) r
 		}
 		n.Target.Checks = append(n.Target.Checks, checks...)
 	}
-	if list == nil {
+	if *list == nil {
 		return relation{node: n}
 	}
 	for _, c := range n.Table.Columns {
@@ -199,7 +200,8 @@ func (b *binder) returning(n *logical.Modify, d *destination, list []*pg.Node) r
 	}
 	d.item.scan, d.item.padded, d.item.columns = nil, false, b.columnsOver(d, n.Returning)
 	defer b.within(returningClause)()
-	targets := b.targets(list)
+	targets := b.targets(*list)
+	b.respellList(list, targets)
 	exprs := make([]logical.Expr, len(targets))
 	for i, t := range targets {
 		exprs[i] = b.typed(t.expr)
@@ -215,7 +217,7 @@ func (b *binder) returning(n *logical.Modify, d *destination, list []*pg.Node) r
 
 // modifyingCTE binds an INSERT, UPDATE, DELETE or MERGE in WITH.
 func (b *binder) modifyingCTE(c *cte) relation {
-	if c.level.parent != nil || b.stored != nil {
+	if c.level.parent != nil || b.stored != nil && !b.mayWrite {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level").At(c.syntax.Location))
 	}
 	return b.statement(c.syntax.Ctequery)

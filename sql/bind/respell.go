@@ -3,7 +3,6 @@ package bind
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
@@ -42,21 +41,24 @@ func Respell(env Env, stored *catalog.Expr, columns []catalog.Column) (_ string,
 	return parse.Print(&pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: s}})
 }
 
-// RespellExpr returns SQL for a stored expression of a table, as it was written.
-func RespellExpr(env Env, table *catalog.Table, stored *catalog.Expr) (_ string, err error) {
+// RespellExpr returns SQL for a stored expression of a table, as it was written. See parse.PrintExpr for enclosed.
+func RespellExpr(env Env, table *catalog.Table, stored *catalog.Expr, enclosed bool) (_ string, err error) {
 	defer pgerr.Catch(&err)
 	b, s := respell(env, stored)
 	b.overTable(table, b.tableColumns(table), &Check.clause, onlyTarget(s))
 	b.respelling.apply()
-	sql, err := parse.Print(parse.SelectOf(onlyTarget(s)))
-	return strings.TrimPrefix(sql, "SELECT "), err
+	return parse.PrintExpr(onlyTarget(s), enclosed)
 }
 
 func respell(env Env, stored *catalog.Expr) (*binder, *pg.SelectStmt) {
-	b, r := newBinder(env, Params{}), &respelling{}
-	b.definition = definition{stored: stored, respelling: r}
-	s := must(parse.One(stored.SQL))(nowhere).Node.GetSelectStmt()
-	parse.Walk(s, func(m proto.Message) bool {
+	b, tree := newBinder(env, Params{}), must(parse.One(stored.SQL))(nowhere).Node
+	b.definition = definition{stored: stored, respelling: newRespelling(tree)}
+	return b, tree.GetSelectStmt()
+}
+
+func newRespelling(tree *pg.Node) *respelling {
+	r := &respelling{}
+	parse.Walk(tree, func(m proto.Message) bool {
 		switch n := m.(type) {
 		case *pg.JoinExpr:
 			r.keepNames = r.keepNames || n.IsNatural || n.UsingClause != nil || n.Alias != nil
@@ -65,8 +67,11 @@ func respell(env Env, stored *catalog.Expr) (*binder, *pg.SelectStmt) {
 		}
 		return true
 	})
-	return b, s
+	return r
 }
+
+// keepsNames reports whether a relation gets its old column names. One that is written to cannot be given any.
+func (r *respelling) keepsNames(access Access) bool { return r.keepNames && access != Write }
 
 func (r *respelling) apply() {
 	for _, edit := range r.edits {
@@ -93,8 +98,8 @@ func (b *binder) respellName(names *[]*pg.Node, o catalog.Object) {
 	}
 }
 
-// respellRelation notes that a name in FROM stands for an item's relation.
-func (b *binder) respellRelation(n *pg.RangeVar, it *item) {
+// respellRelation notes that a name stands for an item's relation.
+func (b *binder) respellRelation(n *pg.RangeVar, it *item, access Access) {
 	r := b.respelling
 	if r == nil {
 		return
@@ -114,10 +119,10 @@ func (b *binder) respellRelation(n *pg.RangeVar, it *item) {
 		name = b.env.Scope().FullName(it.object)
 	}
 	r.edit(func() {
-		if n.Catalogname, n.Schemaname, n.Relname = "", name.Schema, name.Name; it.name != name.Name || changed && r.keepNames {
+		if n.Catalogname, n.Schemaname, n.Relname = "", name.Schema, name.Name; it.name != name.Name || changed && r.keepsNames(access) {
 			n.Alias = &pg.Alias{Aliasname: it.name, Colnames: n.Alias.GetColnames()}
 		}
-		if changed && r.keepNames {
+		if changed && r.keepsNames(access) {
 			n.Alias.Colnames = nameNodes(names...)
 		}
 	})
@@ -126,7 +131,7 @@ func (b *binder) respellRelation(n *pg.RangeVar, it *item) {
 // spell returns the names that reach a column from the current level.
 func (b *binder) spell(c column) (qualifier, name string) {
 	name = c.name
-	if c.uses != nil && !b.respelling.keepNames {
+	if c.uses != nil && !b.respelling.keepsNames(c.uses[0].use.Access) {
 		columns := catalog.ColumnsOf(c.uses[0].use.Object)
 		// System columns and meta fields are not among them, and keep their names.
 		if at := slices.IndexFunc(columns, func(now catalog.Column) bool { return now.ID == c.number }); at >= 0 {
@@ -156,14 +161,31 @@ func (b *binder) respellColumn(ref *pg.ColumnRef, c column) {
 	}
 }
 
-// respellTargets spells out the stars of a select list, and keeps the names of its columns.
-func (b *binder) respellTargets(s *pg.SelectStmt, targets []target) {
+// respellArgument notes that a reference stands for an argument of the function whose body this is.
+// Once a relation has changed, one of its columns may have the argument's name.
+func (b *binder) respellArgument(ref *pg.ColumnRef, names []string) {
+	r, function := b.respelling, b.invocation.function.Name
+	if r == nil {
+		return
+	}
+	qualifierIsTaken := b.findItem([]string{function}, nowhere) != nil
+	r.edit(func() {
+		if parameter := names[len(names)-1]; qualifierIsTaken {
+			ref.Fields = nameNodes(parameter)
+		} else if r.changed || len(names) > 1 {
+			ref.Fields = nameNodes(function, parameter)
+		}
+	})
+}
+
+// respellList spells out the stars of a select list or of RETURNING, and keeps the names of its columns.
+func (b *binder) respellList(written *[]*pg.Node, targets []target) {
 	r := b.respelling
 	if r == nil {
 		return
 	}
 	var list []*pg.Node
-	for _, n := range s.TargetList {
+	for _, n := range *written {
 		ref := n.GetResTarget().Val.GetColumnRef()
 		if ref == nil || ref.Fields[len(ref.Fields)-1].GetAStar() == nil {
 			list = append(list, n)
@@ -180,7 +202,7 @@ func (b *binder) respellTargets(s *pg.SelectStmt, targets []target) {
 		}
 	}
 	r.edit(func() {
-		s.TargetList = list
+		*written = list
 		for i, n := range list {
 			if res := n.GetResTarget(); len(list) == len(targets) && ColumnName(res.Val) != "" && ColumnName(res.Val) != targets[i].name {
 				res.Name = targets[i].name

@@ -75,6 +75,9 @@ func (r ruleBinder) bind(t *logical.Target, rowsGo bool) {
 	if table.Keyed != nil {
 		t.Keys = append(t.Keys, r.recordKey(t))
 	}
+	if marker := table.DeleteMarker(); marker != nil {
+		t.DeleteMarker = t.Row[table.Position(marker.ID)]
+	}
 	constraints := catalog.Dependents[*catalog.Constraint](all, table.OID)
 	for _, index := range catalog.Dependents[*catalog.Index](all, table.OID) {
 		if index.Unique && index.Table == table.OID {

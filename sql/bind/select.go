@@ -76,7 +76,7 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) relation {
 	defer b.within(selectClause)()
 	list := &targetList{targets: b.targets(s.TargetList)}
 	list.visible = len(list.targets)
-	b.respellTargets(s, list.targets)
+	b.respellList(&s.TargetList, list.targets)
 	var having logical.Expr
 	if s.HavingClause != nil {
 		having = b.boolean(b.exprIn(havingClause, s.HavingClause), "HAVING")

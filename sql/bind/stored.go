@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // definition is the stored text that the binder is in. It is zero in a statement's own text.
@@ -22,6 +23,10 @@ type definition struct {
 	role       catalog.OID
 	invocation *invocation
 	respelling *respelling
+	// mayWrite is set in a statement of a function, which unlike a view may change data in WITH.
+	mayWrite bool
+	// nodeTypes, unless it is nil, collects the type of each expression.
+	nodeTypes map[*pg.Node]types.T
 }
 
 // find resolves a name. In stored text, it also returns the columns that a relation had then.
@@ -114,7 +119,7 @@ func (b *binder) replay(e *catalog.Expr, role catalog.OID, f func(*pg.SelectStmt
 
 // store prints a query, and has f bind that text while its names are recorded.
 func store(env Env, query *pg.Node, f func(*binder, *pg.SelectStmt)) *catalog.Expr {
-	e := &catalog.Expr{SQL: must(parse.Print(query))(nowhere)}
+	e := &catalog.Expr{SQL: must(parse.Print(query))(nowhere), Exact: true}
 	b := newBinder(env, Params{})
 	b.definition = definition{stored: e, recording: true}
 	f(b, must(parse.One(e.SQL))(nowhere).Node.GetSelectStmt())

@@ -22,6 +22,13 @@ func leadingSubscripts(path []*pg.Node) (subscripts []*pg.A_Indices, rest []*pg.
 
 // indirection applies field names and subscripts.
 func (b *binder) indirection(e logical.Expr, path []*pg.Node, source *pg.Node) logical.Expr {
+	// Each field nests what came before it.
+	defer func(nesting int) { b.nesting = nesting }(b.nesting)
+	for _, step := range path {
+		if step.GetAIndices() == nil {
+			b.descend()
+		}
+	}
 	for len(path) > 0 {
 		var subscripts []*pg.A_Indices
 		switch subscripts, path = leadingSubscripts(path); {

@@ -121,7 +121,9 @@ func TableExpr(env Env, table *catalog.Table, stored *catalog.Expr) (e logical.E
 // ColumnDefault binds what a column that is not generated gets when a row leaves it out.
 func ColumnDefault(env Env, table *catalog.Table, column *catalog.Column) (e logical.Expr, err error) {
 	defer pgerr.Catch(&err)
-	return newBinder(env, Params{}).columnDefault(table, column), nil
+	b := newBinder(env, Params{})
+	b.unplanned = true
+	return b.columnDefault(table, column), nil
 }
 
 func (b *binder) tableColumns(table *catalog.Table) []logical.ColumnID {
@@ -135,6 +137,8 @@ func (b *binder) tableColumns(table *catalog.Table) []logical.ColumnID {
 // tableExpr binds a stored expression in which table.Columns[i] is ids[i]. A
 // literal stays untyped. A default reads no columns, and needs no ids.
 func (b *binder) tableExpr(stored *catalog.Expr, table *catalog.Table, ids []logical.ColumnID) (e logical.Expr) {
+	defer func(was bool) { b.unplanned = was }(b.unplanned)
+	b.unplanned = true
 	b.replay(stored, b.role, func(s *pg.SelectStmt) { e = b.overTable(table, ids, &Check.clause, onlyTarget(s)) })
 	return e
 }

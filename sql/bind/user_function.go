@@ -9,7 +9,6 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -29,7 +28,11 @@ func (call *invocation) argument(names []string) logical.Expr {
 	if call == nil {
 		return nil
 	}
-	if len(names) == 2 && names[0] == call.function.Name {
+	qualifier := call.function.Name
+	if bound := call.function.Bound; bound != nil {
+		qualifier = bound.Name
+	}
+	if len(names) == 2 && names[0] == qualifier {
 		names = names[1:]
 	}
 	if at := slices.IndexFunc(call.function.Params, func(p catalog.Parameter) bool { return p.Name == names[0] }); at >= 0 && len(names) == 1 {
@@ -47,10 +50,11 @@ func (b *binder) argumentRef(ref *pg.ColumnRef) logical.Expr {
 	if _, isColumn := b.findColumn(b.level, names[0], true, ref.Location); isColumn && len(names) == 1 || b.findItem(names[:1], ref.Location) != nil {
 		return nil
 	}
-	if e := b.invocation.argument(names); e != nil || len(names) != 2 {
+	if e := b.invocation.argument(names); e != nil {
+		b.respellArgument(ref, names)
 		return e
 	}
-	if row := b.invocation.argument(names[:1]); row != nil {
+	if row := b.invocation.argument(names[:1]); row != nil && len(names) == 2 {
 		return b.field(row, fieldPosition(row.Type(), names[1], nil))
 	}
 	return nil
@@ -75,7 +79,7 @@ func (b *binder) overloads(name catalog.QualifiedName, location int32) ([]*funct
 			}
 		}
 	}
-	if b.checking != nil && b.checking.Name == name.Name {
+	if b.checking != nil && b.checking.Name == name.Name && (b.stored == nil || b.recording) {
 		found = append(slices.DeleteFunc(slices.Clone(found), func(f *catalog.Function) bool {
 			return catalog.NameOf(f) == catalog.NameOf(b.checking) // which it replaces
 		}), b.checking)
@@ -156,14 +160,6 @@ func CheckFunction(env Env, f *catalog.Function) (err error) {
 	return err
 }
 
-func parseBody(f *catalog.Function) []*parse.Statement {
-	statements, err := parse.Script(f.Body)
-	if err != nil {
-		panic(withoutPosition(err))
-	}
-	return statements
-}
-
 // inlinable returns the query that can stand in for a call of f, or nil.
 func (b *binder) inlinable(f *catalog.Function, result types.T) *pg.SelectStmt {
 	for outer := b.invocation; outer != nil; outer = outer.caller {
@@ -175,7 +171,7 @@ func (b *binder) inlinable(f *catalog.Function, result types.T) *pg.SelectStmt {
 	if len(statements) != 1 || result.Is(types.Void) {
 		return nil
 	}
-	s := statements[0].Node.GetSelectStmt()
+	s := statements[0].node.GetSelectStmt()
 	if slices.ContainsFunc(s.GetWithClause().GetCtes(), func(n *pg.Node) bool { return n.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil }) {
 		return nil
 	}
@@ -188,7 +184,11 @@ func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result t
 	if s == nil {
 		return invoke(f, slices.Clone(args), result)
 	}
-	b.apart(definition{role: b.role, invocation: &invocation{f, args, b.invocation}}, func() {
+	body := definition{role: b.role, invocation: &invocation{f, args, b.invocation}}
+	if f.Bound != nil {
+		body.stored = f.Bound.Statements[0]
+	}
+	b.apart(body, func() {
 		rel := b.query(s)
 		if !f.Set {
 			rel.node = firstRow(rel.node)
@@ -214,8 +214,17 @@ func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result t
 			value = b.scalarSubquery(rel.node, id)
 		}
 	})
+	if b.unplanned && hasSubquery(value) {
+		// The calls of one function share an overload, so that ON CONFLICT recognises an index's expression.
+		call := invoke(f, slices.Clone(args), result).(*logical.Call)
+		call.Fn = b.overloadFor(functionResultKey{f.OID, result.OID}, func() *function.Overload { return call.Fn })
+		return call
+	}
 	return value
 }
+
+// functionResultKey names a user's function, and the type that a call gives it.
+type functionResultKey struct{ function, result catalog.OID }
 
 func isOneRow(n logical.Node) bool {
 	values, ok := n.(*logical.Values)

@@ -10,8 +10,10 @@ import (
 // it was stored. The binder reads the text against those meanings, so no later
 // rename, new column or search path changes it.
 type Expr struct {
-	// SQL is a SELECT; that of an expression has it as its only column.
+	// SQL is a SELECT, or a statement of a function. That of an expression has it as its only column.
 	SQL string `json:"sql"`
+	// Exact says that SQL parses to the tree that was written. Format 1's may have lost parentheses.
+	Exact bool `json:"exact,omitempty"`
 	// Names has the object behind each name in SQL.
 	Names []Binding `json:"names,omitempty"`
 	// Depends lists what must exist for SQL to keep its meaning.
@@ -65,6 +67,9 @@ func Exprs(o Object) []*Expr {
 	case *Function:
 		for _, p := range o.Params {
 			exprs = append(exprs, p.Default)
+		}
+		if o.Bound != nil {
+			exprs = append(exprs, o.Bound.Statements...)
 		}
 	case *Constraint:
 		exprs = append(exprs, o.Check)

@@ -9,7 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// Function is a function in LANGUAGE sql. As in PostgreSQL, its body's names are resolved at each use.
+// Function is a function in LANGUAGE sql.
 type Function struct {
 	Header
 	Params  []Parameter `json:"params"`
@@ -20,7 +20,22 @@ type Function struct {
 	Set        bool                `json:"set,omitempty"`
 	Strict     bool                `json:"strict,omitempty"`
 	Volatility function.Volatility `json:"volatility"`
-	Body       string              `json:"body"`
+	// Body is the text after AS, whose names are resolved at each use. Format 1
+	// also kept RETURN and BEGIN ATOMIC here, as it printed them.
+	Body string `json:"body"`
+	// Exact says that the body is what was written, and not such a print.
+	Exact bool `json:"exact,omitempty"`
+	// Bound takes the place of Body in a function written with RETURN or BEGIN ATOMIC.
+	Bound *BoundBody `json:"bound,omitempty"`
+}
+
+// BoundBody is a function's statements, with what their names meant at its creation.
+type BoundBody struct {
+	// Name is the one that the function had, by which the statements qualify its parameters.
+	Name string `json:"name"`
+	// Atomic is BEGIN ATOMIC. Otherwise the one statement selects the value of RETURN.
+	Atomic     bool    `json:"atomic,omitempty"`
+	Statements []*Expr `json:"statements,omitempty"`
 }
 
 // Parameter is an input or an output of a Function.
@@ -42,6 +57,15 @@ func (f *Function) signature() string {
 		fmt.Fprint(&s, "\x00", p.Type.OID)
 	}
 	return s.String()
+}
+
+// ParamTypes returns the types of the function's inputs.
+func (f *Function) ParamTypes() []types.T {
+	ts := make([]types.T, len(f.Params))
+	for i, p := range f.Params {
+		ts[i] = p.Type
+	}
+	return ts
 }
 
 // Result returns the type of one of the function's results.

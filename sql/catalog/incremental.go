@@ -33,7 +33,7 @@ func IncrementalViews(c *Catalog, oids ...OID) (views []*Table) {
 }
 
 // Sources returns the objects that are a T and that a view reads or calls, however indirectly.
-// What a function's body names is not among them, since that is looked up at each use.
+// What a function's body in a string names is not among them, since that is looked up at each use.
 func Sources[T Object](c *Catalog, view Object) (sources []T) {
 	for objects, i := []Object{view}, 0; i < len(objects); i++ {
 		if source, ok := objects[i].(T); ok && i > 0 {

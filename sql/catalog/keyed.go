@@ -3,6 +3,8 @@ package catalog
 import (
 	"slices"
 	"time"
+
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // The meta fields of a keyed table. All are text.
@@ -23,6 +25,17 @@ var MetaFields = []NamedColumn{
 // IsMetaField reports whether a name is a meta field's.
 func IsMetaField(name string) bool {
 	return slices.ContainsFunc(MetaFields, func(f NamedColumn) bool { return f.Name == name })
+}
+
+// DeleteMarker returns the column of a keyed table that, if true, makes a row delete its key, or nil.
+func (t *Table) DeleteMarker() *Column {
+	if t.Keyed == nil {
+		return nil
+	}
+	if c := t.ColumnNamed("_hoodie_is_deleted"); c != nil && c.Type.Underlying().Is(types.Bool) {
+		return c
+	}
+	return nil
 }
 
 // Keyed is the options of a table whose inserts are upserts, and which keeps its history.

@@ -70,6 +70,8 @@ type Overload struct {
 	Aggregate  *Aggregate
 	Window     bool // exists only with OVER; the executor computes it, by name
 	Comparison Comparison
+	// IsSpread marks the form that Spread returns.
+	IsSpread bool
 }
 
 // Default returns the value of argument i in a call that leaves it out.

@@ -28,7 +28,7 @@ func ResolveSpread(among []*Overload, name string, args []types.T) (r Resolved, 
 
 // Spread returns a variadic scalar function as one that takes its last arguments in an array.
 func (o *Overload) Spread() *Overload {
-	return &Overload{Name: o.Name, Volatility: o.Volatility, CalledOnNull: true, Kernel: ByRow(func(c *Call, args []types.Value) (types.Value, error) {
+	return &Overload{Name: o.Name, Volatility: o.Volatility, CalledOnNull: true, IsSpread: true, Kernel: ByRow(func(c *Call, args []types.Value) (types.Value, error) {
 		last := len(args) - 1
 		var elements []types.Value
 		if !args[last].Null {

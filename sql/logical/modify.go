@@ -21,8 +21,8 @@ const (
 // Modify changes or locks a table, one row for each row of its input. It reads
 // all its input before it yields a row, and nothing may be moved across it.
 //
-// The expressions that it holds have no subqueries and read private columns, so
-// the planner does not see them.
+// The expressions that it holds read private columns. The planner sees only those
+// of OnConflict, which alone may have subqueries.
 type Modify struct {
 	Input   Node
 	Command Command
@@ -37,13 +37,13 @@ type Modify struct {
 	Action ColumnID
 	// Line is the line of COPY's input that each row is from, for errors.
 	Line ColumnID
-	// Extra is what OnConflict reads of the input besides Values.
-	Extra []ColumnID
 
 	// Recheck lets READ COMMITTED go on with a row that has changed since the
 	// snapshot. Without it, the statement starts again.
 	Recheck    *Assignment
 	OnConflict *OnConflict
+	// ToReplace and ToDelete are needed once an upsert replaces a keyed table's row, or a delete marker removes one.
+	ToReplace, ToDelete []Need
 
 	// Locks are the rows of a Lock, which keeps its input's order and stops after Limit rows.
 	Locks []RowLock
@@ -70,7 +70,14 @@ func (n *Modify) Visit(v Visitor) {
 		visitID(v.Use, &n.Locks[i].RowID)
 	}
 	v.use(n.Values)
-	v.use(n.Extra)
+	if n.OnConflict != nil && n.OnConflict.Update != nil {
+		update := n.OnConflict.Update
+		v.define(update.Reads)
+		v.optional(&update.Where)
+		v.exprs(update.Shared)
+		v.define(update.SharedIDs)
+		v.exprs(update.Values)
+	}
 	v.use(n.Carry)
 	v.define(n.Returning)
 }
@@ -81,12 +88,23 @@ func (n *Modify) Parallel() bool {
 	return n.Command == Insert && n.OnConflict == nil && len(n.Output()) == 0
 }
 
+// Need is a privilege that a role must hold on an object, or else on each of some of its columns.
+type Need struct {
+	Object catalog.Object
+	// Role is zero for whoever runs the statement.
+	Role      catalog.OID
+	Privilege catalog.Privilege
+	Columns   []catalog.ColumnID
+}
+
 // Assignment decides whether a stored row changes, and to what.
 type Assignment struct {
-	// Reads names the stored row's columns and, for OnConflict, then the proposed
-	// row's and Modify.Extra.
+	// Reads names the stored row's columns and, for OnConflict, then the proposed row's.
 	Reads []ColumnID
 	Where Expr // nil is true
+	// Shared are computed once for a row that changes, and Values read them as SharedIDs.
+	Shared    []Expr
+	SharedIDs []ColumnID
 	// Values has one for each of the table's columns, or none for a Delete.
 	Values []Expr
 }
@@ -130,6 +148,8 @@ type Target struct {
 	Generated []Expr
 	Checks    []Check
 	Keys      []UniqueKey
+	// DeleteMarker, unless it is zero, is the column of Row that makes a row delete its key if it is true.
+	DeleteMarker ColumnID
 	// References are the table's foreign keys, and ReferencedBy those that name it.
 	References, ReferencedBy []*ForeignKey
 }

@@ -8,9 +8,9 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 )
 
-// isOperation reports whether a node's text starts or ends with an operand,
+// IsOperation reports whether a node's text starts or ends with an operand,
 // which an operator beside it could take.
-func isOperation(node *pg.Node) bool {
+func IsOperation(node *pg.Node) bool {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_AExpr:
 		return n.AExpr.Kind != pg.A_Expr_Kind_AEXPR_NULLIF
@@ -28,7 +28,7 @@ func isOperation(node *pg.Node) bool {
 // operand prints an expression that stands beside an operator. Every operation
 // gets parentheses there, so that no table of precedence has to be right.
 func operand(n *pg.Node) string {
-	if isOperation(n) {
+	if IsOperation(n) {
 		return parens(expr(n))
 	}
 	return expr(n)

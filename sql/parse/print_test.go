@@ -25,7 +25,7 @@ func printParts(t *testing.T, s *Statement) (printed int) {
 		switch kind := Kind(n); {
 		case kind == "SelectStmt", kind == "InsertStmt", kind == "UpdateStmt", kind == "DeleteStmt", kind == "MergeStmt":
 			_, err = Print(n)
-		case isOperation(n), kind == "FuncCall", kind == "TypeCast", kind == "CaseExpr":
+		case IsOperation(n), kind == "FuncCall", kind == "TypeCast", kind == "CaseExpr":
 			_, err = PrintExpr(n, true)
 		default:
 			return true
