@@ -36,6 +36,7 @@ const otherDatabase = `
 	create view hush_view as select 'hush' as hush_column from hush_table;
 	create incremental materialized view hush_total as select count(*) as hush_count from hush_table;
 	create function hush_function(hush_parameter hush_enum default 'hush') returns text language sql as $$select 'hush'$$;
+	create function hush_bound() returns text return 'hush';
 	comment on table hush_table is 'hush';
 	comment on column hush_table.hush_key is 'hush';
 	insert into hush_table default values;

@@ -59,6 +59,8 @@ func (v *view) SequenceRow(s *catalog.Sequence) (lastValue int64, called bool) {
 	return position.Value, position.Called
 }
 
+func (v *view) StartSettings() *settings.Values { return v.session.savedSettings().initial }
+
 func (v *view) Random() *function.Random { return &v.session.random }
 
 func (v *view) ParseType(name string) (types.T, error) { return system.ParseType(v, name) }

@@ -12,9 +12,6 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// labelGap is the room between an enum's words, which each label added in between halves.
-const labelGap = 1 << 32
-
 func labelPosition(t *catalog.Type, text string) int {
 	return slices.IndexFunc(t.Labels, func(l types.Label) bool { return l.Text == text })
 }
@@ -32,7 +29,7 @@ func (e *Env) createEnum(n *pg.CreateEnumStmt) {
 	t := &catalog.Type{Header: e.header(qualified(n.TypeName), false, -1), Class: types.ClassEnum}
 	for i, text := range parse.Strings(n.Vals) {
 		checkLabel(t, text)
-		t.Labels = append(t.Labels, types.Label{Word: int64(i) * labelGap, Text: text})
+		t.Labels = append(t.Labels, types.Label{Word: int64(i) * types.LabelGap, Text: text})
 	}
 	e.create(t)
 }
@@ -72,9 +69,9 @@ func wordAt(labels []types.Label, at int) int64 {
 	case len(labels) == 0:
 		return 0
 	case at == 0:
-		return labels[0].Word - labelGap
+		return labels[0].Word - types.LabelGap
 	case at == len(labels):
-		return labels[at-1].Word + labelGap
+		return labels[at-1].Word + types.LabelGap
 	}
 	before, after := labels[at-1], labels[at]
 	if after.Word-before.Word < 2 {

@@ -136,10 +136,20 @@ func (e *Env) alterFunction(n *pg.AlterFunctionStmt) {
 	e.put(f)
 }
 
+var parameterModes = map[pg.FunctionParameterMode]catalog.Mode{
+	pg.FunctionParameterMode_FUNC_PARAM_DEFAULT:  catalog.ModeIn,
+	pg.FunctionParameterMode_FUNC_PARAM_IN:       catalog.ModeIn,
+	pg.FunctionParameterMode_FUNC_PARAM_OUT:      catalog.ModeOut,
+	pg.FunctionParameterMode_FUNC_PARAM_INOUT:    catalog.ModeInOut,
+	pg.FunctionParameterMode_FUNC_PARAM_VARIADIC: catalog.ModeVariadic,
+	pg.FunctionParameterMode_FUNC_PARAM_TABLE:    catalog.ModeTable,
+}
+
 func (e *Env) declareParameters(f *catalog.Function, n *pg.CreateFunctionStmt) {
 	for _, node := range n.Parameters {
 		def := node.GetFunctionParameter()
 		p := catalog.Parameter{Name: def.Name, Type: must(bind.Type(e, def.ArgType)).Plain(), Variadic: def.Mode == pg.FunctionParameterMode_FUNC_PARAM_VARIADIC}
+		f.Modes += string(parameterModes[def.Mode])
 		f.Table = f.Table || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_TABLE
 		output := f.Table || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_OUT
 		if output || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_INOUT {
@@ -176,6 +186,9 @@ func (e *Env) declareParameters(f *catalog.Function, n *pg.CreateFunctionStmt) {
 		f.Returns, f.Set = declared, n.ReturnType.Setof
 	case f.Outputs == nil:
 		panic(errDefinition("function result type must be specified"))
+	}
+	if f.Returns.Is(types.Trigger) || f.Returns.Is(types.EventTrigger) {
+		panic(errDefinition("SQL functions cannot return type %s", f.Returns))
 	}
 }
 

@@ -149,7 +149,16 @@ func locale(name string, alike ...string) *Definition {
 	})
 }
 
-func fixed(name, value string) *Definition { return text(name, value).internal() }
+// fixed describes the server. Its type is the one that its value is spelled in.
+func fixed(name, value string) *Definition {
+	d := text(name, value).internal()
+	if _, err := strconv.Atoi(value); err == nil {
+		d.Type = "integer"
+	} else if value == "on" || value == "off" {
+		d.Type = "bool"
+	}
+	return d
+}
 
 // check adds a step that may refuse the value, or spell it anew.
 func (d *Definition) check(step func(d *Definition, v *Values, value string) (string, error)) *Definition {

@@ -1,18 +1,26 @@
 package system
 
-import "github.com/gpgo/gpgo/sql/function/kernel"
+import (
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+)
 
 // These describe what gpgo lacks.
 func init() {
 	// Clients ask these about every relation, although gpgo has no object of their kinds.
 	for _, name := range []string{
-		"pg_get_triggerdef", "pg_get_ruledef", "pg_get_partkeydef", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef",
+		"pg_get_triggerdef", "pg_get_partkeydef", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef",
 		"pg_get_statisticsobjdef_columns",
 	} {
 		define(name, "NULL, as gpgo has nothing of this kind.", kernel.F1("oid, bool = false -> text", func(int64) maybeText { return maybeText{} }, kernel.Stable))
 	}
 	define("pg_tablespace_location", "Empty, as there is only the data directory.", kernel.F1("oid -> text", func(int64) string { return "" }, kernel.Stable))
-	define("pg_relation_is_publishable", "False, as gpgo has no publications.", kernel.F1("regclass -> bool", func(int64) bool { return false }, kernel.Stable))
+	define("pg_relation_is_publishable", "Whether a relation is a permanent table, although gpgo has no publications.",
+		about("regclass -> bool", func(_ *kernel.Row, env Env, o catalog.Object) kernel.Maybe[bool] {
+			table, ok := o.(*catalog.Table)
+			temporary := env.Scope().IsTemporary(o) || env.Scope().IsOfOtherSession(o)
+			return kernel.If(ok && table.Query == nil && !table.Unlogged && !temporary, relationKind(o) != 0)
+		}))
 	define("pg_available_extensions", "No rows, as gpgo has no extensions.",
 		kernel.F1("-> name name, default_version text, comment text", func(*kernel.Row) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable))
 	ancestors := kernel.F1("regclass -> regclass", func(int64) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -14,18 +13,55 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// aclKinds has the letters by which acldefault and pg_default_acl name kinds of object.
-var aclKinds = map[byte]catalog.Kind{
-	'r': catalog.KindTable, 's': catalog.KindSequence, 'S': catalog.KindSequence, 'd': catalog.KindDatabase,
-	'f': catalog.KindFunction, 'n': catalog.KindSchema, 'T': catalog.KindType,
+// aclKinds has the letters by which acldefault names kinds of object, and defaultACLLetters those of pg_default_acl.
+var (
+	aclKinds = map[byte]catalog.Kind{
+		'r': catalog.KindTable, 's': catalog.KindSequence, 'd': catalog.KindDatabase, 'f': catalog.KindFunction, 'n': catalog.KindSchema, 'T': catalog.KindType,
+	}
+	defaultACLLetters = map[catalog.Kind]rune{
+		catalog.KindTable: 'r', catalog.KindSequence: 'S', catalog.KindFunction: 'f', catalog.KindSchema: 'n', catalog.KindType: 'T',
+	}
+)
+
+// otherACLs has the owner's privileges on the kinds of object that take no grants in gpgo.
+var otherACLs = map[byte]catalog.Privilege{
+	'L': catalog.PrivSelect | catalog.PrivUpdate, 't': catalog.PrivCreate, 'F': catalog.PrivUsage, 'S': catalog.PrivUsage,
+}
+
+func defaultACL(r *kernel.Row, letter, owner int64) types.Value {
+	role := catalog.OID(owner)
+	var grants []catalog.Grant
+	switch letter := byte(letter); {
+	case aclKinds[letter] != "":
+		grants = catalog.DefaultGrants(aclKinds[letter], role)
+	case letter == 'l': // a language, which everyone may use as they may a type
+		grants = catalog.DefaultGrants(catalog.KindType, role)
+	case otherACLs[letter] != 0:
+		grants = []catalog.Grant{{Grantee: role, Grantor: role, Privileges: otherACLs[letter]}}
+	}
+	return valueOf(reflect.ValueOf(aclItems(envOf(r.Call).Scope(), grants)), r.Result)
+}
+
+// eachDefaultACL visits what ALTER DEFAULT PRIVILEGES has set in this database.
+func (l *lister) eachDefaultACL(visit func(oid, role catalog.OID, d catalog.DefaultPrivileges)) {
+	oid := firstDerivedOID
+	for _, r := range objects[*catalog.Role](l) {
+		for _, d := range r.Defaults {
+			oid++
+			if d.Database == l.scope.Database.OID && (d.Schema == 0 || len(d.Grants) > 0 && l.scope.Object(d.Schema) != nil) {
+				visit(oid, r.OID, d)
+			}
+		}
+	}
 }
 
 func init() {
 	definitionRows["pg_authid"] = func(l *lister) {
 		for _, r := range objects[*catalog.Role](l) {
+			first := r.OID == catalog.BootstrapRole // which has every attribute
 			l.add(row{
-				"oid": r.OID, "rolname": r.Name, "rolsuper": r.Superuser, "rolinherit": !r.NoInherit, "rolcreaterole": r.CreateRole || r.OID == catalog.BootstrapRole,
-				"rolcreatedb": r.CreateDB || r.OID == catalog.BootstrapRole, "rolcanlogin": r.Login, "rolreplication": r.Replication, "rolbypassrls": r.BypassRLS,
+				"oid": r.OID, "rolname": r.Name, "rolsuper": r.Superuser, "rolinherit": !r.NoInherit, "rolcreaterole": r.CreateRole || first,
+				"rolcreatedb": r.CreateDB || first, "rolcanlogin": r.Login, "rolreplication": r.Replication || first, "rolbypassrls": r.BypassRLS || first,
 				"rolconnlimit": cmp.Or(r.ConnectionLimit, new(-1)), "rolpassword": orNull(r.Password), "rolvaliduntil": r.ValidUntil,
 			})
 		}
@@ -41,22 +77,12 @@ func init() {
 	}
 	definitionRows["pg_db_role_setting"] = (*lister).storedSettings
 	definitionRows["pg_default_acl"] = func(l *lister) {
-		oid := firstDerivedOID
-		for _, r := range objects[*catalog.Role](l) {
-			for _, d := range r.Defaults {
-				letter := slices.IndexFunc([]byte("rSfnT"), func(letter byte) bool { return aclKinds[letter] == d.Kind })
-				oid++
-				if d.Database == l.scope.Database.OID && (d.Schema == 0 || len(d.Grants) > 0 && l.scope.Object(d.Schema) != nil) {
-					l.add(row{"oid": oid, "defaclrole": r.OID, "defaclnamespace": d.Schema, "defaclobjtype": "rSfnT"[letter], "defaclacl": l.acl(d.Grants)})
-				}
-			}
-		}
+		l.eachDefaultACL(func(oid, role catalog.OID, d catalog.DefaultPrivileges) {
+			l.add(row{"oid": oid, "defaclrole": role, "defaclnamespace": d.Schema, "defaclobjtype": defaultACLLetters[d.Kind], "defaclacl": l.acl(d.Grants)})
+		})
 	}
 
-	define("acldefault", "The privileges that a kind of object has by default.", kernel.F3("char, oid -> _aclitem", func(r *kernel.Row, kind, owner int64) types.Value {
-		grants := slices.DeleteFunc(catalog.DefaultGrants(aclKinds[byte(kind)], catalog.OID(owner)), func(g catalog.Grant) bool { return g.Privileges == 0 })
-		return valueOf(reflect.ValueOf(aclItems(envOf(r.Call).Scope(), grants)), r.Result)
-	}, kernel.Stable))
+	define("acldefault", "The privileges that a kind of object has by default.", kernel.F3("char, oid -> _aclitem", defaultACL, kernel.Stable))
 	define("aclexplode", "The privileges in an array of aclitem, one in each row.",
 		kernel.F2("_aclitem -> grantor oid, grantee oid, privilege_type text, is_grantable bool", explodeACL, kernel.Stable))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -17,8 +18,8 @@ import (
 type builtin struct {
 	*catalog.Function
 	kind rune
-	// converts is set for the functions that pg_type names. They have only a name.
-	converts bool
+	// aggregate is nil unless kind says that it is one.
+	aggregate *function.Aggregate
 }
 
 type builtinIndex struct {
@@ -40,24 +41,47 @@ func builtinOID(name string, args []types.T) catalog.OID {
 	return firstBuiltinOID + catalog.OID(crc32.ChecksumIEEE(signature)%(1<<29))
 }
 
-func (x *builtinIndex) add(name, doc string, o *function.Overload) {
-	f := &catalog.Function{
-		Header:  catalog.Header{OID: builtinOID(name, o.Args), Schema: catalog.SystemSchema, Name: name, Owner: catalog.BootstrapRole, Comment: doc},
-		Returns: resultOf(o), Set: o.Rows != nil, Strict: !o.CalledOnNull, Volatility: o.Volatility, Body: name,
-	}
-	for i, t := range o.Args {
-		f.Params = append(f.Params, catalog.Parameter{Type: t, Variadic: o.Variadic && i == len(o.Args)-1})
-	}
-	if other, taken := x.byOID[f.OID]; taken && other.Name != name {
+func (x *builtinIndex) add(oid catalog.OID, name, doc string, o *function.Overload) {
+	if other, taken := x.byOID[oid]; taken && other.Name != name {
 		panic(pgerr.Internal("functions %s and %s have the same OID", name, other.Name))
 	} else if taken {
 		return
 	}
-	b := builtin{Function: f, kind: pick(o.Aggregate != nil, 'a', pick(o.Window, 'w', 'f')), converts: o == converter}
-	x.all, x.byOID[f.OID], x.byName[name] = append(x.all, b), b, append(x.byName[name], b)
+	f := &catalog.Function{
+		Header:  catalog.Header{OID: oid, Schema: catalog.SystemSchema, Name: name, Owner: catalog.BootstrapRole, Comment: doc},
+		Returns: resultOf(o), Set: o.Rows != nil, Volatility: o.Volatility, Body: name,
+		Strict: !o.CalledOnNull && o.Aggregate == nil && !o.Window,
+		Params: parametersOf(o),
+	}
+	for _, field := range o.Result.Fields {
+		f.Outputs = append(f.Outputs, catalog.Parameter{Name: field.Name, Type: field.Type})
+	}
+	b := builtin{Function: f, kind: pick(o.Aggregate != nil, 'a', pick(o.Window, 'w', 'f')), aggregate: o.Aggregate}
+	x.all = append(x.all, b)
+	x.byOID[oid] = b
+	x.byName[name] = append(x.byName[name], b)
 }
 
-var converter = &function.Overload{Result: types.Void}
+func parametersOf(o *function.Overload) (params []catalog.Parameter) {
+	for i, t := range o.Args {
+		p := catalog.Parameter{Type: t, Variadic: o.Variadic && i == len(o.Args)-1}
+		if i < len(o.ArgNames) {
+			p.Name = o.ArgNames[i]
+		}
+		// An overload repeats its last type, and PostgreSQL declares the array of that.
+		if array, err := types.ArrayOf(t); p.Variadic && t.Class != types.ClassPseudo && err == nil {
+			p.Type = array
+		}
+		if i >= len(o.Args)-len(o.Defaults) {
+			p.Default = &catalog.Expr{SQL: "SELECT NULL"}
+			if value := o.Default(i); !value.Null {
+				p.Default.SQL = "SELECT " + parse.QuoteLiteral(string(t.Print(nil, value, types.DefaultFormat())))
+			}
+		}
+		params = append(params, p)
+	}
+	return params
+}
 
 var builtins = sync.OnceValue(func() *builtinIndex {
 	x := &builtinIndex{byOID: map[catalog.OID]builtin{}, byName: map[string][]builtin{}}
@@ -67,17 +91,19 @@ var builtins = sync.OnceValue(func() *builtinIndex {
 		}
 		for _, name := range append([]string{f.Name}, f.Aliases...) {
 			for i := range f.Overloads {
-				x.add(name, f.Doc, &f.Overloads[i])
+				x.add(builtinOID(name, f.Overloads[i].Args), name, f.Doc, &f.Overloads[i])
 			}
 		}
 	}
-	for _, ending := range slices.Sorted(maps.Values(ioColumns)) {
-		names := []string{"enum_" + ending, "domain_" + ending}
-		for _, t := range types.Builtins() {
-			names = append(names, ioFunction(t, ending))
-		}
-		for _, name := range names {
-			x.add(name, "Named by pg_type; SQL cannot call it.", converter)
+	anyDomain, anyEnum := types.NewDomain(catalog.FirstUserOID, 0, "", types.Text), types.NewEnum(catalog.FirstUserOID, 0, "", nil)
+	for _, t := range append(types.Builtins(), anyDomain, anyEnum) {
+		functions := typeFunctions(t)
+		for _, column := range slices.Sorted(maps.Keys(functions)) {
+			f := functions[column]
+			// One that serves many types looks them up in the catalog.
+			generic := f.result.Class == types.ClassPseudo && len(f.args) > 1
+			o := &function.Overload{Args: f.args, Result: f.result, Volatility: pick(generic, function.Stable, function.Immutable)}
+			x.add(f.oid(), f.name, "Named by pg_type; SQL cannot call it.", o)
 		}
 	}
 	return x

@@ -33,7 +33,8 @@ const (
 var Catalog = sync.OnceValue(func() *catalog.Catalog {
 	c := new(catalog.Catalog)
 	for oid, name := range map[catalog.OID]string{catalog.SystemSchema: catalog.SystemSchemaName, informationSchema: "information_schema"} {
-		c = c.With(&catalog.Schema{Header: catalog.Header{OID: oid, Name: name, Owner: catalog.BootstrapRole, Grants: catalog.PublicSchemaGrants(catalog.BootstrapRole)}})
+		comment := when(oid == catalog.SystemSchema, "system catalog schema")
+		c = c.With(&catalog.Schema{Header: catalog.Header{OID: oid, Name: name, Owner: catalog.BootstrapRole, Comment: comment, Grants: catalog.PublicSchemaGrants(catalog.BootstrapRole)}})
 	}
 	for _, table := range parseCatalogs() {
 		c = c.With(table)
@@ -66,7 +67,8 @@ func withPublicAccess(c *catalog.Catalog, grant *pg.GrantStmt) *catalog.Catalog 
 	for _, n := range grant.Objects {
 		name := n.GetRangeVar()
 		view := *c.Relation(schemaOf(name), name.Relname).(*catalog.View)
-		view.Grants = []catalog.Grant{{Grantee: catalog.Public, Grantor: catalog.BootstrapRole, Privileges: catalog.PrivSelect}}
+		public := catalog.Grant{Grantee: catalog.Public, Grantor: catalog.BootstrapRole, Privileges: catalog.PrivSelect}
+		view.Grants = append(catalog.GrantsOf(&view), public)
 		c = c.With(&view)
 	}
 	return c

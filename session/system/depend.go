@@ -9,6 +9,7 @@ import (
 
 // The OIDs of the catalogs that pg_depend and pg_description refer to.
 const (
+	defaultACLCatalog catalog.OID = 826
 	typeCatalog       catalog.OID = 1247
 	functionCatalog   catalog.OID = 1255
 	classCatalog      catalog.OID = 1259
@@ -92,15 +93,33 @@ func (l *lister) dependencies() {
 	l.eachDefault(func(oid catalog.OID, table *catalog.Table, c *catalog.Column) {
 		self := address{class: defaultCatalog, oid: oid}
 		l.depend(self, address{classCatalog, table.OID, c.ID}, pick(c.Generated, 'i', 'a'))
-		foreign := slices.DeleteFunc(slices.Clone(c.Default.Depends), func(d catalog.Dependency) bool { return d.On == table.OID })
-		l.dependOnExpr(self, &catalog.Expr{Depends: foreign})
+		if c.Generated {
+			l.dependOnExpr(self, c.Default)
+		} else {
+			l.dependOnExpr(self, without(c.Default, table.OID))
+		}
 	})
+	l.eachDefaultACL(func(oid, _ catalog.OID, d catalog.DefaultPrivileges) {
+		if d.Schema != 0 {
+			l.depend(address{class: defaultACLCatalog, oid: oid}, address{class: schemaCatalog, oid: d.Schema}, 'a')
+		}
+	})
+}
+
+// without returns the dependencies of an expression on all objects but one.
+func without(e *catalog.Expr, oid catalog.OID) *catalog.Expr {
+	if e == nil {
+		return nil
+	}
+	return &catalog.Expr{Depends: slices.DeleteFunc(slices.Clone(e.Depends), func(d catalog.Dependency) bool { return d.On == oid })}
 }
 
 // dependenciesOf lists what depends on the kind of an object.
 func (l *lister) dependenciesOf(o catalog.Object, self address) {
+	// With no columns, the dependency is on the whole table.
 	onColumns := func(table catalog.OID, columns []catalog.ColumnID, kind rune) {
-		for _, c := range columns {
+		columns = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(columns))), func(c catalog.ColumnID) bool { return c == 0 })
+		for _, c := range pick(len(columns) > 0, columns, []catalog.ColumnID{0}) {
 			l.depend(self, address{classCatalog, table, c}, kind)
 		}
 	}
@@ -109,31 +128,55 @@ func (l *lister) dependenciesOf(o catalog.Object, self address) {
 		keys := catalog.Dependents[*catalog.Constraint](l.scope.Catalog, o.OID)
 		if at := slices.IndexFunc(keys, func(c *catalog.Constraint) bool { return c.Type != catalog.ForeignKey }); at >= 0 {
 			l.depend(self, address{class: constraintCatalog, oid: keys[at].OID}, 'i')
-		} else {
-			onColumns(o.Table, indexColumns(o), 'a')
+			return
 		}
+		onColumns(o.Table, indexColumns(o), 'a')
 		for _, e := range catalog.Exprs(o) {
-			l.dependOnExpr(self, e)
+			for _, d := range e.Depends {
+				if d.On == o.Table && d.Column != 0 {
+					l.depend(self, address{classCatalog, o.Table, d.Column}, 'a')
+				}
+			}
+			l.dependOnExpr(self, without(e, o.Table))
 		}
 		return
 	case *catalog.Constraint:
-		onColumns(o.Table, o.Columns, 'a')
-		onColumns(o.RefTable, o.RefColumns, 'n')
-		l.dependOnExpr(self, o.Check)
-		if o.Type == catalog.ForeignKey {
+		switch o.Type {
+		case catalog.Check:
+			onColumns(o.Table, o.Columns, 'a')
+			l.dependOnExpr(self, pick(len(o.Columns) > 0, o.Check, without(o.Check, o.Table)))
+		case catalog.ForeignKey:
+			onColumns(o.Table, o.Columns, 'a')
+			onColumns(o.RefTable, o.RefColumns, 'n')
 			l.depend(self, address{class: classCatalog, oid: o.Index}, 'n')
+		default:
+			onColumns(o.Table, indexColumns(catalog.Get[*catalog.Index](l.scope.Catalog, o.Index)), 'a')
 		}
 		return
 	case *catalog.Sequence:
 		for _, d := range o.Depends {
 			onColumns(d.On, []catalog.ColumnID{d.Column}, pick(l.scope.Catalog.Table(d.On).Column(d.Column).Sequence == o.OID, 'i', 'a'))
 		}
-	case *catalog.Type, *catalog.Function:
-		for _, oid := range catalog.TypesUsed(o) {
-			l.depend(self, address{class: typeCatalog, oid: oid}, 'n')
+	case *catalog.Type:
+		l.dependOnType(self, o.Base)
+		l.dependOnExpr(self, without(o.Default, o.OID))
+		for _, c := range o.Checks {
+			constraint := address{class: constraintCatalog, oid: c.OID}
+			l.depend(constraint, self, 'a')
+			l.dependOnExpr(constraint, without(c.Check, o.OID))
+		}
+	case *catalog.Function:
+		used := []types.T{o.Returns}
+		for _, p := range o.Declared() {
+			if !slices.ContainsFunc(used, p.Type.Is) {
+				used = append(used, p.Type)
+			}
+		}
+		for _, t := range used {
+			l.dependOnType(self, t)
 		}
 		for _, e := range catalog.Exprs(o) {
-			l.dependOnExpr(self, &catalog.Expr{Depends: slices.DeleteFunc(slices.Clone(e.Depends), func(d catalog.Dependency) bool { return d.On == self.oid })})
+			l.dependOnExpr(self, without(e, o.OID))
 		}
 	}
 	l.depend(self, address{class: schemaCatalog, oid: o.Head().Schema}, 'n')

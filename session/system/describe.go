@@ -43,6 +43,8 @@ func expressionText(env bind.Env, o catalog.Object, which int, pretty bool) stri
 			}
 		}
 		return strings.Join(texts, ", ")
+	case *catalog.Function:
+		return when(which == 1, parameterDefaults(env, o))
 	case *catalog.Type:
 		if which == 0 && o.Default != nil {
 			return must(ColumnDefault(env, o.DomainTable(), &catalog.Column{Type: o.Base, Default: o.Default}, pretty))
@@ -60,18 +62,22 @@ func getExpr(r *kernel.Row, tree string, _ int64, pretty bool) maybeText {
 		return maybeText{}
 	}
 	env := envOf(r.Call)
-	text := expressionText(env, env.Scope().Object(oid), which, pretty)
+	o := env.Scope().Object(oid)
+	if f := functionWithOID(env.Scope(), oid); f != nil {
+		o = f
+	}
+	text := expressionText(env, o, which, pretty)
 	return kernel.If(text, text != "")
 }
 
 // about lifts a function of an object of type T, which gives NULL for any other OID.
-func about[T catalog.Object](signature string, describe func(*kernel.Row, Env, T) maybeText) function.Overload {
-	return kernel.F2(signature, func(r *kernel.Row, oid int64) maybeText {
+func about[T catalog.Object, R any](signature string, describe func(*kernel.Row, Env, T) kernel.Maybe[R]) function.Overload {
+	return kernel.F2(signature, func(r *kernel.Row, oid int64) kernel.Maybe[R] {
 		env := envOf(r.Call)
 		if o, ok := env.Scope().Object(catalog.OID(oid)).(T); ok {
 			return describe(r, env, o)
 		}
-		return maybeText{}
+		return kernel.Maybe[R]{}
 	}, kernel.Stable)
 }
 
@@ -81,12 +87,20 @@ func getConstraint(r *kernel.Row, oid int64, pretty bool) maybeText {
 	if constraint := catalog.Get[*catalog.Constraint](c, catalog.OID(oid)); constraint != nil {
 		return some(must(ConstraintDefinition(env, constraint, pretty)))
 	}
-	for _, domain := range catalog.All[*catalog.Type](c) {
-		if at := slices.IndexFunc(domain.Checks, func(c catalog.DomainCheck) bool { return int64(c.OID) == oid }); at >= 0 {
-			return some("CHECK (" + expressionText(env, domain, at+1, pretty) + ")" + when(domain.Checks[at].NotValid, " NOT VALID"))
-		}
+	if domain, at := domainCheck(env.Scope(), catalog.OID(oid)); domain != nil {
+		return some("CHECK (" + expressionText(env, domain, at+1, pretty) + ")" + when(domain.Checks[at].NotValid, " NOT VALID"))
 	}
 	return maybeText{}
+}
+
+// domainCheck finds a domain's constraint, which is no object of its own.
+func domainCheck(scope *catalog.Scope, oid catalog.OID) (_ *catalog.Type, position int) {
+	for _, domain := range catalog.All[*catalog.Type](scope.Catalog) {
+		if at := slices.IndexFunc(domain.Checks, func(c catalog.DomainCheck) bool { return c.OID == oid }); at >= 0 {
+			return domain, at
+		}
+	}
+	return nil, 0
 }
 
 func getIndex(r *kernel.Row, env Env, index *catalog.Index) maybeText {
@@ -106,7 +120,32 @@ func getView(_ *kernel.Row, env Env, o catalog.Object) maybeText {
 	if catalog.QueryOf(o) == nil {
 		return maybeText{}
 	}
-	return some(must(parse.Layout(must(bind.Respell(env, catalog.QueryOf(o), catalog.ColumnsOf(o))))) + ";")
+	return some(viewText(env, o))
+}
+
+func viewText(env Env, o catalog.Object) string {
+	return must(parse.Layout(must(bind.Respell(env, catalog.QueryOf(o), catalog.ColumnsOf(o))))) + ";"
+}
+
+// getRule prints a view's one rule, which has the view's OID.
+func getRule(r *kernel.Row, env Env, o catalog.Object) maybeText {
+	if catalog.QueryOf(o) == nil {
+		return maybeText{}
+	}
+	name := pick(r.Bool(1), Name, FullName)(env.Scope(), o)
+	return some(`CREATE RULE "_RETURN" AS` + "\n    ON SELECT TO " + name + " DO INSTEAD " + viewText(env, o))
+}
+
+func typeNames(r *kernel.Row, oids types.Array) string {
+	scope := envOf(r.Call).Scope()
+	names := make([]string, len(oids.Elems))
+	for i, oid := range oids.Elems {
+		names[i] = pick(oid.Word == 0, "-", "???")
+		if t, ok := scope.Type(catalog.OID(oid.Word)); ok {
+			names[i] = typeName(scope, t)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 func getViewByName(r *kernel.Row, name string) maybeText {
@@ -119,7 +158,7 @@ func formatType(r *kernel.Row) maybeText {
 		return maybeText{}
 	}
 	scope := envOf(r.Call).Scope()
-	t, ok := scope.Catalog.Type(catalog.OID(r.Int(0)))
+	t, ok := scope.Type(catalog.OID(r.Int(0)))
 	switch {
 	case !ok:
 		return some(pick(r.Int(0) == 0, "-", "???"))
@@ -132,6 +171,9 @@ func formatType(r *kernel.Row) maybeText {
 	return some(typeName(scope, t))
 }
 
+var labelsThatNeedAS = strings.Fields(`array as char character create day except fetch filter for from grant group having hour intersect into isnull
+	limit minute month notnull offset on order over overlaps precision returning second to union varying where window with within without year`)
+
 func keywords(r *kernel.Row) kernel.Set {
 	categories := map[pg.KeywordKind]string{
 		pg.KeywordKind_UNRESERVED_KEYWORD: "Uunreserved", pg.KeywordKind_COL_NAME_KEYWORD: "Cunreserved (cannot be function or type name)",
@@ -140,7 +182,11 @@ func keywords(r *kernel.Row) kernel.Set {
 	var rows []types.Value
 	for _, word := range slices.Sorted(maps.Keys(parse.Keywords())) {
 		category := categories[parse.Keywords()[word]]
-		rows = append(rows, r.Record(types.TextValue(word), types.IntValue(int64(category[0])), types.TextValue(category[1:])))
+		bare := !slices.Contains(labelsThatNeedAS, word)
+		rows = append(rows, r.Record(
+			types.TextValue(word), types.IntValue(int64(category[0])), types.BoolValue(bare),
+			types.TextValue(category[1:]), types.TextValue(pick(bare, "can be bare label", "requires AS")),
+		))
 	}
 	return kernel.SetOf(rows)
 }
@@ -161,8 +207,10 @@ func init() {
 	define("pg_get_indexdef", "An index's definition, or that of one of its columns.", about("oid, int4 = 0, bool = false -> text", getIndex))
 	define("pg_get_viewdef", "A view's query.", about("oid, bool = false -> text", getView), about("oid, int4 -> text", getView),
 		kernel.F2("text, bool = false -> text", getViewByName, kernel.Stable))
+	define("pg_get_ruledef", "The rule that makes a view.", about("oid, bool = false -> text", getRule))
+	define("oidvectortypes", "The names of the types in a vector of OIDs.", kernel.F2("oidvector -> text", typeNames, kernel.Stable))
 	define("pg_basetype", "The type that lies beneath a domain, or the type itself.", kernel.F2("regtype -> regtype", func(r *kernel.Row, oid int64) kernel.Maybe[int64] {
-		if t, ok := envOf(r.Call).Scope().Catalog.Type(catalog.OID(oid)); ok {
+		if t, ok := envOf(r.Call).Scope().Type(catalog.OID(oid)); ok {
 			return kernel.If(int64(t.Underlying().OID), true)
 		}
 		return kernel.Maybe[int64]{}
@@ -173,6 +221,6 @@ func init() {
 		}
 		return fmt.Sprintf("unknown (OID=%d)", oid)
 	}, kernel.Stable))
-	define("pg_get_keywords", "The grammar's keywords.", kernel.F1("-> word text, catcode char, catdesc text", keywords, kernel.Stable))
+	define("pg_get_keywords", "The grammar's keywords.", kernel.F1("-> word text, catcode char, barelabel bool, catdesc text, baredesc text", keywords, kernel.Stable))
 	define("pg_options_to_table", "Options of the form name=value, as rows.", kernel.F2("_text -> option_name text, option_value text", optionsToTable))
 }

@@ -10,28 +10,60 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-func parameterList(env Env, params []catalog.Parameter, mode string, defaults bool) (list []string) {
-	for _, p := range params {
-		text := mode + when(p.Variadic, "VARIADIC ") + when(p.Name != "", parse.Quote(p.Name)+" ") + typeName(env.Scope(), p.Type)
+var modeKeywords = map[catalog.Mode]string{catalog.ModeOut: "OUT ", catalog.ModeInOut: "INOUT ", catalog.ModeVariadic: "VARIADIC "}
+
+// parameterList prints either the columns of RETURNS TABLE, or all the other parameters.
+func parameterList(env Env, f *catalog.Function, ofTable, defaults bool) string {
+	var list []string
+	for _, p := range f.Declared() {
+		if (p.Mode == catalog.ModeTable) != ofTable {
+			continue
+		}
+		text := modeKeywords[p.Mode] + when(p.Name != "", parse.Quote(p.Name)+" ") + typeName(env.Scope(), p.Type)
 		if defaults && p.Default != nil {
-			text += " DEFAULT " + must(ColumnDefault(env, &catalog.Table{}, &catalog.Column{Type: p.Type, Default: p.Default}, false))
+			text += " DEFAULT " + parameterDefault(env, p.Parameter)
 		}
 		list = append(list, text)
 	}
-	return list
+	return strings.Join(list, ", ")
+}
+
+func parameterDefault(env bind.Env, p catalog.Parameter) string {
+	return must(ColumnDefault(env, &catalog.Table{}, &catalog.Column{Type: p.Type, Default: p.Default}, false))
+}
+
+// parameterDefaults is pg_get_expr of pg_proc.proargdefaults.
+func parameterDefaults(env bind.Env, f *catalog.Function) string {
+	var list []string
+	for _, p := range f.Params {
+		if p.Default != nil {
+			list = append(list, parameterDefault(env, p))
+		}
+	}
+	return strings.Join(list, ", ")
+}
+
+func getArgumentDefault(r *kernel.Row, oid, position int64) maybeText {
+	env := envOf(r.Call)
+	if f := functionWithOID(env.Scope(), catalog.OID(oid)); f != nil {
+		if all := f.Declared(); position >= 1 && position <= int64(len(all)) && all[position-1].Default != nil {
+			return some(parameterDefault(env, all[position-1].Parameter))
+		}
+	}
+	return maybeText{}
 }
 
 func functionArguments(env Env, f *catalog.Function, defaults bool) string {
-	// An INOUT parameter is in both lists, and prints as the two that it amounts to.
-	return strings.Join(append(parameterList(env, f.Params, "", defaults), parameterList(env, pick(f.Table, nil, f.Outputs), "OUT ", false)...), ", ")
+	return parameterList(env, f, false, defaults)
 }
 
 func functionResult(env Env, f *catalog.Function) string {
 	if f.Table {
-		return "TABLE(" + strings.Join(parameterList(env, f.Outputs, "", false), ", ") + ")"
+		return "TABLE(" + parameterList(env, f, true, false) + ")"
 	}
 	return when(f.Set, "SETOF ") + typeName(env.Scope(), f.Returns)
 }
@@ -73,23 +105,37 @@ func aboutFunction(describe func(Env, *catalog.Function) string) function.Overlo
 func (l *lister) addFunction(f *catalog.Function, language catalog.OID, kind rune) {
 	var inputs, all []catalog.OID
 	var names []string
-	var modes []rune
+	var modes []catalog.Mode
+	var variadic catalog.OID
 	defaults := 0
-	for i, p := range slices.Concat(f.Params, f.Outputs) {
-		all, names = append(all, p.Type.OID), append(names, p.Name)
-		if i >= len(f.Params) {
-			modes = append(modes, pick(f.Table, 't', 'o'))
-			continue
+	for _, p := range f.Declared() {
+		all = append(all, p.Type.OID)
+		names = append(names, p.Name)
+		modes = append(modes, p.Mode)
+		defaults += vector.Bit(p.Default != nil)
+		if p.Mode.IsInput() {
+			inputs = append(inputs, p.Type.OID)
 		}
-		inputs, modes, defaults = append(inputs, p.Type.OID), append(modes, pick(p.Variadic, 'v', 'i')), defaults+vector.Bit(p.Default != nil)
+		if p.Variadic {
+			element, isArray := function.VariadicElement(p.Type)
+			variadic = pick(isArray, element, p.Type).OID
+		}
+	}
+	if !slices.ContainsFunc(modes, func(m catalog.Mode) bool { return m != catalog.ModeIn }) {
+		all, modes = nil, nil
+	}
+	parallel := 'u'
+	if language == internalLanguage {
+		parallel = pick(f.Volatility == function.Volatile, 'r', 's')
 	}
 	l.add(row{
 		"oid": f.OID, "proname": f.Name, "pronamespace": f.Schema, "proowner": f.Owner, "prolang": language, "prokind": kind,
 		"procost": pick(language == sqlLanguage, 100, 1), "prorows": pick(f.Set, 1000, 0), "proisstrict": f.Strict, "proretset": f.Set,
-		"provolatile": "isv"[f.Volatility], "proparallel": 'u', "pronargs": len(inputs), "pronargdefaults": defaults, "prorettype": f.Returns.OID,
-		"proargtypes": inputs, "proallargtypes": pick(f.Outputs != nil, all, nil), "proargmodes": pick(f.Outputs != nil, modes, nil),
-		"proargnames": pick(strings.Join(names, "") != "", names, nil), "prosrc": f.Body, "proacl": l.acl(f.Grants),
-		"prosqlbody": pick[any](f.Bound != nil, nodeTree(f.OID, 0), nil),
+		"provolatile": "isv"[f.Volatility], "proparallel": parallel, "pronargs": len(inputs), "pronargdefaults": defaults, "prorettype": f.Returns.OID,
+		"proargtypes": inputs, "proallargtypes": all, "proargmodes": modes, "provariadic": variadic,
+		"proargdefaults": orNull(when(defaults > 0, nodeTree(f.OID, 1))),
+		"prosqlbody":     orNull(when(f.Bound != nil, nodeTree(f.OID, 0))),
+		"proargnames":    pick(strings.Join(names, "") != "", names, nil), "prosrc": f.Body, "proacl": l.acl(f.Grants),
 	})
 }
 
@@ -103,6 +149,19 @@ func init() {
 		l.add(row{"oid": internalLanguage, "lanname": "internal", "lanowner": catalog.BootstrapRole})
 		l.add(row{"oid": sqlLanguage, "lanname": "sql", "lanowner": catalog.BootstrapRole, "lanpltrusted": true})
 	}
+	definitionRows["pg_aggregate"] = func(l *lister) {
+		for _, b := range builtins().all {
+			if b.aggregate == nil {
+				continue
+			}
+			// The steps of an aggregate are no functions in gpgo, so their columns are zero.
+			r := row{"aggfnoid": b.OID, "aggkind": 'n', "aggfinalmodify": 'r', "aggmfinalmodify": 'r', "aggtranstype": types.Internal.OID}
+			if b.aggregate.WithinGroup {
+				r["aggkind"], r["aggnumdirectargs"] = 'o', len(b.Params)-1
+			}
+			l.add(r)
+		}
+	}
 	definitionRows["pg_proc"] = func(l *lister) {
 		for _, b := range builtins().all {
 			l.addFunction(b.Function, internalLanguage, b.kind)
@@ -113,6 +172,7 @@ func init() {
 	}
 	define("pg_get_function_arguments", "A function's parameters, with their defaults.", aboutFunction(func(env Env, f *catalog.Function) string { return functionArguments(env, f, true) }))
 	define("pg_get_function_identity_arguments", "A function's parameters.", aboutFunction(func(env Env, f *catalog.Function) string { return functionArguments(env, f, false) }))
+	define("pg_get_function_arg_default", "The default of the parameter at a position.", kernel.F3("oid, int4 -> text", getArgumentDefault, kernel.Stable))
 	define("pg_get_function_result", "A function's RETURNS clause.", aboutFunction(functionResult))
 	define("pg_get_function_sqlbody", "A function's RETURN or BEGIN ATOMIC, or NULL if its body is a string.", about("oid -> text", getBoundBody))
 	define("pg_get_functiondef", "A function's definition.", aboutFunction(functionDefinition))

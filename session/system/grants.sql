@@ -19,15 +19,18 @@ grant select on
 to public;
 
 grant select on
-    information_schema._gpgo_relations, information_schema._gpgo_view_uses, information_schema.applicable_roles,
-    information_schema.attributes, information_schema.character_sets, information_schema.check_constraints, information_schema.collations,
+    information_schema._gpgo_relations, information_schema._gpgo_view_uses, information_schema.administrable_role_authorizations,
+    information_schema.applicable_roles, information_schema.attributes, information_schema.character_sets,
+    information_schema.check_constraints, information_schema.collations, information_schema.column_column_usage,
     information_schema.column_domain_usage, information_schema.column_privileges, information_schema.column_udt_usage,
     information_schema.columns, information_schema.constraint_column_usage, information_schema.constraint_table_usage,
     information_schema.domain_constraints, information_schema.domains, information_schema.element_types, information_schema.enabled_roles,
     information_schema.foreign_tables, information_schema.information_schema_catalog_name, information_schema.key_column_usage,
     information_schema.parameters, information_schema.referential_constraints, information_schema.role_column_grants,
-    information_schema.role_routine_grants, information_schema.role_table_grants, information_schema.routine_privileges,
-    information_schema.routines, information_schema.schemata, information_schema.sequences, information_schema.table_constraints,
-    information_schema.table_privileges, information_schema.tables, information_schema.triggers, information_schema.user_defined_types,
-    information_schema.view_column_usage, information_schema.view_table_usage, information_schema.views
+    information_schema.role_routine_grants, information_schema.role_table_grants, information_schema.role_udt_grants,
+    information_schema.role_usage_grants, information_schema.routine_privileges, information_schema.routines, information_schema.schemata,
+    information_schema.sequences, information_schema.table_constraints, information_schema.table_privileges, information_schema.tables,
+    information_schema.triggers, information_schema.udt_privileges, information_schema.usage_privileges,
+    information_schema.user_defined_types, information_schema.view_column_usage, information_schema.view_routine_usage,
+    information_schema.view_table_usage, information_schema.views
 to public;

@@ -10,12 +10,22 @@ import (
 func init() {
 	definitionRows["gp_segment_configuration"] = func(l *lister) {
 		for content := -1; content < l.segments(); content++ {
-			l.add(row{"dbid": content + 2, "content": content, "role": 'p', "preferred_role": 'p', "mode": 'n', "status": 'u', "hostname": "localhost", "address": "localhost"})
+			l.add(row{
+				"dbid": content + 2, "content": content, "role": 'p', "preferred_role": 'p', "mode": 'n', "status": 'u',
+				"hostname": "localhost", "address": "localhost", "port": must(strconv.Atoi(l.Settings().Get("port"))),
+			})
 		}
 	}
 	definitionRows["gp_distribution_policy"] = func(l *lister) {
 		for _, t := range objects[*catalog.Table](l) {
-			l.add(row{"localoid": t.OID, "policytype": pick(t.Policy.Kind == catalog.Replicated, 'r', 'p'), "numsegments": l.segments(), "distkey": t.Policy.Keys})
+			var classes []catalog.OID
+			for _, id := range t.Policy.Keys {
+				classes = append(classes, operatorClassOID("", "hash", t.Column(id).Type))
+			}
+			l.add(row{
+				"localoid": t.OID, "policytype": pick(t.Policy.Kind == catalog.Replicated, 'r', 'p'), "numsegments": l.segments(),
+				"distkey": t.Policy.Keys, "distclass": classes,
+			})
 		}
 	}
 

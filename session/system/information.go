@@ -2,6 +2,7 @@ package system
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
@@ -15,6 +16,14 @@ func init() {
 			return int(t.Mod), t.Mod != types.NoMod
 		}
 		return int(t.Mod) - 4, t.Category == types.CategoryString && t.Mod != types.NoMod
+	}))
+	define("_pg_char_octet_length", "The most bytes that a value of a string type can take.", aboutType(func(t types.T) (int, bool) {
+		const largestValue, bytesPerCharacter = 1 << 30, 4
+		return pick(t.Mod == types.NoMod, largestValue, (int(t.Mod)-4)*bytesPerCharacter), t.Category == types.CategoryString && !t.Is(types.Name)
+	}))
+	define("_pg_interval_type", "The fields that an interval type is limited to.", kernel.F2("oid, int4 -> text", func(oid, mod int64) maybeText {
+		fields, limited := strings.CutPrefix(types.T{Def: types.Interval.Def, Mod: int32(mod)}.String(), "interval ")
+		return kernel.If(strings.ToUpper(fields), limited && types.OID(oid) == types.Interval.OID)
 	}))
 	define("_pg_numeric_precision", "The digits or bits of a numeric type.", aboutType(func(t types.T) (int, bool) {
 		if precision, _, ok := t.Precision(); ok {

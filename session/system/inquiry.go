@@ -1,6 +1,7 @@
 package system
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -47,17 +48,81 @@ func roleArgument(env Env, t types.T, v types.Value) catalog.OID {
 	return must(Names{env}.LookupObject(types.Regrole.OID, parse.Quote(string(v.Bytes))))
 }
 
-func (q inquiry) object(env Env, t types.T, v types.Value) catalog.Object {
-	scope, name := env.Scope(), string(v.Bytes)
-	switch {
+// oidOf returns the OID that an argument is, or that it names.
+func (q inquiry) oidOf(env Env, t types.T, v types.Value) catalog.OID {
+	switch name := string(v.Bytes); {
 	case t.Is(types.Oid):
-		return scope.Object(catalog.OID(v.Word))
+		return catalog.OID(v.Word)
 	case q.what == "database":
-		return databaseNamed(scope, name)
+		return databaseNamed(env.Scope(), name).OID
+	case q.what == "language" || q.what == "tablespace":
+		oid, exists := fixedObjects[q.what][name]
+		if !exists {
+			panic(pgerr.New(pgerr.UndefinedObject, `%s "%s" does not exist`, q.what, name))
+		}
+		return oid
 	case q.what == "schema" || q.what == "role":
-		name = parse.Quote(name)
+		return must(Names{env}.LookupObject(q.kind.OID, parse.Quote(name)))
+	default:
+		return must(Names{env}.LookupObject(q.kind.OID, name))
 	}
-	return scope.Object(must(Names{env}.LookupObject(q.kind.OID, name)))
+}
+
+// fixedObjects are the languages and tablespaces, which take no grants.
+var fixedObjects = map[string]map[string]catalog.OID{
+	"language":   {"internal": internalLanguage, "sql": sqlLanguage},
+	"tablespace": {"pg_default": defaultTablespace, "pg_global": globalTablespace},
+}
+
+// privileges returns those that may be asked about.
+func (q inquiry) privileges() catalog.Privilege {
+	switch q.what {
+	case "column", "any_column":
+		return catalog.ColumnPrivileges
+	case "language":
+		return catalog.PrivUsage
+	case "tablespace":
+		return catalog.PrivCreate
+	}
+	all, _ := catalog.PrivilegesOf(catalog.Kind(q.what))
+	return all
+}
+
+// object returns what has the privileges in question, or nil if the OID is not one of the inquiry's kind.
+func (q inquiry) object(scope *catalog.Scope, oid catalog.OID) catalog.Object {
+	o := scope.Object(oid)
+	// What is no object of the catalog, and a relation's row type, always has the default privileges.
+	standIn := &catalog.Type{Header: catalog.Header{Owner: catalog.BootstrapRole}}
+	switch q.what {
+	case "function":
+		if f := functionWithOID(scope, oid); f != nil {
+			return f
+		}
+	case "type":
+		t, exists := scope.Type(oid)
+		if !exists {
+			return nil
+		}
+		if definition := scope.DefinitionOf(t); definition != nil && definition.Kind() == catalog.KindType {
+			return definition
+		} else if definition != nil {
+			standIn.Owner = definition.Head().Owner
+		}
+		return standIn
+	case "language", "tablespace":
+		if slices.Contains(slices.Collect(maps.Values(fixedObjects[q.what])), oid) {
+			return standIn
+		}
+	case "database", "schema":
+		if o != nil && o.Kind() == catalog.Kind(q.what) {
+			return o
+		}
+	default:
+		if relationKind(o) != 0 {
+			return o
+		}
+	}
+	return nil
 }
 
 func databaseNamed(scope *catalog.Scope, name string) *catalog.Database {
@@ -70,16 +135,16 @@ func databaseNamed(scope *catalog.Scope, name string) *catalog.Database {
 
 func (q inquiry) answer(env Env, role catalog.OID, ts []types.T, args []types.Value) types.Value {
 	c, asked := env.Scope().Catalog, string(args[len(args)-1].Bytes)
-	if q.what == "language" || q.what == "tablespace" {
-		return types.BoolValue(q.onPlaceholder(c, role, ts[0], args[0], asked))
+	oid := q.oidOf(env, ts[0], args[0])
+	if q.what == "role" {
+		return types.BoolValue(anyAsked(asked, func(word string, admin bool) bool { return hasRole(c, role, oid, word, admin) }))
 	}
-	o := q.object(env, ts[0], args[0])
+	plain, withOption := q.parse(asked)
+	o := q.object(env.Scope(), oid)
 	switch {
 	case o == nil:
-		// Built-in functions and types are no objects, and are everyone's.
-		return pick(q.what == "function" || q.what == "type", types.BoolValue(true), types.Null)
-	case q.what == "role":
-		return types.BoolValue(anyAsked(asked, func(word string, admin bool) bool { return hasRole(c, role, o.Head().OID, word, admin) }))
+		// PostgreSQL looks for a relation first, and otherwise for a superuser.
+		return pick(q.kind.Def != types.Regclass.Def && c.IsSuperuser(role), types.BoolValue(true), types.Null)
 	case q.what == "sequence" && o.Kind() != catalog.KindSequence:
 		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a sequence`, o.Head().Name))
 	}
@@ -98,17 +163,7 @@ func (q inquiry) answer(env Env, role catalog.OID, ts []types.T, args []types.Va
 	if c.ActsAs(role, o.Head().Owner) {
 		grantable = ^catalog.Privilege(0)
 	}
-	return types.BoolValue(holds(asked, held, grantable))
-}
-
-// onPlaceholder answers for the one tablespace and the languages, which take no grants.
-func (q inquiry) onPlaceholder(c *catalog.Catalog, role catalog.OID, t types.T, v types.Value, asked string) bool {
-	name := string(v.Bytes)
-	if !t.Is(types.Oid) && !slices.Contains(pick(q.what == "language", []string{"sql", "internal"}, []string{"pg_default"}), name) {
-		panic(pgerr.New(pgerr.UndefinedObject, `%s "%s" does not exist`, q.what, name))
-	}
-	held, grantable := c.Granted(role, nil)
-	return holds(asked, held|catalog.PrivUsage, grantable)
+	return types.BoolValue(held&plain != 0 || grantable&withOption != 0)
 }
 
 // anyAsked reports whether has is true of any word in a list of privileges.
@@ -124,14 +179,21 @@ func errUnknownPrivilege(word string) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidParameterValue, `unrecognized privilege type: "%s"`, word)
 }
 
-func holds(asked string, held, grantable catalog.Privilege) bool {
-	return anyAsked(asked, func(word string, withOption bool) bool {
+// parse returns the privileges in a list, and those that it asks about WITH GRANT OPTION.
+func (q inquiry) parse(asked string) (plain, withOption catalog.Privilege) {
+	anyAsked(asked, func(word string, option bool) bool {
 		bit := slices.Index(catalog.PrivilegeNames, pick(word == "TEMP", "TEMPORARY", word))
-		if bit < 0 {
+		switch {
+		case bit < 0 || q.privileges()&(1<<bit) == 0:
 			panic(errUnknownPrivilege(word))
+		case option:
+			withOption |= 1 << bit
+		default:
+			plain |= 1 << bit
 		}
-		return pick(withOption, grantable, held)&(1<<bit) != 0
+		return true
 	})
+	return plain, withOption
 }
 
 func hasRole(c *catalog.Catalog, role, other catalog.OID, word string, admin bool) bool {

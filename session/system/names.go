@@ -53,7 +53,7 @@ func Signature(scope *catalog.Scope, f *catalog.Function) string {
 
 // typeName is format_type.
 func typeName(scope *catalog.Scope, t types.T) string {
-	o := scope.Object(catalog.UserType(t))
+	o := scope.DefinitionOf(t)
 	switch {
 	case o == nil:
 		return t.String()
@@ -104,15 +104,15 @@ func (n Names) ObjectName(kind, oid catalog.OID) (name string, ok bool) {
 	scope := n.Env.Scope()
 	switch o := scope.Object(oid); kind {
 	case types.Regtype.OID:
-		if t, ok := scope.Catalog.Type(oid); ok {
+		if t, ok := scope.Type(oid); ok {
 			return typeName(scope, t), true
 		}
 	case types.Regclass.OID:
-		if o != nil && (catalog.NameOf(o).Namespace == catalog.Relations || o.Kind() == catalog.KindType) {
+		if relationKind(o) != 0 {
 			return Name(scope, o), true
 		}
 	case types.Regnamespace.OID, types.Regrole.OID:
-		if o != nil {
+		if o != nil && o.Kind() == pick(kind == types.Regrole.OID, catalog.KindRole, catalog.KindSchema) {
 			return parse.Quote(o.Head().Name), true
 		}
 	case types.Regproc.OID, types.Regprocedure.OID:
@@ -149,8 +149,11 @@ func (n Names) LookupObject(kind catalog.OID, text string) (catalog.OID, error) 
 		if _, err := scope.SchemasFor(name); err != nil {
 			return 0, err
 		}
-		if o, _ := scope.Find(catalog.Relations, name); o != nil {
-			return o.Head().OID, nil
+		// A composite type has a row in pg_class too.
+		for _, namespace := range []catalog.Namespace{catalog.Relations, catalog.Types} {
+			if o, _ := scope.Find(namespace, name); relationKind(o) != 0 {
+				return o.Head().OID, nil
+			}
 		}
 		return 0, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
 	case types.Regnamespace.OID:
@@ -178,7 +181,7 @@ func (n Names) lookupFunction(name catalog.QualifiedName, arguments string, hasA
 	found := slices.DeleteFunc(must(n.Env.Scope().Functions(name)), differs)
 	if len(found) == 0 && (name.Schema == "" || name.Schema == catalog.SystemSchemaName) {
 		for _, b := range builtins().byName[name.Name] {
-			if b.converts || !differs(b.Function) {
+			if !differs(b.Function) {
 				return b.OID, nil
 			}
 		}
@@ -192,18 +195,36 @@ func (n Names) lookupFunction(name catalog.QualifiedName, arguments string, hasA
 	return 0, pgerr.New(pgerr.AmbiguousFunction, `more than one function named "%s"`, name)
 }
 
-func isVisible(r *kernel.Row, oid int64) kernel.Maybe[bool] {
+func isTableVisible(r *kernel.Row, oid int64) kernel.Maybe[bool] {
 	scope := envOf(r.Call).Scope()
 	o := scope.Object(catalog.OID(oid))
-	return kernel.If(o != nil && scope.Visible(o), o != nil)
+	return kernel.If(o != nil && scope.Visible(o), relationKind(o) != 0)
 }
 
-// isVisibleOrBuiltin serves types and functions, of which only the users' are objects.
-func isVisibleOrBuiltin(r *kernel.Row, oid int64) kernel.Maybe[bool] {
-	if catalog.OID(oid) < catalog.FirstUserOID || catalog.OID(oid) >= firstBuiltinOID {
-		return kernel.If(true, true)
+func isTypeVisible(r *kernel.Row, oid int64) kernel.Maybe[bool] {
+	scope := envOf(r.Call).Scope()
+	t, exists := scope.Type(catalog.OID(oid))
+	if !exists {
+		return kernel.Maybe[bool]{}
 	}
-	return isVisible(r, int64(catalog.UserType(types.T{Def: &types.Def{OID: catalog.OID(oid)}})))
+	o := scope.DefinitionOf(t)
+	return kernel.If(o == nil || scope.Visible(o), true)
+}
+
+func isFunctionVisible(r *kernel.Row, oid int64) kernel.Maybe[bool] {
+	scope := envOf(r.Call).Scope()
+	f := functionWithOID(scope, catalog.OID(oid))
+	return kernel.If(f != nil && (f.Schema == catalog.SystemSchema || scope.Visible(f)), f != nil)
+}
+
+// visibleIf serves the kinds of object that are all in pg_catalog, which is always searched.
+func visibleIf(exists func(catalog.OID) bool) function.Overload {
+	return kernel.F1("oid -> bool", func(oid int64) kernel.Maybe[bool] { return kernel.If(true, exists(catalog.OID(oid))) }, kernel.Stable)
+}
+
+func typeModifier(r *kernel.Row, name string) kernel.Maybe[int64] {
+	t, err := ParseType(envOf(r.Call), name)
+	return kernel.If(int64(t.Mod), err == nil)
 }
 
 // toObject is to_regclass and its kin, which give NULL for a name that names nothing.
@@ -218,12 +239,19 @@ func toObject(kind types.T) function.Overload {
 }
 
 func init() {
-	define("pg_table_is_visible", "Whether a relation's bare name finds it.", kernel.F2("oid -> bool", isVisible, kernel.Stable))
-	for _, kind := range []string{"type", "function", "collation", "operator", "opclass", "opfamily", "conversion", "ts_config", "ts_dict", "ts_parser", "ts_template", "statistics_obj"} {
-		define("pg_"+kind+"_is_visible", "Whether an object's bare name finds it.", kernel.F2("oid -> bool", isVisibleOrBuiltin, kernel.Stable))
+	const visible = "Whether an object's bare name finds it."
+	define("pg_table_is_visible", "Whether a relation's bare name finds it.", kernel.F2("oid -> bool", isTableVisible, kernel.Stable))
+	define("pg_type_is_visible", visible, kernel.F2("oid -> bool", isTypeVisible, kernel.Stable))
+	define("pg_function_is_visible", visible, kernel.F2("oid -> bool", isFunctionVisible, kernel.Stable))
+	define("pg_collation_is_visible", visible, visibleIf(func(oid catalog.OID) bool { return oid == defaultCollation || oid == cCollation || oid == cCollation+1 }))
+	define("pg_opclass_is_visible", visible, visibleIf(func(oid catalog.OID) bool {
+		return oid >= firstOperatorClassOID && int(oid-firstOperatorClassOID) < len(operatorClasses())
+	}))
+	for _, kind := range []string{"operator", "opfamily", "conversion", "ts_config", "ts_dict", "ts_parser", "ts_template", "statistics_obj"} {
+		define("pg_"+kind+"_is_visible", visible, visibleIf(func(catalog.OID) bool { return false }))
 	}
+	define("to_regtypemod", "The modifier in a type's name, or NULL if it names no type.", kernel.F2("text -> int4", typeModifier, kernel.Stable))
 	for _, kind := range []types.T{types.Regclass, types.Regtype, types.Regnamespace, types.Regrole, types.Regproc, types.Regprocedure} {
 		define("to_"+kind.Name, "The object that a name means, or NULL.", toObject(kind))
 	}
-
 }

@@ -20,6 +20,13 @@ const (
 	pageSize                     = 8192
 )
 
+// firstListedViewOID starts the entries of catalogs.txt that are views in PostgreSQL.
+const firstListedViewOID catalog.OID = 12000
+
+// sharedCatalogs have the same rows in every database.
+var sharedCatalogs = strings.Fields(`pg_auth_members pg_authid pg_database pg_db_role_setting pg_parameter_acl pg_shdepend pg_shdescription
+	pg_shseclabel pg_subscription pg_tablespace`)
+
 var indexMethods = map[string]catalog.OID{"btree": 403, "hash": 405, "brin": 3580, "gin": 2742, "bitmap": 7013}
 
 func init() {
@@ -60,7 +67,7 @@ func relationKind(o catalog.Object) rune {
 	case *catalog.Table:
 		return pick(o.Query == nil, 'r', 'm')
 	case *catalog.View:
-		return pick(o.Query == nil, 'r', 'v')
+		return pick(o.Query == nil && o.OID < firstListedViewOID, 'r', 'v')
 	case *catalog.Index:
 		return 'i'
 	case *catalog.Sequence:
@@ -85,8 +92,11 @@ func (l *lister) classes() {
 		if _, ok := catalog.TypeOf(o); ok {
 			r["reltype"] = h.OID
 		}
-		if h.Database != 0 && kind != 'c' {
+		if kind != 'c' {
 			r["relacl"] = l.acl(h.Grants)
+		}
+		if h.Schema == catalog.SystemSchema && slices.Contains(sharedCatalogs, h.Name) {
+			r["relisshared"], r["reltablespace"] = true, globalTablespace
 		}
 		switch o := o.(type) {
 		case *catalog.Table:
@@ -94,6 +104,11 @@ func (l *lister) classes() {
 		case *catalog.Index:
 			r["relam"], r["relnatts"] = indexMethods[cmp.Or(o.Method, "btree")], len(o.Keys)+len(o.Include)
 			r["reloptions"] = pick(len(o.Options) > 0, o.Options, nil)
+			if l.scope.Catalog.Table(o.Table).Unlogged {
+				r["relpersistence"] = 'u'
+			}
+		case *catalog.Sequence:
+			r["relfilenode"], r["reltuples"] = o.Storage, 1
 		case *catalog.View:
 			r["reloptions"] = slices.Concat(pick(o.Invoker, []string{"security_invoker=true"}, nil), pick(o.CheckOption != "", []string{"check_option=" + o.CheckOption}, nil))
 		}
@@ -152,10 +167,13 @@ func (l *lister) attributes() {
 				l.add(r)
 				continue
 			}
-			r["attname"], r["atttypid"], r["atttypmod"], r["attlen"], r["attndims"] = c.Name, c.Type.OID, c.Type.Mod, c.Type.Len, vector.Bit(c.Type.IsArray())
+			r["attname"], r["atttypid"], r["atttypmod"], r["attlen"], r["attndims"] = c.Name, c.Type.OID, c.Type.Mod, c.Type.Len, dimensionsOf(c.Type)
 			r["attbyval"], r["attalign"], r["attstorage"], r["attcollation"] = byValue(c.Type), alignmentOf(c.Type), storageOf(c.Type), collationOf(c.Type)
 			r["attnotnull"], r["atthasdef"], r["attidentity"], r["attgenerated"] = c.NotNull, c.Default != nil, c.Identity, pick(c.Generated, 's', 0)
 			r["attacl"] = l.acl(pick(len(c.Grants) > 0, c.Grants, nil))
+			if index, ok := o.(*catalog.Index); ok && i >= len(index.Keys) {
+				r["attcollation"] = 0 // an included column is not compared
+			}
 			l.add(r)
 		}
 	}

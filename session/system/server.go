@@ -9,18 +9,23 @@ import (
 )
 
 const (
-	utf8Encoding      = 6
 	defaultTablespace = 1663
+	globalTablespace  = 1664
 )
 
 func init() {
 	definitionRows["pg_namespace"] = func(l *lister) {
 		for _, s := range objects[*catalog.Schema](l) {
-			l.add(row{"oid": s.OID, "nspname": s.Name, "nspowner": s.Owner, "nspacl": l.acl(pick(s.Database == 0, nil, s.Grants))})
+			l.add(row{"oid": s.OID, "nspname": s.Name, "nspowner": s.Owner, "nspacl": l.acl(s.Grants)})
 		}
 	}
 	definitionRows["pg_init_privs"] = func(l *lister) {
-		// Dumps leave out the grants that a new database's public schema starts with.
+		// Dumps leave out the grants of built-in objects, and those that a new database's public schema starts with.
+		for _, o := range catalog.All[catalog.Object](l.scope.System) {
+			if h := o.Head(); h.Grants != nil {
+				l.add(row{"objoid": h.OID, "classoid": catalogOf(o), "privtype": 'i', "initprivs": l.acl(h.Grants)})
+			}
+		}
 		if s := l.scope.Schema("public"); s != nil {
 			l.add(row{"objoid": s.OID, "classoid": schemaCatalog, "privtype": 'i', "initprivs": l.acl(catalog.PublicSchemaGrants(s.Owner))})
 		}
@@ -36,6 +41,7 @@ func init() {
 	}
 	definitionRows["pg_tablespace"] = func(l *lister) {
 		l.add(row{"oid": defaultTablespace, "spcname": "pg_default", "spcowner": catalog.BootstrapRole})
+		l.add(row{"oid": globalTablespace, "spcname": "pg_global", "spcowner": catalog.BootstrapRole})
 	}
 	liveRows["pg_settings"] = (*lister).settings
 	liveRows["pg_stat_activity"] = (*lister).activities
@@ -71,7 +77,7 @@ func (l *lister) settings() {
 			"name": d.Name, "setting": values.Number(d), "unit": orNull(d.Unit), "context": d.Context, "vartype": d.Type, "enumvals": d.Choices,
 			"short_desc": cmp.Or(d.Doc, pick(d.Context == settings.Internal, "Describes the server.", "Accepted, and has no effect.")),
 			"source":     pick(values.Number(d) == initial, "default", "session"), "min_val": orNull(d.Min), "max_val": orNull(d.Max),
-			"boot_val": initial, "reset_val": initial,
+			"boot_val": initial, "reset_val": l.StartSettings().Number(d),
 		})
 	}
 }

@@ -2,6 +2,7 @@ package system
 
 import (
 	"fmt"
+	"net/netip"
 	"reflect"
 	"runtime"
 	"strconv"
@@ -86,17 +87,15 @@ func init() {
 	define("inet_server_port", "The port on which the server listens, or NULL on a Unix socket.", fact("int4", func(env Env) kernel.Maybe[int] {
 		return kernel.If(must(strconv.Atoi(env.Settings().Get("port"))), env.Guard().OwnActivity().Address != "")
 	}))
+	define("inet_client_port", "The client's port, or NULL on a Unix socket.", fact("int4", func(env Env) kernel.Maybe[int] {
+		address, err := netip.ParseAddrPort(env.Guard().OwnActivity().Address)
+		return kernel.If(int(address.Port()), err == nil)
+	}))
 	define("pg_backend_pid", "The session's number.", fact("int4", func(env Env) int64 { return int64(env.PID()) }))
 	define("pg_cancel_backend", "Cancels a session's statement.", signal(false))
 	define("pg_terminate_backend", "Ends a session.", signal(true))
 	define("pg_postmaster_start_time", "When the server started.", fact("timestamptz", func(env Env) int64 { return datetime.FromTime(env.Started()) }))
 
-	define("pg_client_encoding", "The client's encoding.", fact("name", func(env Env) string { return env.Settings().Get("client_encoding") }))
-	define("getdatabaseencoding", "UTF8.", fact("name", func(Env) string { return "UTF8" }))
-	define("pg_encoding_to_char", "An encoding's name.", kernel.F1("int4 -> name", func(id int64) string { return when(id == utf8Encoding, "UTF8") }))
-	define("pg_char_to_encoding", "An encoding's number, or -1.", kernel.F1("name -> int4", func(name string) int64 {
-		return pick[int64](strings.EqualFold(name, "UTF8"), utf8Encoding, -1)
-	}))
 	define("pg_my_temp_schema", "The session's temporary schema, or 0.", fact("oid", func(env Env) int64 {
 		if schema := env.Scope().Schema(catalog.TempSchemaAlias); schema != nil {
 			return int64(schema.OID)

@@ -35,6 +35,9 @@ func init() {
 	for _, name := range []string{"pg_table_size", "pg_total_relation_size"} {
 		define(name, "The bytes that a table's files and recent rows take.", kernel.F2("regclass -> int8", relationSize, kernel.Volatile))
 	}
+	define("pg_relation_filenode", "The number that names a table's files.", about("regclass -> oid", func(_ *kernel.Row, _ Env, t *catalog.Table) kernel.Maybe[int64] {
+		return kernel.If(int64(t.Storage), true)
+	}))
 	define("pg_indexes_size", "0, as indexes store nothing.", kernel.F2("regclass -> int8", noBytes, kernel.Stable))
 	define("pg_database_size", "The bytes that a database's tables and definitions take.", kernel.F2("oid -> int8", databaseSize, kernel.Volatile),
 		kernel.F2("name -> int8", func(r *kernel.Row, name string) int64 {

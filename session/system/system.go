@@ -34,6 +34,8 @@ type Env interface {
 	// Guard is the way to stored data and to other sessions.
 	Guard() *guard.Guard
 	Settings() *settings.Values
+	// StartSettings are those to which RESET returns.
+	StartSettings() *settings.Values
 	// Set changes a setting, or resets it if value is nil.
 	Set(name string, value *string, local bool) error
 	Sequences() *SequenceMemory

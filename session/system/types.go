@@ -2,10 +2,10 @@ package system
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 func init() {
@@ -14,9 +14,9 @@ func init() {
 	definitionRows["pg_enum"] = func(l *lister) {
 		oid := firstDerivedOID
 		for _, t := range objects[*catalog.Type](l) {
-			for i, label := range t.Labels {
+			for i, order := range sortOrders(t.Labels) {
 				oid++
-				l.add(row{"oid": oid, "enumtypid": t.OID, "enumsortorder": i + 1, "enumlabel": label.Text})
+				l.add(row{"oid": oid, "enumtypid": t.OID, "enumsortorder": order, "enumlabel": t.Labels[i].Text})
 			}
 		}
 	}
@@ -26,27 +26,65 @@ func init() {
 			l.add(row{
 				"oid": pick(i == 0, defaultCollation, cCollation+catalog.OID(i)-1), "collname": name, "collnamespace": catalog.SystemSchema,
 				"collowner": catalog.BootstrapRole, "collprovider": pick(i == 0, 'd', 'c'), "collisdeterministic": true, "collencoding": -1,
+				"collcollate": orNull(when(i > 0, name)), "collctype": orNull(when(i > 0, name)),
 			})
 		}
 	}
 }
 
-func byValue(t types.T) bool { return t.Len > 0 && t.Len <= 8 }
-
-// alignmentOf returns the alignment that PostgreSQL gives a type of fixed length.
-func alignmentOf(t types.T) rune {
-	switch {
-	case t.Len == 1 || t.Underlying().Is(types.UUID) || t.Underlying().Is(types.Name):
-		return 'c'
-	case t.Len == 2:
-		return 's'
+// sortOrders returns pg_enum.enumsortorder. A label that was added in between has a
+// fraction, so that the others keep theirs, until the fractions get too fine.
+func sortOrders(labels []types.Label) []float32 {
+	orders := make([]float32, len(labels))
+	for i, label := range labels {
+		orders[i] = float32(float64(label.Word)/types.LabelGap + 1)
 	}
-	return pick(t.Len >= 8, 'd', 'i')
+	if len(slices.Compact(slices.Clone(orders))) < len(orders) {
+		for i := range orders {
+			orders[i] = float32(i + 1)
+		}
+	}
+	return orders
+}
+
+// lengthOf is pg_type.typlen.
+func lengthOf(t types.T) int16 {
+	switch {
+	case t.Is(types.Internal):
+		return 8
+	case t.Class == types.ClassPseudo && t.Len == -1 && !t.IsRow() && !t.Is(types.AnyArray) && !t.Is(types.AnyCompatibleArray):
+		return 4 // a placeholder, of which there are no values
+	}
+	return t.Len
+}
+
+func byValue(t types.T) bool { return slices.Contains([]int16{1, 2, 4, 8}, lengthOf(t)) }
+
+// alignmentOf returns the alignment that PostgreSQL gives a type.
+func alignmentOf(t types.T) rune {
+	t = t.Underlying()
+	switch length := lengthOf(t); {
+	case isTrueArray(t):
+		return pick(alignmentOf(t.Element()) == 'd', 'd', 'i')
+	case length == 1 || length == -2 || t.Is(types.UUID) || t.Is(types.Name):
+		return 'c'
+	case length == 2 || t.Is(types.Tid):
+		return 's'
+	case length >= 8 || t.IsRow() || t.Class == types.ClassPseudo && length == -1:
+		return 'd'
+	}
+	return 'i'
 }
 
 func storageOf(t types.T) rune {
-	return pick(t.Len != -1, 'p', pick(t.Rep == types.RepDecimal, 'm', 'x'))
+	if base := t.Underlying(); lengthOf(t) != -1 || base.IsArray() && !isTrueArray(base) {
+		return 'p'
+	}
+	return pick(t.Rep == types.RepDecimal, 'm', 'x')
 }
+
+// dimensionsOf returns the dimensions that a column or a domain is declared with. gpgo keeps only whether there are any.
+func dimensionsOf(t types.T) int { return vector.Bit(t.Class != types.ClassDomain && isTrueArray(t)) }
 
 // IsCollatable reports whether a type holds text.
 func IsCollatable(t types.T) bool { return collationOf(t) != 0 }
@@ -56,42 +94,23 @@ func collationOf(t types.T) catalog.OID {
 	if t.IsArray() {
 		t = t.Element()
 	}
-	return pick(t.Is(types.Name), cCollation, pick(t.Category == types.CategoryString, defaultCollation, 0))
-}
-
-// ioColumns are pg_type's columns for the functions that convert a type, and how those functions' names end.
-var ioColumns = map[string]string{"typinput": "in", "typoutput": "out", "typreceive": "recv", "typsend": "send"}
-
-// underscored are the built-in types whose functions PostgreSQL names as date_in, and not as int4in.
-var underscored = strings.Fields("bit varbit numeric uuid json jsonb jsonpath date time timetz timestamp timestamptz interval pg_node_tree")
-
-// ioFunction returns the name of one of PostgreSQL's functions for a type, by which drivers choose its codec.
-func ioFunction(t types.T, ending string) string {
-	switch {
-	case t.Class == types.ClassDomain && (ending == "out" || ending == "send"):
-		return ioFunction(t.Base, ending)
-	case t.Class == types.ClassDomain:
-		return "domain_" + ending
-	case t.IsArray() && t.Elem.Array == t.Def:
-		return "array_" + ending
-	case t.Class == types.ClassEnum:
-		return "enum_" + ending
-	case t.IsRow():
-		return "record_" + ending
-	case t.Class == types.ClassPseudo && !t.Is(types.Unknown) || slices.Contains(underscored, t.Name):
-		return t.Name + "_" + ending
-	}
-	return t.Name + ending
+	return pick(t.Is(types.Name), cCollation, pick(t.Category == types.CategoryString || t.Is(types.NodeTree), defaultCollation, 0))
 }
 
 func (l *lister) typeRow(t types.T, h *catalog.Header) row {
 	r := row{
-		"oid": t.OID, "typname": t.Name, "typnamespace": h.Schema, "typowner": h.Owner, "typlen": t.Len, "typbyval": byValue(t), "typtype": t.Class,
+		"oid": t.OID, "typname": t.Name, "typnamespace": h.Schema, "typowner": h.Owner, "typlen": lengthOf(t), "typbyval": byValue(t), "typtype": t.Class,
 		"typcategory": t.Category, "typispreferred": t.Preferred, "typisdefined": true, "typdelim": ',', "typalign": alignmentOf(t), "typstorage": storageOf(t),
 		"typtypmod": -1, "typcollation": collationOf(t), "typrelid": pick(t.Class == types.ClassComposite, t.OID, 0),
 	}
-	for column, ending := range ioColumns {
-		r[column] = builtins().byName[ioFunction(t, ending)][0].OID
+	for column, f := range typeFunctions(t) {
+		r[column] = f.oid()
+	}
+	switch {
+	case t.Is(types.Name):
+		r["typelem"] = types.Char.OID
+	case t.Def == types.Record.Array:
+		r["typtype"], r["typcategory"] = types.ClassPseudo, types.CategoryPseudo
 	}
 	if t.Elem != nil && t.Class != types.ClassDomain {
 		r["typelem"] = t.Elem.OID
@@ -108,7 +127,7 @@ func (l *lister) types() {
 	}
 	for _, o := range objects[catalog.Object](l) {
 		t, ok := catalog.TypeOf(o)
-		if !ok || o.Head().Database == 0 {
+		if !ok {
 			continue
 		}
 		r := l.typeRow(t, o.Head())
@@ -116,6 +135,7 @@ func (l *lister) types() {
 			r["typacl"] = l.acl(defined.Grants)
 			if defined.Class == types.ClassDomain {
 				r["typnotnull"], r["typbasetype"], r["typtypmod"] = defined.NotNull, defined.Base.OID, defined.Base.Mod
+				r["typndims"] = dimensionsOf(defined.Base)
 			}
 			if defined.Default != nil {
 				r["typdefaultbin"], r["typdefault"] = nodeTree(defined.OID, 0), expressionText(l, defined, 0, false)

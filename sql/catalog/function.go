@@ -14,6 +14,8 @@ type Function struct {
 	Header
 	Params  []Parameter `json:"params"`
 	Returns types.T     `json:"returns"`
+	// Modes has the Mode of each parameter, in the order of declaration. Format 1 did not keep it.
+	Modes string `json:"modes,omitempty"`
 	// Outputs are the OUT parameters, or the columns of RETURNS TABLE.
 	Outputs    []Parameter         `json:"outputs,omitempty"`
 	Table      bool                `json:"table,omitempty"`
@@ -44,6 +46,60 @@ type Parameter struct {
 	Type     types.T `json:"type"`
 	Default  *Expr   `json:"default,omitempty"`
 	Variadic bool    `json:"variadic,omitempty"`
+}
+
+// Mode is how a parameter was declared, as in pg_proc.proargmodes.
+type Mode byte
+
+// The modes of a parameter.
+const (
+	ModeIn       Mode = 'i'
+	ModeOut      Mode = 'o'
+	ModeInOut    Mode = 'b'
+	ModeVariadic Mode = 'v'
+	ModeTable    Mode = 't'
+)
+
+// IsInput reports whether a call gives the parameter a value.
+func (m Mode) IsInput() bool { return m != ModeOut && m != ModeTable }
+
+// DeclaredParameter is a parameter with its mode.
+type DeclaredParameter struct {
+	Parameter
+	Mode Mode
+}
+
+// Declared returns the inputs and outputs in the order of their declaration, with each INOUT parameter once.
+func (f *Function) Declared() (all []DeclaredParameter) {
+	inputs, outputs := f.Params, f.Outputs
+	for _, mode := range []Mode(cmp.Or(f.Modes, f.equivalentModes())) {
+		var p Parameter
+		if mode != ModeIn && mode != ModeVariadic {
+			p, outputs = outputs[0], outputs[1:]
+		}
+		if mode.IsInput() {
+			p, inputs = inputs[0], inputs[1:]
+		}
+		all = append(all, DeclaredParameter{p, mode})
+	}
+	return all
+}
+
+// equivalentModes returns the modes of a declaration that means the same: the inputs, and then the outputs.
+func (f *Function) equivalentModes() string {
+	var modes []Mode
+	for _, p := range f.Params {
+		if p.Variadic {
+			modes = append(modes, ModeVariadic)
+		} else {
+			modes = append(modes, ModeIn)
+		}
+	}
+	output := ModeOut
+	if f.Table {
+		output = ModeTable
+	}
+	return string(modes) + strings.Repeat(string(output), len(f.Outputs))
 }
 
 // Kind implements Object.

@@ -90,6 +90,22 @@ func (c *Catalog) Type(oid OID) (types.T, bool) {
 	return t, ok
 }
 
+// Type is Catalog.Type, with the row types of the system catalogs.
+func (s *Scope) Type(oid OID) (types.T, bool) {
+	if t, ok := s.Catalog.Type(oid); ok {
+		return t, true
+	}
+	return s.System.Type(oid)
+}
+
+// DefinitionOf returns the object that defines a type or its elements, or nil if that is built in and no relation.
+func (s *Scope) DefinitionOf(t types.T) Object {
+	if _, builtIn := types.ByOID(t.OID); builtIn {
+		return nil
+	}
+	return s.Object(t.OID % arrayOIDOffset)
+}
+
 // typesIn returns the places where o holds a type.
 func typesIn(o Object) (places []*types.T) {
 	columns := ColumnsOf(o)

@@ -97,8 +97,10 @@ var (
 	// Record stands for any row type. Values have the type that RecordOf makes.
 	Record = placeholder(recordOID, recordArrayOID, "record")
 
-	// Nothing has the type internal, but tools that read pg_type look for it.
-	_ = placeholder(2281, 0, "internal")
+	// No value has these types, but tools that read pg_type and pg_proc look for them.
+	Internal     = placeholder(2281, 0, "internal")
+	Trigger      = placeholder(2279, 0, "trigger")
+	EventTrigger = placeholder(3838, 0, "event_trigger")
 
 	Any                   = placeholder(2276, 0, "any")
 	AnyArray              = placeholder(2277, 0, "anyarray")
@@ -161,5 +163,4 @@ var missing = []string{
 	"int4multirange", "int8multirange", "nummultirange", "tsmultirange", "tstzmultirange", "datemultirange",
 	"xml", "tsvector", "tsquery", "regconfig", "regdictionary",
 	"money", "cid", "pg_lsn", "pg_snapshot", "txid_snapshot", "refcursor",
-	"trigger", "event_trigger",
 }

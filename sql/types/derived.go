@@ -32,6 +32,9 @@ type Label struct {
 	Text string `json:"text"`
 }
 
+// LabelGap is the room between an enum's words, which each label added in between halves.
+const LabelGap = 1 << 32
+
 // NewEnum returns an enum whose labels are in rising order.
 func NewEnum(oid, arrayOID OID, name string, labels []Label) T {
 	words := make(map[string]int64, len(labels))
