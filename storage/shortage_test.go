@@ -14,6 +14,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
 // shortage fails the creation of the log's tables while it is on.
@@ -62,6 +63,27 @@ func TestCommitsFailWithTheCauseWhileTheLogCannotFlush(t *testing.T) {
 		if strings.Count(logged.String(), cause.Error()) != 1 {
 			t.Errorf("the log has:\n%s", &logged)
 		}
+	}
+}
+
+func TestWriteThatWaitsForAFullDiskStopsTheServer(t *testing.T) {
+	short, stopped := &shortage{cause: syscall.ENOSPC}, make(chan error, 1)
+	options := smallOptions(short.over(vfs.NewMem()), 1)
+	options.Fatal = func(err error) {
+		stopped <- err
+		select {}
+	}
+	s := open(t, "/db", options)
+	short.on.Store(true)
+	go func() {
+		for value := make([]byte, 1<<20); ; {
+			b := s.db.Begin()
+			b.Put([]byte{viewstate.FirstPrefix}, value)
+			s.db.WriteUnsynced(b)
+		}
+	}()
+	if err := <-stopped; !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -106,7 +106,10 @@ func (s *Store) tend(ctx context.Context) (err error) {
 	}()
 	s.markCommitted()
 	s.removeObsolete()
-	err = errors.Join(s.dir.KeepReserve(), s.viewStates.FreeDropped(ctx))
+	err = s.dir.KeepReserve()
+	if s.db.CheckFlushes() == nil { // or it might wait for one
+		err = errors.Join(err, s.viewStates.FreeDropped(ctx))
+	}
 	s.db.ResumeCompactions()
 	level := routine
 	if time.Since(s.upkeep.opened) > settleTime {

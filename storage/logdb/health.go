@@ -1,6 +1,7 @@
 package logdb
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"time"
@@ -26,8 +27,8 @@ type health struct {
 
 	mu     sync.Mutex
 	isOpen bool
-	// stalled says that a write is waiting for a flush.
-	stalled bool
+	// waiters counts the writes that may be waiting for a flush.
+	waiters int
 	// lastFlush is what the last flush ended with, which is an error even if it only had nothing
 	// to write. flushErr is set too if it failed.
 	lastFlush, flushErr error
@@ -39,16 +40,16 @@ func (h *health) listener() *pebble.EventListener {
 	return &pebble.EventListener{
 		FlushEnd:        h.flushEnded,
 		BackgroundError: h.failed,
-		WriteStallBegin: func(pebble.WriteStallBeginInfo) { h.setStalled(true) },
-		WriteStallEnd:   func() { h.setStalled(false) },
+		WriteStallBegin: func(pebble.WriteStallBeginInfo) { h.addWaiters(1) },
+		WriteStallEnd:   func() { h.addWaiters(-1) },
 		DataCorruption:  func(info pebble.DataCorruptionInfo) { h.warnings.Warn("the commit log is damaged", info.Details) },
 	}
 }
 
-func (h *health) setStalled(stalled bool) {
+func (h *health) addWaiters(n int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.stalled = stalled
+	h.waiters += n
 }
 
 func (h *health) setOpen() {
@@ -76,7 +77,7 @@ func (h *health) failed(err error) {
 	}
 	h.delay = min(max(2*h.delay, firstDelay), longestDelay)
 	h.retryAt = time.Now().Add(h.delay)
-	stuck := h.stalled && h.flushErr != nil && h.delay == longestDelay && !disk.IsOutOfDescriptors(err)
+	stuck := h.waiters > 0 && h.flushErr != nil && h.delay == longestDelay && !disk.IsOutOfDescriptors(err)
 	hopeless := !h.isOpen || stuck
 	h.mu.Unlock()
 	if hopeless {
@@ -116,4 +117,11 @@ func (db *DB) CheckFlushes() error {
 		return disk.Error("write", db.path, db.health.flushErr)
 	}
 	return nil
+}
+
+// Excise cuts a range of keys out of the log's tables. It may have to wait for a flush.
+func (db *DB) Excise(ctx context.Context, keys pebble.KeyRange) error {
+	db.health.addWaiters(1)
+	defer db.health.addWaiters(-1)
+	return db.DB.Excise(ctx, keys)
 }

@@ -160,7 +160,8 @@ func (re *Regexp) repeatsGroup(n *node, text string) bool {
 		return false
 	}
 	re.spend(len(text))
-	for ok := true; text != ""; count++ {
+	for ; text != ""; count++ {
+		var ok bool
 		if re.ignoreCase {
 			text, ok = cutPrefixOfAnyCase(text, group)
 		} else {

@@ -68,10 +68,10 @@ func (re *Regexp) searchRepetitions(n *node, from, to int, loopStarts *places) b
 // mayBeRepetition reports whether the repetition with a given number may span from start to end.
 // It may be empty only if too few characters are left to make up the count.
 func (re *Regexp) mayBeRepetition(n *node, number, start, end, to int) bool {
-	switch {
-	case end == to:
+	switch end {
+	case to:
 		return number >= n.least
-	case end == start:
+	case start:
 		return number < n.least && n.least-number >= utf8.RuneCountInString(re.text[start:to])
 	}
 	return n.most == unbounded || number < n.most
