@@ -56,6 +56,8 @@ type Run struct {
 	goroutines  sync.WaitGroup
 	affected    atomic.Int64
 	spillMemory *memory.Budget
+	tryFailed   atomic.Bool
+	paced       atomic.Bool
 
 	mu        sync.Mutex
 	shared    map[sharedKey]any
@@ -97,6 +99,9 @@ func (r *Run) Next() (b *vector.Batch, err error) {
 	}
 	return b, nil
 }
+
+// Pace says that the caller takes the result in parts, and may not want all of it.
+func (r *Run) Pace() { r.paced.Store(true) }
 
 // Affected returns how many rows the statement has changed.
 func (r *Run) Affected() int64 { return r.affected.Load() }

@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -17,6 +18,7 @@ func init() { register((*worker).newExpand) }
 type expand struct {
 	operator
 	w     *worker
+	node  *plan.Expand
 	calls []*setCall
 	kept  *picker
 
@@ -28,6 +30,8 @@ type expand struct {
 	repeated   *vector.Batch
 	ordinality vector.Vector
 	out        vector.Batch
+	// failure is the error of the row at which the results end.
+	failure error
 }
 
 type setCall struct {
@@ -43,7 +47,8 @@ type setCall struct {
 func (w *worker) newExpand(n *plan.Expand) (operator, layout) {
 	input := n.Input.Head().Columns
 	columns := among(input, n.Columns)
-	e := &expand{operator: w.open(n.Input), w: w, kept: newPicker(input, columns), repeated: vector.NewBatch(len(columns))}
+	e := &expand{w: w, node: n, kept: newPicker(input, columns), repeated: vector.NewBatch(len(columns))}
+	e.operator = w.evaluating(n, w.open(n.Input), e.evalArguments)
 	e.out.Columns = slices.Clone(e.repeated.Columns)
 	for _, c := range n.Calls {
 		call := c.Call.(*logical.Call)
@@ -59,6 +64,9 @@ func (w *worker) newExpand(n *plan.Expand) (operator, layout) {
 }
 
 func (e *expand) next() (*vector.Batch, error) {
+	if e.failure != nil {
+		return nil, e.failure
+	}
 	e.sources = e.sources[:0]
 	e.ordinality.Reset(vector.Word, 0)
 	for _, call := range e.calls {
@@ -71,13 +79,15 @@ func (e *expand) next() (*vector.Batch, error) {
 			return nil, err
 		}
 		if e.input == nil || e.row == e.input.Rows {
-			if err := e.nextInput(); err != nil || e.input == nil {
+			var err error
+			if e.input, err = e.operator.next(); e.input == nil {
 				return nil, err
 			}
+			e.row = 0
 		}
 		for e.row < e.input.Rows && len(e.sources) < vector.BatchRows {
 			if err := e.expandRow(vector.BatchRows - len(e.sources)); err != nil {
-				return nil, err
+				return e.resultsBefore(err)
 			}
 		}
 	}
@@ -86,19 +96,27 @@ func (e *expand) next() (*vector.Batch, error) {
 	return &e.out, nil
 }
 
-func (e *expand) nextInput() (err error) {
-	if e.input, err = e.operator.next(); e.input == nil {
-		return err
+// resultsBefore returns the results that came before an error, which the next call raises.
+func (e *expand) resultsBefore(err error) (*vector.Batch, error) {
+	e.failure = e.w.postponed(e.node, err)
+	if len(e.sources) == 0 || !pgerr.IsRowError(err) {
+		return nil, e.failure
 	}
-	e.row = 0
+	e.repeated.Gather(e.kept.pick(e.input), e.sources)
+	complete := vector.NewBatch(len(e.out.Columns))
+	complete.Slice(&e.out, 0, len(e.sources))
+	return complete, nil
+}
+
+func (e *expand) evalArguments(b *vector.Batch) (_ *vector.Batch, err error) {
 	for _, call := range e.calls {
 		for i, expr := range call.exprs {
-			if call.args[i], err = expr.Eval(e.input); err != nil {
-				return err
+			if call.args[i], err = expr.Eval(b); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return nil
+	return b, nil
 }
 
 // expandRow adds up to limit results of the current row, and moves on after its last.

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/executor/sorter"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -60,7 +61,7 @@ func (w *worker) newJoin(n *plan.Join) (operator, layout) {
 	j, rerun, succeeded := shared[joinJob](w.run, n), w.rerunning, false
 	return deferred(func() (operator, error) {
 		if err := j.result(w, func() jobSpec { return j.spec(w.run, n) }); err != nil {
-			return nil, err
+			return nil, w.unlessUnneeded(n, outer, err)
 		}
 		succeeded = true
 		return w.joining(n, &j.sides[w.segment%len(j.sides)], outer), nil
@@ -70,6 +71,17 @@ func (w *worker) newJoin(n *plan.Join) (operator, layout) {
 			j.close()
 		}
 	}), joinLayout(n)
+}
+
+// unlessUnneeded returns the error of a join's inner side, unless no outer row asks for that side.
+func (w *worker) unlessUnneeded(n *plan.Join, outer operator, failure error) error {
+	if n.TracksInner() || w.run.plan.Volatile || !pgerr.IsRowError(failure) {
+		return failure
+	}
+	if b, err := outer.next(); b == nil {
+		return err
+	}
+	return failure
 }
 
 // newPrivateJoin collects the inner side on the worker itself, and only if the outer side has a row.

@@ -29,6 +29,9 @@ type probe struct {
 	outer   operator
 	matcher matcher
 	history *matchHistory
+	// fallback makes extra, the pairs of the current batch's rows that the matcher cannot find.
+	fallback *fallback
+	extra    operator
 
 	condition, test *eval.Expr
 	tested, output  *pairs
@@ -48,14 +51,21 @@ func (w *worker) newProbe(n *plan.Join, table *joinTable, outer operator) *probe
 	var columns layout
 	p.output, columns = newPairs(n, n.Columns)
 	p.outputTypes = w.typesOf(columns)
-	if exprs, _ := n.Reads(); len(exprs) > 0 {
-		p.tested, columns = newPairs(n, logical.Reads(exprs...).List())
+	if len(n.Conditions) > 0 || n.Test != nil {
+		read := logical.Reads(n.Conditions...)
+		if n.Test != nil {
+			read = read.Union(logical.Reads(n.Test))
+		}
+		p.tested, columns = newPairs(n, read.List())
 		if len(n.Conditions) > 0 {
 			p.condition = w.compileConditions(n.Conditions, columns)
 		}
 		if n.Test != nil {
 			p.test = eval.Compile(w.eval, n.Test, columns)
 		}
+	}
+	if n.Fallback != nil {
+		p.fallback = w.newFallback(n, table)
 	}
 	if n.TracksInner() {
 		p.innerState.reset(table.rows.Rows)
@@ -77,6 +87,10 @@ func (p *probe) next() (out *vector.Batch, err error) {
 		}
 		if p.batch == nil {
 			err = p.nextOuter()
+		} else if p.extra != nil {
+			if out, err = p.extra.next(); out == nil {
+				p.extra = nil
+			}
 		} else if outers, inners, ok := p.matcher.Next(); !ok {
 			out, p.batch = p.unpairedOuters(), nil
 		} else if len(outers) > 0 {
@@ -103,7 +117,10 @@ func (p *probe) nextOuter() (err error) {
 		p.outerState.reset(p.batch.Rows)
 	}
 	p.matcher.start(p.batch)
-	return nil
+	if p.fallback != nil && p.w.eval.MustRecheck() {
+		p.extra, err = p.fallback.pairs(p.batch)
+	}
+	return err
 }
 
 // join notes the pairs that pass the conditions, and returns them if the join yields pairs.

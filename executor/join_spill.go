@@ -10,7 +10,8 @@ import (
 // sides into files by key, and joins each pair of files, splitting again while
 // that helps. What no hash can split, such as one huge key, is joined in chunks.
 func (w *worker) joiningOnDisk(n *plan.Join, inner, outer operator, level int) operator {
-	if len(n.Keys) == 0 {
+	keys := n.SureKeys()
+	if len(keys) == 0 {
 		outerRows := w.newSpillFile(n)
 		return deferred(func() (operator, error) {
 			if err := outerRows.fill(outer); err != nil {
@@ -19,7 +20,7 @@ func (w *worker) joiningOnDisk(n *plan.Join, inner, outer operator, level int) o
 			return w.joiningInChunks(n, inner, outerRows), nil
 		}, func() { inner.close(); outer.close(); outerRows.close() })
 	}
-	outerKeys, innerKeys, keyTypes := keyColumns(n.Keys)
+	outerKeys, innerKeys, keyTypes := keyColumns(keys)
 	inners := newPartitioner(w.newSpillFiles(n), level, n.Inner.Head().Columns, innerKeys, keyTypes)
 	outers := newPartitioner(w.newSpillFiles(n), level, n.Outer.Head().Columns, outerKeys, keyTypes)
 	file, total := -1, 0

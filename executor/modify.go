@@ -12,7 +12,7 @@ func (w *worker) newModify(n *plan.Modify) (operator, layout) {
 	input := w.open(n.Input)
 	var op *modify.Operator
 	return deferred(func() (_ operator, err error) {
-		env := modify.Env{Statement: w.run.changes(), Eval: w.eval, Memory: w.run.options.Memory}
+		env := modify.Env{Statement: w.run.changes(), Eval: w.eval, Memory: w.run.options.Memory, Immediate: n.Immediate}
 		if op, err = modify.New(w.ctx, n.From, n.Input.Head().Columns, env); err != nil {
 			return nil, err
 		}

@@ -20,6 +20,19 @@ type sharedMotion struct {
 	receivers        int
 	open             atomic.Int32
 	senders          atomic.Pointer[gang]
+	// postponed is the error of a sender that stopped without stopping the others.
+	postponed atomic.Pointer[error]
+}
+
+// err returns why a sender's rows have ended early, if any have.
+func (m *sharedMotion) err() error {
+	if err := m.senders.Load().err(); err != nil {
+		return err
+	}
+	if err := m.postponed.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 type receiver struct {
@@ -62,7 +75,7 @@ func (r *receiver) from(sender int) operator {
 	var b *vector.Batch
 	return generator(func() (_ *vector.Batch, err error) {
 		if b, err = r.motion.queues.Receive(r.w.segment, sender, b); b == nil && err == nil {
-			err = r.motion.senders.Load().err()
+			err = r.motion.err()
 		}
 		return b, err
 	})
@@ -113,6 +126,10 @@ func (w *worker) send(n *plan.Motion, m *sharedMotion) error {
 		}
 		return nil
 	})
+	if failure := err; isPostponed(failure) {
+		m.postponed.CompareAndSwap(nil, &failure)
+		err = nil
+	}
 	for to := 0; err == nil && to < m.receivers; to++ {
 		err = s.flush(to)
 	}

@@ -15,6 +15,8 @@ func init() {
 	register((*worker).newValues)
 	register((*worker).newSourceScan)
 	register((*worker).newAppend)
+	register((*worker).newRowByRow)
+	register((*worker).newBarrier)
 }
 
 func (w *worker) compileConditions(conditions []logical.Expr, columns layout) *eval.Expr {
@@ -24,7 +26,7 @@ func (w *worker) compileConditions(conditions []logical.Expr, columns layout) *e
 func (w *worker) newFilter(n *plan.Filter) (operator, layout) {
 	input := n.Input.Head().Columns
 	condition, kept, out := w.compileConditions(n.Conditions, input), newPicker(input, n.Columns), vector.NewBatch(len(n.Columns))
-	return &mapped{w.open(n.Input), func(b *vector.Batch) (*vector.Batch, error) {
+	return w.evaluating(n, w.open(n.Input), func(b *vector.Batch) (*vector.Batch, error) {
 		rows, err := condition.Select(b)
 		switch {
 		case len(rows) == 0 || err != nil:
@@ -34,13 +36,13 @@ func (w *worker) newFilter(n *plan.Filter) (operator, layout) {
 		}
 		out.Gather(kept.pick(b), rows)
 		return out, nil
-	}}, n.Columns
+	}), n.Columns
 }
 
 func (w *worker) newCompute(n *plan.Compute) (operator, layout) {
 	input := n.Input.Head().Columns
 	exprs, out := eval.CompileAll(w.eval, n.Exprs, input), &vector.Batch{}
-	return &mapped{w.open(n.Input), func(b *vector.Batch) (*vector.Batch, error) {
+	return w.evaluating(n, w.open(n.Input), func(b *vector.Batch) (*vector.Batch, error) {
 		out.Rows, out.Columns = b.Rows, append(out.Columns[:0], b.Columns...)
 		for _, e := range exprs {
 			v, err := e.Eval(b)
@@ -50,13 +52,17 @@ func (w *worker) newCompute(n *plan.Compute) (operator, layout) {
 			out.Columns = append(out.Columns, v)
 		}
 		return out, nil
-	}}, slices.Concat(input, n.Defines)
+	}), slices.Concat(input, n.Defines)
 }
 
 func (w *worker) newValues(n *plan.Values) (operator, layout) {
 	rows, out := n.Exprs, vector.NewBatch(len(n.Defines))
+	batchRows := vector.BatchRows
+	if n.RowByRow {
+		batchRows = 1
+	}
 	return generator(func() (*vector.Batch, error) {
-		if out.Rows = min(len(rows), vector.BatchRows); out.Rows == 0 {
+		if out.Rows = min(len(rows), batchRows); out.Rows == 0 {
 			return nil, nil
 		}
 		for i, t := range w.typesOf(n.Defines) {
@@ -97,4 +103,26 @@ func (w *worker) newAppend(n *plan.Append) (operator, layout) {
 		}
 	}
 	return concatenated(arms), n.Defines
+}
+
+func (w *worker) newRowByRow(n *plan.RowByRow) (operator, layout) {
+	columns := n.Input.Head().Columns
+	var batch *vector.Batch
+	input, row, out := w.open(n.Input), 0, vector.NewBatch(len(columns))
+	rows := generator(func() (_ *vector.Batch, err error) {
+		if batch == nil || row == batch.Rows {
+			if batch, err = input.next(); batch == nil {
+				return nil, err
+			}
+			row = 0
+		}
+		out.Slice(batch, row, row+1)
+		row++
+		return out, w.interrupted()
+	})
+	return deferred(func() (operator, error) { return rows, nil }, input.close), columns
+}
+
+func (w *worker) newBarrier(n *plan.Barrier) (operator, layout) {
+	return w.open(n.Input), n.Input.Head().Columns
 }

@@ -45,6 +45,8 @@ type scan struct {
 	mask     vector.RowMask
 	rows     []int32
 	out      *vector.Batch
+	// failure is the error of the row at which the scan ends.
+	failure error
 }
 
 func (w *worker) newScan(n *plan.Scan) (operator, layout) {
@@ -76,7 +78,7 @@ func (s *scan) start() error {
 		}
 		s.groups = distribution.Range{First: group, Last: group}
 	case !s.node.Locus.Distributed():
-	case s.node.Pinned:
+	case s.node.Pinned, s.w.mayStopBefore(s.node): // so a row that fails hides only later ones of its segment
 		s.groups = distribution.SegmentRange(s.w.segment, s.w.gang)
 	default:
 		s.list = shared[blockList](s.w.run, s.node)
@@ -108,7 +110,7 @@ func (s *scan) next() (*vector.Batch, error) {
 			return nil, err
 		}
 	}
-	for {
+	for s.failure == nil {
 		if err := s.w.interrupted(); err != nil {
 			return nil, err
 		}
@@ -129,6 +131,7 @@ func (s *scan) next() (*vector.Batch, error) {
 			return unlessFailed(s.out, err)
 		}
 	}
+	return nil, s.failure
 }
 
 // nextBlock moves on to the next block that the bounds of its columns do not rule out.
@@ -163,7 +166,7 @@ func (r blockRows) len() int {
 // it goes on through the block, so that the operators above get full batches.
 func (s *scan) nextRows() (blockRows, error) {
 	s.rows = s.rows[:0]
-	for s.position < s.block.Rows() && len(s.rows) < vector.BatchRows/2 {
+	for s.position < s.block.Rows() && len(s.rows) < vector.BatchRows/2 && s.failure == nil {
 		rows, err := s.filterWindow()
 		if err != nil || len(s.rows) == 0 && rows.len() >= vector.BatchRows/2 {
 			return rows, err

@@ -56,5 +56,5 @@ func (s *scan) needsStatement(e logical.Expr) bool {
 		return s.storedAs(e.ID) == catalog.SegmentID
 	}
 	fn := logical.Overload(e)
-	return fn != nil && fn.Volatility != function.Immutable
+	return fn != nil && (fn.UserCode || fn.Volatility != function.Immutable)
 }

@@ -53,6 +53,8 @@ type rowFilter struct {
 	// movable says that it cannot fail and guards nothing by going later.
 	movable bool
 	idle    bool
+	// rechecks marks a logical.Recheck, which usually has nothing to do.
+	rechecks bool
 	// cost is the relative time for a row; seen and passed count recent rows.
 	cost         float64
 	seen, passed int
@@ -61,6 +63,7 @@ type rowFilter struct {
 func (s *scan) newCondition(condition logical.Expr) *rowFilter {
 	reads := logical.Reads(condition).List()
 	f := &rowFilter{batch: vector.NewBatch(len(reads)), movable: true}
+	_, f.rechecks = condition.(*logical.Recheck)
 	logical.Contains(condition, func(e logical.Expr) bool {
 		_, isSubquery := e.(*logical.Subquery)
 		fn := logical.Overload(e)
@@ -79,12 +82,28 @@ func (s *scan) newCondition(condition logical.Expr) *rowFilter {
 	compiled := eval.Compile(s.w.eval, condition, reads)
 	f.keep = func(rows []int32) ([]int32, error) {
 		positions, err := compiled.Select(f.batch)
+		if canRetry(err, condition) {
+			positions, err = s.selectBeforeFailure(compiled, f.batch, err)
+		}
 		for i, position := range positions {
 			rows[i] = rows[position]
 		}
 		return rows[:len(positions)], err
 	}
 	return f
+}
+
+// selectBeforeFailure tests the rows before the first on which a condition fails, and ends the scan there.
+func (s *scan) selectBeforeFailure(condition *eval.Expr, b *vector.Batch, err error) ([]int32, error) {
+	good, err := beforeFailure(b, err, func(part *vector.Batch) error {
+		_, err := condition.Select(part)
+		return err
+	})
+	s.failure = s.w.postponed(s.node, err)
+	if good.Rows == 0 {
+		return nil, nil
+	}
+	return condition.Select(good)
 }
 
 // addList lets a list of integers skip blocks and rows as a join's keys would, ahead of the condition itself.
@@ -111,7 +130,7 @@ func (s *scan) addList(condition logical.Expr) {
 
 // fixedValue evaluates an expression that is the same for all rows. If that fails, it will again when a row asks.
 func (s *scan) fixedValue(e logical.Expr) (_ types.Value, ok bool) {
-	if !logical.Reads(e).Empty() || logical.IsVolatile(e) {
+	if !logical.Reads(e).Empty() || !logical.CanRetry(e) {
 		return types.Null, false
 	}
 	value, err := eval.Value(s.w.eval, e)
@@ -156,7 +175,7 @@ func (f *rowFilter) applyPacked(s *scan, window blockRows, rows int) (applied bo
 }
 
 func (f *rowFilter) apply(s *scan, rows blockRows) (_ blockRows, err error) {
-	if f.idle {
+	if f.idle || f.rechecks && !s.w.eval.MustRecheck() {
 		return rows, nil
 	}
 	f.batch.Rows = rows.len()

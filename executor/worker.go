@@ -33,7 +33,7 @@ type worker struct {
 
 func (r *Run) newWorker(ctx context.Context, process *interconnect.Process, segment, gang int) *worker {
 	w := &worker{run: r, ctx: ctx, process: process, segment: segment, gang: gang}
-	w.eval = &eval.Context{Ctx: ctx, Env: r.options.Env, Params: r.options.Params, Subquery: w.subquery}
+	w.eval = &eval.Context{Ctx: ctx, Env: r.options.Env, Params: r.options.Params, Subquery: w.subquery, TryFailed: &r.tryFailed}
 	return w
 }
 

@@ -83,13 +83,18 @@ func (p *planner) aggregateStage(input plan.Node, keys []logical.ColumnID, calls
 // keys. It repeats partial groups of all the keys instead, if it can.
 func (p *planner) groupingSets(n *logical.GroupingSets) plan.Node {
 	input := p.implement(n.Input)
-	calls := p.aggregateEarly(input, n.Keys, p.rawCalls(n.Calls))
+	calls := p.rawCalls(n.Calls)
+	// A direct argument reads the keys as each set has them, so its call needs the repeated rows.
+	sameForAllSets := !logical.NodeReads(n).Meets(logical.SetOf(n.Columns...))
+	if sameForAllSets {
+		calls = p.aggregateEarly(input, n.Keys, calls)
+	}
 	rows, groups := input.Head().Rows, 0.0
 	for _, set := range n.Sets {
 		groups += p.groups(mapSlice(set, func(position int) logical.ColumnID { return n.Keys[position] }), rows)
 	}
 	present := p.columns.New("", "real", types.Bool)
-	if allMergeable(calls) && p.uses(PartialAggregation) {
+	if sameForAllSets && allMergeable(calls) && p.uses(PartialAggregation) {
 		input, calls = p.partial(input, n.Keys, calls, p.groups(n.Keys, rows))
 	} else {
 		for i, call := range calls {

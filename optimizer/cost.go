@@ -17,6 +17,8 @@ const (
 	// costLookup is for one key of an index, and costFetch for each row that it finds.
 	costLookup = 1000
 	costFetch  = 60
+	// costRowByRow is for a batch of one row.
+	costRowByRow = 200
 	// costGang is for the goroutines and queues of a slice, however few its rows.
 	costGang = 20_000
 	// broadcastFactor weighs a broadcast row against a redistributed one. It does not

@@ -18,7 +18,7 @@ func placeCutoff(sort *plan.Sort, n plan.Node, column logical.ColumnID) {
 	switch n := n.(type) {
 	case *plan.Scan:
 		n.Cutoff = &plan.Cutoff{Of: sort, Column: column}
-	case *plan.Filter, *plan.Compute, *plan.Motion:
+	case *plan.Filter, *plan.Compute, *plan.Motion, *plan.Barrier:
 		placeCutoff(sort, n.Inputs()[0], column)
 	case *plan.Append:
 		for i, arm := range n.Arms {

@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -32,27 +33,25 @@ func (d *decorrelator) isCorrelated(n logical.Node) bool {
 	return logical.Free(n).Meets(logical.SetOf(d.outer...))
 }
 
-// prepare reports whether root can be decorrelated.
+// prepare reports whether root can be decorrelated, and changes nothing if not.
 func (d *decorrelator) prepare(root logical.Node) bool {
-	// One copy stands for all equal outer values, which is only right where they
-	// are compared, unless they are interchangeable.
-	var computedWith logical.Set
-	logical.Walk(root, func(n logical.Node) {
-		join, isJoin := n.(*logical.Join)
-		if _, isFilter := n.(*logical.Filter); !isFilter && !isJoin {
-			computedWith = computedWith.Union(logical.NodeReads(n))
-		}
-		fails := isJoin && join.Kind == logical.SingleJoin
-		n.Visit(logical.Visitor{Expr: func(e *logical.Expr) { fails = fails || mayFail(*e) }})
-		d.exact = d.exact || fails && d.isCorrelated(n)
-	})
-	for _, id := range d.outer {
-		if t := d.columns.Type(id); t.Incomparable || computedWith.Has(id) && !vector.HasOneSpelling(t) {
-			return false
-		}
-	}
+	incomparable := func(id logical.ColumnID) bool { return d.columns.Type(id).Incomparable }
 	// A shared input is computed once for the statement, so it cannot be correlated itself.
-	return logical.Free(*d.input).Empty() && d.supports(root)
+	if slices.ContainsFunc(d.outer, incomparable) || !logical.Free(*d.input).Empty() || !d.supports(root) {
+		return false
+	}
+	logical.Walk(root, func(n logical.Node) {
+		d.exact = d.exact || nodeRisk(n) != noRisk && d.isCorrelated(n)
+	})
+	// One copy stands for all equal outer values. Where the tree can tell those
+	// apart, their spelling becomes one more outer column.
+	for id := range spelledInTree(root).Intersect(logical.SetOf(d.outer...)).All() {
+		spelling := &logical.Call{Fn: function.Spelling, Args: []logical.Expr{d.columns.Ref(id)}, T: types.Bytea}
+		var column logical.ColumnID
+		*d.input, column = d.computing(*d.input, "spelling", spelling)
+		d.outer = append(d.outer, column)
+	}
+	return true
 }
 
 func (d *decorrelator) supports(n logical.Node) bool {

@@ -24,7 +24,8 @@ func (p *planner) aggregateEarly(input plan.Node, keys []logical.ColumnID, calls
 		}
 	}
 	// The arguments will be evaluated on rows that the joins would have dropped.
-	if len(calls) == 0 || !allMergeable(calls) || !p.uses(PartialAggregation) || p.rerun || slices.ContainsFunc(args, mayFail) || slices.ContainsFunc(args, logical.IsVolatile) {
+	unsafe := slices.ContainsFunc(args, mayFail) || slices.ContainsFunc(args, logical.IsVolatile) || slices.ContainsFunc(calls, failsWhileAdding)
+	if len(calls) == 0 || unsafe || !allMergeable(calls) || !p.uses(PartialAggregation) || p.rerun {
 		return calls
 	}
 	reads, needed := logical.Reads(args...), logical.SetOf(keys...)
@@ -63,6 +64,10 @@ func (p *planner) aggregateEarly(input plan.Node, keys []logical.ColumnID, calls
 		h.Columns, h.Rows = slices.Concat(h.Columns, states), max(h.Rows*(*best).Head().Rows/rows, 1)
 	}
 	return calls
+}
+
+func failsWhileAdding(c plan.AggregateCall) bool {
+	return !c.Fn.Infallible && !c.Fn.Aggregate.FailsOnlyInFinal
 }
 
 func (p *planner) canGroupBy(columns []logical.ColumnID) bool {

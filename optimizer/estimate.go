@@ -102,7 +102,7 @@ func (s columnStats) merged(t columnStats) columnStats {
 }
 
 func (e *estimator) statsOf(expr logical.Expr) columnStats {
-	switch expr := expr.(type) {
+	switch expr := untried(expr).(type) {
 	case *logical.Column:
 		return e.column(expr.ID)
 	case *logical.Cast:

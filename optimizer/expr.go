@@ -5,7 +5,6 @@ import (
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
-	"github.com/gpgo/gpgo/sql/types"
 )
 
 func conjuncts(exprs ...logical.Expr) (parts []logical.Expr) {
@@ -72,37 +71,6 @@ func canRepeat(e logical.Expr) bool { return !hasSubquery(e) && !logical.IsVolat
 // isFixed reports whether e has one value for the whole statement.
 func isFixed(e logical.Expr) bool { return logical.Reads(e).Empty() && !logical.IsVolatile(e) }
 
-// mayFail reports whether some rows could make e raise an error and others not.
-// Overflow does not count, or no sum of products could be computed ahead of a filter.
-func mayFail(e logical.Expr) bool {
-	return logical.Contains(e, func(e logical.Expr) bool {
-		if _, ok := e.(*logical.Subquery); ok {
-			return true
-		}
-		fn := logical.Overload(e)
-		// Users' functions, whatever their names, are volatile.
-		return fn != nil && !fn.Infallible && !isFixed(e) && (fn.Volatility == function.Volatile || !failsOnlyByOptions(fn.Name, e.Operands()))
-	})
-}
-
-// failsOnlyByOptions reports whether a call can fail only by overflow, or by a
-// pattern, unit or divisor that is the same for every row.
-func failsOnlyByOptions(name string, args []logical.Expr) bool {
-	fixed := func(options []logical.Expr) bool { return isFixed(&logical.And{Args: options}) }
-	switch name {
-	case "+", "-", "*", "abs":
-		return !args[0].Type().Is(types.JSONB)
-	case "/", "%":
-		divisor, ok := constantMagnitude(args[1])
-		return ok && divisor != 0
-	case "~~", "!~~", "~~*", "!~~*", "~", "!~", "~*", "!~*", "substring", "substr", "split_part", "round":
-		return fixed(args[1:])
-	case "extract", "date_part", "date_trunc":
-		return fixed(args[:1])
-	}
-	return false
-}
-
 // isNullWith reports whether e is NULL whenever all the given columns are.
 func isNullWith(e logical.Expr, nulls logical.Set) bool {
 	isNull := func(e logical.Expr) bool { return isNullWith(e, nulls) }
@@ -132,6 +100,8 @@ func rejectsNulls(e logical.Expr, nulls logical.Set) bool {
 		return !slices.ContainsFunc(e.Args, func(e logical.Expr) bool { return !rejects(e) })
 	case *logical.IsNull:
 		return e.Negated && isNullWith(e.Arg, nulls)
+	case *logical.Try:
+		return rejects(e.Arg)
 	}
 	return isNullWith(e, nulls)
 }

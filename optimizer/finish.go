@@ -7,14 +7,21 @@ import (
 
 // finish settles what depends on the whole plan.
 func (p *planner) finish() {
+	passDemand(p.plan.Root, plan.FetchedRows)
 	slice := 0
 	p.plan.Walk(func(n plan.Node) {
+		exprs, _ := n.Reads()
+		p.plan.Volatile = p.plan.Volatile || !logical.CanRetry(&logical.And{Args: exprs})
 		n.Head().ID = p.plan.Nodes
 		p.plan.Nodes++
 		switch n := n.(type) {
 		case *plan.Motion:
 			slice++
 			n.Slice = slice
+		case *plan.Limit:
+			if n.Count != nil {
+				passDemand(n.Input, plan.FirstRows)
+			}
 		case *plan.Join:
 			if p.uses(JoinFilters) {
 				p.placeJoinFilters(n)
@@ -29,6 +36,21 @@ func (p *planner) finish() {
 		}
 	})
 	p.narrow()
+}
+
+// passDemand tells n, and the nodes that stream rows into it, that not all may be wanted.
+func passDemand(n plan.Node, demand plan.Demand) {
+	n.Head().Demand = demand
+	inputs := n.Inputs()
+	switch n.(type) {
+	case *plan.Join:
+		inputs = inputs[:1]
+	case *plan.Sort, *plan.Aggregate, *plan.Window, *plan.Modify:
+		return
+	}
+	for _, input := range inputs {
+		passDemand(input, demand)
+	}
 }
 
 // usesLocus reports whether a node counts on each goroutine getting its own segment's rows.

@@ -46,7 +46,7 @@ func impliedOn(side logical.Set, conditions []logical.Expr) (implied []logical.E
 			continue
 		}
 		demand := simplifyOr(withoutRepeats(mapSlice(or.Args, func(arm logical.Expr) logical.Expr {
-			parts, _ := partition(conjuncts(arm), func(e logical.Expr) bool { return readsOnly(side)(e) && !mayFail(e) })
+			parts, _ := partition(conjuncts(arm), func(e logical.Expr) bool { return readsOnly(side)(e) && canRepeat(e) && !mayFail(e) })
 			return allOf(append(parts, impliedOn(side, slices.DeleteFunc(conjuncts(arm), within(side)))...))
 		})))
 		implied = append(implied, conjuncts(demand)...)

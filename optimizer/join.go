@@ -17,22 +17,54 @@ type joinSpec struct {
 	others       []logical.Expr
 	mark         logical.ColumnID
 	test         logical.Expr
+	// risky has the keys and bounds that may fail, each with the condition that it came from.
+	risky map[*logical.Compare]logical.Expr
+	// tries is set if something else could drop a row on which one of those fails.
+	// The join then computes them under a Try, and has a plan.Fallback for such rows.
+	tries bool
 }
 
 func (p *planner) specifyJoin(kind logical.JoinKind, on []logical.Expr, left, right logical.Set) *joinSpec {
 	spec := &joinSpec{kind: kind}
+	guarded := slices.ContainsFunc(on, func(e logical.Expr) bool { return !mayFail(untried(e)) })
 	for _, condition := range on {
-		c, ok := comparisonOf(condition, readsOnly(left))
+		c, ok := comparisonOf(untried(condition), readsOnly(left))
+		ok = ok && readsOnly(right)(c.Right) && !logical.IsVolatile(c) && c.Op != function.NotEqual && c.Op != function.Distinct
+		risky := ok && mayFail(c)
 		switch {
-		case !ok || !readsOnly(right)(c.Right) || logical.IsVolatile(c) || c.Op == function.NotEqual || c.Op == function.Distinct:
+		case !ok, risky && guarded && !canTryAsKey(c):
 			spec.others = append(spec.others, condition)
+			continue
 		case c.Op == function.Equal || c.Op == function.NotDistinct:
 			spec.keys = append(spec.keys, c)
 		default:
 			spec.bounds = append(spec.bounds, c)
 		}
+		if risky {
+			if spec.risky == nil {
+				spec.risky = map[*logical.Compare]logical.Expr{}
+			}
+			spec.risky[c] = condition
+		}
 	}
+	spec.tries = guarded || len(spec.keys) == 0
 	return spec
+}
+
+// canTryAsKey reports whether NULL can stand for an operand of c that fails.
+func canTryAsKey(c *logical.Compare) bool { return c.Op != function.NotDistinct && logical.CanRetry(c) }
+
+// isTried reports whether the operands of a key or bound are computed under a Try.
+func (s *joinSpec) isTried(c *logical.Compare) bool {
+	return s.tries && s.risky != nil && mayFail(c) && canTryAsKey(c)
+}
+
+// asCondition returns a key or bound as it is tested on a pair of rows.
+func (s *joinSpec) asCondition(c *logical.Compare) logical.Expr {
+	if written, ok := s.risky[c]; ok {
+		return written
+	}
+	return c
 }
 
 // keptInput returns what n reads, if it is just a rerun tree's kept rows.
@@ -102,31 +134,55 @@ func (p *planner) join(spec *joinSpec, left, right plan.Node, choice joinChoice)
 		n.Prefetched = false
 	}
 
+	fallback := &plan.Fallback{}
+	// operand gives a side the column of an operand of c.
+	operand := func(c *logical.Compare, side *plan.Node, e logical.Expr, tried *[]logical.Expr) logical.ColumnID {
+		if spec.isTried(c) && mayFail(e) {
+			*tried = append(*tried, e)
+			e = &logical.Try{Arg: e, Otherwise: types.Null}
+		}
+		return p.asColumn(side, e)
+	}
 	for _, c := range keys {
 		n.Keys = append(n.Keys, plan.JoinKey{
-			Outer: p.asColumn(&n.Outer, c.Left), Inner: p.asColumn(&n.Inner, c.Right), Type: keyType(c), NullsMatch: c.Op == function.NotDistinct,
+			Outer:      operand(c, &n.Outer, c.Left, &fallback.Outer),
+			Inner:      operand(c, &n.Inner, c.Right, &fallback.Inner),
+			Type:       keyType(c),
+			NullsMatch: c.Op == function.NotDistinct,
+			Tried:      spec.isTried(c),
 		})
 	}
-	conditions := slices.Clone(spec.others)
 	var bounds []*logical.Compare
 	if len(keys) == 0 {
 		bounds = rangeBounds(spec.bounds, choice.buildLeft)
 	}
 	for i, c := range bounds {
-		bound := plan.JoinBound{Outer: p.asColumn(&n.Outer, c.Right), Op: c.Op}
+		bound := plan.JoinBound{Outer: operand(c, &n.Outer, c.Right, &fallback.Outer), Op: c.Op}
 		if i == 0 {
-			bound.Inner = p.asColumn(&n.Inner, c.Left)
+			bound.Inner = operand(c, &n.Inner, c.Left, &fallback.Inner)
 		} else {
 			bound.Inner = n.Bounds[0].Inner
 		}
 		n.Bounds = append(n.Bounds, bound)
 	}
-	for _, c := range spec.bounds {
-		if !slices.ContainsFunc(bounds, func(used *logical.Compare) bool { return logical.Same(used, c) || logical.Same(used, commuted(c)) }) {
-			conditions = append(conditions, c)
-		}
+	n.Conditions = p.cheapestFirst(spec.conditionsBesides(bounds))
+	if len(fallback.Outer)+len(fallback.Inner) > 0 {
+		triedKeys, _ := partition(spec.keys, spec.isTried)
+		fallback.Conditions = p.cheapestFirst(append(spec.conditionsBesides(nil), mapSlice(triedKeys, spec.asCondition)...))
+		n.Fallback = fallback
 	}
-	n.Conditions = p.cheapestFirst(conditions)
 	p.addMotions(n, choice.placement)
 	return n
+}
+
+// conditionsBesides returns what is left to test on pairs that the keys and some of the bounds have found.
+func (s *joinSpec) conditionsBesides(used []*logical.Compare) []logical.Expr {
+	conditions := slices.Clone(s.others)
+	for _, c := range s.bounds {
+		isUsed := func(bound *logical.Compare) bool { return logical.Same(bound, c) || logical.Same(bound, commuted(c)) }
+		if !slices.ContainsFunc(used, isUsed) {
+			conditions = append(conditions, s.asCondition(c))
+		}
+	}
+	return conditions
 }

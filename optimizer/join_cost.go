@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/optimizer/plan"
@@ -137,14 +138,20 @@ func (p *planner) costJoin(spec *joinSpec, left, right side, pairs float64, buil
 	if len(spec.keys) == 0 || len(spec.others)+len(spec.bounds) > 0 {
 		work += pairs * costPair
 	}
-	placed := p.place(&shape, keyColumns(spec.keys, buildLeft), outer, inner, work)
+	if len(spec.keys) > 0 && !slices.ContainsFunc(spec.keys, func(c *logical.Compare) bool { return !spec.isTried(c) }) {
+		// Each row whose key fails would be paired with all of the other side.
+		const failingShare = 0.001
+		work += failingShare * left.rows * right.rows * costPair
+	}
+	placed := p.place(&shape, keyColumns(spec, buildLeft), outer, inner, work)
 	return joinChoice{side: side{cost: cost + placed.cost, locus: placed.locus}, buildLeft: buildLeft, placement: placed}
 }
 
 // keyColumns returns the keys for placement, with 0 for an operand that is not yet a column.
-func keyColumns(keys []*logical.Compare, buildLeft bool) []placedKey {
-	return mapSlice(keys, func(c *logical.Compare) placedKey {
-		key := placedKey{alike: distribution.Family(c.Left.Type()) == distribution.Family(c.Right.Type())}
+func keyColumns(spec *joinSpec, buildLeft bool) []placedKey {
+	return mapSlice(spec.keys, func(c *logical.Compare) placedKey {
+		// A row whose key fails must meet the rows with any value of it.
+		key := placedKey{alike: !spec.isTried(c) && distribution.Family(c.Left.Type()) == distribution.Family(c.Right.Type())}
 		key.outer, _ = sameGroupColumn(c.Left)
 		key.inner, _ = sameGroupColumn(c.Right)
 		if buildLeft {

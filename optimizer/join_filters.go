@@ -18,6 +18,9 @@ func (p *planner) placeJoinFilters(n *plan.Join) {
 		return
 	}
 	for i, key := range n.Keys {
+		if key.Tried {
+			continue
+		}
 		inner := p.column(key.Inner).among(n.Inner.Head().Rows)
 		filter := &plan.JoinFilter{Key: i, Type: key.Type}
 		applied := false
@@ -48,13 +51,13 @@ func hasConditions(n plan.Node) bool {
 // eachSource finds the scans where dropping the rows that lack some values of a
 // column only drops such rows from n's output, or pads that column with NULL.
 func eachSource(n plan.Node, column logical.ColumnID, found func(*plan.Scan, logical.ColumnID)) {
-	if !slices.Contains(n.Head().Columns, column) {
+	if exprs, _ := n.Reads(); !slices.Contains(n.Head().Columns, column) || slices.ContainsFunc(exprs, logical.IsVolatile) {
 		return
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
 		found(n, column)
-	case *plan.Filter, *plan.Motion, *plan.Expand, *plan.Aggregate, *plan.Sort: // a top-N's Sort is behind its Limit
+	case *plan.Filter, *plan.Motion, *plan.Expand, *plan.Aggregate, *plan.Barrier, *plan.Sort: // a top-N's Sort is behind its Limit
 		eachSource(n.Inputs()[0], column, found)
 	case *plan.Compute:
 		if i := slices.Index(n.Defines, column); i >= 0 {
@@ -86,8 +89,8 @@ func eachJoinSource(n *plan.Join, column logical.ColumnID, found func(*plan.Scan
 	}
 	// Rows of the other side that lack the values could only have matched dropped rows.
 	for _, key := range n.Keys {
-		if key.Type.Rep == types.RepDecimal {
-			continue // the other side may not fit the filter's key form
+		if key.Tried || key.Type.Rep == types.RepDecimal {
+			continue // the other side's value may be unknown, or not fit the filter's key form
 		}
 		if key.Outer == column && !n.Flipped {
 			eachSource(n.Inner, key.Inner, found)

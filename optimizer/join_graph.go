@@ -34,6 +34,8 @@ type relation struct {
 	attachedBy *logical.Join
 	needs      relations
 	neighbours relations
+	// guards are the neighbours by conditions that cannot fail.
+	guards relations
 }
 
 type graphCondition struct {
@@ -93,8 +95,9 @@ func (g *joinGraph) addJoin(n *logical.Join, room int) []logical.Expr {
 	left := relations(1)<<len(g.relations) - relations(1)<<first
 	r := g.addRelation(n.Right)
 	r.attachedBy, r.needs = n, g.reading(logical.NodeReads(n))&left
-	// A second match is an error only for rows that survive the other joins.
-	if r.needs == 0 || n.Kind == logical.SingleJoin || slices.ContainsFunc(n.On, logical.IsVolatile) {
+	// An error, such as a second match, is only for the rows that survive the other joins.
+	risky := n.Kind == logical.SingleJoin || slices.ContainsFunc(n.On, mayFail) || n.Test != nil && mayFail(n.Test)
+	if r.needs == 0 || risky || slices.ContainsFunc(n.On, logical.IsVolatile) {
 		r.needs = left
 	}
 	if n.Mark != 0 {
@@ -112,12 +115,27 @@ func (g *joinGraph) reading(columns logical.Set) (set relations) {
 	return set
 }
 
-func (g *joinGraph) link(set relations) {
+// link makes some relations neighbours, by a condition that is safe if it cannot fail.
+func (g *joinGraph) link(set relations, safe bool) {
 	for i, r := range g.relations {
-		if set>>i&1 != 0 {
-			r.neighbours |= set
+		if set>>i&1 == 0 {
+			continue
+		}
+		r.neighbours |= set
+		if safe {
+			r.guards |= set
 		}
 	}
+}
+
+// isGuarded reports whether a later join, by a safe condition, could drop rows of a tree.
+func (g *joinGraph) isGuarded(t *joinTree) bool {
+	for i, r := range g.relations {
+		if t.set>>i&1 != 0 && r.guards&^t.set != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (g *joinGraph) connect(conditions []logical.Expr) {
@@ -125,7 +143,7 @@ func (g *joinGraph) connect(conditions []logical.Expr) {
 	for i, r := range g.relations {
 		if r.attachedBy != nil {
 			attached |= 1 << i
-			g.link(r.needs | 1<<i)
+			g.link(r.needs|1<<i, true)
 		}
 	}
 	var classes equivalence
@@ -133,13 +151,13 @@ func (g *joinGraph) connect(conditions []logical.Expr) {
 		reads := g.reading(logical.Reads(c))
 		a, b, isEquality := equalColumns(c)
 		switch {
-		case reads == 0 || logical.IsVolatile(c) || reads&(reads-1) == 0 && reads&attached == 0:
+		case reads == 0 || logical.IsVolatile(c) || isRecheck(c) || reads&(reads-1) == 0 && reads&attached == 0:
 			g.last = append(g.last, c)
 		case isEquality && reads&attached == 0:
 			classes.join(a, b)
 		default:
 			g.conditions = append(g.conditions, graphCondition{c, reads})
-			g.link(reads)
+			g.link(reads, !mayFail(untried(c)))
 		}
 	}
 	for _, class := range classes {
@@ -149,7 +167,7 @@ func (g *joinGraph) connect(conditions []logical.Expr) {
 			all |= member.of
 			return member
 		}))
-		g.link(all)
+		g.link(all, true)
 	}
 }
 

@@ -136,6 +136,9 @@ func (g *joinGraph) combine(left, right *joinTree) *joinTree {
 		t.spec.mark, t.spec.test = join.Mark, join.Test
 	} else {
 		t.spec = g.specifyJoin(logical.InnerJoin, g.between(left, right), left.outputs, right.outputs)
+		for key := range t.spec.risky {
+			t.spec.tries = t.spec.tries || mayFail(key.Left) && g.isGuarded(left) || mayFail(key.Right) && g.isGuarded(right)
+		}
 	}
 	t.choice = g.chooseJoin(t.spec, left.side, right.side, false)
 	t.side = t.choice.side

@@ -63,8 +63,8 @@ type rewriter struct {
 	query   *logical.Query
 	columns *logical.Columns
 	eval    *eval.Context
-	// joinsUncorrelated unnests the subqueries that a query runs best on their own, too.
-	joinsUncorrelated bool
+	// forView is set for the query of an incremental view, which has only joins to work with.
+	forView bool
 }
 
 // rules run in this order, each over the whole query.
@@ -75,9 +75,11 @@ var rules = []func(*rewriter){
 	(*rewriter).lowerSetOps,
 	(*rewriter).dropAliases,
 	(*rewriter).pruneColumns,
+	(*rewriter).postponeFailures,
 	(*rewriter).pushFiltersAroundSubqueries,
 	(*rewriter).unnest,
 	(*rewriter).dropAliases,
+	(*rewriter).postponeFailures,
 	(*rewriter).pushFilters,
 	(*rewriter).liftComputes,
 	(*rewriter).windowsToJoins,
@@ -86,16 +88,18 @@ var rules = []func(*rewriter){
 	(*rewriter).deferComputes,
 	(*rewriter).dropAliases,
 	(*rewriter).pruneColumns,
+	(*rewriter).tryEarly,
+	(*rewriter).followDemand,
 }
 
 // Normalize rewrites a query as Optimize begins to, in ways that depend on the
 // query alone: subqueries become joins, and filters move down.
 func Normalize(ctx context.Context, q *logical.Query, env function.Env) (err error) {
 	defer pgerr.Catch(&err)
-	r := &rewriter{Options: Options{Env: env}, query: q, columns: q.Columns, eval: &eval.Context{Ctx: ctx, Env: env}, joinsUncorrelated: true}
+	r := &rewriter{Options: Options{Env: env}, query: q, columns: q.Columns, eval: &eval.Context{Ctx: ctx, Env: env}, forView: true}
 	for _, rule := range []func(){
-		r.inlineCTEs, r.simplifyExprs, r.lowerSetOps, r.dropAliases, r.pruneColumns, r.pushFiltersAroundSubqueries,
-		r.unnest, r.dropAliases, r.pushFilters, r.dropAliases, r.pruneColumns,
+		r.inlineCTEs, r.simplifyExprs, r.lowerSetOps, r.dropAliases, r.pruneColumns, r.postponeFailures, r.pushFiltersAroundSubqueries,
+		r.unnest, r.dropAliases, r.postponeFailures, r.pushFilters, r.dropAliases, r.pruneColumns, r.tryEarly,
 	} {
 		rule()
 	}

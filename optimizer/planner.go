@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -17,6 +18,8 @@ type planner struct {
 	shared map[*logical.CTE]*plan.Materialize
 	// rerun is set within a tree that runs again and again on one goroutine.
 	rerun bool
+	// hidden is set below a Barrier, where estimates must not give away the bounds of columns.
+	hidden bool
 	// counting is set once the data-changing CTEs are planned.
 	counting bool
 }
@@ -89,6 +92,10 @@ func (p *planner) implement(n logical.Node) plan.Node {
 		return &plan.Recursive{Header: header, Anchor: anchor, Step: step, From: n}
 	case *logical.Modify:
 		return p.modify(n)
+	case *logical.Barrier:
+		return p.barrier(n)
+	case *logical.RowByRow:
+		return p.rowByRow(n)
 	}
 	panic(pgerr.Internal("cannot plan %T", n))
 }
@@ -107,6 +114,29 @@ func above(input plan.Node, share, costPerRow float64) plan.Unary {
 
 func values(columns []logical.ColumnID, rows [][]logical.Expr) plan.Node {
 	return &plan.Values{Header: leafHeader(columns, distribution.General, float64(len(rows))), Defines: columns, Exprs: rows}
+}
+
+func (p *planner) barrier(n *logical.Barrier) plan.Node {
+	defer func(was bool) { p.hidden = was }(p.hidden)
+	p.hidden = true
+	return &plan.Barrier{Unary: above(p.implement(n.Input), 1, 0), View: n.View}
+}
+
+func (p *planner) rowByRow(n *logical.RowByRow) plan.Node {
+	input := p.gathered(p.implement(n.Input))
+	if values, ok := input.(*plan.Values); ok {
+		values.RowByRow = true
+		return values
+	}
+	return &plan.RowByRow{Unary: above(input, 1, costRowByRow)}
+}
+
+func goesRowByRow(root logical.Node) (found bool) {
+	logical.Walk(root, func(n logical.Node) {
+		_, ok := n.(*logical.RowByRow)
+		found = found || ok
+	})
+	return found
 }
 
 func (p *planner) implementFilter(n *logical.Filter) plan.Node {
@@ -183,8 +213,12 @@ func (p *planner) sharedScan(source *plan.Materialize, from, to []logical.Column
 
 func (p *planner) unionAll(n *logical.SetOp) plan.Node {
 	union := &plan.Append{Header: plan.Header{Columns: n.Columns}, ArmColumns: n.ArmColumns, Defines: n.Columns}
+	inOrder := goesRowByRow(n)
 	for i, arm := range n.Arms {
 		input := p.implement(arm)
+		if inOrder {
+			input = p.gathered(input)
+		}
 		union.Arms = append(union.Arms, input)
 		h := input.Head()
 		union.Rows, union.Cost = union.Rows+h.Rows, union.Cost+h.Cost
@@ -226,6 +260,7 @@ func (p *planner) modify(n *logical.Modify) plan.Node {
 	}
 	modify := &plan.Modify{Unary: above(input, 1, costBuild), From: n, Counted: p.counting}
 	modify.Columns = n.Output()
+	modify.Immediate = logical.TreeCalls(n.Input, func(fn *function.Overload) bool { return fn.UserCode && fn.Effects != function.NoEffects })
 	if modify.Locus.Distributed() {
 		modify.Locus = distribution.Locus{Kind: distribution.Scattered}
 	} else {

@@ -11,20 +11,27 @@ import (
 //
 // Correlated conditions stay where they are, or rise out of inner joins: what is
 // below them is then the same for every outer row, and can be joined or kept.
-func (r *rewriter) pushFilters() {
-	r.pushFiltersExcept(func(sub *logical.Subquery) bool { return !logical.Free(sub.Plan).Empty() })
-}
+//
+// A condition that may fail never passes a join or another condition, which could
+// drop the row that it fails on; see tryEarly. Only a leakproof one passes a Barrier.
+func (r *rewriter) pushFilters() { r.pushFiltersExcept(isCorrelatedSubquery) }
+
+func isCorrelatedSubquery(sub *logical.Subquery) bool { return !logical.Free(sub.Plan).Empty() }
 
 // pushFiltersAroundSubqueries leaves the conditions that unnesting may turn into
 // joins above all others, where join ordering has the most freedom.
 func (r *rewriter) pushFiltersAroundSubqueries() {
 	r.pushFiltersExcept(func(sub *logical.Subquery) bool {
-		return sub.Kind == logical.Any || !logical.Free(sub.Plan).Empty()
+		return sub.Kind == logical.Any || isCorrelatedSubquery(sub)
 	})
 }
 
+func (r *rewriter) newPusher(stays func(*logical.Subquery) bool) pusher {
+	return pusher{rewriter: r, stays: stays, wanted: map[*logical.CTE][]logical.Expr{}}
+}
+
 func (r *rewriter) pushFiltersExcept(stays func(*logical.Subquery) bool) {
-	p := pusher{rewriter: r, stays: stays, wanted: map[*logical.CTE][]logical.Expr{}}
+	p := r.newPusher(stays)
 	r.query.Root = p.push(r.query.Root, nil)
 	for _, cte := range r.ctes() {
 		cte.Plan = p.push(cte.Plan, p.wantedByAll(cte))
@@ -72,12 +79,13 @@ func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
 	var below, above []logical.Expr
 	switch n := n.(type) {
 	case *logical.Filter:
-		below, above = partition(keepGuards(conjuncts(n.Conditions...), outputs(n)), p.movable(outputs(n)))
-		return mergeFilter(p.push(n.Input, append(below, conditions...)), above)
+		below, above = partition(conjuncts(n.Conditions...), p.movable(outputs(n)))
+		below, above = p.holdBack(append(below, conditions...), above)
+		return mergeFilter(p.push(n.Input, below), above)
 	case *logical.Join:
 		return p.pushIntoJoin(n, conditions)
 	case *logical.SetOp:
-		below, above = partition(conditions, canRepeat)
+		below, above = p.holdBack(partition(conditions, canRepeat))
 		for i := range n.Arms {
 			n.Arms[i] = p.push(n.Arms[i], substituting(n.Columns, p.refs(n.ArmColumns[i])).applyAll(below))
 		}
@@ -94,37 +102,59 @@ func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
 		}
 	case *logical.Window:
 		below, above = partition(conditions, within(logical.SetOf(n.PartitionBy...)))
-	case *logical.Sort, *logical.Expand:
-		below, above = partition(conditions, within(outputs(*n.Inputs()[0])))
+	case *logical.Sort:
+		below = conditions
+	case *logical.Expand:
+		// An empty set drops its row.
+		below, above = partition(conditions, func(e logical.Expr) bool { return within(outputs(n.Input))(e) && !p.mustWait(e) })
+	case *logical.Barrier:
+		below, above = partition(conditions, isLeakproof)
 	default:
 		above = conditions
 	}
+	below, above = p.holdBack(below, above)
 	for _, input := range n.Inputs() {
 		*input = p.push(*input, below)
 	}
 	return filtered(n, above)
 }
 
-// keepGuards ties a condition that may fail to the correlated ones before it. Else
-// it would move below them, and fail on rows that no outer row asks about.
-func keepGuards(conditions []logical.Expr, own logical.Set) []logical.Expr {
-	var guards []logical.Expr
-	return mapSlice(conditions, func(c logical.Expr) logical.Expr {
-		switch isOwn := within(own)(c); {
-		case !canRepeat(c):
-		case !isOwn:
-			guards = append(guards, c)
-		case mayFail(c) && !isEquality(c, own):
-			return onlyIf(allOf(slices.Clone(guards)), c)
-		}
-		return c
-	})
+// mustWait reports whether a condition must not see the rows that anything else drops.
+// A view's joins need their keys in any case.
+func (p pusher) mustWait(e logical.Expr) bool {
+	return mayFail(e) && (!p.forView || !couldBeJoinKey(e))
 }
 
-// isEquality reports whether a condition could be the key of a join.
-func isEquality(e logical.Expr, own logical.Set) bool {
+func couldBeJoinKey(e logical.Expr) bool {
 	c, ok := e.(*logical.Compare)
-	return ok && c.Op == function.Equal && readsOnly(own)(c.Left) && readsOnly(own)(c.Right)
+	if !ok || c.Op != function.Equal && c.Op != function.NotDistinct {
+		return false
+	}
+	left, right := logical.Reads(c.Left), logical.Reads(c.Right)
+	return !left.Empty() && !right.Empty() && !left.Meets(right)
+}
+
+// holdBack keeps the conditions that must wait with those that stay above, if there are any.
+func (p pusher) holdBack(below, above []logical.Expr) (_, _ []logical.Expr) {
+	if len(above) == 0 {
+		return below, nil
+	}
+	held, below := partition(below, p.mustWait)
+	return below, append(held, above...)
+}
+
+// isLeakproof reports whether e reveals nothing of a row but by its result.
+func isLeakproof(e logical.Expr) bool {
+	if logical.IsVolatile(e) {
+		return false
+	}
+	return !logical.Contains(e, func(e logical.Expr) bool {
+		if sub, ok := e.(*logical.Subquery); ok {
+			return isCorrelatedSubquery(sub)
+		}
+		fn := logical.Overload(e)
+		return fn != nil && (fn.UserCode || !fn.Leakproof && !isFixed(e))
+	})
 }
 
 func mergeFilter(n logical.Node, conditions []logical.Expr) logical.Node {
@@ -153,18 +183,26 @@ func (p pusher) pushIntoJoin(n *logical.Join, conditions []logical.Expr) logical
 	strengthen(n, conditions)
 	left, right := outputs(n.Left), outputs(n.Right)
 	on, staying := partition(conjuncts(n.On...), p.movable(left.Union(right)))
+	waitingOn, on := partition(on, p.mustWait)
+	staying = append(waitingOn, staying...)
 	var toLeft, toRight, above []logical.Expr
 	switch n.Kind {
 	case logical.InnerJoin:
-		on = append(on, conditions...)
+		waiting, ready := partition(conditions, p.mustWait)
+		on = append(on, ready...)
 		toLeft, on = partition(append(on, impliedByEqualities(on)...), within(left))
 		toRight, on = partition(on, within(right))
-		toLeft, toRight = append(toLeft, impliedOn(left, on)...), append(toRight, impliedOn(right, on)...)
-		above, staying = staying, nil
+		unpushed := slices.Concat(on, waitingOn, waiting)
+		toLeft = append(toLeft, impliedOn(left, unpushed)...)
+		toRight = append(toRight, impliedOn(right, unpushed)...)
+		above, staying = append(staying, waiting...), nil
 	case logical.FullJoin:
 		above = conditions
 	default:
-		toLeft, above = partition(conditions, within(left))
+		dropsRows := n.Kind == logical.SemiJoin || n.Kind == logical.AntiJoin
+		toLeft, above = p.holdBack(partition(conditions, func(e logical.Expr) bool {
+			return within(left)(e) && (!dropsRows || !p.mustWait(e))
+		}))
 		implied, _ := partition(impliedByEqualities(slices.Concat(on, toLeft)), readsOnly(right))
 		toRight, on = partition(on, within(right))
 		toRight = slices.Concat(toRight, implied, impliedOn(right, on))

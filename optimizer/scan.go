@@ -14,10 +14,16 @@ import (
 func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 	stats := p.Stats(n.Table)
 	source := &sourceStats{rows: max(stats.Rows, 1)}
-	kept := source.rows
+	kept, hidden := source.rows, p.hidden
 	for i, id := range n.Columns {
 		delete(p.stats, id)
-		p.unread[id] = func() columnStats { return p.storedStats(stats, n.Stored[i], p.columns.Type(id), source).among(kept) }
+		p.unread[id] = func() columnStats {
+			s := p.storedStats(stats, n.Stored[i], p.columns.Type(id), source).among(kept)
+			if hidden {
+				s.min, s.max = 0, 0
+			}
+			return s
+		}
 	}
 	scan := &plan.Scan{Header: leafHeader(n.Columns, distribution.Scattered, stats.Rows), From: n, Conditions: p.cheapestFirst(conditions)}
 	placeScan(scan)

@@ -2,7 +2,6 @@ package optimizer
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/function"
@@ -69,6 +68,10 @@ func constantMagnitude(expr logical.Expr) (float64, bool) {
 
 func (e *estimator) selectivity(condition logical.Expr) float64 {
 	switch c := condition.(type) {
+	case *logical.Try:
+		return e.selectivity(c.Arg)
+	case *logical.Recheck:
+		return 1
 	case *logical.And:
 		// Narrowing as restrict does keeps the two ends of a range from counting as independent.
 		narrowed := estimator{stats: map[logical.ColumnID]columnStats{}}
@@ -138,12 +141,21 @@ func (e *estimator) comparison(c *logical.Compare) float64 {
 	return (1 - s.nulls) * min((hi-lo)/(s.max-s.min)+1/s.distinct, 1)
 }
 
-// cheapestFirst orders conditions so that the quick ones go first. Those that
-// may fail keep their order, after the rest, since earlier ones may guard them.
+// cheapestFirst orders conditions so that the quick ones go first. Those that may
+// fail keep their order, since earlier ones may guard them. After them come
+// those with subqueries, and last the volatile ones, which see the fewest rows.
 func (e *estimator) cheapestFirst(conditions []logical.Expr) []logical.Expr {
+	const tried, risky, nested, volatile = 1e100, 2e100, 3e100, 4e100
 	rank := func(condition logical.Expr) float64 {
-		if mayFail(condition) || logical.IsVolatile(condition) {
-			return math.Inf(1)
+		switch {
+		case logical.IsVolatile(condition):
+			return volatile
+		case mayFail(condition) && hasSubquery(condition):
+			return nested
+		case mayFail(condition):
+			return risky
+		case untried(condition) != condition || hasSubquery(condition):
+			return tried
 		}
 		work := 0.0
 		logical.Contains(condition, func(e logical.Expr) bool {

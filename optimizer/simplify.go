@@ -56,7 +56,7 @@ func (r *rewriter) fold(e logical.Expr) logical.Expr {
 	if fn != nil && fn.Kernel != nil && !fn.CalledOnNull && slices.ContainsFunc(operands, isNullConst) {
 		return logical.Null(e.Type())
 	}
-	if fn != nil && (fn.Kernel == nil || fn.Volatility != function.Immutable) {
+	if fn != nil && (fn.Kernel == nil || fn.UserCode || fn.Volatility != function.Immutable) {
 		return e
 	}
 	if slices.ContainsFunc(operands, func(e logical.Expr) bool { _, ok := e.(*logical.Const); return !ok }) {
@@ -96,6 +96,9 @@ func simplifyAnd(args []logical.Expr) logical.Expr {
 // simplifyOr also pulls out what all arms share, which is often a join's key:
 //
 //	(a AND b) OR (a AND c) => a AND (b OR c)
+//
+// A shared part that may fail goes after the rest, which may guard it. If the
+// rest may fail too, neither can safely go first, so the part stays where it is.
 func simplifyOr(args []logical.Expr) logical.Expr {
 	var arms [][]logical.Expr
 	for _, arg := range args {
@@ -111,6 +114,11 @@ func simplifyOr(args []logical.Expr) logical.Expr {
 	shared, _ := partition(arms[0], func(e logical.Expr) bool {
 		return !slices.ContainsFunc(arms, func(arm []logical.Expr) bool { return !contains(arm, e) }) && !logical.IsVolatile(e)
 	})
+	risky, safe := partition(shared, mayFail)
+	othersMayFail := risky != nil && slices.ContainsFunc(slices.Concat(arms...), func(e logical.Expr) bool { return mayFail(e) && !contains(risky, e) })
+	if othersMayFail {
+		risky, shared = nil, safe
+	}
 	var rests []logical.Expr
 	for _, arm := range arms {
 		_, rest := partition(arm, func(e logical.Expr) bool { return contains(shared, e) })
@@ -119,7 +127,7 @@ func simplifyOr(args []logical.Expr) logical.Expr {
 		}
 		rests = append(rests, allOf(rest))
 	}
-	return allOf(append(shared, anyOf(rests)))
+	return allOf(slices.Concat(safe, []logical.Expr{anyOf(rests)}, risky))
 }
 
 func simplifyCase(e *logical.Case) logical.Expr {

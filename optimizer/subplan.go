@@ -69,7 +69,7 @@ func (p *planner) implementRerun(n logical.Node, rerun bool) plan.Node {
 // kept. Everything that reads a table is, since a motion cannot be rescanned.
 func isWorthKeeping(n logical.Node) bool {
 	switch n := n.(type) {
-	case *logical.Values:
+	case *logical.Values, *logical.RowByRow:
 		return false
 	case *logical.Scan, *logical.SourceScan, *logical.CTEScan:
 		return true
@@ -89,7 +89,7 @@ func (p *planner) keep(n logical.Node) plan.Node {
 // join of the outer values to those rows, so each run is a lookup, not a scan.
 func (p *planner) filterKept(n *logical.Filter) plan.Node {
 	own := outputs(n.Input)
-	fixed, changing := partition(n.Conditions, func(e logical.Expr) bool { return within(own)(e) && !logical.IsVolatile(e) })
+	fixed, changing := partition(n.Conditions, func(e logical.Expr) bool { return within(own)(e) && !logical.IsVolatile(e) && !mayFail(e) })
 	kept := p.keep(filtered(n.Input, fixed))
 	outer := values(nil, [][]logical.Expr{nil})
 	var on, rest []logical.Expr

@@ -45,14 +45,33 @@ func (r *rewriter) unnestFilter(n *logical.Filter) logical.Node {
 	// Correlated conditions stay on top, for the unnesting of the enclosing subquery.
 	own, correlated := partition(n.Conditions, within(input))
 	nested, plain := partition(own, hasSubquery)
-	result := filtered(n.Input, plain)
-	for _, condition := range nested {
-		if !r.unnestAsSemiJoin(&result, condition) {
-			condition = r.unnestValues(&result, condition, false)
-			result = filtered(result, conjuncts(condition))
+	// What cannot fail goes first, so that no error comes from a row that it drops.
+	riskyPlain, safePlain := partition(plain, func(e logical.Expr) bool { return mayFail(e) || logical.IsVolatile(e) })
+	riskyNested, safeNested := partition(nested, nestedMayFail)
+	result := r.unnestConditions(filtered(n.Input, safePlain), safeNested)
+	result = r.unnestConditions(mergeFilter(result, riskyPlain), riskyNested)
+	return mergeFilter(result, correlated)
+}
+
+// nestedMayFail is mayFail for a condition whose subqueries will become joins.
+func nestedMayFail(e logical.Expr) bool {
+	if sub, ok := e.(*logical.Subquery); ok {
+		return subqueryRisk(sub) != noRisk
+	}
+	if fn := logical.Overload(e); fn != nil && !fn.Infallible && mayFail(e) {
+		return true
+	}
+	return slices.ContainsFunc(e.Operands(), nestedMayFail)
+}
+
+func (r *rewriter) unnestConditions(input logical.Node, conditions []logical.Expr) logical.Node {
+	for _, condition := range conditions {
+		if !r.unnestAsSemiJoin(&input, condition) {
+			condition = r.unnestValues(&input, condition, false)
+			input = filtered(input, conjuncts(condition))
 		}
 	}
-	return mergeFilter(result, correlated)
+	return input
 }
 
 // unnestAsSemiJoin handles a condition that is just EXISTS, NOT EXISTS or ANY.
@@ -85,7 +104,7 @@ func (r *rewriter) unnestAsSemiJoin(input *logical.Node, condition logical.Expr)
 }
 
 func (r *rewriter) joinsAnyway(sub *logical.Subquery) bool {
-	return r.joinsUncorrelated && logical.Free(sub.Plan).Empty()
+	return r.forView && logical.Free(sub.Plan).Empty()
 }
 
 func isTrue(e logical.Expr) logical.Expr {
@@ -111,7 +130,8 @@ func (r *rewriter) unnestValues(input *logical.Node, e logical.Expr, guarded boo
 
 func (r *rewriter) unnestValue(input *logical.Node, sub *logical.Subquery, guarded bool) logical.Expr {
 	available := outputs(*input)
-	if !logical.Free(sub.Plan).Meets(available) && !r.joinsAnyway(sub) || !logical.Reads(sub).Within(available) || guarded && subqueryMayFail(sub) {
+	wanted := logical.Free(sub.Plan).Meets(available) || r.joinsAnyway(sub)
+	if !wanted || !logical.Reads(sub).Within(available) || guarded && subqueryRisk(sub) > r.toleratedRisk() {
 		return sub
 	}
 	body, ok := r.open(input, sub.Plan, sub.Kind == logical.Exists)
@@ -138,24 +158,36 @@ func (r *rewriter) unnestValue(input *logical.Node, sub *logical.Subquery, guard
 	return r.columns.Ref(mark)
 }
 
-func subqueryMayFail(sub *logical.Subquery) bool {
-	top := sub.Plan
-	for compute, ok := top.(*logical.Compute); ok; compute, ok = top.(*logical.Compute) {
-		top = compute.Input
+// toleratedRisk is how much a guarded subquery may risk and still become a join.
+// A view has no SubPlan to fall back on, so there an overflow fails the write instead.
+func (r *rewriter) toleratedRisk() risk {
+	if r.forView {
+		return overflowRisk
 	}
-	agg, isAggregate := top.(*logical.Aggregate)
-	limit, isLimit := top.(*logical.Limit)
-	atMostOneRow := isAggregate && len(agg.Keys) == 0 || isLimit && limit.Ties == nil && limit.Count != nil && logical.Same(limit.Count, logical.Int8(1))
-	return sub.Kind == logical.Scalar && !atMostOneRow || slices.ContainsFunc(sub.Operands(), mayFail) || treeMayFail(sub.Plan)
+	return noRisk
 }
 
-func treeMayFail(root logical.Node) (may bool) {
-	logical.Walk(root, func(n logical.Node) {
-		n.Visit(logical.Visitor{Expr: func(e *logical.Expr) { may = may || mayFail(*e) }})
-		join, ok := n.(*logical.Join)
-		may = may || ok && join.Kind == logical.SingleJoin
-	})
-	return may
+func subqueryRisk(sub *logical.Subquery) risk {
+	if sub.Kind == logical.Scalar && !hasAtMostOneRow(sub.Plan) {
+		return anyRisk
+	}
+	worst := treeRisk(sub.Plan)
+	if sub.Kind == logical.Any {
+		worst = max(worst, riskOf(sub.Test, nil))
+	}
+	return worst
+}
+
+func hasAtMostOneRow(n logical.Node) bool {
+	switch n := n.(type) {
+	case *logical.Compute:
+		return hasAtMostOneRow(n.Input)
+	case *logical.Aggregate:
+		return len(n.Keys) == 0
+	case *logical.Limit:
+		return n.Ties == nil && n.Count != nil && logical.Same(n.Count, logical.Int8(1))
+	}
+	return false
 }
 
 func (r *rewriter) unnestLateral(n *logical.Join) logical.Node {
@@ -206,11 +238,16 @@ func (r *rewriter) joinPadded(input *logical.Node, kind logical.JoinKind, body *
 	core, marker := r.computing(body.core, "matched", logical.True)
 	*input = &logical.Join{Kind: kind, Left: *input, Right: core, On: body.conditions}
 	return mapSlice(exprs, func(e logical.Expr) logical.Expr {
-		if isNullWith(e, outputs(core)) && !mayFail(e) {
+		if isNullWhenPadded(e, outputs(core)) {
 			return e
 		}
 		return onlyIf(r.columns.Ref(marker), e)
 	})
+}
+
+// isNullWhenPadded reports whether e gives NULL, and no error, on the rows where an outer join pads some columns.
+func isNullWhenPadded(e logical.Expr, padded logical.Set) bool {
+	return isNullWith(e, padded) && riskOf(e, padded) == noRisk
 }
 
 // body is a subquery taken apart: for an outer row, it yields the rows of core

@@ -71,9 +71,9 @@ func compareRandomQueries(t *testing.T, reference Target) {
 					schema := g.Schema()
 					settings := fmt.Sprintf("SET gpgo.motion = %s; SET gp_interconnect_queue_depth = %d;", []string{"auto", "redistribute", "broadcast"}[seed%3], 1+seed%5)
 					const limit = "SET statement_timeout = '2min';"
-					err := errors.Join(want.Exec(t.Context(), reference.Adapt(schema)+limit).Close(), got.Exec(t.Context(), schema+settings+limit).Close())
+					err := errors.Join(want.Exec(t.Context(), reference.Adapt(schema)+limit).Close(), got.Exec(t.Context(), schema+querygen.BreakSensors+settings+limit).Close())
 					if err == nil && !compareQueries(t, g, want, got) {
-						t.Log(schema + settings)
+						t.Log(schema + querygen.BreakSensors + settings)
 					}
 					return err
 				})
@@ -88,8 +88,9 @@ func compareRandomQueries(t *testing.T, reference Target) {
 func compareQueries(t *testing.T, g *querygen.Generator, reference, conn *pgconn.PgConn) (same bool) {
 	compared := 0
 	for range queriesPerSchema {
-		query, ordered := g.Query()
-		want, err := answer(t, reference, query, ordered)
+		c := g.Next()
+		query := c.Setup + c.Query
+		want, err := runCase(t, reference, c)
 		if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code[:2] != "XX" {
 			continue // whether a row that fails is ever computed depends on the plan
 		} else if err != nil {
@@ -97,16 +98,31 @@ func compareQueries(t *testing.T, g *querygen.Generator, reference, conn *pgconn
 			continue
 		}
 		compared++
-		if got, err := answer(t, conn, query, ordered); err != nil {
+		if got, err := runCase(t, conn, c); err != nil {
 			t.Errorf("failed: %v\n%s;", err, query)
 		} else if got != want {
 			t.Errorf("another answer\n%s;\n%.600s", query, diffLines(want, got))
 		}
 	}
+	t.Logf("compared %d queries", compared)
 	if compared < queriesPerSchema*8/10 {
 		t.Errorf("the reference answered only %d queries", compared)
 	}
 	return !t.Failed()
+}
+
+// runCase returns a case's answer and its effects, and then undoes them.
+func runCase(t *testing.T, conn *pgconn.PgConn, c querygen.Case) (_ string, err error) {
+	defer func() { err = errors.Join(err, conn.Exec(t.Context(), "ROLLBACK").Close()) }()
+	if err := conn.Exec(t.Context(), "BEGIN;"+c.Setup).Close(); err != nil {
+		return "", err
+	}
+	rows, err := answer(t, conn, c.Query, c.Ordered)
+	if err != nil || c.Effects == "" {
+		return rows, err
+	}
+	effects, err := answer(t, conn, c.Effects, false)
+	return rows + "effects:\n" + effects, err
 }
 
 // answer returns the column types and the rows. Of equal numbers such as 1.0 and

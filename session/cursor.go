@@ -62,12 +62,11 @@ func (s *Session) fetch(n *pg.FetchStmt) (*result, error) {
 	if err == nil && p.result == nil {
 		err = s.start(p)
 	}
-	if err == nil && p.scroll {
-		err = p.materialize(s.engine.memory)
-		p.failed = p.failed || err != nil
-	}
 	if err != nil {
 		return nil, err
+	}
+	if e, running := p.rows.(*execution); running && p.scroll {
+		p.rows = &buffer{memory: s.engine.memory, source: e}
 	}
 	rows := &fetching{buffer: buffer{memory: s.engine.memory}, from: p}
 	switch {

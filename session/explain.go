@@ -108,6 +108,7 @@ func (s *Session) explain(n *pg.ExplainStmt, args arguments) (*result, error) {
 	}
 	summary := plan.Object{milliseconds("Planning", started)}
 	shown := plan.ExplainOptions{Verbose: options["verbose"], Costs: options["costs"], Timing: options["timing"]}
+	shown.ShowHidden = s.txn.Catalog().IsSuperuser(s.view().role)
 	shown.Schema = func(table *catalog.Table) string { return s.view().Scope().FullName(table).Schema }
 	if options["analyze"] {
 		started = time.Now()

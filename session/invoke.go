@@ -48,6 +48,11 @@ func (v *view) Invoke(c *function.Call, f *catalog.Function, result types.T, arg
 	return nested{view: v, turn: &v.session.invoking}.Invoke(c, f, result, args)
 }
 
+// Invoke implements bind.Invoker.
+func (v runningView) Invoke(c *function.Call, f *catalog.Function, result types.T, args []types.Value) ([]types.Value, error) {
+	return nested{view: v.view, turn: &v.session.invoking, snapshot: v.execution.options.Snapshot}.Invoke(c, f, result, args)
+}
+
 // Invoke implements bind.Invoker. It plans the body at a call's first row.
 func (n nested) Invoke(c *function.Call, f *catalog.Function, result types.T, args []types.Value) (values []types.Value, err error) {
 	if n.depth == maxCallDepth {
@@ -56,6 +61,9 @@ func (n nested) Invoke(c *function.Call, f *catalog.Function, result types.T, ar
 	n.turn.Lock()
 	defer n.turn.Unlock()
 	inner := nested{view: n.view, ctx: c.Ctx, depth: n.depth + 1, turn: new(sync.Mutex)}
+	if f.Volatility != function.Volatile {
+		inner.snapshot = n.snapshot // so it sees none of its caller's changes
+	}
 	body, ok := c.State.(plannedBody)
 	if !ok {
 		if body, err = inner.planBody(f, c.Args, result); err != nil {
@@ -68,7 +76,7 @@ func (n nested) Invoke(c *function.Call, f *catalog.Function, result types.T, ar
 	}
 	plans := body.plans
 	for i, p := range plans {
-		for restart := true; restart; restart = errors.Is(err, storage.ErrRestart) {
+		for restart := true; restart; restart = inner.snapshot == nil && errors.Is(err, storage.ErrRestart) {
 			values, err = inner.runStatement(p, args, i == len(plans)-1 && !result.Is(types.Void), f.Set)
 		}
 		if err != nil {
@@ -113,16 +121,17 @@ func (n nested) planBody(f *catalog.Function, args []types.T, result types.T) (b
 
 // runStatement runs a plan to its end and, if they are wanted, returns its first value or all of them.
 func (n nested) runStatement(p *plan.Plan, args []types.Value, wanted, all bool) (values []types.Value, err error) {
-	n.snapshot = n.txn.Snapshot()
-	options := n.executorOptions(n, n.snapshot, args)
-	run := executor.Start(n.ctx, p, options)
-	defer func() {
-		run.Close()
-		if errors.Is(err, storage.ErrRestart) {
-			options.Snapshot.Restart()
-		}
-		options.Snapshot.Close()
-	}()
+	if n.snapshot == nil {
+		n.snapshot = n.txn.Snapshot()
+		defer func() {
+			if errors.Is(err, storage.ErrRestart) {
+				n.snapshot.Restart()
+			}
+			n.snapshot.Close()
+		}()
+	}
+	run := executor.Start(n.ctx, p, n.executorOptions(n, n.snapshot, args))
+	defer run.Close()
 	for {
 		batch, err := run.Next()
 		if batch == nil || err != nil {

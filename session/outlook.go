@@ -25,12 +25,15 @@ type planContext struct {
 	settings   string
 	role       catalog.OID
 	tempSchema *catalog.Schema
+	// seeded makes the order of random numbers matter.
+	seeded bool
 }
 
 // outlook returns the session's present one. A transaction must be open.
 func (s *Session) outlook() *outlook {
 	c, values := s.txn.Catalog(), s.values()
-	if o := s.lastOutlook; o != nil && o.values == values && o.context.catalog == c.Version() && o.role == cmp.Or(s.actingAs, o.ownRole) {
+	seeded := s.random.Seeded()
+	if o := s.lastOutlook; o != nil && o.values == values && o.context.seeded == seeded && o.context.catalog == c.Version() && o.role == cmp.Or(s.actingAs, o.ownRole) {
 		return o
 	}
 	o := &outlook{values: values, user: s.roleNamed(values.Get(settings.SessionAuthorization)), ownRole: s.currentRole(values)}
@@ -51,7 +54,7 @@ func (s *Session) outlook() *outlook {
 	if at := slices.Index(o.names.Path, "$user"); at >= 0 && c.Object(o.role) != nil {
 		o.names.Path[at] = c.Object(o.role).Head().Name
 	}
-	o.context = planContext{c.Version(), values.PlanKey, o.role, o.names.Schema(catalog.TempSchemaAlias)}
+	o.context = planContext{c.Version(), values.PlanKey, o.role, o.names.Schema(catalog.TempSchemaAlias), seeded}
 	s.lastOutlook = o
 	return o
 }

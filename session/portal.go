@@ -124,6 +124,9 @@ func (p *portal) advance(limit int64, emit func(batch *vector.Batch, from, to in
 	if p.failed {
 		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor cannot be run after it has failed")
 	}
+	if e := p.running(); e != nil && limit != allRows {
+		e.run.Pace()
+	}
 	count, err := p.read(limit, emit)
 	p.position, p.failed = p.position+count, err != nil
 	if count < limit && !p.atEnd {
@@ -139,7 +142,7 @@ func (p *portal) advance(limit int64, emit func(batch *vector.Batch, from, to in
 // cursorUses reports whether an open portal of this session is reading a relation.
 func (s *Session) cursorUses(relation catalog.OID) bool {
 	for _, p := range s.portals {
-		if e, running := p.rows.(*execution); running && slices.ContainsFunc(e.planned.bound.Uses, func(u *bind.Use) bool { return u.Object.Head().OID == relation }) {
+		if e := p.running(); e != nil && slices.ContainsFunc(e.planned.bound.Uses, func(u *bind.Use) bool { return u.Object.Head().OID == relation }) {
 			return true
 		}
 	}

@@ -47,6 +47,19 @@ type buffer struct {
 	read    int
 	memory  *memory.Budget
 	size    int64
+	// source, if set, has more rows, which are added as they are asked for.
+	source *execution
+}
+
+// fetch adds the source's next batch, or drops the source at its end.
+func (b *buffer) fetch() error {
+	batch, err := b.source.next()
+	if batch != nil {
+		return b.add(batch, 0, batch.Rows)
+	}
+	b.source.close()
+	b.source = nil
+	return err
 }
 
 func (b *buffer) add(batch *vector.Batch, from, to int) error {
@@ -61,6 +74,11 @@ func (b *buffer) add(batch *vector.Batch, from, to int) error {
 }
 
 func (b *buffer) next() (*vector.Batch, error) {
+	if b.read == len(b.batches) && b.source != nil {
+		if err := b.fetch(); err != nil {
+			return nil, err
+		}
+	}
 	if b.read == len(b.batches) {
 		return nil, nil
 	}
@@ -69,6 +87,10 @@ func (b *buffer) next() (*vector.Batch, error) {
 }
 
 func (b *buffer) close() {
+	if b.source != nil {
+		b.source.close()
+		b.source = nil
+	}
 	if b.size > 0 {
 		b.memory.Release(b.size)
 	}
@@ -107,7 +129,15 @@ func (r *reader) read(limit int64, emit func(batch *vector.Batch, from, to int) 
 
 // materialize runs the stream to its end, and keeps the unread rows in a buffer.
 func (r *reader) materialize(budget *memory.Budget) error {
-	if _, buffered := r.rows.(*buffer); buffered || r.rows == nil {
+	if r.rows == nil {
+		return nil
+	}
+	if kept, buffered := r.rows.(*buffer); buffered {
+		for kept.source != nil {
+			if err := kept.fetch(); err != nil {
+				return err
+			}
+		}
 		return nil
 	}
 	kept := &buffer{memory: budget}
@@ -115,6 +145,17 @@ func (r *reader) materialize(budget *memory.Budget) error {
 	r.close()
 	r.rows = kept
 	return err
+}
+
+// running returns the statement that still has rows to give, or nil.
+func (r *reader) running() *execution {
+	switch rows := r.rows.(type) {
+	case *execution:
+		return rows
+	case *buffer:
+		return rows.source
+	}
+	return nil
 }
 
 func (r *reader) close() {

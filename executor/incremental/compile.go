@@ -47,6 +47,8 @@ func (c compiler) compile(n logical.Node, needed logical.Set) *node {
 		return &node{operator: values{n}, title: "Values", columns: n.Columns}
 	case *logical.Sort:
 		return c.compile(n.Input, needed) // a view's rows have no order
+	case *logical.Barrier:
+		return c.compile(n.Input, needed)
 	case *logical.Filter:
 		var input *node
 		if window, ok := n.Input.(*logical.Window); ok {

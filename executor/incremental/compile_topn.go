@@ -44,6 +44,8 @@ func boundOn(column logical.ColumnID, condition logical.Expr) (bound int64, ok b
 		return ok && ref.ID == column
 	}
 	switch e := condition.(type) {
+	case *logical.Try:
+		return boundOn(column, e.Arg)
 	case *logical.And:
 		for _, arm := range e.Args {
 			if bound, ok = boundOn(column, arm); ok {

@@ -58,6 +58,9 @@ func isMutable(e logical.Expr) bool {
 	if fn == nil {
 		return false
 	}
+	if fn.UserCode {
+		return true // whatever it declares, the view cannot follow what its statements read
+	}
 	if cast, ok := e.(*logical.Cast); ok && scalarOf(cast.T).Category == types.CategoryString {
 		return printsBySettings(cast.Arg)
 	}
@@ -92,6 +95,9 @@ func (c compiler) refuseMutable(e logical.Expr) {
 	}
 	if fn.Volatility == function.Volatile {
 		c.refuse("%s is volatile.", what)
+	}
+	if fn.UserCode {
+		c.refuse("%s has a body that cannot be merged into the query.", what)
 	}
 	c.refuse("%s depends on the time, a setting or the catalog.", what)
 }

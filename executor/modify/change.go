@@ -23,7 +23,7 @@ func (o *Operator) collect(input *vector.Batch) error {
 		o.targets = vector.NewBatch(len(input.Columns))
 	}
 	o.targets.Append(input, nil)
-	if o.targets.Rows < maxTargetRows && o.targets.Size() < maxTargetBytes {
+	if !o.env.Immediate && o.targets.Rows < maxTargetRows && o.targets.Size() < maxTargetBytes {
 		return nil
 	}
 	return o.changeTargets()

@@ -26,6 +26,8 @@ type Env struct {
 	Eval *eval.Context
 	// Memory pays for the rows that the operator yields; beyond it they spill.
 	Memory *memory.Budget
+	// Immediate changes each batch as it comes, rather than collect many.
+	Immediate bool
 }
 
 // Statement is what all the Operators of one statement share.

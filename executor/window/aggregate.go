@@ -24,7 +24,7 @@ func (c *Computer) aggregate(call *call) error {
 	if err := c.findFrames(call.Frame); err != nil {
 		return err
 	}
-	f, err := c.newFolder(call)
+	f, err := c.newFolder(call, c.framedRows(call))
 	if err != nil {
 		return err
 	}
@@ -141,16 +141,46 @@ type folder struct {
 
 type queue struct{ groups, members []int32 }
 
-func (c *Computer) newFolder(call *call) (*folder, error) {
-	f := &folder{Computer: c, call: call, gathered: vector.NewBatch(len(call.args))}
-	return f, f.evalArgs()
+// framedRows returns the rows that are in some frame, or nil if each is in its own.
+// The aggregate's arguments must not fail on the others.
+func (c *Computer) framedRows(call *call) []int32 {
+	frame := call.Frame
+	startsInTime := frame.Start.Kind <= logical.CurrentRow
+	if startsInTime && frame.End.Kind >= logical.CurrentRow && frame.Exclude == logical.ExcludeNothing {
+		return nil
+	}
+	// opened[i] is how many more frames start at row i than end there.
+	opened := make([]int32, c.rows.Rows+1)
+	for i := range c.rows.Rows {
+		for _, part := range c.frameParts(i, frame.Exclude) {
+			if part.len() > 0 {
+				opened[part.from]++
+				opened[part.to]--
+			}
+		}
+	}
+	rows, open := []int32{}, int32(0)
+	for i, change := range opened[:c.rows.Rows] {
+		if open += change; open > 0 {
+			rows = append(rows, int32(i))
+		}
+	}
+	return rows
 }
 
-func (f *folder) evalArgs() (err error) {
-	f.picks = vector.Sequence(f.picks, f.rows.Rows)
-	rows := f.picks
-	if f.call.filter != nil {
-		if rows, err = f.call.filter.Select(f.rows); err != nil {
+// newFolder evaluates a call's arguments on the given rows; nil means all.
+func (c *Computer) newFolder(call *call, rows []int32) (*folder, error) {
+	f := &folder{Computer: c, call: call, gathered: vector.NewBatch(len(call.args))}
+	return f, f.evalArgs(rows)
+}
+
+func (f *folder) evalArgs(rows []int32) (err error) {
+	if rows == nil {
+		f.picks = vector.Sequence(f.picks, f.rows.Rows)
+		rows = f.picks
+	}
+	if f.call.filter != nil && len(rows) > 0 {
+		if rows, err = f.call.filter.SelectRows(f.rows, rows); err != nil {
 			return err
 		}
 	}

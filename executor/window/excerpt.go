@@ -60,7 +60,7 @@ func (c *Computer) Summarize(piece int, rows *vector.Batch) error {
 		if !canMerge(call) {
 			return errTooFar()
 		}
-		f, err := c.newFolder(call)
+		f, err := c.newFolder(call, nil)
 		if err != nil {
 			return err
 		}

@@ -103,7 +103,7 @@ func (c *Computer) Compute(rows *vector.Batch, startsPartition, startsPeers []bo
 	for _, call := range c.calls {
 		if call.Fn.Aggregate != nil {
 			err = c.aggregate(call)
-		} else if err = call.evalArgs(rows, nil); err == nil {
+		} else {
 			err = c.function(call)
 		}
 		if err == nil && c.tooFar {
@@ -132,8 +132,7 @@ func (c *call) evalArgs(b *vector.Batch, rows []int32) error {
 func (c *Computer) function(call *call) error {
 	switch name := call.Fn.Name; name {
 	case "lag", "lead":
-		c.shift(call, name == "lag")
-		return nil
+		return c.shift(call, name == "lag")
 	case "first_value", "last_value", "nth_value":
 		return c.pickFromFrame(call)
 	case "ntile":
@@ -176,10 +175,13 @@ var rankings = map[string]func(place) types.Value{
 }
 
 func (c *Computer) ntile(call *call) error {
+	counts, err := call.args[0].EvalRows(c.rows, c.partitions.starts[:len(c.partitions.starts)-1])
+	if err != nil {
+		return err
+	}
 	call.out.Reset(vector.Word, c.rows.Rows)
 	for i := range call.out.Words {
-		partition := c.partitions.around(i)
-		tiles := call.values[0].Value(int(partition.from), nil)
+		tiles := counts.Value(int(c.partitions.of[i]), nil)
 		if tiles.Null {
 			call.out.SetNull(i)
 			continue
@@ -196,67 +198,5 @@ func (c *Computer) ntile(call *call) error {
 			call.out.Words[i] = (position-larger)/size + 1
 		}
 	}
-	return nil
-}
-
-func (c *Computer) shift(call *call, backwards bool) {
-	n, source := c.rows.Rows, call.values[0]
-	if len(call.values) > 2 {
-		source = &vector.Vector{}
-		source.Append(call.values[0], nil)
-		source.Append(call.values[2], nil)
-	}
-	c.picks = vector.Resize(c.picks, n)
-	for i := range c.picks {
-		offset := types.IntValue(1)
-		if len(call.values) > 1 {
-			offset = call.values[1].Value(i, nil)
-		}
-		if backwards {
-			offset.Word = -offset.Word
-		}
-		if !offset.Null {
-			c.requireInside(i, int64(i)+offset.Word)
-		}
-		switch row, partition := int64(i)+offset.Word, c.partitions.around(i); {
-		case !offset.Null && row >= int64(partition.from) && row < int64(partition.to):
-			c.picks[i] = int32(row)
-		case !offset.Null && len(call.values) > 2:
-			c.picks[i] = int32(n + i)
-		default:
-			c.picks[i] = -1
-		}
-	}
-	call.out.GatherPadded(source, c.picks)
-}
-
-func (c *Computer) pickFromFrame(call *call) error {
-	if err := c.findFrames(call.Frame); err != nil {
-		return err
-	}
-	c.picks = vector.Resize(c.picks, c.rows.Rows)
-	for i := range c.picks {
-		parts := c.frameParts(i, call.Frame.Exclude)
-		nth, isLast := types.IntValue(1), call.Fn.Name == "last_value"
-		c.requireInside(i, int64(c.frames[i].edge(isLast)))
-		if isLast {
-			nth.Word = int64(parts[0].len() + parts[1].len() + parts[2].len())
-		} else if len(call.values) > 1 {
-			if nth = call.values[1].Value(i, nil); !nth.Null && nth.Word <= 0 {
-				return pgerr.New(pgerr.InvalidArgumentForNthValueFunction, "argument of nth_value must be greater than zero")
-			}
-		}
-		c.picks[i] = -1
-		for _, part := range parts {
-			if nth.Word > 0 && nth.Word <= int64(part.len()) {
-				c.picks[i] = part.from + int32(nth.Word) - 1
-			}
-			nth.Word -= int64(part.len())
-		}
-		if nth.Word > 0 {
-			c.requireInside(i, int64(c.frames[i].to))
-		}
-	}
-	call.out.GatherPadded(call.values[0], c.picks)
 	return nil
 }

@@ -17,6 +17,8 @@ import (
 type ExplainOptions struct {
 	Verbose, Costs, Timing bool
 	Profile                *Profile
+	// ShowHidden shows the measurements below a Barrier too.
+	ShowHidden bool
 	// Schema returns the name of a table's schema, which VERBOSE prints.
 	Schema func(*catalog.Table) string
 }
@@ -52,6 +54,7 @@ type entry struct {
 	title    string
 	node     Node // whose figures and output it shows; nil for a SubPlan's heading
 	origin   Node // that it describes, below any that only project or filter
+	measured bool
 	details  Object
 	usage    []figure
 	children []*entry
@@ -92,6 +95,7 @@ type explainer struct {
 func (x *explainer) entry(n Node) *entry {
 	e := n.describe(x)
 	e.node, e.origin = n, cmp.Or(e.origin, n)
+	e.measured = x.Profile != nil
 	if _, isJoin := n.(*Join); !isJoin {
 		e.usage = append(e.usage, x.usage(n)...)
 	}
@@ -116,7 +120,7 @@ func (x *explainer) entries(nodes ...Node) []*entry {
 func (x *explainer) print(e *entry, indent int, arrow string) {
 	if e.node == nil {
 		arrow = ""
-	} else if e.title += x.figures(e.node); x.Verbose && len(e.node.Head().Columns) > 0 {
+	} else if e.title += x.figures(e); x.Verbose && len(e.node.Head().Columns) > 0 {
 		e.details = append(Object{{"Output", x.columns(e.node.Head().Columns)}}, e.details...)
 	}
 	x.lines = append(x.lines, strings.Repeat(" ", indent)+arrow+e.title)
@@ -141,11 +145,12 @@ func (x *explainer) estimates(n Node) (cost, rows float64) {
 	return min(n.Head().Cost/1000, 1e100), min(math.Ceil(n.Head().Rows/float64(x.plan.Gang(n))), 1e100)
 }
 
-func (x *explainer) figures(n Node) (text string) {
+func (x *explainer) figures(e *entry) (text string) {
+	n := e.node
 	if cost, rows := x.estimates(n); x.Costs {
 		text = fmt.Sprintf("  (cost=0.00..%.2f rows=%.0f width=%d)", cost, rows, 8*len(n.Head().Columns))
 	}
-	if x.Profile == nil {
+	if !e.measured {
 		return text
 	}
 	u := x.Profile.Fullest(n)
@@ -248,7 +253,12 @@ func (x *explainer) expr(e logical.Expr) string {
 	}})
 }
 
+// conjunction leaves out Rechecks, whose conditions are shown where they are tried.
 func (x *explainer) conjunction(conditions []logical.Expr) string {
+	conditions = slices.DeleteFunc(slices.Clone(conditions), func(e logical.Expr) bool {
+		_, isRecheck := e.(*logical.Recheck)
+		return isRecheck
+	})
 	if len(conditions) < 2 {
 		return commas(texts(conditions, x.expr))
 	}

@@ -28,6 +28,16 @@ type Join struct {
 	// changes from one run to the next cannot be.
 	Prefetched bool
 	Filters    []*JoinFilter
+	Fallback   *Fallback
+}
+
+// Fallback joins the rows on which a key or bound has failed under its Try, and so
+// matches nothing. It finds their pairs by the other keys alone.
+type Fallback struct {
+	// Outer and Inner are the operands that were tried on each side.
+	Outer, Inner []logical.Expr
+	// Conditions are all of the join's but those other keys.
+	Conditions []logical.Expr
 }
 
 // JoinKey is an equality between a column of each side, compared as Type.
@@ -35,6 +45,8 @@ type JoinKey struct {
 	Outer, Inner logical.ColumnID
 	Type         types.T
 	NullsMatch   bool
+	// Tried keys are NULL where they fail.
+	Tried bool
 }
 
 // JoinBound is the inequality Inner Op Outer. All of a join's bounds are on one inner column.
@@ -65,7 +77,16 @@ func (n *Join) Reads() (_ []logical.Expr, columns []logical.ColumnID) {
 	for _, bound := range n.Bounds {
 		columns = append(columns, bound.Outer, bound.Inner)
 	}
-	return slices.Concat(n.Conditions, optional(n.Test)), columns
+	exprs := slices.Concat(n.Conditions, optional(n.Test))
+	if n.Fallback != nil {
+		exprs = append(exprs, n.Fallback.Conditions...)
+	}
+	return exprs, columns
+}
+
+// SureKeys returns the keys that are not tried, on which every matching pair agrees.
+func (n *Join) SureKeys() []JoinKey {
+	return slices.DeleteFunc(slices.Clone(n.Keys), func(key JoinKey) bool { return key.Tried })
 }
 
 // KeepsOuter reports whether outer rows without a match affect the result.
@@ -100,7 +121,7 @@ func (n *Join) method() string {
 
 func (n *Join) describe(x *explainer) *entry {
 	outer := x.entry(n.Outer)
-	inner := &entry{title: "Materialize", node: n.Inner, children: x.entries(n.Inner)}
+	inner := &entry{title: "Materialize", node: n.Inner, measured: x.Profile != nil, children: x.entries(n.Inner)}
 	e := &entry{title: n.method(), children: []*entry{outer, inner}}
 	if n.Kind != logical.InnerJoin {
 		e.title = strings.TrimSuffix(e.title, " Join") + " " + n.kindName() + "Join"

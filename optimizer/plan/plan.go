@@ -25,7 +25,21 @@ type Plan struct {
 	SubPlans map[logical.Node]*SubPlan
 	// Nodes is one more than the highest Header.ID.
 	Nodes int
+	// Volatile is set if any expression is volatile or runs a user's code.
+	Volatile bool
 }
+
+// Demand is how many of a node's rows will be read.
+type Demand uint8
+
+// The demands.
+const (
+	AllRows Demand = iota
+	// FetchedRows go straight to the client, who may fetch only some.
+	FetchedRows
+	// FirstRows go to a Limit, or to a subquery that stops once it has its answer.
+	FirstRows
+)
 
 // Header is what every node has.
 type Header struct {
@@ -35,6 +49,7 @@ type Header struct {
 	Locus   distribution.Locus
 	// Rows is estimated over all segments, and Cost includes the inputs.
 	Rows, Cost float64
+	Demand     Demand
 }
 
 // Head returns the header itself.

@@ -17,10 +17,14 @@ func (n *Filter) Reads() ([]logical.Expr, []logical.ColumnID) { return n.Conditi
 
 func (n *Filter) describe(x *explainer) *entry {
 	e := x.entry(n.Input)
-	if _, isMotion := n.Input.(*Motion); isMotion || strings.HasPrefix(e.title, "Materialize") {
+	conditions := x.conjunction(n.Conditions)
+	if conditions == "" {
+		return e
+	}
+	if _, isMotion := e.origin.(*Motion); isMotion || strings.HasPrefix(e.title, "Materialize") {
 		e = &entry{title: "Result", children: []*entry{e}}
 	}
-	return e.add("Filter", x.conjunction(n.Conditions))
+	return e.add("Filter", conditions)
 }
 
 // Compute adds the columns Defines[i] = Exprs[i].
@@ -39,6 +43,26 @@ func (n *Compute) describe(x *explainer) *entry {
 		x.names[id] = x.expr(n.Exprs[i])
 	}
 	return e
+}
+
+// RowByRow yields batches of one row.
+type RowByRow struct{ Unary }
+
+func (n *RowByRow) describe(x *explainer) *entry { return x.entry(n.Input) }
+
+// Barrier yields the rows of a security_barrier view.
+type Barrier struct {
+	Unary
+	View string
+}
+
+// Measurements below the barrier would count its hidden rows.
+func (n *Barrier) describe(x *explainer) *entry {
+	if !x.ShowHidden {
+		defer func(profile *Profile) { x.Profile = profile }(x.Profile)
+		x.Profile = nil
+	}
+	return &entry{title: "Subquery Scan on " + x.identifier(n.View), children: x.entries(n.Input)}
 }
 
 // Expand repeats each row for the results of set-returning functions.
@@ -167,6 +191,8 @@ type Modify struct {
 	From *logical.Modify
 	// Counted makes its rows those that the statement reports; a CTE's are not.
 	Counted bool
+	// Immediate changes each row before it reads the next, whose functions may look at the table.
+	Immediate bool
 }
 
 func (n *Modify) Reads() ([]logical.Expr, []logical.ColumnID) { return readsOf(n.From) }

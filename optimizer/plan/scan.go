@@ -78,6 +78,8 @@ type Values struct {
 	leaf
 	Defines []logical.ColumnID
 	Exprs   [][]logical.Expr
+	// RowByRow evaluates a row only when it is asked for.
+	RowByRow bool
 }
 
 func (n *Values) Reads() ([]logical.Expr, []logical.ColumnID) { return slices.Concat(n.Exprs...), nil }

@@ -34,7 +34,7 @@ func (x *explainer) object(e *entry, relationship Object) Object {
 		cost, rows := x.estimates(e.node)
 		o = append(o, Object{{"Startup Cost", 0}, {"Total Cost", math.Round(cost*100) / 100}, {"Plan Rows", rows}, {"Plan Width", 8 * len(h.Columns)}}...)
 	}
-	if x.Profile != nil {
+	if e.measured {
 		u := x.Profile.Fullest(e.node)
 		loops := max(u.Loops, 1)
 		if millis := float64(u.Time.Microseconds()/loops) / 1000; x.Timing {

@@ -5,24 +5,51 @@ import (
 	"slices"
 )
 
-// Query returns the next query, and whether it fixes the order of its rows.
-func (g *Generator) Query() (sql string, ordered bool) {
-	g.aliases, g.relations, g.mayBeLarge = 0, 1+g.rand.IntN(4), g.oneIn(4)
+// Case is a query with the statements around it. All run in one transaction.
+type Case struct {
+	// Setup runs first. Effects, if set, is a query that then shows what Query has done.
+	Setup, Query, Effects string
+	// Ordered is set if Query fixes the order of its rows.
+	Ordered bool
+}
+
+// Next returns the next case.
+func (g *Generator) Next() (c Case) {
+	g.aliases = 0
+	g.relations = 1 + g.rand.IntN(4)
+	g.mayBeLarge = g.oneIn(4)
 	if g.mayBeLarge {
 		g.relations = min(g.relations, 2)
 	}
+	defer func(tables []table) { g.tables = tables }(g.tables)
 	columns, depth := g.someKinds(), 1+g.rand.IntN(3)
+	if g.oneIn(5) {
+		options := pick(g, "", "", " WITH (security_barrier)")
+		c.Setup = fmt.Sprintf("CREATE VIEW v%s AS %s;", options, g.named("v", depth))
+	}
 	if g.oneIn(8) {
-		shared := g.someKinds()
-		sql = fmt.Sprintf("WITH w AS %s(%s) ", pick(g, "", "MATERIALIZED "), g.query(shared, nil, depth-1))
-		defer func(tables []table) { g.tables = tables }(g.tables)
-		w := table{name: "w", columns: outputs("", shared)}
-		g.tables, g.relations = append(slices.Clip(g.tables), w, w, w), g.relations+1
+		c.Query = fmt.Sprintf("WITH w AS %s(%s) ", pick(g, "", "MATERIALIZED "), g.named("w", depth-1))
 	}
-	if sql += g.query(columns, nil, depth); g.oneIn(4) {
-		return sql + g.orderAndLimit(len(columns)), true
+	c.Query += g.query(columns, nil, depth)
+	switch {
+	case g.oneIn(10):
+		g.addEffects(&c, len(columns))
+	case g.oneIn(4):
+		c.Query += g.orderAndLimit(len(columns))
+		c.Ordered = true
 	}
-	return sql, false
+	return c
+}
+
+// named returns a query that later ones are likely to read under a name.
+func (g *Generator) named(name string, depth int) string {
+	columns := g.someKinds()
+	sql := g.query(columns, nil, depth)
+	t := table{name: name, columns: outputs("", columns)}
+	g.tables = append(slices.Clip(g.tables), t, t, t, t)
+	g.relations = max(g.relations, 0) + 1
+	g.mayBeLarge = false
+	return sql
 }
 
 func (g *Generator) someKinds() []kind {
@@ -138,6 +165,9 @@ func (g *Generator) relation(outer scope, depth int) (sql string, s scope) {
 	if depth > 0 && g.oneIn(4) {
 		return g.derived(outer, depth)
 	}
+	if g.oneIn(8) {
+		return g.soundReadings()
+	}
 	t, alias := pick(g, g.tables...), g.alias()
 	for t.large && !g.mayBeLarge {
 		t = pick(g, g.tables...)
@@ -145,6 +175,11 @@ func (g *Generator) relation(outer scope, depth int) (sql string, s scope) {
 	g.relations, g.mayBeLarge = g.relations-1, g.mayBeLarge && !t.large
 	for _, c := range t.columns {
 		s = append(s, column{alias + "." + c.name, c.kind})
+	}
+	if t.spelled {
+		// Only a table's own value has a known spelling: any of a group's equal ones may stand for it.
+		telling := fmt.Sprintf(pick(g, spelledColumns...).telling, alias)
+		s = slices.Insert(s, 1, column{telling, integer}, column{alias + ".amount", numeric})
 	}
 	return t.name + " " + alias, s
 }

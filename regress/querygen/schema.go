@@ -38,6 +38,8 @@ type table struct {
 	columns []column
 	// large tables span several batches, so they are only joined on equality.
 	large bool
+	// spelled tables have the spelledColumns too.
+	spelled bool
 }
 
 // Generator yields one schema, and then queries on it.
@@ -66,16 +68,29 @@ func list(n int, item func(i int) string) string {
 	return strings.Join(items, ", ")
 }
 
+// spelledColumns, which every table has, hold values that are equal and yet not alike.
+var spelledColumns = []struct {
+	definition string
+	values     []string
+	// telling is an integer that tells the values of a table's alias apart.
+	telling string
+}{
+	{"amount numeric", []string{"1", "1.0", "1.00", "2", "2.0", "NULL"}, "scale(%s.amount)"},
+	{"span interval", []string{"'1 mon'", "'30 days'", "'720 hours'", "'1 day'"}, "(extract(day FROM %s.span)::int %% 7)"},
+	{"slope float8", []string{"0", "'-0'", "1"}, "length(%s.slope::text)"},
+}
+
 // Schema returns a script that creates and fills the tables.
 func (g *Generator) Schema() string {
 	var script strings.Builder
 	for i, rows := range []int{pick(g, 0, 1, 3), 6, 12, 25, 25} {
-		t := table{name: fmt.Sprint("t", i), large: i == 4}
+		t := table{name: fmt.Sprint("t", i), large: i == 4, spelled: true}
 		for k, kind := range []kind{integer, integer, numeric, text, pick(g, float, date, boolean), kind(g.rand.IntN(int(kinds)))} {
 			t.columns = append(t.columns, column{string(rune('a' + k)), kind})
 		}
-		fmt.Fprintf(&script, "CREATE TABLE %s (%s) DISTRIBUTED %s;\n", t.name,
+		fmt.Fprintf(&script, "CREATE TABLE %s (%s, %s) DISTRIBUTED %s;\n", t.name,
 			list(len(t.columns), func(k int) string { return t.columns[k].name + " " + pick(g, typeNames[t.columns[k].kind]...) }),
+			list(len(spelledColumns), func(k int) string { return spelledColumns[k].definition }),
 			pick(g, "BY (a)", "BY (a)", "BY (b)", "BY (c)", "BY (d)", "BY (a, b)", "REPLICATED", "RANDOMLY"))
 		nullRate := pick(g, 3, 6, 1000)
 		if rows > 0 {
@@ -85,18 +100,18 @@ func (g *Generator) Schema() string {
 						return "NULL"
 					}
 					return g.literal(t.columns[k].kind)
-				}) + ")"
+				}) + ", " + list(len(spelledColumns), func(k int) string { return pick(g, spelledColumns[k].values...) }) + ")"
 			}))
 		}
 		if t.large {
-			fmt.Fprintf(&script, "INSERT INTO %[1]s SELECT a + n, b + n %% 7, c + n %% 11, d, e, f FROM %[1]s, generate_series(1, 200) n;\n", t.name)
+			fmt.Fprintf(&script, "INSERT INTO %[1]s SELECT a + n, b + n %% 7, c + n %% 11, d, e, f, amount, span, slope FROM %[1]s, generate_series(1, 200) n;\n", t.name)
 		}
 		if g.oneIn(2) {
 			script.WriteString("CHECKPOINT;\n")
 		}
 		g.tables = append(g.tables, t)
 	}
-	return script.String() + "ANALYZE;\n"
+	return script.String() + g.readingsSchema() + effectsSchema + "ANALYZE;\n"
 }
 
 // literal favours a few values, so that keys repeat and joins match. Floats are

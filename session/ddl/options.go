@@ -93,6 +93,9 @@ func (e *Env) resetOptions(o catalog.Object, list []*pg.Node) {
 		if given["security_invoker"] != nil {
 			o.Invoker = false
 		}
+		if given["security_barrier"] != nil {
+			o.Barrier = false
+		}
 		if given["check_option"] != nil {
 			o.CheckOption = ""
 		}

@@ -49,14 +49,13 @@ func setViewOptions(view *catalog.View, list []*pg.Node) {
 		switch {
 		case name == "security_invoker":
 			view.Invoker = settings.IsOn(option)
-		case name == "security_barrier" && !settings.IsOn(option):
+		case name == "security_barrier":
+			view.Barrier = settings.IsOn(option)
 		case name == "check_option":
 			view.CheckOption = strings.ToLower(settings.Argument(option.Arg))
 			if view.CheckOption != catalog.CheckLocal && view.CheckOption != catalog.CheckCascaded {
 				panic(pgerr.New(pgerr.InvalidParameterValue, `invalid value for enum option "check_option": %s`, view.CheckOption))
 			}
-		case name == "security_barrier":
-			panic(pgerr.Unsupported("a view with %s", name))
 		default:
 			panic(errUnknownOption(name))
 		}

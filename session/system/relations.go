@@ -110,7 +110,7 @@ func (l *lister) classes() {
 		case *catalog.Sequence:
 			r["relfilenode"], r["reltuples"] = o.Storage, 1
 		case *catalog.View:
-			r["reloptions"] = slices.Concat(pick(o.Invoker, []string{"security_invoker=true"}, nil), pick(o.CheckOption != "", []string{"check_option=" + o.CheckOption}, nil))
+			r["reloptions"] = slices.Concat(pick(o.Barrier, []string{"security_barrier=true"}, nil), pick(o.Invoker, []string{"security_invoker=true"}, nil), pick(o.CheckOption != "", []string{"check_option=" + o.CheckOption}, nil))
 		}
 		l.add(r)
 	}

@@ -56,7 +56,7 @@ func (m *SequenceMemory) lastAdvanced() catalog.OID {
 
 // nextValue advances each run of rows that name one sequence in one step.
 func nextValue(argument types.T, advance func(*guard.Guard, catalog.OID, []int64) error) function.Overload {
-	return function.Overload{Args: []types.T{argument}, Result: types.Int8, Volatility: function.Volatile,
+	return function.Overload{Args: []types.T{argument}, Result: types.Int8, Volatility: function.Volatile, Effects: function.AdvancesSequence,
 		Kernel: func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
 			defer pgerr.Catch(&err)
 			env, oids := envOf(c), args[0].Words

@@ -92,8 +92,10 @@ func (b *binder) aggregateCall(n *pg.FuncCall, call *logical.Call) logical.Expr 
 		all = append(all, agg.Filter)
 	}
 	l := b.aggregateLevel(all, "aggregate functions", n.Location)
+	// Each call of a volatile function counts, so two aggregates of one are not the same.
+	shareable := !slices.ContainsFunc(all, logical.IsVolatile)
 	for _, other := range l.aggregates {
-		if other.Fn == agg.Fn && other.Distinct == agg.Distinct && sameExprs(other.Args, agg.Args) &&
+		if shareable && other.Fn == agg.Fn && other.Distinct == agg.Distinct && sameExprs(other.Args, agg.Args) &&
 			sameOptional(other.Filter, agg.Filter) && sameOrder(other.order, agg.order) {
 			return b.columns.Ref(other.Column)
 		}
@@ -101,6 +103,11 @@ func (b *binder) aggregateCall(n *pg.FuncCall, call *logical.Call) logical.Expr 
 	agg.Column = b.pendingColumn(l, call.Fn.Name, call.T)
 	l.aggregates = append(l.aggregates, agg)
 	return b.columns.Ref(agg.Column)
+}
+
+func (b *binder) readsAggregate(e logical.Expr) bool {
+	reads := logical.Reads(e)
+	return slices.ContainsFunc(b.level.aggregates, func(c *aggregateCall) bool { return reads.Has(c.Column) })
 }
 
 func withoutImplicitCast(e logical.Expr) logical.Expr {

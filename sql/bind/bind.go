@@ -141,6 +141,11 @@ type binder struct {
 	// unplanned is set in an expression that is evaluated without the planner, and so can hold no subquery.
 	unplanned bool
 
+	// volatileReads are the uses of the volatile functions whose bodies were merged into the statement.
+	volatileReads []*Use
+	// callsVolatile is set once a volatile function is invoked, and invokesVolatile merges none that reads a table.
+	callsVolatile, invokesVolatile bool
+
 	// checking is the function being created, which the catalog does not have yet.
 	checking *catalog.Function
 
@@ -160,8 +165,29 @@ func newBinder(env Env, params Params) *binder {
 // the relations that it names.
 func Statement(env Env, stmt *pg.Node, params Params) (_ *Result, err error) {
 	defer pgerr.Catch(&err)
-	b := newBinder(env, params)
-	return b.result(b.statement(stmt)), nil
+	start := func() *binder { return newBinder(env, params) }
+	return bindStatement(start, func(b *binder) relation { return b.statement(stmt) }), nil
+}
+
+// bindStatement binds one statement. A volatile function must see what the
+// statement has changed so far, which a body that is merged into it does not. So
+// where that turns out to matter, it binds again and merges no such body.
+func bindStatement(start func() *binder, bind func(*binder) relation) *Result {
+	b := start()
+	rel := bind(b)
+	if slices.ContainsFunc(b.volatileReads, b.mayChange) {
+		b = start()
+		b.invokesVolatile = true
+		rel = bind(b)
+	}
+	return b.result(rel)
+}
+
+// mayChange reports whether the statement could change what it reads by a use.
+func (b *binder) mayChange(read *Use) bool {
+	return b.callsVolatile || slices.ContainsFunc(b.uses, func(u *Use) bool {
+		return u.Access == Write && u.Object.Head().OID == read.Object.Head().OID
+	})
 }
 
 // statement returns a relation with nil columns if the statement yields no rows.

@@ -30,7 +30,7 @@ func (b *binder) apply(r function.Resolved, written []logical.Expr) logical.Expr
 		}
 	}
 	if r.Overload.Comparison != 0 {
-		return &logical.Compare{Op: r.Overload.Comparison, Left: args[0], Right: args[1]}
+		return &logical.Compare{Op: r.Overload.Comparison, Left: compared(args[0]), Right: compared(args[1])}
 	}
 	return &logical.Call{Fn: r.Overload, Args: args, T: r.Result}
 }

@@ -200,12 +200,13 @@ func (d *destination) uses(privilege catalog.Privilege, positions []int) (uses [
 	return uses
 }
 
-// conditions returns what a row of the table must meet to be seen through the views.
-func (d *destination) conditions() (all []logical.Expr) {
-	for _, l := range d.layers {
-		all = append(all, l.conditions...)
+// rows returns those of the table that are seen through the views.
+func (d *destination) rows() logical.Node {
+	var node logical.Node = d.scan
+	for _, l := range d.layers[1:] {
+		node = behindBarrier(filter(node, slices.Clone(l.conditions)), l.object.(*catalog.View))
 	}
-	return all
+	return node
 }
 
 // over returns e, which reads the destination's row and has no subquery, over another row of the table.

@@ -170,6 +170,7 @@ func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *ite
 			rel, query = b.derivedTable(s)
 			node, ids = rel.node, rel.ids()
 		})
+		node = behindBarrier(node, view)
 	case o.Kind() == catalog.KindIndex:
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Head().Name).
 			Detail("This operation is not supported for indexes.").At(r.Location))
@@ -184,6 +185,14 @@ func (b *binder) relationItem(r *pg.RangeVar, access Access) (logical.Node, *ite
 	it.object, it.scan, it.query, it.use = o, scan, query, use
 	b.respellRelation(r, it, access)
 	return node, it
+}
+
+// behindBarrier keeps a query's conditions from the rows that a security_barrier view hides.
+func behindBarrier(rows logical.Node, view *catalog.View) logical.Node {
+	if !view.Barrier {
+		return rows
+	}
+	return &logical.Barrier{Input: rows, View: view.Name}
 }
 
 // outOfDate reports whether a table is an incremental view that only its query can show the transaction.

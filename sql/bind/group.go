@@ -19,11 +19,17 @@ type grouping struct {
 	sets [][]int
 	// inputs and outputs hold each key below and above the aggregation.
 	inputs, outputs []logical.ColumnID
+	// items is set for grouping sets, where equal items of the select list are different keys.
+	// It has the position in keys of each item that GROUP BY has named.
+	items map[int]int
 }
 
 func (b *binder) groupBy(list *targetList, s *pg.SelectStmt) *grouping {
 	defer b.within(groupClause)()
 	g := &grouping{sets: [][]int{nil}}
+	if slices.ContainsFunc(s.GroupClause, func(n *pg.Node) bool { return n.GetGroupingSet() != nil }) {
+		g.items = map[int]int{}
+	}
 	for _, n := range s.GroupClause {
 		g.sets = crossSets(g.sets, b.groupingSets(g, list, n))
 	}
@@ -52,18 +58,31 @@ func (b *binder) groupKeys(g *grouping, list *targetList, n *pg.Node) (positions
 	key := b.comparable(list.targets[i].expr, "equality")
 	list.targets[i].expr = key
 	list.targets = list.targets[:before]
-	reads := logical.Reads(key)
-	if slices.ContainsFunc(b.level.aggregates, func(c *aggregateCall) bool { return reads.Has(c.Column) }) {
+	if b.readsAggregate(key) {
 		panic(pgerr.New(pgerr.GroupingError, "aggregate functions are not allowed in GROUP BY").At(b.at(key)))
 	}
 	if b.readsWindow(key) {
 		panic(pgerr.New(pgerr.WindowingError, "window functions are not allowed in GROUP BY").At(b.at(key)))
 	}
-	position := g.find(key)
-	if position < 0 {
-		position, g.keys = len(g.keys), append(g.keys, key)
+	if g.items == nil || i >= before {
+		return []int{g.findOrAdd(key)}
 	}
-	return []int{position}
+	if _, named := g.items[i]; !named {
+		g.items[i] = g.add(key)
+	}
+	return []int{g.items[i]}
+}
+
+func (g *grouping) add(key logical.Expr) int {
+	g.keys = append(g.keys, key)
+	return len(g.keys) - 1
+}
+
+func (g *grouping) findOrAdd(key logical.Expr) int {
+	if position := g.find(key); position >= 0 {
+		return position
+	}
+	return g.add(key)
 }
 
 func (g *grouping) find(e logical.Expr) int {
@@ -80,7 +99,11 @@ func (b *binder) aggregate(input logical.Node, g *grouping, list *targetList, ha
 	}
 	regroup := func(e *logical.Expr) { *e = b.regroup(g, *e) }
 	for i := range list.targets {
-		regroup(&list.targets[i].expr)
+		if position, named := g.items[i]; named {
+			list.targets[i].expr = b.columns.Ref(g.outputs[position])
+		} else {
+			regroup(&list.targets[i].expr)
+		}
 	}
 	if having != nil {
 		regroup(&having)
@@ -94,12 +117,15 @@ func (b *binder) aggregate(input logical.Node, g *grouping, list *targetList, ha
 		}
 	}
 	for _, direct := range l.hypothetical {
-		b.checkGrouped(g, direct)
+		b.directArgument(g, direct)
 	}
 	calls := make([]logical.AggregateCall, len(l.aggregates))
 	for i, call := range l.aggregates {
-		for _, direct := range call.Args[:call.direct] {
-			b.checkGrouped(g, direct)
+		for j, direct := range call.Args[:call.direct] {
+			call.Args[j] = b.directArgument(g, direct)
+		}
+		if call.Filter != nil && l.hypothetical != nil {
+			call.Filter = b.regroupHypothetical(g, call.Filter)
 		}
 		calls[i] = call.finish(p)
 	}
@@ -133,10 +159,25 @@ func (b *binder) addKey(g *grouping, input logical.ColumnID) {
 	g.inputs, g.outputs = append(g.inputs, input), append(g.outputs, output)
 }
 
-func (b *binder) checkGrouped(g *grouping, e logical.Expr) {
-	if !hasSubquery(e) {
-		b.regroup(g, e)
+// directArgument checks an argument before WITHIN GROUP, which is one value for
+// a group. Under grouping sets it reads the keys as each set has them.
+func (b *binder) directArgument(g *grouping, e logical.Expr) logical.Expr {
+	if hasSubquery(e) {
+		return e
 	}
+	if grouped := b.regroup(g, e); len(g.sets) > 1 {
+		return grouped
+	}
+	return e
+}
+
+// regroupHypothetical finds the direct arguments within the filter that hypotheticalCall has made of them.
+func (b *binder) regroupHypothetical(g *grouping, e logical.Expr) logical.Expr {
+	source := b.sources[e]
+	if source != nil && slices.ContainsFunc(b.level.hypothetical, func(direct logical.Expr) bool { return b.sources[direct] == source }) {
+		return b.directArgument(g, e)
+	}
+	return logical.MapOperands(e, func(operand logical.Expr) logical.Expr { return b.regroupHypothetical(g, operand) })
 }
 
 // regroup returns e over the aggregation's output, and fails if it needs more.

@@ -19,13 +19,24 @@ type Invoker interface {
 }
 
 // invoke returns a call that runs f's statements for each row. A set comes back as an array.
-func invoke(f *catalog.Function, args []logical.Expr, result types.T) logical.Expr {
-	t := result
-	if f.Set {
-		t = arrayOf(setElement(result))
+func (b *binder) invoke(f *catalog.Function, args []logical.Expr, result types.T) logical.Expr {
+	type key struct {
+		function *catalog.Function
+		result   types.T
 	}
-	// A volatile call is never folded, so one that calls itself is not run while it is planned.
-	fn := &function.Overload{Name: f.Name, Result: t, CalledOnNull: true, Volatility: function.Volatile}
+	fn := b.overloadFor(key{f, result}, func() *function.Overload { return invoker(f, result) })
+	b.callsVolatile = b.callsVolatile || f.Volatility == function.Volatile
+	return &logical.Call{Fn: fn, Args: args, T: fn.Result}
+}
+
+func invoker(f *catalog.Function, result types.T) *function.Overload {
+	fn := &function.Overload{Name: f.Name, Result: result, CalledOnNull: true, Volatility: f.Volatility, UserCode: true}
+	if f.Set {
+		fn.Result = arrayOf(setElement(result))
+	}
+	if f.Volatility == function.Volatile {
+		fn.Effects = function.AnyEffects
+	}
 	fn.Kernel = function.ByRow(func(c *function.Call, args []types.Value) (types.Value, error) {
 		values, err := c.Env.(Invoker).Invoke(c, f, result, args)
 		switch {
@@ -36,7 +47,7 @@ func invoke(f *catalog.Function, args []logical.Expr, result types.T) logical.Ex
 		}
 		return values[0], err
 	})
-	return &logical.Call{Fn: fn, Args: args, T: t}
+	return fn
 }
 
 // Body binds a function's statements, whose parameters are its arguments. Unless
@@ -50,14 +61,19 @@ func Body(env Env, f *catalog.Function, args []types.T, result types.T) (stateme
 	defer pgerr.Catch(&err)
 	parsed := parseBody(f)
 	for i, s := range parsed {
-		b := newBodyBinder(env, f, args, s.stored)
-		rel := b.bodyStatement(s.node)
-		if i == len(parsed)-1 && !result.Is(types.Void) {
+		start := func() *binder { return newBodyBinder(env, f, args, s.stored) }
+		statements = append(statements, bindStatement(start, func(b *binder) relation {
+			rel := b.bodyStatement(s.node)
+			if i < len(parsed)-1 || result.Is(types.Void) {
+				return rel
+			}
+			if !f.Set && s.node.GetSelectStmt() != nil && b.effects == nil {
+				rel.node = firstRow(rel.node)
+			}
 			p := b.projection(rel.node)
 			id := p.add(f.Name, b.functionResult(rel, result))
-			rel = relation{p.node(), []column{{id: id}}}
-		}
-		statements = append(statements, b.result(rel))
+			return relation{p.node(), []column{{id: id}}}
+		}))
 	}
 	if len(parsed) == 0 && !result.Is(types.Void) {
 		panic(errReturnMismatch(result))

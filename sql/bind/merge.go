@@ -38,7 +38,7 @@ func (b *binder) merge(s *pg.MergeStmt) relation {
 	marked := b.projection(sourceNode)
 	noSource := &logical.IsNull{Arg: b.columns.Ref(marked.add("", logical.True))}
 	noTarget := &logical.IsNull{Arg: b.columns.Ref(n.RowID)}
-	join := &logical.Join{Left: marked.node(), Right: filter(d.scan, d.conditions()), On: conjuncts(b.boolean(b.exprIn(joinClause, s.JoinCondition), "JOIN/ON"))}
+	join := &logical.Join{Left: marked.node(), Right: d.rows(), On: conjuncts(b.boolean(b.exprIn(joinClause, s.JoinCondition), "JOIN/ON"))}
 	shapeMergeJoin(join, s.MergeWhenClauses)
 	kinds := map[pg.MergeMatchKind]struct {
 		test      logical.Expr

@@ -18,20 +18,24 @@ var (
 
 // targetRows binds the rows that an UPDATE or a DELETE changes.
 func (b *binder) targetRows(d *destination, from []*pg.Node, where *pg.Node) logical.Node {
-	var node logical.Node = d.scan
+	node := d.rows()
 	b.level.namespace = []entry{{item: d.item, lateralOnly: from != nil, forbidden: from != nil}}
 	if from != nil {
 		node = &logical.Join{Left: node, Right: b.from(from)}
 	}
-	return filter(node, append(d.conditions(), b.conditions(where)...))
+	return filter(node, b.conditions(where))
 }
 
 // recheck returns how to judge a row of the target again by itself, or nil if that takes other rows.
 func recheck(d *destination, input logical.Node, values []logical.Expr) *logical.Assignment {
 	a := &logical.Assignment{Reads: d.row, Values: values}
 	exprs := values
-	if where, ok := input.(*logical.Filter); ok {
-		input, a.Where = where.Input, and(slices.Clone(where.Conditions)...)
+	var conditions []logical.Expr
+	for where, ok := input.(*logical.Filter); ok; where, ok = input.(*logical.Filter) {
+		input, conditions = where.Input, slices.Concat(where.Conditions, conditions)
+	}
+	if conditions != nil {
+		a.Where = and(conditions...)
 		exprs = append(slices.Clip(exprs), a.Where)
 	}
 	if input != logical.Node(d.scan) || slices.ContainsFunc(exprs, hasSubquery) || !logical.Reads(exprs...).Within(logical.SetOf(a.Reads...)) {

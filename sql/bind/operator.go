@@ -56,6 +56,19 @@ func (b *binder) operator(symbol string, left, right logical.Expr, location int3
 	return b.apply(must(function.ResolveOperator(symbol, left.Type(), right.Type()))(location), []logical.Expr{left, right})
 }
 
+// compared returns an operand of a comparison. PostgreSQL compares dates with
+// timestamps directly, so the cast that brings them to one type must not fail.
+func compared(e logical.Expr) logical.Expr {
+	cast, ok := e.(*logical.Cast)
+	if !ok || cast.Explicit {
+		return e
+	}
+	if fn := function.ComparisonCast(cast.Arg.Type(), cast.T); fn != nil {
+		return &logical.Cast{Arg: cast.Arg, Fn: fn, T: cast.T}
+	}
+	return e
+}
+
 func isBareNull(e logical.Expr) bool {
 	c, ok := e.(*logical.Const)
 	return ok && c.Value.Null && isUntyped(c)
@@ -80,7 +93,7 @@ func (b *binder) distinctFrom(op function.Comparison, left, right logical.Expr, 
 		return and(tests...)
 	}
 	r := must(function.ResolveOperator("=", left.Type(), right.Type()))(location)
-	return &logical.Compare{Op: op, Left: b.coerce(left, r.Args[0]), Right: b.coerce(right, r.Args[1])}
+	return &logical.Compare{Op: op, Left: compared(b.coerce(left, r.Args[0])), Right: compared(b.coerce(right, r.Args[1]))}
 }
 
 func (b *binder) nullIf(left, right logical.Expr, location int32) logical.Expr {
@@ -147,7 +160,7 @@ func (b *binder) inCommonType(subject logical.Expr, items []logical.Expr) logica
 	}) {
 		return nil
 	}
-	in := &logical.In{Arg: b.coerce(subject, r.Args[0]), List: make([]logical.Expr, len(items))}
+	in := &logical.In{Arg: compared(b.coerce(subject, r.Args[0])), List: make([]logical.Expr, len(items))}
 	for i, item := range items {
 		if !isUntyped(item) || common.Rep != types.RepBytes {
 			item = b.coerce(item, common.Plain())

@@ -89,8 +89,10 @@ type level struct {
 	namespace []entry
 	items     []*item
 	lateral   bool
-	ctes      []*cte
-	clause    *clause
+	// onlyExists is set for the query of an EXISTS, whose columns nothing reads.
+	onlyExists bool
+	ctes       []*cte
+	clause     *clause
 
 	aggregates []*aggregateCall
 	groupings  []*groupingCall

@@ -90,6 +90,14 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) relation {
 		node = b.aggregate(node, grouping, list, having)
 	}
 	node = b.applyWindows(node)
+	if l.onlyExists && l.hasPlainRows(s) {
+		// PostgreSQL drops the select list, with its errors and its side effects.
+		for i, t := range list.targets {
+			if _, isColumn := t.expr.(*logical.Column); !isColumn && !isUntyped(t.expr) {
+				list.targets[i].expr = logical.Null(t.expr.Type())
+			}
+		}
+	}
 
 	// What no key needs waits for the sort if it is volatile or returns a set, as in PostgreSQL.
 	early := make([]bool, len(list.targets))
@@ -99,6 +107,7 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) relation {
 	expandEarly := s.DistinctClause != nil || slices.ContainsFunc(order, func(key sortTarget) bool {
 		return b.readsSetCall(list.targets[key.target].expr)
 	})
+	expandEarly = expandEarly || order == nil
 	if expandEarly {
 		node = b.expand(node, l.setCalls)
 	}
@@ -115,6 +124,11 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) relation {
 	}
 	node = b.computeTargets(b.expand(node, l.setCalls), list, func(i int) bool { return !early[i] })
 	return relation{b.lockRows(b.limit(node, s, keys), s, list), list.columns()}
+}
+
+// hasPlainRows reports whether the select list has no say in whether a query yields a row.
+func (l *level) hasPlainRows(s *pg.SelectStmt) bool {
+	return len(l.aggregates)+len(l.windows)+len(l.setCalls) == 0 && s.HavingClause == nil && s.LimitOffset == nil && s.LockingClause == nil
 }
 
 // sortCombined applies ORDER BY and LIMIT to VALUES or a set operation.

@@ -14,7 +14,10 @@ func (b *binder) nestedQuery(n *pg.SubLink) relation {
 	if what := b.level.clause.standalone; what != "" {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in %s", what).At(n.Location))
 	}
-	return b.settle(b.query(n.Subselect.GetSelectStmt()))
+	b.enter().onlyExists = n.SubLinkType == pg.SubLinkType_EXISTS_SUBLINK
+	rel := b.queryBody(n.Subselect.GetSelectStmt())
+	b.leave()
+	return b.settle(rel)
 }
 
 func (b *binder) subquery(n *pg.SubLink) logical.Expr {

@@ -150,7 +150,7 @@ func (b *binder) findTarget(list *targetList, n *pg.Node, construct string) int 
 		return position - 1
 	}
 	e := b.expr(n)
-	nested := hasSubquery(e)
+	nested := hasSubquery(e) || b.readsAggregate(e)
 	if i := slices.IndexFunc(list.targets, func(t target) bool {
 		return logical.Same(t.expr, e) || nested && parse.Equal(t.source, n)
 	}); i >= 0 {

@@ -182,12 +182,13 @@ func (b *binder) inlinable(f *catalog.Function, result types.T) *pg.SelectStmt {
 func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result types.T) (value logical.Expr) {
 	s := b.inlinable(f, result)
 	if s == nil {
-		return invoke(f, slices.Clone(args), result)
+		return b.invoke(f, slices.Clone(args), result)
 	}
 	body := definition{role: b.role, invocation: &invocation{f, args, b.invocation}}
 	if f.Bound != nil {
 		body.stored = f.Bound.Statements[0]
 	}
+	usesBefore := len(b.uses)
 	b.apart(body, func() {
 		rel := b.query(s)
 		if !f.Set {
@@ -200,7 +201,7 @@ func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result t
 		}
 		if logical.TreeIsVolatile(rel.node) {
 			// As a subquery it might be run once for many rows.
-			value = invoke(f, slices.Clone(args), result)
+			value = b.invoke(f, slices.Clone(args), result)
 			return
 		}
 		if f.Set && result.IsArray() {
@@ -214,17 +215,18 @@ func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result t
 			value = b.scalarSubquery(rel.node, id)
 		}
 	})
-	if b.unplanned && hasSubquery(value) {
-		// The calls of one function share an overload, so that ON CONFLICT recognises an index's expression.
-		call := invoke(f, slices.Clone(args), result).(*logical.Call)
-		call.Fn = b.overloadFor(functionResultKey{f.OID, result.OID}, func() *function.Overload { return call.Fn })
-		return call
+	if !hasSubquery(value) {
+		return value
+	}
+	volatile := f.Volatility == function.Volatile
+	if b.unplanned || volatile && b.invokesVolatile {
+		return b.invoke(f, slices.Clone(args), result)
+	}
+	if volatile {
+		b.volatileReads = append(b.volatileReads, b.uses[usesBefore:]...)
 	}
 	return value
 }
-
-// functionResultKey names a user's function, and the type that a call gives it.
-type functionResultKey struct{ function, result catalog.OID }
 
 func isOneRow(n logical.Node) bool {
 	values, ok := n.(*logical.Values)

@@ -10,6 +10,8 @@ type View struct {
 	Query   *Expr    `json:"query"`
 	// Invoker checks privileges as the reader and not as the owner.
 	Invoker bool `json:"invoker,omitempty"`
+	// Barrier keeps all but leakproof conditions from the rows that the view hides.
+	Barrier bool `json:"barrier,omitempty"`
 	// CheckOption, if set, refuses a change through the view that it would not show.
 	CheckOption string `json:"check_option,omitempty"`
 }

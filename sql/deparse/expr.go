@@ -127,6 +127,10 @@ func (p printer) form(e logical.Expr) (string, binding) {
 		return "COALESCE(" + p.list(e.Args, ", ", loosest) + ")", atom
 	case *logical.Subquery:
 		return p.Subquery(e), atom
+	case *logical.Try:
+		return p.form(e.Arg)
+	case *logical.Recheck:
+		return p.form(e.Arg)
 	}
 	return fmt.Sprint(e), atom
 }

@@ -12,6 +12,7 @@ package eval
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -29,6 +30,9 @@ type Context struct {
 	// Subquery returns the outer columns that a subquery reads, and a function
 	// that computes it for each row of a batch of those columns.
 	Subquery func(*logical.Subquery) ([]*logical.Column, BatchFunc)
+	// TryFailed, which all goroutines of a statement share, is set once a Try has
+	// met an error. Without it, every Recheck is evaluated.
+	TryFailed *atomic.Bool
 
 	outer map[logical.ColumnID]*types.Value
 }
@@ -87,11 +91,14 @@ func (e *Expr) EvalRows(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 
 // Select returns, in order, the rows for which a boolean expression is true.
 // The result is never nil.
-func (e *Expr) Select(b *vector.Batch) ([]int32, error) {
+func (e *Expr) Select(b *vector.Batch) ([]int32, error) { return e.SelectRows(b, nil) }
+
+// SelectRows is Select among the given rows, which are in order; nil means all.
+func (e *Expr) SelectRows(b *vector.Batch, rows []int32) ([]int32, error) {
 	if e.selector == nil {
 		e.selector = selectorOf(e.root)
 	}
-	return e.selector.selectRows(b, nil)
+	return e.selector.selectRows(b, narrowing(b, rows))
 }
 
 // Value evaluates an expression that reads no input.
@@ -172,6 +179,10 @@ func (c *compiler) compile(e logical.Expr) node {
 		return &coalesce{args: c.compileAll(e.Args)}
 	case *logical.Let:
 		return c.let(e)
+	case *logical.Try:
+		return c.try(e)
+	case *logical.Recheck:
+		return c.recheck(e)
 	case *logical.Subquery:
 		if c.Subquery == nil {
 			return failure{pgerr.Unsupported("a subquery in this place")}

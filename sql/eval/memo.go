@@ -73,7 +73,7 @@ func (c *compiler) memoize(e logical.Expr) node {
 		return nil
 	}
 	only := onlyColumn(e)
-	if only == nil || logical.IsVolatile(e) {
+	if only == nil || !logical.CanRetry(e) || logical.Contains(e, isRecheck) {
 		return nil
 	}
 	position, ranged := slices.Index(c.input, only.ID), anyWordIsValid(only.T) && logical.Contains(e, costsMoreThanLookup)
@@ -85,6 +85,12 @@ func (c *compiler) memoize(e logical.Expr) node {
 		column: column{position: position}, expr: inner.compile(e), input: vector.Batch{Columns: make([]*vector.Vector, 1)},
 		ranged: ranged, wanted: noDomain,
 	}
+}
+
+// isRecheck finds what a memo would make slow, since it is usually skipped.
+func isRecheck(e logical.Expr) bool {
+	_, ok := e.(*logical.Recheck)
+	return ok
 }
 
 func onlyColumn(e logical.Expr) (only *logical.Column) {

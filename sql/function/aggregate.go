@@ -20,6 +20,9 @@ type Aggregate struct {
 	// OrdersWords is set if it can do without a sort by its last argument, ascending,
 	// when that is a word or a numeric. Call.Unordered then says so.
 	OrdersWords bool
+	// FailsOnlyInFinal is set if adding and merging never fail, so that a group
+	// which is dropped before its result is taken raises no error.
+	FailsOnlyInFinal bool
 	// IgnoresDuplicates is set if repeating a row changes nothing, as for min.
 	IgnoresDuplicates bool
 	// WithinGroup marks an ordered-set aggregate. Its arguments are the direct

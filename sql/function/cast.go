@@ -35,6 +35,22 @@ func RegisterCast(context CastContext, overloads ...Overload) {
 	}
 }
 
+var comparisonCasts = map[[2]types.OID]*Overload{}
+
+// RegisterComparisonCast adds forms of implicit casts that cannot fail, for
+// values that are only compared. Call it only from an init function.
+func RegisterComparisonCast(overloads ...Overload) {
+	for _, o := range overloads {
+		o.Name = o.Result.Name
+		comparisonCasts[[2]types.OID{o.Args[0].OID, o.Result.OID}] = &o
+	}
+}
+
+// ComparisonCast returns what RegisterComparisonCast was given for two types, or nil.
+func ComparisonCast(from, to types.T) *Overload {
+	return comparisonCasts[[2]types.OID{from.Underlying().OID, to.OID}]
+}
+
 // RegisteredCast returns what RegisterCast was given for two types.
 func RegisteredCast(from, to types.T) (fn *Overload, context CastContext, ok bool) {
 	c, ok := casts[[2]types.OID{from.OID, to.OID}]

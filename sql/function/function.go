@@ -41,6 +41,20 @@ const (
 	Volatile
 )
 
+// Effects says how a volatile call can be noticed, other than by its result.
+type Effects uint8
+
+const (
+	// NoEffects leaves the number and the order of calls to the planner.
+	NoEffects Effects = iota
+	// DrawsRandom is noticed only in a session that has called setseed.
+	DrawsRandom
+	// AdvancesSequence changes only the sequence that the first argument names.
+	AdvancesSequence
+	// AnyEffects may change anything, or read what another call changes.
+	AnyEffects
+)
+
 // Overload is one signature of a function. Exactly one of Kernel, Rows,
 // Aggregate, Window and Comparison is set.
 type Overload struct {
@@ -54,6 +68,10 @@ type Overload struct {
 	// ResultName names the only column of a set in FROM, if the function's name does not.
 	ResultName string
 	Volatility Volatility
+	Effects    Effects
+	// UserCode marks a function whose statements run at each call. Whatever its
+	// volatility, it is never called on a value that no row has, or twice for a row.
+	UserCode bool
 
 	// CalledOnNull passes NULL arguments on. Otherwise such rows never reach the
 	// implementation: a scalar yields NULL, a set no rows, and an aggregate skips them.
@@ -61,6 +79,9 @@ type Overload struct {
 	// Infallible promises that no arguments cause an error, so the planner may
 	// evaluate the call on more rows than the query asks for.
 	Infallible bool
+	// Leakproof also promises that the call reveals nothing of its arguments, so
+	// it may see the rows that a security barrier hides.
+	Leakproof bool
 	// Cheap lets the evaluator run Kernel over NULL rows too, rather than gather
 	// the others, if no argument is of kind Bytes. It retries without them on error.
 	Cheap bool

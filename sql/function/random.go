@@ -34,6 +34,9 @@ func (r *Random) Seed(seed uint64) {
 	r.seeded.Store(true)
 }
 
+// Seeded reports whether the sequence is repeatable.
+func (r *Random) Seeded() bool { return r.seeded.Load() }
+
 // Uint64 returns the next 64 random bits.
 func (r *Random) Uint64() uint64 {
 	if !r.seeded.Load() {

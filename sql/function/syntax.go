@@ -72,3 +72,12 @@ var Sample = &Overload{Name: "tablesample", CalledOnNull: true, Kernel: ByRow(fu
 	}
 	return types.Null, pgerr.New(pgerr.InvalidTablesampleArgument, "sample percentage must be between 0 and 100")
 })}
+
+// Spelling gives a value's stored form, which tells apart equal values such as 1.0 and 1.00.
+var Spelling = &Overload{Name: "spelling", Infallible: true,
+	Kernel: ByRow(func(_ *Call, args []types.Value) (types.Value, error) {
+		if args[0].Bytes != nil {
+			return types.Value{Bytes: args[0].Bytes}, nil
+		}
+		return types.Value{Bytes: binary.LittleEndian.AppendUint64(nil, uint64(args[0].Word))}, nil
+	})}

@@ -129,9 +129,34 @@ type Compute struct {
 	Exprs   []Expr
 }
 
+// Add adds a column.
+func (n *Compute) Add(id ColumnID, e Expr) {
+	n.Columns = append(n.Columns, id)
+	n.Exprs = append(n.Exprs, e)
+}
+
 func (n *Compute) Inputs() []*Node    { return []*Node{&n.Input} }
 func (n *Compute) Output() []ColumnID { return slices.Concat(n.Input.Output(), n.Columns) }
 func (n *Compute) Visit(v Visitor)    { v.exprs(n.Exprs); v.define(n.Columns) }
+
+// Barrier is the top of a security_barrier view. Of the conditions above it,
+// only leakproof ones may be evaluated below it.
+type Barrier struct {
+	Input Node
+	View  string // for EXPLAIN
+}
+
+func (n *Barrier) Inputs() []*Node    { return []*Node{&n.Input} }
+func (n *Barrier) Output() []ColumnID { return n.Input.Output() }
+func (n *Barrier) Visit(Visitor)      {}
+
+// RowByRow yields its input's rows one at a time, in one place, as they are
+// asked for. The side effects of the nodes above it then come in PostgreSQL's order.
+type RowByRow struct{ Input Node }
+
+func (n *RowByRow) Inputs() []*Node    { return []*Node{&n.Input} }
+func (n *RowByRow) Output() []ColumnID { return n.Input.Output() }
+func (n *RowByRow) Visit(Visitor)      {}
 
 // SetCall is a call of a set-returning function, with a column for each of its outputs.
 type SetCall struct {

@@ -132,21 +132,40 @@ func Overload(e Expr) *function.Overload {
 	return nil
 }
 
-// IsVolatile reports whether evaluating e twice may give two results.
-func IsVolatile(e Expr) bool {
+// Calls reports whether e calls a function that satisfies match, in its subqueries too.
+func Calls(e Expr, match func(*function.Overload) bool) bool {
 	return Contains(e, func(e Expr) bool {
 		if sub, ok := e.(*Subquery); ok {
-			return TreeIsVolatile(sub.Plan)
+			return TreeCalls(sub.Plan, match)
 		}
 		fn := Overload(e)
-		return fn != nil && fn.Volatility == function.Volatile
+		return fn != nil && match(fn)
 	})
 }
 
+// NodeCalls reports whether one of n's own expressions calls such a function.
+func NodeCalls(n Node, match func(*function.Overload) bool) (found bool) {
+	n.Visit(Visitor{Expr: func(e *Expr) { found = found || Calls(*e, match) }})
+	return found
+}
+
+// TreeCalls reports whether any expression of a tree calls such a function.
+func TreeCalls(n Node, match func(*function.Overload) bool) bool {
+	return NodeCalls(n, match) || slices.ContainsFunc(n.Inputs(), func(input *Node) bool { return TreeCalls(*input, match) })
+}
+
+func isVolatile(fn *function.Overload) bool { return fn.Volatility == function.Volatile }
+
+// IsVolatile reports whether evaluating e twice may give two results.
+func IsVolatile(e Expr) bool { return Calls(e, isVolatile) }
+
 // TreeIsVolatile reports whether any expression of a tree is volatile.
-func TreeIsVolatile(n Node) (volatile bool) {
-	n.Visit(Visitor{Expr: func(e *Expr) { volatile = volatile || IsVolatile(*e) }})
-	return volatile || slices.ContainsFunc(n.Inputs(), func(input *Node) bool { return TreeIsVolatile(*input) })
+func TreeIsVolatile(n Node) bool { return TreeCalls(n, isVolatile) }
+
+// CanRetry reports whether nobody could tell if e were evaluated twice for a
+// row, or for a value that no row has.
+func CanRetry(e Expr) bool {
+	return !Calls(e, func(fn *function.Overload) bool { return isVolatile(fn) || fn.UserCode })
 }
 
 // Same reports whether two expressions are written alike. Subqueries are the

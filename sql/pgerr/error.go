@@ -117,3 +117,17 @@ func Catch(err *error) {
 		panic(r)
 	}
 }
+
+// IsRowError reports whether err may be due to the values of the row at hand, so
+// that other rows could succeed. Any other error must end the statement.
+func IsRowError(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		return false
+	}
+	switch class := e.Code[:2]; class {
+	case "08", "25", "40", "53", "55", "57", "58", "XX": // the connection, the transaction or the server
+		return false
+	}
+	return true
+}

@@ -34,7 +34,7 @@ func init() {
 		fn("bit_and", "Bitwise AND of all values.", "bit_and(x)"+oneToFour, "0", bitwise(func(a, b int64) int64 { return a & b })...),
 		fn("bit_or", "Bitwise OR of all values.", "bit_or(x)"+oneToFour, "7", bitwise(func(a, b int64) int64 { return a | b })...),
 		fn("bit_xor", "Bitwise exclusive OR of all values.", "bit_xor(x)"+oneToFour, "4", bitwise(func(a, b int64) int64 { return a ^ b })...),
-		fn("any_value", "One of the values that are not NULL.", "any_value(x / x)"+oneToFour, "1", anyValue.Overload("anyelement -> anyelement")),
+		fn("any_value", "One of the values that are not NULL.", "any_value(x / x)"+oneToFour, "1", anyValue.Overload("anyelement -> anyelement", infallible)),
 	)
 }
 
@@ -89,7 +89,7 @@ func intervalSum(final func(sum interval, count int64) value) overload {
 
 func bitwise(op func(a, b int64) int64) []overload {
 	fold := reduce((*row).Int, op, func(result, _ int64) value { return types.IntValue(result) })
-	return forTypes(integers, "T -> T", func(signature string) overload { return fold.Overload(signature) })
+	return forTypes(integers, "T -> T", func(signature string) overload { return fold.Overload(signature, infallible) })
 }
 
 var anyValue = kernel.Fold[[]byte]{

@@ -24,7 +24,7 @@ func init() {
 		fn("array_sort", "Sorts the first dimension.", "array_sort(ARRAY[2, NULL, 1], true)", "{NULL,2,1}",
 			kernel.F2("anyarray, descending bool = false -> anyarray", sortArray), kernel.F2("anyarray, descending bool, nulls_first bool -> anyarray", sortArray)),
 		fn("array_shuffle", "Shuffles the first dimension.", "array_shuffle(ARRAY[1, 2]) @> ARRAY[1, 2]", "t",
-			kernel.F1("anyarray -> anyarray", func(a array) array { return reorder(a, shuffle) }, volatile)),
+			kernel.F1("anyarray -> anyarray", func(a array) array { return reorder(a, shuffle) }, seedable)),
 		fn("array_sample", "Some items of the first dimension, chosen at random.", "array_sample(ARRAY[7, 7, 7], 2)", "{7,7}",
 			kernel.F2("anyarray, int4 -> anyarray", func(a array, n int64) array {
 				items := splitItems(a)
@@ -32,7 +32,7 @@ func init() {
 					panic(invalidParameter("sample size must be between 0 and %d", len(items)))
 				}
 				return joinItems(a, 1, items[:n])
-			}, volatile)),
+			}, seedable)),
 	)
 }
 

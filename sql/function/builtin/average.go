@@ -23,9 +23,11 @@ type powerSummer struct {
 
 func exactPowerSums(powers int, final func(count, sum, squares number) (number, bool)) []overload {
 	return forTypes(integers+" numeric", "T -> numeric", func(signature string) overload {
-		return retractingNumbers(twoStage(signature, types.Bytea, func(*function.Call) function.Accumulator {
+		o := twoStage(signature, types.Bytea, func(*function.Call) function.Accumulator {
 			return &powerSummer{sums: make([]summer, powers), final: final}
-		}), powers, final)
+		})
+		o.Infallible = true
+		return retractingNumbers(o, powers, final)
 	})
 }
 

@@ -33,7 +33,12 @@ const (
 	cheap        = kernel.Cheap
 	calledOnNull = kernel.CalledOnNull
 	stable       = kernel.Stable
+	leakproof    = kernel.Leakproof
 	volatile     = kernel.Volatile
+	// varying calls give a new result each time, and change nothing.
+	varying = kernel.Volatile | kernel.Effectless
+	// seedable calls draw from the session's random numbers.
+	seedable = kernel.Volatile | kernel.DrawsRandom
 )
 
 // register adds functions under a section of the reference.

@@ -31,9 +31,9 @@ func registerNumberCasts() {
 	assignment(narrow("int4 -> int2"), narrow("int8 -> int2"), narrow("int8 -> int4"), kernel.F1("float8 -> float4", toFloat4, cheap))
 	for _, integer := range []string{"int2", "int4", "int8"} {
 		implicit(
-			kernel.Quick(intsAsScaled, kernel.F1(integer+" -> numeric", func(n int64) number { return decimal.New(n, 0) }, cheap, infallible)),
-			kernel.Quick(wordsToFloats, kernel.F1(integer+" -> float8", func(n int64) float64 { return float64(n) }, cheap, infallible)),
-			kernel.F1(integer+" -> float4", func(n int64) float64 { return float64(float32(n)) }, cheap, infallible))
+			kernel.Quick(intsAsScaled, kernel.F1(integer+" -> numeric", func(n int64) number { return decimal.New(n, 0) }, cheap, leakproof)),
+			kernel.Quick(wordsToFloats, kernel.F1(integer+" -> float8", func(n int64) float64 { return float64(n) }, cheap, leakproof)),
+			kernel.F1(integer+" -> float4", func(n int64) float64 { return float64(float32(n)) }, cheap, leakproof))
 		assignment(
 			kernel.F2("float4 -> "+integer, floatToInt), kernel.F2("float8 -> "+integer, floatToInt),
 			kernel.F2("numeric -> "+integer, numberToInt))

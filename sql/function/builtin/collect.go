@@ -14,9 +14,9 @@ func init() {
 	const byX = " WITHIN GROUP (ORDER BY x)" + oneToFour
 	register("Aggregates",
 		fn("string_agg", "Joins the values, with a delimiter before each but the first.", "string_agg(x::text, ',' ORDER BY x DESC)"+oneToFour, "4,3,2,1",
-			stringAggregate.Overload("text, text -> text", calledOnNull), stringAggregate.Overload("bytea, bytea -> bytea", calledOnNull)),
+			stringAggregate.Overload("text, text -> text", calledOnNull, infallible), stringAggregate.Overload("bytea, bytea -> bytea", calledOnNull, infallible)),
 		fn("array_agg", "The values as an array, which has one more dimension if they are arrays.", "array_agg(x ORDER BY x)"+oneToFour, "{1,2,3,4}",
-			arrayAggregate.Overload("anynonarray -> anyarray", calledOnNull), arrayAggregate.Overload("anyarray -> anyarray", calledOnNull)),
+			arrayAggregate.Overload("anynonarray -> anyarray", calledOnNull, infallible), arrayAggregate.Overload("anyarray -> anyarray", calledOnNull)),
 		fn("mode", "The most frequent value, or the first of several.", "mode()"+byX, "1", mode()),
 		fn("percentile_disc", "The first value at or past a fraction of the rows, or one for each fraction.", "percentile_disc(0.5)"+byX, "2",
 			percentile("float8, anyelement -> anyelement", discrete), percentile("float8[], anyelement -> anyarray", discrete)),

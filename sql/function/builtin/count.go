@@ -65,6 +65,7 @@ func (c *counter) Merge(groups []int32, states *vector.Vector) error {
 
 func exactCount(signature string) overload {
 	o := twoStage(signature, types.Int8, func(*function.Call) function.Accumulator { return new(counter) })
+	o.Infallible = true
 	o.Aggregate.NewRetractor = func() function.Retractor { return new(counter) }
 	return o
 }

@@ -16,7 +16,7 @@ func init() {
 				jsonObjectAggregate(rules).Overload("any, any -> "+t, calledOnNull, stable))
 		}
 		register("Aggregates",
-			fn(t+"_agg", "The values as a JSON array.", t+"_agg(v ORDER BY k)"+pair, "[1, null]", jsonArrayAggregate(0).Overload("anyelement -> "+t, calledOnNull, stable)),
+			fn(t+"_agg", "The values as a JSON array.", t+"_agg(v ORDER BY k)"+pair, "[1, null]", jsonArrayAggregate(0).Overload("anyelement -> "+t, calledOnNull, stable, infallible)),
 			fn(t+"_agg_strict", "The values that are not NULL as a JSON array.", t+"_agg_strict(v)"+pair, "[1]",
 				jsonArrayAggregate(skipNulls).Overload("anyelement -> "+t, calledOnNull, stable)),
 			objectAgg("", "Keys and values as a JSON object.", `{"a": 1, "b": null}`, 0),

@@ -16,13 +16,13 @@ import (
 func init() {
 	register("Random numbers",
 		fn("random", "A random number from 0 up to 1, or between two bounds inclusive.", "random() < 1, random(7, 7)", "t|7",
-			kernel.F1("-> float8", uniform, volatile, infallible),
-			kernel.F3("min int4, max int4 -> int4", randomInt, volatile), kernel.F3("min int8, max int8 -> int8", randomInt, volatile),
-			kernel.F3("min numeric, max numeric -> numeric", randomNumber, volatile)),
+			kernel.F1("-> float8", uniform, seedable, infallible),
+			kernel.F3("min int4, max int4 -> int4", randomInt, seedable), kernel.F3("min int8, max int8 -> int8", randomInt, seedable),
+			kernel.F3("min numeric, max numeric -> numeric", randomNumber, seedable)),
 		fn("random_normal", "A random number from a normal distribution.", "random_normal(3, 0)", "3",
 			kernel.F3("mean float8 = 0, stddev float8 = 1 -> float8", func(r *row, mean, deviation float64) float64 {
 				return mean + deviation*math.Sqrt(-2*math.Log(1-uniform(r)))*math.Sin(2*math.Pi*(1-uniform(r)))
-			}, volatile, infallible)),
+			}, seedable, infallible)),
 		fn("setseed", "Makes the session's random numbers repeatable, as far as the order of rows is.", "setseed(0.5)", "",
 			kernel.F2("float8 -> void", func(r *row, seed float64) int64 {
 				if math.IsNaN(seed) || math.Abs(seed) > 1 {

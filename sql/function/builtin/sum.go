@@ -263,5 +263,6 @@ func (s *summer) Partial(from, to int, out *vector.Vector) error { return s.Fina
 func exactSum(signature string) overload {
 	result := kernel.Declare(signature).Result
 	o := twoStage(signature, result, func(*function.Call) function.Accumulator { return &summer{result: result} })
+	o.Infallible = true
 	return retractingNumbers(o, 1, func(_, sum, _ number) (number, bool) { return sum, true })
 }

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
@@ -19,8 +20,24 @@ type floatSummer struct {
 // emptyFloatSum is the zero that leaves the sign of any other.
 var emptyFloatSum = math.Copysign(0, -1)
 
+// overflowed is the NaN that stands for a sum which has overflowed. It stays so
+// through partial states, and only the group's final result raises the error.
+const overflowed = 0x7ff8_0f10_f10f_10f1
+
 func floatSum() overload {
-	return twoStage(unaryFloat, types.Float8, func(*function.Call) function.Accumulator { return new(floatSummer) })
+	o := twoStage(unaryFloat, types.Float8, func(*function.Call) function.Accumulator { return new(floatSummer) })
+	o.Aggregate.FailsOnlyInFinal = true
+	return o
+}
+
+func hasOverflowed(sum float64) bool { return math.Float64bits(sum) == overflowed }
+
+// addNotingOverflow adds where the result is not finite.
+func addNotingOverflow(a, b float64) float64 {
+	if hasOverflowed(a) || hasOverflowed(b) || isFinite(a) && isFinite(b) {
+		return math.Float64frombits(overflowed)
+	}
+	return a + b
 }
 
 func (s *floatSummer) Resize(groups int) {
@@ -37,8 +54,7 @@ func (s *floatSummer) Add(groups []int32, args []*vector.Vector) error {
 	return s.Merge(groups, args[0])
 }
 
-func (s *floatSummer) Merge(groups []int32, v *vector.Vector) (err error) {
-	defer pgerr.Catch(&err)
+func (s *floatSummer) Merge(groups []int32, v *vector.Vector) error {
 	sums, seen := s.sums, s.seen[:len(s.sums)]
 	for i, x := range v.Floats()[:len(groups)] {
 		if v.IsNull(i) {
@@ -47,7 +63,7 @@ func (s *floatSummer) Merge(groups []int32, v *vector.Vector) (err error) {
 		g := groupAt(groups[i], len(sums))
 		sum := sums[g] + x
 		if !isFinite(sum) {
-			sum = addFloat(sums[g], x)
+			sum = addNotingOverflow(sums[g], x)
 		}
 		sums[g], seen[g] = sum, true
 	}
@@ -55,6 +71,13 @@ func (s *floatSummer) Merge(groups []int32, v *vector.Vector) (err error) {
 }
 
 func (s *floatSummer) Final(from, to int, out *vector.Vector) error {
+	if slices.ContainsFunc(s.sums[from:to], hasOverflowed) {
+		return pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: overflow")
+	}
+	return s.Partial(from, to, out)
+}
+
+func (s *floatSummer) Partial(from, to int, out *vector.Vector) error {
 	out.Reset(vector.Word, to-from)
 	copy(out.Floats(), s.sums[from:to])
 	for i, seen := range s.seen[from:to] {
@@ -64,5 +87,3 @@ func (s *floatSummer) Final(from, to int, out *vector.Vector) error {
 	}
 	return nil
 }
-
-func (s *floatSummer) Partial(from, to int, out *vector.Vector) error { return s.Final(from, to, out) }

@@ -26,11 +26,11 @@ func init() {
 		fn("statement_timestamp", "When the statement began.", "statement_timestamp() >= now()", "t",
 			kernel.F1("-> timestamptz", func(r *row) int64 { return max(datetime.FromTime(r.Format().StatementStart), now(r)) }, stable, infallible)),
 		fn("clock_timestamp", "The time at this very moment.", "clock_timestamp() >= now()", "t",
-			kernel.F1("-> timestamptz", func(*row) int64 { return datetime.FromTime(time.Now()) }, volatile, infallible)),
+			kernel.F1("-> timestamptz", func(*row) int64 { return datetime.FromTime(time.Now()) }, varying, infallible)),
 		fn("timeofday", "The time at this very moment, as text.", "timeofday() LIKE '% UTC'", "t",
 			kernel.F1("-> text", func(r *row) string {
 				return time.Now().In(r.Format().TimeZone).Format("Mon Jan 02 15:04:05.000000 2006 MST")
-			}, volatile)),
+			}, varying)),
 		fn("age", "The distance in years, months and days, from today if there is one argument.",
 			"age(timestamp '2001-04-10', timestamp '1957-06-13')", "43 years 9 mons 27 days",
 			kernel.F2("timestamp, timestamp -> interval", datetime.Age),

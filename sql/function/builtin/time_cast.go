@@ -20,6 +20,10 @@ func init() {
 			local := datetime.Join(datetime.DateOfTimestamp(toLocal(r, now(r))), clock)
 			return zonedTime{Clock: clock, Offset: int((local - fromLocal(r, local)) / datetime.Second)}
 		}, stable))
+	function.RegisterComparisonCast(
+		kernel.F1("date -> timestamp", comparedDate, cheap, leakproof),
+		kernel.F2("date -> timestamptz", func(r *row, date int64) int64 { return comparedLocal(r, comparedDate(date)) }, stable, leakproof),
+		kernel.F2("timestamp -> timestamptz", comparedLocal, stable, leakproof))
 	function.RegisterCast(function.Assignment,
 		kernel.F1("timestamp -> date", datetime.DateOfTimestamp, cheap, infallible),
 		kernel.F1("timestamp -> time", clockOf, infallible),
@@ -39,6 +43,23 @@ func init() {
 }
 
 func dateToTimestamp(date int64) int64 { return dateAt(date, 0) }
+
+// afterAllTimestamps stands, in a comparison, for a time that is finite and yet too late for a timestamp.
+const afterAllTimestamps = datetime.Inf - 1
+
+func comparedDate(date int64) int64 {
+	if date != datetime.DateInf && date != datetime.DateNegInf && !datetime.ValidTimestamp(datetime.Join(date, 0)) {
+		return afterAllTimestamps
+	}
+	return dateToTimestamp(date)
+}
+
+func comparedLocal(r *row, ts int64) int64 {
+	if ts == afterAllTimestamps {
+		return ts
+	}
+	return datetime.FromLocal(ts, r.Format().TimeZone)
+}
 
 // toLocal and fromLocal convert in the session's time zone.
 func toLocal(r *row, ts int64) int64 {

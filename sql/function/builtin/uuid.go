@@ -13,9 +13,9 @@ import (
 func init() {
 	register("UUIDs",
 		fn("gen_random_uuid uuidv4", "A random UUID.", "uuid_extract_version(gen_random_uuid())", "4",
-			kernel.F1("-> uuid", func(*row) []byte { return newUUID(4, nil) }, volatile, infallible)),
+			kernel.F1("-> uuid", func(*row) []byte { return newUUID(4, nil) }, varying, infallible)),
 		fn("uuidv7", "A UUID that sorts by the time of its making, which an interval can shift.", "uuidv7() < uuidv7('1 hour')", "t",
-			kernel.F2("shift interval = 0 -> uuid", timeUUID, volatile)),
+			kernel.F2("shift interval = 0 -> uuid", timeUUID, varying)),
 		fn("uuid_extract_version", "The version of a UUID.", "uuid_extract_version(uuidv7())", "7",
 			kernel.F1("uuid -> int2", func(id []byte) kernel.Maybe[int] { return kernel.If(int(id[6]>>4), id[8]>>6 == 2) }, infallible)),
 		fn("uuid_extract_timestamp", "The time in a UUID of version 1 or 7.", "uuid_extract_timestamp('017f22e2-79b0-7cc3-98c4-dc0c0c07398f')", "2022-02-22 19:22:22+00",

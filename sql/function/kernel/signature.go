@@ -20,7 +20,7 @@ import (
 )
 
 // Trait is a property of an overload; package function explains each.
-type Trait uint8
+type Trait uint16
 
 // The traits.
 const (
@@ -28,7 +28,11 @@ const (
 	Cheap
 	CalledOnNull
 	Stable
+	// Volatile calls have AnyEffects, unless they are Effectless or DrawsRandom too.
 	Volatile
+	Effectless
+	DrawsRandom
+	Leakproof
 )
 
 // Declare returns an overload with no implementation. Its signature is
@@ -62,13 +66,28 @@ func Declare(signature string, traits ...Trait) function.Overload {
 	for _, t := range traits {
 		all |= t
 	}
-	o.Infallible, o.Cheap, o.CalledOnNull = all&Infallible != 0, all&Cheap != 0, all&CalledOnNull != 0
-	if all&Volatile != 0 {
+	setTraits(&o, all)
+	return o
+}
+
+func setTraits(o *function.Overload, all Trait) {
+	has := func(t Trait) bool { return all&t != 0 }
+	o.Leakproof = has(Leakproof)
+	o.Infallible = has(Infallible) || o.Leakproof
+	o.Cheap = has(Cheap)
+	o.CalledOnNull = has(CalledOnNull)
+	switch {
+	case has(Volatile):
 		o.Volatility = function.Volatile
-	} else if all&Stable != 0 {
+	case has(Stable):
 		o.Volatility = function.Stable
 	}
-	return o
+	switch {
+	case has(DrawsRandom):
+		o.Effects = function.DrawsRandom
+	case has(Volatile) && !has(Effectless):
+		o.Effects = function.AnyEffects
+	}
 }
 
 func split(list string) []string {
