@@ -178,7 +178,11 @@ func TestLimits(t *testing.T) {
 		"select 1" + strings.Repeat("+1", 300_000), "select 1" + strings.Repeat("::int", 300_000), "select " + strings.Repeat("not ", 100_000) + "true",
 		"select " + strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000), "select 1" + strings.Repeat(" union select 1", 200_000),
 	} {
-		p.query(sql).expect("ERROR 54001 | Ready I")
+		// The error has a position if the grammar's own stack is what overflows.
+		if got := p.query(sql).next(); !strings.HasPrefix(got, "ERROR 54001") {
+			t.Fatalf("%.20s gives %s", sql, got)
+		}
+		p.expect("Ready I")
 	}
 	p.query("select '" + strings.Repeat("[", 2_000_000) + "'::jsonb").expect("ERROR 54001 @8 | Ready I")
 	p.query("select repeat('x', 2000000000)").expect("Fields repeat:25 | ERROR 54000 | Ready I")
