@@ -21,7 +21,7 @@ func (r *rewriter) postponeFailures() {
 		case *logical.Join:
 			return r.postponePastJoin(n)
 		case *logical.Compute, *logical.Aggregate, *logical.GroupingSets, *logical.Window:
-			inlineIntoBranches(n)
+			r.inlineIntoBranches(n)
 		}
 		return n
 	})
@@ -61,10 +61,12 @@ func stacked(layers []*logical.Compute, n logical.Node) logical.Node {
 }
 
 // riskyColumns returns the computed columns that may fail, or that need one which may.
-func riskyColumns(layers []*logical.Compute) (risky logical.Set) {
+func (r *rewriter) riskyColumns(layers []*logical.Compute) (risky logical.Set) {
 	for _, layer := range slices.Backward(layers) {
 		for i, e := range layer.Exprs {
-			if !logical.IsVolatile(e) && (mayFail(e) || logical.Reads(e).Meets(risky)) {
+			// Above a correlated filter a subquery could not become the join that a view needs.
+			stays := logical.IsVolatile(e) || r.forView && hasSubquery(e)
+			if !stays && (nestedMayFail(e) || logical.Reads(e).Meets(risky)) {
 				risky.Add(layer.Columns[i])
 			}
 		}
@@ -76,7 +78,7 @@ func riskyColumns(layers []*logical.Compute) (risky logical.Set) {
 // returns them. Where n reads one, it gets the expression instead. The pinned columns stay.
 func (r *rewriter) takeRisky(n logical.Node, input *logical.Node, pinned logical.Set) (taken []*logical.Compute) {
 	layers := computeLayers(*input)
-	risky := riskyColumns(layers)
+	risky := r.riskyColumns(layers)
 	if risky.Empty() {
 		return nil
 	}
@@ -129,9 +131,9 @@ func (r *rewriter) nullWhenPadded(layers []*logical.Compute, side *logical.Node)
 }
 
 // inlineIntoBranches gives n the expressions of the risky columns that it reads only for some rows.
-func inlineIntoBranches(n logical.Node) {
+func (r *rewriter) inlineIntoBranches(n logical.Node) {
 	layers := computeLayers(*n.Inputs()[0])
-	risky := riskyColumns(layers)
+	risky := r.riskyColumns(layers)
 	if risky.Empty() {
 		return
 	}
