@@ -13,15 +13,15 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 )
 
-// storedServer is a server that a test can restart, and a connection to it.
-type storedServer struct {
+// testServer is a server that a test can restart, and a connection to it.
+type testServer struct {
 	*testing.T
 	dir    string
 	server *gpgo.Server
 	conn   *pgconn.PgConn
 }
 
-func (s *storedServer) start() {
+func (s *testServer) start() {
 	var err error
 	if s.server, err = gpgo.Start(gpgo.Config{Dir: s.dir, Segments: 2}); err != nil {
 		s.Fatal(err)
@@ -31,7 +31,7 @@ func (s *storedServer) start() {
 	}
 }
 
-func (s *storedServer) stop() {
+func (s *testServer) stop() {
 	_ = s.conn.Close(s.Context()) // the server ends the session anyway
 	if err := s.server.Close(); err != nil {
 		s.Fatal(err)
@@ -39,7 +39,7 @@ func (s *storedServer) stop() {
 }
 
 // text runs a script, and returns the values of its last statement, a row to a line.
-func (s *storedServer) text(sql string) (string, error) {
+func (s *testServer) text(sql string) (string, error) {
 	results, err := s.conn.Exec(s.Context(), sql).ReadAll()
 	if err != nil {
 		return "", err
@@ -51,7 +51,7 @@ func (s *storedServer) text(sql string) (string, error) {
 	return strings.Join(lines, "\n"), nil
 }
 
-func (s *storedServer) must(sql string) string {
+func (s *testServer) must(sql string) string {
 	s.Helper()
 	text, err := s.text(sql)
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *storedServer) must(sql string) string {
 }
 
 // expect compares an expression's values over a relation with those that are wanted.
-func (s *storedServer) expect(what, expr, relation, want string) {
+func (s *testServer) expect(what, expr, relation, want string) {
 	s.Helper()
 	if got, err := s.text(valuesOf(expr, relation)); got != want || err != nil {
 		s.Errorf("%s: %v\n%s\ngot  %q\nwant %q", what, err, expr, got, want)
@@ -82,7 +82,7 @@ var storedTypes = map[byte]string{'B': "bool", 'I': "int", 'T': "text", 'S': "ti
 // A random expression must have the values that it has in a query wherever it is stored: at
 // once, after a restart, and when it is made again from the definitions that a dump is made of.
 func TestStoredExpressionsKeepTheirMeaning(t *testing.T) {
-	s := &storedServer{T: t, dir: t.TempDir()}
+	s := &testServer{T: t, dir: t.TempDir()}
 	s.start()
 	defer s.stop()
 	s.must(storedRows)
@@ -129,7 +129,7 @@ func TestStoredExpressionsKeepTheirMeaning(t *testing.T) {
 
 // The examples of the built-in functions bring in every function and type.
 func TestStoredExamplesKeepTheirMeaning(t *testing.T) {
-	s := &storedServer{T: t, dir: t.TempDir()}
+	s := &testServer{T: t, dir: t.TempDir()}
 	s.start()
 	defer s.stop()
 	s.must("CREATE TABLE t AS SELECT 1 AS id")
@@ -164,7 +164,7 @@ func TestStoredExamplesKeepTheirMeaning(t *testing.T) {
 
 // checkTableExpr stores an expression in a check, whose definition is printed from its bound form, as
 // those of defaults, generated columns and indexes are. The function has it printed as it was written.
-func (s *storedServer) checkTableExpr(expr, want string) {
+func (s *testServer) checkTableExpr(expr, want string) {
 	s.must("BEGIN; CREATE FUNCTION same(v text) RETURNS text IMMUTABLE RETURN v")
 	for _, wrapper := range []string{"quote_nullable", "same"} {
 		s.must(fmt.Sprintf("ALTER TABLE t ADD CONSTRAINT c CHECK (%s((%s)::text) IS NULL) NOT VALID", wrapper, expr))

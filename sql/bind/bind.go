@@ -219,6 +219,16 @@ func (b *binder) result(rel relation) *Result {
 	return r
 }
 
+// nest counts levels that a flat list turns into, such as the joins of a FROM list, until undo is called.
+func (b *binder) nest(levels int) (undo func()) {
+	if b.nesting+levels > maxNesting {
+		panic(ErrTooDeep())
+	}
+	b.steps += levels
+	b.nesting += levels
+	return func() { b.nesting -= levels }
+}
+
 // descend counts one step of recursion; ascend undoes it.
 func (b *binder) descend() {
 	b.steps++

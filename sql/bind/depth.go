@@ -30,7 +30,7 @@ type depthGauge struct {
 func (b *binder) depth(q *logical.Query) int {
 	// No tree is deeper than a few nodes for each step of binding.
 	const nodesPerStep, fewSteps = 4, 2000
-	if b.steps <= fewSteps && b.invocation == nil {
+	if b.steps <= fewSteps && b.invocation == nil { // a function's depth counts at each call, so it must be close
 		return nodesPerStep * b.steps
 	}
 	g := depthGauge{columns: map[logical.ColumnID]int{}, ctes: map[*logical.CTE]int{}, exprs: map[logical.Expr]int{}}

@@ -12,6 +12,7 @@ import (
 
 // from binds a FROM list, and adds its items to the namespace.
 func (b *binder) from(list []*pg.Node) logical.Node {
+	defer b.nest(len(list))()
 	l := b.level
 	var node logical.Node
 	for _, n := range list {

@@ -40,6 +40,7 @@ func (b *binder) compareRows(symbol string, left, right []logical.Expr, location
 		panic(pgerr.New(pgerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", symbol).
 			Hint("Row comparison operators must be associated with btree operator families.").At(location))
 	}
+	defer b.nest(2 * len(left))()
 	return b.letAll(slices.Concat(left, right), func(all []logical.Expr) logical.Expr {
 		left, right := all[:len(left)], all[len(left):]
 		last := len(left) - 1

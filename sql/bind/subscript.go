@@ -22,13 +22,7 @@ func leadingSubscripts(path []*pg.Node) (subscripts []*pg.A_Indices, rest []*pg.
 
 // indirection applies field names and subscripts.
 func (b *binder) indirection(e logical.Expr, path []*pg.Node, source *pg.Node) logical.Expr {
-	// Each field nests what came before it.
-	defer func(nesting int) { b.nesting = nesting }(b.nesting)
-	for _, step := range path {
-		if step.GetAIndices() == nil {
-			b.descend()
-		}
-	}
+	defer b.nest(len(path))()
 	for len(path) > 0 {
 		var subscripts []*pg.A_Indices
 		switch subscripts, path = leadingSubscripts(path); {
@@ -100,6 +94,7 @@ func (b *binder) sliceBounds(subscripts []*pg.A_Indices) (bounds []logical.Expr)
 
 // jsonPath returns the subscripts of a jsonb as an array of text.
 func (b *binder) jsonPath(subscripts []*pg.A_Indices) logical.Expr {
+	defer b.nest(len(subscripts))() // an assignment makes a level for each
 	path := &logical.Call{Fn: function.MakeArray, T: arrayOf(types.Text)}
 	for _, s := range subscripts {
 		if s.IsSlice {

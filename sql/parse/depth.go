@@ -31,7 +31,7 @@ const (
 	// levels, and the encoding of a tree within maxDepth.
 	baseStack = 32 << 20
 	// stackPerByte serves the left-nested forms, such as 1+1+1, which take two bytes or more for
-	// a level. A level takes about 100 bytes of stack. Pages are only used as they are reached.
+	// a level. A level takes under 200 bytes of stack. Pages are only used as they are reached.
 	stackPerByte = 512
 
 	// The grammar shares one subtree among the columns of SET (a, b) = …, and the library copies it
