@@ -10,11 +10,11 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// fold computes the immutable operations on constants.
+// fold computes the immutable built-in operations on constants.
 func fold(c *eval.Context, e logical.Expr) logical.Expr {
 	return logical.Rewrite(e, func(e logical.Expr) logical.Expr {
 		fn, operands := logical.Overload(e), e.Operands()
-		immutable := fn == nil || fn.Kernel != nil && fn.Volatility == function.Immutable
+		immutable := fn == nil || fn.Kernel != nil && fn.Volatility == function.Immutable && !fn.UserCode
 		if len(operands) == 0 || !immutable || !all(operands, isConst) {
 			return e
 		}
