@@ -75,13 +75,13 @@ func (db *database) restart(segments int) {
 }
 
 // create makes a table from "name type" pairs. A hashed one is distributed by its first column.
-func (db *database) create(name string, policy catalog.PolicyKind, columns ...string) {
+func (db *database) create(name string, kind catalog.DistributionKind, columns ...string) {
 	table := &catalog.Table{
-		Header: catalog.Header{OID: db.store.NewOID(), Database: catalog.BootstrapDatabase, Schema: catalog.BootstrapSchema, Name: name},
-		Policy: catalog.Policy{Kind: policy},
+		Header:       catalog.Header{OID: db.store.NewOID(), Database: catalog.BootstrapDatabase, Schema: catalog.BootstrapSchema, Name: name},
+		Distribution: catalog.Distribution{Kind: kind},
 	}
-	if policy == catalog.Hashed {
-		table.Policy.Keys = []catalog.ColumnID{1}
+	if kind == catalog.Hashed {
+		table.Distribution.Keys = []catalog.ColumnID{1}
 	}
 	for i, column := range columns {
 		name, typeName, _ := strings.Cut(column, " ")

@@ -91,7 +91,7 @@ func TestRandomPlansEndAndAgreeWithOneSegment(t *testing.T) {
 			statements := g.tables()
 			for _, db := range []*database{one, many} {
 				for _, name := range tableNames {
-					db.create(name, map[string]catalog.PolicyKind{"scattered": catalog.Random, "copied": catalog.Replicated}[name], "a int4", "b int4")
+					db.create(name, map[string]catalog.DistributionKind{"scattered": catalog.Random, "copied": catalog.Replicated}[name], "a int4", "b int4")
 				}
 				db.exec(statements...)
 			}

@@ -44,17 +44,17 @@ func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 
 func placeScan(scan *plan.Scan) {
 	n := scan.From
-	switch policy := n.Table.Policy; policy.Kind {
+	switch n.Table.Distribution.Kind {
 	case catalog.Replicated:
 		scan.Locus.Kind = distribution.Replicated
 	case catalog.Hashed:
 		var keys []logical.ColumnID
-		for _, stored := range policy.Keys {
+		for _, stored := range n.Table.Distribution.Keys {
 			if i := slices.Index(n.Stored, stored); i >= 0 {
 				keys = append(keys, n.Columns[i])
 			}
 		}
-		if len(keys) < len(policy.Keys) {
+		if len(keys) < len(n.Table.Distribution.Keys) {
 			break
 		}
 		scan.Locus = distribution.HashedOn(keys)

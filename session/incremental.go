@@ -141,7 +141,7 @@ func (v *view) outOfDate(table *catalog.Table) bool {
 func (v *view) readsOutOfDate(bound *bind.Result) bool {
 	return slices.ContainsFunc(bound.Uses, func(use *bind.Use) bool {
 		table, ok := use.Object.(*catalog.Table)
-		return ok && table.Incremental && v.outOfDate(table)
+		return ok && table.IsIncremental() && v.outOfDate(table)
 	})
 }
 
@@ -168,7 +168,7 @@ func (s *Session) explainView(n *pg.Node) ([]string, error) {
 	}
 	o, err := env.Scope().Find(catalog.Relations, bind.NameOf(refresh.Relation))
 	view, _ := o.(*catalog.Table)
-	if view == nil || !view.Incremental {
+	if view == nil || !view.IsIncremental() {
 		return nil, err
 	}
 	if err := env.Scope().Catalog.Require(s.view().role, view, catalog.PrivSelect, nil); err != nil {

@@ -33,7 +33,7 @@ func (v *view) authorizeUse(use *bind.Use, command string) error {
 	switch table, _ := use.Object.(*catalog.Table); {
 	case use.Access != bind.Read && command != "" && !v.scope.IsTemporary(use.Object):
 		return v.writable(command)
-	case table != nil && table.Incremental:
+	case table != nil && table.IsIncremental():
 		return v.authorizeQuery(table.Query, table.Owner)
 	}
 	return nil
@@ -60,7 +60,7 @@ func (v *view) authorizeQuery(query *catalog.Expr, role catalog.OID) error {
 		case *catalog.Function:
 			err = c.Require(role, o, catalog.PrivExecute, nil)
 		case *catalog.Table:
-			if err = requireRead(c, role, o, d.Column); err == nil && d.Column == 0 && o.Incremental {
+			if err = requireRead(c, role, o, d.Column); err == nil && d.Column == 0 && o.IsIncremental() {
 				err = v.authorizeQuery(o.Query, o.Owner)
 			}
 		case *catalog.View:

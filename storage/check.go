@@ -48,7 +48,7 @@ func (s *Store) check(ctx context.Context, checkRules func(*Store, *catalog.Tabl
 	snapshot := txn.Snapshot()
 	defer snapshot.Close()
 	c := checker{ctx: ctx, snapshot: snapshot}
-	for _, table := range catalog.All[*catalog.Table](txn.Catalog()) {
+	for _, table := range catalog.StoredTables(txn.Catalog()) {
 		c.Tables++
 		if !c.checkFiles(table) {
 			continue

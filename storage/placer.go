@@ -17,7 +17,7 @@ func (r *reader) keyGroups() (*vector.Packed, error) {
 		within := r.part.Groups
 		err := r.each(placer.reads, 0, r.Rows(), func(keys *vector.Batch) error {
 			for _, g := range placer.groups(keys.Columns) {
-				if r.table.Policy.Kind == catalog.Random && (g < within.First || g > within.Last) {
+				if r.table.Distribution.Kind == catalog.Random && (g < within.First || g > within.Last) {
 					// The row was placed by a key, before the table became random.
 					g = within.First + distribution.Group(int(g)%(int(within.Last-within.First)+1))
 				}
@@ -31,7 +31,7 @@ func (r *reader) keyGroups() (*vector.Packed, error) {
 		return compute()
 	}
 	// A table keeps its files through one change of policy only: to random.
-	return cache.Get(r.store.cache, &r.file.cached, cache.Key{Kind: cachedKeyGroups, Number: int32(r.table.Policy.Kind)}, compute)
+	return cache.Get(r.store.cache, &r.file.cached, cache.Key{Kind: cachedKeyGroups, Number: int32(r.table.Distribution.Kind)}, compute)
 }
 
 // placer finds the key groups of a table's rows.
@@ -43,8 +43,8 @@ type placer struct {
 // newPlacer places by row id unless the table has a distribution key.
 func newPlacer(table *catalog.Table) placer {
 	reads := []catalog.ColumnID{catalog.RowID}
-	if table.Policy.Kind == catalog.Hashed {
-		reads = table.Policy.Keys
+	if table.Distribution.Kind == catalog.Hashed {
+		reads = table.Distribution.Keys
 	}
 	return placer{reads, distribution.NewPlacer(columnTypes(table, reads))}
 }
@@ -53,7 +53,7 @@ func (p placer) groups(keys []*vector.Vector) []distribution.Group { return p.pl
 
 // segmentsOf returns how many ways a table's files are split.
 func (s *Store) segmentsOf(table *catalog.Table) int {
-	if table.Policy.Kind == catalog.Replicated {
+	if table.Distribution.Kind == catalog.Replicated {
 		return 1
 	}
 	return s.Segments

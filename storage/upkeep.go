@@ -118,7 +118,7 @@ func (s *Store) tend(ctx context.Context) (err error) {
 	}
 	current, horizon := s.published.Load(), s.horizon()
 	crowded := s.crowdedTail(current)
-	for _, table := range catalog.All[*catalog.Table](current.catalog) {
+	for _, table := range catalog.StoredTables(current.catalog) {
 		err = errors.Join(err, s.clean(table))
 		l, needed := current.layout(table.Storage), min(horizon, s.historyFloor(table))
 		for _, p := range slices.Concat(l.files, l.tail) {
@@ -185,7 +185,7 @@ func (s *Store) markCommitted() {
 // Checkpoint moves every table's tail to Parquet files.
 func (s *Store) Checkpoint(ctx context.Context) error {
 	defer s.removeObsolete()
-	for _, table := range catalog.All[*catalog.Table](s.Catalog()) {
+	for _, table := range catalog.StoredTables(s.Catalog()) {
 		if err := s.rewrite(ctx, table.OID, flushing); err != nil {
 			return err
 		}

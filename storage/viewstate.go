@@ -86,7 +86,7 @@ func (a *application) dropGeneration(generation uint64) {
 func (s *Store) recoverViewState() error {
 	s.viewStates = &viewstate.Keeper{Log: s.db, BatchBytes: s.limits.stateBytes, CheckSpace: s.dir.CheckSpace, Fatal: s.fatal}
 	named := map[uint64]bool{}
-	for _, view := range catalog.All[*catalog.Table](s.Catalog()) {
+	for _, view := range catalog.StoredTables(s.Catalog()) {
 		named[s.ViewInfo(view).Generation] = true
 	}
 	highest, err := s.viewStates.Recover(named)

@@ -34,16 +34,16 @@ func smallOptions(fs vfs.FS, segments int) Options {
 	}
 }
 
-func createTable(txn *Txn, name string, kind catalog.PolicyKind) (*catalog.Table, error) {
+func createTable(txn *Txn, name string, kind catalog.DistributionKind) (*catalog.Table, error) {
 	table := defineTable(txn, name, kind)
 	return table, txn.Put(background, table)
 }
 
-func defineTable(txn *Txn, name string, kind catalog.PolicyKind) *catalog.Table {
+func defineTable(txn *Txn, name string, kind catalog.DistributionKind) *catalog.Table {
 	return &catalog.Table{
-		Header:  catalog.Header{OID: txn.store.NewOID(), Database: catalog.BootstrapDatabase, Schema: catalog.BootstrapSchema, Name: name},
-		Columns: []catalog.Column{{ID: keyColumn, Name: "k", Type: types.Int8}, {ID: valueColumn, Name: "v", Type: types.Text}},
-		Policy:  catalog.Policy{Kind: kind, Keys: []catalog.ColumnID{keyColumn}},
+		Header:       catalog.Header{OID: txn.store.NewOID(), Database: catalog.BootstrapDatabase, Schema: catalog.BootstrapSchema, Name: name},
+		Columns:      []catalog.Column{{ID: keyColumn, Name: "k", Type: types.Int8}, {ID: valueColumn, Name: "v", Type: types.Text}},
+		Distribution: catalog.Distribution{Kind: kind, Keys: []catalog.ColumnID{keyColumn}},
 	}
 }
 
@@ -74,7 +74,7 @@ func (m model) equal(other model) bool { return maps.EqualFunc(m, other, maps.Eq
 // scanTable reads a table as the executor does: each segment takes its own rows from its blocks.
 func scanTable(s *Snapshot, table *catalog.Table) (contents, error) {
 	rows, segments := contents{}, s.txn.store.Segments
-	if table.Policy.Kind == catalog.Replicated {
+	if table.Distribution.Kind == catalog.Replicated {
 		segments = 1
 	}
 	for segment := range segments {
@@ -275,7 +275,7 @@ func (w *workload) statement(txn *Txn, m model) error {
 	switch n := w.random.IntN(40); {
 	case table == nil:
 		m[name] = contents{}
-		if table = defineTable(txn, name, catalog.PolicyKind(w.random.IntN(3))); name == "t1" {
+		if table = defineTable(txn, name, catalog.DistributionKind(w.random.IntN(3))); name == "t1" {
 			table.Keyed = &catalog.Keyed{
 				RecordKey: []catalog.ColumnID{keyColumn}, RetainCommits: 1 + w.random.IntN(8),
 				CopyOnWrite: w.random.IntN(3) == 0, VirtualKeys: w.random.IntN(3) == 0,
@@ -292,9 +292,9 @@ func (w *workload) statement(txn *Txn, m model) error {
 		truncated := catalog.Clone(table)
 		truncated.Storage, m[name] = txn.store.NewOID(), contents{}
 		err = txn.Put(background, truncated)
-	case n == 2 && table.Policy.Kind == catalog.Hashed:
+	case n == 2 && table.Distribution.Kind == catalog.Hashed:
 		scattered := catalog.Clone(table)
-		scattered.Policy = catalog.Policy{Kind: catalog.Random}
+		scattered.Distribution = catalog.Distribution{Kind: catalog.Random}
 		err = txn.Put(background, scattered)
 	case n < 7:
 		err = w.insert(txn, table, m[name], 5+w.random.IntN(8), 15)

@@ -102,7 +102,7 @@ func allOf(conditions []logical.Expr) logical.Expr {
 }
 
 func (c compiler) scan(n *logical.Scan) *node {
-	if n.Table.Query != nil && !n.Table.Incremental {
+	if n.Table.TableKind == catalog.MaterializedView {
 		c.refuse(`It reads materialized view "%s", which is not incremental.`, n.Table.Name)
 	}
 	if at := slices.IndexFunc(n.Stored, func(id catalog.ColumnID) bool { return id < 0 }); at >= 0 {

@@ -148,8 +148,8 @@ func (e *Env) retypeColumn(table *catalog.Table, column *catalog.Column, def *pg
 		sequence := catalog.Clone(locked[*catalog.Sequence](e, column.Sequence, storage.AccessExclusive))
 		e.changeSequence(sequence, map[string]*pg.DefElem{"as": {Arg: &pg.Node{Node: &pg.Node_TypeName{TypeName: def.TypeName}}}})
 	}
-	if slices.Contains(table.Policy.Keys, column.ID) && !canDistribute(column) {
-		table.Policy = catalog.Policy{Kind: catalog.Random}
+	if slices.Contains(table.Distribution.Keys, column.ID) && !canDistribute(column) {
+		table.Distribution = catalog.Distribution{Kind: catalog.Random}
 	}
 	for _, c := range catalog.Dependents[*catalog.Constraint](e.catalog(), table.OID) {
 		if c.Type == catalog.ForeignKey {

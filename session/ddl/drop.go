@@ -106,8 +106,8 @@ func (e *Env) remove(cascade bool, parts ...part) {
 	}
 	r.dropObjects()
 	for _, table := range edited {
-		if slices.ContainsFunc(table.Policy.Keys, func(id catalog.ColumnID) bool { return table.Column(id) == nil }) {
-			table.Policy = catalog.Policy{Kind: catalog.Random}
+		if slices.ContainsFunc(table.Distribution.Keys, func(id catalog.ColumnID) bool { return table.Column(id) == nil }) {
+			table.Distribution = catalog.Distribution{Kind: catalog.Random}
 			e.rewrite(table, nil)
 		} else {
 			e.put(table)

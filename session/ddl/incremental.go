@@ -23,11 +23,15 @@ func IsIncremental(n *pg.CreateTableAsStmt) bool {
 
 func (e *Env) setIncremental(table *catalog.Table, option *pg.DefElem) {
 	switch on := settings.IsOn(option); {
-	case on == table.Incremental:
-	case table.Query == nil || e.catalog().Table(table.OID) != nil:
+	case on == table.IsIncremental():
+	case !table.IsMaterializedView() || e.catalog().Table(table.OID) != nil:
 		panic(pgerr.New(pgerr.FeatureNotSupported, "only CREATE MATERIALIZED VIEW can choose whether a relation is incremental").At(option.Location))
 	default:
-		table.Incremental, table.Options = on, append(table.Options, parse.IncrementalOption+"=true")
+		table.TableKind = catalog.MaterializedView
+		if on {
+			table.TableKind = catalog.IncrementalView
+		}
+		table.Options = append(table.Options, parse.IncrementalOption+"=true")
 	}
 }
 
@@ -38,7 +42,7 @@ func (e *Env) setIncremental(table *catalog.Table, option *pg.DefElem) {
 func (e *Env) beginMaintaining(view *catalog.Table) {
 	for _, source := range catalog.Sources[*catalog.Table](e.catalog(), view) {
 		e.require(source, catalog.PrivTrigger)
-		if source.Query == nil {
+		if !source.IsMaterializedView() {
 			e.lock(source.OID, storage.Share)
 		}
 	}

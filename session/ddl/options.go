@@ -23,7 +23,7 @@ var (
 	}
 )
 
-// setOptions applies WITH (...). An option that names a policy stands for a DISTRIBUTED clause.
+// setOptions applies WITH (...). An option that names a distribution stands for a DISTRIBUTED clause.
 func (e *Env) setOptions(table *catalog.Table, list []*pg.Node) {
 	e.setKeyedOptions(table, list, false)
 	for _, n := range list {
@@ -72,12 +72,12 @@ func (e *Env) alterOptions(o catalog.Object, list []*pg.Node) {
 	case *catalog.Index:
 		setIndexOptions(o, list)
 	case *catalog.Table:
-		old := o.Policy
+		old := o.Distribution
 		e.setOptions(o, list)
 		if e.distribution != nil {
-			e.choosePolicy(o, nil)
+			e.chooseDistribution(o, nil)
 		}
-		if old.Kind != o.Policy.Kind || !slices.Equal(old.Keys, o.Policy.Keys) {
+		if old.Kind != o.Distribution.Kind || !slices.Equal(old.Keys, o.Distribution.Keys) {
 			e.rewrite(o, nil)
 			return
 		}
@@ -104,7 +104,7 @@ func (e *Env) resetOptions(o catalog.Object, list []*pg.Node) {
 			o.Options = withoutOption(o.Options, name)
 		}
 	case *catalog.Table:
-		if given[parse.IncrementalOption] != nil && o.Incremental {
+		if given[parse.IncrementalOption] != nil && o.IsIncremental() {
 			panic(pgerr.Unsupported("making a view stop being incremental"))
 		}
 		for name := range given {

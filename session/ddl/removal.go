@@ -54,13 +54,13 @@ func dependentsOf(c *catalog.Catalog, p part) (links []link) {
 			needed = needed || o.Index == p.oid || covers(o.RefTable, o.RefColumns)
 		case *catalog.Table:
 			for _, column := range o.Columns {
-				if o.Query == nil && p.column == 0 && catalog.UserType(column.Type) == p.oid || column.Generated && reads(column.Default) {
+				if !o.IsMaterializedView() && p.column == 0 && catalog.UserType(column.Type) == p.oid || column.Generated && reads(column.Default) {
 					links = append(links, link{part: part{oid: h.OID, column: column.ID}, needs: p})
 				} else if reads(column.Default) {
 					links = append(links, link{part: part{h.OID, column.ID, true}, needs: p})
 				}
 			}
-			needed = needed && o.Query != nil
+			needed = needed && o.IsMaterializedView()
 		}
 		if own || needed || contained {
 			links = append(links, link{part{oid: h.OID}, p, own})

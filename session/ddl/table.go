@@ -77,7 +77,7 @@ func (e *Env) createTable(n *pg.CreateStmt) {
 		}
 	}
 	e.setOptions(table, n.Options)
-	e.choosePolicy(table, primaryKey)
+	e.chooseDistribution(table, primaryKey)
 	e.create(table)
 	e.completeColumns(catalog.Clone(table), definitions)
 	e.addConstraints(table.OID, constraints, false)

@@ -27,6 +27,7 @@ func (e *Env) createTableAs(n *pg.CreateTableAsStmt) {
 	table := e.newTable(n.Into.Rel, n.Into.OnCommit, n.Into.AccessMethod)
 	var rows *bind.Result
 	if n.Objtype == pg.ObjectType_OBJECT_MATVIEW {
+		table.TableKind = catalog.MaterializedView
 		table.Query, rows = e.storeQuery(n.Query)
 		if e.readsTemporary(table.Query) {
 			panic(pgerr.New(pgerr.FeatureNotSupported, "materialized views must not use temporary tables or views"))
@@ -37,17 +38,17 @@ func (e *Env) createTableAs(n *pg.CreateTableAsStmt) {
 	if e.exists(table, n.IfNotExists) {
 		return
 	}
-	table.Unpopulated = n.Into.SkipData && table.Query != nil
-	if IsIncremental(n) && table.Query != nil {
+	table.Unpopulated = n.Into.SkipData && table.IsMaterializedView()
+	if IsIncremental(n) && table.IsMaterializedView() {
 		check(e.CheckIncremental(table))
 	}
 	for _, c := range e.resultColumns(rows.Fields, n.Into.ColNames, "too many column names were specified") {
 		addColumn(table, c.Name, c.Type)
 	}
 	e.setOptions(table, n.Into.Options)
-	e.choosePolicy(table, nil)
+	e.chooseDistribution(table, nil)
 	e.create(table)
-	if table.Incremental {
+	if table.IsIncremental() {
 		e.beginMaintaining(table)
 	} else if !n.Into.SkipData {
 		e.tag = fmt.Sprint("SELECT ", e.fill(table, rows))
@@ -68,7 +69,7 @@ func (e *Env) refresh(n *pg.RefreshMatViewStmt) {
 	}
 	table := o.(*catalog.Table)
 	defer e.ActAs(table.Owner)()
-	if n.Concurrent && !table.Incremental && !table.Unpopulated {
+	if n.Concurrent && !table.IsIncremental() && !table.Unpopulated {
 		check(e.Txn.DeleteAll(e.Ctx, table))
 		e.fill(table, must(bind.StoredQuery(e, table.Query, table.Owner)))
 		return
@@ -78,7 +79,7 @@ func (e *Env) refresh(n *pg.RefreshMatViewStmt) {
 	switch {
 	case n.SkipData:
 		e.empty(table)
-	case table.Incremental:
+	case table.IsIncremental():
 		check(e.CheckIncremental(table))
 		e.empty(table) // and the commit builds it
 	default:

@@ -12,7 +12,7 @@ import (
 
 // empty puts a table with no rows. A keyed table's history, and incremental views, see them deleted.
 func (e *Env) empty(table *catalog.Table) {
-	if table.Keyed != nil || table.Query == nil && catalog.IncrementalViews(e.catalog(), table.OID) != nil {
+	if table.Keyed != nil || !table.IsMaterializedView() && catalog.IncrementalViews(e.catalog(), table.OID) != nil {
 		check(e.Txn.DeleteAll(e.Ctx, table))
 		return
 	}

@@ -91,7 +91,7 @@ func (g *Guard) SegmentRows(ctx context.Context, oid catalog.OID, segments int) 
 // ViewInfo returns the figures of an incremental view on which the role has SELECT.
 func (g *Guard) ViewInfo(oid catalog.OID) (_ viewstate.Info, allowed bool) {
 	view := g.catalog().Table(oid)
-	if view == nil || !view.Incremental || g.catalog().Require(g.session.Role, view, catalog.PrivSelect, nil) != nil {
+	if view == nil || !view.IsIncremental() || g.catalog().Require(g.session.Role, view, catalog.PrivSelect, nil) != nil {
 		return viewstate.Info{}, false
 	}
 	return g.session.Txn.Store().ViewInfo(view), true

@@ -19,7 +19,7 @@ func init() {
 		about("regclass -> bool", func(_ *kernel.Row, env Env, o catalog.Object) kernel.Maybe[bool] {
 			table, ok := o.(*catalog.Table)
 			temporary := env.Scope().IsTemporary(o) || env.Scope().IsOfOtherSession(o)
-			return kernel.If(ok && table.Query == nil && !table.Unlogged && !temporary, relationKind(o) != 0)
+			return kernel.If(ok && table.TableKind == catalog.OrdinaryTable && !table.Unlogged && !temporary, relationKind(o) != 0)
 		}))
 	define("pg_available_extensions", "No rows, as gpgo has no extensions.",
 		kernel.F1("-> name name, default_version text, comment text", func(*kernel.Row) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable))

@@ -15,7 +15,7 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// The options under which a table's policy appears in reloptions, and which CREATE TABLE takes back.
+// The options under which a table's distribution appears in reloptions, and which CREATE TABLE takes back.
 const (
 	DistributedOption   = "distributed"
 	DistributedByOption = "distributed_by"

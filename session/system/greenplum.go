@@ -19,12 +19,12 @@ func init() {
 	definitionRows["gp_distribution_policy"] = func(l *lister) {
 		for _, t := range objects[*catalog.Table](l) {
 			var classes []catalog.OID
-			for _, id := range t.Policy.Keys {
+			for _, id := range t.Distribution.Keys {
 				classes = append(classes, operatorClassOID("", "hash", t.Column(id).Type))
 			}
 			l.add(row{
-				"localoid": t.OID, "policytype": pick(t.Policy.Kind == catalog.Replicated, 'r', 'p'), "numsegments": l.segments(),
-				"distkey": t.Policy.Keys, "distclass": classes,
+				"localoid": t.OID, "policytype": pick(t.Distribution.Kind == catalog.Replicated, 'r', 'p'), "numsegments": l.segments(),
+				"distkey": t.Distribution.Keys, "distclass": classes,
 			})
 		}
 	}
@@ -33,10 +33,10 @@ func init() {
 		switch table := envOf(r.Call).Scope().Catalog.Table(catalog.OID(oid)); {
 		case table == nil:
 			return ""
-		case table.Policy.Kind == catalog.Hashed:
-			return "DISTRIBUTED BY (" + columnList(table, table.Policy.Keys) + ")"
+		case table.Distribution.Kind == catalog.Hashed:
+			return "DISTRIBUTED BY (" + columnList(table, table.Distribution.Keys) + ")"
 		default:
-			return "DISTRIBUTED " + pick(table.Policy.Kind == catalog.Replicated, "REPLICATED", "RANDOMLY")
+			return "DISTRIBUTED " + pick(table.Distribution.Kind == catalog.Replicated, "REPLICATED", "RANDOMLY")
 		}
 	}, kernel.Stable))
 }

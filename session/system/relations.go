@@ -65,7 +65,7 @@ func init() {
 func relationKind(o catalog.Object) rune {
 	switch o := o.(type) {
 	case *catalog.Table:
-		return pick(o.Query == nil, 'r', 'm')
+		return pick(o.IsMaterializedView(), 'm', 'r')
 	case *catalog.View:
 		return pick(o.Query == nil && o.OID < firstListedViewOID, 'r', 'v')
 	case *catalog.Index:
@@ -133,10 +133,10 @@ func (l *lister) describeTable(r row, t *catalog.Table) {
 	options := slices.Clone(t.Options)
 	switch {
 	case l.Settings().Get("gpgo.portable_dump") == "on":
-	case t.Policy.Kind == catalog.Hashed:
-		options = append(options, DistributedByOption+"="+columnList(t, t.Policy.Keys))
+	case t.Distribution.Kind == catalog.Hashed:
+		options = append(options, DistributedByOption+"="+columnList(t, t.Distribution.Keys))
 	default:
-		options = append(options, DistributedOption+"="+pick(t.Policy.Kind == catalog.Replicated, "replicated", "randomly"))
+		options = append(options, DistributedOption+"="+pick(t.Distribution.Kind == catalog.Replicated, "replicated", "randomly"))
 	}
 	r["relam"], r["relfilenode"], r["relnatts"], r["relchecks"], r["relreplident"] = heapMethod, t.Storage, t.LastColumn, checks, 'd'
 	r["relispopulated"], r["reloptions"] = !t.Unpopulated, pick(len(options) > 0, options, nil)

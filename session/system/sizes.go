@@ -59,7 +59,7 @@ func (l *lister) segmentSizes() {
 			total += count
 		}
 		skew := float64(slices.Max(rows)*int64(segments)) / float64(max(total, 1))
-		if table.Policy.Kind == catalog.Replicated {
+		if table.Distribution.Kind == catalog.Replicated {
 			rows, skew = slices.Repeat([]int64{total}, segments), 1
 		}
 		bytes := l.Guard().Size(table.OID).Bytes

@@ -199,7 +199,7 @@ func behindBarrier(rows logical.Node, view *catalog.View) logical.Node {
 // outOfDate reports whether a table is an incremental view that only its query can show the transaction.
 func (b *binder) outOfDate(table *catalog.Table) bool {
 	outOfDate := b.env.Scope().OutOfDate
-	return table.Incremental && !table.Unpopulated && outOfDate != nil && outOfDate(table)
+	return table.IsIncremental() && !table.Unpopulated && outOfDate != nil && outOfDate(table)
 }
 
 // inView runs f on a view's query.

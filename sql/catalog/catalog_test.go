@@ -58,6 +58,28 @@ func TestStoredForm(t *testing.T) {
 	}
 }
 
+func TestTableKindsInStoredRecords(t *testing.T) {
+	for data, want := range map[string]TableKind{
+		`{"kind":"table","object":{"oid":1}}`:                                OrdinaryTable,
+		`{"kind":"materialized view","object":{"oid":1}}`:                    MaterializedView,
+		`{"kind":"materialized view","object":{"oid":1,"incremental":true}}`: IncrementalView,
+	} {
+		encoded := []byte(data)
+		for range 2 { // as a release wrote it, and as Encode does
+			o, err := decodeObject(encoded)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := o.(*Table).TableKind; got != want {
+				t.Errorf("%s has kind %d, want %d", encoded, got, want)
+			}
+			if encoded, err = Encode(o); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
 func TestStoredFieldsHaveTags(t *testing.T) {
 	for _, kind := range kinds {
 		if fields := stored.Untagged(reflect.TypeOf(kind.zero())); fields != nil {
@@ -69,10 +91,10 @@ func TestStoredFieldsHaveTags(t *testing.T) {
 // New constants go at the end of their lists.
 func TestStoredConstantsKeepTheirNumbers(t *testing.T) {
 	for got, want := range map[string]string{
-		fmt.Sprintf("%d", []Namespace{Databases, Roles, Schemas, Relations, Types, Constraints, Functions}):             "[0 1 2 3 4 5 6]",
-		fmt.Sprintf("%d %d", []PolicyKind{Hashed, Random, Replicated}, []OnCommit{PreserveRows, DeleteRows, DropTable}): "[0 1 2] [0 1 2]",
-		fmt.Sprintf("%d", []function.Volatility{function.Immutable, function.Stable, function.Volatile}):                "[0 1 2]",
-		fmt.Sprintf("%d", []ColumnID{RowID, CommitTime, CommitSeqno, RecordKey, PartitionPath, FileName}):               "[-1 -10 -11 -12 -13 -14]",
+		fmt.Sprintf("%d", []Namespace{Databases, Roles, Schemas, Relations, Types, Constraints, Functions}):                   "[0 1 2 3 4 5 6]",
+		fmt.Sprintf("%d %d", []DistributionKind{Hashed, Random, Replicated}, []OnCommit{PreserveRows, DeleteRows, DropTable}): "[0 1 2] [0 1 2]",
+		fmt.Sprintf("%d", []function.Volatility{function.Immutable, function.Stable, function.Volatile}):                      "[0 1 2]",
+		fmt.Sprintf("%d", []ColumnID{RowID, CommitTime, CommitSeqno, RecordKey, PartitionPath, FileName}):                     "[-1 -10 -11 -12 -13 -14]",
 		fmt.Sprintf("%d", []Privilege{
 			PrivInsert, PrivSelect, PrivUpdate, PrivDelete, PrivTruncate, PrivReferences, PrivTrigger,
 			PrivExecute, PrivUsage, PrivCreate, PrivTemporary, PrivConnect, PrivMaintain,

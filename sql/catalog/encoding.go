@@ -13,23 +13,48 @@ type record[T any] struct {
 	Object T    `json:"object"`
 }
 
+// storedTable is a table within its record. The record's kind and Incremental together give the TableKind.
+type storedTable struct {
+	*Table
+	Incremental bool `json:"incremental,omitempty"`
+}
+
 // Encode returns o's stored form.
-func Encode(o Object) ([]byte, error) { return json.Marshal(record[Object]{o.Kind(), o}) }
+func Encode(o Object) ([]byte, error) {
+	if table, ok := o.(*Table); ok {
+		return json.Marshal(record[storedTable]{o.Kind(), storedTable{table, table.IsIncremental()}})
+	}
+	return json.Marshal(record[Object]{o.Kind(), o})
+}
+
+func decodeObject(data []byte) (Object, error) {
+	var r record[json.RawMessage]
+	if err := stored.Unmarshal(data, &r); err != nil {
+		return nil, err
+	}
+	kind, ok := kinds[r.Kind]
+	if !ok {
+		return nil, fmt.Errorf("unknown kind of object %q", r.Kind)
+	}
+	o := kind.zero()
+	table, isTable := o.(*Table)
+	if !isTable {
+		return o, stored.Unmarshal(r.Object, o)
+	}
+	fields := storedTable{Table: table}
+	err := stored.Unmarshal(r.Object, &fields)
+	if fields.Incremental {
+		table.TableKind = IncrementalView
+	}
+	return table, err
+}
 
 // Decode builds a catalog from its objects' stored forms.
 func Decode(encoded [][]byte) (*Catalog, error) {
 	c := new(Catalog)
 	for _, data := range encoded {
-		var r record[json.RawMessage]
-		if err := stored.Unmarshal(data, &r); err != nil {
-			return nil, err
-		}
-		kind, ok := kinds[r.Kind]
-		if !ok {
-			return nil, fmt.Errorf("unknown kind of object %q", r.Kind)
-		}
-		o := kind.zero()
-		if err := stored.Unmarshal(r.Object, o); err != nil {
+		o, err := decodeObject(data)
+		if err != nil {
 			return nil, err
 		}
 		c = c.With(o)

@@ -9,7 +9,7 @@ import (
 func feedsView(o Object) bool {
 	switch o := o.(type) {
 	case *Table:
-		return o.Incremental
+		return o.IsIncremental()
 	case *View, *Function:
 		return true
 	}
@@ -19,7 +19,7 @@ func feedsView(o Object) bool {
 // IncrementalViews returns the incremental views among some objects and all that read them, however indirectly, in OID order.
 func IncrementalViews(c *Catalog, oids ...OID) (views []*Table) {
 	for i := 0; i < len(oids); i++ {
-		if table := c.Table(oids[i]); table != nil && table.Incremental {
+		if table := c.Table(oids[i]); table != nil && table.IsIncremental() {
 			views = append(views, table)
 		}
 		for _, reader := range Dependents[Object](c, oids[i]) {

@@ -92,7 +92,7 @@ var kinds = map[Kind]struct {
 	KindType:       {Types, func() Object { return new(Type) }},
 	KindFunction:   {Functions, func() Object { return new(Function) }},
 
-	KindMaterializedView: {Relations, func() Object { return new(Table) }},
+	KindMaterializedView: {Relations, func() Object { return &Table{TableKind: MaterializedView} }},
 }
 
 // Name locates an object by what users call it.

@@ -47,20 +47,20 @@ const (
 	IdentityByDefault Identity = 'd'
 )
 
-// PolicyKind is how a table's rows are spread over the segments.
-type PolicyKind uint8
+// DistributionKind is how a table's rows are spread over the segments.
+type DistributionKind uint8
 
-// The kinds of distribution policy.
+// The kinds of distribution.
 const (
-	Hashed PolicyKind = iota
+	Hashed DistributionKind = iota
 	Random
 	Replicated
 )
 
-// Policy is a table's DISTRIBUTED clause.
-type Policy struct {
-	Kind PolicyKind `json:"kind"`
-	Keys []ColumnID `json:"keys"`
+// Distribution is a table's DISTRIBUTED clause.
+type Distribution struct {
+	Kind DistributionKind `json:"kind"`
+	Keys []ColumnID       `json:"keys"`
 }
 
 // OnCommit is a temporary table's ON COMMIT clause.
@@ -73,21 +73,36 @@ const (
 	DropTable
 )
 
-// Table is a stored relation.
+// TableKind says where a table's rows come from. Switch on it, and infer nothing from which
+// fields are set. A record key is no kind: like a distribution, it is an option of a table.
+type TableKind uint8
+
+// The kinds of table.
+const (
+	// OrdinaryTable holds the rows that statements write to it.
+	OrdinaryTable TableKind = iota
+	// MaterializedView holds its query's rows as of the last REFRESH.
+	MaterializedView
+	// IncrementalView is a materialized view that every commit keeps equal to its query.
+	IncrementalView
+)
+
+// Table is a relation with columns of its own, unlike a View.
 type Table struct {
 	Header
-	Columns []Column `json:"columns"` // in declared order, without dropped ones
-	Policy  Policy   `json:"policy"`
+	// TableKind is stored in the record around the table: see storedTable.
+	TableKind TableKind `json:"-"`
+
+	Columns      []Column     `json:"columns"` // in declared order, without dropped ones
+	Distribution Distribution `json:"policy"`
 	// LastColumn is the greatest id that a column has had.
 	LastColumn ColumnID `json:"last_column"`
 	// Storage names the table's rows, and starts as its OID. A fresh OID here
 	// gives it none, as TRUNCATE and a rewrite need; the commit frees the old ones.
 	Storage OID `json:"storage"`
-	// Incremental is set if every commit keeps a materialized view equal to its query.
-	Incremental bool `json:"incremental,omitempty"`
 	// Keyed is set if the table has a record key.
 	Keyed *Keyed `json:"keyed,omitempty"`
-	// Query is set if the table is a materialized view, which only REFRESH changes.
+	// Query and Unpopulated belong to materialized views, incremental or not.
 	Query       *Expr `json:"query,omitempty"`
 	Unpopulated bool  `json:"unpopulated,omitempty"`
 	// OnCommit is what each commit does to a temporary table.
@@ -99,10 +114,28 @@ type Table struct {
 
 // Kind implements Object.
 func (t *Table) Kind() Kind {
-	if t.Query != nil {
+	if t.IsMaterializedView() {
 		return KindMaterializedView
 	}
 	return KindTable
+}
+
+// IsMaterializedView reports whether t holds the rows of its Query, incrementally or not.
+func (t *Table) IsMaterializedView() bool {
+	return t.TableKind == MaterializedView || t.TableKind == IncrementalView
+}
+
+// IsIncremental reports whether t is an incremental view.
+func (t *Table) IsIncremental() bool { return t.TableKind == IncrementalView }
+
+// HasStorage reports whether t is of a kind whose rows are kept under its own Storage.
+func (t *Table) HasStorage() bool {
+	return t.TableKind == OrdinaryTable || t.IsMaterializedView()
+}
+
+// StoredTables returns the tables that have storage, in OID order.
+func StoredTables(c *Catalog) []*Table {
+	return slices.DeleteFunc(All[*Table](c), func(t *Table) bool { return !t.HasStorage() })
 }
 
 // Position returns the place in Columns of the column with the given id, or -1.

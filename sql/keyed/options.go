@@ -132,7 +132,7 @@ type Setting struct {
 func Configure(table *catalog.Table, settings []Setting, exists bool) (err error) {
 	defer pgerr.Catch(&err)
 	if table.Keyed == nil {
-		if exists || table.Query != nil {
+		if exists || table.TableKind != catalog.OrdinaryTable {
 			return pgerr.New(pgerr.FeatureNotSupported, `cannot give %s "%s" a record key`, table.Kind(), table.Name).
 				Detail("Only a new table can be keyed.").Hint("Use CREATE TABLE ... WITH (record_key = ...) AS.")
 		}

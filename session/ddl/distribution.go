@@ -50,8 +50,8 @@ func defaultKey(table *catalog.Table, primaryKey []string) (key []string) {
 	return key
 }
 
-// choosePolicy applies the statement's DISTRIBUTED clause, or else the default key.
-func (e *Env) choosePolicy(table *catalog.Table, primaryKey []string) {
+// chooseDistribution applies the statement's DISTRIBUTED clause, or else the default key.
+func (e *Env) chooseDistribution(table *catalog.Table, primaryKey []string) {
 	d := e.distribution
 	e.distribution = nil
 	if d == nil {
@@ -60,20 +60,20 @@ func (e *Env) choosePolicy(table *catalog.Table, primaryKey []string) {
 			d.Columns = defaultKey(table, primaryKey)
 		}
 	}
-	table.Policy = catalog.Policy{Kind: catalog.Random}
+	table.Distribution = catalog.Distribution{Kind: catalog.Random}
 	if d.Replicated {
-		table.Policy.Kind = catalog.Replicated
+		table.Distribution.Kind = catalog.Replicated
 	}
 	for _, name := range d.Columns {
 		switch c := table.ColumnNamed(name); {
 		case c == nil:
 			panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" named in DISTRIBUTED BY clause does not exist`, name).At(d.Location))
-		case slices.Contains(table.Policy.Keys, c.ID):
+		case slices.Contains(table.Distribution.Keys, c.ID):
 			panic(pgerr.New(pgerr.DuplicateColumn, "duplicate column in DISTRIBUTED BY clause").At(d.Location))
 		case !canDistribute(c):
 			panic(errNoOperatorClass(c.Type, "hash"))
 		default:
-			table.Policy.Kind, table.Policy.Keys = catalog.Hashed, append(table.Policy.Keys, c.ID)
+			table.Distribution.Kind, table.Distribution.Keys = catalog.Hashed, append(table.Distribution.Keys, c.ID)
 		}
 	}
 }
