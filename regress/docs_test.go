@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/gpgo/gpgo/client/pgregress"
 )
 
 // example is a block of SQL in the docs, and the block of its output if one follows.
@@ -25,7 +27,7 @@ func TestDocs(t *testing.T) {
 			}
 			output := ""
 			for _, s := range runExamples(t, script.String()) {
-				if output += s.output; !strings.HasSuffix(s.input, endOfBlock) {
+				if output += s.Output; !strings.HasSuffix(s.Input, endOfBlock) {
 					continue
 				}
 				if want := blocks[0][2]; want != "" && squeeze(output) != squeeze(want) {
@@ -52,14 +54,14 @@ func TestExampleScripts(t *testing.T) {
 	}
 }
 
-func runExamples(t *testing.T, script string) []step {
-	steps, err := Scratch(3).run(t.Context(), script)
+func runExamples(t *testing.T, script string) []pgregress.Step {
+	steps, err := pgregress.Scratch(3).Run(t.Context(), script)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, s := range steps {
-		if s.failed != strings.Contains(s.input, "; -- error") {
-			t.Errorf("%s%s", s.input, s.output)
+		if s.Failed != strings.Contains(s.Input, "; -- error") {
+			t.Errorf("%s%s", s.Input, s.Output)
 		}
 	}
 	return steps

@@ -5,11 +5,13 @@ package regress
 import (
 	"os"
 	"testing"
+
+	"github.com/gpgo/gpgo/client/pgregress"
 )
 
-func postgres(t *testing.T) Target {
-	target, err := Server(t.Context(), os.Getenv("GPGO_TEST_POSTGRES"))
-	if err != nil || !target.postgres {
+func postgres(t *testing.T) pgregress.Target {
+	target, err := pgregress.Server(t.Context(), os.Getenv("GPGO_TEST_POSTGRES"))
+	if err != nil || !target.IsPostgres() {
 		t.Fatalf("GPGO_TEST_POSTGRES must name a PostgreSQL server: %v", err)
 	}
 	return target

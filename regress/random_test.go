@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/gpgo/gpgo/client/pgregress"
 	"github.com/gpgo/gpgo/optimizer"
 	"github.com/gpgo/gpgo/regress/querygen"
 	"github.com/gpgo/gpgo/session"
@@ -31,7 +32,7 @@ const queriesPerSchema = 250
 func TestRandomQueriesAcrossConfigurations(t *testing.T) { compareRandomQueries(t, plainServer(t)) }
 
 // plainServer has one segment, little memory, and none of the optimizer's optional rules.
-func plainServer(t *testing.T) Target {
+func plainServer(t *testing.T) pgregress.Target {
 	check := func(err error) {
 		if err != nil {
 			t.Fatal(err)
@@ -49,14 +50,14 @@ func plainServer(t *testing.T) Target {
 	check(err)
 	server := wire.Serve([]net.Listener{listener}, engine, wire.Options{MaxConnections: 10, MaxMessage: 1 << 20, Logger: logger})
 	t.Cleanup(func() { check(errors.Join(server.Close(), engine.Close(), store.Close())) })
-	target, err := Server(t.Context(), fmt.Sprintf("postgres://postgres@%s/postgres", listener.Addr()))
+	target, err := pgregress.Server(t.Context(), fmt.Sprintf("postgres://postgres@%s/postgres", listener.Addr()))
 	check(err)
 	return target
 }
 
 // compareRandomQueries runs seeded queries on a reference and on gpgo, under
 // segment counts and settings that must not change an answer.
-func compareRandomQueries(t *testing.T, reference Target) {
+func compareRandomQueries(t *testing.T, reference pgregress.Target) {
 	count := uint64(4)
 	if *schemas > 0 {
 		count = *schemas
@@ -66,7 +67,7 @@ func compareRandomQueries(t *testing.T, reference Target) {
 	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
 			err := reference.WithConnection(t.Context(), func(want *pgconn.PgConn) error {
-				return Scratch([]int{3, 2, 3, 5}[seed%4]).WithConnection(t.Context(), func(got *pgconn.PgConn) error {
+				return pgregress.Scratch([]int{3, 2, 3, 5}[seed%4]).WithConnection(t.Context(), func(got *pgconn.PgConn) error {
 					g := querygen.New(seed)
 					schema := g.Schema()
 					settings := fmt.Sprintf("SET gpgo.motion = %s; SET gp_interconnect_queue_depth = %d;", []string{"auto", "redistribute", "broadcast"}[seed%3], 1+seed%5)
@@ -101,7 +102,7 @@ func compareQueries(t *testing.T, g *querygen.Generator, reference, conn *pgconn
 		if got, err := runCase(t, conn, c); err != nil {
 			t.Errorf("failed: %v\n%s;", err, query)
 		} else if got != want {
-			t.Errorf("another answer\n%s;\n%.600s", query, diffLines(want, got))
+			t.Errorf("another answer\n%s;\n%.600s", query, pgregress.DiffLines(want, got))
 		}
 	}
 	t.Logf("compared %d queries", compared)

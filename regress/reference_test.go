@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/gpgo/gpgo/client/pgregress"
 	"github.com/gpgo/gpgo/sql/function"
 )
 
@@ -18,9 +19,9 @@ func documented() []*function.Function {
 	return slices.DeleteFunc(function.All(), func(fn *function.Function) bool { return fn.Topic == "" })
 }
 
-func TestFunctionExamples(t *testing.T) { checkFunctionExamples(t, Scratch(3)) }
+func TestFunctionExamples(t *testing.T) { checkFunctionExamples(t, pgregress.Scratch(3)) }
 
-func checkFunctionExamples(t *testing.T, target Target) {
+func checkFunctionExamples(t *testing.T, target pgregress.Target) {
 	err := target.WithConnection(t.Context(), func(conn *pgconn.PgConn) error {
 		for _, fn := range documented() {
 			e := fn.Example

@@ -5,18 +5,20 @@ import (
 	"fmt"
 	"os"
 	"testing"
+
+	"github.com/gpgo/gpgo/client/pgregress"
 )
 
 var rewrite = flag.Bool("rewrite", false, "write expected output and the function reference, rather than fail")
 
 func TestRegressionFiles(t *testing.T) {
 	for _, segments := range []int{1, 3} {
-		t.Run(fmt.Sprint(segments, "-segments"), func(t *testing.T) { checkFiles(t, Scratch(segments)) })
+		t.Run(fmt.Sprint(segments, "-segments"), func(t *testing.T) { checkFiles(t, pgregress.Scratch(segments)) })
 	}
 }
 
-func checkFiles(t *testing.T, target Target) {
-	files, err := Files(".")
+func checkFiles(t *testing.T, target pgregress.Target) {
+	files, err := pgregress.Files(".")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,26 +34,6 @@ func checkFiles(t *testing.T, target Target) {
 				t.Errorf("- expected, + got\n%s", diff)
 			}
 		})
-	}
-}
-
-func TestCompare(t *testing.T) {
-	steps := []step{
-		{input: "SELECT a;\n", output: "1\n2\n", unordered: true},
-		{input: "SELECT a ORDER BY a;\n", output: "1\n2\n"},
-		{input: "-- start_ignore\nSELECT now();\n", output: "today\n", ignored: true},
-	}
-	const ordered, ignored = "SELECT a ORDER BY a;\n", "-- start_ignore\nSELECT now();\nyesterday\n"
-	for expected, want := range map[string]string{
-		"SELECT a;\n2\n1\n" + ordered + "1\n2\n" + ignored: "",
-		"SELECT a;\n2\n1\n" + ordered + "2\n1\n" + ignored: ordered + "- 2\n- 1\n+ 1\n+ 2\n\n",
-		"SELECT a;\n1\n" + ordered + "1\n2\n" + ignored:    "SELECT a;\n+ 2\n\n",
-		"SELECT a;\n1\n2\n" + ignored:                      ordered + "+ 1\n+ 2\n\n",
-	} {
-		diff, updated := compare(steps, expected)
-		if again, _ := compare(steps, updated); diff != want || again != "" {
-			t.Errorf("against %q: got %q, want %q; after rewriting, %q", expected, diff, want, again)
-		}
 	}
 }
 

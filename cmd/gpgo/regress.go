@@ -12,14 +12,14 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
-	"github.com/gpgo/gpgo/regress"
-	"github.com/gpgo/gpgo/regress/sqllogictest"
+	"github.com/gpgo/gpgo/client/pgregress"
+	"github.com/gpgo/gpgo/client/sqllogictest"
 )
 
 // regression is one run of gpgo regress.
 type regression struct {
 	out           io.Writer
-	target        regress.Target
+	target        pgregress.Target
 	names         []string
 	rewrite       bool
 	files, failed int
@@ -36,9 +36,9 @@ func regressCommand() *cobra.Command {
 			"Each file gets an empty database. Names choose some of the files.",
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			r.out, r.names, r.target = cmd.OutOrStdout(), args[1:], regress.Scratch(segments)
+			r.out, r.names, r.target = cmd.OutOrStdout(), args[1:], pgregress.Scratch(segments)
 			if server != "" {
-				if r.target, err = regress.Server(cmd.Context(), server); err != nil {
+				if r.target, err = pgregress.Server(cmd.Context(), server); err != nil {
 					return err
 				}
 			}
@@ -90,7 +90,7 @@ func (r *regression) run(ctx context.Context, dir string) error {
 }
 
 func (r *regression) runScripts(ctx context.Context, dir string) error {
-	files, err := regress.Files(dir)
+	files, err := pgregress.Files(dir)
 	for _, f := range files {
 		if !r.chosen(f.Name) || !f.Suits(r.target) {
 			continue

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpgo/gpgo"
-	"github.com/gpgo/gpgo/regress/psql"
+	"github.com/gpgo/gpgo/client/psql"
 )
 
 // scripts collects -c and -f in the order in which they were given.

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/gpgo/gpgo/regress/psql"
+	"github.com/gpgo/gpgo/client/psql"
 )
 
 func isTerminal(stream any) bool {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/gpgo/gpgo/regress"
+	"github.com/gpgo/gpgo/client/pgregress"
 )
 
 func must(t *testing.T, err error) {
@@ -67,9 +67,9 @@ func run(t *testing.T, config *pgconn.Config, command ...string) error {
 func TestClients(t *testing.T) {
 	t.Setenv("PATH", os.Getenv("PG_BIN")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	python, jdbc := cmp.Or(os.Getenv("PYTHON"), "/usr/bin/python3"), cmp.Or(os.Getenv("JDBC_JAR"), "/usr/share/java/postgresql.jar")
-	targets := map[string]regress.Target{}
+	targets := map[string]pgregress.Target{}
 	for name, url := range map[string]string{"gpgo": serve(t), "postgres": os.Getenv("GPGO_TEST_POSTGRES")} {
-		target, err := regress.Server(t.Context(), url)
+		target, err := pgregress.Server(t.Context(), url)
 		must(t, err)
 		targets[name] = target
 	}

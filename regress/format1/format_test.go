@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/gpgo/gpgo"
-	"github.com/gpgo/gpgo/regress/psql"
+	"github.com/gpgo/gpgo/client/psql"
 	"github.com/gpgo/gpgo/regress/rig"
 	"github.com/gpgo/gpgo/session"
 )

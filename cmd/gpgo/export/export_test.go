@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/gpgo/gpgo/client/pgregress"
 	"github.com/gpgo/gpgo/cmd/gpgo/load"
-	"github.com/gpgo/gpgo/regress"
 )
 
 const schema = `
@@ -28,7 +28,7 @@ CREATE TABLE no_columns ()`
 
 func TestExportLoadsBack(t *testing.T) {
 	dir, ctx := filepath.Join(t.TempDir(), "out"), t.Context()
-	err := regress.Scratch(2).WithConnection(ctx, func(conn *pgconn.PgConn) error {
+	err := pgregress.Scratch(2).WithConnection(ctx, func(conn *pgconn.PgConn) error {
 		export := func(names ...string) (Summary, error) { return Tables(ctx, conn, dir, names, func(string, int64) {}) }
 		if err := conn.Exec(ctx, schema).Close(); err != nil {
 			return err

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/gpgo/gpgo/regress"
+	"github.com/gpgo/gpgo/client/pgregress"
 )
 
 type fixture struct {
@@ -25,7 +25,7 @@ type fixture struct {
 
 func withServer(t *testing.T, test func(f fixture)) {
 	t.Chdir(t.TempDir())
-	if err := regress.Scratch(2).WithConnection(t.Context(), func(conn *pgconn.PgConn) error { test(fixture{t, conn}); return nil }); err != nil {
+	if err := pgregress.Scratch(2).WithConnection(t.Context(), func(conn *pgconn.PgConn) error { test(fixture{t, conn}); return nil }); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -1,9 +1,10 @@
-package regress
+package pgregress
 
 import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -33,6 +34,11 @@ func Server(ctx context.Context, url string) (Target, error) {
 	}
 	return Target{url: url, postgres: !strings.Contains(string(result.Rows[0][0]), "gpgo")}, nil
 }
+
+// IsPostgres reports whether the target is a PostgreSQL server.
+func (t Target) IsPostgres() bool { return t.postgres }
+
+var distributedClause = regexp.MustCompile(`(?i)\s+DISTRIBUTED\s+(?:BY\s*\([^)]*\)|REPLICATED|RANDOMLY)`)
 
 // Adapt removes from a statement the clauses that the target does not know.
 func (t Target) Adapt(sql string) string {
