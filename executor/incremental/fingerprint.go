@@ -50,7 +50,7 @@ func (d *description) places(input []logical.ColumnID, ids ...logical.ColumnID) 
 func (d *description) exprs(input []logical.ColumnID, exprs ...logical.Expr) {
 	d.add(len(exprs))
 	for _, e := range exprs {
-		d.add(fmt.Sprintf("%T", e), e.Type().OID, e.Type().Mod)
+		d.add(storedKind(e), e.Type().OID, e.Type().Mod)
 		switch e := e.(type) {
 		case *logical.Column:
 			d.places(input, e.ID)
@@ -67,6 +67,44 @@ func (d *description) exprs(input []logical.ColumnID, exprs ...logical.Expr) {
 		}
 		d.exprs(input, e.Operands()...)
 	}
+}
+
+// storedKind names a kind of expression. The names are part of the data format:
+// another would rebuild every view that has such an expression.
+func storedKind(e logical.Expr) string {
+	switch e.(type) {
+	case *logical.Column:
+		return "*logical.Column"
+	case *logical.Const:
+		return "*logical.Const"
+	case *logical.Call:
+		return "*logical.Call"
+	case *logical.Cast:
+		return "*logical.Cast"
+	case *logical.Compare:
+		return "*logical.Compare"
+	case *logical.And:
+		return "*logical.And"
+	case *logical.Or:
+		return "*logical.Or"
+	case *logical.Not:
+		return "*logical.Not"
+	case *logical.IsNull:
+		return "*logical.IsNull"
+	case *logical.In:
+		return "*logical.In"
+	case *logical.Case:
+		return "*logical.Case"
+	case *logical.Coalesce:
+		return "*logical.Coalesce"
+	case *logical.Let:
+		return "*logical.Let"
+	case *logical.Try:
+		return "*logical.Try"
+	case *logical.Recheck:
+		return "*logical.Recheck"
+	}
+	panic(pgerr.Internal("a view cannot hold an expression of type %T", e))
 }
 
 func (s scan) describe(d *description, _ *node) { d.add("scan", s.Table.OID, s.Stored) }

@@ -127,3 +127,14 @@ func run(t *testing.T, url, database, text string) (results []string) {
 	}))
 	return results
 }
+
+// A release that planned these views otherwise would build each again inside its next writer's commit.
+func TestFrozenViewsAreNotRebuilt(t *testing.T) {
+	dir := t.TempDir()
+	rig.Must(t, os.CopyFS(dir, os.DirFS("testdata/data")))
+	const builds = "select string_agg(oid::regclass || ' ' || builds, ', ' order by oid) from gpgo_incremental_views"
+	before := answer(t, dir, "", builds)
+	if after := answer(t, dir, script(t, "change.sql"), builds); after != before {
+		t.Errorf("the views had been built so often:\n%s\nand after more writes:\n%s", before, after)
+	}
+}
