@@ -46,7 +46,7 @@ func TestPrefetchingIsWhatPreventsDeadlock(t *testing.T) {
 			joined, counts = append(joined, fmt.Sprintf("%d|%d|%d|%d", a, a, a, a)), append(counts, fmt.Sprint(2*a-1))
 		}
 	}
-	const plain = optimizer.Unnesting | optimizer.JoinFilters | optimizer.SharedScans | optimizer.JoinOrdering
+	plain := []string{"unnest", "join_filters", "shared_scans", "join_ordering"}
 	for _, c := range []struct {
 		name, sql string
 		want      []string
@@ -64,7 +64,7 @@ func TestPrefetchingIsWhatPreventsDeadlock(t *testing.T) {
 		},
 		{"target list", "select (select count(1) from z where z.a < x.a + y.b) from x join few y on x.b = y.a", counts},
 	} {
-		_, err := db.try(c.sql, config{depth: 1, motion: optimizer.MotionRedistribute, without: plain | optimizer.Prefetching})
+		_, err := db.try(c.sql, config{depth: 1, motion: optimizer.MotionRedistribute, without: append(plain, optimizer.Prefetching)})
 		if err == nil || err.Error() != "motion deadlock detected" {
 			t.Fatalf("%s: without prefetching, got %v", c.name, err)
 		}
@@ -73,7 +73,7 @@ func TestPrefetchingIsWhatPreventsDeadlock(t *testing.T) {
 		}
 		slices.Sort(c.want)
 		for _, motion := range motions {
-			for _, without := range []optimizer.Feature{0, plain} {
+			for _, without := range [][]string{nil, plain} {
 				if got := db.run(c.sql, config{depth: 1, motion: motion, without: without}); !slices.Equal(slices.Sorted(slices.Values(got.rows)), c.want) {
 					t.Errorf("%s: got %v, want %v\n%s", c.name, got.rows, c.want, got.explain())
 				}
@@ -92,7 +92,7 @@ func TestTheCheckerRejectsPlansWithoutPrefetching(t *testing.T) {
 		"select * from t x, lateral (select * from t y where y.b < x.b) l",
 		"with recursive r(n) as (select 1 union select b from r join t on a = n) select * from r",
 	} {
-		unsafe := db.run(sql, config{without: optimizer.Prefetching | optimizer.Unnesting}).plan
+		unsafe := db.run(sql, config{without: []string{optimizer.Prefetching, "unnest"}}).plan
 		if err := unsafe.Check(); !pgerr.Is(err, pgerr.InternalError) {
 			t.Errorf("%s: the checker says %v", sql, err)
 		}

@@ -38,7 +38,7 @@ type database struct {
 // config is what must never change an answer.
 type config struct {
 	motion  optimizer.MotionChoice
-	without optimizer.Feature
+	without []string
 	depth   int
 	memory  int64
 	params  []int64
@@ -137,7 +137,7 @@ func (db *database) try(sql string, c config) (o outcome, err error) {
 	}
 	options.Snapshot = txn.Snapshot()
 	defer options.Snapshot.Close()
-	o.plan, err = optimizer.Optimize(ctx, bound.Query, optimizer.Options{Segments: db.segments, Stats: options.Snapshot.Stats, Env: env{txn}, Motion: c.motion, Without: c.without})
+	o.plan, err = optimizer.Optimize(ctx, bound.Query, optimizer.Options{Segments: db.segments, Stats: options.Snapshot.Stats, Env: env{txn}, Motion: c.motion, Disabled: c.without})
 	if err != nil {
 		return o, err
 	}

@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"time"
+
 	"github.com/gpgo/gpgo/optimizer/plan"
 )
 
@@ -23,8 +25,10 @@ func (j *materializeJob) spec(r *Run, n *plan.Materialize) func() jobSpec {
 			consume: func(w *worker, input operator) error {
 				store := w.newRowStore(n)
 				j.stores[w.segment] = store
+				start := time.Now()
 				err := store.fill(project(input, n.Input.Head().Columns, n.Columns))
-				w.record(n, plan.Usage{Rows: int64(store.rows), Loops: 1})
+				took := time.Since(start)
+				w.record(n, plan.Usage{Rows: int64(store.rows), Loops: 1, Startup: took, Time: took})
 				return err
 			},
 		}

@@ -124,7 +124,11 @@ type measured struct {
 func (m *measured) next() (*vector.Batch, error) {
 	start := time.Now()
 	b, err := m.operator.next()
-	m.usage.Loops, m.usage.Time = 1, m.usage.Time+time.Since(start)
+	m.usage.Time += time.Since(start)
+	if m.usage.Loops == 0 {
+		m.usage.Loops = 1
+		m.usage.Startup = m.usage.Time
+	}
 	if b != nil {
 		m.usage.Rows += int64(b.Rows)
 	}

@@ -75,7 +75,7 @@ func (g generator) relation(depth int) string {
 func (g generator) config() config {
 	return config{
 		motion: pick(g, motions...), depth: pick(g, 1, 1, 2, 8), memory: pick[int64](g, 4<<20, 1<<30),
-		without: optimizer.Feature(g.Uint32()&g.Uint32()) & (optimizer.Prefetching - 1),
+		without: slices.DeleteFunc(optimizer.OptionalRules(), func(string) bool { return g.IntN(4) > 0 }),
 	}
 }
 

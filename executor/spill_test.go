@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpgo/gpgo/optimizer"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -16,17 +15,17 @@ func TestOperatorsSpillAndGiveTheSameAnswers(t *testing.T) {
 	// Half of the rows have the hot key 0.
 	db.create("t", catalog.Hashed, "id int8", "hot int8", "name text")
 	db.exec(fmt.Sprintf("insert into t select i, i * (i %% 2), 'name ' || (i + 100000) from generate_series(1, %d) i", n))
-	const asWritten = optimizer.JoinOrdering | optimizer.JoinFilters
+	asWritten := []string{"join_ordering", "join_filters"}
 	for _, c := range []struct {
 		sql     string
-		without optimizer.Feature
+		without []string
 		want    any
 	}{
-		{"select count(*) from (select name, count(*) from t group by name having min(id) > 0) g", 0, n},
-		{"select count(*) from (select distinct name, hot from t) d", 0, n},
-		{"select count(distinct name) from t", 0, n},
-		{"select count(distinct name) + count(distinct hot) filter (where id > 1) + count(*) from t", 0, 2*n + n/2},
-		{"select count(*) from t a join t b on a.name = b.name and a.hot = b.hot", 0, n},
+		{"select count(*) from (select name, count(*) from t group by name having min(id) > 0) g", nil, n},
+		{"select count(*) from (select distinct name, hot from t) d", nil, n},
+		{"select count(distinct name) from t", nil, n},
+		{"select count(distinct name) + count(distinct hot) filter (where id > 1) + count(*) from t", nil, 2*n + n/2},
+		{"select count(*) from t a join t b on a.name = b.name and a.hot = b.hot", nil, n},
 		{"select count(b.name) from (select id - 1 as id from t where id <= 4) a join t b on a.id = b.hot", asWritten, n/2 + 2},
 		{"select count(*) || ' ' || count(b.name) from (select id - 1 as id from t where id <= 4) a left join t b on a.id = b.hot", asWritten, fmt.Sprint(n/2+3, " ", n/2+2)},
 		{"select count(*) || ' ' || count(b.name) from (select id - 1 as id from t where id <= 4) a full join t b on a.id = b.hot", asWritten, fmt.Sprint(n+1, " ", n)},
@@ -34,9 +33,9 @@ func TestOperatorsSpillAndGiveTheSameAnswers(t *testing.T) {
 		{"select count(b.name) from (select id from t where id <= 3) a join t b on a.id > b.hot", asWritten, 3*n/2 + 2},
 		// Each outer row matches in one chunk alone, and must not be padded in the last.
 		{"select count(*) || ' ' || count(b.name) from (select id * 10000 as id from t where id <= 7) a left join t b on a.id - b.id = 0", asWritten, "7 6"},
-		{"select count(*) from (select id, lag(id) over (order by name desc) as before from t) s where before = id + 1", 0, n - 1},
-		{"select name from t order by hot, name desc offset 59999", 0, "name 159999"},
-		{"with c as materialized (select * from t) select count(name) + (select count(hot) from c) from c", 0, 2 * n},
+		{"select count(*) from (select id, lag(id) over (order by name desc) as before from t) s where before = id + 1", nil, n - 1},
+		{"select name from t order by hot, name desc offset 59999", nil, "name 159999"},
+		{"with c as materialized (select * from t) select count(name) + (select count(hot) from c) from c", nil, 2 * n},
 	} {
 		for _, motion := range motions[1:] {
 			o := db.expect(c.sql, config{memory: 1 << 20, motion: motion, without: c.without}, fmt.Sprint(c.want))

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -22,7 +24,7 @@ func (p *planner) aggregate(input plan.Node, keys []logical.ColumnID, calls []lo
 }
 
 func (p *planner) rawCalls(calls []logical.AggregateCall) []plan.AggregateCall {
-	return mapSlice(calls, func(c logical.AggregateCall) plan.AggregateCall {
+	return sliceutil.Map(calls, func(c logical.AggregateCall) plan.AggregateCall {
 		return plan.AggregateCall{AggregateCall: c, Result: p.columns.Type(c.Column)}
 	})
 }
@@ -32,7 +34,7 @@ func (p *planner) rawCalls(calls []logical.AggregateCall) []plan.AggregateCall {
 func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, groups float64) plan.Node {
 	h := input.Head()
 	reduces := len(keys) == 0 || worthPartial(groups, h.Rows) || !p.column(keys[0]).known
-	if reduces && !h.Locus.Groups(logical.SetOf(keys...)) && allMergeable(calls) && p.uses(PartialAggregation) {
+	if reduces && !h.Locus.Groups(logical.SetOf(keys...)) && allMergeable(calls) && p.uses(partialAggregation) {
 		input, calls = p.partial(input, keys, calls, groups)
 	}
 	n := p.aggregateStage(p.grouped(input, keys), keys, calls, groups)
@@ -43,7 +45,7 @@ func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, call
 		s.source = source
 		p.stats[id] = s
 	}
-	return n
+	return raiseKept(n, calls)
 }
 
 func isPartial(n plan.Node) bool {
@@ -53,7 +55,7 @@ func isPartial(n plan.Node) bool {
 
 func allMergeable(calls []plan.AggregateCall) bool {
 	return !slices.ContainsFunc(calls, func(c plan.AggregateCall) bool {
-		return needsDeduplication(c.AggregateCall) || c.Fn.Aggregate.State == nil || len(c.OrderBy) > 0
+		return c.NeedsDeduplication() || c.Fn.Aggregate.State == nil || len(c.OrderBy) > 0
 	})
 }
 
@@ -61,7 +63,7 @@ func allMergeable(calls []plan.AggregateCall) bool {
 func (p *planner) partial(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, groups float64) (plan.Node, []plan.AggregateCall) {
 	first, second := slices.Clone(calls), slices.Clone(calls)
 	for i, call := range calls {
-		state := call.Fn.Aggregate.State(mapSlice(call.Args, logical.Expr.Type))
+		state := call.Fn.Aggregate.State(sliceutil.Map(call.Args, logical.Expr.Type))
 		first[i].Column = p.columns.New("", call.Fn.Name, state)
 		second[i].State, second[i].Distinct = first[i].Column, false
 	}
@@ -72,10 +74,12 @@ func (p *planner) partial(input plan.Node, keys []logical.ColumnID, calls []plan
 
 func (p *planner) aggregateStage(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, rows float64) *plan.Aggregate {
 	keys = logical.SetOf(keys...).List()
-	input, calls = p.shareArguments(input, calls)
+	if p.uses(sharedArguments) {
+		input, calls = p.shareArguments(input, calls)
+	}
 	n := &plan.Aggregate{Unary: above(input, 1, costGroup*float64(min(len(keys), 1))+costExpr*float64(len(calls))), Keys: keys, Calls: calls}
 	n.Rows, n.Locus = rows, n.Locus.Renamed(keys, keys)
-	n.Columns = slices.Concat(keys, mapSlice(calls, func(c plan.AggregateCall) logical.ColumnID { return c.Column }))
+	n.Columns = slices.Concat(keys, sliceutil.Map(calls, func(c plan.AggregateCall) logical.ColumnID { return c.Column }))
 	return n
 }
 
@@ -91,14 +95,14 @@ func (p *planner) groupingSets(n *logical.GroupingSets) plan.Node {
 	}
 	rows, groups := input.Head().Rows, 0.0
 	for _, set := range n.Sets {
-		groups += p.groups(mapSlice(set, func(position int) logical.ColumnID { return n.Keys[position] }), rows)
+		groups += p.groups(sliceutil.Map(set, func(position int) logical.ColumnID { return n.Keys[position] }), rows)
 	}
 	present := p.columns.New("", "real", types.Bool)
-	if sameForAllSets && allMergeable(calls) && p.uses(PartialAggregation) {
+	if sameForAllSets && allMergeable(calls) && p.uses(partialAggregation) {
 		input, calls = p.partial(input, n.Keys, calls, p.groups(n.Keys, rows))
 	} else {
 		for i, call := range calls {
-			calls[i].Filter = allOf(conjuncts(p.columns.Ref(present), cmp.Or[logical.Expr](call.Filter, logical.True)))
+			calls[i].Filter = scalar.AllOf(scalar.Conjuncts(p.columns.Ref(present), cmp.Or[logical.Expr](call.Filter, logical.True)))
 		}
 	}
 	repeat := &plan.Repeat{Unary: above(input, float64(len(n.Sets)), costColumn), From: n, Real: present}

@@ -3,7 +3,10 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -16,54 +19,123 @@ import (
 //
 // A join that repeats a state repeats all the rows behind it, so the result is the
 // same. A padded state counts as no rows, which is wrong for count(*).
+//
+// The arguments are evaluated on rows that the joins may yet drop. Where they could
+// overflow, one more call keeps each group's error; see raiseKept.
 func (p *planner) aggregateEarly(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall) []plan.AggregateCall {
-	var args []logical.Expr
+	args := &logical.And{Args: argumentsOf(calls)}
+	safe := scalar.RiskOf(args, nil) <= scalar.OverflowRisk && logical.CanRetry(args) && !slices.ContainsFunc(calls, failsWhileAdding)
+	if len(calls) == 0 || !safe || !allMergeable(calls) || !p.uses(eagerAggregation) || p.rerun {
+		return calls
+	}
+	best := p.bestEarlyPlace(input, keys, calls)
+	if best.place == nil {
+		return calls
+	}
+	rows := (*best.place).Head().Rows
+	*best.place, calls = p.partial(*best.place, best.keys, p.keepingFailures(calls), p.groups(best.keys, rows))
+	share := (*best.place).Head().Rows / rows
+	states := sliceutil.Map(calls, func(c plan.AggregateCall) logical.ColumnID { return c.State })
+	for _, n := range best.above {
+		h := n.Head()
+		h.Columns = slices.Concat(h.Columns, states)
+		h.Rows = max(h.Rows*share, 1)
+	}
+	return calls
+}
+
+// argumentsOf returns all that the calls evaluate for a row.
+func argumentsOf(calls []plan.AggregateCall) (args []logical.Expr) {
 	for _, call := range calls {
-		if args = append(args, call.Args...); call.Filter != nil {
+		args = append(args, call.Args...)
+		if call.Filter != nil {
 			args = append(args, call.Filter)
 		}
 	}
-	// The arguments will be evaluated on rows that the joins would have dropped.
-	unsafe := slices.ContainsFunc(args, mayFail) || slices.ContainsFunc(args, logical.IsVolatile) || slices.ContainsFunc(calls, failsWhileAdding)
-	if len(calls) == 0 || unsafe || !allMergeable(calls) || !p.uses(PartialAggregation) || p.rerun {
-		return calls
-	}
-	reads, needed := logical.Reads(args...), logical.SetOf(keys...)
-	// saving is the cost that each row at the current place has from there on.
-	saving := input.Head().Rows * p.groupingCost(keys, input.Head().Rows)
-	var path, bestPath []plan.Node
-	var best *plan.Node
-	var bestKeys []logical.ColumnID
-	bestGain := 0.0
-	for n := input; ; {
+	return args
+}
+
+// earlyPlace is where a partial stage could go.
+type earlyPlace struct {
+	place *plan.Node
+	// keys are the columns from there that the nodes above read.
+	keys  []logical.ColumnID
+	above []plan.Node
+	gain  float64
+}
+
+// bestEarlyPlace follows the calls' columns down from the aggregate, and returns the place that saves the most.
+func (p *planner) bestEarlyPlace(n plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall) (best earlyPlace) {
+	// A stage must save half as much again as it costs, since both are estimates.
+	const margin = 1.5
+	reads := logical.Reads(argumentsOf(calls)...)
+	needed := logical.SetOf(keys...)
+	// costAbove is what the rows at the current place cost from there on.
+	costAbove := n.Head().Rows * p.groupingCost(keys, n.Head().Rows)
+	var above []plan.Node
+	for {
 		place := inputWithArguments(n, reads, calls)
 		if place == nil {
-			break
+			return best
 		}
 		exprs, columns := n.Reads()
 		needed = needed.Union(logical.Reads(exprs...)).Union(logical.SetOf(columns...))
-		path, n = append(path, n), *place
-		rows := n.Head().Rows
-		if _, isJoin := path[len(path)-1].(*plan.Join); isJoin {
-			saving += rows * costProbe
+		rows := (*place).Head().Rows
+		if _, isJoin := n.(*plan.Join); isJoin {
+			costAbove += rows * costProbe
 		}
+		above = append(above, n)
+		n = *place
+
 		early := needed.Intersect(outputsOf(n)).List()
-		share := min(p.groups(early, rows)*float64(p.plan.Gang(n))/rows, 1)
-		if gain := saving*(1-share) - 1.5*rows*p.groupingCost(early, rows); gain > bestGain && len(early) > 0 && p.canGroupBy(early) {
-			bestGain, best, bestKeys, bestPath = gain, place, early, slices.Clone(path)
+		remaining := min(p.groups(early, rows)*float64(p.plan.Gang(n))/rows, 1)
+		gain := costAbove*(1-remaining) - margin*rows*p.groupingCost(early, rows)
+		if gain > best.gain && len(early) > 0 && p.canGroupBy(early) {
+			best = earlyPlace{place: place, keys: early, above: slices.Clone(above), gain: gain}
 		}
 	}
-	if best == nil {
+}
+
+// keepingFailures puts the arguments that may fail under a Try, and adds a call that keeps a group's error.
+func (p *planner) keepingFailures(calls []plan.AggregateCall) []plan.AggregateCall {
+	var failures []logical.Expr
+	try := func(e, condition logical.Expr) logical.Expr {
+		if !scalar.MayFail(e) {
+			return e
+		}
+		failures = append(failures, scalar.OnlyIf(condition, e))
+		return &logical.Try{Arg: e, Otherwise: types.Null}
+	}
+	calls = slices.Clone(calls)
+	for i, call := range calls {
+		var condition logical.Expr = logical.True
+		if call.Filter != nil {
+			calls[i].Filter = try(call.Filter, condition)
+			condition = call.Filter
+		}
+		calls[i].Args = sliceutil.Map(call.Args, func(arg logical.Expr) logical.Expr { return try(arg, condition) })
+	}
+	if failures == nil {
 		return calls
 	}
-	rows := (*best).Head().Rows
-	*best, calls = p.partial(*best, bestKeys, calls, p.groups(bestKeys, rows))
-	states := mapSlice(calls, func(c plan.AggregateCall) logical.ColumnID { return c.State })
-	for _, n := range bestPath {
-		h := n.Head()
-		h.Columns, h.Rows = slices.Concat(h.Columns, states), max(h.Rows*(*best).Head().Rows/rows, 1)
+	// It comes last, so the Trys have seen each batch before it does.
+	all := &logical.Call{Fn: function.MakeRow, Args: failures, T: types.Record}
+	keeper := logical.AggregateCall{
+		Column: p.columns.New("", "failure", types.Text),
+		Fn:     function.Builtin("min", types.Text).Overload,
+		Args:   []logical.Expr{&logical.Failure{Arg: all}},
 	}
-	return calls
+	return append(calls, plan.AggregateCall{AggregateCall: keeper, Result: types.Text, KeepsFailure: true})
+}
+
+// raiseKept fails on a group whose error has come through the joins.
+func raiseKept(aggregate plan.Node, calls []plan.AggregateCall) plan.Node {
+	i := slices.IndexFunc(calls, func(c plan.AggregateCall) bool { return c.KeepsFailure })
+	if i < 0 {
+		return aggregate
+	}
+	raise := &logical.Call{Fn: function.Raise, Args: []logical.Expr{&logical.Column{ID: calls[i].Column, T: types.Text}}, T: types.Bool}
+	return &plan.Filter{Unary: above(aggregate, 1, 0), Conditions: []logical.Expr{&logical.Recheck{Arg: &logical.IsNull{Arg: raise}}}}
 }
 
 func failsWhileAdding(c plan.AggregateCall) bool {
@@ -112,7 +184,7 @@ func inputWithArguments(n plan.Node, reads logical.Set, calls []plan.AggregateCa
 			kept, other = other, kept
 		}
 		ignoresPadding := !slices.ContainsFunc(calls, func(c plan.AggregateCall) bool {
-			return c.Fn.CalledOnNull || !slices.ContainsFunc(c.Args, func(e logical.Expr) bool { return isNullWith(e, outputsOf(*other)) })
+			return c.Fn.CalledOnNull || !slices.ContainsFunc(c.Args, func(e logical.Expr) bool { return scalar.IsNullWith(e, outputsOf(*other)) })
 		})
 		if n.Kind != logical.FullJoin {
 			places = append(places, kept)

@@ -1,12 +1,10 @@
 package optimizer
 
 import (
-	"math"
-
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -47,29 +45,13 @@ func (p *planner) storedStats(table storage.TableStats, id catalog.ColumnID, t t
 	case id >= 0 && table.Column != nil:
 		stored := table.Column(id)
 		s.distinct, s.nulls = min(max(stored.Distinct, 1), source.rows), stored.NullFraction
-		lo, loOK := magnitude(t, stored.Min)
-		if hi, hiOK := magnitude(t, stored.Max); loOK && hiOK {
+		lo, loOK := scalar.Magnitude(t, stored.Min)
+		if hi, hiOK := scalar.Magnitude(t, stored.Max); loOK && hiOK {
 			s.min, s.max = lo, hi
 		}
 	}
 	s.domain = s.distinct
 	return s
-}
-
-// magnitude places a value on a line, for interpolating between bounds.
-func magnitude(t types.T, v types.Value) (_ float64, ok bool) {
-	switch {
-	case v.Null:
-		return 0, false
-	case t.Rep == types.RepInt:
-		return float64(v.Word), true
-	case t.Rep == types.RepFloat:
-		return v.Float(), !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0)
-	case t.Rep == types.RepDecimal:
-		coef, scale, ok := decimal.Scaled(v.Bytes)
-		return float64(coef) / math.Pow10(scale), ok
-	}
-	return 0, false
 }
 
 func (e *estimator) column(id logical.ColumnID) columnStats {
@@ -102,7 +84,7 @@ func (s columnStats) merged(t columnStats) columnStats {
 }
 
 func (e *estimator) statsOf(expr logical.Expr) columnStats {
-	switch expr := untried(expr).(type) {
+	switch expr := scalar.Untried(expr).(type) {
 	case *logical.Column:
 		return e.column(expr.ID)
 	case *logical.Cast:
@@ -148,7 +130,7 @@ func (e *estimator) groups(keys []logical.ColumnID, rows float64) float64 {
 
 // limitedRows estimates the rows that a Limit reads.
 func (e *estimator) limitedRows(n *logical.Limit) float64 {
-	if _, last, ok := constantLimits(n); ok {
+	if _, last, ok := n.ConstantBounds(); ok {
 		return max(float64(last), 1)
 	}
 	return unknownRows
@@ -161,8 +143,8 @@ func (e *estimator) expandedRows(calls []logical.SetCall) float64 {
 	for _, call := range calls {
 		estimate := 10.0
 		if args := call.Call.Operands(); len(args) == 2 {
-			first, firstOK := constantMagnitude(args[0])
-			if last, lastOK := constantMagnitude(args[1]); firstOK && lastOK {
+			first, firstOK := scalar.ConstantMagnitude(args[0])
+			if last, lastOK := scalar.ConstantMagnitude(args[1]); firstOK && lastOK {
 				estimate = last - first + 1
 			}
 		}

@@ -23,15 +23,15 @@ func (p *planner) finish() {
 				passDemand(n.Input, plan.FirstRows)
 			}
 		case *plan.Join:
-			if p.uses(JoinFilters) {
+			if p.uses(joinFilters) {
 				p.placeJoinFilters(n)
 			}
 		case *plan.Sort:
-			if n.Count != nil && p.uses(JoinFilters) {
+			if n.Count != nil && p.uses(topNCutoff) {
 				placeCutoff(n, n.Input, n.Keys[0].Column)
 			}
 		}
-		if usesLocus(n) || !p.uses(SharedScans) {
+		if usesLocus(n) || !p.uses(sharedScans) {
 			pinScans(n)
 		}
 	})
@@ -114,7 +114,7 @@ func (p *planner) collectNeeds(n plan.Node, needed logical.Set, needs map[plan.N
 		p.collectNeeds(sub.Root, read, needs)
 	}
 	if scan, ok := n.(*plan.SharedScan); ok {
-		p.collectNeeds(scan.Source, logical.SetOf(keep(scan.From, scan.Defines, needed)...), needs)
+		p.collectNeeds(scan.Source, logical.SetOf(logical.Keep(scan.From, scan.Defines, needed)...), needs)
 	}
 	exprs, columns := n.Reads()
 	below := logical.Reads(exprs...).Union(needed)

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -15,7 +17,7 @@ import (
 // index serves equalities on a prefix of its columns, one of which may be a list.
 // Ranges are left to the scan, which skips blocks by their bounds.
 func (p *planner) cheapestIndexScan(scan *plan.Scan, tableRows float64) (best *plan.IndexScan) {
-	if p.Indexes == nil || slices.Contains(scan.From.Stored, catalog.SegmentID) {
+	if p.Indexes == nil || !p.uses(indexScans) || slices.Contains(scan.From.Stored, catalog.SegmentID) {
 		return nil
 	}
 	// A scan pays for starting its goroutines as well.
@@ -47,10 +49,10 @@ func (p *planner) cheapestIndexScan(scan *plan.Scan, tableRows float64) (best *p
 func lookupValues(id logical.ColumnID, conditions []logical.Expr) (condition logical.Expr, values []logical.Expr) {
 	isKey := func(e logical.Expr) bool { column, ok := e.(*logical.Column); return ok && column.ID == id }
 	for _, c := range conditions {
-		if equality, ok := comparisonOf(c, isKey); ok && equality.Op == function.Equal && isFixed(equality.Right) && !hasSubquery(c) {
+		if equality, ok := scalar.ComparisonOf(c, isKey); ok && equality.Op == function.Equal && scalar.IsFixed(equality.Right) && !scalar.HasSubquery(c) {
 			return c, []logical.Expr{equality.Right}
 		}
-		if in, ok := c.(*logical.In); ok && isKey(in.Arg) && isFixed(&logical.And{Args: in.List}) && !hasSubquery(c) {
+		if in, ok := c.(*logical.In); ok && isKey(in.Arg) && scalar.IsFixed(&logical.And{Args: in.List}) && !scalar.HasSubquery(c) {
 			condition, values = c, in.List
 		}
 	}
@@ -60,7 +62,7 @@ func lookupValues(id logical.ColumnID, conditions []logical.Expr) (condition log
 // remaining returns the conditions that a lookup leaves to be tested. A numeric key
 // is compared at the column's scale, so it may find values that only round alike.
 func remaining(n *plan.IndexScan, conditions []logical.Expr) []logical.Expr {
-	_, rest := partition(conditions, func(c logical.Expr) bool {
+	_, rest := sliceutil.Partition(conditions, func(c logical.Expr) bool {
 		i := slices.Index(n.Conditions, c)
 		return i >= 0 && n.Values[i][0].Type().Rep != types.RepDecimal
 	})

@@ -3,7 +3,9 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
@@ -26,11 +28,11 @@ type joinSpec struct {
 
 func (p *planner) specifyJoin(kind logical.JoinKind, on []logical.Expr, left, right logical.Set) *joinSpec {
 	spec := &joinSpec{kind: kind}
-	guarded := slices.ContainsFunc(on, func(e logical.Expr) bool { return !mayFail(untried(e)) })
+	guarded := slices.ContainsFunc(on, func(e logical.Expr) bool { return !scalar.MayFail(scalar.Untried(e)) })
 	for _, condition := range on {
-		c, ok := comparisonOf(untried(condition), readsOnly(left))
-		ok = ok && readsOnly(right)(c.Right) && !logical.IsVolatile(c) && c.Op != function.NotEqual && c.Op != function.Distinct
-		risky := ok && mayFail(c)
+		c, ok := scalar.ComparisonOf(scalar.Untried(condition), scalar.ReadsOnly(left))
+		ok = ok && scalar.ReadsOnly(right)(c.Right) && !logical.IsVolatile(c) && c.Op != function.NotEqual && c.Op != function.Distinct
+		risky := ok && scalar.MayFail(c)
 		switch {
 		case !ok, risky && guarded && !canTryAsKey(c):
 			spec.others = append(spec.others, condition)
@@ -56,7 +58,7 @@ func canTryAsKey(c *logical.Compare) bool { return c.Op != function.NotDistinct 
 
 // isTried reports whether the operands of a key or bound are computed under a Try.
 func (s *joinSpec) isTried(c *logical.Compare) bool {
-	return s.tries && s.risky != nil && mayFail(c) && canTryAsKey(c)
+	return s.tries && s.risky != nil && scalar.MayFail(c) && canTryAsKey(c)
 }
 
 // asCondition returns a key or bound as it is tested on a pair of rows.
@@ -81,10 +83,10 @@ func outputsOf(n plan.Node) logical.Set { return logical.SetOf(n.Head().Columns.
 // with that expression on their left.
 func rangeBounds(bounds []*logical.Compare, buildLeft bool) (best []*logical.Compare) {
 	if !buildLeft {
-		bounds = mapSlice(bounds, commuted)
+		bounds = sliceutil.Map(bounds, commuted)
 	}
 	for _, candidate := range bounds {
-		if same, _ := partition(bounds, func(c *logical.Compare) bool { return logical.Same(c.Left, candidate.Left) }); len(same) > len(best) {
+		if same, _ := sliceutil.Partition(bounds, func(c *logical.Compare) bool { return logical.Same(c.Left, candidate.Left) }); len(same) > len(best) {
 			best = same
 		}
 	}
@@ -125,7 +127,7 @@ func (p *planner) join(spec *joinSpec, left, right plan.Node, choice joinChoice)
 	}
 	keys := spec.keys
 	if choice.buildLeft {
-		n.Outer, n.Inner, keys = right, left, mapSlice(keys, commuted)
+		n.Outer, n.Inner, keys = right, left, sliceutil.Map(keys, commuted)
 		n.Flipped = spec.kind != logical.InnerJoin && spec.kind != logical.FullJoin
 	}
 	if kept := keptInput(n.Inner); kept != nil && n.Prefetched && !n.TracksInner() {
@@ -137,7 +139,7 @@ func (p *planner) join(spec *joinSpec, left, right plan.Node, choice joinChoice)
 	fallback := &plan.Fallback{}
 	// operand gives a side the column of an operand of c.
 	operand := func(c *logical.Compare, side *plan.Node, e logical.Expr, tried *[]logical.Expr) logical.ColumnID {
-		if spec.isTried(c) && mayFail(e) {
+		if spec.isTried(c) && scalar.MayFail(e) {
 			*tried = append(*tried, e)
 			e = &logical.Try{Arg: e, Otherwise: types.Null}
 		}
@@ -167,8 +169,8 @@ func (p *planner) join(spec *joinSpec, left, right plan.Node, choice joinChoice)
 	}
 	n.Conditions = p.cheapestFirst(spec.conditionsBesides(bounds))
 	if len(fallback.Outer)+len(fallback.Inner) > 0 {
-		triedKeys, _ := partition(spec.keys, spec.isTried)
-		fallback.Conditions = p.cheapestFirst(append(spec.conditionsBesides(nil), mapSlice(triedKeys, spec.asCondition)...))
+		triedKeys, _ := sliceutil.Partition(spec.keys, spec.isTried)
+		fallback.Conditions = p.cheapestFirst(append(spec.conditionsBesides(nil), sliceutil.Map(triedKeys, spec.asCondition)...))
 		n.Fallback = fallback
 	}
 	p.addMotions(n, choice.placement)

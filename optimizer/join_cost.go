@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
 )
@@ -57,8 +58,8 @@ func (p *planner) matchingPairs(spec *joinSpec, left, right side) float64 {
 	}
 	// The parts of a compound key are seldom independent.
 	if len(spec.keys) > 1 {
-		onLeft, oneOnLeft := p.largestSource(mapSlice(spec.keys, func(c *logical.Compare) logical.Expr { return c.Left }))
-		onRight, oneOnRight := p.largestSource(mapSlice(spec.keys, func(c *logical.Compare) logical.Expr { return c.Right }))
+		onLeft, oneOnLeft := p.largestSource(sliceutil.Map(spec.keys, func(c *logical.Compare) logical.Expr { return c.Left }))
+		onRight, oneOnRight := p.largestSource(sliceutil.Map(spec.keys, func(c *logical.Compare) logical.Expr { return c.Right }))
 		if oneOnLeft || oneOnRight {
 			product = max(widest, min(product, onLeft, onRight))
 		}
@@ -121,7 +122,7 @@ func (p *planner) costJoin(spec *joinSpec, left, right side, pairs float64, buil
 	}
 	shape := plan.Join{Kind: spec.kind, Flipped: buildLeft && spec.kind != logical.InnerJoin && spec.kind != logical.FullJoin}
 	cost := left.cost + right.cost
-	if !shape.KeepsOuter() && len(spec.keys) > 0 && p.uses(JoinFilters) {
+	if !shape.KeepsOuter() && len(spec.keys) > 0 && p.uses(joinFilters) {
 		cost += outer.rows * costExpr
 		outer.rows *= p.matchedShare(spec.keys, left, right, buildLeft)
 	}
@@ -149,7 +150,7 @@ func (p *planner) costJoin(spec *joinSpec, left, right side, pairs float64, buil
 
 // keyColumns returns the keys for placement, with 0 for an operand that is not yet a column.
 func keyColumns(spec *joinSpec, buildLeft bool) []placedKey {
-	return mapSlice(spec.keys, func(c *logical.Compare) placedKey {
+	return sliceutil.Map(spec.keys, func(c *logical.Compare) placedKey {
 		// A row whose key fails must meet the rows with any value of it.
 		key := placedKey{alike: !spec.isTried(c) && distribution.Family(c.Left.Type()) == distribution.Family(c.Right.Type())}
 		key.outer, _ = sameGroupColumn(c.Left)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -61,7 +62,7 @@ func eachSource(n plan.Node, column logical.ColumnID, found func(*plan.Scan, log
 		eachSource(n.Inputs()[0], column, found)
 	case *plan.Compute:
 		if i := slices.Index(n.Defines, column); i >= 0 {
-			source, ok := withoutRelabel(n.Exprs[i]).(*logical.Column)
+			source, ok := scalar.WithoutRelabel(n.Exprs[i]).(*logical.Column)
 			if !ok {
 				return
 			}

@@ -3,7 +3,9 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 )
@@ -49,21 +51,19 @@ type classMember struct {
 }
 
 func (p *planner) implementJoin(n *logical.Join, conditions []logical.Expr) plan.Node {
-	if isDependent(n) {
+	if n.IsDependent() {
 		return p.filter(p.dependentJoin(n), conditions)
 	}
-	if n.Kind == logical.FullJoin || !p.uses(JoinOrdering) {
+	if n.Kind == logical.FullJoin || !p.uses(joinOrdering) {
 		left, right := p.implement(n.Left), p.implement(n.Right)
 		spec := p.specifyJoin(n.Kind, n.On, outputsOf(left), outputsOf(right))
 		spec.mark, spec.test = n.Mark, n.Test
-		return p.filter(p.join(spec, left, right, p.chooseJoin(spec, sideOf(left), sideOf(right), !p.uses(JoinOrdering))), conditions)
+		return p.filter(p.join(spec, left, right, p.chooseJoin(spec, sideOf(left), sideOf(right), !p.uses(joinOrdering))), conditions)
 	}
 	g := &joinGraph{planner: p}
 	g.connect(append(g.addJoin(n, maxRelations), conditions...))
 	return p.filter(g.build(g.search()), g.last)
 }
-
-func isDependent(n *logical.Join) bool { return logical.Free(n.Right).Meets(outputs(n.Left)) }
 
 // add adds at most room relations for a tree, and returns its inner conditions.
 func (g *joinGraph) add(n logical.Node, room int) []logical.Expr {
@@ -72,7 +72,7 @@ func (g *joinGraph) add(n logical.Node, room int) []logical.Expr {
 		below, conditions = filter.Input, filter.Conditions
 	}
 	join, ok := below.(*logical.Join)
-	if !ok || room < 2 || join.Kind == logical.FullJoin || isDependent(join) || g.rerun && isWorthKeeping(join) {
+	if !ok || room < 2 || join.Kind == logical.FullJoin || join.IsDependent() || g.rerun && isWorthKeeping(join) {
 		g.addRelation(n)
 		return nil
 	}
@@ -96,7 +96,7 @@ func (g *joinGraph) addJoin(n *logical.Join, room int) []logical.Expr {
 	r := g.addRelation(n.Right)
 	r.attachedBy, r.needs = n, g.reading(logical.NodeReads(n))&left
 	// An error, such as a second match, is only for the rows that survive the other joins.
-	risky := n.Kind == logical.SingleJoin || slices.ContainsFunc(n.On, mayFail) || n.Test != nil && mayFail(n.Test)
+	risky := n.Kind == logical.SingleJoin || slices.ContainsFunc(n.On, scalar.MayFail) || n.Test != nil && scalar.MayFail(n.Test)
 	if r.needs == 0 || risky || slices.ContainsFunc(n.On, logical.IsVolatile) {
 		r.needs = left
 	}
@@ -146,23 +146,23 @@ func (g *joinGraph) connect(conditions []logical.Expr) {
 			g.link(r.needs|1<<i, true)
 		}
 	}
-	var classes equivalence
+	var classes scalar.Equivalence
 	for _, c := range conditions {
 		reads := g.reading(logical.Reads(c))
-		a, b, isEquality := equalColumns(c)
+		a, b, isEquality := scalar.EqualColumns(c)
 		switch {
-		case reads == 0 || logical.IsVolatile(c) || isRecheck(c) || reads&(reads-1) == 0 && reads&attached == 0:
+		case reads == 0 || logical.IsVolatile(c) || scalar.IsRecheck(c) || reads&(reads-1) == 0 && reads&attached == 0:
 			g.last = append(g.last, c)
 		case isEquality && reads&attached == 0:
-			classes.join(a, b)
+			classes.Join(a, b)
 		default:
 			g.conditions = append(g.conditions, graphCondition{c, reads})
-			g.link(reads, !mayFail(untried(c)))
+			g.link(reads, !scalar.MayFail(scalar.Untried(c)))
 		}
 	}
 	for _, class := range classes {
 		var all relations
-		g.classes = append(g.classes, mapSlice(class, func(c *logical.Column) classMember {
+		g.classes = append(g.classes, sliceutil.Map(class, func(c *logical.Column) classMember {
 			member := classMember{c, g.reading(logical.SetOf(c.ID))}
 			all |= member.of
 			return member

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
 )
@@ -126,7 +127,7 @@ func joinedLocus(shape *plan.Join, keys []placedKey, c placement, outer, inner d
 	moved := func(locus distribution.Locus, m move, column func(placedKey) logical.ColumnID) distribution.Locus {
 		switch m {
 		case redistribute:
-			return distribution.HashedOn(mapSlice(c.keys, func(i int) logical.ColumnID { return column(keys[i]) }))
+			return distribution.HashedOn(sliceutil.Map(c.keys, func(i int) logical.ColumnID { return column(keys[i]) }))
 		case gather:
 			return distribution.Locus{Kind: distribution.Single}
 		default:
@@ -160,7 +161,7 @@ func (p *planner) addMotions(n *plan.Join, c placement) {
 	moved := func(input plan.Node, m move, column func(plan.JoinKey) logical.ColumnID) plan.Node {
 		switch m {
 		case redistribute:
-			return p.motion(plan.Redistribute, input, mapSlice(c.keys, func(i int) logical.ColumnID { return column(n.Keys[i]) }))
+			return p.motion(plan.Redistribute, input, sliceutil.Map(c.keys, func(i int) logical.ColumnID { return column(n.Keys[i]) }))
 		case broadcast:
 			return p.everywhere(input)
 		case gather:

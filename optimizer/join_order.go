@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
@@ -137,7 +138,7 @@ func (g *joinGraph) combine(left, right *joinTree) *joinTree {
 	} else {
 		t.spec = g.specifyJoin(logical.InnerJoin, g.between(left, right), left.outputs, right.outputs)
 		for key := range t.spec.risky {
-			t.spec.tries = t.spec.tries || mayFail(key.Left) && g.isGuarded(left) || mayFail(key.Right) && g.isGuarded(right)
+			t.spec.tries = t.spec.tries || scalar.MayFail(key.Left) && g.isGuarded(left) || scalar.MayFail(key.Right) && g.isGuarded(right)
 		}
 	}
 	t.choice = g.chooseJoin(t.spec, left.side, right.side, false)

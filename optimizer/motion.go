@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -55,11 +56,11 @@ func (p *planner) grouped(input plan.Node, keys []logical.ColumnID) plan.Node {
 func (p *planner) spreadingKeys(keys []logical.ColumnID, rows float64) []logical.ColumnID {
 	const plenty = 1000 // values for each segment
 	const manyKeys = 4
-	spreading, _ := partition(keys, func(id logical.ColumnID) bool {
+	spreading, _ := sliceutil.Partition(keys, func(id logical.ColumnID) bool {
 		stats := p.column(id).among(rows)
 		return stats.known && stats.nulls < 0.1 && stats.distinct >= plenty*float64(p.Segments)
 	})
-	if words, _ := partition(spreading, func(id logical.ColumnID) bool { return vector.HasWordKey(p.columns.Type(id)) }); len(words) > 0 {
+	if words, _ := sliceutil.Partition(spreading, func(id logical.ColumnID) bool { return vector.HasWordKey(p.columns.Type(id)) }); len(words) > 0 {
 		return words[:1]
 	}
 	if len(spreading) == 0 || len(keys) < manyKeys {

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -12,10 +14,12 @@ import (
 
 // planner chooses physical operators for a rewritten tree, which it leaves as it is.
 type planner struct {
-	*rewriter
+	Options
 	estimator
-	plan   *plan.Plan
-	shared map[*logical.CTE]*plan.Materialize
+	query   *logical.Query
+	columns *logical.Columns
+	plan    *plan.Plan
+	shared  map[*logical.CTE]*plan.Materialize
 	// rerun is set within a tree that runs again and again on one goroutine.
 	rerun bool
 	// hidden is set below a Barrier, where estimates must not give away the bounds of columns.
@@ -24,17 +28,19 @@ type planner struct {
 	counting bool
 }
 
-func newPlanner(r *rewriter) *planner {
+func newPlanner(q *logical.Query, options Options) *planner {
 	return &planner{
-		rewriter:  r,
+		Options:   options,
 		estimator: estimator{stats: map[logical.ColumnID]columnStats{}, unread: map[logical.ColumnID]func() columnStats{}},
-		plan:      &plan.Plan{Result: r.query.Result, Columns: r.columns, Segments: r.Segments, SubPlans: map[logical.Node]*plan.SubPlan{}},
+		query:     q,
+		columns:   q.Columns,
+		plan:      &plan.Plan{Result: q.Result, Columns: q.Columns, Segments: options.Segments, SubPlans: map[logical.Node]*plan.SubPlan{}},
 		shared:    map[*logical.CTE]*plan.Materialize{},
 	}
 }
 
 func (p *planner) planQuery() *plan.Plan {
-	p.plan.Effects = mapSlice(p.query.Effects, p.materialized)
+	p.plan.Effects = sliceutil.Map(p.query.Effects, p.materialized)
 	p.counting = true
 	root := p.implement(p.query.Root)
 	if locus := root.Head().Locus; locus.Distributed() || locus.OnSegment || locus.Kind == distribution.Replicated {
@@ -140,7 +146,7 @@ func goesRowByRow(root logical.Node) (found bool) {
 }
 
 func (p *planner) implementFilter(n *logical.Filter) plan.Node {
-	if slices.ContainsFunc(n.Conditions, func(e logical.Expr) bool { return isConst(e, false) || isNullConst(e) }) && !hasEffects(n) {
+	if slices.ContainsFunc(n.Conditions, func(e logical.Expr) bool { return scalar.IsConst(e, false) || scalar.IsNullConst(e) }) && !logical.IsImpure(n) {
 		return values(n.Output(), nil)
 	}
 	if p.rerun && isWorthKeeping(n.Input) {
@@ -199,7 +205,7 @@ func (p *planner) materialized(cte *logical.CTE) *plan.Materialize {
 func (p *planner) cteScan(n *logical.CTEScan) plan.Node {
 	source := p.materialized(n.CTE)
 	available := logical.SetOf(source.Columns...)
-	return p.sharedScan(source, keep(n.CTE.Columns, n.CTE.Columns, available), keep(n.Columns, n.CTE.Columns, available))
+	return p.sharedScan(source, logical.Keep(n.CTE.Columns, n.CTE.Columns, available), logical.Keep(n.Columns, n.CTE.Columns, available))
 }
 
 func (p *planner) sharedScan(source *plan.Materialize, from, to []logical.ColumnID) plan.Node {

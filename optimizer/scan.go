@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -71,8 +72,8 @@ func fixedValues(keys []logical.ColumnID, conditions []logical.Expr) (values []l
 	for k, key := range keys {
 		isKey := func(e logical.Expr) bool { id, ok := sameGroupColumn(e); return ok && id == key }
 		for _, condition := range conditions {
-			c, ok := comparisonOf(condition, isKey)
-			if ok && c.Op == function.Equal && isFixed(c.Right) && distribution.Family(c.Left.Type()) == distribution.Family(c.Right.Type()) {
+			c, ok := scalar.ComparisonOf(condition, isKey)
+			if ok && c.Op == function.Equal && scalar.IsFixed(c.Right) && distribution.Family(c.Left.Type()) == distribution.Family(c.Right.Type()) {
 				values = append(values, c.Right)
 				break
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
@@ -32,7 +33,7 @@ func (e *estimator) restrict(conditions []logical.Expr) float64 {
 // bound returns the column that a condition compares with fixed values and, for
 // an inequality, how it changes the column's range.
 func (e *estimator) bound(condition logical.Expr) (*logical.Column, func(lo, hi float64) (float64, float64)) {
-	if in, ok := condition.(*logical.In); ok && isColumn(in.Arg) {
+	if in, ok := condition.(*logical.In); ok && scalar.IsColumn(in.Arg) {
 		return in.Arg.(*logical.Column), nil
 	}
 	if or, ok := condition.(*logical.Or); ok {
@@ -42,12 +43,12 @@ func (e *estimator) bound(condition logical.Expr) (*logical.Column, func(lo, hi 
 		}
 		return first, nil
 	}
-	c, ok := comparisonOf(condition, isColumn)
-	if !ok || !isFixed(c.Right) {
+	c, ok := scalar.ComparisonOf(condition, scalar.IsColumn)
+	if !ok || !scalar.IsFixed(c.Right) {
 		return nil, nil
 	}
 	column := c.Left.(*logical.Column)
-	limit, ok := constantMagnitude(c.Right)
+	limit, ok := scalar.ConstantMagnitude(c.Right)
 	switch {
 	case !ok:
 		return column, nil
@@ -57,13 +58,6 @@ func (e *estimator) bound(condition logical.Expr) (*logical.Column, func(lo, hi 
 		return column, func(lo, hi float64) (float64, float64) { return min(max(lo, limit), hi), hi }
 	}
 	return column, nil
-}
-
-func constantMagnitude(expr logical.Expr) (float64, bool) {
-	if c, ok := expr.(*logical.Const); ok {
-		return magnitude(c.T, c.Value)
-	}
-	return 0, false
 }
 
 func (e *estimator) selectivity(condition logical.Expr) float64 {
@@ -150,11 +144,11 @@ func (e *estimator) cheapestFirst(conditions []logical.Expr) []logical.Expr {
 		switch {
 		case logical.IsVolatile(condition):
 			return volatile
-		case mayFail(condition) && hasSubquery(condition):
+		case scalar.MayFail(condition) && scalar.HasSubquery(condition):
 			return nested
-		case mayFail(condition):
+		case scalar.MayFail(condition):
 			return risky
-		case untried(condition) != condition || hasSubquery(condition):
+		case scalar.Untried(condition) != condition || scalar.HasSubquery(condition):
 			return tried
 		}
 		work := 0.0

@@ -3,7 +3,9 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
@@ -18,12 +20,12 @@ func (p *planner) shareArguments(input plan.Node, calls []plan.AggregateCall) (p
 	collect = func(e logical.Expr) {
 		switch {
 		case logical.Overload(e) == nil || len(seen) == maxCompared: // any other kind may skip rows of its operands
-		case !contains(seen, e):
+		case !scalar.Contains(seen, e):
 			seen = append(seen, e)
 			for _, operand := range e.Operands() {
 				collect(operand)
 			}
-		case !contains(repeated, e) && canRepeat(e):
+		case !scalar.Contains(repeated, e) && scalar.CanRepeat(e):
 			repeated = append(repeated, e)
 		}
 	}
@@ -38,7 +40,7 @@ func (p *planner) shareArguments(input plan.Node, calls []plan.AggregateCall) (p
 	if len(repeated) == 0 {
 		return input, calls
 	}
-	columns := mapSlice(repeated, func(e logical.Expr) logical.ColumnID { return p.columns.New("", "argument", e.Type()) })
+	columns := sliceutil.Map(repeated, func(e logical.Expr) logical.ColumnID { return p.columns.New("", "argument", e.Type()) })
 	var replace func(logical.Expr) logical.Expr
 	replace = func(e logical.Expr) logical.Expr {
 		if i := slices.IndexFunc(repeated, func(shared logical.Expr) bool { return logical.Same(e, shared) }); i >= 0 {
@@ -46,9 +48,9 @@ func (p *planner) shareArguments(input plan.Node, calls []plan.AggregateCall) (p
 		}
 		return logical.MapOperands(e, replace)
 	}
-	return p.compute(input, columns, repeated), mapSlice(calls, func(c plan.AggregateCall) plan.AggregateCall {
+	return p.compute(input, columns, repeated), sliceutil.Map(calls, func(c plan.AggregateCall) plan.AggregateCall {
 		if sharing(c) {
-			c.Args = mapSlice(c.Args, replace)
+			c.Args = sliceutil.Map(c.Args, replace)
 		}
 		return c
 	})

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
@@ -29,7 +30,7 @@ func (p *planner) sort(n *logical.Sort, bound *logical.Limit) plan.Node {
 
 func (p *planner) limit(n *logical.Limit) plan.Node {
 	// Each segment may stop early, unless the bounds could differ between them.
-	bounded := n.Count != nil && len(n.Ties) == 0 && canRepeat(n.Count) && (n.Offset == nil || canRepeat(n.Offset))
+	bounded := n.Count != nil && len(n.Ties) == 0 && scalar.CanRepeat(n.Count) && (n.Offset == nil || scalar.CanRepeat(n.Offset))
 	var input plan.Node
 	if sort, ok := n.Input.(*logical.Sort); ok && bounded && (!p.rerun || !isWorthKeeping(sort)) {
 		input = p.sort(sort, n)

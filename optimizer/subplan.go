@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -23,7 +25,7 @@ func (p *planner) planSubqueries() {
 }
 
 func (p *planner) subPlan(sub *logical.Subquery, number int) *plan.SubPlan {
-	s := &plan.SubPlan{Number: number, Subquery: sub, Volatile: logical.TreeIsVolatile(sub.Plan), Reads: mapSlice(logical.Reads(sub).List(), p.columns.Ref)}
+	s := &plan.SubPlan{Number: number, Subquery: sub, Volatile: logical.TreeIsVolatile(sub.Plan), Reads: sliceutil.Map(logical.Reads(sub).List(), p.columns.Ref)}
 	switch {
 	case !logical.Free(sub.Plan).Empty():
 		s.Mode, s.Root = plan.PerRow, p.implementRerun(sub.Plan, true)
@@ -43,11 +45,11 @@ func (p *planner) subPlan(sub *logical.Subquery, number int) *plan.SubPlan {
 
 // hashTest gives a SubPlan keys if its test is nothing but equalities.
 func (p *planner) hashTest(s *plan.SubPlan) {
-	inner := outputs(s.Subquery.Plan)
+	inner := logical.Outputs(s.Subquery.Plan)
 	var equalities []*logical.Compare
-	for _, part := range conjuncts(s.Subquery.Test) {
-		c, ok := comparisonOf(part, readsOnly(inner))
-		if !ok || c.Op != function.Equal || logical.Reads(c.Right).Meets(inner) || hasSubquery(c.Left) {
+	for _, part := range scalar.Conjuncts(s.Subquery.Test) {
+		c, ok := scalar.ComparisonOf(part, scalar.ReadsOnly(inner))
+		if !ok || c.Op != function.Equal || logical.Reads(c.Right).Meets(inner) || scalar.HasSubquery(c.Left) {
 			return
 		}
 		equalities = append(equalities, c)
@@ -88,14 +90,16 @@ func (p *planner) keep(n logical.Node) plan.Node {
 // filterKept plans a correlated filter over kept rows. With an equality it is a
 // join of the outer values to those rows, so each run is a lookup, not a scan.
 func (p *planner) filterKept(n *logical.Filter) plan.Node {
-	own := outputs(n.Input)
-	fixed, changing := partition(n.Conditions, func(e logical.Expr) bool { return within(own)(e) && !logical.IsVolatile(e) && !mayFail(e) })
-	kept := p.keep(filtered(n.Input, fixed))
+	own := logical.Outputs(n.Input)
+	fixed, changing := sliceutil.Partition(n.Conditions, func(e logical.Expr) bool {
+		return scalar.Within(own)(e) && !logical.IsVolatile(e) && !scalar.MayFail(e)
+	})
+	kept := p.keep(scalar.Filtered(n.Input, fixed))
 	outer := values(nil, [][]logical.Expr{nil})
 	var on, rest []logical.Expr
 	for _, condition := range changing {
-		c, ok := comparisonOf(condition, readsOnly(own))
-		if ok && c.Op == function.Equal && canRepeat(c) && !logical.Reads(c.Right).Meets(own) && !mayFail(c.Left) {
+		c, ok := scalar.ComparisonOf(condition, scalar.ReadsOnly(own))
+		if ok && c.Op == function.Equal && scalar.CanRepeat(c) && !logical.Reads(c.Right).Meets(own) && !scalar.MayFail(c.Left) {
 			value := p.columns.New("", "outer", c.Right.Type())
 			outer = p.compute(outer, []logical.ColumnID{value}, []logical.Expr{c.Right})
 			on = append(on, &logical.Compare{Op: c.Op, Left: c.Left, Right: p.columns.Ref(value)})
@@ -112,8 +116,8 @@ func (p *planner) filterKept(n *logical.Filter) plan.Node {
 
 func (p *planner) dependentJoin(n *logical.Join) plan.Node {
 	outer := p.implement(n.Left)
-	inner := p.implementRerun(mergeFilter(n.Right, n.On), true)
-	params := logical.Free(n.Right).Union(logical.Reads(n.On...)).Intersect(outputs(n.Left)).List()
+	inner := p.implementRerun(scalar.MergeFilter(n.Right, n.On), true)
+	params := logical.Free(n.Right).Union(logical.Reads(n.On...)).Intersect(logical.Outputs(n.Left)).List()
 	join := &plan.DependentJoin{
 		Header: above(outer, inner.Head().Rows, inner.Head().Cost).Header,
 		Outer:  outer, Inner: inner, Params: params, Padded: n.Kind == logical.LeftJoin,

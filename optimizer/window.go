@@ -3,13 +3,14 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
 func (p *planner) window(n *logical.Window) plan.Node {
 	input := p.grouped(p.implement(n.Input), n.PartitionBy)
-	keys := mapSlice(n.PartitionBy, func(id logical.ColumnID) logical.SortKey { return logical.SortKey{Column: id} })
+	keys := sliceutil.Map(n.PartitionBy, func(id logical.ColumnID) logical.SortKey { return logical.SortKey{Column: id} })
 	if keys = append(keys, n.OrderBy...); len(keys) > 0 && !isInOrderFor(n, input) {
 		sort := sorted(input, keys)
 		sort.Clustered, input = len(n.PartitionBy), sort

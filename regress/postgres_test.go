@@ -21,4 +21,4 @@ func TestFilesOnPostgres(t *testing.T) { checkFiles(t, postgres(t)) }
 
 func TestFunctionExamplesOnPostgres(t *testing.T) { checkFunctionExamples(t, postgres(t)) }
 
-func TestRandomQueriesOnPostgres(t *testing.T) { compareRandomQueries(t, postgres(t)) }
+func TestRandomQueriesOnPostgres(t *testing.T) { compareRandomQueries(t, postgres(t), "") }

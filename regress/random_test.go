@@ -29,9 +29,11 @@ var (
 
 const queriesPerSchema = 250
 
-func TestRandomQueriesAcrossConfigurations(t *testing.T) { compareRandomQueries(t, plainServer(t)) }
+func TestRandomQueriesAcrossConfigurations(t *testing.T) {
+	compareRandomQueries(t, plainServer(t), "SET gpgo.disabled_rules = '"+strings.Join(optimizer.OptionalRules(), ",")+"';")
+}
 
-// plainServer has one segment, little memory, and none of the optimizer's optional rules.
+// plainServer has one segment and little memory.
 func plainServer(t *testing.T) pgregress.Target {
 	check := func(err error) {
 		if err != nil {
@@ -43,7 +45,6 @@ func plainServer(t *testing.T) pgregress.Target {
 	check(err)
 	engine, err := session.NewEngine(store, session.Options{
 		Segments: 1, StatementMemory: 4 << 20, MaxSessions: 10, Logger: logger,
-		Without: optimizer.Unnesting | optimizer.JoinOrdering | optimizer.JoinFilters | optimizer.SharedScans | optimizer.PartialAggregation,
 	})
 	check(err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -57,7 +58,7 @@ func plainServer(t *testing.T) pgregress.Target {
 
 // compareRandomQueries runs seeded queries on a reference and on gpgo, under
 // segment counts and settings that must not change an answer.
-func compareRandomQueries(t *testing.T, reference pgregress.Target) {
+func compareRandomQueries(t *testing.T, reference pgregress.Target, referenceSettings string) {
 	count := uint64(4)
 	if *schemas > 0 {
 		count = *schemas
@@ -72,7 +73,7 @@ func compareRandomQueries(t *testing.T, reference pgregress.Target) {
 					schema := g.Schema()
 					settings := fmt.Sprintf("SET gpgo.motion = %s; SET gp_interconnect_queue_depth = %d;", []string{"auto", "redistribute", "broadcast"}[seed%3], 1+seed%5)
 					const limit = "SET statement_timeout = '2min';"
-					err := errors.Join(want.Exec(t.Context(), reference.Adapt(schema)+limit).Close(), got.Exec(t.Context(), schema+querygen.BreakSensors+settings+limit).Close())
+					err := errors.Join(want.Exec(t.Context(), reference.Adapt(schema)+referenceSettings+limit).Close(), got.Exec(t.Context(), schema+querygen.BreakSensors+settings+limit).Close())
 					if err == nil && !compareQueries(t, g, want, got) {
 						t.Log(schema + querygen.BreakSensors + settings)
 					}

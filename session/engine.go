@@ -20,7 +20,6 @@ import (
 
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/internal/password"
-	"github.com/gpgo/gpgo/optimizer"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
@@ -40,8 +39,6 @@ type Options struct {
 	Logger        *slog.Logger
 	// Listener has the settings that describe how clients reach the server.
 	Listener map[string]string
-	// Without lets tests switch off parts of the optimizer.
-	Without optimizer.Feature
 }
 
 // Engine is what the sessions of one server share.

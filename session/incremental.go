@@ -7,7 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/executor/incremental"
-	"github.com/gpgo/gpgo/optimizer"
+	"github.com/gpgo/gpgo/optimizer/rewrite"
 	"github.com/gpgo/gpgo/session/ddl"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -68,7 +68,7 @@ func (s *Session) compileView(name string, bound *bind.Result) (*incremental.Pla
 	if bound.Transient {
 		return nil, incremental.Refusal(name, "It has a literal that depends on the time.")
 	}
-	return incremental.Compile(name, bound.Query, func(q *logical.Query) error { return optimizer.Normalize(s.ctx, q, s.view()) })
+	return incremental.Compile(name, bound.Query, func(q *logical.Query) error { return rewrite.View(s.ctx, q, s.view()) })
 }
 
 // maintainViews brings the incremental views that the transaction affects up to

@@ -136,7 +136,7 @@ func (s *Session) optimize(bound *bind.Result, command string) (_ *planned, _ *s
 func (v *view) optimizerOptions(env function.Env, stats func(*catalog.Table) storage.TableStats) optimizer.Options {
 	options := v.session.engine.options
 	return optimizer.Options{
-		Segments: options.Segments, Env: env, Motion: motionChoices[v.values.Motion], Without: options.Without, Stats: stats,
+		Segments: options.Segments, Env: env, Motion: motionChoices[v.values.Motion], Disabled: v.values.DisabledRules, Stats: stats,
 		Indexes: func(table *catalog.Table) []*catalog.Index {
 			return slices.DeleteFunc(catalog.Dependents[*catalog.Index](v.scope.Catalog, table.OID), func(i *catalog.Index) bool { return i.Table != table.OID })
 		},

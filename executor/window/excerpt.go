@@ -41,7 +41,7 @@ func (c *Computer) requireInside(row int, positions ...int64) {
 	}
 }
 
-func isUnbounded(f logical.Frame) bool {
+func isUnbounded(f logical.WindowFrame) bool {
 	return f.Start.Kind == logical.UnboundedPreceding || f.End.Kind == logical.UnboundedFollowing
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // findFrames sets each row's frame, before any exclusion.
-func (c *Computer) findFrames(frame logical.Frame) error {
+func (c *Computer) findFrames(frame logical.WindowFrame) error {
 	c.frames = vector.Resize(c.frames, c.rows.Rows)
 	if err := c.findEdges(frame.Unit, frame.Start, false, func(row int, edge int32) { c.frames[row].from = edge }); err != nil {
 		return err

@@ -25,6 +25,8 @@ type AggregateCall struct {
 	State logical.ColumnID
 	// Result is the type of the final result, whatever this stage yields.
 	Result types.T
+	// KeepsFailure marks the call that carries the other calls' errors through a join.
+	KeepsFailure bool
 }
 
 func (n *Aggregate) Reads() (exprs []logical.Expr, columns []logical.ColumnID) {

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -138,31 +137,6 @@ func (x *explainer) print(e *entry, indent int, arrow string) {
 	for _, child := range e.children {
 		x.print(child, indent, "->  ")
 	}
-}
-
-// estimates returns a cost in microseconds, which is about PostgreSQL's scale.
-func (x *explainer) estimates(n Node) (cost, rows float64) {
-	return min(n.Head().Cost/1000, 1e100), min(math.Ceil(n.Head().Rows/float64(x.plan.Gang(n))), 1e100)
-}
-
-func (x *explainer) figures(e *entry) (text string) {
-	n := e.node
-	if cost, rows := x.estimates(n); x.Costs {
-		text = fmt.Sprintf("  (cost=0.00..%.2f rows=%.0f width=%d)", cost, rows, 8*len(n.Head().Columns))
-	}
-	if !e.measured {
-		return text
-	}
-	u := x.Profile.Fullest(n)
-	if u.Loops == 0 {
-		return text + " (never executed)"
-	}
-	time := ""
-	if x.Timing {
-		millis := u.Time.Seconds() * 1000 / float64(u.Loops)
-		time = fmt.Sprintf("time=%.3f..%.3f ", millis, millis)
-	}
-	return text + fmt.Sprintf(" (actual %srows=%d loops=%d)", time, u.Rows/u.Loops, u.Loops)
 }
 
 func (x *explainer) usage(n Node) []figure {

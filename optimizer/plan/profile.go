@@ -14,7 +14,8 @@ type Profile struct {
 // Usage is what one goroutine spent on a node.
 type Usage struct {
 	Rows, Loops int64
-	Time        time.Duration
+	// Startup is the part of Time until the first rows.
+	Startup, Time time.Duration
 	// Memory is the most bytes held; Spilled is the bytes written to temporary files.
 	Memory, Spilled int64
 	// Buckets is the size of the largest hash table, and Batches how many were built in turn.
@@ -40,6 +41,7 @@ func (p *Profile) Add(n Node, segment int, u Usage) {
 	total := &p.nodes[n.Head().ID][segment]
 	total.Rows += u.Rows
 	total.Loops += u.Loops
+	total.Startup += u.Startup
 	total.Time += u.Time
 	total.Spilled += u.Spilled
 	total.Batches += u.Batches
@@ -49,10 +51,14 @@ func (p *Profile) Add(n Node, segment int, u Usage) {
 // Fullest returns the greatest of each figure over a node's segments.
 func (p *Profile) Fullest(n Node) (most Usage) {
 	for _, u := range p.nodes[n.Head().ID] {
-		most = Usage{
-			max(most.Rows, u.Rows), max(most.Loops, u.Loops), max(most.Time, u.Time), max(most.Memory, u.Memory),
-			max(most.Spilled, u.Spilled), max(most.Buckets, u.Buckets), max(most.Batches, u.Batches),
-		}
+		most.Rows = max(most.Rows, u.Rows)
+		most.Loops = max(most.Loops, u.Loops)
+		most.Startup = max(most.Startup, u.Startup)
+		most.Time = max(most.Time, u.Time)
+		most.Memory = max(most.Memory, u.Memory)
+		most.Spilled = max(most.Spilled, u.Spilled)
+		most.Buckets = max(most.Buckets, u.Buckets)
+		most.Batches = max(most.Batches, u.Batches)
 	}
 	return most
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"errors"
-	"math"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/logical"
@@ -29,21 +28,9 @@ func (p *Plan) Structured(options ExplainOptions) Object {
 
 func (x *explainer) object(e *entry, relationship Object) Object {
 	o := append(x.identity(e), relationship...)
-	h := e.node.Head()
-	if x.Costs {
-		cost, rows := x.estimates(e.node)
-		o = append(o, Object{{"Startup Cost", 0}, {"Total Cost", math.Round(cost*100) / 100}, {"Plan Rows", rows}, {"Plan Width", 8 * len(h.Columns)}}...)
-	}
-	if e.measured {
-		u := x.Profile.Fullest(e.node)
-		loops := max(u.Loops, 1)
-		if millis := float64(u.Time.Microseconds()/loops) / 1000; x.Timing {
-			o = append(o, Object{{"Actual Startup Time", millis}, {"Actual Total Time", millis}}...)
-		}
-		o = append(o, Object{{"Actual Rows", u.Rows / loops}, {"Actual Loops", u.Loops}}...)
-	}
+	o = append(o, x.structuredFigures(e)...)
 	if x.Verbose {
-		o = append(o, Property{"Output", x.columns(h.Columns)})
+		o = append(o, Property{"Output", x.columns(e.node.Head().Columns)})
 	}
 	o = append(o, e.details...)
 	for _, u := range e.usage {

@@ -38,6 +38,7 @@ var definitions = slices.Concat(effective, facts, unchangeable, accepted())
 var effective = []*Definition{
 	choice("gpgo.motion", "auto", "redistribute", "broadcast").planned().doc("Forces how a join's rows move, where there is a choice.").
 		then(func(v *Values, value string) { v.Motion = value }),
+	text("gpgo.disabled_rules", "").list(false).check(parseDisabledRules).planned().doc("Switches off rules of the optimizer, by name."),
 	integer("gp_interconnect_queue_depth", "8", "", 1, 4096).doc("Sets the number of batches that a motion's queue holds.").
 		then(func(v *Values, value string) { v.QueueDepth, _ = strconv.Atoi(value) }),
 	boolean("gpgo.portable_dump", "off").planned().doc("Hides the table options that PostgreSQL would refuse."),

@@ -26,7 +26,9 @@ type Values struct {
 	Format     types.Format
 	SearchPath []string
 	Motion     string
-	QueueDepth int
+	// DisabledRules names the optimizer's rules that are switched off.
+	DisabledRules []string
+	QueueDepth    int
 	// Isolation and ReadOnly are the current transaction's.
 	Isolation string
 	ReadOnly  bool

@@ -20,9 +20,9 @@ func choose[T any](options int32, otherwise T, values map[int32]T) T {
 	return otherwise
 }
 
-func (b *binder) frame(def *pg.WindowDef, w *window) logical.Frame {
+func (b *binder) frame(def *pg.WindowDef, w *window) logical.WindowFrame {
 	options := def.FrameOptions
-	f := logical.Frame{
+	f := logical.WindowFrame{
 		Unit: choose(options, logical.Range, map[int32]logical.FrameUnit{parse.FrameRows: logical.Rows, parse.FrameGroups: logical.Groups}),
 		Exclude: choose(options, logical.ExcludeNothing, map[int32]logical.Exclusion{
 			parse.FrameExcludeCurrentRow: logical.ExcludeCurrentRow, parse.FrameExcludeGroup: logical.ExcludeGroup, parse.FrameExcludeTies: logical.ExcludeTies,
@@ -78,7 +78,7 @@ func (b *binder) rangeOffset(bound *logical.Bound, n *pg.Node, key *logical.Expr
 	bound.Offset, bound.InRange = b.coerce(offset, r.Args[2]), r.Overload
 }
 
-func sameFrame(a, b logical.Frame) bool {
+func sameFrame(a, b logical.WindowFrame) bool {
 	return a.Unit == b.Unit && a.Exclude == b.Exclude && a.Start.Kind == b.Start.Kind && a.End.Kind == b.End.Kind &&
 		sameOptional(a.Start.Offset, b.Start.Offset) && sameOptional(a.End.Offset, b.End.Offset)
 }

@@ -129,6 +129,8 @@ func (p printer) form(e logical.Expr) (string, binding) {
 		return p.Subquery(e), atom
 	case *logical.Try:
 		return p.form(e.Arg)
+	case *logical.Failure:
+		return "failure(" + p.operand(e.Arg, loosest) + ")", atom
 	case *logical.Recheck:
 		return p.form(e.Arg)
 	}

@@ -181,6 +181,8 @@ func (c *compiler) compile(e logical.Expr) node {
 		return c.let(e)
 	case *logical.Try:
 		return c.try(e)
+	case *logical.Failure:
+		return c.failureOf(e)
 	case *logical.Recheck:
 		return c.recheck(e)
 	case *logical.Subquery:

@@ -73,7 +73,7 @@ func (c *compiler) memoize(e logical.Expr) node {
 		return nil
 	}
 	only := onlyColumn(e)
-	if only == nil || !logical.CanRetry(e) || logical.Contains(e, isRecheck) {
+	if only == nil || !logical.CanRetry(e) || logical.Contains(e, followsTry) {
 		return nil
 	}
 	position, ranged := slices.Index(c.input, only.ID), anyWordIsValid(only.T) && logical.Contains(e, costsMoreThanLookup)
@@ -87,10 +87,13 @@ func (c *compiler) memoize(e logical.Expr) node {
 	}
 }
 
-// isRecheck finds what a memo would make slow, since it is usually skipped.
-func isRecheck(e logical.Expr) bool {
-	_, ok := e.(*logical.Recheck)
-	return ok
+// followsTry finds what depends on whether a Try has failed yet, and so cannot be remembered.
+func followsTry(e logical.Expr) bool {
+	switch e.(type) {
+	case *logical.Recheck, *logical.Failure:
+		return true
+	}
+	return false
 }
 
 func onlyColumn(e logical.Expr) (only *logical.Column) {

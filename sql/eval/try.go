@@ -12,12 +12,13 @@ func (c *Context) MustRecheck() bool { return c.TryFailed == nil || c.TryFailed.
 
 // bisect runs attempt on the rows and, where that fails, on each half in turn.
 // It calls failed for each single row that fails, so both see the rows in order.
-func bisect(rows []int32, attempt func(rows []int32) error, failed func(row int32)) error {
-	if err := attempt(rows); !pgerr.IsRowError(err) {
+func bisect(rows []int32, attempt func(rows []int32) error, failed func(row int32, err error)) error {
+	err := attempt(rows)
+	if !pgerr.IsRowError(err) {
 		return err
 	}
 	if len(rows) == 1 {
-		failed(rows[0])
+		failed(rows[0], err)
 		return nil
 	}
 	half := len(rows) / 2
@@ -37,7 +38,7 @@ func FailingRows(exprs []*Expr, b *vector.Batch) (failing []int32, _ error) {
 		}
 		return nil
 	}
-	err := bisect(vector.Sequence(nil, b.Rows), attempt, func(row int32) { failing = append(failing, row) })
+	err := bisect(vector.Sequence(nil, b.Rows), attempt, func(row int32, _ error) { failing = append(failing, row) })
 	return failing, err
 }
 
@@ -59,7 +60,7 @@ func (c *compiler) try(e *logical.Try) node {
 }
 
 // retry notes that the argument has failed, and bisects the rows to find where.
-func (n *try) retry(b *vector.Batch, rows []int32, attempt func(rows []int32) error, failed func(row int32)) error {
+func (n *try) retry(b *vector.Batch, rows []int32, attempt func(rows []int32) error, failed func(row int32, err error)) error {
 	if n.context.TryFailed != nil {
 		n.context.TryFailed.Store(true)
 	}
@@ -83,7 +84,7 @@ func (n *try) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		}
 		return err
 	}
-	err = n.retry(b, rows, attempt, func(int32) { n.out.AppendValue(n.otherwise) })
+	err = n.retry(b, rows, attempt, func(int32, error) { n.out.AppendValue(n.otherwise) })
 	return &n.out, err
 }
 
@@ -100,12 +101,48 @@ func (n *try) selectRows(b *vector.Batch, rows []int32) ([]int32, error) {
 		}
 		return err
 	}
-	err = n.retry(b, rows, attempt, func(row int32) {
+	err = n.retry(b, rows, attempt, func(row int32, _ error) {
 		if n.otherwise.IsTrue() {
 			n.selected = append(n.selected, row)
 		}
 	})
 	return n.selected, err
+}
+
+// failureOf evaluates a logical.Failure.
+type failureOf struct {
+	context *Context
+	arg     node
+	none    constant
+	out     vector.Vector
+}
+
+func (c *compiler) failureOf(e *logical.Failure) node {
+	return &failureOf{context: c.Context, arg: c.compile(e.Arg), none: constant{t: types.Text, value: types.Null}}
+}
+
+func (n *failureOf) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	if !n.context.MustRecheck() {
+		return n.none.eval(b, rows)
+	}
+	if rows == nil {
+		rows = vector.Sequence(nil, b.Rows)
+	}
+	n.out.Reset(vector.Bytes, 0)
+	attempt := func(some []int32) error {
+		if _, err := n.arg.eval(b, some); err != nil {
+			return err
+		}
+		for range some {
+			n.out.AppendValue(types.Null)
+		}
+		return nil
+	}
+	err := bisect(rows, attempt, func(_ int32, err error) {
+		e := pgerr.From(err)
+		n.out.AppendValue(types.TextValue(string(e.Code) + e.Message))
+	})
+	return &n.out, err
 }
 
 // recheck evaluates a logical.Recheck.

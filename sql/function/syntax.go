@@ -81,3 +81,10 @@ var Spelling = &Overload{Name: "spelling", Infallible: true,
 		}
 		return types.Value{Bytes: binary.LittleEndian.AppendUint64(nil, uint64(args[0].Word))}, nil
 	})}
+
+// Raise fails with an error that is written as its SQLSTATE and then its message.
+var Raise = &Overload{Name: "raise", Kernel: ByRow(func(_ *Call, args []types.Value) (types.Value, error) {
+	const codeLength = 5
+	text := args[0].Bytes
+	return types.Null, pgerr.New(pgerr.Code(text[:codeLength]), "%s", text[codeLength:])
+})}

@@ -17,6 +17,11 @@ type AggregateCall struct {
 	OrderBy  []SortKey // also WITHIN GROUP's
 }
 
+// NeedsDeduplication reports whether the call has a DISTINCT that makes a difference.
+func (c *AggregateCall) NeedsDeduplication() bool {
+	return c.Distinct && !c.Fn.Aggregate.IgnoresDuplicates
+}
+
 func (c *AggregateCall) visit(v Visitor) {
 	v.exprs(c.Args)
 	v.optional(&c.Filter)

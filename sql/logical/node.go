@@ -2,6 +2,7 @@ package logical
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -212,6 +213,9 @@ type Join struct {
 	Test Expr
 }
 
+// IsDependent reports whether Right reads columns of Left.
+func (n *Join) IsDependent() bool { return Free(n.Right).Meets(Outputs(n.Left)) }
+
 func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }
 func (n *Join) Output() []ColumnID {
 	if n.Kind.KeepsRight() {
@@ -243,6 +247,23 @@ type Limit struct {
 	Count, Offset Expr
 	// Ties also keeps the rows that equal the last one in these columns.
 	Ties []ColumnID
+}
+
+// ConstantBounds returns the rows that n skips and the number of the last that it keeps, if both are known.
+func (n *Limit) ConstantBounds() (skipped, last int64, known bool) {
+	value := func(e Expr, absent int64) (int64, bool) {
+		c, isConst := e.(*Const)
+		switch {
+		case e == nil, isConst && c.Value.Null:
+			return absent, true
+		case isConst:
+			return c.Value.Word, c.Value.Word >= 0
+		}
+		return 0, false
+	}
+	skipped, offsetKnown := value(n.Offset, 0)
+	count, countKnown := value(n.Count, math.MaxInt64)
+	return skipped, skipped + min(count, math.MaxInt64-skipped), offsetKnown && countKnown && n.Ties == nil
 }
 
 func (n *Limit) Inputs() []*Node    { return []*Node{&n.Input} }

@@ -101,3 +101,13 @@ func (s Set) All() iter.Seq[ColumnID] {
 
 // List returns the columns in rising order.
 func (s Set) List() []ColumnID { return slices.Collect(s.All()) }
+
+// Keep returns the items whose columns are needed.
+func Keep[T any](items []T, columns []ColumnID, needed Set) (kept []T) {
+	for i, id := range columns {
+		if needed.Has(id) {
+			kept = append(kept, items[i])
+		}
+	}
+	return kept
+}

@@ -22,6 +22,14 @@ func (e *Try) Type() types.T         { return e.Arg.Type() }
 func (e *Try) Operands() []Expr      { return []Expr{e.Arg} }
 func (e *Try) With(args []Expr) Expr { return &Try{Arg: args[0], Otherwise: e.Otherwise} }
 
+// Failure is the error on which a Try of Arg has given up for a row, as text that
+// function.Raise takes, or else NULL. It lets the error travel with an aggregate's state.
+type Failure struct{ Arg Expr }
+
+func (e *Failure) Type() types.T         { return types.Text }
+func (e *Failure) Operands() []Expr      { return []Expr{e.Arg} }
+func (e *Failure) With(args []Expr) Expr { return &Failure{Arg: args[0]} }
+
 // Recheck is a condition that every row has passed under a Try. So it is true,
 // and costs nothing, unless a Try of the statement has met an error.
 type Recheck struct {

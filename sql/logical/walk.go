@@ -205,3 +205,15 @@ func alike[E Expr](e Expr, same func(E) bool) bool {
 	typed, ok := e.(E)
 	return ok && same(typed)
 }
+
+// Outputs returns the set of n's output columns.
+func Outputs(n Node) Set { return SetOf(n.Output()...) }
+
+// IsImpure reports whether a tree changes or locks rows, or calls a volatile function.
+func IsImpure(root Node) (found bool) {
+	Walk(root, func(n Node) {
+		_, modifies := n.(*Modify)
+		found = found || modifies
+	})
+	return found || TreeIsVolatile(root)
+}

@@ -20,7 +20,7 @@ type WindowCall struct {
 	Fn     *function.Overload
 	Args   []Expr
 	Filter Expr // optional
-	Frame  Frame
+	Frame  WindowFrame
 }
 
 // FrameUnit is what a frame's offsets count.
@@ -56,15 +56,15 @@ const (
 	ExcludeTies
 )
 
-// Frame selects the rows that a window call sees.
-type Frame struct {
+// WindowFrame selects the rows that a window call sees.
+type WindowFrame struct {
 	Unit       FrameUnit
 	Start, End Bound
 	Exclude    Exclusion
 }
 
 // DefaultFrame is the frame of a window that names none.
-var DefaultFrame = Frame{End: Bound{Kind: CurrentRow}}
+var DefaultFrame = WindowFrame{End: Bound{Kind: CurrentRow}}
 
 // Bound is one end of a frame.
 type Bound struct {

@@ -1,4 +1,4 @@
-package optimizer
+package scalar
 
 import (
 	"github.com/gpgo/gpgo/sql/logical"
@@ -18,21 +18,21 @@ func spelledColumns(e logical.Expr) (spelled logical.Set) {
 	case *logical.Compare, *logical.In, *logical.IsNull:
 		compares = true
 	case *logical.Subquery:
-		spelled = spelledInTree(e.Plan)
+		spelled = SpelledInTree(e.Plan)
 	}
 	for _, operand := range e.Operands() {
-		if !compares || !isColumn(withoutRelabel(operand)) {
+		if !compares || !IsColumn(WithoutRelabel(operand)) {
 			spelled = spelled.Union(spelledColumns(operand))
 		}
 	}
 	return spelled
 }
 
-// spelledInTree is spelledColumns for all the expressions of a tree.
-func spelledInTree(n logical.Node) (spelled logical.Set) {
+// SpelledInTree is spelledColumns for all the expressions of a tree.
+func SpelledInTree(n logical.Node) (spelled logical.Set) {
 	n.Visit(logical.Visitor{Expr: func(e *logical.Expr) { spelled = spelled.Union(spelledColumns(*e)) }})
 	for _, input := range n.Inputs() {
-		spelled = spelled.Union(spelledInTree(*input))
+		spelled = spelled.Union(SpelledInTree(*input))
 	}
 	return spelled
 }

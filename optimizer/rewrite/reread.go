@@ -1,13 +1,15 @@
-package optimizer
+package rewrite
 
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
 // canReread reports whether a tree yields the same rows however often it is read.
-func canReread(n logical.Node) bool { return logical.Free(n).Empty() && !hasEffects(n) }
+func canReread(n logical.Node) bool { return logical.Free(n).Empty() && !logical.IsImpure(n) }
 
 // reread lets a rule read a tree's rows several times: by first, which has the
 // tree's own columns, and by each result of again, which has new ones. A table is
@@ -24,8 +26,8 @@ func (r *rewriter) reread(n logical.Node) (first logical.Node, again func() (log
 
 // share makes a tree a CTE, and returns a scan of it that has the tree's columns.
 func (r *rewriter) share(n logical.Node, name string) *logical.CTEScan {
-	columns := outputs(n).List()
-	cte := &logical.CTE{Name: name, Plan: n, Columns: mapSlice(columns, r.refresh(n).of)}
+	columns := logical.Outputs(n).List()
+	cte := &logical.CTE{Name: name, Plan: n, Columns: sliceutil.Map(columns, r.refresh(n).of)}
 	return &logical.CTEScan{Leaf: logical.Leaf{Columns: columns}, CTE: cte}
 }
 
@@ -34,7 +36,7 @@ func isStored(n logical.Node) bool {
 	case *logical.Scan, *logical.CTEScan:
 		return true
 	case *logical.Compute:
-		return !slices.ContainsFunc(n.Exprs, hasSubquery) && isStored(n.Input)
+		return !slices.ContainsFunc(n.Exprs, scalar.HasSubquery) && isStored(n.Input)
 	}
 	return false
 }

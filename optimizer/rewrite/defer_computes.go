@@ -1,4 +1,4 @@
-package optimizer
+package rewrite
 
 import "github.com/gpgo/gpgo/sql/logical"
 
@@ -13,7 +13,7 @@ func (r *rewriter) deferComputes() {
 			return n
 		}
 		sort, ok := limit.Input.(*logical.Sort)
-		if _, last, known := constantLimits(limit); !ok || known && last > fewRows {
+		if _, last, known := limit.ConstantBounds(); !ok || known && last > fewRows {
 			return n
 		}
 		return liftFrom(&sort.Input, logical.NodeReads(sort).Union(logical.NodeReads(limit)), n)

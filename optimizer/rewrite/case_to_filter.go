@@ -1,6 +1,7 @@
-package optimizer
+package rewrite
 
 import (
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
@@ -17,7 +18,7 @@ func (r *rewriter) casesToFilters() {
 			if len(call.Args) != 1 || call.Fn.CalledOnNull || call.Filter != nil {
 				continue
 			}
-			if c, ok := call.Args[0].(*logical.Case); ok && len(c.When) == 1 && isNullConst(c.Else) && !hasSubquery(c) {
+			if c, ok := call.Args[0].(*logical.Case); ok && len(c.When) == 1 && scalar.IsNullConst(c.Else) && !scalar.HasSubquery(c) {
 				agg.Calls[i].Args, agg.Calls[i].Filter = []logical.Expr{&logical.Cast{Arg: c.Then[0], T: c.T}}, c.When[0]
 			}
 		}

@@ -1,8 +1,9 @@
-package optimizer
+package rewrite
 
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -20,7 +21,7 @@ func (r *rewriter) windowsToJoins() {
 		}
 		input, again := r.reread(window.Input)
 		keys := logical.SetOf(window.PartitionBy...).List()
-		totals := aggregateAgain(again, keys, mapSlice(window.Calls, func(c logical.WindowCall) logical.AggregateCall {
+		totals := aggregateAgain(again, keys, sliceutil.Map(window.Calls, func(c logical.WindowCall) logical.AggregateCall {
 			return logical.AggregateCall{Column: c.Column, Fn: c.Fn, Args: c.Args, Filter: c.Filter}
 		}))
 		return &logical.Join{Left: input, Right: totals, On: r.pairwise(keys, function.NotDistinct, totals.Keys)}
@@ -39,7 +40,7 @@ func (r *rewriter) scansManyRows(n logical.Node) bool {
 	const many = 32 * vector.BatchRows
 	switch n := n.(type) {
 	case *logical.Scan:
-		return r.Stats(n.Table).Rows >= many
+		return r.TableRows(n.Table) >= many
 	case *logical.Filter, *logical.Compute, *logical.Join:
 		return slices.ContainsFunc(n.Inputs(), func(input *logical.Node) bool { return r.scansManyRows(*input) })
 	}

@@ -1,4 +1,4 @@
-package optimizer
+package scalar
 
 import (
 	"slices"
@@ -8,84 +8,85 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// risk is how some rows could make an expression raise an error and others not.
+// Risk is how some rows could make an expression raise an error and others not.
 // Work that has a risk must not be done for a row that the query would have dropped first.
-type risk uint8
+type Risk uint8
 
 const (
-	noRisk risk = iota
-	// overflowRisk is a failure only for a result that is too large for its type.
-	overflowRisk
-	anyRisk
+	NoRisk Risk = iota
+	// OverflowRisk is a failure only for a result that is too large for its type.
+	OverflowRisk
+	AnyRisk
 )
 
-func mayFail(e logical.Expr) bool { return riskOf(e, nil) != noRisk }
+// MayFail reports whether e has any risk.
+func MayFail(e logical.Expr) bool { return RiskOf(e, nil) != NoRisk }
 
-// riskOf returns the risk of e on rows where the given columns are NULL.
-func riskOf(e logical.Expr, nulls logical.Set) risk {
-	worst := noRisk
+// RiskOf returns the risk of e on rows where the given columns are NULL.
+func RiskOf(e logical.Expr, nulls logical.Set) Risk {
+	worst := NoRisk
 	switch e := e.(type) {
-	case *logical.Try:
-		return noRisk
+	case *logical.Try, *logical.Failure:
+		return NoRisk
 	case *logical.Subquery:
 		// An uncorrelated one fails for all rows or for none.
 		if !logical.Free(e.Plan).Empty() {
-			return anyRisk
+			return AnyRisk
 		}
 	case *logical.Call, *logical.Cast:
-		if fn := logical.Overload(e); fn != nil && !fn.Infallible && !isFixed(e) && !isNullWith(e, nulls) {
+		if fn := logical.Overload(e); fn != nil && !fn.Infallible && !IsFixed(e) && !IsNullWith(e, nulls) {
 			worst = callRisk(fn, e)
 		}
 	}
 	for _, operand := range e.Operands() {
-		worst = max(worst, riskOf(operand, nulls))
+		worst = max(worst, RiskOf(operand, nulls))
 	}
 	return worst
 }
 
 // callRisk looks closer at a call of a function that can fail. A pattern, unit
 // or divisor that is the same for every row fails for all rows or for none.
-func callRisk(fn *function.Overload, call logical.Expr) risk {
+func callRisk(fn *function.Overload, call logical.Expr) Risk {
 	args := call.Operands()
-	allFixed := func(options []logical.Expr) bool { return isFixed(&logical.And{Args: options}) }
+	allFixed := func(options []logical.Expr) bool { return IsFixed(&logical.And{Args: options}) }
 	if fn.UserCode {
-		return anyRisk
+		return AnyRisk
 	}
 	if isModest(call) && call.Type().Is(types.Numeric) && call.Type().Mod == types.NoMod {
-		return noRisk
+		return NoRisk
 	}
 	switch fn.Name {
 	case "+", "-", "*", "abs":
 		if !args[0].Type().Is(types.JSONB) {
-			return overflowRisk
+			return OverflowRisk
 		}
 	case "/", "%":
-		divisor, known := constantMagnitude(args[1])
+		divisor, known := ConstantMagnitude(args[1])
 		switch {
 		case !known || divisor == 0:
 		case call.Type().Rep == types.RepInt && divisor != -1:
-			return noRisk
+			return NoRisk
 		default:
-			return overflowRisk
+			return OverflowRisk
 		}
 	case "~~", "!~~", "~~*", "!~~*", "~", "!~", "~*", "!~*", "substring", "substr", "split_part":
 		if allFixed(args[1:]) {
-			return noRisk
+			return NoRisk
 		}
 	case "round":
 		if allFixed(args[1:]) {
-			return overflowRisk
+			return OverflowRisk
 		}
 	case "extract", "date_part":
 		if allFixed(args[:1]) {
-			return noRisk
+			return NoRisk
 		}
 	case "date_trunc":
 		if allFixed(args[:1]) {
-			return overflowRisk
+			return OverflowRisk
 		}
 	}
-	return anyRisk
+	return AnyRisk
 }
 
 // isModest reports whether a number has so few digits that arithmetic on it
@@ -101,7 +102,7 @@ func isModest(e logical.Expr) bool {
 	}
 	switch e := e.(type) {
 	case *logical.Const:
-		_, fitsWord := constantMagnitude(e)
+		_, fitsWord := ConstantMagnitude(e)
 		return e.Value.Null || fitsWord
 	case *logical.Cast:
 		return isModest(e.Arg)
@@ -114,58 +115,60 @@ func isModest(e logical.Expr) bool {
 		case "+", "-", "*", "abs", "round":
 			return !e.Fn.UserCode && allModest(e.Args)
 		case "/", "%":
-			divisor, known := constantMagnitude(e.Args[1])
+			divisor, known := ConstantMagnitude(e.Args[1])
 			return known && divisor != 0 && allModest(e.Args)
 		}
 	}
 	return false
 }
 
-// nodeRisk returns the risk of n's own work. Any subquery counts, since n may be
+// NodeRisk returns the risk of n's own work. Any subquery counts, since n may be
 // what makes a row ask for its result.
-func nodeRisk(n logical.Node) risk {
-	worst := noRisk
+func NodeRisk(n logical.Node) Risk {
+	worst := NoRisk
 	n.Visit(logical.Visitor{Expr: func(e *logical.Expr) {
-		worst = max(worst, riskOf(*e, nil))
-		if hasSubquery(*e) {
-			worst = anyRisk
+		worst = max(worst, RiskOf(*e, nil))
+		if HasSubquery(*e) {
+			worst = AnyRisk
 		}
 	}})
 	switch n := n.(type) {
 	case *logical.Join:
 		if n.Kind == logical.SingleJoin {
-			worst = anyRisk
+			worst = AnyRisk
 		}
 	case *logical.Aggregate:
 		for _, call := range n.Calls {
 			if !call.Fn.Infallible {
-				worst = max(worst, overflowRisk)
+				worst = max(worst, OverflowRisk)
 			}
 		}
 	case *logical.Window:
 		for _, call := range n.Calls {
 			if !call.Fn.Infallible && (call.Fn.Aggregate != nil || len(call.Args) > 0) {
-				worst = max(worst, overflowRisk)
+				worst = max(worst, OverflowRisk)
 			}
 		}
 	}
 	return worst
 }
 
-func treeRisk(root logical.Node) (worst risk) {
-	logical.Walk(root, func(n logical.Node) { worst = max(worst, nodeRisk(n)) })
+// TreeRisk returns the greatest risk in a tree.
+func TreeRisk(root logical.Node) (worst Risk) {
+	logical.Walk(root, func(n logical.Node) { worst = max(worst, NodeRisk(n)) })
 	return worst
 }
 
-// untried returns what a Try holds, or any other expression itself.
-func untried(e logical.Expr) logical.Expr {
+// Untried returns what a Try holds, or any other expression itself.
+func Untried(e logical.Expr) logical.Expr {
 	if try, ok := e.(*logical.Try); ok {
 		return try.Arg
 	}
 	return e
 }
 
-func isRecheck(e logical.Expr) bool {
+// IsRecheck reports whether a condition is a logical.Recheck.
+func IsRecheck(e logical.Expr) bool {
 	_, ok := e.(*logical.Recheck)
 	return ok
 }

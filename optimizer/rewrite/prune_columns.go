@@ -1,4 +1,4 @@
-package optimizer
+package rewrite
 
 import (
 	"slices"
@@ -54,16 +54,16 @@ func (p *pruner) trim(n logical.Node, needed logical.Set) {
 	unneededCall := func(c logical.AggregateCall) bool { return !needed.Has(c.Column) }
 	switch n := n.(type) {
 	case *logical.Scan:
-		n.Stored, n.Columns = keep(n.Stored, n.Columns, needed), keep(n.Columns, n.Columns, needed)
+		n.Stored, n.Columns = logical.Keep(n.Stored, n.Columns, needed), logical.Keep(n.Columns, n.Columns, needed)
 	case *logical.SourceScan:
-		n.Positions, n.Columns = keep(n.Positions, n.Columns, needed), keep(n.Columns, n.Columns, needed)
+		n.Positions, n.Columns = logical.Keep(n.Positions, n.Columns, needed), logical.Keep(n.Columns, n.Columns, needed)
 	case *logical.Compute:
-		n.Exprs, n.Columns = keep(n.Exprs, n.Columns, needed), keep(n.Columns, n.Columns, needed)
+		n.Exprs, n.Columns = logical.Keep(n.Exprs, n.Columns, needed), logical.Keep(n.Columns, n.Columns, needed)
 	case *logical.SetOp:
 		for i := range n.ArmColumns {
-			n.ArmColumns[i] = keep(n.ArmColumns[i], n.Columns, needed)
+			n.ArmColumns[i] = logical.Keep(n.ArmColumns[i], n.Columns, needed)
 		}
-		n.Columns = keep(n.Columns, n.Columns, needed)
+		n.Columns = logical.Keep(n.Columns, n.Columns, needed)
 	case *logical.Aggregate:
 		n.Calls = slices.DeleteFunc(n.Calls, unneededCall)
 	case *logical.GroupingSets:
@@ -71,16 +71,6 @@ func (p *pruner) trim(n logical.Node, needed logical.Set) {
 	case *logical.Window:
 		n.Calls = slices.DeleteFunc(n.Calls, func(c logical.WindowCall) bool { return !needed.Has(c.Column) })
 	case *logical.CTEScan:
-		p.cteNeeds[n.CTE] = p.cteNeeds[n.CTE].Union(logical.SetOf(keep(n.CTE.Columns, n.Columns, needed)...))
+		p.cteNeeds[n.CTE] = p.cteNeeds[n.CTE].Union(logical.SetOf(logical.Keep(n.CTE.Columns, n.Columns, needed)...))
 	}
-}
-
-// keep returns the items whose columns are needed.
-func keep[T any](items []T, columns []logical.ColumnID, needed logical.Set) (kept []T) {
-	for i, id := range columns {
-		if needed.Has(id) {
-			kept = append(kept, items[i])
-		}
-	}
-	return kept
 }

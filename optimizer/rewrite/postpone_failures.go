@@ -1,8 +1,9 @@
-package optimizer
+package rewrite
 
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
@@ -65,7 +66,7 @@ func (r *rewriter) riskyColumns(layers []*logical.Compute) (risky logical.Set) {
 	for _, layer := range slices.Backward(layers) {
 		for i, e := range layer.Exprs {
 			// Above a correlated filter a subquery could not become the join that a view needs.
-			stays := logical.IsVolatile(e) || r.forView && hasSubquery(e)
+			stays := logical.IsVolatile(e) || r.forView && scalar.HasSubquery(e)
 			if !stays && (nestedMayFail(e) || logical.Reads(e).Meets(risky)) {
 				risky.Add(layer.Columns[i])
 			}
@@ -90,7 +91,7 @@ func (r *rewriter) takeRisky(n logical.Node, input *logical.Node, pinned logical
 		stays, moves := &logical.Compute{}, &logical.Compute{}
 		for i, id := range layer.Columns {
 			e := layer.Exprs[i]
-			if risky.Has(id) && !pinned.Has(id) && (!read.Has(id) || canRepeat(e)) {
+			if risky.Has(id) && !pinned.Has(id) && (!read.Has(id) || scalar.CanRepeat(e)) {
 				moves.Add(id, e)
 			} else {
 				stays.Add(id, e)
@@ -114,7 +115,7 @@ func readBySubqueries(n logical.Node) (read logical.Set) {
 
 // nullWhenPadded makes columns that were taken from a side of an outer join NULL where that side is padded.
 func (r *rewriter) nullWhenPadded(layers []*logical.Compute, side *logical.Node) {
-	padded := outputs(*side)
+	padded := logical.Outputs(*side)
 	var marker logical.ColumnID
 	for _, layer := range slices.Backward(layers) {
 		for i, e := range layer.Exprs {
@@ -124,7 +125,7 @@ func (r *rewriter) nullWhenPadded(layers []*logical.Compute, side *logical.Node)
 			if marker == 0 {
 				*side, marker = r.computing(*side, "matched", logical.True)
 			}
-			layer.Exprs[i] = onlyIf(r.columns.Ref(marker), e)
+			layer.Exprs[i] = scalar.OnlyIf(r.columns.Ref(marker), e)
 		}
 		padded.Add(layer.Columns...)
 	}
@@ -141,7 +142,7 @@ func (r *rewriter) inlineIntoBranches(n logical.Node) {
 		wanted := risky.Minus(alwaysRead(n)).Minus(readBySubqueries(n))
 		definitions := substitution{}
 		for i, id := range layer.Columns {
-			if wanted.Has(id) && canRepeat(layer.Exprs[i]) {
+			if wanted.Has(id) && scalar.CanRepeat(layer.Exprs[i]) {
 				definitions[id] = layer.Exprs[i]
 			}
 		}

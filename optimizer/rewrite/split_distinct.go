@@ -1,8 +1,9 @@
-package optimizer
+package rewrite
 
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 )
@@ -47,13 +48,9 @@ func aggregateAgain(again func() (logical.Node, renaming), keys []logical.Column
 	return agg
 }
 
-func needsDeduplication(c logical.AggregateCall) bool {
-	return c.Distinct && !c.Fn.Aggregate.IgnoresDuplicates
-}
-
 // canSplit leaves to the executor the calls that see order or NULLs.
 func canSplit(c logical.AggregateCall) bool {
-	return needsDeduplication(c) && !c.Fn.Aggregate.OrderMatters && len(c.OrderBy) == 0 && len(c.Args) == 1 && !c.Fn.CalledOnNull
+	return c.NeedsDeduplication() && !c.Fn.Aggregate.OrderMatters && len(c.OrderBy) == 0 && len(c.Args) == 1 && !c.Fn.CalledOnNull
 }
 
 // distinctArgument returns the values whose duplicates a call ignores, or nil if it is not split.
@@ -62,7 +59,7 @@ func distinctArgument(c logical.AggregateCall) logical.Expr {
 	case !canSplit(c):
 		return nil
 	case c.Filter != nil:
-		return onlyIf(c.Filter, c.Args[0])
+		return scalar.OnlyIf(c.Filter, c.Args[0])
 	}
 	return c.Args[0]
 }

@@ -1,15 +1,16 @@
-package optimizer
+package rewrite
 
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/types/decimal"
-	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // simplifyExprs folds constants and brings conditions into the form that the
@@ -36,7 +37,7 @@ func (r *rewriter) simplify(e logical.Expr) logical.Expr {
 			if len(e.List) == 1 {
 				return simplifyCompare(&logical.Compare{Op: function.Equal, Left: e.Arg, Right: e.List[0]})
 			}
-			return &logical.In{Arg: withoutRelabel(e.Arg), List: e.List}
+			return &logical.In{Arg: scalar.WithoutRelabel(e.Arg), List: e.List}
 		case *logical.Case:
 			return simplifyCase(e)
 		default:
@@ -53,7 +54,7 @@ func (r *rewriter) fold(e logical.Expr) logical.Expr {
 	if _, isSubquery := e.(*logical.Subquery); isSubquery || fn == nil && len(operands) == 0 {
 		return e
 	}
-	if fn != nil && fn.Kernel != nil && !fn.CalledOnNull && slices.ContainsFunc(operands, isNullConst) {
+	if fn != nil && fn.Kernel != nil && !fn.CalledOnNull && slices.ContainsFunc(operands, scalar.IsNullConst) {
 		return logical.Null(e.Type())
 	}
 	if fn != nil && (fn.Kernel == nil || fn.UserCode || fn.Volatility != function.Immutable) {
@@ -74,9 +75,9 @@ func negate(e logical.Expr) logical.Expr {
 	case *logical.Not:
 		return e.Arg
 	case *logical.And:
-		return simplifyOr(mapSlice(e.Args, negate))
+		return simplifyOr(sliceutil.Map(e.Args, negate))
 	case *logical.Or:
-		return simplifyAnd(mapSlice(e.Args, negate))
+		return simplifyAnd(sliceutil.Map(e.Args, negate))
 	case *logical.Compare:
 		return &logical.Compare{Op: e.Op.Negate(), Left: e.Left, Right: e.Right}
 	case *logical.IsNull:
@@ -86,11 +87,11 @@ func negate(e logical.Expr) logical.Expr {
 }
 
 func simplifyAnd(args []logical.Expr) logical.Expr {
-	parts := conjuncts(args...)
-	if slices.ContainsFunc(parts, func(e logical.Expr) bool { return isConst(e, false) }) {
+	parts := scalar.Conjuncts(args...)
+	if slices.ContainsFunc(parts, func(e logical.Expr) bool { return scalar.IsConst(e, false) }) {
 		return logical.False
 	}
-	return allOf(parts)
+	return scalar.AllOf(parts)
 }
 
 // simplifyOr also pulls out what all arms share, which is often a join's key:
@@ -103,37 +104,37 @@ func simplifyOr(args []logical.Expr) logical.Expr {
 	var arms [][]logical.Expr
 	for _, arg := range args {
 		if or, ok := arg.(*logical.Or); ok {
-			arms = append(arms, mapSlice(or.Args, func(e logical.Expr) []logical.Expr { return conjuncts(e) })...)
-		} else if !isConst(arg, false) {
-			arms = append(arms, conjuncts(arg))
+			arms = append(arms, sliceutil.Map(or.Args, func(e logical.Expr) []logical.Expr { return scalar.Conjuncts(e) })...)
+		} else if !scalar.IsConst(arg, false) {
+			arms = append(arms, scalar.Conjuncts(arg))
 		}
 	}
 	if len(arms) == 0 {
 		return logical.False
 	}
-	shared, _ := partition(arms[0], func(e logical.Expr) bool {
-		return !slices.ContainsFunc(arms, func(arm []logical.Expr) bool { return !contains(arm, e) }) && !logical.IsVolatile(e)
+	shared, _ := sliceutil.Partition(arms[0], func(e logical.Expr) bool {
+		return !slices.ContainsFunc(arms, func(arm []logical.Expr) bool { return !scalar.Contains(arm, e) }) && !logical.IsVolatile(e)
 	})
-	risky, safe := partition(shared, mayFail)
-	othersMayFail := risky != nil && slices.ContainsFunc(slices.Concat(arms...), func(e logical.Expr) bool { return mayFail(e) && !contains(risky, e) })
+	risky, safe := sliceutil.Partition(shared, scalar.MayFail)
+	othersMayFail := risky != nil && slices.ContainsFunc(slices.Concat(arms...), func(e logical.Expr) bool { return scalar.MayFail(e) && !scalar.Contains(risky, e) })
 	if othersMayFail {
 		risky, shared = nil, safe
 	}
 	var rests []logical.Expr
 	for _, arm := range arms {
-		_, rest := partition(arm, func(e logical.Expr) bool { return contains(shared, e) })
+		_, rest := sliceutil.Partition(arm, func(e logical.Expr) bool { return scalar.Contains(shared, e) })
 		if len(rest) == 0 {
-			return allOf(shared)
+			return scalar.AllOf(shared)
 		}
-		rests = append(rests, allOf(rest))
+		rests = append(rests, scalar.AllOf(rest))
 	}
-	return allOf(slices.Concat(safe, []logical.Expr{anyOf(rests)}, risky))
+	return scalar.AllOf(slices.Concat(safe, []logical.Expr{scalar.AnyOf(rests)}, risky))
 }
 
 func simplifyCase(e *logical.Case) logical.Expr {
 	kept := &logical.Case{Else: e.Else, T: e.T}
 	for i, when := range e.When {
-		if isConst(when, true) {
+		if scalar.IsConst(when, true) {
 			kept.Else = e.Then[i]
 			break
 		}
@@ -147,27 +148,12 @@ func simplifyCase(e *logical.Case) logical.Expr {
 	return kept
 }
 
-// withoutRelabel strips casts that change neither a value nor how it compares.
-func withoutRelabel(e logical.Expr) logical.Expr {
-	for {
-		cast, ok := e.(*logical.Cast)
-		if !ok || cast.Fn != nil {
-			return e
-		}
-		from, to := cast.Arg.Type().Underlying(), cast.T.Underlying()
-		if !from.Is(to) && (from.Rep != to.Rep || from.Rep != types.RepFloat && (!vector.IsOwnKey(from) || !vector.IsOwnKey(to))) {
-			return e
-		}
-		e = cast.Arg
-	}
-}
-
 func simplifyCompare(e *logical.Compare) logical.Expr {
-	e = &logical.Compare{Op: e.Op, Left: withoutRelabel(e.Left), Right: withoutRelabel(e.Right)}
-	if e.Op < function.NotDistinct && (isNullConst(e.Left) || isNullConst(e.Right)) {
+	e = &logical.Compare{Op: e.Op, Left: scalar.WithoutRelabel(e.Left), Right: scalar.WithoutRelabel(e.Right)}
+	if e.Op < function.NotDistinct && (scalar.IsNullConst(e.Left) || scalar.IsNullConst(e.Right)) {
 		return logical.Null(types.Bool)
 	}
-	widened, ok := comparisonOf(e, func(e logical.Expr) bool { _, ok := e.(*logical.Cast); return ok })
+	widened, ok := scalar.ComparisonOf(e, func(e logical.Expr) bool { _, ok := e.(*logical.Cast); return ok })
 	if !ok {
 		return e
 	}
@@ -194,5 +180,5 @@ func compareUnwidened(cast *logical.Cast, op function.Comparison, limit types.Va
 		word, exact = decimal.ExactInt64(limit.Bytes)
 		from = types.Int8
 	}
-	return &logical.Compare{Op: op, Left: withoutRelabel(cast.Arg), Right: &logical.Const{Value: types.IntValue(word), T: from}}, exact
+	return &logical.Compare{Op: op, Left: scalar.WithoutRelabel(cast.Arg), Right: &logical.Const{Value: types.IntValue(word), T: from}}, exact
 }

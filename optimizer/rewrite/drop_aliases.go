@@ -1,6 +1,9 @@
-package optimizer
+package rewrite
 
-import "github.com/gpgo/gpgo/sql/logical"
+import (
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/sql/logical"
+)
 
 // dropAliases removes computed columns that only rename another, so that they
 // do not stand between joins or hide a distribution key.
@@ -16,7 +19,7 @@ func (r *rewriter) dropAliases() {
 			return n
 		}
 		kept := &logical.Compute{Input: compute.Input}
-		available := logical.SetOf(mapSlice(compute.Input.Output(), aliases.of)...)
+		available := logical.SetOf(sliceutil.Map(compute.Input.Output(), aliases.of)...)
 		for i, id := range compute.Columns {
 			source, ok := compute.Exprs[i].(*logical.Column)
 			if ok && available.Has(aliases.of(source.ID)) && r.columns.Type(source.ID) == r.columns.Type(id) {
@@ -37,7 +40,7 @@ func (r *rewriter) dropAliases() {
 		aliases.applyToTree(*root)
 	}
 	for _, cte := range r.ctes() {
-		cte.Columns = mapSlice(cte.Columns, aliases.of)
+		cte.Columns = sliceutil.Map(cte.Columns, aliases.of)
 	}
-	r.query.Result = mapSlice(r.query.Result, aliases.of)
+	r.query.Result = sliceutil.Map(r.query.Result, aliases.of)
 }

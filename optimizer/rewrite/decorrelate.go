@@ -1,9 +1,10 @@
-package optimizer
+package rewrite
 
 import (
-	"math"
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -41,11 +42,11 @@ func (d *decorrelator) prepare(root logical.Node) bool {
 		return false
 	}
 	logical.Walk(root, func(n logical.Node) {
-		d.exact = d.exact || nodeRisk(n) != noRisk && d.isCorrelated(n)
+		d.exact = d.exact || scalar.NodeRisk(n) != scalar.NoRisk && d.isCorrelated(n)
 	})
 	// One copy stands for all equal outer values. Where the tree can tell those
 	// apart, their spelling becomes one more outer column.
-	for id := range spelledInTree(root).Intersect(logical.SetOf(d.outer...)).All() {
+	for id := range scalar.SpelledInTree(root).Intersect(logical.SetOf(d.outer...)).All() {
 		spelling := &logical.Call{Fn: function.Spelling, Args: []logical.Expr{d.columns.Ref(id)}, T: types.Bytea}
 		var column logical.ColumnID
 		*d.input, column = d.computing(*d.input, "spelling", spelling)
@@ -67,31 +68,17 @@ func (d *decorrelator) supports(n logical.Node) bool {
 			}
 		}
 	case *logical.Join:
-		if n.Kind == logical.FullJoin || logical.Free(n.Right).Meets(outputs(n.Left)) {
+		if n.Kind == logical.FullJoin || logical.Free(n.Right).Meets(logical.Outputs(n.Left)) {
 			return false
 		}
 	case *logical.Limit:
-		if _, _, ok := constantLimits(n); !ok {
+		if _, _, ok := n.ConstantBounds(); !ok {
 			return false
 		}
 	default:
 		return false
 	}
 	return !slices.ContainsFunc(n.Inputs(), func(input *logical.Node) bool { return !d.supports(*input) })
-}
-
-// constantLimits returns the rows that a Limit skips, and the number of the last that it keeps.
-func constantLimits(n *logical.Limit) (skipped, last int64, ok bool) {
-	value := func(e logical.Expr, absent int64) int64 {
-		if c, isConst := e.(*logical.Const); isConst && !c.Value.Null {
-			return c.Value.Word
-		} else if e != nil && !isConst {
-			return -1
-		}
-		return absent
-	}
-	skipped, count := value(n.Offset, 0), value(n.Count, math.MaxInt64)
-	return skipped, skipped + min(count, math.MaxInt64-skipped), skipped >= 0 && count >= 0 && n.Ties == nil
 }
 
 // matching returns the conditions that pair outer rows with their copies.
@@ -108,8 +95,8 @@ func (d *decorrelator) domain() (logical.Node, []logical.ColumnID) {
 		d.shared = d.share(*d.input, "outer_rows")
 		*d.input = d.shared
 	}
-	scan := &logical.CTEScan{Leaf: logical.Leaf{Columns: mapSlice(d.shared.Columns, d.columns.Like)}, CTE: d.shared.CTE}
-	copies := mapSlice(d.outer, func(id logical.ColumnID) logical.ColumnID { return scan.Columns[slices.Index(d.shared.Columns, id)] })
+	scan := &logical.CTEScan{Leaf: logical.Leaf{Columns: sliceutil.Map(d.shared.Columns, d.columns.Like)}, CTE: d.shared.CTE}
+	copies := sliceutil.Map(d.outer, func(id logical.ColumnID) logical.ColumnID { return scan.Columns[slices.Index(d.shared.Columns, id)] })
 	return distinct(scan, copies), copies
 }
 
@@ -136,7 +123,7 @@ func (d *decorrelator) decorrelate(n logical.Node) (_ logical.Node, copies []log
 			n.Arms[i], copies = d.decorrelate(n.Arms[i])
 			n.ArmColumns[i] = slices.Concat(n.ArmColumns[i], copies)
 		}
-		copies = mapSlice(d.outer, d.columns.Like)
+		copies = sliceutil.Map(d.outer, d.columns.Like)
 		n.Columns = slices.Concat(n.Columns, copies)
 		return n, copies
 	case *logical.Aggregate:
@@ -172,8 +159,8 @@ func (d *decorrelator) copiesFromEqualities(n *logical.Filter) (copies []logical
 	rest := slices.Clone(n.Conditions)
 	for _, id := range d.outer {
 		at := slices.IndexFunc(rest, func(c logical.Expr) bool {
-			equality, ok := comparisonOf(c, readsOnly(outputs(n.Input)))
-			if !ok || equality.Op != function.Equal || !logical.Same(equality.Right, d.columns.Ref(id)) || hasSubquery(equality.Left) {
+			equality, ok := scalar.ComparisonOf(c, scalar.ReadsOnly(logical.Outputs(n.Input)))
+			if !ok || equality.Op != function.Equal || !logical.Same(equality.Right, d.columns.Ref(id)) || scalar.HasSubquery(equality.Left) {
 				return false
 			}
 			compute.Exprs = append(compute.Exprs, equality.Left)
@@ -210,8 +197,8 @@ func (d *decorrelator) decorrelateLimit(n *logical.Limit) (logical.Node, []logic
 	input, copies := d.decorrelate(n.Input)
 	order := takeOrder(&input)
 	input, number := d.numbered(input, copies, order)
-	skipped, last, _ := constantLimits(n)
-	input = filtered(input, []logical.Expr{
+	skipped, last, _ := n.ConstantBounds()
+	input = scalar.Filtered(input, []logical.Expr{
 		&logical.Compare{Op: function.Greater, Left: d.columns.Ref(number), Right: logical.Int8(skipped)},
 		&logical.Compare{Op: function.LessEqual, Left: d.columns.Ref(number), Right: logical.Int8(last)},
 	})

@@ -1,6 +1,9 @@
-package optimizer
+package rewrite
 
-import "github.com/gpgo/gpgo/sql/logical"
+import (
+	"github.com/gpgo/gpgo/optimizer/scalar"
+	"github.com/gpgo/gpgo/sql/logical"
+)
 
 // liftComputes evaluates a subquery's expressions after the joins and filters above
 // it, as PostgreSQL does: only for the rows that are left, which are also the only
@@ -41,7 +44,7 @@ func liftFrom(side *logical.Node, read logical.Set, top logical.Node) logical.No
 	kept, lifted := &logical.Compute{Input: compute.Input}, &logical.Compute{}
 	for i, id := range compute.Columns {
 		to := lifted
-		if e := compute.Exprs[i]; read.Has(id) || !canRepeat(e) || isFixed(e) {
+		if e := compute.Exprs[i]; read.Has(id) || !scalar.CanRepeat(e) || scalar.IsFixed(e) {
 			to = kept
 		}
 		to.Columns, to.Exprs = append(to.Columns, id), append(to.Exprs, compute.Exprs[i])

@@ -1,8 +1,10 @@
-package optimizer
+package rewrite
 
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
@@ -18,9 +20,6 @@ import (
 // or where a join would change its meaning: when it is volatile, or could raise
 // an error on a row for which a CASE or OR would not have asked.
 func (r *rewriter) unnest() {
-	if !r.uses(Unnesting) {
-		return
-	}
 	r.rewriteNodes(func(n logical.Node) logical.Node {
 		switch n := n.(type) {
 		case *logical.Filter:
@@ -41,24 +40,24 @@ func (r *rewriter) unnest() {
 }
 
 func (r *rewriter) unnestFilter(n *logical.Filter) logical.Node {
-	input := outputs(n.Input)
+	input := logical.Outputs(n.Input)
 	// Correlated conditions stay on top, for the unnesting of the enclosing subquery.
-	own, correlated := partition(n.Conditions, within(input))
-	nested, plain := partition(own, hasSubquery)
+	own, correlated := sliceutil.Partition(n.Conditions, scalar.Within(input))
+	nested, plain := sliceutil.Partition(own, scalar.HasSubquery)
 	// What cannot fail goes first, so that no error comes from a row that it drops.
-	riskyPlain, safePlain := partition(plain, func(e logical.Expr) bool { return mayFail(e) || logical.IsVolatile(e) })
-	riskyNested, safeNested := partition(nested, nestedMayFail)
-	result := r.unnestConditions(filtered(n.Input, safePlain), safeNested)
-	result = r.unnestConditions(mergeFilter(result, riskyPlain), riskyNested)
-	return mergeFilter(result, correlated)
+	riskyPlain, safePlain := sliceutil.Partition(plain, func(e logical.Expr) bool { return scalar.MayFail(e) || logical.IsVolatile(e) })
+	riskyNested, safeNested := sliceutil.Partition(nested, nestedMayFail)
+	result := r.unnestConditions(scalar.Filtered(n.Input, safePlain), safeNested)
+	result = r.unnestConditions(scalar.MergeFilter(result, riskyPlain), riskyNested)
+	return scalar.MergeFilter(result, correlated)
 }
 
 // nestedMayFail is mayFail for a condition whose subqueries will become joins.
 func nestedMayFail(e logical.Expr) bool {
 	if sub, ok := e.(*logical.Subquery); ok {
-		return subqueryRisk(sub) != noRisk
+		return subqueryRisk(sub) != scalar.NoRisk
 	}
-	if fn := logical.Overload(e); fn != nil && !fn.Infallible && mayFail(e) {
+	if fn := logical.Overload(e); fn != nil && !fn.Infallible && scalar.MayFail(e) {
 		return true
 	}
 	return slices.ContainsFunc(e.Operands(), nestedMayFail)
@@ -68,7 +67,7 @@ func (r *rewriter) unnestConditions(input logical.Node, conditions []logical.Exp
 	for _, condition := range conditions {
 		if !r.unnestAsSemiJoin(&input, condition) {
 			condition = r.unnestValues(&input, condition, false)
-			input = filtered(input, conjuncts(condition))
+			input = scalar.Filtered(input, scalar.Conjuncts(condition))
 		}
 	}
 	return input
@@ -84,21 +83,21 @@ func (r *rewriter) unnestAsSemiJoin(input *logical.Node, condition logical.Expr)
 	if !ok || sub.Kind == logical.Scalar || sub.Kind == logical.Any && kind == logical.AntiJoin {
 		return false
 	}
-	if !r.joinsAnyway(sub) && (sub.Kind == logical.Exists && logical.Free(sub.Plan).Empty() || !logical.Reads(sub).Meets(outputs(*input))) {
+	if !r.joinsAnyway(sub) && (sub.Kind == logical.Exists && logical.Free(sub.Plan).Empty() || !logical.Reads(sub).Meets(logical.Outputs(*input))) {
 		return false
 	}
 	body, ok := r.open(input, sub.Plan, sub.Kind == logical.Exists)
 	if !ok {
 		return false
 	}
-	on := conjuncts(slices.Concat(body.conditions, body.definitions.applyAll(sub.Operands()))...)
+	on := scalar.Conjuncts(slices.Concat(body.conditions, body.definitions.applyAll(sub.Operands()))...)
 	switch {
 	case !body.oneRow:
 		*input = &logical.Join{Kind: kind, Left: *input, Right: body.core, On: on}
 	case kind == logical.SemiJoin:
-		*input = filtered(*input, on)
+		*input = scalar.Filtered(*input, on)
 	default:
-		*input = filtered(*input, []logical.Expr{negate(isTrue(allOf(on)))})
+		*input = scalar.Filtered(*input, []logical.Expr{negate(isTrue(scalar.AllOf(on)))})
 	}
 	return true
 }
@@ -129,7 +128,7 @@ func (r *rewriter) unnestValues(input *logical.Node, e logical.Expr, guarded boo
 }
 
 func (r *rewriter) unnestValue(input *logical.Node, sub *logical.Subquery, guarded bool) logical.Expr {
-	available := outputs(*input)
+	available := logical.Outputs(*input)
 	wanted := logical.Free(sub.Plan).Meets(available) || r.joinsAnyway(sub)
 	if !wanted || !logical.Reads(sub).Within(available) || guarded && subqueryRisk(sub) > r.toleratedRisk() {
 		return sub
@@ -147,7 +146,7 @@ func (r *rewriter) unnestValue(input *logical.Node, sub *logical.Subquery, guard
 		test = body.definitions.apply(sub.Test)
 	}
 	if body.oneRow {
-		found := isTrue(allOf(body.conditions))
+		found := isTrue(scalar.AllOf(body.conditions))
 		if test == nil {
 			return found
 		}
@@ -160,20 +159,20 @@ func (r *rewriter) unnestValue(input *logical.Node, sub *logical.Subquery, guard
 
 // toleratedRisk is how much a guarded subquery may risk and still become a join.
 // A view has no SubPlan to fall back on, so there an overflow fails the write instead.
-func (r *rewriter) toleratedRisk() risk {
+func (r *rewriter) toleratedRisk() scalar.Risk {
 	if r.forView {
-		return overflowRisk
+		return scalar.OverflowRisk
 	}
-	return noRisk
+	return scalar.NoRisk
 }
 
-func subqueryRisk(sub *logical.Subquery) risk {
+func subqueryRisk(sub *logical.Subquery) scalar.Risk {
 	if sub.Kind == logical.Scalar && !hasAtMostOneRow(sub.Plan) {
-		return anyRisk
+		return scalar.AnyRisk
 	}
-	worst := treeRisk(sub.Plan)
+	worst := scalar.TreeRisk(sub.Plan)
 	if sub.Kind == logical.Any {
-		worst = max(worst, riskOf(sub.Test, nil))
+		worst = max(worst, scalar.RiskOf(sub.Test, nil))
 	}
 	return worst
 }
@@ -191,7 +190,7 @@ func hasAtMostOneRow(n logical.Node) bool {
 }
 
 func (r *rewriter) unnestLateral(n *logical.Join) logical.Node {
-	if !logical.Free(n.Right).Meets(outputs(n.Left)) {
+	if !logical.Free(n.Right).Meets(logical.Outputs(n.Left)) {
 		return n
 	}
 	if expand, ok := n.Right.(*logical.Expand); ok && n.Kind == logical.InnerJoin {
@@ -202,7 +201,7 @@ func (r *rewriter) unnestLateral(n *logical.Join) logical.Node {
 		if isOneRow(n.Right) {
 			expand.Input = n.Left
 		}
-		return filtered(expand, on)
+		return scalar.Filtered(expand, on)
 	}
 	body, ok := r.open(&n.Left, n.Right, false)
 	if !ok {
@@ -217,7 +216,7 @@ func (r *rewriter) unnestLateral(n *logical.Join) logical.Node {
 	case n.Kind != logical.InnerJoin:
 		result.Exprs = r.joinPadded(&result.Input, logical.LeftJoin, body, result.Exprs)
 	case body.oneRow:
-		result.Input = filtered(n.Left, body.conditions)
+		result.Input = scalar.Filtered(n.Left, body.conditions)
 	default:
 		result.Input = &logical.Join{Left: n.Left, Right: body.core, On: body.conditions}
 	}
@@ -233,21 +232,21 @@ func isOneRow(n logical.Node) bool {
 // expressions changed to be NULL for a row without a match.
 func (r *rewriter) joinPadded(input *logical.Node, kind logical.JoinKind, body *body, exprs []logical.Expr) []logical.Expr {
 	if body.oneRow {
-		return mapSlice(exprs, func(e logical.Expr) logical.Expr { return onlyIf(allOf(body.conditions), e) })
+		return sliceutil.Map(exprs, func(e logical.Expr) logical.Expr { return scalar.OnlyIf(scalar.AllOf(body.conditions), e) })
 	}
 	core, marker := r.computing(body.core, "matched", logical.True)
 	*input = &logical.Join{Kind: kind, Left: *input, Right: core, On: body.conditions}
-	return mapSlice(exprs, func(e logical.Expr) logical.Expr {
-		if isNullWhenPadded(e, outputs(core)) {
+	return sliceutil.Map(exprs, func(e logical.Expr) logical.Expr {
+		if isNullWhenPadded(e, logical.Outputs(core)) {
 			return e
 		}
-		return onlyIf(r.columns.Ref(marker), e)
+		return scalar.OnlyIf(r.columns.Ref(marker), e)
 	})
 }
 
 // isNullWhenPadded reports whether e gives NULL, and no error, on the rows where an outer join pads some columns.
 func isNullWhenPadded(e logical.Expr, padded logical.Set) bool {
-	return isNullWith(e, padded) && riskOf(e, padded) == noRisk
+	return scalar.IsNullWith(e, padded) && scalar.RiskOf(e, padded) == scalar.NoRisk
 }
 
 // body is a subquery taken apart: for an outer row, it yields the rows of core
@@ -265,7 +264,7 @@ type body struct {
 // open takes a subquery apart so that its core does not depend on the input. It
 // changes nothing if it cannot.
 func (r *rewriter) open(input *logical.Node, root logical.Node, existenceOnly bool) (*body, bool) {
-	available := outputs(*input)
+	available := logical.Outputs(*input)
 	isCorrelated := func(n logical.Node) bool { return logical.Free(n).Meets(available) }
 	if isCorrelated(root) && logical.TreeIsVolatile(root) {
 		return nil, false
@@ -312,9 +311,9 @@ func (b *body) define(ids []logical.ColumnID, exprs []logical.Expr) {
 func canPeel(n logical.Node, existenceOnly bool) bool {
 	switch n := n.(type) {
 	case *logical.Filter:
-		return !slices.ContainsFunc(n.Conditions, hasSubquery)
+		return !slices.ContainsFunc(n.Conditions, scalar.HasSubquery)
 	case *logical.Compute:
-		return !slices.ContainsFunc(n.Exprs, hasSubquery)
+		return !slices.ContainsFunc(n.Exprs, scalar.HasSubquery)
 	case *logical.Limit:
 		count, ok := n.Count.(*logical.Const)
 		return existenceOnly && n.Offset == nil && ok && count.Value.Word > 0

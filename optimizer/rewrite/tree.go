@@ -1,9 +1,11 @@
-package optimizer
+package rewrite
 
 import (
 	"reflect"
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
@@ -61,8 +63,6 @@ func mapExprs(n logical.Node, f func(logical.Expr) logical.Expr) {
 	n.Visit(logical.Visitor{Expr: func(e *logical.Expr) { *e = f(*e) }})
 }
 
-func outputs(n logical.Node) logical.Set { return logical.SetOf(n.Output()...) }
-
 // substitution replaces columns by expressions.
 type substitution map[logical.ColumnID]logical.Expr
 
@@ -84,7 +84,9 @@ func (s substitution) apply(e logical.Expr) logical.Expr {
 	})
 }
 
-func (s substitution) applyAll(exprs []logical.Expr) []logical.Expr { return mapSlice(exprs, s.apply) }
+func (s substitution) applyAll(exprs []logical.Expr) []logical.Expr {
+	return sliceutil.Map(exprs, s.apply)
+}
 
 func (s substitution) applyToTree(n logical.Node) {
 	mapExprs(n, s.apply)
@@ -94,7 +96,7 @@ func (s substitution) applyToTree(n logical.Node) {
 }
 
 func (r *rewriter) refs(ids []logical.ColumnID) []logical.Expr {
-	return mapSlice(ids, func(id logical.ColumnID) logical.Expr { return r.columns.Ref(id) })
+	return sliceutil.Map(ids, func(id logical.ColumnID) logical.Expr { return r.columns.Ref(id) })
 }
 
 func substituting(ids []logical.ColumnID, exprs []logical.Expr) substitution {
@@ -183,36 +185,16 @@ func unshareSlices(v reflect.Value) {
 	}
 }
 
-func mapSlice[A, B any](s []A, f func(A) B) []B {
-	mapped := make([]B, len(s))
-	for i, a := range s {
-		mapped[i] = f(a)
-	}
-	return mapped
-}
-
-// partition splits s into the items that match and the rest.
-func partition[T any](s []T, match func(T) bool) (matching, rest []T) {
-	for _, item := range s {
-		if match(item) {
-			matching = append(matching, item)
-		} else {
-			rest = append(rest, item)
-		}
-	}
-	return matching, rest
-}
-
-// filtered returns n under a Filter, if there are conditions.
-func filtered(n logical.Node, conditions []logical.Expr) logical.Node {
-	if len(conditions) == 0 {
-		return n
-	}
-	return &logical.Filter{Input: n, Conditions: withoutRepeats(conditions)}
-}
-
 // computing returns n with a new column for e.
 func (r *rewriter) computing(n logical.Node, name string, e logical.Expr) (logical.Node, logical.ColumnID) {
 	id := r.columns.New("", name, e.Type())
 	return &logical.Compute{Input: n, Columns: []logical.ColumnID{id}, Exprs: []logical.Expr{e}}, id
+}
+
+// pairwise compares a[i] with b[i].
+func (r *rewriter) pairwise(a []logical.ColumnID, op function.Comparison, b []logical.ColumnID) (conditions []logical.Expr) {
+	for i := range a {
+		conditions = append(conditions, &logical.Compare{Op: op, Left: r.columns.Ref(a[i]), Right: r.columns.Ref(b[i])})
+	}
+	return conditions
 }

@@ -1,9 +1,11 @@
-package optimizer
+package rewrite
 
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 )
@@ -68,7 +70,7 @@ func (f *demandFollower) survey(n logical.Node) {
 			switch {
 			case fn.Effects != function.AdvancesSequence:
 				f.interleaved = f.interleaved || f.hasEffects(fn)
-			case !inOrder || !contains(f.advanced[before:], e.Operands()[0]):
+			case !inOrder || !scalar.Contains(f.advanced[before:], e.Operands()[0]):
 				f.noteSequence(e.Operands()[0])
 			}
 			return false
@@ -116,8 +118,8 @@ func (f *demandFollower) follow(n logical.Node, demand plan.Demand, rerun bool) 
 		return rowByRow(n)
 	case *logical.Filter:
 		var plain []logical.Expr
-		n.Conditions, plain = partition(n.Conditions, func(e logical.Expr) bool { return logical.Calls(e, needsOrder) })
-		n.Input = rowByRow(mergeFilter(n.Input, plain))
+		n.Conditions, plain = sliceutil.Partition(n.Conditions, func(e logical.Expr) bool { return logical.Calls(e, needsOrder) })
+		n.Input = rowByRow(scalar.MergeFilter(n.Input, plain))
 	case *logical.Compute, *logical.Expand, *logical.Aggregate, *logical.GroupingSets:
 		input := n.Inputs()[0]
 		*input = rowByRow(*input)
@@ -155,7 +157,7 @@ func isRerun(n logical.Node, input *logical.Node) bool {
 	case *logical.Recursive:
 		return input == &n.Step
 	case *logical.Join:
-		return input == &n.Right && isDependent(n)
+		return input == &n.Right && n.IsDependent()
 	}
 	return false
 }
@@ -171,7 +173,7 @@ func (f *demandFollower) canStream(cte *logical.CTE, demand plan.Demand) bool {
 // streamed puts a CTE's query in the place of its scan. The rules that must not cross its border have all run.
 func (f *demandFollower) streamed(scan *logical.CTEScan) logical.Node {
 	renamed := &logical.Compute{Input: scan.CTE.Plan}
-	available := outputs(scan.CTE.Plan)
+	available := logical.Outputs(scan.CTE.Plan)
 	for i, id := range scan.CTE.Columns {
 		if available.Has(id) {
 			renamed.Add(scan.Columns[i], f.columns.Ref(id))
@@ -186,16 +188,16 @@ func sinkVolatile(n *logical.Filter) logical.Node {
 	var staying []logical.Expr
 	for _, c := range n.Conditions {
 		place := &n.Input
-		if logical.IsVolatile(c) && !hasSubquery(c) {
+		if logical.IsVolatile(c) && !scalar.HasSubquery(c) {
 			place = lowestPlace(place, c)
 		}
 		if place == &n.Input {
 			staying = append(staying, c)
 		} else {
-			*place = mergeFilter(*place, []logical.Expr{c})
+			*place = scalar.MergeFilter(*place, []logical.Expr{c})
 		}
 	}
-	return filtered(n.Input, staying)
+	return scalar.Filtered(n.Input, staying)
 }
 
 // lowestPlace returns the lowest input of a tree of joins that a condition can filter in its stead.
@@ -207,9 +209,9 @@ func lowestPlace(place *logical.Node, condition logical.Expr) *logical.Node {
 	join, ok := n.(*logical.Join)
 	switch {
 	case !ok || join.Kind == logical.FullJoin:
-	case readsOnly(outputs(join.Left))(condition):
+	case scalar.ReadsOnly(logical.Outputs(join.Left))(condition):
 		return lowestPlace(&join.Left, condition)
-	case join.Kind == logical.InnerJoin && readsOnly(outputs(join.Right))(condition):
+	case join.Kind == logical.InnerJoin && scalar.ReadsOnly(logical.Outputs(join.Right))(condition):
 		return lowestPlace(&join.Right, condition)
 	}
 	return place

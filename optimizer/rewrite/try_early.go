@@ -1,6 +1,7 @@
-package optimizer
+package rewrite
 
 import (
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -18,14 +19,14 @@ func (r *rewriter) tryEarly() {
 	r.rewriteNodes(func(n logical.Node) logical.Node {
 		switch n := n.(type) {
 		case *logical.Filter:
-			if tries := p.takeTries(n.Conditions, outputs(n.Input)); tries != nil {
-				return mergeFilter(p.push(n.Input, tries), n.Conditions)
+			if tries := p.takeTries(n.Conditions, logical.Outputs(n.Input)); tries != nil {
+				return scalar.MergeFilter(p.push(n.Input, tries), n.Conditions)
 			}
 		case *logical.Join:
 			if n.Kind == logical.FullJoin {
 				break
 			}
-			if tries := p.takeTries(n.On, outputs(n.Right)); tries != nil {
+			if tries := p.takeTries(n.On, logical.Outputs(n.Right)); tries != nil {
 				n.Right = p.push(n.Right, tries)
 			}
 		}
@@ -36,7 +37,7 @@ func (r *rewriter) tryEarly() {
 // takeTries turns the conditions that can be tried on the available columns into Rechecks, and returns their Trys.
 func (p pusher) takeTries(conditions []logical.Expr, available logical.Set) (tries []logical.Expr) {
 	for i, c := range conditions {
-		if p.mustWait(c) && !isRecheck(c) && logical.CanRetry(c) && p.movable(available)(c) {
+		if p.mustWait(c) && !scalar.IsRecheck(c) && logical.CanRetry(c) && p.movable(available)(c) {
 			tries = append(tries, &logical.Try{Arg: c, Otherwise: types.BoolValue(true)})
 			conditions[i] = &logical.Recheck{Arg: c}
 		}

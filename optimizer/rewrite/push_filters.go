@@ -1,8 +1,10 @@
-package optimizer
+package rewrite
 
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 )
@@ -40,7 +42,7 @@ func (r *rewriter) pushFiltersExcept(stays func(*logical.Subquery) bool) {
 
 // wantedByAll returns, column by column, what every reader demands of a shared CTE's rows.
 func (p pusher) wantedByAll(cte *logical.CTE) (conditions []logical.Expr) {
-	if len(p.wanted[cte]) == 0 || hasEffects(cte.Plan) {
+	if len(p.wanted[cte]) == 0 || logical.IsImpure(cte.Plan) {
 		return nil
 	}
 	either := []logical.Expr{&logical.Or{Args: p.wanted[cte]}}
@@ -67,10 +69,6 @@ func (p pusher) movable(available logical.Set) func(logical.Expr) bool {
 	}
 }
 
-func within(columns logical.Set) func(logical.Expr) bool {
-	return func(e logical.Expr) bool { return logical.Reads(e).Within(columns) }
-}
-
 // push returns n filtered by the conditions, which are all movable.
 func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
 	for _, sub := range logical.Subqueries(n) {
@@ -79,36 +77,36 @@ func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
 	var below, above []logical.Expr
 	switch n := n.(type) {
 	case *logical.Filter:
-		below, above = partition(conjuncts(n.Conditions...), p.movable(outputs(n)))
+		below, above = sliceutil.Partition(scalar.Conjuncts(n.Conditions...), p.movable(logical.Outputs(n)))
 		below, above = p.holdBack(append(below, conditions...), above)
-		return mergeFilter(p.push(n.Input, below), above)
+		return scalar.MergeFilter(p.push(n.Input, below), above)
 	case *logical.Join:
 		return p.pushIntoJoin(n, conditions)
 	case *logical.SetOp:
-		below, above = p.holdBack(partition(conditions, canRepeat))
+		below, above = p.holdBack(sliceutil.Partition(conditions, scalar.CanRepeat))
 		for i := range n.Arms {
 			n.Arms[i] = p.push(n.Arms[i], substituting(n.Columns, p.refs(n.ArmColumns[i])).applyAll(below))
 		}
-		return filtered(n, above)
+		return scalar.Filtered(n, above)
 	case *logical.CTEScan:
-		shareable, _ := partition(conditions, canRepeat)
-		p.wanted[n.CTE] = append(p.wanted[n.CTE], substituting(n.Columns, p.refs(n.CTE.Columns)).apply(allOf(shareable)))
+		shareable, _ := sliceutil.Partition(conditions, scalar.CanRepeat)
+		p.wanted[n.CTE] = append(p.wanted[n.CTE], substituting(n.Columns, p.refs(n.CTE.Columns)).apply(scalar.AllOf(shareable)))
 		above = conditions
 	case *logical.Compute:
 		below, above = p.throughCompute(n, conditions)
 	case *logical.Aggregate:
 		if above = conditions; len(n.Keys) > 0 {
-			below, above = partition(conditions, within(logical.SetOf(n.Keys...)))
+			below, above = sliceutil.Partition(conditions, scalar.Within(logical.SetOf(n.Keys...)))
 		}
 	case *logical.Window:
-		below, above = partition(conditions, within(logical.SetOf(n.PartitionBy...)))
+		below, above = sliceutil.Partition(conditions, scalar.Within(logical.SetOf(n.PartitionBy...)))
 	case *logical.Sort:
 		below = conditions
 	case *logical.Expand:
 		// An empty set drops its row.
-		below, above = partition(conditions, func(e logical.Expr) bool { return within(outputs(n.Input))(e) && !p.mustWait(e) })
+		below, above = sliceutil.Partition(conditions, func(e logical.Expr) bool { return scalar.Within(logical.Outputs(n.Input))(e) && !p.mustWait(e) })
 	case *logical.Barrier:
-		below, above = partition(conditions, isLeakproof)
+		below, above = sliceutil.Partition(conditions, isLeakproof)
 	default:
 		above = conditions
 	}
@@ -116,13 +114,13 @@ func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
 	for _, input := range n.Inputs() {
 		*input = p.push(*input, below)
 	}
-	return filtered(n, above)
+	return scalar.Filtered(n, above)
 }
 
 // mustWait reports whether a condition must not see the rows that anything else drops.
 // A view's joins need their keys in any case.
 func (p pusher) mustWait(e logical.Expr) bool {
-	return mayFail(e) && (!p.forView || !couldBeJoinKey(e))
+	return scalar.MayFail(e) && (!p.forView || !couldBeJoinKey(e))
 }
 
 func couldBeJoinKey(e logical.Expr) bool {
@@ -139,7 +137,7 @@ func (p pusher) holdBack(below, above []logical.Expr) (_, _ []logical.Expr) {
 	if len(above) == 0 {
 		return below, nil
 	}
-	held, below := partition(below, p.mustWait)
+	held, below := sliceutil.Partition(below, p.mustWait)
 	return below, append(held, above...)
 }
 
@@ -153,45 +151,38 @@ func isLeakproof(e logical.Expr) bool {
 			return isCorrelatedSubquery(sub)
 		}
 		fn := logical.Overload(e)
-		return fn != nil && (fn.UserCode || !fn.Leakproof && !isFixed(e))
+		return fn != nil && (fn.UserCode || !fn.Leakproof && !scalar.IsFixed(e))
 	})
 }
 
-func mergeFilter(n logical.Node, conditions []logical.Expr) logical.Node {
-	if filter, ok := n.(*logical.Filter); ok {
-		return filtered(filter.Input, slices.Concat(filter.Conditions, conditions))
-	}
-	return filtered(n, conditions)
-}
-
 func (p pusher) throughCompute(n *logical.Compute, conditions []logical.Expr) (below, above []logical.Expr) {
-	input := outputs(n.Input)
+	input := logical.Outputs(n.Input)
 	passable, definitions := slices.Clone(input), substitution{}
 	for i, e := range n.Exprs {
-		if canRepeat(e) && logical.Reads(e).Within(input) {
+		if scalar.CanRepeat(e) && logical.Reads(e).Within(input) {
 			passable.Add(n.Columns[i])
 			definitions[n.Columns[i]] = e
 		}
 	}
-	below, above = partition(conditions, func(e logical.Expr) bool {
-		return within(input)(e) || within(passable)(e) && !hasSubquery(e)
+	below, above = sliceutil.Partition(conditions, func(e logical.Expr) bool {
+		return scalar.Within(input)(e) || scalar.Within(passable)(e) && !scalar.HasSubquery(e)
 	})
-	return conjuncts(mapSlice(definitions.applyAll(below), p.simplify)...), above
+	return scalar.Conjuncts(sliceutil.Map(definitions.applyAll(below), p.simplify)...), above
 }
 
 func (p pusher) pushIntoJoin(n *logical.Join, conditions []logical.Expr) logical.Node {
 	strengthen(n, conditions)
-	left, right := outputs(n.Left), outputs(n.Right)
-	on, staying := partition(conjuncts(n.On...), p.movable(left.Union(right)))
-	waitingOn, on := partition(on, p.mustWait)
+	left, right := logical.Outputs(n.Left), logical.Outputs(n.Right)
+	on, staying := sliceutil.Partition(scalar.Conjuncts(n.On...), p.movable(left.Union(right)))
+	waitingOn, on := sliceutil.Partition(on, p.mustWait)
 	staying = append(waitingOn, staying...)
 	var toLeft, toRight, above []logical.Expr
 	switch n.Kind {
 	case logical.InnerJoin:
-		waiting, ready := partition(conditions, p.mustWait)
+		waiting, ready := sliceutil.Partition(conditions, p.mustWait)
 		on = append(on, ready...)
-		toLeft, on = partition(append(on, impliedByEqualities(on)...), within(left))
-		toRight, on = partition(on, within(right))
+		toLeft, on = sliceutil.Partition(append(on, impliedByEqualities(on)...), scalar.Within(left))
+		toRight, on = sliceutil.Partition(on, scalar.Within(right))
 		unpushed := slices.Concat(on, waitingOn, waiting)
 		toLeft = append(toLeft, impliedOn(left, unpushed)...)
 		toRight = append(toRight, impliedOn(right, unpushed)...)
@@ -200,26 +191,28 @@ func (p pusher) pushIntoJoin(n *logical.Join, conditions []logical.Expr) logical
 		above = conditions
 	default:
 		dropsRows := n.Kind == logical.SemiJoin || n.Kind == logical.AntiJoin
-		toLeft, above = p.holdBack(partition(conditions, func(e logical.Expr) bool {
-			return within(left)(e) && (!dropsRows || !p.mustWait(e))
+		toLeft, above = p.holdBack(sliceutil.Partition(conditions, func(e logical.Expr) bool {
+			return scalar.Within(left)(e) && (!dropsRows || !p.mustWait(e))
 		}))
-		implied, _ := partition(impliedByEqualities(slices.Concat(on, toLeft)), readsOnly(right))
-		toRight, on = partition(on, within(right))
+		implied, _ := sliceutil.Partition(impliedByEqualities(slices.Concat(on, toLeft)), scalar.ReadsOnly(right))
+		toRight, on = sliceutil.Partition(on, scalar.Within(right))
 		toRight = slices.Concat(toRight, implied, impliedOn(right, on))
 		if n.Kind == logical.SemiJoin {
 			var ofLeft []logical.Expr
-			ofLeft, on = partition(on, within(left))
+			ofLeft, on = sliceutil.Partition(on, scalar.Within(left))
 			toLeft = append(toLeft, ofLeft...)
 		}
 	}
-	n.On = withoutRepeats(append(on, staying...))
+	n.On = scalar.WithoutRepeats(append(on, staying...))
 	n.Left, n.Right = p.push(n.Left, toLeft), p.push(n.Right, toRight)
-	return filtered(n, above)
+	return scalar.Filtered(n, above)
 }
 
 // strengthen drops the padding of an outer join where the conditions above would remove it.
 func strengthen(n *logical.Join, conditions []logical.Expr) {
-	rejects := func(side logical.Node) bool { return rejectsNulls(&logical.And{Args: conditions}, outputs(side)) }
+	rejects := func(side logical.Node) bool {
+		return scalar.RejectsNulls(&logical.And{Args: conditions}, logical.Outputs(side))
+	}
 	if n.Kind == logical.FullJoin && rejects(n.Left) {
 		n.Kind = logical.LeftJoin
 	} else if n.Kind == logical.FullJoin && rejects(n.Right) {

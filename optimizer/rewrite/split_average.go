@@ -1,8 +1,10 @@
-package optimizer
+package rewrite
 
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
@@ -24,7 +26,7 @@ func (r *rewriter) splitAverages() {
 			return n
 		}
 		var averages []logical.AggregateCall
-		if averages, *calls = partition(*calls, isPlainAverage); len(averages) == 0 {
+		if averages, *calls = sliceutil.Partition(*calls, isPlainAverage); len(averages) == 0 {
 			return n
 		}
 		means := &logical.Compute{Input: n}
@@ -43,7 +45,7 @@ func isPlain(c logical.AggregateCall) bool {
 }
 
 func isPlainAverage(c logical.AggregateCall) bool {
-	return c.Fn.Name == "avg" && isPlain(c) && canRepeat(c.Args[0]) && (c.Fn.Result.Is(types.Numeric) || c.Fn.Args[0].Is(types.Float8))
+	return c.Fn.Name == "avg" && isPlain(c) && scalar.CanRepeat(c.Args[0]) && (c.Fn.Result.Is(types.Numeric) || c.Fn.Args[0].Is(types.Float8))
 }
 
 // plainCall returns an aggregate's result as type t, and adds the call unless it is there.
