@@ -14,12 +14,13 @@ import (
 
 	"github.com/gpgo/gpgo/session/copyio"
 	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-func (s *Session) copy(n *pg.CopyStmt) (tag string, err error) {
+func (s *Session) copy(n *pg.CopyStmt, limit *parse.RejectLimit) (tag string, err error) {
 	if v := s.view(); n.Filename != "" && !v.scope.Catalog.IsSuperuser(v.role) {
 		return "", pgerr.New(pgerr.InsufficientPrivilege, "permission denied to COPY with a file or a program on the server").
 			Hint(`Anyone can COPY to stdout or from stdin, as psql's \copy does.`)
@@ -27,7 +28,7 @@ func (s *Session) copy(n *pg.CopyStmt) (tag string, err error) {
 	if n.IsProgram {
 		return "", pgerr.Unsupported("COPY with a program")
 	}
-	options, err := copyio.ParseOptions(n)
+	options, err := copyio.ParseOptions(n, limit)
 	if err != nil {
 		return "", err
 	}

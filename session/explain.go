@@ -73,12 +73,13 @@ func explainOptions(list []*pg.Node) (map[string]bool, error) {
 	return options, nil
 }
 
-func (s *Session) explain(n *pg.ExplainStmt, args arguments) (*result, error) {
+func (s *Session) explain(st *statement, args arguments) (*result, error) {
+	n := st.Node.GetExplainStmt()
 	options, err := explainOptions(n.Options)
 	if err != nil {
 		return nil, err
 	}
-	if lines, err := s.explainView(n.Query); err != nil {
+	if lines, err := s.explainView(n.Query, st.Clauses); err != nil {
 		return nil, err
 	} else if lines != nil && !options["analyze"] && explainFormats[explainFormat(n)] == nil {
 		return textResult("EXPLAIN", explainFields(n), lines), nil

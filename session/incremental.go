@@ -13,6 +13,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
 )
 
 // viewPlan is how an incremental view is kept up to date.
@@ -146,9 +147,9 @@ func (v *view) readsOutOfDate(bound *bind.Result) bool {
 }
 
 // explainView returns the operators of the incremental view that a statement creates or refreshes, or nil.
-func (s *Session) explainView(n *pg.Node) ([]string, error) {
+func (s *Session) explainView(n *pg.Node, clauses parse.Clauses) ([]string, error) {
 	env := maintaining{live{s}}
-	if create := n.GetCreateTableAsStmt(); ddl.IsIncremental(create) {
+	if create := n.GetCreateTableAsStmt(); ddl.IsIncremental(create, clauses) {
 		bound, err := bind.Statement(env, create.Query, bind.Params{})
 		if err == nil {
 			err = s.view().authorize(bound, "")

@@ -89,9 +89,9 @@ func (s *Session) run(st *statement, args arguments) (*result, error) {
 	case *pg.Node_VariableShowStmt:
 		return s.show(n.VariableShowStmt)
 	case *pg.Node_ExplainStmt:
-		return s.explain(n.ExplainStmt, args)
+		return s.explain(st, args)
 	case *pg.Node_CopyStmt:
-		return done(s.copy(n.CopyStmt))
+		return done(s.copy(n.CopyStmt, st.RejectLimit))
 	case *pg.Node_PrepareStmt:
 		return done("PREPARE", s.prepareStatement(st, n.PrepareStmt))
 	case *pg.Node_ExecuteStmt:

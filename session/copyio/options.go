@@ -62,8 +62,8 @@ func (l columnList) marks(columns []string) ([]bool, error) {
 	return marks, nil
 }
 
-// ParseOptions checks a statement's options, in either syntax.
-func ParseOptions(stmt *pg.CopyStmt) (_ *Options, err error) {
+// ParseOptions checks a statement's options, in either syntax, and its SEGMENT REJECT LIMIT, which may be nil.
+func ParseOptions(stmt *pg.CopyStmt, limit *parse.RejectLimit) (_ *Options, err error) {
 	defer pgerr.Catch(&err)
 	given := settings.Options(stmt.Options)
 	o := &Options{delimiter: '\t', null: `\N`, quote: '"'}
@@ -76,6 +76,9 @@ func ParseOptions(stmt *pg.CopyStmt) (_ *Options, err error) {
 	}
 	for _, n := range stmt.Options {
 		o.set(n.GetDefElem(), stmt.IsFrom)
+	}
+	if limit != nil {
+		o.setSegmentRejectLimit(limit, stmt.IsFrom)
 	}
 	if given["escape"] == nil {
 		o.escape = o.quote
@@ -142,16 +145,22 @@ func (o *Options) set(option *pg.DefElem, from bool) {
 	case "REJECT_LIMIT":
 		o.rejectLimit, _ = strconv.ParseInt(argument(option), 10, 64)
 		require(o.rejectLimit > 0, pgerr.InvalidParameterValue, "%s must be greater than zero")
-	case "SEGMENT_REJECT_LIMIT": // which fails on reaching the count, where REJECT_LIMIT does on passing it
-		count, _ := strconv.ParseInt(argument(option), 10, 64)
-		require(from && !o.Binary && count >= 2, pgerr.InvalidParameterValue, "%s must be 2 or more, on COPY FROM in text or CSV")
-		o.rejectLimit, o.ignoreErrors, o.ignoreMalformed = count-1, true, true
 	case "DEFAULT":
 		require(from, pgerr.FeatureNotSupported, "COPY %s cannot be used with COPY TO")
 		o.HasDefaultMarker, o.defaultMarker = true, argument(option)
 	default:
 		panic(pgerr.New(pgerr.SyntaxError, `option "%s" not recognized`, option.Defname).At(option.Location))
 	}
+}
+
+func (o *Options) setSegmentRejectLimit(limit *parse.RejectLimit, from bool) {
+	if !from || o.Binary || limit.Rows < 2 {
+		panic(pgerr.New(pgerr.InvalidParameterValue, "SEGMENT_REJECT_LIMIT must be 2 or more, on COPY FROM in text or CSV"))
+	}
+	// It fails on reaching the count, where REJECT_LIMIT does on passing it.
+	o.rejectLimit = limit.Rows - 1
+	o.ignoreErrors = true
+	o.ignoreMalformed = true
 }
 
 func (o *Options) check() {

@@ -29,7 +29,7 @@ func must(t testing.TB, err error) {
 func optionsOf(t testing.TB, list string) *Options {
 	stmt, err := parse.One("copy t from stdin (" + list + ")")
 	must(t, err)
-	options, err := ParseOptions(stmt.Node.GetCopyStmt())
+	options, err := ParseOptions(stmt.Node.GetCopyStmt(), nil)
 	must(t, err)
 	return options
 }

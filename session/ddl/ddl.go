@@ -14,8 +14,6 @@ import (
 	"context"
 	"slices"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
 	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
@@ -55,9 +53,8 @@ type Env struct {
 	Sessions        func() []guard.Activity
 	Signal          func(pid uint32, terminate bool)
 
-	// distribution and bounds are the statement's Greenplum clauses. Whatever applies the first sets it to nil.
-	distribution *parse.Distribution
-	bounds       *pg.Node
+	// clauses are the statement's. Whatever applies their Distribution sets it to nil.
+	clauses parse.Clauses
 	// tag names the statement, and is what the client is told at its end.
 	tag string
 }
@@ -66,12 +63,13 @@ type Env struct {
 func Run(e *Env, s *parse.Statement) (tag string, err error) {
 	defer pgerr.Catch(&err)
 	c := must(Describe(s))
-	e.tag, e.distribution, e.bounds = c.Tag, s.Distribution, s.Bounds
-	if e.bounds != nil && s.Node.GetCreateStmt() == nil {
+	e.tag = c.Tag
+	e.clauses = s.Clauses
+	if e.clauses.Bounds != nil && s.Node.GetCreateStmt() == nil {
 		return "", pgerr.Unsupported("PARTITION BY in %s", c.Tag)
 	}
 	c.run(e)
-	if d := e.distribution; d != nil {
+	if d := e.clauses.Distribution; d != nil {
 		return "", pgerr.New(pgerr.SyntaxError, `syntax error at or near "DISTRIBUTED"`).At(d.Location)
 	}
 	return e.tag, nil

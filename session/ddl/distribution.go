@@ -52,8 +52,8 @@ func defaultKey(table *catalog.Table, primaryKey []string) (key []string) {
 
 // chooseDistribution applies the statement's DISTRIBUTED clause, or else the default key.
 func (e *Env) chooseDistribution(table *catalog.Table, primaryKey []string) {
-	d := e.distribution
-	e.distribution = nil
+	d := e.clauses.Distribution
+	e.clauses.Distribution = nil
 	if d == nil {
 		d = new(parse.Distribution)
 		if primaryKey != nil || table.Keyed != nil || !e.Settings.RandomByDefault {

@@ -12,26 +12,32 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
-// IsIncremental reports whether a statement, which may be nil, creates an incremental view.
-func IsIncremental(n *pg.CreateTableAsStmt) bool {
+// incrementalOption is how dumps, which know no CREATE INCREMENTAL, say that a view is.
+const incrementalOption = "incremental"
+
+// IsIncremental reports whether a statement, which may be nil, asks for an incremental view.
+func IsIncremental(n *pg.CreateTableAsStmt, clauses parse.Clauses) bool {
+	if n != nil && clauses.Incremental {
+		return true
+	}
 	return slices.ContainsFunc(n.GetInto().GetOptions(), func(node *pg.Node) bool {
 		option := node.GetDefElem()
 		on, _ := settings.ParseBool(settings.Argument(option.Arg))
-		return option.Defname == parse.IncrementalOption && on
+		return option.Defname == incrementalOption && on
 	})
 }
 
-func (e *Env) setIncremental(table *catalog.Table, option *pg.DefElem) {
-	switch on := settings.IsOn(option); {
+func (e *Env) setIncremental(table *catalog.Table, on bool, location int32) {
+	switch {
 	case on == table.IsIncremental():
 	case !table.IsMaterializedView() || e.catalog().Table(table.OID) != nil:
-		panic(pgerr.New(pgerr.FeatureNotSupported, "only CREATE MATERIALIZED VIEW can choose whether a relation is incremental").At(option.Location))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "only CREATE MATERIALIZED VIEW can choose whether a relation is incremental").At(location))
 	default:
 		table.TableKind = catalog.MaterializedView
 		if on {
 			table.TableKind = catalog.IncrementalView
 		}
-		table.Options = append(table.Options, parse.IncrementalOption+"=true")
+		table.Options = append(table.Options, incrementalOption+"=true")
 	}
 }
 

@@ -122,7 +122,7 @@ func (e *Env) exists(o catalog.Object, ifNotExists bool) bool {
 		panic(err)
 	}
 	if err != nil {
-		e.distribution = nil
+		e.clauses.Distribution = nil
 		e.notice(err.Code, "%s, skipping", err.Message)
 	}
 	return err != nil

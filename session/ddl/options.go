@@ -10,7 +10,6 @@ import (
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/keyed"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -30,10 +29,10 @@ func (e *Env) setOptions(table *catalog.Table, list []*pg.Node) {
 		option := n.GetDefElem()
 		switch name := option.Defname; {
 		case name == system.DistributedOption || name == system.DistributedByOption:
-			if e.distribution != nil {
+			if e.clauses.Distribution != nil {
 				panic(pgerr.New(pgerr.SyntaxError, "conflicting or redundant options").At(option.Location))
 			}
-			e.distribution = distributionOption(option)
+			e.clauses.Distribution = distributionOption(option)
 		case option.Defnamespace == "toast" || slices.Contains(greenplumOptions, name):
 		case name == "oids":
 			if settings.IsOn(option) {
@@ -42,8 +41,8 @@ func (e *Env) setOptions(table *catalog.Table, list []*pg.Node) {
 		case slices.Contains(postgresOptions, name) || strings.HasPrefix(name, "autovacuum_") || strings.HasPrefix(name, "vacuum_"):
 			table.Options = withOption(table.Options, option)
 		case keyed.IsOption(name):
-		case name == parse.IncrementalOption:
-			e.setIncremental(table, option)
+		case name == incrementalOption:
+			e.setIncremental(table, settings.IsOn(option), option.Location)
 		default:
 			panic(errUnknownOption(name))
 		}
@@ -74,7 +73,7 @@ func (e *Env) alterOptions(o catalog.Object, list []*pg.Node) {
 	case *catalog.Table:
 		old := o.Distribution
 		e.setOptions(o, list)
-		if e.distribution != nil {
+		if e.clauses.Distribution != nil {
 			e.chooseDistribution(o, nil)
 		}
 		if old.Kind != o.Distribution.Kind || !slices.Equal(old.Keys, o.Distribution.Keys) {
@@ -104,7 +103,7 @@ func (e *Env) resetOptions(o catalog.Object, list []*pg.Node) {
 			o.Options = withoutOption(o.Options, name)
 		}
 	case *catalog.Table:
-		if given[parse.IncrementalOption] != nil && o.IsIncremental() {
+		if given[incrementalOption] != nil && o.IsIncremental() {
 			panic(pgerr.Unsupported("making a view stop being incremental"))
 		}
 		for name := range given {

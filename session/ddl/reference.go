@@ -141,7 +141,7 @@ func (e *Env) open(ref reference, mode storage.LockMode, allowed func(catalog.Ob
 		o, missing := e.find(ref)
 		switch {
 		case o == nil && ref.missingOK:
-			e.distribution = nil
+			e.clauses.Distribution = nil
 			e.notice(pgerr.SuccessfulCompletion, "%s, skipping", missing.Message)
 			return nil
 		case o == nil:

@@ -46,8 +46,8 @@ var elementOrder = []string{"CreateSeqStmt", "CreateStmt", "ViewStmt", "IndexStm
 
 // createElements runs the statements within CREATE SCHEMA, as the schema's owner and with it first on the search path.
 func (e *Env) createElements(schema *catalog.Schema, elements []*pg.Node) {
-	if e.distribution != nil {
-		panic(pgerr.Unsupported("DISTRIBUTED within CREATE SCHEMA").At(e.distribution.Location))
+	if e.clauses.Distribution != nil {
+		panic(pgerr.Unsupported("DISTRIBUTED within CREATE SCHEMA").At(e.clauses.Distribution.Location))
 	}
 	defer e.ActAs(schema.Owner)()
 	defer e.UsePath(strings.TrimSuffix(parse.Quote(schema.Name)+", "+e.Settings.Get("search_path"), ", "))()

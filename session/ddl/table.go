@@ -64,8 +64,8 @@ func (e *Env) createTable(n *pg.CreateStmt) {
 			definitions, constraints, indexes = append(definitions, columns...), append(constraints, checks...), append(indexes, copied...)
 		}
 	}
-	if e.bounds != nil {
-		constraints = append(constraints, &pg.Constraint{Contype: pg.ConstrType_CONSTR_CHECK, Conname: catalog.PartitionBounds, RawExpr: e.bounds})
+	if e.clauses.Bounds != nil {
+		constraints = append(constraints, &pg.Constraint{Contype: pg.ConstrType_CONSTR_CHECK, Conname: catalog.PartitionBounds, RawExpr: e.clauses.Bounds})
 	}
 	var primaryKey []string
 	for _, c := range constraints {

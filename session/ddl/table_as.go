@@ -39,13 +39,16 @@ func (e *Env) createTableAs(n *pg.CreateTableAsStmt) {
 		return
 	}
 	table.Unpopulated = n.Into.SkipData && table.IsMaterializedView()
-	if IsIncremental(n) && table.IsMaterializedView() {
+	if IsIncremental(n, e.clauses) && table.IsMaterializedView() {
 		check(e.CheckIncremental(table))
 	}
 	for _, c := range e.resultColumns(rows.Fields, n.Into.ColNames, "too many column names were specified") {
 		addColumn(table, c.Name, c.Type)
 	}
 	e.setOptions(table, n.Into.Options)
+	if e.clauses.Incremental {
+		e.setIncremental(table, true, -1)
+	}
 	e.chooseDistribution(table, nil)
 	e.create(table)
 	if table.IsIncremental() {

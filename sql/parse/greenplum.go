@@ -2,6 +2,7 @@ package parse
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -9,24 +10,10 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// Distribution is Greenplum's DISTRIBUTED clause. It has columns, or is
-// replicated, or else is random.
-type Distribution struct {
-	Columns    []string
-	Replicated bool
-	Location   int32
-}
-
 var partitionActions = []string{"add", "drop", "alter", "rename", "truncate", "exchange", "split", "default"}
 
 // refusedStatements are the first words, or those after CREATE, ALTER or DROP, of statements that gpgo lacks.
 var refusedStatements = []string{"RESOURCE QUEUE", "RESOURCE GROUP", "EXTERNAL TABLE", "EXTERNAL WEB TABLE", "PROTOCOL", "ANALYZE ROOTPARTITION"}
-
-// IncrementalOption is the option that CREATE INCREMENTAL MATERIALIZED VIEW stands for.
-const IncrementalOption = "incremental"
-
-// RejectLimitOption is the option of COPY that SEGMENT REJECT LIMIT stands for.
-const RejectLimitOption = "segment_reject_limit"
 
 // liftClauses returns sql in PostgreSQL's grammar, and the clauses that it took
 // out, by where their statement starts.
@@ -53,7 +40,7 @@ func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err er
 
 func (l *lifter) statement() (lifted Clauses) {
 	if l.is(0, "copy") {
-		return Clauses{rejectLimit: l.liftRejectLimit()}
+		return Clauses{RejectLimit: l.liftRejectLimit()}
 	}
 	if l.is(1, "function") || l.is(0, "create", "or", "replace", "function") {
 		l.liftFunctionTraits()
@@ -119,8 +106,8 @@ func (l *lifter) refuseByName() {
 	}
 }
 
-// liftRejectLimit takes out COPY's SEGMENT REJECT LIMIT, and returns its count.
-func (l *lifter) liftRejectLimit() string {
+// liftRejectLimit takes out COPY's SEGMENT REJECT LIMIT, if it has one.
+func (l *lifter) liftRejectLimit() *RejectLimit {
 	for i := range l.tokens {
 		switch end := i + 4; {
 		case !l.is(i, "segment", "reject", "limit"):
@@ -133,10 +120,11 @@ func (l *lifter) liftRejectLimit() string {
 				end++
 			}
 			l.replace(i, end, "")
-			return l.text(i + 3)
+			rows, _ := strconv.ParseInt(l.text(i+3), 10, 64) // a count that is not decimal is zero, which COPY refuses
+			return &RejectLimit{Rows: rows}
 		}
 	}
-	return ""
+	return nil
 }
 
 // definesTable reports whether the statement creates or alters a table or a materialized view.
@@ -156,7 +144,8 @@ func (l *lifter) definesTable(lifted *Clauses) bool {
 		panic(pgerr.Unsupported("an external table").At(l.tokens[i].Start))
 	case l.is(i, "incremental", "materialized"):
 		l.replace(i, i+1, "")
-		lifted.incremental, i = true, i+1
+		lifted.Incremental = true
+		i++
 	}
 	return l.is(i, "table") || l.is(i, "materialized")
 }

@@ -10,7 +10,6 @@
 package parse
 
 import (
-	"cmp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -29,16 +28,6 @@ type Statement struct {
 	Clauses
 }
 
-// Clauses are Greenplum's additions to a statement. Each may be nil.
-type Clauses struct {
-	Distribution *Distribution
-	// Bounds is the condition that a row fits a partition of the PARTITION BY clause.
-	Bounds *pg.Node
-
-	incremental bool
-	rejectLimit string
-}
-
 // Text returns the statement's own part of the script.
 func (s *Statement) Text() string { return strings.TrimSpace(s.Source[s.Start:s.End]) }
 
@@ -47,20 +36,9 @@ func Script(sql string) ([]*Statement, error) {
 	if err := types.CheckUTF8([]byte(sql)); err != nil {
 		return nil, err
 	}
-	tree, err := parseTree(sql)
-	var clauses map[int32]Clauses
-	if pgerr.Is(err, pgerr.StatementTooComplex) {
+	tree, clauses, err := parseWithClauses(sql)
+	if err != nil {
 		return nil, err
-	} else if err != nil {
-		// Each of Greenplum's clauses is a syntax error to PostgreSQL, so
-		// statements without them never pay for the search.
-		var standard string
-		if standard, clauses, err = liftClauses(sql); err == nil {
-			tree, err = parseTree(standard)
-		}
-		if err != nil {
-			return nil, err
-		}
 	}
 	statements := make([]*Statement, len(tree.Stmts))
 	for i, raw := range tree.Stmts {
@@ -73,15 +51,24 @@ func Script(sql string) ([]*Statement, error) {
 				s.Clauses = lifted
 			}
 		}
-		if into := cmp.Or(s.Node.GetExplainStmt().GetQuery(), s.Node).GetCreateTableAsStmt().GetInto(); into != nil && s.incremental {
-			into.Options = append(into.Options, pg.MakeSimpleDefElemNode(IncrementalOption, nil, -1))
-		}
-		if copying := s.Node.GetCopyStmt(); s.rejectLimit != "" {
-			copying.Options = append(copying.Options, pg.MakeSimpleDefElemNode(RejectLimitOption, pg.MakeStrNode(s.rejectLimit), -1))
-		}
 		statements[i] = s
 	}
 	return statements, nil
+}
+
+// parseWithClauses also returns Greenplum's clauses, by where their statement starts. Each of
+// them is a syntax error to PostgreSQL, so a script without them never pays for the search.
+func parseWithClauses(sql string) (*pg.ParseResult, map[int32]Clauses, error) {
+	tree, err := parseTree(sql)
+	if err == nil || pgerr.Is(err, pgerr.StatementTooComplex) {
+		return tree, nil, err
+	}
+	standard, clauses, err := liftClauses(sql)
+	if err != nil {
+		return nil, nil, err
+	}
+	tree, err = parseTree(standard)
+	return tree, clauses, err
 }
 
 // One parses text that must hold exactly one statement.

@@ -52,6 +52,20 @@ func TestGreenplumClauses(t *testing.T) {
 	}
 }
 
+func TestClausesAreNotOptions(t *testing.T) {
+	statements, err := Script("create incremental materialized view v as select 1; copy t from stdin segment reject limit 5 rows")
+	if err != nil {
+		t.Fatal(err)
+	}
+	view, load := statements[0], statements[1]
+	if !view.Incremental || view.RejectLimit != nil || view.Node.GetCreateTableAsStmt().Into.Options != nil {
+		t.Errorf("got %+v", view)
+	}
+	if load.Incremental || *load.RejectLimit != (RejectLimit{Rows: 5}) || load.Node.GetCopyStmt().Options != nil {
+		t.Errorf("got %+v", load)
+	}
+}
+
 func TestNames(t *testing.T) {
 	for name, want := range map[string]string{"a1": "a1", "A": `"A"`, "select": `"select"`, "int": `"int"`, "name": "name", `a"b`: `"a""b"`} {
 		if got := Quote(name); got != want {
