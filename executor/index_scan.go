@@ -9,7 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/index"
 )
 
 func init() { register((*worker).newIndexScan) }
@@ -37,7 +37,7 @@ func (w *worker) newIndexScan(n *plan.IndexScan) (operator, layout) {
 	}, rows.close), n.Columns
 }
 
-func (w *worker) indexProbe(n *plan.IndexScan) (*storage.Probe, error) {
+func (w *worker) indexProbe(n *plan.IndexScan) (*index.Probe, error) {
 	count := 1
 	for _, values := range n.Values {
 		count = max(count, len(values))
@@ -61,5 +61,5 @@ func (w *worker) indexProbe(n *plan.IndexScan) (*storage.Probe, error) {
 	if count > 1 {
 		distinct = hashtable.NewGroups(keyTypes).Add(keys)
 	}
-	return storage.NewProbe(storage.ColumnKey(n.From.Table, columns...), keys, distinct), nil
+	return index.NewProbe(index.ColumnKey(n.From.Table, columns...), keys, distinct), nil
 }

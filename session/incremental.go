@@ -80,7 +80,7 @@ func (s *Session) maintainViews() error {
 	if views == nil {
 		return nil
 	}
-	if err := s.txn.TakeTurns(s.ctx, views); err != nil {
+	if err := s.txn.LockViews(s.ctx, views); err != nil {
 		return err
 	}
 	for _, view := range views {

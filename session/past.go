@@ -11,6 +11,8 @@ import (
 	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/history"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
 // pastRows answers a query of a keyed table's past.
@@ -23,26 +25,26 @@ type pastRows struct {
 }
 
 func (p *pastRows) Start(args []*vector.Vector, row int) error {
-	history := p.snapshot.History(p.Table)
-	moments := []storage.Moment{storage.Earliest, history.Newest()}
+	past := p.snapshot.History(p.Table)
+	moments := []history.Moment{history.Earliest, past.Newest()}
 	for i, arg := range args {
 		var err error
-		if moments[i], err = p.moment(history, p.call.Args[i], arg.Value(row, nil)); err != nil {
+		if moments[i], err = p.moment(past, p.call.Args[i], arg.Value(row, nil)); err != nil {
 			return err
 		}
 	}
 	begin, end := moments[0], moments[1]
 	switch p.Kind {
 	case keyed.Timeline:
-		p.take = listed(history.Timeline, p.timelineRow)
+		p.take = listed(past.Timeline, p.timelineRow)
 	case keyed.Files:
 		p.take = listed(p.snapshot.Files(p.Table), fileRow)
 	case keyed.AsOf:
-		return p.startRows(history.Written(storage.Earliest, begin))
+		return p.startRows(past.Written(history.Earliest, begin))
 	case keyed.LatestState:
-		return p.startRows(history.Written(min(begin, end), end))
+		return p.startRows(past.Written(min(begin, end), end))
 	case keyed.CDC:
-		return p.startChanges(history.Changes(begin, max(begin, end)))
+		return p.startChanges(past.Changes(begin, max(begin, end)))
 	}
 	return nil
 }
@@ -61,27 +63,27 @@ func (p *pastRows) Next(out []*vector.Vector, limit int) (rows int, _ error) {
 	return rows, nil
 }
 
-func (p *pastRows) moment(history *storage.History, t types.T, value types.Value) (_ storage.Moment, err error) {
+func (p *pastRows) moment(past *history.History, t types.T, value types.Value) (_ history.Moment, err error) {
 	format := p.call.Env.Format()
 	if value.Null {
 		return 0, pgerr.New(pgerr.NullValueNotAllowed, "an instant must not be null")
 	}
 	if text := string(value.Bytes); t.Is(types.Text) {
 		if strings.EqualFold(text, "earliest") {
-			return storage.Earliest, nil
+			return history.Earliest, nil
 		}
 		if instant, ok := keyed.ParseInstant(text); ok {
-			return history.AtInstant(instant)
+			return past.AtInstant(instant)
 		}
 		if value, err = types.Timestamptz.Parse(nil, value.Bytes, format); err != nil || strings.Trim(text, "0123456789") == "" {
 			return 0, pgerr.New(pgerr.InvalidParameterValue, `invalid instant "%s"`, text).
 				Hint("An instant is 17 digits, yyyyMMddHHmmssSSS. A timestamp or 'earliest' works too.")
 		}
 	}
-	return history.AtTime(datetime.ToTime(value.Word), format.Now.Truncate(time.Microsecond))
+	return past.AtTime(datetime.ToTime(value.Word), format.Now.Truncate(time.Microsecond))
 }
 
-func (p *pastRows) startRows(rows *storage.Matches, err error) error {
+func (p *pastRows) startRows(rows *table.Selection, err error) error {
 	p.take = func(limit int) (*vector.Batch, error) {
 		if front := rows.Cut(limit); front != nil {
 			return front.Read(p.Columns...)
@@ -91,8 +93,8 @@ func (p *pastRows) startRows(rows *storage.Matches, err error) error {
 	return err
 }
 
-func (p *pastRows) startChanges(changes []storage.Change, err error) error {
-	heads := listed(changes, func(c storage.Change) []types.Value {
+func (p *pastRows) startChanges(changes []history.Change, err error) error {
+	heads := listed(changes, func(c history.Change) []types.Value {
 		return []types.Value{{Bytes: []byte{c.Op()}}, types.TextValue(c.Instant.String())}
 	})
 	p.take = func(limit int) (*vector.Batch, error) {
@@ -101,7 +103,7 @@ func (p *pastRows) startChanges(changes []storage.Change, err error) error {
 			return nil, err
 		}
 		for _, after := range []bool{false, true} {
-			side, err := storage.ReadChanged(changes[:b.Rows], after, p.Columns)
+			side, err := history.ReadChanged(changes[:b.Rows], after, p.Columns)
 			if err != nil {
 				return nil, err
 			}
@@ -113,7 +115,7 @@ func (p *pastRows) startChanges(changes []storage.Change, err error) error {
 	return err
 }
 
-func (p *pastRows) timelineRow(e storage.TimelineEntry) []types.Value {
+func (p *pastRows) timelineRow(e history.Entry) []types.Value {
 	action := "deltacommit"
 	if p.Table.Keyed.CopyOnWrite {
 		action = "commit"

@@ -3,112 +3,89 @@ package storage
 import (
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage/datafile"
+	"github.com/gpgo/gpgo/storage/history"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
-// change is all that one commit does, a transaction's or upkeep's.
+// change is all that one commit does, a transaction's or the background's.
 type change struct {
 	objects []objectEdit
 	tables  []*tableChange
 	views   []openView
-	// validate has the last word, when no other commit can come between.
+	// validate, if set, has the last word, when no other commit can come between.
 	validate func(applied *state) error
-	// logged is called before the wait for the disk.
-	logged func()
-	// moves marks upkeep, which changes no row.
-	moves bool
+	// beforeSync, if set, is called between applying it and the wait for the disk.
+	beforeSync func()
+	// keepsRows marks a compaction or a cleaning, which changes no row that a snapshot sees.
+	keepsRows bool
 }
 
-// tableChange is a commit's part in one table.
+// tableChange is what a commit does to one table.
 type tableChange struct {
-	storage catalog.OID
-	deleted []partRows
-	rows    []tailRows
-	added   []*part // files, with rows that may already be deleted
-	removed []*part
-	// folded parts get one record in place of their many deletion records.
-	folded []*part
+	storage  catalog.OID
+	deleted  []fragmentRows
+	tailRows []table.TailRows
+	added    []*table.Fragment // files, with rows that may already be deleted
+	removed  []*table.Fragment
+	// folded files get one record in place of their many records of old deletes.
+	folded []*table.Fragment
 	// counts is set if the commit goes on a keyed table's timeline.
-	counts *RowCounts
+	counts *history.RowCounts
 	// cleaned, if set, is the newest commit that leaves the timeline.
 	cleaned uint64
 }
 
-// partRows is some rows of a part, in rising order.
-type partRows struct {
-	part      *part
+// fragmentRows is some rows of a fragment, in rising order.
+type fragmentRows struct {
+	fragment  *table.Fragment
 	positions []int32
 }
 
-// tailRows is rows on their way to the tail.
-type tailRows struct {
-	columns []datafile.Column
-	batch   *vector.Batch
+// applier makes a change in a batch of the log and in memory, side by side.
+type applier struct {
+	store     *Store
+	keepsRows bool
+	log       logBatch
+	next      *state
+	// ownsManifests says that next has its own copy of the map. Most commits need none.
+	ownsManifests bool
+
+	// These are for the background, once the commit is published.
+	obsolete           []*table.File
+	droppedGenerations []uint64
+	filledMemtable     bool
 }
 
-// commit makes a change durable, and then visible. Commits wait for the disk
-// outside the mutex, so that many share one sync.
-func (s *Store) commit(c *change) error {
-	sequenceWrites := s.sequences.Written()
-	a, err := s.apply(c)
-	if err != nil {
-		return err
-	}
-	if c.logged != nil {
-		c.logged()
-	}
-	if err := a.log.SyncWait(); err != nil {
-		s.fatal(err)
-	}
-	s.warnIf("could not free a batch", a.log.Close())
-	s.sequences.NoteSynced(sequenceWrites)
-	// The log is synced in order, so whoever gets here first publishes earlier commits too.
-	for old := s.published.Load(); old.commit < a.next.commit && !s.published.CompareAndSwap(old, a.next); {
-		old = s.published.Load()
-	}
-	s.afterCommit(a)
-	return nil
-}
-
-// application is a change being applied to the log and to memory.
-type application struct {
-	s          *Store
-	log        logBatch
-	next       *state
-	ownLayouts bool
-	moves      bool
-	obsolete   []*file
-	// dropped has generations of view state.
-	dropped    []uint64
-	tailIsFull bool
-}
-
-func (s *Store) apply(c *change) (_ *application, err error) {
+// apply gives a change its number and its place in the log, without waiting for the disk.
+func (s *Store) apply(c *change) (*applier, error) {
 	s.commitMu.Lock()
 	defer s.commitMu.Unlock()
 	last := s.applied.Load()
-	a := &application{s: s, moves: c.moves}
-	a.next = &state{commit: s.nextCommit(last.commit, c), layouts: last.layouts, record: new(commitRecord)}
 	if c.validate != nil {
 		if err := c.validate(last); err != nil {
 			return nil, err
 		}
 	}
-	if a.next.catalog, err = applyEdits(last.catalog, c.objects); err != nil {
+	edited, err := applyEdits(last.catalog, c.objects)
+	if err != nil {
 		return nil, err
 	}
-	a.log = logBatch{s.db.Begin()}
+	a := &applier{
+		store:     s,
+		keepsRows: c.keepsRows,
+		log:       logBatch{s.db.Begin()},
+		next:      &state{commit: s.nextCommit(last.commit, c), catalog: edited, manifests: last.manifests, record: new(commitRecord)},
+	}
 	if err := a.logObjects(c.objects); err != nil {
 		return nil, err
 	}
 
-	// Shared parts change from here on, so there is no way back.
+	// Shared fragments change from here on, so there is no way back.
 	defer func() {
 		if r := recover(); r != nil {
 			s.fatal(fmt.Errorf("panic in a commit: %v", r))
@@ -130,7 +107,8 @@ func (s *Store) apply(c *change) (_ *application, err error) {
 	return a, nil
 }
 
-func (a *application) logObjects(edits []objectEdit) error {
+// logObjects records the last version of each edited object.
+func (a *applier) logObjects(edits []objectEdit) error {
 	for _, edit := range edits {
 		switch a.next.catalog.Object(edit.oid) {
 		case nil:
@@ -147,130 +125,120 @@ func (a *application) logObjects(edits []objectEdit) error {
 }
 
 // dropStorage frees the rows and positions that the edited objects no longer name.
-func (a *application) dropStorage(edits []objectEdit) {
+func (a *applier) dropStorage(edits []objectEdit) {
 	for _, edit := range edits {
 		switch old := edit.before.(type) {
 		case *catalog.Table:
-			if hasStorage(a.next.catalog, old) {
-				continue
+			if !hasStorage(a.next.catalog, old) {
+				a.dropTable(old)
 			}
-			if l := a.next.layouts[old.Storage]; l != nil {
-				a.log.dropTable(old.Storage)
-				a.retire(slices.Concat(l.files, l.history))
-				a.setLayout(old.Storage, nil)
-			}
-			a.dropViewState(old)
-			a.s.tables.Delete(old.Storage)
 		case *catalog.Sequence:
-			if now := catalog.Get[*catalog.Sequence](a.next.catalog, old.OID); now == nil || now.Storage != old.Storage {
-				a.s.sequences.Drop(a.log.Batch, old.Storage)
+			now := catalog.Get[*catalog.Sequence](a.next.catalog, old.OID)
+			if now == nil || now.Storage != old.Storage {
+				a.store.sequences.Drop(a.log.Batch, old.Storage)
 			}
 		}
 	}
 }
 
-func (a *application) retire(parts []*part) {
-	for _, p := range parts {
-		if f := p.file.Load(); f != nil {
-			a.obsolete = append(a.obsolete, f)
+func (a *applier) dropTable(def *catalog.Table) {
+	if manifest := a.next.manifests[def.Storage]; manifest != nil {
+		a.log.dropTable(def.Storage)
+		a.noteObsolete(manifest.AllFiles())
+		a.setManifest(def.Storage, nil)
+	}
+	a.dropViewState(def)
+	a.store.tables.Delete(def.Storage)
+}
+
+func (a *applier) noteObsolete(fragments []*table.Fragment) {
+	for _, f := range fragments {
+		if file := f.File(); file != nil {
+			a.obsolete = append(a.obsolete, file)
 		}
 	}
 }
 
-func (a *application) setLayout(storage catalog.OID, l *layout) {
-	if !a.ownLayouts {
-		a.next.layouts, a.ownLayouts = maps.Clone(a.next.layouts), true
+// setManifest replaces a table's manifest in the next state, or removes it if m is nil.
+func (a *applier) setManifest(storage catalog.OID, m *table.Manifest) {
+	if !a.ownsManifests {
+		a.next.manifests = maps.Clone(a.next.manifests)
+		a.ownsManifests = true
 	}
-	if l == nil {
-		delete(a.next.layouts, storage)
+	if m == nil {
+		delete(a.next.manifests, storage)
 	} else {
-		remember(&a.next.layouts, storage, l)
+		lazymap.Set(&a.next.manifests, storage, m)
 	}
 }
 
-func (a *application) changeTable(tc *tableChange) {
-	commit := a.next.commit
-	if !a.moves {
-		a.s.sharedTable(tc.storage).lastChange.Store(commit)
+func (a *applier) changeTable(tc *tableChange) {
+	if !a.keepsRows {
+		a.store.sharedTable(tc.storage).lastChange.Store(a.next.commit)
 	}
-	for _, d := range tc.deleted {
-		d.part.delete(d.positions, commit)
-		d.part.deletionRecords++
-		a.log.addDeletions(tc.storage, d.part.id, commit, d.positions)
-		a.record(changedRows{storage: tc.storage, part: d.part, positions: d.positions})
+	for _, rows := range tc.deleted {
+		a.deleteRows(tc.storage, rows)
 	}
-	for _, p := range tc.folded {
-		a.log.dropDeletions(tc.storage, p.id)
-		a.logAllDeletions(tc.storage, p)
-	}
-	for _, p := range tc.removed {
-		a.log.dropPart(tc.storage, p.id)
-	}
-	a.retire(tc.removed)
-	for _, p := range tc.added {
-		p.births[0].stamp = commit
-		a.log.addFile(tc.storage, p, commit)
-		a.logAllDeletions(tc.storage, p)
-		a.record(changedRows{storage: tc.storage, part: p, to: p.size()})
+	for _, f := range tc.folded {
+		a.log.dropDeletes(tc.storage, f.ID)
+		a.logAllDeletes(tc.storage, f)
 	}
 	if len(tc.added) > 0 || len(tc.removed) > 0 {
-		old := a.next.layout(tc.storage)
-		removed := setOf(tc.removed)
-		without := func(parts []*part) []*part {
-			return slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return removed[p] })
-		}
-		l := &layout{files: without(old.files), tail: without(old.tail), history: without(old.history)}
-		for _, p := range tc.added {
-			l.add(p)
-		}
-		a.setLayout(tc.storage, l)
+		a.replaceFragments(tc.storage, tc.removed, tc.added)
 	}
 	a.changeTimeline(tc)
-	for _, rows := range tc.rows {
+	for _, rows := range tc.tailRows {
 		a.appendToTail(tc.storage, rows)
 	}
 }
 
-func setOf(parts []*part) (set map[*part]bool) {
-	for _, p := range parts {
-		remember(&set, p, true)
-	}
-	return set
+func (a *applier) deleteRows(storage catalog.OID, rows fragmentRows) {
+	f := rows.fragment
+	f.Delete(rows.positions, a.next.commit)
+	f.DeleteRecords.Add(1)
+	a.log.addDeletes(storage, f.ID, a.next.commit, rows.positions)
+	a.noteChanged(changedRows{storage: storage, fragment: f, positions: rows.positions})
 }
 
-// logAllDeletions writes one record for the deletions whose commits are forgotten, and one for each other.
-func (a *application) logAllDeletions(storage catalog.OID, p *part) {
-	old, recent := p.allDeaths()
-	if len(old) > 0 {
-		recent = append(recent, death{old, forgotten})
+func (a *applier) logAllDeletes(storage catalog.OID, f *table.Fragment) {
+	deletes := f.AllDeletes()
+	for _, d := range deletes {
+		a.log.addDeletes(storage, f.ID, d.Seq, d.Positions)
 	}
-	for _, d := range recent {
-		a.log.addDeletions(storage, p.id, d.stamp, d.positions)
-	}
-	p.deletionRecords = len(recent)
+	f.DeleteRecords.Store(int64(len(deletes)))
 }
 
-func (a *application) appendToTail(storage catalog.OID, rows tailRows) {
-	l, limits := a.next.layout(storage), &a.s.limits
-	var p *part
-	if len(l.tail) > 0 {
-		p = l.tail[len(l.tail)-1]
+func (a *applier) replaceFragments(storage catalog.OID, removed, added []*table.Fragment) {
+	for _, f := range removed {
+		a.log.dropFragment(storage, f.ID)
 	}
-	sameID := func(a, b datafile.Column) bool { return a.ID == b.ID }
-	if p == nil || p.sealed || p.size() >= limits.bulkRows || p.bytes() >= limits.tailBytes/16 ||
-		!slices.EqualFunc(p.mem.Load().columns, rows.columns, sameID) {
-		a.tailIsFull = a.tailIsFull || p != nil
-		p = newTailPart(uint64(a.s.lastPart.Add(1)), rows.columns)
-		a.setLayout(storage, &layout{files: l.files, history: l.history, tail: append(slices.Clip(l.tail), p)})
+	a.noteObsolete(removed)
+	for _, f := range added {
+		f.SetCommit(a.next.commit)
+		a.log.addFile(storage, f, a.next.commit)
+		a.logAllDeletes(storage, f)
+		a.noteChanged(changedRows{storage: storage, fragment: f, to: f.Rows()})
 	}
-	from := p.size()
-	a.log.addRows(storage, p.id, from, a.next.commit, rows)
-	p.append(rows.batch, nil, a.next.commit)
-	a.record(changedRows{storage: storage, part: p, from: from, to: from + rows.batch.Rows})
+	a.setManifest(storage, a.next.manifests.of(storage).Replace(removed, added))
 }
 
-func (a *application) record(rows changedRows) {
-	if !a.moves {
+func (a *applier) appendToTail(storage catalog.OID, rows table.TailRows) {
+	manifest := a.next.manifests.of(storage)
+	f := manifest.OpenMemtable(rows.Columns, &a.store.limits)
+	if f == nil {
+		a.filledMemtable = a.filledMemtable || len(manifest.Tail) > 0
+		f = table.NewTailFragment(a.store.space.NewID(), rows.Columns)
+		a.setManifest(storage, manifest.ExtendTail(f))
+	}
+	from := f.Rows()
+	a.log.addRows(storage, f.ID, from, a.next.commit, rows)
+	f.Append(rows.Batch, nil, a.next.commit)
+	a.noteChanged(changedRows{storage: storage, fragment: f, from: from, to: from + rows.Batch.Rows})
+}
+
+// noteChanged keeps inserted or deleted rows for serializable transactions to validate against.
+func (a *applier) noteChanged(rows changedRows) {
+	if !a.keepsRows {
 		a.next.record.changed = append(a.next.record.changed, rows)
 	}
 }

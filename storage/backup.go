@@ -26,7 +26,8 @@ type Backup struct {
 
 // StartBackup holds a consistent set of files until Close. Commits wait only while the log is copied.
 func (s *Store) StartBackup() (_ *Backup, err error) {
-	b := &Backup{store: s, pinned: s.pin().commit, logCopy: s.dir.Join(datadir.Spill, fmt.Sprint("backup-", s.NewOID()))}
+	b := &Backup{store: s, logCopy: s.dir.Join(datadir.Spill, fmt.Sprint("backup-", s.NewOID()))}
+	b.pinned = s.pin().commit // which keeps the files of any later commit too
 	s.commitMu.Lock()
 	state := s.applied.Load()
 	err = s.db.Copy(b.logCopy)
@@ -38,7 +39,7 @@ func (s *Store) StartBackup() (_ *Backup, err error) {
 	if err != nil {
 		return nil, errors.Join(disk.Error("create", b.logCopy, err), b.Close())
 	}
-	for _, name := range state.fileNames() {
+	for _, name := range state.manifests.fileNames() {
 		b.Names = append(b.Names, path.Join(datadir.Data, name))
 	}
 	for _, name := range logFiles {

@@ -3,12 +3,12 @@ package storage
 import (
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
-// Block is a run of a table's rows as one snapshot sees them: a row group of a
-// file, part of the tail, or the transaction's own writes. Any goroutine may read it.
+// Block is a fragment of a table as one snapshot sees it: a file, a memtable of
+// the tail, or some of the transaction's own writes. Any goroutine may read it.
 type Block interface {
 	// Rows counts the rows, deleted ones included.
 	Rows() int
@@ -18,30 +18,36 @@ type Block interface {
 	// Groups covers the key groups of all rows.
 	Groups() distribution.Range
 	// Bounds describes a column without reading it, if that is possible.
-	Bounds(catalog.ColumnID) (_ Bounds, ok bool)
+	Bounds(catalog.ColumnID) (_ table.Bounds, ok bool)
 	// Column returns a whole column, which may be catalog.RowID or catalog.KeyGroup.
 	// Text with few distinct values has a dictionary.
 	Column(catalog.ColumnID) (*vector.Packed, error)
 }
 
-// Bounds encloses a column's non-NULL values in its type's order. Min and Max
-// are NULL if all rows are.
-type Bounds struct {
-	Min, Max types.Value
-	HasNull  bool
+type block struct {
+	table.Reader
+	hidden table.Bitmap
 }
 
-// TableStats is what the planner knows of a table. It is an estimate.
-type TableStats struct {
-	Rows float64
-	// Column returns a column's figures, merged from all files and the tail.
-	Column func(catalog.ColumnID) ColumnStats
+// newBlock hides the rows that were deleted up to seq, or inserted after it. It
+// returns nil if it is plain that no row is left.
+func newBlock(r table.Reader, seq uint64) *block {
+	rows := r.Rows()
+	deleted := r.Fragment.DeletedBy(seq, rows)
+	allDeleted := r.Inserted == rows && deleted.Count() >= rows
+	if r.Inserted == 0 || allDeleted {
+		return nil
+	}
+	b := &block{Reader: r, hidden: deleted}
+	b.hide(table.PositionRange(r.Inserted, rows))
+	return b
 }
 
-// ColumnStats is what the planner knows of a column.
-type ColumnStats struct {
-	Distinct     float64
-	NullFraction float64
-	Width        float64     // average bytes
-	Min, Max     types.Value // NULL if unknown
+func (b *block) Deleted() []uint64 { return b.hidden }
+
+func (b *block) hide(positions []int32) {
+	if len(positions) > 0 && b.hidden == nil {
+		b.hidden = table.NewBitmap(b.Rows())
+	}
+	b.hidden.Add(positions)
 }

@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage/datafile"
 	"github.com/gpgo/gpgo/storage/logdb"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
 // CheckReport is what Check found.
@@ -36,7 +34,8 @@ func Check(ctx context.Context, path string, options Options, checkRules func(*S
 		report.Problems = append(report.Problems, fmt.Errorf("the commit log: %w", s.logDoubt))
 	}
 	// Start-up has read all of the log but the state of views.
-	if logErr := logdb.Read(s.logConfig(), func(db *pebble.DB) error { return db.CheckLevels(nil) }); logErr != nil {
+	logErr := logdb.Read(s.logConfig(), func(db *pebble.DB) error { return db.CheckLevels(nil) })
+	if logErr != nil {
 		report.Problems = append(report.Problems, s.logError(logErr))
 	}
 	return report, err
@@ -48,13 +47,13 @@ func (s *Store) check(ctx context.Context, checkRules func(*Store, *catalog.Tabl
 	snapshot := txn.Snapshot()
 	defer snapshot.Close()
 	c := checker{ctx: ctx, snapshot: snapshot}
-	for _, table := range catalog.StoredTables(txn.Catalog()) {
+	for _, def := range catalog.StoredTables(txn.Catalog()) {
 		c.Tables++
-		if !c.checkFiles(table) {
+		if !c.checkFiles(def) {
 			continue
 		}
-		c.note(table, c.checkRowIDs(table))
-		c.note(table, checkRules(s, table))
+		c.note(def, c.checkRowIDs(def))
+		c.note(def, checkRules(s, def))
 	}
 	return &c.CheckReport, context.Cause(ctx)
 }
@@ -65,48 +64,35 @@ type checker struct {
 	snapshot *Snapshot
 }
 
-func (c *checker) note(table *catalog.Table, err error) {
+func (c *checker) note(def *catalog.Table, err error) {
 	if err != nil {
-		c.Problems = append(c.Problems, fmt.Errorf(`table "%s": %w`, table.Name, err))
+		c.Problems = append(c.Problems, fmt.Errorf(`table "%s": %w`, def.Name, err))
 	}
 }
 
 // checkFiles reports whether all of a table's files can be read.
-func (c *checker) checkFiles(table *catalog.Table) (readable bool) {
-	s, before := c.snapshot.txn.store, len(c.Problems)
-	parts := slices.Collect(c.snapshot.parts(table))
-	for _, p := range c.snapshot.history(table) {
-		parts = append(parts, visiblePart{p, c.snapshot.commit, true})
-	}
-	for _, p := range parts {
-		f := p.file.Load()
-		if f == nil || c.ctx.Err() != nil {
-			continue
+func (c *checker) checkFiles(def *catalog.Table) (readable bool) {
+	space := c.snapshot.txn.store.space
+	problemsBefore := len(c.Problems)
+	for _, f := range c.snapshot.manifests.of(def.Storage).AllFiles() {
+		if c.ctx.Err() != nil {
+			break
 		}
 		c.Files++
-		if err := s.readFile(table, f, func(in io.ReaderAt) error { return datafile.Verify(in, f.Meta) }); err != nil {
-			c.Problems = append(c.Problems, err)
+		if err := space.VerifyFile(def, f.File()); err != nil {
+			c.Problems = append(c.Problems, err) // it names the table
 			continue
 		}
-		r := s.reader(table, p.part, p.stamp)
-		c.note(table, r.checkPlacement())
+		r := space.Reader(def, f, c.snapshot.commit)
+		c.note(def, r.CheckPlacement())
 	}
-	return len(c.Problems) == before && c.ctx.Err() == nil
+	return len(c.Problems) == problemsBefore && c.ctx.Err() == nil
 }
 
-func (r *reader) checkPlacement() error {
-	return r.each([]catalog.ColumnID{catalog.KeyGroup}, 0, r.Rows(), func(b *vector.Batch) error {
-		if lo, hi := b.Columns[0].WordRange(); lo < int64(r.part.Groups.First) || hi > int64(r.part.Groups.Last) {
-			return fmt.Errorf(`file "%s" has rows outside its key groups`, r.file.path)
-		}
-		return nil
-	})
-}
-
-func (c *checker) checkRowIDs(table *catalog.Table) error {
+func (c *checker) checkRowIDs(def *catalog.Table) error {
 	var seen idset.Set
 	last := c.snapshot.txn.store.lastRowID.Load()
-	return c.snapshot.Scan(table, rowIDKey.Reads, func(b *vector.Batch) error {
+	return c.snapshot.Scan(def, table.RowIDColumn, func(b *vector.Batch) error {
 		c.Rows += b.Rows
 		for _, id := range b.Columns[0].Words {
 			if !seen.Add(id) || id > last {

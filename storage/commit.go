@@ -1,5 +1,32 @@
 package storage
 
+// The commit protocol.
+//
+// A commit is one batch in the commit log, for all segments and the catalog at
+// once, so there is no second phase. It takes five steps:
+//
+//  1. Prepare. Many new rows are written as files and synced; few are kept for
+//     the batch. No record names the files yet, so a crash leaves only orphans.
+//  2. Locate. Holding each table's manifestMu, which keeps compactions from moving
+//     rows, find the fragments and positions of the deleted row ids.
+//  3. Apply. Holding commitMu, take the next number, validate, change the
+//     fragments in memory and hand the batch to the log. Store.applied moves on.
+//  4. Sync. Wait for the disk without commitMu, so that many commits share one fsync.
+//  5. Publish. Store.published moves on, and new snapshots see the commit.
+//
+// Readers share the fragments that step 3 changes, but each change bears the new
+// number, which is past every snapshot until step 5. For example:
+//
+//	                          applied  published
+//	A applies commit 8        8        7          a new snapshot is at 7
+//	B applies commit 9        9        7
+//	one fsync covers both     9        7
+//	B publishes               9        9          which shows A's rows too
+//	A finds nothing to do     9        9
+//
+// An error up to the validation rolls back. After that there is no way back, and
+// a failure of the log stops the server. A compaction commits by steps 3 to 5 too.
+
 import (
 	"context"
 	"maps"
@@ -7,7 +34,9 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/compact"
+	"github.com/gpgo/gpgo/storage/index"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
 // Commit ends the transaction. An error means that it was rolled back; once the
@@ -19,13 +48,7 @@ func (t *Txn) Commit(ctx context.Context) error {
 	if err := t.commit(ctx); err != nil {
 		return err
 	}
-	for _, w := range t.writes {
-		if table := t.store.Catalog().Table(w.table); w.committed && table != nil && table.Keyed != nil && table.Keyed.CopyOnWrite {
-			if err := t.store.rewrite(ctx, w.table, copying); err != nil {
-				t.warning = pgerr.New(pgerr.Warning, `committed, but could not rewrite the files of table "%s": %w`, table.Name, err)
-			}
-		}
-	}
+	t.copyOnWrite(ctx)
 	return nil
 }
 
@@ -33,12 +56,12 @@ func (t *Txn) Commit(ctx context.Context) error {
 func (t *Txn) Warning() *pgerr.Error { return t.warning }
 
 func (t *Txn) commit(ctx context.Context) error {
-	defer t.Rollback()
-	if err := t.SetConstraints(ctx, nil, false); err != nil {
+	defer t.Rollback() // after a commit, it only lets go of what the transaction holds
+	if err := t.runDeferredChecks(ctx); err != nil {
 		return err
 	}
 	c := change{objects: t.edits.list, views: t.views}
-	written, err := t.settleWrites(&c)
+	written, err := t.prepare(&c)
 	if err != nil {
 		return err
 	}
@@ -46,24 +69,27 @@ func (t *Txn) commit(ctx context.Context) error {
 		return t.syncSequences()
 	}
 	for i, w := range written {
-		t.store.relieveTail(ctx, w.table, c.tables[i])
+		t.store.stallForFlush(ctx, w.table, c.tables[i])
 	}
+
 	for i, w := range written {
-		w.shared.layoutMu.RLock()
-		defer w.shared.layoutMu.RUnlock()
-		if c.tables[i].deleted, err = w.locateDeleted(t.Catalog().Table(w.table)); err != nil {
+		w.shared.manifestMu.RLock()
+		defer w.shared.manifestMu.RUnlock()
+		c.tables[i].deleted, err = t.locateDeleted(w)
+		if err != nil {
 			return err
 		}
 	}
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
+
 	if t.reads != nil {
 		c.validate = t.validateReads
 	}
-	// Those who follow would not see its DDL before it is published.
+	// With DDL the views stay locked, since the next writer would not see it before it is published.
 	if len(c.objects) == 0 {
-		c.logged = t.passTurns
+		c.beforeSync = t.unlockViews
 	}
 	if err := t.store.commit(&c); err != nil {
 		return err
@@ -74,31 +100,34 @@ func (t *Txn) commit(ctx context.Context) error {
 	return nil
 }
 
-// settleWrites adds the new rows of each table to c, durably if they are files,
-// and returns their write sets, in the order in which all commits lock them.
-func (t *Txn) settleWrites(c *change) (written []*writeSet, _ error) {
+// prepare adds the new rows of each table to c, durably if they are files. It
+// returns the write set for each of c.tables, in the order in which all commits lock them.
+func (t *Txn) prepare(c *change) (written []*writeSet, _ error) {
 	if len(t.writes) == 0 {
 		return nil, nil
 	}
-	current, hasFiles, hasRows := t.Catalog(), false, false
+	current := t.Catalog()
+	var hasFiles, hasTailRows bool
 	for _, storage := range slices.Sorted(maps.Keys(t.writes)) {
 		w := t.writes[storage]
-		if table := current.Table(w.table); table == nil || table.Storage != storage {
-			continue
+		def := tableWithStorage(current, w.table, storage)
+		if def == nil {
+			continue // the transaction went on to drop or truncate it
 		}
-		tc, err := w.settle()
-		if table := current.Table(w.table); err == nil && table.Keyed != nil {
-			tc.counts, err = w.countRows(table)
-		}
+		tc, err := w.prepare(def)
 		if err != nil {
 			return nil, err
 		}
-		if len(tc.rows) > 0 || len(tc.added) > 0 || w.deletesAny() {
-			written, c.tables = append(written, w), append(c.tables, tc)
-			hasFiles, hasRows = hasFiles || len(tc.added) > 0, hasRows || len(tc.rows) > 0
+		if len(tc.tailRows) == 0 && len(tc.added) == 0 && w.deleted.empty() {
+			continue
 		}
+		written = append(written, w)
+		c.tables = append(c.tables, tc)
+		hasFiles = hasFiles || len(tc.added) > 0
+		hasTailRows = hasTailRows || len(tc.tailRows) > 0
 	}
-	if hasRows {
+	// Rows that the log could not keep are refused now, while that is only an error.
+	if hasTailRows {
 		if err := t.store.dir.CheckSpace(0); err != nil {
 			return nil, err
 		}
@@ -112,65 +141,79 @@ func (t *Txn) settleWrites(c *change) (written []*writeSet, _ error) {
 	return written, nil
 }
 
-// settle sends the rows that are still in memory to files if they are many, and else to the tail.
-func (w *writeSet) settle() (*tableChange, error) {
-	const bulkBytes = 1 << 20
-	if err := w.wait(); err != nil {
-		return nil, err
+func (w *writeSet) prepare(def *catalog.Table) (_ *tableChange, err error) {
+	tc := &tableChange{storage: def.Storage}
+	tc.added, tc.tailRows, err = w.inserted.Finish()
+	if err == nil && def.Keyed != nil {
+		tc.counts, err = w.countRows(def)
 	}
-	rows, bytes := 0, int64(0)
-	for _, p := range w.made {
-		if live := p.live(); live > 0 {
-			rows, bytes = rows+live, bytes+p.bytes()*int64(live)/int64(p.size())
-		}
-	}
-	if rows >= w.store.limits.bulkRows || bytes >= bulkBytes {
-		if err := w.writeAll(); err != nil {
-			return nil, err
-		}
-	}
-	tc := &tableChange{storage: w.storage}
-	for _, p := range w.made {
-		if p.live() == 0 {
-			continue
-		}
-		mem, dead := p.mem.Load(), p.deadBy(future, p.size())
-		switch {
-		case mem == nil:
-			// Open portals and rivals may still read p by its statements' stamps.
-			committed := newFilePart(p.id, p.placement, p.file.Load(), forgotten)
-			committed.delete(setBits(dead), forgotten)
-			tc.added = append(tc.added, committed)
-		case dead == nil:
-			tc.rows = append(tc.rows, tailRows{mem.columns, mem.batch})
-		default:
-			live := vector.NewBatch(len(mem.columns))
-			live.Gather(mem.batch, clearBits(nil, dead, 0, p.size()))
-			tc.rows = append(tc.rows, tailRows{mem.columns, live})
-		}
-	}
-	return tc, nil
+	return tc, err
 }
 
 // locateDeleted finds where the deleted rows are now. Their locks keep other
-// transactions from moving them, and layoutMu keeps upkeep from it.
-func (w *writeSet) locateDeleted(table *catalog.Table) (deleted []partRows, _ error) {
-	current := w.store.applied.Load()
-	l := current.layouts[w.storage]
-	if l == nil || !w.deletesAny() {
+// transactions from moving them, and manifestMu keeps compactions from it.
+func (t *Txn) locateDeleted(w *writeSet) (deleted []fragmentRows, _ error) {
+	if w.deleted.empty() {
 		return nil, nil
 	}
-	for _, parts := range [][]*part{l.files, l.tail} {
-		for _, p := range parts {
-			r := w.store.reader(table, p, current.commit)
-			positions, err := r.findIDs(&w.deleted, current.commit)
+	def := t.Catalog().Table(w.table)
+	current := t.store.applied.Load()
+	manifest := current.manifests.of(w.inserted.Storage)
+	for _, fragments := range [][]*table.Fragment{manifest.Files, manifest.Tail} {
+		for _, f := range fragments {
+			r := t.store.space.Reader(def, f, current.commit)
+			positions, err := index.FindIDs(&r, &w.deleted.all, current.commit)
 			if err != nil {
 				return nil, err
 			}
 			if len(positions) > 0 {
-				deleted = append(deleted, partRows{p, positions})
+				deleted = append(deleted, fragmentRows{fragment: f, positions: positions})
 			}
 		}
 	}
 	return deleted, nil
+}
+
+// commit applies a change, waits until it is durable, and publishes it.
+func (s *Store) commit(c *change) error {
+	sequenceWrites := s.sequences.Written()
+	a, err := s.apply(c)
+	if err != nil {
+		return err
+	}
+	if c.beforeSync != nil {
+		c.beforeSync()
+	}
+	if err := a.log.SyncWait(); err != nil {
+		s.fatal(err)
+	}
+	s.warnIf("could not free a batch", a.log.Close())
+	s.sequences.NoteSynced(sequenceWrites)
+	s.publish(a.next)
+	s.afterCommit(a)
+	return nil
+}
+
+// publish shows a durable state to new snapshots, unless they see a later one
+// already. The log is synced in order, so all earlier commits are durable too.
+func (s *Store) publish(next *state) {
+	for {
+		old := s.published.Load()
+		if old.commit >= next.commit || s.published.CompareAndSwap(old, next) {
+			return
+		}
+	}
+}
+
+// copyOnWrite leaves each copy-on-write table that the transaction changed without a tail or a deleted row.
+func (t *Txn) copyOnWrite(ctx context.Context) {
+	for _, w := range t.writes {
+		def := t.store.Catalog().Table(w.table)
+		if !w.committed || def == nil || def.Keyed == nil || !def.Keyed.CopyOnWrite {
+			continue
+		}
+		if err := t.store.compact(ctx, w.table, compact.CopyOnWrite); err != nil {
+			t.warning = pgerr.New(pgerr.Warning, `committed, but could not rewrite the files of table "%s": %w`, def.Name, err)
+		}
+	}
 }

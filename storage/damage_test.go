@@ -17,13 +17,13 @@ import (
 )
 
 // commitRow commits one row by itself.
-func commitRow(s *Store, table *catalog.Table, key int64, value string) error {
+func commitRow(s *Store, def *catalog.Table, key int64, value string) error {
 	txn := s.Begin()
 	defer txn.Rollback()
-	if _, err := txn.Insert(background, table, contents{key: value}.batch([]int64{key}), nil); err != nil {
+	if _, err := txn.Insert(ctx, def, contents{key: value}.batch([]int64{key}), nil); err != nil {
 		return err
 	}
-	return txn.Commit(background)
+	return txn.Commit(ctx)
 }
 
 func markedValue(i int) string { return fmt.Sprintf("value-%03d", i) }
@@ -32,11 +32,11 @@ func markedValue(i int) string { return fmt.Sprintf("value-%03d", i) }
 func serveHistory(t *testing.T) (*Store, model) {
 	s := open(t, t.TempDir(), smallOptions(nil, 2))
 	t.Cleanup(func() { must(t, s.Close()) })
-	table, rows := fill(t, s, "t")
+	def, rows := fill(t, s, "t")
 	must(t, s.db.Flush())
 	for i := range 30 {
 		rows[int64(1000+i)] = markedValue(i)
-		must(t, commitRow(s, table, int64(1000+i), markedValue(i)))
+		must(t, commitRow(s, def, int64(1000+i), markedValue(i)))
 	}
 	return s, model{"t": rows}
 }
@@ -94,7 +94,7 @@ func harms(files map[string]string, name string) map[string]map[string]string {
 func mustRefuse(t *testing.T, what string, files map[string]string) {
 	t.Helper()
 	dir := writeFiles(t, files)
-	if report, err := Check(background, dir, smallOptions(nil, 2), noRules); err == nil && report.Problems == nil {
+	if report, err := Check(ctx, dir, smallOptions(nil, 2), noRules); err == nil && report.Problems == nil {
 		t.Errorf("%s: the check passes", what)
 	}
 	if s, err := Open(dir, smallOptions(nil, 2)); err == nil {
@@ -111,7 +111,7 @@ func mustOpenQuietly(t *testing.T, files map[string]string, want model) {
 	var logged bytes.Buffer
 	dir, options := writeFiles(t, files), smallOptions(nil, 2)
 	options.Logger = slog.New(slog.NewTextHandler(&logged, nil))
-	report, err := Check(background, dir, options, noRules)
+	report, err := Check(ctx, dir, options, noRules)
 	must(t, err)
 	if report.Problems != nil || !maps.Equal(filesUnder(t, dir), files) {
 		t.Errorf("the check changed the directory, or found %v", report.Problems)
@@ -166,8 +166,8 @@ func newestFile(files map[string]string, part string) (newest string) {
 
 func TestDamageToTheFirstCommitsIsRefused(t *testing.T) {
 	s := open(t, t.TempDir(), smallOptions(nil, 2))
-	table, _ := fill(t, s, "t")
-	must(t, errors.Join(commitRow(s, table, 1000, markedValue(0)), commitRow(s, table, 1001, markedValue(1))))
+	def, _ := fill(t, s, "t")
+	must(t, errors.Join(commitRow(s, def, 1000, markedValue(0)), commitRow(s, def, 1001, markedValue(1))))
 	killed := filesUnder(t, s.Path())
 	must(t, s.Close())
 	name := newestFile(killed, ".log")
@@ -177,7 +177,7 @@ func TestDamageToTheFirstCommitsIsRefused(t *testing.T) {
 
 func TestRecentDamageIsToldFromACrash(t *testing.T) {
 	s, want := serveHistory(t)
-	killed := filesUnder(t, s.Path()) // with no mark, as upkeep has not run
+	killed := filesUnder(t, s.Path()) // with no mark, as the background has not run
 	mustOpenQuietly(t, killed, want)
 
 	name := newestFile(killed, ".log")
@@ -195,7 +195,7 @@ func TestRecentDamageIsToldFromACrash(t *testing.T) {
 	options.Logger = slog.New(slog.NewTextHandler(&logged, nil))
 	harmed[name] = flipped(log, strings.Index(log, markedValue(28)))
 	dir := writeFiles(t, harmed)
-	if report, err := Check(background, dir, options, noRules); err == nil && report.Problems == nil {
+	if report, err := Check(ctx, dir, options, noRules); err == nil && report.Problems == nil {
 		t.Error("damage to the last record but one passes the check")
 	}
 	opened, err := Open(dir, options)

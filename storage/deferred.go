@@ -5,33 +5,35 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
 // deferredChecks is the checks of constraints that wait for the commit, and what
-// SET CONSTRAINTS has said. Both are stamped, so that savepoints undo them.
+// SET CONSTRAINTS has said. Both have sequence numbers, so that savepoints undo them.
 type deferredChecks struct {
 	checks   []deferredCheck
 	settings []deferralSetting
 }
 
 type deferredCheck struct {
-	constraint    *catalog.Constraint
-	run           func(context.Context) error
+	constraint *catalog.Constraint
+	run        func(context.Context) error
+	// passed is table.Future while the check waits.
 	added, passed uint64
 }
 
 type deferralSetting struct {
 	constraints []catalog.OID // nil is all
 	deferred    bool
-	stamp       uint64
+	seq         uint64
 }
 
-func (d *deferredChecks) undoAfter(stamp uint64) {
-	d.settings = slices.DeleteFunc(d.settings, func(s deferralSetting) bool { return s.stamp > stamp })
-	d.checks = slices.DeleteFunc(d.checks, func(c deferredCheck) bool { return c.added > stamp })
+func (d *deferredChecks) undoAfter(seq uint64) {
+	d.settings = slices.DeleteFunc(d.settings, func(s deferralSetting) bool { return s.seq > seq })
+	d.checks = slices.DeleteFunc(d.checks, func(c deferredCheck) bool { return c.added > seq })
 	for i := range d.checks {
-		if d.checks[i].passed > stamp {
-			d.checks[i].passed = future
+		if d.checks[i].passed > seq {
+			d.checks[i].passed = table.Future
 		}
 	}
 }
@@ -52,32 +54,35 @@ func (t *Txn) Defer(c *catalog.Constraint, check func(context.Context) error) bo
 	if c == nil || !t.deferred.defers(c) {
 		return false
 	}
-	t.deferred.checks = append(t.deferred.checks, deferredCheck{c, check, t.stamp.Load(), future})
+	t.deferred.checks = append(t.deferred.checks, deferredCheck{constraint: c, run: check, added: t.seq.Load(), passed: table.Future})
 	return true
 }
 
 // HasDeferredChecks reports whether a check that reads the table is waiting. DDL
 // on the table must then fail, since the check knows the table as it was.
-func (t *Txn) HasDeferredChecks(table catalog.OID) bool {
+func (t *Txn) HasDeferredChecks(oid catalog.OID) bool {
 	return slices.ContainsFunc(t.deferred.checks, func(c deferredCheck) bool {
-		return c.passed == future && (c.constraint.Table == table || c.constraint.RefTable == table)
+		return c.passed == table.Future && (c.constraint.Table == oid || c.constraint.RefTable == oid)
 	})
 }
+
+func (t *Txn) runDeferredChecks(ctx context.Context) error { return t.SetConstraints(ctx, nil, false) }
 
 // SetConstraints defers the given constraints, or all if there are none, or else
 // makes them immediate and runs their waiting checks.
 func (t *Txn) SetConstraints(ctx context.Context, constraints []catalog.OID, deferred bool) error {
-	d, stamp := &t.deferred, t.stamp.Load()
-	d.settings = append(d.settings, deferralSetting{constraints, deferred, stamp})
+	d := &t.deferred
+	seq := t.seq.Load()
+	d.settings = append(d.settings, deferralSetting{constraints: constraints, deferred: deferred, seq: seq})
 	for i := range d.checks {
 		c := &d.checks[i]
-		if c.passed != future || d.defers(c.constraint) || t.Catalog().Object(c.constraint.OID) == nil {
+		if c.passed != table.Future || d.defers(c.constraint) || t.Catalog().Object(c.constraint.OID) == nil {
 			continue
 		}
 		if err := c.run(ctx); err != nil {
 			return err
 		}
-		c.passed = stamp
+		c.passed = seq
 	}
 	return nil
 }

@@ -40,16 +40,16 @@ func noRules(*Store, *catalog.Table) error { return nil }
 func fill(t testing.TB, s *Store, name string) (*catalog.Table, contents) {
 	t.Helper()
 	w, rows, txn := workload{random: rand.New(rand.NewPCG(1, 2))}, contents{}, s.Begin()
-	table, err := createTable(txn, name, catalog.Hashed)
+	def, err := createTable(txn, name, catalog.Hashed)
 	must(t, err)
-	must(t, w.insert(txn, table, rows, 10, 10))
-	must(t, txn.Commit(background))
+	must(t, w.insert(txn, def, rows, 10, 10))
+	must(t, txn.Commit(ctx))
 	for range 3 {
 		txn = s.Begin()
-		must(t, w.insert(txn, table, rows, 1, 2))
-		must(t, txn.Commit(background))
+		must(t, w.insert(txn, def, rows, 1, 2))
+		must(t, txn.Commit(ctx))
 	}
-	return table, rows
+	return def, rows
 }
 
 func filesUnder(t *testing.T, dir string) map[string]string {
@@ -120,7 +120,7 @@ func TestOlderFormatIsRaisedBeforeAnyWrite(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, datadir.FormatFile), []byte(format1), 0o600))
 
 	before := filesUnder(t, dir)
-	_, err := Check(background, dir, smallOptions(nil, 2), noRules)
+	_, err := Check(ctx, dir, smallOptions(nil, 2), noRules)
 	must(t, err)
 	if !maps.Equal(filesUnder(t, dir), before) {
 		t.Error("a check changed the directory")
@@ -151,7 +151,7 @@ func TestSecondServerIsRefused(t *testing.T) {
 	refused := func(when string) {
 		for _, path := range []string{dir, link} {
 			_, openErr := Open(path, smallOptions(nil, 2))
-			_, checkErr := Check(background, path, smallOptions(nil, 2), noRules)
+			_, checkErr := Check(ctx, path, smallOptions(nil, 2), noRules)
 			for _, err := range []error{openErr, checkErr} {
 				if err == nil || !strings.Contains(err.Error(), "another gpgo") {
 					t.Fatalf("%s, %s gave %v", when, path, err)
@@ -193,13 +193,13 @@ func TestDamagedFile(t *testing.T) {
 		path := glob(t, dir, "data/16384-*")[0]
 		harm(path)
 
-		report, err := Check(background, dir, smallOptions(nil, 2), noRules)
+		report, err := Check(ctx, dir, smallOptions(nil, 2), noRules)
 		must(t, err)
 		if len(report.Problems) != 1 || report.Rows != len(rows) {
 			t.Errorf("check gave %+v", report)
 		}
 		s = open(t, dir, smallOptions(nil, 3)) // so that VACUUM must read every file
-		if err := s.Vacuum(background, damaged); !pgerr.Is(err, pgerr.DataCorrupted) {
+		if err := s.Vacuum(ctx, damaged); !pgerr.Is(err, pgerr.DataCorrupted) {
 			t.Errorf("compaction gave %v", err)
 		}
 		txn := s.Begin()
@@ -211,8 +211,8 @@ func TestDamagedFile(t *testing.T) {
 			t.Errorf("the other table gave %v, %v", got, err)
 		}
 		snapshot.Close()
-		must(t, txn.Drop(background, damaged.OID))
-		must(t, txn.Commit(background))
+		must(t, txn.Drop(ctx, damaged.OID))
+		must(t, txn.Commit(ctx))
 		must(t, s.Close())
 	}
 }
@@ -220,13 +220,13 @@ func TestDamagedFile(t *testing.T) {
 func TestFullDisk(t *testing.T) {
 	disk := vfs.NewMem()
 	s := open(t, "/db", smallOptions(disk, 2))
-	table, rows := fill(t, s, "t")
+	def, rows := fill(t, s, "t")
 	disk.TestingSetDiskUsage(vfs.DiskUsage{AvailBytes: 1 << 20, TotalBytes: 1 << 30})
 	for _, batches := range []int{1, 30} {
 		w, txn := workload{random: rand.New(rand.NewPCG(3, 4)), serial: 1000}, s.Begin()
-		err := w.insert(txn, table, contents{}, batches, 4)
+		err := w.insert(txn, def, contents{}, batches, 4)
 		if err == nil {
-			err = txn.Commit(background)
+			err = txn.Commit(ctx)
 		}
 		if txn.Rollback(); !pgerr.Is(err, pgerr.DiskFull) {
 			t.Errorf("%d batches gave %v", batches, err)
@@ -239,8 +239,8 @@ func TestFullDisk(t *testing.T) {
 		t.Errorf("read %v, %v", got, err)
 	}
 	txn := s.Begin()
-	must(t, txn.Drop(background, table.OID))
-	must(t, txn.Commit(background))
+	must(t, txn.Drop(ctx, def.OID))
+	must(t, txn.Commit(ctx))
 	must(t, s.Close())
 	if names, _ := disk.List("/db/data"); len(names) > 0 {
 		t.Errorf("dropping left %v", names)

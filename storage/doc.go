@@ -1,25 +1,29 @@
-// Package storage keeps tables: transactions, locks, Parquet files, tails, the
-// commit log and the column cache. It knows no plans.
+// Package storage runs transactions over tables, and commits them to one log. It knows no plans.
 //
-// A table is a list of parts, its layout. A part is a Parquet file, or a piece
-// of the tail in memory. Rows are only ever added to a part and marked as
-// deleted, each with the number of its commit, so a snapshot is a layout and a
-// number. Upkeep replaces parts by fresh files, and older snapshots keep the old ones.
+// A table is a manifest of fragments, whose rows are only ever inserted and marked
+// as deleted, each time with the number of a commit. So a [Snapshot] is just the
+// manifests and a number. A compaction replaces fragments by fresh files, and
+// older snapshots keep the old ones.
 //
-// A transaction's own writes are parts too, private and stamped by statement.
-// It deletes committed rows by id, since upkeep may move them before it commits.
+// A transaction's own writes are private fragments, numbered by its statements.
+// It deletes committed rows by id, since a compaction may move them before it commits.
 //
 // The files, in an order for reading:
 //
-//   - what a table is: layout, part, memrows, file
-//   - reading: snapshot, block, reader, stats; by key: key, probe, index, lookup
-//   - writing: txn, writeset, partwriter, placer, unique, edits, deferred, serializable
-//   - committing: commit, apply, log, recover
-//   - in the background: upkeep, policy, rewrite, cluster, pins
-//   - keyed tables: timeline, history, changes, metafield
+//   - the store: store, state, pins
+//   - reading: snapshot, block, lookup, stats
+//   - writing: txn, writeset, unique, edits, deferred, serializable, sequence
+//   - committing: commit, which explains the protocol, then apply, log, recover
+//   - in the background: background, compaction
+//   - keyed tables: timeline
 //   - incremental views: delta, viewstate
 //
-// What needs to know nothing of transactions is in the packages beneath.
+// What needs to know nothing of transactions is in the packages beneath:
+//
+//   - table: fragments and manifests, their readers and writers
+//   - index: lookups by key in a fragment, over table
+//   - compact: what to compact, and the copying, over table and index
+//   - history: a keyed table's past, over table
 //
 // This package is part of the engine's inside and has no stable API.
 package storage

@@ -13,7 +13,7 @@ import (
 type objectEdit struct {
 	oid           catalog.OID
 	before, after catalog.Object
-	stamp         uint64
+	seq           uint64
 }
 
 func (e objectEdit) apply(c *catalog.Catalog) *catalog.Catalog {
@@ -26,13 +26,16 @@ func (e objectEdit) apply(c *catalog.Catalog) *catalog.Catalog {
 // catalogEdits is a transaction's DDL. It is kept as a list, so that it can be
 // laid over whatever others commit meanwhile.
 type catalogEdits struct {
-	list         []objectEdit
+	list []objectEdit
+	// edited is base with the list applied. A nil base means that it is out of date.
 	base, edited *catalog.Catalog
 }
 
+// over returns a committed catalog with the edits.
 func (e *catalogEdits) over(base *catalog.Catalog) *catalog.Catalog {
 	if base != e.base {
-		e.base, e.edited = base, base
+		e.base = base
+		e.edited = base
 		for _, edit := range e.list {
 			e.edited = edit.apply(e.edited)
 		}
@@ -40,8 +43,8 @@ func (e *catalogEdits) over(base *catalog.Catalog) *catalog.Catalog {
 	return e.edited
 }
 
-func (e *catalogEdits) undoAfter(stamp uint64) {
-	e.list = slices.DeleteFunc(e.list, func(edit objectEdit) bool { return edit.stamp > stamp })
+func (e *catalogEdits) undoAfter(seq uint64) {
+	e.list = slices.DeleteFunc(e.list, func(edit objectEdit) bool { return edit.seq > seq })
 	e.base = nil
 }
 
@@ -84,7 +87,7 @@ func (t *Txn) edit(ctx context.Context, oid catalog.OID, after catalog.Object) e
 	if t.edits.base == nil {
 		seen = t.Catalog()
 	}
-	edit := objectEdit{oid, seen.Object(oid), after, t.stamp.Load()}
+	edit := objectEdit{oid: oid, before: seen.Object(oid), after: after, seq: t.seq.Load()}
 	for _, o := range []catalog.Object{edit.before, after} {
 		if o == nil {
 			continue
@@ -99,7 +102,8 @@ func (t *Txn) edit(ctx context.Context, oid catalog.OID, after catalog.Object) e
 	if err := edit.check(current); err != nil {
 		return err
 	}
-	t.edits.list, t.edits.edited = append(t.edits.list, edit), edit.apply(current)
+	t.edits.list = append(t.edits.list, edit)
+	t.edits.edited = edit.apply(current)
 	return nil
 }
 

@@ -138,7 +138,7 @@ func (l *life) step(s *Store, before model) (model, error) {
 		return before, err
 	}
 	l.expect(before, after)
-	if err = txn.Commit(background); err != nil {
+	if err = txn.Commit(ctx); err != nil {
 		after = before
 	}
 	l.expect(after)
@@ -153,7 +153,7 @@ func (sim *simulation) recovered() (model, error) {
 		return nil, err
 	}
 	got, err := readStore(s)
-	report, checkErr := s.check(background, noRules)
+	report, checkErr := s.check(ctx, noRules)
 	if err = errors.Join(err, checkErr, errors.Join(report.Problems...), s.Close()); err != nil {
 		return nil, err
 	}

@@ -26,11 +26,11 @@ func TestStoredFieldsHaveTags(t *testing.T) {
 	}
 }
 
-// eventually tends the store until something that Pebble does in the background has happened.
+// eventually runs the background's rounds until something that Pebble does in the background has happened.
 func eventually(t *testing.T, s *Store, what string, happened func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(time.Millisecond) {
-		if must(t, s.tend(background)); time.Now().After(deadline) {
+		if must(t, s.backgroundRound(ctx)); time.Now().After(deadline) {
 			t.Fatalf("%s never happened:\n%s", what, s.db.Metrics())
 		}
 	}
@@ -38,7 +38,7 @@ func eventually(t *testing.T, s *Store, what string, happened func() bool) {
 
 // addState commits about 100 kB of a view's state, and flushes the log.
 func addState(t *testing.T, s *Store, view *catalog.Table, random *rand.Rand) {
-	must(t, errors.Join(writeState(t, s, view, random).Commit(background), s.db.Flush()))
+	must(t, errors.Join(writeState(t, s, view, random).Commit(ctx), s.db.Flush()))
 }
 
 const stateEntries = 4000
@@ -62,7 +62,7 @@ func TestStateOfACrashedBuildIsNotTakenForTheNext(t *testing.T) {
 	txn.Rollback()
 
 	addState(t, crashed, view, random)
-	must(t, crashed.tend(background))
+	must(t, crashed.backgroundRound(ctx))
 	txn = crashed.Begin()
 	entries, err := txn.OpenViewState(view, 0, false).NewCursor().Page(nil, nil, 2*stateEntries)
 	txn.Rollback()
@@ -74,7 +74,7 @@ func TestStateOfACrashedBuildIsNotTakenForTheNext(t *testing.T) {
 func TestLogIsCompactedAfterAFullDiskAndFreesDroppedState(t *testing.T) {
 	disk, random := vfs.NewMem(), rand.New(rand.NewPCG(1, 2))
 	options := smallOptions(disk, 1)
-	options.limits.stateBytes = 1 << 20
+	options.viewBatchBytes = 1 << 20
 	s := open(t, "/db", options)
 	view := accounts(t, s, "view", 1, nil)
 	disk.TestingSetDiskUsage(vfs.DiskUsage{AvailBytes: 1 << 20, TotalBytes: 1 << 30})
@@ -88,7 +88,7 @@ func TestLogIsCompactedAfterAFullDiskAndFreesDroppedState(t *testing.T) {
 	eventually(t, s, "a compaction", func() bool { return s.db.Metrics().Levels[0].Sublevels < 4 })
 
 	txn := s.Begin()
-	must(t, errors.Join(txn.Drop(background, view.OID), txn.Commit(background)))
+	must(t, errors.Join(txn.Drop(ctx, view.OID), txn.Commit(ctx)))
 	eventually(t, s, "freeing the state", func() bool { return s.db.Metrics().Total().TablesSize < 100<<10 })
 	must(t, s.Close())
 }
@@ -96,17 +96,17 @@ func TestLogIsCompactedAfterAFullDiskAndFreesDroppedState(t *testing.T) {
 func TestCheckReadsTheStateOfViews(t *testing.T) {
 	dir := t.TempDir()
 	options := smallOptions(nil, 1)
-	options.limits.stateBytes = 1 << 20
+	options.viewBatchBytes = 1 << 20
 	s := open(t, dir, options)
 	addState(t, s, accounts(t, s, "view", 1, nil), rand.New(rand.NewPCG(1, 2)))
 	must(t, s.Close())
 	flip(t, glob(t, dir, "log/*.sst")[0], 0.5)
-	if report, err := Check(background, dir, options, noRules); err != nil || len(report.Problems) != 1 {
+	if report, err := Check(ctx, dir, options, noRules); err != nil || len(report.Problems) != 1 {
 		t.Errorf("check gave %+v, %v", report, err)
 	}
 }
 
-func TestTurnPassesBeforeTheSync(t *testing.T) {
+func TestViewLockIsReleasedBeforeTheSync(t *testing.T) {
 	var gate sync.RWMutex
 	s := open(t, "/db", smallOptions(errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
 		if op.Kind == errorfs.OpFileSyncData || op.Kind == errorfs.OpFileSync {
@@ -123,11 +123,11 @@ func TestTurnPassesBeforeTheSync(t *testing.T) {
 	for i, value := range []string{"first", "second", "third"} {
 		txn := s.Begin()
 		txn.SetLockTimeout(time.Minute)
-		must(t, errors.Join(txn.TakeTurns(background, []*catalog.Table{view}), txn.DeleteAll(background, view)))
-		_, err := txn.Insert(background, view, contents{int64(i): value}.batch([]int64{int64(i)}), nil)
+		must(t, errors.Join(txn.LockViews(ctx, []*catalog.Table{view}), txn.DeleteAll(ctx, view)))
+		_, err := txn.Insert(ctx, view, contents{int64(i): value}.batch([]int64{int64(i)}), nil)
 		must(t, err)
 		commits.Go(func() {
-			if err := txn.Commit(background); err != nil {
+			if err := txn.Commit(ctx); err != nil {
 				t.Error(err)
 			}
 		})

@@ -3,6 +3,8 @@ package storage
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/gpgo/gpgo/internal/lazymap"
 )
 
 // pins counts the snapshots of each commit.
@@ -18,7 +20,7 @@ func (s *Store) pinNewest(newest *atomic.Pointer[state]) *state {
 	s.pins.mu.Lock()
 	defer s.pins.mu.Unlock()
 	current := newest.Load()
-	remember(&s.pins.counts, current.commit, s.pins.counts[current.commit]+1)
+	lazymap.Set(&s.pins.counts, current.commit, s.pins.counts[current.commit]+1)
 	return current
 }
 
@@ -32,7 +34,8 @@ func (s *Store) repin(commit uint64) {
 func (s *Store) unpin(commit uint64) {
 	s.pins.mu.Lock()
 	defer s.pins.mu.Unlock()
-	if s.pins.counts[commit]--; s.pins.counts[commit] == 0 {
+	s.pins.counts[commit]--
+	if s.pins.counts[commit] == 0 {
 		delete(s.pins.counts, commit)
 	}
 }

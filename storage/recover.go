@@ -15,11 +15,19 @@ import (
 	"github.com/gpgo/gpgo/storage/disk"
 	"github.com/gpgo/gpgo/storage/logdb"
 	"github.com/gpgo/gpgo/storage/sequence"
+	"github.com/gpgo/gpgo/storage/table"
 	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
 func (s *Store) logConfig() logdb.Config {
-	return logdb.Config{FS: s.FS, Path: s.dir.Join(datadir.Log), CacheBytes: s.Memory / 20, Logger: s.Logger, Fatal: s.fatal, IsFull: s.dir.IsFull}
+	return logdb.Config{
+		FS:         s.FS,
+		Path:       s.dir.Join(datadir.Log),
+		CacheBytes: s.Memory / 20,
+		Logger:     s.Logger,
+		Fatal:      s.fatal,
+		IsFull:     s.dir.IsFull,
+	}
 }
 
 // initialize makes an empty directory a data directory.
@@ -83,10 +91,10 @@ func (s *Store) logError(err error) error {
 
 // verifyLogEnd fails if there is any sign that the log once went on after its last commit.
 func (s *Store) verifyLogEnd(last uint64) (err error) {
-	if s.upkeep.marked, err = s.dir.CommittedMark(); err != nil {
+	if s.background.marked, err = s.dir.CommittedMark(); err != nil {
 		return err
 	}
-	if known := max(s.upkeep.marked, 1); last < known {
+	if known := max(s.background.marked, 1); last < known {
 		return fmt.Errorf("it ends at commit %d, before commit %d", last, known)
 	}
 	// Copying the log adds a record without a key, which no commit follows in the copy.
@@ -135,7 +143,7 @@ func (s *Store) readState(db *pebble.DB) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := recovery{s: s, state: state{layouts: map[catalog.OID]*layout{}}}
+	r := recovery{store: s, state: state{manifests: manifests{}}}
 	for records.First(); records.Valid() && err == nil; records.Next() {
 		err = r.add(records.Key(), records.Value())
 	}
@@ -149,79 +157,82 @@ func (s *Store) readState(db *pebble.DB) (*state, error) {
 // recovery builds a state from the log's records, in key order.
 type recovery struct {
 	state
-	s       *Store
+	store   *Store
 	objects [][]byte
-	part    *part // of the last record
+	last    *table.Fragment // of the last record
 }
 
 func (r *recovery) add(key, value []byte) error {
 	switch key[0] {
 	case countersPrefix:
-		r.commit = r.s.decodeCounters(value)
+		r.commit = r.store.restoreCounters(value)
 	case objectPrefix:
 		r.objects = append(r.objects, bytes.Clone(value))
 	case sequence.Prefix:
 		// The sequence may never have been committed, and a new one must not inherit its position.
-		storage := r.s.sequences.Restore(key, value)
-		r.s.lastOID.Store(max(r.s.lastOID.Load(), int64(storage)))
+		storage := r.store.sequences.Restore(key, value)
+		r.store.lastOID.Store(max(r.store.lastOID.Load(), int64(storage)))
 	case viewPrefix:
 		info := new(viewstate.Info)
-		r.s.sharedTable(catalog.OID(be.Uint32(key[1:]))).view.Store(info)
+		r.store.sharedTable(oidOfKey(key)).view.Store(info)
 		return stored.Unmarshal(value, info)
 	case timelinePrefix:
-		r.s.sharedTable(catalog.OID(be.Uint32(key[1:]))).timeline.restore(be.Uint64(key[5:]), value)
-	case partPrefix:
-		return r.addToPart(catalog.OID(be.Uint32(key[1:])), be.Uint64(key[5:]), key[13], be.Uint64(key[14:]), value)
+		restoreTimeline(&r.store.sharedTable(oidOfKey(key)).timeline, key, value)
+	case fragmentPrefix:
+		return r.addToFragment(key, value)
 	default:
 		return fmt.Errorf("unknown record %x", key)
 	}
 	return nil
 }
 
-func (r *recovery) addToPart(storage catalog.OID, id uint64, kind byte, number uint64, value []byte) error {
-	l := r.layouts[storage]
-	if l == nil {
-		l = new(layout)
-		r.layouts[storage] = l
-	}
-	continues := r.part != nil && r.part.id == id
+func (r *recovery) addToFragment(key, value []byte) error {
+	storage, id, kind, number := decodeFragmentKey(key)
+	isKnown := r.last != nil && r.last.ID == id
 	switch {
 	case kind == fileKind:
 		var record fileRecord
 		if err := stored.Unmarshal(value, &record); err != nil {
 			return err
 		}
-		r.part = newFilePart(id, record.placement, r.s.newFile(storage, id, record.Meta), record.Commit)
-		l.add(r.part)
+		file := r.store.space.File(storage, id, record.Meta)
+		r.addFragment(storage, table.NewFileFragment(id, record.Placement, file, record.Commit))
 	case kind == rowsKind:
 		commit, rows, err := decodeRows(value)
 		if err != nil {
 			return err
 		}
-		if !continues {
-			r.part = newTailPart(id, rows.columns)
-			l.tail = append(l.tail, r.part)
+		if !isKnown {
+			r.addFragment(storage, table.NewTailFragment(id, rows.Columns))
 		}
-		if have := r.part.size(); uint64(have) != number {
-			return fmt.Errorf("part %d has %d rows before row %d", id, have, number)
+		if have := r.last.Rows(); uint64(have) != number {
+			return fmt.Errorf("fragment %d has %d rows before row %d", id, have, number)
 		}
-		r.part.append(rows.batch, nil, commit)
-	case kind == deletedKind && continues:
-		positions, err := decodeDeletions(value)
+		r.last.Append(rows.Batch, nil, commit)
+	case kind == deletesKind && isKnown:
+		positions, err := decodeDeletes(value)
 		if err != nil {
 			return err
 		}
-		r.part.delete(positions, number)
-		r.part.deletionRecords++
+		r.last.Delete(positions, number)
+		r.last.DeleteRecords.Add(1)
 	default:
-		return fmt.Errorf("unexpected record %c of part %d", kind, id)
+		return fmt.Errorf("unexpected record %c of fragment %d", kind, id)
 	}
 	return nil
 }
 
+func (r *recovery) addFragment(storage catalog.OID, f *table.Fragment) {
+	if r.manifests[storage] == nil {
+		r.manifests[storage] = new(table.Manifest)
+	}
+	r.manifests[storage].Add(f)
+	r.last = f
+}
+
 func (s *Store) setOrphansAside() error {
 	named := map[string]bool{}
-	for _, name := range s.published.Load().fileNames() {
+	for _, name := range s.published.Load().manifests.fileNames() {
 		named[name] = true
 	}
 	return s.dir.SetOrphansAside(named)

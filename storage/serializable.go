@@ -4,9 +4,12 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/index"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
 // A serializable transaction that writes commits only if no commit since its
@@ -38,54 +41,54 @@ type commitRecord struct {
 	next    *commitRecord
 }
 
-// changedRows is the given positions of a part, or else those in [from, to).
+// changedRows is the given positions of a fragment, or else those in [from, to).
 type changedRows struct {
 	storage   catalog.OID
-	part      *part
+	fragment  *table.Fragment
 	positions []int32
 	from, to  int
 }
 
 // NeedsPredicates reports whether BlocksFor has any use for one.
-func (s *Snapshot) NeedsPredicates() bool { return s.txn.isolation == Serializable && s.own != future }
+func (s *Snapshot) NeedsPredicates() bool {
+	return s.txn.isolation == Serializable && s.ownSeq != table.Future
+}
 
-func (s *Snapshot) noteRead(table *catalog.Table, kept *Predicate) {
+func (s *Snapshot) noteRead(def *catalog.Table, kept *Predicate) {
 	if !s.NeedsPredicates() {
 		return
 	}
 	t := s.txn
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	reads := t.reads[table.Storage]
+	reads := t.reads[def.Storage]
 	if reads == nil {
-		reads = remember(&t.reads, table.Storage, &readSet{table: table})
+		reads = &readSet{table: def}
+		lazymap.Set(&t.reads, def.Storage, reads)
 	}
-	if reads.whole = reads.whole || kept == nil || len(reads.predicates) == maxPredicates || table != reads.table; reads.whole {
+	wasAltered := def != reads.table
+	if kept == nil || wasAltered || len(reads.predicates) == maxPredicates {
+		reads.whole = true
 		reads.predicates = nil
-	} else if !slices.Contains(reads.predicates, kept) {
+	}
+	if !reads.whole && !slices.Contains(reads.predicates, kept) {
 		reads.predicates = append(reads.predicates, kept)
 	}
 }
 
 // noteLookup remembers a probe's hashes; a collision can only cause a needless retry.
-func (s *Snapshot) noteLookup(table *catalog.Table, probe *Probe) {
-	if !s.NeedsPredicates() {
-		return
+func (s *Snapshot) noteLookup(def *catalog.Table, probe *index.Probe) {
+	if s.NeedsPredicates() {
+		reads, mayMatch := probe.Fingerprint()
+		s.noteRead(def, &Predicate{Reads: reads, Any: mayMatch})
 	}
-	key, hashes := probe.key, slices.Sorted(slices.Values(probe.hashes()))
-	s.noteRead(table, &Predicate{Reads: key.Reads, Any: func(reads *vector.Batch) (bool, error) {
-		values, err := key.values(reads)
-		return err == nil && slices.ContainsFunc(key.normalize(values).hashes(), func(hash uint32) bool {
-			_, found := slices.BinarySearch(hashes, hash)
-			return found
-		}), err
-	}})
 }
 
+// validateReads fails if a commit since the transaction's snapshot changed a row that it read.
 func (t *Txn) validateReads(*state) error {
 	for record := t.first.record.next; record != nil; record = record.next {
 		for _, rows := range record.changed {
-			if reads := t.reads[rows.storage]; reads != nil && reads.includes(t.store, rows) {
+			if reads := t.reads[rows.storage]; reads != nil && reads.includes(t.store.space, rows) {
 				return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to read/write dependencies among transactions").
 					Detail(`Another transaction changed rows of table "%s" that this one read.`, reads.table.Name).
 					Hint("The transaction might succeed if retried.")
@@ -97,18 +100,27 @@ func (t *Txn) validateReads(*state) error {
 
 var errIncluded = errors.New("a changed row was read")
 
-func (reads *readSet) includes(s *Store, rows changedRows) bool {
+// includes reports whether any of some changed rows may have been read.
+func (reads *readSet) includes(space *table.Space, rows changedRows) bool {
+	if reads.whole {
+		return true
+	}
 	positions := rows.positions
 	if positions == nil {
-		positions = positionRange(rows.from, rows.to)
+		positions = table.PositionRange(rows.from, rows.to)
 	}
-	r := s.reader(reads.table, rows.part, future)
-	return reads.whole || slices.ContainsFunc(reads.predicates, func(p *Predicate) bool {
-		return r.eachOf(p.Reads, positions, func(b *vector.Batch) error {
-			if found, err := p.Any(b); found || err != nil {
+	r := space.Reader(reads.table, rows.fragment, table.Future)
+	for _, p := range reads.predicates {
+		err := r.Each(p.Reads, positions, func(b *vector.Batch) error {
+			found, err := p.Any(b)
+			if found {
 				return errIncluded
 			}
-			return nil
-		}) != nil
-	})
+			return err
+		})
+		if err != nil {
+			return true
+		}
+	}
+	return false
 }

@@ -41,13 +41,13 @@ func TestCommitsFailWithTheCauseWhileTheLogCannotFlush(t *testing.T) {
 		options := smallOptions(short.over(vfs.NewMem()), 1)
 		options.Logger = slog.New(slog.NewTextHandler(&logged, nil))
 		s := open(t, "/db", options)
-		table, _ := fill(t, s, "t")
+		def, _ := fill(t, s, "t")
 
 		short.on.Store(true)
 		started, key := time.Now(), int64(1000)
 		var err error
 		for ; err == nil; key++ {
-			err = commitRow(s, table, key, strings.Repeat("x", 20_000))
+			err = commitRow(s, def, key, strings.Repeat("x", 20_000))
 		}
 		if !pgerr.Is(err, code) || !errors.Is(err, cause) {
 			t.Errorf("a commit gave %v", err)
@@ -58,7 +58,7 @@ func TestCommitsFailWithTheCauseWhileTheLogCannotFlush(t *testing.T) {
 		}
 
 		short.on.Store(false)
-		eventually(t, s, "a commit", func() bool { return commitRow(s, table, key, "x") == nil })
+		eventually(t, s, "a commit", func() bool { return commitRow(s, def, key, "x") == nil })
 		must(t, s.Close())
 		if strings.Count(logged.String(), cause.Error()) != 1 {
 			t.Errorf("the log has:\n%s", &logged)

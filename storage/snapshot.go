@@ -7,16 +7,18 @@ import (
 	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/index"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
 // Snapshot is the rows that one statement sees: those of the commits up to one,
 // and of its transaction's earlier statements. Any goroutine may read it.
 type Snapshot struct {
-	txn     *Txn
-	commit  uint64
-	layouts map[catalog.OID]*layout
-	// own is the stamp of the last of the transaction's writes that it sees.
-	own    uint64
+	txn       *Txn
+	commit    uint64
+	manifests manifests
+	// ownSeq is the sequence number of the last of the transaction's writes that it sees.
+	ownSeq uint64
 	closed bool
 }
 
@@ -32,27 +34,28 @@ func (s *Snapshot) Close() {
 	}
 }
 
-// visiblePart is a part, and the stamp up to which a snapshot sees its changes.
-type visiblePart struct {
-	*part
-	stamp     uint64
-	committed bool
+// WithLaterWrites returns a snapshot of the same commit that sees all the
+// transaction's writes. The caller must Close it.
+func (s *Snapshot) WithLaterWrites() *Snapshot {
+	s.txn.store.repin(s.commit)
+	return &Snapshot{txn: s.txn, commit: s.commit, manifests: s.manifests, ownSeq: table.Future}
 }
 
-func (s *Snapshot) parts(table *catalog.Table) iter.Seq[visiblePart] {
-	return func(yield func(visiblePart) bool) {
-		if l := s.layouts[table.Storage]; l != nil {
-			for _, parts := range [][]*part{l.files, l.tail} {
-				for _, p := range parts {
-					if !yield(visiblePart{p, s.commit, true}) {
-						return
-					}
+// fragments yields a table's committed fragments and then the transaction's own,
+// each with the sequence number up to which the snapshot sees it.
+func (s *Snapshot) fragments(def *catalog.Table) iter.Seq2[*table.Fragment, uint64] {
+	return func(yield func(*table.Fragment, uint64) bool) {
+		manifest := s.manifests.of(def.Storage)
+		for _, committed := range [][]*table.Fragment{manifest.Files, manifest.Tail} {
+			for _, f := range committed {
+				if !yield(f, s.commit) {
+					return
 				}
 			}
 		}
-		if w := s.txn.writeSet(table.Storage); w != nil {
-			for _, p := range w.parts() {
-				if !yield(visiblePart{p, s.own, false}) {
+		if w := s.txn.writeSet(def.Storage); w != nil {
+			for _, f := range w.inserted.Fragments() {
+				if !yield(f, s.ownSeq) {
 					return
 				}
 			}
@@ -60,49 +63,35 @@ func (s *Snapshot) parts(table *catalog.Table) iter.Seq[visiblePart] {
 	}
 }
 
-type block struct {
-	reader
-	deleted []uint64
-}
-
-func (b *block) Deleted() []uint64 { return b.deleted }
-
-func (b *block) hide(positions []int32) {
-	if len(positions) > 0 && b.deleted == nil {
-		b.deleted = newBitmap(b.Rows())
-	}
-	for _, position := range positions {
-		setBit(b.deleted, position)
-	}
+func (s *Snapshot) reader(def *catalog.Table, f *table.Fragment, seq uint64) table.Reader {
+	return s.txn.store.space.Reader(def, f, seq)
 }
 
 // Blocks returns the blocks of a table whose Groups overlap the given ones.
-func (s *Snapshot) Blocks(table *catalog.Table, groups distribution.Range) ([]Block, error) {
-	return s.BlocksFor(table, groups, nil)
+func (s *Snapshot) Blocks(def *catalog.Table, groups distribution.Range) ([]Block, error) {
+	return s.BlocksFor(def, groups, nil)
 }
 
 // BlocksFor is Blocks for a scan that keeps only the rows of a predicate, which
 // may be nil. It does not filter them: a serializable transaction remembers it,
 // so that changes to other rows do not fail its commit.
-func (s *Snapshot) BlocksFor(table *catalog.Table, groups distribution.Range, kept *Predicate) ([]Block, error) {
-	s.noteRead(table, kept)
+func (s *Snapshot) BlocksFor(def *catalog.Table, groups distribution.Range, kept *Predicate) ([]Block, error) {
+	s.noteRead(def, kept)
 	var ownDeletes *idset.Set
-	if w := s.txn.writeSet(table.Storage); w != nil {
-		ownDeletes = w.deletedBy(s.own)
+	if w := s.txn.writeSet(def.Storage); w != nil {
+		ownDeletes = w.deleted.upTo(s.ownSeq)
 	}
 	var blocks []Block
-	for p := range s.parts(table) {
-		if !p.Groups.Overlaps(groups) {
+	for f, seq := range s.fragments(def) {
+		if !f.Groups.Overlaps(groups) {
 			continue
 		}
-		b := &block{reader: s.txn.store.reader(table, p.part, p.stamp)}
-		b.deleted = p.deadBy(p.stamp, b.Rows())
-		if countBits(b.deleted) >= b.born && b.born == b.Rows() || b.born == 0 {
+		b := newBlock(s.reader(def, f, seq), seq)
+		if b == nil {
 			continue
 		}
-		b.hide(positionRange(b.born, b.Rows()))
-		if p.committed && ownDeletes != nil {
-			positions, err := b.findIDs(ownDeletes, p.stamp)
+		if ownDeletes != nil && !f.Uncommitted() {
+			positions, err := index.FindIDs(&b.Reader, ownDeletes, seq)
 			if err != nil {
 				return nil, err
 			}
@@ -114,13 +103,14 @@ func (s *Snapshot) BlocksFor(table *catalog.Table, groups distribution.Range, ke
 }
 
 // Scan shows visit the given columns of all of a table's rows, a batch at a time.
-func (s *Snapshot) Scan(table *catalog.Table, columns []catalog.ColumnID, visit func(*vector.Batch) error) error {
-	blocks, err := s.Blocks(table, distribution.AllGroups)
+func (s *Snapshot) Scan(def *catalog.Table, columns []catalog.ColumnID, visit func(*vector.Batch) error) error {
+	blocks, err := s.Blocks(def, distribution.AllGroups)
 	if err != nil {
 		return err
 	}
 	for _, b := range blocks {
-		if err := b.(*block).eachOf(columns, clearBits(nil, b.Deleted(), 0, b.Rows()), visit); err != nil {
+		b := b.(*block)
+		if err := b.Each(columns, b.hidden.Complement(b.Rows()), visit); err != nil {
 			return err
 		}
 	}

@@ -3,112 +3,95 @@ package storage
 import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/datafile"
 )
 
-type summaryKey struct {
-	column catalog.ColumnID
-	typ    types.OID
+// TableStats is what the planner knows of a table. It is an estimate.
+type TableStats struct {
+	Rows float64
+	// Column returns a column's figures, merged from all files and the tail.
+	Column func(catalog.ColumnID) ColumnStats
+}
+
+// ColumnStats is what the planner knows of a column.
+type ColumnStats struct {
+	Distinct     float64
+	NullFraction float64
+	Width        float64     // average bytes
+	Min, Max     types.Value // NULL if unknown
 }
 
 // Stats estimates a table's contents without reading a file.
-func (s *Snapshot) Stats(table *catalog.Table) TableStats {
+func (s *Snapshot) Stats(def *catalog.Table) TableStats {
 	rows := 0
-	for p := range s.parts(table) {
-		rows += p.live()
+	for f := range s.fragments(def) {
+		rows += f.LiveRows()
 	}
-	if w := s.txn.writeSet(table.Storage); w != nil {
-		rows = max(rows-w.deletedCount(), 0)
+	if w := s.txn.writeSet(def.Storage); w != nil {
+		rows = max(rows-w.deleted.count(), 0)
 	}
 	return TableStats{
 		Rows:   float64(rows),
-		Column: func(id catalog.ColumnID) ColumnStats { return s.columnStats(table, id, float64(rows)) },
+		Column: func(id catalog.ColumnID) ColumnStats { return s.columnStats(def, id, float64(rows)) },
 	}
 }
 
-// Size returns the bytes that a table's files and tail take.
-func (s *Snapshot) Size(table *catalog.Table) (bytes int64) {
-	for p := range s.parts(table) {
-		bytes += p.bytes()
+func (s *Snapshot) columnStats(def *catalog.Table, id catalog.ColumnID, rows float64) ColumnStats {
+	column := def.Column(id)
+	if column == nil {
+		return ColumnStats{Distinct: rows, Width: 8, Min: types.Null, Max: types.Null}
 	}
-	for _, p := range s.history(table) {
-		bytes += p.bytes()
+	all := s.summarize(def, column)
+	if all.Nulls == all.Rows {
+		return ColumnStats{NullFraction: float64(min(all.Rows, 1)), Width: 8, Min: types.Null, Max: types.Null}
+	}
+	nullFraction := float64(all.Nulls) / float64(all.Rows)
+	present := rows * (1 - nullFraction)
+
+	distinct := all.Sketch.Distinct()
+	// A count within the sketch's error of the row count most likely is a key's.
+	if distinct > 0.93*present {
+		distinct = present
+	}
+	if column.Type.Rep == types.RepInt {
+		distinct = min(distinct, float64(all.Max.Word)-float64(all.Min.Word)+1)
+	}
+	return ColumnStats{
+		Distinct:     max(distinct, 1),
+		NullFraction: nullFraction,
+		Width:        float64(all.Bytes) / float64(all.Rows-all.Nulls),
+		Min:          all.Min,
+		Max:          all.Max,
+	}
+}
+
+// summarize merges a column's summaries. The manifest keeps that of all its files.
+func (s *Snapshot) summarize(def *catalog.Table, column *catalog.Column) (all datafile.Summary) {
+	manifest := s.manifests.of(def.Storage)
+	if len(manifest.Files) > 0 {
+		all.Merge(column.Type, manifest.FilesSummary(column))
+	}
+	for f := range s.fragments(def) {
+		isMerged := f.File() != nil && !f.Uncommitted()
+		if !isMerged && f.LiveRows() > 0 {
+			all.Merge(column.Type, f.Summary(column))
+		}
+	}
+	return all
+}
+
+// Size returns the bytes that a table's files and tail take.
+func (s *Snapshot) Size(def *catalog.Table) (bytes int64) {
+	for f := range s.fragments(def) {
+		bytes += f.Bytes()
+	}
+	for _, f := range s.manifests.of(def.Storage).History {
+		bytes += f.Bytes()
 	}
 	return bytes
 }
 
-func (p *part) bytes() int64 {
-	if mem := p.mem.Load(); mem != nil {
-		return mem.bytes.Load()
-	}
-	return p.file.Load().Size()
-}
-
-func (s *Snapshot) columnStats(table *catalog.Table, id catalog.ColumnID, rows float64) ColumnStats {
-	column := table.Column(id)
-	if column == nil {
-		return ColumnStats{Distinct: rows, Width: 8, Min: types.Null, Max: types.Null}
-	}
-	var all datafile.Summary
-	if l := s.layouts[table.Storage]; l != nil && len(l.files) > 0 {
-		all.Merge(column.Type, l.summary(column))
-	}
-	for p := range s.parts(table) {
-		if (!p.committed || p.mem.Load() != nil) && p.live() > 0 {
-			all.Merge(column.Type, p.summary(column))
-		}
-	}
-	if all.Nulls == all.Rows {
-		return ColumnStats{NullFraction: float64(min(all.Rows, 1)), Width: 8, Min: types.Null, Max: types.Null}
-	}
-	stats := ColumnStats{
-		NullFraction: float64(all.Nulls) / float64(all.Rows),
-		Width:        float64(all.Bytes) / float64(all.Rows-all.Nulls),
-		Min:          all.Min, Max: all.Max,
-	}
-	present := rows * (1 - stats.NullFraction)
-	// A count within the sketch's error of the row count most likely is a key's.
-	if stats.Distinct = all.Sketch.Distinct(); stats.Distinct > 0.93*present {
-		stats.Distinct = present
-	}
-	if column.Type.Rep == types.RepInt {
-		stats.Distinct = min(stats.Distinct, float64(all.Max.Word)-float64(all.Min.Word)+1)
-	}
-	stats.Distinct = max(stats.Distinct, 1)
-	return stats
-}
-
-// summary describes a column of all the layout's files.
-func (l *layout) summary(column *catalog.Column) *datafile.Summary {
-	key := summaryKey{column.ID, column.Type.OID}
-	if known, ok := l.summaries.Load(key); ok && column.Missing == nil {
-		return known.(*datafile.Summary)
-	}
-	all := new(datafile.Summary)
-	for _, p := range l.files {
-		all.Merge(column.Type, p.summary(column))
-	}
-	l.summaries.Store(key, all)
-	return all
-}
-
-func (p *part) summary(column *catalog.Column) *datafile.Summary {
-	if mem := p.mem.Load(); mem != nil {
-		if mem.vector(column.ID) != nil {
-			return mem.summary(column.ID, column.Type)
-		}
-	} else if chunk := p.file.Load().Chunk(column.ID); chunk != nil {
-		return &chunk.Summary
-	}
-	var one vector.Vector
-	one.Fill(column.Type, missingValue(column), 1)
-	s, rows := datafile.Summarize(column.Type, &one), p.size()
-	s.Rows, s.Nulls, s.Bytes = rows, s.Nulls*rows, s.Bytes*int64(rows)
-	return &s
-}
-
-// FileInfo describes a file of a table, or a piece of its tail.
+// FileInfo describes a file of a table, or a memtable of its tail.
 type FileInfo struct {
 	Name string
 	// Partition is meaningful if InFile is set; the tail mixes them.
@@ -117,14 +100,21 @@ type FileInfo struct {
 	Bytes, Rows, LiveRows int64
 }
 
-// Files describes the committed parts that hold a table's rows, without reading them.
-func (s *Snapshot) Files(table *catalog.Table) (files []FileInfo) {
-	for p := range s.parts(table) {
-		if rows := p.bornBy(p.stamp); p.committed && rows > 0 {
-			files = append(files, FileInfo{
-				p.name(table), p.Partition, p.file.Load() != nil, p.bytes(), int64(rows), int64(rows - countBits(p.deadBy(p.stamp, rows))),
-			})
+// Files describes the committed fragments that hold a table's rows, without reading them.
+func (s *Snapshot) Files(def *catalog.Table) (files []FileInfo) {
+	for f, seq := range s.fragments(def) {
+		rows := f.InsertedBy(seq)
+		if f.Uncommitted() || rows == 0 {
+			continue
 		}
+		files = append(files, FileInfo{
+			Name:      f.Name(def),
+			Partition: f.Partition,
+			InFile:    f.File() != nil,
+			Bytes:     f.Bytes(),
+			Rows:      int64(rows),
+			LiveRows:  int64(rows - f.DeletedBy(seq, rows).Count()),
+		})
 	}
 	return files
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/gpgo/gpgo/storage/logdb"
 	"github.com/gpgo/gpgo/storage/sequence"
 	"github.com/gpgo/gpgo/storage/spill"
+	"github.com/gpgo/gpgo/storage/table"
 	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
@@ -34,18 +35,11 @@ type Options struct {
 	// commit is durable. It must not return. The default exits the process.
 	Fatal func(error)
 
-	limits       limits // tests make them small
-	manualUpkeep bool
-	now          func() time.Time
-}
-
-// limits are the sizes at which rows move from one form to another.
-type limits struct {
-	fileRows int // the most in a file
-	bulkRows int // a commit of this many writes files, and a part of the tail is full
-	tailRows int // the tail is flushed
-
-	fileBytes, tailBytes, bufferBytes, stateBytes int64
+	// Only tests set these.
+	limits         table.Limits
+	viewBatchBytes int64 // of a view's state, above which it is written before its commit
+	noBackground   bool
+	now            func() time.Time
 }
 
 func (o *Options) setDefaults() {
@@ -62,11 +56,22 @@ func (o *Options) setDefaults() {
 	if o.now == nil {
 		o.now = time.Now
 	}
+	o.viewBatchBytes = cmp.Or(o.viewBatchBytes, min(o.Memory/40, 16<<20))
+
 	l := &o.limits
-	l.fileRows, l.bulkRows, l.tailRows = cmp.Or(l.fileRows, 1<<17), cmp.Or(l.bulkRows, 1<<12), cmp.Or(l.tailRows, 1<<15)
-	l.tailBytes, l.bufferBytes = min(o.Memory/20, 256<<20), min(o.Memory/5, 512<<20)
-	l.stateBytes = cmp.Or(l.stateBytes, min(o.Memory/40, 16<<20))
-	l.fileBytes = min(max(l.bufferBytes/int64(o.Segments+runtime.GOMAXPROCS(0)), 1<<20), 64<<20)
+	l.FileRows = cmp.Or(l.FileRows, 1<<17)
+	l.BulkRows = cmp.Or(l.BulkRows, 1<<12)
+	l.TailRows = cmp.Or(l.TailRows, 1<<15)
+	l.TailBytes = min(o.Memory/20, 256<<20)
+	l.BufferBytes = min(o.Memory/5, 512<<20)
+	// A load fills a memtable for each segment, while each core writes another.
+	memtables := int64(o.Segments + runtime.GOMAXPROCS(0))
+	l.FileBytes = min(max(l.BufferBytes/memtables, 1<<20), 64<<20)
+}
+
+// cacheBytes is the memory that is left for the cache. The last tenth is for the commit log and views.
+func (o *Options) cacheBytes() int64 {
+	return o.Memory/100*90 - o.limits.TailBytes - o.limits.BufferBytes
 }
 
 // Store is an open data directory. Any goroutine may use it.
@@ -75,35 +80,25 @@ type Store struct {
 	dir        datadir.Dir
 	dirLock    *datadir.Lock
 	db         *logdb.DB
+	space      *table.Space
 	viewStates *viewstate.Keeper
-	cache      *cache.Cache
+	sequences  sequence.Keeper
 	spillDir   *spill.Dir
 	locks      lock.Manager
 	warnings   warnings.Log
 	// logDoubt is damage to the log's end that start-up found, and that may be harmless.
 	logDoubt error
 
-	lastOID, lastRowID, lastPart atomic.Int64
+	lastOID, lastRowID atomic.Int64
 
+	// commitMu puts commits in order. It is not held while they wait for the disk.
 	commitMu  sync.Mutex
 	applied   atomic.Pointer[state] // the newest commit in the log, perhaps not synced
 	published atomic.Pointer[state] // the newest that is durable
 	pins      pins
 	tables    sync.Map // of *sharedTable, by storage OID
-	sequences sequence.Keeper
 
-	buffered atomic.Int64  // bytes of uncommitted rows in memory
-	encoders chan struct{} // a token for each file being written
-
-	upkeep upkeep
-}
-
-// state is the database after one commit.
-type state struct {
-	commit  uint64
-	catalog *catalog.Catalog
-	layouts map[catalog.OID]*layout // by storage OID; an empty table may have none
-	record  *commitRecord
+	background background
 }
 
 // Open opens a data directory, first creating it if it is missing or empty.
@@ -118,7 +113,8 @@ func Open(path string, options Options) (_ *Store, err error) {
 		return nil, err
 	}
 	s.sequences.Log = s.db
-	if s.spillDir, err = spill.OpenDir(s.FS, s.dir.Join(datadir.Spill)); err != nil {
+	s.spillDir, err = spill.OpenDir(s.FS, s.dir.Join(datadir.Spill))
+	if err != nil {
 		return nil, err
 	}
 	if err := s.setOrphansAside(); err != nil {
@@ -127,14 +123,14 @@ func Open(path string, options Options) (_ *Store, err error) {
 	if err := s.recoverViewState(); err != nil {
 		return nil, err
 	}
-	s.startUpkeep()
+	s.startBackground()
 	return s, nil
 }
 
 func newStore(path string, options Options) *Store {
 	options.setDefaults()
-	s := &Store{Options: options, dir: datadir.Dir{FS: options.FS, Path: path}, encoders: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	s.upkeep.opened = time.Now()
+	s := &Store{Options: options, dir: datadir.Dir{FS: options.FS, Path: path}}
+	s.background.opened = time.Now()
 	s.warnings.Logger = options.Logger
 	return s
 }
@@ -142,12 +138,22 @@ func newStore(path string, options Options) *Store {
 // load locks the directory and reads its commit log. Unless it is for writing,
 // it changes nothing.
 func (s *Store) load(writable bool) (err error) {
-	if s.dirLock, err = s.dir.Lock(writable); err != nil {
+	s.dirLock, err = s.dir.Lock(writable)
+	if err != nil {
 		return err
 	}
-	if s.cache, err = cache.New(s.Memory/100*90 - s.limits.tailBytes - s.limits.bufferBytes); err != nil {
+	columnCache, err := cache.New(s.cacheBytes())
+	if err != nil {
 		return err
 	}
+	s.space = table.NewSpace(table.Config{
+		Limits:   s.limits,
+		Dir:      s.dir,
+		Cache:    columnCache,
+		Warnings: &s.warnings,
+		Segments: s.Segments,
+		Horizon:  s.horizon,
+	})
 	fresh, err := s.dir.Inspect()
 	if err != nil {
 		return err
@@ -161,21 +167,22 @@ func (s *Store) load(writable bool) (err error) {
 	return s.reopenLog()
 }
 
-// Close waits for upkeep and closes the directory. All transactions must have ended.
+// Close waits for the background work and closes the directory. All transactions must have ended.
 func (s *Store) Close() error {
-	s.stopUpkeep()
+	s.stopBackground()
 	s.sequences.Close(s.Catalog())
 	s.removeObsolete()
 	s.markCommitted()
 	return s.release()
 }
 
+// release frees whatever load has taken, even if that failed.
 func (s *Store) release() (err error) {
 	if s.db != nil {
 		err = s.db.Close()
 	}
-	if s.cache != nil {
-		s.cache.Close()
+	if s.space != nil {
+		s.space.Cache.Close()
 	}
 	if s.dirLock != nil {
 		err = errors.Join(err, s.dirLock.Close())
@@ -204,27 +211,4 @@ func (s *Store) fatal(err error) {
 	panic("storage: Options.Fatal returned")
 }
 
-// sharedTable is how the writers of one table meet.
-type sharedTable struct {
-	// layoutMu is read-locked by a commit, from finding the rows that it deletes
-	// until it is published, and locked by upkeep to move rows.
-	layoutMu sync.RWMutex
-	// keyMu makes looking for a unique key and inserting it one step.
-	keyMu sync.Mutex
-	// lastChange is the newest commit that changed a row.
-	lastChange atomic.Uint64
-
-	timeline timeline
-	view     atomic.Pointer[viewstate.Info]
-
-	mu      sync.Mutex
-	writers []*writeSet
-}
-
-func (s *Store) sharedTable(storage catalog.OID) *sharedTable {
-	shared, ok := s.tables.Load(storage)
-	if !ok {
-		shared, _ = s.tables.LoadOrStore(storage, new(sharedTable))
-	}
-	return shared.(*sharedTable)
-}
+func (s *Store) warnIf(message string, err error) { s.warnings.Warn(message, err) }

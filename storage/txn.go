@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/lock"
 	"github.com/gpgo/gpgo/storage/spill"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
 // Isolation is a transaction's isolation level.
@@ -60,12 +61,12 @@ type Txn struct {
 	// id is zero until SQL asks for it. lastTxnID guards it.
 	id int64
 
-	// stamp marks the writes being made now. No snapshot so far sees them.
-	stamp atomic.Uint64
+	// seq is the sequence number of the writes being made now. No snapshot so far sees them.
+	seq atomic.Uint64
 	// first is the state that every statement sees, above READ COMMITTED.
 	first *state
-	// turns are those that it has taken to maintain views.
-	turns []lock.Resource
+	// viewLocks are the view maintenance locks that it has taken.
+	viewLocks []lock.Resource
 
 	mu           sync.Mutex
 	writes       map[catalog.OID]*writeSet // by storage OID
@@ -79,7 +80,7 @@ type Txn struct {
 // Begin starts a READ COMMITTED transaction, which Commit or Rollback must end.
 func (s *Store) Begin() *Txn {
 	t := &Txn{store: s, locks: s.locks.NewOwner(), began: s.published.Load().commit}
-	t.stamp.Store(1)
+	t.seq.Store(1)
 	if s.spillDir != nil { // which a check does without
 		t.spillDir = s.spillDir.NewUser()
 	}
@@ -109,20 +110,26 @@ func (t *Txn) SetLockTimeout(timeout time.Duration) { t.locks.Timeout = timeout 
 
 // Snapshot begins a statement. The caller must Close it.
 func (t *Txn) Snapshot() *Snapshot {
-	seen := t.first
+	seen := t.pinForStatement()
+	return &Snapshot{txn: t, commit: seen.commit, manifests: seen.manifests, ownSeq: t.advanceSeq()}
+}
+
+// advanceSeq returns the sequence number of the writes so far, and gives later ones the next.
+func (t *Txn) advanceSeq() uint64 { return t.seq.Add(1) - 1 }
+
+func (t *Txn) pinForStatement() *state {
 	if t.isolation == ReadCommitted {
-		seen = t.store.pin()
-	} else {
-		if seen == nil {
-			first := *t.store.pin()
-			if t.isolation != Serializable {
-				first.record = nil // it would keep every later commit's record alive
-			}
-			t.first, seen = &first, &first
-		}
-		t.store.repin(seen.commit)
+		return t.store.pin()
 	}
-	return &Snapshot{txn: t, commit: seen.commit, layouts: seen.layouts, own: t.stamp.Add(1) - 1}
+	if t.first == nil {
+		first := *t.store.pin() // until the transaction ends
+		if t.isolation != Serializable {
+			first.record = nil // it would keep every later commit's record alive
+		}
+		t.first = &first
+	}
+	t.store.repin(t.first.commit)
+	return t.first
 }
 
 // Adopt makes a REPEATABLE READ transaction see the commit of another's open
@@ -132,7 +139,7 @@ func (t *Txn) Adopt(snapshot *Snapshot) error {
 		return pgerr.New(pgerr.FeatureNotSupported, "a snapshot-importing transaction must have isolation level REPEATABLE READ")
 	}
 	t.store.repin(snapshot.commit)
-	t.first = &state{commit: snapshot.commit, layouts: snapshot.layouts}
+	t.first = &state{commit: snapshot.commit, manifests: snapshot.manifests}
 	return nil
 }
 
@@ -140,22 +147,15 @@ func (t *Txn) Adopt(snapshot *Snapshot) error {
 // writes, later ones too, for checking constraints. The caller must Close it.
 func (t *Txn) Latest() *Snapshot {
 	newest := &t.store.published
-	if t.turns != nil {
+	if t.viewLocks != nil { // see LockViews
 		newest = &t.store.applied
 	}
 	seen := t.store.pinNewest(newest)
-	return &Snapshot{txn: t, commit: seen.commit, layouts: seen.layouts, own: future}
-}
-
-// WithLaterWrites returns a snapshot of the same commit that sees all the
-// transaction's writes. The caller must Close it.
-func (s *Snapshot) WithLaterWrites() *Snapshot {
-	s.txn.store.repin(s.commit)
-	return &Snapshot{txn: s.txn, commit: s.commit, layouts: s.layouts, own: future}
+	return &Snapshot{txn: t, commit: seen.commit, manifests: seen.manifests, ownSeq: table.Future}
 }
 
 // LockTable locks a table, or any other object, until the transaction ends.
-func (t *Txn) LockTable(ctx context.Context, oid catalog.OID, mode LockMode, policy lock.Policy) error {
+func (t *Txn) LockTable(ctx context.Context, oid catalog.OID, mode LockMode, policy lock.WaitPolicy) error {
 	err := t.locks.Lock(ctx, lock.Resource{Object: oid}, mode, policy)
 	if !errors.Is(err, lock.ErrBusy) {
 		return err
@@ -167,7 +167,7 @@ func (t *Txn) LockTable(ctx context.Context, oid catalog.OID, mode LockMode, pol
 }
 
 // TryLock takes an advisory lock until the transaction ends, and reports whether it got it.
-func (t *Txn) TryLock(ctx context.Context, resource lock.Resource, mode LockMode, policy lock.Policy) (bool, error) {
+func (t *Txn) TryLock(ctx context.Context, resource lock.Resource, mode LockMode, policy lock.WaitPolicy) (bool, error) {
 	err := t.locks.Lock(ctx, resource, mode, policy)
 	if errors.Is(err, lock.ErrBusy) {
 		return false, nil
@@ -177,28 +177,28 @@ func (t *Txn) TryLock(ctx context.Context, resource lock.Resource, mode LockMode
 
 // LockRows locks rows in the given order, and returns those that it got: all,
 // unless the policy skips locked ones. They may have changed since any snapshot.
-func (t *Txn) LockRows(ctx context.Context, table *catalog.Table, ids []int64, mode lock.Mode, policy lock.Policy) ([]int64, error) {
-	locked, err := t.locks.LockRows(ctx, table.OID, ids, mode, policy)
+func (t *Txn) LockRows(ctx context.Context, def *catalog.Table, ids []int64, mode lock.Mode, policy lock.WaitPolicy) ([]int64, error) {
+	locked, err := t.locks.LockRows(ctx, def.OID, ids, mode, policy)
 	if errors.Is(err, lock.ErrBusy) {
-		err = pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on row in relation "%s"`, table.Name)
+		err = pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on row in relation "%s"`, def.Name)
 	}
 	return locked, err
 }
 
 // Savepoint is a moment in a transaction. Releasing one needs no call.
 type Savepoint struct {
-	stamp uint64 // of the last write before it
+	seq   uint64 // of the last write before it
 	locks lock.Mark
 }
 
 // Savepoint returns the present moment.
-func (t *Txn) Savepoint() Savepoint { return Savepoint{t.stamp.Add(1) - 1, t.locks.Mark()} }
+func (t *Txn) Savepoint() Savepoint { return Savepoint{seq: t.advanceSeq(), locks: t.locks.Mark()} }
 
 // RollbackTo undoes the writes, catalog edits and locks since a savepoint, which stays valid.
 func (t *Txn) RollbackTo(savepoint Savepoint) {
-	t.undoAfter(savepoint.stamp)
+	t.undoAfter(savepoint.seq)
 	t.mu.Lock()
-	t.edits.undoAfter(savepoint.stamp)
+	t.edits.undoAfter(savepoint.seq)
 	t.mu.Unlock()
 	t.locks.ReleaseTo(savepoint.locks)
 }
@@ -209,15 +209,15 @@ var ErrRestart = pgerr.New(pgerr.SerializationFailure, "could not serialize acce
 
 // Restart undoes the writes of the snapshot's statement, and keeps its locks so
 // that the next attempt gets further.
-func (s *Snapshot) Restart() { s.txn.undoAfter(s.own) }
+func (s *Snapshot) Restart() { s.txn.undoAfter(s.ownSeq) }
 
-func (t *Txn) undoAfter(stamp uint64) {
+func (t *Txn) undoAfter(seq uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, w := range t.writes {
-		w.undoAfter(stamp)
+		w.undoAfter(seq)
 	}
-	t.deferred.undoAfter(stamp)
+	t.deferred.undoAfter(seq)
 }
 
 // Rollback ends the transaction without its changes. After an end it does nothing.
@@ -229,7 +229,7 @@ func (t *Txn) Rollback() {
 	current := t.store.Catalog()
 	for storage, w := range t.writes {
 		w.close()
-		if table := current.Table(w.table); table == nil || table.Storage != storage {
+		if tableWithStorage(current, w.table, storage) == nil { // it is gone, or was never committed
 			t.store.tables.Delete(storage)
 		}
 	}

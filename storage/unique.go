@@ -6,12 +6,15 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/lock"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
-// rival is another transaction that is writing to the same table.
-type rival struct {
+// otherWriter is another transaction that is writing to the same table.
+type otherWriter struct {
 	*writeSet
+	// epoch was its owner's when it was listed. That moves on when it ends or rolls back to a savepoint.
 	epoch lock.Epoch
 }
 
@@ -21,39 +24,47 @@ type rival struct {
 // the table until write returns, so what it inserts stays unique. It must not
 // wait for a lock.
 //
-// No key is locked: a claim looks into the other transactions' own parts, which
-// costs a load of any size no memory.
-func (t *Txn) ClaimKeys(ctx context.Context, table *catalog.Table, probes []*Probe, write func(existing []*Matches) error) error {
-	own, err := t.beginWriting(ctx, table)
-	for err == nil {
-		var inTheWay *rival
-		if inTheWay, err = t.tryClaim(own, table, probes, write); inTheWay == nil {
-			break
-		}
-		err = t.locks.WaitFor(ctx, inTheWay.locks, inTheWay.epoch)
+// No key is locked: a claim looks into the other transactions' own fragments,
+// which costs a load of any size no memory.
+func (t *Txn) ClaimKeys(ctx context.Context, def *catalog.Table, probes []*index.Probe, write func(existing []*index.Matches) error) error {
+	own, err := t.beginWriting(ctx, def)
+	if err != nil {
+		return err
 	}
-	return err
+	for {
+		blocker, err := t.tryClaim(own, def, probes, write)
+		if blocker == nil {
+			return err
+		}
+		if err := t.locks.WaitFor(ctx, blocker.owner, blocker.epoch); err != nil {
+			return err
+		}
+	}
 }
 
-func (t *Txn) tryClaim(own *writeSet, table *catalog.Table, probes []*Probe, write func([]*Matches) error) (*rival, error) {
+// tryClaim calls write, or else returns a writer to wait for.
+func (t *Txn) tryClaim(own *writeSet, def *catalog.Table, probes []*index.Probe, write func([]*index.Matches) error) (*otherWriter, error) {
 	own.shared.keyMu.Lock()
 	defer own.shared.keyMu.Unlock()
-	// Rivals are listed before the snapshot is taken, so that a row which is
+	// The others are listed before the snapshot is taken, so that a row which is
 	// committed in between is found in one or the other.
-	rivals := own.rivals()
+	others := own.otherWriters()
 	latest := t.Latest()
 	defer latest.Close()
-	existing := make([]*Matches, len(probes))
+	existing := make([]*index.Matches, len(probes))
 	for i, probe := range probes {
-		var err error
-		if existing[i], err = latest.Lookup(table, probe); err != nil {
+		matches, err := latest.Lookup(def, probe)
+		if err != nil {
 			return nil, err
 		}
-		for _, r := range rivals {
-			touched, err := r.touches(table, probe, existing[i])
-			// A rival that has ended may have removed its files.
-			if touched || err != nil && r.locks.Epoch() != r.epoch {
-				return &r, nil
+		existing[i] = matches
+		for j := range others {
+			other := &others[j]
+			touched, err := other.touches(def, probe, matches)
+			// One that has ended may have removed its files. The wait for it is over at once.
+			failedByEnding := err != nil && other.owner.Epoch() != other.epoch
+			if touched || failedByEnding {
+				return other, nil
 			}
 			if err != nil {
 				return nil, err
@@ -63,31 +74,33 @@ func (t *Txn) tryClaim(own *writeSet, table *catalog.Table, probes []*Probe, wri
 	return nil, write(existing)
 }
 
-func (w *writeSet) rivals() (rivals []rival) {
-	w.shared.mu.Lock()
-	defer w.shared.mu.Unlock()
+func (w *writeSet) otherWriters() (others []otherWriter) {
+	w.shared.writersMu.Lock()
+	defer w.shared.writersMu.Unlock()
 	for _, other := range w.shared.writers {
 		if other != w {
-			rivals = append(rivals, rival{other, other.locks.Epoch()})
+			others = append(others, otherWriter{writeSet: other, epoch: other.owner.Epoch()})
 		}
 	}
-	return rivals
+	return others
 }
 
-// touches reports whether the rival has written one of the keys, or deleted one of the rows.
-func (r rival) touches(table *catalog.Table, probe *Probe, existing *Matches) (touched bool, _ error) {
-	for _, p := range r.parts() {
-		rows := r.store.reader(table, p, future)
+// touches reports whether w has inserted one of the keys, or deleted one of the existing rows.
+func (w *writeSet) touches(def *catalog.Table, probe *index.Probe, existing *index.Matches) (touched bool, _ error) {
+	for _, f := range w.inserted.Fragments() {
+		r := w.reader(def, f)
 		// A row that it has deleted again counts, since a savepoint may bring it back.
-		if hits, err := rows.find(probe, forgotten); err != nil || len(hits) > 0 {
+		hits, err := index.Find(&r, probe, table.Past)
+		if err != nil || len(hits) > 0 {
 			return len(hits) > 0, err
 		}
 	}
-	if len(existing.Probes) == 0 || !r.deletesAny() {
+	if len(existing.Probes) == 0 || w.deleted.empty() {
 		return false, nil
 	}
-	err := existing.Each(rowIDKey.Reads, func(b *vector.Batch) error {
-		touched = touched || slices.ContainsFunc(b.Columns[0].Words, func(id int64) bool { return r.hasDeleted(id, future) })
+	isDeleted := func(id int64) bool { return w.deleted.has(id, table.Future) }
+	err := existing.Each(table.RowIDColumn, func(b *vector.Batch) error {
+		touched = touched || slices.ContainsFunc(b.Columns[0].Words, isDeleted)
 		return nil
 	})
 	return touched, err

@@ -16,33 +16,34 @@ func (s *Store) ViewInfo(view *catalog.Table) viewstate.Info {
 	return viewstate.Info{}
 }
 
-// TakeTurns waits until the transaction may maintain some views, which come in the
-// order of their OIDs. It must commit next.
+// LockViews takes the maintenance lock of some views, which come in the order
+// of their OIDs. The transaction must commit next.
 //
 // The commits before it may not be on disk yet, and Latest sees them from now on. That is
 // safe because the log is synced in order: none of them can be lost while this one is kept.
-func (t *Txn) TakeTurns(ctx context.Context, views []*catalog.Table) error {
-	// A deferred check may wait for a row, whose holder may be waiting for a turn.
-	if err := t.SetConstraints(ctx, nil, false); err != nil {
+func (t *Txn) LockViews(ctx context.Context, views []*catalog.Table) error {
+	// A deferred check may wait for a row, whose holder may be waiting for one of these locks.
+	if err := t.runDeferredChecks(ctx); err != nil {
 		return err
 	}
 	for _, view := range views {
-		turn := lock.Resource{Object: view.OID, Turn: true}
 		if err := t.LockTable(ctx, view.OID, RowExclusive, Wait); err != nil {
 			return err
 		}
-		if err := t.locks.Lock(ctx, turn, Exclusive, Wait); err != nil {
+		resource := lock.Resource{Object: view.OID, ViewMaintenance: true}
+		if err := t.locks.Lock(ctx, resource, Exclusive, Wait); err != nil {
 			return err
 		}
-		t.turns = append(t.turns, turn)
+		t.viewLocks = append(t.viewLocks, resource)
 	}
 	return nil
 }
 
-// passTurns lets the next commits begin, so that they can share this one's sync.
-func (t *Txn) passTurns() {
-	for _, turn := range t.turns {
-		t.locks.Unlock(turn, Exclusive)
+// unlockViews releases the view maintenance locks once the commit is in the log,
+// before its fsync, so that the next writers can join a group commit.
+func (t *Txn) unlockViews() {
+	for _, resource := range t.viewLocks {
+		t.locks.Unlock(resource, Exclusive)
 	}
 }
 
@@ -52,9 +53,9 @@ func (t *Txn) OpenViewState(view *catalog.Table, fingerprint uint64, rebuild boo
 	s := t.store
 	v := s.viewStates.Open(s.ViewInfo(view))
 	if rebuild || v.Generation == 0 || v.Fingerprint != fingerprint {
-		v.StartAfresh(uint64(s.lastPart.Add(1)), fingerprint)
+		v.StartAfresh(s.space.NewID(), fingerprint)
 	}
-	t.views = append(t.views, openView{v, view.Storage})
+	t.views = append(t.views, openView{State: v, storage: view.Storage})
 	return v
 }
 
@@ -63,34 +64,34 @@ type openView struct {
 	storage catalog.OID
 }
 
-func (a *application) commitViewState(v openView) {
+func (a *applier) commitViewState(v openView) {
 	if replaced := v.CommitIn(a.log.Batch); replaced != 0 {
 		a.dropGeneration(replaced)
 	}
 	a.log.Put(oidKey(viewPrefix, v.storage), marshal(v.Info))
-	a.s.sharedTable(v.storage).view.Store(new(v.Info))
+	a.store.sharedTable(v.storage).view.Store(new(v.Info))
 }
 
-func (a *application) dropViewState(view *catalog.Table) {
-	if generation := a.s.ViewInfo(view).Generation; generation != 0 {
+func (a *applier) dropViewState(view *catalog.Table) {
+	if generation := a.store.ViewInfo(view).Generation; generation != 0 {
 		a.log.Remove(oidKey(viewPrefix, view.Storage))
 		a.dropGeneration(generation)
 	}
 }
 
-func (a *application) dropGeneration(generation uint64) {
+func (a *applier) dropGeneration(generation uint64) {
 	viewstate.Drop(a.log.Batch, generation)
-	a.dropped = append(a.dropped, generation)
+	a.droppedGenerations = append(a.droppedGenerations, generation)
 }
 
 func (s *Store) recoverViewState() error {
-	s.viewStates = &viewstate.Keeper{Log: s.db, BatchBytes: s.limits.stateBytes, CheckSpace: s.dir.CheckSpace, Fatal: s.fatal}
+	s.viewStates = &viewstate.Keeper{Log: s.db, BatchBytes: s.viewBatchBytes, CheckSpace: s.dir.CheckSpace, Fatal: s.fatal}
 	named := map[uint64]bool{}
 	for _, view := range catalog.StoredTables(s.Catalog()) {
 		named[s.ViewInfo(view).Generation] = true
 	}
 	highest, err := s.viewStates.Recover(named)
-	// No commit has counted an abandoned generation, and upkeep must not cut out a new one of that number.
-	s.lastPart.Store(max(s.lastPart.Load(), int64(highest)))
+	// No commit has counted an abandoned generation, and freeing it must not remove a new one of that number.
+	s.space.LastID.Store(max(s.space.LastID.Load(), int64(highest)))
 	return err
 }

@@ -17,26 +17,29 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/history"
+	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/lock"
+	"github.com/gpgo/gpgo/storage/table"
 	"github.com/gpgo/gpgo/storage/viewstate"
 )
 
 // The tests' tables have an integer key and a text value.
 const keyColumn, valueColumn catalog.ColumnID = 1, 2
 
-var background = context.Background()
+var ctx = context.Background()
 
 // smallOptions makes a few rows go through every form that many would.
 func smallOptions(fs vfs.FS, segments int) Options {
 	return Options{
 		FS: fs, Segments: segments, Memory: 32 << 20, Logger: slog.New(slog.DiscardHandler),
-		limits: limits{fileRows: 40, bulkRows: 12, tailRows: 20, stateBytes: 2000}, manualUpkeep: true,
+		limits: table.Limits{FileRows: 40, BulkRows: 12, TailRows: 20}, viewBatchBytes: 2000, noBackground: true,
 	}
 }
 
 func createTable(txn *Txn, name string, kind catalog.DistributionKind) (*catalog.Table, error) {
-	table := defineTable(txn, name, kind)
-	return table, txn.Put(background, table)
+	def := defineTable(txn, name, kind)
+	return def, txn.Put(ctx, def)
 }
 
 func defineTable(txn *Txn, name string, kind catalog.DistributionKind) *catalog.Table {
@@ -72,13 +75,13 @@ func (m model) clone() model {
 func (m model) equal(other model) bool { return maps.EqualFunc(m, other, maps.Equal) }
 
 // scanTable reads a table as the executor does: each segment takes its own rows from its blocks.
-func scanTable(s *Snapshot, table *catalog.Table) (contents, error) {
+func scanTable(s *Snapshot, def *catalog.Table) (contents, error) {
 	rows, segments := contents{}, s.txn.store.Segments
-	if table.Distribution.Kind == catalog.Replicated {
+	if def.Distribution.Kind == catalog.Replicated {
 		segments = 1
 	}
 	for segment := range segments {
-		blocks, err := s.Blocks(table, distribution.SegmentRange(segment, segments))
+		blocks, err := s.Blocks(def, distribution.SegmentRange(segment, segments))
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +95,7 @@ func scanTable(s *Snapshot, table *catalog.Table) (contents, error) {
 				packed.Unpack(&columns[i], 0, b.Rows())
 			}
 			for i, k := range columns[0].Words {
-				if hasBit(b.Deleted(), int32(i)) || distribution.Group(columns[2].Words[i]).Segment(segments) != segment {
+				if table.Bitmap(b.Deleted()).Has(int32(i)) || distribution.Group(columns[2].Words[i]).Segment(segments) != segment {
 					continue
 				}
 				if _, twice := rows[k]; twice {
@@ -107,8 +110,8 @@ func scanTable(s *Snapshot, table *catalog.Table) (contents, error) {
 
 func scanAll(s *Snapshot, c *catalog.Catalog) (_ model, err error) {
 	m := model{}
-	for _, table := range catalog.All[*catalog.Table](c) {
-		if m[table.Name], err = scanTable(s, table); err != nil {
+	for _, def := range catalog.All[*catalog.Table](c) {
+		if m[def.Name], err = scanTable(s, def); err != nil {
 			return nil, err
 		}
 	}
@@ -121,11 +124,11 @@ func readStore(s *Store) (model, error) {
 	snapshot := txn.Snapshot()
 	defer snapshot.Close()
 	m, err := scanAll(snapshot, txn.Catalog())
-	for _, table := range catalog.All[*catalog.Table](txn.Catalog()) {
-		if err == nil && table.Keyed != nil {
-			err = replayHistory(snapshot.History(table), m[table.Name])
-		} else if err == nil && s.ViewInfo(table).Generation != 0 {
-			err = compareMirror(txn.OpenViewState(table, 0, false), m[table.Name])
+	for _, def := range catalog.All[*catalog.Table](txn.Catalog()) {
+		if err == nil && def.Keyed != nil {
+			err = replayHistory(snapshot.History(def), m[def.Name])
+		} else if err == nil && s.ViewInfo(def).Generation != 0 {
+			err = compareMirror(txn.OpenViewState(def, 0, false), m[def.Name])
 		}
 	}
 	return m, err
@@ -134,11 +137,11 @@ func readStore(s *Store) (model, error) {
 // mirror keeps a copy of each changed table that is not keyed as view state, as a view of it would.
 func (w *workload) mirror(txn *Txn) error {
 	for _, oid := range txn.ChangedTables() {
-		table := txn.Catalog().Table(oid)
-		if table == nil || table.Keyed != nil {
+		def := txn.Catalog().Table(oid)
+		if def == nil || def.Keyed != nil {
 			continue
 		}
-		state, columns := txn.OpenViewState(table, 0, w.random.IntN(10) == 0), []catalog.ColumnID{keyColumn, valueColumn}
+		state, columns := txn.OpenViewState(def, 0, w.random.IntN(10) == 0), []catalog.ColumnID{keyColumn, valueColumn}
 		cursor := state.NewCursor()
 		apply := func(b *vector.Batch, weight int64) (err error) {
 			for i, k := range b.Columns[0].Words {
@@ -154,9 +157,9 @@ func (w *workload) mirror(txn *Txn) error {
 		latest := txn.Latest()
 		defer latest.Close()
 		if state.Fresh() {
-			return latest.Scan(table, columns, func(b *vector.Batch) error { return apply(b, 1) })
+			return latest.Scan(def, columns, func(b *vector.Batch) error { return apply(b, 1) })
 		}
-		return txn.WrittenRows(table, columns, apply)
+		return txn.WrittenRows(def, columns, apply)
 	}
 	return nil
 }
@@ -184,18 +187,18 @@ func contentsOf(b *vector.Batch) contents {
 
 // replayHistory checks that each commit's changes lead from one past state to
 // the next, as many as the timeline says, and that the last is the present.
-func replayHistory(h *History, present contents) error {
-	rows, previous, columns := contents{}, Earliest, []catalog.ColumnID{keyColumn, valueColumn}
+func replayHistory(h *history.History, present contents) error {
+	rows, previous, columns := contents{}, history.Earliest, []catalog.ColumnID{keyColumn, valueColumn}
 	for i, entry := range h.Timeline {
-		moment := Moment(commitOf(entry.Instant))
-		written, err := h.Written(Earliest, moment)
+		moment := history.Moment(table.CommitOf(entry.Instant))
+		written, err := h.Written(history.Earliest, moment)
 		if err != nil {
 			return err
 		}
 		then, err := written.Read(columns...)
 		changes, changesErr := h.Changes(previous, moment)
-		before, beforeErr := ReadChanged(changes, false, columns)
-		after, afterErr := ReadChanged(changes, true, columns)
+		before, beforeErr := history.ReadChanged(changes, false, columns)
+		after, afterErr := history.ReadChanged(changes, true, columns)
 		if err := errors.Join(err, changesErr, beforeErr, afterErr); err != nil {
 			return err
 		}
@@ -208,10 +211,10 @@ func replayHistory(h *History, present contents) error {
 				rows[after.Columns[0].Words[c]] = string(after.Columns[1].Value(c, nil).Bytes)
 			}
 		}
-		if i == 0 && h.floor > 0 {
+		if i == 0 && h.Cleaned() {
 			rows = contentsOf(then)
 		}
-		if then.Rows != len(rows) || !maps.Equal(contentsOf(then), rows) || entry.RowCounts != (RowCounts{ops['i'], ops['u'], ops['d']}) {
+		if then.Rows != len(rows) || !maps.Equal(contentsOf(then), rows) || entry.RowCounts != (history.RowCounts{Inserted: ops['i'], Updated: ops['u'], Deleted: ops['d']}) {
 			return fmt.Errorf("%w: at %+v the changes %v give %v, and the table was %v", errWrong, entry, ops, rows, contentsOf(then))
 		}
 		previous = moment
@@ -244,7 +247,7 @@ func (w *workload) transact(txn *Txn, m model) (_ model, err error) {
 			txn.RollbackTo(savepoint)
 			m = saved.clone()
 		case n == 2:
-			err = w.upkeep(txn.store)
+			err = w.compact(txn.store)
 		default:
 			err = w.statement(txn, m)
 		}
@@ -255,53 +258,53 @@ func (w *workload) transact(txn *Txn, m model) (_ model, err error) {
 	return m, nil
 }
 
-func (w *workload) upkeep(s *Store) error {
+func (w *workload) compact(s *Store) error {
 	tables := catalog.All[*catalog.Table](s.Catalog())
 	switch n := w.random.IntN(4); {
 	case n == 0:
-		return s.Checkpoint(background)
+		return s.Checkpoint(ctx)
 	case n == 1 && len(tables) > 0:
-		return s.Vacuum(background, tables[w.random.IntN(len(tables))])
+		return s.Vacuum(ctx, tables[w.random.IntN(len(tables))])
 	}
-	return s.tend(background)
+	return s.backgroundRound(ctx)
 }
 
 func (w *workload) statement(txn *Txn, m model) error {
 	snapshot := txn.Snapshot()
 	defer snapshot.Close()
 	before, seen, name := m.clone(), txn.Catalog(), "t"+strconv.Itoa(w.random.IntN(2))
-	table, _ := seen.Relation(catalog.BootstrapSchema, name).(*catalog.Table)
+	def, _ := seen.Relation(catalog.BootstrapSchema, name).(*catalog.Table)
 	var err error
 	switch n := w.random.IntN(40); {
-	case table == nil:
+	case def == nil:
 		m[name] = contents{}
-		if table = defineTable(txn, name, catalog.DistributionKind(w.random.IntN(3))); name == "t1" {
-			table.Keyed = &catalog.Keyed{
+		if def = defineTable(txn, name, catalog.DistributionKind(w.random.IntN(3))); name == "t1" {
+			def.Keyed = &catalog.Keyed{
 				RecordKey: []catalog.ColumnID{keyColumn}, RetainCommits: 1 + w.random.IntN(8),
 				CopyOnWrite: w.random.IntN(3) == 0, VirtualKeys: w.random.IntN(3) == 0,
 				ClusterBy: [][]catalog.ColumnID{nil, {valueColumn}}[w.random.IntN(2)],
 			}
 		}
-		err = txn.Put(background, table)
+		err = txn.Put(ctx, def)
 	case n == 0:
 		delete(m, name)
-		err = txn.Drop(background, table.OID)
-	case n == 1 && table.Keyed != nil:
-		m[name], err = contents{}, txn.DeleteAll(background, table)
+		err = txn.Drop(ctx, def.OID)
+	case n == 1 && def.Keyed != nil:
+		m[name], err = contents{}, txn.DeleteAll(ctx, def)
 	case n == 1:
-		truncated := catalog.Clone(table)
+		truncated := catalog.Clone(def)
 		truncated.Storage, m[name] = txn.store.NewOID(), contents{}
-		err = txn.Put(background, truncated)
-	case n == 2 && table.Distribution.Kind == catalog.Hashed:
-		scattered := catalog.Clone(table)
+		err = txn.Put(ctx, truncated)
+	case n == 2 && def.Distribution.Kind == catalog.Hashed:
+		scattered := catalog.Clone(def)
 		scattered.Distribution = catalog.Distribution{Kind: catalog.Random}
-		err = txn.Put(background, scattered)
+		err = txn.Put(ctx, scattered)
 	case n < 7:
-		err = w.insert(txn, table, m[name], 5+w.random.IntN(8), 15)
+		err = w.insert(txn, def, m[name], 5+w.random.IntN(8), 15)
 	case n < 20:
-		err = w.insert(txn, table, m[name], 1, 1+w.random.IntN(6))
+		err = w.insert(txn, def, m[name], 1, 1+w.random.IntN(6))
 	default:
-		err = w.change(snapshot, table, m[name], n < 32)
+		err = w.change(snapshot, def, m[name], n < 32)
 	}
 	if err != nil {
 		return err
@@ -318,7 +321,7 @@ func (w *workload) value() string {
 	return []string{"", "a", "b", "v" + strconv.Itoa(w.random.IntN(1000))}[w.random.IntN(4)]
 }
 
-func (w *workload) insert(txn *Txn, table *catalog.Table, rows contents, batches, size int) error {
+func (w *workload) insert(txn *Txn, def *catalog.Table, rows contents, batches, size int) error {
 	for range batches {
 		keys := make([]int64, size)
 		for i := range keys {
@@ -326,19 +329,19 @@ func (w *workload) insert(txn *Txn, table *catalog.Table, rows contents, batches
 			keys[i] = w.serial * int64(1-2*(size%2)) // some files are sorted by key, and some are not
 			rows[keys[i]] = w.value()
 		}
-		if _, err := txn.Insert(background, table, rows.batch(keys), nil); err != nil {
+		if _, err := txn.Insert(ctx, def, rows.batch(keys), nil); err != nil {
 			return err
 		}
 	}
-	return txn.FinishWrites(table)
+	return txn.FinishWrites(def)
 }
 
 // change updates or deletes a random share of the rows, which it finds by key.
-func (w *workload) change(snapshot *Snapshot, table *catalog.Table, rows contents, update bool) error {
+func (w *workload) change(snapshot *Snapshot, def *catalog.Table, rows contents, update bool) error {
 	txn, share := snapshot.txn, []float64{0.02, 0.2, 0.9}[w.random.IntN(3)]
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(rows)), func(int64) bool { return w.random.Float64() > share })
 	probed := &vector.Vector{Words: append(slices.Clone(keys), 0)}
-	matches, err := snapshot.Lookup(table, NewProbe(ColumnKey(table, keyColumn), []*vector.Vector{probed}, nil))
+	matches, err := snapshot.Lookup(def, index.NewProbe(index.ColumnKey(def, keyColumn), []*vector.Vector{probed}, nil))
 	if err != nil {
 		return err
 	}
@@ -350,10 +353,10 @@ func (w *workload) change(snapshot *Snapshot, table *catalog.Table, rows content
 	if !slices.Equal(slices.Sorted(slices.Values(foundKeys)), keys) {
 		return fmt.Errorf("%w: looking up %v found %v", errWrong, keys, foundKeys)
 	}
-	if _, err := txn.LockRows(background, table, ids, lock.ForUpdate, lock.Wait); err != nil {
+	if _, err := txn.LockRows(ctx, def, ids, lock.ForUpdate, lock.Wait); err != nil {
 		return err
 	}
-	if err := txn.Delete(background, table, ids); err != nil {
+	if err := txn.Delete(ctx, def, ids); err != nil {
 		return err
 	}
 	for _, k := range keys {
@@ -362,7 +365,7 @@ func (w *workload) change(snapshot *Snapshot, table *catalog.Table, rows content
 		}
 	}
 	if update {
-		_, err = txn.Insert(background, table, rows.batch(foundKeys), ids)
+		_, err = txn.Insert(ctx, def, rows.batch(foundKeys), ids)
 	}
-	return errors.Join(err, txn.FinishWrites(table))
+	return errors.Join(err, txn.FinishWrites(def))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/lock"
 )
 
@@ -104,7 +105,7 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 	var fates []int
 	var fresh []int32
 	marked := w.tombstones(proposed)
-	err = w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*storage.Matches) error {
+	err = w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*index.Matches) error {
 		if fates, err = u.judge(c, existing, len(rows)); err != nil {
 			return err
 		}
@@ -137,7 +138,7 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 				fates[i] = postponed
 			}
 			var done []int32
-			done, err = u.updateMet(ctx, storage.NewProbe(c.keys[k].Key, c.values[k], met), rows)
+			done, err = u.updateMet(ctx, index.NewProbe(c.keys[k].Key, c.values[k], met), rows)
 			for _, i := range done {
 				fates[i] = k
 			}
@@ -149,7 +150,7 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 	return pick(rows, where(len(rows), func(i int) bool { return fates[i] == postponed })), nil
 }
 
-func (u *upsert) judge(c *claim, existing []*storage.Matches, rows int) ([]int, error) {
+func (u *upsert) judge(c *claim, existing []*index.Matches, rows int) ([]int, error) {
 	fates := slices.Repeat([]int{inserted}, rows)
 	for _, k := range u.node.OnConflict.Arbiters {
 		for _, row := range existing[k].Probes {
@@ -177,7 +178,7 @@ func (u *upsert) judge(c *claim, existing []*storage.Matches, rows int) ([]int, 
 }
 
 // updateMet applies DO UPDATE to the stored rows that a probe finds, and returns the probe's rows that found one.
-func (u *upsert) updateMet(ctx context.Context, probe *storage.Probe, rows []int32) ([]int32, error) {
+func (u *upsert) updateMet(ctx context.Context, probe *index.Probe, rows []int32) ([]int32, error) {
 	w := u.writer
 	met, err := w.lockMatches(ctx, w.table, probe, lock.ForNoKeyUpdate)
 	if err != nil {

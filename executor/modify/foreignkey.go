@@ -12,6 +12,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/lock"
 )
 
@@ -38,7 +39,7 @@ func newForeignKey(ws *writers, bound *logical.ForeignKey) *foreignKey {
 }
 
 // matched marks the rows of a probe that a lookup found.
-func matched(m *storage.Matches, rows int) []bool {
+func matched(m *index.Matches, rows int) []bool {
 	marks := make([]bool, rows)
 	for _, row := range m.Probes {
 		marks[row] = true
@@ -49,7 +50,7 @@ func matched(m *storage.Matches, rows int) []bool {
 // lookup marks the values that are a key of some row that a snapshot sees, and closes it.
 func lookup(s *storage.Snapshot, table *catalog.Table, key tableKey, values []*vector.Vector) ([]bool, error) {
 	defer s.Close()
-	m, err := s.Lookup(table, storage.NewProbe(key.Key, values, nil))
+	m, err := s.Lookup(table, index.NewProbe(key.Key, values, nil))
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func lookup(s *storage.Snapshot, table *catalog.Table, key tableKey, values []*v
 
 // orphans locks the parents of some children's keys, and returns the rows that need one and have none.
 func (fk *foreignKey) orphans(ctx context.Context, values []*vector.Vector) ([]int32, error) {
-	parents, err := fk.ws.lockMatches(ctx, fk.Parent.Table, storage.NewProbe(fk.parent.Key, values, nil), lock.ForKeyShare)
+	parents, err := fk.ws.lockMatches(ctx, fk.Parent.Table, index.NewProbe(fk.parent.Key, values, nil), lock.ForKeyShare)
 	if err != nil {
 		return nil, err
 	}
@@ -188,7 +189,7 @@ func (fk *foreignKey) requireNoChildren(ctx context.Context, values []*vector.Ve
 		return err
 	}
 	gone := where(len(taken), func(row int) bool { return restrict || !taken[row] })
-	children, err := fk.ws.lockMatches(ctx, fk.Child.Table, storage.NewProbe(fk.child.Key, values, gone), lock.ForKeyShare)
+	children, err := fk.ws.lockMatches(ctx, fk.Child.Table, index.NewProbe(fk.child.Key, values, gone), lock.ForKeyShare)
 	if err != nil {
 		return err
 	}
@@ -213,7 +214,7 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 	if deleting {
 		mode = lock.ForUpdate
 	}
-	children, err := w.lockMatches(ctx, w.table, storage.NewProbe(fk.child.Key, values, nil), mode)
+	children, err := w.lockMatches(ctx, w.table, index.NewProbe(fk.child.Key, values, nil), mode)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/lock"
 )
 
@@ -42,13 +43,13 @@ func (s *Statement) requireUnchanged(table *catalog.Table, ids []int64) error {
 
 // held is rows that are locked, in their newest version.
 type held struct {
-	*storage.Matches
+	*index.Matches
 	ids      []int64
 	snapshot *storage.Snapshot // which the holder must close
 }
 
 // lockMatches locks the newest rows that have one of a probe's keys.
-func (s *Statement) lockMatches(ctx context.Context, table *catalog.Table, probe *storage.Probe, mode lock.Mode) (_ held, err error) {
+func (s *Statement) lockMatches(ctx context.Context, table *catalog.Table, probe *index.Probe, mode lock.Mode) (_ held, err error) {
 	for {
 		h := held{snapshot: s.txn.Latest()}
 		var changed []int32

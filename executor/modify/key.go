@@ -9,12 +9,12 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/index"
 )
 
-// tableKey is a storage.Key that can be computed from a table's rows.
+// tableKey is a index.Key that can be computed from a table's rows.
 type tableKey struct {
-	*storage.Key
+	*index.Key
 	table *catalog.Table
 	// columns are the places in the table of Key.Reads.
 	columns []int
@@ -23,7 +23,7 @@ type tableKey struct {
 }
 
 func columnKey(table *catalog.Table, ids []catalog.ColumnID) tableKey {
-	key := tableKey{Key: storage.ColumnKey(table, ids...), table: table}
+	key := tableKey{Key: index.ColumnKey(table, ids...), table: table}
 	for _, id := range ids {
 		key.columns, key.labels = append(key.columns, table.Position(id)), append(key.labels, table.Column(id).Name)
 	}

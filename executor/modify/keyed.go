@@ -9,7 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/lock"
 )
 
@@ -68,7 +68,7 @@ func (w *writer) deleteKeys(ctx context.Context, tombstones *vector.Batch, loses
 	if err != nil {
 		return nil, err
 	}
-	met, err := w.lockMatches(ctx, w.table, storage.NewProbe(key.Key, values, nil), lock.ForNoKeyUpdate)
+	met, err := w.lockMatches(ctx, w.table, index.NewProbe(key.Key, values, nil), lock.ForNoKeyUpdate)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/index"
 )
 
 // uniqueKey is a unique index, ready to be enforced.
@@ -45,8 +45,8 @@ func newUniqueKey(c *eval.Context, target *logical.Target, bound *logical.Unique
 type claim struct {
 	keys   []*uniqueKey
 	values [][]*vector.Vector
-	probes []*storage.Probe
-	// earlier has, for each key, the previous row with the same value; see storage.Probe.Repeats.
+	probes []*index.Probe
+	// earlier has, for each key, the previous row with the same value; see index.Probe.Repeats.
 	earlier [][]int32
 }
 
@@ -57,7 +57,7 @@ func newClaim(keys []*uniqueKey, rows *vector.Batch) (*claim, error) {
 		if err != nil {
 			return nil, err
 		}
-		probe := storage.NewProbe(key.Key, values, nil)
+		probe := index.NewProbe(key.Key, values, nil)
 		c.values, c.probes, c.earlier = append(c.values, values), append(c.probes, probe), append(c.earlier, probe.Repeats())
 	}
 	return c, nil
@@ -65,7 +65,7 @@ func newClaim(keys []*uniqueKey, rows *vector.Batch) (*claim, error) {
 
 // duplicates returns the rows whose value of key k is in a stored row or an
 // earlier one. Only the chosen rows count, or all if chosen is nil.
-func (c *claim) duplicates(k int, existing *storage.Matches, chosen []bool) []int32 {
+func (c *claim) duplicates(k int, existing *index.Matches, chosen []bool) []int32 {
 	counts := func(row int32) bool { return chosen == nil || chosen[row] }
 	rows := slices.Clone(existing.Probes)
 	for row, other := range c.earlier[k] {
@@ -89,7 +89,7 @@ func (w *writer) store(ctx context.Context, rows *vector.Batch, ids []int64, key
 	if err != nil {
 		return nil, err
 	}
-	err = w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*storage.Matches) (err error) {
+	err = w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*index.Matches) (err error) {
 		if err = w.admit(c, existing, nil, ids != nil || w.lenient); err == nil {
 			ids, err = w.txn.Insert(ctx, w.table, rows, ids)
 		}
@@ -99,7 +99,7 @@ func (w *writer) store(ctx context.Context, rows *vector.Batch, ids []int64, key
 }
 
 // admit fails on a duplicate among the chosen rows, unless the statement may yet remove it.
-func (w *writer) admit(c *claim, existing []*storage.Matches, chosen []bool, updating bool) error {
+func (w *writer) admit(c *claim, existing []*index.Matches, chosen []bool, updating bool) error {
 	var first *rowError
 	for k, key := range c.keys {
 		switch rows := c.duplicates(k, existing[k], chosen); {
@@ -126,8 +126,8 @@ func (w *writer) admit(c *claim, existing []*storage.Matches, chosen []bool, upd
 // findDuplicate returns one of the values that several stored rows have, or -1.
 func (w *writer) findDuplicate(ctx context.Context, key *uniqueKey, values []*vector.Vector) (row int32, err error) {
 	row = -1
-	probes := []*storage.Probe{storage.NewProbe(key.Key, values, nil)}
-	err = w.txn.ClaimKeys(ctx, w.table, probes, func(existing []*storage.Matches) error {
+	probes := []*index.Probe{index.NewProbe(key.Key, values, nil)}
+	err = w.txn.ClaimKeys(ctx, w.table, probes, func(existing []*index.Matches) error {
 		row = firstRepeated(existing[0].Probes)
 		return nil
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/index"
 )
 
 // Validate checks the rows that a table already has against one of its rules: a
@@ -106,7 +107,7 @@ func (w *writer) validateCheck(violated *eval.Expr, name string) error {
 
 func (w *writer) validateKey(key *uniqueKey) error {
 	return w.scanKey(key.tableKey, func(values []*vector.Vector) error {
-		probe, row := storage.NewProbe(key.Key, values, nil), int32(-1)
+		probe, row := index.NewProbe(key.Key, values, nil), int32(-1)
 		if earlier := probe.Repeats(); earlier != nil { // looking these up could find very many
 			row = int32(slices.IndexFunc(earlier, func(other int32) bool { return other >= 0 }))
 		} else if matches, err := w.snapshot.Lookup(w.table, probe); err != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
-	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/lock"
 )
 
@@ -326,7 +326,7 @@ func (w *writer) fetch(ids []int64, columns []int) (rows *vector.Batch, found []
 }
 
 // read is fetch for the matches of a lookup. It returns the probe's row for each.
-func (w *writer) read(matches *storage.Matches, columns []int) (rows *vector.Batch, probes []int32, _ error) {
+func (w *writer) read(matches *index.Matches, columns []int) (rows *vector.Batch, probes []int32, _ error) {
 	stored, err := matches.Read(columnIDs(w.table, columns)...)
 	if err != nil {
 		return nil, nil, err
@@ -357,7 +357,7 @@ func columnIDs(table *catalog.Table, columns []int) []catalog.ColumnID {
 	return ids
 }
 
-func rowIDs(matches *storage.Matches) ([]int64, error) {
+func rowIDs(matches *index.Matches) ([]int64, error) {
 	ids, err := matches.Read(catalog.RowID)
 	return ids.Columns[0].Words, err
 }

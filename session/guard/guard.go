@@ -58,6 +58,6 @@ func (g *Guard) NewLockOwner() *lock.Owner {
 }
 
 // TryLock takes an advisory lock until the transaction ends.
-func (g *Guard) TryLock(ctx context.Context, resource lock.Resource, mode lock.Mode, policy lock.Policy) (bool, error) {
+func (g *Guard) TryLock(ctx context.Context, resource lock.Resource, mode lock.Mode, policy lock.WaitPolicy) (bool, error) {
 	return g.session.Txn.TryLock(ctx, resource, mode, policy)
 }

@@ -32,7 +32,7 @@ func (a *AdvisoryLocks) ReleaseAll() {
 	a.owner, a.counts = nil, nil
 }
 
-func (a *AdvisoryLocks) take(r *kernel.Row, l advisoryLock, policy lock.Policy) bool {
+func (a *AdvisoryLocks) take(r *kernel.Row, l advisoryLock, policy lock.WaitPolicy) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	env := envOf(r.Call)
@@ -76,7 +76,7 @@ func advisory(result string, mode lock.Mode, run func(*kernel.Row, advisoryLock)
 
 func init() {
 	for suffix, mode := range map[string]lock.Mode{"": lock.Exclusive, "_shared": lock.Share} {
-		for prefix, policy := range map[string]lock.Policy{"pg_": lock.Wait, "pg_try_": lock.NoWait} {
+		for prefix, policy := range map[string]lock.WaitPolicy{"pg_": lock.Wait, "pg_try_": lock.NoWait} {
 			result := pick(policy == lock.Wait, "void", "bool")
 			define(prefix+"advisory_lock"+suffix, "Takes an advisory lock until it is released or the session ends.",
 				advisory(result, mode, func(r *kernel.Row, l advisoryLock) bool { return envOf(r.Call).AdvisoryLocks().take(r, l, policy) })...)

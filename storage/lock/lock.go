@@ -35,9 +35,9 @@ type Resource struct {
 	// Key is an advisory lock's, made of KeyParts numbers. Object is then its database.
 	Key      int64
 	KeyParts uint8
-	// Turn is the right to maintain the view that is Object, apart from any lock on it.
-	Turn bool
-	rows bool
+	// ViewMaintenance is the right to maintain the view that is Object, apart from any lock on it.
+	ViewMaintenance bool
+	rows            bool
 }
 
 // holding is all that one owner has of a resource.
@@ -110,7 +110,7 @@ func (m *Manager) forget(h *holding) {
 }
 
 // Lock takes a lock on an object or a name.
-func (o *Owner) Lock(ctx context.Context, resource Resource, mode Mode, policy Policy) error {
+func (o *Owner) Lock(ctx context.Context, resource Resource, mode Mode, policy WaitPolicy) error {
 	o.manager.mu.Lock()
 	defer o.manager.mu.Unlock()
 	return o.acquire(ctx, request{owner: o, resource: resource, mode: mode}, policy)
@@ -118,7 +118,7 @@ func (o *Owner) Lock(ctx context.Context, resource Resource, mode Mode, policy P
 
 // LockRows locks rows of a table in the given order, and returns those that it
 // got: all of them, unless the policy is SkipLocked.
-func (o *Owner) LockRows(ctx context.Context, table catalog.OID, ids []int64, mode Mode, policy Policy) ([]int64, error) {
+func (o *Owner) LockRows(ctx context.Context, table catalog.OID, ids []int64, mode Mode, policy WaitPolicy) ([]int64, error) {
 	m, resource := o.manager, Resource{Object: table, rows: true}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -138,7 +138,7 @@ func (o *Owner) LockRows(ctx context.Context, table catalog.OID, ids []int64, mo
 	return locked, nil
 }
 
-func (o *Owner) acquire(ctx context.Context, r request, policy Policy) error {
+func (o *Owner) acquire(ctx context.Context, r request, policy WaitPolicy) error {
 	// Those who queued may be waiting for this owner, so it does not queue behind them.
 	if h := o.holding(r.resource); h != nil {
 		r.jumps = h.modesOn(r.row) != 0

@@ -44,12 +44,12 @@ var conflicts = [...]modes{
 	AccessExclusive:      ^setOf(),
 }
 
-// Policy is what a request does about a lock that another owner holds.
-type Policy uint8
+// WaitPolicy is what a request does about a lock that another owner holds.
+type WaitPolicy uint8
 
 // The policies.
 const (
-	Wait Policy = iota
+	Wait WaitPolicy = iota
 	NoWait
 	SkipLocked // only for rows
 )

@@ -1,7 +1,8 @@
-package storage
+package index
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -11,12 +12,10 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/datafile"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
 // Key is a way to look rows up: some columns, or values computed from them.
-//
-// Nothing is stored for a key. Each part derives an index when it is first
-// asked, so an index can be neither stale nor damaged, and costs a write nothing.
 type Key struct {
 	// Name is the same for two keys of a table only if they compute the same.
 	Name  string
@@ -33,33 +32,51 @@ type Key struct {
 }
 
 // ColumnKey returns the key that is the given columns.
-func ColumnKey(table *catalog.Table, columns ...catalog.ColumnID) *Key {
-	key := &Key{Reads: columns, Types: columnTypes(table, columns)}
+func ColumnKey(def *catalog.Table, columns ...catalog.ColumnID) *Key {
+	key := &Key{Reads: columns, Types: table.ColumnTypes(def, columns)}
 	var name []byte
 	for i, id := range columns {
-		name = append(strconv.AppendInt(name, int64(id), 10), ':')
-		name = append(strconv.AppendInt(name, int64(key.Types[i].OID), 10), ' ')
+		name = strconv.AppendInt(name, int64(id), 10)
+		name = append(name, ':')
+		name = strconv.AppendInt(name, int64(key.Types[i].OID), 10)
+		name = append(name, ' ')
 	}
 	key.Name = string(name)
 	return key
 }
 
-var rowIDKey = &Key{Name: "id", Reads: []catalog.ColumnID{catalog.RowID}, Types: []types.T{types.Int8}}
+var rowIDKey = &Key{Name: "id", Reads: table.RowIDColumn, Types: []types.T{types.Int8}}
 
-func (k *Key) values(reads *vector.Batch) ([]*vector.Vector, error) {
+// evaluate returns the key for each row of a batch of Reads.
+func (k *Key) evaluate(reads *vector.Batch) (keyRows, error) {
 	if k.Compute == nil {
-		return reads.Columns, nil
+		return k.normalize(reads.Columns), nil
 	}
-	return k.Compute(reads)
+	values, err := k.Compute(reads)
+	if err != nil {
+		return nil, err
+	}
+	return k.normalize(values), nil
 }
 
-// keyRows is a key's values in the form in which equal ones are the same.
+// Order returns the rows of a key's values in rising order, with NULLs last. It is stable.
+func (k *Key) Order(values []*vector.Vector) []int32 {
+	keys := k.normalize(values)
+	order := vector.Sequence(nil, values[0].Len())
+	slices.SortFunc(order, func(i, j int32) int {
+		return cmp.Or(keys.compare(int(i), int(j)), int(i-j))
+	})
+	return order
+}
+
+// keyRows is a key's values in the form in which equal ones have the same bytes.
 type keyRows []*vector.Vector
 
 func (k *Key) normalize(values []*vector.Vector) keyRows {
 	rows := keyRows(values)
 	for i, v := range values {
-		if t := k.Types[i].Underlying().Plain(); !vector.IsOwnKey(t) {
+		t := k.Types[i].Underlying().Plain()
+		if !vector.IsOwnKey(t) {
 			rows = slices.Clone(rows)
 			rows[i] = (&vector.Keyer{Type: t}).Keys(v)
 		}
@@ -70,14 +87,14 @@ func (k *Key) normalize(values []*vector.Vector) keyRows {
 func (k keyRows) hashes() []uint32 {
 	hashes := make([]uint32, k[0].Len())
 	for _, v := range k {
-		for i, w := range v.Words {
+		for i, word := range v.Words {
 			switch {
 			case v.IsNull(i):
-				w = 0
+				word = 0
 			case v.Kind == vector.Bytes:
-				w = int64(xxh3.Hash(v.Bytes(i)))
+				word = int64(xxh3.Hash(v.Bytes(i)))
 			}
-			hashes[i] = uint32(datafile.Mix(uint64(w)+uint64(hashes[i])<<32) >> 32)
+			hashes[i] = uint32(datafile.Mix(uint64(word)+uint64(hashes[i])<<32) >> 32)
 		}
 	}
 	return hashes
@@ -85,8 +102,9 @@ func (k keyRows) hashes() []uint32 {
 
 // equal reports whether row i is row j of other. NULL equals NULL.
 func (k keyRows) equal(i int, other keyRows, j int) bool {
-	for c, v := range k {
-		switch w := other[c]; {
+	for column, v := range k {
+		w := other[column]
+		switch {
 		case v.IsNull(i) || w.IsNull(j):
 			if v.IsNull(i) != w.IsNull(j) {
 				return false
@@ -102,13 +120,20 @@ func (k keyRows) equal(i int, other keyRows, j int) bool {
 	return true
 }
 
-func columnTypes(table *catalog.Table, ids []catalog.ColumnID) []types.T {
-	list := make([]types.T, len(ids))
-	for i, id := range ids {
-		list[i] = types.Int8
-		if column := table.Column(id); column != nil {
-			list[i] = column.Type
+// compare orders two rows, with NULLs last.
+func (k keyRows) compare(i, j int) (order int) {
+	for _, v := range k {
+		switch {
+		case v.IsNull(i) || v.IsNull(j):
+			order = vector.Bit(v.IsNull(i)) - vector.Bit(v.IsNull(j))
+		case v.Kind == vector.Bytes:
+			order = bytes.Compare(v.Bytes(i), v.Bytes(j))
+		default:
+			order = cmp.Compare(v.Words[i], v.Words[j])
+		}
+		if order != 0 {
+			break
 		}
 	}
-	return list
+	return order
 }

@@ -1,0 +1,140 @@
+package index
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/hashindex"
+	"github.com/gpgo/gpgo/storage/table"
+)
+
+// Probe is some values of a key, ready to be looked up. It lasts as long as they
+// do, and belongs to one goroutine.
+type Probe struct {
+	key    *Key
+	values keyRows
+	rows   []int32  // those that can match
+	hashed []uint32 // nil until hashes is called
+
+	// lo and hi enclose the first value, if that is a column that files have bounds for.
+	bounded bool
+	lo, hi  types.Value
+}
+
+// NewProbe prepares the given rows of values, or all if rows is nil.
+func NewProbe(key *Key, values []*vector.Vector, rows []int32) *Probe {
+	first := values[0]
+	if rows == nil {
+		rows = vector.Sequence(nil, first.Len())
+	}
+	for _, v := range values[key.NullsEqual:] {
+		if v.HasNulls() {
+			rows = slices.DeleteFunc(slices.Clone(rows), func(row int32) bool { return v.Nulls[row] })
+		}
+	}
+	p := &Probe{key: key, values: key.normalize(values), rows: rows}
+
+	isColumn := key.Compute == nil || key.FirstIsRead
+	seeksNull := key.NullsEqual > 0 && first.HasNulls() // which bounds leave out
+	p.bounded = len(rows) > 0 && isColumn && !seeksNull && vector.IsOwnKey(key.Types[0].Underlying())
+	if p.bounded {
+		p.lo, p.hi = extremesOf(first, rows)
+	}
+	return p
+}
+
+// IDProbe returns a probe of row ids.
+func IDProbe(ids []int64) *Probe { return NewProbe(rowIDKey, []*vector.Vector{{Words: ids}}, nil) }
+
+func extremesOf(v *vector.Vector, rows []int32) (lo, hi types.Value) {
+	lo = v.Value(int(rows[0]), nil)
+	hi = v.Value(int(rows[0]), nil)
+	for _, row := range rows {
+		if v.Kind == vector.Word {
+			lo.Word = min(lo.Word, v.Words[row])
+			hi.Word = max(hi.Word, v.Words[row])
+			continue
+		}
+		value := v.Bytes(int(row))
+		if bytes.Compare(value, lo.Bytes) < 0 {
+			lo.Bytes = value
+		} else if bytes.Compare(value, hi.Bytes) > 0 {
+			hi.Bytes = value
+		}
+	}
+	return lo, hi
+}
+
+func (p *Probe) hashes() []uint32 {
+	if p.hashed == nil {
+		p.hashed = p.values.hashes()
+	}
+	return p.hashed
+}
+
+// Misses reports, without a lock or a read, that a file has none of the probe's
+// keys. The file is nil for a memtable.
+func (p *Probe) Misses(f *table.File) bool {
+	if len(p.rows) == 0 {
+		return true
+	}
+	if f == nil || !p.bounded {
+		return false
+	}
+	chunk := f.Chunk(p.key.Reads[0])
+	if chunk == nil || !chunk.Bounded {
+		return false
+	}
+	t := p.key.Types[0].Underlying()
+	return chunk.Min.Null || t.Compare(p.hi, chunk.Min) < 0 || t.Compare(p.lo, chunk.Max) > 0
+}
+
+// Repeats returns, for each row of the probe's values, the nearest earlier row
+// with the same key, or -1. It is nil if no key repeats.
+func (p *Probe) Repeats() (earlier []int32) {
+	if len(p.rows) < 2 {
+		return nil
+	}
+	allHashes := p.hashes()
+	hashes := make([]uint32, len(p.rows))
+	for i, row := range p.rows {
+		hashes[i] = allHashes[row]
+	}
+	seen := hashindex.New(len(hashes))
+	seen.Add(hashes)
+	for i, row := range p.rows {
+		for j := range seen.Before(i) {
+			other := p.rows[j]
+			if !p.values.equal(int(row), p.values, int(other)) {
+				continue
+			}
+			if earlier == nil {
+				earlier = slices.Repeat([]int32{-1}, p.values[0].Len())
+			}
+			earlier[row] = other
+			break
+		}
+	}
+	return earlier
+}
+
+// Fingerprint returns a test of whether a batch of the returned columns may have
+// one of the probe's keys. It keeps only their hashes, so it outlasts the values.
+func (p *Probe) Fingerprint() (reads []catalog.ColumnID, mayMatch func(*vector.Batch) (bool, error)) {
+	key := p.key
+	sought := slices.Sorted(slices.Values(p.hashes()))
+	isSought := func(hash uint32) bool {
+		_, found := slices.BinarySearch(sought, hash)
+		return found
+	}
+	return key.Reads, func(b *vector.Batch) (bool, error) {
+		keys, err := key.evaluate(b)
+		if err != nil {
+			return false, err
+		}
+		return slices.ContainsFunc(keys.hashes(), isSought), nil
+	}
+}

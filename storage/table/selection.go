@@ -1,0 +1,60 @@
+package table
+
+import (
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// Selection is a list of rows from some fragments. It lasts as long as the
+// snapshot that they were found in. The zero Selection is empty.
+type Selection struct{ runs []selectedRun }
+
+// selectedRun is the rows from one fragment.
+type selectedRun struct {
+	reader    Reader
+	positions []int32
+}
+
+// Add appends some rows of a reader.
+func (s *Selection) Add(r *Reader, positions []int32) {
+	if len(positions) > 0 {
+		s.runs = append(s.runs, selectedRun{reader: *r, positions: positions})
+	}
+}
+
+// Each shows visit the given columns of the rows, in order, a batch at a time.
+func (s *Selection) Each(columns []catalog.ColumnID, visit func(*vector.Batch) error) error {
+	for i := range s.runs {
+		run := &s.runs[i]
+		if err := run.reader.Each(columns, run.positions, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Read returns a copy of the given columns of the rows.
+func (s *Selection) Read(columns ...catalog.ColumnID) (*vector.Batch, error) {
+	rows := vector.NewBatch(len(columns))
+	err := s.Each(columns, func(b *vector.Batch) error {
+		rows.Append(b, nil)
+		return nil
+	})
+	return rows, err
+}
+
+// Cut takes up to n rows off the front, and returns them, or nil if none are left.
+func (s *Selection) Cut(n int) *Selection {
+	if len(s.runs) == 0 {
+		return nil
+	}
+	first := &s.runs[0]
+	n = min(n, len(first.positions))
+	front := new(Selection)
+	front.Add(&first.reader, first.positions[:n])
+	first.positions = first.positions[n:]
+	if len(first.positions) == 0 {
+		s.runs = s.runs[1:]
+	}
+	return front
+}

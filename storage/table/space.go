@@ -1,0 +1,64 @@
+package table
+
+import (
+	"runtime"
+	"sync/atomic"
+
+	"github.com/gpgo/gpgo/internal/warnings"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/storage/cache"
+	"github.com/gpgo/gpgo/storage/datadir"
+)
+
+// Limits are the sizes at which rows move from one form to another.
+type Limits struct {
+	// FileRows and FileBytes are the most in a file. Bytes are counted in memory.
+	FileRows  int
+	FileBytes int64
+	// BulkRows is the size of a commit that writes files, and of a full memtable in a tail.
+	BulkRows int
+	// TailRows is the size at which a tail is flushed.
+	TailRows int
+	// TailBytes is the memory for all tails.
+	TailBytes int64
+	// BufferBytes is the memory for all writers.
+	BufferBytes int64
+}
+
+// Config describes a Space.
+type Config struct {
+	Limits
+	Dir      datadir.Dir
+	Cache    *cache.Cache
+	Warnings *warnings.Log
+	Segments int
+	// Horizon returns the oldest commit that any reader, now or later, can be at.
+	Horizon func() uint64
+}
+
+// Space is what all tables share: the directory of their files, the cache, and
+// the memory and processors for writing. Any goroutine may use it.
+type Space struct {
+	Config
+	// LastID is the greatest fragment id that has been given out.
+	LastID atomic.Int64
+
+	buffered atomic.Int64  // bytes in the memtables of all writers
+	encoders chan struct{} // a token for each file being written
+}
+
+// NewSpace returns a Space. It touches no file.
+func NewSpace(config Config) *Space {
+	return &Space{Config: config, encoders: make(chan struct{}, runtime.GOMAXPROCS(0))}
+}
+
+// NewID returns an id that no committed fragment has had.
+func (s *Space) NewID() uint64 { return uint64(s.LastID.Add(1)) }
+
+// SegmentsOf returns how many ways a table's files are split.
+func (s *Space) SegmentsOf(def *catalog.Table) int {
+	if def.Distribution.Kind == catalog.Replicated {
+		return 1
+	}
+	return s.Segments
+}

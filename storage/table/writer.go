@@ -1,0 +1,183 @@
+package table
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/lazymap"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/datafile"
+)
+
+// Writer makes a table's new fragments, for a transaction or a compaction. It
+// sorts rows by segment and partition into memtables, keeping their order, and
+// writes each full one as a file in the background.
+//
+// Any goroutine may append. Close must follow, whatever else does.
+type Writer struct {
+	Space   *Space
+	Storage catalog.OID
+	// Uncommitted says that sequence numbers are those of a transaction's statements.
+	Uncommitted bool
+	// Clustered says that rows come in the order of the table's cluster_by.
+	Clustered bool
+
+	// writing is read-locked for each file being written. A WaitGroup would not
+	// let one goroutine start a file while another waits.
+	writing      sync.RWMutex
+	writingBytes atomic.Int64
+
+	mu            sync.Mutex
+	buckets       map[Placement]*bucket
+	fragments     []*Fragment
+	partitionRows map[string]int
+	// failure is the error of a file that could not be written. Its rows stay in memory.
+	failure error
+}
+
+// bucket collects the rows of one placement.
+type bucket struct {
+	mu sync.Mutex
+	// open is the memtable that takes them, or nil, and bytes is its size.
+	open  *Fragment
+	bytes atomic.Int64
+	// lastSizes has the size of each column of the last full memtable, which the next will grow to.
+	lastSizes []columnSize
+}
+
+type columnSize struct{ rows, heap int }
+
+// Fragments returns all that the writer has made so far.
+func (w *Writer) Fragments() []*Fragment {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.fragments
+}
+
+// Insert adds rows that have a vector for each of the table's own columns.
+func (w *Writer) Insert(def *catalog.Table, rows *vector.Batch, ids []int64, seq uint64) error {
+	stored := storedBatch(def, rows, ids)
+	return w.Append(def, StoredColumns(def), &stored, seq)
+}
+
+// Append adds a batch of the given columns, which begin with the table's
+// StoredColumns. An error is that of a file of earlier rows.
+func (w *Writer) Append(def *catalog.Table, columns []datafile.Column, b *vector.Batch, seq uint64) error {
+	segments := w.Space.SegmentsOf(def)
+	var groups []distribution.Group
+	if segments > 1 {
+		placer, keys := newPlacer(def)
+		groups = placer.Groups(Project(def, b, keys))
+	}
+	// spread splits some rows of one partition, or all if that is nil, a number of ways.
+	spread := func(partition string, rows []int32, ways int) {
+		for segment, rows := range bySegment(groups, rows, ways) {
+			if len(rows) == b.Rows {
+				rows = nil // a whole batch is quicker to copy
+			}
+			placement := Placement{Groups: distribution.SegmentRange(segment, ways), Partition: partition, Clustered: w.Clustered}
+			w.appendTo(placement, columns, b, rows, seq)
+		}
+	}
+	if def.Keyed == nil || def.Keyed.Partition == nil {
+		spread("", nil, segments)
+		return w.takeFailure()
+	}
+	paths := partitionPaths(def, b)
+	for _, rows := range byValue(paths) {
+		partition := string(paths.Bytes(int(rows[0])))
+		// While a partition is small, all segments share one file. Otherwise a table
+		// with a partition for each day would have a tiny file for each day and segment.
+		ways := segments
+		if w.countRows(partition, len(rows)) <= w.Space.BulkRows {
+			ways = 1
+		}
+		spread(partition, rows, ways)
+	}
+	return w.takeFailure()
+}
+
+// AppendHistory adds deleted rows, with their DeleteSeq, to a history file. That mixes all segments and partitions.
+func (w *Writer) AppendHistory(columns []datafile.Column, b *vector.Batch, seq uint64) {
+	w.appendTo(Placement{Groups: distribution.AllGroups, History: true}, columns, b, nil, seq)
+}
+
+// countRows adds to a partition's count of rows, and returns the sum.
+func (w *Writer) countRows(partition string, rows int) int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	rows += w.partitionRows[partition]
+	lazymap.Set(&w.partitionRows, partition, rows)
+	return rows
+}
+
+// appendTo adds the given rows of b, or all if rows is nil, to the memtable of a placement.
+func (w *Writer) appendTo(placement Placement, columns []datafile.Column, b *vector.Batch, rows []int32, seq uint64) {
+	s := w.Space
+	if s.buffered.Load() > s.BufferBytes {
+		w.writeLargest()
+	}
+	adding := len(rows)
+	if rows == nil {
+		adding = b.Rows
+	}
+
+	bucket := w.bucket(placement)
+	bucket.mu.Lock()
+	defer bucket.mu.Unlock()
+	switch open := bucket.open; {
+	case open == nil:
+	case !slices.Equal(open.mem.Load().columns, columns): // the table has been altered
+		bucket.open = nil
+		bucket.lastSizes = nil
+	case open.Rows()+adding > s.FileRows || open.Bytes() >= s.FileBytes:
+		bucket.noteSizes()
+		w.startWrite(open)
+		bucket.open = nil
+	}
+	if bucket.open == nil {
+		bucket.open = w.newFragment(placement, columns, bucket.lastSizes)
+	}
+
+	before := bucket.open.Bytes()
+	bucket.open.Append(b, rows, seq)
+	after := bucket.open.Bytes()
+	bucket.bytes.Store(after)
+	s.buffered.Add(after - before)
+}
+
+func (w *Writer) bucket(placement Placement) *bucket {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	b := w.buckets[placement]
+	if b == nil {
+		b = new(bucket)
+		lazymap.Set(&w.buckets, placement, b)
+	}
+	return b
+}
+
+func (b *bucket) noteSizes() {
+	b.lastSizes = b.lastSizes[:0]
+	for _, v := range b.open.mem.Load().batch.Columns {
+		b.lastSizes = append(b.lastSizes, columnSize{rows: v.Len(), heap: len(v.Heap())})
+	}
+}
+
+// newFragment starts a memtable, with a little more room than the given sizes.
+func (w *Writer) newFragment(placement Placement, columns []datafile.Column, sizes []columnSize) *Fragment {
+	mem := newMemtable(columns)
+	for i, size := range sizes {
+		mem.batch.Columns[i].Reserve(size.rows+vector.BatchRows, size.heap+size.heap/16)
+	}
+	f := newMemFragment(w.Space.NewID(), placement, mem)
+	f.uncommitted = w.Uncommitted
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.fragments = append(w.fragments, f)
+	return f
+}
