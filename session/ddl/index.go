@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -83,7 +84,7 @@ func (e *Env) addIndex(table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 		}
 		base := element.Name
 		if base == "" {
-			base = cmp.Or(bind.ColumnName(element.Expr), "expr")
+			base = cmp.Or(syntax.ColumnName(element.Expr), "expr")
 		}
 		name := base
 		for repeat := 1; slices.Contains(names, name); repeat++ {

@@ -61,7 +61,7 @@ func tableExpr(env bind.Env, table *catalog.Table, stored *catalog.Expr, pretty 
 	e, ids, _, err := bind.TableExpr(env, table, stored)
 	check(err)
 	if callsUserFunction(stored) || needsOwnText(e) {
-		return must(bind.RespellExpr(env, table, stored, !pretty))
+		return must(bind.DeparseExpr(env, table, stored, !pretty))
 	}
 	return printExpr(env, e, func(id logical.ColumnID) string {
 		if _, domain := env.Scope().Object(table.OID).(*catalog.Type); domain {

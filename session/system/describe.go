@@ -124,7 +124,7 @@ func getView(_ *kernel.Row, env Env, o catalog.Object) maybeText {
 }
 
 func viewText(env Env, o catalog.Object) string {
-	return must(parse.Layout(must(bind.Respell(env, catalog.QueryOf(o), catalog.ColumnsOf(o))))) + ";"
+	return must(parse.Layout(must(bind.Deparse(env, catalog.QueryOf(o), catalog.ColumnsOf(o))))) + ";"
 }
 
 // getRule prints a view's one rule, which has the view's OID.

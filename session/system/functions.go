@@ -76,7 +76,7 @@ func functionDefinition(env Env, f *catalog.Function) string {
 
 func functionBody(env Env, f *catalog.Function) string {
 	if f.Bound != nil {
-		return must(bind.RespellBody(env, f))
+		return must(bind.DeparseBody(env, f))
 	}
 	quote := "$function"
 	for strings.Contains(f.Body, quote) {

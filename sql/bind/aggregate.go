@@ -5,19 +5,17 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/overload"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
 )
 
-// sortExpr is a sort key whose expression has no column yet.
-type sortExpr struct {
-	expr logical.Expr
-	logical.SortKey
-}
-
-func sameOrder(a, b []sortExpr) bool {
-	return slices.EqualFunc(a, b, func(a, b sortExpr) bool { return a.SortKey == b.SortKey && logical.Same(a.expr, b.expr) })
+func sameOrder(a, b []scope.SortExpr) bool {
+	return slices.EqualFunc(a, b, func(a, b scope.SortExpr) bool { return a.SortKey == b.SortKey && logical.Same(a.Expr, b.Expr) })
 }
 
 func sameOptional(a, b logical.Expr) bool {
@@ -26,34 +24,26 @@ func sameOptional(a, b logical.Expr) bool {
 
 func sameExprs(a, b []logical.Expr) bool { return slices.EqualFunc(a, b, logical.Same) }
 
-func (b *binder) sortExprs(items []*pg.Node) (order []sortExpr) {
+func (b *binder) sortExprs(items []*pg.Node) (order []scope.SortExpr) {
 	for _, n := range items {
-		order = append(order, sortExpr{b.comparable(b.expr(n.GetSortBy().Node), "ordering"), direction(n.GetSortBy())})
+		order = append(order, scope.SortExpr{Expr: b.coerce.Comparable(b.Expr(n.GetSortBy().Node), "ordering"), SortKey: direction(n.GetSortBy())})
 	}
 	return order
 }
 
-// aggregateCall is an aggregate that waits for its level's grouping.
-type aggregateCall struct {
-	logical.AggregateCall
-	order []sortExpr
-	// direct is how many of Args precede WITHIN GROUP.
-	direct int
-}
-
-// finish gives the call's sort keys their columns. An argument that is also a key reads that column.
-func (c *aggregateCall) finish(p *projection) logical.AggregateCall {
-	for _, key := range c.order {
-		e := key.expr
+// finishAggregate gives a call's sort keys their columns. An argument that is also a key reads that column.
+func (b *binder) finishAggregate(c *scope.AggregateCall, p *scope.Projection) logical.AggregateCall {
+	for _, key := range c.Order {
+		e := key.Expr
 		if _, plain := e.(*logical.Column); !plain && c.Filter != nil && isRepeatable(c.Filter) {
 			// The key must not fail on a row that the filter rejects.
 			e = &logical.Case{When: []logical.Expr{c.Filter}, Then: []logical.Expr{e}, Else: logical.Null(e.Type()), T: e.Type()}
 		}
-		key.Column = p.add("", e)
+		key.Column = p.Add("", e)
 		c.OrderBy = append(c.OrderBy, key.SortKey)
-		for i := c.direct; i < len(c.Args); i++ {
-			if logical.Same(c.Args[i], key.expr) {
-				c.Args[i] = p.b.columns.Ref(key.Column)
+		for i := c.Direct; i < len(c.Args); i++ {
+			if logical.Same(c.Args[i], key.Expr) {
+				c.Args[i] = b.Columns.Ref(key.Column)
 			}
 		}
 	}
@@ -62,30 +52,30 @@ func (c *aggregateCall) finish(p *projection) logical.AggregateCall {
 
 // aggregateCall registers an aggregate with its level, and returns the column of its result.
 func (b *binder) aggregateCall(n *pg.FuncCall, call *logical.Call) logical.Expr {
-	agg := &aggregateCall{AggregateCall: logical.AggregateCall{Fn: call.Fn, Args: call.Args, Distinct: n.AggDistinct, Filter: b.aggregateFilter(n)}}
+	agg := &scope.AggregateCall{AggregateCall: logical.AggregateCall{Fn: call.Fn, Args: call.Args, Distinct: n.AggDistinct, Filter: b.aggregateFilter(n)}}
 	if n.AggWithinGroup {
-		agg.direct = len(call.Args) - len(n.AggOrder)
+		agg.Direct = len(call.Args) - len(n.AggOrder)
 		for i, by := range n.AggOrder {
-			agg.order = append(agg.order, sortExpr{b.comparable(call.Args[agg.direct+i], "ordering"), direction(by.GetSortBy())})
+			agg.Order = append(agg.Order, scope.SortExpr{Expr: b.coerce.Comparable(call.Args[agg.Direct+i], "ordering"), SortKey: direction(by.GetSortBy())})
 		}
 	} else {
-		agg.order = b.sortExprs(n.AggOrder)
+		agg.Order = b.sortExprs(n.AggOrder)
 	}
 	all := slices.Clone(call.Args)
-	for i, key := range agg.order {
+	for i, key := range agg.Order {
 		if n.AggDistinct {
-			at := slices.IndexFunc(call.Args, func(arg logical.Expr) bool { return logical.Same(withoutImplicitCast(arg), key.expr) })
+			at := slices.IndexFunc(call.Args, func(arg logical.Expr) bool { return logical.Same(withoutImplicitCast(arg), key.Expr) })
 			if at < 0 {
 				panic(pgerr.New(pgerr.InvalidColumnReference,
-					"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list").At(b.at(key.expr)))
+					"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list").At(b.LocationOf(key.Expr)))
 			}
-			agg.order[i].expr = call.Args[at]
+			agg.Order[i].Expr = call.Args[at]
 		}
-		all = append(all, key.expr)
+		all = append(all, key.Expr)
 	}
 	if n.AggDistinct {
 		for _, arg := range call.Args {
-			b.comparable(arg, "equality")
+			b.coerce.Comparable(arg, "equality")
 		}
 	}
 	if agg.Filter != nil {
@@ -94,20 +84,15 @@ func (b *binder) aggregateCall(n *pg.FuncCall, call *logical.Call) logical.Expr 
 	l := b.aggregateLevel(all, "aggregate functions", n.Location)
 	// Each call of a volatile function counts, so two aggregates of one are not the same.
 	shareable := !slices.ContainsFunc(all, logical.IsVolatile)
-	for _, other := range l.aggregates {
+	for _, other := range l.Aggregates {
 		if shareable && other.Fn == agg.Fn && other.Distinct == agg.Distinct && sameExprs(other.Args, agg.Args) &&
-			sameOptional(other.Filter, agg.Filter) && sameOrder(other.order, agg.order) {
-			return b.columns.Ref(other.Column)
+			sameOptional(other.Filter, agg.Filter) && sameOrder(other.Order, agg.Order) {
+			return b.Columns.Ref(other.Column)
 		}
 	}
-	agg.Column = b.pendingColumn(l, call.Fn.Name, call.T)
-	l.aggregates = append(l.aggregates, agg)
-	return b.columns.Ref(agg.Column)
-}
-
-func (b *binder) readsAggregate(e logical.Expr) bool {
-	reads := logical.Reads(e)
-	return slices.ContainsFunc(b.level.aggregates, func(c *aggregateCall) bool { return reads.Has(c.Column) })
+	agg.Column = b.PendingColumn(l, call.Fn.Name, call.T)
+	l.Aggregates = append(l.Aggregates, agg)
+	return b.Columns.Ref(agg.Column)
 }
 
 func withoutImplicitCast(e logical.Expr) logical.Expr {
@@ -121,58 +106,44 @@ func (b *binder) aggregateFilter(n *pg.FuncCall) logical.Expr {
 	if n.AggFilter == nil {
 		return nil
 	}
-	return b.boolean(b.exprIn(filterClause, n.AggFilter), "FILTER")
-}
-
-// pendingColumn returns a column for a call that level l computes later.
-func (b *binder) pendingColumn(l *level, name string, t types.T) logical.ColumnID {
-	id := b.newColumn("", name, t)
-	b.owners[id] = l
-	l.pending.Add(id)
-	return id
+	return b.coerce.Boolean(b.ExprIn(scope.FilterClause, n.AggFilter), "FILTER")
 }
 
 // aggregateLevel returns the level that computes an aggregate: the innermost
 // whose columns it reads, which may lie outside the query that holds it.
-func (b *binder) aggregateLevel(args []logical.Expr, what string, location int32) *level {
+func (b *binder) aggregateLevel(args []logical.Expr, what string, location int32) *scope.Level {
 	reads := logical.Reads(args...)
-	var l *level
-	for outer := b.level; outer != nil && l == nil; outer = outer.parent {
+	var l *scope.Level
+	for outer := b.Level; outer != nil && l == nil; outer = outer.Parent {
 		for id := range reads.All() {
-			if b.owners[id] == outer {
+			if b.Owners[id] == outer {
 				l = outer
 			}
 		}
 	}
 	if l == nil {
-		l = b.level
+		l = b.Level
 	}
 	for _, arg := range args {
 		switch {
-		case !logical.Reads(arg).Meets(l.pending):
-		case b.readsWindow(arg):
-			panic(pgerr.New(pgerr.GroupingError, "aggregate function calls cannot contain window function calls").At(b.pendingAt(l, arg)))
-		case b.readsSetCall(arg):
+		case !logical.Reads(arg).Meets(l.Pending):
+		case b.ReadsWindow(arg):
+			panic(pgerr.New(pgerr.GroupingError, "aggregate function calls cannot contain window function calls").At(b.PendingAt(l, arg)))
+		case b.ReadsSetCall(arg):
 			panic(pgerr.New(pgerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls").
-				Hint(lateralHint).At(b.pendingAt(l, arg)))
+				Hint(lateralHint).At(b.PendingAt(l, arg)))
 		default:
-			panic(pgerr.New(pgerr.GroupingError, "aggregate function calls cannot be nested").At(b.pendingAt(l, arg)))
+			panic(pgerr.New(pgerr.GroupingError, "aggregate function calls cannot be nested").At(b.PendingAt(l, arg)))
 		}
 	}
-	if !l.clause.aggregates {
-		panic(pgerr.New(pgerr.GroupingError, "%s are not allowed in %s", what, l.clause.name).At(location))
+	if !l.Clause.Aggregates {
+		panic(pgerr.New(pgerr.GroupingError, "%s are not allowed in %s", what, l.Clause.Name).At(location))
 	}
 	return l
 }
 
-// pendingAt returns where e holds a call that level l computes later.
-func (b *binder) pendingAt(l *level, e logical.Expr) int32 {
-	logical.Contains(e, func(inner logical.Expr) bool {
-		c, ok := inner.(*logical.Column)
-		if ok = ok && l.pending.Has(c.ID); ok {
-			e = inner
-		}
-		return ok
-	})
-	return b.at(e)
+// BuiltinAggregate implements sqljson.Operands.
+func (b *binder) BuiltinAggregate(name string, n *pg.FuncCall, args []logical.Expr) logical.Expr {
+	r := pgerr.MustAt(function.Resolve(name, build.TypesOf(args), nil))(n.Location)
+	return b.callResolved(n, catalog.QualifiedName{Name: name}, overload.Match{Resolved: r}, args)
 }

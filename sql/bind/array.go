@@ -3,6 +3,7 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -16,7 +17,7 @@ func (b *binder) arrayExpr(n *pg.A_ArrayExpr, to types.T) logical.Expr {
 		if inner := element.GetAArrayExpr(); inner != nil {
 			items[i] = b.arrayExpr(inner, to)
 		} else {
-			items[i] = b.expr(element)
+			items[i] = b.Expr(element)
 		}
 		t := items[i].Type()
 		nested = nested || t.IsArray() && t.Elem.Array == t.Def
@@ -28,14 +29,14 @@ func (b *binder) arrayExpr(n *pg.A_ArrayExpr, to types.T) logical.Expr {
 			each = to.Element()
 		}
 		for i, item := range items {
-			items[i] = b.explicitCast(item, each, n.Location)
+			items[i] = b.coerce.Explicit(item, each, n.Location)
 		}
 	case len(items) == 0:
 		panic(pgerr.New(pgerr.IndeterminateDatatype, "cannot determine type of empty array").
 			Hint("Explicitly cast to the desired type, for example ARRAY[]::integer[].").At(n.Location))
 	default:
-		if items, to = b.unify("ARRAY", items); !nested {
-			to = must(types.ArrayOf(to))(n.Location)
+		if items, to = b.coerce.Unify("ARRAY", items); !nested {
+			to = pgerr.MustAt(types.ArrayOf(to))(n.Location)
 		}
 	}
 	return &logical.Call{Fn: function.MakeArray, Args: items, T: to}
@@ -46,37 +47,37 @@ func (b *binder) quantified(symbol string, left, array logical.Expr, all bool, l
 	element := types.Unknown
 	if t := array.Type().Underlying(); t.IsArray() {
 		element = t.Element()
-	} else if !isUntyped(array) {
+	} else if !build.IsUntyped(array) {
 		panic(pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side").At(location))
 	}
-	r := must(function.ResolveOperator(symbol, left.Type(), element))(location)
+	r := pgerr.MustAt(function.ResolveOperator(symbol, left.Type(), element))(location)
 	if !r.Result.Is(types.Bool) {
 		panic(pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean").At(location))
 	}
-	left = b.coerce(left, r.Args[0])
+	left = b.coerce.To(left, r.Args[0])
 	if r.Overload.Comparison == function.Equal && !all || r.Overload.Comparison == function.NotEqual && all {
 		if items := b.arrayItems(array, r.Args[1]); len(items) > 0 {
 			if all {
-				return not(&logical.In{Arg: left, List: items})
+				return build.Not(&logical.In{Arg: left, List: items})
 			}
 			return &logical.In{Arg: left, List: items}
 		}
 	}
 	quantifier := function.Quantifier{Operator: r.Overload, All: all}
-	array = b.coerce(array, must(types.ArrayOf(r.Args[1].Plain()))(location))
-	return &logical.Call{Fn: b.overloadFor(quantifier, quantifier.Overload), Args: []logical.Expr{left, array}, T: types.Bool}
+	array = b.coerce.To(array, pgerr.MustAt(types.ArrayOf(r.Args[1].Plain()))(location))
+	return &logical.Call{Fn: b.OverloadFor(quantifier, quantifier.Overload), Args: []logical.Expr{left, array}, T: types.Bool}
 }
 
 // arrayItems returns the elements of a literal array or of a constructor as values of type t, or nil.
 func (b *binder) arrayItems(array logical.Expr, t types.T) (items []logical.Expr) {
-	if _, literal := array.(*logical.Const); literal && isUntyped(array) {
-		array = b.coerce(array, arrayOf(t.Plain()))
+	if _, literal := array.(*logical.Const); literal && build.IsUntyped(array) {
+		array = b.coerce.To(array, build.ArrayOf(t.Plain()))
 	}
 	switch e := array.(type) {
 	case *logical.Const:
 		if !e.Value.Null {
 			for _, v := range types.DecodeArray(e.Value.Bytes, e.T.Underlying().Elem).Elems {
-				items = append(items, b.coerce(&logical.Const{Value: v, T: e.T.Underlying().Element()}, t))
+				items = append(items, b.coerce.To(&logical.Const{Value: v, T: e.T.Underlying().Element()}, t))
 			}
 		}
 	case *logical.Cast:
@@ -86,11 +87,9 @@ func (b *binder) arrayItems(array logical.Expr, t types.T) (items []logical.Expr
 	case *logical.Call:
 		if e.Fn == function.MakeArray && len(e.Args) > 0 && !e.Args[0].Type().IsArray() {
 			for _, arg := range e.Args {
-				items = append(items, b.coerce(arg, t))
+				items = append(items, b.coerce.To(arg, t))
 			}
 		}
 	}
 	return items
 }
-
-func arrayOf(element types.T) types.T { return must(types.ArrayOf(element))(nowhere) }

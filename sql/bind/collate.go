@@ -22,7 +22,7 @@ func CheckCollation(name []*pg.Node, location int32) error {
 }
 
 func (b *binder) collate(n *pg.CollateClause) logical.Expr {
-	e := b.expr(n.Arg)
+	e := b.Expr(n.Arg)
 	t := e.Type().Underlying()
 	if t.IsArray() {
 		t = t.Element()
@@ -30,5 +30,5 @@ func (b *binder) collate(n *pg.CollateClause) logical.Expr {
 	if t.Category != types.CategoryString && !t.Is(types.Unknown) {
 		panic(pgerr.New(pgerr.DatatypeMismatch, "collations are not supported by type %s", e.Type().Plain()).At(n.Location))
 	}
-	return must(e, CheckCollation(n.Collname, n.Location))(n.Location)
+	return pgerr.MustAt(e, CheckCollation(n.Collname, n.Location))(n.Location)
 }

@@ -5,6 +5,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -12,12 +16,12 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// expr binds an expression. A string literal, a NULL or a parameter may come back untyped.
-func (b *binder) expr(n *pg.Node) logical.Expr {
-	b.descend()
+// Expr binds an expression. A string literal, a NULL or a parameter may come back untyped.
+func (b *binder) Expr(n *pg.Node) logical.Expr {
+	b.Descend()
 	e := b.dispatch(n)
-	b.ascend()
-	b.sources[e] = n
+	b.Ascend()
+	b.Sources[e] = n
 	if b.nodeTypes != nil {
 		b.nodeTypes[n] = e.Type()
 	}
@@ -27,7 +31,7 @@ func (b *binder) expr(n *pg.Node) logical.Expr {
 func (b *binder) exprs(list []*pg.Node) []logical.Expr {
 	exprs := make([]logical.Expr, len(list))
 	for i, n := range list {
-		exprs[i] = b.expr(n)
+		exprs[i] = b.Expr(n)
 	}
 	return exprs
 }
@@ -47,19 +51,19 @@ func (b *binder) dispatch(node *pg.Node) logical.Expr {
 	case *pg.Node_BoolExpr:
 		return b.boolExpr(n.BoolExpr)
 	case *pg.Node_NullTest:
-		return b.nullTest(b.typed(b.expr(n.NullTest.Arg)), n.NullTest.Nulltesttype == pg.NullTestType_IS_NOT_NULL)
+		return b.nullTest(b.coerce.Typed(b.Expr(n.NullTest.Arg)), n.NullTest.Nulltesttype == pg.NullTestType_IS_NOT_NULL)
 	case *pg.Node_BooleanTest:
 		return b.booleanTest(n.BooleanTest)
 	case *pg.Node_CaseExpr:
 		return b.caseExpr(n.CaseExpr)
 	case *pg.Node_CoalesceExpr:
-		args, t := b.unify("COALESCE", b.exprs(n.CoalesceExpr.Args))
+		args, t := b.coerce.Unify("COALESCE", b.exprs(n.CoalesceExpr.Args))
 		b.forbidSetCalls("COALESCE", args)
 		return &logical.Coalesce{Args: args, T: t}
 	case *pg.Node_MinMaxExpr:
-		name := minMaxName(n.MinMaxExpr)
-		args, _ := b.unify(strings.ToUpper(name), b.exprs(n.MinMaxExpr.Args))
-		return b.callNamed(name, n.MinMaxExpr.Location, args...)
+		name := syntax.MinMaxName(n.MinMaxExpr)
+		args, _ := b.coerce.Unify(strings.ToUpper(name), b.exprs(n.MinMaxExpr.Args))
+		return b.overloads.Builtin(name, n.MinMaxExpr.Location, args...)
 	case *pg.Node_SqlvalueFunction:
 		return b.valueFunction(n.SqlvalueFunction)
 	case *pg.Node_FuncCall:
@@ -73,7 +77,7 @@ func (b *binder) dispatch(node *pg.Node) logical.Expr {
 	case *pg.Node_AArrayExpr:
 		return b.arrayExpr(n.AArrayExpr, types.T{})
 	case *pg.Node_AIndirection:
-		return b.indirection(b.expr(n.AIndirection.Arg), n.AIndirection.Indirection, node)
+		return b.indirection(b.Expr(n.AIndirection.Arg), n.AIndirection.Indirection, node)
 	case *pg.Node_CollateClause:
 		return b.collate(n.CollateClause)
 	case *pg.Node_MergeSupportFunc:
@@ -81,7 +85,10 @@ func (b *binder) dispatch(node *pg.Node) logical.Expr {
 	case *pg.Node_SetToDefault:
 		panic(pgerr.New(pgerr.SyntaxError, "DEFAULT is not allowed in this context").At(n.SetToDefault.Location))
 	}
-	return b.jsonSyntax(node)
+	if e := b.json.Expr(node); e != nil {
+		return e
+	}
+	panic(unsupportedSyntax(node))
 }
 
 // unsupportedSyntax refuses a part of a query by its SQL name.
@@ -96,50 +103,19 @@ func unsupportedSyntax(n *pg.Node) *pgerr.Error {
 	return pgerr.Unsupported("%s", name).At(parse.Location(n))
 }
 
-func int4(i int64) *logical.Const { return &logical.Const{Value: types.IntValue(i), T: types.Int4} }
-
-func text(s string) *logical.Const { return &logical.Const{Value: types.TextValue(s), T: types.Text} }
-
 func (b *binder) boolExpr(n *pg.BoolExpr) logical.Expr {
 	construct := strings.TrimSuffix(n.Boolop.String(), "_EXPR")
 	args := make([]logical.Expr, len(n.Args))
 	for i, arg := range n.Args {
-		args[i] = b.boolean(b.expr(arg), construct)
+		args[i] = b.coerce.Boolean(b.Expr(arg), construct)
 	}
 	switch n.Boolop {
 	case pg.BoolExprType_AND_EXPR:
-		return and(args...)
+		return build.And(args...)
 	case pg.BoolExprType_OR_EXPR:
-		return or(args...)
+		return build.Or(args...)
 	}
-	return not(args[0])
-}
-
-func and(args ...logical.Expr) logical.Expr {
-	return connect(args, logical.True, &logical.And{Args: args})
-}
-
-func or(args ...logical.Expr) logical.Expr {
-	return connect(args, logical.False, &logical.Or{Args: args})
-}
-
-// connect returns what AND or OR makes of no arguments, of one, or of several.
-func connect(args []logical.Expr, none, several logical.Expr) logical.Expr {
-	switch len(args) {
-	case 0:
-		return none
-	case 1:
-		return args[0]
-	}
-	return several
-}
-
-func not(e logical.Expr) logical.Expr { return &logical.Not{Arg: e} }
-
-// unless is NULL where a condition holds, and value elsewhere.
-func unless(condition, value logical.Expr) logical.Expr {
-	t := value.Type()
-	return &logical.Case{When: []logical.Expr{condition}, Then: []logical.Expr{logical.Null(t)}, Else: value, T: t}
+	return build.Not(args[0])
 }
 
 // nullTest is IS [NOT] NULL, which for a row speaks of all its fields.
@@ -150,11 +126,11 @@ func (b *binder) nullTest(e logical.Expr, negated bool) logical.Expr {
 	test := func(row logical.Expr) logical.Expr {
 		var tests []logical.Expr
 		for i := range row.Type().Underlying().Fields {
-			tests = append(tests, &logical.IsNull{Arg: b.field(row, i), Negated: negated})
+			tests = append(tests, &logical.IsNull{Arg: build.Field(row, i), Negated: negated})
 		}
-		return and(tests...)
+		return build.And(tests...)
 	}
-	if _, ok := rowItems(e); ok {
+	if _, ok := build.RowItems(e); ok {
 		return test(e)
 	}
 	return b.let(e, test)
@@ -162,7 +138,7 @@ func (b *binder) nullTest(e logical.Expr, negated bool) logical.Expr {
 
 func (b *binder) booleanTest(n *pg.BooleanTest) logical.Expr {
 	construct := strings.ReplaceAll(n.Booltesttype.String(), "_", " ")
-	arg, negated := b.boolean(b.expr(n.Arg), construct), strings.Contains(construct, "NOT")
+	arg, negated := b.coerce.Boolean(b.Expr(n.Arg), construct), strings.Contains(construct, "NOT")
 	if strings.HasSuffix(construct, "UNKNOWN") {
 		return &logical.IsNull{Arg: arg, Negated: negated}
 	}
@@ -184,12 +160,12 @@ func (b *binder) caseExpr(n *pg.CaseExpr) logical.Expr {
 		for _, arm := range n.Args {
 			when := arm.GetCaseWhen()
 			condition := b.caseTest(subject, when)
-			c.When, results = append(c.When, b.boolean(condition, "CASE/WHEN")), append(results, b.expr(when.Result))
+			c.When, results = append(c.When, b.coerce.Boolean(condition, "CASE/WHEN")), append(results, b.Expr(when.Result))
 		}
 		if n.Defresult != nil {
-			results[0] = b.expr(n.Defresult)
+			results[0] = b.Expr(n.Defresult)
 		}
-		results, c.T = b.unify("CASE", results)
+		results, c.T = b.coerce.Unify("CASE", results)
 		c.Else, c.Then = results[0], results[1:]
 		b.forbidSetCalls("CASE", c.Operands())
 		return c
@@ -197,22 +173,22 @@ func (b *binder) caseExpr(n *pg.CaseExpr) logical.Expr {
 	if n.Arg == nil {
 		return build(nil)
 	}
-	return b.let(b.typed(b.expr(n.Arg)), build)
+	return b.let(b.coerce.Typed(b.Expr(n.Arg)), build)
 }
 
 // caseTest binds the condition of a WHEN. In Greenplum's decode, it is an IS NOT DISTINCT FROM that lacks the subject.
 func (b *binder) caseTest(subject logical.Expr, when *pg.CaseWhen) logical.Expr {
 	switch test := when.Expr.GetAExpr(); {
 	case subject == nil:
-		return b.expr(when.Expr)
+		return b.Expr(when.Expr)
 	case test.GetKind() == pg.A_Expr_Kind_AEXPR_NOT_DISTINCT && test.Lexpr == nil:
-		return b.distinctFrom(function.NotDistinct, subject, b.expr(test.Rexpr), when.Location)
+		return b.distinctFrom(function.NotDistinct, subject, b.Expr(test.Rexpr), when.Location)
 	}
-	return b.operator("=", subject, b.expr(when.Expr), when.Location)
+	return b.operator("=", subject, b.Expr(when.Expr), when.Location)
 }
 
 func (b *binder) valueFunction(n *pg.SQLValueFunction) logical.Expr {
-	name := valueFunctionName(n)
+	name := syntax.ValueFunctionName(n)
 	switch name {
 	case "current_timestamp":
 		name = "now"
@@ -221,12 +197,67 @@ func (b *binder) valueFunction(n *pg.SQLValueFunction) logical.Expr {
 	case "current_catalog":
 		name = "current_database"
 	}
-	e := b.callNamed(name, n.Location)
+	e := b.overloads.Builtin(name, n.Location)
 	if t := e.Type(); strings.HasSuffix(n.Op.String(), "_N") {
-		t.Mod = must(t.Modifier.Parse([]int32{n.Typmod}))(n.Location)
-		return b.coerce(e, t)
+		t.Mod = pgerr.MustAt(t.Modifier.Parse([]int32{n.Typmod}))(n.Location)
+		return b.coerce.To(e, t)
 	}
 	return e
 }
 
-func flag(set bool) *logical.Const { return &logical.Const{Value: types.BoolValue(set), T: types.Bool} }
+// ExprIn binds an expression of the given clause.
+func (b *binder) ExprIn(c *scope.Clause, n *pg.Node) logical.Expr {
+	defer b.Within(c)()
+	return b.Expr(n)
+}
+
+func (b *binder) columnRef(ref *pg.ColumnRef) logical.Expr {
+	if b.Level.Clause == Default.clause {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression").At(ref.Location))
+	}
+	if e := b.argumentRef(ref); e != nil {
+		return e
+	}
+	if it, name := b.MissingColumn(ref); it != nil {
+		if call := b.attributeCall(b.wholeRow(it), name, ref.Location); call != nil {
+			return call
+		}
+	}
+	c, whole := b.ResolveColumn(ref)
+	if whole != nil {
+		return b.wholeRow(whole)
+	}
+	b.DeparseColumn(ref, c)
+	if b.Level.Clause == Generated.clause {
+		if table, ok := b.Level.Items[0].Object.(*catalog.Table); ok && table.Column(c.Number).Generated {
+			panic(pgerr.New(pgerr.InvalidObjectDefinition, `cannot use generated column "%s" in column generation expression`, c.Name).
+				Detail("A generated column cannot reference another generated column.").At(ref.Location))
+		}
+	}
+	return b.Read(c)
+}
+
+func (b *binder) typeCast(n *pg.TypeCast) logical.Expr {
+	to := b.TypeName(n.TypeName)
+	var e logical.Expr
+	if array := n.Arg.GetAArrayExpr(); array != nil && to.Underlying().IsArray() {
+		e = b.arrayExpr(array, to.Underlying())
+	} else {
+		e = b.Expr(n.Arg)
+	}
+	if !build.IsUntyped(e) && function.Admits(to, e.Type()) {
+		return e
+	}
+	location := n.Location
+	if location < 0 {
+		location = n.TypeName.Location
+	}
+	return b.coerce.Explicit(e, to, location)
+}
+
+func (b *binder) mergeActionCall(n *pg.MergeSupportFunc) logical.Expr {
+	if b.MergeAction == nil {
+		panic(pgerr.New(pgerr.SyntaxError, "MERGE_ACTION() can only be used in the RETURNING list of a MERGE command").At(n.Location))
+	}
+	return b.MergeAction
+}

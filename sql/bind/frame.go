@@ -3,6 +3,8 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -20,7 +22,7 @@ func choose[T any](options int32, otherwise T, values map[int32]T) T {
 	return otherwise
 }
 
-func (b *binder) frame(def *pg.WindowDef, w *window) logical.WindowFrame {
+func (b *binder) frame(def *pg.WindowDef, w *scope.Window) logical.WindowFrame {
 	options := def.FrameOptions
 	f := logical.WindowFrame{
 		Unit: choose(options, logical.Range, map[int32]logical.FrameUnit{parse.FrameRows: logical.Rows, parse.FrameGroups: logical.Groups}),
@@ -34,7 +36,7 @@ func (b *binder) frame(def *pg.WindowDef, w *window) logical.WindowFrame {
 	f.End.Kind = choose(options, logical.CurrentRow, map[int32]logical.BoundKind{
 		parse.FrameEndUnboundedFollowing: logical.UnboundedFollowing, parse.FrameEndOffsetPreceding: logical.Preceding, parse.FrameEndOffsetFollowing: logical.Following,
 	})
-	if f.Unit == logical.Groups && len(w.order) == 0 {
+	if f.Unit == logical.Groups && len(w.Order) == 0 {
 		panic(pgerr.New(pgerr.WindowingError, "GROUPS mode requires an ORDER BY clause").At(def.Location))
 	}
 	offset := func(bound *logical.Bound, n *pg.Node) {
@@ -44,10 +46,10 @@ func (b *binder) frame(def *pg.WindowDef, w *window) logical.WindowFrame {
 			bound.Offset = b.fixedValue(n, types.Int8, "ROWS")
 		case f.Unit == logical.Groups:
 			bound.Offset = b.fixedValue(n, types.Int8, "GROUPS")
-		case len(w.order) != 1:
+		case len(w.Order) != 1:
 			panic(pgerr.New(pgerr.WindowingError, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column").At(def.Location))
 		default:
-			b.rangeOffset(bound, n, &w.order[0].expr)
+			b.rangeOffset(bound, n, &w.Order[0].Expr)
 		}
 	}
 	offset(&f.Start, def.StartOffset)
@@ -64,7 +66,7 @@ func (b *binder) rangeOffset(bound *logical.Bound, n *pg.Node, key *logical.Expr
 		return r, err == nil && r.Args[0].Rep == t.Rep && r.Args[0].Category == t.Category
 	}
 	r, ok := resolve(offset.Type())
-	if !ok && isUntyped(offset) {
+	if !ok && build.IsUntyped(offset) {
 		r, ok = resolve(t)
 	}
 	if !ok {
@@ -74,8 +76,8 @@ func (b *binder) rangeOffset(bound *logical.Bound, n *pg.Node, key *logical.Expr
 		panic(pgerr.New(pgerr.FeatureNotSupported, "RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s and offset type %s",
 			t, offset.Type().Plain()).Hint("Cast the offset value to an appropriate type.").At(parse.Location(n)))
 	}
-	*key = b.coerce(*key, r.Args[0])
-	bound.Offset, bound.InRange = b.coerce(offset, r.Args[2]), r.Overload
+	*key = b.coerce.To(*key, r.Args[0])
+	bound.Offset, bound.InRange = b.coerce.To(offset, r.Args[2]), r.Overload
 }
 
 func sameFrame(a, b logical.WindowFrame) bool {

@@ -5,6 +5,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -23,7 +26,7 @@ func fromFunctions(r *pg.RangeFunction) (list []fromFunction) {
 		pair := n.GetList().Items
 		f := fromFunction{pair[0], slices.Concat(pair[1].GetList().GetItems(), r.Coldeflist)}
 		call := f.node.GetFuncCall()
-		if call == nil || len(call.Args) < 2 || ColumnName(f.node) != "unnest" {
+		if call == nil || len(call.Args) < 2 || syntax.ColumnName(f.node) != "unnest" {
 			list = append(list, f)
 			continue
 		}
@@ -36,8 +39,8 @@ func fromFunctions(r *pg.RangeFunction) (list []fromFunction) {
 }
 
 // functionItem binds a function, or ROWS FROM, in FROM. It may read the items before it.
-func (b *binder) functionItem(r *pg.RangeFunction) (logical.Node, *item) {
-	defer b.laterally()()
+func (b *binder) functionItem(r *pg.RangeFunction) (logical.Node, *scope.Item) {
+	defer b.Laterally()()
 	functions := fromFunctions(r)
 	values, outputNames := make([]logical.Expr, len(functions)), make([]string, len(functions))
 	for i, f := range functions {
@@ -45,66 +48,66 @@ func (b *binder) functionItem(r *pg.RangeFunction) (logical.Node, *item) {
 	}
 
 	node, ordinality := b.runFunctions(values, r.Ordinality)
-	p := b.projection(node)
-	var columns []column
+	p := b.Projection(node)
+	var columns []scope.Column
 	scalar := len(values) == 1 && !values[0].Type().IsRow()
 	for i, value := range values {
 		if fields := value.Type().Fields; fields != nil {
-			for j, field := range fields {
-				columns = append(columns, column{name: field.Name, id: p.add(field.Name, b.field(value, j))})
+			for j, f := range fields {
+				columns = append(columns, scope.Column{Name: f.Name, ID: p.Add(f.Name, build.Field(value, j))})
 			}
 			continue
 		}
-		name := ColumnName(functions[i].node)
+		name := syntax.ColumnName(functions[i].node)
 		if output := outputNames[i]; output != "" {
 			name = output
 		} else if scalar && r.Alias != nil {
 			name = r.Alias.Aliasname
 		}
-		columns = append(columns, column{name: name, id: p.add(name, value)})
+		columns = append(columns, scope.Column{Name: name, ID: p.Add(name, value)})
 	}
 	if r.Ordinality {
-		columns = append(columns, column{name: "ordinality", id: p.add("ordinality", ordinality)})
+		columns = append(columns, scope.Column{Name: "ordinality", ID: p.Add("ordinality", ordinality)})
 	}
-	it := b.newItem(ColumnName(functions[0].node), columns, r.Alias)
-	it.scalar = scalar && !r.Ordinality
-	return p.node(), it
+	it := b.NewItem(syntax.ColumnName(functions[0].node), columns, r.Alias)
+	it.Scalar = scalar && !r.Ordinality
+	return p.Node(), it
 }
 
 // runFunctions returns the rows of the functions, and makes each value read them.
 func (b *binder) runFunctions(values []logical.Expr, numbered bool) (_ logical.Node, ordinality logical.Expr) {
-	once := b.projection(logical.OneRow())
+	once := b.Projection(logical.OneRow())
 	expand := &logical.Expand{}
 	var singles []int
 	for i, value := range values {
 		call, ok := value.(*logical.Call)
 		if !ok || call.Fn.Rows == nil {
-			values[i], singles = b.columns.Ref(once.add("", value)), append(singles, i)
+			values[i], singles = b.Columns.Ref(once.Add("", value)), append(singles, i)
 			continue
 		}
 		set := logical.SetCall{Call: call}
 		for _, f := range outputsOf(call) {
-			set.Columns = append(set.Columns, b.newColumn(call.Fn.Name, f.Name, f.Type))
+			set.Columns = append(set.Columns, b.NewColumn(call.Fn.Name, f.Name, f.Type))
 		}
 		expand.Calls, values[i] = append(expand.Calls, set), b.joinOutputs(call, set.Columns)
 	}
 	if expand.Calls == nil {
-		return once.node(), logical.Int8(1)
+		return once.Node(), logical.Int8(1)
 	}
-	expand.Input = once.node()
+	expand.Input = once.Node()
 	if singles != nil {
 		// A function of one row is a set of one, which the others outlast.
-		first := b.newColumn("", "", types.Int4)
-		expand.Calls = append(expand.Calls, logical.SetCall{Call: b.callNamed("generate_series", nowhere, int4(1), int4(1)), Columns: []logical.ColumnID{first}})
+		first := b.NewColumn("", "", types.Int4)
+		expand.Calls = append(expand.Calls, logical.SetCall{Call: b.overloads.Builtin("generate_series", syntax.Nowhere, build.Int4(1), build.Int4(1)), Columns: []logical.ColumnID{first}})
 		for _, i := range singles {
-			values[i] = unless(&logical.IsNull{Arg: b.columns.Ref(first)}, values[i])
+			values[i] = build.Unless(&logical.IsNull{Arg: b.Columns.Ref(first)}, values[i])
 		}
 	}
 	if !numbered {
 		return expand, nil
 	}
-	expand.Ordinality = b.newColumn("", "ordinality", types.Int8)
-	return expand, b.columns.Ref(expand.Ordinality)
+	expand.Ordinality = b.NewColumn("", "ordinality", types.Int8)
+	return expand, b.Columns.Ref(expand.Ordinality)
 }
 
 // fromValue binds a function in FROM with its column definition list, which
@@ -118,7 +121,7 @@ func (b *binder) fromValue(f fromFunction) (value logical.Expr, outputName strin
 			if slices.ContainsFunc(fields, func(other types.Field) bool { return other.Name == def.Colname }) {
 				panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" specified more than once`, def.Colname))
 			}
-			fields = append(fields, types.Field{Name: def.Colname, Type: b.typeName(def.TypeName)})
+			fields = append(fields, types.Field{Name: def.Colname, Type: b.TypeName(def.TypeName)})
 		}
 		shape = types.RecordOf(fields)
 	}
@@ -126,14 +129,14 @@ func (b *binder) fromValue(f fromFunction) (value logical.Expr, outputName strin
 	if call := f.node.GetFuncCall(); call != nil {
 		value, fn = b.callValue(call, shape)
 	} else {
-		value = b.typed(b.expr(f.node))
+		value = b.coerce.Typed(b.Expr(f.node))
 	}
 	if fn == nil {
 		fn = &function.Overload{Result: value.Type()}
 	}
 	call, isCall := value.(*logical.Call)
 	switch t := value.Type(); {
-	case f.definitions == nil && (isShapeless(t) || isShapeless(fn.Result)):
+	case f.definitions == nil && (build.IsShapeless(t) || build.IsShapeless(fn.Result)):
 		panic(pgerr.New(pgerr.SyntaxError, `a column definition list is required for functions returning "record"`).At(parse.Location(f.node)))
 	case f.definitions == nil || t.Def == shape.Def:
 		return value, fn.ResultName

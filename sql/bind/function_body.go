@@ -1,10 +1,10 @@
 package bind
 
 import (
-	"strings"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/storedtext"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -22,7 +22,7 @@ type bodyPart struct {
 func parseBody(f *catalog.Function) (parts []bodyPart) {
 	if f.Bound != nil {
 		for _, stored := range f.Bound.Statements {
-			parts = append(parts, bodyPart{must(parse.One(stored.SQL))(nowhere).Node, stored})
+			parts = append(parts, bodyPart{parseStored(stored), stored})
 		}
 		return parts
 	}
@@ -39,9 +39,11 @@ func parseBody(f *catalog.Function) (parts []bodyPart) {
 // newBodyBinder returns a binder for a statement of f, whose parameters are f's arguments.
 func newBodyBinder(env Env, f *catalog.Function, args []types.T, stored *catalog.Expr) *binder {
 	b := newBinder(env, Params{Types: args})
-	b.definition = definition{stored: stored, mayWrite: true, invocation: &invocation{function: f}}
+	b.Names = storedtext.Replaying(stored)
+	b.invocation = &invocation{function: f}
+	b.mayWrite = true
 	if stored == nil {
-		b.checking = f
+		b.overloads.Checking = f
 	}
 	for i, t := range args {
 		b.invocation.args = append(b.invocation.args, &logical.Param{Index: i, T: t})
@@ -71,7 +73,7 @@ func StoreBody(env Env, f *catalog.Function, body *pg.Node) (err error) {
 		if value := s.GetReturnStmt(); value != nil {
 			s = parse.SelectOf(value.Returnval)
 		}
-		f.Bound.Statements = append(f.Bound.Statements, &catalog.Expr{SQL: must(parse.Print(s))(nowhere), Exact: true})
+		f.Bound.Statements = append(f.Bound.Statements, &catalog.Expr{SQL: pgerr.MustAt(parse.Print(s))(syntax.Nowhere), Exact: true})
 	}
 	parts, result := parseBody(f), f.Result()
 	if len(parts) == 0 && !result.Is(types.Void) {
@@ -79,39 +81,13 @@ func StoreBody(env Env, f *catalog.Function, body *pg.Node) (err error) {
 	}
 	for i, part := range parts {
 		b := newBodyBinder(env, f, f.ParamTypes(), part.stored)
-		b.recording, b.checking = true, f
+		b.Names = storedtext.Recording(part.stored)
+		b.overloads.Checking = f
 		if rel := b.bodyStatement(part.node); i == len(parts)-1 && !result.Is(types.Void) {
 			b.functionResult(rel, result) // which gives a literal its type, and so its value
 		}
 	}
 	return nil
-}
-
-// RespellBody returns the RETURN or BEGIN ATOMIC of a function, with the names that things have now.
-func RespellBody(env Env, f *catalog.Function) (_ string, err error) {
-	defer pgerr.Catch(&err)
-	var text strings.Builder
-	parts := parseBody(f)
-	for i, part := range parts {
-		b := newBodyBinder(readingEnv{env}, f, f.ParamTypes(), part.stored)
-		b.respelling = newRespelling(part.node)
-		var rel relation
-		if query := part.node.GetSelectStmt(); query != nil {
-			rel = b.query(query)
-		} else {
-			rel = b.statement(part.node)
-		}
-		if i == len(parts)-1 && !f.Result().Is(types.Void) {
-			b.functionResult(rel, f.Result())
-		}
-		b.respelling.apply()
-		if !f.Bound.Atomic {
-			value, err := parse.PrintExpr(onlyTarget(part.node.GetSelectStmt()), true)
-			return "RETURN " + value, err
-		}
-		text.WriteString(" " + must(parse.Print(part.node))(nowhere) + ";\n")
-	}
-	return "BEGIN ATOMIC\n" + text.String() + "END", nil
 }
 
 // readingEnv is for binding a statement that is only to be looked at, which keeps no writer waiting.

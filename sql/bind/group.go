@@ -5,6 +5,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -25,7 +27,7 @@ type grouping struct {
 }
 
 func (b *binder) groupBy(list *targetList, s *pg.SelectStmt) *grouping {
-	defer b.within(groupClause)()
+	defer b.Within(scope.GroupClause)()
 	g := &grouping{sets: [][]int{nil}}
 	if slices.ContainsFunc(s.GroupClause, func(n *pg.Node) bool { return n.GetGroupingSet() != nil }) {
 		g.items = map[int]int{}
@@ -54,15 +56,15 @@ func (b *binder) groupKeys(g *grouping, list *targetList, n *pg.Node) (positions
 		return positions
 	}
 	before := len(list.targets)
-	i := b.findTarget(list, n, groupClause.name)
-	key := b.comparable(list.targets[i].expr, "equality")
-	list.targets[i].expr = key
+	i := b.findTarget(list, n, scope.GroupClause.Name)
+	key := b.coerce.Comparable(list.targets[i].Expr, "equality")
+	list.targets[i].Expr = key
 	list.targets = list.targets[:before]
-	if b.readsAggregate(key) {
-		panic(pgerr.New(pgerr.GroupingError, "aggregate functions are not allowed in GROUP BY").At(b.at(key)))
+	if b.ReadsAggregate(key) {
+		panic(pgerr.New(pgerr.GroupingError, "aggregate functions are not allowed in GROUP BY").At(b.LocationOf(key)))
 	}
-	if b.readsWindow(key) {
-		panic(pgerr.New(pgerr.WindowingError, "window functions are not allowed in GROUP BY").At(b.at(key)))
+	if b.ReadsWindow(key) {
+		panic(pgerr.New(pgerr.WindowingError, "window functions are not allowed in GROUP BY").At(b.LocationOf(key)))
 	}
 	if g.items == nil || i >= before {
 		return []int{g.findOrAdd(key)}
@@ -91,60 +93,60 @@ func (g *grouping) find(e logical.Expr) int {
 
 // aggregate groups the input, and makes all that is evaluated later read the groups.
 func (b *binder) aggregate(input logical.Node, g *grouping, list *targetList, having logical.Expr) logical.Node {
-	l := b.level
-	input = b.expand(input, b.setCallsFor(g.keys))
-	p := b.projection(input)
+	l := b.Level
+	input = b.Expand(input, b.SetCallsFor(g.keys))
+	p := b.Projection(input)
 	for _, key := range g.keys {
-		b.addKey(g, p.add("", key))
+		b.addKey(g, p.Add("", key))
 	}
 	regroup := func(e *logical.Expr) { *e = b.regroup(g, *e) }
 	for i := range list.targets {
 		if position, named := g.items[i]; named {
-			list.targets[i].expr = b.columns.Ref(g.outputs[position])
+			list.targets[i].Expr = b.Columns.Ref(g.outputs[position])
 		} else {
-			regroup(&list.targets[i].expr)
+			regroup(&list.targets[i].Expr)
 		}
 	}
 	if having != nil {
 		regroup(&having)
 	}
-	for _, w := range l.windows {
-		w.visit(regroup)
+	for _, w := range l.Windows {
+		w.Visit(regroup)
 	}
-	for _, call := range l.setCalls {
-		if !call.expanded {
+	for _, call := range l.SetCalls {
+		if !call.Expanded {
 			call.Call = logical.MapOperands(call.Call, func(arg logical.Expr) logical.Expr { return b.regroup(g, arg) })
 		}
 	}
-	for _, direct := range l.hypothetical {
+	for _, direct := range l.Hypothetical {
 		b.directArgument(g, direct)
 	}
-	calls := make([]logical.AggregateCall, len(l.aggregates))
-	for i, call := range l.aggregates {
-		for j, direct := range call.Args[:call.direct] {
+	calls := make([]logical.AggregateCall, len(l.Aggregates))
+	for i, call := range l.Aggregates {
+		for j, direct := range call.Args[:call.Direct] {
 			call.Args[j] = b.directArgument(g, direct)
 		}
-		if call.Filter != nil && l.hypothetical != nil {
+		if call.Filter != nil && l.Hypothetical != nil {
 			call.Filter = b.regroupHypothetical(g, call.Filter)
 		}
-		calls[i] = call.finish(p)
+		calls[i] = b.finishAggregate(call, p)
 	}
 
-	var node logical.Node = &logical.Aggregate{Input: p.node(), Keys: g.inputs, Calls: calls}
+	var node logical.Node = &logical.Aggregate{Input: p.Node(), Keys: g.inputs, Calls: calls}
 	var setIndex logical.ColumnID
 	if len(g.sets) > 1 {
-		setIndex = b.newColumn("", "grouping_set", types.Int8)
-		node = &logical.GroupingSets{Input: p.node(), Keys: g.inputs, Columns: g.outputs, Sets: g.sets, SetIndex: setIndex, Calls: calls}
+		setIndex = b.NewColumn("", "grouping_set", types.Int8)
+		node = &logical.GroupingSets{Input: p.Node(), Keys: g.inputs, Columns: g.outputs, Sets: g.sets, SetIndex: setIndex, Calls: calls}
 	}
-	if len(l.groupings) > 0 {
+	if len(l.Groupings) > 0 {
 		compute := &logical.Compute{Input: node}
-		for _, call := range l.groupings {
-			compute.Columns, compute.Exprs = append(compute.Columns, call.column), append(compute.Exprs, b.groupingValue(g, call, setIndex))
+		for _, call := range l.Groupings {
+			compute.Columns, compute.Exprs = append(compute.Columns, call.Column), append(compute.Exprs, b.groupingValue(g, call, setIndex))
 		}
 		node = compute
 	}
 	if having != nil {
-		node = &logical.Filter{Input: node, Conditions: conjuncts(having)}
+		node = &logical.Filter{Input: node, Conditions: build.Conjuncts(having)}
 	}
 	return node
 }
@@ -152,9 +154,9 @@ func (b *binder) aggregate(input logical.Node, g *grouping, list *targetList, ha
 func (b *binder) addKey(g *grouping, input logical.ColumnID) {
 	output := input
 	if len(g.sets) > 1 {
-		output = b.columns.Like(input)
-		b.owners[output] = b.level
-		b.level.pending.Add(output)
+		output = b.Columns.Like(input)
+		b.Owners[output] = b.Level
+		b.Level.Pending.Add(output)
 	}
 	g.inputs, g.outputs = append(g.inputs, input), append(g.outputs, output)
 }
@@ -162,7 +164,7 @@ func (b *binder) addKey(g *grouping, input logical.ColumnID) {
 // directArgument checks an argument before WITHIN GROUP, which is one value for
 // a group. Under grouping sets it reads the keys as each set has them.
 func (b *binder) directArgument(g *grouping, e logical.Expr) logical.Expr {
-	if hasSubquery(e) {
+	if build.HasSubquery(e) {
 		return e
 	}
 	if grouped := b.regroup(g, e); len(g.sets) > 1 {
@@ -173,8 +175,8 @@ func (b *binder) directArgument(g *grouping, e logical.Expr) logical.Expr {
 
 // regroupHypothetical finds the direct arguments within the filter that hypotheticalCall has made of them.
 func (b *binder) regroupHypothetical(g *grouping, e logical.Expr) logical.Expr {
-	source := b.sources[e]
-	if source != nil && slices.ContainsFunc(b.level.hypothetical, func(direct logical.Expr) bool { return b.sources[direct] == source }) {
+	source := b.Sources[e]
+	if source != nil && slices.ContainsFunc(b.Level.Hypothetical, func(direct logical.Expr) bool { return b.Sources[direct] == source }) {
 		return b.directArgument(g, e)
 	}
 	return logical.MapOperands(e, func(operand logical.Expr) logical.Expr { return b.regroupHypothetical(g, operand) })
@@ -188,7 +190,7 @@ func (b *binder) regroup(g *grouping, e logical.Expr) logical.Expr {
 		position = g.find(e)
 	}
 	if position >= 0 {
-		return b.columns.Ref(g.outputs[position])
+		return b.Columns.Ref(g.outputs[position])
 	}
 	switch e := e.(type) {
 	case *logical.Column:
@@ -196,10 +198,10 @@ func (b *binder) regroup(g *grouping, e logical.Expr) logical.Expr {
 			return e
 		}
 		if output := b.groupedColumn(g, e.ID); output != 0 {
-			return b.columns.Ref(output)
+			return b.Columns.Ref(output)
 		}
 		panic(pgerr.New(pgerr.GroupingError, `column "%s" must appear in the GROUP BY clause or be used in an aggregate function`,
-			b.describe(e.ID)).At(b.at(e)))
+			b.describe(e.ID)).At(b.LocationOf(e)))
 	case *logical.Subquery:
 		for id := range logical.Free(e.Plan).All() {
 			if !b.isInput(id) {
@@ -219,7 +221,7 @@ func (b *binder) regroup(g *grouping, e logical.Expr) logical.Expr {
 
 // isInput reports whether a column comes from the current level's FROM.
 func (b *binder) isInput(id logical.ColumnID) bool {
-	return b.owners[id] == b.level && !b.level.pending.Has(id)
+	return b.Owners[id] == b.Level && !b.Level.Pending.Has(id)
 }
 
 // groupedColumn returns an input column's id above the aggregation, or zero. A
@@ -228,15 +230,15 @@ func (b *binder) groupedColumn(g *grouping, id logical.ColumnID) logical.ColumnI
 	if at := slices.Index(g.inputs, id); at >= 0 {
 		return g.outputs[at]
 	}
-	for _, it := range b.level.items {
-		if it.scan == nil || !slices.Contains(it.scan.Columns, id) {
+	for _, it := range b.Level.Items {
+		if it.Scan == nil || !slices.Contains(it.Scan.Columns, id) {
 			continue
 		}
-		for _, key := range catalog.Dependents[*catalog.Constraint](b.env.Scope().Catalog, it.scan.Table.OID) {
-			if key.Type != catalog.PrimaryKey || key.Table != it.scan.Table.OID || key.Deferrable || !g.alwaysGroups(it.scan, key.Columns) {
+		for _, key := range catalog.Dependents[*catalog.Constraint](b.Env.Scope().Catalog, it.Scan.Table.OID) {
+			if key.Type != catalog.PrimaryKey || key.Table != it.Scan.Table.OID || key.Deferrable || !g.alwaysGroups(it.Scan, key.Columns) {
 				continue
 			}
-			b.dependOn(key.OID, 0)
+			b.Names.DependOn(key.OID, 0)
 			for i := range g.sets {
 				g.sets[i] = append(g.sets[i], len(g.inputs))
 			}
@@ -259,14 +261,14 @@ func (g *grouping) alwaysGroups(scan *logical.Scan, stored []catalog.ColumnID) b
 
 // describe names an input column as the query does.
 func (b *binder) describe(id logical.ColumnID) string {
-	for _, it := range b.level.items {
-		for _, c := range it.columns {
-			if c.id == id && it.name != "" {
-				return it.name + "." + c.name
+	for _, it := range b.Level.Items {
+		for _, c := range it.Columns {
+			if c.ID == id && it.Name != "" {
+				return it.Name + "." + c.Name
 			}
 		}
 	}
-	info := b.columns.Info(id)
+	info := b.Columns.Info(id)
 	return info.Qualifier + "." + info.Name
 }
 
@@ -288,7 +290,7 @@ func (b *binder) renameColumn(root logical.Node, from, to logical.ColumnID) {
 	visitExprs(root, func(e *logical.Expr) {
 		*e = logical.Rewrite(*e, func(e logical.Expr) logical.Expr {
 			if c, ok := e.(*logical.Column); ok && c.ID == from {
-				return b.columns.Ref(to)
+				return b.Columns.Ref(to)
 			}
 			return e
 		})
@@ -301,7 +303,7 @@ func (b *binder) firstRead(root logical.Node, id logical.ColumnID) int32 {
 	visitExprs(root, func(e *logical.Expr) {
 		logical.Contains(*e, func(e logical.Expr) bool {
 			if c, ok := e.(*logical.Column); ok && c.ID == id && source == nil {
-				source = b.sources[e]
+				source = b.Sources[e]
 			}
 			return source != nil
 		})

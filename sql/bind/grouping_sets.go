@@ -5,6 +5,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -53,32 +55,26 @@ func (b *binder) groupingSets(g *grouping, list *targetList, n *pg.Node) (sets [
 	return sets
 }
 
-// groupingCall is a use of GROUPING(), whose value is in column.
-type groupingCall struct {
-	column logical.ColumnID
-	args   []logical.Expr
-}
-
 // groupingValue returns GROUPING()'s bits for the set that setIndex names.
-func (b *binder) groupingValue(g *grouping, call *groupingCall, setIndex logical.ColumnID) logical.Expr {
+func (b *binder) groupingValue(g *grouping, call *scope.GroupingCall, setIndex logical.ColumnID) logical.Expr {
 	choice := &logical.Case{T: types.Int4}
 	for i, set := range g.sets {
 		var bits int64
-		for _, arg := range call.args {
+		for _, arg := range call.Args {
 			position := g.find(arg)
 			if position < 0 {
-				panic(pgerr.New(pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").At(b.at(arg)))
+				panic(pgerr.New(pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").At(b.LocationOf(arg)))
 			}
 			if bits <<= 1; !slices.Contains(set, position) {
 				bits |= 1
 			}
 		}
 		if i == len(g.sets)-1 {
-			choice.Else = int4(bits)
+			choice.Else = build.Int4(bits)
 			break
 		}
-		choice.When = append(choice.When, &logical.Compare{Op: function.Equal, Left: b.columns.Ref(setIndex), Right: logical.Int8(int64(i))})
-		choice.Then = append(choice.Then, int4(bits))
+		choice.When = append(choice.When, &logical.Compare{Op: function.Equal, Left: b.Columns.Ref(setIndex), Right: logical.Int8(int64(i))})
+		choice.Then = append(choice.Then, build.Int4(bits))
 	}
 	if choice.When == nil {
 		return choice.Else
@@ -92,9 +88,9 @@ func (b *binder) groupingCall(n *pg.GroupingFunc) logical.Expr {
 	}
 	args := b.exprs(n.Args)
 	l := b.aggregateLevel(args, "grouping operations", n.Location)
-	at := slices.IndexFunc(l.groupings, func(other *groupingCall) bool { return sameExprs(other.args, args) })
+	at := slices.IndexFunc(l.Groupings, func(other *scope.GroupingCall) bool { return sameExprs(other.Args, args) })
 	if at < 0 {
-		at, l.groupings = len(l.groupings), append(l.groupings, &groupingCall{b.pendingColumn(l, "grouping", types.Int4), args})
+		at, l.Groupings = len(l.Groupings), append(l.Groupings, &scope.GroupingCall{Column: b.PendingColumn(l, "grouping", types.Int4), Args: args})
 	}
-	return b.columns.Ref(l.groupings[at].column)
+	return b.Columns.Ref(l.Groupings[at].Column)
 }

@@ -5,16 +5,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
-
-func systemName(name string) []*pg.Node { return nameNodes("pg_catalog", name) }
-
-func notDistinctNode(left, right *pg.Node, location int32) *pg.Node {
-	return pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_NOT_DISTINCT, nameNodes("="), left, right, location)
-}
 
 // hypotheticalCall binds rank(x) WITHIN GROUP (ORDER BY y) and its kin as counts of
 // the rows that sort before x, which need no sort. It returns nil for any other call.
@@ -38,9 +33,9 @@ func (b *binder) hypotheticalCall(name string, n *pg.FuncCall) logical.Expr {
 	before, keys := truth(name == "cume_dist"), []*pg.Node{}
 	for i, item := range slices.Backward(n.AggOrder) {
 		key, value, order := item.GetSortBy().Node, n.Args[i], direction(item.GetSortBy())
-		direct := b.expr(value)
-		b.commonType("WITHIN GROUP", []logical.Expr{b.expr(key), direct})
-		b.level.hypothetical = append(b.level.hypothetical, direct)
+		direct := b.Expr(value)
+		b.coerce.CommonType("WITHIN GROUP", []logical.Expr{b.Expr(key), direct})
+		b.Level.Hypothetical = append(b.Level.Hypothetical, direct)
 		less, present, absent := "<", key, value
 		if order.Desc {
 			less = ">"
@@ -49,13 +44,13 @@ func (b *binder) hypotheticalCall(name string, n *pg.FuncCall) logical.Expr {
 			present, absent = value, key
 		}
 		keys, before = append(keys, key), pg.MakeBoolExprNode(pg.BoolExprType_OR_EXPR, []*pg.Node{
-			pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_OP, nameNodes(less), key, value, n.Location),
+			pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_OP, syntax.NameNodes(less), key, value, n.Location),
 			and(nullTest(present, pg.NullTestType_IS_NOT_NULL), nullTest(absent, pg.NullTestType_IS_NULL)),
-			and(notDistinctNode(key, value, n.Location), before),
+			and(syntax.NotDistinctNode(key, value, n.Location), before),
 		}, n.Location)
 	}
 	count := func(of *pg.Node) logical.Expr {
-		call := &pg.FuncCall{Funcname: systemName("count"), AggStar: name != "dense_rank", AggFilter: of, Location: n.Location}
+		call := &pg.FuncCall{Funcname: syntax.SystemName("count"), AggStar: name != "dense_rank", AggFilter: of, Location: n.Location}
 		if n.AggFilter != nil {
 			call.AggFilter = and(n.AggFilter, of)
 		}
@@ -64,13 +59,13 @@ func (b *binder) hypotheticalCall(name string, n *pg.FuncCall) logical.Expr {
 		}
 		return b.functionCall(call)
 	}
-	next := func(e logical.Expr) logical.Expr { return b.callNamed("+", n.Location, e, logical.Int8(1)) }
+	next := func(e logical.Expr) logical.Expr { return b.overloads.Builtin("+", n.Location, e, logical.Int8(1)) }
 	share := func(part, whole logical.Expr) logical.Expr {
-		return b.callNamed("/", n.Location, b.coerce(part, types.Float8), whole)
+		return b.overloads.Builtin("/", n.Location, b.coerce.To(part, types.Float8), whole)
 	}
 	switch name {
 	case "percent_rank":
-		return share(count(before), b.callNamed("greatest", n.Location, count(truth(true)), logical.Int8(1)))
+		return share(count(before), b.overloads.Builtin("greatest", n.Location, count(truth(true)), logical.Int8(1)))
 	case "cume_dist":
 		return share(next(count(before)), next(count(truth(true))))
 	}

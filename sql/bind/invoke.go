@@ -3,6 +3,8 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -24,7 +26,7 @@ func (b *binder) invoke(f *catalog.Function, args []logical.Expr, result types.T
 		function *catalog.Function
 		result   types.T
 	}
-	fn := b.overloadFor(key{f, result}, func() *function.Overload { return invoker(f, result) })
+	fn := b.OverloadFor(key{f, result}, func() *function.Overload { return invoker(f, result) })
 	b.callsVolatile = b.callsVolatile || f.Volatility == function.Volatile
 	return &logical.Call{Fn: fn, Args: args, T: fn.Result}
 }
@@ -32,7 +34,7 @@ func (b *binder) invoke(f *catalog.Function, args []logical.Expr, result types.T
 func invoker(f *catalog.Function, result types.T) *function.Overload {
 	fn := &function.Overload{Name: f.Name, Result: result, CalledOnNull: true, Volatility: f.Volatility, UserCode: true}
 	if f.Set {
-		fn.Result = arrayOf(setElement(result))
+		fn.Result = build.ArrayOf(setElement(result))
 	}
 	if f.Volatility == function.Volatile {
 		fn.Effects = function.AnyEffects
@@ -62,17 +64,17 @@ func Body(env Env, f *catalog.Function, args []types.T, result types.T) (stateme
 	parsed := parseBody(f)
 	for i, s := range parsed {
 		start := func() *binder { return newBodyBinder(env, f, args, s.stored) }
-		statements = append(statements, bindStatement(start, func(b *binder) relation {
+		statements = append(statements, bindStatement(start, func(b *binder) scope.Relation {
 			rel := b.bodyStatement(s.node)
 			if i < len(parsed)-1 || result.Is(types.Void) {
 				return rel
 			}
 			if !f.Set && s.node.GetSelectStmt() != nil && b.effects == nil {
-				rel.node = firstRow(rel.node)
+				rel.Node = firstRow(rel.Node)
 			}
-			p := b.projection(rel.node)
-			id := p.add(f.Name, b.functionResult(rel, result))
-			return relation{p.node(), []column{{id: id}}}
+			p := b.Projection(rel.Node)
+			id := p.Add(f.Name, b.functionResult(rel, result))
+			return scope.Relation{Node: p.Node(), Columns: []scope.Column{{ID: id}}}
 		}))
 	}
 	if len(parsed) == 0 && !result.Is(types.Void) {
@@ -81,9 +83,9 @@ func Body(env Env, f *catalog.Function, args []types.T, result types.T) (stateme
 	return statements, nil
 }
 
-func (b *binder) bodyStatement(s *pg.Node) relation {
+func (b *binder) bodyStatement(s *pg.Node) scope.Relation {
 	if query := s.GetSelectStmt(); query != nil {
-		return b.query(query)
+		return b.Query(query)
 	}
 	if b.invocation.function.Volatility != function.Volatile {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "only SELECT is allowed in a non-volatile function"))

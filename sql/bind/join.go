@@ -5,32 +5,35 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-func (b *binder) join(j *pg.JoinExpr) (logical.Node, []entry) {
-	b.descend()
-	defer b.ascend()
-	l := b.level
-	outer := l.namespace
+func (b *binder) join(j *pg.JoinExpr) (logical.Node, []scope.Entry) {
+	b.Descend()
+	defer b.Ascend()
+	l := b.Level
+	outer := l.Namespace
 	node := &logical.Join{}
-	var left, right []entry
-	node.Left, left = b.fromItem(j.Larg)
-	l.namespace = slices.Clone(outer)
+	var left, right []scope.Entry
+	node.Left, left = b.FromItem(j.Larg)
+	l.Namespace = slices.Clone(outer)
 	for _, e := range left {
-		e.lateralOnly, e.forbidden = true, j.Jointype == pg.JoinType_JOIN_RIGHT || j.Jointype == pg.JoinType_JOIN_FULL
-		l.namespace = append(l.namespace, e)
+		e.LateralOnly, e.Forbidden = true, j.Jointype == pg.JoinType_JOIN_RIGHT || j.Jointype == pg.JoinType_JOIN_FULL
+		l.Namespace = append(l.Namespace, e)
 	}
-	node.Right, right = b.fromItem(j.Rarg)
-	checkConflicts(left, right)
+	node.Right, right = b.FromItem(j.Rarg)
+	scope.CheckConflicts(left, right)
 	entries := slices.Concat(left, right)
 	if j.Quals != nil {
-		l.namespace = entries
-		node.On = conjuncts(b.boolean(b.exprIn(joinClause, j.Quals), "JOIN/ON"))
+		l.Namespace = entries
+		node.On = build.Conjuncts(b.coerce.Boolean(b.ExprIn(scope.JoinClause, j.Quals), "JOIN/ON"))
 	}
-	l.namespace = outer
+	l.Namespace = outer
 
 	first, second := left, right
 	switch j.Jointype {
@@ -43,54 +46,54 @@ func (b *binder) join(j *pg.JoinExpr) (logical.Node, []entry) {
 	}
 	hang(first, &node.Left, node.Kind == logical.FullJoin)
 	hang(second, &node.Right, node.Kind != logical.InnerJoin)
-	tree, columns, merged := b.mergeColumns(j, node, left[len(left)-1].columns, right[len(right)-1].columns)
-	whole := entry{item: b.newItem("", columns, j.Alias)}
+	tree, columns, merged := b.mergeColumns(j, node, left[len(left)-1].Columns, right[len(right)-1].Columns)
+	whole := scope.Entry{Item: b.NewItem("", columns, j.Alias)}
 	if j.Alias != nil {
-		return tree, []entry{whole}
+		return tree, []scope.Entry{whole}
 	}
-	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.name == "" })
+	entries = slices.DeleteFunc(entries, func(e scope.Entry) bool { return e.Name == "" })
 	if j.JoinUsingAlias != nil {
-		using := []entry{{item: b.newItem("", columns[:merged], j.JoinUsingAlias)}}
-		checkConflicts(entries, using)
+		using := []scope.Entry{{Item: b.NewItem("", columns[:merged], j.JoinUsingAlias)}}
+		scope.CheckConflicts(entries, using)
 		entries = append(entries, using...)
 	}
 	for i := range entries {
-		entries[i].qualifiedOnly = true
+		entries[i].QualifiedOnly = true
 	}
 	return tree, append(entries, whole)
 }
 
 // hang notes where the items of one side of a join stand, and whether the join pads them.
-func hang(side []entry, place *logical.Node, padded bool) {
+func hang(side []scope.Entry, place *logical.Node, padded bool) {
 	for _, e := range side {
-		if e.place == nil {
-			e.place = place
+		if e.Place == nil {
+			e.Place = place
 		}
-		e.padded = e.padded || padded
+		e.Padded = e.Padded || padded
 	}
 }
 
 // mergeColumns applies USING or NATURAL. It returns the join's columns, the merged ones first.
-func (b *binder) mergeColumns(j *pg.JoinExpr, join *logical.Join, left, right []column) (_ logical.Node, columns []column, merged int) {
+func (b *binder) mergeColumns(j *pg.JoinExpr, join *logical.Join, left, right []scope.Column) (_ logical.Node, columns []scope.Column, merged int) {
 	names := parse.Strings(j.UsingClause)
 	for _, c := range left {
-		if j.IsNatural && slices.ContainsFunc(right, func(other column) bool { return other.name == c.name }) {
-			names = append(names, c.name)
+		if j.IsNatural && slices.ContainsFunc(right, func(other scope.Column) bool { return other.Name == c.Name }) {
+			names = append(names, c.Name)
 		}
 	}
 	if len(names) == 0 {
 		return join, slices.Concat(left, right), 0
 	}
-	p := b.projection(join)
+	p := b.Projection(join)
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
 			panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name))
 		}
-		var lc, rc column
+		var lc, rc scope.Column
 		lc, left = takeColumn(left, name, "left")
 		rc, right = takeColumn(right, name, "right")
-		sides, t := b.unify("JOIN/USING", []logical.Expr{b.read(lc), b.read(rc)})
-		join.On = append(join.On, b.operator("=", b.read(lc), b.read(rc), nowhere))
+		sides, t := b.coerce.Unify("JOIN/USING", []logical.Expr{b.Read(lc), b.Read(rc)})
+		join.On = append(join.On, b.operator("=", b.Read(lc), b.Read(rc), syntax.Nowhere))
 		_, leftIsPlain := sides[0].(*logical.Column)
 		c, value := lc, sides[0]
 		switch {
@@ -99,16 +102,16 @@ func (b *binder) mergeColumns(j *pg.JoinExpr, join *logical.Join, left, right []
 		case j.Jointype == pg.JoinType_JOIN_RIGHT, j.Jointype == pg.JoinType_JOIN_INNER && !leftIsPlain:
 			c, value = rc, sides[1]
 		}
-		if id := p.add(name, value); id != c.id {
-			c = column{name: name, id: id}
+		if id := p.Add(name, value); id != c.ID {
+			c = scope.Column{Name: name, ID: id}
 		}
 		columns = append(columns, c)
 	}
-	return p.node(), slices.Concat(columns, left, right), len(columns)
+	return p.Node(), slices.Concat(columns, left, right), len(columns)
 }
 
-func takeColumn(columns []column, name, side string) (taken column, rest []column) {
-	named := func(c column) bool { return c.name == name }
+func takeColumn(columns []scope.Column, name, side string) (taken scope.Column, rest []scope.Column) {
+	named := func(c scope.Column) bool { return c.Name == name }
 	at := slices.IndexFunc(columns, named)
 	if at < 0 {
 		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" specified in USING clause does not exist in %s table`, name, side))

@@ -3,21 +3,18 @@ package bind
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
 // maxRepeated is the size, in nodes, of the largest expression that is written twice rather than named.
 const maxRepeated = 12
 
-func hasSubquery(e logical.Expr) bool {
-	return logical.Contains(e, func(e logical.Expr) bool { _, ok := e.(*logical.Subquery); return ok })
-}
-
 // isRepeatable reports whether e may stand in several places.
 func isRepeatable(e logical.Expr) bool {
 	size := 0
 	large := logical.Contains(e, func(logical.Expr) bool { size++; return size > maxRepeated })
-	return !large && !hasSubquery(e) && !logical.IsVolatile(e)
+	return !large && !build.HasSubquery(e) && !logical.IsVolatile(e)
 }
 
 // let gives body an expression for value that it may use many times.
@@ -31,11 +28,11 @@ func (b *binder) let(value logical.Expr, body func(logical.Expr) logical.Expr) l
 	if at := slices.IndexFunc(recent, func(other *logical.Let) bool { return other.Body != nil && logical.Same(other.Value, value) }); at >= 0 {
 		let.ID = recent[at].ID
 	} else {
-		let.ID = b.columns.New("", "", value.Type())
+		let.ID = b.Columns.New("", "", value.Type())
 	}
 	b.lets = append(b.lets, let)
-	ref := b.columns.Ref(let.ID)
-	b.sources[ref] = b.sources[value]
+	ref := b.Columns.Ref(let.ID)
+	b.Sources[ref] = b.Sources[value]
 	let.Body = body(ref)
 	return let
 }
@@ -55,7 +52,7 @@ func (b *binder) letAll(values []logical.Expr, body func([]logical.Expr) logical
 
 // letRow is let, except that it keeps a row constructor one.
 func (b *binder) letRow(e logical.Expr, body func(logical.Expr) logical.Expr) logical.Expr {
-	if items, ok := rowItems(e); ok {
+	if items, ok := build.RowItems(e); ok {
 		return b.letAll(items, func(items []logical.Expr) logical.Expr { return body(e.With(items)) })
 	}
 	return b.let(e, body)

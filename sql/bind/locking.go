@@ -5,6 +5,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -26,7 +29,7 @@ func (b *binder) lockRows(node logical.Node, s *pg.SelectStmt, list *targetList)
 	n := &logical.Modify{Command: logical.Lock}
 	for _, c := range s.LockingClause {
 		name := lockingClauses[c.GetLockingClause().Strength].name
-		b.level.checkLockable(name)
+		b.Level.CheckLockable(name)
 		for _, it := range lockedTables(b.lockedItems(c.GetLockingClause(), name), name) {
 			b.addLock(n, it, c.GetLockingClause())
 		}
@@ -42,7 +45,7 @@ func (b *binder) lockRows(node logical.Node, s *pg.SelectStmt, list *targetList)
 	n.Table = n.Locks[0].Table
 	var carried logical.Set
 	for _, t := range list.targets {
-		carried.Add(t.id)
+		carried.Add(t.ID)
 	}
 	n.Carry = carried.List()
 	if s.LimitCount == nil && s.LimitOffset == nil {
@@ -52,53 +55,30 @@ func (b *binder) lockRows(node logical.Node, s *pg.SelectStmt, list *targetList)
 	limit := node.(*logical.Limit)
 	n.Input, limit.Input = limit.Input, n
 	if n.Limit = limit.Count; n.Limit != nil && limit.Offset != nil {
-		n.Limit = b.operator("+", limit.Count, &logical.Coalesce{Args: []logical.Expr{limit.Offset, logical.Int8(0)}, T: types.Int8}, nowhere)
+		n.Limit = b.operator("+", limit.Count, &logical.Coalesce{Args: []logical.Expr{limit.Offset, logical.Int8(0)}, T: types.Int8}, syntax.Nowhere)
 	}
-	if n.Limit != nil && (limit.Ties != nil || hasSubquery(n.Limit) || logical.IsVolatile(n.Limit) || !logical.Reads(n.Limit).Empty()) {
+	if n.Limit != nil && (limit.Ties != nil || build.HasSubquery(n.Limit) || logical.IsVolatile(n.Limit) || !logical.Reads(n.Limit).Empty()) {
 		n.Limit = nil // so every row is locked
 	}
 	return limit
 }
 
-func (l *level) checkLockable(name string) {
-	var obstacle string
-	switch s := l.syntax; {
-	case s.Larg != nil:
-		obstacle = "UNION/INTERSECT/EXCEPT"
-	case s.DistinctClause != nil:
-		obstacle = "DISTINCT clause"
-	case s.GroupClause != nil:
-		obstacle = "GROUP BY clause"
-	case s.HavingClause != nil:
-		obstacle = "HAVING clause"
-	case len(l.aggregates) > 0:
-		obstacle = "aggregate functions"
-	case len(l.windows) > 0:
-		obstacle = "window functions"
-	case len(l.setCalls) > 0:
-		obstacle = "set-returning functions in the target list"
-	default:
-		return
-	}
-	panic(pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed with %s", name, obstacle))
-}
-
 // lockedItems returns the items of FROM that a locking clause applies to.
-func (b *binder) lockedItems(c *pg.LockingClause, name string) (items []*item) {
+func (b *binder) lockedItems(c *pg.LockingClause, name string) (items []*scope.Item) {
 	if c.LockedRels == nil {
-		return b.level.items
+		return b.Level.Items
 	}
 	for _, n := range c.LockedRels {
 		r := n.GetRangeVar()
 		if r.Schemaname != "" {
 			panic(pgerr.New(pgerr.SyntaxError, "%s must specify unqualified relation names", name).At(r.Location))
 		}
-		at := slices.IndexFunc(b.level.items, func(it *item) bool { return it.name == r.Relname })
+		at := slices.IndexFunc(b.Level.Items, func(it *scope.Item) bool { return it.Name == r.Relname })
 		if at < 0 {
 			panic(pgerr.New(pgerr.UndefinedTable, `relation "%s" in %s clause not found in FROM clause`, r.Relname, name).At(r.Location))
 		}
-		it := b.level.items[at]
-		if it.object == nil && it.query == nil {
+		it := b.Level.Items[at]
+		if it.Object == nil && it.Query == nil {
 			panic(pgerr.New(pgerr.FeatureNotSupported, "%s cannot be applied to a join, a function or a WITH query", name).At(r.Location))
 		}
 		items = append(items, it)
@@ -107,24 +87,24 @@ func (b *binder) lockedItems(c *pg.LockingClause, name string) (items []*item) {
 }
 
 // lockedTables returns the tables among some items, and within those that are subqueries or views.
-func lockedTables(items []*item, name string) (tables []*item) {
+func lockedTables(items []*scope.Item, name string) (tables []*scope.Item) {
 	for _, it := range items {
 		before := len(tables)
 		switch {
-		case it.query != nil:
-			if it.query.checkLockable(name); it.use != nil {
-				it.use.Privileges |= catalog.PrivUpdate
+		case it.Query != nil:
+			if it.Query.CheckLockable(name); it.Use != nil {
+				it.Use.Privileges |= catalog.PrivUpdate
 			}
-			tables = append(tables, lockedTables(it.query.items, name)...)
-		case it.object == nil:
-		case it.object.Head().OID < catalog.FirstUserOID:
+			tables = append(tables, lockedTables(it.Query.Items, name)...)
+		case it.Object == nil:
+		case it.Object.Head().OID < catalog.FirstUserOID:
 			panic(pgerr.Unsupported("%s of a system catalog", name))
-		case it.object.Kind() != catalog.KindTable:
-			panic(pgerr.New(pgerr.WrongObjectType, `cannot lock rows in %s "%s"`, it.object.Kind(), it.object.Head().Name))
+		case it.Object.Kind() != catalog.KindTable:
+			panic(pgerr.New(pgerr.WrongObjectType, `cannot lock rows in %s "%s"`, it.Object.Kind(), it.Object.Head().Name))
 		default:
 			tables = append(tables, it)
 		}
-		if it.padded && len(tables) > before {
+		if it.Padded && len(tables) > before {
 			panic(pgerr.New(pgerr.FeatureNotSupported, "%s cannot be applied to the nullable side of an outer join", name))
 		}
 	}
@@ -132,11 +112,11 @@ func lockedTables(items []*item, name string) (tables []*item) {
 }
 
 // addLock makes n lock an item's rows. Of several clauses for one item, the strictest counts.
-func (b *binder) addLock(n *logical.Modify, it *item, c *pg.LockingClause) {
-	rowID := b.rowID(it)
+func (b *binder) addLock(n *logical.Modify, it *scope.Item, c *pg.LockingClause) {
+	rowID := b.RowID(it)
 	at := slices.IndexFunc(n.Locks, func(l logical.RowLock) bool { return l.RowID == rowID })
 	if at < 0 {
-		at, n.Locks = len(n.Locks), append(n.Locks, logical.RowLock{Table: b.hold(it.scan.Table.OID, catalog.PrivUpdate, it.use.Role), RowID: rowID})
+		at, n.Locks = len(n.Locks), append(n.Locks, logical.RowLock{Table: b.LockForRows(it.Scan.Table.OID, catalog.PrivUpdate, it.Use.Role), RowID: rowID})
 	}
 	l := &n.Locks[at]
 	l.Strength = max(l.Strength, lockingClauses[c.Strength].strength)

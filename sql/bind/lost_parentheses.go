@@ -6,6 +6,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/storedtext"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -19,14 +21,14 @@ func MayHaveLostParentheses(env Env, table *catalog.Table, e *catalog.Expr) (_ b
 		return false, nil
 	}
 	defer pgerr.Catch(&err)
-	s := must(parse.One(e.SQL))(nowhere)
+	s := pgerr.MustAt(parse.One(e.SQL))(syntax.Nowhere)
 	b := newBinder(env, Params{})
-	b.stored = e
+	b.Names = storedtext.Replaying(e)
 	return b.inDoubt(s, func() {
 		if query := s.Node.GetSelectStmt(); table == nil {
-			b.query(query)
+			b.Query(query)
 		} else {
-			b.overTable(table, b.tableColumns(table), &Check.clause, onlyTarget(query))
+			b.overTable(table, b.TableColumns(table), Check.clause, syntax.OnlyTarget(query))
 		}
 	}), nil
 }
@@ -49,16 +51,12 @@ func BodyMayHaveLostParentheses(env Env, f *catalog.Function) bool {
 
 // inDoubt calls bind to learn the types that settle some doubts. If that fails, they stand.
 func (b *binder) inDoubt(s *parse.Statement, bind func()) bool {
-	doubts := must(parse.Doubts(s))(nowhere)
+	doubts := pgerr.MustAt(parse.Doubts(s))(syntax.Nowhere)
 	if len(doubts) == 0 {
 		return false
 	}
 	b.nodeTypes = map[*pg.Node]types.T{}
-	err := func() (err error) {
-		defer pgerr.Catch(&err)
-		bind()
-		return nil
-	}()
+	err := try(bind)
 	return err != nil || slices.ContainsFunc(doubts, func(d parse.Doubt) bool {
 		t, known := b.nodeTypes[d.IfBoolean]
 		return !known || t.Underlying().Is(types.Bool) || t.Is(types.Unknown)

@@ -5,6 +5,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/overload"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -14,8 +17,8 @@ import (
 )
 
 func operatorSymbol(name []*pg.Node, location int32) string {
-	qualified := must(catalog.Qualify(parse.Strings(name)))(location)
-	if !isSystem(qualified) {
+	qualified := pgerr.MustAt(catalog.Qualify(parse.Strings(name)))(location)
+	if !syntax.IsSystem(qualified) {
 		panic(pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", qualified).At(location))
 	}
 	return qualified.Name
@@ -24,19 +27,19 @@ func operatorSymbol(name []*pg.Node, location int32) string {
 func (b *binder) operation(n *pg.A_Expr) logical.Expr {
 	symbol, at := operatorSymbol(n.Name, n.Location), n.Location
 	if n.Lexpr == nil {
-		arg := b.expr(n.Rexpr)
-		return b.apply(must(function.ResolveOperator(symbol, arg.Type()))(at), []logical.Expr{arg})
+		arg := b.Expr(n.Rexpr)
+		return b.overloads.Apply(pgerr.MustAt(function.ResolveOperator(symbol, arg.Type()))(at), []logical.Expr{arg})
 	}
-	left := b.expr(n.Lexpr)
+	left := b.Expr(n.Lexpr)
 	switch n.Kind {
 	case pg.A_Expr_Kind_AEXPR_OP_ANY, pg.A_Expr_Kind_AEXPR_OP_ALL:
-		return b.quantified(symbol, left, b.expr(n.Rexpr), n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL, at)
+		return b.quantified(symbol, left, b.Expr(n.Rexpr), n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL, at)
 	case pg.A_Expr_Kind_AEXPR_DISTINCT:
-		return b.distinctFrom(function.Distinct, left, b.expr(n.Rexpr), at)
+		return b.distinctFrom(function.Distinct, left, b.Expr(n.Rexpr), at)
 	case pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
-		return b.distinctFrom(function.NotDistinct, left, b.expr(n.Rexpr), at)
+		return b.distinctFrom(function.NotDistinct, left, b.Expr(n.Rexpr), at)
 	case pg.A_Expr_Kind_AEXPR_NULLIF:
-		return b.nullIf(left, b.expr(n.Rexpr), at)
+		return b.nullIf(left, b.Expr(n.Rexpr), at)
 	case pg.A_Expr_Kind_AEXPR_IN:
 		return b.inList(left, b.exprs(n.Rexpr.GetList().Items), symbol == "<>", at)
 	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN, pg.A_Expr_Kind_AEXPR_BETWEEN_SYM, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
@@ -45,7 +48,7 @@ func (b *binder) operation(n *pg.A_Expr) logical.Expr {
 	if link := n.Rexpr.GetSubLink(); link != nil && n.Lexpr.GetRowExpr() != nil && link.SubLinkType == pg.SubLinkType_EXPR_SUBLINK {
 		return b.compareWithSubquery(symbol, left, link, at)
 	}
-	return b.operator(symbol, left, b.expr(n.Rexpr), at)
+	return b.operator(symbol, left, b.Expr(n.Rexpr), at)
 }
 
 // operator applies a binary operator. Two row constructors compare item by item.
@@ -53,25 +56,12 @@ func (b *binder) operator(symbol string, left, right logical.Expr, location int3
 	if l, r, ok := rowPair(left, right, location); ok {
 		return b.compareRows(symbol, l, r, location)
 	}
-	return b.apply(must(function.ResolveOperator(symbol, left.Type(), right.Type()))(location), []logical.Expr{left, right})
-}
-
-// compared returns an operand of a comparison. PostgreSQL compares dates with
-// timestamps directly, so the cast that brings them to one type must not fail.
-func compared(e logical.Expr) logical.Expr {
-	cast, ok := e.(*logical.Cast)
-	if !ok || cast.Explicit {
-		return e
-	}
-	if fn := function.ComparisonCast(cast.Arg.Type(), cast.T); fn != nil {
-		return &logical.Cast{Arg: cast.Arg, Fn: fn, T: cast.T}
-	}
-	return e
+	return b.overloads.Apply(pgerr.MustAt(function.ResolveOperator(symbol, left.Type(), right.Type()))(location), []logical.Expr{left, right})
 }
 
 func isBareNull(e logical.Expr) bool {
 	c, ok := e.(*logical.Const)
-	return ok && c.Value.Null && isUntyped(c)
+	return ok && c.Value.Null && build.IsUntyped(c)
 }
 
 func (b *binder) distinctFrom(op function.Comparison, left, right logical.Expr, location int32) logical.Expr {
@@ -79,30 +69,32 @@ func (b *binder) distinctFrom(op function.Comparison, left, right logical.Expr, 
 		left, right = right, left
 	}
 	if isBareNull(right) {
-		return &logical.IsNull{Arg: b.typed(left), Negated: op == function.Distinct}
+		return &logical.IsNull{Arg: b.coerce.Typed(left), Negated: op == function.Distinct}
 	}
 	if l, r, ok := rowPair(left, right, location); ok {
-		l, r = b.untypedAgain(l), b.untypedAgain(r)
+		l, r = b.coerce.UntypedAgain(l), b.coerce.UntypedAgain(r)
 		tests := make([]logical.Expr, len(l))
 		for i := range l {
 			tests[i] = b.distinctFrom(op, l[i], r[i], location)
 		}
 		if op == function.Distinct {
-			return or(tests...)
+			return build.Or(tests...)
 		}
-		return and(tests...)
+		return build.And(tests...)
 	}
-	r := must(function.ResolveOperator("=", left.Type(), right.Type()))(location)
-	return &logical.Compare{Op: op, Left: compared(b.coerce(left, r.Args[0])), Right: compared(b.coerce(right, r.Args[1]))}
+	r := pgerr.MustAt(function.ResolveOperator("=", left.Type(), right.Type()))(location)
+	return &logical.Compare{Op: op, Left: overload.Compared(b.coerce.To(left, r.Args[0])), Right: overload.Compared(b.coerce.To(right, r.Args[1]))}
 }
 
 func (b *binder) nullIf(left, right logical.Expr, location int32) logical.Expr {
-	r := must(function.ResolveOperator("=", left.Type(), right.Type()))(location)
+	r := pgerr.MustAt(function.ResolveOperator("=", left.Type(), right.Type()))(location)
 	// PostgreSQL compares integers, floats and points in time across their types, so those keep theirs.
 	if t := left.Type(); t.Rep != r.Args[0].Rep || t.Rep == types.RepBytes || t.Class == types.ClassDomain {
-		left = b.coerce(left, r.Args[0])
+		left = b.coerce.To(left, r.Args[0])
 	}
-	return b.let(left, func(value logical.Expr) logical.Expr { return unless(b.apply(r, []logical.Expr{value, right}), value) })
+	return b.let(left, func(value logical.Expr) logical.Expr {
+		return build.Unless(b.overloads.Apply(r, []logical.Expr{value, right}), value)
+	})
 }
 
 func (b *binder) between(kind pg.A_Expr_Kind, subject logical.Expr, bounds []logical.Expr, location int32) logical.Expr {
@@ -110,18 +102,18 @@ func (b *binder) between(kind pg.A_Expr_Kind, subject logical.Expr, bounds []log
 	return b.letRow(subject, func(x logical.Expr) logical.Expr {
 		within := func(low, high logical.Expr) logical.Expr {
 			if negated {
-				return or(b.operator("<", x, low, location), b.operator(">", x, high, location))
+				return build.Or(b.operator("<", x, low, location), b.operator(">", x, high, location))
 			}
-			return and(b.operator(">=", x, low, location), b.operator("<=", x, high, location))
+			return build.And(b.operator(">=", x, low, location), b.operator("<=", x, high, location))
 		}
 		if kind == pg.A_Expr_Kind_AEXPR_BETWEEN || kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN {
 			return within(bounds[0], bounds[1])
 		}
 		return b.letAll(bounds, func(bounds []logical.Expr) logical.Expr {
 			if negated {
-				return and(within(bounds[0], bounds[1]), within(bounds[1], bounds[0]))
+				return build.And(within(bounds[0], bounds[1]), within(bounds[1], bounds[0]))
 			}
-			return or(within(bounds[0], bounds[1]), within(bounds[1], bounds[0]))
+			return build.Or(within(bounds[0], bounds[1]), within(bounds[1], bounds[0]))
 		})
 	})
 }
@@ -129,13 +121,13 @@ func (b *binder) between(kind pg.A_Expr_Kind, subject logical.Expr, bounds []log
 func (b *binder) inList(subject logical.Expr, items []logical.Expr, negated bool, location int32) logical.Expr {
 	if in := b.inCommonType(subject, items); in != nil {
 		if negated {
-			return not(in)
+			return build.Not(in)
 		}
 		return in
 	}
-	symbol, combine := "=", or
+	symbol, combine := "=", build.Or
 	if negated {
-		symbol, combine = "<>", and
+		symbol, combine = "<>", build.And
 	}
 	return b.letRow(subject, func(x logical.Expr) logical.Expr {
 		tests := make([]logical.Expr, len(items))
@@ -148,7 +140,7 @@ func (b *binder) inList(subject logical.Expr, items []logical.Expr, negated bool
 
 // inCommonType returns an In if there are several items and one type serves them all, or else nil.
 func (b *binder) inCommonType(subject logical.Expr, items []logical.Expr) logical.Expr {
-	ts := append([]types.T{subject.Type()}, typesOf(items)...)
+	ts := append([]types.T{subject.Type()}, build.TypesOf(items)...)
 	common, err := function.CommonType("IN", ts)
 	if len(items) < 2 || err != nil || common.IsRow() {
 		return nil
@@ -160,12 +152,12 @@ func (b *binder) inCommonType(subject logical.Expr, items []logical.Expr) logica
 	}) {
 		return nil
 	}
-	in := &logical.In{Arg: compared(b.coerce(subject, r.Args[0])), List: make([]logical.Expr, len(items))}
+	in := &logical.In{Arg: overload.Compared(b.coerce.To(subject, r.Args[0])), List: make([]logical.Expr, len(items))}
 	for i, item := range items {
-		if !isUntyped(item) || common.Rep != types.RepBytes {
-			item = b.coerce(item, common.Plain())
+		if !build.IsUntyped(item) || common.Rep != types.RepBytes {
+			item = b.coerce.To(item, common.Plain())
 		}
-		in.List[i] = b.coerce(item, r.Args[1])
+		in.List[i] = b.coerce.To(item, r.Args[1])
 	}
 	return in
 }

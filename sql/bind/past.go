@@ -1,11 +1,13 @@
 package bind
 
 import (
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/keyed"
@@ -34,28 +36,8 @@ var pastFunctions = map[string]struct {
 	"table_changes": {keyed.LatestState, 2, 3, 4, nil},
 }
 
-// pastScan is a call of one of them, whose outputs grow as meta fields are named.
-type pastScan struct {
-	query  *keyed.Query
-	expand *logical.Expand
-}
-
-func (p *pastScan) output(b *binder, qualifier, name string, t types.T) logical.ColumnID {
-	call := &p.expand.Calls[0]
-	call.Columns = append(call.Columns, b.newColumn(qualifier, name, t))
-	return call.Columns[len(call.Columns)-1]
-}
-
-func (p *pastScan) read(b *binder, qualifier, name string, stored catalog.ColumnID, t types.T) logical.ColumnID {
-	if at := slices.Index(p.query.Columns, stored); at >= 0 {
-		return p.expand.Calls[0].Columns[at]
-	}
-	p.query.Columns = append(p.query.Columns, stored)
-	return p.output(b, qualifier, name, t)
-}
-
 // pastItem binds a call of one of the pastFunctions, or returns a nil item if r is not one.
-func (b *binder) pastItem(r *pg.RangeFunction) (logical.Node, *item) {
+func (b *binder) pastItem(r *pg.RangeFunction) (logical.Node, *scope.Item) {
 	call := r.Functions[0].GetList().Items[0].GetFuncCall()
 	if call == nil {
 		return nil, nil
@@ -63,7 +45,7 @@ func (b *binder) pastItem(r *pg.RangeFunction) (logical.Node, *item) {
 	name, err := catalog.Qualify(parse.Strings(call.Funcname))
 	f, known := pastFunctions[name.Name]
 	switch {
-	case err != nil || !known || !isSystem(name):
+	case err != nil || !known || !syntax.IsSystem(name):
 		return nil, nil
 	case len(call.Args) < f.least || len(call.Args) > f.most:
 		panic(pgerr.New(pgerr.UndefinedFunction, "function %s does not take %d arguments", name.Name, len(call.Args)).At(call.Location))
@@ -79,10 +61,10 @@ func (b *binder) pastItem(r *pg.RangeFunction) (logical.Node, *item) {
 	if f.kind == keyed.Files {
 		// A file's partition path spells out values of these columns.
 		for _, id := range table.Keyed.PartitionColumns() {
-			use.need(catalog.PrivSelect, id)
+			use.Need(catalog.PrivSelect, id)
 		}
 	}
-	scan := &pastScan{query, &logical.Expand{Input: logical.OneRow(), Calls: []logical.SetCall{{Call: &logical.Call{
+	scan := &scope.PastScan{Query: query, Expand: &logical.Expand{Input: logical.OneRow(), Calls: []logical.SetCall{{Call: &logical.Call{
 		Args: b.moments(call.Args[f.fixed:]), T: types.Record,
 		Fn: &function.Overload{
 			Name: name.Name, Result: types.Record, Volatility: function.Stable, CalledOnNull: true,
@@ -91,21 +73,21 @@ func (b *binder) pastItem(r *pg.RangeFunction) (logical.Node, *item) {
 	}}}}}
 	if query.Kind == keyed.CDC {
 		node, columns := b.changeRecords(scan, use, then)
-		return node, b.newItem(name.Name, columns, r.Alias)
+		return node, b.NewItem(name.Name, columns, r.Alias)
 	}
-	var columns []column
+	var columns []scope.Column
 	for _, output := range f.outputs {
-		columns = append(columns, column{name: output.Name, id: scan.output(b, name.Name, output.Name, output.Type)})
+		columns = append(columns, scope.Column{Name: output.Name, ID: scan.Output(&b.State, name.Name, output.Name, output.Type)})
 	}
 	if columns != nil {
-		return scan.expand, b.newItem(name.Name, columns, r.Alias)
+		return scan.Expand, b.NewItem(name.Name, columns, r.Alias)
 	}
 	for _, c := range table.Columns {
-		scan.read(b, name.Name, c.Name, c.ID, c.Type)
+		scan.Read(&b.State, name.Name, c.Name, c.ID, c.Type)
 	}
-	it := b.newItem(name.Name, namedColumns(use, scan.expand.Calls[0].Columns, then), r.Alias)
-	it.past, it.use = scan, use
-	return scan.expand, it
+	it := b.NewItem(name.Name, scope.NamedColumns(use, scan.Expand.Calls[0].Columns, then), r.Alias)
+	it.Past, it.Use = scan, use
+	return scan.Expand, it
 }
 
 // literalArgument returns the text of an argument that decides a function's columns.
@@ -127,17 +109,17 @@ func (b *binder) openKeyed(arg *pg.Node, function string) (*Use, *catalog.Bindin
 	if !ok || len(parts) == 0 {
 		panic(pgerr.New(pgerr.InvalidName, "invalid name syntax").At(location))
 	}
-	name := must(catalog.Qualify(parts))(location)
-	o, then := b.open(rangeVar(name, location), Read)
+	name := pgerr.MustAt(catalog.Qualify(parts))(location)
+	o, then := b.Open(syntax.RangeVar(name, location), Read)
 	if table, ok := o.(*catalog.Table); !ok || table.Keyed == nil {
 		panic(errNotKeyed(name.Name).At(location))
 	}
-	b.respelling.edit(func() {
-		literal.Sval = string(types.Regclass.Print(nil, types.IntValue(int64(o.Head().OID)), b.env.Format()))
+	b.Deparser.Edit(func() {
+		literal.Sval = string(types.Regclass.Print(nil, types.IntValue(int64(o.Head().OID)), b.Env.Format()))
 	})
-	use := newUse(o, Read, b.role)
+	use := scope.NewUse(o, Read, b.Role)
 	use.Privileges = catalog.PrivSelect
-	b.uses = append(b.uses, use)
+	b.Uses = append(b.Uses, use)
 	return use, then
 }
 
@@ -156,13 +138,13 @@ func changesKind(table *catalog.Table, arg *pg.Node) keyed.QueryKind {
 
 // moments binds arguments that are instants, as text, or times.
 func (b *binder) moments(args []*pg.Node) (moments []logical.Expr) {
-	defer b.laterally()()
+	defer b.Laterally()()
 	for _, n := range args {
-		e, t := b.expr(n), types.Text
+		e, t := b.Expr(n), types.Text
 		if e.Type().Category == types.CategoryDateTime {
 			t = types.Timestamptz
 		}
-		converted, ok := b.tryCast(e, t, function.Assignment)
+		converted, ok := b.coerce.Try(e, t, function.Assignment)
 		if !ok {
 			panic(pgerr.New(pgerr.DatatypeMismatch, "an instant must be text or a timestamp, not type %s", e.Type()).At(parse.Location(n)))
 		}
@@ -172,25 +154,25 @@ func (b *binder) moments(args []*pg.Node) (moments []logical.Expr) {
 }
 
 // changeRecords returns the columns of 'cdc', whose rows before and after are jsonb.
-func (b *binder) changeRecords(scan *pastScan, use *Use, then *catalog.Binding) (logical.Node, []column) {
-	table := scan.query.Table
-	columns := []column{{name: "op"}, {name: "instant"}}
+func (b *binder) changeRecords(scan *scope.PastScan, use *Use, then *catalog.Binding) (logical.Node, []scope.Column) {
+	table := scan.Query.Table
+	columns := []scope.Column{{Name: "op"}, {Name: "instant"}}
 	for i := range columns {
-		columns[i].id = scan.output(b, "", columns[i].name, types.Text)
+		columns[i].ID = scan.Output(&b.State, "", columns[i].Name, types.Text)
 	}
 	for _, c := range table.Columns {
-		scan.query.Columns = append(scan.query.Columns, c.ID)
+		scan.Query.Columns = append(scan.Query.Columns, c.ID)
 	}
-	compute := &logical.Compute{Input: scan.expand}
+	compute := &logical.Compute{Input: scan.Expand}
 	for _, side := range []struct{ name, absentFrom string }{{"before", "i"}, {"after", "d"}} {
 		var ids []logical.ColumnID
 		for _, c := range table.Columns {
-			ids = append(ids, scan.output(b, side.name, c.Name, c.Type))
+			ids = append(ids, scan.Output(&b.State, side.name, c.Name, c.Type))
 		}
-		row := b.callNamed("to_jsonb", nowhere, b.wholeRow(&item{columns: namedColumns(use, ids, then)}))
-		absent := &logical.Compare{Op: function.Equal, Left: b.columns.Ref(columns[0].id), Right: text(side.absentFrom)}
-		id := b.newColumn("", side.name, row.Type())
-		compute.Columns, compute.Exprs, columns = append(compute.Columns, id), append(compute.Exprs, unless(absent, row)), append(columns, column{name: side.name, id: id})
+		row := b.overloads.Builtin("to_jsonb", syntax.Nowhere, b.wholeRow(&scope.Item{Columns: scope.NamedColumns(use, ids, then)}))
+		absent := &logical.Compare{Op: function.Equal, Left: b.Columns.Ref(columns[0].ID), Right: build.Text(side.absentFrom)}
+		id := b.NewColumn("", side.name, row.Type())
+		compute.Columns, compute.Exprs, columns = append(compute.Columns, id), append(compute.Exprs, build.Unless(absent, row)), append(columns, scope.Column{Name: side.name, ID: id})
 	}
 	return compute, columns
 }

@@ -3,14 +3,15 @@ package bind
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
 func rowPair(left, right logical.Expr, location int32) (l, r []logical.Expr, ok bool) {
-	l, leftIsRow := rowItems(left)
-	r, rightIsRow := rowItems(right)
+	l, leftIsRow := build.RowItems(left)
+	r, rightIsRow := build.RowItems(right)
 	if ok = leftIsRow && rightIsRow && left.Type().Is(types.Record) && right.Type().Is(types.Record); ok && len(l) != len(r) {
 		panic(pgerr.New(pgerr.SyntaxError, "unequal number of entries in row expressions").At(location))
 	}
@@ -18,7 +19,7 @@ func rowPair(left, right logical.Expr, location int32) (l, r []logical.Expr, ok 
 }
 
 func (b *binder) compareRows(symbol string, left, right []logical.Expr, location int32) logical.Expr {
-	left, right = b.untypedAgain(left), b.untypedAgain(right)
+	left, right = b.coerce.UntypedAgain(left), b.coerce.UntypedAgain(right)
 	pairs := func(symbol string) []logical.Expr {
 		tests := make([]logical.Expr, len(left))
 		for i := range left {
@@ -32,21 +33,21 @@ func (b *binder) compareRows(symbol string, left, right []logical.Expr, location
 	case len(left) == 0:
 		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot compare rows of zero length").At(location))
 	case symbol == "=" || len(left) == 1:
-		return and(pairs(symbol)...)
+		return build.And(pairs(symbol)...)
 	case symbol == "<>":
-		return or(pairs(symbol)...)
+		return build.Or(pairs(symbol)...)
 	case !slices.Contains([]string{"<", "<=", ">", ">="}, symbol):
 		pairs(symbol)
 		panic(pgerr.New(pgerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", symbol).
 			Hint("Row comparison operators must be associated with btree operator families.").At(location))
 	}
-	defer b.nest(2 * len(left))()
+	defer b.Nest(2 * len(left))()
 	return b.letAll(slices.Concat(left, right), func(all []logical.Expr) logical.Expr {
 		left, right := all[:len(left)], all[len(left):]
 		last := len(left) - 1
 		test := b.operator(symbol, left[last], right[last], location)
 		for i := last - 1; i >= 0; i-- {
-			test = or(b.operator(symbol[:1], left[i], right[i], location), and(b.operator("=", left[i], right[i], location), test))
+			test = build.Or(b.operator(symbol[:1], left[i], right[i], location), build.And(b.operator("=", left[i], right[i], location), test))
 		}
 		return test
 	})

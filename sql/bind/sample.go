@@ -3,6 +3,8 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -12,28 +14,28 @@ import (
 )
 
 // sample binds TABLESAMPLE as a filter on a hash of each row's id. Both methods choose single rows.
-func (b *binder) sample(n *pg.RangeTableSample) (logical.Node, *item) {
+func (b *binder) sample(n *pg.RangeTableSample) (logical.Node, *scope.Item) {
 	r := n.Relation.GetRangeVar()
 	node, it := b.namedItem(r)
-	if it.scan == nil {
+	if it.Scan == nil {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables and materialized views").At(r.Location))
 	}
-	method := must(catalog.Qualify(parse.Strings(n.Method)))(n.Location)
-	if !isSystem(method) || method.Name != "system" && method.Name != "bernoulli" {
+	method := pgerr.MustAt(catalog.Qualify(parse.Strings(n.Method)))(n.Location)
+	if !syntax.IsSystem(method) || method.Name != "system" && method.Name != "bernoulli" {
 		panic(pgerr.New(pgerr.UndefinedObject, "tablesample method %s does not exist", method).At(n.Location))
 	}
 	if len(n.Args) != 1 {
 		panic(pgerr.New(pgerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args)).At(n.Location))
 	}
-	defer b.laterally()()
-	percent := b.require(b.expr(n.Args[0]), types.Float4, "TABLESAMPLE")
+	defer b.Laterally()()
+	percent := b.coerce.Require(b.Expr(n.Args[0]), types.Float4, "TABLESAMPLE")
 	var seed logical.Expr
 	if n.Repeatable != nil {
-		seed = b.require(b.expr(n.Repeatable), types.Float8, "REPEATABLE")
+		seed = b.coerce.Require(b.Expr(n.Repeatable), types.Float8, "REPEATABLE")
 	} else {
-		seed = b.callNamed("random", nowhere)
+		seed = b.overloads.Builtin("random", syntax.Nowhere)
 	}
-	row := b.columns.Ref(b.rowID(it))
+	row := b.Columns.Ref(b.RowID(it))
 	test := &logical.Call{Fn: function.Sample, Args: []logical.Expr{row, percent, seed}, T: types.Bool}
 	return &logical.Filter{Input: node, Conditions: []logical.Expr{test}}, it
 }

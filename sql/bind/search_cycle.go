@@ -5,6 +5,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -14,10 +17,10 @@ import (
 // traversal computes the columns that SEARCH and CYCLE add to a recursive query.
 type traversal struct {
 	b *binder
-	c *cte
+	c *scope.CTE
 	// parent has the added columns of the work table's row. It is nil in the first term.
 	parent []logical.Expr
-	row    relation
+	row    scope.Relation
 	names  []string
 	values []logical.Expr
 	// proceed is false for the children of a row that closes a cycle.
@@ -25,21 +28,21 @@ type traversal struct {
 }
 
 // traverse gives both terms of a recursive union, and its work table, the columns of SEARCH and CYCLE.
-func (b *binder) traverse(c *cte, anchor, step relation) (_, _ relation) {
-	if !logical.SetOf(step.node.Output()...).Meets(logical.SetOf(c.workScan.Columns...)) || groups(step.node) {
-		panic(pgerr.Unsupported("SEARCH or CYCLE whose recursive term does not select straight from the query itself").At(c.syntax.Location))
+func (b *binder) traverse(c *scope.CTE, anchor, step scope.Relation) (_, _ scope.Relation) {
+	if !logical.SetOf(step.Node.Output()...).Meets(logical.SetOf(c.WorkScan.Columns...)) || groups(step.Node) {
+		panic(pgerr.Unsupported("SEARCH or CYCLE whose recursive term does not select straight from the query itself").At(c.Syntax.Location))
 	}
 	first, next := &traversal{b: b, c: c, row: anchor}, &traversal{b: b, c: c, row: step}
 	anchor = first.extend()
 	for i, name := range first.names {
-		if slices.ContainsFunc(c.columns, func(other column) bool { return other.name == name }) {
-			panic(pgerr.New(pgerr.SyntaxError, `column name "%s" already used in WITH query column list`, name).At(c.syntax.Location))
+		if slices.ContainsFunc(c.Columns, func(other scope.Column) bool { return other.Name == name }) {
+			panic(pgerr.New(pgerr.SyntaxError, `column name "%s" already used in WITH query column list`, name).At(c.Syntax.Location))
 		}
 		t := first.values[i].Type()
-		own, scanned := b.newColumn(c.syntax.Ctename, name, t), b.newColumn(c.syntax.Ctename, name, t)
-		c.columns = append(c.columns, column{name: name, id: own})
-		c.workScan.Of, c.workScan.Columns = append(c.workScan.Of, own), append(c.workScan.Columns, scanned)
-		next.parent = append(next.parent, b.columns.Ref(scanned))
+		own, scanned := b.NewColumn(c.Syntax.Ctename, name, t), b.NewColumn(c.Syntax.Ctename, name, t)
+		c.Columns = append(c.Columns, scope.Column{Name: name, ID: own})
+		c.WorkScan.Of, c.WorkScan.Columns = append(c.WorkScan.Of, own), append(c.WorkScan.Columns, scanned)
+		next.parent = append(next.parent, b.Columns.Ref(scanned))
 	}
 	return anchor, next.extend()
 }
@@ -53,30 +56,30 @@ func groups(n logical.Node) bool {
 	})
 }
 
-func (t *traversal) extend() relation {
-	if search := t.c.syntax.SearchClause; search != nil {
+func (t *traversal) extend() scope.Relation {
+	if search := t.c.Syntax.SearchClause; search != nil {
 		key := t.key(search.SearchColList, "search", search.Location)
 		switch {
 		case !search.SearchBreadthFirst:
 			t.add(search.SearchSeqColumn, t.path(key, 0))
 		case t.parent == nil:
-			t.add(search.SearchSeqColumn, t.b.anonymousRow(append([]logical.Expr{logical.Int8(0)}, key...)))
+			t.add(search.SearchSeqColumn, t.b.coerce.AnonymousRow(append([]logical.Expr{logical.Int8(0)}, key...)))
 		default:
-			depth := t.b.operator("+", t.b.field(t.parent[0], 0), logical.Int8(1), nowhere)
-			t.add(search.SearchSeqColumn, t.b.makeRow(append([]logical.Expr{depth}, key...), t.parent[0].Type()))
+			depth := t.b.operator("+", build.Field(t.parent[0], 0), logical.Int8(1), syntax.Nowhere)
+			t.add(search.SearchSeqColumn, build.Row(append([]logical.Expr{depth}, key...), t.parent[0].Type()))
 		}
 	}
-	if cycle := t.c.syntax.CycleClause; cycle != nil {
+	if cycle := t.c.Syntax.CycleClause; cycle != nil {
 		t.cycle(cycle)
 	}
 	if t.proceed != nil {
-		t.row.node = &logical.Filter{Input: t.row.node, Conditions: []logical.Expr{t.proceed}}
+		t.row.Node = &logical.Filter{Input: t.row.Node, Conditions: []logical.Expr{t.proceed}}
 	}
-	p := t.b.projection(t.row.node)
+	p := t.b.Projection(t.row.Node)
 	for i, value := range t.values {
-		t.row.columns = append(t.row.columns, column{name: t.names[i], id: p.add(t.names[i], value)})
+		t.row.Columns = append(t.row.Columns, scope.Column{Name: t.names[i], ID: p.Add(t.names[i], value)})
 	}
-	return relation{p.node(), t.row.columns}
+	return scope.Relation{Node: p.Node(), Columns: t.row.Columns}
 }
 
 func (t *traversal) add(name string, value logical.Expr) {
@@ -85,31 +88,31 @@ func (t *traversal) add(name string, value logical.Expr) {
 
 func (t *traversal) key(names []*pg.Node, clause string, location int32) (key []logical.Expr) {
 	for _, name := range parse.Strings(names) {
-		at := slices.IndexFunc(t.c.columns[:len(t.row.columns)], func(c column) bool { return c.name == name })
+		at := slices.IndexFunc(t.c.Columns[:len(t.row.Columns)], func(c scope.Column) bool { return c.Name == name })
 		if at < 0 {
 			panic(pgerr.New(pgerr.SyntaxError, `%s column "%s" not in WITH query column list`, clause, name).At(location))
 		}
-		key = append(key, t.b.comparable(t.b.read(t.row.columns[at]), "equality"))
+		key = append(key, t.b.coerce.Comparable(t.b.Read(t.row.Columns[at]), "equality"))
 	}
 	return key
 }
 
 // path returns the keys from the first term down to this row. The parent's is its added column at a position.
 func (t *traversal) path(key []logical.Expr, position int) logical.Expr {
-	row := t.b.anonymousRow(key)
+	row := t.b.coerce.AnonymousRow(key)
 	if t.parent == nil {
-		return &logical.Call{Fn: function.MakeArray, Args: []logical.Expr{row}, T: arrayOf(row.Type())}
+		return &logical.Call{Fn: function.MakeArray, Args: []logical.Expr{row}, T: build.ArrayOf(row.Type())}
 	}
-	return t.b.callNamed("array_append", nowhere, t.parent[position], row)
+	return t.b.overloads.Builtin("array_append", syntax.Nowhere, t.parent[position], row)
 }
 
 func (t *traversal) cycle(n *pg.CTECycleClause) {
 	b, position := t.b, len(t.values)
 	key := t.key(n.CycleColList, "cycle", n.Location)
-	marks, markType := b.unify("CYCLE", []logical.Expr{b.expr(n.CycleMarkValue), b.expr(n.CycleMarkDefault)})
+	marks, markType := b.coerce.Unify("CYCLE", []logical.Expr{b.Expr(n.CycleMarkValue), b.Expr(n.CycleMarkDefault)})
 	mark := marks[1]
 	if t.parent != nil {
-		seen := b.quantified("=", b.anonymousRow(key), t.parent[position+1], false, n.Location)
+		seen := b.quantified("=", b.coerce.AnonymousRow(key), t.parent[position+1], false, n.Location)
 		mark = &logical.Case{When: []logical.Expr{seen}, Then: marks[:1], Else: marks[1], T: markType}
 		t.proceed = b.operator("<>", t.parent[position], marks[0], n.Location)
 	}

@@ -3,6 +3,8 @@ package bind
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -10,35 +12,27 @@ import (
 
 const lateralHint = "You might be able to move the set-returning function into a LATERAL FROM item."
 
-// setCall is a set-returning function in a select list.
-type setCall struct {
-	logical.SetCall
-	// depth counts the set-returning calls nested in its arguments. Calls of one depth advance together.
-	depth    int
-	expanded bool
-}
-
 // setCall registers a set-returning call, and returns its value in each row.
 func (b *binder) setCall(call *logical.Call, location int32) logical.Expr {
-	l := b.level
-	if !l.clause.sets {
-		if l.clause == functionClause {
+	l := b.Level
+	if !l.Clause.Sets {
+		if l.Clause == scope.FunctionClause {
 			panic(pgerr.New(pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM").At(location))
 		}
-		panic(pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", l.clause.name).At(location))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", l.Clause.Name).At(location))
 	}
-	at := slices.IndexFunc(l.setCalls, func(other *setCall) bool { return logical.Same(other.Call, call) })
+	at := slices.IndexFunc(l.SetCalls, func(other *scope.SetCall) bool { return logical.Same(other.Call, call) })
 	if at < 0 {
-		added := &setCall{SetCall: logical.SetCall{Call: call}}
-		for _, inner := range b.setCallsFor(call.Args) {
-			added.depth = max(added.depth, inner.depth+1)
+		added := &scope.SetCall{SetCall: logical.SetCall{Call: call}}
+		for _, inner := range b.SetCallsFor(call.Args) {
+			added.Depth = max(added.Depth, inner.Depth+1)
 		}
 		for _, f := range outputsOf(call) {
-			added.Columns = append(added.Columns, b.pendingColumn(l, f.Name, f.Type))
+			added.Columns = append(added.Columns, b.PendingColumn(l, f.Name, f.Type))
 		}
-		at, l.setCalls = len(l.setCalls), append(l.setCalls, added)
+		at, l.SetCalls = len(l.SetCalls), append(l.SetCalls, added)
 	}
-	return b.joinOutputs(call, l.setCalls[at].Columns)
+	return b.joinOutputs(call, l.SetCalls[at].Columns)
 }
 
 // outputsOf returns the columns that a set-returning call fills.
@@ -58,52 +52,20 @@ func hasOutputs(call *logical.Call) bool {
 func (b *binder) joinOutputs(call *logical.Call, ids []logical.ColumnID) logical.Expr {
 	refs := make([]logical.Expr, len(ids))
 	for i, id := range ids {
-		refs[i] = b.columns.Ref(id)
+		refs[i] = b.Columns.Ref(id)
 	}
 	if hasOutputs(call) {
-		return b.makeRow(refs, call.T)
+		return build.Row(refs, call.T)
 	}
 	return refs[0]
 }
 
-// setCallsFor returns the calls that the expressions need, however deeply.
-func (b *binder) setCallsFor(exprs []logical.Expr) (calls []*setCall) {
-	if b.level == nil || len(b.level.setCalls) == 0 {
-		return nil
-	}
-	reads := logical.Reads(exprs...)
-	for _, call := range slices.Backward(b.level.setCalls) {
-		if reads.Meets(logical.SetOf(call.Columns...)) {
-			calls, reads = append(calls, call), reads.Union(logical.Reads(call.Call))
-		}
-	}
-	return calls
-}
-
-func (b *binder) readsSetCall(e logical.Expr) bool { return b.setCallsFor([]logical.Expr{e}) != nil }
-
 // forbidSetCalls refuses sets in a construct that evaluates its parts conditionally.
 func (b *binder) forbidSetCalls(construct string, exprs []logical.Expr) {
 	for _, e := range exprs {
-		if b.readsSetCall(e) {
+		if b.ReadsSetCall(e) {
 			panic(pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", construct).
-				Hint(lateralHint).At(b.pendingAt(b.level, e)))
+				Hint(lateralHint).At(b.PendingAt(b.Level, e)))
 		}
 	}
-}
-
-// expand runs those of the calls that have not run yet.
-func (b *binder) expand(node logical.Node, calls []*setCall) logical.Node {
-	for depth := 0; slices.ContainsFunc(calls, func(c *setCall) bool { return !c.expanded }); depth++ {
-		n := &logical.Expand{Input: node}
-		for _, call := range calls {
-			if call.depth == depth && !call.expanded {
-				call.expanded, n.Calls = true, append(n.Calls, call.SetCall)
-			}
-		}
-		if n.Calls != nil {
-			node = n
-		}
-	}
-	return node
 }

@@ -6,6 +6,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/coerce"
+	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -16,49 +18,49 @@ var setKinds = map[pg.SetOperation]logical.SetKind{
 	pg.SetOperation_SETOP_UNION: logical.Union, pg.SetOperation_SETOP_INTERSECT: logical.Intersect, pg.SetOperation_SETOP_EXCEPT: logical.Except,
 }
 
-func (b *binder) setOperation(s *pg.SelectStmt) relation {
-	return b.combine(s, b.query(s.Larg), b.query(s.Rarg))
+func (b *binder) setOperation(s *pg.SelectStmt) scope.Relation {
+	return b.combine(s, b.Query(s.Larg), b.Query(s.Rarg))
 }
 
 // combine applies the set operation of s to its bound arms.
-func (b *binder) combine(s *pg.SelectStmt, left, right relation) relation {
+func (b *binder) combine(s *pg.SelectStmt, left, right scope.Relation) scope.Relation {
 	left, right, common := b.alignArms(s, left, right)
 	n := &logical.SetOp{Kind: setKinds[s.Op], All: s.All}
-	for _, arm := range []relation{left, right} {
+	for _, arm := range []scope.Relation{left, right} {
 		// A union within a union adds its arms to it, unless it removes duplicates that the outer one keeps.
-		inner, ok := arm.node.(*logical.SetOp)
-		if ok && n.Kind == logical.Union && inner.Kind == logical.Union && (inner.All || !n.All) && slices.Equal(inner.Columns, arm.ids()) {
+		inner, ok := arm.Node.(*logical.SetOp)
+		if ok && n.Kind == logical.Union && inner.Kind == logical.Union && (inner.All || !n.All) && slices.Equal(inner.Columns, arm.IDs()) {
 			n.Arms, n.ArmColumns = append(n.Arms, inner.Arms...), append(n.ArmColumns, inner.ArmColumns...)
 		} else {
-			n.Arms, n.ArmColumns = append(n.Arms, arm.node), append(n.ArmColumns, arm.ids())
+			n.Arms, n.ArmColumns = append(n.Arms, arm.Node), append(n.ArmColumns, arm.IDs())
 		}
 	}
-	columns := make([]column, len(common))
-	for i, c := range left.columns {
-		columns[i] = column{name: c.name, id: b.newColumn("", c.name, common[i]), source: c.source}
-		n.Columns = append(n.Columns, columns[i].id)
+	columns := make([]scope.Column, len(common))
+	for i, c := range left.Columns {
+		columns[i] = scope.Column{Name: c.Name, ID: b.NewColumn("", c.Name, common[i]), Source: c.Source}
+		n.Columns = append(n.Columns, columns[i].ID)
 	}
-	return relation{n, columns}
+	return scope.Relation{Node: n, Columns: columns}
 }
 
 // alignArms converts the arms of a set operation to their common types.
-func (b *binder) alignArms(s *pg.SelectStmt, left, right relation) (_, _ relation, common []types.T) {
+func (b *binder) alignArms(s *pg.SelectStmt, left, right scope.Relation) (_, _ scope.Relation, common []types.T) {
 	construct := strings.TrimPrefix(s.Op.String(), "SETOP_")
-	if len(left.columns) != len(right.columns) {
+	if len(left.Columns) != len(right.Columns) {
 		err := pgerr.New(pgerr.SyntaxError, "each %s query must have the same number of columns", construct)
-		if len(right.columns) > 0 {
-			err = err.At(parse.Location(right.columns[0].source))
+		if len(right.Columns) > 0 {
+			err = err.At(parse.Location(right.Columns[0].Source))
 		}
 		panic(err)
 	}
-	for i := range left.columns {
-		pair := []logical.Expr{b.read(left.columns[i]), b.read(right.columns[i])}
-		b.sources[pair[0]], b.sources[pair[1]] = left.columns[i].source, right.columns[i].source
-		common = append(common, b.commonType(construct, pair))
+	for i := range left.Columns {
+		pair := []logical.Expr{b.Read(left.Columns[i]), b.Read(right.Columns[i])}
+		b.Sources[pair[0]], b.Sources[pair[1]] = left.Columns[i].Source, right.Columns[i].Source
+		common = append(common, b.coerce.CommonType(construct, pair))
 		if !s.All || s.Op != pg.SetOperation_SETOP_UNION {
-			checkComparable(common[i], "equality", func() int32 { return b.at(pair[0]) })
+			coerce.CheckComparable(common[i], "equality", func() int32 { return b.LocationOf(pair[0]) })
 		}
 	}
-	toCommon := func(i int, e logical.Expr) logical.Expr { return b.toCommon(e, common[i], construct) }
-	return b.convert(left, toCommon), b.convert(right, toCommon), common
+	toCommon := func(i int, e logical.Expr) logical.Expr { return b.coerce.ToCommon(e, common[i], construct) }
+	return b.coerce.Convert(left, toCommon), b.coerce.Convert(right, toCommon), common
 }

@@ -5,6 +5,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -22,7 +24,7 @@ func leadingSubscripts(path []*pg.Node) (subscripts []*pg.A_Indices, rest []*pg.
 
 // indirection applies field names and subscripts.
 func (b *binder) indirection(e logical.Expr, path []*pg.Node, source *pg.Node) logical.Expr {
-	defer b.nest(len(path))()
+	defer b.Nest(len(path))()
 	for len(path) > 0 {
 		var subscripts []*pg.A_Indices
 		switch subscripts, path = leadingSubscripts(path); {
@@ -45,16 +47,16 @@ func (b *binder) subscript(e logical.Expr, subscripts []*pg.A_Indices, source *p
 	t := e.Type().Underlying()
 	switch {
 	case t.Is(types.JSONB):
-		return b.callNamed("#>", nowhere, e, b.jsonPath(subscripts))
+		return b.overloads.Builtin("#>", syntax.Nowhere, e, b.jsonPath(subscripts))
 	case t.Is(types.Name) && len(subscripts) == 1 && !isSlice(subscripts):
-		position := b.operator("+", b.index(subscripts[0].Uidx), int4(1), nowhere)
-		return b.explicitCast(b.callNamed("substr", nowhere, e, position, int4(1)), types.Char, nowhere)
+		position := b.operator("+", b.index(subscripts[0].Uidx), build.Int4(1), syntax.Nowhere)
+		return b.coerce.Explicit(b.overloads.Builtin("substr", syntax.Nowhere, e, position, build.Int4(1)), types.Char, syntax.Nowhere)
 	case !t.IsArray():
 		panic(errNoSubscripts(t, source))
 	case len(subscripts) > types.MaxDims:
 		panic(pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", len(subscripts), types.MaxDims))
 	case isSlice(subscripts):
-		return &logical.Call{Fn: function.ArraySlice, Args: append([]logical.Expr{e}, b.sliceBounds(subscripts)...), T: arrayOf(t.Element())}
+		return &logical.Call{Fn: function.ArraySlice, Args: append([]logical.Expr{e}, b.sliceBounds(subscripts)...), T: build.ArrayOf(t.Element())}
 	}
 	call := &logical.Call{Fn: function.ArrayElement, Args: []logical.Expr{e}, T: t.Element()}
 	for _, s := range subscripts {
@@ -68,7 +70,7 @@ func errNoSubscripts(t types.T, source *pg.Node) *pgerr.Error {
 }
 
 func (b *binder) index(n *pg.Node) logical.Expr {
-	e, ok := b.tryCast(b.expr(n), types.Int4, function.Assignment)
+	e, ok := b.coerce.Try(b.Expr(n), types.Int4, function.Assignment)
 	if !ok {
 		panic(pgerr.New(pgerr.DatatypeMismatch, "array subscript must have type integer").At(parse.Location(n)))
 	}
@@ -82,7 +84,7 @@ func (b *binder) sliceBounds(subscripts []*pg.A_Indices) (bounds []logical.Expr)
 		if s.Lidx != nil {
 			lower = b.index(s.Lidx)
 		} else if !s.IsSlice {
-			lower = int4(1)
+			lower = build.Int4(1)
 		}
 		if s.Uidx != nil {
 			upper = b.index(s.Uidx)
@@ -94,46 +96,46 @@ func (b *binder) sliceBounds(subscripts []*pg.A_Indices) (bounds []logical.Expr)
 
 // jsonPath returns the subscripts of a jsonb as an array of text.
 func (b *binder) jsonPath(subscripts []*pg.A_Indices) logical.Expr {
-	defer b.nest(len(subscripts))() // an assignment makes a level for each
-	path := &logical.Call{Fn: function.MakeArray, T: arrayOf(types.Text)}
+	defer b.Nest(len(subscripts))() // an assignment makes a level for each
+	path := &logical.Call{Fn: function.MakeArray, T: build.ArrayOf(types.Text)}
 	for _, s := range subscripts {
 		if s.IsSlice {
 			panic(pgerr.New(pgerr.DatatypeMismatch, "jsonb subscript does not support slices").At(parse.Location(s.Uidx)))
 		}
-		e := b.typed(b.expr(s.Uidx))
-		if _, integer := b.tryCast(e, types.Int4, function.Implicit); !integer && e.Type().Category != types.CategoryString {
+		e := b.coerce.Typed(b.Expr(s.Uidx))
+		if _, integer := b.coerce.Try(e, types.Int4, function.Implicit); !integer && e.Type().Category != types.CategoryString {
 			panic(pgerr.New(pgerr.DatatypeMismatch, "subscript type %s is not supported", e.Type().Plain()).
-				Hint("jsonb subscript must be coercible to either integer or text.").At(b.at(e)))
+				Hint("jsonb subscript must be coercible to either integer or text.").At(b.LocationOf(e)))
 		}
-		path.Args = append(path.Args, b.coerce(e, types.Text))
+		path.Args = append(path.Args, b.coerce.To(e, types.Text))
 	}
 	return path
 }
 
-// assignInto returns whole with the part that a path names replaced, as in SET a[1].x = value.
-func (b *binder) assignInto(whole logical.Expr, path []*pg.Node, value logical.Expr, name string, source *pg.Node) logical.Expr {
+// AssignInto returns whole with the part that a path names replaced, as in SET a[1].x = value.
+func (b *binder) AssignInto(whole logical.Expr, path []*pg.Node, value logical.Expr, name string, source *pg.Node) logical.Expr {
 	declared := whole.Type()
 	if len(path) == 0 {
-		return b.assign(value, declared, name, "expression")
+		return b.coerce.Assign(value, declared, name, "expression")
 	}
 	t := declared.Underlying()
-	return b.coerce(b.let(whole, func(whole logical.Expr) logical.Expr {
+	return b.coerce.To(b.let(whole, func(whole logical.Expr) logical.Expr {
 		subscripts, rest := leadingSubscripts(path)
 		switch {
 		case subscripts == nil:
 			at := fieldPosition(declared, path[0].GetString_().GetSval(), source)
 			items := make([]logical.Expr, len(t.Fields))
 			for i := range items {
-				items[i] = b.field(whole, i)
+				items[i] = build.Field(whole, i)
 			}
-			items[at] = b.assignInto(items[at], path[1:], value, t.Fields[at].Name, source)
-			return b.makeRow(items, t)
+			items[at] = b.AssignInto(items[at], path[1:], value, t.Fields[at].Name, source)
+			return build.Row(items, t)
 		case t.Is(types.JSONB):
-			return b.callNamed("jsonb assign", nowhere, whole, b.jsonPath(subscripts), b.assign(value, types.JSONB, name, "expression"))
+			return b.overloads.Builtin("jsonb assign", syntax.Nowhere, whole, b.jsonPath(subscripts), b.coerce.Assign(value, types.JSONB, name, "expression"))
 		case !t.IsArray():
 			panic(errNoSubscripts(t, source))
 		}
-		part := b.assignInto(b.subscript(whole, subscripts, source), rest, value, name, source)
+		part := b.AssignInto(b.subscript(whole, subscripts, source), rest, value, name, source)
 		call := &logical.Call{Fn: function.ArrayAssign, Args: []logical.Expr{whole, part}, T: t}
 		if isSlice(subscripts) {
 			call.Args = append(call.Args, b.sliceBounds(subscripts)...)

@@ -3,17 +3,22 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // Purpose is what a stored expression is for, which decides what it may hold.
 type Purpose struct {
-	clause clause
+	clause *scope.Clause
 	// mutable is the complaint if the expression must be immutable and is not.
 	mutable string
 	boolean string
@@ -21,19 +26,19 @@ type Purpose struct {
 
 // The purposes of stored expressions.
 var (
-	Default   = &Purpose{clause: clause{name: "DEFAULT expressions", standalone: "DEFAULT expression"}}
-	transform = &Purpose{clause: clause{name: "transform expressions", standalone: "transform expression"}}
-	Check     = &Purpose{clause: clause{name: "check constraints", standalone: "check constraint"}, boolean: "CHECK"}
+	Default   = &Purpose{clause: &scope.Clause{Name: "DEFAULT expressions", Standalone: "DEFAULT expression"}}
+	transform = &Purpose{clause: &scope.Clause{Name: "transform expressions", Standalone: "transform expression"}}
+	Check     = &Purpose{clause: &scope.Clause{Name: "check constraints", Standalone: "check constraint"}, boolean: "CHECK"}
 	Generated = &Purpose{
-		clause:  clause{name: "column generation expressions", standalone: "column generation expression"},
+		clause:  &scope.Clause{Name: "column generation expressions", Standalone: "column generation expression"},
 		mutable: "generation expression is not immutable",
 	}
 	IndexKey = &Purpose{
-		clause:  clause{name: "index expressions", standalone: "index expression"},
+		clause:  scope.IndexKeyClause,
 		mutable: "functions in index expression must be marked IMMUTABLE",
 	}
 	IndexPredicate = &Purpose{
-		clause:  clause{name: "index predicates", standalone: "index predicate"},
+		clause:  scope.IndexPredicateClause,
 		mutable: "functions in index predicate must be marked IMMUTABLE", boolean: "WHERE",
 	}
 )
@@ -46,17 +51,15 @@ func StoreExpr(env Env, table *catalog.Table, n *pg.Node, purpose *Purpose, colu
 		table = &catalog.Table{Header: table.Header} // or each default of a wide table would store all its columns' names
 	}
 	check := func(b *binder, n *pg.Node) logical.Expr {
-		if b.recording {
-			b.record(ownTable, catalog.QualifiedName{Name: table.Name}, table)
-		}
-		e := b.overTable(table, b.tableColumns(table), &purpose.clause, n)
+		b.Names.RecordOwnTable(table)
+		e := b.overTable(table, b.TableColumns(table), purpose.clause, n)
 		switch {
 		case purpose.boolean != "":
-			e = b.boolean(e, purpose.boolean)
+			e = b.coerce.Boolean(e, purpose.boolean)
 		case column != nil && !function.Admits(column.Type, e.Type()):
-			e = b.assign(e, column.Type, column.Name, "default expression")
+			e = b.coerce.Assign(e, column.Type, column.Name, "default expression")
 		default:
-			e = b.typed(e)
+			e = b.coerce.Typed(e)
 		}
 		if purpose.mutable != "" && !IsImmutable(e) {
 			panic(pgerr.New(pgerr.InvalidObjectDefinition, "%s", purpose.mutable))
@@ -64,32 +67,27 @@ func StoreExpr(env Env, table *catalog.Table, n *pg.Node, purpose *Purpose, colu
 		return e
 	}
 	b := newBinder(env, Params{})
-	if column != nil && isUntyped(b.overTable(table, b.tableColumns(table), &purpose.clause, n)) {
+	if column != nil && build.IsUntyped(b.overTable(table, b.TableColumns(table), purpose.clause, n)) {
 		n = frozenLiteral(b, n, check(b, n))
 	}
 	check(b, n)
-	return store(env, parse.SelectOf(n), func(b *binder, s *pg.SelectStmt) { check(b, onlyTarget(s)) }), nil
+	return store(env, parse.SelectOf(n), func(b *binder, s *pg.SelectStmt) { check(b, syntax.OnlyTarget(s)) }), nil
 }
 
 // frozenLiteral spells a literal as its value prints, since DEFAULT 'now' means the time of the DDL.
 func frozenLiteral(b *binder, n *pg.Node, value logical.Expr) *pg.Node {
-	for b.transient {
+	for b.Transient {
 		switch e := value.(type) {
 		case *logical.Cast:
 			value = e.Arg
 		case *logical.Const:
-			return pg.MakeAConstStrNode(string(e.T.Print(nil, e.Value, types.DefaultFormat())), nowhere)
+			return pg.MakeAConstStrNode(string(e.T.Print(nil, e.Value, types.DefaultFormat())), syntax.Nowhere)
 		default:
 			return n
 		}
 	}
 	return n
 }
-
-// ownTable is the namespace in which a stored expression remembers the table that it belongs to.
-const ownTable = catalog.Constraints
-
-func onlyTarget(s *pg.SelectStmt) *pg.Node { return s.TargetList[0].GetResTarget().Val }
 
 // IsImmutable reports whether e depends on nothing but the columns that it reads.
 func IsImmutable(e logical.Expr) bool {
@@ -114,69 +112,78 @@ func IsImmutable(e logical.Expr) bool {
 func TableExpr(env Env, table *catalog.Table, stored *catalog.Expr) (e logical.Expr, ids []logical.ColumnID, columns *logical.Columns, err error) {
 	defer pgerr.Catch(&err)
 	b := newBinder(env, Params{})
-	ids = b.tableColumns(table)
-	return b.typed(b.tableExpr(stored, table, ids)), ids, b.columns, nil
+	ids = b.TableColumns(table)
+	return b.coerce.Typed(b.TableExpr(stored, table, ids)), ids, b.Columns, nil
 }
 
 // ColumnDefault binds what a column that is not generated gets when a row leaves it out.
 func ColumnDefault(env Env, table *catalog.Table, column *catalog.Column) (e logical.Expr, err error) {
 	defer pgerr.Catch(&err)
 	b := newBinder(env, Params{})
-	b.unplanned = true
-	return b.columnDefault(table, column), nil
+	b.Unplanned = true
+	return b.ColumnDefault(table, column), nil
 }
 
-func (b *binder) tableColumns(table *catalog.Table) []logical.ColumnID {
-	ids := make([]logical.ColumnID, len(table.Columns))
-	for i, c := range table.Columns {
-		ids[i] = b.newColumn(table.Name, c.Name, c.Type)
-	}
-	return ids
-}
-
-// tableExpr binds a stored expression in which table.Columns[i] is ids[i]. A
+// TableExpr binds a stored expression in which table.Columns[i] is ids[i]. A
 // literal stays untyped. A default reads no columns, and needs no ids.
-func (b *binder) tableExpr(stored *catalog.Expr, table *catalog.Table, ids []logical.ColumnID) (e logical.Expr) {
-	defer func(was bool) { b.unplanned = was }(b.unplanned)
-	b.unplanned = true
-	b.replay(stored, b.role, func(s *pg.SelectStmt) { e = b.overTable(table, ids, &Check.clause, onlyTarget(s)) })
+func (b *binder) TableExpr(stored *catalog.Expr, table *catalog.Table, ids []logical.ColumnID) (e logical.Expr) {
+	defer func(was bool) { b.Unplanned = was }(b.Unplanned)
+	b.Unplanned = true
+	b.replay(stored, b.Role, func(s *pg.SelectStmt) { e = b.overTable(table, ids, Check.clause, syntax.OnlyTarget(s)) })
 	return e
 }
 
-func (b *binder) overTable(table *catalog.Table, ids []logical.ColumnID, c *clause, n *pg.Node) logical.Expr {
-	l := b.enter()
-	defer b.leave()
-	it := &item{name: table.Name, object: table}
-	var then *catalog.Binding
-	if b.stored != nil && len(b.stored.Names) > 0 && b.stored.Names[0].Namespace == ownTable {
-		then = &b.stored.Names[0]
-		it.name = then.Name.Name
+func (b *binder) overTable(table *catalog.Table, ids []logical.ColumnID, c *scope.Clause, n *pg.Node) logical.Expr {
+	l := b.Enter()
+	defer b.Leave()
+	it := &scope.Item{Name: table.Name, Object: table}
+	then := b.Names.OwnTable()
+	if then != nil {
+		it.Name = then.Name.Name
 	}
 	if ids != nil {
-		it.columns = namedColumns(newUse(table, Read, 0), ids, then)
+		it.Columns = scope.NamedColumns(scope.NewUse(table, Read, 0), ids, then)
 	}
-	l.namespace, l.items = []entry{{item: it}}, []*item{it}
-	return b.exprIn(c, n)
+	l.Namespace, l.Items = []scope.Entry{{Item: it}}, []*scope.Item{it}
+	return b.ExprIn(c, n)
 }
 
-// columnDefault returns what a column that is not generated gets when a row leaves it out.
-func (b *binder) columnDefault(table *catalog.Table, c *catalog.Column) logical.Expr {
+// ColumnDefault returns what a column that is not generated gets when a row leaves it out.
+func (b *binder) ColumnDefault(table *catalog.Table, c *catalog.Column) logical.Expr {
 	var e logical.Expr = logical.Null(c.Type)
 	switch {
 	case c.Identity != 0:
-		e = b.callNamed(NextIdentity, nowhere, logical.Int8(int64(c.Sequence)))
+		e = b.overloads.Builtin(NextIdentity, syntax.Nowhere, logical.Int8(int64(c.Sequence)))
 	case c.Default != nil && !c.Generated:
 		// An untyped literal may name an object, so it takes its type inside the stored text.
-		b.replay(c.Default, b.role, func(s *pg.SelectStmt) {
-			e = b.assign(b.overTable(table, nil, &Default.clause, onlyTarget(s)), c.Type, c.Name, "default expression")
+		b.replay(c.Default, b.Role, func(s *pg.SelectStmt) {
+			e = b.coerce.Assign(b.overTable(table, nil, Default.clause, syntax.OnlyTarget(s)), c.Type, c.Name, "default expression")
 		})
 	default:
-		if domain := catalog.Get[*catalog.Type](b.env.Scope().Catalog, c.Type.OID); domain != nil && domain.Class == types.ClassDomain && !c.Generated {
-			e = b.columnDefault(domain.DomainTable(), &catalog.Column{Name: c.Name, Type: domain.Base, Default: domain.Default})
+		if domain := catalog.Get[*catalog.Type](b.Env.Scope().Catalog, c.Type.OID); domain != nil && domain.Class == types.ClassDomain && !c.Generated {
+			e = b.ColumnDefault(domain.DomainTable(), &catalog.Column{Name: c.Name, Type: domain.Base, Default: domain.Default})
 		}
 	}
-	return b.assign(e, c.Type, c.Name, "default expression")
+	return b.coerce.Assign(e, c.Type, c.Name, "default expression")
 }
 
 // NextIdentity advances an identity column's sequence, given its OID. It checks no privilege, so SQL cannot call it.
 const NextIdentity = "next identity"
+
+// DomainConstraints implements the method of function.TypeEnv.
+func DomainConstraints(env Env, c *function.Call, domain types.T) (_ func(types.Value) error, err error) {
+	defer pgerr.Catch(&err)
+	b := newBinder(env, Params{})
+	id := b.NewColumn("", "value", domain.Underlying())
+	e := b.coerce.EnterDomain(b.Columns.Ref(id), domain, domain.Name, false)
+	if build.HasSubquery(e) {
+		return nil, pgerr.Unsupported("a constraint that runs a query, on domain %s within another value", domain)
+	}
+	check := eval.Compile(&eval.Context{Ctx: c.Ctx, Env: c.Env}, e, []logical.ColumnID{id})
+	row := &vector.Batch{Rows: 1, Columns: []*vector.Vector{new(vector.Vector)}}
+	return func(v types.Value) error {
+		row.Columns[0].Fill(domain, v, 1)
+		_, err := check.Eval(row)
+		return err
+	}, nil
+}

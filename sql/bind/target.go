@@ -5,6 +5,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -12,15 +15,9 @@ import (
 
 const maxTargets = 1664
 
-// target is an expression that a SELECT computes. Its id is set once it has been.
-type target struct {
-	column
-	expr logical.Expr
-}
-
 // targetList is the select list, followed by what only other clauses need.
 type targetList struct {
-	targets []target
+	targets []scope.Target
 	visible int
 }
 
@@ -30,30 +27,30 @@ type sortTarget struct {
 	logical.SortKey
 }
 
-// targets binds a select list or a RETURNING list.
-func (b *binder) targets(list []*pg.Node) []target {
-	targets := make([]target, 0, len(list))
+// Targets binds a select list or a RETURNING list.
+func (b *binder) Targets(list []*pg.Node) []scope.Target {
+	targets := make([]scope.Target, 0, len(list))
 	for _, n := range list {
 		res := n.GetResTarget()
 		if expanded, ok := b.expandStar(res.Val); ok {
 			targets = append(targets, expanded...)
 			continue
 		}
-		t := target{column: column{name: res.Name, source: res.Val}, expr: b.expr(res.Val)}
+		t := scope.Target{Column: scope.Column{Name: res.Name, Source: res.Val}, Expr: b.Expr(res.Val)}
 		if ref := res.Val.GetColumnRef(); ref != nil && b.invocation == nil {
-			if lacking, _ := b.missingColumn(ref); lacking == nil {
-				origin, _ := b.resolveColumn(ref)
-				t.table, t.number = origin.table, origin.number
+			if lacking, _ := b.MissingColumn(ref); lacking == nil {
+				origin, _ := b.ResolveColumn(ref)
+				t.Table, t.Number = origin.Table, origin.Number
 			}
 		}
-		if t.name == "" {
-			t.name = ColumnName(res.Val)
-			if sub, ok := t.expr.(*logical.Subquery); ok && sub.Kind == logical.Scalar && t.name == "" {
-				t.name = b.columns.Info(sub.Result).Name
+		if t.Name == "" {
+			t.Name = syntax.ColumnName(res.Val)
+			if sub, ok := t.Expr.(*logical.Subquery); ok && sub.Kind == logical.Scalar && t.Name == "" {
+				t.Name = b.Columns.Info(sub.Result).Name
 			}
 		}
-		if t.name == "" {
-			t.name = "?column?"
+		if t.Name == "" {
+			t.Name = "?column?"
 		}
 		targets = append(targets, t)
 	}
@@ -63,56 +60,35 @@ func (b *binder) targets(list []*pg.Node) []target {
 	return targets
 }
 
-// exprList binds a list in which a star stands for many items.
-func (b *binder) exprList(list []*pg.Node) []logical.Expr {
+// ExprList binds a list in which a star stands for many items.
+func (b *binder) ExprList(list []*pg.Node) []logical.Expr {
 	exprs := make([]logical.Expr, 0, len(list))
 	for _, n := range list {
 		expanded, ok := b.expandStar(n)
 		if !ok {
-			exprs = append(exprs, b.expr(n))
+			exprs = append(exprs, b.Expr(n))
 		}
 		for _, t := range expanded {
-			exprs = append(exprs, t.expr)
+			exprs = append(exprs, t.Expr)
 		}
 	}
 	return exprs
 }
 
-// isStar reports whether n is *, t.* or (x).*.
-func isStar(n *pg.Node) bool {
-	path := slices.Concat(n.GetAIndirection().GetIndirection(), n.GetColumnRef().GetFields())
-	return len(path) > 0 && path[len(path)-1].GetAStar() != nil
-}
-
 // expandStar binds a star, and reports whether n is one.
-func (b *binder) expandStar(n *pg.Node) (targets []target, ok bool) {
-	if !isStar(n) {
+func (b *binder) expandStar(n *pg.Node) (targets []scope.Target, ok bool) {
+	if !syntax.IsStar(n) {
 		return nil, false
 	}
 	if path := n.GetAIndirection(); path != nil {
 		return b.expandFields(n, path), true
 	}
-	for _, c := range b.starColumns(n.GetColumnRef()) {
-		e := b.read(c)
-		b.sources[e] = n
-		targets = append(targets, target{column{name: c.name, table: c.table, number: c.number, source: n}, e})
+	for _, c := range b.StarColumns(n.GetColumnRef()) {
+		e := b.Read(c)
+		b.Sources[e] = n
+		targets = append(targets, scope.Target{Column: scope.Column{Name: c.Name, Table: c.Table, Number: c.Number, Source: n}, Expr: e})
 	}
 	return targets, true
-}
-
-func (b *binder) starColumns(ref *pg.ColumnRef) (columns []column) {
-	if qualifier, _ := splitRef(ref); qualifier != nil {
-		return b.requireItem(qualifier, ref.Location).columns
-	}
-	if len(b.level.namespace) == 0 {
-		panic(pgerr.New(pgerr.SyntaxError, "SELECT * with no tables specified is not valid").At(ref.Location))
-	}
-	for _, e := range b.level.namespace {
-		if !e.qualifiedOnly {
-			columns = append(columns, e.columns...)
-		}
-	}
-	return columns
 }
 
 // findTarget returns the target that an item of ORDER BY, GROUP BY or DISTINCT ON
@@ -122,16 +98,16 @@ func (b *binder) findTarget(list *targetList, n *pg.Node, construct string) int 
 		name := ref.Fields[0].GetString_().Sval
 		// In GROUP BY an input column goes before an output name.
 		shadowed := false
-		if construct == groupClause.name {
-			_, shadowed = b.findColumn(b.level, name, false, ref.Location)
+		if construct == scope.GroupClause.Name {
+			_, shadowed = b.FindColumn(b.Level, name, false, ref.Location)
 		}
 		found := -1
 		for i, t := range list.targets[:list.visible] {
 			switch {
-			case shadowed || t.name != name:
+			case shadowed || t.Name != name:
 			case found < 0:
 				found = i
-			case !logical.Same(t.expr, list.targets[found].expr):
+			case !logical.Same(t.Expr, list.targets[found].Expr):
 				panic(pgerr.New(pgerr.AmbiguousColumn, `%s "%s" is ambiguous`, construct, name).At(ref.Location))
 			}
 		}
@@ -149,14 +125,14 @@ func (b *binder) findTarget(list *targetList, n *pg.Node, construct string) int 
 		}
 		return position - 1
 	}
-	e := b.expr(n)
-	nested := hasSubquery(e) || b.readsAggregate(e)
-	if i := slices.IndexFunc(list.targets, func(t target) bool {
-		return logical.Same(t.expr, e) || nested && parse.Equal(t.source, n)
+	e := b.Expr(n)
+	nested := build.HasSubquery(e) || b.ReadsAggregate(e)
+	if i := slices.IndexFunc(list.targets, func(t scope.Target) bool {
+		return logical.Same(t.Expr, e) || nested && parse.Equal(t.Source, n)
 	}); i >= 0 {
 		return i
 	}
-	list.targets = append(list.targets, target{column{source: n}, e})
+	list.targets = append(list.targets, scope.Target{Column: scope.Column{Source: n}, Expr: e})
 	return len(list.targets) - 1
 }
 
@@ -164,7 +140,7 @@ func (b *binder) orderBy(list *targetList, items []*pg.Node) (order []sortTarget
 	for _, n := range items {
 		by := n.GetSortBy()
 		i := b.findTarget(list, by.Node, "ORDER BY")
-		list.targets[i].expr = b.comparable(list.targets[i].expr, "ordering")
+		list.targets[i].Expr = b.coerce.Comparable(list.targets[i].Expr, "ordering")
 		order = append(order, sortTarget{i, direction(by)})
 	}
 	return order
@@ -188,28 +164,28 @@ func direction(by *pg.SortBy) logical.SortKey {
 
 // computeTargets gives the chosen targets their columns.
 func (b *binder) computeTargets(input logical.Node, list *targetList, chosen func(int) bool) logical.Node {
-	var p *projection
+	var p *scope.Projection
 	for i := range list.targets {
 		switch t := &list.targets[i]; {
 		case !chosen(i):
-		case isUntyped(t.expr):
-			t.untyped = t.expr
+		case build.IsUntyped(t.Expr):
+			t.Untyped = t.Expr
 		default:
 			if p == nil {
-				p = b.projection(input)
+				p = b.Projection(input)
 			}
-			t.id = p.add(t.name, t.expr)
+			t.ID = p.Add(t.Name, t.Expr)
 		}
 	}
 	if p == nil {
 		return input
 	}
-	return p.node()
+	return p.Node()
 }
 
 func (list *targetList) sortKeys(order []sortTarget) (keys []logical.SortKey) {
 	for _, key := range order {
-		key.Column = list.targets[key.target].id
+		key.Column = list.targets[key.target].ID
 		if !slices.ContainsFunc(keys, func(k logical.SortKey) bool { return k.Column == key.Column }) {
 			keys = append(keys, key.SortKey)
 		}
@@ -217,10 +193,22 @@ func (list *targetList) sortKeys(order []sortTarget) (keys []logical.SortKey) {
 	return keys
 }
 
-func (list *targetList) columns() []column {
-	columns := make([]column, list.visible)
+func (list *targetList) columns() []scope.Column {
+	columns := make([]scope.Column, list.visible)
 	for i := range columns {
-		columns[i] = list.targets[i].column
+		columns[i] = list.targets[i].Column
 	}
 	return columns
+}
+
+// SelectList implements dml.Queries.
+func (b *binder) SelectList(s *pg.SelectStmt, width int) (values []logical.Expr) {
+	b.declareWindows(s.WindowClause)
+	defer b.Within(scope.SelectClause)()
+	list := &targetList{targets: b.Targets(s.TargetList), visible: width}
+	b.orderBy(list, s.SortClause) // which may hide an aggregate
+	for _, t := range list.targets[:width] {
+		values = append(values, b.coerce.Typed(t.Expr))
+	}
+	return values
 }

@@ -5,6 +5,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -14,25 +16,25 @@ import (
 // Type resolves the name of a type, with its modifier.
 func Type(env Env, name *pg.TypeName) (t types.T, err error) {
 	defer pgerr.Catch(&err)
-	return newBinder(env, Params{}).typeName(name), nil
+	return newBinder(env, Params{}).TypeName(name), nil
 }
 
-func (b *binder) typeName(n *pg.TypeName) types.T {
+func (b *binder) TypeName(n *pg.TypeName) types.T {
 	if n.PctType {
 		return b.columnType(parse.Strings(n.Names), n.Location)
 	}
-	name := must(catalog.Qualify(parse.Strings(n.Names)))(n.Location)
+	name := pgerr.MustAt(catalog.Qualify(parse.Strings(n.Names)))(n.Location)
 	t, ok := b.findType(name, n.Location)
 	switch {
 	case ok:
-	case isSystem(name) && types.IsMissing(name.Name):
+	case syntax.IsSystem(name) && types.IsMissing(name.Name):
 		panic(pgerr.Unsupported("type %s", name.Name).At(n.Location))
 	default:
-		must(b.env.Scope().SchemasFor(name))(n.Location)
+		pgerr.MustAt(b.Env.Scope().SchemasFor(name))(n.Location)
 		panic(pgerr.New(pgerr.UndefinedObject, `type "%s%s" does not exist`, name, strings.Repeat("[]", min(len(n.ArrayBounds), 1))).At(n.Location))
 	}
-	if o := b.env.Scope().Object(t.OID); t.OID >= catalog.FirstUserOID {
-		b.respellName(&n.Names, o)
+	if o := b.Env.Scope().Object(t.OID); t.OID >= catalog.FirstUserOID {
+		b.DeparseName(&n.Names, o)
 	}
 	if n.Typmods != nil {
 		if t.Modifier == nil || t.Class == types.ClassDomain {
@@ -42,10 +44,10 @@ func (b *binder) typeName(n *pg.TypeName) types.T {
 		for i, mod := range n.Typmods {
 			args[i] = modifierValue(mod, n.Location)
 		}
-		t.Mod = must(t.Modifier.Parse(args))(n.Location)
+		t.Mod = pgerr.MustAt(t.Modifier.Parse(args))(n.Location)
 	}
 	if n.ArrayBounds != nil && !t.IsArray() {
-		return must(types.ArrayOf(t))(n.Location)
+		return pgerr.MustAt(types.ArrayOf(t))(n.Location)
 	}
 	return t
 }
@@ -62,35 +64,31 @@ func modifierValue(n *pg.Node, location int32) int32 {
 	default:
 		panic(pgerr.New(pgerr.SyntaxError, "type modifiers must be simple constants or identifiers").At(location))
 	}
-	return int32(must(types.Int4.Parse(nil, []byte(written), nil))(location).Word)
+	return int32(pgerr.MustAt(types.Int4.Parse(nil, []byte(written), nil))(location).Word)
 }
 
 // columnType resolves table.column%TYPE.
 func (b *binder) columnType(names []string, location int32) types.T {
-	relation, _ := b.open(rangeVar(must(catalog.Qualify(names[:len(names)-1]))(location), location), Read)
-	return catalog.ColumnsOf(relation)[columnPosition(relation, names[len(names)-1], location)].Type
-}
-
-func isSystem(name catalog.QualifiedName) bool {
-	return name.Schema == "" || name.Schema == catalog.SystemSchemaName
+	relation, _ := b.Open(syntax.RangeVar(pgerr.MustAt(catalog.Qualify(names[:len(names)-1]))(location), location), Read)
+	return catalog.ColumnsOf(relation)[scope.ColumnPosition(relation, names[len(names)-1], location)].Type
 }
 
 func (b *binder) findType(name catalog.QualifiedName, location int32) (types.T, bool) {
-	if t, ok := types.ByName(name.Name); ok && isSystem(name) && !b.keepsUsersMeaning(catalog.Types, name) {
+	if t, ok := types.ByName(name.Name); ok && syntax.IsSystem(name) && !b.Names.KeepsUsersMeaning(catalog.Types, name) {
 		return t, true
 	}
 	return b.userType(name, location)
 }
 
 func (b *binder) userType(name catalog.QualifiedName, location int32) (types.T, bool) {
-	o, _ := b.find(catalog.Types, name, location)
+	o, _ := b.Find(catalog.Types, name, location)
 	if o == nil {
-		o, _ = b.find(catalog.Relations, name, location)
+		o, _ = b.Find(catalog.Relations, name, location)
 	}
 	if element, isArray := strings.CutPrefix(name.Name, "_"); o == nil && isArray && !strings.HasPrefix(element, "_") {
 		name.Name = element
 		if t, ok := b.userType(name, location); ok {
-			return must(types.ArrayOf(t))(location), true
+			return pgerr.MustAt(types.ArrayOf(t))(location), true
 		}
 	}
 	return catalog.TypeOf(o)

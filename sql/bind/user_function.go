@@ -2,10 +2,13 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/storedtext"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -43,79 +46,36 @@ func (call *invocation) argument(names []string) logical.Expr {
 
 // argumentRef binds a reference to an argument, or to a field of one, unless a column has that name.
 func (b *binder) argumentRef(ref *pg.ColumnRef) logical.Expr {
-	names, star := splitRef(ref)
+	names, star := syntax.SplitRef(ref)
 	if b.invocation == nil || star {
 		return nil
 	}
-	if _, isColumn := b.findColumn(b.level, names[0], true, ref.Location); isColumn && len(names) == 1 || b.findItem(names[:1], ref.Location) != nil {
+	if _, isColumn := b.FindColumn(b.Level, names[0], true, ref.Location); isColumn && len(names) == 1 || b.FindItem(names[:1], ref.Location) != nil {
 		return nil
 	}
 	if e := b.invocation.argument(names); e != nil {
-		b.respellArgument(ref, names)
+		b.deparseArgument(ref, names)
 		return e
 	}
 	if row := b.invocation.argument(names[:1]); row != nil && len(names) == 2 {
-		return b.field(row, fieldPosition(row.Type(), names[1], nil))
+		return build.Field(row, fieldPosition(row.Type(), names[1], nil))
 	}
 	return nil
-}
-
-// overloads returns the functions that a name may mean, and the definitions of those that are users'.
-func (b *binder) overloads(name catalog.QualifiedName, location int32) ([]*function.Overload, map[*function.Overload]*catalog.Function) {
-	var all []*function.Overload
-	if isSystem(name) && !function.IsInternal(name.Name) || name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
-		all = slices.Clip(function.Overloads(name.Name))
-	}
-	if b.keepsUsersMeaning(catalog.Functions, name) {
-		all = nil
-	}
-	var found []*catalog.Function
-	if scope := b.env.Scope(); b.stored == nil || b.recording {
-		found = must(scope.Functions(name))(location)
-	} else {
-		for _, binding := range b.stored.Names {
-			if binding.Namespace == catalog.Functions && binding.Name == name {
-				found = append(found, catalog.Get[*catalog.Function](scope.Catalog, binding.OID))
-			}
-		}
-	}
-	if b.checking != nil && b.checking.Name == name.Name && (b.stored == nil || b.recording) {
-		found = append(slices.DeleteFunc(slices.Clone(found), func(f *catalog.Function) bool {
-			return catalog.NameOf(f) == catalog.NameOf(b.checking) // which it replaces
-		}), b.checking)
-	}
-	definitions := map[*function.Overload]*catalog.Function{}
-	for _, f := range found {
-		o := &function.Overload{Name: f.Name, Schema: f.Schema, Result: f.Result()}
-		if len(f.Outputs) == 1 {
-			o.ResultName = f.Outputs[0].Name
-		}
-		for _, p := range f.Params {
-			if o.Variadic = p.Variadic; p.Variadic {
-				p.Type, _ = function.VariadicElement(p.Type)
-			}
-			if o.Args, o.ArgNames = append(o.Args, p.Type), append(o.ArgNames, p.Name); p.Default != nil {
-				o.Defaults = append(o.Defaults, types.Null)
-			}
-		}
-		all, definitions[o] = append(all, o), f
-	}
-	return all, definitions
 }
 
 // callUser binds a call of a user's function. One that returns a set comes back as a call of unnest.
 // With spread, the variadic arguments are an array already.
 func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []logical.Expr, spread bool) logical.Expr {
-	use := newUse(f, Read, b.role)
-	use.Privileges, b.uses = catalog.PrivExecute, append(b.uses, use)
-	args := b.apply(r, written).Operands()
+	use := scope.NewUse(f, Read, b.Role)
+	use.Privileges, b.Uses = catalog.PrivExecute, append(b.Uses, use)
+	args := b.overloads.Apply(r, written).Operands()
 	for i, source := range r.Source {
 		if p := f.Params[min(i, len(f.Params)-1)]; source < 0 {
-			args[i] = b.columnDefault(&catalog.Table{}, &catalog.Column{Name: p.Name, Type: r.Args[i], Default: p.Default})
+			args[i] = b.ColumnDefault(&catalog.Table{}, &catalog.Column{Name: p.Name, Type: r.Args[i], Default: p.Default})
 		}
 	}
 	if last := len(f.Params) - 1; r.Overload.Variadic && !spread {
-		args = append(args[:last:last], &logical.Call{Fn: function.MakeArray, Args: args[last:], T: arrayOf(r.Args[last])})
+		args = append(args[:last:last], &logical.Call{Fn: function.MakeArray, Args: args[last:], T: build.ArrayOf(r.Args[last])})
 	}
 	value := b.letAll(args, func(args []logical.Expr) logical.Expr {
 		body := b.functionBody(f, args, r.Result)
@@ -126,12 +86,12 @@ func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []lo
 		for i, arg := range args {
 			nulls[i] = &logical.IsNull{Arg: arg}
 		}
-		return unless(or(nulls...), body)
+		return build.Unless(build.Or(nulls...), body)
 	})
 	if !f.Set {
 		return value
 	}
-	rows := b.callNamed("unnest", nowhere, value).(*logical.Call)
+	rows := b.overloads.Builtin("unnest", syntax.Nowhere, value).(*logical.Call)
 	if r.Result.IsArray() {
 		rows.T = r.Result
 	}
@@ -184,22 +144,22 @@ func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result t
 	if s == nil {
 		return b.invoke(f, slices.Clone(args), result)
 	}
-	body := definition{role: b.role, invocation: &invocation{f, args, b.invocation}}
+	body := scope.Origin{Role: b.Role}
 	if f.Bound != nil {
-		body.stored = f.Bound.Statements[0]
+		body.Names = storedtext.Replaying(f.Bound.Statements[0])
 	}
-	usesBefore := len(b.uses)
-	b.apart(body, func() {
-		rel := b.query(s)
+	usesBefore := len(b.Uses)
+	b.apart(body, &invocation{f, args, b.invocation}, func() {
+		rel := b.Query(s)
 		if !f.Set {
-			rel.node = firstRow(rel.node)
+			rel.Node = firstRow(rel.Node)
 		}
 		value = b.functionResult(rel, result)
-		if plain, ok := withoutRow(rel.node, value); ok && !f.Set {
+		if plain, ok := withoutRow(rel.Node, value); ok && !f.Set {
 			value = plain
 			return
 		}
-		if logical.TreeIsVolatile(rel.node) {
+		if logical.TreeIsVolatile(rel.Node) {
 			// As a subquery it might be run once for many rows.
 			value = b.invoke(f, slices.Clone(args), result)
 			return
@@ -207,23 +167,23 @@ func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result t
 		if f.Set && result.IsArray() {
 			value = &logical.Cast{Arg: value, T: setElement(result)}
 		}
-		p := b.projection(rel.node)
-		id := p.add(f.Name, value)
-		if rel = (relation{p.node(), []column{{id: id}}}); f.Set {
-			value = b.arraySubquery(rel, nowhere)
+		p := b.Projection(rel.Node)
+		id := p.Add(f.Name, value)
+		if rel = (scope.Relation{Node: p.Node(), Columns: []scope.Column{{ID: id}}}); f.Set {
+			value = b.arraySubquery(rel, syntax.Nowhere)
 		} else {
-			value = b.scalarSubquery(rel.node, id)
+			value = b.scalarSubquery(rel.Node, id)
 		}
 	})
-	if !hasSubquery(value) {
+	if !build.HasSubquery(value) {
 		return value
 	}
 	volatile := f.Volatility == function.Volatile
-	if b.unplanned || volatile && b.invokesVolatile {
+	if b.Unplanned || volatile && b.invokesVolatile {
 		return b.invoke(f, slices.Clone(args), result)
 	}
 	if volatile {
-		b.volatileReads = append(b.volatileReads, b.uses[usesBefore:]...)
+		b.volatileReads = append(b.volatileReads, b.Uses[usesBefore:]...)
 	}
 	return value
 }
@@ -262,13 +222,13 @@ func errReturnMismatch(t types.T) *pgerr.Error {
 }
 
 // functionResult makes a value of the declared type from the columns of a function's last statement.
-func (b *binder) functionResult(rel relation, t types.T) logical.Expr {
-	items := make([]logical.Expr, len(rel.columns))
-	for i, c := range rel.columns {
-		items[i] = b.read(c)
+func (b *binder) functionResult(rel scope.Relation, t types.T) logical.Expr {
+	items := make([]logical.Expr, len(rel.Columns))
+	for i, c := range rel.Columns {
+		items[i] = b.Read(c)
 	}
 	convert := func(e logical.Expr, to types.T) logical.Expr {
-		converted, ok := b.tryCast(e, to, function.Assignment)
+		converted, ok := b.coerce.Try(e, to, function.Assignment)
 		if !ok {
 			panic(errReturnMismatch(t).Detail("Actual return type is %s.", e.Type().Plain()))
 		}
@@ -284,12 +244,12 @@ func (b *binder) functionResult(rel relation, t types.T) logical.Expr {
 	case !t.IsRow():
 		panic(errReturnMismatch(t).Detail("Final statement must return exactly one column."))
 	case t.Fields == nil:
-		return b.anonymousRow(items)
+		return b.coerce.AnonymousRow(items)
 	case len(items) != len(t.Fields):
 		panic(errReturnMismatch(t).Detail("Final statement returns %d columns.", len(items)))
 	}
 	for i, f := range t.Fields {
 		items[i] = convert(items[i], f.Type)
 	}
-	return b.makeRow(items, t)
+	return build.Row(items, t)
 }

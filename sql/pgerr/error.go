@@ -131,3 +131,28 @@ func IsRowError(err error) bool {
 	}
 	return true
 }
+
+// Check panics with err, unless it is nil, for a Catch further up.
+func Check(err error) {
+	if err != nil {
+		panic(From(err))
+	}
+}
+
+// Must returns v, or panics with err as Check does.
+func Must[T any](v T, err error) T {
+	Check(err)
+	return v
+}
+
+// MustAt is Must for an error that a place in the statement is to blame for:
+//
+//	name := MustAt(catalog.Qualify(parts))(node.Location)
+func MustAt[T any](v T, err error) func(location int32) T {
+	return func(location int32) T {
+		if err != nil {
+			panic(From(err).At(location))
+		}
+		return v
+	}
+}

@@ -1,0 +1,57 @@
+package coerce
+
+import (
+	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// CommonType returns the type that a construct gives to several values.
+func (c *Coercer) CommonType(construct string, exprs []logical.Expr) types.T {
+	ts := build.TypesOf(exprs)
+	t, err := function.CommonType(construct, ts)
+	for n := 2; err != nil; n++ {
+		// Blame the first value that does not fit.
+		if _, early := function.CommonType(construct, ts[:min(n, len(ts))]); early != nil {
+			panic(pgerr.From(early).At(c.LocationOf(exprs[min(n, len(ts))-1])))
+		}
+	}
+	return t
+}
+
+func (c *Coercer) ToCommon(e logical.Expr, t types.T, construct string) logical.Expr {
+	converted, ok := c.Try(e, t, function.Implicit)
+	if !ok {
+		panic(pgerr.New(pgerr.CannotCoerce, "%s could not convert type %s to %s", construct, e.Type().Plain(), t.Plain()).At(c.LocationOf(e)))
+	}
+	return converted
+}
+
+// Unify converts values to their common type.
+func (c *Coercer) Unify(construct string, exprs []logical.Expr) ([]logical.Expr, types.T) {
+	t := c.CommonType(construct, exprs)
+	unified := make([]logical.Expr, len(exprs))
+	for i, e := range exprs {
+		unified[i] = c.ToCommon(e, t, construct)
+	}
+	return unified, t
+}
+
+// Comparable types a key, and checks that it has the needed operator: "equality" or "ordering".
+func (c *Coercer) Comparable(e logical.Expr, need string) logical.Expr {
+	e = c.Typed(e)
+	CheckComparable(e.Type(), need, func() int32 { return c.LocationOf(e) })
+	return e
+}
+
+func CheckComparable(t types.T, need string, location func() int32) {
+	if t.Underlying().Incomparable {
+		err := pgerr.New(pgerr.UndefinedFunction, "could not identify an %s operator for type %s", need, t.Plain()).At(location())
+		if need == "ordering" {
+			err = err.Hint("Use an explicit ordering operator or modify the query.")
+		}
+		panic(err)
+	}
+}

@@ -1,0 +1,61 @@
+package dml
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// rowColumns computes a value for each of a table's columns.
+func (b *Binder) rowColumns(table *catalog.Table, input logical.Node, values []logical.Expr) (_ logical.Node, ids []logical.ColumnID) {
+	p := b.Projection(input)
+	for i, e := range values {
+		ids = append(ids, p.Add(table.Columns[i].Name, e))
+	}
+	return p.Node(), ids
+}
+
+// bindRules gives a Modify the rules of its table, unless ON CONFLICT has.
+func (b *Binder) bindRules(n *logical.Modify) {
+	if n.Command == logical.Insert && n.Table.Keyed != nil && n.OnConflict == nil {
+		b.upsert(n)
+	} else if n.Target == nil {
+		n.Target = b.Rules(n.Table, n.Command != logical.Insert)
+	}
+}
+
+// returning completes a Modify. From here on the destination's item is the rows as they were written.
+func (b *Binder) returning(n *logical.Modify, d *destination, list *[]*pg.Node) scope.Relation {
+	b.noteKeyedNeeds(n, d)
+	if b.bindRules(n); n.Command != logical.Delete {
+		checks := b.checkOptions(d, n.Target.Row)
+		if checks != nil && n.OnConflict != nil && !n.OnConflict.Keyed {
+			panic(pgerr.Unsupported("ON CONFLICT through a view WITH CHECK OPTION"))
+		}
+		n.Target.Checks = append(n.Target.Checks, checks...)
+	}
+	if *list == nil {
+		return scope.Relation{Node: n}
+	}
+	for _, c := range n.Table.Columns {
+		n.Returning = append(n.Returning, b.NewColumn(d.item.Name, c.Name, c.Type))
+	}
+	d.item.Scan, d.item.Padded, d.item.Columns = nil, false, b.columnsOver(d, n.Returning)
+	defer b.Within(returningClause)()
+	targets := b.queries.Targets(*list)
+	b.DeparseTargets(list, targets)
+	exprs := make([]logical.Expr, len(targets))
+	for i, t := range targets {
+		exprs[i] = b.coerce.Typed(t.Expr)
+	}
+	n.Carry = logical.Reads(exprs...).Intersect(logical.SetOf(n.Input.Output()...)).List()
+	p, rel := b.Projection(n), scope.Relation{Columns: []scope.Column{}}
+	for i, t := range targets {
+		rel.Columns = append(rel.Columns, scope.Column{Name: t.Name, ID: p.Add(t.Name, exprs[i]), Table: t.Table, Number: t.Number, Source: t.Source})
+	}
+	rel.Node = p.Node()
+	return rel
+}

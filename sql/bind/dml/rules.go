@@ -1,0 +1,148 @@
+package dml
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// ruleBinder binds a table's rules, and those of the tables that its foreign keys reach.
+type ruleBinder struct {
+	*Binder
+	targets  map[catalog.OID]*logical.Target
+	complete map[catalog.OID]bool
+}
+
+// Rules binds what inserting into a table needs or, if rows may go, what any change does.
+func (b *Binder) Rules(table *catalog.Table, rowsGo bool) *logical.Target {
+	target := &logical.Target{Table: table, Row: b.TableColumns(table)}
+	r := ruleBinder{b, map[catalog.OID]*logical.Target{table.OID: target}, map[catalog.OID]bool{}}
+	r.bind(target, rowsGo)
+	return target
+}
+
+// reach returns the table at the other end of a foreign key, or nil if it was dropped.
+func (r ruleBinder) reach(oid catalog.OID) *logical.Target {
+	if r.targets[oid] == nil {
+		if table := r.LockForRows(oid, 0, r.Role); table != nil {
+			r.targets[oid] = &logical.Target{Table: table, Row: r.TableColumns(table)}
+		}
+	}
+	return r.targets[oid]
+}
+
+func (r ruleBinder) bind(t *logical.Target, rowsGo bool) {
+	table, all := t.Table, r.Env.Scope().Catalog
+	if r.complete[table.OID] {
+		return
+	}
+	r.complete[table.OID] = true
+	r.Descend()
+	defer r.Ascend()
+	for i := range table.Columns {
+		if c := &table.Columns[i]; c.Generated {
+			if t.Generated == nil {
+				t.Generated = make([]logical.Expr, len(table.Columns))
+			}
+			t.Generated[i] = r.coerce.Assign(r.queries.TableExpr(c.Default, table, t.Row), c.Type, c.Name, "default expression")
+		}
+	}
+	if table.Keyed != nil {
+		t.Keys = append(t.Keys, r.recordKey(t))
+	}
+	if marker := table.DeleteMarker(); marker != nil {
+		t.DeleteMarker = t.Row[table.Position(marker.ID)]
+	}
+	constraints := catalog.Dependents[*catalog.Constraint](all, table.OID)
+	for _, index := range catalog.Dependents[*catalog.Index](all, table.OID) {
+		if index.Unique && index.Table == table.OID {
+			t.Keys = append(t.Keys, r.uniqueKey(t, index, constraints))
+		}
+	}
+	for _, c := range constraints {
+		if c.Type == catalog.Check && c.Table == table.OID {
+			t.Checks = append(t.Checks, logical.Check{Constraint: c, Expr: r.coerce.Boolean(r.queries.TableExpr(c.Check, table, t.Row), "CHECK")})
+		}
+		if c.Type == catalog.ForeignKey && c.Table == table.OID && r.reach(c.RefTable) != nil {
+			t.References = append(t.References, r.foreignKey(c))
+		}
+		if c.Type == catalog.ForeignKey && c.RefTable == table.OID && rowsGo && r.reach(c.Table) != nil {
+			t.ReferencedBy = append(t.ReferencedBy, r.withActions(r.foreignKey(c)))
+		}
+	}
+	slices.SortFunc(t.Checks, func(a, b logical.Check) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func (r ruleBinder) ref(t *logical.Target, id catalog.ColumnID) logical.Expr {
+	return r.Columns.Ref(t.Row[t.Table.Position(id)])
+}
+
+func (r ruleBinder) uniqueKey(t *logical.Target, index *catalog.Index, constraints []*catalog.Constraint) logical.UniqueKey {
+	key := logical.UniqueKey{Index: index}
+	for _, c := range constraints {
+		if c.Index == index.OID && c.Type != catalog.ForeignKey {
+			key.Constraint = c
+		}
+	}
+	for _, part := range index.Keys {
+		if part.Column != 0 {
+			key.Exprs, key.Labels = append(key.Exprs, r.ref(t, part.Column)), append(key.Labels, parse.Quote(t.Table.Column(part.Column).Name))
+		} else {
+			key.Exprs = append(key.Exprs, r.coerce.Typed(r.queries.TableExpr(part.Expr, t.Table, t.Row)))
+			key.Labels = append(key.Labels, strings.TrimPrefix(part.Expr.SQL, "SELECT "))
+		}
+	}
+	if index.Where != nil {
+		key.Where = r.coerce.Boolean(r.queries.TableExpr(index.Where, t.Table, t.Row), "WHERE")
+	}
+	return key
+}
+
+func (r ruleBinder) foreignKey(c *catalog.Constraint) *logical.ForeignKey {
+	fk := &logical.ForeignKey{Constraint: c, Child: r.targets[c.Table], Parent: r.targets[c.RefTable]}
+	for i, id := range c.Columns {
+		e, to := r.ref(fk.Child, id), fk.Parent.Table.Column(c.RefColumns[i]).Type.Underlying().Plain()
+		if !heldAlike(e.Type().Underlying(), to) {
+			converted, ok := r.coerce.Try(e, to, function.Assignment)
+			if !ok {
+				panic(pgerr.New(pgerr.DatatypeMismatch, `foreign key constraint "%s" cannot be implemented`, c.Name))
+			}
+			e = converted
+		}
+		fk.ChildKey = append(fk.ChildKey, e)
+	}
+	return fk
+}
+
+// heldAlike reports whether equal values of two types have the same key, so neither needs a cast.
+func heldAlike(a, b types.T) bool {
+	return a.Is(b) || a.Category == types.CategoryNumeric && b.Category == types.CategoryNumeric && a.Rep == b.Rep ||
+		a.Category == types.CategoryString && b.Category == types.CategoryString && a.Key == nil && b.Key == nil
+}
+
+// withActions binds what ON DELETE and ON UPDATE need to change the child.
+func (r ruleBinder) withActions(fk *logical.ForeignKey) *logical.ForeignKey {
+	actions := []catalog.Action{fk.OnDelete, fk.OnUpdate}
+	for i, id := range fk.Columns {
+		c := fk.Child.Table.Column(id)
+		if fk.OnUpdate == catalog.Cascade {
+			fk.Cascaded = append(fk.Cascaded, r.coerce.Assign(r.ref(fk.Parent, fk.RefColumns[i]), c.Type, c.Name, "expression"))
+		}
+		if slices.Contains(actions, catalog.SetDefault) {
+			fk.Defaults = append(fk.Defaults, r.queries.ColumnDefault(fk.Child.Table, c))
+		}
+	}
+	if slices.ContainsFunc(actions, func(a catalog.Action) bool {
+		return a == catalog.Cascade || a == catalog.SetNull || a == catalog.SetDefault
+	}) {
+		r.bind(fk.Child, true)
+	}
+	return fk
+}

@@ -1,0 +1,35 @@
+package syntax
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+)
+
+// StandardCall returns the standard SQL for Greenplum's median or decode, or nil for any other call.
+func StandardCall(name catalog.QualifiedName, n *pg.FuncCall) *pg.Node {
+	if !IsSystem(name) || n.AggDistinct || n.AggOrder != nil || n.FuncVariadic {
+		return nil
+	}
+	switch {
+	case name.Name == "median" && len(n.Args) == 1:
+		return &pg.Node{Node: &pg.Node_FuncCall{FuncCall: &pg.FuncCall{
+			Funcname: SystemName("percentile_cont"), Args: []*pg.Node{{Node: &pg.Node_AConst{AConst: &pg.A_Const{Val: &pg.A_Const_Fval{Fval: &pg.Float{Fval: "0.5"}}}}}},
+			AggWithinGroup: true, AggOrder: []*pg.Node{pg.MakeSortByNode(n.Args[0], pg.SortByDir_SORTBY_DEFAULT, pg.SortByNulls_SORTBY_NULLS_DEFAULT, Nowhere)},
+			AggFilter: n.AggFilter, Over: n.Over, Location: n.Location,
+		}}}
+	case name.Name == "decode" && len(n.Args) > 2 && n.AggFilter == nil && n.Over == nil:
+		choice := &pg.CaseExpr{Arg: n.Args[0], Location: n.Location}
+		for pair := range slices.Chunk(n.Args[1:], 2) {
+			if len(pair) == 1 {
+				choice.Defresult = pair[0]
+			} else {
+				choice.Args = append(choice.Args, pg.MakeCaseWhenNode(NotDistinctNode(nil, pair[0], n.Location), pair[1], n.Location))
+			}
+		}
+		return &pg.Node{Node: &pg.Node_CaseExpr{CaseExpr: choice}}
+	}
+	return nil
+}
