@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"crypto/rand"
 	"fmt"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/internal/password"
 	"github.com/gpgo/gpgo/session/guard"
+	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -49,7 +49,8 @@ func (e *Engine) CheckPassword(user, given string) bool {
 // Connect starts a session for a client that has been authenticated.
 func (e *Engine) Connect(startup Startup, client Client) (*Session, error) {
 	c := e.store.Catalog()
-	role, database := e.Role(startup.User), c.Database(types.Clip(startup.Database, types.MaxNameLen))
+	role := c.Role(types.Clip(startup.User, types.MaxNameLen))
+	database := c.Database(types.Clip(startup.Database, types.MaxNameLen))
 	switch {
 	case role == nil:
 		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, startup.User)
@@ -60,41 +61,56 @@ func (e *Engine) Connect(startup Startup, client Client) (*Session, error) {
 	case database.NoConnections:
 		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, database.Name)
 	case c.Require(role.OID, database, catalog.PrivConnect, nil) != nil:
-		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied for database "%s"`, database.Name).Detail("User does not have CONNECT privilege.")
+		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied for database "%s"`, database.Name).
+			Detail("User does not have CONNECT privilege.")
 	}
-	s := &Session{
-		engine: e, client: client, database: database, login: role.OID, ctx: context.Background(),
-		prepared: map[string]*Prepared{}, portals: map[string]*portal{}, reported: map[string]string{},
-	}
-	s.activity = guard.Activity{Address: startup.Address, Encryption: startup.Encryption, Connected: time.Now()}
+	s := e.newSession(client, database, role.OID)
+	s.activity.row = guard.Activity{Address: startup.Address, Encryption: startup.Encryption, Connected: time.Now()}
 	_, _ = rand.Read(s.Secret[:]) // it never fails
-	if err := s.startSettings(role, startup.Settings); err != nil {
+	if err := s.settings.Start(c, settings.Stored(role, database), startup.Settings, s.notices.warn); err != nil {
 		return nil, err
 	}
-	return s, e.register(s, role)
+	if err := e.register(s, role); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 func errNoDatabase(name string) error {
 	return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
 }
 
+// register gives a session its PID, if the limits on connections leave room for it.
 func (e *Engine) register(s *Session, role *catalog.Role) error {
+	database := s.backend.Database
+	ofRole := func(other *Session) bool { return other.backend.Login == role.OID }
+	inDatabase := func(other *Session) bool { return other.backend.Database.OID == database.OID }
+
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch {
 	case len(e.sessions) >= e.options.MaxSessions:
 		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
-	case !role.Superuser && e.reaches(role.ConnectionLimit, func(other *Session) bool { return other.login == role.OID }):
+	case !role.Superuser && e.reaches(role.ConnectionLimit, ofRole):
 		return pgerr.New(pgerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
-	case !role.Superuser && e.reaches(s.database.ConnectionLimit, func(other *Session) bool { return other.database.OID == s.database.OID }):
-		return pgerr.New(pgerr.TooManyConnections, `too many connections for database "%s"`, s.database.Name)
-	case e.store.Catalog().Object(s.database.OID) == nil:
-		return errNoDatabase(s.database.Name)
+	case !role.Superuser && e.reaches(database.ConnectionLimit, inDatabase):
+		return pgerr.New(pgerr.TooManyConnections, `too many connections for database "%s"`, database.Name)
+	case e.store.Catalog().Object(database.OID) == nil: // dropped since Connect found it
+		return errNoDatabase(database.Name)
 	}
-	metrics.Sessions.Inc()
 	e.lastPID++
-	s.PID, s.tempSchema, e.sessions[e.lastPID] = e.lastPID, fmt.Sprint(catalog.TempSchemaAlias, "_", e.lastPID), s
+	s.backend.PID = e.lastPID
+	s.backend.TempSchema = fmt.Sprint(catalog.TempSchemaAlias, "_", s.PID())
+	e.sessions[s.PID()] = s
+	metrics.Sessions.Inc()
 	return nil
+}
+
+func (e *Engine) unregister(s *Session) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	delete(e.sessions, s.PID())
+	metrics.Sessions.Dec()
 }
 
 // reaches reports whether the sessions that count have used up a limit, which may be nil.

@@ -13,6 +13,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/session/copyio"
+	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -20,8 +21,8 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-func (s *Session) copy(n *pg.CopyStmt, limit *parse.RejectLimit) (tag string, err error) {
-	if v := s.view(); n.Filename != "" && !v.scope.Catalog.IsSuperuser(v.role) {
+func (h host) copy(f *frame.Frame, n *pg.CopyStmt, limit *parse.RejectLimit) (tag string, err error) {
+	if n.Filename != "" && !f.IsSuperuser() {
 		return "", pgerr.New(pgerr.InsufficientPrivilege, "permission denied to COPY with a file or a program on the server").
 			Hint(`Anyone can COPY to stdout or from stdin, as psql's \copy does.`)
 	}
@@ -34,9 +35,9 @@ func (s *Session) copy(n *pg.CopyStmt, limit *parse.RejectLimit) (tag string, er
 	}
 	var rows int64
 	if n.IsFrom {
-		rows, err = s.copyFrom(n, options)
+		rows, err = h.copyFrom(f, n, options)
 	} else {
-		rows, err = s.copyTo(n, options)
+		rows, err = h.copyTo(f, n, options)
 	}
 	return fmt.Sprint("COPY ", rows), err
 }
@@ -52,9 +53,9 @@ func (open lateReader) Read(p []byte) (int, error) {
 	return r.Read(p)
 }
 
-func (s *Session) copyFrom(n *pg.CopyStmt, options *copyio.Options) (int64, error) {
+func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *copyio.Options) (int64, error) {
 	var source *copyio.Source
-	var input io.Reader = lateReader(sync.OnceValues(func() (io.Reader, error) { return s.client.CopyIn(options.Binary, source.Columns()) }))
+	var input io.Reader = lateReader(sync.OnceValues(func() (io.Reader, error) { return h.client.CopyIn(options.Binary, source.Columns()) }))
 	if n.Filename != "" {
 		file, err := os.Open(n.Filename)
 		if err != nil {
@@ -64,14 +65,14 @@ func (s *Session) copyFrom(n *pg.CopyStmt, options *copyio.Options) (int64, erro
 		input = serverFile{file: file}
 	}
 	source = copyio.NewSource(options, input)
-	bound, err := bind.CopyFrom(live{s}, n, options.HasDefaultMarker, source.Bind)
+	bound, err := bind.CopyFrom(f, n, options.HasDefaultMarker, source.Bind)
 	if err == nil {
-		err = s.view().authorize(bound, "COPY FROM")
+		err = f.Authorize(bound, "COPY FROM")
 	}
 	if err != nil {
 		return 0, err
 	}
-	rows, err := s.runBound(bound, nil)
+	rows, err := f.RunBound(bound, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -80,25 +81,25 @@ func (s *Session) copyFrom(n *pg.CopyStmt, options *copyio.Options) (int64, erro
 		return 0, err
 	}
 	if notice := source.Notice(); notice != nil {
-		s.notify("NOTICE", notice)
+		h.Notify("NOTICE", notice)
 	}
 	return rows, nil
 }
 
-func (s *Session) copyTo(n *pg.CopyStmt, options *copyio.Options) (rows int64, err error) {
-	bound, err := bind.CopyTo(live{s}, n)
+func (h host) copyTo(f *frame.Frame, n *pg.CopyStmt, options *copyio.Options) (rows int64, err error) {
+	bound, err := bind.CopyTo(f, n)
 	if err == nil {
-		err = s.view().authorize(bound, "COPY")
+		err = f.Authorize(bound, "COPY")
 	}
 	if err != nil {
 		return 0, err
 	}
 	names, ts := make([]string, len(bound.Fields)), make([]types.T, len(bound.Fields))
-	for i, f := range bound.Fields {
-		names[i], ts[i] = f.Name, f.Type
+	for i, field := range bound.Fields {
+		names[i], ts[i] = field.Name, field.Type
 	}
 	var out io.WriteCloser
-	w, err := copyio.NewWriter(options, names, ts, s.view().Format(), func(row []byte) error {
+	w, err := copyio.NewWriter(options, names, ts, f.Format(), func(row []byte) error {
 		_, err := out.Write(row)
 		return err
 	})
@@ -107,10 +108,10 @@ func (s *Session) copyTo(n *pg.CopyStmt, options *copyio.Options) (rows int64, e
 	}
 	switch {
 	case n.Filename == "":
-		out = s.client.CopyOut(options.Binary, len(names))
+		out = h.client.CopyOut(options.Binary, len(names))
 	case !filepath.IsAbs(n.Filename):
 		return 0, pgerr.New(pgerr.InvalidName, "relative path not allowed for COPY to file")
-	case liesWithin(n.Filename, s.engine.store.Path()):
+	case liesWithin(n.Filename, h.engine.store.Path()):
 		return 0, pgerr.New(pgerr.InsufficientPrivilege, "cannot COPY to a file in the data directory").Hint("Write to another directory.")
 	default:
 		file, err := os.Create(n.Filename)
@@ -120,7 +121,7 @@ func (s *Session) copyTo(n *pg.CopyStmt, options *copyio.Options) (rows int64, e
 		defer file.Close()
 		out = serverFile{file, bufio.NewWriterSize(file, 1<<16)}
 	}
-	if _, err = s.runBound(bound, func(batch *vector.Batch) error { rows += int64(batch.Rows); return w.Write(batch) }); err != nil {
+	if _, err = f.RunBound(bound, func(batch *vector.Batch) error { rows += int64(batch.Rows); return w.Write(batch) }); err != nil {
 		return 0, err
 	}
 	if err := w.Close(); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -19,27 +20,39 @@ const (
 	cursorHold     = 0x20
 )
 
-func (s *Session) declare(st *statement, n *pg.DeclareCursorStmt, args arguments) (err error) {
-	p := &portal{hold: n.Options&cursorHold != 0, scroll: n.Options&cursorScroll != 0}
+func (ps *portals) runDeclare(f *frame.Frame, st *frame.Statement, txn *transaction) error {
+	n := st.Node.GetDeclareCursorStmt()
+	p := &portal{
+		hold:   n.Options&cursorHold != 0,
+		scroll: n.Options&cursorScroll != 0,
+		binary: n.Options&cursorBinary != 0,
+	}
 	switch {
 	case p.scroll && n.Options&cursorNoScroll != 0:
 		return pgerr.New(pgerr.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL")
-	case !p.hold && !s.inBlock():
+	case !p.hold && !txn.inBlock(f):
 		return errNeedsBlock("DECLARE CURSOR")
-	case !isQuery(n.Query):
+	case !frame.IsQuery(n.Query):
 		return pgerr.New(pgerr.InvalidCursorDefinition, "DECLARE CURSOR must not contain SELECT ... INTO")
 	}
-	query := part(st, n.Query)
-	if p.result, err = s.query(query, args); err != nil {
+	query := st.SubStatement(n.Query)
+	result, err := f.Run(query, f.Arguments())
+	if err != nil {
 		return err
 	}
-	p.prepared = &Prepared{statement: query, Fields: p.result.fields, ReturnsRows: true}
-	p.prepared.listed = system.Statement{Text: st.Source, Created: s.statementStart}
-	p.rows, p.layout.Fields, p.binary = p.result.rows, p.result.fields, n.Options&cursorBinary != 0
-	if p.result.writes {
+	p.result = result
+	p.rows = result.Rows
+	p.description.Fields = result.Fields
+	p.prepared = &Prepared{
+		Fields:      result.Fields,
+		ReturnsRows: true,
+		statement:   query,
+		listed:      system.Statement{Text: st.Source, Created: f.Started()},
+	}
+	if result.RunsToEnd {
 		err = pgerr.New(pgerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 	} else {
-		err = s.addPortal(n.Portalname, p)
+		err = ps.add(n.Portalname, p, txn)
 	}
 	if err != nil {
 		p.close()
@@ -47,99 +60,124 @@ func (s *Session) declare(st *statement, n *pg.DeclareCursorStmt, args arguments
 	return err
 }
 
-func (s *Session) closeCursor(n *pg.ClosePortalStmt) (tag string, err error) {
+func (ps *portals) runClose(n *pg.ClosePortalStmt) (tag string, err error) {
 	if n.Portalname == "" {
-		s.closePortals(func(p *portal) bool { return p != s.portals[""] })
+		ps.closeNamed()
 		return "CLOSE CURSOR ALL", nil
 	}
-	_, err = s.portal(n.Portalname, "cursor")
-	s.ClosePortal(n.Portalname)
-	return "CLOSE CURSOR", err
+	if _, err := ps.find(n.Portalname, "cursor"); err != nil {
+		return "", err
+	}
+	ps.close(n.Portalname)
+	return "CLOSE CURSOR", nil
 }
 
-func (s *Session) fetch(n *pg.FetchStmt) (*result, error) {
-	p, err := s.portal(n.Portalname, "cursor")
-	if err == nil && p.result == nil {
-		err = s.start(p)
-	}
+// runFetch runs FETCH and MOVE.
+func (ps *portals) runFetch(f *frame.Frame, n *pg.FetchStmt) (*frame.Result, error) {
+	p, err := ps.find(n.Portalname, "cursor")
 	if err != nil {
 		return nil, err
 	}
-	if e, running := p.rows.(*execution); running && p.scroll {
-		p.rows = &buffer{memory: s.engine.memory, source: e}
-	}
-	rows := &fetching{buffer: buffer{memory: s.engine.memory}, from: p}
-	switch {
-	case n.Ismove:
-		count, err := p.move(n, skipRows)
-		return done(fmt.Sprint("MOVE ", count), err)
-	case n.Direction == pg.FetchDirection_FETCH_FORWARD && n.HowMany > 0:
-		rows.wanted = n.HowMany
-	default:
-		if _, err := p.move(n, rows.add); err != nil {
-			rows.close()
+	if p.result == nil { // the protocol made it
+		if err := p.start(f); err != nil {
 			return nil, err
 		}
 	}
-	return &result{
-		fields: p.layout.Fields, returnsRows: true, rows: rows, binary: p.binary, writes: true,
-		tag: func(sent int64) string { return fmt.Sprint("FETCH ", sent) },
+	// A scrollable cursor keeps the rows that it has passed.
+	if e, running := p.rows.(*frame.Execution); running && p.scroll {
+		p.rows = &buffer{memory: ps.memory, source: e}
+	}
+	if n.Ismove {
+		count, err := p.move(n, skipRows)
+		return frame.Done(fmt.Sprint("MOVE ", count), err)
+	}
+	rows := &fetchedRows{buffer: buffer{memory: ps.memory}, cursor: p}
+	if n.Direction == pg.FetchDirection_FETCH_FORWARD && n.HowMany > 0 {
+		rows.wanted = n.HowMany // FETCH ALL need not fit in memory
+	} else if _, err := p.move(n, rows.add); err != nil {
+		rows.Close()
+		return nil, err
+	}
+	return &frame.Result{
+		Fields:      p.description.Fields,
+		ReturnsRows: true,
+		Rows:        rows,
+		RunsToEnd:   true,
+		Binary:      p.binary,
+		Tag:         "FETCH",
+		CountsRows:  true,
 	}, nil
 }
 
-// fetching is the rows of a FETCH: those in its buffer, and then the cursor's next ones.
-type fetching struct {
+// fetchedRows is the rows of a FETCH: those in its buffer, and then as many of the cursor's next ones as are wanted.
+type fetchedRows struct {
 	buffer
-	from   *portal
+	cursor *portal
 	wanted int64
 }
 
-func (f *fetching) next() (*vector.Batch, error) {
-	if f.read == len(f.batches) && f.wanted > 0 {
-		f.close()
-		step := min(f.wanted, vector.BatchRows)
-		f.wanted -= step
-		if _, err := f.from.advance(step, f.add); err != nil {
+func (r *fetchedRows) Next() (*vector.Batch, error) {
+	if r.exhausted() && r.wanted > 0 {
+		r.buffer.Close() // which empties it
+		step := min(r.wanted, vector.BatchRows)
+		r.wanted -= step
+		if _, err := r.cursor.advance(step, r.add); err != nil {
 			return nil, err
 		}
 	}
-	return f.buffer.next()
+	return r.buffer.Next()
 }
 
 // move carries out FETCH or MOVE, and returns the number of rows that it passes to emit.
-func (p *portal) move(n *pg.FetchStmt, emit func(batch *vector.Batch, from, to int) error) (count int64, err error) {
+func (p *portal) move(n *pg.FetchStmt, emit emitFunc) (count int64, err error) {
+	if n.Direction == pg.FetchDirection_FETCH_ABSOLUTE {
+		return p.moveAbsolute(n.HowMany, emit)
+	}
 	distance := n.HowMany
 	if n.Direction == pg.FetchDirection_FETCH_BACKWARD {
 		distance = -distance
 	}
-	target := p.position + min(distance, math.MaxInt64/2)
+	target := p.position + min(distance, math.MaxInt64/2) // ALL is MaxInt64, which would overflow
 	switch {
-	case n.Direction == pg.FetchDirection_FETCH_ABSOLUTE:
-		target = distance
-		if distance < 0 {
-			if err := p.seek(math.MaxInt64); err != nil {
-				return 0, err
-			}
-			target += p.position
-		}
 	case n.Direction == pg.FetchDirection_FETCH_RELATIVE || distance == 0:
+		return p.moveToRow(target, emit)
 	case distance > 0:
 		return p.advance(distance, emit)
 	default:
-		for row := p.position - 1; row >= max(target, 0) && err == nil; row-- {
-			var found int64
-			found, err = p.row(row, emit)
-			count += found
-		}
-		return count, err
+		return p.moveBack(max(target, 0), emit)
 	}
-	return p.row(target, emit)
 }
 
-// row moves to the row with the given number, and emits it if it exists.
-func (p *portal) row(number int64, emit func(batch *vector.Batch, from, to int) error) (int64, error) {
-	if err := p.seek(max(number-1, 0)); err != nil || number <= 0 {
+// moveAbsolute counts a negative number from the end.
+func (p *portal) moveAbsolute(number int64, emit emitFunc) (count int64, err error) {
+	if number < 0 {
+		if err := p.seek(math.MaxInt64); err != nil {
+			return 0, err
+		}
+		number += p.position
+	}
+	return p.moveToRow(number, emit)
+}
+
+// moveBack emits each row on the way back to the target.
+func (p *portal) moveBack(target int64, emit emitFunc) (count int64, err error) {
+	for number := p.position - 1; number >= target; number-- {
+		found, err := p.moveToRow(number, emit)
+		count += found
+		if err != nil {
+			return count, err
+		}
+	}
+	return count, nil
+}
+
+// moveToRow moves to the row with the given number, and emits it if it exists.
+func (p *portal) moveToRow(number int64, emit emitFunc) (count int64, err error) {
+	if err := p.seek(max(number-1, 0)); err != nil {
 		return 0, err
+	}
+	if number <= 0 {
+		return 0, nil
 	}
 	return p.advance(1, emit)
 }
@@ -147,21 +185,15 @@ func (p *portal) row(number int64, emit func(batch *vector.Batch, from, to int) 
 // seek makes the row with the given number the current one, or goes past the last.
 func (p *portal) seek(position int64) error {
 	if position < p.position {
-		held, _ := p.rows.(*buffer)
 		if !p.scroll {
-			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can only scan forward").Hint("Declare it with SCROLL option to enable backward scan.")
+			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can only scan forward").
+				Hint("Declare it with SCROLL option to enable backward scan.")
 		}
-		p.reader, p.position, p.atEnd = reader{rows: held}, 0, false
-		for held.read = 0; held.read < len(held.batches); held.read++ {
-			rows := int64(held.batches[held.read].Rows)
-			if p.position+rows >= position {
-				break
-			}
-			p.position += rows
-		}
+		kept := p.rows.(*buffer)
+		p.reader = reader{rows: kept}
+		p.position = kept.rewind(position)
+		p.atEnd = false
 	}
 	_, err := p.advance(position-p.position, skipRows)
 	return err
 }
-
-func skipRows(*vector.Batch, int, int) error { return nil }

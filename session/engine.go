@@ -1,16 +1,16 @@
-// Package session takes a connection's statements through the engine's stages,
-// and holds what lasts between them: settings, the transaction, prepared
-// statements and portals. It knows nothing of the protocol's bytes.
+// Package session holds what lasts between a connection's statements: settings, the
+// transaction block, prepared statements and portals. It knows nothing of the protocol's
+// bytes, and gives each statement a frame.Frame in which to run.
 //
-// A Session belongs to one goroutine, except for Cancel and Terminate. Running
-// statements see it through an immutable view.
+// A Session belongs to one goroutine, except for Cancel and Terminate. Its parts have
+// locks of their own for what running statements and other sessions read.
 //
 // This package is part of the engine's inside and has no stable API.
 package session
 
 import (
-	"context"
 	"crypto/subtle"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/internal/memory"
-	"github.com/gpgo/gpgo/internal/password"
+	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
@@ -43,82 +43,91 @@ type Options struct {
 
 // Engine is what the sessions of one server share.
 type Engine struct {
-	options    Options
-	store      *storage.Store
-	memory     *memory.Budget
-	statements *statementCache
-	listings   listings
-	viewPlans  viewPlans
-	defaults   *settings.Values
-	started    time.Time
+	options   Options
+	store     *storage.Store
+	server    *frame.Server
+	defaults  *settings.Values
+	snapshots exportedSnapshots
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
-	exported map[string]exportedSnapshot
 	lastPID  uint32
 }
 
 // NewEngine returns an engine over an open store, from which it removes the
 // temporary tables of an earlier run.
 func NewEngine(store *storage.Store, options Options) (*Engine, error) {
-	e := &Engine{
-		options: options, store: store, memory: memory.NewBudget(options.StatementMemory),
-		defaults: settings.Defaults(), started: time.Now(), sessions: map[uint32]*Session{}, exported: map[string]exportedSnapshot{},
+	e, err := newEngine(store, options)
+	if err != nil {
+		return nil, err
 	}
-	e.listings.byName = map[string]listing{}
-	var err error
-	initial := map[string]string{
-		"gpgo.segments": strconv.Itoa(options.Segments), "gpgo.memory_limit": strconv.FormatInt(options.MemoryLimit, 10),
-		"max_connections": strconv.Itoa(options.MaxSessions),
+	if err := e.start(); err != nil {
+		return nil, errors.Join(err, e.Close())
 	}
-	maps.Copy(initial, options.Listener)
-	if options.SlowStatement > 0 {
-		initial[settings.LogSlow] = strconv.FormatInt(options.SlowStatement.Milliseconds(), 10)
+	return e, nil
+}
+
+// newEngine changes nothing in the store.
+func newEngine(store *storage.Store, options Options) (*Engine, error) {
+	server, err := frame.NewServer(frame.Config{
+		Store:           store,
+		Segments:        options.Segments,
+		Memory:          memory.NewBudget(options.StatementMemory),
+		PasswordIsGiven: options.Password != "",
+	})
+	if err != nil {
+		return nil, err
 	}
-	for name, value := range initial {
+	return &Engine{
+		options:   options,
+		store:     store,
+		server:    server,
+		defaults:  settings.Defaults(),
+		snapshots: exportedSnapshots{byName: map[string]exportedSnapshot{}},
+		sessions:  map[uint32]*Session{},
+	}, nil
+}
+
+func (e *Engine) start() (err error) {
+	for name, value := range e.options.settings() {
 		if e.defaults, err = e.defaults.With(name, value); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if err := e.dropAbandonedTempSchemas(); err != nil {
-		return nil, err
+		return err
 	}
-	if err := e.setFirstPassword(); err != nil {
-		return nil, err
+	return e.setFirstPassword()
+}
+
+// settings returns the values with which the options replace the settings' defaults.
+func (o Options) settings() map[string]string {
+	values := map[string]string{
+		"gpgo.segments":     strconv.Itoa(o.Segments),
+		"gpgo.memory_limit": strconv.FormatInt(o.MemoryLimit, 10),
+		"max_connections":   strconv.Itoa(o.MaxSessions),
 	}
-	e.statements, err = newStatementCache(options.StatementMemory / 32)
-	return e, err
+	maps.Copy(values, o.Listener)
+	if o.SlowStatement > 0 {
+		values[settings.LogSlow] = strconv.FormatInt(o.SlowStatement.Milliseconds(), 10)
+	}
+	return values
 }
 
 // Close frees the engine, whose sessions must all be closed.
 func (e *Engine) Close() error {
-	e.statements.close()
+	e.server.Close()
 	return nil
-}
-
-func (e *Engine) setFirstPassword() error {
-	role := catalog.Clone(catalog.Get[*catalog.Role](e.store.Catalog(), catalog.BootstrapRole))
-	if given := e.options.Password; given == "" || given == role.Password || password.Matches(role.Password, given) {
-		return nil
-	}
-	if role.Password != "" {
-		e.options.Logger.Warn("replacing the stored password by the one given at start", "role", role.Name)
-	}
-	return e.inOwnTransaction(func(ctx context.Context, txn *storage.Txn) (err error) {
-		if role.Password, err = password.Verifier(e.options.Password); err != nil {
-			return err
-		}
-		return txn.Put(ctx, role)
-	})
 }
 
 // HasPasswords reports whether any role could connect from beyond loopback.
 func (e *Engine) HasPasswords() bool {
-	return slices.ContainsFunc(catalog.All[*catalog.Role](e.store.Catalog()), func(r *catalog.Role) bool { return r.Login && r.Password != "" })
+	roles := catalog.All[*catalog.Role](e.store.Catalog())
+	return slices.ContainsFunc(roles, func(r *catalog.Role) bool { return r.Login && r.Password != "" })
 }
 
 // MemoryReserved returns the bytes that running statements hold.
-func (e *Engine) MemoryReserved() int64 { return e.memory.Used() }
+func (e *Engine) MemoryReserved() int64 { return e.server.Memory.Used() }
 
 // Role returns the named role, or nil.
 func (e *Engine) Role(name string) *catalog.Role {

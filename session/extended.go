@@ -1,35 +1,70 @@
 package session
 
 import (
-	"slices"
+	"context"
+	"time"
 
+	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
 )
 
-// formats spells out the protocol's list of formats, which may have one for all or none.
-func formats(codes []int16, n int, what string) ([]bool, error) {
-	if len(codes) == 0 {
-		return nil, nil
-	}
-	if len(codes) != 1 && len(codes) != n {
-		return nil, pgerr.New(pgerr.ProtocolViolation, "bind message has %d %s formats but needs %d", len(codes), what, n)
-	}
-	binary := make([]bool, n)
-	for i := range binary {
-		code := codes[i%len(codes)]
-		binary[i] = code == 1
-		if code != 0 && code != 1 {
-			return nil, pgerr.New(pgerr.InvalidParameterValue, "unsupported format code: %d", code)
+// This file has the commands of the extended query protocol, in the order in which clients send them.
+
+// Prepare parses a statement. A parameter's OID is zero, or missing, if its type is to be inferred.
+func (s *Session) Prepare(name, sql string, oids []uint32) error {
+	return s.command(func(ctx context.Context) (err error) {
+		if name == "" {
+			s.prepared.close(name)
 		}
-	}
-	return binary, nil
+		txn := s.transactions.begin()
+		s.activity.startQuery(sql)
+		declared, err := declaredTypes(txn.Catalog(), s.backend.Database.OID, oids)
+		if err != nil {
+			return err
+		}
+		statements, err := s.backend.Parse(sql, declared)
+		switch {
+		case err != nil:
+			return err
+		case len(statements) > 1:
+			return pgerr.New(pgerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
+		case len(statements) == 0:
+			return s.prepared.add(name, &Prepared{})
+		}
+		if err := s.transactions.admit(ctx, statements[0]); err != nil {
+			return err
+		}
+		f := s.newFrame(ctx, sql)
+		defer f.Finish(&err)
+		stopTimeout := s.startStatementTimeout() // binding may wait for a lock
+		defer stopTimeout()
+		return s.prepared.prepare(f, name, statements[0], declared, false)
+	})
+}
+
+// DescribeStatement returns the named prepared statement.
+func (s *Session) DescribeStatement(name string) (p *Prepared, err error) {
+	err = s.command(func(ctx context.Context) (err error) {
+		p, err = s.prepared.find(name)
+		if err != nil || !p.ReturnsRows {
+			return err
+		}
+		if err := s.transactions.admit(ctx, p.statement); err != nil {
+			return err
+		}
+		f := s.newFrame(ctx, p.listed.Text)
+		defer f.Finish(&err)
+		stopTimeout := s.startStatementTimeout()
+		defer stopTimeout()
+		return s.prepared.revalidate(f, p)
+	})
+	return p, err
 }
 
 // Bind makes a portal of a prepared statement. A nil parameter is NULL.
 func (s *Session) Bind(name, statementName string, params [][]byte, paramFormats, resultFormats []int16) error {
-	return s.command(func() error {
-		prepared, err := s.findPrepared(statementName)
+	return s.command(func(ctx context.Context) (err error) {
+		prepared, err := s.prepared.find(statementName)
 		if err != nil {
 			return err
 		}
@@ -37,69 +72,45 @@ func (s *Session) Bind(name, statementName string, params [][]byte, paramFormats
 			return pgerr.New(pgerr.ProtocolViolation, `bind message supplies %d parameters, but prepared statement "%s" requires %d`,
 				len(params), statementName, len(prepared.Params))
 		}
-		if err := s.admit(prepared.statement); err != nil {
+		if err := s.transactions.admit(ctx, prepared.statement); err != nil {
 			return err
 		}
-		s.noteActivity(prepared.listed.Text)
-		defer s.limitTime()() // binding anew may wait for a lock
-		if err := s.revalidate(prepared); err != nil {
+		s.activity.startQuery(prepared.listed.Text)
+		f := s.newFrame(ctx, prepared.listed.Text)
+		defer f.Finish(&err)
+		stopTimeout := s.startStatementTimeout()
+		defer stopTimeout()
+
+		if err := s.prepared.revalidate(f, prepared); err != nil {
 			return err
 		}
-		p := &portal{prepared: prepared, layout: Layout{Fields: prepared.Fields}, args: arguments{types: prepared.Params}}
-		if p.args.values, err = s.readParams(prepared.Params, params, paramFormats); err != nil {
+		p, err := bindPortal(f, prepared, params, paramFormats, resultFormats)
+		if err != nil {
 			return err
 		}
-		if prepared.ReturnsRows {
-			if p.layout.Binary, err = formats(resultFormats, len(prepared.Fields), "result"); err != nil {
-				return err
-			}
-		}
-		if err := s.addPortal(name, p); err != nil {
+		if err := s.portals.add(name, p, s.transactions.current); err != nil {
 			return err
 		}
 		// A named portal may wait while other statements run, and must not see their changes.
 		if name != "" && prepared.statement != nil && prepared.statement.Node.GetSelectStmt() != nil {
-			return s.start(p)
+			return p.start(f)
 		}
 		return nil
 	})
 }
 
-func (s *Session) readParams(ts []types.T, params [][]byte, codes []int16) ([]types.Value, error) {
-	binary, err := formats(codes, len(params), "parameter")
-	if err != nil || len(params) == 0 {
-		return nil, err
-	}
-	values, format := make([]types.Value, len(params)), s.view().Format()
-	for i, data := range params {
-		v := types.Null
-		switch {
-		case data == nil:
-		case binary != nil && binary[i]:
-			v, err = ts[i].Decode(nil, data, format)
-		default:
-			if err = types.CheckUTF8(data); err == nil {
-				v, err = ts[i].Parse(nil, data, format)
-			}
-		}
-		if err != nil {
-			return nil, pgerr.From(err).Where("portal parameter $%d", i+1)
-		}
-		values[i] = v.Clone()
-	}
-	return values, nil
-}
-
 // DescribePortal returns the columns of a portal, and whether it yields rows.
-func (s *Session) DescribePortal(name string) (layout Layout, returnsRows bool, err error) {
-	err = s.command(func() error {
-		p, err := s.portal(name, "portal")
-		if err == nil {
-			layout, returnsRows = p.layout, p.prepared.ReturnsRows
+func (s *Session) DescribePortal(name string) (description RowDescription, returnsRows bool, err error) {
+	err = s.command(func(context.Context) error {
+		p, err := s.portals.find(name, "portal")
+		if err != nil {
+			return err
 		}
-		return err
+		description = p.description
+		returnsRows = p.prepared.ReturnsRows
+		return nil
 	})
-	return layout, returnsRows, err
+	return description, returnsRows, err
 }
 
 // Execute sends up to limit rows of a portal, or all if that is zero, and reports whether it may have more.
@@ -107,8 +118,8 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 	if limit <= 0 {
 		limit = allRows
 	}
-	err = s.command(func() error {
-		p, err := s.portal(name, "portal")
+	err = s.command(func(ctx context.Context) (err error) {
+		p, err := s.portals.find(name, "portal")
 		if err != nil {
 			return err
 		}
@@ -117,90 +128,63 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 			s.client.Complete("")
 			return nil
 		}
-		if err := s.admit(st); err != nil {
+		if err := s.transactions.admit(ctx, st); err != nil {
 			return err
 		}
-		s.noteActivity(st.Source)
-		defer s.timed(st)()
-		if p.result == nil {
-			err = s.start(p)
-		} else if !p.result.returnsRows {
-			err = pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
-		}
-		if err == nil && p.result.writes && limit != allRows {
-			err = p.materialize(s.engine.memory)
-		}
-		var sent int64
-		if err == nil {
-			sent, err = s.send(p, limit)
-		}
+		s.activity.startQuery(st.Source)
+		f := s.newFrame(ctx, st.Source)
+		defer f.Finish(&err)
+		defer s.recordDuration(st, time.Now())
+		stopTimeout := s.startStatementTimeout()
+		defer stopTimeout()
+
+		sent, err := s.sendPortalRows(f, name, p, limit)
 		if err != nil {
-			s.ClosePortal(name)
+			s.portals.close(name)
 			return err
 		}
-		if s.txn != nil && s.txn.queried {
-			s.txn.block = true // what follows before Sync shares a transaction with it
+		if txn := s.transactions.current; txn != nil && txn.Queried() {
+			txn.implicitBlock = true // what follows before Sync shares a transaction with it
 		}
 		suspended = sent == limit
 		if !suspended {
-			s.client.Complete(p.result.tag(sent))
+			s.client.Complete(p.result.CommandTag(sent))
 		}
 		return nil
 	})
 	return suspended, err
 }
 
-// Prepare parses a statement. A parameter's OID is zero, or missing, if its type is to be inferred.
-func (s *Session) Prepare(name, sql string, oids []uint32) error {
-	return s.command(func() error {
-		if name == "" {
-			s.CloseStatement(name)
+func (s *Session) sendPortalRows(f *frame.Frame, name string, p *portal, limit int64) (sent int64, err error) {
+	if p.result == nil {
+		if err := p.start(f); err != nil {
+			return 0, err
 		}
-		s.begin()
-		s.noteActivity(sql)
-		declared, err := s.declaredTypes(oids)
-		if err != nil {
-			return err
-		}
-		statements, err := s.parse(sql, declared)
-		switch {
-		case err != nil:
-			return err
-		case len(statements) > 1:
-			return pgerr.New(pgerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
-		case len(statements) == 0:
-			return s.addPrepared(name, &Prepared{})
-		}
-		return s.prepare(name, statements[0], declared, false)
-	})
-}
-
-func (s *Session) declaredTypes(oids []uint32) ([]types.T, error) {
-	declared := slices.Repeat([]types.T{types.Unknown}, len(oids))
-	for i, oid := range oids {
-		if oid == 0 {
-			continue
-		}
-		t, ok := s.txn.Catalog().Within(s.database.OID).Type(types.OID(oid))
-		if !ok || t.Parse == nil {
-			return nil, pgerr.Unsupported("a parameter of the type with OID %d", oid)
-		}
-		declared[i] = t
+	} else if !p.result.ReturnsRows {
+		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
 	}
-	return declared, nil
+	if p.result.RunsToEnd && limit != allRows {
+		if err := p.materialize(s.engine.server.Memory); err != nil {
+			return 0, err
+		}
+	}
+	return p.send(f, s.client, limit)
 }
 
-// DescribeStatement returns the named prepared statement.
-func (s *Session) DescribeStatement(name string) (p *Prepared, err error) {
-	err = s.command(func() error {
-		if p, err = s.findPrepared(name); err != nil || !p.ReturnsRows {
-			return err
-		}
-		if err := s.admit(p.statement); err != nil {
-			return err
-		}
-		defer s.limitTime()()
-		return s.revalidate(p)
+// CloseStatement forgets the named prepared statement, if there is one.
+func (s *Session) CloseStatement(name string) { s.prepared.close(name) }
+
+// ClosePortal frees the named portal, if there is one.
+func (s *Session) ClosePortal(name string) { s.portals.close(name) }
+
+// Sync commits an implicit transaction.
+func (s *Session) Sync() error {
+	if !s.transactions.isImplicit() {
+		return nil
+	}
+	return s.command(func(ctx context.Context) (err error) {
+		f := s.newFrame(ctx, "")
+		defer f.Finish(&err)
+		return s.transactions.commit(f)
 	})
-	return p, err
 }

@@ -2,70 +2,72 @@ package session
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// interruptible is what a cancellation stops. Session.mu guards it.
-type interruptible struct {
+// interrupts carries a cancellation, from any goroutine, to the command that is running.
+type interrupts struct {
+	mu sync.Mutex
 	// busy is set while a command runs. At other times a cancellation does nothing.
 	busy bool
-	// command ends Session.ctx, which serves one command after another until then.
-	command context.CancelCauseFunc
-	// execution is set while the command waits for a plan's rows. A plan has a
-	// context of its own, as a cursor's must survive the cancelling of another statement.
-	execution context.CancelCauseFunc
+	// ctx serves one command after another, until cancelCommand ends it.
+	ctx           context.Context
+	cancelCommand context.CancelCauseFunc
+	// cancelPlan is set while the command waits for the rows of a plan, which has a context of its own.
+	cancelPlan context.CancelCauseFunc
 }
 
-func (s *Session) setBusy(busy bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.running.busy = busy
-	if s.running.command == nil || s.ctx.Err() != nil {
-		s.ctx, s.running.command = context.WithCancelCause(context.Background())
+// beginCommand returns the context that a cancellation ends from now until endCommand.
+func (i *interrupts) beginCommand() context.Context {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.busy = true
+	if i.ctx == nil || i.ctx.Err() != nil {
+		i.ctx, i.cancelCommand = context.WithCancelCause(context.Background())
+	}
+	return i.ctx
+}
+
+func (i *interrupts) endCommand() {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.busy = false
+}
+
+// await makes a plan share the command's fate, in place of the previous one. Either may be nil.
+func (i *interrupts) await(cancel context.CancelCauseFunc) (previous context.CancelCauseFunc) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	previous = i.cancelPlan
+	i.cancelPlan = cancel
+	if cancel != nil && i.ctx.Err() != nil {
+		cancel(context.Cause(i.ctx))
+	}
+	return previous
+}
+
+func (i *interrupts) interrupt(cause error) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	if i.busy {
+		i.cancelCommand(cause)
+	}
+	if i.cancelPlan != nil {
+		i.cancelPlan(cause)
 	}
 }
 
-// awaitExecution makes a plan share the command's fate, until it is called with nil.
-func (s *Session) awaitExecution(cancel context.CancelCauseFunc) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.running.execution = cancel
-	if cancel != nil && s.ctx.Err() != nil {
-		cancel(context.Cause(s.ctx))
-	}
-}
-
-func (s *Session) interrupt(cause error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.running.busy {
-		s.running.command(cause)
-	}
-	if s.running.execution != nil {
-		s.running.execution(cause)
-	}
-}
-
-// Cancel stops the running statement, if there is one.
-func (s *Session) Cancel() { s.interrupt(context.Canceled) }
-
-// Terminate ends the session, for the given reason.
-func (s *Session) Terminate(reason *pgerr.Error) {
-	s.client.Interrupt(reason)
-	s.Cancel()
-}
-
-// limitTime starts statement_timeout for a statement, until the returned function is called.
-func (s *Session) limitTime() (stop func()) {
-	limit := s.values().StatementTimeout
+// limitTime interrupts a statement after the given time, unless that is zero or stop is called first.
+func (i *interrupts) limitTime(limit time.Duration) (stop func()) {
 	if limit == 0 {
 		return func() {}
 	}
 	fired := make(chan struct{})
 	timer := time.AfterFunc(limit, func() {
-		s.interrupt(pgerr.New(pgerr.QueryCanceled, "canceling statement due to statement timeout"))
+		i.interrupt(pgerr.New(pgerr.QueryCanceled, "canceling statement due to statement timeout"))
 		close(fired)
 	})
 	return func() {
@@ -75,13 +77,39 @@ func (s *Session) limitTime() (stop func()) {
 	}
 }
 
+// withCancelReason returns err as the client gets it: a cancellation says who or what asked for it.
+func withCancelReason(ctx context.Context, err error) *pgerr.Error {
+	e := pgerr.From(err)
+	if cause := context.Cause(ctx); cause != nil && e.Code == pgerr.QueryCanceled {
+		return pgerr.From(cause)
+	}
+	return e
+}
+
+// startStatementTimeout applies statement_timeout until stop is called.
+func (s *Session) startStatementTimeout() (stop func()) {
+	return s.interrupts.limitTime(s.settings.Current().StatementTimeout)
+}
+
+// Cancel stops the running statement, if there is one.
+func (s *Session) Cancel() { s.interrupts.interrupt(context.Canceled) }
+
+// Terminate ends the session, for the given reason.
+func (s *Session) Terminate(reason *pgerr.Error) {
+	s.client.Interrupt(reason)
+	s.Cancel()
+}
+
 // IdleLimit returns how long the client may now stay silent, or zero, and the error if it takes longer.
 func (s *Session) IdleLimit() (time.Duration, *pgerr.Error) {
-	switch v := s.values(); {
-	case s.txn == nil && v.IdleTimeout > 0:
-		return v.IdleTimeout, pgerr.New(pgerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
-	case s.txn != nil && v.IdleInTransactionTimeout > 0:
-		return v.IdleInTransactionTimeout, pgerr.New(pgerr.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
+	values := s.settings.Current()
+	inTransaction := s.transactions.current != nil
+	switch {
+	case !inTransaction && values.IdleTimeout > 0:
+		return values.IdleTimeout, pgerr.New(pgerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
+	case inTransaction && values.IdleInTransactionTimeout > 0:
+		reason := pgerr.New(pgerr.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
+		return values.IdleInTransactionTimeout, reason
 	}
 	return 0, nil
 }

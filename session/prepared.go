@@ -3,14 +3,14 @@ package session
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/eval"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -21,220 +21,183 @@ type Prepared struct {
 	Fields      []bind.Field
 	ReturnsRows bool
 
-	statement *statement // nil for an empty one
+	statement *frame.Statement // nil for an empty one
 	// context is the one in which Fields was last found to hold.
-	context planContext
+	context frame.PlanContext
 	// listed is what pg_prepared_statements shows. It never changes.
 	listed system.Statement
 }
 
-func (p *Prepared) listing(name string) system.Statement {
-	s := p.listed
-	s.Name = name
-	return s
+// preparedStatements are a session's. The protocol's unnamed one has the empty name.
+type preparedStatements struct {
+	// portals has the cursors, whose columns are those of a FETCH.
+	portals *portals
+
+	// mu guards changes to byName, and list, which any segment may call.
+	mu     sync.Mutex
+	byName map[string]*Prepared
 }
 
-func (s *Session) prepare(name string, st *statement, declared []types.T, fromSQL bool) error {
-	if err := s.admit(st); err != nil {
-		return err
-	}
-	defer s.limitTime()()
-	p, err := s.describe(st, bind.Params{Types: declared, Open: true})
-	if err != nil {
-		return err
-	}
-	p.listed = system.Statement{Text: st.Source, Created: s.statementStart, FromSQL: fromSQL}
-	for _, t := range p.Params {
-		p.listed.Params = append(p.listed.Params, t.OID)
-	}
-	for _, f := range p.Fields {
-		p.listed.Results = append(p.listed.Results, f.Type.OID)
-	}
-	return s.addPrepared(name, p)
-}
-
-func (s *Session) addPrepared(name string, p *Prepared) error {
-	if s.prepared[name] != nil {
+func (ps *preparedStatements) add(name string, p *Prepared) error {
+	if ps.byName[name] != nil {
 		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.prepared[name] = p
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	ps.byName[name] = p
 	return nil
 }
 
-// describe finds the types of a statement's parameters and result without running it.
-func (s *Session) describe(st *statement, params bind.Params) (p *Prepared, err error) {
-	p = &Prepared{statement: st, Params: params.Types}
-	if s.txn.failed {
+func (ps *preparedStatements) find(name string) (*Prepared, error) {
+	if p := ps.byName[name]; p != nil {
 		return p, nil
 	}
-	p.context = s.outlook().context
-	if query := innerQuery(st.Node); query != nil {
-		bound, err := s.boundQuery(st, query, params)
+	if name == "" {
+		return nil, pgerr.New(pgerr.InvalidSQLStatementName, "unnamed prepared statement does not exist")
+	}
+	return nil, pgerr.New(pgerr.InvalidSQLStatementName, `prepared statement "%s" does not exist`, name)
+}
+
+func (ps *preparedStatements) close(name string) {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	delete(ps.byName, name)
+}
+
+func (ps *preparedStatements) closeNamed() {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	maps.DeleteFunc(ps.byName, func(name string, _ *Prepared) bool { return name != "" })
+}
+
+// list returns the rows of pg_prepared_statements.
+func (ps *preparedStatements) list() []system.Statement {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	var rows []system.Statement
+	for name, p := range ps.byName {
+		if name == "" {
+			continue
+		}
+		row := p.listed
+		row.Name = name
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// prepare adds a statement, whose parameters beyond the declared ones get the types that their uses imply.
+func (ps *preparedStatements) prepare(f *frame.Frame, name string, st *frame.Statement, declared []types.T, fromSQL bool) error {
+	p, err := ps.describe(f, st, bind.Params{Types: declared, Open: true})
+	if err != nil {
+		return err
+	}
+	p.listed = system.Statement{Text: st.Source, Created: f.Started(), FromSQL: fromSQL}
+	for _, t := range p.Params {
+		p.listed.Params = append(p.listed.Params, t.OID)
+	}
+	for _, field := range p.Fields {
+		p.listed.Results = append(p.listed.Results, field.Type.OID)
+	}
+	return ps.add(name, p)
+}
+
+// describe finds the types of a statement's parameters and result without running it.
+func (ps *preparedStatements) describe(f *frame.Frame, st *frame.Statement, params bind.Params) (*Prepared, error) {
+	p := &Prepared{statement: st, Params: params.Types}
+	if f.Txn().Failed {
+		return p, nil // only COMMIT and ROLLBACK get here
+	}
+	p.context = f.PlanContext()
+	if frame.InnerQuery(st.Node) != nil {
+		bound, err := f.BindInnerQuery(st, params)
 		if err != nil {
 			return nil, err
 		}
 		p.Params = bound.Params
-		if query == st.Node {
-			p.Fields, p.ReturnsRows = bound.Fields, bound.ReturnsRows
+		if frame.IsQuery(st.Node) {
+			p.Fields = bound.Fields
+			p.ReturnsRows = bound.ReturnsRows
+			return p, nil
 		}
 	}
-	switch n := st.Node.Node.(type) {
-	case *pg.Node_ExplainStmt:
-		p.Fields, p.ReturnsRows = explainFields(st.Node.GetExplainStmt()), true
-	case *pg.Node_VariableShowStmt:
-		p.Fields, err = showFields(n.VariableShowStmt)
-		p.ReturnsRows = true
-	case *pg.Node_FetchStmt:
-		if cursor := s.portals[n.FetchStmt.Portalname]; cursor != nil && !n.FetchStmt.Ismove {
-			p.Fields, p.ReturnsRows = cursor.layout.Fields, true
-		}
-	case *pg.Node_ExecuteStmt:
-		if target := s.prepared[n.ExecuteStmt.Name]; target != nil {
-			p.Fields, p.ReturnsRows = target.Fields, target.ReturnsRows
-		}
-	}
+	var err error
+	p.Fields, p.ReturnsRows, err = ps.utilityFields(st.Node)
 	return p, err
 }
 
-// boundQuery binds the query within a statement, unless the statement's last plan still holds.
-func (s *Session) boundQuery(st *statement, query *pg.Node, params bind.Params) (*bind.Result, error) {
-	last, err := s.current(st, params)
-	switch {
-	case err != nil:
-		return nil, err
-	case last != nil:
-		return last.bound, nil
-	}
-	return bind.Statement(live{s}, query, params)
-}
-
-// innerQuery returns the part of a statement that may have parameters, or nil.
-func innerQuery(node *pg.Node) *pg.Node {
+// utilityFields returns the columns of a utility statement, if it returns rows.
+func (ps *preparedStatements) utilityFields(node *pg.Node) (fields []bind.Field, returnsRows bool, err error) {
 	switch n := node.Node.(type) {
 	case *pg.Node_ExplainStmt:
-		return innerQuery(n.ExplainStmt.Query)
-	case *pg.Node_DeclareCursorStmt:
-		return innerQuery(n.DeclareCursorStmt.Query)
-	case *pg.Node_CreateTableAsStmt:
-		return innerQuery(n.CreateTableAsStmt.Query)
+		return frame.ExplainFields(n.ExplainStmt), true, nil
+	case *pg.Node_VariableShowStmt:
+		fields, err = showFields(n.VariableShowStmt)
+		return fields, true, err
+	case *pg.Node_FetchStmt:
+		if cursor := ps.portals.byName[n.FetchStmt.Portalname]; cursor != nil && !n.FetchStmt.Ismove {
+			return cursor.description.Fields, true, nil
+		}
+	case *pg.Node_ExecuteStmt:
+		if target := ps.byName[n.ExecuteStmt.Name]; target != nil {
+			return target.Fields, target.ReturnsRows, nil
+		}
 	}
-	if isQuery(node) {
-		return node
+	return nil, false, nil
+}
+
+// revalidate checks that a prepared statement's result still has the columns that the client was told of.
+func (ps *preparedStatements) revalidate(f *frame.Frame, p *Prepared) error {
+	if p.statement == nil || f.Txn().Failed {
+		return nil
 	}
+	// A cursor may be declared anew without any change of the context.
+	isFetch := p.statement.Node.GetFetchStmt() != nil
+	if !isFetch && p.context == f.PlanContext() {
+		return nil
+	}
+	params, err := currentTypes(f, p.Params)
+	if err != nil {
+		return err
+	}
+	now, err := ps.describe(f, p.statement, bind.Params{Types: params})
+	if err != nil {
+		return err
+	}
+	if frame.IsQuery(p.statement.Node) && !sameFields(now.Fields, p.Fields) {
+		return errResultChanged()
+	}
+	p.Params = params
+	p.Fields = now.Fields
+	p.ReturnsRows = now.ReturnsRows
+	p.context = now.context
 	return nil
+}
+
+// currentTypes looks parameters' types up again, since an enum may have gained a label, or a composite type a field.
+func currentTypes(f *frame.Frame, params []types.T) ([]types.T, error) {
+	current := slices.Clone(params)
+	for i, t := range params {
+		if catalog.UserType(t) == 0 {
+			continue
+		}
+		found, exists := f.Scope().Catalog.Type(t.OID)
+		if !exists {
+			return nil, pgerr.New(pgerr.UndefinedObject, `type "%s" of parameter $%d does not exist`, t.Name, i+1)
+		}
+		current[i] = found
+	}
+	return current, nil
+}
+
+func sameFields(a, b []bind.Field) bool {
+	return slices.EqualFunc(a, b, func(a, b bind.Field) bool {
+		return a.Name == b.Name && a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod
+	})
 }
 
 func errResultChanged() error {
 	err := pgerr.New(pgerr.FeatureNotSupported, "cached plan must not change result type")
 	err.Routine = "RevalidateCachedQuery" // drivers prepare again when they see it
 	return err
-}
-
-// revalidate checks that a prepared statement's result still has the columns that the client was told of.
-func (s *Session) revalidate(p *Prepared) error {
-	if p.statement == nil || s.txn.failed || p.statement.Node.GetFetchStmt() == nil && p.context == s.outlook().context {
-		return nil
-	}
-	// An enum may have gained a label, or a composite type a field.
-	params := slices.Clone(p.Params)
-	for i, t := range params {
-		if catalog.UserType(t) == 0 {
-			continue
-		}
-		var exists bool
-		if params[i], exists = s.txn.Catalog().Within(s.database.OID).Type(t.OID); !exists {
-			return pgerr.New(pgerr.UndefinedObject, `type "%s" of parameter $%d does not exist`, t.Name, i+1)
-		}
-	}
-	now, err := s.describe(p.statement, bind.Params{Types: params})
-	if err != nil {
-		return err
-	}
-	if isQuery(p.statement.Node) && !sameFields(now.Fields, p.Fields) {
-		return errResultChanged()
-	}
-	p.Params, p.Fields, p.ReturnsRows, p.context = params, now.Fields, now.ReturnsRows, now.context
-	return nil
-}
-
-func (s *Session) findPrepared(name string) (*Prepared, error) {
-	switch p := s.prepared[name]; {
-	case p != nil:
-		return p, nil
-	case name == "":
-		return nil, pgerr.New(pgerr.InvalidSQLStatementName, "unnamed prepared statement does not exist")
-	}
-	return nil, pgerr.New(pgerr.InvalidSQLStatementName, `prepared statement "%s" does not exist`, name)
-}
-
-// CloseStatement forgets the named prepared statement, if there is one.
-func (s *Session) CloseStatement(name string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.prepared, name)
-}
-
-// part returns a statement that lies within another.
-func part(whole *statement, n *pg.Node) *statement {
-	return &statement{Statement: &parse.Statement{Node: n, Source: whole.Source, Start: whole.Start, End: whole.End, Clauses: whole.Clauses}}
-}
-
-func (s *Session) prepareStatement(st *statement, n *pg.PrepareStmt) (err error) {
-	declared := make([]types.T, len(n.Argtypes))
-	for i, name := range n.Argtypes {
-		if declared[i], err = bind.Type(live{s}, name.GetTypeName()); err != nil {
-			return err
-		}
-		declared[i] = declared[i].Plain()
-	}
-	return s.prepare(n.Name, part(st, n.Query), declared, true)
-}
-
-// executeArguments returns the statement that EXECUTE names, and its arguments.
-func (s *Session) executeArguments(n *pg.ExecuteStmt) (*statement, arguments, error) {
-	p, err := s.findPrepared(n.Name)
-	if err != nil {
-		return nil, arguments{}, err
-	}
-	if p.statement == nil || !isQuery(p.statement.Node) {
-		return nil, arguments{}, pgerr.Unsupported("EXECUTE of a statement that is not a query")
-	}
-	source := s.source
-	s.source = "" // the positions of its errors are in the text of PREPARE
-	if err := s.revalidate(p); err != nil {
-		return nil, arguments{}, err
-	}
-	s.source = source
-	args := arguments{types: p.Params}
-	if len(p.Params) > 0 && len(n.Params) != len(p.Params) {
-		return nil, args, pgerr.New(pgerr.SyntaxError, `wrong number of parameters for prepared statement "%s"`, n.Name).
-			Detail("Expected %d parameters but got %d.", len(p.Params), len(n.Params))
-	}
-	for i, t := range p.Params {
-		e, err := bind.Constant(live{s}, n.Params[i], t, bind.Params{})
-		if err != nil {
-			return nil, args, err
-		}
-		v, err := eval.Value(&eval.Context{Ctx: s.ctx, Env: s.view()}, e)
-		if err != nil {
-			return nil, args, err
-		}
-		args.values = append(args.values, v.Clone())
-	}
-	s.source = ""
-	return p.statement, args, nil
-}
-
-func (s *Session) deallocate(n *pg.DeallocateStmt) (tag string, err error) {
-	if n.Isall {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		maps.DeleteFunc(s.prepared, func(name string, _ *Prepared) bool { return name != "" })
-		return "DEALLOCATE ALL", nil
-	}
-	_, err = s.findPrepared(n.Name)
-	s.CloseStatement(n.Name)
-	return "DEALLOCATE", err
 }

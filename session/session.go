@@ -5,18 +5,13 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/internal/metrics"
-	"github.com/gpgo/gpgo/session/guard"
+	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/settings"
-	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -26,9 +21,9 @@ import (
 // Client is the far end of a session.
 type Client interface {
 	// Describe announces the columns of the rows that follow.
-	Describe(Layout)
+	Describe(RowDescription)
 	// Rows sends the rows of a batch in [from, to). It waits while the client is not reading.
-	Rows(layout Layout, batch *vector.Batch, from, to int, format *types.Format) error
+	Rows(description RowDescription, batch *vector.Batch, from, to int, format *types.Format) error
 	// Complete ends a statement. An empty tag stands for an empty statement.
 	Complete(tag string)
 	Notice(*pgerr.Error)
@@ -39,158 +34,151 @@ type Client interface {
 	Interrupt(*pgerr.Error)
 }
 
-// Layout is the columns of a result, and the form in which the client wants each.
-type Layout struct {
+// RowDescription is the columns of a result, and the form in which the client wants each.
+type RowDescription struct {
 	Fields []bind.Field
 	// Binary is nil if all are text.
 	Binary []bool
 }
 
 // IsBinary reports whether the client wants a column in the binary format.
-func (l Layout) IsBinary(column int) bool { return l.Binary != nil && l.Binary[column] }
+func (d RowDescription) IsBinary(column int) bool { return d.Binary != nil && d.Binary[column] }
 
-// Session is one connection's state.
+// Session is what lasts between one connection's statements. Its exported methods are the client's commands.
 type Session struct {
-	// PID and Secret are the key with which a client cancels its statement.
-	PID    uint32
+	// Secret and PID are the key with which a client cancels its statement.
 	Secret [4]byte
 
 	engine   *Engine
 	client   Client
-	database *catalog.Database
-	login    catalog.OID
-	// tempSchema is the name of its temporary schema, which may not exist.
-	tempSchema string
+	backend  frame.Backend
+	settings *settings.State
 
-	// ctx ends when the current command is cancelled.
-	ctx context.Context
-	txn *transaction
-	// actingAs, if set, stands in for the current role.
-	actingAs    catalog.OID
-	lastOutlook *outlook
-	lastView    *view
-	prepared    map[string]*Prepared
-	portals     map[string]*portal
-	// source is the text that the positions of errors point into.
-	source string
-	// arguments are those of the statement that is starting.
-	arguments arguments
-	reported  map[string]string
-	// reportedFrom is the state in which reported was last compared.
-	reportedFrom  *settings.Values
-	sequences     system.SequenceMemory
-	random        function.Random
-	advisoryLocks system.AdvisoryLocks
-	// invoking is held while a function's statements run.
-	invoking sync.Mutex
-	// exports is set while the transaction has exported a snapshot.
-	exports        atomic.Bool
-	statementStart time.Time
+	transactions transactionManager
+	prepared     preparedStatements
+	portals      portals
+	interrupts   interrupts
+	activity     activity
+	notices      notices
 
-	// mu guards what running statements and other sessions also use: the fields
-	// below, and changes to the maps above.
-	mu       sync.Mutex
-	settings settingsState
-	roles    map[string]catalog.OID
-	running  interruptible
-	activity guard.Activity
+	// reported is the settings as the client was last told of them, or nil.
+	reported *settings.Values
 }
 
+// newSession returns a session whose settings are yet to start, and which the engine does not know of.
+func (e *Engine) newSession(client Client, database *catalog.Database, login catalog.OID) *Session {
+	s := &Session{engine: e, client: client, settings: settings.NewState(e.defaults, login)}
+	s.backend = frame.Backend{Server: e.server, Host: host{s}, Database: database, Login: login, Settings: s.settings}
+	s.notices = notices{client: client, settings: s.settings}
+	s.portals = portals{memory: e.server.Memory, byName: map[string]*portal{}}
+	s.prepared = preparedStatements{portals: &s.portals, byName: map[string]*Prepared{}}
+	s.transactions = transactionManager{
+		backend:   &s.backend,
+		settings:  s.settings,
+		portals:   &s.portals,
+		activity:  &s.activity,
+		notices:   s.notices,
+		snapshots: &e.snapshots,
+		terminate: s.Terminate,
+	}
+	return s
+}
+
+// PID returns the number by which the session is known.
+func (s *Session) PID() uint32 { return s.backend.PID }
+
 // command runs one request of the client. If it fails or panics, so does the transaction.
-func (s *Session) command(run func() error) (err error) {
-	s.source = ""
-	s.setBusy(true)
+func (s *Session) command(run func(context.Context) error) (err error) {
+	ctx := s.interrupts.beginCommand()
 	defer func() {
 		if r := recover(); r != nil {
 			err = pgerr.Recovered(r)
 		}
 		if err != nil {
-			err = s.locate(err)
+			err = withCancelReason(ctx, err)
 			s.Fail()
 		}
-		s.setBusy(false)
+		s.interrupts.endCommand()
 	}()
-	return run()
+	return run(ctx)
 }
 
-// locate returns err as the client gets it: with the reason for a cancellation,
-// and with its position counted in characters.
-func (s *Session) locate(err error) *pgerr.Error {
-	e := pgerr.From(err)
-	if cause := context.Cause(s.ctx); cause != nil && e.Code == pgerr.QueryCanceled {
-		return pgerr.From(cause)
+// newFrame returns a frame in the open transaction, for a statement of the given text. The caller must defer its Finish.
+func (s *Session) newFrame(ctx context.Context, source string) *frame.Frame {
+	txn := s.transactions.current
+	// A transaction's first statement starts with it, so that now() is its statement_timestamp().
+	started := s.activity.queryStart()
+	if started.Before(txn.Start) {
+		started = txn.Start
 	}
-	if e.Offset > len(s.source)+1 {
-		e.Offset = 0
-	} else if e.Offset > 0 {
-		e.Offset = utf8.RuneCountInString(s.source[:e.Offset-1]) + 1
-	}
-	return e
+	return s.backend.NewFrame(ctx, &txn.Transaction, source, started)
 }
 
-// timed is limitTime for a statement that runs, which it also counts and, if slow, logs.
-func (s *Session) timed(st *statement) (finish func()) {
-	started, stop := time.Now(), s.limitTime()
-	return func() {
-		stop()
-		took := time.Since(started)
-		metrics.StatementSeconds.Observe(took.Seconds())
-		if slow := s.values().SlowStatement; slow >= 0 && took >= slow {
-			// Other statements may hold a password.
-			text := parse.Kind(st.Node)
-			if innerQuery(st.Node) != nil || st.Node.GetCopyStmt() != nil {
-				text = st.Text()
-			}
-			s.engine.options.Logger.Info("slow statement", "pid", s.PID, "database", s.database.Name, "duration", took, "statement", text)
-		}
+// recordDuration counts a statement that has run, and logs it if it was slow.
+func (s *Session) recordDuration(st *frame.Statement, started time.Time) {
+	took := time.Since(started)
+	metrics.StatementSeconds.Observe(took.Seconds())
+	slow := s.settings.Current().SlowStatement
+	if slow < 0 || took < slow {
+		return
+	}
+	// Other statements may hold a password.
+	text := parse.Kind(st.Node)
+	if frame.InnerQuery(st.Node) != nil || st.Node.GetCopyStmt() != nil {
+		text = st.Text()
+	}
+	s.engine.options.Logger.Info("slow statement", "pid", s.PID(), "database", s.backend.Database.Name, "duration", took, "statement", text)
+}
+
+// Fail aborts the transaction after an error. A block stays open, without its locks, until the client ends it.
+func (s *Session) Fail() { s.transactions.fail() }
+
+// Ready notes that the session waits for its client, and returns the protocol's letter for the state of its transaction.
+func (s *Session) Ready() byte {
+	switch txn := s.transactions.current; {
+	case txn == nil:
+		s.activity.setState("idle")
+		return 'I'
+	case txn.Failed:
+		s.activity.setState("idle in transaction (aborted)")
+		return 'E'
+	default:
+		s.activity.setState("idle in transaction")
+		return 'T'
 	}
 }
 
 // Close rolls back what is unfinished, and drops the session's temporary objects.
 func (s *Session) Close() {
-	s.rollback()
-	s.closePortals(func(*portal) bool { return true })
-	s.advisoryLocks.ReleaseAll()
-	if err := s.engine.dropTempSchema(s.engine.store.Catalog().Schema(s.database.OID, s.tempSchema)); err != nil {
-		s.engine.options.Logger.Warn("could not drop temporary tables", "pid", s.PID, "error", err)
+	s.transactions.rollback()
+	s.portals.closeIf(func(string, *portal) bool { return true })
+	s.backend.AdvisoryLocks.ReleaseAll()
+	if schema := s.engine.store.Catalog().Schema(s.backend.Database.OID, s.backend.TempSchema); schema != nil {
+		if err := s.engine.dropTempSchema(schema); err != nil {
+			s.engine.options.Logger.Warn("could not drop temporary tables", "pid", s.PID(), "error", err)
+		}
 	}
-	s.engine.mu.Lock()
-	metrics.Sessions.Dec()
-	delete(s.engine.sessions, s.PID)
-	s.engine.mu.Unlock()
+	s.engine.unregister(s)
 }
 
-// notify sends a notice or a warning, unless client_min_messages holds it back.
-func (s *Session) notify(severity string, message *pgerr.Error) {
-	level := func(name string) int { return slices.Index(settings.MessageLevels, strings.ToLower(name)) }
-	if level(severity) >= level(s.values().Get("client_min_messages")) {
-		message.Severity, message.Offset = severity, 0
-		s.client.Notice(message)
-	}
+// notices sends a client its notices and warnings, unless client_min_messages holds them back.
+type notices struct {
+	client   Client
+	settings *settings.State
 }
 
-// noteActivity records what pg_stat_activity shows of a statement that starts.
-func (s *Session) noteActivity(query string) {
-	s.statementStart, s.lastView = time.Now(), nil
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.activity.State, s.activity.Query, s.activity.QueryStart = "active", query, s.statementStart
-	s.activity.StateChange = s.activity.QueryStart
+func (n notices) send(severity string, message *pgerr.Error) {
+	least := n.settings.Current().Get("client_min_messages")
+	if messageLevel(severity) < messageLevel(least) {
+		return
+	}
+	message.Severity = severity
+	message.Offset = 0
+	n.client.Notice(message)
 }
 
-// Ready notes that the session waits for its client, and returns the protocol's
-// letter for the state of its transaction.
-func (s *Session) Ready() byte {
-	state, letter := "idle", byte('I')
-	switch {
-	case s.txn == nil:
-	case s.txn.failed:
-		state, letter = "idle in transaction (aborted)", 'E'
-	default:
-		state, letter = "idle in transaction", 'T'
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.activity.State, s.activity.StateChange = state, time.Now()
-	return letter
+func (n notices) warn(err error) { n.send("WARNING", pgerr.From(err)) }
+
+func messageLevel(name string) int {
+	return slices.Index(settings.MessageLevels, strings.ToLower(name))
 }

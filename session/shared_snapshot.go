@@ -2,51 +2,57 @@ package session
 
 import (
 	"crypto/rand"
-	"maps"
+	"sync"
 
+	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
 )
 
-// exportedSnapshot is one that other sessions may take on while its transaction lasts.
+// exportedSnapshots are those that other sessions may adopt while their transactions last, as a parallel pg_dump does.
+type exportedSnapshots struct {
+	mu     sync.Mutex
+	byName map[string]exportedSnapshot
+}
+
 type exportedSnapshot struct {
-	session  *Session
+	exporter *frame.Backend
 	snapshot *storage.Snapshot
 }
 
-func (v *view) ExportSnapshot() string {
-	e, name := v.session.engine, rand.Text()
+// withdraw closes the snapshots of a session whose transaction has ended.
+func (e *exportedSnapshots) withdraw(exporter *frame.Backend) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.exported[name] = exportedSnapshot{v.session, v.txn.Snapshot()}
-	v.session.exports.Store(true)
+	for name, exported := range e.byName {
+		if exported.exporter == exporter {
+			exported.snapshot.Close()
+			delete(e.byName, name)
+		}
+	}
+}
+
+// exportSnapshot takes over a snapshot, and returns its name. Any segment may call it.
+func (m *transactionManager) exportSnapshot(snapshot *storage.Snapshot) string {
+	name := rand.Text()
+	m.snapshots.mu.Lock()
+	defer m.snapshots.mu.Unlock()
+	m.snapshots.byName[name] = exportedSnapshot{m.backend, snapshot}
+	m.hasExported.Store(true)
 	return name
 }
 
-func (s *Session) importSnapshot(name string) error {
-	if s.txn.queried {
+func (m *transactionManager) importSnapshot(name string) error {
+	if m.current.Queried() {
 		return pgerr.New(pgerr.ActiveSQLTransaction, "SET TRANSACTION SNAPSHOT must be called before any query")
 	}
-	s.engine.mu.Lock()
-	defer s.engine.mu.Unlock()
-	exported, ok := s.engine.exported[name]
-	if !ok || exported.session.database.OID != s.database.OID {
+	// The lock keeps the snapshot open until it is adopted.
+	m.snapshots.mu.Lock()
+	defer m.snapshots.mu.Unlock()
+	exported, ok := m.snapshots.byName[name]
+	if !ok || exported.exporter.Database.OID != m.backend.Database.OID {
 		return pgerr.New(pgerr.UndefinedObject, `snapshot "%s" does not exist`, name)
 	}
-	s.fixIsolation()
-	return s.txn.Adopt(exported.snapshot)
-}
-
-func (s *Session) withdrawSnapshots() {
-	if !s.exports.Swap(false) {
-		return
-	}
-	s.engine.mu.Lock()
-	defer s.engine.mu.Unlock()
-	maps.DeleteFunc(s.engine.exported, func(_ string, e exportedSnapshot) bool {
-		if e.session == s {
-			e.snapshot.Close()
-		}
-		return e.session == s
-	})
+	m.current.FixIsolation(m.settings)
+	return m.current.Adopt(exported.snapshot)
 }

@@ -2,180 +2,162 @@ package session
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
-	"github.com/gpgo/gpgo/session/ddl"
+	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
 )
 
-// transaction is the session's open transaction. Every statement runs in one.
+// transaction is the session's open transaction, with what the client can do to it.
 type transaction struct {
-	*storage.Txn
-	start time.Time
-	// explicit is set by BEGIN. Otherwise it ends with its Query message, or at Sync.
+	frame.Transaction
+	// explicit is set by BEGIN. Otherwise the transaction ends with its Query message, or at Sync.
 	explicit bool
-	// block is set if several statements share an implicit transaction.
-	block  bool
-	failed bool
-	// queried is set once a statement has taken a snapshot.
-	queried    bool
-	settings   settingsState
+	// implicitBlock is set if several statements share a transaction without BEGIN.
+	implicitBlock bool
+	// settings are those with which it began.
+	settings   settings.Saved
 	savepoints []savepoint
-	timer      *time.Timer
+	// timeout is set under transaction_timeout.
+	timeout *time.Timer
 }
 
 type savepoint struct {
 	name     string
 	mark     storage.Savepoint
-	settings settingsState
+	settings settings.Saved
 }
 
-var isolationLevels = map[string]storage.Isolation{
-	"read uncommitted": storage.ReadCommitted, "read committed": storage.ReadCommitted,
-	"repeatable read": storage.RepeatableRead, "serializable": storage.Serializable,
+// HasSavepoint implements settings.Transaction.
+func (t *transaction) HasSavepoint() bool { return len(t.savepoints) > 0 }
+
+// inBlock reports whether a frame's statement shares the transaction with others.
+func (t *transaction) inBlock(f *frame.Frame) bool {
+	return t.explicit || t.implicitBlock || f.InFunction()
 }
 
-// transactionSettings last for one transaction, and start from their default_ twins.
-var transactionSettings = map[string]string{
-	settings.Isolation: "default_" + settings.Isolation, settings.ReadOnly: "default_" + settings.ReadOnly, settings.Deferrable: "default_" + settings.Deferrable,
+// transactionManager begins and ends a session's transactions, and keeps its settings and portals in step with them.
+type transactionManager struct {
+	backend   *frame.Backend
+	settings  *settings.State
+	portals   *portals
+	activity  *activity
+	notices   notices
+	snapshots *exportedSnapshots
+	terminate func(reason *pgerr.Error)
+
+	// current is nil between transactions.
+	current *transaction
+	// hasExported is set once the current one has exported a snapshot.
+	hasExported atomic.Bool
 }
 
-// begin opens an implicit transaction, unless one is open.
-func (s *Session) begin() {
-	if s.txn != nil {
-		return
+// isImplicit reports whether a transaction is open that no BEGIN asked for.
+func (m *transactionManager) isImplicit() bool { return m.current != nil && !m.current.explicit }
+
+// begin returns the open transaction, which is a new implicit one if there was none.
+func (m *transactionManager) begin() *transaction {
+	if m.current != nil {
+		return m.current
 	}
-	s.statementStart = time.Now()
-	s.txn = &transaction{Txn: s.engine.store.Begin(), start: s.statementStart, settings: s.savedSettings()}
-	s.txn.SetPID(s.PID)
-	s.mu.Lock()
-	s.activity.TransactionStart = s.txn.start
-	for name, initial := range transactionSettings {
-		s.settings.current, _ = s.settings.current.With(name, s.settings.current.Get(initial)) // twins take the same values
-	}
-	s.mu.Unlock()
+	t := &transaction{settings: m.settings.Save()}
+	t.Start = time.Now()
+	t.Txn = m.backend.Server.Store.Begin()
+	t.SetPID(m.backend.PID)
+	m.current = t
+	m.settings.BeginTransaction(t)
+	m.activity.setTransactionStart(t.Start)
+	return t
 }
 
-// ready makes the transaction follow the settings, ahead of a statement that needs it to be sound.
-func (s *Session) ready() error {
-	s.begin()
-	if s.txn.failed {
+// admit readies a transaction for a statement, which is nil if it is empty.
+func (m *transactionManager) admit(ctx context.Context, st *frame.Statement) error {
+	t := m.begin()
+	if st == nil || t.Failed && endsFailure(st.Node) {
+		return nil
+	}
+	if cause := context.Cause(ctx); cause != nil {
+		return cause
+	}
+	if t.Failed {
 		return pgerr.New(pgerr.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
 	}
-	v := s.values()
-	s.txn.SetLockTimeout(v.LockTimeout)
-	s.txn.SetReadOnly(v.ReadOnly)
-	s.txn.SpillDir().SetLimit(v.TempFileLimit)
-	if v.TransactionTimeout > 0 && s.txn.timer == nil {
-		s.txn.timer = time.AfterFunc(v.TransactionTimeout-time.Since(s.txn.start), func() {
-			s.Terminate(pgerr.New(pgerr.TransactionTimeout, "terminating connection due to transaction timeout"))
+	values := m.settings.Current()
+	t.SetLockTimeout(values.LockTimeout)
+	t.SetReadOnly(values.ReadOnly)
+	t.SpillDir().SetLimit(values.TempFileLimit)
+	if values.TransactionTimeout > 0 && t.timeout == nil {
+		t.timeout = time.AfterFunc(values.TransactionTimeout-time.Since(t.Start), func() {
+			m.terminate(pgerr.New(pgerr.TransactionTimeout, "terminating connection due to transaction timeout"))
 		})
 	}
 	return nil
 }
 
-// snapshot returns a statement's view of the data. The first one fixes the isolation level.
-func (s *Session) snapshot() *storage.Snapshot {
-	s.fixIsolation()
-	return s.txn.Snapshot()
-}
-
-func (s *Session) fixIsolation() {
-	if !s.txn.queried {
-		s.txn.queried = true
-		s.txn.SetIsolation(isolationLevels[s.values().Isolation])
-	}
-}
-
-func (s *Session) commit() error {
-	t := s.txn
-	defer s.rollback() // an error or a panic ends the transaction too
-	err := s.holdCursors()
-	if err == nil && s.outlook().context.tempSchema != nil {
-		err = ddl.BeforeCommit(s.ddlEnv())
-	}
-	if err == nil {
-		err = s.maintainViews()
-	}
-	if err == nil {
-		err = t.Commit(s.ctx)
-	}
-	if err != nil {
+// commit ends the open transaction, in which f must be a frame.
+func (m *transactionManager) commit(f *frame.Frame) error {
+	defer m.rollback() // an error or a panic ends the transaction too
+	if err := m.portals.prepareCommit(); err != nil {
 		return err
 	}
-	if warning := t.Warning(); warning != nil {
-		s.notify("WARNING", warning)
+	if err := f.Commit(); err != nil {
+		return err
 	}
-	for _, p := range s.portals {
-		p.committed = true
+	if warning := m.current.Warning(); warning != nil {
+		m.notices.warn(warning)
 	}
-	kept := s.savedSettings().kept
-	s.endTransaction(settingsState{current: kept, kept: kept})
+	m.portals.markCommitted()
+	m.end()
 	return nil
 }
 
-func (s *Session) rollback() {
-	if s.txn != nil {
-		s.undo(0)
-		s.endTransaction(s.txn.settings)
+// rollback ends the open transaction, if there is one.
+func (m *transactionManager) rollback() {
+	if m.current != nil {
+		m.undo(0)
+		m.end()
 	}
 }
 
-func (s *Session) endTransaction(state settingsState) {
-	if s.txn.timer != nil {
-		s.txn.timer.Stop()
+func (m *transactionManager) end() {
+	if m.current.timeout != nil {
+		m.current.timeout.Stop()
 	}
-	s.withdrawSnapshots()
-	s.txn, s.lastView = nil, nil
-	s.restoreSettings(state)
-	s.mu.Lock()
-	s.activity.TransactionStart = time.Time{}
-	s.mu.Unlock()
+	if m.hasExported.Swap(false) {
+		m.snapshots.withdraw(m.backend)
+	}
+	m.current = nil
+	m.settings.EndTransaction()
+	m.activity.setTransactionStart(time.Time{})
 }
 
-// undo takes back all that followed the given number of savepoints.
-func (s *Session) undo(depth int) {
-	t := s.txn
-	s.closePortals(func(p *portal) bool { return !p.committed && p.depth >= depth })
+// undo keeps the given number of savepoints, and takes back all that followed the last of them.
+func (m *transactionManager) undo(depth int) {
+	t := m.current
+	m.portals.closeIf(func(_ string, p *portal) bool { return !p.committed && p.savepointDepth >= depth })
 	t.savepoints = t.savepoints[:depth]
-	if depth > 0 {
-		t.RollbackTo(t.savepoints[depth-1].mark)
-		s.restoreSettings(t.savepoints[depth-1].settings)
+	if depth == 0 {
+		t.Rollback()
+		m.settings.Restore(t.settings)
 		return
 	}
-	t.Rollback()
-	s.restoreSettings(t.settings)
+	last := t.savepoints[depth-1]
+	t.RollbackTo(last.mark)
+	m.settings.Restore(last.settings)
 }
 
-// Fail aborts the transaction after an error. A block stays open, without its
-// locks, until the client ends it.
-func (s *Session) Fail() {
+// fail undoes a block's work since its last savepoint, or ends an implicit transaction.
+func (m *transactionManager) fail() {
+	t := m.current
 	switch {
-	case s.txn == nil || s.txn.failed:
-	case s.txn.explicit:
-		s.undo(len(s.txn.savepoints))
-		s.txn.failed = true
+	case t == nil || t.Failed:
+	case t.explicit:
+		m.undo(len(t.savepoints))
+		t.Failed = true
 	default:
-		s.rollback()
+		m.rollback()
 	}
-}
-
-// Sync commits an implicit transaction.
-func (s *Session) Sync() error {
-	if s.txn == nil || s.txn.explicit {
-		return nil
-	}
-	return s.command(s.commit)
-}
-
-// inOwnTransaction runs upkeep that is no part of any client's transaction.
-func (e *Engine) inOwnTransaction(run func(context.Context, *storage.Txn) error) error {
-	ctx, txn := context.Background(), e.store.Begin()
-	if err := run(ctx, txn); err != nil {
-		txn.Rollback()
-		return err
-	}
-	return txn.Commit(ctx)
 }

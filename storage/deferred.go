@@ -58,6 +58,13 @@ func (t *Txn) Defer(c *catalog.Constraint, check func(context.Context) error) bo
 	return true
 }
 
+// HasDeferredWork reports whether any check still waits for the commit.
+func (t *Txn) HasDeferredWork() bool {
+	return slices.ContainsFunc(t.deferred.checks, func(c deferredCheck) bool {
+		return c.passed == table.Future && t.Catalog().Object(c.constraint.OID) != nil
+	})
+}
+
 // HasDeferredChecks reports whether a check that reads the table is waiting. DDL
 // on the table must then fail, since the check knows the table as it was.
 func (t *Txn) HasDeferredChecks(oid catalog.OID) bool {

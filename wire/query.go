@@ -139,7 +139,7 @@ func (c *conn) acknowledge(reply pgproto3.BackendMessage, err error) error {
 }
 
 func (c *conn) describe(s *session.Session, m *pgproto3.Describe) (err error) {
-	var layout session.Layout
+	var description session.RowDescription
 	var returnsRows bool
 	switch m.ObjectType {
 	case 'S':
@@ -152,9 +152,9 @@ func (c *conn) describe(s *session.Session, m *pgproto3.Describe) (err error) {
 			oids[i] = uint32(t.OID)
 		}
 		c.send(&pgproto3.ParameterDescription{ParameterOIDs: oids})
-		layout.Fields, returnsRows = p.Fields, p.ReturnsRows
+		description.Fields, returnsRows = p.Fields, p.ReturnsRows
 	case 'P':
-		if layout, returnsRows, err = s.DescribePortal(m.Name); err != nil {
+		if description, returnsRows, err = s.DescribePortal(m.Name); err != nil {
 			return err
 		}
 	default:
@@ -162,7 +162,7 @@ func (c *conn) describe(s *session.Session, m *pgproto3.Describe) (err error) {
 		return violation("invalid DESCRIBE message subtype %d", m.ObjectType)
 	}
 	if returnsRows {
-		c.Describe(layout)
+		c.Describe(description)
 	} else {
 		c.send(&pgproto3.NoData{})
 	}

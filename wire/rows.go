@@ -13,15 +13,15 @@ import (
 )
 
 // Describe implements session.Client.
-func (c *conn) Describe(layout session.Layout) {
-	fields := make([]pgproto3.FieldDescription, len(layout.Fields))
-	for i, f := range layout.Fields {
+func (c *conn) Describe(description session.RowDescription) {
+	fields := make([]pgproto3.FieldDescription, len(description.Fields))
+	for i, f := range description.Fields {
 		t := f.Type.Underlying()
 		fields[i] = pgproto3.FieldDescription{
 			Name: []byte(f.Name), TableOID: uint32(f.Table), TableAttributeNumber: uint16(f.Column),
 			DataTypeOID: uint32(t.OID), DataTypeSize: t.Len, TypeModifier: t.Mod,
 		}
-		if layout.IsBinary(i) {
+		if description.IsBinary(i) {
 			fields[i].Format = pgproto3.BinaryFormat
 		}
 	}
@@ -29,11 +29,11 @@ func (c *conn) Describe(layout session.Layout) {
 }
 
 // Rows implements session.Client. It writes DataRow messages straight from the vectors.
-func (c *conn) Rows(layout session.Layout, batch *vector.Batch, from, to int, format *types.Format) error {
-	encoders := make([]func([]byte, types.Value, *types.Format) []byte, len(layout.Fields))
-	for i, f := range layout.Fields {
+func (c *conn) Rows(description session.RowDescription, batch *vector.Batch, from, to int, format *types.Format) error {
+	encoders := make([]func([]byte, types.Value, *types.Format) []byte, len(description.Fields))
+	for i, f := range description.Fields {
 		encoders[i] = f.Type.Print
-		if layout.IsBinary(i) {
+		if description.IsBinary(i) {
 			encoders[i] = f.Type.Encode
 		}
 	}

@@ -109,7 +109,7 @@ func (c *conn) connect(minorVersion uint32, parameters []byte) (*session.Session
 	if err != nil {
 		return nil, err
 	}
-	c.send(&pgproto3.BackendKeyData{ProcessID: s.PID, SecretKey: s.Secret[:]})
+	c.send(&pgproto3.BackendKeyData{ProcessID: s.PID(), SecretKey: s.Secret[:]})
 	return s, nil
 }
 

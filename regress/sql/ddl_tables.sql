@@ -85,3 +85,12 @@ drop view source;
 drop index source_pkey;
 drop table if exists nothing, u, source, copied, made;
 drop sequence s;
+-- Deferred checks come before ON COMMIT, which must not hide their rows.
+begin;
+create temp table dropped_at_commit (a int unique deferrable initially deferred) on commit drop;
+insert into dropped_at_commit values (1), (1);
+commit;
+create temp table emptied_at_commit (a int unique deferrable initially deferred) on commit delete rows;
+insert into emptied_at_commit values (1), (1);
+insert into emptied_at_commit values (1), (2);
+select count(*) from emptied_at_commit;

@@ -1,4 +1,4 @@
-package session
+package frame
 
 import (
 	"strings"
@@ -15,6 +15,11 @@ import (
 	"github.com/gpgo/gpgo/storage/table"
 )
 
+// PastRows implements keyed.Past.
+func (e *Env) PastRows(call *function.Call, query *keyed.Query) function.RowGenerator {
+	return &pastRows{Query: query, call: call, snapshot: e.snapshot}
+}
+
 // pastRows answers a query of a keyed table's past.
 type pastRows struct {
 	*keyed.Query
@@ -28,10 +33,11 @@ func (p *pastRows) Start(args []*vector.Vector, row int) error {
 	past := p.snapshot.History(p.Table)
 	moments := []history.Moment{history.Earliest, past.Newest()}
 	for i, arg := range args {
-		var err error
-		if moments[i], err = p.moment(past, p.call.Args[i], arg.Value(row, nil)); err != nil {
+		moment, err := p.moment(past, p.call.Args[i], arg.Value(row, nil))
+		if err != nil {
 			return err
 		}
+		moments[i] = moment
 	}
 	begin, end := moments[0], moments[1]
 	switch p.Kind {
@@ -63,19 +69,24 @@ func (p *pastRows) Next(out []*vector.Vector, limit int) (rows int, _ error) {
 	return rows, nil
 }
 
+// moment reads an argument: a timestamp, or text that holds an instant, a timestamp or "earliest".
 func (p *pastRows) moment(past *history.History, t types.T, value types.Value) (_ history.Moment, err error) {
 	format := p.call.Env.Format()
 	if value.Null {
 		return 0, pgerr.New(pgerr.NullValueNotAllowed, "an instant must not be null")
 	}
-	if text := string(value.Bytes); t.Is(types.Text) {
+	if t.Is(types.Text) {
+		text := string(value.Bytes)
 		if strings.EqualFold(text, "earliest") {
 			return history.Earliest, nil
 		}
 		if instant, ok := keyed.ParseInstant(text); ok {
 			return past.AtInstant(instant)
 		}
-		if value, err = types.Timestamptz.Parse(nil, value.Bytes, format); err != nil || strings.Trim(text, "0123456789") == "" {
+		// Digits alone are a mistyped instant, although they may read as a date.
+		onlyDigits := strings.Trim(text, "0123456789") == ""
+		value, err = types.Timestamptz.Parse(nil, value.Bytes, format)
+		if err != nil || onlyDigits {
 			return 0, pgerr.New(pgerr.InvalidParameterValue, `invalid instant "%s"`, text).
 				Hint("An instant is 17 digits, yyyyMMddHHmmssSSS. A timestamp or 'earliest' works too.")
 		}
@@ -120,18 +131,26 @@ func (p *pastRows) timelineRow(e history.Entry) []types.Value {
 	if p.Table.Keyed.CopyOnWrite {
 		action = "commit"
 	}
-	return []types.Value{types.TextValue(e.Instant.String()), types.TextValue(action), {Word: e.Inserted}, {Word: e.Updated}, {Word: e.Deleted}}
+	return []types.Value{
+		types.TextValue(e.Instant.String()), types.TextValue(action),
+		{Word: e.Inserted}, {Word: e.Updated}, {Word: e.Deleted},
+	}
 }
 
 func fileRow(f storage.FileInfo) []types.Value {
-	return []types.Value{types.TextValue(f.Name), {Bytes: []byte(f.Partition), Null: !f.InFile}, {Word: f.Bytes}, {Word: f.Rows}, {Word: f.LiveRows}}
+	return []types.Value{
+		types.TextValue(f.Name), {Bytes: []byte(f.Partition), Null: !f.InFile},
+		{Word: f.Bytes}, {Word: f.Rows}, {Word: f.LiveRows},
+	}
 }
 
 // listed returns a function that takes a list's rows, whose values are text if they have Bytes and else integers.
 func listed[T any](list []T, row func(T) []types.Value) func(limit int) (*vector.Batch, error) {
 	return func(limit int) (b *vector.Batch, _ error) {
-		for ; limit > 0 && len(list) > 0; limit, list = limit-1, list[1:] {
-			values := row(list[0])
+		taken := list[:min(limit, len(list))]
+		list = list[len(taken):]
+		for _, item := range taken {
+			values := row(item)
 			if b == nil {
 				b = vector.NewBatch(len(values))
 			}

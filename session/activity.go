@@ -1,0 +1,48 @@
+package session
+
+import (
+	"sync"
+	"time"
+
+	"github.com/gpgo/gpgo/session/guard"
+)
+
+// activity is a session's row of pg_stat_activity, which other sessions read.
+type activity struct {
+	mu  sync.Mutex
+	row guard.Activity
+}
+
+func (a *activity) get() guard.Activity {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.row
+}
+
+// queryStart needs no lock, as only the session's own goroutine calls it or changes the row.
+func (a *activity) queryStart() time.Time { return a.row.QueryStart }
+
+func (a *activity) startQuery(text string) {
+	now := time.Now()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.row.State = "active"
+	a.row.StateChange = now
+	a.row.Query = text
+	a.row.QueryStart = now
+}
+
+func (a *activity) setState(state string) {
+	now := time.Now()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.row.State = state
+	a.row.StateChange = now
+}
+
+// setTransactionStart takes the zero time when a transaction ends.
+func (a *activity) setTransactionStart(start time.Time) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.row.TransactionStart = start
+}

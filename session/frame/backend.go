@@ -1,0 +1,90 @@
+package frame
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/session/guard"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// Config describes a Server.
+type Config struct {
+	Store    *storage.Store
+	Segments int
+	// Memory is what all running statements may reserve together.
+	Memory *memory.Budget
+	// PasswordIsGiven is set if every start of the server sets the first superuser's password.
+	PasswordIsGiven bool
+}
+
+// Server is what the frames of all sessions share.
+type Server struct {
+	Config
+	started    time.Time
+	statements *statementCache
+	listings   listingCache
+	viewPlans  viewPlanCache
+}
+
+// NewServer returns a server with empty caches. The caller must Close it.
+func NewServer(config Config) (*Server, error) {
+	statements, err := newStatementCache(config.Memory.Limit() / 32)
+	if err != nil {
+		return nil, err
+	}
+	return &Server{Config: config, started: time.Now(), statements: statements}, nil
+}
+
+// Close frees the server's caches.
+func (s *Server) Close() { s.statements.close() }
+
+// Backend is what the frames of one session share.
+type Backend struct {
+	Server   *Server
+	Host     Host
+	PID      uint32
+	Database *catalog.Database
+	// Login is the role that connected.
+	Login catalog.OID
+	// TempSchema is the name of the session's temporary schema, which may not exist.
+	TempSchema string
+
+	Settings      *settings.State
+	Sequences     system.SequenceMemory
+	AdvisoryLocks system.AdvisoryLocks
+
+	random      function.Random
+	lastContext atomic.Pointer[sessionContext]
+	// calling lets the client's statements, of which cursors keep several open, call one function at a time.
+	calling sync.Mutex
+}
+
+// Host is the session around a Backend: its client, transaction block, prepared statements and portals.
+type Host interface {
+	// RunUtility starts a statement that is not a query, as Frame.Run does.
+	RunUtility(f *Frame, st *Statement) (*Result, error)
+	// Notify sends the client a notice or a warning.
+	Notify(severity string, message *pgerr.Error)
+	// Await makes a cancellation of the client's command call cancel too, which may be nil.
+	// It returns the function that it replaces.
+	Await(cancel context.CancelCauseFunc) (previous context.CancelCauseFunc)
+	// CursorUses reports whether one of the session's open portals is reading a relation.
+	CursorUses(relation catalog.OID) bool
+	// Statements lists the session's prepared statements and cursors.
+	Statements() []system.Statement
+	// ExportSnapshot lets other sessions adopt a snapshot until the transaction ends, and returns its name.
+	ExportSnapshot(*storage.Snapshot) string
+	// Activities describes all sessions.
+	Activities() []guard.Activity
+	// Signal cancels a session's statement, or ends that session.
+	Signal(pid uint32, terminate bool)
+}

@@ -1,0 +1,150 @@
+package frame
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gpgo/gpgo/executor"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// Execution is a running plan. It may outlive the command that started it, as a cursor's does.
+type Execution struct {
+	frame   *Frame
+	env     Env
+	options executor.Options
+	run     *executor.Run
+
+	ctx context.Context
+	// cancel is set if ctx is the execution's own, and not the frame's.
+	cancel context.CancelCauseFunc
+
+	// yielded is set once rows have left, after which the statement cannot start again.
+	yielded bool
+	// discardRows, if set, takes back the rows that have left, so that it can.
+	discardRows func()
+}
+
+// runQuery starts a statement that the optimizer plans.
+func (f *Frame) runQuery(st *Statement) (*Result, error) {
+	command := commandOf(st.Node)
+	p, snapshot, err := f.planStatement(st, command)
+	if err != nil {
+		return nil, err
+	}
+	e := f.start(p, snapshot, false)
+	r := &Result{Fields: p.bound.Fields, ReturnsRows: p.bound.ReturnsRows, Rows: e, RunsToEnd: p.writes(), Tag: command}
+	if command == "SELECT" {
+		r.CountsRows = true
+	} else {
+		r.modification = e
+	}
+	return r, nil
+}
+
+// RunBound plans and runs a tree that DDL or COPY has built, and returns the number
+// of rows that it changed. It shows each batch to consume, if that is not nil.
+func (f *Frame) RunBound(bound *bind.Result, consume func(*vector.Batch) error) (int64, error) {
+	p, snapshot, err := f.planBound(bound, "")
+	if err != nil {
+		return 0, err
+	}
+	e := f.start(p, snapshot, false)
+	err = e.runToEnd(consume)
+	return e.run.Affected(), err
+}
+
+// start starts a plan with the frame's arguments, and takes over a snapshot from takeSnapshot.
+func (f *Frame) start(p *Plan, snapshot *storage.Snapshot, analyze bool) *Execution {
+	c := f.context()
+	e := &Execution{frame: f, ctx: f.ctx}
+	e.env = Env{statementContext: c, frame: &f.inherited, plan: p, snapshot: snapshot}
+	e.options = executor.Options{
+		Txn:        c.txn,
+		Snapshot:   snapshot,
+		Env:        &e.env,
+		Params:     f.args.Values,
+		Memory:     f.backend.Server.Memory,
+		Spill:      c.txn.SpillDir(),
+		QueueDepth: c.settings.QueueDepth,
+		Analyze:    analyze,
+	}
+	if !f.InFunction() {
+		// A cursor must survive the cancelling of another statement, so a plan
+		// shares a command's fate only while that command waits for its rows.
+		e.ctx, e.cancel = context.WithCancelCause(context.Background())
+	}
+	e.run = executor.Start(e.ctx, p.physical, e.options)
+	return e
+}
+
+// Next implements Stream.
+func (e *Execution) Next() (*vector.Batch, error) {
+	if e.cancel != nil {
+		host := e.frame.backend.Host
+		previous := host.Await(e.cancel)
+		defer host.Await(previous)
+	}
+	for {
+		batch, err := e.run.Next()
+		if !errors.Is(err, storage.ErrRestart) || !e.canRestart() {
+			e.yielded = true
+			return batch, err
+		}
+		e.restart()
+	}
+}
+
+// canRestart is false for a statement that reads its caller's snapshot, which only the caller can replace.
+func (e *Execution) canRestart() bool {
+	return e.frame.snapshot == nil && (!e.yielded || e.discardRows != nil)
+}
+
+// restart undoes the statement, whose rows another transaction has changed, and
+// starts it on a new snapshot. It keeps its locks, so those rows cannot change again.
+func (e *Execution) restart() {
+	e.run.Close()
+	if e.discardRows != nil {
+		e.discardRows()
+	}
+	e.env.snapshot.Restart()
+	e.frame.releaseSnapshot(e.env.snapshot)
+	e.env.snapshot = e.frame.takeSnapshot()
+	e.options.Snapshot = e.env.snapshot
+	e.run = executor.Start(e.ctx, e.env.plan.physical, e.options)
+}
+
+// Close implements Stream.
+func (e *Execution) Close() {
+	if e.cancel != nil {
+		e.cancel(nil)
+	}
+	e.run.Close()
+	e.frame.releaseSnapshot(e.env.snapshot)
+}
+
+// Pace says that the caller takes the rows in parts, and may not want them all.
+func (e *Execution) Pace() { e.run.Pace() }
+
+// Uses reports whether the statement reads or writes a relation.
+func (e *Execution) Uses(relation catalog.OID) bool { return e.env.plan.uses(relation) }
+
+// runToEnd shows each batch to consume, if that is not nil, and closes the execution.
+func (e *Execution) runToEnd(consume func(*vector.Batch) error) error {
+	defer e.Close()
+	for {
+		batch, err := e.Next()
+		if batch == nil || err != nil {
+			return err
+		}
+		if consume == nil {
+			continue
+		}
+		if err := consume(batch); err != nil {
+			return err
+		}
+	}
+}

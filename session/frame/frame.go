@@ -1,0 +1,207 @@
+// Package frame runs statements. A Frame holds what one statement needs, and is the only
+// way to run one: for a client, a function's body, DDL, COPY, a commit or the engine itself.
+//
+// Frames nest. A statement that calls a function waits in its plan while a child frame
+// runs the function's statements, in the same transaction:
+//
+//	INSERT INTO t SELECT f(i) FROM s   the client's frame
+//	    UPDATE counters SET …          a child, for each call of f
+//	COMMIT                             the client's next frame
+//	    maintenance of a view over t   a child, as the view's owner
+//
+// A Frame belongs to one goroutine. A running plan, whose segments run at once and which may
+// outlive its command as a cursor's does, sees the session through an Env, which never changes.
+//
+// Every transaction commits through Frame.Commit.
+//
+// This package is part of the engine's inside and has no stable API.
+package frame
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// Frame is the state of one statement, or of statements that run one after another,
+// such as a function's. It is the binder's Env.
+type Frame struct {
+	inherited
+	// ctx ends when the statement is cancelled.
+	ctx context.Context
+	// source is the text that the positions of errors point into.
+	source string
+	args   Arguments
+
+	lastContext *statementContext
+	// pinned keeps lastContext in force, whatever happens to the catalog and the settings.
+	pinned bool
+}
+
+// inherited is what a child frame takes from its parent. It does not change once
+// the frame runs a plan, so that plan's segments may read it.
+type inherited struct {
+	backend *Backend
+	txn     *Transaction
+	// started is statement_timestamp().
+	started time.Time
+	// role and settings, if set, stand in for the session's.
+	role     catalog.OID
+	settings *settings.Values
+	// snapshot, if set, is a caller's, which every statement reads in place of its own.
+	snapshot *storage.Snapshot
+
+	// caller is the statement whose function is running, or nil.
+	caller *Env
+	// callDepth counts the calls under way.
+	callDepth int
+	// treeDepth is the sum of the depths of their statements' trees, which share a stack.
+	treeDepth int
+	// calling is held during a call that the frame's statements make, so that their segments make one at a time.
+	calling *sync.Mutex
+}
+
+// Arguments are the values of a statement's parameters.
+type Arguments struct {
+	Types  []types.T
+	Values []types.Value
+}
+
+// NewFrame returns a frame without a parent, for a statement of the given source text.
+func (b *Backend) NewFrame(ctx context.Context, txn *Transaction, source string, started time.Time) *Frame {
+	return &Frame{
+		inherited: inherited{backend: b, txn: txn, started: started, calling: &b.calling},
+		ctx:       ctx,
+		source:    source,
+	}
+}
+
+// child returns a frame for a part of f's own statement.
+func (f *Frame) child() *Frame {
+	return &Frame{inherited: f.inherited, ctx: f.ctx, source: f.source, args: f.args}
+}
+
+// asRole returns a child frame that acts as the given role. A materialized view is computed
+// as its owner, whose functions must not get the privileges of whoever happens to run them.
+func (f *Frame) asRole(role catalog.OID) *Frame {
+	child := f.child()
+	child.role = role
+	return child
+}
+
+// withSettings returns a child frame that has settings of its own.
+func (f *Frame) withSettings(values *settings.Values) *Frame {
+	child := f.child()
+	child.settings = values
+	return child
+}
+
+// Run starts a statement of any kind. The caller reads and closes the result's rows.
+func (f *Frame) Run(st *Statement, args Arguments) (*Result, error) {
+	f.args = args
+	if IsQuery(st.Node) {
+		return f.runQuery(st)
+	}
+	return f.backend.Host.RunUtility(f, st)
+}
+
+// Finish must be deferred by whoever makes a frame for a client. It turns a panic into *err,
+// and counts the error's position in the source's characters, as the protocol does.
+func (f *Frame) Finish(err *error) {
+	if r := recover(); r != nil {
+		*err = pgerr.Recovered(r)
+	}
+	*err = locate(*err, f.source)
+}
+
+// locate returns err with its position counted in characters of source, and not in bytes.
+// A position that lies outside source is dropped.
+func locate(err error, source string) error {
+	if e, ok := errors.AsType[*pgerr.Error](err); !ok || e.Offset == 0 {
+		return err
+	}
+	located := pgerr.From(err)
+	if source == "" || located.Offset > len(source)+1 {
+		located.Offset = 0
+	} else {
+		located.Offset = utf8.RuneCountInString(source[:located.Offset-1]) + 1
+	}
+	return located
+}
+
+// WithoutPosition is for an error whose position points into another text than the frame's source.
+func WithoutPosition(err error) error { return locate(err, "") }
+
+// Substitute readies the frame for the prepared statement that its own statement executes.
+// Later errors have no position, since that would point into the text of PREPARE.
+func (f *Frame) Substitute(args Arguments) {
+	f.args = args
+	f.source = ""
+}
+
+// Context returns the context that ends when the statement is cancelled.
+func (f *Frame) Context() context.Context { return f.ctx }
+
+// Txn returns the statement's transaction.
+func (f *Frame) Txn() *Transaction { return f.txn }
+
+// Started returns when the client's statement began.
+func (f *Frame) Started() time.Time { return f.started }
+
+// Arguments returns those of the statement that is running.
+func (f *Frame) Arguments() Arguments { return f.args }
+
+// InFunction reports whether another statement is running and waits for this one.
+func (f *Frame) InFunction() bool { return f.caller != nil }
+
+// Settings returns the settings that are in force.
+func (f *Frame) Settings() *settings.Values {
+	if f.settings != nil {
+		return f.settings
+	}
+	return f.backend.Settings.Current()
+}
+
+// IsSuperuser reports whether the statement runs as a superuser.
+func (f *Frame) IsSuperuser() bool {
+	c := f.context()
+	return c.scope.Catalog.IsSuperuser(c.role)
+}
+
+// EvalContext returns the context for expressions that are evaluated outside any plan.
+func (f *Frame) EvalContext() *eval.Context { return &eval.Context{Ctx: f.ctx, Env: f.env()} }
+
+// Scope implements bind.Env.
+func (f *Frame) Scope() *catalog.Scope { return f.context().Scope() }
+
+// Format implements bind.Env.
+func (f *Frame) Format() *types.Format { return f.context().Format() }
+
+// Source implements bind.Env.
+func (f *Frame) Source(relation catalog.Object) logical.RowSource { return system.Source(relation) }
+
+var lockModes = [...]storage.LockMode{
+	bind.Read:     storage.AccessShare,
+	bind.LockRows: storage.RowShare,
+	bind.Write:    storage.RowExclusive,
+}
+
+// Lock implements bind.Env.
+func (f *Frame) Lock(relation catalog.OID, access bind.Access) error {
+	if relation < catalog.FirstUserOID {
+		return nil // system catalogs never change
+	}
+	return f.txn.LockTable(f.ctx, relation, lockModes[access], storage.Wait)
+}

@@ -1,0 +1,153 @@
+package frame
+
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/optimizer"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// Plan is a statement's physical plan, with all that it rests on.
+type Plan struct {
+	bound    *bind.Result
+	physical *plan.Plan
+	context  PlanContext
+	// tableRows has the size that each table had.
+	tableRows map[*catalog.Table]float64
+}
+
+func (p *Plan) uses(relation catalog.OID) bool {
+	return slices.ContainsFunc(p.bound.Uses, func(use *bind.Use) bool { return use.Object.Head().OID == relation })
+}
+
+func (p *Plan) writes() bool {
+	return slices.ContainsFunc(p.bound.Uses, func(use *bind.Use) bool { return use.Access == bind.Write })
+}
+
+// outgrown reports whether a table has doubled or halved, so that another plan may be better.
+func (p *Plan) outgrown(snapshot *storage.Snapshot) bool {
+	const slack = 100 // rows, so that a small table's growth does not count
+	for table, then := range p.tableRows {
+		now := snapshot.Stats(table).Rows
+		if now > 2*then+slack || then > 2*now+slack {
+			return true
+		}
+	}
+	return false
+}
+
+// cachedPlan returns a statement's last plan, with its relations locked, or nil if it no longer holds.
+func (f *Frame) cachedPlan(st *Statement, params bind.Params) (*Plan, error) {
+	p := st.lastPlan.Load()
+	if p == nil || p.context != f.PlanContext() {
+		return nil, nil
+	}
+	if !params.Open && !slices.Equal(p.bound.Params, params.Types) {
+		return nil, nil
+	}
+	for _, use := range p.bound.Uses {
+		if err := f.Lock(use.Object.Head().OID, use.Access); err != nil {
+			return nil, err
+		}
+	}
+	// Whoever held those locks may have changed the catalog.
+	c := f.context()
+	if p.context != c.planContext || c.readsOutOfDate(p.bound) {
+		return nil, nil
+	}
+	return p, nil
+}
+
+// BindInnerQuery binds the InnerQuery of a statement, unless the statement's last plan still holds.
+func (f *Frame) BindInnerQuery(st *Statement, params bind.Params) (*bind.Result, error) {
+	cached, err := f.cachedPlan(st, params)
+	if err != nil {
+		return nil, err
+	}
+	if cached != nil {
+		return cached.bound, nil
+	}
+	return bind.Statement(f, InnerQuery(st.Node), params)
+}
+
+// planStatement returns a query's plan, and the snapshot for running it, which the caller releases.
+func (f *Frame) planStatement(st *Statement, command string) (*Plan, *storage.Snapshot, error) {
+	params := bind.Params{Types: f.args.Types}
+	cached, err := f.cachedPlan(st, params)
+	if err != nil {
+		return nil, nil, err
+	}
+	if cached != nil {
+		if err := f.Authorize(cached.bound, command); err != nil {
+			return nil, nil, err
+		}
+		snapshot := f.takeSnapshot()
+		if !cached.outgrown(snapshot) {
+			return cached, snapshot, nil
+		}
+		f.releaseSnapshot(snapshot)
+	}
+	// A change of the catalog during binding leaves the plan with an old context, so it is used only once.
+	before := f.PlanContext()
+	bound, err := bind.Statement(f, st.Node, params)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, snapshot, err := f.planBound(bound, command)
+	if err == nil && !bound.Transient {
+		p.context = before
+		st.lastPlan.Store(p)
+	}
+	return p, snapshot, err
+}
+
+// planBound is planStatement for a bound tree. The snapshot comes after the binder's locks, so it sees what their holders wrote.
+func (f *Frame) planBound(bound *bind.Result, command string) (p *Plan, _ *storage.Snapshot, err error) {
+	if err := f.Authorize(bound, command); err != nil {
+		return nil, nil, err
+	}
+	snapshot := f.takeSnapshot()
+	defer func() {
+		if p == nil { // after an error or a panic
+			f.releaseSnapshot(snapshot)
+		}
+	}()
+	p, err = f.optimize(bound, snapshot)
+	return p, snapshot, err
+}
+
+var motionChoices = map[string]optimizer.MotionChoice{
+	"auto":         optimizer.MotionAuto,
+	"redistribute": optimizer.MotionRedistribute,
+	"broadcast":    optimizer.MotionBroadcast,
+}
+
+// optimize plans a bound tree with a snapshot's statistics.
+func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan, error) {
+	env := f.env()
+	tableRows := map[*catalog.Table]float64{}
+	physical, err := optimizer.Optimize(f.ctx, bound.Query, optimizer.Options{
+		Segments: f.backend.Server.Segments,
+		Env:      env,
+		Motion:   motionChoices[env.settings.Motion],
+		Disabled: env.settings.DisabledRules,
+		Indexes:  env.indexesOf,
+		Stats: func(table *catalog.Table) storage.TableStats {
+			stats := snapshot.Stats(table)
+			tableRows[table] = stats.Rows
+			return stats
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{bound: bound, physical: physical, tableRows: tableRows}, nil
+}
+
+func (c *statementContext) indexesOf(table *catalog.Table) []*catalog.Index {
+	dependents := catalog.Dependents[*catalog.Index](c.scope.Catalog, table.OID)
+	return slices.DeleteFunc(dependents, func(index *catalog.Index) bool { return index.Table != table.OID })
+}

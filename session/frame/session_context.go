@@ -1,0 +1,95 @@
+package frame
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/catalog"
+)
+
+// sessionContext is who the session is and what it can name. It follows from the catalog
+// and the settings, so it usually serves many transactions. It never changes.
+type sessionContext struct {
+	settings *settings.Values
+	// user is session_user.
+	user catalog.OID
+	// role is current_user. It is ownRole, unless a frame acts as another.
+	role, ownRole catalog.OID
+	names         catalog.Scope
+	planContext   PlanContext
+}
+
+// PlanContext is what decides the meaning of a statement's text. A plan holds while it stays equal.
+type PlanContext struct {
+	catalog    uint64
+	settings   string
+	role       catalog.OID
+	tempSchema *catalog.Schema
+	// seeded makes the order of random numbers matter.
+	seeded bool
+}
+
+// PlanContext returns the context in which a statement would be planned now.
+func (f *Frame) PlanContext() PlanContext { return f.sessionContext().planContext }
+
+// TempSchema returns the session's temporary schema, or nil if it has made none.
+func (f *Frame) TempSchema() *catalog.Schema { return f.PlanContext().tempSchema }
+
+// sessionContext returns the session's last context if that still holds, and else a new one.
+func (f *Frame) sessionContext() *sessionContext {
+	if f.pinned {
+		return f.lastContext.sessionContext
+	}
+	cat := f.txn.Catalog()
+	values := f.Settings()
+	seeded := f.backend.random.Seeded()
+	if last := f.backend.lastContext.Load(); last != nil {
+		sameState := last.settings == values && last.planContext.catalog == cat.Version() && last.planContext.seeded == seeded
+		if sameState && last.role == cmp.Or(f.role, last.ownRole) {
+			return last
+		}
+	}
+	c := &sessionContext{
+		settings: values,
+		user:     f.backend.Settings.SessionUser(values),
+		ownRole:  f.backend.Settings.CurrentRole(values),
+	}
+	c.role = cmp.Or(f.role, c.ownRole)
+	c.initNames(f.backend, cat)
+	c.planContext = PlanContext{
+		catalog:    cat.Version(),
+		settings:   values.PlanKey,
+		role:       c.role,
+		tempSchema: c.names.Schema(catalog.TempSchemaAlias),
+		seeded:     seeded,
+	}
+	f.backend.lastContext.Store(c)
+	return c
+}
+
+func (c *sessionContext) initNames(b *Backend, cat *catalog.Catalog) {
+	c.names = catalog.Scope{
+		Catalog:    cat.Within(b.Database.OID),
+		System:     system.Catalog(),
+		Database:   b.Database,
+		Path:       slices.Clone(c.settings.SearchPath),
+		TempSchema: b.TempSchema,
+	}
+	c.names.MayUse = func(schema *catalog.Schema) bool {
+		// Sessions that share a role do not share their temporary objects.
+		if c.names.IsOfOtherSession(schema) {
+			return cat.IsSuperuser(c.role)
+		}
+		return cat.Require(c.role, schema, catalog.PrivUsage, nil) == nil
+	}
+	// The database may have been altered since the session connected.
+	if database := catalog.Get[*catalog.Database](cat, b.Database.OID); database != nil {
+		c.names.Database = database
+	}
+	role := cat.Object(c.role)
+	if at := slices.Index(c.names.Path, "$user"); at >= 0 && role != nil {
+		c.names.Path[at] = role.Head().Name
+	}
+}

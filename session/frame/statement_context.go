@@ -1,0 +1,116 @@
+package frame
+
+import (
+	"time"
+
+	"github.com/gpgo/gpgo/session/guard"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// statementContext is the session at one moment of a statement, as functions and system
+// catalogs see it. It never changes, so all segments may use it at once.
+type statementContext struct {
+	*sessionContext
+	backend *Backend
+	txn     *storage.Txn
+	scope   catalog.Scope
+	format  types.Format
+	// ownSettings is set if the settings are the frame's, and not the session's.
+	ownSettings bool
+}
+
+// context returns the statement's context as it is now. It is another one
+// after a change of the catalog, which any wait for a lock may bring.
+func (f *Frame) context() *statementContext {
+	session := f.sessionContext()
+	if last := f.lastContext; last != nil && last.sessionContext == session {
+		return last
+	}
+	c := &statementContext{
+		sessionContext: session,
+		backend:        f.backend,
+		txn:            f.txn.Txn,
+		scope:          session.names,
+		format:         session.settings.Format,
+		ownSettings:    f.settings != nil,
+	}
+	c.scope.OutOfDate = c.outOfDate
+	c.format.Now = f.txn.Start
+	c.format.StatementStart = f.started
+	c.format.Objects = system.Names{Env: c}
+	f.lastContext = c
+	return c
+}
+
+// These methods implement bind.Env, for functions that describe or print a definition. That needs no locks.
+
+func (c *statementContext) Scope() *catalog.Scope                     { return &c.scope }
+func (c *statementContext) Format() *types.Format                     { return &c.format }
+func (c *statementContext) Lock(catalog.OID, bind.Access) error       { return nil }
+func (c *statementContext) Source(o catalog.Object) logical.RowSource { return system.Source(o) }
+
+// These methods implement the rest of system.Env.
+
+func (c *statementContext) Role() catalog.OID                    { return c.role }
+func (c *statementContext) User() catalog.OID                    { return c.user }
+func (c *statementContext) PID() uint32                          { return c.backend.PID }
+func (c *statementContext) Started() time.Time                   { return c.backend.Server.started }
+func (c *statementContext) StartSettings() *settings.Values      { return c.backend.Settings.Initial() }
+func (c *statementContext) Sequences() *system.SequenceMemory    { return &c.backend.Sequences }
+func (c *statementContext) AdvisoryLocks() *system.AdvisoryLocks { return &c.backend.AdvisoryLocks }
+func (c *statementContext) Statements() []system.Statement       { return c.backend.Host.Statements() }
+
+// Settings returns the newest ones, so that a statement sees what its own set_config has done.
+func (c *statementContext) Settings() *settings.Values {
+	if c.ownSettings {
+		return c.settings
+	}
+	return c.backend.Settings.Current()
+}
+
+func (c *statementContext) Set(name string, value *string, local bool) error {
+	if value == nil {
+		return c.backend.Settings.Reset(c.scope.Catalog, name, local)
+	}
+	return c.backend.Settings.Set(c.scope.Catalog, name, *value, local)
+}
+
+func (c *statementContext) ExportSnapshot() string {
+	return c.backend.Host.ExportSnapshot(c.txn.Snapshot())
+}
+
+func (c *statementContext) Guard() *guard.Guard {
+	return guard.New(guard.Session{
+		Txn:        c.txn,
+		Scope:      &c.scope,
+		Role:       c.role,
+		PID:        c.backend.PID,
+		MayRead:    c.MayRead,
+		Activities: c.backend.Host.Activities,
+		Signal:     c.backend.Host.Signal,
+	})
+}
+
+// SequenceRow implements system.SequenceReader.
+func (c *statementContext) SequenceRow(s *catalog.Sequence) (lastValue int64, called bool) {
+	position := c.txn.Store().SequencePosition(s)
+	return position.Value, position.Called
+}
+
+// Random implements function.RandomEnv.
+func (c *statementContext) Random() *function.Random { return &c.backend.random }
+
+// ParseType implements function.TypeEnv.
+func (c *statementContext) ParseType(name string) (types.T, error) { return system.ParseType(c, name) }
+
+// DomainConstraints implements function.TypeEnv.
+func (c *statementContext) DomainConstraints(call *function.Call, domain types.T) (func(types.Value) error, error) {
+	return bind.DomainConstraints(c, call, domain)
+}

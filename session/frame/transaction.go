@@ -1,0 +1,76 @@
+package frame
+
+import (
+	"time"
+
+	"github.com/gpgo/gpgo/session/ddl"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// Transaction is a session's open transaction. Every statement runs in one.
+type Transaction struct {
+	*storage.Txn
+	Start time.Time
+	// Failed is set from an error in a transaction block until the client rolls back.
+	Failed bool
+
+	queried bool
+}
+
+// Queried reports whether a statement has taken a snapshot, after which the isolation level cannot change.
+func (t *Transaction) Queried() bool { return t.queried }
+
+var isolationLevels = map[string]storage.Isolation{
+	"read uncommitted": storage.ReadCommitted,
+	"read committed":   storage.ReadCommitted,
+	"repeatable read":  storage.RepeatableRead,
+	"serializable":     storage.Serializable,
+}
+
+// FixIsolation gives the transaction the level that the settings name, unless it has taken a snapshot.
+func (t *Transaction) FixIsolation(state *settings.State) {
+	if !t.queried {
+		t.queried = true
+		t.SetIsolation(isolationLevels[state.Current().Isolation])
+	}
+}
+
+// takeSnapshot returns the snapshot for a statement that starts. The caller must pass it to releaseSnapshot.
+func (f *Frame) takeSnapshot() *storage.Snapshot {
+	if f.snapshot != nil {
+		return f.snapshot
+	}
+	f.txn.FixIsolation(f.backend.Settings)
+	return f.txn.Snapshot()
+}
+
+func (f *Frame) releaseSnapshot(snapshot *storage.Snapshot) {
+	if snapshot != f.snapshot {
+		snapshot.Close()
+	}
+}
+
+// Commit commits the frame's transaction. If it fails, the caller must roll back.
+//
+// The order matters. Deferred work may write, and defer more work, so only after it is
+// it known which incremental views the transaction affects. It may also wait for a row,
+// so it must be over before the transaction holds the views' maintenance locks, for
+// which the row's holder may be waiting.
+func (f *Frame) Commit() error {
+	for f.txn.HasDeferredWork() {
+		// This is SET CONSTRAINTS ALL IMMEDIATE.
+		if err := f.txn.SetConstraints(f.ctx, nil, false); err != nil {
+			return err
+		}
+	}
+	if f.TempSchema() != nil {
+		if err := ddl.BeforeCommit(f.ddlEnv()); err != nil {
+			return err
+		}
+	}
+	if err := f.maintainViews(); err != nil {
+		return err
+	}
+	return f.txn.Commit(f.ctx)
+}

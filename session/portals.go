@@ -1,0 +1,120 @@
+package session
+
+import (
+	"sync"
+
+	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// portals are a session's. The protocol's unnamed one has the empty name.
+type portals struct {
+	// memory pays for the rows that they keep.
+	memory *memory.Budget
+
+	// mu guards changes to byName, and list, which any segment may call.
+	mu     sync.Mutex
+	byName map[string]*portal
+}
+
+// add makes a portal part of a transaction. Only the unnamed one may be replaced.
+func (ps *portals) add(name string, p *portal, txn *transaction) error {
+	if name == "" {
+		ps.close(name)
+	} else if ps.byName[name] != nil {
+		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
+	}
+	p.savepointDepth = len(txn.savepoints)
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	ps.byName[name] = p
+	return nil
+}
+
+// find calls it by the given noun in an error: "portal" in the protocol, and "cursor" in SQL.
+func (ps *portals) find(name, noun string) (*portal, error) {
+	if p := ps.byName[name]; p != nil {
+		return p, nil
+	}
+	return nil, pgerr.New(pgerr.InvalidCursorName, `%s "%s" does not exist`, noun, name)
+}
+
+func (ps *portals) close(name string) {
+	p := ps.byName[name]
+	if p == nil {
+		return
+	}
+	ps.mu.Lock()
+	delete(ps.byName, name)
+	ps.mu.Unlock()
+	p.close() // outside the lock, as it waits for segments that may be in list
+}
+
+func (ps *portals) closeIf(chosen func(name string, p *portal) bool) {
+	for name, p := range ps.byName {
+		if chosen(name, p) {
+			ps.close(name)
+		}
+	}
+}
+
+func (ps *portals) closeNamed() {
+	ps.closeIf(func(name string, _ *portal) bool { return name != "" })
+}
+
+// prepareCommit closes a transaction's portals, and reads to their end those that outlive it.
+func (ps *portals) prepareCommit() error {
+	ps.closeIf(func(_ string, p *portal) bool { return !p.hold })
+	for _, p := range ps.byName {
+		if err := p.materialize(ps.memory); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// markCommitted keeps later rollbacks from closing the portals that are open.
+func (ps *portals) markCommitted() {
+	for _, p := range ps.byName {
+		p.committed = true
+	}
+}
+
+// releaseSavepoints hands the portals of released savepoints to the last of those that remain.
+func (ps *portals) releaseSavepoints(remaining int) {
+	for _, p := range ps.byName {
+		p.savepointDepth = min(p.savepointDepth, remaining)
+	}
+}
+
+// use reports whether a portal that is still running uses a relation.
+func (ps *portals) use(relation catalog.OID) bool {
+	for _, p := range ps.byName {
+		if e := p.running(); e != nil && e.Uses(relation) {
+			return true
+		}
+	}
+	return false
+}
+
+// list returns the rows of pg_cursors.
+func (ps *portals) list() []system.Statement {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	var rows []system.Statement
+	for name, p := range ps.byName {
+		if name == "" {
+			continue
+		}
+		row := p.prepared.listed
+		row.Name = name
+		row.Cursor = true
+		row.Hold = p.hold
+		row.Scroll = p.scroll
+		row.Binary = p.binary
+		rows = append(rows, row)
+	}
+	return rows
+}
