@@ -128,19 +128,3 @@ func pathName(name string) string {
 	}
 	return path.String()
 }
-
-func sparkName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-// sparkView declares a temporary view, which needs no metastore and takes any name.
-func sparkView(t table, columns []*column, path string) string {
-	name := t.name
-	if t.schema != "public" {
-		name = t.schema + "__" + name
-	}
-	lines := make([]string, len(columns))
-	for i, c := range columns {
-		lines[i] = "  " + sparkName(c.name) + " " + c.sparkType()
-	}
-	path = strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(path)
-	return fmt.Sprintf("\nCREATE OR REPLACE TEMPORARY VIEW %s (\n%s\n) USING parquet OPTIONS (path '%s');\n", sparkName(name), strings.Join(lines, ",\n"), path)
-}

@@ -6,92 +6,73 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/parquet-go/parquet-go"
-
+	"github.com/gpgo/gpgo/format/parquet"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
-var format = types.DefaultFormat()
-
-// scan visits each row of some columns. The values last for the call.
-func (e *exporter) scan(ctx context.Context, t table, columns []*column, visit func(values []types.Value, size int) error) (err error) {
-	names, formats := make([]string, len(columns)), make([]int16, len(columns))
-	for i, c := range columns {
-		if names[i] = parse.Quote(c.name); !c.t.Is(types.Text) {
-			formats[i] = pgtype.BinaryFormatCode
-		}
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	reader := e.conn.ExecParams(ctx, fmt.Sprintf("SELECT %s FROM %s", strings.Join(names, ", "), t), nil, nil, nil, formats)
-	values, buffers := make([]types.Value, len(columns)), make([][32]byte, len(columns))
-	for err == nil && reader.NextRow() {
-		size := 0
-		for i, raw := range reader.Values() {
-			if values[i], size = types.Null, size+len(raw)+1; raw != nil && err == nil {
-				values[i], err = columns[i].t.Decode(buffers[i][:0], raw, format)
-			}
-		}
-		if err == nil {
-			err = visit(values, size)
-		}
-	}
-	if err != nil {
-		cancel()
-		_, _ = reader.Close() // which only reports the cancel
-		return err
-	}
-	_, err = reader.Close()
-	return err
-}
-
-// plan decides how each column is written.
-func (e *exporter) plan(ctx context.Context, t table) (columns []*column, err error) {
+// plan decides how each column is written, with a first pass over those where the values matter.
+func (e *exporter) plan(ctx context.Context, t table) (columns []*parquet.Output, _ error) {
 	description, err := e.conn.Prepare(ctx, "", "SELECT * FROM "+t.String(), nil)
 	if err != nil {
 		return nil, err
 	}
+	var surveyed []*parquet.Output
 	for _, f := range description.Fields {
-		columns = append(columns, newColumn(f.Name, types.OID(f.DataTypeOID), f.TypeModifier))
+		columnType, isBuiltIn := types.ByOID(types.OID(f.DataTypeOID))
+		if isBuiltIn {
+			columnType.Mod = f.TypeModifier
+		} else {
+			columnType = types.Text
+		}
+		column := parquet.NewOutput(f.Name, columnType)
+		columns = append(columns, column)
+		if column.NeedsSurvey() {
+			surveyed = append(surveyed, column)
+		}
 	}
-	if doubtful := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return !c.mayMisfit() }); len(doubtful) > 0 {
-		err = e.scan(ctx, t, doubtful, func(values []types.Value, _ int) error {
-			for i, v := range values {
-				if !v.Null {
-					doubtful[i].inspect(v)
-				}
+	if len(surveyed) > 0 {
+		err := e.scan(ctx, t, surveyed, func(b *vector.Batch, _ int) error {
+			for i, column := range surveyed {
+				column.Survey(b.Columns[i])
 			}
 			return nil
 		})
-	}
-	for _, c := range columns {
-		if c.settle(); c.misfit != "" {
-			e.summary.Notices = append(e.summary.Notices, fmt.Sprintf("%s.%s is written as text, since Parquet's type cannot hold %.50s", t, parse.Quote(c.name), c.misfit))
+		if err != nil {
+			return nil, err
 		}
 	}
-	return columns, err
-}
-
-// orderedGroup keeps the columns' order, where a Group sorts them by name.
-type orderedGroup struct {
-	parquet.Group
-	fields []parquet.Field
-}
-
-func (g orderedGroup) Fields() []parquet.Field { return g.fields }
-
-func schemaOf(columns []*column) *parquet.Schema {
-	root := orderedGroup{Group: parquet.Group{}}
-	for _, c := range columns {
-		root.Group[c.name] = c.parquetNode()
-		root.fields = append(root.fields, parquet.Group{c.name: c.parquetNode()}.Fields()...)
+	for _, column := range columns {
+		column.Settle()
+		if column.Misfit != "" {
+			notice := fmt.Sprintf("%s.%s is written as text, since Parquet's type cannot hold %.50s", t, parse.Quote(column.Name), column.Misfit)
+			e.summary.Notices = append(e.summary.Notices, notice)
+		}
 	}
-	return parquet.NewSchema("row", root)
+	return columns, nil
+}
+
+// write puts a table's rows in a directory. An empty table gets a file too, for its schema.
+func (e *exporter) write(ctx context.Context, t table, columns []*parquet.Output, dir string) error {
+	const progressRows = 1 << 14
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	files := &fileSeries{dir: dir, columns: columns}
+	if err := files.open(); err != nil {
+		return err
+	}
+	err := e.scan(ctx, t, columns, func(b *vector.Batch, bytes int) error {
+		before := e.summary.Rows
+		e.summary.Rows += int64(b.Rows)
+		if e.summary.Rows/progressRows > before/progressRows {
+			e.progress(t.String(), e.summary.Rows)
+		}
+		return files.add(b, bytes)
+	})
+	return errors.Join(err, files.close())
 }
 
 // The sizes of a row group, before compression, and of a file.
@@ -100,62 +81,55 @@ const (
 	groupsPerFile = 16
 )
 
-// parts writes a table's files one after another.
-type parts struct {
-	dir                 string
-	schema              *parquet.Schema
-	file                *os.File
-	writer              *parquet.GenericWriter[any]
-	count, groups, size int
+// fileSeries writes a table's files one after another.
+type fileSeries struct {
+	dir     string
+	columns []*parquet.Output
+
+	file   *os.File // nil between two
+	writer *parquet.Writer
+	// These count the files begun, the row groups ended, and the bytes of the present group.
+	files, groups, bytes int
 }
 
-func (p *parts) open() (err error) {
-	if p.file, err = os.OpenFile(filepath.Join(p.dir, fmt.Sprintf("part-%05d.parquet", p.count)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); err == nil {
-		p.writer, p.count = parquet.NewGenericWriter[any](p.file, p.schema, parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1)), p.count+1
+func (s *fileSeries) open() error {
+	path := filepath.Join(s.dir, fmt.Sprintf("part-%05d.parquet", s.files))
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
 	}
-	return err
+	s.file = file
+	s.writer = parquet.NewWriter(file, s.columns)
+	s.files++
+	return nil
 }
 
-func (p *parts) close() error {
-	if p.file == nil {
+func (s *fileSeries) close() error {
+	if s.file == nil {
 		return nil
 	}
-	err := errors.Join(p.writer.Close(), p.file.Sync(), p.file.Close())
-	p.file = nil
+	err := errors.Join(s.writer.Close(), s.file.Sync(), s.file.Close())
+	s.file = nil
 	return err
 }
 
-func (p *parts) add(rows []parquet.Row, size int) error {
-	if p.file == nil {
-		if err := p.open(); err != nil {
+func (s *fileSeries) add(b *vector.Batch, bytes int) error {
+	if s.file == nil {
+		if err := s.open(); err != nil {
 			return err
 		}
 	}
-	_, err := p.writer.WriteRows(rows)
-	if p.size += size; err != nil || p.size < groupBytes {
+	if err := s.writer.Write(b); err != nil {
 		return err
 	}
-	if p.size, p.groups = 0, p.groups+1; p.groups%groupsPerFile == 0 {
-		return p.close()
+	s.bytes += bytes
+	if s.bytes < groupBytes {
+		return nil
 	}
-	return p.writer.Flush()
-}
-
-func (e *exporter) write(ctx context.Context, t table, columns []*column, dir string) error {
-	p := &parts{dir: dir, schema: schemaOf(columns)}
-	if err := errors.Join(os.MkdirAll(dir, 0o755), p.open()); err != nil {
-		return err
+	s.bytes = 0
+	s.groups++
+	if s.groups%groupsPerFile == 0 {
+		return s.close()
 	}
-	rows := make([]parquet.Row, 1)
-	err := e.scan(ctx, t, columns, func(values []types.Value, size int) error {
-		rows[0] = rows[0][:0]
-		for i, v := range values {
-			rows[0] = columns[i].appendValue(rows[0], i, v)
-		}
-		if e.summary.Rows++; e.summary.Rows%(1<<14) == 0 {
-			e.progress(t.String(), e.summary.Rows)
-		}
-		return p.add(rows, size)
-	})
-	return errors.Join(err, p.close())
+	return s.writer.EndRowGroup()
 }

@@ -2,75 +2,74 @@ package load
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"slices"
 
-	"github.com/parquet-go/parquet-go"
-	pf "github.com/parquet-go/parquet-go/format"
+	"github.com/gpgo/gpgo/format/parquet"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// parquetRows reads a Parquet file.
+// parquetRows prints a Parquet file's rows, so that they are checked and sent like any other file's.
 type parquetRows struct {
-	reader   *parquet.GenericReader[any]
-	fields   []*parquetField
+	reader   *parquet.Reader
 	names    []sourceColumn
-	buffer   []parquet.Row
-	batch    []parquet.Row
-	leaves   leafValues
-	record   record
 	progress func(done, total int64)
+
+	batch  *vector.Batch
+	row    int // the next of the batch
+	record record
+	buffer [32]byte // for a scaled numeric
 }
 
-func openParquet(in *input, progress func(done, total int64)) (_ *parquetRows, err error) {
-	defer survive(&err)
-	file, err := parquet.OpenFile(in.file, in.size)
+func openParquet(in *input, progress func(done, total int64)) (*parquetRows, error) {
+	reader, err := parquet.NewReader(in.file, in.size)
 	if err != nil {
 		return nil, errDamaged(err)
 	}
-	leaves := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e pf.SchemaElement) bool { return !e.Type.Valid })
-	p := &parquetRows{reader: parquet.NewGenericReader[any](file), buffer: make([]parquet.Row, 256), leaves: make(leafValues, len(leaves)), progress: progress}
-	for _, column := range file.Root().Columns() {
-		f := newParquetField(column, leaves)
-		p.fields, p.names = append(p.fields, f), append(p.names, sourceColumn{column.Name(), f.sqlType()})
+	p := &parquetRows{reader: reader, progress: progress, batch: new(vector.Batch)}
+	for _, column := range reader.Columns() {
+		sqlType := column.Type.String()
+		if column.Nested {
+			sqlType = "jsonb"
+		}
+		p.names = append(p.names, sourceColumn{name: column.Name, sqlType: sqlType})
 	}
-	p.record.fields = make([]field, len(p.fields))
+	p.record.fields = make([]field, len(p.names))
 	return p, nil
-}
-
-// survive reports the library's panic on a malformed file as an error.
-func survive(err *error) {
-	if r := recover(); r != nil {
-		*err = errDamaged(fmt.Errorf("%v", r))
-	}
 }
 
 func (p *parquetRows) columns() []sourceColumn { return p.names }
 
-func (p *parquetRows) next() (_ *record, err error) {
-	defer survive(&err)
-	if int64(p.record.line) == p.reader.NumRows() {
-		return nil, io.EOF
-	}
-	if len(p.batch) == 0 {
-		n, err := p.reader.ReadRows(p.buffer)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, errDamaged(err)
-		} else if n == 0 {
-			return nil, errDamaged(io.ErrUnexpectedEOF)
+func (p *parquetRows) next() (*record, error) {
+	if p.row == p.batch.Rows {
+		if err := p.nextBatch(); err != nil {
+			return nil, err
 		}
-		p.batch = p.buffer[:n]
-		p.progress(int64(p.record.line), p.reader.NumRows())
 	}
-	p.batch[0].Range(func(i int, values []parquet.Value) bool {
-		p.leaves[i] = values
-		return true
-	})
-	rest := p.leaves
-	for i, f := range p.fields {
-		p.record.fields[i], rest = f.read(p.record.fields[i].text[:0], rest[:f.leaves]), rest[f.leaves:]
+	columns := p.reader.Columns()
+	for i, v := range p.batch.Columns {
+		f := &p.record.fields[i]
+		if v.IsNull(p.row) {
+			*f = field{text: f.text[:0], kind: absent}
+			continue
+		}
+		value := v.Value(p.row, p.buffer[:])
+		*f = field{text: columns[i].Type.Print(f.text[:0], value, format), kind: exact}
 	}
-	p.batch = p.batch[1:]
+	p.row++
 	p.record.line++
 	return &p.record, nil
+}
+
+func (p *parquetRows) nextBatch() error {
+	batch, err := p.reader.Next()
+	if errors.Is(err, io.EOF) {
+		return err
+	}
+	if err != nil {
+		return errDamaged(err)
+	}
+	p.batch = batch
+	p.row = 0
+	p.progress(int64(p.record.line), p.reader.Rows())
+	return nil
 }
