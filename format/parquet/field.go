@@ -132,20 +132,16 @@ func (f *field) isNull(values leafValues) bool {
 	return first.DefinitionLevel() < f.presentLevel || f.shape == scalarShape && first.IsNull()
 }
 
-// value returns an occurrence as its sqlType. A nested one is appended to buffer.
-func (f *field) value(buffer []byte, values leafValues) types.Value {
-	switch {
-	case f.isNull(values):
-		return types.Null
-	case f.shape == scalarShape:
-		return f.convert(values[0][0])
-	case f.isNested():
-		return types.Value{Bytes: f.appendJSON(buffer, values)}
-	}
+// array returns an occurrence of a list of scalars.
+func (f *field) array(values leafValues) types.Value {
 	element := f.children[0]
 	var elements []types.Value
 	for entry := range f.entries(values) {
-		elements = append(elements, element.value(nil, entry))
+		if element.isNull(entry) {
+			elements = append(elements, types.Null)
+		} else {
+			elements = append(elements, element.convert(entry[0][0]))
+		}
 	}
 	return types.ArrayValue(element.scalarType, elements...)
 }
@@ -202,11 +198,15 @@ func (f *field) appendJSON(dst []byte, values leafValues) []byte {
 
 // text prints an occurrence, and NULL as nothing.
 func (f *field) text(values leafValues) string {
-	value := f.value(nil, values)
-	if value.Null {
+	switch {
+	case f.isNull(values):
 		return ""
+	case f.isNested():
+		return string(f.appendJSON(nil, values))
+	case f.isArray():
+		return string(f.sqlType().Print(nil, f.array(values), textFormat))
 	}
-	return string(f.sqlType().Print(nil, value, textFormat))
+	return string(f.scalarType.Print(nil, f.convert(values[0][0]), textFormat))
 }
 
 // appendMember appends an occurrence as a member of an object, and a comma.

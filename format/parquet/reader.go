@@ -36,7 +36,6 @@ type Reader struct {
 	rows   []pq.Row
 	leaves leafValues
 	batch  *vector.Batch
-	buffer []byte
 }
 
 // NewReader reads a file's footer.
@@ -97,27 +96,40 @@ func (r *Reader) Next() (_ *vector.Batch, err error) {
 
 	r.batch.Rows = n
 	for i, v := range r.batch.Columns {
-		v.Reset(vector.KindOf(r.columns[i].Type), 0)
+		kind := vector.KindOf(r.columns[i].Type)
+		if kind == vector.Scaled {
+			kind = vector.Bytes // which holds any coefficient that the file may have
+		}
+		v.Reset(kind, n)
 	}
-	for _, row := range r.rows[:n] {
-		r.appendRow(row)
+	for i, row := range r.rows[:n] {
+		r.setRow(i, row)
 	}
 	return r.batch, nil
 }
 
-func (r *Reader) appendRow(row pq.Row) {
+// setRow converts one row of the batch.
+func (r *Reader) setRow(i int, row pq.Row) {
 	row.Range(func(leaf int, values []pq.Value) bool {
 		r.leaves[leaf] = values
 		return true
 	})
 	rest := r.leaves
-	for i, f := range r.fields {
+	for column, f := range r.fields {
+		v := r.batch.Columns[column]
 		values := rest[:f.leaves]
 		rest = rest[f.leaves:]
-		value := f.value(r.buffer[:0], values)
-		r.batch.Columns[i].AppendValue(value)
-		if f.isNested() && !value.Null {
-			r.buffer = value.Bytes
+		switch {
+		case f.isNull(values):
+			v.SetNull(i)
+		case f.isNested():
+			v.SetAppended(i, f.appendJSON(v.Heap(), values))
+		case f.shape != scalarShape:
+			v.SetBytes(i, f.array(values).Bytes)
+		case v.Kind == vector.Bytes:
+			v.SetBytes(i, f.convert(values[0][0]).Bytes)
+		default:
+			v.Words[i] = f.convert(values[0][0]).Word
 		}
 	}
 }

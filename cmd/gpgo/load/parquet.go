@@ -17,7 +17,6 @@ type parquetRows struct {
 	batch  *vector.Batch
 	row    int // the next of the batch
 	record record
-	buffer [32]byte // for a scaled numeric
 }
 
 func openParquet(in *input, progress func(done, total int64)) (*parquetRows, error) {
@@ -52,7 +51,7 @@ func (p *parquetRows) next() (*record, error) {
 			*f = field{text: f.text[:0], kind: absent}
 			continue
 		}
-		value := v.Value(p.row, p.buffer[:])
+		value := v.Value(p.row, nil)
 		*f = field{text: columns[i].Type.Print(f.text[:0], value, format), kind: exact}
 	}
 	p.row++
