@@ -5,36 +5,42 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/ddl/indexes"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/tables"
+	"github.com/gpgo/gpgo/session/ddl/usertypes"
+	"github.com/gpgo/gpgo/session/ddl/views"
+	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
 )
 
-func (e *Env) alterTable(n *pg.AlterTableStmt) {
+func alterTable(e *Env, n *pg.AlterTableStmt) {
 	if n.Objtype == pg.ObjectType_OBJECT_TYPE {
-		e.alterComposite(n)
+		usertypes.AlterComposite(e, n)
 		return
 	}
-	o := e.edit(reference{objectType: n.Objtype, relation: n.Relation, missingOK: n.MissingOk}, storage.AccessExclusive)
+	o := e.Edit(object.Ref{Type: n.Objtype, Relation: n.Relation, MissingOK: n.MissingOk}, storage.AccessExclusive)
 	if o == nil {
 		return
 	}
-	for _, node := range sortedBy(n.Cmds, alterPass) {
+	for _, node := range object.SortedBy(n.Cmds, alterPass) {
 		cmd := node.GetAlterTableCmd()
-		switch o := catalog.Clone(e.catalog().Object(o.Head().OID)); {
+		switch o := catalog.Clone(e.Catalog().Object(o.Head().OID)); {
 		case cmd.Subtype == pg.AlterTableType_AT_ChangeOwner:
-			e.changeOwner(o, e.roleOf(cmd.Newowner))
+			changeOwner(e, o, e.RoleOf(cmd.Newowner))
 		case slices.Contains(tuningActions, cmd.Subtype):
-			e.checkTuning(o, cmd)
+			checkTuning(e, o, cmd)
 		case cmd.Subtype == pg.AlterTableType_AT_SetRelOptions:
-			e.alterOptions(o, cmd.Def.GetList().Items)
+			alterOptions(e, o, cmd.Def.GetList().Items)
 		case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions:
-			e.resetOptions(o, cmd.Def.GetList().Items)
+			resetOptions(e, o, cmd.Def.GetList().Items)
 		case o.Kind() == catalog.KindSequence && (cmd.Subtype == pg.AlterTableType_AT_SetLogged || cmd.Subtype == pg.AlterTableType_AT_SetUnLogged):
 		case cmd.Subtype == pg.AlterTableType_AT_ColumnDefault && o.Kind() == catalog.KindView:
 			panic(pgerr.Unsupported("a default for a view's column"))
 		default:
-			e.alterAction(asTable(o), cmd)
+			tables.Alter(e, object.AsTable(o), cmd)
 		}
 	}
 }
@@ -67,23 +73,23 @@ var tuningActions = []pg.AlterTableType{
 }
 
 // checkTuning refuses one of tuningActions that names what is not there, or that would have an effect after all.
-func (e *Env) checkTuning(o catalog.Object, cmd *pg.AlterTableCmd) {
+func checkTuning(e *Env, o catalog.Object, cmd *pg.AlterTableCmd) {
 	switch cmd.Subtype {
 	case pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions,
 		pg.AlterTableType_AT_SetStorage, pg.AlterTableType_AT_SetCompression:
 		if o.Kind() != catalog.KindIndex {
-			requireColumn(o, cmd.Name)
+			object.RequireColumn(o, cmd.Name)
 		}
 	case pg.AlterTableType_AT_ClusterOn:
-		e.requireIndex(o, cmd.Name)
+		indexes.Require(e, o, cmd.Name)
 	case pg.AlterTableType_AT_ReplicaIdentity:
 		if name := cmd.Def.GetReplicaIdentityStmt().Name; name != "" {
-			e.requireIndex(o, name)
+			indexes.Require(e, o, name)
 		}
 	case pg.AlterTableType_AT_SetAccessMethod:
-		checkTableMethod(cmd.Name)
+		tables.CheckAccessMethod(cmd.Name)
 	case pg.AlterTableType_AT_DisableTrigAll:
-		for _, c := range catalog.Dependents[*catalog.Constraint](e.catalog(), o.Head().OID) {
+		for _, c := range catalog.Dependents[*catalog.Constraint](e.Catalog(), o.Head().OID) {
 			if c.Type == catalog.ForeignKey {
 				panic(pgerr.Unsupported("DISABLE TRIGGER ALL on a table with foreign keys").
 					Hint("Make them DEFERRABLE, or drop them and add them again."))
@@ -92,49 +98,32 @@ func (e *Env) checkTuning(o catalog.Object, cmd *pg.AlterTableCmd) {
 	}
 }
 
-func (e *Env) alterAction(table *catalog.Table, cmd *pg.AlterTableCmd) {
-	cascade := cmd.Behavior == pg.DropBehavior_DROP_CASCADE
-	switch cmd.Subtype {
-	case pg.AlterTableType_AT_AddColumn:
-		e.alterAddColumn(table, cmd.Def.GetColumnDef(), cmd.MissingOk)
-	case pg.AlterTableType_AT_DropColumn:
-		if table.ColumnNamed(cmd.Name) == nil && cmd.MissingOk {
-			e.notice(pgerr.SuccessfulCompletion, `column "%s" of relation "%s" does not exist, skipping`, cmd.Name, table.Name)
-		} else {
-			e.remove(cascade, part{oid: table.OID, column: requireColumn(table, cmd.Name).ID})
-		}
-	case pg.AlterTableType_AT_AlterColumnType:
-		e.retypeColumn(table, requireColumn(table, cmd.Name), cmd.Def.GetColumnDef())
-	case pg.AlterTableType_AT_AddConstraint:
-		e.addConstraints(table.OID, []*pg.Constraint{cmd.Def.GetConstraint()}, true)
-	case pg.AlterTableType_AT_DropConstraint:
-		if e.constraintNamed(table.OID, cmd.Name) == nil && cmd.MissingOk {
-			e.notice(pgerr.SuccessfulCompletion, `constraint "%s" of relation "%s" does not exist, skipping`, cmd.Name, table.Name)
-		} else {
-			e.remove(cascade, part{oid: e.requireConstraint(table, cmd.Name).OID})
-		}
-	case pg.AlterTableType_AT_ValidateConstraint:
-		if c := e.requireConstraint(table, cmd.Name); c.Type != catalog.Check && c.Type != catalog.ForeignKey {
-			panic(pgerr.New(pgerr.WrongObjectType, `cannot validate constraint "%s" of relation "%s"`, c.Name, table.Name).
-				Detail("This operation is not supported for this type of constraint."))
-		} else if c.NotValid {
-			e.lock(c.RefTable, storage.ShareRowExclusive)
-			c.NotValid = false
-			e.put(c)
-			e.validate(table.OID, c.OID)
-		}
-	case pg.AlterTableType_AT_AlterConstraint:
-		def := cmd.Def.GetConstraint()
-		c := e.requireConstraint(table, def.Conname)
-		c.Deferrable, c.Deferred = def.Deferrable, def.Initdeferred
-		if c.Type != catalog.ForeignKey {
-			panic(pgerr.New(pgerr.WrongObjectType, `constraint "%s" of relation "%s" is not a foreign key constraint`, c.Name, table.Name))
-		}
-		e.put(c)
-	case pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged:
-		table.Unlogged = cmd.Subtype == pg.AlterTableType_AT_SetUnLogged
-		e.put(table)
-	default:
-		e.alterColumn(table, cmd)
+// alterOptions is SET (...).
+func alterOptions(e *Env, o catalog.Object, list []*pg.Node) {
+	switch o := o.(type) {
+	case *catalog.View:
+		views.SetOptions(o, list)
+		views.CheckUpdatable(e, o)
+	case *catalog.Index:
+		indexes.SetOptions(o, list)
+	case *catalog.Table:
+		tables.AlterOptions(e, o, list)
+		return
 	}
+	e.Put(o)
+}
+
+// resetOptions is RESET (...).
+func resetOptions(e *Env, o catalog.Object, list []*pg.Node) {
+	switch o := o.(type) {
+	case *catalog.View:
+		views.ResetOptions(o, list)
+	case *catalog.Index:
+		for name := range settings.Options(list) {
+			o.Options = object.WithoutOption(o.Options, name)
+		}
+	case *catalog.Table:
+		tables.ResetOptions(e, o, list)
+	}
+	e.Put(o)
 }

@@ -1,11 +1,22 @@
 package ddl
 
 import (
-	"regexp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/ddl/constraints"
+	"github.com/gpgo/gpgo/session/ddl/databases"
+	"github.com/gpgo/gpgo/session/ddl/functions"
+	"github.com/gpgo/gpgo/session/ddl/indexes"
+	"github.com/gpgo/gpgo/session/ddl/maintenance"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/privileges"
+	"github.com/gpgo/gpgo/session/ddl/roles"
+	"github.com/gpgo/gpgo/session/ddl/sequences"
+	"github.com/gpgo/gpgo/session/ddl/tables"
+	"github.com/gpgo/gpgo/session/ddl/usertypes"
+	"github.com/gpgo/gpgo/session/ddl/views"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -41,84 +52,66 @@ func Describe(s *parse.Statement) (Command, error) {
 func dispatch(node *pg.Node) Command {
 	switch n := node.Node.(type) {
 	case *pg.Node_CreateStmt:
-		return command("CREATE TABLE", (*Env).createTable, n.CreateStmt)
+		return command("CREATE TABLE", tables.Create, n.CreateStmt)
 	case *pg.Node_CreateTableAsStmt:
 		if n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_MATVIEW {
-			return command("CREATE MATERIALIZED VIEW", (*Env).createTableAs, n.CreateTableAsStmt)
+			return command("CREATE MATERIALIZED VIEW", tables.CreateAs, n.CreateTableAsStmt)
 		}
-		return command("CREATE TABLE AS", (*Env).createTableAs, n.CreateTableAsStmt)
+		return command("CREATE TABLE AS", tables.CreateAs, n.CreateTableAsStmt)
 	case *pg.Node_SelectStmt:
-		return command("SELECT INTO", (*Env).selectInto, n.SelectStmt)
+		return command("SELECT INTO", tables.SelectInto, n.SelectStmt)
 	case *pg.Node_RefreshMatViewStmt:
-		return command("REFRESH MATERIALIZED VIEW", (*Env).refresh, n.RefreshMatViewStmt)
+		return command("REFRESH MATERIALIZED VIEW", tables.Refresh, n.RefreshMatViewStmt)
 	case *pg.Node_AlterTableStmt:
-		return command("ALTER "+objectWord(n.AlterTableStmt.Objtype), (*Env).alterTable, n.AlterTableStmt)
+		return command("ALTER "+object.TypeWord(n.AlterTableStmt.Objtype), alterTable, n.AlterTableStmt)
 	case *pg.Node_IndexStmt:
-		return command("CREATE INDEX", (*Env).createIndex, n.IndexStmt).alone(n.IndexStmt.Concurrent)
+		return command("CREATE INDEX", indexes.Create, n.IndexStmt).alone(n.IndexStmt.Concurrent)
 	case *pg.Node_ViewStmt:
-		return command("CREATE VIEW", (*Env).createView, n.ViewStmt)
+		return command("CREATE VIEW", views.Create, n.ViewStmt)
 	case *pg.Node_CreateSeqStmt:
-		return command("CREATE SEQUENCE", (*Env).createSequence, n.CreateSeqStmt)
+		return command("CREATE SEQUENCE", sequences.Create, n.CreateSeqStmt)
 	case *pg.Node_AlterSeqStmt:
-		return command("ALTER SEQUENCE", (*Env).alterSequence, n.AlterSeqStmt)
+		return command("ALTER SEQUENCE", sequences.Alter, n.AlterSeqStmt)
 	case *pg.Node_CreateSchemaStmt:
-		return command("CREATE SCHEMA", (*Env).createSchema, n.CreateSchemaStmt)
+		return command("CREATE SCHEMA", createSchema, n.CreateSchemaStmt)
 	case *pg.Node_CreatedbStmt:
-		return command("CREATE DATABASE", (*Env).createDatabase, n.CreatedbStmt).alone(true)
+		return command("CREATE DATABASE", databases.Create, n.CreatedbStmt).alone(true)
 	case *pg.Node_DropdbStmt:
-		return command("DROP DATABASE", (*Env).dropDatabase, n.DropdbStmt).alone(true)
+		return command("DROP DATABASE", databases.Drop, n.DropdbStmt).alone(true)
 	case *pg.Node_AlterDatabaseStmt:
-		return command("ALTER DATABASE", (*Env).alterDatabase, n.AlterDatabaseStmt)
+		return command("ALTER DATABASE", databases.Alter, n.AlterDatabaseStmt)
 	case *pg.Node_AlterDatabaseSetStmt:
-		return command("ALTER DATABASE", (*Env).alterDatabaseSet, n.AlterDatabaseSetStmt)
+		return command("ALTER DATABASE", databases.AlterSettings, n.AlterDatabaseSetStmt)
 	case *pg.Node_DropStmt:
-		return command("DROP "+objectWord(n.DropStmt.RemoveType), (*Env).drop, n.DropStmt).alone(n.DropStmt.Concurrent)
+		return command("DROP "+object.TypeWord(n.DropStmt.RemoveType), drop, n.DropStmt).alone(n.DropStmt.Concurrent)
 	case *pg.Node_RenameStmt:
-		return command("ALTER "+renamedWord(n.RenameStmt), (*Env).rename, n.RenameStmt)
+		return command("ALTER "+renamedWord(n.RenameStmt), rename, n.RenameStmt)
 	case *pg.Node_AlterObjectSchemaStmt:
-		return command("ALTER "+objectWord(n.AlterObjectSchemaStmt.ObjectType), (*Env).setSchema, n.AlterObjectSchemaStmt)
+		return command("ALTER "+object.TypeWord(n.AlterObjectSchemaStmt.ObjectType), setSchema, n.AlterObjectSchemaStmt)
 	case *pg.Node_AlterOwnerStmt:
-		return command("ALTER "+objectWord(n.AlterOwnerStmt.ObjectType), (*Env).alterOwner, n.AlterOwnerStmt)
+		return command("ALTER "+object.TypeWord(n.AlterOwnerStmt.ObjectType), alterOwner, n.AlterOwnerStmt)
 	case *pg.Node_CommentStmt:
-		return command("COMMENT", (*Env).comment, n.CommentStmt)
+		return command("COMMENT", comment, n.CommentStmt)
 	case *pg.Node_CreateEnumStmt:
-		return command("CREATE TYPE", (*Env).createEnum, n.CreateEnumStmt)
+		return command("CREATE TYPE", usertypes.CreateEnum, n.CreateEnumStmt)
 	case *pg.Node_AlterEnumStmt:
-		return command("ALTER TYPE", (*Env).alterEnum, n.AlterEnumStmt)
+		return command("ALTER TYPE", usertypes.AlterEnum, n.AlterEnumStmt)
 	case *pg.Node_CompositeTypeStmt:
-		return command("CREATE TYPE", (*Env).createComposite, n.CompositeTypeStmt)
+		return command("CREATE TYPE", usertypes.CreateComposite, n.CompositeTypeStmt)
 	case *pg.Node_CreateDomainStmt:
-		return command("CREATE DOMAIN", (*Env).createDomain, n.CreateDomainStmt)
+		return command("CREATE DOMAIN", usertypes.CreateDomain, n.CreateDomainStmt)
 	case *pg.Node_AlterDomainStmt:
-		return command("ALTER DOMAIN", (*Env).alterDomain, n.AlterDomainStmt)
+		return command("ALTER DOMAIN", usertypes.AlterDomain, n.AlterDomainStmt)
 	case *pg.Node_AlterFunctionStmt:
-		return command("ALTER "+objectWord(n.AlterFunctionStmt.Objtype), (*Env).alterFunction, n.AlterFunctionStmt)
+		return command("ALTER "+object.TypeWord(n.AlterFunctionStmt.Objtype), functions.Alter, n.AlterFunctionStmt)
 	case *pg.Node_CreateFunctionStmt:
-		return command("CREATE FUNCTION", (*Env).createFunction, n.CreateFunctionStmt)
+		return command("CREATE FUNCTION", functions.Create, n.CreateFunctionStmt)
 	}
 	if c := dispatchAccess(node); c.run != nil {
 		return c
 	}
 	return dispatchUpkeep(node)
 }
-
-var irregularWords = map[pg.ObjectType]string{
-	pg.ObjectType_OBJECT_MATVIEW: "MATERIALIZED VIEW", pg.ObjectType_OBJECT_STATISTIC_EXT: "STATISTICS", pg.ObjectType_OBJECT_FOREIGN_SERVER: "SERVER",
-	pg.ObjectType_OBJECT_FDW: "FOREIGN DATA WRAPPER", pg.ObjectType_OBJECT_PARAMETER_ACL: "PARAMETER", pg.ObjectType_OBJECT_LARGEOBJECT: "LARGE OBJECT",
-	pg.ObjectType_OBJECT_OPCLASS: "OPERATOR CLASS", pg.ObjectType_OBJECT_OPFAMILY: "OPERATOR FAMILY",
-	pg.ObjectType_OBJECT_TSCONFIGURATION: "TEXT SEARCH CONFIGURATION", pg.ObjectType_OBJECT_TSDICTIONARY: "TEXT SEARCH DICTIONARY",
-	pg.ObjectType_OBJECT_TSPARSER: "TEXT SEARCH PARSER", pg.ObjectType_OBJECT_TSTEMPLATE: "TEXT SEARCH TEMPLATE",
-}
-
-// objectWord returns a kind of object as statements spell it.
-func objectWord(t pg.ObjectType) string {
-	if word, ok := irregularWords[t]; ok {
-		return word
-	}
-	return strings.ReplaceAll(strings.TrimPrefix(t.String(), "OBJECT_"), "_", " ")
-}
-
-var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 
 // refusedNames has the statements whose nodes do not spell their names.
 var refusedNames = map[string]string{
@@ -133,7 +126,7 @@ var refusedNames = map[string]string{
 func statementName(s *parse.Statement) string {
 	kind := parse.Kind(s.Node)
 	if define := s.Node.GetDefineStmt(); define != nil {
-		return "CREATE " + objectWord(define.Kind)
+		return "CREATE " + object.TypeWord(define.Kind)
 	}
 	if extension := s.Node.GetCreateExtensionStmt(); extension != nil {
 		return `extension "` + extension.Extname + `"`
@@ -141,30 +134,30 @@ func statementName(s *parse.Statement) string {
 	if name, ok := refusedNames[kind]; ok {
 		return name
 	}
-	return strings.ToUpper(wordStart.ReplaceAllString(strings.TrimSuffix(kind, "Stmt"), "$1 $2"))
+	return strings.ToUpper(object.WordStart.ReplaceAllString(strings.TrimSuffix(kind, "Stmt"), "$1 $2"))
 }
 
 func dispatchAccess(node *pg.Node) Command {
 	verb := map[bool]string{true: "GRANT", false: "REVOKE"}
 	switch n := node.Node.(type) {
 	case *pg.Node_CreateRoleStmt:
-		return command("CREATE ROLE", (*Env).createRole, n.CreateRoleStmt)
+		return command("CREATE ROLE", roles.Create, n.CreateRoleStmt)
 	case *pg.Node_AlterRoleStmt:
-		return command("ALTER ROLE", (*Env).alterRole, n.AlterRoleStmt)
+		return command("ALTER ROLE", roles.Alter, n.AlterRoleStmt)
 	case *pg.Node_AlterRoleSetStmt:
-		return command("ALTER ROLE", (*Env).alterRoleSet, n.AlterRoleSetStmt)
+		return command("ALTER ROLE", roles.AlterSettings, n.AlterRoleSetStmt)
 	case *pg.Node_DropRoleStmt:
-		return command("DROP ROLE", (*Env).dropRole, n.DropRoleStmt)
+		return command("DROP ROLE", roles.Drop, n.DropRoleStmt)
 	case *pg.Node_GrantRoleStmt:
-		return command(verb[n.GrantRoleStmt.IsGrant]+" ROLE", (*Env).grantRole, n.GrantRoleStmt)
+		return command(verb[n.GrantRoleStmt.IsGrant]+" ROLE", roles.Grant, n.GrantRoleStmt)
 	case *pg.Node_GrantStmt:
-		return command(verb[n.GrantStmt.IsGrant], (*Env).grant, n.GrantStmt)
+		return command(verb[n.GrantStmt.IsGrant], privileges.Grant, n.GrantStmt)
 	case *pg.Node_AlterDefaultPrivilegesStmt:
-		return command("ALTER DEFAULT PRIVILEGES", (*Env).alterDefaultPrivileges, n.AlterDefaultPrivilegesStmt)
+		return command("ALTER DEFAULT PRIVILEGES", privileges.AlterDefaults, n.AlterDefaultPrivilegesStmt)
 	case *pg.Node_ReassignOwnedStmt:
-		return command("REASSIGN OWNED", (*Env).reassignOwned, n.ReassignOwnedStmt)
+		return command("REASSIGN OWNED", reassignOwned, n.ReassignOwnedStmt)
 	case *pg.Node_DropOwnedStmt:
-		return command("DROP OWNED", (*Env).dropOwned, n.DropOwnedStmt)
+		return command("DROP OWNED", dropOwned, n.DropOwnedStmt)
 	}
 	return Command{}
 }
@@ -172,24 +165,24 @@ func dispatchAccess(node *pg.Node) Command {
 func dispatchUpkeep(node *pg.Node) Command {
 	switch n := node.Node.(type) {
 	case *pg.Node_TruncateStmt:
-		return command("TRUNCATE TABLE", (*Env).truncate, n.TruncateStmt)
+		return command("TRUNCATE TABLE", tables.Truncate, n.TruncateStmt)
 	case *pg.Node_LockStmt:
-		c := command(lockTag, (*Env).lockTables, n.LockStmt).readOnly()
+		c := command(object.LockTag, maintenance.LockTables, n.LockStmt).readOnly()
 		c.InBlock = true
 		return c
 	case *pg.Node_ConstraintsSetStmt:
-		return command("SET CONSTRAINTS", (*Env).setConstraints, n.ConstraintsSetStmt).readOnly()
+		return command("SET CONSTRAINTS", constraints.SetTiming, n.ConstraintsSetStmt).readOnly()
 	case *pg.Node_VacuumStmt:
 		if n.VacuumStmt.IsVacuumcmd {
-			return command("VACUUM", (*Env).vacuum, n.VacuumStmt).alone(true).readOnly()
+			return command("VACUUM", maintenance.Vacuum, n.VacuumStmt).alone(true).readOnly()
 		}
-		return command("ANALYZE", (*Env).vacuum, n.VacuumStmt).readOnly()
+		return command("ANALYZE", maintenance.Vacuum, n.VacuumStmt).readOnly()
 	case *pg.Node_ClusterStmt:
-		return command("CLUSTER", (*Env).cluster, n.ClusterStmt)
+		return command("CLUSTER", maintenance.Cluster, n.ClusterStmt)
 	case *pg.Node_CheckPointStmt:
-		return command("CHECKPOINT", (*Env).checkpoint, n.CheckPointStmt).readOnly()
+		return command("CHECKPOINT", maintenance.Checkpoint, n.CheckPointStmt).readOnly()
 	case *pg.Node_ReindexStmt:
-		return command("REINDEX", (*Env).reindex, n.ReindexStmt).readOnly()
+		return command("REINDEX", maintenance.Reindex, n.ReindexStmt).readOnly()
 	}
 	return Command{}
 }

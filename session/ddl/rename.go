@@ -5,6 +5,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/ddl/databases"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/roles"
+	"github.com/gpgo/gpgo/session/ddl/tables"
+	"github.com/gpgo/gpgo/session/ddl/usertypes"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -14,7 +19,7 @@ import (
 func renamedWord(n *pg.RenameStmt) string {
 	switch n.RenameType {
 	case pg.ObjectType_OBJECT_COLUMN:
-		return objectWord(n.RelationType)
+		return object.TypeWord(n.RelationType)
 	case pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return "TABLE"
 	case pg.ObjectType_OBJECT_ATTRIBUTE:
@@ -22,65 +27,59 @@ func renamedWord(n *pg.RenameStmt) string {
 	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
 		return "DOMAIN"
 	}
-	return objectWord(n.RenameType)
+	return object.TypeWord(n.RenameType)
 }
 
-func (e *Env) rename(n *pg.RenameStmt) {
-	ref := reference{objectType: n.RenameType, relation: n.Relation, name: n.Object, missingOK: n.MissingOk}
+func rename(e *Env, n *pg.RenameStmt) {
+	ref := object.Ref{Type: n.RenameType, Relation: n.Relation, Name: n.Object, MissingOK: n.MissingOk}
 	switch n.RenameType {
 	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_ATTRIBUTE:
-		ref.objectType = n.RelationType
+		ref.Type = n.RelationType
 	case pg.ObjectType_OBJECT_TABCONSTRAINT:
-		ref.objectType = pg.ObjectType_OBJECT_TABLE
+		ref.Type = pg.ObjectType_OBJECT_TABLE
 	case pg.ObjectType_OBJECT_ROLE:
-		e.renameRole(n)
+		roles.Rename(e, n)
 		return
 	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
-		e.renameCheck(n)
+		usertypes.RenameCheck(e, n)
 		return
 	case pg.ObjectType_OBJECT_SCHEMA, pg.ObjectType_OBJECT_DATABASE:
-		ref.name = pg.MakeStrNode(n.Subname)
+		ref.Name = pg.MakeStrNode(n.Subname)
 	}
-	o := e.edit(ref, storage.AccessExclusive)
+	o := e.Edit(ref, storage.AccessExclusive)
 	switch {
 	case o == nil:
 		return
 	case n.RenameType == pg.ObjectType_OBJECT_TABCONSTRAINT:
-		o = e.requireConstraint(o, n.Subname)
-	case ref.objectType != n.RenameType:
-		e.renameColumn(o, n.Subname, n.Newname)
+		o = e.RequireConstraint(o, n.Subname)
+	case ref.Type != n.RenameType:
+		renameColumn(e, o, n.Subname, n.Newname)
 		return
 	}
 	switch o := o.(type) {
 	case *catalog.Schema:
-		e.require(e.Scope().Database, catalog.PrivCreate)
-		e.checkSchemaName(n.Newname)
+		e.Require(e.Scope().Database, catalog.PrivCreate)
+		checkSchemaName(e, n.Newname)
 	case *catalog.Database:
-		e.mustCreateDatabases("rename")
+		e.MustCreateDatabases("rename")
 		if o.OID == e.Scope().Database.OID {
 			panic(pgerr.New(pgerr.FeatureNotSupported, "current database cannot be renamed"))
 		}
-		e.awaitDeparture(o, false)
+		databases.AwaitDeparture(e, o, false)
 	case *catalog.Index:
 		// A key and its index have one name.
-		if key := e.keyOf(o); key != nil {
-			e.renameTo(catalog.Clone(key), n.Newname)
+		if key := e.KeyOf(o); key != nil {
+			object.Rename(e, catalog.Clone(key), n.Newname)
 		}
 	case *catalog.Constraint:
 		if o.Type == catalog.PrimaryKey || o.Type == catalog.Unique {
-			e.renameTo(catalog.Clone(e.catalog().Object(o.Index)), n.Newname)
+			object.Rename(e, catalog.Clone(e.Catalog().Object(o.Index)), n.Newname)
 		}
 	}
-	e.renameTo(o, n.Newname)
+	object.Rename(e, o, n.Newname)
 }
 
-func (e *Env) renameTo(o catalog.Object, name string) {
-	o.Head().Name = name
-	e.checkName(o)
-	e.put(o)
-}
-
-func (e *Env) renameColumn(o catalog.Object, from, to string) {
+func renameColumn(e *Env, o catalog.Object, from, to string) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(catalog.ColumnsOf(o), func(c catalog.Column) bool { return c.Name == name })
 	}
@@ -92,48 +91,29 @@ func (e *Env) renameColumn(o catalog.Object, from, to string) {
 	case has(to):
 		panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, to, o.Head().Name))
 	case o.Kind() == catalog.KindTable:
-		checkNotSystem(to)
+		tables.CheckNotSystem(to)
 	}
-	requireColumn(o, from).Name = to
+	object.RequireColumn(o, from).Name = to
 	if table, ok := o.(*catalog.Table); ok {
 		keyed.Describe(table)
-		e.checkNoTombstones(table, table.ColumnNamed(to).ID)
+		tables.CheckNoTombstones(e, table, table.ColumnNamed(to).ID)
 	}
-	e.put(o)
+	e.Put(o)
 	if t, ok := o.(*catalog.Type); ok {
-		e.checkUsersOf(t)
+		usertypes.CheckUsersOf(e, t)
 	}
 }
 
-// withParts applies a change to an object, and to the indexes, constraints and sequences that are parts of it.
-func (e *Env) withParts(o catalog.Object, change func(catalog.Object)) {
-	if table := e.catalog().Object(parentOf(o)); table != nil {
-		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot change %s "%s" apart from its table`, o.Kind(), o.Head().Name).
-			Detail(`It is linked to table "%s".`, table.Head().Name))
-	}
-	all := []catalog.Object{o}
-	for _, dependent := range catalog.Dependents[catalog.Object](e.catalog(), o.Head().OID) {
-		if parentOf(dependent) == o.Head().OID {
-			all = append(all, catalog.Clone(dependent))
-		}
-	}
-	for _, each := range all {
-		change(each)
-		e.checkName(each)
-		e.put(each)
-	}
-}
-
-func (e *Env) setSchema(n *pg.AlterObjectSchemaStmt) {
-	o := e.edit(reference{objectType: n.ObjectType, relation: n.Relation, name: n.Object, missingOK: n.MissingOk}, storage.AccessExclusive)
+func setSchema(e *Env, n *pg.AlterObjectSchemaStmt) {
+	o := e.Edit(object.Ref{Type: n.ObjectType, Relation: n.Relation, Name: n.Object, MissingOK: n.MissingOk}, storage.AccessExclusive)
 	if o == nil {
 		return
 	}
 	scope := e.Scope()
-	schema := must(scope.SchemasFor(catalog.QualifiedName{Schema: n.Newschema}))[0]
-	e.mayCreateIn(schema, -1)
+	schema := pgerr.Must(scope.SchemasFor(catalog.QualifiedName{Schema: n.Newschema}))[0]
+	e.MayCreateIn(schema, -1)
 	if scope.IsTemporary(o) || schema.Name == scope.TempSchema {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas"))
 	}
-	e.withParts(o, func(o catalog.Object) { o.Head().Schema = schema.OID })
+	object.ChangeWithChildren(e, o, func(o catalog.Object) { o.Head().Schema = schema.OID })
 }

@@ -1,0 +1,178 @@
+package constraints
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/indexes"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+func ErrSecondPrimaryKey(table *catalog.Table) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, table.Name)
+}
+
+// OnTable returns a table's own constraints.
+func OnTable(e *object.Env, table catalog.OID) []*catalog.Constraint {
+	return slices.DeleteFunc(catalog.Dependents[*catalog.Constraint](e.Catalog(), table), func(c *catalog.Constraint) bool { return c.Table != table })
+}
+
+func PrimaryKey(e *object.Env, table catalog.OID) *catalog.Constraint {
+	for _, c := range OnTable(e, table) {
+		if c.Type == catalog.PrimaryKey {
+			return c
+		}
+	}
+	return nil
+}
+
+// Add adds checks, then keys, then the foreign keys that may refer to them.
+func Add(e *object.Env, table catalog.OID, list []*pg.Constraint, hasRows bool) {
+	order := []pg.ConstrType{pg.ConstrType_CONSTR_CHECK, pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_FOREIGN}
+	list = object.SortedBy(list, func(c *pg.Constraint) int { return slices.Index(order, c.Contype) })
+	for i, n := range list {
+		t := e.Catalog().Table(table)
+		c := &catalog.Constraint{
+			Header: object.NewHeaderBeside(e, t, n.Conname), Table: table, Deferrable: n.Deferrable, Deferred: n.Initdeferred, NotValid: n.SkipValidation && hasRows,
+		}
+		rule := c.OID
+		switch n.Contype {
+		case pg.ConstrType_CONSTR_CHECK:
+			defineCheck(e, t, c, n)
+		case pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE:
+			if slices.ContainsFunc(list[:i], func(earlier *pg.Constraint) bool { return repeatsKey(n, earlier) }) {
+				continue
+			}
+			defineKey(e, t, c, n)
+			rule = c.Index
+		case pg.ConstrType_CONSTR_FOREIGN:
+			defineForeignKey(e, t, c, n)
+		default:
+			panic(pgerr.Unsupported("an exclusion constraint").At(n.Location))
+		}
+		e.Create(c)
+		if hasRows && !c.NotValid {
+			object.Validate(e, table, rule)
+		}
+		if hasRows && c.Type == catalog.PrimaryKey {
+			object.Validate(e, table, 0)
+		}
+	}
+}
+
+// repeatsKey reports whether a nameless UNIQUE says nothing that an earlier key does not.
+func repeatsKey(n, earlier *pg.Constraint) bool {
+	return n.Contype == pg.ConstrType_CONSTR_UNIQUE && n.Conname == "" && n.Keys != nil && slices.Equal(parse.Strings(n.Keys), parse.Strings(earlier.Keys)) &&
+		n.NullsNotDistinct == earlier.NullsNotDistinct && n.Deferrable == earlier.Deferrable
+}
+
+func defineCheck(e *object.Env, table *catalog.Table, c *catalog.Constraint, n *pg.Constraint) {
+	c.Type, c.Check = catalog.Check, pgerr.Must(bind.StoreExpr(e, table, n.RawExpr, bind.Check, nil))
+	c.Columns = dependency.ColumnsRead(c.Check, table.OID)
+	var detail string
+	if len(c.Columns) == 1 {
+		detail = table.Column(c.Columns[0]).Name
+	}
+	c.Name = cmp.Or(c.Name, object.ChooseName(e, &table.Header, detail, "check"))
+}
+
+func defineKey(e *object.Env, table *catalog.Table, c *catalog.Constraint, n *pg.Constraint) {
+	what := "unique"
+	c.Type = catalog.Unique
+	if n.Contype == pg.ConstrType_CONSTR_PRIMARY {
+		c.Type, what = catalog.PrimaryKey, "primary key"
+		if PrimaryKey(e, table.OID) != nil {
+			panic(ErrSecondPrimaryKey(table))
+		}
+	}
+	elements := func(names []*pg.Node) (list []*pg.Node) {
+		for i, name := range parse.Strings(names) {
+			if table.ColumnNamed(name) == nil {
+				panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" named in key does not exist`, name).At(n.Location))
+			}
+			if slices.Contains(parse.Strings(names[:i]), name) {
+				panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, what).At(n.Location))
+			}
+			list = append(list, &pg.Node{Node: &pg.Node_IndexElem{IndexElem: &pg.IndexElem{Name: name}}})
+		}
+		return list
+	}
+	var index *catalog.Index
+	if n.Indexname != "" {
+		index = adoptIndex(e, table, n)
+	} else {
+		index = indexes.Add(e, table, &pg.IndexStmt{
+			Idxname: n.Conname, IndexParams: elements(n.Keys), IndexIncludingParams: elements(n.Including),
+			Unique: true, NullsNotDistinct: n.NullsNotDistinct, Primary: c.Type == catalog.PrimaryKey, Isconstraint: true, Options: n.Options,
+		})
+	}
+	c.Name, c.Index, c.Columns = index.Name, index.OID, keyColumns(index)
+	if c.Type == catalog.PrimaryKey {
+		table = catalog.Clone(table)
+		for _, id := range c.Columns {
+			table.Column(id).NotNull = true
+		}
+		e.Put(table)
+	}
+}
+
+// keyColumns returns the columns that an index makes unique in the whole table, or nil.
+func keyColumns(index *catalog.Index) (columns []catalog.ColumnID) {
+	if !index.Unique || len(catalog.Exprs(index)) > 0 {
+		return nil
+	}
+	for _, key := range index.Keys {
+		columns = append(columns, key.Column)
+	}
+	return columns
+}
+
+// adoptIndex is USING INDEX.
+func adoptIndex(e *object.Env, table *catalog.Table, n *pg.Constraint) *catalog.Index {
+	index, _ := e.Catalog().Relation(table.Schema, n.Indexname).(*catalog.Index)
+	switch {
+	case index == nil || index.Table != table.OID:
+		panic(pgerr.New(pgerr.UndefinedObject, `index "%s" does not exist`, n.Indexname).At(n.Location))
+	case e.KeyOf(index) != nil:
+		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `index "%s" is already associated with a constraint`, index.Name).At(n.Location))
+	case keyColumns(index) == nil:
+		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a unique index`, index.Name).
+			Detail("Cannot create a primary key or unique constraint using such an index.").At(n.Location))
+	case n.Conname != "" && n.Conname != index.Name:
+		e.Notice(pgerr.SuccessfulCompletion, `ALTER TABLE / ADD CONSTRAINT USING INDEX will rename index "%s" to "%s"`, index.Name, n.Conname)
+		index = catalog.Clone(index)
+		object.Rename(e, index, n.Conname)
+	}
+	return index
+}
+
+func SetTiming(e *object.Env, n *pg.ConstraintsSetStmt) {
+	var chosen []catalog.OID
+	for _, node := range n.Constraints {
+		name, before := bind.NameOf(node.GetRangeVar()), len(chosen)
+		for _, schema := range pgerr.Must(e.Scope().SchemasFor(name)) {
+			for _, c := range catalog.Dependents[*catalog.Constraint](e.Catalog(), schema.OID) {
+				if c.Name == name.Name {
+					chosen = append(chosen, c.OID)
+					if !c.Deferrable && n.Deferred {
+						panic(pgerr.New(pgerr.WrongObjectType, `constraint "%s" is not deferrable`, c.Name))
+					}
+				}
+			}
+			if len(chosen) > before {
+				break
+			}
+		}
+		if len(chosen) == before {
+			panic(pgerr.New(pgerr.UndefinedObject, `constraint "%s" does not exist`, name.Name))
+		}
+	}
+	pgerr.Check(e.Txn.SetConstraints(e.Ctx, chosen, n.Deferred))
+}

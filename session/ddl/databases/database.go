@@ -1,0 +1,121 @@
+package databases
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/guard"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+func Create(e *object.Env, n *pg.CreatedbStmt) {
+	e.MustCreateDatabases("create")
+	database := &catalog.Database{Header: catalog.Header{OID: e.Store.NewOID(), Name: n.Dbname, Owner: e.Role}}
+	for name, option := range settings.Options(n.Options) {
+		switch value := settings.Argument(option.Arg); {
+		case option.Arg == nil:
+		case name == "owner":
+			owner := e.Open(object.NamedRef(pg.ObjectType_OBJECT_ROLE, value), storage.AccessShare, func(o catalog.Object) { e.MustBecome(o.(*catalog.Role)) })
+			database.Owner = owner.Head().OID
+		case name == "encoding" && slices.Contains([]string{"utf8", "utf-8", "unicode", "6"}, strings.ToLower(value)),
+			name == "template" && (value == "template0" || value == "template1"),
+			name == "locale_provider" && slices.Contains([]string{"libc", "builtin"}, strings.ToLower(value)),
+			name == "strategy", name == "collation_version":
+		case slices.Contains([]string{"locale", "lc_collate", "lc_ctype", "builtin_locale", "icu_locale", "locale_provider"}, name):
+			if !settings.IsCLocale(value) {
+				panic(errLocale(database, option))
+			}
+		default:
+			setDatabaseOption(e, database, option)
+		}
+	}
+	e.Create(database)
+	e.Put(&catalog.Schema{Header: catalog.Header{
+		OID: e.Store.NewOID(), Database: database.OID, Name: "public", Owner: database.Owner,
+		Comment: catalog.PublicSchemaComment, Grants: catalog.PublicSchemaGrants(database.Owner),
+	}})
+}
+
+func errLocale(database *catalog.Database, option *pg.DefElem) *pgerr.Error {
+	return pgerr.Unsupported("a database with %s %s", strings.ToUpper(option.Defname), settings.Argument(option.Arg)).
+		Detail("Text sorts by bytes, as under the C locale.").
+		Hint("If that order will do, leave out the locale options. To restore a dump, first run CREATE DATABASE %s, and then the dump again, passing over this error.",
+			parse.Quote(database.Name)).
+		At(option.Location)
+}
+
+func Alter(e *object.Env, n *pg.AlterDatabaseStmt) {
+	database := e.Edit(object.NamedRef(pg.ObjectType_OBJECT_DATABASE, n.Dbname), storage.ShareUpdateExclusive).(*catalog.Database)
+	for _, option := range settings.Options(n.Options) {
+		setDatabaseOption(e, database, option)
+	}
+	if database.NoConnections && database.OID == e.Scope().Database.OID {
+		panic(pgerr.New(pgerr.InvalidParameterValue, "cannot disallow connections for current database"))
+	}
+	e.Put(database)
+}
+
+// setDatabaseOption applies an option that both CREATE and ALTER DATABASE take.
+func setDatabaseOption(e *object.Env, database *catalog.Database, option *pg.DefElem) {
+	switch name := option.Defname; {
+	case name == "connection_limit":
+		database.ConnectionLimit = object.ConnectionLimit(option)
+	case name == "allow_connections":
+		database.NoConnections = !settings.IsOn(option)
+	case name == "tablespace", name == "is_template" && !settings.IsOn(option):
+	default:
+		panic(pgerr.Unsupported("%s with %s %s", e.Tag, strings.ToUpper(name), settings.Argument(option.Arg)).At(option.Location))
+	}
+}
+
+func AlterSettings(e *object.Env, n *pg.AlterDatabaseSetStmt) {
+	database := e.Edit(object.NamedRef(pg.ObjectType_OBJECT_DATABASE, n.Dbname), storage.ShareUpdateExclusive).(*catalog.Database)
+	database.Settings = object.ChangeSettings(e, database.Settings, 0, n.Setstmt)
+	e.Put(database)
+}
+
+// departureTime is how long sessions that are closing get to leave a database.
+const departureTime = 2 * time.Second
+
+// AwaitDeparture fails unless a database's sessions end soon.
+func AwaitDeparture(e *object.Env, database catalog.Object, force bool) {
+	for deadline := time.Now().Add(departureTime); ; time.Sleep(10 * time.Millisecond) {
+		others := slices.DeleteFunc(e.Sessions(), func(a guard.Activity) bool { return a.Database != database.Head().OID })
+		if len(others) == 0 {
+			return
+		}
+		if time.Now().After(deadline) {
+			panic(pgerr.New(pgerr.ObjectInUse, `database "%s" is being accessed by other users`, database.Head().Name))
+		}
+		for _, a := range others {
+			if force {
+				pgerr.Check(guard.MaySignal(e.Catalog(), e.Role, a))
+				e.Signal(a.PID, true)
+			}
+		}
+	}
+}
+
+func Drop(e *object.Env, n *pg.DropdbStmt) {
+	ref := object.NamedRef(pg.ObjectType_OBJECT_DATABASE, n.Dbname)
+	ref.MissingOK = n.MissingOk
+	database := e.Open(ref, storage.AccessExclusive, func(o catalog.Object) {
+		e.MustOwn(o)
+		if o.Head().OID == e.Scope().Database.OID {
+			panic(pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database"))
+		}
+		AwaitDeparture(e, o, settings.Options(n.Options)["force"] != nil)
+	})
+	if database != nil {
+		dependency.Purge(e.Ctx, e.Txn, database)
+	}
+}

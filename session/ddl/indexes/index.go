@@ -1,0 +1,155 @@
+package indexes
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/storage"
+)
+
+const maxIndexKeys = 32
+
+func ErrNoOperatorClass(t types.T, method string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "%s"`, t.Plain(), method).
+		Hint("You must specify an operator class for the index or define a default operator class for the data type.")
+}
+
+func Create(e *object.Env, n *pg.IndexStmt) {
+	o := e.Open(object.RelationRef(n.Relation), storage.Share, e.MustOwn)
+	table, ok := o.(*catalog.Table)
+	if !ok {
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot create index on relation "%s"`, o.Head().Name).Detail("%s", object.NotSupportedFor(o.Kind())))
+	}
+	if index := Add(e, table, n); index != nil && index.Unique {
+		object.Validate(e, table.OID, index.OID)
+	}
+}
+
+// indexMethod returns an index's access method, or "" for btree.
+func indexMethod(n *pg.IndexStmt) string {
+	switch method := n.AccessMethod; {
+	case method == "" || method == "btree":
+		return ""
+	case method == "gist" || method == "spgist":
+		panic(pgerr.Unsupported("an index USING %s", method))
+	case !slices.Contains([]string{"hash", "brin", "bitmap", "gin"}, method):
+		panic(ErrNoAccessMethod(method))
+	case n.Unique:
+		panic(pgerr.New(pgerr.FeatureNotSupported, `access method "%s" does not support unique indexes`, method))
+	}
+	return n.AccessMethod
+}
+
+// indexOptions tune PostgreSQL's indexes. They are kept for dumps.
+var indexOptions = []string{"fillfactor", "deduplicate_items", "fastupdate", "gin_pending_list_limit", "pages_per_range", "autosummarize"}
+
+func SetOptions(index *catalog.Index, list []*pg.Node) {
+	for _, n := range list {
+		option := n.GetDefElem()
+		if !slices.Contains(indexOptions, option.Defname) {
+			panic(object.ErrUnknownOption(option.Defname))
+		}
+		index.Options = object.WithOption(index.Options, option)
+	}
+}
+
+// Add returns nil if IF NOT EXISTS finds the name taken.
+func Add(e *object.Env, table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
+	index := &catalog.Index{Header: object.NewHeaderBeside(e, table, n.Idxname), Table: table.OID, Unique: n.Unique, NullsNotDistinct: n.NullsNotDistinct}
+	if len(n.IndexParams)+len(n.IndexIncludingParams) > maxIndexKeys {
+		panic(pgerr.New(pgerr.TooManyColumns, "cannot use more than %d columns in an index", maxIndexKeys))
+	}
+	index.Method = indexMethod(n)
+	SetOptions(index, n.Options)
+	var names []string
+	for i, param := range slices.Concat(n.IndexParams, n.IndexIncludingParams) {
+		element := param.GetIndexElem()
+		switch key := indexKey(e, table, element, index.Method); {
+		case i < len(n.IndexParams):
+			index.Keys = append(index.Keys, key)
+		case key.Expr != nil:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "expressions are not supported in included columns"))
+		default:
+			index.Include = append(index.Include, key.Column)
+		}
+		base := element.Name
+		if base == "" {
+			base = cmp.Or(syntax.ColumnName(element.Expr), "expr")
+		}
+		name := base
+		for repeat := 1; slices.Contains(names, name); repeat++ {
+			name = fmt.Sprint(base, repeat)
+		}
+		names = append(names, name)
+	}
+	if n.WhereClause != nil {
+		index.Where = pgerr.Must(bind.StoreExpr(e, table, n.WhereClause, bind.IndexPredicate, nil))
+	}
+	switch {
+	case index.Name != "":
+	case n.Primary:
+		index.Name = object.ChooseName(e, &table.Header, "", "pkey")
+	case n.Isconstraint:
+		index.Name = object.ChooseName(e, &table.Header, strings.Join(names, "_"), "key")
+	default:
+		index.Name = object.ChooseName(e, &table.Header, strings.Join(names, "_"), "idx")
+	}
+	if e.SkipIfExists(index, n.IfNotExists) {
+		return nil
+	}
+	e.Create(index)
+	return index
+}
+
+func indexKey(e *object.Env, table *catalog.Table, element *pg.IndexElem, method string) catalog.IndexKey {
+	key := catalog.IndexKey{Desc: element.Ordering == pg.SortByDir_SORTBY_DESC}
+	key.NullsFirst = element.NullsOrdering == pg.SortByNulls_SORTBY_NULLS_FIRST || key.Desc && element.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_LAST
+	if element.Collation != nil {
+		pgerr.Check(bind.CheckCollation(element.Collation, -1))
+	}
+	var t types.T
+	name := element.Name
+	if ref := element.Expr.GetColumnRef(); len(ref.GetFields()) == 1 {
+		name = ref.Fields[0].GetString_().GetSval()
+	}
+	if name == "" {
+		key.Expr = pgerr.Must(bind.StoreExpr(e, table, element.Expr, bind.IndexKey, nil))
+		bound, _, _, err := bind.TableExpr(e, table, key.Expr)
+		t = pgerr.Must(bound, err).Type()
+	} else if column := table.ColumnNamed(name); column != nil {
+		key.Column, t = column.ID, column.Type
+	} else {
+		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, name))
+	}
+	if method == "gin" && !t.IsArray() && !t.Underlying().Is(types.JSONB) {
+		panic(pgerr.Unsupported("an index USING gin on type %s", t))
+	}
+	if t.Underlying().Incomparable {
+		panic(ErrNoOperatorClass(t, "btree"))
+	}
+	if element.Opclass != nil {
+		key.Class = pgerr.Must(system.ChooseOperatorClass(object.Qualify(element.Opclass).Name, method, t))
+	}
+	return key
+}
+
+func Require(e *object.Env, table catalog.Object, name string) {
+	if index, _ := e.Catalog().Relation(table.Head().Schema, name).(*catalog.Index); index == nil || index.Table != table.Head().OID {
+		panic(pgerr.New(pgerr.UndefinedObject, `index "%s" for table "%s" does not exist`, name, table.Head().Name))
+	}
+}
+
+func ErrNoAccessMethod(name string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, name)
+}

@@ -1,0 +1,124 @@
+package maintenance
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/ddl/indexes"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// The options of ANALYZE, and those that VACUUM has besides. All but skip_locked only tune PostgreSQL.
+var (
+	analyzeOptions = strings.Fields("verbose skip_locked buffer_usage_limit")
+	vacuumOptions  = strings.Fields(`analyze full freeze disable_page_skipping index_cleanup process_main process_toast truncate parallel
+skip_database_stats only_database_stats`)
+)
+
+// Vacuum compacts tables. ANALYZE has nothing to do, as every file carries its own statistics.
+func Vacuum(e *object.Env, n *pg.VacuumStmt) {
+	given := settings.Options(n.Options)
+	for name, option := range given {
+		if !slices.Contains(analyzeOptions, name) && (!n.IsVacuumcmd || !slices.Contains(vacuumOptions, name)) {
+			panic(pgerr.New(pgerr.SyntaxError, `unrecognized %s option "%s"`, e.Tag, name).At(option.Location))
+		}
+	}
+	skipsLocked := settings.IsOn(given["skip_locked"])
+	var chosen []catalog.Object
+	for _, node := range n.Rels {
+		r := node.GetVacuumRelation()
+		if o, _ := e.Find(object.RelationRef(r.Relation)); o != nil && skipsLocked && skipIfLocked(e, o) {
+			continue
+		}
+		o := e.Open(object.RelationRef(r.Relation), storage.AccessShare, object.Anyone)
+		for _, name := range parse.Strings(r.VaCols) {
+			object.RequireColumn(o, name)
+		}
+		chosen = append(chosen, o)
+	}
+	if n.Rels == nil {
+		chosen = catalog.Dependents[catalog.Object](e.Catalog(), e.Scope().Database.OID)
+	}
+	for _, o := range chosen {
+		if _, isTable := o.(*catalog.Table); !isTable || !n.IsVacuumcmd {
+			continue
+		}
+		if e.Catalog().Require(e.Role, o, catalog.PrivMaintain, nil) != nil {
+			e.Notify("WARNING", pgerr.New(pgerr.Warning, `permission denied to vacuum "%s", skipping it`, o.Head().Name))
+			continue
+		}
+		if skipsLocked && skipIfLocked(e, o) {
+			continue
+		}
+		e.LockObject(o.Head().OID, storage.ShareUpdateExclusive)
+		if table := e.Catalog().Table(o.Head().OID); table != nil {
+			pgerr.Check(e.Store.Vacuum(e.Ctx, table))
+		}
+	}
+}
+
+// skipIfLocked locks a relation for VACUUM or ANALYZE if it can at once, and otherwise warns and reports true.
+func skipIfLocked(e *object.Env, o catalog.Object) bool {
+	mode := storage.ShareUpdateExclusive
+	if e.Catalog().Require(e.Role, o, catalog.PrivMaintain, nil) != nil {
+		mode = storage.AccessShare
+	}
+	err := e.Txn.LockTable(e.Ctx, o.Head().OID, mode, storage.NoWait)
+	if !pgerr.Is(err, pgerr.LockNotAvailable) {
+		pgerr.Check(err)
+		return false
+	}
+	e.Notify("WARNING", pgerr.New(pgerr.LockNotAvailable, `skipping %s of "%s" --- lock not available`, strings.ToLower(e.Tag), o.Head().Name))
+	return true
+}
+
+func Checkpoint(e *object.Env, _ *pg.CheckPointStmt) {
+	if !e.CurrentRole().Superuser {
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to execute CHECKPOINT command"))
+	}
+	pgerr.Check(e.Store.Checkpoint(e.Ctx))
+}
+
+// Reindex has nothing to rebuild, as lookups work from the rows themselves.
+func Reindex(e *object.Env, n *pg.ReindexStmt) {
+	switch n.Kind {
+	case pg.ReindexObjectType_REINDEX_OBJECT_INDEX:
+		e.Open(object.Ref{Type: pg.ObjectType_OBJECT_INDEX, Relation: n.Relation}, storage.AccessShare, e.MustOwn)
+	case pg.ReindexObjectType_REINDEX_OBJECT_TABLE:
+		openForUpkeep(e, n.Relation, storage.AccessShare)
+	case pg.ReindexObjectType_REINDEX_OBJECT_SCHEMA:
+		e.Open(object.NamedRef(pg.ObjectType_OBJECT_SCHEMA, n.Name), storage.AccessShare, e.MustOwn)
+	}
+}
+
+func openForUpkeep(e *object.Env, r *pg.RangeVar, mode storage.LockMode) *catalog.Table {
+	return e.Open(object.RelationRef(r), mode, func(o catalog.Object) {
+		if _, ok := o.(*catalog.Table); !ok {
+			panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, o.Head().Name))
+		}
+		e.Require(o, catalog.PrivMaintain)
+	}).(*catalog.Table)
+}
+
+// Cluster orders the files of a keyed table by its option cluster_by. An index has no order to give, and none can be relied on.
+func Cluster(e *object.Env, n *pg.ClusterStmt) {
+	if n.Relation == nil {
+		panic(pgerr.Unsupported("CLUSTER without a table"))
+	}
+	switch table := openForUpkeep(e, n.Relation, storage.ShareUpdateExclusive); {
+	case n.Indexname != "":
+		indexes.Require(e, table, n.Indexname)
+	case table.Keyed != nil && table.Keyed.ClusterBy != nil:
+		pgerr.Check(e.Store.Cluster(e.Ctx, table))
+	case table.Keyed != nil || catalog.Dependents[*catalog.Index](e.Catalog(), table.OID) == nil:
+		panic(pgerr.New(pgerr.UndefinedObject, `there is nothing to cluster table "%s" by`, table.Name).
+			Hint("Set the option cluster_by of a keyed table."))
+	}
+}

@@ -1,0 +1,87 @@
+package object
+
+import (
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+func (e *Env) LockObject(oid catalog.OID, mode storage.LockMode) {
+	if oid >= catalog.FirstUserOID || e.Catalog().Object(oid) != nil {
+		pgerr.Check(e.Txn.LockTable(e.Ctx, oid, mode, storage.Wait))
+	}
+}
+
+// Locked locks an object that is known by its OID, and returns it as it then is.
+func Locked[T catalog.Object](e *Env, oid catalog.OID, mode storage.LockMode) T {
+	e.LockObject(oid, mode)
+	o, ok := e.Scope().Object(oid).(T)
+	if !ok {
+		panic(pgerr.New(pgerr.UndefinedObject, "object %d was dropped by a concurrent transaction", oid))
+	}
+	return o
+}
+
+const LockTag = "LOCK TABLE"
+
+// Anyone lets every role open an object.
+func Anyone(catalog.Object) {}
+
+// Open finds an object, has allowed check the right to it, and locks it. It
+// returns nil if the object is missing and the statement said IF EXISTS.
+func (e *Env) Open(ref Ref, mode storage.LockMode, allowed func(catalog.Object)) catalog.Object {
+	var held catalog.OID
+	for {
+		o, missing := e.Find(ref)
+		switch {
+		case o == nil && ref.MissingOK:
+			e.Clauses.Distribution = nil
+			e.Notice(pgerr.SuccessfulCompletion, "%s, skipping", missing.Message)
+			return nil
+		case o == nil:
+			panic(missing)
+		case o.Head().OID == held:
+			if mode == storage.AccessExclusive && e.Tag != LockTag {
+				e.CheckIdle(o)
+			}
+			return o
+		}
+		allowed(o)
+		if index, ok := o.(*catalog.Index); ok {
+			e.LockObject(index.Table, mode)
+		}
+		held = o.Head().OID
+		e.LockObject(held, mode)
+	}
+}
+
+// CheckIdle refuses to change a relation under the session's own cursors or deferred checks.
+func (e *Env) CheckIdle(o catalog.Object) {
+	h, verb := o.Head(), strings.Replace(e.Tag, "TRUNCATE TABLE", "TRUNCATE", 1)
+	if e.InUse(h.OID) {
+		panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, verb, h.Name))
+	}
+	if e.Txn.HasDeferredChecks(h.OID) {
+		panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, verb, h.Name))
+	}
+}
+
+// Edit returns a clone of an object that the role owns, or nil as open does.
+func (e *Env) Edit(ref Ref, mode storage.LockMode) catalog.Object {
+	if o := e.Open(ref, mode, e.MustOwn); o != nil {
+		return catalog.Clone(o)
+	}
+	return nil
+}
+
+func (e *Env) EditType(objectType pg.ObjectType, name []*pg.Node) *catalog.Type {
+	return e.Edit(Ref{Type: objectType, Name: pg.MakeListNode(name)}, storage.AccessExclusive).(*catalog.Type)
+}
+
+func (e *Env) EditRole(role *catalog.Role) *catalog.Role {
+	return catalog.Clone(Locked[*catalog.Role](e, role.OID, storage.ShareUpdateExclusive))
+}

@@ -1,0 +1,46 @@
+package object
+
+import (
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+func (e *Env) Require(o catalog.Object, privileges catalog.Privilege) {
+	pgerr.Check(e.Catalog().Require(e.Role, o, privileges, nil))
+}
+
+func (e *Env) MustOwn(o catalog.Object) {
+	switch {
+	case e.Catalog().Object(o.Head().OID) == nil && o.Kind() != catalog.KindSchema:
+		panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, o.Head().Name))
+	case e.Catalog().Object(o.Head().OID) == nil || !e.Catalog().ActsAs(e.Role, o.Head().Owner):
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "must be owner of %s %s", o.Kind(), o.Head().Name))
+	}
+}
+
+func (e *Env) MayCreateIn(schema *catalog.Schema, location int32) {
+	foreign := schema.Database == 0 || strings.HasPrefix(schema.Name, catalog.TempSchemaAlias) && schema.Name != e.Scope().TempSchema
+	if foreign || e.Catalog().Require(e.Role, schema, catalog.PrivCreate, nil) != nil {
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied for schema %s", schema.Name).At(location))
+	}
+}
+
+func (e *Env) MustBecome(role *catalog.Role) {
+	if !e.Catalog().MayBecome(e.Role, role.OID) {
+		panic(pgerr.New(pgerr.InsufficientPrivilege, `must be able to SET ROLE "%s"`, role.Name))
+	}
+}
+
+func (e *Env) MustAdminister(role *catalog.Role, verb string) {
+	if self := e.CurrentRole(); !self.Superuser && (!self.CreateRole || !e.Catalog().Administers(e.Role, role.OID)) {
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s role", verb))
+	}
+}
+
+func (e *Env) MustCreateDatabases(verb string) {
+	if role := e.CurrentRole(); !role.Superuser && !role.CreateDB {
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s database", verb))
+	}
+}

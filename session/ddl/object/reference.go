@@ -1,0 +1,179 @@
+package object
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// Ref is how a statement names an object.
+type Ref struct {
+	Type pg.ObjectType
+	// One of relation and name is set.
+	Relation  *pg.RangeVar
+	Name      *pg.Node
+	MissingOK bool
+}
+
+// AnyRelation is the type of a reference to a relation of any kind.
+const AnyRelation = pg.ObjectType_OBJECT_TYPE_UNDEFINED
+
+func RelationRef(r *pg.RangeVar) Ref { return Ref{Type: AnyRelation, Relation: r} }
+
+var relationKinds = map[pg.ObjectType]catalog.Kind{
+	pg.ObjectType_OBJECT_TABLE: catalog.KindTable, pg.ObjectType_OBJECT_VIEW: catalog.KindView, pg.ObjectType_OBJECT_INDEX: catalog.KindIndex,
+	pg.ObjectType_OBJECT_MATVIEW: catalog.KindMaterializedView, pg.ObjectType_OBJECT_SEQUENCE: catalog.KindSequence,
+}
+
+func Qualify(parts []*pg.Node) catalog.QualifiedName {
+	return pgerr.Must(catalog.Qualify(parse.Strings(parts)))
+}
+
+// Find returns the object that a reference names, or else the error that says that there is none.
+func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
+	scope, name := e.Scope(), ref.Name.GetString_().GetSval()
+	absent := func(code pgerr.Code, what, name any) *pgerr.Error {
+		return pgerr.New(code, `%s "%s" does not exist`, what, name)
+	}
+	switch ref.Type {
+	case pg.ObjectType_OBJECT_DATABASE:
+		return scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Databases, Name: name}), absent(pgerr.InvalidCatalogName, "database", name)
+	case pg.ObjectType_OBJECT_ROLE:
+		return scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Roles, Name: name}), absent(pgerr.UndefinedObject, "role", name)
+	case pg.ObjectType_OBJECT_SCHEMA:
+		if schema := scope.Schema(name); schema != nil {
+			o = schema
+		}
+		return o, absent(pgerr.InvalidSchemaName, "schema", name)
+	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
+		return e.findType(ref)
+	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_ROUTINE:
+		return e.findFunction(ref.Name.GetObjectWithArgs())
+	}
+	kind, known := relationKinds[ref.Type]
+	var full catalog.QualifiedName
+	switch {
+	case !known && ref.Type != AnyRelation:
+		return nil, e.findUnsupported(ref)
+	case ref.Relation != nil:
+		full, missing = bind.NameOf(ref.Relation), absent(pgerr.UndefinedTable, "relation", bind.NameOf(ref.Relation))
+	default:
+		full = Qualify(ref.Name.GetList().GetItems())
+		missing = absent(pgerr.UndefinedTable, cmp.Or(kind, "relation"), full.Name)
+		if kind == catalog.KindIndex {
+			missing.Code = pgerr.UndefinedObject
+		}
+	}
+	if _, err := scope.SchemasFor(full); pgerr.Is(err, pgerr.InvalidSchemaName) {
+		return nil, pgerr.From(err)
+	}
+	o = pgerr.Must(scope.Find(catalog.Relations, full))
+	if t, ok := pgerr.Must(scope.Find(catalog.Types, full)).(*catalog.Type); o == nil && ok && t.Class == types.ClassComposite {
+		o = t
+	}
+	// ALTER TABLE and GRANT ON TABLE take any relation.
+	if o != nil && known && o.Kind() != kind && (kind != catalog.KindTable || ref.Relation == nil || o.Kind() == catalog.KindType) {
+		panic(ErrWrongKind(o, kind, e.Tag))
+	}
+	return o, missing
+}
+
+// findUnsupported refuses a kind of object that gpgo lacks. Under IF EXISTS it returns why there is nothing to do.
+func (e *Env) findUnsupported(ref Ref) *pgerr.Error {
+	word := TypeWord(ref.Type)
+	if !ref.MissingOK && strings.HasSuffix(e.Tag, word) {
+		panic(pgerr.Unsupported("%s", e.Tag))
+	} else if !ref.MissingOK {
+		panic(pgerr.Unsupported("%s ON %s", e.Tag, word))
+	}
+	word = strings.ToLower(word)
+	names := slices.Concat([]*pg.Node{ref.Name}, ref.Name.GetList().GetItems(), ref.Name.GetObjectWithArgs().GetObjname())
+	name := names[len(names)-1].GetString_().GetSval()
+	if slices.Contains([]string{"trigger", "policy", "rule"}, word) && len(names) > 2 {
+		return pgerr.New(pgerr.UndefinedObject, `%s "%s" for relation "%s" does not exist`, word, name, Qualify(names[1:len(names)-1]))
+	}
+	if name != "" {
+		word += ` "` + name + `"`
+	}
+	return pgerr.New(pgerr.UndefinedObject, "%s does not exist", word)
+}
+
+func NamedRef(objectType pg.ObjectType, name string) Ref {
+	return Ref{Type: objectType, Name: pg.MakeStrNode(name)}
+}
+
+func (e *Env) findType(ref Ref) (catalog.Object, *pgerr.Error) {
+	var name catalog.QualifiedName
+	if ref.Relation != nil {
+		name = bind.NameOf(ref.Relation)
+	} else {
+		name = Qualify(slices.Concat(ref.Name.GetTypeName().GetNames(), ref.Name.GetList().GetItems()))
+	}
+	o := pgerr.Must(e.Scope().Find(catalog.Types, name))
+	if t, ok := o.(*catalog.Type); ok && ref.Type == pg.ObjectType_OBJECT_DOMAIN && t.Class != types.ClassDomain {
+		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a domain`, name))
+	}
+	return o, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, name)
+}
+
+func (e *Env) findFunction(n *pg.ObjectWithArgs) (catalog.Object, *pgerr.Error) {
+	name := Qualify(n.Objname)
+	var args []types.T
+	var shown []string
+	for _, arg := range n.Objargs {
+		t, err := bind.Type(e, arg.GetTypeName())
+		if err != nil {
+			return nil, pgerr.From(err)
+		}
+		args, shown = append(args, t), append(shown, t.Plain().String())
+	}
+	found, err := e.Scope().Functions(name)
+	if err != nil {
+		return nil, pgerr.From(err)
+	}
+	missing := pgerr.New(pgerr.UndefinedFunction, `could not find a function named "%s"`, name)
+	if !n.ArgsUnspecified {
+		missing = pgerr.New(pgerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(shown, ", "))
+		found = slices.DeleteFunc(found, func(f *catalog.Function) bool {
+			return !slices.EqualFunc(f.Params, args, func(p catalog.Parameter, t types.T) bool { return p.Type.Is(t) })
+		})
+	} else if len(found) > 1 {
+		panic(pgerr.New(pgerr.AmbiguousFunction, `function name "%s" is not unique`, name).Hint("Specify the argument list to select the function unambiguously."))
+	}
+	if len(found) == 0 {
+		return nil, missing
+	}
+	return found[0], nil
+}
+
+func (e *Env) CurrentRole() *catalog.Role {
+	return Locked[*catalog.Role](e, e.Role, storage.AccessShare)
+}
+
+func (e *Env) RoleOf(spec *pg.RoleSpec) *catalog.Role {
+	switch spec.Roletype {
+	case pg.RoleSpecType_ROLESPEC_CURRENT_ROLE, pg.RoleSpecType_ROLESPEC_CURRENT_USER:
+		return e.CurrentRole()
+	case pg.RoleSpecType_ROLESPEC_SESSION_USER:
+		return Locked[*catalog.Role](e, e.User, storage.AccessShare)
+	case pg.RoleSpecType_ROLESPEC_PUBLIC:
+		panic(pgerr.New(pgerr.UndefinedObject, `role "public" does not exist`))
+	}
+	return e.RoleNamed(spec.Rolename)
+}
+
+func (e *Env) RoleNamed(name string) *catalog.Role {
+	if strings.HasPrefix(name, "pg_") {
+		panic(pgerr.Unsupported(`predefined role "%s"`, name).Hint("Use GRANT ... ON ALL TABLES IN SCHEMA, and ALTER DEFAULT PRIVILEGES."))
+	}
+	return e.Open(NamedRef(pg.ObjectType_OBJECT_ROLE, name), storage.AccessShare, Anyone).(*catalog.Role)
+}

@@ -1,0 +1,59 @@
+package tables
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/ddl/constraints"
+	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+func Alter(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
+	cascade := cmd.Behavior == pg.DropBehavior_DROP_CASCADE
+	switch cmd.Subtype {
+	case pg.AlterTableType_AT_AddColumn:
+		alterAddColumn(e, table, cmd.Def.GetColumnDef(), cmd.MissingOk)
+	case pg.AlterTableType_AT_DropColumn:
+		if table.ColumnNamed(cmd.Name) == nil && cmd.MissingOk {
+			e.Notice(pgerr.SuccessfulCompletion, `column "%s" of relation "%s" does not exist, skipping`, cmd.Name, table.Name)
+		} else {
+			Remove(e, cascade, dependency.Address{OID: table.OID, Column: object.RequireColumn(table, cmd.Name).ID})
+		}
+	case pg.AlterTableType_AT_AlterColumnType:
+		retypeColumn(e, table, object.RequireColumn(table, cmd.Name), cmd.Def.GetColumnDef())
+	case pg.AlterTableType_AT_AddConstraint:
+		constraints.Add(e, table.OID, []*pg.Constraint{cmd.Def.GetConstraint()}, true)
+	case pg.AlterTableType_AT_DropConstraint:
+		if e.ConstraintNamed(table.OID, cmd.Name) == nil && cmd.MissingOk {
+			e.Notice(pgerr.SuccessfulCompletion, `constraint "%s" of relation "%s" does not exist, skipping`, cmd.Name, table.Name)
+		} else {
+			Remove(e, cascade, dependency.Address{OID: e.RequireConstraint(table, cmd.Name).OID})
+		}
+	case pg.AlterTableType_AT_ValidateConstraint:
+		if c := e.RequireConstraint(table, cmd.Name); c.Type != catalog.Check && c.Type != catalog.ForeignKey {
+			panic(pgerr.New(pgerr.WrongObjectType, `cannot validate constraint "%s" of relation "%s"`, c.Name, table.Name).
+				Detail("This operation is not supported for this type of constraint."))
+		} else if c.NotValid {
+			e.LockObject(c.RefTable, storage.ShareRowExclusive)
+			c.NotValid = false
+			e.Put(c)
+			object.Validate(e, table.OID, c.OID)
+		}
+	case pg.AlterTableType_AT_AlterConstraint:
+		def := cmd.Def.GetConstraint()
+		c := e.RequireConstraint(table, def.Conname)
+		c.Deferrable, c.Deferred = def.Deferrable, def.Initdeferred
+		if c.Type != catalog.ForeignKey {
+			panic(pgerr.New(pgerr.WrongObjectType, `constraint "%s" of relation "%s" is not a foreign key constraint`, c.Name, table.Name))
+		}
+		e.Put(c)
+	case pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged:
+		table.Unlogged = cmd.Subtype == pg.AlterTableType_AT_SetUnLogged
+		e.Put(table)
+	default:
+		alterColumn(e, table, cmd)
+	}
+}

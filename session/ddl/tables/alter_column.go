@@ -1,0 +1,168 @@
+package tables
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/ddl/constraints"
+	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/indexes"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/sequences"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// alterColumn carries out the actions on a column's nullability and default.
+func alterColumn(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
+	action, known := columnActions[cmd.Subtype]
+	if !known {
+		name := object.WordStart.ReplaceAllString(strings.TrimPrefix(cmd.Subtype.String(), "AT_"), "$1 $2")
+		panic(pgerr.Unsupported("ALTER TABLE ... %s", strings.ToUpper(strings.NewReplacer("Trig", "Trigger", "Add Inherit", "Inherit", "Drop Inherit", "No Inherit", "Row Security", "Row Level Security").Replace(name))))
+	}
+	column := object.RequireColumn(table, cmd.Name)
+	action(columnChange{e, table, column, cmd})
+}
+
+// columnChange is one ALTER COLUMN.
+type columnChange struct {
+	*object.Env
+	table  *catalog.Table
+	column *catalog.Column
+	cmd    *pg.AlterTableCmd
+}
+
+var columnActions = map[pg.AlterTableType]func(columnChange){
+	pg.AlterTableType_AT_ColumnDefault: columnChange.changeDefault, pg.AlterTableType_AT_SetNotNull: columnChange.setNotNull,
+	pg.AlterTableType_AT_DropNotNull: columnChange.dropNotNull, pg.AlterTableType_AT_AddIdentity: columnChange.makeIdentity,
+	pg.AlterTableType_AT_SetIdentity: columnChange.setIdentity, pg.AlterTableType_AT_DropIdentity: columnChange.dropIdentity,
+	pg.AlterTableType_AT_SetExpression: columnChange.changeExpression, pg.AlterTableType_AT_DropExpression: columnChange.changeExpression,
+}
+
+// refuseIf fails with what is true of the column.
+func (c columnChange) refuseIf(condition bool, code pgerr.Code, fact string) {
+	if condition {
+		panic(pgerr.New(code, `column "%s" of relation "%s" %s`, c.column.Name, c.table.Name, fact))
+	}
+}
+
+// skipIf is refuseIf for an action that may say IF EXISTS.
+func (c columnChange) skipIf(condition bool, fact string) bool {
+	c.refuseIf(condition && !c.cmd.MissingOk, pgerr.ObjectNotInPrerequisiteState, fact)
+	if condition {
+		c.Notice(pgerr.SuccessfulCompletion, `column "%s" of relation "%s" %s, skipping`, c.column.Name, c.table.Name, fact)
+	}
+	return condition
+}
+
+func (c columnChange) changeDefault() {
+	c.refuseIf(c.column.Identity != 0, pgerr.SyntaxError, "is an identity column")
+	c.refuseIf(c.column.Generated, pgerr.SyntaxError, "is a generated column")
+	object.SetDefault(c.Env, c.table, c.column, c.cmd.Def)
+	c.Put(c.table)
+}
+
+func (c columnChange) setNotNull() {
+	c.column.NotNull = true
+	c.Put(c.table)
+	object.Validate(c.Env, c.table.OID, 0)
+}
+
+func (c columnChange) dropNotNull() {
+	c.refuseIf(c.column.Identity != 0, pgerr.SyntaxError, "is an identity column")
+	if key := constraints.PrimaryKey(c.Env, c.table.OID); key != nil && slices.Contains(key.Columns, c.column.ID) {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `column "%s" is in a primary key`, c.column.Name))
+	}
+	c.column.NotNull = false
+	c.Put(c.table)
+}
+
+func (c columnChange) makeIdentity() {
+	c.refuseIf(!c.column.NotNull, pgerr.ObjectNotInPrerequisiteState, "must be declared NOT NULL before identity can be added")
+	c.refuseIf(c.column.Identity != 0, pgerr.ObjectNotInPrerequisiteState, "is already an identity column")
+	c.refuseIf(c.column.Default != nil, pgerr.ObjectNotInPrerequisiteState, "already has a default value")
+	addIdentity(c.Env, c.table, c.column, c.cmd.Def.GetConstraint())
+	c.Put(c.table)
+}
+
+func (c columnChange) setIdentity() {
+	c.skipIf(c.column.Identity == 0, "is not an identity column")
+	given := settings.Options(c.cmd.Def.GetList().Items)
+	if when := given["generated"]; when != nil {
+		c.column.Identity = catalog.Identity(when.Arg.GetInteger().Ival)
+		delete(given, "generated")
+	}
+	c.Put(c.table)
+	sequences.Change(c.Env, catalog.Clone(object.Locked[*catalog.Sequence](c.Env, c.column.Sequence, storage.AccessExclusive)), given)
+}
+
+func (c columnChange) dropIdentity() {
+	if sequence := c.column.Sequence; !c.skipIf(c.column.Identity == 0, "is not an identity column") {
+		c.column.Identity, c.column.Sequence = 0, 0
+		c.Put(c.table)
+		Remove(c.Env, false, dependency.Address{OID: sequence})
+	}
+}
+
+func (c columnChange) changeExpression() {
+	switch {
+	case c.skipIf(!c.column.Generated, "is not a stored generated column"):
+	case c.cmd.Def == nil:
+		c.column.Generated, c.column.Default = false, nil
+		c.Put(c.table)
+	default:
+		object.SetDefault(c.Env, c.table, c.column, c.cmd.Def)
+		rewrite(c.Env, c.table, nil)
+		CheckNoTombstones(c.Env, c.table, c.column.ID)
+		constraints.ValidateReferences(c.Env, c.table, c.column.ID)
+	}
+}
+
+func retypeColumn(e *object.Env, table *catalog.Table, column *catalog.Column, def *pg.ColumnDef) {
+	old := e.Catalog().Table(table.OID)
+	checkNotInOption(old, column.ID, "alter the type of")
+	for _, l := range dependency.DependentsOf(e.Catalog(), dependency.Address{OID: table.OID, Column: column.ID}) {
+		switch kind := e.Catalog().Object(l.Dependent.OID).Kind(); kind {
+		case catalog.KindTable:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a generated column").
+				Detail(`Column "%s" is used by generated column "%s".`, column.Name, table.Column(l.Dependent.Column).Name))
+		case catalog.KindView, catalog.KindMaterializedView:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
+				Detail(`rule _RETURN on %s depends on column "%s"`, dependency.Describe(e, l.Dependent), column.Name))
+		case catalog.KindFunction:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a function or procedure").
+				Detail(`%s depends on column "%s"`, dependency.Describe(e, l.Dependent), column.Name))
+		case catalog.KindIndex:
+			if t := pgerr.Must(bind.Type(e, def.TypeName)); t.Underlying().Incomparable && slices.ContainsFunc(
+				e.Catalog().Object(l.Dependent.OID).(*catalog.Index).Keys, func(k catalog.IndexKey) bool { return k.Column == column.ID }) {
+				panic(indexes.ErrNoOperatorClass(t, "btree"))
+			}
+		}
+	}
+	column.Type = object.ColumnType(e, def)
+	rows := pgerr.Must(bind.Rewritten(e, old, table, map[catalog.ColumnID]*pg.Node{column.ID: def.RawDefault}))
+	if _, err := bind.ColumnDefault(e, table, column); err != nil {
+		panic(pgerr.New(pgerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Plain()))
+	}
+	if column.Identity != 0 {
+		sequence := catalog.Clone(object.Locked[*catalog.Sequence](e, column.Sequence, storage.AccessExclusive))
+		sequences.Change(e, sequence, map[string]*pg.DefElem{"as": {Arg: &pg.Node{Node: &pg.Node_TypeName{TypeName: def.TypeName}}}})
+	}
+	if slices.Contains(table.Distribution.Keys, column.ID) && !canDistribute(column) {
+		table.Distribution = catalog.Distribution{Kind: catalog.Random}
+	}
+	for _, c := range catalog.Dependents[*catalog.Constraint](e.Catalog(), table.OID) {
+		if c.Type == catalog.ForeignKey {
+			edited := e.Catalog().With(table)
+			constraints.CheckKeyTypes(c, edited.Table(c.Table), edited.Table(c.RefTable))
+		}
+	}
+	rewrite(e, table, rows)
+	CheckNoTombstones(e, table, column.ID)
+	constraints.ValidateReferences(e, table, column.ID)
+}

@@ -1,0 +1,93 @@
+package tables
+
+import (
+	"fmt"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/ddl/constraints"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// The bits of TableLikeClause.Options.
+const (
+	likeComments    = 1 << 0
+	likeConstraints = 1 << 2
+	likeDefaults    = 1 << 3
+	likeGenerated   = 1 << 4
+	likeIdentity    = 1 << 5
+	likeIndexes     = 1 << 6
+)
+
+// like adds another relation's columns to a table, and returns what else it copies, read back from the source's definitions.
+func like(e *object.Env, table *catalog.Table, n *pg.TableLikeClause) (columns []*columnDefinition, declared []*pg.Constraint, indexes []*pg.IndexStmt) {
+	o := e.Open(object.RelationRef(n.Relation), storage.AccessShare, func(o catalog.Object) {
+		if o.Kind() == catalog.KindType {
+			e.Require(o, catalog.PrivUsage)
+		} else {
+			e.Require(o, catalog.PrivSelect)
+		}
+	})
+	if o.Kind() == catalog.KindIndex || o.Kind() == catalog.KindSequence {
+		panic(pgerr.New(pgerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, o.Head().Name).
+			Detail("%s", object.NotSupportedFor(o.Kind())).At(n.Relation.Location))
+	}
+	for _, c := range catalog.ColumnsOf(o) {
+		columns = append(columns, likeColumn(e, table, o, &c, n.Options))
+	}
+	for _, c := range constraints.OnTable(e, o.Head().OID) {
+		isKey := c.Type == catalog.PrimaryKey || c.Type == catalog.Unique
+		if isKey && n.Options&likeIndexes != 0 || c.Type == catalog.Check && n.Options&likeConstraints != 0 {
+			copied := reparse("CREATE TABLE t (" + pgerr.Must(system.ConstraintDefinition(e, c, false)) + ")").GetCreateStmt().TableElts[0].GetConstraint()
+			if !isKey {
+				copied.Conname = c.Name
+			}
+			declared = append(declared, copied)
+		}
+	}
+	for _, index := range catalog.Dependents[*catalog.Index](e.Catalog(), o.Head().OID) {
+		if n.Options&likeIndexes != 0 && index.Table == o.Head().OID && e.KeyOf(index) == nil {
+			copied := reparse(pgerr.Must(system.IndexDefinition(e, index, false))).GetIndexStmt()
+			copied.Idxname = ""
+			indexes = append(indexes, copied)
+		}
+	}
+	return columns, declared, indexes
+}
+
+func likeColumn(e *object.Env, table *catalog.Table, source catalog.Object, c *catalog.Column, including uint32) *columnDefinition {
+	column := addColumn(table, c.Name, c.Type)
+	column.NotNull, column.Generated = c.NotNull, c.Generated && including&likeGenerated != 0
+	if including&likeComments != 0 {
+		column.Comment = c.Comment
+	}
+	d := &columnDefinition{id: column.ID}
+	switch {
+	case c.Identity != 0 && including&likeIdentity != 0:
+		clauses := sequenceClauses(catalog.Get[*catalog.Sequence](e.Catalog(), c.Sequence))
+		d.value = &pg.Constraint{
+			Contype: pg.ConstrType_CONSTR_IDENTITY, GeneratedWhen: string(rune(c.Identity)),
+			Options: reparse("CREATE SEQUENCE s " + clauses).GetCreateSeqStmt().Options,
+		}
+	case c.Default != nil && (column.Generated || !c.Generated && including&likeDefaults != 0):
+		text := pgerr.Must(system.ColumnDefault(e, source.(*catalog.Table), c, false))
+		d.value = &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, RawExpr: reparse("SELECT " + text).GetSelectStmt().TargetList[0].GetResTarget().Val}
+	}
+	return d
+}
+
+func reparse(sql string) *pg.Node { return pgerr.Must(parse.One(sql)).Node }
+
+// sequenceClauses returns the options that make a sequence like s.
+func sequenceClauses(s *catalog.Sequence) string {
+	clauses := fmt.Sprintf("INCREMENT %d MINVALUE %d MAXVALUE %d START %d CACHE %d", s.Increment, s.Min, s.Max, s.Start, s.Cache)
+	if s.Cycle {
+		clauses += " CYCLE"
+	}
+	return clauses
+}

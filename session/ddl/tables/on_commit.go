@@ -1,0 +1,21 @@
+package tables
+
+import (
+	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// BeforeCommit carries out the ON COMMIT clauses of the session's temporary tables.
+func BeforeCommit(e *object.Env) {
+	e.Notify = func(string, *pgerr.Error) {}
+	for _, table := range catalog.Dependents[*catalog.Table](e.Catalog(), e.Scope().Schema(catalog.TempSchemaAlias).OID) {
+		switch table.OnCommit {
+		case catalog.DeleteRows:
+			empty(e, catalog.Clone(table))
+		case catalog.DropTable:
+			Remove(e, true, dependency.Address{OID: table.OID})
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package tables
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// empty puts a table with no rows. A keyed table's history, and incremental views, see them deleted.
+func empty(e *object.Env, table *catalog.Table) {
+	if table.Keyed != nil || !table.IsMaterializedView() && catalog.IncrementalViews(e.Catalog(), table.OID) != nil {
+		pgerr.Check(e.Txn.DeleteAll(e.Ctx, table))
+		return
+	}
+	table.Storage = e.Store.NewOID()
+	e.Put(table)
+}
+
+func Truncate(e *object.Env, n *pg.TruncateStmt) {
+	var tables []catalog.OID
+	for _, r := range n.Relations {
+		o := e.Open(object.RelationRef(r.GetRangeVar()), storage.AccessExclusive, func(o catalog.Object) { e.Require(object.AsTable(o), catalog.PrivTruncate) })
+		tables = append(tables, o.Head().OID)
+	}
+	for i := 0; i < len(tables); i++ {
+		for _, key := range catalog.Dependents[*catalog.Constraint](e.Catalog(), tables[i]) {
+			if key.RefTable != tables[i] || slices.Contains(tables, key.Table) {
+				continue
+			}
+			child := e.Catalog().Table(key.Table)
+			if n.Behavior != pg.DropBehavior_DROP_CASCADE {
+				panic(pgerr.New(pgerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
+					Detail(`Table "%s" references "%s".`, child.Name, e.Catalog().Table(tables[i]).Name).
+					Hint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, child.Name))
+			}
+			e.Require(child, catalog.PrivTruncate)
+			e.Notice(pgerr.SuccessfulCompletion, `truncate cascades to table "%s"`, child.Name)
+			e.CheckIdle(object.Locked[*catalog.Table](e, child.OID, storage.AccessExclusive))
+			tables = append(tables, child.OID)
+		}
+	}
+	for _, oid := range tables {
+		empty(e, catalog.Clone(e.Catalog().Table(oid)))
+		for _, s := range catalog.Dependents[*catalog.Sequence](e.Catalog(), oid) {
+			if n.RestartSeqs {
+				e.MustOwn(s)
+				s = catalog.Clone(object.Locked[*catalog.Sequence](e, s.OID, storage.AccessExclusive))
+				s.Storage, s.Restart = e.Store.NewOID(), nil
+				e.Put(s)
+			}
+		}
+	}
+}
