@@ -42,6 +42,9 @@ type field struct {
 	// These are a scalar's.
 	scalarType types.T
 	convert    converter
+	// isWordDecimal marks a numeric that is stored as an integer, which is read without convert's allocation.
+	isWordDecimal bool
+	scale         int
 }
 
 type shape uint8
@@ -66,9 +69,7 @@ func newField(c *pq.Column, leaves []pf.SchemaElement) *field {
 // newOccurrence describes a column as if it were not repeated.
 func newOccurrence(c *pq.Column, leaves []pf.SchemaElement) *field {
 	if c.Leaf() {
-		f := &field{name: c.Name(), shape: scalarShape, presentLevel: c.MaxDefinitionLevel(), leaves: 1}
-		f.scalarType, f.convert = readType(c.Type(), leaves[c.Index()])
-		return f
+		return newScalar(c, leaves[c.Index()])
 	}
 	inner := c.Columns()
 	if len(inner) == 1 && inner[0].Repeated() && c.Type().LogicalType() != nil {
@@ -79,6 +80,17 @@ func newOccurrence(c *pq.Column, leaves []pf.SchemaElement) *field {
 		child := newField(column, leaves)
 		f.children = append(f.children, child)
 		f.leaves += child.leaves
+	}
+	return f
+}
+
+func newScalar(c *pq.Column, schema pf.SchemaElement) *field {
+	f := &field{name: c.Name(), shape: scalarShape, presentLevel: c.MaxDefinitionLevel(), leaves: 1}
+	f.scalarType, f.convert = readType(c.Type(), schema)
+	declared, isDecimal := logicalType(c.Type(), schema).(*pf.DecimalType)
+	if isDecimal && isInteger(c.Type().Kind()) && declared.Scale >= 0 {
+		f.isWordDecimal = true
+		f.scale = int(declared.Scale)
 	}
 	return f
 }

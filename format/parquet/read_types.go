@@ -17,14 +17,17 @@ import (
 // converter reads a scalar that is not NULL. It panics on one of the wrong length.
 type converter func(pq.Value) types.Value
 
-// readType maps a leaf's type. It takes the leaf's schema too, since the
-// library's types leave out intervals and half floats.
-func readType(t pq.Type, schema pf.SchemaElement) (types.T, converter) {
-	logical := schema.LogicalType.Value
+// logicalType takes a leaf's schema too, since the library's types leave out half floats.
+func logicalType(t pq.Type, schema pf.SchemaElement) any {
 	if t.LogicalType() != nil {
-		logical = t.LogicalType().Value
+		return t.LogicalType().Value
 	}
-	switch l := logical.(type) {
+	return schema.LogicalType.Value
+}
+
+// readType maps a leaf's type.
+func readType(t pq.Type, schema pf.SchemaElement) (types.T, converter) {
+	switch l := logicalType(t, schema).(type) {
 	case *pf.Float16Type:
 		return types.Float4, readHalfFloat
 	case *pf.StringType, *pf.EnumType, *pf.NullType:
@@ -102,6 +105,8 @@ func timestampType(l *pf.TimestampType) (types.T, converter) {
 	}
 }
 
+func isInteger(kind pq.Kind) bool { return kind == pq.Int32 || kind == pq.Int64 }
+
 func integer(v pq.Value) int64 {
 	if v.Kind() == pq.Int32 {
 		return int64(v.Int32())
@@ -166,7 +171,7 @@ func readInterval(v pq.Value) types.Value {
 
 // readDecimal reads a coefficient: an integer, or big-endian bytes in two's complement.
 func readDecimal(v pq.Value, scale int) types.Value {
-	if v.Kind() == pq.Int32 || v.Kind() == pq.Int64 {
+	if isInteger(v.Kind()) {
 		return types.NumericValue(decimal.New(integer(v), scale))
 	}
 	b := v.ByteArray()

@@ -9,6 +9,7 @@ import (
 	pf "github.com/parquet-go/parquet-go/format"
 
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -126,6 +127,8 @@ func (r *Reader) setRow(i int, row pq.Row) {
 			v.SetAppended(i, f.appendJSON(v.Heap(), values))
 		case f.shape != scalarShape:
 			v.SetBytes(i, f.array(values).Bytes)
+		case f.isWordDecimal:
+			v.SetAppended(i, decimal.AppendScaled(v.Heap(), integer(values[0][0]), f.scale))
 		case v.Kind == vector.Bytes:
 			v.SetBytes(i, f.convert(values[0][0]).Bytes)
 		default:
