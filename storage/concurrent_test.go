@@ -230,7 +230,7 @@ func BenchmarkScanAfterUpdates(b *testing.B) {
 }
 
 func TestSteadyUpdatesLevelOff(t *testing.T) {
-	disk, updates := vfs.NewMem(), scale(20_000, 1_000_000)
+	disk, updates := vfs.NewMem(), scale(20_000, 1_000_000)/raceSlowdown
 	s, def, fresh, mostRows := churn(t, disk, updates)
 	bytes, rows := footprint(t, s, def)
 	freshBytes, freshRows := footprint(t, s, fresh)

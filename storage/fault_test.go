@@ -191,7 +191,7 @@ func simulate(seed uint64, wrap func(vfs.FS) vfs.FS) (err error) {
 }
 
 func TestFaults(t *testing.T) {
-	for seed := range uint64(scale(120, 1000) / livesPerSeed) {
+	for seed := range uint64(scale(120, 1000) / raceSlowdown / livesPerSeed) {
 		if err := simulate(seed, func(fs vfs.FS) vfs.FS { return fs }); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
