@@ -155,9 +155,9 @@ func TestBackupOfFormat1IsRefusedOnlyIfItsLogLostSomething(t *testing.T) {
 	}
 }
 
-func newestFile(files map[string]string, part string) (newest string) {
+func newestFile(files map[string]string, infix string) (newest string) {
 	for name := range files {
-		if strings.Contains(name, part) {
+		if strings.Contains(name, infix) {
 			newest = max(newest, name)
 		}
 	}

@@ -101,10 +101,14 @@ func (s *Store) verifyLogEnd(last uint64) (err error) {
 	// In a backup of format 1, nothing else shows that the log is whole.
 	endsAsCopy := false
 	s.logDoubt, err = logdb.Verify(s.logConfig(), func(batch batchrepr.Reader) {
-		for kind, key, _, ok, _ := batch.Next(); ok; kind, key, _, ok, _ = batch.Next() {
-			if kind == pebble.InternalKeyKindLogData {
+		for {
+			kind, key, _, ok, _ := batch.Next()
+			switch {
+			case !ok:
+				return
+			case kind == pebble.InternalKeyKindLogData:
 				endsAsCopy = true
-			} else if bytes.Equal(key, []byte{countersPrefix}) {
+			case bytes.Equal(key, []byte{countersPrefix}): // which every commit writes
 				endsAsCopy = false
 			}
 		}
@@ -119,6 +123,7 @@ func (s *Store) verifyLogEnd(last uint64) (err error) {
 	return err
 }
 
+// reopenLog opens the log for writing, once recover has found it sound.
 func (s *Store) reopenLog() (err error) {
 	s.warnIf("the commit log is damaged near its end", s.logDoubt)
 	s.warnIf("could not free disk space", s.dir.MakeRoomToStart())
@@ -138,6 +143,7 @@ func (s *Store) reopenLog() (err error) {
 	return nil
 }
 
+// readState reads every record but the state of views, which stays in the log.
 func (s *Store) readState(db *pebble.DB) (*state, error) {
 	records, err := db.NewIter(&pebble.IterOptions{UpperBound: []byte{viewstate.FirstPrefix}})
 	if err != nil {

@@ -109,7 +109,7 @@ func (p *Plan) Maintain(env Env, view *logical.Target) (err error) {
 		return err
 	}
 	r.state.Commits++
-	r.state.Upkeep += time.Since(started)
+	r.state.MaintenanceTime += time.Since(started)
 	return nil
 }
 

@@ -19,7 +19,7 @@ func init() {
 			if info, allowed := l.Guard().ViewInfo(t.OID); allowed {
 				l.add(row{
 					"oid": t.OID, "schemaname": l.scope.FullName(t).Schema, "viewname": t.Name,
-					"state_bytes": info.Bytes, "builds": info.Builds, "commits": info.Commits, "upkeep_ms": info.Upkeep.Seconds() * 1000,
+					"state_bytes": info.Bytes, "builds": info.Builds, "commits": info.Commits, "upkeep_ms": info.MaintenanceTime.Seconds() * 1000,
 				})
 			}
 		}

@@ -64,7 +64,8 @@ func Decode(b *vector.Batch, src []byte) error {
 		return errMalformed
 	}
 	rows, columns := int(le.Uint32(src)), int(le.Uint32(src[4:]))
-	if src = src[8:]; 4*columns > len(src) {
+	src = src[8:]
+	if 4*columns > len(src) {
 		return errMalformed
 	}
 	if len(b.Columns) != columns {
@@ -73,7 +74,8 @@ func Decode(b *vector.Batch, src []byte) error {
 	b.Rows = rows
 	for _, v := range b.Columns {
 		var ok bool
-		if src, ok = decodeColumn(v, src, rows); !ok {
+		src, ok = decodeColumn(v, src, rows)
+		if !ok {
 			return errMalformed
 		}
 	}
@@ -84,12 +86,15 @@ func decodeColumn(v *vector.Vector, src []byte, rows int) (rest []byte, ok bool)
 	if len(src) < 4 || src[0] > byte(vector.Bytes) || src[1] > 1 {
 		return nil, false
 	}
-	kind, nullBytes, scale := vector.Kind(src[0]), int(src[1])*rows, int(le.Uint16(src[2:]))
+	kind := vector.Kind(src[0])
+	nullBytes := int(src[1]) * rows
+	scale := int(le.Uint16(src[2:]))
+	src = src[4:]
 	width := 8
 	if kind == vector.Bytes {
 		width = 4
 	}
-	if src = src[4:]; len(src) < nullBytes+width*rows {
+	if len(src) < nullBytes+width*rows {
 		return nil, false
 	}
 	v.Reset(kind, rows)
@@ -100,7 +105,8 @@ func decodeColumn(v *vector.Vector, src []byte, rows int) (rest []byte, ok bool)
 			nulls[i] = src[i] != 0
 		}
 	}
-	words, rest := src[nullBytes:], src[nullBytes+width*rows:]
+	words := src[nullBytes:]
+	rest = words[width*rows:]
 	if kind != vector.Bytes {
 		for i := range v.Words {
 			v.Words[i] = int64(le.Uint64(words[8*i:]))

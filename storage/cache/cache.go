@@ -71,7 +71,8 @@ var lastSlot atomic.Uint64
 func (s *Source) slot(key Key) *slot {
 	found, ok := s.slots.Load(key)
 	if !ok {
-		const odd = 0x9e3779b97f4a7c15 // ristretto takes a key for its hash, and this spreads them without making two the same
+		// ristretto takes a key for its hash, and an odd factor spreads them without making two the same.
+		const odd = 0x9e3779b97f4a7c15
 		found, _ = s.slots.LoadOrStore(key, &slot{id: lastSlot.Add(1) * odd})
 	}
 	return found.(*slot)
@@ -92,6 +93,7 @@ func Get[T Sized](c *Cache, source *Source, key Key, load func() (T, error)) (T,
 	return value.(T), err
 }
 
+// fill loads a value, or shares a load that is under way.
 func (c *Cache) fill(s *slot, load func() (Sized, error)) (Sized, error) {
 	if !s.loading.CompareAndSwap(nil, &load) {
 		// The other's error may be its own, such as a cancel.
@@ -109,10 +111,13 @@ func (c *Cache) fill(s *slot, load func() (Sized, error)) (Sized, error) {
 	}
 	const overhead = 256
 	cost := value.Size() + overhead
-	if previous := s.lastUse.Swap(c.misses.Add(1)); previous > 0 && c.entries.RemainingCost() < cost && cost <= c.entries.MaxCost() {
+	previous := s.lastUse.Swap(c.misses.Add(1))
+	missedAgain := previous > 0
+	needsRoom := c.entries.RemainingCost() < cost && cost <= c.entries.MaxCost()
+	if missedAgain && needsRoom {
 		c.sweep(previous, cost)
 	}
-	c.entries.Set(s.id, entry{s, value, cost}, cost)
+	c.entries.Set(s.id, entry{slot: s, value: value, cost: cost}, cost)
 	c.entries.Wait()
 	return value, nil
 }
@@ -127,10 +132,13 @@ func (c *Cache) sweep(before, bytes int64) {
 		return
 	}
 	var idle []uint64
-	wanted, visited := bytes+c.entries.MaxCost()/16, int64(0)
+	var visited int64
+	wanted := bytes + c.entries.MaxCost()/16
 	c.entries.IterValues(func(e entry) (stop bool) {
-		if visited++; e.lastUse.Load() < before {
-			idle, wanted = append(idle, e.id), wanted-e.cost
+		visited++
+		if e.lastUse.Load() < before {
+			idle = append(idle, e.id)
+			wanted -= e.cost
 		}
 		return wanted <= 0
 	})

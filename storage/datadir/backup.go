@@ -46,7 +46,9 @@ func (s *Summer) Write(p []byte) (int, error) {
 }
 
 // Sum returns the sum of a file that has those bytes.
-func (s *Summer) Sum(name string) FileSum { return FileSum{name, s.size, s.hash.Sum64()} }
+func (s *Summer) Sum(name string) FileSum {
+	return FileSum{Name: name, Size: s.size, XXH3: s.hash.Sum64()}
+}
 
 // VerifyBackup compares the directory with its BackupFile, if it has one.
 func (d Dir) VerifyBackup() error {
@@ -61,7 +63,8 @@ func (d Dir) VerifyBackup() error {
 		return d.damagedBackup("%s is no list of files", BackupFile)
 	}
 	for _, want := range contents.Files {
-		switch got, err := d.sum(want.Name); {
+		got, err := d.sum(want.Name)
+		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return d.damagedBackup("%s is missing", want.Name)
 		case err != nil:

@@ -47,9 +47,9 @@ func (d Dir) Join(names ...string) string {
 	return d.FS.PathJoin(append([]string{d.Path}, names...)...)
 }
 
-// FileName names the file of a table's part.
-func FileName(storage catalog.OID, part uint64) string {
-	return fmt.Sprintf("%d-%d%s", storage, part, FileSuffix)
+// FileName names the file of a table's fragment.
+func FileName(storage catalog.OID, fragment uint64) string {
+	return fmt.Sprintf("%d-%d%s", storage, fragment, FileSuffix)
 }
 
 // Inspect refuses a directory that this version must not touch, and reports
@@ -136,7 +136,7 @@ func (d Dir) MoveMark(from, to uint64) error {
 }
 
 // SetOrphansAside moves away the data files that no commit names: those of
-// transactions that never committed, and those that upkeep had yet to remove.
+// transactions that never committed, and those that the background had yet to remove.
 func (d Dir) SetOrphansAside(named map[string]bool) error {
 	names, err := d.FS.List(d.Join(Data))
 	if errors.Is(err, fs.ErrNotExist) {

@@ -70,7 +70,8 @@ func Read(r io.ReaderAt, chunk *Chunk) (*vector.Packed, error) {
 		return nil, err
 	}
 	v.InternDict()
-	if v.Words = d.words; chunk.Nulls > 0 {
+	v.Words = d.words
+	if chunk.Nulls > 0 {
 		d.spread(v, chunk.Rows-chunk.Nulls)
 	}
 	return vector.Pack(v), nil
@@ -96,7 +97,7 @@ func (d *decoder) decode(v *vector.Vector, chunk *Chunk) error {
 		return err
 	}
 	page, _ := header.DataPageHeader.Get()
-	if page.Encoding == format.DeltaLengthByteArray {
+	if page.Encoding == format.DeltaLengthByteArray { // the only pages that are compressed
 		if d.page, err = s2.Decode(d.page[:cap(d.page)], body); err != nil {
 			return err
 		}
@@ -124,18 +125,22 @@ func (d *decoder) decodeValues(v *vector.Vector, encoding format.Encoding, body 
 		words, err = wordEncoding.DecodeInt64(v.Words[:0], body)
 		copy(v.Words, words)
 	case format.RLEDictionary:
-		if d.codes, err = codeEncoding.DecodeInt32(d.codes, body); err == nil {
-			for i := range v.Words {
-				v.Words[i] = int64(d.codes[i])
-			}
+		d.codes, err = codeEncoding.DecodeInt32(d.codes, body)
+		if err != nil {
+			return err
+		}
+		for i := range v.Words {
+			v.Words[i] = int64(d.codes[i])
 		}
 	case format.DeltaLengthByteArray:
 		var heap []byte
-		if heap, d.offsets, err = stringEncoding.DecodeByteArray(make([]byte, 0, heapSize), body, d.offsets); err == nil {
-			v.Borrow(heap)
-			for i := range v.Words {
-				v.Words[i] = vector.Ref(int(d.offsets[i]), int(d.offsets[i+1]-d.offsets[i]))
-			}
+		heap, d.offsets, err = stringEncoding.DecodeByteArray(make([]byte, 0, heapSize), body, d.offsets)
+		if err != nil {
+			return err
+		}
+		v.Borrow(heap)
+		for i := range v.Words {
+			v.Words[i] = vector.Ref(int(d.offsets[i]), int(d.offsets[i+1]-d.offsets[i]))
 		}
 	default:
 		err = fmt.Errorf("unknown encoding %s", encoding)

@@ -29,13 +29,14 @@ func (d *dictionary) build(v *vector.Vector) bool {
 	limit := min(maxEntries, v.Len()/3+1)
 	for i := range v.Words {
 		value := v.Bytes(i)
-		slot := uint16(xxh3.Hash(value))
+		slot := uint16(xxh3.Hash(value)) // probing wraps around with the type
 		for d.slots[slot] != 0 && !bytes.Equal(d.entries.Bytes(int(d.slots[slot]-1)), value) {
 			slot++
 		}
 		if d.slots[slot] == 0 {
 			n := d.entries.Len()
-			if n == limit || n >= trialRows && n > i-i/16 {
+			nearlyUnique := n >= trialRows && n > i-i/16
+			if n == limit || nearlyUnique {
 				return false
 			}
 			d.entries.Words = append(d.entries.Words, 0)

@@ -59,12 +59,14 @@ func (e *encoder) encode(column Column, v *vector.Vector, offset int64) (Chunk, 
 	} else {
 		chunk.Summary = Summarize(column.Type, values)
 	}
-	chunk.Rows, chunk.Nulls = v.Len(), v.Len()-values.Len()
+	chunk.Rows = v.Len()
+	chunk.Nulls = v.Len() - values.Len()
 	if chunk.Nulls > 0 {
 		chunk.SortedRun = 0
 	}
 	if column.ID < 0 {
-		chunk.Sketch = nil // only a table's own columns are estimated, and a sketch is most of what describes a small file
+		// Only a table's own columns are estimated, and a sketch is most of what describes a small file.
+		chunk.Sketch = nil
 	}
 
 	switch {
@@ -72,10 +74,12 @@ func (e *encoder) encode(column Column, v *vector.Vector, offset int64) (Chunk, 
 		err = pgerr.New(pgerr.ProgramLimitExceeded, "values are too large to be written together").
 			Hint("Write fewer rows with each statement.")
 	case coded:
-		encoding, err = format.RLEDictionary, e.encodeCodes(offset)
+		encoding = format.RLEDictionary
+		err = e.encodeCodes(offset)
 	case values.Kind == vector.Bytes:
 		e.described.Codec = format.Snappy
-		encoding, err = format.DeltaLengthByteArray, e.encodeStrings(values)
+		encoding = format.DeltaLengthByteArray
+		err = e.encodeStrings(values)
 	case column.Type.Rep == types.RepFloat:
 		encoding = format.Plain
 		e.data, err = binary.Append(e.data[:0], binary.LittleEndian, values.Words)
@@ -96,7 +100,8 @@ func (e *encoder) splitNulls(v *vector.Vector) (_ *vector.Vector, err error) {
 	if !v.HasNulls() {
 		return v, nil
 	}
-	e.levels, e.rows = vector.Resize(e.levels, v.Len()), e.rows[:0]
+	e.levels = vector.Resize(e.levels, v.Len())
+	e.rows = e.rows[:0]
 	for i, null := range v.Nulls {
 		e.levels[i] = byte(vector.Bit(!null))
 		if !null {
@@ -105,8 +110,13 @@ func (e *encoder) splitNulls(v *vector.Vector) (_ *vector.Vector, err error) {
 	}
 	e.present.Gather(v, e.rows)
 	e.data, err = levelEncoding.EncodeLevels(e.data, e.levels)
-	e.page = append(binary.LittleEndian.AppendUint32(e.page, uint32(len(e.data))), e.data...)
+	e.page = appendWithLength(e.page, e.data)
 	return &e.present, err
+}
+
+func appendWithLength(dst, data []byte) []byte {
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(data)))
+	return append(dst, data...)
 }
 
 // narrow returns numerics as scaled words if they share a scale and all fit.
@@ -126,7 +136,8 @@ func (e *encoder) narrow(t types.T, v *vector.Vector) *vector.Vector {
 		if !ok || i > 0 && scale != e.scaled.Scale {
 			return v
 		}
-		e.scaled.Words[i], e.scaled.Scale = coef, scale
+		e.scaled.Words[i] = coef
+		e.scaled.Scale = scale
 	}
 	return &e.scaled
 }
@@ -142,12 +153,12 @@ func (e *encoder) summarizeCoded(t types.T) Summary {
 	return s
 }
 
+// encodeCodes adds the dictionary page, and leaves the rows' codes in e.data.
 func (e *encoder) encodeCodes(offset int64) (err error) {
 	entries := &e.dictionary.entries
 	e.data = e.data[:0]
 	for i := range entries.Words {
-		entry := entries.Bytes(i)
-		e.data = append(binary.LittleEndian.AppendUint32(e.data, uint32(len(entry))), entry...)
+		e.data = appendWithLength(e.data, entries.Bytes(i))
 	}
 	err = e.addPage(format.PageHeader{
 		Type:                 format.DictionaryPage,
@@ -157,13 +168,15 @@ func (e *encoder) encodeCodes(offset int64) (err error) {
 		return err
 	}
 	e.described.Encoding = append(e.described.Encoding, format.Plain)
-	e.described.DictionaryPageOffset, e.described.DataPageOffset = offset, offset+int64(len(e.out))
+	e.described.DictionaryPageOffset = offset
+	e.described.DataPageOffset = offset + int64(len(e.out))
 	e.data, err = codeEncoding.EncodeInt32(e.data, e.dictionary.codes)
 	return err
 }
 
 func (e *encoder) encodeStrings(v *vector.Vector) (err error) {
-	e.heap, e.offsets = e.heap[:0], append(e.offsets[:0], 0)
+	e.heap = e.heap[:0]
+	e.offsets = append(e.offsets[:0], 0)
 	for i := range v.Words {
 		e.heap = append(e.heap, v.Bytes(i)...)
 		e.offsets = append(e.offsets, uint32(len(e.heap)))
@@ -195,7 +208,8 @@ func (e *encoder) addPage(header format.PageHeader, body []byte) error {
 	}
 	header.CompressedPageSize = int32(len(body))
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
-	e.out = append(append(e.out, encoded...), body...)
+	e.out = append(e.out, encoded...)
+	e.out = append(e.out, body...)
 	e.described.TotalCompressedSize = int64(len(e.out))
 	e.described.TotalUncompressedSize += int64(len(encoded)) + int64(header.UncompressedPageSize)
 	return err

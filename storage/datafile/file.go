@@ -82,7 +82,7 @@ type output struct {
 }
 
 func (o *output) write(data []byte) (Extent, error) {
-	extent := Extent{o.offset, int64(len(data)), xxh3.Hash(data)}
+	extent := Extent{Offset: o.offset, Length: int64(len(data)), Checksum: xxh3.Hash(data)}
 	o.offset += extent.Length
 	_, err := o.w.Write(data)
 	return extent, err
@@ -92,7 +92,8 @@ func (o *output) write(data []byte) (Extent, error) {
 func Write(w io.Writer, columns []Column, rows *vector.Batch) (_ *Meta, err error) {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
-	out, meta := output{w: w}, &Meta{Rows: rows.Rows}
+	out := output{w: w}
+	meta := &Meta{Rows: rows.Rows}
 	if meta.Header, err = out.write([]byte(magic)); err != nil {
 		return nil, err
 	}
@@ -109,7 +110,8 @@ func Write(w io.Writer, columns []Column, rows *vector.Batch) (_ *Meta, err erro
 		element := schemaElement(column, &chunk)
 		described.Type, _ = element.Type.Get()
 		described.PathInSchema = []string{element.Name}
-		meta.Chunks, schema = append(meta.Chunks, chunk), append(schema, element)
+		meta.Chunks = append(meta.Chunks, chunk)
+		schema = append(schema, element)
 		group.Columns = append(group.Columns, format.ColumnChunk{MetaData: described})
 		group.TotalByteSize += described.TotalUncompressedSize
 	}
@@ -124,6 +126,7 @@ func Write(w io.Writer, columns []Column, rows *vector.Batch) (_ *Meta, err erro
 	return meta, err
 }
 
+// schemaElement describes a column for other tools.
 func schemaElement(column Column, chunk *Chunk) format.SchemaElement {
 	element := format.SchemaElement{
 		Name:           "c" + strconv.Itoa(int(column.ID)),
@@ -137,6 +140,7 @@ func schemaElement(column Column, chunk *Chunk) format.SchemaElement {
 		element.RepetitionType.Set(format.Optional)
 	}
 	precision, _, _ := column.Type.Precision()
+	fitsDecimal := 0 < precision && precision <= decimal.MaxWordDigits && chunk.Scale <= precision
 	switch {
 	case column.Type.Rep == types.RepFloat:
 		element.Type.Set(format.Double)
@@ -145,7 +149,7 @@ func schemaElement(column Column, chunk *Chunk) format.SchemaElement {
 		if column.Type.Category == types.CategoryString {
 			element.ConvertedType.Set(deprecated.UTF8)
 		}
-	case chunk.Kind == vector.Scaled && 0 < precision && precision <= decimal.MaxWordDigits && chunk.Scale <= precision:
+	case chunk.Kind == vector.Scaled && fitsDecimal:
 		element.ConvertedType.Set(deprecated.Decimal)
 		element.Precision.Set(int32(precision))
 		element.Scale.Set(int32(chunk.Scale))

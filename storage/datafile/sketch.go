@@ -21,7 +21,8 @@ func newSketch() Sketch { return make(Sketch, sketchSize) }
 func (s Sketch) registers() *registers { return (*registers)(s) }
 
 func (r *registers) add(hash uint64) {
-	i, rank := hash%sketchSize, byte(bits.LeadingZeros64(hash|sketchSize)+1)
+	i := hash % sketchSize
+	rank := byte(bits.LeadingZeros64(hash|sketchSize) + 1)
 	if rank > r[i] {
 		r[i] = rank
 	}
@@ -44,13 +45,13 @@ func (s Sketch) Distinct() float64 {
 	const m = float64(sketchSize)
 	sum, empty := 0.0, 0.0
 	for _, rank := range s {
-		sum += math.Float64frombits(uint64(1023-int(rank)) << 52)
+		sum += math.Float64frombits(uint64(1023-int(rank)) << 52) // 2 to the power of -rank
 		if rank == 0 {
 			empty++
 		}
 	}
 	estimate := 0.7213 / (1 + 1.079/m) * m * m / sum
-	if estimate <= 2.5*m && empty > 0 {
+	if estimate <= 2.5*m && empty > 0 { // linear counting is better for few values
 		return math.Round(m * math.Log(m/empty))
 	}
 	return estimate

@@ -50,6 +50,7 @@ func Summarize(t types.T, v *vector.Vector) Summary {
 	return s
 }
 
+// sortedRun returns the most words that are equal, or zero if the words ever fall.
 func sortedRun(words []int64) (longest int) {
 	start := 0
 	for i, w := range words {
@@ -82,11 +83,13 @@ func (s *Summary) describeValues(t types.T, v *vector.Vector) {
 	least, greatest := scan(keys, first)
 	s.Min, s.Max = v.Value(least, nil), v.Value(greatest, nil)
 	if t.Incomparable || max(len(s.Min.Bytes), len(s.Max.Bytes)) > maxBound {
-		s.Bounded, s.Min, s.Max = false, types.Null, types.Null
+		s.Bounded = false
+		s.Min, s.Max = types.Null, types.Null
 	}
 	s.Min, s.Max = s.Min.Clone(), s.Max.Clone()
 }
 
+// scanWords fills the sketch, and returns the rows of the extremes. The first row that is not NULL is given.
 func (s *Summary) scanWords(keys *vector.Vector, first int) (least, greatest int) {
 	least, greatest = first, first
 	lo, hi := keys.Words[first], keys.Words[first]
@@ -128,13 +131,15 @@ func (s *Summary) scanStrings(keys *vector.Vector, first int) (least, greatest i
 // Merge makes s describe other's rows too. It starts from the zero Summary.
 func (s *Summary) Merge(t types.T, other *Summary) {
 	if s.Rows == 0 {
-		s.Bounded, s.Min, s.Max = true, types.Null, types.Null
+		s.Bounded = true
+		s.Min, s.Max = types.Null, types.Null
 	}
 	s.Rows += other.Rows
 	s.Nulls += other.Nulls
 	s.Bytes += other.Bytes
 	s.Sketch.merge(other.Sketch)
-	switch s.Bounded = s.Bounded && other.Bounded; {
+	s.Bounded = s.Bounded && other.Bounded
+	switch {
 	case !s.Bounded:
 		s.Min, s.Max = types.Null, types.Null
 	case s.Min.Null:

@@ -34,7 +34,9 @@ func (x *Index) Len() int { return len(x.entries) }
 func (x *Index) Size() int64 { return int64(4*cap(x.buckets) + 8*cap(x.entries)) }
 
 // Clone returns an index that shares nothing with x.
-func (x *Index) Clone() *Index { return &Index{slices.Clone(x.buckets), slices.Clone(x.entries)} }
+func (x *Index) Clone() *Index {
+	return &Index{buckets: slices.Clone(x.buckets), entries: slices.Clone(x.entries)}
+}
 
 // Add indexes the next rows.
 func (x *Index) Add(hashes []uint32) {
@@ -44,11 +46,13 @@ func (x *Index) Add(hashes []uint32) {
 		x.entries = append(x.entries, entry{hash: hash})
 	}
 	if len(x.entries) > len(x.buckets) {
-		x.buckets, linked = make([]link, cap(x.entries)+len(x.buckets)), 0
+		x.buckets = make([]link, cap(x.entries)+len(x.buckets))
+		linked = 0
 	}
 	for i := linked; i < len(x.entries); i++ {
 		bucket := x.bucket(x.entries[i].hash)
-		x.entries[i].next, *bucket = *bucket, link(i+1)
+		x.entries[i].next = *bucket
+		*bucket = link(i + 1)
 	}
 }
 
@@ -78,7 +82,9 @@ func (x *Index) chain(first link, hash uint32) iter.Seq[int32] {
 // Unlink takes the rows that are gone off a hash's chain, until the index next grows.
 func (x *Index) Unlink(hash uint32, isGone func(row int32) bool) {
 	for at := x.bucket(hash); *at != 0; {
-		if e := &x.entries[*at-1]; isGone(int32(*at - 1)) {
+		row := int32(*at - 1)
+		e := &x.entries[row]
+		if isGone(row) {
 			*at = e.next
 		} else {
 			at = &e.next

@@ -24,7 +24,13 @@ func (m *Manager) List() (entries []Entry) {
 		}
 	}
 	for _, r := range m.queue {
-		entries = append(entries, Entry{PID: r.owner.PID, Resource: r.resource, Mode: r.mode, Row: r.resource.rows, Transaction: r.target != nil})
+		entries = append(entries, Entry{
+			PID:         r.owner.PID,
+			Resource:    r.resource,
+			Mode:        r.mode,
+			Row:         r.resource.rows,
+			Transaction: r.target != nil,
+		})
 	}
 	return entries
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/internal/idset"
+	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/sql/catalog"
 )
 
@@ -44,12 +45,12 @@ type Resource struct {
 type holding struct {
 	owner    *Owner
 	resource Resource
-	modes    modes
+	modes    modeSet
 	// rows has the ids that are locked in each mode, so a million cost little.
 	rows [AccessExclusive + 1]*idset.Set
 }
 
-func (h *holding) modesOn(row int64) (held modes) {
+func (h *holding) modesOn(row int64) (held modeSet) {
 	if !h.resource.rows {
 		return h.modes
 	}
@@ -75,26 +76,27 @@ type Owner struct {
 	// PID names the owner's session. It is set before the first lock.
 	PID uint32
 
-	manager  *Manager
-	holdings []*holding
-	marked   bool
-	grants   []grant // since the first mark
-	sealed   int     // grants before the newest mark
-	epoch    Epoch
+	manager    *Manager
+	holdings   []*holding
+	marked     bool    // there has been a mark, so grants are noted
+	grants     []grant // since the first mark
+	beforeMark int     // grants before the newest mark
+	epoch      Epoch
 }
 
 // NewOwner returns an owner with no locks.
 func (m *Manager) NewOwner() *Owner { return &Owner{manager: m} }
 
-// is reports whether two owners belong to one session, which never waits for itself.
-func (o *Owner) is(other *Owner) bool { return o == other || o.PID != 0 && o.PID == other.PID }
+// sameSession reports whether two owners belong to one session, which never waits for itself.
+func (o *Owner) sameSession(other *Owner) bool { return o == other || o.PID != 0 && o.PID == other.PID }
 
 // Unlock gives back one lock of an owner that will not go back to a mark.
 func (o *Owner) Unlock(resource Resource, mode Mode) {
 	o.manager.mu.Lock()
 	defer o.manager.mu.Unlock()
 	h := o.holding(resource)
-	if h.modes &^= setOf(mode); h.modes == 0 {
+	h.modes &^= setOf(mode)
+	if h.modes == 0 {
 		o.manager.forget(h)
 		o.holdings = slices.DeleteFunc(o.holdings, func(other *holding) bool { return other == h })
 	}
@@ -102,7 +104,8 @@ func (o *Owner) Unlock(resource Resource, mode Mode) {
 }
 
 func (m *Manager) forget(h *holding) {
-	if rest := slices.DeleteFunc(m.holders[h.resource], func(other *holding) bool { return other == h }); len(rest) > 0 {
+	rest := slices.DeleteFunc(m.holders[h.resource], func(other *holding) bool { return other == h })
+	if len(rest) > 0 {
 		m.holders[h.resource] = rest
 	} else {
 		delete(m.holders, h.resource)
@@ -119,16 +122,20 @@ func (o *Owner) Lock(ctx context.Context, resource Resource, mode Mode, policy W
 // LockRows locks rows of a table in the given order, and returns those that it
 // got: all of them, unless the policy is SkipLocked.
 func (o *Owner) LockRows(ctx context.Context, table catalog.OID, ids []int64, mode Mode, policy WaitPolicy) ([]int64, error) {
-	m, resource := o.manager, Resource{Object: table, rows: true}
+	m := o.manager
+	resource := Resource{Object: table, rows: true}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if holders := m.holders[resource]; len(m.queue) == 0 && (len(holders) == 0 || len(holders) == 1 && holders[0].owner == o) {
+	holders := m.holders[resource]
+	isAlone := len(holders) == 0 || len(holders) == 1 && holders[0].owner == o
+	if isAlone && len(m.queue) == 0 {
 		o.take(resource, mode, ids...)
 		return ids, nil
 	}
 	locked := make([]int64, 0, len(ids))
 	for _, id := range ids {
-		switch err := o.acquire(ctx, request{owner: o, resource: resource, row: id, mode: mode}, policy); {
+		err := o.acquire(ctx, request{owner: o, resource: resource, row: id, mode: mode}, policy)
+		switch {
 		case err == nil:
 			locked = append(locked, id)
 		case policy != SkipLocked:
@@ -141,7 +148,7 @@ func (o *Owner) LockRows(ctx context.Context, table catalog.OID, ids []int64, mo
 func (o *Owner) acquire(ctx context.Context, r request, policy WaitPolicy) error {
 	// Those who queued may be waiting for this owner, so it does not queue behind them.
 	if h := o.holding(r.resource); h != nil {
-		r.jumps = h.modesOn(r.row) != 0
+		r.jumpsQueue = h.modesOn(r.row) != 0
 	}
 	switch {
 	case !o.manager.blocked(&r):
@@ -164,13 +171,12 @@ func (o *Owner) holding(resource Resource) *holding {
 
 // take records a lock that nothing stands in the way of.
 func (o *Owner) take(resource Resource, mode Mode, rows ...int64) {
-	m, h := o.manager, o.holding(resource)
+	m := o.manager
+	h := o.holding(resource)
 	if h == nil {
-		if m.holders == nil {
-			m.holders = map[Resource][]*holding{}
-		}
 		h = &holding{owner: o, resource: resource}
-		m.holders[resource], o.holdings = append(m.holders[resource], h), append(o.holdings, h)
+		lazymap.Set(&m.holders, resource, append(m.holders[resource], h))
+		o.holdings = append(o.holdings, h)
 	}
 	if !resource.rows {
 		if o.marked && h.modes&setOf(mode) == 0 {
@@ -189,9 +195,11 @@ func (o *Owner) take(resource Resource, mode Mode, rows ...int64) {
 	}
 }
 
+// rowGrant returns the set in which to note rows that are locked now. The last grant serves, unless a mark has come since.
 func (o *Owner) rowGrant(h *holding, mode Mode) *idset.Set {
-	if n := len(o.grants); n == o.sealed || o.grants[n-1].holding != h || o.grants[n-1].mode != mode {
-		o.grants = append(o.grants, grant{h, mode, new(idset.Set)})
+	n := len(o.grants)
+	if n == o.beforeMark || o.grants[n-1].holding != h || o.grants[n-1].mode != mode {
+		o.grants = append(o.grants, grant{holding: h, mode: mode, rows: new(idset.Set)})
 	}
 	return o.grants[len(o.grants)-1].rows
 }
@@ -203,8 +211,9 @@ type Mark int
 func (o *Owner) Mark() Mark {
 	o.manager.mu.Lock()
 	defer o.manager.mu.Unlock()
-	o.marked, o.sealed = true, len(o.grants)
-	return Mark(o.sealed)
+	o.marked = true
+	o.beforeMark = len(o.grants)
+	return Mark(o.beforeMark)
 }
 
 // ReleaseTo gives back the locks that were taken after the mark.
@@ -218,7 +227,8 @@ func (o *Owner) ReleaseTo(mark Mark) {
 			g.holding.modes &^= setOf(g.mode)
 		}
 	}
-	o.grants, o.sealed = o.grants[:mark], int(mark)
+	o.grants = o.grants[:mark]
+	o.beforeMark = int(mark)
 	o.epoch++
 	o.manager.grantWaiting()
 }
@@ -231,6 +241,8 @@ func (o *Owner) ReleaseAll() {
 	for _, h := range o.holdings {
 		m.forget(h)
 	}
-	o.holdings, o.grants, o.epoch = nil, nil, ended
+	o.holdings = nil
+	o.grants = nil
+	o.epoch = ended
 	m.grantWaiting()
 }

@@ -23,17 +23,17 @@ const (
 	ForUpdate      = AccessExclusive
 )
 
-// modes is a set of modes.
-type modes uint16
+// modeSet is a set of modes.
+type modeSet uint16
 
-func setOf(list ...Mode) (set modes) {
+func setOf(list ...Mode) (set modeSet) {
 	for _, m := range list {
 		set |= 1 << m
 	}
 	return set
 }
 
-var conflicts = [...]modes{
+var conflicts = [...]modeSet{
 	AccessShare:          setOf(AccessExclusive),
 	RowShare:             setOf(Exclusive, AccessExclusive),
 	RowExclusive:         setOf(Share, ShareRowExclusive, Exclusive, AccessExclusive),

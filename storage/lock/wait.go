@@ -19,7 +19,8 @@ type request struct {
 	resource Resource
 	row      int64
 	mode     Mode
-	jumps    bool // it does not wait for earlier requests
+	// jumpsQueue says that it does not wait for earlier requests.
+	jumpsQueue bool
 
 	target *Owner
 	epoch  Epoch
@@ -59,7 +60,8 @@ func (m *Manager) Blockers(pid uint32) (pids []uint32) {
 	return pids
 }
 
-// blockers yields the owners that r waits for, and whether each is merely ahead in the queue.
+// blockers yields the owners that r waits for: first those that hold what it wants,
+// and then, marked as soft, those that are ahead of it in the queue.
 func (m *Manager) blockers(r *request) iter.Seq2[*Owner, bool] {
 	return func(yield func(*Owner, bool) bool) {
 		if r.target != nil {
@@ -69,20 +71,27 @@ func (m *Manager) blockers(r *request) iter.Seq2[*Owner, bool] {
 			return
 		}
 		for _, h := range m.holders[r.resource] {
-			if !h.owner.is(r.owner) && h.modesOn(r.row)&conflicts[r.mode] != 0 && !yield(h.owner, false) {
+			if r.conflictsWith(h.owner, h.modesOn(r.row)) && !yield(h.owner, false) {
 				return
 			}
 		}
+		if r.jumpsQueue {
+			return
+		}
 		for _, ahead := range m.queue {
-			if ahead == r || r.jumps {
+			if ahead == r {
 				return
 			}
-			if !ahead.owner.is(r.owner) && ahead.row == r.row && ahead.resource == r.resource &&
-				setOf(ahead.mode)&conflicts[r.mode] != 0 && !yield(ahead.owner, true) {
+			wantsTheSame := ahead.row == r.row && ahead.resource == r.resource
+			if wantsTheSame && r.conflictsWith(ahead.owner, setOf(ahead.mode)) && !yield(ahead.owner, true) {
 				return
 			}
 		}
 	}
+}
+
+func (r *request) conflictsWith(other *Owner, modes modeSet) bool {
+	return modes&conflicts[r.mode] != 0 && !other.sameSession(r.owner)
 }
 
 func (m *Manager) blocked(r *request) bool {
@@ -94,7 +103,7 @@ func (m *Manager) blocked(r *request) bool {
 
 // wait queues a request until it is granted. It lets go of m.mu meanwhile.
 func (m *Manager) wait(ctx context.Context, asked request) error {
-	r := &asked
+	r := &asked // only a request that waits is put on the heap
 	r.granted = make(chan struct{})
 	awaited := m.mayBeAwaited(r.owner)
 	m.queue = append(m.queue, r)
@@ -103,20 +112,9 @@ func (m *Manager) wait(ctx context.Context, asked request) error {
 		err = m.breakCycles(r.owner)
 	}
 	if err == nil {
-		if timeout := r.owner.Timeout; timeout > 0 {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeoutCause(ctx, timeout,
-				pgerr.New(pgerr.LockNotAvailable, "canceling statement due to lock timeout"))
-			defer cancel()
-		}
-		m.mu.Unlock()
-		select {
-		case <-r.granted:
-		case <-ctx.Done():
-			err = context.Cause(ctx)
-		}
-		m.mu.Lock()
+		err = m.sleep(ctx, r)
 	}
+	// A request that is still queued has failed, and those behind it may go ahead.
 	if i := slices.Index(m.queue, r); i >= 0 {
 		m.queue = slices.Delete(m.queue, i, i+1)
 		m.grantWaiting()
@@ -124,25 +122,25 @@ func (m *Manager) wait(ctx context.Context, asked request) error {
 	return err
 }
 
-// mayBeAwaited is false if no request waits for o, which then cannot close a cycle.
-// That spares each newcomer to a long queue the search of all the pairs in it.
-func (m *Manager) mayBeAwaited(o *Owner) bool {
-	for _, r := range m.queue {
-		if r.owner.is(o) {
-			return true // others may be behind it
-		}
-		for blocker, inQueue := range m.blockers(r) {
-			if inQueue {
-				break // holders come first
-			}
-			if blocker.is(o) {
-				return true
-			}
-		}
+// sleep lets go of m.mu until r is granted, is canceled or times out.
+func (m *Manager) sleep(ctx context.Context, r *request) error {
+	if timeout := r.owner.Timeout; timeout > 0 {
+		cause := pgerr.New(pgerr.LockNotAvailable, "canceling statement due to lock timeout")
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, cause)
+		defer cancel()
 	}
-	return false
+	m.mu.Unlock()
+	defer m.mu.Lock()
+	select {
+	case <-r.granted:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
+// grantWaiting grants, in order, each request that nothing blocks any more.
 func (m *Manager) grantWaiting() {
 	for i := 0; i < len(m.queue); {
 		r := m.queue[i]
@@ -156,44 +154,4 @@ func (m *Manager) grantWaiting() {
 		m.queue = slices.Delete(m.queue, i, i+1)
 		close(r.granted)
 	}
-}
-
-// breakCycles lets requests jump the queue until no cycle passes through o, and
-// fails if one is made of held locks alone.
-func (m *Manager) breakCycles(o *Owner) error {
-	for {
-		polite, found := m.findPath(o, o, map[*Owner]bool{})
-		if !found {
-			return nil
-		}
-		if polite == nil {
-			return pgerr.New(pgerr.DeadlockDetected, "deadlock detected").
-				Detail("This transaction would wait for another that is waiting for it.").
-				Hint("Retry the transaction.")
-		}
-		polite.jumps = true
-		m.grantWaiting()
-	}
-}
-
-// findPath looks for a chain of waits between two owners, and returns a request
-// on it that only waits for its turn, if there is one.
-func (m *Manager) findPath(from, to *Owner, seen map[*Owner]bool) (polite *request, found bool) {
-	seen[from] = true
-	for _, r := range m.queue {
-		if !r.owner.is(from) {
-			continue
-		}
-		for blocker, inQueue := range m.blockers(r) {
-			if found = blocker.is(to); !found && !seen[blocker] {
-				polite, found = m.findPath(blocker, to, seen)
-			}
-			if found && inQueue {
-				return r, true
-			} else if found {
-				return polite, true
-			}
-		}
-	}
-	return nil, false
 }

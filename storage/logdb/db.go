@@ -74,7 +74,9 @@ func open(c Config, o *pebble.Options) (*DB, error) {
 	const memTableBytes = 4 << 20
 	db := &DB{path: c.Path}
 	h := &db.health
-	h.warnings.Logger, h.fatal, h.gaveUp = c.Logger, c.Fatal, make(chan error)
+	h.warnings.Logger = c.Logger
+	h.fatal = c.Fatal
+	h.gaveUp = make(chan error)
 	// An Open that fails late would leave a compaction running, to panic on what it has closed.
 	db.compactions.allowed = func() bool { return !o.ReadOnly && h.opened() && h.untilRetry() <= 0 && !c.IsFull() }
 	o.Experimental.CompactionScheduler = &db.compactions
@@ -90,6 +92,7 @@ func open(c Config, o *pebble.Options) (*DB, error) {
 	o.Logger = logger{h}
 	o.EventListener = h.listener()
 
+	// pebble.Open retries a failing flush for ever, so it runs beside a wait for health to give up.
 	finished := make(chan error, 1)
 	go func() {
 		var err error

@@ -61,7 +61,8 @@ func (h *health) setOpen() {
 func (h *health) flushEnded(info pebble.FlushInfo) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.lastFlush, h.flushErr = info.Err, nil
+	h.lastFlush = info.Err
+	h.flushErr = nil
 	if info.Err == nil {
 		h.delay = 0
 	}
@@ -83,7 +84,7 @@ func (h *health) failed(err error) {
 	if hopeless {
 		h.stop(err)
 	}
-	h.warnings.Warn("upkeep of the commit log failed, and will be tried again", err)
+	h.warnings.Warn("a flush or compaction of the commit log failed, and will be tried again", err)
 }
 
 // stop never returns. Pebble cannot be told to give up opening, so then its goroutines are left waiting.

@@ -53,7 +53,8 @@ func Verify(c Config, visit func(batchrepr.Reader)) (doubt, err error) {
 			next = max(next, uint64(header.SeqNum)+uint64(header.Count))
 			visit(batchrepr.Read(batch))
 		}
-		switch followed, synced := file.lookPastEnd(); {
+		followed, synced := file.lookPastEnd()
+		switch {
 		case synced:
 			return nil, fmt.Errorf("%s has a bad record at byte %d, which later ones show to have been on disk", name, file.at)
 		case followed:
@@ -66,7 +67,8 @@ func Verify(c Config, visit func(batchrepr.Reader)) (doubt, err error) {
 
 func writeAheadNumbers(names []string) (numbers []uint64) {
 	for _, name := range names {
-		if number, err := strconv.ParseUint(strings.TrimSuffix(name, ".log"), 10, 64); err == nil && isWriteAhead(name) {
+		number, err := strconv.ParseUint(strings.TrimSuffix(name, ".log"), 10, 64)
+		if err == nil && isWriteAhead(name) {
 			numbers = append(numbers, number)
 		}
 	}
@@ -81,7 +83,7 @@ type flushPoint struct {
 	lastSequence uint64
 }
 
-// readManifest reads the current manifest as far as it is whole, as Pebble does.
+// readManifest reads Pebble's current manifest as far as it is whole, as Pebble does.
 func readManifest(c Config, names []string) (flushed flushPoint, _ error) {
 	var marker string // marker.manifest.000003.MANIFEST-000014
 	for _, name := range names {
@@ -92,11 +94,13 @@ func readManifest(c Config, names []string) (flushed flushPoint, _ error) {
 	if marker == "" {
 		return flushed, errors.New("it has no manifest")
 	}
-	data, err := disk.ReadFile(c.FS, c.FS.PathJoin(c.Path, marker[strings.LastIndexByte(marker, '.')+1:]))
+	name := marker[strings.LastIndexByte(marker, '.')+1:]
+	data, err := disk.ReadFile(c.FS, c.FS.PathJoin(c.Path, name))
 	if err != nil {
 		return flushed, err
 	}
-	for edits := record.NewReader(bytes.NewReader(data), 0); ; {
+	edits := record.NewReader(bytes.NewReader(data), 0)
+	for {
 		var edit []byte
 		r, err := edits.Next()
 		if err == nil {

@@ -36,7 +36,8 @@ type Position struct {
 // advance returns the next position, unless the sequence is exhausted.
 func (p Position) advance(def *catalog.Sequence) (_ Position, ok bool) {
 	next := p.Value + def.Increment
-	switch overflowed := next > p.Value != (def.Increment > 0); {
+	overflowed := (next > p.Value) != (def.Increment > 0)
+	switch {
 	case !p.Called:
 		next = p.Value
 	case !overflowed && def.Min <= next && next <= def.Max:
@@ -47,7 +48,7 @@ func (p Position) advance(def *catalog.Sequence) (_ Position, ok bool) {
 	default:
 		next = def.Max
 	}
-	return Position{next, true}, true
+	return Position{Value: next, Called: true}, true
 }
 
 // Keeper has the positions of all sequences. Any goroutine may use it, once Log is set.
@@ -69,7 +70,8 @@ type counter struct {
 // Restore takes a record of the log, and returns its sequence's storage OID.
 func (k *Keeper) Restore(key, value []byte) catalog.OID {
 	storage := catalog.OID(be.Uint32(key[1:]))
-	k.counters.Store(storage, &counter{Position: Position{int64(be.Uint64(value)), value[8] != 0}})
+	position := Position{Value: int64(be.Uint64(value)), Called: value[8] != 0}
+	k.counters.Store(storage, &counter{Position: position})
 	return storage
 }
 
@@ -89,8 +91,10 @@ func (k *Keeper) lock(def *catalog.Sequence) *counter {
 }
 
 func (k *Keeper) log(storage catalog.OID, p Position) {
+	value := be.AppendUint64(nil, uint64(p.Value))
+	value = append(value, byte(vector.Bit(p.Called)))
 	b := k.Log.Begin()
-	b.Put(logKey(storage), append(be.AppendUint64(nil, uint64(p.Value)), byte(vector.Bit(p.Called))))
+	b.Put(logKey(storage), value)
 	k.Log.WriteUnsynced(b)
 	k.written.Add(1)
 }
@@ -100,8 +104,11 @@ func (k *Keeper) Written() int64 { return k.written.Load() }
 
 // NoteSynced takes what Written returned before a commit that is now durable.
 func (k *Keeper) NoteSynced(written int64) {
-	for synced := k.synced.Load(); synced < written && !k.synced.CompareAndSwap(synced, written); {
-		synced = k.synced.Load()
+	for {
+		synced := k.synced.Load()
+		if synced >= written || k.synced.CompareAndSwap(synced, written) {
+			return
+		}
 	}
 }
 
@@ -115,18 +122,21 @@ func (k *Keeper) Next(def *catalog.Sequence, values []int64) error {
 	var ok bool
 	position := c.Position
 	for i := range values {
-		if position, ok = position.advance(def); !ok {
+		position, ok = position.advance(def)
+		if !ok {
 			return errExhausted(def)
 		}
 		values[i] = position.Value
 	}
 	c.Position = position
-	if c.covered -= len(values); c.covered < 0 || c.definition != def {
+	c.covered -= len(values)
+	if c.covered < 0 || c.definition != def {
 		for range lead {
 			position, _ = position.advance(def)
 		}
 		k.log(def.Storage, position)
-		c.covered, c.definition = lead, def
+		c.covered = lead
+		c.definition = def
 	}
 	return nil
 }
@@ -147,7 +157,8 @@ func (k *Keeper) Set(def *catalog.Sequence, position Position) error {
 	}
 	c := k.lock(def)
 	defer c.mu.Unlock()
-	c.Position, c.covered = position, 0
+	c.Position = position
+	c.covered = 0
 	k.log(def.Storage, position)
 	return nil
 }
@@ -174,7 +185,8 @@ func (k *Keeper) Close(committed *catalog.Catalog) {
 	}
 	dropped := k.Log.Begin()
 	for key, value := range k.counters.Range {
-		if storage, c := key.(catalog.OID), value.(*counter); !exists[storage] {
+		storage, c := key.(catalog.OID), value.(*counter)
+		if !exists[storage] {
 			k.Drop(dropped, storage)
 		} else if c.covered > 0 {
 			k.log(storage, c.Position)

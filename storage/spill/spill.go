@@ -24,7 +24,7 @@ import (
 type Dir struct {
 	fs   vfs.FS
 	path string
-	last *atomic.Int64 // which all users share
+	last *atomic.Int64 // the newest file's number, which all users share
 
 	// used is the bytes of this user's open files.
 	used, limit atomic.Int64
@@ -54,7 +54,9 @@ func (d *Dir) SetLimit(bytes int64) { d.limit.Store(bytes) }
 
 // reserve counts more bytes, unless they pass the limit.
 func (d *Dir) reserve(bytes int64) error {
-	if used, limit := d.used.Add(bytes), d.limit.Load(); limit != NoLimit && used > limit {
+	used := d.used.Add(bytes)
+	limit := d.limit.Load()
+	if limit != NoLimit && used > limit {
 		d.used.Add(-bytes)
 		return pgerr.New(pgerr.ConfigurationLimitExceeded, `temporary file size exceeds "temp_file_limit" (%dkB)`, limit>>10)
 	}
@@ -94,7 +96,7 @@ func (f *File) Write(b *vector.Batch) error {
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
 	*buf = batchcodec.Append((*buf)[:0], b)
-	next := frame{f.size, int64(len(*buf)), xxh3.Hash(*buf)}
+	next := frame{offset: f.size, length: int64(len(*buf)), checksum: xxh3.Hash(*buf)}
 	if err := disk.CheckSpace(f.dir.fs, f.dir.path, next.length); err != nil {
 		return err
 	}

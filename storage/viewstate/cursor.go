@@ -20,7 +20,8 @@ type Cursor struct {
 	// The iterator does not see the writes since it was last refreshed, which lie in [first, last].
 	first, last []byte
 	// highest is the greatest key written, above which a fresh state has nothing.
-	highest  []byte
+	highest []byte
+	// key and end enclose the range being read, as keys of the log.
 	key, end []byte
 }
 
@@ -32,34 +33,35 @@ func (v *State) NewCursor() *Cursor {
 }
 
 func (c *Cursor) setKey(key []byte) {
-	c.key = append(be.AppendUint64(append(c.key[:0], statePrefix), c.state.Generation), key...)
+	c.key = append(c.key[:0], statePrefix)
+	c.key = be.AppendUint64(c.key, c.state.Generation)
+	c.key = append(c.key, key...)
 }
 
 func stateError(err error) error {
 	if pebble.IsCorruptionError(err) {
-		return pgerr.New(pgerr.DataCorrupted, "the state of an incremental view is damaged: %w", err).Hint("Use REFRESH MATERIALIZED VIEW.")
+		return pgerr.New(pgerr.DataCorrupted, "the state of an incremental view is damaged: %w", err).
+			Hint("Use REFRESH MATERIALIZED VIEW.")
 	}
 	return disk.Error("read", datadir.Log, err)
 }
 
 // each shows visit the entries in [c.key, c.end) until it wants no more.
-func (c *Cursor) each(visit func(key, value []byte) (more bool)) (err error) {
-	v := c.state
-	if v.fresh && bytes.Compare(c.key, c.highest) > 0 {
+func (c *Cursor) each(visit func(key, value []byte) (more bool)) error {
+	if c.state.fresh && bytes.Compare(c.key, c.highest) > 0 {
 		return nil
 	}
-	if c.iterator == nil || len(c.last) > 0 && bytes.Compare(c.key, c.last) <= 0 && bytes.Compare(c.first, c.end) < 0 {
-		bounds := new(pebble.IterOptions)
-		bounds.LowerBound, bounds.UpperBound = keysOf(statePrefix, v.Generation)
-		if c.last = c.last[:0]; c.iterator != nil {
-			c.iterator.SetOptions(bounds)
-		} else if c.iterator, err = v.pending.NewIter(bounds); err != nil {
+	if c.iterator == nil || c.rangeHasUnseenWrites() {
+		if err := c.refresh(); err != nil {
 			return stateError(err)
 		}
 	}
 	it := c.iterator
-	for at := it.SeekGEWithLimit(c.key, c.end); at == pebble.IterValid && bytes.Compare(it.Key(), c.end) < 0 && visit(it.Key(), it.Value()); {
-		at = it.NextWithLimit(c.end)
+	// The limit only spares work, so the iterator may still stop at a key beyond it.
+	for at := it.SeekGEWithLimit(c.key, c.end); at == pebble.IterValid; at = it.NextWithLimit(c.end) {
+		if bytes.Compare(it.Key(), c.end) >= 0 || !visit(it.Key(), it.Value()) {
+			break
+		}
 	}
 	if err := it.Error(); err != nil {
 		return stateError(err)
@@ -67,10 +69,28 @@ func (c *Cursor) each(visit func(key, value []byte) (more bool)) (err error) {
 	return nil
 }
 
+func (c *Cursor) rangeHasUnseenWrites() bool {
+	return len(c.last) > 0 && bytes.Compare(c.key, c.last) <= 0 && bytes.Compare(c.first, c.end) < 0
+}
+
+// refresh makes the iterator see all writes so far.
+func (c *Cursor) refresh() (err error) {
+	c.last = c.last[:0]
+	from, to := keysOf(statePrefix, c.state.Generation)
+	bounds := &pebble.IterOptions{LowerBound: from, UpperBound: to}
+	if c.iterator != nil {
+		c.iterator.SetOptions(bounds)
+		return nil
+	}
+	c.iterator, err = c.state.pending.NewIter(bounds)
+	return err
+}
+
 // Get returns a key's value, or nil.
 func (c *Cursor) Get(key []byte) (found []byte, err error) {
 	c.setKey(key)
-	c.end = append(append(c.end[:0], c.key...), 0)
+	c.end = append(c.end[:0], c.key...)
+	c.end = append(c.end, 0) // the least greater key
 	err = c.each(func(_, value []byte) bool {
 		found = bytes.Clone(value)
 		return false
@@ -85,17 +105,20 @@ type Entry struct{ Key, Value []byte }
 // after the given one if that is not nil.
 func (c *Cursor) Page(prefix []byte, after *Entry, limit int) (entries []Entry, err error) {
 	c.setKey(prefix)
-	for c.end = append(c.end[:0], c.key...); c.end[len(c.end)-1] == math.MaxUint8; {
+	// The end is the least key past all that have the prefix.
+	c.end = append(c.end[:0], c.key...)
+	for c.end[len(c.end)-1] == math.MaxUint8 {
 		c.end = c.end[:len(c.end)-1]
 	}
 	c.end[len(c.end)-1]++
 	if after != nil {
-		c.key = append(append(c.key, after.Key...), 0)
+		c.key = append(c.key, after.Key...)
+		c.key = append(c.key, 0)
 	}
 	err = c.each(func(key, value []byte) bool {
 		key = key[generationKeyLen+len(prefix):]
 		both := slices.Concat(key, value)
-		entries = append(entries, Entry{both[:len(key):len(key)], both[len(key):]})
+		entries = append(entries, Entry{Key: both[:len(key):len(key)], Value: both[len(key):]})
 		return len(entries) < limit
 	})
 	return entries, err

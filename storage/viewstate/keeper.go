@@ -2,7 +2,6 @@ package viewstate
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"math"
 	"sync"
@@ -44,7 +43,8 @@ func (k *Keeper) FreeDropped(ctx context.Context) (err error) {
 	k.mu.Unlock()
 	for _, generation := range dropped {
 		from, to := keysOf(statePrefix, generation)
-		if bytes, _ := k.Log.EstimateDiskUsage(from, to); int64(bytes) > k.BatchBytes/16 {
+		bytes, _ := k.Log.EstimateDiskUsage(from, to)
+		if int64(bytes) > k.BatchBytes/16 { // less is not worth the flush that it may take
 			err = errors.Join(err, k.Log.Excise(ctx, pebble.KeyRange{Start: from, End: to}))
 		}
 	}
@@ -67,10 +67,10 @@ func (k *Keeper) undo(from, to []byte) error {
 	}
 	b := k.Log.Begin()
 	for valid := records.Last(); valid; valid = records.Prev() {
-		length, n := binary.Uvarint(records.Value())
-		record := records.Value()[n:]
-		putOrRemove(b, record[:length], record[length:])
-		if b.Remove(records.Key()); int64(b.Len()) >= k.BatchBytes {
+		key, old := decodeUndo(records.Value())
+		putOrRemove(b, key, old)
+		b.Remove(records.Key())
+		if int64(b.Len()) >= k.BatchBytes {
 			k.Log.WriteUnsynced(b)
 			b = k.Log.Begin()
 		}
@@ -90,7 +90,8 @@ func (k *Keeper) Recover(named map[uint64]bool) (highest uint64, _ error) {
 		return 0, err
 	}
 	for valid := keys.First(); valid; valid = keys.SeekGE(generationKey(statePrefix, highest+1)) {
-		if highest = be.Uint64(keys.Key()[1:generationKeyLen]); !named[highest] {
+		highest = be.Uint64(keys.Key()[1:generationKeyLen])
+		if !named[highest] {
 			k.abandon(highest)
 		}
 	}

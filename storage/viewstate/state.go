@@ -48,12 +48,12 @@ type Info struct {
 	Bytes int64 `json:"bytes"`
 	// Builds counts the commits that have made it from all its sources' rows.
 	Builds int64 `json:"builds"`
-	// Commits and Upkeep count the commits that have maintained it, and the time that took.
-	Commits int64         `json:"commits"`
-	Upkeep  time.Duration `json:"upkeep"`
+	// Commits and MaintenanceTime count the commits that have maintained it, and the time that took.
+	Commits         int64         `json:"commits"`
+	MaintenanceTime time.Duration `json:"upkeep"`
 }
 
-// State is one view's state, being changed by the transaction whose turn it is.
+// State is one view's state, being changed by the transaction that holds its maintenance lock.
 type State struct {
 	Info
 	keeper *Keeper
@@ -75,8 +75,12 @@ func (k *Keeper) Open(info Info) *State {
 
 // StartAfresh switches a state that was just opened to an empty generation.
 func (v *State) StartAfresh(generation, fingerprint uint64) {
-	v.fresh, v.replaced = true, v.Generation
-	v.Generation, v.Fingerprint, v.Bytes, v.Builds = generation, fingerprint, 0, v.Builds+1
+	v.fresh = true
+	v.replaced = v.Generation
+	v.Generation = generation
+	v.Fingerprint = fingerprint
+	v.Bytes = 0
+	v.Builds++
 }
 
 // Fresh reports whether the state started empty, so the view must be built from all its sources' rows.
@@ -90,11 +94,25 @@ func putOrRemove(b logdb.Batch, key, value []byte) {
 	}
 }
 
+func encodeUndo(key, old []byte) []byte {
+	record := binary.AppendUvarint(nil, uint64(len(key)))
+	record = append(record, key...)
+	return append(record, old...)
+}
+
+func decodeUndo(record []byte) (key, old []byte) {
+	keyLen, size := binary.Uvarint(record)
+	record = record[size:]
+	return record[:keyLen], record[keyLen:]
+}
+
+// replace changes the value of a key of the log.
 func (v *State) replace(stored, old, value []byte) error {
+	// A fresh generation needs no undo records, since it can be dropped whole.
 	if !v.fresh {
 		v.undos++
-		record := append(append(binary.AppendUvarint(nil, uint64(len(stored))), stored...), old...)
-		v.undo.Put(be.AppendUint64(generationKey(undoPrefix, v.Generation), v.undos), record)
+		undoKey := be.AppendUint64(generationKey(undoPrefix, v.Generation), v.undos)
+		v.undo.Put(undoKey, encodeUndo(stored, old))
 	}
 	if len(old) > 0 {
 		v.Bytes -= int64(len(stored) - generationKeyLen + len(old))
@@ -109,6 +127,7 @@ func (v *State) replace(stored, old, value []byte) error {
 	return v.spill()
 }
 
+// spill writes the pending changes to the log before their commit, in one batch with their undo records.
 func (v *State) spill() error {
 	if err := v.keeper.CheckSpace(4 * int64(v.pending.Len())); err != nil {
 		return err
@@ -126,7 +145,8 @@ func (v *State) spill() error {
 func (v *State) closeIterators() (err error) {
 	for _, c := range v.cursors {
 		if c.iterator != nil {
-			err, c.iterator = errors.Join(err, c.iterator.Close()), nil
+			err = errors.Join(err, c.iterator.Close())
+			c.iterator = nil
 		}
 	}
 	return err
@@ -144,7 +164,8 @@ func (v *State) CommitIn(commit logdb.Batch) (replaced uint64) {
 	return v.replaced
 }
 
-// Close takes back whatever went to the log early and was not committed, in which case it is still the transaction's turn.
+// Close takes back whatever went to the log early and was not committed. In that
+// case the transaction still holds the view's maintenance lock.
 func (v *State) Close() error {
 	closeErr := errors.Join(v.closeIterators(), v.pending.Close(), v.undo.Close())
 	switch {
