@@ -23,11 +23,15 @@ func (c *conn) authenticate(user string) error {
 			Hint("Connect with sslmode=require, or start the server with --allow-plaintext.")
 	}
 	verifier, hasPassword := c.server.engine.Verifier(user)
+	// reason goes to the log, and not to the client.
 	reason := errors.New("the password is wrong, has expired or is not set")
-	if local && !hasPassword {
-		if reason = peer.RequireOwner(c.raw); reason == nil {
+	mustBeOwner := local && !hasPassword
+	if mustBeOwner {
+		reason = peer.RequireOwner(c.raw)
+		if reason == nil {
 			return nil
 		}
+		// Without a file descriptor the kernel could not be asked, which is no fault of the client's.
 		if errors.Is(reason, syscall.EMFILE) || errors.Is(reason, syscall.ENFILE) {
 			return pgerr.New(pgerr.TooManyConnections, "%w", reason)
 		}
@@ -44,7 +48,7 @@ func (c *conn) authenticate(user string) error {
 		return nil
 	}
 	// A client that has no password to give hangs up, and its user will look for the reason in the log.
-	if err == nil || local && !hasPassword {
+	if err == nil || mustBeOwner {
 		options.Logger.Warn("authentication failed", "user", user, "address", c.raw.RemoteAddr(), "reason", reason)
 	}
 	if err != nil {
@@ -68,16 +72,8 @@ func (c *conn) exchangeSCRAM(user, verifier string) (proven bool, _ error) {
 	if err := c.receiveResponse(&first); err != nil {
 		return false, err
 	}
-	if !slices.Contains(mechanisms, first.AuthMechanism) {
-		return false, violation("client selected an invalid SASL authentication mechanism")
-	}
-	if binds := bytes.HasPrefix(first.Data, []byte("p=")); binds != (first.AuthMechanism == password.BoundMechanism) {
-		return false, violation("malformed SCRAM message").Detail("Channel binding goes with %s, and only with that.", password.BoundMechanism)
-	}
-	if c.binding.IsSupported() && bytes.HasPrefix(first.Data, []byte("y,")) {
-		// Someone in between has struck the bound mechanism from the list.
-		return false, pgerr.New(pgerr.InvalidAuthorizationSpecification, "SCRAM channel binding negotiation error").
-			Detail("The client believes that the server offers no channel binding, but it does.")
+	if err := c.checkMechanism(&first, mechanisms); err != nil {
+		return false, err
 	}
 	exchange := password.NewExchange(user, verifier, c.binding)
 	challenge, err := exchange.Step(string(first.Data))
@@ -97,13 +93,35 @@ func (c *conn) exchangeSCRAM(user, verifier string) (proven bool, _ error) {
 	return true, nil
 }
 
+// checkMechanism checks the client's choice among the offered ones, and that its channel binding agrees.
+func (c *conn) checkMechanism(first *pgproto3.SASLInitialResponse, mechanisms []string) error {
+	if !slices.Contains(mechanisms, first.AuthMechanism) {
+		return violation("client selected an invalid SASL authentication mechanism")
+	}
+	// The message starts with "p=" if the client binds, and with "y," if it could but was not offered it.
+	binds := bytes.HasPrefix(first.Data, []byte("p="))
+	if binds != (first.AuthMechanism == password.BoundMechanism) {
+		return violation("malformed SCRAM message").
+			Detail("Channel binding goes with %s, and only with that.", password.BoundMechanism)
+	}
+	if c.binding.IsSupported() && bytes.HasPrefix(first.Data, []byte("y,")) {
+		// Someone in between has struck the bound mechanism from the list.
+		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "SCRAM channel binding negotiation error").
+			Detail("The client believes that the server offers no channel binding, but it does.")
+	}
+	return nil
+}
+
 func (c *conn) receiveResponse(response pgproto3.FrontendMessage) error {
 	if err := c.flush(); err != nil {
 		return err
 	}
 	kind, body, err := c.receive(func(byte) int { return maxSmallMessage })
-	if err == nil && (kind != passwordMessage || response.Decode(body) != nil) {
+	if err != nil {
+		return err
+	}
+	if kind != passwordMessage || response.Decode(body) != nil {
 		return violation("expected SASL response, got message type %d", kind)
 	}
-	return err
+	return nil
 }

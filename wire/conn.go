@@ -20,8 +20,11 @@ import (
 )
 
 const (
-	// bufferSize is how much output waits for more, and how much of a large buffer is kept.
+	// bufferSize is how much output waits for more.
 	bufferSize = 64 << 10
+	// A buffer that one large message has grown past these sizes is freed.
+	maxKeptInput  = 16 * bufferSize
+	maxKeptOutput = 4 * bufferSize
 	// maxSmallMessage bounds messages that hold no user data, and all before authentication.
 	maxSmallMessage = 10_000
 	// farewellTime is how long a connection that is ending waits for its client to read why.
@@ -34,8 +37,9 @@ type conn struct {
 	// raw is the socket, and stream the same under TLS if that is on.
 	raw, stream net.Conn
 	// binding identifies the certificate that the client was shown, if SCRAM can be bound to it.
-	binding   scram.ChannelBinding
-	in        *bufio.Reader
+	binding scram.ChannelBinding
+	in      *bufio.Reader
+	// body is the last message that was received, and out what has yet to be sent.
 	body, out []byte
 	// broken is the first failure of the stream, after which nothing is read or written.
 	broken error
@@ -60,20 +64,20 @@ func (c *conn) serve() {
 	if s != nil {
 		defer s.Close()
 		c.session.Store(s)
-		err = c.converse(s)
+		err = c.serveRequests(s)
 	}
 	if reason := c.interruption.Load(); reason != nil {
 		err = reason
 	}
 	if fatal, ok := errors.AsType[*pgerr.Error](err); ok {
-		c.broken = nil
+		c.broken = nil // a stream that cannot be read may still carry the reason
 		_ = c.raw.SetWriteDeadline(time.Now().Add(farewellTime))
 		c.sendError(fatal, "FATAL")
 		_ = c.flush()
 	}
 }
 
-// Interrupt implements session.Client.
+// Interrupt implements session.Client. The deadlines wake the connection's goroutine if it waits for the client.
 func (c *conn) Interrupt(reason *pgerr.Error) {
 	c.interruption.CompareAndSwap(nil, reason)
 	_ = c.raw.SetReadDeadline(time.Now())
@@ -101,6 +105,7 @@ func (c *conn) receive(limit func(kind byte) int) (kind byte, body []byte, err e
 	return kind, body, err
 }
 
+// receiveBody reads a message from its length on. A start-up packet has nothing before that.
 func (c *conn) receiveBody(limit int) ([]byte, error) {
 	var header [4]byte
 	if _, err := io.ReadFull(c.in, header[:]); err != nil {
@@ -111,9 +116,10 @@ func (c *conn) receiveBody(limit int) ([]byte, error) {
 		return nil, c.fail(violation("invalid message length").Detail("Such a message may have at most %d bytes.", limit))
 	}
 	c.body = c.body[:0]
-	if cap(c.body) > max(16*bufferSize, 2*size) {
+	if cap(c.body) > max(maxKeptInput, 2*size) {
 		c.body = nil
 	}
+	// The buffer at most doubles at a step, so a false length costs no more memory than the bytes that are sent.
 	for len(c.body) < size {
 		have := len(c.body)
 		step := min(size-have, max(have, bufferSize))
@@ -125,6 +131,7 @@ func (c *conn) receiveBody(limit int) ([]byte, error) {
 	return c.body, nil
 }
 
+// send buffers a message. The next flush reports a failure.
 func (c *conn) send(message pgproto3.BackendMessage) {
 	out, err := message.Encode(c.out)
 	if err != nil {
@@ -143,7 +150,7 @@ func (c *conn) flush() error {
 		}
 	}
 	c.out = c.out[:0]
-	if cap(c.out) > 4*bufferSize {
+	if cap(c.out) > maxKeptOutput {
 		c.out = nil
 	}
 	return c.broken

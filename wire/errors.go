@@ -15,9 +15,20 @@ func violation(format string, args ...any) *pgerr.Error {
 
 func errorFields(e *pgerr.Error, severity string) pgproto3.ErrorResponse {
 	return pgproto3.ErrorResponse{
-		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code), Message: clean(e.Message), Detail: clean(e.DetailText),
-		Hint: clean(e.HintText), Position: int32(e.Offset), Where: clean(e.Context), SchemaName: e.Schema, TableName: e.Table,
-		ColumnName: e.Column, DataTypeName: e.DataType, ConstraintName: e.Constraint, Routine: e.Routine,
+		Severity:            severity,
+		SeverityUnlocalized: severity,
+		Code:                string(e.Code),
+		Message:             clean(e.Message),
+		Detail:              clean(e.DetailText),
+		Hint:                clean(e.HintText),
+		Position:            int32(e.Offset),
+		Where:               clean(e.Context),
+		SchemaName:          e.Schema,
+		TableName:           e.Table,
+		ColumnName:          e.Column,
+		DataTypeName:        e.DataType,
+		ConstraintName:      e.Constraint,
+		Routine:             e.Routine,
 	}
 }
 

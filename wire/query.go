@@ -43,32 +43,33 @@ func (c *conn) messageLimit(kind byte) int {
 	return maxSmallMessage
 }
 
-// converse serves requests until the client leaves, and returns why it must if it does not.
-func (c *conn) converse(s *session.Session) error {
-	// After an error in the extended protocol, all up to Sync is skipped.
-	skipping, ready := false, true
+// serveRequests runs until the client leaves, and returns why it must if it does not.
+func (c *conn) serveRequests(s *session.Session) error {
+	// ready is set when the client's next request starts anew, and it must be told so.
+	ready := true
+	// skipping is set from an error in the extended protocol until Sync.
+	skipping := false
 	for {
-		stopIdleTimer := func() bool { return true }
 		if ready {
-			c.ready(s)
-			if limit, reason := s.IdleLimit(); limit > 0 {
-				stopIdleTimer = time.AfterFunc(limit, func() { c.Interrupt(reason) }).Stop
-			}
+			c.sendReady(s)
 		}
-		kind, body, err := c.receive(c.messageLimit)
-		stopIdleTimer()
-		switch {
-		case err != nil || kind == terminateMessage:
+		kind, body, err := c.receiveRequest(s, ready)
+		if err != nil || kind == terminateMessage {
 			return err
-		case !slices.Contains(requests, kind):
+		}
+		if !slices.Contains(requests, kind) {
 			return violation("invalid frontend message type %d", kind)
-		case skipping && kind != syncMessage:
-			ready = false
+		}
+		if skipping && kind != syncMessage {
 			continue
 		}
+
 		err = c.handle(s, kind, body)
-		if c.interruption.Load() != nil || c.flushIfFull() != nil {
+		if c.interruption.Load() != nil {
 			return c.broken
+		}
+		if err := c.flushIfFull(); err != nil {
+			return err
 		}
 		ready = kind == syncMessage || kind == queryMessage || kind == functionCallMessage
 		skipping = err != nil && !ready
@@ -81,7 +82,7 @@ func (c *conn) converse(s *session.Session) error {
 	}
 }
 
-func (c *conn) ready(s *session.Session) {
+func (c *conn) sendReady(s *session.Session) {
 	for _, setting := range s.ChangedSettings() {
 		c.send(&pgproto3.ParameterStatus{Name: setting[0], Value: setting[1]})
 	}
@@ -89,37 +90,31 @@ func (c *conn) ready(s *session.Session) {
 	_ = c.flush() // the next receive reports a failure
 }
 
-// decoded runs a handler on a message's decoded body.
-func decoded[M any, P interface {
-	*M
-	pgproto3.FrontendMessage
-}](s *session.Session, body []byte, handle func(*session.Session, P) error) error {
-	message := P(new(M))
-	if err := message.Decode(body); err != nil {
-		s.Fail()
-		return violation("invalid message format")
+// receiveRequest reads the next message. The timeouts for idle sessions run only after ReadyForQuery.
+func (c *conn) receiveRequest(s *session.Session, idle bool) (kind byte, body []byte, err error) {
+	if idle {
+		if limit, reason := s.IdleLimit(); limit > 0 {
+			timer := time.AfterFunc(limit, func() { c.Interrupt(reason) })
+			defer timer.Stop()
+		}
 	}
-	return handle(s, message)
+	return c.receive(c.messageLimit)
 }
 
 func (c *conn) handle(s *session.Session, kind byte, body []byte) error {
 	switch kind {
 	case queryMessage:
-		return decoded(s, body, func(s *session.Session, m *pgproto3.Query) error { return s.Query(m.String) })
+		return decodeAndRun(s, body, c.query)
 	case parseMessage:
-		return decoded(s, body, func(s *session.Session, m *pgproto3.Parse) error {
-			return c.acknowledge(&pgproto3.ParseComplete{}, s.Prepare(m.Name, m.Query, m.ParameterOIDs))
-		})
+		return decodeAndRun(s, body, c.parse)
 	case bindMessage:
-		return decoded(s, body, func(s *session.Session, m *pgproto3.Bind) error {
-			return c.acknowledge(&pgproto3.BindComplete{}, s.Bind(m.DestinationPortal, m.PreparedStatement, m.Parameters, m.ParameterFormatCodes, m.ResultFormatCodes))
-		})
+		return decodeAndRun(s, body, c.bind)
 	case describeMessage:
-		return decoded(s, body, c.describe)
+		return decodeAndRun(s, body, c.describe)
 	case executeMessage:
-		return decoded(s, body, c.execute)
+		return decodeAndRun(s, body, c.execute)
 	case closeMessage:
-		return decoded(s, body, c.closeObject)
+		return decodeAndRun(s, body, c.closeObject)
 	case syncMessage:
 		return s.Sync()
 	case flushMessage:
@@ -128,21 +123,53 @@ func (c *conn) handle(s *session.Session, kind byte, body []byte) error {
 		s.Fail()
 		return pgerr.Unsupported("the function call protocol")
 	}
+	return nil // the rest of a failed COPY
+}
+
+// messagePointer is a pointer to a message of type M, such as *pgproto3.Query.
+type messagePointer[M any] interface {
+	*M
+	pgproto3.FrontendMessage
+}
+
+// decodeAndRun runs a handler on a message's decoded body.
+func decodeAndRun[M any, P messagePointer[M]](s *session.Session, body []byte, handler func(*session.Session, P) error) error {
+	message := P(new(M))
+	if err := message.Decode(body); err != nil {
+		s.Fail()
+		return violation("invalid message format")
+	}
+	return handler(s, message)
+}
+
+func (c *conn) query(s *session.Session, m *pgproto3.Query) error { return s.Query(m.String) }
+
+func (c *conn) parse(s *session.Session, m *pgproto3.Parse) error {
+	if err := s.Prepare(m.Name, m.Query, m.ParameterOIDs); err != nil {
+		return err
+	}
+	c.send(&pgproto3.ParseComplete{})
 	return nil
 }
 
-func (c *conn) acknowledge(reply pgproto3.BackendMessage, err error) error {
-	if err == nil {
-		c.send(reply)
+func (c *conn) bind(s *session.Session, m *pgproto3.Bind) error {
+	err := s.Bind(m.DestinationPortal, m.PreparedStatement, m.Parameters, m.ParameterFormatCodes, m.ResultFormatCodes)
+	if err != nil {
+		return err
 	}
-	return err
+	c.send(&pgproto3.BindComplete{})
+	return nil
 }
 
-func (c *conn) describe(s *session.Session, m *pgproto3.Describe) (err error) {
-	var description session.RowDescription
-	var returnsRows bool
+// What a Describe or a Close message is about.
+const (
+	statementObject = 'S'
+	portalObject    = 'P'
+)
+
+func (c *conn) describe(s *session.Session, m *pgproto3.Describe) error {
 	switch m.ObjectType {
-	case 'S':
+	case statementObject:
 		p, err := s.DescribeStatement(m.Name)
 		if err != nil {
 			return err
@@ -152,25 +179,31 @@ func (c *conn) describe(s *session.Session, m *pgproto3.Describe) (err error) {
 			oids[i] = uint32(t.OID)
 		}
 		c.send(&pgproto3.ParameterDescription{ParameterOIDs: oids})
-		description.Fields, returnsRows = p.Fields, p.ReturnsRows
-	case 'P':
-		if description, returnsRows, err = s.DescribePortal(m.Name); err != nil {
+		c.describeResult(session.RowDescription{Fields: p.Fields}, p.ReturnsRows)
+	case portalObject:
+		description, returnsRows, err := s.DescribePortal(m.Name)
+		if err != nil {
 			return err
 		}
+		c.describeResult(description, returnsRows)
 	default:
 		s.Fail()
 		return violation("invalid DESCRIBE message subtype %d", m.ObjectType)
 	}
+	return nil
+}
+
+func (c *conn) describeResult(description session.RowDescription, returnsRows bool) {
 	if returnsRows {
 		c.Describe(description)
 	} else {
 		c.send(&pgproto3.NoData{})
 	}
-	return nil
 }
 
 func (c *conn) execute(s *session.Session, m *pgproto3.Execute) error {
-	suspended, err := s.Execute(m.Portal, int64(int32(m.MaxRows)))
+	limit := int32(m.MaxRows) // the protocol's is signed, and a negative one means all
+	suspended, err := s.Execute(m.Portal, int64(limit))
 	if suspended {
 		c.send(&pgproto3.PortalSuspended{})
 	}
@@ -179,9 +212,9 @@ func (c *conn) execute(s *session.Session, m *pgproto3.Execute) error {
 
 func (c *conn) closeObject(s *session.Session, m *pgproto3.Close) error {
 	switch m.ObjectType {
-	case 'S':
+	case statementObject:
 		s.CloseStatement(m.Name)
-	case 'P':
+	case portalObject:
 		s.ClosePortal(m.Name)
 	default:
 		s.Fail()

@@ -16,10 +16,14 @@ import (
 func (c *conn) Describe(description session.RowDescription) {
 	fields := make([]pgproto3.FieldDescription, len(description.Fields))
 	for i, f := range description.Fields {
-		t := f.Type.Underlying()
+		t := f.Type.Underlying() // clients are told a domain's base type
 		fields[i] = pgproto3.FieldDescription{
-			Name: []byte(f.Name), TableOID: uint32(f.Table), TableAttributeNumber: uint16(f.Column),
-			DataTypeOID: uint32(t.OID), DataTypeSize: t.Len, TypeModifier: t.Mod,
+			Name:                 []byte(f.Name),
+			TableOID:             uint32(f.Table),
+			TableAttributeNumber: uint16(f.Column),
+			DataTypeOID:          uint32(t.OID),
+			DataTypeSize:         t.Len,
+			TypeModifier:         t.Mod,
 		}
 		if description.IsBinary(i) {
 			fields[i].Format = pgproto3.BinaryFormat
@@ -28,7 +32,14 @@ func (c *conn) Describe(description session.RowDescription) {
 	c.send(&pgproto3.RowDescription{Fields: fields})
 }
 
-// Rows implements session.Client. It writes DataRow messages straight from the vectors.
+// nullLength is -1, the length of a NULL.
+const nullLength = math.MaxUint32
+
+// Rows implements session.Client. It writes DataRow messages straight from the vectors:
+//
+//	'D' | length | columns | for each column: length, or -1 for NULL | value
+//
+// A length is filled in once what it measures has been written.
 func (c *conn) Rows(description session.RowDescription, batch *vector.Batch, from, to int, format *types.Format) error {
 	encoders := make([]func([]byte, types.Value, *types.Format) []byte, len(description.Fields))
 	for i, f := range description.Fields {
@@ -40,13 +51,17 @@ func (c *conn) Rows(description session.RowDescription, batch *vector.Batch, fro
 	scratch := make([]byte, 0, 32)
 	for row := from; row < to; row++ {
 		start := len(c.out)
-		out := binary.BigEndian.AppendUint16(append(c.out, 'D', 0, 0, 0, 0), uint16(len(encoders)))
+		out := append(c.out, 'D', 0, 0, 0, 0)
+		out = binary.BigEndian.AppendUint16(out, uint16(len(encoders)))
 		for i, encode := range encoders {
-			out = binary.BigEndian.AppendUint32(out, math.MaxUint32)
-			if column, at := batch.Columns[i], len(out); !column.IsNull(row) {
-				out = encode(out, column.Value(row, scratch), format)
-				binary.BigEndian.PutUint32(out[at-4:], uint32(len(out)-at))
+			out = binary.BigEndian.AppendUint32(out, nullLength)
+			column := batch.Columns[i]
+			if column.IsNull(row) {
+				continue
 			}
+			valueStart := len(out)
+			out = encode(out, column.Value(row, scratch), format)
+			binary.BigEndian.PutUint32(out[valueStart-4:], uint32(len(out)-valueStart))
 		}
 		if len(out)-start > vector.MaxBytes {
 			return pgerr.New(pgerr.ProgramLimitExceeded, "row is too large to send")

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"encoding/binary"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,59 +41,38 @@ func (c *conn) startup() (*session.Session, error) {
 		if len(body) < 4 {
 			return nil, violation("invalid length of startup packet")
 		}
-		switch code := binary.BigEndian.Uint32(body); {
+		code := binary.BigEndian.Uint32(body)
+		major, minor := code>>16, code&0xffff
+		switch {
 		case code == cancelRequest:
 			if len(body) > 8 {
-				c.server.engine.Cancel(binary.BigEndian.Uint32(body[4:]), body[8:])
+				pid, secret := binary.BigEndian.Uint32(body[4:]), body[8:]
+				c.server.engine.Cancel(pid, secret)
 			}
 			return nil, nil
 		case code == tlsRequest || code == gssRequest:
 			if err := c.negotiate(code == tlsRequest && c.offersTLS()); err != nil {
 				return nil, err
 			}
-		case code>>16 != 3:
-			return nil, pgerr.New(pgerr.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0 to 3.0", code>>16, code&0xffff)
+		case major != 3:
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0 to 3.0", major, minor)
 		default:
-			return c.connect(code&0xffff, body[4:])
+			return c.connect(minor, body[4:])
 		}
 	}
 }
 
+// connect answers a start-up packet.
 func (c *conn) connect(minorVersion uint32, parameters []byte) (*session.Session, error) {
-	// A client in another encoding must not put invalid text into pg_stat_activity.
-	words := strings.Split(strings.ToValidUTF8(string(parameters), "?"), "\x00")
-	if !bytes.HasSuffix(parameters, []byte{0}) || len(words)%2 != 0 || words[len(words)-2] != "" {
-		return nil, violation("invalid startup packet layout: expected terminator as last byte")
+	startup, unknown, err := readParameters(parameters)
+	if err != nil {
+		return nil, err
 	}
-	var startup session.Startup
 	if address, ok := c.raw.RemoteAddr().(*net.TCPAddr); ok {
 		startup.Address = address.String()
 	}
 	if secure, ok := c.stream.(*tls.Conn); ok {
 		startup.Encryption = describeEncryption(secure.ConnectionState())
-	}
-	var unknown []string
-	for i := 0; i+2 < len(words); i += 2 {
-		switch name, value := words[i], words[i+1]; {
-		case name == "user":
-			startup.User = value
-		case name == "database":
-			startup.Database = value
-		case name == "options":
-			given, err := commandLineSettings(value)
-			if err != nil {
-				return nil, err
-			}
-			startup.Settings = append(given, startup.Settings...)
-		case name == "replication":
-			if on, ok := settings.ParseBool(value); on || !ok {
-				return nil, pgerr.Unsupported("replication")
-			}
-		case strings.HasPrefix(name, "_pq_."):
-			unknown = append(unknown, name)
-		default:
-			startup.Settings = append(startup.Settings, [2]string{name, value})
-		}
 	}
 	if minorVersion > 0 || unknown != nil {
 		c.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: pgproto3.ProtocolVersion30, UnrecognizedOptions: unknown})
@@ -113,8 +93,42 @@ func (c *conn) connect(minorVersion uint32, parameters []byte) (*session.Session
 	return s, nil
 }
 
+// readParameters returns what a start-up packet asks for, and the names of its extensions of the protocol, of which none is known.
+// Each name and each value ends in a NUL, and one more NUL ends the list.
+func readParameters(parameters []byte) (startup session.Startup, unknown []string, _ error) {
+	// A client in another encoding must not put invalid text into pg_stat_activity.
+	words := strings.Split(strings.ToValidUTF8(string(parameters), "?"), "\x00")
+	if !bytes.HasSuffix(parameters, []byte{0}) || len(words)%2 != 0 || words[len(words)-2] != "" {
+		return startup, nil, violation("invalid startup packet layout: expected terminator as last byte")
+	}
+	for pair := range slices.Chunk(words[:len(words)-2], 2) {
+		name, value := pair[0], pair[1]
+		switch {
+		case name == "user":
+			startup.User = value
+		case name == "database":
+			startup.Database = value
+		case name == "options":
+			given, err := commandLineSettings(value)
+			if err != nil {
+				return startup, nil, err
+			}
+			startup.Settings = append(given, startup.Settings...) // so that the packet's own settings win
+		case name == "replication":
+			if on, ok := settings.ParseBool(value); on || !ok {
+				return startup, nil, pgerr.Unsupported("replication")
+			}
+		case strings.HasPrefix(name, "_pq_."):
+			unknown = append(unknown, name)
+		default:
+			startup.Settings = append(startup.Settings, [2]string{name, value})
+		}
+	}
+	return startup, unknown, nil
+}
+
 // commandLineSettings reads the options parameter: -c name=value and --name=value, with backslash escapes.
-func commandLineSettings(options string) (settings [][2]string, err error) {
+func commandLineSettings(options string) (pairs [][2]string, err error) {
 	// A NUL cannot occur in a parameter, so it stands in for an escaped space.
 	words := strings.Fields(strings.NewReplacer(`\\`, `\`, `\ `, "\x00").Replace(options))
 	for i := 0; i < len(words); i++ {
@@ -124,10 +138,12 @@ func commandLineSettings(options string) (settings [][2]string, err error) {
 			word += words[i]
 		}
 		name, value, ok := strings.Cut(strings.ReplaceAll(word, "\x00", " "), "=")
-		if !ok || !strings.HasPrefix(name, "-c") && !strings.HasPrefix(name, "--") {
+		isSetting := strings.HasPrefix(name, "-c") || strings.HasPrefix(name, "--")
+		if !ok || !isSetting {
 			return nil, pgerr.New(pgerr.SyntaxError, "invalid command-line argument for server process: %s", word)
 		}
-		settings = append(settings, [2]string{strings.ReplaceAll(name[2:], "-", "_"), value})
+		name = strings.ReplaceAll(name[2:], "-", "_")
+		pairs = append(pairs, [2]string{name, value})
 	}
-	return settings, nil
+	return pairs, nil
 }

@@ -27,6 +27,7 @@ func (c *conn) negotiate(accept bool) error {
 		c.out = append(c.out, 'N')
 		return c.flush()
 	}
+	// Someone in between could have put such bytes there, to pass as the client's.
 	if c.in.Buffered() > 0 {
 		return violation("received unencrypted data after SSL request")
 	}
@@ -35,7 +36,8 @@ func (c *conn) negotiate(accept bool) error {
 		return err
 	}
 	secure := tls.Server(c.raw, &tls.Config{GetConfigForClient: c.configureTLS})
-	c.stream, c.in = secure, bufio.NewReader(secure)
+	c.stream = secure
+	c.in = bufio.NewReader(secure)
 	return secure.Handshake()
 }
 
@@ -56,7 +58,8 @@ func (c *conn) configureTLS(hello *tls.ClientHelloInfo) (*tls.Config, error) {
 	}
 	c.binding = channelBinding(certificate)
 	config = config.Clone()
-	config.Certificates, config.GetCertificate = []tls.Certificate{*certificate}, nil
+	config.Certificates = []tls.Certificate{*certificate}
+	config.GetCertificate = nil
 	config.SessionTicketsDisabled = true // a resumed session shows no certificate
 	return config, nil
 }
@@ -92,9 +95,11 @@ func channelBinding(certificate *tls.Certificate) (binding scram.ChannelBinding)
 }
 
 func describeEncryption(state tls.ConnectionState) guard.Encryption {
-	cipher, bits := tls.CipherSuiteName(state.CipherSuite), 256
+	cipher := tls.CipherSuiteName(state.CipherSuite)
+	bits := 256
 	if strings.Contains(cipher, "AES_128") {
 		bits = 128
 	}
-	return guard.Encryption{Version: strings.Replace(tls.VersionName(state.Version), " ", "v", 1), Cipher: cipher, Bits: bits}
+	version := strings.Replace(tls.VersionName(state.Version), " ", "v", 1) // as OpenSSL spells it: TLSv1.3
+	return guard.Encryption{Version: version, Cipher: cipher, Bits: bits}
 }
