@@ -64,6 +64,7 @@ type Backend struct {
 
 	random      function.Random
 	lastContext atomic.Pointer[sessionContext]
+
 	// calling lets the client's statements, of which cursors keep several open, call one function at a time.
 	calling sync.Mutex
 }

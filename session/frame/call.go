@@ -32,6 +32,8 @@ func (f *Frame) env() *Env {
 // Unless they are a volatile function's, they read the caller's snapshot, and so see none of its changes.
 //
 // Run must pass on storage.ErrRestart, although that has the SQLSTATE of an error that users may handle.
+// It must not fetch from or close a portal that it did not open: that one's plan may be the
+// caller's, or wait to make a call of its own. A portal that it opens ends with ctx.
 func (e *Env) Call(ctx context.Context, volatility function.Volatility, run func(*Frame) error) error {
 	if e.frame.callDepth == maxCallDepth {
 		return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").

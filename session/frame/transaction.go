@@ -53,10 +53,9 @@ func (f *Frame) releaseSnapshot(snapshot *storage.Snapshot) {
 
 // Commit commits the frame's transaction. If it fails, the caller must roll back.
 //
-// The order matters. Deferred work may write, and defer more work, so only after it is
-// it known which incremental views the transaction affects. It may also wait for a row,
-// so it must be over before the transaction holds the views' maintenance locks, for
-// which the row's holder may be waiting.
+// Deferred work comes first, for three reasons. It needs the rows that ON COMMIT removes.
+// It may write, so the views to maintain are known only afterwards. And it may wait for a
+// row, whose holder may be waiting for one of those views' maintenance locks.
 func (f *Frame) Commit() error {
 	for f.txn.HasDeferredWork() {
 		// This is SET CONSTRAINTS ALL IMMEDIATE.
