@@ -52,11 +52,14 @@ func (b *binder) finishAggregate(c *scope.AggregateCall, p *scope.Projection) lo
 
 // aggregateCall registers an aggregate with its level, and returns the column of its result.
 func (b *binder) aggregateCall(n *pg.FuncCall, call *logical.Call) logical.Expr {
-	agg := &scope.AggregateCall{AggregateCall: logical.AggregateCall{Fn: call.Fn, Args: call.Args, Distinct: n.AggDistinct, Filter: b.aggregateFilter(n)}}
+	agg := &scope.AggregateCall{
+		AggregateCall: logical.AggregateCall{Fn: call.Fn, Args: call.Args, Distinct: n.AggDistinct, Filter: b.aggregateFilter(n)},
+	}
 	if n.AggWithinGroup {
 		agg.Direct = len(call.Args) - len(n.AggOrder)
 		for i, by := range n.AggOrder {
-			agg.Order = append(agg.Order, scope.SortExpr{Expr: b.coerce.Comparable(call.Args[agg.Direct+i], "ordering"), SortKey: direction(by.GetSortBy())})
+			key := b.coerce.Comparable(call.Args[agg.Direct+i], "ordering")
+			agg.Order = append(agg.Order, scope.SortExpr{Expr: key, SortKey: direction(by.GetSortBy())})
 		}
 	} else {
 		agg.Order = b.sortExprs(n.AggOrder)

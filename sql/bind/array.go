@@ -35,7 +35,8 @@ func (b *binder) arrayExpr(n *pg.A_ArrayExpr, to types.T) logical.Expr {
 		panic(pgerr.New(pgerr.IndeterminateDatatype, "cannot determine type of empty array").
 			Hint("Explicitly cast to the desired type, for example ARRAY[]::integer[].").At(n.Location))
 	default:
-		if items, to = b.coerce.Unify("ARRAY", items); !nested {
+		items, to = b.coerce.Unify("ARRAY", items)
+		if !nested {
 			to = pgerr.MustAt(types.ArrayOf(to))(n.Location)
 		}
 	}

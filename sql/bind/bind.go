@@ -173,7 +173,10 @@ func (b *binder) statement(stmt *pg.Node) scope.Relation {
 func (b *binder) result(rel scope.Relation) *Result {
 	r := &Result{
 		Query:       &logical.Query{Root: rel.Node, Result: rel.IDs(), Columns: b.Columns, Effects: b.effects},
-		ReturnsRows: rel.Columns != nil, Params: b.coerce.FinishParams(), Uses: b.Uses, Transient: b.Transient,
+		ReturnsRows: rel.Columns != nil,
+		Params:      b.coerce.FinishParams(),
+		Uses:        b.Uses,
+		Transient:   b.Transient,
 	}
 	r.Depth = b.Depth(r.Query, b.invocation != nil)
 	for _, c := range rel.Columns {

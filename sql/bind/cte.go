@@ -27,7 +27,8 @@ func (b *binder) With(w *pg.WithClause) {
 	}
 	for i, c := range all {
 		// Under RECURSIVE every item sees all, and one is bound when another first needs it.
-		if l.CTEs = all[:i]; w.Recursive {
+		l.CTEs = all[:i]
+		if w.Recursive {
 			l.CTEs = all
 		}
 		if !c.Started {
@@ -39,7 +40,8 @@ func (b *binder) With(w *pg.WithClause) {
 
 func (b *binder) bindCTE(c *scope.CTE, recursive bool) {
 	defer func(current *scope.Level) { b.Level = current }(b.Level)
-	b.Level, c.Started = c.Level, true
+	b.Level = c.Level
+	c.Started = true
 	b.openCTEs = append(b.openCTEs, c)
 	var rel scope.Relation
 	switch s := c.Syntax.Ctequery.GetSelectStmt(); {
@@ -57,7 +59,8 @@ func (b *binder) bindCTE(c *scope.CTE, recursive bool) {
 	c.Columns = c.Rename(rel.Columns)
 	c.Plan = &logical.CTE{Name: c.Syntax.Ctename, Plan: rel.Node, Columns: rel.IDs(), Sharing: sharings[c.Syntax.Ctematerialized]}
 	if c.Syntax.Ctequery.GetSelectStmt() == nil {
-		c.Plan.Sharing, b.effects = logical.ShareAlways, append(b.effects, c.Plan)
+		c.Plan.Sharing = logical.ShareAlways
+		b.effects = append(b.effects, c.Plan)
 	}
 }
 
@@ -77,11 +80,14 @@ func (b *binder) cteItem(c *scope.CTE, r *pg.RangeVar) (logical.Node, *scope.Ite
 	}
 	rel := scope.Relation{Columns: make([]scope.Column, len(c.Columns))}
 	for i, source := range c.Columns {
-		rel.Columns[i] = scope.Column{Name: source.Name, ID: b.NewColumn(alias, source.Name, b.Columns.Type(source.ID)), Table: source.Table, Number: source.Number}
+		id := b.NewColumn(alias, source.Name, b.Columns.Type(source.ID))
+		rel.Columns[i] = scope.Column{Name: source.Name, ID: id, Table: source.Table, Number: source.Number}
 	}
 	leaf := logical.Leaf{Columns: rel.IDs()}
-	if rel.Node = (&logical.CTEScan{Leaf: leaf, CTE: c.Plan, Alias: alias}); c.Plan == nil {
-		c.WorkScan, c.WorkScanAt = &logical.WorkScan{Leaf: leaf, Name: r.Relname, Of: scope.Relation{Columns: c.Columns}.IDs()}, r.Location
+	rel.Node = &logical.CTEScan{Leaf: leaf, CTE: c.Plan, Alias: alias}
+	if c.Plan == nil { // the query names itself, and reads the rows of its last round
+		c.WorkScan = &logical.WorkScan{Leaf: leaf, Name: r.Relname, Of: scope.Relation{Columns: c.Columns}.IDs()}
+		c.WorkScanAt = r.Location
 		rel.Node = c.WorkScan
 	}
 	return rel.Node, b.NewItem(r.Relname, rel.Columns, r.Alias)
@@ -90,7 +96,8 @@ func (b *binder) cteItem(c *scope.CTE, r *pg.RangeVar) (logical.Node, *scope.Ite
 // modifyingCTE binds an INSERT, UPDATE, DELETE or MERGE in WITH.
 func (b *binder) modifyingCTE(c *scope.CTE) scope.Relation {
 	if c.Level.Parent != nil || b.Names.IsStored() && !b.mayWrite {
-		panic(pgerr.New(pgerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level").At(c.Syntax.Location))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level").
+			At(c.Syntax.Location))
 	}
 	return b.statement(c.Syntax.Ctequery)
 }

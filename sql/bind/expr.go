@@ -138,7 +138,8 @@ func (b *binder) nullTest(e logical.Expr, negated bool) logical.Expr {
 
 func (b *binder) booleanTest(n *pg.BooleanTest) logical.Expr {
 	construct := strings.ReplaceAll(n.Booltesttype.String(), "_", " ")
-	arg, negated := b.coerce.Boolean(b.Expr(n.Arg), construct), strings.Contains(construct, "NOT")
+	arg := b.coerce.Boolean(b.Expr(n.Arg), construct)
+	negated := strings.Contains(construct, "NOT")
 	if strings.HasSuffix(construct, "UNKNOWN") {
 		return &logical.IsNull{Arg: arg, Negated: negated}
 	}
@@ -160,7 +161,8 @@ func (b *binder) caseExpr(n *pg.CaseExpr) logical.Expr {
 		for _, arm := range n.Args {
 			when := arm.GetCaseWhen()
 			condition := b.caseTest(subject, when)
-			c.When, results = append(c.When, b.coerce.Boolean(condition, "CASE/WHEN")), append(results, b.Expr(when.Result))
+			c.When = append(c.When, b.coerce.Boolean(condition, "CASE/WHEN"))
+			results = append(results, b.Expr(when.Result))
 		}
 		if n.Defresult != nil {
 			results[0] = b.Expr(n.Defresult)

@@ -12,6 +12,26 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
+// What the bits of a WindowDef's FrameOptions mean.
+var (
+	frameUnits  = map[int32]logical.FrameUnit{parse.FrameRows: logical.Rows, parse.FrameGroups: logical.Groups}
+	frameStarts = map[int32]logical.BoundKind{
+		parse.FrameStartUnboundedPreceding: logical.UnboundedPreceding,
+		parse.FrameStartOffsetPreceding:    logical.Preceding,
+		parse.FrameStartOffsetFollowing:    logical.Following,
+	}
+	frameEnds = map[int32]logical.BoundKind{
+		parse.FrameEndUnboundedFollowing: logical.UnboundedFollowing,
+		parse.FrameEndOffsetPreceding:    logical.Preceding,
+		parse.FrameEndOffsetFollowing:    logical.Following,
+	}
+	frameExclusions = map[int32]logical.Exclusion{
+		parse.FrameExcludeCurrentRow: logical.ExcludeCurrentRow,
+		parse.FrameExcludeGroup:      logical.ExcludeGroup,
+		parse.FrameExcludeTies:       logical.ExcludeTies,
+	}
+)
+
 // choose returns the value of the first of the options' bits that is set, or otherwise.
 func choose[T any](options int32, otherwise T, values map[int32]T) T {
 	for bit, value := range values {
@@ -25,17 +45,11 @@ func choose[T any](options int32, otherwise T, values map[int32]T) T {
 func (b *binder) frame(def *pg.WindowDef, w *scope.Window) logical.WindowFrame {
 	options := def.FrameOptions
 	f := logical.WindowFrame{
-		Unit: choose(options, logical.Range, map[int32]logical.FrameUnit{parse.FrameRows: logical.Rows, parse.FrameGroups: logical.Groups}),
-		Exclude: choose(options, logical.ExcludeNothing, map[int32]logical.Exclusion{
-			parse.FrameExcludeCurrentRow: logical.ExcludeCurrentRow, parse.FrameExcludeGroup: logical.ExcludeGroup, parse.FrameExcludeTies: logical.ExcludeTies,
-		}),
+		Unit:    choose(options, logical.Range, frameUnits),
+		Start:   logical.Bound{Kind: choose(options, logical.CurrentRow, frameStarts)},
+		End:     logical.Bound{Kind: choose(options, logical.CurrentRow, frameEnds)},
+		Exclude: choose(options, logical.ExcludeNothing, frameExclusions),
 	}
-	f.Start.Kind = choose(options, logical.CurrentRow, map[int32]logical.BoundKind{
-		parse.FrameStartUnboundedPreceding: logical.UnboundedPreceding, parse.FrameStartOffsetPreceding: logical.Preceding, parse.FrameStartOffsetFollowing: logical.Following,
-	})
-	f.End.Kind = choose(options, logical.CurrentRow, map[int32]logical.BoundKind{
-		parse.FrameEndUnboundedFollowing: logical.UnboundedFollowing, parse.FrameEndOffsetPreceding: logical.Preceding, parse.FrameEndOffsetFollowing: logical.Following,
-	})
 	if f.Unit == logical.Groups && len(w.Order) == 0 {
 		panic(pgerr.New(pgerr.WindowingError, "GROUPS mode requires an ORDER BY clause").At(def.Location))
 	}
@@ -71,9 +85,11 @@ func (b *binder) rangeOffset(bound *logical.Bound, n *pg.Node, key *logical.Expr
 	}
 	if !ok {
 		if t.Category != types.CategoryNumeric && t.Category != types.CategoryDateTime && t.Category != types.CategoryTimespan {
-			panic(pgerr.New(pgerr.FeatureNotSupported, "RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s", t).At(parse.Location(n)))
+			panic(pgerr.New(pgerr.FeatureNotSupported, "RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s", t).
+				At(parse.Location(n)))
 		}
-		panic(pgerr.New(pgerr.FeatureNotSupported, "RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s and offset type %s",
+		panic(pgerr.New(pgerr.FeatureNotSupported,
+			"RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s and offset type %s",
 			t, offset.Type().Plain()).Hint("Cast the offset value to an appropriate type.").At(parse.Location(n)))
 	}
 	*key = b.coerce.To(*key, r.Args[0])

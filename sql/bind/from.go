@@ -30,7 +30,8 @@ func (b *binder) From(list []*pg.Node) logical.Node {
 		node = right
 	}
 	for i := range l.Namespace {
-		l.Namespace[i].LateralOnly, l.Namespace[i].Forbidden = false, false
+		l.Namespace[i].LateralOnly = false
+		l.Namespace[i].Forbidden = false
 	}
 	if node == nil {
 		return logical.OneRow()
@@ -52,10 +53,12 @@ func (b *binder) FromItem(node *pg.Node) (logical.Node, []scope.Entry) {
 		b.Level.Lateral = n.RangeSubselect.Lateral
 		rel, query := b.derivedTable(n.RangeSubselect.Subquery.GetSelectStmt())
 		b.Level.Lateral = false
-		tree, it = rel.Node, b.NewItem("", rel.Columns, n.RangeSubselect.Alias)
+		tree = rel.Node
+		it = b.NewItem("", rel.Columns, n.RangeSubselect.Alias)
 		it.Query = query
 	case *pg.Node_RangeFunction:
-		if tree, it = b.pastItem(n.RangeFunction); it == nil {
+		tree, it = b.pastItem(n.RangeFunction)
+		if it == nil {
 			tree, it = b.functionItem(n.RangeFunction)
 		}
 	case *pg.Node_JsonTable:
@@ -74,8 +77,9 @@ func (b *binder) withDistinctIDs(rel scope.Relation) scope.Relation {
 	var seen logical.Set
 	for i, c := range rel.Columns {
 		if seen.Has(c.ID) {
-			rel.Node, rel.Columns[i].ID = copies, b.Columns.Like(c.ID)
-			copies.Columns, copies.Exprs = append(copies.Columns, rel.Columns[i].ID), append(copies.Exprs, b.Columns.Ref(c.ID))
+			rel.Node = copies
+			rel.Columns[i].ID = b.Columns.Like(c.ID)
+			copies.Add(rel.Columns[i].ID, b.Columns.Ref(c.ID))
 		}
 		seen.Add(c.ID)
 	}
@@ -104,25 +108,20 @@ func (b *binder) RelationItem(r *pg.RangeVar, access Access) (logical.Node, *sco
 	if r.Alias != nil {
 		name = r.Alias.Aliasname
 	}
-	defined := catalog.ColumnsOf(o)
-	fresh := func() (leaf logical.Leaf) {
-		for _, c := range defined {
-			leaf.Columns = append(leaf.Columns, b.NewColumn(name, c.Name, c.Type))
-		}
-		return leaf
-	}
 	var node logical.Node
 	var scan *logical.Scan
 	var query *scope.Level
 	var ids []logical.ColumnID
 	view, _ := o.(*catalog.View)
-	switch table, _ := o.(*catalog.Table); {
+	table, _ := o.(*catalog.Table)
+	switch {
 	case table != nil && access == Read && b.outOfDate(table):
 		rel := b.withDistinctIDs(b.storedQuery(table.Query, table.Owner))
-		node, ids, b.Transient = rel.Node, rel.IDs(), true
-	case table != nil:
-		scan = &logical.Scan{Leaf: fresh(), Table: table, Alias: name}
-		for _, c := range defined {
+		node, ids = rel.Node, rel.IDs()
+		b.Transient = true
+	case table != nil && table.HasStorage():
+		scan = &logical.Scan{Leaf: b.leafOf(o, name), Table: table, Alias: name}
+		for _, c := range table.Columns {
 			scan.Stored = append(scan.Stored, c.ID)
 		}
 		node, ids = scan, scan.Columns
@@ -137,16 +136,27 @@ func (b *binder) RelationItem(r *pg.RangeVar, access Access) (logical.Node, *sco
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, o.Head().Name).
 			Detail("This operation is not supported for indexes.").At(r.Location))
 	default:
-		source := &logical.SourceScan{Leaf: fresh(), Source: b.Env.Source(o)}
-		for i := range defined {
+		source := &logical.SourceScan{Leaf: b.leafOf(o, name), Source: b.Env.Source(o)}
+		for i := range source.Columns {
 			source.Positions = append(source.Positions, i)
 		}
 		node, ids = source, source.Columns
 	}
 	it := b.NewItem(r.Relname, scope.NamedColumns(use, ids, then), r.Alias)
-	it.Object, it.Scan, it.Query, it.Use = o, scan, query, use
+	it.Object = o
+	it.Scan = scan
+	it.Query = query
+	it.Use = use
 	b.DeparseRelation(r, it, access)
 	return node, it
+}
+
+// leafOf returns a fresh column for each of a relation's.
+func (b *binder) leafOf(o catalog.Object, alias string) (leaf logical.Leaf) {
+	for _, c := range catalog.ColumnsOf(o) {
+		leaf.Columns = append(leaf.Columns, b.NewColumn(alias, c.Name, c.Type))
+	}
+	return leaf
 }
 
 // outOfDate reports whether a table is an incremental view that only its query can show the transaction.

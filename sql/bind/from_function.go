@@ -82,14 +82,16 @@ func (b *binder) runFunctions(values []logical.Expr, numbered bool) (_ logical.N
 	for i, value := range values {
 		call, ok := value.(*logical.Call)
 		if !ok || call.Fn.Rows == nil {
-			values[i], singles = b.Columns.Ref(once.Add("", value)), append(singles, i)
+			values[i] = b.Columns.Ref(once.Add("", value))
+			singles = append(singles, i)
 			continue
 		}
 		set := logical.SetCall{Call: call}
 		for _, f := range outputsOf(call) {
 			set.Columns = append(set.Columns, b.NewColumn(call.Fn.Name, f.Name, f.Type))
 		}
-		expand.Calls, values[i] = append(expand.Calls, set), b.joinOutputs(call, set.Columns)
+		expand.Calls = append(expand.Calls, set)
+		values[i] = b.joinOutputs(call, set.Columns)
 	}
 	if expand.Calls == nil {
 		return once.Node(), logical.Int8(1)
@@ -98,7 +100,8 @@ func (b *binder) runFunctions(values []logical.Expr, numbered bool) (_ logical.N
 	if singles != nil {
 		// A function of one row is a set of one, which the others outlast.
 		first := b.NewColumn("", "", types.Int4)
-		expand.Calls = append(expand.Calls, logical.SetCall{Call: b.overloads.Builtin("generate_series", syntax.Nowhere, build.Int4(1), build.Int4(1)), Columns: []logical.ColumnID{first}})
+		oneRow := b.overloads.Builtin("generate_series", syntax.Nowhere, build.Int4(1), build.Int4(1))
+		expand.Calls = append(expand.Calls, logical.SetCall{Call: oneRow, Columns: []logical.ColumnID{first}})
 		for _, i := range singles {
 			values[i] = build.Unless(&logical.IsNull{Arg: b.Columns.Ref(first)}, values[i])
 		}
@@ -141,9 +144,11 @@ func (b *binder) fromValue(f fromFunction) (value logical.Expr, outputName strin
 	case f.definitions == nil || t.Def == shape.Def:
 		return value, fn.ResultName
 	case t.Is(types.Record) && fn.Result.Fields != nil:
-		panic(pgerr.New(pgerr.SyntaxError, "a column definition list is redundant for a function with OUT parameters").At(parse.Location(f.definitions[0])))
+		panic(pgerr.New(pgerr.SyntaxError, "a column definition list is redundant for a function with OUT parameters").
+			At(parse.Location(f.definitions[0])))
 	case !t.Is(types.Record) || !isCall:
-		panic(pgerr.New(pgerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`).At(parse.Location(f.definitions[0])))
+		panic(pgerr.New(pgerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`).
+			At(parse.Location(f.definitions[0])))
 	case !t.Same(shape):
 		panic(pgerr.New(pgerr.DatatypeMismatch, "function return row and query-specified return row do not match"))
 	}

@@ -92,32 +92,71 @@ func (g *grouping) find(e logical.Expr) int {
 }
 
 // aggregate groups the input, and makes all that is evaluated later read the groups.
+//
+// The select list and HAVING were bound over the input's columns, with a pending column for
+// each aggregate. Now each part of them that equals a key is replaced by that key's column. In
+//
+//	SELECT (a + b) * 2, sum(c) FROM t GROUP BY a + b
+//
+// a + b becomes a column k beneath the Aggregate, and the first target k * 2. A column of
+// the input that is left over is an error, unless a grouped primary key determines it.
 func (b *binder) aggregate(input logical.Node, g *grouping, list *targetList, having logical.Expr) logical.Node {
-	l := b.Level
-	input = b.Expand(input, b.SetCallsFor(g.keys))
-	p := b.Projection(input)
+	p := b.Projection(b.Expand(input, b.SetCallsFor(g.keys)))
 	for _, key := range g.keys {
 		b.addKey(g, p.Add("", key))
 	}
-	regroup := func(e *logical.Expr) { *e = b.regroup(g, *e) }
-	for i := range list.targets {
-		if position, named := g.items[i]; named {
-			list.targets[i].Expr = b.Columns.Ref(g.outputs[position])
-		} else {
-			regroup(&list.targets[i].Expr)
+	b.regroupTargets(g, list)
+	if having != nil {
+		having = b.regroup(g, having)
+	}
+	b.regroupPendingCalls(g)
+	calls := b.aggregateCalls(g, p)
+
+	var node logical.Node = &logical.Aggregate{Input: p.Node(), Keys: g.inputs, Calls: calls}
+	var setIndex logical.ColumnID
+	if len(g.sets) > 1 {
+		setIndex = b.NewColumn("", "grouping_set", types.Int8)
+		node = &logical.GroupingSets{Input: p.Node(), Keys: g.inputs, Columns: g.outputs, Sets: g.sets, SetIndex: setIndex, Calls: calls}
+	}
+	if len(b.Level.Groupings) > 0 {
+		compute := &logical.Compute{Input: node}
+		for _, call := range b.Level.Groupings {
+			compute.Add(call.Column, b.groupingValue(g, call, setIndex))
 		}
+		node = compute
 	}
 	if having != nil {
-		regroup(&having)
+		node = &logical.Filter{Input: node, Conditions: build.Conjuncts(having)}
 	}
-	for _, w := range l.Windows {
-		w.Visit(regroup)
+	return node
+}
+
+func (b *binder) regroupTargets(g *grouping, list *targetList) {
+	for i := range list.targets {
+		t := &list.targets[i]
+		if position, named := g.items[i]; named {
+			t.Expr = b.Columns.Ref(g.outputs[position])
+		} else {
+			t.Expr = b.regroup(g, t.Expr)
+		}
 	}
-	for _, call := range l.SetCalls {
+}
+
+// regroupPendingCalls does the arguments of the window and set-returning calls that run after the grouping.
+func (b *binder) regroupPendingCalls(g *grouping) {
+	for _, w := range b.Level.Windows {
+		w.Visit(func(e *logical.Expr) { *e = b.regroup(g, *e) })
+	}
+	for _, call := range b.Level.SetCalls {
 		if !call.Expanded {
 			call.Call = logical.MapOperands(call.Call, func(arg logical.Expr) logical.Expr { return b.regroup(g, arg) })
 		}
 	}
+}
+
+// aggregateCalls completes the level's aggregates, whose sort keys p computes.
+func (b *binder) aggregateCalls(g *grouping, p *scope.Projection) []logical.AggregateCall {
+	l := b.Level
 	for _, direct := range l.Hypothetical {
 		b.directArgument(g, direct)
 	}
@@ -131,26 +170,10 @@ func (b *binder) aggregate(input logical.Node, g *grouping, list *targetList, ha
 		}
 		calls[i] = b.finishAggregate(call, p)
 	}
-
-	var node logical.Node = &logical.Aggregate{Input: p.Node(), Keys: g.inputs, Calls: calls}
-	var setIndex logical.ColumnID
-	if len(g.sets) > 1 {
-		setIndex = b.NewColumn("", "grouping_set", types.Int8)
-		node = &logical.GroupingSets{Input: p.Node(), Keys: g.inputs, Columns: g.outputs, Sets: g.sets, SetIndex: setIndex, Calls: calls}
-	}
-	if len(l.Groupings) > 0 {
-		compute := &logical.Compute{Input: node}
-		for _, call := range l.Groupings {
-			compute.Columns, compute.Exprs = append(compute.Columns, call.Column), append(compute.Exprs, b.groupingValue(g, call, setIndex))
-		}
-		node = compute
-	}
-	if having != nil {
-		node = &logical.Filter{Input: node, Conditions: build.Conjuncts(having)}
-	}
-	return node
+	return calls
 }
 
+// addKey groups by a column. Under grouping sets it has another id above, where it may be NULL.
 func (b *binder) addKey(g *grouping, input logical.ColumnID) {
 	output := input
 	if len(g.sets) > 1 {
@@ -158,7 +181,8 @@ func (b *binder) addKey(g *grouping, input logical.ColumnID) {
 		b.Owners[output] = b.Level
 		b.Level.Pending.Add(output)
 	}
-	g.inputs, g.outputs = append(g.inputs, input), append(g.outputs, output)
+	g.inputs = append(g.inputs, input)
+	g.outputs = append(g.outputs, output)
 }
 
 // directArgument checks an argument before WITHIN GROUP, which is one value for
@@ -167,7 +191,8 @@ func (b *binder) directArgument(g *grouping, e logical.Expr) logical.Expr {
 	if build.HasSubquery(e) {
 		return e
 	}
-	if grouped := b.regroup(g, e); len(g.sets) > 1 {
+	grouped := b.regroup(g, e) // which fails if e is not one value for a group
+	if len(g.sets) > 1 {
 		return grouped
 	}
 	return e
@@ -209,7 +234,8 @@ func (b *binder) regroup(g *grouping, e logical.Expr) logical.Expr {
 			}
 			output := b.groupedColumn(g, id)
 			if output == 0 {
-				panic(pgerr.New(pgerr.GroupingError, `subquery uses ungrouped column "%s" from outer query`, b.describe(id)).At(b.firstRead(e.Plan, id)))
+				panic(pgerr.New(pgerr.GroupingError, `subquery uses ungrouped column "%s" from outer query`, b.describe(id)).
+					At(b.firstRead(e.Plan, id)))
 			}
 			if output != id {
 				b.renameColumn(e.Plan, id, output)
@@ -249,6 +275,7 @@ func (b *binder) groupedColumn(g *grouping, id logical.ColumnID) logical.ColumnI
 	return 0
 }
 
+// alwaysGroups reports whether every set has the given columns of a scan among its keys.
 func (g *grouping) alwaysGroups(scan *logical.Scan, stored []catalog.ColumnID) bool {
 	for _, c := range stored {
 		position := slices.Index(g.inputs, scan.Columns[slices.Index(scan.Stored, c)])

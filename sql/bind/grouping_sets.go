@@ -63,7 +63,8 @@ func (b *binder) groupingValue(g *grouping, call *scope.GroupingCall, setIndex l
 		for _, arg := range call.Args {
 			position := g.find(arg)
 			if position < 0 {
-				panic(pgerr.New(pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").At(b.LocationOf(arg)))
+				panic(pgerr.New(pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level").
+					At(b.LocationOf(arg)))
 			}
 			if bits <<= 1; !slices.Contains(set, position) {
 				bits |= 1
@@ -90,7 +91,9 @@ func (b *binder) groupingCall(n *pg.GroupingFunc) logical.Expr {
 	l := b.aggregateLevel(args, "grouping operations", n.Location)
 	at := slices.IndexFunc(l.Groupings, func(other *scope.GroupingCall) bool { return sameExprs(other.Args, args) })
 	if at < 0 {
-		at, l.Groupings = len(l.Groupings), append(l.Groupings, &scope.GroupingCall{Column: b.PendingColumn(l, "grouping", types.Int4), Args: args})
+		at = len(l.Groupings)
+		result := b.PendingColumn(l, "grouping", types.Int4)
+		l.Groupings = append(l.Groupings, &scope.GroupingCall{Column: result, Args: args})
 	}
 	return b.Columns.Ref(l.Groupings[at].Column)
 }

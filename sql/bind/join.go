@@ -13,45 +13,33 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
+// join returns the tree of a JOIN, and what it adds to the namespace. The last entry has the columns of the whole.
 func (b *binder) join(j *pg.JoinExpr) (logical.Node, []scope.Entry) {
 	b.Descend()
 	defer b.Ascend()
-	l := b.Level
-	outer := l.Namespace
-	node := &logical.Join{}
-	var left, right []scope.Entry
-	node.Left, left = b.FromItem(j.Larg)
-	l.Namespace = slices.Clone(outer)
-	for _, e := range left {
-		e.LateralOnly, e.Forbidden = true, j.Jointype == pg.JoinType_JOIN_RIGHT || j.Jointype == pg.JoinType_JOIN_FULL
-		l.Namespace = append(l.Namespace, e)
-	}
-	node.Right, right = b.FromItem(j.Rarg)
-	scope.CheckConflicts(left, right)
-	entries := slices.Concat(left, right)
-	if j.Quals != nil {
-		l.Namespace = entries
-		node.On = build.Conjuncts(b.coerce.Boolean(b.ExprIn(scope.JoinClause, j.Quals), "JOIN/ON"))
-	}
-	l.Namespace = outer
+	node, left, right := b.joinSides(j)
 
+	// The tree has no right join, so one becomes a left join with its sides swapped.
 	first, second := left, right
 	switch j.Jointype {
 	case pg.JoinType_JOIN_LEFT:
 		node.Kind = logical.LeftJoin
 	case pg.JoinType_JOIN_RIGHT:
-		node.Kind, node.Left, node.Right, first, second = logical.LeftJoin, node.Right, node.Left, right, left
+		node.Kind = logical.LeftJoin
+		node.Left, node.Right = node.Right, node.Left
+		first, second = right, left
 	case pg.JoinType_JOIN_FULL:
 		node.Kind = logical.FullJoin
 	}
-	hang(first, &node.Left, node.Kind == logical.FullJoin)
-	hang(second, &node.Right, node.Kind != logical.InnerJoin)
+	placeItems(first, &node.Left, node.Kind == logical.FullJoin)
+	placeItems(second, &node.Right, node.Kind != logical.InnerJoin)
+
 	tree, columns, merged := b.mergeColumns(j, node, left[len(left)-1].Columns, right[len(right)-1].Columns)
 	whole := scope.Entry{Item: b.NewItem("", columns, j.Alias)}
 	if j.Alias != nil {
-		return tree, []scope.Entry{whole}
+		return tree, []scope.Entry{whole} // an alias hides the names within
 	}
-	entries = slices.DeleteFunc(entries, func(e scope.Entry) bool { return e.Name == "" })
+	entries := slices.DeleteFunc(slices.Concat(left, right), func(e scope.Entry) bool { return e.Name == "" })
 	if j.JoinUsingAlias != nil {
 		using := []scope.Entry{{Item: b.NewItem("", columns[:merged], j.JoinUsingAlias)}}
 		scope.CheckConflicts(entries, using)
@@ -63,8 +51,34 @@ func (b *binder) join(j *pg.JoinExpr) (logical.Node, []scope.Entry) {
 	return tree, append(entries, whole)
 }
 
-// hang notes where the items of one side of a join stand, and whether the join pads them.
-func hang(side []scope.Entry, place *logical.Node, padded bool) {
+// joinSides binds both sides and the ON condition, as an inner join.
+func (b *binder) joinSides(j *pg.JoinExpr) (node *logical.Join, left, right []scope.Entry) {
+	l := b.Level
+	outer := l.Namespace
+	node = &logical.Join{}
+	node.Left, left = b.FromItem(j.Larg)
+
+	// The right side sees the left if it is LATERAL.
+	l.Namespace = slices.Clone(outer)
+	for _, e := range left {
+		e.LateralOnly = true
+		e.Forbidden = j.Jointype == pg.JoinType_JOIN_RIGHT || j.Jointype == pg.JoinType_JOIN_FULL
+		l.Namespace = append(l.Namespace, e)
+	}
+	node.Right, right = b.FromItem(j.Rarg)
+	scope.CheckConflicts(left, right)
+
+	if j.Quals != nil {
+		l.Namespace = slices.Concat(left, right)
+		on := b.coerce.Boolean(b.ExprIn(scope.JoinClause, j.Quals), "JOIN/ON")
+		node.On = build.Conjuncts(on)
+	}
+	l.Namespace = outer
+	return node, left, right
+}
+
+// placeItems notes where the items of one side of a join stand, and whether the join pads them.
+func placeItems(side []scope.Entry, place *logical.Node, padded bool) {
 	for _, e := range side {
 		if e.Place == nil {
 			e.Place = place

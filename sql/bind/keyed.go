@@ -25,5 +25,6 @@ func (b *binder) keyFunction(name catalog.QualifiedName, n *pg.FuncCall) logical
 }
 
 func errNotKeyed(name string) *pgerr.Error {
-	return pgerr.New(pgerr.WrongObjectType, `"%s" is not a keyed table`, name).Hint("A table is keyed if it was created WITH (record_key = ...).")
+	return pgerr.New(pgerr.WrongObjectType, `"%s" is not a keyed table`, name).
+		Hint("A table is keyed if it was created WITH (record_key = ...).")
 }

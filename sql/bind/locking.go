@@ -53,8 +53,10 @@ func (b *binder) lockRows(node logical.Node, s *pg.SelectStmt, list *targetList)
 		return n
 	}
 	limit := node.(*logical.Limit)
-	n.Input, limit.Input = limit.Input, n
-	if n.Limit = limit.Count; n.Limit != nil && limit.Offset != nil {
+	n.Input = limit.Input
+	limit.Input = n
+	n.Limit = limit.Count
+	if n.Limit != nil && limit.Offset != nil {
 		n.Limit = b.operator("+", limit.Count, &logical.Coalesce{Args: []logical.Expr{limit.Offset, logical.Int8(0)}, T: types.Int8}, syntax.Nowhere)
 	}
 	if n.Limit != nil && (limit.Ties != nil || build.HasSubquery(n.Limit) || logical.IsVolatile(n.Limit) || !logical.Reads(n.Limit).Empty()) {
@@ -92,7 +94,8 @@ func lockedTables(items []*scope.Item, name string) (tables []*scope.Item) {
 		before := len(tables)
 		switch {
 		case it.Query != nil:
-			if it.Query.CheckLockable(name); it.Use != nil {
+			it.Query.CheckLockable(name)
+			if it.Use != nil {
 				it.Use.Privileges |= catalog.PrivUpdate
 			}
 			tables = append(tables, lockedTables(it.Query.Items, name)...)
@@ -116,7 +119,9 @@ func (b *binder) addLock(n *logical.Modify, it *scope.Item, c *pg.LockingClause)
 	rowID := b.RowID(it)
 	at := slices.IndexFunc(n.Locks, func(l logical.RowLock) bool { return l.RowID == rowID })
 	if at < 0 {
-		at, n.Locks = len(n.Locks), append(n.Locks, logical.RowLock{Table: b.LockForRows(it.Scan.Table.OID, catalog.PrivUpdate, it.Use.Role), RowID: rowID})
+		at = len(n.Locks)
+		table := b.LockForRows(it.Scan.Table.OID, catalog.PrivUpdate, it.Use.Role)
+		n.Locks = append(n.Locks, logical.RowLock{Table: table, RowID: rowID})
 	}
 	l := &n.Locks[at]
 	l.Strength = max(l.Strength, lockingClauses[c.Strength].strength)

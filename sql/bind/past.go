@@ -17,77 +17,99 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// pastFunctions are the functions in FROM that read a keyed table's past. Their
-// first arguments decide their columns, and the rest are moments.
-var pastFunctions = map[string]struct {
-	kind               keyed.QueryKind
-	fixed, least, most int
-	outputs            []types.Field
-}{
-	"table_timeline": {keyed.Timeline, 1, 1, 1, []types.Field{
+// pastFunction is a function in FROM that reads a keyed table's past. Its first arguments
+// are literals that decide its columns, and the rest are instants.
+type pastFunction struct {
+	kind                       keyed.QueryKind
+	literals, minArgs, maxArgs int
+	// outputs is nil if the function returns the table's own columns.
+	outputs []types.Field
+}
+
+var pastFunctions = map[string]pastFunction{
+	"table_timeline": {kind: keyed.Timeline, literals: 1, minArgs: 1, maxArgs: 1, outputs: []types.Field{
 		{Name: "instant", Type: types.Text}, {Name: "action", Type: types.Text},
 		{Name: "inserted", Type: types.Int8}, {Name: "updated", Type: types.Int8}, {Name: "deleted", Type: types.Int8},
 	}},
-	"table_files": {keyed.Files, 1, 1, 1, []types.Field{
+	"table_files": {kind: keyed.Files, literals: 1, minArgs: 1, maxArgs: 1, outputs: []types.Field{
 		{Name: "file_name", Type: types.Text}, {Name: "partition_path", Type: types.Text},
 		{Name: "size", Type: types.Int8}, {Name: "total_rows", Type: types.Int8}, {Name: "live_rows", Type: types.Int8},
 	}},
-	"table_as_of":   {keyed.AsOf, 1, 2, 2, nil},
-	"table_changes": {keyed.LatestState, 2, 3, 4, nil},
+	"table_as_of":   {kind: keyed.AsOf, literals: 1, minArgs: 2, maxArgs: 2},
+	"table_changes": {kind: keyed.LatestState, literals: 2, minArgs: 3, maxArgs: 4},
 }
 
 // pastItem binds a call of one of the pastFunctions, or returns a nil item if r is not one.
 func (b *binder) pastItem(r *pg.RangeFunction) (logical.Node, *scope.Item) {
-	call := r.Functions[0].GetList().Items[0].GetFuncCall()
+	call, name := pastCall(r)
 	if call == nil {
 		return nil, nil
 	}
-	name, err := catalog.Qualify(parse.Strings(call.Funcname))
-	f, known := pastFunctions[name.Name]
-	switch {
-	case err != nil || !known || !syntax.IsSystem(name):
-		return nil, nil
-	case len(call.Args) < f.least || len(call.Args) > f.most:
-		panic(pgerr.New(pgerr.UndefinedFunction, "function %s does not take %d arguments", name.Name, len(call.Args)).At(call.Location))
-	case len(r.Functions) > 1 || r.Ordinality || r.Coldeflist != nil:
-		panic(pgerr.Unsupported("%s with ROWS FROM, WITH ORDINALITY or a column definition list", name.Name).At(call.Location))
-	}
-	use, then := b.openKeyed(call.Args[0], name.Name)
+	f := pastFunctions[name]
+	use, then := b.openKeyed(call.Args[0], name)
 	table := use.Object.(*catalog.Table)
 	query := &keyed.Query{Kind: f.kind, Table: table}
-	if f.kind == keyed.LatestState {
+	switch f.kind {
+	case keyed.LatestState:
 		query.Kind = changesKind(table, call.Args[1])
-	}
-	if f.kind == keyed.Files {
+	case keyed.Files:
 		// A file's partition path spells out values of these columns.
 		for _, id := range table.Keyed.PartitionColumns() {
 			use.Need(catalog.PrivSelect, id)
 		}
 	}
-	scan := &scope.PastScan{Query: query, Expand: &logical.Expand{Input: logical.OneRow(), Calls: []logical.SetCall{{Call: &logical.Call{
-		Args: b.moments(call.Args[f.fixed:]), T: types.Record,
-		Fn: &function.Overload{
-			Name: name.Name, Result: types.Record, Volatility: function.Stable, CalledOnNull: true,
-			Rows: func(c *function.Call) function.RowGenerator { return c.Env.(keyed.Past).PastRows(c, query) },
-		},
-	}}}}}
-	if query.Kind == keyed.CDC {
+	scan := newPastScan(name, query, b.instants(call.Args[f.literals:]))
+
+	switch {
+	case query.Kind == keyed.CDC:
 		node, columns := b.changeRecords(scan, use, then)
-		return node, b.NewItem(name.Name, columns, r.Alias)
+		return node, b.NewItem(name, columns, r.Alias)
+	case f.outputs != nil:
+		var columns []scope.Column
+		for _, output := range f.outputs {
+			id := scan.Output(&b.State, name, output.Name, output.Type)
+			columns = append(columns, scope.Column{Name: output.Name, ID: id})
+		}
+		return scan.Expand, b.NewItem(name, columns, r.Alias)
 	}
-	var columns []scope.Column
-	for _, output := range f.outputs {
-		columns = append(columns, scope.Column{Name: output.Name, ID: scan.Output(&b.State, name.Name, output.Name, output.Type)})
-	}
-	if columns != nil {
-		return scan.Expand, b.NewItem(name.Name, columns, r.Alias)
-	}
+	var ids []logical.ColumnID
 	for _, c := range table.Columns {
-		scan.Read(&b.State, name.Name, c.Name, c.ID, c.Type)
+		ids = append(ids, scan.Read(&b.State, name, c.Name, c.ID, c.Type))
 	}
-	it := b.NewItem(name.Name, scope.NamedColumns(use, scan.Expand.Calls[0].Columns, then), r.Alias)
-	it.Past, it.Use = scan, use
+	it := b.NewItem(name, scope.NamedColumns(use, ids, then), r.Alias)
+	it.Past = scan
+	it.Use = use
 	return scan.Expand, it
+}
+
+// pastCall returns the call of one of the pastFunctions that r is, and its name, or nil.
+func pastCall(r *pg.RangeFunction) (*pg.FuncCall, string) {
+	call := r.Functions[0].GetList().Items[0].GetFuncCall()
+	if call == nil {
+		return nil, ""
+	}
+	name, err := catalog.Qualify(parse.Strings(call.Funcname))
+	f, known := pastFunctions[name.Name]
+	switch {
+	case err != nil || !known || !syntax.IsSystem(name):
+		return nil, ""
+	case len(call.Args) < f.minArgs || len(call.Args) > f.maxArgs:
+		panic(pgerr.New(pgerr.UndefinedFunction, "function %s does not take %d arguments", name.Name, len(call.Args)).At(call.Location))
+	case len(r.Functions) > 1 || r.Ordinality || r.Coldeflist != nil:
+		panic(pgerr.Unsupported("%s with ROWS FROM, WITH ORDINALITY or a column definition list", name.Name).At(call.Location))
+	}
+	return call, name.Name
+}
+
+// newPastScan returns a set-returning call, without columns yet, whose rows the session supplies.
+func newPastScan(name string, query *keyed.Query, instants []logical.Expr) *scope.PastScan {
+	fn := &function.Overload{
+		Name: name, Result: types.Record, Volatility: function.Stable, CalledOnNull: true,
+		Rows: func(c *function.Call) function.RowGenerator { return c.Env.(keyed.Past).PastRows(c, query) },
+	}
+	call := logical.SetCall{Call: &logical.Call{Fn: fn, Args: instants, T: types.Record}}
+	expand := &logical.Expand{Input: logical.OneRow(), Calls: []logical.SetCall{call}}
+	return &scope.PastScan{Query: query, Expand: expand}
 }
 
 // literalArgument returns the text of an argument that decides a function's columns.
@@ -102,6 +124,7 @@ func literalArgument(n *pg.Node, what, function string) *pg.String {
 	return n.GetAConst().GetSval()
 }
 
+// openKeyed locks the keyed table that an argument names, for reading.
 func (b *binder) openKeyed(arg *pg.Node, function string) (*Use, *catalog.Binding) {
 	location := parse.Location(arg)
 	literal := literalArgument(arg, "table", function)
@@ -128,7 +151,8 @@ func changesKind(table *catalog.Table, arg *pg.Node) keyed.QueryKind {
 	kind, known := map[string]keyed.QueryKind{"latest_state": keyed.LatestState, "cdc": keyed.CDC}[strings.ToLower(format)]
 	switch {
 	case !known:
-		panic(pgerr.New(pgerr.InvalidParameterValue, `unknown format of changes "%s"`, format).Hint("Use 'latest_state' or 'cdc'.").At(parse.Location(arg)))
+		panic(pgerr.New(pgerr.InvalidParameterValue, `unknown format of changes "%s"`, format).
+			Hint("Use 'latest_state' or 'cdc'.").At(parse.Location(arg)))
 	case table.Keyed.VirtualKeys:
 		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot query the changes of table "%s"`, table.Name).
 			Detail("Incremental queries need the meta fields, and the table has virtual keys."))
@@ -136,11 +160,12 @@ func changesKind(table *catalog.Table, arg *pg.Node) keyed.QueryKind {
 	return kind
 }
 
-// moments binds arguments that are instants, as text, or times.
-func (b *binder) moments(args []*pg.Node) (moments []logical.Expr) {
+// instants binds arguments that are instants, as text, or times.
+func (b *binder) instants(args []*pg.Node) (instants []logical.Expr) {
 	defer b.Laterally()()
 	for _, n := range args {
-		e, t := b.Expr(n), types.Text
+		e := b.Expr(n)
+		t := types.Text
 		if e.Type().Category == types.CategoryDateTime {
 			t = types.Timestamptz
 		}
@@ -148,9 +173,9 @@ func (b *binder) moments(args []*pg.Node) (moments []logical.Expr) {
 		if !ok {
 			panic(pgerr.New(pgerr.DatatypeMismatch, "an instant must be text or a timestamp, not type %s", e.Type()).At(parse.Location(n)))
 		}
-		moments = append(moments, converted)
+		instants = append(instants, converted)
 	}
-	return moments
+	return instants
 }
 
 // changeRecords returns the columns of 'cdc', whose rows before and after are jsonb.
@@ -164,7 +189,9 @@ func (b *binder) changeRecords(scan *scope.PastScan, use *Use, then *catalog.Bin
 		scan.Query.Columns = append(scan.Query.Columns, c.ID)
 	}
 	compute := &logical.Compute{Input: scan.Expand}
-	for _, side := range []struct{ name, absentFrom string }{{"before", "i"}, {"after", "d"}} {
+	// An insert has no row before it, and a delete none after.
+	sides := []struct{ name, absentFrom string }{{"before", "i"}, {"after", "d"}}
+	for _, side := range sides {
 		var ids []logical.ColumnID
 		for _, c := range table.Columns {
 			ids = append(ids, scan.Output(&b.State, side.name, c.Name, c.Type))
@@ -172,7 +199,8 @@ func (b *binder) changeRecords(scan *scope.PastScan, use *Use, then *catalog.Bin
 		row := b.overloads.Builtin("to_jsonb", syntax.Nowhere, b.wholeRow(&scope.Item{Columns: scope.NamedColumns(use, ids, then)}))
 		absent := &logical.Compare{Op: function.Equal, Left: b.Columns.Ref(columns[0].ID), Right: build.Text(side.absentFrom)}
 		id := b.NewColumn("", side.name, row.Type())
-		compute.Columns, compute.Exprs, columns = append(compute.Columns, id), append(compute.Exprs, build.Unless(absent, row)), append(columns, scope.Column{Name: side.name, ID: id})
+		compute.Add(id, build.Unless(absent, row))
+		columns = append(columns, scope.Column{Name: side.name, ID: id})
 	}
 	return compute, columns
 }

@@ -78,7 +78,9 @@ func (b *binder) recursiveUnion(c *scope.CTE, s *pg.SelectStmt) scope.Relation {
 	for i, t := range common {
 		if own := b.Columns.Type(c.Columns[i].ID); !own.Is(t) || own.Mod != t.Mod {
 			panic(pgerr.New(pgerr.DatatypeMismatch, `recursive query "%s" column %d has type %s in non-recursive term but type %s overall`,
-				c.Syntax.Ctename, i+1, own, t).Hint("Cast the output of the non-recursive term to the correct type.").At(parse.Location(anchor.Columns[i].Source)))
+				c.Syntax.Ctename, i+1, own, t).
+				Hint("Cast the output of the non-recursive term to the correct type.").
+				At(parse.Location(anchor.Columns[i].Source)))
 		}
 	}
 	if c.Syntax.SearchClause != nil || c.Syntax.CycleClause != nil {

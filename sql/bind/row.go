@@ -54,7 +54,8 @@ func fieldPosition(t types.T, name string, source *pg.Node) int {
 	case t.Underlying().IsRow():
 		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" not found in data type %s`, name, t).At(parse.Location(source)))
 	}
-	panic(pgerr.New(pgerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, t.Plain()).At(parse.Location(source)))
+	panic(pgerr.New(pgerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, t.Plain()).
+		At(parse.Location(source)))
 }
 
 // expandFields binds (x).*, which evaluates x once for each field.

@@ -9,22 +9,27 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
+// rowPair returns the items of two row constructors, if both operands are such.
 func rowPair(left, right logical.Expr, location int32) (l, r []logical.Expr, ok bool) {
 	l, leftIsRow := build.RowItems(left)
 	r, rightIsRow := build.RowItems(right)
-	if ok = leftIsRow && rightIsRow && left.Type().Is(types.Record) && right.Type().Is(types.Record); ok && len(l) != len(r) {
+	ok = leftIsRow && rightIsRow && left.Type().Is(types.Record) && right.Type().Is(types.Record)
+	if ok && len(l) != len(r) {
 		panic(pgerr.New(pgerr.SyntaxError, "unequal number of entries in row expressions").At(location))
 	}
 	return l, r, ok
 }
 
+// compareRows compares row constructors item by item: (a, b) <= (x, y) is a < x OR a = x AND b <= y.
 func (b *binder) compareRows(symbol string, left, right []logical.Expr, location int32) logical.Expr {
 	left, right = b.coerce.UntypedAgain(left), b.coerce.UntypedAgain(right)
 	pairs := func(symbol string) []logical.Expr {
 		tests := make([]logical.Expr, len(left))
 		for i := range left {
-			if tests[i] = b.operator(symbol, left[i], right[i], location); !tests[i].Type().Is(types.Bool) {
-				panic(pgerr.New(pgerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", tests[i].Type()).At(location))
+			tests[i] = b.operator(symbol, left[i], right[i], location)
+			if !tests[i].Type().Is(types.Bool) {
+				panic(pgerr.New(pgerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", tests[i].Type()).
+					At(location))
 			}
 		}
 		return tests
@@ -37,7 +42,7 @@ func (b *binder) compareRows(symbol string, left, right []logical.Expr, location
 	case symbol == "<>":
 		return build.Or(pairs(symbol)...)
 	case !slices.Contains([]string{"<", "<=", ">", ">="}, symbol):
-		pairs(symbol)
+		pairs(symbol) // an operator that does not exist is the better error
 		panic(pgerr.New(pgerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", symbol).
 			Hint("Row comparison operators must be associated with btree operator families.").At(location))
 	}
@@ -47,7 +52,9 @@ func (b *binder) compareRows(symbol string, left, right []logical.Expr, location
 		last := len(left) - 1
 		test := b.operator(symbol, left[last], right[last], location)
 		for i := last - 1; i >= 0; i-- {
-			test = build.Or(b.operator(symbol[:1], left[i], right[i], location), build.And(b.operator("=", left[i], right[i], location), test))
+			decided := b.operator(symbol[:1], left[i], right[i], location)
+			tied := b.operator("=", left[i], right[i], location)
+			test = build.Or(decided, build.And(tied, test))
 		}
 		return test
 	})

@@ -25,7 +25,8 @@ func (b *binder) sample(n *pg.RangeTableSample) (logical.Node, *scope.Item) {
 		panic(pgerr.New(pgerr.UndefinedObject, "tablesample method %s does not exist", method).At(n.Location))
 	}
 	if len(n.Args) != 1 {
-		panic(pgerr.New(pgerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args)).At(n.Location))
+		panic(pgerr.New(pgerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args)).
+			At(n.Location))
 	}
 	defer b.Laterally()()
 	percent := b.coerce.Require(b.Expr(n.Args[0]), types.Float4, "TABLESAMPLE")

@@ -41,7 +41,8 @@ func (b *binder) traverse(c *scope.CTE, anchor, step scope.Relation) (_, _ scope
 		t := first.values[i].Type()
 		own, scanned := b.NewColumn(c.Syntax.Ctename, name, t), b.NewColumn(c.Syntax.Ctename, name, t)
 		c.Columns = append(c.Columns, scope.Column{Name: name, ID: own})
-		c.WorkScan.Of, c.WorkScan.Columns = append(c.WorkScan.Of, own), append(c.WorkScan.Columns, scanned)
+		c.WorkScan.Of = append(c.WorkScan.Of, own)
+		c.WorkScan.Columns = append(c.WorkScan.Columns, scanned)
 		next.parent = append(next.parent, b.Columns.Ref(scanned))
 	}
 	return anchor, next.extend()
@@ -83,7 +84,8 @@ func (t *traversal) extend() scope.Relation {
 }
 
 func (t *traversal) add(name string, value logical.Expr) {
-	t.names, t.values = append(t.names, name), append(t.values, value)
+	t.names = append(t.names, name)
+	t.values = append(t.values, value)
 }
 
 func (t *traversal) key(names []*pg.Node, clause string, location int32) (key []logical.Expr) {

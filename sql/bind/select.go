@@ -26,7 +26,8 @@ func (b *binder) Query(s *pg.SelectStmt) scope.Relation {
 func (b *binder) derivedTable(s *pg.SelectStmt) (scope.Relation, *scope.Level) {
 	l := b.Enter()
 	defer b.Leave()
-	return b.withDistinctIDs(b.coerce.Settle(b.queryBody(s))), l
+	rel := b.coerce.Settle(b.queryBody(s))
+	return b.withDistinctIDs(rel), l
 }
 
 func (b *binder) queryBody(s *pg.SelectStmt) scope.Relation {
@@ -41,7 +42,9 @@ func (b *binder) queryBody(s *pg.SelectStmt) scope.Relation {
 	case s.ValuesLists != nil:
 		return b.sortCombined(b.values(s.ValuesLists), s)
 	}
-	return b.selectFrom(build.Filter(b.From(s.FromClause), b.Conditions(s.WhereClause)), s)
+	rows := b.From(s.FromClause)
+	rows = build.Filter(rows, b.Conditions(s.WhereClause))
+	return b.selectFrom(rows, s)
 }
 
 // Conditions binds a WHERE clause, which may be nil.
@@ -52,7 +55,9 @@ func (b *binder) Conditions(where *pg.Node) []logical.Expr {
 	return build.Conjuncts(b.coerce.Boolean(b.ExprIn(scope.WhereClause, where), "WHERE"))
 }
 
-// selectFrom binds all that follows WHERE.
+// selectFrom binds all that follows WHERE. It first binds every clause, since any of them may
+// add targets, aggregates or windows, and then stacks the nodes in SQL's order of evaluation:
+// grouping, windows, the select list, DISTINCT, the sort, row locks and the limit.
 func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) scope.Relation {
 	l := b.Level
 	b.declareWindows(s.WindowClause)
@@ -74,39 +79,45 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) scope.Relation 
 	}
 	node = b.applyWindows(node)
 	if l.OnlyExists && l.HasPlainRows(s) {
-		// PostgreSQL drops the select list, with its errors and its side effects.
-		for i, t := range list.targets {
-			if _, isColumn := t.Expr.(*logical.Column); !isColumn && !build.IsUntyped(t.Expr) {
-				list.targets[i].Expr = logical.Null(t.Expr.Type())
-			}
-		}
+		list.discardValues()
 	}
 
-	// What no key needs waits for the sort if it is volatile or returns a set, as in PostgreSQL.
-	early := make([]bool, len(list.targets))
-	for _, key := range order {
-		early[key.target] = true
-	}
-	expandEarly := s.DistinctClause != nil || slices.ContainsFunc(order, func(key sortTarget) bool {
-		return b.ReadsSetCall(list.targets[key.target].Expr)
-	})
-	expandEarly = expandEarly || order == nil
+	early, expandEarly := b.targetsBeforeSort(list, order, s.DistinctClause != nil)
 	if expandEarly {
 		node = b.Expand(node, l.SetCalls)
-	}
-	for i, t := range list.targets {
-		early[i] = early[i] || expandEarly || !logical.IsVolatile(t.Expr) && !b.ReadsSetCall(t.Expr)
 	}
 	node = b.computeTargets(node, list, func(i int) bool { return early[i] })
 	keys := list.sortKeys(order)
 	if s.DistinctClause != nil {
-		node = b.distinct(node, list, distinct, keys, s.DistinctClause[0].Node != nil)
+		isDistinctOn := s.DistinctClause[0].Node != nil
+		node = b.distinct(node, list, distinct, keys, isDistinctOn)
 	}
 	if keys != nil {
 		node = &logical.Sort{Input: node, Keys: keys}
 	}
-	node = b.computeTargets(b.Expand(node, l.SetCalls), list, func(i int) bool { return !early[i] })
-	return scope.Relation{Node: b.lockRows(b.limit(node, s, keys), s, list), Columns: list.columns()}
+	node = b.Expand(node, l.SetCalls)
+	node = b.computeTargets(node, list, func(i int) bool { return !early[i] })
+	node = b.limit(node, s, keys)
+	node = b.lockRows(node, s, list)
+	return scope.Relation{Node: node, Columns: list.columns()}
+}
+
+// targetsBeforeSort reports which targets are computed beneath the sort, and whether the
+// set-returning calls are. What no key needs waits if it is volatile or returns a set, as in
+// PostgreSQL, so that SELECT nextval('s') ... ORDER BY x numbers the rows in their order.
+func (b *binder) targetsBeforeSort(list *targetList, order []sortTarget, distinct bool) (early []bool, expandEarly bool) {
+	early = make([]bool, len(list.targets))
+	expandEarly = distinct || order == nil
+	for _, key := range order {
+		early[key.target] = true
+		expandEarly = expandEarly || b.ReadsSetCall(list.targets[key.target].Expr)
+	}
+	for i, t := range list.targets {
+		if expandEarly || !logical.IsVolatile(t.Expr) && !b.ReadsSetCall(t.Expr) {
+			early[i] = true
+		}
+	}
+	return early, expandEarly
 }
 
 // sortCombined applies ORDER BY and LIMIT to VALUES or a set operation.

@@ -30,7 +30,8 @@ func (b *binder) setCall(call *logical.Call, location int32) logical.Expr {
 		for _, f := range outputsOf(call) {
 			added.Columns = append(added.Columns, b.PendingColumn(l, f.Name, f.Type))
 		}
-		at, l.SetCalls = len(l.SetCalls), append(l.SetCalls, added)
+		at = len(l.SetCalls)
+		l.SetCalls = append(l.SetCalls, added)
 	}
 	return b.joinOutputs(call, l.SetCalls[at].Columns)
 }

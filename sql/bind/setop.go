@@ -30,9 +30,11 @@ func (b *binder) combine(s *pg.SelectStmt, left, right scope.Relation) scope.Rel
 		// A union within a union adds its arms to it, unless it removes duplicates that the outer one keeps.
 		inner, ok := arm.Node.(*logical.SetOp)
 		if ok && n.Kind == logical.Union && inner.Kind == logical.Union && (inner.All || !n.All) && slices.Equal(inner.Columns, arm.IDs()) {
-			n.Arms, n.ArmColumns = append(n.Arms, inner.Arms...), append(n.ArmColumns, inner.ArmColumns...)
+			n.Arms = append(n.Arms, inner.Arms...)
+			n.ArmColumns = append(n.ArmColumns, inner.ArmColumns...)
 		} else {
-			n.Arms, n.ArmColumns = append(n.Arms, arm.Node), append(n.ArmColumns, arm.IDs())
+			n.Arms = append(n.Arms, arm.Node)
+			n.ArmColumns = append(n.ArmColumns, arm.IDs())
 		}
 	}
 	columns := make([]scope.Column, len(common))

@@ -17,7 +17,8 @@ import (
 // leadingSubscripts splits off the subscripts at the start of a path.
 func leadingSubscripts(path []*pg.Node) (subscripts []*pg.A_Indices, rest []*pg.Node) {
 	for len(path) > 0 && path[0].GetAIndices() != nil {
-		subscripts, path = append(subscripts, path[0].GetAIndices()), path[1:]
+		subscripts = append(subscripts, path[0].GetAIndices())
+		path = path[1:]
 	}
 	return subscripts, path
 }
@@ -27,13 +28,15 @@ func (b *binder) indirection(e logical.Expr, path []*pg.Node, source *pg.Node) l
 	defer b.Nest(len(path))()
 	for len(path) > 0 {
 		var subscripts []*pg.A_Indices
-		switch subscripts, path = leadingSubscripts(path); {
+		subscripts, path = leadingSubscripts(path)
+		switch {
 		case subscripts != nil:
 			e = b.subscript(e, subscripts, source)
 		case path[0].GetAStar() != nil:
 			panic(pgerr.New(pgerr.FeatureNotSupported, `row expansion via "*" is not supported here`).At(parse.Location(source)))
 		default:
-			e, path = b.attribute(e, path[0].GetString_().Sval, source), path[1:]
+			e = b.attribute(e, path[0].GetString_().Sval, source)
+			path = path[1:]
 		}
 	}
 	return e
@@ -54,7 +57,8 @@ func (b *binder) subscript(e logical.Expr, subscripts []*pg.A_Indices, source *p
 	case !t.IsArray():
 		panic(errNoSubscripts(t, source))
 	case len(subscripts) > types.MaxDims:
-		panic(pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", len(subscripts), types.MaxDims))
+		panic(pgerr.New(pgerr.ProgramLimitExceeded,
+			"number of array dimensions (%d) exceeds the maximum allowed (%d)", len(subscripts), types.MaxDims))
 	case isSlice(subscripts):
 		return &logical.Call{Fn: function.ArraySlice, Args: append([]logical.Expr{e}, b.sliceBounds(subscripts)...), T: build.ArrayOf(t.Element())}
 	}
@@ -66,7 +70,8 @@ func (b *binder) subscript(e logical.Expr, subscripts []*pg.A_Indices, source *p
 }
 
 func errNoSubscripts(t types.T, source *pg.Node) *pgerr.Error {
-	return pgerr.New(pgerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t.Plain()).At(parse.Location(source))
+	return pgerr.New(pgerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t.Plain()).
+		At(parse.Location(source))
 }
 
 func (b *binder) index(n *pg.Node) logical.Expr {
@@ -131,7 +136,8 @@ func (b *binder) AssignInto(whole logical.Expr, path []*pg.Node, value logical.E
 			items[at] = b.AssignInto(items[at], path[1:], value, t.Fields[at].Name, source)
 			return build.Row(items, t)
 		case t.Is(types.JSONB):
-			return b.overloads.Builtin("jsonb assign", syntax.Nowhere, whole, b.jsonPath(subscripts), b.coerce.Assign(value, types.JSONB, name, "expression"))
+			return b.overloads.Builtin("jsonb assign", syntax.Nowhere,
+				whole, b.jsonPath(subscripts), b.coerce.Assign(value, types.JSONB, name, "expression"))
 		case !t.IsArray():
 			panic(errNoSubscripts(t, source))
 		}

@@ -160,7 +160,8 @@ func (b *binder) ColumnDefault(table *catalog.Table, c *catalog.Column) logical.
 			e = b.coerce.Assign(b.overTable(table, nil, Default.clause, syntax.OnlyTarget(s)), c.Type, c.Name, "default expression")
 		})
 	default:
-		if domain := catalog.Get[*catalog.Type](b.Env.Scope().Catalog, c.Type.OID); domain != nil && domain.Class == types.ClassDomain && !c.Generated {
+		domain := catalog.Get[*catalog.Type](b.Env.Scope().Catalog, c.Type.OID)
+		if domain != nil && domain.Class == types.ClassDomain && !c.Generated {
 			e = b.ColumnDefault(domain.DomainTable(), &catalog.Column{Name: c.Name, Type: domain.Base, Default: domain.Default})
 		}
 	}

@@ -151,7 +151,8 @@ func direction(by *pg.SortBy) logical.SortKey {
 	desc := by.SortbyDir == pg.SortByDir_SORTBY_DESC
 	if by.SortbyDir == pg.SortByDir_SORTBY_USING {
 		symbol := operatorSymbol(by.UseOp, by.Location)
-		if desc = symbol == ">"; !desc && symbol != "<" {
+		desc = symbol == ">"
+		if !desc && symbol != "<" {
 			panic(pgerr.New(pgerr.WrongObjectType, "operator %s is not a valid ordering operator", symbol).
 				Hint(`Ordering operators must be "<" or ">" members of btree operator families.`).At(by.Location))
 		}
@@ -211,4 +212,15 @@ func (b *binder) SelectList(s *pg.SelectStmt, width int) (values []logical.Expr)
 		values = append(values, b.coerce.Typed(t.Expr))
 	}
 	return values
+}
+
+// discardValues makes NULL of the computed targets. Under EXISTS, PostgreSQL drops the
+// select list, with its errors and its side effects.
+func (list *targetList) discardValues() {
+	for i, t := range list.targets {
+		_, isColumn := t.Expr.(*logical.Column)
+		if !isColumn && !build.IsUntyped(t.Expr) {
+			list.targets[i].Expr = logical.Null(t.Expr.Type())
+		}
+	}
 }

@@ -31,7 +31,8 @@ func (b *binder) TypeName(n *pg.TypeName) types.T {
 		panic(pgerr.Unsupported("type %s", name.Name).At(n.Location))
 	default:
 		pgerr.MustAt(b.Env.Scope().SchemasFor(name))(n.Location)
-		panic(pgerr.New(pgerr.UndefinedObject, `type "%s%s" does not exist`, name, strings.Repeat("[]", min(len(n.ArrayBounds), 1))).At(n.Location))
+		panic(pgerr.New(pgerr.UndefinedObject, `type "%s%s" does not exist`, name, strings.Repeat("[]", min(len(n.ArrayBounds), 1))).
+			At(n.Location))
 	}
 	if o := b.Env.Scope().Object(t.OID); t.OID >= catalog.FirstUserOID {
 		b.DeparseName(&n.Names, o)

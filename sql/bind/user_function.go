@@ -67,7 +67,8 @@ func (b *binder) argumentRef(ref *pg.ColumnRef) logical.Expr {
 // With spread, the variadic arguments are an array already.
 func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []logical.Expr, spread bool) logical.Expr {
 	use := scope.NewUse(f, Read, b.Role)
-	use.Privileges, b.Uses = catalog.PrivExecute, append(b.Uses, use)
+	use.Privileges = catalog.PrivExecute
+	b.Uses = append(b.Uses, use)
 	args := b.overloads.Apply(r, written).Operands()
 	for i, source := range r.Source {
 		if p := f.Params[min(i, len(f.Params)-1)]; source < 0 {
@@ -111,7 +112,8 @@ func CheckFunction(env Env, f *catalog.Function) (err error) {
 	defer pgerr.Catch(&err)
 	args := make([]types.T, len(f.Params))
 	for i, p := range f.Params {
-		if args[i] = p.Type; p.Type.Class == types.ClassPseudo {
+		args[i] = p.Type
+		if p.Type.Class == types.ClassPseudo {
 			parseBody(f) // the rest depends on the types of a call
 			return nil
 		}
@@ -139,53 +141,58 @@ func (b *binder) inlinable(f *catalog.Function, result types.T) *pg.SelectStmt {
 }
 
 // functionBody returns a function's value for the given arguments or, if it returns a set, an array of its rows.
-func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result types.T) (value logical.Expr) {
+func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result types.T) logical.Expr {
+	invoke := func() logical.Expr { return b.invoke(f, slices.Clone(args), result) }
 	s := b.inlinable(f, result)
 	if s == nil {
-		return b.invoke(f, slices.Clone(args), result)
+		return invoke()
 	}
 	body := scope.Origin{Role: b.Role}
 	if f.Bound != nil {
 		body.Names = storedtext.Replaying(f.Bound.Statements[0])
 	}
 	usesBefore := len(b.Uses)
-	b.apart(body, &invocation{f, args, b.invocation}, func() {
-		rel := b.Query(s)
-		if !f.Set {
-			rel.Node = firstRow(rel.Node)
-		}
-		value = b.functionResult(rel, result)
-		if plain, ok := withoutRow(rel.Node, value); ok && !f.Set {
-			value = plain
-			return
-		}
-		if logical.TreeIsVolatile(rel.Node) {
-			// As a subquery it might be run once for many rows.
-			value = b.invoke(f, slices.Clone(args), result)
-			return
-		}
-		if f.Set && result.IsArray() {
-			value = &logical.Cast{Arg: value, T: setElement(result)}
-		}
-		p := b.Projection(rel.Node)
-		id := p.Add(f.Name, value)
-		if rel = (scope.Relation{Node: p.Node(), Columns: []scope.Column{{ID: id}}}); f.Set {
-			value = b.arraySubquery(rel, syntax.Nowhere)
-		} else {
-			value = b.scalarSubquery(rel.Node, id)
-		}
-	})
+	var value logical.Expr
+	b.apart(body, &invocation{f, args, b.invocation}, func() { value = b.inline(f, s, result) })
+
+	if value == nil {
+		value = invoke()
+	}
 	if !build.HasSubquery(value) {
 		return value
 	}
 	volatile := f.Volatility == function.Volatile
 	if b.Unplanned || volatile && b.invokesVolatile {
-		return b.invoke(f, slices.Clone(args), result)
+		return invoke()
 	}
 	if volatile {
 		b.volatileReads = append(b.volatileReads, b.Uses[usesBefore:]...)
 	}
 	return value
+}
+
+// inline binds a function's query as an expression, or returns nil if that would change its meaning.
+func (b *binder) inline(f *catalog.Function, s *pg.SelectStmt, result types.T) logical.Expr {
+	rel := b.Query(s)
+	if !f.Set {
+		rel.Node = firstRow(rel.Node)
+	}
+	value := b.functionResult(rel, result)
+	if plain, ok := withoutRow(rel.Node, value); ok && !f.Set {
+		return plain
+	}
+	if logical.TreeIsVolatile(rel.Node) {
+		return nil // as a subquery it might be run once for many rows
+	}
+	if f.Set && result.IsArray() {
+		value = &logical.Cast{Arg: value, T: setElement(result)}
+	}
+	p := b.Projection(rel.Node)
+	id := p.Add(f.Name, value)
+	if f.Set {
+		return b.arraySubquery(scope.Relation{Node: p.Node(), Columns: []scope.Column{{ID: id}}}, syntax.Nowhere)
+	}
+	return b.scalarSubquery(p.Node(), id)
 }
 
 func isOneRow(n logical.Node) bool {

@@ -105,7 +105,8 @@ func (b *binder) windowCall(n *pg.FuncCall, call *logical.Call) logical.Expr {
 		l.Windows = append(l.Windows, w)
 	}
 	for _, other := range w.Calls {
-		if other.Fn == added.Fn && sameExprs(other.Args, added.Args) && sameOptional(other.Filter, added.Filter) && sameFrame(other.Frame, added.Frame) {
+		sameCall := other.Fn == added.Fn && sameExprs(other.Args, added.Args) && sameOptional(other.Filter, added.Filter)
+		if sameCall && sameFrame(other.Frame, added.Frame) {
 			return b.Columns.Ref(other.Column)
 		}
 	}

@@ -11,10 +11,12 @@ func Text(s string) *logical.Const { return &logical.Const{Value: types.TextValu
 
 func Bool(set bool) *logical.Const { return &logical.Const{Value: types.BoolValue(set), T: types.Bool} }
 
+// And returns the conjunction of its arguments, which is true if there are none.
 func And(args ...logical.Expr) logical.Expr {
 	return connect(args, logical.True, &logical.And{Args: args})
 }
 
+// Or returns the disjunction of its arguments, which is false if there are none.
 func Or(args ...logical.Expr) logical.Expr {
 	return connect(args, logical.False, &logical.Or{Args: args})
 }
@@ -34,10 +36,10 @@ func Not(e logical.Expr) logical.Expr { return &logical.Not{Arg: e} }
 
 // Unless is NULL where a condition holds, and value elsewhere.
 func Unless(condition, value logical.Expr) logical.Expr {
-	t := value.Type()
-	return &logical.Case{When: []logical.Expr{condition}, Then: []logical.Expr{logical.Null(t)}, Else: value, T: t}
+	return If(condition, logical.Null(value.Type()), value)
 }
 
+// Conjuncts splits e at its ANDs, however nested.
 func Conjuncts(e logical.Expr) []logical.Expr {
 	all, ok := e.(*logical.And)
 	if !ok {
@@ -54,6 +56,7 @@ func HasSubquery(e logical.Expr) bool {
 	return logical.Contains(e, func(e logical.Expr) bool { _, ok := e.(*logical.Subquery); return ok })
 }
 
+// IsUntyped reports whether e is a literal or a parameter that nothing has given a type yet.
 func IsUntyped(e logical.Expr) bool { return e.Type().Is(types.Unknown) }
 
 func TypesOf(exprs []logical.Expr) []types.T {
@@ -62,4 +65,9 @@ func TypesOf(exprs []logical.Expr) []types.T {
 		ts[i] = e.Type()
 	}
 	return ts
+}
+
+// If is then where a condition holds, and otherwise elsewhere. It has the type of otherwise.
+func If(condition, then, otherwise logical.Expr) logical.Expr {
+	return &logical.Case{When: []logical.Expr{condition}, Then: []logical.Expr{then}, Else: otherwise, T: otherwise.Type()}
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
+// Filter returns the input itself if there are no conditions.
 func Filter(input logical.Node, conditions []logical.Expr) logical.Node {
 	if len(conditions) == 0 {
 		return input

@@ -8,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
+// Row returns a row constructor of type t.
 func Row(items []logical.Expr, t types.T) logical.Expr {
 	return &logical.Call{Fn: function.MakeRow, Args: items, T: t}
 }
@@ -32,6 +33,7 @@ func Field(row logical.Expr, i int) logical.Expr {
 	return &logical.Call{Fn: function.RowField, Args: []logical.Expr{row, Int4(int64(i))}, T: row.Type().Underlying().Fields[i].Type}
 }
 
+// IsShapeless reports whether t is a record whose fields are not known.
 func IsShapeless(t types.T) bool { return t.Is(types.Record) && t.Fields == nil }
 
 func ArrayOf(element types.T) types.T { return pgerr.MustAt(types.ArrayOf(element))(syntax.Nowhere) }

@@ -35,8 +35,9 @@ func (c *Coercer) To(e logical.Expr, to types.T) logical.Expr {
 
 // Try converts e to a type, with its modifier and its domains' checks, if the context allows.
 func (c *Coercer) Try(e logical.Expr, to types.T, context function.CastContext) (_ logical.Expr, ok bool) {
-	from, explicit := e.Type(), context == function.Explicit
-	if from.Same(to) && (from.Mod == to.Mod || to.Mod == types.NoMod && !explicit) {
+	from := e.Type()
+	keepsModifier := from.Mod == to.Mod || to.Mod == types.NoMod && context != function.Explicit
+	if from.Same(to) && keepsModifier {
 		return e, true
 	}
 	if build.IsShapeless(to) && from.IsRow() {
@@ -44,31 +45,46 @@ func (c *Coercer) Try(e logical.Expr, to types.T, context function.CastContext) 
 	}
 	original := e
 	base := to.Underlying()
-	if items, isRow := build.RowItems(e); isRow && base.Fields != nil && from.Is(types.Record) {
+	items, isRow := build.RowItems(e)
+	switch {
+	case isRow && base.Fields != nil && from.Is(types.Record):
 		e = c.castRow(items, base, context)
-	} else if build.IsUntyped(e) {
+	case build.IsUntyped(e):
 		e = c.CheckMembers(c.giveType(e, to))
 	}
-	if from = e.Type(); !from.Same(to) || from.Mod != to.Mod {
-		steps, ok := c.castSteps(from, base, context)
+	if now := e.Type(); !now.Same(to) || now.Mod != to.Mod {
+		e, ok = c.castTyped(e, to, context)
 		if !ok {
 			return nil, false
 		}
-		if base.Is(types.Bit) && from.Category == types.CategoryNumeric { // the length says which of the bits
-			e = &logical.Cast{Arg: e, Fn: steps.convert, T: base, Explicit: explicit}
-		} else if steps.convert != nil || steps.fit == nil && !from.Same(base) || base.Mod == types.NoMod && from.Mod != types.NoMod {
-			e = &logical.Cast{Arg: e, Fn: steps.convert, T: base.Plain(), Explicit: explicit}
-		}
-		if steps.fit != nil {
-			e = &logical.Cast{Arg: e, Fn: steps.fit, T: base, Explicit: explicit}
-		}
-		if !from.Underlying().Same(base) {
-			e = c.CheckMembers(e)
-		}
-		e = c.EnterDomain(e, to, to.Name, explicit)
 	}
 	c.Sources[e] = c.Sources[original]
 	return e, true
+}
+
+// castTyped converts in up to three steps: to the type beneath to's domains, to its modifier, and into each domain.
+func (c *Coercer) castTyped(e logical.Expr, to types.T, context function.CastContext) (_ logical.Expr, ok bool) {
+	from, base := e.Type(), to.Underlying()
+	explicit := context == function.Explicit
+	steps, ok := c.castSteps(from, base, context)
+	if !ok {
+		return nil, false
+	}
+	// A cast without a function only changes the type that the value is said to have.
+	relabels := steps.fit == nil && !from.Same(base) || base.Mod == types.NoMod && from.Mod != types.NoMod
+	switch {
+	case base.Is(types.Bit) && from.Category == types.CategoryNumeric: // the length says which of the bits
+		e = &logical.Cast{Arg: e, Fn: steps.convert, T: base, Explicit: explicit}
+	case steps.convert != nil || relabels:
+		e = &logical.Cast{Arg: e, Fn: steps.convert, T: base.Plain(), Explicit: explicit}
+	}
+	if steps.fit != nil {
+		e = &logical.Cast{Arg: e, Fn: steps.fit, T: base, Explicit: explicit}
+	}
+	if !from.Underlying().Same(base) {
+		e = c.CheckMembers(e)
+	}
+	return c.EnterDomain(e, to, to.Name, explicit), true
 }
 
 type castKey struct {
@@ -76,15 +92,17 @@ type castKey struct {
 	context  function.CastContext
 }
 
+// castSteps change a value's type, and then fit it to a modifier such as a length. Each may be nil.
 type castSteps struct{ convert, fit *function.Overload }
 
 // castSteps returns the same functions each time, so that equal casts compare as equal.
 func (c *Coercer) castSteps(from, to types.T, context function.CastContext) (steps castSteps, ok bool) {
 	key := castKey{from, to, context}
-	if steps, ok = c.casts[key]; ok {
-		return steps, true
+	if known, ok := c.casts[key]; ok {
+		return known, true
 	}
-	if steps.convert, ok = function.FindCast(from, to, context); !ok {
+	steps.convert, ok = function.FindCast(from, to, context)
+	if !ok {
 		return steps, false
 	}
 	if base := from.Underlying(); !base.Is(to) || base.Mod != to.Mod {
@@ -97,6 +115,7 @@ func (c *Coercer) castSteps(from, to types.T, context function.CastContext) (ste
 	return steps, true
 }
 
+// Explicit converts as CAST does.
 func (c *Coercer) Explicit(e logical.Expr, to types.T, location int32) logical.Expr {
 	converted, ok := c.Try(e, to, function.Explicit)
 	if !ok {
@@ -119,11 +138,13 @@ func (c *Coercer) Assign(e logical.Expr, to types.T, column, what string) logica
 func (c *Coercer) Require(e logical.Expr, t types.T, construct string) logical.Expr {
 	converted, ok := c.Try(e, t, function.Assignment)
 	if !ok {
-		panic(pgerr.New(pgerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, t, e.Type().Plain()).At(c.LocationOf(e)))
+		panic(pgerr.New(pgerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, t, e.Type().Plain()).
+			At(c.LocationOf(e)))
 	}
 	return converted
 }
 
+// Boolean converts a condition, which errors call the argument of construct.
 func (c *Coercer) Boolean(e logical.Expr, construct string) logical.Expr {
 	if c.ReadsSetCall(e) && construct != "CASE/WHEN" {
 		panic(pgerr.New(pgerr.DatatypeMismatch, "argument of %s must not return a set", construct).At(c.LocationOf(e)))

@@ -21,6 +21,7 @@ func (c *Coercer) CommonType(construct string, exprs []logical.Expr) types.T {
 	return t
 }
 
+// ToCommon converts one of a construct's values to the type that CommonType chose.
 func (c *Coercer) ToCommon(e logical.Expr, t types.T, construct string) logical.Expr {
 	converted, ok := c.Try(e, t, function.Implicit)
 	if !ok {
@@ -46,6 +47,7 @@ func (c *Coercer) Comparable(e logical.Expr, need string) logical.Expr {
 	return e
 }
 
+// CheckComparable is Comparable for a type. It looks for the location only if it fails.
 func CheckComparable(t types.T, need string, location func() int32) {
 	if t.Underlying().Incomparable {
 		err := pgerr.New(pgerr.UndefinedFunction, "could not identify an %s operator for type %s", need, t.Plain()).At(location())

@@ -30,13 +30,15 @@ func (c *Coercer) EnterDomain(e logical.Expr, to types.T, name string, explicit 
 		failed := &logical.Case{Else: logical.Null(types.Text), T: types.Text}
 		for _, check := range domain.Checks {
 			holds := c.Boolean(c.checks.TableExpr(check.Check, domain.DomainTable(), []logical.ColumnID{let.ID}), "CHECK")
-			failed.When, failed.Then = append(failed.When, build.Not(holds)), append(failed.Then, build.Text(check.Name))
+			failed.When = append(failed.When, build.Not(holds))
+			failed.Then = append(failed.Then, build.Text(check.Name))
 		}
 		var broken logical.Expr = failed
 		if failed.When == nil {
 			broken = failed.Else
 		}
-		let.Body = &logical.Call{Fn: function.DomainCheck, Args: []logical.Expr{let.Body, build.Text(name), build.Bool(domain.NotNull), broken}, T: to.Base}
+		args := []logical.Expr{let.Body, build.Text(name), build.Bool(domain.NotNull), broken}
+		let.Body = &logical.Call{Fn: function.DomainCheck, Args: args, T: to.Base}
 		e = let
 	}
 	return &logical.Cast{Arg: e, T: to, Explicit: explicit}

@@ -19,7 +19,8 @@ func (c *Coercer) AnonymousRow(items []logical.Expr) logical.Expr {
 			switch untyped := item.(type) {
 			case *logical.Param:
 				p := &logical.Param{Index: untyped.Index, T: types.Text}
-				items[i], c.rowParams = p, append(c.rowParams, p)
+				items[i] = p
+				c.rowParams = append(c.rowParams, p)
 			default:
 				items[i] = c.Typed(item)
 			}

@@ -16,11 +16,12 @@ import (
 // subquery that sets several columns run once.
 func (b *Binder) setList(d *destination, list []*pg.Node, share func(logical.Expr) logical.Expr) []logical.Expr {
 	defer b.Within(updateClause)()
-	table, values := d.table, make([]logical.Expr, len(d.row))
+	table := d.table
+	values := make([]logical.Expr, len(d.row))
 	for i, id := range d.row {
 		values[i] = b.Columns.Ref(id)
 	}
-	var assigned, whole []int
+	var assigned, whole []int // the columns set so far, and those of them that were set whole
 	var row []logical.Expr
 	for _, n := range list {
 		res := n.GetResTarget()
@@ -29,7 +30,8 @@ func (b *Binder) setList(d *destination, list []*pg.Node, share func(logical.Exp
 		if slices.Contains(whole, at) || res.Indirection == nil && slices.Contains(assigned, at) {
 			panic(errAssignedTwice(c.Name))
 		}
-		if assigned = append(assigned, at); res.Indirection == nil {
+		assigned = append(assigned, at)
+		if res.Indirection == nil {
 			whole = append(whole, at)
 		}
 		var value logical.Expr

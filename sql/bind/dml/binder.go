@@ -55,3 +55,8 @@ var (
 	mergeWhenClause = &scope.Clause{Name: "MERGE WHEN conditions"}
 	copyWhereClause = &scope.Clause{Name: "COPY FROM WHERE conditions", Standalone: "COPY FROM WHERE condition"}
 )
+
+// condition binds a boolean expression of a clause. Errors call it the argument of construct.
+func (b *Binder) condition(c *scope.Clause, n *pg.Node, construct string) logical.Expr {
+	return b.coerce.Boolean(b.queries.ExprIn(c, n), construct)
+}

@@ -32,11 +32,12 @@ func (b *Binder) onConflict(n *logical.Modify, d *destination, c *pg.OnConflictC
 	update := &logical.Assignment{Reads: slices.Concat(d.row, proposed)}
 	update.Values = b.setList(d, c.TargetList, func(row logical.Expr) logical.Expr {
 		id := b.NewColumn("", "", row.Type())
-		update.Shared, update.SharedIDs = append(update.Shared, row), append(update.SharedIDs, id)
+		update.Shared = append(update.Shared, row)
+		update.SharedIDs = append(update.SharedIDs, id)
 		return b.Columns.Ref(id)
 	})
 	if c.WhereClause != nil {
-		update.Where = b.coerce.Boolean(b.queries.ExprIn(scope.WhereClause, c.WhereClause), "WHERE")
+		update.Where = b.condition(scope.WhereClause, c.WhereClause, "WHERE")
 	}
 	n.OnConflict.Update = update
 }
@@ -68,7 +69,8 @@ func (b *Binder) arbiters(target *logical.Target, d *destination, infer *pg.Infe
 	for i := range target.Keys {
 		if key := &target.Keys[i]; matches(key) {
 			if key.Constraint != nil && key.Constraint.Deferrable {
-				panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters"))
+				panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState,
+					"ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters"))
 			}
 			arbiters = append(arbiters, i)
 		}
@@ -91,7 +93,8 @@ func (b *Binder) inferKey(target *logical.Target, d *destination, infer *pg.Infe
 	for _, n := range infer.IndexElems {
 		elem := n.GetIndexElem()
 		if elem.Ordering != pg.SortByDir_SORTBY_DEFAULT || elem.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_DEFAULT {
-			panic(pgerr.New(pgerr.InvalidColumnReference, "ASC/DESC and NULLS FIRST/LAST are not allowed in ON CONFLICT clause").At(infer.Location))
+			panic(pgerr.New(pgerr.InvalidColumnReference, "ASC/DESC and NULLS FIRST/LAST are not allowed in ON CONFLICT clause").
+				At(infer.Location))
 		}
 		written := elem.Expr
 		if written == nil {
@@ -104,7 +107,7 @@ func (b *Binder) inferKey(target *logical.Target, d *destination, infer *pg.Infe
 	}
 	var known logical.Expr = logical.True
 	if infer.WhereClause != nil {
-		known = b.coerce.Boolean(b.queries.ExprIn(scope.IndexPredicateClause, infer.WhereClause), "WHERE")
+		known = b.condition(scope.IndexPredicateClause, infer.WhereClause, "WHERE")
 	}
 	constants := &eval.Context{Ctx: context.Background(), Env: b.Env}
 	return func(key *logical.UniqueKey) bool {

@@ -24,7 +24,8 @@ func CopiedColumns(table *catalog.Table, list []*pg.Node) (positions []int) {
 	for _, name := range parse.Strings(list) {
 		switch at := scope.ColumnPosition(table, name, syntax.Nowhere); {
 		case table.Columns[at].Generated:
-			panic(pgerr.New(pgerr.InvalidColumnReference, `column "%s" is a generated column`, name).Detail("Generated columns cannot be used in COPY."))
+			panic(pgerr.New(pgerr.InvalidColumnReference, `column "%s" is a generated column`, name).
+				Detail("Generated columns cannot be used in COPY."))
 		case slices.Contains(positions, at):
 			panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, name))
 		default:
@@ -66,7 +67,8 @@ func (b *Binder) CopyFrom(s *pg.CopyStmt, withDefaultMarker bool, open CopySourc
 		for _, at := range positions {
 			c := &table.Columns[at]
 			marked := b.Columns.Ref(b.sourceColumn(scan, "default", types.Bool))
-			values[at] = &logical.Case{When: []logical.Expr{marked}, Then: []logical.Expr{b.queries.ColumnDefault(table, c)}, Else: values[at], T: c.Type}
+			fallback := b.queries.ColumnDefault(table, c)
+			values[at] = &logical.Case{When: []logical.Expr{marked}, Then: []logical.Expr{fallback}, Else: values[at], T: c.Type}
 		}
 	}
 	scan.Source = pgerr.MustAt(open(table, columns))(syntax.Nowhere)
@@ -95,5 +97,5 @@ func (b *Binder) copyConditions(d *destination, row []logical.ColumnID, where *p
 		incoming[i].Uses = nil // reading them takes no privilege
 	}
 	b.Level.Namespace = []scope.Entry{{Item: b.NewItem(d.table.Name, incoming, nil)}}
-	return build.Conjuncts(b.coerce.Boolean(b.queries.ExprIn(copyWhereClause, where), "WHERE"))
+	return build.Conjuncts(b.condition(copyWhereClause, where, "WHERE"))
 }

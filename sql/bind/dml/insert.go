@@ -93,6 +93,7 @@ func (b *Binder) withDefaults(table *catalog.Table, values []logical.Expr) []log
 	return values
 }
 
+// Insert binds INSERT. The relation has nil columns without RETURNING.
 func (b *Binder) Insert(s *pg.InsertStmt) scope.Relation {
 	b.Enter()
 	defer b.Leave()
@@ -102,8 +103,10 @@ func (b *Binder) Insert(s *pg.InsertStmt) scope.Relation {
 	var values []logical.Expr
 	switch query := s.SelectStmt.GetSelectStmt(); {
 	case query == nil:
-		source, values = logical.OneRow(), b.assignRow(b.newInsertion(d, nil, s.Override, nil), nil)
-	case query.ValuesLists != nil && query.SortClause == nil && query.LimitCount == nil && query.LimitOffset == nil && query.WithClause == nil:
+		// DEFAULT VALUES
+		source = logical.OneRow()
+		values = b.assignRow(b.newInsertion(d, nil, s.Override, nil), nil)
+	case isBareValues(query):
 		source, values = b.insertValues(d, s, query.ValuesLists)
 	default:
 		rel := b.queries.Query(query)
@@ -112,11 +115,12 @@ func (b *Binder) Insert(s *pg.InsertStmt) scope.Relation {
 			row[i] = b.Read(c)
 			b.Sources[row[i]] = c.Source
 		}
-		source, values = rel.Node, b.assignRow(b.newInsertion(d, s.Cols, s.Override, row), row)
+		source = rel.Node
+		values = b.assignRow(b.newInsertion(d, s.Cols, s.Override, row), row)
 	}
 	n := &logical.Modify{Command: logical.Insert, Table: d.table}
 	n.Input, n.Values = b.rowColumns(d.table, source, b.withDefaults(d.table, values))
-	d.item.Scan = nil
+	d.item.Scan = nil // an INSERT does not read the table, so it has no system columns
 	if s.OnConflictClause != nil {
 		b.onConflict(n, d, s.OnConflictClause)
 	}
@@ -136,11 +140,14 @@ func (b *Binder) insertValues(d *destination, s *pg.InsertStmt, lists []*pg.Node
 	if len(rows) == 1 {
 		return b.Expand(logical.OneRow(), b.Level.SetCalls), b.assignRow(in, rows[0])
 	}
-	table, named := d.table, slices.Compact(slices.Sorted(slices.Values(in.positions)))
-	source, values := new(logical.Values), make([]logical.Expr, len(table.Columns))
+	table := d.table
+	named := slices.Compact(slices.Sorted(slices.Values(in.positions)))
+	source := new(logical.Values)
+	values := make([]logical.Expr, len(table.Columns))
 	for _, at := range named {
 		id := b.NewColumn("", table.Columns[at].Name, table.Columns[at].Type)
-		source.Columns, values[at] = append(source.Columns, id), b.Columns.Ref(id)
+		source.Columns = append(source.Columns, id)
+		values[at] = b.Columns.Ref(id)
 	}
 	for _, row := range rows {
 		assigned := b.assignRow(in, row)
@@ -160,4 +167,8 @@ func (b *Binder) Fill(table *catalog.Table, query *logical.Query) *logical.Modif
 	query.Root = n
 	query.Result = nil
 	return n
+}
+
+func isBareValues(s *pg.SelectStmt) bool {
+	return s.ValuesLists != nil && s.SortClause == nil && s.LimitCount == nil && s.LimitOffset == nil && s.WithClause == nil
 }

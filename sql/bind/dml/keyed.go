@@ -16,9 +16,12 @@ import (
 // recordKey returns the unique key that says which rows of a keyed table are the same.
 func (r ruleBinder) recordKey(t *logical.Target) logical.UniqueKey {
 	k := t.Table.Keyed
-	key := logical.UniqueKey{Index: &catalog.Index{Header: catalog.Header{OID: t.Table.OID, Name: t.Table.Name + "_record_key"}, NullsNotDistinct: true}}
+	// No index is defined for it, so it gets one to be named by.
+	header := catalog.Header{OID: t.Table.OID, Name: t.Table.Name + "_record_key"}
+	key := logical.UniqueKey{Index: &catalog.Index{Header: header, NullsNotDistinct: true}}
 	add := func(id catalog.ColumnID, e logical.Expr) {
-		key.Exprs, key.Labels = append(key.Exprs, e), append(key.Labels, parse.Quote(t.Table.Column(id).Name))
+		key.Exprs = append(key.Exprs, e)
+		key.Labels = append(key.Labels, parse.Quote(t.Table.Column(id).Name))
 	}
 	for _, id := range k.RecordKey {
 		add(id, r.ref(t, id))

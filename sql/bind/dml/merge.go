@@ -14,6 +14,59 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
+// Merge binds MERGE as a join of source and target, from whose rows a CASE picks each
+// one's WHEN clause. So
+//
+//	MERGE INTO t USING s ON t.k = s.k
+//	WHEN MATCHED THEN UPDATE SET v = s.v
+//	WHEN NOT MATCHED THEN INSERT VALUES (s.k, s.v)
+//
+// becomes a Modify over
+//
+//	s LEFT JOIN t ON t.k = s.k
+//	when   := CASE WHEN t's row is there THEN 0 WHEN it is not THEN 1 END
+//	WHERE when IS NOT NULL
+//	k      := CASE when WHEN 0 THEN t.k WHEN 1 THEN s.k END, and so for v
+//	action := CASE when WHEN 0 THEN update WHEN 1 THEN insert END
+func (b *Binder) Merge(s *pg.MergeStmt) scope.Relation {
+	b.Enter()
+	defer b.Leave()
+	b.queries.With(s.WithClause)
+
+	m := b.joinSourceToTarget(s)
+	for _, when := range s.MergeWhenClauses {
+		m.addWhen(when.GetMergeWhenClause())
+	}
+	n := m.modifyNode()
+
+	b.Level.Namespace = m.both
+	b.MergeAction = m.byArm(types.Text, func(arm mergeArm) logical.Expr { return build.Text(actionNames[arm.command]) })
+	defer func() { b.MergeAction = nil }()
+	return b.returning(n, m.destination, &s.ReturningList)
+}
+
+var actionNames = map[logical.Command]string{logical.Insert: "INSERT", logical.Update: "UPDATE", logical.Delete: "DELETE"}
+
+// merge is a MERGE that is being bound.
+type merge struct {
+	*Binder
+	destination *destination
+	rowID       logical.ColumnID
+	// source, target and both are what the three kinds of WHEN clause can name.
+	source, target, both []scope.Entry
+	// noSource and noTarget hold where the join has padded that side.
+	noSource, noTarget logical.Expr
+
+	// choice computes chosen: the number of the row's WHEN clause, or NULL if nothing is to be done.
+	choice *logical.Case
+	chosen logical.ColumnID
+	// shared is above the rows that have a clause, and computes the subqueries that set several columns.
+	shared *scope.Projection
+	arms   []mergeArm
+	// exhausted are the kinds that have had a clause without a condition.
+	exhausted []pg.MergeMatchKind
+}
+
 // mergeArm is a WHEN clause that changes the table.
 type mergeArm struct {
 	taken   logical.Expr
@@ -21,79 +74,116 @@ type mergeArm struct {
 	values  []logical.Expr // nil for a Delete
 }
 
-// Merge binds MERGE as an outer join, from whose rows a CASE picks each one's WHEN clause.
-func (b *Binder) Merge(s *pg.MergeStmt) scope.Relation {
-	l := b.Enter()
-	defer b.Leave()
-	b.queries.With(s.WithClause)
+func (b *Binder) joinSourceToTarget(s *pg.MergeStmt) *merge {
 	d := b.openDestination(s.Relation, scope.Write)
-	table := d.table
-	n := &logical.Modify{Command: logical.Merge, Table: table, RowID: d.rowID()}
-	sourceNode, source := b.queries.FromItem(s.SourceRelation)
-	target := []scope.Entry{{Item: d.item}}
-	scope.CheckConflicts(source, target)
-	both := slices.Concat(source, target)
-	l.Namespace = both
+	m := &merge{Binder: b, destination: d, rowID: d.rowID(), target: []scope.Entry{{Item: d.item}}}
+	var sourceRows logical.Node
+	sourceRows, m.source = b.queries.FromItem(s.SourceRelation)
+	scope.CheckConflicts(m.source, m.target)
+	m.both = slices.Concat(m.source, m.target)
+	b.Level.Namespace = m.both
 
-	marked := b.Projection(sourceNode)
-	noSource := &logical.IsNull{Arg: b.Columns.Ref(marked.Add("", logical.True))}
-	noTarget := &logical.IsNull{Arg: b.Columns.Ref(n.RowID)}
-	join := &logical.Join{Left: marked.Node(), Right: d.rows(), On: build.Conjuncts(b.coerce.Boolean(b.queries.ExprIn(scope.JoinClause, s.JoinCondition), "JOIN/ON"))}
+	// Any of the source's own columns may be NULL, so it gets one that only padding makes so.
+	marked := b.Projection(sourceRows)
+	m.noSource = &logical.IsNull{Arg: b.Columns.Ref(marked.Add("", logical.True))}
+	m.noTarget = &logical.IsNull{Arg: b.Columns.Ref(m.rowID)}
+	on := b.condition(scope.JoinClause, s.JoinCondition, "JOIN/ON")
+	join := &logical.Join{Left: marked.Node(), Right: d.rows(), On: build.Conjuncts(on)}
 	shapeMergeJoin(join, s.MergeWhenClauses)
-	kinds := map[pg.MergeMatchKind]struct {
-		test      logical.Expr
-		namespace []scope.Entry
-	}{
-		pg.MergeMatchKind_MERGE_WHEN_MATCHED:               {build.And(build.Not(noSource), build.Not(noTarget)), both},
-		pg.MergeMatchKind_MERGE_WHEN_NOT_MATCHED_BY_TARGET: {noTarget, source},
-		pg.MergeMatchKind_MERGE_WHEN_NOT_MATCHED_BY_SOURCE: {noSource, target},
+
+	m.chosen = b.NewColumn("", "when", types.Int4)
+	m.choice = &logical.Case{Else: logical.Null(types.Int4), T: types.Int4}
+	choose := &logical.Compute{Input: join}
+	choose.Add(m.chosen, m.choice)
+	hasClause := &logical.IsNull{Arg: b.Columns.Ref(m.chosen), Negated: true}
+	m.shared = b.Projection(&logical.Filter{Input: choose, Conditions: []logical.Expr{hasClause}})
+	return m
+}
+
+// rowsOf returns the test for the joined rows that a kind of clause is about, and what it can name.
+func (m *merge) rowsOf(kind pg.MergeMatchKind) (test logical.Expr, namespace []scope.Entry) {
+	switch kind {
+	case pg.MergeMatchKind_MERGE_WHEN_NOT_MATCHED_BY_TARGET:
+		return m.noTarget, m.source
+	case pg.MergeMatchKind_MERGE_WHEN_NOT_MATCHED_BY_SOURCE:
+		return m.noSource, m.target
+	}
+	return build.And(build.Not(m.noSource), build.Not(m.noTarget)), m.both
+}
+
+func (m *merge) addWhen(when *pg.MergeWhenClause) {
+	if slices.Contains(m.exhausted, when.MatchKind) {
+		panic(pgerr.New(pgerr.SyntaxError, "unreachable WHEN clause specified after unconditional WHEN clause"))
+	}
+	test, namespace := m.rowsOf(when.MatchKind)
+	m.Level.Namespace = namespace
+	if when.Condition == nil {
+		m.exhausted = append(m.exhausted, when.MatchKind)
+	} else {
+		// Unlike AND, a CASE keeps the condition from rows of another kind, on which it could fail.
+		test = build.If(test, m.condition(mergeWhenClause, when.Condition, "WHEN"), logical.False)
 	}
 
-	chosen := b.NewColumn("", "when", types.Int4)
-	choice := &logical.Case{Else: logical.Null(types.Int4), T: types.Int4}
-	filtered := &logical.Filter{
-		Input:      &logical.Compute{Input: join, Columns: []logical.ColumnID{chosen}, Exprs: []logical.Expr{choice}},
-		Conditions: []logical.Expr{&logical.IsNull{Arg: b.Columns.Ref(chosen), Negated: true}},
+	number := logical.Null(types.Int4)
+	if when.CommandType != pg.CmdType_CMD_NOTHING {
+		number = build.Int4(int64(len(m.choice.When)))
+		taken := &logical.Compare{Op: function.Equal, Left: m.Columns.Ref(m.chosen), Right: number}
+		m.arms = append(m.arms, m.bindArm(when, taken))
 	}
-	shared := b.Projection(filtered)
-	var arms []mergeArm
-	var exhausted []pg.MergeMatchKind
-	for i, node := range s.MergeWhenClauses {
-		when := node.GetMergeWhenClause()
-		if slices.Contains(exhausted, when.MatchKind) {
-			panic(pgerr.New(pgerr.SyntaxError, "unreachable WHEN clause specified after unconditional WHEN clause"))
-		}
-		test, number := kinds[when.MatchKind].test, logical.Expr(build.Int4(int64(i)))
-		l.Namespace = kinds[when.MatchKind].namespace
-		if when.Condition == nil {
-			exhausted = append(exhausted, when.MatchKind)
-		} else {
-			test = &logical.Case{When: []logical.Expr{test}, Then: []logical.Expr{b.coerce.Boolean(b.queries.ExprIn(mergeWhenClause, when.Condition), "WHEN")}, Else: logical.False, T: types.Bool}
-		}
-		if when.CommandType == pg.CmdType_CMD_NOTHING {
-			number = logical.Null(types.Int4)
-		} else {
-			arms = append(arms, b.mergeArm(d, when, &logical.Compare{Op: function.Equal, Left: b.Columns.Ref(chosen), Right: number}, shared))
-		}
-		choice.When, choice.Then = append(choice.When, test), append(choice.Then, number)
-	}
+	m.choice.When = append(m.choice.When, test)
+	m.choice.Then = append(m.choice.Then, number)
+}
 
-	p := b.Projection(shared.Node())
-	for i := range table.Columns {
-		n.Values = append(n.Values, p.Add(table.Columns[i].Name, byArm(arms, table.Columns[i].Type, func(arm mergeArm) logical.Expr {
-			if arm.values == nil {
-				return logical.Null(table.Columns[i].Type)
+func (m *merge) bindArm(when *pg.MergeWhenClause, taken logical.Expr) mergeArm {
+	d := m.destination
+	switch when.CommandType {
+	case pg.CmdType_CMD_INSERT:
+		defer m.Within(scope.ValuesClause)()
+		row := m.valuesOrDefaults(when.Values)
+		values := m.assignRow(m.newInsertion(d, when.TargetList, when.Override, row), row)
+		return mergeArm{taken, logical.Insert, m.withDefaults(d.table, values)}
+	case pg.CmdType_CMD_UPDATE:
+		share := func(e logical.Expr) logical.Expr {
+			return m.Columns.Ref(m.shared.Add("", build.Unless(build.Not(taken), e)))
+		}
+		return mergeArm{taken, logical.Update, m.setList(d, when.TargetList, share)}
+	default:
+		m.need(d, catalog.PrivDelete, nil)
+		return mergeArm{taken: taken, command: logical.Delete}
+	}
+}
+
+// modifyNode computes each row's new values and its action.
+func (m *merge) modifyNode() *logical.Modify {
+	table := m.destination.table
+	n := &logical.Modify{Command: logical.Merge, Table: table, RowID: m.rowID}
+	p := m.Projection(m.shared.Node())
+	for i, c := range table.Columns {
+		value := m.byArm(c.Type, func(arm mergeArm) logical.Expr {
+			if arm.command == logical.Delete {
+				return logical.Null(c.Type)
 			}
 			return arm.values[i]
-		})))
+		})
+		n.Values = append(n.Values, p.Add(c.Name, value))
 	}
-	n.Action = p.Add("action", byArm(arms, types.Int4, func(arm mergeArm) logical.Expr { return build.Int4(int64(arm.command)) }))
-	n.Input, l.Namespace = p.Node(), both
-	b.MergeAction = byArm(arms, types.Text, func(arm mergeArm) logical.Expr {
-		return build.Text([...]string{logical.Insert: "INSERT", logical.Update: "UPDATE", logical.Delete: "DELETE"}[arm.command])
-	})
-	defer func() { b.MergeAction = nil }()
-	return b.returning(n, d, &s.ReturningList)
+	action := m.byArm(types.Int4, func(arm mergeArm) logical.Expr { return build.Int4(int64(arm.command)) })
+	n.Action = p.Add("action", action)
+	n.Input = p.Node()
+	return n
+}
+
+// byArm returns the expression that has a value for each arm.
+func (m *merge) byArm(t types.T, value func(mergeArm) logical.Expr) logical.Expr {
+	if len(m.arms) == 0 {
+		return logical.Null(t)
+	}
+	e := &logical.Case{Else: logical.Null(t), T: t}
+	for _, arm := range m.arms {
+		e.When = append(e.When, arm.taken)
+		e.Then = append(e.Then, value(arm))
+	}
+	return e
 }
 
 // shapeMergeJoin makes the join of source and target keep the unmatched rows that a clause asks about.
@@ -101,40 +191,15 @@ func shapeMergeJoin(join *logical.Join, clauses []*pg.Node) {
 	has := func(kind pg.MergeMatchKind) bool {
 		return slices.ContainsFunc(clauses, func(n *pg.Node) bool { return n.GetMergeWhenClause().MatchKind == kind })
 	}
-	switch byTarget, bySource := has(pg.MergeMatchKind_MERGE_WHEN_NOT_MATCHED_BY_TARGET), has(pg.MergeMatchKind_MERGE_WHEN_NOT_MATCHED_BY_SOURCE); {
+	byTarget := has(pg.MergeMatchKind_MERGE_WHEN_NOT_MATCHED_BY_TARGET)
+	bySource := has(pg.MergeMatchKind_MERGE_WHEN_NOT_MATCHED_BY_SOURCE)
+	switch {
 	case byTarget && bySource:
 		join.Kind = logical.FullJoin
 	case byTarget:
 		join.Kind = logical.LeftJoin
 	case bySource:
-		join.Kind, join.Left, join.Right = logical.LeftJoin, join.Right, join.Left
+		join.Kind = logical.LeftJoin
+		join.Left, join.Right = join.Right, join.Left
 	}
-}
-
-func (b *Binder) mergeArm(d *destination, when *pg.MergeWhenClause, taken logical.Expr, shared *scope.Projection) mergeArm {
-	switch when.CommandType {
-	case pg.CmdType_CMD_INSERT:
-		defer b.Within(scope.ValuesClause)()
-		row := b.valuesOrDefaults(when.Values)
-		return mergeArm{taken, logical.Insert, b.withDefaults(d.table, b.assignRow(b.newInsertion(d, when.TargetList, when.Override, row), row))}
-	case pg.CmdType_CMD_UPDATE:
-		return mergeArm{taken, logical.Update, b.setList(d, when.TargetList, func(e logical.Expr) logical.Expr {
-			return b.Columns.Ref(shared.Add("", build.Unless(build.Not(taken), e)))
-		})}
-	default:
-		b.need(d, catalog.PrivDelete, nil)
-		return mergeArm{taken: taken, command: logical.Delete}
-	}
-}
-
-// byArm returns the expression that has a value for each arm.
-func byArm(arms []mergeArm, t types.T, value func(mergeArm) logical.Expr) logical.Expr {
-	if len(arms) == 0 {
-		return logical.Null(t)
-	}
-	e := &logical.Case{Else: logical.Null(t), T: t}
-	for _, arm := range arms {
-		e.When, e.Then = append(e.When, arm.taken), append(e.Then, value(arm))
-	}
-	return e
 }

@@ -27,10 +27,11 @@ func (b *Binder) bindRules(n *logical.Modify) {
 	}
 }
 
-// returning completes a Modify. From here on the destination's item is the rows as they were written.
+// returning completes a Modify with its table's rules, and with RETURNING if the list is not nil.
 func (b *Binder) returning(n *logical.Modify, d *destination, list *[]*pg.Node) scope.Relation {
 	b.noteKeyedNeeds(n, d)
-	if b.bindRules(n); n.Command != logical.Delete {
+	b.bindRules(n)
+	if n.Command != logical.Delete {
 		checks := b.checkOptions(d, n.Target.Row)
 		if checks != nil && n.OnConflict != nil && !n.OnConflict.Keyed {
 			panic(pgerr.Unsupported("ON CONFLICT through a view WITH CHECK OPTION"))
@@ -40,10 +41,19 @@ func (b *Binder) returning(n *logical.Modify, d *destination, list *[]*pg.Node) 
 	if *list == nil {
 		return scope.Relation{Node: n}
 	}
+	return b.returningList(n, d, list)
+}
+
+// returningList takes a pointer to the list so that a Deparser can edit it.
+func (b *Binder) returningList(n *logical.Modify, d *destination, list *[]*pg.Node) scope.Relation {
+	// From here on the destination's item is the rows as they were written.
 	for _, c := range n.Table.Columns {
 		n.Returning = append(n.Returning, b.NewColumn(d.item.Name, c.Name, c.Type))
 	}
-	d.item.Scan, d.item.Padded, d.item.Columns = nil, false, b.columnsOver(d, n.Returning)
+	d.item.Columns = b.columnsOver(d, n.Returning)
+	d.item.Scan = nil
+	d.item.Padded = false
+
 	defer b.Within(returningClause)()
 	targets := b.queries.Targets(*list)
 	b.DeparseTargets(list, targets)
@@ -51,11 +61,13 @@ func (b *Binder) returning(n *logical.Modify, d *destination, list *[]*pg.Node) 
 	for i, t := range targets {
 		exprs[i] = b.coerce.Typed(t.Expr)
 	}
-	n.Carry = logical.Reads(exprs...).Intersect(logical.SetOf(n.Input.Output()...)).List()
-	p, rel := b.Projection(n), scope.Relation{Columns: []scope.Column{}}
+	// What the list reads of FROM or USING must pass through the Modify.
+	n.Carry = logical.Reads(exprs...).Intersect(logical.Outputs(n.Input)).List()
+
+	p := b.Projection(n)
+	columns := make([]scope.Column, len(targets))
 	for i, t := range targets {
-		rel.Columns = append(rel.Columns, scope.Column{Name: t.Name, ID: p.Add(t.Name, exprs[i]), Table: t.Table, Number: t.Number, Source: t.Source})
+		columns[i] = scope.Column{Name: t.Name, ID: p.Add(t.Name, exprs[i]), Table: t.Table, Number: t.Number, Source: t.Source}
 	}
-	rel.Node = p.Node()
-	return rel
+	return scope.Relation{Node: p.Node(), Columns: columns}
 }

@@ -38,28 +38,24 @@ func (r ruleBinder) reach(oid catalog.OID) *logical.Target {
 	return r.targets[oid]
 }
 
+// bind gives a target its rules. Foreign keys may form cycles, so it does each table once.
 func (r ruleBinder) bind(t *logical.Target, rowsGo bool) {
-	table, all := t.Table, r.Env.Scope().Catalog
+	table := t.Table
 	if r.complete[table.OID] {
 		return
 	}
 	r.complete[table.OID] = true
 	r.Descend()
 	defer r.Ascend()
-	for i := range table.Columns {
-		if c := &table.Columns[i]; c.Generated {
-			if t.Generated == nil {
-				t.Generated = make([]logical.Expr, len(table.Columns))
-			}
-			t.Generated[i] = r.coerce.Assign(r.queries.TableExpr(c.Default, table, t.Row), c.Type, c.Name, "default expression")
-		}
-	}
+
+	r.bindGenerated(t)
 	if table.Keyed != nil {
 		t.Keys = append(t.Keys, r.recordKey(t))
 	}
 	if marker := table.DeleteMarker(); marker != nil {
 		t.DeleteMarker = t.Row[table.Position(marker.ID)]
 	}
+	all := r.Env.Scope().Catalog
 	constraints := catalog.Dependents[*catalog.Constraint](all, table.OID)
 	for _, index := range catalog.Dependents[*catalog.Index](all, table.OID) {
 		if index.Unique && index.Table == table.OID {
@@ -67,17 +63,41 @@ func (r ruleBinder) bind(t *logical.Target, rowsGo bool) {
 		}
 	}
 	for _, c := range constraints {
-		if c.Type == catalog.Check && c.Table == table.OID {
-			t.Checks = append(t.Checks, logical.Check{Constraint: c, Expr: r.coerce.Boolean(r.queries.TableExpr(c.Check, table, t.Row), "CHECK")})
+		r.bindConstraint(t, c, rowsGo)
+	}
+	// PostgreSQL tests checks in the order of their names, which decides the one that an error blames.
+	slices.SortFunc(t.Checks, func(a, b logical.Check) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func (r ruleBinder) bindGenerated(t *logical.Target) {
+	for i := range t.Table.Columns {
+		c := &t.Table.Columns[i]
+		if !c.Generated {
+			continue
 		}
-		if c.Type == catalog.ForeignKey && c.Table == table.OID && r.reach(c.RefTable) != nil {
+		if t.Generated == nil {
+			t.Generated = make([]logical.Expr, len(t.Table.Columns))
+		}
+		value := r.queries.TableExpr(c.Default, t.Table, t.Row)
+		t.Generated[i] = r.coerce.Assign(value, c.Type, c.Name, "default expression")
+	}
+}
+
+// bindConstraint adds a check, or a foreign key from or to the target's table. One to itself is both.
+func (r ruleBinder) bindConstraint(t *logical.Target, c *catalog.Constraint, rowsGo bool) {
+	isOwn := c.Table == t.Table.OID
+	switch {
+	case c.Type == catalog.Check && isOwn:
+		holds := r.coerce.Boolean(r.queries.TableExpr(c.Check, t.Table, t.Row), "CHECK")
+		t.Checks = append(t.Checks, logical.Check{Constraint: c, Expr: holds})
+	case c.Type == catalog.ForeignKey:
+		if isOwn && r.reach(c.RefTable) != nil {
 			t.References = append(t.References, r.foreignKey(c))
 		}
-		if c.Type == catalog.ForeignKey && c.RefTable == table.OID && rowsGo && r.reach(c.Table) != nil {
+		if c.RefTable == t.Table.OID && rowsGo && r.reach(c.Table) != nil {
 			t.ReferencedBy = append(t.ReferencedBy, r.withActions(r.foreignKey(c)))
 		}
 	}
-	slices.SortFunc(t.Checks, func(a, b logical.Check) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 func (r ruleBinder) ref(t *logical.Target, id catalog.ColumnID) logical.Expr {
@@ -93,7 +113,8 @@ func (r ruleBinder) uniqueKey(t *logical.Target, index *catalog.Index, constrain
 	}
 	for _, part := range index.Keys {
 		if part.Column != 0 {
-			key.Exprs, key.Labels = append(key.Exprs, r.ref(t, part.Column)), append(key.Labels, parse.Quote(t.Table.Column(part.Column).Name))
+			key.Exprs = append(key.Exprs, r.ref(t, part.Column))
+			key.Labels = append(key.Labels, parse.Quote(t.Table.Column(part.Column).Name))
 		} else {
 			key.Exprs = append(key.Exprs, r.coerce.Typed(r.queries.TableExpr(part.Expr, t.Table, t.Row)))
 			key.Labels = append(key.Labels, strings.TrimPrefix(part.Expr.SQL, "SELECT "))
@@ -108,7 +129,8 @@ func (r ruleBinder) uniqueKey(t *logical.Target, index *catalog.Index, constrain
 func (r ruleBinder) foreignKey(c *catalog.Constraint) *logical.ForeignKey {
 	fk := &logical.ForeignKey{Constraint: c, Child: r.targets[c.Table], Parent: r.targets[c.RefTable]}
 	for i, id := range c.Columns {
-		e, to := r.ref(fk.Child, id), fk.Parent.Table.Column(c.RefColumns[i]).Type.Underlying().Plain()
+		e := r.ref(fk.Child, id)
+		to := fk.Parent.Table.Column(c.RefColumns[i]).Type.Underlying().Plain()
 		if !heldAlike(e.Type().Underlying(), to) {
 			converted, ok := r.coerce.Try(e, to, function.Assignment)
 			if !ok {

@@ -27,24 +27,28 @@ func recheck(d *destination, input logical.Node, values []logical.Expr) *logical
 	exprs := values
 	var conditions []logical.Expr
 	for where, ok := input.(*logical.Filter); ok; where, ok = input.(*logical.Filter) {
-		input, conditions = where.Input, slices.Concat(where.Conditions, conditions)
+		conditions = slices.Concat(where.Conditions, conditions)
+		input = where.Input
 	}
 	if conditions != nil {
 		a.Where = build.And(conditions...)
 		exprs = append(slices.Clip(exprs), a.Where)
 	}
-	if input != logical.Node(d.scan) || slices.ContainsFunc(exprs, build.HasSubquery) || !logical.Reads(exprs...).Within(logical.SetOf(a.Reads...)) {
+	readsOnlyRow := logical.Reads(exprs...).Within(logical.SetOf(a.Reads...))
+	if input != logical.Node(d.scan) || slices.ContainsFunc(exprs, build.HasSubquery) || !readsOnlyRow {
 		return nil
 	}
 	return a
 }
 
+// Update binds UPDATE. The relation has nil columns without RETURNING.
 func (b *Binder) Update(s *pg.UpdateStmt) scope.Relation {
 	b.Enter()
 	defer b.Leave()
 	b.queries.With(s.WithClause)
 	d := b.openDestination(s.Relation, scope.Write)
-	rowID, input := d.rowID(), b.targetRows(d, s.FromClause, s.WhereClause)
+	rowID := d.rowID()
+	input := b.targetRows(d, s.FromClause, s.WhereClause)
 	shared := b.Projection(input)
 	values := b.setList(d, s.TargetList, func(e logical.Expr) logical.Expr { return b.Columns.Ref(shared.Add("", e)) })
 	n := &logical.Modify{Command: logical.Update, Table: d.table, RowID: rowID, Recheck: recheck(d, input, values)}
@@ -52,13 +56,15 @@ func (b *Binder) Update(s *pg.UpdateStmt) scope.Relation {
 	return b.returning(n, d, &s.ReturningList)
 }
 
+// Delete binds DELETE. The relation has nil columns without RETURNING.
 func (b *Binder) Delete(s *pg.DeleteStmt) scope.Relation {
 	b.Enter()
 	defer b.Leave()
 	b.queries.With(s.WithClause)
 	d := b.openDestination(s.Relation, scope.Write)
 	b.need(d, catalog.PrivDelete, nil)
-	rowID, input := d.rowID(), b.targetRows(d, s.UsingClause, s.WhereClause)
+	rowID := d.rowID()
+	input := b.targetRows(d, s.UsingClause, s.WhereClause)
 	n := &logical.Modify{Input: input, Command: logical.Delete, Table: d.table, RowID: rowID, Recheck: recheck(d, input, nil)}
 	return b.returning(n, d, &s.ReturningList)
 }

@@ -32,7 +32,8 @@ func (b *Binder) throughView(view *catalog.View, r *pg.RangeVar, then *catalog.B
 			panic(errNotUpdatable(view, "return aggregate, window or set-returning functions"))
 		}
 	})
-	use, ids := scope.NewUse(view, access, b.Role), make([]logical.ColumnID, len(values))
+	use := scope.NewUse(view, access, b.Role)
+	ids := make([]logical.ColumnID, len(values)) // zero where the view computes its column
 	b.Uses = append(b.Uses, use)
 	for i, e := range values {
 		if plain, ok := e.(*logical.Column); ok && slices.Contains(d.row, plain.ID) {
@@ -46,8 +47,10 @@ func (b *Binder) throughView(view *catalog.View, r *pg.RangeVar, then *catalog.B
 			columns[i].Computed = values[c.Number-1]
 		}
 	}
-	d.layers, d.item = append(d.layers, top), b.NewItem(r.Relname, columns, r.Alias)
-	d.item.Object, d.then = view, then
+	d.layers = append(d.layers, top)
+	d.item = b.NewItem(r.Relname, columns, r.Alias)
+	d.item.Object = view
+	d.then = then
 	b.DeparseRelation(r, d.item, access)
 	return d
 }
@@ -84,7 +87,9 @@ func (b *Binder) checkOptions(d *destination, row []logical.ColumnID) (checks []
 	cascaded := false
 	for _, l := range slices.Backward(d.layers[1:]) {
 		view := l.object.(*catalog.View)
-		if cascaded = cascaded || view.CheckOption == catalog.CheckCascaded; !cascaded && view.CheckOption == "" || l.conditions == nil {
+		cascaded = cascaded || view.CheckOption == catalog.CheckCascaded
+		isChecked := cascaded || view.CheckOption != ""
+		if !isChecked || l.conditions == nil {
 			continue
 		}
 		condition := build.And(l.conditions...)

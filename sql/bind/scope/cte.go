@@ -23,6 +23,7 @@ type CTE struct {
 	WorkScanAt int32
 }
 
+// Rename returns a query's columns under the names that the WITH item lists.
 func (c *CTE) Rename(columns []Column) []Column {
 	names := parse.Strings(c.Syntax.Aliascolnames)
 	if len(names) > len(columns) {
@@ -36,6 +37,7 @@ func (c *CTE) Rename(columns []Column) []Column {
 	return columns
 }
 
+// FindCTE returns the innermost WITH item of a name, or nil.
 func (s *State) FindCTE(name string) *CTE {
 	for l := s.Level; l != nil; l = l.Parent {
 		for _, c := range l.CTEs {

@@ -36,7 +36,8 @@ func (s *State) DeparseRelation(n *pg.RangeVar, it *Item, access Access) {
 		if at := slices.IndexFunc(it.Columns, func(then Column) bool { return then.Number == c.ID }); at >= 0 {
 			name = it.Columns[at].Name
 		}
-		names, changed = append(names, name), changed || name != c.Name
+		names = append(names, name)
+		changed = changed || name != c.Name
 	}
 	d.Changed = d.Changed || changed
 	name := s.Env.Scope().ShortName(it.Object)
@@ -44,7 +45,8 @@ func (s *State) DeparseRelation(n *pg.RangeVar, it *Item, access Access) {
 		name = s.Env.Scope().FullName(it.Object)
 	}
 	d.Edit(func() {
-		if n.Catalogname, n.Schemaname, n.Relname = "", name.Schema, name.Name; it.Name != name.Name || changed && s.keepsNames(access) {
+		n.Catalogname, n.Schemaname, n.Relname = "", name.Schema, name.Name
+		if it.Name != name.Name || changed && s.keepsNames(access) {
 			n.Alias = &pg.Alias{Aliasname: it.Name, Colnames: n.Alias.GetColnames()}
 		}
 		if changed && s.keepsNames(access) {
@@ -112,7 +114,9 @@ func (s *State) DeparseTargets(written *[]*pg.Node, targets []Target) {
 	d.Edit(func() {
 		*written = list
 		for i, n := range list {
-			if res := n.GetResTarget(); len(list) == len(targets) && syntax.ColumnName(res.Val) != "" && syntax.ColumnName(res.Val) != targets[i].Name {
+			res := n.GetResTarget()
+			suggested := syntax.ColumnName(res.Val)
+			if len(list) == len(targets) && suggested != "" && suggested != targets[i].Name {
 				res.Name = targets[i].Name
 			}
 		}

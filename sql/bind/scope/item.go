@@ -44,6 +44,7 @@ type Column struct {
 	Source *pg.Node
 }
 
+// ColumnUse names a column within a relation's Use.
 type ColumnUse struct {
 	use    *Use
 	number catalog.ColumnID
@@ -113,10 +114,13 @@ type Target struct {
 // stored text, those that it had then, under the names that they had.
 func NamedColumns(use *Use, ids []logical.ColumnID, then *catalog.Binding) []Column {
 	defined := catalog.ColumnsOf(use.Object)
-	columns, uses := make([]Column, 0, len(defined)), make([]ColumnUse, len(defined))
+	columns := make([]Column, 0, len(defined))
+	uses := make([]ColumnUse, len(defined)) // one allocation for all the columns' lists
 	for i, c := range defined {
 		if then != nil {
-			at, had := slices.BinarySearchFunc(then.Columns, c.ID, func(old catalog.NamedColumn, id catalog.ColumnID) int { return cmp.Compare(old.ID, id) })
+			at, had := slices.BinarySearchFunc(then.Columns, c.ID, func(old catalog.NamedColumn, id catalog.ColumnID) int {
+				return cmp.Compare(old.ID, id)
+			})
 			if !had {
 				continue
 			}
@@ -137,6 +141,7 @@ func ColumnPosition(relation catalog.Object, name string, location int32) int {
 	return at
 }
 
+// CheckConflicts refuses two items of FROM that have one name.
 func CheckConflicts(left, right []Entry) {
 	for _, r := range right {
 		for _, l := range left {
@@ -162,4 +167,9 @@ func (s *State) UnlessPadded(it *Item, value logical.Expr) logical.Expr {
 		*it.Place = &logical.Compute{Input: *it.Place, Columns: []logical.ColumnID{it.Present}, Exprs: []logical.Expr{logical.True}}
 	}
 	return build.Unless(&logical.IsNull{Arg: s.Columns.Ref(it.Present)}, value)
+}
+
+// isUnaliased reports whether an item is a relation under its own name, which a schema may then qualify.
+func (it *Item) isUnaliased(relation catalog.Object) bool {
+	return !it.aliased && it.Object != nil && it.Object.Head().OID == relation.Head().OID
 }

@@ -93,12 +93,14 @@ type PastScan struct {
 	Expand *logical.Expand
 }
 
+// Output adds a column to the call's result.
 func (p *PastScan) Output(s *State, qualifier, name string, t types.T) logical.ColumnID {
 	call := &p.Expand.Calls[0]
 	call.Columns = append(call.Columns, s.NewColumn(qualifier, name, t))
 	return call.Columns[len(call.Columns)-1]
 }
 
+// Read returns the output for a column of the table, and adds it if need be.
 func (p *PastScan) Read(s *State, qualifier, name string, stored catalog.ColumnID, t types.T) logical.ColumnID {
 	if at := slices.Index(p.Query.Columns, stored); at >= 0 {
 		return p.Expand.Calls[0].Columns[at]

@@ -32,7 +32,7 @@ type Level struct {
 	Pending logical.Set
 }
 
-// Enter starts a nested level; leave ends it.
+// Enter starts a nested level, which Leave ends.
 func (s *State) Enter() *Level {
 	s.Descend()
 	l := &Level{Parent: s.Level, Clause: FromClause}
@@ -50,6 +50,7 @@ func (l *Level) HasPlainRows(s *pg.SelectStmt) bool {
 	return len(l.Aggregates)+len(l.Windows)+len(l.SetCalls) == 0 && s.HavingClause == nil && s.LimitOffset == nil && s.LockingClause == nil
 }
 
+// CheckLockable refuses a locking clause, such as FOR UPDATE, on rows that are not a table's own.
 func (l *Level) CheckLockable(name string) {
 	var obstacle string
 	s := l.Syntax
@@ -74,6 +75,7 @@ func (l *Level) CheckLockable(name string) {
 	panic(pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed with %s", name, obstacle))
 }
 
+// WindowNamed returns an item of the WINDOW clause, or nil.
 func (l *Level) WindowNamed(name string) *pg.WindowDef {
 	for _, def := range l.WindowDefs {
 		if def.Name == name {

@@ -28,14 +28,15 @@ func (s *State) FindItem(qualifier []string, location int32) *Item {
 	name := pgerr.MustAt(catalog.Qualify(qualifier))(location)
 	var object catalog.Object
 	if name.Schema != "" {
-		if object, _ = s.Find(catalog.Relations, name, location); object == nil {
+		object, _ = s.Find(catalog.Relations, name, location)
+		if object == nil {
 			return nil
 		}
 	}
 	for l := s.Level; l != nil; l = l.Parent {
 		var found *Item
 		for _, e := range l.Namespace {
-			if e.Name != name.Name || !l.sees(e) || object != nil && (e.aliased || e.Object == nil || e.Object.Head().OID != object.Head().OID) {
+			if e.Name != name.Name || !l.sees(e) || object != nil && !e.isUnaliased(object) {
 				continue
 			}
 			if found != nil {
@@ -171,6 +172,7 @@ func (s *State) ResolveColumn(ref *pg.ColumnRef) (Column, *Item) {
 	panic(s.undefinedColumn(`"`+name+`"`, name, ref.Location))
 }
 
+// StarColumns returns the columns that * or t.* stands for.
 func (s *State) StarColumns(ref *pg.ColumnRef) (columns []Column) {
 	if qualifier, _ := syntax.SplitRef(ref); qualifier != nil {
 		return s.requireItem(qualifier, ref.Location).Columns

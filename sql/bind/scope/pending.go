@@ -38,6 +38,7 @@ type Window struct {
 	Calls     []logical.WindowCall
 }
 
+// Visit shows f each expression of the window and of its calls, to be replaced.
 func (w *Window) Visit(f func(*logical.Expr)) {
 	for i := range w.Partition {
 		f(&w.Partition[i])
@@ -68,7 +69,8 @@ func (s *State) PendingColumn(l *Level, name string, t types.T) logical.ColumnID
 func (s *State) PendingAt(l *Level, e logical.Expr) int32 {
 	logical.Contains(e, func(inner logical.Expr) bool {
 		c, ok := inner.(*logical.Column)
-		if ok = ok && l.Pending.Has(c.ID); ok {
+		ok = ok && l.Pending.Has(c.ID)
+		if ok {
 			e = inner
 		}
 		return ok
@@ -101,7 +103,8 @@ func (s *State) SetCallsFor(exprs []logical.Expr) (calls []*SetCall) {
 	reads := logical.Reads(exprs...)
 	for _, call := range slices.Backward(s.Level.SetCalls) {
 		if reads.Meets(logical.SetOf(call.Columns...)) {
-			calls, reads = append(calls, call), reads.Union(logical.Reads(call.Call))
+			calls = append(calls, call)
+			reads = reads.Union(logical.Reads(call.Call))
 		}
 	}
 	return calls
@@ -113,7 +116,8 @@ func (s *State) Expand(node logical.Node, calls []*SetCall) logical.Node {
 		n := &logical.Expand{Input: node}
 		for _, call := range calls {
 			if call.Depth == depth && !call.Expanded {
-				call.Expanded, n.Calls = true, append(n.Calls, call.SetCall)
+				call.Expanded = true
+				n.Calls = append(n.Calls, call.SetCall)
 			}
 		}
 		if n.Calls != nil {

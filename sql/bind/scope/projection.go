@@ -9,6 +9,7 @@ type Projection struct {
 	compute logical.Compute
 }
 
+// Projection starts one above an input.
 func (s *State) Projection(input logical.Node) *Projection {
 	return &Projection{s, logical.SetOf(input.Output()...), logical.Compute{Input: input}}
 }
@@ -20,10 +21,11 @@ func (p *Projection) Add(name string, e logical.Expr) logical.ColumnID {
 		return c.ID
 	}
 	id := p.state.NewColumn("", name, e.Type())
-	p.compute.Columns, p.compute.Exprs = append(p.compute.Columns, id), append(p.compute.Exprs, e)
+	p.compute.Add(id, e)
 	return id
 }
 
+// Node returns the input itself if nothing had to be computed.
 func (p *Projection) Node() logical.Node {
 	if len(p.compute.Columns) == 0 {
 		return p.compute.Input

@@ -44,7 +44,7 @@ type State struct {
 
 	// made has the overloads that are made while binding, by what each is made from.
 	made map[any]*function.Overload
-	// nesting is the depth of the recursion now. Steps counts the descents so far, and the columns made.
+	// nesting is the depth of the recursion now, and steps counts the descents so far and the columns made.
 	nesting, steps int
 }
 
@@ -85,6 +85,7 @@ func (s *State) NewColumn(qualifier, name string, t types.T) logical.ColumnID {
 // LocationOf returns where an expression was written.
 func (s *State) LocationOf(e logical.Expr) int32 { return parse.Location(s.Sources[e]) }
 
+// TableColumns returns a fresh column for each of a table's.
 func (s *State) TableColumns(table *catalog.Table) []logical.ColumnID {
 	ids := make([]logical.ColumnID, len(table.Columns))
 	for i, c := range table.Columns {

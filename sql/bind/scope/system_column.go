@@ -25,6 +25,7 @@ func (s *State) systemColumn(it *Item, name string) (_ Column, ok bool) {
 	return s.metaField(it, name)
 }
 
+// RowID makes a table's scan read the ids of its rows.
 func (s *State) RowID(it *Item) logical.ColumnID {
 	return s.hiddenColumn(it, catalog.RowID, "row_id", types.Int8)
 }
@@ -36,6 +37,7 @@ func (s *State) hiddenColumn(it *Item, stored catalog.ColumnID, name string, t t
 	}
 	id := s.NewColumn(it.Name, name, t)
 	s.Owners[id] = it.level
-	it.Scan.Stored, it.Scan.Columns = append(it.Scan.Stored, stored), append(it.Scan.Columns, id)
+	it.Scan.Stored = append(it.Scan.Stored, stored)
+	it.Scan.Columns = append(it.Scan.Columns, id)
 	return id
 }

@@ -31,6 +31,7 @@ type Use struct {
 	Role catalog.OID
 }
 
+// NewUse returns a Use that needs no privilege yet. The caller adds it to State.Uses.
 func NewUse(o catalog.Object, access Access, role catalog.OID) *Use {
 	return &Use{Object: o, Access: access, Role: role, Columns: map[catalog.Privilege][]catalog.ColumnID{}}
 }

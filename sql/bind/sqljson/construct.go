@@ -50,15 +50,18 @@ func (b *Binder) Expr(node *pg.Node) logical.Expr {
 		return b.aggregate("json_agg", n.JsonArrayAgg.AbsentOnNull, n.JsonArrayAgg.Constructor, b.value(n.JsonArrayAgg.Arg))
 	case *pg.Node_JsonIsPredicate:
 		kind := jsonKinds[n.JsonIsPredicate.ItemType]
-		return b.overloads.Builtin("SQL/JSON is", at, b.documentText(b.operands.Expr(n.JsonIsPredicate.Expr)), build.Text(kind), build.Bool(n.JsonIsPredicate.UniqueKeys))
+		text := b.documentText(b.operands.Expr(n.JsonIsPredicate.Expr))
+		return b.overloads.Builtin("SQL/JSON is", at, text, build.Text(kind), build.Bool(n.JsonIsPredicate.UniqueKeys))
 	case *pg.Node_JsonParseExpr:
-		return b.overloads.Builtin("SQL/JSON parse", at, b.documentText(b.document(n.JsonParseExpr.Expr, types.JSON)), build.Bool(n.JsonParseExpr.UniqueKeys))
+		text := b.documentText(b.document(n.JsonParseExpr.Expr, types.JSON))
+		return b.overloads.Builtin("SQL/JSON parse", at, text, build.Bool(n.JsonParseExpr.UniqueKeys))
 	case *pg.Node_JsonScalarExpr:
 		return b.overloads.Builtin("to_json", at, b.coerce.Typed(b.operands.Expr(n.JsonScalarExpr.Expr)))
 	case *pg.Node_JsonSerializeExpr:
 		e := b.output(b.coerce.To(b.document(n.JsonSerializeExpr.Expr, types.JSON), types.Text), n.JsonSerializeExpr.Output, nil)
 		if t := e.Type(); t.Category != types.CategoryString && !t.Is(types.Bytea) {
-			panic(pgerr.New(pgerr.DatatypeMismatch, "cannot use type %s in RETURNING clause of JSON_SERIALIZE()", t).Hint("Try returning a string type or bytea."))
+			panic(pgerr.New(pgerr.DatatypeMismatch, "cannot use type %s in RETURNING clause of JSON_SERIALIZE()", t).
+				Hint("Try returning a string type or bytea."))
 		}
 		return e
 	case *pg.Node_JsonFuncExpr:
@@ -104,7 +107,8 @@ func (b *Binder) document(v *pg.JsonValueExpr, t types.T) logical.Expr {
 // returningType returns the type that a RETURNING clause names.
 func (b *Binder) returningType(output *pg.JsonOutput) types.T {
 	t, format := b.operands.TypeName(output.TypeName), output.Returning.GetFormat()
-	switch checkJSONEncoding(format); {
+	checkJSONEncoding(format)
+	switch {
 	case output.TypeName.Setof || t.Class == types.ClassPseudo:
 		panic(pgerr.Unsupported("returning a set or a pseudo-type from an SQL/JSON function"))
 	case format.GetEncoding() > pg.JsonEncoding_JS_ENC_DEFAULT && !t.Is(types.Bytea):

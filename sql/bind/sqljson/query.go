@@ -23,7 +23,8 @@ func (b *Binder) passing(passing []*pg.Node) jsonVariables {
 	var times []types.Value
 	for _, item := range passing {
 		name, value := item.GetJsonArgument().Name, b.value(item.GetJsonArgument().Val)
-		if members = append(members, build.Text(name), value); value.Type().Category == types.CategoryDateTime {
+		members = append(members, build.Text(name), value)
+		if value.Type().Category == types.CategoryDateTime {
 			times = append(times, types.TextValue(name))
 		}
 	}
@@ -71,7 +72,8 @@ func (b *Binder) query(n *pg.JsonFuncExpr, document logical.Expr, variables json
 	written := b.operands.Expr(n.Pathspec)
 	path, ok := b.coerce.Try(written, types.JSONPath, function.Explicit)
 	if !ok {
-		panic(pgerr.New(pgerr.DatatypeMismatch, "JSON path expression must be of type jsonpath, not of type %s", written.Type()).At(b.LocationOf(written)))
+		panic(pgerr.New(pgerr.DatatypeMismatch, "JSON path expression must be of type jsonpath, not of type %s", written.Type()).
+			At(b.LocationOf(written)))
 	}
 	args := slices.Concat([]logical.Expr{document, path, variables.values, variables.times},
 		b.behavior("ON EMPTY", n.OnEmpty, query.behaviors, query.result), b.behavior("ON ERROR", n.OnError, query.behaviors, query.result))
@@ -103,17 +105,21 @@ func (b *Binder) behavior(clause string, n *pg.JsonBehavior, allowed []pg.JsonBe
 	var value logical.Expr = logical.Null(types.Unknown)
 	switch kind {
 	case behaveDefault:
-		if value = b.operands.Expr(n.Expr); build.HasSubquery(value) || !logical.Reads(value).Empty() {
-			panic(pgerr.New(pgerr.DatatypeMismatch, "can only specify a constant, non-aggregate function, or operator expression for DEFAULT").At(b.LocationOf(value)))
+		value = b.operands.Expr(n.Expr)
+		if build.HasSubquery(value) || !logical.Reads(value).Empty() {
+			panic(pgerr.New(pgerr.DatatypeMismatch, "can only specify a constant, non-aggregate function, or operator expression for DEFAULT").
+				At(b.LocationOf(value)))
 		}
 	case behaveEmpty, behaveEmptyArray:
-		if value = build.Text("[]"); result.IsArray() {
+		value = build.Text("[]")
+		if result.IsArray() {
 			value = build.Text("{}")
 		}
 	case behaveEmptyObject:
 		value = build.Text("{}")
 	case behaveTrue, behaveFalse:
-		if value = build.Bool(kind == behaveTrue); isJSON(result) {
+		value = build.Bool(kind == behaveTrue)
+		if isJSON(result) {
 			value = b.coerce.To(value, types.Text)
 		}
 	}
@@ -123,7 +129,8 @@ func (b *Binder) behavior(clause string, n *pg.JsonBehavior, allowed []pg.JsonBe
 	}
 	converted, ok := b.coerce.Try(value, result.Underlying(), context)
 	if !ok {
-		panic(pgerr.New(pgerr.CannotCoerce, "cannot cast behavior expression of type %s to %s", value.Type().Plain(), result).At(b.LocationOf(value)))
+		panic(pgerr.New(pgerr.CannotCoerce, "cannot cast behavior expression of type %s to %s", value.Type().Plain(), result).
+			At(b.LocationOf(value)))
 	}
 	return []logical.Expr{converted, build.Bool(kind == behaveError)}
 }

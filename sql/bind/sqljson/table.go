@@ -60,7 +60,8 @@ func checkJSONTableNames(seen map[string]bool, definitions []*pg.Node) {
 
 // rows returns a row for each item that a path finds, joined with the rows of the paths nested in it.
 func (t tableBinder) rows(input logical.Node, document logical.Expr, path *pg.JsonTablePathSpec, definitions []*pg.Node) (rel scope.Relation) {
-	found := t.overloads.Builtin("SQL/JSON rows", syntax.Nowhere, document, t.operands.Expr(path.String_), t.variables.values, t.variables.times, build.Bool(!t.failOnError))
+	found := t.overloads.Builtin("SQL/JSON rows", syntax.Nowhere,
+		document, t.operands.Expr(path.String_), t.variables.values, t.variables.times, build.Bool(!t.failOnError))
 	item, number := t.NewColumn("", "item", types.JSONB), t.NewColumn("", "ordinality", types.Int8)
 	p := t.Projection(&logical.Expand{Input: input, Calls: []logical.SetCall{{Call: found, Columns: []logical.ColumnID{item}}}, Ordinality: number})
 	var nested []scope.Relation
@@ -74,9 +75,11 @@ func (t tableBinder) rows(input logical.Node, document logical.Expr, path *pg.Js
 			rel.Columns = append(rel.Columns, scope.Column{Name: c.Name, ID: p.Add(c.Name, t.column(c, t.Columns.Ref(item)))})
 		}
 	}
-	if rel.Node = p.Node(); nested != nil {
+	rel.Node = p.Node()
+	if nested != nil {
 		siblings := t.sideBySide(nested)
-		rel = scope.Relation{Node: &logical.Join{Kind: logical.LeftJoin, Left: rel.Node, Right: siblings.Node}, Columns: append(rel.Columns, siblings.Columns...)}
+		rel.Node = &logical.Join{Kind: logical.LeftJoin, Left: rel.Node, Right: siblings.Node}
+		rel.Columns = append(rel.Columns, siblings.Columns...)
 	}
 	return rel
 }
@@ -120,7 +123,8 @@ func (t tableBinder) sideBySide(siblings []scope.Relation) scope.Relation {
 				ids[i] = p.Add("", logical.Null(t.Columns.Type(id)))
 			}
 		}
-		union.Arms, union.ArmColumns = append(union.Arms, p.Node()), append(union.ArmColumns, ids)
+		union.Arms = append(union.Arms, p.Node())
+		union.ArmColumns = append(union.ArmColumns, ids)
 	}
 	union.Columns = scope.Relation{Columns: columns}.IDs()
 	return scope.Relation{Node: union, Columns: columns}

@@ -35,7 +35,8 @@ func suggestName(node *pg.Node) (name string, strong bool) {
 	case *pg.Node_ColumnRef:
 		name = lastName(n.ColumnRef.Fields)
 	case *pg.Node_AIndirection:
-		if name = lastName(n.AIndirection.Indirection); name == "" {
+		name = lastName(n.AIndirection.Indirection)
+		if name == "" {
 			return suggestName(n.AIndirection.Arg)
 		}
 	case *pg.Node_FuncCall:
@@ -57,7 +58,8 @@ func suggestName(node *pg.Node) (name string, strong bool) {
 	case *pg.Node_SqlvalueFunction:
 		name = ValueFunctionName(n.SqlvalueFunction)
 	default:
-		if name = syntaxNames[parse.Kind(node)]; node.GetJsonFuncExpr() != nil {
+		name = syntaxNames[parse.Kind(node)]
+		if node.GetJsonFuncExpr() != nil {
 			name = strings.ToLower(strings.TrimSuffix(node.GetJsonFuncExpr().Op.String(), "_OP"))
 		}
 	}

@@ -15,9 +15,11 @@ func StandardCall(name catalog.QualifiedName, n *pg.FuncCall) *pg.Node {
 	}
 	switch {
 	case name.Name == "median" && len(n.Args) == 1:
+		half := &pg.Node{Node: &pg.Node_AConst{AConst: &pg.A_Const{Val: &pg.A_Const_Fval{Fval: &pg.Float{Fval: "0.5"}}}}}
+		order := pg.MakeSortByNode(n.Args[0], pg.SortByDir_SORTBY_DEFAULT, pg.SortByNulls_SORTBY_NULLS_DEFAULT, Nowhere)
 		return &pg.Node{Node: &pg.Node_FuncCall{FuncCall: &pg.FuncCall{
-			Funcname: SystemName("percentile_cont"), Args: []*pg.Node{{Node: &pg.Node_AConst{AConst: &pg.A_Const{Val: &pg.A_Const_Fval{Fval: &pg.Float{Fval: "0.5"}}}}}},
-			AggWithinGroup: true, AggOrder: []*pg.Node{pg.MakeSortByNode(n.Args[0], pg.SortByDir_SORTBY_DEFAULT, pg.SortByNulls_SORTBY_NULLS_DEFAULT, Nowhere)},
+			Funcname: SystemName("percentile_cont"), Args: []*pg.Node{half},
+			AggWithinGroup: true, AggOrder: []*pg.Node{order},
 			AggFilter: n.AggFilter, Over: n.Over, Location: n.Location,
 		}}}
 	case name.Name == "decode" && len(n.Args) > 2 && n.AggFilter == nil && n.Over == nil:

@@ -18,10 +18,12 @@ func RangeVar(name catalog.QualifiedName, location int32) *pg.RangeVar {
 	return &pg.RangeVar{Catalogname: name.Database, Schemaname: name.Schema, Relname: name.Name, Location: location}
 }
 
+// IsSystem reports whether a name may be that of an object in pg_catalog.
 func IsSystem(name catalog.QualifiedName) bool {
 	return name.Schema == "" || name.Schema == catalog.SystemSchemaName
 }
 
+// NameNodes returns the list for a dotted name. It leaves out empty parts.
 func NameNodes(parts ...string) (nodes []*pg.Node) {
 	for _, part := range parts {
 		if part != "" {

@@ -15,6 +15,7 @@ func IsStar(n *pg.Node) bool {
 	return len(path) > 0 && path[len(path)-1].GetAStar() != nil
 }
 
+// OnlyTarget returns the expression that a stored SELECT wraps.
 func OnlyTarget(s *pg.SelectStmt) *pg.Node { return s.TargetList[0].GetResTarget().Val }
 
 func NotDistinctNode(left, right *pg.Node, location int32) *pg.Node {
