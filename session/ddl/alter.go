@@ -65,11 +65,23 @@ func alterPass(n *pg.Node) int {
 
 // tuningActions change nothing in gpgo.
 var tuningActions = []pg.AlterTableType{
-	pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions, pg.AlterTableType_AT_SetStorage,
-	pg.AlterTableType_AT_SetCompression, pg.AlterTableType_AT_ClusterOn, pg.AlterTableType_AT_DropCluster, pg.AlterTableType_AT_DropOids,
-	pg.AlterTableType_AT_SetAccessMethod, pg.AlterTableType_AT_SetTableSpace, pg.AlterTableType_AT_ReplicaIdentity,
-	pg.AlterTableType_AT_DisableRowSecurity, pg.AlterTableType_AT_NoForceRowSecurity,
-	pg.AlterTableType_AT_EnableTrigAll, pg.AlterTableType_AT_EnableTrigUser, pg.AlterTableType_AT_DisableTrigAll, pg.AlterTableType_AT_DisableTrigUser,
+	pg.AlterTableType_AT_SetStatistics,
+	pg.AlterTableType_AT_SetOptions,
+	pg.AlterTableType_AT_ResetOptions,
+	pg.AlterTableType_AT_SetStorage,
+	pg.AlterTableType_AT_SetCompression,
+	pg.AlterTableType_AT_ClusterOn,
+	pg.AlterTableType_AT_DropCluster,
+	pg.AlterTableType_AT_DropOids,
+	pg.AlterTableType_AT_SetAccessMethod,
+	pg.AlterTableType_AT_SetTableSpace,
+	pg.AlterTableType_AT_ReplicaIdentity,
+	pg.AlterTableType_AT_DisableRowSecurity,
+	pg.AlterTableType_AT_NoForceRowSecurity,
+	pg.AlterTableType_AT_EnableTrigAll,
+	pg.AlterTableType_AT_EnableTrigUser,
+	pg.AlterTableType_AT_DisableTrigAll,
+	pg.AlterTableType_AT_DisableTrigUser,
 }
 
 // checkTuning refuses one of tuningActions that names what is not there, or that would have an effect after all.

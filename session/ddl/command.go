@@ -115,12 +115,24 @@ func dispatch(node *pg.Node) Command {
 
 // refusedNames has the statements whose nodes do not spell their names.
 var refusedNames = map[string]string{
-	"CreateTrigStmt": "CREATE TRIGGER", "CreateEventTrigStmt": "CREATE EVENT TRIGGER", "RuleStmt": "CREATE RULE", "DoStmt": "DO (PL/pgSQL)",
-	"CreateStatsStmt": "CREATE STATISTICS", "CreateRangeStmt": "a range type", "SecLabelStmt": "SECURITY LABEL", "CreateAmStmt": "CREATE ACCESS METHOD",
-	"CreateTableSpaceStmt": "CREATE TABLESPACE", "DropTableSpaceStmt": "DROP TABLESPACE", "AlterStatsStmt": "ALTER STATISTICS",
-	"CreateFdwStmt": "CREATE FOREIGN DATA WRAPPER", "CreateForeignServerStmt": "CREATE SERVER", "CreatePLangStmt": "CREATE LANGUAGE",
-	"CreateOpClassStmt": "CREATE OPERATOR CLASS", "CreateOpFamilyStmt": "CREATE OPERATOR FAMILY",
-	"AlterDatabaseRefreshCollStmt": "REFRESH COLLATION VERSION", "CallStmt": "CALL of a procedure",
+	"CreateTrigStmt":               "CREATE TRIGGER",
+	"CreateEventTrigStmt":          "CREATE EVENT TRIGGER",
+	"RuleStmt":                     "CREATE RULE",
+	"DoStmt":                       "DO (PL/pgSQL)",
+	"CreateStatsStmt":              "CREATE STATISTICS",
+	"CreateRangeStmt":              "a range type",
+	"SecLabelStmt":                 "SECURITY LABEL",
+	"CreateAmStmt":                 "CREATE ACCESS METHOD",
+	"CreateTableSpaceStmt":         "CREATE TABLESPACE",
+	"DropTableSpaceStmt":           "DROP TABLESPACE",
+	"AlterStatsStmt":               "ALTER STATISTICS",
+	"CreateFdwStmt":                "CREATE FOREIGN DATA WRAPPER",
+	"CreateForeignServerStmt":      "CREATE SERVER",
+	"CreatePLangStmt":              "CREATE LANGUAGE",
+	"CreateOpClassStmt":            "CREATE OPERATOR CLASS",
+	"CreateOpFamilyStmt":           "CREATE OPERATOR FAMILY",
+	"AlterDatabaseRefreshCollStmt": "REFRESH COLLATION VERSION",
+	"CallStmt":                     "CALL of a procedure",
 }
 
 func statementName(s *parse.Statement) string {

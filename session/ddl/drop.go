@@ -12,7 +12,7 @@ import (
 )
 
 func drop(e *Env, n *pg.DropStmt) {
-	var parts []dependency.Address
+	var addresses []dependency.Address
 	for _, name := range n.Objects {
 		o := e.Open(object.Ref{Type: n.RemoveType, Name: name, MissingOK: n.MissingOk}, storage.AccessExclusive, func(o catalog.Object) {
 			if schema := e.Catalog().Object(o.Head().Schema); schema == nil || !e.Catalog().ActsAs(e.Role, schema.Head().Owner) {
@@ -21,10 +21,10 @@ func drop(e *Env, n *pg.DropStmt) {
 		})
 		if o != nil {
 			checkSeparable(e, o)
-			parts = append(parts, dependency.Address{OID: o.Head().OID})
+			addresses = append(addresses, dependency.Address{OID: o.Head().OID})
 		}
 	}
-	tables.Remove(e, n.Behavior == pg.DropBehavior_DROP_CASCADE, parts...)
+	tables.Remove(e, n.Behavior == pg.DropBehavior_DROP_CASCADE, addresses...)
 }
 
 // checkSeparable refuses to drop the index of a key, or the sequence of an identity column.
@@ -41,7 +41,9 @@ func checkSeparable(e *Env, o catalog.Object) {
 		}
 	}
 	if whole.OID != 0 {
-		panic(pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", dependency.Describe(e, dependency.Address{OID: o.Head().OID}), dependency.Describe(e, whole)).
-			Hint("You can drop %s instead.", dependency.Describe(e, whole)))
+		dropped := dependency.Describe(e, dependency.Address{OID: o.Head().OID})
+		owner := dependency.Describe(e, whole)
+		panic(pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", dropped, owner).
+			Hint("You can drop %s instead.", owner))
 	}
 }

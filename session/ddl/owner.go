@@ -21,7 +21,9 @@ func eachOfRoles(e *Env, specs []*pg.Node, f func(*catalog.Role, catalog.Object)
 			panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied to change the objects of role "%s"`, role.Name))
 		}
 		for _, o := range catalog.All[catalog.Object](e.Catalog()) {
-			if database := o.Head().Database; (database == 0 || database == e.Scope().Database.OID) && (slices.Contains(object.RolesIn(o), role.OID) || o.Kind() == catalog.KindRole) {
+			isInSight := o.Head().Database == 0 || o.Head().Database == e.Scope().Database.OID
+			mayConcern := o.Kind() == catalog.KindRole || slices.Contains(object.RolesIn(o), role.OID)
+			if isInSight && mayConcern {
 				f(role, catalog.Clone(object.Locked[catalog.Object](e, o.Head().OID, storage.ShareUpdateExclusive)))
 			}
 		}
@@ -63,7 +65,8 @@ func changeOwner(e *Env, o catalog.Object, owner *catalog.Role) {
 		return
 	}
 	if o.Kind() == catalog.KindIndex {
-		e.Notify("WARNING", pgerr.New(pgerr.WrongObjectType, `cannot change owner of index "%s"`, o.Head().Name).Hint("Change the ownership of the index's table instead."))
+		e.Notify("WARNING", pgerr.New(pgerr.WrongObjectType, `cannot change owner of index "%s"`, o.Head().Name).
+			Hint("Change the ownership of the index's table instead."))
 		return
 	}
 	e.MustBecome(owner)

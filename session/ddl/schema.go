@@ -57,7 +57,8 @@ func createElements(e *Env, schema *catalog.Schema, elements []*pg.Node) {
 	for _, n := range object.SortedBy(elements, func(n *pg.Node) int { return slices.Index(elementOrder, parse.Kind(n)) }) {
 		name := cmp.Or(n.GetCreateSeqStmt().GetSequence(), n.GetCreateStmt().GetRelation(), n.GetViewStmt().GetView(), n.GetIndexStmt().GetRelation())
 		if other := name.GetSchemaname(); other != "" && other != schema.Name {
-			panic(pgerr.New(pgerr.InvalidSchemaDefinition, "CREATE specifies a schema (%s) different from the one being created (%s)", other, schema.Name))
+			panic(pgerr.New(pgerr.InvalidSchemaDefinition,
+				"CREATE specifies a schema (%s) different from the one being created (%s)", other, schema.Name))
 		}
 		pgerr.Must(Run(&asOwner, &parse.Statement{Node: n}))
 	}

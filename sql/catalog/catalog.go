@@ -51,7 +51,10 @@ func Bootstrap() []Object {
 	return []Object{
 		&Role{Header: Header{OID: BootstrapRole, Name: "postgres"}, Superuser: true, Login: true},
 		&Database{Header: Header{OID: BootstrapDatabase, Name: "postgres", Owner: BootstrapRole}},
-		&Schema{Header: Header{OID: BootstrapSchema, Database: BootstrapDatabase, Name: "public", Owner: BootstrapRole, Comment: PublicSchemaComment, Grants: PublicSchemaGrants(BootstrapRole)}},
+		&Schema{Header: Header{
+			OID: BootstrapSchema, Database: BootstrapDatabase, Name: "public", Owner: BootstrapRole,
+			Comment: PublicSchemaComment, Grants: PublicSchemaGrants(BootstrapRole),
+		}},
 	}
 }
 

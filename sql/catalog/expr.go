@@ -18,7 +18,8 @@ type Expr struct {
 	Names []Binding `json:"names,omitempty"`
 	// Depends lists what must exist for SQL to keep its meaning.
 	Depends []Dependency `json:"depends,omitempty"`
-	// Literals has the dates, times, labels and quoted names in SQL, whose text another time zone or date style, or a rename, would make mean something else.
+	// Literals has the dates, times, labels and quoted names in SQL, whose text another
+	// time zone or date style, or a rename, would make mean something else.
 	Literals []Literal `json:"literals,omitempty"`
 }
 

@@ -35,16 +35,19 @@ func IncrementalViews(c *Catalog, oids ...OID) (views []*Table) {
 // Sources returns the objects that are a T and that a view reads or calls, however indirectly.
 // What a function's body in a string names is not among them, since that is looked up at each use.
 func Sources[T Object](c *Catalog, view Object) (sources []T) {
-	for objects, i := []Object{view}, 0; i < len(objects); i++ {
-		if source, ok := objects[i].(T); ok && i > 0 {
-			sources = append(sources, source)
-		}
-		if i > 0 && !feedsView(objects[i]) {
+	reached := []Object{view} // which grows as it is read
+	for i := 0; i < len(reached); i++ {
+		if i > 0 && !feedsView(reached[i]) {
 			continue
 		}
-		for _, d := range Dependencies(objects[i]) {
-			if o := c.Object(d.On); o != nil && !slices.Contains(objects, o) {
-				objects = append(objects, o)
+		for _, d := range Dependencies(reached[i]) {
+			o := c.Object(d.On)
+			if o == nil || slices.Contains(reached, o) {
+				continue
+			}
+			reached = append(reached, o)
+			if source, ok := o.(T); ok {
+				sources = append(sources, source)
 			}
 		}
 	}

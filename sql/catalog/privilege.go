@@ -142,7 +142,8 @@ func (c *Catalog) Granted(role OID, grants []Grant) (held, grantable Privilege) 
 	}
 	for _, g := range grants {
 		if g.Grantee == Public || c.ActsAs(role, g.Grantee) {
-			held, grantable = held|g.Privileges, grantable|g.Grantable
+			held |= g.Privileges
+			grantable |= g.Grantable
 		}
 	}
 	return held, grantable
@@ -150,18 +151,28 @@ func (c *Catalog) Granted(role OID, grants []Grant) (held, grantable Privilege) 
 
 // Require fails unless a role holds the privileges on o, or on each of the given
 // columns. With no columns, a grant on any one will do for reading, as for count(*).
+// If the map itself is nil, grants on columns do not count.
 func (c *Catalog) Require(role OID, o Object, needed Privilege, columns map[Privilege][]ColumnID) error {
 	held, _ := c.Granted(role, GrantsOf(o))
 	for missing := needed &^ held; missing != 0; missing &= missing - 1 {
-		privilege, granted := missing&-missing, 0
-		for _, column := range ColumnsOf(o) {
-			if own, _ := c.Granted(role, column.Grants); own&privilege != 0 && (columns[privilege] == nil || slices.Contains(columns[privilege], column.ID)) {
-				granted++
-			}
-		}
-		if granted == 0 || granted < len(columns[privilege]) || columns == nil || columns[privilege] == nil && privilege != PrivSelect {
+		privilege := missing & -missing // the lowest bit
+		if columns == nil || !c.holdsOnColumns(role, o, privilege, columns[privilege]) {
 			return pgerr.New(pgerr.InsufficientPrivilege, "permission denied for %s %s", o.Kind(), o.Head().Name)
 		}
 	}
 	return nil
+}
+
+func (c *Catalog) holdsOnColumns(role OID, o Object, privilege Privilege, listed []ColumnID) bool {
+	granted := 0
+	for _, column := range ColumnsOf(o) {
+		held, _ := c.Granted(role, column.Grants)
+		if held&privilege != 0 && (listed == nil || slices.Contains(listed, column.ID)) {
+			granted++
+		}
+	}
+	if listed == nil {
+		return privilege == PrivSelect && granted > 0
+	}
+	return granted > 0 && granted >= len(listed)
 }

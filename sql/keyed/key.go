@@ -23,7 +23,8 @@ var storedFormat = types.DefaultFormat()
 
 // RecordKeys prints each row's key, given the key's columns. It is NULL if they all are.
 func RecordKeys(table *catalog.Table, columns []*vector.Vector) *vector.Vector {
-	out, buf := new(vector.Vector), make([]byte, 0, 16)
+	out := new(vector.Vector)
+	buf := make([]byte, 0, 16)
 	out.Reset(vector.Bytes, columns[0].Len())
 	defined := make([]*catalog.Column, len(columns))
 	for i, id := range table.Keyed.RecordKey {
@@ -38,14 +39,20 @@ func RecordKeys(table *catalog.Table, columns []*vector.Vector) *vector.Vector {
 			if len(defined) > 1 {
 				text = append(append(text, c.Name...), ':')
 			}
-			value, start := columns[i].Value(row, buf), len(text)
+			value := columns[i].Value(row, buf)
 			if value.Null {
-				text, nulls = append(text, nullKey...), nulls+1
-			} else if text = c.Type.Print(text, value, storedFormat); len(text) == start && len(defined) > 1 {
+				text = append(text, nullKey...)
+				nulls++
+				continue
+			}
+			start := len(text)
+			text = c.Type.Print(text, value, storedFormat)
+			if len(text) == start && len(defined) > 1 {
 				text = append(text, emptyKey...)
 			}
 		}
-		if out.SetAppended(row, text); nulls == len(defined) {
+		out.SetAppended(row, text)
+		if nulls == len(defined) {
 			out.SetNull(row)
 		}
 	}
@@ -54,7 +61,9 @@ func RecordKeys(table *catalog.Table, columns []*vector.Vector) *vector.Vector {
 
 // PartitionPaths prints each row's partition, given the columns of its fields.
 func PartitionPaths(table *catalog.Table, columns []*vector.Vector, rows int) *vector.Vector {
-	k, out, buf := table.Keyed, new(vector.Vector), make([]byte, 0, 16)
+	k := table.Keyed
+	out := new(vector.Vector)
+	buf := make([]byte, 0, 16)
 	out.Reset(vector.Bytes, rows)
 	ts := make([]types.T, len(columns))
 	for i, field := range k.Partition {

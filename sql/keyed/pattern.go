@@ -30,14 +30,17 @@ func parsePattern(format string) (p pattern, _ error) {
 		quoted, after, closed := strings.Cut(rest[1:], "'")
 		switch {
 		case slices.Contains(patternFields, run):
-			p, rest = append(p, patternPart{field: strings.IndexByte(patternLetters, c), width: len(run)}), rest[len(run):]
+			p = append(p, patternPart{field: strings.IndexByte(patternLetters, c), width: len(run)})
+			rest = rest[len(run):]
 		case c == '\'' && closed:
-			p, rest = append(p, patternPart{field: -1, literal: cmp.Or(quoted, "'")}), after
+			p = append(p, patternPart{field: -1, literal: cmp.Or(quoted, "'")})
+			rest = after
 		case c == '\'' || 'a' <= c|0x20 && c|0x20 <= 'z':
 			return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid partition_format "%s"`, format).
 				Detail(`"%s" is not one of %s, or text in single quotes.`, run, strings.Join(patternFields, ", "))
 		default:
-			p, rest = append(p, patternPart{field: -1, literal: rest[:1]}), rest[1:]
+			p = append(p, patternPart{field: -1, literal: rest[:1]})
+			rest = rest[1:]
 		}
 	}
 	return p, nil
@@ -55,7 +58,10 @@ func (p pattern) append(dst []byte, t types.T, v types.Value) []byte {
 	}
 	year, month, day := datetime.Civil(date)
 	millis := clock / 1000
-	fields := [len(patternLetters)]int64{int64(year), int64(month), int64(day), millis / 3_600_000, millis / 60_000 % 60, millis / 1000 % 60, millis % 1000}
+	fields := [len(patternLetters)]int64{
+		int64(year), int64(month), int64(day),
+		millis / 3_600_000, millis / 60_000 % 60, millis / 1000 % 60, millis % 1000,
+	}
 	for _, part := range p {
 		switch {
 		case part.field < 0:

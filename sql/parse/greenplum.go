@@ -15,15 +15,19 @@ var partitionActions = []string{"add", "drop", "alter", "rename", "truncate", "e
 // refusedStatements are the first words, or those after CREATE, ALTER or DROP, of statements that gpgo lacks.
 var refusedStatements = []string{"RESOURCE QUEUE", "RESOURCE GROUP", "EXTERNAL TABLE", "EXTERNAL WEB TABLE", "PROTOCOL", "ANALYZE ROOTPARTITION"}
 
-// liftClauses returns sql in PostgreSQL's grammar, and the clauses that it took
-// out, by where their statement starts.
+// liftClauses returns sql in PostgreSQL's grammar, and the clauses that it took out, by where
+// their statement starts. It overwrites them with spaces, so no location moves:
+//
+//	CREATE TABLE t (a int) DISTRIBUTED BY (a);
+//	CREATE TABLE t (a int)                   ;
 func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err error) {
 	defer pgerr.Catch(&err)
 	tokens, err := scan(sql)
 	if err != nil {
 		return "", nil, err
 	}
-	out, clauses := []byte(sql), map[int32]Clauses{}
+	out := []byte(sql)
+	clauses = map[int32]Clauses{}
 	for len(tokens) > 0 {
 		end := 1 + slices.IndexFunc(tokens, func(t *pg.ScanToken) bool { return t.Token == semicolon })
 		if end == 0 {
@@ -53,13 +57,14 @@ func (l *lifter) statement() (lifted Clauses) {
 	for i := 0; i < len(l.tokens); i++ {
 		switch {
 		case l.is(i, "("):
-			if depth++; depth == 1 && slices.Contains([]string{"with", "set", "reset"}, l.word(i-1)) {
+			depth++
+			if depth == 1 && slices.Contains([]string{"with", "set", "reset"}, l.word(i-1)) {
 				l.liftDottedOptions(i)
 			}
 		case l.is(i, ")"):
 			depth--
 		case l.is(i, "orientation", "=", "row"):
-			l.replace(i+2, i+3, "ao")
+			l.replace(i+2, i+3, "ao") // ROW is a keyword, and DDL ignores the value
 		case l.is(i, "encoding", "(") && l.is(i+3, "="):
 			l.liftEncoding(i)
 		case depth > 0:
@@ -112,7 +117,8 @@ func (l *lifter) liftRejectLimit() *RejectLimit {
 		switch end := i + 4; {
 		case !l.is(i, "segment", "reject", "limit"):
 		case l.is(i-2, "log", "errors"), l.is(end, "percent"):
-			panic(pgerr.Unsupported("a reject limit with LOG ERRORS or PERCENT").Hint("gpgo load --reject-limit saves bad rows.").At(l.tokens[i].Start))
+			panic(pgerr.Unsupported("a reject limit with LOG ERRORS or PERCENT").
+				Hint("gpgo load --reject-limit saves bad rows.").At(l.tokens[i].Start))
 		case end > len(l.tokens) || l.tokens[i+3].Token != pg.Token_ICONST:
 			panic(l.syntaxError(i + 3))
 		default:
@@ -186,13 +192,7 @@ func (l *lifter) liftDistribution(at int) *Distribution {
 	case l.is(at+1, "replicated"):
 		clause.Replicated = true
 	case l.is(at+1, "by"):
-		for separator := "("; !l.is(end, ")") || separator == "("; end, separator = end+2, "," {
-			if !l.is(end, separator) {
-				panic(l.syntaxError(end))
-			}
-			clause.Columns = append(clause.Columns, l.identifier(end+1))
-		}
-		end++
+		clause.Columns, end = l.identifierList(end)
 	default:
 		return nil
 	}

@@ -19,38 +19,47 @@ func FoldIdentifier(name string) string {
 	}, name)
 }
 
+const space = " \t\r\n\f"
+
 // SplitNames reads identifiers, quoted or not, between separators, as in the
 // text of a regclass or of search_path.
 func SplitNames(text string, separator byte) (names []string, ok bool) {
-	const space = " \t\r\n\f"
-	for text = strings.Trim(text, space); text != ""; {
-		var name string
-		if text[0] == '"' {
-			for strings.HasPrefix(text, `"`) {
-				var part string
-				if part, text, ok = strings.Cut(text[1:], `"`); !ok {
-					return nil, false
-				}
-				name += `"` + part
-			}
-			name = name[1:]
-		} else {
-			end := strings.IndexAny(text+" ", space+string(separator))
-			if end == 0 {
-				return nil, false
-			}
-			name, text = FoldIdentifier(text[:end]), text[end:]
-		}
-		names = append(names, types.Clip(name, types.MaxNameLen))
-		if text = strings.TrimLeft(text, space); text == "" {
-			break
-		}
-		if text[0] != separator || len(text) == 1 {
+	text = strings.Trim(text, space)
+	for text != "" {
+		name, rest, ok := cutName(text, separator)
+		if !ok {
 			return nil, false
 		}
-		text = strings.TrimLeft(text[1:], space)
+		names = append(names, types.Clip(name, types.MaxNameLen))
+		rest = strings.TrimLeft(rest, space)
+		if rest == "" {
+			break
+		}
+		if rest[0] != separator || len(rest) == 1 {
+			return nil, false
+		}
+		text = strings.TrimLeft(rest[1:], space)
 	}
 	return names, true
+}
+
+// cutName reads the identifier that text starts with.
+func cutName(text string, separator byte) (name, rest string, ok bool) {
+	if text[0] != '"' {
+		end := strings.IndexAny(text+" ", space+string(separator))
+		return FoldIdentifier(text[:end]), text[end:], end > 0
+	}
+	// "a""b" reads as two quoted pieces, with a quote between them.
+	var pieces []string
+	for strings.HasPrefix(text, `"`) {
+		piece, after, closed := strings.Cut(text[1:], `"`)
+		if !closed {
+			return "", "", false
+		}
+		pieces = append(pieces, piece)
+		text = after
+	}
+	return strings.Join(pieces, `"`), text, true
 }
 
 // Keywords returns the kind of each of the grammar's keywords.

@@ -41,8 +41,8 @@ func (l *lifter) liftPartitions(at int) *pg.Node {
 		if !p.take("range") && !p.take("list") || len(p.levels) == maxPartitionLevels {
 			panic(pgerr.Unsupported("this form of PARTITION BY").At(l.tokens[at].Start))
 		}
-		level := partitionLevel{key: p.bracketed()}
-		if p.levels = append(p.levels, level); p.take("subpartition", "template") {
+		p.levels = append(p.levels, partitionLevel{key: p.bracketed()})
+		if p.take("subpartition", "template") {
 			p.levels[len(p.levels)-1].template = p.partitions(len(p.levels) - 1)
 		}
 	}
@@ -107,6 +107,11 @@ func (p *partitioner) partitions(level int) string {
 	if len(list) == 0 || level >= len(p.levels) || !p.take(")") {
 		panic(p.syntaxError(p.next))
 	}
+	return fitsAny(list, p.levels[level].key)
+}
+
+// fitsAny returns the condition that a row fits one of a level's partitions, and then one of its subpartitions.
+func fitsAny(list []partition, key string) string {
 	var bounds, fits []string
 	fallback := "false"
 	for i, item := range list {
@@ -121,8 +126,10 @@ func (p *partitioner) partitions(level int) string {
 		if i+1 < len(list) && item.end == "" && list[i+1].start != "" {
 			item.end, item.endOpen = list[i+1].start, !list[i+1].startOpen
 		}
-		bound := item.condition(p.levels[level].key)
-		if bounds, fits = append(bounds, bound), append(fits, bound); item.inner != "true" {
+		bound := item.condition(key)
+		bounds = append(bounds, bound)
+		fits = append(fits, bound)
+		if item.inner != "true" {
 			fits[len(fits)-1] += " AND " + item.inner
 		}
 	}

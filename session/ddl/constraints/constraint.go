@@ -21,9 +21,12 @@ func ErrSecondPrimaryKey(table *catalog.Table) *pgerr.Error {
 
 // OnTable returns a table's own constraints.
 func OnTable(e *object.Env, table catalog.OID) []*catalog.Constraint {
-	return slices.DeleteFunc(catalog.Dependents[*catalog.Constraint](e.Catalog(), table), func(c *catalog.Constraint) bool { return c.Table != table })
+	// Its dependents include the foreign keys that refer to it.
+	all := catalog.Dependents[*catalog.Constraint](e.Catalog(), table)
+	return slices.DeleteFunc(all, func(c *catalog.Constraint) bool { return c.Table != table })
 }
 
+// PrimaryKey returns a table's primary key, or nil.
 func PrimaryKey(e *object.Env, table catalog.OID) *catalog.Constraint {
 	for _, c := range OnTable(e, table) {
 		if c.Type == catalog.PrimaryKey {
@@ -40,7 +43,11 @@ func Add(e *object.Env, table catalog.OID, list []*pg.Constraint, hasRows bool) 
 	for i, n := range list {
 		t := e.Catalog().Table(table)
 		c := &catalog.Constraint{
-			Header: object.NewHeaderBeside(e, t, n.Conname), Table: table, Deferrable: n.Deferrable, Deferred: n.Initdeferred, NotValid: n.SkipValidation && hasRows,
+			Header:     object.NewHeaderBeside(e, t, n.Conname),
+			Table:      table,
+			Deferrable: n.Deferrable,
+			Deferred:   n.Initdeferred,
+			NotValid:   n.SkipValidation && hasRows,
 		}
 		rule := c.OID
 		switch n.Contype {
@@ -69,8 +76,9 @@ func Add(e *object.Env, table catalog.OID, list []*pg.Constraint, hasRows bool) 
 
 // repeatsKey reports whether a nameless UNIQUE says nothing that an earlier key does not.
 func repeatsKey(n, earlier *pg.Constraint) bool {
-	return n.Contype == pg.ConstrType_CONSTR_UNIQUE && n.Conname == "" && n.Keys != nil && slices.Equal(parse.Strings(n.Keys), parse.Strings(earlier.Keys)) &&
-		n.NullsNotDistinct == earlier.NullsNotDistinct && n.Deferrable == earlier.Deferrable
+	isNameless := n.Contype == pg.ConstrType_CONSTR_UNIQUE && n.Conname == ""
+	sameColumns := n.Keys != nil && slices.Equal(parse.Strings(n.Keys), parse.Strings(earlier.Keys))
+	return isNameless && sameColumns && n.NullsNotDistinct == earlier.NullsNotDistinct && n.Deferrable == earlier.Deferrable
 }
 
 func defineCheck(e *object.Env, table *catalog.Table, c *catalog.Constraint, n *pg.Constraint) {
@@ -153,6 +161,7 @@ func adoptIndex(e *object.Env, table *catalog.Table, n *pg.Constraint) *catalog.
 	return index
 }
 
+// SetTiming runs SET CONSTRAINTS.
 func SetTiming(e *object.Env, n *pg.ConstraintsSetStmt) {
 	var chosen []catalog.OID
 	for _, node := range n.Constraints {

@@ -49,11 +49,13 @@ func defineForeignKey(e *object.Env, table *catalog.Table, c *catalog.Constraint
 		}
 		c.RefColumns = key.Columns
 	}
-	pgerr.Check(e.Catalog().Require(e.Role, parent, catalog.PrivReferences, map[catalog.Privilege][]catalog.ColumnID{catalog.PrivReferences: c.RefColumns}))
+	referenced := map[catalog.Privilege][]catalog.ColumnID{catalog.PrivReferences: c.RefColumns}
+	pgerr.Check(e.Catalog().Require(e.Role, parent, catalog.PrivReferences, referenced))
 	sorted := func(ids []catalog.ColumnID) []catalog.ColumnID { return slices.Sorted(slices.Values(ids)) }
 	for _, index := range catalog.Dependents[*catalog.Index](e.Catalog(), parent.OID) {
 		key := e.KeyOf(index)
-		if c.Index == 0 && index.Table == parent.OID && slices.Equal(sorted(keyColumns(index)), sorted(c.RefColumns)) && (key == nil || !key.Deferrable) {
+		covers := index.Table == parent.OID && slices.Equal(sorted(keyColumns(index)), sorted(c.RefColumns))
+		if c.Index == 0 && covers && (key == nil || !key.Deferrable) {
 			c.Index = index.OID
 		}
 	}
@@ -73,7 +75,8 @@ func CheckKeyTypes(c *catalog.Constraint, table, parent *catalog.Table) {
 		_, ok := function.FindCast(own.Type, other.Type, function.Implicit)
 		if _, back := function.FindCast(other.Type, own.Type, function.Implicit); !ok && (!back || own.Type.Rep != other.Type.Rep) {
 			panic(pgerr.New(pgerr.DatatypeMismatch, `foreign key constraint "%s" cannot be implemented`, c.Name).
-				Detail(`Key columns "%s" of the referencing table and "%s" of the referenced table are of incompatible types: %s and %s.`, own.Name, other.Name, own.Type.Plain(), other.Type.Plain()))
+				Detail(`Key columns "%s" of the referencing table and "%s" of the referenced table are of incompatible types: %s and %s.`,
+					own.Name, other.Name, own.Type.Plain(), other.Type.Plain()))
 		}
 		sets := func(a catalog.Action) bool { return a == catalog.SetNull || a == catalog.SetDefault }
 		if own.Generated && (sets(c.OnDelete) || sets(c.OnUpdate) || c.OnUpdate == catalog.Cascade) {

@@ -17,6 +17,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+// Create runs CREATE DATABASE.
 func Create(e *object.Env, n *pg.CreatedbStmt) {
 	e.MustCreateDatabases("create")
 	database := &catalog.Database{Header: catalog.Header{OID: e.Store.NewOID(), Name: n.Dbname, Owner: e.Role}}
@@ -24,7 +25,8 @@ func Create(e *object.Env, n *pg.CreatedbStmt) {
 		switch value := settings.Argument(option.Arg); {
 		case option.Arg == nil:
 		case name == "owner":
-			owner := e.Open(object.NamedRef(pg.ObjectType_OBJECT_ROLE, value), storage.AccessShare, func(o catalog.Object) { e.MustBecome(o.(*catalog.Role)) })
+			mayOwn := func(o catalog.Object) { e.MustBecome(o.(*catalog.Role)) }
+			owner := e.Open(object.NamedRef(pg.ObjectType_OBJECT_ROLE, value), storage.AccessShare, mayOwn)
 			database.Owner = owner.Head().OID
 		case name == "encoding" && slices.Contains([]string{"utf8", "utf-8", "unicode", "6"}, strings.ToLower(value)),
 			name == "template" && (value == "template0" || value == "template1"),
@@ -48,11 +50,13 @@ func Create(e *object.Env, n *pg.CreatedbStmt) {
 func errLocale(database *catalog.Database, option *pg.DefElem) *pgerr.Error {
 	return pgerr.Unsupported("a database with %s %s", strings.ToUpper(option.Defname), settings.Argument(option.Arg)).
 		Detail("Text sorts by bytes, as under the C locale.").
-		Hint("If that order will do, leave out the locale options. To restore a dump, first run CREATE DATABASE %s, and then the dump again, passing over this error.",
+		Hint("If that order will do, leave out the locale options. "+
+			"To restore a dump, first run CREATE DATABASE %s, and then the dump again, passing over this error.",
 			parse.Quote(database.Name)).
 		At(option.Location)
 }
 
+// Alter runs ALTER DATABASE with options.
 func Alter(e *object.Env, n *pg.AlterDatabaseStmt) {
 	database := e.Edit(object.NamedRef(pg.ObjectType_OBJECT_DATABASE, n.Dbname), storage.ShareUpdateExclusive).(*catalog.Database)
 	for _, option := range settings.Options(n.Options) {
@@ -77,6 +81,7 @@ func setDatabaseOption(e *object.Env, database *catalog.Database, option *pg.Def
 	}
 }
 
+// AlterSettings runs ALTER DATABASE ... SET and RESET.
 func AlterSettings(e *object.Env, n *pg.AlterDatabaseSetStmt) {
 	database := e.Edit(object.NamedRef(pg.ObjectType_OBJECT_DATABASE, n.Dbname), storage.ShareUpdateExclusive).(*catalog.Database)
 	database.Settings = object.ChangeSettings(e, database.Settings, 0, n.Setstmt)
@@ -105,6 +110,7 @@ func AwaitDeparture(e *object.Env, database catalog.Object, force bool) {
 	}
 }
 
+// Drop runs DROP DATABASE.
 func Drop(e *object.Env, n *pg.DropdbStmt) {
 	ref := object.NamedRef(pg.ObjectType_OBJECT_DATABASE, n.Dbname)
 	ref.MissingOK = n.MissingOk

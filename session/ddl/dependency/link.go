@@ -13,52 +13,73 @@ type Link struct {
 	auto              bool
 }
 
-// DependentsOf returns the addresses that need at.
+// DependentsOf returns the links from an address to all that need it.
 func DependentsOf(c *catalog.Catalog, at Address) (links []Link) {
 	if at.IsDefault {
 		return nil
-	}
-	on := func(d catalog.Dependency) bool { return d.On == at.OID && (at.Column == 0 || d.Column == at.Column) }
-	reads := func(e *catalog.Expr) bool { return e != nil && slices.ContainsFunc(e.Depends, on) }
-	covers := func(table catalog.OID, columns []catalog.ColumnID) bool {
-		return table == at.OID && (at.Column == 0 || slices.Contains(columns, at.Column))
 	}
 	dependents := catalog.Dependents[catalog.Object](c, at.OID)
 	switch o := c.Object(at.OID).(type) {
 	case *catalog.Constraint:
 		if o.Type == catalog.PrimaryKey || o.Type == catalog.Unique {
-			links = append(links, Link{Address{OID: o.Index}, at, true})
+			links = append(links, Link{Dependent: Address{OID: o.Index}, Needed: at, auto: true})
 		}
 	case *catalog.Table:
-		dependents = append(dependents, o)
+		dependents = append(dependents, o) // its generated columns read its others
 	}
 	for _, o := range dependents {
-		h := o.Head()
-		own := slices.ContainsFunc(h.Depends, func(d catalog.Dependency) bool { return d.Auto && on(d) })
-		needed := slices.ContainsFunc(catalog.Dependencies(o), on)
-		// What is a part of something else goes with that, and not with its schema.
-		contained := (h.Schema == at.OID || h.Database == at.OID) && object.ParentOf(o) == 0
-		switch o := o.(type) {
-		case *catalog.Index:
-			own = covers(o.Table, columnsNeeded(o))
-		case *catalog.Constraint:
-			own = covers(o.Table, o.Columns)
-			needed = needed || o.Index == at.OID || covers(o.RefTable, o.RefColumns)
-		case *catalog.Table:
-			for _, column := range o.Columns {
-				if !o.IsMaterializedView() && at.Column == 0 && catalog.UserType(column.Type) == at.OID || column.Generated && reads(column.Default) {
-					links = append(links, Link{Dependent: Address{OID: h.OID, Column: column.ID}, Needed: at})
-				} else if reads(column.Default) {
-					links = append(links, Link{Dependent: Address{h.OID, column.ID, true}, Needed: at})
-				}
-			}
-			needed = needed && o.IsMaterializedView()
+		if table, ok := o.(*catalog.Table); ok {
+			links = append(links, columnLinks(table, at)...)
 		}
-		if own || needed || contained {
-			links = append(links, Link{Address{OID: h.OID}, at, own})
+		if needed, auto := needs(o, at); needed {
+			links = append(links, Link{Dependent: Address{OID: o.Head().OID}, Needed: at, auto: auto})
 		}
 	}
 	return links
+}
+
+// needs reports whether the whole of o must go with an address, and whether it does without CASCADE.
+func needs(o catalog.Object, at Address) (needed, auto bool) {
+	h := o.Head()
+	auto = slices.ContainsFunc(h.Depends, func(d catalog.Dependency) bool { return d.Auto && at.isTargetOf(d) })
+	needed = slices.ContainsFunc(catalog.Dependencies(o), at.isTargetOf)
+	switch o := o.(type) {
+	case *catalog.Index:
+		auto = at.takesAny(o.Table, columnsNeeded(o))
+	case *catalog.Constraint:
+		auto = at.takesAny(o.Table, o.Columns)
+		needed = needed || o.Index == at.OID || at.takesAny(o.RefTable, o.RefColumns)
+	case *catalog.Table:
+		needed = needed && o.IsMaterializedView() // any other loses only a column or a default
+	}
+	// What belongs to a table goes with that, and not with its schema.
+	contained := (h.Schema == at.OID || h.Database == at.OID) && object.ParentOf(o) == 0
+	return auto || needed || contained, auto
+}
+
+// columnLinks returns the links from an address to a table's columns and defaults.
+func columnLinks(table *catalog.Table, at Address) (links []Link) {
+	for _, column := range table.Columns {
+		hasType := !table.IsMaterializedView() && at.Column == 0 && catalog.UserType(column.Type) == at.OID
+		reads := column.Default != nil && slices.ContainsFunc(column.Default.Depends, at.isTargetOf)
+		switch {
+		case hasType || reads && column.Generated:
+			links = append(links, Link{Dependent: Address{OID: table.OID, Column: column.ID}, Needed: at})
+		case reads:
+			links = append(links, Link{Dependent: Address{OID: table.OID, Column: column.ID, IsDefault: true}, Needed: at})
+		}
+	}
+	return links
+}
+
+// isTargetOf reports whether a dependency is on the address, or on something within it.
+func (at Address) isTargetOf(d catalog.Dependency) bool {
+	return d.On == at.OID && (at.Column == 0 || d.Column == at.Column)
+}
+
+// takesAny reports whether the address is a whole table, or one of some of its columns.
+func (at Address) takesAny(table catalog.OID, columns []catalog.ColumnID) bool {
+	return table == at.OID && (at.Column == 0 || slices.Contains(columns, at.Column))
 }
 
 func columnsNeeded(index *catalog.Index) []catalog.ColumnID {
@@ -72,6 +93,7 @@ func columnsNeeded(index *catalog.Index) []catalog.ColumnID {
 	return columns
 }
 
+// ColumnsRead returns the columns of a table that a stored expression reads.
 func ColumnsRead(e *catalog.Expr, table catalog.OID) (columns []catalog.ColumnID) {
 	for _, d := range e.Depends {
 		if d.On == table && d.Column > 0 {

@@ -67,7 +67,8 @@ func (r *Removal) add(at Address, links []Link) []Link {
 			}
 		}
 	}
-	r.Has[at], r.Addresses = true, append(r.Addresses, at)
+	r.Has[at] = true
+	r.Addresses = append(r.Addresses, at)
 	own := DependentsOf(r.txn.Catalog(), at)
 	links = append(links, own...)
 	for _, l := range own {
@@ -78,6 +79,7 @@ func (r *Removal) add(at Address, links []Link) []Link {
 	return links
 }
 
+// DropObjects drops the whole objects, dependents first. Columns and defaults are the caller's.
 func (r *Removal) DropObjects() {
 	for _, at := range slices.Backward(r.Addresses) {
 		if at.Column == 0 && r.txn.Catalog().Object(at.OID) != nil {

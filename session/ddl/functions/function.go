@@ -23,6 +23,7 @@ func errDefinition(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidFunctionDefinition, format, args...)
 }
 
+// Create runs CREATE [OR REPLACE] FUNCTION.
 func Create(e *object.Env, n *pg.CreateFunctionStmt) {
 	if n.IsProcedure {
 		panic(pgerr.Unsupported("CREATE PROCEDURE"))
@@ -30,6 +31,7 @@ func Create(e *object.Env, n *pg.CreateFunctionStmt) {
 	f := &catalog.Function{Header: object.NewHeader(e, object.Qualify(n.Funcname), false, -1), Volatility: function.Volatile, Exact: true}
 	setFunctionOptions(f, n)
 	declareParameters(e, f, n)
+	declareResult(e, f, n)
 	existing, _ := e.Catalog().Lookup(catalog.NameOf(f)).(*catalog.Function)
 	if existing == nil || !n.Replace {
 		bindBody(e, f, n.SqlBody)
@@ -99,6 +101,7 @@ func setFunctionTraits(f *catalog.Function, given map[string]*pg.DefElem) {
 	}
 }
 
+// Alter runs ALTER FUNCTION with options, such as STRICT.
 func Alter(e *object.Env, n *pg.AlterFunctionStmt) {
 	name := &pg.Node{Node: &pg.Node_ObjectWithArgs{ObjectWithArgs: n.Func}}
 	f := e.Edit(object.Ref{Type: n.Objtype, Name: name}, storage.AccessExclusive).(*catalog.Function)
@@ -119,7 +122,11 @@ var parameterModes = map[pg.FunctionParameterMode]catalog.Mode{
 func declareParameters(e *object.Env, f *catalog.Function, n *pg.CreateFunctionStmt) {
 	for _, node := range n.Parameters {
 		def := node.GetFunctionParameter()
-		p := catalog.Parameter{Name: def.Name, Type: pgerr.Must(bind.Type(e, def.ArgType)).Plain(), Variadic: def.Mode == pg.FunctionParameterMode_FUNC_PARAM_VARIADIC}
+		p := catalog.Parameter{
+			Name:     def.Name,
+			Type:     pgerr.Must(bind.Type(e, def.ArgType)).Plain(),
+			Variadic: def.Mode == pg.FunctionParameterMode_FUNC_PARAM_VARIADIC,
+		}
 		f.Modes += string(parameterModes[def.Mode])
 		f.Table = f.Table || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_TABLE
 		output := f.Table || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_OUT
@@ -139,13 +146,20 @@ func declareParameters(e *object.Env, f *catalog.Function, n *pg.CreateFunctionS
 		case p.Variadic && !isArray:
 			panic(errDefinition("VARIADIC parameter must be an array"))
 		case def.Defexpr != nil:
-			p.Default = pgerr.Must(bind.StoreExpr(e, &catalog.Table{Header: f.Header}, def.Defexpr, bind.Default, &catalog.Column{Name: p.Name, Type: p.Type}))
+			// It is stored as a column's default would be.
+			column := &catalog.Column{Name: p.Name, Type: p.Type}
+			p.Default = pgerr.Must(bind.StoreExpr(e, &catalog.Table{Header: f.Header}, def.Defexpr, bind.Default, column))
 		case previous.Default != nil:
 			panic(errDefinition("input parameters after one with a default value must also have defaults"))
 		}
 		f.Params = appendParameter(f.Params, p)
 	}
-	if f.Returns = types.Record; len(f.Outputs) == 1 {
+}
+
+// declareResult gives a function the type of its RETURNS clause, which must agree with any OUT parameters.
+func declareResult(e *object.Env, f *catalog.Function, n *pg.CreateFunctionStmt) {
+	f.Returns = types.Record
+	if len(f.Outputs) == 1 {
 		f.Returns = f.Outputs[0].Type
 	}
 	switch {

@@ -25,11 +25,13 @@ func ErrNoOperatorClass(t types.T, method string) *pgerr.Error {
 		Hint("You must specify an operator class for the index or define a default operator class for the data type.")
 }
 
+// Create runs CREATE INDEX.
 func Create(e *object.Env, n *pg.IndexStmt) {
 	o := e.Open(object.RelationRef(n.Relation), storage.Share, e.MustOwn)
 	table, ok := o.(*catalog.Table)
 	if !ok {
-		panic(pgerr.New(pgerr.WrongObjectType, `cannot create index on relation "%s"`, o.Head().Name).Detail("%s", object.NotSupportedFor(o.Kind())))
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot create index on relation "%s"`, o.Head().Name).
+			Detail("%s", object.NotSupportedFor(o.Kind())))
 	}
 	if index := Add(e, table, n); index != nil && index.Unique {
 		object.Validate(e, table.OID, index.OID)
@@ -54,6 +56,7 @@ func indexMethod(n *pg.IndexStmt) string {
 // indexOptions tune PostgreSQL's indexes. They are kept for dumps.
 var indexOptions = []string{"fillfactor", "deduplicate_items", "fastupdate", "gin_pending_list_limit", "pages_per_range", "autosummarize"}
 
+// SetOptions applies WITH (...) or SET (...).
 func SetOptions(index *catalog.Index, list []*pg.Node) {
 	for _, n := range list {
 		option := n.GetDefElem()
@@ -66,7 +69,12 @@ func SetOptions(index *catalog.Index, list []*pg.Node) {
 
 // Add returns nil if IF NOT EXISTS finds the name taken.
 func Add(e *object.Env, table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
-	index := &catalog.Index{Header: object.NewHeaderBeside(e, table, n.Idxname), Table: table.OID, Unique: n.Unique, NullsNotDistinct: n.NullsNotDistinct}
+	index := &catalog.Index{
+		Header:           object.NewHeaderBeside(e, table, n.Idxname),
+		Table:            table.OID,
+		Unique:           n.Unique,
+		NullsNotDistinct: n.NullsNotDistinct,
+	}
 	if len(n.IndexParams)+len(n.IndexIncludingParams) > maxIndexKeys {
 		panic(pgerr.New(pgerr.TooManyColumns, "cannot use more than %d columns in an index", maxIndexKeys))
 	}
@@ -75,7 +83,8 @@ func Add(e *object.Env, table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 	var names []string
 	for i, param := range slices.Concat(n.IndexParams, n.IndexIncludingParams) {
 		element := param.GetIndexElem()
-		switch key := indexKey(e, table, element, index.Method); {
+		key := indexKey(e, table, element, index.Method)
+		switch {
 		case i < len(n.IndexParams):
 			index.Keys = append(index.Keys, key)
 		case key.Expr != nil:
@@ -114,7 +123,13 @@ func Add(e *object.Env, table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 
 func indexKey(e *object.Env, table *catalog.Table, element *pg.IndexElem, method string) catalog.IndexKey {
 	key := catalog.IndexKey{Desc: element.Ordering == pg.SortByDir_SORTBY_DESC}
-	key.NullsFirst = element.NullsOrdering == pg.SortByNulls_SORTBY_NULLS_FIRST || key.Desc && element.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_LAST
+	switch element.NullsOrdering {
+	case pg.SortByNulls_SORTBY_NULLS_FIRST:
+		key.NullsFirst = true
+	case pg.SortByNulls_SORTBY_NULLS_LAST:
+	default:
+		key.NullsFirst = key.Desc
+	}
 	if element.Collation != nil {
 		pgerr.Check(bind.CheckCollation(element.Collation, -1))
 	}
@@ -144,6 +159,7 @@ func indexKey(e *object.Env, table *catalog.Table, element *pg.IndexElem, method
 	return key
 }
 
+// Require fails unless a table has the named index.
 func Require(e *object.Env, table catalog.Object, name string) {
 	if index, _ := e.Catalog().Relation(table.Head().Schema, name).(*catalog.Index); index == nil || index.Table != table.Head().OID {
 		panic(pgerr.New(pgerr.UndefinedObject, `index "%s" for table "%s" does not exist`, name, table.Head().Name))

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+// LockTables runs LOCK TABLE.
 func LockTables(e *object.Env, n *pg.LockStmt) {
 	mode, policy := storage.LockMode(n.Mode), storage.Wait
 	if n.Nowait {

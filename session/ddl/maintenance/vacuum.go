@@ -79,6 +79,7 @@ func skipIfLocked(e *object.Env, o catalog.Object) bool {
 	return true
 }
 
+// Checkpoint runs CHECKPOINT.
 func Checkpoint(e *object.Env, _ *pg.CheckPointStmt) {
 	if !e.CurrentRole().Superuser {
 		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to execute CHECKPOINT command"))

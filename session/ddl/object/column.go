@@ -14,6 +14,7 @@ import (
 
 const maxColumns = 1600
 
+// ColumnType resolves the type of a column, an attribute or a domain, and checks that it can be stored.
 func ColumnType(e *Env, def *pg.ColumnDef) types.T {
 	t := pgerr.Must(bind.Type(e, def.TypeName))
 	if def.TypeName.Setof {
@@ -29,6 +30,7 @@ func ColumnType(e *Env, def *pg.ColumnDef) types.T {
 	return t
 }
 
+// CheckStorable refuses a pseudo-type.
 func CheckStorable(column string, t types.T) {
 	if t.Class == types.ClassPseudo || t.IsArray() && t.Elem.Class == types.ClassPseudo {
 		panic(pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column, t))
@@ -46,6 +48,7 @@ func AppendColumn(columns []catalog.Column, last catalog.ColumnID, name string, 
 	return append(columns, catalog.Column{ID: last + 1, Name: name, Type: t})
 }
 
+// SetDefault stores a column's default or, if it is generated, its expression. A nil value removes the default.
 func SetDefault(e *Env, table *catalog.Table, column *catalog.Column, value *pg.Node) {
 	purpose := bind.Default
 	if column.Generated {

@@ -7,11 +7,13 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
+// ConstraintNamed returns one of a table's constraints, or nil.
 func (e *Env) ConstraintNamed(table catalog.OID, name string) *catalog.Constraint {
 	c, _ := e.Catalog().Lookup(catalog.Name{Namespace: catalog.Constraints, Scope: table, Name: name}).(*catalog.Constraint)
 	return c
 }
 
+// RequireConstraint returns a clone of one of a table's constraints, to edit.
 func (e *Env) RequireConstraint(table catalog.Object, name string) *catalog.Constraint {
 	c := e.ConstraintNamed(table.Head().OID, name)
 	if c == nil {

@@ -55,6 +55,7 @@ func (e *Env) Notice(code pgerr.Code, format string, args ...any) {
 	e.Notify("NOTICE", pgerr.New(code, format, args...))
 }
 
+// Catalog returns the transaction's catalog as it is now. Each lock and each Put may change it.
 func (e *Env) Catalog() *catalog.Catalog { return e.Txn.Catalog() }
 
 func (e *Env) EvalContext() *eval.Context { return &eval.Context{Ctx: e.Ctx, Env: e.Functions()} }

@@ -42,7 +42,8 @@ func RolesIn(o catalog.Object) []catalog.OID {
 func GrantIn(grants *[]catalog.Grant, grantee, grantor catalog.OID) *catalog.Grant {
 	at := slices.IndexFunc(*grants, func(g catalog.Grant) bool { return g.Grantee == grantee && g.Grantor == grantor })
 	if at < 0 {
-		at, *grants = len(*grants), append(*grants, catalog.Grant{Grantee: grantee, Grantor: grantor})
+		at = len(*grants)
+		*grants = append(*grants, catalog.Grant{Grantee: grantee, Grantor: grantor})
 	}
 	return &(*grants)[at]
 }
@@ -69,6 +70,7 @@ func applyDefaultPrivileges(e *Env, o catalog.Object) {
 	for _, g := range added {
 		h.Grants = catalog.GrantsOf(o)
 		merged := GrantIn(&h.Grants, g.Grantee, g.Grantor)
-		merged.Privileges, merged.Grantable = merged.Privileges|g.Privileges, merged.Grantable|g.Grantable
+		merged.Privileges |= g.Privileges
+		merged.Grantable |= g.Grantable
 	}
 }

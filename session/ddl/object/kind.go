@@ -11,11 +11,18 @@ import (
 )
 
 var irregularWords = map[pg.ObjectType]string{
-	pg.ObjectType_OBJECT_MATVIEW: "MATERIALIZED VIEW", pg.ObjectType_OBJECT_STATISTIC_EXT: "STATISTICS", pg.ObjectType_OBJECT_FOREIGN_SERVER: "SERVER",
-	pg.ObjectType_OBJECT_FDW: "FOREIGN DATA WRAPPER", pg.ObjectType_OBJECT_PARAMETER_ACL: "PARAMETER", pg.ObjectType_OBJECT_LARGEOBJECT: "LARGE OBJECT",
-	pg.ObjectType_OBJECT_OPCLASS: "OPERATOR CLASS", pg.ObjectType_OBJECT_OPFAMILY: "OPERATOR FAMILY",
-	pg.ObjectType_OBJECT_TSCONFIGURATION: "TEXT SEARCH CONFIGURATION", pg.ObjectType_OBJECT_TSDICTIONARY: "TEXT SEARCH DICTIONARY",
-	pg.ObjectType_OBJECT_TSPARSER: "TEXT SEARCH PARSER", pg.ObjectType_OBJECT_TSTEMPLATE: "TEXT SEARCH TEMPLATE",
+	pg.ObjectType_OBJECT_MATVIEW:         "MATERIALIZED VIEW",
+	pg.ObjectType_OBJECT_STATISTIC_EXT:   "STATISTICS",
+	pg.ObjectType_OBJECT_FOREIGN_SERVER:  "SERVER",
+	pg.ObjectType_OBJECT_FDW:             "FOREIGN DATA WRAPPER",
+	pg.ObjectType_OBJECT_PARAMETER_ACL:   "PARAMETER",
+	pg.ObjectType_OBJECT_LARGEOBJECT:     "LARGE OBJECT",
+	pg.ObjectType_OBJECT_OPCLASS:         "OPERATOR CLASS",
+	pg.ObjectType_OBJECT_OPFAMILY:        "OPERATOR FAMILY",
+	pg.ObjectType_OBJECT_TSCONFIGURATION: "TEXT SEARCH CONFIGURATION",
+	pg.ObjectType_OBJECT_TSDICTIONARY:    "TEXT SEARCH DICTIONARY",
+	pg.ObjectType_OBJECT_TSPARSER:        "TEXT SEARCH PARSER",
+	pg.ObjectType_OBJECT_TSTEMPLATE:      "TEXT SEARCH TEMPLATE",
 }
 
 // TypeWord returns a kind of object as statements spell it.
@@ -33,6 +40,7 @@ func article(kind catalog.Kind) string {
 	return "a " + string(kind)
 }
 
+// NotSupportedFor returns the detail of an error for a kind of relation.
 func NotSupportedFor(kind catalog.Kind) string {
 	plural := string(kind) + "s"
 	if kind == catalog.KindIndex {
@@ -41,6 +49,7 @@ func NotSupportedFor(kind catalog.Kind) string {
 	return "This operation is not supported for " + plural + "."
 }
 
+// ErrWrongKind returns the error for an object that a statement, named by its tag, takes for another kind.
 func ErrWrongKind(o catalog.Object, wanted catalog.Kind, tag string) *pgerr.Error {
 	err := pgerr.New(pgerr.WrongObjectType, `"%s" is not %s`, o.Head().Name, article(wanted))
 	if strings.HasPrefix(tag, "DROP") {
@@ -49,6 +58,7 @@ func ErrWrongKind(o catalog.Object, wanted catalog.Kind, tag string) *pgerr.Erro
 	return err
 }
 
+// AsTable fails unless o is a table, which a materialized view is not.
 func AsTable(o catalog.Object) *catalog.Table {
 	if o.Kind() != catalog.KindTable {
 		panic(ErrWrongKind(o, catalog.KindTable, ""))
@@ -56,4 +66,5 @@ func AsTable(o catalog.Object) *catalog.Table {
 	return o.(*catalog.Table)
 }
 
+// WordStart matches where a word starts within the name of a parse node.
 var WordStart = regexp.MustCompile(`([a-z])([A-Z])`)

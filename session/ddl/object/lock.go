@@ -10,6 +10,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+// LockObject waits for a lock. Built-in objects need none.
 func (e *Env) LockObject(oid catalog.OID, mode storage.LockMode) {
 	if oid >= catalog.FirstUserOID || e.Catalog().Object(oid) != nil {
 		pgerr.Check(e.Txn.LockTable(e.Ctx, oid, mode, storage.Wait))
@@ -78,10 +79,12 @@ func (e *Env) Edit(ref Ref, mode storage.LockMode) catalog.Object {
 	return nil
 }
 
+// EditType returns a clone of a type that the role owns, locked.
 func (e *Env) EditType(objectType pg.ObjectType, name []*pg.Node) *catalog.Type {
 	return e.Edit(Ref{Type: objectType, Name: pg.MakeListNode(name)}, storage.AccessExclusive).(*catalog.Type)
 }
 
+// EditRole locks a role, and returns a clone of it as it then is.
 func (e *Env) EditRole(role *catalog.Role) *catalog.Role {
 	return catalog.Clone(Locked[*catalog.Role](e, role.OID, storage.ShareUpdateExclusive))
 }

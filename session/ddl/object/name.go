@@ -36,7 +36,8 @@ func (e *Env) nameTaken(o catalog.Object) *pgerr.Error {
 		}
 		return nil
 	case constraint != nil:
-		return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name.Name, e.Catalog().Table(constraint.Table).Name)
+		table := e.Catalog().Table(constraint.Table)
+		return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name.Name, table.Name)
 	case name.Namespace == catalog.Functions:
 		return pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, o.Head().Name)
 	case name.Namespace == catalog.Relations:

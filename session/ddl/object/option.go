@@ -41,12 +41,16 @@ func ConnectionLimit(option *pg.DefElem) *int {
 func ChangeSettings(e *Env, list []catalog.Setting, database catalog.OID, n *pg.VariableSetStmt) []catalog.Setting {
 	list = slices.DeleteFunc(list, func(s catalog.Setting) bool {
 		d, err := settings.Lookup(s.Name)
-		return s.Database == database && (err != nil || d.Allow(e.CurrentRole().Superuser) == nil) && (n.Kind == pg.VariableSetKind_VAR_RESET_ALL || strings.EqualFold(s.Name, n.Name))
+		// RESET ALL leaves alone what only a superuser could have set.
+		mayChange := func() bool { return err != nil || d.Allow(e.CurrentRole().Superuser) == nil }
+		isNamed := n.Kind == pg.VariableSetKind_VAR_RESET_ALL || strings.EqualFold(s.Name, n.Name)
+		return s.Database == database && mayChange() && isNamed
 	})
 	if n.Kind != pg.VariableSetKind_VAR_SET_VALUE && n.Kind != pg.VariableSetKind_VAR_SET_CURRENT {
 		return list
 	}
-	d, value := pgerr.Must(settings.Lookup(n.Name)), e.Settings.Get(n.Name)
+	d := pgerr.Must(settings.Lookup(n.Name))
+	value := e.Settings.Get(n.Name)
 	pgerr.Check(d.Allow(e.CurrentRole().Superuser))
 	if n.Kind == pg.VariableSetKind_VAR_SET_VALUE {
 		value = pgerr.Must(settings.Flatten(n))

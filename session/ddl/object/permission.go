@@ -7,10 +7,12 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
+// Require fails unless the current role holds the privileges on o.
 func (e *Env) Require(o catalog.Object, privileges catalog.Privilege) {
 	pgerr.Check(e.Catalog().Require(e.Role, o, privileges, nil))
 }
 
+// MustOwn fails unless the current role acts as the owner of o.
 func (e *Env) MustOwn(o catalog.Object) {
 	switch {
 	case e.Catalog().Object(o.Head().OID) == nil && o.Kind() != catalog.KindSchema:
@@ -20,6 +22,7 @@ func (e *Env) MustOwn(o catalog.Object) {
 	}
 }
 
+// MayCreateIn fails unless the current role may create objects in a schema.
 func (e *Env) MayCreateIn(schema *catalog.Schema, location int32) {
 	foreign := schema.Database == 0 || strings.HasPrefix(schema.Name, catalog.TempSchemaAlias) && schema.Name != e.Scope().TempSchema
 	if foreign || e.Catalog().Require(e.Role, schema, catalog.PrivCreate, nil) != nil {
@@ -27,18 +30,21 @@ func (e *Env) MayCreateIn(schema *catalog.Schema, location int32) {
 	}
 }
 
+// MustBecome fails unless the current role may SET ROLE to another.
 func (e *Env) MustBecome(role *catalog.Role) {
 	if !e.Catalog().MayBecome(e.Role, role.OID) {
 		panic(pgerr.New(pgerr.InsufficientPrivilege, `must be able to SET ROLE "%s"`, role.Name))
 	}
 }
 
+// MustAdminister fails unless the current role may manage another. The verb is for the error.
 func (e *Env) MustAdminister(role *catalog.Role, verb string) {
 	if self := e.CurrentRole(); !self.Superuser && (!self.CreateRole || !e.Catalog().Administers(e.Role, role.OID)) {
 		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s role", verb))
 	}
 }
 
+// MustCreateDatabases fails unless the current role has CREATEDB. The verb is for the error.
 func (e *Env) MustCreateDatabases(verb string) {
 	if role := e.CurrentRole(); !role.Superuser && !role.CreateDB {
 		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s database", verb))

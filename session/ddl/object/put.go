@@ -66,9 +66,12 @@ func checkRowTypeKept(e *Env, old, o catalog.Object) {
 	CheckRowTypeUnused(e, o, "changing the columns of")
 }
 
+// CheckRowTypeUnused refuses an action on a relation whose rows are stored as values elsewhere.
 func CheckRowTypeUnused(e *Env, relation catalog.Object, action string) {
 	for _, user := range catalog.Dependents[catalog.Object](e.Catalog(), relation.Head().OID) {
-		if _, stores := user.(*catalog.Table); (stores || user.Kind() == catalog.KindType) && slices.Contains(catalog.TypesUsed(user), relation.Head().OID) {
+		_, isTable := user.(*catalog.Table)
+		stores := isTable || user.Kind() == catalog.KindType
+		if stores && slices.Contains(catalog.TypesUsed(user), relation.Head().OID) {
 			panic(pgerr.Unsupported(`%s "%s" while "%s" uses its row type`, action, relation.Head().Name, user.Head().Name))
 		}
 	}
@@ -82,6 +85,7 @@ func CheckNotMaintained(e *Env, o catalog.Object) {
 	}
 }
 
+// Rename puts a clone under a new name.
 func Rename(e *Env, o catalog.Object, name string) {
 	o.Head().Name = name
 	e.checkName(o)

@@ -27,11 +27,15 @@ type Ref struct {
 // AnyRelation is the type of a reference to a relation of any kind.
 const AnyRelation = pg.ObjectType_OBJECT_TYPE_UNDEFINED
 
+// RelationRef refers to a relation of any kind.
 func RelationRef(r *pg.RangeVar) Ref { return Ref{Type: AnyRelation, Relation: r} }
 
 var relationKinds = map[pg.ObjectType]catalog.Kind{
-	pg.ObjectType_OBJECT_TABLE: catalog.KindTable, pg.ObjectType_OBJECT_VIEW: catalog.KindView, pg.ObjectType_OBJECT_INDEX: catalog.KindIndex,
-	pg.ObjectType_OBJECT_MATVIEW: catalog.KindMaterializedView, pg.ObjectType_OBJECT_SEQUENCE: catalog.KindSequence,
+	pg.ObjectType_OBJECT_TABLE:    catalog.KindTable,
+	pg.ObjectType_OBJECT_VIEW:     catalog.KindView,
+	pg.ObjectType_OBJECT_INDEX:    catalog.KindIndex,
+	pg.ObjectType_OBJECT_MATVIEW:  catalog.KindMaterializedView,
+	pg.ObjectType_OBJECT_SEQUENCE: catalog.KindSequence,
 }
 
 func Qualify(parts []*pg.Node) catalog.QualifiedName {
@@ -65,7 +69,8 @@ func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
 	case !known && ref.Type != AnyRelation:
 		return nil, e.findUnsupported(ref)
 	case ref.Relation != nil:
-		full, missing = bind.NameOf(ref.Relation), absent(pgerr.UndefinedTable, "relation", bind.NameOf(ref.Relation))
+		full = bind.NameOf(ref.Relation)
+		missing = absent(pgerr.UndefinedTable, "relation", full)
 	default:
 		full = Qualify(ref.Name.GetList().GetItems())
 		missing = absent(pgerr.UndefinedTable, cmp.Or(kind, "relation"), full.Name)
@@ -107,6 +112,7 @@ func (e *Env) findUnsupported(ref Ref) *pgerr.Error {
 	return pgerr.New(pgerr.UndefinedObject, "%s does not exist", word)
 }
 
+// NamedRef refers to an object that is in no schema.
 func NamedRef(objectType pg.ObjectType, name string) Ref {
 	return Ref{Type: objectType, Name: pg.MakeStrNode(name)}
 }
@@ -134,7 +140,8 @@ func (e *Env) findFunction(n *pg.ObjectWithArgs) (catalog.Object, *pgerr.Error) 
 		if err != nil {
 			return nil, pgerr.From(err)
 		}
-		args, shown = append(args, t), append(shown, t.Plain().String())
+		args = append(args, t)
+		shown = append(shown, t.Plain().String())
 	}
 	found, err := e.Scope().Functions(name)
 	if err != nil {
@@ -147,7 +154,8 @@ func (e *Env) findFunction(n *pg.ObjectWithArgs) (catalog.Object, *pgerr.Error) 
 			return !slices.EqualFunc(f.Params, args, func(p catalog.Parameter, t types.T) bool { return p.Type.Is(t) })
 		})
 	} else if len(found) > 1 {
-		panic(pgerr.New(pgerr.AmbiguousFunction, `function name "%s" is not unique`, name).Hint("Specify the argument list to select the function unambiguously."))
+		panic(pgerr.New(pgerr.AmbiguousFunction, `function name "%s" is not unique`, name).
+			Hint("Specify the argument list to select the function unambiguously."))
 	}
 	if len(found) == 0 {
 		return nil, missing
@@ -155,10 +163,12 @@ func (e *Env) findFunction(n *pg.ObjectWithArgs) (catalog.Object, *pgerr.Error) 
 	return found[0], nil
 }
 
+// CurrentRole returns the role that runs the statement, locked against being dropped.
 func (e *Env) CurrentRole() *catalog.Role {
 	return Locked[*catalog.Role](e, e.Role, storage.AccessShare)
 }
 
+// RoleOf returns the role that a statement names, locked against being dropped.
 func (e *Env) RoleOf(spec *pg.RoleSpec) *catalog.Role {
 	switch spec.Roletype {
 	case pg.RoleSpecType_ROLESPEC_CURRENT_ROLE, pg.RoleSpecType_ROLESPEC_CURRENT_USER:
@@ -171,6 +181,7 @@ func (e *Env) RoleOf(spec *pg.RoleSpec) *catalog.Role {
 	return e.RoleNamed(spec.Rolename)
 }
 
+// RoleNamed is RoleOf for a plain name.
 func (e *Env) RoleNamed(name string) *catalog.Role {
 	if strings.HasPrefix(name, "pg_") {
 		panic(pgerr.Unsupported(`predefined role "%s"`, name).Hint("Use GRANT ... ON ALL TABLES IN SCHEMA, and ALTER DEFAULT PRIVILEGES."))

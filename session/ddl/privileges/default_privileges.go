@@ -12,6 +12,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
+// AlterDefaults runs ALTER DEFAULT PRIVILEGES.
 func AlterDefaults(e *object.Env, n *pg.AlterDefaultPrivilegesStmt) {
 	given := settings.Options(n.Options)
 	var roles []*catalog.Role

@@ -53,17 +53,22 @@ func privilegesOn(e *object.Env, o catalog.Object, n *pg.GrantStmt) catalog.Priv
 	ofTables, _ := catalog.PrivilegesOf(catalog.KindTable)
 	named := wholePrivileges(n, o.Kind(), all|ofTables)
 	if named&^all != 0 && named != all|ofTables {
-		e.Notify("WARNING", pgerr.New(pgerr.InvalidGrantOperation, `sequence "%s" only supports USAGE, SELECT, and UPDATE privileges`, o.Head().Name))
+		e.Notify("WARNING", pgerr.New(pgerr.InvalidGrantOperation,
+			`sequence "%s" only supports USAGE, SELECT, and UPDATE privileges`, o.Head().Name))
 	}
 	return named & all
 }
 
 var grantKinds = map[pg.ObjectType][]catalog.Kind{
 	pg.ObjectType_OBJECT_TABLE:    {catalog.KindTable, catalog.KindView, catalog.KindMaterializedView},
-	pg.ObjectType_OBJECT_SEQUENCE: {catalog.KindSequence}, pg.ObjectType_OBJECT_FUNCTION: {catalog.KindFunction},
-	pg.ObjectType_OBJECT_ROUTINE: {catalog.KindFunction}, pg.ObjectType_OBJECT_TYPE: {catalog.KindType}, pg.ObjectType_OBJECT_SCHEMA: {catalog.KindSchema},
+	pg.ObjectType_OBJECT_SEQUENCE: {catalog.KindSequence},
+	pg.ObjectType_OBJECT_FUNCTION: {catalog.KindFunction},
+	pg.ObjectType_OBJECT_ROUTINE:  {catalog.KindFunction},
+	pg.ObjectType_OBJECT_TYPE:     {catalog.KindType},
+	pg.ObjectType_OBJECT_SCHEMA:   {catalog.KindSchema},
 }
 
+// Grant runs GRANT and REVOKE.
 func Grant(e *object.Env, n *pg.GrantStmt) {
 	if n.Grantor != nil && e.RoleOf(n.Grantor).OID != e.Role {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "grantor must be current user"))
@@ -173,15 +178,18 @@ func changeGrants(e *object.Env, grants []catalog.Grant, n *pg.GrantStmt, granto
 		} else if n.GrantOption && n.IsGrant {
 			panic(pgerr.New(pgerr.InvalidGrantOperation, "grant options can only be granted to roles"))
 		}
-		switch g := object.GrantIn(&grants, grantee, grantor); {
+		g := object.GrantIn(&grants, grantee, grantor)
+		switch {
 		case n.IsGrant && n.GrantOption:
-			g.Privileges, g.Grantable = g.Privileges|privileges, g.Grantable|privileges
+			g.Privileges |= privileges
+			g.Grantable |= privileges
 		case n.IsGrant:
 			g.Privileges |= privileges
 		case n.GrantOption:
 			g.Grantable &^= privileges
 		default:
-			g.Privileges, g.Grantable = g.Privileges&^privileges, g.Grantable&^privileges
+			g.Privileges &^= privileges
+			g.Grantable &^= privileges
 		}
 	}
 	return slices.DeleteFunc(grants, func(g catalog.Grant) bool { return g.Privileges == 0 })
@@ -197,7 +205,8 @@ func dropAbandoned(c *catalog.Catalog, grants []catalog.Grant, o catalog.Object,
 		if !cascade {
 			panic(pgerr.New(pgerr.DependentPrivilegeDescriptorsStillExist, "dependent privileges exist").Hint("Use CASCADE to revoke them too."))
 		}
-		grants[i].Privileges, grants[i].Grantable = g.Privileges&grantable, g.Grantable&grantable
+		grants[i].Privileges &= grantable
+		grants[i].Grantable &= grantable
 		return dropAbandoned(c, grants, o, cascade)
 	}
 	return slices.DeleteFunc(grants, func(g catalog.Grant) bool { return g.Privileges == 0 })

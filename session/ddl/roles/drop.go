@@ -15,6 +15,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+// Drop runs DROP ROLE.
 func Drop(e *object.Env, n *pg.DropRoleStmt) {
 	for _, spec := range n.Roles {
 		if spec.GetRoleSpec().Roletype != pg.RoleSpecType_ROLESPEC_CSTRING {

@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
+// Grant runs GRANT and REVOKE of roles.
 func Grant(e *object.Env, n *pg.GrantRoleStmt) {
 	given := settings.Options(n.Opt)
 	for name, option := range given {
@@ -80,9 +81,11 @@ func changeMembership(e *object.Env, member, role *catalog.Role, grant bool, giv
 	case e.Catalog().Reaches(role.OID, member.OID, func(catalog.Membership) bool { return true }):
 		panic(pgerr.New(pgerr.InvalidGrantOperation, `role "%s" is a member of role "%s"`, role.Name, member.Name))
 	case at < 0:
-		at, member.Memberships = len(member.Memberships), append(member.Memberships, catalog.Membership{Of: role.OID, Grantor: e.Role})
+		at = len(member.Memberships)
+		member.Memberships = append(member.Memberships, catalog.Membership{Of: role.OID, Grantor: e.Role})
 	case grant && len(given) == 0 && member.Memberships[at].Grantor == e.Role:
-		e.Notice(pgerr.SuccessfulCompletion, `role "%s" has already been granted membership in role "%s" by role "%s"`, member.Name, role.Name, e.CurrentRole().Name)
+		e.Notice(pgerr.SuccessfulCompletion, `role "%s" has already been granted membership in role "%s" by role "%s"`,
+			member.Name, role.Name, e.CurrentRole().Name)
 	}
 	m := &member.Memberships[at]
 	if grant && isNew && !m.Inherit && !m.Set {

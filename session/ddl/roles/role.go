@@ -20,10 +20,12 @@ func checkRoleName(name string) {
 	}
 }
 
+// Create runs CREATE ROLE.
 func Create(e *object.Env, n *pg.CreateRoleStmt) {
 	self := e.CurrentRole()
 	if !self.Superuser && !self.CreateRole {
-		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to create role").Detail("Only roles with the CREATEROLE attribute may create roles."))
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to create role").
+			Detail("Only roles with the CREATEROLE attribute may create roles."))
 	}
 	checkRoleName(n.Role)
 	role := &catalog.Role{Header: catalog.Header{OID: e.Store.NewOID(), Name: n.Role}, Login: n.StmtType == pg.RoleStmtType_ROLESTMT_USER}
@@ -46,23 +48,32 @@ func Create(e *object.Env, n *pg.CreateRoleStmt) {
 	}
 }
 
+// powers has the field of a role behind each option that gives it a power.
+var powers = map[string]func(*catalog.Role) *bool{
+	"superuser":     func(r *catalog.Role) *bool { return &r.Superuser },
+	"createdb":      func(r *catalog.Role) *bool { return &r.CreateDB },
+	"createrole":    func(r *catalog.Role) *bool { return &r.CreateRole },
+	"isreplication": func(r *catalog.Role) *bool { return &r.Replication },
+	"bypassrls":     func(r *catalog.Role) *bool { return &r.BypassRLS },
+	"canlogin":      func(r *catalog.Role) *bool { return &r.Login },
+}
+
 // setAttributes lets a role give others only the powers that it has itself.
 func setAttributes(e *object.Env, role *catalog.Role, given map[string]*pg.DefElem, verb string) {
 	self := e.CurrentRole()
-	for name, power := range map[string]func(*catalog.Role) *bool{
-		"superuser": func(r *catalog.Role) *bool { return &r.Superuser }, "createdb": func(r *catalog.Role) *bool { return &r.CreateDB },
-		"createrole": func(r *catalog.Role) *bool { return &r.CreateRole }, "isreplication": func(r *catalog.Role) *bool { return &r.Replication },
-		"bypassrls": func(r *catalog.Role) *bool { return &r.BypassRLS }, "canlogin": func(r *catalog.Role) *bool { return &r.Login },
-	} {
-		if option := given[name]; option != nil && settings.IsOn(option) != *power(role) {
-			if !self.Superuser && !*power(self) && name != "canlogin" {
-				panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s role", verb))
-			}
-			*power(role) = settings.IsOn(option)
+	for name, power := range powers {
+		option := given[name]
+		if option == nil || settings.IsOn(option) == *power(role) {
+			continue
 		}
+		if !self.Superuser && !*power(self) && name != "canlogin" {
+			panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s role", verb))
+		}
+		*power(role) = settings.IsOn(option)
 	}
 	if role.OID == catalog.BootstrapRole && !role.Superuser {
-		panic(pgerr.New(pgerr.FeatureNotSupported, "permission denied to alter role").Detail("The bootstrap superuser must have the SUPERUSER attribute."))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "permission denied to alter role").
+			Detail("The bootstrap superuser must have the SUPERUSER attribute."))
 	}
 	if option := given["inherit"]; option != nil {
 		role.NoInherit = !settings.IsOn(option)
@@ -93,6 +104,7 @@ func setPassword(e *object.Env, role *catalog.Role, secret string) {
 	}
 }
 
+// Alter runs ALTER ROLE with attributes, and ALTER GROUP.
 func Alter(e *object.Env, n *pg.AlterRoleStmt) {
 	role, given := e.EditRole(e.RoleOf(n.Role)), settings.Options(n.Options)
 	if members := given["rolemembers"]; members != nil {
@@ -108,6 +120,7 @@ func Alter(e *object.Env, n *pg.AlterRoleStmt) {
 	e.Put(role)
 }
 
+// AlterSettings runs ALTER ROLE ... SET and RESET.
 func AlterSettings(e *object.Env, n *pg.AlterRoleSetStmt) {
 	if n.Role == nil {
 		panic(pgerr.Unsupported("ALTER ROLE ALL").Hint("Use ALTER DATABASE ... SET."))
@@ -124,6 +137,7 @@ func AlterSettings(e *object.Env, n *pg.AlterRoleSetStmt) {
 	e.Put(role)
 }
 
+// Rename runs ALTER ROLE ... RENAME.
 func Rename(e *object.Env, n *pg.RenameStmt) {
 	role := e.EditRole(e.RoleNamed(n.Subname))
 	if role.OID == e.Role || role.OID == e.User {

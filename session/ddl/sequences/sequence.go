@@ -14,6 +14,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+// SupportsType reports whether a sequence can be of type t.
 func SupportsType(t types.T) bool { return t.Is(types.Int2) || t.Is(types.Int4) || t.Is(types.Int8) }
 
 func limitsOf(t types.T) (least, most int64) {
@@ -21,6 +22,7 @@ func limitsOf(t types.T) (least, most int64) {
 	return -most - 1, most
 }
 
+// Create runs CREATE SEQUENCE.
 func Create(e *object.Env, n *pg.CreateSeqStmt) {
 	s := &catalog.Sequence{Header: object.NewRelationHeader(e, n.Sequence), Type: types.Int8}
 	given := settings.Options(n.Options)
@@ -49,12 +51,15 @@ func ForColumn(e *object.Env, table *catalog.Table, column *catalog.Column, list
 	return s
 }
 
+// Alter runs ALTER SEQUENCE with options.
 func Alter(e *object.Env, n *pg.AlterSeqStmt) {
-	if o := e.Edit(object.Ref{Type: pg.ObjectType_OBJECT_SEQUENCE, Relation: n.Sequence, MissingOK: n.MissingOk}, storage.ShareRowExclusive); o != nil {
+	ref := object.Ref{Type: pg.ObjectType_OBJECT_SEQUENCE, Relation: n.Sequence, MissingOK: n.MissingOk}
+	if o := e.Edit(ref, storage.ShareRowExclusive); o != nil {
 		Change(e, o.(*catalog.Sequence), settings.Options(n.Options))
 	}
 }
 
+// Change applies options to a clone of a sequence, and puts it.
 func Change(e *object.Env, s *catalog.Sequence, given map[string]*pg.DefElem) {
 	configure(e, s, given)
 	e.Put(s)

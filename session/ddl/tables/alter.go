@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+// Alter carries out one action of ALTER TABLE on a clone of the table.
 func Alter(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 	cascade := cmd.Behavior == pg.DropBehavior_DROP_CASCADE
 	switch cmd.Subtype {

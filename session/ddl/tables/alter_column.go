@@ -22,11 +22,23 @@ import (
 func alterColumn(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 	action, known := columnActions[cmd.Subtype]
 	if !known {
-		name := object.WordStart.ReplaceAllString(strings.TrimPrefix(cmd.Subtype.String(), "AT_"), "$1 $2")
-		panic(pgerr.Unsupported("ALTER TABLE ... %s", strings.ToUpper(strings.NewReplacer("Trig", "Trigger", "Add Inherit", "Inherit", "Drop Inherit", "No Inherit", "Row Security", "Row Level Security").Replace(name))))
+		panic(pgerr.Unsupported("ALTER TABLE ... %s", actionName(cmd.Subtype)))
 	}
 	column := object.RequireColumn(table, cmd.Name)
 	action(columnChange{e, table, column, cmd})
+}
+
+var actionWords = strings.NewReplacer(
+	"Trig", "Trigger",
+	"Add Inherit", "Inherit",
+	"Drop Inherit", "No Inherit",
+	"Row Security", "Row Level Security",
+)
+
+// actionName spells an action as statements do: AT_EnableTrig is ENABLE TRIGGER.
+func actionName(action pg.AlterTableType) string {
+	words := object.WordStart.ReplaceAllString(strings.TrimPrefix(action.String(), "AT_"), "$1 $2")
+	return strings.ToUpper(actionWords.Replace(words))
 }
 
 // columnChange is one ALTER COLUMN.
@@ -38,10 +50,14 @@ type columnChange struct {
 }
 
 var columnActions = map[pg.AlterTableType]func(columnChange){
-	pg.AlterTableType_AT_ColumnDefault: columnChange.changeDefault, pg.AlterTableType_AT_SetNotNull: columnChange.setNotNull,
-	pg.AlterTableType_AT_DropNotNull: columnChange.dropNotNull, pg.AlterTableType_AT_AddIdentity: columnChange.makeIdentity,
-	pg.AlterTableType_AT_SetIdentity: columnChange.setIdentity, pg.AlterTableType_AT_DropIdentity: columnChange.dropIdentity,
-	pg.AlterTableType_AT_SetExpression: columnChange.changeExpression, pg.AlterTableType_AT_DropExpression: columnChange.changeExpression,
+	pg.AlterTableType_AT_ColumnDefault:  columnChange.changeDefault,
+	pg.AlterTableType_AT_SetNotNull:     columnChange.setNotNull,
+	pg.AlterTableType_AT_DropNotNull:    columnChange.dropNotNull,
+	pg.AlterTableType_AT_AddIdentity:    columnChange.makeIdentity,
+	pg.AlterTableType_AT_SetIdentity:    columnChange.setIdentity,
+	pg.AlterTableType_AT_DropIdentity:   columnChange.dropIdentity,
+	pg.AlterTableType_AT_SetExpression:  columnChange.changeExpression,
+	pg.AlterTableType_AT_DropExpression: columnChange.changeExpression,
 }
 
 // refuseIf fails with what is true of the column.
@@ -126,28 +142,12 @@ func (c columnChange) changeExpression() {
 func retypeColumn(e *object.Env, table *catalog.Table, column *catalog.Column, def *pg.ColumnDef) {
 	old := e.Catalog().Table(table.OID)
 	checkNotInOption(old, column.ID, "alter the type of")
-	for _, l := range dependency.DependentsOf(e.Catalog(), dependency.Address{OID: table.OID, Column: column.ID}) {
-		switch kind := e.Catalog().Object(l.Dependent.OID).Kind(); kind {
-		case catalog.KindTable:
-			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a generated column").
-				Detail(`Column "%s" is used by generated column "%s".`, column.Name, table.Column(l.Dependent.Column).Name))
-		case catalog.KindView, catalog.KindMaterializedView:
-			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
-				Detail(`rule _RETURN on %s depends on column "%s"`, dependency.Describe(e, l.Dependent), column.Name))
-		case catalog.KindFunction:
-			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a function or procedure").
-				Detail(`%s depends on column "%s"`, dependency.Describe(e, l.Dependent), column.Name))
-		case catalog.KindIndex:
-			if t := pgerr.Must(bind.Type(e, def.TypeName)); t.Underlying().Incomparable && slices.ContainsFunc(
-				e.Catalog().Object(l.Dependent.OID).(*catalog.Index).Keys, func(k catalog.IndexKey) bool { return k.Column == column.ID }) {
-				panic(indexes.ErrNoOperatorClass(t, "btree"))
-			}
-		}
-	}
+	checkRetypable(e, table, column, def)
 	column.Type = object.ColumnType(e, def)
 	rows := pgerr.Must(bind.Rewritten(e, old, table, map[catalog.ColumnID]*pg.Node{column.ID: def.RawDefault}))
 	if _, err := bind.ColumnDefault(e, table, column); err != nil {
-		panic(pgerr.New(pgerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Plain()))
+		panic(pgerr.New(pgerr.DatatypeMismatch,
+			`default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Plain()))
 	}
 	if column.Identity != 0 {
 		sequence := catalog.Clone(object.Locked[*catalog.Sequence](e, column.Sequence, storage.AccessExclusive))
@@ -165,4 +165,28 @@ func retypeColumn(e *object.Env, table *catalog.Table, column *catalog.Column, d
 	rewrite(e, table, rows)
 	CheckNoTombstones(e, table, column.ID)
 	constraints.ValidateReferences(e, table, column.ID)
+}
+
+// checkRetypable refuses a new type for a column that something else was bound against.
+func checkRetypable(e *object.Env, table *catalog.Table, column *catalog.Column, def *pg.ColumnDef) {
+	for _, l := range dependency.DependentsOf(e.Catalog(), dependency.Address{OID: table.OID, Column: column.ID}) {
+		dependent := e.Catalog().Object(l.Dependent.OID)
+		switch dependent.Kind() {
+		case catalog.KindTable:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a generated column").
+				Detail(`Column "%s" is used by generated column "%s".`, column.Name, table.Column(l.Dependent.Column).Name))
+		case catalog.KindView, catalog.KindMaterializedView:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
+				Detail(`rule _RETURN on %s depends on column "%s"`, dependency.Describe(e, l.Dependent), column.Name))
+		case catalog.KindFunction:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a function or procedure").
+				Detail(`%s depends on column "%s"`, dependency.Describe(e, l.Dependent), column.Name))
+		case catalog.KindIndex:
+			t := pgerr.Must(bind.Type(e, def.TypeName))
+			isKey := slices.ContainsFunc(dependent.(*catalog.Index).Keys, func(k catalog.IndexKey) bool { return k.Column == column.ID })
+			if isKey && t.Underlying().Incomparable {
+				panic(indexes.ErrNoOperatorClass(t, "btree"))
+			}
+		}
+	}
 }

@@ -38,6 +38,7 @@ func addColumn(table *catalog.Table, name string, t types.T) *catalog.Column {
 	return table.Column(table.LastColumn)
 }
 
+// CheckNotSystem refuses the name of a system column.
 func CheckNotSystem(column string) {
 	if slices.Contains([]string{"gp_segment_id", "tableoid", "ctid"}, column) {
 		panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column))
@@ -54,7 +55,8 @@ func declareColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef) *colu
 		panic(pgerr.New(pgerr.FeatureNotSupported, "array of serial is not implemented").At(def.TypeName.Location))
 	}
 	column := addColumn(table, def.Colname, t)
-	d.id, column.NotNull = column.ID, isSerial
+	d.id = column.ID
+	column.NotNull = isSerial
 	nullable := false
 	for _, n := range def.Constraints {
 		c := n.GetConstraint()
@@ -65,15 +67,18 @@ func declareColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef) *colu
 			column.NotNull = true
 		case pg.ConstrType_CONSTR_DEFAULT, pg.ConstrType_CONSTR_GENERATED, pg.ConstrType_CONSTR_IDENTITY:
 			if d.value != nil || isSerial {
-				panic(pgerr.New(pgerr.SyntaxError, `multiple default values specified for column "%s" of table "%s"`, def.Colname, table.Name).At(c.Location))
+				panic(pgerr.New(pgerr.SyntaxError, `multiple default values specified for column "%s" of table "%s"`, def.Colname, table.Name).
+					At(c.Location))
 			}
-			d.value, column.Generated = c, c.Contype == pg.ConstrType_CONSTR_GENERATED
+			d.value = c
+			column.Generated = c.Contype == pg.ConstrType_CONSTR_GENERATED
 			column.NotNull = column.NotNull || c.Contype == pg.ConstrType_CONSTR_IDENTITY
 		default:
 			d.constraints = columnConstraint(d.constraints, c, def.Colname)
 		}
 		if nullable && column.NotNull {
-			panic(pgerr.New(pgerr.SyntaxError, `conflicting NULL/NOT NULL declarations for column "%s" of table "%s"`, def.Colname, table.Name).At(c.Location))
+			panic(pgerr.New(pgerr.SyntaxError, `conflicting NULL/NOT NULL declarations for column "%s" of table "%s"`, def.Colname, table.Name).
+				At(c.Location))
 		}
 	}
 	return d
@@ -125,7 +130,8 @@ func addIdentity(e *object.Env, table *catalog.Table, column *catalog.Column, c 
 	if !sequences.SupportsType(column.Type) {
 		panic(pgerr.New(pgerr.InvalidParameterValue, "identity column type must be smallint, integer, or bigint"))
 	}
-	column.Identity, column.Sequence = catalog.Identity(c.GeneratedWhen[0]), sequences.ForColumn(e, table, column, c.Options).OID
+	column.Identity = catalog.Identity(c.GeneratedWhen[0])
+	column.Sequence = sequences.ForColumn(e, table, column, c.Options).OID
 }
 
 func alterAddColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef, ifNotExists bool) {
@@ -142,7 +148,8 @@ func alterAddColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef, ifNo
 	column := table.Column(d.id)
 	notNull := column.NotNull
 	// One value serves all the rows that are older than the column, unless each needs its own.
-	if value := pgerr.Must(bind.ColumnDefault(e, table, column)); column.Generated || column.Type.Class == types.ClassDomain || logical.IsVolatile(value) {
+	value := pgerr.Must(bind.ColumnDefault(e, table, column))
+	if column.Generated || column.Type.Class == types.ClassDomain || logical.IsVolatile(value) {
 		column.NotNull = false
 		rewrite(e, table, nil)
 		table = catalog.Clone(table)

@@ -16,10 +16,12 @@ import (
 
 // distributionOption reads the option that stands for a DISTRIBUTED clause in dumps.
 func distributionOption(option *pg.DefElem) *parse.Distribution {
-	d, value := &parse.Distribution{Location: option.Location}, settings.Argument(option.Arg)
+	d := &parse.Distribution{Location: option.Location}
+	value := settings.Argument(option.Arg)
 	var ok bool
 	if option.Defname == system.DistributedOption {
-		d.Replicated, ok = value == "replicated", value == "replicated" || value == "randomly"
+		d.Replicated = value == "replicated"
+		ok = d.Replicated || value == "randomly"
 	} else {
 		d.Columns, ok = parse.SplitNames(value, ',')
 	}
@@ -75,7 +77,8 @@ func chooseDistribution(e *object.Env, table *catalog.Table, primaryKey []string
 		case !canDistribute(c):
 			panic(indexes.ErrNoOperatorClass(c.Type, "hash"))
 		default:
-			table.Distribution.Kind, table.Distribution.Keys = catalog.Hashed, append(table.Distribution.Keys, c.ID)
+			table.Distribution.Kind = catalog.Hashed
+			table.Distribution.Keys = append(table.Distribution.Keys, c.ID)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/session/ddl/constraints"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -24,8 +25,8 @@ const (
 	likeIndexes     = 1 << 6
 )
 
-// like adds another relation's columns to a table, and returns what else it copies, read back from the source's definitions.
-func like(e *object.Env, table *catalog.Table, n *pg.TableLikeClause) (columns []*columnDefinition, declared []*pg.Constraint, indexes []*pg.IndexStmt) {
+// like adds another relation's columns to a table. What else it copies is read back from the source's definitions.
+func like(e *object.Env, table *catalog.Table, n *pg.TableLikeClause, into *tableElements) {
 	o := e.Open(object.RelationRef(n.Relation), storage.AccessShare, func(o catalog.Object) {
 		if o.Kind() == catalog.KindType {
 			e.Require(o, catalog.PrivUsage)
@@ -38,26 +39,26 @@ func like(e *object.Env, table *catalog.Table, n *pg.TableLikeClause) (columns [
 			Detail("%s", object.NotSupportedFor(o.Kind())).At(n.Relation.Location))
 	}
 	for _, c := range catalog.ColumnsOf(o) {
-		columns = append(columns, likeColumn(e, table, o, &c, n.Options))
+		into.columns = append(into.columns, likeColumn(e, table, o, &c, n.Options))
 	}
 	for _, c := range constraints.OnTable(e, o.Head().OID) {
 		isKey := c.Type == catalog.PrimaryKey || c.Type == catalog.Unique
 		if isKey && n.Options&likeIndexes != 0 || c.Type == catalog.Check && n.Options&likeConstraints != 0 {
-			copied := reparse("CREATE TABLE t (" + pgerr.Must(system.ConstraintDefinition(e, c, false)) + ")").GetCreateStmt().TableElts[0].GetConstraint()
+			definition := pgerr.Must(system.ConstraintDefinition(e, c, false))
+			copied := reparse("CREATE TABLE t (" + definition + ")").GetCreateStmt().TableElts[0].GetConstraint()
 			if !isKey {
 				copied.Conname = c.Name
 			}
-			declared = append(declared, copied)
+			into.constraints = append(into.constraints, copied)
 		}
 	}
 	for _, index := range catalog.Dependents[*catalog.Index](e.Catalog(), o.Head().OID) {
 		if n.Options&likeIndexes != 0 && index.Table == o.Head().OID && e.KeyOf(index) == nil {
 			copied := reparse(pgerr.Must(system.IndexDefinition(e, index, false))).GetIndexStmt()
 			copied.Idxname = ""
-			indexes = append(indexes, copied)
+			into.indexes = append(into.indexes, copied)
 		}
 	}
-	return columns, declared, indexes
 }
 
 func likeColumn(e *object.Env, table *catalog.Table, source catalog.Object, c *catalog.Column, including uint32) *columnDefinition {
@@ -76,7 +77,8 @@ func likeColumn(e *object.Env, table *catalog.Table, source catalog.Object, c *c
 		}
 	case c.Default != nil && (column.Generated || !c.Generated && including&likeDefaults != 0):
 		text := pgerr.Must(system.ColumnDefault(e, source.(*catalog.Table), c, false))
-		d.value = &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, RawExpr: reparse("SELECT " + text).GetSelectStmt().TargetList[0].GetResTarget().Val}
+		value := syntax.OnlyTarget(reparse("SELECT " + text).GetSelectStmt())
+		d.value = &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, RawExpr: value}
 	}
 	return d
 }

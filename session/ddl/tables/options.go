@@ -19,7 +19,8 @@ var (
 	postgresOptions = []string{"fillfactor", "toast_tuple_target", "parallel_workers", "user_catalog_table"}
 	// greenplumOptions do too, and are dropped.
 	greenplumOptions = []string{
-		"appendonly", "appendoptimized", "orientation", "compresstype", "compresslevel", "blocksize", "checksum", "reorganize", "analyze_hll_non_part_table",
+		"appendonly", "appendoptimized", "orientation", "compresstype", "compresslevel",
+		"blocksize", "checksum", "reorganize", "analyze_hll_non_part_table",
 	}
 )
 

@@ -29,12 +29,14 @@ func newTable(e *object.Env, r *pg.RangeVar, onCommit pg.OnCommitAction, accessM
 	return table
 }
 
+// CheckAccessMethod refuses an unknown name in USING. The known ones change nothing.
 func CheckAccessMethod(name string) {
 	if !slices.Contains([]string{"", "heap", "ao_row", "ao_column"}, name) {
 		panic(indexes.ErrNoAccessMethod(name))
 	}
 }
 
+// Create runs CREATE TABLE.
 func Create(e *object.Env, n *pg.CreateStmt) {
 	switch {
 	case n.Partspec != nil || n.Partbound != nil:
@@ -48,41 +50,61 @@ func Create(e *object.Env, n *pg.CreateStmt) {
 	if e.SkipIfExists(table, n.IfNotExists) {
 		return
 	}
-	var definitions []*columnDefinition
-	var declared []*pg.Constraint
-	var likeIndexes []*pg.IndexStmt
-	for _, element := range n.TableElts {
-		switch element := element.Node.(type) {
-		case *pg.Node_ColumnDef:
-			d := declareColumn(e, table, element.ColumnDef)
-			definitions, declared = append(definitions, d), append(declared, d.constraints...)
-		case *pg.Node_Constraint:
-			declared = append(declared, element.Constraint)
-		case *pg.Node_TableLikeClause:
-			columns, checks, copied := like(e, table, element.TableLikeClause)
-			definitions, declared, likeIndexes = append(definitions, columns...), append(declared, checks...), append(likeIndexes, copied...)
-		}
+	elements := declareElements(e, table, n.TableElts)
+	if bounds := e.Clauses.Bounds; bounds != nil {
+		fits := &pg.Constraint{Contype: pg.ConstrType_CONSTR_CHECK, Conname: catalog.PartitionBounds, RawExpr: bounds}
+		elements.constraints = append(elements.constraints, fits)
 	}
-	if e.Clauses.Bounds != nil {
-		declared = append(declared, &pg.Constraint{Contype: pg.ConstrType_CONSTR_CHECK, Conname: catalog.PartitionBounds, RawExpr: e.Clauses.Bounds})
-	}
-	var primaryKey []string
-	for _, c := range declared {
-		if c.Contype == pg.ConstrType_CONSTR_PRIMARY {
-			if primaryKey != nil {
-				panic(constraints.ErrSecondPrimaryKey(table).At(c.Location))
-			}
-			primaryKey = parse.Strings(c.Keys)
-		}
-	}
+	primaryKey := elements.primaryKey(table)
 	setOptions(e, table, n.Options)
 	chooseDistribution(e, table, primaryKey)
 	e.Create(table)
-	completeColumns(e, catalog.Clone(table), definitions)
-	constraints.Add(e, table.OID, declared, false)
-	for _, index := range likeIndexes {
+
+	// These may name the table, so they had to wait for it.
+	completeColumns(e, catalog.Clone(table), elements.columns)
+	constraints.Add(e, table.OID, elements.constraints, false)
+	for _, index := range elements.indexes {
 		indexes.Add(e, e.Catalog().Table(table.OID), index)
 	}
+}
+
+// tableElements is what is left to do for the list of a CREATE TABLE once the table exists.
+type tableElements struct {
+	columns     []*columnDefinition
+	constraints []*pg.Constraint
+	indexes     []*pg.IndexStmt
+}
+
+// declareElements gives a table its columns.
+func declareElements(e *object.Env, table *catalog.Table, list []*pg.Node) *tableElements {
+	elements := new(tableElements)
+	for _, element := range list {
+		switch element := element.Node.(type) {
+		case *pg.Node_ColumnDef:
+			d := declareColumn(e, table, element.ColumnDef)
+			elements.columns = append(elements.columns, d)
+			elements.constraints = append(elements.constraints, d.constraints...)
+		case *pg.Node_Constraint:
+			elements.constraints = append(elements.constraints, element.Constraint)
+		case *pg.Node_TableLikeClause:
+			like(e, table, element.TableLikeClause, elements)
+		}
+	}
+	return elements
+}
+
+// primaryKey returns the names of its columns, or nil.
+func (elements *tableElements) primaryKey(table *catalog.Table) (names []string) {
+	for _, c := range elements.constraints {
+		if c.Contype != pg.ConstrType_CONSTR_PRIMARY {
+			continue
+		}
+		if names != nil {
+			panic(constraints.ErrSecondPrimaryKey(table).At(c.Location))
+		}
+		names = parse.Strings(c.Keys)
+	}
+	return names
 }
 
 // rewrite puts a table with new storage, and fills that with the given rows or, if nil, the old ones.

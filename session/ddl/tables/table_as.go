@@ -14,6 +14,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+// SelectInto runs SELECT ... INTO as the CREATE TABLE AS that it means.
 func SelectInto(e *object.Env, n *pg.SelectStmt) {
 	query := proto.CloneOf(n)
 	first := query
@@ -25,6 +26,7 @@ func SelectInto(e *object.Env, n *pg.SelectStmt) {
 	CreateAs(e, create)
 }
 
+// CreateAs runs CREATE TABLE AS and CREATE MATERIALIZED VIEW.
 func CreateAs(e *object.Env, n *pg.CreateTableAsStmt) {
 	table := newTable(e, n.Into.Rel, n.Into.OnCommit, n.Into.AccessMethod)
 	var rows *bind.Result
@@ -60,6 +62,7 @@ func CreateAs(e *object.Env, n *pg.CreateTableAsStmt) {
 	}
 }
 
+// Refresh runs REFRESH MATERIALIZED VIEW.
 func Refresh(e *object.Env, n *pg.RefreshMatViewStmt) {
 	if n.Concurrent && n.SkipData {
 		panic(pgerr.New(pgerr.SyntaxError, "REFRESH options CONCURRENTLY and WITH NO DATA cannot be used together"))

@@ -21,10 +21,13 @@ func empty(e *object.Env, table *catalog.Table) {
 	e.Put(table)
 }
 
+// Truncate runs TRUNCATE.
 func Truncate(e *object.Env, n *pg.TruncateStmt) {
 	var tables []catalog.OID
 	for _, r := range n.Relations {
-		o := e.Open(object.RelationRef(r.GetRangeVar()), storage.AccessExclusive, func(o catalog.Object) { e.Require(object.AsTable(o), catalog.PrivTruncate) })
+		o := e.Open(object.RelationRef(r.GetRangeVar()), storage.AccessExclusive, func(o catalog.Object) {
+			e.Require(object.AsTable(o), catalog.PrivTruncate)
+		})
 		tables = append(tables, o.Head().OID)
 	}
 	for i := 0; i < len(tables); i++ {

@@ -15,6 +15,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+// CreateComposite runs CREATE TYPE ... AS (...).
 func CreateComposite(e *object.Env, n *pg.CompositeTypeStmt) {
 	t := &catalog.Type{Header: object.NewRelationHeader(e, n.Typevar), Class: types.ClassComposite}
 	for _, def := range n.Coldeflist {
@@ -36,6 +37,7 @@ func addAttribute(e *object.Env, t *catalog.Type, def *pg.ColumnDef) {
 	t.Columns = object.AppendColumn(t.Columns, catalog.ColumnID(len(t.Columns)), def.Colname, attribute)
 }
 
+// AlterComposite runs ALTER TYPE ... ADD ATTRIBUTE.
 func AlterComposite(e *object.Env, n *pg.AlterTableStmt) {
 	t := e.Edit(object.Ref{Type: n.Objtype, Relation: n.Relation}, storage.AccessExclusive).(*catalog.Type)
 	for _, node := range n.Cmds {
@@ -58,7 +60,8 @@ func CheckUsersOf(e *object.Env, t *catalog.Type) {
 			if seen[oid] {
 				continue
 			}
-			seen[oid], pending = true, append(pending, oid)
+			seen[oid] = true
+			pending = append(pending, oid)
 			if !stillBinds(e, user) {
 				panic(pgerr.Unsupported("changing attributes that a view, default or constraint spells out").
 					Detail("The expression belongs to %s.", dependency.Describe(e, dependency.Address{OID: oid})))

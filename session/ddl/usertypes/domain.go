@@ -14,6 +14,7 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
+// CreateDomain runs CREATE DOMAIN.
 func CreateDomain(e *object.Env, n *pg.CreateDomainStmt) {
 	t := &catalog.Type{Header: object.NewHeader(e, object.Qualify(n.Domainname), false, -1), Class: types.ClassDomain}
 	t.Base = object.ColumnType(e, &pg.ColumnDef{Colname: t.Name, TypeName: n.TypeName, CollClause: n.CollClause})
@@ -61,6 +62,7 @@ func checkPosition(t *catalog.Type, name string) int {
 	return slices.IndexFunc(t.Checks, func(c catalog.DomainCheck) bool { return c.Name == name })
 }
 
+// RequireCheck returns the named check of a domain, to edit in place.
 func RequireCheck(t *catalog.Type, name string) *catalog.DomainCheck {
 	at := checkPosition(t, name)
 	if at < 0 {
@@ -95,15 +97,18 @@ const (
 	domainValidateConstraint = "V"
 )
 
+// AlterDomain runs ALTER DOMAIN on a default or a constraint.
 func AlterDomain(e *object.Env, n *pg.AlterDomainStmt) {
-	t, stricter := e.EditType(pg.ObjectType_OBJECT_DOMAIN, n.TypeName), false
+	t := e.EditType(pg.ObjectType_OBJECT_DOMAIN, n.TypeName)
+	stricter := false
 	switch n.Subtype {
 	case domainSetDefault:
 		constrainDomain(e, t, &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, RawExpr: n.Def})
 	case domainDropNotNull:
 		t.NotNull = false
 	case domainSetNotNull:
-		t.NotNull, stricter = true, true
+		t.NotNull = true
+		stricter = true
 	case domainAddConstraint:
 		constrainDomain(e, t, n.Def.GetConstraint())
 		stricter = !n.Def.GetConstraint().SkipValidation
@@ -114,7 +119,8 @@ func AlterDomain(e *object.Env, n *pg.AlterDomainStmt) {
 			takeCheck(t, n.Name)
 		}
 	case domainValidateConstraint:
-		RequireCheck(t, n.Name).NotValid, stricter = false, true
+		RequireCheck(t, n.Name).NotValid = false
+		stricter = true
 	}
 	e.Put(t)
 	if stricter {
@@ -122,6 +128,7 @@ func AlterDomain(e *object.Env, n *pg.AlterDomainStmt) {
 	}
 }
 
+// RenameCheck runs ALTER DOMAIN ... RENAME CONSTRAINT.
 func RenameCheck(e *object.Env, n *pg.RenameStmt) {
 	t := e.EditType(pg.ObjectType_OBJECT_DOMAIN, n.Object.GetList().Items)
 	c := takeCheck(t, n.Subname)

@@ -26,6 +26,7 @@ func checkLabel(t *catalog.Type, text string) {
 	}
 }
 
+// CreateEnum runs CREATE TYPE ... AS ENUM.
 func CreateEnum(e *object.Env, n *pg.CreateEnumStmt) {
 	t := &catalog.Type{Header: object.NewHeader(e, object.Qualify(n.TypeName), false, -1), Class: types.ClassEnum}
 	for i, text := range parse.Strings(n.Vals) {
@@ -35,6 +36,7 @@ func CreateEnum(e *object.Env, n *pg.CreateEnumStmt) {
 	e.Create(t)
 }
 
+// AlterEnum adds or renames a label. Stored values are the labels' words, which stay as they are.
 func AlterEnum(e *object.Env, n *pg.AlterEnumStmt) {
 	t := e.EditType(pg.ObjectType_OBJECT_TYPE, n.TypeName)
 	if t.Class != types.ClassEnum {

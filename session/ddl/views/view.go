@@ -31,11 +31,13 @@ func ResultColumns(e *object.Env, fields []bind.Field, names []*pg.Node, tooMany
 	return columns
 }
 
+// ReadsTemporary reports whether a stored query names a temporary object.
 func ReadsTemporary(e *object.Env, query *catalog.Expr) bool {
 	scope := e.Scope()
 	return slices.ContainsFunc(query.Depends, func(d catalog.Dependency) bool { return scope.IsTemporary(scope.Object(d.On)) })
 }
 
+// StoreQuery checks the query of a view or a materialized view, and returns it both stored and bound.
 func StoreQuery(e *object.Env, query *pg.Node) (*catalog.Expr, *bind.Result) {
 	stored, result, err := bind.StoreQuery(e, query)
 	pgerr.Check(err)
@@ -45,6 +47,7 @@ func StoreQuery(e *object.Env, query *pg.Node) (*catalog.Expr, *bind.Result) {
 	return stored, result
 }
 
+// SetOptions applies WITH (...) or SET (...).
 func SetOptions(view *catalog.View, list []*pg.Node) {
 	for name, option := range settings.Options(list) {
 		switch {
@@ -73,10 +76,12 @@ func CheckUpdatable(e *object.Env, view *catalog.View) {
 		return
 	}
 	if _, err := bind.UpdatableColumns(e, view); err != nil {
-		panic(pgerr.New(pgerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views").Hint("%s", pgerr.From(err).DetailText))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views").
+			Hint("%s", pgerr.From(err).DetailText))
 	}
 }
 
+// Create runs CREATE [OR REPLACE] VIEW.
 func Create(e *object.Env, n *pg.ViewStmt) {
 	if n.View.Relpersistence == "u" {
 		panic(pgerr.New(pgerr.SyntaxError, "views cannot be unlogged because they do not have storage"))
@@ -113,7 +118,8 @@ func Create(e *object.Env, n *pg.ViewStmt) {
 			panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, now.Name).
 				Hint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead."))
 		case !now.Type.Is(was.Type) || now.Type.Mod != was.Type.Mod:
-			panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, now.Type))
+			panic(pgerr.New(pgerr.InvalidTableDefinition,
+				`cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, now.Type))
 		}
 		view.Columns[i] = was
 	}
