@@ -118,7 +118,7 @@ type fetchedRows struct {
 
 func (r *fetchedRows) Next() (*vector.Batch, error) {
 	if r.exhausted() && r.wanted > 0 {
-		r.buffer.Close() // which empties it
+		r.Close() // which only empties the buffer
 		step := min(r.wanted, vector.BatchRows)
 		r.wanted -= step
 		if _, err := r.cursor.advance(step, r.add); err != nil {

@@ -86,7 +86,7 @@ func (e *Execution) Next() (*vector.Batch, error) {
 	if e.cancel != nil {
 		host := e.frame.backend.Host
 		previous := host.Await(e.cancel)
-		defer host.Await(previous)
+		defer func() { host.Await(previous) }()
 	}
 	for {
 		batch, err := e.run.Next()
