@@ -13,7 +13,8 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
-// eachOfRoles calls f with each of the given roles, and each object of this database that is no part of another.
+// eachOfRoles calls f for each of the given roles, with a locked clone of every role, and of
+// each object in sight that it owns or has privileges on.
 func eachOfRoles(e *Env, specs []*pg.Node, f func(*catalog.Role, catalog.Object)) {
 	for _, spec := range specs {
 		role := e.RoleOf(spec.GetRoleSpec())

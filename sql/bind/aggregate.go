@@ -55,15 +55,7 @@ func (b *binder) aggregateCall(n *pg.FuncCall, call *logical.Call) logical.Expr 
 	agg := &scope.AggregateCall{
 		AggregateCall: logical.AggregateCall{Fn: call.Fn, Args: call.Args, Distinct: n.AggDistinct, Filter: b.aggregateFilter(n)},
 	}
-	if n.AggWithinGroup {
-		agg.Direct = len(call.Args) - len(n.AggOrder)
-		for i, by := range n.AggOrder {
-			key := b.coerce.Comparable(call.Args[agg.Direct+i], "ordering")
-			agg.Order = append(agg.Order, scope.SortExpr{Expr: key, SortKey: direction(by.GetSortBy())})
-		}
-	} else {
-		agg.Order = b.sortExprs(n.AggOrder)
-	}
+	b.orderAggregate(agg, n)
 	all := slices.Clone(call.Args)
 	for i, key := range agg.Order {
 		if n.AggDistinct {
@@ -96,6 +88,19 @@ func (b *binder) aggregateCall(n *pg.FuncCall, call *logical.Call) logical.Expr 
 	agg.Column = b.PendingColumn(l, call.Fn.Name, call.T)
 	l.Aggregates = append(l.Aggregates, agg)
 	return b.Columns.Ref(agg.Column)
+}
+
+// orderAggregate binds ORDER BY, within the arguments or in WITHIN GROUP, whose keys are the last arguments.
+func (b *binder) orderAggregate(agg *scope.AggregateCall, n *pg.FuncCall) {
+	if n.AggWithinGroup {
+		agg.Direct = len(agg.Args) - len(n.AggOrder)
+		for i, by := range n.AggOrder {
+			key := b.coerce.Comparable(agg.Args[agg.Direct+i], "ordering")
+			agg.Order = append(agg.Order, scope.SortExpr{Expr: key, SortKey: direction(by.GetSortBy())})
+		}
+	} else {
+		agg.Order = b.sortExprs(n.AggOrder)
+	}
 }
 
 func withoutImplicitCast(e logical.Expr) logical.Expr {

@@ -69,6 +69,29 @@ func (b *binder) windowKeys(def *pg.WindowDef) *scope.Window {
 // windowCall registers a call with OVER, and returns the column of its result.
 func (b *binder) windowCall(n *pg.FuncCall, call *logical.Call) logical.Expr {
 	l := b.Level
+	b.checkWindowCall(n, call)
+	def := n.Over
+	if def.Name != "" {
+		def = b.requireWindow(def.Name, def.Location)
+	}
+	def = b.inheritWindow(def)
+	w := b.windowKeys(def)
+	added := logical.WindowCall{Fn: call.Fn, Args: call.Args, Filter: b.aggregateFilter(n), Frame: b.frame(def, w)}
+	w = b.shareWindow(w)
+	for _, other := range w.Calls {
+		sameCall := other.Fn == added.Fn && sameExprs(other.Args, added.Args) && sameOptional(other.Filter, added.Filter)
+		if sameCall && sameFrame(other.Frame, added.Frame) {
+			return b.Columns.Ref(other.Column)
+		}
+	}
+	added.Column = b.PendingColumn(l, call.Fn.Name, call.T)
+	w.Calls = append(w.Calls, added)
+	return b.Columns.Ref(added.Column)
+}
+
+// checkWindowCall refuses a call with OVER that is misplaced, or has clauses or arguments that it cannot.
+func (b *binder) checkWindowCall(n *pg.FuncCall, call *logical.Call) {
+	l := b.Level
 	switch {
 	case !l.Clause.Windows:
 		panic(pgerr.New(pgerr.WindowingError, "window functions are not allowed in %s", l.Clause.Name).At(n.Location))
@@ -90,29 +113,6 @@ func (b *binder) windowCall(n *pg.FuncCall, call *logical.Call) logical.Expr {
 				Hint(lateralHint).At(b.PendingAt(l, arg)))
 		}
 	}
-	def := n.Over
-	if def.Name != "" {
-		def = b.requireWindow(def.Name, def.Location)
-	}
-	def = b.inheritWindow(def)
-	w := b.windowKeys(def)
-	added := logical.WindowCall{Fn: call.Fn, Args: call.Args, Filter: b.aggregateFilter(n), Frame: b.frame(def, w)}
-	if at := slices.IndexFunc(l.Windows, func(other *scope.Window) bool {
-		return sameExprs(other.Partition, w.Partition) && sameOrder(other.Order, w.Order)
-	}); at >= 0 {
-		w = l.Windows[at]
-	} else {
-		l.Windows = append(l.Windows, w)
-	}
-	for _, other := range w.Calls {
-		sameCall := other.Fn == added.Fn && sameExprs(other.Args, added.Args) && sameOptional(other.Filter, added.Filter)
-		if sameCall && sameFrame(other.Frame, added.Frame) {
-			return b.Columns.Ref(other.Column)
-		}
-	}
-	added.Column = b.PendingColumn(l, call.Fn.Name, call.T)
-	w.Calls = append(w.Calls, added)
-	return b.Columns.Ref(added.Column)
 }
 
 // applyWindows computes the level's window calls.
@@ -137,4 +137,15 @@ func (b *binder) applyWindows(node logical.Node) logical.Node {
 		node = n
 	}
 	return node
+}
+
+// shareWindow returns the level's window with the keys of w, so that their calls share one sort. It adds w if there is none.
+func (b *binder) shareWindow(w *scope.Window) *scope.Window {
+	for _, other := range b.Level.Windows {
+		if sameExprs(other.Partition, w.Partition) && sameOrder(other.Order, w.Order) {
+			return other
+		}
+	}
+	b.Level.Windows = append(b.Level.Windows, w)
+	return w
 }

@@ -40,6 +40,15 @@ func Create(e *object.Env, n *pg.CreateFunctionStmt) {
 	}
 	e.MustOwn(existing)
 	existing = object.Locked[*catalog.Function](e, existing.OID, storage.AccessExclusive)
+	checkReplaces(e, existing, f)
+	object.CheckNotMaintained(e, existing)
+	f.Header = existing.Header
+	bindBody(e, f, n.SqlBody)
+	e.Put(f)
+}
+
+// checkReplaces refuses a new definition that would break the callers of an existing function.
+func checkReplaces(e *object.Env, existing, f *catalog.Function) {
 	dropFirst := "Use DROP FUNCTION " + system.Signature(e.Scope(), existing) + " first."
 	if !existing.Result().Same(f.Result()) || existing.Set != f.Set {
 		panic(errDefinition("cannot change return type of existing function").Hint("%s", dropFirst))
@@ -52,10 +61,6 @@ func Create(e *object.Env, n *pg.CreateFunctionStmt) {
 			panic(errDefinition("cannot remove parameter defaults from existing function").Hint("%s", dropFirst))
 		}
 	}
-	object.CheckNotMaintained(e, existing)
-	f.Header = existing.Header
-	bindBody(e, f, n.SqlBody)
-	e.Put(f)
 }
 
 // bindBody stores a body written with RETURN or BEGIN ATOMIC or, if that is nil, checks the one that f has.

@@ -92,14 +92,7 @@ func Add(e *object.Env, table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 		default:
 			index.Include = append(index.Include, key.Column)
 		}
-		base := element.Name
-		if base == "" {
-			base = cmp.Or(syntax.ColumnName(element.Expr), "expr")
-		}
-		name := base
-		for repeat := 1; slices.Contains(names, name); repeat++ {
-			name = fmt.Sprint(base, repeat)
-		}
+		name := distinctName(element, names)
 		names = append(names, name)
 	}
 	if n.WhereClause != nil {
@@ -119,6 +112,19 @@ func Add(e *object.Env, table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 	}
 	e.Create(index)
 	return index
+}
+
+// distinctName returns what an element adds to the name of an index that has none: its column's name, numbered if that is taken.
+func distinctName(element *pg.IndexElem, names []string) string {
+	base := element.Name
+	if base == "" {
+		base = cmp.Or(syntax.ColumnName(element.Expr), "expr")
+	}
+	name := base
+	for repeat := 1; slices.Contains(names, name); repeat++ {
+		name = fmt.Sprint(base, repeat)
+	}
+	return name
 }
 
 func indexKey(e *object.Env, table *catalog.Table, element *pg.IndexElem, method string) catalog.IndexKey {

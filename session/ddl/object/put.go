@@ -92,7 +92,7 @@ func Rename(e *Env, o catalog.Object, name string) {
 	e.Put(o)
 }
 
-// ChangeWithChildren applies a change to an object, and to the indexes, constraints and sequences that are parts of it.
+// ChangeWithChildren applies a change to an object, and to the indexes, constraints and sequences that belong to it.
 func ChangeWithChildren(e *Env, o catalog.Object, change func(catalog.Object)) {
 	if table := e.Catalog().Object(ParentOf(o)); table != nil {
 		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot change %s "%s" apart from its table`, o.Kind(), o.Head().Name).
@@ -111,7 +111,7 @@ func ChangeWithChildren(e *Env, o catalog.Object, change func(catalog.Object)) {
 	}
 }
 
-// ParentOf returns the table that o is a part of, or zero.
+// ParentOf returns the table that o belongs to, or zero.
 func ParentOf(o catalog.Object) catalog.OID {
 	switch o := o.(type) {
 	case *catalog.Index:

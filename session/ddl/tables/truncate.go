@@ -30,23 +30,7 @@ func Truncate(e *object.Env, n *pg.TruncateStmt) {
 		})
 		tables = append(tables, o.Head().OID)
 	}
-	for i := 0; i < len(tables); i++ {
-		for _, key := range catalog.Dependents[*catalog.Constraint](e.Catalog(), tables[i]) {
-			if key.RefTable != tables[i] || slices.Contains(tables, key.Table) {
-				continue
-			}
-			child := e.Catalog().Table(key.Table)
-			if n.Behavior != pg.DropBehavior_DROP_CASCADE {
-				panic(pgerr.New(pgerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
-					Detail(`Table "%s" references "%s".`, child.Name, e.Catalog().Table(tables[i]).Name).
-					Hint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, child.Name))
-			}
-			e.Require(child, catalog.PrivTruncate)
-			e.Notice(pgerr.SuccessfulCompletion, `truncate cascades to table "%s"`, child.Name)
-			e.CheckIdle(object.Locked[*catalog.Table](e, child.OID, storage.AccessExclusive))
-			tables = append(tables, child.OID)
-		}
-	}
+	tables = withReferencing(e, tables, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 	for _, oid := range tables {
 		empty(e, catalog.Clone(e.Catalog().Table(oid)))
 		for _, s := range catalog.Dependents[*catalog.Sequence](e.Catalog(), oid) {
@@ -58,4 +42,26 @@ func Truncate(e *object.Env, n *pg.TruncateStmt) {
 			}
 		}
 	}
+}
+
+// withReferencing adds and locks the tables whose foreign keys lead to the given ones, or refuses if cascade does not allow it.
+func withReferencing(e *object.Env, tables []catalog.OID, cascade bool) []catalog.OID {
+	for i := 0; i < len(tables); i++ {
+		for _, key := range catalog.Dependents[*catalog.Constraint](e.Catalog(), tables[i]) {
+			if key.RefTable != tables[i] || slices.Contains(tables, key.Table) {
+				continue
+			}
+			child := e.Catalog().Table(key.Table)
+			if !cascade {
+				panic(pgerr.New(pgerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
+					Detail(`Table "%s" references "%s".`, child.Name, e.Catalog().Table(tables[i]).Name).
+					Hint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, child.Name))
+			}
+			e.Require(child, catalog.PrivTruncate)
+			e.Notice(pgerr.SuccessfulCompletion, `truncate cascades to table "%s"`, child.Name)
+			e.CheckIdle(object.Locked[*catalog.Table](e, child.OID, storage.AccessExclusive))
+			tables = append(tables, child.OID)
+		}
+	}
+	return tables
 }

@@ -50,12 +50,12 @@ func StoreQuery(e *object.Env, query *pg.Node) (*catalog.Expr, *bind.Result) {
 // SetOptions applies WITH (...) or SET (...).
 func SetOptions(view *catalog.View, list []*pg.Node) {
 	for name, option := range settings.Options(list) {
-		switch {
-		case name == "security_invoker":
+		switch name {
+		case "security_invoker":
 			view.Invoker = settings.IsOn(option)
-		case name == "security_barrier":
+		case "security_barrier":
 			view.Barrier = settings.IsOn(option)
-		case name == "check_option":
+		case "check_option":
 			view.CheckOption = strings.ToLower(settings.Argument(option.Arg))
 			if view.CheckOption != catalog.CheckLocal && view.CheckOption != catalog.CheckCascaded {
 				panic(pgerr.New(pgerr.InvalidParameterValue, `invalid value for enum option "check_option": %s`, view.CheckOption))
@@ -109,6 +109,15 @@ func Create(e *object.Env, n *pg.ViewStmt) {
 	}
 	e.MustOwn(existing)
 	old := object.Locked[*catalog.View](e, existing.Head().OID, storage.AccessExclusive)
+	keepColumns(old, view)
+	object.CheckNotMaintained(e, old)
+	view.Header = old.Header
+	e.Put(view)
+	CheckUpdatable(e, view)
+}
+
+// keepColumns gives a view the columns of the one that it replaces, with their grants and comments. It may only add to them.
+func keepColumns(old, view *catalog.View) {
 	if len(view.Columns) < len(old.Columns) {
 		panic(pgerr.New(pgerr.InvalidTableDefinition, "cannot drop columns from view"))
 	}
@@ -123,10 +132,6 @@ func Create(e *object.Env, n *pg.ViewStmt) {
 		}
 		view.Columns[i] = was
 	}
-	object.CheckNotMaintained(e, old)
-	view.Header = old.Header
-	e.Put(view)
-	CheckUpdatable(e, view)
 }
 
 // ResetOptions is RESET (...).
