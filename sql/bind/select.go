@@ -82,7 +82,8 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) scope.Relation 
 		list.discardValues()
 	}
 
-	early, expandEarly := b.targetsBeforeSort(list, order, s.DistinctClause != nil)
+	early := make([]bool, len(list.targets))
+	expandEarly := b.markEarlyTargets(early, list, order, s.DistinctClause != nil)
 	if expandEarly {
 		node = b.Expand(node, l.SetCalls)
 	}
@@ -102,11 +103,10 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) scope.Relation 
 	return scope.Relation{Node: node, Columns: list.columns()}
 }
 
-// targetsBeforeSort reports which targets are computed beneath the sort, and whether the
+// markEarlyTargets marks those that are computed beneath the sort, and reports whether the
 // set-returning calls are. What no key needs waits if it is volatile or returns a set, as in
 // PostgreSQL, so that SELECT nextval('s') ... ORDER BY x numbers the rows in their order.
-func (b *binder) targetsBeforeSort(list *targetList, order []sortTarget, distinct bool) (early []bool, expandEarly bool) {
-	early = make([]bool, len(list.targets))
+func (b *binder) markEarlyTargets(early []bool, list *targetList, order []sortTarget, distinct bool) (expandEarly bool) {
 	expandEarly = distinct || order == nil
 	for _, key := range order {
 		early[key.target] = true
@@ -117,7 +117,7 @@ func (b *binder) targetsBeforeSort(list *targetList, order []sortTarget, distinc
 			early[i] = true
 		}
 	}
-	return early, expandEarly
+	return expandEarly
 }
 
 // sortCombined applies ORDER BY and LIMIT to VALUES or a set operation.
