@@ -40,7 +40,7 @@ type demandFollower struct {
 	// seeded makes the order of random numbers matter.
 	seeded  bool
 	readers map[*logical.CTE]int
-	// found is set if the query has effects or runs a user's code.
+	// found is set if the query is volatile or runs a user's code.
 	found bool
 	// advanced has the argument of each call that advances a sequence.
 	advanced []logical.Expr
@@ -66,7 +66,7 @@ func (f *demandFollower) survey(n logical.Node) {
 			if fn == nil {
 				return false
 			}
-			f.found = f.found || fn.UserCode || f.hasEffects(fn)
+			f.found = f.found || fn.UserCode || fn.Volatility == function.Volatile
 			switch {
 			case fn.Effects != function.AdvancesSequence:
 				f.interleaved = f.interleaved || f.hasEffects(fn)
