@@ -42,6 +42,8 @@ type config struct {
 	depth   int
 	memory  int64
 	params  []int64
+	// source has the rows of any view without a query.
+	source logical.RowSource
 	// stop, if set, is asked before each batch whether the client goes away.
 	stop func(cancel func()) bool
 }
@@ -77,7 +79,7 @@ func (db *database) restart(segments int) {
 // create makes a table from "name type" pairs. A hashed one is distributed by its first column.
 func (db *database) create(name string, kind catalog.DistributionKind, columns ...string) {
 	table := &catalog.Table{
-		Header:       catalog.Header{OID: db.store.NewOID(), Database: catalog.BootstrapDatabase, Schema: catalog.BootstrapSchema, Name: name},
+		Header:       db.header(name),
 		Distribution: catalog.Distribution{Kind: kind},
 	}
 	if kind == catalog.Hashed {
@@ -88,13 +90,24 @@ func (db *database) create(name string, kind catalog.DistributionKind, columns .
 		t, _ := types.ByName(typeName)
 		table.Columns = append(table.Columns, catalog.Column{ID: catalog.ColumnID(i + 1), Name: name, Type: t})
 	}
+	db.put(table)
+}
+
+func (db *database) header(name string) catalog.Header {
+	return catalog.Header{OID: db.store.NewOID(), Database: catalog.BootstrapDatabase, Schema: catalog.BootstrapSchema, Name: name}
+}
+
+func (db *database) put(o catalog.Object) {
 	txn := db.store.Begin()
-	must(0, txn.Put(db.t.Context(), table))
+	must(0, txn.Put(db.t.Context(), o))
 	must(0, txn.Commit(db.t.Context()))
 }
 
 // env is the binder's and the functions' view of a transaction.
-type env struct{ *storage.Txn }
+type env struct {
+	*storage.Txn
+	source logical.RowSource
+}
 
 func (e env) Scope() *catalog.Scope {
 	c := e.Catalog()
@@ -104,8 +117,8 @@ func (e env) Scope() *catalog.Scope {
 func (e env) Lock(relation catalog.OID, _ bind.Access) error {
 	return e.LockTable(context.Background(), relation, storage.RowExclusive, storage.Wait)
 }
-func (env) Source(catalog.Object) logical.RowSource { return nil }
-func (env) Format() *types.Format                   { return types.DefaultFormat() }
+func (e env) Source(catalog.Object) logical.RowSource { return e.source }
+func (env) Format() *types.Format                     { return types.DefaultFormat() }
 
 type outcome struct {
 	rows    []string
@@ -123,7 +136,7 @@ func (db *database) try(sql string, c config) (o outcome, err error) {
 	defer cancel()
 	txn := db.store.Begin()
 	defer txn.Rollback()
-	options := executor.Options{Txn: txn, Env: env{txn}, Spill: db.spill, QueueDepth: c.depth, Analyze: true, Memory: memory.NewBudget(1 << 30)}
+	options := executor.Options{Txn: txn, Env: env{txn, c.source}, Spill: db.spill, QueueDepth: c.depth, Analyze: true, Memory: memory.NewBudget(1 << 30)}
 	if c.memory > 0 {
 		options.Memory = memory.NewBudget(c.memory)
 	}
@@ -131,13 +144,13 @@ func (db *database) try(sql string, c config) (o outcome, err error) {
 	for _, value := range c.params {
 		params.Types, options.Params = append(params.Types, types.Int8), append(options.Params, types.IntValue(value))
 	}
-	bound, err := bind.Statement(env{txn}, must(parse.Script(sql))[0].Node, params)
+	bound, err := bind.Statement(env{txn, c.source}, must(parse.Script(sql))[0].Node, params)
 	if err != nil {
 		db.t.Fatalf("%s: %v", sql, err)
 	}
 	options.Snapshot = txn.Snapshot()
 	defer options.Snapshot.Close()
-	o.plan, err = optimizer.Optimize(ctx, bound.Query, optimizer.Options{Segments: db.segments, Stats: options.Snapshot.Stats, Env: env{txn}, Motion: c.motion, Disabled: c.without})
+	o.plan, err = optimizer.Optimize(ctx, bound.Query, optimizer.Options{Segments: db.segments, Stats: options.Snapshot.Stats, Env: env{txn, c.source}, Motion: c.motion, Disabled: c.without})
 	if err != nil {
 		return o, err
 	}

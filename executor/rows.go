@@ -13,7 +13,6 @@ func init() {
 	register((*worker).newFilter)
 	register((*worker).newCompute)
 	register((*worker).newValues)
-	register((*worker).newSourceScan)
 	register((*worker).newAppend)
 	register((*worker).newRowByRow)
 	register((*worker).newBarrier)
@@ -80,19 +79,6 @@ func (w *worker) newValues(n *plan.Values) (operator, layout) {
 		rows = rows[out.Rows:]
 		return out, nil
 	}), n.Defines
-}
-
-func (w *worker) newSourceScan(n *plan.SourceScan) (operator, layout) {
-	columns := &picker{positions: n.From.Positions, batch: *vector.NewBatch(len(n.From.Positions))}
-	return deferred(func() (operator, error) {
-		next, err := n.From.Source.Open(w.ctx, w.run.options.Env)
-		return &mapped{generator(next), func(b *vector.Batch) (*vector.Batch, error) {
-			if err := w.interrupted(); err != nil || b.Rows == 0 {
-				return nil, err
-			}
-			return columns.pick(b), nil
-		}}, err
-	}, nil), n.From.Columns
 }
 
 func (w *worker) newAppend(n *plan.Append) (operator, layout) {

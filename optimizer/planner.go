@@ -60,7 +60,7 @@ func (p *planner) implement(n logical.Node) plan.Node {
 	case *logical.Scan:
 		return p.scan(n, nil)
 	case *logical.SourceScan:
-		return &plan.SourceScan{Header: leafHeader(n.Columns, distribution.Single, unknownRows), From: n}
+		return sourceScan(n, nil)
 	case *logical.Values:
 		return values(n.Columns, n.Rows)
 	case *logical.CTEScan:
@@ -155,6 +155,8 @@ func (p *planner) implementFilter(n *logical.Filter) plan.Node {
 	switch input := n.Input.(type) {
 	case *logical.Scan:
 		return p.scan(input, n.Conditions)
+	case *logical.SourceScan:
+		return p.filter(sourceScan(input, n.Conditions), n.Conditions)
 	case *logical.Join:
 		return p.implementJoin(input, n.Conditions)
 	}

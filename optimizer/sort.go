@@ -34,7 +34,11 @@ func (p *planner) limit(n *logical.Limit) plan.Node {
 	var input plan.Node
 	if sort, ok := n.Input.(*logical.Sort); ok && bounded && (!p.rerun || !isWorthKeeping(sort)) {
 		input = p.sort(sort, n)
-	} else if input = p.implement(n.Input); bounded && input.Head().Locus.Distributed() {
+	} else {
+		input = p.implement(n.Input)
+		limitSource(n, input)
+	}
+	if bounded && input.Head().Locus.Distributed() {
 		partial := &plan.Limit{Unary: above(input, 1, 0), Count: n.Count, Offset: n.Offset, Partial: true}
 		partial.Rows = min(partial.Rows, p.limitedRows(n)*float64(p.Segments))
 		input = partial

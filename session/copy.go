@@ -12,8 +12,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/session/copyio"
+	"github.com/gpgo/gpgo/format/pgcopy"
+	"github.com/gpgo/gpgo/session/copyopt"
 	"github.com/gpgo/gpgo/session/frame"
+	sourcefile "github.com/gpgo/gpgo/source/file"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -29,7 +31,7 @@ func (h host) copy(f *frame.Frame, n *pg.CopyStmt, limit *parse.RejectLimit) (ta
 	if n.IsProgram {
 		return "", pgerr.Unsupported("COPY with a program")
 	}
-	options, err := copyio.ParseOptions(n, limit)
+	options, err := copyopt.Parse(n, limit)
 	if err != nil {
 		return "", err
 	}
@@ -53,8 +55,8 @@ func (open lateReader) Read(p []byte) (int, error) {
 	return r.Read(p)
 }
 
-func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *copyio.Options) (int64, error) {
-	var source *copyio.Source
+func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *pgcopy.Options) (int64, error) {
+	var source *sourcefile.Stream
 	var input io.Reader = lateReader(sync.OnceValues(func() (io.Reader, error) { return h.client.CopyIn(options.Binary, source.Columns()) }))
 	if n.Filename != "" {
 		file, err := os.Open(n.Filename)
@@ -64,8 +66,8 @@ func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *copyio.Options) 
 		defer file.Close()
 		input = serverFile{file: file}
 	}
-	source = copyio.NewSource(options, input)
-	bound, err := bind.CopyFrom(f, n, options.HasDefaultMarker, source.Bind)
+	source = sourcefile.NewStream(input, options, f.Format())
+	bound, err := bind.CopyFrom(f, n, options.HasMarker, source.Bind)
 	if err == nil {
 		err = f.Authorize(bound, "COPY FROM")
 	}
@@ -86,7 +88,7 @@ func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *copyio.Options) 
 	return rows, nil
 }
 
-func (h host) copyTo(f *frame.Frame, n *pg.CopyStmt, options *copyio.Options) (rows int64, err error) {
+func (h host) copyTo(f *frame.Frame, n *pg.CopyStmt, options *pgcopy.Options) (rows int64, err error) {
 	bound, err := bind.CopyTo(f, n)
 	if err == nil {
 		err = f.Authorize(bound, "COPY")
@@ -99,7 +101,7 @@ func (h host) copyTo(f *frame.Frame, n *pg.CopyStmt, options *copyio.Options) (r
 		names[i], ts[i] = field.Name, field.Type
 	}
 	var out io.WriteCloser
-	w, err := copyio.NewWriter(options, names, ts, f.Format(), func(row []byte) error {
+	w, err := pgcopy.NewWriter(options, names, ts, f.Format(), func(row []byte) error {
 		_, err := out.Write(row)
 		return err
 	})

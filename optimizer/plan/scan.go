@@ -66,6 +66,9 @@ type SourceScan struct {
 	Header
 	leaf
 	From *logical.SourceScan
+	// Hints and Limit go into the logical.Request. The nodes above still apply them.
+	Hints []logical.Expr
+	Limit int64
 }
 
 func (n *SourceScan) describe(*explainer) *entry {

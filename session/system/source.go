@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -23,21 +22,30 @@ type source struct{ relation catalog.Object }
 
 func (s source) Name() string { return s.relation.Head().Name }
 
-func (s source) Open(ctx context.Context, env function.Env) (_ func() (*vector.Batch, error), err error) {
+func (source) Estimate() logical.SourceEstimate { return logical.SourceEstimate{} }
+
+func (s source) Splits(ctx context.Context, request logical.Request) (_ []logical.Split, err error) {
 	defer pgerr.Catch(&err)
-	l := newLister(ctx, env.(Env), s.relation)
-	rows := l.rowsOf(s.relation)
-	part, sent := vector.NewBatch(len(l.columns)), 0
-	return func() (*vector.Batch, error) {
-		if sent == rows.Rows {
-			return nil, nil
-		}
-		from := sent
-		sent = min(sent+vector.BatchRows, rows.Rows)
-		part.Slice(rows, from, sent)
-		return part, nil
-	}, nil
+	rows := newLister(ctx, request.Env.(Env), s.relation).rowsOf(s.relation)
+	return []logical.Split{&listing{rows: request.Pick(rows), out: vector.NewBatch(len(request.Positions))}}, nil
 }
+
+// listing yields a catalog's rows a batch at a time.
+type listing struct {
+	rows, out *vector.Batch
+	sent      int
+}
+
+func (l *listing) Next(context.Context) (*vector.Batch, error) {
+	if l.sent == l.rows.Rows {
+		return nil, nil
+	}
+	l.out.Slice(l.rows, l.sent, min(l.sent+vector.BatchRows, l.rows.Rows))
+	l.sent += l.out.Rows
+	return l.out, nil
+}
+
+func (*listing) Close() {}
 
 // lister makes the rows of one system catalog.
 type lister struct {

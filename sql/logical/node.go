@@ -1,13 +1,10 @@
 package logical
 
 import (
-	"context"
 	"math"
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/function"
-	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // Node is a relational operator. Rewrites change nodes in place, so a node has one parent.
@@ -79,21 +76,6 @@ type Scan struct {
 	Table  *catalog.Table
 	Alias  string
 	Stored []catalog.ColumnID
-}
-
-// RowSource yields rows that are not in a table, such as a system catalog's or COPY's.
-type RowSource interface {
-	Name() string
-	// Open returns a function that gives batches of all the source's columns, each
-	// valid until the next call, and then nil. One goroutine calls it.
-	Open(ctx context.Context, env function.Env) (next func() (*vector.Batch, error), err error)
-}
-
-// SourceScan reads a RowSource; Columns[i] is its column number Positions[i].
-type SourceScan struct {
-	Leaf
-	Source    RowSource
-	Positions []int
 }
 
 // Values yields the listed rows. A SELECT without FROM reads one row of no columns.

@@ -46,8 +46,8 @@ func takeSample(w window, delimiter byte) sample {
 	const sampleRows = 200
 	w.ended = true
 	s, d, counts := sample{delimiter: delimiter}, newDelimited(&w, delimiter), map[int]int{}
-	for bare := d.bareQuotes; len(s.rows) < sampleRows; {
-		d.bareQuotes = bare || len(s.rows) == 0
+	for bare := d.splitter.BareQuotes; len(s.rows) < sampleRows; {
+		d.splitter.BareQuotes = bare || len(s.rows) == 0
 		r, err := d.row()
 		if err != nil { // which reading the rows for real will report
 			break
@@ -187,9 +187,9 @@ func openDelimited(w *window, o Options) (*delimited, error) {
 		}
 	}
 	d := newDelimited(w, cmp.Or(o.Delimiter, findDelimiter(w, o.HeaderLine == 0 && o.Header != "no")))
-	d.null = o.Null
-	s := takeSample(*w, d.delimiter)
-	for ; len(s.rows) == 0; s = takeSample(*w, d.delimiter) {
+	d.splitter.Marker, d.splitter.HasMarker = o.Null, o.Null != ""
+	s := takeSample(*w, d.splitter.Delimiter)
+	for ; len(s.rows) == 0; s = takeSample(*w, d.splitter.Delimiter) {
 		if _, err := d.row(); errors.Is(err, io.EOF) {
 			return nil, errors.New("the file has no rows")
 		} else if err != nil {
@@ -223,8 +223,8 @@ func (d *delimited) readHeader(rows []sampleRow) error {
 		named = max(named, min(r.filled(), len(header.cells)))
 	}
 	d.names = header.cells[:named]
-	defer func(bare bool) { d.bareQuotes, d.padded = bare, header.spaced }(d.bareQuotes)
-	for d.bareQuotes = true; d.line <= header.line; {
+	defer func(bare bool) { d.splitter.BareQuotes, d.splitter.Padded = bare, header.spaced }(d.splitter.BareQuotes)
+	for d.splitter.BareQuotes = true; d.line <= header.line; {
 		if _, err := d.row(); err != nil {
 			return err
 		}

@@ -145,7 +145,7 @@ func (l *loader) survey(t *table, in *input, limit int) (whole bool, err error) 
 		return false, err
 	}
 	if d, ok := rows.(*delimited); ok {
-		t.decimalCommas = t.decimalCommas || d.delimiter == ';'
+		t.decimalCommas = t.decimalCommas || d.splitter.Delimiter == ';'
 		for _, line := range d.doubtfulTitles {
 			t.notices = append(t.notices, fmt.Sprintf("%s: line %d was taken for a title; if it is the header, use --header-line %[2]d", in.name, line))
 		}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/gpgo/gpgo/format/csv"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -51,7 +52,8 @@ func (w *window) fill() error {
 		return fmt.Errorf("line %d: a row is longer than %d MB; is a quote unclosed?", w.line, maxRecord>>20)
 	}
 	if size := max(windowSize, 2*len(w.text)); size > len(w.buf) {
-		w.buf = make([]byte, size)
+		// The splitter appends the fields that it unquotes, which may be as long as the text.
+		w.buf = make([]byte, size, 2*size+csv.Lookahead)
 	}
 	n := copy(w.buf, w.text)
 	for n < len(w.buf) && !w.ended {

@@ -1,4 +1,4 @@
-package copyio
+package pgcopy
 
 import (
 	"bytes"
@@ -8,16 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/format/csv"
+
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
-
-type env struct{}
-
-func (env) Format() *types.Format { return types.DefaultFormat() }
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -26,25 +22,14 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func optionsOf(t testing.TB, list string) *Options {
-	stmt, err := parse.One("copy t from stdin (" + list + ")")
-	must(t, err)
-	options, err := ParseOptions(stmt.Node.GetCopyStmt(), nil)
-	must(t, err)
-	return options
-}
-
-var testColumns = []catalog.Column{{Name: "n", Type: types.Int4}, {Name: "a", Type: types.Text}, {Name: "b", Type: types.Text}}
+var testColumns = []Column{{Name: "n", Type: types.Int4}, {Name: "a", Type: types.Text}, {Name: "b", Type: types.Text}}
 
 func read(t testing.TB, options *Options, input []byte) (*vector.Batch, error) {
-	source := NewSource(options, bytes.NewReader(input))
-	_, err := source.Bind(&catalog.Table{Header: catalog.Header{Name: "t"}}, testColumns)
-	must(t, err)
-	next, err := source.Open(context.Background(), env{})
+	r, err := NewReader(bytes.NewReader(input), options, "t", testColumns, types.DefaultFormat())
 	must(t, err)
 	all := vector.NewBatch(len(testColumns))
 	for {
-		b, err := next()
+		b, err := r.Next(context.Background())
 		if b == nil {
 			return all, err
 		}
@@ -74,9 +59,15 @@ func sameRows(a, b *vector.Batch) bool {
 	})
 }
 
-var formats = []string{
-	"format text", "format text, delimiter '|', null '', header", "format csv", "format csv, header match, null 'NULL'",
-	`format csv, quote '''', escape '\', delimiter ';'`, "format binary",
+var plainCSV = &Options{Dialect: csv.Dialect{Quoting: csv.Quotes, Delimiter: ',', Quote: '"', Escape: '"'}}
+
+var formats = []*Options{
+	{Dialect: csv.Dialect{Delimiter: '\t', Null: `\N`}},
+	{Dialect: csv.Dialect{Delimiter: '|'}, Header: true},
+	plainCSV,
+	{Dialect: csv.Dialect{Quoting: csv.Quotes, Delimiter: ',', Quote: '"', Escape: '"', Null: "NULL"}, Header: true, MatchHeader: true},
+	{Dialect: csv.Dialect{Quoting: csv.Quotes, Delimiter: ';', Quote: '\'', Escape: '\\'}},
+	{Binary: true},
 }
 
 // The values are thick with what each format treats specially, so some of it meets each chunk's end.
@@ -94,17 +85,16 @@ func TestRowsComeBackAcrossChunks(t *testing.T) {
 			v.AppendValue(types.Value{Bytes: text, Null: text == nil})
 		}
 	}
-	for _, format := range formats {
-		options := optionsOf(t, format)
+	for i, options := range formats {
 		if got, err := read(t, options, write(t, options, b)); err != nil || !sameRows(got, b) {
-			t.Errorf("%s: read %d rows that differ: %v", format, got.Rows, err)
+			t.Errorf("format %d: read %d rows that differ: %v", i, got.Rows, err)
 		}
 	}
 }
 
 func TestSavedFilesLoadLikeCleanOnes(t *testing.T) {
 	clean := strings.Repeat("1,a,b\n2,,\"c d\"\n", 3000)
-	options := optionsOf(t, "format csv")
+	options := plainCSV
 	want, err := read(t, options, []byte(clean))
 	must(t, err)
 	for name, input := range map[string]string{
@@ -128,7 +118,7 @@ func TestTheFirstErrorNamesItsLine(t *testing.T) {
 		"1,a,b,c\n":  `COPY t, line 100000: "1,a,b,c"`,
 		"1,\xff,b\n": `COPY t, line 100000`,
 	} {
-		_, err := read(t, optionsOf(t, "format csv"), []byte(good+bad+good+"y\n"))
+		_, err := read(t, plainCSV, []byte(good+bad+good+"y\n"))
 		if err == nil || pgerr.From(err).Context != want {
 			t.Errorf("%q gave %#v, want %s", bad, err, want)
 		}
@@ -145,8 +135,9 @@ func TestQuickNumbers(t *testing.T) {
 		}
 		for _, typ := range []types.T{types.Int2, types.Int8, types.Numeric, {Def: types.Numeric.Def, Mod: 6<<16 | 2 + 4}} {
 			c := chunk{
-				source: &Source{options: new(Options), columns: []catalog.Column{{Type: typ}}, format: types.DefaultFormat()},
-				data:   append([]byte("12.45678"), text...), columns: [][]int64{{vector.Ref(8, len(text))}}, hasNull: []bool{false}, rowLines: []int64{1},
+				reader:   &Reader{options: new(Options), columns: []Column{{Type: typ}}, format: types.DefaultFormat()},
+				Splitter: csv.Splitter{Data: append([]byte("12.45678"), text...)},
+				columns:  [][]int64{{vector.Ref(8, len(text))}}, hasNull: []bool{false}, rowLines: []int64{1},
 			}
 			var got vector.Vector
 			c.convertColumn(&got, 0, func(int, []byte, error) {})
@@ -166,7 +157,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(uint8(i), []byte(input))
 	}
 	f.Fuzz(func(t *testing.T, format uint8, input []byte) {
-		if _, err := read(t, optionsOf(t, formats[int(format)%len(formats)]), input); pgerr.Is(err, pgerr.InternalError) {
+		if _, err := read(t, formats[int(format)%len(formats)], input); pgerr.Is(err, pgerr.InternalError) {
 			t.Error(err)
 		}
 	})

@@ -1,8 +1,10 @@
-package copyio
+package pgcopy
 
 import (
 	"encoding/binary"
 	"strings"
+
+	"github.com/gpgo/gpgo/format/csv"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -28,14 +30,14 @@ type Writer struct {
 // It sends nothing before the first Write or Close.
 func NewWriter(options *Options, names []string, ts []types.T, format *types.Format, send func(row []byte) error) (_ *Writer, err error) {
 	w := &Writer{options: options, names: names, types: ts, format: format, send: send, numeric: make([]byte, 0, 16)}
-	special := escapedBytes + `\`
-	if options.csv {
-		special = string([]byte{'\r', '\n', options.quote})
+	special := csv.EscapedBytes + `\`
+	if options.IsCSV() {
+		special = string([]byte{'\r', '\n', options.Quote})
 	}
-	for _, b := range append([]byte(special), options.delimiter) {
+	for _, b := range append([]byte(special), options.Delimiter) {
 		w.special[b] = true
 	}
-	w.forceQuote, err = options.forceQuote.marks(names)
+	w.forceQuote, err = options.QuotedColumns.marks(names)
 	return w, err
 }
 
@@ -48,7 +50,7 @@ func (w *Writer) begin() error {
 		// Clients take the header to arrive with the first row.
 		w.row = append([]byte(binarySignature), 0, 0, 0, 0, 0, 0, 0, 0)
 	}
-	if !w.options.header {
+	if !w.options.Header {
 		return nil
 	}
 	for i, name := range w.names {
@@ -101,7 +103,7 @@ func (w *Writer) writeLine(b *vector.Batch, row int) error {
 	for i, t := range w.types {
 		if value := b.Columns[i].Value(row, w.numeric); value.Null {
 			w.delimit(i)
-			w.row = append(w.row, w.options.null...)
+			w.row = append(w.row, w.options.Null...)
 		} else {
 			w.text = t.Print(w.text[:0], value, w.format)
 			w.addField(i, w.text, w.forceQuote[i])
@@ -112,7 +114,7 @@ func (w *Writer) writeLine(b *vector.Batch, row int) error {
 
 func (w *Writer) endLine() (err error) {
 	w.row = append(w.row, '\n')
-	if encoding := w.options.encoding; encoding != nil {
+	if encoding := w.options.Encoding; encoding != nil {
 		if w.row, err = encoding.NewEncoder().Bytes(w.row); err != nil {
 			return pgerr.New(pgerr.UntranslatableCharacter, `a character has no equivalent in encoding "%s"`, encoding)
 		}
@@ -122,7 +124,7 @@ func (w *Writer) endLine() (err error) {
 
 func (w *Writer) delimit(column int) {
 	if column > 0 {
-		w.row = append(w.row, w.options.delimiter)
+		w.row = append(w.row, w.options.Delimiter)
 	}
 }
 
@@ -132,23 +134,23 @@ func (w *Writer) addField(column int, text []byte, quote bool) {
 		plain = plain && !w.special[b]
 	}
 	switch w.delimit(column); {
-	case o.csv && (quote || !plain || string(text) == o.null || len(w.types) == 1 && string(text) == endMarker):
-		w.row = append(w.row, o.quote)
+	case o.IsCSV() && (quote || !plain || string(text) == o.Null || len(w.types) == 1 && string(text) == csv.EndMarker):
+		w.row = append(w.row, o.Quote)
 		for _, b := range text {
-			if b == o.quote || b == o.escape {
-				w.row = append(w.row, o.escape)
+			if b == o.Quote || b == o.Escape {
+				w.row = append(w.row, o.Escape)
 			}
 			w.row = append(w.row, b)
 		}
-		w.row = append(w.row, o.quote)
+		w.row = append(w.row, o.Quote)
 	case plain:
 		w.row = append(w.row, text...)
 	default:
 		for _, b := range text {
 			if w.special[b] {
 				w.row = append(w.row, '\\')
-				if i := strings.IndexByte(escapedBytes, b); i >= 0 {
-					b = escapeLetters[i]
+				if i := strings.IndexByte(csv.EscapedBytes, b); i >= 0 {
+					b = csv.EscapeLetters[i]
 				}
 			}
 			w.row = append(w.row, b)

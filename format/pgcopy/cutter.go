@@ -1,4 +1,4 @@
-package copyio
+package pgcopy
 
 import (
 	"bytes"
@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+
+	"github.com/gpgo/gpgo/format/csv"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -16,7 +18,6 @@ const (
 	firstChunkBytes = 16 << 10
 	chunkBytes      = 256 << 10
 
-	endMarker       = `\.`
 	byteOrderMark   = "\uFEFF"
 	binarySignature = "PGCOPY\n\xff\r\n\x00"
 )
@@ -33,7 +34,7 @@ type cutter struct {
 }
 
 func (r *cutter) cut(c *chunk) error {
-	data, size := append(c.data[:0], r.rest...), chunkBytes
+	data, size := append(c.Data[:0], r.rest...), chunkBytes
 	if r.chunks == 0 {
 		size = firstChunkBytes
 	}
@@ -43,7 +44,7 @@ func (r *cutter) cut(c *chunk) error {
 			return pgerr.New(pgerr.ProgramLimitExceeded, "a row of COPY's input is longer than %d bytes", len(data)).
 				Hint("Look for a quote that is never closed.")
 		}
-		data = slices.Grow(data, want+lookahead)
+		data = slices.Grow(data, want+csv.Lookahead)
 		n, err := r.fill(data[len(data) : len(data)+want])
 		data = data[:len(data)+n]
 		if err != nil {
@@ -58,7 +59,7 @@ func (r *cutter) cut(c *chunk) error {
 		}
 		if end > 0 || r.ended {
 			r.rest = append(r.rest[:0], data[end:]...)
-			c.data, c.first, c.last, c.newline = data[:end], r.chunks == 0, r.ended, r.newline
+			c.Data, c.first, c.last, c.newline = data[:end], r.chunks == 0, r.ended, r.newline
 			r.chunks++
 			return nil
 		}
@@ -94,9 +95,9 @@ func (r *cutter) findNewline(data []byte) {
 	quoted := false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
-		case r.options.escapes(data, i, quoted):
+		case r.options.Escapes(data, i, quoted):
 			i++
-		case r.options.csv && c == r.options.quote:
+		case r.options.IsCSV() && c == r.options.Quote:
 			quoted = !quoted
 		case quoted:
 		case c == '\n':
@@ -110,14 +111,6 @@ func (r *cutter) findNewline(data []byte) {
 	}
 }
 
-// escapes reports whether data[i] takes the meaning from the byte after it.
-func (o *Options) escapes(data []byte, i int, quoted bool) bool {
-	if !o.csv {
-		return data[i] == '\\'
-	}
-	return quoted && data[i] == o.escape && i+1 < len(data) && (data[i+1] == o.quote || data[i+1] == o.escape)
-}
-
 // lastRowEnd returns where a late row of data ends, or zero if none does.
 func (r *cutter) lastRowEnd(data []byte) int {
 	o := r.options
@@ -125,13 +118,13 @@ func (r *cutter) lastRowEnd(data []byte) int {
 		return lastBinaryRowEnd(data, r.chunks == 0)
 	}
 	// An end marker must stay with the end of the input.
-	data = data[:len(data)-len(endMarker+"\r\n")]
-	if o.csv && o.escape != o.quote {
+	data = data[:len(data)-len(csv.EndMarker+"\r\n")]
+	if o.IsCSV() && o.Escape != o.Quote {
 		return r.scanRowEnds(data)
 	}
 	quotes := 0
-	if o.csv {
-		quotes = bytes.Count(data, []byte{o.quote})
+	if o.IsCSV() {
+		quotes = bytes.Count(data, []byte{o.Quote})
 	}
 	for {
 		at := bytes.LastIndexByte(data, r.newline)
@@ -139,8 +132,8 @@ func (r *cutter) lastRowEnd(data []byte) int {
 			return 0
 		}
 		// The newline is data if an odd number of quotes, or of backslashes, precede it.
-		if o.csv {
-			quotes -= bytes.Count(data[at:], []byte{o.quote})
+		if o.IsCSV() {
+			quotes -= bytes.Count(data[at:], []byte{o.Quote})
 		} else {
 			quotes = at - len(bytes.TrimRight(data[:at], `\`))
 		}
@@ -155,9 +148,9 @@ func (r *cutter) scanRowEnds(data []byte) (end int) {
 	quoted := false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
-		case r.options.escapes(data, i, quoted):
+		case r.options.Escapes(data, i, quoted):
 			i++
-		case c == r.options.quote:
+		case c == r.options.Quote:
 			quoted = !quoted
 		case c == r.newline && !quoted:
 			end = i + 1

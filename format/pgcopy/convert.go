@@ -1,9 +1,12 @@
-package copyio
+package pgcopy
 
 import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/gpgo/gpgo/format/csv"
+	"github.com/gpgo/gpgo/internal/swar"
 
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
@@ -13,8 +16,8 @@ import (
 
 // convertColumn makes v the values of one column. A field that has none is NULL, and is reported.
 func (c *chunk) convertColumn(v *vector.Vector, column int, reject func(row int, field []byte, err error)) {
-	s := c.source
-	t := s.columns[column].Type.Underlying()
+	r := c.reader
+	t := r.columns[column].Type.Underlying()
 	refs := c.columns[column][:len(c.rowLines)]
 	v.Reset(vector.KindOf(t), len(refs))
 	for row := 0; c.hasNull[column] && row < len(refs); row++ {
@@ -23,11 +26,11 @@ func (c *chunk) convertColumn(v *vector.Vector, column int, reject func(row int,
 			refs[row] = 0
 		}
 	}
-	if !s.options.Binary && (c.keepText(v, t, refs) || c.parseScaled(v, t, refs) || c.parseIntegers(v, t, refs) || c.parseDates(v, t, refs)) {
+	if !r.options.Binary && (c.keepText(v, t, refs) || c.parseScaled(v, t, refs) || c.parseIntegers(v, t, refs) || c.parseDates(v, t, refs)) {
 		return
 	}
 	input := t.Input
-	if s.options.Binary {
+	if r.options.Binary {
 		input = binaryInput(t)
 	} else if t.Mod == types.NoMod {
 		input = t.Parse
@@ -42,8 +45,8 @@ func (c *chunk) convertColumn(v *vector.Vector, column int, reject func(row int,
 		if v.IsNull(row) {
 			continue
 		}
-		field := c.field(refs[row])
-		switch value, err := input(c.scratch, field, s.format); {
+		field := c.Field(refs[row])
+		switch value, err := input(c.scratch, field, r.format); {
 		case err != nil:
 			v.SetNull(row)
 			reject(row, field, err)
@@ -59,7 +62,7 @@ func (c *chunk) convertColumn(v *vector.Vector, column int, reject func(row int,
 func (c *chunk) markDefaults(v *vector.Vector, column int) {
 	v.Reset(vector.Word, len(c.rowLines))
 	for row := range v.Words {
-		v.Words[row] = int64(vector.Bit(c.columns[column][row] == defaultField))
+		v.Words[row] = int64(vector.Bit(c.columns[column][row] == csv.MarkerField))
 	}
 }
 
@@ -91,7 +94,7 @@ func (c *chunk) keepText(v *vector.Vector, t types.T, refs []int64) bool {
 		}
 	}
 	copy(v.Words, refs)
-	v.Borrow(c.data)
+	v.Borrow(c.Data)
 	return true
 }
 
@@ -113,7 +116,7 @@ func (c *chunk) parseScaled(v *vector.Vector, t types.T, refs []int64) bool {
 		}
 		coef, written, ok := c.shortNumber(ref)
 		if !ok {
-			coef, written, ok = decimal.ParseScaled(c.field(ref))
+			coef, written, ok = decimal.ParseScaled(c.Field(ref))
 		}
 		if scale < 0 {
 			scale = written
@@ -143,7 +146,7 @@ func (c *chunk) parseIntegers(v *vector.Vector, t types.T, refs []int64) bool {
 			if v.IsNull(row) {
 				continue
 			}
-			field := c.field(ref)
+			field := c.Field(ref)
 			if n, _, ok = decimal.ParseScaled(field); !ok || bytes.IndexByte(field, '.') >= 0 {
 				return false
 			}
@@ -161,20 +164,20 @@ func (c *chunk) parseDates(v *vector.Vector, t types.T, refs []int64) bool {
 	if !t.Is(types.Date) {
 		return false
 	}
-	settings := c.source.format.Clock()
+	settings := c.reader.format.Clock()
 	for row, ref := range refs {
 		if v.IsNull(row) {
 			continue
 		}
 		var err error
-		if v.Words[row], err = datetime.ParseDate(c.field(ref), settings); err != nil {
+		if v.Words[row], err = datetime.ParseDate(c.Field(ref), settings); err != nil {
 			return false
 		}
 	}
 	return true
 }
 
-const zeros = '0' * ones
+const zeros = '0' * swar.Ones
 
 // lastEight returns a field of one to eight bytes as a word, padded in front with zeros. For any other it returns no digits.
 func (c *chunk) lastEight(ref int64) uint64 {
@@ -183,13 +186,13 @@ func (c *chunk) lastEight(ref int64) uint64 {
 		return 0
 	}
 	field := ^uint64(0) << (8 * (8 - length) & 63)
-	return binary.LittleEndian.Uint64(c.data[offset+length-8:])&field | zeros&^field
+	return binary.LittleEndian.Uint64(c.Data[offset+length-8:])&field | zeros&^field
 }
 
 // digits reads eight digits at once. Fields differ in length, which a loop would keep mispredicting.
 func digits(word uint64) (_ int64, ok bool) {
 	word ^= zeros
-	ok = (word|(word+6*ones))&(0xf0*ones) == 0
+	ok = (word|(word+6*swar.Ones))&(0xf0*swar.Ones) == 0
 	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
 	word = (word*100 + word>>16) & 0x0000ffff0000ffff
 	return int64(uint32(word*10000 + word>>32)), ok
@@ -198,7 +201,7 @@ func digits(word uint64) (_ int64, ok bool) {
 // shortNumber reads an unsigned decimal of up to eight bytes.
 func (c *chunk) shortNumber(ref int64) (coef int64, scale int, ok bool) {
 	word := c.lastEight(ref)
-	if points := matching(word, '.'); points != 0 && ref&vector.MaxBytes > 1 {
+	if points := swar.Matching(word, '.'); points != 0 && ref&vector.MaxBytes > 1 {
 		at := bits.TrailingZeros64(points) &^ 7
 		before := uint64(1)<<at - 1
 		word, scale = word&before<<8|word&(^before<<8)|'0', 7-at/8

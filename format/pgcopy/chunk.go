@@ -1,0 +1,267 @@
+package pgcopy
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/gpgo/gpgo/format/csv"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// chunk is some whole rows of the input, and the batches made of them. A batch
+// is made in two steps: rows are split into fields, and then each column is converted.
+type chunk struct {
+	reader *Reader
+	// The binary format uses the splitter's place and fields too, but none of its methods.
+	csv.Splitter
+	first, last bool
+	newline     byte
+
+	// The parser's results, which may be read once parsed is closed.
+	parsed    chan struct{}
+	ready     []*vector.Batch
+	rejected  []failure
+	failure   *failure
+	endMarked bool
+
+	// columns has the fields of the batch's rows so far.
+	columns  [][]int64
+	hasNull  []bool
+	rowLines []int64
+	batches  []*vector.Batch
+	scratch  []byte
+}
+
+func (c *chunk) parse() {
+	defer close(c.parsed)
+	defer func() {
+		if r := recover(); r != nil {
+			c.failure = &failure{err: pgerr.Recovered(r), line: c.Lines}
+		}
+	}()
+	c.ready, c.rejected, c.failure, c.endMarked = nil, nil, nil, false
+	split := c.splitBinaryRow
+	if c.reader.options.Binary {
+		c.beginBinary()
+	} else {
+		split = c.splitLine
+		c.beginText()
+	}
+	for n := 0; c.more(); n++ {
+		c.splitBatch(split)
+		if n == len(c.batches) {
+			c.batches = append(c.batches, vector.NewBatch(c.reader.width()))
+		}
+		if b := c.convert(c.batches[n]); b.Rows > 0 {
+			c.ready = append(c.ready, b)
+		}
+	}
+}
+
+func (c *chunk) splitBatch(split func() bool) {
+	if c.columns == nil {
+		c.columns, c.hasNull = make([][]int64, len(c.reader.columns)), make([]bool, len(c.reader.columns))
+	}
+	clear(c.hasNull)
+	for c.rowLines = c.rowLines[:0]; len(c.rowLines) < vector.BatchRows && c.more(); {
+		c.Fields = c.Fields[:0]
+		if !split() {
+			continue
+		}
+		row := len(c.rowLines)
+		for i, ref := range c.Fields[:len(c.columns)] {
+			if row == len(c.columns[i]) {
+				c.columns[i] = append(c.columns[i], make([]int64, row+1)...)
+			}
+			c.columns[i][row] = ref
+			if ref < 0 {
+				c.hasNull[i] = true
+			}
+		}
+		c.rowLines = append(c.rowLines, c.Lines)
+	}
+}
+
+func (c *chunk) more() bool { return c.At < c.End && c.failure == nil && !c.endMarked }
+
+// fail stops at the present line, and reports that it gave no row.
+func (c *chunk) fail(err error, place string) bool {
+	c.failure = &failure{err, c.Lines, place}
+	return false
+}
+
+func (c *chunk) beginBinary() {
+	c.At, c.End, c.Lines = 0, len(c.Data), 0
+	var err error
+	if c.first {
+		if c.At, err = binaryHeaderEnd(c.Data); err != nil {
+			c.fail(err, "")
+		}
+	}
+}
+
+func (c *chunk) splitBinaryRow() bool {
+	columns := c.reader.columns
+	c.Lines++
+	if c.At+2 > c.End {
+		return c.fail(badFormat("unexpected EOF in COPY data"), "")
+	}
+	count := int(int16(binary.BigEndian.Uint16(c.Data[c.At:])))
+	c.At += 2
+	switch {
+	case count == -1 && c.At < c.End:
+		return c.fail(badFormat("received copy data after EOF marker"), "")
+	case count == -1:
+		c.endMarked = true
+		return false
+	case count != len(columns):
+		return c.fail(badFormat("row field count is %d, expected %d", count, len(columns)), "")
+	}
+	for i := range columns {
+		length := c.End
+		if c.At+4 <= c.End {
+			length = int(int32(binary.BigEndian.Uint32(c.Data[c.At:])))
+		}
+		c.At += 4
+		switch {
+		case length == -1:
+			c.Fields = append(c.Fields, csv.NullField)
+		case length < 0:
+			return c.fail(badFormat("invalid field size"), ", column "+columns[i].Name)
+		case c.At+length > c.End:
+			return c.fail(badFormat("unexpected EOF in COPY data"), ", column "+columns[i].Name)
+		default:
+			c.Fields, c.At = append(c.Fields, vector.Ref(c.At, length)), c.At+length
+		}
+	}
+	return true
+}
+
+func (c *chunk) beginText() {
+	o := c.reader.options
+	c.Reset(c.Data, c.newline)
+	if o.IsCSV() && c.first && bytes.HasPrefix(c.Data, []byte(byteOrderMark)) {
+		c.At = len(byteOrderMark)
+	}
+	if o.IsCSV() && c.last {
+		// Before version 18, psql passes on the marker that ends inline data.
+		if body, ok := bytes.CutSuffix(bytes.TrimRight(c.Data, "\r\n"), []byte(csv.EndMarker)); ok && (len(body) == 0 || body[len(body)-1] == c.newline) {
+			c.End = len(body)
+		}
+	}
+	if !o.Header || !c.first || !c.more() {
+		return
+	}
+	line, err := c.Header()
+	if err == nil && o.MatchHeader {
+		err = c.matchHeader()
+	}
+	if err != nil {
+		c.failAt(line, err)
+	}
+}
+
+// failAt is fail for the splitter's result, which may also be the end of the data.
+func (c *chunk) failAt(line []byte, err error) bool {
+	switch {
+	case errors.Is(err, csv.ErrEndMarker):
+		c.endMarked = true
+		return false
+	case line == nil:
+		return c.fail(err, "")
+	}
+	return c.fail(err, ": "+shown(line))
+}
+
+// splitLine splits the next row, and reports whether there was one.
+func (c *chunk) splitLine() bool {
+	line, err := c.Row()
+	if err != nil {
+		return c.failAt(line, err)
+	}
+	columns := c.reader.columns
+	switch count := len(c.Fields); {
+	case count < len(columns):
+		return c.malformed(badFormat(`missing data for column "%s"`, columns[count].Name), line)
+	case len(columns) == 0 && len(line) == 0:
+	case count > len(columns):
+		return c.malformed(badFormat("extra data after last expected column"), line)
+	}
+	return true
+}
+
+// malformed is fail, unless such rows are to be passed over.
+func (c *chunk) malformed(err error, line []byte) bool {
+	place := ": " + shown(line)
+	if !c.reader.options.IgnoreMalformed {
+		return c.fail(err, place)
+	}
+	c.rejected = append(c.rejected, failure{err, c.Lines, place})
+	return false
+}
+
+func (c *chunk) matchHeader() error {
+	columns := c.reader.columns
+	if len(c.Fields) != len(columns) {
+		return badFormat("wrong number of fields in header line: got %d, expected %d", len(c.Fields), len(columns))
+	}
+	for i, ref := range c.Fields {
+		got := fmt.Sprintf(`null value ("%s")`, c.reader.options.Null)
+		if ref != csv.NullField {
+			got = `"` + string(c.Field(ref)) + `"`
+		}
+		if got != `"`+columns[i].Name+`"` {
+			return badFormat(`column name mismatch in header line field %d: got %s, expected "%s"`, i+1, got, columns[i].Name)
+		}
+	}
+	return nil
+}
+
+// convert makes a batch of the rows that have been split, without those that are rejected.
+func (c *chunk) convert(b *vector.Batch) *vector.Batch {
+	r := c.reader
+	b.Rows = len(c.rowLines)
+	var bad map[int]failure
+	for i := range r.columns {
+		if r.options.HasMarker {
+			c.markDefaults(b.Columns[len(r.columns)+1+i], i)
+		}
+		c.convertColumn(b.Columns[i], i, func(row int, field []byte, err error) {
+			if _, earlier := bad[row]; earlier {
+				return
+			}
+			if bad == nil {
+				bad = map[int]failure{}
+			}
+			place := ", column " + r.columns[i].Name
+			if !r.options.Binary {
+				place += ": " + shown(field)
+			}
+			bad[row] = failure{err, c.rowLines[row], place}
+		})
+	}
+	lines := b.Columns[len(r.columns)]
+	lines.Words = append(lines.Words[:0], c.rowLines...)
+	if bad == nil {
+		return b
+	}
+	good := make([]int32, 0, b.Rows)
+	for row := range b.Rows {
+		f, failed := bad[row]
+		if !failed {
+			good = append(good, int32(row))
+		} else if r.options.IgnoreErrors {
+			c.rejected = append(c.rejected, f)
+		} else {
+			c.failure = &f
+			break
+		}
+	}
+	kept := vector.NewBatch(len(b.Columns))
+	kept.Gather(b, good)
+	return kept
+}

@@ -1,0 +1,182 @@
+// Package copyopt checks the options of a COPY statement, with PostgreSQL's errors.
+//
+// This package is part of the engine's inside and has no stable API.
+package copyopt
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/format/csv"
+	"github.com/gpgo/gpgo/format/pgcopy"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// Parse checks a statement's options, in either syntax, and its SEGMENT REJECT LIMIT, which may be nil.
+func Parse(stmt *pg.CopyStmt, limit *parse.RejectLimit) (_ *pgcopy.Options, err error) {
+	defer pgerr.Catch(&err)
+	given := settings.Options(stmt.Options)
+	o := &pgcopy.Options{Dialect: csv.Dialect{Delimiter: '\t', Null: `\N`, Quote: '"'}}
+	if format := given["format"]; format != nil {
+		name := choice(format, "text", "csv", "binary")
+		o.Binary = name == "binary"
+		if name == "csv" {
+			o.Quoting = csv.Quotes
+		}
+	}
+	if o.IsCSV() {
+		o.Delimiter, o.Null = ',', ""
+	}
+	for _, n := range stmt.Options {
+		set(o, n.GetDefElem(), stmt.IsFrom)
+	}
+	if limit != nil {
+		setSegmentRejectLimit(o, limit, stmt.IsFrom)
+	}
+	if given["escape"] == nil {
+		o.Escape = o.Quote
+	}
+	check(o)
+	if o.HasMarker {
+		checkDefaultMarker(o)
+	}
+	return o, nil
+}
+
+func set(o *pgcopy.Options, option *pg.DefElem, from bool) {
+	name := strings.ToUpper(option.Defname)
+	require := func(ok bool, code pgerr.Code, format string) {
+		if !ok {
+			panic(pgerr.New(code, format, name))
+		}
+	}
+	switch name {
+	case "DELIMITER", "NULL", "DEFAULT", "ON_ERROR":
+		require(!o.Binary, pgerr.SyntaxError, "cannot specify %s in BINARY mode")
+	case "QUOTE", "ESCAPE", "FORCE_QUOTE", "FORCE_NOT_NULL", "FORCE_NULL":
+		require(o.IsCSV(), pgerr.FeatureNotSupported, "COPY %s requires CSV mode")
+	}
+	switch name {
+	case "FORCE_QUOTE":
+		require(!from, pgerr.FeatureNotSupported, "COPY %s cannot be used with COPY FROM")
+	case "FORCE_NOT_NULL", "FORCE_NULL", "ON_ERROR", "FREEZE":
+		require(from, pgerr.InvalidParameterValue, "COPY %s cannot be used with COPY TO")
+	}
+	columns := pgcopy.ColumnList{Option: name, All: option.Arg.GetAStar() != nil, Names: parse.Strings(option.Arg.GetList().GetItems())}
+	switch name {
+	case "FORMAT":
+	case "FREEZE": // rows need no freezing
+		settings.IsOn(option)
+	case "DELIMITER":
+		o.Delimiter = character(option)
+	case "QUOTE":
+		o.Quote = character(option)
+	case "ESCAPE":
+		o.Escape = character(option)
+	case "NULL":
+		o.Null = argument(option)
+	case "HEADER":
+		o.MatchHeader = strings.EqualFold(option.Arg.GetString_().GetSval(), "match")
+		o.Header = o.MatchHeader || settings.IsOn(option)
+		require(!o.Header || !o.Binary, pgerr.FeatureNotSupported, "cannot specify %s in BINARY mode")
+		require(from || !o.MatchHeader, pgerr.FeatureNotSupported, `cannot use "match" with %s in COPY TO`)
+	case "FORCE_QUOTE":
+		o.QuotedColumns = columns
+	case "FORCE_NOT_NULL":
+		o.NotNullColumns = columns
+	case "FORCE_NULL":
+		o.NullColumns = columns
+	case "ENCODING":
+		var err error
+		if o.Encoding, err = types.Encoding(argument(option)); err != nil {
+			panic(pgerr.From(err).At(option.Location))
+		}
+	case "ON_ERROR":
+		o.IgnoreErrors = choice(option, "stop", "ignore") == "ignore"
+	case "LOG_VERBOSITY":
+		o.Silent = choice(option, "default", "verbose", "silent") == "silent"
+	case "REJECT_LIMIT":
+		o.RejectLimit, _ = strconv.ParseInt(argument(option), 10, 64)
+		require(o.RejectLimit > 0, pgerr.InvalidParameterValue, "%s must be greater than zero")
+	case "DEFAULT":
+		require(from, pgerr.FeatureNotSupported, "COPY %s cannot be used with COPY TO")
+		o.HasMarker, o.Marker = true, argument(option)
+	default:
+		panic(pgerr.New(pgerr.SyntaxError, `option "%s" not recognized`, option.Defname).At(option.Location))
+	}
+}
+
+func setSegmentRejectLimit(o *pgcopy.Options, limit *parse.RejectLimit, from bool) {
+	if !from || o.Binary || limit.Rows < 2 {
+		panic(pgerr.New(pgerr.InvalidParameterValue, "SEGMENT_REJECT_LIMIT must be 2 or more, on COPY FROM in text or CSV"))
+	}
+	// It fails on reaching the count, where REJECT_LIMIT does on passing it.
+	o.RejectLimit = limit.Rows - 1
+	o.IgnoreErrors = true
+	o.IgnoreMalformed = true
+}
+
+func check(o *pgcopy.Options) {
+	var problem string
+	switch {
+	case o.Delimiter == '\n' || o.Delimiter == '\r':
+		problem = "COPY delimiter cannot be newline or carriage return"
+	case strings.ContainsAny(o.Null, "\r\n"):
+		problem = "COPY null representation cannot use newline or carriage return"
+	case !o.IsCSV() && strings.IndexByte(`\.abcdefghijklmnopqrstuvwxyz0123456789`, o.Delimiter) >= 0:
+		problem = `COPY delimiter cannot be "` + string(rune(o.Delimiter)) + `"`
+	case o.IsCSV() && o.Delimiter == o.Quote:
+		problem = "COPY delimiter and quote must be different"
+	case strings.IndexByte(o.Null, o.Delimiter) >= 0:
+		problem = "COPY delimiter character must not appear in the NULL specification"
+	case o.IsCSV() && strings.IndexByte(o.Null, o.Quote) >= 0:
+		problem = "CSV quote character must not appear in the NULL specification"
+	case o.RejectLimit > 0 && !o.IgnoreErrors:
+		problem = "COPY REJECT_LIMIT requires ON_ERROR to be set to IGNORE"
+	default:
+		return
+	}
+	panic(pgerr.New(pgerr.InvalidParameterValue, "%s", problem))
+}
+
+func checkDefaultMarker(o *pgcopy.Options) {
+	switch marker := o.Marker; {
+	case strings.ContainsAny(marker, "\r\n"):
+		panic(pgerr.New(pgerr.InvalidParameterValue, "COPY default representation cannot use newline or carriage return"))
+	case strings.IndexByte(marker, o.Delimiter) >= 0:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "COPY delimiter character must not appear in the DEFAULT specification"))
+	case o.IsCSV() && strings.IndexByte(marker, o.Quote) >= 0:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "CSV quote character must not appear in the DEFAULT specification"))
+	case marker == o.Null:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "NULL specification and DEFAULT specification cannot be the same"))
+	}
+}
+
+func argument(option *pg.DefElem) string {
+	if option.Arg == nil || option.Arg.GetList() != nil || option.Arg.GetAStar() != nil {
+		panic(pgerr.New(pgerr.SyntaxError, "%s requires a parameter", option.Defname))
+	}
+	return settings.Argument(option.Arg)
+}
+
+func character(option *pg.DefElem) byte {
+	text := argument(option)
+	if len(text) != 1 {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "COPY %s must be a single one-byte character", option.Defname))
+	}
+	return text[0]
+}
+
+func choice(option *pg.DefElem, choices ...string) string {
+	word := strings.ToLower(argument(option))
+	if !slices.Contains(choices, word) {
+		panic(pgerr.New(pgerr.InvalidParameterValue, `COPY %s "%s" not recognized`, option.Defname, argument(option)).At(option.Location))
+	}
+	return word
+}

@@ -1,0 +1,63 @@
+package logical
+
+import (
+	"context"
+
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// RowSource yields rows that are not in a table, such as a system catalog's or
+// COPY's. It is the one way in which such rows enter a plan.
+type RowSource interface {
+	Name() string
+	Estimate() SourceEstimate
+	// Splits divides the rows into parts. It is called once for each execution,
+	// since a plan may be cached while the source changes.
+	Splits(ctx context.Context, request Request) ([]Split, error)
+}
+
+// SourceEstimate is what the planner knows of a source.
+type SourceEstimate struct {
+	// Rows is zero if it is not known.
+	Rows float64
+	// Parallel lets all segments take splits. Otherwise one goroutine reads them, in order.
+	Parallel bool
+}
+
+// Request is what one execution needs of a source. Conditions and Limit only
+// spare work: a source may ignore them, since the plan applies both again.
+type Request struct {
+	Env function.Env
+	// Positions are the source's columns that the batches must have, in this order.
+	Positions []int
+	// Conditions cannot fail and hold no subquery. They read Positions[i] as Columns[i].
+	Conditions []Expr
+	Columns    []ColumnID
+	// Limit, unless it is zero, is how many rows are enough. It never comes with conditions.
+	Limit int64
+}
+
+// Split is a part of a source's rows. One goroutine reads it, and closes it.
+type Split interface {
+	// Next returns a batch that lasts until the next call, or nil at the end.
+	Next(ctx context.Context) (*vector.Batch, error)
+	// Close is called for every split, whether or not it was read.
+	Close()
+}
+
+// Pick returns the requested columns of a batch that has all of the source's.
+func (r Request) Pick(all *vector.Batch) *vector.Batch {
+	picked := &vector.Batch{Rows: all.Rows, Columns: make([]*vector.Vector, len(r.Positions))}
+	for i, position := range r.Positions {
+		picked.Columns[i] = all.Columns[position]
+	}
+	return picked
+}
+
+// SourceScan reads a RowSource; Columns[i] is its column number Positions[i].
+type SourceScan struct {
+	Leaf
+	Source    RowSource
+	Positions []int
+}
