@@ -34,7 +34,8 @@ func (p *planner) rawCalls(calls []logical.AggregateCall) []plan.AggregateCall {
 func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, groups float64) plan.Node {
 	h := input.Head()
 	reduces := len(keys) == 0 || worthPartial(groups, h.Rows) || !p.column(keys[0]).known
-	if reduces && !h.Locus.Groups(logical.SetOf(keys...)) && allMergeable(calls) && p.uses(partialAggregation) {
+	groupsLieTogether := h.Locus.Groups(logical.SetOf(keys...))
+	if reduces && !groupsLieTogether && allMergeable(calls) && p.uses(partialAggregation) {
 		input, calls = p.partial(input, keys, calls, groups)
 	}
 	n := p.aggregateStage(p.grouped(input, keys), keys, calls, groups)
@@ -61,11 +62,13 @@ func allMergeable(calls []plan.AggregateCall) bool {
 
 // partial returns a first stage, and the calls that merge its states.
 func (p *planner) partial(input plan.Node, keys []logical.ColumnID, calls []plan.AggregateCall, groups float64) (plan.Node, []plan.AggregateCall) {
-	first, second := slices.Clone(calls), slices.Clone(calls)
+	first := slices.Clone(calls)
+	second := slices.Clone(calls)
 	for i, call := range calls {
 		state := call.Fn.Aggregate.State(sliceutil.Map(call.Args, logical.Expr.Type))
 		first[i].Column = p.columns.New("", call.Fn.Name, state)
-		second[i].State, second[i].Distinct = first[i].Column, false
+		second[i].State = first[i].Column
+		second[i].Distinct = false
 	}
 	n := p.aggregateStage(input, keys, first, min(groups*float64(p.plan.Gang(input)), input.Head().Rows))
 	n.Partial = true
@@ -77,8 +80,13 @@ func (p *planner) aggregateStage(input plan.Node, keys []logical.ColumnID, calls
 	if p.uses(sharedArguments) {
 		input, calls = p.shareArguments(input, calls)
 	}
-	n := &plan.Aggregate{Unary: above(input, 1, costGroup*float64(min(len(keys), 1))+costExpr*float64(len(calls))), Keys: keys, Calls: calls}
-	n.Rows, n.Locus = rows, n.Locus.Renamed(keys, keys)
+	costPerRow := costExpr * float64(len(calls))
+	if len(keys) > 0 {
+		costPerRow += costGroup
+	}
+	n := &plan.Aggregate{Unary: above(input, 1, costPerRow), Keys: keys, Calls: calls}
+	n.Rows = rows
+	n.Locus = n.Locus.Renamed(keys, keys) // only the keys are left to be hashed on
 	n.Columns = slices.Concat(keys, sliceutil.Map(calls, func(c plan.AggregateCall) logical.ColumnID { return c.Column }))
 	return n
 }
@@ -97,6 +105,7 @@ func (p *planner) groupingSets(n *logical.GroupingSets) plan.Node {
 	for _, set := range n.Sets {
 		groups += p.groups(sliceutil.Map(set, func(position int) logical.ColumnID { return n.Keys[position] }), rows)
 	}
+	// An empty grouping set has a group even without input. A made-up row founds it, which the calls must not count.
 	present := p.columns.New("", "real", types.Bool)
 	if sameForAllSets && allMergeable(calls) && p.uses(partialAggregation) {
 		input, calls = p.partial(input, n.Keys, calls, p.groups(n.Keys, rows))

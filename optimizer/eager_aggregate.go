@@ -149,7 +149,8 @@ func (p *planner) canGroupBy(columns []logical.ColumnID) bool {
 // groupingCost is the cost of finding one row's group.
 func (p *planner) groupingCost(keys []logical.ColumnID, rows float64) float64 {
 	const directGroups = 200_000 // that an array of words or codes serves
-	cost, direct := 0.0, p.groups(keys, rows) <= directGroups && len(keys) <= 2
+	cost := 0.0
+	direct := p.groups(keys, rows) <= directGroups && len(keys) <= 2
 	for _, id := range keys {
 		if isString := p.columns.Type(id).Rep == types.RepBytes; direct && (!isString || p.column(id).distinct < 1000) {
 			cost += costExpr
@@ -184,7 +185,9 @@ func inputWithArguments(n plan.Node, reads logical.Set, calls []plan.AggregateCa
 			kept, other = other, kept
 		}
 		ignoresPadding := !slices.ContainsFunc(calls, func(c plan.AggregateCall) bool {
-			return c.Fn.CalledOnNull || !slices.ContainsFunc(c.Args, func(e logical.Expr) bool { return scalar.IsNullWith(e, outputsOf(*other)) })
+			return c.Fn.CalledOnNull || !slices.ContainsFunc(c.Args, func(e logical.Expr) bool {
+				return scalar.IsNullWith(e, outputsOf(*other))
+			})
 		})
 		if n.Kind != logical.FullJoin {
 			places = append(places, kept)

@@ -44,7 +44,8 @@ func (p *planner) storedStats(table storage.TableStats, id catalog.ColumnID, t t
 		s.distinct = float64(p.Segments)
 	case id >= 0 && table.Column != nil:
 		stored := table.Column(id)
-		s.distinct, s.nulls = min(max(stored.Distinct, 1), source.rows), stored.NullFraction
+		s.distinct = min(max(stored.Distinct, 1), source.rows)
+		s.nulls = stored.NullFraction
 		lo, loOK := scalar.Magnitude(t, stored.Min)
 		if hi, hiOK := scalar.Magnitude(t, stored.Max); loOK && hiOK {
 			s.min, s.max = lo, hi
@@ -80,7 +81,14 @@ func (s columnStats) merged(t columnStats) columnStats {
 	if distinct == 1 {
 		distinct++ // usually a constant that tells the arms apart
 	}
-	return columnStats{known: s.known && t.known, distinct: distinct, domain: max(s.domain, t.domain), nulls: max(s.nulls, t.nulls), min: min(s.min, t.min), max: max(s.max, t.max)}
+	return columnStats{
+		known:    s.known && t.known,
+		distinct: distinct,
+		domain:   max(s.domain, t.domain),
+		nulls:    max(s.nulls, t.nulls),
+		min:      min(s.min, t.min),
+		max:      max(s.max, t.max),
+	}
 }
 
 func (e *estimator) statsOf(expr logical.Expr) columnStats {
@@ -101,7 +109,8 @@ func (e *estimator) statsOf(expr logical.Expr) columnStats {
 	s := columnStats{distinct: 1, domain: 1}
 	for id := range logical.Reads(expr).All() {
 		operand := e.column(id)
-		s.distinct, s.source = s.distinct*operand.distinct, operand.source
+		s.distinct *= operand.distinct
+		s.source = operand.source
 	}
 	if logical.IsVolatile(expr) {
 		s.distinct = unknownDistinct
@@ -114,7 +123,8 @@ func (e *estimator) statsOf(expr logical.Expr) columnStats {
 
 // groups estimates the distinct combinations of keys among some rows.
 func (e *estimator) groups(keys []logical.ColumnID, rows float64) float64 {
-	bySource, combinations := map[*sourceStats]float64{}, 1.0
+	bySource := map[*sourceStats]float64{}
+	combinations := 1.0
 	for id := range logical.SetOf(keys...).All() {
 		s := e.column(id)
 		if s.source == nil {

@@ -21,39 +21,61 @@ func (p *planner) cheapestIndexScan(scan *plan.Scan, tableRows float64) (best *p
 		return nil
 	}
 	// A scan pays for starting its goroutines as well.
-	limit := costLookup + scan.Cost/float64(p.plan.Gang(scan)) + costGang
+	bestCost := costLookup + scan.Cost/float64(p.plan.Gang(scan)) + costGang
 	for _, index := range p.Indexes(scan.From.Table) {
-		n := &plan.IndexScan{Header: leafHeader(scan.Columns, distribution.Single, 1), From: scan.From, Index: index}
-		n.Locus.OnSegment = true
-		keys, rows := 1.0, tableRows
-		for _, key := range index.Keys {
-			position := slices.Index(scan.From.Stored, key.Column)
-			if position < 0 || index.Where != nil {
-				break
-			}
-			condition, values := lookupValues(scan.From.Columns[position], scan.Conditions)
-			if values == nil || len(values) > 1 && keys > 1 {
-				break
-			}
-			keys, rows = keys*float64(len(values)), rows*p.selectivity(condition)
-			n.Conditions, n.Values = append(n.Conditions, condition), append(n.Values, values)
-		}
-		if n.Rows, n.Cost = max(rows, 1), keys*costLookup+rows*costFetch; len(n.Values) > 0 && n.Cost < limit {
-			best, limit = n, n.Cost
+		if n := p.indexScan(scan, index, tableRows); n != nil && n.Cost < bestCost {
+			best, bestCost = n, n.Cost
 		}
 	}
 	return best
 }
 
+// indexScan returns the lookup that an index offers for a scan's conditions, or nil.
+func (p *planner) indexScan(scan *plan.Scan, index *catalog.Index, tableRows float64) *plan.IndexScan {
+	if index.Where != nil {
+		return nil
+	}
+	n := &plan.IndexScan{Header: leafHeader(scan.Columns, distribution.Single, 1), From: scan.From, Index: index}
+	n.Locus.OnSegment = true
+	lookups, rows := 1.0, tableRows
+	for _, key := range index.Keys {
+		position := slices.Index(scan.From.Stored, key.Column)
+		if position < 0 {
+			break
+		}
+		condition, values := lookupValues(scan.From.Columns[position], scan.Conditions)
+		isSecondList := len(values) > 1 && lookups > 1
+		if values == nil || isSecondList {
+			break
+		}
+		lookups *= float64(len(values))
+		rows *= p.selectivity(condition)
+		n.Conditions = append(n.Conditions, condition)
+		n.Values = append(n.Values, values)
+	}
+	if len(n.Values) == 0 {
+		return nil
+	}
+	n.Rows = max(rows, 1)
+	n.Cost = lookups*costLookup + rows*costFetch
+	return n
+}
+
 // lookupValues returns a condition that limits a column to some fixed values.
 func lookupValues(id logical.ColumnID, conditions []logical.Expr) (condition logical.Expr, values []logical.Expr) {
-	isKey := func(e logical.Expr) bool { column, ok := e.(*logical.Column); return ok && column.ID == id }
+	isKey := func(e logical.Expr) bool {
+		column, ok := e.(*logical.Column)
+		return ok && column.ID == id
+	}
 	for _, c := range conditions {
-		if equality, ok := scalar.ComparisonOf(c, isKey); ok && equality.Op == function.Equal && scalar.IsFixed(equality.Right) && !scalar.HasSubquery(c) {
+		if scalar.HasSubquery(c) {
+			continue
+		}
+		if equality, ok := scalar.ComparisonOf(c, isKey); ok && equality.Op == function.Equal && scalar.IsFixed(equality.Right) {
 			return c, []logical.Expr{equality.Right}
 		}
-		if in, ok := c.(*logical.In); ok && isKey(in.Arg) && scalar.IsFixed(&logical.And{Args: in.List}) && !scalar.HasSubquery(c) {
-			condition, values = c, in.List
+		if in, ok := c.(*logical.In); ok && isKey(in.Arg) && scalar.IsFixed(&logical.And{Args: in.List}) {
+			condition, values = c, in.List // unless an equality follows
 		}
 	}
 	return condition, values

@@ -86,7 +86,8 @@ func rangeBounds(bounds []*logical.Compare, buildLeft bool) (best []*logical.Com
 		bounds = sliceutil.Map(bounds, commuted)
 	}
 	for _, candidate := range bounds {
-		if same, _ := sliceutil.Partition(bounds, func(c *logical.Compare) bool { return logical.Same(c.Left, candidate.Left) }); len(same) > len(best) {
+		same, _ := sliceutil.Partition(bounds, func(c *logical.Compare) bool { return logical.Same(c.Left, candidate.Left) })
+		if len(same) > len(best) {
 			best = same
 		}
 	}
@@ -99,7 +100,8 @@ func commuted(c *logical.Compare) *logical.Compare {
 
 // keyType returns the type in whose key form both sides of an equality are compared.
 func keyType(c *logical.Compare) types.T {
-	left, right := c.Left.Type().Underlying(), c.Right.Type().Underlying()
+	left := c.Left.Type().Underlying()
+	right := c.Right.Type().Underlying()
 	if left.Mod != right.Mod {
 		return left.Plain()
 	}
@@ -119,7 +121,10 @@ func (p *planner) asColumn(n *plan.Node, e logical.Expr) logical.ColumnID {
 // join builds the node that chooseJoin costed.
 func (p *planner) join(spec *joinSpec, left, right plan.Node, choice joinChoice) plan.Node {
 	n := &plan.Join{Kind: spec.kind, Outer: left, Inner: right, Mark: spec.mark, Test: spec.test, Prefetched: p.uses(Prefetching)}
-	n.Columns, n.Rows, n.Cost, n.Locus = left.Head().Columns, choice.rows, choice.cost, choice.locus
+	n.Columns = left.Head().Columns
+	n.Rows = choice.rows
+	n.Cost = choice.cost
+	n.Locus = choice.locus
 	if spec.kind.KeepsRight() {
 		n.Columns = slices.Concat(n.Columns, right.Head().Columns)
 	} else if spec.mark != 0 {
@@ -127,7 +132,9 @@ func (p *planner) join(spec *joinSpec, left, right plan.Node, choice joinChoice)
 	}
 	keys := spec.keys
 	if choice.buildLeft {
-		n.Outer, n.Inner, keys = right, left, sliceutil.Map(keys, commuted)
+		n.Outer = right
+		n.Inner = left
+		keys = sliceutil.Map(keys, commuted)
 		n.Flipped = spec.kind != logical.InnerJoin && spec.kind != logical.FullJoin
 	}
 	if kept := keptInput(n.Inner); kept != nil && n.Prefetched && !n.TracksInner() {

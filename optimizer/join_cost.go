@@ -41,7 +41,8 @@ func (p *planner) chooseJoin(spec *joinSpec, left, right side, keepSides bool) j
 		}
 	}
 	best.rows = max(p.joinedRows(spec, left, right, pairs), 1)
-	if best.columns = left.columns; spec.kind.KeepsRight() {
+	best.columns = left.columns
+	if spec.kind.KeepsRight() {
 		best.columns += right.columns - len(spec.keys)
 	}
 	best.cost += best.rows * costColumn * float64(best.columns)
@@ -52,9 +53,11 @@ func (p *planner) chooseJoin(spec *joinSpec, left, right side, keepSides bool) j
 func (p *planner) matchingPairs(spec *joinSpec, left, right side) float64 {
 	widest, product := 1.0, 1.0
 	for _, key := range spec.keys {
-		l, r := p.statsOf(key.Left).among(left.rows), p.statsOf(key.Right).among(right.rows)
+		l := p.statsOf(key.Left).among(left.rows)
+		r := p.statsOf(key.Right).among(right.rows)
 		values := max(l.distinct, r.distinct, min(l.domain, r.domain))
-		widest, product = max(widest, values), product*values
+		widest = max(widest, values)
+		product *= values
 	}
 	// The parts of a compound key are seldom independent.
 	if len(spec.keys) > 1 {
@@ -75,7 +78,8 @@ func (p *planner) largestSource(exprs []logical.Expr) (rows float64, same bool) 
 		if source == nil {
 			return math.Inf(1), false
 		}
-		rows, same = max(rows, source.rows), same && source == p.statsOf(exprs[0]).source
+		rows = max(rows, source.rows)
+		same = same && source == p.statsOf(exprs[0]).source
 	}
 	return rows, same
 }
@@ -106,7 +110,8 @@ func (p *planner) joinedRows(spec *joinSpec, left, right side, pairs float64) fl
 func (p *planner) matchedShare(keys []*logical.Compare, left, right side, ofRight bool) float64 {
 	share := 1.0
 	for _, key := range keys {
-		own, other := p.statsOf(key.Left).among(left.rows), p.statsOf(key.Right).among(right.rows)
+		own := p.statsOf(key.Left).among(left.rows)
+		other := p.statsOf(key.Right).among(right.rows)
 		if ofRight {
 			own, other = other, own
 		}

@@ -25,16 +25,29 @@ func (p *planner) placeJoinFilters(n *plan.Join) {
 		inner := p.column(key.Inner).among(n.Inner.Head().Rows)
 		filter := &plan.JoinFilter{Key: i, Type: key.Type}
 		applied := false
-		// Building the filter costs about as much as testing twice as many rows.
 		eachSource(n.Outer, key.Outer, func(scan *plan.Scan, column logical.ColumnID) {
-			if !key.NullsMatch && n.Inner.Head().Rows < 2*scan.Rows && (inner.distinct < 0.9*p.column(column).distinct || !inner.known || hasConditions(n.Inner)) {
-				scan.JoinFilters, applied = append(scan.JoinFilters, plan.AppliedFilter{JoinFilter: filter, Column: column}), true
+			if !key.NullsMatch && filterPays(n.Inner, inner, scan, p.column(column)) {
+				scan.JoinFilters = append(scan.JoinFilters, plan.AppliedFilter{JoinFilter: filter, Column: column})
+				applied = true
 			}
 		})
 		if applied {
 			n.Filters = append(n.Filters, filter)
 		}
 	}
+}
+
+// filterPays reports whether a filter of a join's inner keys is worth building for a scan.
+func filterPays(inner plan.Node, innerKey columnStats, scan *plan.Scan, scanKey columnStats) bool {
+	if inner.Head().Rows >= 2*scan.Rows {
+		return false // building it would cost more than it can save
+	}
+	// An inner side with nearly all the scan's keys would drop too few rows. One whose
+	// keys are guessed, or that is filtered itself, may have fewer than estimated.
+	const nearlyAll = 0.9
+	lacksKeys := innerKey.distinct < nearlyAll*scanKey.distinct
+	uncertain := !innerKey.known || hasConditions(inner)
+	return lacksKeys || uncertain
 }
 
 // hasConditions reports whether a tree drops rows, and so may have fewer than estimated.

@@ -55,7 +55,8 @@ func (p *planner) implementJoin(n *logical.Join, conditions []logical.Expr) plan
 		return p.filter(p.dependentJoin(n), conditions)
 	}
 	if n.Kind == logical.FullJoin || !p.uses(joinOrdering) {
-		left, right := p.implement(n.Left), p.implement(n.Right)
+		left := p.implement(n.Left)
+		right := p.implement(n.Right)
 		spec := p.specifyJoin(n.Kind, n.On, outputsOf(left), outputsOf(right))
 		spec.mark, spec.test = n.Mark, n.Test
 		return p.filter(p.join(spec, left, right, p.chooseJoin(spec, sideOf(left), sideOf(right), !p.uses(joinOrdering))), conditions)
@@ -69,7 +70,8 @@ func (p *planner) implementJoin(n *logical.Join, conditions []logical.Expr) plan
 func (g *joinGraph) add(n logical.Node, room int) []logical.Expr {
 	below, conditions := n, []logical.Expr(nil)
 	if filter, ok := n.(*logical.Filter); ok && !slices.ContainsFunc(filter.Conditions, logical.IsVolatile) {
-		below, conditions = filter.Input, filter.Conditions
+		below = filter.Input
+		conditions = filter.Conditions
 	}
 	join, ok := below.(*logical.Join)
 	if !ok || room < 2 || join.Kind == logical.FullJoin || join.IsDependent() || g.rerun && isWorthKeeping(join) {
@@ -94,7 +96,8 @@ func (g *joinGraph) addJoin(n *logical.Join, room int) []logical.Expr {
 	}
 	left := relations(1)<<len(g.relations) - relations(1)<<first
 	r := g.addRelation(n.Right)
-	r.attachedBy, r.needs = n, g.reading(logical.NodeReads(n))&left
+	r.attachedBy = n
+	r.needs = g.reading(logical.NodeReads(n)) & left
 	// An error, such as a second match, is only for the rows that survive the other joins.
 	risky := n.Kind == logical.SingleJoin || slices.ContainsFunc(n.On, scalar.MayFail) || n.Test != nil && scalar.MayFail(n.Test)
 	if r.needs == 0 || risky || slices.ContainsFunc(n.On, logical.IsVolatile) {
@@ -174,7 +177,8 @@ func (g *joinGraph) connect(conditions []logical.Expr) {
 // between returns the conditions that joining two sets makes it possible to test.
 func (g *joinGraph) between(left, right *joinTree) (on []logical.Expr) {
 	for _, class := range g.classes {
-		l, r := g.representatives(class, left), g.representatives(class, right)
+		l := g.representatives(class, left)
+		r := g.representatives(class, right)
 		for i := range max(len(l), len(r)) * min(len(l), len(r), 1) {
 			// Pairing each extra member with the other side's first makes them all equal.
 			if i < len(l) {
@@ -199,7 +203,8 @@ func (g *joinGraph) representatives(class []classMember, t *joinTree) (columns [
 	var from relations
 	for _, member := range class {
 		if member.of&t.set != 0 {
-			columns, from = append(columns, member.column), from|member.of
+			columns = append(columns, member.column)
+			from |= member.of
 		}
 	}
 	if from&(from-1) == 0 {

@@ -10,6 +10,19 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
+// Motion placement. A segment joins only the rows that it holds, so rows that
+// match must first meet on one. With orders hashed on id, customers hashed on id,
+// and the condition orders.customer = customers.id, there are these ways:
+//
+//	outer (orders)  inner (customers)
+//	redistribute    stay               orders go to where their customer lies
+//	redistribute    redistribute       serves whatever the sides are hashed on
+//	stay            broadcast          every segment gets all customers
+//	gather          gather             one goroutine joins; the last resort
+//
+// Had the condition been on both ids, both sides would stay. The join order asks
+// for the cheapest way for each pair that it considers, and adds that to its cost.
+
 // placedKey is a join key as placement sees it.
 type placedKey struct {
 	outer, inner logical.ColumnID
@@ -43,6 +56,7 @@ func (p *planner) place(shape *plan.Join, keys []placedKey, outer, inner side, w
 	consider := func(outerMove, innerMove move, positions []int) {
 		c := placement{outer: outerMove, inner: innerMove, keys: positions}
 		c.cost = work + p.moveCost(outerMove, outer) + p.moveCost(innerMove, inner)
+		// A join in one place does the work that the segments would have shared.
 		if outerMove == gather || outerMove == stay && !outer.locus.Distributed() {
 			c.cost += work * float64(p.Segments-1)
 		}
@@ -52,12 +66,15 @@ func (p *planner) place(shape *plan.Join, keys []placedKey, outer, inner side, w
 	}
 	outerKeys := hashedKeys(outer.locus, keys, func(k placedKey) logical.ColumnID { return k.outer })
 	innerKeys := hashedKeys(inner.locus, keys, func(k placedKey) logical.ColumnID { return k.inner })
+	// An inner side that every segment sees whole will not do for a join that
+	// yields its unmatched rows, since each segment would yield them.
+	innerMayBeWhole := !shape.TracksInner()
 	switch {
 	case !outer.locus.Distributed() && !inner.locus.Distributed():
 		consider(stay, stay, nil)
 	case outerKeys != nil && coLocated(outer.locus, inner.locus, keys):
 		consider(stay, stay, outerKeys)
-	case inner.locus.Kind <= distribution.Replicated && !shape.TracksInner():
+	case inner.locus.Kind <= distribution.Replicated && innerMayBeWhole:
 		consider(stay, stay, nil)
 	default:
 		if outerKeys != nil {
@@ -69,7 +86,7 @@ func (p *planner) place(shape *plan.Join, keys []placedKey, outer, inner side, w
 		if all := alikeKeys(keys); all != nil {
 			consider(redistribute, redistribute, all)
 		}
-		if outer.locus.Distributed() && !shape.TracksInner() {
+		if outer.locus.Distributed() && innerMayBeWhole {
 			consider(stay, broadcast, nil)
 		}
 		if !outer.locus.Distributed() || math.IsInf(best.cost, 1) {

@@ -12,6 +12,9 @@ import (
 // searchBudget is how many joins dynamic programming may cost before the greedy search takes over.
 const searchBudget = 2500
 
+// mostSearched is the most relations that dynamic programming is tried on.
+const mostSearched = 24
+
 // joinTree is the best known way to join a set of relations.
 type joinTree struct {
 	side
@@ -21,7 +24,8 @@ type joinTree struct {
 	left, right *joinTree
 	spec        *joinSpec
 	choice      joinChoice
-	after       []logical.Expr
+	// after are conditions that filter the join's rows, where they cannot be its own.
+	after []logical.Expr
 }
 
 func (t *joinTree) relation(g *joinGraph) *relation {
@@ -44,17 +48,22 @@ func (g *joinGraph) search() *joinTree {
 // exhaustive joins connected sets by dynamic programming, small sets first. It
 // returns a tree for each connected part of the graph, or the leaves if it gave up.
 func (g *joinGraph) exhaustive(leaves []*joinTree) []*joinTree {
-	bySize, budget := [][]*joinTree{nil, leaves}, searchBudget
+	bySize := [][]*joinTree{nil, leaves}
+	budget := searchBudget
 	for size := 2; size <= len(leaves); size++ {
 		var level []*joinTree
 		position := map[relations]int{}
 		for smaller := 1; smaller <= size/2; smaller++ {
 			for _, a := range bySize[smaller] {
 				for _, b := range bySize[size-smaller] {
-					if a.set&b.set != 0 || a.neighbours&b.set == 0 || 2*smaller == size && a.set > b.set {
+					overlap := a.set&b.set != 0
+					connected := a.neighbours&b.set != 0
+					mirrored := 2*smaller == size && a.set > b.set // the pair comes up as (b, a) too
+					if overlap || !connected || mirrored {
 						continue
 					}
-					if budget--; budget < 0 || len(leaves) > 24 {
+					budget--
+					if budget < 0 || len(leaves) > mostSearched {
 						return leaves
 					}
 					t := g.combine(a, b)
@@ -62,7 +71,8 @@ func (g *joinGraph) exhaustive(leaves []*joinTree) []*joinTree {
 						continue
 					}
 					if i, seen := position[t.set]; !seen {
-						position[t.set], level = len(level), append(level, t)
+						position[t.set] = len(level)
+						level = append(level, t)
 					} else if t.cost < level[i].cost {
 						level[i] = t
 					}
@@ -71,12 +81,17 @@ func (g *joinGraph) exhaustive(leaves []*joinTree) []*joinTree {
 		}
 		bySize = append(bySize, level)
 	}
-	var parts []*joinTree
+	return largestTrees(bySize)
+}
+
+// largestTrees picks trees, the largest first, until each relation is in one.
+func largestTrees(bySize [][]*joinTree) (parts []*joinTree) {
 	var covered relations
 	for _, level := range slices.Backward(bySize) {
 		for _, t := range level {
 			if t.set&covered == 0 {
-				parts, covered = append(parts, t), covered|t.set
+				parts = append(parts, t)
+				covered |= t.set
 			}
 		}
 	}
@@ -90,7 +105,8 @@ func (g *joinGraph) greedy(trees []*joinTree) *joinTree {
 	bestPair := func(connected bool) (best *joinTree) {
 		growth := func(t *joinTree) float64 {
 			if connected {
-				return t.rows / max(t.left.rows, t.right.rows) * (1 + 1e-9*t.rows)
+				preferSmall := 1 + 1e-9*t.rows // breaks ties
+				return t.rows / max(t.left.rows, t.right.rows) * preferSmall
 			}
 			return t.rows
 		}
@@ -116,7 +132,8 @@ func (g *joinGraph) greedy(trees []*joinTree) *joinTree {
 		if best == nil {
 			best = bestPair(false)
 		}
-		trees = append(slices.DeleteFunc(trees, func(t *joinTree) bool { return t.set&best.set != 0 }), best)
+		trees = slices.DeleteFunc(trees, func(t *joinTree) bool { return t.set&best.set != 0 })
+		trees = append(trees, best)
 	}
 	return trees[0]
 }
@@ -133,12 +150,15 @@ func (g *joinGraph) combine(left, right *joinTree) *joinTree {
 	t.outputs = left.outputs.Union(right.outputs)
 	if right.isAttached(g) {
 		join := right.relation(g).attachedBy
-		t.spec, t.after = g.specifyJoin(join.Kind, join.On, left.outputs, right.outputs), g.between(left, right)
+		t.spec = g.specifyJoin(join.Kind, join.On, left.outputs, right.outputs)
+		t.after = g.between(left, right)
 		t.spec.mark, t.spec.test = join.Mark, join.Test
 	} else {
 		t.spec = g.specifyJoin(logical.InnerJoin, g.between(left, right), left.outputs, right.outputs)
 		for key := range t.spec.risky {
-			t.spec.tries = t.spec.tries || scalar.MayFail(key.Left) && g.isGuarded(left) || scalar.MayFail(key.Right) && g.isGuarded(right)
+			if scalar.MayFail(key.Left) && g.isGuarded(left) || scalar.MayFail(key.Right) && g.isGuarded(right) {
+				t.spec.tries = true
+			}
 		}
 	}
 	t.choice = g.chooseJoin(t.spec, left.side, right.side, false)

@@ -60,11 +60,14 @@ func (p *planner) spreadingKeys(keys []logical.ColumnID, rows float64) []logical
 		stats := p.column(id).among(rows)
 		return stats.known && stats.nulls < 0.1 && stats.distinct >= plenty*float64(p.Segments)
 	})
-	if words, _ := sliceutil.Partition(spreading, func(id logical.ColumnID) bool { return vector.HasWordKey(p.columns.Type(id)) }); len(words) > 0 {
+	words, _ := sliceutil.Partition(spreading, func(id logical.ColumnID) bool { return vector.HasWordKey(p.columns.Type(id)) })
+	if len(words) > 0 {
 		return words[:1]
 	}
 	if len(spreading) == 0 || len(keys) < manyKeys {
 		return keys
 	}
-	return []logical.ColumnID{slices.MaxFunc(spreading, func(a, b logical.ColumnID) int { return cmp.Compare(p.column(a).distinct, p.column(b).distinct) })}
+	return []logical.ColumnID{slices.MaxFunc(spreading, func(a, b logical.ColumnID) int {
+		return cmp.Compare(p.column(a).distinct, p.column(b).distinct)
+	})}
 }

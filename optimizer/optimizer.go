@@ -50,7 +50,8 @@ const Prefetching = "prefetching"
 // OptionalRules returns the names that the setting gpgo.disabled_rules takes.
 func OptionalRules() []string {
 	_, names := rewrite.Names()
-	return append(names, indexScans, joinOrdering, joinFilters, topNCutoff, sharedScans, partialAggregation, eagerAggregation, sharedArguments)
+	return append(names, indexScans, joinOrdering, joinFilters, topNCutoff, sharedScans,
+		partialAggregation, eagerAggregation, sharedArguments)
 }
 
 // Options is what planning depends on.

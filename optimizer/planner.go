@@ -19,7 +19,8 @@ type planner struct {
 	query   *logical.Query
 	columns *logical.Columns
 	plan    *plan.Plan
-	shared  map[*logical.CTE]*plan.Materialize
+	// shared has the plan of each CTE, which all its scans read.
+	shared map[*logical.CTE]*plan.Materialize
 	// rerun is set within a tree that runs again and again on one goroutine.
 	rerun bool
 	// hidden is set below a Barrier, where estimates must not give away the bounds of columns.
@@ -34,8 +35,13 @@ func newPlanner(q *logical.Query, options Options) *planner {
 		estimator: estimator{stats: map[logical.ColumnID]columnStats{}, unread: map[logical.ColumnID]func() columnStats{}},
 		query:     q,
 		columns:   q.Columns,
-		plan:      &plan.Plan{Result: q.Result, Columns: q.Columns, Segments: options.Segments, SubPlans: map[logical.Node]*plan.SubPlan{}},
-		shared:    map[*logical.CTE]*plan.Materialize{},
+		plan: &plan.Plan{
+			Result:   q.Result,
+			Columns:  q.Columns,
+			Segments: options.Segments,
+			SubPlans: map[logical.Node]*plan.SubPlan{},
+		},
+		shared: map[*logical.CTE]*plan.Materialize{},
 	}
 }
 
@@ -52,6 +58,7 @@ func (p *planner) planQuery() *plan.Plan {
 	return p.plan
 }
 
+// implement returns the physical plan of a tree, with its estimates and its locus.
 func (p *planner) implement(n logical.Node) plan.Node {
 	if p.rerun && isWorthKeeping(n) {
 		return p.keep(n)
@@ -72,10 +79,7 @@ func (p *planner) implement(n logical.Node) plan.Node {
 	case *logical.Compute:
 		return p.compute(p.implement(n.Input), n.Columns, n.Exprs)
 	case *logical.Expand:
-		input := p.implement(n.Input)
-		expand := &plan.Expand{Unary: above(input, p.expandedRows(n.Calls), costExpr), Calls: n.Calls, Ordinality: n.Ordinality}
-		expand.Columns = slices.Concat(expand.Columns, logical.Defined(n))
-		return expand
+		return p.expand(n)
 	case *logical.Join:
 		return p.implementJoin(n, nil)
 	case *logical.Aggregate:
@@ -91,11 +95,7 @@ func (p *planner) implement(n logical.Node) plan.Node {
 	case *logical.SetOp:
 		return p.unionAll(n)
 	case *logical.Recursive:
-		anchor := p.gathered(p.implement(n.Anchor))
-		step := p.implementRerun(n.Step, true)
-		header := leafHeader(n.Columns, distribution.Single, anchor.Head().Rows+10*step.Head().Rows)
-		header.Cost += anchor.Head().Cost + 10*step.Head().Cost
-		return &plan.Recursive{Header: header, Anchor: anchor, Step: step, From: n}
+		return p.recursive(n)
 	case *logical.Modify:
 		return p.modify(n)
 	case *logical.Barrier:
@@ -107,7 +107,12 @@ func (p *planner) implement(n logical.Node) plan.Node {
 }
 
 func leafHeader(columns []logical.ColumnID, kind distribution.LocusKind, rows float64) plan.Header {
-	return plan.Header{Columns: columns, Locus: distribution.Locus{Kind: kind}, Rows: max(rows, 1), Cost: rows * costColumn * float64(1+len(columns))}
+	return plan.Header{
+		Columns: columns,
+		Locus:   distribution.Locus{Kind: kind},
+		Rows:    max(rows, 1),
+		Cost:    rows * costColumn * float64(1+len(columns)),
+	}
 }
 
 // above starts a node that has its input's columns and locus, and a share of its rows.
@@ -120,6 +125,23 @@ func above(input plan.Node, share, costPerRow float64) plan.Unary {
 
 func values(columns []logical.ColumnID, rows [][]logical.Expr) plan.Node {
 	return &plan.Values{Header: leafHeader(columns, distribution.General, float64(len(rows))), Defines: columns, Exprs: rows}
+}
+
+func (p *planner) expand(n *logical.Expand) plan.Node {
+	input := p.implement(n.Input)
+	expand := &plan.Expand{Unary: above(input, p.expandedRows(n.Calls), costExpr), Calls: n.Calls, Ordinality: n.Ordinality}
+	expand.Columns = slices.Concat(expand.Columns, logical.Defined(n))
+	return expand
+}
+
+// recursive plans a recursive CTE, which runs in one place.
+func (p *planner) recursive(n *logical.Recursive) plan.Node {
+	const steps = 10 // a guess, as in PostgreSQL
+	anchor := p.gathered(p.implement(n.Anchor))
+	step := p.implementRerun(n.Step, true)
+	header := leafHeader(n.Columns, distribution.Single, anchor.Head().Rows+steps*step.Head().Rows)
+	header.Cost += anchor.Head().Cost + steps*step.Head().Cost
+	return &plan.Recursive{Header: header, Anchor: anchor, Step: step, From: n}
 }
 
 func (p *planner) barrier(n *logical.Barrier) plan.Node {
@@ -146,7 +168,8 @@ func goesRowByRow(root logical.Node) (found bool) {
 }
 
 func (p *planner) implementFilter(n *logical.Filter) plan.Node {
-	if slices.ContainsFunc(n.Conditions, func(e logical.Expr) bool { return scalar.IsConst(e, false) || scalar.IsNullConst(e) }) && !logical.IsImpure(n) {
+	neverHolds := func(e logical.Expr) bool { return scalar.IsConst(e, false) || scalar.IsNullConst(e) }
+	if slices.ContainsFunc(n.Conditions, neverHolds) && !logical.IsImpure(n) {
 		return values(n.Output(), nil)
 	}
 	if p.rerun && isWorthKeeping(n.Input) {
@@ -207,7 +230,9 @@ func (p *planner) materialized(cte *logical.CTE) *plan.Materialize {
 func (p *planner) cteScan(n *logical.CTEScan) plan.Node {
 	source := p.materialized(n.CTE)
 	available := logical.SetOf(source.Columns...)
-	return p.sharedScan(source, logical.Keep(n.CTE.Columns, n.CTE.Columns, available), logical.Keep(n.Columns, n.CTE.Columns, available))
+	from := logical.Keep(n.CTE.Columns, n.CTE.Columns, available)
+	to := logical.Keep(n.Columns, n.CTE.Columns, available)
+	return p.sharedScan(source, from, to)
 }
 
 func (p *planner) sharedScan(source *plan.Materialize, from, to []logical.ColumnID) plan.Node {
@@ -229,7 +254,8 @@ func (p *planner) unionAll(n *logical.SetOp) plan.Node {
 		}
 		union.Arms = append(union.Arms, input)
 		h := input.Head()
-		union.Rows, union.Cost = union.Rows+h.Rows, union.Cost+h.Cost
+		union.Rows += h.Rows
+		union.Cost += h.Cost
 		locus := h.Locus.Renamed(n.ArmColumns[i], n.Columns)
 		if i > 0 {
 			locus = commonLocus(union.Locus, locus)
@@ -268,7 +294,9 @@ func (p *planner) modify(n *logical.Modify) plan.Node {
 	}
 	modify := &plan.Modify{Unary: above(input, 1, costBuild), From: n, Counted: p.counting}
 	modify.Columns = n.Output()
-	modify.Immediate = logical.TreeCalls(n.Input, func(fn *function.Overload) bool { return fn.UserCode && fn.Effects != function.NoEffects })
+	// A user's volatile function may read the table, and sees the rows that are changed so far.
+	mayLook := func(fn *function.Overload) bool { return fn.UserCode && fn.Effects != function.NoEffects }
+	modify.Immediate = logical.TreeCalls(n.Input, mayLook)
 	if modify.Locus.Distributed() {
 		modify.Locus = distribution.Locus{Kind: distribution.Scattered}
 	} else {

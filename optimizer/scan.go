@@ -26,7 +26,11 @@ func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 			return s
 		}
 	}
-	scan := &plan.Scan{Header: leafHeader(n.Columns, distribution.Scattered, stats.Rows), From: n, Conditions: p.cheapestFirst(conditions)}
+	scan := &plan.Scan{
+		Header:     leafHeader(n.Columns, distribution.Scattered, stats.Rows),
+		From:       n,
+		Conditions: p.cheapestFirst(conditions),
+	}
 	placeScan(scan)
 	if lookup := p.cheapestIndexScan(scan, stats.Rows); lookup != nil {
 		p.restrict(lookup.Conditions)
@@ -59,7 +63,8 @@ func placeScan(scan *plan.Scan) {
 			break
 		}
 		scan.Locus = distribution.HashedOn(keys)
-		if scan.Key = fixedValues(keys, scan.Conditions); scan.Key != nil {
+		scan.Key = fixedValues(keys, scan.Conditions)
+		if scan.Key != nil {
 			scan.Locus = distribution.Locus{Kind: distribution.Single, OnSegment: true}
 		}
 	case catalog.Random:
@@ -70,10 +75,14 @@ func placeScan(scan *plan.Scan) {
 // type that is placed alike, or nil if they leave one open.
 func fixedValues(keys []logical.ColumnID, conditions []logical.Expr) (values []logical.Expr) {
 	for k, key := range keys {
-		isKey := func(e logical.Expr) bool { id, ok := sameGroupColumn(e); return ok && id == key }
+		isKey := func(e logical.Expr) bool {
+			id, ok := sameGroupColumn(e)
+			return ok && id == key
+		}
 		for _, condition := range conditions {
 			c, ok := scalar.ComparisonOf(condition, isKey)
-			if ok && c.Op == function.Equal && scalar.IsFixed(c.Right) && distribution.Family(c.Left.Type()) == distribution.Family(c.Right.Type()) {
+			isFixed := ok && c.Op == function.Equal && scalar.IsFixed(c.Right)
+			if isFixed && distribution.Family(c.Left.Type()) == distribution.Family(c.Right.Type()) {
 				values = append(values, c.Right)
 				break
 			}
@@ -87,6 +96,13 @@ func fixedValues(keys []logical.ColumnID, conditions []logical.Expr) (values []l
 
 // isWidening reports whether a cast keeps every value as it is.
 func isWidening(e *logical.Cast) bool {
-	from, to := e.Arg.Type().Underlying(), e.T.Underlying()
-	return e.Fn == nil || to.Mod == types.NoMod && from.Rep == types.RepInt && (to.Is(types.Numeric) || from.Is(types.Date) && to.Is(types.Timestamp))
+	from := e.Arg.Type().Underlying()
+	to := e.T.Underlying()
+	if e.Fn == nil {
+		return true // it only relabels
+	}
+	if to.Mod != types.NoMod || from.Rep != types.RepInt {
+		return false
+	}
+	return to.Is(types.Numeric) || from.Is(types.Date) && to.Is(types.Timestamp)
 }

@@ -21,7 +21,9 @@ func (e *estimator) restrict(conditions []logical.Expr) float64 {
 			continue
 		}
 		s := e.column(column.ID)
-		s.distinct, s.domain, s.nulls = max(s.distinct*share, 1), max(s.domain*share, 1), 0
+		s.distinct = max(s.distinct*share, 1)
+		s.domain = max(s.domain*share, 1)
+		s.nulls = 0
 		if s.min < s.max && bound != nil {
 			s.min, s.max = bound(s.min, s.max)
 		}
@@ -153,7 +155,8 @@ func (e *estimator) cheapestFirst(conditions []logical.Expr) []logical.Expr {
 		}
 		work := 0.0
 		logical.Contains(condition, func(e logical.Expr) bool {
-			if work++; e.Type().Rep == types.RepBytes {
+			work++
+			if e.Type().Rep == types.RepBytes {
 				work += 2
 			}
 			return false

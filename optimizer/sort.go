@@ -17,7 +17,8 @@ func sorted(input plan.Node, keys []logical.SortKey) *plan.Sort {
 func (p *planner) sort(n *logical.Sort, bound *logical.Limit) plan.Node {
 	local := sorted(p.implement(n.Input), n.Keys)
 	if bound != nil {
-		local.Count, local.Offset = bound.Count, bound.Offset
+		local.Count = bound.Count
+		local.Offset = bound.Offset
 		local.Rows = min(local.Rows, p.limitedRows(bound)*float64(p.plan.Gang(local)))
 	}
 	if !local.Locus.Distributed() {

@@ -25,18 +25,27 @@ func (p *planner) planSubqueries() {
 }
 
 func (p *planner) subPlan(sub *logical.Subquery, number int) *plan.SubPlan {
-	s := &plan.SubPlan{Number: number, Subquery: sub, Volatile: logical.TreeIsVolatile(sub.Plan), Reads: sliceutil.Map(logical.Reads(sub).List(), p.columns.Ref)}
+	s := &plan.SubPlan{
+		Number:   number,
+		Subquery: sub,
+		Volatile: logical.TreeIsVolatile(sub.Plan),
+		Reads:    sliceutil.Map(logical.Reads(sub).List(), p.columns.Ref),
+	}
 	switch {
 	case !logical.Free(sub.Plan).Empty():
-		s.Mode, s.Root = plan.PerRow, p.implementRerun(sub.Plan, true)
+		s.Mode = plan.PerRow
+		s.Root = p.implementRerun(sub.Plan, true)
 	case sub.Kind != logical.Any:
 		// One row shows that there are some, and two that there are too many.
 		enough := logical.Int8(2 - int64(vector.Bit(sub.Kind == logical.Exists)))
-		if s.Mode, s.Root = plan.InitPlan, p.implement(sub.Plan); s.Root.Head().Locus.Distributed() {
+		s.Mode = plan.InitPlan
+		s.Root = p.implement(sub.Plan)
+		if s.Root.Head().Locus.Distributed() {
 			s.Root = p.gathered(&plan.Limit{Unary: above(s.Root, 1, 0), Count: enough, Partial: true})
 		}
 	default:
-		s.Mode, s.Root = plan.Collected, p.implement(sub.Plan)
+		s.Mode = plan.Collected
+		s.Root = p.implement(sub.Plan)
 		p.hashTest(s)
 		s.Root = p.everywhere(s.Root)
 	}

@@ -11,9 +11,11 @@ import (
 func (p *planner) window(n *logical.Window) plan.Node {
 	input := p.grouped(p.implement(n.Input), n.PartitionBy)
 	keys := sliceutil.Map(n.PartitionBy, func(id logical.ColumnID) logical.SortKey { return logical.SortKey{Column: id} })
-	if keys = append(keys, n.OrderBy...); len(keys) > 0 && !isInOrderFor(n, input) {
+	keys = append(keys, n.OrderBy...)
+	if len(keys) > 0 && !isInOrderFor(n, input) {
 		sort := sorted(input, keys)
-		sort.Clustered, input = len(n.PartitionBy), sort
+		sort.Clustered = len(n.PartitionBy)
+		input = sort
 	}
 	window := &plan.Window{Unary: above(input, 1, costProbe*float64(len(n.Calls))), From: n}
 	window.Columns = slices.Concat(window.Columns, logical.Defined(n))

@@ -117,7 +117,8 @@ func (m *Motion) take(to int) *vector.Batch {
 			continue
 		}
 		b := queue[0]
-		r.queues[from], r.turn = slices.Delete(queue, 0, 1), from+1
+		r.queues[from] = slices.Delete(queue, 0, 1)
+		r.turn = from + 1
 		// Waking a sender for each free place would cost a hand-off for each batch.
 		if s := &m.senders[from]; s.blockedOn == to && len(r.queues[from]) <= m.depth/2 {
 			s.process.wake(m)

@@ -104,7 +104,8 @@ func (p *Process) wake(on waitable) {
 }
 
 func (n *Network) stopped() {
-	if n.running--; n.running > 0 {
+	n.running--
+	if n.running > 0 {
 		return
 	}
 	if i := slices.IndexFunc(n.processes, func(p *Process) bool { return p.waitingFor != nil }); i >= 0 {
@@ -140,7 +141,8 @@ func (n *Network) NewLatch(name string, processes []*Process) *Latch {
 func (l *Latch) Done(p *Process) {
 	l.network.mu.Lock()
 	defer l.network.mu.Unlock()
-	if l.pending = slices.DeleteFunc(l.pending, func(q *Process) bool { return q == p }); len(l.pending) == 0 {
+	l.pending = slices.DeleteFunc(l.pending, func(q *Process) bool { return q == p })
+	if len(l.pending) == 0 {
 		for _, waiter := range l.waiters {
 			waiter.wake(l)
 		}

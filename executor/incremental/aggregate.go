@@ -80,9 +80,16 @@ type aggregation struct {
 
 func (a *aggregate) run(r *run, n *node, emit sink) error {
 	all, byCall := a.newAccumulators()
-	g := &aggregation{aggregate: a, totals: r.newAccumulatorState(all), byCall: byCall, firstsState: r.newValueState(), out: newRowBuffer(r.typesOf(n.columns), emit)}
+	g := &aggregation{
+		aggregate:   a,
+		totals:      r.newAccumulatorState(all),
+		byCall:      byCall,
+		firstsState: r.newValueState(),
+		out:         newRowBuffer(r.typesOf(n.columns), emit),
+	}
 	for tag := range a.calls {
-		if g.maps = append(g.maps, r.newMapState()); a.calls[tag].isExtreme() || tag == spellingTag && isSpelled(r.typesOf(a.keys)) {
+		g.maps = append(g.maps, r.newMapState())
+		if a.calls[tag].isExtreme() || tag == spellingTag && isSpelled(r.typesOf(a.keys)) {
 			g.firstTags = append(g.firstTags, tag)
 		}
 	}
@@ -106,7 +113,8 @@ func (g *aggregation) change(b *keyedBatch) error {
 	byTag := make([][]mapEntry, len(g.calls))
 	for _, c := range b.changes {
 		tag := binary.BigEndian.Uint16(c.element)
-		if c.element = c.element[tagBytes:]; tag != totalsTag {
+		c.element = c.element[tagBytes:]
+		if tag != totalsTag {
 			byTag[tag] = append(byTag[tag], c)
 			continue
 		}
@@ -132,7 +140,8 @@ func (g *aggregation) change(b *keyedBatch) error {
 }
 
 func (g *aggregation) load(addresses []address) error {
-	g.exactKeys, g.firsts = vector.Resize(g.exactKeys, len(addresses)), make([][][]byte, len(g.calls))
+	g.exactKeys = vector.Resize(g.exactKeys, len(addresses))
+	g.firsts = make([][][]byte, len(g.calls))
 	existed, err := g.totals.load(addresses)
 	if err == nil && len(g.firstTags) > 0 {
 		err = g.loadFirsts(addresses)
@@ -151,7 +160,8 @@ func (g *aggregation) loadFirsts(addresses []address) error {
 	for at, rest := range saved {
 		for i := 0; len(rest) > 0; i++ {
 			var first []byte
-			if first, rest = nextMember(rest); len(first) > 0 {
+			first, rest = nextMember(rest)
+			if len(first) > 0 {
 				g.firsts[g.firstTags[i]][at] = first
 			}
 		}
@@ -173,7 +183,8 @@ func (g *aggregation) addDistinct(addresses []address, tag int, changes []mapEnt
 		if weight := int64(vector.Bit(e.count > 0) - vector.Bit(e.count > changes[i].count)); weight != 0 {
 			value, _ := nextValue(e.payload, t)
 			values.AppendValue(value)
-			groups, weights = append(groups, int32(e.at)), append(weights, weight)
+			groups = append(groups, int32(e.at))
+			weights = append(weights, weight)
 		}
 	}
 	if len(groups) == 0 {
@@ -202,7 +213,8 @@ func (g *aggregation) store(addresses []address) error {
 	}
 	exists := make([]bool, len(addresses))
 	for at, rows := range counts.Words {
-		if exists[at] = rows > 0 || len(g.keys) == 0; rows < 0 {
+		exists[at] = rows > 0 || len(g.keys) == 0
+		if rows < 0 {
 			return errOutOfStep()
 		}
 	}
@@ -271,7 +283,8 @@ func (g *aggregation) results(wanted []bool) ([][]byte, error) {
 			}
 		}
 	}
-	rows, all := make([][]byte, len(wanted)), []byte{}
+	rows := make([][]byte, len(wanted))
+	all := []byte{}
 	for at := range rows {
 		start := len(all)
 		for tag := 0; tag < len(g.calls) && wanted[at]; tag++ {

@@ -67,7 +67,8 @@ func (c *collector) add(rows change, keys []*vector.Vector) error {
 		if err != nil {
 			return err
 		}
-		if err := c.addArgument(tag, groups, change{&vector.Batch{Rows: rows.Rows, Columns: []*vector.Vector{arg}}, rows.weights}); err != nil {
+		args := &vector.Batch{Rows: rows.Rows, Columns: []*vector.Vector{arg}}
+		if err := c.addArgument(tag, groups, change{args, rows.weights}); err != nil {
 			return err
 		}
 		if c.byCall[tag] != nil {

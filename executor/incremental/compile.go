@@ -64,7 +64,12 @@ func (c compiler) compile(n logical.Node, needed logical.Set) *node {
 				c.windows.Add(n.Columns[i])
 			}
 		}
-		return &node{operator: compute{n.Exprs}, title: "Compute", inputs: []*node{input}, columns: slices.Concat(input.columns, n.Columns)}
+		return &node{
+			operator: compute{n.Exprs},
+			title:    "Compute",
+			inputs:   []*node{input},
+			columns:  slices.Concat(input.columns, n.Columns),
+		}
 	case *logical.Expand:
 		return c.expand(n, below)
 	case *logical.SetOp:
@@ -118,7 +123,8 @@ func (c compiler) outerRows(n *logical.CTEScan, needed logical.Set) *node {
 	var own, shared []logical.ColumnID
 	for i, id := range n.Columns {
 		if needed.Has(id) {
-			own, shared = append(own, id), append(shared, n.CTE.Columns[i])
+			own = append(own, id)
+			shared = append(shared, n.CTE.Columns[i])
 		}
 	}
 	input := c.compile(n.CTE.Plan, logical.SetOf(shared...))
@@ -183,7 +189,11 @@ func keyTitle(title string, names []string, isWindow []bool) string {
 
 func (c compiler) aggregate(n *logical.Aggregate) *node {
 	input := c.compile(n.Input, logical.NodeReads(n))
-	a := &aggregate{keys: n.Keys, isWindow: c.windowsAmong(n.Keys), calls: []aggregateCall{{arg: logical.True, fn: function.Builtin("count").Overload.Aggregate}}}
+	a := &aggregate{
+		keys:     n.Keys,
+		isWindow: c.windowsAmong(n.Keys),
+		calls:    []aggregateCall{{arg: logical.True, fn: function.Builtin("count").Overload.Aggregate}},
+	}
 	for _, call := range n.Calls {
 		compiled := aggregateCall{name: call.Fn.Name, arg: logical.True, fn: call.Fn.Aggregate, distinct: call.Distinct}
 		if len(call.Args) > 1 || !compiled.isExtreme() && compiled.fn.NewRetractor == nil {
@@ -193,7 +203,12 @@ func (c compiler) aggregate(n *logical.Aggregate) *node {
 			compiled.arg = call.Args[0]
 		}
 		if t := compiled.arg.Type(); call.Filter != nil {
-			compiled.arg = &logical.Case{When: []logical.Expr{call.Filter}, Then: []logical.Expr{compiled.arg}, Else: logical.Null(t), T: t}
+			compiled.arg = &logical.Case{
+				When: []logical.Expr{call.Filter},
+				Then: []logical.Expr{compiled.arg},
+				Else: logical.Null(t),
+				T:    t,
+			}
 		}
 		a.calls = append(a.calls, compiled)
 	}

@@ -42,7 +42,8 @@ func (c compiler) withoutTest(n *logical.Join) logical.Node {
 	}
 	mark := &logical.Case{When: []logical.Expr{passes}, Then: []logical.Expr{logical.True}, Else: logical.False, T: types.Bool}
 	for _, e := range unknown {
-		mark.When, mark.Then = append(mark.When, e), append(mark.Then, logical.Null(types.Bool))
+		mark.When = append(mark.When, e)
+		mark.Then = append(mark.Then, logical.Null(types.Bool))
 	}
 	return &logical.Compute{Input: tree, Columns: []logical.ColumnID{n.Mark}, Exprs: []logical.Expr{mark}}
 }
@@ -74,7 +75,8 @@ func (c compiler) joins(n *logical.Join, needed logical.Set) *node {
 			}
 			return ready
 		})
-		tree, inputs = ordered{j}, slices.Delete(inputs, next, next+1)
+		tree = ordered{j}
+		inputs = slices.Delete(inputs, next, next+1)
 	}
 	return c.join(tree.(ordered).Join, needed)
 }
@@ -99,7 +101,8 @@ func keyPair(e logical.Expr, leftColumns, rightColumns logical.Set) (sides [2]lo
 		return sides, false, false
 	}
 	for _, sides := range [][2]logical.Expr{{compare.Left, compare.Right}, {compare.Right, compare.Left}} {
-		l, r := logical.Reads(sides[left]), logical.Reads(sides[right])
+		l := logical.Reads(sides[left])
+		r := logical.Reads(sides[right])
 		if !l.Empty() && !r.Empty() && l.Within(leftColumns) && r.Within(rightColumns) {
 			return sides, compare.Op == function.NotDistinct, true
 		}
@@ -115,7 +118,9 @@ func (c compiler) join(n *logical.Join, needed logical.Set) *node {
 	var residual []logical.Expr
 	for _, e := range n.On {
 		if sides, nullsMatch, ok := keyPair(e, outputs(n.Left), outputs(n.Right)); ok {
-			j.keys[left], j.keys[right], j.nullsMatch = append(j.keys[left], sides[left]), append(j.keys[right], sides[right]), append(j.nullsMatch, nullsMatch)
+			j.keys[left] = append(j.keys[left], sides[left])
+			j.keys[right] = append(j.keys[right], sides[right])
+			j.nullsMatch = append(j.nullsMatch, nullsMatch)
 		} else {
 			residual = append(residual, e)
 		}
@@ -140,7 +145,8 @@ func (c compiler) join(n *logical.Join, needed logical.Set) *node {
 	}
 	var names []string
 	for i, key := range j.keys[left] {
-		names, j.isWindow = append(names, c.name(key)), append(j.isWindow, c.isWindow(key) || c.isWindow(j.keys[right][i]))
+		names = append(names, c.name(key))
+		j.isWindow = append(j.isWindow, c.isWindow(key) || c.isWindow(j.keys[right][i]))
 	}
 	compiled.title = keyTitle(joinTitles[n.Kind], names, j.isWindow)
 	return compiled

@@ -10,7 +10,8 @@ import (
 
 // topN compiles a window whose rows go straight into a filter with the given conditions.
 func (c compiler) topN(n *logical.Window, conditions []logical.Expr, needed logical.Set) *node {
-	t, found := topN{partition: n.PartitionBy, order: n.OrderBy}, false
+	t := topN{partition: n.PartitionBy, order: n.OrderBy}
+	found := false
 	for _, call := range n.Calls {
 		ranking, ok := rankings[call.Fn.Name]
 		if !ok {
@@ -19,7 +20,9 @@ func (c compiler) topN(n *logical.Window, conditions []logical.Expr, needed logi
 		t.calls = append(t.calls, ranking)
 		for _, condition := range conditions {
 			if bound, ok := boundOn(call.Column, condition); ok && (!found || bound < t.bound) {
-				t.bounded, t.bound, found = ranking, bound, true
+				t.bounded = ranking
+				t.bound = bound
+				found = true
 			}
 		}
 	}
@@ -27,7 +30,8 @@ func (c compiler) topN(n *logical.Window, conditions []logical.Expr, needed logi
 		c.refuse("It has %s.", describeUnsupported(n))
 	}
 	input := c.compile(n.Input, needed.Union(logical.NodeReads(n)))
-	t.kept, t.isWindow = among(input.columns, needed), c.windowsAmong(n.PartitionBy)
+	t.kept = among(input.columns, needed)
+	t.isWindow = c.windowsAmong(n.PartitionBy)
 	return &node{
 		operator: t, title: keyTitle(fmt.Sprint("Keyed Top-", t.bound), c.names(n.PartitionBy), t.isWindow), inputs: []*node{input},
 		columns: slices.Concat(t.kept, logical.Defined(n)),

@@ -94,7 +94,8 @@ func (o *orderer) append(dst []byte, row int) []byte {
 			dst = binary.BigEndian.AppendUint64(dst, uint64(v.Words[row])^1<<63)
 		} else {
 			for _, b := range v.Bytes(row) {
-				if dst = append(dst, b); b == 0 {
+				dst = append(dst, b)
+				if b == 0 {
 					dst = append(dst, 0xff)
 				}
 			}
@@ -146,7 +147,9 @@ func (b *rowBuffer) add(weight int64, pieces ...[]byte) error {
 			b.Columns[column].AppendValue(value)
 		}
 	}
-	if b.Rows, b.weights = b.Rows+1, append(b.weights, weight); b.Rows < vector.BatchRows {
+	b.Rows = b.Rows + 1
+	b.weights = append(b.weights, weight)
+	if b.Rows < vector.BatchRows {
 		return nil
 	}
 	return b.flush()

@@ -40,7 +40,8 @@ func (d *description) places(input []logical.ColumnID, ids ...logical.ColumnID) 
 	places := make([]int, len(ids))
 	for i, id := range ids {
 		// Such a plan would fail the first write to a source, so its CREATE fails instead.
-		if places[i] = slices.Index(input, id); places[i] < 0 {
+		places[i] = slices.Index(input, id)
+		if places[i] < 0 {
 			panic(pgerr.Internal("a view's operator reads a column that its input lacks"))
 		}
 	}

@@ -53,7 +53,8 @@ func (j *join) run(r *run, n *node, emit sink) error {
 	w := &joining{join: j, rows: [2]mapState{r.newMapState(), r.newMapState()}, counts: r.newValueState(), emit: out.add}
 	if j.residual != nil {
 		both := slices.Concat(j.kept[left], j.kept[right])
-		w.test, w.pairs = eval.Compile(r.Eval, j.residual, both), newRowBuffer(r.typesOf(both), nil)
+		w.test = eval.Compile(r.Eval, j.residual, both)
+		w.pairs = newRowBuffer(r.typesOf(both), nil)
 	}
 	// A row that loses one match and gains another passes through having none, which must not show.
 	netted := r.newShuffle()
@@ -91,7 +92,8 @@ func (w *joining) collect(r *run, side int, input *node, records *shuffle) error
 	for i, e := range w.keys[side] {
 		keyTypes[i] = e.Type().Underlying().Plain()
 	}
-	selector, exprs := newKeySelector(keyTypes, w.isWindow), eval.CompileAll(r.Eval, w.keys[side], input.columns)
+	selector := newKeySelector(keyTypes, w.isWindow)
+	exprs := eval.CompileAll(r.Eval, w.keys[side], input.columns)
 	var body []byte
 	return r.pull(input, func(c change) error {
 		keys, err := evalAll(exprs, c.Batch)
@@ -102,7 +104,8 @@ func (w *joining) collect(r *run, side int, input *node, records *shuffle) error
 		numbers := selector.number(keys, c.Rows)
 		kept := columnsOf(c.Batch, input.columns, w.kept[side])
 		for row := 0; row < c.Rows && err == nil; row++ {
-			if body = appendExact(body[:0], kept, row); w.canMatch(keys, row) {
+			body = appendExact(body[:0], kept, row)
+			if w.canMatch(keys, row) {
 				err = records.add(selector.addresses[numbers[row]], body, c.weights[row])
 			} else {
 				err = w.alone(side, body, false, c.weights[row])
@@ -157,7 +160,8 @@ func (w *joining) change(side int, addresses []address, changes []mapEntry) (err
 		}
 	}
 	// The changes of the address at a place are changes[starts[at]:starts[at+1]].
-	starts, matches := make([]int, len(addresses)+1), make([]int64, len(changes))
+	starts := make([]int, len(addresses)+1)
+	matches := make([]int64, len(changes))
 	var places []int
 	for i, c := range changes {
 		if i == 0 || c.at != changes[i-1].at {
@@ -209,7 +213,8 @@ func (w *joining) changeCounts(addresses []address, changes []mapEntry) (flips [
 		counts[c.at] += c.count
 	}
 	for at := range counts {
-		if counts[at] += countOf(before[at]); counts[at] < 0 {
+		counts[at] += countOf(before[at])
+		if counts[at] < 0 {
 			return nil, errOutOfStep()
 		}
 		if flip := vector.Bit(counts[at] > 0) - vector.Bit(before[at] != nil); flip != 0 {
@@ -233,7 +238,9 @@ func (w *joining) meet(side int, a address, changes, others []mapEntry, matches 
 			if passes != nil && !passes[o*len(changes)+i] {
 				continue
 			}
-			if matches[i], gained = matches[i]+other.count, gained+c.count; w.kind.KeepsRight() && err == nil {
+			matches[i] = matches[i] + other.count
+			gained = gained + c.count
+			if w.kind.KeepsRight() && err == nil {
 				err = w.pair(side, c.element, other.element, c.count*other.count)
 			}
 		}

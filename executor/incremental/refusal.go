@@ -21,7 +21,8 @@ func (c compiler) refuse(reason string, args ...any) { panic(Refusal(c.view, rea
 func (c compiler) requireImmutable(root logical.Node, seen map[*logical.CTE]bool) {
 	logical.Walk(root, func(n logical.Node) {
 		if scan, ok := n.(*logical.CTEScan); ok && !seen[scan.CTE] {
-			seen[scan.CTE], scan.CTE.Sharing = true, logical.ShareNever
+			seen[scan.CTE] = true
+			scan.CTE.Sharing = logical.ShareNever
 			c.requireImmutable(scan.CTE.Plan, seen)
 		}
 		n.Visit(logical.Visitor{Expr: func(e *logical.Expr) {
@@ -81,7 +82,8 @@ func printsBySettings(e logical.Expr) bool {
 }
 
 func scalarOf(t types.T) types.T {
-	if t = t.Underlying(); t.IsArray() {
+	t = t.Underlying()
+	if t.IsArray() {
 		return scalarOf(t.Element())
 	}
 	return t

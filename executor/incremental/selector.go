@@ -56,7 +56,8 @@ func splitWindows[T any](columns []T, isWindow []bool) (keys, windows []T) {
 // number returns the number of each row's address, valid until the next call.
 func (k *keySelector) number(columns []*vector.Vector, rows int) []int32 {
 	if k.groups == nil {
-		k.addresses, k.zeros = []address{{}}, append(k.zeros[:0], make([]int32, rows)...)
+		k.addresses = []address{{}}
+		k.zeros = append(k.zeros[:0], make([]int32, rows)...)
 		return k.zeros
 	}
 	numbers := k.groups.Find(columns)
@@ -107,7 +108,9 @@ func (k *keySelector) size() int64 {
 
 // clear forgets all addresses.
 func (k *keySelector) clear() {
-	if k.addresses, k.encoded = k.addresses[:0], k.encoded[:0]; k.groups != nil {
+	k.addresses = k.addresses[:0]
+	k.encoded = k.encoded[:0]
+	if k.groups != nil {
 		k.groups.Clear()
 	}
 }

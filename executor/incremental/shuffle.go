@@ -38,7 +38,12 @@ type shuffle struct {
 }
 
 func (r *run) newShuffle() *shuffle {
-	return &shuffle{ctx: r.Eval.Ctx, dir: r.Txn.SpillDir(), memory: memory.Reservation{Budget: r.Memory}, records: vector.Vector{Kind: vector.Bytes}}
+	return &shuffle{
+		ctx:     r.Eval.Ctx,
+		dir:     r.Txn.SpillDir(),
+		memory:  memory.Reservation{Budget: r.Memory},
+		records: vector.Vector{Kind: vector.Bytes},
+	}
 }
 
 func (s *shuffle) close() {
@@ -49,7 +54,8 @@ func (s *shuffle) close() {
 }
 
 func (s *shuffle) add(a address, body []byte, weight int64) error {
-	s.records.Words, s.weights.Words = append(s.records.Words, 0), append(s.weights.Words, weight)
+	s.records.Words = append(s.records.Words, 0)
+	s.weights.Words = append(s.weights.Words, weight)
 	before := s.records.Heap()
 	placed := markSplit(append(append(before, a.key...), a.namespace...), len(a.key))
 	s.records.SetAppended(s.records.Len()-1, markSplit(append(placed, body...), len(placed)-len(before)))
@@ -70,7 +76,9 @@ func (s *shuffle) sort() (err error) {
 }
 
 func (s *shuffle) inMemory() func() (*vector.Batch, error) {
-	all, rest, b := &vector.Batch{Columns: []*vector.Vector{&s.records, &s.weights}}, s.order, vector.NewBatch(2)
+	all := &vector.Batch{Columns: []*vector.Vector{&s.records, &s.weights}}
+	rest := s.order
+	b := vector.NewBatch(2)
 	return func() (*vector.Batch, error) {
 		if len(rest) == 0 {
 			return nil, nil
@@ -112,7 +120,8 @@ type cursor struct {
 }
 
 func (c *cursor) advance() (more bool, err error) {
-	if c.row++; c.batch == nil || c.row == c.batch.Rows {
+	c.row++
+	if c.batch == nil || c.row == c.batch.Rows {
 		if c.batch, err = c.next(); c.batch == nil || err != nil {
 			return false, err
 		}
@@ -212,7 +221,10 @@ func (s *shuffle) eachBatch(sign int64, visit func(*keyedBatch) error) error {
 	flush := func(last bool) error {
 		b.last = last
 		err := visit(b)
-		if b.changes, b.first, bodies = b.changes[:0], last, bodies[:0]; last {
+		b.changes = b.changes[:0]
+		b.first = last
+		bodies = bodies[:0]
+		if last {
 			b.addresses, keys = b.addresses[:0], keys[:0]
 		}
 		return err

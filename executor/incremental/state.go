@@ -56,7 +56,8 @@ func (h *handle) eachPage(a address, size int, visit func([]viewstate.Entry) (mo
 }
 
 func errOutOfStep() error {
-	return pgerr.New(pgerr.DataCorrupted, "the state of an incremental view lacks a row that is being removed").Hint("Use REFRESH MATERIALIZED VIEW.")
+	return pgerr.New(pgerr.DataCorrupted, "the state of an incremental view lacks a row that is being removed").
+		Hint("Use REFRESH MATERIALIZED VIEW.")
 }
 
 // valueState keeps one value for each address.
@@ -128,7 +129,8 @@ func (s accumulatorState) load(addresses []address) (found []bool, _ error) {
 	s.resize(0)
 	s.resize(len(addresses))
 	for group := 0; group < len(addresses) && err == nil; group++ {
-		found, err = append(found, saved[group] != nil), s.addSaved(group, saved[group], 1)
+		found = append(found, saved[group] != nil)
+		err = s.addSaved(group, saved[group], 1)
 	}
 	return found, err
 }
@@ -177,7 +179,8 @@ func (s mapState) add(addresses []address, changes []mapEntry) ([]mapEntry, erro
 		if err != nil {
 			return nil, err
 		}
-		if entries[i] = change; old != nil {
+		entries[i] = change
+		if old != nil {
 			entries[i] = decodeMapEntry(change.at, change.element, old)
 			entries[i].count += change.count
 		}

@@ -108,19 +108,22 @@ type expand struct {
 
 func (e expand) run(r *run, n *node, emit sink) error {
 	call := e.Call.(*logical.Call)
-	exprs, generator := eval.CompileAll(r.Eval, call.Args, n.inputs[0].columns), call.Fn.Rows(r.Eval.NewCall(call.Args, call.T))
+	exprs := eval.CompileAll(r.Eval, call.Args, n.inputs[0].columns)
+	generator := call.Fn.Rows(r.Eval.NewCall(call.Args, call.T))
 	out := newRowBuffer(r.typesOf(e.Columns), nil)
 	var sources []int32
 	var numbers vector.Vector
 	return r.pull(n.inputs[0], func(c change) error {
 		flush := func() error {
 			repeated := c.gather(sources)
-			if repeated.Columns = append(repeated.Columns, out.Columns...); e.numbered {
+			repeated.Columns = append(repeated.Columns, out.Columns...)
+			if e.numbered {
 				repeated.Columns = append(repeated.Columns, &numbers)
 			}
 			err := emit(repeated)
 			out.clear()
-			sources, numbers.Words = sources[:0], numbers.Words[:0]
+			sources = sources[:0]
+			numbers.Words = numbers.Words[:0]
 			return err
 		}
 		args, err := evalAll(exprs, c.Batch)
@@ -135,9 +138,11 @@ func (e expand) run(r *run, n *node, emit sink) error {
 				made, err = generator.Next(out.Columns, room)
 				for range made {
 					number++
-					sources, numbers.Words = append(sources, int32(row)), append(numbers.Words, number)
+					sources = append(sources, int32(row))
+					numbers.Words = append(numbers.Words, number)
 				}
-				if more = made == room; more && err == nil {
+				more = made == room
+				if more && err == nil {
 					err = flush()
 				}
 			}

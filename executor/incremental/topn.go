@@ -33,7 +33,9 @@ type topN struct {
 }
 
 func (t topN) run(r *run, n *node, emit sink) error {
-	rows, records, netted := r.newMapState(), r.newShuffle(), r.newShuffle()
+	rows := r.newMapState()
+	records := r.newShuffle()
+	netted := r.newShuffle()
 	defer records.close()
 	defer netted.close()
 	if err := t.collect(r, n.inputs[0], records); err != nil {
@@ -66,7 +68,8 @@ func (t topN) collect(r *run, input *node, records *shuffle) error {
 	for _, key := range t.order {
 		sorted = append(sorted, key.Column)
 	}
-	selector, orderer := newKeySelector(r.typesOf(t.partition), t.isWindow), newOrderer(r.typesOf(sorted), t.order)
+	selector := newKeySelector(r.typesOf(t.partition), t.isWindow)
+	orderer := newOrderer(r.typesOf(sorted), t.order)
 	var body []byte
 	return r.pull(input, func(c change) (err error) {
 		selector.clear()
@@ -95,10 +98,13 @@ func (t topN) top(rows mapState, b *keyedBatch, out *shuffle, weight int64) erro
 		for _, e := range page {
 			ordered, row := split(e.element)
 			if at[rowNumber] == 0 || !bytes.Equal(ordered, previous) {
-				at[rank], at[denseRank], previous = at[rowNumber]+1, at[denseRank]+1, ordered
+				at[rank] = at[rowNumber] + 1
+				at[denseRank]++
+				previous = ordered
 			}
 			for range e.count {
-				if at[rowNumber]++; at[t.bounded] > t.bound {
+				at[rowNumber]++
+				if at[t.bounded] > t.bound {
 					return false, nil
 				}
 				ranked = append(ranked[:0], row...)

@@ -3,7 +3,12 @@
 //
 // A view's query becomes a tree of operators over rows with weights: 1 for a row
 // that comes and -1 for one that goes. A transaction runs the tree once, at its
-// commit, when it is its turn, against the view's newest state.
+// commit, under the view's maintenance lock, against the view's newest state.
+//
+// For example, take SELECT k, sum(v) FROM t GROUP BY k, where the group 'a' sums to 10.
+// An UPDATE of one of its rows from 3 to 5 enters as ('a', 3) with weight -1 and
+// ('a', 5) with weight 1. The aggregate adds both to its state and emits ('a', 10)
+// with weight -1 and ('a', 12) with weight 1: one delete and one insert in the view.
 //
 // An operator that has state gets each row's address, a key and a namespace, from a
 // key selector. Its changes then pass a shuffle, which cancels what cancels and gives

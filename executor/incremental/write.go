@@ -68,7 +68,8 @@ func (w *viewWriter) change(b *keyedBatch) (err error) {
 	for _, c := range b.changes {
 		a := b.addresses[c.at]
 		if c.count < 0 {
-			going, copies = append(going, a), append(copies, -c.count)
+			going = append(going, a)
+			copies = append(copies, -c.count)
 		}
 		for i := int64(0); i < c.count && err == nil; i++ {
 			w.added = append(w.added, a)
@@ -94,8 +95,10 @@ func (w *viewWriter) insert(c change) error {
 }
 
 func (w *viewWriter) delete(id int64) (err error) {
-	if w.deleting = append(w.deleting, id); len(w.deleting) == vector.BatchRows {
-		err, w.deleting = w.table.Delete(w.deleting), w.deleting[:0]
+	w.deleting = append(w.deleting, id)
+	if len(w.deleting) == vector.BatchRows {
+		err = w.table.Delete(w.deleting)
+		w.deleting = w.deleting[:0]
 	}
 	return err
 }

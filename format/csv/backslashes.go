@@ -10,7 +10,9 @@ import (
 
 // escapedField reads up to the end of a field, which may have backslash escapes.
 func (s *Splitter) escapedField() (int64, error) {
-	start, from, out := s.At, s.At, len(s.Data)
+	start := s.At
+	from := s.At
+	out := len(s.Data)
 	if !s.skipOrdinary('\\') {
 		return vector.Ref(from, s.At-from), nil
 	}

@@ -51,7 +51,9 @@ type Splitter struct {
 // Handwritten input is the caller's to check for UTF-8.
 func (s *Splitter) Reset(data []byte, newline byte) {
 	s.Data, s.newline = data, newline
-	s.At, s.End, s.Lines = 0, len(data), 0
+	s.At = 0
+	s.End = len(data)
+	s.Lines = 0
 	s.nextQuote, s.nextStray = -1, -1
 	s.invalid = s.Quoting != Handwritten && types.CheckUTF8(data) != nil
 }
@@ -93,7 +95,9 @@ func (s *Splitter) Row() (line []byte, err error) {
 func (s *Splitter) Header() (line []byte, err error) {
 	defer func(d *Dialect) { s.Dialect = d }(s.Dialect)
 	plain := *s.Dialect
-	plain.ForceNotNull, plain.ForceNull, plain.HasMarker = nil, nil, false
+	plain.ForceNotNull = nil
+	plain.ForceNull = nil
+	plain.HasMarker = false
 	s.Dialect = &plain
 	return s.Row()
 }
@@ -111,7 +115,9 @@ func (s *Splitter) next(known int, b byte) int {
 
 // plainRow splits a line that has no quotes or escapes, a block of bytes at a time.
 func (s *Splitter) plainRow(end int) {
-	fields, start, delimiter := s.Fields, s.At, s.Delimiter
+	fields := s.Fields
+	start := s.At
+	delimiter := s.Delimiter
 	for at := start; at < end; at += swar.Block {
 		found := swar.Find(s.Data[at:cap(s.Data)], delimiter)
 		if end-at < swar.Block {

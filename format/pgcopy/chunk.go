@@ -43,7 +43,10 @@ func (c *chunk) parse() {
 			c.failure = &failure{err: pgerr.Recovered(r), line: c.Lines}
 		}
 	}()
-	c.ready, c.rejected, c.failure, c.endMarked = nil, nil, nil, false
+	c.ready = nil
+	c.rejected = nil
+	c.failure = nil
+	c.endMarked = false
 	split := c.splitBinaryRow
 	if c.reader.options.Binary {
 		c.beginBinary()
@@ -64,7 +67,8 @@ func (c *chunk) parse() {
 
 func (c *chunk) splitBatch(split func() bool) {
 	if c.columns == nil {
-		c.columns, c.hasNull = make([][]int64, len(c.reader.columns)), make([]bool, len(c.reader.columns))
+		c.columns = make([][]int64, len(c.reader.columns))
+		c.hasNull = make([]bool, len(c.reader.columns))
 	}
 	clear(c.hasNull)
 	for c.rowLines = c.rowLines[:0]; len(c.rowLines) < vector.BatchRows && c.more(); {
@@ -95,7 +99,9 @@ func (c *chunk) fail(err error, place string) bool {
 }
 
 func (c *chunk) beginBinary() {
-	c.At, c.End, c.Lines = 0, len(c.Data), 0
+	c.At = 0
+	c.End = len(c.Data)
+	c.Lines = 0
 	var err error
 	if c.first {
 		if c.At, err = binaryHeaderEnd(c.Data); err != nil {
@@ -135,7 +141,8 @@ func (c *chunk) splitBinaryRow() bool {
 		case c.At+length > c.End:
 			return c.fail(badFormat("unexpected EOF in COPY data"), ", column "+columns[i].Name)
 		default:
-			c.Fields, c.At = append(c.Fields, vector.Ref(c.At, length)), c.At+length
+			c.Fields = append(c.Fields, vector.Ref(c.At, length))
+			c.At += length
 		}
 	}
 	return true
@@ -149,7 +156,8 @@ func (c *chunk) beginText() {
 	}
 	if o.IsCSV() && c.last {
 		// Before version 18, psql passes on the marker that ends inline data.
-		if body, ok := bytes.CutSuffix(bytes.TrimRight(c.Data, "\r\n"), []byte(csv.EndMarker)); ok && (len(body) == 0 || body[len(body)-1] == c.newline) {
+		body, marked := bytes.CutSuffix(bytes.TrimRight(c.Data, "\r\n"), []byte(csv.EndMarker))
+		if marked && (len(body) == 0 || body[len(body)-1] == c.newline) {
 			c.End = len(body)
 		}
 	}

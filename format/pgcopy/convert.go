@@ -204,7 +204,8 @@ func (c *chunk) shortNumber(ref int64) (coef int64, scale int, ok bool) {
 	if points := swar.Matching(word, '.'); points != 0 && ref&vector.MaxBytes > 1 {
 		at := bits.TrailingZeros64(points) &^ 7
 		before := uint64(1)<<at - 1
-		word, scale = word&before<<8|word&(^before<<8)|'0', 7-at/8
+		word = word&before<<8 | word&(^before<<8) | '0'
+		scale = 7 - at/8
 	}
 	coef, ok = digits(word)
 	return coef, scale, ok

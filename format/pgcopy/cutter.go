@@ -34,7 +34,8 @@ type cutter struct {
 }
 
 func (r *cutter) cut(c *chunk) error {
-	data, size := append(c.Data[:0], r.rest...), chunkBytes
+	data := append(c.Data[:0], r.rest...)
+	size := chunkBytes
 	if r.chunks == 0 {
 		size = firstChunkBytes
 	}
@@ -59,7 +60,10 @@ func (r *cutter) cut(c *chunk) error {
 		}
 		if end > 0 || r.ended {
 			r.rest = append(r.rest[:0], data[end:]...)
-			c.Data, c.first, c.last, c.newline = data[:end], r.chunks == 0, r.ended, r.newline
+			c.Data = data[:end]
+			c.first = r.chunks == 0
+			c.last = r.ended
+			c.newline = r.newline
 			r.chunks++
 			return nil
 		}

@@ -42,7 +42,14 @@ func NewReader(in io.Reader, options *Options, table string, columns []Column, f
 	if options.Encoding != nil && !options.Binary {
 		in = options.Encoding.NewDecoder().Reader(in)
 	}
-	r := &Reader{options: options, dialect: options.Dialect, cutter: cutter{options: options, in: in}, table: table, columns: columns, format: format}
+	r := &Reader{
+		options: options,
+		dialect: options.Dialect,
+		cutter:  cutter{options: options, in: in},
+		table:   table,
+		columns: columns,
+		format:  format,
+	}
 	names := sliceutil.Map(columns, func(c Column) string { return c.Name })
 	if r.dialect.ForceNotNull, err = options.NotNullColumns.marks(names); err != nil {
 		return nil, err
@@ -112,7 +119,9 @@ func (r *Reader) nextChunk() (more bool, _ error) {
 			r.parsing = nil
 			return false, r.cutter.drain()
 		}
-		r.current, r.spare, r.lines = nil, append(r.spare, done), r.lines+done.Lines
+		r.current = nil
+		r.spare = append(r.spare, done)
+		r.lines += done.Lines
 	}
 	for len(r.parsing) <= runtime.GOMAXPROCS(0) && !r.cutter.ended {
 		c := &chunk{reader: r, Splitter: csv.Splitter{Dialect: &r.dialect}}
@@ -129,7 +138,8 @@ func (r *Reader) nextChunk() (more bool, _ error) {
 	if len(r.parsing) == 0 {
 		return false, nil
 	}
-	r.current, r.parsing = r.parsing[0], r.parsing[1:]
+	r.current = r.parsing[0]
+	r.parsing = r.parsing[1:]
 	<-r.current.parsed
 	return true, nil
 }

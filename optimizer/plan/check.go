@@ -2,7 +2,19 @@ package plan
 
 import "github.com/gpgo/gpgo/sql/pgerr"
 
-// Check proves that a plan's motions cannot deadlock:
+// Check proves that a plan's motions cannot deadlock.
+//
+// A motion's queues are bounded, so a sender can be stuck on one receiver while
+// another waits for it. That is harmless unless a slice reads two motions at once.
+// Say a join reads a row of motion A, and only then builds its table from motion B:
+//
+//	the join on segment 0 still waits for A's sender,
+//	which waits for room at the join on segment 1,
+//	which has moved on and waits for B's sender,
+//	which waits for room at the join on segment 0.
+//
+// The planner therefore has a job read all of B first. Check walks the plan depth
+// first, and holds it to three rules:
 //
 //   - Jobs do not wait for each other in a cycle.
 //   - The segments of a slice drain its motions one at a time, in one order. So

@@ -119,8 +119,11 @@ func (x *explainer) entries(nodes ...Node) []*entry {
 func (x *explainer) print(e *entry, indent int, arrow string) {
 	if e.node == nil {
 		arrow = ""
-	} else if e.title += x.figures(e); x.Verbose && len(e.node.Head().Columns) > 0 {
-		e.details = append(Object{{"Output", x.columns(e.node.Head().Columns)}}, e.details...)
+	} else {
+		e.title += x.figures(e)
+		if output := e.node.Head().Columns; x.Verbose && len(output) > 0 {
+			e.details = append(Object{{"Output", x.columns(output)}}, e.details...)
+		}
 	}
 	x.lines = append(x.lines, strings.Repeat(" ", indent)+arrow+e.title)
 	indent += len(arrow) + 2

@@ -44,7 +44,10 @@ func (x *explainer) ends(n *Motion) (senders, receivers int) {
 
 func (n *Motion) describe(x *explainer) *entry {
 	senders, receivers := x.ends(n)
-	e := &entry{title: fmt.Sprintf("%s %d:%d  (slice%d; segments: %d)", n.kindName(), senders, receivers, n.Slice, senders), children: x.entries(n.Input)}
+	e := &entry{
+		title:    fmt.Sprintf("%s %d:%d  (slice%d; segments: %d)", n.kindName(), senders, receivers, n.Slice, senders),
+		children: x.entries(n.Input),
+	}
 	return e.add("Hash Key", commas(x.columns(n.Keys))).list("Merge Key", x.sortKeys(n.Merge)).add("Rows", x.skew(n))
 }
 

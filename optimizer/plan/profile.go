@@ -45,7 +45,8 @@ func (p *Profile) Add(n Node, segment int, u Usage) {
 	total.Time += u.Time
 	total.Spilled += u.Spilled
 	total.Batches += u.Batches
-	total.Memory, total.Buckets = max(total.Memory, u.Memory), max(total.Buckets, u.Buckets)
+	total.Memory = max(total.Memory, u.Memory)
+	total.Buckets = max(total.Buckets, u.Buckets)
 }
 
 // Fullest returns the greatest of each figure over a node's segments.

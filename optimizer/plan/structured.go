@@ -43,7 +43,8 @@ func (x *explainer) object(e *entry, relationship Object) Object {
 		if _, isAppend := e.origin.(*Append); child.node == nil {
 			name, _, _ := strings.Cut(child.title, " (")
 			kind, _, _ := strings.Cut(strings.Replace(name, "CTE", "InitPlan", 1), " ")
-			child, relationship = child.children[0], Object{{"Parent Relationship", kind}, {"Subplan Name", name}}
+			child = child.children[0]
+			relationship = Object{{"Parent Relationship", kind}, {"Subplan Name", name}}
 		} else if isAppend {
 			relationship[0].Value = "Member"
 		} else if i > 0 {
@@ -165,7 +166,8 @@ func (o Object) MarshalXML(encoder *xml.Encoder, start xml.StartElement) error {
 		case []string:
 			value = struct{ Item []string }{list}
 		}
-		err = errors.Join(err, encoder.EncodeElement(value, xml.StartElement{Name: xml.Name{Local: strings.ReplaceAll(p.Name, " ", "-")}}))
+		name := xml.Name{Local: strings.ReplaceAll(p.Name, " ", "-")}
+		err = errors.Join(err, encoder.EncodeElement(value, xml.StartElement{Name: name}))
 	}
 	return errors.Join(err, encoder.EncodeToken(start.End()))
 }

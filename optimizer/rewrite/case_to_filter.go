@@ -19,7 +19,8 @@ func (r *rewriter) casesToFilters() {
 				continue
 			}
 			if c, ok := call.Args[0].(*logical.Case); ok && len(c.When) == 1 && scalar.IsNullConst(c.Else) && !scalar.HasSubquery(c) {
-				agg.Calls[i].Args, agg.Calls[i].Filter = []logical.Expr{&logical.Cast{Arg: c.Then[0], T: c.T}}, c.When[0]
+				agg.Calls[i].Args = []logical.Expr{&logical.Cast{Arg: c.Then[0], T: c.T}}
+				agg.Calls[i].Filter = c.When[0]
 			}
 		}
 		return n

@@ -19,6 +19,16 @@ import (
 // below the lowest correlated node; operators above then work for each copy, as
 // an aggregate does by grouping on it. Where a filter equates each outer column
 // with an inner expression, that expression is the copy, and no domain is needed.
+//
+// For example, with a.k as the outer column,
+//
+//	SELECT max(v) FROM b WHERE b.k < a.k
+//
+// becomes a tree that reads no outer column, and is joined to a on copy = a.k:
+//
+//	SELECT copy, max(v) FROM b, (SELECT DISTINCT k AS copy FROM a) domain WHERE b.k < copy GROUP BY copy
+//
+// The method is that of Neumann and Kemper, "Unnesting Arbitrary Queries" (2015).
 type decorrelator struct {
 	*rewriter
 	input *logical.Node
@@ -96,7 +106,9 @@ func (d *decorrelator) domain() (logical.Node, []logical.ColumnID) {
 		*d.input = d.shared
 	}
 	scan := &logical.CTEScan{Leaf: logical.Leaf{Columns: sliceutil.Map(d.shared.Columns, d.columns.Like)}, CTE: d.shared.CTE}
-	copies := sliceutil.Map(d.outer, func(id logical.ColumnID) logical.ColumnID { return scan.Columns[slices.Index(d.shared.Columns, id)] })
+	copies := sliceutil.Map(d.outer, func(id logical.ColumnID) logical.ColumnID {
+		return scan.Columns[slices.Index(d.shared.Columns, id)]
+	})
 	return distinct(scan, copies), copies
 }
 
@@ -160,7 +172,8 @@ func (d *decorrelator) copiesFromEqualities(n *logical.Filter) (copies []logical
 	for _, id := range d.outer {
 		at := slices.IndexFunc(rest, func(c logical.Expr) bool {
 			equality, ok := scalar.ComparisonOf(c, scalar.ReadsOnly(logical.Outputs(n.Input)))
-			if !ok || equality.Op != function.Equal || !logical.Same(equality.Right, d.columns.Ref(id)) || scalar.HasSubquery(equality.Left) {
+			equatesOuter := ok && equality.Op == function.Equal && logical.Same(equality.Right, d.columns.Ref(id))
+			if !equatesOuter || scalar.HasSubquery(equality.Left) {
 				return false
 			}
 			compute.Exprs = append(compute.Exprs, equality.Left)

@@ -13,9 +13,13 @@ func (r *rewriter) deferComputes() {
 			return n
 		}
 		sort, ok := limit.Input.(*logical.Sort)
-		if _, last, known := limit.ConstantBounds(); !ok || known && last > fewRows {
+		if !ok {
 			return n
 		}
-		return liftFrom(&sort.Input, logical.NodeReads(sort).Union(logical.NodeReads(limit)), n)
+		if _, last, known := limit.ConstantBounds(); known && last > fewRows {
+			return n
+		}
+		needed := logical.NodeReads(sort).Union(logical.NodeReads(limit))
+		return liftFrom(&sort.Input, needed, n)
 	})
 }

@@ -25,7 +25,8 @@ func (r *rewriter) dropAliases() {
 			if ok && available.Has(aliases.of(source.ID)) && r.columns.Type(source.ID) == r.columns.Type(id) {
 				aliases[id] = aliases.of(source.ID)
 			} else {
-				kept.Columns, kept.Exprs = append(kept.Columns, id), append(kept.Exprs, compute.Exprs[i])
+				kept.Columns = append(kept.Columns, id)
+				kept.Exprs = append(kept.Exprs, compute.Exprs[i])
 			}
 		}
 		if len(kept.Columns) == 0 {

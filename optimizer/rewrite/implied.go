@@ -20,7 +20,8 @@ func impliedByEqualities(conditions []logical.Expr) (implied []logical.Expr) {
 	}
 	for _, c := range conditions {
 		var column logical.Expr
-		if compare, ok := scalar.ComparisonOf(c, scalar.IsColumn); ok && compare.Op != function.NotEqual && scalar.IsFixed(compare.Right) {
+		compare, isComparison := scalar.ComparisonOf(c, scalar.IsColumn)
+		if isComparison && compare.Op != function.NotEqual && scalar.IsFixed(compare.Right) {
 			column = compare.Left
 		} else if in, ok := c.(*logical.In); ok && scalar.IsColumn(in.Arg) && scalar.IsFixed(&logical.And{Args: in.List}) {
 			column = in.Arg

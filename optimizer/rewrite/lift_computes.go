@@ -21,7 +21,8 @@ func (r *rewriter) liftComputes() {
 			sides = n.Inputs()
 		case *logical.Join:
 			if n.Kind != logical.FullJoin {
-				sides, read = append(sides, &n.Left), logical.Free(n.Right)
+				sides = append(sides, &n.Left)
+				read = logical.Free(n.Right)
 			}
 			if n.Kind == logical.InnerJoin {
 				sides = append(sides, &n.Right)
@@ -41,18 +42,22 @@ func liftFrom(side *logical.Node, read logical.Set, top logical.Node) logical.No
 	if !ok {
 		return top
 	}
-	kept, lifted := &logical.Compute{Input: compute.Input}, &logical.Compute{}
+	kept := &logical.Compute{Input: compute.Input}
+	lifted := &logical.Compute{}
 	for i, id := range compute.Columns {
 		to := lifted
 		if e := compute.Exprs[i]; read.Has(id) || !scalar.CanRepeat(e) || scalar.IsFixed(e) {
 			to = kept
 		}
-		to.Columns, to.Exprs = append(to.Columns, id), append(to.Exprs, compute.Exprs[i])
+		to.Columns = append(to.Columns, id)
+		to.Exprs = append(to.Exprs, compute.Exprs[i])
 	}
-	if *side = compute.Input; len(kept.Columns) > 0 {
+	*side = compute.Input
+	if len(kept.Columns) > 0 {
 		*side, side = kept, &kept.Input
 	}
-	if top = liftFrom(side, read.Union(logical.Reads(kept.Exprs...)), top); len(lifted.Columns) == 0 {
+	top = liftFrom(side, read.Union(logical.Reads(kept.Exprs...)), top)
+	if len(lifted.Columns) == 0 {
 		return top
 	}
 	lifted.Input = top

@@ -27,13 +27,18 @@ func (r *rewriter) lowerSetOps() {
 		if op.Kind == logical.Except {
 			join.Kind = logical.AntiJoin
 		}
-		left, right := op.ArmColumns[0], op.ArmColumns[1]
+		left := op.ArmColumns[0]
+		right := op.ArmColumns[1]
 		join.On = r.pairwise(left, function.NotDistinct, right)
 		if op.All {
 			var leftCopy, rightCopy logical.ColumnID
 			join.Left, leftCopy = r.numbered(join.Left, left, nil)
 			join.Right, rightCopy = r.numbered(join.Right, right, nil)
-			join.On = append(join.On, &logical.Compare{Op: function.Equal, Left: r.columns.Ref(leftCopy), Right: r.columns.Ref(rightCopy)})
+			join.On = append(join.On, &logical.Compare{
+				Op:    function.Equal,
+				Left:  r.columns.Ref(leftCopy),
+				Right: r.columns.Ref(rightCopy),
+			})
 		} else {
 			join.Left = distinct(join.Left, left)
 		}
@@ -52,6 +57,15 @@ func distinct(n logical.Node, columns []logical.ColumnID) logical.Node {
 // numbered returns n with a column of row_number().
 func (r *rewriter) numbered(n logical.Node, partitionBy []logical.ColumnID, orderBy []logical.SortKey) (logical.Node, logical.ColumnID) {
 	rowNumber := function.Builtin("row_number")
-	call := logical.WindowCall{Column: r.columns.New("", "row_number", rowNumber.Result), Fn: rowNumber.Overload, Frame: logical.DefaultFrame}
-	return &logical.Window{Input: n, PartitionBy: slices.Clone(partitionBy), OrderBy: orderBy, Calls: []logical.WindowCall{call}}, call.Column
+	call := logical.WindowCall{
+		Column: r.columns.New("", "row_number", rowNumber.Result),
+		Fn:     rowNumber.Overload,
+		Frame:  logical.DefaultFrame,
+	}
+	return &logical.Window{
+		Input:       n,
+		PartitionBy: slices.Clone(partitionBy),
+		OrderBy:     orderBy,
+		Calls:       []logical.WindowCall{call},
+	}, call.Column
 }

@@ -88,7 +88,8 @@ func (r *rewriter) takeRisky(n logical.Node, input *logical.Node, pinned logical
 	var left []*logical.Compute
 	for _, layer := range layers {
 		read := logical.NodeReads(n)
-		stays, moves := &logical.Compute{}, &logical.Compute{}
+		stays := &logical.Compute{}
+		moves := &logical.Compute{}
 		for i, id := range layer.Columns {
 			e := layer.Exprs[i]
 			if risky.Has(id) && !pinned.Has(id) && (!read.Has(id) || scalar.CanRepeat(e)) {

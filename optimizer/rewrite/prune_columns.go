@@ -54,11 +54,14 @@ func (p *pruner) trim(n logical.Node, needed logical.Set) {
 	unneededCall := func(c logical.AggregateCall) bool { return !needed.Has(c.Column) }
 	switch n := n.(type) {
 	case *logical.Scan:
-		n.Stored, n.Columns = logical.Keep(n.Stored, n.Columns, needed), logical.Keep(n.Columns, n.Columns, needed)
+		n.Stored = logical.Keep(n.Stored, n.Columns, needed)
+		n.Columns = logical.Keep(n.Columns, n.Columns, needed)
 	case *logical.SourceScan:
-		n.Positions, n.Columns = logical.Keep(n.Positions, n.Columns, needed), logical.Keep(n.Columns, n.Columns, needed)
+		n.Positions = logical.Keep(n.Positions, n.Columns, needed)
+		n.Columns = logical.Keep(n.Columns, n.Columns, needed)
 	case *logical.Compute:
-		n.Exprs, n.Columns = logical.Keep(n.Exprs, n.Columns, needed), logical.Keep(n.Columns, n.Columns, needed)
+		n.Exprs = logical.Keep(n.Exprs, n.Columns, needed)
+		n.Columns = logical.Keep(n.Columns, n.Columns, needed)
 	case *logical.SetOp:
 		for i := range n.ArmColumns {
 			n.ArmColumns[i] = logical.Keep(n.ArmColumns[i], n.Columns, needed)

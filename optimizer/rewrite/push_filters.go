@@ -95,7 +95,8 @@ func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
 	case *logical.Compute:
 		below, above = p.throughCompute(n, conditions)
 	case *logical.Aggregate:
-		if above = conditions; len(n.Keys) > 0 {
+		above = conditions
+		if len(n.Keys) > 0 {
 			below, above = sliceutil.Partition(conditions, scalar.Within(logical.SetOf(n.Keys...)))
 		}
 	case *logical.Window:
@@ -104,7 +105,9 @@ func (p pusher) push(n logical.Node, conditions []logical.Expr) logical.Node {
 		below = conditions
 	case *logical.Expand:
 		// An empty set drops its row.
-		below, above = sliceutil.Partition(conditions, func(e logical.Expr) bool { return scalar.Within(logical.Outputs(n.Input))(e) && !p.mustWait(e) })
+		below, above = sliceutil.Partition(conditions, func(e logical.Expr) bool {
+			return scalar.Within(logical.Outputs(n.Input))(e) && !p.mustWait(e)
+		})
 	case *logical.Barrier:
 		below, above = sliceutil.Partition(conditions, isLeakproof)
 	default:
@@ -128,7 +131,8 @@ func couldBeJoinKey(e logical.Expr) bool {
 	if !ok || c.Op != function.Equal && c.Op != function.NotDistinct {
 		return false
 	}
-	left, right := logical.Reads(c.Left), logical.Reads(c.Right)
+	left := logical.Reads(c.Left)
+	right := logical.Reads(c.Right)
 	return !left.Empty() && !right.Empty() && !left.Meets(right)
 }
 
@@ -157,7 +161,8 @@ func isLeakproof(e logical.Expr) bool {
 
 func (p pusher) throughCompute(n *logical.Compute, conditions []logical.Expr) (below, above []logical.Expr) {
 	input := logical.Outputs(n.Input)
-	passable, definitions := slices.Clone(input), substitution{}
+	passable := slices.Clone(input)
+	definitions := substitution{}
 	for i, e := range n.Exprs {
 		if scalar.CanRepeat(e) && logical.Reads(e).Within(input) {
 			passable.Add(n.Columns[i])
@@ -172,7 +177,8 @@ func (p pusher) throughCompute(n *logical.Compute, conditions []logical.Expr) (b
 
 func (p pusher) pushIntoJoin(n *logical.Join, conditions []logical.Expr) logical.Node {
 	strengthen(n, conditions)
-	left, right := logical.Outputs(n.Left), logical.Outputs(n.Right)
+	left := logical.Outputs(n.Left)
+	right := logical.Outputs(n.Right)
 	on, staying := sliceutil.Partition(scalar.Conjuncts(n.On...), p.movable(left.Union(right)))
 	waitingOn, on := sliceutil.Partition(on, p.mustWait)
 	staying = append(waitingOn, staying...)
@@ -186,7 +192,8 @@ func (p pusher) pushIntoJoin(n *logical.Join, conditions []logical.Expr) logical
 		unpushed := slices.Concat(on, waitingOn, waiting)
 		toLeft = append(toLeft, impliedOn(left, unpushed)...)
 		toRight = append(toRight, impliedOn(right, unpushed)...)
-		above, staying = append(staying, waiting...), nil
+		above = append(staying, waiting...)
+		staying = nil
 	case logical.FullJoin:
 		above = conditions
 	default:
@@ -204,7 +211,8 @@ func (p pusher) pushIntoJoin(n *logical.Join, conditions []logical.Expr) logical
 		}
 	}
 	n.On = scalar.WithoutRepeats(append(on, staying...))
-	n.Left, n.Right = p.push(n.Left, toLeft), p.push(n.Right, toRight)
+	n.Left = p.push(n.Left, toLeft)
+	n.Right = p.push(n.Right, toRight)
 	return scalar.Filtered(n, above)
 }
 
@@ -216,7 +224,8 @@ func strengthen(n *logical.Join, conditions []logical.Expr) {
 	if n.Kind == logical.FullJoin && rejects(n.Left) {
 		n.Kind = logical.LeftJoin
 	} else if n.Kind == logical.FullJoin && rejects(n.Right) {
-		n.Kind, n.Left, n.Right = logical.LeftJoin, n.Right, n.Left
+		n.Kind = logical.LeftJoin
+		n.Left, n.Right = n.Right, n.Left
 	}
 	if n.Kind == logical.LeftJoin && rejects(n.Right) {
 		n.Kind = logical.InnerJoin

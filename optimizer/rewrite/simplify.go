@@ -60,7 +60,10 @@ func (r *rewriter) fold(e logical.Expr) logical.Expr {
 	if fn != nil && (fn.Kernel == nil || fn.UserCode || fn.Volatility != function.Immutable) {
 		return e
 	}
-	if slices.ContainsFunc(operands, func(e logical.Expr) bool { _, ok := e.(*logical.Const); return !ok }) {
+	if slices.ContainsFunc(operands, func(e logical.Expr) bool {
+		_, ok := e.(*logical.Const)
+		return !ok
+	}) {
 		return e
 	}
 	value, err := eval.Value(r.eval, e)
@@ -116,7 +119,9 @@ func simplifyOr(args []logical.Expr) logical.Expr {
 		return !slices.ContainsFunc(arms, func(arm []logical.Expr) bool { return !scalar.Contains(arm, e) }) && !logical.IsVolatile(e)
 	})
 	risky, safe := sliceutil.Partition(shared, scalar.MayFail)
-	othersMayFail := risky != nil && slices.ContainsFunc(slices.Concat(arms...), func(e logical.Expr) bool { return scalar.MayFail(e) && !scalar.Contains(risky, e) })
+	othersMayFail := risky != nil && slices.ContainsFunc(slices.Concat(arms...), func(e logical.Expr) bool {
+		return scalar.MayFail(e) && !scalar.Contains(risky, e)
+	})
 	if othersMayFail {
 		risky, shared = nil, safe
 	}
@@ -139,7 +144,8 @@ func simplifyCase(e *logical.Case) logical.Expr {
 			break
 		}
 		if _, never := when.(*logical.Const); !never {
-			kept.When, kept.Then = append(kept.When, when), append(kept.Then, e.Then[i])
+			kept.When = append(kept.When, when)
+			kept.Then = append(kept.Then, e.Then[i])
 		}
 	}
 	if len(kept.When) == 0 {
@@ -153,7 +159,10 @@ func simplifyCompare(e *logical.Compare) logical.Expr {
 	if e.Op < function.NotDistinct && (scalar.IsNullConst(e.Left) || scalar.IsNullConst(e.Right)) {
 		return logical.Null(types.Bool)
 	}
-	widened, ok := scalar.ComparisonOf(e, func(e logical.Expr) bool { _, ok := e.(*logical.Cast); return ok })
+	widened, ok := scalar.ComparisonOf(e, func(e logical.Expr) bool {
+		_, ok := e.(*logical.Cast)
+		return ok
+	})
 	if !ok {
 		return e
 	}
@@ -175,10 +184,15 @@ func compareUnwidened(cast *logical.Cast, op function.Comparison, limit types.Va
 	switch {
 	case cast.T.Mod != types.NoMod:
 	case from.Is(types.Date) && cast.T.Is(types.Timestamp):
-		word, exact = limit.Word/datetime.Day, limit.Word%datetime.Day == 0
+		word = limit.Word / datetime.Day
+		exact = limit.Word%datetime.Day == 0
 	case (from.Is(types.Int2) || from.Is(types.Int4) || from.Is(types.Int8)) && cast.T.Is(types.Numeric):
 		word, exact = decimal.ExactInt64(limit.Bytes)
 		from = types.Int8
 	}
-	return &logical.Compare{Op: op, Left: scalar.WithoutRelabel(cast.Arg), Right: &logical.Const{Value: types.IntValue(word), T: from}}, exact
+	return &logical.Compare{
+		Op:    op,
+		Left:  scalar.WithoutRelabel(cast.Arg),
+		Right: &logical.Const{Value: types.IntValue(word), T: from},
+	}, exact
 }

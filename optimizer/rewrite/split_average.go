@@ -26,7 +26,8 @@ func (r *rewriter) splitAverages() {
 			return n
 		}
 		var averages []logical.AggregateCall
-		if averages, *calls = sliceutil.Partition(*calls, isPlainAverage); len(averages) == 0 {
+		averages, *calls = sliceutil.Partition(*calls, isPlainAverage)
+		if len(averages) == 0 {
 			return n
 		}
 		means := &logical.Compute{Input: n}
@@ -45,7 +46,11 @@ func isPlain(c logical.AggregateCall) bool {
 }
 
 func isPlainAverage(c logical.AggregateCall) bool {
-	return c.Fn.Name == "avg" && isPlain(c) && scalar.CanRepeat(c.Args[0]) && (c.Fn.Result.Is(types.Numeric) || c.Fn.Args[0].Is(types.Float8))
+	if c.Fn.Name != "avg" || !isPlain(c) || !scalar.CanRepeat(c.Args[0]) {
+		return false
+	}
+	// Only for these does the quotient of sum and count equal avg to the last digit.
+	return c.Fn.Result.Is(types.Numeric) || c.Fn.Args[0].Is(types.Float8)
 }
 
 // plainCall returns an aggregate's result as type t, and adds the call unless it is there.
@@ -55,7 +60,12 @@ func (r *rewriter) plainCall(calls *[]logical.AggregateCall, name string, arg lo
 		return c.Fn == fn.Overload && isPlain(c) && logical.Same(c.Args[0], arg)
 	})
 	if i < 0 {
-		i, *calls = len(*calls), append(*calls, logical.AggregateCall{Column: r.columns.New("", name, fn.Result), Fn: fn.Overload, Args: []logical.Expr{arg}})
+		i = len(*calls)
+		*calls = append(*calls, logical.AggregateCall{
+			Column: r.columns.New("", name, fn.Result),
+			Fn:     fn.Overload,
+			Args:   []logical.Expr{arg},
+		})
 	}
 	result := r.columns.Ref((*calls)[i].Column)
 	if result.T.Is(t) {

@@ -72,7 +72,8 @@ func callsByDistinctArgument(calls []logical.AggregateCall) (parts [][]logical.A
 			return arg == nil && other == nil || arg != nil && other != nil && logical.Same(arg, other) && !logical.IsVolatile(arg)
 		})
 		if i < 0 {
-			i, parts = len(parts), append(parts, nil)
+			i = len(parts)
+			parts = append(parts, nil)
 		}
 		parts[i] = append(parts[i], call)
 	}

@@ -83,7 +83,10 @@ func (r *rewriter) unnestAsSemiJoin(input *logical.Node, condition logical.Expr)
 	if !ok || sub.Kind == logical.Scalar || sub.Kind == logical.Any && kind == logical.AntiJoin {
 		return false
 	}
-	if !r.joinsAnyway(sub) && (sub.Kind == logical.Exists && logical.Free(sub.Plan).Empty() || !logical.Reads(sub).Meets(logical.Outputs(*input))) {
+	// A subquery with one answer for all rows is better run once.
+	uncorrelatedExists := sub.Kind == logical.Exists && logical.Free(sub.Plan).Empty()
+	readsInput := logical.Reads(sub).Meets(logical.Outputs(*input))
+	if !r.joinsAnyway(sub) && (uncorrelatedExists || !readsInput) {
 		return false
 	}
 	body, ok := r.open(input, sub.Plan, sub.Kind == logical.Exists)
@@ -210,7 +213,8 @@ func (r *rewriter) unnestLateral(n *logical.Join) logical.Node {
 	body.conditions = append(body.conditions, body.definitions.applyAll(n.On)...)
 	result := &logical.Compute{Input: n.Left}
 	for id := range logical.SetOf(body.defined...).All() {
-		result.Columns, result.Exprs = append(result.Columns, id), append(result.Exprs, body.definitions[id])
+		result.Columns = append(result.Columns, id)
+		result.Exprs = append(result.Exprs, body.definitions[id])
 	}
 	switch {
 	case n.Kind != logical.InnerJoin:

@@ -16,7 +16,10 @@ import (
 func (r *rewriter) windowsToJoins() {
 	r.rewriteNodes(func(n logical.Node) logical.Node {
 		window, ok := n.(*logical.Window)
-		if !ok || len(window.OrderBy) > 0 || slices.ContainsFunc(window.Calls, needsFrame) || !r.scansManyRows(window.Input) || !canReread(window.Input) {
+		if !ok || len(window.OrderBy) > 0 || slices.ContainsFunc(window.Calls, needsFrame) {
+			return n
+		}
+		if !r.scansManyRows(window.Input) || !canReread(window.Input) {
 			return n
 		}
 		input, again := r.reread(window.Input)

@@ -80,7 +80,10 @@ func WithoutRepeats(conditions []logical.Expr) (kept []logical.Expr) {
 
 // HasSubquery reports whether e holds a subquery.
 func HasSubquery(e logical.Expr) bool {
-	return logical.Contains(e, func(e logical.Expr) bool { _, ok := e.(*logical.Subquery); return ok })
+	return logical.Contains(e, func(e logical.Expr) bool {
+		_, ok := e.(*logical.Subquery)
+		return ok
+	})
 }
 
 // CanRepeat reports whether e may be written in several places.
@@ -139,7 +142,10 @@ func ComparisonOf(e logical.Expr, isLeft func(logical.Expr) bool) (*logical.Comp
 }
 
 // IsColumn reports whether e is a bare column.
-func IsColumn(e logical.Expr) bool { _, ok := e.(*logical.Column); return ok }
+func IsColumn(e logical.Expr) bool {
+	_, ok := e.(*logical.Column)
+	return ok
+}
 
 // ReadsOnly returns a test for expressions that read some of the columns and no others.
 func ReadsOnly(columns logical.Set) func(logical.Expr) bool {
@@ -155,7 +161,8 @@ func EqualColumns(e logical.Expr) (a, b *logical.Column, ok bool) {
 	if !ok || c.Op != function.Equal || !IsColumn(c.Left) || !IsColumn(c.Right) {
 		return nil, nil, false
 	}
-	a, b = c.Left.(*logical.Column), c.Right.(*logical.Column)
+	a = c.Left.(*logical.Column)
+	b = c.Right.(*logical.Column)
 	return a, b, a.ID != b.ID
 }
 
@@ -179,7 +186,8 @@ func WithoutRelabel(e logical.Expr) logical.Expr {
 		if !ok || cast.Fn != nil {
 			return e
 		}
-		from, to := cast.Arg.Type().Underlying(), cast.T.Underlying()
+		from := cast.Arg.Type().Underlying()
+		to := cast.T.Underlying()
 		if !from.Is(to) && (from.Rep != to.Rep || from.Rep != types.RepFloat && (!vector.IsOwnKey(from) || !vector.IsOwnKey(to))) {
 			return e
 		}

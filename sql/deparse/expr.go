@@ -44,18 +44,18 @@ func Expr(e logical.Expr, names Names) string {
 // Identifier returns a name as SQL must spell it.
 func Identifier(name string) string { return parse.Quote(name) }
 
-// binding is how tightly a form holds together.
-type binding int
+// precedence is how tightly a form holds together.
+type precedence int
 
 const (
-	loosest binding = iota
-	orBinding
-	andBinding
-	notBinding
-	testBinding
-	operatorBinding
-	sumBinding
-	productBinding
+	loosest precedence = iota
+	orPrecedence
+	andPrecedence
+	notPrecedence
+	testPrecedence
+	operatorPrecedence
+	sumPrecedence
+	productPrecedence
 	atom
 )
 
@@ -65,7 +65,7 @@ type printer struct {
 }
 
 // operand prints e where a form weaker than least needs parentheses.
-func (p printer) operand(e logical.Expr, least binding) string {
+func (p printer) operand(e logical.Expr, least precedence) string {
 	text, strength := p.form(e)
 	if strength < least || strength < atom && !p.Pretty {
 		return "(" + text + ")"
@@ -73,7 +73,7 @@ func (p printer) operand(e logical.Expr, least binding) string {
 	return text
 }
 
-func (p printer) list(exprs []logical.Expr, separator string, least binding) string {
+func (p printer) list(exprs []logical.Expr, separator string, least precedence) string {
 	texts := make([]string, len(exprs))
 	for i, e := range exprs {
 		texts[i] = p.operand(e, least)
@@ -81,7 +81,7 @@ func (p printer) list(exprs []logical.Expr, separator string, least binding) str
 	return strings.Join(texts, separator)
 }
 
-func (p printer) form(e logical.Expr) (string, binding) {
+func (p printer) form(e logical.Expr) (string, precedence) {
 	switch e := e.(type) {
 	case *logical.Column:
 		if value, ok := p.named[e.ID]; ok {
@@ -100,23 +100,23 @@ func (p printer) form(e logical.Expr) (string, binding) {
 	case *logical.Call:
 		return p.call(e)
 	case *logical.Compare:
-		return p.compare(e), testBinding
+		return p.compare(e), testPrecedence
 	case *logical.And:
-		return p.list(e.Args, " AND ", andBinding), andBinding
+		return p.list(e.Args, " AND ", andPrecedence), andPrecedence
 	case *logical.Or:
-		return p.list(e.Args, " OR ", orBinding), orBinding
+		return p.list(e.Args, " OR ", orPrecedence), orPrecedence
 	case *logical.Not:
 		if in, ok := e.Arg.(*logical.In); ok {
-			return p.in(in, "<> ALL"), testBinding
+			return p.in(in, "<> ALL"), testPrecedence
 		}
-		return "NOT " + p.operand(e.Arg, notBinding), notBinding
+		return "NOT " + p.operand(e.Arg, notPrecedence), notPrecedence
 	case *logical.IsNull:
 		if e.Negated {
-			return p.operand(e.Arg, operatorBinding) + " IS NOT NULL", testBinding
+			return p.operand(e.Arg, operatorPrecedence) + " IS NOT NULL", testPrecedence
 		}
-		return p.operand(e.Arg, operatorBinding) + " IS NULL", testBinding
+		return p.operand(e.Arg, operatorPrecedence) + " IS NULL", testPrecedence
 	case *logical.In:
-		return p.in(e, "= ANY"), testBinding
+		return p.in(e, "= ANY"), testPrecedence
 	case *logical.Case:
 		text := "CASE"
 		for i := range e.When {
@@ -161,10 +161,11 @@ func (p printer) castType(t types.T) string {
 
 func isInteger(t types.T) bool { return t.Is(types.Int2) || t.Is(types.Int4) || t.Is(types.Int8) }
 
-func (p printer) cast(c *logical.Cast) (string, binding) {
+func (p printer) cast(c *logical.Cast) (string, precedence) {
 	arg := c.Arg
 	// A conversion and the fitting that follows it are written as one cast.
-	if inner, ok := arg.(*logical.Cast); ok && inner.T.Mod == types.NoMod && inner.T.Is(c.T.Underlying()) && inner.Explicit == c.Explicit {
+	inner, ok := arg.(*logical.Cast)
+	if ok && inner.T.Mod == types.NoMod && inner.T.Is(c.T.Underlying()) && inner.Explicit == c.Explicit {
 		arg = inner.Arg
 	}
 	if literal, ok := arg.(*logical.Const); ok && literal.T.Is(c.T) && !literal.Value.Null && c.Explicit {
@@ -188,7 +189,8 @@ func (p printer) compared(e logical.Expr) string {
 }
 
 func (p printer) compare(c *logical.Compare) string {
-	left, right := p.compared(c.Left), p.compared(c.Right)
+	left := p.compared(c.Left)
+	right := p.compared(c.Right)
 	if right == "true" || right == "false" {
 		switch c.Op {
 		case function.NotDistinct:
@@ -205,29 +207,36 @@ func (p printer) in(e *logical.In, test string) string {
 	for i, item := range e.List {
 		items[i] = p.compared(item)
 	}
-	return p.operand(e.Arg, operatorBinding) + " " + test + " (ARRAY[" + strings.Join(items, ", ") + "])"
+	return p.operand(e.Arg, operatorPrecedence) + " " + test + " (ARRAY[" + strings.Join(items, ", ") + "])"
 }
 
 // keywordFunctions are called without parentheses.
 var keywordFunctions = []string{"current_date", "current_time", "localtime", "localtimestamp", "current_user", "session_user", "current_schema"}
 
-func (p printer) call(c *logical.Call) (string, binding) {
+func (p printer) call(c *logical.Call) (string, precedence) {
 	name := c.Fn.Name
 	if text, ok := p.syntax(c); ok {
 		return text, atom
 	}
 	switch symbol, quantifier, quantified := strings.Cut(name, " "); {
 	case quantified:
-		return p.operand(c.Args[0], sumBinding) + " " + symbol + " " + quantifier + " (" + p.operand(c.Args[1], loosest) + ")", testBinding
+		left := p.operand(c.Args[0], sumPrecedence)
+		right := p.operand(c.Args[1], loosest)
+		return left + " " + symbol + " " + quantifier + " (" + right + ")", testPrecedence
 	case function.IsOperator(name) && len(c.Args) == 1:
-		return name + " " + p.operand(c.Args[0], atom), operatorBinding
+		return name + " " + p.operand(c.Args[0], atom), operatorPrecedence
 	case function.IsOperator(name):
-		strength, left, right := operatorBinding, atom, atom
+		strength := operatorPrecedence
+		left := atom
+		right := atom
 		switch name {
 		case "+", "-":
-			strength, left, right = sumBinding, sumBinding, productBinding
+			strength = sumPrecedence
+			left = sumPrecedence
+			right = productPrecedence
 		case "*", "/", "%":
-			strength, left = productBinding, productBinding
+			strength = productPrecedence
+			left = productPrecedence
 		}
 		return p.operand(c.Args[0], left) + " " + name + " " + p.operand(c.Args[1], right), strength
 	case slices.Contains(keywordFunctions, name) && len(c.Args) == 0:

@@ -71,7 +71,8 @@ func (n *junction) selectAny(b *vector.Batch, rows []int32) ([]int32, error) {
 		if err != nil {
 			return nil, err
 		}
-		if n.undecided.remove(matched); len(n.undecided.rows) == 0 {
+		n.undecided.remove(matched)
+		if len(n.undecided.rows) == 0 {
 			break
 		}
 	}
@@ -161,7 +162,8 @@ type pending struct {
 }
 
 func (p *pending) start(b *vector.Batch, rows []int32) {
-	if p.mask.Fill(b.Rows); rows != nil {
+	p.mask.Fill(b.Rows)
+	if rows != nil {
 		p.mask.Remove(rows)
 		p.mask.Invert(b.Rows)
 	}

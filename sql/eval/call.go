@@ -34,9 +34,13 @@ func (n *call) eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err error)
 		return nil, err
 	}
 	length := count(b, rows)
-	constant, hasBytes, hasMask := n.fn.Volatility != function.Volatile, false, false
+	constant := n.fn.Volatility != function.Volatile
+	hasBytes := false
+	hasMask := false
 	for _, v := range n.values {
-		constant, hasBytes, hasMask = constant && v.Const, hasBytes || v.Kind == vector.Bytes, hasMask || v.Nulls != nil
+		constant = constant && v.Const
+		hasBytes = hasBytes || v.Kind == vector.Bytes
+		hasMask = hasMask || v.Nulls != nil
 	}
 	switch {
 	case length == 0:

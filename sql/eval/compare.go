@@ -106,7 +106,8 @@ func (n *compare) rescale(v *vector.Vector, scale int) bool {
 		return false
 	}
 	n.rescaled.Reset(vector.Scaled, v.Len())
-	unit, words := decimal.Pow10[scale-v.Scale], n.rescaled.Words[:v.Len()]
+	unit := decimal.Pow10[scale-v.Scale]
+	words := n.rescaled.Words[:v.Len()]
 	for i, w := range v.Words {
 		words[i] = w * unit
 	}

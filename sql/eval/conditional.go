@@ -24,7 +24,8 @@ func (s *branches) start(b *vector.Batch, rows []int32) {
 
 // add takes v's rows as the results of the given rows of the batch.
 func (s *branches) add(v *vector.Vector, rows []int32) {
-	next, step := int32(s.values.Len()), int32(1)
+	next := int32(s.values.Len())
+	step := int32(1)
 	if v.Const {
 		s.values.Append(v, firstRow)
 		step = 0
@@ -121,7 +122,10 @@ func (c *compiler) codedCase(e *logical.Case) node {
 		dict.AppendValue(label.Value)
 		codes = append(codes, &logical.Const{T: types.Int4, Value: types.IntValue(int64(code))})
 	}
-	return &labels{dict: dict, codes: c.caseWhen(&logical.Case{When: e.When, Then: codes[:len(e.Then)], Else: codes[len(e.Then)], T: types.Int4})}
+	return &labels{
+		dict:  dict,
+		codes: c.caseWhen(&logical.Case{When: e.When, Then: codes[:len(e.Then)], Else: codes[len(e.Then)], T: types.Int4}),
+	}
 }
 
 func (n *labels) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {

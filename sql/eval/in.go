@@ -50,11 +50,14 @@ func (n *inSet) load() error {
 		if err != nil {
 			return err
 		}
-		if n.hasNull = n.hasNull || value.Null; !value.Null {
+		n.hasNull = n.hasNull || value.Null
+		if !value.Null {
 			values.AppendValue(value)
 		}
 	}
-	n.items, n.words, n.strings = nil, map[int64]struct{}{}, map[string]struct{}{}
+	n.items = nil
+	n.words = map[int64]struct{}{}
+	n.strings = map[string]struct{}{}
 	keys := n.keyer.Keys(values)
 	for i, word := range keys.Words {
 		if keys.Kind == vector.Bytes {
@@ -83,7 +86,8 @@ func (n *inSet) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		} else {
 			_, found = n.words[word]
 		}
-		if n.out.Words[i] = types.BoolValue(found).Word; n.hasNull && !found {
+		n.out.Words[i] = types.BoolValue(found).Word
+		if n.hasNull && !found {
 			n.out.SetNull(i)
 		}
 	}

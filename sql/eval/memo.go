@@ -17,25 +17,25 @@ const (
 	spareBytes = 8 << 20
 )
 
-// domain is the values that a column's rows are among: a dictionary's entries, or a range of words.
-type domain struct {
+// valueRange is the values that a column's rows are among: a dictionary's entries, or a range of words.
+type valueRange struct {
 	dict        *vector.Vector
 	kind        vector.Kind
 	scale       int
 	least, most int64
 }
 
-// noDomain has a form that no domain of rows has.
-var noDomain = domain{kind: vector.Bytes}
+// noRange has a form that no value range of rows has.
+var noRange = valueRange{kind: vector.Bytes}
 
-func (d domain) size() int { return int(d.most-d.least) + 1 }
+func (d valueRange) size() int { return int(d.most-d.least) + 1 }
 
-func (d domain) sameForm(e domain) bool {
+func (d valueRange) sameForm(e valueRange) bool {
 	return d.dict == e.dict && d.kind == e.kind && d.scale == e.scale
 }
 
 // values sets v to those in [from, to).
-func (d domain) values(v *vector.Vector, from, to int) {
+func (d valueRange) values(v *vector.Vector, from, to int) {
 	if d.dict != nil {
 		v.Slice(d.dict, from, to)
 		return
@@ -48,7 +48,7 @@ func (d domain) values(v *vector.Vector, from, to int) {
 }
 
 // memo evaluates an expression of a single column once for each value of the
-// column's domain, and then only looks results up.
+// column's value range, and then only looks results up.
 type memo struct {
 	column column
 	expr   node // over a batch of the column alone
@@ -57,10 +57,10 @@ type memo struct {
 	ranged bool
 
 	// wanted covers the rows so far. rowsSeen counts those without results, until they pay for evaluating it.
-	wanted   domain
+	wanted   valueRange
 	rowsSeen int
 	failed   bool
-	known    domain
+	known    valueRange
 	results  *vector.Vector // for known, and then for NULL if a row was
 
 	codes []int32
@@ -76,14 +76,15 @@ func (c *compiler) memoize(e logical.Expr) node {
 	if only == nil || !logical.CanRetry(e) || logical.Contains(e, followsTry) {
 		return nil
 	}
-	position, ranged := slices.Index(c.input, only.ID), anyWordIsValid(only.T) && logical.Contains(e, costsMoreThanLookup)
+	position := slices.Index(c.input, only.ID)
+	ranged := anyWordIsValid(only.T) && logical.Contains(e, costsMoreThanLookup)
 	if position < 0 || !ranged && only.T.Rep != types.RepBytes {
 		return nil
 	}
 	inner := &compiler{Context: c.Context, input: []logical.ColumnID{only.ID}, inMemo: true}
 	return &memo{
 		column: column{position: position}, expr: inner.compile(e), input: vector.Batch{Columns: make([]*vector.Vector, 1)},
-		ranged: ranged, wanted: noDomain,
+		ranged: ranged, wanted: noRange,
 	}
 }
 
@@ -136,7 +137,8 @@ func (n *memo) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	if v.Nulls == nil && n.results.Kind != vector.Bytes && n.results.Nulls == nil {
 		n.out.Reset(n.results.Kind, v.Len())
 		n.out.Scale = n.results.Scale
-		words, results := n.out.Words[:v.Len()], n.results.Words
+		words := n.out.Words[:v.Len()]
+		results := n.results.Words
 		for i, word := range v.Words {
 			words[i] = results[word-least]
 		}
@@ -144,7 +146,8 @@ func (n *memo) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	}
 	n.codes = vector.Resize(n.codes, v.Len())
 	for i, word := range v.Words {
-		if n.codes[i] = int32(word - least); v.IsNull(i) {
+		n.codes[i] = int32(word - least)
+		if v.IsNull(i) {
 			n.codes[i] = int32(n.known.size())
 		}
 	}
@@ -159,7 +162,8 @@ func (n *memo) apply(v *vector.Vector) (*vector.Vector, error) {
 
 // remembers reports whether results holds an answer for every row of v.
 func (n *memo) remembers(v *vector.Vector) bool {
-	d, price := domain{dict: v.Dict, kind: v.Kind, scale: v.Scale}, 1
+	d := valueRange{dict: v.Dict, kind: v.Kind, scale: v.Scale}
+	price := 1
 	switch {
 	case v.Dict != nil:
 		d.most = int64(v.Dict.Len()) - 1
@@ -169,11 +173,13 @@ func (n *memo) remembers(v *vector.Vector) bool {
 	default:
 		return false
 	}
-	if n.results != nil && d.sameForm(n.known) && d.least >= n.known.least && d.most <= n.known.most && (v.Nulls == nil || n.results.Len() > n.known.size()) {
+	covered := n.results != nil && d.sameForm(n.known) && d.least >= n.known.least && d.most <= n.known.most
+	if covered && (v.Nulls == nil || n.results.Len() > n.known.size()) {
 		return true
 	}
 	if d.sameForm(n.wanted) {
-		d.least, d.most = min(d.least, n.wanted.least), max(d.most, n.wanted.most)
+		d.least = min(d.least, n.wanted.least)
+		d.most = max(d.most, n.wanted.most)
 	} else {
 		n.rowsSeen, n.failed = 0, false
 	}
@@ -181,25 +187,29 @@ func (n *memo) remembers(v *vector.Vector) bool {
 		n.ranged = false
 		return false
 	}
-	if n.wanted, n.rowsSeen = d, n.rowsSeen+v.Len(); n.failed || n.rowsSeen < price*d.size() {
+	n.wanted, n.rowsSeen = d, n.rowsSeen+v.Len()
+	if n.failed || n.rowsSeen < price*d.size() {
 		return false
 	}
 	// A value that fails may be in none of the rows, so they decide.
-	n.known, n.results = d, n.evaluate(d, v.Nulls != nil)
+	n.results = n.evaluate(d, v.Nulls != nil)
+	n.known = d
 	n.failed, n.rowsSeen = n.results == nil, 0
 	return !n.failed
 }
 
-// evaluate returns the result for each value of a domain, or nil if one fails or they are too large.
-func (n *memo) evaluate(d domain, withNull bool) *vector.Vector {
-	results, limit := &vector.Vector{}, int64(spareBytes)
+// evaluate returns the result for each value of a value range, or nil if one fails or they are too large.
+func (n *memo) evaluate(d valueRange, withNull bool) *vector.Vector {
+	results := &vector.Vector{}
+	limit := int64(spareBytes)
 	if d.dict != nil {
 		limit += 4 * d.dict.Size()
 	}
 	var values vector.Vector
 	for from := 0; from == 0 || from < d.size(); from += vector.BatchRows {
 		to := min(from+vector.BatchRows, d.size())
-		if d.values(&values, from, to); to == d.size() && withNull {
+		d.values(&values, from, to)
+		if to == d.size() && withNull {
 			values.AppendValue(types.Null)
 		}
 		part, err := n.apply(&values)

@@ -52,4 +52,7 @@ type WorkScan struct {
 	Of   []ColumnID
 }
 
-func (n *WorkScan) Visit(v Visitor) { v.use(n.Of); v.define(n.Columns) }
+func (n *WorkScan) Visit(v Visitor) {
+	v.use(n.Of)
+	v.define(n.Columns)
+}

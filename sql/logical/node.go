@@ -120,7 +120,10 @@ func (n *Compute) Add(id ColumnID, e Expr) {
 
 func (n *Compute) Inputs() []*Node    { return []*Node{&n.Input} }
 func (n *Compute) Output() []ColumnID { return slices.Concat(n.Input.Output(), n.Columns) }
-func (n *Compute) Visit(v Visitor)    { v.exprs(n.Exprs); v.define(n.Columns) }
+func (n *Compute) Visit(v Visitor) {
+	v.exprs(n.Exprs)
+	v.define(n.Columns)
+}
 
 // Barrier is the top of a security_barrier view. Of the conditions above it,
 // only leakproof ones may be evaluated below it.
@@ -205,7 +208,11 @@ func (n *Join) Output() []ColumnID {
 	}
 	return slices.Concat(n.Left.Output(), Defined(n))
 }
-func (n *Join) Visit(v Visitor) { v.exprs(n.On); v.optional(&n.Test); visitID(v.Define, &n.Mark) }
+func (n *Join) Visit(v Visitor) {
+	v.exprs(n.On)
+	v.optional(&n.Test)
+	visitID(v.Define, &n.Mark)
+}
 
 // SortKey is one item of an ORDER BY.
 type SortKey struct {
@@ -250,7 +257,11 @@ func (n *Limit) ConstantBounds() (skipped, last int64, known bool) {
 
 func (n *Limit) Inputs() []*Node    { return []*Node{&n.Input} }
 func (n *Limit) Output() []ColumnID { return n.Input.Output() }
-func (n *Limit) Visit(v Visitor)    { v.optional(&n.Count); v.optional(&n.Offset); v.use(n.Ties) }
+func (n *Limit) Visit(v Visitor) {
+	v.optional(&n.Count)
+	v.optional(&n.Offset)
+	v.use(n.Ties)
+}
 
 // SetKind is a set operation.
 type SetKind uint8

@@ -104,7 +104,8 @@ func (v *Vector) copyBytes(start int, src *Vector) {
 	words := v.Words[start:]
 	if src.Kind == Scaled {
 		for i, coef := range words {
-			if words[i] = 0; !v.IsNull(start + i) {
+			words[i] = 0
+			if !v.IsNull(start + i) {
 				v.SetAppended(start+i, decimal.AppendScaled(v.heap, coef, src.Scale))
 			}
 		}
@@ -153,7 +154,10 @@ func (v *Vector) Flatten() {
 	if v.borrowed {
 		v.heap, v.borrowed = v.ownHeap, false
 	}
-	v.Kind, v.Scale, v.Dict, v.heap = Bytes, 0, nil, v.heap[:0]
+	v.Kind = Bytes
+	v.Scale = 0
+	v.Dict = nil
+	v.heap = v.heap[:0]
 	v.copyBytes(0, &old)
 }
 

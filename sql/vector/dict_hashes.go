@@ -13,9 +13,12 @@ type DictHashes struct {
 // Of counts some more rows, and returns the hashes by code, or nil. The dictionary may be nil.
 func (d *DictHashes) Of(dict *Vector, rows int) []uint64 {
 	if dict != d.dict {
-		d.dict, d.rowsSeen, d.hashes = dict, 0, d.hashes[:0]
+		d.dict = dict
+		d.rowsSeen = 0
+		d.hashes = d.hashes[:0]
 	}
-	if d.rowsSeen += rows; dict == nil || 4*d.rowsSeen < dict.Len() {
+	d.rowsSeen += rows
+	if dict == nil || 4*d.rowsSeen < dict.Len() {
 		return nil
 	}
 	for code := len(d.hashes); code < dict.Len(); code++ {

@@ -28,10 +28,12 @@ func (v *Vector) InternDict() {
 	}
 	order := Sequence(nil, own.Len())
 	slices.SortFunc(order, func(a, b int32) int { return bytes.Compare(own.Bytes(int(a)), own.Bytes(int(b))) })
-	codes, entries := make([]int64, len(order)), make([]byte, 0, len(own.heap)+2*len(order))
+	codes := make([]int64, len(order))
+	entries := make([]byte, 0, len(own.heap)+2*len(order))
 	for code, was := range order {
 		entry := own.Bytes(int(was))
-		codes[was], entries = int64(code), append(binary.AppendUvarint(entries, uint64(len(entry))), entry...)
+		codes[was] = int64(code)
+		entries = append(binary.AppendUvarint(entries, uint64(len(entry))), entry...)
 	}
 	for i, was := range v.Words {
 		v.Words[i] = codes[was]

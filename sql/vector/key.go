@@ -67,9 +67,12 @@ func (k *Keyer) Keys(v *Vector) *Vector {
 
 func (k *Keyer) encodesDict(v *Vector) bool {
 	if v.Dict != k.dict {
-		k.dict, k.keyDict, k.rowsSeen = v.Dict, nil, 0
+		k.dict = v.Dict
+		k.keyDict = nil
+		k.rowsSeen = 0
 	}
-	if k.rowsSeen += v.Len(); k.dict != nil && k.keyDict == nil && k.rowsSeen >= k.dict.Len() {
+	k.rowsSeen += v.Len()
+	if k.dict != nil && k.keyDict == nil && k.rowsSeen >= k.dict.Len() {
 		entries := &Keyer{Type: k.Type}
 		entries.encode(k.dict)
 		k.keyDict = &entries.out

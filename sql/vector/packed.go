@@ -156,7 +156,8 @@ func widenRows[T simd.Lane](dst []int64, src []T, rows []int32, base int64) {
 // KeepRange clears the bits of the rows in [from, to) that are NULL or whose
 // words are outside [lo, hi]. Bit 0 of the mask is row from.
 func (p *Packed) KeepRange(mask []uint64, from, to int, lo, hi int64) {
-	lo, hi = max(lo, p.min), min(hi, p.max)
+	lo = max(lo, p.min)
+	hi = min(hi, p.max)
 	first, span := lo-p.min, hi-lo
 	switch {
 	case lo > hi:

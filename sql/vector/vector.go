@@ -90,7 +90,12 @@ func (v *Vector) Reset(kind Kind, n int) {
 	if v.Nulls != nil {
 		v.ownNulls = v.Nulls
 	}
-	v.Kind, v.Scale, v.Const, v.Nulls, v.Dict, v.heap = kind, 0, false, nil, nil, v.heap[:0]
+	v.Kind = kind
+	v.Scale = 0
+	v.Const = false
+	v.Nulls = nil
+	v.Dict = nil
+	v.heap = v.heap[:0]
 	v.Words = Resize(v.Words, n)
 }
 
