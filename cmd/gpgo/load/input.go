@@ -9,6 +9,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/gpgo/gpgo/format/jsonl"
 )
 
 // input is a file that can be read more than once. A pipe is copied to a temporary file for that.
@@ -16,7 +18,7 @@ type input struct {
 	name string
 	file *os.File
 	size int64
-	keys jsonKeys
+	keys jsonl.Splitter
 	// release frees the decompressor of the latest reading.
 	release func()
 }

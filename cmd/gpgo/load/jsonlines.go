@@ -3,33 +3,35 @@ package load
 import (
 	"bytes"
 	"fmt"
-	"strings"
 
-	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/format/jsonl"
 	"github.com/gpgo/gpgo/sql/types/jsondoc"
 )
 
 // jsonLines reads an object from each line. Its columns grow as new keys appear.
 type jsonLines struct {
 	*window
-	*jsonKeys
-	record record
+	// splitter outlives this reading of the file, so that the next one starts with all its keys.
+	splitter *jsonl.Splitter
+	names    []sourceColumn
+	record   record
 }
 
-// jsonKeys are the keys that any reading of a file has met.
-type jsonKeys struct {
-	keys      []sourceColumn
-	positions map[string]int
+func newJSONLines(w *window, splitter *jsonl.Splitter) *jsonLines {
+	j := &jsonLines{window: w, splitter: splitter}
+	j.addColumns()
+	return j
 }
 
-func newJSONLines(w *window, known *jsonKeys) *jsonLines {
-	if known.positions == nil {
-		known.positions = map[string]int{}
+func (j *jsonLines) columns() []sourceColumn { return j.names }
+
+// addColumns catches up with the splitter's keys.
+func (j *jsonLines) addColumns() {
+	for _, key := range j.splitter.Keys()[len(j.names):] {
+		j.names = append(j.names, sourceColumn{name: key})
+		j.record.fields = append(j.record.fields, field{})
 	}
-	return &jsonLines{w, known, record{fields: make([]field, len(known.keys))}}
 }
-
-func (j *jsonLines) columns() []sourceColumn { return j.keys }
 
 func (j *jsonLines) next() (*record, error) {
 	for {
@@ -41,33 +43,22 @@ func (j *jsonLines) next() (*record, error) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		if err := j.split(line); err != nil {
+		clear(j.record.fields)
+		if err := j.splitter.Split(line, j.setField); err != nil {
 			return nil, fmt.Errorf("line %d: %w", j.record.line, describe(err))
 		}
+		j.addColumns()
 		return &j.record, nil
 	}
 }
 
-func (j *jsonLines) split(line []byte) (err error) {
-	defer pgerr.Catch(&err)
-	object := jsondoc.Of(line)
-	if err := jsondoc.Check(line); err != nil {
-		return err
-	} else if object.Kind() != jsondoc.Object {
-		return fmt.Errorf("JSON Lines needs an object on each line, and this is of type %s", object.Kind())
+func (j *jsonLines) setField(column int, value jsondoc.Doc) {
+	if column >= len(j.record.fields) {
+		j.addColumns()
 	}
-	clear(j.record.fields)
-	for key, value := range object.Members() {
-		i, known := j.positions[key]
-		if !known {
-			key, i = strings.Clone(key), len(j.keys)
-			j.positions[key], j.keys, j.record.fields = i, append(j.keys, sourceColumn{name: key}), append(j.record.fields, field{})
-		}
-		if value.Kind() == jsondoc.String {
-			j.record.fields[i] = field{[]byte(value.Text()), jsonString}
-		} else if value.Kind() != jsondoc.Null {
-			j.record.fields[i] = field{[]byte(value), jsonValue}
-		}
+	if value.Kind() == jsondoc.String {
+		j.record.fields[column] = field{[]byte(value.Text()), jsonString}
+	} else {
+		j.record.fields[column] = field{[]byte(value), jsonValue}
 	}
-	return nil
 }
