@@ -11,7 +11,8 @@ import (
 // then either the last group's or new.
 func (g *Groups) findAscending(columns []*vector.Vector) (ids []int32, ok bool) {
 	v, stored := columns[0], g.keys[0]
-	if len(columns) > 1 || v.Kind != vector.Word || stored != g.values[0] || v.Len() == 0 || g.Frozen || v.HasNulls() || !slices.IsSorted(v.Words) {
+	if len(columns) > 1 || v.Kind != vector.Word || stored != g.values[0] ||
+		v.Len() == 0 || g.Frozen || v.HasNulls() || !slices.IsSorted(v.Words) {
 		return nil, false
 	}
 	previous := v.Words[0] - 1
@@ -20,8 +21,11 @@ func (g *Groups) findAscending(columns []*vector.Vector) (ids []int32, ok bool) 
 			return nil, false
 		}
 	}
-	g.ids, g.added = vector.Resize(g.ids, v.Len()), vector.Resize(g.added, v.Len()+1)
-	ids, added, n := g.ids[:v.Len()], g.added, 0
+	g.ids = vector.Resize(g.ids, v.Len())
+	g.added = vector.Resize(g.added, v.Len()+1)
+	ids = g.ids[:v.Len()]
+	added := g.added
+	n := 0
 	for i, word := range v.Words {
 		added[n] = int32(i)
 		n += vector.Bit(word != previous)

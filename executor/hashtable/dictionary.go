@@ -16,7 +16,8 @@ func MergeDictionaries(out *vector.Vector, parts []*vector.Vector) bool {
 			return false
 		}
 		if _, seen := recodings[part.Dict]; !seen {
-			recodings[part.Dict], entries = nil, entries+part.Dict.Len()
+			recodings[part.Dict] = nil
+			entries += part.Dict.Len()
 		}
 		rows += part.Len()
 	}
@@ -30,7 +31,8 @@ func MergeDictionaries(out *vector.Vector, parts []*vector.Vector) bool {
 		if recodings[part.Dict] == nil {
 			recodings[part.Dict] = append([]int32(nil), distinct.Find([]*vector.Vector{part.Dict})...)
 		}
-		recoding, words := recodings[part.Dict], out.Words[at:]
+		recoding := recodings[part.Dict]
+		words := out.Words[at:]
 		for i, code := range part.Words {
 			words[i] = int64(recoding[code])
 		}

@@ -28,12 +28,15 @@ func NewFilter(parts []*vector.Vector) *Filter {
 	for _, v := range parts {
 		if v.Len() > 0 {
 			lo, hi := v.WordRange()
-			f.Min, f.Max, f.exact = min(f.Min, lo), max(f.Max, hi), v.Kind != vector.Bytes
+			f.Min = min(f.Min, lo)
+			f.Max = max(f.Max, hi)
+			f.exact = v.Kind != vector.Bytes
 			rows += v.Len()
 		}
 	}
 	span := uint64(f.Max - f.Min)
-	f.Empty, f.exact = rows == 0, f.exact && span < min(maxExactBits, uint64(rows)<<13)
+	f.Empty = rows == 0
+	f.exact = f.exact && span < min(maxExactBits, uint64(rows)<<13)
 	words := rows/4 + 1
 	if f.exact {
 		words = int(span/64 + 1)

@@ -47,7 +47,8 @@ func NewGroups(keyTypes []types.T) *Groups {
 	g := &Groups{keyers: NewKeyers(keyTypes), subset: vector.NewBatch(len(keyTypes))}
 	for _, t := range keyTypes {
 		key := &vector.Vector{}
-		g.keys, g.values = append(g.keys, key), append(g.values, key)
+		g.keys = append(g.keys, key)
+		g.values = append(g.values, key)
 		if !vector.IsOwnKey(t.Underlying()) {
 			g.values[len(g.values)-1] = &vector.Vector{}
 		}
@@ -78,7 +79,10 @@ func (g *Groups) Size() int64 {
 
 // Clear forgets all groups and keeps the memory.
 func (g *Groups) Clear() {
-	g.count, g.placed, g.Frozen, g.unordered = 0, 0, false, false
+	g.count = 0
+	g.placed = 0
+	g.Frozen = false
+	g.unordered = false
 	clear(g.slots)
 	g.shortcut.clear()
 	for i, key := range g.keys {
@@ -128,7 +132,9 @@ func (g *Groups) lookUp(columns []*vector.Vector) []int32 {
 	g.placeStoredKeys()
 	keys := g.keyers.Keys(columns)
 	hashes := g.hasher.Hash(keys, 0, n)
-	g.ids, g.positions, g.pending = vector.Resize(g.ids, n), vector.Resize(g.positions, n), vector.Sequence(g.pending, n)
+	g.ids = vector.Resize(g.ids, n)
+	g.positions = vector.Resize(g.positions, n)
+	g.pending = vector.Sequence(g.pending, n)
 	shift := g.shift()
 	for i, hash := range hashes {
 		g.positions[i] = uint32(hash >> shift)
@@ -169,9 +175,12 @@ func (g *Groups) placeStoredKeys() {
 // claim moves each pending row to a slot with its hash, or to an empty one that it takes.
 func (g *Groups) claim(hashes []uint64) {
 	slots, mask := g.slots, uint32(len(g.slots)-1)
-	hits, hitIDs, added := g.hits[:0], g.hitIDs[:0], g.added[:0]
+	hits := g.hits[:0]
+	hitIDs := g.hitIDs[:0]
+	added := g.added[:0]
 	for _, row := range g.pending {
-		high, position := hashes[row]>>32, g.positions[row]&mask
+		high := hashes[row] >> 32
+		position := g.positions[row] & mask
 		slot := slots[position]
 		for slot != 0 && slot>>32 != high {
 			position = (position + 1) & mask
@@ -180,7 +189,8 @@ func (g *Groups) claim(hashes []uint64) {
 		id := int32(slot) - 1
 		if slot != 0 {
 			g.positions[row] = position
-			hits, hitIDs = append(hits, row), append(hitIDs, id)
+			hits = append(hits, row)
+			hitIDs = append(hitIDs, id)
 		} else if !g.Frozen {
 			id = int32(g.count)
 			g.count++
@@ -189,7 +199,9 @@ func (g *Groups) claim(hashes []uint64) {
 		}
 		g.ids[row] = id
 	}
-	g.hits, g.hitIDs, g.added = hits, hitIDs, added
+	g.hits = hits
+	g.hitIDs = hitIDs
+	g.added = added
 }
 
 func (g *Groups) store(columns, keys []*vector.Vector) {

@@ -145,7 +145,8 @@ func (c *comparer) compare(a []*vector.Vector, aRows []int32, b []*vector.Vector
 }
 
 func (c *comparer) markWords(a []int64, aRows []int32, b []int64, bRows []int32) {
-	differs, bRows := c.differs[:len(aRows)], bRows[:len(aRows)]
+	differs := c.differs[:len(aRows)]
+	bRows = bRows[:len(aRows)]
 	for i, row := range aRows {
 		differs[i] = vector.Bit(differs[i])|vector.Bit(a[row] != b[bRows[i]]) != 0
 	}
@@ -157,7 +158,8 @@ func (c *comparer) markMixed(a, b *vector.Vector) {
 		c.warmed = b.Warm(0, b.Len())
 	}
 	for i, word := range a.Words {
-		aNull, bNull := a.IsNull(i), b.IsNull(i)
+		aNull := a.IsNull(i)
+		bNull := b.IsNull(i)
 		switch {
 		case aNull || bNull:
 			c.differs[i] = c.differs[i] || aNull != bNull

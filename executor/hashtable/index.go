@@ -76,7 +76,8 @@ func tag(hash uint64) uint64 { return 1<<(32+hash>>8&31) | 1<<(32+hash>>16&31) }
 func (ix *Index) buildHashed(buckets int) {
 	rows := ix.keys[0].Len()
 	ix.unmatched = ix.keys
-	ix.slots, ix.next = memory.Slice[uint64](buckets, buckets), memory.Slice[int32](rows, rows)
+	ix.slots = memory.Slice[uint64](buckets, buckets)
+	ix.next = memory.Slice[int32](rows, rows)
 	parallel.Ranges(rows, ix.insert)
 }
 
@@ -127,13 +128,17 @@ func (ix *Index) chainsAreShort() bool {
 
 func (ix *Index) buildDense(k int, lo, hi int64) {
 	key, spans := ix.keys[k], int((hi-lo)>>5+1)
-	ix.denseKey, ix.least, ix.spans = k, lo, memory.Slice[uint64](spans, spans)
+	ix.denseKey = k
+	ix.least = lo
+	ix.spans = memory.Slice[uint64](spans, spans)
 	ix.unmatched = slices.Delete(slices.Clone(ix.keys), k, k+1)
-	ordered, previous := key.Nulls == nil, int64(-1)
+	ordered := key.Nulls == nil
+	previous := int64(-1)
 	for i, w := range key.Words {
 		if offset := w - lo; !key.IsNull(i) {
 			ix.spans[offset>>5] |= 1 << (offset & 31)
-			ordered, previous = ordered && offset > previous, offset
+			ordered = ordered && offset > previous
+			previous = offset
 		}
 	}
 	for i, span := range ix.spans {

@@ -22,14 +22,16 @@ type Probe struct {
 func (p *Probe) Start(ix *Index, keys []*vector.Vector) {
 	n := keys[0].Len()
 	p.index, p.keys = ix, keys
-	p.rows, p.candidates = vector.Resize(p.rows, n+1), vector.Resize(p.candidates, n+1)
+	p.rows = vector.Resize(p.rows, n+1)
+	p.candidates = vector.Resize(p.candidates, n+1)
 	if p.unmatched = append(p.unmatched[:0], keys...); ix.slots == nil {
 		p.unmatched = slices.Delete(p.unmatched, ix.denseKey, ix.denseKey+1)
 		n = p.startDense(keys[ix.denseKey])
 	} else {
 		n = p.startHashed(p.hasher.Hash(keys, 0, n))
 	}
-	p.rows, p.candidates = p.rows[:n], p.candidates[:n]
+	p.rows = p.rows[:n]
+	p.candidates = p.candidates[:n]
 }
 
 // The loops that load from a large table store only at their own index, and another
@@ -38,7 +40,8 @@ func (p *Probe) Start(ix *Index, keys []*vector.Vector) {
 
 // keepFound lists the rows whose candidate is not negative, and returns how many.
 func (p *Probe) keepFound(count int) (n int) {
-	rows, candidates := p.rows, p.candidates[:len(p.rows)]
+	rows := p.rows
+	candidates := p.candidates[:len(p.rows)]
 	for i, candidate := range candidates[:count] {
 		rows[n], candidates[n] = int32(i), candidate
 		n += vector.Bit(candidate >= 0)
@@ -47,16 +50,21 @@ func (p *Probe) keepFound(count int) (n int) {
 }
 
 func (p *Probe) startHashed(hashes []uint64) int {
-	slots, candidates := p.index.slots, p.candidates[:len(hashes)]
+	slots := p.index.slots
+	candidates := p.candidates[:len(hashes)]
 	for i, hash := range hashes {
-		slot, want := slots[Bucket(hash, len(slots))], tag(hash)
+		slot := slots[Bucket(hash, len(slots))]
+		want := tag(hash)
 		candidates[i] = int32(slot)&-int32(vector.Bit(slot&want == want)) - 1
 	}
 	return p.keepFound(len(hashes))
 }
 
 func (p *Probe) startDense(key *vector.Vector) int {
-	spans, least, rows, candidates := p.index.spans, p.index.least, p.rows, p.candidates
+	spans := p.index.spans
+	least := p.index.least
+	rows := p.rows
+	candidates := p.candidates
 	var missing int32
 	for i, w := range key.Words {
 		candidate := int32(-1)
@@ -90,10 +98,12 @@ func (p *Probe) startDense(key *vector.Vector) int {
 func (p *Probe) Retire(marked []bool) {
 	n := 0
 	for i, row := range p.rows {
-		p.rows[n], p.candidates[n] = row, p.candidates[i]
+		p.rows[n] = row
+		p.candidates[n] = p.candidates[i]
 		n += vector.Bit(!marked[row])
 	}
-	p.rows, p.candidates = p.rows[:n], p.candidates[:n]
+	p.rows = p.rows[:n]
+	p.candidates = p.candidates[:n]
 }
 
 // Next returns some pairs of a probing row and an indexed row with equal keys,
@@ -108,7 +118,8 @@ func (p *Probe) Next() (rows, inners []int32, ok bool) {
 	} else {
 		rows, inners = p.outRows[:0], p.outInners[:0]
 		for len(p.rows) > 0 && (len(rows) == 0 || len(rows)+len(p.rows) <= vector.BatchRows) {
-			rows, inners = append(rows, p.rows...), append(inners, p.candidates...)
+			rows = append(rows, p.rows...)
+			inners = append(inners, p.candidates...)
 			p.advance(next)
 		}
 		p.outRows, p.outInners = rows, inners
@@ -129,7 +140,9 @@ func (p *Probe) Next() (rows, inners []int32, ok bool) {
 }
 
 func (p *Probe) advance(next []int32) {
-	rows, candidates, n := p.rows, p.candidates[:len(p.rows)], 0
+	rows := p.rows
+	candidates := p.candidates[:len(p.rows)]
+	n := 0
 	for i, candidate := range candidates {
 		candidates[i] = next[candidate] - 1
 	}

@@ -31,7 +31,9 @@ type axis struct {
 
 func (s *shortcut) clear() {
 	clear(s.axes)
-	s.groups, s.rowsSeen, s.tooWide = s.groups[:0], 0, false
+	s.groups = s.groups[:0]
+	s.rowsSeen = 0
+	s.tooWide = false
 }
 
 func (s *shortcut) find(g *Groups, columns []*vector.Vector) (ids []int32, ok bool) {
@@ -70,7 +72,8 @@ func (s *shortcut) fit(g *Groups, columns []*vector.Vector) bool {
 		affordable = min(affordable, cap(s.groups))
 	}
 	if len(s.groups) == 0 && cells <= 8*s.rowsSeen && cells <= affordable {
-		s.groups, s.exact = vector.Resize(s.groups, cells), exact
+		s.groups = vector.Resize(s.groups, cells)
+		s.exact = exact
 		if clear(s.groups); exact {
 			s.enterStoredKeys(g)
 		}
@@ -107,7 +110,8 @@ func (a axis) covering(v *vector.Vector) axis {
 		if lo >= a.least && uint64(hi-a.least) < uint64(a.size) {
 			return a
 		}
-		lo, hi = min(lo, a.least), max(hi, a.least+int64(a.size)-1)
+		lo = min(lo, a.least)
+		hi = max(hi, a.least+int64(a.size)-1)
 	}
 	if uint64(hi-lo) >= maxCells || lo < -1<<62 || hi > 1<<62 {
 		return axis{size: maxCells}
@@ -119,11 +123,15 @@ func (a axis) covering(v *vector.Vector) axis {
 
 func (s *shortcut) findByCell(g *Groups, columns []*vector.Vector) []int32 {
 	n := columns[0].Len()
-	s.cells, s.ids = vector.Resize(s.cells, n), vector.Resize(s.ids, n)
-	cells, ids, groups := s.cells, s.ids[:len(s.cells)], s.groups
+	s.cells = vector.Resize(s.cells, n)
+	s.ids = vector.Resize(s.ids, n)
+	cells := s.cells
+	ids := s.ids[:len(s.cells)]
+	groups := s.groups
 	clear(cells)
 	for k, v := range columns {
-		stride, origin := int32(s.axes[k].size+1), s.axes[k].least-1
+		stride := int32(s.axes[k].size + 1)
+		origin := s.axes[k].least - 1
 		words := v.Words[:len(cells)]
 		if v.Nulls == nil {
 			for i, w := range words {
@@ -170,7 +178,8 @@ func (s *shortcut) addMisses(g *Groups, columns []*vector.Vector, rows []int32) 
 		group := &s.groups[s.cells[row]]
 		if *group == 0 {
 			g.count++
-			*group, g.added = int32(g.count), append(g.added, row)
+			*group = int32(g.count)
+			g.added = append(g.added, row)
 		}
 		s.ids[row] = *group - 1
 	}
@@ -195,7 +204,8 @@ func (s *shortcut) findByRun(g *Groups, columns []*vector.Vector) (_ []int32, ok
 
 // runStarts lists those of the first n rows whose words are not those of the row before.
 func (s *shortcut) runStarts(columns []*vector.Vector, n int) []int32 {
-	s.changes, s.misses = vector.Resize(s.changes, n), vector.Resize(s.misses, n+1)
+	s.changes = vector.Resize(s.changes, n)
+	s.misses = vector.Resize(s.misses, n+1)
 	changes := s.changes
 	clear(changes)
 	changes[0] = true

@@ -69,7 +69,8 @@ func (o *Operator) change(command logical.Command, input *vector.Batch) error {
 		}
 		input = gather(input, fresh)
 	}
-	ids, mode := input.Columns[o.rowID].Words, lock.ForNoKeyUpdate
+	ids := input.Columns[o.rowID].Words
+	mode := lock.ForNoKeyUpdate
 	if command == logical.Delete {
 		mode = lock.ForUpdate
 	}

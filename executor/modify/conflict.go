@@ -36,7 +36,8 @@ func (o *Operator) upsert(ctx context.Context, input *vector.Batch) (err error) 
 	if o.writer.generated != nil {
 		u.proposed = u.proposed.Clone() // updates use the expressions again
 	}
-	rows, before := vector.Sequence(nil, input.Rows), o.affected
+	rows := vector.Sequence(nil, input.Rows)
+	before := o.affected
 	if o.node.OnConflict.Keyed {
 		if rows, err = u.winners(); err != nil {
 			return err
@@ -73,7 +74,8 @@ func (u *upsert) winners() ([]int32, error) {
 		return nil, err
 	}
 	// best has, for each row, the winner among its key's rows so far.
-	best, lost := vector.Sequence(nil, u.proposed.Rows), make([]bool, u.proposed.Rows)
+	best := vector.Sequence(nil, u.proposed.Rows)
+	lost := make([]bool, u.proposed.Rows)
 	for row, previous := range c.earlier[0] {
 		switch {
 		case previous < 0:
@@ -97,7 +99,8 @@ func (u *upsert) note(written *vector.Batch, from []int32) {
 
 // round returns the rows that are left for the next.
 func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err error) {
-	w, proposed := u.writer, gather(u.proposed, rows)
+	w := u.writer
+	proposed := gather(u.proposed, rows)
 	c, err := newClaim(w.keys, proposed)
 	if err != nil {
 		return nil, err

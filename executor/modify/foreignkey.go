@@ -138,7 +138,8 @@ func (fk *foreignKey) recheckOrphans(ctx context.Context, values []*vector.Vecto
 }
 
 func (fk *foreignKey) orphanError(values []*vector.Vector, row int32) error {
-	err := pgerr.New(pgerr.ForeignKeyViolation, `insert or update on table "%s" violates foreign key constraint "%s"`, fk.Child.Table.Name, fk.Name).
+	err := pgerr.New(pgerr.ForeignKeyViolation,
+		`insert or update on table "%s" violates foreign key constraint "%s"`, fk.Child.Table.Name, fk.Name).
 		Detail(`%s is not present in table "%s".`, fk.child.show(fk.ws.eval.Env, values, row), fk.Parent.Table.Name)
 	if countNulls(values, int(row)) > 0 {
 		err = err.Detail("MATCH FULL does not allow mixing of null and nonnull key values.")
@@ -154,7 +155,9 @@ func (fk *foreignKey) parentsChanged(old, replaced *vector.Batch) error {
 		if len(changed) == 0 {
 			return nil
 		}
-		action, old, replaced = fk.OnUpdate, gather(old, changed), gather(replaced, changed)
+		action = fk.OnUpdate
+		old = gather(old, changed)
+		replaced = gather(replaced, changed)
 	}
 	values := project(old, fk.parent.columns).Columns
 	referenced, err := lookup(fk.ws.txn.Latest(), fk.Child.Table, fk.child, values)
@@ -196,12 +199,15 @@ func (fk *foreignKey) requireNoChildren(ctx context.Context, values []*vector.Ve
 	if children.snapshot.Close(); len(children.Probes) == 0 {
 		return nil
 	}
-	parent, child := fk.Parent.Table.Name, fk.Child.Table.Name
+	parent := fk.Parent.Table.Name
+	child := fk.Child.Table.Name
 	key := fk.parent.show(fk.ws.eval.Env, values, slices.Min(children.Probes))
-	failure := pgerr.New(pgerr.ForeignKeyViolation, `update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`, parent, fk.Name, child).
+	failure := pgerr.New(pgerr.ForeignKeyViolation,
+		`update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`, parent, fk.Name, child).
 		Detail(`%s is still referenced from table "%s".`, key, child)
 	if restrict {
-		failure = pgerr.New(pgerr.RestrictViolation, `update or delete on table "%s" violates RESTRICT setting of foreign key constraint "%s" on table "%s"`, parent, fk.Name, child).
+		failure = pgerr.New(pgerr.RestrictViolation,
+			`update or delete on table "%s" violates RESTRICT setting of foreign key constraint "%s" on table "%s"`, parent, fk.Name, child).
 			Detail(`%s is referenced from table "%s".`, key, child)
 	}
 	return fk.ws.naming(failure, fk.Child.Table, fk.Name)
@@ -210,7 +216,9 @@ func (fk *foreignKey) requireNoChildren(ctx context.Context, values []*vector.Ve
 // act deletes or updates the children of some keys. Replaced has the new parent
 // for each, or is nil if they were deleted.
 func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*vector.Vector, replaced *vector.Batch) error {
-	w, deleting, mode := fk.ws.writerOf(fk.Child), action == catalog.Cascade && replaced == nil, lock.ForNoKeyUpdate
+	w := fk.ws.writerOf(fk.Child)
+	deleting := action == catalog.Cascade && replaced == nil
+	mode := lock.ForNoKeyUpdate
 	if deleting {
 		mode = lock.ForUpdate
 	}

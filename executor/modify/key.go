@@ -25,7 +25,8 @@ type tableKey struct {
 func columnKey(table *catalog.Table, ids []catalog.ColumnID) tableKey {
 	key := tableKey{Key: index.ColumnKey(table, ids...), table: table}
 	for _, id := range ids {
-		key.columns, key.labels = append(key.columns, table.Position(id)), append(key.labels, table.Column(id).Name)
+		key.columns = append(key.columns, table.Position(id))
+		key.labels = append(key.labels, table.Column(id).Name)
 	}
 	return key
 }
@@ -55,7 +56,9 @@ func exprKey(c *eval.Context, target *logical.Target, exprs []logical.Expr, name
 		}
 	}
 	key := columnKey(target.Table, columnIDs(target.Table, columns))
-	key.Name, key.Types, key.FirstIsRead = key.Name+name, nil, firstIsRead
+	key.Name += name
+	key.Types = nil
+	key.FirstIsRead = firstIsRead
 	for _, e := range exprs {
 		key.Types = append(key.Types, e.Type())
 	}

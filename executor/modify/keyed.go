@@ -84,7 +84,8 @@ func (w *writer) deleteKeys(ctx context.Context, tombstones *vector.Batch, loses
 	var chosen idset.Set
 	for i, id := range pick(met.ids, orderOf(met.Probes)) {
 		if loses(id, w.compareOrdering(stored, i, tombstones, int(probes[i]))) && chosen.Add(id) {
-			ids, done = append(ids, id), append(done, probes[i])
+			ids = append(ids, id)
+			done = append(done, probes[i])
 		}
 	}
 	if ids == nil {
@@ -100,7 +101,8 @@ func (w *writer) compareOrdering(a *vector.Batch, i int, b *vector.Batch, j int)
 	if at < 0 {
 		return 0
 	}
-	x, y := a.Columns[at].Value(i, nil), b.Columns[at].Value(j, nil)
+	x := a.Columns[at].Value(i, nil)
+	y := b.Columns[at].Value(j, nil)
 	if x.Null || y.Null {
 		return vector.Bit(y.Null) - vector.Bit(x.Null)
 	}

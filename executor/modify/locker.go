@@ -50,7 +50,8 @@ func (l *locker) lock(ctx context.Context, input *vector.Batch) (locked []int32,
 				return nil, err
 			}
 		}
-		locked, l.wanted = append(locked, rows...), l.wanted-int64(len(rows))
+		locked = append(locked, rows...)
+		l.wanted -= int64(len(rows))
 	}
 	return locked, nil
 }

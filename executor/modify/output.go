@@ -17,7 +17,8 @@ type output struct {
 }
 
 func (o *output) init(env Env) {
-	o.memory.Budget, o.dir = env.Memory, env.Statement.txn.SpillDir()
+	o.memory.Budget = env.Memory
+	o.dir = env.Statement.txn.SpillDir()
 }
 
 func (o *output) add(b *vector.Batch) (err error) {

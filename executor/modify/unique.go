@@ -58,7 +58,9 @@ func newClaim(keys []*uniqueKey, rows *vector.Batch) (*claim, error) {
 			return nil, err
 		}
 		probe := index.NewProbe(key.Key, values, nil)
-		c.values, c.probes, c.earlier = append(c.values, values), append(c.probes, probe), append(c.earlier, probe.Repeats())
+		c.values = append(c.values, values)
+		c.probes = append(c.probes, probe)
+		c.earlier = append(c.earlier, probe.Repeats())
 	}
 	return c, nil
 }

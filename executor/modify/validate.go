@@ -101,13 +101,15 @@ func (w *writer) validateCheck(violated *eval.Expr, name string) error {
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		return w.naming(pgerr.New(pgerr.CheckViolation, `check constraint "%s" of relation "%s" is violated by some row`, name, w.table.Name), w.table, name)
+		return w.naming(pgerr.New(pgerr.CheckViolation,
+			`check constraint "%s" of relation "%s" is violated by some row`, name, w.table.Name), w.table, name)
 	})
 }
 
 func (w *writer) validateKey(key *uniqueKey) error {
 	return w.scanKey(key.tableKey, func(values []*vector.Vector) error {
-		probe, row := index.NewProbe(key.Key, values, nil), int32(-1)
+		probe := index.NewProbe(key.Key, values, nil)
+		row := int32(-1)
 		if earlier := probe.Repeats(); earlier != nil { // looking these up could find very many
 			row = int32(slices.IndexFunc(earlier, func(other int32) bool { return other >= 0 }))
 		} else if matches, err := w.snapshot.Lookup(w.table, probe); err != nil {

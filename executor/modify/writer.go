@@ -66,11 +66,13 @@ func (ws *writers) writerOf(target *logical.Target) *writer {
 	}
 	for i := range target.Keys {
 		key := newUniqueKey(ws.eval, target, &target.Keys[i])
-		w.keys, w.watched = append(w.keys, key), append(w.watched, key.columns...)
+		w.keys = append(w.keys, key)
+		w.watched = append(w.watched, key.columns...)
 	}
 	for _, bound := range target.References {
 		fk := newForeignKey(ws, bound)
-		w.references, w.watched = append(w.references, fk), append(w.watched, fk.child.columns...)
+		w.references = append(w.references, fk)
+		w.watched = append(w.watched, fk.child.columns...)
 	}
 	for _, bound := range target.ReferencedBy {
 		w.referencedBy = append(w.referencedBy, newForeignKey(ws, bound))
@@ -103,7 +105,8 @@ func (ws *writers) naming(err *pgerr.Error, table *catalog.Table, constraint str
 	if schema := ws.txn.Catalog().Object(table.Schema); schema != nil {
 		err.Schema = schema.Head().Name
 	}
-	err.Table, err.Constraint = table.Name, constraint
+	err.Table = table.Name
+	err.Constraint = constraint
 	return err
 }
 
@@ -148,7 +151,8 @@ func (w *writer) check(rows *vector.Batch) error {
 	}
 	for i := range w.table.Columns {
 		if column := &w.table.Columns[i]; column.NotNull && rows.Columns[i].HasNulls() {
-			err := pgerr.New(pgerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, w.table.Name)
+			err := pgerr.New(pgerr.NotNullViolation,
+				`null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, w.table.Name)
 			err.Column = column.Name
 			fail(slices.Index(rows.Columns[i].Nulls, true), w.naming(err, w.table, ""))
 		}
@@ -334,7 +338,8 @@ func (w *writer) read(matches *index.Matches, columns []int) (rows *vector.Batch
 	probes = matches.Probes
 	if !slices.IsSorted(probes) {
 		order := orderOf(probes)
-		stored, probes = gather(stored, order), pick(probes, order)
+		stored = gather(stored, order)
+		probes = pick(probes, order)
 	}
 	rows = &vector.Batch{Rows: len(probes), Columns: make([]*vector.Vector, len(w.table.Columns))}
 	for i, at := range columns {

@@ -48,8 +48,14 @@ func Order(ctx context.Context, columns []*vector.Vector, columnTypes []types.T,
 // Order is the function Order, with a result that lasts until the next call.
 func (s *Sorter) Order(ctx context.Context, columns []*vector.Vector, columnTypes []types.T, order []logical.SortKey) ([]int32, error) {
 	n := columns[0].Len()
-	s.columns, s.types, s.order, s.keys, s.tasks = columns, columnTypes, order, make([]*vector.Vector, len(order)), s.tasks[:0]
-	s.items, s.spare, s.rows = vector.Resize(s.items, n), vector.Resize(s.spare, n), vector.Resize(s.rows, n)
+	s.columns = columns
+	s.types = columnTypes
+	s.order = order
+	s.keys = make([]*vector.Vector, len(order))
+	s.tasks = s.tasks[:0]
+	s.items = vector.Resize(s.items, n)
+	s.spare = vector.Resize(s.spare, n)
+	s.rows = vector.Resize(s.rows, n)
 	for i := range s.items {
 		s.items[i].row = int32(i)
 	}
@@ -126,7 +132,8 @@ func stringPrefix(b []byte) uint64 {
 // setNullsApart moves a run's NULLs to their end of it, and returns the rest.
 func (s *Sorter) setNullsApart(t task, nulls []bool) task {
 	nullsFirst := s.order[t.key].NullsFirst
-	front, back := s.items[t.from:t.from], s.spare[t.from:t.from]
+	front := s.items[t.from:t.from]
+	back := s.spare[t.from:t.from]
 	for _, it := range s.items[t.from:t.to] {
 		if nulls[it.row] == nullsFirst {
 			front = append(front, it)
@@ -157,10 +164,13 @@ func sortItems(items, spare []item) {
 		}
 		return
 	}
-	least, greatest, ordered := items[0].prefix, items[0].prefix, true
+	least := items[0].prefix
+	greatest := items[0].prefix
+	ordered := true
 	for _, it := range items {
 		ordered = ordered && it.prefix >= greatest
-		least, greatest = min(least, it.prefix), max(greatest, it.prefix)
+		least = min(least, it.prefix)
+		greatest = max(greatest, it.prefix)
 	}
 	if ordered {
 		return

@@ -42,7 +42,8 @@ func (c *Computer) aggregate(call *call) error {
 	c.picks = vector.Resize(c.picks, c.rows.Rows)
 	for i := range c.picks {
 		if parts := c.frameParts(i, call.Frame.Exclude); i == 0 || parts != frames[len(frames)-1] {
-			frames, members = append(frames, parts), members+int64(parts[0].len()+parts[2].len())
+			frames = append(frames, parts)
+			members += int64(parts[0].len() + parts[2].len())
 		}
 		c.picks[i] = int32(len(frames) - 1)
 	}
@@ -86,7 +87,8 @@ func (f *folder) foldRanges() (done bool, err error) {
 	if !ok || len(f.counted) == 0 {
 		return false, nil
 	}
-	f.ranges, f.picks = f.ranges[:0], vector.Resize(f.picks, f.rows.Rows)
+	f.ranges = f.ranges[:0]
+	f.picks = vector.Resize(f.picks, f.rows.Rows)
 	for i, frame := range f.frames {
 		if i == 0 || frame != f.frames[i-1] {
 			f.ranges = append(f.ranges, function.Range{From: frame.from, To: frame.to})
@@ -287,7 +289,8 @@ func (f *folder) flush(level int) {
 		f.states.Gather(f.levels[level-1], q.members)
 		f.err = f.accumulator.(function.Merger).Merge(q.groups, &f.states)
 	}
-	q.groups, q.members = q.groups[:0], q.members[:0]
+	q.groups = q.groups[:0]
+	q.members = q.members[:0]
 }
 
 func (f *folder) flushAll() error {

@@ -85,8 +85,10 @@ func (c *Computer) offset(unit logical.FrameUnit, bound logical.Bound, isEnd boo
 // searchEdges finds the edges of a RANGE with an offset by binary search, taking
 // one step for all rows with each call of the type's in_range.
 func (c *Computer) searchEdges(bound logical.Bound, offset types.Value, isEnd bool, set func(row int, edge int32)) error {
-	key, desc := c.rows.Columns[c.orderColumn], c.node.OrderBy[0].Desc
-	value, base := &logical.Column{ID: 1, T: c.orderType}, &logical.Column{ID: 2, T: c.orderType}
+	key := c.rows.Columns[c.orderColumn]
+	desc := c.node.OrderBy[0].Desc
+	value := &logical.Column{ID: 1, T: c.orderType}
+	base := &logical.Column{ID: 2, T: c.orderType}
 	flag := func(b bool) logical.Expr { return &logical.Const{Value: types.BoolValue(b), T: types.Bool} }
 	inRange := eval.Compile(c.context, &logical.Call{Fn: bound.InRange, T: types.Bool, Args: []logical.Expr{
 		value, base, &logical.Const{Value: offset, T: bound.Offset.Type()}, flag((bound.Kind == logical.Preceding) != desc), flag(isEnd != desc),
@@ -98,7 +100,8 @@ func (c *Computer) searchEdges(bound logical.Bound, offset types.Value, isEnd bo
 		if key.IsNull(i) {
 			set(i, c.peers.around(i).edge(isEnd))
 		} else {
-			searches[i], rows = c.withoutNulls(c.partitions.around(i), key), append(rows, int32(i))
+			searches[i] = c.withoutNulls(c.partitions.around(i), key)
+			rows = append(rows, int32(i))
 		}
 	}
 	for pairs := vector.NewBatch(2); len(rows) > 0; {
@@ -142,7 +145,8 @@ func (c *Computer) withoutNulls(partition span, key *vector.Vector) span {
 
 // frameParts returns a row's frame without the excluded rows, in order. Parts may be empty.
 func (c *Computer) frameParts(row int, exclude logical.Exclusion) (parts [3]span) {
-	frame, self := c.frames[row], span{int32(row), int32(row + 1)}
+	frame := c.frames[row]
+	self := span{int32(row), int32(row + 1)}
 	hole := c.peers.around(row)
 	switch exclude {
 	case logical.ExcludeNothing:
@@ -153,6 +157,7 @@ func (c *Computer) frameParts(row int, exclude logical.Exclusion) (parts [3]span
 		parts[1] = span{max(self.from, frame.from), min(self.to, frame.to)}
 	case logical.ExcludeGroup:
 	}
-	parts[0], parts[2] = span{frame.from, min(frame.to, hole.from)}, span{max(frame.from, hole.to), frame.to}
+	parts[0] = span{frame.from, min(frame.to, hole.from)}
+	parts[2] = span{max(frame.from, hole.to), frame.to}
 	return parts
 }

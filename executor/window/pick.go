@@ -41,7 +41,8 @@ func (c *Computer) shift(call *call, backwards bool) error {
 		if backwards {
 			offset.Word = -offset.Word
 		}
-		row, partition := int64(i)+offset.Word, c.partitions.around(i)
+		row := int64(i) + offset.Word
+		partition := c.partitions.around(i)
 		c.requireInside(i, row)
 		if row >= int64(partition.from) && row < int64(partition.to) {
 			c.picks[i] = int32(row)

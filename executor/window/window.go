@@ -30,13 +30,16 @@ type runs struct {
 }
 
 func (r *runs) set(isFirst []bool) {
-	of, starts, count := vector.Resize(r.of, len(isFirst)), vector.Resize(r.starts, len(isFirst)+1), 0
+	of := vector.Resize(r.of, len(isFirst))
+	starts := vector.Resize(r.starts, len(isFirst)+1)
+	count := 0
 	for i, first := range isFirst {
 		starts[count] = int32(i)
 		count += vector.Bit(first)
 		of[i] = int32(count - 1)
 	}
-	r.of, r.starts = of, append(starts[:count], int32(len(isFirst)))
+	r.of = of
+	r.starts = append(starts[:count], int32(len(isFirst)))
 }
 
 func (r *runs) around(row int) span { return span{r.starts[r.of[row]], r.starts[r.of[row]+1]} }
@@ -78,12 +81,14 @@ type call struct {
 func New(context *eval.Context, n *logical.Window, input []logical.ColumnID, columns *logical.Columns) *Computer {
 	c := &Computer{context: context, node: n}
 	if len(n.OrderBy) > 0 {
-		c.orderColumn, c.orderType = slices.Index(input, n.OrderBy[0].Column), columns.Type(n.OrderBy[0].Column)
+		c.orderColumn = slices.Index(input, n.OrderBy[0].Column)
+		c.orderType = columns.Type(n.OrderBy[0].Column)
 	}
 	for _, spec := range n.Calls {
 		// Without an order, all rows of a partition are peers.
 		if frame := &spec.Frame; len(n.OrderBy) == 0 && frame.Unit == logical.Range {
-			frame.Start.Kind, frame.End.Kind = logical.UnboundedPreceding, logical.UnboundedFollowing
+			frame.Start.Kind = logical.UnboundedPreceding
+			frame.End.Kind = logical.UnboundedFollowing
 		}
 		compiled := &call{WindowCall: spec, result: columns.Type(spec.Column), args: eval.CompileAll(context, spec.Args, input)}
 		if spec.Filter != nil {
@@ -158,7 +163,9 @@ func (c *Computer) function(call *call) error {
 type place struct{ row, peerGroup, firstPeer, afterPeers, rows int64 }
 
 func (c *Computer) placeOf(row int) place {
-	partition, peers, e := c.partitions.around(row), c.peers.around(row), &c.excerpt
+	partition := c.partitions.around(row)
+	peers := c.peers.around(row)
+	e := &c.excerpt
 	origin := int64(partition.from) - e.RowsBefore
 	return place{
 		row: int64(row) - origin, peerGroup: int64(c.peers.of[row]-c.peers.of[partition.from]) + e.GroupsBefore,
@@ -191,7 +198,9 @@ func (c *Computer) ntile(call *call) error {
 		}
 		// The first tiles take one more row each, until the remainder is used up.
 		p := c.placeOf(i)
-		position, size, larger := p.row, p.rows/tiles.Word, p.rows%tiles.Word
+		position := p.row
+		size := p.rows / tiles.Word
+		larger := p.rows % tiles.Word
 		if position < larger*(size+1) {
 			call.out.Words[i] = position/(size+1) + 1
 		} else {
