@@ -28,21 +28,26 @@ type aggregate struct {
 	keys  *picker
 	calls []*aggregateCall
 
-	groups *hashtable.Groups // nil without keys
-	grant  *grant
+	groups      *hashtable.Groups // nil without keys
+	reservation *reservation
 	// growth is for groups that grow after the table has stopped taking more.
-	growth   *grant
+	growth *reservation
+	// frozenAt is the bytes that the groups' states took at that moment.
 	frozenAt int64
 	overflow *partitioner
 
-	exhausted, passing bool
-	rowsIn, nextFile   int
-	ids, present       []int32
-	absent             []int32
-	subset, out        *vector.Batch
+	// exhausted is set once the table will take no more input.
+	exhausted bool
+	// bypass is set when a partial stage has given up grouping.
+	bypass bool
+
+	rowsIn, nextFile int
+	ids, present     []int32
+	absent           []int32
+	subset, out      *vector.Batch
 }
 
-func (w *worker) newAggregate(n *plan.Aggregate) (operator, layout) {
+func (w *worker) newAggregate(n *plan.Aggregate) (operator, outputColumns) {
 	columns := slices.Clone(n.Keys)
 	for _, call := range n.Calls {
 		columns = append(columns, call.Column)
@@ -50,11 +55,19 @@ func (w *worker) newAggregate(n *plan.Aggregate) (operator, layout) {
 	return w.aggregating(n, w.open(n.Input), 0), columns
 }
 
+// aggregating aggregates an input whose rows have been spilled level times.
 func (w *worker) aggregating(n *plan.Aggregate, input operator, level int) operator {
 	columns := n.Input.Head().Columns
 	a := &aggregate{
-		w: w, node: n, level: level, input: input, keys: newPicker(columns, n.Keys), grant: w.spillable(n), growth: w.essential(n),
-		subset: vector.NewBatch(len(columns)), out: vector.NewBatch(len(n.Keys) + len(n.Calls)),
+		w:           w,
+		node:        n,
+		level:       level,
+		input:       input,
+		keys:        newPicker(columns, n.Keys),
+		reservation: w.spillable(n),
+		growth:      w.essential(n),
+		subset:      vector.NewBatch(len(columns)),
+		out:         vector.NewBatch(len(n.Keys) + len(n.Calls)),
 	}
 	for i := range n.Calls {
 		a.calls = append(a.calls, w.newAggregateCall(n, &n.Calls[i]))
@@ -76,15 +89,16 @@ func (a *aggregate) freeGroups() {
 		call.close()
 	}
 	a.groups, a.calls = nil, nil
-	a.grant.release()
-	a.growth.release()
+	a.reservation.close()
+	a.growth.close()
 }
 
 // more returns the next part of the result.
 func (a *aggregate) more() (operator, error) {
 	switch {
-	case a.passing:
-		a.passing, a.exhausted = false, true
+	case a.bypass:
+		a.bypass = false
+		a.exhausted = true
 		return &mapped{a.input, a.passThrough}, nil
 	case !a.exhausted:
 		if err := a.consume(); err != nil {
@@ -97,14 +111,15 @@ func (a *aggregate) more() (operator, error) {
 	a.freeGroups()
 	for a.nextFile < fanOut {
 		file := a.overflow.files[a.nextFile]
-		if a.nextFile++; file.rows > 0 {
+		a.nextFile++
+		if file.rows > 0 {
 			return a.w.aggregating(a.node, file.consumer(a.w), a.level+1), nil
 		}
 	}
 	return nil, nil
 }
 
-func (a *aggregate) count() int {
+func (a *aggregate) groupCount() int {
 	if a.groups == nil {
 		return 1
 	}
@@ -113,11 +128,12 @@ func (a *aggregate) count() int {
 
 // consume fills the table from the input, to its end unless this is a partial stage.
 func (a *aggregate) consume() error {
-	if a.rowsIn = 0; a.groups != nil {
+	a.rowsIn = 0
+	if a.groups != nil {
 		a.groups.Clear()
 	}
 	for _, call := range a.calls {
-		call.reset(a.count())
+		call.reset(a.groupCount())
 	}
 	for {
 		b, err := a.input.next()
@@ -130,8 +146,8 @@ func (a *aggregate) consume() error {
 		if err := a.add(b); err != nil {
 			return err
 		}
-		if full, err := a.account(); err != nil || full {
-			a.passing = float64(a.count()) > uselessShare*float64(a.rowsIn)
+		if full, err := a.reserveMemory(); err != nil || full {
+			a.bypass = float64(a.groupCount()) > uselessShare*float64(a.rowsIn)
 			return err
 		}
 	}
@@ -160,13 +176,17 @@ func (a *aggregate) add(b *vector.Batch) (err error) {
 	if a.groups == nil {
 		a.ids = vector.Resize(a.ids, b.Rows)
 		ids = a.ids
-	} else if ids = a.groups.Find(a.keys.pick(b).Columns); a.groups.Frozen {
-		if b, ids, err = a.spillAbsent(b, ids); err != nil || len(ids) == 0 {
-			return err
+	} else {
+		ids = a.groups.Find(a.keys.pick(b).Columns)
+		if a.groups.Frozen {
+			b, ids, err = a.spillAbsent(b, ids)
+			if err != nil || len(ids) == 0 {
+				return err
+			}
 		}
 	}
 	for _, call := range a.calls {
-		if err := call.add(b, ids, a.count()); err != nil {
+		if err := call.add(b, ids, a.groupCount()); err != nil {
 			return err
 		}
 	}
@@ -175,12 +195,15 @@ func (a *aggregate) add(b *vector.Batch) (err error) {
 
 // spillAbsent writes out the rows that have no group, and returns the others.
 func (a *aggregate) spillAbsent(b *vector.Batch, ids []int32) (*vector.Batch, []int32, error) {
-	a.ids, a.present, a.absent = a.ids[:0], a.present[:0], a.absent[:0]
+	a.ids = a.ids[:0]
+	a.present = a.present[:0]
+	a.absent = a.absent[:0]
 	for i, id := range ids {
 		if id == hashtable.Absent {
 			a.absent = append(a.absent, int32(i))
 		} else {
-			a.ids, a.present = append(a.ids, id), append(a.present, int32(i))
+			a.ids = append(a.ids, id)
+			a.present = append(a.present, int32(i))
 		}
 	}
 	a.subset.Gather(b, a.absent)
@@ -189,8 +212,8 @@ func (a *aggregate) spillAbsent(b *vector.Batch, ids []int32) (*vector.Batch, []
 	return a.subset, a.ids, err
 }
 
-// account reserves the table's memory, and reports whether a partial stage should yield.
-func (a *aggregate) account() (full bool, err error) {
+// reserveMemory reserves the table's memory, and reports whether a partial stage should yield.
+func (a *aggregate) reserveMemory() (full bool, err error) {
 	var states int64
 	for _, call := range a.calls {
 		states += call.size()
@@ -202,20 +225,22 @@ func (a *aggregate) account() (full bool, err error) {
 		return false, a.growth.require(states-a.frozenAt, "the state of an aggregate's groups")
 	}
 	// Twice, since the table doubles when it grows. That also covers the slots that a frozen one may yet need.
-	fits := a.grant.allows(2 * (states + a.groups.Size()))
+	fits := a.reservation.tryResize(2 * (states + a.groups.Size()))
 	if a.node.Partial {
-		return !fits || a.count() >= a.partialLimit(), nil
+		return !fits || a.groupCount() >= a.partialLimit(), nil
 	}
 	if !fits {
-		a.groups.Frozen, a.frozenAt = true, states
-		a.overflow = newPartitioner(a.w.newSpillFiles(a.node), a.level, a.node.Input.Head().Columns, a.node.Keys, a.w.typesOf(a.node.Keys))
+		a.groups.Frozen = true
+		a.frozenAt = states
+		files := a.w.newSpillFiles(a.node)
+		a.overflow = newPartitioner(files, a.level, a.node.Input.Head().Columns, a.node.Keys, a.w.typesOf(a.node.Keys))
 	}
 	return false, nil
 }
 
 // partialLimit lets a partial stage outgrow the caches where all its groups together promise to be far fewer than its rows.
 func (a *aggregate) partialLimit() int {
-	if groups := a.node.Rows / float64(a.w.gang); 4*a.node.Rows < a.node.Input.Head().Rows {
+	if groups := a.node.Rows / float64(a.w.gangSize); 4*a.node.Rows < a.node.Input.Head().Rows {
 		return max(partialGroups, int(2*groups))
 	}
 	return partialGroups
@@ -224,7 +249,7 @@ func (a *aggregate) partialLimit() int {
 func (a *aggregate) results() operator {
 	from := 0
 	return generator(func() (*vector.Batch, error) {
-		to := min(from+vector.BatchRows, a.count())
+		to := min(from+vector.BatchRows, a.groupCount())
 		if err := a.w.interrupted(); err != nil || from == to {
 			return nil, err
 		}

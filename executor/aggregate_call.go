@@ -42,7 +42,9 @@ func (w *worker) newAggregateCall(n *plan.Aggregate, spec *plan.AggregateCall) *
 	columns := n.Input.Head().Columns
 	c := &aggregateCall{w: w, spec: spec, partial: n.Partial, state: -1}
 	call := w.eval.NewCall(spec.Args, spec.Result)
-	call.Unordered = spec.Fn.Aggregate.OrdersWords && !spec.OrderBy[0].Desc && vector.KindOf(call.Args[len(call.Args)-1]) != vector.Bytes
+	// An accumulator that can order its own values spares the sort.
+	call.Unordered = spec.Fn.Aggregate.OrdersWords && !spec.OrderBy[0].Desc &&
+		vector.KindOf(call.Args[len(call.Args)-1]) != vector.Bytes
 	c.accumulator = spec.Fn.Aggregate.New(call)
 	if spec.State != 0 {
 		c.state = slices.Index(columns, spec.State)
@@ -92,6 +94,7 @@ func (c *aggregateCall) size() int64 {
 	return size
 }
 
+// add feeds a batch to the accumulator. ids has each row's group, and groups is how many exist.
 func (c *aggregateCall) add(b *vector.Batch, ids []int32, groups int) (err error) {
 	if groups != c.groups {
 		c.accumulator.Resize(groups)
@@ -132,6 +135,7 @@ func (c *aggregateCall) add(b *vector.Batch, ids []int32, groups int) (err error
 	return c.accumulator.Add(ids, args)
 }
 
+// idsOf returns the groups of some rows.
 func (c *aggregateCall) idsOf(ids, rows []int32) []int32 {
 	c.ids = vector.Resize(c.ids, len(ids))
 	for i, row := range rows {
@@ -166,9 +170,13 @@ func (c *aggregateCall) finish() error {
 		return nil
 	}
 	args := len(c.spec.Args)
-	keys, keyTypes, order := c.waiting.Columns[args:len(c.exprs)], c.w.typesOf(plan.SortColumns(c.spec.OrderBy)), c.spec.OrderBy
+	keys := c.waiting.Columns[args:len(c.exprs)]
+	keyTypes := c.w.typesOf(plan.SortColumns(c.spec.OrderBy))
+	order := c.spec.OrderBy
 	if len(order) == 0 {
-		keys, keyTypes, order = c.waiting.Columns[:args], c.argTypes(), make([]logical.SortKey, args)
+		keys = c.waiting.Columns[:args]
+		keyTypes = c.argTypes()
+		order = make([]logical.SortKey, args)
 	}
 	sorted, err := sorter.Order(c.w.ctx, keys, keyTypes, order)
 	if err != nil {

@@ -108,7 +108,8 @@ func unlessFailed(b *vector.Batch, err error) (*vector.Batch, error) {
 
 // slicing yields a large batch in pieces.
 func slicing(all *vector.Batch) operator {
-	out, from := vector.NewBatch(len(all.Columns)), 0
+	out := vector.NewBatch(len(all.Columns))
+	from := 0
 	return generator(func() (*vector.Batch, error) {
 		if from == all.Rows {
 			return nil, nil

@@ -28,7 +28,8 @@ func (c *cutoff) tighten(limit types.Value, t types.T, key logical.SortKey) {
 }
 
 func (s *scan) addCutoff(applied *plan.Cutoff) {
-	stored, key := s.storedAs(applied.Column), applied.Of.Keys[0]
+	stored := s.storedAs(applied.Column)
+	key := applied.Of.Keys[0]
 	if stored < 0 {
 		return
 	}
@@ -54,7 +55,8 @@ func (f *rangeFilter) followCutoff(s *scan) bool {
 
 // bestFirst orders blocks so that the cutoff is tight early, and rules out the most.
 func (s *scan) bestFirst(blocks []storage.Block, applied *plan.Cutoff) []storage.Block {
-	stored, key := s.storedAs(applied.Column), applied.Of.Keys[0]
+	stored := s.storedAs(applied.Column)
+	key := applied.Of.Keys[0]
 	if stored < 0 {
 		return blocks
 	}

@@ -49,12 +49,15 @@ type Run struct {
 	plan    *plan.Plan
 	profile *plan.Profile
 
-	ctx         context.Context
-	cancel      context.CancelCauseFunc
-	stopWatch   func() bool
-	network     interconnect.Network
-	goroutines  sync.WaitGroup
-	affected    atomic.Int64
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	// stopWatch stops the watch on ctx that fails the network.
+	stopWatch  func() bool
+	network    interconnect.Network
+	goroutines sync.WaitGroup
+	affected   atomic.Int64
+	// spillMemory is the three quarters of the statement's memory that operators
+	// which can spill may use. The rest is kept for those that cannot.
 	spillMemory *memory.Budget
 	tryFailed   atomic.Bool
 	paced       atomic.Bool
@@ -88,7 +91,8 @@ func Start(ctx context.Context, p *plan.Plan, options Options) *Run {
 func (r *Run) Next() (b *vector.Batch, err error) {
 	err = guarded(func() error {
 		if r.root == nil {
-			r.root = concatenated([]operator{r.top.openAs(r.plan.Root, r.plan.Result), deferred(r.finishChanges, nil)})
+			result := r.top.openAs(r.plan.Root, r.plan.Result)
+			r.root = concatenated([]operator{result, deferred(r.finishChanges, nil)})
 		}
 		b, err = r.root.next()
 		return err
@@ -125,7 +129,9 @@ func (r *Run) Close() {
 	for _, cleanup := range r.cleanups {
 		cleanup()
 	}
-	r.root, r.cleanups, r.shared = done{}, nil, nil
+	r.root = done{}
+	r.cleanups = nil
+	r.shared = nil
 }
 
 // onClose runs f when the run closes, after all its goroutines have ended.

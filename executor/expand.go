@@ -44,7 +44,7 @@ type setCall struct {
 	running   bool
 }
 
-func (w *worker) newExpand(n *plan.Expand) (operator, layout) {
+func (w *worker) newExpand(n *plan.Expand) (operator, outputColumns) {
 	input := n.Input.Head().Columns
 	columns := among(input, n.Columns)
 	e := &expand{w: w, node: n, kept: newPicker(input, columns), repeated: vector.NewBatch(len(columns))}
@@ -57,7 +57,9 @@ func (w *worker) newExpand(n *plan.Expand) (operator, layout) {
 			exprs: eval.CompileAll(w.eval, call.Args, input), args: make([]*vector.Vector, len(call.Args)),
 			types: w.typesOf(c.Columns), results: vector.NewBatch(len(c.Columns)).Columns,
 		}
-		e.calls, e.out.Columns, columns = append(e.calls, running), append(e.out.Columns, running.results...), append(columns, c.Columns...)
+		e.calls = append(e.calls, running)
+		e.out.Columns = append(e.out.Columns, running.results...)
+		columns = append(columns, c.Columns...)
 	}
 	e.out.Columns = append(e.out.Columns, &e.ordinality)
 	return e, append(columns, n.Ordinality)
@@ -131,7 +133,8 @@ func (e *expand) expandRow(limit int) error {
 	}
 	for range longest {
 		e.produced++
-		e.sources, e.ordinality.Words = append(e.sources, int32(e.row)), append(e.ordinality.Words, e.produced)
+		e.sources = append(e.sources, int32(e.row))
+		e.ordinality.Words = append(e.ordinality.Words, e.produced)
 	}
 	for _, call := range e.calls {
 		for _, v := range call.results {

@@ -14,7 +14,7 @@ import (
 
 func init() { register((*worker).newIndexScan) }
 
-func (w *worker) newIndexScan(n *plan.IndexScan) (operator, layout) {
+func (w *worker) newIndexScan(n *plan.IndexScan) (operator, outputColumns) {
 	rows := w.newRowStore(n)
 	return deferred(func() (operator, error) {
 		probe, err := w.indexProbe(n)
@@ -55,7 +55,9 @@ func (w *worker) indexProbe(n *plan.IndexScan) (*index.Probe, error) {
 			}
 			key.AppendValue(value)
 		}
-		columns, keyTypes, keys = append(columns, column.ID), append(keyTypes, column.Type), append(keys, key)
+		columns = append(columns, column.ID)
+		keyTypes = append(keyTypes, column.Type)
+		keys = append(keys, key)
 	}
 	var distinct []int32
 	if count > 1 {

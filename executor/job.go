@@ -10,11 +10,13 @@ import (
 
 // job is work that runs once for a statement, to its end, whoever asks for it first.
 type job struct {
-	once      sync.Once
-	gang      *gang
-	latch     *interconnect.Latch
+	once  sync.Once
+	gang  *gang
+	latch *interconnect.Latch
+	// remaining counts the workers that have yet to consume their input.
 	remaining atomic.Int32
-	complete  atomic.Bool
+	// complete lets later callers skip the latch.
+	complete atomic.Bool
 }
 
 // jobSpec says what a job does.
@@ -56,11 +58,14 @@ func (j *job) result(w *worker, spec func() jobSpec) error {
 
 // start starts the job's goroutines or, if one is enough, returns its work for the caller to do.
 func (j *job) start(caller *worker, spec jobSpec) (runHere func()) {
-	r, source, slice := caller.run, spec.input, caller.slice
+	r := caller.run
+	source := spec.input
+	slice := caller.slice
 	// Segments share memory, so one copy of a broadcast serves them all.
 	broadcast, _ := spec.input.(*plan.Motion)
 	if broadcast != nil && broadcast.Kind == plan.Broadcast {
-		source, slice = broadcast.Input, broadcast.Slice
+		source = broadcast.Input
+		slice = broadcast.Slice
 	} else {
 		broadcast = nil
 	}
@@ -71,25 +76,33 @@ func (j *job) start(caller *worker, spec jobSpec) (runHere func()) {
 	j.gang = r.newGang(r.ctx, source, slice, host)
 	var processes []*interconnect.Process
 	for _, w := range j.gang.workers {
-		w.collecting, processes = broadcast, append(processes, w.process)
+		w.collecting = broadcast
+		processes = append(processes, w.process)
 	}
 	j.latch = r.network.NewLatch(spec.name, processes)
 	j.remaining.Store(int32(len(processes)))
 	if spec.prepare != nil {
 		spec.prepare(len(processes))
 	}
-	body := func(w *worker) error {
-		input := w.open(spec.input)
-		defer input.close()
-		if err := spec.consume(w, input); err != nil || j.remaining.Add(-1) > 0 || spec.conclude == nil {
-			return err
-		}
-		return spec.conclude(w)
-	}
+	body := func(w *worker) error { return j.work(w, spec) }
 	finish := func(w *worker) { j.latch.Done(w.process) }
 	if host != nil {
 		return func() { j.gang.work(j.gang.workers[0], body, finish) }
 	}
 	j.gang.start(body, finish)
 	return nil
+}
+
+// work is one worker's part in the job.
+func (j *job) work(w *worker, spec jobSpec) error {
+	input := w.open(spec.input)
+	defer input.close()
+	if err := spec.consume(w, input); err != nil {
+		return err
+	}
+	isLast := j.remaining.Add(-1) == 0
+	if !isLast || spec.conclude == nil {
+		return nil
+	}
+	return spec.conclude(w)
 }

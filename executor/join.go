@@ -25,15 +25,15 @@ type joinTable struct {
 
 // innerSide is a join's collected inner rows: a table if they fit in memory, and else stores.
 type innerSide struct {
-	table  *joinTable
-	grant  *grant
-	stores []*rowStore
+	table       *joinTable
+	reservation *reservation
+	stores      []*rowStore
 }
 
 func (s *innerSide) close() {
 	closeStores(s.stores)
-	if s.grant != nil {
-		s.grant.release()
+	if s.reservation != nil {
+		s.reservation.close()
 	}
 	*s = innerSide{}
 }
@@ -46,31 +46,37 @@ type joinJob struct {
 	finished atomic.Int32
 }
 
-func keyColumns(keys []plan.JoinKey) (outer, inner layout, keyTypes []types.T) {
+func keyColumns(keys []plan.JoinKey) (outer, inner []logical.ColumnID, keyTypes []types.T) {
 	for _, key := range keys {
-		outer, inner, keyTypes = append(outer, key.Outer), append(inner, key.Inner), append(keyTypes, key.Type)
+		outer = append(outer, key.Outer)
+		inner = append(inner, key.Inner)
+		keyTypes = append(keyTypes, key.Type)
 	}
 	return outer, inner, keyTypes
 }
 
-func (w *worker) newJoin(n *plan.Join) (operator, layout) {
+func (w *worker) newJoin(n *plan.Join) (operator, outputColumns) {
 	outer := w.open(n.Outer)
 	if !n.Prefetched {
-		return w.newPrivateJoin(n, outer), joinLayout(n)
+		return w.newPrivateJoin(n, outer), joinColumns(n)
 	}
-	j, rerun, succeeded := shared[joinJob](w.run, n), w.rerunning, false
+	j := shared[joinJob](w.run, n)
+	rerun := w.rerunning
+	succeeded := false
 	return deferred(func() (operator, error) {
 		if err := j.result(w, func() jobSpec { return j.spec(w.run, n) }); err != nil {
 			return nil, w.unlessUnneeded(n, outer, err)
 		}
 		succeeded = true
-		return w.joining(n, &j.sides[w.segment%len(j.sides)], outer), nil
+		side := &j.sides[w.segment%len(j.sides)] // a shared side is the only one
+		return w.joining(n, side, outer), nil
 	}, func() {
 		outer.close()
+		// The last worker to finish frees the sides early, unless the join may run again.
 		if succeeded && !rerun && int(j.finished.Add(1)) == w.run.plan.Gang(n) {
 			j.close()
 		}
-	}), joinLayout(n)
+	}), joinColumns(n)
 }
 
 // unlessUnneeded returns the error of a join's inner side, unless no outer row asks for that side.
@@ -86,7 +92,8 @@ func (w *worker) unlessUnneeded(n *plan.Join, outer operator, failure error) err
 
 // newPrivateJoin collects the inner side on the worker itself, and only if the outer side has a row.
 func (w *worker) newPrivateJoin(n *plan.Join, outer operator) operator {
-	inner, side := w.open(n.Inner), &innerSide{}
+	inner := w.open(n.Inner)
+	side := &innerSide{}
 	return deferred(func() (operator, error) {
 		first, err := outer.next()
 		if err != nil || first == nil && !n.TracksInner() {
@@ -99,19 +106,30 @@ func (w *worker) newPrivateJoin(n *plan.Join, outer operator) operator {
 		if err := side.load(w, n); err != nil {
 			return nil, err
 		}
-		resumed := generator(func() (b *vector.Batch, _ error) { b, first = first, nil; return b, nil })
 		if first == nil {
 			return w.joining(n, side, done{}), nil
 		}
-		return w.joining(n, side, concatenated([]operator{resumed, outer})), nil
-	}, func() { outer.close(); inner.close(); side.close() })
+		// Put back the batch that was read to see whether there is one.
+		peeked := generator(func() (*vector.Batch, error) {
+			b := first
+			first = nil
+			return b, nil
+		})
+		return w.joining(n, side, concatenated([]operator{peeked, outer})), nil
+	}, func() {
+		outer.close()
+		inner.close()
+		side.close()
+	})
 }
 
 func (j *joinJob) spec(r *Run, n *plan.Join) jobSpec {
 	return jobSpec{
-		name: "the inner side of a join", input: n.Inner,
+		name:  "the inner side of a join",
+		input: n.Inner,
 		prepare: func(workers int) {
-			if j.sides = make([]innerSide, workers); n.Shared {
+			j.sides = make([]innerSide, workers)
+			if n.Shared {
 				j.sides = []innerSide{{stores: make([]*rowStore, workers)}}
 			}
 			r.onClose(j.close)
@@ -169,16 +187,20 @@ func tableBytes(rows int, bytes int64) int64 { return bytes + int64(rows)*hashta
 func (s *innerSide) load(w *worker, n *plan.Join) (err error) {
 	var batches []*vector.Batch
 	var bytes int64
-	rows, inMemory := 0, true
+	rows := 0
+	inMemory := true
 	for _, store := range s.stores {
-		batches, bytes = append(batches, store.batches...), bytes+store.bytes
-		rows, inMemory = rows+store.rows, inMemory && !store.onDisk
+		batches = append(batches, store.batches...)
+		bytes += store.bytes
+		rows += store.rows
+		inMemory = inMemory && !store.onDisk
 	}
-	s.grant = w.spillable(n)
-	s.grant.share *= int64(len(s.stores))
-	if inMemory && rows < math.MaxInt32 && s.grant.allows(tableBytes(rows, bytes)) {
+	s.reservation = w.spillable(n)
+	// One table takes the rows of all these workers, so it gets all their memory.
+	s.reservation.limit *= int64(len(s.stores))
+	if inMemory && rows < math.MaxInt32 && s.reservation.tryResize(tableBytes(rows, bytes)) {
 		indexBytes := hashtable.BytesPerRow
-		if s.grant.allows(bytes + int64(rows)*hashtable.RoomyBytesPerRow) {
+		if s.reservation.tryResize(bytes + int64(rows)*hashtable.RoomyBytesPerRow) {
 			indexBytes = hashtable.RoomyBytesPerRow
 		}
 		s.table, err = w.newJoinTable(n, batches, indexBytes)
@@ -194,6 +216,8 @@ func (s *innerSide) load(w *worker, n *plan.Join) (err error) {
 	return nil
 }
 
+// newJoinTable hashes the rows by the join's keys or, for a range join, sorts them.
+// With neither keys nor bounds, the join is a nested loop over them.
 func (w *worker) newJoinTable(n *plan.Join, batches []*vector.Batch, indexBytesPerRow int) (*joinTable, error) {
 	columns := n.Inner.Head().Columns
 	t := &joinTable{rows: concatenate(batches, len(columns))}
@@ -202,20 +226,22 @@ func (w *worker) newJoinTable(n *plan.Join, batches []*vector.Batch, indexBytesP
 		t.indexBy(columns, n.Keys, indexBytesPerRow)
 		w.record(n, plan.Usage{Buckets: int64(t.index.Buckets()), Batches: 1})
 	case len(n.Bounds) > 0:
-		key := layout{n.Bounds[0].Inner}
-		column, keyTypes := newPicker(columns, key), []types.T{w.typesOf(key)[0].Underlying().Plain()}
+		key := []logical.ColumnID{n.Bounds[0].Inner}
+		column := newPicker(columns, key)
+		keyTypes := []types.T{w.typesOf(key)[0].Underlying().Plain()}
 		order, err := sorter.Order(w.ctx, column.pick(t.rows).Columns, keyTypes, []logical.SortKey{{}})
 		if err != nil {
 			return nil, err
 		}
 		sorted := vector.NewBatch(len(columns))
 		sorted.Gather(t.rows, order)
-		t.rows, t.keys = sorted, hashtable.NewKeyers(keyTypes).Keys(column.pick(sorted).Columns)
+		t.rows = sorted
+		t.keys = hashtable.NewKeyers(keyTypes).Keys(column.pick(sorted).Columns)
 	}
 	return t, nil
 }
 
-func (t *joinTable) indexBy(columns layout, keys []plan.JoinKey, bytesPerRow int) {
+func (t *joinTable) indexBy(columns outputColumns, keys []plan.JoinKey, bytesPerRow int) {
 	_, inner, keyTypes := keyColumns(keys)
 	nullsMatch := make([]bool, len(keys))
 	for i, key := range keys {
@@ -225,11 +251,15 @@ func (t *joinTable) indexBy(columns layout, keys []plan.JoinKey, bytesPerRow int
 	t.index = hashtable.NewIndex(t.keys, nullsMatch, bytesPerRow)
 }
 
-// joinLayout returns the columns that a join's operators yield: outer, inner, mark.
-func joinLayout(n *plan.Join) layout {
-	return slices.Concat(among(n.Outer.Head().Columns, n.Columns), among(n.Inner.Head().Columns, n.Columns), among(layout{n.Mark}, n.Columns))
+// joinColumns returns the columns that a join's operators yield: outer, inner, mark.
+func joinColumns(n *plan.Join) outputColumns {
+	outer := among(n.Outer.Head().Columns, n.Columns)
+	inner := among(n.Inner.Head().Columns, n.Columns)
+	mark := among(outputColumns{n.Mark}, n.Columns)
+	return slices.Concat(outer, inner, mark)
 }
 
+// joining joins the outer rows to a collected inner side, wherever that lies.
 func (w *worker) joining(n *plan.Join, side *innerSide, outer operator) operator {
 	if side.table != nil {
 		return w.newProbe(n, side.table, outer)

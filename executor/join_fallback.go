@@ -69,7 +69,8 @@ func splitByFailure(exprs []*eval.Expr, b *vector.Batch) (failing, sound *vector
 	var others vector.RowMask
 	others.Fill(b.Rows)
 	others.Remove(rows)
-	failing, sound = vector.NewBatch(len(b.Columns)), vector.NewBatch(len(b.Columns))
+	failing = vector.NewBatch(len(b.Columns))
+	sound = vector.NewBatch(len(b.Columns))
 	failing.Gather(b, rows)
 	sound.Gather(b, others.Rows(0))
 	return failing, sound, nil

@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/executor/hashtable"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -28,12 +29,15 @@ func (w *worker) newMatcher(n *plan.Join, table *joinTable) matcher {
 	}
 	m := &rangeMatcher{bounds: n.Bounds, inners: table.rows.Rows}
 	if len(n.Bounds) > 0 {
-		var outer layout
+		var outer []logical.ColumnID
 		for _, bound := range n.Bounds {
 			outer = append(outer, bound.Outer)
 		}
-		keyTypes := slices.Repeat([]types.T{w.typesOf(layout{n.Bounds[0].Inner})[0].Underlying().Plain()}, len(outer))
-		m.sorted, m.limits = table.keys[0], keyReader{newPicker(columns, outer), hashtable.NewKeyers(keyTypes)}
+		keyType := w.run.plan.Columns.Type(n.Bounds[0].Inner).Underlying().Plain()
+		keyTypes := slices.Repeat([]types.T{keyType}, len(outer))
+		m.sorted = table.keys[0]
+		m.limits = keyReader{newPicker(columns, outer), hashtable.NewKeyers(keyTypes)}
+		// NULLs sort last, and are within no bounds.
 		m.inners = stdsort.Search(m.inners, m.sorted.IsNull)
 	}
 	return m
@@ -66,17 +70,23 @@ func (m *rangeMatcher) start(outer *vector.Batch) {
 	if m.sorted != nil {
 		m.keys = m.limits.keys(outer)
 	}
-	m.rows, m.row, m.from, m.to, m.retired = outer.Rows, -1, 0, 0, nil
+	m.rows = outer.Rows
+	m.row = -1
+	m.from = 0
+	m.to = 0
+	m.retired = nil
 }
 
 func (m *rangeMatcher) Retire(marked []bool) {
-	if m.retired = marked; m.row >= 0 && marked[m.row] {
+	m.retired = marked
+	if m.row >= 0 && marked[m.row] {
 		m.from = m.to
 	}
 }
 
 func (m *rangeMatcher) Next() (outers, inners []int32, ok bool) {
-	outers, inners = m.outRows[:0], m.outInner[:0]
+	outers = m.outRows[:0]
+	inners = m.outInner[:0]
 	for len(outers) < vector.BatchRows {
 		if m.from >= m.to {
 			if m.row+1 == m.rows {
@@ -86,13 +96,15 @@ func (m *rangeMatcher) Next() (outers, inners []int32, ok bool) {
 			continue
 		}
 		for end := min(m.to, m.from+vector.BatchRows-len(outers)); m.from < end; m.from++ {
-			outers, inners = append(outers, int32(m.row)), append(inners, int32(m.from))
+			outers = append(outers, int32(m.row))
+			inners = append(inners, int32(m.from))
 		}
 	}
 	m.outRows, m.outInner = outers, inners
 	return outers, inners, len(outers) > 0
 }
 
+// nextRow moves to the next outer row, and finds its inner rows, [from, to), by binary search.
 func (m *rangeMatcher) nextRow() {
 	m.row++
 	m.from, m.to = 0, m.inners
@@ -105,7 +117,9 @@ func (m *rangeMatcher) nextRow() {
 			return
 		}
 		isLower := bound.Op == function.Greater || bound.Op == function.GreaterEqual
-		edge := stdsort.Search(m.inners, func(i int) bool { return bound.Op.Holds(compareKeys(m.sorted, i, m.keys[k], m.row)) == isLower })
+		edge := stdsort.Search(m.inners, func(i int) bool {
+			return bound.Op.Holds(compareKeys(m.sorted, i, m.keys[k], m.row)) == isLower
+		})
 		if isLower {
 			m.from = max(m.from, edge)
 		} else {

@@ -17,15 +17,23 @@ type pairs struct {
 	transient bool
 }
 
-func newPairs(n *plan.Join, wanted layout) (*pairs, layout) {
-	outerColumns, innerColumns := n.Outer.Head().Columns, n.Inner.Head().Columns
-	outer, inner := among(outerColumns, wanted), among(innerColumns, wanted)
-	p := &pairs{outer: newPicker(outerColumns, outer), inner: newPicker(innerColumns, inner), own: vector.NewBatch(len(outer) + len(inner))}
+func newPairs(n *plan.Join, wanted outputColumns) (*pairs, outputColumns) {
+	outerColumns := n.Outer.Head().Columns
+	innerColumns := n.Inner.Head().Columns
+	outer := among(outerColumns, wanted)
+	inner := among(innerColumns, wanted)
+	p := &pairs{
+		outer: newPicker(outerColumns, outer),
+		inner: newPicker(innerColumns, inner),
+		own:   vector.NewBatch(len(outer) + len(inner)),
+	}
 	return p, slices.Concat(outer, inner)
 }
 
+// gather returns a row for each pair. The columns of a side whose list is nil are left for the caller to fill.
 func (p *pairs) gather(outer *vector.Batch, outerRows []int32, inner *vector.Batch, innerRows []int32) *vector.Batch {
-	p.batch.Rows, p.batch.Columns = max(len(outerRows), len(innerRows)), append(p.batch.Columns[:0], p.own.Columns...)
+	p.batch.Rows = max(len(outerRows), len(innerRows))
+	p.batch.Columns = append(p.batch.Columns[:0], p.own.Columns...)
 	if outerRows != nil {
 		whole := isWhole(outerRows, outer.Rows)
 		for i, v := range p.outer.pick(outer).Columns {
@@ -48,6 +56,7 @@ func (p *pairs) gather(outer *vector.Batch, outerRows []int32, inner *vector.Bat
 	return &p.batch
 }
 
+// isWhole reports whether rows is 0, 1, ..., n-1, so that a column can be used without a copy.
 func isWhole(rows []int32, n int) bool {
 	if len(rows) != n {
 		return false

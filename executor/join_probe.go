@@ -16,7 +16,8 @@ import (
 type matchState struct{ matched, unknown []bool }
 
 func (s *matchState) reset(rows int) {
-	s.matched, s.unknown = vector.Resize(s.matched, rows), vector.Resize(s.unknown, rows)
+	s.matched = vector.Resize(s.matched, rows)
+	s.unknown = vector.Resize(s.unknown, rows)
 	clear(s.matched)
 	clear(s.unknown)
 }
@@ -47,22 +48,19 @@ type probe struct {
 }
 
 func (w *worker) newProbe(n *plan.Join, table *joinTable, outer operator) *probe {
-	p := &probe{w: w, node: n, table: table, outer: outer, matcher: w.newMatcher(n, table), hasMark: slices.Contains(n.Columns, n.Mark)}
-	var columns layout
+	p := &probe{
+		w:       w,
+		node:    n,
+		table:   table,
+		outer:   outer,
+		matcher: w.newMatcher(n, table),
+		hasMark: slices.Contains(n.Columns, n.Mark),
+	}
+	var columns outputColumns
 	p.output, columns = newPairs(n, n.Columns)
 	p.outputTypes = w.typesOf(columns)
 	if len(n.Conditions) > 0 || n.Test != nil {
-		read := logical.Reads(n.Conditions...)
-		if n.Test != nil {
-			read = read.Union(logical.Reads(n.Test))
-		}
-		p.tested, columns = newPairs(n, read.List())
-		if len(n.Conditions) > 0 {
-			p.condition = w.compileConditions(n.Conditions, columns)
-		}
-		if n.Test != nil {
-			p.test = eval.Compile(w.eval, n.Test, columns)
-		}
+		p.compileConditions()
 	}
 	if n.Fallback != nil {
 		p.fallback = w.newFallback(n, table)
@@ -70,16 +68,37 @@ func (w *worker) newProbe(n *plan.Join, table *joinTable, outer operator) *probe
 	if n.TracksInner() {
 		p.innerState.reset(table.rows.Rows)
 	}
-	if p.outerDone = table.rows.Rows == 0 && !n.KeepsOuter(); p.outerDone {
+	p.outerDone = table.rows.Rows == 0 && !n.KeepsOuter()
+	if p.outerDone {
 		outer.close()
 	}
 	return p
 }
 
+// compileConditions compiles the join's conditions and test, over the columns that they read.
+func (p *probe) compileConditions() {
+	n := p.node
+	read := logical.Reads(n.Conditions...)
+	if n.Test != nil {
+		read = read.Union(logical.Reads(n.Test))
+	}
+	var columns outputColumns
+	p.tested, columns = newPairs(n, read.List())
+	if len(n.Conditions) > 0 {
+		p.condition = p.w.compileConditions(n.Conditions, columns)
+	}
+	if n.Test != nil {
+		p.test = eval.Compile(p.w.eval, n.Test, columns)
+	}
+}
+
 func (p *probe) close() { p.outer.close() }
 
+// tracksOuter reports whether the result depends on which outer rows found a match.
 func (p *probe) tracksOuter() bool { return !p.node.Flipped && p.node.Kind != logical.InnerJoin }
 
+// next yields, for each outer batch, its pairs and then its unpaired rows.
+// The unpaired inner rows are known only after the last.
 func (p *probe) next() (out *vector.Batch, err error) {
 	for out == nil && err == nil && !p.outerDone {
 		if err := p.w.interrupted(); err != nil {
@@ -92,7 +111,8 @@ func (p *probe) next() (out *vector.Batch, err error) {
 				p.extra = nil
 			}
 		} else if outers, inners, ok := p.matcher.Next(); !ok {
-			out, p.batch = p.unpairedOuters(), nil
+			out = p.unpairedOuters()
+			p.batch = nil
 		} else if len(outers) > 0 {
 			out, err = p.join(outers, inners)
 		}
@@ -123,7 +143,7 @@ func (p *probe) nextOuter() (err error) {
 	return err
 }
 
-// join notes the pairs that pass the conditions, and returns them if the join yields pairs.
+// join marks the pairs that pass the conditions, and returns them if the join yields pairs.
 func (p *probe) join(outers, inners []int32) (_ *vector.Batch, err error) {
 	if p.condition != nil {
 		passing, err := p.condition.Select(p.tested.gather(p.batch, outers, p.table.rows, inners))
@@ -131,15 +151,17 @@ func (p *probe) join(outers, inners []int32) (_ *vector.Batch, err error) {
 			return nil, err
 		}
 		for i, position := range passing {
-			outers[i], inners[i] = outers[position], inners[position]
+			outers[i] = outers[position]
+			inners[i] = inners[position]
 		}
-		outers, inners = outers[:len(passing)], inners[:len(passing)]
+		outers = outers[:len(passing)]
+		inners = inners[:len(passing)]
 	}
 	switch {
 	case p.test != nil:
-		err = p.noteTest(outers, inners)
+		err = p.markByTest(outers, inners)
 	case p.tracksOuter():
-		err = p.note(p.outerState.matched, outers)
+		err = p.markMatched(p.outerState.matched, outers)
 	case p.node.Flipped && !p.node.Kind.KeepsRight() && p.condition == nil && len(p.node.Keys) > 0:
 		// An earlier row with this key has marked, or is marking, all its inner rows.
 		for i, inner := range inners {
@@ -148,7 +170,7 @@ func (p *probe) join(outers, inners []int32) (_ *vector.Batch, err error) {
 		}
 	}
 	if err == nil && p.node.TracksInner() {
-		err = p.note(p.innerState.matched, inners)
+		err = p.markMatched(p.innerState.matched, inners)
 	}
 	if err != nil || !p.node.Kind.KeepsRight() {
 		p.matcher.Retire(p.outerState.matched)
@@ -157,7 +179,8 @@ func (p *probe) join(outers, inners []int32) (_ *vector.Batch, err error) {
 	return p.output.gather(p.batch, outers, p.table.rows, inners), nil
 }
 
-func (p *probe) note(matched []bool, rows []int32) error {
+// markMatched marks rows as matched. In a single join, a second match is an error.
+func (p *probe) markMatched(matched []bool, rows []int32) error {
 	if p.node.Kind != logical.SingleJoin {
 		for _, row := range rows {
 			matched[row] = true
@@ -177,7 +200,8 @@ func errManyRows() error {
 	return pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
 }
 
-func (p *probe) noteTest(outers, inners []int32) error {
+// markByTest marks the outer rows for which a mark join's test is true, or NULL.
+func (p *probe) markByTest(outers, inners []int32) error {
 	results, err := p.test.Eval(p.tested.gather(p.batch, outers, p.table.rows, inners))
 	if err != nil {
 		return err
@@ -195,7 +219,9 @@ func (p *probe) noteTest(outers, inners []int32) error {
 // unpaired lists the rows in [from, to) of the tracked side that are yielded on their own.
 func (p *probe) unpaired(state matchState, from, to int) []int32 {
 	p.rows = vector.Resize(p.rows, to-from+1)
-	n, all, wantMatched := 0, p.node.Kind == logical.MarkJoin, p.node.Kind == logical.SemiJoin
+	n := 0
+	all := p.node.Kind == logical.MarkJoin
+	wantMatched := p.node.Kind == logical.SemiJoin
 	for i, matched := range state.matched[from:to] {
 		p.rows[n] = int32(from + i)
 		n += vector.Bit(matched == wantMatched) | vector.Bit(all)
@@ -211,7 +237,8 @@ func (p *probe) unpairedOuters() *vector.Batch {
 	if len(rows) == 0 {
 		return nil
 	}
-	return p.complete(p.output.gather(p.batch, rows, nil, nil), len(p.output.outer.positions), len(p.outputTypes), p.outerState, rows)
+	b := p.output.gather(p.batch, rows, nil, nil)
+	return p.padAndMark(b, len(p.output.outer.positions), len(p.outputTypes), p.outerState, rows)
 }
 
 func (p *probe) unpairedInners() *vector.Batch {
@@ -221,18 +248,20 @@ func (p *probe) unpairedInners() *vector.Batch {
 	if len(rows) == 0 {
 		return nil
 	}
-	return p.complete(p.output.gather(nil, nil, p.table.rows, rows), 0, len(p.output.outer.positions), p.innerState, rows)
+	b := p.output.gather(nil, nil, p.table.rows, rows)
+	return p.padAndMark(b, 0, len(p.output.outer.positions), p.innerState, rows)
 }
 
-// complete pads the other side's columns, [from, to), with NULL, and adds the mark.
-func (p *probe) complete(b *vector.Batch, from, to int, state matchState, rows []int32) *vector.Batch {
+// padAndMark pads the other side's columns, [from, to), with NULL, and adds the mark.
+func (p *probe) padAndMark(b *vector.Batch, from, to int, state matchState, rows []int32) *vector.Batch {
 	for i := from; i < to; i++ {
 		b.Columns[i].Fill(p.outputTypes[i], types.Null, b.Rows)
 	}
 	if p.hasMark {
 		p.mark.Reset(vector.Word, b.Rows)
 		for i, row := range rows {
-			if p.mark.Words[i] = int64(vector.Bit(state.matched[row])); state.unknown[row] && !state.matched[row] {
+			p.mark.Words[i] = int64(vector.Bit(state.matched[row]))
+			if state.unknown[row] && !state.matched[row] {
 				p.mark.SetNull(i)
 			}
 		}

@@ -18,16 +18,26 @@ func (w *worker) joiningOnDisk(n *plan.Join, inner, outer operator, level int) o
 				return nil, err
 			}
 			return w.joiningInChunks(n, inner, outerRows), nil
-		}, func() { inner.close(); outer.close(); outerRows.close() })
+		}, func() {
+			inner.close()
+			outer.close()
+			outerRows.close()
+		})
 	}
 	outerKeys, innerKeys, keyTypes := keyColumns(keys)
 	inners := newPartitioner(w.newSpillFiles(n), level, n.Inner.Head().Columns, innerKeys, keyTypes)
 	outers := newPartitioner(w.newSpillFiles(n), level, n.Outer.Head().Columns, outerKeys, keyTypes)
 	file, total := -1, 0
 	return &sequence{
-		cleanup: func() { inner.close(); outer.close(); inners.close(); outers.close() },
+		cleanup: func() {
+			inner.close()
+			outer.close()
+			inners.close()
+			outers.close()
+		},
 		more: func() (operator, error) {
-			if file++; file == 0 {
+			file++
+			if file == 0 {
 				if err := inners.fill(inner); err != nil {
 					return nil, err
 				}
@@ -41,8 +51,11 @@ func (w *worker) joiningOnDisk(n *plan.Join, inner, outer operator, level int) o
 			if file == fanOut {
 				return nil, nil
 			}
-			innerRows, outerRows := inners.files[file], outers.files[file]
-			if tableBytes(innerRows.rows, innerRows.bytes) > innerRows.grant.share && innerRows.rows < total*3/4 {
+			innerRows := inners.files[file]
+			outerRows := outers.files[file]
+			tooLarge := tableBytes(innerRows.rows, innerRows.bytes) > innerRows.reservation.limit
+			splitHelped := innerRows.rows < total*3/4
+			if tooLarge && splitHelped {
 				return w.joiningOnDisk(n, innerRows.consumer(w), outerRows.consumer(w), level+1), nil
 			}
 			return w.joiningInChunks(n, innerRows.consumer(w), outerRows), nil
@@ -52,7 +65,7 @@ func (w *worker) joiningOnDisk(n *plan.Join, inner, outer operator, level int) o
 
 // joiningInChunks reads all outer rows once for each chunk of inner rows that fits in memory.
 func (w *worker) joiningInChunks(n *plan.Join, inner operator, outer *rowStore) operator {
-	grant := w.spillable(n)
+	reservation := w.spillable(n)
 	history := &matchHistory{}
 	var carried *vector.Batch
 	nextChunk := func() (batches []*vector.Batch, err error) {
@@ -67,15 +80,22 @@ func (w *worker) joiningInChunks(n *plan.Join, inner operator, outer *rowStore) 
 				}
 				carried = b.Clone()
 			}
+			rows += carried.Rows
 			// The batches and their concatenation exist together for a moment.
-			if rows, bytes = rows+carried.Rows, bytes+2*carried.Size(); !grant.allows(tableBytes(rows, bytes)) && len(batches) > 0 {
+			bytes += 2 * carried.Size()
+			if !reservation.tryResize(tableBytes(rows, bytes)) && len(batches) > 0 {
 				return batches, nil
 			}
-			batches, carried = append(batches, carried), nil
+			batches = append(batches, carried)
+			carried = nil
 		}
 	}
 	return &sequence{
-		cleanup: func() { inner.close(); outer.close(); grant.release() },
+		cleanup: func() {
+			inner.close()
+			outer.close()
+			reservation.close()
+		},
 		more: func() (operator, error) {
 			if history.lastPass {
 				return nil, nil
@@ -89,7 +109,9 @@ func (w *worker) joiningInChunks(n *plan.Join, inner operator, outer *rowStore) 
 				return nil, err
 			}
 			p := w.newProbe(n, table, outer.reader(w))
-			p.history, p.output.transient, history.position = history, true, 0
+			p.history = history
+			p.output.transient = true
+			history.position = 0
 			return p, nil
 		},
 	}

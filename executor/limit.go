@@ -41,7 +41,7 @@ type limit struct {
 	out              *vector.Batch
 }
 
-func (w *worker) newLimit(n *plan.Limit) (operator, layout) {
+func (w *worker) newLimit(n *plan.Limit) (operator, outputColumns) {
 	columns := n.Input.Head().Columns
 	l := &limit{input: w.open(n.Input), out: vector.NewBatch(len(columns))}
 	if len(n.Ties) > 0 {
@@ -66,7 +66,8 @@ func (l *limit) next() (*vector.Batch, error) {
 			return nil, err
 		}
 		clamp := func(row int64) int { return int(min(max(row-l.seen, 0), int64(b.Rows))) }
-		from, to := clamp(l.skip), clamp(l.last)
+		from := clamp(l.skip)
+		to := clamp(l.last)
 		l.seen += int64(b.Rows)
 		if l.ties != nil {
 			for changed := l.ties.find(b); to < b.Rows && !changed[to]; {

@@ -58,11 +58,12 @@ func (p *privateRows) close() {
 	p.store.close()
 }
 
-func (w *worker) newSharedScan(n *plan.SharedScan) (operator, layout) {
-	var from, defines layout
+func (w *worker) newSharedScan(n *plan.SharedScan) (operator, outputColumns) {
+	var from, defines outputColumns
 	for i, id := range n.Defines {
-		if len(among(n.Columns, layout{id})) > 0 {
-			from, defines = append(from, n.From[i]), append(defines, id)
+		if len(among(n.Columns, outputColumns{id})) > 0 {
+			from = append(from, n.From[i])
+			defines = append(defines, id)
 		}
 	}
 	return project(deferred(func() (operator, error) { return w.readMaterialized(n) }, nil), n.Source.Columns, from), defines

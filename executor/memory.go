@@ -10,41 +10,45 @@ import (
 // It lets each make progress however little is left.
 const workingBytes = 256 << 10
 
-// grant is the memory of one operator on one worker.
-type grant struct {
+// reservation is the memory that one operator holds on one worker.
+type reservation struct {
 	memory.Reservation
-	w     *worker
-	node  plan.Node
-	share int64
-	peak  int64
+	w    *worker
+	node plan.Node
+	// limit is the most that it may reserve, even while the budget has more.
+	limit int64
+	// peak is for EXPLAIN ANALYZE.
+	peak int64
 }
 
-// spillable returns a grant for an operator that can do with less. It gets at most
-// half of the statement's memory, shared among its workers, so that the operator
+// spillable returns a reservation for an operator that can do with less. The operator's
+// workers share at most two thirds of the run's spillMemory, so that the operator
 // which consumes its rows has some too.
-func (w *worker) spillable(n plan.Node) *grant {
+func (w *worker) spillable(n plan.Node) *reservation {
 	budget := w.run.spillMemory
-	return &grant{Reservation: memory.Reservation{Budget: budget}, w: w, node: n, share: budget.Limit() * 2 / 3 / int64(w.gang)}
+	limit := budget.Limit() * 2 / 3 / int64(w.gangSize)
+	return &reservation{Reservation: memory.Reservation{Budget: budget}, w: w, node: n, limit: limit}
 }
 
-// essential returns a grant for an operator that cannot spill.
-func (w *worker) essential(n plan.Node) *grant {
+// essential returns a reservation for an operator that cannot spill.
+func (w *worker) essential(n plan.Node) *reservation {
 	budget := w.run.options.Memory
-	return &grant{Reservation: memory.Reservation{Budget: budget}, w: w, node: n, share: budget.Limit()}
+	return &reservation{Reservation: memory.Reservation{Budget: budget}, w: w, node: n, limit: budget.Limit()}
 }
 
-// allows sets the grant to the given bytes, if it may have them.
-func (g *grant) allows(bytes int64) bool {
-	if beyond := max(bytes-workingBytes, 0); beyond > g.share || !g.Resize(beyond) {
+// tryResize sets the reservation to the given bytes, and reports whether it could have them.
+func (r *reservation) tryResize(bytes int64) bool {
+	beyond := max(bytes-workingBytes, 0)
+	if beyond > r.limit || !r.Resize(beyond) {
 		return false
 	}
-	g.peak = max(g.peak, bytes)
+	r.peak = max(r.peak, bytes)
 	return true
 }
 
-// require is allows where refusal fails the statement.
-func (g *grant) require(bytes int64, what string) error {
-	if g.allows(bytes) {
+// require is tryResize where refusal fails the statement.
+func (r *reservation) require(bytes int64, what string) error {
+	if r.tryResize(bytes) {
 		return nil
 	}
 	return pgerr.New(pgerr.OutOfMemory, "out of memory").
@@ -52,7 +56,8 @@ func (g *grant) require(bytes int64, what string) error {
 		Hint("Start the server with a higher --memory-limit.")
 }
 
-func (g *grant) release() {
-	g.Release()
-	g.w.record(g.node, plan.Usage{Memory: g.peak})
+// close gives the memory back, and records its peak.
+func (r *reservation) close() {
+	r.Release()
+	r.w.record(r.node, plan.Usage{Memory: r.peak})
 }

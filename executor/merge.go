@@ -37,7 +37,7 @@ type pick struct {
 	row  int
 }
 
-func (w *worker) newMerger(inputs []operator, columns layout, order []logical.SortKey) operator {
+func (w *worker) newMerger(inputs []operator, columns outputColumns, order []logical.SortKey) operator {
 	m := &merger{order: order, staged: vector.NewBatch(len(columns)), out: vector.NewBatch(len(columns))}
 	for _, input := range inputs {
 		m.streams = append(m.streams, &stream{operator: input, reader: w.newKeyReader(columns, plan.SortColumns(order))})
@@ -63,7 +63,8 @@ func (m *merger) compare(a, b *stream) int {
 // refill gives each stream that has used up its batch another, and orders the heap.
 func (m *merger) refill() (err error) {
 	if !m.started {
-		m.started, m.heap = true, slices.Clone(m.streams)
+		m.started = true
+		m.heap = slices.Clone(m.streams)
 	}
 	for _, s := range m.heap {
 		if s.batch == nil || s.row == s.batch.Rows {

@@ -8,7 +8,7 @@ import (
 
 func init() { register((*worker).newModify) }
 
-func (w *worker) newModify(n *plan.Modify) (operator, layout) {
+func (w *worker) newModify(n *plan.Modify) (operator, outputColumns) {
 	input := w.open(n.Input)
 	var op *modify.Operator
 	return deferred(func() (_ operator, err error) {

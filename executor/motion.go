@@ -18,8 +18,9 @@ type sharedMotion struct {
 	created, started sync.Once
 	queues           *interconnect.Motion
 	receivers        int
-	open             atomic.Int32
-	senders          atomic.Pointer[gang]
+	// openReceivers counts those that still want rows. The last to close stops the senders.
+	openReceivers atomic.Int32
+	senders       atomic.Pointer[gang]
 	// postponed is the error of a sender that stopped without stopping the others.
 	postponed atomic.Pointer[error]
 }
@@ -35,6 +36,7 @@ func (m *sharedMotion) err() error {
 	return nil
 }
 
+// receiver is one worker's end of a motion.
 type receiver struct {
 	w      *worker
 	node   *plan.Motion
@@ -42,19 +44,21 @@ type receiver struct {
 	closed bool
 }
 
-func (w *worker) newReceiver(n *plan.Motion) (operator, layout) {
+func (w *worker) newReceiver(n *plan.Motion) (operator, outputColumns) {
 	senders := w.run.plan.Gang(n.Input)
-	receivers := w.gang
+	receivers := w.gangSize
 	if n.Kind == plan.Gather {
 		receivers = 1
 	}
 	if n == w.collecting || senders == 1 && receivers == 1 {
+		// No row changes workers, so the input runs here, without a queue.
 		return w.open(n.Input), n.Input.Head().Columns
 	}
 	m := shared[sharedMotion](w.run, n)
 	m.created.Do(func() {
-		m.queues, m.receivers = w.run.network.NewMotion(senders, receivers, w.run.options.QueueDepth), receivers
-		m.open.Store(int32(receivers))
+		m.queues = w.run.network.NewMotion(senders, receivers, w.run.options.QueueDepth)
+		m.receivers = receivers
+		m.openReceivers.Store(int32(receivers))
 	})
 	m.queues.AttachReceiver(w.segment, w.process)
 	r := &receiver{w: w, node: n, motion: m}
@@ -70,11 +74,13 @@ func (w *worker) newReceiver(n *plan.Motion) (operator, layout) {
 	}, r.close), n.Columns
 }
 
+// from yields the batches of one sender, or of any.
 func (r *receiver) from(sender int) operator {
 	r.motion.started.Do(r.startSenders)
 	var b *vector.Batch
 	return generator(func() (_ *vector.Batch, err error) {
-		if b, err = r.motion.queues.Receive(r.w.segment, sender, b); b == nil && err == nil {
+		b, err = r.motion.queues.Receive(r.w.segment, sender, b)
+		if b == nil && err == nil {
 			err = r.motion.err()
 		}
 		return b, err
@@ -88,7 +94,9 @@ func (r *receiver) startSenders() {
 	for _, w := range senders.workers {
 		m.queues.AttachSender(w.segment, w.process)
 	}
-	senders.start(func(w *worker) error { return w.send(r.node, m) }, func(w *worker) { m.queues.Finish(w.segment) })
+	send := func(w *worker) error { return w.send(r.node, m) }
+	finish := func(w *worker) { m.queues.Finish(w.segment) }
+	senders.start(send, finish)
 }
 
 func (r *receiver) close() {
@@ -97,7 +105,9 @@ func (r *receiver) close() {
 	}
 	r.closed = true
 	r.motion.queues.Close(r.w.segment)
-	if senders := r.motion.senders.Load(); r.motion.open.Add(-1) == 0 && senders != nil {
+	senders := r.motion.senders.Load()
+	isLast := r.motion.openReceivers.Add(-1) == 0
+	if isLast && senders != nil {
 		senders.cancel(errFinished)
 	}
 }
@@ -112,7 +122,8 @@ type sender struct {
 
 func (w *worker) send(n *plan.Motion, m *sharedMotion) error {
 	s := &sender{w: w, queues: m.queues, filling: make([]*vector.Batch, m.receivers)}
-	columns, keys := newPicker(n.Input.Head().Columns, n.Columns), newPicker(n.Input.Head().Columns, n.Keys)
+	columns := newPicker(n.Input.Head().Columns, n.Columns)
+	keys := newPicker(n.Input.Head().Columns, n.Keys)
 	placer := distribution.NewPlacer(w.typesOf(n.Keys))
 	rows := make([][]int32, m.receivers) // nil sends all
 	err := drain(w.open(n.Input), func(b *vector.Batch) error {
@@ -126,7 +137,9 @@ func (w *worker) send(n *plan.Motion, m *sharedMotion) error {
 		}
 		return nil
 	})
-	if failure := err; isPostponed(failure) {
+	if isPostponed(err) {
+		// The rows before the failure are still sent, and may be all that is wanted.
+		failure := err
 		m.postponed.CompareAndSwap(nil, &failure)
 		err = nil
 	}
@@ -136,18 +149,23 @@ func (w *worker) send(n *plan.Motion, m *sharedMotion) error {
 	return err
 }
 
+// splitBySegment lists in rows[s] the positions of the groups that segment s owns.
 func splitBySegment(rows [][]int32, groups []distribution.Group) {
 	for segment := range rows {
 		rows[segment] = vector.Resize(rows[segment], len(groups))[:0]
 	}
 	if len(rows) == 2 {
 		// With so few lists, each append would wait for the one before.
-		low, high, ones := rows[0][:len(groups)], rows[1][:len(groups)], 0
+		low := rows[0][:len(groups)]
+		high := rows[1][:len(groups)]
+		ones := 0
 		for i, group := range groups {
-			low[i-ones], high[ones] = int32(i), int32(i)
+			low[i-ones] = int32(i)
+			high[ones] = int32(i)
 			ones += group.Segment(2)
 		}
-		rows[0], rows[1] = low[:len(groups)-ones], high[:ones]
+		rows[0] = low[:len(groups)-ones]
+		rows[1] = high[:ones]
 		return
 	}
 	for i, group := range groups {
@@ -163,7 +181,8 @@ func (s *sender) add(to int, b *vector.Batch, rows []int32) error {
 	if s.filling[to] == nil {
 		s.filling[to] = vector.NewBatch(len(b.Columns))
 	}
-	if s.filling[to].Append(b, rows); s.filling[to].Rows < vector.BatchRows*3/4 {
+	s.filling[to].Append(b, rows)
+	if s.filling[to].Rows < vector.BatchRows*3/4 {
 		return nil
 	}
 	return s.flush(to)
@@ -174,7 +193,8 @@ func (s *sender) flush(to int) error {
 		return nil
 	}
 	spare, err := s.queues.Send(s.w.segment, to, s.filling[to])
-	if s.filling[to] = spare; spare != nil {
+	s.filling[to] = spare
+	if spare != nil {
 		spare.Clear()
 	}
 	return err

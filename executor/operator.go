@@ -20,8 +20,8 @@ type operator interface {
 	close()
 }
 
-// layout is the columns of a batch.
-type layout = []logical.ColumnID
+// outputColumns says which column each vector of an operator's batches holds.
+type outputColumns = []logical.ColumnID
 
 // open returns an operator whose batches hold n's columns.
 func (w *worker) open(n plan.Node) operator {
@@ -40,35 +40,41 @@ func (w *worker) open(n plan.Node) operator {
 	return op
 }
 
-func (w *worker) openAs(n plan.Node, columns layout) operator {
+// openAs is open for a caller that wants only some of n's columns, or another order.
+func (w *worker) openAs(n plan.Node, columns outputColumns) operator {
 	return project(w.open(n), n.Head().Columns, columns)
 }
 
 // reopen opens a tree that is opened once for each outer row or round.
-func (w *worker) reopen(n plan.Node, columns layout) operator {
-	defer func(was bool) { w.rerunning = was }(w.rerunning)
+func (w *worker) reopen(n plan.Node, columns outputColumns) operator {
+	wasRerunning := w.rerunning
+	defer func() { w.rerunning = wasRerunning }()
 	w.rerunning = true
 	return w.openAs(n, columns)
 }
 
 // builders has, for each type of plan node, what returns its operator and the columns
 // that it yields, which include the node's. An operator's file registers its own.
-var builders = map[reflect.Type]func(*worker, plan.Node) (operator, layout){}
+var builders = map[reflect.Type]func(*worker, plan.Node) (operator, outputColumns){}
 
-func register[N plan.Node](build func(*worker, N) (operator, layout)) {
-	builders[reflect.TypeFor[N]()] = func(w *worker, n plan.Node) (operator, layout) { return build(w, n.(N)) }
+func register[N plan.Node](build func(*worker, N) (operator, outputColumns)) {
+	builders[reflect.TypeFor[N]()] = func(w *worker, n plan.Node) (operator, outputColumns) { return build(w, n.(N)) }
 }
 
-// picker takes some columns from batches.
+// picker takes some columns from batches, without copying them.
 type picker struct {
 	positions []int
 	batch     vector.Batch
 }
 
-func newPicker(from, wanted layout) *picker {
-	p := &picker{positions: make([]int, len(wanted)), batch: vector.Batch{Columns: make([]*vector.Vector, len(wanted))}}
+func newPicker(from, wanted outputColumns) *picker {
+	p := &picker{
+		positions: make([]int, len(wanted)),
+		batch:     vector.Batch{Columns: make([]*vector.Vector, len(wanted))},
+	}
 	for i, id := range wanted {
-		if p.positions[i] = slices.Index(from, id); p.positions[i] < 0 {
+		p.positions[i] = slices.Index(from, id)
+		if p.positions[i] < 0 {
 			panic(pgerr.Internal("column %d is not among %v", id, from))
 		}
 	}
@@ -84,7 +90,7 @@ func (p *picker) pick(b *vector.Batch) *vector.Batch {
 }
 
 // among returns those of the wanted columns that from has.
-func among(from, wanted layout) (found layout) {
+func among(from, wanted outputColumns) (found outputColumns) {
 	for _, id := range wanted {
 		if slices.Contains(from, id) {
 			found = append(found, id)
@@ -98,7 +104,8 @@ type projection struct {
 	*picker
 }
 
-func project(op operator, from, to layout) operator {
+// project narrows or reorders the columns of op's batches.
+func project(op operator, from, to outputColumns) operator {
 	if slices.Equal(from, to) {
 		return op
 	}

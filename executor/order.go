@@ -15,7 +15,7 @@ type keyReader struct {
 	keyers *hashtable.Keyers
 }
 
-func (w *worker) newKeyReader(columns, keys layout) keyReader {
+func (w *worker) newKeyReader(columns outputColumns, keys []logical.ColumnID) keyReader {
 	return keyReader{newPicker(columns, keys), hashtable.NewKeyers(w.typesOf(keys))}
 }
 
@@ -35,7 +35,8 @@ func compareRows(order []logical.SortKey, a []*vector.Vector, i int, b []*vector
 		var c int
 		reversed := key.Desc
 		if aNull, bNull := a[k].IsNull(i), b[k].IsNull(j); aNull || bNull {
-			c, reversed = vector.Bit(aNull)-vector.Bit(bNull), key.NullsFirst
+			c = vector.Bit(aNull) - vector.Bit(bNull)
+			reversed = key.NullsFirst
 		} else {
 			c = compareKeys(a[k], i, b[k], j)
 		}
@@ -56,7 +57,7 @@ type changes struct {
 	changed  []bool
 }
 
-func (w *worker) newChanges(columns, keys layout) *changes {
+func (w *worker) newChanges(columns outputColumns, keys []logical.ColumnID) *changes {
 	return &changes{reader: w.newKeyReader(columns, keys), order: make([]logical.SortKey, len(keys)), previous: vector.NewBatch(len(keys))}
 }
 
@@ -66,7 +67,8 @@ func (c *changes) find(b *vector.Batch) []bool {
 	clear(c.changed)
 	c.changed[0] = c.previous.Rows == 0 || compareRows(c.order, keys, 0, c.previous.Columns, 0) != 0
 	for k, v := range keys {
-		changed, words := c.changed, v.Words[:len(c.changed)]
+		changed := c.changed
+		words := v.Words[:len(c.changed)]
 		if v.Kind != vector.Bytes && v.Nulls == nil {
 			for i := 1; i < len(words); i++ {
 				changed[i] = vector.Bit(changed[i])|vector.Bit(words[i] != words[i-1]) != 0

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"github.com/gpgo/gpgo/executor/hashtable"
+	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -18,8 +19,13 @@ type partitioner struct {
 	rows   [fanOut][]int32
 }
 
-func newPartitioner(files []*rowStore, level int, columns, keys layout, keyTypes []types.T) *partitioner {
-	return &partitioner{files: files, keys: newPicker(columns, keys), keyers: hashtable.NewKeyers(keyTypes), hasher: hashtable.Hasher{Seed: uint64(level) + 1}}
+func newPartitioner(files []*rowStore, level int, columns outputColumns, keys []logical.ColumnID, keyTypes []types.T) *partitioner {
+	return &partitioner{
+		files:  files,
+		keys:   newPicker(columns, keys),
+		keyers: hashtable.NewKeyers(keyTypes),
+		hasher: hashtable.Hasher{Seed: uint64(level) + 1},
+	}
 }
 
 func (p *partitioner) add(b *vector.Batch) error {

@@ -11,11 +11,13 @@ import (
 func init() { register((*worker).newRepeat) }
 
 // newRepeat yields each batch once for every grouping set.
-func (w *worker) newRepeat(n *plan.Repeat) (operator, layout) {
+func (w *worker) newRepeat(n *plan.Repeat) (operator, outputColumns) {
 	columns := n.Input.Head().Columns
-	all := slices.Concat(columns, n.From.Columns, layout{n.From.SetIndex, n.Real})
-	allTypes, keys := w.typesOf(all), newPicker(columns, n.From.Keys)
-	constants, out := vector.NewBatch(len(all)), &vector.Batch{Columns: make([]*vector.Vector, len(all))}
+	all := slices.Concat(columns, n.From.Columns, outputColumns{n.From.SetIndex, n.Real})
+	allTypes := w.typesOf(all)
+	keys := newPicker(columns, n.From.Keys)
+	constants := vector.NewBatch(len(all))
+	out := &vector.Batch{Columns: make([]*vector.Vector, len(all))}
 	// forSet returns b's rows for one set or, if b is nil, the set's filler row.
 	forSet := func(b *vector.Batch, set int) *vector.Batch {
 		clear(out.Columns)

@@ -41,8 +41,9 @@ type dependentJoin struct {
 	out          vector.Batch
 }
 
-func (w *worker) newDependentJoin(n *plan.DependentJoin) (operator, layout) {
-	outerColumns, innerColumns := n.Outer.Head().Columns, n.Inner.Head().Columns
+func (w *worker) newDependentJoin(n *plan.DependentJoin) (operator, outputColumns) {
+	outerColumns := n.Outer.Head().Columns
+	innerColumns := n.Inner.Head().Columns
 	kept := among(outerColumns, n.Columns)
 	j := &dependentJoin{
 		w: w, node: n, params: newPicker(outerColumns, n.Params), kept: newPicker(outerColumns, kept),
@@ -51,7 +52,9 @@ func (w *worker) newDependentJoin(n *plan.DependentJoin) (operator, layout) {
 	for _, id := range n.Params {
 		j.outer = append(j.outer, w.eval.Outer(id))
 	}
-	return concatenated([]operator{w.awaiting(n.Inner), flatMapped(w.open(n.Outer), j.joinBatch)}), slices.Concat(kept, innerColumns)
+	jobs := w.awaiting(n.Inner)
+	joined := flatMapped(w.open(n.Outer), j.joinBatch)
+	return concatenated([]operator{jobs, joined}), slices.Concat(kept, innerColumns)
 }
 
 func (j *dependentJoin) joinBatch(b *vector.Batch) operator {
@@ -62,17 +65,20 @@ func (j *dependentJoin) joinBatch(b *vector.Batch) operator {
 			inner = slicing(j.padding())
 		} else if row++; row < b.Rows {
 			bind(j.outer, j.params.pick(b), row)
-			inner, found = j.w.reopen(j.node.Inner, j.node.Inner.Head().Columns), false
+			inner = j.w.reopen(j.node.Inner, j.node.Inner.Head().Columns)
+			found = false
 		} else {
 			return nil, nil
 		}
 		return &mapped{inner, func(matches *vector.Batch) (*vector.Batch, error) {
-			found, j.repeats = true, j.repeats[:0]
+			found = true
+			j.repeats = j.repeats[:0]
 			for range matches.Rows {
 				j.repeats = append(j.repeats, int32(row))
 			}
 			j.own.Gather(j.kept.pick(b), j.repeats)
-			j.out.Rows, j.out.Columns = matches.Rows, append(append(j.out.Columns[:0], j.own.Columns...), matches.Columns...)
+			j.out.Rows = matches.Rows
+			j.out.Columns = append(append(j.out.Columns[:0], j.own.Columns...), matches.Columns...)
 			return &j.out, nil
 		}}, j.w.interrupted()
 	}}
@@ -94,12 +100,12 @@ type recursive struct {
 	// last is the round that the step reads, and current the one that it adds to.
 	last, current *rowStore
 	seen          *hashtable.Groups // for UNION without ALL
-	grant         *grant
+	reservation   *reservation
 	out           *vector.Batch
 }
 
-func (w *worker) newRecursive(n *plan.Recursive) (operator, layout) {
-	r := &recursive{w: w, node: n, grant: w.essential(n), out: vector.NewBatch(len(n.From.Columns))}
+func (w *worker) newRecursive(n *plan.Recursive) (operator, outputColumns) {
+	r := &recursive{w: w, node: n, reservation: w.essential(n), out: vector.NewBatch(len(n.From.Columns))}
 	if n.From.Distinct {
 		r.seen = hashtable.NewGroups(w.typesOf(n.From.Columns))
 	}
@@ -108,7 +114,12 @@ func (w *worker) newRecursive(n *plan.Recursive) (operator, layout) {
 	}
 	anchor := concatenated([]operator{w.awaiting(n.Step), w.openAs(n.Anchor, n.From.AnchorColumns)})
 	return &sequence{
-		cleanup: func() { anchor.close(); r.last.close(); r.current.close(); r.grant.release() },
+		cleanup: func() {
+			anchor.close()
+			r.last.close()
+			r.current.close()
+			r.reservation.close()
+		},
 		more: func() (operator, error) {
 			if r.current == nil {
 				return r.round(anchor), nil
@@ -117,7 +128,8 @@ func (w *worker) newRecursive(n *plan.Recursive) (operator, layout) {
 				return nil, err
 			}
 			r.last.close()
-			r.last, w.rounds[n.From.Columns[0]] = r.current, r.current
+			r.last = r.current
+			w.rounds[n.From.Columns[0]] = r.current
 			return r.round(w.reopen(n.Step, n.From.StepColumns)), nil
 		},
 	}, n.From.Columns
@@ -128,7 +140,7 @@ func (r *recursive) round(input operator) operator {
 	return &mapped{input, func(b *vector.Batch) (*vector.Batch, error) {
 		if r.seen != nil {
 			r.out.Gather(b, r.seen.Add(b.Columns))
-			if err := r.grant.require(2*r.seen.Size(), "the rows of a recursive UNION"); err != nil || r.out.Rows == 0 {
+			if err := r.reservation.require(2*r.seen.Size(), "the rows of a recursive UNION"); err != nil || r.out.Rows == 0 {
 				return nil, err
 			}
 			b = r.out
@@ -137,6 +149,6 @@ func (r *recursive) round(input operator) operator {
 	}}
 }
 
-func (w *worker) newWorkScan(n *plan.WorkScan) (operator, layout) {
+func (w *worker) newWorkScan(n *plan.WorkScan) (operator, outputColumns) {
 	return w.rounds[n.From.Of[0]].reader(w), n.From.Columns
 }

@@ -18,13 +18,15 @@ func init() {
 	register((*worker).newBarrier)
 }
 
-func (w *worker) compileConditions(conditions []logical.Expr, columns layout) *eval.Expr {
+func (w *worker) compileConditions(conditions []logical.Expr, columns outputColumns) *eval.Expr {
 	return eval.Compile(w.eval, &logical.And{Args: conditions}, columns)
 }
 
-func (w *worker) newFilter(n *plan.Filter) (operator, layout) {
+func (w *worker) newFilter(n *plan.Filter) (operator, outputColumns) {
 	input := n.Input.Head().Columns
-	condition, kept, out := w.compileConditions(n.Conditions, input), newPicker(input, n.Columns), vector.NewBatch(len(n.Columns))
+	condition := w.compileConditions(n.Conditions, input)
+	kept := newPicker(input, n.Columns)
+	out := vector.NewBatch(len(n.Columns))
 	return w.evaluating(n, w.open(n.Input), func(b *vector.Batch) (*vector.Batch, error) {
 		rows, err := condition.Select(b)
 		switch {
@@ -38,11 +40,13 @@ func (w *worker) newFilter(n *plan.Filter) (operator, layout) {
 	}), n.Columns
 }
 
-func (w *worker) newCompute(n *plan.Compute) (operator, layout) {
+func (w *worker) newCompute(n *plan.Compute) (operator, outputColumns) {
 	input := n.Input.Head().Columns
-	exprs, out := eval.CompileAll(w.eval, n.Exprs, input), &vector.Batch{}
+	exprs := eval.CompileAll(w.eval, n.Exprs, input)
+	out := &vector.Batch{}
 	return w.evaluating(n, w.open(n.Input), func(b *vector.Batch) (*vector.Batch, error) {
-		out.Rows, out.Columns = b.Rows, append(out.Columns[:0], b.Columns...)
+		out.Rows = b.Rows
+		out.Columns = append(out.Columns[:0], b.Columns...)
 		for _, e := range exprs {
 			v, err := e.Eval(b)
 			if err != nil {
@@ -54,8 +58,9 @@ func (w *worker) newCompute(n *plan.Compute) (operator, layout) {
 	}), slices.Concat(input, n.Defines)
 }
 
-func (w *worker) newValues(n *plan.Values) (operator, layout) {
-	rows, out := n.Exprs, vector.NewBatch(len(n.Defines))
+func (w *worker) newValues(n *plan.Values) (operator, outputColumns) {
+	rows := n.Exprs
+	out := vector.NewBatch(len(n.Defines))
 	batchRows := vector.BatchRows
 	if n.RowByRow {
 		batchRows = 1
@@ -81,7 +86,7 @@ func (w *worker) newValues(n *plan.Values) (operator, layout) {
 	}), n.Defines
 }
 
-func (w *worker) newAppend(n *plan.Append) (operator, layout) {
+func (w *worker) newAppend(n *plan.Append) (operator, outputColumns) {
 	var arms []operator
 	for i, arm := range n.Arms {
 		if arm.Head().Locus.Distributed() || w.leads(n) {
@@ -91,10 +96,12 @@ func (w *worker) newAppend(n *plan.Append) (operator, layout) {
 	return concatenated(arms), n.Defines
 }
 
-func (w *worker) newRowByRow(n *plan.RowByRow) (operator, layout) {
+func (w *worker) newRowByRow(n *plan.RowByRow) (operator, outputColumns) {
 	columns := n.Input.Head().Columns
 	var batch *vector.Batch
-	input, row, out := w.open(n.Input), 0, vector.NewBatch(len(columns))
+	input := w.open(n.Input)
+	row := 0
+	out := vector.NewBatch(len(columns))
 	rows := generator(func() (_ *vector.Batch, err error) {
 		if batch == nil || row == batch.Rows {
 			if batch, err = input.next(); batch == nil {
@@ -109,6 +116,6 @@ func (w *worker) newRowByRow(n *plan.RowByRow) (operator, layout) {
 	return deferred(func() (operator, error) { return rows, nil }, input.close), columns
 }
 
-func (w *worker) newBarrier(n *plan.Barrier) (operator, layout) {
+func (w *worker) newBarrier(n *plan.Barrier) (operator, outputColumns) {
 	return w.open(n.Input), n.Input.Head().Columns
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/gpgo/gpgo/storage/spill"
 )
 
-// rowStore keeps rows in order, in memory while its grant allows and then in a
+// rowStore keeps rows in order, in memory while its reservation allows and then in a
 // file. Once it is sealed, any number of goroutines may read it.
 type rowStore struct {
-	grant   *grant
-	batches []*vector.Batch
-	file    *spill.File
+	reservation *reservation
+	batches     []*vector.Batch
+	file        *spill.File
 	// open is the batch being filled.
 	open      *vector.Batch
 	batchRows int
@@ -24,20 +24,21 @@ type rowStore struct {
 }
 
 func (w *worker) newRowStore(n plan.Node) *rowStore {
-	return &rowStore{grant: w.spillable(n), batchRows: vector.BatchRows}
+	return &rowStore{reservation: w.spillable(n), batchRows: vector.BatchRows}
 }
 
 // newSpillFile returns a store that holds only one small batch in memory.
 func (w *worker) newSpillFile(n plan.Node) *rowStore {
-	return &rowStore{grant: w.spillable(n), batchRows: vector.BatchRows / 4, onDisk: true}
+	return &rowStore{reservation: w.spillable(n), batchRows: vector.BatchRows / 4, onDisk: true}
 }
 
 // newRowStores returns stores that together hold no more in memory than one.
 func (w *worker) newRowStores(n plan.Node, count int) (stores []*rowStore) {
-	budget := w.run.spillMemory.Child(w.spillable(n).share)
+	budget := w.run.spillMemory.Child(w.spillable(n).limit)
 	for range count {
 		store := w.newRowStore(n)
-		store.grant.Budget, stores = budget, append(stores, store)
+		store.reservation.Budget = budget
+		stores = append(stores, store)
 	}
 	return stores
 }
@@ -88,7 +89,7 @@ func (s *rowStore) seal() error {
 	}
 	s.bytes += s.open.Size()
 	s.batches = append(s.batches, s.open)
-	if !s.onDisk && s.grant.allows(s.bytes) {
+	if !s.onDisk && s.reservation.tryResize(s.bytes) {
 		s.open = nil
 		return nil
 	}
@@ -98,7 +99,7 @@ func (s *rowStore) seal() error {
 // spill moves the sealed batches to the file, where later ones go too.
 func (s *rowStore) spill() (err error) {
 	if s.onDisk = true; s.file == nil {
-		if s.file, err = s.grant.w.run.options.Spill.Create(); err != nil {
+		if s.file, err = s.reservation.w.run.options.Spill.Create(); err != nil {
 			return err
 		}
 	}
@@ -106,13 +107,13 @@ func (s *rowStore) spill() (err error) {
 		if err := s.file.Write(b); err != nil {
 			return err
 		}
-		s.grant.w.record(s.grant.node, plan.Usage{Spilled: b.Size()})
+		s.reservation.w.record(s.reservation.node, plan.Usage{Spilled: b.Size()})
 	}
 	if s.open != nil {
 		s.open.Clear()
 	}
 	s.batches = nil
-	s.grant.Release()
+	s.reservation.Release()
 	return nil
 }
 
@@ -147,8 +148,10 @@ func (s *rowStore) close() {
 	if s.file != nil {
 		_ = s.file.Close() // start-up removes what this cannot
 	}
-	s.batches, s.open, s.file = nil, nil, nil
-	s.grant.release()
+	s.batches = nil
+	s.open = nil
+	s.file = nil
+	s.reservation.close()
 }
 
 func readAll(w *worker, stores []*rowStore) operator {
@@ -175,7 +178,9 @@ func concatenate(batches []*vector.Batch, columns int) *vector.Batch {
 		all.Rows += b.Rows
 	}
 	parallel.For(columns, columns*all.Rows, func(i int) {
-		v, parts, heap := all.Columns[i], make([]*vector.Vector, len(batches)), 0
+		v := all.Columns[i]
+		parts := make([]*vector.Vector, len(batches))
+		heap := 0
 		for j, b := range batches {
 			if parts[j] = b.Columns[i]; parts[j].Dict == nil {
 				heap += len(parts[j].Heap())

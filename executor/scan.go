@@ -49,7 +49,7 @@ type scan struct {
 	failure error
 }
 
-func (w *worker) newScan(n *plan.Scan) (operator, layout) {
+func (w *worker) newScan(n *plan.Scan) (operator, outputColumns) {
 	s := &scan{w: w, node: n, groups: distribution.AllGroups, out: vector.NewBatch(len(n.Columns))}
 	for _, id := range n.Columns {
 		s.stored = append(s.stored, s.storedAs(id))
@@ -57,10 +57,12 @@ func (w *worker) newScan(n *plan.Scan) (operator, layout) {
 	return s, n.Columns
 }
 
+// storedAs returns the table's column for one of the plan's.
 func (s *scan) storedAs(id logical.ColumnID) catalog.ColumnID {
 	return s.node.From.Stored[slices.Index(s.node.From.Columns, id)]
 }
 
+// slot returns a column's position in s.stored, and adds it if it is new.
 func (s *scan) slot(stored catalog.ColumnID) int {
 	if !slices.Contains(s.stored, stored) {
 		s.stored = append(s.stored, stored)
@@ -68,6 +70,7 @@ func (s *scan) slot(stored catalog.ColumnID) int {
 	return slices.Index(s.stored, stored)
 }
 
+// start chooses the scan's key groups, filters and blocks.
 func (s *scan) start() error {
 	s.list = &blockList{}
 	switch {
@@ -78,9 +81,11 @@ func (s *scan) start() error {
 		}
 		s.groups = distribution.Range{First: group, Last: group}
 	case !s.node.Locus.Distributed():
+		// This worker reads the whole table.
 	case s.node.Pinned, s.w.mayStopBefore(s.node): // so a row that fails hides only later ones of its segment
-		s.groups = distribution.SegmentRange(s.w.segment, s.w.gang)
+		s.groups = distribution.SegmentRange(s.w.segment, s.w.gangSize)
 	default:
+		// Any worker may read any block, which evens out their work.
 		s.list = shared[blockList](s.w.run, s.node)
 	}
 	s.addFilters()
@@ -89,8 +94,10 @@ func (s *scan) start() error {
 	return s.list.err
 }
 
+// keyGroup returns the only group that can hold the distribution key that the query asks for.
 func (s *scan) keyGroup() (distribution.Group, error) {
-	keyTypes, keys := make([]types.T, len(s.node.Key)), vector.NewBatch(len(s.node.Key)).Columns
+	keyTypes := make([]types.T, len(s.node.Key))
+	keys := vector.NewBatch(len(s.node.Key)).Columns
 	for i, e := range s.node.Key {
 		value, err := eval.Value(s.w.eval, e)
 		if err != nil {
@@ -102,7 +109,11 @@ func (s *scan) keyGroup() (distribution.Group, error) {
 	return distribution.NewPlacer(keyTypes).Groups(keys)[0], nil
 }
 
-func (s *scan) close() { s.block, s.packed, s.list = nil, nil, &blockList{} }
+func (s *scan) close() {
+	s.block = nil
+	s.packed = nil
+	s.list = &blockList{}
+}
 
 func (s *scan) next() (*vector.Batch, error) {
 	if s.list == nil {
@@ -141,7 +152,8 @@ func (s *scan) nextBlock() bool {
 		if i >= len(s.list.blocks) {
 			return false
 		}
-		s.block, s.position = s.list.blocks[i], 0
+		s.block = s.list.blocks[i]
+		s.position = 0
 		clear(s.packed)
 		if s.block.Rows() > 0 && !slices.ContainsFunc(s.ranges, func(f *rangeFilter) bool { return !f.enter(s) }) {
 			return true
@@ -167,7 +179,7 @@ func (r blockRows) len() int {
 func (s *scan) nextRows() (blockRows, error) {
 	s.rows = s.rows[:0]
 	for s.position < s.block.Rows() && len(s.rows) < vector.BatchRows/2 && s.failure == nil {
-		rows, err := s.filterWindow()
+		rows, err := s.filterNextRange()
 		if err != nil || len(s.rows) == 0 && rows.len() >= vector.BatchRows/2 {
 			return rows, err
 		}
@@ -179,6 +191,7 @@ func (s *scan) nextRows() (blockRows, error) {
 	return blockRows{list: s.rows}, nil
 }
 
+// listed returns rows as a list, even if they are a range.
 func (s *scan) listed(rows blockRows) []int32 {
 	if rows.list != nil {
 		return rows.list
@@ -187,7 +200,9 @@ func (s *scan) listed(rows blockRows) []int32 {
 	return s.mask.Rows(rows.from)
 }
 
-func (s *scan) filterWindow() (rows blockRows, err error) {
+// filterNextRange moves on by a batch's worth of the block's rows, and returns those that pass.
+// It first clears bits of a mask, on packed columns, and then cuts down a list, on unpacked ones.
+func (s *scan) filterNextRange() (rows blockRows, err error) {
 	rows = blockRows{from: s.position, to: min(s.position+vector.BatchRows, s.block.Rows())}
 	s.position = rows.to
 	s.mask.Fill(rows.len())
@@ -201,13 +216,18 @@ func (s *scan) filterWindow() (rows blockRows, err error) {
 			return rows, err
 		}
 	}
-	filters, passing := s.filters, simd.Count(s.mask.Bits)
-	for ; len(filters) > 0; filters, passing = filters[1:], simd.Count(s.mask.Bits) {
-		if applied, err := filters[0].applyPacked(s, rows, passing); err != nil {
+	filters := s.filters
+	passing := simd.Count(s.mask.Bits)
+	for len(filters) > 0 {
+		applied, err := filters[0].applyPacked(s, rows, passing)
+		if err != nil {
 			return rows, err
-		} else if !applied {
+		}
+		if !applied {
 			break
 		}
+		filters = filters[1:]
+		passing = simd.Count(s.mask.Bits)
 	}
 	if passing < rows.len() {
 		rows.list = s.mask.Rows(rows.from)
@@ -224,6 +244,8 @@ func (s *scan) filterWindow() (rows blockRows, err error) {
 	return rows, nil
 }
 
+// column returns a packed column of the current block, which it reads on first use.
+// A row's segment is not stored: unpack derives it from the key group.
 func (s *scan) column(slot int) (_ *vector.Packed, err error) {
 	if s.packed[slot] == nil {
 		stored := s.stored[slot]

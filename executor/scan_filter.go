@@ -52,7 +52,8 @@ type rowFilter struct {
 	optional bool
 	// movable says that it cannot fail and guards nothing by going later.
 	movable bool
-	idle    bool
+	// idle is set for a block in which a rangeFilter makes the same test.
+	idle bool
 	// rechecks marks a logical.Recheck, which usually has nothing to do.
 	rechecks bool
 	// cost is the relative time for a row; seen and passed count recent rows.
@@ -68,7 +69,8 @@ func (s *scan) newCondition(condition logical.Expr) *rowFilter {
 		_, isSubquery := e.(*logical.Subquery)
 		fn := logical.Overload(e)
 		f.movable = f.movable && !isSubquery && (fn == nil || fn.Infallible && fn.Volatility != function.Volatile)
-		if f.cost += 0.3; fn != nil && len(e.Operands()) > 0 && e.Operands()[0].Type().Rep == types.RepBytes {
+		f.cost += 0.3
+		if fn != nil && len(e.Operands()) > 0 && e.Operands()[0].Type().Rep == types.RepBytes {
 			f.cost += 5
 		}
 		if _, isList := e.(*logical.In); isList {
@@ -141,6 +143,7 @@ func (s *scan) fixedValue(e logical.Expr) (_ types.Value, ok bool) {
 func (s *scan) addKeyFilter(column logical.ColumnID, keyType types.T, filter *hashtable.Filter) {
 	stored := s.storedAs(column)
 	if filter.Empty {
+		// A NULL limit rules out every block.
 		s.ranges = append(s.ranges, &rangeFilter{limit: types.Null})
 		return
 	}
@@ -149,28 +152,33 @@ func (s *scan) addKeyFilter(column logical.ColumnID, keyType types.T, filter *ha
 		f.cost = 3
 	}
 	if keyType.Rep == types.RepInt && stored >= 0 {
-		if s.addWordRange(stored, filter.Min, filter.Max); filter.Bitmap() != nil {
-			f.members, s.ranges[len(s.ranges)-1].onlySkips = filter, true
+		s.addWordRange(stored, filter.Min, filter.Max)
+		if filter.Bitmap() != nil {
+			f.members = filter
+			s.ranges[len(s.ranges)-1].onlySkips = true
 		}
 	}
-	keyer, tester := vector.Keyer{Type: keyType}, hashtable.Tester{Filter: filter}
+	keyer := vector.Keyer{Type: keyType}
+	tester := hashtable.Tester{Filter: filter}
 	f.keep = func(rows []int32) ([]int32, error) {
 		return tester.Keep(rows, keyer.Keys(f.batch.Columns[0])), nil
 	}
 	s.filters = append(s.filters, f)
 }
 
-// applyPacked tests a whole window within the scan's mask, which has so many rows, if it can and that is quicker than unpacking those.
-func (f *rowFilter) applyPacked(s *scan, window blockRows, rows int) (applied bool, _ error) {
+// applyPacked tests a range of packed rows, of which passing are still set in the scan's mask.
+// It declines if it cannot, or if unpacking only those would be quicker.
+func (f *rowFilter) applyPacked(s *scan, rows blockRows, passing int) (applied bool, _ error) {
 	const unpackingFactor = 6
-	if f.members == nil || rows*unpackingFactor < window.len() {
+	if f.members == nil || passing*unpackingFactor < rows.len() {
 		return false, nil
 	}
 	packed, err := s.column(f.slots[0])
-	if err != nil || !packed.KeepMembers(s.mask.Bits, window.from, window.to, f.members.Bitmap(), f.members.Min) {
+	if err != nil || !packed.KeepMembers(s.mask.Bits, rows.from, rows.to, f.members.Bitmap(), f.members.Min) {
 		return false, err
 	}
-	f.seen, f.passed = f.seen+rows, f.passed+simd.Count(s.mask.Bits)
+	f.seen += passing
+	f.passed = f.passed + simd.Count(s.mask.Bits)
 	return true, nil
 }
 
@@ -185,7 +193,8 @@ func (f *rowFilter) apply(s *scan, rows blockRows) (_ blockRows, err error) {
 		}
 	}
 	kept, err := f.keep(s.listed(rows))
-	f.seen, f.passed = f.seen+rows.len(), f.passed+len(kept)
+	f.seen += rows.len()
+	f.passed += len(kept)
 	if rows.list != nil || len(kept) < rows.len() {
 		rows.list = kept
 	}
@@ -195,12 +204,17 @@ func (f *rowFilter) apply(s *scan, rows blockRows) (_ blockRows, err error) {
 // reorderFilters puts first the filters that drop the most rows for their time,
 // and drops the join filters that are not worth theirs.
 func (s *scan) reorderFilters() {
-	const sample, useless = 8 * vector.BatchRows, 0.9
+	const (
+		sample          = 8 * vector.BatchRows
+		uselessPassRate = 0.9
+	)
 	if !slices.ContainsFunc(s.filters, func(f *rowFilter) bool { return f.seen >= sample }) {
 		return
 	}
 	passRate := func(f *rowFilter) float64 { return (float64(f.passed) + 0.5) / float64(f.seen+1) }
-	s.filters = slices.DeleteFunc(s.filters, func(f *rowFilter) bool { return f.optional && f.seen >= sample/2 && passRate(f) > useless })
+	s.filters = slices.DeleteFunc(s.filters, func(f *rowFilter) bool {
+		return f.optional && f.seen >= sample/2 && passRate(f) > uselessPassRate
+	})
 	// Only a filter that cannot fail moves ahead of another.
 	for i := 1; i < len(s.filters); i++ {
 		before, f := s.filters[i-1], s.filters[i]
@@ -208,9 +222,11 @@ func (s *scan) reorderFilters() {
 			s.filters[i-1], s.filters[i] = f, before
 		}
 	}
+	// Halving the counts lets recent rows weigh more.
 	for _, f := range s.filters {
 		if f.seen >= sample {
-			f.seen, f.passed = f.seen/2, f.passed/2
+			f.seen /= 2
+			f.passed /= 2
 		}
 	}
 }

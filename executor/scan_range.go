@@ -34,15 +34,24 @@ type rangeFilter struct {
 }
 
 func (s *scan) addWordRange(stored catalog.ColumnID, lo, hi int64) {
-	s.ranges = append(s.ranges, &rangeFilter{slot: s.slot(stored), t: types.Int8, op: function.GreaterEqual, limit: types.IntValue(lo), upTo: &hi})
+	s.ranges = append(s.ranges, &rangeFilter{
+		slot:  s.slot(stored),
+		t:     types.Int8,
+		op:    function.GreaterEqual,
+		limit: types.IntValue(lo),
+		upTo:  &hi,
+	})
 }
 
+// addComparison adds a rangeFilter, if the condition compares a column with a fixed value.
 func (s *scan) addComparison(condition logical.Expr) bool {
 	c, ok := condition.(*logical.Compare)
 	if !ok || c.Op == function.NotEqual || c.Op >= function.NotDistinct {
 		return false
 	}
-	left, op, right := c.Left, c.Op, c.Right
+	left := c.Left
+	op := c.Op
+	right := c.Right
 	if _, ok := right.(*logical.Column); ok {
 		left, op, right = right, op.Commute(), left
 	}
@@ -68,7 +77,9 @@ func (f *rangeFilter) enter(s *scan) bool {
 	if f.limit.Null {
 		return false
 	}
-	if f.passesAll, f.resolved = f.cutoff != nil && !f.followCutoff(s), false; f.passesAll {
+	f.passesAll = f.cutoff != nil && !f.followCutoff(s)
+	f.resolved = false
+	if f.passesAll {
 		return true
 	}
 	if f.general != nil {
@@ -82,7 +93,8 @@ func (f *rangeFilter) enter(s *scan) bool {
 	if !ok || bounds.Min.Null {
 		return !ok
 	}
-	least, greatest := f.t.Compare(bounds.Min, f.limit), f.t.Compare(bounds.Max, f.limit)
+	least := f.t.Compare(bounds.Min, f.limit)
+	greatest := f.t.Compare(bounds.Max, f.limit)
 	if f.upTo != nil {
 		f.passesAll = f.onlySkips
 		return greatest >= 0 && bounds.Min.Word <= *f.upTo
@@ -100,7 +112,8 @@ func (f *rangeFilter) apply(s *scan, rows blockRows) error {
 		return err
 	}
 	if !f.resolved && !f.resolve(packed.Form()) {
-		if f.passesAll = true; f.general != nil {
+		f.passesAll = true
+		if f.general != nil {
 			f.general.idle = false
 		}
 		return nil
@@ -132,13 +145,17 @@ func (f *rangeFilter) resolve(form *vector.Vector) (ok bool) {
 	case f.op == function.Less && word == math.MinInt64, f.op == function.Greater && word == math.MaxInt64:
 		f.lo, f.hi = 1, 0
 	case f.op == function.Less || f.op == function.LessEqual:
-		f.lo, f.hi = math.MinInt64, word-int64(vector.Bit(f.op == function.Less))
+		f.lo = math.MinInt64
+		f.hi = word - int64(vector.Bit(f.op == function.Less))
 	case f.op == function.Greater || f.op == function.GreaterEqual:
-		f.lo, f.hi = word+int64(vector.Bit(f.op == function.Greater)), math.MaxInt64
+		f.lo = word + int64(vector.Bit(f.op == function.Greater))
+		f.hi = math.MaxInt64
 	}
 	return true
 }
 
+// resolveCode sets the range to the limit's dictionary code, or empties it if there is none.
+// It fails if the dictionary has the limit twice.
 func (f *rangeFilter) resolveCode(dict *vector.Vector) bool {
 	f.lo, f.hi = 1, 0
 	for code := range dict.Len() {
@@ -146,7 +163,8 @@ func (f *rangeFilter) resolveCode(dict *vector.Vector) bool {
 			if f.lo == f.hi {
 				return false
 			}
-			f.lo, f.hi = int64(code), int64(code)
+			f.lo = int64(code)
+			f.hi = int64(code)
 		}
 	}
 	return true

@@ -17,14 +17,14 @@ const maxRuns = 128
 // sort orders its input in memory, or in runs on disk that it then merges. With
 // a limit it keeps only the rows that can still be among the first.
 type sort struct {
-	w       *worker
-	node    plan.Node
-	columns layout
-	order   []logical.SortKey
-	limit   int
-	grant   *grant
-	rows    *vector.Batch
-	runs    []*rowStore
+	w           *worker
+	node        plan.Node
+	columns     outputColumns
+	order       []logical.SortKey
+	limit       int
+	reservation *reservation
+	rows        *vector.Batch
+	runs        []*rowStore
 
 	// last has the keys of the last row within the limit, once there is one.
 	last *vector.Batch
@@ -35,8 +35,9 @@ type sort struct {
 	survivors []int32
 }
 
-func (w *worker) newSort(n *plan.Sort) (operator, layout) {
-	input, s := w.open(n.Input), w.newSorter(n, n.Input.Head().Columns, n.Keys)
+func (w *worker) newSort(n *plan.Sort) (operator, outputColumns) {
+	input := w.open(n.Input)
+	s := w.newSorter(n, n.Input.Head().Columns, n.Keys)
 	if n.Count != nil && !w.rerunning {
 		s.cutoff = shared[cutoff](w.run, n)
 	}
@@ -45,24 +46,36 @@ func (w *worker) newSort(n *plan.Sort) (operator, layout) {
 	}
 	return deferred(func() (operator, error) {
 		_, last, err := w.limitBounds(n.Count, n.Offset)
-		if s.limit = int(last); err != nil || last == 0 {
+		s.limit = int(last)
+		if err != nil || last == 0 {
 			return nil, err
 		}
 		return s.sorted(input)
-	}, func() { input.close(); s.close() }), s.columns
+	}, func() {
+		input.close()
+		s.close()
+	}), s.columns
 }
 
-func (w *worker) newSorter(n plan.Node, columns layout, order []logical.SortKey) *sort {
+func (w *worker) newSorter(n plan.Node, columns outputColumns, order []logical.SortKey) *sort {
 	return &sort{
-		w: w, node: n, columns: columns, order: order, limit: math.MaxInt, grant: w.spillable(n),
-		rows: vector.NewBatch(len(columns)), keys: w.newKeyReader(columns, plan.SortColumns(order)),
+		w:           w,
+		node:        n,
+		columns:     columns,
+		order:       order,
+		limit:       math.MaxInt,
+		reservation: w.spillable(n),
+		rows:        vector.NewBatch(len(columns)),
+		keys:        w.newKeyReader(columns, plan.SortColumns(order)),
 	}
 }
 
 func (s *sort) close() {
 	closeStores(s.runs)
-	s.rows, s.runs, s.sorter = nil, nil, sorter.Sorter{}
-	s.grant.release()
+	s.rows = nil
+	s.runs = nil
+	s.sorter = sorter.Sorter{}
+	s.reservation.close()
 }
 
 // sorted yields an input's rows in order, after any that were added before.
@@ -85,14 +98,17 @@ func (s *sort) add(b *vector.Batch) error {
 		}
 	}
 	// Half as much again, since a column is copied when it grows.
-	if s.grant.allows(s.rows.Size()*3/2 + int64(s.rows.Rows)*sorter.BytesPerRow) {
+	if s.reservation.tryResize(s.rows.Size()*3/2 + int64(s.rows.Rows)*sorter.BytesPerRow) {
 		return nil
 	}
 	return s.spillRun()
 }
 
+// beforeLast returns the rows of b that sort before s.last. Where the first key
+// is a plain word, one comparison of integers rules out most of the others.
 func (s *sort) beforeLast(b *vector.Batch) []int32 {
-	keys, last := s.keys.keys(b), s.last.Columns
+	keys := s.keys.keys(b)
+	last := s.last.Columns
 	s.survivors = s.survivors[:0]
 	first := keys[0]
 	byWord := first.Kind != vector.Bytes && first.Nulls == nil && !last[0].IsNull(0)
@@ -107,6 +123,7 @@ func (s *sort) beforeLast(b *vector.Batch) []int32 {
 	return s.survivors
 }
 
+// dropBeyondLimit keeps only the first rows so far, and makes the last of them the one to beat.
 func (s *sort) dropBeyondLimit() error {
 	order, err := s.sortedRows()
 	if err != nil {
@@ -114,10 +131,13 @@ func (s *sort) dropBeyondLimit() error {
 	}
 	kept := vector.NewBatch(len(s.columns))
 	kept.Append(s.rows, order)
-	s.rows, s.last = kept, vector.NewBatch(len(s.order))
+	s.rows = kept
+	s.last = vector.NewBatch(len(s.order))
 	s.last.Append(&vector.Batch{Columns: s.keys.keys(kept)}, []int32{int32(kept.Rows - 1)})
 	if key := s.order[0]; s.cutoff != nil {
-		s.cutoff.tighten(s.keys.pick(kept).Columns[0].Value(kept.Rows-1, nil), s.w.run.plan.Columns.Type(key.Column).Underlying(), key)
+		worst := s.keys.pick(kept).Columns[0].Value(kept.Rows-1, nil)
+		keyType := s.w.run.plan.Columns.Type(key.Column).Underlying()
+		s.cutoff.tighten(worst, keyType, key)
 	}
 	return nil
 }
@@ -141,13 +161,15 @@ func (s *sort) inMemory() (operator, error) {
 	}), err
 }
 
+// spillRun writes the buffered rows as a sorted run. At maxRuns, it merges all runs into one.
 func (s *sort) spillRun() error {
 	sorted, err := s.inMemory()
 	if err == nil {
 		err = s.writeRun(sorted)
 	}
-	s.rows, s.sorter = vector.NewBatch(len(s.columns)), sorter.Sorter{}
-	s.grant.Release()
+	s.rows = vector.NewBatch(len(s.columns))
+	s.sorter = sorter.Sorter{}
+	s.reservation.Release()
 	if err == nil && len(s.runs) == maxRuns {
 		err = s.writeRun(s.mergeRuns())
 	}

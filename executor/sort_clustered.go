@@ -1,13 +1,16 @@
 package executor
 
-import "github.com/gpgo/gpgo/sql/vector"
+import (
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/vector"
+)
 
 // cachedRows is about how many rows can be sorted within the processor's caches.
 const cachedRows = 32 * vector.BatchRows
 
 // clustering sorts rows whose first keys need only come together. It splits a large
 // input by their hash and sorts each part alone, which saves most of the cache misses.
-func (s *sort) clustering(input operator, keys layout) operator {
+func (s *sort) clustering(input operator, keys []logical.ColumnID) operator {
 	first := s.w.newRowStore(s.node)
 	var parts *partitioner
 	var pending []operator
@@ -50,6 +53,11 @@ func (s *sort) clustering(input operator, keys layout) operator {
 			s.rows.Clear()
 			return s.sorted(part)
 		},
-		cleanup: func() { input.close(); first.close(); parts.close(); s.close() },
+		cleanup: func() {
+			input.close()
+			first.close()
+			parts.close()
+			s.close()
+		},
 	}
 }

@@ -34,9 +34,15 @@ func (l *splitList) closeRest() {
 	}
 }
 
-func (w *worker) newSourceScan(n *plan.SourceScan) (operator, layout) {
+func (w *worker) newSourceScan(n *plan.SourceScan) (operator, outputColumns) {
 	list := shared[splitList](w.run, n)
-	request := logical.Request{Env: w.run.options.Env, Positions: n.From.Positions, Columns: n.From.Columns, Conditions: n.Hints, Limit: n.Limit}
+	request := logical.Request{
+		Env:        w.run.options.Env,
+		Positions:  n.From.Positions,
+		Columns:    n.From.Columns,
+		Conditions: n.Hints,
+		Limit:      n.Limit,
+	}
 	more := func() (operator, error) {
 		list.once.Do(func() {
 			list.splits, list.err = n.From.Source.Splits(w.ctx, request)

@@ -49,9 +49,10 @@ type subPlan struct {
 // subquery is the evaluator's way into SubPlans.
 func (w *worker) subquery(subquery *logical.Subquery) ([]*logical.Column, eval.BatchFunc) {
 	s := &subPlan{SubPlan: w.run.plan.SubPlans[subquery.Plan], w: w}
-	var reads layout
+	var reads outputColumns
 	for _, column := range s.Reads {
-		reads, s.outer = append(reads, column.ID), append(s.outer, w.eval.Outer(column.ID))
+		reads = append(reads, column.ID)
+		s.outer = append(s.outer, w.eval.Outer(column.ID))
 	}
 	if subquery.Test != nil {
 		s.test = eval.Compile(w.eval, subquery.Test, s.Root.Head().Columns)
@@ -60,7 +61,8 @@ func (w *worker) subquery(subquery *logical.Subquery) ([]*logical.Column, eval.B
 		s.job = shared[subPlanJob](w.run, s.SubPlan)
 	}
 	_, _, keyTypes := keyColumns(s.Keys)
-	s.probeExprs, s.keyers = eval.CompileAll(w.eval, s.Probe, reads), hashtable.NewKeyers(keyTypes)
+	s.probeExprs = eval.CompileAll(w.eval, s.Probe, reads)
+	s.keyers = hashtable.NewKeyers(keyTypes)
 	return s.Reads, s.evaluate
 }
 
@@ -95,23 +97,24 @@ func bind(outer []*types.Value, b *vector.Batch, row int) {
 	}
 }
 
+// valueFor evaluates the subquery for one row.
 func (s *subPlan) valueFor(b *vector.Batch, row int) (types.Value, error) {
 	if err := s.w.interrupted(); err != nil {
 		return types.Null, err
 	}
 	bind(s.outer, b, row)
 	if s.Mode == plan.Collected {
-		return s.any(slicing(s.job.table.rows))
+		return s.anyPasses(slicing(s.job.table.rows))
 	}
 	rows := s.w.reopen(s.Root, s.Root.Head().Columns)
 	if s.Subquery.Kind == logical.Any {
-		return s.any(rows)
+		return s.anyPasses(rows)
 	}
 	return subqueryValue(s.SubPlan, rows)
 }
 
-// any returns the three-valued OR of the test over some rows.
-func (s *subPlan) any(rows operator) (result types.Value, _ error) {
+// anyPasses returns the three-valued OR of the test over some rows.
+func (s *subPlan) anyPasses(rows operator) (result types.Value, _ error) {
 	defer rows.close()
 	for {
 		b, err := rows.next()
@@ -160,18 +163,23 @@ func (s *subPlan) lookUp(b *vector.Batch) error {
 	s.out.Reset(vector.Word, b.Rows)
 	hasNulls := s.job.partlyNull.Rows > 0 || slices.ContainsFunc(s.probeKeys, (*vector.Vector).HasNulls)
 	for row, found := range s.found {
-		if s.out.Words[row] = int64(vector.Bit(found)); found || !hasNulls {
+		s.out.Words[row] = int64(vector.Bit(found))
+		if found || !hasNulls {
 			continue
 		}
-		if unknown, err := s.isUnknown(b, row); err != nil {
+		unknown, err := s.isUnknown(b, row)
+		if err != nil {
 			return err
-		} else if unknown {
+		}
+		if unknown {
 			s.out.SetNull(row)
 		}
 	}
 	return nil
 }
 
+// isUnknown reports whether ANY is NULL, not false, for a row that has no equal.
+// With several keys a NULL is not enough: (1, NULL) = (2, 3) is false.
 func (s *subPlan) isUnknown(b *vector.Batch, row int) (bool, error) {
 	candidates := s.job.partlyNull
 	if slices.ContainsFunc(s.probeKeys, func(v *vector.Vector) bool { return v.IsNull(row) }) {
@@ -181,6 +189,6 @@ func (s *subPlan) isUnknown(b *vector.Batch, row int) (bool, error) {
 		return candidates.Rows > 0, nil
 	}
 	bind(s.outer, b, row)
-	result, err := s.any(slicing(candidates))
+	result, err := s.anyPasses(slicing(candidates))
 	return result.Null, err
 }

@@ -28,6 +28,7 @@ func (w *worker) prefetching(op operator, subqueries []*logical.Subquery) operat
 	}, op.close)
 }
 
+// subPlanJobs appends a function that awaits each job that a SubPlan needs.
 func (w *worker) subPlanJobs(jobs []func() error, sub *plan.SubPlan) []func() error {
 	switch {
 	case sub.Mode == plan.PerRow:
@@ -56,7 +57,8 @@ func (w *worker) treeJobs(jobs []func() error, n plan.Node) []func() error {
 	case *plan.Join:
 		if n.Prefetched {
 			j := shared[joinJob](w.run, n)
-			jobs, inputs = append(jobs, func() error { return j.await(w, func() jobSpec { return j.spec(w.run, n) }) }), inputs[:1]
+			jobs = append(jobs, func() error { return j.await(w, func() jobSpec { return j.spec(w.run, n) }) })
+			inputs = inputs[:1] // the inner side belongs to the job
 		}
 	}
 	for _, input := range inputs {
@@ -88,12 +90,14 @@ func (j *subPlanJob) spec(r *Run, sub *plan.SubPlan) func() jobSpec {
 		}
 		spec.prepare = func(workers int) { j.batches = make([][]*vector.Batch, workers) }
 		spec.consume = func(w *worker, input operator) error {
-			grant, bytes := w.essential(sub.Root), int64(0)
-			r.onClose(grant.release)
+			reservation := w.essential(sub.Root)
+			var bytes int64
+			r.onClose(reservation.close)
 			return drain(input, func(b *vector.Batch) error {
 				b = b.Clone()
-				j.batches[w.segment], bytes = append(j.batches[w.segment], b), bytes+tableBytes(b.Rows, 2*b.Size())
-				return grant.require(bytes, "the rows of a SubPlan")
+				j.batches[w.segment] = append(j.batches[w.segment], b)
+				bytes += tableBytes(b.Rows, 2*b.Size())
+				return reservation.require(bytes, "the rows of a SubPlan")
 			})
 		}
 		spec.conclude = func(*worker) error { j.index(sub); return nil }
@@ -103,7 +107,8 @@ func (j *subPlanJob) spec(r *Run, sub *plan.SubPlan) func() jobSpec {
 
 func (j *subPlanJob) index(sub *plan.SubPlan) {
 	columns := sub.Root.Head().Columns
-	j.table.rows, j.batches = concatenate(slices.Concat(j.batches...), len(columns)), nil
+	j.table.rows = concatenate(slices.Concat(j.batches...), len(columns))
+	j.batches = nil
 	if len(sub.Keys) == 0 {
 		return
 	}

@@ -19,8 +19,8 @@ type windowing struct {
 	input             operator
 	computer          *window.Computer
 	partitions, peers *changes
-	grant             *grant
-	// large takes over from rows when a partition outgrows the grant.
+	reservation       *reservation
+	// large takes over from rows when a partition outgrows the reservation.
 	large *largePartition
 
 	rows                         *vector.Batch
@@ -32,19 +32,25 @@ type windowing struct {
 	exhausted bool
 }
 
-func (w *worker) newWindow(n *plan.Window) (operator, layout) {
+func (w *worker) newWindow(n *plan.Window) (operator, outputColumns) {
 	columns := n.Input.Head().Columns
 	o := &windowing{
-		w: w, node: n, input: w.open(n.Input), computer: window.New(w.eval, n.From, columns, w.run.plan.Columns), grant: w.spillable(n),
-		partitions: w.newChanges(columns, n.From.PartitionBy), peers: w.newChanges(columns, plan.SortColumns(n.From.OrderBy)),
-		rows: vector.NewBatch(len(columns)), piece: vector.NewBatch(len(columns)),
+		w:           w,
+		node:        n,
+		input:       w.open(n.Input),
+		computer:    window.New(w.eval, n.From, columns, w.run.plan.Columns),
+		reservation: w.spillable(n),
+		partitions:  w.newChanges(columns, n.From.PartitionBy),
+		peers:       w.newChanges(columns, plan.SortColumns(n.From.OrderBy)),
+		rows:        vector.NewBatch(len(columns)),
+		piece:       vector.NewBatch(len(columns)),
 	}
 	return &sequence{more: o.more, cleanup: o.close}, slices.Concat(columns, logical.Defined(n.From))
 }
 
 func (o *windowing) close() {
 	o.input.close()
-	o.grant.release()
+	o.reservation.close()
 	if o.large != nil {
 		o.large.store.close()
 	}
@@ -52,7 +58,8 @@ func (o *windowing) close() {
 
 func (o *windowing) clear() {
 	o.rows.Clear()
-	o.startsPartition, o.startsPeers = o.startsPartition[:0], o.startsPeers[:0]
+	o.startsPartition = o.startsPartition[:0]
+	o.startsPeers = o.startsPeers[:0]
 }
 
 func (o *windowing) more() (operator, error) {
@@ -113,11 +120,14 @@ func (o *windowing) boundary() int {
 func (o *windowing) take(end int) error {
 	o.piece.Slice(o.batch, o.taken, end)
 	o.rows.Append(o.piece, nil)
-	starts, peers := o.partitions.changed[o.taken:end], o.peers.changed[o.taken:end]
+	starts := o.partitions.changed[o.taken:end]
+	peers := o.peers.changed[o.taken:end]
 	for i, start := range starts {
 		peers[i] = vector.Bit(peers[i])|vector.Bit(start) != 0
 	}
-	o.startsPartition, o.startsPeers, o.taken = append(o.startsPartition, starts...), append(o.startsPeers, peers...), end
+	o.startsPartition = append(o.startsPartition, starts...)
+	o.startsPeers = append(o.startsPeers, peers...)
+	o.taken = end
 	if o.large == nil {
 		return nil
 	}
@@ -126,11 +136,18 @@ func (o *windowing) take(end int) error {
 }
 
 func (o *windowing) spillIfFull() error {
-	if o.large != nil || o.grant.allows(2*o.rows.Size()+int64(o.rows.Rows*(window.BytesPerRow+24*len(o.node.From.Calls)))) {
+	bytesPerRow := window.BytesPerRow + 24*len(o.node.From.Calls)
+	if o.large != nil || o.reservation.tryResize(2*o.rows.Size()+int64(o.rows.Rows*bytesPerRow)) {
 		return nil
 	}
 	columns := len(o.rows.Columns)
-	o.large = &largePartition{w: o.w, computer: o.computer, store: o.w.newSpillFile(o.node), columns: columns, pieceRows: o.rows.Rows/(wantedPieces+2) + 1}
+	o.large = &largePartition{
+		w:         o.w,
+		computer:  o.computer,
+		store:     o.w.newSpillFile(o.node),
+		columns:   columns,
+		pieceRows: o.rows.Rows/(wantedPieces+2) + 1,
+	}
 	err := o.take(o.taken)
 	o.rows = vector.NewBatch(columns)
 	return err

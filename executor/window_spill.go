@@ -111,7 +111,8 @@ func (p *largePartition) more() (operator, error) {
 
 	rows := concatenate(p.loaded, p.columns+1)
 	e.RowsAfter = int64(p.store.rows-rows.Rows) - e.RowsBefore
-	startsPartition, startsPeers := make([]bool, rows.Rows), make([]bool, rows.Rows)
+	startsPartition := make([]bool, rows.Rows)
+	startsPeers := make([]bool, rows.Rows)
 	for i, starts := range rows.Columns[p.columns].Words {
 		startsPeers[i] = starts != 0
 	}

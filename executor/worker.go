@@ -17,9 +17,9 @@ type worker struct {
 	ctx     context.Context
 	process *interconnect.Process
 	eval    *eval.Context
-	// segment is the worker's place among the gang's workers.
-	segment, gang int
-	slice         int
+	// segment is the worker's place among the gangSize workers of its gang.
+	segment, gangSize int
+	slice             int
 
 	// collecting is a Broadcast whose rows this worker's job takes without a queue.
 	collecting *plan.Motion
@@ -31,8 +31,8 @@ type worker struct {
 	private map[*plan.Materialize]*privateRows
 }
 
-func (r *Run) newWorker(ctx context.Context, process *interconnect.Process, segment, gang int) *worker {
-	w := &worker{run: r, ctx: ctx, process: process, segment: segment, gang: gang}
+func (r *Run) newWorker(ctx context.Context, process *interconnect.Process, segment, gangSize int) *worker {
+	w := &worker{run: r, ctx: ctx, process: process, segment: segment, gangSize: gangSize}
 	w.eval = &eval.Context{Ctx: ctx, Env: r.options.Env, Params: r.options.Params, Subquery: w.subquery, TryFailed: &r.tryFailed}
 	return w
 }
@@ -104,11 +104,16 @@ func (r *Run) newGang(ctx context.Context, n plan.Node, slice int, host *worker)
 // work runs body as one of the workers, and then finish, which cannot fail.
 func (g *gang) work(w *worker, body func(*worker) error, finish func(*worker)) {
 	defer finish(w)
-	if err := guarded(func() error { defer w.close(); return body(w) }); err != nil {
+	err := guarded(func() error {
+		defer w.close()
+		return body(w)
+	})
+	if err != nil {
 		g.cancel(err)
 	}
 }
 
+// start runs each worker on a goroutine of its own.
 func (g *gang) start(body func(*worker) error, finish func(*worker)) {
 	for _, w := range g.workers {
 		w.run.goroutines.Go(func() {
