@@ -68,7 +68,7 @@ func lookupValues(id logical.ColumnID, conditions []logical.Expr) (condition log
 		return ok && column.ID == id
 	}
 	for _, c := range conditions {
-		if scalar.HasSubquery(c) {
+		if logical.HasSubquery(c) {
 			continue
 		}
 		if equality, ok := scalar.ComparisonOf(c, isKey); ok && equality.Op == function.Equal && scalar.IsFixed(equality.Right) {

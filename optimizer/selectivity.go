@@ -146,11 +146,11 @@ func (e *estimator) cheapestFirst(conditions []logical.Expr) []logical.Expr {
 		switch {
 		case logical.IsVolatile(condition):
 			return volatile
-		case scalar.MayFail(condition) && scalar.HasSubquery(condition):
+		case scalar.MayFail(condition) && logical.HasSubquery(condition):
 			return nested
 		case scalar.MayFail(condition):
 			return risky
-		case scalar.Untried(condition) != condition || scalar.HasSubquery(condition):
+		case scalar.Untried(condition) != condition || logical.HasSubquery(condition):
 			return tried
 		}
 		work := 0.0

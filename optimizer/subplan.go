@@ -58,7 +58,7 @@ func (p *planner) hashTest(s *plan.SubPlan) {
 	var equalities []*logical.Compare
 	for _, part := range scalar.Conjuncts(s.Subquery.Test) {
 		c, ok := scalar.ComparisonOf(part, scalar.ReadsOnly(inner))
-		if !ok || c.Op != function.Equal || logical.Reads(c.Right).Meets(inner) || scalar.HasSubquery(c.Left) {
+		if !ok || c.Op != function.Equal || logical.Reads(c.Right).Meets(inner) || logical.HasSubquery(c.Left) {
 			return
 		}
 		equalities = append(equalities, c)

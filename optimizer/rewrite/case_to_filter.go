@@ -18,7 +18,7 @@ func (r *rewriter) casesToFilters() {
 			if len(call.Args) != 1 || call.Fn.CalledOnNull || call.Filter != nil {
 				continue
 			}
-			if c, ok := call.Args[0].(*logical.Case); ok && len(c.When) == 1 && scalar.IsNullConst(c.Else) && !scalar.HasSubquery(c) {
+			if c, ok := call.Args[0].(*logical.Case); ok && len(c.When) == 1 && scalar.IsNullConst(c.Else) && !logical.HasSubquery(c) {
 				agg.Calls[i].Args = []logical.Expr{&logical.Cast{Arg: c.Then[0], T: c.T}}
 				agg.Calls[i].Filter = c.When[0]
 			}

@@ -173,7 +173,7 @@ func (d *decorrelator) copiesFromEqualities(n *logical.Filter) (copies []logical
 		at := slices.IndexFunc(rest, func(c logical.Expr) bool {
 			equality, ok := scalar.ComparisonOf(c, scalar.ReadsOnly(logical.Outputs(n.Input)))
 			equatesOuter := ok && equality.Op == function.Equal && logical.Same(equality.Right, d.columns.Ref(id))
-			if !equatesOuter || scalar.HasSubquery(equality.Left) {
+			if !equatesOuter || logical.HasSubquery(equality.Left) {
 				return false
 			}
 			compute.Exprs = append(compute.Exprs, equality.Left)

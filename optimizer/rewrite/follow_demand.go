@@ -188,7 +188,7 @@ func sinkVolatile(n *logical.Filter) logical.Node {
 	var staying []logical.Expr
 	for _, c := range n.Conditions {
 		place := &n.Input
-		if logical.IsVolatile(c) && !scalar.HasSubquery(c) {
+		if logical.IsVolatile(c) && !logical.HasSubquery(c) {
 			place = lowestPlace(place, c)
 		}
 		if place == &n.Input {

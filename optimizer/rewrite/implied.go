@@ -26,7 +26,7 @@ func impliedByEqualities(conditions []logical.Expr) (implied []logical.Expr) {
 		} else if in, ok := c.(*logical.In); ok && scalar.IsColumn(in.Arg) && scalar.IsFixed(&logical.And{Args: in.List}) {
 			column = in.Arg
 		}
-		if column == nil || scalar.HasSubquery(c) {
+		if column == nil || logical.HasSubquery(c) {
 			continue
 		}
 		id := column.(*logical.Column).ID

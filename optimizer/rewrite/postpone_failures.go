@@ -66,7 +66,7 @@ func (r *rewriter) riskyColumns(layers []*logical.Compute) (risky logical.Set) {
 	for _, layer := range slices.Backward(layers) {
 		for i, e := range layer.Exprs {
 			// Above a correlated filter a subquery could not become the join that a view needs.
-			stays := logical.IsVolatile(e) || r.forView && scalar.HasSubquery(e)
+			stays := logical.IsVolatile(e) || r.forView && logical.HasSubquery(e)
 			if !stays && (nestedMayFail(e) || logical.Reads(e).Meets(risky)) {
 				risky.Add(layer.Columns[i])
 			}

@@ -170,7 +170,7 @@ func (p pusher) throughCompute(n *logical.Compute, conditions []logical.Expr) (b
 		}
 	}
 	below, above = sliceutil.Partition(conditions, func(e logical.Expr) bool {
-		return scalar.Within(input)(e) || scalar.Within(passable)(e) && !scalar.HasSubquery(e)
+		return scalar.Within(input)(e) || scalar.Within(passable)(e) && !logical.HasSubquery(e)
 	})
 	return scalar.Conjuncts(sliceutil.Map(definitions.applyAll(below), p.simplify)...), above
 }

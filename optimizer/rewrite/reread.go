@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/internal/sliceutil"
-	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
@@ -36,7 +35,7 @@ func isStored(n logical.Node) bool {
 	case *logical.Scan, *logical.CTEScan:
 		return true
 	case *logical.Compute:
-		return !slices.ContainsFunc(n.Exprs, scalar.HasSubquery) && isStored(n.Input)
+		return !slices.ContainsFunc(n.Exprs, logical.HasSubquery) && isStored(n.Input)
 	}
 	return false
 }

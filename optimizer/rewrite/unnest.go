@@ -43,7 +43,7 @@ func (r *rewriter) unnestFilter(n *logical.Filter) logical.Node {
 	input := logical.Outputs(n.Input)
 	// Correlated conditions stay on top, for the unnesting of the enclosing subquery.
 	own, correlated := sliceutil.Partition(n.Conditions, scalar.Within(input))
-	nested, plain := sliceutil.Partition(own, scalar.HasSubquery)
+	nested, plain := sliceutil.Partition(own, logical.HasSubquery)
 	// What cannot fail goes first, so that no error comes from a row that it drops.
 	riskyPlain, safePlain := sliceutil.Partition(plain, func(e logical.Expr) bool { return scalar.MayFail(e) || logical.IsVolatile(e) })
 	riskyNested, safeNested := sliceutil.Partition(nested, nestedMayFail)
@@ -315,9 +315,9 @@ func (b *body) define(ids []logical.ColumnID, exprs []logical.Expr) {
 func canPeel(n logical.Node, existenceOnly bool) bool {
 	switch n := n.(type) {
 	case *logical.Filter:
-		return !slices.ContainsFunc(n.Conditions, scalar.HasSubquery)
+		return !slices.ContainsFunc(n.Conditions, logical.HasSubquery)
 	case *logical.Compute:
-		return !slices.ContainsFunc(n.Exprs, scalar.HasSubquery)
+		return !slices.ContainsFunc(n.Exprs, logical.HasSubquery)
 	case *logical.Limit:
 		count, ok := n.Count.(*logical.Const)
 		return existenceOnly && n.Offset == nil && ok && count.Value.Word > 0

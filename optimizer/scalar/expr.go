@@ -78,16 +78,8 @@ func WithoutRepeats(conditions []logical.Expr) (kept []logical.Expr) {
 	return kept
 }
 
-// HasSubquery reports whether e holds a subquery.
-func HasSubquery(e logical.Expr) bool {
-	return logical.Contains(e, func(e logical.Expr) bool {
-		_, ok := e.(*logical.Subquery)
-		return ok
-	})
-}
-
 // CanRepeat reports whether e may be written in several places.
-func CanRepeat(e logical.Expr) bool { return !HasSubquery(e) && !logical.IsVolatile(e) }
+func CanRepeat(e logical.Expr) bool { return !logical.HasSubquery(e) && !logical.IsVolatile(e) }
 
 // IsFixed reports whether e has one value for the whole statement.
 func IsFixed(e logical.Expr) bool { return logical.Reads(e).Empty() && !logical.IsVolatile(e) }

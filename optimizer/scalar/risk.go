@@ -128,7 +128,7 @@ func NodeRisk(n logical.Node) Risk {
 	worst := NoRisk
 	n.Visit(logical.Visitor{Expr: func(e *logical.Expr) {
 		worst = max(worst, RiskOf(*e, nil))
-		if HasSubquery(*e) {
+		if logical.HasSubquery(*e) {
 			worst = AnyRisk
 		}
 	}})

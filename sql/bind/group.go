@@ -188,7 +188,7 @@ func (b *binder) addKey(g *grouping, input logical.ColumnID) {
 // directArgument checks an argument before WITHIN GROUP, which is one value for
 // a group. Under grouping sets it reads the keys as each set has them.
 func (b *binder) directArgument(g *grouping, e logical.Expr) logical.Expr {
-	if build.HasSubquery(e) {
+	if logical.HasSubquery(e) {
 		return e
 	}
 	grouped := b.regroup(g, e) // which fails if e is not one value for a group

@@ -14,7 +14,7 @@ const maxRepeated = 12
 func isRepeatable(e logical.Expr) bool {
 	size := 0
 	large := logical.Contains(e, func(logical.Expr) bool { size++; return size > maxRepeated })
-	return !large && !build.HasSubquery(e) && !logical.IsVolatile(e)
+	return !large && !logical.HasSubquery(e) && !logical.IsVolatile(e)
 }
 
 // let gives body an expression for value that it may use many times.

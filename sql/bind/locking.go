@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/sql/bind/build"
 	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -59,7 +58,7 @@ func (b *binder) lockRows(node logical.Node, s *pg.SelectStmt, list *targetList)
 	if n.Limit != nil && limit.Offset != nil {
 		n.Limit = b.operator("+", limit.Count, &logical.Coalesce{Args: []logical.Expr{limit.Offset, logical.Int8(0)}, T: types.Int8}, syntax.Nowhere)
 	}
-	if n.Limit != nil && (limit.Ties != nil || build.HasSubquery(n.Limit) || logical.IsVolatile(n.Limit) || !logical.Reads(n.Limit).Empty()) {
+	if n.Limit != nil && (limit.Ties != nil || logical.HasSubquery(n.Limit) || logical.IsVolatile(n.Limit) || !logical.Reads(n.Limit).Empty()) {
 		n.Limit = nil // so every row is locked
 	}
 	return limit

@@ -69,7 +69,7 @@ func (b *binder) expandFields(source *pg.Node, path *pg.A_Indirection) (targets 
 		panic(pgerr.New(pgerr.WrongObjectType, "type %s is not composite", t.Plain()))
 	}
 	for i, f := range t.Fields {
-		if i > 0 && build.HasSubquery(row) {
+		if i > 0 && logical.HasSubquery(row) {
 			row = bindRow()
 		}
 		targets = append(targets, scope.Target{Column: scope.Column{Name: f.Name, Source: source}, Expr: build.Field(row, i)})

@@ -177,7 +177,7 @@ func DomainConstraints(env Env, c *function.Call, domain types.T) (_ func(types.
 	b := newBinder(env, Params{})
 	id := b.NewColumn("", "value", domain.Underlying())
 	e := b.coerce.EnterDomain(b.Columns.Ref(id), domain, domain.Name, false)
-	if build.HasSubquery(e) {
+	if logical.HasSubquery(e) {
 		return nil, pgerr.Unsupported("a constraint that runs a query, on domain %s within another value", domain)
 	}
 	check := eval.Compile(&eval.Context{Ctx: c.Ctx, Env: c.Env}, e, []logical.ColumnID{id})

@@ -126,7 +126,7 @@ func (b *binder) findTarget(list *targetList, n *pg.Node, construct string) int 
 		return position - 1
 	}
 	e := b.Expr(n)
-	nested := build.HasSubquery(e) || b.ReadsAggregate(e)
+	nested := logical.HasSubquery(e) || b.ReadsAggregate(e)
 	if i := slices.IndexFunc(list.targets, func(t scope.Target) bool {
 		return logical.Same(t.Expr, e) || nested && parse.Equal(t.Source, n)
 	}); i >= 0 {

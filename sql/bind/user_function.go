@@ -158,7 +158,7 @@ func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result t
 	if value == nil {
 		value = invoke()
 	}
-	if !build.HasSubquery(value) {
+	if !logical.HasSubquery(value) {
 		return value
 	}
 	volatile := f.Volatility == function.Volatile

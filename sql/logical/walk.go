@@ -156,6 +156,14 @@ func TreeCalls(n Node, match func(*function.Overload) bool) bool {
 
 func isVolatile(fn *function.Overload) bool { return fn.Volatility == function.Volatile }
 
+// HasSubquery reports whether e holds a subquery.
+func HasSubquery(e Expr) bool {
+	return Contains(e, func(e Expr) bool {
+		_, ok := e.(*Subquery)
+		return ok
+	})
+}
+
 // IsVolatile reports whether evaluating e twice may give two results.
 func IsVolatile(e Expr) bool { return Calls(e, isVolatile) }
 

@@ -52,10 +52,6 @@ func Conjuncts(e logical.Expr) []logical.Expr {
 	return list
 }
 
-func HasSubquery(e logical.Expr) bool {
-	return logical.Contains(e, func(e logical.Expr) bool { _, ok := e.(*logical.Subquery); return ok })
-}
-
 // IsUntyped reports whether e is a literal or a parameter that nothing has given a type yet.
 func IsUntyped(e logical.Expr) bool { return e.Type().Is(types.Unknown) }
 

@@ -139,7 +139,7 @@ func (b *Binder) columnsOver(d *destination, row []logical.ColumnID) []scope.Col
 	for i, c := range columns {
 		if c.Computed == nil {
 			columns[i].ID = row[slices.Index(d.row, c.ID)]
-		} else if !build.HasSubquery(c.Computed) {
+		} else if !logical.HasSubquery(c.Computed) {
 			columns[i].Computed = b.over(d, row, c.Computed)
 		}
 	}

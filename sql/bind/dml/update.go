@@ -35,7 +35,7 @@ func recheck(d *destination, input logical.Node, values []logical.Expr) *logical
 		exprs = append(slices.Clip(exprs), a.Where)
 	}
 	readsOnlyRow := logical.Reads(exprs...).Within(logical.SetOf(a.Reads...))
-	if input != logical.Node(d.scan) || slices.ContainsFunc(exprs, build.HasSubquery) || !readsOnlyRow {
+	if input != logical.Node(d.scan) || slices.ContainsFunc(exprs, logical.HasSubquery) || !readsOnlyRow {
 		return nil
 	}
 	return a

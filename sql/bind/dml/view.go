@@ -93,7 +93,7 @@ func (b *Binder) checkOptions(d *destination, row []logical.ColumnID) (checks []
 			continue
 		}
 		condition := build.And(l.conditions...)
-		if build.HasSubquery(condition) {
+		if logical.HasSubquery(condition) {
 			panic(pgerr.Unsupported("WITH CHECK OPTION over a subquery"))
 		}
 		holds := &logical.Coalesce{Args: []logical.Expr{b.over(d, row, condition), logical.False}, T: types.Bool}

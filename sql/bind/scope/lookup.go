@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/sql/bind/build"
 	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -130,7 +129,7 @@ func (s *State) Read(c Column) logical.Expr {
 	switch {
 	case c.Computed == nil:
 		return s.Columns.Ref(c.ID)
-	case build.HasSubquery(c.Computed):
+	case logical.HasSubquery(c.Computed):
 		panic(pgerr.Unsupported(`reading "%s", which a subquery computes, while changing its view`, c.Name))
 	}
 	return c.Computed

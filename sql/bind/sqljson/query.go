@@ -106,7 +106,7 @@ func (b *Binder) behavior(clause string, n *pg.JsonBehavior, allowed []pg.JsonBe
 	switch kind {
 	case behaveDefault:
 		value = b.operands.Expr(n.Expr)
-		if build.HasSubquery(value) || !logical.Reads(value).Empty() {
+		if logical.HasSubquery(value) || !logical.Reads(value).Empty() {
 			panic(pgerr.New(pgerr.DatatypeMismatch, "can only specify a constant, non-aggregate function, or operator expression for DEFAULT").
 				At(b.LocationOf(value)))
 		}
