@@ -3,6 +3,7 @@ package system
 import (
 	_ "embed"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,6 +30,10 @@ const (
 	firstViewOID      catalog.OID = 13100
 )
 
+// viewDefinition finds a view's schema, name and query in views.sql. A server's first
+// statement waits for all of them, so each query is kept as written and parsed only once.
+var viewDefinition = regexp.MustCompile(`(?ms)^create view (?:(\w+)\.)?(\w+) as\s+(.*?);$`)
+
 // Catalog returns the built-in objects.
 var Catalog = sync.OnceValue(func() *catalog.Catalog {
 	c := new(catalog.Catalog)
@@ -39,8 +44,9 @@ var Catalog = sync.OnceValue(func() *catalog.Catalog {
 	for _, table := range parseCatalogs() {
 		c = c.With(table)
 	}
-	for i, s := range must(parse.Script(viewsText)) {
-		c = c.With(bindView(c, firstViewOID+catalog.OID(i), s.Node.GetViewStmt()))
+	for i, match := range viewDefinition.FindAllStringSubmatch(viewsText, -1) {
+		name := &pg.RangeVar{Schemaname: match[1], Relname: match[2]}
+		c = c.With(bindView(c, firstViewOID+catalog.OID(i), name, match[3]))
 	}
 	for _, s := range must(parse.Script(grantsText)) {
 		c = withPublicAccess(c, s.Node.GetGrantStmt())
@@ -52,10 +58,10 @@ func schemaOf(name *pg.RangeVar) catalog.OID {
 	return pick(name.Schemaname == "", catalog.SystemSchema, informationSchema)
 }
 
-func bindView(c *catalog.Catalog, oid catalog.OID, n *pg.ViewStmt) *catalog.View {
-	view := builtinView(oid, n.View.Relname)
-	view.Schema = schemaOf(n.View)
-	view.Query = &catalog.Expr{SQL: must(parse.Print(n.Query))}
+func bindView(c *catalog.Catalog, oid catalog.OID, name *pg.RangeVar, query string) *catalog.View {
+	view := builtinView(oid, name.Relname)
+	view.Schema = schemaOf(name)
+	view.Query = &catalog.Expr{SQL: query}
 	for i, f := range must(bind.StoredQuery(bootstrap{c}, view.Query, 0)).Fields {
 		view.Columns = append(view.Columns, catalog.Column{ID: catalog.ColumnID(i + 1), Name: f.Name, Type: f.Type})
 	}
