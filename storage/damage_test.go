@@ -167,7 +167,10 @@ func newestFile(files map[string]string, infix string) (newest string) {
 func TestDamageToTheFirstCommitsIsRefused(t *testing.T) {
 	s := open(t, t.TempDir(), smallOptions(nil, 2))
 	def, _ := fill(t, s, "t")
-	must(t, errors.Join(commitRow(s, def, 1000, markedValue(0)), commitRow(s, def, 1001, markedValue(1))))
+	// Only a later record proves that the first was synced, and the very next one may not; see the test below.
+	for i := range 6 {
+		must(t, commitRow(s, def, int64(1000+i), markedValue(i)))
+	}
 	killed := filesUnder(t, s.Path())
 	must(t, s.Close())
 	name := newestFile(killed, ".log")
