@@ -275,8 +275,13 @@ func (r *rewriter) open(input *logical.Node, root logical.Node, existenceOnly bo
 	}
 	var peeled []logical.Node
 	core := root
-	for ; isCorrelated(core) && canPeel(core, existenceOnly); core = *core.Inputs()[0] {
+	anyRowWillDo := existenceOnly
+	for isCorrelated(core) && canPeel(core, existenceOnly, anyRowWillDo) {
 		peeled = append(peeled, core)
+		if _, ok := core.(*logical.Filter); ok {
+			anyRowWillDo = false // it matters which rows a Limit below lets through
+		}
+		core = *core.Inputs()[0]
 	}
 	d := &decorrelator{rewriter: r, input: input, outer: logical.Free(core).Intersect(available).List()}
 	if len(d.outer) > 0 && !d.prepare(core) {
@@ -312,7 +317,7 @@ func (b *body) define(ids []logical.ColumnID, exprs []logical.Expr) {
 	}
 }
 
-func canPeel(n logical.Node, existenceOnly bool) bool {
+func canPeel(n logical.Node, existenceOnly, anyRowWillDo bool) bool {
 	switch n := n.(type) {
 	case *logical.Filter:
 		return !slices.ContainsFunc(n.Conditions, logical.HasSubquery)
@@ -320,7 +325,7 @@ func canPeel(n logical.Node, existenceOnly bool) bool {
 		return !slices.ContainsFunc(n.Exprs, logical.HasSubquery)
 	case *logical.Limit:
 		count, ok := n.Count.(*logical.Const)
-		return existenceOnly && n.Offset == nil && ok && count.Value.Word > 0
+		return anyRowWillDo && n.Offset == nil && ok && count.Value.Word > 0
 	case *logical.Sort:
 		return existenceOnly
 	}

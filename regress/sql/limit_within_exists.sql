@@ -1,0 +1,11 @@
+-- EXISTS may ignore a LIMIT at its top, but not one whose rows a condition then tests.
+CREATE TABLE a (id int, k int) DISTRIBUTED BY (id);
+CREATE TABLE b (k int, v int) DISTRIBUTED BY (v);
+INSERT INTO a SELECT n, n % 2 FROM generate_series(1, 8) n;
+INSERT INTO b SELECT n % 2, n FROM generate_series(1, 8) n;
+SELECT id FROM a WHERE EXISTS (SELECT FROM (SELECT v FROM b WHERE b.k = a.k ORDER BY v LIMIT 2) s WHERE v = a.id) ORDER BY 1;
+SELECT id FROM a WHERE NOT EXISTS (SELECT FROM (SELECT v FROM b WHERE b.k = a.k ORDER BY v LIMIT 2) s WHERE v = a.id) ORDER BY 1;
+SELECT id FROM a WHERE EXISTS (SELECT FROM (SELECT v FROM b WHERE b.v > a.id ORDER BY v LIMIT 1) s WHERE v > 6) ORDER BY 1;
+SELECT id, EXISTS (SELECT FROM (SELECT v + 1 AS w FROM b WHERE b.k = a.k ORDER BY v DESC LIMIT 1) s WHERE w = a.id + 1 LIMIT 5) FROM a ORDER BY 1;
+SELECT id FROM a WHERE id IN (SELECT v FROM b WHERE b.k = a.k ORDER BY v LIMIT 2) ORDER BY 1;
+SELECT id FROM a WHERE EXISTS (SELECT FROM b WHERE b.v > a.id + 5 ORDER BY v LIMIT 1) ORDER BY 1;
