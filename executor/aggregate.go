@@ -20,6 +20,7 @@ const (
 // aggregate groups rows by hash. When its memory is full it goes on with the
 // groups that it has, and splits the rows of all others into files, each of which
 // it then aggregates in the same way. A partial stage yields its groups instead.
+// If the groups that it has go on growing, their rows wait on disk: see waitingRows.
 type aggregate struct {
 	w     *worker
 	node  *plan.Aggregate
@@ -34,6 +35,10 @@ type aggregate struct {
 	growth *reservation
 	// frozenAt is the bytes that the groups' states took at that moment.
 	frozenAt int64
+	// stunted is set once growth has been refused.
+	stunted bool
+	// result is for the states that waiting rows are folded into, which cannot spill.
+	result   *reservation
 	overflow *partitioner
 
 	// exhausted is set once the table will take no more input.
@@ -65,7 +70,8 @@ func (w *worker) aggregating(n *plan.Aggregate, input operator, level int) opera
 		input:       input,
 		keys:        newPicker(columns, n.Keys),
 		reservation: w.spillable(n),
-		growth:      w.essential(n),
+		growth:      w.spillable(n),
+		result:      w.essential(n),
 		subset:      vector.NewBatch(len(columns)),
 		out:         vector.NewBatch(len(n.Keys) + len(n.Calls)),
 	}
@@ -91,6 +97,7 @@ func (a *aggregate) freeGroups() {
 	a.groups, a.calls = nil, nil
 	a.reservation.close()
 	a.growth.close()
+	a.result.close()
 }
 
 // more returns the next part of the result.
@@ -156,11 +163,6 @@ func (a *aggregate) consume() error {
 func (a *aggregate) finish() error {
 	a.exhausted = true
 	a.input.close()
-	for _, call := range a.calls {
-		if err := call.finish(); err != nil {
-			return err
-		}
-	}
 	if a.groups != nil {
 		a.w.record(a.node, plan.Usage{Buckets: int64(a.groups.Buckets()), Batches: 1})
 	}
@@ -212,17 +214,18 @@ func (a *aggregate) spillAbsent(b *vector.Batch, ids []int32) (*vector.Batch, []
 	return a.subset, a.ids, err
 }
 
+func (a *aggregate) statesSize() (bytes int64) {
+	for _, call := range a.calls {
+		bytes += call.size()
+	}
+	return bytes
+}
+
 // reserveMemory reserves the table's memory, and reports whether a partial stage should yield.
 func (a *aggregate) reserveMemory() (full bool, err error) {
-	var states int64
-	for _, call := range a.calls {
-		states += call.size()
-	}
-	if a.groups == nil {
-		return false, a.growth.require(states, "an aggregate's state")
-	}
-	if a.groups.Frozen {
-		return false, a.growth.require(states-a.frozenAt, "the state of an aggregate's groups")
+	states := a.statesSize()
+	if a.groups == nil || a.groups.Frozen {
+		return false, a.reserveGrowth(states - a.frozenAt)
 	}
 	// Twice, since the table doubles when it grows. That also covers the slots that a frozen one may yet need.
 	fits := a.reservation.tryResize(2 * (states + a.groups.Size()))
@@ -238,6 +241,20 @@ func (a *aggregate) reserveMemory() (full bool, err error) {
 	return false, nil
 }
 
+func (a *aggregate) reserveGrowth(bytes int64) error {
+	// Twice, since a state is copied when it grows.
+	if a.stunted || a.growth.tryResize(2*bytes) {
+		return nil
+	}
+	a.stunted = true
+	for _, call := range a.calls {
+		if err := call.stopGrowing(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // partialLimit lets a partial stage outgrow the caches where all its groups together promise to be far fewer than its rows.
 func (a *aggregate) partialLimit() int {
 	if groups := a.node.Rows / float64(a.w.gangSize); 4*a.node.Rows < a.node.Input.Head().Rows {
@@ -246,17 +263,43 @@ func (a *aggregate) partialLimit() int {
 	return partialGroups
 }
 
+// completeFrom folds waiting rows until a group is complete, and returns the end of those that then are.
+// The states took settled bytes before any such row was folded.
+func (a *aggregate) completeFrom(group int, settled int64) (end int, _ error) {
+	end = a.groupCount()
+	for _, call := range a.calls {
+		for batches := 0; call.completeGroups() <= group; batches++ {
+			// Like any operator, it may hold what one batch makes without asking.
+			if batches > 0 {
+				if err := a.result.require(a.statesSize()-settled, "an aggregate's result"); err != nil {
+					return 0, err
+				}
+			}
+			if err := call.foldWaiting(); err != nil {
+				return 0, err
+			}
+		}
+		end = min(end, call.completeGroups())
+	}
+	return end, nil
+}
+
 func (a *aggregate) results() operator {
 	from := 0
+	settled := a.statesSize()
 	return generator(func() (*vector.Batch, error) {
-		to := min(from+vector.BatchRows, a.groupCount())
-		if err := a.w.interrupted(); err != nil || from == to {
+		if err := a.w.interrupted(); err != nil || from == a.groupCount() {
 			return nil, err
 		}
+		end, err := a.completeFrom(from, settled)
+		if err != nil {
+			return nil, err
+		}
+		to := min(from+vector.BatchRows, end)
 		for i := range a.node.Keys {
 			a.out.Columns[i].Slice(a.groups.Values()[i], from, to)
 		}
-		err := a.callResults(from, to)
+		err = a.callResults(from, to)
 		from = to
 		return a.out, err
 	})

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/executor/hashtable"
-	"github.com/gpgo/gpgo/executor/sorter"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/function"
@@ -16,9 +15,10 @@ import (
 // aggregateCall feeds one accumulator, applying FILTER, DISTINCT and ORDER BY.
 type aggregateCall struct {
 	w           *worker
+	node        *plan.Aggregate
 	spec        *plan.AggregateCall
+	call        *function.Call
 	accumulator function.Accumulator
-	partial     bool
 	groups      int
 	// state is the position of the states to merge, or -1.
 	state  int
@@ -28,24 +28,24 @@ type aggregateCall struct {
 
 	// seen has the pairs of a group and arguments so far, for DISTINCT.
 	seen *hashtable.Groups
-	// waiting has the rows to be sorted, with their groups last, for ORDER BY.
-	waiting *vector.Batch
+	// waiting, if set, takes the rows in the accumulator's place, for ORDER BY or for lack of memory.
+	waiting *waitingRows
 
 	values   []*vector.Vector
 	groupIDs vector.Vector
 	notNull  vector.RowMask
 	ids      []int32
+	absent   []int32
 	subsets  [2]*vector.Batch
 }
 
 func (w *worker) newAggregateCall(n *plan.Aggregate, spec *plan.AggregateCall) *aggregateCall {
 	columns := n.Input.Head().Columns
-	c := &aggregateCall{w: w, spec: spec, partial: n.Partial, state: -1}
+	fn := spec.Fn.Aggregate
 	call := w.eval.NewCall(spec.Args, spec.Result)
 	// An accumulator that can order its own values spares the sort.
-	call.Unordered = spec.Fn.Aggregate.OrdersWords && !spec.OrderBy[0].Desc &&
-		vector.KindOf(call.Args[len(call.Args)-1]) != vector.Bytes
-	c.accumulator = spec.Fn.Aggregate.New(call)
+	call.Unordered = fn.OrdersWords && !spec.OrderBy[0].Desc && vector.KindOf(call.Args[len(call.Args)-1]) != vector.Bytes
+	c := &aggregateCall{w: w, node: n, spec: spec, call: call, accumulator: fn.New(call), state: -1}
 	if spec.State != 0 {
 		c.state = slices.Index(columns, spec.State)
 		return c
@@ -54,28 +54,31 @@ func (w *worker) newAggregateCall(n *plan.Aggregate, spec *plan.AggregateCall) *
 		c.filter = eval.Compile(w.eval, spec.Filter, columns)
 	}
 	c.exprs = eval.CompileAll(w.eval, spec.Args, columns)
-	for _, key := range spec.OrderBy {
+	for _, key := range c.sortKeys() {
 		c.exprs = append(c.exprs, eval.Compile(w.eval, w.run.plan.Columns.Ref(key.Column), columns))
 	}
 	c.subsets = [2]*vector.Batch{vector.NewBatch(len(c.exprs)), vector.NewBatch(len(c.exprs))}
-	if spec.Distinct && !spec.Fn.Aggregate.IgnoresDuplicates {
-		c.seen = hashtable.NewGroups(append(c.argTypes(), types.Int8))
+	if spec.Distinct && !fn.IgnoresDuplicates {
+		c.seen = hashtable.NewGroups(append(slices.Clip(call.Args), types.Int8))
 	}
 	// As in PostgreSQL, DISTINCT alone also feeds values in order.
-	if len(spec.OrderBy) > 0 && !call.Unordered || spec.Distinct && spec.Fn.Aggregate.OrderMatters {
-		c.waiting = vector.NewBatch(len(c.exprs) + 1)
+	if len(c.sortKeys()) > 0 || spec.Distinct && fn.OrderMatters {
+		c.startWaiting()
 	}
 	return c
 }
 
-func (c *aggregateCall) argTypes() (argTypes []types.T) {
-	for _, arg := range c.spec.Args {
-		argTypes = append(argTypes, arg.Type())
+func (c *aggregateCall) sortKeys() []logical.SortKey {
+	if c.call.Unordered {
+		return nil
 	}
-	return argTypes
+	return c.spec.OrderBy
 }
 
-func (c *aggregateCall) close() { c.seen, c.waiting = nil, nil }
+func (c *aggregateCall) close() {
+	c.seen = nil
+	c.waiting.close()
+}
 
 func (c *aggregateCall) reset(groups int) {
 	c.accumulator.Resize(0)
@@ -83,13 +86,14 @@ func (c *aggregateCall) reset(groups int) {
 	c.groups = groups
 }
 
+// size leaves out the waiting rows, which have a reservation of their own.
 func (c *aggregateCall) size() int64 {
 	size := c.accumulator.Size()
 	if c.seen != nil {
 		size += c.seen.Size()
 	}
 	if c.waiting != nil {
-		size += c.waiting.Size() + int64(c.waiting.Rows)*sorter.BytesPerRow
+		size += 8 * int64(cap(c.waiting.counts))
 	}
 	return size
 }
@@ -101,7 +105,7 @@ func (c *aggregateCall) add(b *vector.Batch, ids []int32, groups int) (err error
 		c.groups = groups
 	}
 	if c.state >= 0 {
-		return c.accumulator.(function.Merger).Merge(ids, b.Columns[c.state])
+		return c.take(ids, b.Columns[c.state:c.state+1])
 	}
 	var rows []int32
 	if c.filter != nil {
@@ -125,12 +129,28 @@ func (c *aggregateCall) add(b *vector.Batch, ids []int32, groups int) (err error
 	if c.seen != nil && len(ids) > 0 {
 		ids = c.keep(ids, c.unseen(ids), c.subsets[1])
 	}
-	switch {
-	case len(ids) == 0:
+	if len(ids) == 0 {
 		return nil
-	case c.waiting != nil:
-		c.waiting.Append(&vector.Batch{Rows: len(ids), Columns: append(c.values, c.asVector(ids))}, nil)
-		return nil
+	}
+	return c.take(ids, c.values)
+}
+
+// take folds rows, or lets them wait.
+func (c *aggregateCall) take(ids []int32, values []*vector.Vector) error {
+	if c.waiting != nil {
+		return c.waiting.add(c.asVector(ids), values, c.groups)
+	}
+	return c.fold(ids, values)
+}
+
+// fold gives the accumulator rows whose values may go on past its arguments.
+func (c *aggregateCall) fold(ids []int32, values []*vector.Vector) error {
+	if c.state >= 0 {
+		return c.accumulator.(function.Merger).Merge(ids, values[0])
+	}
+	args := values[:len(c.spec.Args)]
+	if c.spec.Fn.Aggregate.WithinGroup && c.waiting != nil {
+		args = append(slices.Clip(args), c.waiting.countsOf(ids))
 	}
 	return c.accumulator.Add(ids, args)
 }
@@ -159,46 +179,31 @@ func (c *aggregateCall) asVector(ids []int32) *vector.Vector {
 	return &c.groupIDs
 }
 
-// unseen returns the rows whose arguments are new to their group.
+// unseen returns the rows whose arguments are new to their group. Once seen is
+// frozen they may repeat each other, which the waiting rows see to.
 func (c *aggregateCall) unseen(ids []int32) []int32 {
-	return c.seen.Add(append(slices.Clip(c.values[:len(c.spec.Args)]), c.asVector(ids)))
-}
-
-// finish feeds the rows that were waiting for their order.
-func (c *aggregateCall) finish() error {
-	if c.waiting == nil || c.waiting.Rows == 0 {
-		return nil
+	pairs := append(slices.Clip(c.values[:len(c.spec.Args)]), c.asVector(ids))
+	if !c.seen.Frozen {
+		return c.seen.Add(pairs)
 	}
-	args := len(c.spec.Args)
-	keys := c.waiting.Columns[args:len(c.exprs)]
-	keyTypes := c.w.typesOf(plan.SortColumns(c.spec.OrderBy))
-	order := c.spec.OrderBy
-	if len(order) == 0 {
-		keys = c.waiting.Columns[:args]
-		keyTypes = c.argTypes()
-		order = make([]logical.SortKey, args)
-	}
-	sorted, err := sorter.Order(c.w.ctx, keys, keyTypes, order)
-	if err != nil {
-		return err
-	}
-	batch := vector.NewBatch(len(c.waiting.Columns))
-	for rows := range slices.Chunk(sorted, vector.BatchRows) {
-		batch.Gather(c.waiting, rows)
-		c.ids = vector.Resize(c.ids, len(rows))
-		for i, id := range batch.Columns[len(c.exprs)].Words {
-			c.ids[i] = int32(id)
-		}
-		if err := c.accumulator.Add(c.ids, batch.Columns[:args]); err != nil {
-			return err
+	c.absent = c.absent[:0]
+	for row, id := range c.seen.Find(pairs) {
+		if id == hashtable.Absent {
+			c.absent = append(c.absent, int32(row))
 		}
 	}
-	return nil
+	return c.absent
 }
 
-func (c *aggregateCall) results(from, to int, out *vector.Vector) error {
-	if c.partial {
-		return c.accumulator.(function.Merger).Partial(from, to, out)
+// results takes the results of groups that are complete, and frees their states.
+func (c *aggregateCall) results(from, to int, out *vector.Vector) (err error) {
+	if c.node.Partial {
+		err = c.accumulator.(function.Merger).Partial(from, to, out)
+	} else {
+		err = c.accumulator.Final(from, to, out)
 	}
-	return c.accumulator.Final(from, to, out)
+	if releaser, ok := c.accumulator.(function.Releaser); ok && c.waiting != nil {
+		releaser.Release(from, to)
+	}
+	return err
 }

@@ -42,6 +42,8 @@ type setCall struct {
 	types     []types.T
 	results   []*vector.Vector
 	running   bool
+	// sorters are those that the generator has asked for since it was last started.
+	sorters []*wordSorter
 }
 
 func (w *worker) newExpand(n *plan.Expand) (operator, outputColumns) {
@@ -53,16 +55,37 @@ func (w *worker) newExpand(n *plan.Expand) (operator, outputColumns) {
 	for _, c := range n.Calls {
 		call := c.Call.(*logical.Call)
 		running := &setCall{
-			generator: call.Fn.Rows(w.eval.NewCall(call.Args, call.T)), strict: !call.Fn.CalledOnNull,
-			exprs: eval.CompileAll(w.eval, call.Args, input), args: make([]*vector.Vector, len(call.Args)),
+			strict: !call.Fn.CalledOnNull,
+			exprs:  eval.CompileAll(w.eval, call.Args, input), args: make([]*vector.Vector, len(call.Args)),
 			types: w.typesOf(c.Columns), results: vector.NewBatch(len(c.Columns)).Columns,
 		}
+		state := w.eval.NewCall(call.Args, call.T)
+		state.NewSorter = func(columns, keys int) function.Sorter {
+			s := w.newWordSorter(n, columns, keys)
+			running.sorters = append(running.sorters, s)
+			return s
+		}
+		running.generator = call.Fn.Rows(state)
 		e.calls = append(e.calls, running)
 		e.out.Columns = append(e.out.Columns, running.results...)
 		columns = append(columns, c.Columns...)
 	}
 	e.out.Columns = append(e.out.Columns, &e.ordinality)
 	return e, append(columns, n.Ordinality)
+}
+
+func (e *expand) close() {
+	e.operator.close()
+	for _, call := range e.calls {
+		call.closeSorters()
+	}
+}
+
+func (c *setCall) closeSorters() {
+	for _, s := range c.sorters {
+		s.close()
+	}
+	c.sorters = nil
 }
 
 func (e *expand) next() (*vector.Batch, error) {
@@ -151,6 +174,7 @@ func (e *expand) expandRow(limit int) error {
 
 func (c *setCall) produce(row int, first bool, limit int) (rows int, err error) {
 	if first {
+		c.closeSorters()
 		if c.running = !c.strict || !slices.ContainsFunc(c.args, func(v *vector.Vector) bool { return v.IsNull(row) }); c.running {
 			err = c.generator.Start(c.args, row)
 		}

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// merger interleaves ordered streams.
+// merger interleaves ordered streams. Of rows that tie, an earlier stream's come first.
 type merger struct {
 	order   []logical.SortKey
 	streams []*stream
@@ -23,6 +22,7 @@ type merger struct {
 
 type stream struct {
 	operator
+	number int
 	reader keyReader
 	batch  *vector.Batch
 	keys   []*vector.Vector
@@ -38,9 +38,13 @@ type pick struct {
 }
 
 func (w *worker) newMerger(inputs []operator, columns outputColumns, order []logical.SortKey) operator {
-	m := &merger{order: order, staged: vector.NewBatch(len(columns)), out: vector.NewBatch(len(columns))}
-	for _, input := range inputs {
-		m.streams = append(m.streams, &stream{operator: input, reader: w.newKeyReader(columns, plan.SortColumns(order))})
+	return w.newOrdering(columns, order).merging(inputs)
+}
+
+func (o ordering) merging(inputs []operator) operator {
+	m := &merger{order: o.order, staged: vector.NewBatch(len(o.columns)), out: vector.NewBatch(len(o.columns))}
+	for i, input := range inputs {
+		m.streams = append(m.streams, &stream{operator: input, number: i, reader: o.newKeyReader()})
 	}
 	return m
 }
@@ -52,6 +56,13 @@ func (m *merger) close() {
 }
 
 func (m *merger) compare(a, b *stream) int {
+	if c := m.compareKeys(a, b); c != 0 {
+		return c
+	}
+	return a.number - b.number
+}
+
+func (m *merger) compareKeys(a, b *stream) int {
 	if a.leading != nil && b.leading != nil {
 		if c := cmp.Compare(a.leading[a.row], b.leading[b.row]); c != 0 || len(m.order) == 1 {
 			return c * direction(m.order[0])

@@ -5,7 +5,9 @@ import (
 	"cmp"
 
 	"github.com/gpgo/gpgo/executor/hashtable"
+	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -15,8 +17,38 @@ type keyReader struct {
 	keyers *hashtable.Keyers
 }
 
-func (w *worker) newKeyReader(columns outputColumns, keys []logical.ColumnID) keyReader {
-	return keyReader{newPicker(columns, keys), hashtable.NewKeyers(w.typesOf(keys))}
+// ordering is an order of rows with the given columns.
+type ordering struct {
+	columns  outputColumns
+	order    []logical.SortKey
+	keyTypes []types.T
+}
+
+func (w *worker) newOrdering(columns outputColumns, order []logical.SortKey) ordering {
+	return ordering{columns: columns, order: order, keyTypes: w.typesOf(plan.SortColumns(order))}
+}
+
+// orderingByPosition is for rows that an operator makes for itself, whose columns
+// the plan does not know. They are numbered from zero, and there are no keys yet.
+func orderingByPosition(width int) (o ordering) {
+	for position := range width {
+		o.columns = append(o.columns, logical.ColumnID(position))
+	}
+	return o
+}
+
+// thenBy adds a key, by its position and with the direction of another.
+func (o *ordering) thenBy(position int, t types.T, direction logical.SortKey) {
+	direction.Column = o.columns[position]
+	o.order = append(o.order, direction)
+	o.keyTypes = append(o.keyTypes, t)
+}
+
+// ascending is a direction for thenBy.
+var ascending logical.SortKey
+
+func (o ordering) newKeyReader() keyReader {
+	return keyReader{newPicker(o.columns, plan.SortColumns(o.order)), hashtable.NewKeyers(o.keyTypes)}
 }
 
 func (k keyReader) keys(b *vector.Batch) []*vector.Vector { return k.keyers.Keys(k.pick(b).Columns) }
@@ -58,7 +90,15 @@ type changes struct {
 }
 
 func (w *worker) newChanges(columns outputColumns, keys []logical.ColumnID) *changes {
-	return &changes{reader: w.newKeyReader(columns, keys), order: make([]logical.SortKey, len(keys)), previous: vector.NewBatch(len(keys))}
+	order := make([]logical.SortKey, len(keys))
+	for i, key := range keys {
+		order[i].Column = key
+	}
+	return w.newOrdering(columns, order).newChanges()
+}
+
+func (o ordering) newChanges() *changes {
+	return &changes{reader: o.newKeyReader(), order: o.order, previous: vector.NewBatch(len(o.order))}
 }
 
 func (c *changes) find(b *vector.Batch) []bool {

@@ -3,7 +3,6 @@ package executor
 import (
 	"slices"
 
-	"github.com/gpgo/gpgo/executor/hashtable"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
@@ -99,15 +98,13 @@ type recursive struct {
 	node *plan.Recursive
 	// last is the round that the step reads, and current the one that it adds to.
 	last, current *rowStore
-	seen          *hashtable.Groups // for UNION without ALL
-	reservation   *reservation
-	out           *vector.Batch
+	seen          *seenRows // for UNION without ALL
 }
 
 func (w *worker) newRecursive(n *plan.Recursive) (operator, outputColumns) {
-	r := &recursive{w: w, node: n, reservation: w.essential(n), out: vector.NewBatch(len(n.From.Columns))}
+	r := &recursive{w: w, node: n}
 	if n.From.Distinct {
-		r.seen = hashtable.NewGroups(w.typesOf(n.From.Columns))
+		r.seen = w.newSeenRows(n, w.typesOf(n.From.Columns))
 	}
 	if w.rounds == nil {
 		w.rounds = map[logical.ColumnID]*rowStore{}
@@ -118,7 +115,7 @@ func (w *worker) newRecursive(n *plan.Recursive) (operator, outputColumns) {
 			anchor.close()
 			r.last.close()
 			r.current.close()
-			r.reservation.close()
+			r.seen.close()
 		},
 		more: func() (operator, error) {
 			if r.current == nil {
@@ -137,16 +134,10 @@ func (w *worker) newRecursive(n *plan.Recursive) (operator, outputColumns) {
 
 func (r *recursive) round(input operator) operator {
 	r.current = r.w.newRowStore(r.node)
-	return &mapped{input, func(b *vector.Batch) (*vector.Batch, error) {
-		if r.seen != nil {
-			r.out.Gather(b, r.seen.Add(b.Columns))
-			if err := r.reservation.require(2*r.seen.Size(), "the rows of a recursive UNION"); err != nil || r.out.Rows == 0 {
-				return nil, err
-			}
-			b = r.out
-		}
-		return b, r.current.add(b, nil)
-	}}
+	if r.seen != nil {
+		input = &mapped{input, r.seen.add}
+	}
+	return &mapped{input, func(b *vector.Batch) (*vector.Batch, error) { return b, r.current.add(b, nil) }}
 }
 
 func (w *worker) newWorkScan(n *plan.WorkScan) (operator, outputColumns) {

@@ -97,17 +97,12 @@ func (s *rowStore) seal() error {
 }
 
 // spill moves the sealed batches to the file, where later ones go too.
-func (s *rowStore) spill() (err error) {
-	if s.onDisk = true; s.file == nil {
-		if s.file, err = s.reservation.w.run.options.Spill.Create(); err != nil {
-			return err
-		}
-	}
+func (s *rowStore) spill() error {
+	s.onDisk = true
 	for _, b := range s.batches {
-		if err := s.file.Write(b); err != nil {
+		if err := s.writeBatch(b); err != nil {
 			return err
 		}
-		s.reservation.w.record(s.reservation.node, plan.Usage{Spilled: b.Size()})
 	}
 	if s.open != nil {
 		s.open.Clear()
@@ -115,6 +110,73 @@ func (s *rowStore) spill() (err error) {
 	s.batches = nil
 	s.reservation.Release()
 	return nil
+}
+
+// write is add for a spill file whose batches must stay as they are given. It needs no seal.
+func (s *rowStore) write(b *vector.Batch) error {
+	s.rows += b.Rows
+	return s.writeBatch(b)
+}
+
+func (s *rowStore) writeBatch(b *vector.Batch) (err error) {
+	w := s.reservation.w
+	if s.file == nil {
+		if s.file, err = w.run.options.Spill.Create(); err != nil {
+			return err
+		}
+	}
+	before := s.file.Size()
+	if err := s.file.Write(b); err != nil {
+		return err
+	}
+	w.record(s.reservation.node, plan.Usage{Spilled: s.file.Size() - before})
+	return nil
+}
+
+// rebatched yields an input's rows in batches of about the given bytes.
+func rebatched(input operator, bytes int) operator {
+	var current, out *vector.Batch
+	var rows []int32
+	row := 0
+	batches := generator(func() (_ *vector.Batch, err error) {
+		if out != nil {
+			out.Clear()
+		}
+		for room := bytes; room > 0 && (out == nil || out.Rows < vector.BatchRows); {
+			if current == nil || row == current.Rows {
+				if current, err = input.next(); current == nil {
+					input.close()
+					input = done{}
+					break
+				}
+				row = 0
+			}
+			if out == nil {
+				out = vector.NewBatch(len(current.Columns))
+			}
+			for rows = rows[:0]; room > 0 && row < current.Rows && out.Rows+len(rows) < vector.BatchRows; row++ {
+				room -= storedBytes(current, row)
+				rows = append(rows, int32(row))
+			}
+			out.Append(current, rows)
+		}
+		if out == nil || out.Rows == 0 {
+			return nil, err
+		}
+		return out, err
+	})
+	return deferred(func() (operator, error) { return batches, nil }, input.close)
+}
+
+// storedBytes is about what a row takes in a file.
+func storedBytes(b *vector.Batch, row int) int {
+	bytes := 8 * len(b.Columns)
+	for _, v := range b.Columns {
+		if v.Kind == vector.Bytes && !v.IsNull(row) {
+			bytes += len(v.Bytes(row))
+		}
+	}
+	return bytes
 }
 
 func (s *rowStore) reader(w *worker) operator {

@@ -5,26 +5,31 @@ import (
 
 	"github.com/gpgo/gpgo/executor/sorter"
 	"github.com/gpgo/gpgo/optimizer/plan"
-	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
 func init() { register((*worker).newSort) }
 
-// maxRuns is how many sorted runs are merged at once.
-const maxRuns = 128
+const (
+	// maxRuns is how many sorted runs of one level are merged into one of the next.
+	maxRuns = 64
+	// runBatchBytes is about how much of each run a merge holds in memory.
+	runBatchBytes = 32 << 10
+)
 
 // sort orders its input in memory, or in runs on disk that it then merges. With
-// a limit it keeps only the rows that can still be among the first.
+// a limit it keeps only the rows that can still be among the first. It is stable.
 type sort struct {
+	ordering
 	w           *worker
 	node        plan.Node
-	columns     outputColumns
-	order       []logical.SortKey
 	limit       int
 	reservation *reservation
 	rows        *vector.Batch
 	runs        []*rowStore
+	// levels counts, for each run, the merges that its rows have been through.
+	levels []int
 
 	// last has the keys of the last row within the limit, once there is one.
 	last *vector.Batch
@@ -37,7 +42,7 @@ type sort struct {
 
 func (w *worker) newSort(n *plan.Sort) (operator, outputColumns) {
 	input := w.open(n.Input)
-	s := w.newSorter(n, n.Input.Head().Columns, n.Keys)
+	s := w.newSorter(n, w.newOrdering(n.Input.Head().Columns, n.Keys))
 	if n.Count != nil && !w.rerunning {
 		s.cutoff = shared[cutoff](w.run, n)
 	}
@@ -57,16 +62,15 @@ func (w *worker) newSort(n *plan.Sort) (operator, outputColumns) {
 	}), s.columns
 }
 
-func (w *worker) newSorter(n plan.Node, columns outputColumns, order []logical.SortKey) *sort {
+func (w *worker) newSorter(n plan.Node, o ordering) *sort {
 	return &sort{
 		w:           w,
 		node:        n,
-		columns:     columns,
-		order:       order,
+		ordering:    o,
 		limit:       math.MaxInt,
 		reservation: w.spillable(n),
-		rows:        vector.NewBatch(len(columns)),
-		keys:        w.newKeyReader(columns, plan.SortColumns(order)),
+		rows:        vector.NewBatch(len(o.columns)),
+		keys:        o.newKeyReader(),
 	}
 }
 
@@ -143,7 +147,7 @@ func (s *sort) dropBeyondLimit() error {
 }
 
 func (s *sort) sortedRows() ([]int32, error) {
-	order, err := s.sorter.Order(s.w.ctx, s.keys.pick(s.rows).Columns, s.w.typesOf(plan.SortColumns(s.order)), s.order)
+	order, err := s.sorter.Order(s.w.ctx, s.keys.pick(s.rows).Columns, s.keyTypes, s.order)
 	return order[:min(len(order), s.limit)], err
 }
 
@@ -161,34 +165,41 @@ func (s *sort) inMemory() (operator, error) {
 	}), err
 }
 
-// spillRun writes the buffered rows as a sorted run. At maxRuns, it merges all runs into one.
+// spillRun writes the buffered rows as a sorted run, and merges the last runs while maxRuns of them share a level.
 func (s *sort) spillRun() error {
 	sorted, err := s.inMemory()
 	if err == nil {
-		err = s.writeRun(sorted)
+		err = s.writeRun(sorted, 0)
 	}
 	s.rows = vector.NewBatch(len(s.columns))
 	s.sorter = sorter.Sorter{}
 	s.reservation.Release()
-	if err == nil && len(s.runs) == maxRuns {
-		err = s.writeRun(s.mergeRuns())
+	for level := 0; err == nil; level++ {
+		first := len(s.runs) - maxRuns
+		if first < 0 || s.levels[first] != level {
+			break
+		}
+		err = s.writeRun(s.mergeRuns(first), level+1)
 	}
 	return err
 }
 
-func (s *sort) writeRun(sorted operator) error {
+func (s *sort) writeRun(sorted operator, level int) error {
 	run := s.w.newSpillFile(s.node)
 	s.runs = append(s.runs, run)
-	return run.fill(sorted)
+	s.levels = append(s.levels, level)
+	return drain(rebatched(sorted, runBatchBytes), run.write)
 }
 
-func (s *sort) mergeRuns() operator {
-	streams := make([]operator, len(s.runs))
-	for i, run := range s.runs {
-		streams[i] = run.consumer(s.w)
+// mergeRuns takes away the runs from the given one on, and yields their rows in order.
+func (s *sort) mergeRuns(first int) operator {
+	var streams []operator
+	for _, run := range s.runs[first:] {
+		streams = append(streams, run.consumer(s.w))
 	}
-	s.runs = nil
-	return s.w.newMerger(streams, s.columns, s.order)
+	s.runs = s.runs[:first]
+	s.levels = s.levels[:first]
+	return s.merging(streams)
 }
 
 // finish yields everything that was added, in order.
@@ -199,5 +210,40 @@ func (s *sort) finish() (operator, error) {
 	if err := s.spillRun(); err != nil {
 		return nil, err
 	}
-	return s.mergeRuns(), nil
+	return s.mergeRuns(0), nil
+}
+
+// wordSorter lends a sort to a set-returning function. It implements function.Sorter.
+type wordSorter struct {
+	sort   *sort
+	sorted operator
+}
+
+func (w *worker) newWordSorter(n plan.Node, columns, keys int) *wordSorter {
+	o := orderingByPosition(columns)
+	for key := range keys {
+		o.thenBy(key, types.Int8, ascending)
+	}
+	return &wordSorter{sort: w.newSorter(n, o)}
+}
+
+func (s *wordSorter) Add(b *vector.Batch) error {
+	if err := s.sort.w.interrupted(); err != nil {
+		return err
+	}
+	return s.sort.add(b)
+}
+
+func (s *wordSorter) Next() (*vector.Batch, error) {
+	if s.sorted == nil {
+		s.sorted = deferred(s.sort.finish, s.sort.close)
+	}
+	return s.sorted.next()
+}
+
+func (s *wordSorter) close() {
+	if s.sorted != nil {
+		s.sorted.close()
+	}
+	s.sort.close()
 }

@@ -2,6 +2,7 @@ package executor_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,6 +52,47 @@ func TestOperatorsSpillAndGiveTheSameAnswers(t *testing.T) {
 	requireNoWorkers(t)
 }
 
+// A budget of one byte refuses every reservation.
+func TestSpilledAnswersEqualThoseInMemory(t *testing.T) {
+	db := newDatabase(t, 2)
+	db.create("t", catalog.Hashed, "id int8", "hot int8", "name text", "n numeric", "holes int8")
+	db.exec(`insert into t select i, i * (i % 2), md5((i % 17000)::text), round(i * 7919 % 5003 / 8.0, i % 3), nullif(i * 7 % 20011, 77)
+		from generate_series(1, 24000) i`)
+	const byHundreds = " from t group by id % 100) g"
+	for _, sql := range []string{
+		"select id, name not in (select name from t where id between 5 and 16000) from t",
+		"select id, n + 0.125 in (select n from t), id not in (select holes from t), holes in (select id from t where id > 9) from t",
+		"select id, (holes, nullif(hot, 5)) not in (select holes, nullif(id, 8) from t where id % 5 > 0) from t",
+		"select id, name < all (select name from t where id % 17000 > 60), holes > any (select holes + 300 from t) from t where id < 90",
+		`with recursive r(i, s) as (select id, null::text from t where id < 9000
+			union select (i * 3 + k) % 20000, nullif((i % 2)::text, '0') from r, generate_series(0, 1) k) select i, s from r`,
+		"with recursive r(n, s) as (select n, name from t union select n * 1.0, s from r) select count(*), sum(length(s)) from r",
+		"select * from (select md5(string_agg(name, ',' order by n, id desc)), md5(json_agg(name order by id)::text)" + byHundreds,
+		"select * from (select md5(string_agg(distinct name, ',')), md5(array_agg(distinct name order by name desc)::text)" + byHundreds,
+		"select md5(string_agg(repeat(md5(i::text), 2), ',')), max(repeat(i::text, i / 2000)) from generate_series(1, 60000) i group by i % 400",
+		"select hot, md5(array_agg(id order by name, id)::text), percentile_disc(0.3) within group (order by name) from t group by hot",
+		"select id % 3, count(distinct name), sum(distinct holes), count(distinct (name, hot)), mode() within group (order by id) from t group by 1",
+		`select percentile_cont(0.5) within group (order by holes),
+			percentile_cont(array[0, 0.123, null, 1]) within group (order by -n::float8),
+			trim_scale(percentile_disc(0.77) within group (order by n)), percentile_disc(0.1) within group (order by id desc),
+			mode() within group (order by hot), mode() within group (order by name), mode() within group (order by n::float8) from t`,
+	} {
+		want := db.run(sql, config{}).rows
+		slices.Sort(want)
+		for _, memory := range []int64{1, 2 << 20} {
+			o := db.run(sql, config{memory: memory})
+			slices.Sort(o.rows)
+			if !slices.Equal(o.rows, want) {
+				t.Errorf("%s with %d bytes:\n got %.300s\nwant %.300s", sql, memory, strings.Join(o.rows, ";"), strings.Join(want, ";"))
+			}
+			if memory == 1 && !strings.Contains(o.explain(), "Disk Usage") {
+				t.Errorf("%s did not spill:\n%s", sql, o.explain())
+			}
+		}
+	}
+	requireNoWorkers(t)
+}
+
 func TestWindowsOverPartitionsLargerThanMemory(t *testing.T) {
 	db := newDatabase(t, 2)
 	db.create("t", catalog.Hashed, "id int8", "part int8", "step int8", "v int8")
@@ -62,6 +104,14 @@ func TestWindowsOverPartitionsLargerThanMemory(t *testing.T) {
 		from t window w as (partition by part order by step), byid as (partition by part order by id) order by id`
 	db.expect(sql, config{memory: 1 << 20}, db.run(sql, config{}).rows...)
 
+	// Pieces grow, even after some results, if a call needs that and the statement has the memory.
+	for _, call := range []string{
+		"lag(v, case when id > 30000 then 9000 else 1 end) over (order by id), sum(v) over (order by id)",
+		"length(string_agg(v::text, '') filter (where id % 5000 = 0) over (order by id)), rank() over (order by step)",
+	} {
+		sql := "select id, " + call + " from t order by id"
+		db.expect(sql, config{memory: 9 << 20}, db.run(sql, config{}).rows...)
+	}
 	if _, err := db.try("select lag(v, 30000) over (order by id) from t", config{memory: 1 << 20}); !pgerr.Is(err, pgerr.OutOfMemory) {
 		t.Errorf("reaching past what fits in memory: got %v", err)
 	}

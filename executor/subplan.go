@@ -42,6 +42,7 @@ type subPlan struct {
 	probeKeys  []*vector.Vector
 	keyers     *hashtable.Keyers
 	probe      hashtable.Probe
+	search     keySearch
 	found      []bool
 	out        vector.Vector
 }
@@ -78,6 +79,10 @@ func (s *subPlan) evaluate(b *vector.Batch) (*vector.Vector, error) {
 		return &s.out, nil
 	case len(s.Keys) > 0:
 		return &s.out, s.lookUp(b)
+	case s.Mode == plan.Collected:
+		s.out.Reset(vector.Word, b.Rows)
+		clear(s.out.Words)
+		return &s.out, s.testRows(b, vector.Sequence(nil, b.Rows), s.job.reader(s.w))
 	}
 	s.out.Reset(vector.KindOf(s.Subquery.T), 0)
 	for row := range b.Rows {
@@ -103,9 +108,6 @@ func (s *subPlan) valueFor(b *vector.Batch, row int) (types.Value, error) {
 		return types.Null, err
 	}
 	bind(s.outer, b, row)
-	if s.Mode == plan.Collected {
-		return s.anyPasses(slicing(s.job.table.rows))
-	}
 	rows := s.w.reopen(s.Root, s.Root.Head().Columns)
 	if s.Subquery.Kind == logical.Any {
 		return s.anyPasses(rows)
@@ -121,25 +123,69 @@ func (s *subPlan) anyPasses(rows operator) (result types.Value, _ error) {
 		if b == nil {
 			return result, err
 		}
-		tests, err := s.test.Eval(b)
-		if err != nil {
-			return result, err
+		passes, unknown, err := s.testBatch(b)
+		if passes || err != nil {
+			return types.BoolValue(true), err
 		}
-		for i, word := range tests.Words {
-			if tests.IsNull(i) {
-				result.Null = true
-			} else if word != 0 {
-				return types.BoolValue(true), nil
-			}
+		result.Null = result.Null || unknown
+	}
+}
+
+// testBatch reports whether the test is true for one of b's rows, or else NULL for one.
+func (s *subPlan) testBatch(b *vector.Batch) (passes, unknown bool, _ error) {
+	if err := s.w.interrupted(); err != nil {
+		return false, false, err
+	}
+	tests, err := s.test.Eval(b)
+	if err != nil {
+		return false, false, err
+	}
+	for i, word := range tests.Words {
+		if tests.IsNull(i) {
+			unknown = true
+		} else if word != 0 {
+			return true, false, nil
 		}
 	}
+	return false, unknown, nil
+}
+
+// testRows is anyPasses for some rows of b, whose results are false so far. It reads
+// the candidates once for all of them, as they may be on disk.
+func (s *subPlan) testRows(b *vector.Batch, rows []int32, candidates operator) error {
+	defer candidates.close()
+	for len(rows) > 0 {
+		batch, err := candidates.next()
+		if batch == nil {
+			return err
+		}
+		undecided := rows[:0]
+		for _, row := range rows {
+			bind(s.outer, b, int(row))
+			passes, unknown, err := s.testBatch(batch)
+			switch {
+			case err != nil:
+				return err
+			case passes:
+				s.out.Words[row] = 1
+				s.out.NullMask()[row] = false
+			case unknown:
+				s.out.NullMask()[row] = true
+			}
+			// With keys, a row gets here only if it has no equal.
+			if decided := passes || unknown && len(s.Keys) > 0; !decided {
+				undecided = append(undecided, row)
+			}
+		}
+		rows = undecided
+	}
+	return nil
 }
 
 // lookUp is ANY by hash. A row without an equal one is false, unless NULLs on
 // either side leave a comparison unknown.
 func (s *subPlan) lookUp(b *vector.Batch) error {
-	table := &s.job.table
-	if table.rows.Rows == 0 {
+	if s.job.rows == 0 {
 		s.out.Fill(types.Bool, types.BoolValue(false), b.Rows)
 		return nil
 	}
@@ -151,44 +197,54 @@ func (s *subPlan) lookUp(b *vector.Batch) error {
 		}
 		s.probeKeys = append(s.probeKeys, v)
 	}
-	s.found = vector.Resize(s.found, b.Rows)
+	if err := s.findEquals(b.Rows); err != nil {
+		return err
+	}
+	s.out.Reset(vector.Word, b.Rows)
+	for row, found := range s.found {
+		s.out.Words[row] = int64(vector.Bit(found))
+	}
+	if s.job.partlyNull.rows == 0 && !slices.ContainsFunc(s.probeKeys, (*vector.Vector).HasNulls) {
+		return nil
+	}
+	return s.markUnknown(b)
+}
+
+func (s *subPlan) findEquals(rows int) error {
+	s.found = vector.Resize(s.found, rows)
 	clear(s.found)
-	s.probe.Start(table.index, s.keyers.Keys(s.probeKeys))
+	keys := s.keyers.Keys(s.probeKeys)
+	if s.job.table == nil {
+		return s.search.mark(s.found, keys, s.job.keys)
+	}
+	s.probe.Start(s.job.table.index, keys)
 	for rows, _, ok := s.probe.Next(); ok; rows, _, ok = s.probe.Next() {
 		for _, row := range rows {
 			s.found[row] = true
 		}
 		s.probe.Retire(s.found)
 	}
-	s.out.Reset(vector.Word, b.Rows)
-	hasNulls := s.job.partlyNull.Rows > 0 || slices.ContainsFunc(s.probeKeys, (*vector.Vector).HasNulls)
-	for row, found := range s.found {
-		s.out.Words[row] = int64(vector.Bit(found))
-		if found || !hasNulls {
-			continue
-		}
-		unknown, err := s.isUnknown(b, row)
-		if err != nil {
-			return err
-		}
-		if unknown {
-			s.out.SetNull(row)
-		}
-	}
 	return nil
 }
 
-// isUnknown reports whether ANY is NULL, not false, for a row that has no equal.
+// markUnknown makes ANY NULL, not false, for the rows that have no equal but might.
 // With several keys a NULL is not enough: (1, NULL) = (2, 3) is false.
-func (s *subPlan) isUnknown(b *vector.Batch, row int) (bool, error) {
-	candidates := s.job.partlyNull
-	if slices.ContainsFunc(s.probeKeys, func(v *vector.Vector) bool { return v.IsNull(row) }) {
-		candidates = s.job.table.rows
+func (s *subPlan) markUnknown(b *vector.Batch) error {
+	var complete, partlyNull []int32
+	for row, found := range s.found {
+		hasNull := slices.ContainsFunc(s.probeKeys, func(v *vector.Vector) bool { return v.IsNull(row) })
+		switch {
+		case found || !hasNull && s.job.partlyNull.rows == 0:
+		case len(s.Keys) == 1:
+			s.out.SetNull(row)
+		case hasNull:
+			partlyNull = append(partlyNull, int32(row))
+		default:
+			complete = append(complete, int32(row))
+		}
 	}
-	if len(s.Keys) == 1 || candidates.Rows == 0 {
-		return candidates.Rows > 0, nil
+	if err := s.testRows(b, complete, s.job.partlyNull.reader(s.w)); err != nil {
+		return err
 	}
-	bind(s.outer, b, row)
-	result, err := s.anyPasses(slicing(candidates))
-	return result.Null, err
+	return s.testRows(b, partlyNull, s.job.reader(s.w))
 }

@@ -72,10 +72,15 @@ type subPlanJob struct {
 	job
 	// value is an InitPlan's.
 	value types.Value
-	// The rest is a Collected SubPlan's. partlyNull has the rows with a NULL key.
-	batches    [][]*vector.Batch
-	table      joinTable
-	partlyNull *vector.Batch
+	// The rest is a Collected SubPlan's. Its rows are in table if they fit in memory, and else in stores.
+	rows        int
+	table       *joinTable
+	reservation *reservation
+	stores      []*rowStore
+	// keys finds the rows of stores, as table's index does its own.
+	keys *keyFile
+	// partlyNull has the rows with a NULL key.
+	partlyNull *rowStore
 }
 
 func (j *subPlanJob) spec(r *Run, sub *plan.SubPlan) func() jobSpec {
@@ -88,34 +93,97 @@ func (j *subPlanJob) spec(r *Run, sub *plan.SubPlan) func() jobSpec {
 			}
 			return spec
 		}
-		spec.prepare = func(workers int) { j.batches = make([][]*vector.Batch, workers) }
-		spec.consume = func(w *worker, input operator) error {
-			reservation := w.essential(sub.Root)
-			var bytes int64
-			r.onClose(reservation.close)
-			return drain(input, func(b *vector.Batch) error {
-				b = b.Clone()
-				j.batches[w.segment] = append(j.batches[w.segment], b)
-				bytes += tableBytes(b.Rows, 2*b.Size())
-				return reservation.require(bytes, "the rows of a SubPlan")
-			})
+		spec.prepare = func(workers int) {
+			j.stores = make([]*rowStore, workers)
+			r.onClose(j.close)
 		}
-		spec.conclude = func(*worker) error { j.index(sub); return nil }
+		spec.consume = func(w *worker, input operator) error {
+			j.stores[w.segment] = w.newRowStore(sub.Root)
+			return j.stores[w.segment].fill(input)
+		}
+		spec.conclude = func(w *worker) error {
+			if err := j.load(w, sub); err != nil || len(sub.Keys) == 0 {
+				return err
+			}
+			return j.index(w, sub)
+		}
 		return spec
 	}
 }
 
-func (j *subPlanJob) index(sub *plan.SubPlan) {
-	columns := sub.Root.Head().Columns
-	j.table.rows = concatenate(slices.Concat(j.batches...), len(columns))
-	j.batches = nil
-	if len(sub.Keys) == 0 {
-		return
+func (j *subPlanJob) close() {
+	closeStores(j.stores)
+	j.keys.close()
+	j.partlyNull.close()
+	if j.reservation != nil {
+		j.reservation.close()
 	}
-	j.table.indexBy(columns, sub.Keys, hashtable.BytesPerRow)
+}
+
+// load turns the stores into a table if that fits, and else moves them to disk.
+func (j *subPlanJob) load(w *worker, sub *plan.SubPlan) error {
+	var batches []*vector.Batch
+	var bytes int64
+	inMemory := true
+	for _, store := range j.stores {
+		batches = append(batches, store.batches...)
+		bytes += store.bytes
+		j.rows += store.rows
+		inMemory = inMemory && !store.onDisk
+	}
+	j.reservation = w.spillable(sub.Root)
+	// One table takes the rows of all these workers, so it gets all their memory.
+	j.reservation.limit *= int64(len(j.stores))
+	if inMemory && j.reservation.tryResize(tableBytes(j.rows, bytes)) {
+		j.table = &joinTable{rows: concatenate(batches, len(sub.Root.Head().Columns))}
+		closeStores(j.stores)
+		j.stores = nil
+		return nil
+	}
+	for _, store := range j.stores {
+		if err := store.spill(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reader yields a Collected SubPlan's rows.
+func (j *subPlanJob) reader(w *worker) operator {
+	if j.table != nil {
+		return slicing(j.table.rows)
+	}
+	return readAll(w, j.stores)
+}
+
+// index makes the rows searchable by key, and sets aside those with a NULL in one.
+func (j *subPlanJob) index(w *worker, sub *plan.SubPlan) (err error) {
+	columns := sub.Root.Head().Columns
+	_, keyIDs, keyTypes := keyColumns(sub.Keys)
+	keys := newPicker(columns, keyIDs)
+	j.partlyNull = w.newRowStore(sub.Root)
 	var mask vector.RowMask
-	mask.NotNull(j.table.keys, j.table.rows.Rows)
-	mask.Invert(j.table.rows.Rows)
-	j.partlyNull = vector.NewBatch(len(columns))
-	j.partlyNull.Gather(j.table.rows, mask.Rows(0))
+	complete := vector.NewBatch(len(keyIDs))
+	completeKeys := &mapped{j.reader(w), func(b *vector.Batch) (*vector.Batch, error) {
+		picked := keys.pick(b)
+		if !slices.ContainsFunc(picked.Columns, (*vector.Vector).HasNulls) {
+			return picked, nil
+		}
+		complete.Gather(picked, mask.NotNull(picked.Columns, b.Rows))
+		mask.Invert(b.Rows)
+		if err := j.partlyNull.add(b, mask.Rows(0)); err != nil || complete.Rows == 0 {
+			return nil, err
+		}
+		return complete, nil
+	}}
+	if j.table != nil {
+		j.table.indexBy(columns, sub.Keys, hashtable.BytesPerRow)
+		err = drain(completeKeys, func(*vector.Batch) error { return w.interrupted() })
+	} else {
+		j.keys, err = w.newKeyFile(sub.Root, completeKeys, keyTypes)
+	}
+	if err != nil {
+		return err
+	}
+	return j.partlyNull.seal()
 }

@@ -52,7 +52,7 @@ func (o *windowing) close() {
 	o.input.close()
 	o.reservation.close()
 	if o.large != nil {
-		o.large.store.close()
+		o.large.close()
 	}
 }
 
@@ -135,18 +135,24 @@ func (o *windowing) take(end int) error {
 	return o.large.add(o.rows, o.startsPeers)
 }
 
+// rowBytes is the memory that computing takes for each of the collected rows.
+func (o *windowing) rowBytes() int64 {
+	return 2*o.rows.Size()/int64(max(o.rows.Rows, 1)) + int64(window.BytesPerRow+24*len(o.node.From.Calls))
+}
+
 func (o *windowing) spillIfFull() error {
-	bytesPerRow := window.BytesPerRow + 24*len(o.node.From.Calls)
-	if o.large != nil || o.reservation.tryResize(2*o.rows.Size()+int64(o.rows.Rows*bytesPerRow)) {
+	if o.large != nil || o.reservation.tryResize(int64(o.rows.Rows)*o.rowBytes()) {
 		return nil
 	}
 	columns := len(o.rows.Columns)
 	o.large = &largePartition{
-		w:         o.w,
-		computer:  o.computer,
-		store:     o.w.newSpillFile(o.node),
-		columns:   columns,
-		pieceRows: o.rows.Rows/(wantedPieces+2) + 1,
+		w:           o.w,
+		computer:    o.computer,
+		store:       o.w.newSpillFile(o.node),
+		reservation: o.w.essential(o.node),
+		rowBytes:    o.rowBytes(),
+		columns:     columns,
+		pieceRows:   o.rows.Rows/(wantedPieces+2) + 1,
 	}
 	err := o.take(o.taken)
 	o.rows = vector.NewBatch(columns)

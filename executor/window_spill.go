@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gpgo/gpgo/executor/window"
@@ -20,12 +21,17 @@ type largePartition struct {
 	columns   int
 	pieceRows int
 	flags     vector.Vector
+	// reservation is for pieces that have had to grow, at rowBytes for each row.
+	reservation *reservation
+	rowBytes    int64
 
 	reader  operator
 	loaded  []*vector.Batch
 	excerpt window.Excerpt
 	// next is the first piece whose results have not been yielded.
 	next int
+	// yielded counts the rows whose results have been, with pieces of any size.
+	yielded int64
 }
 
 func (p *largePartition) add(rows *vector.Batch, startsPeers []bool) error {
@@ -56,21 +62,52 @@ func (p *largePartition) results() (operator, error) {
 	if err := p.store.seal(); err != nil {
 		return nil, err
 	}
+	return &sequence{more: p.more, cleanup: p.close}, nil
+}
+
+func (p *largePartition) close() {
+	p.store.close()
+	p.reservation.close()
+}
+
+func (p *largePartition) isOnePiece() bool { return p.pieceRows >= p.store.rows }
+
+// start summarizes all pieces, and goes to the first.
+func (p *largePartition) start() error {
 	p.reader = p.store.reader(p.w)
-	for i := 0; ; i++ {
+	for i := 0; !p.isOnePiece(); i++ {
 		piece, err := p.nextPiece()
 		if err == nil && piece != nil {
 			err = p.computer.Summarize(i, piece)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if piece == nil {
 			break
 		}
 	}
 	p.reader = p.store.reader(p.w)
-	return &sequence{more: p.more, cleanup: p.store.close}, nil
+	return nil
+}
+
+// more begins again with larger pieces whenever a call reaches too far, while there is memory for them.
+func (p *largePartition) more() (operator, error) {
+	for {
+		rows, err := p.computeNext()
+		if !errors.Is(err, window.ErrTooFar) {
+			return rows, err
+		}
+		p.pieceRows *= 4
+		atHand := min((wantedPieces+2)*p.pieceRows, p.store.rows)
+		if err := p.reservation.require(int64(atHand)*p.rowBytes, "the rows that a window call needs at once"); err != nil {
+			return nil, err
+		}
+		p.reader = nil
+		p.loaded = nil
+		p.excerpt = window.Excerpt{}
+		p.next = 0
+	}
 }
 
 // slide keeps the piece before the next wanted one, and loads those that follow.
@@ -95,7 +132,12 @@ func (p *largePartition) slide() error {
 	return nil
 }
 
-func (p *largePartition) more() (operator, error) {
+func (p *largePartition) computeNext() (operator, error) {
+	if p.reader == nil {
+		if err := p.start(); err != nil {
+			return nil, err
+		}
+	}
 	e := &p.excerpt
 	if err := p.slide(); err != nil || p.next == e.EndPiece {
 		return nil, err
@@ -108,6 +150,10 @@ func (p *largePartition) more() (operator, error) {
 		}
 	}
 	p.next = end
+	e.From = max(e.From, int(p.yielded-e.RowsBefore))
+	if e.From >= e.To {
+		return done{}, nil
+	}
 
 	rows := concatenate(p.loaded, p.columns+1)
 	e.RowsAfter = int64(p.store.rows-rows.Rows) - e.RowsBefore
@@ -117,10 +163,15 @@ func (p *largePartition) more() (operator, error) {
 		startsPeers[i] = starts != 0
 	}
 	startsPartition[0], startsPeers[0] = true, true
-	results, err := p.computer.Compute(rows, startsPartition, startsPeers, *e)
+	excerpt := *e
+	if p.isOnePiece() {
+		excerpt = window.Excerpt{}
+	}
+	results, err := p.computer.Compute(rows, startsPartition, startsPeers, excerpt)
 	if err != nil {
 		return nil, err
 	}
+	p.yielded += int64(e.To - e.From)
 	wanted := vector.NewBatch(p.columns + len(results))
 	wanted.Slice(&vector.Batch{Columns: slices.Concat(rows.Columns[:p.columns], results)}, e.From, e.To)
 	return slicing(wanted), nil

@@ -73,7 +73,7 @@ func (ps *portals) runClose(n *pg.ClosePortalStmt) (tag string, err error) {
 }
 
 // runFetch runs FETCH and MOVE.
-func (ps *portals) runFetch(f *frame.Frame, n *pg.FetchStmt) (*frame.Result, error) {
+func (ps *portals) runFetch(f *frame.Frame, n *pg.FetchStmt, txn *transaction) (*frame.Result, error) {
 	p, err := ps.find(n.Portalname, "cursor")
 	if err != nil {
 		return nil, err
@@ -85,15 +85,15 @@ func (ps *portals) runFetch(f *frame.Frame, n *pg.FetchStmt) (*frame.Result, err
 	}
 	// A scrollable cursor keeps the rows that it has passed.
 	if e, running := p.rows.(*frame.Execution); running && p.scroll {
-		p.rows = &buffer{memory: ps.memory, source: e}
+		p.rows = &buffer{space: ps.space(txn), source: e}
 	}
 	if n.Ismove {
 		count, err := p.move(n, skipRows)
 		return frame.Done(fmt.Sprint("MOVE ", count), err)
 	}
-	rows := &fetchedRows{buffer: buffer{memory: ps.memory}, cursor: p}
+	rows := &fetchedRows{buffer: buffer{space: ps.space(txn)}, cursor: p}
 	if n.Direction == pg.FetchDirection_FETCH_FORWARD && n.HowMany > 0 {
-		rows.wanted = n.HowMany // FETCH ALL need not fit in memory
+		rows.wanted = n.HowMany // so FETCH ALL streams
 	} else if _, err := p.move(n, rows.add); err != nil {
 		rows.Close()
 		return nil, err

@@ -164,7 +164,7 @@ func (s *Session) sendPortalRows(f *frame.Frame, name string, p *portal, limit i
 		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
 	}
 	if p.result.RunsToEnd && limit != allRows {
-		if err := p.materialize(s.engine.server.Memory); err != nil {
+		if err := p.materialize(s.portals.space(s.transactions.current)); err != nil {
 			return 0, err
 		}
 	}

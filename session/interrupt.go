@@ -31,6 +31,13 @@ func (i *interrupts) beginCommand() context.Context {
 	return i.ctx
 }
 
+// cause returns why the running command should stop, if it should.
+func (i *interrupts) cause() error {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return context.Cause(i.ctx)
+}
+
 func (i *interrupts) endCommand() {
 	i.mu.Lock()
 	defer i.mu.Unlock()

@@ -12,11 +12,17 @@ import (
 // portals are a session's. The protocol's unnamed one has the empty name.
 type portals struct {
 	// memory pays for the rows that they keep.
-	memory *memory.Budget
+	memory     *memory.Budget
+	interrupts *interrupts
 
 	// mu guards changes to byName, and list, which any segment may call.
 	mu     sync.Mutex
 	byName map[string]*portal
+}
+
+// space is for the rows that a portal of the given transaction keeps.
+func (ps *portals) space(txn *transaction) bufferSpace {
+	return bufferSpace{memory: ps.memory, spill: txn.SpillDir(), interrupted: ps.interrupts.cause}
 }
 
 // add makes a portal part of a transaction. Only the unnamed one may be replaced.
@@ -65,10 +71,10 @@ func (ps *portals) closeNamed() {
 }
 
 // prepareCommit closes a transaction's portals, and reads to their end those that outlive it.
-func (ps *portals) prepareCommit() error {
+func (ps *portals) prepareCommit(txn *transaction) error {
 	ps.closeIf(func(_ string, p *portal) bool { return !p.hold })
 	for _, p := range ps.byName {
-		if err := p.materialize(ps.memory); err != nil {
+		if err := p.materialize(ps.space(txn)); err != nil {
 			return err
 		}
 	}

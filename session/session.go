@@ -70,7 +70,7 @@ func (e *Engine) newSession(client Client, database *catalog.Database, login cat
 	s := &Session{engine: e, client: client, settings: settings.NewState(e.defaults, login)}
 	s.backend = frame.Backend{Server: e.server, Host: host{s}, Database: database, Login: login, Settings: s.settings}
 	s.notices = notices{client: client, settings: s.settings}
-	s.portals = portals{memory: e.server.Memory, byName: map[string]*portal{}}
+	s.portals = portals{memory: e.server.Memory, interrupts: &s.interrupts, byName: map[string]*portal{}}
 	s.prepared = preparedStatements{portals: &s.portals, byName: map[string]*Prepared{}}
 	s.transactions = transactionManager{
 		backend:   &s.backend,

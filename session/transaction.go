@@ -100,7 +100,7 @@ func (m *transactionManager) admit(ctx context.Context, st *frame.Statement) err
 // commit ends the open transaction, in which f must be a frame.
 func (m *transactionManager) commit(f *frame.Frame) error {
 	defer m.rollback() // an error or a panic ends the transaction too
-	if err := m.portals.prepareCommit(); err != nil {
+	if err := m.portals.prepareCommit(m.current); err != nil {
 		return err
 	}
 	if err := f.Commit(); err != nil {

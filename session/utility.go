@@ -34,7 +34,7 @@ func (h host) RunUtility(f *frame.Frame, st *frame.Statement) (*frame.Result, er
 	case *pg.Node_DeclareCursorStmt:
 		return frame.Done("DECLARE CURSOR", h.portals.runDeclare(f, st, h.transactions.current))
 	case *pg.Node_FetchStmt:
-		return h.portals.runFetch(f, n.FetchStmt)
+		return h.portals.runFetch(f, n.FetchStmt, h.transactions.current)
 	case *pg.Node_ClosePortalStmt:
 		return frame.Done(h.portals.runClose(n.ClosePortalStmt))
 	case *pg.Node_DiscardStmt:

@@ -191,12 +191,8 @@ func replayHistory(h *history.History, present contents) error {
 	rows, previous, columns := contents{}, history.Earliest, []catalog.ColumnID{keyColumn, valueColumn}
 	for i, entry := range h.Timeline {
 		moment := history.Moment(table.CommitOf(entry.Instant))
-		written, err := h.Written(history.Earliest, moment)
-		if err != nil {
-			return err
-		}
-		then, err := written.Read(columns...)
-		changes, changesErr := h.Changes(previous, moment)
+		then, err := rowsAt(h, moment, columns)
+		changes, changesErr := changesBetween(h, previous, moment)
 		before, beforeErr := history.ReadChanged(changes, false, columns)
 		after, afterErr := history.ReadChanged(changes, true, columns)
 		if err := errors.Join(err, changesErr, beforeErr, afterErr); err != nil {

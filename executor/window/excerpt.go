@@ -1,9 +1,10 @@
 package window
 
 import (
+	"errors"
+
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
-	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -23,11 +24,8 @@ type Excerpt struct {
 	FirstPiece, EndPiece int
 }
 
-func errTooFar() error {
-	return pgerr.New(pgerr.OutOfMemory, "out of memory").
-		Detail("A window call needs more of a partition at once than fits in memory.").
-		Hint("Narrow its frame, or start the server with a higher --memory-limit.")
-}
+// ErrTooFar says that a call needs more of its partition than the excerpt has.
+var ErrTooFar = errors.New("a window call reaches past the rows at hand")
 
 // wants reports whether a row's result matters although the partition goes on.
 func (e *Excerpt) wants(row int) bool { return row >= e.From && row < e.To }
@@ -58,7 +56,7 @@ func (c *Computer) Summarize(piece int, rows *vector.Batch) error {
 			continue
 		}
 		if !canMerge(call) {
-			return errTooFar()
+			return ErrTooFar
 		}
 		f, err := c.newFolder(call, nil)
 		if err != nil {

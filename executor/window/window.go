@@ -103,6 +103,7 @@ func New(context *eval.Context, n *logical.Window, input []logical.ColumnID, col
 // mark the first row of each partition, and of each group of peers.
 func (c *Computer) Compute(rows *vector.Batch, startsPartition, startsPeers []bool, excerpt Excerpt) (results []*vector.Vector, err error) {
 	c.rows, c.excerpt = rows, excerpt
+	c.tooFar = false
 	c.partitions.set(startsPartition)
 	c.peers.set(startsPeers)
 	for _, call := range c.calls {
@@ -112,7 +113,7 @@ func (c *Computer) Compute(rows *vector.Batch, startsPartition, startsPeers []bo
 			err = c.function(call)
 		}
 		if err == nil && c.tooFar {
-			err = errTooFar()
+			err = ErrTooFar
 		}
 		if err != nil {
 			return nil, err

@@ -12,7 +12,6 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
 	"github.com/gpgo/gpgo/storage/history"
-	"github.com/gpgo/gpgo/storage/table"
 )
 
 // PastRows implements keyed.Past.
@@ -46,11 +45,11 @@ func (p *pastRows) Start(args []*vector.Vector, row int) error {
 	case keyed.Files:
 		p.take = listed(p.snapshot.Files(p.Table), fileRow)
 	case keyed.AsOf:
-		return p.startRows(past.Written(history.Earliest, begin))
+		return p.startRows(past.Written(p.call.Ctx, history.Earliest, begin))
 	case keyed.LatestState:
-		return p.startRows(past.Written(min(begin, end), end))
+		return p.startRows(past.Written(p.call.Ctx, min(begin, end), end))
 	case keyed.CDC:
-		return p.startChanges(past.Changes(begin, max(begin, end)))
+		return p.startChanges(past.Changes(begin, max(begin, end), p.call.NewSorter))
 	}
 	return nil
 }
@@ -94,36 +93,35 @@ func (p *pastRows) moment(past *history.History, t types.T, value types.Value) (
 	return past.AtTime(datetime.ToTime(value.Word), format.Now.Truncate(time.Microsecond))
 }
 
-func (p *pastRows) startRows(rows *table.Selection, err error) error {
-	p.take = func(limit int) (*vector.Batch, error) {
-		if front := rows.Cut(limit); front != nil {
-			return front.Read(p.Columns...)
-		}
-		return nil, nil
-	}
+func (p *pastRows) startRows(rows *history.Rows, err error) error {
+	p.take = func(limit int) (*vector.Batch, error) { return rows.Next(limit, p.Columns) }
 	return err
 }
 
-func (p *pastRows) startChanges(changes []history.Change, err error) error {
-	heads := listed(changes, func(c history.Change) []types.Value {
-		return []types.Value{{Bytes: []byte{c.Op()}}, types.TextValue(c.Instant.String())}
-	})
+func (p *pastRows) startChanges(feed *history.Feed, err error) error {
 	p.take = func(limit int) (*vector.Batch, error) {
-		b, err := heads(limit)
+		changes, err := feed.Next(limit)
+		if err != nil {
+			return nil, err
+		}
+		b, err := listed(changes, changeHead)(limit)
 		if b == nil {
 			return nil, err
 		}
 		for _, after := range []bool{false, true} {
-			side, err := history.ReadChanged(changes[:b.Rows], after, p.Columns)
+			side, err := history.ReadChanged(changes, after, p.Columns)
 			if err != nil {
 				return nil, err
 			}
 			b.Columns = append(b.Columns, side.Columns...)
 		}
-		changes = changes[b.Rows:]
 		return b, nil
 	}
 	return err
+}
+
+func changeHead(c history.Change) []types.Value {
+	return []types.Value{{Bytes: []byte{c.Op()}}, types.TextValue(c.Instant.String())}
 }
 
 func (p *pastRows) timelineRow(e history.Entry) []types.Value {

@@ -18,7 +18,7 @@ type Aggregate struct {
 	// OrderMatters is set if the result depends on the order of the rows.
 	OrderMatters bool
 	// OrdersWords is set if it can do without a sort by its last argument, ascending,
-	// when that is a word or a numeric. Call.Unordered then says so.
+	// when that is a word or a numeric. Call.Unordered then says so, and New returns a Hoarder.
 	OrdersWords bool
 	// FailsOnlyInFinal is set if adding and merging never fail, so that a group
 	// which is dropped before its result is taken raises no error.
@@ -28,6 +28,9 @@ type Aggregate struct {
 	// WithinGroup marks an ordered-set aggregate. Its arguments are the direct
 	// ones and then the one that it is ordered by, and its rows arrive in that order.
 	WithinGroup bool
+	// NewCounted is an ordered-set aggregate's form for groups of any size. Its rows
+	// arrive in order, with one more argument: the number of rows in their group.
+	NewCounted func(*Call) Accumulator
 }
 
 // Accumulator holds one aggregate's state for many groups, in columns. It
@@ -53,6 +56,18 @@ type Merger interface {
 	Partial(from, to int, out *vector.Vector) error
 	// Merge folds state i, which may be NULL, into group groups[i].
 	Merge(groups []int32, states *vector.Vector) error
+}
+
+// Releaser is an Accumulator whose states may grow as rows are added.
+type Releaser interface {
+	// Release frees the states of the groups in [from, to), which are not used again.
+	Release(from, to int)
+}
+
+// Hoarder is an Accumulator whose state is nothing but its rows.
+type Hoarder interface {
+	// GiveBack shows visit all rows so far, as arguments of Add, some of one group at a time.
+	GiveBack(visit func(group int, args []*vector.Vector) error) error
 }
 
 // Range is the rows in [From, To). It is empty unless From < To.

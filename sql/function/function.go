@@ -113,9 +113,19 @@ type Call struct {
 	Unordered bool
 	// State is the implementation's to keep between batches, such as a compiled pattern.
 	State any
+	// NewSorter is set for a set-returning function. The first keys of the columns give the order.
+	NewSorter func(columns, keys int) Sorter
 
 	// constraints has the tests of the domains that Conform has met.
 	constraints map[types.OID]func(types.Value) error
+}
+
+// Sorter is a stable sort of rows of int8, which spills what does not fit in memory.
+// It is freed after its last row, or with its set.
+type Sorter interface {
+	Add(*vector.Batch) error
+	// Next ends the adding. It returns a batch that lasts until the next call, or nil after the last.
+	Next() (*vector.Batch, error)
 }
 
 // Env is the session as functions see it. All segments call it at once.

@@ -12,12 +12,14 @@
 package history
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/table"
 )
 
@@ -130,19 +132,50 @@ func between(begin, end Moment) table.Span {
 	return table.Span{After: uint64(begin), UpTo: uint64(end)}
 }
 
+// Rows is some rows of a table's past. Until their turn comes, a fragment's take a bit each.
+type Rows struct {
+	readers []table.Reader
+	chosen  []table.Bitmap
+	current table.Selection
+}
+
 // Written returns the rows, as they stood at end, that were written after begin.
 // From Earliest that is the table as it then was.
-func (h *History) Written(begin, end Moment) (*table.Selection, error) {
-	rows := new(table.Selection)
+func (h *History) Written(ctx context.Context, begin, end Moment) (*Rows, error) {
+	rows := new(Rows)
 	for _, r := range h.readers() {
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
 		positions, err := r.InsertedWithin(between(begin, end), uint64(end))
 		if err != nil {
 			return nil, err
 		}
-		rows.Add(&r, positions)
+		if len(positions) == 0 {
+			continue
+		}
+		chosen := table.NewBitmap(int(slices.Max(positions)) + 1)
+		chosen.Add(positions)
+		rows.readers = append(rows.readers, r)
+		rows.chosen = append(rows.chosen, chosen)
 	}
 	if begin == end {
 		return rows, nil
 	}
 	return rows, h.requireKept(end)
+}
+
+// Next returns the given columns of up to limit more rows, or nil at the end.
+func (r *Rows) Next(limit int, columns []catalog.ColumnID) (*vector.Batch, error) {
+	for {
+		if front := r.current.Cut(limit); front != nil {
+			return front.Read(columns...)
+		}
+		if len(r.readers) == 0 {
+			return nil, nil
+		}
+		r.current.Add(&r.readers[0], r.chosen[0].Positions())
+		r.readers = r.readers[1:]
+		r.chosen = r.chosen[1:]
+	}
 }

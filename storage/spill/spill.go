@@ -1,6 +1,9 @@
 // Package spill keeps batches that do not fit in memory in temporary files.
 // Every batch is checksummed. Nothing is synced, and start-up empties the directory.
 //
+// All files together take at most half of the space that would be free without
+// them, so that statements which spill leave others the room to commit.
+//
 // This package is part of the engine's inside and has no stable API.
 package spill
 
@@ -24,13 +27,19 @@ import (
 type Dir struct {
 	fs   vfs.FS
 	path string
-	last *atomic.Int64 // the newest file's number, which all users share
+	all  *totals
 
 	// used is the bytes of this user's open files.
 	used, limit atomic.Int64
 }
 
-// NoLimit lets files take all the disk but its margin.
+// totals is what all users of a directory share.
+type totals struct {
+	// created counts files, and used the bytes of those that are open.
+	created, used atomic.Int64
+}
+
+// NoLimit leaves a user's files to the bound on all files.
 const NoLimit = -1
 
 // OpenDir creates the directory, or empties it.
@@ -38,13 +47,13 @@ func OpenDir(fs vfs.FS, path string) (*Dir, error) {
 	if err := errors.Join(fs.RemoveAll(path), fs.MkdirAll(path, 0o700)); err != nil {
 		return nil, disk.Error("create", path, err)
 	}
-	shared := Dir{fs: fs, path: path, last: new(atomic.Int64)}
+	shared := Dir{fs: fs, path: path, all: new(totals)}
 	return shared.NewUser(), nil
 }
 
 // NewUser returns the directory for a user whose files count towards a limit of their own. At first there is none.
 func (d *Dir) NewUser() *Dir {
-	user := &Dir{fs: d.fs, path: d.path, last: d.last}
+	user := &Dir{fs: d.fs, path: d.path, all: d.all}
 	user.SetLimit(NoLimit)
 	return user
 }
@@ -52,18 +61,29 @@ func (d *Dir) NewUser() *Dir {
 // SetLimit bounds the bytes that the user's files hold together.
 func (d *Dir) SetLimit(bytes int64) { d.limit.Store(bytes) }
 
-// reserve counts more bytes, unless they pass the limit.
+// reserve counts more bytes, unless they pass the user's limit or the bound on all files.
 func (d *Dir) reserve(bytes int64) error {
 	used := d.used.Add(bytes)
+	usedByAll := d.all.used.Add(bytes)
 	limit := d.limit.Load()
 	if limit != NoLimit && used > limit {
-		d.used.Add(-bytes)
+		d.release(bytes)
 		return pgerr.New(pgerr.ConfigurationLimitExceeded, `temporary file size exceeds "temp_file_limit" (%dkB)`, limit>>10)
+	}
+	// As much must stay free as the files take.
+	if err := disk.CheckSpace(d.fs, d.path, bytes+usedByAll); err != nil {
+		d.release(bytes)
+		return pgerr.From(err).Detail("Temporary files may take half of the disk's free space, and have %d kB.", usedByAll>>10)
 	}
 	return nil
 }
 
-// File is a sequence of batches. One goroutine writes it, and then any may read it.
+func (d *Dir) release(bytes int64) {
+	d.used.Add(-bytes)
+	d.all.used.Add(-bytes)
+}
+
+// File is a sequence of batches. One goroutine writes it. That one may read it meanwhile, and any may afterwards.
 type File struct {
 	dir    *Dir
 	path   string
@@ -83,7 +103,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 // Create returns an empty file, which the caller must Close.
 func (d *Dir) Create() (*File, error) {
 	metrics.SpillFiles.Inc()
-	path := d.fs.PathJoin(d.path, strconv.FormatInt(d.last.Add(1), 10)+".spill")
+	path := d.fs.PathJoin(d.path, strconv.FormatInt(d.all.created.Add(1), 10)+".spill")
 	file, err := d.fs.Create(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return nil, disk.Error("create", path, err)
@@ -97,14 +117,11 @@ func (f *File) Write(b *vector.Batch) error {
 	defer buffers.Put(buf)
 	*buf = batchcodec.Append((*buf)[:0], b)
 	next := frame{offset: f.size, length: int64(len(*buf)), checksum: xxh3.Hash(*buf)}
-	if err := disk.CheckSpace(f.dir.fs, f.dir.path, next.length); err != nil {
-		return err
-	}
 	if err := f.dir.reserve(next.length); err != nil {
 		return err
 	}
 	if _, err := f.file.Write(*buf); err != nil {
-		f.dir.used.Add(-next.length)
+		f.dir.release(next.length)
 		return disk.Error("write", f.path, err)
 	}
 	f.frames = append(f.frames, next)
@@ -123,32 +140,43 @@ func (f *File) Close() error {
 	}
 	err := errors.Join(f.file.Close(), f.dir.fs.Remove(f.path))
 	f.file = nil
-	f.dir.used.Add(-f.size)
+	f.dir.release(f.size)
 	if err != nil {
 		return disk.Error("remove", f.path, err)
 	}
 	return nil
 }
 
-// Reader reads a File's batches in order. It belongs to one goroutine.
+// Reader reads a File's batches. It belongs to one goroutine.
 type Reader struct {
-	file  *File
-	next  int
-	buf   []byte
-	batch vector.Batch
+	file *File
+	next int
+	// loaded is the number of the batch that batch holds, or -1.
+	loaded int
+	buf    []byte
+	batch  vector.Batch
 }
 
 // Reader returns a reader at the file's start.
-func (f *File) Reader() *Reader { return &Reader{file: f} }
+func (f *File) Reader() *Reader { return &Reader{file: f, loaded: -1} }
 
 // Next returns a batch that lasts until the next call, or nil at the end.
 func (r *Reader) Next() (*vector.Batch, error) {
-	f := r.file
-	if r.next == len(f.frames) {
+	if r.next == len(r.file.frames) {
 		return nil, nil
 	}
-	frame := f.frames[r.next]
 	r.next++
+	return r.Batch(r.next - 1)
+}
+
+// Batch returns the batch with the given number, from zero. It lasts until another is read.
+func (r *Reader) Batch(number int) (*vector.Batch, error) {
+	if number == r.loaded {
+		return &r.batch, nil
+	}
+	r.loaded = -1
+	f := r.file
+	frame := f.frames[number]
 	r.buf = vector.Resize(r.buf, int(frame.length))
 	if _, err := f.file.ReadAt(r.buf, frame.offset); err != nil {
 		return nil, disk.Error("read", f.path, err)
@@ -156,5 +184,9 @@ func (r *Reader) Next() (*vector.Batch, error) {
 	if xxh3.Hash(r.buf) != frame.checksum {
 		return nil, pgerr.New(pgerr.DataCorrupted, `temporary file "%s" is damaged`, f.path)
 	}
-	return &r.batch, batchcodec.Decode(&r.batch, r.buf)
+	if err := batchcodec.Decode(&r.batch, r.buf); err != nil {
+		return nil, err
+	}
+	r.loaded = number
+	return &r.batch, nil
 }

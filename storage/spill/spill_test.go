@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/disk"
 )
 
 func must(t *testing.T, err error) {
@@ -47,5 +48,49 @@ func TestFile(t *testing.T) {
 	must(t, err)
 	if names, _ := fs.List("/spill"); len(names) > 0 {
 		t.Errorf("start-up left %v", names)
+	}
+}
+
+// smallDisk has a fixed amount of space for the files of one directory.
+type smallDisk struct {
+	*vfs.MemFS
+	space int64
+}
+
+func (d smallDisk) GetDiskUsage(path string) (vfs.DiskUsage, error) {
+	names, err := d.List(path)
+	free := d.space
+	for _, name := range names {
+		info, err := d.Stat(d.PathJoin(path, name))
+		if err != nil {
+			return vfs.DiskUsage{}, err
+		}
+		free -= info.Size()
+	}
+	return vfs.DiskUsage{AvailBytes: uint64(free)}, err
+}
+
+func TestAllFilesTakeHalfOfTheFreeSpace(t *testing.T) {
+	const free = 4 << 20
+	dir, err := OpenDir(smallDisk{vfs.NewMem(), disk.Margin + free}, "/spill")
+	must(t, err)
+	batch := &vector.Batch{Rows: 1000, Columns: []*vector.Vector{{Words: make([]int64, 1000)}}}
+	fill := func() *File {
+		f, err := dir.NewUser().Create()
+		for err == nil {
+			err = f.Write(batch)
+		}
+		if !pgerr.Is(err, pgerr.DiskFull) {
+			t.Fatal(err)
+		}
+		return f
+	}
+	first, second := fill(), fill()
+	if first.Size() > free/2 || first.Size() < free*49/100 || second.Size() > 0 {
+		t.Errorf("the files have %d and %d bytes", first.Size(), second.Size())
+	}
+	must(t, first.Close())
+	if third := fill(); third.Size() != first.Size() {
+		t.Errorf("the freed space took %d bytes", third.Size())
 	}
 }

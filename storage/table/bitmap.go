@@ -37,8 +37,8 @@ func (b Bitmap) Count() (n int) {
 	return n
 }
 
-// positions lists the set in rising order.
-func (b Bitmap) positions() (positions []int32) {
+// Positions lists the set in rising order.
+func (b Bitmap) Positions() (positions []int32) {
 	for i, word := range b {
 		for ; word != 0; word &= word - 1 {
 			positions = append(positions, int32(64*i+bits.TrailingZeros64(word)))

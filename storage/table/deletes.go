@@ -104,7 +104,7 @@ func (f *Fragment) AllDeletes() []Delete {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
 	deletes := slices.Clone(f.deletes)
-	old := f.deletedByLocked(Past, f.insertedByLocked(Future)).positions()
+	old := f.deletedByLocked(Past, f.insertedByLocked(Future)).Positions()
 	if len(old) > 0 {
 		deletes = append(deletes, Delete{Positions: old, Seq: Past})
 	}

@@ -78,5 +78,5 @@ func (r *Reader) rowsWithin(column catalog.ColumnID, s Span) ([]int32, error) {
 	kept := slices.Repeat(Bitmap{math.MaxUint64}, (rows+63)/64)
 	commits.KeepRange(kept, 0, rows, int64(s.After+1), int64(min(s.UpTo, math.MaxInt64)))
 	isPadding := func(position int32) bool { return int(position) >= rows }
-	return slices.DeleteFunc(kept.positions(), isPadding), nil
+	return slices.DeleteFunc(kept.Positions(), isPadding), nil
 }

@@ -154,7 +154,7 @@ func (w *Writer) isBulk() bool {
 // Open cursors and checks of unique keys may still read f by its statements' numbers.
 func (f *Fragment) copyForCommit() *Fragment {
 	committed := NewFileFragment(f.ID, f.Placement, f.File(), Past)
-	committed.Delete(f.DeletedBy(Future, f.Rows()).positions(), Past)
+	committed.Delete(f.DeletedBy(Future, f.Rows()).Positions(), Past)
 	return committed
 }
 

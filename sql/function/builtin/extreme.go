@@ -174,4 +174,11 @@ func (e *extreme) Final(from, to int, out *vector.Vector) error {
 	return nil
 }
 
+// Release implements function.Releaser.
+func (e *extreme) Release(from, to int) {
+	if e.general != nil {
+		e.general.(function.Releaser).Release(from, to)
+	}
+}
+
 func (e *extreme) Partial(from, to int, out *vector.Vector) error { return e.Final(from, to, out) }

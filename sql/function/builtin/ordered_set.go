@@ -19,6 +19,9 @@ type sorted struct {
 	direct kept
 	// unordered says that values has words in any order, with floats as by orderedFloat.
 	unordered bool
+	// count is the number of rows. If ranks is set, values has only those with these places in the order.
+	count int
+	ranks []int
 }
 
 // collector is an ordered-set aggregate, which keeps all of its rows.
@@ -57,6 +60,7 @@ func (c *collector) Add(groups []int32, args []*vector.Vector) error {
 			s.direct.set(args[0].Value(i, scratch[:0]))
 			s.values.Kind, s.values.Scale, s.unordered = vector.KindOf(t), v.Scale, c.call.Unordered
 		}
+		s.count++
 		if !s.unordered || v.Kind == vector.Bytes || s.values.Kind != v.Kind || s.values.Scale != v.Scale {
 			c.held -= s.values.Size()
 			s.values.AppendValue(v.Value(i, scratch[:0]))
@@ -75,6 +79,37 @@ func (c *collector) Add(groups []int32, args []*vector.Vector) error {
 		s.values.Words = append(s.values.Words, word)
 	}
 	return nil
+}
+
+// GiveBack implements function.Hoarder.
+func (c *collector) GiveBack(visit func(group int, args []*vector.Vector) error) error {
+	args := vector.NewBatch(len(c.call.Args)).Columns
+	values := args[len(args)-1]
+	for g := range c.groups {
+		s := &c.groups[g]
+		for from := 0; from < s.count; from += vector.BatchRows {
+			to := min(from+vector.BatchRows, s.count)
+			if len(args) > 1 {
+				args[0].Fill(c.call.Args[0], s.direct.value, to-from)
+			}
+			values.Reset(vector.KindOf(orderedBy(c.call)), 0)
+			for i := from; i < to; i++ {
+				values.AppendValue(s.at(c.call, i))
+			}
+			if err := visit(g, args); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// at returns the value that is i-th in values.
+func (s *sorted) at(c *function.Call, i int) value {
+	if s.unordered && s.values.Kind != vector.Bytes {
+		return s.valueOf(c, s.values.Words[i])
+	}
+	return s.values.Value(i, nil)
 }
 
 func (c *collector) Final(from, to int, out *vector.Vector) (err error) {
@@ -105,6 +140,9 @@ func (s *sorted) sortUnlessWords(t types.T) {
 
 // nth returns the value that is i-th in order.
 func (s *sorted) nth(c *function.Call, i int) value {
+	if s.ranks != nil {
+		i, _ = slices.BinarySearch(s.ranks, i)
+	}
 	if !s.unordered {
 		return s.values.Value(i, nil)
 	}
@@ -152,10 +190,9 @@ func nthWord(words []int64, i int) int64 {
 
 func mode() overload {
 	o := orderedSet("anyelement -> anyelement", func(s *sorted, c *function.Call) (best value) {
-		at := func(i int) value { return s.values.Value(i, nil) }
+		at := func(i int) value { return s.at(c, i) }
 		if s.unordered {
 			sortWords(s.values.Words)
-			at = func(i int) value { return s.valueOf(c, s.values.Words[i]) }
 		}
 		longest, start := 0, 0
 		for i, word := range s.values.Words {
@@ -169,7 +206,30 @@ func mode() overload {
 		return best
 	})
 	o.Aggregate.OrdersWords = true
+	o.Aggregate.NewCounted = func(c *function.Call) function.Accumulator { return modeOfSorted.New(c) }
 	return o
+}
+
+// longestRun is the longest run of equal values so far, and the latest.
+type longestRun struct {
+	best, latest             kept
+	bestLength, latestLength int
+}
+
+var modeOfSorted = kernel.Fold[longestRun]{
+	Add: func(s *longestRun, r *row) {
+		if v := r.Value(0); !s.latest.seen || r.Result.Compare(s.latest.value, v) != 0 {
+			s.latest.set(v)
+			s.latestLength = 0
+		}
+		s.latestLength++
+		if s.latestLength > s.bestLength {
+			s.best.set(s.latest.value)
+			s.bestLength = s.latestLength
+		}
+	},
+	Final: func(s *longestRun, c *function.Call) value { return s.best.result(c) },
+	Size:  func(s *longestRun) int { return s.best.size() + s.latest.size() },
 }
 
 // sortWords sorts by counting if the words are more than their possible values.

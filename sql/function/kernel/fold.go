@@ -37,7 +37,24 @@ func (f Fold[S]) Overload(signature string, traits ...Trait) function.Overload {
 }
 
 // New returns an accumulator for a call.
-func (f Fold[S]) New(c *function.Call) function.Merger { return &folder[S]{fold: f, call: c} }
+func (f Fold[S]) New(c *function.Call) function.Merger {
+	accumulator := &folder[S]{fold: f, call: c}
+	if f.Size != nil {
+		return growingFolder[S]{accumulator}
+	}
+	return accumulator
+}
+
+// growingFolder is a folder whose states point to memory.
+type growingFolder[S any] struct{ *folder[S] }
+
+// Release implements function.Releaser.
+func (f growingFolder[S]) Release(from, to int) {
+	for g := from; g < to; g++ {
+		f.held -= f.size(&f.states[g])
+	}
+	clear(f.states[from:to])
+}
 
 type folder[S any] struct {
 	fold   Fold[S]
