@@ -14,12 +14,13 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// inBackgroundSession gives run a frame of the first superuser, in a session
+// inBackgroundSession gives run a frame of a role, in a session
 // that has no client, and rolls back what it does not commit.
 func (e *Engine) inBackgroundSession(
-	ctx context.Context, database *catalog.Database, stored []catalog.Setting, run func(*Session, *frame.Frame) error,
+	ctx context.Context, database *catalog.Database, role catalog.OID, stored []catalog.Setting,
+	run func(*Session, *frame.Frame) error,
 ) error {
-	s := e.newSession(noClient{}, database, catalog.BootstrapRole)
+	s := e.newSession(noClient{}, database, role)
 	if err := s.settings.Start(e.store.Catalog(), stored, nil, s.notices.warn); err != nil {
 		return err
 	}
@@ -35,7 +36,7 @@ func (e *Engine) inBackgroundSession(
 // inOwnTransaction runs and commits work that is no part of any client's transaction.
 // Stored settings do not apply, since one such as default_transaction_read_only must not stop it.
 func (e *Engine) inOwnTransaction(database *catalog.Database, run func(*frame.Frame) error) error {
-	return e.inBackgroundSession(context.Background(), database, nil, func(s *Session, f *frame.Frame) error {
+	return e.inBackgroundSession(context.Background(), database, catalog.BootstrapRole, nil, func(s *Session, f *frame.Frame) error {
 		if err := run(f); err != nil {
 			return err
 		}

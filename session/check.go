@@ -29,7 +29,7 @@ func checkConstraints(ctx context.Context, store *storage.Store, table *catalog.
 	c := store.Catalog()
 	database := catalog.Get[*catalog.Database](c, table.Database)
 	stored := settings.Stored(catalog.Get[*catalog.Role](c, catalog.BootstrapRole), database)
-	return e.inBackgroundSession(ctx, database, stored, func(_ *Session, f *frame.Frame) error {
+	return e.inBackgroundSession(ctx, database, catalog.BootstrapRole, stored, func(_ *Session, f *frame.Frame) error {
 		target, err := bind.Target(f, table)
 		if err != nil {
 			return err

@@ -43,6 +43,7 @@ type Options struct {
 
 // Engine is what the sessions of one server share.
 type Engine struct {
+	indexer   indexer
 	options   Options
 	store     *storage.Store
 	server    *frame.Server
@@ -97,7 +98,11 @@ func (e *Engine) start() (err error) {
 	if err := e.dropAbandonedTempSchemas(); err != nil {
 		return err
 	}
-	return e.setFirstPassword()
+	if err := e.setFirstPassword(); err != nil {
+		return err
+	}
+	e.indexer.start(e)
+	return nil
 }
 
 // settings returns the values with which the options replace the settings' defaults.
@@ -116,6 +121,7 @@ func (o Options) settings() map[string]string {
 
 // Close frees the engine, whose sessions must all be closed.
 func (e *Engine) Close() error {
+	e.indexer.stop()
 	e.server.Close()
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/compact"
@@ -28,8 +29,8 @@ type background struct {
 	stop   context.CancelFunc
 	done   sync.WaitGroup
 
-	// compacting has a token while rows are being moved, so no two compactions meet.
-	compacting chan struct{}
+	// removing is held while obsolete files are removed, which no commit waits for.
+	removing sync.Mutex
 
 	mu       sync.Mutex
 	obsolete []obsoleteFile
@@ -48,7 +49,6 @@ func (s *Store) startBackground() {
 	b := &s.background
 	b.stop = stop
 	b.wake = make(chan struct{}, 1)
-	b.compacting = make(chan struct{}, 1)
 	if !s.noBackground {
 		b.done.Go(func() { s.runBackground(ctx) })
 	}
@@ -129,9 +129,6 @@ func (s *Store) compactTables(ctx context.Context, usual compact.Effort) (err er
 	current := s.published.Load()
 	horizon := s.horizon()
 	mustFlush := s.largestTailIfOverLimit(current)
-	if mustFlush != nil {
-		s.wakeBackground() // one flush may not be enough
-	}
 	for _, def := range catalog.StoredTables(current.catalog) {
 		err = errors.Join(err, s.clean(def))
 		target := s.compactionTarget(current, def)
@@ -143,8 +140,13 @@ func (s *Store) compactTables(ctx context.Context, usual compact.Effort) (err er
 			effort = compact.Flush
 		}
 		// A first look spares the writers of a table with nothing due the wait for a compaction's start.
-		if !compact.Pick(target, effort).Empty() {
+		// A table that is being vacuumed waits for a later round, and holds up no other.
+		isBusy := len(s.sharedTable(def.Storage).compacting) > 0
+		if !isBusy && !compact.Pick(target, effort).Empty() {
 			err = errors.Join(err, s.compact(ctx, def.OID, effort))
+			if effort == compact.Flush {
+				s.wakeBackground() // one flush may not be enough
+			}
 		}
 	}
 	return err
@@ -171,17 +173,15 @@ func (s *Store) largestTailIfOverLimit(current *state) (largest *table.Manifest)
 func (s *Store) removeObsolete() {
 	horizon := s.horizon()
 	b := &s.background
+	b.removing.Lock()
+	defer b.removing.Unlock()
+	var unread []obsoleteFile
 	b.mu.Lock()
-	defer b.mu.Unlock()
-	var stillRead []obsoleteFile
-	for _, f := range b.obsolete {
-		if f.commit <= horizon {
-			s.space.RemoveFile(f.file)
-		} else {
-			stillRead = append(stillRead, f)
-		}
+	unread, b.obsolete = sliceutil.Partition(b.obsolete, func(f obsoleteFile) bool { return f.commit <= horizon })
+	b.mu.Unlock()
+	for _, f := range unread {
+		s.space.RemoveFile(f.file)
 	}
-	b.obsolete = stillRead
 }
 
 // markCommitted notes the newest commit outside the log, so that start-up can tell

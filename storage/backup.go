@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
+	"strings"
 
 	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/disk"
@@ -42,6 +44,9 @@ func (s *Store) StartBackup() (_ *Backup, err error) {
 	for _, name := range state.manifests.fileNames() {
 		b.Names = append(b.Names, path.Join(datadir.Data, name))
 	}
+	for _, name := range state.manifests.indexNames(s.FS) {
+		b.Names = append(b.Names, path.Join(datadir.Data, name))
+	}
 	for _, name := range logFiles {
 		b.Names = append(b.Names, path.Join(datadir.Log, name))
 	}
@@ -61,6 +66,10 @@ func (b *Backup) Open(name string) (io.ReadCloser, error) {
 		source = b.store.FS.PathJoin(b.logCopy, base)
 	}
 	f, err := b.store.FS.Open(source)
+	if errors.Is(err, fs.ErrNotExist) && strings.HasSuffix(name, datadir.IndexSuffix) {
+		// It has been discarded since, and an empty one is derived again.
+		return &summedFile{backup: b, name: name, file: io.NopCloser(bytes.NewReader(nil))}, nil
+	}
 	if err != nil {
 		return nil, disk.Error("open", source, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/logdb"
 	"github.com/gpgo/gpgo/storage/table"
 )
@@ -21,12 +22,16 @@ type CheckReport struct {
 }
 
 // Check verifies a data directory that no server is using, and changes nothing in it:
-// every checksum, and each row's placement and id. CheckRules then has each table that
+// every checksum, each row's placement and id, and the indexes of columns.
+// CheckRules then has each table that
 // can be read, since storage evaluates no expressions. An error means that it could not look.
 func Check(ctx context.Context, path string, options Options, checkRules func(*Store, *catalog.Table) error) (_ *CheckReport, err error) {
 	s := newStore(path, options)
 	defer func() { err = errors.Join(err, s.release()) }()
 	if err := s.load(false); err != nil {
+		return nil, err
+	}
+	if _, err := s.adoptIndexes(); err != nil {
 		return nil, err
 	}
 	report, err := s.check(ctx, checkRules)
@@ -53,6 +58,9 @@ func (s *Store) check(ctx context.Context, checkRules func(*Store, *catalog.Tabl
 			continue
 		}
 		c.note(def, c.checkRowIDs(def))
+		if c.checkIndexFiles(def) {
+			c.note(def, txn.VerifyIndexes(ctx, def, index.DeclaredBy(txn.Catalog(), def).ColumnKeys()))
+		}
 		c.note(def, checkRules(s, def))
 	}
 	return &c.CheckReport, context.Cause(ctx)
@@ -87,6 +95,17 @@ func (c *checker) checkFiles(def *catalog.Table) (readable bool) {
 		c.note(def, r.CheckPlacement())
 	}
 	return len(c.Problems) == problemsBefore && c.ctx.Err() == nil
+}
+
+// checkIndexFiles reports whether all of a table's index files match their checksums.
+func (c *checker) checkIndexFiles(def *catalog.Table) (sound bool) {
+	problemsBefore := len(c.Problems)
+	for _, f := range c.snapshot.manifests.of(def.Storage).Files {
+		for _, x := range f.File().Indexes() {
+			c.note(def, x.Verify(nil))
+		}
+	}
+	return len(c.Problems) == problemsBefore
 }
 
 func (c *checker) checkRowIDs(def *catalog.Table) error {

@@ -36,7 +36,6 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/compact"
 	"github.com/gpgo/gpgo/storage/index"
-	"github.com/gpgo/gpgo/storage/table"
 )
 
 // Commit ends the transaction. An error means that it was rolled back; once the
@@ -159,16 +158,19 @@ func (t *Txn) locateDeleted(w *writeSet) (deleted []fragmentRows, _ error) {
 	def := t.Catalog().Table(w.table)
 	current := t.store.applied.Load()
 	manifest := current.manifests.of(w.inserted.Storage)
-	for _, fragments := range [][]*table.Fragment{manifest.Files, manifest.Tail} {
-		for _, f := range fragments {
-			r := t.store.space.Reader(def, f, current.commit)
-			positions, err := index.FindIDs(&r, &w.deleted.all, current.commit)
-			if err != nil {
-				return nil, err
-			}
-			if len(positions) > 0 {
-				deleted = append(deleted, fragmentRows{fragment: f, positions: positions})
-			}
+	unfound := w.deleted.count()
+	for f := range t.likeliestFirst(manifest) {
+		r := t.store.space.Reader(def, f, current.commit)
+		positions, err := index.FindIDs(&r, &w.deleted.all, current.commit)
+		if err != nil {
+			return nil, err
+		}
+		if len(positions) > 0 {
+			deleted = append(deleted, fragmentRows{fragment: f, positions: positions})
+		}
+		unfound -= len(positions)
+		if unfound == 0 {
+			break
 		}
 	}
 	return deleted, nil

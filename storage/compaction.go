@@ -51,19 +51,19 @@ func (s *Store) stallForFlush(ctx context.Context, oid catalog.OID, tc *tableCha
 }
 
 // compact is the one way in which committed rows move: it flushes a table's tail
-// and compacts its files. The table's commits wait only while it starts and finishes.
+// and compacts its files. The table's commits wait only while it starts and finishes, and no other table's do.
 func (s *Store) compact(ctx context.Context, oid catalog.OID, effort compact.Effort) error {
-	select {
-	case s.background.compacting <- struct{}{}:
-		defer func() { <-s.background.compacting }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 	def := s.Catalog().Table(oid)
 	if def == nil {
 		return nil
 	}
 	shared := s.sharedTable(def.Storage)
+	select {
+	case shared.compacting <- struct{}{}:
+		defer func() { <-shared.compacting }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 	c, pinned := s.startCompaction(def, shared, effort)
 	defer s.unpin(pinned)
 	if c == nil {
@@ -108,6 +108,8 @@ func (s *Store) compactionTarget(current *state, def *catalog.Table) compact.Tar
 		Manifest:     current.manifests.of(def.Storage),
 		Commit:       current.commit,
 		HistoryFloor: s.historyFloor(def),
+		HasKeys:      def.Keyed != nil || len(catalog.IndexesOf(current.catalog, def.OID)) > 0,
+		Indexer:      indexWriter(s.space, current.catalog, def),
 	}
 }
 

@@ -14,14 +14,14 @@
 //   - reading: snapshot, block, lookup, stats
 //   - writing: txn, writeset, unique, edits, deferred, serializable, sequence
 //   - committing: commit, which explains the protocol, then apply, log, recover
-//   - in the background: background, compaction
+//   - in the background: background, compaction, indexes
 //   - keyed tables: timeline
 //   - incremental views: delta, viewstate
 //
 // What needs to know nothing of transactions is in the packages beneath:
 //
 //   - table: fragments and manifests, their readers and writers
-//   - index: lookups by key in a fragment, over table
+//   - index: lookups by key and by range in fragments, over table and indexfile
 //   - compact: what to compact, and the copying, over table and index
 //   - history: a keyed table's past, over table
 //

@@ -102,6 +102,7 @@ func (t *Txn) edit(ctx context.Context, oid catalog.OID, after catalog.Object) e
 	if err := edit.check(current); err != nil {
 		return err
 	}
+	t.noteEdit(after)
 	t.edits.list = append(t.edits.list, edit)
 	t.edits.edited = edit.apply(current)
 	return nil

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -13,30 +14,155 @@ import (
 func (s *Snapshot) Lookup(def *catalog.Table, probe *index.Probe) (*index.Matches, error) {
 	s.noteLookup(def, probe)
 	matches := new(index.Matches)
-	own := s.txn.writeSet(def.Storage)
-	for f, seq := range s.fragments(def) {
-		if probe.Misses(f.File()) {
-			continue
-		}
-		r := s.reader(def, f, seq)
-		hits, err := index.Find(&r, probe, seq)
-		if err == nil && len(hits) > 0 && own != nil && !f.Uncommitted() {
-			hits, err = own.deleted.dropHits(&r, hits, s.ownSeq)
-		}
-		if err != nil {
+	manifest := s.manifests.of(def.Storage)
+	for f := range probe.Files(s.txn.store.space, manifest) {
+		before := len(matches.Probes)
+		if err := s.addMatches(matches, def, f, probe); err != nil {
 			return nil, err
 		}
-		matches.AddHits(&r, hits)
+		if len(matches.Probes) > before {
+			s.txn.noteVisit(f)
+		}
+	}
+	for _, fragments := range [][]*table.Fragment{manifest.Tail, s.ownFragments(def)} {
+		for _, f := range fragments {
+			if err := s.addMatches(matches, def, f, probe); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return matches, nil
 }
 
+func (s *Snapshot) ownFragments(def *catalog.Table) []*table.Fragment {
+	if w := s.txn.writeSet(def.Storage); w != nil {
+		return w.inserted.Fragments()
+	}
+	return nil
+}
+
+// seqOf returns the sequence number up to which the snapshot sees a fragment.
+func (s *Snapshot) seqOf(f *table.Fragment) uint64 {
+	if f.Uncommitted() {
+		return s.ownSeq
+	}
+	return s.commit
+}
+
+func (s *Snapshot) addMatches(matches *index.Matches, def *catalog.Table, f *table.Fragment, probe *index.Probe) error {
+	if probe.Misses(f.File()) {
+		return nil
+	}
+	r := s.reader(def, f, s.seqOf(f))
+	hits, err := index.Find(&r, probe, s.seqOf(f))
+	if err != nil || len(hits) == 0 {
+		return err
+	}
+	hits, err = s.dropOwnDeletes(&r, hits)
+	matches.AddHits(&r, hits)
+	return err
+}
+
+// dropOwnDeletes removes the hits on committed rows that the transaction had deleted before the snapshot.
+func (s *Snapshot) dropOwnDeletes(r *table.Reader, hits []table.Hit) ([]table.Hit, error) {
+	own := s.txn.writeSet(r.Table.Storage)
+	if own == nil || r.Fragment.Uncommitted() {
+		return hits, nil
+	}
+	return own.deleted.dropHits(r, hits, s.ownSeq)
+}
+
+// noteVisit remembers a file in which a lookup has found rows.
+func (t *Txn) noteVisit(f *table.Fragment) {
+	const remembered = 32
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !slices.Contains(t.visited, f) {
+		t.visited = append(t.visited[max(len(t.visited)-remembered, 0):], f)
+	}
+}
+
+// likeliestFirst yields a manifest's fragments for a search by row id, which ends once it has
+// found all. Ids say little of where rows are, but most come from lookups a moment ago.
+func (t *Txn) likeliestFirst(m *table.Manifest) iter.Seq[*table.Fragment] {
+	t.mu.Lock()
+	visited := t.visited
+	t.mu.Unlock()
+	return func(yield func(*table.Fragment) bool) {
+		for _, f := range slices.Backward(m.Tail) {
+			if !yield(f) {
+				return
+			}
+		}
+		for _, f := range slices.Backward(visited) {
+			if slices.Contains(m.Files, f) && !yield(f) {
+				return
+			}
+		}
+		for _, f := range m.Files {
+			if !slices.Contains(visited, f) && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
 // Find is Lookup by row id.
 func (s *Snapshot) Find(def *catalog.Table, ids []int64) (*index.Matches, error) {
+	matches := new(index.Matches)
 	if len(ids) == 0 {
-		return new(index.Matches), nil
+		return matches, nil
 	}
-	return s.Lookup(def, index.IDProbe(ids))
+	probe := index.IDProbe(ids)
+	s.noteLookup(def, probe)
+	for _, f := range s.ownFragments(def) {
+		if err := s.addMatches(matches, def, f, probe); err != nil {
+			return nil, err
+		}
+	}
+	for f := range s.txn.likeliestFirst(s.manifests.of(def.Storage)) {
+		if len(matches.Probes) == len(ids) {
+			break
+		}
+		if err := s.addMatches(matches, def, f, probe); err != nil {
+			return nil, err
+		}
+	}
+	return matches, nil
+}
+
+// ScanRange finds the rows of a table whose keys are in a range. They last as long as the snapshot.
+func (s *Snapshot) ScanRange(def *catalog.Table, within index.Range, order index.Order) (*index.Scan, error) {
+	if within.IsEmpty() {
+		return index.NewScan(within, order, nil)
+	}
+	if s.NeedsPredicates() {
+		s.noteRead(def, &Predicate{Reads: within.Key().Reads, Any: within.Test()})
+	}
+	visible := func(r *table.Reader, hits []table.Hit) ([]table.Hit, error) {
+		return s.dropOwnDeletes(r, r.Fragment.DropDeleted(hits, s.seqOf(r.Fragment)))
+	}
+	var sources []*index.Source
+	for f, seq := range s.fragments(def) {
+		sources = append(sources, &index.Source{Reader: s.reader(def, f, seq), Visible: visible})
+	}
+	return index.NewScan(within, order, sources)
+}
+
+// EstimateRange returns about how many rows ScanRange would go through.
+func (s *Snapshot) EstimateRange(def *catalog.Table, within index.Range) (rows int, _ error) {
+	if within.IsEmpty() {
+		return 0, nil
+	}
+	for f, seq := range s.fragments(def) {
+		r := s.reader(def, f, seq)
+		n, err := within.Estimate(&r)
+		if err != nil {
+			return 0, err
+		}
+		rows += n
+	}
+	return rows, nil
 }
 
 // Changed returns the places in ids of the rows that others have inserted, updated
@@ -58,12 +184,21 @@ func (s *Snapshot) Changed(def *catalog.Table, ids []int64) (changed []int32, _ 
 	latest := s.txn.Latest()
 	defer latest.Close()
 	probe := index.IDProbe(ids)
-	for f, seq := range latest.fragments(def) {
+	for _, f := range latest.ownFragments(def) {
+		r := s.reader(def, f, table.Future)
+		if err := s.markUnchanged(unchanged, &r, probe, table.Future); err != nil {
+			return nil, err
+		}
+	}
+	for f := range s.txn.likeliestFirst(latest.manifests.of(def.Storage)) {
+		if !slices.Contains(unchanged, false) {
+			break
+		}
 		if probe.Misses(f.File()) {
 			continue
 		}
-		r := s.reader(def, f, seq)
-		if err := s.markUnchanged(unchanged, &r, probe, seq); err != nil {
+		r := s.reader(def, f, latest.commit)
+		if err := s.markUnchanged(unchanged, &r, probe, latest.commit); err != nil {
 			return nil, err
 		}
 	}

@@ -241,5 +241,12 @@ func (s *Store) setOrphansAside() error {
 	for _, name := range s.published.Load().manifests.fileNames() {
 		named[name] = true
 	}
-	return s.dir.SetOrphansAside(named)
+	if err := s.dir.SetOrphansAside(named); err != nil {
+		return err
+	}
+	stray, err := s.adoptIndexes()
+	for _, path := range stray {
+		s.warnIf("could not remove an index file", s.FS.Remove(path))
+	}
+	return err
 }

@@ -4,6 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/history"
@@ -42,6 +44,20 @@ func (m manifests) fileNames() (names []string) {
 	return names
 }
 
+// indexNames lists the index files of those.
+func (m manifests) indexNames(fs vfs.FS) (names []string) {
+	for _, manifest := range m {
+		for _, f := range manifest.Files {
+			for _, x := range f.File().Indexes() {
+				if x.IsStored() {
+					names = append(names, fs.PathBase(x.Path()))
+				}
+			}
+		}
+	}
+	return names
+}
+
 // hasStorage reports whether a catalog still has a table, with the same storage.
 func hasStorage(c *catalog.Catalog, def *catalog.Table) bool {
 	return tableWithStorage(c, def.OID, def.Storage) != nil
@@ -61,6 +77,8 @@ type sharedTable struct {
 	// manifestMu is read-locked by a commit, from finding the rows that it deletes
 	// until it is published, and locked by a compaction to move rows.
 	manifestMu sync.RWMutex
+	// compacting has a token while rows are being moved, so that no two compactions of the table meet.
+	compacting chan struct{}
 	// keyMu makes looking for a unique key and inserting it one step.
 	keyMu sync.Mutex
 	// lastChange is the newest commit that changed a row.
@@ -76,7 +94,7 @@ type sharedTable struct {
 func (s *Store) sharedTable(storage catalog.OID) *sharedTable {
 	shared, ok := s.tables.Load(storage)
 	if !ok {
-		shared, _ = s.tables.LoadOrStore(storage, new(sharedTable))
+		shared, _ = s.tables.LoadOrStore(storage, &sharedTable{compacting: make(chan struct{}, 1)})
 	}
 	return shared.(*sharedTable)
 }

@@ -60,6 +60,7 @@ func (o *Options) setDefaults() {
 
 	l := &o.limits
 	l.FileRows = cmp.Or(l.FileRows, 1<<17)
+	l.IndexedRows = cmp.Or(l.IndexedRows, 1<<10)
 	l.BulkRows = cmp.Or(l.BulkRows, 1<<12)
 	l.TailRows = cmp.Or(l.TailRows, 1<<15)
 	l.TailBytes = min(o.Memory/20, 256<<20)
@@ -90,6 +91,8 @@ type Store struct {
 	logDoubt error
 
 	lastOID, lastRowID atomic.Int64
+	// declaringKeys counts the open transactions that have made an index or a constraint.
+	declaringKeys atomic.Int64
 
 	// commitMu puts commits in order. It is not held while they wait for the disk.
 	commitMu  sync.Mutex
@@ -161,6 +164,7 @@ func (s *Store) load(writable bool) (err error) {
 	if fresh {
 		return s.initialize()
 	}
+	s.space.ReadOnly = !writable
 	if err := s.recover(); err != nil || !writable {
 		return err
 	}

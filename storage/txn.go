@@ -75,6 +75,10 @@ type Txn struct {
 	deferred     deferredChecks
 	views        []openView
 	usedSequence bool
+	// declaresKeys says that it counts among the store's declaringKeys.
+	declaresKeys bool
+	// visited has the last few files in which lookups found rows.
+	visited []*table.Fragment
 }
 
 // Begin starts a READ COMMITTED transaction, which Commit or Rollback must end.
@@ -238,6 +242,9 @@ func (t *Txn) Rollback() {
 	}
 	if t.first != nil {
 		t.store.unpin(t.first.commit)
+	}
+	if t.declaresKeys {
+		t.store.declaringKeys.Add(-1)
 	}
 	t.locks.ReleaseAll()
 }

@@ -33,7 +33,7 @@ var ctx = context.Background()
 func smallOptions(fs vfs.FS, segments int) Options {
 	return Options{
 		FS: fs, Segments: segments, Memory: 32 << 20, Logger: slog.New(slog.DiscardHandler),
-		limits: table.Limits{FileRows: 40, BulkRows: 12, TailRows: 20}, viewBatchBytes: 2000, noBackground: true,
+		limits: table.Limits{FileRows: 40, IndexedRows: 8, BulkRows: 12, TailRows: 20}, viewBatchBytes: 2000, noBackground: true,
 	}
 }
 
@@ -262,6 +262,11 @@ func (w *workload) compact(s *Store) error {
 	case n == 1 && len(tables) > 0:
 		return s.Vacuum(ctx, tables[w.random.IntN(len(tables))])
 	}
+	for _, def := range tables {
+		if err := s.TendIndexes(ctx, def.OID, nil); err != nil {
+			return err
+		}
+	}
 	return s.backgroundRound(ctx)
 }
 
@@ -284,7 +289,10 @@ func (w *workload) statement(txn *Txn, m model) error {
 		err = txn.Put(ctx, def)
 	case n == 0:
 		delete(m, name)
-		err = txn.Drop(ctx, def.OID)
+		for _, index := range catalog.IndexesOf(seen, def.OID) {
+			err = txn.Drop(ctx, index.OID)
+		}
+		err = errors.Join(err, txn.Drop(ctx, def.OID))
 	case n == 1 && def.Keyed != nil:
 		m[name], err = contents{}, txn.DeleteAll(ctx, def)
 	case n == 1:
@@ -295,7 +303,11 @@ func (w *workload) statement(txn *Txn, m model) error {
 		scattered := catalog.Clone(def)
 		scattered.Distribution = catalog.Distribution{Kind: catalog.Random}
 		err = txn.Put(ctx, scattered)
-	case n < 7:
+	case n == 3:
+		err = toggleIndex(txn, def)
+	case n == 4 || n == 5:
+		err = w.scanRange(snapshot, def, m[name])
+	case n < 9:
 		err = w.insert(txn, def, m[name], 5+w.random.IntN(8), 15)
 	case n < 20:
 		err = w.insert(txn, def, m[name], 1, 1+w.random.IntN(6))
@@ -311,6 +323,59 @@ func (w *workload) statement(txn *Txn, m model) error {
 		err = fmt.Errorf("%w: read %v, want %v", errWrong, got, before)
 	}
 	return err
+}
+
+// toggleIndex creates an index of the key, or drops it.
+func toggleIndex(txn *Txn, def *catalog.Table) error {
+	if existing := catalog.IndexesOf(txn.Catalog(), def.OID); len(existing) > 0 {
+		return txn.Drop(ctx, existing[0].OID)
+	}
+	header := def.Header
+	header.OID = txn.store.NewOID()
+	header.Name += "_k"
+	if err := txn.Put(ctx, &catalog.Index{Header: header, Table: def.OID, Keys: []catalog.IndexKey{{Column: keyColumn}}}); err != nil {
+		return err
+	}
+	return txn.BuildIndexes(ctx, def, nil)
+}
+
+// scanRange reads the keys above some value through an index, a few at a time and in either order.
+func (w *workload) scanRange(snapshot *Snapshot, def *catalog.Table, rows contents) error {
+	want := slices.Sorted(maps.Keys(rows))
+	within := index.ColumnKey(def, keyColumn).Range(nil, 0)
+	if len(want) > 0 {
+		want = want[w.random.IntN(len(want)):]
+		within.Above(&vector.Vector{Words: want[:1]}, true)
+	}
+	order := index.Order{Values: 1, Backward: w.random.IntN(2) == 0}
+	scan, err := snapshot.ScanRange(def, within, order)
+	if err != nil {
+		return err
+	}
+	var got []int64
+	for {
+		step, err := scan.Next(1 + w.random.IntN(20))
+		if err != nil {
+			return err
+		}
+		if step == nil {
+			break
+		}
+		found, err := step.Read(keyColumn)
+		if err != nil {
+			return err
+		}
+		keys := slices.Sorted(slices.Values(found.Columns[0].Words))
+		if order.Backward {
+			got = slices.Concat(keys, got)
+		} else {
+			got = slices.Concat(got, keys)
+		}
+	}
+	if !slices.Equal(got, want) {
+		return fmt.Errorf("%w: a scan in order %v found %v, want %v", errWrong, order, got, want)
+	}
+	return nil
 }
 
 func (w *workload) value() string {

@@ -23,6 +23,8 @@ type writeSet struct {
 	// deleted has its deletes of committed rows.
 	deleted   deletedIDs
 	committed bool
+	// indexedBy is the catalog whose keys its files are indexed by.
+	indexedBy *catalog.Catalog
 }
 
 // writeSet returns nil if the transaction has not written to the table.
@@ -38,10 +40,12 @@ func (t *Txn) beginWriting(ctx context.Context, def *catalog.Table) (*writeSet, 
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !hasStorage(t.edits.over(t.store.Catalog()), def) {
+	current := t.edits.over(t.store.Catalog())
+	if !hasStorage(current, def) {
 		return nil, concurrentDDL(`Table "%s" was dropped, truncated or rewritten.`, def.Name)
 	}
 	if w := t.writes[def.Storage]; w != nil {
+		w.indexBy(current, def)
 		return w, nil
 	}
 	w := &writeSet{
@@ -50,12 +54,20 @@ func (t *Txn) beginWriting(ctx context.Context, def *catalog.Table) (*writeSet, 
 		owner:    t.locks,
 		inserted: table.Writer{Space: t.store.space, Storage: def.Storage, Uncommitted: true},
 	}
+	w.indexBy(current, def)
 	lazymap.Set(&t.writes, def.Storage, w)
 
 	w.shared.writersMu.Lock()
 	defer w.shared.writersMu.Unlock()
 	w.shared.writers = append(w.shared.writers, w)
 	return w, nil
+}
+
+func (w *writeSet) indexBy(current *catalog.Catalog, def *catalog.Table) {
+	if w.indexedBy != current {
+		w.indexedBy = current
+		w.inserted.SetIndexer(indexWriter(w.inserted.Space, current, current.Table(def.OID)))
+	}
 }
 
 // reader reads all the rows of one of the write set's fragments.

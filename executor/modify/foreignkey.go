@@ -3,7 +3,6 @@ package modify
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -31,10 +30,18 @@ type foreignKey struct {
 func newForeignKey(ws *writers, bound *logical.ForeignKey) *foreignKey {
 	fk := &foreignKey{
 		ForeignKey: bound, ws: ws,
-		child:  exprKey(ws.eval, bound.Child, bound.ChildKey, strconv.Itoa(int(bound.OID))),
+		child:  columnKey(bound.Child.Table, bound.Columns),
 		parent: columnKey(bound.Parent.Table, bound.RefColumns),
 	}
-	fk.child.labels = columnKey(bound.Child.Table, bound.Columns).labels
+	isConverted := func(e logical.Expr) bool {
+		_, isColumn := e.(*logical.Column)
+		return !isColumn
+	}
+	if slices.ContainsFunc(bound.ChildKey, isConverted) {
+		labels := fk.child.labels
+		fk.child = exprKey(ws.eval, bound.Child, bound.ChildKey, bound.OID, fk.parent.Name)
+		fk.child.labels = labels
+	}
 	return fk
 }
 

@@ -2,6 +2,7 @@ package modify
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -31,24 +32,14 @@ func columnKey(table *catalog.Table, ids []catalog.ColumnID) tableKey {
 	return key
 }
 
-// exprKey returns the key that is some expressions over a target's row. Name
-// must tell them from all others.
-func exprKey(c *eval.Context, target *logical.Target, exprs []logical.Expr, name string) tableKey {
-	var plain []int
-	var reads logical.Set
-	for _, e := range exprs {
-		if column, ok := e.(*logical.Column); ok {
-			plain = append(plain, slices.Index(target.Row, column.ID))
-		}
-		reads = reads.Union(logical.Reads(e))
-	}
-	if len(plain) == len(exprs) {
-		return columnKey(target.Table, columnIDs(target.Table, plain))
-	}
+// exprKey returns the key that is some expressions over a target's row, and that an object
+// owns. The definition must tell them from any others that it could have.
+func exprKey(c *eval.Context, target *logical.Target, exprs []logical.Expr, owner catalog.OID, definition string) tableKey {
+	reads := logical.Reads(exprs...)
 	var columns []int
-	_, firstIsRead := exprs[0].(*logical.Column)
+	first, firstIsRead := exprs[0].(*logical.Column)
 	if firstIsRead {
-		columns = plain[:1:1]
+		columns = []int{slices.Index(target.Row, first.ID)}
 	}
 	for i, id := range target.Row {
 		if reads.Has(id) && !slices.Contains(columns, i) {
@@ -56,7 +47,8 @@ func exprKey(c *eval.Context, target *logical.Target, exprs []logical.Expr, name
 		}
 	}
 	key := columnKey(target.Table, columnIDs(target.Table, columns))
-	key.Name += name
+	key.Name += strconv.Itoa(int(owner)) + " " + definition
+	key.Owner = owner
 	key.Types = nil
 	key.FirstIsRead = firstIsRead
 	for _, e := range exprs {
@@ -72,6 +64,50 @@ func exprKey(c *eval.Context, target *logical.Target, exprs []logical.Expr, name
 		return values.Clone().Columns, nil
 	}
 	return key
+}
+
+// indexKey returns the key of an index, or of a keyed table.
+func indexKey(c *eval.Context, target *logical.Target, bound *logical.IndexKey) tableKey {
+	columns := bound.Index.Columns()
+	var definition string
+	if bound.Index.OID == target.Table.OID {
+		columns = target.Table.Keyed.KeyColumns()
+		definition = target.Table.Keyed.PartitionFormat
+	}
+	if columns != nil {
+		return columnKey(target.Table, columns)
+	}
+	for _, part := range bound.Index.Keys {
+		if part.Expr != nil {
+			definition += part.Expr.SQL
+		}
+	}
+	if bound.Where == nil {
+		return exprKey(c, target, bound.Exprs, bound.Index.OID, definition)
+	}
+	// A row outside a partial index gets a last value of NULL, which matches nothing.
+	var exprs []logical.Expr
+	for _, e := range append(slices.Clip(bound.Exprs), logical.True) {
+		exprs = append(exprs, &logical.Case{When: []logical.Expr{bound.Where}, Then: []logical.Expr{e}, Else: logical.Null(e.Type()), T: e.Type()})
+	}
+	key := exprKey(c, target, exprs, bound.Index.OID, definition+bound.Index.Where.SQL)
+	key.Partial = true
+	return key
+}
+
+// KeyOf returns the key of one of a target's Keys or Indexes.
+func KeyOf(c *eval.Context, target *logical.Target, bound *logical.IndexKey) *index.Key {
+	return indexKey(c, target, bound).Key
+}
+
+// ComputedKeys returns the keys of those of a target's Keys and Indexes that are not just columns.
+func ComputedKeys(c *eval.Context, target *logical.Target) (keys []*index.Key) {
+	for _, bound := range slices.Concat(target.Keys, target.Indexes) {
+		if key := KeyOf(c, target, &bound); key.Compute != nil {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // of returns the key's values for rows of the table.

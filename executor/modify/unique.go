@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
@@ -21,19 +20,8 @@ type uniqueKey struct {
 	constraint *catalog.Constraint // not deferrable, for a bare index
 }
 
-func newUniqueKey(c *eval.Context, target *logical.Target, bound *logical.UniqueKey) *uniqueKey {
-	exprs := bound.Exprs
-	if bound.Where != nil {
-		// A row outside a partial index gets a last value of NULL, which matches nothing.
-		exprs = nil
-		for _, e := range append(slices.Clip(bound.Exprs), logical.True) {
-			exprs = append(exprs, &logical.Case{When: []logical.Expr{bound.Where}, Then: []logical.Expr{e}, Else: logical.Null(e.Type()), T: e.Type()})
-		}
-	}
-	key := &uniqueKey{
-		tableKey: exprKey(c, target, exprs, strconv.Itoa(int(bound.Index.OID))),
-		index:    bound.Index, constraint: cmp.Or(bound.Constraint, &catalog.Constraint{}),
-	}
+func newUniqueKey(c *eval.Context, target *logical.Target, bound *logical.IndexKey) *uniqueKey {
+	key := &uniqueKey{tableKey: indexKey(c, target, bound), index: bound.Index, constraint: cmp.Or(bound.Constraint, &catalog.Constraint{})}
 	key.labels = bound.Labels
 	if bound.Index.NullsNotDistinct {
 		key.NullsEqual = len(bound.Exprs)

@@ -15,7 +15,7 @@ import (
 )
 
 // Validate checks the rows that a table already has against one of its rules: a
-// check, a foreign key or a unique index, or its NOT NULL columns if rule is
+// check, a foreign key or an index, whose files it writes, or its NOT NULL columns if rule is
 // zero. The caller's locks must keep writers out, from a foreign key's parent too.
 func Validate(c *eval.Context, txn *storage.Txn, target *logical.Target, rule catalog.OID) error {
 	latest := txn.Latest()
@@ -31,8 +31,14 @@ func Validate(c *eval.Context, txn *storage.Txn, target *logical.Target, rule ca
 	}
 	for _, key := range w.keys {
 		if key.index.OID == rule || key.constraint.OID == rule {
+			if err := txn.BuildIndexes(c.Ctx, w.table, []*index.Key{key.Key}); err != nil {
+				return err
+			}
 			return w.validateKey(key)
 		}
+	}
+	if _, isIndex := txn.Catalog().Object(rule).(*catalog.Index); isIndex {
+		return w.buildIndex(rule)
 	}
 	for _, fk := range w.references {
 		if fk.OID == rule {
@@ -42,13 +48,29 @@ func Validate(c *eval.Context, txn *storage.Txn, target *logical.Target, rule ca
 	return pgerr.Internal(`table "%s" has no rule %d`, w.table.Name, rule)
 }
 
-// ValidateAll is Validate for a table's NOT NULL columns, unique keys and valid foreign keys.
+// buildIndex writes the files of an index that is not unique.
+func (w *writer) buildIndex(oid catalog.OID) error {
+	var computed []*index.Key
+	for _, key := range w.indexes {
+		if key.Owner != oid {
+			continue
+		}
+		if err := w.scanKey(key, func([]*vector.Vector) error { return nil }); err != nil {
+			return err
+		}
+		computed = append(computed, key.Key)
+	}
+	return w.txn.BuildIndexes(w.eval.Ctx, w.table, computed)
+}
+
+// ValidateAll is Validate for a table's NOT NULL columns, unique keys and valid foreign keys, and
+// verifies the index files of its computed keys.
 // Its checks are left out, since they may depend on settings or the time.
 func ValidateAll(c *eval.Context, txn *storage.Txn, target *logical.Target) error {
 	latest := txn.Latest()
 	defer latest.Close()
 	w := newWriters(Env{Statement: NewStatement(latest), Eval: c}).writerOf(target)
-	err := w.validateNotNull()
+	err := errors.Join(w.validateNotNull(), txn.VerifyIndexes(c.Ctx, w.table, ComputedKeys(c, target)))
 	for _, key := range w.keys {
 		err = errors.Join(err, w.validateKey(key))
 	}

@@ -26,6 +26,7 @@ type writer struct {
 	generated    []*eval.Expr
 	checks       []*eval.Expr
 	keys         []*uniqueKey
+	indexes      []tableKey // which are computed only to raise their errors
 	references   []*foreignKey
 	referencedBy []*foreignKey
 	// watched are the columns whose old values an update must see.
@@ -68,6 +69,9 @@ func (ws *writers) writerOf(target *logical.Target) *writer {
 		key := newUniqueKey(ws.eval, target, &target.Keys[i])
 		w.keys = append(w.keys, key)
 		w.watched = append(w.watched, key.columns...)
+	}
+	for i := range target.Indexes {
+		w.indexes = append(w.indexes, indexKey(ws.eval, target, &target.Indexes[i]))
 	}
 	for _, bound := range target.References {
 		fk := newForeignKey(ws, bound)
@@ -175,7 +179,7 @@ func (w *writer) check(rows *vector.Batch) error {
 		}
 	}
 	if first == nil {
-		return nil
+		return w.checkIndexes(rows)
 	}
 	if !mayRead(w.eval.Env, w.table, w.allColumns()) {
 		return first
@@ -186,6 +190,16 @@ func (w *writer) check(rows *vector.Batch) error {
 	}
 	first.err = first.err.Detail("Failing row contains (%s).", describe(w.eval.Env.Format(), ts, rows.Columns, first.row, 64))
 	return first
+}
+
+// checkIndexes returns the error of an index's expression, since a row for which that fails could not be found.
+func (w *writer) checkIndexes(rows *vector.Batch) error {
+	for _, key := range w.indexes {
+		if _, err := key.of(rows); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // firstKeyless returns a row of a keyed table whose whole record key is NULL, or -1.

@@ -28,7 +28,22 @@ func (g *Guard) Size(oid catalog.OID) Size {
 	return Size{Bytes: snapshot.Size(table), Rows: snapshot.Stats(table).Rows}
 }
 
-// DatabaseSize returns the bytes of the tables and definitions in a database to which the role may connect.
+// IndexSize returns the bytes of an index, or of all of a table's. Anything else has none.
+func (g *Guard) IndexSize(oid catalog.OID) int64 {
+	index := catalog.Get[*catalog.Index](g.catalog(), oid)
+	if index != nil {
+		oid = index.Table
+	}
+	table := g.catalog().Table(oid)
+	if table == nil {
+		return 0
+	}
+	snapshot := g.session.Txn.Latest()
+	defer snapshot.Close()
+	return snapshot.IndexSize(table, index)
+}
+
+// DatabaseSize returns the bytes of the tables, indexes and definitions in a database to which the role may connect.
 func (g *Guard) DatabaseSize(oid catalog.OID) (bytes int64, _ error) {
 	database := catalog.Get[*catalog.Database](g.catalog(), oid)
 	if database == nil {
@@ -46,7 +61,7 @@ func (g *Guard) DatabaseSize(oid catalog.OID) (bytes int64, _ error) {
 		}
 		bytes += int64(len(definition))
 		if table, ok := o.(*catalog.Table); ok {
-			bytes += snapshot.Size(table)
+			bytes += snapshot.Size(table) + snapshot.IndexSize(table, nil)
 		}
 	}
 	return bytes, nil

@@ -25,21 +25,20 @@ func init() {
 		}
 	}
 
-	define("pg_relation_size", "The bytes that a table takes, all of which are in its fork main.",
+	define("pg_relation_size", "The bytes that a table or an index takes, all of which are in its fork main.",
 		kernel.F3("regclass, text = main -> int8", func(r *kernel.Row, oid int64, fork string) kernel.Maybe[int64] {
 			if !slices.Contains([]string{"main", "fsm", "vm", "init"}, fork) {
 				panic(pgerr.New(pgerr.InvalidParameterValue, "invalid fork name").Hint(`Valid fork names are "main", "fsm", "vm", and "init".`))
 			}
 			return pick(fork == "main", relationSize(r, oid), noBytes(r, oid))
 		}, kernel.Volatile))
-	for _, name := range []string{"pg_table_size", "pg_total_relation_size"} {
-		define(name, "The bytes that a table's files and recent rows take.", kernel.F2("regclass -> int8", relationSize, kernel.Volatile))
-	}
+	define("pg_table_size", "The bytes that a table's files and recent rows take.", kernel.F2("regclass -> int8", relationSize, kernel.Volatile))
+	define("pg_total_relation_size", "The bytes that a table and its indexes take.", kernel.F2("regclass -> int8", totalSize, kernel.Volatile))
 	define("pg_relation_filenode", "The number that names a table's files.", about("regclass -> oid", func(_ *kernel.Row, _ Env, t *catalog.Table) kernel.Maybe[int64] {
 		return kernel.If(int64(t.Storage), true)
 	}))
-	define("pg_indexes_size", "0, as indexes store nothing.", kernel.F2("regclass -> int8", noBytes, kernel.Stable))
-	define("pg_database_size", "The bytes that a database's tables and definitions take.", kernel.F2("oid -> int8", databaseSize, kernel.Volatile),
+	define("pg_indexes_size", "The bytes that a table's indexes take.", kernel.F2("regclass -> int8", indexesSize, kernel.Volatile))
+	define("pg_database_size", "The bytes that a database's tables, indexes and definitions take.", kernel.F2("oid -> int8", databaseSize, kernel.Volatile),
 		kernel.F2("name -> int8", func(r *kernel.Row, name string) int64 {
 			return databaseSize(r, int64(databaseNamed(envOf(r.Call).Scope(), name).OID))
 		}, kernel.Volatile))
@@ -119,6 +118,7 @@ func (l *lister) withSizes(classes *vector.Batch) *vector.Batch {
 			tuples[i] = types.FloatValue(float64(float32(size.Rows))).Word
 			pages[i] = (size.Bytes + pageSize - 1) / pageSize
 		case *catalog.Index:
+			pages[i] = (l.Guard().IndexSize(o.OID) + pageSize - 1) / pageSize
 			if o.Where == nil {
 				tuples[i] = types.FloatValue(float64(float32(l.Guard().Size(o.Table).Rows))).Word
 			}
@@ -131,7 +131,27 @@ func isRelation(r *kernel.Row, oid int64) bool {
 	return relationKind(envOf(r.Call).Scope().Object(catalog.OID(oid))) != 0
 }
 
+func isIndex(r *kernel.Row, oid int64) bool {
+	_, ok := envOf(r.Call).Scope().Object(catalog.OID(oid)).(*catalog.Index)
+	return ok
+}
+
+func totalSize(r *kernel.Row, oid int64) kernel.Maybe[int64] {
+	guard := envOf(r.Call).Guard()
+	return kernel.If(guard.Size(catalog.OID(oid)).Bytes+guard.IndexSize(catalog.OID(oid)), isRelation(r, oid))
+}
+
+func indexesSize(r *kernel.Row, oid int64) kernel.Maybe[int64] {
+	if isIndex(r, oid) {
+		return noBytes(r, oid)
+	}
+	return kernel.If(envOf(r.Call).Guard().IndexSize(catalog.OID(oid)), isRelation(r, oid))
+}
+
 func relationSize(r *kernel.Row, oid int64) kernel.Maybe[int64] {
+	if isIndex(r, oid) {
+		return totalSize(r, oid)
+	}
 	return kernel.If(envOf(r.Call).Guard().Size(catalog.OID(oid)).Bytes, isRelation(r, oid))
 }
 

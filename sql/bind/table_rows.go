@@ -72,6 +72,12 @@ func Target(env Env, table *catalog.Table) (_ *logical.Target, err error) {
 	return newBinder(env, Params{}).dml.Rules(table, false), nil
 }
 
+// Keys binds only a table's keys and indexes, and so locks no other table.
+func Keys(env Env, table *catalog.Table) (_ *logical.Target, err error) {
+	defer pgerr.Catch(&err)
+	return newBinder(env, Params{}).dml.Keys(table), nil
+}
+
 // UpdatableColumns reports which of a relation's columns a statement may write. It
 // fails, and says why, if no statement can change the relation at all.
 func UpdatableColumns(env Env, relation catalog.Object) (_ []bool, err error) {

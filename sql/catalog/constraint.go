@@ -1,6 +1,8 @@
 package catalog
 
-// Index declares a key to look a table's rows up by. Nothing is stored for it.
+import "slices"
+
+// Index declares a key to look a table's rows up by.
 type Index struct {
 	Header
 	Table OID        `json:"table"`
@@ -9,7 +11,7 @@ type Index struct {
 	Where            *Expr `json:"where,omitempty"`
 	Unique           bool  `json:"unique,omitempty"`
 	NullsNotDistinct bool  `json:"nulls_not_distinct,omitempty"`
-	// Include, Method and Options are kept to be shown; they change nothing.
+	// Include and Options are kept to be shown; they change nothing. Method is empty for btree.
 	Include []ColumnID `json:"include,omitempty"`
 	Method  string     `json:"method,omitempty"`
 	Options []string   `json:"options,omitempty"`
@@ -27,6 +29,26 @@ type IndexKey struct {
 
 // Kind implements Object.
 func (*Index) Kind() Kind { return KindIndex }
+
+// IsSorted reports whether the index is a list of keys in order, as all are but those
+// USING brin, for which the files' bounds stand, and USING gin, which store nothing.
+func (i *Index) IsSorted() bool { return i.Method != "brin" && i.Method != "gin" }
+
+// Columns returns the index's keys, or nil if it has an expression or a predicate.
+func (i *Index) Columns() (columns []ColumnID) {
+	for _, key := range i.Keys {
+		if key.Column == 0 || i.Where != nil {
+			return nil
+		}
+		columns = append(columns, key.Column)
+	}
+	return columns
+}
+
+// IndexesOf returns a table's indexes.
+func IndexesOf(c *Catalog, table OID) []*Index {
+	return slices.DeleteFunc(Dependents[*Index](c, table), func(index *Index) bool { return index.Table != table })
+}
 
 // ConstraintType is pg_constraint.contype.
 type ConstraintType byte

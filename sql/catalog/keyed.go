@@ -57,6 +57,25 @@ type Keyed struct {
 	ClusterBy     []ColumnID    `json:"cluster_by,omitempty"`
 }
 
+// KeyFields returns the partition fields that tell rows apart besides the record key.
+func (k *Keyed) KeyFields() []PartitionField {
+	return slices.DeleteFunc(slices.Clone(k.Partition), func(field PartitionField) bool {
+		return k.Global || slices.Contains(k.RecordKey, field.Column)
+	})
+}
+
+// KeyColumns returns the record key and the KeyFields, or nil if one of those is a formatted time.
+func (k *Keyed) KeyColumns() []ColumnID {
+	columns := slices.Clone(k.RecordKey)
+	for _, field := range k.KeyFields() {
+		if field.Timestamp {
+			return nil
+		}
+		columns = append(columns, field.Column)
+	}
+	return columns
+}
+
 // PartitionField is a part of a partition path.
 type PartitionField struct {
 	Column ColumnID `json:"column"`

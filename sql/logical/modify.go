@@ -147,7 +147,9 @@ type Target struct {
 	// Generated computes each generated column, and is nil if there is none.
 	Generated []Expr
 	Checks    []Check
-	Keys      []UniqueKey
+	Keys      []IndexKey // the unique ones
+	// Indexes are the others that have an expression or a predicate, which must not fail for any row.
+	Indexes []IndexKey
 	// DeleteMarker, unless it is zero, is the column of Row that makes a row delete its key if it is true.
 	DeleteMarker ColumnID
 	// References are the table's foreign keys, and ReferencedBy those that name it.
@@ -161,8 +163,8 @@ type Check struct {
 	Expr Expr
 }
 
-// UniqueKey is a unique index.
-type UniqueKey struct {
+// IndexKey is an index with its expressions.
+type IndexKey struct {
 	Index      *catalog.Index
 	Constraint *catalog.Constraint // nil for a bare index
 	Exprs      []Expr

@@ -22,6 +22,9 @@ type Cache struct {
 	entries *ristretto.Cache[uint64, entry]
 	// misses is the clock by which values age.
 	misses atomic.Int64
+	// capacity is the bytes for the entries and for what is pinned.
+	capacity int64
+	pinned   atomic.Int64
 
 	sweepMu   sync.Mutex
 	nextSweep int64
@@ -46,7 +49,9 @@ type Sized interface{ Size() int64 }
 type slot struct {
 	id      uint64 // its key in ristretto
 	lastUse atomic.Int64
-	loading atomic.Pointer[func() (Sized, error)]
+	// partsRead counts the parts of the value that have been read without it.
+	partsRead atomic.Int64
+	loading   atomic.Pointer[func() (Sized, error)]
 }
 
 type entry struct {
@@ -60,7 +65,7 @@ func New(bytes int64) (*Cache, error) {
 	entries, err := ristretto.NewCache(&ristretto.Config[uint64, entry]{
 		MaxCost: bytes, NumCounters: max(bytes>>14, 1<<12), BufferItems: 64, IgnoreInternalCost: true,
 	})
-	return &Cache{entries: entries}, err
+	return &Cache{entries: entries, capacity: bytes}, err
 }
 
 // Close frees the cache.
@@ -131,8 +136,13 @@ func (c *Cache) sweep(before, bytes int64) {
 	if now < c.nextSweep {
 		return
 	}
+	if visited, enough := c.evictLocked(before, bytes); !enough {
+		c.nextSweep = now + visited/visitsPerMiss
+	}
+}
+
+func (c *Cache) evictLocked(before, bytes int64) (visited int64, enough bool) {
 	var idle []uint64
-	var visited int64
 	wanted := bytes + c.entries.MaxCost()/16
 	c.entries.IterValues(func(e entry) (stop bool) {
 		visited++
@@ -142,12 +152,10 @@ func (c *Cache) sweep(before, bytes int64) {
 		}
 		return wanted <= 0
 	})
-	if wanted > 0 {
-		c.nextSweep = now + visited/visitsPerMiss
-	}
 	for _, id := range idle {
 		c.entries.Del(id)
 	}
+	return visited, wanted <= 0
 }
 
 // Forget drops a source's values.

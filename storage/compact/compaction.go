@@ -52,6 +52,7 @@ func Start(target Target, effort Effort) *Compaction {
 		writer:  table.Writer{Space: target.Space, Storage: def.Storage, Clustered: def.Keyed != nil && def.Keyed.ClusterBy != nil},
 		columns: append(table.StoredColumns(def), datafile.Column{ID: table.InsertSeq, Type: types.Int8}),
 	}
+	c.writer.SetIndexer(target.Indexer)
 	for _, column := range c.columns {
 		c.columnIDs = append(c.columnIDs, column.ID)
 	}

@@ -15,7 +15,7 @@ type Effort uint8
 // The efforts, from least to most.
 const (
 	Routine     Effort = iota // what has become worth the writing
-	Reorganize                // Routine, and files that are unclustered or lie across a boundary of segments
+	Reorganize                // Routine, and files that are unclustered, have long pages or lie across a boundary of segments
 	Flush                     // Routine, and the tail however short
 	CopyOnWrite               // Flush, and every file with a deleted row
 	Vacuum                    // CopyOnWrite, and every small, unclustered and straddling file
@@ -50,6 +50,9 @@ type Target struct {
 	Commit   uint64
 	// HistoryFloor is the commit up to which deleted rows need not be kept.
 	HistoryFloor uint64
+	// HasKeys says that rows are looked up one by one.
+	HasKeys bool
+	Indexer table.Indexer
 }
 
 // fileGroup is the files whose rows may share a file.
@@ -177,6 +180,9 @@ func (p *picker) groupOf(f *table.Fragment) fileGroup {
 // isUntidy reports whether a file of live rows, though right to read, is not as it would be written now.
 func (p *picker) isUntidy(f *table.Fragment, group fileGroup) bool {
 	if group.segment != allSegments && p.straddlesSegments(f) {
+		return true
+	}
+	if p.HasKeys && f.File().HasLongPages() {
 		return true
 	}
 	keyed := p.Table.Keyed

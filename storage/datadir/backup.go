@@ -63,6 +63,9 @@ func (d Dir) VerifyBackup() error {
 		return d.damagedBackup("%s is no list of files", BackupFile)
 	}
 	for _, want := range contents.Files {
+		if strings.HasSuffix(want.Name, IndexSuffix) {
+			continue // it has checksums of its own, and is derived again if they fail
+		}
 		got, err := d.sum(want.Name)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):

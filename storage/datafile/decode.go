@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/s2"
@@ -24,19 +25,21 @@ var decoders = sync.Pool{New: func() any { return new(decoder) }}
 // decoder turns pages into a column, and keeps its buffers for the next. It
 // reads only bytes that have passed their checksum, so it trusts their lengths.
 type decoder struct {
-	raw, page, levels []byte
-	codes             []int32
-	offsets           []uint32
-	words             []int64
+	// These have the pages so far: the words and bytes of their non-NULL values, and where those lie.
+	words        []int64
+	heap, levels []byte
+
+	raw, page, pageLevels, pageHeap []byte
+	codes, rows                     []int32
+	offsets                         []uint32
+	onePage                         vector.Vector
 }
 
 func (d *decoder) read(r io.ReaderAt, extent Extent) error {
-	d.raw = vector.Resize(d.raw, int(extent.Length))
-	n, err := r.ReadAt(d.raw, extent.Offset)
-	if err != nil && !errors.Is(err, io.EOF) {
+	if err := d.readUnverified(r, extent.Offset, extent.Length); err != nil {
 		return err
 	}
-	if n < len(d.raw) || xxh3.Hash(d.raw) != extent.Checksum {
+	if xxh3.Hash(d.raw) != extent.Checksum {
 		return ErrDamaged
 	}
 	return nil
@@ -47,6 +50,9 @@ func Verify(r io.ReaderAt, meta *Meta) error {
 	extents := []Extent{meta.Header, meta.Footer}
 	for i := range meta.Chunks {
 		extents = append(extents, meta.Chunks[i].Extent)
+		if pages := meta.Chunks[i].Pages; pages != nil {
+			extents = append(extents, pages.Extent)
+		}
 	}
 	var d decoder
 	for _, extent := range extents {
@@ -64,17 +70,41 @@ func Read(r io.ReaderAt, chunk *Chunk) (*vector.Packed, error) {
 	if err := d.read(r, chunk.Extent); err != nil {
 		return nil, err
 	}
-	d.words = vector.Resize(d.words, chunk.Rows)
-	v := &vector.Vector{Kind: chunk.Kind, Scale: chunk.Scale, Words: d.words[:chunk.Rows-chunk.Nulls]}
-	if err := d.decode(v, chunk); err != nil {
-		return nil, err
+	d.start(chunk.Rows, nil)
+	defer func() { d.heap = nil }() // it is the column's
+	v := &vector.Vector{Kind: chunk.Kind, Scale: chunk.Scale}
+	for rest := d.raw; len(rest) > 0; {
+		header, body, next, err := nextPage(rest)
+		if err != nil {
+			return nil, err
+		}
+		rest = next
+		if entries, ok := header.DictionaryPageHeader.Get(); ok {
+			v.SetDict(decodeDictionary(body, int(entries.NumValues)))
+			continue
+		}
+		page, _ := header.DataPageHeader.Get()
+		if page.Encoding == format.DeltaLengthByteArray && d.heap == nil {
+			d.heap = make([]byte, 0, chunk.Bytes)
+		}
+		if err := d.decodePage(chunk, page.Encoding, body, int(page.NumValues)); err != nil {
+			return nil, err
+		}
 	}
-	v.InternDict()
+	if d.heap != nil {
+		v.Borrow(d.heap)
+	}
 	v.Words = d.words
-	if chunk.Nulls > 0 {
-		d.spread(v, chunk.Rows-chunk.Nulls)
-	}
+	v.InternDict()
+	d.spread(v, chunk.Rows)
 	return vector.Pack(v), nil
+}
+
+// start prepares for pages with some rows in all.
+func (d *decoder) start(rows int, heap []byte) {
+	d.words = slices.Grow(d.words[:0], rows)
+	d.levels = d.levels[:0]
+	d.heap = heap
 }
 
 func nextPage(src []byte) (header format.PageHeader, body, rest []byte, err error) {
@@ -86,61 +116,58 @@ func nextPage(src []byte) (header format.PageHeader, body, rest []byte, err erro
 	return header, src[:header.CompressedPageSize], src[header.CompressedPageSize:], nil
 }
 
-// decode sets v's words to the non-NULL values, and d.levels to their places.
-func (d *decoder) decode(v *vector.Vector, chunk *Chunk) error {
-	header, body, rest, err := nextPage(d.raw)
-	if entries, ok := header.DictionaryPageHeader.Get(); ok && err == nil {
-		v.SetDict(decodeDictionary(body, int(entries.NumValues)))
-		header, body, _, err = nextPage(rest)
-	}
-	if err != nil {
-		return err
-	}
-	page, _ := header.DataPageHeader.Get()
-	if page.Encoding == format.DeltaLengthByteArray { // the only pages that are compressed
+// decodePage adds a data page to those so far.
+func (d *decoder) decodePage(chunk *Chunk, encoding format.Encoding, body []byte, rows int) (err error) {
+	if encoding == format.DeltaLengthByteArray { // the only pages that are compressed
 		if d.page, err = s2.Decode(d.page[:cap(d.page)], body); err != nil {
 			return err
 		}
 		body = d.page
 	}
+	present := rows
 	if chunk.Nulls > 0 {
 		end := 4 + binary.LittleEndian.Uint32(body)
-		if d.levels, err = levelEncoding.DecodeLevels(d.levels, body[4:end]); err != nil {
+		if d.pageLevels, err = levelEncoding.DecodeLevels(d.pageLevels, body[4:end]); err != nil {
 			return err
 		}
+		d.levels = append(d.levels, d.pageLevels[:rows]...)
+		present = bytes.Count(d.pageLevels[:rows], []byte{1})
 		body = body[end:]
 	}
-	if v.Len() == 0 {
+	if present == 0 {
 		return nil
 	}
-	return d.decodeValues(v, page.Encoding, body, chunk.Bytes)
+	start := len(d.words)
+	d.words = d.words[:start+present]
+	return d.decodeValues(d.words[start:], encoding, body)
 }
 
-func (d *decoder) decodeValues(v *vector.Vector, encoding format.Encoding, body []byte, heapSize int64) (err error) {
+func (d *decoder) decodeValues(words []int64, encoding format.Encoding, body []byte) (err error) {
 	switch encoding {
 	case format.Plain:
-		_, err = binary.Decode(body, binary.LittleEndian, v.Words)
+		_, err = binary.Decode(body, binary.LittleEndian, words)
 	case format.DeltaBinaryPacked:
-		var words []int64
-		words, err = wordEncoding.DecodeInt64(v.Words[:0], body)
-		copy(v.Words, words)
+		var decoded []int64
+		decoded, err = wordEncoding.DecodeInt64(words[:0], body)
+		copy(words, decoded)
 	case format.RLEDictionary:
 		d.codes, err = codeEncoding.DecodeInt32(d.codes, body)
 		if err != nil {
 			return err
 		}
-		for i := range v.Words {
-			v.Words[i] = int64(d.codes[i])
+		for i := range words {
+			words[i] = int64(d.codes[i])
 		}
 	case format.DeltaLengthByteArray:
-		var heap []byte
-		heap, d.offsets, err = stringEncoding.DecodeByteArray(make([]byte, 0, heapSize), body, d.offsets)
+		start := len(d.heap)
+		var decoded []byte
+		decoded, d.offsets, err = stringEncoding.DecodeByteArray(d.heap[start:], body, d.offsets)
 		if err != nil {
 			return err
 		}
-		v.Borrow(heap)
-		for i := range v.Words {
-			v.Words[i] = vector.Ref(int(d.offsets[i]), int(d.offsets[i+1]-d.offsets[i]))
+		d.heap = append(d.heap, decoded...) // where they already are, if there was room
+		for i := range words {
+			words[i] = vector.Ref(start+int(d.offsets[i]), int(d.offsets[i+1]-d.offsets[i]))
 		}
 	default:
 		err = fmt.Errorf("unknown encoding %s", encoding)
@@ -159,9 +186,14 @@ func decodeDictionary(body []byte, entries int) *vector.Vector {
 	return dict
 }
 
-// spread moves the first words of v, the non-NULL ones, to their rows.
-func (d *decoder) spread(v *vector.Vector, present int) {
-	for i := v.Len() - 1; i >= 0; i-- {
+// spread moves v's words, which are those of the non-NULL values, to their places among some rows.
+func (d *decoder) spread(v *vector.Vector, rows int) {
+	present := v.Len()
+	if present == rows {
+		return
+	}
+	v.Words = v.Words[:rows]
+	for i := rows - 1; i >= 0; i-- {
 		if d.levels[i] == 0 {
 			v.SetNull(i)
 		} else {

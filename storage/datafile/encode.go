@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"sync"
@@ -36,6 +37,8 @@ type encoder struct {
 
 	dictionary               dictionary
 	present, scaled          vector.Vector
+	slots, pieces            []slot // of the data pages, and of the dictionary
+	encodedLevels            []byte
 	rows                     []int32
 	offsets                  []uint32
 	levels, page, data, heap []byte
@@ -45,14 +48,11 @@ type encoder struct {
 func (e *encoder) encode(column Column, v *vector.Vector, offset int64) (Chunk, format.ColumnMetaData, error) {
 	e.out = e.out[:0]
 	e.described = format.ColumnMetaData{NumValues: int64(v.Len()), DataPageOffset: offset}
-	values, err := e.splitNulls(v)
-	if err != nil {
-		return Chunk{}, e.described, err
-	}
-	values = e.narrow(column.Type, values)
+	e.slots = e.slots[:0]
+	e.pieces = e.pieces[:0]
+	values := e.narrow(column.Type, e.splitNulls(v))
 	chunk := Chunk{Column: column.ID, Kind: values.Kind, Scale: values.Scale}
 
-	var encoding format.Encoding
 	coded := values.Kind == vector.Bytes && values.Len() > 0 && e.dictionary.build(values)
 	if coded {
 		chunk.Summary = e.summarizeCoded(column.Type)
@@ -69,36 +69,35 @@ func (e *encoder) encode(column Column, v *vector.Vector, offset int64) (Chunk, 
 		chunk.Sketch = nil
 	}
 
+	pages := Pages{Encoding: format.DeltaBinaryPacked, Rows: maxPageRows}
+	var err error
 	switch {
 	case !coded && chunk.Bytes > maxPage:
 		err = pgerr.New(pgerr.ProgramLimitExceeded, "values are too large to be written together").
 			Hint("Write fewer rows with each statement.")
 	case coded:
-		encoding = format.RLEDictionary
-		err = e.encodeCodes(offset)
+		pages.Encoding = format.RLEDictionary
+		pages.Entries, err = e.addDictionaryPage(offset)
 	case values.Kind == vector.Bytes:
 		e.described.Codec = format.Snappy
-		encoding = format.DeltaLengthByteArray
-		err = e.encodeStrings(values)
+		pages.Encoding = format.DeltaLengthByteArray
+		pages.Rows = perPage(chunk.Rows, chunk.Bytes)
 	case column.Type.Rep == types.RepFloat:
-		encoding = format.Plain
-		e.data, err = binary.Append(e.data[:0], binary.LittleEndian, values.Words)
-	default:
-		encoding = format.DeltaBinaryPacked
-		e.data, err = wordEncoding.EncodeInt64(e.data[:0], values.Words)
+		pages.Encoding = format.Plain
 	}
 	if err == nil {
-		err = e.addDataPage(encoding, &chunk)
+		err = e.addDataPages(values, &chunk, &pages)
+	}
+	if len(e.slots) > 1 {
+		chunk.Pages = &pages
 	}
 	return chunk, e.described, err
 }
 
-// splitNulls returns v's non-NULL rows, and starts e.page with the definition
-// levels that say where they lie.
-func (e *encoder) splitNulls(v *vector.Vector) (_ *vector.Vector, err error) {
-	e.page = e.page[:0]
+// splitNulls returns v's non-NULL rows and, if it has others, leaves in e.levels where they lie.
+func (e *encoder) splitNulls(v *vector.Vector) *vector.Vector {
 	if !v.HasNulls() {
-		return v, nil
+		return v
 	}
 	e.levels = vector.Resize(e.levels, v.Len())
 	e.rows = e.rows[:0]
@@ -109,9 +108,7 @@ func (e *encoder) splitNulls(v *vector.Vector) (_ *vector.Vector, err error) {
 		}
 	}
 	e.present.Gather(v, e.rows)
-	e.data, err = levelEncoding.EncodeLevels(e.data, e.levels)
-	e.page = appendWithLength(e.page, e.data)
-	return &e.present, err
+	return &e.present
 }
 
 func appendWithLength(dst, data []byte) []byte {
@@ -153,54 +150,93 @@ func (e *encoder) summarizeCoded(t types.T) Summary {
 	return s
 }
 
-// encodeCodes adds the dictionary page, and leaves the rows' codes in e.data.
-func (e *encoder) encodeCodes(offset int64) (err error) {
+// addDictionaryPage returns the number of entries in each of its pieces.
+func (e *encoder) addDictionaryPage(offset int64) (perPiece int, err error) {
+	// Finding an entry walks its piece, so those are shorter than pages.
+	const shorter = 4
 	entries := &e.dictionary.entries
+	perPiece = perPage(entries.Len(), shorter*int64(len(entries.Heap())))
 	e.data = e.data[:0]
-	for i := range entries.Words {
-		e.data = appendWithLength(e.data, entries.Bytes(i))
+	for from := 0; from < entries.Len(); from += perPiece {
+		start := len(e.data)
+		for i := from; i < min(from+perPiece, entries.Len()); i++ {
+			e.data = appendWithLength(e.data, entries.Bytes(i))
+		}
+		e.pieces = append(e.pieces, slot{offset: uint32(start), length: uint32(len(e.data) - start)})
 	}
-	err = e.addPage(format.PageHeader{
+	body, err := e.addPage(format.PageHeader{
 		Type:                 format.DictionaryPage,
 		DictionaryPageHeader: thrift.New(format.DictionaryPageHeader{NumValues: int32(entries.Len()), Encoding: format.Plain}),
 	}, e.data)
-	if err != nil {
-		return err
+	for i := range e.pieces {
+		e.pieces[i].offset += body.offset
 	}
 	e.described.Encoding = append(e.described.Encoding, format.Plain)
 	e.described.DictionaryPageOffset = offset
 	e.described.DataPageOffset = offset + int64(len(e.out))
-	e.data, err = codeEncoding.EncodeInt32(e.data, e.dictionary.codes)
-	return err
+	return perPiece, err
 }
 
-func (e *encoder) encodeStrings(v *vector.Vector) (err error) {
-	e.heap = e.heap[:0]
-	e.offsets = append(e.offsets[:0], 0)
-	for i := range v.Words {
-		e.heap = append(e.heap, v.Bytes(i)...)
-		e.offsets = append(e.offsets, uint32(len(e.heap)))
-	}
-	e.data, err = stringEncoding.EncodeByteArray(e.data, e.heap, e.offsets)
-	return err
-}
-
-// addDataPage adds the levels in e.page and the values in e.data.
-func (e *encoder) addDataPage(encoding format.Encoding, chunk *Chunk) error {
-	body := e.data
-	if len(e.page) > 0 {
+// addDataPages adds a chunk's rows, given those that are not NULL.
+func (e *encoder) addDataPages(values *vector.Vector, chunk *Chunk, pages *Pages) (err error) {
+	e.described.Encoding = append(e.described.Encoding, format.RLE, pages.Encoding)
+	next := 0 // of values
+	for from := 0; from < chunk.Rows; from += pages.Rows {
+		rows := min(pages.Rows, chunk.Rows-from)
+		present := rows
+		e.page = e.page[:0]
+		if chunk.Nulls > 0 {
+			levels := e.levels[from : from+rows]
+			present = bytes.Count(levels, []byte{1})
+			if e.encodedLevels, err = levelEncoding.EncodeLevels(e.encodedLevels, levels); err != nil {
+				return err
+			}
+			e.page = appendWithLength(e.page, e.encodedLevels)
+		}
+		if err := e.encodeValues(pages.Encoding, values, next, next+present); err != nil {
+			return err
+		}
 		e.page = append(e.page, e.data...)
-		body = e.page
+		body, err := e.addPage(format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
+			NumValues: int32(rows), Encoding: pages.Encoding,
+			DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
+			Statistics: format.Statistics{NullCount: int64(rows - present)},
+		})}, e.page)
+		if err != nil {
+			return err
+		}
+		if chunk.SortedRun > 0 {
+			body.firstWord = values.Words[next]
+		}
+		e.slots = append(e.slots, body)
+		next += present
 	}
-	e.described.Encoding = append(e.described.Encoding, format.RLE, encoding)
-	return e.addPage(format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
-		NumValues: int32(chunk.Rows), Encoding: encoding,
-		DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
-		Statistics: format.Statistics{NullCount: int64(chunk.Nulls)},
-	})}, body)
+	return nil
 }
 
-func (e *encoder) addPage(header format.PageHeader, body []byte) error {
+// encodeValues leaves the values in [from, to) in e.data.
+func (e *encoder) encodeValues(encoding format.Encoding, v *vector.Vector, from, to int) (err error) {
+	switch encoding {
+	case format.RLEDictionary:
+		e.data, err = codeEncoding.EncodeInt32(e.data, e.dictionary.codes[from:to])
+	case format.DeltaLengthByteArray:
+		e.heap = e.heap[:0]
+		e.offsets = append(e.offsets[:0], 0)
+		for i := from; i < to; i++ {
+			e.heap = append(e.heap, v.Bytes(i)...)
+			e.offsets = append(e.offsets, uint32(len(e.heap)))
+		}
+		e.data, err = stringEncoding.EncodeByteArray(e.data, e.heap, e.offsets)
+	case format.Plain:
+		e.data, err = binary.Append(e.data[:0], binary.LittleEndian, v.Words[from:to])
+	default:
+		e.data, err = wordEncoding.EncodeInt64(e.data[:0], v.Words[from:to])
+	}
+	return err
+}
+
+// addPage returns where it put the body.
+func (e *encoder) addPage(header format.PageHeader, body []byte) (slot, error) {
 	header.UncompressedPageSize = int32(len(body))
 	if e.described.Codec == format.Snappy {
 		e.heap = s2.EncodeSnappy(e.heap[:cap(e.heap)], body)
@@ -212,5 +248,5 @@ func (e *encoder) addPage(header format.PageHeader, body []byte) error {
 	e.out = append(e.out, body...)
 	e.described.TotalCompressedSize = int64(len(e.out))
 	e.described.TotalUncompressedSize += int64(len(encoded)) + int64(header.UncompressedPageSize)
-	return err
+	return slot{offset: uint32(len(e.out) - len(body)), length: uint32(len(body))}, err
 }

@@ -1,7 +1,8 @@
 // Package datafile writes and reads the Parquet files that hold a table's rows.
 //
-// A file is one row group, and a column is one data page, after a dictionary
-// page if it has few distinct values. The pages are built from whole vectors
+// A file is one row group, and a column is short data pages, after a dictionary
+// page if it has few distinct values. A directory after each column lets one row
+// be read without the others. The pages are built from whole vectors
 // with parquet-go's encodings, since its row writer boxes every value.
 //
 // Reading needs the Meta that writing returned, which the commit log keeps. It
@@ -49,6 +50,8 @@ type Chunk struct {
 	Extent
 	Kind  vector.Kind `json:"kind"`
 	Scale int         `json:"scale,omitempty"`
+	// Pages is nil if the chunk has just one.
+	Pages *Pages `json:"pages,omitempty"`
 	Summary
 }
 
@@ -106,6 +109,12 @@ func Write(w io.Writer, columns []Column, rows *vector.Batch) (_ *Meta, err erro
 		}
 		if chunk.Extent, err = out.write(e.out); err != nil {
 			return nil, err
+		}
+		if chunk.Pages != nil {
+			e.data = appendDirectory(e.data[:0], &chunk, e.out, append(e.slots, e.pieces...))
+			if chunk.Pages.Extent, err = out.write(e.data); err != nil {
+				return nil, err
+			}
 		}
 		element := schemaElement(column, &chunk)
 		described.Type, _ = element.Type.Get()

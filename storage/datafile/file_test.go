@@ -6,7 +6,9 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -38,6 +40,7 @@ var generators = []struct {
 	{types.Text, func(r *rand.Rand) types.Value { return types.TextValue([]string{"", "a", "é"}[r.IntN(3)]) }},
 	{types.Text, func(r *rand.Rand) types.Value { return types.TextValue(strconv.Itoa(r.Int())) }},
 	{types.Text, func(*rand.Rand) types.Value { return types.TextValue("") }},
+	{types.Text, func(r *rand.Rand) types.Value { return types.TextValue(strings.Repeat(strconv.Itoa(r.IntN(300)), 20)) }},
 	{types.Bpchar, func(r *rand.Rand) types.Value { return types.TextValue([]string{"a  ", "a\t", "b"}[r.IntN(3)]) }},
 }
 
@@ -89,7 +92,7 @@ func TestColumnsComeBackWithinTheirBounds(t *testing.T) {
 
 func TestAnotherReaderAgrees(t *testing.T) {
 	for _, nullShare := range []float64{0, 0.3} {
-		b, meta, file := sample(t, 500, nullShare)
+		b, meta, file := sample(t, 5000, nullShare)
 		rows := make([]parquet.Row, b.Rows)
 		if n, err := parquet.NewReader(bytes.NewReader(file)).ReadRows(rows); n != b.Rows || err != nil && !errors.Is(err, io.EOF) {
 			t.Fatalf("read %d rows: %v", n, err)
@@ -134,6 +137,71 @@ func TestMergedSketchesCountDistinctValues(t *testing.T) {
 		}
 		if got := all.Sketch.Distinct(); math.Abs(got/float64(distinct)-1) > 0.07 {
 			t.Errorf("estimated %.0f of %d", got, distinct)
+		}
+	}
+}
+
+func TestRowsComeBackFromTheirPages(t *testing.T) {
+	const rows = 9000
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, nullShare := range []float64{0, 0.3, 0.9995, 1} {
+		b, meta, file := sample(t, rows, nullShare)
+		for c, want := range b.Columns {
+			positions := []int32{0, 1, rows - 1}
+			for range 30 {
+				positions = append(positions, random.Int32N(rows))
+			}
+			var got vector.Vector
+			if err := Gather(&got, bytes.NewReader(file), &meta.Chunks[c], positions); err != nil {
+				t.Fatal(err)
+			}
+			for i, position := range positions {
+				if v := want.Value(int(position), nil); !got.Value(i, nil).Identical(v) {
+					t.Fatalf("column %d, row %d: got %v, want %v", c, position, got.Value(i, nil), v)
+				}
+			}
+		}
+	}
+}
+
+func TestPagesNoticeDamage(t *testing.T) {
+	b, meta, file := sample(t, 2100, 0.3)
+	all := vector.Sequence(nil, b.Rows)
+	for c, want := range b.Columns {
+		chunk := &meta.Chunks[c]
+		for at := chunk.Offset; at < chunk.Pages.Offset+chunk.Pages.Length; at += 1 + max(chunk.Pages.Offset-at, 0)/8 {
+			file[at] ^= 1
+			var got vector.Vector
+			err := Gather(&got, bytes.NewReader(file), chunk, all)
+			for i := 0; err == nil && i < b.Rows; i++ { // the damage is in bytes that it does not use
+				if !got.Value(i, nil).Identical(want.Value(i, nil)) {
+					t.Fatalf("damage to byte %d changed row %d of column %d", at, i, c)
+				}
+			}
+			if err := Verify(bytes.NewReader(file), meta); !errors.Is(err, ErrDamaged) {
+				t.Fatalf("damage to byte %d gave %v", at, err)
+			}
+			file[at] ^= 1
+		}
+	}
+}
+
+func TestSearchFindsRunsAcrossPages(t *testing.T) {
+	v := new(vector.Vector)
+	for i := range 3 * maxPageRows {
+		v.Words = append(v.Words, int64(i/384*2))
+	}
+	var file bytes.Buffer
+	meta, err := Write(&file, []Column{{1, types.Int8}}, &vector.Batch{Rows: v.Len(), Columns: []*vector.Vector{v}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for word := int64(-1); word < 34; word++ {
+		wantFrom, _ := slices.BinarySearch(v.Words, word)
+		wantTo, _ := slices.BinarySearch(v.Words, word+1)
+		from, to, err := Search(bytes.NewReader(file.Bytes()), &meta.Chunks[0], word)
+		if err != nil || from != wantFrom || to != wantTo {
+			t.Errorf("%d is in [%d, %d), want [%d, %d): %v", word, from, to, wantFrom, wantTo, err)
 		}
 	}
 }

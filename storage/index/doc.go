@@ -1,15 +1,14 @@
-// Package index finds the rows of a fragment that have given keys.
+// Package index finds the rows of a fragment that have given keys, or keys in a range.
 //
-// Nothing is stored for an index, so none can be stale or damaged, and a write
-// pays nothing for one. [Find] goes from the cheapest test to the dearest:
+// A file has an index file for each key, which lists the rows' encoded keys in order.
+// One that is missing or damaged is derived again from the rows. A memtable has a hash
+// index, and sorted runs if it is asked for a range. Both grow with it.
 //
-//  1. It skips a fragment whose bounds exclude the keys.
-//  2. It searches a file that happens to be sorted by the key.
-//  3. Otherwise it derives a hash index. The cache keeps a file's, behind a
-//     Bloom filter, and a memtable's grows with it.
+// [Find] goes from the cheapest test to the dearest: the file's bounds, its Bloom filter,
+// and one block of its index. A [Scan] merges the indexes of many fragments in order.
 //
-// An index only proposes positions. The fragment's deletes and a comparison of
-// the keys themselves decide.
+// An index only proposes positions. The fragment's deletes decide, and the rows
+// themselves wherever a key was too long to be kept whole.
 //
 // This package is part of the engine's inside and has no stable API.
 package index

@@ -48,11 +48,16 @@ func Find(r *table.Reader, p *Probe, seq uint64) (hits []table.Hit, err error) {
 	switch {
 	case r.Memtable() != nil:
 		hits, err = candidatesInMemtable(r, p, rows, seq)
-	case isSortedBy(r.File(), p):
-		hits, err = searchSorted(r, p, rows)
-		isExact = len(p.values) == 1
+	case p.key == RowIDKey && isSortedByID(r.File()):
+		hits, err = searchIDs(r, p, rows)
+		isExact = true
 	default:
 		hits, err = candidatesInFile(r, p, rows)
+		isExact = !p.encoded().isShortened
+		// Rows are read a page at a time.
+		slices.SortFunc(hits, func(a, b table.Hit) int {
+			return cmp.Or(cmp.Compare(a.Position, b.Position), cmp.Compare(a.Key, b.Key))
+		})
 	}
 	if err != nil {
 		return nil, err
@@ -85,33 +90,16 @@ func (p *Probe) rowsInRange(r *table.Reader) (rows []int32) {
 	return rows
 }
 
-// isSortedBy reports whether a file's own order serves as the index.
-func isSortedBy(f *table.File, p *Probe) bool {
-	// Rows that match only in the first value must be few, since each is compared.
-	const shortRun = 16
-	if !p.bounded {
-		return false
-	}
-	chunk := f.Chunk(p.key.Reads[0])
-	if chunk == nil || chunk.SortedRun == 0 {
-		return false
-	}
-	return len(p.values) == 1 || chunk.SortedRun <= shortRun
-}
+// isSortedByID reports whether a file's own order serves as its index of row ids, as it does unless rows were updated.
+func isSortedByID(f *table.File) bool { return f.Chunk(catalog.RowID).SortedRun > 0 }
 
-// searchSorted returns the rows that match in the key's first value.
-func searchSorted(r *table.Reader, p *Probe, rows []int32) (hits []table.Hit, _ error) {
-	column, err := r.Column(p.key.Reads[0])
-	if err != nil {
-		return nil, err
-	}
-	for _, row := range rows {
-		from, to := column.Search(p.values[0].Words[row])
+func searchIDs(r *table.Reader, p *Probe, rows []int32) (hits []table.Hit, _ error) {
+	err := r.Search(catalog.RowID, p.values[0].Words, rows, func(row int32, from, to int) {
 		for position := from; position < min(to, r.Inserted); position++ {
 			hits = append(hits, table.Hit{Position: int32(position), Key: row})
 		}
-	}
-	return hits, nil
+	})
+	return hits, err
 }
 
 // confirm keeps the hits whose whole keys are equal.

@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/datafile"
 	"github.com/gpgo/gpgo/storage/table"
 )
@@ -18,7 +19,9 @@ import (
 // Key is a way to look rows up: some columns, or values computed from them.
 type Key struct {
 	// Name is the same for two keys of a table only if they compute the same.
-	Name  string
+	Name string
+	// Owner is the object whose expressions compute the key, or zero if that is just columns.
+	Owner catalog.OID
 	Reads []catalog.ColumnID
 	Types []types.T
 	// Compute gives the key's values for a batch of Reads. If it is nil they are
@@ -29,7 +32,17 @@ type Key struct {
 	// NullsEqual counts the leading values in which NULL equals NULL. A key with a
 	// NULL in any other matches nothing.
 	NullsEqual int
+	// Partial says that the last value only marks the rows that have the key, and is NULL for all others.
+	Partial bool
 }
+
+// ID names the key's index files.
+func (k *Key) ID() datadir.IndexID {
+	return datadir.IndexID{Owner: k.Owner, Hash: xxh3.HashString(k.Name)}
+}
+
+// Width counts the values by which an index is sorted.
+func (k *Key) Width() int { return len(k.Types) - vector.Bit(k.Partial) }
 
 // ColumnKey returns the key that is the given columns.
 func ColumnKey(def *catalog.Table, columns ...catalog.ColumnID) *Key {
@@ -45,7 +58,8 @@ func ColumnKey(def *catalog.Table, columns ...catalog.ColumnID) *Key {
 	return key
 }
 
-var rowIDKey = &Key{Name: "id", Reads: table.RowIDColumn, Types: []types.T{types.Int8}}
+// RowIDKey is the key of row ids.
+var RowIDKey = &Key{Name: "id", Reads: table.RowIDColumn, Types: []types.T{types.Int8}}
 
 // evaluate returns the key for each row of a batch of Reads.
 func (k *Key) evaluate(reads *vector.Batch) (keyRows, error) {
@@ -75,13 +89,20 @@ type keyRows []*vector.Vector
 func (k *Key) normalize(values []*vector.Vector) keyRows {
 	rows := keyRows(values)
 	for i, v := range values {
-		t := k.Types[i].Underlying().Plain()
-		if !vector.IsOwnKey(t) {
+		if key := inKeyForm(k.Types[i], v); key != v {
 			rows = slices.Clone(rows)
-			rows[i] = (&vector.Keyer{Type: t}).Keys(v)
+			rows[i] = key
 		}
 	}
 	return rows
+}
+
+func inKeyForm(t types.T, v *vector.Vector) *vector.Vector {
+	t = t.Underlying().Plain()
+	if vector.IsOwnKey(t) {
+		return v
+	}
+	return (&vector.Keyer{Type: t}).Keys(v)
 }
 
 func (k keyRows) hashes() []uint32 {
@@ -100,9 +121,9 @@ func (k keyRows) hashes() []uint32 {
 	return hashes
 }
 
-// equal reports whether row i is row j of other. NULL equals NULL.
+// equal reports whether row i is row j of other, as far as that has values. NULL equals NULL.
 func (k keyRows) equal(i int, other keyRows, j int) bool {
-	for column, v := range k {
+	for column, v := range k[:len(other)] {
 		w := other[column]
 		switch {
 		case v.IsNull(i) || w.IsNull(j):

@@ -8,16 +8,18 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/hashindex"
+	"github.com/gpgo/gpgo/storage/indexfile"
 	"github.com/gpgo/gpgo/storage/table"
 )
 
-// Probe is some values of a key, ready to be looked up. It lasts as long as they
+// Probe is some values of a key, or of its first parts, ready to be looked up. It lasts as long as they
 // do, and belongs to one goroutine.
 type Probe struct {
 	key    *Key
 	values keyRows
-	rows   []int32  // those that can match
-	hashed []uint32 // nil until hashes is called
+	rows   []int32     // those that can match
+	hashed []uint32    // nil until hashes is called
+	sought *soughtKeys // nil until encoded is called
 
 	// lo and hi enclose the first value, if that is a column that files have bounds for.
 	bounded bool
@@ -30,7 +32,7 @@ func NewProbe(key *Key, values []*vector.Vector, rows []int32) *Probe {
 	if rows == nil {
 		rows = vector.Sequence(nil, first.Len())
 	}
-	for _, v := range values[key.NullsEqual:] {
+	for _, v := range values[min(key.NullsEqual, len(values)):] {
 		if v.HasNulls() {
 			rows = slices.DeleteFunc(slices.Clone(rows), func(row int32) bool { return v.Nulls[row] })
 		}
@@ -47,7 +49,7 @@ func NewProbe(key *Key, values []*vector.Vector, rows []int32) *Probe {
 }
 
 // IDProbe returns a probe of row ids.
-func IDProbe(ids []int64) *Probe { return NewProbe(rowIDKey, []*vector.Vector{{Words: ids}}, nil) }
+func IDProbe(ids []int64) *Probe { return NewProbe(RowIDKey, []*vector.Vector{{Words: ids}}, nil) }
 
 func extremesOf(v *vector.Vector, rows []int32) (lo, hi types.Value) {
 	lo = v.Value(int(rows[0]), nil)
@@ -73,6 +75,45 @@ func (p *Probe) hashes() []uint32 {
 		p.hashed = p.values.hashes()
 	}
 	return p.hashed
+}
+
+// soughtKeys is a probe's values as index files know them.
+type soughtKeys struct {
+	// bytes has what each row's entries begin with, and ends where that ends.
+	bytes []byte
+	ends  []int32
+	// hashes are for filters.
+	hashes []uint64
+	// isShortened says that an entry may match although its row does not.
+	isShortened bool
+}
+
+func (s *soughtKeys) key(row int32) []byte { return s.bytes[s.ends[row]:s.ends[row+1]] }
+
+func (p *Probe) encoded() *soughtKeys {
+	if p.sought != nil {
+		return p.sought
+	}
+	values := p.values[:min(len(p.values), p.key.Width())]
+	rows := values[0].Len()
+	s := &soughtKeys{bytes: make([]byte, 0, 20*rows), ends: make([]int32, rows+1), hashes: make([]uint64, rows)}
+	key := make([]byte, 0, 64)
+	for row := range rows {
+		var leading int
+		key, leading = values.encode(key, row)
+		s.isShortened = s.isShortened || len(key) > keptBytes
+		if len(values) == p.key.Width() {
+			key = shorten(key)
+			s.hashes[row] = indexfile.Hash(key)
+		} else {
+			key = kept(key)
+			s.hashes[row] = indexfile.Hash(key[:leading])
+		}
+		s.bytes = append(s.bytes, key...)
+		s.ends[row+1] = int32(len(s.bytes))
+	}
+	p.sought = s
+	return s
 }
 
 // Misses reports, without a lock or a read, that a file has none of the probe's
@@ -124,7 +165,7 @@ func (p *Probe) Repeats() (earlier []int32) {
 // Fingerprint returns a test of whether a batch of the returned columns may have
 // one of the probe's keys. It keeps only their hashes, so it outlasts the values.
 func (p *Probe) Fingerprint() (reads []catalog.ColumnID, mayMatch func(*vector.Batch) (bool, error)) {
-	key := p.key
+	key, width := p.key, len(p.values)
 	sought := slices.Sorted(slices.Values(p.hashes()))
 	isSought := func(hash uint32) bool {
 		_, found := slices.BinarySearch(sought, hash)
@@ -135,6 +176,6 @@ func (p *Probe) Fingerprint() (reads []catalog.ColumnID, mayMatch func(*vector.B
 		if err != nil {
 			return false, err
 		}
-		return slices.ContainsFunc(keys.hashes(), isSought), nil
+		return slices.ContainsFunc(keys[:width].hashes(), isSought), nil
 	}
 }

@@ -21,15 +21,15 @@ type File struct {
 	*datafile.Meta
 	path    string
 	damaged atomic.Bool
+	removed atomic.Bool
 	cached  cache.Source
+	indexes atomic.Pointer[[]*IndexFile]
 }
 
 // The kinds of thing that the cache keeps of a file.
 const (
 	cachedColumn    uint8 = iota // by its id
 	cachedKeyGroups              // by the table's kind of distribution
-	CachedIndex                  // by its key's name
-	CachedFilter                 // likewise
 )
 
 // Damaged reports whether a read has found the file damaged or missing.
@@ -67,13 +67,19 @@ func (s *Space) writeFile(storage catalog.OID, fragment uint64, rows *Memtable) 
 	return s.File(storage, fragment, meta), nil
 }
 
-// readFile opens a table's file for one read. Holding none open costs
+// withFile opens a file for one read. Holding none open costs
 // microseconds for each column, and no limit on descriptors is ever met.
-func (s *Space) readFile(def *catalog.Table, f *File, read func(io.ReaderAt) error) error {
-	in, err := s.Dir.FS.Open(f.path)
-	if err == nil {
-		err = errors.Join(read(in), in.Close())
+func (s *Space) withFile(path string, read func(io.ReaderAt) error) error {
+	in, err := s.Dir.FS.Open(path)
+	if err != nil {
+		return err
 	}
+	return errors.Join(read(in), in.Close())
+}
+
+// readFile is withFile for a table's file.
+func (s *Space) readFile(def *catalog.Table, f *File, read func(io.ReaderAt) error) error {
+	err := s.withFile(f.path, read)
 	switch {
 	case err == nil:
 		return nil
@@ -98,9 +104,13 @@ func (s *Space) VerifyFile(def *catalog.Table, f *File) error {
 	return s.readFile(def, f, func(in io.ReaderAt) error { return datafile.Verify(in, f.Meta) })
 }
 
-// RemoveFile deletes a file that no commit names and no snapshot reads. If that
-// fails, the next start finds it.
+// RemoveFile deletes a file that no commit names and no snapshot reads, with its indexes.
+// If that fails, the next start finds it.
 func (s *Space) RemoveFile(f *File) {
+	f.removed.Store(true)
+	for _, x := range f.Indexes() {
+		x.Discard()
+	}
 	s.Cache.Forget(&f.cached)
 	err := s.Dir.FS.Remove(f.path)
 	if !errors.Is(err, fs.ErrNotExist) {

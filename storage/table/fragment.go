@@ -178,3 +178,15 @@ func (f *Fragment) UndoAfter(seq uint64) {
 		mem.undoIndexesAfter(seq)
 	}
 }
+
+// DiscardIndexes drops all of the fragment's indexes, which are then derived again.
+func (f *Fragment) DiscardIndexes() {
+	if mem := f.mem.Load(); mem != nil {
+		mem.discardIndexes()
+	}
+	if file := f.File(); file != nil {
+		for _, x := range file.Indexes() {
+			x.Discard()
+		}
+	}
+}

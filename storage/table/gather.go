@@ -1,14 +1,17 @@
 package table
 
 import (
+	"io"
 	"sync"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/datafile"
 )
 
 // Each shows visit the given columns of some rows, a batch at a time. The batch
-// lasts for the call. It fetches a column once, however small the cache is.
+// lasts for the call. It fetches a column once, however small the cache is, and
+// for a few rows only their pages.
 func (r *Reader) Each(columns []catalog.ColumnID, positions []int32, visit func(*vector.Batch) error) error {
 	if len(positions) == 0 {
 		return nil
@@ -16,8 +19,14 @@ func (r *Reader) Each(columns []catalog.ColumnID, positions []int32, visit func(
 	scratch := scratches.Get().(*scratch)
 	defer scratch.release()
 	b, whole := scratch.prepare(len(columns))
+	isPaged := false
 	for i, id := range columns {
 		if r.file == nil || r.isComputed(id) {
+			continue
+		}
+		if chunk := r.pagedChunk(id); chunk != nil && r.readsByPage(chunk, chunk.PageReads(positions)) {
+			scratch.paged[i] = chunk
+			isPaged = true
 			continue
 		}
 		column, err := r.Column(id)
@@ -28,12 +37,19 @@ func (r *Reader) Each(columns []catalog.ColumnID, positions []int32, visit func(
 	}
 	for len(positions) > 0 {
 		b.Rows = min(len(positions), vector.BatchRows)
-		for i, v := range b.Columns {
+		var err error
+		if isPaged {
+			err = r.gatherPages(b, scratch.paged, positions[:b.Rows])
+		}
+		for i := 0; i < len(columns) && err == nil; i++ {
 			if whole[i] != nil {
-				whole[i].Gather(v, positions[:b.Rows])
-			} else if err := r.gather(v, columns[i], positions[:b.Rows]); err != nil {
-				return err
+				whole[i].Gather(b.Columns[i], positions[:b.Rows])
+			} else if scratch.paged[i] == nil {
+				err = r.gather(b.Columns[i], columns[i], positions[:b.Rows])
 			}
+		}
+		if err != nil {
+			return err
 		}
 		positions = positions[b.Rows:]
 		if err := visit(b); err != nil {
@@ -41,6 +57,29 @@ func (r *Reader) Each(columns []catalog.ColumnID, positions []int32, visit func(
 		}
 	}
 	return nil
+}
+
+// pagedChunk returns nil unless a file's column can be read a page at a time.
+func (r *Reader) pagedChunk(id catalog.ColumnID) *datafile.Chunk {
+	if chunk := r.file.Chunk(id); chunk != nil && chunk.Pages != nil && !r.isNullMetaField(id) {
+		return chunk
+	}
+	return nil
+}
+
+// gatherPages reads some rows of each of b's columns for which there is a chunk.
+func (r *Reader) gatherPages(b *vector.Batch, chunks []*datafile.Chunk, positions []int32) error {
+	return r.space.readFile(r.Table, r.file, func(in io.ReaderAt) error {
+		for i, chunk := range chunks {
+			if chunk == nil {
+				continue
+			}
+			if err := datafile.Gather(b.Columns[i], in, chunk, positions); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // EachInRange is Each for the rows in [from, to).
@@ -91,6 +130,7 @@ type scratch struct {
 	batch   vector.Batch
 	vectors []*vector.Vector
 	whole   []*vector.Packed
+	paged   []*datafile.Chunk
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -101,6 +141,7 @@ func (s *scratch) prepare(columns int) (*vector.Batch, []*vector.Packed) {
 	}
 	s.batch.Columns = s.vectors[:columns:columns]
 	s.whole = vector.Resize(s.whole, columns)
+	s.paged = vector.Resize(s.paged, columns)
 	return &s.batch, s.whole
 }
 
@@ -108,5 +149,6 @@ func (s *scratch) prepare(columns int) (*vector.Batch, []*vector.Packed) {
 func (s *scratch) release() {
 	s.batch.Clear()
 	clear(s.whole)
+	clear(s.paged)
 	scratches.Put(s)
 }

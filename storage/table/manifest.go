@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/datafile"
 )
 
@@ -16,6 +17,7 @@ type Manifest struct {
 	History []*Fragment
 
 	summaries sync.Map // of all Files: *datafile.Summary by summaryKey
+	indexes   sync.Map // []*IndexFile by datadir.IndexID
 }
 
 // Add puts a fragment in a manifest that is being built.
@@ -76,3 +78,16 @@ func (m *Manifest) TailBytes() (bytes int64) {
 
 // AllFiles returns the files of live rows, and then those of history.
 func (m *Manifest) AllFiles() []*Fragment { return slices.Concat(m.Files, m.History) }
+
+// Indexes returns one index of each of Files.
+func (m *Manifest) Indexes(space *Space, id datadir.IndexID) []*IndexFile {
+	if known, ok := m.indexes.Load(id); ok {
+		return known.([]*IndexFile)
+	}
+	list := make([]*IndexFile, len(m.Files))
+	for i, f := range m.Files {
+		list[i] = space.Index(f.File(), id)
+	}
+	m.indexes.Store(id, list)
+	return list
+}

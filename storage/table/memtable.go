@@ -53,6 +53,12 @@ func (m *Memtable) Indexes(create func() Indexes) Indexes {
 	return m.indexes
 }
 
+func (m *Memtable) discardIndexes() {
+	m.indexesMu.Lock()
+	defer m.indexesMu.Unlock()
+	m.indexes = nil
+}
+
 func (m *Memtable) undoIndexesAfter(seq uint64) {
 	m.indexesMu.Lock()
 	defer m.indexesMu.Unlock()

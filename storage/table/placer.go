@@ -28,7 +28,7 @@ func (r *Reader) keyGroups() (*vector.Packed, error) {
 	// A table keeps its files through one change of distribution only: to random.
 	key := cache.Key{Kind: cachedKeyGroups, Number: int32(r.Table.Distribution.Kind)}
 	onHeap := *r // so that r itself can stay on its caller's stack
-	return Cached(r, key, onHeap.computeKeyGroups)
+	return cache.Get(r.space.Cache, &r.file.cached, key, onHeap.computeKeyGroups)
 }
 
 func (r *Reader) computeKeyGroups() (*vector.Packed, error) {

@@ -49,6 +49,9 @@ func (r *Reader) Memtable() *Memtable { return r.mem }
 // File returns nil if the reader reads a memtable.
 func (r *Reader) File() *File { return r.file }
 
+// Space returns the space that the fragment is in.
+func (r *Reader) Space() *Space { return r.space }
+
 // Horizon returns the oldest commit that any reader, now or later, can be at.
 func (r *Reader) Horizon() uint64 { return r.space.Horizon() }
 
@@ -129,9 +132,36 @@ func (s *Space) fileColumn(def *catalog.Table, f *File, id catalog.ColumnID) (*v
 	})
 }
 
-// Cached returns something that is derived from a reader's file, and calls derive if the cache lacks it.
-func Cached[T cache.Sized](r *Reader, key cache.Key, derive func() (T, error)) (T, error) {
-	return cache.Get(r.space.Cache, &r.file.cached, key, derive)
+// readsByPage reports whether to take a number of pages of a file's column from the disk, rather than all of it from the cache.
+func (r *Reader) readsByPage(chunk *datafile.Chunk, pages int) bool {
+	key := cache.Key{Kind: cachedColumn, Number: int32(chunk.Column)}
+	return !r.space.Cache.PrefersWhole(&r.file.cached, key, pages, chunk.PageCount(), chunk.Bytes+4*int64(chunk.Rows))
+}
+
+// Search shows found the rows [from, to) that hold each of some rows of words, in a file's column that has a SortedRun.
+func (r *Reader) Search(id catalog.ColumnID, words []int64, rows []int32, found func(row int32, from, to int)) error {
+	chunk := r.file.Chunk(id)
+	if chunk.Pages != nil && r.readsByPage(chunk, len(rows)) {
+		return r.space.readFile(r.Table, r.file, func(in io.ReaderAt) error {
+			for _, row := range rows {
+				from, to, err := datafile.Search(in, chunk, words[row])
+				if err != nil {
+					return err
+				}
+				found(row, from, to)
+			}
+			return nil
+		})
+	}
+	column, err := r.Column(id)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		from, to := column.Search(words[row])
+		found(row, from, to)
+	}
+	return nil
 }
 
 // missingValue is what a column holds in the rows that are older than it.

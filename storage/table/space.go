@@ -15,6 +15,8 @@ type Limits struct {
 	// FileRows and FileBytes are the most in a file. Bytes are counted in memory.
 	FileRows  int
 	FileBytes int64
+	// IndexedRows is the fewest in a file whose indexes are stored.
+	IndexedRows int
 	// BulkRows is the size of a commit that writes files, and of a full memtable in a tail.
 	BulkRows int
 	// TailRows is the size at which a tail is flushed.
@@ -32,6 +34,8 @@ type Config struct {
 	Cache    *cache.Cache
 	Warnings *warnings.Log
 	Segments int
+	// ReadOnly keeps readers from writing or removing index files.
+	ReadOnly bool
 	// Horizon returns the oldest commit that any reader, now or later, can be at.
 	Horizon func() uint64
 }
@@ -43,13 +47,16 @@ type Space struct {
 	// LastID is the greatest fragment id that has been given out.
 	LastID atomic.Int64
 
-	buffered atomic.Int64  // bytes in the memtables of all writers
-	encoders chan struct{} // a token for each file being written
+	buffered atomic.Int64 // bytes in the memtables of all writers
+	// These have a token for each file being written. Small files wait apart, so that
+	// no commit of a few rows waits for another table's load or compaction.
+	encoders, smallEncoders chan struct{}
 }
 
 // NewSpace returns a Space. It touches no file.
 func NewSpace(config Config) *Space {
-	return &Space{Config: config, encoders: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	cores := runtime.GOMAXPROCS(0)
+	return &Space{Config: config, encoders: make(chan struct{}, cores), smallEncoders: make(chan struct{}, cores)}
 }
 
 // NewID returns an id that no committed fragment has had.

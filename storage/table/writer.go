@@ -34,6 +34,7 @@ type Writer struct {
 	buckets       map[Placement]*bucket
 	fragments     []*Fragment
 	partitionRows map[string]int
+	indexer       Indexer
 	// failure is the error of a file that could not be written. Its rows stay in memory.
 	failure error
 }
@@ -49,6 +50,16 @@ type bucket struct {
 }
 
 type columnSize struct{ rows, heap int }
+
+// Indexer writes the indexes of a new file, while its fragment still has the rows in memory.
+type Indexer func(*Fragment, *File)
+
+// SetIndexer applies to the files that are written from now on.
+func (w *Writer) SetIndexer(indexer Indexer) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.indexer = indexer
+}
 
 // Fragments returns all that the writer has made so far.
 func (w *Writer) Fragments() []*Fragment {

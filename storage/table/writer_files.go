@@ -6,6 +6,9 @@ import (
 	"github.com/gpgo/gpgo/storage/datafile"
 )
 
+// bulkBytes is the size of a commit that writes files, however few its rows.
+const bulkBytes = 1 << 20
+
 // writeLargest frees memory by writing a memtable before it is full, unless this
 // writer holds so little that others must be the ones using it.
 func (w *Writer) writeLargest() {
@@ -45,7 +48,11 @@ func (w *Writer) startWrite(f *Fragment) {
 	bytes := mem.bytes.Load()
 	w.writing.RLock()
 	w.writingBytes.Add(bytes)
-	s.encoders <- struct{}{}
+	encoders := s.encoders
+	if bytes < bulkBytes {
+		encoders = s.smallEncoders
+	}
+	encoders <- struct{}{}
 	go func() {
 		defer w.writing.RUnlock()
 		defer func() {
@@ -53,18 +60,28 @@ func (w *Writer) startWrite(f *Fragment) {
 				w.fail(pgerr.Internal("could not write a file: %v", r))
 			}
 			w.writingBytes.Add(-bytes)
-			<-s.encoders
+			<-encoders
 		}()
 		file, err := s.writeFile(w.Storage, f.ID, mem)
 		if err != nil {
 			w.fail(err)
 			return
 		}
+		w.index(f, file)
 		// In this order, so that a reader always finds one of the two.
 		f.file.Store(file)
 		f.mem.Store(nil)
 		s.buffered.Add(-bytes)
 	}()
+}
+
+func (w *Writer) index(f *Fragment, file *File) {
+	w.mu.Lock()
+	indexer := w.indexer
+	w.mu.Unlock()
+	if indexer != nil {
+		indexer(f, file)
+	}
 }
 
 func (w *Writer) fail(err error) {
@@ -139,7 +156,6 @@ func (w *Writer) FinishAsFiles() (files []*Fragment, _ error) {
 
 // isBulk reports whether the live rows are too many for the commit log.
 func (w *Writer) isBulk() bool {
-	const bulkBytes = 1 << 20
 	var rows, bytes int64
 	for _, f := range w.fragments {
 		if live := int64(f.LiveRows()); live > 0 {

@@ -87,16 +87,33 @@ func Checkpoint(e *object.Env, _ *pg.CheckPointStmt) {
 	pgerr.Check(e.Store.Checkpoint(e.Ctx))
 }
 
-// Reindex has nothing to rebuild, as lookups work from the rows themselves.
+// Reindex derives all the indexes of some tables again. The engine's indexer follows with those that have expressions.
 func Reindex(e *object.Env, n *pg.ReindexStmt) {
+	for _, table := range reindexed(e, n) {
+		e.Txn.DiscardIndexes(table)
+		pgerr.Check(e.Txn.BuildIndexes(e.Ctx, table, nil))
+	}
+}
+
+func reindexed(e *object.Env, n *pg.ReindexStmt) []*catalog.Table {
+	within := e.Scope().Database.OID
 	switch n.Kind {
 	case pg.ReindexObjectType_REINDEX_OBJECT_INDEX:
-		e.Open(object.Ref{Type: pg.ObjectType_OBJECT_INDEX, Relation: n.Relation}, storage.AccessShare, e.MustOwn)
+		o := e.Open(object.Ref{Type: pg.ObjectType_OBJECT_INDEX, Relation: n.Relation}, storage.AccessShare, e.MustOwn)
+		if index, ok := o.(*catalog.Index); ok {
+			return []*catalog.Table{e.Catalog().Table(index.Table)}
+		}
+		return nil
 	case pg.ReindexObjectType_REINDEX_OBJECT_TABLE:
-		openForUpkeep(e, n.Relation, storage.AccessShare)
+		return []*catalog.Table{openForUpkeep(e, n.Relation, storage.AccessShare)}
 	case pg.ReindexObjectType_REINDEX_OBJECT_SCHEMA:
-		e.Open(object.NamedRef(pg.ObjectType_OBJECT_SCHEMA, n.Name), storage.AccessShare, e.MustOwn)
+		within = e.Open(object.NamedRef(pg.ObjectType_OBJECT_SCHEMA, n.Name), storage.AccessShare, e.MustOwn).Head().OID
+	case pg.ReindexObjectType_REINDEX_OBJECT_SYSTEM:
+		return nil
 	}
+	return slices.DeleteFunc(catalog.Dependents[*catalog.Table](e.Catalog(), within), func(table *catalog.Table) bool {
+		return e.Catalog().Require(e.Role, table, catalog.PrivMaintain, nil) != nil
+	})
 }
 
 func openForUpkeep(e *object.Env, r *pg.RangeVar, mode storage.LockMode) *catalog.Table {

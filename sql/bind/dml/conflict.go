@@ -54,7 +54,7 @@ func (b *Binder) namedConstraint(table *catalog.Table, infer *pg.InferClause) *c
 
 // arbiters returns the unique keys that a conflict target names; without one, all do.
 func (b *Binder) arbiters(target *logical.Target, d *destination, infer *pg.InferClause) (arbiters []int) {
-	matches := func(*logical.UniqueKey) bool { return true }
+	matches := func(*logical.IndexKey) bool { return true }
 	switch {
 	case infer == nil:
 	case infer.Conname != "":
@@ -62,7 +62,7 @@ func (b *Binder) arbiters(target *logical.Target, d *destination, infer *pg.Infe
 		if named.Type != catalog.PrimaryKey && named.Type != catalog.Unique {
 			panic(pgerr.New(pgerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index"))
 		}
-		matches = func(key *logical.UniqueKey) bool { return key.Index.OID == named.Index }
+		matches = func(key *logical.IndexKey) bool { return key.Index.OID == named.Index }
 	default:
 		matches = b.inferKey(target, d, infer)
 	}
@@ -83,7 +83,7 @@ func (b *Binder) arbiters(target *logical.Target, d *destination, infer *pg.Infe
 }
 
 // inferKey returns the test for a key that has just the listed columns and expressions.
-func (b *Binder) inferKey(target *logical.Target, d *destination, infer *pg.InferClause) func(*logical.UniqueKey) bool {
+func (b *Binder) inferKey(target *logical.Target, d *destination, infer *pg.InferClause) func(*logical.IndexKey) bool {
 	defer func(was bool) { b.Unplanned = was }(b.Unplanned)
 	b.Unplanned = true // as the index's own expressions are
 	row := *d.item
@@ -110,7 +110,7 @@ func (b *Binder) inferKey(target *logical.Target, d *destination, infer *pg.Infe
 		known = b.condition(scope.IndexPredicateClause, infer.WhereClause, "WHERE")
 	}
 	constants := &eval.Context{Ctx: context.Background(), Env: b.Env}
-	return func(key *logical.UniqueKey) bool {
+	return func(key *logical.IndexKey) bool {
 		sameKey := allAmong(listed, key.Exprs) && allAmong(key.Exprs, listed)
 		return sameKey && (key.Where == nil || prove.Implies(constants, known, key.Where))
 	}

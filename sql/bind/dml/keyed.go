@@ -14,11 +14,11 @@ import (
 )
 
 // recordKey returns the unique key that says which rows of a keyed table are the same.
-func (r ruleBinder) recordKey(t *logical.Target) logical.UniqueKey {
+func (r ruleBinder) recordKey(t *logical.Target) logical.IndexKey {
 	k := t.Table.Keyed
 	// No index is defined for it, so it gets one to be named by.
 	header := catalog.Header{OID: t.Table.OID, Name: t.Table.Name + "_record_key"}
-	key := logical.UniqueKey{Index: &catalog.Index{Header: header, NullsNotDistinct: true}}
+	key := logical.IndexKey{Index: &catalog.Index{Header: header, NullsNotDistinct: true}}
 	add := func(id catalog.ColumnID, e logical.Expr) {
 		key.Exprs = append(key.Exprs, e)
 		key.Labels = append(key.Labels, parse.Quote(t.Table.Column(id).Name))
@@ -26,9 +26,8 @@ func (r ruleBinder) recordKey(t *logical.Target) logical.UniqueKey {
 	for _, id := range k.RecordKey {
 		add(id, r.ref(t, id))
 	}
-	for _, field := range k.Partition {
+	for _, field := range k.KeyFields() {
 		switch e := r.ref(t, field.Column); {
-		case k.Global || slices.Contains(k.RecordKey, field.Column):
 		case field.Timestamp:
 			add(field.Column, &logical.Call{Args: []logical.Expr{e}, T: types.Text, Fn: &function.Overload{
 				Name: "partition_path", Result: types.Text, CalledOnNull: true,

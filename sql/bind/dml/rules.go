@@ -49,24 +49,37 @@ func (r ruleBinder) bind(t *logical.Target, rowsGo bool) {
 	defer r.Ascend()
 
 	r.bindGenerated(t)
-	if table.Keyed != nil {
-		t.Keys = append(t.Keys, r.recordKey(t))
-	}
 	if marker := table.DeleteMarker(); marker != nil {
 		t.DeleteMarker = t.Row[table.Position(marker.ID)]
 	}
 	all := r.Env.Scope().Catalog
 	constraints := catalog.Dependents[*catalog.Constraint](all, table.OID)
-	for _, index := range catalog.Dependents[*catalog.Index](all, table.OID) {
-		if index.Unique && index.Table == table.OID {
-			t.Keys = append(t.Keys, r.uniqueKey(t, index, constraints))
-		}
-	}
+	r.bindKeys(t, constraints)
 	for _, c := range constraints {
 		r.bindConstraint(t, c, rowsGo)
 	}
 	// PostgreSQL tests checks in the order of their names, which decides the one that an error blames.
 	slices.SortFunc(t.Checks, func(a, b logical.Check) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Keys binds only a table's Keys and Indexes.
+func (b *Binder) Keys(table *catalog.Table) *logical.Target {
+	target := &logical.Target{Table: table, Row: b.TableColumns(table)}
+	ruleBinder{Binder: b}.bindKeys(target, nil)
+	return target
+}
+
+func (r ruleBinder) bindKeys(t *logical.Target, constraints []*catalog.Constraint) {
+	if t.Table.Keyed != nil {
+		t.Keys = append(t.Keys, r.recordKey(t))
+	}
+	for _, index := range catalog.IndexesOf(r.Env.Scope().Catalog, t.Table.OID) {
+		if index.Unique {
+			t.Keys = append(t.Keys, r.indexKey(t, index, constraints))
+		} else if index.IsSorted() && index.Columns() == nil {
+			t.Indexes = append(t.Indexes, r.indexKey(t, index, nil))
+		}
+	}
 }
 
 func (r ruleBinder) bindGenerated(t *logical.Target) {
@@ -104,8 +117,8 @@ func (r ruleBinder) ref(t *logical.Target, id catalog.ColumnID) logical.Expr {
 	return r.Columns.Ref(t.Row[t.Table.Position(id)])
 }
 
-func (r ruleBinder) uniqueKey(t *logical.Target, index *catalog.Index, constraints []*catalog.Constraint) logical.UniqueKey {
-	key := logical.UniqueKey{Index: index}
+func (r ruleBinder) indexKey(t *logical.Target, index *catalog.Index, constraints []*catalog.Constraint) logical.IndexKey {
+	key := logical.IndexKey{Index: index}
 	for _, c := range constraints {
 		if c.Index == index.OID && c.Type != catalog.ForeignKey {
 			key.Constraint = c
