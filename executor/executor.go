@@ -22,6 +22,7 @@ import (
 	"github.com/gpgo/gpgo/distribution/interconnect"
 	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/internal/timeslice"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/types"
@@ -38,6 +39,8 @@ type Options struct {
 	Params   []types.Value
 	Memory   *memory.Budget
 	Spill    *spill.Dir
+	// Timeslices, if set, has the workers give way to other statements.
+	Timeslices timeslice.Policy
 	// QueueDepth is the batches that a motion's queue holds.
 	QueueDepth int
 	Analyze    bool

@@ -110,7 +110,7 @@ func (e *expand) next() (*vector.Batch, error) {
 			}
 			e.row = 0
 		}
-		for e.row < e.input.Rows && len(e.sources) < vector.BatchRows {
+		for e.row < e.input.Rows && len(e.sources) < vector.BatchRows && !e.isWide() {
 			if err := e.expandRow(vector.BatchRows - len(e.sources)); err != nil {
 				return e.resultsBefore(err)
 			}
@@ -119,6 +119,17 @@ func (e *expand) next() (*vector.Batch, error) {
 	e.repeated.Gather(e.kept.pick(e.input), e.sources)
 	e.out.Rows = len(e.sources)
 	return &e.out, nil
+}
+
+// isWide reports whether the results so far are all that a batch should hold.
+func (e *expand) isWide() bool {
+	bytes := 0
+	for _, call := range e.calls {
+		for _, v := range call.results {
+			bytes += len(v.Heap())
+		}
+	}
+	return len(e.sources) > 0 && bytes > vector.BatchBytes
 }
 
 // resultsBefore returns the results that came before an error, which the next call raises.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -66,36 +67,6 @@ func beforeFailure(b *vector.Batch, failure error, attempt func(*vector.Batch) e
 	return part, failure
 }
 
-// evaluating is mapped for a function that evaluates n's expressions on each row by itself.
-func (w *worker) evaluating(n plan.Node, input operator, f func(*vector.Batch) (*vector.Batch, error)) operator {
-	return &evaluator{operator: input, w: w, node: n, f: f}
-}
-
-type evaluator struct {
-	operator
-	w       *worker
-	node    plan.Node
-	f       func(*vector.Batch) (*vector.Batch, error)
-	failure error
-}
-
-func (e *evaluator) next() (*vector.Batch, error) {
-	for e.failure == nil {
-		b, err := e.operator.next()
-		if b == nil {
-			return nil, err
-		}
-		out, err := e.f(b)
-		if err != nil {
-			out, err = e.salvage(b, err)
-		}
-		if out != nil || err != nil {
-			return unlessFailed(out, err)
-		}
-	}
-	return nil, e.failure
-}
-
 // salvage returns the result of the rows before the failing one.
 func (e *evaluator) salvage(b *vector.Batch, err error) (*vector.Batch, error) {
 	if exprs, _ := e.node.Reads(); !canRetry(err, exprs...) {
@@ -105,6 +76,9 @@ func (e *evaluator) salvage(b *vector.Batch, err error) (*vector.Batch, error) {
 		_, err := e.f(part)
 		return err
 	})
+	if eval.FittingRows(err) > 0 {
+		return nil, err
+	}
 	e.failure = e.w.postponed(e.node, err)
 	if good.Rows == 0 {
 		return nil, nil

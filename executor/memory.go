@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"errors"
+
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -46,14 +48,14 @@ func (r *reservation) tryResize(bytes int64) bool {
 	return true
 }
 
-// require is tryResize where refusal fails the statement.
+// require is tryResize for memory that the operator cannot do without. It may wait for other statements to end.
 func (r *reservation) require(bytes int64, what string) error {
-	if r.tryResize(bytes) {
-		return nil
+	err := r.Require(r.w.ctx, max(bytes-workingBytes, 0))
+	if errors.Is(err, memory.ErrExhausted) {
+		return pgerr.NoMemoryFor(bytes, what)
 	}
-	return pgerr.New(pgerr.OutOfMemory, "out of memory").
-		Detail("Could not reserve %d bytes for %s, which cannot spill to disk.", bytes, what).
-		Hint("Start the server with a higher --memory-limit.")
+	r.peak = max(r.peak, bytes)
+	return err
 }
 
 // close gives the memory back, and records its peak.

@@ -118,24 +118,70 @@ type sender struct {
 	w       *worker
 	queues  *interconnect.Motion
 	filling []*vector.Batch
+	// filled is about the bytes in each of those.
+	filled []int
+	// reservation pays for its batches, in the queues and at both ends.
+	reservation *reservation
+	// batchBytes is the size at which one is sent, and sent the bytes so far.
+	batchBytes, sent int
+}
+
+// leastBatchBytes is what a motion's batches shrink to when memory is short.
+const leastBatchBytes = 4 << 10
+
+// resize sets the size of the batches for rows like b's: full ones, if their memory can be had.
+// Under a cursor, which may never be read further, they start small and grow with what has been sent.
+func (s *sender) resize(b *vector.Batch) {
+	wanted := min(b.RowBytes()*vector.BatchRows*3/4, vector.BatchBytes)
+	var free int64
+	if s.w.run.paced.Load() {
+		wanted = min(wanted, max(s.sent/16, leastBatchBytes))
+		free = workingBytes // there may be thousands of cursors, so it counts too
+	}
+	if wanted <= s.batchBytes {
+		return
+	}
+	// Buffers grow by doubling, and so have room to spare.
+	held := int64(len(s.filling)*(s.w.run.options.QueueDepth+2)) * 3 / 2
+	for wanted > max(s.batchBytes, leastBatchBytes) && !s.reservation.tryResize(free+held*int64(wanted)) {
+		wanted /= 2
+	}
+	s.batchBytes = max(s.batchBytes, wanted)
 }
 
 func (w *worker) send(n *plan.Motion, m *sharedMotion) error {
-	s := &sender{w: w, queues: m.queues, filling: make([]*vector.Batch, m.receivers)}
+	s := &sender{w: w, queues: m.queues, filling: make([]*vector.Batch, m.receivers), filled: make([]int, m.receivers)}
+	s.reservation = w.spillable(n)
+	if w.run.paced.Load() {
+		w.run.onClose(s.reservation.Release) // its batches may stay in the queues for as long
+	} else {
+		defer s.reservation.Release()
+	}
 	columns := newPicker(n.Input.Head().Columns, n.Columns)
 	keys := newPicker(n.Input.Head().Columns, n.Keys)
 	placer := distribution.NewPlacer(w.typesOf(n.Keys))
 	rows := make([][]int32, m.receivers) // nil sends all
-	err := drain(w.open(n.Input), func(b *vector.Batch) error {
-		if n.Kind == plan.Redistribute && m.receivers > 1 {
+	ways := 1
+	if n.Kind == plan.Redistribute {
+		ways = m.receivers
+	}
+	route := func(b *vector.Batch) error {
+		if ways > 1 {
 			splitBySegment(rows, placer.Groups(keys.pick(b).Columns))
 		}
+		picked := columns.pick(b)
+		rowBytes := picked.RowBytes()
 		for to := range rows {
-			if err := s.add(to, columns.pick(b), rows[to]); err != nil {
+			if err := s.add(to, picked, rows[to], rowBytes); err != nil {
 				return err
 			}
 		}
 		return nil
+	}
+	var pieces cutter
+	err := drain(w.open(n.Input), func(b *vector.Batch) error {
+		s.resize(columns.pick(b))
+		return pieces.inPiecesOf(b, 2*ways*s.batchBytes, route)
 	})
 	if isPostponed(err) {
 		// The rows before the failure are still sent, and may be all that is wanted.
@@ -174,15 +220,17 @@ func splitBySegment(rows [][]int32, groups []distribution.Group) {
 	}
 }
 
-func (s *sender) add(to int, b *vector.Batch, rows []int32) error {
+func (s *sender) add(to int, b *vector.Batch, rows []int32, rowBytes int) error {
 	if rows != nil && len(rows) == 0 {
 		return nil
 	}
 	if s.filling[to] == nil {
 		s.filling[to] = vector.NewBatch(len(b.Columns))
 	}
+	before := s.filling[to].Rows
 	s.filling[to].Append(b, rows)
-	if s.filling[to].Rows < vector.BatchRows*3/4 {
+	s.filled[to] += (s.filling[to].Rows - before) * rowBytes
+	if s.filling[to].Rows < vector.BatchRows*3/4 && s.filled[to] < s.batchBytes {
 		return nil
 	}
 	return s.flush(to)
@@ -192,6 +240,8 @@ func (s *sender) flush(to int) error {
 	if s.filling[to] == nil || s.filling[to].Rows == 0 {
 		return nil
 	}
+	s.sent += s.filled[to]
+	s.filled[to] = 0
 	spare, err := s.queues.Send(s.w.segment, to, s.filling[to])
 	s.filling[to] = spare
 	if spare != nil {

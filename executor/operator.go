@@ -31,6 +31,7 @@ func (w *worker) open(n plan.Node) operator {
 	}
 	op, columns := build(w, n)
 	op = project(op, columns, n.Head().Columns)
+	op = w.narrow(op, n.Head().Columns)
 	if subqueries := plan.Subqueries(n); len(subqueries) > 0 {
 		op = w.prefetching(op, subqueries)
 	}

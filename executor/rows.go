@@ -43,12 +43,16 @@ func (w *worker) newFilter(n *plan.Filter) (operator, outputColumns) {
 func (w *worker) newCompute(n *plan.Compute) (operator, outputColumns) {
 	input := n.Input.Head().Columns
 	exprs := eval.CompileAll(w.eval, n.Exprs, input)
+	evaluate := (*eval.Expr).Eval
+	if isRepeatable(n) {
+		evaluate = (*eval.Expr).EvalWhole
+	}
 	out := &vector.Batch{}
 	return w.evaluating(n, w.open(n.Input), func(b *vector.Batch) (*vector.Batch, error) {
 		out.Rows = b.Rows
 		out.Columns = append(out.Columns[:0], b.Columns...)
 		for _, e := range exprs {
-			v, err := e.Eval(b)
+			v, err := evaluate(e, b)
 			if err != nil {
 				return nil, err
 			}

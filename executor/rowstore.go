@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"slices"
+
 	"github.com/gpgo/gpgo/executor/hashtable"
 	"github.com/gpgo/gpgo/internal/parallel"
 	"github.com/gpgo/gpgo/optimizer/plan"
@@ -15,21 +17,24 @@ type rowStore struct {
 	batches     []*vector.Batch
 	file        *spill.File
 	// open is the batch being filled.
-	open      *vector.Batch
-	batchRows int
-	rows      int
+	open                  *vector.Batch
+	batchRows, batchBytes int
+	rows                  int
 	// bytes is what the sealed batches take, or would take, in memory.
 	bytes  int64
 	onDisk bool
 }
 
 func (w *worker) newRowStore(n plan.Node) *rowStore {
-	return &rowStore{reservation: w.spillable(n), batchRows: vector.BatchRows}
+	return &rowStore{reservation: w.spillable(n), batchRows: vector.BatchRows, batchBytes: vector.BatchBytes}
 }
+
+// spillBatchBytes is small, since an operator writes to many files at once, or merges many.
+const spillBatchBytes = 32 << 10
 
 // newSpillFile returns a store that holds only one small batch in memory.
 func (w *worker) newSpillFile(n plan.Node) *rowStore {
-	return &rowStore{reservation: w.spillable(n), batchRows: vector.BatchRows / 4, onDisk: true}
+	return &rowStore{reservation: w.spillable(n), batchRows: vector.BatchRows / 4, batchBytes: spillBatchBytes, onDisk: true}
 }
 
 // newRowStores returns stores that together hold no more in memory than one.
@@ -56,7 +61,24 @@ func (s *rowStore) add(b *vector.Batch, rows []int32) error {
 	if rows != nil {
 		adding = len(rows)
 	}
-	if s.open != nil && s.open.Rows+adding > s.batchRows {
+	fitting := max(s.batchBytes/b.RowBytes(), 1)
+	if adding <= fitting {
+		return s.addPiece(b, rows, adding, min(fitting, s.batchRows))
+	}
+	if rows == nil {
+		rows = vector.Sequence(nil, b.Rows)
+	}
+	for piece := range slices.Chunk(rows, fitting) {
+		if err := s.addPiece(b, piece, len(piece), fitting); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addPiece is add for a number of rows that fit a batch, which is full at the given number.
+func (s *rowStore) addPiece(b *vector.Batch, rows []int32, adding, full int) error {
+	if s.open != nil && (s.open.Rows+adding > full || s.open.StringBytes() >= s.batchBytes) {
 		if err := s.seal(); err != nil {
 			return err
 		}
@@ -65,7 +87,7 @@ func (s *rowStore) add(b *vector.Batch, rows []int32) error {
 		s.open = vector.NewBatch(len(b.Columns))
 		if s.rows > 0 {
 			for _, v := range s.open.Columns {
-				v.Reserve(s.batchRows, 0)
+				v.Reserve(full, 0)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/internal/simd"
@@ -47,6 +48,8 @@ type scan struct {
 	out      *vector.Batch
 	// failure is the error of the row at which the scan ends.
 	failure error
+	// pacing is set under a cursor.
+	pacing *pacing
 }
 
 func (w *worker) newScan(n *plan.Scan) (operator, outputColumns) {
@@ -90,6 +93,9 @@ func (s *scan) start() error {
 	}
 	s.addFilters()
 	s.packed = make([]*vector.Packed, len(s.stored))
+	if s.node.Demand != plan.AllRows && s.w.run.paced.Load() {
+		s.pacing = &pacing{columns: make([]weak.Pointer[vector.Packed], len(s.stored)), reservation: s.w.essential(s.node)}
+	}
 	s.list.once.Do(func() { s.list.blocks, s.list.err = s.findBlocks() })
 	return s.list.err
 }
@@ -113,6 +119,9 @@ func (s *scan) close() {
 	s.block = nil
 	s.packed = nil
 	s.list = &blockList{}
+	if s.pacing != nil {
+		s.pacing.reservation.Release()
+	}
 }
 
 func (s *scan) next() (*vector.Batch, error) {
@@ -139,6 +148,9 @@ func (s *scan) next() (*vector.Batch, error) {
 			for slot := 0; slot < len(s.out.Columns) && err == nil; slot++ {
 				err = s.unpack(s.out.Columns[slot], slot, rows)
 			}
+			if s.pacing != nil && err == nil {
+				err = s.detach()
+			}
 			return unlessFailed(s.out, err)
 		}
 	}
@@ -155,6 +167,9 @@ func (s *scan) nextBlock() bool {
 		s.block = s.list.blocks[i]
 		s.position = 0
 		clear(s.packed)
+		if s.pacing != nil {
+			clear(s.pacing.columns)
+		}
 		if s.block.Rows() > 0 && !slices.ContainsFunc(s.ranges, func(f *rangeFilter) bool { return !f.enter(s) }) {
 			return true
 		}
@@ -178,9 +193,10 @@ func (r blockRows) len() int {
 // it goes on through the block, so that the operators above get full batches.
 func (s *scan) nextRows() (blockRows, error) {
 	s.rows = s.rows[:0]
-	for s.position < s.block.Rows() && len(s.rows) < vector.BatchRows/2 && s.failure == nil {
+	enough := s.pacing.rangeRows() / 2
+	for s.position < s.block.Rows() && len(s.rows) < enough && s.failure == nil {
 		rows, err := s.filterNextRange()
-		if err != nil || len(s.rows) == 0 && rows.len() >= vector.BatchRows/2 {
+		if err != nil || len(s.rows) == 0 && rows.len() >= enough {
 			return rows, err
 		}
 		s.rows = append(s.rows, s.listed(rows)...)
@@ -203,8 +219,11 @@ func (s *scan) listed(rows blockRows) []int32 {
 // filterNextRange moves on by a batch's worth of the block's rows, and returns those that pass.
 // It first clears bits of a mask, on packed columns, and then cuts down a list, on unpacked ones.
 func (s *scan) filterNextRange() (rows blockRows, err error) {
-	rows = blockRows{from: s.position, to: min(s.position+vector.BatchRows, s.block.Rows())}
+	rows = blockRows{from: s.position, to: min(s.position+s.pacing.rangeRows(), s.block.Rows())}
 	s.position = rows.to
+	if s.pacing != nil {
+		s.pacing.examined += rows.len()
+	}
 	s.mask.Fill(rows.len())
 	if deleted := s.block.Deleted(); deleted != nil {
 		for i := range s.mask.Bits {
@@ -247,6 +266,9 @@ func (s *scan) filterNextRange() (rows blockRows, err error) {
 // column returns a packed column of the current block, which it reads on first use.
 // A row's segment is not stored: unpack derives it from the key group.
 func (s *scan) column(slot int) (_ *vector.Packed, err error) {
+	if s.packed[slot] == nil && s.pacing != nil {
+		s.packed[slot] = s.pacing.columns[slot].Value()
+	}
 	if s.packed[slot] == nil {
 		stored := s.stored[slot]
 		if stored == catalog.SegmentID {

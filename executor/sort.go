@@ -14,8 +14,6 @@ func init() { register((*worker).newSort) }
 const (
 	// maxRuns is how many sorted runs of one level are merged into one of the next.
 	maxRuns = 64
-	// runBatchBytes is about how much of each run a merge holds in memory.
-	runBatchBytes = 32 << 10
 )
 
 // sort orders its input in memory, or in runs on disk that it then merges. With
@@ -188,7 +186,7 @@ func (s *sort) writeRun(sorted operator, level int) error {
 	run := s.w.newSpillFile(s.node)
 	s.runs = append(s.runs, run)
 	s.levels = append(s.levels, level)
-	return drain(rebatched(sorted, runBatchBytes), run.write)
+	return drain(rebatched(sorted, spillBatchBytes), run.write)
 }
 
 // mergeRuns takes away the runs from the given one on, and yields their rows in order.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gpgo/gpgo/distribution/interconnect"
+	"github.com/gpgo/gpgo/internal/timeslice"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -20,6 +21,7 @@ type worker struct {
 	// segment is the worker's place among the gangSize workers of its gang.
 	segment, gangSize int
 	slice             int
+	timeslice         timeslice.Timer
 
 	// collecting is a Broadcast whose rows this worker's job takes without a queue.
 	collecting *plan.Motion
@@ -33,6 +35,7 @@ type worker struct {
 
 func (r *Run) newWorker(ctx context.Context, process *interconnect.Process, segment, gangSize int) *worker {
 	w := &worker{run: r, ctx: ctx, process: process, segment: segment, gangSize: gangSize}
+	w.timeslice.Policy = r.options.Timeslices
 	w.eval = &eval.Context{Ctx: ctx, Env: r.options.Env, Params: r.options.Params, Subquery: w.subquery, TryFailed: &r.tryFailed}
 	return w
 }
@@ -44,8 +47,9 @@ func (w *worker) close() {
 	w.private = nil
 }
 
-// interrupted returns why the worker should stop, if it should.
+// interrupted returns why the worker should stop, if it should. It first gives way to other work, if that is due.
 func (w *worker) interrupted() error {
+	w.timeslice.Check()
 	if w.ctx.Err() != nil {
 		return context.Cause(w.ctx)
 	}

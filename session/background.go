@@ -21,6 +21,7 @@ func (e *Engine) inBackgroundSession(
 	run func(*Session, *frame.Frame) error,
 ) error {
 	s := e.newSession(noClient{}, database, role)
+	defer s.backend.Account.Close()
 	if err := s.settings.Start(e.store.Catalog(), stored, nil, s.notices.warn); err != nil {
 		return err
 	}
@@ -104,3 +105,5 @@ func (noClient) CopyOut(bool, int) io.WriteCloser { return discardingWriter{io.D
 type discardingWriter struct{ io.Writer }
 
 func (discardingWriter) Close() error { return nil }
+
+func (noClient) IsAwaited() bool { return false }

@@ -67,10 +67,12 @@ func (e *Engine) Connect(startup Startup, client Client) (*Session, error) {
 	s := e.newSession(client, database, role.OID)
 	s.activity.row = guard.Activity{Address: startup.Address, Encryption: startup.Encryption, Connected: time.Now()}
 	_, _ = rand.Read(s.Secret[:]) // it never fails
-	if err := s.settings.Start(c, settings.Stored(role, database), startup.Settings, s.notices.warn); err != nil {
-		return nil, err
+	err := s.settings.Start(c, settings.Stored(role, database), startup.Settings, s.notices.warn)
+	if err == nil {
+		err = e.register(s, role)
 	}
-	if err := e.register(s, role); err != nil {
+	if err != nil {
+		s.backend.Account.Close()
 		return nil, err
 	}
 	return s, nil

@@ -52,7 +52,7 @@ func (ps *portals) runDeclare(f *frame.Frame, st *frame.Statement, txn *transact
 	if result.RunsToEnd {
 		err = pgerr.New(pgerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 	} else {
-		err = ps.add(n.Portalname, p, txn)
+		err = ps.add(f.Context(), n.Portalname, p, txn)
 	}
 	if err != nil {
 		p.close()

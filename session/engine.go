@@ -18,7 +18,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -73,7 +73,7 @@ func newEngine(store *storage.Store, options Options) (*Engine, error) {
 	server, err := frame.NewServer(frame.Config{
 		Store:           store,
 		Segments:        options.Segments,
-		Memory:          memory.NewBudget(options.StatementMemory),
+		Pool:            admission.NewPool(options.StatementMemory, store.Catalog),
 		PasswordIsGiven: options.Password != "",
 	})
 	if err != nil {
@@ -133,7 +133,7 @@ func (e *Engine) HasPasswords() bool {
 }
 
 // MemoryReserved returns the bytes that running statements hold.
-func (e *Engine) MemoryReserved() int64 { return e.server.Memory.Used() }
+func (e *Engine) MemoryReserved() int64 { return e.server.Pool.Used() }
 
 // Role returns the named role, or nil.
 func (e *Engine) Role(name string) *catalog.Role {

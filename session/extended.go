@@ -22,6 +22,11 @@ func (s *Session) Prepare(name, sql string, oids []uint32) error {
 		if err != nil {
 			return err
 		}
+		text, err := s.backend.ReserveText(ctx, sql)
+		if err != nil {
+			return err
+		}
+		defer text.Release()
 		statements, err := s.backend.Parse(sql, declared)
 		switch {
 		case err != nil:
@@ -29,7 +34,7 @@ func (s *Session) Prepare(name, sql string, oids []uint32) error {
 		case len(statements) > 1:
 			return pgerr.New(pgerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
 		case len(statements) == 0:
-			return s.prepared.add(name, &Prepared{})
+			return s.prepared.add(ctx, name, &Prepared{})
 		}
 		if err := s.transactions.admit(ctx, statements[0]); err != nil {
 			return err
@@ -38,6 +43,7 @@ func (s *Session) Prepare(name, sql string, oids []uint32) error {
 		defer f.Finish(&err)
 		stopTimeout := s.startStatementTimeout() // binding may wait for a lock
 		defer stopTimeout()
+		text.Release() // the parser is done, and the tree is paid for as long as it is kept
 		return s.prepared.prepare(f, name, statements[0], declared, false)
 	})
 }
@@ -88,7 +94,7 @@ func (s *Session) Bind(name, statementName string, params [][]byte, paramFormats
 		if err != nil {
 			return err
 		}
-		if err := s.portals.add(name, p, s.transactions.current); err != nil {
+		if err := s.portals.add(ctx, name, p, s.transactions.current); err != nil {
 			return err
 		}
 		// A named portal may wait while other statements run, and must not see their changes.

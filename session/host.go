@@ -35,6 +35,7 @@ func (h host) Activities() []guard.Activity {
 		row.Database = s.backend.Database.OID
 		row.Role = s.backend.Login
 		row.Application = s.settings.Current().Get("application_name")
+		row.Admission = s.backend.Account.State()
 		all = append(all, row)
 	}
 	return all

@@ -67,7 +67,7 @@ func (b *buffer) seal() error {
 	}
 	b.open = nil
 	size := batch.Size()
-	if b.file == nil && b.reserved+size <= maxBufferBytes && b.space.memory.Reserve(size) {
+	if b.file == nil && b.reserved+size <= maxBufferBytes && b.space.memory.Lend(size) {
 		b.reserved += size
 		b.inMemory = append(b.inMemory, batch)
 	} else if err := b.write(batch); err != nil {
@@ -151,6 +151,6 @@ func (b *buffer) Close() {
 	if b.file != nil {
 		_ = b.file.Close() // start-up removes what this cannot
 	}
-	b.space.memory.Release(b.reserved)
+	b.space.memory.Repay(b.reserved)
 	*b = buffer{space: b.space}
 }

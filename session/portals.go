@@ -1,9 +1,10 @@
 package session
 
 import (
+	"context"
 	"sync"
 
-	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -11,8 +12,7 @@ import (
 
 // portals are a session's. The protocol's unnamed one has the empty name.
 type portals struct {
-	// memory pays for the rows that they keep.
-	memory     *memory.Budget
+	backend    *frame.Backend
 	interrupts *interrupts
 
 	// mu guards changes to byName, and list, which any segment may call.
@@ -22,15 +22,20 @@ type portals struct {
 
 // space is for the rows that a portal of the given transaction keeps.
 func (ps *portals) space(txn *transaction) bufferSpace {
-	return bufferSpace{memory: ps.memory, spill: txn.SpillDir(), interrupted: ps.interrupts.cause}
+	return bufferSpace{memory: ps.backend.Account.Budget(), spill: txn.SpillDir(), interrupted: ps.interrupts.cause}
 }
 
 // add makes a portal part of a transaction. Only the unnamed one may be replaced.
-func (ps *portals) add(name string, p *portal, txn *transaction) error {
+func (ps *portals) add(ctx context.Context, name string, p *portal, txn *transaction) error {
 	if name == "" {
 		ps.close(name)
 	} else if ps.byName[name] != nil {
 		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
+	}
+	if p.prepared.isCounted(name) {
+		if err := ps.backend.Keep(ctx, p.prepared.statement); err != nil {
+			return err
+		}
 	}
 	p.savepointDepth = len(txn.savepoints)
 	ps.mu.Lock()
@@ -56,6 +61,9 @@ func (ps *portals) close(name string) {
 	delete(ps.byName, name)
 	ps.mu.Unlock()
 	p.close() // outside the lock, as it waits for segments that may be in list
+	if p.prepared.isCounted(name) {
+		ps.backend.Drop(p.prepared.statement)
+	}
 }
 
 func (ps *portals) closeIf(chosen func(name string, p *portal) bool) {

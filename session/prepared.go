@@ -1,7 +1,7 @@
 package session
 
 import (
-	"maps"
+	"context"
 	"slices"
 	"sync"
 
@@ -28,8 +28,15 @@ type Prepared struct {
 	listed system.Statement
 }
 
+// isCounted reports whether its memory is reserved while it is kept under a name.
+// A session has only one without a name, so that is counted only if it is long.
+func (p *Prepared) isCounted(name string) bool {
+	return p.statement != nil && (name != "" || p.statement.IsLong())
+}
+
 // preparedStatements are a session's. The protocol's unnamed one has the empty name.
 type preparedStatements struct {
+	backend *frame.Backend
 	// portals has the cursors, whose columns are those of a FETCH.
 	portals *portals
 
@@ -38,9 +45,14 @@ type preparedStatements struct {
 	byName map[string]*Prepared
 }
 
-func (ps *preparedStatements) add(name string, p *Prepared) error {
+func (ps *preparedStatements) add(ctx context.Context, name string, p *Prepared) error {
 	if ps.byName[name] != nil {
 		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
+	}
+	if p.isCounted(name) {
+		if err := ps.backend.Keep(ctx, p.statement); err != nil {
+			return err
+		}
 	}
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
@@ -59,15 +71,20 @@ func (ps *preparedStatements) find(name string) (*Prepared, error) {
 }
 
 func (ps *preparedStatements) close(name string) {
+	if p := ps.byName[name]; p != nil && p.isCounted(name) {
+		ps.backend.Drop(p.statement)
+	}
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	delete(ps.byName, name)
 }
 
 func (ps *preparedStatements) closeNamed() {
-	ps.mu.Lock()
-	defer ps.mu.Unlock()
-	maps.DeleteFunc(ps.byName, func(name string, _ *Prepared) bool { return name != "" })
+	for name := range ps.byName {
+		if name != "" {
+			ps.close(name)
+		}
+	}
 }
 
 // list returns the rows of pg_prepared_statements.
@@ -99,7 +116,7 @@ func (ps *preparedStatements) prepare(f *frame.Frame, name string, st *frame.Sta
 	for _, field := range p.Fields {
 		p.listed.Results = append(p.listed.Results, field.Type.OID)
 	}
-	return ps.add(name, p)
+	return ps.add(f.Context(), name, p)
 }
 
 // describe finds the types of a statement's parameters and result without running it.

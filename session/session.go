@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/internal/metrics"
+	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
@@ -30,6 +31,8 @@ type Client interface {
 	// CopyIn and CopyOut start the transfer of a COPY's data.
 	CopyIn(binary bool, columns int) (io.Reader, error)
 	CopyOut(binary bool, columns int) io.WriteCloser
+	// IsAwaited, which any goroutine may call, reports whether the session waits for the client to send or to read.
+	IsAwaited() bool
 	// Interrupt, which any goroutine may call, ends the connection with the given error.
 	Interrupt(*pgerr.Error)
 }
@@ -69,9 +72,10 @@ type Session struct {
 func (e *Engine) newSession(client Client, database *catalog.Database, login catalog.OID) *Session {
 	s := &Session{engine: e, client: client, settings: settings.NewState(e.defaults, login)}
 	s.backend = frame.Backend{Server: e.server, Host: host{s}, Database: database, Login: login, Settings: s.settings}
+	s.backend.Account = e.server.Pool.NewAccount(s.stall)
 	s.notices = notices{client: client, settings: s.settings}
-	s.portals = portals{memory: e.server.Memory, interrupts: &s.interrupts, byName: map[string]*portal{}}
-	s.prepared = preparedStatements{portals: &s.portals, byName: map[string]*Prepared{}}
+	s.portals = portals{backend: &s.backend, interrupts: &s.interrupts, byName: map[string]*portal{}}
+	s.prepared = preparedStatements{backend: &s.backend, portals: &s.portals, byName: map[string]*Prepared{}}
 	s.transactions = transactionManager{
 		backend:   &s.backend,
 		settings:  s.settings,
@@ -84,12 +88,24 @@ func (e *Engine) newSession(client Client, database *catalog.Database, login cat
 	return s
 }
 
+// stall says what the session waits for. Any goroutine may call it.
+func (s *Session) stall() admission.Stall {
+	switch {
+	case len(s.engine.store.BlockingPIDs(s.PID())) > 0:
+		return admission.OnLock
+	case s.client.IsAwaited():
+		return admission.OnClient
+	}
+	return admission.NoStall
+}
+
 // PID returns the number by which the session is known.
 func (s *Session) PID() uint32 { return s.backend.PID }
 
 // command runs one request of the client. If it fails or panics, so does the transaction.
 func (s *Session) command(run func(context.Context) error) (err error) {
 	ctx := s.interrupts.beginCommand()
+	s.backend.Account.BeginCommand()
 	defer func() {
 		if r := recover(); r != nil {
 			err = pgerr.Recovered(r)
@@ -98,6 +114,7 @@ func (s *Session) command(run func(context.Context) error) (err error) {
 			err = withCancelReason(ctx, err)
 			s.Fail()
 		}
+		s.backend.Account.EndCommand()
 		s.interrupts.endCommand()
 	}()
 	return run(ctx)
@@ -152,6 +169,9 @@ func (s *Session) Ready() byte {
 func (s *Session) Close() {
 	s.transactions.rollback()
 	s.portals.closeIf(func(string, *portal) bool { return true })
+	s.prepared.closeNamed()
+	s.prepared.close("")
+	s.backend.Account.Close()
 	s.backend.AdvisoryLocks.ReleaseAll()
 	if schema := s.engine.store.Catalog().Schema(s.backend.Database.OID, s.backend.TempSchema); schema != nil {
 		if err := s.engine.dropTempSchema(schema); err != nil {

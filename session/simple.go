@@ -14,6 +14,11 @@ func (s *Session) Query(sql string) error {
 		s.activity.startQuery(sql)
 		s.prepared.close("")
 		s.portals.close("")
+		text, err := s.backend.ReserveText(ctx, sql)
+		if err != nil {
+			return err
+		}
+		defer text.Release()
 		statements, err := s.backend.Parse(sql, nil)
 		if err != nil {
 			return err
@@ -54,6 +59,7 @@ func (s *Session) runSimple(ctx context.Context, st *frame.Statement, isLast boo
 
 func (s *Session) sendAllRows(f *frame.Frame, st *frame.Statement) (tag string, err error) {
 	defer s.recordDuration(st, time.Now())
+	defer s.backend.Account.EndStatement()
 	stopTimeout := s.startStatementTimeout()
 	defer stopTimeout()
 

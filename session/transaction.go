@@ -86,6 +86,7 @@ func (m *transactionManager) admit(ctx context.Context, st *frame.Statement) err
 		return pgerr.New(pgerr.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
 	}
 	values := m.settings.Current()
+	m.backend.Account.Assign(m.settings.CurrentRole(values))
 	t.SetLockTimeout(values.LockTimeout)
 	t.SetReadOnly(values.ReadOnly)
 	t.SpillDir().SetLimit(values.TempFileLimit)
@@ -130,6 +131,7 @@ func (m *transactionManager) end() {
 		m.snapshots.withdraw(m.backend)
 	}
 	m.current = nil
+	m.backend.Account.EndTransaction()
 	m.settings.EndTransaction()
 	m.activity.setTransactionStart(time.Time{})
 }

@@ -44,6 +44,9 @@ type conn struct {
 	// broken is the first failure of the stream, after which nothing is read or written.
 	broken error
 
+	// waits counts the reads and writes that are under way.
+	waits atomic.Int32
+
 	session atomic.Pointer[session.Session]
 	// interruption is why another goroutine has ended the connection.
 	interruption atomic.Pointer[pgerr.Error]
@@ -84,6 +87,9 @@ func (c *conn) Interrupt(reason *pgerr.Error) {
 	_ = c.raw.SetWriteDeadline(time.Now().Add(farewellTime))
 }
 
+// IsAwaited implements session.Client.
+func (c *conn) IsAwaited() bool { return c.waits.Load() > 0 }
+
 // fail notes that the stream can no longer be used.
 func (c *conn) fail(err error) error {
 	c.broken = cmp.Or(c.broken, err)
@@ -98,6 +104,8 @@ func (c *conn) receive(limit func(kind byte) int) (kind byte, body []byte, err e
 	if reason := c.interruption.Load(); reason != nil {
 		return 0, nil, c.fail(reason)
 	}
+	c.waits.Add(1)
+	defer c.waits.Add(-1)
 	if kind, err = c.in.ReadByte(); err != nil {
 		return 0, nil, c.fail(err)
 	}
@@ -142,6 +150,8 @@ func (c *conn) send(message pgproto3.BackendMessage) {
 }
 
 func (c *conn) flush() error {
+	c.waits.Add(1)
+	defer c.waits.Add(-1)
 	if c.broken == nil && len(c.out) > 0 {
 		if _, err := c.stream.Write(c.out); err != nil {
 			// Part of a message may have gone, so not even an error can follow.

@@ -1,16 +1,33 @@
 // Package memory divides the server's memory limit among its users.
 //
-// A reservation succeeds or fails at once; it never waits, so memory cannot
-// take part in a deadlock. Whoever is refused spills or gives up.
+// An ordinary reservation succeeds or fails at once, and whoever is refused
+// spills. Only one that is required may wait, and its Lender sees that it
+// waits only for those who will finish without it.
 //
 // This package is part of the engine's inside and has no stable API.
 package memory
 
-import "sync/atomic"
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+)
 
-// Budget is an amount of memory that goroutines reserve from.
+// ErrExhausted is the answer to a requirement that no wait can meet.
+var ErrExhausted = errors.New("out of memory")
+
+// Lender is where a Budget's memory comes from. Any goroutine may use it.
+type Lender interface {
+	// Lend takes bytes that the borrower can do without, if they can be spared.
+	Lend(bytes int64) bool
+	// Await takes bytes that it cannot do without. It fails with ErrExhausted or with ctx's cause.
+	Await(ctx context.Context, bytes int64) error
+	Repay(bytes int64)
+}
+
+// Budget is an amount of memory that goroutines reserve from. It is a Lender to its children.
 type Budget struct {
-	parent     *Budget
+	lender     Lender // nil if the memory is its own
 	limit      int64
 	used, peak atomic.Int64
 }
@@ -18,8 +35,11 @@ type Budget struct {
 // NewBudget returns a budget of limit bytes.
 func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
 
+// Borrowed returns a budget of at most limit bytes that draws on a lender.
+func Borrowed(limit int64, lender Lender) *Budget { return &Budget{lender: lender, limit: limit} }
+
 // Child returns a budget of at most limit bytes that draws on b.
-func (b *Budget) Child(limit int64) *Budget { return &Budget{parent: b, limit: min(limit, b.limit)} }
+func (b *Budget) Child(limit int64) *Budget { return Borrowed(min(limit, b.limit), b) }
 
 // Limit returns the most that can be reserved.
 func (b *Budget) Limit() int64 { return b.limit }
@@ -30,23 +50,45 @@ func (b *Budget) Used() int64 { return b.used.Load() }
 // Peak returns the most that was ever reserved.
 func (b *Budget) Peak() int64 { return b.peak.Load() }
 
-// Reserve takes n bytes if they are there.
-func (b *Budget) Reserve(n int64) bool {
-	used := b.used.Add(n)
-	if used > b.limit || b.parent != nil && !b.parent.Reserve(n) {
-		b.used.Add(-n)
+// Lend implements Lender.
+func (b *Budget) Lend(bytes int64) bool {
+	used := b.used.Add(bytes)
+	if used > b.limit || b.lender != nil && !b.lender.Lend(bytes) {
+		b.used.Add(-bytes)
 		return false
 	}
-	for peak := b.peak.Load(); used > peak && !b.peak.CompareAndSwap(peak, used); {
-		peak = b.peak.Load()
-	}
+	b.notePeak(used)
 	return true
 }
 
-// Release returns n reserved bytes.
-func (b *Budget) Release(n int64) {
-	for ; b != nil; b = b.parent {
-		b.used.Add(-n)
+// Await implements Lender.
+func (b *Budget) Await(ctx context.Context, bytes int64) (err error) {
+	used := b.used.Add(bytes)
+	if used > b.limit {
+		err = ErrExhausted
+	} else if b.lender != nil {
+		err = b.lender.Await(ctx, bytes)
+	}
+	if err != nil {
+		b.used.Add(-bytes)
+		return err
+	}
+	b.notePeak(used)
+	return nil
+}
+
+// Repay implements Lender.
+func (b *Budget) Repay(bytes int64) {
+	b.used.Add(-bytes)
+	if b.lender != nil {
+		b.lender.Repay(bytes)
+	}
+}
+
+func (b *Budget) notePeak(used int64) {
+	peak := b.peak.Load()
+	for used > peak && !b.peak.CompareAndSwap(peak, used) {
+		peak = b.peak.Load()
 	}
 }
 
@@ -56,19 +98,36 @@ type Reservation struct {
 	bytes  int64
 }
 
-// Resize changes the reservation to n bytes. Shrinking always succeeds.
+// Resize changes the reservation to n bytes, if they can be spared. Shrinking always succeeds.
 func (r *Reservation) Resize(n int64) bool {
 	if n < r.bytes {
-		r.Budget.Release(r.bytes - n)
-	} else if n > r.bytes && !r.Budget.Reserve(n-r.bytes) {
+		r.Budget.Repay(r.bytes - n)
+	} else if n > r.bytes && !r.Budget.Lend(n-r.bytes) {
 		return false
 	}
 	r.bytes = n
 	return true
 }
 
+// Require is Resize for a user that cannot do with less. It may wait for others to free the memory.
+func (r *Reservation) Require(ctx context.Context, n int64) error {
+	if n <= r.bytes {
+		r.Resize(n)
+		return nil
+	}
+	if err := r.Budget.Await(ctx, n-r.bytes); err != nil {
+		return err
+	}
+	r.bytes = n
+	return nil
+}
+
 // Bytes returns the size of the reservation.
 func (r *Reservation) Bytes() int64 { return r.bytes }
 
-// Release gives everything back.
-func (r *Reservation) Release() { r.Resize(0) }
+// Release gives everything back. A nil Reservation has nothing.
+func (r *Reservation) Release() {
+	if r != nil {
+		r.Resize(0)
+	}
+}

@@ -1,7 +1,9 @@
 package memory
 
 import (
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	system "github.com/pbnjay/memory"
@@ -25,20 +27,40 @@ func Split(limit int64) Shares {
 	return Shares{Storage: limit/100*35 + max(limit-small, 0)/100*8, Statements: limit / 100 * 40}
 }
 
-// ballast is never touched, so it takes no memory. The collector counts it as
-// live, and so leaves a small heap alone.
-var ballast []byte
-
 // TuneCollector makes the collector run seldom while the process is well below a
 // limit, and as often as it must near it. It is for programs that are only a server.
 func TuneCollector(limit int64) {
-	// A large heap is mostly cached columns, which cost nothing to mark. Reusing
-	// garbage soon is cheaper than faulting in fresh pages.
-	const growthPercent = 15
-	leastGarbage := min(limit/8, 256<<20)
-	ballast = make([]byte, leastGarbage*100/growthPercent)
-	debug.SetGCPercent(growthPercent)
 	// The commit log's memory and the program itself lie outside Go's heap.
 	const program = 32 << 20
-	debug.SetMemoryLimit(max(limit/10*9-program, limit/4*3) + int64(len(ballast)))
+	debug.SetMemoryLimit(max(limit/10*9-program, limit/4*3))
+	t := &tuner{leastGarbage: min(limit/8, 256<<20)}
+	t.retune()
+}
+
+// tuner keeps the room for garbage at a fixed amount plus a small part of the live
+// heap. Go only knows a percentage, so that is set anew after each collection.
+type tuner struct {
+	leastGarbage int64
+	percent      int64
+}
+
+func (t *tuner) retune() {
+	const (
+		// A large heap is mostly cached columns, which cost nothing to mark. Reusing
+		// garbage soon is cheaper than faulting in fresh pages.
+		growthPercent = 15
+		// Go treats a smaller heap as this one.
+		leastLive = 4 << 20
+	)
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int64(sample[0].Value.Uint64()), leastLive)
+	percent := growthPercent + 100*t.leastGarbage/live
+	// Setting it stops the world, so a small change is not worth it.
+	if change := percent - t.percent; max(change, -change) > t.percent/8 {
+		t.percent = percent
+		debug.SetGCPercent(int(percent))
+	}
+	// The next collection frees this object. It has a pointer so as not to share a block with live ones.
+	runtime.AddCleanup(new(*byte), (*tuner).retune, t)
 }

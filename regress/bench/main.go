@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -31,11 +32,12 @@ type options struct {
 	segments            int
 	memoryLimit, plot   string
 	reuse, cold, verify bool
+	crowd               bool
 }
 
 func main() {
 	var o options
-	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, each with an optional :SCALE; transactions; memory")
+	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, each with an optional :SCALE; transactions; memory; pressure; crowd")
 	flag.StringVar(&o.queries, "queries", "", "query numbers to run, separated by commas (default all)")
 	flag.StringVar(&o.file, "file", "", "run this file's queries, each ended by a semicolon and a line end, in place of the suite's")
 	flag.Float64Var(&o.scale, "scale", 1, "scale factor")
@@ -99,7 +101,7 @@ func run(ctx context.Context, o options) (err error) {
 
 func runNamed(ctx context.Context, name string, o options) (_ *report, err error) {
 	switch postgres := os.Getenv("PG_BIN"); {
-	case (name == "transactions" || name == "memory") && o.url != "":
+	case (name == "transactions" || name == "memory" || name == "pressure") && o.url != "":
 		return nil, errors.New("this suite starts its own server")
 	case name == "transactions" && postgres == "":
 		return nil, errors.New("this suite needs PG_BIN, the directory of PostgreSQL's programs")
@@ -107,6 +109,14 @@ func runNamed(ctx context.Context, name string, o options) (_ *report, err error
 		return measureTransactions(ctx, o, postgres)
 	case name == "memory":
 		return measureMemory(ctx, o)
+	case name == "pressure":
+		return measurePressure(ctx, o)
+	case name == "crowd":
+		o.memoryLimit = cmp.Or(o.memoryLimit, "512MB")
+		o.crowd = true
+		o.runs = 0
+		o.clients, o.cold, o.infer = 0, false, false
+		name = "tpch"
 	}
 	name, scale, scaled := strings.Cut(name, ":")
 	s, ok := suites[name]

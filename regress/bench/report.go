@@ -27,6 +27,8 @@ type report struct {
 	queries, others   []timing
 	failed            int
 	peak, memoryLimit int64
+	// peakSlack, if set, is how many times the limit the peak may be.
+	peakSlack float64
 }
 
 func (r *report) add(list *[]timing, t timing, note string) {
@@ -58,7 +60,7 @@ func printSummary(reports []*report) {
 			r.printGrowthFrom(smaller)
 		}
 		if r.peak > 0 {
-			printRow("peak resident memory", "%.0f MB", float64(r.peak>>20), float64(r.memoryLimit>>20))
+			printRow("peak resident memory", "%.0f MB", float64(r.peak>>20), float64(r.memoryLimit>>20)*cmp.Or(r.peakSlack, 1))
 		}
 	}
 }

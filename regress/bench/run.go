@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 )
@@ -62,7 +61,7 @@ func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 	}{
 		{true, r.gpgo.start}, {true, r.readMemoryLimit}, {!o.reuse, r.load}, {true, r.measureQueries},
 		{o.clients > 0, r.measureClients}, {o.cold, r.measureCold}, {o.verify, r.checkAfterCrash},
-		{o.infer, r.measureInferredLoad}, {o.python != "", r.checkOnSpark},
+		{o.crowd, r.measureCrowd}, {o.infer, r.measureInferredLoad}, {o.python != "", r.checkOnSpark},
 	} {
 		if step.wanted {
 			if err := step.run(ctx); err != nil {
@@ -181,21 +180,18 @@ func (r *runner) measureAll(ctx context.Context, t timing, clients int) (err err
 		}
 		return nil
 	}
-	together := func(each func(first int) error) (time.Duration, error) {
+	atOnce := func(each func(first int) error) (time.Duration, error) {
 		return timed(func() error {
-			var wg sync.WaitGroup
-			errs := make([]error, clients)
-			for i := range clients {
-				wg.Go(func() { errs[i] = each(i * len(r.queries) / clients) })
-			}
-			wg.Wait()
-			return errors.Join(errs...)
+			return together(clients, func(i int) error { return each(i * len(r.queries) / clients) })
 		})
 	}
-	if t.gpgo, err = together(func(first int) error { return r.gpgo.session(ctx, func(c client) error { return all(first, c.run) }) }); err != nil {
+	t.gpgo, err = atOnce(func(first int) error {
+		return r.gpgo.session(ctx, func(c client) error { return all(first, c.run) })
+	})
+	if err != nil {
 		return err
 	}
-	if t.peer, err = together(func(first int) error { return all(first, r.duck.run) }); err != nil {
+	if t.peer, err = atOnce(func(first int) error { return all(first, r.duck.run) }); err != nil {
 		return err
 	}
 	r.report.add(&r.report.others, t, "")

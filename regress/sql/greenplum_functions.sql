@@ -8,5 +8,4 @@ SELECT pg_get_table_distributedby('scores'::regclass);
 -- A user's function of such a name goes first.
 CREATE FUNCTION median(int) RETURNS text LANGUAGE sql RETURN 'mine';
 SELECT median(1);
-CREATE RESOURCE QUEUE slow WITH (active_statements = 1);
 ALTER TABLE scores EXPAND TABLE;

@@ -12,6 +12,7 @@ import (
 	"github.com/gpgo/gpgo/session/ddl/maintenance"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/ddl/privileges"
+	"github.com/gpgo/gpgo/session/ddl/resources"
 	"github.com/gpgo/gpgo/session/ddl/roles"
 	"github.com/gpgo/gpgo/session/ddl/sequences"
 	"github.com/gpgo/gpgo/session/ddl/tables"
@@ -42,6 +43,10 @@ func (c Command) readOnly() Command { c.ReadOnly = true; return c }
 
 // Describe finds what runs a statement, or refuses it by name.
 func Describe(s *parse.Statement) (Command, error) {
+	if r := s.Resource; r != nil {
+		kind := map[bool]string{true: " RESOURCE GROUP", false: " QUEUE"}[r.IsGroup] // as Greenplum's tags are
+		return command(strings.ToUpper(r.Verb)+kind, resources.Run, r), nil
+	}
 	c := dispatch(s.Node)
 	if c.run == nil {
 		return c, pgerr.Unsupported("%s", statementName(s))

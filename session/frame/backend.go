@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
@@ -20,8 +20,8 @@ import (
 type Config struct {
 	Store    *storage.Store
 	Segments int
-	// Memory is what all running statements may reserve together.
-	Memory *memory.Budget
+	// Pool has the memory of all statements.
+	Pool *admission.Pool
 	// PasswordIsGiven is set if every start of the server sets the first superuser's password.
 	PasswordIsGiven bool
 }
@@ -37,7 +37,7 @@ type Server struct {
 
 // NewServer returns a server with empty caches. The caller must Close it.
 func NewServer(config Config) (*Server, error) {
-	statements, err := newStatementCache(config.Memory.Limit() / 32)
+	statements, err := newStatementCache(config.Pool.Limit() / 32)
 	if err != nil {
 		return nil, err
 	}
@@ -58,10 +58,13 @@ type Backend struct {
 	// TempSchema is the name of the session's temporary schema, which may not exist.
 	TempSchema string
 
+	Account       *admission.Account
 	Settings      *settings.State
 	Sequences     system.SequenceMemory
 	AdvisoryLocks system.AdvisoryLocks
 
+	// keptBytes is the memory of the statements that the session keeps.
+	keptBytes   int64
 	random      function.Random
 	lastContext atomic.Pointer[sessionContext]
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/gpgo/gpgo/executor"
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -26,6 +27,10 @@ type Execution struct {
 	yielded bool
 	// discardRows, if set, takes back the rows that have left, so that it can.
 	discardRows func()
+
+	// paced is set if the plan may stay open between commands, and idleMemory then pays for it.
+	paced      bool
+	idleMemory memory.Reservation
 }
 
 // runQuery starts a statement that the optimizer plans.
@@ -67,10 +72,13 @@ func (f *Frame) start(p *Plan, snapshot *storage.Snapshot, analyze bool) *Execut
 		Snapshot:   snapshot,
 		Env:        &e.env,
 		Params:     f.args.Values,
-		Memory:     f.backend.Server.Memory,
+		Memory:     f.backend.Account.Budget(),
 		Spill:      c.txn.SpillDir(),
 		QueueDepth: c.settings.QueueDepth,
 		Analyze:    analyze,
+	}
+	if !f.txn.committing { // others may be waiting for a commit's locks
+		e.options.Timeslices = f.backend.Account
 	}
 	if !f.InFunction() {
 		// A cursor must survive the cancelling of another statement, so a plan
@@ -87,6 +95,9 @@ func (e *Execution) Next() (*vector.Batch, error) {
 		host := e.frame.backend.Host
 		previous := host.Await(e.cancel)
 		defer func() { host.Await(previous) }()
+	}
+	if err := e.admit(); err != nil {
+		return nil, err
 	}
 	for {
 		batch, err := e.run.Next()
@@ -123,11 +134,15 @@ func (e *Execution) Close() {
 		e.cancel(nil)
 	}
 	e.run.Close()
+	e.idleMemory.Release()
 	e.frame.releaseSnapshot(e.env.snapshot)
 }
 
 // Pace says that the caller takes the rows in parts, and may not want them all.
-func (e *Execution) Pace() { e.run.Pace() }
+func (e *Execution) Pace() {
+	e.paced = true
+	e.run.Pace()
+}
 
 // Uses reports whether the statement reads or writes a relation.
 func (e *Execution) Uses(relation catalog.OID) bool { return e.env.plan.uses(relation) }

@@ -116,7 +116,7 @@ func (f *Frame) maintainView(view *catalog.Table) error {
 	if err != nil {
 		return err
 	}
-	env := incremental.Env{Txn: f.txn.Txn, Eval: f.EvalContext(), Memory: f.backend.Server.Memory}
+	env := incremental.Env{Txn: f.txn.Txn, Eval: f.EvalContext(), Memory: f.backend.Account.Budget()}
 	return p.Maintain(env, p.target)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpgo/gpgo/optimizer"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/storage"
@@ -15,6 +16,7 @@ type Plan struct {
 	bound    *bind.Result
 	physical *plan.Plan
 	context  PlanContext
+	demand   admission.Demand
 	// tableRows has the size that each table had.
 	tableRows map[*catalog.Table]float64
 }
@@ -144,7 +146,7 @@ func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan,
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{bound: bound, physical: physical, tableRows: tableRows}, nil
+	return &Plan{bound: bound, physical: physical, demand: demandOf(physical), tableRows: tableRows}, nil
 }
 
 func (c *statementContext) indexesOf(table *catalog.Table) []*catalog.Index {

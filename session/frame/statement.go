@@ -12,6 +12,8 @@ import (
 type Statement struct {
 	*parse.Statement
 	lastPlan atomic.Pointer[Plan]
+	// keepers counts the prepared statements and cursors that keep it.
+	keepers atomic.Int32
 }
 
 // SubStatement wraps n, such as the query of a PREPARE. It keeps

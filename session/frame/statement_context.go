@@ -95,6 +95,7 @@ func (c *statementContext) Guard() *guard.Guard {
 		MayRead:    c.MayRead,
 		Activities: c.backend.Host.Activities,
 		Signal:     c.backend.Host.Signal,
+		Pool:       c.backend.Server.Pool,
 	})
 }
 

@@ -16,6 +16,8 @@ type Transaction struct {
 	Failed bool
 
 	queried bool
+	// committing is set once it has begun to commit.
+	committing bool
 }
 
 // Queried reports whether a statement has taken a snapshot, after which the isolation level cannot change.
@@ -57,6 +59,7 @@ func (f *Frame) releaseSnapshot(snapshot *storage.Snapshot) {
 // It may write, so the views to maintain are known only afterwards. And it may wait for a
 // row, whose holder may be waiting for one of those views' maintenance locks.
 func (f *Frame) Commit() error {
+	f.txn.committing = true
 	for f.txn.HasDeferredWork() {
 		// This is SET CONSTRAINTS ALL IMMEDIATE.
 		if err := f.txn.SetConstraints(f.ctx, nil, false); err != nil {

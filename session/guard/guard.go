@@ -10,6 +10,7 @@ package guard
 import (
 	"context"
 
+	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
@@ -29,6 +30,7 @@ type Session struct {
 	Activities func() []Activity
 	// Signal cancels a session's statement, or ends that session.
 	Signal func(pid uint32, terminate bool)
+	Pool   *admission.Pool
 }
 
 // Guard is the server as one role may see it. All segments may use it at once.

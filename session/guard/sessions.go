@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/lock"
@@ -21,6 +22,7 @@ type Activity struct {
 	Address      string
 	State, Query string
 	Encryption   Encryption
+	Admission    admission.State
 
 	Connected, TransactionStart, QueryStart, StateChange time.Time
 }
@@ -103,3 +105,8 @@ func (g *Guard) Locks() (locks []Lock) {
 
 // BlockingPIDs returns the sessions for which one waits.
 func (g *Guard) BlockingPIDs(pid uint32) []uint32 { return g.session.Txn.Store().BlockingPIDs(pid) }
+
+// ResourceStatus describes the work in a resource queue or group. It has only totals, which everyone may know.
+func (g *Guard) ResourceStatus(class *catalog.ResourceClass) admission.Status {
+	return g.session.Pool.Status(class)
+}

@@ -82,6 +82,12 @@ func scaled(value, base string) (float64, bool) {
 	return n * size, err == nil && !math.IsNaN(n)
 }
 
+// ParseKilobytes reads a size that is in kB unless it has a unit, and returns its bytes.
+func ParseKilobytes(value string) (bytes int64, ok bool) {
+	n, ok := scaled(value, "kB")
+	return int64(n) << 10, ok && math.Abs(n) < 1<<50
+}
+
 func integer(name, initial, base string, least, most float64) *Definition {
 	return &Definition{Name: name, Default: initial, Type: "integer", Unit: base, Context: User,
 		Min: strconv.Itoa(int(least)), Max: strconv.Itoa(int(most)),

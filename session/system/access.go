@@ -63,6 +63,7 @@ func init() {
 				"oid": r.OID, "rolname": r.Name, "rolsuper": r.Superuser, "rolinherit": !r.NoInherit, "rolcreaterole": r.CreateRole || first,
 				"rolcreatedb": r.CreateDB || first, "rolcanlogin": r.Login, "rolreplication": r.Replication || first, "rolbypassrls": r.BypassRLS || first,
 				"rolconnlimit": cmp.Or(r.ConnectionLimit, new(-1)), "rolpassword": orNull(r.Password), "rolvaliduntil": r.ValidUntil,
+				"rolresqueue": r.Queue(), "rolresgroup": r.Group(),
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"regexp"
@@ -27,8 +28,17 @@ var (
 
 const (
 	informationSchema catalog.OID = 13000
-	firstViewOID      catalog.OID = 13100
+	// toolkitSchema is known by its name but listed nowhere, so that dumps and tools do not take it for a user's.
+	toolkitSchema catalog.OID = 13001
+	firstViewOID  catalog.OID = 13100
 )
+
+// builtinSchemas has each one's OID.
+var builtinSchemas = map[string]catalog.OID{
+	catalog.SystemSchemaName: catalog.SystemSchema,
+	"information_schema":     informationSchema,
+	"gp_toolkit":             toolkitSchema,
+}
 
 // viewDefinition finds a view's schema, name and query in views.sql. A server's first
 // statement waits for all of them, so each query is kept as written and parsed only once.
@@ -37,7 +47,7 @@ var viewDefinition = regexp.MustCompile(`(?ms)^create view (?:(\w+)\.)?(\w+) as\
 // Catalog returns the built-in objects.
 var Catalog = sync.OnceValue(func() *catalog.Catalog {
 	c := new(catalog.Catalog)
-	for oid, name := range map[catalog.OID]string{catalog.SystemSchema: catalog.SystemSchemaName, informationSchema: "information_schema"} {
+	for name, oid := range builtinSchemas {
 		comment := when(oid == catalog.SystemSchema, "system catalog schema")
 		c = c.With(&catalog.Schema{Header: catalog.Header{OID: oid, Name: name, Owner: catalog.BootstrapRole, Comment: comment, Grants: catalog.PublicSchemaGrants(catalog.BootstrapRole)}})
 	}
@@ -55,7 +65,7 @@ var Catalog = sync.OnceValue(func() *catalog.Catalog {
 })
 
 func schemaOf(name *pg.RangeVar) catalog.OID {
-	return pick(name.Schemaname == "", catalog.SystemSchema, informationSchema)
+	return builtinSchemas[cmp.Or(name.Schemaname, catalog.SystemSchemaName)]
 }
 
 func bindView(c *catalog.Catalog, oid catalog.OID, name *pg.RangeVar, query string) *catalog.View {
@@ -92,7 +102,12 @@ func parseCatalogs() (tables []*catalog.View) {
 			continue
 		}
 		if line[0] != '\t' {
-			tables = append(tables, builtinView(catalog.OID(must(strconv.Atoi(words[1]))), words[0]))
+			table := builtinView(catalog.OID(must(strconv.Atoi(words[1]))), words[0])
+			if schema, name, qualified := strings.Cut(table.Name, "."); qualified {
+				table.Schema = builtinSchemas[schema]
+				table.Name = name
+			}
+			tables = append(tables, table)
 			continue
 		}
 		table := tables[len(tables)-1]

@@ -34,3 +34,8 @@ grant select on
     information_schema.user_defined_types, information_schema.view_column_usage, information_schema.view_routine_usage,
     information_schema.view_table_usage, information_schema.views
 to public;
+
+grant select on
+    pg_resgroup, pg_resqueue, pg_resqueue_attributes,
+    gp_toolkit.gp_resgroup_config, gp_toolkit.gp_resgroup_status, gp_toolkit.gp_resqueue_status
+to public;

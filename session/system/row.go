@@ -51,6 +51,8 @@ func valueOf(v reflect.Value, t types.T) types.Value {
 		return valueOf(v.Elem(), t)
 	case v.Kind() == reflect.Struct:
 		return types.IntValue(datetime.FromTime(v.Interface().(time.Time)))
+	case v.Type() == reflect.TypeFor[time.Duration]():
+		return types.Value{Bytes: datetime.Interval{Micros: time.Duration(v.Int()).Microseconds()}.Append(nil)}
 	case v.Kind() == reflect.Slice:
 		elements, words := make([]types.Value, v.Len()), make([]int64, v.Len())
 		for i := range elements {

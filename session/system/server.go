@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 
+	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 )
@@ -22,7 +23,7 @@ func init() {
 	definitionRows["pg_init_privs"] = func(l *lister) {
 		// Dumps leave out the grants of built-in objects, and those that a new database's public schema starts with.
 		for _, o := range catalog.All[catalog.Object](l.scope.System) {
-			if h := o.Head(); h.Grants != nil {
+			if h := o.Head(); h.Grants != nil && !inToolkit(o) {
 				l.add(row{"objoid": h.OID, "classoid": catalogOf(o), "privtype": 'i', "initprivs": l.acl(h.Grants)})
 			}
 		}
@@ -99,13 +100,11 @@ func (l *lister) activities() {
 	for _, a := range l.Guard().Activities() {
 		r := row{
 			"datid": a.Database, "datname": l.nameOf(a.Database), "pid": a.PID, "usesysid": a.Role, "usename": l.nameOf(a.Role),
-			"application_name": a.Application, "query": "<insufficient privilege>", "backend_type": "client backend",
+			"application_name": a.Application, "query": "<insufficient privilege>", "backend_type": "client backend", "sess_id": a.PID,
 		}
 		if !a.Hidden {
 			r["query"], r["state"] = a.Query, orNull(a.State)
-			if lockType, ok := waits[a.PID]; ok {
-				r["wait_event_type"], r["wait_event"] = "Lock", lockType
-			}
+			l.describeWait(r, waits[a.PID], a.Admission)
 			r["backend_start"], r["xact_start"], r["query_start"], r["state_change"] = a.Connected, a.TransactionStart, a.QueryStart, a.StateChange
 			if address, err := netip.ParseAddrPort(a.Address); err == nil {
 				r["client_addr"], r["client_port"] = address.Addr().String(), address.Port()
@@ -114,5 +113,32 @@ func (l *lister) activities() {
 			}
 		}
 		l.add(r)
+	}
+}
+
+// gateReasons has Greenplum's waiting_reason for each place where a statement can queue.
+var gateReasons = map[admission.Gate]string{
+	admission.GroupGate:  "resgroup",
+	admission.QueueGate:  "resqueue",
+	admission.ShareGate:  "memory",
+	admission.GrowthGate: "memory",
+}
+
+// describeWait adds to a row of pg_stat_activity what the session waits for: a type of lock, if any, or admission.
+func (l *lister) describeWait(r row, lockType string, state admission.State) {
+	r["waiting"] = lockType != "" || state.Waiting != admission.NoGate
+	switch {
+	case lockType != "":
+		r["wait_event_type"] = "Lock"
+		r["wait_event"] = lockType
+		r["waiting_reason"] = "lock"
+	case state.Waiting != admission.NoGate:
+		r["wait_event_type"] = "Admission"
+		r["wait_event"] = string(state.Waiting)
+		r["waiting_reason"] = gateReasons[state.Waiting]
+	}
+	if group := l.scope.Catalog.ResourceClass(state.Group); group != nil {
+		r["rsgid"] = group.OID
+		r["rsgname"] = group.Name
 	}
 }

@@ -65,7 +65,12 @@ var definitionRows, liveRows = map[string]func(*lister){}, map[string]func(*list
 
 // objects returns the objects of a kind that the current database has, the built-in ones first.
 func objects[T catalog.Object](l *lister) []T {
-	return append(catalog.All[T](l.scope.System), catalog.All[T](l.scope.Catalog)...)
+	builtin := slices.DeleteFunc(catalog.All[T](l.scope.System), inToolkit[T])
+	return append(builtin, catalog.All[T](l.scope.Catalog)...)
+}
+
+func inToolkit[T catalog.Object](o T) bool {
+	return o.Head().OID == toolkitSchema || o.Head().Schema == toolkitSchema
 }
 
 func (l *lister) rowsOf(relation catalog.Object) *vector.Batch {

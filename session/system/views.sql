@@ -3,7 +3,7 @@
 
 create view pg_roles as
 select rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolreplication, rolconnlimit,
-       '********'::text as rolpassword, rolvaliduntil, rolbypassrls, s.setconfig as rolconfig, a.oid
+       '********'::text as rolpassword, rolvaliduntil, rolbypassrls, s.setconfig as rolconfig, a.oid, rolresqueue, rolresgroup
 from pg_authid a left join pg_db_role_setting s on s.setrole = a.oid and s.setdatabase = 0;
 
 create view pg_user as

@@ -48,13 +48,15 @@ type Namespace uint8
 
 // The namespaces, with their scopes.
 const (
-	Databases   Namespace = iota // no scope
-	Roles                        // no scope
-	Schemas                      // a database
-	Relations                    // a schema
-	Types                        // a schema
-	Constraints                  // a table
-	Functions                    // a schema; the name includes the parameters' types
+	Databases      Namespace = iota // no scope
+	Roles                           // no scope
+	Schemas                         // a database
+	Relations                       // a schema
+	Types                           // a schema
+	Constraints                     // a table
+	Functions                       // a schema; the name includes the parameters' types
+	ResourceQueues                  // no scope
+	ResourceGroups                  // no scope
 )
 
 // Kind names a kind of object, in messages and on disk.
@@ -74,6 +76,8 @@ const (
 	KindFunction   Kind = "function"
 
 	KindMaterializedView Kind = "materialized view"
+	KindResourceQueue    Kind = "resource queue"
+	KindResourceGroup    Kind = "resource group"
 )
 
 // kinds is all that a new kind of object needs to be named and stored.
@@ -93,6 +97,8 @@ var kinds = map[Kind]struct {
 	KindFunction:   {Functions, func() Object { return new(Function) }},
 
 	KindMaterializedView: {Relations, func() Object { return &Table{TableKind: MaterializedView} }},
+	KindResourceQueue:    {ResourceQueues, func() Object { return new(ResourceClass) }},
+	KindResourceGroup:    {ResourceGroups, func() Object { return &ResourceClass{IsGroup: true} }},
 }
 
 // Name locates an object by what users call it.

@@ -19,6 +19,9 @@ type Role struct {
 	Memberships     []Membership        `json:"memberships,omitempty"`
 	Settings        []Setting           `json:"settings,omitempty"`
 	Defaults        []DefaultPrivileges `json:"defaults,omitempty"`
+	// ResourceQueue and ResourceGroup are zero for the built-in ones.
+	ResourceQueue OID `json:"resource_queue,omitempty"`
+	ResourceGroup OID `json:"resource_group,omitempty"`
 }
 
 // DefaultPrivileges are the grants that a role's new objects of a kind start with:

@@ -71,10 +71,11 @@ func (s *Scope) Schema(name string) *Schema {
 	if name == TempSchemaAlias {
 		name = s.TempSchema
 	}
-	if schema := s.System.Schema(0, name); schema != nil {
+	// A database's own comes first, since it may be older than a built-in one of its name.
+	if schema := s.Catalog.Schema(s.Database.OID, name); schema != nil {
 		return schema
 	}
-	return s.Catalog.Schema(s.Database.OID, name)
+	return s.System.Schema(0, name)
 }
 
 // SearchPath returns the schemas that hold unqualified names, first to last.

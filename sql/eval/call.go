@@ -26,7 +26,9 @@ func (c *compiler) call(fn *function.Overload, args []logical.Expr, result types
 	if fn.Kernel == nil {
 		return failure{pgerr.Unsupported("function %s in this place", fn.Name)}
 	}
-	return &call{fn: fn, state: c.NewCall(args, result), args: c.compileAll(args)}
+	state := c.NewCall(args, result)
+	state.Divisible = c.divisible && result.Rep == types.RepBytes
+	return &call{fn: fn, state: state, args: c.compileAll(args)}
 }
 
 func (n *call) eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err error) {
@@ -61,6 +63,13 @@ func (n *call) eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err error)
 
 func (n *call) run(args []*vector.Vector, length int) error {
 	n.state.Rows = length
+	if n.state.Divisible {
+		// Kernels that copy their arguments, as || does, do not watch their results.
+		copied := vector.Batch{Columns: args}
+		if err := n.state.CheckWidth(length, copied.StringBytes()); err != nil {
+			return err
+		}
+	}
 	return n.fn.Kernel(n.state, &n.result, args)
 }
 

@@ -69,7 +69,8 @@ type Expr struct {
 
 // Compile prepares e for batches that hold the given columns.
 func Compile(c *Context, e logical.Expr, input []logical.ColumnID) *Expr {
-	return &Expr{root: (&compiler{Context: c, input: input}).compile(e)}
+	compiler := &compiler{Context: c, input: input, divisible: logical.CanRetry(e)}
+	return &Expr{root: compiler.compile(e)}
 }
 
 // CompileAll compiles each of exprs.
@@ -82,11 +83,15 @@ func CompileAll(c *Context, exprs []logical.Expr, input []logical.ColumnID) []*E
 }
 
 // Eval returns the expression's value for each row.
-func (e *Expr) Eval(b *vector.Batch) (*vector.Vector, error) { return e.root.eval(b, nil) }
+func (e *Expr) Eval(b *vector.Batch) (*vector.Vector, error) { return e.EvalRows(b, nil) }
 
 // EvalRows returns its value for each of the given rows, which are in order; nil means all.
 func (e *Expr) EvalRows(b *vector.Batch, rows []int32) (*vector.Vector, error) {
-	return e.root.eval(b, rows)
+	v, err := e.root.eval(b, rows)
+	if fitting := FittingRows(err); fitting > 0 {
+		return e.evalInPieces(b, rows, fitting)
+	}
+	return v, err
 }
 
 // Select returns, in order, the rows for which a boolean expression is true.
@@ -98,7 +103,11 @@ func (e *Expr) SelectRows(b *vector.Batch, rows []int32) ([]int32, error) {
 	if e.selector == nil {
 		e.selector = selectorOf(e.root)
 	}
-	return e.selector.selectRows(b, narrowing(b, rows))
+	selected, err := e.selector.selectRows(b, narrowing(b, rows))
+	if fitting := FittingRows(err); fitting > 0 {
+		return e.selectInPieces(b, rows, fitting)
+	}
+	return selected, err
 }
 
 // Value evaluates an expression that reads no input.
@@ -138,6 +147,8 @@ type compiler struct {
 	input []logical.ColumnID
 	// inMemo is set below a memo, where another would gain nothing.
 	inMemo bool
+	// divisible is set if the whole expression may start again on fewer rows.
+	divisible bool
 }
 
 func (c *compiler) compile(e logical.Expr) node {
@@ -208,7 +219,7 @@ func (c *compiler) compileAll(exprs []logical.Expr) []node {
 }
 
 func (c *compiler) let(e *logical.Let) node {
-	inner := &compiler{Context: c.Context, input: []logical.ColumnID{e.ID}, inMemo: c.inMemo}
+	inner := &compiler{Context: c.Context, input: []logical.ColumnID{e.ID}, inMemo: c.inMemo, divisible: c.divisible}
 	let := &nested{args: []node{c.compile(e.Value)}}
 	reads := logical.Reads(e.Body)
 	for position, id := range c.input {

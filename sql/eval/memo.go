@@ -81,7 +81,7 @@ func (c *compiler) memoize(e logical.Expr) node {
 	if position < 0 || !ranged && only.T.Rep != types.RepBytes {
 		return nil
 	}
-	inner := &compiler{Context: c.Context, input: []logical.ColumnID{only.ID}, inMemo: true}
+	inner := &compiler{Context: c.Context, input: []logical.ColumnID{only.ID}, inMemo: true, divisible: c.divisible}
 	return &memo{
 		column: column{position: position}, expr: inner.compile(e), input: vector.Batch{Columns: make([]*vector.Vector, 1)},
 		ranged: ranged, wanted: noRange,

@@ -109,6 +109,8 @@ type Call struct {
 	Args   []types.T // with polymorphic types resolved
 	Result types.T
 	Rows   int
+	// Divisible lets it fail with a TooWideError.
+	Divisible bool
 	// Unordered tells an aggregate with OrdersWords that its rows come in any order.
 	Unordered bool
 	// State is the implementation's to keep between batches, such as a compiled pattern.

@@ -12,6 +12,9 @@ type Clauses struct {
 	// Incremental is the word in CREATE INCREMENTAL MATERIALIZED VIEW.
 	Incremental bool
 	RejectLimit *RejectLimit
+	// Resource, if set, is the whole statement, and the tree only holds its place.
+	Resource      *ResourceStatement
+	RoleResources RoleResources
 }
 
 // Distribution is Greenplum's DISTRIBUTED clause. It has columns, or is

@@ -13,7 +13,7 @@ import (
 var partitionActions = []string{"add", "drop", "alter", "rename", "truncate", "exchange", "split", "default"}
 
 // refusedStatements are the first words, or those after CREATE, ALTER or DROP, of statements that gpgo lacks.
-var refusedStatements = []string{"RESOURCE QUEUE", "RESOURCE GROUP", "EXTERNAL TABLE", "EXTERNAL WEB TABLE", "PROTOCOL", "ANALYZE ROOTPARTITION"}
+var refusedStatements = []string{"EXTERNAL TABLE", "EXTERNAL WEB TABLE", "PROTOCOL", "ANALYZE ROOTPARTITION"}
 
 // liftClauses returns sql in PostgreSQL's grammar, and the clauses that it took out, by where
 // their statement starts. It overwrites them with spaces, so no location moves:
@@ -46,6 +46,10 @@ func (l *lifter) statement() (lifted Clauses) {
 	if l.is(0, "copy") {
 		return Clauses{RejectLimit: l.liftRejectLimit()}
 	}
+	if resource := l.liftResourceStatement(); resource != nil {
+		return Clauses{Resource: resource}
+	}
+	lifted.RoleResources = l.liftRoleResources()
 	if l.is(1, "function") || l.is(0, "create", "or", "replace", "function") {
 		l.liftFunctionTraits()
 	}

@@ -156,3 +156,10 @@ func MustAt[T any](v T, err error) func(location int32) T {
 		return v
 	}
 }
+
+// NoMemoryFor is the error for something that must be in memory and does not fit.
+func NoMemoryFor(bytes int64, what string) *Error {
+	return New(OutOfMemory, "out of memory").
+		Detail("Could not reserve %d bytes for %s, which cannot spill to disk.", bytes, what).
+		Hint("Start the server with a higher --memory-limit.")
+}

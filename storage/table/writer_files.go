@@ -27,6 +27,9 @@ func (w *Writer) writeLargest() {
 
 	limit := w.Space.BufferBytes
 	allowance := max(limit-others, limit/16)
+	if others > 2*limit {
+		allowance = limit / 256 // so many write at once that their least allowances add up
+	}
 	if own <= allowance {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpgo/gpgo/internal/password"
 	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/resources"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -75,6 +76,7 @@ func setAttributes(e *object.Env, role *catalog.Role, given map[string]*pg.DefEl
 		panic(pgerr.New(pgerr.FeatureNotSupported, "permission denied to alter role").
 			Detail("The bootstrap superuser must have the SUPERUSER attribute."))
 	}
+	resources.Assign(e, role)
 	if option := given["inherit"]; option != nil {
 		role.NoInherit = !settings.IsOn(option)
 	}

@@ -68,6 +68,9 @@ func lift[R any](o function.Overload, compute func(*Row) R) function.Overload {
 		r := Row{Call: c, args: args, out: out}
 		for ; r.i < c.Rows; r.i++ {
 			write(&r, compute(&r))
+			if err := c.CheckWidth(r.i+1, len(out.Heap())); err != nil {
+				return err
+			}
 		}
 		return checkRange(out, o.Result)
 	}

@@ -1,0 +1,122 @@
+// Package timeslice makes busy goroutines take turns, and lets network traffic in between.
+//
+// Go's scheduler knows no weights, preempts only every 10 ms, and polls the network
+// only when it has nothing else to run. So a point lookup would wait that long beside
+// any scan. Here a goroutine that has used its slice sleeps until the network is next
+// polled, which is when all the others have used theirs: one round. A goroutine of
+// less weight sits out several. When nobody else wants the processor, a round takes
+// a few microseconds, so none is left idle.
+//
+// This package is part of the engine's inside and has no stable API.
+package timeslice
+
+import (
+	"os"
+	"runtime"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	slice = 100 * time.Microsecond
+	// firstSlice lets short work finish without giving way at all.
+	firstSlice = time.Millisecond
+)
+
+// Policy says how much a goroutine gives way. Any goroutine may use it.
+type Policy interface {
+	// Rounds returns how many to sit out after each slice, on average.
+	Rounds(now time.Time) float64
+}
+
+// Timer is one goroutine's slice. Without a Policy it never gives way.
+type Timer struct {
+	Policy Policy
+	ends   time.Time
+	// owed is the rounds that it has yet to sit out.
+	owed float64
+}
+
+// Check gives way if the slice is over. Call it every few tens of microseconds, and with no lock held.
+func (t *Timer) Check() {
+	if t.Policy == nil {
+		return
+	}
+	now := time.Now()
+	switch {
+	case t.ends.IsZero():
+		t.ends = now.Add(firstSlice)
+	case now.After(t.ends):
+		t.owed += t.Policy.Rounds(now)
+		for t.owed >= 1 {
+			rounds.sitOut()
+			t.owed--
+			now = time.Now()
+			if t.Policy.Rounds(now) == 0 {
+				t.owed = 0
+			}
+		}
+		t.ends = now.Add(slice)
+	}
+}
+
+// rounds is the process's, as the scheduler is.
+var rounds roundKeeper
+
+type roundKeeper struct {
+	mu sync.Mutex
+	// current is closed when the round ends. It is nil if nobody waits.
+	current chan struct{}
+	// bell is a pipe whose byte comes back with the next poll of the network.
+	bell struct {
+		reader syscall.RawConn
+		writer *os.File
+	}
+}
+
+// sitOut returns when the round is over. The first to come waits for the poll, and wakes the others.
+func (k *roundKeeper) sitOut() {
+	k.mu.Lock()
+	if round := k.current; round != nil {
+		k.mu.Unlock()
+		<-round
+		return
+	}
+	round := make(chan struct{})
+	k.current = round
+	k.mu.Unlock()
+
+	k.awaitPoll()
+	runtime.Gosched() // those whom the same poll woke go first
+
+	k.mu.Lock()
+	k.current = nil
+	k.mu.Unlock()
+	close(round)
+}
+
+// awaitPoll sleeps until the runtime polls the network. If the process is out of descriptors, it does not.
+func (k *roundKeeper) awaitPoll() {
+	if k.bell.reader == nil {
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			return
+		}
+		k.bell.writer = writer
+		if k.bell.reader, err = reader.SyscallConn(); err != nil {
+			return
+		}
+	}
+	var token [1]byte
+	rung := false
+	_ = k.bell.reader.Read(func(fd uintptr) (done bool) {
+		if !rung {
+			rung = true
+			_, err := k.bell.writer.Write(token[:])
+			return err != nil
+		}
+		_, _ = syscall.Read(int(fd), token[:])
+		return true
+	})
+}
