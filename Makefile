@@ -1,5 +1,5 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-BENCH ?= -suite tpch,tpch:10,tpcds,events,transactions,pressure,crowd -clients 8 -cold -infer
+BENCH ?= -suite tpch,tpch:10,tpcds,events,files,transactions,pressure,crowd -clients 8 -cold -infer
 SQLSMITH ?= -for 30m -seed 1
 SPARK ?= $(CURDIR)/.tools/spark
 
@@ -33,7 +33,7 @@ test-clients:
 
 # Checks exports and the benchmarks' answers, at a small scale, against DuckDB.
 test-bench:
-	cd regress/bench && go test -count 1 . && go run . -suite tpch,tpcds,events -scale 0.01 -runs 0
+	cd regress/bench && go test -count 1 . && go run . -suite tpch,tpcds,events,files -scale 0.01 -runs 0
 
 # Reads exports with real Spark, from conda-forge.
 test-spark: $(SPARK)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 
@@ -74,10 +75,14 @@ func asClient(cmd *cobra.Command, run func(conn *pgconn.PgConn, args []string, p
 // progressLine is a line on a terminal that is rewritten a few times a second.
 type progressLine struct {
 	visible bool
-	shown   time.Time
+
+	mu    sync.Mutex
+	shown time.Time
 }
 
 func (p *progressLine) show(format string, args ...any) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if p.visible && time.Since(p.shown) > 200*time.Millisecond {
 		p.clear()
 		p.shown = time.Now()

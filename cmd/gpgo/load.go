@@ -33,13 +33,13 @@ func (c choice) Set(word string) error {
 
 func loadCommand() *cobra.Command {
 	var o load.Options
-	var delimiter string
+	var delimiter, escape string
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "load FILE...",
-		Short: "Load CSV, TSV, JSON Lines, Parquet or a MySQL dump into tables",
-		Long: "Load files, which may be compressed with gzip or zstd, in one transaction; - is standard input.\n" +
-			"A missing table is created, with types that hold for the whole file.",
+		Short: "Load CSV, TSV, JSON, Parquet, Excel workbooks or a MySQL dump into tables",
+		Long: "Load files, which may be compressed or zipped, in one transaction. A FILE may also be a folder, a pattern,\n" +
+			"or a URL with s3:// or https://; - is standard input. A missing table is created, with types that hold for all its files.",
 		Args: cobra.MinimumNArgs(1),
 	}
 	flags := cmd.Flags()
@@ -47,6 +47,8 @@ func loadCommand() *cobra.Command {
 	flags.Var(choice{&o.Format, []string{"auto", "mysqldump"}}, "format", "only a MySQL dump needs to be named")
 	flags.StringVar(&o.Encoding, "encoding", "", "encoding of text without a byte order mark, such as windows-1252 (default UTF-8)")
 	flags.StringVar(&delimiter, "delimiter", "", `what separates fields, such as ; or \t (default: found from the file)`)
+	flags.Var(choice{&escape, []string{`"`, `\`}}, "escape", "what precedes a quote within quotes (default: found from the file)")
+	flags.StringVar(&o.Sheet, "sheet", "", "the sheet of a workbook (default: the first)")
 	flags.Var(choice{&o.Header, []string{"yes", "no"}}, "header", "whether the first row names the columns")
 	flags.IntVar(&o.HeaderLine, "header-line", 0, "the line of the header; all above it is passed over (default: found from the file)")
 	flags.StringVar(&o.Null, "null", "", "an unquoted field that means NULL, besides the empty one")
@@ -61,13 +63,23 @@ func loadCommand() *cobra.Command {
 		} else if delimiter != "" {
 			o.Delimiter = delimiter[0]
 		}
+		if escape != "" {
+			o.Escape = escape[0]
+		}
 		if o.Table != "" {
 			o.Table = tableName(o.Table)
 		}
 		if dryRun {
 			o.DryRun = cmd.OutOrStdout()
 		}
-		o.Stdin, o.Progress = cmd.InOrStdin(), func(file string, done, total int64) { progress.show("%s: %d%%", file, 100*done/max(total, 1)) }
+		o.Stdin = cmd.InOrStdin()
+		o.Progress = func(step, file string, done, total int64) {
+			if total > 0 {
+				progress.show("%s %q: %d%%", step, file, 100*done/total)
+			} else {
+				progress.show("%s %q: %d MB", step, file, done>>20)
+			}
+		}
 		s, err := load.Files(cmd.Context(), conn, paths, o)
 		progress.clear()
 		if err != nil {

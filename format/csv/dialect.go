@@ -18,13 +18,16 @@ const (
 	// Handwritten quotes enclose a whole field and may have spaces around them.
 	// Elsewhere a quote is an ordinary byte, and any kind of line end ends a row.
 	Handwritten
+	// Literal fields end at every delimiter and line end, as under Greenplum's ESCAPE 'OFF'.
+	Literal
 )
 
 // Dialect says how a text is written.
 type Dialect struct {
 	Quoting   Quoting
 	Delimiter byte
-	// Escape takes the meaning from a Quote or another Escape, within quotes.
+	// Escape takes the meaning from a Quote or another Escape, within quotes. If it is zero,
+	// handwritten quotes are doubled.
 	Quote, Escape byte
 
 	// Null is the unquoted field that stands for NULL. ForceNotNull marks the
@@ -41,6 +44,9 @@ type Dialect struct {
 	Padded bool
 	// BareQuotes takes a handwritten field such as "Q1" report as it stands.
 	BareQuotes bool
+	// Width, if it is set with BareQuotes, is how many fields a row has. A quote
+	// then joins no lines that are whole rows as they stand.
+	Width int
 }
 
 // Escapes reports whether data[i] takes the meaning from the byte after it.

@@ -42,7 +42,9 @@ type Splitter struct {
 	// The next bytes that make a line more than fields and delimiters are each
 	// searched for once, and not on every line: a quote or a backslash, and the
 	// kind of line end that this input does not use.
-	nextQuote, nextStray int
+	nextQuote, nextStray, nextNewline int
+	// partial is set if more input may follow.
+	partial bool
 	// invalid is set if the input has bytes that text cannot hold.
 	invalid bool
 }
@@ -54,7 +56,7 @@ func (s *Splitter) Reset(data []byte, newline byte) {
 	s.At = 0
 	s.End = len(data)
 	s.Lines = 0
-	s.nextQuote, s.nextStray = -1, -1
+	s.nextQuote, s.nextStray, s.nextNewline = -1, -1, -1
 	s.invalid = s.Quoting != Handwritten && types.CheckUTF8(data) != nil
 }
 
@@ -67,8 +69,9 @@ func (s *Splitter) Field(ref int64) []byte {
 // Row splits the next row and returns its text, which is nil with an error that it must not be shown with.
 func (s *Splitter) Row() (line []byte, err error) {
 	s.Fields = s.Fields[:0]
-	if s.Quoting == Handwritten || s.invalid || s.HasMarker {
-		return s.carefulRow()
+	start := s.At
+	if s.invalid || s.HasMarker || s.Padded {
+		return s.carefulRow(start)
 	}
 	quote := s.Quote
 	if s.Quoting == Backslashes {
@@ -76,17 +79,21 @@ func (s *Splitter) Row() (line []byte, err error) {
 	}
 	s.nextQuote = s.next(s.nextQuote, quote)
 	s.nextStray = s.next(s.nextStray, s.newline^'\n'^'\r')
-	newline := s.next(-1, s.newline)
-	end := newline
+	s.nextNewline = s.next(s.nextNewline, s.newline)
+	end := s.nextNewline
 	if s.nextStray == end-1 && s.newline == '\n' && end < s.End {
 		end-- // CRLF
 	}
-	if s.nextQuote < end || s.nextStray < end {
-		return s.carefulRow()
+	if special := min(s.nextQuote, s.nextStray); special < end {
+		if plain := bytes.LastIndexByte(s.Data[start:special], s.Delimiter); plain >= 0 {
+			s.plainRow(start + plain)
+			s.At = start + plain + 1
+		}
+		return s.carefulRow(start)
 	}
 	line = s.Data[s.At:end]
 	s.plainRow(end)
-	s.At = newline + 1
+	s.At = s.nextNewline + 1
 	s.Lines++
 	return line, nil
 }
@@ -139,11 +146,10 @@ func (s *Splitter) plainRow(end int) {
 	s.Fields = fields
 }
 
-// carefulRow splits any row, a field at a time.
-func (s *Splitter) carefulRow() (line []byte, err error) {
-	start := s.At
+// carefulRow splits what is left of any row, a field at a time.
+func (s *Splitter) carefulRow(start int) (line []byte, err error) {
 	s.Lines++
-	if s.Quoting == Backslashes && s.atEndMarker() {
+	if s.Quoting == Backslashes && s.At == start && s.atEndMarker() {
 		return nil, ErrEndMarker
 	}
 	for {
@@ -186,6 +192,9 @@ func (s *Splitter) addField() (err error) {
 		ref, err = s.quotedField()
 	case Handwritten:
 		ref, err = s.handwrittenField()
+	case Literal:
+		s.At = s.fieldEnd(from)
+		ref = vector.Ref(from, s.At-from)
 	}
 	switch written := s.Data[from:s.At]; {
 	case string(written) == s.Null && !marked(s.ForceNotNull, column):

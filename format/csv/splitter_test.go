@@ -71,3 +71,22 @@ func FuzzSplit(f *testing.F) {
 		}
 	})
 }
+
+// FuzzLastRowEnd checks that cutting a text where more is to follow changes none of its rows.
+func FuzzLastRowEnd(f *testing.F) {
+	for _, text := range []string{"a\t\"b\nc\"\n5\" nail\tx\r\n", "1\t\"Best\n2\t7\"\n3\tx\n", "\"a\\\"\n\"\tb\n \"c\"\"\r\"\n"} {
+		f.Add([]byte(text), uint(len(text)-1))
+	}
+	f.Fuzz(func(t *testing.T, text []byte, seen uint) {
+		for _, d := range []Dialect{{}, {Escape: '\\'}, {BareQuotes: true, Width: 2}} {
+			d.Quoting, d.Delimiter, d.Quote = Handwritten, '\t', '"'
+			want, err := split(d, text)
+			end := d.LastRowEnd(slices.Grow(slices.Clone(text[:min(seen, uint(len(text)))]), Lookahead))
+			before, _ := split(d, text[:end])
+			after, _ := split(d, text[end:])
+			if got := append(before, after...); err == nil && !slices.EqualFunc(got, want, slices.Equal) {
+				t.Errorf("%+v: %q cut at %d gives %q, and whole %q", d, text, end, got, want)
+			}
+		}
+	})
+}

@@ -1,15 +1,18 @@
 package parquet
 
 import (
-	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	pf "github.com/parquet-go/parquet-go/format"
 
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// Output is a column to be written. If it NeedsSurvey, Survey must see all its
-// values, and then Settle fixes how they are written.
+// Output is a column to be written. Survey sees all its values or none, and then Settle fixes how they
+// are written. Without a survey, a value that Parquet's type cannot hold is an error.
 type Output struct {
 	Name string
 	// Type is that in which its values must come. It is text if Parquet has no
@@ -21,6 +24,7 @@ type Output struct {
 	encoding encoding // of a scalar, or of an array's elements
 	// These are the most digits that a numeric has needed so far.
 	wholeDigits, scale int
+	hasDigits          bool
 }
 
 // NewOutput returns the Output for a column of some type.
@@ -35,6 +39,7 @@ func NewOutput(name string, t types.T) *Output {
 		if declared && max(precision, scale, precision-scale) <= maxDecimalDigits {
 			o.wholeDigits = max(precision-scale, 0)
 			o.scale = max(scale, 0)
+			o.hasDigits = true
 		}
 	default:
 		o.useText()
@@ -60,6 +65,11 @@ func (o *Output) isNumeric() bool { return o.Scalar().Is(types.Numeric) }
 // Decimal returns the digits with which a numeric is written.
 func (o *Output) Decimal() (precision, scale int) { return max(o.wholeDigits+o.scale, 1), o.scale }
 
+// RequiresSurvey reports whether even usual values cannot be written without one.
+func (o *Output) RequiresSurvey() bool {
+	return o.isNumeric() && !o.hasDigits || o.Scalar().Is(types.Interval)
+}
+
 // NeedsSurvey reports whether it depends on the values how they are written.
 func (o *Output) NeedsSurvey() bool {
 	return o.encoding.holds != nil || o.isNumeric() || o.Type.IsArray()
@@ -82,8 +92,7 @@ func (o *Output) admit(value types.Value) bool {
 		return o.admitScalar(value)
 	}
 	array := types.DecodeArray(value.Bytes, o.Type.Elem)
-	isList := len(array.Dims) == 0 || len(array.Dims) == 1 && array.Dims[0].Lower == 1
-	if !isList {
+	if !isList(array) {
 		return false
 	}
 	for _, element := range array.Elems {
@@ -93,6 +102,8 @@ func (o *Output) admit(value types.Value) bool {
 	}
 	return true
 }
+
+func isList(a types.Array) bool { return len(a.Dims) == 0 || len(a.Dims) == 1 && a.Dims[0].Lower == 1 }
 
 func (o *Output) admitScalar(value types.Value) bool {
 	if !o.isNumeric() {
@@ -113,33 +124,23 @@ func (o *Output) Settle() {
 	}
 }
 
-func (o *Output) node() pq.Node {
-	if o.Type.IsArray() {
-		return pq.Optional(pq.List(pq.Optional(o.encoding.node)))
+// elements describes the column in the schema.
+func (o *Output) elements() []pf.SchemaElement {
+	scalar := o.encoding.element
+	scalar.Name = o.Name
+	scalar.RepetitionType = thrift.New(pf.Optional)
+	if !o.Type.IsArray() {
+		return []pf.SchemaElement{scalar}
 	}
-	return pq.Optional(o.encoding.node)
+	list := pf.SchemaElement{Name: o.Name, RepetitionType: thrift.New(pf.Optional), NumChildren: thrift.New[int32](1)}
+	list.LogicalType.Value = &pf.ListType{}
+	list.ConvertedType = thrift.New(deprecated.List)
+	entries := pf.SchemaElement{Name: "list", RepetitionType: thrift.New(pf.Repeated), NumChildren: thrift.New[int32](1)}
+	scalar.Name = "element"
+	return []pf.SchemaElement{list, entries, scalar}
 }
 
-// appendValue appends a value of the column at an index, with the levels that field.go explains.
-func (o *Output) appendValue(row pq.Row, index int, value types.Value) pq.Row {
-	const nullLevel, presentLevel, nullElementLevel, elementLevel = 0, 1, 2, 3
-	switch {
-	case value.Null:
-		return append(row, pq.NullValue().Level(0, nullLevel, index))
-	case !o.Type.IsArray():
-		return append(row, o.encoding.write(value).Level(0, presentLevel, index))
-	}
-	elements := types.DecodeArray(value.Bytes, o.Type.Elem).Elems
-	if len(elements) == 0 {
-		return append(row, pq.NullValue().Level(0, presentLevel, index))
-	}
-	for i, element := range elements {
-		repetition := min(i, 1)
-		if element.Null {
-			row = append(row, pq.NullValue().Level(repetition, nullElementLevel, index))
-		} else {
-			row = append(row, o.encoding.write(element).Level(repetition, elementLevel, index))
-		}
-	}
-	return row
+func (o *Output) errMisfit(t types.T, value types.Value) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidParameterValue, `column "%s" has the value %.50s, which Parquet's type cannot hold`, o.Name, t.Print(nil, value, textFormat)).
+		Hint("Cast the column to text.")
 }

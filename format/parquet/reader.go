@@ -1,138 +1,111 @@
 package parquet
 
 import (
-	"errors"
-	"fmt"
 	"io"
+	"sync"
 
-	pq "github.com/parquet-go/parquet-go"
-	pf "github.com/parquet-go/parquet-go/format"
-
-	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// Column describes a column of a file that is read.
-type Column struct {
-	Name string
-	Type types.T
-	// Nested marks a structure, a map or a list of either, which is read as json.
-	Nested bool
-}
+// batchBytes ends a batch of wide rows.
+const batchBytes = 1 << 20
 
-// readRows is the most in a batch. It is small, since nothing bounds a row's width.
-const readRows = min(256, vector.BatchRows)
+// readAheadBytes is what a reader may fetch ahead of the pages that it is decoding, for all columns together.
+const readAheadBytes = 16 << 20
 
-// Reader reads a file from start to end. It belongs to one goroutine.
-//
-// Values are as the file has them. Text may not be UTF-8, json may be malformed,
-// and a date or a numeric may be out of its type's range: the caller must check them.
+// Reader reads some columns of a file, a row group at a time. It fetches no other bytes. It belongs to one goroutine.
 type Reader struct {
-	source  *pq.GenericReader[any]
+	file    *File
+	in      *io.SectionReader
 	columns []Column
-	fields  []*field
-	unread  int64
+	// leaves has the readers of each column's scalars.
+	leaves [][]*leafReader
 
-	rows   []pq.Row
-	leaves leafValues
-	batch  *vector.Batch
+	unread int64
+	// nestedBytes is about the size of a row's nested values.
+	nestedBytes int
+	batch       *vector.Batch
 }
 
-// NewReader reads a file's footer.
-func NewReader(in io.ReaderAt, size int64) (_ *Reader, err error) {
-	defer recoverMalformed(&err)
-	file, err := pq.OpenFile(in, size)
-	if err != nil {
-		return nil, err
+// leafReaders keeps buffers from query to query, since fresh ones cost more than filling them.
+var leafReaders = sync.Pool{New: func() any { return new(leafReader) }}
+
+// NewReader returns a reader of some of the file's columns, whose content is in. It has no rows before Start.
+func (f *File) NewReader(in *io.SectionReader, columns []Column) *Reader {
+	r := &Reader{file: f, in: in, columns: columns, batch: vector.NewBatch(len(columns))}
+	for _, c := range columns {
+		var readers []*leafReader
+		for _, l := range c.field.appendLeaves(nil) {
+			reader := leafReaders.Get().(*leafReader)
+			reader.leaf = l
+			reader.keepLevels = c.field.shape != scalarShape
+			reader.pages.readAhead = max(readAheadBytes/len(columns)/c.field.leaves, 16<<10)
+			readers = append(readers, reader)
+		}
+		r.leaves = append(r.leaves, readers)
 	}
-	var leaves []pf.SchemaElement
-	for _, element := range file.Metadata().Schema {
-		if element.Type.Valid {
-			leaves = append(leaves, element)
+	return r
+}
+
+// Close gives the reader's buffers away.
+func (r *Reader) Close() {
+	for _, readers := range r.leaves {
+		for _, reader := range readers {
+			buffers := pages{stored: reader.pages.stored, unpacked: reader.pages.unpacked}
+			*reader = leafReader{cursor: cursor{pages: buffers}}
+			leafReaders.Put(reader)
 		}
 	}
-	r := &Reader{
-		source: pq.NewGenericReader[any](file),
-		rows:   make([]pq.Row, readRows),
-		leaves: make(leafValues, len(leaves)),
-	}
-	for _, column := range file.Root().Columns() {
-		f := newField(column, leaves)
-		r.fields = append(r.fields, f)
-		r.columns = append(r.columns, Column{Name: f.name, Type: f.sqlType(), Nested: f.isNested()})
-	}
-	r.unread = r.Rows()
-	r.batch = vector.NewBatch(len(r.columns))
-	return r, nil
+	r.leaves = nil
 }
 
-// recoverMalformed reports a panic on a malformed file, which the library is prone to, as an error.
-func recoverMalformed(err *error) {
-	if r := recover(); r != nil {
-		*err = fmt.Errorf("%v", r)
+// Start moves to a row group's first row.
+func (r *Reader) Start(group int) (err error) {
+	defer catch(&err)
+	g := &r.file.Groups[group]
+	r.unread = g.Rows
+	r.nestedBytes = 0
+	for _, readers := range r.leaves {
+		for _, reader := range readers {
+			chunk := &g.Chunks[reader.index]
+			reader.ahead = nil
+			reader.start(r.in, chunk)
+			if reader.keepLevels {
+				r.nestedBytes += int(min(max(chunk.Meta.UncompressedSize, 8*chunk.Meta.Values, 0)/max(g.Rows, 1), batchBytes))
+			}
+		}
 	}
+	return nil
 }
 
-// Columns describes the file's columns.
-func (r *Reader) Columns() []Column { return r.columns }
-
-// Rows returns the number of rows that the footer claims.
-func (r *Reader) Rows() int64 { return r.source.NumRows() }
-
-// Next returns some rows, which last until the next call, or io.EOF.
-func (r *Reader) Next() (_ *vector.Batch, err error) {
-	defer recoverMalformed(&err)
+// Next returns some rows, which last until the next call, or nil at the end of the row group.
+// A value that its type cannot hold is NULL, and is given to reject.
+func (r *Reader) Next(reject func(row, column int, err error)) (_ *vector.Batch, err error) {
+	defer catch(&err)
 	if r.unread == 0 {
-		return nil, io.EOF
+		return nil, nil
 	}
-	n, err := r.source.ReadRows(r.rows[:min(r.unread, readRows)])
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	if n == 0 {
-		return nil, io.ErrUnexpectedEOF
-	}
-	r.unread -= int64(n)
-
-	r.batch.Rows = n
-	for i, v := range r.batch.Columns {
-		kind := vector.KindOf(r.columns[i].Type)
-		if kind == vector.Scaled {
-			kind = vector.Bytes // which holds any coefficient that the file may have
+	rows := int(min(r.unread, vector.BatchRows))
+	rowBytes := 1 + r.nestedBytes
+	for i, c := range r.columns {
+		if reader := r.leaves[i][0]; c.field.shape == scalarShape {
+			rows = min(rows, reader.available())
+			rowBytes += reader.valueBytes
 		}
-		v.Reset(kind, n)
 	}
-	for i, row := range r.rows[:n] {
-		r.setRow(i, row)
+	if rows == 0 {
+		malformed("a column has fewer rows than its row group")
 	}
+	rows = min(rows, batchBytes/rowBytes+1)
+	for i, c := range r.columns {
+		rejectHere := func(row int, err error) { reject(row, i, err) }
+		if c.field.shape == scalarShape {
+			r.leaves[i][0].read(r.batch.Columns[i], rows, rejectHere)
+		} else {
+			c.field.readNested(r.batch.Columns[i], rows, r.leaves[i], rejectHere)
+		}
+	}
+	r.unread -= int64(rows)
+	r.batch.Rows = rows
 	return r.batch, nil
-}
-
-// setRow converts one row of the batch.
-func (r *Reader) setRow(i int, row pq.Row) {
-	row.Range(func(leaf int, values []pq.Value) bool {
-		r.leaves[leaf] = values
-		return true
-	})
-	rest := r.leaves
-	for column, f := range r.fields {
-		v := r.batch.Columns[column]
-		values := rest[:f.leaves]
-		rest = rest[f.leaves:]
-		switch {
-		case f.isNull(values):
-			v.SetNull(i)
-		case f.isNested():
-			v.SetAppended(i, f.appendJSON(v.Heap(), values))
-		case f.shape != scalarShape:
-			v.SetBytes(i, f.array(values).Bytes)
-		case f.isWordDecimal:
-			v.SetAppended(i, decimal.AppendScaled(v.Heap(), integer(values[0][0]), f.scale))
-		case v.Kind == vector.Bytes:
-			v.SetBytes(i, f.convert(values[0][0]).Bytes)
-		default:
-			v.Words[i] = f.convert(values[0][0]).Word
-		}
-	}
 }

@@ -1,62 +1,134 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"io"
-	"slices"
+	"sync"
 
-	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	pf "github.com/parquet-go/parquet-go/format"
 
+	"github.com/gpgo/gpgo/internal/parallel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// Writer writes one file. It belongs to one goroutine.
+const createdBy = "gpgo"
+
+// A row group ends at so many rows, or bytes before compression.
+const (
+	groupRows  = 1 << 17
+	groupBytes = 24 << 20
+)
+
+// Compressions are those that a Writer has, by their names in SQL.
+var Compressions = map[string]pf.CompressionCodec{"none": pf.Uncompressed, "snappy": pf.Snappy, "gzip": pf.Gzip, "zstd": pf.Zstd}
+
+// Writer writes one file. It belongs to one goroutine, and encodes one row group on others while it takes the rows of the next.
 type Writer struct {
-	sink    *pq.GenericWriter[any]
-	columns []*Output
-	rows    []pq.Row
-	buffer  [32]byte // for a scaled numeric
+	filling, encoding *vector.Batch
+	encoder           sync.WaitGroup
+
+	// These belong to the encoder while it runs.
+	out     io.Writer
+	columns []*chunkWriter
+	footer  pf.FileMetaData
+	offset  int64
+	err     error
 }
 
-// NewWriter starts a file of at least one column. All must be settled.
-func NewWriter(out io.Writer, columns []*Output) *Writer {
-	sink := pq.NewGenericWriter[any](out, schemaOf(columns), pq.Compression(&pq.Snappy), pq.DataPageVersion(1))
-	return &Writer{sink: sink, columns: columns}
-}
-
-// Write adds rows to the present row group, which stays in memory until it ends.
-func (w *Writer) Write(b *vector.Batch) error {
-	w.rows = slices.Grow(w.rows[:0], b.Rows)[:b.Rows]
-	for i := range w.rows {
-		row := w.rows[i][:0]
-		for index, column := range w.columns {
-			row = column.appendValue(row, index, b.Columns[index].Value(i, w.buffer[:]))
-		}
-		w.rows[i] = row
+// NewWriter starts a file of at least one column. All must be settled. The compression is one of Compressions.
+func NewWriter(out io.Writer, columns []*Output, compression string) *Writer {
+	w := &Writer{out: out, filling: vector.NewBatch(len(columns)), encoding: vector.NewBatch(len(columns))}
+	w.footer = pf.FileMetaData{Version: 1, CreatedBy: createdBy}
+	w.footer.Schema = append(w.footer.Schema, pf.SchemaElement{Name: "row", NumChildren: thrift.New(int32(len(columns)))})
+	for _, column := range columns {
+		w.columns = append(w.columns, &chunkWriter{Output: column, codec: Compressions[compression]})
+		w.footer.Schema = append(w.footer.Schema, column.elements()...)
+		w.footer.ColumnOrders = append(w.footer.ColumnOrders, pf.ColumnOrder{Value: &pf.TypeDefinedOrder{}})
 	}
-	_, err := w.sink.WriteRows(w.rows)
-	return err
+	return w
 }
 
-// EndRowGroup writes the rows so far as a row group.
-func (w *Writer) EndRowGroup() error { return w.sink.Flush() }
+// Write adds rows.
+func (w *Writer) Write(b *vector.Batch) error {
+	w.filling.Append(b, nil)
+	size := 0
+	for _, v := range w.filling.Columns {
+		size += 8 * v.Len()
+		if v.Dict == nil {
+			size += len(v.Heap())
+		}
+	}
+	if w.filling.Rows < groupRows && size < groupBytes {
+		return nil
+	}
+	return w.endRowGroup()
+}
+
+func (w *Writer) endRowGroup() error {
+	w.encoder.Wait()
+	if w.err != nil || w.filling.Rows == 0 {
+		return w.err
+	}
+	w.filling, w.encoding = w.encoding, w.filling
+	w.filling.Clear()
+	w.encoder.Go(func() {
+		defer func() {
+			if r := recover(); r != nil {
+				w.err = pgerr.Recovered(r)
+			}
+		}()
+		w.writeRowGroup(w.encoding)
+	})
+	return nil
+}
+
+func (w *Writer) writeRowGroup(b *vector.Batch) {
+	parallel.For(len(w.columns), b.Rows*len(w.columns), func(i int) { w.columns[i].encode(b.Columns[i]) })
+	group := pf.RowGroup{NumRows: int64(b.Rows)}
+	for _, c := range w.columns {
+		if w.err == nil {
+			w.err = c.err
+		}
+		w.write(c.pages)
+		start := w.offset - int64(len(c.pages))
+		meta := c.meta
+		if meta.DataPageOffset > 0 {
+			meta.DictionaryPageOffset = start
+		}
+		meta.DataPageOffset += start
+		group.Columns = append(group.Columns, pf.ColumnChunk{MetaData: meta})
+		group.TotalByteSize += meta.TotalUncompressedSize
+	}
+	w.footer.RowGroups = append(w.footer.RowGroups, group)
+	w.footer.NumRows += group.NumRows
+}
+
+func (w *Writer) write(data []byte) {
+	if w.offset == 0 && w.err == nil {
+		w.offset = int64(len(magic))
+		_, w.err = io.WriteString(w.out, magic)
+	}
+	if w.err == nil {
+		w.offset += int64(len(data))
+		_, w.err = w.out.Write(data)
+	}
+}
 
 // Close writes the last row group and the footer. It does not close the output.
-func (w *Writer) Close() error { return w.sink.Close() }
-
-// orderedGroup keeps the columns' order, where a Group sorts them by name.
-type orderedGroup struct {
-	pq.Group
-	fields []pq.Field
-}
-
-func (g orderedGroup) Fields() []pq.Field { return g.fields }
-
-func schemaOf(columns []*Output) *pq.Schema {
-	root := orderedGroup{Group: pq.Group{}}
-	for _, column := range columns {
-		node := column.node()
-		root.Group[column.Name] = node
-		root.fields = append(root.fields, pq.Group{column.Name: node}.Fields()...)
+func (w *Writer) Close() error {
+	if err := w.endRowGroup(); err != nil {
+		return err
 	}
-	return pq.NewSchema("row", root)
+	w.encoder.Wait()
+	footer, err := thrift.Marshal(protocol, &w.footer)
+	if err != nil {
+		return err
+	}
+	w.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
+	return w.err
 }
+
+// Abandon returns once the writer no longer uses its output. The file stays incomplete unless it was closed.
+func (w *Writer) Abandon() { w.encoder.Wait() }

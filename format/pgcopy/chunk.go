@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/gpgo/gpgo/format/csv"
-
+	"github.com/gpgo/gpgo/format/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -29,11 +29,10 @@ type chunk struct {
 	endMarked bool
 
 	// columns has the fields of the batch's rows so far.
-	columns  [][]int64
-	hasNull  []bool
-	rowLines []int64
-	batches  []*vector.Batch
-	scratch  []byte
+	columns   [][]int64
+	rowLines  []int64
+	batches   []*vector.Batch
+	converter field.Converter
 }
 
 func (c *chunk) parse() {
@@ -68,9 +67,8 @@ func (c *chunk) parse() {
 func (c *chunk) splitBatch(split func() bool) {
 	if c.columns == nil {
 		c.columns = make([][]int64, len(c.reader.columns))
-		c.hasNull = make([]bool, len(c.reader.columns))
+		c.converter = field.Converter{Format: c.reader.format, Binary: c.reader.options.Binary}
 	}
-	clear(c.hasNull)
 	for c.rowLines = c.rowLines[:0]; len(c.rowLines) < vector.BatchRows && c.more(); {
 		c.Fields = c.Fields[:0]
 		if !split() {
@@ -82,9 +80,6 @@ func (c *chunk) splitBatch(split func() bool) {
 				c.columns[i] = append(c.columns[i], make([]int64, row+1)...)
 			}
 			c.columns[i][row] = ref
-			if ref < 0 {
-				c.hasNull[i] = true
-			}
 		}
 		c.rowLines = append(c.rowLines, c.Lines)
 	}
@@ -238,7 +233,8 @@ func (c *chunk) convert(b *vector.Batch) *vector.Batch {
 		if r.options.HasMarker {
 			c.markDefaults(b.Columns[len(r.columns)+1+i], i)
 		}
-		c.convertColumn(b.Columns[i], i, func(row int, field []byte, err error) {
+		refs := c.columns[i][:b.Rows]
+		c.converter.Convert(b.Columns[i], r.columns[i].Type, c.Data, refs, func(row int, err error) {
 			if _, earlier := bad[row]; earlier {
 				return
 			}
@@ -247,7 +243,7 @@ func (c *chunk) convert(b *vector.Batch) *vector.Batch {
 			}
 			place := ", column " + r.columns[i].Name
 			if !r.options.Binary {
-				place += ": " + shown(field)
+				place += ": " + shown(c.Field(refs[row]))
 			}
 			bad[row] = failure{err, c.rowLines[row], place}
 		})
@@ -272,4 +268,12 @@ func (c *chunk) convert(b *vector.Batch) *vector.Batch {
 	kept := vector.NewBatch(len(b.Columns))
 	kept.Gather(b, good)
 	return kept
+}
+
+// markDefaults makes v say in which rows a column takes its default.
+func (c *chunk) markDefaults(v *vector.Vector, column int) {
+	v.Reset(vector.Word, len(c.rowLines))
+	for row := range v.Words {
+		v.Words[row] = int64(vector.Bit(c.columns[column][row] == csv.MarkerField))
+	}
 }

@@ -138,7 +138,7 @@ func (r *cutter) lastRowEnd(data []byte) int {
 		// The newline is data if an odd number of quotes, or of backslashes, precede it.
 		if o.IsCSV() {
 			quotes -= bytes.Count(data[at:], []byte{o.Quote})
-		} else {
+		} else if o.Quoting == csv.Backslashes {
 			quotes = at - len(bytes.TrimRight(data[:at], `\`))
 		}
 		if quotes%2 == 0 {

@@ -125,33 +125,6 @@ func TestTheFirstErrorNamesItsLine(t *testing.T) {
 	}
 }
 
-// The quick ways to read numbers must agree with their types' own input.
-func TestQuickNumbers(t *testing.T) {
-	random := rand.New(rand.NewPCG(2, 2))
-	for range 20_000 {
-		text := make([]byte, 1+random.IntN(10))
-		for i := range text {
-			text[i] = "01234567890123456789..-/: "[random.IntN(26)]
-		}
-		for _, typ := range []types.T{types.Int2, types.Int8, types.Numeric, {Def: types.Numeric.Def, Mod: 6<<16 | 2 + 4}} {
-			c := chunk{
-				reader:   &Reader{options: new(Options), columns: []Column{{Type: typ}}, format: types.DefaultFormat()},
-				Splitter: csv.Splitter{Data: append([]byte("12.45678"), text...)},
-				columns:  [][]int64{{vector.Ref(8, len(text))}}, hasNull: []bool{false}, rowLines: []int64{1},
-			}
-			var got vector.Vector
-			c.convertColumn(&got, 0, func(int, []byte, error) {})
-			want, err := typ.Input(nil, text, types.DefaultFormat())
-			if err != nil {
-				want = types.Null
-			}
-			if !got.Value(0, nil).Identical(want) {
-				t.Fatalf("%q as %s: got %v, want %v", text, typ, got.Value(0, nil), want)
-			}
-		}
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	for i, input := range []string{"1\ta\\\nb\t\\N\n", "h\n1||\\x4\n", "1,\"a\"\"\",\n", "n,a,b\n1,NULL,\"", `1;'a\'';b`, binarySignature + "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x03\xff"} {
 		f.Add(uint8(i), []byte(input))

@@ -41,7 +41,7 @@ func (r *runner) measureInferredLoad(ctx context.Context) error {
 		return 0
 	}
 	largest := slices.MaxFunc(tables, func(a, b table) int { return size(a) - size(b) })
-	t := timing{name: "gpgo load of " + largest.name, bound: 2}
+	t := timing{name: "gpgo load of " + largest.name, bound: 0.8}
 	var peak int64
 	if t.gpgo, err = timed(func() (err error) {
 		peak, err = r.command(ctx, "load", largest.file, "--header", "no", "--table", "inferred")

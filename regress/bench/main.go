@@ -37,7 +37,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, each with an optional :SCALE; transactions; memory; pressure; crowd")
+	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, files, each with an optional :SCALE; transactions; memory; pressure; crowd")
 	flag.StringVar(&o.queries, "queries", "", "query numbers to run, separated by commas (default all)")
 	flag.StringVar(&o.file, "file", "", "run this file's queries, each ended by a semicolon and a line end, in place of the suite's")
 	flag.Float64Var(&o.scale, "scale", 1, "scale factor")
@@ -120,6 +120,12 @@ func runNamed(ctx context.Context, name string, o options) (_ *report, err error
 	}
 	name, scale, scaled := strings.Cut(name, ":")
 	s, ok := suites[name]
+	if name == "files" {
+		s, ok = suites["tpch"], true
+		s.onFiles = true
+		s.title = "TPC-H from Parquet"
+		s.bounds = map[float64]queryBounds{1: {mean: 1}}
+	}
 	if !ok {
 		return nil, errors.New("no such suite")
 	}

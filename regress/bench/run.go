@@ -43,6 +43,10 @@ func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 	}
 
 	dataDir := filepath.Join(r.dir, "data")
+	if s.onFiles {
+		dataDir += "-files"
+		r.report.suite = "files"
+	}
 	if !o.reuse && o.url == "" {
 		if err := os.RemoveAll(dataDir); err != nil {
 			return nil, err
@@ -59,7 +63,8 @@ func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 		wanted bool
 		run    func(context.Context) error
 	}{
-		{true, r.gpgo.start}, {true, r.readMemoryLimit}, {!o.reuse, r.load}, {true, r.measureQueries},
+		{true, r.gpgo.start}, {true, r.readMemoryLimit}, {!o.reuse && !s.onFiles, r.load}, {s.onFiles, r.viewParquet},
+		{true, r.measureQueries}, {s.onFiles && o.queries == "", r.measureCSVScan}, {s.onFiles && o.queries == "", r.measureParquetCopy},
 		{o.clients > 0, r.measureClients}, {o.cold, r.measureCold}, {o.verify, r.checkAfterCrash},
 		{o.crowd, r.measureCrowd}, {o.infer, r.measureInferredLoad}, {o.python != "", r.checkOnSpark},
 	} {

@@ -17,6 +17,8 @@ type suite struct {
 	slack map[int]float64
 	// bounds has, by scale, what the queries' ratios must stay within.
 	bounds map[float64]queryBounds
+	// onFiles runs the queries on Parquet files that DuckDB wrote, and times other work with files.
+	onFiles bool
 }
 
 // queryBounds limits the geometric mean of some ratios, and the worst. Zero is no limit.

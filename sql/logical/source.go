@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -23,6 +24,23 @@ type SourceEstimate struct {
 	Rows float64
 	// Parallel lets all segments take splits. Otherwise one goroutine reads them, in order.
 	Parallel bool
+	// Column, if set, describes one of the source's columns.
+	Column func(position int) ColumnEstimate
+}
+
+// ColumnEstimate is what the planner knows of a source's column.
+type ColumnEstimate struct {
+	// Min and Max are NULL, and Distinct is zero, if they are not known.
+	Min, Max               types.Value
+	Distinct, NullFraction float64
+}
+
+// Bounds is what a source knows of a column in some part of its rows.
+type Bounds struct {
+	// Min and Max bound the values that are not NULL.
+	Min, Max types.Value
+	// Constant says that every row has the value Min, which may then be NULL.
+	Constant bool
 }
 
 // Request is what one execution needs of a source. Conditions and Limit only
@@ -36,6 +54,11 @@ type Request struct {
 	Columns    []ColumnID
 	// Limit, unless it is zero, is how many rows are enough. It never comes with conditions.
 	Limit int64
+	// MayMatch reports whether the plan could want any row of some part, given the bounds
+	// of Positions[i] there, if they are known. Any goroutine may call it.
+	MayMatch func(bounds func(i int) (Bounds, bool)) bool
+	// Readers is how many goroutines take splits.
+	Readers int
 }
 
 // Split is a part of a source's rows. One goroutine reads it, and closes it.

@@ -75,11 +75,8 @@ func (e *exporter) write(ctx context.Context, t table, columns []*parquet.Output
 	return errors.Join(err, files.close())
 }
 
-// The sizes of a row group, before compression, and of a file.
-const (
-	groupBytes    = 32 << 20
-	groupsPerFile = 16
-)
+// fileBytes is the size of a file's rows as they are sent.
+const fileBytes = 512 << 20
 
 // fileSeries writes a table's files one after another.
 type fileSeries struct {
@@ -88,8 +85,8 @@ type fileSeries struct {
 
 	file   *os.File // nil between two
 	writer *parquet.Writer
-	// These count the files begun, the row groups ended, and the bytes of the present group.
-	files, groups, bytes int
+	// These count the files begun, and the bytes of the present one.
+	files, bytes int
 }
 
 func (s *fileSeries) open() error {
@@ -99,7 +96,7 @@ func (s *fileSeries) open() error {
 		return err
 	}
 	s.file = file
-	s.writer = parquet.NewWriter(file, s.columns)
+	s.writer = parquet.NewWriter(file, s.columns, "snappy")
 	s.files++
 	return nil
 }
@@ -123,13 +120,9 @@ func (s *fileSeries) add(b *vector.Batch, bytes int) error {
 		return err
 	}
 	s.bytes += bytes
-	if s.bytes < groupBytes {
+	if s.bytes < fileBytes {
 		return nil
 	}
 	s.bytes = 0
-	s.groups++
-	if s.groups%groupsPerFile == 0 {
-		return s.close()
-	}
-	return s.writer.EndRowGroup()
+	return s.close()
 }

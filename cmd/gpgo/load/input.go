@@ -1,99 +1,88 @@
 package load
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"io"
-	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
-	"github.com/gpgo/gpgo/format/jsonl"
+	"github.com/gpgo/gpgo/internal/tempfile"
+	"github.com/gpgo/gpgo/source/dataset"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/storage/objstore"
 )
 
-// input is a file that can be read more than once. A pipe is copied to a temporary file for that.
-type input struct {
-	name string
-	file *os.File
-	size int64
-	keys jsonl.Splitter
-	// release frees the decompressor of the latest reading.
-	release func()
+// target is the files that go to one table.
+type target struct {
+	table  string
+	inputs []dataset.Input
 }
 
 const stdinName = "standard input"
 
-func openInput(path string, stdin io.Reader) (*input, error) {
-	in := &input{name: path, release: func() {}}
-	if path == "-" {
-		in.name = stdinName
-		return in, in.spool(stdin)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return in, err
-	}
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		in.file, in.size = file, info.Size()
-		return in, nil
-	}
-	return in, errors.Join(in.spool(file), file.Close())
-}
-
-func (in *input) spool(r io.Reader) error {
-	file, err := os.CreateTemp("", "gpgo-load-")
-	if err != nil {
-		return err
-	}
-	removeErr := os.Remove(file.Name()) // it lasts while it is open
-	size, err := io.Copy(file, r)
-	in.close()
-	in.file, in.size = file, size
-	return errors.Join(removeErr, err)
-}
-
-func (in *input) close() {
-	if in.release(); in.file != nil {
-		_ = in.file.Close() // it was only read
-	}
-}
-
-func startsWith(r *bufio.Reader, magic string) bool {
-	start, _ := r.Peek(len(magic)) // reading on reports any error
-	return string(start) == magic
-}
-
-// bytes starts a reading of the uncompressed content.
-func (in *input) bytes(progress func(done, total int64)) (_ *bufio.Reader, compressed bool, err error) {
-	in.release()
-	raw := bufio.NewReader(&meter{r: io.NewSectionReader(in.file, 0, in.size), total: in.size, report: progress})
-	switch {
-	case startsWith(raw, "\x1f\x8b"):
-		r, err := gzip.NewReader(raw)
-		return bufio.NewReader(r), true, err
-	case startsWith(raw, "\x28\xb5\x2f\xfd"):
-		r, err := zstd.NewReader(raw, zstd.WithDecoderConcurrency(1))
-		if err == nil {
-			in.release = r.Close
+func (l *loader) findTargets(locations []string) (targets []*target, _ error) {
+	for _, location := range locations {
+		inputs, err := l.find(location)
+		if err != nil {
+			return nil, err
 		}
-		return bufio.NewReader(r), true, err
+		name := l.Table
+		if name == "" && l.Format != "mysqldump" {
+			if name = tableFor(location, inputs); name == "" {
+				return nil, fmt.Errorf("name the table for %s with --table", inputs[0].Name)
+			}
+		}
+		at := slices.IndexFunc(targets, func(t *target) bool { return t.table == name })
+		if at < 0 {
+			at = len(targets)
+			targets = append(targets, &target{table: name})
+		}
+		targets[at].inputs = append(targets[at].inputs, inputs...)
 	}
-	return raw, false, nil
+	return targets, nil
 }
 
-type meter struct {
-	r           io.Reader
-	done, total int64
-	report      func(done, total int64)
+// tableFor names a table after a file or a folder, up to its first dot. It returns "" for a pattern or standard input.
+func tableFor(location string, inputs []dataset.Input) string {
+	location = objstore.Redact(location)
+	if absolute, err := filepath.Abs(location); err == nil && strings.Trim(location, "./") == "" {
+		location = absolute
+	}
+	stem, _, _ := strings.Cut(path.Base(location), ".")
+	isPattern := strings.ContainsAny(stem, "*?[") && inputs[0].Name != location
+	if stem == "" || location == "-" || isPattern {
+		return ""
+	}
+	return parse.Quote(dataset.Fold(stem, 0))
 }
 
-func (m *meter) Read(p []byte) (int, error) {
-	n, err := m.r.Read(p)
-	m.done += int64(n)
-	m.report(m.done, m.total)
-	return n, err
+// find returns the files of a location. A pipe is copied, so that it can be read more than once.
+func (l *loader) find(location string) (inputs []dataset.Input, _ error) {
+	if location == "-" {
+		return l.copyOf(stdinName, l.Stdin)
+	}
+	objects, err := new(objstore.Access).Find(l.ctx, location)
+	if err == nil && objects[0].IsPipe {
+		pipe, err := objects[0].Open(l.ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer pipe.Close()
+		return l.copyOf(location, pipe)
+	}
+	for _, o := range objects {
+		inputs = append(inputs, dataset.InputOf(o))
+	}
+	return inputs, err
 }
 
-func errDamaged(cause error) error { return fmt.Errorf("the file is damaged or cut short: %w", cause) }
+func (l *loader) copyOf(name string, stream io.Reader) ([]dataset.Input, error) {
+	copied, err := tempfile.Copy("", stream)
+	if err != nil {
+		return nil, err
+	}
+	l.copies = append(l.copies, copied)
+	return []dataset.Input{dataset.InputOfCopy(name, copied)}, nil
+}

@@ -1,4 +1,5 @@
 // Package load puts files into tables, as an ordinary client, in one transaction.
+// Package dataset reads them, as it does for the server's table functions.
 //
 // A column's type and the way its numbers and dates are written hold for the whole
 // file. They are first taken from its opening rows and checked while it loads; a
@@ -12,14 +13,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/format/infer"
+	"github.com/gpgo/gpgo/format/tabular"
+	"github.com/gpgo/gpgo/internal/tempfile"
+	"github.com/gpgo/gpgo/source/dataset"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // Options are the flags of gpgo load. The zero Options finds everything out from the files.
@@ -27,19 +31,36 @@ type Options struct {
 	Table    string // as SQL spells it
 	Format   string // "mysqldump", or empty
 	Encoding string
-	// Delimiter, Header (yes or no) and Null describe delimited text.
-	Delimiter    byte
-	Header, Null string
+	// Delimiter, Escape, Header (yes or no) and Null describe delimited text.
+	Delimiter, Escape byte
+	Header, Null      string
 	// HeaderLine, if positive, is the line of the header or, without one, of the first row.
 	HeaderLine int
+	Sheet      string
 	// Decimal (. or ,) and DateOrder (dmy or mdy) settle doubts.
 	Decimal, DateOrder string
 	RejectLimit        int
 	// DryRun, if set, gets the statements that would create tables, and nothing is loaded.
 	DryRun io.Writer
 	// Stdin is the file named "-".
-	Stdin    io.Reader
-	Progress func(file string, done, total int64)
+	Stdin io.Reader
+	// Progress, if set, is told what is being done with a file, and how far it is. Any goroutine may call it.
+	Progress func(step, file string, done, total int64)
+}
+
+func spellFlag(option, value string) string {
+	if value == `\` {
+		value = `'\'`
+	}
+	return strings.TrimSpace("--" + option + " " + value)
+}
+
+func (o *Options) tabular() tabular.Options {
+	return tabular.Options{
+		Options:  infer.Options{Decimal: o.Decimal, DateOrder: o.DateOrder, Spell: spellFlag},
+		Encoding: o.Encoding, Delimiter: o.Delimiter, Escape: o.Escape, Null: o.Null,
+		Header: o.Header, HeaderLine: o.HeaderLine, Sheet: o.Sheet,
+	}
 }
 
 // Summary is what a load did.
@@ -60,37 +81,62 @@ type loader struct {
 	conn    *pgconn.PgConn
 	summary Summary
 	rejects rejects
+	// copies are those of the pipes among the inputs.
+	copies []*tempfile.File
+	// step is what progress is shown for.
+	step string
 }
 
-// Files loads the files at some paths. On an error nothing is loaded.
-func Files(ctx context.Context, conn *pgconn.PgConn, paths []string, o Options) (_ Summary, err error) {
+// format prints and reads values as they travel to the server.
+var format = types.DefaultFormat()
+
+// Files loads what some paths, patterns or URLs name. On an error nothing is loaded.
+func Files(ctx context.Context, conn *pgconn.PgConn, locations []string, o Options) (Summary, error) {
 	l := &loader{Options: o, ctx: ctx, conn: conn, rejects: rejects{limit: o.RejectLimit}}
-	var inputs []*input
-	for _, path := range paths {
-		in, err := openInput(path, o.Stdin)
-		defer in.close()
-		if err != nil {
-			return Summary{}, err
+	defer func() {
+		for _, copied := range l.copies {
+			_ = copied.Close() // it was only read
 		}
-		inputs = append(inputs, in)
+	}()
+	targets, err := l.findTargets(locations)
+	if err == nil {
+		err = l.transaction(targets, true)
 	}
-	if err = l.transaction(inputs, true); errors.Is(err, errRevise) {
-		err = l.transaction(inputs, false)
+	if errors.Is(err, infer.ErrRevise) {
+		err = l.transaction(targets, false)
 	}
-	return l.summary, err
+	return l.summary, describe(err)
+}
+
+// describe words an error of the server's or of a reader's in one line.
+func describe(err error) error {
+	var parts []string
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		parts = []string{e.Message, e.Detail}
+	} else if e, ok := errors.AsType[*pgerr.Error](err); ok {
+		parts = []string{err.Error(), e.DetailText, e.HintText}
+	} else {
+		return err
+	}
+	return errors.New(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": "))
 }
 
 func (l *loader) exec(sql string) error { return describe(l.conn.Exec(l.ctx, sql).Close()) }
 
 // transaction loads everything. If it is hopeful, it trusts each file's first rows.
-func (l *loader) transaction(inputs []*input, hopeful bool) (err error) {
+func (l *loader) transaction(targets []*target, hopeful bool) error {
 	l.summary = Summary{}
-	if err = l.exec("BEGIN"); err == nil && l.Format == "mysqldump" {
-		err = each(inputs, l.loadDump)
-	} else if err == nil {
-		err = l.loadTables(inputs, hopeful && l.DryRun == nil)
+	err := l.exec("BEGIN")
+	for i := 0; i < len(targets) && err == nil; i++ {
+		if l.Format == "mysqldump" {
+			err = l.loadDumps(targets[i].inputs)
+		} else {
+			l.summary.Tables = append(l.summary.Tables, targets[i].table)
+			err = l.loadTable(targets[i], hopeful && l.DryRun == nil)
+		}
 	}
-	if l.summary.Rejected = l.rejects.count; err == nil {
+	l.summary.Rejected = l.rejects.count
+	if err == nil {
 		l.summary.RejectsFile, err = l.rejects.save()
 	}
 	if err == nil {
@@ -103,89 +149,56 @@ func (l *loader) transaction(inputs []*input, hopeful bool) (err error) {
 	return err
 }
 
-func each(inputs []*input, visit func(*input) error) error {
-	for _, in := range inputs {
-		if err := visit(in); err != nil {
-			return fmt.Errorf("%s: %w", in.name, err)
+// firstBytes is how much a hopeful load looks at before it starts.
+const firstBytes = 512 << 10
+
+// survey finds how the files fit a table, or the columns that it should have.
+func (l *loader) survey(t *table, inputs []dataset.Input, hopeful bool) (*dataset.Layout, error) {
+	o := dataset.Options{Options: l.tabular(), Progress: l.progress}
+	if t.exists {
+		o.Table = t.name
+		for _, c := range t.columns {
+			o.Columns = append(o.Columns, types.Field{Name: c.name, Type: c.t})
 		}
 	}
-	return nil
-}
-
-func (l *loader) loadTables(inputs []*input, hopeful bool) error {
-	byTable := map[string][]*input{}
-	for _, in := range inputs {
-		name := l.Table
-		if stem, _, _ := strings.Cut(filepath.Base(in.name), "."); name == "" {
-			if name = parse.Quote(fold(stem, 0)); stem == "" || in.name == stdinName {
-				return fmt.Errorf("name the table for %s with --table", in.name)
-			}
-		}
-		if byTable[name] = append(byTable[name], in); !slices.Contains(l.summary.Tables, name) {
-			l.summary.Tables = append(l.summary.Tables, name)
-		}
-	}
-	for _, name := range l.summary.Tables {
-		if err := l.loadTable(name, byTable[name], hopeful); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-const firstRows = 10000
-
-// plan finds a table, or the columns that it should have.
-func (l *loader) plan(name string, inputs []*input, limit int) (*table, error) {
-	t, err := l.findTable(name)
-	if err != nil {
-		return nil, err
-	}
-	t.surveyed = true
-	if err := each(inputs, func(in *input) error {
-		whole, err := l.survey(t, in, limit)
-		t.surveyed = t.surveyed && whole
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	enough, err := t.decide()
-	if !enough && !t.surveyed {
-		return l.plan(name, inputs, math.MaxInt)
-	}
-	return t, err
-}
-
-func (l *loader) loadTable(name string, inputs []*input, hopeful bool) error {
-	limit := math.MaxInt
 	if hopeful {
-		limit = firstRows
+		o.SampleBytes = firstBytes
 	}
-	t, err := l.plan(name, inputs, limit)
-	if err == nil && len(t.columns) == 0 {
-		err = fmt.Errorf("%s names no column", inputs[0].name)
+	l.step = "reading"
+	layout, err := dataset.Survey(l.ctx, inputs, o, format)
+	if doubt, ok := errors.AsType[*dataset.Doubt](err); ok && !doubt.Final || err == nil && !layout.Enough {
+		return l.survey(t, inputs, false)
 	}
+	l.step = "loading"
+	return layout, err
+}
+
+func (l *loader) progress(file string, done, total int64) {
+	if l.Progress != nil {
+		l.Progress(l.step, file, done, total)
+	}
+}
+
+func (l *loader) loadTable(to *target, hopeful bool) error {
+	t, err := l.findTable(to.table)
 	if err != nil {
 		return err
 	}
-	l.summary.Notices = append(l.summary.Notices, t.notices...)
+	layout, err := l.survey(t, to.inputs, hopeful)
+	if err != nil {
+		return err
+	}
+	l.summary.Notices = append(l.summary.Notices, layout.Notices...)
 	if !t.exists {
+		for _, c := range layout.Columns {
+			t.columns = append(t.columns, &column{name: c.Name, t: c.Type})
+		}
 		err = l.define(t.createStatement())
 	}
-	if err != nil || l.DryRun != nil {
-		return err
+	for i := 0; i < len(to.inputs) && err == nil && l.DryRun == nil; i++ {
+		err = l.loadFile(t, layout, layout.Files[i], to.inputs[i])
 	}
-	return each(inputs, func(in *input) error {
-		rows, err := l.open(in)
-		if err != nil {
-			return err
-		}
-		columns, err := l.match(t, rows.columns(), nil, false)
-		if err != nil || len(columns) == 0 {
-			return err
-		}
-		return l.copyRows(t, columns, in.name, rows)
-	})
+	return err
 }
 
 // define runs a statement that makes or changes an object, or prints it in a dry run.
@@ -195,12 +208,4 @@ func (l *loader) define(sql string) error {
 		return err
 	}
 	return l.exec(sql)
-}
-
-func (l *loader) progress(in *input) func(done, total int64) {
-	return func(done, total int64) {
-		if l.Progress != nil {
-			l.Progress(in.name, done, total)
-		}
-	}
 }

@@ -131,7 +131,7 @@ func TestFormsLoadLikeTheCleanFile(t *testing.T) {
 }
 
 func TestTypesHoldForTheWholeFile(t *testing.T) {
-	many := func(line string) string { return strings.Repeat(line+"\n", 2*firstRows) }
+	many := func(line string) string { return strings.Repeat(line+"\n", 5*firstBytes/4/(len(line)+1)) }
 	withServer(t, func(f fixture) {
 		for _, c := range []struct{ content, columns, last string }{
 			{"a,b\n" + many("0,7") + "2.5,3000000000\n", "a numeric, b bigint", "(2.5,3000000000)"},
@@ -174,18 +174,13 @@ func TestFailuresNameTheCauseAndLoadNothing(t *testing.T) {
 			"a,b\n1,x\n2,y\n3,z,extra\n":          "line 4 has 3 fields, and the header 2",
 			"a,b\n1,x,extra\n2,y,extra\n":         "line 2 has 3 fields, and the header 2",
 			"a,b\n1,x\n2,y\n3\n":                  `line 4, column "b": the row ends before it`,
-			"Total,TOTAL\n1,2\n":                  `the headers "Total" and "TOTAL" both name column "total"`,
 			"1,x\n2,y\n":                          "line 1 could be the header or a row",
 			"{\"a\": 1}\n{\"a\": \n":              "line 2: invalid input syntax for type json",
-			"[{\"a\": 1},\n{\"a\": 2}]":           "JSON in an array",
-			"[1, 2]\n[3, 4]\n":                    "JSON in an array",
-			"{\n \"a\": 1\n}\n":                   "JSON is indented",
 			"{}\n":                                "names no column",
 			"PK\x03\x04\x00":                      "zip archive",
 			"a\tb\n1.234\t1,5\n":                  `column "a": 1.234 could have a decimal point`,
 			"name\nSmith, John\nDoe, Jane\n":      "line 1 could be a title or the header",
 			"Report\nid,2024\nx,1\ny,2\n":         "line 1 could be a title or the header",
-			"// exported\n{\"a\": 1}\n":           "line 1: invalid input syntax for type json",
 			"a,b\n1,x\x00\n":                      "line 2 has a NUL byte",
 			"":                                    "the file has no rows",
 			gzipped(clean)[:40]:                   "damaged or cut short",
@@ -200,7 +195,7 @@ func TestFailuresNameTheCauseAndLoadNothing(t *testing.T) {
 		refuse("Title\n\nnote,id\n\"two\nlines\",1\n\nx,70000\n", Options{}, `line 7, column "id": value "70000" is out of range`)
 		refuse("id,day\n1,13/1/2025\n2,1/13/2025\n", Options{}, `line 3, column "day"`)
 		refuse("id,day\n1,1/2/25\n", Options{}, `line 2, column "day"`)
-		refuse("id,day\n"+strings.Repeat("1,\n", 2*firstRows)+"1,1/2/2025\n", Options{}, "--date-order")
+		refuse("id,day\n"+strings.Repeat("1,\n", firstBytes)+"1,1/2/2025\n", Options{}, "--date-order")
 		refuse("id\nx\ny\n", Options{RejectLimit: 1}, "more than 1 rows are bad")
 		refuse("id\n1\n-1\n", Options{}, "violates check constraint")
 		f.expect("after failures", "SELECT count(*) FROM t", "0")

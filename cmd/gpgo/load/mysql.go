@@ -13,6 +13,9 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 	"github.com/pingcap/tidb/pkg/parser/mysql"
 
+	"github.com/gpgo/gpgo/format/codec"
+	"github.com/gpgo/gpgo/format/tabular"
+	"github.com/gpgo/gpgo/source/dataset"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -38,21 +41,50 @@ type foreignKey struct{ child, sql string }
 
 type counter struct{ table, column string }
 
-func (l *loader) loadDump(in *input) error {
-	r, _, err := in.bytes(l.progress(in))
+func (l *loader) loadDumps(inputs []dataset.Input) error {
+	for _, in := range inputs {
+		if err := l.loadDump(in); err != nil {
+			return fmt.Errorf("%s: %w", in.Name, describe(err))
+		}
+	}
+	return nil
+}
+
+// dumpProgress tells how much of a dump has been read.
+type dumpProgress struct {
+	*loader
+	in   dataset.Input
+	done int64
+}
+
+func (p *dumpProgress) Write(read []byte) (int, error) {
+	p.done += int64(len(read))
+	p.progress(p.in.Name, p.done, p.in.Size)
+	return len(read), nil
+}
+
+func (l *loader) loadDump(in dataset.Input) error {
+	file, err := in.Open(l.ctx)
 	if err != nil {
 		return err
 	}
-	w, err := decode(r, l.Encoding)
+	defer file.Close()
+	l.step = "loading"
+	r, err := codec.Decompress(io.TeeReader(file, &dumpProgress{loader: l, in: in}))
 	if err != nil {
 		return err
 	}
-	d := &dump{loader: l, file: in.name, parser: parser.New(), tables: map[string]*table{}, isBits: map[string]bool{}, nextIDs: map[string]uint64{}}
+	defer r.Close()
+	text, err := tabular.NewText(r.Reader, l.tabular())
+	if err != nil {
+		return err
+	}
+	d := &dump{loader: l, file: in.Name, parser: parser.New(), tables: map[string]*table{}, isBits: map[string]bool{}, nextIDs: map[string]uint64{}}
 	// mysqldump writes its TIMESTAMP values in UTC.
 	err = l.exec("SET LOCAL TimeZone = 'UTC'; SET LOCAL IntervalStyle = postgres")
-	for script := (&dumpScript{window: w, delimiter: []byte(";")}); err == nil; {
+	for script := (&dumpScript{Text: text, delimiter: []byte(";")}); err == nil; {
 		var statement string
-		var line int
+		var line int64
 		if statement, line, err = script.next(); errors.Is(err, io.EOF) {
 			return d.finish()
 		} else if err == nil {
@@ -70,7 +102,7 @@ var (
 	otherObject  = regexp.MustCompile("(?is)^\\s*CREATE\\b[^(]*?\\b(VIEW|TRIGGER|PROCEDURE|FUNCTION|EVENT|SEQUENCE)\\s+[`\"]?([^`\"\\s(]+)")
 )
 
-func (d *dump) run(statement string, line int) error {
+func (d *dump) run(statement string, line int64) error {
 	start := versionMarks.ReplaceAllString(statement[:min(len(statement), 500)], "")
 	if m := otherObject.FindStringSubmatch(start); m != nil && !strings.HasPrefix(strings.ToUpper(start), "CREATE TABLE") {
 		if object := strings.ToLower(m[1]) + " " + m[2]; !slices.Contains(d.summary.Skipped, object) {
@@ -105,7 +137,7 @@ func (d *dump) run(statement string, line int) error {
 	return nil
 }
 
-func (d *dump) insert(s *ast.InsertStmt, statement string, line int) (err error) {
+func (d *dump) insert(s *ast.InsertStmt, statement string, line int64) (err error) {
 	source, _ := s.Table.TableRefs.Left.(*ast.TableSource)
 	name := quoteName(source.Source.(*ast.TableName).Name)
 	if s.Select != nil || s.OnDuplicate != nil {
@@ -121,28 +153,33 @@ func (d *dump) insert(s *ast.InsertStmt, statement string, line int) (err error)
 		} else if !t.exists {
 			return fmt.Errorf("line %d: table %s does not exist", line, name)
 		}
-		t.surveyed, d.tables[name] = true, t
+		d.tables[name] = t
 		for _, c := range t.columns {
 			c.isBits = d.isBits[name+"."+parse.Quote(c.name)]
 		}
 	}
-	rows := &insertRows{dump: d, table: t, target: t.columns, lists: s.Lists, statement: statement, record: record{line: line}}
+	c := &copier{loader: d.loader, table: t, columns: t.columns, file: d.file}
 	if len(s.Columns) > 0 {
-		names := make([]sourceColumn, len(s.Columns))
-		for i, c := range s.Columns {
-			names[i].name = c.Name.O
-		}
-		if rows.target, err = d.match(t, names, nil, false); err != nil {
-			return fmt.Errorf("line %d: %w", line, err)
-		}
+		c.columns = nil
 	}
-	return d.copyRows(t, rows.target, d.file, rows)
+	for _, named := range s.Columns {
+		at := slices.IndexFunc(t.columns, func(c *column) bool { return strings.EqualFold(c.name, dataset.Fold(named.Name.O, 0)) })
+		if at < 0 {
+			return fmt.Errorf("line %d: table %s has no column %q", line, name, named.Name.O)
+		}
+		c.columns = append(c.columns, t.columns[at])
+	}
+	e := newEncoder(c.columns, true)
+	if err := encodeInsert(e, s.Lists, statement, line); err != nil {
+		return err
+	}
+	return c.run(func() error { return c.send(e) })
 }
 
 // finish adds the keys, and makes each AUTO_INCREMENT column count on from its rows.
 func (d *dump) finish() error {
 	for _, c := range d.counters {
-		sequence := parse.Quote(fold(strings.ReplaceAll(c.table+"_"+c.column+"_seq", `"`, ""), 0))
+		sequence := parse.Quote(dataset.Fold(strings.ReplaceAll(c.table+"_"+c.column+"_seq", `"`, ""), 0))
 		d.later = append(d.later,
 			fmt.Sprintf("CREATE SEQUENCE %s OWNED BY %s.%s;", sequence, c.table, c.column),
 			fmt.Sprintf("ALTER TABLE %s ALTER %s SET DEFAULT nextval(%s);", c.table, c.column, parse.QuoteLiteral(sequence)),

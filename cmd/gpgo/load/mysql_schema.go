@@ -9,10 +9,11 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/mysql"
 	mytypes "github.com/pingcap/tidb/pkg/parser/types"
 
+	"github.com/gpgo/gpgo/source/dataset"
 	"github.com/gpgo/gpgo/sql/parse"
 )
 
-func quoteName(name ast.CIStr) string { return parse.Quote(fold(name.O, 0)) }
+func quoteName(name ast.CIStr) string { return parse.Quote(dataset.Fold(name.O, 0)) }
 
 func (d *dump) skip(what string, args ...any) {
 	d.summary.Skipped = append(d.summary.Skipped, fmt.Sprintf(what, args...))
@@ -149,8 +150,8 @@ func (d *dump) defaultClause(column, sqlType string, e ast.ExprNode) string {
 	switch {
 	case err != nil || strings.HasPrefix(string(f.text), "0000-00-00"):
 		d.skip("the default of %s", column)
-	case f.kind != absent:
-		return " DEFAULT " + parse.QuoteLiteral(string(asColumn(f, sqlType == "bytea", d.isBits[column]).text))
+	case !f.null:
+		return " DEFAULT " + parse.QuoteLiteral(string(f.textFor(sqlType == "bytea", d.isBits[column])))
 	}
 	return ""
 }

@@ -3,86 +3,97 @@ package load
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math/big"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 	"github.com/pingcap/tidb/pkg/parser/opcode"
 	driver "github.com/pingcap/tidb/pkg/parser/test_driver"
 
+	"github.com/gpgo/gpgo/format/field"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// insertRows yields the values of one INSERT.
-type insertRows struct {
-	*dump
-	table     *table
-	target    []*column
-	lists     [][]ast.ExprNode
-	statement string
-	offset    int // in statement, of the latest row
-	record    record
-}
-
-func (*insertRows) columns() []sourceColumn { return nil }
-
-func (r *insertRows) next() (*record, error) {
-	if len(r.lists) == 0 {
-		return nil, io.EOF
-	}
-	values := r.lists[0]
-	if r.lists, r.record.fields = r.lists[1:], r.record.fields[:0]; len(values) != len(r.target) {
-		return nil, fmt.Errorf("line %d: a row has %d values for %d columns", r.record.line, len(values), len(r.target))
-	}
-	if offset := values[0].OriginTextPosition(); offset > r.offset && offset <= len(r.statement) {
-		r.record.line, r.offset = r.record.line+strings.Count(r.statement[r.offset:offset], "\n"), offset
-	}
-	for i, e := range values {
-		f, err := literal(e)
-		c := r.target[i]
-		if err != nil {
-			return nil, fmt.Errorf("line %d, column %q: %w", r.record.line, c.name, err)
+// encodeInsert gives an encoder the rows of an INSERT that starts on some line.
+func encodeInsert(e *encoder, lists [][]ast.ExprNode, statement string, line int64) error {
+	rows := &field.Rows{Columns: make([]field.Column, len(e.columns))}
+	counted := 0 // the offset in the statement up to which lines are
+	for row, values := range lists {
+		if len(values) != len(e.columns) {
+			return fmt.Errorf("line %d: a row has %d values for %d columns", line, len(values), len(e.columns))
 		}
-		r.record.fields = append(r.record.fields, asColumn(f, c.t.Def == types.Bytea.Def, c.isBits))
+		if offset := values[0].OriginTextPosition(); offset > counted && offset <= len(statement) {
+			line += int64(strings.Count(statement[counted:offset], "\n"))
+			counted = offset
+		}
+		rows.Lines = append(rows.Lines, line)
+		for i, value := range values {
+			c, err := literal(value)
+			if err != nil {
+				return fmt.Errorf("line %d, column %q: %w", line, e.columns[i].name, err)
+			}
+			ref := int64(field.Null)
+			if !c.null {
+				text := c.textFor(e.columns[i].t.Is(types.Bytea), e.columns[i].isBits)
+				ref = rows.Data.Add(text)
+				if err := checkText(text); err != nil {
+					e.reject(row, i, err)
+				}
+			}
+			e.refs[i] = append(e.refs[i], ref)
+			rows.Columns[i].Refs = e.refs[i]
+		}
 	}
-	return &r.record, nil
+	e.encode(rows)
+	return nil
 }
 
-// literal returns a constant's text, or its bytes if it is a string or is written in bits.
-func literal(e ast.ExprNode) (field, error) {
+func checkText(text []byte) error {
+	if !utf8.Valid(text) {
+		return pgerr.New(pgerr.CharacterNotInRepertoire, "it has bytes that do not fit the encoding; name the right one with --encoding")
+	}
+	return types.CheckUTF8(text)
+}
+
+// constant is a number's text, or the bytes of a string or of what is written in bits.
+type constant struct {
+	text           []byte
+	null, isNumber bool
+}
+
+func literal(e ast.ExprNode) (constant, error) {
 	if signed, ok := e.(*ast.UnaryOperationExpr); ok && signed.Op == opcode.Minus {
-		f, err := literal(signed.V)
-		f.text = append([]byte("-"), f.text...)
-		return f, err
+		c, err := literal(signed.V)
+		c.text = append([]byte("-"), c.text...)
+		return c, err
 	}
-	constant, ok := e.(ast.ValueExpr)
+	value, ok := e.(ast.ValueExpr)
 	if !ok {
-		return field{}, errors.New("cannot load a value that is not a constant")
+		return constant{}, errors.New("cannot load a value that is not a constant")
 	}
-	switch v := constant.GetValue().(type) {
+	switch v := value.GetValue().(type) {
 	case nil:
-		return field{}, nil
+		return constant{null: true}, nil
 	case string:
-		return field{[]byte(v), exact}, nil
+		return constant{text: []byte(v)}, nil
 	case []byte:
-		return field{v, exact}, nil
+		return constant{text: v}, nil
 	case driver.BinaryLiteral:
-		return field{v, exact}, nil
+		return constant{text: v}, nil
 	default:
-		return field{fmt.Append(nil, v), jsonValue}, nil
+		return constant{text: fmt.Append(nil, v), isNumber: true}, nil
 	}
 }
 
-// asColumn writes a constant's bytes as a bytea, or as the number of a BIT column.
-func asColumn(f field, isBytea, isBits bool) field {
+// textFor writes a constant's bytes as a bytea, or as the number of a BIT column.
+func (c constant) textFor(isBytea, isBits bool) []byte {
 	switch {
-	case f.kind == absent:
-		return f
 	case isBytea:
-		return field{types.Bytea.Print(nil, types.Value{Bytes: f.text}, format), exact}
-	case isBits && f.kind == exact:
-		return field{[]byte(new(big.Int).SetBytes(f.text).String()), exact}
+		return types.Bytea.Print(nil, types.Value{Bytes: c.text}, format)
+	case isBits && !c.isNumber:
+		return []byte(new(big.Int).SetBytes(c.text).String())
 	}
-	return field{f.text, exact}
+	return c.text
 }

@@ -3,9 +3,12 @@ package load
 import (
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"os"
+	"regexp"
 	"strconv"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
 // rejects saves bad rows, as CSV with the file, the line and the reason first.
@@ -15,11 +18,13 @@ type rejects struct {
 	writer       *csv.Writer
 }
 
-func (r *rejects) add(file string, row *record, reason error) (err error) {
-	if r.count++; r.limit == 0 {
-		return fmt.Errorf("line %d, %w", row.line, reason)
-	} else if r.count > r.limit {
-		return fmt.Errorf("more than %d rows are bad; the last is line %d, %w", r.limit, row.line, reason)
+func (r *rejects) add(file string, row badRow) (err error) {
+	r.count++
+	if r.limit == 0 {
+		return row.reason
+	}
+	if r.count > r.limit {
+		return pgerr.New(pgerr.From(row.reason).Code, "more than %d rows are bad; the last is %v", r.limit, describe(row.reason))
 	}
 	if r.file == nil {
 		if r.file, err = os.CreateTemp(".", "rejects-*.csv"); err != nil {
@@ -27,11 +32,25 @@ func (r *rejects) add(file string, row *record, reason error) (err error) {
 		}
 		r.writer = csv.NewWriter(r.file)
 	}
-	cells := []string{file, strconv.Itoa(row.line), reason.Error()}
-	for _, f := range row.fields {
-		cells = append(cells, string(f.text))
+	_, reason, _ := strings.Cut(describe(row.reason).Error(), ", ") // after the line
+	cells := append([]string{file, strconv.FormatInt(row.line, 10), reason}, row.fields...)
+	for i, cell := range cells {
+		cells[i] = asText(cell)
 	}
 	return r.writer.Write(cells)
+}
+
+var (
+	formulaStart = regexp.MustCompile(`^(\s*[-+=@]|[\t\r])`)
+	signedNumber = regexp.MustCompile(`^[-+][\d.,]+$`)
+)
+
+// asText puts an apostrophe before what a spreadsheet would take for a formula.
+func asText(cell string) string {
+	if formulaStart.MatchString(cell) && !signedNumber.MatchString(cell) {
+		return "'" + cell
+	}
+	return cell
 }
 
 // save returns the file's name, if there are rejects.

@@ -1,0 +1,216 @@
+package field
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/gpgo/gpgo/internal/simd"
+	"github.com/gpgo/gpgo/internal/swar"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/datetime"
+	"github.com/gpgo/gpgo/sql/types/decimal"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// Converter makes values of fields, by their type's own input. It belongs to one goroutine.
+type Converter struct {
+	Format *types.Format
+	// Binary takes the fields in the protocol's binary format.
+	Binary bool
+
+	data    Data
+	scratch []byte
+}
+
+// Convert makes v the values of some fields, which last as long as data does. A negative
+// reference is NULL. So is a field that has no value of the type, which is given to reject.
+func (c *Converter) Convert(v *vector.Vector, t types.T, data Data, refs []int64, reject func(row int, err error)) {
+	c.data = data
+	t = t.Underlying()
+	v.Reset(vector.KindOf(t), len(refs))
+	if least, _ := simd.Bounds(refs); least < 0 {
+		for row, ref := range refs {
+			if ref < 0 {
+				v.SetNull(row)
+			}
+		}
+	}
+	if !c.Binary && (c.keepText(v, t, refs) || c.parseScaled(v, t, refs) || c.parseIntegers(v, t, refs) || c.parseDates(v, t, refs)) {
+		return
+	}
+	input := t.Input
+	if c.Binary {
+		input = binaryInput(t)
+	} else if t.Mod == types.NoMod {
+		input = t.Parse
+	}
+	if c.scratch == nil {
+		c.scratch = make([]byte, 0, 256)
+	}
+	if v.Kind == vector.Scaled {
+		v.Kind = vector.Bytes
+	}
+	for row := range v.Words {
+		if v.IsNull(row) {
+			v.Words[row] = 0
+			continue
+		}
+		switch value, err := input(c.scratch, data.Text(refs[row]), c.Format); {
+		case err != nil:
+			v.SetNull(row)
+			reject(row, err)
+		case v.Kind == vector.Bytes:
+			v.SetBytes(row, value.Bytes)
+		default:
+			v.Words[row] = value.Word
+		}
+	}
+}
+
+func binaryInput(t types.T) func(buf, field []byte, f *types.Format) (types.Value, error) {
+	if t.Mod == types.NoMod || t.Modifier == nil {
+		return t.Decode
+	}
+	fitted := make([]byte, 0, 64)
+	return func(buf, field []byte, f *types.Format) (types.Value, error) {
+		v, err := t.Decode(buf, field, f)
+		if err != nil {
+			return v, err
+		}
+		return t.Modifier.Fit(fitted, v, t.Mod, false)
+	}
+}
+
+// keepText leaves strings where they lie, if all surely fit their type.
+func (c *Converter) keepText(v *vector.Vector, t types.T, refs []int64) bool {
+	const modHeader = 4
+	if !t.Is(types.Text) && !t.Is(types.Varchar) {
+		return false
+	}
+	if t.Mod != types.NoMod {
+		for _, ref := range refs {
+			if ref >= 0 && ref&vector.MaxBytes > int64(t.Mod-modHeader) {
+				return false
+			}
+		}
+	}
+	for row, ref := range refs {
+		v.Words[row] = max(ref, 0)
+	}
+	v.Borrow(c.data)
+	return true
+}
+
+// parseScaled reads numerics straight into words, if all are plain and can share a scale.
+func (c *Converter) parseScaled(v *vector.Vector, t types.T, refs []int64) bool {
+	if v.Kind != vector.Scaled {
+		return false
+	}
+	precision, scale, declared := t.Precision()
+	if !declared {
+		precision, scale = decimal.MaxWordDigits, -1
+	} else if scale < 0 {
+		return false
+	}
+	limit := decimal.Pow10[min(precision, decimal.MaxWordDigits)]
+	for row, ref := range refs {
+		if v.IsNull(row) {
+			continue
+		}
+		coef, written, ok := c.data.ShortNumber(ref)
+		if !ok {
+			coef, written, ok = decimal.ParseScaled(c.data.Text(ref))
+		}
+		if scale < 0 {
+			scale = written
+		}
+		if ok && written != scale {
+			coef, ok = decimal.Rescale(coef, written, scale)
+			ok = ok && declared
+		}
+		if !ok || max(coef, -coef) >= limit {
+			return false
+		}
+		v.Words[row] = coef
+	}
+	v.Scale = max(scale, 0)
+	return true
+}
+
+// parseIntegers reads integers, if all are plain and fit.
+func (c *Converter) parseIntegers(v *vector.Vector, t types.T, refs []int64) bool {
+	if !t.Is(types.Int2) && !t.Is(types.Int4) && !t.Is(types.Int8) {
+		return false
+	}
+	limit := int64(1)<<(8*t.Len-1) - 1
+	for row, ref := range refs {
+		n, ok := digits(c.data.lastEight(ref))
+		if !ok {
+			if v.IsNull(row) {
+				continue
+			}
+			field := c.data.Text(ref)
+			if n, _, ok = decimal.ParseScaled(field); !ok || bytes.IndexByte(field, '.') >= 0 {
+				return false
+			}
+		}
+		v.Words[row] = n
+		if max(n, -n) > limit {
+			return false
+		}
+	}
+	return true
+}
+
+// parseDates reads dates, if all are valid.
+func (c *Converter) parseDates(v *vector.Vector, t types.T, refs []int64) bool {
+	if !t.Is(types.Date) {
+		return false
+	}
+	settings := c.Format.Clock()
+	for row, ref := range refs {
+		if v.IsNull(row) {
+			continue
+		}
+		var err error
+		if v.Words[row], err = datetime.ParseDate(c.data.Text(ref), settings); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+const zeros = '0' * swar.Ones
+
+// lastEight returns a field of one to eight bytes as a word, padded in front with zeros. For any other it returns no digits.
+func (d Data) lastEight(ref int64) uint64 {
+	offset, length := vector.Span(ref)
+	if uint(length-1) >= 8 || offset+length < 8 {
+		return 0
+	}
+	field := ^uint64(0) << (8 * (8 - length) & 63)
+	return binary.LittleEndian.Uint64(d[offset+length-8:])&field | zeros&^field
+}
+
+// digits reads eight digits at once. Fields differ in length, which a loop would keep mispredicting.
+func digits(word uint64) (_ int64, ok bool) {
+	word ^= zeros
+	ok = (word|(word+6*swar.Ones))&(0xf0*swar.Ones) == 0
+	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	word = (word*100 + word>>16) & 0x0000ffff0000ffff
+	return int64(uint32(word*10000 + word>>32)), ok
+}
+
+// ShortNumber reads an unsigned decimal of up to eight bytes.
+func (d Data) ShortNumber(ref int64) (coef int64, scale int, ok bool) {
+	word := d.lastEight(ref)
+	if points := swar.Matching(word, '.'); points != 0 && ref&vector.MaxBytes > 1 {
+		at := bits.TrailingZeros64(points) &^ 7
+		before := uint64(1)<<at - 1
+		word = word&before<<8 | word&(^before<<8) | '0'
+		scale = 7 - at/8
+	}
+	coef, ok = digits(word)
+	return coef, scale, ok
+}

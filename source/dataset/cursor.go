@@ -1,0 +1,340 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/gpgo/gpgo/format/field"
+	"github.com/gpgo/gpgo/format/infer"
+	"github.com/gpgo/gpgo/format/parquet"
+	"github.com/gpgo/gpgo/format/tabular"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// The columns that every file has besides the layout's: its name as text, and each row's line as a bigint.
+// A Parquet file's rows are numbered from one.
+const (
+	FileName = -2
+	Line     = -3
+)
+
+// Reading is one pass over a file. Its cursors share out its chunks or row groups.
+type Reading struct {
+	layout *Layout
+	file   *File
+	name   string
+	opened *opened
+	// taken counts the row groups that cursors have taken.
+	taken atomic.Int64
+}
+
+// Read starts on one of the layout's files, which must not be empty.
+func (l *Layout) Read(ctx context.Context, f *File, in Input) (*Reading, error) {
+	file, err := l.options.open(ctx, in, f.footer)
+	if err == nil && (file == nil || file.Format != f.Format) {
+		file.close()
+		err = pgerr.New(pgerr.IOError, "it changed while it was being read")
+	}
+	if err != nil {
+		return nil, InFile(in.Name, err)
+	}
+	return &Reading{layout: l, file: f, name: in.Name, opened: file}, nil
+}
+
+// Text returns the file, for a caller that wants the fields of a format other than Parquet.
+func (r *Reading) Text() *tabular.File { return r.opened.File }
+
+// Close ends the pass, after its cursors.
+func (r *Reading) Close() { r.opened.close() }
+
+// Bounds describes a column by what a file's name and folders say, or by its absence.
+func (l *Layout) Bounds(f *File, name string, column int) (_ logical.Bounds, ok bool) {
+	value, isFixed := f.Partition[column]
+	if column == FileName {
+		value, isFixed = types.TextValue(name), true
+	}
+	return logical.Bounds{Min: value, Max: value, Constant: true}, isFixed
+}
+
+// Cursor reads some of a file's rows. It belongs to one goroutine.
+type Cursor struct {
+	// MayMatch, if set, is asked before each row group, with the bounds of the cursor's columns by their index.
+	MayMatch func(bounds func(i int) (logical.Bounds, bool)) bool
+	// Reject, if set, takes the values that their column cannot hold, which become NULL. Otherwise the first is an error.
+	Reject func(row, i int, err error)
+
+	*Reading
+	columns []int
+	format  *types.Format
+	own     []vector.Vector
+	batch   vector.Batch
+	// failure is the first error among the batch's values, and failedRow its row.
+	failure   error
+	failedRow int
+	converter field.Converter
+
+	chunk      *tabular.Chunk
+	respellers []*infer.Respeller
+	// names are the headers for which fields has the index of each column's, or a negative one.
+	names  []string
+	fields []int
+	lines  []int64
+
+	reader  *parquet.Reader
+	stored  []parquet.Column
+	inGroup bool
+	// nextLine is that of the row group's next row.
+	nextLine int64
+	printed  field.Data
+	refs     []int64
+}
+
+// NewCursor returns a cursor over some columns of the layout, or FileName or Line.
+func (r *Reading) NewCursor(columns []int, format *types.Format) *Cursor {
+	c := &Cursor{Reading: r, columns: columns, format: format, own: make([]vector.Vector, len(columns))}
+	c.batch.Columns = make([]*vector.Vector, len(columns))
+	c.converter.Format = format
+	c.fields = slices.Repeat([]int{ignored}, len(columns))
+	if r.file.Format != tabular.Parquet {
+		c.chunk = tabular.NewChunk()
+		c.respellers = make([]*infer.Respeller, len(columns))
+		return c
+	}
+	for i, column := range columns {
+		if stored, ok := r.layout.parquetColumn(r.file, r.opened.footer, column); ok {
+			c.fields[i] = len(c.stored)
+			c.stored = append(c.stored, stored)
+		}
+	}
+	c.reader = r.opened.footer.NewReader(r.opened.Section, c.stored)
+	return c
+}
+
+// Close frees the cursor's buffers, and so ends the life of its last batch.
+func (c *Cursor) Close() {
+	if c.chunk != nil {
+		c.chunk.Release()
+	} else {
+		c.reader.Close()
+	}
+}
+
+// Next returns some rows, which last until the next call, or nil at the end. An error follows the rows before it.
+func (c *Cursor) Next() (_ *vector.Batch, err error) {
+	if c.failure != nil {
+		return nil, c.describe(c.failure)
+	}
+	var found bool
+	if c.chunk != nil {
+		found, err = c.nextText()
+	} else {
+		found, err = c.nextParquet()
+	}
+	if !found || err != nil {
+		return nil, c.describe(err)
+	}
+	for i := range c.columns {
+		if c.fields[i] < 0 {
+			c.fill(i)
+		}
+	}
+	if c.failure == nil {
+		return &c.batch, nil
+	}
+	good := vector.NewBatch(len(c.columns))
+	good.Slice(&c.batch, 0, c.failedRow)
+	return good, nil
+}
+
+func (c *Cursor) describe(err error) error {
+	if errors.Is(err, infer.ErrRevise) {
+		err = pgerr.From(err).Hint("Use %s to look at every row first, or declare the columns.", c.layout.Spell("sample-size", "-1"))
+	}
+	return InFile(c.name, err)
+}
+
+// LineOf returns the line of one of the last batch's rows.
+func (c *Cursor) LineOf(row int) int64 {
+	if c.chunk != nil {
+		return c.lines[row]
+	}
+	return c.nextLine - int64(c.batch.Rows) + int64(row)
+}
+
+func (c *Cursor) reject(row, i int, err error) {
+	if c.Reject != nil {
+		c.Reject(row, i, err)
+		return
+	}
+	c.fail(row, InField(c.LineOf(row), c.layout.Columns[c.columns[i]].Name, err))
+}
+
+func (c *Cursor) fail(row int, err error) {
+	if c.failure == nil || row < c.failedRow {
+		c.failure, c.failedRow = err, row
+	}
+}
+
+// fill makes a column that is not among the file's fields.
+func (c *Cursor) fill(i int) {
+	v := &c.own[i]
+	c.batch.Columns[i] = v
+	switch column := c.columns[i]; column {
+	case FileName:
+		v.Fill(types.Text, types.TextValue(strings.ToValidUTF8(c.name, "?")), c.batch.Rows)
+	case Line:
+		v.Reset(vector.Word, c.batch.Rows)
+		for row := range v.Words {
+			v.Words[row] = c.LineOf(row)
+		}
+	default:
+		value, inFolder := c.file.Partition[column]
+		if !inFolder {
+			value = types.Null
+		}
+		v.Fill(c.layout.Columns[column].Type.Underlying(), value, c.batch.Rows)
+	}
+}
+
+func (c *Cursor) nextText() (found bool, _ error) {
+	rows, err := c.chunk.Next(vector.BatchRows)
+	for rows == nil && err == nil {
+		if found, err = c.opened.Cut(c.chunk); !found {
+			return false, err
+		}
+		rows, err = c.chunk.Next(vector.BatchRows)
+	}
+	if err != nil {
+		return false, err
+	}
+	if len(rows.Short) > 0 {
+		short := rows.Short[0]
+		before, _ := slices.BinarySearch(rows.Lines, short.Line)
+		c.fail(before, InField(short.Line, Fold(rows.Names[len(short.Refs)], len(short.Refs)), ErrShort))
+	}
+	if rows.Len() == 0 {
+		return false, c.failure
+	}
+	if err := c.matchFields(rows.Names); err != nil {
+		return false, err
+	}
+	c.lines = rows.Lines
+	c.batch.Rows = rows.Len()
+	for i, at := range c.fields {
+		if at < 0 {
+			continue
+		}
+		column := c.layout.Columns[c.columns[i]]
+		if c.respellers[i] == nil {
+			c.respellers[i] = c.layout.NewRespeller(column)
+		}
+		reject := func(row int, err error) { c.reject(row, i, err) }
+		refs := c.respellers[i].Respell(rows, at, reject)
+		c.converter.Convert(&c.own[i], column.Type, rows.Data, refs, reject)
+		c.batch.Columns[i] = &c.own[i]
+	}
+	return true, nil
+}
+
+func (c *Cursor) matchFields(names []string) error {
+	if slices.Equal(names, c.names) {
+		return nil
+	}
+	positions, err := c.layout.Positions(c.file, names)
+	for i, column := range c.columns {
+		c.fields[i] = slices.Index(positions, column)
+	}
+	c.names = names
+	return err
+}
+
+func (c *Cursor) nextParquet() (found bool, err error) {
+	type rejection struct {
+		row, stored int
+		err         error
+	}
+	var rejected []rejection
+	var b *vector.Batch
+	for b == nil {
+		if !c.inGroup {
+			if c.inGroup, err = c.nextGroup(); !c.inGroup || err != nil {
+				return false, err
+			}
+		}
+		b, err = c.reader.Next(func(row, stored int, err error) { rejected = append(rejected, rejection{row, stored, err}) })
+		if err != nil {
+			return false, err
+		}
+		c.inGroup = b != nil
+	}
+	c.batch.Rows = b.Rows
+	c.nextLine += int64(b.Rows)
+	for _, r := range rejected {
+		c.reject(r.row, slices.Index(c.fields, r.stored), r.err)
+	}
+	for i, at := range c.fields {
+		if at >= 0 {
+			c.batch.Columns[i] = c.cast(i, b.Columns[at], c.stored[at].Type)
+		}
+	}
+	return true, nil
+}
+
+// nextGroup starts on a row group that no other cursor has and that may match, and reports whether there was one.
+func (c *Cursor) nextGroup() (found bool, _ error) {
+	footer := c.opened.footer
+	for {
+		group := int(c.taken.Add(1)) - 1
+		if group >= footer.RowGroups() {
+			return false, nil
+		}
+		if c.MayMatch != nil && !c.MayMatch(func(i int) (logical.Bounds, bool) { return c.boundsIn(group, i) }) {
+			continue
+		}
+		c.nextLine = footer.RowsBefore(group) + 1
+		if report := c.layout.options.Progress; report != nil {
+			report(c.name, int64(group), int64(footer.RowGroups()))
+		}
+		return true, c.reader.Start(group)
+	}
+}
+
+func (c *Cursor) boundsIn(group, i int) (_ logical.Bounds, ok bool) {
+	if c.fields[i] < 0 {
+		return c.layout.Bounds(c.file, c.name, c.columns[i])
+	}
+	stored := c.stored[c.fields[i]]
+	stats := c.opened.footer.Stats(group, stored)
+	ok = !stats.Min.Null && isRelabel(stored.Type, c.layout.Columns[c.columns[i]].Type.Underlying())
+	return logical.Bounds{Min: stats.Min, Max: stats.Max}, ok
+}
+
+// cast gives stored values their column's type. Unless they have it as they stand, that is through their text.
+func (c *Cursor) cast(i int, v *vector.Vector, from types.T) *vector.Vector {
+	to := c.layout.Columns[c.columns[i]].Type.Underlying()
+	if isRelabel(from, to) {
+		return v
+	}
+	c.printed = c.printed[:0]
+	c.refs = c.refs[:0]
+	var buffer [32]byte
+	for row := range v.Len() {
+		ref := int64(field.Null)
+		if value := v.Value(row, buffer[:]); !value.Null {
+			ref = c.printed.Added(from.Print(c.printed, value, exactFormat))
+		}
+		c.refs = append(c.refs, ref)
+	}
+	// Text may stay where it was printed, and the next column is printed there too.
+	c.converter.Convert(&c.own[i], to, slices.Clone(c.printed), c.refs, func(row int, err error) { c.reject(row, i, err) })
+	return &c.own[i]
+}
+
+// exactFormat prints what any session reads back as the same value.
+var exactFormat = types.DefaultFormat()

@@ -1,0 +1,241 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/gpgo/gpgo/format/field"
+	"github.com/gpgo/gpgo/format/infer"
+	"github.com/gpgo/gpgo/format/tabular"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// survey is a Layout in the making.
+type survey struct {
+	*Layout
+	ctx context.Context
+	// origins has the column that each header was last matched with.
+	origins map[header]int
+	// sampled counts the bytes of text that have been looked at.
+	sampled int64
+	parquetSurvey
+}
+
+// maxNotices keeps a folder of many files from telling the same of each.
+const maxNotices = 20
+
+func (s *survey) notice(text string) {
+	if len(s.Notices) < maxNotices && !slices.Contains(s.Notices, text) {
+		s.Notices = append(s.Notices, text)
+	}
+}
+
+// Survey looks at some files. The format is that in which their folders' values are read.
+func Survey(ctx context.Context, inputs []Input, o Options, format *types.Format) (*Layout, error) {
+	s := &survey{Layout: &Layout{options: o}, ctx: ctx, origins: map[header]int{}}
+	s.Options = o.Options.Options
+	s.Complete = true
+	for _, c := range o.Columns {
+		s.Add(c.Name, c.Type)
+	}
+	if err := s.observeFiles(inputs); err != nil {
+		return nil, err
+	}
+	if !o.AllowEmpty && !slices.ContainsFunc(s.Files, func(f *File) bool { return f.Format != "" }) {
+		return nil, InFile(inputs[0].Name, tabular.ErrEmpty)
+	}
+	s.settleUnmarked()
+
+	var fromFolders []folderColumn
+	for i := 0; i < len(inputs) && !o.NoHive; i++ {
+		found, err := s.observeFolders(s.Files[i], inputs[i].Name)
+		if err != nil {
+			return nil, err
+		}
+		fromFolders = append(fromFolders, found...)
+	}
+	notices, enough, err := s.Decide()
+	if err != nil {
+		return nil, &Doubt{InFile(describe(inputs), err), s.Complete}
+	}
+	s.Enough = enough || s.Complete
+	s.Notices = append(s.Notices, notices...)
+	for _, c := range fromFolders {
+		if err := s.setPartition(c, format); err != nil {
+			return nil, err
+		}
+	}
+	if len(s.Columns) == 0 && o.Columns == nil {
+		return nil, pgerr.New(pgerr.BadCopyFileFormat, "%s names no column", inputs[0].Name)
+	}
+	return s.Layout, nil
+}
+
+// Doubt is Survey's error for values that could be read in two ways.
+type Doubt struct {
+	error
+	// Final is set if all values were looked at. Otherwise later ones may settle it.
+	Final bool
+}
+
+func (d *Doubt) Unwrap() error { return d.error }
+
+func describe(inputs []Input) string {
+	if len(inputs) == 1 {
+		return inputs[0].Name
+	}
+	return inputs[0].Name + " and the other files"
+}
+
+// observeFiles takes the files in order. It opens a few ahead, since a remote one takes a while to answer.
+func (s *survey) observeFiles(inputs []Input) error {
+	const ahead = 8
+	type opening struct {
+		file *opened
+		err  error
+	}
+	ctx, cancel := context.WithCancel(s.ctx)
+	var pending []chan opening
+	defer func() {
+		cancel()
+		for _, result := range pending {
+			(<-result).file.close()
+		}
+	}()
+	for i, in := range inputs {
+		// A workbook is held in memory, so it is not worth the wait that it saves.
+		for next := i + len(pending); next < len(inputs) && (next == i || len(pending) < ahead && s.isStreamed()); next++ {
+			result := make(chan opening, 1)
+			pending = append(pending, result)
+			go func() {
+				var o opening
+				defer func() {
+					if r := recover(); r != nil {
+						o.err = pgerr.Recovered(r)
+					}
+					result <- o
+				}()
+				o.file, o.err = s.options.open(ctx, inputs[next], nil)
+			}()
+		}
+		o := <-pending[0]
+		pending = pending[1:]
+		if o.err == nil {
+			o.err = s.observeFile(in, o.file)
+		}
+		if err := cmp.Or(context.Cause(s.ctx), o.err); err != nil {
+			return InFile(in.Name, err)
+		}
+	}
+	return nil
+}
+
+// isStreamed reports whether the last file was one that takes little memory while it is open.
+func (s *survey) isStreamed() bool {
+	return len(s.Files) > 0 && s.Files[len(s.Files)-1].Format != tabular.Workbook
+}
+
+func (s *survey) observeFile(in Input, file *opened) error {
+	defer file.close()
+	f := &File{columns: map[header]int{}}
+	s.Files = append(s.Files, f)
+	if file == nil {
+		return nil
+	}
+	f.Format = file.Format
+	if f.Format == tabular.Parquet {
+		return s.observeParquet(f, file)
+	}
+	for _, text := range file.Notices {
+		s.notice(in.Name + ": " + text)
+	}
+	s.DecimalCommas = s.DecimalCommas || file.HasSemicolons()
+	if _, err := s.match(f, file.Header, toInfer); err != nil {
+		return err
+	}
+	t := &textSurvey{survey: s, file: f, input: in, hasComment: slices.ContainsFunc(file.Notices, tabular.IsCommentNotice)}
+	err := file.Visit(s.ctx, t.newVisitor)
+	if errors.Is(err, errEnough) {
+		f.Rows *= max(float64(in.Size)/float64(min(t.bytes, file.content.done.Load())+1), 1)
+		return nil
+	}
+	return err
+}
+
+func toInfer(int) types.T { return types.T{} }
+
+// errEnough ends the survey of a file before its end.
+var errEnough = errors.New("enough has been seen")
+
+// textSurvey is the survey of one file of text.
+type textSurvey struct {
+	*survey
+	file       *File
+	input      Input
+	bytes      int64
+	hasComment bool
+}
+
+// newVisitor measures a chunk's shapes, which is most of the work, before it waits for its turn.
+func (t *textSurvey) newVisitor() tabular.Visitor {
+	var shapes []infer.Shape
+	return func(c *tabular.Chunk, await func() bool) error {
+		for isFirst := true; ; isFirst = false {
+			rows, err := c.Next(math.MaxInt)
+			if rows != nil {
+				shapes = slices.Grow(shapes[:0], len(rows.Columns))[:len(rows.Columns)]
+				for i := range shapes {
+					shapes[i].Measure(rows, i)
+				}
+			}
+			if !await() {
+				return nil
+			}
+			if isFirst && t.hasEnough() {
+				return errEnough
+			}
+			if rows == nil {
+				t.finish(c)
+				return err
+			}
+			if err := t.observe(rows, shapes); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (t *textSurvey) hasEnough() bool {
+	if t.bytes == 0 {
+		return false
+	}
+	if limit := t.options.SampleBytes; limit > 0 && t.sampled >= limit {
+		t.Complete = false
+		return true
+	}
+	return t.file.Format != tabular.JSON && !slices.ContainsFunc(t.Columns, (*infer.Column).IsCurious)
+}
+
+func (t *textSurvey) observe(rows *field.Rows, shapes []infer.Shape) error {
+	positions, err := t.match(t.file, rows.Names, toInfer)
+	for i, at := range positions {
+		if at != ignored && t.Columns[at].IsCurious() {
+			t.Columns[at].Observe(rows, i, &shapes[i])
+		}
+	}
+	t.file.Rows += float64(rows.Len())
+	return err
+}
+
+func (t *textSurvey) finish(c *tabular.Chunk) {
+	t.bytes += int64(c.Size())
+	t.sampled += int64(c.Size())
+	if c.Comment != 0 && !t.hasComment {
+		t.hasComment = true
+		t.notice(t.input.Name + ": " + tabular.CommentNotice(c.Comment))
+	}
+}
