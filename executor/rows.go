@@ -23,11 +23,15 @@ func (w *worker) compileConditions(conditions []logical.Expr, columns outputColu
 }
 
 func (w *worker) newFilter(n *plan.Filter) (operator, outputColumns) {
-	input := n.Input.Head().Columns
-	condition := w.compileConditions(n.Conditions, input)
-	kept := newPicker(input, n.Columns)
-	out := vector.NewBatch(len(n.Columns))
-	return w.evaluating(n, w.open(n.Input), func(b *vector.Batch) (*vector.Batch, error) {
+	return w.filtering(n, w.open(n.Input), n.Input.Head().Columns, n.Conditions), n.Columns
+}
+
+// filtering yields n's columns of an input's rows that pass some conditions.
+func (w *worker) filtering(n plan.Node, input operator, columns outputColumns, conditions []logical.Expr) operator {
+	condition := w.compileConditions(conditions, columns)
+	kept := newPicker(columns, n.Head().Columns)
+	out := vector.NewBatch(len(n.Head().Columns))
+	return w.evaluating(n, input, func(b *vector.Batch) (*vector.Batch, error) {
 		rows, err := condition.Select(b)
 		switch {
 		case len(rows) == 0 || err != nil:
@@ -37,7 +41,7 @@ func (w *worker) newFilter(n *plan.Filter) (operator, outputColumns) {
 		}
 		out.Gather(kept.pick(b), rows)
 		return out, nil
-	}), n.Columns
+	})
 }
 
 func (w *worker) newCompute(n *plan.Compute) (operator, outputColumns) {

@@ -17,6 +17,10 @@ const (
 	// costLookup is for one key of an index, and costFetch for each row that it finds.
 	costLookup = 1000
 	costFetch  = 60
+	// costMerge is added for a row that is found in order.
+	costMerge = 60
+	// costRange is for each row of a table that has a range read from it, since each file has its own index.
+	costRange = 0.03
 	// costRowByRow is for a batch of one row.
 	costRowByRow = 200
 	// costGang is for the goroutines and queues of a slice, however few its rows.

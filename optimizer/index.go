@@ -3,90 +3,148 @@ package optimizer
 import (
 	"slices"
 
-	"github.com/gpgo/gpgo/distribution"
-	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/optimizer/rewrite"
 	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// cheapestIndexScan returns a lookup that costs less than the scan, or nil. An
-// index serves equalities on a prefix of its columns, one of which may be a list.
-// Ranges are left to the scan, which skips blocks by their bounds.
-func (p *planner) cheapestIndexScan(scan *plan.Scan, tableRows float64) (best *plan.IndexScan) {
+// Indexes is what the planner asks about tables' indexes.
+type Indexes interface {
+	Of(*catalog.Table) []*catalog.Index
+	// Bind returns a table's Keys and Indexes with their expressions, or nil if it cannot.
+	Bind(*catalog.Table) *logical.Target
+	// Count asks an index about how many rows it has for a scan's Values and Bounds.
+	Count(*plan.IndexScan) (rows float64, known bool)
+}
+
+// usableIndex is an index that has all the rows which a scan keeps.
+type usableIndex struct {
+	plan.IndexUse
+	// keys are the index's first, as far as they read only the scan's columns.
+	keys []logical.Expr
+	// width counts all its keys.
+	width int
+}
+
+func (x *usableIndex) isPartial() bool { return x.Key.Index.Where != nil }
+
+// isUniqueBy reports whether no two rows share some number of first values that are not NULL.
+func (x *usableIndex) isUniqueBy(values int) bool {
+	isRecordKey := x.Key.Index.OID == x.From.Table.OID
+	return values == x.width && (x.Key.Index.Unique || isRecordKey)
+}
+
+// usableIndexes returns the indexes that could serve a scan.
+func (p *planner) usableIndexes(scan *plan.Scan) (usable []*usableIndex) {
+	table := scan.From.Table
 	if p.Indexes == nil || !p.uses(indexScans) || slices.Contains(scan.From.Stored, catalog.SegmentID) {
 		return nil
 	}
-	// A scan pays for starting its goroutines as well.
-	bestCost := costLookup + scan.Cost/float64(p.plan.Gang(scan)) + costGang
-	for _, index := range p.Indexes(scan.From.Table) {
-		if n := p.indexScan(scan, index, tableRows); n != nil && n.Cost < bestCost {
-			best, bestCost = n, n.Cost
+	indexes := p.Indexes.Of(table)
+	if table.Keyed != nil {
+		indexes = append(indexes, table.RecordKeyIndex())
+	}
+	hasComputed := false
+	for _, index := range indexes {
+		columns := index.Columns()
+		switch {
+		case !index.IsSorted():
+		case columns == nil:
+			hasComputed = true
+		default:
+			usable = append(usable, p.columnIndex(scan.From, index, columns))
 		}
 	}
-	return best
+	if hasComputed {
+		usable = append(usable, p.computedIndexes(scan)...)
+	}
+	return usable
 }
 
-// indexScan returns the lookup that an index offers for a scan's conditions, or nil.
-func (p *planner) indexScan(scan *plan.Scan, index *catalog.Index, tableRows float64) *plan.IndexScan {
-	if index.Where != nil {
-		return nil
-	}
-	n := &plan.IndexScan{Header: leafHeader(scan.Columns, distribution.Single, 1), From: scan.From, Index: index}
-	n.Locus.OnSegment = true
-	lookups, rows := 1.0, tableRows
-	for _, key := range index.Keys {
-		position := slices.Index(scan.From.Stored, key.Column)
+func (p *planner) columnIndex(from *logical.Scan, index *catalog.Index, columns []catalog.ColumnID) *usableIndex {
+	x := &usableIndex{IndexUse: plan.IndexUse{From: from, Key: &logical.IndexKey{Index: index}}, width: len(columns)}
+	for _, column := range columns {
+		position := slices.Index(from.Stored, column)
 		if position < 0 {
 			break
 		}
-		condition, values := lookupValues(scan.From.Columns[position], scan.Conditions)
-		isSecondList := len(values) > 1 && lookups > 1
-		if values == nil || isSecondList {
-			break
-		}
-		lookups *= float64(len(values))
-		rows *= p.selectivity(condition)
-		n.Conditions = append(n.Conditions, condition)
-		n.Values = append(n.Values, values)
+		x.keys = append(x.keys, p.columns.Ref(from.Columns[position]))
 	}
-	if len(n.Values) == 0 {
+	return x
+}
+
+// computedIndexes is usableIndexes for those with an expression or a predicate.
+func (p *planner) computedIndexes(scan *plan.Scan) (usable []*usableIndex) {
+	target := p.Indexes.Bind(scan.From.Table)
+	if target == nil {
 		return nil
 	}
-	n.Rows = max(rows, 1)
-	n.Cost = lookups*costLookup + rows*costFetch
-	return n
-}
-
-// lookupValues returns a condition that limits a column to some fixed values.
-func lookupValues(id logical.ColumnID, conditions []logical.Expr) (condition logical.Expr, values []logical.Expr) {
-	isKey := func(e logical.Expr) bool {
-		column, ok := e.(*logical.Column)
-		return ok && column.ID == id
-	}
-	for _, c := range conditions {
-		if logical.HasSubquery(c) {
+	for _, key := range slices.Concat(target.Keys, target.Indexes) {
+		// Reading an index may derive it, and a reader must not run a user's statements on rows that it has not asked for.
+		if key.Index.Columns() != nil || runsStatements(&logical.And{Args: key.Exprs}) {
 			continue
 		}
-		if equality, ok := scalar.ComparisonOf(c, isKey); ok && equality.Op == function.Equal && scalar.IsFixed(equality.Right) {
-			return c, []logical.Expr{equality.Right}
+		if key.Where != nil {
+			predicate := p.overScan(key.Where, target, scan.From)
+			if predicate == nil || runsStatements(predicate) || !scalar.Implies(scan.Conditions, predicate) {
+				continue
+			}
 		}
-		if in, ok := c.(*logical.In); ok && isKey(in.Arg) && scalar.IsFixed(&logical.And{Args: in.List}) {
-			condition, values = c, in.List // unless an equality follows
+		x := &usableIndex{IndexUse: plan.IndexUse{From: scan.From, Key: &key, Target: target}, width: len(key.Exprs)}
+		for _, e := range key.Exprs {
+			e = p.overScan(e, target, scan.From)
+			if e == nil {
+				break
+			}
+			x.keys = append(x.keys, e)
 		}
+		usable = append(usable, x)
 	}
-	return condition, values
+	return usable
 }
 
-// remaining returns the conditions that a lookup leaves to be tested. A numeric key
-// is compared at the column's scale, so it may find values that only round alike.
-func remaining(n *plan.IndexScan, conditions []logical.Expr) []logical.Expr {
-	_, rest := sliceutil.Partition(conditions, func(c logical.Expr) bool {
-		i := slices.Index(n.Conditions, c)
-		return i >= 0 && n.Values[i][0].Type().Rep != types.RepDecimal
+func runsStatements(e logical.Expr) bool { return logical.HasSubquery(e) || !logical.CanRetry(e) }
+
+// overScan returns an index's expression as the query would have it, or nil if the scan lacks a column that it reads.
+func (p *planner) overScan(e logical.Expr, target *logical.Target, scan *logical.Scan) logical.Expr {
+	isWhole := true
+	e = logical.Rewrite(e, func(e logical.Expr) logical.Expr {
+		column, ok := e.(*logical.Column)
+		if !ok {
+			return e
+		}
+		if at := slices.Index(target.Row, column.ID); at >= 0 {
+			if position := slices.Index(scan.Stored, target.Table.Columns[at].ID); position >= 0 {
+				return p.columns.Ref(scan.Columns[position])
+			}
+		}
+		isWhole = false
+		return e
 	})
-	return rest
+	if !isWhole {
+		return nil
+	}
+	return rewrite.Simplify(p.ctx, e, p.Env)
+}
+
+// isKey returns a test for the expressions that have an index key's values, in its order.
+func isKey(key logical.Expr) func(logical.Expr) bool {
+	key = scalar.WithoutRelabel(key)
+	return func(e logical.Expr) bool { return logical.Same(scalar.WithoutRelabel(e), key) }
+}
+
+// canSeek reports whether an index can be searched for the values of an expression, as if they were its key's.
+func canSeek(key, value logical.Expr) bool {
+	a, b := key.Type().Underlying(), value.Type().Underlying()
+	return a.Is(b) || a.Rep == b.Rep && (a.Rep == types.RepFloat || vector.IsOwnKey(a) && vector.IsOwnKey(b))
+}
+
+// fixedComparison returns a condition as a comparison of a key with a fixed value.
+func fixedComparison(key, condition logical.Expr) (*logical.Compare, bool) {
+	c, ok := scalar.ComparisonOf(scalar.Untried(condition), isKey(key))
+	return c, ok && scalar.IsFixed(c.Right) && canSeek(key, c.Right)
 }

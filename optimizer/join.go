@@ -120,6 +120,9 @@ func (p *planner) asColumn(n *plan.Node, e logical.Expr) logical.ColumnID {
 
 // join builds the node that chooseJoin costed.
 func (p *planner) join(spec *joinSpec, left, right plan.Node, choice joinChoice) plan.Node {
+	if choice.byIndex != nil {
+		return p.indexJoin(spec, left, right, choice)
+	}
 	n := &plan.Join{Kind: spec.kind, Outer: left, Inner: right, Mark: spec.mark, Test: spec.test, Prefetched: p.uses(Prefetching)}
 	n.Columns = left.Head().Columns
 	n.Rows = choice.rows

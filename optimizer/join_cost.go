@@ -17,11 +17,14 @@ type side struct {
 	locus      distribution.Locus
 	// kept marks rows that are the same in every run of a rerun tree.
 	kept bool
+	// scan is set if the side is just that.
+	scan *plan.Scan
 }
 
 func sideOf(n plan.Node) side {
 	h := n.Head()
-	return side{rows: h.Rows, cost: h.Cost, columns: len(h.Columns), locus: h.Locus, kept: keptInput(n) != nil}
+	scan, _ := n.(*plan.Scan)
+	return side{scan: scan, rows: h.Rows, cost: h.Cost, columns: len(h.Columns), locus: h.Locus, kept: keptInput(n) != nil}
 }
 
 // joinChoice is how to run a join.
@@ -29,6 +32,8 @@ type joinChoice struct {
 	side
 	buildLeft bool
 	placement placement
+	// byIndex, if set, replaces both.
+	byIndex *indexJoin
 }
 
 // chooseJoin picks the side to collect and the motions. With keepSides it collects the right.
@@ -39,6 +44,9 @@ func (p *planner) chooseJoin(spec *joinSpec, left, right side, keepSides bool) j
 		if flipped := p.costJoin(spec, left, right, pairs, true); flipped.cost < best.cost {
 			best = flipped
 		}
+	}
+	if j := p.cheapestIndexJoin(spec, left, right); j != nil && (j.cost < best.cost || p.AvoidScans) {
+		best = joinChoice{side: side{cost: j.cost, locus: j.locus}, byIndex: j}
 	}
 	best.rows = max(p.joinedRows(spec, left, right, pairs), 1)
 	best.columns = left.columns

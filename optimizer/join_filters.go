@@ -56,7 +56,7 @@ func hasConditions(n plan.Node) bool {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return len(exprs)+len(n.JoinFilters) > 0
-	case *plan.Filter, *plan.Limit:
+	case *plan.Filter, *plan.Limit, *plan.IndexScan, *plan.IndexJoin:
 		return true
 	}
 	return slices.ContainsFunc(n.Inputs(), hasConditions)
@@ -71,7 +71,7 @@ func eachSource(n plan.Node, column logical.ColumnID, found func(*plan.Scan, log
 	switch n := n.(type) {
 	case *plan.Scan:
 		found(n, column)
-	case *plan.Filter, *plan.Motion, *plan.Expand, *plan.Aggregate, *plan.Barrier, *plan.Sort: // a top-N's Sort is behind its Limit
+	case *plan.Filter, *plan.Motion, *plan.Expand, *plan.IndexJoin, *plan.Aggregate, *plan.Barrier, *plan.Sort: // a top-N's Sort is behind its Limit
 		eachSource(n.Inputs()[0], column, found)
 	case *plan.Compute:
 		if i := slices.Index(n.Defines, column); i >= 0 {

@@ -34,6 +34,7 @@ const (
 // The planner's optional rules.
 const (
 	indexScans         = "index_scans"
+	indexJoins         = "index_joins"
 	joinOrdering       = "join_ordering"
 	joinFilters        = "join_filters"
 	topNCutoff         = "top_n_cutoff"
@@ -50,7 +51,7 @@ const Prefetching = "prefetching"
 // OptionalRules returns the names that the setting gpgo.disabled_rules takes.
 func OptionalRules() []string {
 	_, names := rewrite.Names()
-	return append(names, indexScans, joinOrdering, joinFilters, topNCutoff, sharedScans,
+	return append(names, indexScans, indexJoins, joinOrdering, joinFilters, topNCutoff, sharedScans,
 		partialAggregation, eagerAggregation, sharedArguments)
 }
 
@@ -58,9 +59,11 @@ func OptionalRules() []string {
 type Options struct {
 	Segments int
 	Stats    func(*catalog.Table) storage.TableStats
-	Indexes  func(*catalog.Table) []*catalog.Index
+	Indexes  Indexes // may be nil
 	Env      function.Env
 	Motion   MotionChoice
+	// AvoidScans takes any index that serves, whatever it costs.
+	AvoidScans bool
 	// Disabled names the optional rules to do without.
 	Disabled []string
 }
@@ -75,7 +78,7 @@ func Optimize(ctx context.Context, q *logical.Query, options Options) (_ *plan.P
 	if err != nil {
 		return nil, err
 	}
-	p := newPlanner(q, options).planQuery()
+	p := newPlanner(ctx, q, options).planQuery()
 	if options.uses(Prefetching) {
 		err = p.Check()
 	}

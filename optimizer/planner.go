@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"context"
 	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
@@ -16,11 +17,16 @@ import (
 type planner struct {
 	Options
 	estimator
+	ctx     context.Context
 	query   *logical.Query
 	columns *logical.Columns
 	plan    *plan.Plan
 	// shared has the plan of each CTE, which all its scans read.
 	shared map[*logical.CTE]*plan.Materialize
+	// top is the top-N whose input is being planned, if that is one table.
+	top *topN
+	// joinIndexes has the indexes of each scan that a join has thought of looking into.
+	joinIndexes map[*plan.Scan][]*usableIndex
 	// rerun is set within a tree that runs again and again on one goroutine.
 	rerun bool
 	// hidden is set below a Barrier, where estimates must not give away the bounds of columns.
@@ -29,12 +35,14 @@ type planner struct {
 	counting bool
 }
 
-func newPlanner(q *logical.Query, options Options) *planner {
+func newPlanner(ctx context.Context, q *logical.Query, options Options) *planner {
 	return &planner{
-		Options:   options,
-		estimator: estimator{stats: map[logical.ColumnID]columnStats{}, unread: map[logical.ColumnID]func() columnStats{}},
-		query:     q,
-		columns:   q.Columns,
+		Options:     options,
+		estimator:   estimator{stats: map[logical.ColumnID]columnStats{}, unread: map[logical.ColumnID]func() columnStats{}},
+		ctx:         ctx,
+		query:       q,
+		joinIndexes: map[*plan.Scan][]*usableIndex{},
+		columns:     q.Columns,
 		plan: &plan.Plan{
 			Result:   q.Result,
 			Columns:  q.Columns,

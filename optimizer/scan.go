@@ -32,9 +32,8 @@ func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 		Conditions: p.cheapestFirst(conditions),
 	}
 	placeScan(scan)
-	if lookup := p.cheapestIndexScan(scan, stats.Rows); lookup != nil {
-		p.restrict(lookup.Conditions)
-		return p.filter(lookup, remaining(lookup, conditions))
+	if byIndex := p.cheapestIndexScan(scan, stats.Rows); byIndex != nil {
+		return byIndex
 	}
 	scan.Rows = max(scan.Rows*p.restrict(conditions), 1)
 	// Joins may multiply these rows, but not their values.

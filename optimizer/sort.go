@@ -15,7 +15,9 @@ func sorted(input plan.Node, keys []logical.SortKey) *plan.Sort {
 // sort sorts on each segment and merges. With a bound, each keeps only the rows
 // that the Limit can reach.
 func (p *planner) sort(n *logical.Sort, bound *logical.Limit) plan.Node {
+	p.top = p.topNOf(n, bound)
 	local := sorted(p.implement(n.Input), n.Keys)
+	p.top = nil
 	if bound != nil {
 		local.Count = bound.Count
 		local.Offset = bound.Offset

@@ -72,6 +72,9 @@ func compareRandomQueries(t *testing.T, reference pgregress.Target, referenceSet
 					g := querygen.New(seed)
 					schema := g.Schema()
 					settings := fmt.Sprintf("SET gpgo.motion = %s; SET gp_interconnect_queue_depth = %d;", []string{"auto", "redistribute", "broadcast"}[seed%3], 1+seed%5)
+					if seed%2 == 1 {
+						settings += querygen.Indexes + "SET enable_seqscan = off;"
+					}
 					const limit = "SET statement_timeout = '2min';"
 					err := errors.Join(want.Exec(t.Context(), reference.Adapt(schema)+referenceSettings+limit).Close(), got.Exec(t.Context(), schema+querygen.BreakSensors+settings+limit).Close())
 					if err == nil && !compareQueries(t, g, want, got) {

@@ -68,14 +68,12 @@ func exprKey(c *eval.Context, target *logical.Target, exprs []logical.Expr, owne
 
 // indexKey returns the key of an index, or of a keyed table.
 func indexKey(c *eval.Context, target *logical.Target, bound *logical.IndexKey) tableKey {
-	columns := bound.Index.Columns()
-	var definition string
-	if bound.Index.OID == target.Table.OID {
-		columns = target.Table.Keyed.KeyColumns()
-		definition = target.Table.Keyed.PartitionFormat
-	}
-	if columns != nil {
+	if columns := bound.Index.Columns(); columns != nil {
 		return columnKey(target.Table, columns)
+	}
+	definition := bound.Spelling
+	if bound.Index.OID == target.Table.OID {
+		definition = target.Table.Keyed.PartitionFormat
 	}
 	for _, part := range bound.Index.Keys {
 		if part.Expr != nil {

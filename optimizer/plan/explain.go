@@ -34,7 +34,7 @@ func (p *Plan) explain(options ExplainOptions) (*explainer, *entry) {
 	x := &explainer{ExplainOptions: options, plan: p, names: map[logical.ColumnID]string{}, shown: map[Node]bool{}}
 	relations := 0
 	p.Walk(func(n Node) {
-		if len(n.Inputs()) == 0 {
+		if _, looksUp := n.(*IndexJoin); looksUp || len(n.Inputs()) == 0 {
 			relations++
 		}
 	})

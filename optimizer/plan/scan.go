@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
@@ -43,22 +42,6 @@ func (n *Scan) describe(x *explainer) *entry {
 		}
 	}
 	return e
-}
-
-// IndexScan looks rows up by the first columns of an index.
-type IndexScan struct {
-	Header
-	leaf
-	From  *logical.Scan
-	Index *catalog.Index
-	// Values has the wanted values of each column, as Conditions say. At most one column has several.
-	Values     [][]logical.Expr
-	Conditions []logical.Expr
-}
-
-func (n *IndexScan) describe(x *explainer) *entry {
-	e := &entry{title: fmt.Sprintf("Index Scan using %s on %s", x.identifier(n.Index.Name), x.relation(n.From.Table, n.From.Alias))}
-	return e.add("Index Cond", x.conjunction(n.Conditions))
 }
 
 // SourceScan reads rows from outside the tables.

@@ -69,7 +69,9 @@ func (x *explainer) identity(e *entry) Object {
 	case *Scan:
 		return append(Object{{"Node Type", name}}, relation(n.From)...)
 	case *IndexScan:
-		return append(Object{{"Node Type", "Index Scan"}, {"Index Name", n.Index.Name}}, relation(n.From)...)
+		return append(Object{{"Node Type", "Index Scan"}, {"Index Name", n.Key.Index.Name}}, relation(n.From)...)
+	case *IndexJoin:
+		return Object{{"Node Type", "Nested Loop"}, {"Join Type", cmp.Or(strings.TrimSpace((&Join{Kind: n.Kind}).kindName()), "Inner")}}
 	case *Join:
 		return Object{{"Node Type", n.method()}, {"Join Type", cmp.Or(strings.TrimSpace(n.kindName()), "Inner")}}
 	case *Aggregate:

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"context"
 	"slices"
 
 	"github.com/gpgo/gpgo/internal/sliceutil"
@@ -20,6 +21,12 @@ func (r *rewriter) simplifyExprs() {
 		mapExprs(n, r.simplify)
 		return n
 	})
+}
+
+// Simplify returns an expression from outside a query in the form that the query's have, so that the two can be compared.
+func Simplify(ctx context.Context, e logical.Expr, env function.Env) logical.Expr {
+	r := rewriter{eval: &eval.Context{Ctx: ctx, Env: env}}
+	return r.simplify(e)
 }
 
 func (r *rewriter) simplify(e logical.Expr) logical.Expr {

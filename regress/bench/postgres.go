@@ -18,6 +18,8 @@ import (
 type postgresPeer struct {
 	bin, dir string
 	server   *server
+	// settings are more of its options, each after a space.
+	settings string
 }
 
 func (p *postgresPeer) control(ctx context.Context, program string, args ...string) error {
@@ -38,31 +40,49 @@ func (p *postgresPeer) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.control(ctx, "pg_ctl", "start", "--log", "log", "--options", "-c listen_addresses=127.0.0.1 -c unix_socket_directories= -p "+address.Port())
+	return p.control(ctx, "pg_ctl", "start", "--log", "log", "--options", "-c listen_addresses=127.0.0.1 -c unix_socket_directories= -p "+address.Port()+p.settings)
 }
 
-// measureTransactions compares short statements, and the first start, with PostgreSQL's.
-func measureTransactions(ctx context.Context, o options, bin string) (_ *report, err error) {
-	r := &report{title: "Short transactions", peer: "PostgreSQL"}
-	fmt.Println(r.title)
+// inScratchDirectory gives use a directory in which any user may write, and then removes it.
+func inScratchDirectory(use func(dir string) error) (err error) {
 	dir, err := os.MkdirTemp("", "gpgo-bench-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	if err := os.Chmod(dir, 0o777); err != nil {
-		return nil, err
+		return err
 	}
-	peer := &postgresPeer{bin: bin, dir: dir}
-	ours, oursErr := newServer(o, filepath.Join(dir, "gpgo"))
-	if peer.server, err = newServer(o, ""); errors.Join(err, oursErr) != nil {
-		return nil, errors.Join(err, oursErr)
-	}
-	defer ours.stop(syscall.SIGTERM)
-	defer func() {
-		err = errors.Join(err, peer.control(context.WithoutCancel(ctx), "pg_ctl", "stop", "--mode", "immediate"))
-	}()
+	return use(dir)
+}
 
+// besidePostgres gives use two new servers to start, and stops them afterwards.
+func besidePostgres(ctx context.Context, o options, bin string, use func(ours *server, peer *postgresPeer) error) error {
+	return inScratchDirectory(func(dir string) error {
+		ours, err := newServer(o, filepath.Join(dir, "gpgo"))
+		if err != nil {
+			return err
+		}
+		defer ours.stop(syscall.SIGTERM)
+		peer := &postgresPeer{bin: bin, dir: dir}
+		if peer.server, err = newServer(o, ""); err != nil {
+			return err
+		}
+		err = use(ours, peer)
+		return errors.Join(err, peer.control(context.WithoutCancel(ctx), "pg_ctl", "stop", "--mode", "immediate"))
+	})
+}
+
+// measureTransactions compares short statements, and the first start, with PostgreSQL's.
+func measureTransactions(ctx context.Context, o options, bin string) (*report, error) {
+	r := &report{title: "Short transactions", peer: "PostgreSQL"}
+	fmt.Println(r.title)
+	return r, besidePostgres(ctx, o, bin, func(ours *server, peer *postgresPeer) error {
+		return r.compareTransactions(ctx, ours, peer, o.runs)
+	})
+}
+
+func (r *report) compareTransactions(ctx context.Context, ours *server, peer *postgresPeer, rounds int) (err error) {
 	firstTable := func(s *server, start func(context.Context) error) (time.Duration, error) {
 		return timed(func() error {
 			if err := start(ctx); err != nil {
@@ -73,33 +93,28 @@ func measureTransactions(ctx context.Context, o options, bin string) (_ *report,
 	}
 	t := timing{name: "no directory to a first table", bound: 0.25}
 	if t.gpgo, err = firstTable(ours, ours.start); err != nil {
-		return nil, err
+		return err
 	}
 	if t.peer, err = firstTable(peer.server, peer.start); err != nil {
-		return nil, err
+		return err
 	}
 	r.add(&r.others, t, "")
 
-	for _, s := range []*server{ours, peer.server} {
-		if _, err := pgbench(ctx, bin, s, "--initialize", "--scale", "10"); err != nil {
-			return nil, err
+	servers := []*server{ours, peer.server}
+	for _, s := range servers {
+		if _, err := pgbench(ctx, peer.bin, s, "--initialize", "--scale", "10"); err != nil {
+			return err
 		}
 	}
 	for _, script := range []string{"select-only", "tpcb-like"} {
-		// Taking turns keeps a slow spell of the machine from falling on one side.
-		var times [2][]time.Duration
-		for range max(o.runs, 1) {
-			for i, s := range []*server{ours, peer.server} {
-				t, err := latency(ctx, bin, s, script)
-				if err != nil {
-					return nil, err
-				}
-				times[i] = append(times[i], t)
-			}
+		err := r.inTurns(timing{name: "pgbench " + script, bound: 2}, rounds, func(side int, _ uint64) (time.Duration, error) {
+			return latency(ctx, peer.bin, servers[side], script)
+		})
+		if err != nil {
+			return err
 		}
-		r.add(&r.others, timing{name: "pgbench " + script, bound: 2, gpgo: median(times[0]), peer: median(times[1])}, "")
 	}
-	return r, nil
+	return nil
 }
 
 func pgbench(ctx context.Context, bin string, s *server, args ...string) ([]byte, error) {

@@ -41,6 +41,30 @@ func differs(view string) string {
 	return raise(fmt.Sprintf("exists ((table %[1]s except all (%[2]s)) union all ((%[2]s) except all table %[1]s))", view, views[view]), view+" differs from its query")
 }
 
+// indexes are on the tables that are loaded and upserted.
+const indexes = `create index on loaded (id, number); create index on loaded (md5(id::text)) where id % 10 = 0; create index on trip (version)`
+
+// indexed are queries that those indexes and the keys serve.
+var indexed = []string{
+	"select id, number from loaded where id between 1230 and 1250",
+	"select id, number from loaded order by id desc, number desc limit 5",
+	"select id, number from loaded where id % 10 = 0 and md5(id::text) like 'ab%'",
+	"select id, version from trip order by version desc, id limit 60",
+	"select t.id, t.version, l.number from trip t join loaded l using (id) where t.id in (7, 2500, 4999)",
+}
+
+// indexDiffers compares a query's rows through indexes and without them, in one snapshot.
+func indexDiffers(query string) string {
+	return fmt.Sprintf(`begin isolation level repeatable read;
+		set local enable_seqscan = off; select set_config('audit.rows', (%[1]s), true);
+		set local gpgo.disabled_rules = index_scans; %[2]s; commit`,
+		rowsAsText(query), raise("current_setting('audit.rows') <> ("+rowsAsText(query)+")", "an index differs from its table"))
+}
+
+func rowsAsText(query string) string {
+	return "select coalesce(string_agg(r::text, ' ' order by r::text), '') from (" + query + ") r"
+}
+
 func paced(pause time.Duration, s step) step {
 	return func(ctx context.Context, conn *pgx.Conn, number int) error {
 		time.Sleep(pause)
@@ -102,6 +126,10 @@ func TestMixedLoad(t *testing.T) {
 		exec("create incremental materialized view " + view + " as " + query)
 		audits = append(audits, differs(view))
 	}
+	exec(indexes)
+	for _, query := range indexed {
+		audits = append(audits, indexDiffers(query))
+	}
 	groups := fmt.Sprintf("select count(*) from (select from loaded, generate_series(1, %d) copy group by md5(id::text), number, copy) s", copies)
 	spilling := raise(fmt.Sprintf("(%s) <> %d * (select count(*) from loaded)", groups, copies), "a spill lost groups")
 	const cancelled = "set local statement_timeout = '60ms'; "
@@ -114,7 +142,7 @@ func TestMixedLoad(t *testing.T) {
 		}, "57014")),
 		paced(scale/8, inTurn([]string{
 			"vacuum", "drop table if exists scratch; create table scratch as select * from trip",
-			"alter table scratch add column if not exists note text default 'x'; create index on scratch (id)", "checkpoint",
+			"alter table scratch add column if not exists note text default 'x'; create index on scratch (id)", "checkpoint", "reindex table trip",
 		}, "42P01")),
 	}
 

@@ -114,6 +114,12 @@ func (g *Generator) Schema() string {
 	return script.String() + g.readingsSchema() + effectsSchema + "ANALYZE;\n"
 }
 
+// Indexes gives a Schema's tables indexes of each kind.
+const Indexes = `
+	CREATE INDEX ON t0 (a); CREATE INDEX ON t1 (a, b); CREATE INDEX ON t1 (c); CREATE INDEX ON t2 (b DESC); CREATE INDEX ON t2 (d, a);
+	CREATE INDEX ON t2 (amount); CREATE INDEX ON t3 (a) WHERE a > 0; CREATE INDEX ON t3 (lower(d)); CREATE INDEX ON t3 (b, c); CREATE INDEX ON t3 (e);
+	CREATE INDEX ON t4 (a); CREATE INDEX ON t4 (b); CREATE INDEX ON t4 (c); CREATE INDEX ON t4 (d); CREATE INDEX ON t4 (f); CREATE INDEX ON t4 (span);`
+
 // literal favours a few values, so that keys repeat and joins match. Floats are
 // quarters, whose sums are exact in any order.
 func (g *Generator) literal(k kind) string {

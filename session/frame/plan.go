@@ -18,7 +18,8 @@ type Plan struct {
 	context  PlanContext
 	demand   admission.Demand
 	// tableRows has the size that each table had.
-	tableRows map[*catalog.Table]float64
+	tableRows   map[*catalog.Table]float64
+	indexCounts []indexCount
 }
 
 func (p *Plan) uses(relation catalog.OID) bool {
@@ -87,7 +88,7 @@ func (f *Frame) planStatement(st *Statement, command string) (*Plan, *storage.Sn
 			return nil, nil, err
 		}
 		snapshot := f.takeSnapshot()
-		if !cached.outgrown(snapshot) {
+		if !cached.outgrown(snapshot) && f.countsHold(cached, snapshot) {
 			return cached, snapshot, nil
 		}
 		f.releaseSnapshot(snapshot)
@@ -131,12 +132,14 @@ var motionChoices = map[string]optimizer.MotionChoice{
 func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan, error) {
 	env := f.env()
 	tableRows := map[*catalog.Table]float64{}
+	indexes := &plannedIndexes{frame: f, snapshot: snapshot}
 	physical, err := optimizer.Optimize(f.ctx, bound.Query, optimizer.Options{
-		Segments: f.backend.Server.Segments,
-		Env:      env,
-		Motion:   motionChoices[env.settings.Motion],
-		Disabled: env.settings.DisabledRules,
-		Indexes:  env.indexesOf,
+		Segments:   f.backend.Server.Segments,
+		Env:        env,
+		Motion:     motionChoices[env.settings.Motion],
+		Disabled:   env.settings.DisabledRules,
+		Indexes:    indexes,
+		AvoidScans: env.settings.AvoidScans,
 		Stats: func(table *catalog.Table) storage.TableStats {
 			stats := snapshot.Stats(table)
 			tableRows[table] = stats.Rows
@@ -146,10 +149,5 @@ func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan,
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{bound: bound, physical: physical, demand: demandOf(physical), tableRows: tableRows}, nil
-}
-
-func (c *statementContext) indexesOf(table *catalog.Table) []*catalog.Index {
-	dependents := catalog.Dependents[*catalog.Index](c.scope.Catalog, table.OID)
-	return slices.DeleteFunc(dependents, func(index *catalog.Index) bool { return index.Table != table.OID })
+	return &Plan{bound: bound, physical: physical, demand: demandOf(physical), tableRows: tableRows, indexCounts: indexes.counts}, nil
 }

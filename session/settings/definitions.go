@@ -39,6 +39,8 @@ var effective = []*Definition{
 	choice("gpgo.motion", "auto", "redistribute", "broadcast").planned().doc("Forces how a join's rows move, where there is a choice.").
 		then(func(v *Values, value string) { v.Motion = value }),
 	text("gpgo.disabled_rules", "").list(false).check(parseDisabledRules).planned().doc("Switches off rules of the optimizer, by name."),
+	boolean("enable_seqscan", "on").planned().doc("If off, has the planner take any index that serves, whatever it costs.").
+		then(func(v *Values, value string) { v.AvoidScans = value == "off" }),
 	integer("gp_interconnect_queue_depth", "8", "", 1, 4096).doc("Sets the number of batches that a motion's queue holds.").
 		then(func(v *Values, value string) { v.QueueDepth, _ = strconv.Atoi(value) }),
 	boolean("gpgo.portable_dump", "off").planned().doc("Hides the table options that PostgreSQL would refuse."),
@@ -179,7 +181,7 @@ func accepted() []*Definition {
 	}
 	for method := range strings.FieldsSeq(`async_append bitmapscan gathermerge group_by_reordering groupagg hashagg hashjoin incremental_sort
 		indexonlyscan indexscan material memoize mergejoin nestloop parallel parallel_append parallel_hash partition_pruning
-		presorted_aggregate seqscan sort tidscan`) {
+		presorted_aggregate sort tidscan`) {
 		list = append(list, boolean("enable_"+method, "on"))
 	}
 	each(boolean, `enable_partitionwise_aggregate=off enable_partitionwise_join=off geqo=on jit=off jit_expressions=on jit_tuple_deforming=on

@@ -28,7 +28,9 @@ type Values struct {
 	Motion     string
 	// DisabledRules names the optimizer's rules that are switched off.
 	DisabledRules []string
-	QueueDepth    int
+	// AvoidScans has the planner take any index that serves.
+	AvoidScans bool
+	QueueDepth int
 	// Isolation and ReadOnly are the current transaction's.
 	Isolation string
 	ReadOnly  bool

@@ -76,6 +76,16 @@ func (k *Keyed) KeyColumns() []ColumnID {
 	return columns
 }
 
+// RecordKeyIndex returns an index to name a keyed table's key by, since none is defined for it.
+// It has no Keys unless those are all columns.
+func (t *Table) RecordKeyIndex() *Index {
+	index := &Index{Header: Header{OID: t.OID, Name: t.Name + "_record_key"}, Table: t.OID, NullsNotDistinct: true}
+	for _, id := range t.Keyed.KeyColumns() {
+		index.Keys = append(index.Keys, IndexKey{Column: id})
+	}
+	return index
+}
+
 // PartitionField is a part of a partition path.
 type PartitionField struct {
 	Column ColumnID `json:"column"`

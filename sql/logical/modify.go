@@ -171,6 +171,9 @@ type IndexKey struct {
 	Where      Expr // of a partial index
 	// Labels name Exprs in messages.
 	Labels []string
+	// Spelling tells apart the things that one definition can come to, as the body of a function
+	// in it is bound under each session's search_path. They must not share an index file.
+	Spelling string
 }
 
 // ForeignKey is a FOREIGN KEY constraint. Only a side that its action may write

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"container/heap"
+	"errors"
 	"slices"
 
 	"github.com/gpgo/gpgo/storage/indexfile"
@@ -24,7 +25,12 @@ type Order struct {
 	// Values counts the key's first values by which the rows come in order.
 	Values   int
 	Backward bool
+	// MostEntries, unless it is zero, is how many the scan goes through in order before it fails with ErrTooManyEntries.
+	MostEntries int
 }
+
+// ErrTooManyEntries ends a scan that has passed its MostEntries.
+var ErrTooManyEntries = errors.New("too many index entries")
 
 // Scan finds the rows of many fragments whose keys are in a range. It reads a
 // block of an index only once that may have the next key.
@@ -33,6 +39,7 @@ type Scan struct {
 	order   Order
 	sources []*Source
 	cursors cursorHeap
+	taken   int
 }
 
 // NewScan starts a scan.
@@ -117,6 +124,10 @@ func (s *Scan) takeInOrder(n int) error {
 			values := leadingValues(c.key, s.order.Values)
 			if n <= 0 && !bytes.Equal(values, last) {
 				return nil
+			}
+			s.taken++
+			if s.taken == s.order.MostEntries {
+				return ErrTooManyEntries
 			}
 			last = append(last[:0], values...)
 			c.take()

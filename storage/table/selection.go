@@ -58,3 +58,44 @@ func (s *Selection) Cut(n int) *Selection {
 	}
 	return front
 }
+
+// TakeBatch takes the first rows off, and returns a copy of the given columns of them, or nil if none are left.
+// It takes fewer than a batch of rows that are wide.
+func (s *Selection) TakeBatch(columns []catalog.ColumnID) (*vector.Batch, error) {
+	if len(s.runs) == 0 {
+		return nil, nil
+	}
+	rows := vector.NewBatch(len(columns))
+	add := func(b *vector.Batch) error {
+		rows.Append(b, nil)
+		return nil
+	}
+	for room := int64(vector.BatchBytes); len(s.runs) > 0 && rows.Rows < vector.BatchRows && room > 0; {
+		first := &s.runs[0]
+		width := first.reader.rowBytes(columns)
+		n := min(len(first.positions), vector.BatchRows-rows.Rows, int(room/width)+1)
+		if err := first.reader.Each(columns, first.positions[:n], add); err != nil {
+			return nil, err
+		}
+		room -= int64(n) * width
+		first.positions = first.positions[n:]
+		if len(first.positions) == 0 {
+			s.runs = s.runs[1:]
+		}
+	}
+	return rows, nil
+}
+
+// rowBytes returns about what some columns of a row take in memory.
+func (r *Reader) rowBytes(columns []catalog.ColumnID) int64 {
+	var bytes int64
+	if r.mem != nil {
+		bytes = r.mem.bytes.Load()
+	}
+	for i := 0; r.file != nil && i < len(columns); i++ {
+		if chunk := r.file.Chunk(columns[i]); chunk != nil {
+			bytes += chunk.Bytes
+		}
+	}
+	return bytes/int64(r.Rows()) + 1
+}

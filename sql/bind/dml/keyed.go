@@ -16,9 +16,7 @@ import (
 // recordKey returns the unique key that says which rows of a keyed table are the same.
 func (r ruleBinder) recordKey(t *logical.Target) logical.IndexKey {
 	k := t.Table.Keyed
-	// No index is defined for it, so it gets one to be named by.
-	header := catalog.Header{OID: t.Table.OID, Name: t.Table.Name + "_record_key"}
-	key := logical.IndexKey{Index: &catalog.Index{Header: header, NullsNotDistinct: true}}
+	key := logical.IndexKey{Index: t.Table.RecordKeyIndex()}
 	add := func(id catalog.ColumnID, e logical.Expr) {
 		key.Exprs = append(key.Exprs, e)
 		key.Labels = append(key.Labels, parse.Quote(t.Table.Column(id).Name))

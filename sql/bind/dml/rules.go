@@ -2,6 +2,7 @@ package dml
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -136,7 +137,35 @@ func (r ruleBinder) indexKey(t *logical.Target, index *catalog.Index, constraint
 	if index.Where != nil {
 		key.Where = r.coerce.Boolean(r.queries.TableExpr(index.Where, t.Table, t.Row), "WHERE")
 	}
+	if index.Columns() == nil {
+		key.Spelling = spelling(t.Row, append(slices.Clip(key.Exprs), cmp.Or[logical.Expr](key.Where, logical.True)))
+	}
 	return key
+}
+
+// spelling writes out what some expressions over a row compute.
+func spelling(row []logical.ColumnID, exprs []logical.Expr) string {
+	var text []byte
+	for _, e := range exprs {
+		text = fmt.Appendf(text, "%T %d %d ", e, e.Type().OID, e.Type().Mod)
+		inner := row
+		switch e := e.(type) {
+		case *logical.Column:
+			text = fmt.Append(text, slices.Index(row, e.ID))
+		case *logical.Const:
+			text = fmt.Append(text, e.Value.Null, e.Value.Word, e.Value.Bytes)
+		case *logical.Call:
+			text = fmt.Appendf(text, "%d %q", e.Fn.Schema, e.Fn.Name)
+		case *logical.Compare:
+			text = fmt.Append(text, int(e.Op))
+		case *logical.IsNull:
+			text = fmt.Append(text, e.Negated)
+		case *logical.Let:
+			inner = append(slices.Clip(row), e.ID)
+		}
+		text = fmt.Appendf(text, "(%s)", spelling(inner, e.Operands()))
+	}
+	return string(text)
 }
 
 func (r ruleBinder) foreignKey(c *catalog.Constraint) *logical.ForeignKey {
