@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
 // searchBudget is how many joins dynamic programming may cost before the greedy search takes over.
@@ -140,6 +141,7 @@ func (g *joinGraph) greedy(trees []*joinTree) *joinTree {
 
 // combine costs the join of two trees, or returns nil if it is not legal.
 func (g *joinGraph) combine(left, right *joinTree) *joinTree {
+	pgerr.CheckInterrupt(g.ctx)
 	if left.isAttached(g) {
 		left, right = right, left
 	}

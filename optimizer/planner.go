@@ -68,6 +68,7 @@ func (p *planner) planQuery() *plan.Plan {
 
 // implement returns the physical plan of a tree, with its estimates and its locus.
 func (p *planner) implement(n logical.Node) plan.Node {
+	pgerr.CheckInterrupt(p.ctx)
 	if p.rerun && isWorthKeeping(n) {
 		return p.keep(n)
 	}

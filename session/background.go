@@ -94,13 +94,17 @@ func (noClient) Complete(string)         {}
 func (noClient) Notice(*pgerr.Error)     {}
 func (noClient) Interrupt(*pgerr.Error)  {}
 
-func (noClient) Rows(RowDescription, *vector.Batch, int, int, *types.Format) error { return nil }
+func (noClient) Rows(context.Context, RowDescription, *vector.Batch, int, int, *types.Format) error {
+	return nil
+}
 
-func (noClient) CopyIn(bool, int) (io.Reader, error) {
+func (noClient) CopyIn(context.Context, bool, int) (io.Reader, error) {
 	return nil, pgerr.Unsupported("COPY from stdin without a client")
 }
 
-func (noClient) CopyOut(bool, int) io.WriteCloser { return discardingWriter{io.Discard} }
+func (noClient) CopyOut(context.Context, bool, int) io.WriteCloser {
+	return discardingWriter{io.Discard}
+}
 
 type discardingWriter struct{ io.Writer }
 

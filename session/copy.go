@@ -57,7 +57,9 @@ func (open lateReader) Read(p []byte) (int, error) {
 
 func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *pgcopy.Options) (int64, error) {
 	var source *sourcefile.Stream
-	var input io.Reader = lateReader(sync.OnceValues(func() (io.Reader, error) { return h.client.CopyIn(options.Binary, source.Columns()) }))
+	var input io.Reader = lateReader(sync.OnceValues(func() (io.Reader, error) {
+		return h.client.CopyIn(f.Context(), options.Binary, source.Columns())
+	}))
 	if n.Filename != "" {
 		file, err := os.Open(n.Filename)
 		if err != nil {
@@ -110,7 +112,7 @@ func (h host) copyTo(f *frame.Frame, n *pg.CopyStmt, options *pgcopy.Options) (r
 	}
 	switch {
 	case n.Filename == "":
-		out = h.client.CopyOut(options.Binary, len(names))
+		out = h.client.CopyOut(f.Context(), options.Binary, len(names))
 	case !filepath.IsAbs(n.Filename):
 		return 0, pgerr.New(pgerr.InvalidName, "relative path not allowed for COPY to file")
 	case liesWithin(n.Filename, h.engine.store.Path()):

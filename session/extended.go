@@ -191,6 +191,8 @@ func (s *Session) Sync() error {
 	return s.command(func(ctx context.Context) (err error) {
 		f := s.newFrame(ctx, "")
 		defer f.Finish(&err)
+		stopTimeout := s.startStatementTimeout()
+		defer stopTimeout()
 		return s.transactions.commit(f)
 	})
 }

@@ -13,6 +13,8 @@ type interrupts struct {
 	mu sync.Mutex
 	// busy is set while a command runs. At other times a cancellation does nothing.
 	busy bool
+	// terminated is set once the session is to end, and stops every later command too.
+	terminated bool
 	// ctx serves one command after another, until cancelCommand ends it.
 	ctx           context.Context
 	cancelCommand context.CancelCauseFunc
@@ -27,6 +29,9 @@ func (i *interrupts) beginCommand() context.Context {
 	i.busy = true
 	if i.ctx == nil || i.ctx.Err() != nil {
 		i.ctx, i.cancelCommand = context.WithCancelCause(context.Background())
+	}
+	if i.terminated {
+		i.cancelCommand(context.Canceled)
 	}
 	return i.ctx
 }
@@ -67,6 +72,13 @@ func (i *interrupts) interrupt(cause error) {
 	}
 }
 
+func (i *interrupts) terminate() {
+	i.mu.Lock()
+	i.terminated = true
+	i.mu.Unlock()
+	i.interrupt(context.Canceled)
+}
+
 // limitTime interrupts a statement after the given time, unless that is zero or stop is called first.
 func (i *interrupts) limitTime(limit time.Duration) (stop func()) {
 	if limit == 0 {
@@ -104,7 +116,7 @@ func (s *Session) Cancel() { s.interrupts.interrupt(context.Canceled) }
 // Terminate ends the session, for the given reason.
 func (s *Session) Terminate(reason *pgerr.Error) {
 	s.client.Interrupt(reason)
-	s.Cancel()
+	s.interrupts.terminate()
 }
 
 // IdleLimit returns how long the client may now stay silent, or zero, and the error if it takes longer.

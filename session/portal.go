@@ -56,7 +56,7 @@ func (p *portal) send(f *frame.Frame, client Client, limit int64) (sent int64, e
 	}
 	format := f.Format()
 	return p.advance(limit, func(batch *vector.Batch, from, to int) error {
-		return client.Rows(p.description, batch, from, to, format)
+		return client.Rows(f.Context(), p.description, batch, from, to, format)
 	})
 }
 

@@ -19,18 +19,18 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// Client is the far end of a session.
+// Client is the far end of a session. A method that takes a context waits for the client only until that ends.
 type Client interface {
 	// Describe announces the columns of the rows that follow.
 	Describe(RowDescription)
 	// Rows sends the rows of a batch in [from, to). It waits while the client is not reading.
-	Rows(description RowDescription, batch *vector.Batch, from, to int, format *types.Format) error
+	Rows(ctx context.Context, description RowDescription, batch *vector.Batch, from, to int, format *types.Format) error
 	// Complete ends a statement. An empty tag stands for an empty statement.
 	Complete(tag string)
 	Notice(*pgerr.Error)
 	// CopyIn and CopyOut start the transfer of a COPY's data.
-	CopyIn(binary bool, columns int) (io.Reader, error)
-	CopyOut(binary bool, columns int) io.WriteCloser
+	CopyIn(ctx context.Context, binary bool, columns int) (io.Reader, error)
+	CopyOut(ctx context.Context, binary bool, columns int) io.WriteCloser
 	// IsAwaited, which any goroutine may call, reports whether the session waits for the client to send or to read.
 	IsAwaited() bool
 	// Interrupt, which any goroutine may call, ends the connection with the given error.

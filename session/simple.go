@@ -44,6 +44,8 @@ func (s *Session) Query(sql string) error {
 func (s *Session) runSimple(ctx context.Context, st *frame.Statement, isLast bool) (err error) {
 	f := s.newFrame(ctx, st.Source)
 	defer f.Finish(&err)
+	stopTimeout := s.startStatementTimeout() // which covers the upkeep of views before the commit
+	defer stopTimeout()
 	tag, err := s.sendAllRows(f, st)
 	if err != nil {
 		return err
@@ -60,8 +62,6 @@ func (s *Session) runSimple(ctx context.Context, st *frame.Statement, isLast boo
 func (s *Session) sendAllRows(f *frame.Frame, st *frame.Statement) (tag string, err error) {
 	defer s.recordDuration(st, time.Now())
 	defer s.backend.Account.EndStatement()
-	stopTimeout := s.startStatementTimeout()
-	defer stopTimeout()
 
 	result, err := f.Run(st, frame.Arguments{})
 	if err != nil {

@@ -41,11 +41,17 @@ type conn struct {
 	in      *bufio.Reader
 	// body is the last message that was received, and out what has yet to be sent.
 	body, out []byte
+	// unread is what is left of a CopyData message.
+	unread int
+	// writing, if set, yields the result of a write that a statement has not waited for.
+	writing chan error
 	// broken is the first failure of the stream, after which nothing is read or written.
 	broken error
 
 	// waits counts the reads and writes that are under way.
 	waits atomic.Int32
+	// requests counts each request's start and end, so it is odd while one runs.
+	requests atomic.Uint64
 
 	session atomic.Pointer[session.Session]
 	// interruption is why another goroutine has ended the connection.
@@ -106,6 +112,10 @@ func (c *conn) receive(limit func(kind byte) int) (kind byte, body []byte, err e
 	}
 	c.waits.Add(1)
 	defer c.waits.Add(-1)
+	if _, err := c.in.Discard(c.unread); err != nil {
+		return 0, nil, c.fail(err)
+	}
+	c.unread = 0
 	if kind, err = c.in.ReadByte(); err != nil {
 		return 0, nil, c.fail(err)
 	}
@@ -149,16 +159,30 @@ func (c *conn) send(message pgproto3.BackendMessage) {
 	c.out = out
 }
 
+// wrote notes the result of a write.
+func (c *conn) wrote(err error) {
+	c.writing = nil
+	if err != nil {
+		// Part of a message may have gone, so not even an error can follow.
+		_ = c.raw.Close()
+		c.broken = err
+	}
+}
+
 func (c *conn) flush() error {
 	c.waits.Add(1)
 	defer c.waits.Add(-1)
-	if c.broken == nil && len(c.out) > 0 {
-		if _, err := c.stream.Write(c.out); err != nil {
-			// Part of a message may have gone, so not even an error can follow.
-			_ = c.raw.Close()
-			c.broken = err
-		}
+	if c.writing != nil {
+		c.wrote(<-c.writing)
 	}
+	if c.broken == nil && len(c.out) > 0 {
+		_, err := c.stream.Write(c.out)
+		c.wrote(err)
+	}
+	return c.emptyOutput()
+}
+
+func (c *conn) emptyOutput() error {
 	c.out = c.out[:0]
 	if cap(c.out) > maxKeptOutput {
 		c.out = nil

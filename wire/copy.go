@@ -2,6 +2,8 @@ package wire
 
 import (
 	"bytes"
+	"context"
+	"encoding/binary"
 	"io"
 	"slices"
 
@@ -19,58 +21,82 @@ func copyFormats(binary bool, columns int) (overall byte, byColumn []uint16) {
 }
 
 // CopyIn implements session.Client.
-func (c *conn) CopyIn(binary bool, columns int) (io.Reader, error) {
+func (c *conn) CopyIn(ctx context.Context, binary bool, columns int) (io.Reader, error) {
 	overall, byColumn := copyFormats(binary, columns)
 	c.send(&pgproto3.CopyInResponse{OverallFormat: overall, ColumnFormatCodes: byColumn})
 	if c.flush() != nil {
 		return nil, errClientLost()
 	}
-	return &copyReader{conn: c}, nil
+	return &copyReader{ctx: ctx, conn: c}, nil
 }
 
-// copyReader joins CopyData messages, which may split the data anywhere.
+// copyReader joins CopyData messages, which may split the data anywhere. It can be
+// stopped within a message, whose rest the connection then skips.
 type copyReader struct {
-	conn    *conn
-	pending []byte
-	err     error
+	ctx  context.Context
+	conn *conn
+	err  error
 }
 
 func (r *copyReader) Read(p []byte) (int, error) {
-	for len(r.pending) == 0 && r.err == nil {
-		r.pending, r.err = r.receive()
+	c := r.conn
+	for c.unread == 0 && r.err == nil {
+		r.err = r.nextMessage()
 	}
-	n := copy(p, r.pending)
-	r.pending = r.pending[n:]
-	return n, r.err
+	if r.err == nil {
+		r.err = c.awaitInput(r.ctx, 1)
+	}
+	if r.err != nil {
+		return 0, r.err
+	}
+	n, err := c.in.Read(p[:min(len(p), c.unread)])
+	c.unread -= n
+	return n, err
 }
 
-// receive returns the data of the next message, or io.EOF after the last.
-func (r *copyReader) receive() ([]byte, error) {
-	kind, body, err := r.conn.receive(r.conn.messageLimit)
+// nextMessage reads up to the data of the next message, and returns io.EOF after the last.
+func (r *copyReader) nextMessage() error {
+	const headerSize = 5 // the kind, and a length that counts its own four bytes
+	c := r.conn
+	if err := c.awaitInput(r.ctx, headerSize); err != nil {
+		return err
+	}
+	header, _ := c.in.Peek(headerSize)
+	size := int(int32(binary.BigEndian.Uint32(header[1:]))) - 4
+	if header[0] == copyDataMessage && size >= 0 && size <= c.messageLimit(copyDataMessage) {
+		c.unread = size
+		_, err := c.in.Discard(headerSize)
+		return err
+	}
+	if size > 0 && size <= maxSmallMessage {
+		if err := c.awaitInput(r.ctx, headerSize+size); err != nil {
+			return err
+		}
+	}
+	kind, body, err := c.receive(c.messageLimit)
 	if err != nil {
-		return nil, errClientLost()
+		return errClientLost()
 	}
 	switch kind {
-	case copyDataMessage:
-		return body, nil
 	case copyDoneMessage:
-		return nil, io.EOF
+		return io.EOF
 	case copyFailMessage:
-		return nil, pgerr.New(pgerr.QueryCanceled, "COPY from stdin failed: %s", bytes.TrimRight(body, "\x00"))
+		return pgerr.New(pgerr.QueryCanceled, "COPY from stdin failed: %s", bytes.TrimRight(body, "\x00"))
 	case flushMessage, syncMessage:
-		return nil, nil // a driver sends them after Execute, before it knows that the statement is a COPY
+		return nil // a driver sends them after Execute, before it knows that the statement is a COPY
 	}
-	return nil, r.conn.fail(violation("unexpected message type 0x%02X during COPY from stdin", kind))
+	return c.fail(violation("unexpected message type 0x%02X during COPY from stdin", kind))
 }
 
 // CopyOut implements session.Client. Clients expect each row in a Write of its own.
-func (c *conn) CopyOut(binary bool, columns int) io.WriteCloser {
+func (c *conn) CopyOut(ctx context.Context, binary bool, columns int) io.WriteCloser {
 	overall, byColumn := copyFormats(binary, columns)
 	c.send(&pgproto3.CopyOutResponse{OverallFormat: overall, ColumnFormatCodes: byColumn})
-	return &copyWriter{conn: c}
+	return &copyWriter{ctx: ctx, conn: c}
 }
 
 type copyWriter struct {
+	ctx     context.Context
 	conn    *conn
 	message pgproto3.CopyData
 }
@@ -78,8 +104,8 @@ type copyWriter struct {
 func (w *copyWriter) Write(p []byte) (int, error) {
 	w.message.Data = p
 	w.conn.send(&w.message)
-	if w.conn.flushIfFull() != nil {
-		return 0, errClientLost()
+	if err := w.conn.flushResults(w.ctx); err != nil {
+		return 0, err
 	}
 	return len(p), nil
 }

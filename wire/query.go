@@ -64,7 +64,9 @@ func (c *conn) serveRequests(s *session.Session) error {
 			continue
 		}
 
+		c.requests.Add(1)
 		err = c.handle(s, kind, body)
+		c.requests.Add(1)
 		if c.interruption.Load() != nil {
 			return c.broken
 		}

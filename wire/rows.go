@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 
@@ -40,7 +41,7 @@ const nullLength = math.MaxUint32
 //	'D' | length | columns | for each column: length, or -1 for NULL | value
 //
 // A length is filled in once what it measures has been written.
-func (c *conn) Rows(description session.RowDescription, batch *vector.Batch, from, to int, format *types.Format) error {
+func (c *conn) Rows(ctx context.Context, description session.RowDescription, batch *vector.Batch, from, to int, format *types.Format) error {
 	encoders := make([]func([]byte, types.Value, *types.Format) []byte, len(description.Fields))
 	for i, f := range description.Fields {
 		encoders[i] = f.Type.Print
@@ -68,8 +69,8 @@ func (c *conn) Rows(description session.RowDescription, batch *vector.Batch, fro
 		}
 		binary.BigEndian.PutUint32(out[start+1:], uint32(len(out)-start-1))
 		c.out = out
-		if c.flushIfFull() != nil {
-			return errClientLost()
+		if err := c.flushResults(ctx); err != nil {
+			return err
 		}
 	}
 	return nil

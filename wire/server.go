@@ -41,15 +41,18 @@ type Server struct {
 	listeners []net.Listener
 	options   Options
 	running   sync.WaitGroup
+	closing   chan struct{}
 
-	mu     sync.Mutex
-	conns  map[*conn]struct{}
+	mu sync.Mutex
+	// conns has each connection's count of requests, as watchForHangUps last saw it.
+	conns  map[*conn]uint64
 	closed bool
 }
 
 // Serve accepts connections on listeners until Close.
 func Serve(listeners []net.Listener, engine *session.Engine, options Options) *Server {
-	s := &Server{engine: engine, listeners: listeners, options: options, conns: map[*conn]struct{}{}}
+	s := &Server{engine: engine, listeners: listeners, options: options, conns: map[*conn]uint64{}, closing: make(chan struct{})}
+	s.running.Go(s.watchForHangUps)
 	for _, listener := range listeners {
 		s.running.Go(func() { s.accept(listener) })
 	}
@@ -87,7 +90,7 @@ func (s *Server) add(c *conn) bool {
 	if s.closed || len(s.conns) >= s.options.MaxConnections {
 		return false
 	}
-	s.conns[c] = struct{}{}
+	s.conns[c] = 0
 	return true
 }
 
@@ -103,11 +106,14 @@ func (s *Server) Close() (err error) {
 		err = errors.Join(err, listener.Close())
 	}
 	s.mu.Lock()
+	if !s.closed {
+		close(s.closing)
+	}
 	s.closed = true
 	for c := range s.conns {
 		c.Interrupt(session.ErrShutdown())
 		if running := c.session.Load(); running != nil {
-			running.Cancel()
+			running.Terminate(session.ErrShutdown())
 		}
 	}
 	s.mu.Unlock()

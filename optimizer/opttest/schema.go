@@ -5,6 +5,7 @@
 package opttest
 
 import (
+	"context"
 	"strconv"
 	"strings"
 	"testing"
@@ -140,3 +141,6 @@ func (*Schema) Source(catalog.Object) logical.RowSource { return nil }
 
 // Format implements bind.Env and function.Env.
 func (*Schema) Format() *types.Format { return types.DefaultFormat() }
+
+// Context implements bind.Env.
+func (*Schema) Context() context.Context { return context.Background() }

@@ -106,9 +106,7 @@ func (r *rewriter) run(ctx context.Context, q *logical.Query) (err error) {
 	r.query, r.columns = q, q.Columns
 	r.eval = &eval.Context{Ctx: ctx, Env: r.Env}
 	for _, rule := range rules {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
+		r.checkInterrupt()
 		if r.forView && rule.queriesOnly || !rule.required && slices.Contains(r.Disabled, rule.name) {
 			continue
 		}
@@ -119,3 +117,5 @@ func (r *rewriter) run(ctx context.Context, q *logical.Query) (err error) {
 	}
 	return nil
 }
+
+func (r *rewriter) checkInterrupt() { pgerr.CheckInterrupt(r.eval.Ctx) }

@@ -45,7 +45,10 @@ func (r *rewriter) roots() []*logical.Node {
 // rewriteNodes replaces every node of the query by f's result, children and subqueries first.
 func (r *rewriter) rewriteNodes(f func(logical.Node) logical.Node) {
 	for _, root := range r.roots() {
-		*root = bottomUp(*root, f)
+		*root = bottomUp(*root, func(n logical.Node) logical.Node {
+			r.checkInterrupt()
+			return f(n)
+		})
 	}
 }
 

@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"context"
 	"time"
 
 	"github.com/gpgo/gpgo/session/guard"
@@ -53,6 +54,7 @@ func (f *Frame) context() *statementContext {
 
 func (c *statementContext) Scope() *catalog.Scope                     { return &c.scope }
 func (c *statementContext) Format() *types.Format                     { return &c.format }
+func (c *statementContext) Context() context.Context                  { return context.Background() }
 func (c *statementContext) Lock(catalog.OID, bind.Access) error       { return nil }
 func (c *statementContext) Source(o catalog.Object) logical.RowSource { return system.Source(o) }
 

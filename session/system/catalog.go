@@ -2,6 +2,7 @@ package system
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
 	"fmt"
 	"regexp"
@@ -130,6 +131,7 @@ type bootstrap struct{ system *catalog.Catalog }
 func (b bootstrap) Scope() *catalog.Scope {
 	return &catalog.Scope{Catalog: new(catalog.Catalog), System: b.system, Database: &catalog.Database{}, MayUse: func(*catalog.Schema) bool { return true }}
 }
+func (bootstrap) Context() context.Context            { return context.Background() }
 func (bootstrap) Lock(catalog.OID, bind.Access) error { return nil }
 
 func (bootstrap) Format() *types.Format { return types.DefaultFormat() }

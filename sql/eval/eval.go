@@ -63,6 +63,7 @@ func (c *Context) NewCall(args []logical.Expr, result types.T) *function.Call {
 
 // Expr is a compiled expression. Its results last until its next use.
 type Expr struct {
+	ctx      context.Context
 	root     node
 	selector selector
 }
@@ -70,7 +71,7 @@ type Expr struct {
 // Compile prepares e for batches that hold the given columns.
 func Compile(c *Context, e logical.Expr, input []logical.ColumnID) *Expr {
 	compiler := &compiler{Context: c, input: input, divisible: logical.CanRetry(e)}
-	return &Expr{root: compiler.compile(e)}
+	return &Expr{ctx: c.Ctx, root: compiler.compile(e)}
 }
 
 // CompileAll compiles each of exprs.
@@ -87,6 +88,9 @@ func (e *Expr) Eval(b *vector.Batch) (*vector.Vector, error) { return e.EvalRows
 
 // EvalRows returns its value for each of the given rows, which are in order; nil means all.
 func (e *Expr) EvalRows(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	if err := pgerr.Interrupted(e.ctx); err != nil {
+		return nil, err
+	}
 	v, err := e.root.eval(b, rows)
 	if fitting := FittingRows(err); fitting > 0 {
 		return e.evalInPieces(b, rows, fitting)
@@ -100,6 +104,9 @@ func (e *Expr) Select(b *vector.Batch) ([]int32, error) { return e.SelectRows(b,
 
 // SelectRows is Select among the given rows, which are in order; nil means all.
 func (e *Expr) SelectRows(b *vector.Batch, rows []int32) ([]int32, error) {
+	if err := pgerr.Interrupted(e.ctx); err != nil {
+		return nil, err
+	}
 	if e.selector == nil {
 		e.selector = selectorOf(e.root)
 	}

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -104,6 +105,9 @@ func TextCast(from, to types.T) *Overload {
 			var scratch [16]byte
 			out.Reset(vector.Bytes, c.Rows)
 			for i, f := 0, c.Env.Format(); i < c.Rows; i++ {
+				if err := pgerr.Interrupted(c.Ctx); err != nil {
+					return err
+				}
 				out.SetAppended(i, from.Print(out.Heap(), args[0].Value(i, scratch[:0]), f))
 			}
 			return nil
@@ -172,6 +176,9 @@ func mapValues(to types.T, convert func(*Call, *scratch, types.Value) (types.Val
 		var s scratch
 		out.Reset(vector.KindOf(to), 0)
 		for i := range c.Rows {
+			if err := pgerr.Interrupted(c.Ctx); err != nil {
+				return err
+			}
 			v, err := convert(c, &s, args[0].Value(i, s.arg[:0]))
 			if err != nil {
 				return err

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -33,6 +34,9 @@ func (q Quantifier) test(c *Call, args []types.Value) (result types.Value, err e
 	}
 	result = types.BoolValue(q.All)
 	for _, element := range types.DecodeArray(args[1].Bytes, c.Args[1].Elem).Elems {
+		if err := pgerr.Interrupted(c.Ctx); err != nil {
+			return types.Null, err
+		}
 		holds := types.Null
 		if q.Operator.Comparison == 0 {
 			if holds, err = q.Operator.Apply(c, args[0], element); err != nil {

@@ -20,6 +20,9 @@ func ByRow(f func(c *Call, args []types.Value) (types.Value, error)) Kernel {
 		values, scratch := make([]types.Value, len(args)), make([][32]byte, len(args))
 		out.Reset(vector.KindOf(c.Result), 0)
 		for row := range c.Rows {
+			if err := pgerr.Interrupted(c.Ctx); err != nil {
+				return err
+			}
 			for i, arg := range args {
 				values[i] = arg.Value(row, scratch[i][:0])
 			}

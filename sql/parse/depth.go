@@ -42,8 +42,12 @@ const (
 
 // parseBounded returns the protobuf of a script's tree, which is no deeper than maxDepth.
 func parseBounded(sql string) ([]byte, error) {
-	if len(sql) <= shortText && strings.Count(FoldIdentifier(sql), "update") < 2 {
+	mayNestUpdates := strings.Count(FoldIdentifier(sql), "update") > 1
+	if len(sql) <= shortText && !mayNestUpdates {
 		return parser.ParseToProtobuf(sql)
+	}
+	if mayNestUpdates && nestsAssignments(sql) {
+		return nil, errTooLarge()
 	}
 	text := C.CString(sql)
 	defer C.free(unsafe.Pointer(text))
@@ -61,11 +65,15 @@ func parseBounded(sql string) ([]byte, error) {
 	case job.outcome == C.TOO_DEEP:
 		return nil, pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").Detail("The statement is nested too deeply.")
 	case job.outcome == C.TOO_LARGE:
-		return nil, pgerr.New(pgerr.StatementTooComplex, "statement is too large to parse")
+		return nil, errTooLarge()
 	case job.result.error != nil:
 		return nil, &parser.Error{Message: C.GoString(job.result.error.message), Cursorpos: int(job.result.error.cursorpos)}
 	}
 	return append([]byte(nil), unsafe.Slice((*byte)(unsafe.Pointer(job.result.data)), job.result.len)...), nil
+}
+
+func errTooLarge() error {
+	return pgerr.New(pgerr.StatementTooComplex, "statement is too large to parse")
 }
 
 // runJob ends the thread on which the library gave up midway, which frees all that it held there.

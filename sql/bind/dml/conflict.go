@@ -1,7 +1,6 @@
 package dml
 
 import (
-	"context"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -109,7 +108,7 @@ func (b *Binder) inferKey(target *logical.Target, d *destination, infer *pg.Infe
 	if infer.WhereClause != nil {
 		known = b.condition(scope.IndexPredicateClause, infer.WhereClause, "WHERE")
 	}
-	constants := &eval.Context{Ctx: context.Background(), Env: b.Env}
+	constants := &eval.Context{Ctx: b.Env.Context(), Env: b.Env}
 	return func(key *logical.IndexKey) bool {
 		sameKey := allAmong(listed, key.Exprs) && allAmong(key.Exprs, listed)
 		return sameKey && (key.Where == nil || prove.Implies(constants, known, key.Where))

@@ -112,9 +112,15 @@ func (s *State) Nest(levels int) (undo func()) {
 	return func() { s.nesting -= levels }
 }
 
+// step counts some work, and stops a statement that has been cancelled.
+func (s *State) step() {
+	s.steps++
+	pgerr.CheckInterrupt(s.Env.Context())
+}
+
 // Descend counts one step of recursion; ascend undoes it.
 func (s *State) Descend() {
-	s.steps++
+	s.step()
 	s.nesting++
 	if s.nesting > maxNesting {
 		panic(ErrTooDeep())

@@ -1,6 +1,8 @@
 package scope
 
 import (
+	"context"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/bind/storedtext"
@@ -14,6 +16,8 @@ import (
 
 // Env is the session as the binder sees it.
 type Env interface {
+	// Context ends when the statement is to stop.
+	Context() context.Context
 	// Scope returns the newest catalog that the session may see.
 	Scope() *catalog.Scope
 	// Lock waits until the transaction holds a relation for the given access.
@@ -77,7 +81,7 @@ func (s *State) NewColumn(qualifier, name string, t types.T) logical.ColumnID {
 	if id > maxColumns {
 		panic(pgerr.New(pgerr.StatementTooComplex, "statement has too many columns once its views are expanded"))
 	}
-	s.steps++
+	s.step()
 	s.Owners[id] = s.Level
 	return id
 }

@@ -152,6 +152,7 @@ func joinArrays(a, b array) array {
 
 // compareElements orders two elements of the first argument, NULL last.
 func compareElements(r *row, a, b value) int {
+	pgerr.CheckInterrupt(r.Ctx)
 	elem := r.Args[0].Elem
 	switch {
 	case elem.Incomparable:

@@ -20,7 +20,9 @@ func init() {
 
 func arrayToString(r *row, dst buf, a array) kernel.Maybe[buf] {
 	var separator []byte
+	start := len(dst)
 	for _, v := range a.Elems {
+		checkGrowth(r, len(dst)-start)
 		switch {
 		case !v.Null:
 			dst = r.Args[0].Elem.Print(append(dst, separator...), v, r.Format())

@@ -1,7 +1,9 @@
 package builtin
 
 import (
+	"context"
 	"encoding/binary"
+	"slices"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
@@ -21,10 +23,14 @@ type powerSummer struct {
 	squares vector.Vector
 }
 
+func newSummers(ctx context.Context, count int) []summer {
+	return slices.Repeat([]summer{{ctx: ctx}}, count)
+}
+
 func exactPowerSums(powers int, final func(count, sum, squares number) (number, bool)) []overload {
 	return forTypes(integers+" numeric", "T -> numeric", func(signature string) overload {
-		o := twoStage(signature, types.Bytea, func(*function.Call) function.Accumulator {
-			return &powerSummer{sums: make([]summer, powers), final: final}
+		o := twoStage(signature, types.Bytea, func(c *function.Call) function.Accumulator {
+			return &powerSummer{sums: newSummers(c.Ctx, powers), final: final}
 		})
 		o.Infallible = true
 		return retractingNumbers(o, powers, final)
@@ -69,18 +75,19 @@ func (p *powerSummer) Add(groups []int32, args []*vector.Vector) (err error) {
 	if check(p.sums[0].Add(groups, args)); len(p.sums) == 1 {
 		return nil
 	}
-	multiplyNumbers(&p.squares, args[0], args[0])
+	multiplyNumbers(p.sums[0].ctx, &p.squares, args[0], args[0])
 	return p.sums[1].Merge(groups, &p.squares)
 }
 
 // multiplyNumbers sets out to the exact products of integers or numerics.
-func multiplyNumbers(out, a, b *vector.Vector) {
+func multiplyNumbers(ctx context.Context, out, a, b *vector.Vector) {
 	if multiplyWords(&function.Call{Result: types.Numeric, Rows: a.Len()}, out, []*vector.Vector{a, b}) {
 		out.Kind = vector.Scaled
 		return
 	}
 	out.Reset(vector.Scaled, a.Len())
 	for i := range a.Words {
+		pgerr.CheckInterrupt(ctx)
 		kernel.SetNumber(out, i, kernel.NumberAt(a, i).Mul(kernel.NumberAt(b, i)))
 	}
 }

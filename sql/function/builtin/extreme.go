@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"bytes"
+	"context"
 	"math"
 
 	"github.com/gpgo/gpgo/internal/simd"
@@ -15,6 +16,7 @@ import (
 // extreme is max, or min if sign is negative. It keeps plain words for as long
 // as the input's words order as its values do, and whole values from then on.
 type extreme struct {
+	ctx   context.Context
 	t     types.T
 	sign  int
 	scale int
@@ -30,7 +32,7 @@ type extreme struct {
 func extremeOf(sign int) func(signature string) overload {
 	return func(signature string) overload {
 		o := twoStage(signature, types.AnyElement, func(c *function.Call) function.Accumulator {
-			return &extreme{t: c.Result, sign: sign, scale: -1}
+			return &extreme{ctx: c.Ctx, t: c.Result, sign: sign, scale: -1}
 		})
 		o.Infallible = true
 		o.Aggregate.IgnoresDuplicates, o.Aggregate.Extreme = true, sign
@@ -152,7 +154,7 @@ func (e *extreme) generalize() error {
 			}
 		},
 		Final: (*kept).result, Size: (*kept).size,
-	}.New(&function.Call{Result: e.t})
+	}.New(&function.Call{Ctx: e.ctx, Result: e.t})
 	e.general.Resize(len(e.ranks))
 	e.ranks, e.seen = nil, nil
 	return e.general.Add(vector.Sequence(nil, sofar.Len()), []*vector.Vector{&sofar})

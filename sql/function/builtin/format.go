@@ -64,7 +64,9 @@ func formatText(r *row, dst buf) kernel.Maybe[buf] {
 		}
 		return string(r.Args[next-1].Print(nil, r.Value(next-1), r.Format())), false
 	}
+	start := len(dst)
 	for template := asString(r.Value(0).Bytes); ; {
+		checkGrowth(r, len(dst)-start)
 		plain, after, found := strings.Cut(template, "%")
 		if dst = append(dst, plain...); !found {
 			return kernel.If(dst, !r.IsNull(0))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/jsondoc"
 )
@@ -23,11 +24,11 @@ func init() {
 		return d.Index(int(r.Int(1)))
 	}
 	path := func(r *row, d doc) doc { return follow(d, r.Array(1).Elems) }
-	hasAny := func(d doc, keys array) bool {
-		return slices.ContainsFunc(keys.Elems, func(key value) bool { return !key.Null && hasKey(d, asString(key.Bytes)) })
+	hasAny := func(r *row, d doc, keys array) bool {
+		return slices.ContainsFunc(keys.Elems, func(key value) bool { return !key.Null && hasKey(r, d, asString(key.Bytes)) })
 	}
-	hasAll := func(d doc, keys array) bool {
-		return !slices.ContainsFunc(keys.Elems, func(key value) bool { return !key.Null && !hasKey(d, asString(key.Bytes)) })
+	hasAll := func(r *row, d doc, keys array) bool {
+		return !slices.ContainsFunc(keys.Elems, func(key value) bool { return !key.Null && !hasKey(r, d, asString(key.Bytes)) })
 	}
 	register("JSON",
 		fn("->", "An object's field, or an array's element counting from 0.", sample+"::json -> 'a'", `{"b": ["x", "y"]}`,
@@ -37,14 +38,15 @@ func init() {
 		fn("#>", "The value at a path.", sample+"::json #> '{a,b,1}'", `"y"`, accessors("text[] -> T", path)...),
 		fn("#>>", "The value at a path, as text.", sample+"::json #>> '{a,b,1}'", "y", accessors("text[] -> text", path)...),
 		fn("@>", "Whether the first document contains the second.", `'{"a": 1, "b": 2}'::jsonb @> '{"b": 2}'`, "t",
-			kernel.F2("jsonb, jsonb -> bool", doc.Contains)),
+			kernel.F3("jsonb, jsonb -> bool", func(r *row, d, part doc) bool { return d.Contains(r.Ctx, part) })),
 		fn("<@", "Whether the second document contains the first.", `'[2]'::jsonb <@ '[1, 2]'`, "t",
-			kernel.F2("jsonb, jsonb -> bool", func(part, d doc) bool { return d.Contains(part) })),
-		fn("? jsonb_exists", "Whether a string is a key or an element at the top level.", sample+"::jsonb ? 'b'", "f", kernel.F2("jsonb, text -> bool", hasKey)),
+			kernel.F3("jsonb, jsonb -> bool", func(r *row, part, d doc) bool { return d.Contains(r.Ctx, part) })),
+		fn("? jsonb_exists", "Whether a string is a key or an element at the top level.", sample+"::jsonb ? 'b'", "f",
+			kernel.F3("jsonb, text -> bool", hasKey)),
 		fn("?| jsonb_exists_any", "Whether any of the strings is a key or an element.", sample+"::jsonb ?| '{a,b}'", "t",
-			kernel.F2("jsonb, text[] -> bool", hasAny)),
+			kernel.F3("jsonb, text[] -> bool", hasAny)),
 		fn("?& jsonb_exists_all", "Whether all of the strings are keys or elements.", sample+"::jsonb ?& '{a,b}'", "f",
-			kernel.F2("jsonb, text[] -> bool", hasAll)),
+			kernel.F3("jsonb, text[] -> bool", hasAll)),
 	)
 	for _, t := range []string{"json", "jsonb"} {
 		steps := func(r *row, d doc) doc { return follow(d, rest(r, 1)) }
@@ -100,8 +102,9 @@ func follow(d doc, path []value) doc {
 	return d
 }
 
-func hasKey(d doc, key string) bool {
-	return d.Field(key) != "" || d.Contains(doc(jsondoc.AppendString(nil, key)))
+func hasKey(r *row, d doc, key string) bool {
+	pgerr.CheckInterrupt(r.Ctx)
+	return d.Field(key) != "" || d.Contains(r.Ctx, doc(jsondoc.AppendString(nil, key)))
 }
 
 func expectKind(d doc, kind jsondoc.Kind, action string) doc {

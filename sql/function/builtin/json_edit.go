@@ -62,13 +62,16 @@ func withoutKeys(d doc, keys array) doc {
 	if len(keys.Dims) > 1 {
 		panic(subscriptError("wrong number of array subscripts"))
 	}
-	listed := func(key string) bool {
-		return slices.ContainsFunc(keys.Elems, func(v value) bool { return !v.Null && string(v.Bytes) == key })
+	listed := map[string]bool{}
+	for _, key := range keys.Elems {
+		if !key.Null {
+			listed[asString(key.Bytes)] = true
+		}
 	}
 	if notScalar(d, "delete from").Kind() == jsondoc.Object {
-		return jsondoc.NewObject(slices.DeleteFunc(d.MemberList(), func(m jsondoc.Member) bool { return listed(m.Key) }))
+		return jsondoc.NewObject(slices.DeleteFunc(d.MemberList(), func(m jsondoc.Member) bool { return listed[m.Key] }))
 	}
-	return jsondoc.NewArray(slices.DeleteFunc(asElements(d), func(e doc) bool { return e.Kind() == jsondoc.String && listed(e.Text()) }))
+	return jsondoc.NewArray(slices.DeleteFunc(asElements(d), func(e doc) bool { return e.Kind() == jsondoc.String && listed[e.Text()] }))
 }
 
 func deletePath(d doc, path array) doc {

@@ -28,7 +28,7 @@ func likeOperator(typeNames string, ignoreCase, want bool) []overload {
 			if ignoreCase {
 				pattern = strings.ToLower(pattern)
 			}
-			return compileLike(pattern, c.Args[0].Is(types.Bytea))
+			return compileLike(c.Ctx, pattern, c.Args[0].Is(types.Bytea))
 		})
 	}
 	constant := func(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {

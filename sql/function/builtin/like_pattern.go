@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"bytes"
+	"context"
 	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/internal/simd"
@@ -17,6 +18,7 @@ type likePiece struct {
 
 // likePattern is the runs of pieces between a pattern's percent signs.
 type likePattern struct {
+	ctx      context.Context
 	runs     [][]likePiece
 	bytewise bool
 	// dangling is set if the pattern ends in an escape, which is an error for a
@@ -24,8 +26,8 @@ type likePattern struct {
 	dangling bool
 }
 
-func compileLike(pattern string, bytewise bool) *likePattern {
-	p := &likePattern{runs: [][]likePiece{{{}}}, bytewise: bytewise}
+func compileLike(ctx context.Context, pattern string, bytewise bool) *likePattern {
+	p := &likePattern{ctx: ctx, runs: [][]likePiece{{{}}}, bytewise: bytewise}
 	for i := 0; i < len(pattern); i++ {
 		run := &p.runs[len(p.runs)-1]
 		last := &(*run)[len(*run)-1]
@@ -80,6 +82,7 @@ func (p *likePattern) cutFirst(text []byte, run []likePiece) (rest []byte, ok bo
 		return rest, ok
 	}
 	for ; len(text) > 0; text = text[p.charLen(text):] {
+		pgerr.CheckInterrupt(p.ctx)
 		if rest, ok = p.cutPrefix(text, run); ok {
 			return rest, true
 		}
@@ -92,6 +95,7 @@ func (p *likePattern) hasSuffix(text []byte, run []likePiece) bool {
 		return bytes.HasSuffix(text, run[0].literal)
 	}
 	for ; len(text) > 0; text = text[p.charLen(text):] {
+		pgerr.CheckInterrupt(p.ctx)
 		if rest, ok := p.cutPrefix(text, run); ok && len(rest) == 0 {
 			return true
 		}
@@ -99,7 +103,13 @@ func (p *likePattern) hasSuffix(text []byte, run []likePiece) bool {
 	return false
 }
 
+// longText is a length up to which a batch of texts is soon read.
+const longText = 1 << 10
+
 func (p *likePattern) matches(text []byte) bool {
+	if len(text) > longText {
+		pgerr.CheckInterrupt(p.ctx)
+	}
 	text, ok := p.cutPrefix(text, p.runs[0])
 	if !ok || len(p.runs) == 1 {
 		return ok && len(text) == 0

@@ -116,9 +116,10 @@ func (c *collector) Final(from, to int, out *vector.Vector) (err error) {
 	defer pgerr.Catch(&err)
 	out.Reset(vector.KindOf(c.call.Result), 0)
 	for g := from; g < to; g++ {
+		pgerr.CheckInterrupt(c.call.Ctx)
 		result := types.Null
 		if s := &c.groups[g]; s.direct.seen {
-			s.sortUnlessWords(orderedBy(c.call))
+			s.sortUnlessWords(c.call)
 			result = c.final(s, c.call)
 		}
 		out.AppendValue(result)
@@ -127,12 +128,15 @@ func (c *collector) Final(from, to int, out *vector.Vector) (err error) {
 }
 
 // sortUnlessWords sorts numerics that have turned out not to share a scale.
-func (s *sorted) sortUnlessWords(t types.T) {
+func (s *sorted) sortUnlessWords(c *function.Call) {
 	if !s.unordered || s.values.Kind != vector.Bytes {
 		return
 	}
 	order := vector.Sequence(nil, s.values.Len())
-	slices.SortStableFunc(order, func(a, b int32) int { return t.Compare(s.values.Value(int(a), nil), s.values.Value(int(b), nil)) })
+	slices.SortStableFunc(order, func(a, b int32) int {
+		pgerr.CheckInterrupt(c.Ctx)
+		return orderedBy(c).Compare(s.values.Value(int(a), nil), s.values.Value(int(b), nil))
+	})
 	var inOrder vector.Vector
 	inOrder.Append(&s.values, order)
 	s.values, s.unordered = inOrder, false

@@ -186,7 +186,8 @@ func replaceMatches(r *row, dst buf, start, n int64, flags string) buf {
 			continue
 		}
 		dst, copied = expandReplacement(append(dst, s[copied:m[0]]...), r.Text(2), s, m), m[1]
-		if kernel.CheckSize(int64(len(dst) - before)); !all {
+		checkGrowth(r, len(dst)-before)
+		if !all {
 			break
 		}
 	}

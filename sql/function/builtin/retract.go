@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 
@@ -54,7 +55,7 @@ type numberRetractor struct {
 
 func retractingNumbers(o overload, powers int, final func(count, sum, squares number) (number, bool)) overload {
 	o.Aggregate.NewRetractor = func() function.Retractor {
-		return &numberRetractor{powerSummer: powerSummer{sums: make([]summer, powers), final: final}, result: o.Result}
+		return &numberRetractor{powerSummer: powerSummer{sums: newSummers(context.Background(), powers), final: final}, result: o.Result}
 	}
 	return o
 }
@@ -70,11 +71,11 @@ func (r *numberRetractor) AddWeighted(groups []int32, arg *vector.Vector, weight
 	if arg.Kind != vector.Word {
 		arg = r.countClasses(groups, arg, weights)
 	}
-	multiplyNumbers(&r.terms, arg, &vector.Vector{Words: weights})
+	multiplyNumbers(r.sums[0].ctx, &r.terms, arg, &vector.Vector{Words: weights})
 	if check(r.sums[0].Merge(groups, &r.terms)); len(r.sums) == 1 {
 		return nil
 	}
-	multiplyNumbers(&r.squares, &r.terms, arg)
+	multiplyNumbers(r.sums[0].ctx, &r.squares, &r.terms, arg)
 	return r.sums[1].Merge(groups, &r.squares)
 }
 

@@ -49,13 +49,11 @@ func init() {
 			kernel.F2("bytea, bytea -> int4", func(s, part []byte) int { return bytes.Index(s, part) + 1 }, infallible)),
 		fn("starts_with ^@", "Whether a string begins with another.", "starts_with('alphabet', 'alph')", "t",
 			kernel.F2("text, text -> bool", bytes.HasPrefix, infallible)),
-		fn("replace", "Replaces every occurrence of a string.", "replace('abcabc', 'b', 'XX')", "aXXcaXXc", kernel.F4("text, text, text -> text", replace)),
+		fn("replace", "Replaces every occurrence of a string.", "replace('abcabc', 'b', 'XX')", "aXXcaXXc",
+			kernel.F5("text, text, text -> text", replace)),
 		fn("translate", "Replaces each character of one set by its partner in another, or removes it.", "translate('12345', '143', 'ax')", "a2x5",
-			kernel.F3("text, text, text -> text", translate)),
-		fn("repeat", "Repeats a string.", "repeat('Pg', 3)", "PgPgPg", kernel.F3("text, int4 -> text", func(dst buf, s []byte, n int64) buf {
-			kernel.CheckSize(n * int64(len(s)))
-			return append(dst, bytes.Repeat(s, int(max(n, 0)))...)
-		})),
+			kernel.F4("text, text, text -> text", translate)),
+		fn("repeat", "Repeats a string.", "repeat('Pg', 3)", "PgPgPg", kernel.F4("text, int4 -> text", repeat)),
 		fn("reverse", "Reverses the characters.", "reverse('abcde')", "edcba", kernel.F1(unaryText, func(s string) string {
 			runes := []rune(s)
 			slices.Reverse(runes)
@@ -123,21 +121,49 @@ func initcap(dst buf, s string) buf {
 	return dst
 }
 
-func replace(dst buf, s, from, to []byte) buf {
+func replace(r *row, dst buf, s, from, to []byte) buf {
 	for start := len(dst); len(from) > 0; {
 		before, after, found := bytes.Cut(s, from)
 		if !found {
 			break
 		}
 		dst, s = append(append(dst, before...), to...), after
-		kernel.CheckSize(int64(len(dst) - start))
+		checkGrowth(r, len(dst)-start)
 	}
 	return append(dst, s...)
 }
 
-func translate(s, from, to string) string {
+// checkGrowth is for each step of a loop whose result may be far longer than its arguments.
+func checkGrowth(r *row, length int) {
+	kernel.CheckSize(int64(length))
+	pgerr.CheckInterrupt(r.Ctx)
+}
+
+// repeat doubles what it has, by at most a megabyte at a step.
+func repeat(r *row, dst buf, s []byte, times int64) buf {
+	const maxStep = 1 << 20
+	length := int(max(times, 0)) * len(s)
+	kernel.CheckSize(int64(length))
+	if length == 0 {
+		return dst
+	}
+	start := len(dst)
+	dst = append(dst, s...)
+	for have := len(s); have < length; have = len(dst) - start {
+		pgerr.CheckInterrupt(r.Ctx)
+		step := min(have, length-have, (maxStep/len(s)+1)*len(s))
+		if have >= maxStep {
+			dst = slices.Grow(dst, length-have)
+		}
+		dst = append(dst, dst[start:start+step]...)
+	}
+	return dst
+}
+
+func translate(call *row, s, from, to string) string {
 	sources, targets := []rune(from), []rune(to)
 	return strings.Map(func(r rune) rune {
+		pgerr.CheckInterrupt(call.Ctx)
 		switch i := slices.Index(sources, r); {
 		case i < 0:
 			return r
@@ -149,13 +175,14 @@ func translate(s, from, to string) string {
 }
 
 func padding(left bool) []overload {
-	pad := func(dst buf, s []byte, length int64, fill []byte) buf {
+	pad := func(r *row, dst buf, s []byte, length int64, fill []byte) buf {
 		kernel.CheckSize(length * utf8.UTFMax)
 		s = s[:types.RuneOffset(s, int(length))]
 		if !left {
 			dst = append(dst, s...)
 		}
 		for missing, each := int(length)-utf8.RuneCount(s), utf8.RuneCount(fill); missing > 0 && each > 0; missing -= each {
+			pgerr.CheckInterrupt(r.Ctx)
 			dst = append(dst, fill[:types.RuneOffset(fill, missing)]...)
 		}
 		if left {
@@ -165,8 +192,8 @@ func padding(left bool) []overload {
 	}
 	space := []byte(" ")
 	return []overload{
-		kernel.F3("text, int4 -> text", func(dst buf, s []byte, length int64) buf { return pad(dst, s, length, space) }),
-		kernel.F4("text, int4, text -> text", pad),
+		kernel.F4("text, int4 -> text", func(r *row, dst buf, s []byte, length int64) buf { return pad(r, dst, s, length, space) }),
+		kernel.F5("text, int4, text -> text", pad),
 	}
 }
 

@@ -3,6 +3,7 @@ package builtin
 import (
 	"bytes"
 	"math"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
@@ -62,23 +63,40 @@ func substring(s []byte, start, length int64, offset func([]byte, int) int) []by
 }
 
 func trimming(left, right bool) []overload {
-	trim := func(s []byte, set string) []byte {
+	// Each character is looked for in the whole set, so long ones take long.
+	trim := func(r *row, s []byte, set string) []byte {
+		inSet := func(c rune) bool {
+			pgerr.CheckInterrupt(r.Ctx)
+			return strings.ContainsRune(set, c)
+		}
 		if left {
-			s = bytes.TrimLeft(s, set)
+			s = bytes.TrimLeftFunc(s, inSet)
 		}
 		if right {
-			s = bytes.TrimRight(s, set)
+			s = bytes.TrimRightFunc(s, inSet)
 		}
 		return s
 	}
 	return []overload{
-		kernel.Part("text -> text", func(_ *row, s []byte) []byte { return trim(s, " ") }, infallible),
-		kernel.Part("text, text -> text", func(r *row, s []byte) []byte { return trim(s, r.Text(1)) }, infallible),
+		kernel.Part("text -> text", func(_ *row, s []byte) []byte {
+			if left {
+				s = bytes.TrimLeft(s, " ")
+			}
+			if right {
+				s = bytes.TrimRight(s, " ")
+			}
+			return s
+		}, infallible),
+		kernel.Part("text, text -> text", func(r *row, s []byte) []byte { return trim(r, s, r.Text(1)) }, infallible),
 		kernel.Part("bytea, bytea -> bytea", func(r *row, s []byte) []byte {
-			for left && len(s) > 0 && bytes.IndexByte(r.Bytes(1), s[0]) >= 0 {
+			var inSet [256]bool
+			for _, c := range r.Bytes(1) {
+				inSet[c] = true
+			}
+			for left && len(s) > 0 && inSet[s[0]] {
 				s = s[1:]
 			}
-			for right && len(s) > 0 && bytes.IndexByte(r.Bytes(1), s[len(s)-1]) >= 0 {
+			for right && len(s) > 0 && inSet[s[len(s)-1]] {
 				s = s[:len(s)-1]
 			}
 			return s

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"math"
 	"math/bits"
 	"unsafe"
@@ -38,6 +39,7 @@ func (t *total) addWide(hi int64, lo uint64) {
 // summer is the exact sum of integers or numerics. A sum has the greatest scale
 // among its group's rows, so each scale has totals of its own.
 type summer struct {
+	ctx    context.Context
 	result types.T
 	groups int
 	lanes  []lane
@@ -139,6 +141,7 @@ func (s *summer) addNumber(g int, n number) {
 			return
 		}
 	}
+	pgerr.CheckInterrupt(s.ctx)
 	s.others = kernel.Extend(s.others, s.groups)
 	s.others[g] = otherTotal{s.others[g].sum.Add(n), true}
 }
@@ -262,7 +265,7 @@ func (s *summer) Partial(from, to int, out *vector.Vector) error { return s.Fina
 
 func exactSum(signature string) overload {
 	result := kernel.Declare(signature).Result
-	o := twoStage(signature, result, func(*function.Call) function.Accumulator { return &summer{result: result} })
+	o := twoStage(signature, result, func(c *function.Call) function.Accumulator { return &summer{ctx: c.Ctx, result: result} })
 	o.Infallible = true
 	return retractingNumbers(o, 1, func(_, sum, _ number) (number, bool) { return sum, true })
 }

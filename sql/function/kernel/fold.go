@@ -95,6 +95,7 @@ func (f *folder[S]) each(groups []int32, args []*vector.Vector, step func(*S, *R
 			step(s, r)
 			continue
 		}
+		pgerr.CheckInterrupt(f.call.Ctx)
 		f.held -= f.size(s)
 		step(s, r)
 		f.held += f.size(s)
@@ -118,6 +119,9 @@ func (f *folder[S]) Final(from, to int, out *vector.Vector) (err error) {
 	defer pgerr.Catch(&err)
 	out.Reset(vector.KindOf(f.call.Result), to-from)
 	for r := (Row{out: out}); r.i < to-from; r.i++ {
+		if f.fold.Size != nil {
+			pgerr.CheckInterrupt(f.call.Ctx)
+		}
 		r.setValue(f.fold.Final(&f.states[from+r.i], f.call))
 	}
 	return nil

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/gpgo/gpgo/sql/function"
@@ -62,11 +63,15 @@ func lift[R any](o function.Overload, compute func(*Row) R) function.Overload {
 		return o
 	}
 	write := writerOf[R]()
+	mayBeSlow := mayBeLarge(o.Result) || slices.ContainsFunc(o.Args, mayBeLarge)
 	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
 		defer pgerr.Catch(&err)
 		out.Reset(vector.KindOf(c.Result), c.Rows)
 		r := Row{Call: c, args: args, out: out}
 		for ; r.i < c.Rows; r.i++ {
+			if mayBeSlow {
+				pgerr.CheckInterrupt(c.Ctx)
+			}
 			write(&r, compute(&r))
 			if err := c.CheckWidth(r.i+1, len(out.Heap())); err != nil {
 				return err
@@ -76,6 +81,9 @@ func lift[R any](o function.Overload, compute func(*Row) R) function.Overload {
 	}
 	return o
 }
+
+// mayBeLarge reports whether a declared type has values of any size.
+func mayBeLarge(t types.T) bool { return t.Len < 0 }
 
 // Words2 is F2 for a function of two words that is called directly, for speed.
 func Words2(signature string, fn func(a, b int64) int64, traits ...Trait) function.Overload {
@@ -118,7 +126,8 @@ func Quick(shortcut Shortcut, o function.Overload) function.Overload {
 		return o
 	}
 	general := o.Kernel
-	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) error {
+	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
+		defer pgerr.Catch(&err)
 		if c.Rows == 0 || !shortcut(c, out, args) {
 			return general(c, out, args)
 		}
@@ -137,6 +146,7 @@ func Part(signature string, fn func(r *Row, whole []byte) []byte, traits ...Trai
 		out.Reset(vector.Bytes, c.Rows)
 		out.Borrow(heap)
 		for r := (&Row{Call: c, args: args}); r.i < c.Rows; r.i++ {
+			pgerr.CheckInterrupt(c.Ctx)
 			out.Words[r.i] = 0
 			if part := fn(r, r.Bytes(0)); len(part) > 0 {
 				offset := uintptr(unsafe.Pointer(&part[0])) - uintptr(unsafe.Pointer(&heap[0]))

@@ -33,6 +33,7 @@ type generator struct {
 
 func (g *generator) Start(args []*vector.Vector, row int) (err error) {
 	defer pgerr.Catch(&err)
+	pgerr.CheckInterrupt(g.row.Ctx)
 	g.row.args, g.row.i = args, row
 	g.set = g.start(&g.row)
 	return nil
@@ -42,6 +43,7 @@ func (g *generator) Next(out []*vector.Vector, limit int) (rows int, err error) 
 	defer pgerr.Catch(&err)
 	result := g.row.Result
 	for ; rows < limit; rows++ {
+		pgerr.CheckInterrupt(g.row.Ctx)
 		v, ok := g.set()
 		if !ok {
 			break

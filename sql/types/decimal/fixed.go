@@ -1,8 +1,11 @@
 package decimal
 
 import (
+	"context"
 	"math"
 	"math/big"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
 // guardDigits are computed beyond those that a result keeps.
@@ -10,13 +13,14 @@ const guardDigits = 24
 
 // fixed is arithmetic on integers that stand for multiples of 2^-bits, in which logarithms and powers are computed.
 type fixed struct {
+	ctx     context.Context
 	scale   int
 	bits    uint
 	product big.Int
 }
 
-func newFixed(scale int) *fixed {
-	return &fixed{scale: scale + guardDigits, bits: uint(float64(scale+guardDigits) / math.Log10(2))}
+func newFixed(ctx context.Context, scale int) *fixed {
+	return &fixed{ctx: ctx, scale: scale + guardDigits, bits: uint(float64(scale+guardDigits) / math.Log10(2))}
 }
 
 func (f *fixed) of(n Number) *big.Int {
@@ -29,7 +33,10 @@ func (f *fixed) number(x *big.Int) Number {
 }
 
 // mul multiplies a by b, in place.
-func (f *fixed) mul(a, b *big.Int) *big.Int { return a.Rsh(f.product.Mul(a, b), f.bits) }
+func (f *fixed) mul(a, b *big.Int) *big.Int {
+	pgerr.CheckInterrupt(f.ctx)
+	return a.Rsh(f.product.Mul(a, b), f.bits)
+}
 
 // exp returns e^x to as many significant digits as the scale, less a few.
 func (f *fixed) exp(x *big.Int) *big.Int {
@@ -66,8 +73,8 @@ func (f *fixed) ln(a, b *big.Int, estimate float64) *big.Int {
 }
 
 // lnTo returns the logarithm of a finite positive number, right to the given scale.
-func (n Number) lnTo(scale int) Number {
-	f := newFixed(scale)
+func (n Number) lnTo(ctx context.Context, scale int) Number {
+	f := newFixed(ctx, scale)
 	coef, unit, estimate := n.Big(n.Scale()), pow10(n.Scale()), math.Abs(n.log10()*math.Ln10)
 	switch coef.Cmp(unit) {
 	case 0:
@@ -78,7 +85,7 @@ func (n Number) lnTo(scale int) Number {
 	return f.number(f.ln(coef, unit, estimate))
 }
 
-func (n Number) expTo(scale int) Number {
+func (n Number) expTo(ctx context.Context, scale int) Number {
 	place := n.Float() * math.Log10E
 	switch {
 	case place < -float64(scale+2):
@@ -86,6 +93,6 @@ func (n Number) expTo(scale int) Number {
 	case place > 2606:
 		panic(overflow())
 	}
-	f := newFixed(scale + int(max(place, 0)))
+	f := newFixed(ctx, scale+int(max(place, 0)))
 	return f.number(f.exp(f.of(n))).Round(scale)
 }

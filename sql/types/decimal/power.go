@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"context"
 	"math"
 	"math/big"
 
@@ -31,14 +32,14 @@ func (n Number) SqrtTo(scale int) Number {
 }
 
 // Exp returns e^n.
-func (n Number) Exp() Number {
+func (n Number) Exp(ctx context.Context) Number {
 	switch {
 	case n.form == formNegInf:
 		return Number{}
 	case !n.IsFinite():
 		return n
 	}
-	return n.expTo(inexactScale(int(min(max(n.Float()*math.Log10E, -2000), 2000)), n))
+	return n.expTo(ctx, inexactScale(int(min(max(n.Float()*math.Log10E, -2000), 2000)), n))
 }
 
 func (n Number) checkLogarithm() {
@@ -62,16 +63,16 @@ func (n Number) lnPlace() int {
 }
 
 // Ln returns the natural logarithm.
-func (n Number) Ln() Number {
+func (n Number) Ln(ctx context.Context) Number {
 	if n.checkLogarithm(); !n.IsFinite() {
 		return n
 	}
 	scale := inexactScale(n.lnPlace(), n)
-	return n.lnTo(scale).Round(scale)
+	return n.lnTo(ctx, scale).Round(scale)
 }
 
 // Log returns the logarithm to a base.
-func (n Number) Log(base Number) Number {
+func (n Number) Log(ctx context.Context, base Number) Number {
 	if n.IsNaN() || base.IsNaN() {
 		return NaN
 	}
@@ -83,11 +84,11 @@ func (n Number) Log(base Number) Number {
 	place := n.lnPlace() - base.lnPlace()
 	scale := inexactScale(place, n, base)
 	working := min(scale+max(place, 0)+max(-base.lnPlace(), 0), maxScale-guardDigits)
-	return n.lnTo(working).DivTo(base.lnTo(working), scale)
+	return n.lnTo(ctx, working).DivTo(base.lnTo(ctx, working), scale)
 }
 
 // Pow returns n to the power of e.
-func (n Number) Pow(e Number) Number {
+func (n Number) Pow(ctx context.Context, e Number) Number {
 	switch {
 	case n.IsNaN() || e.IsNaN():
 		if n.Cmp(one) == 0 || e.Sign() == 0 {
@@ -99,7 +100,7 @@ func (n Number) Pow(e Number) Number {
 	case n.Sign() < 0 && !e.IsWhole():
 		panic(pgerr.New(pgerr.InvalidArgumentForPowerFunction, "a negative number raised to a non-integer power yields a complex result"))
 	case n.Sign() < 0 && e.IsFinite() && e.Mod(New(2, 0)).Sign() != 0:
-		return n.Abs().Pow(e).Neg()
+		return n.Abs().Pow(ctx, e).Neg()
 	case n.IsInf() || e.IsInf():
 		return [...]Number{{}, one, Inf}[n.Abs().Cmp(one)*e.Sign()+1]
 	case e.Sign() == 0:
@@ -122,7 +123,7 @@ func (n Number) Pow(e Number) Number {
 			return n.exactPow(int(whole), scale)
 		}
 	}
-	place := e.Mul(n.lnTo(max(e.WholeDigits(), 0))).Float() * math.Log10E
+	place := e.Mul(n.lnTo(ctx, max(e.WholeDigits(), 0))).Float() * math.Log10E
 	if math.Abs(place) > 2614 {
 		if place > 0 {
 			panic(overflow())
@@ -130,7 +131,7 @@ func (n Number) Pow(e Number) Number {
 		return New(0, maxInexactScale)
 	}
 	scale := inexactScale(int(place), n, e)
-	return e.Mul(n.lnTo(scale + int(max(place, 0)) + max(e.WholeDigits(), 0))).expTo(scale)
+	return e.Mul(n.lnTo(ctx, scale+int(max(place, 0))+max(e.WholeDigits(), 0))).expTo(ctx, scale)
 }
 
 func (n Number) exactPow(e, scale int) Number {

@@ -2,6 +2,7 @@ package jsondoc
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -127,14 +128,15 @@ func (d Doc) appendKey(dst []byte) []byte {
 }
 
 // Contains is jsonb's @>, for canonical documents.
-func (d Doc) Contains(part Doc) bool {
+func (d Doc) Contains(ctx context.Context, part Doc) bool {
 	if d.Kind() == Array && part.IsScalar() {
 		part = "[" + part + "]"
 	}
-	return d.contains(part)
+	return d.contains(ctx, part)
 }
 
-func (d Doc) contains(part Doc) bool {
+func (d Doc) contains(ctx context.Context, part Doc) bool {
+	pgerr.CheckInterrupt(ctx)
 	switch {
 	case d.Kind() != part.Kind():
 		return false
@@ -144,13 +146,13 @@ func (d Doc) contains(part Doc) bool {
 		return d == part
 	}
 	for key, value := range part.Members() {
-		if !d.Field(key).contains(value) {
+		if !d.Field(key).contains(ctx, value) {
 			return false
 		}
 	}
 	elements := slices.Collect(d.Elements())
 	for wanted := range part.Elements() {
-		if !slices.ContainsFunc(elements, func(element Doc) bool { return element.contains(wanted) }) {
+		if !slices.ContainsFunc(elements, func(element Doc) bool { return element.contains(ctx, wanted) }) {
 			return false
 		}
 	}

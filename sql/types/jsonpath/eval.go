@@ -26,7 +26,7 @@ func number(n decimal.Number) Item { return Item{Doc: doc(n.String())} }
 
 // Context is what a path may read besides its document.
 type Context struct {
-	// Ctx stops a regular expression.
+	// Ctx stops the evaluation.
 	Ctx       context.Context
 	Variables jsondoc.Doc
 	// TimeVariables names those that hold a date or a time, as ISO 8601 text.
@@ -64,7 +64,7 @@ func (e evaluator) try(n *node) (items []Item, err error) {
 // exists ignores, in lax mode, what goes wrong after the first item.
 func (e evaluator) exists(n *node) (bool, error) {
 	items, err := e.try(n)
-	if len(items) > 0 && !e.strict {
+	if len(items) > 0 && !e.strict && !pgerr.Is(err, pgerr.QueryCanceled) {
 		return true, nil
 	}
 	return len(items) > 0, err
@@ -109,6 +109,7 @@ var arithmetic = map[string]func(a, b decimal.Number) decimal.Number{
 }
 
 func (e evaluator) each(n *node, emit func(Item)) {
+	pgerr.CheckInterrupt(e.Ctx)
 	switch {
 	case n.isPredicate():
 		emit(Item{Doc: [...]doc{no: "false", unknown: "null", yes: "true"}[e.test(n)]})
@@ -162,6 +163,7 @@ func (e evaluator) operand(n *node, side int) decimal.Number {
 }
 
 func (e evaluator) step(n *node, item Item, emit func(Item)) {
+	pgerr.CheckInterrupt(e.Ctx)
 	switch n.op {
 	case member:
 		if value := item.Field(n.text); value != "" {
@@ -179,7 +181,7 @@ func (e evaluator) step(n *node, item Item, emit func(Item)) {
 			emit(Item{Doc: value})
 		}
 	case descendant:
-		descend(item, 0, n.args[1:], emit)
+		e.descend(item, 0, n.args[1:], emit)
 	case filter:
 		if e.current = item; e.test(n.args[1]) == yes {
 			emit(item)
@@ -192,7 +194,8 @@ func (e evaluator) step(n *node, item Item, emit func(Item)) {
 }
 
 // descend emits the items whose depth is within the bounds. From "last" means the leaves.
-func descend(item Item, depth int, bounds []*node, emit func(Item)) {
+func (e evaluator) descend(item Item, depth int, bounds []*node, emit func(Item)) {
+	pgerr.CheckInterrupt(e.Ctx)
 	first, last := 0, math.MaxInt32
 	if len(bounds) > 0 {
 		level := func(n *node) int {
@@ -210,10 +213,10 @@ func descend(item Item, depth int, bounds []*node, emit func(Item)) {
 		emit(item)
 	}
 	for element := range item.Elements() {
-		descend(Item{Doc: element}, depth+1, bounds, emit)
+		e.descend(Item{Doc: element}, depth+1, bounds, emit)
 	}
 	for _, value := range item.Members() {
-		descend(Item{Doc: value}, depth+1, bounds, emit)
+		e.descend(Item{Doc: value}, depth+1, bounds, emit)
 	}
 }
 

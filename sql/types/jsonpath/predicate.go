@@ -64,6 +64,7 @@ func (e evaluator) testItems(n *node) (result truth, err error) {
 	}
 	for _, left := range collect(e.unwrapped, n.args[0]) {
 		for _, right := range rights {
+			pgerr.CheckInterrupt(e.Ctx)
 			outcome := e.testPair(n, left, right)
 			if outcome == unknown && e.strict {
 				return unknown, nil

@@ -110,9 +110,7 @@ func (re *Regexp) spend(work int) {
 }
 
 func (re *Regexp) checkContext() {
-	if re.ctx.Err() != nil {
-		panic(pgerr.From(context.Cause(re.ctx)))
-	}
+	pgerr.CheckInterrupt(re.ctx)
 	re.checkAt = re.work + checkInterval
 }
 

@@ -2,6 +2,7 @@ package template
 
 import (
 	"cmp"
+	"context"
 	"strings"
 	"unicode/utf8"
 
@@ -39,7 +40,7 @@ func (t *Number) Parse(text string) decimal.Number {
 		panic(pgerr.From(err))
 	}
 	if t.shift > 0 {
-		return n.Mul(decimal.New(10, 0).Pow(decimal.New(int64(-t.shift), 0)))
+		return n.Mul(decimal.New(10, 0).Pow(context.Background(), decimal.New(int64(-t.shift), 0)))
 	}
 	return n
 }
