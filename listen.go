@@ -19,7 +19,6 @@ import (
 	"github.com/gpgo/gpgo/internal/peer"
 	"github.com/gpgo/gpgo/internal/socket"
 	"github.com/gpgo/gpgo/session"
-	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/wire"
 )
 
@@ -123,7 +122,6 @@ func (s *Server) serve(config Config, l *listeners, engine *session.Engine, undo
 	options := wire.Options{
 		AllowPlaintext: config.AllowPlaintext,
 		MaxConnections: 2*config.MaxConnections + 10,
-		MaxMessage:     int(min(config.MemoryLimit/4, vector.MaxBytes)),
 		Logger:         config.Logger,
 	}
 	if l.offersTLS(config) {

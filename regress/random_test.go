@@ -49,7 +49,7 @@ func plainServer(t *testing.T) pgregress.Target {
 	check(err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(err)
-	server := wire.Serve([]net.Listener{listener}, engine, wire.Options{MaxConnections: 10, MaxMessage: 1 << 20, Logger: logger})
+	server := wire.Serve([]net.Listener{listener}, engine, wire.Options{MaxConnections: 10, Logger: logger})
 	t.Cleanup(func() { check(errors.Join(server.Close(), engine.Close(), store.Close())) })
 	target, err := pgregress.Server(t.Context(), fmt.Sprintf("postgres://postgres@%s/postgres", listener.Addr()))
 	check(err)

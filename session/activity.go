@@ -1,6 +1,7 @@
 package session
 
 import (
+	"strings"
 	"sync"
 	"time"
 
@@ -32,11 +33,17 @@ func (a *activity) startQuery(text string) {
 	a.row.QueryStart = now
 }
 
+// maxIdleQuery is how many bytes of its last statement an idle session keeps.
+const maxIdleQuery = 64 << 10
+
 func (a *activity) setState(state string) {
 	now := time.Now()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.row.State = state
+	if len(a.row.Query) > maxIdleQuery {
+		a.row.Query = strings.Clone(strings.ToValidUTF8(a.row.Query[:maxIdleQuery], ""))
+	}
 	a.row.StateChange = now
 }
 

@@ -2,6 +2,7 @@ package session
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/format/pgcopy"
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/session/copyopt"
 	"github.com/gpgo/gpgo/session/frame"
 	sourcefile "github.com/gpgo/gpgo/source/file"
@@ -76,6 +78,9 @@ func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *pgcopy.Options) 
 	if err != nil {
 		return 0, err
 	}
+	longestRow := &memory.Reservation{Budget: h.backend.Account.Budget()}
+	defer longestRow.Release()
+	source.ReserveBy(func(bytes int) error { return reserveCopyRow(f.Context(), longestRow, bytes) })
 	rows, err := f.RunBound(bound, nil)
 	if err != nil {
 		return 0, err
@@ -88,6 +93,17 @@ func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *pgcopy.Options) 
 		h.Notify("NOTICE", notice)
 	}
 	return rows, nil
+}
+
+// reserveCopyRow grows a reservation for the buffer of a long row, and for the values that are made of it.
+func reserveCopyRow(ctx context.Context, r *memory.Reservation, buffer int) error {
+	bytes := max(2*int64(buffer), r.Bytes())
+	err := r.Require(ctx, bytes)
+	if errors.Is(err, memory.ErrExhausted) {
+		return pgerr.NoMemoryFor(bytes, "a row of COPY's input").
+			Hint("Look for a quote that is never closed, or start the server with a higher --memory-limit.")
+	}
+	return err
 }
 
 func (h host) copyTo(f *frame.Frame, n *pg.CopyStmt, options *pgcopy.Options) (rows int64, err error) {

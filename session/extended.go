@@ -97,6 +97,7 @@ func (s *Session) Bind(name, statementName string, params [][]byte, paramFormats
 		if err := s.portals.add(ctx, name, p, s.transactions.current); err != nil {
 			return err
 		}
+		s.keepParameters(p)
 		// A named portal may wait while other statements run, and must not see their changes.
 		if name != "" && prepared.statement != nil && prepared.statement.Node.GetSelectStmt() != nil {
 			return p.start(f)

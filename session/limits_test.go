@@ -107,3 +107,21 @@ func TestLongChangeFeedSpills(t *testing.T) {
 		t.Error("nothing was spilled")
 	}
 }
+
+func TestTimeoutStopsCostlyWork(t *testing.T) {
+	conn := connect(t, rig.Start(t, gpgo.Config{}), `create table a (n int);
+		create incremental materialized view pairs as select count(*) from a x join a y on md5(x.n::text) < md5(y.n || '.')`)
+	for _, sql := range []string{
+		"select max(factorial(32000 - i % 9)) from generate_series(1, 1000000) i",
+		"select max(power(5 + i / 1e9, 3000.5)) from generate_series(1, 1000000) i",
+		"explain select " + strings.Repeat("ln(factorial(32000) + 1e-9000) + ", 1000) + "1",
+		"insert into a select generate_series(1, 50000)",
+	} {
+		if err := conn.PgConn().Exec(t.Context(), "set statement_timeout = 100; "+sql).Close(); sqlState(err) != "57014" {
+			t.Errorf("%.80s gave %v", sql, err)
+		}
+	}
+	if count := firstColumn(t, conn, "select count(*) from a"); count[0] != "0" {
+		t.Errorf("the stopped INSERT left %s rows", count[0])
+	}
+}

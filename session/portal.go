@@ -3,6 +3,7 @@ package session
 import (
 	"math"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -15,6 +16,8 @@ type portal struct {
 	prepared    *Prepared
 	args        frame.Arguments
 	description RowDescription
+	// argsMemory is set if the arguments are large.
+	argsMemory *memory.Reservation
 	// result is nil until the portal starts.
 	result *frame.Result
 	reader

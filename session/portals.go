@@ -61,6 +61,7 @@ func (ps *portals) close(name string) {
 	delete(ps.byName, name)
 	ps.mu.Unlock()
 	p.close() // outside the lock, as it waits for segments that may be in list
+	p.argsMemory.Release()
 	if p.prepared.isCounted(name) {
 		ps.backend.Drop(p.prepared.statement)
 	}

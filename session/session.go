@@ -114,7 +114,7 @@ func (s *Session) command(run func(context.Context) error) (err error) {
 			err = withCancelReason(ctx, err)
 			s.Fail()
 		}
-		s.backend.Account.EndCommand()
+		s.backend.Account.EndStatement()
 		s.interrupts.endCommand()
 	}()
 	return run(ctx)
@@ -152,6 +152,7 @@ func (s *Session) Fail() { s.transactions.fail() }
 
 // Ready notes that the session waits for its client, and returns the protocol's letter for the state of its transaction.
 func (s *Session) Ready() byte {
+	s.backend.Account.EndCommand()
 	switch txn := s.transactions.current; {
 	case txn == nil:
 		s.activity.setState("idle")

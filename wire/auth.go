@@ -116,7 +116,11 @@ func (c *conn) receiveResponse(response pgproto3.FrontendMessage) error {
 	if err := c.flush(); err != nil {
 		return err
 	}
-	kind, body, err := c.receive(func(byte) int { return maxSmallMessage })
+	kind, err := c.receiveKind()
+	if err != nil {
+		return err
+	}
+	body, err := c.receiveSmall()
 	if err != nil {
 		return err
 	}

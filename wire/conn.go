@@ -3,12 +3,9 @@ package wire
 import (
 	"bufio"
 	"cmp"
-	"encoding/binary"
 	"errors"
-	"io"
 	"net"
 	"runtime/debug"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -20,13 +17,10 @@ import (
 )
 
 const (
-	// bufferSize is how much output waits for more.
+	// bufferSize is how much output waits for more, and the size of the largest message that is not counted.
 	bufferSize = 64 << 10
-	// A buffer that one large message has grown past these sizes is freed.
-	maxKeptInput  = 16 * bufferSize
+	// maxKeptOutput is the size past which a buffer that one large message has grown is freed.
 	maxKeptOutput = 4 * bufferSize
-	// maxSmallMessage bounds messages that hold no user data, and all before authentication.
-	maxSmallMessage = 10_000
 	// farewellTime is how long a connection that is ending waits for its client to read why.
 	farewellTime = time.Second
 )
@@ -39,9 +33,9 @@ type conn struct {
 	// binding identifies the certificate that the client was shown, if SCRAM can be bound to it.
 	binding scram.ChannelBinding
 	in      *bufio.Reader
-	// body is the last message that was received, and out what has yet to be sent.
+	// body is the start of the last message that was received, and out what has yet to be sent.
 	body, out []byte
-	// unread is what is left of a CopyData message.
+	// unread is what is left of that message's body.
 	unread int
 	// writing, if set, yields the result of a write that a statement has not waited for.
 	writing chan error
@@ -100,53 +94,6 @@ func (c *conn) IsAwaited() bool { return c.waits.Load() > 0 }
 func (c *conn) fail(err error) error {
 	c.broken = cmp.Or(c.broken, err)
 	return c.broken
-}
-
-// receive reads a message, whose body lasts until the next call.
-func (c *conn) receive(limit func(kind byte) int) (kind byte, body []byte, err error) {
-	if c.broken != nil {
-		return 0, nil, c.broken
-	}
-	if reason := c.interruption.Load(); reason != nil {
-		return 0, nil, c.fail(reason)
-	}
-	c.waits.Add(1)
-	defer c.waits.Add(-1)
-	if _, err := c.in.Discard(c.unread); err != nil {
-		return 0, nil, c.fail(err)
-	}
-	c.unread = 0
-	if kind, err = c.in.ReadByte(); err != nil {
-		return 0, nil, c.fail(err)
-	}
-	body, err = c.receiveBody(limit(kind))
-	return kind, body, err
-}
-
-// receiveBody reads a message from its length on. A start-up packet has nothing before that.
-func (c *conn) receiveBody(limit int) ([]byte, error) {
-	var header [4]byte
-	if _, err := io.ReadFull(c.in, header[:]); err != nil {
-		return nil, c.fail(err)
-	}
-	size := int(int32(binary.BigEndian.Uint32(header[:]))) - len(header)
-	if size < 0 || size > limit {
-		return nil, c.fail(violation("invalid message length").Detail("Such a message may have at most %d bytes.", limit))
-	}
-	c.body = c.body[:0]
-	if cap(c.body) > max(maxKeptInput, 2*size) {
-		c.body = nil
-	}
-	// The buffer at most doubles at a step, so a false length costs no more memory than the bytes that are sent.
-	for len(c.body) < size {
-		have := len(c.body)
-		step := min(size-have, max(have, bufferSize))
-		c.body = slices.Grow(c.body, step)[:have+step]
-		if _, err := io.ReadFull(c.in, c.body[have:]); err != nil {
-			return nil, c.fail(err)
-		}
-	}
-	return c.body, nil
 }
 
 // send buffers a message. The next flush reports a failure.

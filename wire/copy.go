@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"io"
 	"slices"
 
@@ -56,28 +55,26 @@ func (r *copyReader) Read(p []byte) (int, error) {
 
 // nextMessage reads up to the data of the next message, and returns io.EOF after the last.
 func (r *copyReader) nextMessage() error {
-	const headerSize = 5 // the kind, and a length that counts its own four bytes
 	c := r.conn
-	if err := c.awaitInput(r.ctx, headerSize); err != nil {
+	if err := r.awaitMessage(); err != nil {
 		return err
 	}
-	header, _ := c.in.Peek(headerSize)
-	size := int(int32(binary.BigEndian.Uint32(header[1:]))) - 4
-	if header[0] == copyDataMessage && size >= 0 && size <= c.messageLimit(copyDataMessage) {
-		c.unread = size
-		_, err := c.in.Discard(headerSize)
-		return err
+	kind, err := c.receiveKind()
+	if err != nil {
+		return errClientLost()
 	}
-	if size > 0 && size <= maxSmallMessage {
-		if err := c.awaitInput(r.ctx, headerSize+size); err != nil {
-			return err
-		}
+	var body []byte
+	if kind == copyDataMessage {
+		err = c.receiveLength(messageLimit(kind))
+	} else {
+		body, err = c.receiveSmall()
 	}
-	kind, body, err := c.receive(c.messageLimit)
 	if err != nil {
 		return errClientLost()
 	}
 	switch kind {
+	case copyDataMessage:
+		return nil
 	case copyDoneMessage:
 		return io.EOF
 	case copyFailMessage:
@@ -86,6 +83,20 @@ func (r *copyReader) nextMessage() error {
 		return nil // a driver sends them after Execute, before it knows that the statement is a COPY
 	}
 	return c.fail(violation("unexpected message type 0x%02X during COPY from stdin", kind))
+}
+
+// awaitMessage waits, unless the statement is stopped, for as much of a message as nextMessage reads.
+func (r *copyReader) awaitMessage() error {
+	const headerSize = 1 + lengthSize
+	if err := r.conn.awaitInput(r.ctx, headerSize); err != nil {
+		return err
+	}
+	header, _ := r.conn.in.Peek(headerSize)
+	size := bodySize(header[1:])
+	if header[0] == copyDataMessage || size > maxSmallMessage {
+		return nil
+	}
+	return r.conn.awaitInput(r.ctx, headerSize+size)
 }
 
 // CopyOut implements session.Client. Clients expect each row in a Write of its own.

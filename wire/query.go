@@ -2,7 +2,6 @@ package wire
 
 import (
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -34,15 +33,6 @@ var requests = []byte{
 	functionCallMessage, copyDataMessage, copyDoneMessage, copyFailMessage,
 }
 
-// messageLimit returns the greatest size of a message of the given kind.
-func (c *conn) messageLimit(kind byte) int {
-	switch kind {
-	case queryMessage, parseMessage, bindMessage, functionCallMessage, copyDataMessage:
-		return c.server.options.MaxMessage
-	}
-	return maxSmallMessage
-}
-
 // serveRequests runs until the client leaves, and returns why it must if it does not.
 func (c *conn) serveRequests(s *session.Session) error {
 	// ready is set when the client's next request starts anew, and it must be told so.
@@ -65,7 +55,10 @@ func (c *conn) serveRequests(s *session.Session) error {
 		}
 
 		c.requests.Add(1)
-		err = c.handle(s, kind, body)
+		if body, err = c.receiveRest(s, kind, body, ready); err == nil {
+			err = c.handle(s, kind, body)
+		}
+		s.ReleaseMessage()
 		c.requests.Add(1)
 		if c.interruption.Load() != nil {
 			return c.broken
@@ -90,17 +83,6 @@ func (c *conn) sendReady(s *session.Session) {
 	}
 	c.send(&pgproto3.ReadyForQuery{TxStatus: s.Ready()})
 	_ = c.flush() // the next receive reports a failure
-}
-
-// receiveRequest reads the next message. The timeouts for idle sessions run only after ReadyForQuery.
-func (c *conn) receiveRequest(s *session.Session, idle bool) (kind byte, body []byte, err error) {
-	if idle {
-		if limit, reason := s.IdleLimit(); limit > 0 {
-			timer := time.AfterFunc(limit, func() { c.Interrupt(reason) })
-			defer timer.Stop()
-		}
-	}
-	return c.receive(c.messageLimit)
 }
 
 func (c *conn) handle(s *session.Session, kind byte, body []byte) error {

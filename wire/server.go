@@ -30,9 +30,7 @@ type Options struct {
 	OwnerPassword string
 	// MaxConnections counts those that have not yet authenticated too.
 	MaxConnections int
-	// MaxMessage is the size of the largest message once a client has authenticated.
-	MaxMessage int
-	Logger     *slog.Logger
+	Logger         *slog.Logger
 }
 
 // Server accepts connections for an engine.

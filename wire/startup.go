@@ -34,7 +34,7 @@ func (c *conn) startup() (*session.Session, error) {
 	})
 	defer timer.Stop()
 	for {
-		body, err := c.receiveBody(maxSmallMessage)
+		body, err := c.receiveSmall()
 		if err != nil {
 			return nil, err
 		}

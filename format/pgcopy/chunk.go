@@ -15,6 +15,9 @@ import (
 // chunk is some whole rows of the input, and the batches made of them. A batch
 // is made in two steps: rows are split into fields, and then each column is converted.
 type chunk struct {
+	// long is set if it took more than longChunkBytes.
+	long bool
+
 	reader *Reader
 	// The binary format uses the splitter's place and fields too, but none of its methods.
 	csv.Splitter

@@ -17,6 +17,8 @@ const (
 	// The first chunk is small, so that a short input costs little.
 	firstChunkBytes = 16 << 10
 	chunkBytes      = 256 << 10
+	// longChunkBytes is only passed for a long row. Such a chunk is counted, and none is read ahead of it.
+	longChunkBytes = 4 * chunkBytes
 
 	byteOrderMark   = "\uFEFF"
 	binarySignature = "PGCOPY\n\xff\r\n\x00"
@@ -31,6 +33,8 @@ type cutter struct {
 	ended   bool
 	// newline ends a line: '\r' only if the first line ends in that alone.
 	newline byte
+	// reserve, if set, is asked before a chunk grows long.
+	reserve func(bytes int) error
 }
 
 func (r *cutter) cut(c *chunk) error {
@@ -44,6 +48,11 @@ func (r *cutter) cut(c *chunk) error {
 		if len(data)+want > vector.MaxBytes {
 			return pgerr.New(pgerr.ProgramLimitExceeded, "a row of COPY's input is longer than %d bytes", len(data)).
 				Hint("Look for a quote that is never closed.")
+		}
+		if r.reserve != nil && len(data)+want > longChunkBytes {
+			if err := r.reserve(len(data) + want); err != nil {
+				return err
+			}
 		}
 		data = slices.Grow(data, want+csv.Lookahead)
 		n, err := r.fill(data[len(data) : len(data)+want])
@@ -63,6 +72,7 @@ func (r *cutter) cut(c *chunk) error {
 			c.Data = data[:end]
 			c.first = r.chunks == 0
 			c.last = r.ended
+			c.long = len(data) > longChunkBytes
 			c.newline = r.newline
 			r.chunks++
 			return nil

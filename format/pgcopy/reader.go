@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/gpgo/gpgo/format/csv"
@@ -120,10 +121,12 @@ func (r *Reader) nextChunk() (more bool, _ error) {
 			return false, r.cutter.drain()
 		}
 		r.current = nil
-		r.spare = append(r.spare, done)
+		if !done.long {
+			r.spare = append(r.spare, done)
+		}
 		r.lines += done.Lines
 	}
-	for len(r.parsing) <= runtime.GOMAXPROCS(0) && !r.cutter.ended {
+	for r.mayReadAhead() {
 		c := &chunk{reader: r, Splitter: csv.Splitter{Dialect: &r.dialect}}
 		if n := len(r.spare); n > 0 {
 			c, r.spare = r.spare[n-1], r.spare[:n-1]
@@ -143,6 +146,14 @@ func (r *Reader) nextChunk() (more bool, _ error) {
 	<-r.current.parsed
 	return true, nil
 }
+
+func (r *Reader) mayReadAhead() bool {
+	isLong := func(c *chunk) bool { return c.long }
+	return len(r.parsing) <= runtime.GOMAXPROCS(0) && !r.cutter.ended && !slices.ContainsFunc(r.parsing, isLong)
+}
+
+// ReserveBy has the reader ask before it holds so many bytes for a long row.
+func (r *Reader) ReserveBy(reserve func(bytes int) error) { r.cutter.reserve = reserve }
 
 func (r *Reader) account(c *chunk) error {
 	limit := r.options.RejectLimit

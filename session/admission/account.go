@@ -25,7 +25,7 @@ type Account struct {
 	// stall says what the session waits for. Any goroutine may call it.
 	stall func() Stall
 
-	// inCommand is set while the session works on a request of its client.
+	// inCommand is set from a request of the client until the session is ready for the next, past a whole pipeline.
 	inCommand atomic.Bool
 
 	// The pool's mutex guards the rest.

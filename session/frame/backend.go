@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
@@ -62,6 +63,9 @@ type Backend struct {
 	Settings      *settings.State
 	Sequences     system.SequenceMemory
 	AdvisoryLocks system.AdvisoryLocks
+
+	// Message, if set, is the memory of the large message that the session is handling.
+	Message *memory.Reservation
 
 	// keptBytes is the memory of the statements that the session keeps.
 	keptBytes   int64

@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -15,12 +16,13 @@ const shortText = 2 << 10
 // IsLong reports whether a statement's trees are worth counting even while it only runs.
 func (st *Statement) IsLong() bool { return st.End-st.Start > shortText }
 
-// ReserveText reserves the memory for parsing, planning and running a client's text. The caller releases it.
+// ReserveText reserves the memory for parsing, planning and running a client's text,
+// in place of what its message has. The caller releases it.
 func (b *Backend) ReserveText(ctx context.Context, sql string) (*memory.Reservation, error) {
 	if len(sql) <= shortText {
 		return nil, nil
 	}
-	reservation := &memory.Reservation{Budget: b.Account.Budget()}
+	reservation := cmp.Or(b.Message, &memory.Reservation{Budget: b.Account.Budget()})
 	bytes := parse.MemoryFor(sql)
 	err := reservation.Require(ctx, bytes)
 	if errors.Is(err, memory.ErrExhausted) {

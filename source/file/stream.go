@@ -44,6 +44,9 @@ func (s *Stream) Bind(table *catalog.Table, columns []catalog.Column) (_ logical
 	return s, err
 }
 
+// ReserveBy has the source, once it is bound, ask before it holds so many bytes for a long row.
+func (s *Stream) ReserveBy(reserve func(bytes int) error) { s.reader.ReserveBy(reserve) }
+
 // Columns counts the columns of the input, once the source is bound.
 func (s *Stream) Columns() int { return s.columns }
 

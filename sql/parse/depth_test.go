@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -70,9 +69,6 @@ func TestLongStatementsParse(t *testing.T) {
 }
 
 func TestExponentialTreeIsRefused(t *testing.T) {
-	if os.Getenv("GPGO_TEST_LONG") == "" {
-		t.Skip("takes a gigabyte, so only make test-long runs it")
-	}
 	sets := nest{before: "with x as(update t set(a,a,a,a,a,a,a,a,a,a)=(", core: "select 1", after: "))select 1"}
 	if _, err := Script(sets.times(15)); !pgerr.Is(err, pgerr.StatementTooComplex) {
 		t.Errorf("got %v, want a refusal", err)

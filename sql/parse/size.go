@@ -7,13 +7,14 @@ import (
 
 // These are measured: the most that a text's trees and plan take at any one time, in C and in Go.
 const (
-	bytesPerToken     = 900
-	bytesPerCharacter = 8
+	bytesPerToken = 900
+	// BytesPerCharacter includes the message that brought the text.
+	BytesPerCharacter = 8
 )
 
 // MemoryFor estimates the bytes that parsing and planning a text will take. It takes none itself.
 func MemoryFor(sql string) int64 {
-	return int64(countTokens(sql))*bytesPerToken + int64(len(sql))*bytesPerCharacter
+	return int64(countTokens(sql))*bytesPerToken + int64(len(sql))*BytesPerCharacter
 }
 
 // countTokens returns about how many of a text's tokens make a node, and more where it is in doubt.

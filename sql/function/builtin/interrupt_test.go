@@ -164,16 +164,12 @@ func TestEveryFunctionCanBeStopped(t *testing.T) {
 					defer close(done)
 					run(&o, c, args)
 				}()
-				st := time.Now() //DEBUG
 				select {
 				case <-done:
 				case <-time.After(patience):
 					t.Errorf("%s%v goes on with the values %v", fn.Name, c.Args, chosen)
 					<-done
 				}
-				if d := time.Since(st); d > 100*time.Millisecond {
-					fmt.Println(fn.Name, c.Args, chosen, d)
-				} //DEBUG
 			}
 		}
 	}

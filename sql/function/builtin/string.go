@@ -163,7 +163,9 @@ func repeat(r *row, dst buf, s []byte, times int64) buf {
 func translate(call *row, s, from, to string) string {
 	sources, targets := []rune(from), []rune(to)
 	return strings.Map(func(r rune) rune {
-		pgerr.CheckInterrupt(call.Ctx)
+		if len(sources) > longText {
+			pgerr.CheckInterrupt(call.Ctx)
+		}
 		switch i := slices.Index(sources, r); {
 		case i < 0:
 			return r

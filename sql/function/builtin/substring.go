@@ -63,8 +63,21 @@ func substring(s []byte, start, length int64, offset func([]byte, int) int) []by
 }
 
 func trimming(left, right bool) []overload {
-	// Each character is looked for in the whole set, so long ones take long.
-	trim := func(r *row, s []byte, set string) []byte {
+	trim := func(s []byte, set string) []byte {
+		if left {
+			s = bytes.TrimLeft(s, set)
+		}
+		if right {
+			s = bytes.TrimRight(s, set)
+		}
+		return s
+	}
+	// Each character is looked for in the whole set, so with a long one that takes long.
+	trimAnySet := func(r *row, s []byte) []byte {
+		set := r.Text(1)
+		if len(set) <= longText {
+			return trim(s, set)
+		}
 		inSet := func(c rune) bool {
 			pgerr.CheckInterrupt(r.Ctx)
 			return strings.ContainsRune(set, c)
@@ -78,16 +91,8 @@ func trimming(left, right bool) []overload {
 		return s
 	}
 	return []overload{
-		kernel.Part("text -> text", func(_ *row, s []byte) []byte {
-			if left {
-				s = bytes.TrimLeft(s, " ")
-			}
-			if right {
-				s = bytes.TrimRight(s, " ")
-			}
-			return s
-		}, infallible),
-		kernel.Part("text, text -> text", func(r *row, s []byte) []byte { return trim(r, s, r.Text(1)) }, infallible),
+		kernel.Part("text -> text", func(_ *row, s []byte) []byte { return trim(s, " ") }, infallible),
+		kernel.Part("text, text -> text", trimAnySet, infallible),
 		kernel.Part("bytea, bytea -> bytea", func(r *row, s []byte) []byte {
 			var inSet [256]bool
 			for _, c := range r.Bytes(1) {
