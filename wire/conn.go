@@ -22,7 +22,7 @@ const (
 	// maxKeptOutput is the size past which a buffer that one large message has grown is freed.
 	maxKeptOutput = 4 * bufferSize
 	// farewellTime is how long a connection that is ending waits for its client to read why.
-	farewellTime = time.Second
+	farewellTime = 500 * time.Millisecond
 )
 
 // conn is one client's connection.

@@ -185,6 +185,7 @@ func TestLimits(t *testing.T) {
 		p.expect("Ready I")
 	}
 	p.query("select '" + strings.Repeat("[", 2_000_000) + "'::jsonb").expect("ERROR 54001 @8 | Ready I")
+	p.query("select to_char(now(), repeat('Y', 100001))").expect("Fields to_char:25 | ERROR 54000 | Ready I")
 	p.query("select repeat('x', 2000000000)").expect("Fields repeat:25 | ERROR 54000 | Ready I")
 	for query, count := range map[string]int{
 		"select 1" + strings.Repeat(" union all select 1", 499):                              500,

@@ -9,7 +9,12 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
+
+// maxBytes bounds a template, whose nodes take about a hundred times its size.
+const maxBytes = 100_000
 
 // node is a keyword of a template, or else literal text.
 type node struct {
@@ -21,6 +26,9 @@ type node struct {
 // split cuts a template at its keywords, of which the first that fits is taken.
 // One may be written in upper case, in lower case, or capitalized if it is a word.
 func split(template string, keywords []string) (nodes []node) {
+	if len(template) > maxBytes {
+		panic(pgerr.New(pgerr.ProgramLimitExceeded, "template is longer than %d bytes", maxBytes))
+	}
 	for quoted := false; template != ""; {
 		if template[0] == '"' {
 			quoted, template = !quoted, template[1:]
@@ -42,6 +50,10 @@ func split(template string, keywords []string) (nodes []node) {
 }
 
 func spells(template, keyword string) bool {
+	const lowerCase = 'a' - 'A'
+	if template[0]|lowerCase != keyword[0]|lowerCase {
+		return false
+	}
 	written := template[:min(len(template), len(keyword))]
 	return written == keyword || written == strings.ToLower(keyword) ||
 		slices.Contains([]string{"Month", "Mon", "Day", "Dy"}, written) && strings.EqualFold(written, keyword)
