@@ -18,6 +18,7 @@ func impliedByEqualities(conditions []logical.Expr) (implied []logical.Expr) {
 			classes.Join(a, b)
 		}
 	}
+	known := logical.NewExprSet(conditions...)
 	for _, c := range conditions {
 		var column logical.Expr
 		compare, isComparison := scalar.ComparisonOf(c, scalar.IsColumn)
@@ -31,7 +32,7 @@ func impliedByEqualities(conditions []logical.Expr) (implied []logical.Expr) {
 		}
 		id := column.(*logical.Column).ID
 		for _, other := range classes.Of(id) {
-			if copied := (substitution{id: other}).apply(c); !scalar.Contains(conditions, copied) && !scalar.Contains(implied, copied) {
+			if copied := (substitution{id: other}).apply(c); known.Add(copied) {
 				implied = append(implied, copied)
 			}
 		}

@@ -122,19 +122,24 @@ func simplifyOr(args []logical.Expr) logical.Expr {
 	if len(arms) == 0 {
 		return logical.False
 	}
-	shared, _ := sliceutil.Partition(arms[0], func(e logical.Expr) bool {
-		return !slices.ContainsFunc(arms, func(arm []logical.Expr) bool { return !scalar.Contains(arm, e) }) && !logical.IsVolatile(e)
-	})
+	shared, _ := sliceutil.Partition(arms[0], func(e logical.Expr) bool { return !logical.IsVolatile(e) })
+	for _, arm := range arms[1:] {
+		if len(shared) > 0 {
+			shared, _ = sliceutil.Partition(shared, logical.NewExprSet(arm...).Has)
+		}
+	}
 	risky, safe := sliceutil.Partition(shared, scalar.MayFail)
+	isRisky := logical.NewExprSet(risky...).Has
 	othersMayFail := risky != nil && slices.ContainsFunc(slices.Concat(arms...), func(e logical.Expr) bool {
-		return scalar.MayFail(e) && !scalar.Contains(risky, e)
+		return scalar.MayFail(e) && !isRisky(e)
 	})
 	if othersMayFail {
 		risky, shared = nil, safe
 	}
+	isShared := logical.NewExprSet(shared...).Has
 	var rests []logical.Expr
 	for _, arm := range arms {
-		_, rest := sliceutil.Partition(arm, func(e logical.Expr) bool { return scalar.Contains(shared, e) })
+		_, rest := sliceutil.Partition(arm, isShared)
 		if len(rest) == 0 {
 			return scalar.AllOf(shared)
 		}

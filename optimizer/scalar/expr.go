@@ -70,8 +70,9 @@ func Contains(exprs []logical.Expr, e logical.Expr) bool {
 
 // WithoutRepeats keeps the first of equal conditions, unless they are volatile.
 func WithoutRepeats(conditions []logical.Expr) (kept []logical.Expr) {
+	seen := logical.NewExprSet()
 	for _, c := range conditions {
-		if !Contains(kept, c) || logical.IsVolatile(c) {
+		if seen.Add(c) || logical.IsVolatile(c) {
 			kept = append(kept, c)
 		}
 	}

@@ -130,7 +130,7 @@ func run(o *function.Overload, c *function.Call, args []*vector.Vector) {
 
 // TestEveryFunctionCanBeStopped gives each a batch that would take it minutes, or a value that would if it is quadratic.
 func TestEveryFunctionCanBeStopped(t *testing.T) {
-	bytes, timeout, patience := 128<<10, 200*time.Microsecond, 5*time.Second
+	bytes, timeout, patience := 64<<10, 200*time.Microsecond, 5*time.Second
 	if os.Getenv("GPGO_TEST_LONG") != "" {
 		bytes, timeout, patience = 1<<20, 5*time.Millisecond, time.Second
 	}

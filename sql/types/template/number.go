@@ -13,6 +13,8 @@ var numberKeywords = strings.Fields(", . 0 9 B C D EEEE FM G L MI PL PR RN SG SP
 // Number is a template for numbers.
 type Number struct {
 	nodes []node
+	// keywords has those of the nodes, once each.
+	keywords []string
 	// before and after count the digits around the point; shift those after V.
 	before, after, shift int
 	// firstZero and lastZero are the positions among the digits of the outermost 0s.
@@ -21,7 +23,7 @@ type Number struct {
 }
 
 func (t *Number) has(keywords ...string) bool {
-	return slices.ContainsFunc(t.nodes, func(n node) bool { return slices.Contains(keywords, n.keyword) })
+	return slices.ContainsFunc(t.keywords, func(used string) bool { return slices.Contains(keywords, used) })
 }
 
 // CompileNumber reads a template.
@@ -55,6 +57,9 @@ func CompileNumber(template string) *Number {
 			hasSign = true
 		}
 		t.nodes = append(t.nodes, n)
+		if !t.has(n.keyword) {
+			t.keywords = append(t.keywords, n.keyword)
+		}
 	}
 	refuse(hasSign && t.has("PL", "MI", "SG", "PR"), `cannot use "S" and "PL"/"MI"/"SG"/"PR" together`)
 	refuse(t.has("PR") && t.has("PL", "MI", "SG"), `cannot use "PR" and "S"/"PL"/"MI"/"SG" together`)
