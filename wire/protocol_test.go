@@ -175,8 +175,8 @@ func TestLimits(t *testing.T) {
 		return strings.Join(items, ",")
 	}
 	for _, sql := range []string{
-		"select 1" + strings.Repeat("+1", 300_000), "select 1" + strings.Repeat("::int", 300_000), "select " + strings.Repeat("not ", 100_000) + "true",
-		"select " + strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000), "select 1" + strings.Repeat(" union select 1", 200_000),
+		"select 1" + strings.Repeat("+1", 20_000), "select 1" + strings.Repeat("::int", 20_000), "select " + strings.Repeat("not ", 20_000) + "true",
+		"select " + strings.Repeat("(", 20_000) + "1" + strings.Repeat(")", 20_000), "select 1" + strings.Repeat(" union select 1", 20_000),
 	} {
 		// The error has a position if the grammar's own stack is what overflows.
 		if got := p.query(sql).next(); !strings.HasPrefix(got, "ERROR 54001") {
