@@ -62,6 +62,7 @@ func tokenLength(text string) (length int, sure bool) {
 		if quote := dollarQuote.FindString(text); quote != "" {
 			return lengthThrough(text, len(quote), quote), true
 		}
+		return len(text) - len(strings.TrimLeft(text[1:], "0123456789")), true // a parameter
 	case isWordByte(c):
 		for length < len(text) && (isWordByte(text[length]) || text[length] == '$') {
 			length++
