@@ -82,7 +82,7 @@ func (p *likePattern) cutFirst(text []byte, run []likePiece) (rest []byte, ok bo
 		return rest, ok
 	}
 	for ; len(text) > 0; text = text[p.charLen(text):] {
-		pgerr.CheckInterrupt(p.ctx)
+		p.checkIfLong(text)
 		if rest, ok = p.cutPrefix(text, run); ok {
 			return rest, true
 		}
@@ -95,7 +95,7 @@ func (p *likePattern) hasSuffix(text []byte, run []likePiece) bool {
 		return bytes.HasSuffix(text, run[0].literal)
 	}
 	for ; len(text) > 0; text = text[p.charLen(text):] {
-		pgerr.CheckInterrupt(p.ctx)
+		p.checkIfLong(text)
 		if rest, ok := p.cutPrefix(text, run); ok && len(rest) == 0 {
 			return true
 		}
@@ -104,12 +104,17 @@ func (p *likePattern) hasSuffix(text []byte, run []likePiece) bool {
 }
 
 // longText is a length up to which a batch of texts is soon read.
-const longText = 1 << 10
+const longText = 256
 
-func (p *likePattern) matches(text []byte) bool {
+// checkIfLong stops a cancelled statement, unless the text is too short to matter, even if each place in it is tried.
+func (p *likePattern) checkIfLong(text []byte) {
 	if len(text) > longText {
 		pgerr.CheckInterrupt(p.ctx)
 	}
+}
+
+func (p *likePattern) matches(text []byte) bool {
+	p.checkIfLong(text)
 	text, ok := p.cutPrefix(text, p.runs[0])
 	if !ok || len(p.runs) == 1 {
 		return ok && len(text) == 0

@@ -184,7 +184,9 @@ func padding(left bool) []overload {
 			dst = append(dst, s...)
 		}
 		for missing, each := int(length)-utf8.RuneCount(s), utf8.RuneCount(fill); missing > 0 && each > 0; missing -= each {
-			pgerr.CheckInterrupt(r.Ctx)
+			if missing > longText {
+				pgerr.CheckInterrupt(r.Ctx)
+			}
 			dst = append(dst, fill[:types.RuneOffset(fill, missing)]...)
 		}
 		if left {

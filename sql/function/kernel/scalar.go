@@ -63,13 +63,13 @@ func lift[R any](o function.Overload, compute func(*Row) R) function.Overload {
 		return o
 	}
 	write := writerOf[R]()
-	mayBeSlow := mayBeLarge(o.Result) || slices.ContainsFunc(o.Args, mayBeLarge)
 	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
 		defer pgerr.Catch(&err)
 		out.Reset(vector.KindOf(c.Result), c.Rows)
 		r := Row{Call: c, args: args, out: out}
+		mask := interruptMask(args)
 		for ; r.i < c.Rows; r.i++ {
-			if mayBeSlow {
+			if r.i&mask == 0 {
 				pgerr.CheckInterrupt(c.Ctx)
 			}
 			write(&r, compute(&r))
@@ -82,8 +82,15 @@ func lift[R any](o function.Overload, compute func(*Row) R) function.Overload {
 	return o
 }
 
-// mayBeLarge reports whether a declared type has values of any size.
-func mayBeLarge(t types.T) bool { return t.Len < 0 }
+// interruptMask has the bits that are clear in the rows before which a loop asks whether to stop.
+// Asking costs as much as a cheap function, so it is every eighth row unless a value may be huge.
+func interruptMask(args []*vector.Vector) int {
+	const hugeBytes = 1 << 20
+	if slices.ContainsFunc(args, func(v *vector.Vector) bool { return len(v.Heap()) > hugeBytes }) {
+		return 0
+	}
+	return 7
+}
 
 // Words2 is F2 for a function of two words that is called directly, for speed.
 func Words2(signature string, fn func(a, b int64) int64, traits ...Trait) function.Overload {
@@ -145,8 +152,11 @@ func Part(signature string, fn func(r *Row, whole []byte) []byte, traits ...Trai
 		heap := args[0].Heap()
 		out.Reset(vector.Bytes, c.Rows)
 		out.Borrow(heap)
+		mask := interruptMask(args)
 		for r := (&Row{Call: c, args: args}); r.i < c.Rows; r.i++ {
-			pgerr.CheckInterrupt(c.Ctx)
+			if r.i&mask == 0 {
+				pgerr.CheckInterrupt(c.Ctx)
+			}
 			out.Words[r.i] = 0
 			if part := fn(r, r.Bytes(0)); len(part) > 0 {
 				offset := uintptr(unsafe.Pointer(&part[0])) - uintptr(unsafe.Pointer(&heap[0]))

@@ -9,7 +9,7 @@
 // jsondoc.Doc, types.Array or types.Value. Strings and bytes alias a vector, and
 // last only for the call. An implementation fails by panicking with a *pgerr.Error.
 //
-// A statement can be stopped between any two rows whose values may be large. An
+// A statement can be stopped between rows. An
 // implementation whose time is worse than linear in its arguments also calls
 // pgerr.CheckInterrupt as it goes.
 //
