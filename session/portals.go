@@ -25,14 +25,15 @@ func (ps *portals) space(txn *transaction) bufferSpace {
 	return bufferSpace{memory: ps.backend.Account.Budget(), spill: txn.SpillDir(), interrupted: ps.interrupts.cause}
 }
 
-// add makes a portal part of a transaction. Only the unnamed one may be replaced.
+// add makes a portal part of a transaction. Only the unnamed one may be replaced,
+// and only it does not keep its statement, which the prepared statement has paid for.
 func (ps *portals) add(ctx context.Context, name string, p *portal, txn *transaction) error {
 	if name == "" {
 		ps.close(name)
 	} else if ps.byName[name] != nil {
 		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
 	}
-	if p.prepared.isCounted(name) {
+	if name != "" && p.prepared.statement != nil {
 		if err := ps.backend.Keep(ctx, p.prepared.statement); err != nil {
 			return err
 		}
@@ -62,7 +63,7 @@ func (ps *portals) close(name string) {
 	ps.mu.Unlock()
 	p.close() // outside the lock, as it waits for segments that may be in list
 	p.argsMemory.Release()
-	if p.prepared.isCounted(name) {
+	if name != "" && p.prepared.statement != nil {
 		ps.backend.Drop(p.prepared.statement)
 	}
 }
