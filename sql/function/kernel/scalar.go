@@ -85,11 +85,22 @@ func lift[R any](o function.Overload, compute func(*Row) R) function.Overload {
 // interruptMask has the bits that are clear in the rows before which a loop asks whether to stop.
 // Asking costs as much as a cheap function, so it is every eighth row unless a value may be huge.
 func interruptMask(args []*vector.Vector) int {
-	const hugeBytes = 1 << 20
-	if slices.ContainsFunc(args, func(v *vector.Vector) bool { return len(v.Heap()) > hugeBytes }) {
+	if slices.ContainsFunc(args, mayHaveHugeValue) {
 		return 0
 	}
 	return 7
+}
+
+func mayHaveHugeValue(v *vector.Vector) bool {
+	const hugeBytes = 1 << 20
+	if len(v.Heap()) < hugeBytes {
+		return false
+	}
+	var refs int64
+	for _, ref := range v.Words {
+		refs |= ref
+	}
+	return refs&vector.MaxBytes >= hugeBytes
 }
 
 // Words2 is F2 for a function of two words that is called directly, for speed.
