@@ -52,6 +52,9 @@ var Catalog = sync.OnceValue(func() *catalog.Catalog {
 		comment := when(oid == catalog.SystemSchema, "system catalog schema")
 		c = c.With(&catalog.Schema{Header: catalog.Header{OID: oid, Name: name, Owner: catalog.BootstrapRole, Comment: comment, Grants: catalog.PublicSchemaGrants(catalog.BootstrapRole)}})
 	}
+	for _, role := range catalog.PredefinedRoles {
+		c = c.With(role)
+	}
 	for _, table := range parseCatalogs() {
 		c = c.With(table)
 	}

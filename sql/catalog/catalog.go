@@ -89,10 +89,20 @@ func (c *Catalog) shown(o Object) Object {
 }
 
 // Object returns the object with the given OID, or nil.
-func (c *Catalog) Object(oid OID) Object { return c.shown(c.objects.get(oid)) }
+func (c *Catalog) Object(oid OID) Object {
+	if o := c.objects.get(oid); o != nil || oid >= FirstUserOID {
+		return c.shown(o)
+	}
+	return predefinedRole(func(r *Role) bool { return r.OID == oid })
+}
 
 // Lookup returns the object with the given name, or nil.
-func (c *Catalog) Lookup(name Name) Object { return c.shown(c.names.get(name)) }
+func (c *Catalog) Lookup(name Name) Object {
+	if o := c.names.get(name); o != nil || name.Namespace != Roles {
+		return c.shown(o)
+	}
+	return predefinedRole(func(r *Role) bool { return r.Name == name.Name })
+}
 
 // Get returns the object with the given OID if it is a T, or else nil.
 func Get[T Object](c *Catalog, oid OID) T {

@@ -10,6 +10,10 @@ import (
 
 // Put adds or replaces an object, and keeps what it needs from being dropped meanwhile.
 func (e *Env) Put(o catalog.Object) {
+	if catalog.IsPredefined(o) {
+		panic(pgerr.New(pgerr.ReservedName, `role name "%s" is reserved`, e.Catalog().Object(o.Head().OID).Head().Name).
+			Detail("Cannot alter reserved roles."))
+	}
 	for _, oid := range append(catalog.Needs(o), RolesIn(o)...) {
 		if oid != o.Head().OID {
 			Locked[catalog.Object](e, oid, storage.AccessShare)

@@ -183,7 +183,7 @@ func (e *Env) RoleOf(spec *pg.RoleSpec) *catalog.Role {
 
 // RoleNamed is RoleOf for a plain name.
 func (e *Env) RoleNamed(name string) *catalog.Role {
-	if strings.HasPrefix(name, "pg_") {
+	if strings.HasPrefix(name, "pg_") && e.Catalog().Role(name) == nil {
 		panic(pgerr.Unsupported(`predefined role "%s"`, name).Hint("Use GRANT ... ON ALL TABLES IN SCHEMA, and ALTER DEFAULT PRIVILEGES."))
 	}
 	return e.Open(NamedRef(pg.ObjectType_OBJECT_ROLE, name), storage.AccessShare, Anyone).(*catalog.Role)

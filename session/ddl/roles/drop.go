@@ -33,6 +33,9 @@ func Drop(e *object.Env, n *pg.DropRoleStmt) {
 			continue
 		}
 		role := o.(*catalog.Role)
+		if catalog.IsPredefined(role) {
+			panic(pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop role %s because it is required by the database system", role.Name))
+		}
 		if reasons := reasonsToKeep(e, role); reasons != nil || role.OID == catalog.BootstrapRole {
 			panic(pgerr.New(pgerr.DependentObjectsStillExist, `role "%s" cannot be dropped because some objects depend on it`, role.Name).
 				Detail("%s", strings.Join(reasons[:min(len(reasons), dependency.MaxReported)], "\n")))
