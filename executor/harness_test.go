@@ -117,7 +117,9 @@ func (e env) Scope() *catalog.Scope {
 func (e env) Lock(relation catalog.OID, _ bind.Access) error {
 	return e.LockTable(context.Background(), relation, storage.RowExclusive, storage.Wait)
 }
-func (env) Context() context.Context                  { return context.Background() }
+func (env) Context() context.Context { return context.Background() }
+func (env) Files() bind.Files        { return nil }
+
 func (e env) Source(catalog.Object) logical.RowSource { return e.source }
 func (env) Format() *types.Format                     { return types.DefaultFormat() }
 

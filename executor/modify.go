@@ -9,6 +9,9 @@ import (
 func init() { register((*worker).newModify) }
 
 func (w *worker) newModify(n *plan.Modify) (operator, outputColumns) {
+	if n.From.Sink != nil {
+		return w.newExport(n), nil
+	}
 	input := w.open(n.Input)
 	var op *modify.Operator
 	return deferred(func() (_ operator, err error) {

@@ -36,30 +36,45 @@ func (l *splitList) closeRest() {
 
 func (w *worker) newSourceScan(n *plan.SourceScan) (operator, outputColumns) {
 	list := shared[splitList](w.run, n)
-	request := logical.Request{
-		Env:        w.run.options.Env,
-		Positions:  n.From.Positions,
-		Columns:    n.From.Columns,
-		Conditions: n.Hints,
-		Limit:      n.Limit,
-	}
+	var filters *keyFilters
 	more := func() (operator, error) {
+		// The joins above have published their filters by the time that they ask for a row.
+		if filters == nil {
+			filters = w.newKeyFilters(n)
+		}
 		list.once.Do(func() {
-			list.splits, list.err = n.From.Source.Splits(w.ctx, request)
+			list.splits, list.err = n.From.Source.Splits(w.ctx, w.sourceRequest(n, filters))
 			w.run.onClose(list.closeRest)
 		})
 		split := list.take()
 		if split == nil {
 			return nil, list.err
 		}
-		return &splitReader{w: w, split: split}, nil
+		return &splitReader{w: w, split: split, filters: filters, memory: w.essential(n)}, nil
 	}
 	return &sequence{more: more}, n.From.Columns
 }
 
+func (w *worker) sourceRequest(n *plan.SourceScan, filters *keyFilters) logical.Request {
+	// A statement may scan several sources at once, and its other operators need memory too.
+	const share = 8
+	return logical.Request{
+		Env:        w.run.options.Env,
+		Positions:  n.From.Positions,
+		Columns:    n.From.Columns,
+		Conditions: n.Hints,
+		Limit:      n.Limit,
+		MayMatch:   w.newPruner(n, filters).mayMatch,
+		Readers:    w.gangSize,
+		Memory:     w.run.options.Memory.Limit() / share,
+	}
+}
+
 type splitReader struct {
-	w     *worker
-	split logical.Split
+	w       *worker
+	split   logical.Split
+	filters *keyFilters
+	memory  *reservation
 }
 
 func (r *splitReader) next() (*vector.Batch, error) {
@@ -67,8 +82,15 @@ func (r *splitReader) next() (*vector.Batch, error) {
 		if err := r.w.interrupted(); err != nil {
 			return nil, err
 		}
-		if b, err := r.split.Next(r.w.ctx); b == nil || err != nil || b.Rows > 0 {
-			return unlessFailed(b, err)
+		b, err := r.split.Next(r.w.ctx)
+		if b == nil || err != nil {
+			return nil, err
+		}
+		if err := r.memory.require(r.split.Memory(), "reading a file"); err != nil {
+			return nil, err
+		}
+		if b = r.filters.apply(b); b.Rows > 0 {
+			return b, nil
 		}
 	}
 }
@@ -77,5 +99,6 @@ func (r *splitReader) close() {
 	if r.split != nil {
 		r.split.Close()
 		r.split = nil
+		r.memory.close()
 	}
 }

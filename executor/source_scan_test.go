@@ -51,6 +51,8 @@ func (h *hundred) Next(context.Context) (*vector.Batch, error) {
 	return b, nil
 }
 
+func (*hundred) Memory() int64 { return 0 }
+
 func (h *hundred) Close() { h.source.open.Add(-1) }
 
 func TestSegmentsShareASourcesSplits(t *testing.T) {

@@ -25,9 +25,9 @@ func (p *planner) placeJoinFilters(n *plan.Join) {
 		inner := p.column(key.Inner).among(n.Inner.Head().Rows)
 		filter := &plan.JoinFilter{Key: i, Type: key.Type}
 		applied := false
-		eachSource(n.Outer, key.Outer, func(scan *plan.Scan, column logical.ColumnID) {
+		eachSource(n.Outer, key.Outer, func(scan plan.Filterable, column logical.ColumnID) {
 			if !key.NullsMatch && filterPays(n.Inner, inner, scan, p.column(column)) {
-				scan.JoinFilters = append(scan.JoinFilters, plan.AppliedFilter{JoinFilter: filter, Column: column})
+				scan.AddJoinFilter(plan.AppliedFilter{JoinFilter: filter, Column: column})
 				applied = true
 			}
 		})
@@ -38,8 +38,8 @@ func (p *planner) placeJoinFilters(n *plan.Join) {
 }
 
 // filterPays reports whether a filter of a join's inner keys is worth building for a scan.
-func filterPays(inner plan.Node, innerKey columnStats, scan *plan.Scan, scanKey columnStats) bool {
-	if inner.Head().Rows >= 2*scan.Rows {
+func filterPays(inner plan.Node, innerKey columnStats, scan plan.Node, scanKey columnStats) bool {
+	if inner.Head().Rows >= 2*scan.Head().Rows {
 		return false // building it would cost more than it can save
 	}
 	// An inner side with nearly all the scan's keys would drop too few rows. One whose
@@ -56,6 +56,8 @@ func hasConditions(n plan.Node) bool {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return len(exprs)+len(n.JoinFilters) > 0
+	case *plan.SourceScan:
+		return len(n.JoinFilters) > 0
 	case *plan.Filter, *plan.Limit, *plan.IndexScan, *plan.IndexJoin:
 		return true
 	}
@@ -64,12 +66,12 @@ func hasConditions(n plan.Node) bool {
 
 // eachSource finds the scans where dropping the rows that lack some values of a
 // column only drops such rows from n's output, or pads that column with NULL.
-func eachSource(n plan.Node, column logical.ColumnID, found func(*plan.Scan, logical.ColumnID)) {
+func eachSource(n plan.Node, column logical.ColumnID, found func(plan.Filterable, logical.ColumnID)) {
 	if exprs, _ := n.Reads(); !slices.Contains(n.Head().Columns, column) || slices.ContainsFunc(exprs, logical.IsVolatile) {
 		return
 	}
 	switch n := n.(type) {
-	case *plan.Scan:
+	case plan.Filterable:
 		found(n, column)
 	case *plan.Filter, *plan.Motion, *plan.Expand, *plan.IndexJoin, *plan.Aggregate, *plan.Barrier, *plan.Sort: // a top-N's Sort is behind its Limit
 		eachSource(n.Inputs()[0], column, found)
@@ -95,7 +97,7 @@ func eachSource(n plan.Node, column logical.ColumnID, found func(*plan.Scan, log
 	}
 }
 
-func eachJoinSource(n *plan.Join, column logical.ColumnID, found func(*plan.Scan, logical.ColumnID)) {
+func eachJoinSource(n *plan.Join, column logical.ColumnID, found func(plan.Filterable, logical.ColumnID)) {
 	eachSource(n.Outer, column, found)
 	eachSource(n.Inner, column, found)
 	if n.Kind == logical.FullJoin {

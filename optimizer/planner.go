@@ -76,7 +76,7 @@ func (p *planner) implement(n logical.Node) plan.Node {
 	case *logical.Scan:
 		return p.scan(n, nil)
 	case *logical.SourceScan:
-		return sourceScan(n, nil)
+		return p.sourceScan(n, nil)
 	case *logical.Values:
 		return values(n.Columns, n.Rows)
 	case *logical.CTEScan:
@@ -188,7 +188,7 @@ func (p *planner) implementFilter(n *logical.Filter) plan.Node {
 	case *logical.Scan:
 		return p.scan(input, n.Conditions)
 	case *logical.SourceScan:
-		return p.filter(sourceScan(input, n.Conditions), n.Conditions)
+		return p.filter(p.sourceScan(input, n.Conditions), n.Conditions)
 	case *logical.Join:
 		return p.implementJoin(input, n.Conditions)
 	}

@@ -98,6 +98,9 @@ func (e *Engine) start() (err error) {
 	if err := e.dropAbandonedTempSchemas(); err != nil {
 		return err
 	}
+	if err := e.store.ErrorLogs().RemoveOrphans(e.store.Catalog()); err != nil {
+		return err
+	}
 	if err := e.setFirstPassword(); err != nil {
 		return err
 	}

@@ -132,6 +132,9 @@ func (a *applier) dropStorage(edits []objectEdit) {
 			if !hasStorage(a.next.catalog, old) {
 				a.dropTable(old)
 			}
+			if edit.after == nil {
+				a.store.warnIf("could not remove an error log", a.store.ErrorLogs().Remove(old.OID))
+			}
 		case *catalog.Sequence:
 			now := catalog.Get[*catalog.Sequence](a.next.catalog, old.OID)
 			if now == nil || now.Storage != old.Storage {

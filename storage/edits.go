@@ -67,7 +67,7 @@ func (t *Txn) EditedCatalog() bool {
 func (t *Txn) Put(ctx context.Context, o catalog.Object) error {
 	switch o := o.(type) {
 	case *catalog.Table:
-		if o.Storage == 0 {
+		if o.Storage == 0 && o.HasStorage() {
 			o.Storage = o.OID
 		}
 	case *catalog.Sequence:

@@ -16,6 +16,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/storage/cache"
 	"github.com/gpgo/gpgo/storage/datadir"
+	"github.com/gpgo/gpgo/storage/errlog"
 	"github.com/gpgo/gpgo/storage/lock"
 	"github.com/gpgo/gpgo/storage/logdb"
 	"github.com/gpgo/gpgo/storage/sequence"
@@ -202,6 +203,9 @@ func (s *Store) NewOID() catalog.OID { return catalog.OID(s.lastOID.Add(1)) }
 
 // Path returns the data directory's path.
 func (s *Store) Path() string { return s.dir.Path }
+
+// ErrorLogs returns the rows that LOG ERRORS has set aside.
+func (s *Store) ErrorLogs() errlog.Dir { return errlog.Dir(s.dir.Join(datadir.ErrorLogs)) }
 
 // Locks returns the store's lock manager, for locks that outlive transactions.
 func (s *Store) Locks() *lock.Manager { return &s.locks }

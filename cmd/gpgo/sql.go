@@ -43,16 +43,17 @@ func sqlCommand() *cobra.Command {
 		dsn         string
 		layout      psql.Layout
 		quiet, echo bool
+		temporary   bool
 		variables   map[string]string
 	)
 	cmd := &cobra.Command{
 		Use:   "sql",
 		Short: "Run SQL and print the results as psql does",
-		Long: "Run SQL from -c, -f or standard input, on the server that --dsn or the PG* variables name or, with --data, on one of its own.\n" +
+		Long: "Run SQL from -c, -f or standard input, on the server that --dsn or the PG* variables name or, with --data or --temporary, on one of its own.\n" +
 			"The exit status is 1 if any statement failed.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withClient(cmd.Context(), own, dsn, func(c *psql.Client) error {
+			return withClient(cmd.Context(), own, temporary, dsn, func(c *psql.Client) error {
 				c.Out, c.Err, c.Quiet, c.Layout, c.CopyData = cmd.OutOrStdout(), cmd.ErrOrStderr(), quiet, layout, cmd.InOrStdin()
 				maps.Copy(c.Variables, variables)
 				if inputs == nil && isTerminal(cmd.InOrStdin()) && isTerminal(c.Out) {
@@ -70,6 +71,7 @@ func sqlCommand() *cobra.Command {
 	flags.VarP(scripts{&inputs, true}, "file", "f", "run this file; may be repeated")
 	flags.StringVar(&dsn, "dsn", "", dsnUsage)
 	flags.StringVar(&own.Dir, "data", "", "start a server on this data directory")
+	flags.BoolVar(&temporary, "temporary", false, "start a server on a directory that is removed at the end")
 	flags.IntVar(&own.Segments, "segments", 0, "segments of that server (default as for serve)")
 	flags.StringToStringVarP(&variables, "set", "v", nil, "set a variable, as in ON_ERROR_STOP=1")
 	flags.BoolVarP(&echo, "echo-all", "a", false, "print the input as it is read")
@@ -79,11 +81,14 @@ func sqlCommand() *cobra.Command {
 	return cmd
 }
 
-func withClient(ctx context.Context, own gpgo.Config, url string, use func(*psql.Client) error) (err error) {
+func withClient(ctx context.Context, own gpgo.Config, temporary bool, url string, use func(*psql.Client) error) (err error) {
 	if own.Dir != "" && url != "" {
 		return errors.New("--data and --dsn exclude each other")
 	}
-	if own.Dir != "" {
+	if temporary && (own.Dir != "" || url != "") {
+		return errors.New("--temporary excludes --data and --dsn")
+	}
+	if own.Dir != "" || temporary {
 		own.SocketDirs = []string{} // it has one client
 		server, startErr := gpgo.Start(own)
 		if startErr != nil {

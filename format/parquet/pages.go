@@ -30,7 +30,11 @@ func checkPageSize(size int) {
 }
 
 // sized returns a buffer of some length, with padding and arbitrary contents.
-func sized(buffer []byte, size int) []byte {
+func (p *pages) sized(buffer []byte, size int) []byte {
+	const longPage = 20 << 20
+	if size > longPage && p.reserve != nil {
+		pgerr.Check(p.reserve(size))
+	}
 	if cap(buffer) < size+padding {
 		return make([]byte, size, size+size/8+padding)
 	}
@@ -48,6 +52,8 @@ type pages struct {
 	unread    []byte
 
 	stored, unpacked []byte
+	// reserve may be nil.
+	reserve func(bytes int) error
 }
 
 func (p *pages) reset(in *io.SectionReader, chunk *columnChunk) {
@@ -78,7 +84,7 @@ func (p *pages) fetch(n int) bool {
 	if more == 0 {
 		return false
 	}
-	p.stored = sized(p.stored, have+more)
+	p.stored = p.sized(p.stored, have+more)
 	copy(p.stored, p.unread)
 	if read, err := p.in.ReadAt(p.stored[have:], p.offset); read < more {
 		check(err)
@@ -124,7 +130,7 @@ func (p *pages) decompress(body []byte, size int) []byte {
 		return body
 	}
 	checkPageSize(size)
-	p.unpacked = sized(p.unpacked, size)
+	p.unpacked = p.sized(p.unpacked, size)
 	if size == 0 {
 		return p.unpacked
 	}

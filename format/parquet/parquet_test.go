@@ -65,7 +65,7 @@ func readAll(file []byte, visit func(column int, c Column, text string)) (*File,
 	if err != nil {
 		return nil, err
 	}
-	r := f.NewReader(in, f.Columns)
+	r := f.NewReader(in, f.Columns, 0)
 	defer r.Close()
 	var rejected error
 	for group := range f.RowGroups() {
@@ -226,8 +226,8 @@ func FuzzRead(f *testing.F) {
 		file, _ := samples(f, 20, pq.DataPageVersion(version))
 		f.Add(file)
 	}
-	for _, name := range []string{"variant", "nested", "int96", "far_millis"} {
-		file, err := os.ReadFile("../../cmd/gpgo/load/testdata/" + name + ".parquet")
+	for _, name := range []string{"regress/files/testdata/variant", "regress/files/testdata/int96", "regress/files/testdata/far_millis", "cmd/gpgo/load/testdata/nested"} {
+		file, err := os.ReadFile("../../" + name + ".parquet")
 		if err != nil {
 			f.Fatal(err)
 		}

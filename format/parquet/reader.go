@@ -10,9 +10,6 @@ import (
 // batchBytes ends a batch of wide rows.
 const batchBytes = 1 << 20
 
-// readAheadBytes is what a reader may fetch ahead of the pages that it is decoding, for all columns together.
-const readAheadBytes = 16 << 20
-
 // Reader reads some columns of a file, a row group at a time. It fetches no other bytes. It belongs to one goroutine.
 type Reader struct {
 	file    *File
@@ -31,7 +28,8 @@ type Reader struct {
 var leafReaders = sync.Pool{New: func() any { return new(leafReader) }}
 
 // NewReader returns a reader of some of the file's columns, whose content is in. It has no rows before Start.
-func (f *File) NewReader(in *io.SectionReader, columns []Column) *Reader {
+// It may fetch readAhead bytes, for all columns together, beyond the pages that it is decoding.
+func (f *File) NewReader(in *io.SectionReader, columns []Column, readAhead int) *Reader {
 	r := &Reader{file: f, in: in, columns: columns, batch: vector.NewBatch(len(columns))}
 	for _, c := range columns {
 		var readers []*leafReader
@@ -39,7 +37,7 @@ func (f *File) NewReader(in *io.SectionReader, columns []Column) *Reader {
 			reader := leafReaders.Get().(*leafReader)
 			reader.leaf = l
 			reader.keepLevels = c.field.shape != scalarShape
-			reader.pages.readAhead = max(readAheadBytes/len(columns)/c.field.leaves, 16<<10)
+			reader.pages.readAhead = max(readAhead/len(columns)/c.field.leaves, 16<<10)
 			readers = append(readers, reader)
 		}
 		r.leaves = append(r.leaves, readers)
@@ -47,11 +45,33 @@ func (f *File) NewReader(in *io.SectionReader, columns []Column) *Reader {
 	return r
 }
 
+// ReserveBy has the reader ask before it holds so many bytes for a long page.
+func (r *Reader) ReserveBy(reserve func(bytes int) error) {
+	for _, readers := range r.leaves {
+		for _, reader := range readers {
+			reader.pages.reserve = reserve
+		}
+	}
+}
+
+// Memory returns the bytes of the pages that the reader holds.
+func (r *Reader) Memory() (bytes int64) {
+	for _, readers := range r.leaves {
+		for _, reader := range readers {
+			bytes += int64(len(reader.pages.stored) + len(reader.pages.unpacked))
+			if reader.dictionary != nil {
+				bytes += reader.dictionary.values.Size()
+			}
+		}
+	}
+	return bytes
+}
+
 // Close gives the reader's buffers away.
 func (r *Reader) Close() {
 	for _, readers := range r.leaves {
 		for _, reader := range readers {
-			buffers := pages{stored: reader.pages.stored, unpacked: reader.pages.unpacked}
+			buffers := pages{stored: reader.pages.stored[:0], unpacked: reader.pages.unpacked[:0]}
 			*reader = leafReader{cursor: cursor{pages: buffers}}
 			leafReaders.Put(reader)
 		}

@@ -26,8 +26,15 @@ var Compressions = map[string]pf.CompressionCodec{"none": pf.Uncompressed, "snap
 
 // Writer writes one file. It belongs to one goroutine, and encodes one row group on others while it takes the rows of the next.
 type Writer struct {
+	// GroupBytes ends a row group. It may be lowered.
+	GroupBytes int64
+	// Synchronous has the output written only while the caller waits.
+	Synchronous bool
+
 	filling, encoding *vector.Batch
 	encoder           sync.WaitGroup
+	// largest is the most bytes that a row group has had.
+	largest int64
 
 	// These belong to the encoder while it runs.
 	out     io.Writer
@@ -39,7 +46,7 @@ type Writer struct {
 
 // NewWriter starts a file of at least one column. All must be settled. The compression is one of Compressions.
 func NewWriter(out io.Writer, columns []*Output, compression string) *Writer {
-	w := &Writer{out: out, filling: vector.NewBatch(len(columns)), encoding: vector.NewBatch(len(columns))}
+	w := &Writer{GroupBytes: groupBytes, out: out, filling: vector.NewBatch(len(columns)), encoding: vector.NewBatch(len(columns))}
 	w.footer = pf.FileMetaData{Version: 1, CreatedBy: createdBy}
 	w.footer.Schema = append(w.footer.Schema, pf.SchemaElement{Name: "row", NumChildren: thrift.New(int32(len(columns)))})
 	for _, column := range columns {
@@ -60,11 +67,15 @@ func (w *Writer) Write(b *vector.Batch) error {
 			size += len(v.Heap())
 		}
 	}
-	if w.filling.Rows < groupRows && size < groupBytes {
+	w.largest = max(w.largest, int64(size))
+	if w.filling.Rows < groupRows && int64(size) < w.GroupBytes {
 		return nil
 	}
 	return w.endRowGroup()
 }
+
+// Memory estimates the bytes of two row groups, and of the encoded form of one.
+func (w *Writer) Memory() int64 { return 3 * w.largest }
 
 func (w *Writer) endRowGroup() error {
 	w.encoder.Wait()
@@ -81,6 +92,9 @@ func (w *Writer) endRowGroup() error {
 		}()
 		w.writeRowGroup(w.encoding)
 	})
+	if w.Synchronous {
+		w.encoder.Wait()
+	}
 	return nil
 }
 

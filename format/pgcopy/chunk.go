@@ -27,13 +27,16 @@ type chunk struct {
 	// The parser's results, which may be read once parsed is closed.
 	parsed    chan struct{}
 	ready     []*vector.Batch
+	goodRows  int
 	rejected  []failure
 	failure   *failure
 	endMarked bool
 
 	// columns has the fields of the batch's rows so far.
-	columns   [][]int64
-	rowLines  []int64
+	columns  [][]int64
+	rowLines []int64
+	// rowTexts has those rows as they were written, if bad ones are logged.
+	rowTexts  [][]byte
 	batches   []*vector.Batch
 	converter field.Converter
 }
@@ -46,6 +49,7 @@ func (c *chunk) parse() {
 		}
 	}()
 	c.ready = nil
+	c.goodRows = 0
 	c.rejected = nil
 	c.failure = nil
 	c.endMarked = false
@@ -63,6 +67,7 @@ func (c *chunk) parse() {
 		}
 		if b := c.convert(c.batches[n]); b.Rows > 0 {
 			c.ready = append(c.ready, b)
+			c.goodRows += b.Rows
 		}
 	}
 }
@@ -72,6 +77,7 @@ func (c *chunk) splitBatch(split func() bool) {
 		c.columns = make([][]int64, len(c.reader.columns))
 		c.converter = field.Converter{Format: c.reader.format, Binary: c.reader.options.Binary}
 	}
+	c.rowTexts = c.rowTexts[:0]
 	for c.rowLines = c.rowLines[:0]; len(c.rowLines) < vector.BatchRows && c.more(); {
 		c.Fields = c.Fields[:0]
 		if !split() {
@@ -91,8 +97,8 @@ func (c *chunk) splitBatch(split func() bool) {
 func (c *chunk) more() bool { return c.At < c.End && c.failure == nil && !c.endMarked }
 
 // fail stops at the present line, and reports that it gave no row.
-func (c *chunk) fail(err error, place string) bool {
-	c.failure = &failure{err, c.Lines, place}
+func (c *chunk) fail(err error, column string) bool {
+	c.failure = &failure{err: err, line: c.Lines, column: column}
 	return false
 }
 
@@ -135,9 +141,9 @@ func (c *chunk) splitBinaryRow() bool {
 		case length == -1:
 			c.Fields = append(c.Fields, csv.NullField)
 		case length < 0:
-			return c.fail(badFormat("invalid field size"), ", column "+columns[i].Name)
+			return c.fail(badFormat("invalid field size"), columns[i].Name)
 		case c.At+length > c.End:
-			return c.fail(badFormat("unexpected EOF in COPY data"), ", column "+columns[i].Name)
+			return c.fail(badFormat("unexpected EOF in COPY data"), columns[i].Name)
 		default:
 			c.Fields = append(c.Fields, vector.Ref(c.At, length))
 			c.At += length
@@ -180,16 +186,21 @@ func (c *chunk) failAt(line []byte, err error) bool {
 	case line == nil:
 		return c.fail(err, "")
 	}
-	return c.fail(err, ": "+shown(line))
+	c.failure = &failure{err: err, line: c.Lines, shown: shown(line)}
+	return false
 }
 
 // splitLine splits the next row, and reports whether there was one.
 func (c *chunk) splitLine() bool {
+	start := c.At
 	line, err := c.Row()
 	if err != nil {
-		return c.failAt(line, err)
+		return c.skipBroken(start, line, err)
 	}
-	columns := c.reader.columns
+	columns, o := c.reader.columns, c.reader.options
+	for o.FillMissing && len(c.Fields) < len(columns) && len(line) > 0 {
+		c.Fields = append(c.Fields, csv.NullField)
+	}
 	switch count := len(c.Fields); {
 	case count < len(columns):
 		return c.malformed(badFormat(`missing data for column "%s"`, columns[count].Name), line)
@@ -197,16 +208,33 @@ func (c *chunk) splitLine() bool {
 	case count > len(columns):
 		return c.malformed(badFormat("extra data after last expected column"), line)
 	}
+	if o.LogErrors {
+		c.rowTexts = append(c.rowTexts, line)
+	}
 	return true
+}
+
+// skipBroken is malformed for a row that could not be split. A quote that has swallowed other rows always fails.
+func (c *chunk) skipBroken(start int, line []byte, err error) bool {
+	rest := c.Data[c.At:c.End]
+	hasSwallowed := len(rest) == 0 && bytes.IndexByte(bytes.TrimRight(c.Data[start:c.End], "\r\n"), c.newline) >= 0
+	if !c.reader.options.IgnoreMalformed || hasSwallowed || errors.Is(err, csv.ErrEndMarker) {
+		return c.failAt(line, err)
+	}
+	unread, _, _ := bytes.Cut(rest, []byte{c.newline})
+	end := c.At + len(unread)
+	c.At = end + 1
+	return c.malformed(err, bytes.TrimRight(c.Data[start:end], "\r\n"))
 }
 
 // malformed is fail, unless such rows are to be passed over.
 func (c *chunk) malformed(err error, line []byte) bool {
-	place := ": " + shown(line)
-	if !c.reader.options.IgnoreMalformed {
-		return c.fail(err, place)
+	f := failure{err: err, line: c.Lines, shown: shown(line), row: line}
+	if c.reader.options.IgnoreMalformed {
+		c.rejected = append(c.rejected, f)
+	} else {
+		c.failure = &f
 	}
-	c.rejected = append(c.rejected, failure{err, c.Lines, place})
 	return false
 }
 
@@ -244,11 +272,14 @@ func (c *chunk) convert(b *vector.Batch) *vector.Batch {
 			if bad == nil {
 				bad = map[int]failure{}
 			}
-			place := ", column " + r.columns[i].Name
+			f := failure{err: err, line: c.rowLines[row], column: r.columns[i].Name}
 			if !r.options.Binary {
-				place += ": " + shown(c.Field(refs[row]))
+				f.shown = shown(c.Field(refs[row]))
 			}
-			bad[row] = failure{err, c.rowLines[row], place}
+			if r.options.LogErrors {
+				f.row = c.rowTexts[row]
+			}
+			bad[row] = f
 		})
 	}
 	lines := b.Columns[len(r.columns)]

@@ -30,7 +30,14 @@ type Options struct {
 	// IgnoreErrors passes over rows with a value that does not fit its type,
 	// and IgnoreMalformed over those with too few or too many fields as well.
 	IgnoreErrors, IgnoreMalformed bool
-	RejectLimit                   int64 // zero is none
+	// RejectLimit is the most rows that may be passed over, and RejectPercent the share that may not. Zero is no limit.
+	RejectLimit, RejectPercent int64
+	// LogErrors asks the reader's owner to keep the rows that are passed over.
+	LogErrors bool
+	// FillMissing gives NULL to the columns that a row ends before.
+	FillMissing bool
+	// External words errors and notices as Greenplum does for an external table.
+	External bool
 	// Silent leaves out the notice of how many rows were passed over.
 	Silent bool
 }

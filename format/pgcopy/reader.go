@@ -1,6 +1,7 @@
 package pgcopy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -21,6 +22,17 @@ import (
 // A batch has the columns, then each row's line number and, if the options have a
 // Marker, for each column whether the row asks for its default.
 type Reader struct {
+	// These may be changed before the first Next.
+
+	// Rejects may be shared with other readers.
+	Rejects *Rejects
+	// File, if set, is named in errors.
+	File string
+	// LinesBefore counts those that precede the input, and later those before the current chunk.
+	LinesBefore int64
+	// Ahead is how many chunks are parsed at once.
+	Ahead int
+
 	options *Options
 	dialect csv.Dialect
 	cutter  cutter
@@ -33,9 +45,6 @@ type Reader struct {
 	parsing []*chunk // in the input's order
 	current *chunk
 	spare   []*chunk
-	// lines counts those of the chunks before the current one.
-	lines   int64
-	skipped int64
 }
 
 // NewReader returns a reader of rows for a table's columns.
@@ -44,6 +53,8 @@ func NewReader(in io.Reader, options *Options, table string, columns []Column, f
 		in = options.Encoding.NewDecoder().Reader(in)
 	}
 	r := &Reader{
+		Rejects: new(Rejects),
+		Ahead:   runtime.GOMAXPROCS(0) + 1,
 		options: options,
 		dialect: options.Dialect,
 		cutter:  cutter{options: options, in: in},
@@ -77,18 +88,16 @@ func (r *Reader) width() int {
 	return len(r.columns) + 1
 }
 
-// Notice returns what the client should be told after a success, or nil.
-func (r *Reader) Notice() *pgerr.Error {
-	if r.skipped == 0 || r.options.Silent {
-		return nil
+// Memory estimates the bytes of the chunks that the reader holds, with their batches.
+func (r *Reader) Memory() int64 {
+	if r.current == nil || r.current.long { // which has been asked for
+		return 0
 	}
-	rows := fmt.Sprintf("%d rows were", r.skipped)
-	if r.skipped == 1 {
-		rows = "1 row was"
+	size := int64(cap(r.current.Data))
+	for _, b := range r.current.batches {
+		size += 8 * int64(b.Rows*len(b.Columns))
 	}
-	notice := pgerr.New(pgerr.SuccessfulCompletion, "%s skipped due to data type incompatibility", rows)
-	notice.Severity = "NOTICE"
-	return notice
+	return size * int64(1+len(r.parsing))
 }
 
 // Next returns a batch that lasts until the next call, or nil at the end.
@@ -105,7 +114,7 @@ func (r *Reader) Next(ctx context.Context) (*vector.Batch, error) {
 	r.current.ready = r.current.ready[1:]
 	lines := b.Columns[len(r.columns)].Words
 	for i := range lines {
-		lines[i] += r.lines
+		lines[i] += r.LinesBefore
 	}
 	return b, nil
 }
@@ -124,7 +133,7 @@ func (r *Reader) nextChunk() (more bool, _ error) {
 		if !done.long {
 			r.spare = append(r.spare, done)
 		}
-		r.lines += done.Lines
+		r.LinesBefore += done.Lines
 	}
 	for r.mayReadAhead() {
 		c := &chunk{reader: r, Splitter: csv.Splitter{Dialect: &r.dialect}}
@@ -149,45 +158,77 @@ func (r *Reader) nextChunk() (more bool, _ error) {
 
 func (r *Reader) mayReadAhead() bool {
 	isLong := func(c *chunk) bool { return c.long }
-	return len(r.parsing) <= runtime.GOMAXPROCS(0) && !r.cutter.ended && !slices.ContainsFunc(r.parsing, isLong)
+	return len(r.parsing) < r.Ahead && !r.cutter.ended && !slices.ContainsFunc(r.parsing, isLong)
 }
 
 // ReserveBy has the reader ask before it holds so many bytes for a long row.
 func (r *Reader) ReserveBy(reserve func(bytes int) error) { r.cutter.reserve = reserve }
 
+// account counts and logs a chunk's bad rows, and returns the error that follows its good ones.
 func (r *Reader) account(c *chunk) error {
-	limit := r.options.RejectLimit
-	if limit > 0 && r.skipped+int64(len(c.rejected)) > limit {
-		f := c.rejected[limit-r.skipped]
-		f.err = pgerr.New(pgerr.InvalidTextRepresentation, "skipped more than REJECT_LIMIT (%d) rows due to data type incompatibility", limit)
-		return r.locate(&f)
+	slices.SortFunc(c.rejected, func(a, b failure) int { return cmp.Compare(a.line, b.line) })
+	allowed := r.Rejects.add(c.goodRows+len(c.rejected), len(c.rejected), r.options)
+	if r.Rejects.Log != nil && len(c.rejected) > 0 {
+		logged := c.rejected[:min(allowed+1, len(c.rejected))]
+		if err := r.Rejects.Log(sliceutil.Map(logged, r.rejection)); err != nil {
+			return err
+		}
 	}
-	r.skipped += int64(len(c.rejected))
+	if allowed < len(c.rejected) {
+		last := c.rejected[allowed]
+		last.err = errLimit(last.err, r.options)
+		return r.locate(&last)
+	}
 	if c.failure != nil {
 		return r.locate(c.failure)
 	}
 	return nil
 }
 
+func (r *Reader) rejection(f failure) Rejection {
+	message := f.err.Error()
+	if f.column != "" {
+		message += ", column " + f.column
+	}
+	return Rejection{File: r.File, Line: r.LinesBefore + f.line, Message: message, Row: f.row}
+}
+
 func (r *Reader) locate(f *failure) error {
-	return pgerr.From(f.err).Where("COPY %s, line %d%s", r.table, r.lines+f.line, f.place)
+	what, place := "COPY", fmt.Sprint("line ", r.LinesBefore+f.line)
+	if r.options.External {
+		what = "External table"
+	}
+	if r.File != "" {
+		place += " of " + r.File
+	}
+	if f.column != "" {
+		place += ", column " + f.column
+	}
+	if f.shown != "" {
+		place += ": " + f.shown
+	}
+	return pgerr.From(f.err).Where("%s %s, %s", what, r.table, place)
 }
 
 // failure is an error at a line of a chunk.
 type failure struct {
 	err  error
 	line int64
-	// place names the column, or shows the line.
-	place string
+	// column is empty if the whole line is at fault. shown quotes the field or the line, if it can be shown.
+	column, shown string
+	// row is as it was written, if it was passed over.
+	row []byte
 }
 
 // shown quotes input for an error's context.
 func shown(text []byte) string {
 	const limit = 100
-	if len(text) <= limit {
-		return `"` + string(text) + `"`
+	// A row that is passed over for its bytes must not put them into a message.
+	start := strings.ToValidUTF8(strings.ReplaceAll(string(text[:min(len(text), limit)]), "\x00", ""), "")
+	if len(text) > limit {
+		start += "..."
 	}
-	return `"` + strings.ToValidUTF8(string(text[:limit]), "") + `..."`
+	return `"` + start + `"`
 }
 
 func badFormat(format string, args ...any) *pgerr.Error {

@@ -128,9 +128,19 @@ func TestTheFirstErrorNamesItsLine(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	for i, input := range []string{"1\ta\\\nb\t\\N\n", "h\n1||\\x4\n", "1,\"a\"\"\",\n", "n,a,b\n1,NULL,\"", `1;'a\'';b`, binarySignature + "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x03\xff"} {
 		f.Add(uint8(i), []byte(input))
+		f.Add(uint8(i+16+32), []byte(input))
 	}
 	f.Fuzz(func(t *testing.T, format uint8, input []byte) {
-		if _, err := read(t, formats[int(format)%len(formats)], input); pgerr.Is(err, pgerr.InternalError) {
+		// The format's high bits choose the options of an external table.
+		options := *formats[int(format&15)%len(formats)]
+		if options.External = format&16 != 0 && !options.Binary; options.External {
+			options.IgnoreErrors, options.IgnoreMalformed, options.LogErrors = true, true, true
+			options.FillMissing = format&32 != 0
+		}
+		if options.External && format&64 != 0 && !options.IsCSV() {
+			options.Quoting = csv.Literal
+		}
+		if _, err := read(t, &options, input); pgerr.Is(err, pgerr.InternalError) {
 			t.Error(err)
 		}
 	})

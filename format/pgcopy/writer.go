@@ -1,6 +1,7 @@
 package pgcopy
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strings"
 
@@ -107,6 +108,9 @@ func (w *Writer) writeLine(b *vector.Batch, row int) error {
 		} else {
 			w.text = t.Print(w.text[:0], value, w.format)
 			w.addField(i, w.text, w.forceQuote[i])
+			if o := w.options; o.Quoting == csv.Literal && bytes.ContainsAny(w.text, "\r\n"+string(rune(o.Delimiter))) {
+				return badFormat(`column "%s" has a delimiter or a line end, which cannot be written without an escape`, w.names[i])
+			}
 		}
 	}
 	return w.endLine()
@@ -143,7 +147,7 @@ func (w *Writer) addField(column int, text []byte, quote bool) {
 			w.row = append(w.row, b)
 		}
 		w.row = append(w.row, o.Quote)
-	case plain:
+	case plain, o.Quoting == csv.Literal:
 		w.row = append(w.row, text...)
 	default:
 		for _, b := range text {

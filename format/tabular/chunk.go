@@ -50,6 +50,9 @@ func (c *Chunk) Release() {
 // Size returns the bytes of the chunk's text.
 func (c *Chunk) Size() int { return len(c.data) }
 
+// Memory returns the bytes of the chunk's text and of the references into it.
+func (c *Chunk) Memory() int64 { return int64(cap(c.data) + 2*8*c.rows.Len()*len(c.rows.Columns)) }
+
 const commentNotice = " was taken for a comment, as are any others like it"
 
 // CommentNotice words the notice for a file's first comment.

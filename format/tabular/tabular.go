@@ -54,6 +54,8 @@ type Options struct {
 	Sheet      string
 	// TempDir takes what must be unpacked before it can be read.
 	TempDir string
+	// Reserve, if set, is asked before so many bytes are held for a long row or for a workbook.
+	Reserve func(bytes int) error
 }
 
 // Content is a file's bytes.
@@ -231,6 +233,11 @@ func (f *File) openArchive(content *io.SectionReader, inArchive bool) error {
 func (f *File) openWorkbook(content *io.SectionReader) error {
 	if err := f.setFormat(Workbook); err != nil {
 		return err
+	}
+	if reserve := f.options.Reserve; reserve != nil && content.Size() <= xlsx.MaxBytes {
+		if err := reserve(int(content.Size())); err != nil {
+			return err
+		}
 	}
 	sheet, err := xlsx.Open(content, f.options.Sheet, f.options.TempDir)
 	if err != nil {

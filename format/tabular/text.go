@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"unicode/utf8"
 
@@ -33,11 +34,12 @@ type Text struct {
 	buffer     []byte
 	transcoded bool
 	spell      infer.Speller
+	reserve    func(bytes int) error
 }
 
 // NewText turns bytes into text by their byte order mark, or else by the options' encoding.
 func NewText(r *bufio.Reader, o Options) (*Text, error) {
-	t := &Text{r: r, Line: 1, spell: o.Spell, transcoded: startsWith(r, "\xff\xfe") || startsWith(r, "\xfe\xff")}
+	t := &Text{r: r, Line: 1, spell: o.Spell, reserve: o.Reserve, transcoded: startsWith(r, "\xff\xfe") || startsWith(r, "\xfe\xff")}
 	var decoder transform.Transformer = transform.Nop
 	if o.Encoding != "" {
 		named, err := htmlindex.Get(o.Encoding)
@@ -69,6 +71,13 @@ const chunkBytes = 512 << 10
 func (t *Text) readMore(data []byte) ([]byte, error) {
 	if len(data) >= MaxRow {
 		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "line %d: a row is longer than %d MB; is a quote unclosed?", t.Line, MaxRow>>20)
+	}
+	if t.reserve != nil && len(data) > chunkBytes {
+		if err := t.reserve(min(2*len(data), MaxRow)); err != nil {
+			e := pgerr.From(err)
+			e.Message = fmt.Sprintf("line %d: %s", t.Line, e.Message)
+			return nil, e
+		}
 	}
 	const firstBytes = 16 << 10 // which is all that a small file costs
 	for want := min(max(chunkBytes, 2*len(data)), MaxRow); len(data) < want && !t.Ended; {

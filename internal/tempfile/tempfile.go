@@ -16,16 +16,25 @@ type File struct {
 	file *os.File
 }
 
-// Copy reads a stream to its end, into a directory or, if that is empty, the system's.
-func Copy(dir string, stream io.Reader) (*File, error) {
+// Create returns an empty file without a name, in a directory or, if that is empty, the system's.
+func Create(dir string) (*os.File, error) {
 	file, err := os.CreateTemp(dir, "gpgo-copy-")
 	if err != nil {
 		return nil, err
 	}
-	var size int64
-	if err = os.Remove(file.Name()); err == nil {
-		size, err = io.Copy(file, stream)
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
 	}
+	return file, nil
+}
+
+// Copy reads a stream to its end, into a file that Create makes.
+func Copy(dir string, stream io.Reader) (*File, error) {
+	file, err := Create(dir)
+	if err != nil {
+		return nil, err
+	}
+	size, err := io.Copy(file, stream)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}

@@ -139,6 +139,9 @@ func (*Schema) Lock(catalog.OID, bind.Access) error { return nil }
 // Source implements bind.Env. There are no system catalogs to read.
 func (*Schema) Source(catalog.Object) logical.RowSource { return nil }
 
+// Files implements bind.Env.
+func (*Schema) Files() bind.Files { return nil }
+
 // Format implements bind.Env and function.Env.
 func (*Schema) Format() *types.Format { return types.DefaultFormat() }
 

@@ -23,6 +23,14 @@ type Scan struct {
 	Pinned bool
 }
 
+// Filterable is a scan that can drop the rows which a join above it will not match.
+type Filterable interface {
+	Node
+	AddJoinFilter(AppliedFilter)
+}
+
+func (n *Scan) AddJoinFilter(f AppliedFilter) { n.JoinFilters = append(n.JoinFilters, f) }
+
 // Cutoff lets a scan drop the rows that a top-N has already found enough better ones than.
 type Cutoff struct {
 	Of *Sort
@@ -50,12 +58,22 @@ type SourceScan struct {
 	leaf
 	From *logical.SourceScan
 	// Hints and Limit go into the logical.Request. The nodes above still apply them.
-	Hints []logical.Expr
-	Limit int64
+	Hints       []logical.Expr
+	Limit       int64
+	JoinFilters []AppliedFilter
 }
 
-func (n *SourceScan) describe(*explainer) *entry {
-	return &entry{title: "Function Scan on " + n.From.Source.Name()}
+func (n *SourceScan) AddJoinFilter(f AppliedFilter) { n.JoinFilters = append(n.JoinFilters, f) }
+
+func (n *SourceScan) describe(x *explainer) *entry {
+	e := &entry{title: "Function Scan on " + n.From.Source.Name()}
+	if n.From.Table != nil {
+		e.title = "Foreign Scan on " + x.relation(n.From.Table, "")
+	}
+	if x.Verbose || x.Profile != nil {
+		e.list("Runtime Filter", texts(n.JoinFilters, func(applied AppliedFilter) string { return x.column(applied.Column) }))
+	}
+	return e
 }
 
 // Values yields rows of expressions; each row has one for each of Defines.

@@ -1,4 +1,4 @@
-// Package copyopt checks the options of a COPY statement, with PostgreSQL's errors.
+// Package copyopt checks the options of a COPY statement, with PostgreSQL's errors, and those of an external table.
 //
 // This package is part of the engine's inside and has no stable API.
 package copyopt
@@ -12,19 +12,32 @@ import (
 
 	"github.com/gpgo/gpgo/format/csv"
 	"github.com/gpgo/gpgo/format/pgcopy"
+	"github.com/gpgo/gpgo/format/tabular"
 	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/source/file"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
+// Options are those of a COPY, or of an external table.
+type Options struct {
+	// Encoding is that of COPY TO. Its Format and Copy also hold for COPY FROM, where the content tells the compression.
+	file.Encoding
+	PartitionBy []string
+	// Overwrite and Append say what becomes of the files that a folder already has.
+	Overwrite, Append bool
+}
+
 // Parse checks a statement's options, in either syntax, and its SEGMENT REJECT LIMIT, which may be nil.
-func Parse(stmt *pg.CopyStmt, limit *parse.RejectLimit) (_ *pgcopy.Options, err error) {
+func Parse(stmt *pg.CopyStmt, limit *parse.RejectLimit) (_ *Options, err error) {
 	defer pgerr.Catch(&err)
 	given := settings.Options(stmt.Options)
 	o := &pgcopy.Options{Dialect: csv.Dialect{Delimiter: '\t', Null: `\N`, Quote: '"'}}
+	all := &Options{Encoding: file.Encoding{Copy: o}}
 	if format := given["format"]; format != nil {
-		name := choice(format, "text", "csv", "binary")
+		name := choice(format, "text", "csv", "binary", "parquet", "json")
+		all.Format = map[string]tabular.Format{"parquet": tabular.Parquet, "json": tabular.JSON}[name]
 		o.Binary = name == "binary"
 		if name == "csv" {
 			o.Quoting = csv.Quotes
@@ -34,8 +47,11 @@ func Parse(stmt *pg.CopyStmt, limit *parse.RejectLimit) (_ *pgcopy.Options, err 
 		o.Delimiter, o.Null = ',', ""
 	}
 	for _, n := range stmt.Options {
-		set(o, n.GetDefElem(), stmt.IsFrom)
+		if option := n.GetDefElem(); !all.setForFiles(option, stmt) {
+			set(o, option, stmt.IsFrom)
+		}
 	}
+	all.checkForFiles(stmt, limit)
 	if limit != nil {
 		setSegmentRejectLimit(o, limit, stmt.IsFrom)
 	}
@@ -46,7 +62,7 @@ func Parse(stmt *pg.CopyStmt, limit *parse.RejectLimit) (_ *pgcopy.Options, err 
 	if o.HasMarker {
 		checkDefaultMarker(o)
 	}
-	return o, nil
+	return all, nil
 }
 
 func set(o *pgcopy.Options, option *pg.DefElem, from bool) {
@@ -113,11 +129,18 @@ func set(o *pgcopy.Options, option *pg.DefElem, from bool) {
 }
 
 func setSegmentRejectLimit(o *pgcopy.Options, limit *parse.RejectLimit, from bool) {
-	if !from || o.Binary || limit.Rows < 2 {
+	switch {
+	case !from || o.Binary || !limit.Percent && limit.Count < 2:
 		panic(pgerr.New(pgerr.InvalidParameterValue, "SEGMENT_REJECT_LIMIT must be 2 or more, on COPY FROM in text or CSV"))
+	case !limit.Percent:
+		// It fails on reaching the count, where REJECT_LIMIT does on passing it.
+		o.RejectLimit = limit.Count - 1
+	case limit.Count < 1 || limit.Count > 100:
+		panic(pgerr.New(pgerr.InvalidParameterValue, "segment reject limit in PERCENT must be between 1 and 100"))
+	default:
+		o.RejectPercent = limit.Count
 	}
-	// It fails on reaching the count, where REJECT_LIMIT does on passing it.
-	o.RejectLimit = limit.Rows - 1
+	o.LogErrors = limit.LogErrors
 	o.IgnoreErrors = true
 	o.IgnoreMalformed = true
 }

@@ -32,6 +32,8 @@ func alterTable(e *Env, n *pg.AlterTableStmt) {
 			changeOwner(e, o, e.RoleOf(cmd.Newowner))
 		case slices.Contains(tuningActions, cmd.Subtype):
 			checkTuning(e, o, cmd)
+		case o.Kind() == catalog.KindForeignTable:
+			tables.AlterForeign(e, o.(*catalog.Table), cmd)
 		case cmd.Subtype == pg.AlterTableType_AT_SetRelOptions:
 			alterOptions(e, o, cmd.Def.GetList().Items)
 		case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions:

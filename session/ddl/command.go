@@ -15,6 +15,7 @@ import (
 	"github.com/gpgo/gpgo/session/ddl/resources"
 	"github.com/gpgo/gpgo/session/ddl/roles"
 	"github.com/gpgo/gpgo/session/ddl/sequences"
+	"github.com/gpgo/gpgo/session/ddl/servers"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/session/ddl/usertypes"
 	"github.com/gpgo/gpgo/session/ddl/views"
@@ -112,6 +113,9 @@ func dispatch(node *pg.Node) Command {
 	case *pg.Node_CreateFunctionStmt:
 		return command("CREATE FUNCTION", functions.Create, n.CreateFunctionStmt)
 	}
+	if c := dispatchForeign(node); c.run != nil {
+		return c
+	}
 	if c := dispatchAccess(node); c.run != nil {
 		return c
 	}
@@ -132,7 +136,6 @@ var refusedNames = map[string]string{
 	"DropTableSpaceStmt":           "DROP TABLESPACE",
 	"AlterStatsStmt":               "ALTER STATISTICS",
 	"CreateFdwStmt":                "CREATE FOREIGN DATA WRAPPER",
-	"CreateForeignServerStmt":      "CREATE SERVER",
 	"CreatePLangStmt":              "CREATE LANGUAGE",
 	"CreateOpClassStmt":            "CREATE OPERATOR CLASS",
 	"CreateOpFamilyStmt":           "CREATE OPERATOR FAMILY",
@@ -152,6 +155,24 @@ func statementName(s *parse.Statement) string {
 		return name
 	}
 	return strings.ToUpper(object.WordStart.ReplaceAllString(strings.TrimSuffix(kind, "Stmt"), "$1 $2"))
+}
+
+func dispatchForeign(node *pg.Node) Command {
+	switch n := node.Node.(type) {
+	case *pg.Node_CreateForeignTableStmt:
+		return command("CREATE FOREIGN TABLE", tables.CreateForeign, n.CreateForeignTableStmt)
+	case *pg.Node_CreateForeignServerStmt:
+		return command("CREATE SERVER", servers.Create, n.CreateForeignServerStmt)
+	case *pg.Node_AlterForeignServerStmt:
+		return command("ALTER SERVER", servers.Alter, n.AlterForeignServerStmt)
+	case *pg.Node_CreateUserMappingStmt:
+		return command("CREATE USER MAPPING", servers.CreateMapping, n.CreateUserMappingStmt)
+	case *pg.Node_AlterUserMappingStmt:
+		return command("ALTER USER MAPPING", servers.AlterMapping, n.AlterUserMappingStmt)
+	case *pg.Node_DropUserMappingStmt:
+		return command("DROP USER MAPPING", servers.DropMapping, n.DropUserMappingStmt)
+	}
+	return Command{}
 }
 
 func dispatchAccess(node *pg.Node) Command {

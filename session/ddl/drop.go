@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl/dependency"
 	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/servers"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -19,6 +20,9 @@ func drop(e *Env, n *pg.DropStmt) {
 				e.MustOwn(o)
 			}
 		})
+		if server, ok := o.(*catalog.Server); ok {
+			servers.CheckDrop(server, n.Behavior == pg.DropBehavior_DROP_CASCADE)
+		}
 		if o != nil {
 			checkSeparable(e, o)
 			addresses = append(addresses, dependency.Address{OID: o.Head().OID})

@@ -51,6 +51,9 @@ func dropOwned(e *Env, n *pg.DropOwnedStmt) {
 		for _, grants := range object.GrantLists(o) {
 			*grants = slices.DeleteFunc(*grants, func(g catalog.Grant) bool { return g.Grantee == role.OID || g.Grantor == role.OID })
 		}
+		if server, ok := o.(*catalog.Server); ok {
+			server.RemoveMapping(role.OID)
+		}
 		e.Put(o)
 	})
 	tables.Remove(e, n.Behavior == pg.DropBehavior_DROP_CASCADE, owned...)

@@ -90,7 +90,7 @@ func renameColumn(e *Env, o catalog.Object, from, to string) {
 		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, from))
 	case has(to):
 		panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, to, o.Head().Name))
-	case o.Kind() == catalog.KindTable:
+	case o.Kind() == catalog.KindTable || o.Kind() == catalog.KindForeignTable:
 		tables.CheckNotSystem(to)
 	}
 	object.RequireColumn(o, from).Name = to

@@ -70,6 +70,7 @@ type Backend struct {
 	// keptBytes is the memory of the statements that the session keeps.
 	keptBytes   int64
 	random      function.Random
+	fileNotices noticeQueue
 	lastContext atomic.Pointer[sessionContext]
 
 	// calling lets the client's statements, of which cursors keep several open, call one function at a time.

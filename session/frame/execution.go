@@ -136,6 +136,7 @@ func (e *Execution) Close() {
 	e.run.Close()
 	e.idleMemory.Release()
 	e.frame.releaseSnapshot(e.env.snapshot)
+	e.frame.SendFileNotices()
 }
 
 // Pace says that the caller takes the rows in parts, and may not want them all.

@@ -25,11 +25,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/session/settings"
-	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
-	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
@@ -188,9 +186,6 @@ func (f *Frame) Scope() *catalog.Scope { return f.context().Scope() }
 
 // Format implements bind.Env.
 func (f *Frame) Format() *types.Format { return f.context().Format() }
-
-// Source implements bind.Env.
-func (f *Frame) Source(relation catalog.Object) logical.RowSource { return system.Source(relation) }
 
 var lockModes = [...]storage.LockMode{
 	bind.Read:     storage.AccessShare,

@@ -14,6 +14,8 @@ type functionBody struct {
 	plans []*Plan
 	// depth is that of the deepest statement's tree.
 	depth int
+	// transient is set if the plans may hold the arguments of one call, as that of read_csv does.
+	transient bool
 }
 
 // Invoke implements bind.Invoker. It plans the body at a call's first row, and keeps it for the others.
@@ -30,7 +32,9 @@ func (e *Env) Invoke(call *function.Call, fn *catalog.Function, result types.T, 
 			if body, err = f.planBody(fn, result); err != nil {
 				return err
 			}
-			call.State = body
+			if !body.transient {
+				call.State = body
+			}
 		}
 		values, err = f.runBody(body, fn, result)
 		return err
@@ -58,6 +62,7 @@ func (f *Frame) planBody(fn *catalog.Function, result types.T) (*functionBody, e
 			return nil, err
 		}
 		body.plans = append(body.plans, p)
+		body.transient = body.transient || bound.Transient
 		body.depth = max(body.depth, bound.Depth)
 	}
 	return body, nil

@@ -56,6 +56,7 @@ func (c *statementContext) Scope() *catalog.Scope                     { return &
 func (c *statementContext) Format() *types.Format                     { return &c.format }
 func (c *statementContext) Context() context.Context                  { return context.Background() }
 func (c *statementContext) Lock(catalog.OID, bind.Access) error       { return nil }
+func (c *statementContext) Files() bind.Files                         { return nil }
 func (c *statementContext) Source(o catalog.Object) logical.RowSource { return system.Source(o) }
 
 // These methods implement the rest of system.Env.

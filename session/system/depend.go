@@ -15,6 +15,7 @@ const (
 	classCatalog      catalog.OID = 1259
 	roleCatalog       catalog.OID = 1260
 	databaseCatalog   catalog.OID = 1262
+	serverCatalog     catalog.OID = 1417
 	defaultCatalog    catalog.OID = 2604
 	constraintCatalog catalog.OID = 2606
 	schemaCatalog     catalog.OID = 2615
@@ -25,7 +26,7 @@ const (
 func catalogOf(o catalog.Object) catalog.OID {
 	return map[catalog.Namespace]catalog.OID{
 		catalog.Databases: databaseCatalog, catalog.Roles: roleCatalog, catalog.Schemas: schemaCatalog, catalog.Relations: classCatalog,
-		catalog.Types: typeCatalog, catalog.Constraints: constraintCatalog, catalog.Functions: functionCatalog,
+		catalog.Types: typeCatalog, catalog.Constraints: constraintCatalog, catalog.Functions: functionCatalog, catalog.Servers: serverCatalog,
 	}[catalog.NameOf(o).Namespace]
 }
 
@@ -90,6 +91,7 @@ func (l *lister) dependencies() {
 			l.dependOnExpr(address{class: ruleCatalog, oid: h.OID}, query)
 		}
 	}
+	l.wrapperDependencies()
 	l.eachDefault(func(oid catalog.OID, table *catalog.Table, c *catalog.Column) {
 		self := address{class: defaultCatalog, oid: oid}
 		l.depend(self, address{classCatalog, table.OID, c.ID}, pick(c.Generated, 'i', 'a'))

@@ -17,7 +17,7 @@ func init() {
 		}
 	}
 	definitionRows["gp_distribution_policy"] = func(l *lister) {
-		for _, t := range objects[*catalog.Table](l) {
+		for _, t := range catalog.StoredTables(l.scope.Catalog) {
 			var classes []catalog.OID
 			for _, id := range t.Distribution.Keys {
 				classes = append(classes, operatorClassOID("", "hash", t.Column(id).Type))
@@ -31,7 +31,7 @@ func init() {
 
 	define("pg_get_table_distributedby", "A table's DISTRIBUTED clause.", kernel.F2("oid -> text", func(r *kernel.Row, oid int64) string {
 		switch table := envOf(r.Call).Scope().Catalog.Table(catalog.OID(oid)); {
-		case table == nil:
+		case table == nil || !table.HasStorage():
 			return ""
 		case table.Distribution.Kind == catalog.Hashed:
 			return "DISTRIBUTED BY (" + columnList(table, table.Distribution.Keys) + ")"

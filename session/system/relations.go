@@ -65,7 +65,7 @@ func init() {
 func relationKind(o catalog.Object) rune {
 	switch o := o.(type) {
 	case *catalog.Table:
-		return pick(o.IsMaterializedView(), 'm', 'r')
+		return pick(o.IsMaterializedView(), 'm', pick(o.TableKind == catalog.ForeignTable, 'f', 'r'))
 	case *catalog.View:
 		return pick(o.Query == nil && o.OID < firstListedViewOID, 'r', 'v')
 	case *catalog.Index:
@@ -100,7 +100,9 @@ func (l *lister) classes() {
 		}
 		switch o := o.(type) {
 		case *catalog.Table:
-			l.describeTable(r, o)
+			if r["relnatts"] = o.LastColumn; o.HasStorage() {
+				l.describeTable(r, o)
+			}
 		case *catalog.Index:
 			r["relam"], r["relnatts"] = indexMethods[cmp.Or(o.Method, "btree")], len(o.Keys)+len(o.Include)
 			r["reloptions"] = pick(len(o.Options) > 0, o.Options, nil)

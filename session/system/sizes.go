@@ -48,7 +48,7 @@ func init() {
 // not end where segments do, so a segment's bytes are its share by rows.
 func (l *lister) segmentSizes() {
 	segments := l.segments()
-	for _, table := range objects[*catalog.Table](l) {
+	for _, table := range catalog.StoredTables(l.scope.Catalog) {
 		rows := must(l.Guard().SegmentRows(l.ctx, table.OID, segments))
 		if rows == nil {
 			continue

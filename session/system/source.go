@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -12,6 +13,8 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
+
+func (bootstrap) Files() bind.Files { return nil }
 
 func (bootstrap) Source(o catalog.Object) logical.RowSource { return Source(o) }
 
@@ -44,6 +47,8 @@ func (l *listing) Next(context.Context) (*vector.Batch, error) {
 	l.sent += l.out.Rows
 	return l.out, nil
 }
+
+func (*listing) Memory() int64 { return 0 }
 
 func (*listing) Close() {}
 

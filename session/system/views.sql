@@ -71,11 +71,11 @@ where not pg_is_other_temp_schema(n.oid)
 
 create view information_schema.tables as
 select current_database() as table_catalog, nspname as table_schema, relname as table_name,
-       (case when relpersistence = 't' then 'LOCAL TEMPORARY' when relkind = 'v' then 'VIEW' else 'BASE TABLE' end)::varchar as table_type,
+       (case when relpersistence = 't' then 'LOCAL TEMPORARY' when relkind = 'v' then 'VIEW' when relkind = 'f' then 'FOREIGN' else 'BASE TABLE' end)::varchar as table_type,
        null::name as self_referencing_column_name, null::varchar as reference_generation, null::name as user_defined_type_catalog,
        null::name as user_defined_type_schema, null::name as user_defined_type_name,
        (case when pg_relation_is_updatable(oid, false) & 8 > 0 then 'YES' else 'NO' end)::varchar as is_insertable_into, 'NO'::varchar as is_typed, null::varchar as commit_action
-from information_schema._gpgo_relations where relkind in ('r', 'v');
+from information_schema._gpgo_relations where relkind in ('r', 'v', 'f');
 
 create view information_schema.views as
 select current_database() as table_catalog, nspname as table_schema, relname as table_name,
@@ -124,7 +124,7 @@ from (select r.nspname, r.relname, a.attrelid, a.attname, a.attnum, a.attnotnull
       left join pg_collation o on o.oid = a.attcollation and o.collname <> 'default'
       left join pg_attrdef d on d.adrelid = r.oid and d.adnum = a.attnum
       left join (pg_depend p join pg_sequence s on s.seqrelid = p.objid and p.deptype = 'i') on p.refobjid = r.oid and p.refobjsubid = a.attnum
-      where r.relkind in ('r', 'v')
+      where r.relkind in ('r', 'v', 'f')
         and (pg_has_role(r.relowner, 'usage') or has_column_privilege(r.oid, a.attnum, 'select, insert, update, references'))) c;
 
 create view information_schema.table_constraints as
@@ -232,7 +232,7 @@ select pg_get_userbyid(g.grantor) as grantor, case when g.grantee = 0 then 'PUBL
        (case when g.is_grantable or g.grantee = r.relowner then 'YES' else 'NO' end)::varchar as is_grantable,
        (case when g.privilege_type = 'SELECT' then 'YES' else 'NO' end)::varchar as with_hierarchy
 from information_schema._gpgo_relations r, aclexplode(coalesce(r.relacl, acldefault('r', r.relowner))) g
-where r.relkind in ('r', 'v') and g.privilege_type <> 'MAINTAIN'
+where r.relkind in ('r', 'v', 'f') and g.privilege_type <> 'MAINTAIN'
   and (g.grantee = 0 or pg_has_role(g.grantor, 'usage') or pg_has_role(g.grantee, 'usage'));
 
 create view information_schema.role_table_grants as
@@ -263,7 +263,7 @@ join pg_namespace n on n.oid = v.relnamespace
 join pg_rewrite w on w.ev_class = v.oid
 join pg_depend d on d.objid = w.oid and d.classid = 'pg_rewrite'::regclass and d.refobjid <> v.oid
 join information_schema._gpgo_relations t on t.oid = d.refobjid
-where v.relkind = 'v' and t.relkind in ('r', 'v') and t.owned;
+where v.relkind = 'v' and t.relkind in ('r', 'v', 'f') and t.owned;
 
 create view information_schema.view_table_usage as
 select distinct current_database() as view_catalog, view_schema, view_name, current_database() as table_catalog, table_schema, table_name
@@ -374,7 +374,7 @@ create view information_schema.element_types as
 with typed (schema, name, kind, identifier, type) as (
     select r.nspname, r.relname, 'TABLE', a.attnum::int8, a.atttypid
     from information_schema._gpgo_relations r join pg_attribute a on a.attrelid = r.oid
-    where r.relkind in ('r', 'v') and (r.owned or has_column_privilege(r.oid, a.attnum, 'select, insert, update, references'))
+    where r.relkind in ('r', 'v', 'f') and (r.owned or has_column_privilege(r.oid, a.attnum, 'select, insert, update, references'))
     union all
     select n.nspname, t.typname, case when t.typtype = 'd' then 'DOMAIN' else 'USER-DEFINED TYPE' end, coalesce(a.attnum, 1), coalesce(a.atttypid, t.typbasetype)
     from pg_type t join pg_namespace n on n.oid = t.typnamespace
@@ -405,7 +405,7 @@ select current_database() as domain_catalog, tn.nspname as domain_schema, t.typn
        current_database() as table_catalog, n.nspname as table_schema, c.relname as table_name, a.attname as column_name
 from pg_type t join pg_namespace tn on tn.oid = t.typnamespace
 join pg_attribute a on a.atttypid = t.oid join pg_class c on c.oid = a.attrelid join pg_namespace n on n.oid = c.relnamespace
-where t.typtype = 'd' and c.relkind in ('r', 'v') and pg_has_role(t.typowner, 'usage');
+where t.typtype = 'd' and c.relkind in ('r', 'v', 'f') and pg_has_role(t.typowner, 'usage');
 
 create view information_schema.domain_constraints as
 select current_database() as constraint_catalog, n.nspname as constraint_schema, c.conname as constraint_name, current_database() as domain_catalog,
@@ -459,9 +459,9 @@ create view information_schema.role_routine_grants as
 select * from information_schema.routine_privileges where grantee <> 'PUBLIC' or pg_has_role(grantor, 'usage');
 
 create view information_schema.foreign_tables as
-select null::name as foreign_table_catalog, null::name as foreign_table_schema, null::name as foreign_table_name,
-       null::name as foreign_server_catalog, null::name as foreign_server_name
-from pg_foreign_table;
+select current_database() as foreign_table_catalog, r.nspname as foreign_table_schema, r.relname as foreign_table_name,
+       current_database() as foreign_server_catalog, s.srvname as foreign_server_name
+from pg_foreign_table t join information_schema._gpgo_relations r on r.oid = t.ftrelid join pg_foreign_server s on s.oid = t.ftserver;
 
 create view information_schema.usage_privileges as
 with usable (namespace, name, kind, owner, acl) as (

@@ -24,19 +24,25 @@ const (
 	Line     = -3
 )
 
+// Lacks returns the column, a boolean, that says whether a row's file lacks one of the layout's. Applied to that, it returns the layout's.
+func Lacks(column int) int { return Line - 1 - column }
+
 // Reading is one pass over a file. Its cursors share out its chunks or row groups.
 type Reading struct {
-	layout *Layout
-	file   *File
-	name   string
-	opened *opened
+	layout  *Layout
+	file    *File
+	name    string
+	opened  *opened
+	reserve func(bytes int) error
 	// taken counts the row groups that cursors have taken.
 	taken atomic.Int64
 }
 
-// Read starts on one of the layout's files, which must not be empty.
-func (l *Layout) Read(ctx context.Context, f *File, in Input) (*Reading, error) {
-	file, err := l.options.open(ctx, in, f.footer)
+// Read starts on one of the layout's files, which must not be empty. Reserve takes the place of the survey's.
+func (l *Layout) Read(ctx context.Context, f *File, in Input, reserve func(bytes int) error) (*Reading, error) {
+	options := l.options
+	options.Reserve = reserve
+	file, err := options.open(ctx, in, f.footer)
 	if err == nil && (file == nil || file.Format != f.Format) {
 		file.close()
 		err = pgerr.New(pgerr.IOError, "it changed while it was being read")
@@ -44,7 +50,7 @@ func (l *Layout) Read(ctx context.Context, f *File, in Input) (*Reading, error) 
 	if err != nil {
 		return nil, InFile(in.Name, err)
 	}
-	return &Reading{layout: l, file: f, name: in.Name, opened: file}, nil
+	return &Reading{layout: l, file: f, name: in.Name, opened: file, reserve: reserve}, nil
 }
 
 // Text returns the file, for a caller that wants the fields of a format other than Parquet.
@@ -53,11 +59,11 @@ func (r *Reading) Text() *tabular.File { return r.opened.File }
 // Close ends the pass, after its cursors.
 func (r *Reading) Close() { r.opened.close() }
 
-// Bounds describes a column by what a file's name and folders say, or by its absence.
+// Bounds describes a column by what a file's name and folders say.
 func (l *Layout) Bounds(f *File, name string, column int) (_ logical.Bounds, ok bool) {
 	value, isFixed := f.Partition[column]
 	if column == FileName {
-		value, isFixed = types.TextValue(name), true
+		value, isFixed = types.TextValue(strings.ToValidUTF8(name, "?")), true
 	}
 	return logical.Bounds{Min: value, Max: value, Constant: true}, isFixed
 }
@@ -95,8 +101,8 @@ type Cursor struct {
 	refs     []int64
 }
 
-// NewCursor returns a cursor over some columns of the layout, or FileName or Line.
-func (r *Reading) NewCursor(columns []int, format *types.Format) *Cursor {
+// NewCursor returns a cursor over some columns of the layout, or those besides. It may fetch readAhead bytes of Parquet before it needs them.
+func (r *Reading) NewCursor(columns []int, format *types.Format, readAhead int) *Cursor {
 	c := &Cursor{Reading: r, columns: columns, format: format, own: make([]vector.Vector, len(columns))}
 	c.batch.Columns = make([]*vector.Vector, len(columns))
 	c.converter.Format = format
@@ -112,7 +118,8 @@ func (r *Reading) NewCursor(columns []int, format *types.Format) *Cursor {
 			c.stored = append(c.stored, stored)
 		}
 	}
-	c.reader = r.opened.footer.NewReader(r.opened.Section, c.stored)
+	c.reader = r.opened.footer.NewReader(r.opened.Section, c.stored, readAhead)
+	c.reader.ReserveBy(r.reserve)
 	return c
 }
 
@@ -123,6 +130,14 @@ func (c *Cursor) Close() {
 	} else {
 		c.reader.Close()
 	}
+}
+
+// Memory returns about the bytes that the cursor holds.
+func (c *Cursor) Memory() int64 {
+	if c.chunk != nil {
+		return c.chunk.Memory()
+	}
+	return c.reader.Memory()
 }
 
 // Next returns some rows, which last until the next call, or nil at the end. An error follows the rows before it.
@@ -185,10 +200,12 @@ func (c *Cursor) fail(row int, err error) {
 func (c *Cursor) fill(i int) {
 	v := &c.own[i]
 	c.batch.Columns[i] = v
-	switch column := c.columns[i]; column {
-	case FileName:
+	switch column := c.columns[i]; {
+	case column < Line:
+		v.Fill(types.Bool, types.BoolValue(!c.file.Has(Lacks(column))), c.batch.Rows)
+	case column == FileName:
 		v.Fill(types.Text, types.TextValue(strings.ToValidUTF8(c.name, "?")), c.batch.Rows)
-	case Line:
+	case column == Line:
 		v.Reset(vector.Word, c.batch.Rows)
 		for row := range v.Words {
 			v.Words[row] = c.LineOf(row)

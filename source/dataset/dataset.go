@@ -65,8 +65,9 @@ type Options struct {
 	Table string
 	// NoHive takes no columns from folders such as year=2025.
 	NoHive bool
-	// SampleBytes, unless it is zero, is how much text a survey reads beyond the start of each file.
-	SampleBytes int64
+	// SampleBytes and SampleRows, unless they are zero, are how much text a survey reads beyond the start of each file.
+	// It reads on if that leaves a doubt, or a column without values.
+	SampleBytes, SampleRows int64
 	// AllowEmpty takes it for no error if no file has even a header.
 	AllowEmpty bool
 	// Progress, if set, is told how much of a file has been read. Any goroutine may call it.
@@ -81,8 +82,6 @@ type Layout struct {
 	Files []*File
 	// Notices tell of what may surprise, such as a column of text that mostly looks like numbers.
 	Notices []string
-	// Enough is set if the rows that were not looked at are unlikely to change a type.
-	Enough bool
 
 	options Options
 }

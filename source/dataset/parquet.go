@@ -104,8 +104,9 @@ func (s *survey) observeBytes(file *opened, c parquet.Column, position int) erro
 		s.isText[position] = false
 		return nil
 	}
-	r := file.footer.NewReader(file.Section, []parquet.Column{c})
+	r := file.footer.NewReader(file.Section, []parquet.Column{c}, 0)
 	defer r.Close()
+	r.ReserveBy(s.options.Reserve)
 	for group := range file.footer.RowGroups() {
 		if err := r.Start(group); err != nil {
 			return err

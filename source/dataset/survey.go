@@ -20,8 +20,8 @@ type survey struct {
 	ctx context.Context
 	// origins has the column that each header was last matched with.
 	origins map[header]int
-	// sampled counts the bytes of text that have been looked at.
-	sampled int64
+	// These count the text that has been looked at.
+	sampledBytes, sampledRows int64
 	parquetSurvey
 }
 
@@ -59,10 +59,13 @@ func Survey(ctx context.Context, inputs []Input, o Options, format *types.Format
 		fromFolders = append(fromFolders, found...)
 	}
 	notices, enough, err := s.Decide()
-	if err != nil {
-		return nil, &Doubt{InFile(describe(inputs), err), s.Complete}
+	if !enough && !s.Complete {
+		o.SampleBytes, o.SampleRows = 0, 0
+		return Survey(ctx, inputs, o, format)
 	}
-	s.Enough = enough || s.Complete
+	if err != nil {
+		return nil, InFile(describe(inputs), err)
+	}
 	s.Notices = append(s.Notices, notices...)
 	for _, c := range fromFolders {
 		if err := s.setPartition(c, format); err != nil {
@@ -74,15 +77,6 @@ func Survey(ctx context.Context, inputs []Input, o Options, format *types.Format
 	}
 	return s.Layout, nil
 }
-
-// Doubt is Survey's error for values that could be read in two ways.
-type Doubt struct {
-	error
-	// Final is set if all values were looked at. Otherwise later ones may settle it.
-	Final bool
-}
-
-func (d *Doubt) Unwrap() error { return d.error }
 
 func describe(inputs []Input) string {
 	if len(inputs) == 1 {
@@ -213,7 +207,7 @@ func (t *textSurvey) hasEnough() bool {
 	if t.bytes == 0 {
 		return false
 	}
-	if limit := t.options.SampleBytes; limit > 0 && t.sampled >= limit {
+	if o := &t.options; o.SampleBytes > 0 && t.sampledBytes >= o.SampleBytes || o.SampleRows > 0 && t.sampledRows >= o.SampleRows {
 		t.Complete = false
 		return true
 	}
@@ -228,12 +222,13 @@ func (t *textSurvey) observe(rows *field.Rows, shapes []infer.Shape) error {
 		}
 	}
 	t.file.Rows += float64(rows.Len())
+	t.sampledRows += int64(rows.Len())
 	return err
 }
 
 func (t *textSurvey) finish(c *tabular.Chunk) {
 	t.bytes += int64(c.Size())
-	t.sampled += int64(c.Size())
+	t.sampledBytes += int64(c.Size())
 	if c.Comment != 0 && !t.hasComment {
 		t.hasComment = true
 		t.notice(t.input.Name + ": " + tabular.CommentNotice(c.Comment))

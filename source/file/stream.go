@@ -1,78 +1,172 @@
-// Package file makes sources of the rows in files and streams. Package format
-// reads their bytes; this one says what a plan may ask of them.
-//
-// This package is part of the engine's inside and has no stable API.
 package file
 
 import (
 	"context"
-	"io"
+	"runtime"
+	"sync"
 
 	"github.com/gpgo/gpgo/format/pgcopy"
-	"github.com/gpgo/gpgo/internal/sliceutil"
-	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/objstore"
 )
 
-// Stream is the rows of COPY FROM. It is its own only split, and can be read once.
+// Stream is rows in one of COPY's formats. Its columns are those of a pgcopy.Reader's batches.
 type Stream struct {
-	in      io.Reader
-	options *pgcopy.Options
-	format  *types.Format
-
-	columns int
-	reader  *pgcopy.Reader
-	request logical.Request
+	// Table names the rows in errors.
+	Table   string
+	Columns []pgcopy.Column
+	Options *pgcopy.Options
+	Format  *types.Format
+	Memory  *memory.Budget
+	// Feeds must return the same each time.
+	Feeds func() ([]Feed, error)
+	// InOrder has one goroutine read all feeds.
+	InOrder bool
+	// Log, if set, takes the rows that are passed over. Notify is told how many there were.
+	Log    func([]pgcopy.Rejection) error
+	Notify func(*pgerr.Error)
 }
-
-// NewStream returns the source that reads in, once it is bound.
-func NewStream(in io.Reader, options *pgcopy.Options, format *types.Format) *Stream {
-	return &Stream{in: in, options: options, format: format}
-}
-
-// Bind tells the source what it holds. It is a bind.CopySource.
-func (s *Stream) Bind(table *catalog.Table, columns []catalog.Column) (_ logical.RowSource, err error) {
-	described := sliceutil.Map(columns, func(c catalog.Column) pgcopy.Column {
-		hasDefault := c.Default != nil || c.Identity != 0 || c.Type.Class == types.ClassDomain
-		return pgcopy.Column{Name: c.Name, Type: c.Type, HasDefault: hasDefault}
-	})
-	s.columns = len(columns)
-	s.reader, err = pgcopy.NewReader(s.in, s.options, table.Name, described, s.format)
-	return s, err
-}
-
-// ReserveBy has the source, once it is bound, ask before it holds so many bytes for a long row.
-func (s *Stream) ReserveBy(reserve func(bytes int) error) { s.reader.ReserveBy(reserve) }
-
-// Columns counts the columns of the input, once the source is bound.
-func (s *Stream) Columns() int { return s.columns }
-
-// Notice returns what the client should be told after a success, or nil.
-func (s *Stream) Notice() *pgerr.Error { return s.reader.Notice() }
 
 // Name implements logical.RowSource.
-func (*Stream) Name() string { return "COPY" }
+func (s *Stream) Name() string { return s.Table }
 
-// Estimate implements logical.RowSource.
-func (*Stream) Estimate() logical.SourceEstimate { return logical.SourceEstimate{} }
-
-// Splits implements logical.RowSource.
-func (s *Stream) Splits(_ context.Context, request logical.Request) ([]logical.Split, error) {
-	s.request = request
-	return []logical.Split{s}, nil
+// Estimate implements logical.RowSource. It leaves an error for Splits.
+func (s *Stream) Estimate() logical.SourceEstimate {
+	if s.InOrder {
+		return logical.SourceEstimate{}
+	}
+	const (
+		assumedBytes = 64 << 20
+		fieldBytes   = 10
+	)
+	feeds, _ := s.Feeds()
+	var bytes int64
+	for _, feed := range feeds {
+		if feed.Size == objstore.UnknownSize {
+			bytes += assumedBytes
+		} else {
+			bytes += feed.Size
+		}
+	}
+	return logical.SourceEstimate{Rows: float64(bytes/int64(fieldBytes*len(s.Columns)+1) + 1), Parallel: bytes > smallBytes}
 }
 
-// Next implements logical.Split.
-func (s *Stream) Next(ctx context.Context) (*vector.Batch, error) {
-	b, err := s.reader.Next(ctx)
+// Splits implements logical.RowSource.
+func (s *Stream) Splits(ctx context.Context, request logical.Request) ([]logical.Split, error) {
+	feeds, err := s.Feeds()
+	if err != nil {
+		return nil, err
+	}
+	readers := readersFor(request)
+	rejects := &pgcopy.Rejects{Log: s.Log}
+	// The files that are open at once share the processors and the memory for parsing.
+	const chunkBytes = 1 << 20
+	ahead := min(runtime.GOMAXPROCS(0), int(request.Memory/chunkBytes))/max(min(len(feeds), readers), 1) + 1
+	headroom := NewHeadroom(ctx, s.Memory)
+	all := &passes{files: len(feeds)}
+	all.start = func(ctx context.Context, i int) (pass, error) {
+		parts, err := feeds[i].Open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return &streamPass{Stream: s, ctx: ctx, request: request, isShared: readers > 1, ahead: ahead, rejects: rejects, headroom: headroom, parts: parts}, nil
+	}
+	all.end = func() {
+		headroom.Release()
+		if notice := rejects.Notice(s.Options); notice != nil && !all.failed.Load() {
+			s.Notify(notice)
+		}
+	}
+	return all.newSplits(readers), nil
+}
+
+// streamPass reads a feed. Its reader parses on all cores, and the cursors take turns at the batches.
+type streamPass struct {
+	*Stream
+	ctx      context.Context
+	request  logical.Request
+	isShared bool
+	ahead    int
+	rejects  *pgcopy.Rejects
+	headroom *Headroom
+
+	mu     sync.Mutex
+	parts  Parts
+	reader *pgcopy.Reader
+	ended  bool
+	err    error
+}
+
+func (p *streamPass) newCursor() cursor {
+	return &streamCursor{pass: p, copied: vector.NewBatch(len(p.request.Positions))}
+}
+
+func (p *streamPass) close() { p.parts.Close() }
+
+func (p *streamPass) next() (b *vector.Batch, _ error) {
+	for b == nil && !p.ended && p.err == nil {
+		if p.reader == nil {
+			p.err = p.nextPart()
+		} else if b, p.err = p.reader.Next(p.ctx); b == nil {
+			p.reader = nil
+		}
+	}
+	return b, p.err
+}
+
+func (p *streamPass) nextPart() error {
+	part, err := p.parts.Next()
+	if part == nil {
+		p.ended = true
+		return err
+	}
+	options := *p.Options
+	options.Header = options.Header && !part.HeaderDropped
+	if p.reader, err = pgcopy.NewReader(part, &options, p.Table, p.Columns, p.Format); err != nil {
+		return err
+	}
+	p.reader.Rejects = p.rejects
+	p.reader.File = part.Name
+	p.reader.LinesBefore = part.LinesBefore
+	p.reader.Ahead = p.ahead
+	p.reader.ReserveBy(p.headroom.Reserve)
+	return nil
+}
+
+type streamCursor struct {
+	pass   *streamPass
+	copied *vector.Batch
+	memory int64
+	// holdsReader is set for the cursor that took a pass's first batch, and answers for its reader's memory.
+	holdsReader bool
+}
+
+func (c *streamCursor) Next() (*vector.Batch, error) {
+	p := c.pass
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c.holdsReader = c.holdsReader || p.reader == nil
+	b, err := p.next()
 	if b == nil {
 		return nil, err
 	}
-	return s.request.Pick(b), nil
+	if c.holdsReader {
+		c.memory = p.reader.Memory()
+	}
+	b = p.request.Pick(b)
+	if !p.isShared {
+		return b, nil
+	}
+	// The reader's batch lasts only until another cursor asks for the next.
+	c.copied.Clear()
+	c.copied.Append(b, nil)
+	return c.copied, nil
 }
 
-// Close implements logical.Split. The input is its owner's to close.
-func (*Stream) Close() {}
+func (c *streamCursor) Memory() int64 { return c.memory }
+
+func (*streamCursor) Close() {}

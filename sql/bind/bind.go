@@ -43,6 +43,8 @@ type (
 	Env        = scope.Env
 	Access     = scope.Access
 	Use        = scope.Use
+	Files      = scope.Files
+	FileCall   = scope.FileCall
 	Params     = coerce.Params
 	CopySource = dml.CopySource
 )
@@ -108,6 +110,9 @@ type binder struct {
 	mayWrite bool
 	// nodeTypes, unless it is nil, collects the type of each expression.
 	nodeTypes map[*pg.Node]types.T
+
+	// inferred, unless it is nil, collects the columns that were found for each call of read_csv or its like.
+	inferred map[*pg.RangeFunction][]types.Field
 
 	// volatileReads are the uses of the volatile functions whose bodies were merged into the statement.
 	volatileReads []*Use

@@ -59,6 +59,9 @@ func (b *binder) FromItem(node *pg.Node) (logical.Node, []scope.Entry) {
 	case *pg.Node_RangeFunction:
 		tree, it = b.pastItem(n.RangeFunction)
 		if it == nil {
+			tree, it = b.filesItem(n.RangeFunction)
+		}
+		if it == nil {
 			tree, it = b.functionItem(n.RangeFunction)
 		}
 	case *pg.Node_JsonTable:
@@ -125,6 +128,8 @@ func (b *binder) RelationItem(r *pg.RangeVar, access Access) (logical.Node, *sco
 			scan.Stored = append(scan.Stored, c.ID)
 		}
 		node, ids = scan, scan.Columns
+	case table != nil && table.TableKind == catalog.ForeignTable:
+		node, ids = b.outsideRows(&logical.SourceScan{Table: table, Source: b.Env.Source(o)}, name, fieldsOf(table.Columns))
 	case view != nil && view.Query != nil:
 		b.InView(view, func(s *pg.SelectStmt) {
 			var rel scope.Relation

@@ -118,15 +118,7 @@ func (b *binder) runFunctions(values []logical.Expr, numbered bool) (_ logical.N
 func (b *binder) fromValue(f fromFunction) (value logical.Expr, outputName string) {
 	shape := types.Record
 	if f.definitions != nil {
-		var fields []types.Field
-		for _, n := range f.definitions {
-			def := n.GetColumnDef()
-			if slices.ContainsFunc(fields, func(other types.Field) bool { return other.Name == def.Colname }) {
-				panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" specified more than once`, def.Colname))
-			}
-			fields = append(fields, types.Field{Name: def.Colname, Type: b.TypeName(def.TypeName)})
-		}
-		shape = types.RecordOf(fields)
+		shape = types.RecordOf(b.definedFields(f.definitions))
 	}
 	var fn *function.Overload
 	if call := f.node.GetFuncCall(); call != nil {
@@ -153,4 +145,16 @@ func (b *binder) fromValue(f fromFunction) (value logical.Expr, outputName strin
 		panic(pgerr.New(pgerr.DatatypeMismatch, "function return row and query-specified return row do not match"))
 	}
 	return &logical.Call{Fn: call.Fn, Args: call.Args, T: shape}, ""
+}
+
+// definedFields binds a column definition list.
+func (b *binder) definedFields(definitions []*pg.Node) (fields []types.Field) {
+	for _, n := range definitions {
+		def := n.GetColumnDef()
+		if slices.ContainsFunc(fields, func(other types.Field) bool { return other.Name == def.Colname }) {
+			panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" specified more than once`, def.Colname))
+		}
+		fields = append(fields, types.Field{Name: def.Colname, Type: b.TypeName(def.TypeName)})
+	}
+	return fields
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // apart runs f on other text than the statement's, out of reach of the names around it.
@@ -69,8 +70,9 @@ func store(env Env, query *pg.Node, f func(*binder, *pg.SelectStmt)) *catalog.Ex
 func StoreQuery(env Env, query *pg.Node) (stored *catalog.Expr, result *Result, err error) {
 	defer pgerr.Catch(&err)
 	b := newBinder(env, Params{})
+	b.inferred = map[*pg.RangeFunction][]types.Field{}
 	result = b.result(b.statement(query))
-	return store(env, query, func(b *binder, s *pg.SelectStmt) { b.coerce.Settle(b.Query(s)) }), result, nil
+	return store(env, withColumnLists(query, b.inferred), func(b *binder, s *pg.SelectStmt) { b.coerce.Settle(b.Query(s)) }), result, nil
 }
 
 // StoredQuery binds the query of a view or a materialized view, as its owner.

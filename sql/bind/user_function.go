@@ -134,6 +134,9 @@ func (b *binder) inlinable(f *catalog.Function, result types.T) *pg.SelectStmt {
 		return nil
 	}
 	s := statements[0].node.GetSelectStmt()
+	if readsFiles(statements[0].node) {
+		return nil // its arguments may name them, and must then be known when it is planned
+	}
 	if slices.ContainsFunc(s.GetWithClause().GetCtes(), func(n *pg.Node) bool { return n.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil }) {
 		return nil
 	}

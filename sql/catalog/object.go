@@ -57,6 +57,7 @@ const (
 	Functions                       // a schema; the name includes the parameters' types
 	ResourceQueues                  // no scope
 	ResourceGroups                  // no scope
+	Servers                         // a database
 )
 
 // Kind names a kind of object, in messages and on disk.
@@ -76,6 +77,8 @@ const (
 	KindFunction   Kind = "function"
 
 	KindMaterializedView Kind = "materialized view"
+	KindForeignTable     Kind = "foreign table"
+	KindServer           Kind = "server"
 	KindResourceQueue    Kind = "resource queue"
 	KindResourceGroup    Kind = "resource group"
 )
@@ -97,6 +100,8 @@ var kinds = map[Kind]struct {
 	KindFunction:   {Functions, func() Object { return new(Function) }},
 
 	KindMaterializedView: {Relations, func() Object { return &Table{TableKind: MaterializedView} }},
+	KindForeignTable:     {Relations, func() Object { return &Table{TableKind: ForeignTable} }},
+	KindServer:           {Servers, func() Object { return new(Server) }},
 	KindResourceQueue:    {ResourceQueues, func() Object { return new(ResourceClass) }},
 	KindResourceGroup:    {ResourceGroups, func() Object { return &ResourceClass{IsGroup: true} }},
 }
@@ -113,7 +118,7 @@ func NameOf(o Object) Name {
 	h := o.Head()
 	name := Name{kinds[o.Kind()].namespace, h.Schema, h.Name}
 	switch o := o.(type) {
-	case *Schema:
+	case *Schema, *Server:
 		name.Scope = h.Database
 	case *Constraint:
 		name.Scope = o.Table

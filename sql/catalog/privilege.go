@@ -61,7 +61,9 @@ func PrivilegesOf(kind Kind) (all, public Privilege) {
 		return PrivExecute, PrivExecute
 	case KindSequence:
 		return PrivSelect | PrivUpdate | PrivUsage, 0
-	case KindTable, KindView, KindMaterializedView:
+	case KindServer:
+		return PrivUsage, 0
+	case KindTable, KindView, KindMaterializedView, KindForeignTable:
 		return ColumnPrivileges | PrivDelete | PrivTruncate | PrivTrigger | PrivMaintain, 0
 	}
 	return 0, 0

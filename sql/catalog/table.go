@@ -85,6 +85,8 @@ const (
 	MaterializedView
 	// IncrementalView is a materialized view that every commit keeps equal to its query.
 	IncrementalView
+	// ForeignTable has no storage: its rows are outside the database.
+	ForeignTable
 )
 
 // Table is a relation with columns of its own, unlike a View.
@@ -102,6 +104,8 @@ type Table struct {
 	Storage OID `json:"storage"`
 	// Keyed is set if the table has a record key.
 	Keyed *Keyed `json:"keyed,omitempty"`
+	// Foreign belongs to foreign tables.
+	Foreign *Foreign `json:"foreign,omitempty"`
 	// Query and Unpopulated belong to materialized views, incremental or not.
 	Query       *Expr `json:"query,omitempty"`
 	Unpopulated bool  `json:"unpopulated,omitempty"`
@@ -114,8 +118,11 @@ type Table struct {
 
 // Kind implements Object.
 func (t *Table) Kind() Kind {
-	if t.IsMaterializedView() {
+	switch {
+	case t.IsMaterializedView():
 		return KindMaterializedView
+	case t.TableKind == ForeignTable:
+		return KindForeignTable
 	}
 	return KindTable
 }

@@ -29,6 +29,8 @@ type Modify struct {
 	Table   *catalog.Table
 	// Target is Table with its constraints. If it is nil only NOT NULL is enforced.
 	Target *Target
+	// Sink, if set, takes the rows of an Insert into a foreign table.
+	Sink RowSink
 	// RowID is the target row of an Update or Delete.
 	RowID ColumnID
 	// Values has the new row of an Insert or Update, a column for each of the table's.
@@ -85,7 +87,7 @@ func (n *Modify) Visit(v Visitor) {
 // Parallel reports whether every segment may run the node on its own rows at
 // once. Otherwise one goroutine must get them all.
 func (n *Modify) Parallel() bool {
-	return n.Command == Insert && n.OnConflict == nil && len(n.Output()) == 0
+	return n.Command == Insert && n.OnConflict == nil && n.Sink == nil && len(n.Output()) == 0
 }
 
 // Need is a privilege that a role must hold on an object, or else on each of some of its columns.

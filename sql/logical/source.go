@@ -3,6 +3,7 @@ package logical
 import (
 	"context"
 
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -59,13 +60,31 @@ type Request struct {
 	MayMatch func(bounds func(i int) (Bounds, bool)) bool
 	// Readers is how many goroutines take splits.
 	Readers int
+	// Memory is about the most that all splits together should hold.
+	Memory int64
 }
 
 // Split is a part of a source's rows. One goroutine reads it, and closes it.
 type Split interface {
 	// Next returns a batch that lasts until the next call, or nil at the end.
 	Next(ctx context.Context) (*vector.Batch, error)
+	// Memory returns the bytes that the split holds now, which the plan then reserves.
+	Memory() int64
 	// Close is called for every split, whether or not it was read.
+	Close()
+}
+
+// RowSink takes rows that leave the database. It is the one way in which they do.
+type RowSink interface {
+	// Open is called once for each execution.
+	Open(ctx context.Context) (RowWriter, error)
+}
+
+// RowWriter belongs to one goroutine. Nobody sees its rows before Commit, and no rollback takes them back afterwards.
+type RowWriter interface {
+	Write(b *vector.Batch) error
+	Commit() error
+	// Close is always called, and discards the rows unless they were committed.
 	Close()
 }
 
@@ -81,6 +100,8 @@ func (r Request) Pick(all *vector.Batch) *vector.Batch {
 // SourceScan reads a RowSource; Columns[i] is its column number Positions[i].
 type SourceScan struct {
 	Leaf
+	// Table is set if the source is a foreign table's.
+	Table     *catalog.Table
 	Source    RowSource
 	Positions []int
 }

@@ -12,6 +12,10 @@ type Clauses struct {
 	// Incremental is the word in CREATE INCREMENTAL MATERIALIZED VIEW.
 	Incremental bool
 	RejectLimit *RejectLimit
+	// CopiesJSON is COPY's option FORMAT json, whose words the grammar takes for those of the standard's JSON syntax.
+	CopiesJSON bool
+	// External marks CREATE EXTERNAL TABLE, whose tree is that of CREATE FOREIGN TABLE.
+	External *External
 	// Resource, if set, is the whole statement, and the tree only holds its place.
 	Resource      *ResourceStatement
 	RoleResources RoleResources
@@ -25,8 +29,9 @@ type Distribution struct {
 	Location   int32
 }
 
-// RejectLimit is COPY's SEGMENT REJECT LIMIT clause.
+// RejectLimit is the clause SEGMENT REJECT LIMIT, with the LOG ERRORS before it.
 type RejectLimit struct {
-	// Rows is the number of bad rows at which the statement fails.
-	Rows int64
+	// Count is the number of bad rows, or their percentage, at which the statement fails.
+	Count              int64
+	Percent, LogErrors bool
 }

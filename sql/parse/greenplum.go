@@ -13,7 +13,7 @@ import (
 var partitionActions = []string{"add", "drop", "alter", "rename", "truncate", "exchange", "split", "default"}
 
 // refusedStatements are the first words, or those after CREATE, ALTER or DROP, of statements that gpgo lacks.
-var refusedStatements = []string{"EXTERNAL TABLE", "EXTERNAL WEB TABLE", "PROTOCOL", "ANALYZE ROOTPARTITION"}
+var refusedStatements = []string{"PROTOCOL", "ANALYZE ROOTPARTITION"}
 
 // liftClauses returns sql in PostgreSQL's grammar, and the clauses that it took out, by where
 // their statement starts. It overwrites them with spaces, so no location moves:
@@ -44,12 +44,19 @@ func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err er
 
 func (l *lifter) statement() (lifted Clauses) {
 	if l.is(0, "copy") {
-		return Clauses{RejectLimit: l.liftRejectLimit()}
+		return Clauses{RejectLimit: l.liftRejectLimit(), CopiesJSON: l.liftFormatJSON()}
 	}
 	if resource := l.liftResourceStatement(); resource != nil {
 		return Clauses{Resource: resource}
 	}
 	lifted.RoleResources = l.liftRoleResources()
+	if (l.is(0, "drop") || l.is(0, "alter")) && l.is(1, "external") {
+		end := 2
+		if l.is(end, "web") {
+			end++
+		}
+		l.replace(1, end, "foreign")
+	}
 	if l.is(1, "function") || l.is(0, "create", "or", "replace", "function") {
 		l.liftFunctionTraits()
 	}
@@ -118,23 +125,65 @@ func (l *lifter) refuseByName() {
 // liftRejectLimit takes out COPY's SEGMENT REJECT LIMIT, if it has one.
 func (l *lifter) liftRejectLimit() *RejectLimit {
 	for i := range l.tokens {
-		switch end := i + 4; {
-		case !l.is(i, "segment", "reject", "limit"):
-		case l.is(i-2, "log", "errors"), l.is(end, "percent"):
-			panic(pgerr.Unsupported("a reject limit with LOG ERRORS or PERCENT").
-				Hint("gpgo load --reject-limit saves bad rows.").At(l.tokens[i].Start))
-		case end > len(l.tokens) || l.tokens[i+3].Token != pg.Token_ICONST:
-			panic(l.syntaxError(i + 3))
-		default:
-			if l.is(end, "rows") {
-				end++
-			}
+		if l.is(i, "log", "errors") || l.is(i, "segment", "reject", "limit") {
+			limit, end := l.rejectLimit(i)
 			l.replace(i, end, "")
-			rows, _ := strconv.ParseInt(l.text(i+3), 10, 64) // a count that is not decimal is zero, which COPY refuses
-			return &RejectLimit{Rows: rows}
+			return limit
 		}
 	}
 	return nil
+}
+
+// liftFormatJSON makes COPY's option FORMAT json one that parses. restoreFormatJSON puts it back into the tree.
+func (l *lifter) liftFormatJSON() (found bool) {
+	depth, pastQuery := 0, false
+	for i := range l.tokens {
+		switch {
+		case l.is(i, "("):
+			depth++
+		case l.is(i, ")"):
+			depth--
+		case depth == 0 && (l.is(i, "to") || l.is(i, "from")):
+			pastQuery = true
+		case depth == 1 && pastQuery && l.is(i, "format", "json") && (l.is(i-1, "(") || l.is(i-1, ",")):
+			l.replace(i+1, i+2, "csv")
+			return true
+		}
+	}
+	return false
+}
+
+func restoreFormatJSON(statement *pg.CopyStmt) {
+	for _, n := range statement.Options {
+		if option := n.GetDefElem(); option.Defname == "format" {
+			option.Arg = pg.MakeStrNode("json")
+		}
+	}
+}
+
+// rejectLimit reads [LOG ERRORS] SEGMENT REJECT LIMIT, and returns the token after it.
+func (l *lifter) rejectLimit(at int) (limit *RejectLimit, end int) {
+	limit = &RejectLimit{LogErrors: l.is(at, "log", "errors")}
+	if limit.LogErrors {
+		at += 2
+	}
+	if l.is(at, "into") || l.is(at, "persistently") {
+		panic(pgerr.Unsupported("LOG ERRORS %s", strings.ToUpper(l.text(at))).
+			Hint("Write LOG ERRORS alone, and read the rows with gp_read_error_log.").At(l.tokens[at].Start))
+	}
+	if !l.is(at, "segment", "reject", "limit") {
+		panic(l.syntaxError(at))
+	}
+	end = at + 4
+	if end > len(l.tokens) || l.tokens[at+3].Token != pg.Token_ICONST {
+		panic(l.syntaxError(at + 3))
+	}
+	limit.Count, _ = strconv.ParseInt(l.text(at+3), 10, 64) // a count that is not decimal is zero, which is refused later
+	limit.Percent = l.is(end, "percent")
+	if limit.Percent || l.is(end, "rows") {
+		end++
+	}
+	return limit, end
 }
 
 // definesTable reports whether the statement creates or alters a table or a materialized view.
@@ -151,7 +200,10 @@ func (l *lifter) definesTable(lifted *Clauses) bool {
 	}
 	switch {
 	case l.is(i, "external"):
-		panic(pgerr.Unsupported("an external table").At(l.tokens[i].Start))
+		if l.is(0, "create") {
+			lifted.External, lifted.Distribution = l.liftExternal(i)
+		}
+		return false
 	case l.is(i, "incremental", "materialized"):
 		l.replace(i, i+1, "")
 		lifted.Incremental = true

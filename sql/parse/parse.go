@@ -51,6 +51,12 @@ func Script(sql string) ([]*Statement, error) {
 				s.Clauses = lifted
 			}
 		}
+		if s.CopiesJSON {
+			restoreFormatJSON(s.Node.GetCopyStmt())
+		}
+		if s.External != nil {
+			s.Node = s.External.foreignTable(s.Node)
+		}
 		statements[i] = s
 	}
 	return statements, nil

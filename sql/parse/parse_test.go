@@ -19,7 +19,7 @@ func TestErrors(t *testing.T) {
 		{"create table t (a int) distributed by ()", pgerr.SyntaxError, 40},
 		{"create table t (a int) distributed by (é) x", pgerr.SyntaxError, 44},
 		{"select 1 distributed by (a)", pgerr.SyntaxError, 22},
-		{"create external table t (a int)", pgerr.FeatureNotSupported, 8},
+		{"create external web table t (a int) execute 'ls'", pgerr.FeatureNotSupported, 37},
 	} {
 		_, err := Script(c.sql)
 		if !pgerr.Is(err, c.code) || pgerr.From(err).Offset != c.offset {
@@ -79,6 +79,9 @@ func TestNames(t *testing.T) {
 
 func FuzzScript(f *testing.F) {
 	f.Add(greenplumScript)
+	f.Add(`create readable external web temp table t (a numeric(3), like u) location ('a|', E'\\') on all format 'csv' (header delimiter as ';',
+		null='' force not null a, "B" fill missing fields) options () encoding 'utf8' log errors segment reject limit 5 percent; drop external table t`)
+	f.Add(`create writable external table t (a int) location ('a') format 'text' (force quote *) distributed by (a); copy t to stdout (format json)`)
 	f.Add(`create table t (a int, b text) partition by range (a) subpartition by list (b) subpartition template (values ('x', null))
 		(start (1) end (5) inclusive every (1), partition p end (9), default partition d)`)
 	f.Fuzz(func(t *testing.T, sql string) {

@@ -140,6 +140,8 @@ const (
 	IdleSessionTimeout                        Code = "57P05"
 	IOError                                   Code = "58030"
 	UndefinedFile                             Code = "58P01"
+	DuplicateFile                             Code = "58P02"
+	FdwInvalidOptionName                      Code = "HV00D"
 	InternalError                             Code = "XX000"
 	DataCorrupted                             Code = "XX001"
 )

@@ -30,6 +30,7 @@ const (
 	Log            = "log"
 	Data           = "data"
 	Spill          = "spill"
+	ErrorLogs      = "errlog"
 	orphanDir      = "orphans"
 )
 

@@ -55,6 +55,25 @@ func (a *Access) Find(ctx context.Context, location string) ([]Object, error) {
 	return nil, statErr
 }
 
+// FindAll returns the files of some locations, one after another.
+func (a *Access) FindAll(ctx context.Context, locations []string) (all []Object, _ error) {
+	for _, location := range locations {
+		found, err := a.Find(ctx, location)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// FilesBelow returns the files that a reader of a folder would take. There may be none, or no folder.
+func FilesBelow(ctx context.Context, store Store, folder string) ([]Object, error) {
+	s := search{ctx: ctx, store: store}
+	err := s.addBelow(AsFolder(folder), []string{"*"})
+	return s.found, err
+}
+
 // AsFolder returns a key as List takes it.
 func AsFolder(key string) string {
 	if key == "" || strings.HasSuffix(key, "/") {

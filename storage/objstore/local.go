@@ -130,13 +130,29 @@ func (l local) Open(ctx context.Context, o Object) (File, error) {
 	if err := l.permit(o.Key); err != nil {
 		return nil, err
 	}
-	file, err := os.Open(o.Key)
+	file, err := openUntil(ctx, o.Key, os.O_RDONLY, o.IsPipe)
 	if err != nil {
 		return nil, fileError("open", o.Name, err)
 	}
 	// Closing a pipe wakes its reader.
 	stop := context.AfterFunc(ctx, func() { _ = file.Close() })
 	return &localFile{ctx: ctx, file: file, object: o, stop: stop}, nil
+}
+
+// openUntil opens a file. A pipe waits for its other end, which only the end of ctx cuts short.
+func openUntil(ctx context.Context, path string, mode int, isPipe bool) (*os.File, error) {
+	if isPipe {
+		stop := context.AfterFunc(ctx, func() {
+			if bothEnds, err := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0); err == nil {
+				_ = bothEnds.Close() // it has woken the other
+			}
+		})
+		defer stop()
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return os.OpenFile(path, mode, 0)
 }
 
 type localFile struct {
@@ -186,14 +202,14 @@ func (l local) Remove(_ context.Context, path string) error {
 }
 
 // Create writes to a hidden file beside the path, which Commit renames. A pipe or a device is written directly.
-func (l local) Create(_ context.Context, path string) (_ Writer, err error) {
+func (l local) Create(ctx context.Context, path string) (_ Writer, err error) {
 	if err := l.permit(path); err != nil {
 		return nil, err
 	}
 	w := &localWriter{name: path, target: resolve(path)}
 	old, statErr := os.Stat(path)
 	if statErr == nil && !old.Mode().IsRegular() {
-		w.file, err = os.OpenFile(path, os.O_WRONLY, 0)
+		w.file, err = openUntil(ctx, path, os.O_WRONLY, !old.IsDir())
 		return w, fileError("create", path, err)
 	}
 	dir := filepath.Dir(w.target)
@@ -268,11 +284,13 @@ func (w *localWriter) Abort() {
 	}
 }
 
-func isMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+func isMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
 
 func fileError(verb, path string, err error) error {
-	if err == nil {
-		return nil
+	if _, isWorded := errors.AsType[*pgerr.Error](err); err == nil || isWorded {
+		return err
 	}
 	code := pgerr.IOError
 	switch {

@@ -78,7 +78,7 @@ type Access struct {
 	// MakeFolders lets Create make the local folders that a key needs.
 	MakeFolders bool
 	// S3 returns the settings for a URL such as s3://bucket/key. If it is nil, the environment has them.
-	S3 func(url string) S3Config
+	S3 func(url string) (S3Config, error)
 	// TempDir takes the copy of a file that must be read in parts and cannot be.
 	TempDir string
 }
@@ -108,7 +108,10 @@ func (a *Access) Resolve(location string) (_ Store, key string, _ error) {
 	case "s3":
 		config := S3FromEnvironment()
 		if a.S3 != nil {
-			config = a.S3(location)
+			var err error
+			if config, err = a.S3(location); err != nil {
+				return nil, "", err
+			}
 		}
 		store, err := newBucket(host, config)
 		return store, path, err

@@ -34,7 +34,7 @@ func (l *loader) loadFile(t *table, layout *dataset.Layout, file *dataset.File, 
 		return nil
 	}
 	var err error
-	if f.reading, err = layout.Read(l.ctx, file, in); err != nil {
+	if f.reading, err = layout.Read(l.ctx, file, in, nil); err != nil {
 		return err
 	}
 	defer f.reading.Close()
@@ -89,10 +89,13 @@ func (f *fileLoad) encodeText(e *encoder, rows *field.Rows, respellers []*infer.
 	return nil
 }
 
+// readAhead spares a remote file a request for each page.
+const readAhead = 16 << 20
+
 // sendParquet prints a Parquet file's rows, so that they are checked and sent like any other file's.
 func (f *fileLoad) sendParquet() error {
 	e := newEncoder(f.columns, f.table.exists)
-	cursor := f.reading.NewCursor(f.positions, format)
+	cursor := f.reading.NewCursor(f.positions, format, readAhead)
 	defer cursor.Close()
 	cursor.Reject = e.reject
 	rows := &field.Rows{Columns: make([]field.Column, len(f.columns))}

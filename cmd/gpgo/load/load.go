@@ -166,9 +166,6 @@ func (l *loader) survey(t *table, inputs []dataset.Input, hopeful bool) (*datase
 	}
 	l.step = "reading"
 	layout, err := dataset.Survey(l.ctx, inputs, o, format)
-	if doubt, ok := errors.AsType[*dataset.Doubt](err); ok && !doubt.Final || err == nil && !layout.Enough {
-		return l.survey(t, inputs, false)
-	}
 	l.step = "loading"
 	return layout, err
 }

@@ -23,7 +23,7 @@ func Describe(e *object.Env, at Address) string {
 		return "constraint " + o.Name + " on " + Describe(e, Address{OID: o.Table})
 	case *catalog.Function:
 		return "function " + system.Signature(scope, o)
-	case *catalog.Schema, *catalog.Database:
+	case *catalog.Schema, *catalog.Database, *catalog.Server:
 		return string(o.Kind()) + " " + o.Head().Name
 	}
 	for _, c := range catalog.ColumnsOf(o) {

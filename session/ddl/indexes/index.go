@@ -29,7 +29,7 @@ func ErrNoOperatorClass(t types.T, method string) *pgerr.Error {
 func Create(e *object.Env, n *pg.IndexStmt) {
 	o := e.Open(object.RelationRef(n.Relation), storage.Share, e.MustOwn)
 	table, ok := o.(*catalog.Table)
-	if !ok {
+	if !ok || !table.HasStorage() {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot create index on relation "%s"`, o.Head().Name).
 			Detail("%s", object.NotSupportedFor(o.Kind())))
 	}

@@ -47,7 +47,7 @@ func Vacuum(e *object.Env, n *pg.VacuumStmt) {
 		chosen = catalog.Dependents[catalog.Object](e.Catalog(), e.Scope().Database.OID)
 	}
 	for _, o := range chosen {
-		if _, isTable := o.(*catalog.Table); !isTable || !n.IsVacuumcmd {
+		if table, isTable := o.(*catalog.Table); !isTable || !table.HasStorage() || !n.IsVacuumcmd {
 			continue
 		}
 		if e.Catalog().Require(e.Role, o, catalog.PrivMaintain, nil) != nil {
@@ -112,13 +112,13 @@ func reindexed(e *object.Env, n *pg.ReindexStmt) []*catalog.Table {
 		return nil
 	}
 	return slices.DeleteFunc(catalog.Dependents[*catalog.Table](e.Catalog(), within), func(table *catalog.Table) bool {
-		return e.Catalog().Require(e.Role, table, catalog.PrivMaintain, nil) != nil
+		return !table.HasStorage() || e.Catalog().Require(e.Role, table, catalog.PrivMaintain, nil) != nil
 	})
 }
 
 func openForUpkeep(e *object.Env, r *pg.RangeVar, mode storage.LockMode) *catalog.Table {
 	return e.Open(object.RelationRef(r), mode, func(o catalog.Object) {
-		if _, ok := o.(*catalog.Table); !ok {
+		if table, ok := o.(*catalog.Table); !ok || !table.HasStorage() {
 			panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, o.Head().Name))
 		}
 		e.Require(o, catalog.PrivMaintain)

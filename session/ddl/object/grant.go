@@ -29,11 +29,16 @@ func GranteesOf(grants []catalog.Grant) (roles []catalog.OID) {
 	return roles
 }
 
-// RolesIn returns the roles that own o or hold privileges on it.
+// RolesIn returns the roles that own o, hold privileges on it or have a user mapping in it.
 func RolesIn(o catalog.Object) []catalog.OID {
 	roles := []catalog.OID{o.Head().Owner}
 	for _, grants := range GrantLists(o) {
 		roles = append(roles, GranteesOf(*grants)...)
+	}
+	if server, ok := o.(*catalog.Server); ok {
+		for _, m := range server.Mappings {
+			roles = append(roles, m.Role)
+		}
 	}
 	return slices.DeleteFunc(roles, func(role catalog.OID) bool { return role == catalog.Public })
 }
@@ -50,7 +55,7 @@ func GrantIn(grants *[]catalog.Grant, grantee, grantor catalog.OID) *catalog.Gra
 
 func applyDefaultPrivileges(e *Env, o catalog.Object) {
 	h, kind := o.Head(), o.Kind()
-	if kind == catalog.KindView || kind == catalog.KindMaterializedView {
+	if kind == catalog.KindView || kind == catalog.KindMaterializedView || kind == catalog.KindForeignTable {
 		kind = catalog.KindTable
 	}
 	owner := catalog.Get[*catalog.Role](e.Catalog(), h.Owner)

@@ -36,6 +36,8 @@ var relationKinds = map[pg.ObjectType]catalog.Kind{
 	pg.ObjectType_OBJECT_INDEX:    catalog.KindIndex,
 	pg.ObjectType_OBJECT_MATVIEW:  catalog.KindMaterializedView,
 	pg.ObjectType_OBJECT_SEQUENCE: catalog.KindSequence,
+
+	pg.ObjectType_OBJECT_FOREIGN_TABLE: catalog.KindForeignTable,
 }
 
 func Qualify(parts []*pg.Node) catalog.QualifiedName {
@@ -53,6 +55,8 @@ func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
 		return scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Databases, Name: name}), absent(pgerr.InvalidCatalogName, "database", name)
 	case pg.ObjectType_OBJECT_ROLE:
 		return scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Roles, Name: name}), absent(pgerr.UndefinedObject, "role", name)
+	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
+		return scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Servers, Scope: scope.Database.OID, Name: name}), absent(pgerr.UndefinedObject, "server", name)
 	case pg.ObjectType_OBJECT_SCHEMA:
 		if schema := scope.Schema(name); schema != nil {
 			o = schema

@@ -60,7 +60,7 @@ func privilegesOn(e *object.Env, o catalog.Object, n *pg.GrantStmt) catalog.Priv
 }
 
 var grantKinds = map[pg.ObjectType][]catalog.Kind{
-	pg.ObjectType_OBJECT_TABLE:    {catalog.KindTable, catalog.KindView, catalog.KindMaterializedView},
+	pg.ObjectType_OBJECT_TABLE:    {catalog.KindTable, catalog.KindView, catalog.KindMaterializedView, catalog.KindForeignTable},
 	pg.ObjectType_OBJECT_SEQUENCE: {catalog.KindSequence},
 	pg.ObjectType_OBJECT_FUNCTION: {catalog.KindFunction},
 	pg.ObjectType_OBJECT_ROUTINE:  {catalog.KindFunction},

@@ -148,6 +148,9 @@ func validateDomain(e *object.Env, domain catalog.OID) {
 			validateDomain(e, o.OID)
 		case *catalog.Table:
 			object.CheckRowTypeUnused(e, o, "constraining a domain of")
+			if !o.HasStorage() {
+				continue // its values are checked as they are read
+			}
 			// Reading the values as the base type and storing them as the domain checks each.
 			plain := catalog.Clone(o)
 			for i, c := range plain.Columns {

@@ -98,7 +98,10 @@ func (b *Binder) Insert(s *pg.InsertStmt) scope.Relation {
 	b.Enter()
 	defer b.Leave()
 	b.queries.With(s.WithClause)
-	d := b.openDestination(s.Relation, scope.Write)
+	d := b.openForeign(s)
+	if d == nil {
+		d = b.openDestination(s.Relation, scope.Write)
+	}
 	var source logical.Node
 	var values []logical.Expr
 	switch query := s.SelectStmt.GetSelectStmt(); {
@@ -120,6 +123,9 @@ func (b *Binder) Insert(s *pg.InsertStmt) scope.Relation {
 	}
 	n := &logical.Modify{Command: logical.Insert, Table: d.table}
 	n.Input, n.Values = b.rowColumns(d.table, source, b.withDefaults(d.table, values))
+	if d.table.TableKind == catalog.ForeignTable {
+		return b.export(n)
+	}
 	d.item.Scan = nil // an INSERT does not read the table, so it has no system columns
 	if s.OnConflictClause != nil {
 		b.onConflict(n, d, s.OnConflictClause)

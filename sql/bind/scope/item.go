@@ -54,6 +54,8 @@ type ColumnUse struct {
 type Item struct {
 	Name    string
 	Columns []Column
+	// Hidden are columns that * leaves out.
+	Hidden []Column
 	// Object is the relation behind the item, if there is one; scan is its Scan if it is a table.
 	Object  catalog.Object
 	Scan    *logical.Scan

@@ -22,8 +22,10 @@ type Env interface {
 	Scope() *catalog.Scope
 	// Lock waits until the transaction holds a relation for the given access.
 	Lock(relation catalog.OID, access Access) error
-	// Source returns the rows of a system catalog or of a sequence.
+	// Source returns the rows of a system catalog, a sequence or a foreign table.
 	Source(relation catalog.Object) logical.RowSource
+	// Files is nil if what is bound will never run.
+	Files() Files
 	Format() *types.Format
 }
 

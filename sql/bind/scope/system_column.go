@@ -22,6 +22,9 @@ func (s *State) systemColumn(it *Item, name string) (_ Column, ok bool) {
 		oid := &logical.Const{Value: types.IntValue(int64(it.Object.Head().OID)), T: types.Oid}
 		return Column{Name: name, Computed: s.UnlessPadded(it, oid)}, true
 	}
+	if at := slices.IndexFunc(it.Hidden, func(c Column) bool { return c.Name == name }); at >= 0 {
+		return it.Hidden[at], true
+	}
 	return s.metaField(it, name)
 }
 

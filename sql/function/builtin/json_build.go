@@ -41,6 +41,11 @@ func init() {
 	}
 }
 
+// AppendJSON appends any value as to_json gives it.
+func AppendJSON(dst []byte, t types.T, v types.Value, f *types.Format) []byte {
+	return appendJSON(dst, t, v, f, ",")
+}
+
 // appendJSON converts any value. The comma separates the items of the top level.
 func appendJSON(dst []byte, t types.T, v value, f *types.Format, comma string) []byte {
 	var text []byte

@@ -1,0 +1,323 @@
+package files
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/johannesboyne/gofakes3"
+	"github.com/johannesboyne/gofakes3/backend/s3mem"
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"github.com/gpgo/gpgo/regress/rig"
+)
+
+var weed = flag.String("weed", "", "the program of SeaweedFS, to run it in place of gofakes3")
+
+const keyID, secretKey = "test-key", "very-secret"
+
+// startS3 returns the address of a server that has the empty bucket lake.
+func startS3(t *testing.T) (string, *minio.Client) {
+	var address string
+	if *weed == "" {
+		server := httptest.NewServer(gofakes3.New(s3mem.New()).Server())
+		t.Cleanup(server.Close)
+		address = server.Listener.Addr().String()
+	} else {
+		address = startSeaweedFS(t)
+	}
+	client, err := minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(keyID, secretKey, ""), Region: "us-east-1"})
+	rig.Must(t, err)
+	deadline := time.Now().Add(time.Minute)
+	for err = client.MakeBucket(t.Context(), "lake", minio.MakeBucketOptions{}); err != nil && time.Now().Before(deadline); {
+		time.Sleep(100 * time.Millisecond)
+		err = client.MakeBucket(t.Context(), "lake", minio.MakeBucketOptions{})
+	}
+	rig.Must(t, err)
+	return address, client
+}
+
+func startSeaweedFS(t *testing.T) (address string) {
+	dir := t.TempDir()
+	identity := fmt.Sprintf(`{"identities": [{"name": "test", "credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin"]}]}`, keyID, secretKey)
+	rig.Must(t, os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identity), 0o600))
+	args := []string{"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=32",
+		"-s3", "-s3.config=" + filepath.Join(dir, "s3.json"), "-s3.port.iceberg=0"}
+	var held []net.Listener
+	for _, port := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc", "s3.port"} {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		rig.Must(t, err)
+		held = append(held, listener)
+		address = listener.Addr().String()
+		args = append(args, fmt.Sprintf("-%s=%d", port, listener.Addr().(*net.TCPAddr).Port))
+	}
+	for _, listener := range held {
+		rig.Must(t, listener.Close())
+	}
+	server := exec.CommandContext(t.Context(), *weed, args...)
+	server.Dir = dir
+	rig.Must(t, server.Start())
+	t.Cleanup(func() { _ = server.Wait() }) // the end of the test kills it
+	return address
+}
+
+// proxy stands before a server, and does harm on request.
+type proxy struct {
+	*httptest.Server
+	// sent counts the bytes of the responses' bodies.
+	sent atomic.Int64
+
+	mu   sync.Mutex
+	harm func(*http.Request) harm
+}
+
+type harm int
+
+const (
+	noHarm harm = iota
+	// slowDown answers 503, hangUp not at all, and cutShort with half of the body.
+	slowDown
+	hangUp
+	cutShort
+)
+
+func startProxy(t *testing.T, next http.Handler) *proxy {
+	p := new(proxy)
+	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		chosen := p.choose(r)
+		switch chosen {
+		case slowDown:
+			_, _ = io.Copy(io.Discard, r.Body)
+			http.Error(w, "<Error><Code>SlowDown</Code></Error>", http.StatusServiceUnavailable)
+			return
+		case hangUp:
+			panic(http.ErrAbortHandler)
+		default:
+		}
+		whole := httptest.NewRecorder()
+		next.ServeHTTP(whole, r)
+		for name, values := range whole.Header() {
+			w.Header()[name] = values
+		}
+		w.WriteHeader(whole.Code)
+		body := whole.Body.Bytes()
+		if chosen == cutShort && len(body) > 0 {
+			_, _ = w.Write(body[:len(body)/2])
+			w.(http.Flusher).Flush()
+			panic(http.ErrAbortHandler)
+		}
+		p.sent.Add(int64(len(body)))
+		_, _ = w.Write(body)
+	}))
+	t.Cleanup(p.Close)
+	return p
+}
+
+func (p *proxy) choose(r *http.Request) harm {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.harm == nil {
+		return noHarm
+	}
+	return p.harm(r)
+}
+
+func (p *proxy) set(choose func(*http.Request) harm) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.harm = choose
+}
+
+// everyOther harms the first and then every other request of each kind for each object, in each way in turn.
+func everyOther() func(*http.Request) harm {
+	seen := map[string]int{}
+	total := 0
+	return func(r *http.Request) harm {
+		kind := r.Method + r.URL.Path + r.Header.Get("Range")
+		seen[kind]++
+		if seen[kind]%2 == 0 {
+			return noHarm
+		}
+		total++
+		if r.Method != http.MethodGet {
+			return []harm{slowDown, hangUp}[total%2]
+		}
+		return []harm{cutShort, slowDown, hangUp}[total%3]
+	}
+}
+
+func (s session) useS3() (*proxy, *minio.Client) {
+	address, client := startS3(s.t)
+	p := startProxy(s.t, httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address}))
+	s.do(fmt.Sprintf(`create server lake foreign data wrapper s3 options (endpoint '%s', region 'us-east-1');
+		create user mapping for postgres server lake options (access_key_id '%s', secret_access_key '%s')`, p.URL, keyID, secretKey))
+	return p, client
+}
+
+func put(t *testing.T, client *minio.Client, key, content string) {
+	options := minio.PutObjectOptions{DisableContentSha256: true}
+	if _, err := client.PutObject(t.Context(), "lake", key, strings.NewReader(content), int64(len(content)), options); err != nil {
+		t.Error(err)
+	}
+}
+
+const sampleRows = "select i as id, md5(i::text) as digest, i / 100000 as part from generate_series(1, 270000) i"
+
+func TestS3SurvivesFailedAndCutResponses(t *testing.T) {
+	s := start(t)
+	p, _ := s.useS3()
+	s.do("create table t as " + sampleRows + "; create table back (like t)")
+	p.set(everyOther())
+	// The file of CSV takes two parts.
+	s.do("copy t to 's3://lake/t.csv' (format csv, header); copy t to 's3://lake/p' (format parquet, partition_by part)")
+	s.expectSame("select * from read_csv('s3://lake/t.csv')", "table t")
+	s.expectSame("select * from read_parquet('s3://lake/p/*/*.parquet')", "table t")
+	s.do("copy back from 's3://lake/t.csv' (format csv, header)")
+	s.expectSame("table back", "table t")
+
+	s.do(`create writable external table w (id int) location ('s3://lake/out/day') format 'csv'; insert into w values (1); insert into w values (2);
+		create external table e (id int) location ('s3://lake/out/d') format 'csv'`)
+	s.expect("table e", "1; 2")
+}
+
+func TestS3Failures(t *testing.T) {
+	s := start(t)
+	p, client := s.useS3()
+	s.refuse("select * from read_csv('s3://lake/nothing*')", "58P01")
+	s.refuse("select * from read_csv('s3://lake/nothing')", "58P01")
+
+	// The second file of a folder cannot be completed, so the first must go again.
+	p.set(func(r *http.Request) harm {
+		if r.Method == http.MethodPost && r.URL.Query().Has("uploadId") && strings.Contains(r.URL.Path, "k=2") {
+			return slowDown
+		}
+		return noHarm
+	})
+	s.refuse("copy (select i, i as k from generate_series(1, 2) i) to 's3://lake/p' (partition_by k)", "58030")
+	s.refuse("select * from read_csv('s3://lake/p')", "58P01")
+
+	// An object changes between the survey and the scan.
+	put(t, client, "f.csv", "n\n1\n")
+	gets := 0
+	p.set(func(r *http.Request) harm {
+		if r.Method == http.MethodGet {
+			if gets++; gets == 2 {
+				put(t, client, "f.csv", "n\n2\n")
+			}
+		}
+		return noHarm
+	})
+	s.refuse("select * from read_csv('s3://lake/f.csv')", "changed while it was being read")
+
+	if *weed != "" { // gofakes3 checks no signature
+		s.do("alter user mapping for postgres server lake options (set secret_access_key 'wrong')")
+		s.refuse("select * from read_csv('s3://lake/f.csv')", "42501")
+	}
+}
+
+func TestS3ListingsArePaged(t *testing.T) {
+	s := start(t)
+	_, client := s.useS3()
+	const files = 1005
+	for i := range files {
+		content := ""
+		if i%100 == 4 {
+			content = "n\n1\n"
+		}
+		put(t, client, fmt.Sprintf("many/%04d.csv", i), content)
+	}
+	s.expect("select count(*), max(filename) from read_csv('s3://lake/many')", "11|s3://lake/many/1004.csv")
+}
+
+func TestCredentialsAreShownToNoOther(t *testing.T) {
+	s := start(t)
+	_, client := s.useS3()
+	put(t, client, "f.csv", "n\n1\n")
+	s.do(`create role other in role pg_read_server_files; grant usage on foreign server lake to other;
+		create view v as select * from read_csv('s3://lake/f.csv'); grant select on v to other`)
+	other := s.as("other")
+	other.expect("table v", "1")
+	other.refuse("select * from read_csv('s3://lake/f.csv')", "user mapping not found")
+	other.refuse("table pg_user_mapping", "42501")
+	other.refuse("create user mapping for public server lake", "42501")
+	other.refuse("alter user mapping for postgres server lake options (drop access_key_id)", "42501")
+	other.refuse("create server mine foreign data wrapper s3", "42501")
+	for _, query := range []string{"table pg_user_mappings", "table pg_foreign_server", "explain (analyze, verbose) table v", "table pg_stat_activity"} {
+		if shown := other.do(query); strings.Contains(shown, secretKey) || strings.Contains(shown, keyID) {
+			t.Errorf("%s shows %s", query, shown)
+		}
+	}
+	other.do(fmt.Sprintf("create user mapping for current_user server lake options (access_key_id '%s', secret_access_key '%s')", keyID, secretKey))
+	other.expect("select * from read_csv('s3://lake/f.csv')", "1")
+	other.expect("select usename from pg_user_mappings where umoptions is not null", "other")
+
+	s.refuse("drop role other", "2BP01")
+	s.refuse("drop server lake", "2BP01")
+	s.expect("drop owned by other; drop role other; select usename from pg_user_mappings", "postgres")
+	s.expect("drop server lake cascade; select count(*) from pg_foreign_server", "0")
+}
+
+func TestRemoteParquetIsReadInPart(t *testing.T) {
+	s := start(t)
+	s.do("copy (" + sampleRows + ") to '$DIR/f.parquet' (format parquet); create table keys as select 270000 as id")
+	size := int64(len(s.read("f.parquet")))
+	p := startProxy(t, http.FileServer(http.Dir(s.dir)))
+	from := " from read_parquet('" + p.URL + "/f.parquet')"
+	for _, c := range []struct {
+		query, want string
+		percent     int64
+	}{
+		{"select count(*)" + from, "270000", 1},
+		{"select max(id)" + from, "270000", 15},
+		{"select length(digest)" + from + " where id = 270000", "32", 20},
+		{"select length(digest)" + from + " join keys using (id)", "32", 20},
+	} {
+		p.sent.Store(0)
+		if s.expect(c.query, c.want); p.sent.Load() > size*c.percent/100 {
+			t.Errorf("%s fetched %d of %d bytes", c.query, p.sent.Load(), size)
+		}
+	}
+	p.set(everyOther())
+	s.expectSame("select *"+from, sampleRows)
+}
+
+func TestWebServers(t *testing.T) {
+	s := start(t)
+	s.do("copy (select 1 as n) to '$DIR/f.parquet' (format parquet)")
+	parquet := s.read("f.parquet")
+	// This one takes no ranges.
+	p := startProxy(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/f.csv":
+			_, _ = io.WriteString(w, "n\n1\n2\n3\n")
+		case "/f.parquet":
+			_, _ = io.Copy(w, bytes.NewBufferString(parquet))
+		default:
+			http.NotFound(w, r)
+		}
+	}))
+	s.expect("select sum(n), min(filename) from read_csv('"+p.URL+"/f.csv?token=hidden')", "6|"+p.URL+"/f.csv")
+	s.expect("select * from read_parquet('"+p.URL+"/f.parquet')", "1")
+	s.expect("create external web table e (n int) location ('"+p.URL+"/f.csv') format 'csv' (header); select sum(n) from e", "6")
+	if _, err := s.rows("select * from read_csv('" + p.URL + "/missing?token=hidden')"); !strings.Contains(inFull(err), "58P01") || strings.Contains(inFull(err), "hidden") {
+		t.Errorf("a missing file gave %s", inFull(err))
+	}
+	s.refuse("copy (select 1) to '"+p.URL+"/f.csv'", "0A000")
+	p.set(func(*http.Request) harm { return cutShort })
+	s.refuse("table e", "cut short")
+}

@@ -1,0 +1,147 @@
+package copyopt
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/format/csv"
+	"github.com/gpgo/gpgo/format/pgcopy"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/source/gpfdist"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/objstore"
+)
+
+// External is the options of an external table.
+type External struct {
+	Copy      *pgcopy.Options
+	Locations []string
+	Writable  bool
+	// Newline is as gpfdist.Dialect has it. Readers find it out for themselves.
+	Newline int
+	// Limit is nil if no row may be bad.
+	Limit *parse.RejectLimit
+}
+
+// externalOptions has the options that are not COPY's.
+var externalOptions = []string{"location_uris", "is_writable", "newline", "fill_missing_fields", "reject_limit", "reject_limit_type", "log_errors"}
+
+// ParseExternal checks an external table's options.
+func ParseExternal(options catalog.Options) (_ *External, err error) {
+	defer pgerr.Catch(&err)
+	x := &External{Locations: parse.SplitLocations(options.Get("location_uris")), Writable: isOn(options, "is_writable")}
+	if format := strings.ToLower(options.Get("format")); format != "text" && format != "csv" {
+		return nil, pgerr.Unsupported(`an external table with the format "%s"`, format).
+			Hint("Use 'TEXT' or 'CSV'. For Parquet or JSON, create a view over read_parquet or read_json.")
+	}
+	x.setLimit(options)
+	stmt := &pg.CopyStmt{IsFrom: !x.Writable}
+	isLiteral := false
+	for _, option := range options {
+		isOff := strings.EqualFold(option.Value, "off")
+		switch {
+		case slices.Contains(externalOptions, option.Name):
+		case option.Name == "escape" && strings.EqualFold(options.Get("format"), "text"):
+			if isLiteral = isOff; !isOff && option.Value != `\` {
+				return nil, pgerr.Unsupported("an escape other than a backslash or 'OFF' in the format TEXT")
+			}
+		case option.Name == "delimiter" && isOff:
+			stmt.Options = append(stmt.Options, copyOption(catalog.Option{Name: option.Name, Value: "\x00"}))
+		default:
+			stmt.Options = append(stmt.Options, copyOption(option))
+		}
+	}
+	x.Copy = pgerr.Must(Parse(stmt, x.Limit)).Copy
+	x.Copy.External = true
+	x.Copy.FillMissing = isOn(options, "fill_missing_fields")
+	if isLiteral {
+		x.Copy.Quoting = csv.Literal
+	}
+	x.Newline = slices.Index([]string{"", "LF", "CR", "CRLF"}, strings.ToUpper(options.Get("newline")))
+	switch {
+	case x.Newline < 0:
+		return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid value for NEWLINE "%s"`, options.Get("newline")).Hint("Use 'LF', 'CR' or 'CRLF'.")
+	case x.Writable && (x.Newline > 1 || x.Copy.FillMissing):
+		return nil, pgerr.Unsupported("NEWLINE or FILL MISSING FIELDS in a writable external table")
+	}
+	for i := range x.Locations {
+		x.checkLocation(i)
+	}
+	return x, nil
+}
+
+func isOn(options catalog.Options, name string) bool {
+	return options.Index(name) >= 0 && settings.IsOn(&pg.DefElem{Defname: name, Arg: pg.MakeStrNode(options.Get(name))})
+}
+
+func (x *External) setLimit(options catalog.Options) {
+	unit := options.Get("reject_limit_type")
+	if options.Index("reject_limit") < 0 {
+		if unit != "" || isOn(options, "log_errors") {
+			panic(pgerr.New(pgerr.InvalidParameterValue, "LOG ERRORS and a unit need a reject limit"))
+		}
+		return
+	}
+	count, err := strconv.ParseInt(options.Get("reject_limit"), 10, 32)
+	switch {
+	case x.Writable:
+		panic(pgerr.New(pgerr.InvalidTableDefinition, "single row error handling may not be used with a writable external table"))
+	case err != nil || unit != "" && unit != "rows" && unit != "percent":
+		panic(pgerr.New(pgerr.InvalidParameterValue, "a reject limit must be a whole number of rows or percent"))
+	}
+	x.Limit = &parse.RejectLimit{Count: count, Percent: unit == "percent", LogErrors: isOn(options, "log_errors")}
+}
+
+// copyOption returns an option as COPY's grammar would give it.
+func copyOption(option catalog.Option) *pg.Node {
+	value := pg.MakeStrNode(option.Value)
+	switch option.Name {
+	case "force_quote", "force_not_null":
+		names, ok := parse.SplitNames(option.Value, ',')
+		if option.Value == "*" {
+			value = pg.MakeAStarNode()
+		} else if ok {
+			value = pg.MakeListNode(syntax.NameNodes(names...))
+		} else {
+			panic(pgerr.New(pgerr.InvalidParameterValue, `invalid list of columns for option "%s"`, option.Name))
+		}
+	case "format", "delimiter", "null", "escape", "quote", "header", "encoding":
+	default:
+		panic(pgerr.New(pgerr.InvalidParameterValue, `an external table has no option "%s"`, option.Name))
+	}
+	return pg.MakeSimpleDefElemNode(option.Name, value, syntax.Nowhere)
+}
+
+func (x *External) checkLocation(i int) {
+	location := x.Locations[i]
+	scheme := objstore.Scheme(location)
+	switch {
+	case slices.Contains(x.Locations[:i], location):
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `location uri "%s" appears more than once`, objstore.Redact(location)))
+	case scheme == gpfdist.Scheme:
+		pgerr.Check(gpfdist.CheckLocation(location))
+	case scheme == "":
+		panic(pgerr.New(pgerr.InvalidName, `location "%s" is not a URL`, location).Hint("For a file on the server, write file://localhost/PATH."))
+	case scheme == "pxf":
+		panic(pgerr.Unsupported("a location that starts with pxf://").Hint("Create a view over read_parquet, read_csv or read_json, which take s3:// and https://."))
+	case scheme == "s3" && strings.Contains(location, " config"), scheme == "s3" && strings.Contains(location, " region="):
+		panic(pgerr.Unsupported("config or region in a location").Hint("Give the endpoint and the keys with CREATE SERVER and CREATE USER MAPPING."))
+	case !slices.Contains([]string{"file", "s3", "http", "https"}, scheme):
+		panic(pgerr.Unsupported("a location that starts with %s://", scheme).Hint("Use file://, s3://, https:// or gpfdist://."))
+	case x.Writable && strings.HasPrefix(scheme, "http"):
+		panic(pgerr.Unsupported("a writable external table on a web server").Hint("Use file://, s3:// or gpfdist://."))
+	}
+	isAppended := scheme != "s3" && !strings.HasSuffix(location, "/") || scheme == gpfdist.Scheme
+	switch {
+	case x.Writable && len(x.Locations) > 1 && scheme != gpfdist.Scheme:
+		panic(pgerr.New(pgerr.InvalidTableDefinition, "a writable external table can have several locations only with gpfdist"))
+	case x.Writable && isAppended && x.Copy.Header:
+		panic(pgerr.Unsupported("HEADER in a writable external table that appends to a file").Hint("Name a folder, with a slash at its end, or a prefix in S3."))
+	}
+}

@@ -1,0 +1,105 @@
+package tables
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/copyopt"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/files"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// CreateForeign runs CREATE FOREIGN TABLE, and so CREATE EXTERNAL TABLE.
+func CreateForeign(e *object.Env, n *pg.CreateForeignTableStmt) {
+	base := n.BaseStmt
+	if e.Clauses.External != nil {
+		e.Tag = "CREATE EXTERNAL TABLE"
+	}
+	if n.Servername != catalog.ExternalServer.Name {
+		e.Open(object.NamedRef(pg.ObjectType_OBJECT_FOREIGN_SERVER, n.Servername), storage.AccessShare, object.Anyone)
+		panic(pgerr.Unsupported("a foreign table on a server of the wrapper s3").Hint("Use CREATE EXTERNAL TABLE, or a view over read_parquet."))
+	}
+	if base.Partbound != nil || base.InhRelations != nil {
+		panic(pgerr.Unsupported("a foreign table that is a partition or inherits"))
+	}
+	table := &catalog.Table{
+		Header:    object.NewRelationHeader(e, base.Relation),
+		TableKind: catalog.ForeignTable,
+		Foreign:   &catalog.Foreign{Server: catalog.ExternalServer.OID, Options: object.ChangeOptions(nil, n.Options)},
+	}
+	external := checkExternal(e, table)
+	if e.SkipIfExists(table, base.IfNotExists) {
+		return
+	}
+	for _, element := range base.TableElts {
+		if like := element.GetTableLikeClause(); like == nil || like.Options&^likeComments != 0 {
+			requirePlain(element.GetColumnDef())
+		}
+	}
+	for _, d := range declareElements(e, table, base.TableElts).columns {
+		if d.serial {
+			requirePlain(nil)
+		}
+		table.Column(d.id).NotNull = false // which LIKE has copied
+	}
+	if e.Clauses.Distribution != nil && !external.Writable {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, "readable external tables can't specify a DISTRIBUTED BY clause"))
+	}
+	// The clause is checked, and then changes nothing: one goroutine writes all rows.
+	chooseDistribution(e, table, nil)
+	table.Distribution = catalog.Distribution{Kind: catalog.Random}
+	e.Create(table)
+}
+
+// requirePlain refuses all but a column without constraints, which nothing could enforce.
+func requirePlain(def *pg.ColumnDef) {
+	isNull := len(def.GetConstraints()) == 1 && def.Constraints[0].GetConstraint().Contype == pg.ConstrType_CONSTR_NULL
+	if def == nil || def.Constraints != nil && !isNull || def.Fdwoptions != nil {
+		panic(pgerr.Unsupported("a constraint, a default or a column's options in a foreign table"))
+	}
+}
+
+// checkExternal checks a table's options, and that the role may go where they lead.
+func checkExternal(e *object.Env, table *catalog.Table) *copyopt.External {
+	external := pgerr.Must(copyopt.ParseExternal(table.Foreign.Options))
+	if external.Writable {
+		pgerr.Check(files.RequireWrite(e.Catalog(), e.Role))
+	} else {
+		pgerr.Check(files.RequireRead(e.Catalog(), e.Role))
+	}
+	return external
+}
+
+// AlterForeign is Alter for a foreign table.
+func AlterForeign(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
+	def := cmd.Def.GetColumnDef()
+	switch cmd.Subtype {
+	case pg.AlterTableType_AT_GenericOptions:
+		table.Foreign.Options = object.ChangeOptions(table.Foreign.Options, cmd.Def.GetList().Items)
+		checkExternal(e, table)
+	case pg.AlterTableType_AT_AddColumn:
+		if cmd.MissingOk && table.ColumnNamed(def.Colname) != nil {
+			e.Notice(pgerr.DuplicateColumn, `column "%s" of relation "%s" already exists, skipping`, def.Colname, table.Name)
+			return
+		}
+		requirePlain(def)
+		if declareColumn(e, table, def).serial {
+			requirePlain(nil)
+		}
+	case pg.AlterTableType_AT_AlterColumnType:
+		column := object.RequireColumn(table, cmd.Name)
+		if def.RawDefault != nil {
+			panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a table`, table.Name))
+		}
+		checkRetypable(e, table, column, def)
+		column.Type = object.ColumnType(e, def)
+	case pg.AlterTableType_AT_DropColumn:
+		Alter(e, table, cmd)
+		return
+	default:
+		panic(pgerr.Unsupported("ALTER FOREIGN TABLE ... %s", actionName(cmd.Subtype)))
+	}
+	e.Put(table)
+}

@@ -1,0 +1,186 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+var fileFunctions = []string{"read_csv", "read_json", "read_parquet", "read_xlsx"}
+
+// fileColumn names both the column that has each row's file, and the option that adds it to *.
+const fileColumn = "filename"
+
+// filesItem binds a call of one of the fileFunctions, or returns a nil item if r is not one.
+func (b *binder) filesItem(r *pg.RangeFunction) (logical.Node, *scope.Item) {
+	written, name := b.fileFunction(r)
+	if written == nil {
+		return nil, nil
+	}
+	call := FileCall{Function: name, Options: map[string]logical.Expr{}, Role: b.Role, Stored: b.Names.IsStored()}
+	shownAs := b.fileArguments(&call, written)
+	call.Columns = b.definedFields(fromFunctions(r)[0].definitions)
+	for _, c := range call.Columns {
+		if c.Type.Class == types.ClassPseudo {
+			panic(pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, c.Name, c.Type))
+		}
+	}
+
+	scan, fields := new(logical.SourceScan), call.Columns
+	switch files := b.Env.Files(); {
+	case fields == nil && (files == nil || call.Stored):
+		panic(pgerr.Unsupported("%s without a column definition list in this place", name).At(written.Location))
+	case files != nil:
+		var err error
+		if scan.Source, fields, err = files.Read(call); err != nil {
+			panic(pgerr.From(err))
+		}
+	}
+	if call.Columns == nil && b.inferred != nil {
+		b.inferred[r] = fields
+	}
+
+	fields = append(slices.Clip(fields), types.Field{Name: fileColumn, Type: types.Text})
+	node, ids := b.outsideRows(scan, name, fields)
+	columns := make([]scope.Column, len(fields))
+	for i, f := range fields {
+		columns[i] = scope.Column{Name: f.Name, ID: ids[i]}
+	}
+	shown := len(columns) - 1
+	if shownAs != "" {
+		columns[shown].Name = shownAs
+		shown++
+	}
+	it := b.NewItem(name, columns[:shown], r.Alias)
+	it.Hidden = columns[shown:]
+	return node, it
+}
+
+// fileFunction returns the call of one of the fileFunctions that r is, and its name, or nil. A user's function of that name comes first.
+func (b *binder) fileFunction(r *pg.RangeFunction) (*pg.FuncCall, string) {
+	call := r.Functions[0].GetList().Items[0].GetFuncCall()
+	name, err := catalog.Qualify(parse.Strings(call.GetFuncname()))
+	switch {
+	case err != nil || !slices.Contains(fileFunctions, name.Name) || !syntax.IsSystem(name):
+		return nil, ""
+	case b.Names.Functions(b.Env.Scope(), name, call.Location) != nil:
+		return nil, ""
+	case len(r.Functions) > 1 || r.Ordinality:
+		panic(pgerr.Unsupported("%s with other functions in ROWS FROM, or WITH ORDINALITY", name.Name).At(call.Location))
+	case call.AggOrder != nil || call.AggDistinct || call.FuncVariadic || len(call.Args) == 0 || call.Args[0].GetNamedArgExpr() != nil:
+		panic(pgerr.New(pgerr.UndefinedFunction, "function %s takes a location or an array of them, and then named options", name.Name).At(call.Location))
+	}
+	return call, name.Name
+}
+
+// fileArguments gives a call its locations and options. It returns the name under which * shows each row's file, if it does.
+func (b *binder) fileArguments(call *FileCall, written *pg.FuncCall) (shownAs string) {
+	defer b.Laterally()()
+	locations := b.coerce.Typed(b.Expr(written.Args[0]))
+	t := types.Text
+	if locations.Type().IsArray() {
+		t = types.T{Def: types.Text.Array, Mod: types.NoMod}
+	}
+	call.Locations = requireFixed(b.coerce.Require(locations, t, call.Function), call.Function, written.Args[0])
+	for _, n := range written.Args[1:] {
+		option := n.GetNamedArgExpr()
+		switch {
+		case option == nil:
+			panic(pgerr.New(pgerr.UndefinedFunction, "the options of %s must be named", call.Function).
+				Hint("Write them as in delimiter => ';', and several locations as ARRAY['a.csv', 'b.csv'].").At(parse.Location(n)))
+		case call.Options[option.Name] != nil:
+			panic(pgerr.New(pgerr.SyntaxError, `argument name "%s" used more than once`, option.Name).At(option.Location))
+		case option.Name != fileColumn:
+			value := b.coerce.Explicit(b.Expr(option.Arg), types.Text, option.Location)
+			call.Options[option.Name] = requireFixed(value, call.Function, option.Arg)
+		case option.Arg.GetAConst().GetBoolval() == nil:
+			shownAs = types.Clip(literalArgument(option.Arg, "option filename", call.Function).Sval, types.MaxNameLen)
+		case option.Arg.GetAConst().GetBoolval().Boolval:
+			shownAs = fileColumn
+		}
+	}
+	return shownAs
+}
+
+// requireFixed refuses an argument that cannot be evaluated before the statement is planned.
+func requireFixed(e logical.Expr, name string, written *pg.Node) logical.Expr {
+	mustWait := func(fn *function.Overload) bool { return fn.UserCode || fn.Volatility == function.Volatile }
+	if !logical.Reads(e).Empty() || logical.HasSubquery(e) || logical.Calls(e, mustWait) {
+		panic(pgerr.Unsupported("an argument of %s that reads a column, a subquery, a user's function or a volatile one", name).At(parse.Location(written)))
+	}
+	return e
+}
+
+func fieldsOf(columns []catalog.Column) []types.Field {
+	return sliceutil.Map(columns, func(c catalog.Column) types.Field { return types.Field{Name: c.Name, Type: c.Type} })
+}
+
+// outsideRows completes the scan of a source outside the database, which knows no domain's constraints.
+func (b *binder) outsideRows(scan *logical.SourceScan, alias string, fields []types.Field) (_ logical.Node, ids []logical.ColumnID) {
+	b.Transient = true
+	for i, f := range fields {
+		scan.Positions = append(scan.Positions, i)
+		scan.Columns = append(scan.Columns, b.NewColumn(alias, f.Name, f.Type.Underlying()))
+	}
+	p := b.Projection(scan)
+	for i, f := range fields {
+		read := b.coerce.CheckMembers(b.Columns.Ref(scan.Columns[i]))
+		ids = append(ids, p.Add(f.Name, b.coerce.Assign(read, f.Type, f.Name, "expression")))
+	}
+	return p.Node(), ids
+}
+
+// withColumnLists returns a query in which the calls whose columns were inferred declare them.
+// A view so keeps its columns, and a dump of it is restored without its files.
+func withColumnLists(query *pg.Node, inferred map[*pg.RangeFunction][]types.Field) *pg.Node {
+	if len(inferred) == 0 {
+		return query
+	}
+	amended := proto.CloneOf(query)
+	originals := rangeFunctions(query)
+	for i, r := range rangeFunctions(amended) {
+		definitions := sliceutil.Map(inferred[originals[i]], columnDefinition)
+		switch {
+		case len(definitions) == 0:
+		case r.IsRowsfrom || r.Alias.GetColnames() != nil:
+			r.IsRowsfrom = true
+			r.Functions[0].GetList().Items[1] = pg.MakeListNode(definitions)
+		default:
+			r.Coldeflist = definitions
+		}
+	}
+	return amended
+}
+
+func rangeFunctions(query *pg.Node) (found []*pg.RangeFunction) {
+	parse.Walk(query, func(m proto.Message) bool {
+		if r, ok := m.(*pg.RangeFunction); ok {
+			found = append(found, r)
+		}
+		return true
+	})
+	return found
+}
+
+// readsFiles reports whether a statement may call one of the fileFunctions.
+func readsFiles(statement *pg.Node) bool {
+	return slices.ContainsFunc(rangeFunctions(statement), func(r *pg.RangeFunction) bool {
+		return slices.Contains(fileFunctions, syntax.ColumnName(r.Functions[0].GetList().Items[0]))
+	})
+}
+
+func columnDefinition(f types.Field) *pg.Node {
+	text := "SELECT FROM f() AS (" + parse.Quote(f.Name) + " " + f.Type.String() + ")"
+	return pgerr.Must(parse.One(text)).Node.GetSelectStmt().FromClause[0].GetRangeFunction().Coldeflist[0]
+}
