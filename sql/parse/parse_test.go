@@ -61,7 +61,7 @@ func TestClausesAreNotOptions(t *testing.T) {
 	if !view.Incremental || view.RejectLimit != nil || view.Node.GetCreateTableAsStmt().Into.Options != nil {
 		t.Errorf("got %+v", view)
 	}
-	if load.Incremental || *load.RejectLimit != (RejectLimit{Rows: 5}) || load.Node.GetCopyStmt().Options != nil {
+	if load.Incremental || *load.RejectLimit != (RejectLimit{Count: 5}) || load.Node.GetCopyStmt().Options != nil {
 		t.Errorf("got %+v", load)
 	}
 }

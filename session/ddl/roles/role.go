@@ -146,6 +146,7 @@ func Rename(e *object.Env, n *pg.RenameStmt) {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "session user cannot be renamed"))
 	}
 	e.MustAdminister(role, "rename")
+	checkRoleName(role.Name)
 	checkRoleName(n.Newname)
 	object.Rename(e, role, n.Newname)
 }
