@@ -187,7 +187,7 @@ func (s *Store) release() (err error) {
 		err = s.db.Close()
 	}
 	if s.space != nil {
-		s.space.Cache.Close()
+		s.space.Close()
 	}
 	if s.dirLock != nil {
 		err = errors.Join(err, s.dirLock.Close())

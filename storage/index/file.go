@@ -3,6 +3,7 @@ package index
 import (
 	"bytes"
 	"iter"
+	"runtime"
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -158,6 +159,7 @@ func (p *Probe) Files(space *table.Space, m *table.Manifest) iter.Seq[*table.Fra
 			for _, row := range p.rows {
 				hashes = append(hashes, p.encoded().hashes[row])
 			}
+			touchFilters(indexes, hashes)
 		}
 		for i, f := range m.Files {
 			if indexes != nil {
@@ -170,4 +172,17 @@ func (p *Probe) Files(space *table.Space, m *table.Manifest) iter.Seq[*table.Fra
 			}
 		}
 	}
+}
+
+// touchFilters brings into the processor's cache what testing the filters will read.
+func touchFilters(indexes []*table.IndexFile, hashes []uint64) {
+	var loaded uint32
+	for _, hash := range hashes {
+		for _, x := range indexes {
+			if filter := x.Filter(); filter != nil {
+				loaded += filter.Touch(hash)
+			}
+		}
+	}
+	runtime.KeepAlive(loaded)
 }

@@ -172,6 +172,9 @@ func Hash(key []byte) uint64 { return xxh3.Hash(key) }
 // MayHave is false only if the index was not given the hash.
 func (f *Filter) MayHave(hash uint64) bool { return f.blocks.Check(hash) }
 
+// Touch loads what MayHave will read for a hash. Many such loads in a row wait for memory together.
+func (f *Filter) Touch(hash uint64) uint32 { return uint32(f.blocks.Block(hash)[0]) }
+
 // ReadFilter reads an index's filter.
 func (h *Head) ReadFilter(r io.ReaderAt) (*Filter, error) {
 	f := &Filter{blocks: make(bloom.SplitBlockFilter, h.filterBytes/bloom.BlockSize)}

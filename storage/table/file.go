@@ -19,11 +19,12 @@ import (
 // File is the rows of a fragment that is on disk. They never change.
 type File struct {
 	*datafile.Meta
-	path    string
-	damaged atomic.Bool
-	removed atomic.Bool
-	cached  cache.Source
-	indexes atomic.Pointer[[]*IndexFile]
+	path       string
+	damaged    atomic.Bool
+	removed    atomic.Bool
+	cached     cache.Source
+	descriptor descriptor
+	indexes    atomic.Pointer[[]*IndexFile]
 }
 
 // The kinds of thing that the cache keeps of a file.
@@ -67,8 +68,7 @@ func (s *Space) writeFile(storage catalog.OID, fragment uint64, rows *Memtable) 
 	return s.File(storage, fragment, meta), nil
 }
 
-// withFile opens a file for one read. Holding none open costs
-// microseconds for each column, and no limit on descriptors is ever met.
+// withFile opens a file for one read, which costs little beside a whole column.
 func (s *Space) withFile(path string, read func(io.ReaderAt) error) error {
 	in, err := s.Dir.FS.Open(path)
 	if err != nil {
@@ -79,7 +79,16 @@ func (s *Space) withFile(path string, read func(io.ReaderAt) error) error {
 
 // readFile is withFile for a table's file.
 func (s *Space) readFile(def *catalog.Table, f *File, read func(io.ReaderAt) error) error {
-	err := s.withFile(f.path, read)
+	return s.explain(def, f, s.withFile(f.path, read))
+}
+
+// readPages is readFile for a lookup's few pages.
+func (s *Space) readPages(def *catalog.Table, f *File, read func(io.ReaderAt) error) error {
+	return s.explain(def, f, s.withDescriptor(&f.descriptor, f.path, read))
+}
+
+// explain words the error of a read, and notes damage.
+func (s *Space) explain(def *catalog.Table, f *File, err error) error {
 	switch {
 	case err == nil:
 		return nil
@@ -113,6 +122,7 @@ func (s *Space) RemoveFile(f *File) {
 	}
 	s.Cache.Forget(&f.cached)
 	err := s.Dir.FS.Remove(f.path)
+	s.closeDescriptor(&f.descriptor)
 	if !errors.Is(err, fs.ErrNotExist) {
 		s.Warnings.Warn("could not remove a file", err)
 	}

@@ -69,7 +69,7 @@ func (r *Reader) pagedChunk(id catalog.ColumnID) *datafile.Chunk {
 
 // gatherPages reads some rows of each of b's columns for which there is a chunk.
 func (r *Reader) gatherPages(b *vector.Batch, chunks []*datafile.Chunk, positions []int32) error {
-	return r.space.readFile(r.Table, r.file, func(in io.ReaderAt) error {
+	return r.space.readPages(r.Table, r.file, func(in io.ReaderAt) error {
 		for i, chunk := range chunks {
 			if chunk == nil {
 				continue

@@ -27,13 +27,15 @@ type IndexFile struct {
 	ID    datadir.IndexID
 	space *Space
 	of    *File
+	path  string
 
 	// These stay in memory while the cache has room to pin them.
 	head   atomic.Pointer[indexfile.Head]
 	filter atomic.Pointer[indexfile.Filter]
 	// misses counts the searches that the filter might have spared.
-	misses atomic.Int64
-	cached cache.Source
+	misses     atomic.Int64
+	cached     cache.Source
+	descriptor descriptor
 
 	// mu is held to write or remove the file, and to pin.
 	mu     sync.Mutex
@@ -54,7 +56,8 @@ func (s *Space) Index(f *File, id datadir.IndexID) *IndexFile {
 				return x
 			}
 		}
-		longer := append(slices.Clip(list), &IndexFile{ID: id, space: s, of: f})
+		path := strings.TrimSuffix(f.path, datadir.FileSuffix) + id.Suffix()
+		longer := append(slices.Clip(list), &IndexFile{ID: id, space: s, of: f, path: path})
 		f.indexes.CompareAndSwap(known, &longer)
 	}
 }
@@ -77,9 +80,7 @@ func (x *IndexFile) Adopt() { x.stored.Store(true) }
 func (x *IndexFile) IsStored() bool { return x.stored.Load() }
 
 // Path returns the path of the index's file.
-func (x *IndexFile) Path() string {
-	return strings.TrimSuffix(x.of.path, datadir.FileSuffix) + x.ID.Suffix()
-}
+func (x *IndexFile) Path() string { return x.path }
 
 // Seed returns the seed of the index's checksums. The id of a fragment that was never
 // committed may be given out again, so it stands for the file's contents.
@@ -124,6 +125,7 @@ func (x *IndexFile) Store(image *indexfile.Image) error {
 func (x *IndexFile) Discard() {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	defer x.space.closeDescriptor(&x.descriptor)
 	x.head.Store(nil)
 	x.filter.Store(nil)
 	x.misses.Store(0)
@@ -155,12 +157,12 @@ func (x *IndexFile) pin(bytes int64, keep func() (isNew bool)) {
 // errLost says that an index must be derived.
 var errLost = errors.New("the index is not stored")
 
-// read opens the file for one read. One that turns out missing or damaged is discarded.
+// read reads the file. One that turns out missing or damaged is discarded.
 func (x *IndexFile) read(read func(io.ReaderAt) error) error {
 	if !x.IsStored() {
 		return errLost
 	}
-	err := x.space.withFile(x.Path(), read)
+	err := x.space.withDescriptor(&x.descriptor, x.path, read)
 	switch {
 	case err == nil:
 		return nil

@@ -142,7 +142,7 @@ func (r *Reader) readsByPage(chunk *datafile.Chunk, pages int) bool {
 func (r *Reader) Search(id catalog.ColumnID, words []int64, rows []int32, found func(row int32, from, to int)) error {
 	chunk := r.file.Chunk(id)
 	if chunk.Pages != nil && r.readsByPage(chunk, len(rows)) {
-		return r.space.readFile(r.Table, r.file, func(in io.ReaderAt) error {
+		return r.space.readPages(r.Table, r.file, func(in io.ReaderAt) error {
 			for _, row := range rows {
 				from, to, err := datafile.Search(in, chunk, words[row])
 				if err != nil {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gpgo/gpgo/internal/warnings"
@@ -47,7 +48,8 @@ type Space struct {
 	// LastID is the greatest fragment id that has been given out.
 	LastID atomic.Int64
 
-	buffered atomic.Int64 // bytes in the memtables of all writers
+	descriptors sync.Map     // has each *descriptor that is open
+	buffered    atomic.Int64 // bytes in the memtables of all writers
 	// These have a token for each file being written. Small files wait apart, so that
 	// no commit of a few rows waits for another table's load or compaction.
 	encoders, smallEncoders chan struct{}
