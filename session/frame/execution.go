@@ -130,10 +130,10 @@ func (e *Execution) restart() {
 
 // Close implements Stream.
 func (e *Execution) Close() {
+	e.run.Close() // first, or the cancel would start a goroutine to tell the run
 	if e.cancel != nil {
 		e.cancel(nil)
 	}
-	e.run.Close()
 	e.idleMemory.Release()
 	e.frame.releaseSnapshot(e.env.snapshot)
 	e.frame.SendFileNotices()
