@@ -16,11 +16,15 @@ const (
 	costPair = 2
 	// costLookup is for one key of an index, and costFetch for each row that it finds.
 	costLookup = 1000
-	costFetch  = 60
+	costFetch  = 400
 	// costMerge is added for a row that is found in order.
 	costMerge = 60
 	// costRange is for each row of a table that has a range read from it, since each file has its own index.
 	costRange = 0.03
+	// costFilters is for each row of a table that a join seeks one key in, since each file has its own filter.
+	costFilters = 0.002
+	// filteredScanShare is about what is left of a scan's cost once a hash join's runtime filter drops most rows.
+	filteredScanShare = 0.25
 	// costRowByRow is for a batch of one row.
 	costRowByRow = 200
 	// costGang is for the goroutines and queues of a slice, however few its rows.

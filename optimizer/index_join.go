@@ -54,7 +54,8 @@ func (p *planner) indexJoinInto(spec *joinSpec, scan *plan.Scan, outer side, int
 		lookups *= float64(p.plan.Gang(scan)) // they fall to one goroutine, where a scan has many
 		locus = distribution.Locus{Kind: distribution.Single, OnSegment: true}
 	}
-	if lookups*costLookup >= scan.Cost && !p.AvoidScans {
+	scanCost := scan.Cost * filteredScanShare
+	if lookups*costLookup >= scanCost && !p.AvoidScans {
 		return nil
 	}
 	if intoLeft && spec.kind == logical.SemiJoin && locus.Distributed() {
@@ -75,9 +76,10 @@ func (p *planner) indexJoinInto(spec *joinSpec, scan *plan.Scan, outer side, int
 		if !isUnique {
 			found = p.rowsPerKey(x, len(j.values))
 		}
-		work := lookups * (costLookup + found*costFetch)
+		perLookup := costLookup + p.Stats(scan.From.Table).Rows*costFilters
+		work := lookups * (perLookup + found*costFetch)
 		j.cost = outer.cost + work
-		if (work < scan.Cost || p.AvoidScans) && (best == nil || j.cost < best.cost) {
+		if (work < scanCost || p.AvoidScans) && (best == nil || j.cost < best.cost) {
 			best = j
 		}
 	}
