@@ -23,6 +23,7 @@ import (
 	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/internal/timeslice"
+	"github.com/gpgo/gpgo/internal/turn"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/types"
@@ -41,6 +42,8 @@ type Options struct {
 	Spill    *spill.Dir
 	// Timeslices, if set, has the workers give way to other statements.
 	Timeslices timeslice.Policy
+	// Turn, if set, is held by the functions that the plan calls, and by the plan while it writes.
+	Turn turn.Turn
 	// QueueDepth is the batches that a motion's queue holds.
 	QueueDepth int
 	Analyze    bool

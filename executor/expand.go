@@ -42,8 +42,8 @@ type setCall struct {
 	types     []types.T
 	results   []*vector.Vector
 	running   bool
-	// sorters are those that the generator has asked for since it was last started.
-	sorters []*wordSorter
+	// stores are those that the generator has asked for since it was last started.
+	stores []*lentStore
 }
 
 func (w *worker) newExpand(n *plan.Expand) (operator, outputColumns) {
@@ -60,11 +60,8 @@ func (w *worker) newExpand(n *plan.Expand) (operator, outputColumns) {
 			types: w.typesOf(c.Columns), results: vector.NewBatch(len(c.Columns)).Columns,
 		}
 		state := w.eval.NewCall(call.Args, call.T)
-		state.NewSorter = func(columns, keys int) function.Sorter {
-			s := w.newWordSorter(n, columns, keys)
-			running.sorters = append(running.sorters, s)
-			return s
-		}
+		state.NewStore = func() function.RowStore { return running.borrow(w.lendStore(n)) }
+		state.NewSorter = func(columns, keys int) function.RowStore { return running.borrow(w.lendSorter(n, columns, keys)) }
 		running.generator = call.Fn.Rows(state)
 		e.calls = append(e.calls, running)
 		e.out.Columns = append(e.out.Columns, running.results...)
@@ -77,15 +74,20 @@ func (w *worker) newExpand(n *plan.Expand) (operator, outputColumns) {
 func (e *expand) close() {
 	e.operator.close()
 	for _, call := range e.calls {
-		call.closeSorters()
+		call.closeStores()
 	}
 }
 
-func (c *setCall) closeSorters() {
-	for _, s := range c.sorters {
-		s.close()
+func (c *setCall) borrow(s *lentStore) *lentStore {
+	c.stores = append(c.stores, s)
+	return s
+}
+
+func (c *setCall) closeStores() {
+	for _, s := range c.stores {
+		s.rows.close()
 	}
-	c.sorters = nil
+	c.stores = nil
 }
 
 func (e *expand) next() (*vector.Batch, error) {
@@ -185,7 +187,7 @@ func (e *expand) expandRow(limit int) error {
 
 func (c *setCall) produce(row int, first bool, limit int) (rows int, err error) {
 	if first {
-		c.closeSorters()
+		c.closeStores()
 		if c.running = !c.strict || !slices.ContainsFunc(c.args, func(v *vector.Vector) bool { return v.IsNull(row) }); c.running {
 			err = c.generator.Start(c.args, row)
 		}

@@ -42,7 +42,7 @@ func (w *worker) postponed(n plan.Node, err error) error {
 
 // canRetry reports whether err is worth a search for its row, by evaluating exprs again.
 func canRetry(err error, exprs ...logical.Expr) bool {
-	return pgerr.IsRowError(err) && !slices.ContainsFunc(exprs, func(e logical.Expr) bool { return !logical.CanRetry(e) })
+	return pgerr.IsRowError(err) && !slices.ContainsFunc(exprs, func(e logical.Expr) bool { return !logical.CanRepeat(e) })
 }
 
 // beforeFailure returns the rows of b before the first that attempt fails on, and

@@ -49,7 +49,7 @@ func (r *Run) changes() *modify.Statement {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.statement == nil {
-		r.statement = modify.NewStatement(r.options.Snapshot)
+		r.statement = modify.NewStatement(r.options.Snapshot, r.options.Turn)
 	}
 	return r.statement
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gpgo/gpgo/executor/sorter"
 	"github.com/gpgo/gpgo/optimizer/plan"
-	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -209,39 +208,4 @@ func (s *sort) finish() (operator, error) {
 		return nil, err
 	}
 	return s.mergeRuns(0), nil
-}
-
-// wordSorter lends a sort to a set-returning function. It implements function.Sorter.
-type wordSorter struct {
-	sort   *sort
-	sorted operator
-}
-
-func (w *worker) newWordSorter(n plan.Node, columns, keys int) *wordSorter {
-	o := orderingByPosition(columns)
-	for key := range keys {
-		o.thenBy(key, types.Int8, ascending)
-	}
-	return &wordSorter{sort: w.newSorter(n, o)}
-}
-
-func (s *wordSorter) Add(b *vector.Batch) error {
-	if err := s.sort.w.interrupted(); err != nil {
-		return err
-	}
-	return s.sort.add(b)
-}
-
-func (s *wordSorter) Next() (*vector.Batch, error) {
-	if s.sorted == nil {
-		s.sorted = deferred(s.sort.finish, s.sort.close)
-	}
-	return s.sorted.next()
-}
-
-func (s *wordSorter) close() {
-	if s.sorted != nil {
-		s.sorted.close()
-	}
-	s.sort.close()
 }

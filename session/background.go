@@ -94,6 +94,8 @@ func (noClient) Complete(string)         {}
 func (noClient) Notice(*pgerr.Error)     {}
 func (noClient) Interrupt(*pgerr.Error)  {}
 
+func (noClient) Flush(context.Context) error { return nil }
+
 func (noClient) Rows(context.Context, RowDescription, *vector.Batch, int, int, *types.Format) error {
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -32,23 +33,15 @@ func (ps *portals) runDeclare(f *frame.Frame, st *frame.Statement, txn *transact
 		return pgerr.New(pgerr.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL")
 	case !p.hold && !txn.inBlock(f):
 		return errNeedsBlock("DECLARE CURSOR")
-	case !frame.IsQuery(n.Query):
+	case !parse.IsQuery(n.Query):
 		return pgerr.New(pgerr.InvalidCursorDefinition, "DECLARE CURSOR must not contain SELECT ... INTO")
 	}
 	query := st.SubStatement(n.Query)
-	result, err := f.Run(query, f.Arguments())
+	result, err := f.Detached().Run(query, f.Arguments().Clone())
 	if err != nil {
 		return err
 	}
-	p.result = result
-	p.rows = result.Rows
-	p.description.Fields = result.Fields
-	p.prepared = &Prepared{
-		Fields:      result.Fields,
-		ReturnsRows: true,
-		statement:   query,
-		listed:      system.Statement{Text: st.Source, Created: f.Started()},
-	}
+	p.adopt(query, result, system.Statement{Text: st.Source, Created: f.Started()})
 	if result.RunsToEnd {
 		err = pgerr.New(pgerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 	} else {
@@ -60,41 +53,58 @@ func (ps *portals) runDeclare(f *frame.Frame, st *frame.Statement, txn *transact
 	return err
 }
 
+// adopt makes p the portal of a statement that has started.
+func (p *portal) adopt(st *frame.Statement, result *frame.Result, listed system.Statement) {
+	p.result = result
+	p.rows = result.Rows
+	p.description.Fields = result.Fields
+	p.prepared = &Prepared{Fields: result.Fields, ReturnsRows: true, statement: st, listed: listed}
+}
+
 func (ps *portals) runClose(n *pg.ClosePortalStmt) (tag string, err error) {
 	if n.Portalname == "" {
 		ps.closeNamed()
 		return "CLOSE CURSOR ALL", nil
 	}
-	if _, err := ps.find(n.Portalname, "cursor"); err != nil {
-		return "", err
-	}
-	ps.close(n.Portalname)
-	return "CLOSE CURSOR", nil
+	return "CLOSE CURSOR", ps.drop(n.Portalname)
 }
 
-// runFetch runs FETCH and MOVE.
-func (ps *portals) runFetch(f *frame.Frame, n *pg.FetchStmt, txn *transaction) (*frame.Result, error) {
-	p, err := ps.find(n.Portalname, "cursor")
+// findStarted returns a cursor that is ready to move.
+func (ps *portals) findStarted(f *frame.Frame, name string, txn *transaction) (*portal, error) {
+	p, err := ps.find(name, "cursor")
 	if err != nil {
 		return nil, err
 	}
 	if p.result == nil { // the protocol made it
-		if err := p.start(f); err != nil {
+		if err := p.start(f.Detached()); err != nil {
 			return nil, err
 		}
 	}
-	// A scrollable cursor keeps the rows that it has passed.
-	if e, running := p.rows.(*frame.Execution); running && p.scroll {
-		p.rows = &buffer{space: ps.space(txn), source: e}
+	p.keepPassedRows(ps.space(txn))
+	return p, nil
+}
+
+// keepPassedRows lets a scrollable cursor go back.
+func (p *portal) keepPassedRows(space bufferSpace) {
+	if e, running := p.rows.(*frame.Execution); running && p.scroll && !p.active {
+		p.rows = &buffer{space: space, source: e}
+	}
+}
+
+// runFetch runs FETCH and MOVE.
+func (ps *portals) runFetch(f *frame.Frame, n *pg.FetchStmt, txn *transaction) (*frame.Result, error) {
+	p, err := ps.findStarted(f, n.Portalname, txn)
+	if err != nil {
+		return nil, err
 	}
 	if n.Ismove {
-		count, err := p.move(n, skipRows)
+		count, err := p.move(n.Direction, n.HowMany, skipRows)
 		return frame.Done(fmt.Sprint("MOVE ", count), err)
 	}
 	rows := &fetchedRows{buffer: buffer{space: ps.space(txn)}, cursor: p}
 	if n.Direction == pg.FetchDirection_FETCH_FORWARD && n.HowMany > 0 {
 		rows.wanted = n.HowMany // so FETCH ALL streams
-	} else if _, err := p.move(n, rows.add); err != nil {
+	} else if _, err := p.move(n.Direction, n.HowMany, rows.add); err != nil {
 		rows.Close()
 		return nil, err
 	}
@@ -129,17 +139,16 @@ func (r *fetchedRows) Next() (*vector.Batch, error) {
 }
 
 // move carries out FETCH or MOVE, and returns the number of rows that it passes to emit.
-func (p *portal) move(n *pg.FetchStmt, emit emitFunc) (count int64, err error) {
-	if n.Direction == pg.FetchDirection_FETCH_ABSOLUTE {
-		return p.moveAbsolute(n.HowMany, emit)
+func (p *portal) move(direction pg.FetchDirection, distance int64, emit emitFunc) (count int64, err error) {
+	if direction == pg.FetchDirection_FETCH_ABSOLUTE {
+		return p.moveAbsolute(distance, emit)
 	}
-	distance := n.HowMany
-	if n.Direction == pg.FetchDirection_FETCH_BACKWARD {
+	if direction == pg.FetchDirection_FETCH_BACKWARD {
 		distance = -distance
 	}
 	target := p.position + min(distance, math.MaxInt64/2) // ALL is MaxInt64, which would overflow
 	switch {
-	case n.Direction == pg.FetchDirection_FETCH_RELATIVE || distance == 0:
+	case direction == pg.FetchDirection_FETCH_RELATIVE || distance == 0:
 		return p.moveToRow(target, emit)
 	case distance > 0:
 		return p.advance(distance, emit)

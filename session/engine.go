@@ -73,6 +73,7 @@ func newEngine(store *storage.Store, options Options) (*Engine, error) {
 	server, err := frame.NewServer(frame.Config{
 		Store:           store,
 		Segments:        options.Segments,
+		Logger:          options.Logger,
 		Pool:            admission.NewPool(options.StatementMemory, store.Catalog),
 		PasswordIsGiven: options.Password != "",
 	})

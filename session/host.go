@@ -15,6 +15,11 @@ type host struct{ *Session }
 
 func (h host) Notify(severity string, message *pgerr.Error) { h.notices.send(severity, message) }
 
+func (h host) Notice(ctx context.Context, message *pgerr.Error) {
+	h.client.Notice(message)
+	_ = h.client.Flush(ctx) // a statement that is stopped, or has lost its client, learns of that by ctx
+}
+
 func (h host) Await(cancel context.CancelCauseFunc) context.CancelCauseFunc {
 	return h.interrupts.await(cancel)
 }

@@ -29,6 +29,10 @@ type portal struct {
 	savepointDepth int
 	// hold, scroll and binary are the options of DECLARE.
 	hold, scroll, binary bool
+	// pinned is set for the cursor of a routine's loop.
+	pinned bool
+	// active is set while its statement is running.
+	active bool
 	// committed is set once a held cursor has outlived its transaction.
 	committed bool
 	// failed is set once its statement has raised an error, after which its rows are lost.
@@ -68,6 +72,11 @@ func (p *portal) advance(limit int64, emit emitFunc) (count int64, err error) {
 	if p.failed {
 		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor cannot be run after it has failed")
 	}
+	if p.active {
+		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor cannot be run by a function that it calls")
+	}
+	p.active = true
+	defer func() { p.active = false }()
 	if e := p.running(); e != nil && limit != allRows {
 		e.Pace()
 	}
@@ -82,4 +91,11 @@ func (p *portal) advance(limit int64, emit emitFunc) (count int64, err error) {
 		p.close()
 	}
 	return count, err
+}
+
+// keepRows runs the portal's statement to its end, and keeps the rows that are yet to be fetched.
+func (p *portal) keepRows(space bufferSpace) error {
+	p.active = true
+	defer func() { p.active = false }()
+	return p.materialize(space)
 }

@@ -18,6 +18,8 @@ type portals struct {
 	// mu guards changes to byName, and list, which any segment may call.
 	mu     sync.Mutex
 	byName map[string]*portal
+	// unnamed counts the names that it has made up.
+	unnamed int
 }
 
 // space is for the rows that a portal of the given transaction keeps.
@@ -68,6 +70,20 @@ func (ps *portals) close(name string) {
 	}
 }
 
+// drop closes a portal at a statement's request, unless something is running it.
+func (ps *portals) drop(name string) error {
+	switch p, err := ps.find(name, "cursor"); {
+	case err != nil:
+		return err
+	case p.pinned:
+		return pgerr.New(pgerr.InvalidCursorState, `cannot drop pinned portal "%s"`, name)
+	case p.active:
+		return pgerr.New(pgerr.InvalidCursorState, `cannot drop active portal "%s"`, name)
+	}
+	ps.close(name)
+	return nil
+}
+
 func (ps *portals) closeIf(chosen func(name string, p *portal) bool) {
 	for name, p := range ps.byName {
 		if chosen(name, p) {
@@ -77,16 +93,33 @@ func (ps *portals) closeIf(chosen func(name string, p *portal) bool) {
 }
 
 func (ps *portals) closeNamed() {
-	ps.closeIf(func(name string, _ *portal) bool { return name != "" })
+	ps.closeIf(func(name string, p *portal) bool { return name != "" && !p.pinned && !p.active })
 }
 
 // prepareCommit closes a transaction's portals, and reads to their end those that outlive it.
 func (ps *portals) prepareCommit(txn *transaction) error {
 	ps.closeIf(func(_ string, p *portal) bool { return !p.hold })
 	for _, p := range ps.byName {
-		if err := p.materialize(ps.space(txn)); err != nil {
+		if err := p.keepRows(ps.space(txn)); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// holdPinned lets the cursors of a procedure's loops outlive the transaction, however it ends.
+func (ps *portals) holdPinned(txn *transaction) error {
+	for _, p := range ps.byName {
+		if !p.pinned || p.committed {
+			continue
+		}
+		if p.result.RunsToEnd {
+			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cannot perform transaction commands inside a cursor loop that is not read-only")
+		}
+		if err := p.keepRows(ps.space(txn)); err != nil {
+			return err
+		}
+		p.hold, p.committed = true, true
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -126,13 +127,21 @@ func (ps *preparedStatements) describe(f *frame.Frame, st *frame.Statement, para
 		return p, nil // only COMMIT and ROLLBACK get here
 	}
 	p.context = f.PlanContext()
+	if frame.IsCall(st.Node) {
+		call, err := f.BindCall(st, params)
+		if err != nil {
+			return nil, err
+		}
+		p.Params, p.Fields, p.ReturnsRows = call.Bound.Params, call.Bound.Fields, call.Bound.ReturnsRows
+		return p, nil
+	}
 	if frame.InnerQuery(st.Node) != nil {
 		bound, err := f.BindInnerQuery(st, params)
 		if err != nil {
 			return nil, err
 		}
 		p.Params = bound.Params
-		if frame.IsQuery(st.Node) {
+		if parse.IsQuery(st.Node) {
 			p.Fields = bound.Fields
 			p.ReturnsRows = bound.ReturnsRows
 			return p, nil
@@ -181,7 +190,7 @@ func (ps *preparedStatements) revalidate(f *frame.Frame, p *Prepared) error {
 	if err != nil {
 		return err
 	}
-	if frame.IsQuery(p.statement.Node) && !sameFields(now.Fields, p.Fields) {
+	if parse.IsQuery(p.statement.Node) && !sameFields(now.Fields, p.Fields) {
 		return errResultChanged()
 	}
 	p.Params = params

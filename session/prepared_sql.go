@@ -6,6 +6,7 @@ import (
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -38,7 +39,7 @@ func (ps *preparedStatements) resolveExecute(f *frame.Frame, n *pg.ExecuteStmt) 
 	if err != nil {
 		return nil, err
 	}
-	if p.statement == nil || !frame.IsQuery(p.statement.Node) {
+	if p.statement == nil || !parse.IsQuery(p.statement.Node) {
 		return nil, pgerr.Unsupported("EXECUTE of a statement that is not a query")
 	}
 	if err := ps.revalidate(f, p); err != nil {

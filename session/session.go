@@ -3,13 +3,12 @@ package session
 import (
 	"context"
 	"io"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/frame"
+	"github.com/gpgo/gpgo/session/plpgsql"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -28,6 +27,8 @@ type Client interface {
 	// Complete ends a statement. An empty tag stands for an empty statement.
 	Complete(tag string)
 	Notice(*pgerr.Error)
+	// Flush sends what is buffered.
+	Flush(context.Context) error
 	// CopyIn and CopyOut start the transfer of a COPY's data.
 	CopyIn(ctx context.Context, binary bool, columns int) (io.Reader, error)
 	CopyOut(ctx context.Context, binary bool, columns int) io.WriteCloser
@@ -72,6 +73,7 @@ type Session struct {
 func (e *Engine) newSession(client Client, database *catalog.Database, login catalog.OID) *Session {
 	s := &Session{engine: e, client: client, settings: settings.NewState(e.defaults, login)}
 	s.backend = frame.Backend{Server: e.server, Host: host{s}, Database: database, Login: login, Settings: s.settings}
+	s.backend.PLpgSQL = plpgsql.NewInterpreter()
 	s.backend.Account = e.server.Pool.NewAccount(s.stall)
 	s.notices = notices{client: client, settings: s.settings}
 	s.portals = portals{backend: &s.backend, interrupts: &s.interrupts, byName: map[string]*portal{}}
@@ -189,17 +191,9 @@ type notices struct {
 }
 
 func (n notices) send(severity string, message *pgerr.Error) {
-	least := n.settings.Current().Get("client_min_messages")
-	if messageLevel(severity) < messageLevel(least) {
-		return
+	if n.settings.Current().Shows(severity) {
+		n.client.Notice(message.AsNotice(severity))
 	}
-	message.Severity = severity
-	message.Offset = 0
-	n.client.Notice(message)
 }
 
 func (n notices) warn(err error) { n.send("WARNING", pgerr.From(err)) }
-
-func messageLevel(name string) int {
-	return slices.Index(settings.MessageLevels, strings.ToLower(name))
-}

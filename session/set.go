@@ -19,22 +19,22 @@ func (h host) set(f *frame.Frame, n *pg.VariableSetStmt) (tag string, err error)
 			h.notices.warn(errNeedsBlock("SET TRANSACTION"))
 		}
 	}
-	c := f.Txn().Catalog()
+	c, state := f.Txn().Catalog(), f.SettingsState()
 	switch n.Kind {
 	case pg.VariableSetKind_VAR_SET_VALUE:
 		value, err := settings.Flatten(n)
 		if err != nil {
 			return "", err
 		}
-		return "SET", h.settings.Set(c, n.Name, value, n.IsLocal)
+		return "SET", state.Set(c, n.Name, value, n.IsLocal)
 	case pg.VariableSetKind_VAR_SET_DEFAULT:
-		return "SET", h.settings.Reset(c, n.Name, n.IsLocal)
+		return "SET", state.Reset(c, n.Name, n.IsLocal)
 	case pg.VariableSetKind_VAR_SET_CURRENT:
-		return "SET", h.settings.Set(c, n.Name, f.Settings().Get(n.Name), n.IsLocal)
+		return "SET", state.Set(c, n.Name, f.Settings().Get(n.Name), n.IsLocal)
 	case pg.VariableSetKind_VAR_RESET:
-		return "RESET", h.settings.Reset(c, n.Name, false)
+		return "RESET", state.Reset(c, n.Name, false)
 	case pg.VariableSetKind_VAR_RESET_ALL:
-		return "RESET", h.settings.ResetAll()
+		return "RESET", state.ResetAll()
 	}
 	switch n.Name {
 	case "TRANSACTION":

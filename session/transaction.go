@@ -29,6 +29,12 @@ type savepoint struct {
 	name     string
 	mark     storage.Savepoint
 	settings settings.Saved
+	// state is the session's settings, or a function's own.
+	state *settings.State
+}
+
+func (t *transaction) addSavepoint(name string, state *settings.State) {
+	t.savepoints = append(t.savepoints, savepoint{name: name, mark: t.Savepoint(), settings: state.Save(), state: state})
 }
 
 // HasSavepoint implements settings.Transaction.
@@ -60,17 +66,20 @@ func (m *transactionManager) isImplicit() bool { return m.current != nil && !m.c
 
 // begin returns the open transaction, which is a new implicit one if there was none.
 func (m *transactionManager) begin() *transaction {
-	if m.current != nil {
-		return m.current
+	if m.current == nil {
+		m.beginIn(new(transaction))
 	}
-	t := &transaction{settings: m.settings.Save()}
+	return m.current
+}
+
+func (m *transactionManager) beginIn(t *transaction) {
+	*t = transaction{settings: m.settings.Save()}
 	t.Start = time.Now()
 	t.Txn = m.backend.Server.Store.Begin()
 	t.SetPID(m.backend.PID)
 	m.current = t
 	m.settings.BeginTransaction(t)
 	m.activity.setTransactionStart(t.Start)
-	return t
 }
 
 // admit readies a transaction for a statement, which is nil if it is empty.
@@ -85,17 +94,20 @@ func (m *transactionManager) admit(ctx context.Context, st *frame.Statement) err
 	if t.Failed {
 		return pgerr.New(pgerr.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
 	}
-	values := m.settings.Current()
+	m.configure()
+	return nil
+}
+
+// configure applies the settings to the open transaction.
+func (m *transactionManager) configure() {
+	t, values := m.current, m.settings.Current()
 	m.backend.Account.Assign(m.settings.CurrentRole(values))
-	t.SetLockTimeout(values.LockTimeout)
-	t.SetReadOnly(values.ReadOnly)
-	t.SpillDir().SetLimit(values.TempFileLimit)
+	t.Obey(values)
 	if values.TransactionTimeout > 0 && t.timeout == nil {
 		t.timeout = time.AfterFunc(values.TransactionTimeout-time.Since(t.Start), func() {
 			m.terminate(pgerr.New(pgerr.TransactionTimeout, "terminating connection due to transaction timeout"))
 		})
 	}
-	return nil
 }
 
 // commit ends the open transaction, in which f must be a frame.
@@ -148,7 +160,13 @@ func (m *transactionManager) undo(depth int) {
 	}
 	last := t.savepoints[depth-1]
 	t.RollbackTo(last.mark)
-	m.settings.Restore(last.settings)
+	last.state.Restore(last.settings)
+}
+
+// release keeps the given number of savepoints, and all that was done after the others.
+func (m *transactionManager) release(depth int) {
+	m.current.savepoints = m.current.savepoints[:depth]
+	m.portals.releaseSavepoints(depth)
 }
 
 // fail undoes a block's work since its last savepoint, or ends an implicit transaction.

@@ -29,7 +29,8 @@ func errNeedsBlock(what string) *pgerr.Error {
 func (m *transactionManager) runStatement(f *frame.Frame, n *pg.TransactionStmt) (tag string, err error) {
 	if f.InFunction() {
 		// It would end or undo the transaction under the statement that is waiting.
-		return "", pgerr.Unsupported("transaction control in a function")
+		return "", pgerr.Unsupported("transaction control by an SQL statement in a routine").
+			Hint("Use an EXCEPTION block, or PL/pgSQL's own COMMIT and ROLLBACK.")
 	}
 	switch n.Kind {
 	case pg.TransactionStmtKind_TRANS_STMT_BEGIN:
@@ -99,18 +100,16 @@ func (m *transactionManager) addSavepoint(name string) error {
 	if !t.explicit {
 		return errNeedsBlock("SAVEPOINT")
 	}
-	t.savepoints = append(t.savepoints, savepoint{name: name, mark: t.Savepoint(), settings: m.settings.Save()})
+	t.addSavepoint(name, m.settings)
 	return nil
 }
 
 func (m *transactionManager) releaseSavepoint(name string) error {
-	t := m.current
-	at, err := t.findSavepoint("RELEASE SAVEPOINT", name)
+	at, err := m.current.findSavepoint("RELEASE SAVEPOINT", name)
 	if err != nil {
 		return err
 	}
-	t.savepoints = t.savepoints[:at]
-	m.portals.releaseSavepoints(at)
+	m.release(at)
 	return nil
 }
 

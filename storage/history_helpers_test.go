@@ -26,7 +26,7 @@ func rowsAt(h *history.History, moment history.Moment, columns []catalog.ColumnI
 }
 
 func changesBetween(h *history.History, begin, end history.Moment) ([]history.Change, error) {
-	feed, err := h.Changes(begin, end, func(columns, keys int) function.Sorter {
+	feed, err := h.Changes(begin, end, func(columns, keys int) function.RowStore {
 		return &memorySorter{rows: vector.NewBatch(columns), keys: keys}
 	})
 	if err != nil {

@@ -34,11 +34,18 @@ func (s *Snapshot) Close() {
 	}
 }
 
+// Clone returns a snapshot of the same rows. The caller must Close it.
+func (s *Snapshot) Clone() *Snapshot {
+	s.txn.store.repin(s.commit)
+	return &Snapshot{txn: s.txn, commit: s.commit, manifests: s.manifests, ownSeq: s.ownSeq}
+}
+
 // WithLaterWrites returns a snapshot of the same commit that sees all the
 // transaction's writes. The caller must Close it.
 func (s *Snapshot) WithLaterWrites() *Snapshot {
-	s.txn.store.repin(s.commit)
-	return &Snapshot{txn: s.txn, commit: s.commit, manifests: s.manifests, ownSeq: table.Future}
+	later := s.Clone()
+	later.ownSeq = table.Future
+	return later
 }
 
 // fragments yields a table's committed fragments and then the transaction's own,

@@ -22,6 +22,8 @@ func errorFields(e *pgerr.Error, severity string) pgproto3.ErrorResponse {
 		Detail:              clean(e.DetailText),
 		Hint:                clean(e.HintText),
 		Position:            int32(e.Offset),
+		InternalQuery:       clean(e.Query),
+		InternalPosition:    int32(e.QueryPosition),
 		Where:               clean(e.Context),
 		SchemaName:          e.Schema,
 		TableName:           e.Table,

@@ -40,10 +40,18 @@ func (c *conn) awaitInput(ctx context.Context, bytes int) error {
 	return nil
 }
 
-// flushResults is flushIfFull for a statement. If that is stopped while the client
-// does not read, the write goes on without it: TLS could not resume one that timed out.
+// flushResults is flushIfFull for a statement.
 func (c *conn) flushResults(ctx context.Context) error {
-	if c.broken == nil && len(c.out) >= bufferSize {
+	if c.broken == nil && len(c.out) < bufferSize {
+		return nil
+	}
+	return c.Flush(ctx)
+}
+
+// Flush implements session.Client. If the statement is stopped while the client does
+// not read, the write goes on without it: TLS could not resume one that timed out.
+func (c *conn) Flush(ctx context.Context) error {
+	if c.broken == nil {
 		if err := c.awaitWrite(ctx); err != nil {
 			return err
 		}

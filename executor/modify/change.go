@@ -74,7 +74,7 @@ func (o *Operator) change(command logical.Command, input *vector.Batch) error {
 	if command == logical.Delete {
 		mode = lock.ForUpdate
 	}
-	if _, err := w.txn.LockRows(o.ctx, w.table, ids, mode, lock.Wait); err != nil {
+	if _, err := w.lockRows(o.ctx, w.table, ids, mode, lock.Wait); err != nil {
 		return err
 	}
 	changed, err := w.snapshot.Changed(w.table, ids)

@@ -121,7 +121,7 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 		if err := w.admit(c, existing, chosen, false); err != nil {
 			return renumbered(err, rows)
 		}
-		ids, err := w.txn.Insert(ctx, w.table, gather(proposed, fresh), nil)
+		ids, err := w.txn.InsertClaimed(ctx, w.table, gather(proposed, fresh), nil)
 		w.touch(ids)
 		w.rights.noteInserted(ids)
 		return err

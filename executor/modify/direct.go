@@ -13,7 +13,7 @@ type Writer struct{ w *writer }
 
 // NewWriter returns a Writer, which the caller must Close.
 func NewWriter(txn *storage.Txn, c *eval.Context, target *logical.Target) *Writer {
-	w := newWriters(Env{Statement: NewStatement(txn.Latest()), Eval: c}).writerOf(target)
+	w := newWriters(Env{Statement: NewStatement(txn.Latest(), nil), Eval: c}).writerOf(target)
 	w.lenient = true
 	return &Writer{w}
 }

@@ -39,7 +39,7 @@ func newForeignKey(ws *writers, bound *logical.ForeignKey) *foreignKey {
 	}
 	if slices.ContainsFunc(bound.ChildKey, isConverted) {
 		labels := fk.child.labels
-		fk.child = exprKey(ws.eval, bound.Child, bound.ChildKey, bound.OID, fk.parent.Name)
+		fk.child = exprKey(ws.keyEval, bound.Child, bound.ChildKey, bound.OID, fk.parent.Name)
 		fk.child.labels = labels
 	}
 	return fk

@@ -57,7 +57,7 @@ func (s *Statement) lockMatches(ctx context.Context, table *catalog.Table, probe
 			h.ids, err = rowIDs(h.Matches)
 		}
 		if err == nil {
-			_, err = s.txn.LockRows(ctx, table, slices.Sorted(slices.Values(h.ids)), mode, lock.Wait)
+			_, err = s.lockRows(ctx, table, slices.Sorted(slices.Values(h.ids)), mode, lock.Wait)
 		}
 		if err == nil {
 			changed, err = h.snapshot.Changed(table, h.ids)

@@ -53,7 +53,7 @@ func (w *writer) deleteByTombstone(ctx context.Context, ids []int64) error {
 	if err := w.rights.check(w.rights.noDelete, ids); err != nil {
 		return err
 	}
-	if _, err := w.txn.LockRows(ctx, w.table, slices.Sorted(slices.Values(ids)), lock.ForUpdate, lock.Wait); err != nil {
+	if _, err := w.lockRows(ctx, w.table, slices.Sorted(slices.Values(ids)), lock.ForUpdate, lock.Wait); err != nil {
 		return err
 	}
 	_, err := w.delete(ctx, ids, false)

@@ -64,7 +64,7 @@ func (l *locker) lockTable(ctx context.Context, target logical.RowLock, all []in
 		policy = lock.SkipLocked
 	}
 	// The order is the input's, since programs use ORDER BY to avoid deadlocks.
-	ids, err := l.txn.LockRows(ctx, target.Table, pick(all, rows), lockModes[target.Strength], policy)
+	ids, err := l.lockRows(ctx, target.Table, pick(all, rows), lockModes[target.Strength], policy)
 	if err != nil {
 		return nil, err
 	}

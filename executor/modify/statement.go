@@ -14,6 +14,7 @@ import (
 
 	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/internal/turn"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/storage"
@@ -34,6 +35,7 @@ type Env struct {
 type Statement struct {
 	snapshot *storage.Snapshot
 	txn      *storage.Txn
+	turn     turn.Turn
 
 	mu sync.Mutex
 	// touched has the rows that have been changed, which no statement does twice.
@@ -50,8 +52,9 @@ type task struct {
 }
 
 // NewStatement returns the state of a statement that reads the given snapshot.
-func NewStatement(snapshot *storage.Snapshot) *Statement {
-	return &Statement{snapshot: snapshot, txn: snapshot.Txn()}
+// It writes only while it has the turn, which may be nil.
+func NewStatement(snapshot *storage.Snapshot, turn turn.Turn) *Statement {
+	return &Statement{snapshot: snapshot, txn: snapshot.Txn(), turn: turn}
 }
 
 // Finish ends the statement, after all its Operators have finished.

@@ -81,7 +81,7 @@ func (w *writer) store(ctx context.Context, rows *vector.Batch, ids []int64, key
 	}
 	err = w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*index.Matches) (err error) {
 		if err = w.admit(c, existing, nil, ids != nil || w.lenient); err == nil {
-			ids, err = w.txn.Insert(ctx, w.table, rows, ids)
+			ids, err = w.txn.InsertClaimed(ctx, w.table, rows, ids)
 		}
 		return err
 	})

@@ -20,7 +20,7 @@ import (
 func Validate(c *eval.Context, txn *storage.Txn, target *logical.Target, rule catalog.OID) error {
 	latest := txn.Latest()
 	defer latest.Close()
-	w := newWriters(Env{Statement: NewStatement(latest), Eval: c}).writerOf(target)
+	w := newWriters(Env{Statement: NewStatement(latest, nil), Eval: c}).writerOf(target)
 	if rule == 0 {
 		return w.validateNotNull()
 	}
@@ -69,7 +69,7 @@ func (w *writer) buildIndex(oid catalog.OID) error {
 func ValidateAll(c *eval.Context, txn *storage.Txn, target *logical.Target) error {
 	latest := txn.Latest()
 	defer latest.Close()
-	w := newWriters(Env{Statement: NewStatement(latest), Eval: c}).writerOf(target)
+	w := newWriters(Env{Statement: NewStatement(latest, nil), Eval: c}).writerOf(target)
 	err := errors.Join(w.validateNotNull(), txn.VerifyIndexes(c.Ctx, w.table, ComputedKeys(c, target)))
 	for _, key := range w.keys {
 		err = errors.Join(err, w.validateKey(key))

@@ -40,12 +40,22 @@ type writer struct {
 // writers is an operator's writers: its own, and those that foreign keys reach.
 type writers struct {
 	*Statement
-	eval     *eval.Context
+	txn  sharedTxn
+	eval *eval.Context
+	// keyEval is for the expressions of keys, which storage may evaluate while a writer has the turn.
+	keyEval  *eval.Context
 	byTarget map[*logical.Target]*writer
 }
 
 func newWriters(env Env) *writers {
-	return &writers{Statement: env.Statement, eval: env.Eval, byTarget: map[*logical.Target]*writer{}}
+	holder, ctx := env.Statement.turn.NewHolder(env.Eval.Ctx)
+	return &writers{
+		Statement: env.Statement,
+		txn:       sharedTxn{env.Statement.txn, holder},
+		eval:      env.Eval,
+		keyEval:   &eval.Context{Ctx: ctx, Env: env.Eval.Env},
+		byTarget:  map[*logical.Target]*writer{},
+	}
 }
 
 func (ws *writers) writerOf(target *logical.Target) *writer {
@@ -66,12 +76,12 @@ func (ws *writers) writerOf(target *logical.Target) *writer {
 		w.checks = append(w.checks, eval.Compile(ws.eval, &logical.Not{Arg: check.Expr}, target.Row))
 	}
 	for i := range target.Keys {
-		key := newUniqueKey(ws.eval, target, &target.Keys[i])
+		key := newUniqueKey(ws.keyEval, target, &target.Keys[i])
 		w.keys = append(w.keys, key)
 		w.watched = append(w.watched, key.columns...)
 	}
 	for i := range target.Indexes {
-		w.indexes = append(w.indexes, indexKey(ws.eval, target, &target.Indexes[i]))
+		w.indexes = append(w.indexes, indexKey(ws.keyEval, target, &target.Indexes[i]))
 	}
 	for _, bound := range target.References {
 		fk := newForeignKey(ws, bound)
@@ -248,7 +258,7 @@ func (w *writer) update(ctx context.Context, ids []int64, rows *vector.Batch) (w
 		changedKeys = append(changedKeys, key)
 		// Foreign keys hold their rows against this change alone.
 		if key.Compute == nil {
-			if _, err := w.txn.LockRows(ctx, w.table, pick(ids, changed), lock.ForUpdate, lock.Wait); err != nil {
+			if _, err := w.lockRows(ctx, w.table, pick(ids, changed), lock.ForUpdate, lock.Wait); err != nil {
 				return nil, err
 			}
 		}

@@ -22,6 +22,9 @@ import "github.com/gpgo/gpgo/sql/pgerr"
 //     is rerun: a SubPlan, a dependent join's inner side or a recursive term.
 //   - An order-preserving Gather, which waits for one particular sender, reads
 //     only from senders that have finished receiving.
+//
+// A call of a user's function needs no rule. Its statements are plans of their own, checked
+// in their turn, which share no motion with this one: to its goroutine it is only slow.
 func (p *Plan) Check() error {
 	c := checker{plan: p, state: map[Node]visit{}}
 	for _, root := range p.Roots() {

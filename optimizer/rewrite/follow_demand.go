@@ -104,7 +104,7 @@ func (f *demandFollower) follow(n logical.Node, demand plan.Demand, rerun bool) 
 	}
 	early := demand != plan.AllRows
 	needsOrder := func(fn *function.Overload) bool {
-		return f.hasEffects(fn) && (early || f.interleaved) || fn.UserCode && early
+		return f.hasEffects(fn) && (early || f.interleaved) || fn.UserCode && !fn.SelfContained && early
 	}
 	switch n.(type) {
 	case *logical.Aggregate, *logical.GroupingSets:

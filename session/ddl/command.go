@@ -50,7 +50,7 @@ func Describe(s *parse.Statement) (Command, error) {
 	}
 	c := dispatch(s.Node)
 	if c.run == nil {
-		return c, pgerr.Unsupported("%s", statementName(s))
+		return c, pgerr.Unsupported("%s", StatementName(s))
 	}
 	return c, nil
 }
@@ -111,6 +111,9 @@ func dispatch(node *pg.Node) Command {
 	case *pg.Node_AlterFunctionStmt:
 		return command("ALTER "+object.TypeWord(n.AlterFunctionStmt.Objtype), functions.Alter, n.AlterFunctionStmt)
 	case *pg.Node_CreateFunctionStmt:
+		if n.CreateFunctionStmt.IsProcedure {
+			return command("CREATE PROCEDURE", functions.Create, n.CreateFunctionStmt)
+		}
 		return command("CREATE FUNCTION", functions.Create, n.CreateFunctionStmt)
 	}
 	if c := dispatchForeign(node); c.run != nil {
@@ -122,12 +125,11 @@ func dispatch(node *pg.Node) Command {
 	return dispatchUpkeep(node)
 }
 
-// refusedNames has the statements whose nodes do not spell their names.
-var refusedNames = map[string]string{
+// irregularNames has the statements whose nodes do not spell their names.
+var irregularNames = map[string]string{
 	"CreateTrigStmt":               "CREATE TRIGGER",
 	"CreateEventTrigStmt":          "CREATE EVENT TRIGGER",
 	"RuleStmt":                     "CREATE RULE",
-	"DoStmt":                       "DO (PL/pgSQL)",
 	"CreateStatsStmt":              "CREATE STATISTICS",
 	"CreateRangeStmt":              "a range type",
 	"SecLabelStmt":                 "SECURITY LABEL",
@@ -140,10 +142,15 @@ var refusedNames = map[string]string{
 	"CreateOpClassStmt":            "CREATE OPERATOR CLASS",
 	"CreateOpFamilyStmt":           "CREATE OPERATOR FAMILY",
 	"AlterDatabaseRefreshCollStmt": "REFRESH COLLATION VERSION",
-	"CallStmt":                     "CALL of a procedure",
+	"VariableSetStmt":              "SET",
+	"VariableShowStmt":             "SHOW",
 }
 
-func statementName(s *parse.Statement) string {
+// StatementName returns the words by which messages know a utility statement.
+func StatementName(s *parse.Statement) string {
+	if c := dispatch(s.Node); c.run != nil {
+		return c.Tag
+	}
 	kind := parse.Kind(s.Node)
 	if define := s.Node.GetDefineStmt(); define != nil {
 		return "CREATE " + object.TypeWord(define.Kind)
@@ -151,7 +158,7 @@ func statementName(s *parse.Statement) string {
 	if extension := s.Node.GetCreateExtensionStmt(); extension != nil {
 		return `extension "` + extension.Extname + `"`
 	}
-	if name, ok := refusedNames[kind]; ok {
+	if name, ok := irregularNames[kind]; ok {
 		return name
 	}
 	return strings.ToUpper(object.WordStart.ReplaceAllString(strings.TrimSuffix(kind, "Stmt"), "$1 $2"))

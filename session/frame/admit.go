@@ -24,7 +24,7 @@ func (e *Execution) admit() error {
 	if e.frame.txn.committing {
 		return nil
 	}
-	demand := e.env.plan.demand
+	demand := e.plan.demand
 	if e.yielded {
 		demand = admission.Demand{} // a cursor keeps the memory that it has, and needs only a slot
 	}
@@ -40,7 +40,7 @@ func (e *Execution) admit() error {
 // reserveIdleMemory counts the goroutines and batches of a plan that may stay open without running.
 func (e *Execution) reserveIdleMemory() error {
 	const bytesPerWorkerAndNode = 16 << 10
-	physical := e.env.plan.physical
+	physical := e.plan.physical
 	bytes := int64(physical.Nodes*physical.Segments) * bytesPerWorkerAndNode
 	e.idleMemory.Budget = e.options.Memory
 	err := e.idleMemory.Require(e.ctx, bytes)

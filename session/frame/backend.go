@@ -2,7 +2,7 @@ package frame
 
 import (
 	"context"
-	"sync"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -21,6 +21,7 @@ import (
 type Config struct {
 	Store    *storage.Store
 	Segments int
+	Logger   *slog.Logger
 	// Pool has the memory of all statements.
 	Pool *admission.Pool
 	// PasswordIsGiven is set if every start of the server sets the first superuser's password.
@@ -59,6 +60,7 @@ type Backend struct {
 	// TempSchema is the name of the session's temporary schema, which may not exist.
 	TempSchema string
 
+	PLpgSQL       Interpreter
 	Account       *admission.Account
 	Settings      *settings.State
 	Sequences     system.SequenceMemory
@@ -72,17 +74,22 @@ type Backend struct {
 	random      function.Random
 	fileNotices noticeQueue
 	lastContext atomic.Pointer[sessionContext]
-
-	// calling lets the client's statements, of which cursors keep several open, call one function at a time.
-	calling sync.Mutex
 }
 
 // Host is the session around a Backend: its client, transaction block, prepared statements and portals.
 type Host interface {
 	// RunUtility starts a statement that is not a query, as Frame.Run does.
 	RunUtility(f *Frame, st *Statement) (*Result, error)
-	// Notify sends the client a notice or a warning.
-	Notify(severity string, message *pgerr.Error)
+	// Notice sends the client a message at once.
+	Notice(context.Context, *pgerr.Error)
+	// NextTransaction is a procedure's COMMIT or ROLLBACK.
+	NextTransaction(f *Frame, commit, chain bool) error
+	// BeginSubtransaction sets a savepoint, for a frame that has the given settings.
+	BeginSubtransaction(*settings.State) Subtransaction
+	// AddCursor makes a cursor of a statement that f has started. It closes the result if it fails.
+	AddCursor(f *Frame, st *Statement, result *Result, options CursorOptions) (Cursor, error)
+	// Cursor finds one by its name.
+	Cursor(f *Frame, name string) (Cursor, error)
 	// Await makes a cancellation of the client's command call cancel too, which may be nil.
 	// It returns the function that it replaces.
 	Await(cancel context.CancelCauseFunc) (previous context.CancelCauseFunc)

@@ -1,17 +1,21 @@
 package frame
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/gpgo/gpgo/session/ddl"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // RunDDL runs a statement of package ddl, and returns its tag.
 func (f *Frame) RunDDL(st *Statement) (tag string, err error) {
 	env := f.ddlEnv()
-	env.Params = bind.Params{Types: f.args.Types}
+	env.Params = f.args.Params()
 	return ddl.Run(env, st.Statement)
 }
 
@@ -28,11 +32,34 @@ func (d *ddlFrames) enter(child *Frame) (leave func()) {
 func (d *ddlFrames) actAs(role catalog.OID) (leave func()) { return d.enter(d.asRole(role)) }
 
 func (d *ddlFrames) usePath(path string) (leave func()) {
-	values, err := d.Settings().With("search_path", path)
-	if err != nil {
-		panic(err) // DDL makes it of valid names
+	return d.enter(d.nested(0, []catalog.Setting{{Name: "search_path", Value: path}}))
+}
+
+// checkBody reports the errors in a routine's body, under the settings that it gives itself.
+func (f *Frame) checkBody(fn *catalog.Function) error {
+	own := f.settings.Nest(0, fn.Settings)
+	if err := own.Enter(f.txn.Catalog()); err != nil {
+		return err
 	}
-	return d.enter(d.withSettings(values))
+	child := f.child()
+	child.settings = &own.State
+	if fn.Language == catalog.LanguageSQL {
+		return bind.CheckFunction(child, fn)
+	}
+	if err := f.backend.PLpgSQL.Check(child, fn); err != nil {
+		return f.locateInSource(pgerr.From(err).InQuery(fn.Body, 0), fn.Body)
+	}
+	return nil
+}
+
+// locateInSource moves the position of an error in a routine's body to the client's text, if that quotes the body as it is.
+func (f *Frame) locateInSource(err error, body string) error {
+	if e, ok := errors.AsType[*pgerr.Error](err); ok && e.Query == body && e.QueryPosition > 0 && strings.Count(f.source, body) == 1 {
+		before := string([]rune(body)[:e.QueryPosition-1])
+		e.Offset = strings.Index(f.source, body) + len(before) + 1
+		e.Query, e.QueryPosition = "", 0
+	}
+	return err
 }
 
 func (f *Frame) ddlEnv() *ddl.Env {
@@ -48,10 +75,11 @@ func (f *Frame) ddlEnv() *ddl.Env {
 		User:            c.user,
 		Settings:        c.settings,
 		PasswordIsGiven: f.backend.Server.PasswordIsGiven,
-		Notify:          host.Notify,
+		Notify:          f.Notify,
 		Sessions:        host.Activities,
 		Signal:          host.Signal,
 		InUse:           f.inUse,
+		CheckBody:       f.checkBody,
 		ActAs:           current.actAs,
 		UsePath:         current.usePath,
 

@@ -6,8 +6,10 @@ import (
 
 	"github.com/gpgo/gpgo/executor"
 	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/internal/turn"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
 )
@@ -15,6 +17,7 @@ import (
 // Execution is a running plan. It may outlive the command that started it, as a cursor's does.
 type Execution struct {
 	frame   *Frame
+	plan    *Plan
 	env     Env
 	options executor.Options
 	run     *executor.Run
@@ -25,8 +28,7 @@ type Execution struct {
 
 	// yielded is set once rows have left, after which the statement cannot start again.
 	yielded bool
-	// discardRows, if set, takes back the rows that have left, so that it can.
-	discardRows func()
+	closed  bool
 
 	// paced is set if the plan may stay open between commands, and idleMemory then pays for it.
 	paced      bool
@@ -35,7 +37,7 @@ type Execution struct {
 
 // runQuery starts a statement that the optimizer plans.
 func (f *Frame) runQuery(st *Statement) (*Result, error) {
-	command := commandOf(st.Node)
+	command := parse.CommandOf(st.Node)
 	p, snapshot, err := f.planStatement(st, command)
 	if err != nil {
 		return nil, err
@@ -58,15 +60,15 @@ func (f *Frame) RunBound(bound *bind.Result, consume func(*vector.Batch) error) 
 		return 0, err
 	}
 	e := f.start(p, snapshot, false)
-	err = e.runToEnd(consume)
+	err = drain(e, consume)
 	return e.run.Affected(), err
 }
 
 // start starts a plan with the frame's arguments, and takes over a snapshot from takeSnapshot.
 func (f *Frame) start(p *Plan, snapshot *storage.Snapshot, analyze bool) *Execution {
 	c := f.context()
-	e := &Execution{frame: f, ctx: f.ctx}
-	e.env = Env{statementContext: c, frame: &f.inherited, plan: p, snapshot: snapshot}
+	e := &Execution{frame: f, plan: p, ctx: f.ctx}
+	e.env = Env{statementContext: c, frame: &f.inherited, bound: p.bound, snapshot: snapshot, turn: turn.NewTaken()}
 	e.options = executor.Options{
 		Txn:        c.txn,
 		Snapshot:   snapshot,
@@ -76,6 +78,9 @@ func (f *Frame) start(p *Plan, snapshot *storage.Snapshot, analyze bool) *Execut
 		Spill:      c.txn.SpillDir(),
 		QueueDepth: c.settings.QueueDepth,
 		Analyze:    analyze,
+	}
+	if p.bound.CallsRoutines {
+		e.options.Turn = e.env.turn
 	}
 	if !f.txn.committing { // others may be waiting for a commit's locks
 		e.options.Timeslices = f.backend.Account
@@ -99,6 +104,9 @@ func (e *Execution) Next() (*vector.Batch, error) {
 	if err := e.admit(); err != nil {
 		return nil, err
 	}
+	// The plan calls functions only while its reader waits.
+	e.env.turn.Give()
+	defer e.env.turn.TakeBack()
 	for {
 		batch, err := e.run.Next()
 		if !errors.Is(err, storage.ErrRestart) || !e.canRestart() {
@@ -111,21 +119,18 @@ func (e *Execution) Next() (*vector.Batch, error) {
 
 // canRestart is false for a statement that reads its caller's snapshot, which only the caller can replace.
 func (e *Execution) canRestart() bool {
-	return e.frame.snapshot == nil && (!e.yielded || e.discardRows != nil)
+	return e.frame.snapshot == nil && !e.yielded
 }
 
 // restart undoes the statement, whose rows another transaction has changed, and
 // starts it on a new snapshot. It keeps its locks, so those rows cannot change again.
 func (e *Execution) restart() {
 	e.run.Close()
-	if e.discardRows != nil {
-		e.discardRows()
-	}
 	e.env.snapshot.Restart()
-	e.frame.releaseSnapshot(e.env.snapshot)
+	e.env.snapshot.Close()
 	e.env.snapshot = e.frame.takeSnapshot()
 	e.options.Snapshot = e.env.snapshot
-	e.run = executor.Start(e.ctx, e.env.plan.physical, e.options)
+	e.run = executor.Start(e.ctx, e.plan.physical, e.options)
 }
 
 // Close implements Stream.
@@ -135,7 +140,11 @@ func (e *Execution) Close() {
 		e.cancel(nil)
 	}
 	e.idleMemory.Release()
-	e.frame.releaseSnapshot(e.env.snapshot)
+	e.env.snapshot.Close()
+	if !e.closed {
+		e.closed = true
+		e.env.turn.Give() // to the checks that it has deferred
+	}
 	e.frame.SendFileNotices()
 }
 
@@ -146,21 +155,4 @@ func (e *Execution) Pace() {
 }
 
 // Uses reports whether the statement reads or writes a relation.
-func (e *Execution) Uses(relation catalog.OID) bool { return e.env.plan.uses(relation) }
-
-// runToEnd shows each batch to consume, if that is not nil, and closes the execution.
-func (e *Execution) runToEnd(consume func(*vector.Batch) error) error {
-	defer e.Close()
-	for {
-		batch, err := e.Next()
-		if batch == nil || err != nil {
-			return err
-		}
-		if consume == nil {
-			continue
-		}
-		if err := consume(batch); err != nil {
-			return err
-		}
-	}
-}
+func (e *Execution) Uses(relation catalog.OID) bool { return uses(e.plan.bound, relation) }

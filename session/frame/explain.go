@@ -119,13 +119,13 @@ func (f *Frame) Explain(st *Statement, resolve func(*Frame, *pg.ExecuteStmt) (*S
 // explainQuery plans a query, runs it under ANALYZE, and prints it as text unless structured is set.
 func (f *Frame) explainQuery(query *pg.Node, options map[string]bool, structured func(plan.Object) string) ([]string, error) {
 	started := time.Now()
-	bound, err := bind.Statement(f, query, bind.Params{Types: f.args.Types, Open: options["generic_plan"]})
+	bound, err := bind.Statement(f, query, bind.Params{Types: f.args.Types, Variables: f.args.Variables, Open: options["generic_plan"]})
 	if err != nil {
 		return nil, err
 	}
 	command := ""
 	if options["analyze"] {
-		command = commandOf(query)
+		command = parse.CommandOf(query)
 	}
 	p, snapshot, err := f.planBound(bound, command)
 	if err != nil {
@@ -138,13 +138,13 @@ func (f *Frame) explainQuery(query *pg.Node, options map[string]bool, structured
 	if options["analyze"] {
 		started = time.Now()
 		e := f.start(p, snapshot, true)
-		if err := e.runToEnd(nil); err != nil {
+		if err := drain(e, nil); err != nil {
 			return nil, err
 		}
 		shown.Profile = e.run.Profile()
 		summary = append(summary, milliseconds("Execution", started))
 	} else {
-		f.releaseSnapshot(snapshot)
+		snapshot.Close()
 	}
 	if !options["summary"] {
 		summary = nil

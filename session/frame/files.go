@@ -70,6 +70,6 @@ func (f *Frame) SendFileNotices() {
 	q.notices = nil
 	q.mu.Unlock()
 	for _, notice := range notices {
-		f.backend.Host.Notify("NOTICE", notice)
+		f.Notify("NOTICE", notice)
 	}
 }

@@ -12,6 +12,9 @@
 // A Frame belongs to one goroutine. A running plan, whose segments run at once and which may
 // outlive its command as a cursor's does, sees the session through an Env, which never changes.
 //
+// A plan's calls take turns with each other, with its writes, and with whoever reads its rows.
+// So of all a session's frames only one acts at a time, but for those of self-contained functions.
+//
 // Every transaction commits through Frame.Commit.
 //
 // This package is part of the engine's inside and has no stable API.
@@ -20,14 +23,17 @@ package frame
 import (
 	"context"
 	"errors"
-	"sync"
+	"slices"
 	"time"
 	"unicode/utf8"
 
+	"github.com/gpgo/gpgo/internal/turn"
+	"github.com/gpgo/gpgo/session/ddl"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
@@ -44,8 +50,6 @@ type Frame struct {
 	args   Arguments
 
 	lastContext *statementContext
-	// pinned keeps lastContext in force, whatever happens to the catalog and the settings.
-	pinned bool
 }
 
 // inherited is what a child frame takes from its parent. It does not change once
@@ -55,32 +59,49 @@ type inherited struct {
 	txn     *Transaction
 	// started is statement_timestamp().
 	started time.Time
-	// role and settings, if set, stand in for the session's.
-	role     catalog.OID
-	settings *settings.Values
+	// settings are the session's, or Nested in them.
+	settings *settings.State
 	// snapshot, if set, is a caller's, which every statement reads in place of its own.
 	snapshot *storage.Snapshot
+	// readOnly is set in a function that is not volatile, and atomic wherever a routine may not end the transaction.
+	readOnly, atomic bool
 
-	// caller is the statement whose function is running, or nil.
+	// caller is the statement whose routine is running, from site. Both are nil in a client's statement.
 	caller *Env
+	site   *CallSite
 	// callDepth counts the calls under way.
 	callDepth int
 	// treeDepth is the sum of the depths of their statements' trees, which share a stack.
 	treeDepth int
-	// calling is held during a call that the frame's statements make, so that their segments make one at a time.
-	calling *sync.Mutex
+	// turn is nil unless the frame runs without having its caller's.
+	turn turn.Turn
 }
 
 // Arguments are the values of a statement's parameters.
 type Arguments struct {
 	Types  []types.T
 	Values []types.Value
+	// Variables is set for a routine's statement.
+	Variables bind.Variables
 }
+
+// Clone returns arguments that share no memory with a routine's variables.
+func (a Arguments) Clone() Arguments {
+	a.Types = slices.Clone(a.Types)
+	a.Values = slices.Clone(a.Values)
+	for i, value := range a.Values {
+		a.Values[i] = value.Clone()
+	}
+	return a
+}
+
+// Params returns what the binder needs of them.
+func (a Arguments) Params() bind.Params { return bind.Params{Types: a.Types, Variables: a.Variables} }
 
 // NewFrame returns a frame without a parent, for a statement of the given source text.
 func (b *Backend) NewFrame(ctx context.Context, txn *Transaction, source string, started time.Time) *Frame {
 	return &Frame{
-		inherited: inherited{backend: b, txn: txn, started: started, calling: &b.calling},
+		inherited: inherited{backend: b, txn: txn, started: started, settings: b.Settings},
 		ctx:       ctx,
 		source:    source,
 	}
@@ -93,26 +114,39 @@ func (f *Frame) child() *Frame {
 
 // asRole returns a child frame that acts as the given role. A materialized view is computed
 // as its owner, whose functions must not get the privileges of whoever happens to run them.
-func (f *Frame) asRole(role catalog.OID) *Frame {
-	child := f.child()
-	child.role = role
-	return child
-}
+func (f *Frame) asRole(role catalog.OID) *Frame { return f.nested(role, nil) }
 
-// withSettings returns a child frame that has settings of its own.
-func (f *Frame) withSettings(values *settings.Values) *Frame {
+// nested returns a child frame with settings of its own, none of whose changes last. The clause must be valid.
+func (f *Frame) nested(role catalog.OID, clause []catalog.Setting) *Frame {
+	own := f.settings.Nest(role, clause)
+	if err := own.Enter(f.txn.Catalog()); err != nil {
+		panic(err)
+	}
 	child := f.child()
-	child.settings = values
+	child.settings = &own.State
+	child.atomic = true
 	return child
 }
 
 // Run starts a statement of any kind. The caller reads and closes the result's rows.
 func (f *Frame) Run(st *Statement, args Arguments) (*Result, error) {
 	f.args = args
-	if IsQuery(st.Node) {
+	if f.InFunction() {
+		f.txn.Obey(f.Settings())
+	}
+	switch {
+	case parse.IsQuery(st.Node):
 		return f.runQuery(st)
+	case f.readOnly:
+		return nil, errNotVolatile(ddl.StatementName(st.Statement))
+	case IsCall(st.Node):
+		return f.runCall(st)
 	}
 	return f.backend.Host.RunUtility(f, st)
+}
+
+func errNotVolatile(command string) error {
+	return pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", command)
 }
 
 // Finish must be deferred by whoever makes a frame for a client. It turns a panic into *err,
@@ -142,6 +176,14 @@ func locate(err error, source string) error {
 // WithoutPosition is for an error whose position points into another text than the frame's source.
 func WithoutPosition(err error) error { return locate(err, "") }
 
+// Annotated returns what change makes of a copy of an error. It leaves storage.ErrRestart, which is no failure, as it is.
+func Annotated(err error, change func(*pgerr.Error) *pgerr.Error) error {
+	if errors.Is(err, storage.ErrRestart) {
+		return err
+	}
+	return change(pgerr.From(err))
+}
+
 // Substitute readies the frame for the prepared statement that its own statement executes.
 // Later errors have no position, since that would point into the text of PREPARE.
 func (f *Frame) Substitute(args Arguments) {
@@ -165,11 +207,19 @@ func (f *Frame) Arguments() Arguments { return f.args }
 func (f *Frame) InFunction() bool { return f.caller != nil }
 
 // Settings returns the settings that are in force.
-func (f *Frame) Settings() *settings.Values {
-	if f.settings != nil {
-		return f.settings
+func (f *Frame) Settings() *settings.Values { return f.settings.Current() }
+
+// SettingsState returns what a SET in the frame changes.
+func (f *Frame) SettingsState() *settings.State { return f.settings }
+
+// Notify sends the client a notice or a warning, unless client_min_messages holds it back.
+func (f *Frame) Notify(severity string, message *pgerr.Error) {
+	if severity == "LOG" {
+		f.backend.Server.Logger.Info("RAISE LOG", "pid", f.backend.PID, "message", message.Message)
 	}
-	return f.backend.Settings.Current()
+	if f.Settings().Shows(severity) {
+		f.backend.Host.Notice(f.ctx, message.AsNotice(severity))
+	}
 }
 
 // IsSuperuser reports whether the statement runs as a superuser.

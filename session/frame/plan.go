@@ -22,8 +22,8 @@ type Plan struct {
 	indexCounts []indexCount
 }
 
-func (p *Plan) uses(relation catalog.OID) bool {
-	return slices.ContainsFunc(p.bound.Uses, func(use *bind.Use) bool { return use.Object.Head().OID == relation })
+func uses(bound *bind.Result, relation catalog.OID) bool {
+	return slices.ContainsFunc(bound.Uses, func(use *bind.Use) bool { return use.Object.Head().OID == relation })
 }
 
 func (p *Plan) writes() bool {
@@ -48,7 +48,7 @@ func (f *Frame) cachedPlan(st *Statement, params bind.Params) (*Plan, error) {
 	if p == nil || p.context != f.PlanContext() {
 		return nil, nil
 	}
-	if !params.Open && !slices.Equal(p.bound.Params, params.Types) {
+	if !params.Open && !sameTypes(p.bound.Params, params.Types) {
 		return nil, nil
 	}
 	for _, use := range p.bound.Uses {
@@ -76,9 +76,9 @@ func (f *Frame) BindInnerQuery(st *Statement, params bind.Params) (*bind.Result,
 	return bind.Statement(f, InnerQuery(st.Node), params)
 }
 
-// planStatement returns a query's plan, and the snapshot for running it, which the caller releases.
+// planStatement returns a query's plan, and the snapshot for running it, which the caller closes.
 func (f *Frame) planStatement(st *Statement, command string) (*Plan, *storage.Snapshot, error) {
-	params := bind.Params{Types: f.args.Types}
+	params := f.args.Params()
 	cached, err := f.cachedPlan(st, params)
 	if err != nil {
 		return nil, nil, err
@@ -91,11 +91,11 @@ func (f *Frame) planStatement(st *Statement, command string) (*Plan, *storage.Sn
 		if !cached.outgrown(snapshot) && f.countsHold(cached, snapshot) {
 			return cached, snapshot, nil
 		}
-		f.releaseSnapshot(snapshot)
+		snapshot.Close()
 	}
 	// A change of the catalog during binding leaves the plan with an old context, so it is used only once.
 	before := f.PlanContext()
-	bound, err := bind.Statement(f, st.Node, params)
+	bound, err := f.bindStatement(st, params)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -107,6 +107,14 @@ func (f *Frame) planStatement(st *Statement, command string) (*Plan, *storage.Sn
 	return p, snapshot, err
 }
 
+func (f *Frame) bindStatement(st *Statement, params bind.Params) (*bind.Result, error) {
+	if st.bind != nil {
+		return st.bind(f)
+	}
+	params.Types = slices.Clone(params.Types) // a routine's change as its records do
+	return bind.Statement(f, st.Node, params)
+}
+
 // planBound is planStatement for a bound tree. The snapshot comes after the binder's locks, so it sees what their holders wrote.
 func (f *Frame) planBound(bound *bind.Result, command string) (p *Plan, _ *storage.Snapshot, err error) {
 	if err := f.Authorize(bound, command); err != nil {
@@ -115,7 +123,7 @@ func (f *Frame) planBound(bound *bind.Result, command string) (p *Plan, _ *stora
 	snapshot := f.takeSnapshot()
 	defer func() {
 		if p == nil { // after an error or a panic
-			f.releaseSnapshot(snapshot)
+			snapshot.Close()
 		}
 	}()
 	p, err = f.optimize(bound, snapshot)

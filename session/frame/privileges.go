@@ -18,6 +18,15 @@ func (f *Frame) Authorize(bound *bind.Result, command string) error {
 		if err := c.authorizeUse(use, command); err != nil {
 			return err
 		}
+		if f.readOnly && use.Access == bind.LockRows {
+			return errNotVolatile("SELECT FOR UPDATE")
+		}
+		if f.readOnly && use.Access == bind.Write {
+			return errNotVolatile(command)
+		}
+	}
+	if err := f.requireStack(bound); err != nil {
+		return err
 	}
 	return requirePopulated(bound)
 }

@@ -2,6 +2,7 @@ package frame
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/types"
@@ -47,6 +48,42 @@ func (r *Result) CommandTag(sent int64) string {
 		return "INSERT 0 " + strconv.FormatInt(changed, 10) // 0 was once the new row's OID
 	}
 	return r.Tag + " " + strconv.FormatInt(changed, 10)
+}
+
+// RowCount returns the number in the command's tag, or zero if that has none.
+func (r *Result) RowCount(sent int64) int64 {
+	switch {
+	case r.modification != nil:
+		return r.modification.run.Affected()
+	case r.ReturnsRows:
+		return sent
+	}
+	count, _ := strconv.ParseInt(r.Tag[strings.LastIndexByte(r.Tag, ' ')+1:], 10, 64)
+	return count
+}
+
+// Drain runs the statement to its end. It shows each batch to consume, if that is not nil.
+func (r *Result) Drain(consume func(*vector.Batch) error) error {
+	if r.Rows == nil {
+		return nil
+	}
+	return drain(r.Rows, consume)
+}
+
+func drain(rows Stream, consume func(*vector.Batch) error) error {
+	defer rows.Close()
+	for {
+		batch, err := rows.Next()
+		if batch == nil || err != nil {
+			return err
+		}
+		if consume == nil {
+			continue
+		}
+		if err := consume(batch); err != nil {
+			return err
+		}
+	}
 }
 
 // Done returns the result of a statement that has finished, or its error.

@@ -1,7 +1,6 @@
 package frame
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gpgo/gpgo/session/settings"
@@ -15,10 +14,10 @@ type sessionContext struct {
 	settings *settings.Values
 	// user is session_user.
 	user catalog.OID
-	// role is current_user. It is ownRole, unless a frame acts as another.
-	role, ownRole catalog.OID
-	names         catalog.Scope
-	planContext   PlanContext
+	// role is current_user. It is actingAs, unless that is zero.
+	role, actingAs catalog.OID
+	names          catalog.Scope
+	planContext    PlanContext
 }
 
 // PlanContext is what decides the meaning of a statement's text. A plan holds while it stays equal.
@@ -39,24 +38,25 @@ func (f *Frame) TempSchema() *catalog.Schema { return f.PlanContext().tempSchema
 
 // sessionContext returns the session's last context if that still holds, and else a new one.
 func (f *Frame) sessionContext() *sessionContext {
-	if f.pinned {
-		return f.lastContext.sessionContext
-	}
 	cat := f.txn.Catalog()
 	values := f.Settings()
 	seeded := f.backend.random.Seeded()
-	if last := f.backend.lastContext.Load(); last != nil {
-		sameState := last.settings == values && last.planContext.catalog == cat.Version() && last.planContext.seeded == seeded
-		if sameState && last.role == cmp.Or(f.role, last.ownRole) {
-			return last
-		}
+	holds := func(last *sessionContext) bool {
+		return last != nil && last.settings == values && last.actingAs == f.settings.ActingAs() &&
+			last.planContext.catalog == cat.Version() && last.planContext.seeded == seeded
+	}
+	if own := f.lastContext; own != nil && holds(own.sessionContext) {
+		return own.sessionContext
+	}
+	if last := f.backend.lastContext.Load(); holds(last) {
+		return last
 	}
 	c := &sessionContext{
 		settings: values,
-		user:     f.backend.Settings.SessionUser(values),
-		ownRole:  f.backend.Settings.CurrentRole(values),
+		user:     f.settings.SessionUser(values),
+		role:     f.settings.CurrentRole(values),
+		actingAs: f.settings.ActingAs(),
 	}
-	c.role = cmp.Or(f.role, c.ownRole)
 	c.initNames(f.backend, cat)
 	c.planContext = PlanContext{
 		catalog:    cat.Version(),

@@ -1,110 +1,85 @@
 package frame
 
 import (
+	"fmt"
+
 	"github.com/gpgo/gpgo/sql/bind"
-	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// functionBody is the planned statements of an SQL function.
-type functionBody struct {
-	plans []*Plan
-	// depth is that of the deepest statement's tree.
-	depth int
-	// transient is set if the plans may hold the arguments of one call, as that of read_csv does.
-	transient bool
+// sqlRoutine is the Routine of a body in LANGUAGE sql.
+type sqlRoutine struct {
+	Signature
+	frame      *Frame
+	statements []*Statement
+	running    int
 }
 
-// Invoke implements bind.Invoker. It plans the body at a call's first row, and keeps it for the others.
-func (e *Env) Invoke(call *function.Call, fn *catalog.Function, result types.T, args []types.Value) ([]types.Value, error) {
-	var values []types.Value
-	err := e.Call(call.Ctx, fn.Volatility, func(f *Frame) (err error) {
-		// The plans serve all rows, so the body sees the catalog and the settings as its caller does.
-		f.lastContext = e.statementContext
-		f.pinned = true
-		f.args = Arguments{Types: call.Args, Values: args}
-
-		body, planned := call.State.(*functionBody)
-		if !planned {
-			if body, err = f.planBody(fn, result); err != nil {
-				return err
-			}
-			if !body.transient {
-				call.State = body
-			}
-		}
-		values, err = f.runBody(body, fn, result)
-		return err
-	})
-	return values, err
-}
-
-func (f *Frame) planBody(fn *catalog.Function, result types.T) (*functionBody, error) {
-	statements, err := bind.Body(f, fn, f.args.Types, result)
+func (f *Frame) loadSQL(signature Signature) (Routine, error) {
+	body, err := bind.ParseBody(signature.Function, signature.Args, signature.Result)
 	if err != nil {
 		return nil, err
 	}
-	latest := f.txn.Latest() // for estimates alone
-	defer latest.Close()
-	body := &functionBody{}
-	for _, bound := range statements {
-		if err := f.requireUnchanged(bound, fn); err != nil {
-			return nil, err
-		}
-		if err := f.Authorize(bound, "a function that changes data"); err != nil {
-			return nil, err
-		}
-		p, err := f.optimize(bound, latest)
-		if err != nil {
-			return nil, err
-		}
-		body.plans = append(body.plans, p)
-		body.transient = body.transient || bound.Transient
-		body.depth = max(body.depth, bound.Depth)
+	r := &sqlRoutine{Signature: signature, frame: f}
+	for i, parsed := range body.Statements() {
+		bindPart := func(env bind.Env) (*bind.Result, error) { return body.Bind(env, i) }
+		r.statements = append(r.statements, &Statement{Statement: parsed, bind: bindPart})
 	}
-	return body, nil
+	return r, nil
 }
 
-// requireUnchanged fails if an object was changed while the function waited for
-// its lock, since the statement is bound to the object as the caller saw it.
-func (f *Frame) requireUnchanged(bound *bind.Result, fn *catalog.Function) error {
-	for _, use := range bound.Uses {
-		head := use.Object.Head()
-		if head.OID >= catalog.FirstUserOID && f.txn.Catalog().Object(head.OID) != use.Object {
-			return pgerr.New(pgerr.SerializationFailure, `%s "%s" was changed while function %s ran`, use.Object.Kind(), head.Name, fn.Name)
-		}
-	}
-	return nil
+func (r *sqlRoutine) Where() string {
+	return fmt.Sprintf(`SQL function "%s" statement %d`, r.Function.Name, r.running+1)
 }
 
-// runBody returns the last statement's values: all for a set, none for void, and otherwise the first.
-func (f *Frame) runBody(body *functionBody, fn *catalog.Function, result types.T) ([]types.Value, error) {
-	if err := f.addTreeDepth(body.depth); err != nil {
-		return nil, err
-	}
-	var values []types.Value
-	keep := func(batch *vector.Batch) error {
-		for row := range batch.Rows {
-			if !fn.Set && len(values) > 0 {
-				break
+func (r *sqlRoutine) Run(values []types.Value, yield func(types.Value) error) (types.Value, error) {
+	args := Arguments{Types: r.Args, Values: values, Variables: bind.ArgumentsOf(r.Function)}
+	result := types.Value{Null: !r.Result.Is(types.Void)}
+	if yield == nil {
+		yield = func(value types.Value) error {
+			if result.Null {
+				result = value.Clone()
 			}
-			values = append(values, batch.Columns[0].Value(row, nil).Clone())
+			return nil
+		}
+	}
+	for r.running = range r.statements {
+		if err := r.runStatement(args, yield); err != nil {
+			return types.Null, Annotated(err, func(e *pgerr.Error) *pgerr.Error {
+				return e.InQuery(r.statements[r.running].Source, 0).Within(r.Where())
+			})
+		}
+	}
+	return result, nil
+}
+
+// runStatement gives yield the rows of the last statement, or only the first unless the function returns a set.
+func (r *sqlRoutine) runStatement(args Arguments, yield func(types.Value) error) error {
+	st := r.statements[r.running]
+	if st.Node.GetTransactionStmt() != nil {
+		return pgerr.New(pgerr.FeatureNotSupported, "transaction control is not allowed in an SQL function")
+	}
+	result, err := r.frame.Run(st, args)
+	if err != nil {
+		return err
+	}
+	wanted := r.running == len(r.statements)-1 && !r.Result.Is(types.Void) && parse.IsQuery(st.Node)
+	return result.Drain(func(batch *vector.Batch) error {
+		for row := 0; wanted && row < batch.Rows; row++ {
+			value := batch.Columns[0].Value(row, nil)
+			if r.Result.Is(types.Record) && r.Result.Fields == nil {
+				if value, err = types.Shapeless(result.Fields[0].Type, value); err != nil {
+					return err
+				}
+			}
+			if err := yield(value); err != nil {
+				return err
+			}
+			wanted = r.Function.Set
 		}
 		return nil
-	}
-	for i, p := range body.plans {
-		var consume func(*vector.Batch) error
-		if i == len(body.plans)-1 && !result.Is(types.Void) {
-			consume = keep
-		}
-		e := f.start(p, f.takeSnapshot(), false)
-		e.discardRows = func() { values = nil }
-		if err := e.runToEnd(consume); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
+	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dgraph-io/ristretto/v2"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -59,7 +60,7 @@ func (b *Backend) Parse(sql string, declared []types.T) ([]*Statement, error) {
 	for i, p := range parsed {
 		statements[i] = &Statement{Statement: p}
 		// Other statements seldom repeat, and may hold a password.
-		cacheable = cacheable && (IsQuery(p.Node) || p.Node.GetTransactionStmt() != nil)
+		cacheable = cacheable && (parse.IsQuery(p.Node) || p.Node.GetTransactionStmt() != nil)
 	}
 	if cacheable {
 		cache.Set(key, &script{key, statements}, int64(len(key))*bytesPerCharacter)
@@ -76,7 +77,14 @@ func (b *Backend) cacheKey(sql string, declared []types.T) string {
 	return string(prefix) + "\x01" + sql
 }
 
-// Parse is Backend.Parse for the statements that a function runs.
-func (f *Frame) Parse(sql string, declared []types.T) ([]*Statement, error) {
-	return f.backend.Parse(sql, declared)
+// Parse is Backend.Parse for a text that a routine runs. The caller must release its memory afterwards.
+func (f *Frame) Parse(sql string, declared []types.T) (statements []*Statement, release func(), err error) {
+	text := &memory.Reservation{Budget: f.backend.Account.Budget()}
+	if err = reserveText(f.ctx, text, sql); err == nil {
+		statements, err = f.backend.Parse(sql, declared)
+	}
+	if err != nil {
+		text.Release()
+	}
+	return statements, text.Release, err
 }

@@ -23,15 +23,15 @@ type statementContext struct {
 	txn     *storage.Txn
 	scope   catalog.Scope
 	format  types.Format
-	// ownSettings is set if the settings are the frame's, and not the session's.
-	ownSettings bool
+	// state has the frame's settings as they change.
+	state *settings.State
 }
 
 // context returns the statement's context as it is now. It is another one
 // after a change of the catalog, which any wait for a lock may bring.
 func (f *Frame) context() *statementContext {
 	session := f.sessionContext()
-	if last := f.lastContext; last != nil && last.sessionContext == session {
+	if last := f.lastContext; last != nil && last.sessionContext == session && last.txn == f.txn.Txn {
 		return last
 	}
 	c := &statementContext{
@@ -40,7 +40,7 @@ func (f *Frame) context() *statementContext {
 		txn:            f.txn.Txn,
 		scope:          session.names,
 		format:         session.settings.Format,
-		ownSettings:    f.settings != nil,
+		state:          f.settings,
 	}
 	c.scope.OutOfDate = c.outOfDate
 	c.format.Now = f.txn.Start
@@ -71,18 +71,13 @@ func (c *statementContext) AdvisoryLocks() *system.AdvisoryLocks { return &c.bac
 func (c *statementContext) Statements() []system.Statement       { return c.backend.Host.Statements() }
 
 // Settings returns the newest ones, so that a statement sees what its own set_config has done.
-func (c *statementContext) Settings() *settings.Values {
-	if c.ownSettings {
-		return c.settings
-	}
-	return c.backend.Settings.Current()
-}
+func (c *statementContext) Settings() *settings.Values { return c.state.Current() }
 
 func (c *statementContext) Set(name string, value *string, local bool) error {
 	if value == nil {
-		return c.backend.Settings.Reset(c.scope.Catalog, name, local)
+		return c.state.Reset(c.scope.Catalog, name, local)
 	}
-	return c.backend.Settings.Set(c.scope.Catalog, name, *value, local)
+	return c.state.Set(c.scope.Catalog, name, *value, local)
 }
 
 func (c *statementContext) ExportSnapshot() string {

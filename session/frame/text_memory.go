@@ -23,13 +23,20 @@ func (b *Backend) ReserveText(ctx context.Context, sql string) (*memory.Reservat
 		return nil, nil
 	}
 	reservation := cmp.Or(b.Message, &memory.Reservation{Budget: b.Account.Budget()})
+	return reservation, reserveText(ctx, reservation, sql)
+}
+
+func reserveText(ctx context.Context, reservation *memory.Reservation, sql string) error {
+	if len(sql) <= shortText {
+		return nil
+	}
 	bytes := parse.MemoryFor(sql)
 	err := reservation.Require(ctx, bytes)
 	if errors.Is(err, memory.ErrExhausted) {
-		return nil, pgerr.NoMemoryFor(bytes, "the text of a statement").
+		return pgerr.NoMemoryFor(bytes, "the text of a statement").
 			Hint("Send long lists by COPY or as an array, or start the server with a higher --memory-limit.")
 	}
-	return reservation, err
+	return err
 }
 
 // keptBytes is what a statement's trees and plan take once the parser's own memory is freed.

@@ -16,6 +16,8 @@ type Transaction struct {
 	Failed bool
 
 	queried bool
+	// obeyed are the settings that it was last given.
+	obeyed *settings.Values
 	// committing is set once it has begun to commit.
 	committing bool
 }
@@ -38,19 +40,29 @@ func (t *Transaction) FixIsolation(state *settings.State) {
 	}
 }
 
-// takeSnapshot returns the snapshot for a statement that starts. The caller must pass it to releaseSnapshot.
+// Obey applies the settings that concern the transaction as a whole.
+func (t *Transaction) Obey(values *settings.Values) {
+	last := t.obeyed
+	t.obeyed = values
+	// Other goroutines may be reading what stays the same.
+	if last == nil || last.LockTimeout != values.LockTimeout {
+		t.SetLockTimeout(values.LockTimeout)
+	}
+	if last == nil || last.ReadOnly != values.ReadOnly {
+		t.SetReadOnly(values.ReadOnly)
+	}
+	if last == nil || last.TempFileLimit != values.TempFileLimit {
+		t.SpillDir().SetLimit(values.TempFileLimit)
+	}
+}
+
+// takeSnapshot returns the snapshot for a statement that starts. The caller must Close it.
 func (f *Frame) takeSnapshot() *storage.Snapshot {
 	if f.snapshot != nil {
-		return f.snapshot
+		return f.snapshot.Clone()
 	}
 	f.txn.FixIsolation(f.backend.Settings)
 	return f.txn.Snapshot()
-}
-
-func (f *Frame) releaseSnapshot(snapshot *storage.Snapshot) {
-	if snapshot != f.snapshot {
-		snapshot.Close()
-	}
 }
 
 // Commit commits the frame's transaction. If it fails, the caller must roll back.

@@ -74,6 +74,10 @@ var effective = []*Definition{
 	text("application_name", "").reported().doc("Names the client in pg_stat_activity."),
 	choice("client_min_messages", append([]string{"notice"}, MessageLevels...)...).doc("Sets the least level of the messages that the client gets."),
 	boolean("check_function_bodies", "on").doc("Checks a function's body when it is created."),
+	boolean("plpgsql.check_asserts", "on").doc("Checks the conditions of ASSERT."),
+	boolean("plpgsql.print_strict_params", "off").doc("Shows a statement's variables in the error of INTO STRICT."),
+	choice("plpgsql.variable_conflict", "error", "use_variable", "use_column").forSuperusers().
+		doc("Says what a name means that both a variable and a column have."),
 	integer("temp_file_limit", "-1", "kB", -1, math.MaxInt32).forSuperusers().doc("Limits the size of a transaction's temporary files; -1 does not.").
 		then(func(v *Values, value string) {
 			kB, _ := scaled(value, "kB")

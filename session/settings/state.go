@@ -14,13 +14,15 @@ import (
 type State struct {
 	// login is the role that connected.
 	login catalog.OID
+	// actingAs, if set, is the role of Nested settings, whatever they say.
+	actingAs catalog.OID
 
 	mu sync.Mutex
 	Saved
 	// initial is what RESET returns to. It is nil while the stored settings are applied.
 	initial *Values
 	// roles has what each name meant when the session took it on, as a name may pass to another role.
-	roles map[string]catalog.OID
+	roles *sync.Map
 	// txn is nil between transactions.
 	txn Transaction
 }
@@ -34,7 +36,7 @@ type Saved struct {
 
 // NewState returns the settings of a session of the given role, which is yet to Start.
 func NewState(defaults *Values, login catalog.OID) *State {
-	return &State{login: login, Saved: Saved{current: defaults, kept: defaults}, roles: map[string]catalog.OID{}}
+	return &State{login: login, Saved: Saved{current: defaults, kept: defaults}, roles: new(sync.Map)}
 }
 
 // Stored returns the settings for a role's sessions in a database, in rising precedence:
@@ -154,8 +156,14 @@ func (s *State) SessionUser(values *Values) catalog.OID {
 	return s.roleNamed(values.Get(SessionAuthorization))
 }
 
+// ActingAs returns the role that stands in for the session's, or zero.
+func (s *State) ActingAs() catalog.OID { return s.actingAs }
+
 // CurrentRole returns the role whose privileges count under the given settings.
 func (s *State) CurrentRole(values *Values) catalog.OID {
+	if s.actingAs != 0 {
+		return s.actingAs
+	}
 	if name := values.Get(Role); name != "none" {
 		return s.roleNamed(name)
 	}
@@ -163,20 +171,21 @@ func (s *State) CurrentRole(values *Values) catalog.OID {
 }
 
 func (s *State) roleNamed(name string) catalog.OID {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.roles[name]
+	found, _ := s.roles.Load(name)
+	role, _ := found.(catalog.OID)
+	return role
 }
 
 // setRole is SET ROLE or SET SESSION AUTHORIZATION, whichever setting names.
 func (s *State) setRole(c *catalog.Catalog, setting, name string, local bool) error {
+	if s.actingAs != 0 {
+		return pgerr.New(pgerr.InsufficientPrivilege, `cannot set parameter "%s" within security-definer function`, setting)
+	}
 	oid, err := s.roleToBecome(c, setting, name)
 	if err != nil {
 		return err
 	}
-	s.mu.Lock()
-	s.roles[name] = oid
-	s.mu.Unlock()
+	s.roles.Store(name, oid)
 	superuser := "off"
 	if c.IsSuperuser(oid) {
 		superuser = "on"

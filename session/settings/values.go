@@ -169,6 +169,12 @@ func (v *Values) Get(name string) string {
 	return value
 }
 
+// Shows reports whether client_min_messages lets a message of the given severity through.
+func (v *Values) Shows(severity string) bool {
+	level := func(name string) int { return slices.Index(MessageLevels, strings.ToLower(name)) }
+	return severity == "INFO" || level(severity) >= level(v.Get("client_min_messages"))
+}
+
 // Number returns a numeric setting in its definition's unit, as pg_settings shows it.
 func (v *Values) Number(d *Definition) string {
 	if n, ok := scaled(v.Get(d.Name), d.Unit); ok && d.Unit != "" {

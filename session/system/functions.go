@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
@@ -23,7 +24,7 @@ func parameterList(env Env, f *catalog.Function, ofTable, defaults bool) string 
 		if (p.Mode == catalog.ModeTable) != ofTable {
 			continue
 		}
-		text := modeKeywords[p.Mode] + when(p.Name != "", parse.Quote(p.Name)+" ") + typeName(env.Scope(), p.Type)
+		text := when(f.Procedure && p.Mode == catalog.ModeIn, "IN ") + modeKeywords[p.Mode] + when(p.Name != "", parse.Quote(p.Name)+" ") + typeName(env.Scope(), p.Type)
 		if defaults && p.Default != nil {
 			text += " DEFAULT " + parameterDefault(env, p.Parameter)
 		}
@@ -68,17 +69,45 @@ func functionResult(env Env, f *catalog.Function) string {
 	return when(f.Set, "SETOF ") + typeName(env.Scope(), f.Returns)
 }
 
+func getFunctionResult(r *kernel.Row, oid int64) maybeText {
+	env := envOf(r.Call)
+	if f := functionWithOID(env.Scope(), catalog.OID(oid)); f != nil && !f.Procedure {
+		return some(functionResult(env, f))
+	}
+	return maybeText{}
+}
+
 func functionDefinition(env Env, f *catalog.Function) string {
-	traits := []string{" IMMUTABLE", " STABLE", ""}[f.Volatility] + when(f.Strict, " STRICT")
-	return fmt.Sprintf("CREATE OR REPLACE FUNCTION %s(%s)\n RETURNS %s\n LANGUAGE sql\n%s%s\n",
-		FullName(env.Scope(), f), functionArguments(env, f, true), functionResult(env, f), when(traits != "", traits+"\n"), functionBody(env, f))
+	var text strings.Builder
+	fmt.Fprintf(&text, "CREATE OR REPLACE %s %s(%s)\n", strings.ToUpper(f.Noun()), FullName(env.Scope(), f), functionArguments(env, f, true))
+	text.WriteString(when(!f.Procedure, " RETURNS "+functionResult(env, f)+"\n"))
+	fmt.Fprintf(&text, " LANGUAGE %s\n", f.Language)
+	traits := []string{" IMMUTABLE", " STABLE", ""}[f.Volatility] + when(f.Strict, " STRICT") + when(f.Definer, " SECURITY DEFINER") +
+		when(f.OnAllSegments, " EXECUTE ON ALL SEGMENTS")
+	text.WriteString(when(traits != "", traits+"\n"))
+	for _, setting := range f.Settings {
+		fmt.Fprintf(&text, " SET %s TO %s\n", parse.Quote(setting.Name), settingLiterals(setting))
+	}
+	return text.String() + functionBody(env, f) + "\n"
+}
+
+// settingLiterals returns a setting's value as SET takes it.
+func settingLiterals(setting catalog.Setting) string {
+	items := []string{setting.Value}
+	if d, err := settings.Lookup(setting.Name); err == nil && d.QuotedList && setting.Value != "" {
+		items, _ = parse.SplitNames(setting.Value, ',')
+	}
+	for i, item := range items {
+		items[i] = parse.QuoteLiteral(item)
+	}
+	return strings.Join(items, ", ")
 }
 
 func functionBody(env Env, f *catalog.Function) string {
 	if f.Bound != nil {
 		return must(bind.DeparseBody(env, f))
 	}
-	quote := "$function"
+	quote := "$" + f.Noun()
 	for strings.Contains(f.Body, quote) {
 		quote += "x"
 	}
@@ -128,9 +157,14 @@ func (l *lister) addFunction(f *catalog.Function, language catalog.OID, kind run
 	if language == internalLanguage {
 		parallel = pick(f.Volatility == function.Volatile, 'r', 's')
 	}
+	var config []string
+	for _, setting := range f.Settings {
+		config = append(config, setting.Name+"="+setting.Value)
+	}
 	l.add(row{
+		"prosecdef": f.Definer, "proconfig": config,
 		"oid": f.OID, "proname": f.Name, "pronamespace": f.Schema, "proowner": f.Owner, "prolang": language, "prokind": kind,
-		"procost": pick(language == sqlLanguage, 100, 1), "prorows": pick(f.Set, 1000, 0), "proisstrict": f.Strict, "proretset": f.Set,
+		"procost": pick(language == internalLanguage, 1, 100), "prorows": pick(f.Set, 1000, 0), "proisstrict": f.Strict, "proretset": f.Set,
 		"provolatile": "isv"[f.Volatility], "proparallel": parallel, "pronargs": len(inputs), "pronargdefaults": defaults, "prorettype": f.Returns.OID,
 		"proargtypes": inputs, "proallargtypes": all, "proargmodes": modes, "provariadic": variadic,
 		"proargdefaults": orNull(when(defaults > 0, nodeTree(f.OID, 1))),
@@ -142,12 +176,14 @@ func (l *lister) addFunction(f *catalog.Function, language catalog.OID, kind run
 const (
 	internalLanguage catalog.OID = 12
 	sqlLanguage      catalog.OID = 14
+	plpgsqlLanguage  catalog.OID = 13000
 )
 
 func init() {
 	definitionRows["pg_language"] = func(l *lister) {
 		l.add(row{"oid": internalLanguage, "lanname": "internal", "lanowner": catalog.BootstrapRole})
 		l.add(row{"oid": sqlLanguage, "lanname": "sql", "lanowner": catalog.BootstrapRole, "lanpltrusted": true})
+		l.add(row{"oid": plpgsqlLanguage, "lanname": "plpgsql", "lanowner": catalog.BootstrapRole, "lanispl": true, "lanpltrusted": true})
 	}
 	definitionRows["pg_aggregate"] = func(l *lister) {
 		for _, b := range builtins().all {
@@ -167,13 +203,13 @@ func init() {
 			l.addFunction(b.Function, internalLanguage, b.kind)
 		}
 		for _, f := range objects[*catalog.Function](l) {
-			l.addFunction(f, sqlLanguage, 'f')
+			l.addFunction(f, pick(f.Language == catalog.LanguageSQL, sqlLanguage, plpgsqlLanguage), pick(f.Procedure, 'p', 'f'))
 		}
 	}
 	define("pg_get_function_arguments", "A function's parameters, with their defaults.", aboutFunction(func(env Env, f *catalog.Function) string { return functionArguments(env, f, true) }))
 	define("pg_get_function_identity_arguments", "A function's parameters.", aboutFunction(func(env Env, f *catalog.Function) string { return functionArguments(env, f, false) }))
 	define("pg_get_function_arg_default", "The default of the parameter at a position.", kernel.F3("oid, int4 -> text", getArgumentDefault, kernel.Stable))
-	define("pg_get_function_result", "A function's RETURNS clause.", aboutFunction(functionResult))
+	define("pg_get_function_result", "A function's RETURNS clause.", kernel.F2("oid -> text", getFunctionResult, kernel.Stable))
 	define("pg_get_function_sqlbody", "A function's RETURN or BEGIN ATOMIC, or NULL if its body is a string.", about("oid -> text", getBoundBody))
 	define("pg_get_functiondef", "A function's definition.", aboutFunction(functionDefinition))
 }

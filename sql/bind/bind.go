@@ -46,6 +46,7 @@ type (
 	Files      = scope.Files
 	FileCall   = scope.FileCall
 	Params     = coerce.Params
+	Variables  = coerce.Variables
 	CopySource = dml.CopySource
 )
 
@@ -86,6 +87,8 @@ type Result struct {
 	Transient bool
 	// Depth bounds how deep the planner can make the query's trees.
 	Depth int
+	// CallsRoutines is set if it calls a function that may run statements of its own.
+	CallsRoutines bool
 }
 
 // binder binds the queries and expressions of one statement, and calls on its parts for the rest.
@@ -118,6 +121,7 @@ type binder struct {
 	volatileReads []*Use
 	// callsVolatile is set once a volatile function is invoked, and invokesVolatile merges none that reads a table.
 	callsVolatile, invokesVolatile bool
+	callsRoutines                  bool
 }
 
 func newBinder(env Env, params Params) *binder {
@@ -126,6 +130,9 @@ func newBinder(env Env, params Params) *binder {
 	b.overloads = overload.New(&b.State, &b.coerce)
 	b.dml = dml.New(&b.State, &b.coerce, b)
 	b.json = sqljson.New(&b.State, &b.coerce, &b.overloads, b)
+	if params.Variables != nil {
+		b.useVariables(params)
+	}
 	return b
 }
 
@@ -171,6 +178,8 @@ func (b *binder) statement(stmt *pg.Node) scope.Relation {
 		return b.dml.Delete(n.DeleteStmt)
 	case *pg.Node_MergeStmt:
 		return b.dml.Merge(n.MergeStmt)
+	case *pg.Node_PlassignStmt:
+		return b.partAssignment(n.PlassignStmt)
 	}
 	panic(pgerr.Unsupported("%s", parse.Kind(stmt)))
 }
@@ -182,6 +191,8 @@ func (b *binder) result(rel scope.Relation) *Result {
 		Params:      b.coerce.FinishParams(),
 		Uses:        b.Uses,
 		Transient:   b.Transient,
+
+		CallsRoutines: b.callsRoutines,
 	}
 	r.Depth = b.Depth(r.Query, b.invocation != nil)
 	for _, c := range rel.Columns {

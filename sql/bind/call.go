@@ -74,13 +74,7 @@ func (b *binder) callValue(n *pg.FuncCall, shape types.T) (logical.Expr, *functi
 		return b.Expr(standard), nil
 	}
 	args, argNames := b.arguments(n)
-	var match overload.Match
-	var err error
-	if n.FuncVariadic {
-		match, err = candidates.ResolveSpread(build.TypesOf(args))
-	} else {
-		match, err = candidates.Resolve(build.TypesOf(args), argNames)
-	}
+	match, err := resolveCall(candidates, n, args, argNames)
 	if err != nil {
 		isPlain := argNames == nil && !n.AggDistinct && n.AggOrder == nil && n.AggFilter == nil && n.Over == nil
 		if len(args) == 1 && isPlain {
@@ -94,6 +88,13 @@ func (b *binder) callValue(n *pg.FuncCall, shape types.T) (logical.Expr, *functi
 		match.Result = shape
 	}
 	return b.callResolved(n, name, match, args), match.Overload
+}
+
+func resolveCall(candidates overload.Candidates, n *pg.FuncCall, args []logical.Expr, names []string) (overload.Match, error) {
+	if n.FuncVariadic {
+		return candidates.ResolveSpread(build.TypesOf(args))
+	}
+	return candidates.Resolve(build.TypesOf(args), names)
 }
 
 // fieldOrCast binds name(arg) where no function has that name, or returns nil.
@@ -124,6 +125,9 @@ func (b *binder) callResolved(n *pg.FuncCall, name catalog.QualifiedName, match 
 	r, definition := match.Resolved, match.Definition
 	overload.CheckForm(n, r.Overload, name.Name)
 	switch {
+	case definition != nil && definition.Procedure:
+		panic(pgerr.New(pgerr.WrongObjectType, "%s is a procedure", callText(name, args)).
+			Hint("To call a procedure, use CALL.").At(n.Location))
 	case definition != nil:
 		b.Names.Record(catalog.Functions, name, definition)
 		b.DeparseName(&n.Funcname, definition)

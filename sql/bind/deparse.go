@@ -68,22 +68,22 @@ func DeparseBody(env Env, f *catalog.Function) (_ string, err error) {
 	parts := parseBody(f)
 	for i, part := range parts {
 		b := newBodyBinder(readingEnv{env}, f, f.ParamTypes(), part.stored)
-		b.Deparser = storedtext.NewDeparser(part.node)
+		b.Deparser = storedtext.NewDeparser(part.Node)
 		var rel scope.Relation
-		if query := part.node.GetSelectStmt(); query != nil {
+		if query := part.Node.GetSelectStmt(); query != nil {
 			rel = b.Query(query)
 		} else {
-			rel = b.statement(part.node)
+			rel = b.statement(part.Node)
 		}
 		if i == len(parts)-1 && !f.Result().Is(types.Void) {
 			b.functionResult(rel, f.Result())
 		}
 		b.Deparser.Apply()
 		if !f.Bound.Atomic {
-			value, err := parse.PrintExpr(syntax.OnlyTarget(part.node.GetSelectStmt()), true)
+			value, err := parse.PrintExpr(syntax.OnlyTarget(part.Node.GetSelectStmt()), true)
 			return "RETURN " + value, err
 		}
-		text.WriteString(" " + pgerr.MustAt(parse.Print(part.node))(syntax.Nowhere) + ";\n")
+		text.WriteString(" " + pgerr.MustAt(parse.Print(part.Node))(syntax.Nowhere) + ";\n")
 	}
 	return "BEGIN ATOMIC\n" + text.String() + "END", nil
 }

@@ -120,7 +120,7 @@ func (b *binder) boolExpr(n *pg.BoolExpr) logical.Expr {
 
 // nullTest is IS [NOT] NULL, which for a row speaks of all its fields.
 func (b *binder) nullTest(e logical.Expr, negated bool) logical.Expr {
-	if !e.Type().Underlying().IsRow() {
+	if t := e.Type().Underlying(); !t.IsRow() || build.IsShapeless(t) {
 		return &logical.IsNull{Arg: e, Negated: negated}
 	}
 	test := func(row logical.Expr) logical.Expr {
@@ -217,7 +217,7 @@ func (b *binder) columnRef(ref *pg.ColumnRef) logical.Expr {
 	if b.Level.Clause == Default.clause {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression").At(ref.Location))
 	}
-	if e := b.argumentRef(ref); e != nil {
+	if e := b.variableRef(ref); e != nil {
 		return e
 	}
 	if it, name := b.MissingColumn(ref); it != nil {

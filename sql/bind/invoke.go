@@ -1,97 +1,153 @@
 package bind
 
 import (
-	pg "github.com/pganalyze/pg_query_go/v6"
-
-	"github.com/gpgo/gpgo/sql/bind/build"
-	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// Invoker is the part of a function.Env that runs a function whose body cannot
-// stand in for its call: one that changes data, has several statements or calls itself.
-type Invoker interface {
-	// Invoke runs the statements that Body binds, and returns the last one's values.
-	Invoke(c *function.Call, f *catalog.Function, result types.T, args []types.Value) ([]types.Value, error)
+// Invocation is a call of a function whose body cannot stand in for it: one in
+// PL/pgSQL, or one that changes data, has several statements or calls itself.
+type Invocation struct {
+	Function *catalog.Function
+	// Result is the type of its value, or of each of its rows.
+	Result types.T
+	// SelfContained is function.Overload's.
+	SelfContained bool
 }
 
-// invoke returns a call that runs f's statements for each row. A set comes back as an array.
-func (b *binder) invoke(f *catalog.Function, args []logical.Expr, result types.T) logical.Expr {
+// Invoker is the part of a function.Env that runs functions.
+type Invoker interface {
+	// Invoke returns a function's value, which lasts until the next call, or gives yield each of its rows.
+	Invoke(c *function.Call, in *Invocation, args []types.Value, yield func(types.Value) error) (types.Value, error)
+}
+
+// BodyInspector is an Env that can look into the body of a function in PL/pgSQL.
+type BodyInspector interface {
+	// IsSelfContained reports whether a function only computes with its arguments.
+	IsSelfContained(*catalog.Function) bool
+}
+
+// invoke returns a call that runs f for each row.
+func (b *binder) invoke(f *catalog.Function, args []logical.Expr, result types.T) *logical.Call {
 	type key struct {
 		function *catalog.Function
 		result   types.T
 	}
-	fn := b.OverloadFor(key{f, result}, func() *function.Overload { return invoker(f, result) })
-	b.callsVolatile = b.callsVolatile || f.Volatility == function.Volatile
-	return &logical.Call{Fn: fn, Args: args, T: fn.Result}
+	fn := b.OverloadFor(key{f, result}, func() *function.Overload {
+		inspector, ok := b.Env.(BodyInspector)
+		return invoker(&Invocation{Function: f, Result: result, SelfContained: ok && inspector.IsSelfContained(f)})
+	})
+	b.callsVolatile = b.callsVolatile || fn.Volatility == function.Volatile
+	b.callsRoutines = b.callsRoutines || !fn.SelfContained
+	return &logical.Call{Fn: fn, Args: args, T: result}
 }
 
-func invoker(f *catalog.Function, result types.T) *function.Overload {
-	fn := &function.Overload{Name: f.Name, Result: result, CalledOnNull: true, Volatility: f.Volatility, UserCode: true}
-	if f.Set {
-		fn.Result = build.ArrayOf(setElement(result))
+func invoker(in *Invocation) *function.Overload {
+	f := in.Function
+	fn := &function.Overload{
+		Name: f.Name, Result: in.Result, CalledOnNull: !f.Strict, Volatility: f.Volatility,
+		UserCode: true, SelfContained: in.SelfContained,
 	}
-	if f.Volatility == function.Volatile {
+	if in.SelfContained {
+		fn.Volatility = min(f.Volatility, function.Stable)
+	}
+	if fn.Volatility == function.Volatile {
 		fn.Effects = function.AnyEffects
 	}
+	if f.Set {
+		fn.Rows = func(c *function.Call) function.RowGenerator { return &invokedSet{call: c, invocation: in} }
+		return fn
+	}
 	fn.Kernel = function.ByRow(func(c *function.Call, args []types.Value) (types.Value, error) {
-		values, err := c.Env.(Invoker).Invoke(c, f, result, args)
-		switch {
-		case f.Set:
-			return types.ArrayValue(result, values...), err
-		case len(values) == 0:
-			return types.Null, err
-		}
-		return values[0], err
+		return c.Env.(Invoker).Invoke(c, in, args, nil)
 	})
 	return fn
 }
 
-// Body binds a function's statements, whose parameters are its arguments. Unless
-// the function returns void, the last has one column, of the result's type.
-func Body(env Env, f *catalog.Function, args []types.T, result types.T) (statements []*Result, err error) {
-	defer func() {
-		if err != nil {
-			err = withoutPosition(err)
-		}
-	}()
-	defer pgerr.Catch(&err)
-	parsed := parseBody(f)
-	for i, s := range parsed {
-		start := func() *binder { return newBodyBinder(env, f, args, s.stored) }
-		statements = append(statements, bindStatement(start, func(b *binder) scope.Relation {
-			rel := b.bodyStatement(s.node)
-			if i < len(parsed)-1 || result.Is(types.Void) {
-				return rel
-			}
-			if !f.Set && s.node.GetSelectStmt() != nil && b.effects == nil {
-				rel.Node = firstRow(rel.Node)
-			}
-			p := b.Projection(rel.Node)
-			id := p.Add(f.Name, b.functionResult(rel, result))
-			return scope.Relation{Node: p.Node(), Columns: []scope.Column{{ID: id}}}
-		}))
-	}
-	if len(parsed) == 0 && !result.Is(types.Void) {
-		panic(errReturnMismatch(result))
-	}
-	return statements, nil
+// invokedSet runs a set-returning function to its end, and then hands out the rows that it has kept.
+type invokedSet struct {
+	call       *function.Call
+	invocation *Invocation
+
+	kept function.RowStore
+	// batch is the one being filled and then the one being read, of which next is the first unread row.
+	batch *vector.Batch
+	next  int
 }
 
-func (b *binder) bodyStatement(s *pg.Node) scope.Relation {
-	if query := s.GetSelectStmt(); query != nil {
-		return b.Query(query)
+func (s *invokedSet) Start(args []*vector.Vector, row int) error {
+	if s.call.NewStore == nil {
+		return pgerr.Unsupported("set-returning function %s in this place", s.invocation.Function.Name)
 	}
-	if b.invocation.function.Volatility != function.Volatile {
-		panic(pgerr.New(pgerr.FeatureNotSupported, "only SELECT is allowed in a non-volatile function"))
+	values := make([]types.Value, len(args))
+	for i, arg := range args {
+		values[i] = arg.Value(row, nil)
 	}
-	if kind := parse.Kind(s); kind != "InsertStmt" && kind != "UpdateStmt" && kind != "DeleteStmt" && kind != "MergeStmt" {
-		panic(pgerr.Unsupported("a function with a statement other than SELECT, INSERT, UPDATE, DELETE or MERGE"))
+	s.kept = s.call.NewStore()
+	s.batch = &vector.Batch{}
+	for _, column := range setColumns(s.call.Result) {
+		s.batch.Columns = append(s.batch.Columns, vector.New(column.Type))
 	}
-	return b.statement(s)
+	if _, err := s.call.Env.(Invoker).Invoke(s.call, s.invocation, values, s.add); err != nil {
+		return err
+	}
+	s.next = 0
+	return s.flush()
+}
+
+// setColumns returns the columns in which a RowGenerator gives values of a type.
+func setColumns(t types.T) []types.Field {
+	if t.Fields != nil {
+		return t.Fields
+	}
+	return []types.Field{{Type: t}}
+}
+
+func (s *invokedSet) add(value types.Value) error {
+	if t := s.call.Result; t.Fields != nil {
+		members := value.Bytes
+		for i, field := range t.Fields {
+			value, members = types.NextMember(members, field.Type.Def)
+			s.batch.Columns[i].AppendValue(value)
+		}
+	} else {
+		s.batch.Columns[0].AppendValue(value)
+	}
+	s.batch.Rows++
+	if s.batch.Rows < vector.BatchRows && s.batch.StringBytes() < vector.BatchBytes {
+		return nil
+	}
+	return s.flush()
+}
+
+func (s *invokedSet) flush() error {
+	defer s.batch.Clear()
+	if s.batch.Rows == 0 {
+		return nil
+	}
+	return s.kept.Add(s.batch)
+}
+
+func (s *invokedSet) Next(out []*vector.Vector, limit int) (rows int, err error) {
+	var part vector.Vector
+	for rows < limit {
+		if s.next == s.batch.Rows {
+			if s.batch, err = s.kept.Next(); s.batch == nil {
+				return rows, err
+			}
+			s.next = 0
+		}
+		end := min(s.next+limit-rows, s.batch.Rows)
+		for i, column := range s.batch.Columns {
+			part.Slice(column, s.next, end)
+			out[i].Append(&part, nil)
+		}
+		rows += end - s.next
+		s.next = end
+	}
+	return rows, nil
 }

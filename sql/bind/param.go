@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -16,11 +17,11 @@ func (b *binder) param(n *pg.ParamRef) logical.Expr {
 	if b.invocation == nil {
 		return b.coerce.Param(n)
 	}
-	args := b.invocation.args
-	if n.Number < 1 || int(n.Number) > len(args) {
-		panic(pgerr.New(pgerr.UndefinedParameter, "there is no parameter $%d", n.Number))
+	variable, _ := b.findVariable([]string{parse.ParamName(n.Number)})
+	if variable == nil {
+		panic(pgerr.New(pgerr.UndefinedParameter, "there is no parameter $%d", n.Number).At(n.Location))
 	}
-	return args[n.Number-1]
+	return variable
 }
 
 // Constant binds an expression that reads no columns, such as an argument of EXECUTE, as a value of type t.

@@ -83,6 +83,9 @@ func (b *binder) expandStar(n *pg.Node) (targets []scope.Target, ok bool) {
 	if path := n.GetAIndirection(); path != nil {
 		return b.expandFields(n, path), true
 	}
+	if b.variableRef(n.GetColumnRef()) != nil {
+		return b.expandFields(n, &pg.A_Indirection{Arg: n, Indirection: []*pg.Node{pg.MakeAStarNode()}}), true
+	}
 	for _, c := range b.StarColumns(n.GetColumnRef()) {
 		e := b.Read(c)
 		b.Sources[e] = n

@@ -22,74 +22,54 @@ import (
 // invocation is the call whose body is being bound.
 type invocation struct {
 	function *catalog.Function
-	args     []logical.Expr
-	caller   *invocation
+	// variables gives names to args.
+	variables Variables
+	args      []logical.Expr
+	caller    *invocation
 }
 
-// argument returns the one that a name in the body stands for, or nil.
-func (call *invocation) argument(names []string) logical.Expr {
-	if call == nil {
-		return nil
-	}
-	qualifier := call.function.Name
-	if bound := call.function.Bound; bound != nil {
-		qualifier = bound.Name
-	}
-	if len(names) == 2 && names[0] == qualifier {
-		names = names[1:]
-	}
-	if at := slices.IndexFunc(call.function.Params, func(p catalog.Parameter) bool { return p.Name == names[0] }); at >= 0 && len(names) == 1 {
-		return call.args[at]
-	}
-	return nil
-}
-
-// argumentRef binds a reference to an argument, or to a field of one, unless a column has that name.
-func (b *binder) argumentRef(ref *pg.ColumnRef) logical.Expr {
-	names, star := syntax.SplitRef(ref)
-	if b.invocation == nil || star {
-		return nil
-	}
-	if _, isColumn := b.FindColumn(b.Level, names[0], true, ref.Location); isColumn && len(names) == 1 || b.FindItem(names[:1], ref.Location) != nil {
-		return nil
-	}
-	if e := b.invocation.argument(names); e != nil {
-		b.deparseArgument(ref, names)
-		return e
-	}
-	if row := b.invocation.argument(names[:1]); row != nil && len(names) == 2 {
-		return build.Field(row, fieldPosition(row.Type(), names[1], nil))
-	}
-	return nil
-}
-
-// callUser binds a call of a user's function. One that returns a set comes back as a call of unnest.
+// userArguments notes the use of a function, and returns a value for each of the given parameters.
 // With spread, the variadic arguments are an array already.
-func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []logical.Expr, spread bool) logical.Expr {
+func (b *binder) userArguments(
+	f *catalog.Function, params []catalog.Parameter, r function.Resolved, written []logical.Expr, spread bool,
+) []logical.Expr {
 	use := scope.NewUse(f, Read, b.Role)
 	use.Privileges = catalog.PrivExecute
 	b.Uses = append(b.Uses, use)
 	args := b.overloads.Apply(r, written).Operands()
 	for i, source := range r.Source {
-		if p := f.Params[min(i, len(f.Params)-1)]; source < 0 {
+		if p := params[min(i, len(params)-1)]; source < 0 {
 			args[i] = b.ColumnDefault(&catalog.Table{}, &catalog.Column{Name: p.Name, Type: r.Args[i], Default: p.Default})
 		}
 	}
-	if last := len(f.Params) - 1; r.Overload.Variadic && !spread {
+	if last := len(params) - 1; r.Overload.Variadic && !spread {
 		args = append(args[:last:last], &logical.Call{Fn: function.MakeArray, Args: args[last:], T: build.ArrayOf(r.Args[last])})
 	}
-	value := b.letAll(args, func(args []logical.Expr) logical.Expr {
-		body := b.functionBody(f, args, r.Result)
-		if !f.Strict || len(args) == 0 {
-			return body
-		}
-		nulls := make([]logical.Expr, len(args))
-		for i, arg := range args {
-			nulls[i] = &logical.IsNull{Arg: arg}
-		}
-		return build.Unless(build.Or(nulls...), body)
-	})
-	if !f.Set {
+	return args
+}
+
+// callUser binds a call of a user's function. A set whose query stands in for the call comes back as a call of unnest.
+func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []logical.Expr, spread bool) logical.Expr {
+	args := b.userArguments(f, f.Params, r, written, spread)
+	query := b.inlinable(f, r.Result)
+	inlined := query != nil
+	var value logical.Expr
+	if inlined {
+		value = b.letAll(args, func(args []logical.Expr) logical.Expr {
+			body := b.functionBody(f, query, args, r.Result)
+			if inlined = body != nil; !inlined {
+				return logical.Null(r.Result)
+			}
+			if !f.Strict || len(args) == 0 {
+				return body
+			}
+			return build.Unless(anyIsNull(args), body)
+		})
+	}
+	switch {
+	case !inlined:
+		return b.invoke(f, args, r.Result)
+	case !f.Set:
 		return value
 	}
 	rows := b.overloads.Builtin("unnest", syntax.Nowhere, value).(*logical.Call)
@@ -97,6 +77,14 @@ func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []lo
 		rows.T = r.Result
 	}
 	return rows
+}
+
+func anyIsNull(args []logical.Expr) logical.Expr {
+	nulls := make([]logical.Expr, len(args))
+	for i, arg := range args {
+		nulls[i] = &logical.IsNull{Arg: arg}
+	}
+	return build.Or(nulls...)
 }
 
 // setElement returns the type in which the rows of a set are gathered into an array. Arrays do not nest, so they go as their bytes.
@@ -107,23 +95,11 @@ func setElement(t types.T) types.T {
 	return t
 }
 
-// CheckFunction reports the errors in a function's body.
-func CheckFunction(env Env, f *catalog.Function) (err error) {
-	defer pgerr.Catch(&err)
-	args := make([]types.T, len(f.Params))
-	for i, p := range f.Params {
-		args[i] = p.Type
-		if p.Type.Class == types.ClassPseudo {
-			parseBody(f) // the rest depends on the types of a call
-			return nil
-		}
-	}
-	_, err = Body(env, f, args, f.Result())
-	return err
-}
-
 // inlinable returns the query that can stand in for a call of f, or nil.
 func (b *binder) inlinable(f *catalog.Function, result types.T) *pg.SelectStmt {
+	if f.Language != catalog.LanguageSQL || f.HasOwnSettings() || f.OnAllSegments {
+		return nil
+	}
 	for outer := b.invocation; outer != nil; outer = outer.caller {
 		if outer.function.OID == f.OID {
 			return nil
@@ -133,40 +109,33 @@ func (b *binder) inlinable(f *catalog.Function, result types.T) *pg.SelectStmt {
 	if len(statements) != 1 || result.Is(types.Void) {
 		return nil
 	}
-	s := statements[0].node.GetSelectStmt()
-	if readsFiles(statements[0].node) {
+	s := statements[0].Node.GetSelectStmt()
+	if readsFiles(statements[0].Node) {
 		return nil // its arguments may name them, and must then be known when it is planned
 	}
-	if slices.ContainsFunc(s.GetWithClause().GetCtes(), func(n *pg.Node) bool { return n.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil }) {
+	if s.GetIntoClause() != nil || slices.ContainsFunc(s.GetWithClause().GetCtes(), func(n *pg.Node) bool { return n.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil }) {
 		return nil
 	}
 	return s
 }
 
-// functionBody returns a function's value for the given arguments or, if it returns a set, an array of its rows.
-func (b *binder) functionBody(f *catalog.Function, args []logical.Expr, result types.T) logical.Expr {
-	invoke := func() logical.Expr { return b.invoke(f, slices.Clone(args), result) }
-	s := b.inlinable(f, result)
-	if s == nil {
-		return invoke()
-	}
+// functionBody returns a function's value for the given arguments or, if it returns a set, an
+// array of its rows. It returns nil if its query cannot stand in for the call after all.
+func (b *binder) functionBody(f *catalog.Function, s *pg.SelectStmt, args []logical.Expr, result types.T) logical.Expr {
 	body := scope.Origin{Role: b.Role}
 	if f.Bound != nil {
 		body.Names = storedtext.Replaying(f.Bound.Statements[0])
 	}
 	usesBefore := len(b.Uses)
 	var value logical.Expr
-	b.apart(body, &invocation{f, args, b.invocation}, func() { value = b.inline(f, s, result) })
+	b.apart(body, &invocation{f, ArgumentsOf(f), args, b.invocation}, func() { value = b.inline(f, s, result) })
 
-	if value == nil {
-		value = invoke()
-	}
-	if !logical.HasSubquery(value) {
+	if value == nil || !logical.HasSubquery(value) {
 		return value
 	}
 	volatile := f.Volatility == function.Volatile
 	if b.Unplanned || volatile && b.invokesVolatile {
-		return invoke()
+		return nil
 	}
 	if volatile {
 		b.volatileReads = append(b.volatileReads, b.Uses[usesBefore:]...)

@@ -9,11 +9,13 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// Function is a function in LANGUAGE sql.
+// Function is a user's function or procedure.
 type Function struct {
 	Header
-	Params  []Parameter `json:"params"`
-	Returns types.T     `json:"returns"`
+	Procedure bool        `json:"procedure,omitempty"`
+	Language  Language    `json:"language,omitempty"`
+	Params    []Parameter `json:"params"`
+	Returns   types.T     `json:"returns"`
 	// Modes has the Mode of each parameter, in the order of declaration. Format 1 did not keep it.
 	Modes string `json:"modes,omitempty"`
 	// Outputs are the OUT parameters, or the columns of RETURNS TABLE.
@@ -22,6 +24,11 @@ type Function struct {
 	Set        bool                `json:"set,omitempty"`
 	Strict     bool                `json:"strict,omitempty"`
 	Volatility function.Volatility `json:"volatility"`
+	// Definer is SECURITY DEFINER, and Settings the SET clauses.
+	Definer  bool      `json:"definer,omitempty"`
+	Settings []Setting `json:"settings,omitempty"`
+	// OnAllSegments is Greenplum's EXECUTE ON ALL SEGMENTS: the set is that of one call for each segment.
+	OnAllSegments bool `json:"onAllSegments,omitempty"`
 	// Body is the text after AS, whose names are resolved at each use. Format 1
 	// also kept RETURN and BEGIN ATOMIC here, as it printed them.
 	Body string `json:"body"`
@@ -30,6 +37,17 @@ type Function struct {
 	// Bound takes the place of Body in a function written with RETURN or BEGIN ATOMIC.
 	Bound *BoundBody `json:"bound,omitempty"`
 }
+
+// Language is that of a function's body.
+type Language string
+
+// The languages.
+const (
+	LanguageSQL     Language = ""
+	LanguagePLpgSQL Language = "plpgsql"
+)
+
+func (l Language) String() string { return cmp.Or(string(l), "sql") }
 
 // BoundBody is a function's statements, with what their names meant at its creation.
 type BoundBody struct {
@@ -63,6 +81,9 @@ const (
 // IsInput reports whether a call gives the parameter a value.
 func (m Mode) IsInput() bool { return m != ModeOut && m != ModeTable }
 
+// IsOutput reports whether the parameter is part of the result.
+func (m Mode) IsOutput() bool { return m != ModeIn && m != ModeVariadic }
+
 // DeclaredParameter is a parameter with its mode.
 type DeclaredParameter struct {
 	Parameter
@@ -74,7 +95,7 @@ func (f *Function) Declared() (all []DeclaredParameter) {
 	inputs, outputs := f.Params, f.Outputs
 	for _, mode := range []Mode(cmp.Or(f.Modes, f.equivalentModes())) {
 		var p Parameter
-		if mode != ModeIn && mode != ModeVariadic {
+		if mode.IsOutput() {
 			p, outputs = outputs[0], outputs[1:]
 		}
 		if mode.IsInput() {
@@ -83,6 +104,36 @@ func (f *Function) Declared() (all []DeclaredParameter) {
 		all = append(all, DeclaredParameter{p, mode})
 	}
 	return all
+}
+
+// CallParams returns the parameters for which a call has arguments. A procedure's outputs are among them.
+func (f *Function) CallParams() (params []Parameter) {
+	if !f.Procedure {
+		return f.Params
+	}
+	for _, p := range f.Declared() {
+		params = append(params, p.Parameter)
+	}
+	return params
+}
+
+// HasOwnSettings reports whether its body runs under other settings, or another role, than its caller.
+func (f *Function) HasOwnSettings() bool { return f.Definer || len(f.Settings) > 0 }
+
+// Noun is "function" or "procedure".
+func (f *Function) Noun() string {
+	if f.Procedure {
+		return "procedure"
+	}
+	return "function"
+}
+
+// Noun returns what messages call an object.
+func Noun(o Object) string {
+	if f, ok := o.(*Function); ok {
+		return f.Noun()
+	}
+	return string(o.Kind())
 }
 
 // equivalentModes returns the modes of a declaration that means the same: the inputs, and then the outputs.
@@ -126,7 +177,7 @@ func (f *Function) ParamTypes() []types.T {
 
 // Result returns the type of one of the function's results.
 func (f *Function) Result() types.T {
-	if len(f.Outputs) < 2 {
+	if len(f.Outputs) == 0 || len(f.Outputs) == 1 && !f.Procedure {
 		return f.Returns
 	}
 	fields := make([]types.Field, len(f.Outputs))

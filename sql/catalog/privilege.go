@@ -159,7 +159,7 @@ func (c *Catalog) Require(role OID, o Object, needed Privilege, columns map[Priv
 	for missing := needed &^ held; missing != 0; missing &= missing - 1 {
 		privilege := missing & -missing // the lowest bit
 		if columns == nil || !c.holdsOnColumns(role, o, privilege, columns[privilege]) {
-			return pgerr.New(pgerr.InsufficientPrivilege, "permission denied for %s %s", o.Kind(), o.Head().Name)
+			return pgerr.New(pgerr.InsufficientPrivilege, "permission denied for %s %s", Noun(o), o.Head().Name)
 		}
 	}
 	return nil

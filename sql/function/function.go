@@ -72,6 +72,8 @@ type Overload struct {
 	// UserCode marks a function whose statements run at each call. Whatever its
 	// volatility, it is never called on a value that no row has, or twice for a row.
 	UserCode bool
+	// SelfContained marks user code that only computes with its arguments, so all segments may run it at once.
+	SelfContained bool
 
 	// CalledOnNull passes NULL arguments on. Otherwise such rows never reach the
 	// implementation: a scalar yields NULL, a set no rows, and an aggregate skips them.
@@ -115,16 +117,17 @@ type Call struct {
 	Unordered bool
 	// State is the implementation's to keep between batches, such as a compiled pattern.
 	State any
-	// NewSorter is set for a set-returning function. The first keys of the columns give the order.
-	NewSorter func(columns, keys int) Sorter
+	// NewStore and NewSorter are set for a set-returning function. A sorter is
+	// stable, and takes rows of int8 whose first keys columns give the order.
+	NewStore  func() RowStore
+	NewSorter func(columns, keys int) RowStore
 
 	// constraints has the tests of the domains that Conform has met.
 	constraints map[types.OID]func(types.Value) error
 }
 
-// Sorter is a stable sort of rows of int8, which spills what does not fit in memory.
-// It is freed after its last row, or with its set.
-type Sorter interface {
+// RowStore keeps rows, and spills what does not fit in memory. It is freed after its last row, or with its set.
+type RowStore interface {
 	Add(*vector.Batch) error
 	// Next ends the adding. It returns a batch that lasts until the next call, or nil after the last.
 	Next() (*vector.Batch, error)

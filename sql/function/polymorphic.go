@@ -101,3 +101,10 @@ func (b binding) substitute(declared, arg types.T) (types.T, error) {
 	}
 	return types.ArrayOf(b.element)
 }
+
+// IsDeterminedBy reports whether a call with the given parameters fixes a result's type.
+func IsDeterminedBy(result types.T, params []types.T) bool {
+	return !isPolymorphic(result) || slices.ContainsFunc(params, func(param types.T) bool {
+		return isPolymorphic(param) && inCompatibleFamily(param) == inCompatibleFamily(result)
+	})
+}

@@ -170,6 +170,11 @@ func IsVolatile(e Expr) bool { return Calls(e, isVolatile) }
 // TreeIsVolatile reports whether any expression of a tree is volatile.
 func TreeIsVolatile(n Node) bool { return TreeCalls(n, isVolatile) }
 
+// CanRepeat reports whether nobody could tell if e were evaluated twice for a row.
+func CanRepeat(e Expr) bool {
+	return !Calls(e, func(fn *function.Overload) bool { return isVolatile(fn) || fn.UserCode && !fn.SelfContained })
+}
+
 // CanRetry reports whether nobody could tell if e were evaluated twice for a
 // row, or for a value that no row has.
 func CanRetry(e Expr) bool {

@@ -28,7 +28,7 @@ func (l *assignmentLevel) copies() (copies, lists int) {
 // library copies the source for each column, in a call that cannot be stopped. No valid
 // statement has one such UPDATE within another.
 func nestsAssignments(sql string) bool {
-	tokens, err := scan(sql)
+	tokens, err := Tokens(sql)
 	if err != nil {
 		return false // the parser reports it
 	}

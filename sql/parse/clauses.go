@@ -16,6 +16,8 @@ type Clauses struct {
 	CopiesJSON bool
 	// External marks CREATE EXTERNAL TABLE, whose tree is that of CREATE FOREIGN TABLE.
 	External *External
+	// OnAllSegments is set by a function's EXECUTE ON, and tells whether ALL SEGMENTS followed.
+	OnAllSegments *bool
 	// Resource, if set, is the whole statement, and the tree only holds its place.
 	Resource      *ResourceStatement
 	RoleResources RoleResources

@@ -22,7 +22,7 @@ var refusedStatements = []string{"PROTOCOL", "ANALYZE ROOTPARTITION"}
 //	CREATE TABLE t (a int)                   ;
 func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err error) {
 	defer pgerr.Catch(&err)
-	tokens, err := scan(sql)
+	tokens, err := Tokens(sql)
 	if err != nil {
 		return "", nil, err
 	}
@@ -58,7 +58,7 @@ func (l *lifter) statement() (lifted Clauses) {
 		l.replace(1, end, "foreign")
 	}
 	if l.is(1, "function") || l.is(0, "create", "or", "replace", "function") {
-		l.liftFunctionTraits()
+		lifted.OnAllSegments = l.liftFunctionTraits()
 	}
 	if !l.definesTable(&lifted) {
 		l.refuseByName()
@@ -94,19 +94,36 @@ func (l *lifter) statement() (lifted Clauses) {
 	return lifted
 }
 
-// functionTraits only tell Greenplum what a function's body does.
-var functionTraits = []string{"no sql", "contains sql", "reads sql data", "modifies sql data", "execute on any"}
+// functionTraits only tell Greenplum what a function's body does, and where it can do that. In gpgo it can anywhere.
+var functionTraits = []string{
+	"no sql", "contains sql", "reads sql data", "modifies sql data",
+	"execute on any", "execute on master", "execute on coordinator", "execute on initplan",
+}
 
-func (l *lifter) liftFunctionTraits() {
+// liftFunctionTraits reports whether the function is to EXECUTE ON ALL SEGMENTS, if the statement says where.
+func (l *lifter) liftFunctionTraits() (onAllSegments *bool) {
 	for i := range l.tokens {
+		if l.is(i, "execute", "on") {
+			onAllSegments = new(l.is(i+2, "all", "segments"))
+		}
+		if l.is(i, "execute", "on", "all", "segments") {
+			l.replaceTrait(i, 4)
+		}
 		for _, trait := range functionTraits {
 			if words := strings.Fields(trait); l.is(i, words...) {
-				l.replace(i, i+len(words), "")
+				l.replaceTrait(i, len(words))
 			}
 		}
-		if l.is(i, "execute", "on") && !l.is(i+2, "any") {
-			panic(pgerr.Unsupported("EXECUTE ON other than ANY").At(l.tokens[i].Start))
-		}
+	}
+	return onAllSegments
+}
+
+// replaceTrait blanks one. ALTER FUNCTION needs an action in its place, and COST changes nothing.
+func (l *lifter) replaceTrait(at, words int) {
+	if l.is(0, "alter") {
+		l.replace(at, at+words, "cost 1")
+	} else {
+		l.replace(at, at+words, "")
 	}
 }
 

@@ -25,7 +25,7 @@ type enclosure struct {
 // Layout breaks a query that Print has made into lines, as PostgreSQL shows a view: one for
 // each clause, join and item of a select list. It changes only the spaces between tokens.
 func Layout(query string) (string, error) {
-	tokens, err := scan(query)
+	tokens, err := Tokens(query)
 	if err != nil {
 		return "", err
 	}

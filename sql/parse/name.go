@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"strconv"
 	"strings"
 	"sync"
 
@@ -69,7 +70,7 @@ var Keywords = sync.OnceValue(func() map[string]pg.KeywordKind {
 		words.WriteString(strings.ToLower(strings.TrimSuffix(name, "_P")) + " ")
 	}
 	kinds := map[string]pg.KeywordKind{}
-	tokens, _ := scan(words.String()) // plain words cannot fail
+	tokens, _ := Tokens(words.String()) // plain words cannot fail
 	for _, t := range tokens {
 		if t.KeywordKind != pg.KeywordKind_NO_KEYWORD {
 			kinds[words.String()[t.Start:t.End]] = t.KeywordKind
@@ -101,3 +102,6 @@ func Strings(list []*pg.Node) []string {
 	}
 	return values
 }
+
+// ParamName returns a parameter as it is written, such as $1.
+func ParamName(number int32) string { return "$" + strconv.Itoa(int(number)) }

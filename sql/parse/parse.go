@@ -112,7 +112,8 @@ const (
 	closeBracket = pg.Token_ASCII_93
 )
 
-func scan(sql string) ([]*pg.ScanToken, error) {
+// Tokens returns those of a text, without its comments.
+func Tokens(sql string) ([]*pg.ScanToken, error) {
 	result, err := pg.Scan(sql)
 	if err != nil {
 		return nil, grammarError(sql, err)

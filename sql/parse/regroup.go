@@ -18,7 +18,7 @@ type Doubt struct {
 
 // Doubts returns the places where a statement that Deparse printed may have lost parentheses.
 func Doubts(s *Statement) ([]Doubt, error) {
-	tokens, err := scan(s.Source)
+	tokens, err := Tokens(s.Source)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"unicode/utf8"
 )
 
 // Error is a failure, or a notice, as the protocol reports it.
@@ -24,6 +25,9 @@ type Error struct {
 	Context    string // where it happened, such as a line of COPY
 	// Offset is the 1-based byte offset in the statement's text, or 0.
 	Offset int
+	// Query is a function's statement that failed, and QueryPosition the 1-based place in it, in characters.
+	Query         string
+	QueryPosition int
 
 	Schema, Table, Column, DataType, Constraint, Routine string
 
@@ -75,6 +79,33 @@ func (e *Error) Hint(format string, args ...any) *Error {
 // Where adds the context in which it failed.
 func (e *Error) Where(format string, args ...any) *Error {
 	e.Context = fmt.Sprintf(format, args...)
+	return e
+}
+
+// Within adds to the context a line that names what was running.
+func (e *Error) Within(line string) *Error {
+	if e.Context != "" {
+		e.Context += "\n"
+	}
+	e.Context += line
+	return e
+}
+
+// InQuery ties the error's position to a text that the client did not send,
+// which starts the given number of bytes into what was parsed.
+func (e *Error) InQuery(text string, shift int) *Error {
+	if offset := e.Offset - shift; e.Offset > 0 && offset <= len(text)+1 {
+		e.Query = text
+		e.QueryPosition = utf8.RuneCountInString(text[:max(offset-1, 0)]) + 1
+	}
+	e.Offset = 0
+	return e
+}
+
+// AsNotice makes it a message of the given severity, which has no position.
+func (e *Error) AsNotice(severity string) *Error {
+	e.Severity = severity
+	e.Offset = 0
 	return e
 }
 

@@ -85,8 +85,10 @@ var (
 	Int2Vector   = define(22, 1006, vectorOf("int2vector", Int2))
 	OidVector    = define(30, 1013, vectorOf("oidvector", Oid))
 	// ACLItem is held as its text, such as alice=r/postgres.
-	ACLItem  = define(1033, 1034, Def{Name: "aclitem", Category: CategoryUser, Len: 16, Rep: RepBytes, Codec: textCodec})
-	NodeTree = define(194, 0, Def{Name: "pg_node_tree", Category: CategoryInternal, Len: -1, Rep: RepBytes, Codec: textCodec})
+	ACLItem = define(1033, 1034, Def{Name: "aclitem", Category: CategoryUser, Len: 16, Rep: RepBytes, Codec: textCodec})
+	// Refcursor is the name of a cursor.
+	Refcursor = define(1790, 2201, Def{Name: "refcursor", Category: CategoryUser, Len: -1, Rep: RepBytes, Codec: textCodec, Incomparable: true})
+	NodeTree  = define(194, 0, Def{Name: "pg_node_tree", Category: CategoryInternal, Len: -1, Rep: RepBytes, Codec: textCodec})
 )
 
 // The pseudo-types, which no column can have.
@@ -94,8 +96,8 @@ var (
 	Unknown = define(705, 0, Def{Name: "unknown", Class: ClassPseudo, Category: CategoryUnknown, Len: -2, Rep: RepBytes, Codec: textCodec})
 	Void    = define(2278, 0, Def{Name: "void", Class: ClassPseudo, Category: CategoryPseudo, Len: 4, Codec: voidCodec, Incomparable: true})
 	Cstring = define(2275, 1263, Def{Name: "cstring", Class: ClassPseudo, Category: CategoryPseudo, Len: -2, Rep: RepBytes, Codec: textCodec})
-	// Record stands for any row type. Values have the type that RecordOf makes.
-	Record = placeholder(recordOID, recordArrayOID, "record")
+	// Record stands for any row type. Values have the type that RecordOf makes, or else are Shapeless.
+	Record = define(recordOID, recordArrayOID, Def{Name: "record", Class: ClassPseudo, Category: CategoryPseudo, Len: -1, Rep: RepBytes, Codec: shapelessCodec()})
 
 	// No value has these types, but tools that read pg_type and pg_proc look for them.
 	Internal     = placeholder(2281, 0, "internal")
@@ -162,5 +164,5 @@ var missing = []string{
 	"int4range", "int8range", "numrange", "tsrange", "tstzrange", "daterange",
 	"int4multirange", "int8multirange", "nummultirange", "tsmultirange", "tstzmultirange", "datemultirange",
 	"xml", "tsvector", "tsquery", "regconfig", "regdictionary",
-	"money", "cid", "pg_lsn", "pg_snapshot", "txid_snapshot", "refcursor",
+	"money", "cid", "pg_lsn", "pg_snapshot", "txid_snapshot",
 }

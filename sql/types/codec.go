@@ -83,9 +83,6 @@ var voidCodec = Codec{Parse: acceptAnything, Print: appendNothing, Decode: accep
 // placeholderCodec is for a pseudo-type whose only value is NULL.
 func placeholderCodec(name string) Codec {
 	refuse := func(_, _ []byte, _ *Format) (Value, error) {
-		if name == "record" {
-			return Null, pgerr.New(pgerr.FeatureNotSupported, "input of anonymous composite types is not implemented")
-		}
 		return Null, pgerr.New(pgerr.FeatureNotSupported, "cannot accept a value of type %s", name)
 	}
 	return Codec{Parse: refuse, Print: appendNothing, Decode: refuse, Encode: appendNothing}

@@ -108,3 +108,11 @@ func (t T) Same(u T) bool {
 	}
 	return true
 }
+
+// Identical reports whether nothing tells t from u. Two records need only have the same fields.
+func (t T) Identical(u T) bool {
+	if t == u || t.OID != recordOID || u.OID != recordOID || t.Fields == nil || u.Fields == nil {
+		return t == u
+	}
+	return slices.EqualFunc(t.Fields, u.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Identical(b.Type) })
+}

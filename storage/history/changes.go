@@ -52,13 +52,13 @@ func (r record) rank() int64 {
 
 // recordSort is a sort that takes and yields one record at a time.
 type recordSort struct {
-	sorter function.Sorter
+	sorter function.RowStore
 	// added has yet to go to the sorter. sorted is its latest batch, whose rows before row have been yielded.
 	added, sorted *vector.Batch
 	row           int
 }
 
-func newRecordSort(newSorter func(columns, keys int) function.Sorter) *recordSort {
+func newRecordSort(newSorter func(columns, keys int) function.RowStore) *recordSort {
 	return &recordSort{sorter: newSorter(recordColumns, recordKeys), added: vector.NewBatch(recordColumns)}
 }
 
@@ -104,7 +104,7 @@ type Feed struct {
 
 // Changes returns every kept change after begin and up to end. It lists them in
 // sorters, so they need not fit in memory.
-func (h *History) Changes(begin, end Moment, newSorter func(columns, keys int) function.Sorter) (*Feed, error) {
+func (h *History) Changes(begin, end Moment, newSorter func(columns, keys int) function.RowStore) (*Feed, error) {
 	for {
 		from := max(begin, Moment(h.source.Timeline.Floor()))
 		readers := h.readers()

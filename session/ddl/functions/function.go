@@ -13,7 +13,6 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -23,15 +22,14 @@ func errDefinition(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidFunctionDefinition, format, args...)
 }
 
-// Create runs CREATE [OR REPLACE] FUNCTION.
+// Create runs CREATE [OR REPLACE] FUNCTION or PROCEDURE.
 func Create(e *object.Env, n *pg.CreateFunctionStmt) {
-	if n.IsProcedure {
-		panic(pgerr.Unsupported("CREATE PROCEDURE"))
-	}
 	f := &catalog.Function{Header: object.NewHeader(e, object.Qualify(n.Funcname), false, -1), Volatility: function.Volatile, Exact: true}
-	setFunctionOptions(f, n)
+	f.Procedure = n.IsProcedure
 	declareParameters(e, f, n)
 	declareResult(e, f, n)
+	setBody(f, setTraits(e, f, n.Options), n.SqlBody != nil)
+	checkTypes(f)
 	existing, _ := e.Catalog().Lookup(catalog.NameOf(f)).(*catalog.Function)
 	if existing == nil || !n.Replace {
 		bindBody(e, f, n.SqlBody)
@@ -49,7 +47,10 @@ func Create(e *object.Env, n *pg.CreateFunctionStmt) {
 
 // checkReplaces refuses a new definition that would break the callers of an existing function.
 func checkReplaces(e *object.Env, existing, f *catalog.Function) {
-	dropFirst := "Use DROP FUNCTION " + system.Signature(e.Scope(), existing) + " first."
+	if existing.Procedure != f.Procedure {
+		panic(pgerr.New(pgerr.WrongObjectType, "cannot change routine kind").Detail(`"%s" is a %s.`, f.Name, existing.Noun()))
+	}
+	dropFirst := "Use DROP " + strings.ToUpper(f.Noun()) + " " + system.Signature(e.Scope(), existing) + " first."
 	if !existing.Result().Same(f.Result()) || existing.Set != f.Set {
 		panic(errDefinition("cannot change return type of existing function").Hint("%s", dropFirst))
 	}
@@ -68,35 +69,53 @@ func bindBody(e *object.Env, f *catalog.Function, body *pg.Node) {
 	if body != nil {
 		pgerr.Check(bind.StoreBody(e, f, body))
 	} else if e.Settings.Get("check_function_bodies") == "on" {
-		pgerr.Check(bind.CheckFunction(e, f))
+		pgerr.Check(e.CheckBody(f))
 	}
 }
 
-func setFunctionOptions(f *catalog.Function, n *pg.CreateFunctionStmt) {
-	given := settings.Options(n.Options)
-	if language := given["language"]; language == nil && n.SqlBody == nil {
+func setBody(f *catalog.Function, given map[string]*pg.DefElem, isUnquoted bool) {
+	switch name := strings.ToLower(settings.Argument(given["language"].GetArg())); {
+	case given["language"] == nil && !isUnquoted:
 		panic(errDefinition("no language specified"))
-	} else if name := strings.ToLower(settings.Argument(language.GetArg())); language != nil && name != "sql" {
-		panic(pgerr.Unsupported("LANGUAGE %s", name).Hint("Functions can be written in LANGUAGE sql."))
+	case given["language"] == nil || name == catalog.LanguageSQL.String():
+	case name != catalog.LanguagePLpgSQL.String():
+		panic(pgerr.Unsupported("LANGUAGE %s", name).Hint("Routines can be written in LANGUAGE sql or plpgsql."))
+	case isUnquoted:
+		panic(errDefinition("inline SQL function body only valid for language SQL"))
+	default:
+		f.Language = catalog.LanguagePLpgSQL
 	}
-	setFunctionTraits(f, given)
 	switch {
-	case given["as"] != nil && n.SqlBody != nil:
+	case given["as"] != nil && isUnquoted:
 		panic(errDefinition("duplicate function body specified"))
 	case given["as"] != nil:
 		f.Body = given["as"].Arg.GetList().Items[0].GetString_().Sval
-	case n.SqlBody == nil:
+	case !isUnquoted:
 		panic(errDefinition("no function body specified"))
 	}
 }
 
-// setFunctionTraits applies what both CREATE and ALTER FUNCTION take. Hints to the planner, such as COST, are dropped.
-func setFunctionTraits(f *catalog.Function, given map[string]*pg.DefElem) {
-	switch {
-	case settings.IsOn(given["security"]):
-		panic(pgerr.Unsupported("SECURITY DEFINER"))
-	case given["set"] != nil || given["window"] != nil:
-		panic(pgerr.Unsupported("a function with SET or WINDOW"))
+// onlyForFunctions are the options that a procedure cannot have.
+var onlyForFunctions = []string{"volatility", "strict", "window", "leakproof", "cost", "rows", "support", "parallel"}
+
+// setTraits applies what both CREATE and ALTER take, and returns the options by name. Hints to the planner, such as COST, are dropped.
+func setTraits(e *object.Env, f *catalog.Function, options []*pg.Node) map[string]*pg.DefElem {
+	var others []*pg.Node
+	for _, n := range options {
+		switch option := n.GetDefElem(); {
+		case f.Procedure && slices.Contains(onlyForFunctions, option.Defname):
+			panic(errDefinition("invalid attribute in procedure definition").At(option.Location))
+		case option.Defname == "window" || option.Defname == "transform":
+			panic(pgerr.Unsupported("a function with %s", strings.ToUpper(option.Defname)))
+		case option.Defname == "set":
+			f.Settings = object.ChangeSettings(e, f.Settings, 0, option.Arg.GetVariableSetStmt())
+		default:
+			others = append(others, n)
+		}
+	}
+	given := settings.Options(others)
+	if option := given["security"]; option != nil {
+		f.Definer = settings.IsOn(option)
 	}
 	if option := given["volatility"]; option != nil {
 		f.Volatility = volatilities[settings.Argument(option.Arg)]
@@ -104,87 +123,19 @@ func setFunctionTraits(f *catalog.Function, given map[string]*pg.DefElem) {
 	if option := given["strict"]; option != nil {
 		f.Strict = settings.IsOn(option)
 	}
+	if onAll := e.Clauses.OnAllSegments; onAll != nil {
+		if f.OnAllSegments = *onAll; *onAll && !f.Set {
+			panic(pgerr.New(pgerr.FeatureNotSupported, "EXECUTE ON ALL SEGMENTS is only supported for set-returning functions"))
+		}
+	}
+	return given
 }
 
-// Alter runs ALTER FUNCTION with options, such as STRICT.
+// Alter runs ALTER FUNCTION or PROCEDURE with options, such as STRICT.
 func Alter(e *object.Env, n *pg.AlterFunctionStmt) {
 	name := &pg.Node{Node: &pg.Node_ObjectWithArgs{ObjectWithArgs: n.Func}}
 	f := e.Edit(object.Ref{Type: n.Objtype, Name: name}, storage.AccessExclusive).(*catalog.Function)
 	object.CheckNotMaintained(e, f)
-	setFunctionTraits(f, settings.Options(n.Actions))
+	setTraits(e, f, n.Actions)
 	e.Put(f)
-}
-
-var parameterModes = map[pg.FunctionParameterMode]catalog.Mode{
-	pg.FunctionParameterMode_FUNC_PARAM_DEFAULT:  catalog.ModeIn,
-	pg.FunctionParameterMode_FUNC_PARAM_IN:       catalog.ModeIn,
-	pg.FunctionParameterMode_FUNC_PARAM_OUT:      catalog.ModeOut,
-	pg.FunctionParameterMode_FUNC_PARAM_INOUT:    catalog.ModeInOut,
-	pg.FunctionParameterMode_FUNC_PARAM_VARIADIC: catalog.ModeVariadic,
-	pg.FunctionParameterMode_FUNC_PARAM_TABLE:    catalog.ModeTable,
-}
-
-func declareParameters(e *object.Env, f *catalog.Function, n *pg.CreateFunctionStmt) {
-	for _, node := range n.Parameters {
-		def := node.GetFunctionParameter()
-		p := catalog.Parameter{
-			Name:     def.Name,
-			Type:     pgerr.Must(bind.Type(e, def.ArgType)).Plain(),
-			Variadic: def.Mode == pg.FunctionParameterMode_FUNC_PARAM_VARIADIC,
-		}
-		f.Modes += string(parameterModes[def.Mode])
-		f.Table = f.Table || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_TABLE
-		output := f.Table || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_OUT
-		if output || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_INOUT {
-			f.Outputs = appendParameter(f.Outputs, p)
-		}
-		var previous catalog.Parameter
-		if len(f.Params) > 0 {
-			previous = f.Params[len(f.Params)-1]
-		}
-		_, isArray := function.VariadicElement(p.Type)
-		switch {
-		case output:
-			continue
-		case previous.Variadic:
-			panic(errDefinition("VARIADIC parameter must be the last input parameter"))
-		case p.Variadic && !isArray:
-			panic(errDefinition("VARIADIC parameter must be an array"))
-		case def.Defexpr != nil:
-			// It is stored as a column's default would be.
-			column := &catalog.Column{Name: p.Name, Type: p.Type}
-			p.Default = pgerr.Must(bind.StoreExpr(e, &catalog.Table{Header: f.Header}, def.Defexpr, bind.Default, column))
-		case previous.Default != nil:
-			panic(errDefinition("input parameters after one with a default value must also have defaults"))
-		}
-		f.Params = appendParameter(f.Params, p)
-	}
-}
-
-// declareResult gives a function the type of its RETURNS clause, which must agree with any OUT parameters.
-func declareResult(e *object.Env, f *catalog.Function, n *pg.CreateFunctionStmt) {
-	f.Returns = types.Record
-	if len(f.Outputs) == 1 {
-		f.Returns = f.Outputs[0].Type
-	}
-	switch {
-	case n.ReturnType != nil:
-		declared := pgerr.Must(bind.Type(e, n.ReturnType)).Plain()
-		if f.Outputs != nil && !declared.Is(f.Returns) {
-			panic(errDefinition("function result type must be %s because of OUT parameters", f.Returns))
-		}
-		f.Returns, f.Set = declared, n.ReturnType.Setof
-	case f.Outputs == nil:
-		panic(errDefinition("function result type must be specified"))
-	}
-	if f.Returns.Is(types.Trigger) || f.Returns.Is(types.EventTrigger) {
-		panic(errDefinition("SQL functions cannot return type %s", f.Returns))
-	}
-}
-
-func appendParameter(list []catalog.Parameter, p catalog.Parameter) []catalog.Parameter {
-	if p.Name != "" && slices.ContainsFunc(list, func(other catalog.Parameter) bool { return other.Name == p.Name }) {
-		panic(errDefinition(`parameter name "%s" used more than once`, p.Name))
-	}
-	return append(list, p)
 }

@@ -36,6 +36,8 @@ type Env struct {
 	InUse func(catalog.OID) bool
 	// CheckIncremental says why a view cannot be maintained, if it cannot.
 	CheckIncremental func(view *catalog.Table) error
+	// CheckBody reports the errors in the text of a function or a procedure.
+	CheckBody func(*catalog.Function) error
 	// ActAs lends the session a role until restore is called.
 	ActAs func(role catalog.OID) (restore func())
 	// UsePath lends the session a search_path until restore is called.

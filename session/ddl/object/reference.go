@@ -64,8 +64,8 @@ func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
 		return o, absent(pgerr.InvalidSchemaName, "schema", name)
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		return e.findType(ref)
-	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_ROUTINE:
-		return e.findFunction(ref.Name.GetObjectWithArgs())
+	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_ROUTINE:
+		return e.findRoutine(ref.Type, ref.Name.GetObjectWithArgs())
 	}
 	kind, known := relationKinds[ref.Type]
 	var full catalog.QualifiedName
@@ -133,38 +133,6 @@ func (e *Env) findType(ref Ref) (catalog.Object, *pgerr.Error) {
 		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a domain`, name))
 	}
 	return o, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, name)
-}
-
-func (e *Env) findFunction(n *pg.ObjectWithArgs) (catalog.Object, *pgerr.Error) {
-	name := Qualify(n.Objname)
-	var args []types.T
-	var shown []string
-	for _, arg := range n.Objargs {
-		t, err := bind.Type(e, arg.GetTypeName())
-		if err != nil {
-			return nil, pgerr.From(err)
-		}
-		args = append(args, t)
-		shown = append(shown, t.Plain().String())
-	}
-	found, err := e.Scope().Functions(name)
-	if err != nil {
-		return nil, pgerr.From(err)
-	}
-	missing := pgerr.New(pgerr.UndefinedFunction, `could not find a function named "%s"`, name)
-	if !n.ArgsUnspecified {
-		missing = pgerr.New(pgerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(shown, ", "))
-		found = slices.DeleteFunc(found, func(f *catalog.Function) bool {
-			return !slices.EqualFunc(f.Params, args, func(p catalog.Parameter, t types.T) bool { return p.Type.Is(t) })
-		})
-	} else if len(found) > 1 {
-		panic(pgerr.New(pgerr.AmbiguousFunction, `function name "%s" is not unique`, name).
-			Hint("Specify the argument list to select the function unambiguously."))
-	}
-	if len(found) == 0 {
-		return nil, missing
-	}
-	return found[0], nil
 }
 
 // CurrentRole returns the role that runs the statement, locked against being dropped.

@@ -60,12 +60,13 @@ func privilegesOn(e *object.Env, o catalog.Object, n *pg.GrantStmt) catalog.Priv
 }
 
 var grantKinds = map[pg.ObjectType][]catalog.Kind{
-	pg.ObjectType_OBJECT_TABLE:    {catalog.KindTable, catalog.KindView, catalog.KindMaterializedView, catalog.KindForeignTable},
-	pg.ObjectType_OBJECT_SEQUENCE: {catalog.KindSequence},
-	pg.ObjectType_OBJECT_FUNCTION: {catalog.KindFunction},
-	pg.ObjectType_OBJECT_ROUTINE:  {catalog.KindFunction},
-	pg.ObjectType_OBJECT_TYPE:     {catalog.KindType},
-	pg.ObjectType_OBJECT_SCHEMA:   {catalog.KindSchema},
+	pg.ObjectType_OBJECT_TABLE:     {catalog.KindTable, catalog.KindView, catalog.KindMaterializedView, catalog.KindForeignTable},
+	pg.ObjectType_OBJECT_SEQUENCE:  {catalog.KindSequence},
+	pg.ObjectType_OBJECT_FUNCTION:  {catalog.KindFunction},
+	pg.ObjectType_OBJECT_PROCEDURE: {catalog.KindFunction},
+	pg.ObjectType_OBJECT_ROUTINE:   {catalog.KindFunction},
+	pg.ObjectType_OBJECT_TYPE:      {catalog.KindType},
+	pg.ObjectType_OBJECT_SCHEMA:    {catalog.KindSchema},
 }
 
 // Grant runs GRANT and REVOKE.
@@ -81,6 +82,9 @@ func Grant(e *object.Env, n *pg.GrantStmt) {
 		}
 		schema := e.Open(object.Ref{Type: pg.ObjectType_OBJECT_SCHEMA, Name: name}, storage.AccessShare, object.Anyone)
 		for _, o := range catalog.Dependents[catalog.Object](e.Catalog(), schema.Head().OID) {
+			if f, ok := o.(*catalog.Function); ok && !object.IsRoutineOf(f, n.Objtype) {
+				continue
+			}
 			if slices.Contains(grantKinds[n.Objtype], o.Kind()) {
 				grantOn(e, o, n)
 			}

@@ -43,6 +43,9 @@ func (c *Coercer) Try(e logical.Expr, to types.T, context function.CastContext) 
 	if build.IsShapeless(to) && from.IsRow() {
 		return e, true
 	}
+	if to.IsRow() {
+		RequireShape(e)
+	}
 	original := e
 	base := to.Underlying()
 	items, isRow := build.RowItems(e)
@@ -122,6 +125,16 @@ func (c *Coercer) Explicit(e logical.Expr, to types.T, location int32) logical.E
 		panic(pgerr.New(pgerr.CannotCoerce, "cannot cast type %s to %s", e.Type().Plain(), to.Plain()).At(location))
 	}
 	return converted
+}
+
+// Loosely converts a value for a variable of PL/pgSQL: as for a column if it can, and otherwise through its text.
+func (c *Coercer) Loosely(e logical.Expr, to types.T) logical.Expr {
+	if converted, ok := c.Try(e, to, function.Assignment); ok {
+		return converted
+	}
+	base := to.Underlying().Plain()
+	parsed := &logical.Cast{Arg: e, Fn: function.TextCast(e.Type().Underlying(), base), T: base}
+	return c.To(c.CheckMembers(parsed), to)
 }
 
 // Assign converts a value for storing in a column; what says what the value is.

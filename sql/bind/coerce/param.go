@@ -16,7 +16,26 @@ type Params struct {
 	Types []types.T
 	// Open allows more parameters than Types has.
 	Open bool
+	// Variables is set for a function's statement, whose parameters have names.
+	Variables Variables
 }
+
+// Variables are the names by which a function's statement knows its parameters. $1 is such a name.
+type Variables interface {
+	// Find returns the parameter that some names start with, and how many of them that takes: zero if there is none.
+	Find(names []string) (index, used int)
+	Precedence() Precedence
+}
+
+// Precedence says what a name means that both a variable and a column have.
+type Precedence uint8
+
+// The precedences.
+const (
+	Ambiguous Precedence = iota
+	ColumnFirst
+	VariableFirst
+)
 
 // Param binds $n of the statement itself. It is untyped until a conversion infers its type.
 func (c *Coercer) Param(n *pg.ParamRef) logical.Expr {

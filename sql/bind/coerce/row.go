@@ -63,3 +63,15 @@ func (c *Coercer) castRow(items []logical.Expr, to types.T, context function.Cas
 	}
 	return build.Row(items, to)
 }
+
+// RequireShape refuses to look into the result of a function that returns record, whose fields only its call will show.
+func RequireShape(e logical.Expr) {
+	switch e.(type) {
+	case *logical.Const, *logical.Param: // which are NULL
+		return
+	}
+	if build.IsShapeless(e.Type()) {
+		panic(pgerr.Unsupported("using a record whose fields are not declared").
+			Hint("Call its function in FROM, with a column definition list."))
+	}
+}

@@ -81,7 +81,7 @@ func signatureOf(f *catalog.Function) *function.Overload {
 	if len(f.Outputs) == 1 {
 		o.ResultName = f.Outputs[0].Name
 	}
-	for _, p := range f.Params {
+	for _, p := range f.CallParams() {
 		o.Variadic = p.Variadic
 		if p.Variadic {
 			p.Type, _ = function.VariadicElement(p.Type)

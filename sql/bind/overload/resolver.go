@@ -33,6 +33,7 @@ func (r *Resolver) Apply(fn function.Resolved, written []logical.Expr) logical.E
 		default:
 			args[i] = &logical.Const{Value: fn.Overload.Default(i), T: t}
 		}
+		coerce.RequireShape(args[i])
 	}
 	if fn.Overload.Comparison != 0 {
 		return &logical.Compare{Op: fn.Overload.Comparison, Left: Compared(args[0]), Right: Compared(args[1])}

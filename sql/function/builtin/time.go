@@ -24,7 +24,7 @@ func init() {
 		fn("localtimestamp", "When the transaction began, on the session's clocks.", "localtimestamp = now()::timestamp", "t",
 			kernel.F1("-> timestamp", func(r *row) int64 { return toLocal(r, now(r)) }, stable)),
 		fn("statement_timestamp", "When the statement began.", "statement_timestamp() >= now()", "t",
-			kernel.F1("-> timestamptz", func(r *row) int64 { return max(datetime.FromTime(r.Format().StatementStart), now(r)) }, stable, infallible)),
+			kernel.F1("-> timestamptz", func(r *row) int64 { return datetime.FromTime(r.Format().StatementStart) }, stable, infallible)),
 		fn("clock_timestamp", "The time at this very moment.", "clock_timestamp() >= now()", "t",
 			kernel.F1("-> timestamptz", func(*row) int64 { return datetime.FromTime(time.Now()) }, varying, infallible)),
 		fn("timeofday", "The time at this very moment, as text.", "timeofday() LIKE '% UTC'", "t",
