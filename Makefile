@@ -1,9 +1,11 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BENCH ?= -suite tpch,tpch:10,tpcds,events,files,transactions,routines,indexes,upkeep,pressure,crowd -clients 8 -cold -infer
 SQLSMITH ?= -for 30m -seed 1
+FUZZTIME ?= 10m
+SEAWEEDFS ?= $(CURDIR)/.tools/seaweedfs
 SPARK ?= $(CURDIR)/.tools/spark
 
-.PHONY: build run dist test test-bench test-postgres test-clients test-spark test-sqlsmith test-full-disk test-long bench lint
+.PHONY: build run dist test test-bench test-postgres test-clients test-s3 test-spark test-sqlsmith test-full-disk test-long fuzz bench lint
 
 build:
 	go build -o bin/gpgo ./cmd/gpgo
@@ -30,10 +32,25 @@ test-postgres:
 test-clients:
 	cd regress/clients/journeys && npm install --silent --no-package-lock --no-audit --no-fund
 	regress/with-postgres.sh go test -count 1 -timeout 30m -tags clients ./regress/clients
+	regress/with-postgres.sh go test -count 1 ./regress/files -run Restored
 
 # Checks exports and the benchmarks' answers, at a small scale, against DuckDB.
 test-bench:
 	cd regress/bench && go test -count 1 . && go run . -suite tpch,tpcds,events,files -scale 0.01 -runs 0
+
+# Runs the tests of S3 against a real server, from conda-forge.
+test-s3: $(SEAWEEDFS)
+	go test -count 1 ./regress/files -run 'S3|Credentials' -weed $(SEAWEEDFS)/bin/weed
+
+$(SEAWEEDFS):
+	micromamba create --yes --quiet --prefix $@ --channel conda-forge seaweedfs=4.18
+
+fuzz:
+	for package in $$(go list ./format/... ./source/...); do \
+		for target in $$(go test -list Fuzz $$package | grep ^Fuzz); do \
+			go test -run - -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package || exit 1; \
+		done; \
+	done
 
 # Reads exports with real Spark, from conda-forge.
 test-spark: $(SPARK)

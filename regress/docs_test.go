@@ -12,6 +12,9 @@ import (
 // example is a block of SQL in the docs, and the block of its output if one follows.
 var example = regexp.MustCompile("(?ms)^```sql\n(.*?)^```\n(?:\n```output\n(.*?)^```\n)?")
 
+// filesDir stands for an empty directory.
+const filesDir = "/srv/files"
+
 // TestDocs runs each page's examples in order, in one database on 3 segments. A
 // statement may fail only if a comment on its line says "error".
 func TestDocs(t *testing.T) {
@@ -21,13 +24,14 @@ func TestDocs(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			const endOfBlock = "\\echo\n"
 			blocks := example.FindAllStringSubmatch(readFile(t, page), -1)
+			dir := t.TempDir()
 			var script strings.Builder
 			for _, block := range blocks {
-				script.WriteString(block[1] + endOfBlock)
+				script.WriteString(strings.ReplaceAll(block[1], filesDir, dir) + endOfBlock)
 			}
 			output := ""
 			for _, s := range runExamples(t, script.String()) {
-				if output += s.Output; !strings.HasSuffix(s.Input, endOfBlock) {
+				if output += strings.ReplaceAll(s.Output, dir, filesDir); !strings.HasSuffix(s.Input, endOfBlock) {
 					continue
 				}
 				if want := blocks[0][2]; want != "" && squeeze(output) != squeeze(want) {
@@ -42,7 +46,12 @@ func TestDocs(t *testing.T) {
 	}
 }
 
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+var rule = regexp.MustCompile(`-{2,}`)
+
+// squeeze takes out what depends on the width of a column.
+func squeeze(text string) string {
+	return strings.Join(strings.Fields(rule.ReplaceAllString(text, "--")), " ")
+}
 
 func TestExampleScripts(t *testing.T) {
 	scripts, _ := filepath.Glob("../examples/*.sql")

@@ -206,7 +206,7 @@ func (f *File) openArchive(content *io.SectionReader, inArchive bool) error {
 	var members []*zip.File
 	for _, member := range archive.File {
 		if member.Name == "[Content_Types].xml" {
-			return f.openWorkbook(content)
+			return f.openWorkbook(content, archive)
 		}
 		isClutter := strings.HasPrefix(member.Name, "__MACOSX/") || strings.HasPrefix(path.Base(member.Name), ".")
 		if !isClutter && !member.FileInfo().IsDir() {
@@ -230,20 +230,29 @@ func (f *File) openArchive(content *io.SectionReader, inArchive bool) error {
 	return f.open(member, nil, true)
 }
 
-func (f *File) openWorkbook(content *io.SectionReader) error {
+func (f *File) openWorkbook(content *io.SectionReader, archive *zip.Reader) error {
 	if err := f.setFormat(Workbook); err != nil {
 		return err
 	}
-	if reserve := f.options.Reserve; reserve != nil && content.Size() <= xlsx.MaxBytes {
-		if err := reserve(int(content.Size())); err != nil {
-			return err
-		}
+	held, err := xlsx.MemoryFor(archive, content.Size())
+	if err == nil && f.options.Reserve != nil {
+		err = f.options.Reserve(held)
+	}
+	if err != nil {
+		return err
 	}
 	sheet, err := xlsx.Open(content, f.options.Sheet, f.options.TempDir)
 	if err != nil {
 		return err
 	}
 	f.closers = append(f.closers, sheet)
+	if f.options.Sheet == "" && sheet.Others != nil {
+		others := fmt.Sprintf("to read one of %q, use %s", sheet.Others, f.options.Spell("sheet", ""))
+		if sheet.IsBare {
+			return errInput("the first sheet, %q, has no rows; %s", sheet.Name, others)
+		}
+		f.Notices = append(f.Notices, fmt.Sprintf("only the first sheet, %q, was read; %s", sheet.Name, others))
+	}
 	f.options.Delimiter = ','
 	f.options.Escape = '"'
 	f.options.Encoding = ""

@@ -8,6 +8,7 @@
 package xlsx
 
 import (
+	"archive/zip"
 	"bytes"
 	"cmp"
 	"encoding/csv"
@@ -25,30 +26,55 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// The most bytes of a workbook as it is stored, which is held in memory, and unpacked.
 const (
-	MaxBytes      = 128 << 20
+	// These are the most bytes of a workbook in memory, and unpacked.
+	maxHeldBytes  = 512 << 20
 	maxUnzipBytes = 2 << 30
+	// A sheet or a table of strings beyond this size is unpacked to disk.
+	largePartBytes = 4 << 20
 )
+
+// MemoryFor returns the bytes that the library holds of a workbook: all of it as it is stored, and its parts but for the large sheets.
+func MemoryFor(archive *zip.Reader, size int64) (int, error) {
+	held, unpacked := uint64(size), uint64(0)
+	for _, part := range archive.File {
+		name, bytes := strings.ToLower(part.Name), min(part.UncompressedSize64, maxUnzipBytes+1)
+		unpacked += bytes
+		if bytes <= largePartBytes || name != "xl/sharedstrings.xml" && !strings.HasPrefix(name, "xl/worksheets/sheet") {
+			held += bytes
+		}
+	}
+	if held > maxHeldBytes || unpacked > maxUnzipBytes {
+		return 0, pgerr.New(pgerr.ProgramLimitExceeded, "a workbook may unpack to %d GB, and have %d MB besides its sheets; save the sheet as CSV",
+			maxUnzipBytes>>30, maxHeldBytes>>20)
+	}
+	return int(held), nil
+}
 
 // Sheet reads as CSV, in which no row has fewer fields than the first ones.
 type Sheet struct {
+	// Name is the sheet's, and Others are those of the other sheets that are not hidden.
+	Name   string
+	Others []string
+	// IsBare is set if it has no row of values below a header.
+	IsBare bool
+
 	book     *excelize.File
 	rows     *excelize.Rows
 	from1904 bool
 
 	// ahead are the rows that were read to find the width.
-	ahead  [][]string
-	width  int
+	ahead [][]string
+	width int
+	// margin counts the empty columns before the first ones' cells, which are left out.
+	margin int
+	line   int
 	text   bytes.Buffer
 	writer *csv.Writer
 }
 
 // Open starts on the named sheet or, if the name is empty, the first that is not hidden. Large sheets are unpacked into tempDir.
 func Open(content *io.SectionReader, name, tempDir string) (_ *Sheet, err error) {
-	if content.Size() > MaxBytes {
-		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "a workbook may have at most %d MB; save the sheet as CSV", MaxBytes>>20)
-	}
 	s := &Sheet{}
 	s.writer = csv.NewWriter(&s.text)
 	defer func() {
@@ -57,10 +83,10 @@ func Open(content *io.SectionReader, name, tempDir string) (_ *Sheet, err error)
 		}
 	}()
 	defer recoverMalformed(&err)
-	if s.book, err = excelize.OpenReader(content, excelize.Options{UnzipSizeLimit: maxUnzipBytes, TmpDir: tempDir}); err != nil {
+	if s.book, err = excelize.OpenReader(content, excelize.Options{UnzipSizeLimit: maxUnzipBytes, UnzipXMLSizeLimit: largePartBytes, TmpDir: tempDir}); err != nil {
 		return nil, err
 	}
-	if name, err = s.findSheet(name); err != nil {
+	if err := s.findSheet(name); err != nil {
 		return nil, err
 	}
 	properties, err := s.book.GetWorkbookProps()
@@ -71,7 +97,7 @@ func Open(content *io.SectionReader, name, tempDir string) (_ *Sheet, err error)
 	if err := s.replaceFormats(); err != nil {
 		return nil, err
 	}
-	if s.rows, err = s.book.Rows(name); err != nil {
+	if s.rows, err = s.book.Rows(s.Name); err != nil {
 		return nil, err
 	}
 	return s, s.findWidth()
@@ -84,15 +110,20 @@ func recoverMalformed(err *error) {
 	}
 }
 
-func (s *Sheet) findSheet(wanted string) (string, error) {
+func (s *Sheet) findSheet(wanted string) error {
 	names := s.book.GetSheetList()
 	for _, name := range names {
 		visible, _ := s.book.GetSheetVisible(name) // it fails only for an unknown name
-		if wanted == "" && visible || strings.EqualFold(name, wanted) {
-			return name, nil
+		if s.Name == "" && (wanted == "" && visible || strings.EqualFold(name, wanted)) {
+			s.Name = name
+		} else if visible {
+			s.Others = append(s.Others, name)
 		}
 	}
-	return "", pgerr.New(pgerr.UndefinedObject, "the workbook has no sheet %q; its sheets are %q", wanted, names)
+	if s.Name == "" {
+		return pgerr.New(pgerr.UndefinedObject, "the workbook has no sheet %q; its sheets are %q", wanted, names)
+	}
+	return nil
 }
 
 // The library yields cells only as formatted text. So a date is formatted as its serial number, behind
@@ -153,6 +184,7 @@ func (s *Sheet) replaceFormats() error {
 
 func (s *Sheet) findWidth() error {
 	const sampleRows = 200
+	var margins []int
 	for len(s.ahead) < sampleRows && s.rows.Next() {
 		cells, err := s.rows.Columns()
 		if err != nil {
@@ -160,9 +192,18 @@ func (s *Sheet) findWidth() error {
 		}
 		s.ahead = append(s.ahead, cells)
 		s.width = max(s.width, len(cells))
+		if first := slices.IndexFunc(cells, isFilled); first >= 0 {
+			margins = append(margins, first)
+		}
 	}
+	if margins != nil {
+		s.margin = slices.Min(margins)
+	}
+	s.IsBare = len(margins) < 2
 	return s.rows.Error()
 }
+
+func isFilled(cell string) bool { return cell != "" }
 
 func (s *Sheet) nextRow() (cells []string, _ error) {
 	if len(s.ahead) > 0 {
@@ -187,7 +228,12 @@ func (s *Sheet) Read(p []byte) (_ int, err error) {
 			cells[i] = s.spell(cell)
 		}
 		s.width = max(s.width, len(cells))
-		if err := s.writer.Write(append(cells, slices.Repeat([]string{""}, s.width-len(cells))...)); err != nil {
+		cells = append(cells, slices.Repeat([]string{""}, s.width-len(cells))...)
+		s.line++
+		if slices.ContainsFunc(cells[:s.margin], isFilled) {
+			return 0, pgerr.New(pgerr.BadCopyFileFormat, "row %d has a value to the left of the header", s.line)
+		}
+		if err := s.writer.Write(cells[s.margin:]); err != nil {
 			return 0, err
 		}
 		s.writer.Flush()

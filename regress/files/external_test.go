@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -100,9 +101,9 @@ func TestWritableExternalTables(t *testing.T) {
 
 // pg_dump reads the catalogs and gives CREATE FOREIGN TABLE, as it does for Greenplum 7.
 func TestExternalTablesAndCredentialsAreRestored(t *testing.T) {
-	version, _ := exec.Command("pg_dump", "--version").Output()
-	if !strings.Contains(string(version), ") 18") {
-		t.Skip("pg_dump 18 is not on the path")
+	programs := os.Getenv("PG_BIN")
+	if programs == "" {
+		t.Skip("it needs PG_BIN, which make test-clients sets")
 	}
 	s := start(t)
 	s.write("a|b.csv", "id\n1\nx\n")
@@ -111,7 +112,7 @@ func TestExternalTablesAndCredentialsAreRestored(t *testing.T) {
 		comment on foreign table e is 'kept'; create view v as select * from read_csv('$DIR/c.csv') natural join e;
 		create server lake foreign data wrapper s3 options (scope 's3://lake'); create user mapping for public server lake options (secret_access_key 'it''s')`)
 	s.do("create database restored")
-	script := fmt.Sprintf("pg_dump %s | psql -q -v ON_ERROR_STOP=1 %s", s.url, strings.TrimSuffix(s.url, "postgres")+"restored")
+	script := fmt.Sprintf("%s/pg_dump %s | %[1]s/psql -q -v ON_ERROR_STOP=1 %[3]s", programs, s.url, strings.TrimSuffix(s.url, "postgres")+"restored")
 	if output, err := exec.Command("bash", "-o", "pipefail", "-c", script).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

@@ -1,6 +1,10 @@
 package files
 
 import (
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -62,6 +66,10 @@ func TestArgumentsMayBeParameters(t *testing.T) {
 	s.refuse("prepare all_of(text) as select * from read_csv($1)", "0A000", "column definition list")
 	s.do("create function total(path text) returns bigint language sql as 'select sum(n) from read_csv(path) as (n int)'")
 	s.expect("select total('$DIR/' || i || '.csv') from generate_series(1, 2) i", "1; 5")
+
+	s.do(`create function running() returns setof bigint language plpgsql as $$ declare path text; begin
+		foreach path in array array['$DIR/1.csv', '$DIR/2.csv'] loop return next (select sum(n) from read_csv(path)); end loop; end $$`)
+	s.expect("select running()", "1; 5")
 
 	s.do("prepare everything as select sum(n) from read_csv('$DIR/*.csv')")
 	s.expect("execute everything", "6")
@@ -133,9 +141,35 @@ func TestPruningKeepsAnswers(t *testing.T) {
 
 func TestWaitingForAPipeCanBeCancelled(t *testing.T) {
 	s := start(t)
-	rig.Must(t, syscall.Mkfifo(filepath.Join(s.dir, "pipe"), 0o600))
-	s.do("create table t (n int); set statement_timeout = 50")
-	s.refuse("select * from read_csv('$DIR/pipe')", "57014")
-	s.refuse("copy t from '$DIR/pipe'", "57014")
-	s.refuse("copy t to '$DIR/pipe'", "57014")
+	s.do("create table t (n int)")
+	s.do("set statement_timeout = 200")
+	for i, statement := range []string{"select * from read_csv('%s')", "copy t from '%s'", "copy t to '%s'"} {
+		pipe := filepath.Join(s.dir, fmt.Sprint("pipe", i))
+		rig.Must(t, syscall.Mkfifo(pipe, 0o600))
+		s.refuse(fmt.Sprintf(statement, pipe), "57014")
+	}
+}
+
+func TestInputPastALimitIsRefused(t *testing.T) {
+	s := start(t)
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write(bytes.Repeat([]byte("x"), 1<<20)) // a buffer takes everything
+	rig.Must(t, w.Close())
+	s.write("row.csv.gz", strings.Repeat(packed.String(), 2000))
+	s.refuse("select * from read_csv('$DIR/row.csv.gz')", "53200", "line 1")
+	s.external("line text", "row.csv.gz", "'text'")
+	s.refuse("table e", "53200")
+
+	s.write("deep.json", `{"a": `+strings.Repeat("[", 100_000)+strings.Repeat("]", 100_000)+"}")
+	s.refuse("select * from read_json('$DIR/deep.json')", "54001", "line 1")
+	s.write("wide.csv", strings.Repeat("a,", 2000)+"a\n")
+	s.refuse("select * from read_csv('$DIR/wide.csv')", "54011")
+
+	packed.Reset()
+	archive := zip.NewWriter(&packed)
+	_, err := archive.CreateRaw(&zip.FileHeader{Name: "[Content_Types].xml", Method: zip.Deflate, UncompressedSize64: 1 << 30})
+	rig.Must(t, errors.Join(err, archive.Close()))
+	s.write("large.xlsx", packed.String())
+	s.refuse("select * from read_xlsx('$DIR/large.xlsx')", "54000")
 }

@@ -28,6 +28,10 @@ type session struct {
 // start runs a server with a tight memory limit.
 func start(t *testing.T) session {
 	t.Parallel()
+	return startAlone(t)
+}
+
+func startAlone(t *testing.T) session {
 	s := session{t: t, dir: t.TempDir(), dataDir: t.TempDir()}
 	s.url = rig.Start(t, gpgo.Config{Dir: s.dataDir, Segments: 3, MemoryLimit: 256 << 20, SocketDirs: []string{}})
 	return s.as("postgres")

@@ -24,6 +24,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
+	"github.com/gpgo/gpgo/cmd/gpgo/load"
 	"github.com/gpgo/gpgo/regress/rig"
 )
 
@@ -228,6 +229,20 @@ func TestS3Failures(t *testing.T) {
 		s.do("alter user mapping for postgres server lake options (set secret_access_key 'wrong')")
 		s.refuse("select * from read_csv('s3://lake/f.csv')", "42501")
 	}
+}
+
+func TestS3TakesTheEnvironment(t *testing.T) {
+	address, client := startS3(t)
+	t.Setenv("AWS_ENDPOINT_URL_S3", "http://"+address)
+	t.Setenv("AWS_REGION", "us-east-1")
+	t.Setenv("AWS_ACCESS_KEY_ID", keyID)
+	t.Setenv("AWS_SECRET_ACCESS_KEY", secretKey)
+	t.Setenv("AWS_SESSION_TOKEN", "")
+	put(t, client, "sales/year=2025/a b+c.csv", "n\n1\n")
+	s := startAlone(t)
+	_, err := load.Files(t.Context(), s.PgConn, []string{"s3://lake/sales/"}, load.Options{})
+	rig.Must(t, err)
+	s.expect("table sales union all select * from read_csv('s3://lake/sales')", "1|2025; 1|2025")
 }
 
 func TestS3ListingsArePaged(t *testing.T) {

@@ -84,6 +84,8 @@ type Layout struct {
 	Notices []string
 
 	options Options
+	// byName has the positions of the columns by their names in lower case.
+	byName map[string][]int
 }
 
 // File is what a survey has found of one input.
@@ -97,6 +99,8 @@ type File struct {
 
 	// columns has the position in the layout for each of its headers, or ignored.
 	columns map[header]int
+	// headers is the reverse.
+	headers map[int]header
 	// footer is that of a Parquet file, if there was room to keep it.
 	footer *parquet.File
 }
@@ -108,12 +112,8 @@ func (f *File) Has(column int) bool {
 }
 
 func (f *File) hasOwn(column int) bool {
-	for _, at := range f.columns {
-		if at == column {
-			return true
-		}
-	}
-	return false
+	_, has := f.headers[column]
+	return has
 }
 
 // InFile returns an error that names a file, unless it does already or is nil.

@@ -102,8 +102,7 @@ func (s *survey) observeFolders(f *File, input string) (found []folderColumn, _ 
 		case len(s.Columns) == maxColumns:
 			return nil, errTooManyColumns()
 		default:
-			position = len(s.Columns)
-			s.Add(name, types.T{})
+			position = s.addColumn(name, types.T{})
 		}
 		s.Columns[position].Observe(rows, at, new(infer.Shape))
 		found = append(found, folderColumn{f, input, rows, at, position})

@@ -2,7 +2,7 @@ package dataset
 
 import (
 	"fmt"
-	"slices"
+	"maps"
 	"strings"
 
 	"github.com/gpgo/gpgo/format/infer"
@@ -47,22 +47,32 @@ func numbered(name string, n int) string {
 	return types.Clip(name, types.MaxNameLen-len(suffix)) + suffix
 }
 
-// findColumn returns the position of the first column that satisfies a test and is not taken, or ignored.
-func (l *Layout) findColumn(taken map[int]bool, test func(*infer.Column) bool) int {
-	for i, c := range l.Columns {
-		if test(c) && !taken[i] {
-			return i
+// addColumn adds a column, whose type is zero if it is to be inferred, and returns its position.
+func (s *survey) addColumn(name string, t types.T) int {
+	at := len(s.Columns)
+	s.Add(name, t)
+	key := strings.ToLower(name)
+	s.byName[key] = append(s.byName[key], at)
+	return at
+}
+
+// findNamed returns the position of a column that is not taken, or ignored. It prefers one that is spelt as the header is.
+func (l *Layout) findNamed(taken map[int]header, text, name string) int {
+	isFree := func(at int) bool {
+		_, isTaken := taken[at]
+		return !isTaken
+	}
+	for _, at := range l.byName[strings.ToLower(text)] {
+		if l.Columns[at].Name == text && isFree(at) {
+			return at
+		}
+	}
+	for _, at := range l.byName[strings.ToLower(name)] {
+		if isFree(at) {
+			return at
 		}
 	}
 	return ignored
-}
-
-// findNamed prefers a column whose name is spelt as the header is.
-func (l *Layout) findNamed(taken map[int]bool, text, name string) int {
-	if at := l.findColumn(taken, func(c *infer.Column) bool { return c.Name == text }); at != ignored {
-		return at
-	}
-	return l.findColumn(taken, func(c *infer.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 // match finds the columns for a file's headers, and adds those that the layout lacks, with the types that typeOf gives.
@@ -70,55 +80,54 @@ func (l *Layout) findNamed(taken map[int]bool, text, name string) int {
 func (s *survey) match(f *File, texts []string, typeOf func(i int) types.T) ([]int, error) {
 	headers := headersOf(texts)
 	positions := make([]int, len(headers))
-	var taken map[int]bool
+	var places map[string]int
 	for i, h := range headers {
 		at, known := f.columns[h]
 		if !known {
-			if taken == nil {
-				taken = f.taken()
+			if places == nil {
+				places = lastPlaces(texts)
 			}
 			var err error
-			if at, err = s.matchNew(f, texts, i, h, taken, typeOf(i)); err != nil {
+			if at, err = s.matchNew(f, i, h, places, typeOf(i)); err != nil {
 				return nil, err
 			}
 			f.columns[h] = at
-			taken[at] = true
+			f.headers[at] = h
 		}
 		positions[i] = at
 	}
 	return positions, nil
 }
 
-func (f *File) taken() map[int]bool {
-	taken := map[int]bool{}
-	for _, at := range f.columns {
-		taken[at] = true
+// lastPlaces returns where each of some texts, in lower case, comes last.
+func lastPlaces(texts []string) map[string]int {
+	places := map[string]int{}
+	for i, text := range texts {
+		places[strings.ToLower(text)] = i
 	}
-	return taken
+	return places
 }
 
-func (s *survey) matchNew(f *File, texts []string, i int, h header, taken map[int]bool, t types.T) (int, error) {
-	o := &s.options
+// matchNew finds the column for a file's header number i. places are those of all its headers.
+func (s *survey) matchNew(f *File, i int, h header, places map[string]int, t types.T) (int, error) {
+	o, taken := &s.options, f.headers
 	if len(f.columns) == 4*maxColumns {
 		return 0, errTooManyColumns()
 	}
-	if o.Columns != nil && h.text == "" && !slices.ContainsFunc(texts, func(text string) bool { return text != "" }) && i < len(o.Columns) {
+	if o.Columns != nil && h.text == "" && len(places) == 1 && i < len(o.Columns) {
 		return i, nil
 	}
 	// The same key keeps its column from file to file, whichever came first in each.
-	if at, known := s.origins[h]; known && h.text != "" && !taken[at] {
+	if at, known := s.origins[h]; known && h.text != "" && !f.hasOwn(at) {
 		return at, nil
 	}
 	folded := Fold(h.text, i)
 	name := folded
 	at := s.findNamed(taken, h.text, name)
-	isUsed := func() bool {
-		return s.findColumn(nil, func(c *infer.Column) bool { return strings.EqualFold(c.Name, name) }) != ignored
-	}
-	isLaterHeader := func() bool {
-		return name != folded && slices.ContainsFunc(texts[i+1:], func(text string) bool { return strings.EqualFold(text, name) })
-	}
-	for n := 2; at == ignored && isUsed() || isLaterHeader(); n++ {
+	isUsed := func() bool { return s.byName[name] != nil }
+	isLaterHeader := func() bool { return name != folded && places[name] > i }
+	// The same text has taken the numbers up to its count.
+	for n := max(h.repeat+1, 2); at == ignored && isUsed() || isLaterHeader(); n++ {
 		name = numbered(folded, n)
 		at = s.findNamed(taken, name, name)
 	}
@@ -131,8 +140,7 @@ func (s *survey) matchNew(f *File, texts []string, i int, h header, taken map[in
 	case len(s.Columns) == maxColumns:
 		return 0, errTooManyColumns()
 	default:
-		at = len(s.Columns)
-		s.Add(name, t)
+		at = s.addColumn(name, t)
 	}
 	if name != folded {
 		s.notice(fmt.Sprintf("the header %q makes the same name as another, so its column is %q", h.text, name))
@@ -151,7 +159,7 @@ func errTooManyColumns() error {
 // A key that the survey has not seen is an infer.ErrRevise, unless the columns were chosen by name.
 func (l *Layout) Positions(f *File, texts []string) ([]int, error) {
 	positions := make([]int, len(texts))
-	var taken map[int]bool
+	var taken map[int]header
 	for i, h := range headersOf(texts) {
 		at, known := f.columns[h]
 		if !known && (l.options.Columns == nil || l.options.Table != "") {
@@ -159,10 +167,10 @@ func (l *Layout) Positions(f *File, texts []string) ([]int, error) {
 		}
 		if !known {
 			if taken == nil {
-				taken = f.taken()
+				taken = maps.Clone(f.headers)
 			}
 			at = l.findNamed(taken, h.text, Fold(h.text, i))
-			taken[at] = true
+			taken[at] = h
 		}
 		positions[i] = at
 	}

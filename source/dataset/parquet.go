@@ -223,19 +223,15 @@ func (l *Layout) Stats(column int) logical.ColumnEstimate {
 
 // parquetColumn returns the column of a file's footer, which may be nil, that has a position in the layout.
 func (l *Layout) parquetColumn(f *File, footer *parquet.File, position int) (_ parquet.Column, ok bool) {
-	if footer == nil {
+	h, has := f.headers[position]
+	if footer == nil || !has {
 		return parquet.Column{}, false
 	}
-	for h, at := range f.columns {
-		if at != position {
-			continue
+	for _, c := range footer.Columns {
+		if c.Name == h.text && h.repeat == 0 {
+			return readAs(c, l.Columns[position].Type), true
 		}
-		for _, c := range footer.Columns {
-			if c.Name == h.text && h.repeat == 0 {
-				return readAs(c, l.Columns[position].Type), true
-			}
-			h.repeat -= vector.Bit(c.Name == h.text)
-		}
+		h.repeat -= vector.Bit(c.Name == h.text)
 	}
 	return parquet.Column{}, false
 }

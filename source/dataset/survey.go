@@ -36,11 +36,11 @@ func (s *survey) notice(text string) {
 
 // Survey looks at some files. The format is that in which their folders' values are read.
 func Survey(ctx context.Context, inputs []Input, o Options, format *types.Format) (*Layout, error) {
-	s := &survey{Layout: &Layout{options: o}, ctx: ctx, origins: map[header]int{}}
+	s := &survey{Layout: &Layout{options: o, byName: map[string][]int{}}, ctx: ctx, origins: map[header]int{}}
 	s.Options = o.Options.Options
 	s.Complete = true
 	for _, c := range o.Columns {
-		s.Add(c.Name, c.Type)
+		s.addColumn(c.Name, c.Type)
 	}
 	if err := s.observeFiles(inputs); err != nil {
 		return nil, err
@@ -135,7 +135,7 @@ func (s *survey) isStreamed() bool {
 
 func (s *survey) observeFile(in Input, file *opened) error {
 	defer file.close()
-	f := &File{columns: map[header]int{}}
+	f := &File{columns: map[header]int{}, headers: map[int]header{}}
 	s.Files = append(s.Files, f)
 	if file == nil {
 		return nil

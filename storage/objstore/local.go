@@ -141,18 +141,24 @@ func (l local) Open(ctx context.Context, o Object) (File, error) {
 
 // openUntil opens a file. A pipe waits for its other end, which only the end of ctx cuts short.
 func openUntil(ctx context.Context, path string, mode int, isPipe bool) (*os.File, error) {
-	if isPipe {
-		stop := context.AfterFunc(ctx, func() {
-			if bothEnds, err := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0); err == nil {
-				_ = bothEnds.Close() // it has woken the other
-			}
-		})
-		defer stop()
+	if !isPipe {
+		return os.OpenFile(path, mode, 0)
 	}
-	if ctx.Err() != nil {
+	opened := make(chan struct{})
+	defer close(opened)
+	stop := context.AfterFunc(ctx, func() {
+		if otherEnd, err := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0); err == nil {
+			<-opened
+			_ = otherEnd.Close() // nothing was written
+		}
+	})
+	defer stop()
+	file, err := os.OpenFile(path, mode, 0)
+	if err == nil && ctx.Err() != nil {
+		_ = file.Close() // nothing was written
 		return nil, context.Cause(ctx)
 	}
-	return os.OpenFile(path, mode, 0)
+	return file, err
 }
 
 type localFile struct {
@@ -210,6 +216,7 @@ func (l local) Create(ctx context.Context, path string) (_ Writer, err error) {
 	old, statErr := os.Stat(path)
 	if statErr == nil && !old.Mode().IsRegular() {
 		w.file, err = openUntil(ctx, path, os.O_WRONLY, !old.IsDir())
+		context.AfterFunc(ctx, w.Abort) // which wakes a write to a pipe that nobody reads
 		return w, fileError("create", path, err)
 	}
 	dir := filepath.Dir(w.target)
