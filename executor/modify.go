@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"slices"
+
 	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -50,14 +52,15 @@ func (r *Run) changes() *modify.Statement {
 	defer r.mu.Unlock()
 	if r.statement == nil {
 		r.statement = modify.NewStatement(r.options.Snapshot, r.options.Turn)
+		r.cleanups = append(r.cleanups, func() { _ = r.statement.Close() }) // as an Operator's
 	}
 	return r.statement
 }
 
-// finishChanges runs the data-changing CTEs that nothing has read, and then the
-// checks and actions that wait for the statement's end.
+// finishChanges runs the data-changing CTEs that nothing has read, the last first as PostgreSQL
+// does, and then the checks, actions and triggers that wait for the statement's end.
 func (r *Run) finishChanges() (operator, error) {
-	for _, effect := range r.plan.Effects {
+	for _, effect := range slices.Backward(r.plan.Effects) {
 		j := shared[materializeJob](r, effect)
 		if err := j.result(r.top, j.spec(r, effect)); err != nil {
 			return nil, err

@@ -56,7 +56,7 @@ func (t *Txn) Warning() *pgerr.Error { return t.warning }
 
 func (t *Txn) commit(ctx context.Context) error {
 	defer t.Rollback() // after a commit, it only lets go of what the transaction holds
-	if err := t.runDeferredChecks(ctx); err != nil {
+	if err := t.RunDeferred(ctx); err != nil {
 		return err
 	}
 	c := change{objects: t.edits.list, views: t.views}

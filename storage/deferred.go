@@ -17,9 +17,14 @@ type deferredChecks struct {
 
 type deferredCheck struct {
 	constraint *catalog.Constraint
-	run        func(context.Context) error
+	work       *deferredWork
 	// passed is table.Future while the check waits.
 	added, passed uint64
+}
+
+// deferredWork is shared by neighbouring checks that are made in one pass, if they fall due together.
+type deferredWork struct {
+	run func(ctx context.Context, due []catalog.OID) error
 }
 
 type deferralSetting struct {
@@ -47,22 +52,30 @@ func (d *deferredChecks) defers(c *catalog.Constraint) bool {
 	return c.Deferred
 }
 
-// Defer keeps a check for later and reports true, if its constraint is deferred now.
-func (t *Txn) Defer(c *catalog.Constraint, check func(context.Context) error) bool {
+// IsDeferred reports whether a constraint's checks wait for the commit now.
+func (t *Txn) IsDeferred(c *catalog.Constraint) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if c == nil || !t.deferred.defers(c) {
+	return t.deferred.defers(c)
+}
+
+// Defer keeps a check for later and reports true, if its constraint is deferred now.
+func (t *Txn) Defer(c *catalog.Constraint, check func(context.Context) error) bool {
+	if c == nil || !t.IsDeferred(c) {
 		return false
 	}
-	t.deferred.checks = append(t.deferred.checks, deferredCheck{constraint: c, run: check, added: t.seq.Load(), passed: table.Future})
+	t.DeferTogether([]*catalog.Constraint{c}, func(ctx context.Context, _ []catalog.OID) error { return check(ctx) })
 	return true
 }
 
-// HasDeferredWork reports whether any check still waits for the commit.
-func (t *Txn) HasDeferredWork() bool {
-	return slices.ContainsFunc(t.deferred.checks, func(c deferredCheck) bool {
-		return c.passed == table.Future && t.Catalog().Object(c.constraint.OID) != nil
-	})
+// DeferTogether keeps the work of some deferred constraints for later. Each call of run is for those that have fallen due.
+func (t *Txn) DeferTogether(constraints []*catalog.Constraint, run func(ctx context.Context, due []catalog.OID) error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	work := &deferredWork{run}
+	for _, c := range constraints {
+		t.deferred.checks = append(t.deferred.checks, deferredCheck{constraint: c, work: work, added: t.seq.Load(), passed: table.Future})
+	}
 }
 
 // HasDeferredChecks reports whether a check that reads the table is waiting. DDL
@@ -73,23 +86,39 @@ func (t *Txn) HasDeferredChecks(oid catalog.OID) bool {
 	})
 }
 
-func (t *Txn) runDeferredChecks(ctx context.Context) error { return t.SetConstraints(ctx, nil, false) }
+// RunDeferred runs every waiting check, and those that they defer in turn.
+func (t *Txn) RunDeferred(ctx context.Context) error {
+	return t.runChecks(ctx, func(*catalog.Constraint) bool { return true })
+}
 
 // SetConstraints defers the given constraints, or all if there are none, or else
 // makes them immediate and runs their waiting checks.
 func (t *Txn) SetConstraints(ctx context.Context, constraints []catalog.OID, deferred bool) error {
 	d := &t.deferred
-	seq := t.seq.Load()
-	d.settings = append(d.settings, deferralSetting{constraints: constraints, deferred: deferred, seq: seq})
-	for i := range d.checks {
-		c := &d.checks[i]
-		if c.passed != table.Future || d.defers(c.constraint) || t.Catalog().Object(c.constraint.OID) == nil {
+	d.settings = append(d.settings, deferralSetting{constraints: constraints, deferred: deferred, seq: t.seq.Load()})
+	return t.runChecks(ctx, func(c *catalog.Constraint) bool { return !d.defers(c) })
+}
+
+// runChecks runs the waiting checks that are due. One may be a trigger, which
+// can add others or come here again, so each counts as passed before it runs.
+func (t *Txn) runChecks(ctx context.Context, isDue func(*catalog.Constraint) bool) error {
+	d := &t.deferred
+	for next := 0; next < len(d.checks); {
+		work := d.checks[next].work
+		var due []catalog.OID
+		for ; next < len(d.checks) && d.checks[next].work == work; next++ {
+			c := &d.checks[next]
+			if c.passed == table.Future && isDue(c.constraint) && t.Catalog().Object(c.constraint.OID) != nil {
+				c.passed = t.seq.Load()
+				due = append(due, c.constraint.OID)
+			}
+		}
+		if due == nil {
 			continue
 		}
-		if err := c.run(ctx); err != nil {
+		if err := work.run(ctx, due); err != nil {
 			return err
 		}
-		c.passed = seq
 	}
 	return nil
 }

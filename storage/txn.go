@@ -79,6 +79,8 @@ type Txn struct {
 	declaresKeys bool
 	// visited has the last few files in which lookups found rows.
 	visited []*table.Fragment
+	// atEnd frees what lasts as long as it does.
+	atEnd []func() error
 }
 
 // Begin starts a READ COMMITTED transaction, which Commit or Rollback must end.
@@ -224,6 +226,9 @@ func (t *Txn) undoAfter(seq uint64) {
 	t.deferred.undoAfter(seq)
 }
 
+// AtEnd has free called when the transaction ends, in either way.
+func (t *Txn) AtEnd(free func() error) { t.atEnd = append(t.atEnd, free) }
+
 // Rollback ends the transaction without its changes. After an end it does nothing.
 func (t *Txn) Rollback() {
 	if t.ended {
@@ -239,6 +244,9 @@ func (t *Txn) Rollback() {
 	}
 	for _, v := range t.views {
 		t.store.warnIf("could not close a view's state", v.Close())
+	}
+	for _, free := range t.atEnd {
+		t.store.warnIf("could not free what a transaction held", free())
 	}
 	if t.first != nil {
 		t.store.unpin(t.first.commit)

@@ -23,7 +23,7 @@ func (s *Store) ViewInfo(view *catalog.Table) viewstate.Info {
 // safe because the log is synced in order: none of them can be lost while this one is kept.
 func (t *Txn) LockViews(ctx context.Context, views []*catalog.Table) error {
 	// A deferred check may wait for a row, whose holder may be waiting for one of these locks.
-	if err := t.runDeferredChecks(ctx); err != nil {
+	if err := t.RunDeferred(ctx); err != nil {
 		return err
 	}
 	for _, view := range views {

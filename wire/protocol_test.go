@@ -27,7 +27,7 @@ func TestSimpleQuery(t *testing.T) {
 	p.query("set lock_timeout = 0; reset all; show lock_timeout; show application_name").
 		expect(`SET | RESET | Fields lock_timeout:25 | ["5s"] | SHOW | Fields application_name:25 | ["a b"] | SHOW | Ready I`)
 	p.query("select 1; vacuum").expect(`Fields ?column?:23 | ["1"] | SELECT 1 | ERROR 25001 | Ready I`)
-	p.query("create trigger x after insert on t execute function f()").expect("ERROR 0A000 | Ready I")
+	p.query("create rule x as on insert to t do nothing").expect("ERROR 0A000 | Ready I")
 }
 
 func TestPipelineIsOneTransaction(t *testing.T) {
@@ -104,6 +104,19 @@ func TestCopy(t *testing.T) {
 	p.query("copy t from stdin").send(&pgproto3.CopyData{Data: []byte("4\tx\nbad\tx\n")}, &pgproto3.CopyDone{}).expect("CopyInResponse | ERROR 22P02 | Ready I")
 	p.query("copy t to stdout").expect("CopyOutResponse | CopyData | CopyData | CopyDone | COPY 2 | Ready I")
 	p.query("select max(b) from t").expect(`Fields max:25 | ["é"] | SELECT 1 | Ready I`)
+}
+
+func TestNoticesOfTriggersDuringCopy(t *testing.T) {
+	p := connect(t, start(t, gpgo.Config{}))
+	p.query(`create table t (a text);
+		create function say() returns trigger language plpgsql as $$ begin if left(new.a, 1) = '!' then raise notice 'here'; end if; return new; end $$;
+		create trigger say before insert on t for each row execute function say();
+		copy t from stdin`).expect("CREATE TABLE | CREATE FUNCTION | CREATE TRIGGER | CopyInResponse")
+	// There is enough for the first notice to be sent while input is still being read.
+	const rows = 20_000
+	data := "!\n" + strings.Repeat(strings.Repeat("x", 200)+"\n", rows)
+	p.send(&pgproto3.CopyData{Data: []byte(data)})
+	p.send(&pgproto3.CopyData{Data: []byte("!\n")}, &pgproto3.CopyDone{}).expect(fmt.Sprintf("NOTICE 00000 | NOTICE 00000 | COPY %d | Ready I", rows+2))
 }
 
 func TestCancelAndTerminate(t *testing.T) {

@@ -34,23 +34,24 @@ func (o *Operator) changeTargets() error {
 	o.targets = nil
 	byCommand := [logical.Merge][]int32{}
 	for _, row := range orderOf(all.Columns[o.rowID].Words) {
-		command := o.node.Command
-		if command == logical.Merge {
-			command = logical.Command(all.Columns[o.action].Words[row])
+		command := o.commandOf(all, int(row))
+		// Row by row, updates and deletes take their turns as they come.
+		if o.stepRows == 1 && command == logical.Delete {
+			command = logical.Update
 		}
 		byCommand[command] = append(byCommand[command], row)
 	}
 	slices.Sort(byCommand[logical.Insert])
 	for _, command := range []logical.Command{logical.Delete, logical.Update, logical.Insert} {
-		for rows := range slices.Chunk(byCommand[command], vector.BatchRows) {
+		for rows := range slices.Chunk(byCommand[command], o.stepRows) {
 			var err error
-			switch {
+			switch step := gather(all, rows); {
 			case o.ctx.Err() != nil:
 				err = context.Cause(o.ctx)
 			case command == logical.Insert:
-				err = o.insert(gather(all, rows))
+				err = o.insertRows(step, o.insert)
 			default:
-				err = o.change(command, gather(all, rows))
+				err = o.change(o.commandOf(step, 0), step)
 			}
 			if err != nil {
 				return err
@@ -70,6 +71,9 @@ func (o *Operator) change(command logical.Command, input *vector.Batch) error {
 		input = gather(input, fresh)
 	}
 	ids := input.Columns[o.rowID].Words
+	if err := w.requireNotOverwritten(ids, w.snapshot.Mark(), command.Event()); err != nil {
+		return err
+	}
 	mode := lock.ForNoKeyUpdate
 	if command == logical.Delete {
 		mode = lock.ForUpdate
@@ -117,18 +121,16 @@ func (o *Operator) apply(command logical.Command, input, values *vector.Batch) (
 		return nil
 	}
 	ids := input.Columns[o.rowID].Words
-	switch {
-	case command == logical.Delete:
-		values, err = o.writer.delete(o.ctx, ids, len(o.node.Returning) > 0)
-	case o.keepsKeys():
-		values, err = o.writer.replace(o.ctx, ids, values)
-	default:
-		values, err = o.writer.update(o.ctx, ids, values)
+	var done changed
+	if command == logical.Delete {
+		done, err = o.writer.deleteRows(o.ctx, ids, len(o.node.Returning) > 0)
+	} else {
+		done, err = o.writer.updateRows(o.ctx, ids, values, o.keepsKeys())
 	}
-	if err != nil {
+	if err != nil || done.rows == nil {
 		return err
 	}
-	return o.yield(values, input)
+	return o.yield(done.rows, done.among(input))
 }
 
 // keepsKeys reports whether an UPDATE is known to set no column of a unique or a foreign key.

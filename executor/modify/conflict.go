@@ -28,9 +28,10 @@ const (
 	postponed
 )
 
-func (o *Operator) upsert(ctx context.Context, input *vector.Batch) (err error) {
+func (o *Operator) upsert(proposed, input *vector.Batch) (err error) {
+	ctx := o.ctx
 	u := upsert{Operator: o, written: vector.NewBatch(len(o.values))}
-	if u.proposed, err = o.writer.complete(project(input, o.values)); err != nil {
+	if u.proposed, err = o.writer.complete(proposed); err != nil {
 		return err
 	}
 	if o.writer.generated != nil {
@@ -130,7 +131,7 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 		u.mustReplay = u.hasTombstones
 		added := gather(proposed, fresh)
 		u.note(added, pick(rows, fresh))
-		err = w.checkReferences(ctx, nil, added)
+		err = w.inserted(ctx, added)
 	}
 	for _, k := range u.node.OnConflict.Arbiters {
 		if err != nil || u.onConflict == nil {
@@ -216,10 +217,15 @@ func (u *upsert) updateMet(ctx context.Context, probe *index.Probe, rows []int32
 		}
 	}
 	w.touch(ids)
-	if values, err = w.update(ctx, ids, values); err != nil {
-		return nil, renumbered(err, pick(from, changing))
+	from = pick(from, changing)
+	updated, err := w.updateRows(ctx, ids, values, false)
+	if err != nil {
+		return nil, renumbered(err, from)
 	}
-	u.note(values, pick(from, changing))
+	// Where a trigger could skip a row, there is only one.
+	if updated.rows != nil {
+		u.note(updated.rows, from)
+	}
 	return done, nil
 }
 

@@ -1,10 +1,12 @@
 package modify
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/gpgo/gpgo/internal/idset"
+	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -25,6 +27,8 @@ type foreignKey struct {
 	// moved has the children that have followed their parent, and so must not
 	// follow another that had the same key before.
 	moved idset.Set
+	// triggers has the child's for each event that an action has caused.
+	triggers map[catalog.Event]*triggers
 }
 
 func newForeignKey(ws *writers, bound *logical.ForeignKey) *foreignKey {
@@ -168,7 +172,9 @@ func (fk *foreignKey) parentsChanged(old, replaced *vector.Batch) error {
 	}
 	values := project(old, fk.parent.columns).Columns
 	referenced, err := lookup(fk.ws.txn.Latest(), fk.Child.Table, fk.child, values)
-	rows := where(len(referenced), func(row int) bool { return referenced[row] })
+	// An action is a statement on the child, whose triggers fire even if it has no rows, and may add some first.
+	fires := fk.Child.Triggers != nil && action != catalog.NoAction && action != catalog.Restrict
+	rows := where(len(referenced), func(row int) bool { return referenced[row] || fires && countNulls(values, row) == 0 })
 	if err != nil || len(rows) == 0 {
 		return err
 	}
@@ -225,10 +231,15 @@ func (fk *foreignKey) requireNoChildren(ctx context.Context, values []*vector.Ve
 func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*vector.Vector, replaced *vector.Batch) error {
 	w := fk.ws.writerOf(fk.Child)
 	deleting := action == catalog.Cascade && replaced == nil
-	mode := lock.ForNoKeyUpdate
+	mode, event := lock.ForNoKeyUpdate, catalog.OnUpdate
 	if deleting {
-		mode = lock.ForUpdate
+		mode, event = lock.ForUpdate, catalog.OnDelete
 	}
+	w.triggers = fk.childTriggers(ctx, event)
+	if err := w.triggers.beginStatement(ctx); err != nil {
+		return err
+	}
+	mark := w.txn.Mark()
 	children, err := w.lockMatches(ctx, w.table, index.NewProbe(fk.child.Key, values, nil), mode)
 	if err != nil {
 		return err
@@ -238,11 +249,19 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 		return err
 	}
 	due := where(len(children.ids), func(i int) bool { return deleting || fk.moved.Add(children.ids[i]) })
-	for rows := range slices.Chunk(due, vector.BatchRows) {
+	if w.triggers != nil {
+		slices.SortFunc(due, func(a, b int32) int {
+			return cmp.Or(cmp.Compare(children.Probes[a], children.Probes[b]), cmp.Compare(children.ids[a], children.ids[b]))
+		})
+	}
+	for rows := range slices.Chunk(due, w.stepRows()) {
 		ids := pick(children.ids, rows)
+		if err := w.requireNotOverwritten(ids, mark, event); err != nil {
+			return err
+		}
 		switch {
 		case deleting:
-			_, err = w.delete(ctx, ids, false)
+			_, err = w.deleteRows(ctx, ids, false)
 		case action == catalog.Cascade:
 			err = fk.setKeys(ctx, w, ids, fk.Cascaded, gather(replaced, pick(children.Probes, rows)))
 		case action == catalog.SetDefault:
@@ -254,7 +273,17 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 			return err
 		}
 	}
-	return nil
+	return w.triggers.endStatement()
+}
+
+// childTriggers returns those that an action fires, or nil.
+func (fk *foreignKey) childTriggers(ctx context.Context, event catalog.Event) *triggers {
+	if fk.Child.Triggers == nil || fk.triggers[event] != nil {
+		return fk.triggers[event]
+	}
+	c := &eval.Context{Ctx: ctx, Env: fk.ws.events.host.ForAction(ctx, fk.Child.Table.Owner)}
+	lazymap.Set(&fk.triggers, event, newTriggers(fk.ws.Statement, c, fk.Child, event, fk.Columns))
+	return fk.triggers[event]
 }
 
 func (fk *foreignKey) nulls() (nulls []logical.Expr) {
@@ -280,6 +309,6 @@ func (fk *foreignKey) setKeys(ctx context.Context, w *writer, ids []int64, exprs
 	for i, id := range fk.Columns {
 		rows.Columns[w.table.Position(id)] = keys.Columns[i]
 	}
-	_, err = w.update(ctx, ids, rows)
+	_, err = w.updateRows(ctx, ids, rows, false)
 	return err
 }

@@ -56,7 +56,7 @@ func (w *writer) deleteByTombstone(ctx context.Context, ids []int64) error {
 	if _, err := w.lockRows(ctx, w.table, slices.Sorted(slices.Values(ids)), lock.ForUpdate, lock.Wait); err != nil {
 		return err
 	}
-	_, err := w.delete(ctx, ids, false)
+	_, err := w.deleteRows(ctx, ids, false)
 	return err
 }
 
@@ -137,12 +137,16 @@ func (o *Operator) keepTombstones(rows *vector.Batch) error {
 // replayTombstones deletes the rows that the statement inserted after a tombstone with a
 // greater ordering value. They would have lost to it in its own batch, but found no row to lose to.
 func (o *Operator) replayTombstones() error {
+	o.line = -1 // the rows have lost their lines
 	for {
 		rows, err := o.tombstones.next()
 		if rows == nil || err != nil {
 			return err
 		}
-		_, err = o.writer.deleteKeys(o.ctx, rows, func(id int64, order int) bool { return order < 0 && o.writer.hasTouched(id) })
+		err = o.inSteps(rows, func(step *vector.Batch) error {
+			_, err := o.writer.deleteKeys(o.ctx, step, func(id int64, order int) bool { return order < 0 && o.writer.hasTouched(id) })
+			return err
+		})
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package modify
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/logical"
@@ -19,7 +20,10 @@ type Operator struct {
 
 	// The places of the node's columns in the input, or -1.
 	rowID, action, line int
-	values, carry       []int
+	values, old, carry  []int
+
+	// stepRows is how many rows may be changed together.
+	stepRows int
 
 	recheck, onConflict *assignment
 	// targets is the input whose rows are yet to be locked.
@@ -33,7 +37,7 @@ type Operator struct {
 	output   output
 }
 
-// New returns an operator for batches that hold the given columns.
+// New returns an operator for batches that hold the given columns, and fires the triggers that precede its statement.
 func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, env Env) (_ *Operator, err error) {
 	places := func(ids ...logical.ColumnID) (list []int) {
 		for _, id := range ids {
@@ -44,7 +48,7 @@ func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, en
 	o := &Operator{
 		ctx: ctx, node: node, env: env,
 		rowID: slices.Index(input, node.RowID), action: slices.Index(input, node.Action), line: slices.Index(input, node.Line),
-		values: places(node.Values...), carry: places(node.Carry...),
+		values: places(node.Values...), old: places(node.Old...), carry: places(node.Carry...),
 	}
 	o.output.init(env)
 	o.tombstones.init(env)
@@ -61,7 +65,10 @@ func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, en
 	if node.OnConflict != nil && node.OnConflict.Update != nil {
 		o.onConflict = compileAssignment(env.Eval, node.OnConflict.Update)
 	}
-	return o, nil
+	env.Statement.events.prepare(env)
+	o.writer.triggers = newTriggers(env.Statement, env.Eval, target, node.Events, node.Assigned)
+	o.stepRows = o.rowsPerStep()
+	return o, o.writer.triggers.beginStatement(ctx)
 }
 
 // Push takes a batch of input, and keeps no reference to it.
@@ -75,27 +82,56 @@ func (o *Operator) Push(input *vector.Batch) error {
 			return err
 		}
 		return o.yield(nil, gather(input, rows))
+	case o.writer.target.View != nil:
+		return o.inSteps(input, o.changeView)
 	case o.node.OnConflict != nil:
-		return o.locate(o.upsert(o.ctx, input), input)
+		return o.inSteps(input, func(step *vector.Batch) error { return o.insertRows(step, o.upsert) })
 	case o.node.Command == logical.Insert:
-		return o.insert(input)
+		return o.inSteps(input, func(step *vector.Batch) error { return o.insertRows(step, o.insert) })
 	}
 	return o.collect(input)
+}
+
+// inSteps gives change the rows of a batch, all together if triggers allow it.
+func (o *Operator) inSteps(input *vector.Batch, change func(step *vector.Batch) error) error {
+	if o.stepRows > 1 || input.Rows == 1 {
+		return o.locate(change(input), input)
+	}
+	step := vector.NewBatch(len(input.Columns))
+	for row := range input.Rows {
+		if o.ctx.Err() != nil {
+			return context.Cause(o.ctx)
+		}
+		step.Slice(input, row, row+1)
+		if err := change(step); err != nil {
+			return o.locate(err, step)
+		}
+	}
+	return nil
+}
+
+// commandOf returns what is to be done with a row of input.
+func (o *Operator) commandOf(input *vector.Batch, row int) logical.Command {
+	if o.node.Command == logical.Merge {
+		return logical.Command(input.Columns[o.action].Words[row])
+	}
+	return o.node.Command
 }
 
 // Satisfied reports that the operator would ignore any more input.
 func (o *Operator) Satisfied() bool { return o.locker != nil && o.locker.wanted == 0 }
 
-func (o *Operator) insert(input *vector.Batch) error {
-	rows, err := o.writer.complete(project(input, o.values))
+// insert adds the rows that have been made of some input.
+func (o *Operator) insert(rows, input *vector.Batch) error {
+	rows, err := o.writer.complete(rows)
 	if err != nil {
-		return o.locate(err, input)
+		return err
 	}
 	if marked := o.writer.tombstones(rows); marked != nil {
 		return o.insertMarked(rows, input, marked)
 	}
 	if err := o.writer.insert(o.ctx, rows); err != nil {
-		return o.locate(err, input)
+		return err
 	}
 	return o.yield(rows, input)
 }
@@ -103,7 +139,7 @@ func (o *Operator) insert(input *vector.Batch) error {
 // locate adds the line of COPY's input to an error about one row.
 func (o *Operator) locate(err error, input *vector.Batch) error {
 	if failure, ok := errors.AsType[*rowError](err); ok && o.line >= 0 {
-		return failure.err.Where("COPY %s, line %d", o.node.Table.Name, input.Columns[o.line].Words[failure.row])
+		return failure.err.Within(fmt.Sprintf("COPY %s, line %d", o.node.Table.Name, input.Columns[o.line].Words[failure.row]))
 	}
 	return err
 }
@@ -129,6 +165,9 @@ func (o *Operator) Finish() (affected int64, err error) {
 		err = o.changeTargets()
 	} else if o.mustReplay {
 		err = o.replayTombstones()
+	}
+	if err == nil && o.writer != nil {
+		err = o.writer.triggers.endStatement()
 	}
 	return o.affected, err
 }

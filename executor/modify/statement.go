@@ -1,9 +1,12 @@
-// Package modify changes tables: it locks rows, enforces constraints, and
-// carries out the actions of foreign keys.
+// Package modify changes tables: it locks rows, enforces constraints, fires
+// triggers, and carries out the actions of foreign keys.
 //
 // A row is written first and checked against other rows at once. What fails then
 // is only a suspect, since a later row may put it right: it is checked again when
 // the statement ends or, if its constraint is deferred, the transaction.
+//
+// Rows are changed a batch at a time, unless a trigger could tell. The events of AFTER
+// triggers wait with the checks and actions, and all are run in the order in which they arose.
 //
 // This package is part of the engine's inside and has no stable API.
 package modify
@@ -41,7 +44,11 @@ type Statement struct {
 	// touched has the rows that have been changed, which no statement does twice.
 	touched idset.Set
 	pending []task
+	// actions counts those of pending that are no checks.
+	actions int
 	written []*catalog.Table
+
+	events eventQueue
 }
 
 // task is a check or an action that waits for the end of the statement.
@@ -49,6 +56,8 @@ type task struct {
 	run func(context.Context) error
 	// deferrable is the constraint that may put it off further.
 	deferrable *catalog.Constraint
+	// after is the number of triggers' events that come before it.
+	after int
 }
 
 // NewStatement returns the state of a statement that reads the given snapshot.
@@ -59,24 +68,31 @@ func NewStatement(snapshot *storage.Snapshot, turn turn.Turn) *Statement {
 
 // Finish ends the statement, after all its Operators have finished.
 func (s *Statement) Finish(ctx context.Context) error {
-	// Actions add tasks of their own, and checks wait for them all.
+	// Actions and events add others, and checks wait for all actions.
 	var checks []task
-	for len(s.pending) > 0 {
-		next := s.pending[0]
-		if s.pending = s.pending[1:]; next.deferrable != nil {
-			checks = append(checks, next)
-		} else if err := next.run(ctx); err != nil {
-			return err
+	for len(s.pending)+len(checks) > 0 || s.events.fired < s.events.len() {
+		var err error
+		switch {
+		case len(s.pending) > 0 && s.pending[0].after <= s.events.fired:
+			next := s.pending[0]
+			if s.pending = s.pending[1:]; next.deferrable != nil {
+				checks = append(checks, next)
+			} else {
+				s.actions--
+				err = next.run(ctx)
+			}
+		case len(checks) > 0 && s.actions == 0:
+			if !s.txn.Defer(checks[0].deferrable, checks[0].run) {
+				err = checks[0].run(ctx)
+			}
+			checks = checks[1:]
+		default:
+			err = s.events.fireNext(ctx)
 		}
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+		if err == nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
 		}
-	}
-	for _, check := range checks {
-		if s.txn.Defer(check.deferrable, check.run) {
-			continue
-		}
-		if err := check.run(ctx); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -88,10 +104,17 @@ func (s *Statement) Finish(ctx context.Context) error {
 	return nil
 }
 
+// Close frees the events of triggers, and their transition tables.
+func (s *Statement) Close() error { return s.events.close() }
+
 func (s *Statement) later(t task) {
+	t.after = s.events.len()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.pending = append(s.pending, t)
+	if t.deferrable == nil {
+		s.actions++
+	}
 }
 
 func (s *Statement) writes(table *catalog.Table) {

@@ -35,6 +35,8 @@ type writer struct {
 	lenient bool
 	// rights limits the writer of the table that the statement names. A foreign key's actions take no privilege.
 	rights rights
+	// triggers are those of the statement or the action that is using the writer, or nil.
+	triggers *triggers
 }
 
 // writers is an operator's writers: its own, and those that foreign keys reach.
@@ -96,7 +98,7 @@ func (ws *writers) writerOf(target *logical.Target) *writer {
 	return w
 }
 
-// rowError is a violation by one row of a batch.
+// rowError is a violation by one row of a batch, or the error of its trigger.
 type rowError struct {
 	row int
 	err *pgerr.Error
@@ -234,7 +236,15 @@ func (w *writer) insert(ctx context.Context, rows *vector.Batch) error {
 	if _, err := w.store(ctx, rows, nil, w.keys); err != nil {
 		return err
 	}
-	return w.checkReferences(ctx, nil, rows)
+	return w.inserted(ctx, rows)
+}
+
+// inserted follows up new rows.
+func (w *writer) inserted(ctx context.Context, rows *vector.Batch) error {
+	if err := w.checkReferences(ctx, nil, rows); err != nil {
+		return err
+	}
+	return w.triggers.afterRows(rowChange{event: catalog.OnInsert, new: rows})
 }
 
 // update replaces rows that are locked and have not changed, and returns them as they were written.

@@ -57,6 +57,9 @@ func (f *demandFollower) survey(n logical.Node) {
 	if scan, ok := n.(*logical.CTEScan); ok {
 		f.readers[scan.CTE]++
 	}
+	if modify, ok := n.(*logical.Modify); ok && modify.InterleavesTriggers() {
+		f.interleaved = true
+	}
 	// VALUES goes through its rows in order anyway, so it may name a sequence in each.
 	_, inOrder := n.(*logical.Values)
 	before := len(f.advanced)

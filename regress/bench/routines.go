@@ -57,6 +57,20 @@ var routineWorks = []routineWork{
 		reset:     "TRUNCATE stock",
 		statement: "SELECT restock(25000)",
 	},
+	{
+		name: "a million rows under an audit trigger", bound: 1,
+		setup: `CREATE TABLE payments (id int, amount int, note text);
+			CREATE TABLE audit (operation text, who name, at timestamptz, id int, amount int);
+			CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql AS $$
+			BEGIN
+				INSERT INTO audit VALUES (TG_OP, current_user, now(), NEW.id, NEW.amount);
+				RETURN NULL;
+			END $$;
+			CREATE TRIGGER audit AFTER INSERT OR UPDATE ON payments FOR EACH ROW EXECUTE FUNCTION audit()`,
+		reset: "TRUNCATE payments, audit",
+		statement: `INSERT INTO payments SELECT i, i % 1000, 'payment ' || i FROM generate_series(1, 1000000) i;
+			SELECT sum(amount) FROM audit`,
+	},
 }
 
 // measureRoutines compares PL/pgSQL with PostgreSQL's.

@@ -38,6 +38,7 @@ type bank struct {
 	log         strings.Builder
 	tellers     [tellers]progress
 	loader      progress
+	poster      progress
 }
 
 func (b *bank) must(err error) {
@@ -127,6 +128,47 @@ func load(ctx context.Context, conn *pgx.Conn, number int) error {
 	})
 }
 
+// postings has a procedure that commits twice, and triggers that keep a journal at once and a total at the commit.
+const postings = `
+	create table posting (number int, half int);
+	create table journal (number int, half int);
+	create table posted as select 0::bigint as total;
+	create function journal() returns trigger language plpgsql as $$ begin insert into journal table added; return null; end $$;
+	create function add_up() returns trigger language plpgsql as $$ begin update posted set total = total + new.number; return null; end $$;
+	create trigger journal after insert on posting referencing new table added execute function journal();
+	create constraint trigger add_up after insert on posting initially deferred for each row execute function add_up();
+	create procedure post(n int) language plpgsql as $$
+	begin
+		insert into posting select n, 1 where not exists (select from posting where number = n);
+		commit;
+		insert into posting values (n, -1);
+		rollback;
+		insert into posting values (n, 2);
+	end $$`
+
+func post(ctx context.Context, conn *pgx.Conn, number int) error {
+	_, err := conn.Exec(ctx, fmt.Sprintf("call post(%d)", number))
+	return err
+}
+
+func (b *bank) verifyPostings(conn *pgx.Conn) {
+	var last, firsts, seconds, undone int
+	var journaled, added bool
+	b.must(conn.QueryRow(b.t.Context(), `
+		select coalesce(max(number) filter (where half = 2), 0), count(*) filter (where half = 1), count(*) filter (where half = 2),
+			count(*) filter (where half < 0), coalesce(sum(number), 0) = (table posted),
+			not exists ((table posting except all table journal) union all (table journal except all table posting))
+		from posting`).Scan(&last, &firsts, &seconds, &undone, &added, &journaled))
+	b.settle(&b.poster, "the poster", last)
+	// A call that was killed may have committed its first half.
+	if seconds != last || firsts != last && firsts != last+1 || undone > 0 {
+		b.t.Fatalf("%d calls left %d first halves, %d second ones and %d that were rolled back", last, firsts, seconds, undone)
+	}
+	if !added || !journaled {
+		b.t.Fatalf("triggers' writes disagree with the postings: total %t, journal %t", added, journaled)
+	}
+}
+
 func tidy(ctx context.Context, conn *pgx.Conn, number int) error {
 	time.Sleep(20 * time.Millisecond)
 	_, err := conn.Exec(ctx, []string{"checkpoint", "vacuum"}[number%2])
@@ -181,6 +223,8 @@ func TestKillUnderTransfersAndLoads(t *testing.T) {
 		kills = 100
 	}
 	b, conn := openBank(t)
+	_, err := conn.Exec(t.Context(), postings)
+	b.must(err)
 	random := rand.New(rand.NewPCG(1, 1))
 	for range kills {
 		var clients sync.WaitGroup
@@ -189,6 +233,7 @@ func TestKillUnderTransfersAndLoads(t *testing.T) {
 			clients.Go(func() { b.work(&b.tellers[teller], step) })
 		}
 		clients.Go(func() { b.work(&b.loader, load) })
+		clients.Go(func() { b.work(&b.poster, post) })
 		clients.Go(func() { b.work(new(progress), tidy) })
 		time.Sleep(time.Duration(50+random.IntN(400)) * time.Millisecond)
 		b.kill()
@@ -196,11 +241,12 @@ func TestKillUnderTransfersAndLoads(t *testing.T) {
 		b.must(conn.PgConn().Conn().Close())
 		conn = b.start(1 + random.IntN(4))
 		b.verify(conn)
+		b.verifyPostings(conn)
 	}
 	b.kill()
 	b.run(b.binary, "check", "--data", b.dir)
 	t.Logf("%d kills, after %v transfers and %v loads", kills, b.tellers, b.loader)
-	if b.tellers[0].acknowledged == 0 || b.loader.acknowledged == 0 {
+	if b.tellers[0].acknowledged == 0 || b.loader.acknowledged == 0 || b.poster.acknowledged == 0 {
 		t.Error("the clients got nothing done")
 	}
 }

@@ -7,7 +7,6 @@ create view v as select (p).y from t;
 alter type pair rename attribute x to z;
 alter type pair rename attribute y to z;
 alter type pair add attribute z int;
-alter table t disable trigger all;
 revoke select on pg_class from public;
 grant select on pg_authid to public;
 grant pg_read_all_data to postgres;

@@ -8,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/session/ddl/indexes"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/ddl/tables"
+	"github.com/gpgo/gpgo/session/ddl/triggers"
 	"github.com/gpgo/gpgo/session/ddl/usertypes"
 	"github.com/gpgo/gpgo/session/ddl/views"
 	"github.com/gpgo/gpgo/session/settings"
@@ -32,6 +33,8 @@ func alterTable(e *Env, n *pg.AlterTableStmt) {
 			changeOwner(e, o, e.RoleOf(cmd.Newowner))
 		case slices.Contains(tuningActions, cmd.Subtype):
 			checkTuning(e, o, cmd)
+		case triggers.SetsMode(cmd):
+			triggers.SetMode(e, o, cmd)
 		case o.Kind() == catalog.KindForeignTable:
 			tables.AlterForeign(e, o.(*catalog.Table), cmd)
 		case cmd.Subtype == pg.AlterTableType_AT_SetRelOptions:
@@ -80,13 +83,9 @@ var tuningActions = []pg.AlterTableType{
 	pg.AlterTableType_AT_ReplicaIdentity,
 	pg.AlterTableType_AT_DisableRowSecurity,
 	pg.AlterTableType_AT_NoForceRowSecurity,
-	pg.AlterTableType_AT_EnableTrigAll,
-	pg.AlterTableType_AT_EnableTrigUser,
-	pg.AlterTableType_AT_DisableTrigAll,
-	pg.AlterTableType_AT_DisableTrigUser,
 }
 
-// checkTuning refuses one of tuningActions that names what is not there, or that would have an effect after all.
+// checkTuning refuses one of tuningActions that names what is not there.
 func checkTuning(e *Env, o catalog.Object, cmd *pg.AlterTableCmd) {
 	switch cmd.Subtype {
 	case pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions,
@@ -102,13 +101,6 @@ func checkTuning(e *Env, o catalog.Object, cmd *pg.AlterTableCmd) {
 		}
 	case pg.AlterTableType_AT_SetAccessMethod:
 		tables.CheckAccessMethod(cmd.Name)
-	case pg.AlterTableType_AT_DisableTrigAll:
-		for _, c := range catalog.Dependents[*catalog.Constraint](e.Catalog(), o.Head().OID) {
-			if c.Type == catalog.ForeignKey {
-				panic(pgerr.Unsupported("DISABLE TRIGGER ALL on a table with foreign keys").
-					Hint("Make them DEFERRABLE, or drop them and add them again."))
-			}
-		}
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/gpgo/gpgo/session/ddl/sequences"
 	"github.com/gpgo/gpgo/session/ddl/servers"
 	"github.com/gpgo/gpgo/session/ddl/tables"
+	"github.com/gpgo/gpgo/session/ddl/triggers"
 	"github.com/gpgo/gpgo/session/ddl/usertypes"
 	"github.com/gpgo/gpgo/session/ddl/views"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -72,6 +73,8 @@ func dispatch(node *pg.Node) Command {
 		return command("ALTER "+object.TypeWord(n.AlterTableStmt.Objtype), alterTable, n.AlterTableStmt)
 	case *pg.Node_IndexStmt:
 		return command("CREATE INDEX", indexes.Create, n.IndexStmt).alone(n.IndexStmt.Concurrent)
+	case *pg.Node_CreateTrigStmt:
+		return command("CREATE TRIGGER", triggers.Create, n.CreateTrigStmt)
 	case *pg.Node_ViewStmt:
 		return command("CREATE VIEW", views.Create, n.ViewStmt)
 	case *pg.Node_CreateSeqStmt:
@@ -127,7 +130,6 @@ func dispatch(node *pg.Node) Command {
 
 // irregularNames has the statements whose nodes do not spell their names.
 var irregularNames = map[string]string{
-	"CreateTrigStmt":               "CREATE TRIGGER",
 	"CreateEventTrigStmt":          "CREATE EVENT TRIGGER",
 	"RuleStmt":                     "CREATE RULE",
 	"CreateStatsStmt":              "CREATE STATISTICS",

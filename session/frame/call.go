@@ -93,6 +93,7 @@ func (e *Env) NewCallSite(ctx context.Context, signature Signature) *CallSite {
 	f.callDepth++
 	f.atomic = true
 	f.turn = nil
+	f.transitions = nil
 	f.snapshot = nil
 	if e.bound != nil {
 		f.treeDepth += e.bound.Depth

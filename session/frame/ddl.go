@@ -80,6 +80,7 @@ func (f *Frame) ddlEnv() *ddl.Env {
 		Signal:          host.Signal,
 		InUse:           f.inUse,
 		CheckBody:       f.checkBody,
+		SetConstraints:  f.setConstraints,
 		ActAs:           current.actAs,
 		UsePath:         current.usePath,
 

@@ -27,6 +27,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/internal/turn"
 	"github.com/gpgo/gpgo/session/ddl"
 	"github.com/gpgo/gpgo/session/settings"
@@ -71,6 +72,10 @@ type inherited struct {
 	site   *CallSite
 	// callDepth counts the calls under way.
 	callDepth int
+	// triggerDepth counts those of them that are triggers'.
+	triggerDepth int
+	// transitions is set in the function of a trigger that has transition tables, and not in those that it calls.
+	transitions *modify.TriggerCall
 	// treeDepth is the sum of the depths of their statements' trees, which share a stack.
 	treeDepth int
 	// turn is nil unless the frame runs without having its caller's.

@@ -58,7 +58,7 @@ func (f *Frame) cachedPlan(st *Statement, params bind.Params) (*Plan, error) {
 	}
 	// Whoever held those locks may have changed the catalog.
 	c := f.context()
-	if p.context != c.planContext || c.readsOutOfDate(p.bound) {
+	if p.context != f.PlanContext() || c.readsOutOfDate(p.bound) {
 		return nil, nil
 	}
 	return p, nil

@@ -27,11 +27,16 @@ type PlanContext struct {
 	role       catalog.OID
 	tempSchema *catalog.Schema
 	// seeded makes the order of random numbers matter.
-	seeded bool
+	seeded      bool
+	transitions transitionContext
 }
 
 // PlanContext returns the context in which a statement would be planned now.
-func (f *Frame) PlanContext() PlanContext { return f.sessionContext().planContext }
+func (f *Frame) PlanContext() PlanContext {
+	context := f.sessionContext().planContext
+	context.transitions = f.transitionContext()
+	return context
+}
 
 // TempSchema returns the session's temporary schema, or nil if it has made none.
 func (f *Frame) TempSchema() *catalog.Schema { return f.PlanContext().tempSchema }
@@ -76,6 +81,7 @@ func (c *sessionContext) initNames(b *Backend, cat *catalog.Catalog) {
 		Database:   b.Database,
 		Path:       slices.Clone(c.settings.SearchPath),
 		TempSchema: b.TempSchema,
+		Replica:    c.settings.Replica,
 	}
 	c.names.MayUse = func(schema *catalog.Schema) bool {
 		// Sessions that share a role do not share their temporary objects.

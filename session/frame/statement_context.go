@@ -24,14 +24,15 @@ type statementContext struct {
 	scope   catalog.Scope
 	format  types.Format
 	// state has the frame's settings as they change.
-	state *settings.State
+	state        *settings.State
+	triggerDepth int
 }
 
 // context returns the statement's context as it is now. It is another one
 // after a change of the catalog, which any wait for a lock may bring.
 func (f *Frame) context() *statementContext {
 	session := f.sessionContext()
-	if last := f.lastContext; last != nil && last.sessionContext == session && last.txn == f.txn.Txn {
+	if last := f.lastContext; last != nil && last.sessionContext == session && last.txn == f.txn.Txn && last.triggerDepth == f.triggerDepth {
 		return last
 	}
 	c := &statementContext{
@@ -41,6 +42,7 @@ func (f *Frame) context() *statementContext {
 		scope:          session.names,
 		format:         session.settings.Format,
 		state:          f.settings,
+		triggerDepth:   f.triggerDepth,
 	}
 	c.scope.OutOfDate = c.outOfDate
 	c.format.Now = f.txn.Start

@@ -3,6 +3,7 @@ package frame
 import (
 	"time"
 
+	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/session/ddl"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/storage"
@@ -20,6 +21,10 @@ type Transaction struct {
 	obeyed *settings.Values
 	// committing is set once it has begun to commit.
 	committing bool
+	// deferredEvents reads those of constraint triggers, and is nil until there is one.
+	deferredEvents *modify.LogReader
+	// settling is the frame that is running deferred work, if any.
+	settling *Frame
 }
 
 // Queried reports whether a statement has taken a snapshot, after which the isolation level cannot change.
@@ -72,11 +77,8 @@ func (f *Frame) takeSnapshot() *storage.Snapshot {
 // row, whose holder may be waiting for one of those views' maintenance locks.
 func (f *Frame) Commit() error {
 	f.txn.committing = true
-	for f.txn.HasDeferredWork() {
-		// This is SET CONSTRAINTS ALL IMMEDIATE.
-		if err := f.txn.SetConstraints(f.ctx, nil, false); err != nil {
-			return err
-		}
+	if err := f.settle(func() error { return f.txn.RunDeferred(f.ctx) }); err != nil {
+		return err
 	}
 	if f.TempSchema() != nil {
 		if err := ddl.BeforeCommit(f.ddlEnv()); err != nil {

@@ -73,6 +73,9 @@ var effective = []*Definition{
 	text("client_encoding", "UTF8").reported().doc("Names the client's encoding: UTF8, or SQL_ASCII for UTF-8 passed as it is.").check(clientEncoding),
 	text("application_name", "").reported().doc("Names the client in pg_stat_activity."),
 	choice("client_min_messages", append([]string{"notice"}, MessageLevels...)...).doc("Sets the least level of the messages that the client gets."),
+	choice("session_replication_role", "origin", "replica", "local").forSuperusers().planned().
+		doc("Says which triggers fire. As a replica, the session fires no ordinary ones, and checks no foreign key.").
+		then(func(v *Values, value string) { v.Replica = value == "replica" }),
 	boolean("check_function_bodies", "on").doc("Checks a function's body when it is created."),
 	boolean("plpgsql.check_asserts", "on").doc("Checks the conditions of ASSERT."),
 	boolean("plpgsql.print_strict_params", "off").doc("Shows a statement's variables in the error of INTO STRICT."),
@@ -135,7 +138,6 @@ var unchangeable = []*Definition{
 	count("scram_iterations", "4096").only(),
 	text("createrole_self_grant", "").only(),
 	text("seed", "unavailable").only(),
-	choice("session_replication_role", "origin", "replica", "local").only(),
 	choice("backslash_quote", "safe_encoding", "on", "off").only("on"),
 	text("timezone_abbreviations", "Default").only(),
 	text("default_table_access_method", "heap").only("ao_row", "ao_column"),

@@ -40,6 +40,8 @@ type Values struct {
 
 	// TempFileLimit is in bytes, or -1 for none.
 	TempFileLimit int64
+	// Replica is session_replication_role = replica.
+	Replica bool
 	// RestrictsViews refuses statements that use a view other than the system's.
 	RestrictsViews bool
 	// RandomByDefault distributes a table randomly if neither its statement nor a key says how.

@@ -9,7 +9,7 @@ import (
 func init() {
 	// Clients ask these about every relation, although gpgo has no object of their kinds.
 	for _, name := range []string{
-		"pg_get_triggerdef", "pg_get_partkeydef", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef",
+		"pg_get_partkeydef", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef",
 		"pg_get_statisticsobjdef_columns",
 	} {
 		define(name, "NULL, as gpgo has nothing of this kind.", kernel.F1("oid, bool = false -> text", func(int64) maybeText { return maybeText{} }, kernel.Stable))
@@ -32,7 +32,6 @@ func init() {
 		kernel.F1("regclass -> relid regclass, parentrelid regclass, isleaf bool, level int4", func(int64) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable))
 	define("pg_stat_get_numscans", "NULL, as gpgo does not count scans.", kernel.F1("oid -> int8", func(int64) kernel.Maybe[int64] { return kernel.Maybe[int64]{} }, kernel.Stable))
 	define("row_security_active", "False, as gpgo has no row security.", kernel.F1("regclass -> bool", func(int64) bool { return false }, kernel.Stable))
-	define("pg_trigger_depth", "0, as gpgo has no triggers.", fact("int4", func(Env) int64 { return 0 }))
 	for _, name := range []string{"pg_is_in_recovery", "pg_is_wal_replay_paused"} {
 		define(name, "False, as gpgo has no standbys.", fact("bool", func(Env) bool { return false }))
 	}

@@ -108,6 +108,8 @@ func ConstraintDefinition(env bind.Env, c *catalog.Constraint, pretty bool) (tex
 	switch table := scope.Catalog.Table(c.Table); c.Type {
 	case catalog.Check:
 		text = "CHECK (" + tableExpr(env, table, c.Check, pretty) + ")"
+	case catalog.TriggerConstraint:
+		text = "TRIGGER"
 	case catalog.ForeignKey:
 		parent := scope.Catalog.Table(c.RefTable)
 		text = "FOREIGN KEY (" + columnList(table, c.Columns) + ") REFERENCES " + Name(scope, parent) + "(" + columnList(parent, c.RefColumns) + ")" +

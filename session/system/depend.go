@@ -20,13 +20,14 @@ const (
 	constraintCatalog catalog.OID = 2606
 	schemaCatalog     catalog.OID = 2615
 	ruleCatalog       catalog.OID = 2618
+	triggerCatalog    catalog.OID = 2620
 )
 
 // catalogOf returns the system catalog that has an object's row.
 func catalogOf(o catalog.Object) catalog.OID {
 	return map[catalog.Namespace]catalog.OID{
 		catalog.Databases: databaseCatalog, catalog.Roles: roleCatalog, catalog.Schemas: schemaCatalog, catalog.Relations: classCatalog,
-		catalog.Types: typeCatalog, catalog.Constraints: constraintCatalog, catalog.Functions: functionCatalog, catalog.Servers: serverCatalog,
+		catalog.Types: typeCatalog, catalog.Constraints: constraintCatalog, catalog.Functions: functionCatalog, catalog.Triggers: triggerCatalog, catalog.Servers: serverCatalog,
 	}[catalog.NameOf(o).Namespace]
 }
 
@@ -142,8 +143,13 @@ func (l *lister) dependenciesOf(o catalog.Object, self address) {
 			l.dependOnExpr(self, without(e, o.Table))
 		}
 		return
+	case *catalog.Trigger:
+		l.triggerDependencies(o, self)
+		return
 	case *catalog.Constraint:
 		switch o.Type {
+		case catalog.TriggerConstraint:
+			l.depend(self, address{class: triggerCatalog, oid: o.Depends[0].On}, 'i')
 		case catalog.Check:
 			onColumns(o.Table, o.Columns, 'a')
 			l.dependOnExpr(self, pick(len(o.Columns) > 0, o.Check, without(o.Check, o.Table)))

@@ -35,6 +35,10 @@ func expressionText(env bind.Env, o catalog.Object, which int, pretty bool) stri
 		if o.Check != nil {
 			return tableExpr(env, c.Table(o.Table), o.Check, pretty)
 		}
+	case *catalog.Trigger:
+		if o.When != nil {
+			return triggerCondition(env, o, pretty)
+		}
 	case *catalog.Index:
 		var texts []string
 		for _, e := range catalog.Exprs(o) {

@@ -30,7 +30,7 @@ grant select on
     information_schema.role_routine_grants, information_schema.role_table_grants, information_schema.role_udt_grants,
     information_schema.role_usage_grants, information_schema.routine_privileges, information_schema.routines, information_schema.schemata,
     information_schema.sequences, information_schema.table_constraints, information_schema.table_privileges, information_schema.tables,
-    information_schema.triggers, information_schema.udt_privileges, information_schema.usage_privileges,
+    information_schema.triggered_update_columns, information_schema.triggers, information_schema.udt_privileges, information_schema.usage_privileges,
     information_schema.user_defined_types, information_schema.view_column_usage, information_schema.view_routine_usage,
     information_schema.view_table_usage, information_schema.views
 to public;

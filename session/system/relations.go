@@ -92,6 +92,7 @@ func (l *lister) classes() {
 		if _, ok := catalog.TypeOf(o); ok {
 			r["reltype"] = h.OID
 		}
+		r["relhastriggers"] = len(catalog.TriggersOf(l.scope.Catalog, h.OID)) > 0
 		if kind != 'c' {
 			r["relacl"] = l.acl(h.Grants)
 		}

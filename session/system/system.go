@@ -31,6 +31,8 @@ type Env interface {
 	Role() catalog.OID
 	User() catalog.OID
 	PID() uint32
+	// TriggerDepth counts the triggers within which the statement runs.
+	TriggerDepth() int
 	// Guard is the way to stored data and to other sessions.
 	Guard() *guard.Guard
 	Settings() *settings.Values

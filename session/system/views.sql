@@ -83,8 +83,10 @@ select current_database() as table_catalog, nspname as table_schema, relname as 
        (case when 'check_option=cascaded' = any (reloptions) then 'CASCADED' when 'check_option=local' = any (reloptions) then 'LOCAL' else 'NONE' end)::varchar as check_option,
        (case when pg_relation_is_updatable(oid, false) & 4 > 0 then 'YES' else 'NO' end)::varchar as is_updatable,
        (case when pg_relation_is_updatable(oid, false) & 8 > 0 then 'YES' else 'NO' end)::varchar as is_insertable_into,
-       'NO'::varchar as is_trigger_updatable, 'NO'::varchar as is_trigger_deletable, 'NO'::varchar as is_trigger_insertable_into
-from information_schema._gpgo_relations where relkind = 'v';
+       (case when r.oid in (select tgrelid from pg_trigger where tgtype & 81 = 81) then 'YES' else 'NO' end)::varchar as is_trigger_updatable,
+       (case when r.oid in (select tgrelid from pg_trigger where tgtype & 73 = 73) then 'YES' else 'NO' end)::varchar as is_trigger_deletable,
+       (case when r.oid in (select tgrelid from pg_trigger where tgtype & 69 = 69) then 'YES' else 'NO' end)::varchar as is_trigger_insertable_into
+from information_schema._gpgo_relations r where relkind = 'v';
 
 create view information_schema.columns as
 select current_database() as table_catalog, nspname as table_schema, relname as table_name, attname as column_name,
@@ -311,12 +313,20 @@ join pg_type t on t.oid = a.type join pg_namespace tn on tn.oid = t.typnamespace
 where pg_has_role(p.proowner, 'usage') or has_function_privilege(p.oid, 'execute');
 
 create view information_schema.triggers as
-select null::name as trigger_catalog, null::name as trigger_schema, tgname as trigger_name, null::varchar as event_manipulation,
-       null::name as event_object_catalog, null::name as event_object_schema, null::name as event_object_table, null::int4 as action_order,
-       null::varchar as action_condition, null::varchar as action_statement, null::varchar as action_orientation, null::varchar as action_timing,
-       null::name as action_reference_old_table, null::name as action_reference_new_table, null::name as action_reference_old_row,
+select current_database() as trigger_catalog, nspname as trigger_schema, tgname as trigger_name, e.verb::varchar as event_manipulation,
+       current_database() as event_object_catalog, nspname as event_object_schema, relname as event_object_table,
+       (rank() over (partition by tgrelid, e.bit, tgtype & 67 order by tgname))::int4 as action_order,
+       (case when pg_has_role(relowner, 'usage') then pg_get_expr(tgqual, tgrelid) end)::varchar as action_condition,
+       substring(pg_get_triggerdef(t.oid) from 'EXECUTE FUNCTION .*$')::varchar as action_statement,
+       (case when tgtype & 1 = 1 then 'ROW' else 'STATEMENT' end)::varchar as action_orientation,
+       (case tgtype & 66 when 2 then 'BEFORE' when 64 then 'INSTEAD OF' else 'AFTER' end)::varchar as action_timing,
+       tgoldtable as action_reference_old_table, tgnewtable as action_reference_new_table, null::name as action_reference_old_row,
        null::name as action_reference_new_row, null::timestamptz as created
-from pg_trigger;
+from pg_trigger t join pg_class c on c.oid = tgrelid join pg_namespace n on n.oid = relnamespace
+join (values (4, 'INSERT'), (8, 'DELETE'), (16, 'UPDATE')) e (bit, verb) on tgtype & e.bit <> 0
+where not pg_is_other_temp_schema(n.oid)
+  and (pg_has_role(relowner, 'usage') or has_table_privilege(c.oid, 'delete, truncate, trigger')
+       or has_any_column_privilege(c.oid, 'insert, update, references'));
 
 create view information_schema.enabled_roles as
 select rolname as role_name from pg_roles where pg_has_role(oid, 'usage');
@@ -512,3 +522,11 @@ join pg_depend d on d.classid = 'pg_rewrite'::regclass and d.objid = w.oid and d
 join pg_proc p on p.oid = d.refobjid
 join pg_namespace n on n.oid = p.pronamespace
 where v.relkind = 'v' and pg_has_role(p.proowner, 'usage');
+
+create view information_schema.triggered_update_columns as
+select current_database() as trigger_catalog, nspname as trigger_schema, tgname as trigger_name,
+       current_database() as event_object_catalog, nspname as event_object_schema, relname as event_object_table, attname as event_object_column
+from pg_trigger join pg_class c on c.oid = tgrelid join pg_namespace n on n.oid = relnamespace
+join pg_attribute on attrelid = tgrelid and attnum = any (tgattr)
+where not pg_is_other_temp_schema(n.oid)
+  and (pg_has_role(relowner, 'usage') or has_column_privilege(c.oid, attnum, 'insert, update, references'));

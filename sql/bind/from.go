@@ -96,6 +96,9 @@ func (b *binder) namedItem(r *pg.RangeVar) (logical.Node, *scope.Item) {
 			return b.cteItem(c, r)
 		}
 	}
+	if b.IsTransitionTable(r) {
+		return b.transitionItem(r)
+	}
 	node, it := b.RelationItem(r, Read)
 	it.Use.Privileges |= catalog.PrivSelect
 	return node, it

@@ -20,6 +20,9 @@ func (b *binder) rowExpr(n *pg.RowExpr) logical.Expr {
 
 // wholeRow returns a FROM item as one value.
 func (b *binder) wholeRow(it *scope.Item) logical.Expr {
+	if it.WholeRow != nil {
+		return it.WholeRow
+	}
 	if it.Scalar {
 		return b.Read(it.Columns[0])
 	}

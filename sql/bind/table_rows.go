@@ -69,7 +69,7 @@ func Refill(env Env, table *catalog.Table, query *logical.Query) (err error) {
 // Target binds the rules that a table's rows must keep.
 func Target(env Env, table *catalog.Table) (_ *logical.Target, err error) {
 	defer pgerr.Catch(&err)
-	return newBinder(env, Params{}).dml.Rules(table, false), nil
+	return newBinder(env, Params{}).dml.Rules(table), nil
 }
 
 // Keys binds only a table's keys and indexes, and so locks no other table.
@@ -79,8 +79,9 @@ func Keys(env Env, table *catalog.Table) (_ *logical.Target, err error) {
 }
 
 // UpdatableColumns reports which of a relation's columns a statement may write. It
-// fails, and says why, if no statement can change the relation at all.
-func UpdatableColumns(env Env, relation catalog.Object) (_ []bool, err error) {
+// fails, and says why, if no statement can change the relation at all. INSTEAD OF triggers
+// count only for the given event, which may be zero.
+func UpdatableColumns(env Env, relation catalog.Object, event catalog.Event) (_ []bool, err error) {
 	defer pgerr.Catch(&err)
-	return newBinder(env, Params{}).dml.UpdatableColumns(relation), nil
+	return newBinder(env, Params{}).dml.UpdatableColumns(relation, event), nil
 }

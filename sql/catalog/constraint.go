@@ -59,6 +59,8 @@ const (
 	ForeignKey ConstraintType = 'f'
 	PrimaryKey ConstraintType = 'p'
 	Unique     ConstraintType = 'u'
+	// TriggerConstraint says when a constraint trigger fires.
+	TriggerConstraint ConstraintType = 't'
 )
 
 // Action is what a foreign key does when the row that it names goes, as in
@@ -93,6 +95,9 @@ type Constraint struct {
 	OnUpdate   Action     `json:"on_update,omitempty"`
 	OnDelete   Action     `json:"on_delete,omitempty"`
 	MatchFull  bool       `json:"match_full,omitempty"`
+	// ChildUnchecked and ParentUnchecked are DISABLE TRIGGER ALL on Table and on RefTable: changes to that table ignore the key.
+	ChildUnchecked  bool `json:"child_unchecked,omitempty"`
+	ParentUnchecked bool `json:"parent_unchecked,omitempty"`
 
 	Deferrable bool `json:"deferrable,omitempty"`
 	Deferred   bool `json:"deferred,omitempty"`

@@ -58,6 +58,7 @@ const (
 	ResourceQueues                  // no scope
 	ResourceGroups                  // no scope
 	Servers                         // a database
+	Triggers                        // a table or a view
 )
 
 // Kind names a kind of object, in messages and on disk.
@@ -75,6 +76,7 @@ const (
 	KindView       Kind = "view"
 	KindType       Kind = "type"
 	KindFunction   Kind = "function"
+	KindTrigger    Kind = "trigger"
 
 	KindMaterializedView Kind = "materialized view"
 	KindForeignTable     Kind = "foreign table"
@@ -98,6 +100,7 @@ var kinds = map[Kind]struct {
 	KindView:       {Relations, func() Object { return new(View) }},
 	KindType:       {Types, func() Object { return new(Type) }},
 	KindFunction:   {Functions, func() Object { return new(Function) }},
+	KindTrigger:    {Triggers, func() Object { return new(Trigger) }},
 
 	KindMaterializedView: {Relations, func() Object { return &Table{TableKind: MaterializedView} }},
 	KindForeignTable:     {Relations, func() Object { return &Table{TableKind: ForeignTable} }},
@@ -121,6 +124,8 @@ func NameOf(o Object) Name {
 	case *Schema, *Server:
 		name.Scope = h.Database
 	case *Constraint:
+		name.Scope = o.Table
+	case *Trigger:
 		name.Scope = o.Table
 	case *Function:
 		name.Name = o.signature()

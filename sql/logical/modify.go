@@ -39,6 +39,11 @@ type Modify struct {
 	Action ColumnID
 	// Line is the line of COPY's input that each row is from, for errors.
 	Line ColumnID
+	// Old has the row of a view that an Update or Delete changes.
+	Old []ColumnID
+	// Events are the changes that the statement may make, and Assigned the columns that it sets. Triggers fire by them.
+	Events   catalog.Event
+	Assigned []catalog.ColumnID
 
 	// Recheck lets READ COMMITTED go on with a row that has changed since the
 	// snapshot. Without it, the statement starts again.
@@ -72,6 +77,7 @@ func (n *Modify) Visit(v Visitor) {
 		visitID(v.Use, &n.Locks[i].RowID)
 	}
 	v.use(n.Values)
+	v.use(n.Old)
 	if n.OnConflict != nil && n.OnConflict.Update != nil {
 		update := n.OnConflict.Update
 		v.define(update.Reads)
@@ -87,6 +93,9 @@ func (n *Modify) Visit(v Visitor) {
 // Parallel reports whether every segment may run the node on its own rows at
 // once. Otherwise one goroutine must get them all.
 func (n *Modify) Parallel() bool {
+	if n.Target != nil && n.Target.Triggers != nil {
+		return false
+	}
 	return n.Command == Insert && n.OnConflict == nil && n.Sink == nil && len(n.Output()) == 0
 }
 
@@ -156,6 +165,19 @@ type Target struct {
 	DeleteMarker ColumnID
 	// References are the table's foreign keys, and ReferencedBy those that name it.
 	References, ReferencedBy []*ForeignKey
+	// Triggers are in the order in which they fire. Their conditions read the row as it was as OldRow.
+	Triggers []Trigger
+	OldRow   []ColumnID
+	// View is set if Table only stands for a view, whose INSTEAD OF triggers make the changes.
+	View *catalog.View
+}
+
+// Relation returns the table, or the view that it stands for.
+func (t *Target) Relation() catalog.Object {
+	if t.View != nil {
+		return t.View
+	}
+	return t.Table
 }
 
 // Check is a CHECK constraint or, if View is set, the condition of a view WITH CHECK OPTION.

@@ -4,7 +4,8 @@ set -eu
 to=$1
 sql() { psql -XAtq -v ON_ERROR_STOP=1 "$@"; }
 describe() {
-	sql "$@" -c '\d child' -c '\d "App".parent' -c '\dp child' -c '\dD' -c '\df "App".*' -c 'table counted' -c 'table renamed' \
+	sql "$@" -c '\d child' -c '\d "App".parent' -c '\dp child' -c '\dD' -c '\df "App".*' -c 'select pg_get_triggerdef(oid), tgenabled, obj_description(oid) from pg_trigger where not tgisinternal order by 1' \
+		-c 'table counted' -c 'table renamed' \
 		-c 'select * from "App".parent order by id' -c 'select md5(string_agg(c::text, $$$$ order by id)) from child c' \
 		-c 'select count(*), count(c) from joined' -c 'select sequencename, last_value from pg_sequences order by 1' -c "$policies"
 }
@@ -34,4 +35,8 @@ for format in custom tar; do
 done
 dump --format directory --jobs 2 --file "$SCRATCH/dump"
 pg_restore --exit-on-error --clean --if-exists --jobs 2 --dbname "$to" "$SCRATCH/dump"
+same
+# Rows alone, past the triggers and foreign keys that are there already.
+sql "$to" -c 'truncate child, "App".parent'
+dump --format custom --table child --table '"App".parent' --data-only | pg_restore --exit-on-error --data-only --disable-triggers --dbname "$to"
 same

@@ -6,6 +6,8 @@ sql -f schema.sql
 shows '\d' 'public|counted|materialized view'
 shows '\d child' 'FOREIGN KEY (parent_id) REFERENCES "App".parent(id) ON DELETE CASCADE'
 shows '\d+ child' 'btree (lower(c::text), parent_id DESC) WHERE parent_id > 0'
+shows '\d child' 'guarded BEFORE INSERT OR UPDATE OF c ON child FOR EACH ROW WHEN (new.c <> '
+shows '\d child' 'Triggers firing on replica only'
 shows '\d "App".parent' 'price|numeric(10,2)'
 shows '\d+ renamed' 'FROM joined'
 shows '\d numbers' 'bigint|5|1'

@@ -26,3 +26,10 @@ insert into "App".parent (title, p, tags, price, doc, raw)
 values (e'tab\there', (1, 'x y'), '{a,"b,c"}', 1.5, '{"k": [1]}', '\x00ff'), ('é', null, null, null, null, null);
 insert into child (parent_id, c) select 1 + g % 2, 'a' from generate_series(1, 5000) g;
 refresh materialized view counted;
+create function "App".fail() returns trigger language plpgsql as $$ begin raise 'trigger % fired', tg_name; end $$;
+create trigger guarded before insert or update of c on child for each row when (new.c <> 'z') execute function "App".fail('it''s', 2);
+create trigger summed after update on child referencing old table o new table n execute function "App".fail();
+create constraint trigger checked after delete on child initially deferred for each row execute function "App".fail();
+create trigger instead instead of insert on renamed for each row execute function "App".fail();
+alter table child enable replica trigger summed;
+comment on trigger guarded on child is 'refuses rows';

@@ -183,5 +183,5 @@ func SetTiming(e *object.Env, n *pg.ConstraintsSetStmt) {
 			panic(pgerr.New(pgerr.UndefinedObject, `constraint "%s" does not exist`, name.Name))
 		}
 	}
-	pgerr.Check(e.Txn.SetConstraints(e.Ctx, chosen, n.Deferred))
+	pgerr.Check(e.SetConstraints(chosen, n.Deferred))
 }

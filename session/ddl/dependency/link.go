@@ -47,7 +47,7 @@ func needs(o catalog.Object, at Address) (needed, auto bool) {
 	case *catalog.Index:
 		auto = at.takesAny(o.Table, columnsNeeded(o))
 	case *catalog.Constraint:
-		auto = at.takesAny(o.Table, o.Columns)
+		auto = auto || at.takesAny(o.Table, o.Columns)
 		needed = needed || o.Index == at.OID || at.takesAny(o.RefTable, o.RefColumns)
 	case *catalog.Table:
 		needed = needed && o.IsMaterializedView() // any other loses only a column or a default

@@ -33,6 +33,7 @@ func Create(e *object.Env, n *pg.IndexStmt) {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot create index on relation "%s"`, o.Head().Name).
 			Detail("%s", object.NotSupportedFor(o.Kind())))
 	}
+	e.CheckIdle(table) // a statement that is writing to it would not know of the index
 	if index := Add(e, table, n); index != nil && index.IsSorted() {
 		object.Validate(e, table.OID, index.OID)
 	}

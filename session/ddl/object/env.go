@@ -38,6 +38,8 @@ type Env struct {
 	CheckIncremental func(view *catalog.Table) error
 	// CheckBody reports the errors in the text of a function or a procedure.
 	CheckBody func(*catalog.Function) error
+	// SetConstraints is that of Txn, and runs the triggers that fall due.
+	SetConstraints func(constraints []catalog.OID, deferred bool) error
 	// ActAs lends the session a role until restore is called.
 	ActAs func(role catalog.OID) (restore func())
 	// UsePath lends the session a search_path until restore is called.

@@ -52,8 +52,8 @@ func (e *Env) Open(ref Ref, mode storage.LockMode, allowed func(catalog.Object))
 			return o
 		}
 		allowed(o)
-		if index, ok := o.(*catalog.Index); ok {
-			e.LockObject(index.Table, mode)
+		if o.Kind() == catalog.KindIndex || o.Kind() == catalog.KindTrigger {
+			e.LockObject(ParentOf(o), mode)
 		}
 		held = o.Head().OID
 		e.LockObject(held, mode)

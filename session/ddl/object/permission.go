@@ -14,6 +14,9 @@ func (e *Env) Require(o catalog.Object, privileges catalog.Privilege) {
 
 // MustOwn fails unless the current role acts as the owner of o.
 func (e *Env) MustOwn(o catalog.Object) {
+	if t, ok := o.(*catalog.Trigger); ok {
+		o = e.Catalog().Object(t.Table)
+	}
 	switch {
 	case e.Catalog().Object(o.Head().OID) == nil && o.Kind() != catalog.KindSchema:
 		panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, o.Head().Name))

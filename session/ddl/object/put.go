@@ -96,7 +96,7 @@ func Rename(e *Env, o catalog.Object, name string) {
 	e.Put(o)
 }
 
-// ChangeWithChildren applies a change to an object, and to the indexes, constraints and sequences that belong to it.
+// ChangeWithChildren applies a change to an object, and to the indexes, constraints, triggers and sequences that belong to it.
 func ChangeWithChildren(e *Env, o catalog.Object, change func(catalog.Object)) {
 	if table := e.Catalog().Object(ParentOf(o)); table != nil {
 		panic(pgerr.New(pgerr.FeatureNotSupported, `cannot change %s "%s" apart from its table`, o.Kind(), o.Head().Name).
@@ -121,6 +121,8 @@ func ParentOf(o catalog.Object) catalog.OID {
 	case *catalog.Index:
 		return o.Table
 	case *catalog.Constraint:
+		return o.Table
+	case *catalog.Trigger:
 		return o.Table
 	case *catalog.Sequence:
 		if len(o.Depends) > 0 {

@@ -62,6 +62,8 @@ func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
 			o = schema
 		}
 		return o, absent(pgerr.InvalidSchemaName, "schema", name)
+	case pg.ObjectType_OBJECT_TRIGGER:
+		return e.findTrigger(ref)
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		return e.findType(ref)
 	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_ROUTINE:
@@ -107,7 +109,7 @@ func (e *Env) findUnsupported(ref Ref) *pgerr.Error {
 	word = strings.ToLower(word)
 	names := slices.Concat([]*pg.Node{ref.Name}, ref.Name.GetList().GetItems(), ref.Name.GetObjectWithArgs().GetObjname())
 	name := names[len(names)-1].GetString_().GetSval()
-	if slices.Contains([]string{"trigger", "policy", "rule"}, word) && len(names) > 2 {
+	if slices.Contains([]string{"policy", "rule"}, word) && len(names) > 2 {
 		return pgerr.New(pgerr.UndefinedObject, `%s "%s" for relation "%s" does not exist`, word, name, Qualify(names[1:len(names)-1]))
 	}
 	if name != "" {

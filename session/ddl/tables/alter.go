@@ -31,7 +31,7 @@ func Alter(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 		if e.ConstraintNamed(table.OID, cmd.Name) == nil && cmd.MissingOk {
 			e.Notice(pgerr.SuccessfulCompletion, `constraint "%s" of relation "%s" does not exist, skipping`, cmd.Name, table.Name)
 		} else {
-			Remove(e, cascade, dependency.Address{OID: e.RequireConstraint(table, cmd.Name).OID})
+			dropConstraint(e, e.RequireConstraint(table, cmd.Name), cascade)
 		}
 	case pg.AlterTableType_AT_ValidateConstraint:
 		if c := e.RequireConstraint(table, cmd.Name); c.Type != catalog.Check && c.Type != catalog.ForeignKey {
@@ -57,4 +57,14 @@ func Alter(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 	default:
 		alterColumn(e, table, cmd)
 	}
+}
+
+func dropConstraint(e *object.Env, c *catalog.Constraint, cascade bool) {
+	at := dependency.Address{OID: c.OID}
+	if c.Type == catalog.TriggerConstraint {
+		trigger := dependency.Describe(e, dependency.Address{OID: c.Depends[0].On})
+		panic(pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", dependency.Describe(e, at), trigger).
+			Hint("You can drop %s instead.", trigger))
+	}
+	Remove(e, cascade, at)
 }

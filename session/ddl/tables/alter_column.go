@@ -181,6 +181,9 @@ func checkRetypable(e *object.Env, table *catalog.Table, column *catalog.Column,
 		case catalog.KindFunction:
 			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a function or procedure").
 				Detail(`%s depends on column "%s"`, dependency.Describe(e, l.Dependent), column.Name))
+		case catalog.KindTrigger:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used in a trigger definition").
+				Detail(`%s depends on column "%s"`, dependency.Describe(e, l.Dependent), column.Name))
 		case catalog.KindIndex:
 			t := pgerr.Must(bind.Type(e, def.TypeName))
 			isKey := slices.ContainsFunc(dependent.(*catalog.Index).Keys, func(k catalog.IndexKey) bool { return k.Column == column.ID })

@@ -5,7 +5,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
@@ -28,11 +30,16 @@ func Truncate(e *object.Env, n *pg.TruncateStmt) {
 		o := e.Open(object.RelationRef(r.GetRangeVar()), storage.AccessExclusive, func(o catalog.Object) {
 			e.Require(object.AsTable(o), catalog.PrivTruncate)
 		})
-		tables = append(tables, o.Head().OID)
+		if !slices.Contains(tables, o.Head().OID) {
+			tables = append(tables, o.Head().OID)
+		}
 	}
 	tables = withReferencing(e, tables, n.Behavior == pg.DropBehavior_DROP_CASCADE)
+	fireTruncate(e, tables, catalog.Before)
 	for _, oid := range tables {
-		empty(e, catalog.Clone(e.Catalog().Table(oid)))
+		table := object.Locked[*catalog.Table](e, oid, storage.AccessExclusive)
+		e.CheckIdle(table) // a trigger may have left events on it
+		empty(e, catalog.Clone(table))
 		for _, s := range catalog.Dependents[*catalog.Sequence](e.Catalog(), oid) {
 			if n.RestartSeqs {
 				e.MustOwn(s)
@@ -41,6 +48,14 @@ func Truncate(e *object.Env, n *pg.TruncateStmt) {
 				e.Put(s)
 			}
 		}
+	}
+	fireTruncate(e, tables, catalog.After)
+}
+
+func fireTruncate(e *object.Env, tables []catalog.OID, timing catalog.TriggerTiming) {
+	for _, oid := range tables {
+		target := pgerr.Must(bind.TruncateTriggers(e, object.Locked[*catalog.Table](e, oid, storage.AccessExclusive)))
+		pgerr.Check(modify.FireTruncate(e.EvalContext(), target, timing))
 	}
 }
 

@@ -75,7 +75,13 @@ func CheckUpdatable(e *object.Env, view *catalog.View) {
 	if view.CheckOption == "" {
 		return
 	}
-	if _, err := bind.UpdatableColumns(e, view); err != nil {
+	// The triggers of a view beneath it may make the changes, but its own would ignore the option.
+	for _, event := range []catalog.Event{catalog.OnInsert, catalog.OnUpdate} {
+		if _, err := bind.UpdatableColumns(e, view, event); err == nil && catalog.InsteadEvents(e.Catalog(), view.OID)&event == 0 {
+			return
+		}
+	}
+	if _, err := bind.UpdatableColumns(e, view, 0); err != nil {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "WITH CHECK OPTION is supported only on automatically updatable views").
 			Hint("%s", pgerr.From(err).DetailText))
 	}

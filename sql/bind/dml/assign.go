@@ -31,6 +31,7 @@ func (b *Binder) setList(d *destination, list []*pg.Node, share func(logical.Exp
 			panic(errAssignedTwice(c.Name))
 		}
 		assigned = append(assigned, at)
+		d.assigned = append(d.assigned, c.ID)
 		if res.Indirection == nil {
 			whole = append(whole, at)
 		}

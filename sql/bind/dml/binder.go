@@ -33,6 +33,12 @@ type Queries interface {
 	AssignInto(old logical.Expr, path []*pg.Node, value logical.Expr, column string, source *pg.Node) logical.Expr
 	TableExpr(stored *catalog.Expr, table *catalog.Table, ids []logical.ColumnID) logical.Expr
 	ColumnDefault(table *catalog.Table, c *catalog.Column) logical.Expr
+
+	// TriggerCondition binds a trigger's WHEN over two rows of its relation.
+	TriggerCondition(stored *catalog.Expr, relation catalog.Object, oldRow, newRow []logical.ColumnID) logical.Expr
+	// CallTrigger notes that the statement may fire a trigger, and reports whether its function only computes.
+	CallTrigger(t *catalog.Trigger) (selfContained bool)
+	IsTransitionTable(r *pg.RangeVar) bool
 }
 
 // Binder binds the changes of one statement.

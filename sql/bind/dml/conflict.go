@@ -21,7 +21,7 @@ func (b *Binder) onConflict(n *logical.Modify, d *destination, c *pg.OnConflictC
 		panic(pgerr.New(pgerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			Hint("For example, ON CONFLICT (column_name).").At(c.Location))
 	}
-	n.Target = b.Rules(n.Table, updates)
+	n.Target = b.changeRules(n.Table, updates)
 	n.OnConflict = &logical.OnConflict{Arbiters: b.arbiters(n.Target, d, c.Infer)}
 	if !updates {
 		return

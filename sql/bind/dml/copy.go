@@ -45,10 +45,13 @@ func (b *Binder) CopyFrom(s *pg.CopyStmt, withDefaultMarker bool, open CopySourc
 	b.Enter()
 	defer b.Leave()
 	o, _ := b.Open(s.Relation, scope.Write)
-	if o.Kind() != catalog.KindTable {
+	if view, ok := o.(*catalog.View); ok && !b.changedByTriggers(view, catalog.OnInsert) {
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, view.Name).
+			Hint("To enable copying to a view, provide an INSTEAD OF INSERT trigger."))
+	} else if !ok && o.Kind() != catalog.KindTable {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot copy to %s "%s"`, o.Kind(), s.Relation.Relname))
 	}
-	d := b.openDestination(s.Relation, scope.Write)
+	d := b.openDestination(s.Relation, scope.Write, catalog.OnInsert)
 	table := d.table
 	positions := CopiedColumns(table, s.Attlist)
 	b.need(d, catalog.PrivInsert, positions)
@@ -78,7 +81,7 @@ func (b *Binder) CopyFrom(s *pg.CopyStmt, withDefaultMarker bool, open CopySourc
 		n.Input = build.Filter(n.Input, b.copyConditions(d, n.Values, s.WhereClause))
 	}
 	b.noteKeyedNeeds(n, d)
-	b.bindRules(n)
+	b.bindRules(n, d)
 	return scope.Relation{Node: n}
 }
 

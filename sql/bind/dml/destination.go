@@ -16,7 +16,11 @@ import (
 // destination is the table that a statement changes, perhaps through views.
 type destination struct {
 	table *catalog.Table
-	scan  *logical.Scan
+	// view is set if table only stands for a view, whose INSTEAD OF triggers make the changes.
+	view *catalog.View
+	// base has the rows of either. It is scan, which a view lacks.
+	base logical.Node
+	scan *logical.Scan
 	// row has the scan's id for each of the table's columns, and rowID the row's own.
 	row   []logical.ColumnID
 	rowID func() logical.ColumnID
@@ -26,6 +30,9 @@ type destination struct {
 	item *scope.Item
 	// then has, in stored text, the names that the last layer's columns had.
 	then *catalog.Binding
+	// events are the changes that the statement names, and assigned the columns that its SET lists have so far.
+	events   catalog.Event
+	assigned []catalog.ColumnID
 }
 
 // layer is a destination's table, or one of its views.
@@ -40,25 +47,28 @@ type layer struct {
 }
 
 // openDestination binds what a statement changes. It is not yet in the namespace.
-func (b *Binder) openDestination(r *pg.RangeVar, access scope.Access) *destination {
+func (b *Binder) openDestination(r *pg.RangeVar, access scope.Access, events catalog.Event) *destination {
+	if b.queries.IsTransitionTable(r) {
+		panic(pgerr.New(pgerr.FeatureNotSupported, `relation "%s" cannot be the target of a modifying statement`, r.Relname))
+	}
 	o, then := b.Open(r, access)
 	if o.Head().OID < catalog.FirstUserOID {
 		panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, r.Relname))
 	}
 	if view, ok := o.(*catalog.View); ok {
-		return b.throughView(view, r, then, access)
+		if b.changedByTriggers(view, events) {
+			return b.insteadOfView(view, r, then, access, events)
+		}
+		return b.throughView(view, r, then, access, events)
 	}
 	if o.Kind() != catalog.KindTable {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot change %s "%s"`, o.Kind(), r.Relname))
 	}
 	_, it := b.queries.RelationItem(r, access)
-	scan, positions := it.Scan, make([]int, len(it.Scan.Columns))
-	for i := range positions {
-		positions[i] = i
-	}
+	scan := it.Scan
 	return &destination{
-		table: scan.Table, scan: scan, row: slices.Clone(scan.Columns), item: it, then: then,
-		layers: []layer{{object: o, role: b.Role, positions: positions}},
+		table: scan.Table, base: scan, scan: scan, row: slices.Clone(scan.Columns), item: it, then: then, events: events,
+		layers: []layer{{object: o, role: b.Role, positions: identity(len(scan.Columns))}},
 		rowID:  func() logical.ColumnID { return b.RowID(it) },
 	}
 }
@@ -112,7 +122,7 @@ func (d *destination) uses(privilege catalog.Privilege, positions []int) (uses [
 
 // rows returns those of the table that are seen through the views.
 func (d *destination) rows() logical.Node {
-	var node logical.Node = d.scan
+	node := d.base
 	for _, l := range d.layers[1:] {
 		node = build.BehindBarrier(build.Filter(node, slices.Clone(l.conditions)), l.object.(*catalog.View))
 	}
@@ -124,12 +134,12 @@ func (b *Binder) over(d *destination, row []logical.ColumnID, e logical.Expr) lo
 	return logical.Rewrite(e, func(e logical.Expr) logical.Expr {
 		c, ok := e.(*logical.Column)
 		switch {
-		case !ok || !slices.Contains(d.scan.Columns, c.ID):
-			return e
-		case !slices.Contains(d.row, c.ID):
+		case ok && slices.Contains(d.row, c.ID):
+			return b.Columns.Ref(row[slices.Index(d.row, c.ID)])
+		case ok && d.scan != nil && slices.Contains(d.scan.Columns, c.ID):
 			panic(pgerr.Unsupported("a view's system column in a row that is being written"))
 		}
-		return b.Columns.Ref(row[slices.Index(d.row, c.ID)])
+		return e
 	})
 }
 
@@ -146,11 +156,12 @@ func (b *Binder) columnsOver(d *destination, row []logical.ColumnID) []scope.Col
 	return columns
 }
 
-// UpdatableColumns reports which of a relation's columns a statement may write.
-func (b *Binder) UpdatableColumns(relation catalog.Object) (updatable []bool) {
+// UpdatableColumns reports which of a relation's columns a statement may write. It takes
+// account of INSTEAD OF triggers on the given event, if that is not zero.
+func (b *Binder) UpdatableColumns(relation catalog.Object, events catalog.Event) (updatable []bool) {
 	b.Enter()
 	defer b.Leave()
-	d := b.openDestination(syntax.RangeVar(b.Env.Scope().FullName(relation), syntax.Nowhere), scope.Read)
+	d := b.openDestination(syntax.RangeVar(b.Env.Scope().FullName(relation), syntax.Nowhere), scope.Read, events)
 	for _, at := range d.named().positions {
 		updatable = append(updatable, at >= 0)
 	}

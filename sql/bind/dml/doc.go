@@ -3,8 +3,8 @@
 //
 // It finds the table beneath updatable views, fills in defaults, notes the privileges
 // that the change needs, and binds the rules that the rows must keep: generated columns,
-// checks, and unique and foreign keys. The queries and expressions within a statement
-// are left to a Queries.
+// checks, unique and foreign keys, and triggers. The queries and expressions within a
+// statement are left to a Queries.
 //
 // Errors are panics with a *pgerr.Error.
 //

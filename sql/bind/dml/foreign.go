@@ -11,6 +11,9 @@ import (
 
 // openForeign is openDestination for an INSERT into a foreign table. It returns nil for any other.
 func (b *Binder) openForeign(s *pg.InsertStmt) *destination {
+	if b.queries.IsTransitionTable(s.Relation) {
+		return nil
+	}
 	o, then := b.Open(s.Relation, scope.Write)
 	if o.Kind() != catalog.KindForeignTable {
 		return nil
@@ -20,10 +23,7 @@ func (b *Binder) openForeign(s *pg.InsertStmt) *destination {
 	}
 	_, it := b.queries.RelationItem(s.Relation, scope.Write)
 	table := o.(*catalog.Table)
-	positions := make([]int, len(table.Columns))
-	for i := range positions {
-		positions[i] = i
-	}
+	positions := identity(len(table.Columns))
 	return &destination{table: table, item: it, then: then, layers: []layer{{object: o, role: b.Role, positions: positions}}}
 }
 

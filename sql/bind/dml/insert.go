@@ -100,7 +100,7 @@ func (b *Binder) Insert(s *pg.InsertStmt) scope.Relation {
 	b.queries.With(s.WithClause)
 	d := b.openForeign(s)
 	if d == nil {
-		d = b.openDestination(s.Relation, scope.Write)
+		d = b.openDestination(s.Relation, scope.Write, catalog.OnInsert)
 	}
 	var source logical.Node
 	var values []logical.Expr
@@ -163,11 +163,16 @@ func (b *Binder) insertValues(d *destination, s *pg.InsertStmt, lists []*pg.Node
 }
 
 // Fill makes a query insert its rows into a table that DDL is making. It checks no
-// privilege, no foreign key and no constraint that is NOT VALID.
+// privilege, no foreign key and no constraint that is NOT VALID, and fires no trigger.
 func (b *Binder) Fill(table *catalog.Table, query *logical.Query) *logical.Modify {
 	b.Columns = query.Columns
 	n := &logical.Modify{Input: query.Root, Command: logical.Insert, Table: table, Values: query.Result}
-	b.bindRules(n)
+	if table.Keyed != nil {
+		b.upsert(n)
+	} else {
+		n.Target = b.Rules(table)
+	}
+	n.Target.Triggers = nil
 	n.Target.References = nil
 	n.Target.Checks = slices.DeleteFunc(n.Target.Checks, func(c logical.Check) bool { return c.NotValid })
 	query.Root = n

@@ -43,7 +43,7 @@ func (r ruleBinder) recordKey(t *logical.Target) logical.IndexKey {
 
 // upsert makes an insert into a keyed table replace the rows that have its keys.
 func (b *Binder) upsert(n *logical.Modify) {
-	n.Target = b.Rules(n.Table, true)
+	n.Target = b.changeRules(n.Table, true)
 	stored, proposed := n.Target.Row, b.TableColumns(n.Table)
 	replace := &logical.Assignment{Reads: slices.Concat(stored, proposed)}
 	for _, id := range proposed {

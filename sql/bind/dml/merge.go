@@ -74,8 +74,19 @@ type mergeArm struct {
 	values  []logical.Expr // nil for a Delete
 }
 
+var actionEvents = map[pg.CmdType]catalog.Event{
+	pg.CmdType_CMD_INSERT: catalog.OnInsert, pg.CmdType_CMD_UPDATE: catalog.OnUpdate, pg.CmdType_CMD_DELETE: catalog.OnDelete,
+}
+
+func mergeEvents(clauses []*pg.Node) (events catalog.Event) {
+	for _, when := range clauses {
+		events |= actionEvents[when.GetMergeWhenClause().CommandType]
+	}
+	return events
+}
+
 func (b *Binder) joinSourceToTarget(s *pg.MergeStmt) *merge {
-	d := b.openDestination(s.Relation, scope.Write)
+	d := b.openDestination(s.Relation, scope.Write, mergeEvents(s.MergeWhenClauses))
 	m := &merge{Binder: b, destination: d, rowID: d.rowID(), target: []scope.Entry{{Item: d.item}}}
 	var sourceRows logical.Node
 	sourceRows, m.source = b.queries.FromItem(s.SourceRelation)

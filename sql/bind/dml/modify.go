@@ -19,18 +19,22 @@ func (b *Binder) rowColumns(table *catalog.Table, input logical.Node, values []l
 }
 
 // bindRules gives a Modify the rules of its table, unless ON CONFLICT has.
-func (b *Binder) bindRules(n *logical.Modify) {
-	if n.Command == logical.Insert && n.Table.Keyed != nil && n.OnConflict == nil {
+func (b *Binder) bindRules(n *logical.Modify, d *destination) {
+	switch {
+	case d.view != nil:
+		b.bindInstead(n, d)
+	case n.Command == logical.Insert && n.Table.Keyed != nil && n.OnConflict == nil:
 		b.upsert(n)
-	} else if n.Target == nil {
-		n.Target = b.Rules(n.Table, n.Command != logical.Insert)
+	case n.Target == nil:
+		n.Target = b.changeRules(n.Table, n.Command != logical.Insert)
 	}
+	noteEvents(n, d)
 }
 
 // returning completes a Modify with its table's rules, and with RETURNING if the list is not nil.
 func (b *Binder) returning(n *logical.Modify, d *destination, list *[]*pg.Node) scope.Relation {
 	b.noteKeyedNeeds(n, d)
-	b.bindRules(n)
+	b.bindRules(n, d)
 	if n.Command != logical.Delete {
 		checks := b.checkOptions(d, n.Target.Row)
 		if checks != nil && n.OnConflict != nil && !n.OnConflict.Keyed {

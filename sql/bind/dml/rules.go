@@ -19,14 +19,31 @@ type ruleBinder struct {
 	*Binder
 	targets  map[catalog.OID]*logical.Target
 	complete map[catalog.OID]bool
+	// fires is set for a user's statement, to which triggers apply, and whatever disables them.
+	fires bool
 }
 
-// Rules binds what inserting into a table needs or, if rows may go, what any change does.
-func (b *Binder) Rules(table *catalog.Table, rowsGo bool) *logical.Target {
-	target := &logical.Target{Table: table, Row: b.TableColumns(table)}
-	r := ruleBinder{b, map[catalog.OID]*logical.Target{table.OID: target}, map[catalog.OID]bool{}}
+// Rules binds what a table's rows must keep, without its triggers.
+func (b *Binder) Rules(table *catalog.Table) *logical.Target {
+	return ruleBinder{Binder: b}.bindFrom(table, false)
+}
+
+// changeRules binds what inserting into a table needs or, if rows may go, what any change does.
+func (b *Binder) changeRules(table *catalog.Table, rowsGo bool) *logical.Target {
+	return ruleBinder{Binder: b, fires: true}.bindFrom(table, rowsGo)
+}
+
+func (r ruleBinder) bindFrom(table *catalog.Table, rowsGo bool) *logical.Target {
+	target := &logical.Target{Table: table, Row: r.TableColumns(table)}
+	r.targets = map[catalog.OID]*logical.Target{table.OID: target}
+	r.complete = map[catalog.OID]bool{}
 	r.bind(target, rowsGo)
 	return target
+}
+
+// enforces reports whether one side of a foreign key applies. In PostgreSQL it is a trigger, and is turned off as one.
+func (r ruleBinder) enforces(unchecked bool) bool {
+	return !r.fires || !unchecked && !r.Env.Scope().Replica
 }
 
 // reach returns the table at the other end of a foreign key, or nil if it was dropped.
@@ -61,6 +78,11 @@ func (r ruleBinder) bind(t *logical.Target, rowsGo bool) {
 	}
 	// PostgreSQL tests checks in the order of their names, which decides the one that an error blames.
 	slices.SortFunc(t.Checks, func(a, b logical.Check) int { return cmp.Compare(a.Name, b.Name) })
+	if r.fires && rowsGo {
+		r.BindTriggers(t, rowEvents)
+	} else if r.fires {
+		r.BindTriggers(t, catalog.OnInsert)
+	}
 }
 
 // Keys binds only a table's Keys and Indexes.
@@ -105,10 +127,10 @@ func (r ruleBinder) bindConstraint(t *logical.Target, c *catalog.Constraint, row
 		holds := r.coerce.Boolean(r.queries.TableExpr(c.Check, t.Table, t.Row), "CHECK")
 		t.Checks = append(t.Checks, logical.Check{Constraint: c, Expr: holds})
 	case c.Type == catalog.ForeignKey:
-		if isOwn && r.reach(c.RefTable) != nil {
+		if isOwn && r.enforces(c.ChildUnchecked) && r.reach(c.RefTable) != nil {
 			t.References = append(t.References, r.foreignKey(c))
 		}
-		if c.RefTable == t.Table.OID && rowsGo && r.reach(c.Table) != nil {
+		if c.RefTable == t.Table.OID && rowsGo && r.enforces(c.ParentUnchecked) && r.reach(c.Table) != nil {
 			t.ReferencedBy = append(t.ReferencedBy, r.withActions(r.foreignKey(c)))
 		}
 	}

@@ -35,7 +35,7 @@ func recheck(d *destination, input logical.Node, values []logical.Expr) *logical
 		exprs = append(slices.Clip(exprs), a.Where)
 	}
 	readsOnlyRow := logical.Reads(exprs...).Within(logical.SetOf(a.Reads...))
-	if input != logical.Node(d.scan) || slices.ContainsFunc(exprs, logical.HasSubquery) || !readsOnlyRow {
+	if input != d.base || slices.ContainsFunc(exprs, logical.HasSubquery) || !readsOnlyRow {
 		return nil
 	}
 	return a
@@ -46,7 +46,7 @@ func (b *Binder) Update(s *pg.UpdateStmt) scope.Relation {
 	b.Enter()
 	defer b.Leave()
 	b.queries.With(s.WithClause)
-	d := b.openDestination(s.Relation, scope.Write)
+	d := b.openDestination(s.Relation, scope.Write, catalog.OnUpdate)
 	rowID := d.rowID()
 	input := b.targetRows(d, s.FromClause, s.WhereClause)
 	shared := b.Projection(input)
@@ -61,7 +61,7 @@ func (b *Binder) Delete(s *pg.DeleteStmt) scope.Relation {
 	b.Enter()
 	defer b.Leave()
 	b.queries.With(s.WithClause)
-	d := b.openDestination(s.Relation, scope.Write)
+	d := b.openDestination(s.Relation, scope.Write, catalog.OnDelete)
 	b.need(d, catalog.PrivDelete, nil)
 	rowID := d.rowID()
 	input := b.targetRows(d, s.UsingClause, s.WhereClause)

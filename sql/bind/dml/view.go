@@ -15,7 +15,7 @@ import (
 )
 
 // throughView returns the destination beneath a view whose rows are those of one relation.
-func (b *Binder) throughView(view *catalog.View, r *pg.RangeVar, then *catalog.Binding, access scope.Access) (d *destination) {
+func (b *Binder) throughView(view *catalog.View, r *pg.RangeVar, then *catalog.Binding, access scope.Access, events catalog.Event) (d *destination) {
 	top := layer{object: view, role: b.Role}
 	var values []logical.Expr
 	b.queries.InView(view, func(s *pg.SelectStmt) {
@@ -24,7 +24,7 @@ func (b *Binder) throughView(view *catalog.View, r *pg.RangeVar, then *catalog.B
 		if obstacle := b.obstacleToChanges(s); obstacle != "" {
 			panic(errNotUpdatable(view, obstacle))
 		}
-		d = b.openDestination(s.FromClause[0].GetRangeVar(), access)
+		d = b.openDestination(s.FromClause[0].GetRangeVar(), access, events)
 		l.Namespace = []scope.Entry{{Item: d.item}}
 		top.conditions = b.queries.Conditions(s.WhereClause)
 		values = b.queries.SelectList(s, len(view.Columns))

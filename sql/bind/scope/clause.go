@@ -6,6 +6,8 @@ type Clause struct {
 	Aggregates, Windows, Sets bool
 	// Standalone names a clause that is stored on its own, and takes no subquery.
 	Standalone string
+	// KeepsQualifiers is set in such a clause if it has more than one row to name.
+	KeepsQualifiers bool
 }
 
 // The clauses that several parts of the binder enter.

@@ -66,9 +66,10 @@ func (s *State) spell(c Column) (qualifier, name string) {
 		}
 	}
 	for l := s.Level; l != nil; l = l.Parent {
+		qualifies := l.Clause.Standalone == "" || l.Clause.KeepsQualifiers
 		for _, e := range l.Namespace {
 			has := slices.ContainsFunc(e.Columns, func(other Column) bool { return other.ID == c.ID && other.Name == c.Name })
-			if has && e.Name != "" && l.Clause.Standalone == "" && s.FindItem([]string{e.Name}, syntax.Nowhere) == e.Item {
+			if has && e.Name != "" && qualifies && s.FindItem([]string{e.Name}, syntax.Nowhere) == e.Item {
 				return e.Name, name
 			}
 		}

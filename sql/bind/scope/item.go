@@ -67,7 +67,9 @@ type Item struct {
 	Query *Level
 	// Scalar is set for a function whose one column is also its whole row.
 	Scalar bool
-	level  *Level
+	// WholeRow, if set, is the item as one value, in place of a row of its Columns.
+	WholeRow logical.Expr
+	level    *Level
 	// Place is where the item's tree hangs in a join, which may have padded it with NULLs.
 	Place  *logical.Node
 	Padded bool

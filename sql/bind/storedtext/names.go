@@ -138,8 +138,8 @@ func (n Names) KeepsUsersMeaning(namespace catalog.Namespace, name catalog.Quali
 const ownTableNamespace = catalog.Constraints
 
 // RecordOwnTable notes the table that an expression belongs to. It must precede all other names.
-func (n Names) RecordOwnTable(table *catalog.Table) {
-	n.Record(ownTableNamespace, catalog.QualifiedName{Name: table.Name}, table)
+func (n Names) RecordOwnTable(table catalog.Object) {
+	n.Record(ownTableNamespace, catalog.QualifiedName{Name: table.Head().Name}, table)
 }
 
 // OwnTable returns what RecordOwnTable noted, or nil.

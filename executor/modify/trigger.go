@@ -1,0 +1,314 @@
+package modify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// triggers are a table's, as one statement or one foreign key's action fires them. They run BEFORE and
+// INSTEAD OF triggers at once, and queue events for AFTER triggers. They belong to one goroutine.
+type triggers struct {
+	target *logical.Target
+	list   []*trigger
+	// host runs the triggers that fire at once.
+	host  TriggerHost
+	queue *eventQueue
+
+	oldRows, newRows rowEncoder
+	// decoded has the one row that a WHEN is asked about, and decodedSides its sides.
+	decoded      rowChange
+	decodedSides *vector.Batch
+}
+
+// trigger is one that fires on a single event.
+type trigger struct {
+	*logical.Trigger
+	event catalog.Event
+	when  *eval.Expr
+	// function is opened by its first call.
+	function TriggerFunction
+}
+
+// newTriggers returns those that fire on some events, given the columns that an update sets, or nil if there is none.
+func newTriggers(s *Statement, c *eval.Context, target *logical.Target, events catalog.Event, assigned []catalog.ColumnID) *triggers {
+	isAssigned := func(id catalog.ColumnID) bool { return slices.Contains(assigned, id) }
+	var list []*trigger
+	for i := range target.Triggers {
+		bound := &target.Triggers[i]
+		for _, event := range []catalog.Event{catalog.OnInsert, catalog.OnUpdate, catalog.OnDelete, catalog.OnTruncate} {
+			missesColumns := event == catalog.OnUpdate && bound.Columns != nil && !slices.ContainsFunc(bound.Columns, isAssigned)
+			if bound.Def.Events&events&event == 0 || missesColumns {
+				continue
+			}
+			t := &trigger{Trigger: bound, event: event}
+			if bound.When != nil && bound.Def.ForEachRow {
+				t.when = eval.Compile(c, bound.When, slices.Concat(target.OldRow, target.Row))
+			} else if bound.When != nil {
+				t.when = eval.Compile(c, bound.When, nil)
+			}
+			list = append(list, t)
+		}
+	}
+	if list == nil {
+		return nil
+	}
+	encoder := rowEncoder{columns: target.Table.Columns}
+	return &triggers{target: target, list: list, host: c.Env.(TriggerHost), queue: &s.events, oldRows: encoder, newRows: encoder}
+}
+
+func (t *trigger) is(timing catalog.TriggerTiming, forEachRow bool, event catalog.Event) bool {
+	return t.event == event && t.Is(timing, forEachRow, event)
+}
+
+// holds reports whether the trigger's WHEN is true of a batch's only row.
+func (t *trigger) holds(row *vector.Batch) (bool, error) {
+	if t.when == nil {
+		return true, nil
+	}
+	passed, err := t.when.Select(row)
+	return len(passed) > 0, err
+}
+
+// has reports whether any trigger passes a test. Like its callers, it takes nil for no triggers.
+func (ts *triggers) has(test func(*trigger) bool) bool {
+	return ts != nil && slices.ContainsFunc(ts.list, test)
+}
+
+// seesRows reports whether the rows of an event concern any trigger.
+func (ts *triggers) seesRows(event catalog.Event) bool {
+	return ts.has(func(t *trigger) bool { return t.event == event && (t.Def.ForEachRow || t.Def.HasTransitionTables()) })
+}
+
+// precedesRows reports whether a trigger may change or skip the rows of an event.
+func (ts *triggers) precedesRows(event catalog.Event) bool {
+	return ts.has(func(t *trigger) bool { return t.event == event && t.precedesRows() })
+}
+
+func (t *trigger) precedesRows() bool { return t.Def.ForEachRow && t.Def.Timing != catalog.After }
+
+func (ts *triggers) call(ctx context.Context, t *trigger, oldRow, newRow types.Value) (types.Value, error) {
+	if ctx.Err() != nil {
+		return types.Null, context.Cause(ctx)
+	}
+	if t.function == nil {
+		t.function = TriggerCall{Trigger: t.Def, Relation: ts.target.Relation(), Event: t.event}.open(ctx, ts.host.OpenTrigger)
+	}
+	return t.function(oldRow, newRow)
+}
+
+// statementEvents are in the order in which their BEFORE triggers fire. AFTER triggers fire in reverse.
+var statementEvents = []catalog.Event{catalog.OnInsert, catalog.OnUpdate, catalog.OnDelete}
+
+// beginStatement fires the BEFORE STATEMENT triggers, unless another part of the statement has.
+func (ts *triggers) beginStatement(ctx context.Context) error {
+	for _, event := range statementEvents {
+		concerns := func(t *trigger) bool { return t.is(catalog.Before, false, event) }
+		if !ts.has(concerns) || !ts.queue.begin(ts.target, event) {
+			continue
+		}
+		if err := ts.fireStatement(ctx, catalog.Before, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (ts *triggers) fireStatement(ctx context.Context, timing catalog.TriggerTiming, event catalog.Event) error {
+	return ts.eachOfStatement(timing, event, func(t *trigger) error {
+		_, err := ts.call(ctx, t, types.Null, types.Null)
+		return err
+	})
+}
+
+// endStatement queues the AFTER STATEMENT triggers, behind all the events so far.
+func (ts *triggers) endStatement() error {
+	if ts == nil {
+		return nil
+	}
+	for _, event := range slices.Backward(statementEvents) {
+		err := ts.eachOfStatement(catalog.After, event, func(t *trigger) error {
+			return ts.queue.add(ts.queue.firingOf(ts.target, t), types.Null, types.Null)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eachOfStatement visits the statement's triggers whose WHEN holds.
+func (ts *triggers) eachOfStatement(timing catalog.TriggerTiming, event catalog.Event, visit func(*trigger) error) error {
+	for _, t := range ts.list {
+		if !t.is(timing, false, event) {
+			continue
+		}
+		holds, err := t.holds(&vector.Batch{Rows: 1})
+		if err == nil && holds {
+			err = visit(t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// FireTruncate runs a table's triggers before or after TRUNCATE.
+func FireTruncate(c *eval.Context, target *logical.Target, timing catalog.TriggerTiming) error {
+	if ts := newTriggers(new(Statement), c, target, catalog.OnTruncate, nil); ts != nil {
+		return ts.fireStatement(c.Ctx, timing, catalog.OnTruncate)
+	}
+	return nil
+}
+
+// rowChange is some rows before and after an event. An insert has no old ones, and a delete no new ones.
+type rowChange struct {
+	event    catalog.Event
+	old, new *vector.Batch
+}
+
+// sides returns what WHEN reads. It cannot name a side that the event lacks, so the other stands in for that.
+func (c rowChange) sides() *vector.Batch { return beside(cmp.Or(c.old, c.new), cmp.Or(c.new, c.old)) }
+
+// beforeRows runs each row through its BEFORE or INSTEAD OF triggers. It returns the places of those that
+// are to be changed, and their new values. With an error, they are the ones before the row that failed.
+func (ts *triggers) beforeRows(ctx context.Context, c rowChange) (kept []int32, rows *vector.Batch, _ error) {
+	table := ts.target.Table
+	if c.new != nil {
+		c.new = withoutGenerated(table, c.new)
+		rows = emptyRows(table)
+	}
+	kept = []int32{}
+	for row := range cmp.Or(c.new, c.old).Rows {
+		result, err := ts.beforeRow(ctx, c, row)
+		if err != nil {
+			return kept, rows, errorOfRow(row, err)
+		}
+		if result.Null {
+			continue
+		}
+		kept = append(kept, int32(row))
+		if rows != nil {
+			appendRow(rows, table, result)
+		}
+	}
+	return kept, rows, nil
+}
+
+// errorOfRow leaves storage.ErrRestart, which is no failure, as it is.
+func errorOfRow(row int, err error) error {
+	if errors.Is(err, storage.ErrRestart) {
+		return err
+	}
+	return &rowError{row, pgerr.From(err)}
+}
+
+// beforeRow gives each trigger the new row that the one before it has returned. Its result is NULL if one skips the row.
+func (ts *triggers) beforeRow(ctx context.Context, c rowChange, row int) (result types.Value, _ error) {
+	oldRow, newRow := ts.oldRows.encode(c.old, row), ts.newRows.encode(c.new, row)
+	for _, t := range ts.list {
+		if t.event != c.event || !t.precedesRows() {
+			continue
+		}
+		holds, err := ts.holdsOf(t, oldRow, newRow)
+		if err != nil {
+			return types.Null, err
+		}
+		if !holds {
+			continue
+		}
+		if result, err = ts.call(ctx, t, oldRow, newRow); err != nil || result.Null {
+			return types.Null, err
+		}
+		if c.new != nil {
+			newRow = result
+		}
+	}
+	if c.new == nil {
+		return oldRow, nil
+	}
+	return newRow, nil
+}
+
+// holdsOf is trigger.holds for encoded rows.
+func (ts *triggers) holdsOf(t *trigger, oldRow, newRow types.Value) (bool, error) {
+	if t.when == nil {
+		return true, nil
+	}
+	table := ts.target.Table
+	if ts.decoded.old == nil {
+		ts.decoded = rowChange{old: emptyRows(table), new: emptyRows(table)}
+		ts.decodedSides = ts.decoded.sides()
+		ts.decodedSides.Rows = 1
+	}
+	ts.decoded.old.Clear()
+	ts.decoded.new.Clear()
+	appendRow(ts.decoded.old, table, oldRow)
+	appendRow(ts.decoded.new, table, newRow)
+	return t.holds(ts.decodedSides)
+}
+
+// withoutGenerated returns rows with NULL in their generated columns, which are computed after BEFORE triggers.
+func withoutGenerated(table *catalog.Table, rows *vector.Batch) *vector.Batch {
+	rows = beside(rows)
+	for i := range table.Columns {
+		if c := &table.Columns[i]; c.Generated {
+			rows.Columns[i] = new(vector.Vector)
+			rows.Columns[i].Fill(c.Type, types.Null, rows.Rows)
+		}
+	}
+	return rows
+}
+
+// afterRows adds rows that have been changed to the transition tables, and queues their AFTER triggers.
+func (ts *triggers) afterRows(c rowChange) error {
+	if !ts.seesRows(c.event) || cmp.Or(c.new, c.old).Rows == 0 {
+		return nil
+	}
+	if err := ts.queue.capture(ts.target, c); err != nil {
+		return err
+	}
+	// due is a trigger with the rows that it has yet to be queued for.
+	type due struct {
+		firing *firing
+		rows   []int32
+	}
+	var all []due
+	sides := c.sides()
+	for _, t := range ts.list {
+		if !t.is(catalog.After, true, c.event) {
+			continue
+		}
+		d := due{firing: ts.queue.firingOf(ts.target, t), rows: vector.Sequence(nil, sides.Rows)}
+		if t.when != nil {
+			var err error
+			if d.rows, err = t.when.Select(sides); err != nil {
+				return err
+			}
+		}
+		all = append(all, d)
+	}
+	for row := range sides.Rows {
+		for i := range all {
+			d := &all[i]
+			if len(d.rows) == 0 || int(d.rows[0]) != row {
+				continue
+			}
+			d.rows = d.rows[1:]
+			if err := ts.queue.add(d.firing, ts.oldRows.encode(c.old, row), ts.newRows.encode(c.new, row)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,189 @@
+package modify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// stepRows returns how many rows may be changed together, so that no trigger can tell.
+func (w *writer) stepRows() int {
+	if w.triggers == nil {
+		return vector.BatchRows
+	}
+	// A BEFORE trigger sees the rows before its own, and an AFTER trigger follows its own row's cascades.
+	cascadesToTriggers := slices.ContainsFunc(w.referencedBy, func(fk *foreignKey) bool { return fk.Child.Triggers != nil })
+	if w.triggers.has(func(t *trigger) bool {
+		return t.precedesRows() && !t.SelfContained || t.Def.ForEachRow && t.Def.Timing == catalog.After && cascadesToTriggers
+	}) {
+		return 1
+	}
+	return vector.BatchRows
+}
+
+// rowsPerStep is stepRows for a statement, which may mix commands. Their triggers must then fire row by row.
+func (o *Operator) rowsPerStep() int {
+	n := o.node
+	if o.writer.target.View != nil {
+		return 1
+	}
+	// In a batch for a keyed table, a row that a later one replaces would not be written at all.
+	seesReplaced := func(t *trigger) bool { return n.OnConflict != nil && n.OnConflict.Keyed && t.Def.HasTransitionTables() }
+	mixes := n.Command == logical.Merge || n.OnConflict != nil || o.writer.target.DeleteMarker != 0
+	if mixes && o.writer.triggers.has(func(t *trigger) bool { return t.Def.ForEachRow || seesReplaced(t) }) {
+		return 1
+	}
+	return o.writer.stepRows()
+}
+
+// changed is what became of some rows that were to be updated or deleted.
+type changed struct {
+	// rows are as they were written or deleted, or nil if all were skipped.
+	rows *vector.Batch
+	// kept has their places among the given ones. It is nil if there was no trigger to skip any.
+	kept []int32
+}
+
+// among returns the rows of the caller's batch that were changed.
+func (c changed) among(given *vector.Batch) *vector.Batch {
+	if c.kept == nil {
+		return given
+	}
+	return gather(given, c.kept)
+}
+
+// updateRows replaces rows that are locked and have not changed, between their triggers. With keepsKeys,
+// the caller knows that their watched columns stay as they are.
+func (w *writer) updateRows(ctx context.Context, ids []int64, rows *vector.Batch, keepsKeys bool) (done changed, err error) {
+	write := w.update
+	if keepsKeys && !w.triggers.precedesRows(catalog.OnUpdate) {
+		write = w.replace
+	}
+	if !w.triggers.seesRows(catalog.OnUpdate) {
+		done.rows, err = write(ctx, ids, rows)
+		return done, err
+	}
+	old, _, err := w.fetch(ids, w.allColumns())
+	if err != nil {
+		return done, err
+	}
+	// A tombstone updates nothing, and fires the triggers of a delete.
+	if marked := w.tombstones(rows); marked != nil && !slices.Contains(marked, false) {
+		done.rows, err = write(ctx, ids, rows)
+		return done, err
+	}
+	return w.betweenTriggers(ctx, ids, rowChange{catalog.OnUpdate, old, rows}, func(ids []int64, c rowChange) (*vector.Batch, error) {
+		written, err := write(ctx, ids, c.new)
+		if err != nil {
+			return nil, err
+		}
+		c.new = written
+		if marked := w.tombstones(written); marked != nil {
+			live, _ := split(marked)
+			c.old, c.new = gather(c.old, live), gather(written, live)
+		}
+		return written, w.triggers.afterRows(c)
+	})
+}
+
+// deleteRows removes rows that are locked and have not changed, between their triggers. It returns them if asked to.
+func (w *writer) deleteRows(ctx context.Context, ids []int64, returning bool) (done changed, err error) {
+	if !w.triggers.seesRows(catalog.OnDelete) {
+		done.rows, err = w.delete(ctx, ids, returning)
+		return done, err
+	}
+	old, _, err := w.fetch(ids, w.allColumns())
+	if err != nil {
+		return done, err
+	}
+	return w.betweenTriggers(ctx, ids, rowChange{event: catalog.OnDelete, old: old}, func(ids []int64, c rowChange) (*vector.Batch, error) {
+		if _, err := w.delete(ctx, ids, false); err != nil {
+			return nil, err
+		}
+		return c.old, w.triggers.afterRows(c)
+	})
+}
+
+// betweenTriggers has write change those of some stored rows that their BEFORE triggers leave.
+func (w *writer) betweenTriggers(ctx context.Context, ids []int64, c rowChange, write func([]int64, rowChange) (*vector.Batch, error)) (done changed, err error) {
+	if !w.triggers.precedesRows(c.event) {
+		done.rows, err = write(ids, c)
+		return done, err
+	}
+	mark := w.txn.Mark()
+	kept, rows, failure := w.triggers.beforeRows(ctx, c)
+	done.kept = kept
+	if len(kept) == 0 {
+		return done, failure
+	}
+	ids = pick(ids, kept)
+	if err := w.requireNotOverwritten(ids, mark, c.event); err != nil {
+		return done, err
+	}
+	if done.rows, err = write(ids, rowChange{c.event, gather(c.old, kept), rows}); err != nil {
+		return done, renumbered(err, kept)
+	}
+	return done, failure
+}
+
+// requireNotOverwritten fails if a trigger or a function has changed one of the rows since a mark. The
+// statement has computed their change from an older version, and would lose the other.
+func (w *writer) requireNotOverwritten(ids []int64, mark storage.WriteMark, event catalog.Event) error {
+	overwritten, err := w.txn.ChangedSince(mark, w.table, ids)
+	if err != nil || !overwritten {
+		return err
+	}
+	// PostgreSQL says "updated" whenever it is fetching the row for a trigger.
+	verb := "updated"
+	if event == catalog.OnDelete && (mark != w.snapshot.Mark() || !w.triggers.precedesRows(event)) {
+		verb = "deleted"
+	}
+	return pgerr.New(triggeredDataChangeViolation, "tuple to be %s was already modified by an operation triggered by the current command", verb).
+		Hint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
+}
+
+// insertRows has write insert those of the input's rows that their BEFORE triggers leave.
+func (o *Operator) insertRows(input *vector.Batch, write func(rows, input *vector.Batch) error) error {
+	rows := project(input, o.values)
+	if !o.writer.triggers.precedesRows(catalog.OnInsert) {
+		return write(rows, input)
+	}
+	kept, rows, failure := o.writer.triggers.beforeRows(o.ctx, rowChange{event: catalog.OnInsert, new: rows})
+	if len(kept) > 0 {
+		if err := write(rows, gather(input, kept)); err != nil {
+			return renumbered(err, kept)
+		}
+	}
+	return failure
+}
+
+// changeView leaves one row of input to a view's INSTEAD OF triggers.
+func (o *Operator) changeView(input *vector.Batch) error {
+	command := o.commandOf(input, 0)
+	c := rowChange{event: command.Event()}
+	if command != logical.Insert {
+		c.old = project(input, o.old)
+	}
+	if command != logical.Delete {
+		c.new = project(input, o.values)
+	}
+	if o.writer.triggers.precedesRows(c.event) {
+		kept, rows, err := o.writer.triggers.beforeRows(o.ctx, c)
+		if err != nil || len(kept) == 0 {
+			return err
+		}
+		c.new = rows
+	}
+	if command == logical.Delete {
+		return o.yield(c.old, input)
+	}
+	if err := o.writer.check(c.new); err != nil { // for the views above it
+		return err
+	}
+	return o.yield(c.new, input)
+}

@@ -1,0 +1,112 @@
+-- Defining triggers, what they depend on, and how they show.
+CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NEW; END $$;
+CREATE FUNCTION positive(int) RETURNS bool LANGUAGE sql AS 'SELECT $1 > 0';
+CREATE TABLE t (a int, b text, "C" int, g int GENERATED ALWAYS AS (a + 1) STORED);
+CREATE TABLE other (a int);
+CREATE VIEW v AS SELECT a FROM t;
+CREATE TRIGGER plain BEFORE INSERT OR UPDATE OF b, "C" OR DELETE ON t FOR EACH ROW EXECUTE PROCEDURE pass(1, 'it''s', name);
+CREATE TRIGGER "When" AFTER UPDATE ON t FOR EACH ROW WHEN (OLD.a < NEW.a AND NEW.b <> 'x') EXECUTE FUNCTION pass();
+CREATE TRIGGER whole AFTER UPDATE ON t FOR EACH ROW WHEN (OLD.* IS DISTINCT FROM NEW.*) EXECUTE FUNCTION pass();
+CREATE TRIGGER calls AFTER INSERT ON t FOR EACH ROW WHEN (positive(NEW.a)) EXECUTE FUNCTION pass();
+CREATE TRIGGER tables AFTER UPDATE ON t REFERENCING NEW TABLE n OLD TABLE o EXECUTE FUNCTION pass();
+CREATE TRIGGER same BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger();
+CREATE TRIGGER emptied AFTER TRUNCATE ON t EXECUTE FUNCTION pass();
+CREATE CONSTRAINT TRIGGER later AFTER DELETE ON t FROM other INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION pass();
+CREATE TRIGGER instead INSTEAD OF INSERT ON v FOR EACH ROW EXECUTE FUNCTION pass();
+ALTER TABLE t RENAME a TO renamed;
+ALTER TRIGGER plain ON t RENAME TO listed;
+ALTER TABLE t DISABLE TRIGGER emptied, ENABLE ALWAYS TRIGGER same;
+COMMENT ON TRIGGER listed ON t IS 'has arguments';
+\a
+SELECT pg_get_triggerdef(oid) FROM pg_trigger ORDER BY tgname;
+SELECT tgname, tgfoid::regproc, tgtype, tgenabled, tgconstrrelid::regclass, tginitdeferred, tgnargs, tgattr, tgargs, obj_description(oid, 'pg_trigger')
+FROM pg_trigger ORDER BY tgname;
+SELECT trigger_name, event_manipulation, action_order, action_condition, action_statement, action_orientation, action_timing, action_reference_old_table
+FROM information_schema.triggers ORDER BY 1, 2;
+SELECT trigger_name, event_object_column FROM information_schema.triggered_update_columns ORDER BY 2;
+SELECT is_trigger_insertable_into, is_trigger_updatable FROM information_schema.views WHERE table_name = 'v';
+SELECT conname, contype, pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 't'::regclass;
+SELECT relname, relhastriggers FROM pg_class WHERE relname IN ('t', 'other', 'v') ORDER BY 1;
+\d t
+\d v
+\a
+
+-- Dependencies.
+DROP VIEW v;
+DROP FUNCTION positive(int);
+ALTER TABLE t DROP "C";
+ALTER TABLE t ALTER "C" TYPE bigint;
+ALTER TABLE t DROP CONSTRAINT later;
+ALTER TABLE t DROP "C" CASCADE;
+DROP FUNCTION positive(int) CASCADE;
+DROP TABLE other;
+CREATE SCHEMA elsewhere;
+ALTER TABLE t SET SCHEMA elsewhere;
+DROP TRIGGER whole ON elsewhere.t;
+ALTER TABLE elsewhere.t SET SCHEMA public;
+SELECT tgname FROM pg_trigger ORDER BY 1;
+SELECT count(*) FROM pg_constraint WHERE conrelid = 't'::regclass;
+DROP TRIGGER whole ON t;
+DROP TRIGGER IF EXISTS whole ON t;
+DROP TRIGGER IF EXISTS whole ON nowhere;
+
+-- What is refused.
+\set VERBOSITY sqlstate
+CREATE VIEW v AS SELECT b FROM t;
+CREATE MATERIALIZED VIEW m AS SELECT b FROM t;
+CREATE TRIGGER same BEFORE UPDATE ON t EXECUTE FUNCTION pass();
+ALTER TRIGGER same ON t RENAME TO tables;
+ALTER TABLE t ENABLE TRIGGER missing;
+CREATE TRIGGER x BEFORE UPDATE ON t EXECUTE FUNCTION missing();
+CREATE TRIGGER x BEFORE UPDATE ON t EXECUTE FUNCTION now();
+CREATE TRIGGER x BEFORE UPDATE ON m EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE UPDATE ON pg_class EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE UPDATE ON v FOR EACH ROW EXECUTE FUNCTION pass();
+CREATE TRIGGER x INSTEAD OF UPDATE ON t FOR EACH ROW EXECUTE FUNCTION pass();
+CREATE TRIGGER x INSTEAD OF UPDATE ON v EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE TRUNCATE ON t FOR EACH ROW EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE UPDATE OF b, b ON t EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE UPDATE OF missing ON t EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE UPDATE ON t WHEN (NEW.b = '') EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW WHEN (OLD.b = '') EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE DELETE ON t FOR EACH ROW WHEN (NEW IS NULL) EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE UPDATE ON t FOR EACH ROW WHEN (NEW.g = 1) EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE UPDATE ON t FOR EACH ROW WHEN (b = '') EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE UPDATE ON t FOR EACH ROW WHEN ((SELECT true)) EXECUTE FUNCTION pass();
+CREATE TRIGGER x BEFORE UPDATE ON t REFERENCING NEW TABLE n EXECUTE FUNCTION pass();
+CREATE TRIGGER x AFTER INSERT OR UPDATE ON t REFERENCING NEW TABLE n EXECUTE FUNCTION pass();
+CREATE TRIGGER x AFTER INSERT ON t REFERENCING OLD TABLE o EXECUTE FUNCTION pass();
+CREATE TRIGGER x AFTER UPDATE ON t REFERENCING OLD TABLE o NEW TABLE o EXECUTE FUNCTION pass();
+SELECT pass();
+
+-- Privileges. A trigger runs as whoever fires it, and an action's as its table's owner.
+CREATE ROLE trigger_user;
+CREATE ROLE trigger_owner;
+CREATE TABLE parent (id int PRIMARY KEY);
+CREATE TABLE child (id int REFERENCES parent ON DELETE CASCADE);
+CREATE TABLE seen (who name);
+INSERT INTO parent VALUES (1);
+INSERT INTO child VALUES (1);
+CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO seen VALUES (current_user); RETURN OLD; END $$;
+CREATE TRIGGER note BEFORE DELETE ON child FOR EACH ROW EXECUTE FUNCTION note();
+ALTER TABLE child OWNER TO trigger_owner;
+GRANT INSERT ON seen TO PUBLIC;
+GRANT DELETE ON parent TO trigger_user;
+SET ROLE trigger_user;
+CREATE TRIGGER note BEFORE DELETE ON parent FOR EACH ROW EXECUTE FUNCTION note();
+SET session_replication_role = replica;
+RESET ROLE;
+GRANT TRIGGER ON parent TO trigger_user;
+REVOKE EXECUTE ON FUNCTION pass() FROM PUBLIC;
+SET ROLE trigger_user;
+CREATE TRIGGER pass BEFORE INSERT ON parent EXECUTE FUNCTION pass();
+CREATE TRIGGER note BEFORE DELETE ON parent FOR EACH ROW EXECUTE FUNCTION note();
+DROP TRIGGER note ON parent;
+DELETE FROM parent;
+SET ROLE trigger_owner;
+ALTER TABLE child DISABLE TRIGGER ALL;
+ALTER TABLE child DISABLE TRIGGER USER;
+RESET ROLE;
+SELECT * FROM seen ORDER BY 1;
+DROP OWNED BY trigger_user, trigger_owner;
+DROP ROLE trigger_user, trigger_owner;

@@ -1,0 +1,39 @@
+package object
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// TriggerNamed returns one of a relation's triggers, or nil.
+func (e *Env) TriggerNamed(relation catalog.OID, name string) *catalog.Trigger {
+	t, _ := e.Catalog().Lookup(catalog.Name{Namespace: catalog.Triggers, Scope: relation, Name: name}).(*catalog.Trigger)
+	return t
+}
+
+// ErrNoTrigger returns the error for a name that none of a relation's triggers has.
+func ErrNoTrigger(relation catalog.Object, name string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedObject, `trigger "%s" for table "%s" does not exist`, name, relation.Head().Name)
+}
+
+// findTrigger takes a relation and a name, or a list of the relation's names and then the trigger's.
+func (e *Env) findTrigger(ref Ref) (catalog.Object, *pgerr.Error) {
+	on, name := RelationRef(ref.Relation), ref.Name.GetString_().GetSval()
+	if parts := ref.Name.GetList().GetItems(); parts != nil {
+		last := len(parts) - 1
+		on.Name, name = pg.MakeListNode(parts[:last]), parts[last].GetString_().GetSval()
+	}
+	relation, missing := e.Find(on)
+	if relation == nil {
+		return nil, missing
+	}
+	if t := e.TriggerNamed(relation.Head().OID, name); t != nil {
+		return t, nil
+	}
+	if ref.MissingOK {
+		return nil, pgerr.New(pgerr.UndefinedObject, `trigger "%s" for relation "%s" does not exist`, name, relation.Head().Name)
+	}
+	return nil, ErrNoTrigger(relation, name)
+}
