@@ -71,7 +71,7 @@ func (o *Operator) change(command logical.Command, input *vector.Batch) error {
 		input = gather(input, fresh)
 	}
 	ids := input.Columns[o.rowID].Words
-	if err := w.requireNotOverwritten(ids, w.snapshot.Mark(), command.Event()); err != nil {
+	if err := w.requireUntouched(ids, w.snapshot.Mark(), command.Event()); err != nil {
 		return err
 	}
 	mode := lock.ForNoKeyUpdate

@@ -256,7 +256,7 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 	}
 	for rows := range slices.Chunk(due, w.stepRows()) {
 		ids := pick(children.ids, rows)
-		if err := w.requireNotOverwritten(ids, mark, event); err != nil {
+		if err := w.requireUntouched(ids, mark, event); err != nil {
 			return err
 		}
 		switch {

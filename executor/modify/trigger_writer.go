@@ -131,6 +131,14 @@ func (w *writer) betweenTriggers(ctx context.Context, ids []int64, c rowChange, 
 	return done, failure
 }
 
+// requireUntouched is requireNotOverwritten for rows whose own triggers have yet to fire.
+func (w *writer) requireUntouched(ids []int64, mark storage.WriteMark, event catalog.Event) error {
+	if w.triggers.precedesRows(event) {
+		event = catalog.OnUpdate // as PostgreSQL says of any row that it fetches for a trigger
+	}
+	return w.requireNotOverwritten(ids, mark, event)
+}
+
 // requireNotOverwritten fails if a trigger or a function has changed one of the rows since a mark. The
 // statement has computed their change from an older version, and would lose the other.
 func (w *writer) requireNotOverwritten(ids []int64, mark storage.WriteMark, event catalog.Event) error {
@@ -138,9 +146,8 @@ func (w *writer) requireNotOverwritten(ids []int64, mark storage.WriteMark, even
 	if err != nil || !overwritten {
 		return err
 	}
-	// PostgreSQL says "updated" whenever it is fetching the row for a trigger.
 	verb := "updated"
-	if event == catalog.OnDelete && (mark != w.snapshot.Mark() || !w.triggers.precedesRows(event)) {
+	if event == catalog.OnDelete {
 		verb = "deleted"
 	}
 	return pgerr.New(triggeredDataChangeViolation, "tuple to be %s was already modified by an operation triggered by the current command", verb).

@@ -100,6 +100,7 @@ CREATE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN UPDATE counted SET seen = -1 WHERE id = OLD.id + TG_ARGV[0]::int; RETURN OLD; END $$;
 CREATE TRIGGER meddle BEFORE UPDATE OR DELETE ON counted FOR EACH ROW WHEN (pg_trigger_depth() = 0) EXECUTE FUNCTION meddle(0);
 UPDATE counted SET seen = 5;
+DELETE FROM counted;
 CREATE OR REPLACE TRIGGER meddle BEFORE UPDATE OR DELETE ON counted FOR EACH ROW WHEN (pg_trigger_depth() = 0) EXECUTE FUNCTION meddle(1);
 DELETE FROM counted;
 BEGIN;
