@@ -15,7 +15,7 @@ case $2-$3 in
 gpgo-gpgo)
 	sql -c 'alter table child set distributed by (c, parent_id)' -c 'alter table "App".parent set distributed replicated'
 	sql -f gpgo_objects.sql
-	policies="select relname, reloptions, relacl from pg_class where relnamespace <> 11 order by 1; table fares; table busiest; table recent;
+	policies="select relname, reloptions, relacl from pg_class where relnamespace <> 11 order by 1; table fares order by 1, 2; table busiest order by 1; table recent order by 1;
 		select * from tree order by 1; select conname, pg_get_constraintdef(oid) from pg_constraint order by 1;
 		select description from pg_description order by 1; select pg_get_expr(adbin, adrelid) from pg_attrdef order by 1"
 	;;
@@ -39,4 +39,5 @@ same
 # Rows alone, past the triggers and foreign keys that are there already.
 sql "$to" -c 'truncate child, "App".parent'
 dump --format custom --table child --table '"App".parent' --data-only | pg_restore --exit-on-error --data-only --disable-triggers --dbname "$to"
+sql "$to" -c 'alter table child enable replica trigger summed' # which that has enabled for all, as it does in PostgreSQL
 same
