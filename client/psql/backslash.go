@@ -22,8 +22,8 @@ psql has the rest of its commands, and works with gpgo.
 `
 
 const relations = `SELECT relnamespace::regnamespace AS "Schema", relname AS "Name",
-	CASE relkind WHEN 'r' THEN 'table' WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized view' ELSE 'sequence' END AS "Type"
-	FROM pg_class WHERE relkind IN ('r', 'v', 'm', 'S') AND oid >= 16384`
+	CASE relkind WHEN 'r' THEN 'table' WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table' ELSE 'sequence' END AS "Type"
+	FROM pg_class WHERE relkind IN ('r', 'v', 'm', 'f', 'S') AND oid >= 16384`
 
 // listings are the commands that stand for a query.
 var listings = map[string]string{

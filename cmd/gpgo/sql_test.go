@@ -51,6 +51,18 @@ SELECT 'meant for the other database';
 	}
 }
 
+func TestSQLQueriesAFileAndLeavesNothing(t *testing.T) {
+	scratch := t.TempDir()
+	t.Chdir(t.TempDir())
+	t.Setenv("TMPDIR", scratch)
+	mustSucceed(t, os.WriteFile("x.csv", []byte("n\n1\n2\n"), 0o600))
+	var out strings.Builder
+	mustSucceed(t, runCommand(t.Context(), &out, "sql", "--temporary", "-At", "-c", "SELECT sum(n) FROM read_csv('x.csv')"))
+	if left, _ := os.ReadDir(scratch); out.String() != "3\n" || len(left) > 0 {
+		t.Errorf("it printed %q, and left %v", &out, left)
+	}
+}
+
 func TestMistakesSayWhatToDo(t *testing.T) {
 	t.Setenv("PGHOST", "")
 	server, err := gpgo.Start(gpgo.Config{})

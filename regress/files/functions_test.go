@@ -56,6 +56,15 @@ func TestOptions(t *testing.T) {
 	s.expect("select min(n) from read_csv('$DIR/late.csv')", "0.5")
 }
 
+func TestANoticeComesWithItsStatement(t *testing.T) {
+	s := start(t)
+	s.write("f.csv", "code\n12E3\n")
+	for _, sql := range []string{"explain select * from read_csv('$DIR/f.csv')", "do $$ begin perform from read_csv('$DIR/f.csv'); end $$"} {
+		s.do(sql)
+		s.expectNotice("may be a code")
+	}
+}
+
 func TestArgumentsMayBeParameters(t *testing.T) {
 	s := start(t)
 	s.write("1.csv", "n\n1\n")

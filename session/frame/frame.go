@@ -161,6 +161,7 @@ func (f *Frame) Finish(err *error) {
 		*err = pgerr.Recovered(r)
 	}
 	*err = locate(*err, f.source)
+	f.SendFileNotices()
 }
 
 // locate returns err with its position counted in characters of source, and not in bytes.

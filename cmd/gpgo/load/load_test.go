@@ -237,6 +237,16 @@ func TestOptions(t *testing.T) {
 	})
 }
 
+func TestRejectsStayTextInASpreadsheet(t *testing.T) {
+	withServer(t, func(f fixture) {
+		f.query("CREATE TABLE t (n int, a text, b text, c text)")
+		s, err := f.load("n,a,b,c\n=1+1,@SUM(A1),-2+3,-5\n", Options{RejectLimit: 1})
+		if saved, _ := os.ReadFile(s.RejectsFile); err != nil || !strings.HasSuffix(string(saved), ",'=1+1,'@SUM(A1),'-2+3,-5\n") {
+			t.Errorf("saved %q: %v", saved, err)
+		}
+	})
+}
+
 func TestExistingColumnsOfOtherTypes(t *testing.T) {
 	withServer(t, func(f fixture) {
 		f.query(`CREATE DOMAIN day AS date; CREATE DOMAIN workday AS day NOT NULL; CREATE TYPE mood AS ENUM ('ok', 'sad');
