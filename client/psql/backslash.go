@@ -31,7 +31,7 @@ var listings = map[string]string{
 	`\dt`: relations + " AND relkind = 'r' ORDER BY relnamespace::regnamespace::text, relname",
 	`\l`:  `SELECT datname AS "Name", pg_get_userbyid(datdba) AS "Owner" FROM pg_database ORDER BY 1`,
 	`\dn`: `SELECT nspname AS "Name", pg_get_userbyid(nspowner) AS "Owner" FROM pg_namespace WHERE nspname !~ '^pg_|^information_schema$' ORDER BY 1`,
-	`\du`: `SELECT rolname AS "Name", rolsuper AS "Superuser", rolcanlogin AS "Login" FROM pg_roles ORDER BY 1`,
+	`\du`: `SELECT rolname AS "Name", rolsuper AS "Superuser", rolcanlogin AS "Login" FROM pg_roles WHERE rolname !~ '^pg_' ORDER BY 1`,
 }
 
 func columnsOf(relation string) string {

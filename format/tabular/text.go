@@ -101,7 +101,8 @@ func (t *Text) readMore(data []byte) ([]byte, error) {
 
 // check refuses some lines, of which the first has the given number, unless they are text.
 func (t *Text) check(lines []byte, first int64) error {
-	if types.CheckUTF8(lines) == nil && !(t.transcoded && bytes.Contains(lines, []byte("\ufffd"))) {
+	hasUndecoded := t.transcoded && bytes.Contains(lines, []byte("\ufffd"))
+	if types.CheckUTF8(lines) == nil && !hasUndecoded {
 		return nil
 	}
 	at := 0

@@ -172,7 +172,7 @@ func (o *Options) open(ctx context.Context, in Input, footer *parquet.File) (*op
 
 func (f *opened) close() {
 	if f != nil {
-		f.File.Close()
+		f.Close()
 		_ = f.content.Close() // it was only read
 	}
 }
