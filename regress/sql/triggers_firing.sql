@@ -151,6 +151,10 @@ UPDATE orders SET total = 0 WHERE id < 3;
 INSERT INTO orders VALUES (3, 10), (0, 20) ON CONFLICT (id) DO UPDATE SET total = excluded.total;
 DELETE FROM orders WHERE id IN (3, 4);
 INSERT INTO orders SELECT 1, 1 WHERE false;
+CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN CREATE TEMP TABLE kept AS SELECT * FROM added; RETURN NULL; END $$;
+CREATE TRIGGER keep AFTER INSERT ON lines REFERENCING NEW TABLE added EXECUTE FUNCTION keep();
+INSERT INTO lines VALUES (1, 2.5);
+SELECT * FROM kept;
 DROP TABLE lines, orders, changed;
 
 -- Constraint triggers.

@@ -3,7 +3,9 @@ package object
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -36,4 +38,12 @@ func (e *Env) findTrigger(ref Ref) (catalog.Object, *pgerr.Error) {
 		return nil, pgerr.New(pgerr.UndefinedObject, `trigger "%s" for relation "%s" does not exist`, name, relation.Head().Name)
 	}
 	return nil, ErrNoTrigger(relation, name)
+}
+
+// TransitionTable implements bind.TransitionTables, for CREATE TABLE AS in a trigger's function.
+func (e *Env) TransitionTable(name string) (logical.RowSource, catalog.Object) {
+	if tables, ok := e.Env.(bind.TransitionTables); ok {
+		return tables.TransitionTable(name)
+	}
+	return nil, nil
 }
