@@ -20,6 +20,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/frame"
+	"github.com/gpgo/gpgo/session/notify"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
@@ -49,6 +50,7 @@ type Engine struct {
 	server    *frame.Server
 	defaults  *settings.Values
 	snapshots exportedSnapshots
+	hub       notify.Hub
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
@@ -82,6 +84,7 @@ func newEngine(store *storage.Store, options Options) (*Engine, error) {
 	}
 	return &Engine{
 		options:   options,
+		hub:       notify.Hub{Limit: options.StatementMemory / 8},
 		store:     store,
 		server:    server,
 		defaults:  settings.Defaults(),

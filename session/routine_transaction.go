@@ -15,7 +15,7 @@ type subtransaction struct {
 
 func (h host) BeginSubtransaction(state *settings.State) frame.Subtransaction {
 	t := h.transactions.current
-	t.addSavepoint("", state)
+	h.transactions.setSavepoint("", state)
 	return subtransaction{&h.transactions, len(t.savepoints) - 1}
 }
 

@@ -74,6 +74,7 @@ func (e *Engine) newSession(client Client, database *catalog.Database, login cat
 	s := &Session{engine: e, client: client, settings: settings.NewState(e.defaults, login)}
 	s.backend = frame.Backend{Server: e.server, Host: host{s}, Database: database, Login: login, Settings: s.settings}
 	s.backend.PLpgSQL = plpgsql.NewInterpreter()
+	s.backend.Notifications = e.hub.NewEndpoint(database.OID, login)
 	s.backend.Account = e.server.Pool.NewAccount(s.stall)
 	s.notices = notices{client: client, settings: s.settings}
 	s.portals = portals{backend: &s.backend, interrupts: &s.interrupts, byName: map[string]*portal{}}
@@ -175,6 +176,7 @@ func (s *Session) Close() {
 	s.prepared.closeNamed()
 	s.prepared.close("")
 	s.backend.Account.Close()
+	s.backend.Notifications.Close()
 	s.backend.AdvisoryLocks.ReleaseAll()
 	if schema := s.engine.store.Catalog().Schema(s.backend.Database.OID, s.backend.TempSchema); schema != nil {
 		if err := s.engine.dropTempSchema(schema); err != nil {

@@ -31,10 +31,16 @@ type savepoint struct {
 	settings settings.Saved
 	// state is the session's settings, or a function's own.
 	state *settings.State
+	// notifications is their mark.
+	notifications int
 }
 
-func (t *transaction) addSavepoint(name string, state *settings.State) {
-	t.savepoints = append(t.savepoints, savepoint{name: name, mark: t.Savepoint(), settings: state.Save(), state: state})
+// setSavepoint adds one to the open transaction.
+func (m *transactionManager) setSavepoint(name string, state *settings.State) {
+	t := m.current
+	t.savepoints = append(t.savepoints, savepoint{
+		name: name, mark: t.Savepoint(), settings: state.Save(), state: state, notifications: m.backend.Notifications.Mark(),
+	})
 }
 
 // HasSavepoint implements settings.Transaction.
@@ -122,6 +128,8 @@ func (m *transactionManager) commit(f *frame.Frame) error {
 	if warning := m.current.Warning(); warning != nil {
 		m.notices.warn(warning)
 	}
+	m.backend.Notifications.Commit()
+	m.announceChanges(m.current)
 	m.portals.markCommitted()
 	m.end()
 	return nil
@@ -155,11 +163,13 @@ func (m *transactionManager) undo(depth int) {
 	t.savepoints = t.savepoints[:depth]
 	if depth == 0 {
 		t.Rollback()
+		m.backend.Notifications.RollbackTo(0)
 		m.settings.Restore(t.settings)
 		return
 	}
 	last := t.savepoints[depth-1]
 	t.RollbackTo(last.mark)
+	m.backend.Notifications.RollbackTo(last.notifications)
 	last.state.Restore(last.settings)
 }
 

@@ -100,7 +100,7 @@ func (m *transactionManager) addSavepoint(name string) error {
 	if !t.explicit {
 		return errNeedsBlock("SAVEPOINT")
 	}
-	t.addSavepoint(name, m.settings)
+	m.setSavepoint(name, m.settings)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl"
 	"github.com/gpgo/gpgo/session/frame"
+	"github.com/gpgo/gpgo/session/notify"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -41,7 +42,14 @@ func (h host) RunUtility(f *frame.Frame, st *frame.Statement) (*frame.Result, er
 		tag := "DISCARD " + strings.TrimPrefix(n.DiscardStmt.Target.String(), "DISCARD_")
 		return frame.Done(tag, h.discard(f, n.DiscardStmt.Target))
 	case *pg.Node_UnlistenStmt:
-		return frame.Done("UNLISTEN", nil) // nothing can be listening
+		h.backend.Notifications.Unlisten(n.UnlistenStmt.Conditionname)
+		return frame.Done("UNLISTEN", nil)
+	case *pg.Node_ListenStmt:
+		h.backend.Notifications.Listen(n.ListenStmt.Conditionname)
+		return frame.Done("LISTEN", nil)
+	case *pg.Node_NotifyStmt:
+		message := notify.Message{Sender: h.PID(), Channel: n.NotifyStmt.Conditionname, Payload: n.NotifyStmt.Payload}
+		return frame.Done("NOTIFY", h.backend.Notifications.Notify(message))
 	}
 	return frame.Done(h.runDDL(f, st))
 }
@@ -114,6 +122,7 @@ func (h host) discardAll(f *frame.Frame) error {
 	h.portals.closeNamed()
 	h.prepared.closeNamed()
 	h.backend.AdvisoryLocks.ReleaseAll()
+	h.backend.Notifications.Unlisten("")
 	h.backend.Sequences.Forget()
 	return cmp.Or(
 		h.settings.Reset(f.Txn().Catalog(), settings.SessionAuthorization, false),

@@ -81,6 +81,7 @@ func (c *conn) sendReady(s *session.Session) {
 	for _, setting := range s.ChangedSettings() {
 		c.send(&pgproto3.ParameterStatus{Name: setting[0], Value: setting[1]})
 	}
+	c.sendNotifications(s)
 	c.send(&pgproto3.ReadyForQuery{TxStatus: s.Ready()})
 	_ = c.flush() // the next receive reports a failure
 }

@@ -92,6 +92,7 @@ func (c *conn) receiveSmall() ([]byte, error) {
 func (c *conn) receiveRequest(s *session.Session, idle bool) (kind byte, start []byte, err error) {
 	if idle {
 		defer c.limitIdleTime(s)()
+		c.notifyUntilRequest(s)
 	}
 	if kind, err = c.receiveKind(); err != nil {
 		return 0, nil, err

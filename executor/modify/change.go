@@ -123,14 +123,32 @@ func (o *Operator) apply(command logical.Command, input, values *vector.Batch) (
 	ids := input.Columns[o.rowID].Words
 	var done changed
 	if command == logical.Delete {
-		done, err = o.writer.deleteRows(o.ctx, ids, len(o.node.Returning) > 0)
+		done, err = o.delete(ids)
 	} else {
-		done, err = o.writer.updateRows(o.ctx, ids, values, o.keepsKeys())
+		done, err = o.update(ids, values)
 	}
 	if err != nil || done.rows == nil {
 		return err
 	}
 	return o.yield(done.rows, done.among(input))
+}
+
+func (o *Operator) delete(ids []int64) (changed, error) {
+	if err := o.writer.obeyPoliciesOfStored(logical.RowToDelete, ids); err != nil {
+		return changed{}, err
+	}
+	return o.writer.deleteRows(o.ctx, ids, len(o.node.Returning) > 0)
+}
+
+func (o *Operator) update(ids []int64, values *vector.Batch) (changed, error) {
+	if err := o.writer.obeyPoliciesOfStored(logical.RowToUpdate, ids); err != nil {
+		return changed{}, err
+	}
+	done, err := o.writer.updateRows(o.ctx, ids, values, o.keepsKeys())
+	if err != nil {
+		return done, err
+	}
+	return done, o.writer.obeyPolicies(logical.UpdatedRow, done.rows)
 }
 
 // keepsKeys reports whether an UPDATE is known to set no column of a unique or a foreign key.

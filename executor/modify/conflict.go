@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
@@ -31,7 +32,7 @@ const (
 func (o *Operator) upsert(proposed, input *vector.Batch) (err error) {
 	ctx := o.ctx
 	u := upsert{Operator: o, written: vector.NewBatch(len(o.values))}
-	if u.proposed, err = o.writer.complete(proposed); err != nil {
+	if u.proposed, err = o.writer.completeInserted(proposed); err != nil {
 		return err
 	}
 	if o.writer.generated != nil {
@@ -201,6 +202,9 @@ func (u *upsert) updateMet(ctx context.Context, probe *index.Probe, rows []int32
 		return nil, err
 	}
 	from := pick(rows, done)
+	if err := w.obeyPolicies(logical.RowToUpdate, stored); err != nil {
+		return nil, renumbered(err, from)
+	}
 	changing, values, err := u.onConflict.apply(beside(stored, gather(u.proposed, from)))
 	if err != nil || len(changing) == 0 {
 		return done, err
@@ -219,6 +223,9 @@ func (u *upsert) updateMet(ctx context.Context, probe *index.Probe, rows []int32
 	w.touch(ids)
 	from = pick(from, changing)
 	updated, err := w.updateRows(ctx, ids, values, false)
+	if err == nil {
+		err = w.obeyPolicies(logical.UpdatedRow, updated.rows)
+	}
 	if err != nil {
 		return nil, renumbered(err, from)
 	}

@@ -65,6 +65,8 @@ func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, en
 	if node.OnConflict != nil && node.OnConflict.Update != nil {
 		o.onConflict = compileAssignment(env.Eval, node.OnConflict.Update)
 	}
+	o.writer.policies = compilePolicies(env.Eval, node.Policies)
+	o.writer.merges = node.Command == logical.Merge
 	env.Statement.events.prepare(env)
 	o.writer.triggers = newTriggers(env.Statement, env.Eval, target, node.Events, node.Assigned)
 	o.stepRows = o.rowsPerStep()
@@ -123,7 +125,7 @@ func (o *Operator) Satisfied() bool { return o.locker != nil && o.locker.wanted 
 
 // insert adds the rows that have been made of some input.
 func (o *Operator) insert(rows, input *vector.Batch) error {
-	rows, err := o.writer.complete(rows)
+	rows, err := o.writer.completeInserted(rows)
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,9 @@ type writer struct {
 	lenient bool
 	// rights limits the writer of the table that the statement names. A foreign key's actions take no privilege.
 	rights rights
+	// policies bind that writer too, and merges says that its statement is a MERGE.
+	policies policies
+	merges   bool
 	// triggers are those of the statement or the action that is using the writer, or nil.
 	triggers *triggers
 }

@@ -1,4 +1,3 @@
--- requires: gpgo
 -- requires: 3 segments
 -- The planner takes an index where it reads little of a table, and only there.
 create table events (id int primary key, token text, account int, state text);

@@ -106,3 +106,24 @@ insert into journal select counted() * 10 + counted_now() from generate_series(1
 -- A table that a waiting statement uses cannot go.
 create function drops() returns int language plpgsql as $$ begin drop table journal; return 1; end $$;
 select drops() from journal;
+
+-- A function may prepare and execute statements, whose arguments are not its caller's. Some statements it cannot run.
+create function run(statement text) returns text language plpgsql as $$
+declare result text; begin execute statement into result; return result; end $$;
+do $$ begin prepare inner_sum(int) as select $1 + 1; end $$;
+prepare outer_text(int) as select run('execute inner_sum(10)') || ' ' || $1;
+execute outer_text(7);
+\set VERBOSITY sqlstate
+select run('commit');
+select run('vacuum');
+begin;
+declare own cursor for select run('fetch own');
+fetch own;
+rollback;
+
+-- The default of a variadic parameter is the whole array.
+create function listed(prefix text, variadic items int[] default '{7,8}') returns text language plpgsql as $$
+begin
+    return prefix || items::text;
+end $$;
+select listed('none'), listed('two', 1, 2), listed('spread', variadic array[3]);

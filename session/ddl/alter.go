@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl/indexes"
 	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/policies"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/session/ddl/triggers"
 	"github.com/gpgo/gpgo/session/ddl/usertypes"
@@ -33,6 +34,8 @@ func alterTable(e *Env, n *pg.AlterTableStmt) {
 			changeOwner(e, o, e.RoleOf(cmd.Newowner))
 		case slices.Contains(tuningActions, cmd.Subtype):
 			checkTuning(e, o, cmd)
+		case policies.SwitchesSecurity(cmd):
+			policies.SwitchSecurity(e, object.AsTable(o), cmd)
 		case triggers.SetsMode(cmd):
 			triggers.SetMode(e, o, cmd)
 		case o.Kind() == catalog.KindForeignTable:
@@ -81,8 +84,6 @@ var tuningActions = []pg.AlterTableType{
 	pg.AlterTableType_AT_SetAccessMethod,
 	pg.AlterTableType_AT_SetTableSpace,
 	pg.AlterTableType_AT_ReplicaIdentity,
-	pg.AlterTableType_AT_DisableRowSecurity,
-	pg.AlterTableType_AT_NoForceRowSecurity,
 }
 
 // checkTuning refuses one of tuningActions that names what is not there.

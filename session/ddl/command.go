@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/session/ddl/indexes"
 	"github.com/gpgo/gpgo/session/ddl/maintenance"
 	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/policies"
 	"github.com/gpgo/gpgo/session/ddl/privileges"
 	"github.com/gpgo/gpgo/session/ddl/resources"
 	"github.com/gpgo/gpgo/session/ddl/roles"
@@ -75,6 +76,14 @@ func dispatch(node *pg.Node) Command {
 		return command("CREATE INDEX", indexes.Create, n.IndexStmt).alone(n.IndexStmt.Concurrent)
 	case *pg.Node_CreateTrigStmt:
 		return command("CREATE TRIGGER", triggers.Create, n.CreateTrigStmt)
+	case *pg.Node_CreatePolicyStmt:
+		return command("CREATE POLICY", policies.Create, n.CreatePolicyStmt)
+	case *pg.Node_AlterPolicyStmt:
+		return command("ALTER POLICY", policies.Alter, n.AlterPolicyStmt)
+	case *pg.Node_DefineStmt:
+		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_AGGREGATE {
+			return command("CREATE AGGREGATE", functions.CreateAggregate, n.DefineStmt)
+		}
 	case *pg.Node_ViewStmt:
 		return command("CREATE VIEW", views.Create, n.ViewStmt)
 	case *pg.Node_CreateSeqStmt:

@@ -51,6 +51,12 @@ func dropOwned(e *Env, n *pg.DropOwnedStmt) {
 		for _, grants := range object.GrantLists(o) {
 			*grants = slices.DeleteFunc(*grants, func(g catalog.Grant) bool { return g.Grantee == role.OID || g.Grantor == role.OID })
 		}
+		if policy, ok := o.(*catalog.Policy); ok {
+			if policy.Roles = slices.DeleteFunc(policy.Roles, func(oid catalog.OID) bool { return oid == role.OID }); len(policy.Roles) == 0 {
+				owned = append(owned, dependency.Address{OID: policy.OID})
+				return
+			}
+		}
 		if server, ok := o.(*catalog.Server); ok {
 			server.RemoveMapping(role.OID)
 		}

@@ -43,7 +43,7 @@ func rename(e *Env, n *pg.RenameStmt) {
 	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
 		usertypes.RenameCheck(e, n)
 		return
-	case pg.ObjectType_OBJECT_SCHEMA, pg.ObjectType_OBJECT_DATABASE, pg.ObjectType_OBJECT_TRIGGER:
+	case pg.ObjectType_OBJECT_SCHEMA, pg.ObjectType_OBJECT_DATABASE, pg.ObjectType_OBJECT_TRIGGER, pg.ObjectType_OBJECT_POLICY:
 		ref.Name = pg.MakeStrNode(n.Subname)
 	}
 	o := e.Edit(ref, storage.AccessExclusive)

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/guard"
+	"github.com/gpgo/gpgo/session/notify"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -63,6 +64,7 @@ type Backend struct {
 	PLpgSQL       Interpreter
 	Account       *admission.Account
 	Settings      *settings.State
+	Notifications *notify.Endpoint
 	Sequences     system.SequenceMemory
 	AdvisoryLocks system.AdvisoryLocks
 

@@ -24,6 +24,7 @@ type maintenanceEnv struct{ *Frame }
 func (m maintenanceEnv) Scope() *catalog.Scope {
 	scope := *m.Frame.Scope()
 	scope.OutOfDate = nil
+	scope.SecuredRole = 0 // if policies bind its owner, it cannot be read
 	return &scope
 }
 

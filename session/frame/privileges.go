@@ -38,6 +38,9 @@ func (c *statementContext) authorizeUse(use *bind.Use, command string) error {
 	if err := c.scope.RequireOwnSession(use.Object); err != nil {
 		return err
 	}
+	if err := c.requireSecured(use); err != nil {
+		return err
+	}
 	head := use.Object.Head()
 	if c.settings.RestrictsViews && use.Object.Kind() == catalog.KindView && head.OID >= catalog.FirstUserOID {
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `access to non-system view "%s" is restricted`, head.Name)
@@ -49,6 +52,23 @@ func (c *statementContext) authorizeUse(use *bind.Use, command string) error {
 		return c.authorizeQuery(table.Query, table.Owner)
 	}
 	return nil
+}
+
+// requireSecured refuses a way to a table's rows that goes around its policies, and any that they limit if row_security is off.
+func (c *statementContext) requireSecured(use *bind.Use) error {
+	table, isTable := use.Object.(*catalog.Table)
+	switch {
+	case !isTable || !table.RowSecurity:
+	case use.Secured && c.settings.Get("row_security") == "off":
+		return pgerr.New(pgerr.InsufficientPrivilege, `query would be affected by row-level security policy for table "%s"`, table.Name)
+	case !use.Secured && use.Privileges&catalog.PrivSelect != 0 && c.scope.Catalog.IsSecured(table, cmp.Or(use.Role, c.role)):
+		return errSecured(table).Detail("Its history and its files are open only to a role that its policies do not bind.")
+	}
+	return nil
+}
+
+func errSecured(table *catalog.Table) *pgerr.Error {
+	return pgerr.New(pgerr.InsufficientPrivilege, `permission denied: table "%s" has row-level security`, table.Name)
 }
 
 // requirePopulated refuses to run over a materialized view WITH NO DATA. Such a query can still be defined, as dumps need.
@@ -74,6 +94,9 @@ func (c *statementContext) authorizeQuery(query *catalog.Expr, role catalog.OID)
 		case *catalog.Function:
 			err = cat.Require(role, o, catalog.PrivExecute, nil)
 		case *catalog.Table:
+			if cat.IsSecured(o, role) {
+				return errSecured(o).Detail("An incremental view holds all its rows, so its owner must be a role that its policies do not bind.")
+			}
 			err = requireRead(cat, role, o, d.Column)
 			if err == nil && whole && o.IsIncremental() {
 				err = c.authorizeQuery(o.Query, o.Owner)
@@ -149,6 +172,6 @@ func (c *statementContext) withoutHiddenValues(err error, maintained *catalog.Ta
 // A view in between counts for nothing, since it may hide the row that failed.
 func (c *statementContext) mayReadSources(materialized *catalog.Table) bool {
 	return !slices.ContainsFunc(catalog.Sources[*catalog.Table](c.scope.Catalog, materialized), func(table *catalog.Table) bool {
-		return c.scope.Catalog.Require(c.role, table, catalog.PrivSelect, nil) != nil
+		return c.scope.Catalog.Require(c.role, table, catalog.PrivSelect, nil) != nil || c.scope.Catalog.IsSecured(table, c.role)
 	})
 }

@@ -24,6 +24,9 @@ type Scalar struct {
 	// HasEffects is set if evaluating it may end that Moment.
 	HasEffects bool
 
+	// Words, if set, is a quicker way to most of its values.
+	Words eval.WordFunc
+
 	expr   *eval.Expr
 	inputs vector.Batch
 	// number has room for a numeric result.
@@ -78,6 +81,7 @@ func (f *Frame) compile(scalar *bind.Scalar, inputs []*vector.Vector) (*Scalar, 
 	return &Scalar{
 		Type:       scalar.Expr.Type(),
 		HasEffects: logical.Calls(scalar.Expr, hasEffects),
+		Words:      eval.CompileWords(scalar.Expr, scalar.Inputs, inputs),
 		expr:       eval.Compile(&eval.Context{Ctx: f.ctx, Env: env}, scalar.Expr, scalar.Inputs),
 		inputs:     vector.Batch{Rows: 1, Columns: inputs},
 	}, nil

@@ -76,12 +76,13 @@ func (f *Frame) sessionContext() *sessionContext {
 
 func (c *sessionContext) initNames(b *Backend, cat *catalog.Catalog) {
 	c.names = catalog.Scope{
-		Catalog:    cat.Within(b.Database.OID),
-		System:     system.Catalog(),
-		Database:   b.Database,
-		Path:       slices.Clone(c.settings.SearchPath),
-		TempSchema: b.TempSchema,
-		Replica:    c.settings.Replica,
+		Catalog:     cat.Within(b.Database.OID),
+		System:      system.Catalog(),
+		Database:    b.Database,
+		Path:        slices.Clone(c.settings.SearchPath),
+		TempSchema:  b.TempSchema,
+		SecuredRole: c.role,
+		Replica:     c.settings.Replica,
 	}
 	c.names.MayUse = func(schema *catalog.Schema) bool {
 		// Sessions that share a role do not share their temporary objects.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/session/guard"
+	"github.com/gpgo/gpgo/session/notify"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
@@ -71,6 +72,8 @@ func (c *statementContext) StartSettings() *settings.Values      { return c.back
 func (c *statementContext) Sequences() *system.SequenceMemory    { return &c.backend.Sequences }
 func (c *statementContext) AdvisoryLocks() *system.AdvisoryLocks { return &c.backend.AdvisoryLocks }
 func (c *statementContext) Statements() []system.Statement       { return c.backend.Host.Statements() }
+
+func (c *statementContext) Notifications() *notify.Endpoint { return c.backend.Notifications }
 
 // Settings returns the newest ones, so that a statement sees what its own set_config has done.
 func (c *statementContext) Settings() *settings.Values { return c.state.Current() }

@@ -37,7 +37,7 @@ type Encryption struct {
 func (g *Guard) Activities() []Activity {
 	all := g.session.Activities()
 	for i, a := range all {
-		if !g.catalog().ActsAs(g.session.Role, a.Role) {
+		if c, role := g.catalog(), g.session.Role; !c.ActsAs(role, a.Role) && !c.ActsAs(role, catalog.ReadAllStats) {
 			all[i] = Activity{PID: a.PID, Database: a.Database, Role: a.Role, Application: a.Application, Hidden: true}
 		}
 	}
@@ -73,7 +73,7 @@ func (g *Guard) Signal(pid uint32, terminate bool) (exists bool, _ error) {
 
 // MaySignal refuses to let a role disturb the session of one whose privileges it lacks.
 func MaySignal(c *catalog.Catalog, role catalog.OID, a Activity) error {
-	if !c.ActsAs(role, a.Role) || c.IsSuperuser(a.Role) && !c.IsSuperuser(role) {
+	if !c.ActsAs(role, a.Role) && !c.ActsAs(role, catalog.SignalBackend) || c.IsSuperuser(a.Role) && !c.IsSuperuser(role) {
 		return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to signal process %d", a.PID)
 	}
 	return nil

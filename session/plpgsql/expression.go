@@ -21,6 +21,8 @@ type embedded struct {
 	// scalar is nil unless it is an expression that needs no plan. It was compiled at compiledAt, for the types of args.
 	scalar     *frame.Scalar
 	compiledAt frame.Moment
+	// readsRecords is set if one of those variables can change its type.
+	readsRecords bool
 	// rowType is the record of the last columns that it had.
 	rowType types.T
 }
@@ -60,7 +62,7 @@ func (a *activation) arguments(sql *pl.SQL) frame.Arguments {
 // eval returns the value of an expression, which lasts until it is evaluated again or a variable is set.
 func (a *activation) eval(sql *pl.SQL) typedValue {
 	e := &a.embedded[sql.Index]
-	if e.compiledAt != a.moment || a.typesHaveChanged(e) {
+	if e.compiledAt != a.moment || e.readsRecords && a.typesHaveChanged(e) {
 		a.compile(sql)
 	}
 	if e.scalar == nil {
@@ -70,6 +72,11 @@ func (a *activation) eval(sql *pl.SQL) typedValue {
 }
 
 func (a *activation) evalScalar(s *frame.Scalar) types.Value {
+	if s.Words != nil {
+		if word, ok := s.Words(); ok {
+			return types.IntValue(word)
+		}
+	}
 	value, err := s.Eval()
 	if s.HasEffects {
 		a.refresh()
@@ -93,7 +100,9 @@ func (a *activation) compile(sql *pl.SQL) {
 	e.compiledAt = frame.Moment{}
 	inputs := make([]*vector.Vector, len(sql.Reads))
 	for i, read := range sql.Reads {
-		inputs[i] = &a.variables[read.Slot].value
+		v := &a.variables[read.Slot]
+		inputs[i] = &v.value
+		e.readsRecords = e.readsRecords || v.declared.Def == nil || v.t.IsRow()
 	}
 	scalar, err := a.frame.CompileScalar(a.statements[sql.Index], a.arguments(sql).Params(), inputs)
 	if err != nil {

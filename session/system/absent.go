@@ -31,7 +31,6 @@ func init() {
 	define("pg_partition_tree", "No rows, as gpgo has no partitions.",
 		kernel.F1("regclass -> relid regclass, parentrelid regclass, isleaf bool, level int4", func(int64) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable))
 	define("pg_stat_get_numscans", "NULL, as gpgo does not count scans.", kernel.F1("oid -> int8", func(int64) kernel.Maybe[int64] { return kernel.Maybe[int64]{} }, kernel.Stable))
-	define("row_security_active", "False, as gpgo has no row security.", kernel.F1("regclass -> bool", func(int64) bool { return false }, kernel.Stable))
 	for _, name := range []string{"pg_is_in_recovery", "pg_is_wal_replay_paused"} {
 		define(name, "False, as gpgo has no standbys.", fact("bool", func(Env) bool { return false }))
 	}

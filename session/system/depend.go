@@ -21,13 +21,15 @@ const (
 	schemaCatalog     catalog.OID = 2615
 	ruleCatalog       catalog.OID = 2618
 	triggerCatalog    catalog.OID = 2620
+	policyCatalog     catalog.OID = 3256
 )
 
 // catalogOf returns the system catalog that has an object's row.
 func catalogOf(o catalog.Object) catalog.OID {
 	return map[catalog.Namespace]catalog.OID{
 		catalog.Databases: databaseCatalog, catalog.Roles: roleCatalog, catalog.Schemas: schemaCatalog, catalog.Relations: classCatalog,
-		catalog.Types: typeCatalog, catalog.Constraints: constraintCatalog, catalog.Functions: functionCatalog, catalog.Triggers: triggerCatalog, catalog.Servers: serverCatalog,
+		catalog.Types: typeCatalog, catalog.Constraints: constraintCatalog, catalog.Functions: functionCatalog,
+		catalog.Triggers: triggerCatalog, catalog.Policies: policyCatalog, catalog.Servers: serverCatalog,
 	}[catalog.NameOf(o).Namespace]
 }
 
@@ -143,6 +145,11 @@ func (l *lister) dependenciesOf(o catalog.Object, self address) {
 			l.dependOnExpr(self, without(e, o.Table))
 		}
 		return
+	case *catalog.Policy:
+		onColumns(o.Table, nil, 'a')
+		l.dependOnExpr(self, o.Using)
+		l.dependOnExpr(self, o.Check)
+		return
 	case *catalog.Trigger:
 		l.triggerDependencies(o, self)
 		return
@@ -175,6 +182,10 @@ func (l *lister) dependenciesOf(o catalog.Object, self address) {
 		}
 	case *catalog.Function:
 		used := []types.T{o.Returns}
+		if o.Aggregate != nil && !o.Aggregate.State.Is(o.Returns) {
+			used = append(used, o.Aggregate.State)
+		}
+		l.dependOnExpr(self, &catalog.Expr{Depends: o.Depends})
 		for _, p := range o.Declared() {
 			if !slices.ContainsFunc(used, p.Type.Is) {
 				used = append(used, p.Type)

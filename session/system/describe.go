@@ -35,6 +35,8 @@ func expressionText(env bind.Env, o catalog.Object, which int, pretty bool) stri
 		if o.Check != nil {
 			return tableExpr(env, c.Table(o.Table), o.Check, pretty)
 		}
+	case *catalog.Policy:
+		return policyText(env, o, which, pretty)
 	case *catalog.Trigger:
 		if o.When != nil {
 			return triggerCondition(env, o, pretty)

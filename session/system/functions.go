@@ -154,7 +154,7 @@ func (l *lister) addFunction(f *catalog.Function, language catalog.OID, kind run
 		all, modes = nil, nil
 	}
 	parallel := 'u'
-	if language == internalLanguage {
+	if f.Schema == catalog.SystemSchema {
 		parallel = pick(f.Volatility == function.Volatile, 'r', 's')
 	}
 	var config []string
@@ -173,6 +173,26 @@ func (l *lister) addFunction(f *catalog.Function, language catalog.OID, kind run
 	})
 }
 
+func (l *lister) addAggregate(oid catalog.OID, a *catalog.Aggregate) {
+	oidOf := func(support *catalog.SupportFunction) catalog.OID {
+		switch {
+		case support == nil:
+			return 0
+		case support.OID != 0:
+			return support.OID
+		}
+		return builtins().byName[support.Builtin][0].OID // a regproc shows only its name
+	}
+	r := row{
+		"aggfnoid": oid, "aggkind": 'n', "aggfinalmodify": 'r', "aggmfinalmodify": 'r', "aggtranstype": a.State.OID, "aggfinalextra": a.FinalExtra,
+		"aggtransfn": oidOf(a.Transition), "aggcombinefn": oidOf(a.Combine), "aggfinalfn": oidOf(a.Final),
+	}
+	if a.Initial != nil {
+		r["agginitval"] = *a.Initial
+	}
+	l.add(r)
+}
+
 const (
 	internalLanguage catalog.OID = 12
 	sqlLanguage      catalog.OID = 14
@@ -186,6 +206,11 @@ func init() {
 		l.add(row{"oid": plpgsqlLanguage, "lanname": "plpgsql", "lanowner": catalog.BootstrapRole, "lanispl": true, "lanpltrusted": true})
 	}
 	definitionRows["pg_aggregate"] = func(l *lister) {
+		for _, f := range objects[*catalog.Function](l) {
+			if f.Aggregate != nil {
+				l.addAggregate(f.OID, f.Aggregate)
+			}
+		}
 		for _, b := range builtins().all {
 			if b.aggregate == nil {
 				continue
@@ -203,6 +228,10 @@ func init() {
 			l.addFunction(b.Function, internalLanguage, b.kind)
 		}
 		for _, f := range objects[*catalog.Function](l) {
+			if f.Aggregate != nil {
+				l.addFunction(f, internalLanguage, 'a')
+				continue
+			}
 			l.addFunction(f, pick(f.Language == catalog.LanguageSQL, sqlLanguage, plpgsqlLanguage), pick(f.Procedure, 'p', 'f'))
 		}
 	}

@@ -160,6 +160,7 @@ func (q inquiry) answer(env Env, role catalog.OID, ts []types.T, args []types.Va
 		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, args[1].Bytes, o.Head().Name))
 	}
 	held, grantable := c.Granted(role, grants)
+	held |= c.Implied(role, o)
 	if c.ActsAs(role, o.Head().Owner) {
 		grantable = ^catalog.Privilege(0)
 	}

@@ -101,6 +101,7 @@ func (l *lister) classes() {
 		}
 		switch o := o.(type) {
 		case *catalog.Table:
+			r["relrowsecurity"], r["relforcerowsecurity"] = o.RowSecurity, o.ForcesRowSecurity
 			if r["relnatts"] = o.LastColumn; o.HasStorage() {
 				l.describeTable(r, o)
 			}

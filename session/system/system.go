@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/session/guard"
+	"github.com/gpgo/gpgo/session/notify"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -31,6 +32,7 @@ type Env interface {
 	Role() catalog.OID
 	User() catalog.OID
 	PID() uint32
+	Notifications() *notify.Endpoint
 	// TriggerDepth counts the triggers within which the statement runs.
 	TriggerDepth() int
 	// Guard is the way to stored data and to other sessions.

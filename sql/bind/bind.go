@@ -100,7 +100,7 @@ type binder struct {
 	json      sqljson.Binder
 
 	lets []*logical.Let
-	// views are those being expanded, outermost first.
+	// views are those, and the policies, being expanded, outermost first.
 	views []catalog.OID
 	// openCTEs are those being bound, outermost first.
 	openCTEs []*scope.CTE

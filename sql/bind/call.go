@@ -131,18 +131,25 @@ func (b *binder) callResolved(n *pg.FuncCall, name catalog.QualifiedName, match 
 	case definition != nil:
 		b.Names.Record(catalog.Functions, name, definition)
 		b.DeparseName(&n.Funcname, definition)
-		return b.callUser(definition, r, args, n.FuncVariadic)
+		if definition.Aggregate == nil {
+			return b.callUser(definition, r, args, n.FuncVariadic)
+		}
+		return b.placeCall(n, r.Overload, b.callUserAggregate(definition, r, args, n.FuncVariadic))
 	case name.Name == "pg_typeof":
 		b.coerce.Typed(args[0])
 		return &logical.Const{Value: types.IntValue(int64(args[0].Type().OID)), T: types.Regtype}
 	case n.FuncVariadic:
 		r.Overload = b.OverloadFor(r.Overload, r.Overload.Spread)
 	}
-	value := b.overloads.Apply(r, args)
+	return b.placeCall(n, r.Overload, b.overloads.Apply(r, args))
+}
+
+// placeCall registers the call of a window function or an aggregate with its level, and leaves any other as it is.
+func (b *binder) placeCall(n *pg.FuncCall, fn *function.Overload, value logical.Expr) logical.Expr {
 	switch {
 	case n.Over != nil:
 		return b.windowCall(n, value.(*logical.Call))
-	case r.Overload.Aggregate != nil:
+	case fn.Aggregate != nil:
 		return b.aggregateCall(n, value.(*logical.Call))
 	default:
 		return value

@@ -31,7 +31,11 @@ func Deparse(env Env, stored *catalog.Expr, columns []catalog.Column) (_ string,
 func DeparseExpr(env Env, table *catalog.Table, stored *catalog.Expr, enclosed bool) (_ string, err error) {
 	defer pgerr.Catch(&err)
 	b, s := startDeparse(env, stored)
-	b.overTable(table, b.TableColumns(table), Check.clause, syntax.OnlyTarget(s))
+	clause := Check.clause
+	if HoldsSubquery(stored) {
+		clause = Policy.clause
+	}
+	b.overTable(table, b.TableColumns(table), clause, syntax.OnlyTarget(s))
 	b.Deparser.Apply()
 	return parse.PrintExpr(syntax.OnlyTarget(s), enclosed)
 }

@@ -155,6 +155,9 @@ func (b *binder) RelationItem(r *pg.RangeVar, access Access) (logical.Node, *sco
 	it.Scan = scan
 	it.Query = query
 	it.Use = use
+	if scan != nil {
+		node = b.secure(it, access)
+	}
 	b.DeparseRelation(r, it, access)
 	return node, it
 }

@@ -119,6 +119,9 @@ func (b *binder) addLock(n *logical.Modify, it *scope.Item, c *pg.LockingClause)
 	at := slices.IndexFunc(n.Locks, func(l logical.RowLock) bool { return l.RowID == rowID })
 	if at < 0 {
 		at = len(n.Locks)
+		if it.Visible != nil {
+			b.Restrict(it, catalog.ForUpdate)
+		}
 		table := b.LockForRows(it.Scan.Table.OID, catalog.PrivUpdate, it.Use.Role)
 		n.Locks = append(n.Locks, logical.RowLock{Table: table, RowID: rowID})
 	}

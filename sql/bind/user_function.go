@@ -37,12 +37,18 @@ func (b *binder) userArguments(
 	use.Privileges = catalog.PrivExecute
 	b.Uses = append(b.Uses, use)
 	args := b.overloads.Apply(r, written).Operands()
+	last := len(params) - 1
 	for i, source := range r.Source {
-		if p := params[min(i, len(params)-1)]; source < 0 {
-			args[i] = b.ColumnDefault(&catalog.Table{}, &catalog.Column{Name: p.Name, Type: r.Args[i], Default: p.Default})
+		if source >= 0 {
+			continue
 		}
+		t := r.Args[i]
+		if i == last && r.Overload.Variadic && !spread {
+			t, spread = build.ArrayOf(t), true // the default is the whole array
+		}
+		args[i] = b.ColumnDefault(&catalog.Table{}, &catalog.Column{Name: params[i].Name, Type: t, Default: params[i].Default})
 	}
-	if last := len(params) - 1; r.Overload.Variadic && !spread {
+	if r.Overload.Variadic && !spread {
 		args = append(args[:last:last], &logical.Call{Fn: function.MakeArray, Args: args[last:], T: build.ArrayOf(r.Args[last])})
 	}
 	return args

@@ -74,6 +74,8 @@ func Exprs(o Object) []*Expr {
 		}
 	case *Constraint:
 		exprs = append(exprs, o.Check)
+	case *Policy:
+		exprs = append(exprs, o.Using, o.Check)
 	case *Trigger:
 		exprs = append(exprs, o.When)
 	case *Index:

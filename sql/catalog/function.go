@@ -29,6 +29,8 @@ type Function struct {
 	Settings []Setting `json:"settings,omitempty"`
 	// OnAllSegments is Greenplum's EXECUTE ON ALL SEGMENTS: the set is that of one call for each segment.
 	OnAllSegments bool `json:"onAllSegments,omitempty"`
+	// Aggregate is set for one, which has no body.
+	Aggregate *Aggregate `json:"aggregate,omitempty"`
 	// Body is the text after AS, whose names are resolved at each use. Format 1
 	// also kept RETURN and BEGIN ATOMIC here, as it printed them.
 	Body string `json:"body"`
@@ -36,6 +38,32 @@ type Function struct {
 	Exact bool `json:"exact,omitempty"`
 	// Bound takes the place of Body in a function written with RETURN or BEGIN ATOMIC.
 	Bound *BoundBody `json:"bound,omitempty"`
+}
+
+// Aggregate is how a user's aggregate is computed.
+type Aggregate struct {
+	State types.T `json:"state"`
+	// Initial is the text of the first state, or nil for NULL.
+	Initial    *string          `json:"initial,omitempty"`
+	Transition *SupportFunction `json:"transition"`
+	Combine    *SupportFunction `json:"combine,omitempty"`
+	Final      *SupportFunction `json:"final,omitempty"`
+	// FinalExtra gives Final a NULL for each of the aggregate's arguments.
+	FinalExtra bool `json:"final_extra,omitempty"`
+}
+
+// FinalArgs returns the types that the final function takes, given those of the state and of the aggregate's arguments.
+func (a *Aggregate) FinalArgs(state types.T, args []types.T) []types.T {
+	if a.FinalExtra {
+		return append([]types.T{state}, args...)
+	}
+	return []types.T{state}
+}
+
+// SupportFunction is a user's function, or else the name of a built-in one.
+type SupportFunction struct {
+	OID     OID    `json:"oid,omitempty"`
+	Builtin string `json:"builtin,omitempty"`
 }
 
 // Language is that of a function's body.
@@ -120,8 +148,11 @@ func (f *Function) CallParams() (params []Parameter) {
 // HasOwnSettings reports whether its body runs under other settings, or another role, than its caller.
 func (f *Function) HasOwnSettings() bool { return f.Definer || len(f.Settings) > 0 }
 
-// Noun is "function" or "procedure".
+// Noun is "function", "procedure" or "aggregate".
 func (f *Function) Noun() string {
+	if f.Aggregate != nil {
+		return "aggregate"
+	}
 	if f.Procedure {
 		return "procedure"
 	}

@@ -59,6 +59,7 @@ const (
 	ResourceGroups                  // no scope
 	Servers                         // a database
 	Triggers                        // a table or a view
+	Policies                        // a table
 )
 
 // Kind names a kind of object, in messages and on disk.
@@ -77,6 +78,7 @@ const (
 	KindType       Kind = "type"
 	KindFunction   Kind = "function"
 	KindTrigger    Kind = "trigger"
+	KindPolicy     Kind = "policy"
 
 	KindMaterializedView Kind = "materialized view"
 	KindForeignTable     Kind = "foreign table"
@@ -100,6 +102,7 @@ var kinds = map[Kind]struct {
 	KindView:       {Relations, func() Object { return new(View) }},
 	KindType:       {Types, func() Object { return new(Type) }},
 	KindFunction:   {Functions, func() Object { return new(Function) }},
+	KindPolicy:     {Policies, func() Object { return new(Policy) }},
 	KindTrigger:    {Triggers, func() Object { return new(Trigger) }},
 
 	KindMaterializedView: {Relations, func() Object { return &Table{TableKind: MaterializedView} }},
@@ -124,6 +127,8 @@ func NameOf(o Object) Name {
 	case *Schema, *Server:
 		name.Scope = h.Database
 	case *Constraint:
+		name.Scope = o.Table
+	case *Policy:
 		name.Scope = o.Table
 	case *Trigger:
 		name.Scope = o.Table

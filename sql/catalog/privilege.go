@@ -156,6 +156,9 @@ func (c *Catalog) Granted(role OID, grants []Grant) (held, grantable Privilege) 
 // If the map itself is nil, grants on columns do not count.
 func (c *Catalog) Require(role OID, o Object, needed Privilege, columns map[Privilege][]ColumnID) error {
 	held, _ := c.Granted(role, GrantsOf(o))
+	if needed&^held != 0 {
+		held |= c.Implied(role, o)
+	}
 	for missing := needed &^ held; missing != 0; missing &= missing - 1 {
 		privilege := missing & -missing // the lowest bit
 		if columns == nil || !c.holdsOnColumns(role, o, privilege, columns[privilege]) {

@@ -54,6 +54,8 @@ type Scope struct {
 	Path []string
 	// TempSchema is the name of the session's temporary schema, which may not exist yet.
 	TempSchema string
+	// SecuredRole is the current role, for which a statement is bound under row security. Zero leaves policies out.
+	SecuredRole OID
 	// Replica is session_replication_role = replica, which turns off ordinary triggers and foreign keys.
 	Replica bool
 	// MayUse reports whether the session's role may look into a schema.

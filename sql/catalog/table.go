@@ -109,6 +109,9 @@ type Table struct {
 	// Query and Unpopulated belong to materialized views, incremental or not.
 	Query       *Expr `json:"query,omitempty"`
 	Unpopulated bool  `json:"unpopulated,omitempty"`
+	// RowSecurity makes its policies bind all but its owner, and ForcesRowSecurity that role too.
+	RowSecurity       bool `json:"row_security,omitempty"`
+	ForcesRowSecurity bool `json:"forces_row_security,omitempty"`
 	// OnCommit is what each commit does to a temporary table.
 	OnCommit OnCommit `json:"on_commit,omitempty"`
 	// Unlogged and Options are kept to be shown; they change nothing.

@@ -116,6 +116,9 @@ func typesIn(o Object) (places []*types.T) {
 		places = append(places, &o.Base)
 	case *Function:
 		places = append(places, &o.Returns)
+		if o.Aggregate != nil {
+			places = append(places, &o.Aggregate.State)
+		}
 		for _, list := range [][]Parameter{o.Params, o.Outputs} {
 			for i := range list {
 				places = append(places, &list[i].Type)

@@ -88,6 +88,9 @@ type Overload struct {
 	// the others, if no argument is of kind Bytes. It retries without them on error.
 	Cheap bool
 
+	// OnWords, if set, is what Kernel computes of two words, before it checks the range of an int2 or an int4.
+	OnWords func(a, b int64) int64
+
 	Kernel     Kernel
 	Rows       func(*Call) RowGenerator
 	Aggregate  *Aggregate

@@ -108,3 +108,14 @@ func IsDeterminedBy(result types.T, params []types.T) bool {
 		return isPolymorphic(param) && inCompatibleFamily(param) == inCompatibleFamily(result)
 	})
 }
+
+// ExampleOf returns a type that a polymorphic one may stand for. Any other type is its own.
+func ExampleOf(t types.T) types.T {
+	switch {
+	case t.Is(types.AnyArray) || t.Is(types.AnyCompatibleArray):
+		return types.T{Def: types.Int4.Array, Mod: types.NoMod}
+	case isPolymorphic(t):
+		return types.Int4
+	}
+	return t
+}

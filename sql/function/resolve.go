@@ -152,7 +152,12 @@ func (c candidate) resolve(args []types.T) (r Resolved, err error) {
 	if o.Comparison != 0 {
 		return r, unifyOperands(&r)
 	}
-	r.Result, err = bound.substitute(o.Result, o.Result)
+	// A built-in function that takes any record and returns one, as max does, keeps its fields.
+	like := o.Result
+	if o.Schema == 0 && like.Is(types.Record) && len(o.Args) > 0 && o.Args[0].Is(types.Record) {
+		like = r.Args[0]
+	}
+	r.Result, err = bound.substitute(o.Result, like)
 	return r, err
 }
 

@@ -22,7 +22,7 @@ const (
 // all its input before it yields a row, and nothing may be moved across it.
 //
 // The expressions that it holds read private columns. The planner sees only those
-// of OnConflict, which alone may have subqueries.
+// of OnConflict and Policies, which alone may have subqueries.
 type Modify struct {
 	Input   Node
 	Command Command
@@ -49,6 +49,8 @@ type Modify struct {
 	// snapshot. Without it, the statement starts again.
 	Recheck    *Assignment
 	OnConflict *OnConflict
+	// Policies is set under row security.
+	Policies *Policies
 	// ToReplace and ToDelete are needed once an upsert replaces a keyed table's row, or a delete marker removes one.
 	ToReplace, ToDelete []Need
 
@@ -86,6 +88,9 @@ func (n *Modify) Visit(v Visitor) {
 		v.define(update.SharedIDs)
 		v.exprs(update.Values)
 	}
+	if n.Policies != nil {
+		n.Policies.visit(v)
+	}
 	v.use(n.Carry)
 	v.define(n.Returning)
 }
@@ -93,7 +98,7 @@ func (n *Modify) Visit(v Visitor) {
 // Parallel reports whether every segment may run the node on its own rows at
 // once. Otherwise one goroutine must get them all.
 func (n *Modify) Parallel() bool {
-	if n.Target != nil && n.Target.Triggers != nil {
+	if n.Target != nil && n.Target.Triggers != nil || n.Policies != nil {
 		return false
 	}
 	return n.Command == Insert && n.OnConflict == nil && n.Sink == nil && len(n.Output()) == 0

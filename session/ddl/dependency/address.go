@@ -21,6 +21,8 @@ func Describe(e *object.Env, at Address) string {
 	switch o := o.(type) {
 	case *catalog.Constraint:
 		return "constraint " + o.Name + " on " + Describe(e, Address{OID: o.Table})
+	case *catalog.Policy:
+		return "policy " + o.Name + " on " + Describe(e, Address{OID: o.Table})
 	case *catalog.Trigger:
 		return "trigger " + o.Name + " on " + Describe(e, Address{OID: o.Table})
 	case *catalog.Function:

@@ -26,13 +26,18 @@ func errDefinition(format string, args ...any) *pgerr.Error {
 func Create(e *object.Env, n *pg.CreateFunctionStmt) {
 	f := &catalog.Function{Header: object.NewHeader(e, object.Qualify(n.Funcname), false, -1), Volatility: function.Volatile, Exact: true}
 	f.Procedure = n.IsProcedure
-	declareParameters(e, f, n)
+	declareParameters(e, f, n.Parameters)
 	declareResult(e, f, n)
 	setBody(f, setTraits(e, f, n.Options), n.SqlBody != nil)
 	checkTypes(f)
+	store(e, f, n.Replace, func() { bindBody(e, f, n.SqlBody) })
+}
+
+// store creates a routine, or replaces the one of its signature. It calls finish once the routine has its OID.
+func store(e *object.Env, f *catalog.Function, replace bool, finish func()) {
 	existing, _ := e.Catalog().Lookup(catalog.NameOf(f)).(*catalog.Function)
-	if existing == nil || !n.Replace {
-		bindBody(e, f, n.SqlBody)
+	if existing == nil || !replace {
+		finish()
 		e.Create(f)
 		return
 	}
@@ -40,14 +45,16 @@ func Create(e *object.Env, n *pg.CreateFunctionStmt) {
 	existing = object.Locked[*catalog.Function](e, existing.OID, storage.AccessExclusive)
 	checkReplaces(e, existing, f)
 	object.CheckNotMaintained(e, existing)
+	depends := f.Depends
 	f.Header = existing.Header
-	bindBody(e, f, n.SqlBody)
+	f.Depends = depends
+	finish()
 	e.Put(f)
 }
 
 // checkReplaces refuses a new definition that would break the callers of an existing function.
 func checkReplaces(e *object.Env, existing, f *catalog.Function) {
-	if existing.Procedure != f.Procedure {
+	if existing.Noun() != f.Noun() {
 		panic(pgerr.New(pgerr.WrongObjectType, "cannot change routine kind").Detail(`"%s" is a %s.`, f.Name, existing.Noun()))
 	}
 	dropFirst := "Use DROP " + strings.ToUpper(f.Noun()) + " " + system.Signature(e.Scope(), existing) + " first."
@@ -135,6 +142,9 @@ func setTraits(e *object.Env, f *catalog.Function, options []*pg.Node) map[strin
 func Alter(e *object.Env, n *pg.AlterFunctionStmt) {
 	name := &pg.Node{Node: &pg.Node_ObjectWithArgs{ObjectWithArgs: n.Func}}
 	f := e.Edit(object.Ref{Type: n.Objtype, Name: name}, storage.AccessExclusive).(*catalog.Function)
+	if f.Aggregate != nil {
+		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is an aggregate function`, f.Name))
+	}
 	object.CheckNotMaintained(e, f)
 	setTraits(e, f, n.Actions)
 	e.Put(f)

@@ -22,8 +22,8 @@ var parameterModes = map[pg.FunctionParameterMode]catalog.Mode{
 	pg.FunctionParameterMode_FUNC_PARAM_TABLE:    catalog.ModeTable,
 }
 
-func declareParameters(e *object.Env, f *catalog.Function, n *pg.CreateFunctionStmt) {
-	for _, node := range n.Parameters {
+func declareParameters(e *object.Env, f *catalog.Function, list []*pg.Node) {
+	for _, node := range list {
 		def := node.GetFunctionParameter()
 		p := catalog.Parameter{
 			Name:     def.Name,

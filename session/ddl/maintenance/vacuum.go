@@ -81,9 +81,7 @@ func skipIfLocked(e *object.Env, o catalog.Object) bool {
 
 // Checkpoint runs CHECKPOINT.
 func Checkpoint(e *object.Env, _ *pg.CheckPointStmt) {
-	if !e.CurrentRole().Superuser {
-		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied to execute CHECKPOINT command"))
-	}
+	pgerr.Check(e.Catalog().RequireRole(e.Role, catalog.Checkpoint, "execute CHECKPOINT command"))
 	pgerr.Check(e.Store.Checkpoint(e.Ctx))
 }
 

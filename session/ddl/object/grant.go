@@ -35,6 +35,9 @@ func RolesIn(o catalog.Object) []catalog.OID {
 	for _, grants := range GrantLists(o) {
 		roles = append(roles, GranteesOf(*grants)...)
 	}
+	if policy, ok := o.(*catalog.Policy); ok {
+		roles = append(roles, policy.Roles...)
+	}
 	if server, ok := o.(*catalog.Server); ok {
 		for _, m := range server.Mappings {
 			roles = append(roles, m.Role)

@@ -34,8 +34,8 @@ func TypeWord(t pg.ObjectType) string {
 }
 
 func article(kind catalog.Kind) string {
-	if kind == catalog.KindIndex {
-		return "an index"
+	if strings.ContainsRune("aeiou", rune(kind[0])) {
+		return "an " + string(kind)
 	}
 	return "a " + string(kind)
 }

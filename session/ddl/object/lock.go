@@ -52,7 +52,7 @@ func (e *Env) Open(ref Ref, mode storage.LockMode, allowed func(catalog.Object))
 			return o
 		}
 		allowed(o)
-		if o.Kind() == catalog.KindIndex || o.Kind() == catalog.KindTrigger {
+		if o.Kind() == catalog.KindIndex || o.Kind() == catalog.KindTrigger || o.Kind() == catalog.KindPolicy {
 			e.LockObject(ParentOf(o), mode)
 		}
 		held = o.Head().OID

@@ -38,6 +38,8 @@ func (e *Env) nameTaken(o catalog.Object) *pgerr.Error {
 	case constraint != nil:
 		table := e.Catalog().Table(constraint.Table)
 		return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name.Name, table.Name)
+	case name.Namespace == catalog.Policies:
+		return pgerr.New(pgerr.DuplicateObject, `policy "%s" for table "%s" already exists`, name.Name, e.Catalog().Object(name.Scope).Head().Name)
 	case name.Namespace == catalog.Triggers:
 		return pgerr.New(pgerr.DuplicateObject, `trigger "%s" for relation "%s" already exists`, name.Name, e.Catalog().Object(name.Scope).Head().Name)
 	case name.Namespace == catalog.Functions:

@@ -14,8 +14,8 @@ func (e *Env) Require(o catalog.Object, privileges catalog.Privilege) {
 
 // MustOwn fails unless the current role acts as the owner of o.
 func (e *Env) MustOwn(o catalog.Object) {
-	if t, ok := o.(*catalog.Trigger); ok {
-		o = e.Catalog().Object(t.Table)
+	if o.Kind() == catalog.KindTrigger || o.Kind() == catalog.KindPolicy {
+		o = e.Catalog().Object(ParentOf(o))
 	}
 	switch {
 	case e.Catalog().Object(o.Head().OID) == nil && o.Kind() != catalog.KindSchema:

@@ -124,6 +124,8 @@ func ParentOf(o catalog.Object) catalog.OID {
 		return o.Table
 	case *catalog.Trigger:
 		return o.Table
+	case *catalog.Policy:
+		return o.Table
 	case *catalog.Sequence:
 		if len(o.Depends) > 0 {
 			return o.Depends[0].On

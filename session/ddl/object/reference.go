@@ -63,10 +63,12 @@ func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
 		}
 		return o, absent(pgerr.InvalidSchemaName, "schema", name)
 	case pg.ObjectType_OBJECT_TRIGGER:
-		return e.findTrigger(ref)
+		return e.findPart(ref, catalog.Triggers, catalog.KindTrigger)
+	case pg.ObjectType_OBJECT_POLICY:
+		return e.findPart(ref, catalog.Policies, catalog.KindPolicy)
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		return e.findType(ref)
-	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_ROUTINE:
+	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_AGGREGATE, pg.ObjectType_OBJECT_ROUTINE:
 		return e.findRoutine(ref.Type, ref.Name.GetObjectWithArgs())
 	}
 	kind, known := relationKinds[ref.Type]
@@ -109,7 +111,7 @@ func (e *Env) findUnsupported(ref Ref) *pgerr.Error {
 	word = strings.ToLower(word)
 	names := slices.Concat([]*pg.Node{ref.Name}, ref.Name.GetList().GetItems(), ref.Name.GetObjectWithArgs().GetObjname())
 	name := names[len(names)-1].GetString_().GetSval()
-	if slices.Contains([]string{"policy", "rule"}, word) && len(names) > 2 {
+	if word == "rule" && len(names) > 2 {
 		return pgerr.New(pgerr.UndefinedObject, `%s "%s" for relation "%s" does not exist`, word, name, Qualify(names[1:len(names)-1]))
 	}
 	if name != "" {

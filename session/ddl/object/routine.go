@@ -12,8 +12,11 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// IsRoutineOf reports whether a statement that says FUNCTION, PROCEDURE or ROUTINE may mean f.
+// IsRoutineOf reports whether a statement that says FUNCTION, PROCEDURE, AGGREGATE or ROUTINE may mean f.
 func IsRoutineOf(f *catalog.Function, kind pg.ObjectType) bool {
+	if kind == pg.ObjectType_OBJECT_AGGREGATE {
+		return f.Aggregate != nil
+	}
 	return kind == pg.ObjectType_OBJECT_ROUTINE || f.Procedure == (kind == pg.ObjectType_OBJECT_PROCEDURE)
 }
 
@@ -31,6 +34,9 @@ func (e *Env) findRoutine(kind pg.ObjectType, n *pg.ObjectWithArgs) (catalog.Obj
 	var args []types.T
 	var shown []string
 	for _, arg := range n.Objargs {
+		if arg.GetTypeName() == nil {
+			continue // the star of an aggregate without parameters
+		}
 		t, err := bind.Type(e, arg.GetTypeName())
 		if err != nil {
 			return nil, pgerr.From(err)
@@ -44,12 +50,12 @@ func (e *Env) findRoutine(kind pg.ObjectType, n *pg.ObjectWithArgs) (catalog.Obj
 	}
 	// A procedure may also be named by all its parameters, if the list gives no modes.
 	byAll := kind != pg.ObjectType_OBJECT_FUNCTION && !slices.ContainsFunc(n.Objfuncargs, func(arg *pg.Node) bool {
-		return arg.GetFunctionParameter().Mode != pg.FunctionParameterMode_FUNC_PARAM_DEFAULT
+		return arg.GetFunctionParameter().GetMode() != pg.FunctionParameterMode_FUNC_PARAM_DEFAULT
 	})
 	found = slices.DeleteFunc(found, func(f *catalog.Function) bool { return !fits(f.Params) && (!byAll || !fits(f.CallParams())) })
 	routine := onlyRoutine(found, noun, name)
 	if routine != nil && !IsRoutineOf(found[0], kind) {
-		panic(pgerr.New(pgerr.WrongObjectType, "%s is not a %s", signature, noun))
+		panic(pgerr.New(pgerr.WrongObjectType, "%s is not %s", signature, article(catalog.Kind(noun))))
 	}
 	return routine, pgerr.New(pgerr.UndefinedFunction, "%s %s does not exist", noun, signature)
 }

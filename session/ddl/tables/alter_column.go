@@ -181,8 +181,8 @@ func checkRetypable(e *object.Env, table *catalog.Table, column *catalog.Column,
 		case catalog.KindFunction:
 			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a function or procedure").
 				Detail(`%s depends on column "%s"`, dependency.Describe(e, l.Dependent), column.Name))
-		case catalog.KindTrigger:
-			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used in a trigger definition").
+		case catalog.KindTrigger, catalog.KindPolicy:
+			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used in a %s definition", dependent.Kind()).
 				Detail(`%s depends on column "%s"`, dependency.Describe(e, l.Dependent), column.Name))
 		case catalog.KindIndex:
 			t := pgerr.Must(bind.Type(e, def.TypeName))

@@ -16,6 +16,10 @@ type Queries interface {
 	From(list []*pg.Node) logical.Node
 	FromItem(n *pg.Node) (logical.Node, []scope.Entry)
 	RelationItem(r *pg.RangeVar, access scope.Access) (logical.Node, *scope.Item)
+	// Restrict hides the rows of a secured item that the policies for a command do not allow.
+	Restrict(it *scope.Item, command catalog.PolicyCommand)
+	// PolicyRules returns what the policies for a command demand of a stored row, or of a new one.
+	PolicyRules(use *scope.Use, command catalog.PolicyCommand, isNew bool, row []logical.ColumnID) []logical.PolicyRule
 	// Conditions binds a WHERE clause, which may be nil.
 	Conditions(where *pg.Node) []logical.Expr
 	Targets(list []*pg.Node) []scope.Target

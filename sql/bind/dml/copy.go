@@ -82,6 +82,7 @@ func (b *Binder) CopyFrom(s *pg.CopyStmt, withDefaultMarker bool, open CopySourc
 	}
 	b.noteKeyedNeeds(n, d)
 	b.bindRules(n, d)
+	b.applyPolicies(n, d)
 	return scope.Relation{Node: n}
 }
 

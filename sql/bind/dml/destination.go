@@ -21,6 +21,9 @@ type destination struct {
 	// base has the rows of either. It is scan, which a view lacks.
 	base logical.Node
 	scan *logical.Scan
+	// secured is the table as an item if policies bind the statement, and visible then has the rows that they let through.
+	secured *scope.Item
+	visible logical.Node
 	// row has the scan's id for each of the table's columns, and rowID the row's own.
 	row   []logical.ColumnID
 	rowID func() logical.ColumnID
@@ -64,13 +67,17 @@ func (b *Binder) openDestination(r *pg.RangeVar, access scope.Access, events cat
 	if o.Kind() != catalog.KindTable {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot change %s "%s"`, o.Kind(), r.Relname))
 	}
-	_, it := b.queries.RelationItem(r, access)
+	visible, it := b.queries.RelationItem(r, access)
 	scan := it.Scan
-	return &destination{
+	d := &destination{
 		table: scan.Table, base: scan, scan: scan, row: slices.Clone(scan.Columns), item: it, then: then, events: events,
 		layers: []layer{{object: o, role: b.Role, positions: identity(len(scan.Columns))}},
 		rowID:  func() logical.ColumnID { return b.RowID(it) },
 	}
+	if it.Visible != nil {
+		d.secured, d.visible = new(*it), visible // the statement goes on to change its item
+	}
+	return d
 }
 
 func (d *destination) named() layer { return d.layers[len(d.layers)-1] }
@@ -123,6 +130,9 @@ func (d *destination) uses(privilege catalog.Privilege, positions []int) (uses [
 // rows returns those of the table that are seen through the views.
 func (d *destination) rows() logical.Node {
 	node := d.base
+	if d.secured != nil {
+		node = d.visible
+	}
 	for _, l := range d.layers[1:] {
 		node = build.BehindBarrier(build.Filter(node, slices.Clone(l.conditions)), l.object.(*catalog.View))
 	}

@@ -42,10 +42,12 @@ func (b *Binder) returning(n *logical.Modify, d *destination, list *[]*pg.Node) 
 		}
 		n.Target.Checks = append(n.Target.Checks, checks...)
 	}
-	if *list == nil {
-		return scope.Relation{Node: n}
+	rel := scope.Relation{Node: n}
+	if *list != nil {
+		rel = b.returningList(n, d, list)
 	}
-	return b.returningList(n, d, list)
+	b.applyPolicies(n, d)
+	return rel
 }
 
 // returningList takes a pointer to the list so that a Deparser can edit it.

@@ -39,6 +39,20 @@ func (r *Resolver) Candidates(name catalog.QualifiedName, location int32) Candid
 	return c
 }
 
+// Only returns one function as the only candidate.
+func Only(f *catalog.Function) Candidates {
+	o := signatureOf(f)
+	return Candidates{catalog.QualifiedName{Name: f.Name}, []*function.Overload{o}, map[*function.Overload]*catalog.Function{o: f}}
+}
+
+// IsStrict reports whether the function gives NULL for a NULL argument.
+func (m Match) IsStrict() bool {
+	if m.Definition != nil {
+		return m.Definition.Strict
+	}
+	return !m.Overload.CalledOnNull
+}
+
 // HasUserFunction reports whether any of the candidates is a user's.
 func (c Candidates) HasUserFunction() bool { return len(c.definitions) > 0 }
 
@@ -78,6 +92,9 @@ func (r *Resolver) userFunctions(name catalog.QualifiedName, location int32) []*
 // signatureOf describes a user's function as far as resolution needs. It has no kernel.
 func signatureOf(f *catalog.Function) *function.Overload {
 	o := &function.Overload{Name: f.Name, Schema: f.Schema, Result: f.Result()}
+	if f.Aggregate != nil {
+		o.Aggregate = &function.Aggregate{}
+	}
 	if len(f.Outputs) == 1 {
 		o.ResultName = f.Outputs[0].Name
 	}

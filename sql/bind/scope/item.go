@@ -61,6 +61,8 @@ type Item struct {
 	Scan    *logical.Scan
 	Use     *Use
 	aliased bool
+	// Visible is set if policies secure the table, and then filters Scan.
+	Visible *logical.Filter
 	// Past is set if the item is a keyed table's rows as they once were.
 	Past *PastScan
 	// Query is set if the item is a subquery or a view.

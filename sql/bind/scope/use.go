@@ -27,6 +27,8 @@ type Use struct {
 	Privileges catalog.Privilege
 	// Columns lists, for each privilege, those whose grants do in place of one on the whole relation.
 	Columns map[catalog.Privilege][]catalog.ColumnID
+	// Secured is set if the statement is bound under the table's policies. Without it, a secured table cannot be read.
+	Secured bool
 	// Role must hold the privileges. Zero is whoever runs the statement.
 	Role catalog.OID
 }

@@ -106,6 +106,7 @@ func mayHaveHugeValue(v *vector.Vector) bool {
 // Words2 is F2 for a function of two words that is called directly, for speed.
 func Words2(signature string, fn func(a, b int64) int64, traits ...Trait) function.Overload {
 	o := Declare(signature, traits...)
+	o.OnWords = fn
 	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
 		defer pgerr.Catch(&err)
 		out.Reset(vector.Word, c.Rows)

@@ -17,11 +17,15 @@ func (e *Env) TriggerNamed(relation catalog.OID, name string) *catalog.Trigger {
 
 // ErrNoTrigger returns the error for a name that none of a relation's triggers has.
 func ErrNoTrigger(relation catalog.Object, name string) *pgerr.Error {
-	return pgerr.New(pgerr.UndefinedObject, `trigger "%s" for table "%s" does not exist`, name, relation.Head().Name)
+	return errNoPart(catalog.KindTrigger, relation, name)
 }
 
-// findTrigger takes a relation and a name, or a list of the relation's names and then the trigger's.
-func (e *Env) findTrigger(ref Ref) (catalog.Object, *pgerr.Error) {
+func errNoPart(kind catalog.Kind, relation catalog.Object, name string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedObject, `%s "%s" for table "%s" does not exist`, kind, name, relation.Head().Name)
+}
+
+// findPart finds a trigger or a policy. It takes a relation and a name, or a list of the relation's names and then the part's.
+func (e *Env) findPart(ref Ref, namespace catalog.Namespace, kind catalog.Kind) (catalog.Object, *pgerr.Error) {
 	on, name := RelationRef(ref.Relation), ref.Name.GetString_().GetSval()
 	if parts := ref.Name.GetList().GetItems(); parts != nil {
 		last := len(parts) - 1
@@ -31,13 +35,13 @@ func (e *Env) findTrigger(ref Ref) (catalog.Object, *pgerr.Error) {
 	if relation == nil {
 		return nil, missing
 	}
-	if t := e.TriggerNamed(relation.Head().OID, name); t != nil {
-		return t, nil
+	if part := e.Catalog().Lookup(catalog.Name{Namespace: namespace, Scope: relation.Head().OID, Name: name}); part != nil {
+		return part, nil
 	}
 	if ref.MissingOK {
-		return nil, pgerr.New(pgerr.UndefinedObject, `trigger "%s" for relation "%s" does not exist`, name, relation.Head().Name)
+		return nil, pgerr.New(pgerr.UndefinedObject, `%s "%s" for relation "%s" does not exist`, kind, name, relation.Head().Name)
 	}
-	return nil, ErrNoTrigger(relation, name)
+	return nil, errNoPart(kind, relation, name)
 }
 
 // TransitionTable implements bind.TransitionTables, for CREATE TABLE AS in a trigger's function.
