@@ -52,7 +52,7 @@ func TestAlteredLimitsReachThoseWhoWait(t *testing.T) {
 	second.expect("select * from t", "1")
 	second.expectFailure("select count(*) from generate_series(1, 1e5::int) a, generate_series(1, 1e5::int) b where a <> b", "53000")
 	admin.cancel(first)
-	<-running
+	admin.expectCode(<-running, "57014")
 }
 
 func TestWaitsForASlotAndALockDoNotDeadlock(t *testing.T) {

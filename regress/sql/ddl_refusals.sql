@@ -9,7 +9,6 @@ alter type pair rename attribute y to z;
 alter type pair add attribute z int;
 revoke select on pg_class from public;
 grant select on pg_authid to public;
-grant pg_read_all_data to postgres;
 -- Everyone has this already.
 grant usage on schema information_schema to postgres;
 insert into t (id) values (1);
