@@ -172,9 +172,12 @@ func (p *probe) join(outers, inners []int32) (_ *vector.Batch, err error) {
 	if err == nil && p.node.TracksInner() {
 		err = p.markMatched(p.innerState.matched, inners)
 	}
-	if err != nil || !p.node.Kind.KeepsRight() {
-		p.matcher.Retire(p.outerState.matched)
+	if err != nil {
 		return nil, err
+	}
+	if !p.node.Kind.KeepsRight() {
+		p.matcher.Retire(p.outerState.matched)
+		return nil, nil
 	}
 	return p.output.gather(p.batch, outers, p.table.rows, inners), nil
 }
