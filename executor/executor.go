@@ -18,6 +18,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gpgo/gpgo/distribution/interconnect"
 	"github.com/gpgo/gpgo/executor/modify"
@@ -54,6 +55,7 @@ type Run struct {
 	options Options
 	plan    *plan.Plan
 	profile *plan.Profile
+	started time.Time
 
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -81,7 +83,7 @@ var errFinished = errors.New("the statement has finished")
 
 // Start prepares to run p. Nothing happens until the first Next.
 func Start(ctx context.Context, p *plan.Plan, options Options) *Run {
-	r := &Run{options: options, plan: p}
+	r := &Run{options: options, plan: p, started: time.Now()}
 	r.options.QueueDepth = max(options.QueueDepth, 1)
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	r.stopWatch = context.AfterFunc(r.ctx, func() { r.network.Fail(context.Cause(r.ctx)) })

@@ -35,7 +35,7 @@ type worker struct {
 
 func (r *Run) newWorker(ctx context.Context, process *interconnect.Process, segment, gangSize int) *worker {
 	w := &worker{run: r, ctx: ctx, process: process, segment: segment, gangSize: gangSize}
-	w.timeslice.Policy = r.options.Timeslices
+	w.timeslice = timeslice.NewTimer(r.options.Timeslices, r.started)
 	w.eval = &eval.Context{Ctx: ctx, Env: r.options.Env, Params: r.options.Params, Subquery: w.subquery, TryFailed: &r.tryFailed}
 	return w
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/internal/timeslice"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -165,7 +166,9 @@ func (g *Groups) lookUp(columns []*vector.Vector) []int32 {
 }
 
 func (g *Groups) placeStoredKeys() {
+	turn := timeslice.Follower()
 	for ; g.placed < g.count; g.placed = min(g.placed+vector.BatchRows, g.count) {
+		turn.Check()
 		for i, hash := range g.hasher.Hash(g.keys, g.placed, min(g.placed+vector.BatchRows, g.count)) {
 			g.place(hash>>32<<32 | uint64(g.placed+i+1))
 		}
@@ -229,9 +232,13 @@ func (g *Groups) makeRoom(n int) {
 	}
 	old := g.slots
 	g.slots = memory.Slice[uint64](size, size)
-	for _, slot := range old {
-		if slot != 0 {
-			g.place(slot)
+	turn := timeslice.Follower()
+	for some := range slices.Chunk(old, vector.BatchRows) {
+		turn.Check()
+		for _, slot := range some {
+			if slot != 0 {
+				g.place(slot)
+			}
 		}
 	}
 }

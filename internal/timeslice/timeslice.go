@@ -14,14 +14,17 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
 
 const (
 	slice = 100 * time.Microsecond
-	// firstSlice lets short work finish without giving way at all.
+	// firstSlice lets a short statement finish without giving way at all. Its goroutines share it.
 	firstSlice = time.Millisecond
+	// lull is how long a Follower goes on giving way after the last statement did.
+	lull = 20 * time.Millisecond
 )
 
 // Policy says how much a goroutine gives way. Any goroutine may use it.
@@ -32,33 +35,57 @@ type Policy interface {
 
 // Timer is one goroutine's slice. Without a Policy it never gives way.
 type Timer struct {
-	Policy Policy
+	policy Policy
 	ends   time.Time
 	// owed is the rounds that it has yet to sit out.
 	owed float64
 }
 
+// NewTimer returns a Timer for a goroutine of a statement that started at the given time.
+func NewTimer(policy Policy, started time.Time) Timer {
+	return Timer{policy: policy, ends: started.Add(firstSlice)}
+}
+
 // Check gives way if the slice is over. Call it every few tens of microseconds, and with no lock held.
 func (t *Timer) Check() {
-	if t.Policy == nil {
+	if t.policy == nil {
 		return
 	}
 	now := time.Now()
-	switch {
-	case t.ends.IsZero():
-		t.ends = now.Add(firstSlice)
-	case now.After(t.ends):
-		t.owed += t.Policy.Rounds(now)
-		for t.owed >= 1 {
-			rounds.sitOut()
-			t.owed--
-			now = time.Now()
-			if t.Policy.Rounds(now) == 0 {
-				t.owed = 0
-			}
-		}
-		t.ends = now.Add(slice)
+	if now.Before(t.ends) {
+		return
 	}
+	t.owed += t.policy.Rounds(now)
+	if t.owed >= 1 && t.policy != (following{}) {
+		lastGivenWay.Store(now.UnixNano())
+	}
+	for t.owed >= 1 {
+		rounds.sitOut()
+		t.owed--
+		now = time.Now()
+		if t.policy.Rounds(now) == 0 {
+			t.owed = 0
+		}
+	}
+	t.ends = now.Add(slice)
+}
+
+// Follower returns a Timer for a long loop that does not know its statement. It gives way while statements do, so as not to hold up their rounds.
+func Follower() Timer {
+	return Timer{policy: following{}, ends: time.Now().Add(slice)}
+}
+
+type following struct{}
+
+// lastGivenWay is when a statement last gave way, in nanoseconds since the epoch.
+var lastGivenWay atomic.Int64
+
+// Rounds implements Policy.
+func (following) Rounds(now time.Time) float64 {
+	if now.UnixNano()-lastGivenWay.Load() < int64(lull) {
+		return 1
+	}
+	return 0
 }
 
 // rounds is the process's, as the scheduler is.

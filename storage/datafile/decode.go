@@ -14,6 +14,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/zeebo/xxh3"
 
+	"github.com/gpgo/gpgo/internal/timeslice"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -73,7 +74,9 @@ func Read(r io.ReaderAt, chunk *Chunk) (*vector.Packed, error) {
 	d.start(chunk.Rows, nil)
 	defer func() { d.heap = nil }() // it is the column's
 	v := &vector.Vector{Kind: chunk.Kind, Scale: chunk.Scale}
+	turn := timeslice.Follower()
 	for rest := d.raw; len(rest) > 0; {
+		turn.Check()
 		header, body, next, err := nextPage(rest)
 		if err != nil {
 			return nil, err
