@@ -145,22 +145,35 @@ func IndexDefinition(env bind.Env, index *catalog.Index, pretty bool) (text stri
 	table := scope.Catalog.Table(index.Table)
 	keys := make([]string, len(index.Keys))
 	for i, key := range index.Keys {
-		keys[i] = indexKey(env, table, key, pretty) + when(key.Class != "", " "+key.Class) + when(key.Desc, " DESC") +
+		keys[i] = indexKey(env, table, key, pretty) + operatorClassText(key, index.Method, keyType(env, table, key)) + when(key.Desc, " DESC") +
 			when(key.NullsFirst && !key.Desc, " NULLS FIRST") + when(!key.NullsFirst && key.Desc, " NULLS LAST")
 	}
 	text = "CREATE " + when(index.Unique, "UNIQUE ") + "INDEX " + parse.Quote(index.Name) + " ON " +
 		pick(pretty, Name, FullName)(scope, table) + " USING " + cmp.Or(index.Method, "btree") + " (" + strings.Join(keys, ", ") + ")" +
 		when(index.Include != nil, " INCLUDE ("+columnList(table, index.Include)+")") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT")
 	if len(index.Options) > 0 {
-		options := make([]string, len(index.Options))
-		for i, option := range index.Options {
-			name, value, _ := strings.Cut(option, "=")
-			options[i] = name + "=" + parse.QuoteLiteral(value)
-		}
-		text += " WITH (" + strings.Join(options, ", ") + ")"
+		text += " WITH (" + quotedOptions(index.Options) + ")"
 	}
 	if index.Where != nil {
 		text += " WHERE " + tableExpr(env, table, index.Where, pretty)
 	}
 	return text, nil
+}
+
+// quotedOptions prints options that are stored as name=value.
+func quotedOptions(stored []string) string {
+	options := make([]string, len(stored))
+	for i, option := range stored {
+		name, value, _ := strings.Cut(option, "=")
+		options[i] = name + "=" + parse.QuoteLiteral(value)
+	}
+	return strings.Join(options, ", ")
+}
+
+func keyType(env bind.Env, table *catalog.Table, key catalog.IndexKey) types.T {
+	if key.Expr == nil {
+		return table.Column(key.Column).Type
+	}
+	e, _, _, err := bind.TableExpr(env, table, key.Expr)
+	return must(e, err).Type()
 }

@@ -1,7 +1,9 @@
 package system
 
 import (
+	_ "embed"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -9,85 +11,148 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
+//go:embed operator_classes.txt
+var operatorClassesText string
+
 const firstOperatorClassOID catalog.OID = 11000
 
 // operatorClass is a way in which PostgreSQL indexes a type. To gpgo all are alike, and an index keeps its choice for dumps.
 type operatorClass struct {
+	oid          catalog.OID
 	name, method string
 	input        types.T
 	isDefault    bool
+	// extension is empty for a class that every database has.
+	extension string
 }
 
-// classInput returns the type whose operator classes serve t.
-func classInput(t types.T) types.T {
+// classInput returns the name of the type whose operator classes serve t.
+func classInput(t types.T) string {
 	t = t.Underlying()
 	switch {
 	case t.IsArray():
-		return types.AnyArray
+		return "anyarray"
 	case t.IsRow():
-		return types.Record
+		return "record"
 	case t.Class == types.ClassEnum:
-		return types.AnyEnum
-	case t.Is(types.Varchar):
-		return types.Text
+		return "anyenum"
+	case t.Class == 'r':
+		return "anyrange"
+	case t.Class == 'm':
+		return "anymultirange"
 	}
-	return t
+	return t.Name
+}
+
+// heldAs has the types that are also served by the classes of another.
+var heldAs = map[string]string{"varchar": "text", "cidr": "inet", "citext": "text"}
+
+func (c operatorClass) accepts(t types.T) bool {
+	input := classInput(t)
+	return c.input.Name == input || c.input.Name == heldAs[input]
 }
 
 var operatorClasses = sync.OnceValue(func() []operatorClass {
-	all := []operatorClass{
-		{"array_ops", "gin", types.AnyArray, true}, {"jsonb_ops", "gin", types.JSONB, true}, {"jsonb_path_ops", "gin", types.JSONB, false},
-	}
-	for _, method := range []string{"btree", "hash"} {
-		all = append(all,
-			operatorClass{"array_ops", method, types.AnyArray, true}, operatorClass{"enum_ops", method, types.AnyEnum, true},
-			operatorClass{"record_ops", method, types.Record, true}, operatorClass{"varchar_ops", method, types.Text, false},
-			operatorClass{"text_pattern_ops", method, types.Text, false}, operatorClass{"varchar_pattern_ops", method, types.Text, false},
-			operatorClass{"bpchar_pattern_ops", method, types.Bpchar, false})
-	}
+	all := listedOperatorClasses()
 	for _, t := range types.Builtins() {
-		if t.Class != types.ClassPseudo && !t.Incomparable && classInput(t).Is(t) {
-			all = append(all,
-				operatorClass{t.Name + "_ops", "btree", t, true}, operatorClass{t.Name + "_ops", "hash", t, true},
-				operatorClass{t.Name + "_minmax_ops", "brin", t, true}, operatorClass{t.Name + "_minmax_multi_ops", "brin", t, false},
-				operatorClass{t.Name + "_bloom_ops", "brin", t, false})
+		if t.Class == types.ClassPseudo || t.Incomparable || classInput(t) != t.Name || heldAs[t.Name] != "" {
+			continue
 		}
+		for _, c := range []operatorClass{
+			{name: "_ops", method: "btree", isDefault: true},
+			{name: "_ops", method: "hash", isDefault: true},
+			{name: "_minmax_ops", method: "brin", isDefault: true},
+			{name: "_minmax_multi_ops", method: "brin"},
+			{name: "_bloom_ops", method: "brin"},
+		} {
+			c.name, c.input = t.Name+c.name, t
+			all = append(all, c)
+		}
+	}
+	for i := range all {
+		all[i].oid = firstOperatorClassOID + catalog.OID(i)
 	}
 	return all
 })
 
-// classMethod returns the method whose classes an index has. Greenplum's bitmap indexes take those of btree.
-func classMethod(method string) string {
-	return pick(method == "" || method == "bitmap", "btree", method)
+// listedOperatorClasses reads operator_classes.txt, and leaves out the classes of types that gpgo lacks.
+func listedOperatorClasses() (all []operatorClass) {
+	var group operatorClass
+	for line := range strings.Lines(operatorClassesText) {
+		switch line[0] {
+		case '#':
+		case '\t':
+			for word := range strings.FieldsSeq(line) {
+				word, optional := strings.CutSuffix(word, "?")
+				name, input, _ := strings.Cut(word, ":")
+				if t, ok := types.ByName(input); ok {
+					all = append(all, operatorClass{name: name, method: group.method, input: t, isDefault: !optional, extension: group.extension})
+				}
+			}
+		default:
+			group.method, group.extension, _ = strings.Cut(strings.TrimSpace(line), " ")
+		}
+	}
+	return all
 }
 
-// ChooseOperatorClass checks the class that an index names for a key, and returns it for IndexKey.Class.
-func ChooseOperatorClass(name, method string, t types.T) (string, error) {
-	all, method := operatorClasses(), classMethod(method)
-	switch at := slices.IndexFunc(all, func(c operatorClass) bool { return c.name == name && c.method == method }); {
-	case at < 0:
-		return "", pgerr.New(pgerr.UndefinedObject, `operator class "%s" does not exist for access method "%s"`, name, method)
-	case !all[at].input.Is(classInput(t)):
-		return "", pgerr.New(pgerr.DatatypeMismatch, `operator class "%s" does not accept data type %s`, name, t.Plain())
-	default:
-		return when(!all[at].isDefault, name), nil
+// findOperatorClass returns the named class of a method, or its default for t if the name is empty.
+func findOperatorClass(name, method string, t types.T) (_ operatorClass, ok bool) {
+	all := operatorClasses()
+	// Greenplum's bitmap indexes take the classes of btree.
+	method = pick(method == "" || method == "bitmap", "btree", method)
+	for _, input := range []string{classInput(t), heldAs[classInput(t)]} {
+		at := slices.IndexFunc(all, func(c operatorClass) bool {
+			return c.method == method && (c.name == name || name == "" && c.isDefault && c.input.Name == input)
+		})
+		if at >= 0 {
+			return all[at], true
+		}
 	}
+	return operatorClass{}, false
 }
 
 // operatorClassOID returns an element of pg_index.indclass.
 func operatorClassOID(name, method string, t types.T) catalog.OID {
-	method, t = classMethod(method), classInput(t)
-	at := slices.IndexFunc(operatorClasses(), func(c operatorClass) bool {
-		return c.input.Is(t) && c.method == method && (c.name == name || name == "" && c.isDefault)
-	})
-	return pick(at < 0, 0, firstOperatorClassOID+catalog.OID(at))
+	class, _ := findOperatorClass(name, method, t)
+	return class.oid
+}
+
+// ErrNoOperatorClass is the error for a type that an index method cannot take by default.
+func ErrNoOperatorClass(t types.T, method string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "%s"`, t.Plain(), method).
+		Hint("You must specify an operator class for the index or define a default operator class for the data type.")
+}
+
+// ChooseOperatorClass checks the class that an index names for a key, if any, and returns it for IndexKey.Class.
+func ChooseOperatorClass(name, method string, t types.T) (string, error) {
+	class, found := findOperatorClass(name, method, t)
+	usual, _ := findOperatorClass("", method, t)
+	switch {
+	case !found && name == "":
+		return "", ErrNoOperatorClass(t, method)
+	case !found:
+		return "", pgerr.New(pgerr.UndefinedObject, `operator class "%s" does not exist for access method "%s"`, name, pick(method == "", "btree", method))
+	case !class.accepts(t):
+		return "", pgerr.New(pgerr.DatatypeMismatch, `operator class "%s" does not accept data type %s`, name, t.Plain())
+	}
+	return when(class.oid != usual.oid, name), nil
+}
+
+// operatorClassText returns a key's class as an index's definition has it, after a space, or "" for the default.
+func operatorClassText(key catalog.IndexKey, method string, t types.T) string {
+	if key.Class == "" && key.ClassOptions == nil {
+		return ""
+	}
+	class, _ := findOperatorClass(key.Class, method, t)
+	return " " + class.name + when(key.ClassOptions != nil, " ("+quotedOptions(key.ClassOptions)+")")
 }
 
 func init() {
 	definitionRows["pg_opclass"] = func(l *lister) {
-		for i, c := range operatorClasses() {
+		for _, c := range operatorClasses() {
 			l.add(row{
-				"oid": firstOperatorClassOID + catalog.OID(i), "opcmethod": indexMethods[c.method], "opcname": c.name,
+				"oid": c.oid, "opcmethod": indexMethods[c.method], "opcname": c.name,
 				"opcnamespace": catalog.SystemSchema, "opcowner": catalog.BootstrapRole, "opcintype": c.input.OID, "opcdefault": c.isDefault,
 			})
 		}

@@ -27,7 +27,7 @@ const firstListedViewOID catalog.OID = 12000
 var sharedCatalogs = strings.Fields(`pg_auth_members pg_authid pg_database pg_db_role_setting pg_parameter_acl pg_shdepend pg_shdescription
 	pg_shseclabel pg_subscription pg_tablespace`)
 
-var indexMethods = map[string]catalog.OID{"btree": 403, "hash": 405, "brin": 3580, "gin": 2742, "bitmap": 7013}
+var indexMethods = map[string]catalog.OID{"btree": 403, "hash": 405, "brin": 3580, "gin": 2742, "gist": 783, "spgist": 4000, "bitmap": 7013}
 
 func init() {
 	definitionRows["pg_class"] = (*lister).classes

@@ -23,16 +23,19 @@ type IndexKey struct {
 	Expr       *Expr    `json:"expr,omitempty"`
 	Desc       bool     `json:"desc,omitempty"`
 	NullsFirst bool     `json:"nulls_first,omitempty"`
-	// Class is the operator class, unless that is the default. It is kept to be shown.
-	Class string `json:"class,omitempty"`
+	// Class is the operator class, unless that is the default. It and its options are kept to be shown.
+	Class        string   `json:"class,omitempty"`
+	ClassOptions []string `json:"class_options,omitempty"`
 }
 
 // Kind implements Object.
 func (*Index) Kind() Kind { return KindIndex }
 
 // IsSorted reports whether the index is a list of keys in order, as all are but those
-// USING brin, for which the files' bounds stand, and USING gin, which store nothing.
-func (i *Index) IsSorted() bool { return i.Method != "brin" && i.Method != "gin" }
+// USING brin, for which the files' bounds stand, and USING gin, gist or spgist, which store nothing.
+func (i *Index) IsSorted() bool {
+	return !slices.Contains([]string{"brin", "gin", "gist", "spgist"}, i.Method)
+}
 
 // Columns returns the index's keys, or nil if it has an expression or a predicate.
 func (i *Index) Columns() (columns []ColumnID) {

@@ -20,11 +20,6 @@ import (
 
 const maxIndexKeys = 32
 
-func ErrNoOperatorClass(t types.T, method string) *pgerr.Error {
-	return pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "%s"`, t.Plain(), method).
-		Hint("You must specify an operator class for the index or define a default operator class for the data type.")
-}
-
 // Create runs CREATE INDEX.
 func Create(e *object.Env, n *pg.IndexStmt) {
 	o := e.Open(object.RelationRef(n.Relation), storage.Share, e.MustOwn)
@@ -44,9 +39,7 @@ func indexMethod(n *pg.IndexStmt) string {
 	switch method := n.AccessMethod; {
 	case method == "" || method == "btree":
 		return ""
-	case method == "gist" || method == "spgist":
-		panic(pgerr.Unsupported("an index USING %s", method))
-	case !slices.Contains([]string{"hash", "brin", "bitmap", "gin"}, method):
+	case !slices.Contains([]string{"hash", "brin", "bitmap", "gin", "gist", "spgist"}, method):
 		panic(ErrNoAccessMethod(method))
 	case n.Unique:
 		panic(pgerr.New(pgerr.FeatureNotSupported, `access method "%s" does not support unique indexes`, method))
@@ -55,7 +48,7 @@ func indexMethod(n *pg.IndexStmt) string {
 }
 
 // indexOptions tune PostgreSQL's indexes. They are kept for dumps.
-var indexOptions = []string{"fillfactor", "deduplicate_items", "fastupdate", "gin_pending_list_limit", "pages_per_range", "autosummarize"}
+var indexOptions = []string{"fillfactor", "deduplicate_items", "fastupdate", "gin_pending_list_limit", "pages_per_range", "autosummarize", "buffering"}
 
 // SetOptions applies WITH (...) or SET (...).
 func SetOptions(index *catalog.Index, list []*pg.Node) {
@@ -84,7 +77,7 @@ func Add(e *object.Env, table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 	var names []string
 	for i, param := range slices.Concat(n.IndexParams, n.IndexIncludingParams) {
 		element := param.GetIndexElem()
-		key := indexKey(e, table, element, index.Method)
+		key := indexKey(e, table, element, index.Method, i >= len(n.IndexParams))
 		switch {
 		case i < len(n.IndexParams):
 			index.Keys = append(index.Keys, key)
@@ -128,7 +121,7 @@ func distinctName(element *pg.IndexElem, names []string) string {
 	return name
 }
 
-func indexKey(e *object.Env, table *catalog.Table, element *pg.IndexElem, method string) catalog.IndexKey {
+func indexKey(e *object.Env, table *catalog.Table, element *pg.IndexElem, method string, included bool) catalog.IndexKey {
 	key := catalog.IndexKey{Desc: element.Ordering == pg.SortByDir_SORTBY_DESC}
 	switch element.NullsOrdering {
 	case pg.SortByNulls_SORTBY_NULLS_FIRST:
@@ -154,16 +147,27 @@ func indexKey(e *object.Env, table *catalog.Table, element *pg.IndexElem, method
 	} else {
 		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, name))
 	}
-	if method == "gin" && !t.IsArray() && !t.Underlying().Is(types.JSONB) {
-		panic(pgerr.Unsupported("an index USING gin on type %s", t))
-	}
-	if t.Underlying().Incomparable {
-		panic(ErrNoOperatorClass(t, "btree"))
-	}
-	if element.Opclass != nil {
-		key.Class = pgerr.Must(system.ChooseOperatorClass(object.Qualify(element.Opclass).Name, method, t))
+	if !included {
+		chooseClass(&key, element, method, t)
 	}
 	return key
+}
+
+// chooseClass checks that an index method can take a key of type t, and notes the operator class.
+func chooseClass(key *catalog.IndexKey, element *pg.IndexElem, method string, t types.T) {
+	byOrder := !slices.Contains([]string{"gin", "gist", "spgist"}, method)
+	switch {
+	case element.Opclass != nil:
+		key.Class = pgerr.Must(system.ChooseOperatorClass(object.Qualify(element.Opclass).Name, method, t))
+	case !byOrder:
+		pgerr.Must(system.ChooseOperatorClass("", method, t))
+	}
+	if byOrder && method != "brin" && t.Underlying().Incomparable {
+		panic(system.ErrNoOperatorClass(t, cmp.Or(method, "btree")))
+	}
+	for _, option := range element.Opclassopts {
+		key.ClassOptions = object.WithOption(key.ClassOptions, option.GetDefElem())
+	}
 }
 
 // Require fails unless a table has the named index.

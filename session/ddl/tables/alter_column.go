@@ -8,10 +8,10 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl/constraints"
 	"github.com/gpgo/gpgo/session/ddl/dependency"
-	"github.com/gpgo/gpgo/session/ddl/indexes"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/ddl/sequences"
 	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -187,8 +187,8 @@ func checkRetypable(e *object.Env, table *catalog.Table, column *catalog.Column,
 		case catalog.KindIndex:
 			t := pgerr.Must(bind.Type(e, def.TypeName))
 			isKey := slices.ContainsFunc(dependent.(*catalog.Index).Keys, func(k catalog.IndexKey) bool { return k.Column == column.ID })
-			if isKey && t.Underlying().Incomparable {
-				panic(indexes.ErrNoOperatorClass(t, "btree"))
+			if isKey && dependent.(*catalog.Index).IsSorted() && t.Underlying().Incomparable {
+				panic(system.ErrNoOperatorClass(t, "btree"))
 			}
 		}
 	}

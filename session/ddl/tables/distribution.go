@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/session/ddl/indexes"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
@@ -75,7 +74,7 @@ func chooseDistribution(e *object.Env, table *catalog.Table, primaryKey []string
 		case slices.Contains(table.Distribution.Keys, c.ID):
 			panic(pgerr.New(pgerr.DuplicateColumn, "duplicate column in DISTRIBUTED BY clause").At(d.Location))
 		case !canDistribute(c):
-			panic(indexes.ErrNoOperatorClass(c.Type, "hash"))
+			panic(system.ErrNoOperatorClass(c.Type, "hash"))
 		default:
 			table.Distribution.Kind = catalog.Hashed
 			table.Distribution.Keys = append(table.Distribution.Keys, c.ID)
