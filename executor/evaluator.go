@@ -59,6 +59,12 @@ func (e *evaluator) next() (*vector.Batch, error) {
 	return nil, e.failure
 }
 
+func (e *evaluator) close() {
+	e.operator.close()
+	e.input.start(nil)
+	e.failure = nil
+}
+
 // evaluateSome returns the result of the input's next rows, which may be nil.
 func (e *evaluator) evaluateSome() (*vector.Batch, error) {
 	before := e.input

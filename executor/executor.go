@@ -14,6 +14,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -48,6 +49,8 @@ type Options struct {
 	// QueueDepth is the batches that a motion's queue holds.
 	QueueDepth int
 	Analyze    bool
+	// Rewindable may be set for a plan that CanRewind.
+	Rewindable bool
 }
 
 // Run is one execution of a plan. It belongs to one goroutine, and must be closed.
@@ -57,9 +60,10 @@ type Run struct {
 	profile *plan.Profile
 	started time.Time
 
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	// stopWatch stops the watch on ctx that fails the network.
+	ctx context.Context
+	// cancel stops the other goroutines, and stopWatch the watch on ctx that fails
+	// the network. Both are nil in a rewindable run, which has only the caller's.
+	cancel     context.CancelCauseFunc
 	stopWatch  func() bool
 	network    interconnect.Network
 	goroutines sync.WaitGroup
@@ -77,16 +81,23 @@ type Run struct {
 
 	top  *worker
 	root operator
+	// failure is the error that ended the run, and ended is set once it has no more rows.
+	failure       error
+	ended, closed bool
+	// rewinds counts the times that it has been rewound.
+	rewinds int
 }
 
 var errFinished = errors.New("the statement has finished")
 
 // Start prepares to run p. Nothing happens until the first Next.
 func Start(ctx context.Context, p *plan.Plan, options Options) *Run {
-	r := &Run{options: options, plan: p, started: time.Now()}
+	r := &Run{options: options, plan: p, ctx: ctx, started: time.Now()}
 	r.options.QueueDepth = max(options.QueueDepth, 1)
-	r.ctx, r.cancel = context.WithCancelCause(ctx)
-	r.stopWatch = context.AfterFunc(r.ctx, func() { r.network.Fail(context.Cause(r.ctx)) })
+	if !options.Rewindable {
+		r.ctx, r.cancel = context.WithCancelCause(ctx)
+		r.stopWatch = context.AfterFunc(r.ctx, func() { r.network.Fail(context.Cause(r.ctx)) })
+	}
 	r.spillMemory = options.Memory.Child(options.Memory.Limit() / 4 * 3)
 	if options.Analyze {
 		r.profile = plan.NewProfile(p)
@@ -97,19 +108,29 @@ func Start(ctx context.Context, p *plan.Plan, options Options) *Run {
 
 // Next returns the next batch of the result, valid until the next call, and nil after the last.
 func (r *Run) Next() (b *vector.Batch, err error) {
+	if r.ended {
+		return nil, r.failure
+	}
 	err = guarded(func() error {
 		if r.root == nil {
-			result := r.top.openAs(r.plan.Root, r.plan.Result)
-			r.root = concatenated([]operator{result, deferred(r.finishChanges, nil)})
+			r.root = r.top.openAs(r.plan.Root, r.plan.Result)
 		}
-		b, err = r.root.next()
-		return err
+		if b, err = r.root.next(); b != nil || err != nil {
+			return err
+		}
+		r.root.close()
+		r.ended = true
+		return r.finishChanges()
 	})
-	if err != nil {
-		r.cancel(err)
-		return nil, context.Cause(r.ctx)
+	if err == nil {
+		return b, nil
 	}
-	return b, nil
+	if r.cancel != nil {
+		r.cancel(err)
+	}
+	r.ended = true
+	r.failure = cmp.Or(context.Cause(r.ctx), err)
+	return nil, r.failure
 }
 
 // Pace says that the caller takes the result in parts, and may not want all of it.
@@ -126,9 +147,15 @@ func (r *Run) Profile() *plan.Profile {
 
 // Close stops all of the run's goroutines, and frees its memory and temporary files.
 func (r *Run) Close() {
-	r.stopWatch()
-	r.cancel(errFinished)
-	r.network.Fail(errFinished)
+	if r.closed {
+		return
+	}
+	r.ended, r.closed = true, true
+	if r.cancel != nil {
+		r.stopWatch()
+		r.cancel(errFinished)
+		r.network.Fail(errFinished)
+	}
 	if r.root != nil {
 		r.root.close()
 	}
@@ -137,7 +164,12 @@ func (r *Run) Close() {
 	for _, cleanup := range r.cleanups {
 		cleanup()
 	}
-	r.root = done{}
+	if r.statement != nil {
+		_ = r.statement.Close() // only temporary files, which start-up removes if this cannot
+	}
+	if !r.options.Rewindable {
+		r.root = nil
+	}
 	r.cleanups = nil
 	r.shared = nil
 }

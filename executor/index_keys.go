@@ -37,37 +37,40 @@ type soughtKeys struct {
 	within index.Range
 }
 
-func evaluateKeys(c *eval.Context, snapshot *storage.Snapshot, n *plan.IndexScan) (*soughtKeys, error) {
-	s := &soughtKeys{key: keyOf(c, snapshot, &n.IndexUse)}
+func newSoughtKeys(c *eval.Context, snapshot *storage.Snapshot, n *plan.IndexScan) *soughtKeys {
+	return &soughtKeys{key: keyOf(c, snapshot, &n.IndexUse), values: vector.NewBatch(len(n.Values)).Columns}
+}
+
+func (s *soughtKeys) evaluate(c *eval.Context, cache *eval.ValueCache, n *plan.IndexScan) error {
 	count := 1
 	for _, exprs := range n.Values {
 		count = max(count, len(exprs))
 	}
 	for k, exprs := range n.Values {
-		values := vector.New(s.key.Types[k])
+		values := s.values[k]
+		values.Reset(vector.KindOf(s.key.Types[k]), 0)
 		for i := range count {
-			value, err := eval.Value(c, exprs[i%len(exprs)])
+			value, err := cache.Value(c, exprs[i%len(exprs)])
 			if err != nil {
-				return nil, err
+				return err
 			}
 			values.AppendValue(value)
 		}
-		s.values = append(s.values, values)
 	}
 	if count > 1 {
 		plain := sliceutil.Map(s.key.Types[:len(s.values)], func(t types.T) types.T { return t.Underlying().Plain() })
 		s.rows = hashtable.NewGroups(plain).Add(s.values)
 	}
 	if n.IsLookup() {
-		return s, nil
+		return nil
 	}
 	s.within = s.key.Range(s.values, 0)
 	for _, bound := range n.Bounds {
 		if err := narrow(c, &s.within, bound); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return s, nil
+	return nil
 }
 
 func narrow(c *eval.Context, within *index.Range, bound plan.IndexBound) error {
@@ -115,8 +118,8 @@ func CountIndexScan(c *eval.Context, snapshot *storage.Snapshot, n *plan.IndexSc
 	if logical.HasSubquery(operands) || !logical.CanRetry(operands) {
 		return 0, false
 	}
-	s, err := evaluateKeys(c, snapshot, n)
-	if err != nil {
+	s := newSoughtKeys(c, snapshot, n)
+	if s.evaluate(c, nil, n) != nil {
 		return 0, false
 	}
 	items := max(len(s.rows), 1)

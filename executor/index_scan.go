@@ -20,7 +20,11 @@ type indexScan struct {
 	w    *worker
 	node *plan.IndexScan
 	// read are the columns of the output, and then the others that the filter needs.
-	read outputColumns
+	read   outputColumns
+	stored []catalog.ColumnID
+	// These are made when they are first needed.
+	keys   *soughtKeys
+	filter func(*vector.Batch) (*vector.Batch, error)
 }
 
 func (w *worker) newIndexScan(n *plan.IndexScan) (operator, outputColumns) {
@@ -30,12 +34,17 @@ func (w *worker) newIndexScan(n *plan.IndexScan) (operator, outputColumns) {
 			s.read = append(slices.Clip(s.read), id)
 		}
 	}
-	return deferred(s.start, nil), n.Columns
+	s.stored = storedColumns(n.From, s.read)
+	return w.rewinding(s.start, nil), n.Columns
 }
 
 func (s *indexScan) start() (operator, error) {
 	n, snapshot := s.node, s.w.run.options.Snapshot
-	sought, err := evaluateKeys(s.w.eval, snapshot, n)
+	if s.keys == nil {
+		s.keys = newSoughtKeys(s.w.eval, snapshot, n)
+	}
+	sought := s.keys
+	err := sought.evaluate(s.w.eval, s.w.values, n)
 	switch {
 	case pgerr.IsRowError(err):
 		return s.plainScan(), nil // where another condition may keep every row from that error
@@ -89,11 +98,14 @@ func (w *worker) reading(found *table.Selection, columns []catalog.ColumnID) ope
 // passing yields those of some rows that pass the filter.
 func (s *indexScan) passing(found *table.Selection) operator {
 	n := s.node
-	rows := s.w.reading(found, storedColumns(n.From, s.read))
+	rows := s.w.reading(found, s.stored)
 	if len(n.Filter) == 0 {
 		return rows
 	}
-	return s.w.filtering(n, rows, s.read, n.Filter)
+	if s.filter == nil {
+		s.filter = s.w.newRowFilter(n, s.read, n.Filter)
+	}
+	return s.w.evaluating(n, rows, s.filter)
 }
 
 // top yields the rows that the top-N above may keep. It holds them back until

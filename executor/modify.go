@@ -6,6 +6,7 @@ import (
 	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 func init() { register((*worker).newModify) }
@@ -16,9 +17,15 @@ func (w *worker) newModify(n *plan.Modify) (operator, outputColumns) {
 	}
 	input := w.open(n.Input)
 	var op *modify.Operator
-	return deferred(func() (_ operator, err error) {
-		env := modify.Env{Statement: w.run.changes(), Eval: w.eval, Memory: w.run.options.Memory, Immediate: n.Immediate}
-		if op, err = modify.New(w.ctx, n.From, n.Input.Head().Columns, env); err != nil {
+	output := generator(func() (*vector.Batch, error) { return op.Next() })
+	return w.rewinding(func() (_ operator, err error) {
+		if op == nil {
+			env := modify.Env{Statement: w.run.changes(), Eval: w.eval, Memory: w.run.options.Memory, Immediate: n.Immediate}
+			op, err = modify.New(w.ctx, n.From, n.Input.Head().Columns, env)
+		} else {
+			err = op.Rewind()
+		}
+		if err != nil {
 			return nil, err
 		}
 		for !op.Satisfied() {
@@ -38,7 +45,7 @@ func (w *worker) newModify(n *plan.Modify) (operator, outputColumns) {
 		if n.Counted && n.From.Command != logical.Lock {
 			w.run.affected.Add(affected)
 		}
-		return generator(op.Next), err
+		return output, err
 	}, func() {
 		if input.close(); op != nil {
 			_ = op.Close() // only a temporary file, which start-up removes if this cannot
@@ -52,22 +59,21 @@ func (r *Run) changes() *modify.Statement {
 	defer r.mu.Unlock()
 	if r.statement == nil {
 		r.statement = modify.NewStatement(r.options.Snapshot, r.options.Turn)
-		r.cleanups = append(r.cleanups, func() { _ = r.statement.Close() }) // as an Operator's
 	}
 	return r.statement
 }
 
 // finishChanges runs the data-changing CTEs that nothing has read, the last first as PostgreSQL
 // does, and then the checks, actions and triggers that wait for the statement's end.
-func (r *Run) finishChanges() (operator, error) {
+func (r *Run) finishChanges() error {
 	for _, effect := range slices.Backward(r.plan.Effects) {
 		j := shared[materializeJob](r, effect)
 		if err := j.result(r.top, j.spec(r, effect)); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if r.statement == nil {
-		return nil, nil
+		return nil
 	}
-	return nil, r.statement.Finish(r.ctx)
+	return r.statement.Finish(r.ctx)
 }

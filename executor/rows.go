@@ -28,10 +28,15 @@ func (w *worker) newFilter(n *plan.Filter) (operator, outputColumns) {
 
 // filtering yields n's columns of an input's rows that pass some conditions.
 func (w *worker) filtering(n plan.Node, input operator, columns outputColumns, conditions []logical.Expr) operator {
+	return w.evaluating(n, input, w.newRowFilter(n, columns, conditions))
+}
+
+// newRowFilter returns what filtering does to each batch.
+func (w *worker) newRowFilter(n plan.Node, columns outputColumns, conditions []logical.Expr) func(*vector.Batch) (*vector.Batch, error) {
 	condition := w.compileConditions(conditions, columns)
 	kept := newPicker(columns, n.Head().Columns)
 	out := vector.NewBatch(len(n.Head().Columns))
-	return w.evaluating(n, input, func(b *vector.Batch) (*vector.Batch, error) {
+	return func(b *vector.Batch) (*vector.Batch, error) {
 		rows, err := condition.Select(b)
 		switch {
 		case len(rows) == 0 || err != nil:
@@ -41,7 +46,7 @@ func (w *worker) filtering(n plan.Node, input operator, columns outputColumns, c
 		}
 		out.Gather(kept.pick(b), rows)
 		return out, nil
-	})
+	}
 }
 
 func (w *worker) newCompute(n *plan.Compute) (operator, outputColumns) {
@@ -67,22 +72,23 @@ func (w *worker) newCompute(n *plan.Compute) (operator, outputColumns) {
 }
 
 func (w *worker) newValues(n *plan.Values) (operator, outputColumns) {
-	rows := n.Exprs
+	var rows [][]logical.Expr
+	columnTypes := w.typesOf(n.Defines)
 	out := vector.NewBatch(len(n.Defines))
 	batchRows := vector.BatchRows
 	if n.RowByRow {
 		batchRows = 1
 	}
-	return generator(func() (*vector.Batch, error) {
+	batches := generator(func() (*vector.Batch, error) {
 		if out.Rows = min(len(rows), batchRows); out.Rows == 0 {
 			return nil, nil
 		}
-		for i, t := range w.typesOf(n.Defines) {
+		for i, t := range columnTypes {
 			out.Columns[i].Reset(vector.KindOf(t), 0)
 		}
 		for _, row := range rows[:out.Rows] {
 			for i, e := range row {
-				value, err := eval.Value(w.eval, e)
+				value, err := w.values.Value(w.eval, e)
 				if err != nil {
 					return nil, err
 				}
@@ -91,7 +97,11 @@ func (w *worker) newValues(n *plan.Values) (operator, outputColumns) {
 		}
 		rows = rows[out.Rows:]
 		return out, nil
-	}), n.Defines
+	})
+	return w.rewinding(func() (operator, error) {
+		rows = n.Exprs
+		return batches, nil
+	}, nil), n.Defines
 }
 
 func (w *worker) newAppend(n *plan.Append) (operator, outputColumns) {

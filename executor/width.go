@@ -76,3 +76,8 @@ func (n *narrowed) next() (*vector.Batch, error) {
 	}
 	return n.take(n.whole.RowsWithin(n.from, vector.BatchBytes)), nil
 }
+
+func (n *narrowed) close() {
+	n.operator.close()
+	n.start(nil)
+}

@@ -18,6 +18,8 @@ type worker struct {
 	ctx     context.Context
 	process *interconnect.Process
 	eval    *eval.Context
+	// values is nil until the run is rewound.
+	values *eval.ValueCache
 	// segment is the worker's place among the gangSize workers of its gang.
 	segment, gangSize int
 	slice             int
@@ -36,7 +38,7 @@ type worker struct {
 func (r *Run) newWorker(ctx context.Context, process *interconnect.Process, segment, gangSize int) *worker {
 	w := &worker{run: r, ctx: ctx, process: process, segment: segment, gangSize: gangSize}
 	w.timeslice = timeslice.NewTimer(r.options.Timeslices, r.started)
-	w.eval = &eval.Context{Ctx: ctx, Env: r.options.Env, Params: r.options.Params, Subquery: w.subquery, TryFailed: &r.tryFailed}
+	w.eval = &eval.Context{Ctx: ctx, Env: r.options.Env, Params: r.options.Params, Reruns: r.options.Rewindable, Subquery: w.subquery, TryFailed: &r.tryFailed}
 	return w
 }
 

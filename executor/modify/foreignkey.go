@@ -229,6 +229,7 @@ func (fk *foreignKey) requireNoChildren(ctx context.Context, values []*vector.Ve
 // act deletes or updates the children of some keys. Replaced has the new parent
 // for each, or is nil if they were deleted.
 func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*vector.Vector, replaced *vector.Batch) error {
+	fk.ws.hasActed = true
 	w := fk.ws.writerOf(fk.Child)
 	deleting := action == catalog.Cascade && replaced == nil
 	mode, event := lock.ForNoKeyUpdate, catalog.OnUpdate

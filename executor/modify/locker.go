@@ -26,18 +26,23 @@ var lockModes = [...]lock.Mode{
 }
 
 func newLocker(node *logical.Modify, input []logical.ColumnID, env Env) (*locker, error) {
-	l := &locker{Statement: env.Statement, locks: node.Locks, wanted: math.MaxInt64}
+	l := &locker{Statement: env.Statement, locks: node.Locks}
 	for _, target := range node.Locks {
 		l.rowIDs = append(l.rowIDs, slices.Index(input, target.RowID))
 	}
+	return l, l.evaluateLimit(node, env)
+}
+
+func (l *locker) evaluateLimit(node *logical.Modify, env Env) error {
+	l.wanted = math.MaxInt64
 	if node.Limit == nil {
-		return l, nil
+		return nil
 	}
 	limit, err := eval.Value(env.Eval, node.Limit)
 	if !limit.Null && limit.Word >= 0 {
 		l.wanted = limit.Word
 	}
-	return l, err
+	return err
 }
 
 // lock returns the rows of a batch whose stored rows are now locked.

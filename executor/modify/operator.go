@@ -18,7 +18,8 @@ type Operator struct {
 	env    Env
 	writer *writer
 
-	// The places of the node's columns in the input, or -1.
+	// input has the input's columns. The next are the places of the node's among them, or -1.
+	input               []logical.ColumnID
 	rowID, action, line int
 	values, old, carry  []int
 
@@ -46,7 +47,7 @@ func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, en
 		return list
 	}
 	o := &Operator{
-		ctx: ctx, node: node, env: env,
+		ctx: ctx, node: node, env: env, input: input,
 		rowID: slices.Index(input, node.RowID), action: slices.Index(input, node.Action), line: slices.Index(input, node.Line),
 		values: places(node.Values...), old: places(node.Old...), carry: places(node.Carry...),
 	}
@@ -71,6 +72,18 @@ func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, en
 	o.writer.triggers = newTriggers(env.Statement, env.Eval, target, node.Events, node.Assigned)
 	o.stepRows = o.rowsPerStep()
 	return o, o.writer.triggers.beginStatement(ctx)
+}
+
+// Rewind is New for an operator whose Statement has been rewound.
+func (o *Operator) Rewind() error {
+	o.targets = nil
+	o.hasTombstones, o.mustReplay = false, false
+	o.affected = 0
+	o.line = slices.Index(o.input, o.node.Line)
+	if o.locker != nil {
+		return o.locker.evaluateLimit(o.node, o.env)
+	}
+	return o.writer.triggers.beginStatement(o.ctx)
 }
 
 // Push takes a batch of input, and keeps no reference to it.

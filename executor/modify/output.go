@@ -44,10 +44,13 @@ func (o *output) next() (b *vector.Batch, _ error) {
 	return b, nil
 }
 
+// close leaves it empty.
 func (o *output) close() error {
+	file := o.file
 	o.memory.Release()
-	if o.file == nil {
+	o.batches, o.file, o.reader = nil, nil, nil
+	if file == nil {
 		return nil
 	}
-	return o.file.Close()
+	return file.Close()
 }

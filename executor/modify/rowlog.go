@@ -18,6 +18,8 @@ type RowLog struct {
 	batches []*vector.Batch
 	file    *spill.File
 	tail    *vector.Batch
+	// tailBytes is about what the tail's strings take.
+	tailBytes int
 	// ends has the number of rows up to the end of each batch but the tail.
 	ends   []int
 	rows   int
@@ -44,7 +46,7 @@ func (l *RowLog) add(b *vector.Batch) error {
 	}
 	l.tail.Append(b, nil)
 	l.rows += b.Rows
-	if l.tail.StringBytes() >= vector.BatchBytes {
+	if l.tailBytes += b.StringBytes(); l.tailBytes >= vector.BatchBytes {
 		return l.seal()
 	}
 	return nil
@@ -58,7 +60,7 @@ func (l *RowLog) seal() error {
 		return err
 	}
 	l.ends = append(l.ends, l.rows)
-	l.tail = nil
+	l.tail, l.tailBytes = nil, 0
 	return nil
 }
 

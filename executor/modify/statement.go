@@ -47,6 +47,8 @@ type Statement struct {
 	// actions counts those of pending that are no checks.
 	actions int
 	written []*catalog.Table
+	// hasActed is set by a foreign key's action, which leaves its state in the writers.
+	hasActed bool
 
 	events eventQueue
 }
@@ -102,6 +104,18 @@ func (s *Statement) Finish(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// Rewind readies a closed statement and its Operators for another snapshot, and reports whether it could.
+func (s *Statement) Rewind(snapshot *storage.Snapshot) bool {
+	if s.hasActed {
+		return false
+	}
+	s.snapshot = snapshot
+	s.touched = idset.Set{}
+	s.pending, s.actions = nil, 0
+	s.events = eventQueue{txn: s.events.txn, memory: s.events.memory, host: s.events.host}
+	return true
 }
 
 // Close frees the events of triggers, and their transition tables.

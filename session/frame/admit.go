@@ -21,7 +21,7 @@ func demandOf(p *plan.Plan) admission.Demand {
 
 // admit returns once the plan may run, or go on in another command. A commit never waits.
 func (e *Execution) admit() error {
-	if e.frame.txn.committing {
+	if e.frame.txn.committing || e.rewound {
 		return nil
 	}
 	demand := e.plan.demand

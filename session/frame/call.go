@@ -2,6 +2,7 @@ package frame
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/gpgo/gpgo/internal/turn"
 	"github.com/gpgo/gpgo/session/settings"
@@ -26,6 +27,8 @@ type Env struct {
 	snapshot *storage.Snapshot
 	// turn is held during each call that the statement makes.
 	turn turn.Turn
+	// lentSnapshot is set once a call site holds on to snapshot.
+	lentSnapshot atomic.Bool
 }
 
 func (f *Frame) env() *Env {
@@ -100,6 +103,7 @@ func (e *Env) NewCallSite(ctx context.Context, signature Signature) *CallSite {
 	}
 	if f.readOnly = fn.Volatility != function.Volatile; f.readOnly {
 		f.snapshot = e.snapshot
+		e.lentSnapshot.Store(true)
 	}
 	if signature.SelfContained {
 		f.turn = e.turn // which it leaves to any function that a domain's check may call

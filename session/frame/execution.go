@@ -29,6 +29,8 @@ type Execution struct {
 	// yielded is set once rows have left, after which the statement cannot start again.
 	yielded bool
 	closed  bool
+	// rewound is set once it serves a second statement, for which it has been admitted already.
+	rewound bool
 
 	// paced is set if the plan may stay open between commands, and idleMemory then pays for it.
 	paced      bool
@@ -78,6 +80,7 @@ func (f *Frame) start(p *Plan, snapshot *storage.Snapshot, analyze bool) *Execut
 		Spill:      c.txn.SpillDir(),
 		QueueDepth: c.settings.QueueDepth,
 		Analyze:    analyze,
+		Rewindable: p.rewindable && !analyze,
 	}
 	if p.bound.CallsRoutines {
 		e.options.Turn = e.env.turn

@@ -3,6 +3,7 @@ package frame
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/executor"
 	"github.com/gpgo/gpgo/optimizer"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/session/admission"
@@ -17,6 +18,8 @@ type Plan struct {
 	physical *plan.Plan
 	context  PlanContext
 	demand   admission.Demand
+	// rewindable is executor.CanRewind.
+	rewindable bool
 	// tableRows has the size that each table had.
 	tableRows   map[*catalog.Table]float64
 	indexCounts []indexCount
@@ -87,11 +90,9 @@ func (f *Frame) planStatement(st *Statement, command string) (*Plan, *storage.Sn
 		if err := f.Authorize(cached.bound, command); err != nil {
 			return nil, nil, err
 		}
-		snapshot := f.takeSnapshot()
-		if !cached.outgrown(snapshot) && f.countsHold(cached, snapshot) {
+		if snapshot := f.snapshotFor(cached); snapshot != nil {
 			return cached, snapshot, nil
 		}
-		snapshot.Close()
 	}
 	// A change of the catalog during binding leaves the plan with an old context, so it is used only once.
 	before := f.PlanContext()
@@ -105,6 +106,16 @@ func (f *Frame) planStatement(st *Statement, command string) (*Plan, *storage.Sn
 		st.lastPlan.Store(p)
 	}
 	return p, snapshot, err
+}
+
+// snapshotFor returns the snapshot for running a cached plan, or nil if the data now call for another plan.
+func (f *Frame) snapshotFor(cached *Plan) *storage.Snapshot {
+	snapshot := f.takeSnapshot()
+	if cached.outgrown(snapshot) || !f.countsHold(cached, snapshot) {
+		snapshot.Close()
+		return nil
+	}
+	return snapshot
 }
 
 func (f *Frame) bindStatement(st *Statement, params bind.Params) (*bind.Result, error) {
@@ -157,5 +168,8 @@ func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan,
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{bound: bound, physical: physical, demand: demandOf(physical), tableRows: tableRows, indexCounts: indexes.counts}, nil
+	return &Plan{
+		bound: bound, physical: physical, demand: demandOf(physical), rewindable: executor.CanRewind(physical),
+		tableRows: tableRows, indexCounts: indexes.counts,
+	}, nil
 }

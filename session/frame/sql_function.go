@@ -15,6 +15,7 @@ type sqlRoutine struct {
 	Signature
 	frame      *Frame
 	statements []*Statement
+	runners    []Rerunner
 	running    int
 }
 
@@ -28,6 +29,7 @@ func (f *Frame) loadSQL(signature Signature) (Routine, error) {
 		bindPart := func(env bind.Env) (*bind.Result, error) { return body.Bind(env, i) }
 		r.statements = append(r.statements, &Statement{Statement: parsed, bind: bindPart})
 	}
+	r.runners = make([]Rerunner, len(r.statements))
 	return r, nil
 }
 
@@ -62,7 +64,7 @@ func (r *sqlRoutine) runStatement(args Arguments, yield func(types.Value) error)
 	if st.Node.GetTransactionStmt() != nil {
 		return pgerr.New(pgerr.FeatureNotSupported, "transaction control is not allowed in an SQL function")
 	}
-	result, err := r.frame.Run(st, args)
+	result, err := r.runners[r.running].Run(r.frame, st, args)
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ type embedded struct {
 	readsRecords bool
 	// rowType is the record of the last columns that it had.
 	rowType types.T
+	// runner runs it if it takes a plan.
+	runner frame.Rerunner
 }
 
 func (e *embedded) Find(names []string) (index, used int) {

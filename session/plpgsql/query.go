@@ -41,14 +41,18 @@ func (a *activation) finishSQL() {
 // start starts a statement of the body.
 func (a *activation) start(sql *pl.SQL) *frame.Result {
 	a.sql = runningOf(sql)
-	return a.startStatement(a.statements[sql.Index], a.arguments(sql))
+	return a.startStatement(sql, a.statements[sql.Index], a.arguments(sql))
 }
 
-func (a *activation) startStatement(st *frame.Statement, args frame.Arguments) *frame.Result {
+// startStatement starts a statement, which is the body's static one or, if that is nil, that of an EXECUTE.
+func (a *activation) startStatement(static *pl.SQL, st *frame.Statement, args frame.Arguments) *frame.Result {
 	if n := st.Node.GetCopyStmt(); n != nil && n.Filename == "" {
 		panic(pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in PL/pgSQL"))
 	}
-	return must(a.frame.Run(st, args))
+	if static == nil {
+		return must(a.frame.Run(st, args))
+	}
+	return must(a.embedded[static.Index].runner.Run(a.frame, st, args))
 }
 
 // prepared is a pl.Query whose text is known. The caller must release it.
@@ -107,7 +111,7 @@ func (a *activation) run(s *pl.Run) {
 			panic(pgerr.New(pgerr.FeatureNotSupported, "EXECUTE of SELECT ... INTO is not implemented").
 				Hint("You might want to use EXECUTE ... INTO or EXECUTE CREATE TABLE ... AS instead."))
 		}
-		result := a.startStatement(st, p.args)
+		result := a.startStatement(s.Query.Static, st, p.args)
 		if s.Into != nil && i == len(p.statements)-1 {
 			a.runInto(s, p, result)
 		} else {

@@ -88,7 +88,7 @@ func (a *activation) returnNext(s *pl.ReturnNext) {
 func (a *activation) returnQuery(s *pl.ReturnQuery) {
 	p := a.prepare(s.Query)
 	defer p.release()
-	result := a.startStatement(p.only(), p.args)
+	result := a.startStatement(s.Query.Static, p.only(), p.args)
 	if !result.ReturnsRows {
 		check(result.Drain(nil))
 		panic(pgerr.New(pgerr.SyntaxError, "%s query does not return tuples", result.Tag))

@@ -27,6 +27,8 @@ type Context struct {
 	Ctx    context.Context
 	Env    function.Env
 	Params []types.Value
+	// Reruns says that compiled expressions serve several statements, each with its own Params.
+	Reruns bool
 	// Subquery returns the outer columns that a subquery reads, and a function
 	// that computes it for each row of a batch of those columns.
 	Subquery func(*logical.Subquery) ([]*logical.Column, BatchFunc)
@@ -117,21 +119,6 @@ func (e *Expr) SelectRows(b *vector.Batch, rows []int32) ([]int32, error) {
 	return selected, err
 }
 
-// Value evaluates an expression that reads no input.
-func Value(c *Context, e logical.Expr) (types.Value, error) {
-	switch e := e.(type) {
-	case *logical.Const:
-		return e.Value, nil
-	case *logical.Param:
-		return c.Params[e.Index], nil
-	}
-	v, err := Compile(c, e, nil).Eval(&vector.Batch{Rows: 1})
-	if err != nil {
-		return types.Null, err
-	}
-	return v.Value(0, nil), nil
-}
-
 // A node computes a dense vector for some rows of a batch; nil means all.
 type node interface {
 	eval(b *vector.Batch, rows []int32) (*vector.Vector, error)
@@ -171,6 +158,9 @@ func (c *compiler) compile(e logical.Expr) node {
 	case *logical.Const:
 		return &constant{t: e.T, value: e.Value}
 	case *logical.Param:
+		if c.Reruns {
+			return &parameter{t: e.T, context: c.Context, index: e.Index}
+		}
 		return &constant{t: e.T, value: c.Params[e.Index]}
 	case *logical.Call:
 		return c.call(e.Fn, e.Args, e.T)

@@ -39,6 +39,19 @@ func (n *constant) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	return &n.out, nil
 }
 
+// parameter is one whose value changes from statement to statement.
+type parameter struct {
+	t       types.T
+	context *Context
+	index   int
+	out     vector.Vector
+}
+
+func (n *parameter) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	n.out.Fill(n.t, n.context.Params[n.index], count(b, rows))
+	return &n.out, nil
+}
+
 type outerColumn struct {
 	t     types.T
 	value *types.Value

@@ -69,7 +69,7 @@ type memo struct {
 
 // memoize returns a memo for e, or nil if e does not suit one.
 func (c *compiler) memoize(e logical.Expr) node {
-	if cast, ok := e.(*logical.Cast); c.inMemo || len(e.Operands()) == 0 || ok && cast.Fn == nil {
+	if cast, ok := e.(*logical.Cast); c.inMemo || c.Reruns || len(e.Operands()) == 0 || ok && cast.Fn == nil {
 		return nil
 	}
 	only := onlyColumn(e)

@@ -125,6 +125,9 @@ type Call struct {
 	NewStore  func() RowStore
 	NewSorter func(columns, keys int) RowStore
 
+	// rowValues has ByRow's arguments, and rowNumbers the room for those that are numeric.
+	rowValues  []types.Value
+	rowNumbers [][32]byte
 	// constraints has the tests of the domains that Conform has met.
 	constraints map[types.OID]func(types.Value) error
 }

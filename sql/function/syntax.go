@@ -17,7 +17,8 @@ import (
 // functions whose speed matters little. The values last only for the call.
 func ByRow(f func(c *Call, args []types.Value) (types.Value, error)) Kernel {
 	return func(c *Call, out *vector.Vector, args []*vector.Vector) error {
-		values, scratch := make([]types.Value, len(args)), make([][32]byte, len(args))
+		c.rowValues, c.rowNumbers = vector.Resize(c.rowValues, len(args)), vector.Resize(c.rowNumbers, len(args))
+		values, scratch := c.rowValues, c.rowNumbers
 		out.Reset(vector.KindOf(c.Result), 0)
 		for row := range c.Rows {
 			if err := pgerr.Interrupted(c.Ctx); err != nil {

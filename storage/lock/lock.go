@@ -148,6 +148,9 @@ func (o *Owner) LockRows(ctx context.Context, table catalog.OID, ids []int64, mo
 func (o *Owner) acquire(ctx context.Context, r request, policy WaitPolicy) error {
 	// Those who queued may be waiting for this owner, so it does not queue behind them.
 	if h := o.holding(r.resource); h != nil {
+		if h.modes&setOf(r.mode) != 0 {
+			return nil
+		}
 		r.jumpsQueue = h.modesOn(r.row) != 0
 	}
 	switch {
@@ -161,6 +164,13 @@ func (o *Owner) acquire(ctx context.Context, r request, policy WaitPolicy) error
 }
 
 func (o *Owner) holding(resource Resource) *holding {
+	// A loop takes the same few locks again and again, and comparing costs less than hashing.
+	const few = 8
+	for _, h := range slices.Backward(o.holdings[max(len(o.holdings)-few, 0):]) {
+		if h.resource == resource {
+			return h
+		}
+	}
 	for _, h := range o.manager.holders[resource] {
 		if h.owner == o {
 			return h

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"slices"
-
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/types"
@@ -30,16 +28,6 @@ func StoredColumns(def *catalog.Table) []datafile.Column {
 }
 
 func storesMetaFields(def *catalog.Table) bool { return def.Keyed != nil && !def.Keyed.VirtualKeys }
-
-// storedBatch makes a batch of StoredColumns from one of the table's own columns.
-func storedBatch(def *catalog.Table, rows *vector.Batch, ids []int64) vector.Batch {
-	stored := vector.Batch{Rows: rows.Rows, Columns: slices.Concat([]*vector.Vector{{Words: ids}}, rows.Columns)}
-	if storesMetaFields(def) {
-		recordKeys := keyed.RecordKeys(def, Project(def, &stored, def.Keyed.RecordKey))
-		stored.Columns = append(stored.Columns, recordKeys, partitionPaths(def, &stored))
-	}
-	return stored
-}
 
 func partitionPaths(def *catalog.Table, stored *vector.Batch) *vector.Vector {
 	return keyed.PartitionPaths(def, Project(def, stored, def.Keyed.PartitionColumns()), stored.Rows)

@@ -69,6 +69,10 @@ func bySegment(groups []distribution.Group, rows []int32, segments int) iter.Seq
 			yield(0, rows)
 			return
 		}
+		if len(groups) == 1 {
+			yield(groups[0].Segment(segments), rows)
+			return
+		}
 		if rows == nil {
 			rows = vector.Sequence(nil, len(groups))
 		}

@@ -29,6 +29,8 @@ type Writer struct {
 	// let one goroutine start a file while another waits.
 	writing      sync.RWMutex
 	writingBytes atomic.Int64
+	// spare is the last layout that was used, unless another goroutine has taken it.
+	spare atomic.Pointer[layout]
 
 	mu            sync.Mutex
 	buckets       map[Placement]*bucket
@@ -70,18 +72,35 @@ func (w *Writer) Fragments() []*Fragment {
 
 // Insert adds rows that have a vector for each of the table's own columns.
 func (w *Writer) Insert(def *catalog.Table, rows *vector.Batch, ids []int64, seq uint64) error {
-	stored := storedBatch(def, rows, ids)
-	return w.Append(def, StoredColumns(def), &stored, seq)
+	l := w.takeLayout(def)
+	defer w.putLayout(l)
+	return w.place(l, l.columns, l.storedBatch(rows, ids), seq)
+}
+
+func (w *Writer) takeLayout(def *catalog.Table) *layout {
+	if l := w.spare.Swap(nil); l != nil && l.def == def {
+		return l
+	}
+	return newLayout(def)
+}
+
+func (w *Writer) putLayout(l *layout) {
+	l.forgetRows()
+	w.spare.Store(l)
 }
 
 // Append adds a batch of the given columns, which begin with the table's
 // StoredColumns. An error is that of a file of earlier rows.
 func (w *Writer) Append(def *catalog.Table, columns []datafile.Column, b *vector.Batch, seq uint64) error {
+	return w.place(newLayout(def), columns, b, seq)
+}
+
+func (w *Writer) place(l *layout, columns []datafile.Column, b *vector.Batch, seq uint64) error {
+	def := l.def
 	segments := w.Space.SegmentsOf(def)
 	var groups []distribution.Group
 	if segments > 1 {
-		placer, keys := newPlacer(def)
-		groups = placer.Groups(Project(def, b, keys))
+		groups = l.groupsOf(b)
 	}
 	// spread splits some rows of one partition, or all if that is nil, a number of ways.
 	spread := func(partition string, rows []int32, ways int) {
@@ -141,7 +160,7 @@ func (w *Writer) appendTo(placement Placement, columns []datafile.Column, b *vec
 	defer bucket.mu.Unlock()
 	switch open := bucket.open; {
 	case open == nil:
-	case !slices.Equal(open.mem.Load().columns, columns): // the table has been altered
+	case !sameColumns(open.mem.Load().columns, columns): // the table has been altered
 		bucket.open = nil
 		bucket.lastSizes = nil
 	case open.Rows()+adding > s.FileRows || open.Bytes() >= s.FileBytes:
@@ -158,6 +177,10 @@ func (w *Writer) appendTo(placement Placement, columns []datafile.Column, b *vec
 	after := bucket.open.Bytes()
 	bucket.bytes.Store(after)
 	s.buffered.Add(after - before)
+}
+
+func sameColumns(a, b []datafile.Column) bool {
+	return len(a) == len(b) && (&a[0] == &b[0] || slices.Equal(a, b))
 }
 
 func (w *Writer) bucket(placement Placement) *bucket {
