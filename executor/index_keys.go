@@ -2,11 +2,13 @@ package executor
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gpgo/gpgo/executor/hashtable"
 	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
@@ -71,6 +73,20 @@ func (s *soughtKeys) evaluate(c *eval.Context, cache *eval.ValueCache, n *plan.I
 		}
 	}
 	return nil
+}
+
+func (s *soughtKeys) lookUp(snapshot *storage.Snapshot, table *catalog.Table) (*index.Matches, error) {
+	if !slices.Equal(s.key.Reads, index.RowIDKey.Reads) {
+		return snapshot.Lookup(table, index.NewProbe(s.key, s.values, s.rows))
+	}
+	var ids []int64
+	for row, id := range s.values[0].Words {
+		if !s.values[0].IsNull(row) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return snapshot.Find(table, slices.Compact(ids))
 }
 
 func narrow(c *eval.Context, within *index.Range, bound plan.IndexBound) error {

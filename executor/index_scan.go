@@ -53,7 +53,7 @@ func (s *indexScan) start() (operator, error) {
 	case n.Top != nil:
 		return s.top(sought.within)
 	case n.IsLookup():
-		matches, err := snapshot.Lookup(n.From.Table, index.NewProbe(sought.key, sought.values, sought.rows))
+		matches, err := sought.lookUp(snapshot, n.From.Table)
 		if err != nil {
 			return nil, err
 		}

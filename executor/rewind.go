@@ -13,21 +13,26 @@ import (
 
 // CanRewind reports whether a plan runs on its caller's goroutine alone, through operators that can start again.
 func CanRewind(p *plan.Plan) bool {
-	can := len(p.Effects) == 0 && len(p.SubPlans) == 0
-	for n := p.Root; can; n = n.Inputs()[0] {
+	if len(p.Effects) > 0 || len(p.SubPlans) > 0 {
+		return false
+	}
+	for n := p.Root; ; n = n.Inputs()[0] {
 		switch n := n.(type) {
 		case *plan.Values, *plan.IndexScan:
 			return true
 		case *plan.Compute, *plan.Filter, *plan.Barrier:
 		case *plan.Motion:
-			can = p.Gang(n.Input) == 1 // so that its input runs here
+			if p.Gang(n.Input) > 1 { // or else its input runs here
+				return false
+			}
 		case *plan.Modify:
-			can = n.From.Sink == nil
+			if n.From.Sink != nil {
+				return false
+			}
 		default:
-			can = false
+			return false
 		}
 	}
-	return false
 }
 
 // Rewind readies a closed run for another statement of its transaction, and reports whether it could.

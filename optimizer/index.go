@@ -38,10 +38,14 @@ func (x *usableIndex) isUniqueBy(values int) bool {
 	return values == x.width && (x.Key.Index.Unique || isRecordKey)
 }
 
+func (p *planner) mayUseIndexes(scan *plan.Scan) bool {
+	return p.Indexes != nil && p.uses(indexScans) && !slices.Contains(scan.From.Stored, catalog.SegmentID)
+}
+
 // usableIndexes returns the indexes that could serve a scan.
 func (p *planner) usableIndexes(scan *plan.Scan) (usable []*usableIndex) {
 	table := scan.From.Table
-	if p.Indexes == nil || !p.uses(indexScans) || slices.Contains(scan.From.Stored, catalog.SegmentID) {
+	if !p.mayUseIndexes(scan) {
 		return nil
 	}
 	indexes := p.Indexes.Of(table)

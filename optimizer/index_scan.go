@@ -8,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/optimizer/scalar"
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
@@ -80,7 +81,11 @@ func (p *planner) cheapestIndexScan(scan *plan.Scan, tableRows float64) (best *p
 			best = n
 		}
 	}
-	for _, x := range p.usableIndexes(scan) {
+	indexes := p.usableIndexes(scan)
+	if byID := p.rowIDLookup(scan, tableRows); byID != nil {
+		best, indexes = byID, nil
+	}
+	for _, x := range indexes {
 		n := restrictedScan(scan, x)
 		if n.Used == nil && !x.isPartial() && sorted == nil {
 			continue
@@ -109,6 +114,23 @@ func (p *planner) cheapestIndexScan(scan *plan.Scan, tableRows float64) (best *p
 		best.Rows = max(best.Rows*share, 1)
 	}
 	return best
+}
+
+// rowIDLookup returns the lookup of the rows that a scan's conditions name by their ids, or nil. It needs no index.
+func (p *planner) rowIDLookup(scan *plan.Scan, tableRows float64) *plan.IndexScan {
+	from := scan.From
+	if !slices.Contains(from.Stored, catalog.RowID) || !p.mayUseIndexes(scan) {
+		return nil
+	}
+	columns := []catalog.ColumnID{catalog.RowID}
+	index := &catalog.Index{Header: catalog.Header{Name: "ctid"}, Unique: true, Keys: []catalog.IndexKey{{Column: catalog.RowID}}}
+	x := p.columnIndex(from, index, columns)
+	n := restrictedScan(scan, x)
+	if !n.IsLookup() {
+		return nil
+	}
+	p.costIndexScan(n, x, tableRows)
+	return n
 }
 
 // isSettled reports whether a scan finds only rows that pass a condition. A range may be too

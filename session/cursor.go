@@ -37,7 +37,7 @@ func (ps *portals) runDeclare(f *frame.Frame, st *frame.Statement, txn *transact
 		return pgerr.New(pgerr.InvalidCursorDefinition, "DECLARE CURSOR must not contain SELECT ... INTO")
 	}
 	query := st.SubStatement(n.Query)
-	result, err := f.Detached().Run(query, f.Arguments().Clone())
+	result, err := f.Detached().Run(query.AsCursor(), f.Arguments().Clone())
 	if err != nil {
 		return err
 	}

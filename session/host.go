@@ -24,6 +24,10 @@ func (h host) Await(cancel context.CancelCauseFunc) context.CancelCauseFunc {
 	return h.interrupts.await(cancel)
 }
 
+func (h host) CatchCancel(cancel context.CancelCauseFunc) func(handled bool) {
+	return h.interrupts.catch(cancel)
+}
+
 func (h host) CursorUses(relation catalog.OID) bool { return h.portals.use(relation) }
 
 func (h host) Statements() []system.Statement { return append(h.prepared.list(), h.portals.list()...) }

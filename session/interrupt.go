@@ -20,6 +20,33 @@ type interrupts struct {
 	cancelCommand context.CancelCauseFunc
 	// cancelPlan is set while the command waits for the rows of a plan, which has a context of its own.
 	cancelPlan context.CancelCauseFunc
+	// catcher is the innermost block of a routine that handles a cancellation, or nil.
+	catcher *catcher
+}
+
+type catcher struct {
+	cancel context.CancelCauseFunc
+	// caught is the cause of the cancellation that it has had. A second one is not its to catch.
+	caught error
+	// outerPlan is the cancelPlan of the statement that called the routine.
+	outerPlan context.CancelCauseFunc
+	outer     *catcher
+}
+
+// catch implements frame.Host.CatchCancel.
+func (i *interrupts) catch(cancel context.CancelCauseFunc) (release func(handled bool)) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	c := &catcher{cancel: cancel, outerPlan: i.cancelPlan, outer: i.catcher}
+	i.catcher, i.cancelPlan = c, nil
+	return func(handled bool) {
+		i.mu.Lock()
+		i.catcher, i.cancelPlan = c.outer, c.outerPlan
+		i.mu.Unlock()
+		if c.caught != nil && !handled {
+			i.interrupt(c.caught)
+		}
+	}
 }
 
 // beginCommand returns the context that a cancellation ends from now until endCommand.
@@ -64,11 +91,21 @@ func (i *interrupts) await(cancel context.CancelCauseFunc) (previous context.Can
 func (i *interrupts) interrupt(cause error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if i.busy {
-		i.cancelCommand(cause)
-	}
 	if i.cancelPlan != nil {
 		i.cancelPlan(cause)
+	}
+	for c := i.catcher; c != nil; c = c.outer {
+		if c.caught == nil && !i.terminated {
+			c.caught = cause
+			c.cancel(cause)
+			return
+		}
+		if c.outerPlan != nil {
+			c.outerPlan(cause)
+		}
+	}
+	if i.busy {
+		i.cancelCommand(cause)
 	}
 }
 

@@ -24,6 +24,8 @@ type portal struct {
 	// position is the number of the current row: 0 before the first, and one more than the last after it.
 	position int64
 	atEnd    bool
+	// current has the ids of the stored rows that make the current one, for each of the result's Cursor.Tables.
+	current []int64
 
 	// savepointDepth is the number of savepoints under which it was made.
 	savepointDepth int
@@ -79,6 +81,9 @@ func (p *portal) advance(limit int64, emit emitFunc) (count int64, err error) {
 	defer func() { p.active = false }()
 	if e := p.running(); e != nil && limit != allRows {
 		e.Pace()
+	}
+	if p.result != nil && p.result.Cursor.Tables != nil {
+		emit = p.notingRowIDs(emit)
 	}
 	count, err = p.read(limit, emit)
 	p.position += count

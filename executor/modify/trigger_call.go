@@ -11,12 +11,6 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// The SQLSTATEs that only triggers give.
-const (
-	triggeredDataChangeViolation pgerr.Code = "27000"
-	triggerProtocolViolated      pgerr.Code = "39P01"
-)
-
 // TriggerCall says why a trigger's function runs.
 type TriggerCall struct {
 	Trigger  *catalog.Trigger
@@ -64,7 +58,7 @@ func (call TriggerCall) suppressRedundantUpdates(oldRow, newRow types.Value) (ty
 	default:
 		return newRow, nil
 	}
-	return types.Null, pgerr.New(triggerProtocolViolated, "%s: must be called %s", catalog.SuppressRedundantUpdates, unmet)
+	return types.Null, pgerr.New(pgerr.TriggerProtocolViolated, "%s: must be called %s", catalog.SuppressRedundantUpdates, unmet)
 }
 
 // rowEncoder makes values of a table's row type.

@@ -150,7 +150,7 @@ func (w *writer) requireNotOverwritten(ids []int64, mark storage.WriteMark, even
 	if event == catalog.OnDelete {
 		verb = "deleted"
 	}
-	return pgerr.New(triggeredDataChangeViolation, "tuple to be %s was already modified by an operation triggered by the current command", verb).
+	return pgerr.New(pgerr.TriggeredDataChangeViolation, "tuple to be %s was already modified by an operation triggered by the current command", verb).
 		Hint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
 }
 

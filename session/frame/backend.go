@@ -92,6 +92,11 @@ type Host interface {
 	AddCursor(f *Frame, st *Statement, result *Result, options CursorOptions) (Cursor, error)
 	// Cursor finds one by its name.
 	Cursor(f *Frame, name string) (Cursor, error)
+	// CurrentRow is that of bind.Cursors.
+	CurrentRow(cursor string, table *catalog.Table) (int64, error)
+	// CatchCancel has the next cancellation call cancel, and spare the client's command, until release is called.
+	// That passes on a cancellation that came, unless it has been handled.
+	CatchCancel(cancel context.CancelCauseFunc) (release func(handled bool))
 	// Await makes a cancellation of the client's command call cancel too, which may be nil.
 	// It returns the function that it replaces.
 	Await(cancel context.CancelCauseFunc) (previous context.CancelCauseFunc)

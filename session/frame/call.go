@@ -2,6 +2,7 @@ package frame
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/gpgo/gpgo/internal/turn"
@@ -199,7 +200,7 @@ func (f *Frame) Callers() (lines []string) {
 // inUse reports whether a statement that has not finished is using a relation: one of the frame's callers, or a cursor.
 func (f *Frame) inUse(relation catalog.OID) bool {
 	for caller := f.caller; caller != nil; caller = caller.frame.caller {
-		if caller.bound != nil && uses(caller.bound, relation) {
+		if caller.bound != nil && uses(caller.bound, relation) || slices.Contains(caller.frame.using, relation) {
 			return true
 		}
 	}

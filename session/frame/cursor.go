@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -14,6 +15,8 @@ type CursorOptions struct {
 	Scroll bool
 	// Pinned is for that of a loop, which only that loop may close, and which outlasts a COMMIT within it.
 	Pinned bool
+	// Hidden is set if no statement can name it.
+	Hidden bool
 }
 
 // Cursor is one of the session's portals, as a routine sees it.
@@ -33,7 +36,11 @@ func (f *Frame) OpenCursor(st *Statement, args Arguments, options CursorOptions)
 	if !options.Pinned {
 		owner = f.Detached()
 	}
-	result, err := owner.Run(st, args)
+	query := st
+	if !options.Hidden {
+		query = st.AsCursor()
+	}
+	result, err := owner.Run(query, args)
 	if err != nil {
 		return nil, err
 	}
@@ -49,4 +56,9 @@ func (f *Frame) Detached() *Frame {
 	child.caller = nil
 	child.site = nil
 	return child
+}
+
+// CurrentRow implements bind.Cursors.
+func (c *statementContext) CurrentRow(cursor string, table *catalog.Table) (int64, error) {
+	return c.backend.Host.CurrentRow(cursor, table)
 }

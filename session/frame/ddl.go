@@ -2,6 +2,7 @@ package frame
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/gpgo/gpgo/session/ddl"
@@ -33,6 +34,12 @@ func (d *ddlFrames) actAs(role catalog.OID) (leave func()) { return d.enter(d.as
 
 func (d *ddlFrames) usePath(path string) (leave func()) {
 	return d.enter(d.nested(0, []catalog.Setting{{Name: "search_path", Value: path}}))
+}
+
+func (d *ddlFrames) use(relations []catalog.OID) (leave func()) {
+	child := d.child()
+	child.using = slices.Concat(d.using, relations)
+	return d.enter(child)
 }
 
 // checkBody reports the errors in a routine's body, under the settings that it gives itself.
@@ -79,6 +86,7 @@ func (f *Frame) ddlEnv() *ddl.Env {
 		Sessions:        host.Activities,
 		Signal:          host.Signal,
 		InUse:           f.inUse,
+		Use:             current.use,
 		CheckBody:       f.checkBody,
 		SetConstraints:  f.setConstraints,
 		ActAs:           current.actAs,

@@ -45,7 +45,7 @@ func (f *Frame) runQuery(st *Statement) (*Result, error) {
 		return nil, err
 	}
 	e := f.start(p, snapshot, false)
-	r := &Result{Fields: p.bound.Fields, ReturnsRows: p.bound.ReturnsRows, Rows: e, RunsToEnd: p.writes(), Tag: command}
+	r := &Result{Fields: p.bound.Fields, ReturnsRows: p.bound.ReturnsRows, Rows: e, RunsToEnd: p.writes(), Cursor: p.bound.Cursor, Tag: command}
 	if command == "SELECT" {
 		r.CountsRows = true
 	} else {

@@ -70,6 +70,8 @@ type inherited struct {
 	// caller is the statement whose routine is running, from site. Both are nil in a client's statement.
 	caller *Env
 	site   *CallSite
+	// using has the relations that DDL is working on while it calls functions.
+	using []catalog.OID
 	// callDepth counts the calls under way.
 	callDepth int
 	// triggerDepth counts those of them that are triggers'.

@@ -123,6 +123,9 @@ func (f *Frame) bindStatement(st *Statement, params bind.Params) (*bind.Result, 
 		return st.bind(f)
 	}
 	params.Types = slices.Clone(params.Types) // a routine's change as its records do
+	if st.ofCursor {
+		return bind.CursorQuery(f, st.Node, params)
+	}
 	return bind.Statement(f, st.Node, params)
 }
 

@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"context"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -72,6 +73,7 @@ func (f *Frame) runCall(st *Statement) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.txn.FixIsolation(f.backend.Settings) // as PostgreSQL takes a snapshot for it
 	caller := f.child()
 	caller.atomic = f.atomic || f.InFunction()
 	outputs, err := caller.Call(call, f.args.Values)
@@ -100,6 +102,26 @@ func (f *Frame) EndTransaction(commit, chain bool) error {
 // ErrCannotEndTransaction is the error of a routine's COMMIT or ROLLBACK in a transaction that is not its own.
 func ErrCannotEndTransaction() *pgerr.Error {
 	return pgerr.New(pgerr.InvalidTransactionTermination, "invalid transaction termination")
+}
+
+// CatchCancel lets a cancellation end only what the frame runs until release is called, with the error of that, which
+// may be nil. Release returns the error to handle, and the frame goes on unless the cancellation came too late to fail it.
+func (f *Frame) CatchCancel() (release func(error) error) {
+	outer := f.ctx
+	ctx, cancel := context.WithCancelCause(outer)
+	stop := f.backend.Host.CatchCancel(cancel)
+	// Whatever has been compiled holds a context, and a new Moment has it compiled again.
+	f.ctx, f.lastContext = ctx, nil
+	return func(err error) error {
+		handled := err != nil && ctx.Err() != nil
+		stop(handled)
+		if handled {
+			err = context.Cause(ctx)
+		}
+		cancel(nil)
+		f.ctx, f.lastContext = outer, nil
+		return err
+	}
 }
 
 // Subtransaction is what follows a routine's savepoint.

@@ -25,6 +25,8 @@ type Result struct {
 	Rows Stream
 	// RunsToEnd is set if it must run to its end however few rows are fetched.
 	RunsToEnd bool
+	// Cursor tells of the columns that a cursor's batches have after its Fields.
+	Cursor bind.CursorRows
 	// Binary asks for the binary format where the protocol leaves it open.
 	Binary bool
 

@@ -13,7 +13,10 @@ import (
 type Statement struct {
 	*parse.Statement
 	// bind, if set, binds it as a part of an SQL function.
-	bind       func(bind.Env) (*bind.Result, error)
+	bind func(bind.Env) (*bind.Result, error)
+	// ofCursor has it bound as a cursor's query, and cursorForm is that form of it.
+	ofCursor   bool
+	cursorForm atomic.Pointer[Statement]
 	lastPlan   atomic.Pointer[Plan]
 	lastScalar atomic.Pointer[boundScalar]
 	// keepers counts the prepared statements and cursors that keep it.
@@ -26,6 +29,16 @@ func (st *Statement) SubStatement(n *pg.Node) *Statement {
 	sub := *st.Statement
 	sub.Node = n
 	return &Statement{Statement: &sub}
+}
+
+// AsCursor returns the statement as the query of a cursor, which has a plan of its own.
+func (st *Statement) AsCursor() *Statement {
+	form := st.cursorForm.Load()
+	if form == nil {
+		form = &Statement{Statement: st.Statement, ofCursor: true}
+		st.cursorForm.Store(form)
+	}
+	return form
 }
 
 // InnerQuery returns the query that a statement is or holds, and that may have parameters, or nil.

@@ -94,7 +94,7 @@ func (a *activation) fetch(s *pl.Fetch) {
 }
 
 func (a *activation) forQuery(s *pl.ForQuery) jump {
-	return a.forRows(&s.Loop, s.Into, a.openQuery(s.Query, frame.CursorOptions{Pinned: true}))
+	return a.forRows(&s.Loop, s.Into, a.openQuery(s.Query, frame.CursorOptions{Pinned: true, Hidden: true}))
 }
 
 func (a *activation) forCursor(s *pl.ForCursor) jump {

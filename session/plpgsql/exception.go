@@ -13,7 +13,7 @@ import (
 
 // guarded runs a block that has an EXCEPTION clause.
 func (a *activation) guarded(b *pl.Block) jump {
-	j, err := a.attempt(b.Body)
+	j, err := a.attempt(b)
 	if err == nil {
 		return j
 	}
@@ -30,7 +30,7 @@ func (a *activation) guarded(b *pl.Block) jump {
 }
 
 // attempt runs statements, and takes back what they did to the database if they fail.
-func (a *activation) attempt(body []pl.Statement) (j jump, err error) {
+func (a *activation) attempt(b *pl.Block) (j jump, err error) {
 	succeeded := false
 	if !a.signature.SelfContained {
 		subtransaction := a.frame.BeginSubtransaction()
@@ -45,8 +45,13 @@ func (a *activation) attempt(body []pl.Statement) (j jump, err error) {
 			a.sql = runningSQL{}
 		}
 	}()
+	if b.CatchesCancel() {
+		release := a.frame.CatchCancel()
+		defer func() { err = release(err) }()
+		a.refresh()
+	}
 	defer pgerr.Catch(&err)
-	j = a.sequence(body)
+	j = a.sequence(b.Body)
 	succeeded = true
 	return j, nil
 }

@@ -89,6 +89,8 @@ type Result struct {
 	Depth int
 	// CallsRoutines is set if it calls a function that may run statements of its own.
 	CallsRoutines bool
+	// Cursor is set by CursorQuery.
+	Cursor CursorRows
 }
 
 // binder binds the queries and expressions of one statement, and calls on its parts for the rest.

@@ -94,11 +94,8 @@ func (b *binder) dispatch(node *pg.Node) logical.Expr {
 // unsupportedSyntax refuses a part of a query by its SQL name.
 func unsupportedSyntax(n *pg.Node) *pgerr.Error {
 	name := parse.Kind(n)
-	switch {
-	case strings.HasPrefix(name, "Xml"), name == "RangeTableFunc":
+	if strings.HasPrefix(name, "Xml") || name == "RangeTableFunc" {
 		name = "XML"
-	case name == "CurrentOfExpr":
-		name = "WHERE CURRENT OF"
 	}
 	return pgerr.Unsupported("%s", name).At(parse.Location(n))
 }

@@ -86,6 +86,9 @@ func (b *binder) variableRef(ref *pg.ColumnRef) logical.Expr {
 	if star && build.IsShapeless(variable.Type()) {
 		panic(ErrUnassigned(names[used-1]))
 	}
+	if t := variable.Type(); len(fields) == 1 && fields[0] == "tableoid" && t.IsRow() && b.Env.Scope().Catalog.Table(t.OID) != nil {
+		return &logical.Const{T: types.Oid, Value: types.IntValue(int64(t.OID))} // of a trigger's OLD or NEW
+	}
 	if len(fields) == 1 {
 		return build.Field(variable, pgerr.MustAt(FieldOfRecord(names[used-1], variable.Type(), fields[0]))(ref.Location))
 	}

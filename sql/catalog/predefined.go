@@ -12,6 +12,7 @@ const (
 	Checkpoint       OID = 4544
 	ReadServerFiles  OID = 4569
 	WriteServerFiles OID = 4570
+	DatabaseOwner    OID = 6171
 	ReadAllData      OID = 6181
 	WriteAllData     OID = 6182
 	Maintain         OID = 6337
@@ -31,6 +32,7 @@ var PredefinedRoles = []*Role{
 	{Header: Header{OID: Checkpoint, Name: "pg_checkpoint"}},
 	{Header: Header{OID: ReadServerFiles, Name: "pg_read_server_files"}},
 	{Header: Header{OID: WriteServerFiles, Name: "pg_write_server_files"}},
+	{Header: Header{OID: DatabaseOwner, Name: "pg_database_owner"}},
 	{Header: Header{OID: ReadAllData, Name: "pg_read_all_data"}},
 	{Header: Header{OID: WriteAllData, Name: "pg_write_all_data"}},
 	{Header: Header{OID: Maintain, Name: "pg_maintain"}},

@@ -106,7 +106,7 @@ func (c *Catalog) IsSuperuser(role OID) bool {
 // Reaches reports whether a role is target, or a member of it through memberships that all satisfy follow.
 func (c *Catalog) Reaches(role, target OID, follow func(Membership) bool) bool {
 	for reached, i := []OID{role}, 0; i < len(reached); i++ {
-		if reached[i] == target {
+		if reached[i] == target || target == DatabaseOwner && c.ownsDatabase(reached[i]) {
 			return true
 		}
 		if r := Get[*Role](c, reached[i]); r != nil {
@@ -118,6 +118,12 @@ func (c *Catalog) Reaches(role, target OID, follow func(Membership) bool) bool {
 		}
 	}
 	return false
+}
+
+// ownsDatabase reports whether a role owns the database that the catalog is Within.
+func (c *Catalog) ownsDatabase(role OID) bool {
+	database := Get[*Database](c, c.database)
+	return database != nil && database.Owner == role
 }
 
 // ActsAs reports whether a role has the privileges of another.

@@ -47,6 +47,11 @@ func (h *Handler) Catches(code pgerr.Code) bool {
 	return slices.Contains(h.Codes, code) || slices.Contains(h.Codes, pgerr.Code(code.Class()+"000"))
 }
 
+// CatchesCancel reports whether one of the block's handlers is for a cancellation or a timeout.
+func (b *Block) CatchesCancel() bool {
+	return slices.ContainsFunc(b.Handlers, func(h Handler) bool { return h.Catches(pgerr.QueryCanceled) })
+}
+
 // condition reads a name or SQLSTATE 'code'.
 func (p *parser) condition() (written string, codes []pgerr.Code) {
 	if p.accept("sqlstate") {
@@ -77,6 +82,9 @@ func (p *parser) handlers(b *Block) {
 		p.expect("then")
 		h.Body = p.statements()
 		b.Handlers = append(b.Handlers, h)
+		if h.Catches(pgerr.QueryCanceled) {
+			p.program.OnlyComputes = false // one call at a time may stand in for its session
+		}
 		if !p.accept("when") {
 			return
 		}

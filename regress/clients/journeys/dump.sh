@@ -5,7 +5,7 @@ to=$1
 sql() { psql -XAtq -v ON_ERROR_STOP=1 "$@"; }
 describe() {
 	sql "$@" -c '\d child' -c '\d "App".parent' -c '\dp child' -c '\dD' -c '\df "App".*' -c 'select pg_get_triggerdef(oid), tgenabled, obj_description(oid) from pg_trigger where not tgisinternal order by 1' \
-		-c 'table counted' -c 'table renamed' \
+		-c '\d secrets' -c '\da "App".*' -c 'table longest_title' -c 'table counted' -c 'table renamed' \
 		-c 'select * from "App".parent order by id' -c 'select md5(string_agg(c::text, $$$$ order by id)) from child c' \
 		-c 'select count(*), count(c) from joined' -c 'select sequencename, last_value from pg_sequences order by 1' -c "$policies"
 }

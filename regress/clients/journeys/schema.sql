@@ -33,3 +33,10 @@ create constraint trigger checked after delete on child initially deferred for e
 create trigger instead instead of insert on renamed for each row execute function "App".fail();
 alter table child enable replica trigger summed;
 comment on trigger guarded on child is 'refuses rows';
+create function "App".longer(a text, b text) returns text language sql immutable as 'select case when length(b) > length(a) then b else a end';
+create aggregate "App".longest(text) (sfunc = "App".longer, stype = text, initcond = '', combinefunc = "App".longer, parallel = safe);
+create view longest_title as select "App".longest(title) from "App".parent;
+create table secrets (owner name, body text);
+alter table secrets enable row level security, force row level security;
+create policy own on secrets for select using (owner = current_user);
+create policy short on secrets as restrictive for insert to pg_database_owner with check (length(body) < (select max(id) from "App".parent));

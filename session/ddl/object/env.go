@@ -34,6 +34,8 @@ type Env struct {
 	Run func(*bind.Result, func(*vector.Batch) error) (int64, error)
 	// InUse reports whether one of the session's own cursors is reading a relation.
 	InUse func(catalog.OID) bool
+	// Use has some relations count as in use for the functions that the statement calls, until done is called.
+	Use func(relations []catalog.OID) (done func())
 	// CheckIncremental says why a view cannot be maintained, if it cannot.
 	CheckIncremental func(view *catalog.Table) error
 	// CheckBody reports the errors in the text of a function or a procedure.

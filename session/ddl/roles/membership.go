@@ -71,6 +71,9 @@ func changeMembership(e *object.Env, member, role *catalog.Role, grant bool, giv
 	if !e.Catalog().Administers(e.Role, role.OID) {
 		panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied to grant role "%s"`, role.Name))
 	}
+	if grant && role.OID == catalog.DatabaseOwner {
+		panic(pgerr.New(pgerr.FeatureNotSupported, `role "%s" cannot have explicit members`, role.Name))
+	}
 	member = e.EditRole(member)
 	at := slices.IndexFunc(member.Memberships, func(m catalog.Membership) bool { return m.Of == role.OID })
 	isNew := at < 0 || member.Memberships[at].Grantor != e.Role

@@ -53,6 +53,7 @@ func Truncate(e *object.Env, n *pg.TruncateStmt) {
 }
 
 func fireTruncate(e *object.Env, tables []catalog.OID, timing catalog.TriggerTiming) {
+	defer e.Use(tables)()
 	for _, oid := range tables {
 		target := pgerr.Must(bind.TruncateTriggers(e, object.Locked[*catalog.Table](e, oid, storage.AccessExclusive)))
 		pgerr.Check(modify.FireTruncate(e.EvalContext(), target, timing))

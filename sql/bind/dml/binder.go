@@ -22,6 +22,8 @@ type Queries interface {
 	PolicyRules(use *scope.Use, command catalog.PolicyCommand, isNew bool, row []logical.ColumnID) []logical.PolicyRule
 	// Conditions binds a WHERE clause, which may be nil.
 	Conditions(where *pg.Node) []logical.Expr
+	// CurrentOf binds WHERE CURRENT OF, as a condition on the ids of a table's rows.
+	CurrentOf(n *pg.CurrentOfExpr, table *catalog.Table, rowID logical.ColumnID) logical.Expr
 	Targets(list []*pg.Node) []scope.Target
 	// RecordSubquery returns the only row of a subquery as a record, or NULL if it has none.
 	RecordSubquery(n *pg.SubLink) logical.Expr

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
 // targetRows binds the rows that an UPDATE or a DELETE changes.
@@ -18,7 +19,14 @@ func (b *Binder) targetRows(d *destination, from []*pg.Node, where *pg.Node) log
 	if from != nil {
 		node = &logical.Join{Left: node, Right: b.queries.From(from)}
 	}
-	return build.Filter(node, b.queries.Conditions(where))
+	cursor := where.GetCurrentOfExpr()
+	switch {
+	case cursor == nil:
+		return build.Filter(node, b.queries.Conditions(where))
+	case d.view != nil || len(d.layers) > 1:
+		panic(pgerr.Unsupported("WHERE CURRENT OF on a view"))
+	}
+	return build.Filter(node, []logical.Expr{b.queries.CurrentOf(cursor, d.table, d.rowID())})
 }
 
 // recheck returns how to judge a row of the target again by itself, or nil if that takes other rows.
