@@ -47,7 +47,12 @@ func (r Range) Overlaps(s Range) bool { return r.First <= s.Last && s.First <= r
 func (r Range) Covers(s Range) bool { return r.First <= s.First && s.Last <= r.Last }
 
 // Family names a set of types whose equal values land in the same group.
-func Family(t types.T) types.OID {
+func Family(t types.T) TypeFamily { return TypeFamily{familyOID(t), t.KeyCollation()} }
+
+// TypeFamily is what Family returns, to be compared.
+type TypeFamily struct{ base, collation types.OID }
+
+func familyOID(t types.T) types.OID {
 	switch t = t.Underlying(); t.OID {
 	case types.Int2.OID, types.Int4.OID, types.Int8.OID:
 		return types.Numeric.OID

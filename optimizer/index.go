@@ -144,7 +144,7 @@ func isKey(key logical.Expr) func(logical.Expr) bool {
 // canSeek reports whether an index can be searched for the values of an expression, as if they were its key's.
 func canSeek(key, value logical.Expr) bool {
 	a, b := key.Type().Underlying(), value.Type().Underlying()
-	return a.Is(b) || a.Rep == b.Rep && (a.Rep == types.RepFloat || vector.IsOwnKey(a) && vector.IsOwnKey(b))
+	return a.Is(b) && a.KeyCollation() == b.KeyCollation() || a.Rep == b.Rep && (a.Rep == types.RepFloat || vector.IsOwnKey(a) && vector.IsOwnKey(b))
 }
 
 // fixedComparison returns a condition as a comparison of a key with a fixed value.

@@ -7,8 +7,11 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/gpgo/gpgo/sql/collate"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // stateVersion must rise when the same operators come to store their state differently.
@@ -25,6 +28,7 @@ func fingerprintOf(p *Plan) uint64 {
 		d.add(depth)
 		for _, t := range p.typesOf(n.columns) {
 			d.add(t.OID)
+			d.collation(t)
 		}
 		n.describe(d, n)
 	})
@@ -35,6 +39,13 @@ func fingerprintOf(p *Plan) uint64 {
 type description struct{ strings.Builder }
 
 func (d *description) add(facts ...any) { fmt.Fprintln(d, facts...) }
+
+// collation mentions one that a type's key follows, since state has such keys.
+func (d *description) collation(t types.T) {
+	if oid := t.KeyCollation(); oid != 0 {
+		d.add(oid, collate.Version)
+	}
+}
 
 func (d *description) places(input []logical.ColumnID, ids ...logical.ColumnID) {
 	places := make([]int, len(ids))
@@ -52,6 +63,7 @@ func (d *description) exprs(input []logical.ColumnID, exprs ...logical.Expr) {
 	d.add(len(exprs))
 	for _, e := range exprs {
 		d.add(storedKind(e), e.Type().OID, e.Type().Mod)
+		d.collation(e.Type())
 		switch e := e.(type) {
 		case *logical.Column:
 			d.places(input, e.ID)
@@ -59,6 +71,9 @@ func (d *description) exprs(input []logical.ColumnID, exprs ...logical.Expr) {
 			d.add(e.Value.Null, e.Value.Word, e.Value.Bytes)
 		case *logical.Call:
 			d.add(e.Fn.Name)
+			if e.Fn.Name == function.SortKeyName {
+				d.add(collate.Version)
+			}
 		case *logical.Compare:
 			d.add(int(e.Op))
 		case *logical.IsNull:

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// routineWork is a statement that runs PL/pgSQL, and whose one value both servers must agree on.
+// routineWork is a statement whose one value both servers must agree on.
 type routineWork struct {
 	name string
 	// setup runs once, and reset before each run.
@@ -75,7 +75,11 @@ var routineWorks = []routineWork{
 
 // measureRoutines compares PL/pgSQL with PostgreSQL's.
 func measureRoutines(ctx context.Context, o options, bin string) (*report, error) {
-	r := &report{title: "PL/pgSQL", peer: "PostgreSQL"}
+	return measureWorks(ctx, o, bin, "PL/pgSQL", routineWorks)
+}
+
+func measureWorks(ctx context.Context, o options, bin, title string, works []routineWork) (*report, error) {
+	r := &report{title: title, peer: "PostgreSQL"}
 	fmt.Println(r.title)
 	return r, besidePostgres(ctx, o, bin, func(ours *server, peer *postgresPeer) error {
 		if err := ours.start(ctx); err != nil {
@@ -84,7 +88,7 @@ func measureRoutines(ctx context.Context, o options, bin string) (*report, error
 		if err := peer.start(ctx); err != nil {
 			return err
 		}
-		for i, work := range routineWorks {
+		for i, work := range works {
 			if o.queries != "" && !slices.Contains(strings.Split(o.queries, ","), strconv.Itoa(i+1)) {
 				continue
 			}

@@ -1,11 +1,6 @@
 -- requires: gpgo
 -- What would change an answer, a limit or a privilege in PostgreSQL or Greenplum, and cannot here, is refused.
 \set VERBOSITY sqlstate
-CREATE DATABASE regress_locale LOCALE 'en_US.UTF-8' TEMPLATE template0;
-CREATE DATABASE regress_locale LC_COLLATE 'de_DE' TEMPLATE template0;
-CREATE DATABASE regress_locale LC_CTYPE 'tr_TR.UTF-8' TEMPLATE template0;
-CREATE DATABASE regress_locale LOCALE_PROVIDER icu ICU_LOCALE 'und' TEMPLATE template0;
-CREATE DATABASE regress_locale LOCALE_PROVIDER builtin BUILTIN_LOCALE 'PG_UNICODE_FAST' TEMPLATE template0;
 SET lc_time = 'de_DE.UTF-8';
 SET lc_numeric = 'fr_FR';
 SET lc_monetary = 'en_US.UTF-8';

@@ -5,8 +5,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/ddl/collations"
 	"github.com/gpgo/gpgo/session/ddl/constraints"
 	"github.com/gpgo/gpgo/session/ddl/databases"
+	"github.com/gpgo/gpgo/session/ddl/extensions"
 	"github.com/gpgo/gpgo/session/ddl/functions"
 	"github.com/gpgo/gpgo/session/ddl/indexes"
 	"github.com/gpgo/gpgo/session/ddl/maintenance"
@@ -17,6 +19,7 @@ import (
 	"github.com/gpgo/gpgo/session/ddl/roles"
 	"github.com/gpgo/gpgo/session/ddl/sequences"
 	"github.com/gpgo/gpgo/session/ddl/servers"
+	"github.com/gpgo/gpgo/session/ddl/statistics"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/session/ddl/triggers"
 	"github.com/gpgo/gpgo/session/ddl/usertypes"
@@ -84,6 +87,21 @@ func dispatch(node *pg.Node) Command {
 		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_AGGREGATE {
 			return command("CREATE AGGREGATE", functions.CreateAggregate, n.DefineStmt)
 		}
+		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_COLLATION {
+			return command("CREATE COLLATION", collations.Create, n.DefineStmt)
+		}
+	case *pg.Node_AlterCollationStmt:
+		return command("ALTER COLLATION", collations.Refresh, n.AlterCollationStmt)
+	case *pg.Node_AlterDatabaseRefreshCollStmt:
+		return command("ALTER DATABASE", databases.RefreshVersion, n.AlterDatabaseRefreshCollStmt)
+	case *pg.Node_CreateExtensionStmt:
+		return command("CREATE EXTENSION", extensions.Create, n.CreateExtensionStmt)
+	case *pg.Node_AlterExtensionStmt:
+		return command("ALTER EXTENSION", extensions.Update, n.AlterExtensionStmt)
+	case *pg.Node_CreateStatsStmt:
+		return command("CREATE STATISTICS", statistics.Create, n.CreateStatsStmt)
+	case *pg.Node_AlterStatsStmt:
+		return command("ALTER STATISTICS", statistics.Alter, n.AlterStatsStmt)
 	case *pg.Node_ViewStmt:
 		return command("CREATE VIEW", views.Create, n.ViewStmt)
 	case *pg.Node_CreateSeqStmt:
@@ -139,22 +157,20 @@ func dispatch(node *pg.Node) Command {
 
 // irregularNames has the statements whose nodes do not spell their names.
 var irregularNames = map[string]string{
-	"CreateEventTrigStmt":          "CREATE EVENT TRIGGER",
-	"RuleStmt":                     "CREATE RULE",
-	"CreateStatsStmt":              "CREATE STATISTICS",
-	"CreateRangeStmt":              "a range type",
-	"SecLabelStmt":                 "SECURITY LABEL",
-	"CreateAmStmt":                 "CREATE ACCESS METHOD",
-	"CreateTableSpaceStmt":         "CREATE TABLESPACE",
-	"DropTableSpaceStmt":           "DROP TABLESPACE",
-	"AlterStatsStmt":               "ALTER STATISTICS",
-	"CreateFdwStmt":                "CREATE FOREIGN DATA WRAPPER",
-	"CreatePLangStmt":              "CREATE LANGUAGE",
-	"CreateOpClassStmt":            "CREATE OPERATOR CLASS",
-	"CreateOpFamilyStmt":           "CREATE OPERATOR FAMILY",
-	"AlterDatabaseRefreshCollStmt": "REFRESH COLLATION VERSION",
-	"VariableSetStmt":              "SET",
-	"VariableShowStmt":             "SHOW",
+	"CreateEventTrigStmt":        "CREATE EVENT TRIGGER",
+	"RuleStmt":                   "CREATE RULE",
+	"CreateRangeStmt":            "a range type",
+	"SecLabelStmt":               "SECURITY LABEL",
+	"CreateAmStmt":               "CREATE ACCESS METHOD",
+	"CreateTableSpaceStmt":       "CREATE TABLESPACE",
+	"DropTableSpaceStmt":         "DROP TABLESPACE",
+	"AlterExtensionContentsStmt": "changing the members of an extension",
+	"CreateFdwStmt":              "CREATE FOREIGN DATA WRAPPER",
+	"CreatePLangStmt":            "CREATE LANGUAGE",
+	"CreateOpClassStmt":          "CREATE OPERATOR CLASS",
+	"CreateOpFamilyStmt":         "CREATE OPERATOR FAMILY",
+	"VariableSetStmt":            "SET",
+	"VariableShowStmt":           "SHOW",
 }
 
 // StatementName returns the words by which messages know a utility statement.
@@ -165,9 +181,6 @@ func StatementName(s *parse.Statement) string {
 	kind := parse.Kind(s.Node)
 	if define := s.Node.GetDefineStmt(); define != nil {
 		return "CREATE " + object.TypeWord(define.Kind)
-	}
-	if extension := s.Node.GetCreateExtensionStmt(); extension != nil {
-		return `extension "` + extension.Extname + `"`
 	}
 	if name, ok := irregularNames[kind]; ok {
 		return name

@@ -6,6 +6,7 @@ import (
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/ddl/usertypes"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/extension"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
 )
@@ -19,6 +20,9 @@ func comment(e *Env, n *pg.CommentStmt) {
 		return
 	}
 	ref := object.Ref{Type: n.Objtype, Name: n.Object}
+	if x := extension.PLpgSQL; n.Objtype == pg.ObjectType_OBJECT_EXTENSION && n.Object.GetString_().GetSval() == x.Name && n.Comment == x.Comment {
+		return // older dumps give it the comment that it has
+	}
 	var member string
 	if n.Objtype == pg.ObjectType_OBJECT_COLUMN || n.Objtype == pg.ObjectType_OBJECT_TABCONSTRAINT {
 		parts := n.Object.GetList().Items

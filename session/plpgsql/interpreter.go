@@ -103,7 +103,7 @@ func (in *Interpreter) routineFor(fn *catalog.Function, args []types.T) (*routin
 	}
 	var argTypes []byte
 	for _, t := range args {
-		argTypes = fmt.Append(argTypes, t.OID, " ")
+		argTypes = fmt.Append(argTypes, t.OID, " ", t.CollationOID(), " ")
 	}
 	key := routineKey{fn.OID, string(argTypes)}
 

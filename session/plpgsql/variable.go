@@ -70,6 +70,9 @@ func (a *activation) resolve(v *pl.Variable) types.T {
 	if v.Type.Array && !t.IsArray() {
 		t = must(types.ArrayOf(t))
 	}
+	if v.Type.Collate != nil {
+		t = must(bind.Collated(a.frame, t, v.Type.Collate))
+	}
 	if t.Class == types.ClassPseudo && !t.IsRow() {
 		panic(pgerr.New(pgerr.FeatureNotSupported, `variable "%s" has pseudo-type %s`, v.Name, t))
 	}

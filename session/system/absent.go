@@ -9,8 +9,7 @@ import (
 func init() {
 	// Clients ask these about every relation, although gpgo has no object of their kinds.
 	for _, name := range []string{
-		"pg_get_partkeydef", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef",
-		"pg_get_statisticsobjdef_columns",
+		"pg_get_partkeydef", "pg_get_partition_constraintdef",
 	} {
 		define(name, "NULL, as gpgo has nothing of this kind.", kernel.F1("oid, bool = false -> text", func(int64) maybeText { return maybeText{} }, kernel.Stable))
 	}
@@ -21,8 +20,6 @@ func init() {
 			temporary := env.Scope().IsTemporary(o) || env.Scope().IsOfOtherSession(o)
 			return kernel.If(ok && table.TableKind == catalog.OrdinaryTable && !table.Unlogged && !temporary, relationKind(o) != 0)
 		}))
-	define("pg_available_extensions", "No rows, as gpgo has no extensions.",
-		kernel.F1("-> name name, default_version text, comment text", func(*kernel.Row) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable))
 	ancestors := kernel.F1("regclass -> regclass", func(int64) kernel.Set { return kernel.SetOf(nil) }, kernel.Stable)
 	ancestors.ResultName = "relid"
 	define("pg_partition_ancestors", "No rows, as gpgo has no partitions.", ancestors)

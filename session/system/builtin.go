@@ -18,6 +18,8 @@ import (
 type builtin struct {
 	*catalog.Function
 	kind rune
+	// extension is empty for one that every database has.
+	extension string
 	// aggregate is nil unless kind says that it is one.
 	aggregate *function.Aggregate
 }
@@ -26,6 +28,8 @@ type builtinIndex struct {
 	all    []builtin
 	byOID  map[catalog.OID]builtin
 	byName map[string][]builtin
+	// byOperator has the functions that are other names of an operator.
+	byOperator map[string][]builtin
 }
 
 // firstBuiltinOID lies above the OIDs of objects and of their arrays.
@@ -56,7 +60,7 @@ func (x *builtinIndex) add(oid catalog.OID, name, doc string, o *function.Overlo
 	for _, field := range o.Result.Fields {
 		f.Outputs = append(f.Outputs, catalog.Parameter{Name: field.Name, Type: field.Type})
 	}
-	b := builtin{Function: f, kind: pick(o.Aggregate != nil, 'a', pick(o.Window, 'w', 'f')), aggregate: o.Aggregate}
+	b := builtin{Function: f, extension: o.Extension, kind: pick(o.Aggregate != nil, 'a', pick(o.Window, 'w', 'f')), aggregate: o.Aggregate}
 	x.all = append(x.all, b)
 	x.byOID[oid] = b
 	x.byName[name] = append(x.byName[name], b)
@@ -84,14 +88,19 @@ func parametersOf(o *function.Overload) (params []catalog.Parameter) {
 }
 
 var builtins = sync.OnceValue(func() *builtinIndex {
-	x := &builtinIndex{byOID: map[catalog.OID]builtin{}, byName: map[string][]builtin{}}
+	x := &builtinIndex{byOID: map[catalog.OID]builtin{}, byName: map[string][]builtin{}, byOperator: map[string][]builtin{}}
 	for _, f := range function.All() {
-		if function.IsOperator(f.Name) || function.IsInternal(f.Name) {
-			continue
-		}
-		for _, name := range append([]string{f.Name}, f.Aliases...) {
-			for i := range f.Overloads {
-				x.add(builtinOID(name, f.Overloads[i].Args), name, f.Doc, &f.Overloads[i])
+		names := append([]string{f.Name}, f.Aliases...)
+		symbol := names[max(slices.IndexFunc(names, function.IsOperator), 0)]
+		for _, name := range names {
+			if function.IsOperator(name) || function.IsInternal(name) {
+				continue
+			}
+			for _, o := range f.Overloads {
+				o.Extension = f.Extension
+				oid := builtinOID(name+when(f.Extension != "", " of "+f.Extension), o.Args)
+				x.add(oid, name, f.Doc, &o)
+				x.byOperator[symbol] = append(x.byOperator[symbol], x.byOID[oid])
 			}
 		}
 	}
@@ -102,7 +111,7 @@ var builtins = sync.OnceValue(func() *builtinIndex {
 			f := functions[column]
 			// One that serves many types looks them up in the catalog.
 			generic := f.result.Class == types.ClassPseudo && len(f.args) > 1
-			o := &function.Overload{Args: f.args, Result: f.result, Volatility: pick(generic, function.Stable, function.Immutable)}
+			o := &function.Overload{Args: f.args, Result: f.result, Extension: when(!generic && !isTrueArray(t), t.Extension), Volatility: pick(generic, function.Stable, function.Immutable)}
 			x.add(f.oid(), f.name, "Named by pg_type; SQL cannot call it.", o)
 		}
 	}

@@ -55,6 +55,7 @@ var Catalog = sync.OnceValue(func() *catalog.Catalog {
 	for _, role := range catalog.PredefinedRoles {
 		c = c.With(role)
 	}
+	c = c.With(builtinExtension())
 	for _, table := range parseCatalogs() {
 		c = c.With(table)
 	}

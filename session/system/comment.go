@@ -42,7 +42,10 @@ func (l *lister) comments() {
 		}
 	}
 	for _, b := range builtins().all {
-		add(b.OID, functionCatalog, 0, b.Comment)
+		add(b.OID, functionCatalog, 0, when(schemaOfMember(l.scope, b.extension) != 0, b.Comment))
+	}
+	for _, o := range operators() {
+		add(o.oid, operatorCatalog, 0, when(schemaOfMember(l.scope, o.Extension) != 0, o.doc))
 	}
 	for _, o := range objects[catalog.Object](l) {
 		h := o.Head()
@@ -78,6 +81,9 @@ func commentOn(scope *catalog.Scope, oid catalog.OID) (comment string, class cat
 	}
 	if f := functionWithOID(scope, oid); f != nil {
 		return f.Comment, functionCatalog
+	}
+	if o, ok := operatorWithOID(oid); ok {
+		return o.doc, operatorCatalog
 	}
 	if domain, at := domainCheck(scope, oid); domain != nil {
 		return domain.Checks[at].Comment, constraintCatalog

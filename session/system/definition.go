@@ -27,14 +27,19 @@ func printExpr(env bind.Env, e logical.Expr, column func(logical.ColumnID) strin
 	})
 }
 
-// callsUserFunction reports whether binding would put a function's body in place of its name.
+// callsUserFunction reports whether binding would put a function's body in place of its name, or lose the schema of an extension's.
 func callsUserFunction(e *catalog.Expr) bool {
-	return slices.ContainsFunc(e.Names, func(b catalog.Binding) bool { return b.Namespace == catalog.Functions })
+	return slices.ContainsFunc(e.Names, func(b catalog.Binding) bool {
+		return b.Namespace == catalog.Functions || b.Namespace == catalog.Extensions
+	})
 }
 
 // needsOwnText reports whether printing e's bound form would lose some of its meaning.
 func needsOwnText(e logical.Expr) bool {
 	return logical.Contains(e, func(e logical.Expr) bool {
+		if e.Type().Collating.Explicit {
+			return true
+		}
 		switch e := e.(type) {
 		case *logical.Call: // syntax that no call spells
 			return function.IsInternal(e.Fn.Name) || e.Fn.IsSpread
@@ -127,7 +132,11 @@ func indexKey(env bind.Env, table *catalog.Table, key catalog.IndexKey, pretty b
 	if key.Expr == nil {
 		return parse.Quote(table.Column(key.Column).Name)
 	}
-	text := tableExpr(env, table, key.Expr, pretty)
+	return enclosedUnlessCall(tableExpr(env, table, key.Expr, pretty))
+}
+
+// enclosedUnlessCall returns an expression as a list of keys must have it.
+func enclosedUnlessCall(text string) string {
 	if s, err := parse.One("SELECT " + text); err == nil && text[0] != '(' {
 		// Of the calls, only those with the syntax of an operator need parentheses.
 		value := s.Node.GetSelectStmt().TargetList[0].GetResTarget().Val
@@ -145,7 +154,8 @@ func IndexDefinition(env bind.Env, index *catalog.Index, pretty bool) (text stri
 	table := scope.Catalog.Table(index.Table)
 	keys := make([]string, len(index.Keys))
 	for i, key := range index.Keys {
-		keys[i] = indexKey(env, table, key, pretty) + operatorClassText(key, index.Method, keyType(env, table, key)) + when(key.Desc, " DESC") +
+		t := keyType(env, table, key)
+		keys[i] = indexKey(env, table, key, pretty) + collateClause(scope, key, t) + operatorClassText(scope, key, index.Method, t) + when(key.Desc, " DESC") +
 			when(key.NullsFirst && !key.Desc, " NULLS FIRST") + when(!key.NullsFirst && key.Desc, " NULLS LAST")
 	}
 	text = "CREATE " + when(index.Unique, "UNIQUE ") + "INDEX " + parse.Quote(index.Name) + " ON " +

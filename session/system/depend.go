@@ -9,19 +9,25 @@ import (
 
 // The OIDs of the catalogs that pg_depend and pg_description refer to.
 const (
-	defaultACLCatalog catalog.OID = 826
-	typeCatalog       catalog.OID = 1247
-	functionCatalog   catalog.OID = 1255
-	classCatalog      catalog.OID = 1259
-	roleCatalog       catalog.OID = 1260
-	databaseCatalog   catalog.OID = 1262
-	serverCatalog     catalog.OID = 1417
-	defaultCatalog    catalog.OID = 2604
-	constraintCatalog catalog.OID = 2606
-	schemaCatalog     catalog.OID = 2615
-	ruleCatalog       catalog.OID = 2618
-	triggerCatalog    catalog.OID = 2620
-	policyCatalog     catalog.OID = 3256
+	defaultACLCatalog    catalog.OID = 826
+	typeCatalog          catalog.OID = 1247
+	functionCatalog      catalog.OID = 1255
+	classCatalog         catalog.OID = 1259
+	roleCatalog          catalog.OID = 1260
+	databaseCatalog      catalog.OID = 1262
+	serverCatalog        catalog.OID = 1417
+	defaultCatalog       catalog.OID = 2604
+	constraintCatalog    catalog.OID = 2606
+	schemaCatalog        catalog.OID = 2615
+	ruleCatalog          catalog.OID = 2618
+	triggerCatalog       catalog.OID = 2620
+	languageCatalog      catalog.OID = 2612
+	operatorClassCatalog catalog.OID = 2616
+	operatorCatalog      catalog.OID = 2617
+	extensionCatalog     catalog.OID = 3079
+	statisticsCatalog    catalog.OID = 3381
+	collationCatalog     catalog.OID = 3456
+	policyCatalog        catalog.OID = 3256
 )
 
 // catalogOf returns the system catalog that has an object's row.
@@ -30,6 +36,7 @@ func catalogOf(o catalog.Object) catalog.OID {
 		catalog.Databases: databaseCatalog, catalog.Roles: roleCatalog, catalog.Schemas: schemaCatalog, catalog.Relations: classCatalog,
 		catalog.Types: typeCatalog, catalog.Constraints: constraintCatalog, catalog.Functions: functionCatalog,
 		catalog.Triggers: triggerCatalog, catalog.Policies: policyCatalog, catalog.Servers: serverCatalog,
+		catalog.Collations: collationCatalog, catalog.Extensions: extensionCatalog, catalog.StatisticsObjects: statisticsCatalog,
 	}[catalog.NameOf(o).Namespace]
 }
 
@@ -64,8 +71,14 @@ func (l *lister) dependOnExpr(from address, e *catalog.Expr) {
 }
 
 func (l *lister) dependOnType(from address, t types.T) {
-	if t.Def != nil && catalog.UserType(t) != 0 {
+	if t.Def == nil {
+		return
+	}
+	if catalog.UserType(t) != 0 || t.Extension != "" {
 		l.depend(from, address{class: typeCatalog, oid: t.OID}, 'n')
+	}
+	if catalog.IsUserCollation(t.CollationOID()) {
+		l.depend(from, address{class: collationCatalog, oid: t.CollationOID()}, 'n')
 	}
 }
 
@@ -95,6 +108,7 @@ func (l *lister) dependencies() {
 		}
 	}
 	l.wrapperDependencies()
+	l.memberships()
 	l.eachDefault(func(oid catalog.OID, table *catalog.Table, c *catalog.Column) {
 		self := address{class: defaultCatalog, oid: oid}
 		l.depend(self, address{classCatalog, table.OID, c.ID}, pick(c.Generated, 'i', 'a'))
@@ -136,6 +150,7 @@ func (l *lister) dependenciesOf(o catalog.Object, self address) {
 			return
 		}
 		onColumns(o.Table, indexColumns(o), 'a')
+		l.dependOnExpr(self, without(&catalog.Expr{Depends: o.Depends}, o.Table))
 		for _, e := range catalog.Exprs(o) {
 			for _, d := range e.Depends {
 				if d.On == o.Table && d.Column != 0 {
@@ -168,6 +183,11 @@ func (l *lister) dependenciesOf(o catalog.Object, self address) {
 			onColumns(o.Table, indexColumns(catalog.Get[*catalog.Index](l.scope.Catalog, o.Index)), 'a')
 		}
 		return
+	case *catalog.Statistics:
+		onColumns(o.Table, o.Columns, 'a')
+		for _, e := range o.Exprs {
+			l.dependOnExpr(self, without(e, o.Table))
+		}
 	case *catalog.Sequence:
 		for _, d := range o.Depends {
 			onColumns(d.On, []catalog.ColumnID{d.Column}, pick(l.scope.Catalog.Table(d.On).Column(d.Column).Sequence == o.OID, 'i', 'a'))

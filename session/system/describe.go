@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
@@ -49,6 +50,8 @@ func expressionText(env bind.Env, o catalog.Object, which int, pretty bool) stri
 			}
 		}
 		return strings.Join(texts, ", ")
+	case *catalog.Statistics:
+		return strings.Join(sliceutil.Map(o.Exprs, func(e *catalog.Expr) string { return tableExpr(env, c.Table(o.Table), e, pretty) }), ", ")
 	case *catalog.Function:
 		return when(which == 1, parameterDefaults(env, o))
 	case *catalog.Type:

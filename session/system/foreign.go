@@ -17,12 +17,10 @@ import (
 )
 
 const (
-	wrapperCatalog   catalog.OID = 2328
-	extensionCatalog catalog.OID = 3079
+	wrapperCatalog catalog.OID = 2328
 )
 
 func init() {
-	definitionRows["pg_extension"] = (*lister).extensions
 	definitionRows["pg_foreign_data_wrapper"] = func(l *lister) {
 		for _, w := range l.wrappers() {
 			l.add(row{"oid": w.OID, "fdwname": w.Name, "fdwowner": catalog.BootstrapRole})
@@ -85,8 +83,8 @@ func (l *lister) wrappers() []catalog.Wrapper {
 	})
 }
 
-// extensions lists each wrapper as an extension of the same OID. Dumps then take it, and the built-in server, for built in.
-func (l *lister) extensions() {
+// wrapperExtensions lists each wrapper as an extension of the same OID. Dumps then take it, and the built-in server, for built in.
+func (l *lister) wrapperExtensions() {
 	for _, w := range l.wrappers() {
 		l.add(row{"oid": w.OID, "extname": w.Name, "extowner": catalog.BootstrapRole, "extnamespace": catalog.SystemSchema, "extversion": "1.0"})
 	}

@@ -212,7 +212,7 @@ func init() {
 			}
 		}
 		for _, b := range builtins().all {
-			if b.aggregate == nil {
+			if b.aggregate == nil || schemaOfMember(l.scope, b.extension) == 0 {
 				continue
 			}
 			// The steps of an aggregate are no functions in gpgo, so their columns are zero.
@@ -225,7 +225,10 @@ func init() {
 	}
 	definitionRows["pg_proc"] = func(l *lister) {
 		for _, b := range builtins().all {
-			l.addFunction(b.Function, internalLanguage, b.kind)
+			f := *b.Function
+			if f.Schema = schemaOfMember(l.scope, b.extension); f.Schema != 0 {
+				l.addFunction(&f, internalLanguage, b.kind)
+			}
 		}
 		for _, f := range objects[*catalog.Function](l) {
 			if f.Aggregate != nil {

@@ -1,6 +1,8 @@
 package system
 
 import (
+	"cmp"
+
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
@@ -52,7 +54,7 @@ func (l *lister) indexes() {
 		for i, key := range index.Keys {
 			options = append(options, vector.Bit(key.Desc)|vector.Bit(key.NullsFirst)<<1)
 			classes = append(classes, operatorClassOID(key.Class, index.Method, columns[i].Type))
-			collations = append(collations, collationOf(columns[i].Type))
+			collations = append(collations, cmp.Or(key.Collation, collationOf(columns[i].Type)))
 			if key.Expr != nil {
 				r["indexprs"] = nodeTree(index.OID, 1)
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
@@ -36,7 +37,9 @@ func FullName(scope *catalog.Scope, o catalog.Object) string {
 
 // functionName is Name for a function, which may be built in.
 func functionName(scope *catalog.Scope, f *catalog.Function) string {
-	if f.Schema == catalog.SystemSchema {
+	if b, ok := builtins().byOID[f.OID]; ok && b.extension != "" {
+		return quoted(scope.MemberName(b.extension, f.Name))
+	} else if ok {
 		return f.Name
 	}
 	return Name(scope, f)
@@ -55,6 +58,9 @@ func Signature(scope *catalog.Scope, f *catalog.Function) string {
 func typeName(scope *catalog.Scope, t types.T) string {
 	o := scope.DefinitionOf(t)
 	switch {
+	case t.Extension != "":
+		element, isArray := strings.CutSuffix(t.String(), "[]")
+		return quoted(scope.MemberName(t.Extension, element)) + when(isArray, "[]")
 	case o == nil:
 		return t.String()
 	case o.Head().OID != t.OID:
@@ -115,6 +121,12 @@ func (n Names) ObjectName(kind, oid catalog.OID) (name string, ok bool) {
 		if o != nil && o.Kind() == pick(kind == types.Regrole.OID, catalog.KindRole, catalog.KindSchema) {
 			return parse.Quote(o.Head().Name), true
 		}
+	case types.Regcollation.OID:
+		if c := scope.Catalog.Collation(oid); c != nil {
+			return bind.CollationName(scope, c), true
+		}
+	case types.Regoper.OID, types.Regoperator.OID:
+		return operatorName(scope, oid, kind == types.Regoperator.OID)
 	case types.Regproc.OID, types.Regprocedure.OID:
 		switch f := functionWithOID(scope, oid); {
 		case f != nil && kind == types.Regprocedure.OID:
@@ -137,7 +149,7 @@ func (n Names) LookupObject(kind catalog.OID, text string) (catalog.OID, error) 
 		return t.OID, nil
 	}
 	text, arguments, hasArguments := text, "", false
-	if kind == types.Regprocedure.OID {
+	if kind == types.Regprocedure.OID || kind == types.Regoperator.OID {
 		text, arguments, hasArguments = strings.Cut(strings.TrimSuffix(strings.TrimSpace(text), ")"), "(")
 	}
 	name, err := splitName(text)
@@ -168,8 +180,16 @@ func (n Names) LookupObject(kind catalog.OID, text string) (catalog.OID, error) 
 		return 0, pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, name)
 	case types.Regproc.OID, types.Regprocedure.OID:
 		return n.lookupFunction(name, arguments, hasArguments)
+	case types.Regcollation.OID:
+		c, err := bind.Collation(n.Env, syntax.NameNodes(name.Schema, name.Name), -1)
+		if err != nil {
+			return 0, err
+		}
+		return catalog.OID(c.OID), nil
+	case types.Regoper.OID, types.Regoperator.OID:
+		return n.lookupOperator(name, arguments, hasArguments)
 	}
-	return 0, pgerr.Unsupported("looking up an operator or a collation by name")
+	return 0, pgerr.Unsupported("looking up an object of this kind by name")
 }
 
 func (n Names) lookupFunction(name catalog.QualifiedName, arguments string, hasArguments bool) (_ catalog.OID, err error) {
@@ -179,9 +199,9 @@ func (n Names) lookupFunction(name catalog.QualifiedName, arguments string, hasA
 		return hasArguments && !slices.EqualFunc(f.Params, given, func(p catalog.Parameter, name string) bool { return p.Type.Is(must(ParseType(n.Env, name))) })
 	}
 	found := slices.DeleteFunc(must(n.Env.Scope().Functions(name)), differs)
-	if len(found) == 0 && (name.Schema == "" || name.Schema == catalog.SystemSchemaName) {
+	if len(found) == 0 && (name.Schema == "" || name.Schema == catalog.SystemSchemaName || function.ExtensionOverloads(name.Name) != nil) {
 		for _, b := range builtins().byName[name.Name] {
-			if !differs(b.Function) {
+			if !differs(b.Function) && schemaOfMember(n.Env.Scope(), b.extension) != 0 {
 				return b.OID, nil
 			}
 		}
@@ -208,13 +228,16 @@ func isTypeVisible(r *kernel.Row, oid int64) kernel.Maybe[bool] {
 		return kernel.Maybe[bool]{}
 	}
 	o := scope.DefinitionOf(t)
-	return kernel.If(o == nil || scope.Visible(o), true)
+	return kernel.If(o == nil && isMemberVisible(scope, t.Extension) || o != nil && scope.Visible(o), true)
 }
 
 func isFunctionVisible(r *kernel.Row, oid int64) kernel.Maybe[bool] {
 	scope := envOf(r.Call).Scope()
 	f := functionWithOID(scope, catalog.OID(oid))
-	return kernel.If(f != nil && (f.Schema == catalog.SystemSchema || scope.Visible(f)), f != nil)
+	if b, ok := builtins().byOID[catalog.OID(oid)]; ok {
+		return kernel.If(isMemberVisible(scope, b.extension), true)
+	}
+	return kernel.If(f != nil && scope.Visible(f), f != nil)
 }
 
 // visibleIf serves the kinds of object that are all in pg_catalog, which is always searched.
@@ -243,15 +266,14 @@ func init() {
 	define("pg_table_is_visible", "Whether a relation's bare name finds it.", kernel.F2("oid -> bool", isTableVisible, kernel.Stable))
 	define("pg_type_is_visible", visible, kernel.F2("oid -> bool", isTypeVisible, kernel.Stable))
 	define("pg_function_is_visible", visible, kernel.F2("oid -> bool", isFunctionVisible, kernel.Stable))
-	define("pg_collation_is_visible", visible, visibleIf(func(oid catalog.OID) bool { return oid == defaultCollation || oid == cCollation || oid == cCollation+1 }))
 	define("pg_opclass_is_visible", visible, visibleIf(func(oid catalog.OID) bool {
 		return oid >= firstOperatorClassOID && int(oid-firstOperatorClassOID) < len(operatorClasses())
 	}))
-	for _, kind := range []string{"operator", "opfamily", "conversion", "ts_config", "ts_dict", "ts_parser", "ts_template", "statistics_obj"} {
+	for _, kind := range []string{"opfamily", "conversion", "ts_config", "ts_dict", "ts_parser", "ts_template"} {
 		define("pg_"+kind+"_is_visible", visible, visibleIf(func(catalog.OID) bool { return false }))
 	}
 	define("to_regtypemod", "The modifier in a type's name, or NULL if it names no type.", kernel.F2("text -> int4", typeModifier, kernel.Stable))
-	for _, kind := range []types.T{types.Regclass, types.Regtype, types.Regnamespace, types.Regrole, types.Regproc, types.Regprocedure} {
+	for _, kind := range []types.T{types.Regclass, types.Regtype, types.Regnamespace, types.Regrole, types.Regproc, types.Regprocedure, types.Regcollation, types.Regoper, types.Regoperator} {
 		define("to_"+kind.Name, "The object that a name means, or NULL.", toObject(kind))
 	}
 }

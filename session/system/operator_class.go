@@ -55,7 +55,7 @@ func (c operatorClass) accepts(t types.T) bool {
 var operatorClasses = sync.OnceValue(func() []operatorClass {
 	all := listedOperatorClasses()
 	for _, t := range types.Builtins() {
-		if t.Class == types.ClassPseudo || t.Incomparable || classInput(t) != t.Name || heldAs[t.Name] != "" {
+		if t.Class == types.ClassPseudo || t.Extension != "" || t.Incomparable || classInput(t) != t.Name || heldAs[t.Name] != "" {
 			continue
 		}
 		for _, c := range []operatorClass{
@@ -124,36 +124,41 @@ func ErrNoOperatorClass(t types.T, method string) *pgerr.Error {
 		Hint("You must specify an operator class for the index or define a default operator class for the data type.")
 }
 
-// ChooseOperatorClass checks the class that an index names for a key, if any, and returns it for IndexKey.Class.
-func ChooseOperatorClass(name, method string, t types.T) (string, error) {
+// ChooseOperatorClass checks the class that an index names for a key, if any. It returns that for IndexKey.Class, and the extension that it needs.
+func ChooseOperatorClass(scope *catalog.Scope, name, method string, t types.T) (string, *catalog.Extension, error) {
 	class, found := findOperatorClass(name, method, t)
+	found = found && schemaOfMember(scope, class.extension) != 0
 	usual, _ := findOperatorClass("", method, t)
 	switch {
 	case !found && name == "":
-		return "", ErrNoOperatorClass(t, method)
+		return "", nil, ErrNoOperatorClass(t, method)
 	case !found:
-		return "", pgerr.New(pgerr.UndefinedObject, `operator class "%s" does not exist for access method "%s"`, name, pick(method == "", "btree", method))
+		return "", nil, pgerr.New(pgerr.UndefinedObject, `operator class "%s" does not exist for access method "%s"`, name, pick(method == "", "btree", method))
 	case !class.accepts(t):
-		return "", pgerr.New(pgerr.DatatypeMismatch, `operator class "%s" does not accept data type %s`, name, t.Plain())
+		return "", nil, pgerr.New(pgerr.DatatypeMismatch, `operator class "%s" does not accept data type %s`, name, t.Plain())
 	}
-	return when(class.oid != usual.oid, name), nil
+	return when(class.oid != usual.oid, name), scope.Extension(class.extension), nil
 }
 
 // operatorClassText returns a key's class as an index's definition has it, after a space, or "" for the default.
-func operatorClassText(key catalog.IndexKey, method string, t types.T) string {
+func operatorClassText(scope *catalog.Scope, key catalog.IndexKey, method string, t types.T) string {
 	if key.Class == "" && key.ClassOptions == nil {
 		return ""
 	}
 	class, _ := findOperatorClass(key.Class, method, t)
-	return " " + class.name + when(key.ClassOptions != nil, " ("+quotedOptions(key.ClassOptions)+")")
+	return " " + quoted(scope.MemberName(class.extension, class.name)) + when(key.ClassOptions != nil, " ("+quotedOptions(key.ClassOptions)+")")
 }
 
 func init() {
 	definitionRows["pg_opclass"] = func(l *lister) {
 		for _, c := range operatorClasses() {
+			schema := schemaOfMember(l.scope, c.extension)
+			if schema == 0 {
+				continue
+			}
 			l.add(row{
 				"oid": c.oid, "opcmethod": indexMethods[c.method], "opcname": c.name,
-				"opcnamespace": catalog.SystemSchema, "opcowner": catalog.BootstrapRole, "opcintype": c.input.OID, "opcdefault": c.isDefault,
+				"opcnamespace": schema, "opcowner": catalog.BootstrapRole, "opcintype": c.input.OID, "opcdefault": c.isDefault,
 			})
 		}
 	}

@@ -14,10 +14,8 @@ import (
 
 // The OIDs that PostgreSQL gives to what gpgo has only in name.
 const (
-	heapMethod       catalog.OID = 2
-	defaultCollation catalog.OID = 100
-	cCollation       catalog.OID = 950
-	pageSize                     = 8192
+	heapMethod catalog.OID = 2
+	pageSize               = 8192
 )
 
 // firstListedViewOID starts the entries of catalogs.txt that are views in PostgreSQL.

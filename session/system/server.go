@@ -33,11 +33,13 @@ func init() {
 	}
 	definitionRows["pg_database"] = func(l *lister) {
 		for _, d := range objects[*catalog.Database](l) {
-			l.add(row{
-				"oid": d.OID, "datname": d.Name, "datdba": d.Owner, "encoding": utf8Encoding, "datlocprovider": 'c', "datallowconn": !d.NoConnections,
+			r := row{
+				"oid": d.OID, "datname": d.Name, "datdba": d.Owner, "encoding": utf8Encoding, "datallowconn": !d.NoConnections,
 				"datconnlimit":  cmp.Or(d.ConnectionLimit, new(-1)),
-				"dattablespace": defaultTablespace, "datcollate": "C", "datctype": "C", "datacl": l.acl(d.Grants),
-			})
+				"dattablespace": defaultTablespace, "datacl": l.acl(d.Grants),
+			}
+			describeLocale(r, d.Locale)
+			l.add(r)
 		}
 	}
 	definitionRows["pg_tablespace"] = func(l *lister) {

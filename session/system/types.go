@@ -20,16 +20,6 @@ func init() {
 			}
 		}
 	}
-
-	definitionRows["pg_collation"] = func(l *lister) {
-		for i, name := range []string{"default", "C", "POSIX"} {
-			l.add(row{
-				"oid": pick(i == 0, defaultCollation, cCollation+catalog.OID(i)-1), "collname": name, "collnamespace": catalog.SystemSchema,
-				"collowner": catalog.BootstrapRole, "collprovider": pick(i == 0, 'd', 'c'), "collisdeterministic": true, "collencoding": -1,
-				"collcollate": orNull(when(i > 0, name)), "collctype": orNull(when(i > 0, name)),
-			})
-		}
-	}
 }
 
 // sortOrders returns pg_enum.enumsortorder. A label that was added in between has a
@@ -86,17 +76,6 @@ func storageOf(t types.T) rune {
 // dimensionsOf returns the dimensions that a column or a domain is declared with. gpgo keeps only whether there are any.
 func dimensionsOf(t types.T) int { return vector.Bit(t.Class != types.ClassDomain && isTrueArray(t)) }
 
-// IsCollatable reports whether a type holds text.
-func IsCollatable(t types.T) bool { return collationOf(t) != 0 }
-
-func collationOf(t types.T) catalog.OID {
-	t = t.Underlying()
-	if t.IsArray() {
-		t = t.Element()
-	}
-	return pick(t.Is(types.Name), cCollation, pick(t.Category == types.CategoryString || t.Is(types.NodeTree), defaultCollation, 0))
-}
-
 func (l *lister) typeRow(t types.T, h *catalog.Header) row {
 	r := row{
 		"oid": t.OID, "typname": t.Name, "typnamespace": h.Schema, "typowner": h.Owner, "typlen": lengthOf(t), "typbyval": byValue(t), "typtype": t.Class,
@@ -122,8 +101,8 @@ func (l *lister) typeRow(t types.T, h *catalog.Header) row {
 }
 
 func (l *lister) types() {
-	for _, t := range types.Builtins() {
-		l.add(l.typeRow(t, &catalog.Header{Schema: catalog.SystemSchema, Owner: catalog.BootstrapRole}))
+	for _, t := range l.builtinTypes() {
+		l.add(l.typeRow(t, &catalog.Header{Schema: schemaOfMember(l.scope, t.Extension), Owner: catalog.BootstrapRole}))
 	}
 	for _, o := range objects[catalog.Object](l) {
 		t, ok := catalog.TypeOf(o)

@@ -101,7 +101,7 @@ select current_database() as table_catalog, nspname as table_schema, relname as 
        information_schema._pg_interval_type(base, mod)::varchar as interval_type,
        null::int4 as interval_precision, null::name as character_set_catalog, null::name as character_set_schema,
        null::name as character_set_name, case when collname is not null then current_database() end as collation_catalog,
-       case when collname is not null then 'pg_catalog'::name end as collation_schema, collname as collation_name,
+       (select nspname from pg_namespace where oid = collnamespace) as collation_schema, collname as collation_name,
        case when domain is not null then current_database() end as domain_catalog, domain_schema, domain as domain_name,
        current_database() as udt_catalog, udt_schema, udt as udt_name, null::name as scope_catalog, null::name as scope_schema,
        null::name as scope_name, null::int4 as maximum_cardinality, attnum::text::name as dtd_identifier, 'NO'::varchar as is_self_referencing,
@@ -116,7 +116,7 @@ from (select r.nspname, r.relname, a.attrelid, a.attname, a.attnum, a.attnotnull
              pg_get_expr(d.adbin, d.adrelid) as expression, b.oid as base, b.typname as udt, bn.nspname as udt_schema, b.typcategory,
              case when t.typtype = 'd' then t.typtypmod else a.atttypmod end as mod,
              case when t.typtype = 'd' then t.typname end as domain, case when t.typtype = 'd' then tn.nspname end as domain_schema,
-             o.collname, s.*
+             o.collname, o.collnamespace, s.*
       from information_schema._gpgo_relations r
       join pg_attribute a on a.attrelid = r.oid
       join pg_type t on t.oid = a.atttypid
@@ -336,8 +336,8 @@ select pg_get_userbyid(member) as grantee, pg_get_userbyid(roleid) as role_name,
 from pg_auth_members where pg_has_role(member, 'usage');
 
 create view information_schema.collations as
-select current_database() as collation_catalog, 'pg_catalog'::name as collation_schema, collname as collation_name, 'NO PAD'::varchar as pad_attribute
-from pg_collation;
+select current_database() as collation_catalog, nspname as collation_schema, collname as collation_name, 'NO PAD'::varchar as pad_attribute
+from pg_collation join pg_namespace n on n.oid = collnamespace;
 
 create view information_schema.character_sets as
 select null::name as character_set_catalog, null::name as character_set_schema, 'UTF8'::name as character_set_name,
@@ -484,7 +484,8 @@ select pg_get_userbyid(g.grantor) as grantor, case when g.grantee = 0 then 'PUBL
 from usable u join pg_namespace n on n.oid = u.namespace, aclexplode(u.acl) g
 where g.privilege_type = 'USAGE' and (g.grantee = 0 or pg_has_role(g.grantor, 'usage') or pg_has_role(g.grantee, 'usage'))
 union all
-select pg_get_userbyid(collowner), 'PUBLIC', current_database(), 'pg_catalog', collname, 'COLLATION', 'USAGE', 'NO' from pg_collation;
+select pg_get_userbyid(collowner), 'PUBLIC', current_database(), nspname, collname, 'COLLATION', 'USAGE', 'NO'
+from pg_collation join pg_namespace n on n.oid = collnamespace;
 
 create view information_schema.role_usage_grants as
 select * from information_schema.usage_privileges where grantee <> 'PUBLIC' or pg_has_role(grantor, 'usage');

@@ -39,12 +39,17 @@ func (b *binder) finishAggregate(c *scope.AggregateCall, p *scope.Projection) lo
 			// The key must not fail on a row that the filter rejects.
 			e = &logical.Case{When: []logical.Expr{c.Filter}, Then: []logical.Expr{e}, Else: logical.Null(e.Type()), T: e.Type()}
 		}
-		key.Column = p.Add("", e)
+		key.Column = p.Add("", b.coerce.InOrder(e, e.Type().Collating))
 		c.OrderBy = append(c.OrderBy, key.SortKey)
 		for i := c.Direct; i < len(c.Args); i++ {
 			if logical.Same(c.Args[i], key.Expr) {
 				c.Args[i] = b.Columns.Ref(key.Column)
 			}
+		}
+	}
+	if c.Distinct && c.Fn.Aggregate.OrderMatters { // whose rows then come in order
+		for i, arg := range c.Args {
+			c.Args[i] = b.coerce.InOrder(arg, arg.Type().Collating)
 		}
 	}
 	return c.AggregateCall

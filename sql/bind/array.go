@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/bind/build"
+	"github.com/gpgo/gpgo/sql/bind/coerce"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -31,6 +32,7 @@ func (b *binder) arrayExpr(n *pg.A_ArrayExpr, to types.T) logical.Expr {
 		for i, item := range items {
 			items[i] = b.coerce.Explicit(item, each, n.Location)
 		}
+		to = b.coerce.CommonCollation(to, items)
 	case len(items) == 0:
 		panic(pgerr.New(pgerr.IndeterminateDatatype, "cannot determine type of empty array").
 			Hint("Explicitly cast to the desired type, for example ARRAY[]::integer[].").At(n.Location))
@@ -51,7 +53,7 @@ func (b *binder) quantified(symbol string, left, array logical.Expr, all bool, l
 	} else if !build.IsUntyped(array) {
 		panic(pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side").At(location))
 	}
-	r := pgerr.MustAt(function.ResolveOperator(symbol, left.Type(), element))(location)
+	r := b.overloads.Operator(symbol, location, left.Type(), element)
 	if !r.Result.Is(types.Bool) {
 		panic(pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean").At(location))
 	}
@@ -59,14 +61,22 @@ func (b *binder) quantified(symbol string, left, array logical.Expr, all bool, l
 	if r.Overload.Comparison == function.Equal && !all || r.Overload.Comparison == function.NotEqual && all {
 		if items := b.arrayItems(array, r.Args[1]); len(items) > 0 {
 			if all {
-				return build.Not(&logical.In{Arg: left, List: items})
+				return build.Not(b.in(left, items))
 			}
-			return &logical.In{Arg: left, List: items}
+			return b.in(left, items)
 		}
 	}
-	quantifier := function.Quantifier{Operator: r.Overload, All: all}
 	array = b.coerce.To(array, pgerr.MustAt(types.ArrayOf(r.Args[1].Plain()))(location))
-	return &logical.Call{Fn: b.OverloadFor(quantifier, quantifier.Overload), Args: []logical.Expr{left, array}, T: types.Bool}
+	args := []logical.Expr{left, array}
+	derived := b.coerce.AlignAll(args)
+	if op := r.Overload.Comparison; op != 0 && !r.Overload.Bytewise {
+		coerce.RequireCollation(derived, "string comparison")
+		if op != function.Equal && op != function.NotEqual {
+			args[0], args[1] = b.coerce.InOrder(args[0], derived), b.coerce.InOrder(args[1], derived)
+		}
+	}
+	quantifier := function.Quantifier{Operator: b.overloads.Under(r.Overload, derived, args), All: all}
+	return &logical.Call{Fn: b.OverloadFor(quantifier, quantifier.Overload), Args: args, T: types.Bool}
 }
 
 // arrayItems returns the elements of a literal array or of a constructor as values of type t, or nil.
@@ -82,7 +92,7 @@ func (b *binder) arrayItems(array logical.Expr, t types.T) (items []logical.Expr
 			}
 		}
 	case *logical.Cast:
-		if e.Fn == nil {
+		if e.Fn == nil && e.T.Collating == e.Arg.Type().Collating {
 			return b.arrayItems(e.Arg, t)
 		}
 	case *logical.Call:

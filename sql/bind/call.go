@@ -138,15 +138,22 @@ func (b *binder) callResolved(n *pg.FuncCall, name catalog.QualifiedName, match 
 	case name.Name == "pg_typeof":
 		b.coerce.Typed(args[0])
 		return &logical.Const{Value: types.IntValue(int64(args[0].Type().OID)), T: types.Regtype}
+	case name.Name == "pg_collation_for":
+		return b.collationFor(args[0])
 	case n.FuncVariadic:
 		r.Overload = b.OverloadFor(r.Overload, r.Overload.Spread)
+	}
+	if extension := match.Overload.Extension; extension != "" {
+		b.UseMember(extension, name, &n.Funcname)
 	}
 	return b.placeCall(n, r.Overload, b.overloads.Apply(r, args))
 }
 
 // placeCall registers the call of a window function or an aggregate with its level, and leaves any other as it is.
 func (b *binder) placeCall(n *pg.FuncCall, fn *function.Overload, value logical.Expr) logical.Expr {
-	switch {
+	switch cast, isRelabelled := value.(*logical.Cast); {
+	case isRelabelled && fn.Orders && fn.Aggregate != nil:
+		return b.coerce.OutOfOrder(b.placeCall(n, fn, cast.Arg), cast.T)
 	case n.Over != nil:
 		return b.windowCall(n, value.(*logical.Call))
 	case fn.Aggregate != nil:

@@ -154,7 +154,7 @@ func (b *binder) definedFields(definitions []*pg.Node) (fields []types.Field) {
 		if slices.ContainsFunc(fields, func(other types.Field) bool { return other.Name == def.Colname }) {
 			panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" specified more than once`, def.Colname))
 		}
-		fields = append(fields, types.Field{Name: def.Colname, Type: b.TypeName(def.TypeName)})
+		fields = append(fields, types.Field{Name: def.Colname, Type: b.collated(b.TypeName(def.TypeName), def.CollClause)})
 	}
 	return fields
 }

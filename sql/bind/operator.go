@@ -16,19 +16,61 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-func operatorSymbol(name []*pg.Node, location int32) string {
+// operatorSymbol checks that an operator's schema, if it names one, is pg_catalog or that of an extension which has such an operator.
+func (b *binder) operatorSymbol(name []*pg.Node, location int32) string {
 	qualified := pgerr.MustAt(catalog.Qualify(parse.Strings(name)))(location)
-	if !syntax.IsSystem(qualified) {
+	if !syntax.IsSystem(qualified) && !b.Names.IsReplaying() && b.overloads.Added(qualified, location) == nil {
 		panic(pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", qualified).At(location))
 	}
 	return qualified.Name
 }
 
 func (b *binder) operation(n *pg.A_Expr) logical.Expr {
-	symbol, at := operatorSymbol(n.Name, n.Location), n.Location
+	symbol := b.operatorSymbol(n.Name, n.Location)
+	e := b.applyOperation(n, symbol)
+	if b.Names.IsStored() {
+		b.noteExtensionOperator(n, symbol, e)
+	}
+	return e
+}
+
+// noteExtensionOperator makes stored text depend on the extension whose operator it applies, if any, and name that one's schema.
+func (b *binder) noteExtensionOperator(n *pg.A_Expr, symbol string, applied logical.Expr) {
+	if not, ok := applied.(*logical.Not); ok {
+		applied = not.Arg
+	}
+	var extension string
+	switch e := applied.(type) {
+	case *logical.Call:
+		extension = e.Fn.Extension
+	case *logical.Compare, *logical.In:
+		operand := e.Operands()[0]
+		if key, ok := operand.(*logical.Call); ok && key.Fn.Name == function.SortKeyName {
+			operand = key.Args[0]
+		}
+		if t := operand.Type().Underlying(); !t.IsArray() {
+			extension = t.Extension
+		}
+	}
+	switch n.Kind {
+	case pg.A_Expr_Kind_AEXPR_OP, pg.A_Expr_Kind_AEXPR_OP_ANY, pg.A_Expr_Kind_AEXPR_OP_ALL:
+	case pg.A_Expr_Kind_AEXPR_LIKE, pg.A_Expr_Kind_AEXPR_ILIKE:
+		if extension != "" {
+			b.Deparser.Edit(func() { n.Kind = pg.A_Expr_Kind_AEXPR_OP })
+		}
+	default: // whose syntax has no room for a schema
+		return
+	}
+	if extension != "" {
+		b.UseMember(extension, catalog.QualifiedName{Name: symbol}, &n.Name)
+	}
+}
+
+func (b *binder) applyOperation(n *pg.A_Expr, symbol string) logical.Expr {
+	at := n.Location
 	if n.Lexpr == nil {
 		arg := b.Expr(n.Rexpr)
-		return b.overloads.Apply(pgerr.MustAt(function.ResolveOperator(symbol, arg.Type()))(at), []logical.Expr{arg})
+		return b.overloads.Apply(b.overloads.Operator(symbol, at, arg.Type()), []logical.Expr{arg})
 	}
 	left := b.Expr(n.Lexpr)
 	switch n.Kind {
@@ -56,7 +98,7 @@ func (b *binder) operator(symbol string, left, right logical.Expr, location int3
 	if l, r, ok := rowPair(left, right, location); ok {
 		return b.compareRows(symbol, l, r, location)
 	}
-	return b.overloads.Apply(pgerr.MustAt(function.ResolveOperator(symbol, left.Type(), right.Type()))(location), []logical.Expr{left, right})
+	return b.overloads.Apply(b.overloads.Operator(symbol, location, left.Type(), right.Type()), []logical.Expr{left, right})
 }
 
 func isBareNull(e logical.Expr) bool {
@@ -83,7 +125,8 @@ func (b *binder) distinctFrom(op function.Comparison, left, right logical.Expr, 
 		return build.And(tests...)
 	}
 	r := pgerr.MustAt(function.ResolveOperator("=", left.Type(), right.Type()))(location)
-	return &logical.Compare{Op: op, Left: overload.Compared(b.coerce.To(left, r.Args[0])), Right: overload.Compared(b.coerce.To(right, r.Args[1]))}
+	sides := b.equated(overload.Compared(b.coerce.To(left, r.Args[0])), overload.Compared(b.coerce.To(right, r.Args[1])))
+	return &logical.Compare{Op: op, Left: sides[0], Right: sides[1]}
 }
 
 func (b *binder) nullIf(left, right logical.Expr, location int32) logical.Expr {
@@ -152,12 +195,13 @@ func (b *binder) inCommonType(subject logical.Expr, items []logical.Expr) logica
 	}) {
 		return nil
 	}
-	in := &logical.In{Arg: overload.Compared(b.coerce.To(subject, r.Args[0])), List: make([]logical.Expr, len(items))}
+	subject = overload.Compared(b.coerce.To(subject, r.Args[0]))
+	list := make([]logical.Expr, len(items))
 	for i, item := range items {
 		if !build.IsUntyped(item) || common.Rep != types.RepBytes {
 			item = b.coerce.To(item, common.Plain())
 		}
-		in.List[i] = b.coerce.To(item, r.Args[1])
+		list[i] = b.coerce.To(item, r.Args[1])
 	}
-	return in
+	return b.in(subject, list)
 }

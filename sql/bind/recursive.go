@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/collate"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -80,6 +81,11 @@ func (b *binder) recursiveUnion(c *scope.CTE, s *pg.SelectStmt) scope.Relation {
 			panic(pgerr.New(pgerr.DatatypeMismatch, `recursive query "%s" column %d has type %s in non-recursive term but type %s overall`,
 				c.Syntax.Ctename, i+1, own, t).
 				Hint("Cast the output of the non-recursive term to the correct type.").
+				At(parse.Location(anchor.Columns[i].Source)))
+		} else if own.Implicit().CollationOID() != t.Implicit().CollationOID() {
+			panic(pgerr.New(pgerr.CollationMismatch, `recursive query "%s" column %d has collation "%s" in non-recursive term but collation "%s" overall`,
+				c.Syntax.Ctename, i+1, own.Collation(collate.Default).Name, t.Collation(collate.Default).Name).
+				Hint("Use the COLLATE clause to set the collation of the non-recursive term.").
 				At(parse.Location(anchor.Columns[i].Source)))
 		}
 	}

@@ -94,7 +94,7 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) scope.Relation 
 		node = b.distinct(node, list, distinct, keys, isDistinctOn)
 	}
 	if keys != nil {
-		node = &logical.Sort{Input: node, Keys: keys}
+		node = b.sort(node, keys)
 	}
 	node = b.Expand(node, l.SetCalls)
 	node = b.computeTargets(node, list, func(i int) bool { return !early[i] })
@@ -142,7 +142,7 @@ func (b *binder) sortCombined(rel scope.Relation, s *pg.SelectStmt) scope.Relati
 		}
 		node := b.computeTargets(rel.Node, list, func(int) bool { return true })
 		keys = list.sortKeys(order)
-		rel.Node = &logical.Sort{Input: node, Keys: keys}
+		rel.Node = b.sort(node, keys)
 	}
 	rel.Node = b.limit(rel.Node, s, keys)
 	return rel
@@ -193,11 +193,13 @@ func (b *binder) distinct(input logical.Node, list *targetList, targets []int, o
 	if !on {
 		return &logical.Aggregate{Input: input, Keys: keys}
 	}
+	order = slices.DeleteFunc(slices.Clone(order), func(k logical.SortKey) bool { return slices.Contains(keys, k.Column) })
+	input, order = b.inCollatedOrder(input, order)
 	number := b.NewColumn("", "row_number", types.Int8)
 	return &logical.Filter{
 		Input: &logical.Window{
 			Input: input, PartitionBy: keys,
-			OrderBy: slices.DeleteFunc(slices.Clone(order), func(k logical.SortKey) bool { return slices.Contains(keys, k.Column) }),
+			OrderBy: order,
 			Calls:   []logical.WindowCall{{Column: number, Fn: function.Builtin("row_number").Overload, Frame: logical.DefaultFrame}},
 		},
 		Conditions: []logical.Expr{&logical.Compare{Op: function.Equal, Left: b.Columns.Ref(number), Right: logical.Int8(1)}},

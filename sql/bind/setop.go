@@ -39,7 +39,7 @@ func (b *binder) combine(s *pg.SelectStmt, left, right scope.Relation) scope.Rel
 	}
 	columns := make([]scope.Column, len(common))
 	for i, c := range left.Columns {
-		columns[i] = scope.Column{Name: c.Name, ID: b.NewColumn("", c.Name, common[i]), Source: c.Source}
+		columns[i] = scope.Column{Name: c.Name, ID: b.NewColumn("", c.Name, common[i].Implicit()), Source: c.Source}
 		n.Columns = append(n.Columns, columns[i].ID)
 	}
 	return scope.Relation{Node: n, Columns: columns}
@@ -58,11 +58,24 @@ func (b *binder) alignArms(s *pg.SelectStmt, left, right scope.Relation) (_, _ s
 	for i := range left.Columns {
 		pair := []logical.Expr{b.Read(left.Columns[i]), b.Read(right.Columns[i])}
 		b.Sources[pair[0]], b.Sources[pair[1]] = left.Columns[i].Source, right.Columns[i].Source
-		common = append(common, b.coerce.CommonType(construct, pair))
+		t := b.coerce.CommonType(construct, pair)
+		common = append(common, t.Collated(b.coerce.Derive(b.asWritten(left.Columns[i]), b.asWritten(right.Columns[i]))))
 		if !s.All || s.Op != pg.SetOperation_SETOP_UNION {
 			coerce.CheckComparable(common[i], "equality", func() int32 { return b.LocationOf(pair[0]) })
 		}
 	}
-	toCommon := func(i int, e logical.Expr) logical.Expr { return b.coerce.ToCommon(e, common[i], construct) }
+	toCommon := func(i int, e logical.Expr) logical.Expr {
+		return b.coerce.Align(b.coerce.ToCommon(e, common[i], construct), common[i].Collating)
+	}
 	return b.coerce.Convert(left, toCommon), b.coerce.Convert(right, toCommon), common
+}
+
+// asWritten reads the column of an arm, whose COLLATE clause is still explicit to the set operation.
+func (b *binder) asWritten(c scope.Column) logical.Expr {
+	if c.Untyped != nil {
+		return c.Untyped
+	}
+	e := b.Columns.Ref(c.ID)
+	b.Sources[e] = c.Source
+	return e
 }

@@ -40,7 +40,7 @@ func (b *binder) subquery(n *pg.SubLink) logical.Expr {
 }
 
 func (b *binder) scalarSubquery(plan logical.Node, result logical.ColumnID) logical.Expr {
-	return &logical.Subquery{Kind: logical.Scalar, Plan: plan, Result: result, T: b.Columns.Type(result)}
+	return &logical.Subquery{Kind: logical.Scalar, Plan: plan, Result: result, T: b.Columns.Type(result).Implicit()}
 }
 
 // rowSubquery returns the only row of a query as a record, or NULL if it has none.
@@ -54,7 +54,7 @@ func (b *binder) rowSubquery(rel scope.Relation) logical.Expr {
 func (b *binder) refs(rel scope.Relation) []logical.Expr {
 	refs := make([]logical.Expr, len(rel.Columns))
 	for i, c := range rel.Columns {
-		refs[i], b.Owners[c.ID] = b.Columns.Ref(c.ID), nil
+		refs[i], b.Owners[c.ID] = b.Ref(c.ID), nil
 	}
 	return refs
 }
@@ -69,7 +69,8 @@ func (b *binder) arraySubquery(rel scope.Relation, location int32) logical.Expr 
 func (b *binder) aggregateAll(rel scope.Relation, name string, location int32) (logical.Node, logical.ColumnID) {
 	args := b.refs(rel)
 	r := pgerr.MustAt(function.Resolve(name, build.TypesOf(args), nil))(location)
-	call := logical.AggregateCall{Column: b.NewColumn("", name, r.Result), Fn: r.Overload, Args: b.overloads.Apply(r, args).Operands()}
+	applied := b.overloads.Apply(r, args)
+	call := logical.AggregateCall{Column: b.NewColumn("", name, applied.Type()), Fn: r.Overload, Args: applied.Operands()}
 	if sorted, ok := rel.Node.(*logical.Sort); ok {
 		rel.Node, call.OrderBy = sorted.Input, sorted.Keys
 	}
@@ -88,7 +89,7 @@ func checkWidth(left, right int, location int32) {
 func (b *binder) quantifiedSubquery(n *pg.SubLink, rel scope.Relation) logical.Expr {
 	symbol := "="
 	if n.OperName != nil {
-		symbol = operatorSymbol(n.OperName, n.Location)
+		symbol = b.operatorSymbol(n.OperName, n.Location)
 	}
 	left := []logical.Expr{b.Expr(n.Testexpr)}
 	if n.Testexpr.GetRowExpr() != nil {

@@ -51,6 +51,8 @@ func (b *binder) subscript(e logical.Expr, subscripts []*pg.A_Indices, source *p
 	switch {
 	case t.Is(types.JSONB):
 		return b.overloads.Builtin("#>", syntax.Nowhere, e, b.jsonPath(subscripts))
+	case hasKeys(t):
+		return b.keyOperator(function.KeySubscript, e, b.key(t, subscripts, source))
 	case t.Is(types.Name) && len(subscripts) == 1 && !isSlice(subscripts):
 		position := b.operator("+", b.index(subscripts[0].Uidx), build.Int4(1), syntax.Nowhere)
 		return b.coerce.Explicit(b.overloads.Builtin("substr", syntax.Nowhere, e, position, build.Int4(1)), types.Char, syntax.Nowhere)
@@ -67,6 +69,22 @@ func (b *binder) subscript(e logical.Expr, subscripts []*pg.A_Indices, source *p
 		call.Args = append(call.Args, b.index(s.Uidx))
 	}
 	return call
+}
+
+// hasKeys reports whether an extension gives a type subscripts of text, as hstore has.
+func hasKeys(t types.T) bool {
+	return slices.ContainsFunc(function.ExtensionOverloads(function.KeySubscript), func(o *function.Overload) bool { return o.Args[0].Is(t) })
+}
+
+func (b *binder) keyOperator(name string, args ...logical.Expr) logical.Expr {
+	return b.overloads.Apply(b.overloads.Operator(name, syntax.Nowhere, build.TypesOf(args)...), args)
+}
+
+func (b *binder) key(t types.T, subscripts []*pg.A_Indices, source *pg.Node) logical.Expr {
+	if len(subscripts) > 1 || isSlice(subscripts) {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "%s allows only one subscript", t).At(parse.Location(source)))
+	}
+	return b.coerce.To(b.Expr(subscripts[0].Uidx), types.Text)
 }
 
 func errNoSubscripts(t types.T, source *pg.Node) *pgerr.Error {
@@ -138,6 +156,8 @@ func (b *binder) AssignInto(whole logical.Expr, path []*pg.Node, value logical.E
 		case t.Is(types.JSONB):
 			return b.overloads.Builtin("jsonb assign", syntax.Nowhere,
 				whole, b.jsonPath(subscripts), b.coerce.Assign(value, types.JSONB, name, "expression"))
+		case hasKeys(t):
+			return b.keyOperator(function.KeyAssignment, whole, b.key(t, subscripts, source), b.coerce.Assign(value, types.Text, name, "expression"))
 		case !t.IsArray():
 			panic(errNoSubscripts(t, source))
 		}

@@ -37,6 +37,7 @@ var (
 		clause:  scope.IndexKeyClause,
 		mutable: "functions in index expression must be marked IMMUTABLE",
 	}
+	StatisticsKey  = &Purpose{clause: &scope.Clause{Name: "statistics expressions", Standalone: "statistics expression"}}
 	IndexPredicate = &Purpose{
 		clause:  scope.IndexPredicateClause,
 		mutable: "functions in index predicate must be marked IMMUTABLE", boolean: "WHERE",

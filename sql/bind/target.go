@@ -153,7 +153,7 @@ func (b *binder) orderBy(list *targetList, items []*pg.Node) (order []sortTarget
 func direction(by *pg.SortBy) logical.SortKey {
 	desc := by.SortbyDir == pg.SortByDir_SORTBY_DESC
 	if by.SortbyDir == pg.SortByDir_SORTBY_USING {
-		symbol := operatorSymbol(by.UseOp, by.Location)
+		symbol := by.UseOp[len(by.UseOp)-1].GetString_().Sval
 		desc = symbol == ">"
 		if !desc && symbol != "<" {
 			panic(pgerr.New(pgerr.WrongObjectType, "operator %s is not a valid ordering operator", symbol).

@@ -34,6 +34,9 @@ func (b *binder) TypeName(n *pg.TypeName) types.T {
 		panic(pgerr.New(pgerr.UndefinedObject, `type "%s%s" does not exist`, name, strings.Repeat("[]", min(len(n.ArrayBounds), 1))).
 			At(n.Location))
 	}
+	if t.Extension != "" {
+		b.UseMember(t.Extension, name, &n.Names)
+	}
 	if o := b.Env.Scope().Object(t.OID); t.OID >= catalog.FirstUserOID {
 		b.DeparseName(&n.Names, o)
 	}
@@ -75,10 +78,14 @@ func (b *binder) columnType(names []string, location int32) types.T {
 }
 
 func (b *binder) findType(name catalog.QualifiedName, location int32) (types.T, bool) {
-	if t, ok := types.ByName(name.Name); ok && syntax.IsSystem(name) && !b.Names.KeepsUsersMeaning(catalog.Types, name) {
-		return t, true
+	builtin, isBuiltin := types.ByName(name.Name)
+	if isBuiltin && builtin.Extension == "" && syntax.IsSystem(name) && !b.Names.KeepsUsersMeaning(catalog.Types, name) {
+		return builtin, true
 	}
-	return b.userType(name, location)
+	if t, ok := b.userType(name, location); ok || !isBuiltin {
+		return t, ok
+	}
+	return builtin, b.Names.Reaches(b.Env.Scope(), name, builtin.Extension, location)
 }
 
 func (b *binder) userType(name catalog.QualifiedName, location int32) (types.T, bool) {

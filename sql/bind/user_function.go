@@ -57,6 +57,16 @@ func (b *binder) userArguments(
 // callUser binds a call of a user's function. A set whose query stands in for the call comes back as a call of unnest.
 func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []logical.Expr, spread bool) logical.Expr {
 	args := b.userArguments(f, f.Params, r, written, spread)
+	// Its parameters and its result take the collation of its arguments.
+	derived := b.coerce.Derive(args...)
+	if derived.Collation != nil {
+		for i, arg := range args {
+			args[i] = b.coerce.Collate(arg, types.Text.Collated(derived).Implicit().Collating)
+		}
+		if r.Result.Class != types.ClassDomain {
+			r.Result = r.Result.Collated(derived)
+		}
+	}
 	query := b.inlinable(f, r.Result)
 	inlined := query != nil
 	var value logical.Expr
@@ -76,7 +86,7 @@ func (b *binder) callUser(f *catalog.Function, r function.Resolved, written []lo
 	case !inlined:
 		return b.invoke(f, args, r.Result)
 	case !f.Set:
-		return value
+		return b.coerce.Collate(value, r.Result.Collating)
 	}
 	rows := b.overloads.Builtin("unnest", syntax.Nowhere, value).(*logical.Call)
 	if r.Result.IsArray() {

@@ -133,7 +133,7 @@ func (b *binder) applyWindows(node logical.Node) logical.Node {
 			key.Column = p.Add("", key.Expr)
 			n.OrderBy = append(n.OrderBy, key.SortKey)
 		}
-		n.Input = p.Node()
+		n.Input, n.OrderBy = b.inCollatedOrder(p.Node(), n.OrderBy)
 		node = n
 	}
 	return node

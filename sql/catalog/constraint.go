@@ -23,6 +23,8 @@ type IndexKey struct {
 	Expr       *Expr    `json:"expr,omitempty"`
 	Desc       bool     `json:"desc,omitempty"`
 	NullsFirst bool     `json:"nulls_first,omitempty"`
+	// Collation is that of a COLLATE clause, to be shown. One that changes what is equal is in Expr instead.
+	Collation OID `json:"collation,omitempty"`
 	// Class is the operator class, unless that is the default. It and its options are kept to be shown.
 	Class        string   `json:"class,omitempty"`
 	ClassOptions []string `json:"class_options,omitempty"`

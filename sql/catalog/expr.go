@@ -78,6 +78,8 @@ func Exprs(o Object) []*Expr {
 		exprs = append(exprs, o.Using, o.Check)
 	case *Trigger:
 		exprs = append(exprs, o.When)
+	case *Statistics:
+		exprs = append(exprs, o.Exprs...)
 	case *Index:
 		exprs = append(exprs, o.Where)
 		for _, key := range o.Keys {

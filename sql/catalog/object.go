@@ -48,18 +48,21 @@ type Namespace uint8
 
 // The namespaces, with their scopes.
 const (
-	Databases      Namespace = iota // no scope
-	Roles                           // no scope
-	Schemas                         // a database
-	Relations                       // a schema
-	Types                           // a schema
-	Constraints                     // a table
-	Functions                       // a schema; the name includes the parameters' types
-	ResourceQueues                  // no scope
-	ResourceGroups                  // no scope
-	Servers                         // a database
-	Triggers                        // a table or a view
-	Policies                        // a table
+	Databases         Namespace = iota // no scope
+	Roles                              // no scope
+	Schemas                            // a database
+	Relations                          // a schema
+	Types                              // a schema
+	Constraints                        // a table
+	Functions                          // a schema; the name includes the parameters' types
+	ResourceQueues                     // no scope
+	ResourceGroups                     // no scope
+	Servers                            // a database
+	Triggers                           // a table or a view
+	Policies                           // a table
+	Collations                         // a schema
+	Extensions                         // a database
+	StatisticsObjects                  // a schema
 )
 
 // Kind names a kind of object, in messages and on disk.
@@ -82,6 +85,9 @@ const (
 
 	KindMaterializedView Kind = "materialized view"
 	KindForeignTable     Kind = "foreign table"
+	KindCollation        Kind = "collation"
+	KindExtension        Kind = "extension"
+	KindStatistics       Kind = "statistics object"
 	KindServer           Kind = "server"
 	KindResourceQueue    Kind = "resource queue"
 	KindResourceGroup    Kind = "resource group"
@@ -107,6 +113,9 @@ var kinds = map[Kind]struct {
 
 	KindMaterializedView: {Relations, func() Object { return &Table{TableKind: MaterializedView} }},
 	KindForeignTable:     {Relations, func() Object { return &Table{TableKind: ForeignTable} }},
+	KindCollation:        {Collations, func() Object { return new(Collation) }},
+	KindExtension:        {Extensions, func() Object { return new(Extension) }},
+	KindStatistics:       {StatisticsObjects, func() Object { return new(Statistics) }},
 	KindServer:           {Servers, func() Object { return new(Server) }},
 	KindResourceQueue:    {ResourceQueues, func() Object { return new(ResourceClass) }},
 	KindResourceGroup:    {ResourceGroups, func() Object { return &ResourceClass{IsGroup: true} }},
@@ -124,7 +133,7 @@ func NameOf(o Object) Name {
 	h := o.Head()
 	name := Name{kinds[o.Kind()].namespace, h.Schema, h.Name}
 	switch o := o.(type) {
-	case *Schema, *Server:
+	case *Schema, *Server, *Extension:
 		name.Scope = h.Database
 	case *Constraint:
 		name.Scope = o.Table
@@ -159,6 +168,7 @@ func Needs(o Object) []OID {
 type Database struct {
 	Header
 	Settings []Setting `json:"settings,omitempty"`
+	Locale   *Locale   `json:"locale,omitempty"`
 	// ConnectionLimit does not bind superusers, and NoConnections does.
 	ConnectionLimit *int `json:"connection_limit,omitempty"`
 	NoConnections   bool `json:"no_connections,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpgo/gpgo/sql/collate"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -138,18 +139,39 @@ func (c *Catalog) Relink(o Object) error {
 		if !ok {
 			return fmt.Errorf("%s %q has unknown type %d", o.Kind(), o.Head().Name, place.OID)
 		}
-		place.Def = t.Def
+		var collation *collate.Collation
+		if oid := place.CollationOID(); oid != 0 {
+			if collation = c.Collation(oid); collation == nil {
+				return fmt.Errorf("%s %q has unknown collation %d", o.Kind(), o.Head().Name, oid)
+			}
+		}
+		*place = place.Relinked(t.Def, collation)
 	}
-	if t, ok := o.(*Type); ok {
-		t.Define()
+	return Define(o)
+}
+
+// Define makes what is derived from an object's fields follow them. Call it before a catalog gets o.
+func Define(o Object) error {
+	switch o := o.(type) {
+	case *Type:
+		o.Define()
+	case *Collation:
+		return o.Define()
+	case *Database:
+		if o.Locale != nil {
+			return o.Locale.Define()
+		}
 	}
 	return nil
 }
 
-// TypesUsed returns the objects that define the types within o.
+// TypesUsed returns the objects that define the types within o, and their collations.
 func TypesUsed(o Object) (oids []OID) {
 	for _, place := range typesIn(o) {
 		if oid := UserType(*place); oid != 0 {
+			oids = append(oids, oid)
+		}
+		if oid := place.CollationOID(); IsUserCollation(oid) {
 			oids = append(oids, oid)
 		}
 	}

@@ -96,8 +96,14 @@ func (p printer) form(e logical.Expr) (string, precedence) {
 	case *logical.Param:
 		return fmt.Sprint("$", e.Index+1), atom
 	case *logical.Cast:
+		if e.T.Def != e.Arg.Type().Def && e.T.Declared() == e.Arg.Type().Declared() {
+			return p.collated(e.Arg, e.T.Collating)
+		}
 		return p.cast(e)
 	case *logical.Call:
+		if e.Fn.Name == function.SortKeyName {
+			return p.form(e.Args[0])
+		}
 		return p.call(e)
 	case *logical.Compare:
 		return p.compare(e), testPrecedence
@@ -178,6 +184,14 @@ func (p printer) cast(c *logical.Cast) (string, precedence) {
 		return p.operand(arg, atom) + "::" + p.castType(c.T), atom
 	}
 	return "(" + p.operand(arg, loosest) + ")::" + p.castType(c.T), atom
+}
+
+// collated prints a value that is given another collation, which shows only if a COLLATE clause chose it.
+func (p printer) collated(e logical.Expr, c types.Collating) (string, precedence) {
+	if !c.Explicit {
+		return p.form(e)
+	}
+	return p.operand(e, atom) + " COLLATE " + Identifier(c.Collation.Name), productPrecedence
 }
 
 // compared prints a side of a comparison, where the width of an integer constant makes no difference.

@@ -10,6 +10,7 @@ package function
 import (
 	"context"
 
+	"github.com/gpgo/gpgo/sql/collate"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -18,6 +19,7 @@ import (
 type Function struct {
 	Name      string
 	Aliases   []string
+	Extension string // that a database must have, if any
 	Topic     string // the section of the reference
 	Doc       string
 	Example   Example
@@ -58,13 +60,14 @@ const (
 // Overload is one signature of a function. Exactly one of Kernel, Rows,
 // Aggregate, Window and Comparison is set.
 type Overload struct {
-	Name     string    // set by the registry
-	Schema   types.OID // zero for a built-in
-	Args     []types.T
-	ArgNames []string
-	Defaults []types.Value // of the last arguments
-	Variadic bool          // the last argument repeats
-	Result   types.T
+	Name      string    // set by the registry
+	Schema    types.OID // zero for a built-in
+	Extension string    // set by the registry
+	Args      []types.T
+	ArgNames  []string
+	Defaults  []types.Value // of the last arguments
+	Variadic  bool          // the last argument repeats
+	Result    types.T
 	// ResultName names the only column of a set in FROM, if the function's name does not.
 	ResultName string
 	Volatility Volatility
@@ -87,6 +90,13 @@ type Overload struct {
 	// Cheap lets the evaluator run Kernel over NULL rows too, rather than gather
 	// the others, if no argument is of kind Bytes. It retries without them on error.
 	Cheap bool
+
+	// Orders marks a function that orders its arguments by their type's key, as max does.
+	// Bytewise marks a Comparison that ignores collations.
+	Orders, Bytewise bool
+	// Under, if set, returns the form that the overload has under a collation. CollationUse is what errors call that use.
+	Under        func(*Overload, *collate.Collation) (*Overload, error)
+	CollationUse string
 
 	// OnWords, if set, is what Kernel computes of two words, before it checks the range of an int2 or an int4.
 	OnWords func(a, b int64) int64

@@ -18,7 +18,7 @@ func (q Quantifier) Overload() *Overload {
 	if q.All {
 		name = q.Operator.Name + " ALL"
 	}
-	return &Overload{Name: name, CalledOnNull: true, Volatility: q.Operator.Volatility, Infallible: q.Operator.Comparison != 0,
+	return &Overload{Name: name, Extension: q.Operator.Extension, CalledOnNull: true, Volatility: q.Operator.Volatility, Infallible: q.Operator.Comparison != 0,
 		Kernel: func(c *Call, out *vector.Vector, args []*vector.Vector) error {
 			if args[1].Const && c.Rows > 1 && !args[1].IsNull(0) && (q.Operator.Comparison == Equal && !q.All || q.Operator.Comparison == NotEqual && q.All) {
 				q.lookUp(c, out, args[0], args[1].Bytes(0))

@@ -57,8 +57,20 @@ func ResolveAmong(among []*Overload, name string, args []types.T, argNames []str
 }
 
 // ResolveOperator finds a prefix or binary operator. Both Args of a comparison have one type.
+// An extension's type brings that extension's operators with it.
 func ResolveOperator(symbol string, args ...types.T) (Resolved, error) {
-	candidates := layOutAll(overloads[symbol], len(args), nil)
+	among := slices.Clip(overloads[symbol])
+	for _, o := range extensionOverloads[symbol] {
+		if slices.ContainsFunc(args, func(t types.T) bool { return t.Underlying().Extension == o.Extension }) {
+			among = append(among, o)
+		}
+	}
+	return ResolveOperatorAmong(among, symbol, args)
+}
+
+// ResolveOperatorAmong is ResolveOperator over the given overloads.
+func ResolveOperatorAmong(among []*Overload, symbol string, args []types.T) (Resolved, error) {
+	candidates := layOutAll(among, len(args), nil)
 	if len(args) == 2 && args[0].Is(types.Unknown) != args[1].Is(types.Unknown) {
 		known := args[0].Underlying()
 		if known.Is(types.Unknown) {

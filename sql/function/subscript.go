@@ -14,6 +14,12 @@ const (
 	NoUpperBound = math.MaxInt64
 )
 
+// The names under which an extension registers value[key] and value[key] = text for its type.
+const (
+	KeySubscript  = "key subscript"
+	KeyAssignment = "key assignment"
+)
+
 func encodeArray(c *Call, a types.Array) types.Value {
 	if len(a.Elems) == 0 {
 		a.Dims = nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // Defined returns the columns that n itself defines.
@@ -195,13 +196,13 @@ func sameNode(a, b Expr) bool {
 	case *Column:
 		return alike(b, func(b *Column) bool { return a.ID == b.ID })
 	case *Const:
-		return alike(b, func(b *Const) bool { return a.Value.Identical(b.Value) })
+		return alike(b, func(b *Const) bool { return a.Value.Identical(b.Value) && sameCollation(a.T, b.T) })
 	case *Param:
 		return alike(b, func(b *Param) bool { return a.Index == b.Index })
 	case *Call:
 		return alike(b, func(b *Call) bool { return a.Fn == b.Fn })
 	case *Cast:
-		return alike(b, func(b *Cast) bool { return a.Fn == b.Fn })
+		return alike(b, func(b *Cast) bool { return a.Fn == b.Fn && sameCollation(a.T, b.T) })
 	case *Compare:
 		return alike(b, func(b *Compare) bool { return a.Op == b.Op })
 	case *IsNull:
@@ -212,6 +213,10 @@ func sameNode(a, b Expr) bool {
 		return alike(b, func(b *Subquery) bool { return a.Plan == b.Plan && a.Kind == b.Kind })
 	}
 	return reflect.TypeOf(a) == reflect.TypeOf(b)
+}
+
+func sameCollation(a, b types.T) bool {
+	return a.CollationOID() == b.CollationOID() && a.KeyCollation() == b.KeyCollation()
 }
 
 func alike[E Expr](e Expr, same func(E) bool) bool {

@@ -105,6 +105,8 @@ const (
 	IndeterminateDatatype                     Code = "42P18"
 	WrongObjectType                           Code = "42809"
 	GeneratedAlways                           Code = "428C9"
+	CollationMismatch                         Code = "42P21"
+	IndeterminateCollation                    Code = "42P22"
 	UndefinedColumn                           Code = "42703"
 	UndefinedFunction                         Code = "42883"
 	UndefinedTable                            Code = "42P01"

@@ -99,19 +99,18 @@ func (p *parser) variableDeclaration(name string) *Variable {
 	return v
 }
 
-// collation reads a COLLATE clause. Only byte order, which all text has, can be asked for.
+// collation reads a COLLATE clause.
 func (p *parser) collation(t *Type) {
 	p.expect("collate")
 	names, end := p.dottedAt(p.next)
 	if names == nil {
 		panic(p.syntaxError("syntax error"))
 	}
-	switch name := names[len(names)-1]; name {
-	case "C", "POSIX", "default", "ucs_basic":
-		p.next = end
-	default:
-		panic(pgerr.Unsupported(`collation "%s"`, name).At(t.Location))
+	t.Collate = &pg.CollateClause{Location: -1}
+	for _, name := range names {
+		t.Collate.Collname = append(t.Collate.Collname, pg.MakeStrNode(name))
 	}
+	p.next = end
 }
 
 // dataType reads a type, which ends before one of the given words.

@@ -64,6 +64,8 @@ type Variable struct {
 // Type is a type as it is declared. It is a Name, or that of a variable, a column or a relation's rows.
 type Type struct {
 	Name *pg.TypeName
+	// Collate is the COLLATE clause of a variable, if any.
+	Collate *pg.CollateClause
 	// Like is the variable of v%TYPE, and Field that of v.f%TYPE.
 	Like  *Variable
 	Field string

@@ -130,6 +130,13 @@ func define(oid, arrayOID OID, def Def) T {
 	return t
 }
 
+// DefineInExtension adds the built-in type of an extension. Its OIDs are part of the data format,
+// and lie between 15000 and the first of a user's. Call it only while packages are initialized.
+func DefineInExtension(extension string, oid, arrayOID OID, def Def) T {
+	def.Extension = extension
+	return define(oid, arrayOID, def)
+}
+
 func objectName(oid, arrayOID OID, name string) T {
 	return define(oid, arrayOID, Def{Name: name, Category: CategoryNumeric, Len: 4, Codec: objectNameCodec(oid)})
 }

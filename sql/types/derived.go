@@ -22,6 +22,7 @@ func NewDomain(oid, arrayOID OID, name string, base T) T {
 	def := *base.Def
 	def.OID, def.Name, def.SQLName, def.Class, def.Base = oid, name, name, ClassDomain, base
 	def.Preferred, def.Modifier, def.Array = false, nil, nil
+	def.Extension, def.declared = "", nil
 	return New(def, arrayOID)
 }
 

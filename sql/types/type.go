@@ -85,6 +85,12 @@ type Def struct {
 	Key func(dst, value []byte) []byte
 	// Incomparable marks a type with no equality or order, such as json.
 	Incomparable bool
+
+	// Extension is the one that a database must have to name the type, if any.
+	Extension string
+	// Collating is set in a variant of a type of text, which comes from the definition declared.
+	Collating Collating
+	declared  *Def
 }
 
 // Field is a member of a composite type.

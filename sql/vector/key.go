@@ -28,7 +28,7 @@ func IsOwnKey(t types.T) bool {
 // their text tells 1.0 from 1.00.
 func HasOneSpelling(t types.T) bool {
 	t = t.Underlying()
-	return !t.Incomparable && (IsOwnKey(t) || t.Mod != types.NoMod && (t.Is(types.Numeric) || t.Is(types.Bpchar)))
+	return !t.Incomparable && (IsOwnKey(t) || t.Mod != types.NoMod && (t.Is(types.Numeric) || t.Is(types.Bpchar) && t.KeyCollation() == 0))
 }
 
 // HasWordKey reports whether the key form of type t is words.

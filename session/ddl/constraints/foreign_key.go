@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/collate"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -77,6 +78,12 @@ func CheckKeyTypes(c *catalog.Constraint, table, parent *catalog.Table) {
 			panic(pgerr.New(pgerr.DatatypeMismatch, `foreign key constraint "%s" cannot be implemented`, c.Name).
 				Detail(`Key columns "%s" of the referencing table and "%s" of the referenced table are of incompatible types: %s and %s.`,
 					own.Name, other.Name, own.Type.Plain(), other.Type.Plain()))
+		}
+		if own.Type.KeyCollation() != other.Type.KeyCollation() {
+			panic(pgerr.New(pgerr.CollationMismatch, `foreign key constraint "%s" cannot be implemented`, c.Name).
+				Detail(`Key columns "%s" of the referencing table and "%s" of the referenced table have incompatible collations: "%s" and "%s".  `+
+					"If either collation is nondeterministic, then both collations have to be the same.",
+					own.Name, other.Name, own.Type.Collation(collate.Default).Name, other.Type.Collation(collate.Default).Name))
 		}
 		sets := func(a catalog.Action) bool { return a == catalog.SetNull || a == catalog.SetDefault }
 		if own.Generated && (sets(c.OnDelete) || sets(c.OnUpdate) || c.OnUpdate == catalog.Cascade) {

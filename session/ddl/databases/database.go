@@ -12,7 +12,6 @@ import (
 	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
 )
@@ -30,30 +29,17 @@ func Create(e *object.Env, n *pg.CreatedbStmt) {
 			database.Owner = owner.Head().OID
 		case name == "encoding" && slices.Contains([]string{"utf8", "utf-8", "unicode", "6"}, strings.ToLower(value)),
 			name == "template" && (value == "template0" || value == "template1"),
-			name == "locale_provider" && slices.Contains([]string{"libc", "builtin"}, strings.ToLower(value)),
-			name == "strategy", name == "collation_version":
-		case slices.Contains([]string{"locale", "lc_collate", "lc_ctype", "builtin_locale", "icu_locale", "locale_provider"}, name):
-			if !settings.IsCLocale(value) {
-				panic(errLocale(database, option))
-			}
+			name == "strategy", name == "collation_version", slices.Contains(localeOptions, name):
 		default:
 			setDatabaseOption(e, database, option)
 		}
 	}
+	database.Locale = localeOf(e, settings.Options(n.Options))
 	e.Create(database)
 	e.Put(&catalog.Schema{Header: catalog.Header{
 		OID: e.Store.NewOID(), Database: database.OID, Name: "public", Owner: database.Owner,
 		Comment: catalog.PublicSchemaComment, Grants: catalog.PublicSchemaGrants(database.Owner),
 	}})
-}
-
-func errLocale(database *catalog.Database, option *pg.DefElem) *pgerr.Error {
-	return pgerr.Unsupported("a database with %s %s", strings.ToUpper(option.Defname), settings.Argument(option.Arg)).
-		Detail("Text sorts by bytes, as under the C locale.").
-		Hint("If that order will do, leave out the locale options. "+
-			"To restore a dump, first run CREATE DATABASE %s, and then the dump again, passing over this error.",
-			parse.Quote(database.Name)).
-		At(option.Location)
 }
 
 // Alter runs ALTER DATABASE with options.

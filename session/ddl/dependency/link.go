@@ -24,9 +24,35 @@ func DependentsOf(c *catalog.Catalog, at Address) (links []Link) {
 		if o.Type == catalog.PrimaryKey || o.Type == catalog.Unique {
 			links = append(links, Link{Dependent: Address{OID: o.Index}, Needed: at, auto: true})
 		}
+	case *catalog.Extension:
+		return append(linksByExtensionTypes(c, o), linksTo(at, dependents)...)
 	case *catalog.Table:
 		dependents = append(dependents, o) // its generated columns read its others
 	}
+	return append(links, linksTo(at, dependents)...)
+}
+
+// linksByExtensionTypes returns the links from an extension to what has one of its types, whose OIDs are the same in every database.
+func linksByExtensionTypes(c *catalog.Catalog, x *catalog.Extension) (links []Link) {
+	at := Address{OID: x.OID}
+	for _, o := range catalog.Dependents[catalog.Object](c, x.Database) {
+		table, isTable := o.(*catalog.Table)
+		switch {
+		case !slices.Contains(catalog.ExtensionsUsed(o), x.Name):
+		case !isTable || table.IsMaterializedView():
+			links = append(links, Link{Dependent: Address{OID: o.Head().OID}, Needed: at})
+		default:
+			for _, column := range table.Columns {
+				if column.Type.Extension == x.Name {
+					links = append(links, Link{Dependent: Address{OID: table.OID, Column: column.ID}, Needed: at})
+				}
+			}
+		}
+	}
+	return links
+}
+
+func linksTo(at Address, dependents []catalog.Object) (links []Link) {
 	for _, o := range dependents {
 		if table, ok := o.(*catalog.Table); ok {
 			links = append(links, columnLinks(table, at)...)
@@ -60,7 +86,7 @@ func needs(o catalog.Object, at Address) (needed, auto bool) {
 // columnLinks returns the links from an address to a table's columns and defaults.
 func columnLinks(table *catalog.Table, at Address) (links []Link) {
 	for _, column := range table.Columns {
-		hasType := !table.IsMaterializedView() && at.Column == 0 && catalog.UserType(column.Type) == at.OID
+		hasType := !table.IsMaterializedView() && at.Column == 0 && (catalog.UserType(column.Type) == at.OID || column.Type.CollationOID() == at.OID)
 		reads := column.Default != nil && slices.ContainsFunc(column.Default.Depends, at.isTargetOf)
 		switch {
 		case hasType || reads && column.Generated:

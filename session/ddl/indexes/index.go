@@ -77,7 +77,7 @@ func Add(e *object.Env, table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 	var names []string
 	for i, param := range slices.Concat(n.IndexParams, n.IndexIncludingParams) {
 		element := param.GetIndexElem()
-		key := indexKey(e, table, element, index.Method, i >= len(n.IndexParams))
+		key := indexKey(e, index, table, element, i >= len(n.IndexParams))
 		switch {
 		case i < len(n.IndexParams):
 			index.Keys = append(index.Keys, key)
@@ -121,7 +121,7 @@ func distinctName(element *pg.IndexElem, names []string) string {
 	return name
 }
 
-func indexKey(e *object.Env, table *catalog.Table, element *pg.IndexElem, method string, included bool) catalog.IndexKey {
+func indexKey(e *object.Env, index *catalog.Index, table *catalog.Table, element *pg.IndexElem, included bool) catalog.IndexKey {
 	key := catalog.IndexKey{Desc: element.Ordering == pg.SortByDir_SORTBY_DESC}
 	switch element.NullsOrdering {
 	case pg.SortByNulls_SORTBY_NULLS_FIRST:
@@ -130,16 +130,20 @@ func indexKey(e *object.Env, table *catalog.Table, element *pg.IndexElem, method
 	default:
 		key.NullsFirst = key.Desc
 	}
-	if element.Collation != nil {
-		pgerr.Check(bind.CheckCollation(element.Collation, -1))
+	expr, collation := element.Expr, element.Collation
+	for expr.GetCollateClause() != nil {
+		if collation == nil {
+			collation = expr.GetCollateClause().Collname
+		}
+		expr = expr.GetCollateClause().Arg
 	}
 	var t types.T
 	name := element.Name
-	if ref := element.Expr.GetColumnRef(); len(ref.GetFields()) == 1 {
+	if ref := expr.GetColumnRef(); len(ref.GetFields()) == 1 {
 		name = ref.Fields[0].GetString_().GetSval()
 	}
 	if name == "" {
-		key.Expr = pgerr.Must(bind.StoreExpr(e, table, element.Expr, bind.IndexKey, nil))
+		key.Expr = pgerr.Must(bind.StoreExpr(e, table, expr, bind.IndexKey, nil))
 		bound, _, _, err := bind.TableExpr(e, table, key.Expr)
 		t = pgerr.Must(bound, err).Type()
 	} else if column := table.ColumnNamed(name); column != nil {
@@ -147,20 +151,50 @@ func indexKey(e *object.Env, table *catalog.Table, element *pg.IndexElem, method
 	} else {
 		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, name))
 	}
+	if collation != nil {
+		if name != "" {
+			expr = pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(name)}, -1)
+		}
+		collateKey(e, &key, table, t, &pg.CollateClause{Arg: expr, Collname: collation, Location: -1})
+	} else if t.Collating.Rival != nil {
+		panic(pgerr.New(pgerr.IndeterminateCollation, "could not determine which collation to use for index expression").
+			Hint("Use the COLLATE clause to set the collation explicitly."))
+	}
+	if catalog.IsUserCollation(key.Collation) {
+		index.Depends = append(index.Depends, catalog.Dependency{On: key.Collation})
+	}
 	if !included {
-		chooseClass(&key, element, method, t)
+		chooseClass(e, index, &key, element, t)
 	}
 	return key
 }
 
+// collateKey applies a COLLATE clause to a key of type t. An index keeps text in the order
+// of its bytes, so the clause matters only if it changes which values are equal.
+func collateKey(e *object.Env, key *catalog.IndexKey, table *catalog.Table, t types.T, clause *pg.CollateClause) {
+	collated := pgerr.Must(bind.Collated(e, t, clause))
+	if collated.KeyCollation() == t.KeyCollation() {
+		key.Collation = catalog.OID(pgerr.Must(bind.Collation(e, clause.Collname, -1)).OID)
+		return
+	}
+	key.Column = 0
+	key.Expr = pgerr.Must(bind.StoreExpr(e, table, &pg.Node{Node: &pg.Node_CollateClause{CollateClause: clause}}, bind.IndexKey, nil))
+}
+
 // chooseClass checks that an index method can take a key of type t, and notes the operator class.
-func chooseClass(key *catalog.IndexKey, element *pg.IndexElem, method string, t types.T) {
+func chooseClass(e *object.Env, index *catalog.Index, key *catalog.IndexKey, element *pg.IndexElem, t types.T) {
+	method := index.Method
 	byOrder := !slices.Contains([]string{"gin", "gist", "spgist"}, method)
-	switch {
-	case element.Opclass != nil:
-		key.Class = pgerr.Must(system.ChooseOperatorClass(object.Qualify(element.Opclass).Name, method, t))
-	case !byOrder:
-		pgerr.Must(system.ChooseOperatorClass("", method, t))
+	if element.Opclass != nil || !byOrder {
+		var name string
+		if element.Opclass != nil {
+			name = object.Qualify(element.Opclass).Name
+		}
+		class, extension, err := system.ChooseOperatorClass(e.Scope(), name, method, t)
+		key.Class = pgerr.Must(class, err)
+		if extension != nil {
+			index.Depends = append(index.Depends, catalog.Dependency{On: extension.OID})
+		}
 	}
 	if byOrder && method != "brin" && t.Underlying().Incomparable {
 		panic(system.ErrNoOperatorClass(t, cmp.Or(method, "btree")))

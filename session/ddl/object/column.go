@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -20,12 +19,7 @@ func ColumnType(e *Env, def *pg.ColumnDef) types.T {
 	if def.TypeName.Setof {
 		panic(pgerr.New(pgerr.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, def.Colname))
 	}
-	if collate := def.CollClause; collate != nil {
-		if !system.IsCollatable(t) {
-			panic(pgerr.New(pgerr.DatatypeMismatch, "collations are not supported by type %s", t.Plain()).At(collate.Location))
-		}
-		pgerr.Check(bind.CheckCollation(collate.Collname, collate.Location))
-	}
+	t = pgerr.Must(bind.Collated(e, t, def.CollClause))
 	CheckStorable(def.Colname, t)
 	return t
 }
@@ -42,10 +36,13 @@ func AppendColumn(columns []catalog.Column, last catalog.ColumnID, name string, 
 	switch {
 	case slices.ContainsFunc(columns, func(c catalog.Column) bool { return c.Name == name }):
 		panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, name))
+	case t.Collating.Rival != nil:
+		panic(pgerr.New(pgerr.IndeterminateCollation, `no collation was derived for column "%s" with collatable type %s`, name, t.Plain()).
+			Hint("Use the COLLATE clause to set the collation explicitly."))
 	case len(columns) == maxColumns:
 		panic(pgerr.New(pgerr.TooManyColumns, "tables can have at most %d columns", maxColumns))
 	}
-	return append(columns, catalog.Column{ID: last + 1, Name: name, Type: t})
+	return append(columns, catalog.Column{ID: last + 1, Name: name, Type: t.Implicit()})
 }
 
 // SetDefault stores a column's default or, if it is generated, its expression. A nil value removes the default.

@@ -139,7 +139,8 @@ func ChooseName(e *Env, table *catalog.Header, detail, label string) string {
 		if second != "" {
 			first += "_" + second
 		}
-		if name := first + suffix; c.Relation(table.Schema, name) == nil && e.ConstraintNamed(table.OID, name) == nil {
+		if name := first + suffix; c.Relation(table.Schema, name) == nil && e.ConstraintNamed(table.OID, name) == nil &&
+			c.Lookup(catalog.Name{Namespace: catalog.StatisticsObjects, Scope: table.Schema, Name: name}) == nil {
 			return name
 		}
 	}

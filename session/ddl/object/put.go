@@ -15,13 +15,11 @@ func (e *Env) Put(o catalog.Object) {
 			Detail("Cannot alter reserved roles."))
 	}
 	for _, oid := range append(catalog.Needs(o), RolesIn(o)...) {
-		if oid != o.Head().OID {
+		if oid != o.Head().OID && oid != catalog.SystemSchema {
 			Locked[catalog.Object](e, oid, storage.AccessShare)
 		}
 	}
-	if t, ok := o.(*catalog.Type); ok {
-		t.Define()
-	}
+	pgerr.Check(catalog.Define(o))
 	old := e.Catalog().Object(o.Head().OID)
 	e.requireNewTypes(old, o)
 	checkRowTypeKept(e, old, o)

@@ -62,6 +62,19 @@ func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
 			o = schema
 		}
 		return o, absent(pgerr.InvalidSchemaName, "schema", name)
+	case pg.ObjectType_OBJECT_EXTENSION:
+		o = scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Extensions, Scope: scope.Database.OID, Name: name})
+		return cmp.Or(o, scope.System.Lookup(catalog.Name{Namespace: catalog.Extensions, Name: name})), absent(pgerr.UndefinedObject, "extension", name)
+	case pg.ObjectType_OBJECT_COLLATION:
+		full := Qualify(ref.Name.GetList().GetItems())
+		missing = pgerr.New(pgerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, full)
+		if ref.MissingOK {
+			missing = absent(pgerr.UndefinedObject, "collation", full)
+		}
+		return pgerr.Must(scope.Find(catalog.Collations, full)), missing
+	case pg.ObjectType_OBJECT_STATISTIC_EXT:
+		full := Qualify(ref.Name.GetList().GetItems())
+		return pgerr.Must(scope.Find(catalog.StatisticsObjects, full)), absent(pgerr.UndefinedObject, catalog.KindStatistics, full)
 	case pg.ObjectType_OBJECT_TRIGGER:
 		return e.findPart(ref, catalog.Triggers, catalog.KindTrigger)
 	case pg.ObjectType_OBJECT_POLICY:

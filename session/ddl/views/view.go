@@ -10,6 +10,7 @@ import (
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/collate"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
@@ -135,6 +136,9 @@ func keepColumns(old, view *catalog.View) {
 		case !now.Type.Is(was.Type) || now.Type.Mod != was.Type.Mod:
 			panic(pgerr.New(pgerr.InvalidTableDefinition,
 				`cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, now.Type))
+		case now.Type.CollationOID() != was.Type.CollationOID():
+			panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot change collation of view column "%s" from "%s" to "%s"`,
+				was.Name, was.Type.Collation(collate.Default).Name, now.Type.Collation(collate.Default).Name))
 		}
 		view.Columns[i] = was
 	}

@@ -36,6 +36,7 @@ func (c *Coercer) To(e logical.Expr, to types.T) logical.Expr {
 // Try converts e to a type, with its modifier and its domains' checks, if the context allows.
 func (c *Coercer) Try(e logical.Expr, to types.T, context function.CastContext) (_ logical.Expr, ok bool) {
 	from := e.Type()
+	to = c.inherit(from, to)
 	keepsModifier := from.Mod == to.Mod || to.Mod == types.NoMod && context != function.Explicit
 	if from.Same(to) && keepsModifier {
 		return e, true
@@ -67,7 +68,8 @@ func (c *Coercer) Try(e logical.Expr, to types.T, context function.CastContext) 
 
 // castTyped converts in up to three steps: to the type beneath to's domains, to its modifier, and into each domain.
 func (c *Coercer) castTyped(e logical.Expr, to types.T, context function.CastContext) (_ logical.Expr, ok bool) {
-	from, base := e.Type(), to.Underlying()
+	from := e.Type()
+	base := to.Underlying().Collated(c.collatingOf(from))
 	explicit := context == function.Explicit
 	steps, ok := c.castSteps(from, base, context)
 	if !ok {
@@ -87,7 +89,7 @@ func (c *Coercer) castTyped(e logical.Expr, to types.T, context function.CastCon
 	if !from.Underlying().Same(base) {
 		e = c.CheckMembers(e)
 	}
-	return c.EnterDomain(e, to, to.Name, explicit), true
+	return c.EnterDomain(c.Align(e, to.Collating), to, to.Name, explicit), true
 }
 
 type castKey struct {
@@ -100,6 +102,7 @@ type castSteps struct{ convert, fit *function.Overload }
 
 // castSteps returns the same functions each time, so that equal casts compare as equal.
 func (c *Coercer) castSteps(from, to types.T, context function.CastContext) (steps castSteps, ok bool) {
+	from, to = from.Declared(), to.Declared()
 	key := castKey{from, to, context}
 	if known, ok := c.casts[key]; ok {
 		return known, true
@@ -144,7 +147,7 @@ func (c *Coercer) Assign(e logical.Expr, to types.T, column, what string) logica
 		panic(pgerr.New(pgerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, column, to.Plain(), what, e.Type().Plain()).
 			Hint(RewriteHint).At(c.LocationOf(e)))
 	}
-	return converted
+	return c.Align(converted, to.Collating)
 }
 
 // Require converts the argument of a construct that takes one type.

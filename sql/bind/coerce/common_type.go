@@ -37,7 +37,15 @@ func (c *Coercer) Unify(construct string, exprs []logical.Expr) ([]logical.Expr,
 	for i, e := range exprs {
 		unified[i] = c.ToCommon(e, t, construct)
 	}
-	return unified, t
+	return unified, c.CommonCollation(t, unified)
+}
+
+// CommonCollation returns t with the collation that some values of it have together, and aligns them in place.
+func (c *Coercer) CommonCollation(t types.T, exprs []logical.Expr) types.T {
+	if !t.IsCollatable() {
+		return t
+	}
+	return t.Collated(c.AlignAll(exprs))
 }
 
 // Comparable types a key, and checks that it has the needed operator: "equality" or "ordering".
@@ -49,6 +57,7 @@ func (c *Coercer) Comparable(e logical.Expr, need string) logical.Expr {
 
 // CheckComparable is Comparable for a type. It looks for the location only if it fails.
 func CheckComparable(t types.T, need string, location func() int32) {
+	CheckNoRival(t, location)
 	if t.Underlying().Incomparable {
 		err := pgerr.New(pgerr.UndefinedFunction, "could not identify an %s operator for type %s", need, t.Plain()).At(location())
 		if need == "ordering" {

@@ -19,7 +19,7 @@ func (c *Coercer) giveType(e logical.Expr, to types.T) logical.Expr {
 	switch e := e.(type) {
 	case *logical.Param:
 		if c.params.Types[e.Index].Is(types.Unknown) {
-			c.params.Types[e.Index] = base.Plain()
+			c.params.Types[e.Index] = base.Declared().Plain()
 		}
 		return &logical.Param{Index: e.Index, T: c.params.Types[e.Index]}
 	case *logical.Const:

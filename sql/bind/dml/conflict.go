@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -99,7 +100,7 @@ func (b *Binder) inferKey(target *logical.Target, d *destination, infer *pg.Infe
 		if written == nil {
 			written = pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(elem.Name)}, infer.Location)
 		}
-		listed = append(listed, b.coerce.Typed(b.queries.ExprIn(scope.IndexKeyClause, written)))
+		listed = append(listed, uncollated(b.coerce.Typed(b.queries.ExprIn(scope.IndexKeyClause, written))))
 		if elem.Expr == nil {
 			b.Deparser.Edit(func() { elem.Name = syntax.ColumnName(written) })
 		}
@@ -110,9 +111,18 @@ func (b *Binder) inferKey(target *logical.Target, d *destination, infer *pg.Infe
 	}
 	constants := &eval.Context{Ctx: b.Env.Context(), Env: b.Env}
 	return func(key *logical.IndexKey) bool {
-		sameKey := allAmong(listed, key.Exprs) && allAmong(key.Exprs, listed)
+		exprs := sliceutil.Map(key.Exprs, uncollated)
+		sameKey := allAmong(listed, exprs) && allAmong(exprs, listed)
 		return sameKey && (key.Where == nil || prove.Implies(constants, known, key.Where))
 	}
+}
+
+// uncollated returns a key without its COLLATE clause, which a conflict target need not repeat.
+func uncollated(e logical.Expr) logical.Expr {
+	if cast, ok := e.(*logical.Cast); ok && cast.T.Declared() == cast.Arg.Type().Declared() {
+		return cast.Arg
+	}
+	return e
 }
 
 func allAmong(some, all []logical.Expr) bool {

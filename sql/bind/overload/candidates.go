@@ -27,7 +27,7 @@ type Match struct {
 
 // Candidates returns the functions that a name may mean.
 func (r *Resolver) Candidates(name catalog.QualifiedName, location int32) Candidates {
-	c := Candidates{name: name, all: r.builtins(name)}
+	c := Candidates{name: name, all: append(r.builtins(name), r.Added(name, location)...)}
 	for _, f := range r.userFunctions(name, location) {
 		if c.definitions == nil {
 			c.definitions = map[*function.Overload]*catalog.Function{}
@@ -75,6 +75,16 @@ func (r *Resolver) builtins(name catalog.QualifiedName) []*function.Overload {
 		return nil
 	}
 	return slices.Clip(function.Overloads(name.Name))
+}
+
+// Added returns the overloads that a name has from the database's extensions.
+func (r *Resolver) Added(name catalog.QualifiedName, location int32) (added []*function.Overload) {
+	for _, o := range function.ExtensionOverloads(name.Name) {
+		if !function.IsInternal(name.Name) && r.Names.Reaches(r.Env.Scope(), name, o.Extension, location) {
+			added = append(added, o)
+		}
+	}
+	return added
 }
 
 func (r *Resolver) userFunctions(name catalog.QualifiedName, location int32) []*catalog.Function {

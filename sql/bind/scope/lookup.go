@@ -128,7 +128,7 @@ func (s *State) Read(c Column) logical.Expr {
 	}
 	switch {
 	case c.Computed == nil:
-		return s.Columns.Ref(c.ID)
+		return s.Ref(c.ID)
 	case logical.HasSubquery(c.Computed):
 		panic(pgerr.Unsupported(`reading "%s", which a subquery computes, while changing its view`, c.Name))
 	}

@@ -107,3 +107,8 @@ func (s *State) OverloadFor(key any, build func() *function.Overload) *function.
 	}
 	return s.made[key]
 }
+
+// Ref reads a column of another query or item, outside which a COLLATE clause counts only as an implicit collation.
+func (s *State) Ref(id logical.ColumnID) *logical.Column {
+	return &logical.Column{ID: id, T: s.Columns.Type(id).Implicit()}
+}

@@ -79,6 +79,19 @@ func (n Names) Functions(scope *catalog.Scope, name catalog.QualifiedName, locat
 	return found
 }
 
+// Reaches reports whether a name may mean one of an extension's objects.
+func (n Names) Reaches(scope *catalog.Scope, name catalog.QualifiedName, extension string, location int32) bool {
+	x := scope.Extension(extension)
+	switch {
+	case x == nil:
+		return false
+	case n.IsReplaying():
+		return slices.ContainsFunc(n.stored.Names, func(b catalog.Binding) bool { return b.OID == x.OID && b.Name == name })
+	}
+	schemas := pgerr.MustAt(scope.SchemasFor(name))(location)
+	return slices.ContainsFunc(schemas, func(schema *catalog.Schema) bool { return schema.OID == x.Schema })
+}
+
 // Constraint resolves the name of one of a table's constraints, or returns nil.
 func (n Names) Constraint(all *catalog.Catalog, table catalog.OID, written string) *catalog.Constraint {
 	name := catalog.QualifiedName{Name: written}

@@ -45,6 +45,7 @@ const (
 func register(topic string, fns ...function.Function) {
 	for i := range fns {
 		fns[i].Topic = topic
+		markSearch(&fns[i])
 	}
 	function.Register(fns...)
 }

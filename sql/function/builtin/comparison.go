@@ -13,7 +13,7 @@ func init() {
 	register("Comparison",
 		fn("=", "Equal.", "1 = 1.0", "t", comparisons(function.Equal)...),
 		fn("<>", "Not equal.", "'a' <> 'b'", "t", comparisons(function.NotEqual)...),
-		fn("<", "Less than. Text compares by bytes.", "'Z' < 'a'", "t", comparisons(function.Less)...),
+		fn("<", "Less than. Text compares by its collation.", "'Z' < 'a'", "t", comparisons(function.Less)...),
 		fn("<=", "Less than or equal.", "interval '1 day' <= '24 hours'", "t", comparisons(function.LessEqual)...),
 		fn(">", "Greater than.", "'NaN'::float8 > 'Infinity'", "t", comparisons(function.Greater)...),
 		fn(">=", "Greater than or equal.", "ARRAY[1, 2] >= ARRAY[1]", "t", comparisons(function.GreaterEqual)...),
@@ -21,8 +21,8 @@ func init() {
 		fn("~<=~", "Less than or equal, by bytes.", "'a' ~<=~ 'a'", "t", bytewise(function.LessEqual)...),
 		fn("~>~", "Greater than, by bytes.", "'Z' ~>~ 'a'", "f", bytewise(function.Greater)...),
 		fn("~>=~", "Greater than or equal, by bytes.", "'a' ~>=~ 'a'", "t", bytewise(function.GreaterEqual)...),
-		fn("greatest", "The largest argument that is not NULL.", "greatest(1, NULL, 2.5)", "2.5", pickExtreme(1)),
-		fn("least", "The smallest argument that is not NULL.", "least(1, NULL, 2.5)", "1", pickExtreme(-1)),
+		fn("greatest", "The largest argument that is not NULL.", "greatest(1, NULL, 2.5)", "2.5", ordering(pickExtreme(1))),
+		fn("least", "The smallest argument that is not NULL.", "least(1, NULL, 2.5)", "1", ordering(pickExtreme(-1))),
 		fn("num_nulls", "How many arguments are NULL.", "num_nulls(1, NULL, 2)", "1",
 			kernel.F1("any... -> int4", countNulls, calledOnNull, infallible)),
 		fn("num_nonnulls", "How many arguments are not NULL.", "num_nonnulls(1, NULL, 2)", "2",
@@ -48,7 +48,11 @@ func comparisons(c function.Comparison) []overload {
 }
 
 func bytewise(c function.Comparison) []overload {
-	return slices.DeleteFunc(comparisons(c), func(o overload) bool { return !o.Args[0].Is(types.Text) && !o.Args[0].Is(types.Bpchar) })
+	return forTypes("text bpchar", "T, T -> bool", func(signature string) overload {
+		o := kernel.Declare(signature, infallible)
+		o.Comparison, o.Bytewise = c, true
+		return o
+	})
 }
 
 // hasOwnOrder is false for the types that compare as another does: varchar as text, an array as anyarray.
@@ -56,7 +60,7 @@ func hasOwnOrder(t types.T) bool {
 	if t.Class == types.ClassPseudo || t.IsArray() {
 		return slices.ContainsFunc([]types.T{types.AnyArray, types.AnyEnum, types.Record, types.OidVector}, t.Is)
 	}
-	return !t.Incomparable && !t.IsObjectName() && !t.Is(types.Varchar) && !t.Is(types.NodeTree)
+	return t.Extension == "" && !t.Incomparable && !t.IsObjectName() && !t.Is(types.Varchar) && !t.Is(types.NodeTree)
 }
 
 func countNulls(r *row) (nulls int) {

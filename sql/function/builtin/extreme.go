@@ -34,7 +34,7 @@ func extremeOf(sign int) func(signature string) overload {
 		o := twoStage(signature, types.AnyElement, func(c *function.Call) function.Accumulator {
 			return &extreme{ctx: c.Ctx, t: c.Result, sign: sign, scale: -1}
 		})
-		o.Infallible = true
+		o.Infallible, o.Orders = true, true
 		o.Aggregate.IgnoresDuplicates, o.Aggregate.Extreme = true, sign
 		return o
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
@@ -35,10 +36,10 @@ func init() {
 		fn("bit_length", "The number of bits.", "bit_length('jose')", "32", forTypes("text bytea", "T -> int4", func(signature string) overload {
 			return kernel.F1(signature, func(s []byte) int { return 8 * len(s) })
 		})...),
-		fn("lower", "Converts to lower case.", "lower('TOM')", "tom", kernel.F2(unaryText, appendLower, infallible)),
+		fn("lower", "Converts to lower case.", "lower('TOM')", "tom", mappingCase("lower", cases.Lower, kernel.F2(unaryText, appendLower, infallible))),
 		fn("upper", "Converts to upper case.", "upper('tom')", "TOM",
-			kernel.F2(unaryText, func(dst buf, s []byte) buf { return appendMapped(dst, s, 'a', unicode.ToUpper) }, infallible)),
-		fn("initcap", "Capitalizes each word.", "initcap('hi THOMAS')", "Hi Thomas", kernel.F2(unaryText, initcap, infallible)),
+			mappingCase("upper", cases.Upper, kernel.F2(unaryText, appendUpper, infallible))),
+		fn("initcap", "Capitalizes each word.", "initcap('hi THOMAS')", "Hi Thomas", mappingCase("initcap", cases.Title, kernel.F2(unaryText, initcap, infallible))),
 		fn("strpos position", "Where the second string first occurs in the first, or 0.", "position('om' IN 'Thomas')", "3",
 			kernel.F2("text, text -> int4", func(s, part []byte) int {
 				if i := bytes.Index(s, part); i >= 0 {
@@ -231,3 +232,5 @@ func normalForm(name string) norm.Form {
 	}
 	return form
 }
+
+func appendUpper(dst buf, s []byte) buf { return appendMapped(dst, s, 'a', unicode.ToUpper) }

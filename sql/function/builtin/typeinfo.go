@@ -1,8 +1,10 @@
 package builtin
 
 import (
+	"github.com/gpgo/gpgo/sql/collate"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -16,6 +18,8 @@ func init() {
 	register("Types",
 		fn("pg_typeof", "The type of a value.", "pg_typeof(1 + 1.5)", "numeric",
 			kernel.F1("any -> regtype", func(r *row) int64 { return int64(r.Args[0].OID) }, calledOnNull, stable)),
+		fn("pg_collation_for", "The collation of a value.", `COLLATION FOR ('a' COLLATE "de-x-icu")`, `"de-x-icu"`,
+			kernel.F1("any -> text", func(r *row) string { return parse.Quote(r.Args[0].Collation(collate.Default).Name) }, calledOnNull, stable)),
 		fn("pg_input_is_valid", "Whether text is valid input for a type.", "pg_input_is_valid('42000000000', 'integer')", "f",
 			kernel.F1("text, text -> bool", func(r *row) bool { return inputError(r) == nil }, stable)),
 		fn("pg_input_error_info", "The error that text gives as input for a type.", "sql_error_code FROM pg_input_error_info('x', 'integer')", "22P02",

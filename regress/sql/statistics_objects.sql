@@ -1,0 +1,24 @@
+-- Statistics objects and indexes that serve no query are kept for dumps.
+create table t (a int, b int, c text);
+create statistics s1 on b, a from t;
+create statistics s2 (mcv, ndistinct) on a, lower(c), (a + b) from t;
+create statistics on (a * 2) from t;
+create statistics s1 on a, b from t;
+create statistics if not exists s1 on a, b from t;
+create statistics bad on a from t;
+create statistics bad on a, a from t;
+create statistics bad (other) on a, b from t;
+alter statistics s1 set statistics 50;
+alter statistics s1 rename to s0;
+comment on statistics s0 is 'correlated';
+select stxname, stxkeys, stxkind, stxstattarget, obj_description(oid), pg_get_statisticsobjdef_columns(oid) from pg_statistic_ext order by 1;
+alter table t drop c;
+drop statistics s0;
+select stxname from pg_statistic_ext;
+drop table t;
+select count(*) from pg_statistic_ext;
+create table t (a int, c text);
+create index on t using gist (a);
+create index on t using spgist (c);
+create unique index on t using spgist (c);
+select pg_get_indexdef('t_c_idx'::regclass);

@@ -1,0 +1,62 @@
+// Package extension lists the extensions that are built in, each of which is a package beneath it.
+//
+// An extension's types, functions, operators and casts are registered like all others, marked with its
+// name. CREATE EXTENSION only stores a catalog.Extension, which lets the binder find them in one schema.
+//
+// This package is part of the engine's inside and has no stable API.
+package extension
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gpgo/gpgo/sql/function"
+)
+
+// Extension is a row of pg_available_extensions.
+type Extension struct {
+	Name, Version, Comment string
+}
+
+var available = map[string]Extension{}
+
+// Register adds an extension with its functions and operators. Call it only from an init function.
+func Register(x Extension, fns ...function.Function) {
+	available[x.Name] = x
+	for i := range fns {
+		fns[i].Extension = x.Name
+		fns[i].Example.Setup = `CREATE EXTENSION IF NOT EXISTS "` + x.Name + `"`
+		if fns[i].Doc != "" { // what stands behind syntax has none, and is not in the reference
+			fns[i].Topic = "Extension " + x.Name
+		}
+	}
+	function.Register(fns...)
+}
+
+// Function describes a function or an operator. Its names are separated by spaces.
+func Function(names, doc, example, want string, overloads ...function.Overload) function.Function {
+	all := strings.Fields(names)
+	return function.Function{Name: all[0], Aliases: all[1:], Doc: doc, Example: function.Example{SQL: example, Want: want}, Overloads: overloads}
+}
+
+// Find returns the named extension.
+func Find(name string) (_ Extension, ok bool) {
+	x, ok := available[name]
+	return x, ok
+}
+
+// All returns the extensions in the order of their names.
+func All() []Extension {
+	return slices.SortedFunc(maps.Values(available), func(a, b Extension) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// PLpgSQL is in every database from the start.
+var PLpgSQL = Extension{"plpgsql", "1.0", "PL/pgSQL procedural language"}
+
+// These add no types or functions. Their operator classes are listed with all others, in package system.
+func init() {
+	Register(PLpgSQL)
+	Register(Extension{"btree_gin", "1.3", "support for indexing common datatypes in GIN"})
+	Register(Extension{"btree_gist", "1.7", "support for indexing common datatypes in GiST"})
+}
