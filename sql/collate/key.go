@@ -36,7 +36,7 @@ func (r *rules) appendKey(dst, text []byte) []byte {
 		if r.backwards {
 			slices.Reverse(w.secondary)
 		}
-		dst = appendLevel(dst, w.secondary, plainSecondary)
+		dst = appendLevel(dst, w.secondary, r.leastSecondary)
 	}
 	if r.caseLevel || r.upperFirst && r.levels >= 3 {
 		dst = appendLevel(dst, r.cases(text), 0)

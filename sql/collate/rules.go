@@ -28,6 +28,8 @@ type rules struct {
 	// anchors are the primary weights that take one byte of a key, in rising order.
 	anchors []uint32
 	letters *letterTable
+	// leastSecondary is that of a plain letter, or zero where an accent sorts before it, as pinyin's tones do.
+	leastSecondary uint16
 }
 
 type libraryCollator struct {
@@ -121,6 +123,9 @@ func (r *rules) makeTables() {
 	slices.Sort(r.anchors)
 	r.anchors = slices.Compact(r.anchors)
 	r.letters = new(letterTable)
+	if _, secondary, _ := r.weigh([]byte("aā"), nil, nil, nil); slices.Min(secondary) == plainSecondary {
+		r.leastSecondary = plainSecondary
+	}
 }
 
 // ownScripts are those that ICU puts before Latin in the languages that are written in them.
