@@ -21,7 +21,7 @@ const (
 // frames take most of their rows from a tree of partial states, so that a row
 // costs the logarithm of its frame.
 func (c *Computer) aggregate(call *call) error {
-	if err := c.findFrames(call.Frame); err != nil {
+	if err := c.findFrames(call); err != nil {
 		return err
 	}
 	f, err := c.newFolder(call, c.framedRows(call))
@@ -32,7 +32,8 @@ func (c *Computer) aggregate(call *call) error {
 	if err != nil {
 		return err
 	}
-	if outside == nil && call.Frame.Exclude == logical.ExcludeNothing {
+	advances := !c.varies(call.Frame.Start) && !c.varies(call.Frame.End)
+	if outside == nil && advances && call.Frame.Exclude == logical.ExcludeNothing {
 		if done, err := f.foldRanges(); done {
 			return err
 		}

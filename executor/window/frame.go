@@ -2,6 +2,7 @@ package window
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -11,12 +12,13 @@ import (
 )
 
 // findFrames sets each row's frame, before any exclusion.
-func (c *Computer) findFrames(frame logical.WindowFrame) error {
+func (c *Computer) findFrames(call *call) error {
+	frame := call.Frame
 	c.frames = vector.Resize(c.frames, c.rows.Rows)
-	if err := c.findEdges(frame.Unit, frame.Start, false, func(row int, edge int32) { c.frames[row].from = edge }); err != nil {
+	if err := c.findEdges(frame.Unit, frame.Start, call.offsets[0], false, func(row int, edge int32) { c.frames[row].from = edge }); err != nil {
 		return err
 	}
-	err := c.findEdges(frame.Unit, frame.End, true, func(row int, edge int32) { c.frames[row].to = edge })
+	err := c.findEdges(frame.Unit, frame.End, call.offsets[1], true, func(row int, edge int32) { c.frames[row].to = edge })
 	for row := c.excerpt.From; row < c.excerpt.To; row++ {
 		if frame.Start.Kind != logical.UnboundedPreceding {
 			c.requireInside(row, int64(c.frames[row].from))
@@ -38,21 +40,27 @@ func (s span) edge(isEnd bool) int32 {
 	return s.from
 }
 
-func (c *Computer) findEdges(unit logical.FrameUnit, bound logical.Bound, isEnd bool, set func(row int, edge int32)) error {
-	offset, err := c.offset(unit, bound, isEnd)
+func (c *Computer) findEdges(unit logical.FrameUnit, bound logical.Bound, offset *eval.Expr, isEnd bool, set func(row int, edge int32)) error {
+	offsets, err := c.offsets(unit, bound, offset, isEnd)
 	if err != nil {
 		return err
 	}
 	if unit == logical.Range && bound.Offset != nil {
-		return c.searchEdges(bound, offset, isEnd, set)
+		return c.searchEdges(bound, offsets, isEnd, set)
 	}
-	steps := min(offset.Word, math.MaxInt32)
-	if bound.Kind == logical.Preceding {
-		steps = -steps
+	stepsOf := func(offset int64) int64 {
+		steps := min(offset, math.MaxInt32)
+		if bound.Kind == logical.Preceding {
+			steps = -steps
+		}
+		return steps + int64(vector.Bit(isEnd))
 	}
-	steps += int64(vector.Bit(isEnd))
+	steps := stepsOf(0)
 	clamp := func(i int64, within span) int32 { return int32(min(max(i, int64(within.from)), int64(within.to))) }
 	for i := range c.rows.Rows {
+		if offsets != nil && i < offsets.Len() {
+			steps = stepsOf(offsets.Words[i])
+		}
 		switch partition := c.partitions.around(i); {
 		case bound.Kind == logical.UnboundedPreceding || bound.Kind == logical.UnboundedFollowing:
 			set(i, partition.edge(bound.Kind == logical.UnboundedFollowing))
@@ -66,33 +74,44 @@ func (c *Computer) findEdges(unit logical.FrameUnit, bound logical.Bound, isEnd 
 	return nil
 }
 
-func (c *Computer) offset(unit logical.FrameUnit, bound logical.Bound, isEnd bool) (types.Value, error) {
-	if bound.Offset == nil {
-		return types.Value{}, nil
+// offsets returns a bound's offset for each row, or only one if it does not vary. It is nil if the bound has none.
+func (c *Computer) offsets(unit logical.FrameUnit, bound logical.Bound, offset *eval.Expr, isEnd bool) (*vector.Vector, error) {
+	if offset == nil {
+		return nil, nil
+	}
+	rows := []int32{0}
+	if c.varies(bound) {
+		rows = nil
 	}
 	which := [...]string{"starting", "ending"}[vector.Bit(isEnd)]
-	offset, err := eval.Value(c.context, bound.Offset)
+	offsets, err := offset.EvalRows(c.rows, rows)
 	switch {
 	case err != nil:
-	case offset.Null:
+	case offsets.HasNulls():
 		err = pgerr.New(pgerr.NullValueNotAllowed, "frame %s offset must not be null", which)
-	case unit != logical.Range && offset.Word < 0:
+	case unit != logical.Range && slices.Min(offsets.Words) < 0:
 		err = pgerr.New(pgerr.InvalidPrecedingOrFollowingSize, "frame %s offset must not be negative", which)
 	}
-	return offset, err
+	return offsets, err
+}
+
+// varies reports whether a bound's offset reads the current row.
+func (c *Computer) varies(bound logical.Bound) bool {
+	return bound.Offset != nil && logical.Reads(bound.Offset).Meets(c.input)
 }
 
 // searchEdges finds the edges of a RANGE with an offset by binary search, taking
 // one step for all rows with each call of the type's in_range.
-func (c *Computer) searchEdges(bound logical.Bound, offset types.Value, isEnd bool, set func(row int, edge int32)) error {
+func (c *Computer) searchEdges(bound logical.Bound, offsets *vector.Vector, isEnd bool, set func(row int, edge int32)) error {
 	key := c.rows.Columns[c.orderColumn]
 	desc := c.node.OrderBy[0].Desc
 	value := &logical.Column{ID: 1, T: c.orderType}
 	base := &logical.Column{ID: 2, T: c.orderType}
+	offset := &logical.Column{ID: 3, T: bound.Offset.Type()}
 	flag := func(b bool) logical.Expr { return &logical.Const{Value: types.BoolValue(b), T: types.Bool} }
 	inRange := eval.Compile(c.context, &logical.Call{Fn: bound.InRange, T: types.Bool, Args: []logical.Expr{
-		value, base, &logical.Const{Value: offset, T: bound.Offset.Type()}, flag((bound.Kind == logical.Preceding) != desc), flag(isEnd != desc),
-	}}, []logical.ColumnID{value.ID, base.ID})
+		value, base, offset, flag((bound.Kind == logical.Preceding) != desc), flag(isEnd != desc),
+	}}, []logical.ColumnID{value.ID, base.ID, offset.ID})
 
 	var rows, middles []int32
 	searches := make([]span, c.rows.Rows)
@@ -104,7 +123,7 @@ func (c *Computer) searchEdges(bound logical.Bound, offset types.Value, isEnd bo
 			rows = append(rows, int32(i))
 		}
 	}
-	for pairs := vector.NewBatch(2); len(rows) > 0; {
+	for pairs := vector.NewBatch(3); len(rows) > 0; {
 		middles = middles[:0]
 		for _, row := range rows {
 			middles = append(middles, searches[row].from+searches[row].len()/2)
@@ -112,6 +131,11 @@ func (c *Computer) searchEdges(bound logical.Bound, offset types.Value, isEnd bo
 		pairs.Rows = len(rows)
 		pairs.Columns[0].Gather(key, middles)
 		pairs.Columns[1].Gather(key, rows)
+		if offsets.Len() == 1 {
+			pairs.Columns[2].Fill(offset.T, offsets.Value(0, nil), len(rows))
+		} else {
+			pairs.Columns[2].Gather(offsets, rows)
+		}
 		within, err := inRange.Eval(pairs)
 		if err != nil {
 			return err

@@ -81,7 +81,7 @@ func (c *Computer) pickFromFrame(call *call) error {
 	if err != nil {
 		return err
 	}
-	if err := c.findFrames(call.Frame); err != nil {
+	if err := c.findFrames(call); err != nil {
 		return err
 	}
 	isLast := call.Fn.Name == "last_value"

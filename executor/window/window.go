@@ -48,6 +48,7 @@ func (r *runs) around(row int) span { return span{r.starts[r.of[row]], r.starts[
 type Computer struct {
 	context *eval.Context
 	node    *logical.Window
+	input   logical.Set
 	calls   []*call
 	// orderColumn is the position of the first ordering column, for RANGE offsets.
 	orderColumn int
@@ -68,8 +69,10 @@ type call struct {
 	result types.T
 	args   []*eval.Expr
 	filter *eval.Expr
-	values []*vector.Vector
-	out    vector.Vector
+	// offsets are those of the frame's start and end, where it has them.
+	offsets [2]*eval.Expr
+	values  []*vector.Vector
+	out     vector.Vector
 	// accumulator and byFrame serve an aggregate that takes whole frames.
 	accumulator function.Accumulator
 	byFrame     vector.Vector
@@ -79,7 +82,7 @@ type call struct {
 
 // New returns a Computer for batches that hold the given columns.
 func New(context *eval.Context, n *logical.Window, input []logical.ColumnID, columns *logical.Columns) *Computer {
-	c := &Computer{context: context, node: n}
+	c := &Computer{context: context, node: n, input: logical.SetOf(input...)}
 	if len(n.OrderBy) > 0 {
 		c.orderColumn = slices.Index(input, n.OrderBy[0].Column)
 		c.orderType = columns.Type(n.OrderBy[0].Column)
@@ -93,6 +96,11 @@ func New(context *eval.Context, n *logical.Window, input []logical.ColumnID, col
 		compiled := &call{WindowCall: spec, result: columns.Type(spec.Column), args: eval.CompileAll(context, spec.Args, input)}
 		if spec.Filter != nil {
 			compiled.filter = eval.Compile(context, spec.Filter, input)
+		}
+		for i, offset := range []logical.Expr{spec.Frame.Start.Offset, spec.Frame.End.Offset} {
+			if offset != nil {
+				compiled.offsets[i] = eval.Compile(context, offset, input)
+			}
 		}
 		c.calls = append(c.calls, compiled)
 	}

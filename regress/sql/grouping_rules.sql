@@ -40,7 +40,7 @@ select rank() over w from g;
 select rank() over (w partition by b) from g window w as (order by a);
 select sum(a) over (order by a, b range 1 preceding) from g;
 select sum(a) over (order by t range 1 preceding) from g;
-select sum(a) over (rows a preceding) from g;
+select sum(a) over (order by a groups a preceding) from g;
 select 1 from g where generate_series(1, 2) = 1;
 select case when true then generate_series(1, 2) end;
 select array_agg(distinct a order by b) from g;

@@ -36,6 +36,6 @@ grant select on
 to public;
 
 grant select on
-    pg_resgroup, pg_resqueue, pg_resqueue_attributes,
+    gp_id, pg_resgroup, pg_resqueue, pg_resqueue_attributes,
     gp_toolkit.gp_resgroup_config, gp_toolkit.gp_resgroup_status, gp_toolkit.gp_resqueue_status
 to public;

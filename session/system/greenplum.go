@@ -16,6 +16,9 @@ func init() {
 			})
 		}
 	}
+	definitionRows["gp_id"] = func(l *lister) {
+		l.add(row{"gpname": "Greenplum", "numsegments": -1, "dbid": -1, "content": -1}) // a table of one row, as Greenplum's is
+	}
 	definitionRows["gp_distribution_policy"] = func(l *lister) {
 		for _, t := range catalog.StoredTables(l.scope.Catalog) {
 			var classes []catalog.OID

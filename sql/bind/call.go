@@ -73,6 +73,9 @@ func (b *binder) callValue(n *pg.FuncCall, shape types.T) (logical.Expr, *functi
 	if standard := syntax.StandardCall(name, n); standard != nil && !candidates.HasUserFunction() {
 		return b.Expr(standard), nil
 	}
+	if e := b.executionSegment(name, n); e != nil && !candidates.HasUserFunction() {
+		return e, nil
+	}
 	args, argNames := b.arguments(n)
 	match, err := resolveCall(candidates, n, args, argNames)
 	if err != nil {

@@ -175,13 +175,13 @@ func (b *binder) caseExpr(n *pg.CaseExpr) logical.Expr {
 	return b.let(b.coerce.Typed(b.Expr(n.Arg)), build)
 }
 
-// caseTest binds the condition of a WHEN. In Greenplum's decode, it is an IS NOT DISTINCT FROM that lacks the subject.
+// caseTest binds the condition of a WHEN.
 func (b *binder) caseTest(subject logical.Expr, when *pg.CaseWhen) logical.Expr {
-	switch test := when.Expr.GetAExpr(); {
+	switch value := parse.DistinctWhenValue(when); {
 	case subject == nil:
 		return b.Expr(when.Expr)
-	case test.GetKind() == pg.A_Expr_Kind_AEXPR_NOT_DISTINCT && test.Lexpr == nil:
-		return b.distinctFrom(function.NotDistinct, subject, b.Expr(test.Rexpr), when.Location)
+	case value != nil:
+		return b.distinctFrom(function.NotDistinct, subject, b.Expr(value), when.Location)
 	}
 	return b.operator("=", subject, b.Expr(when.Expr), when.Location)
 }

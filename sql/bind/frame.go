@@ -57,7 +57,7 @@ func (b *binder) frame(def *pg.WindowDef, w *scope.Window) logical.WindowFrame {
 		switch {
 		case n == nil:
 		case f.Unit == logical.Rows:
-			bound.Offset = b.fixedValue(n, types.Int8, "ROWS")
+			bound.Offset = b.coerce.Require(b.frameOffset(n, "ROWS"), types.Int8, "ROWS")
 		case f.Unit == logical.Groups:
 			bound.Offset = b.fixedValue(n, types.Int8, "GROUPS")
 		case len(w.Order) != 1:
@@ -71,9 +71,14 @@ func (b *binder) frame(def *pg.WindowDef, w *scope.Window) logical.WindowFrame {
 	return f
 }
 
+// frameOffset binds an offset that may read the current row, as Greenplum allows.
+func (b *binder) frameOffset(n *pg.Node, unit string) logical.Expr {
+	return b.ExprIn(&scope.Clause{Name: unit, Aggregates: true}, n)
+}
+
 // rangeOffset binds the offset of a RANGE frame over the given ordering key.
 func (b *binder) rangeOffset(bound *logical.Bound, n *pg.Node, key *logical.Expr) {
-	offset := b.fixedValue(n, types.T{}, "RANGE")
+	offset := b.frameOffset(n, "RANGE")
 	t := (*key).Type().Underlying().Plain()
 	resolve := func(offset types.T) (function.Resolved, bool) {
 		r, err := function.Resolve("in_range", []types.T{t, t, offset, types.Bool, types.Bool}, nil)

@@ -62,6 +62,9 @@ func (b *binder) FromItem(node *pg.Node) (logical.Node, []scope.Entry) {
 			tree, it = b.filesItem(n.RangeFunction)
 		}
 		if it == nil {
+			tree, it = b.segmentsItem(n.RangeFunction)
+		}
+		if it == nil {
 			tree, it = b.functionItem(n.RangeFunction)
 		}
 	case *pg.Node_JsonTable:

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -55,11 +56,15 @@ func (b *binder) groupingSets(g *grouping, list *targetList, n *pg.Node) (sets [
 	return sets
 }
 
-// groupingValue returns GROUPING()'s bits for the set that setIndex names.
+// groupingValue returns GROUPING()'s bits, or group_id(), for the set that setIndex names.
 func (b *binder) groupingValue(g *grouping, call *scope.GroupingCall, setIndex logical.ColumnID) logical.Expr {
 	choice := &logical.Case{T: types.Int4}
+	repeats := earlierRepeats(g.sets)
 	for i, set := range g.sets {
 		var bits int64
+		if len(call.Args) == 0 {
+			bits = repeats[i]
+		}
 		for _, arg := range call.Args {
 			position := g.find(arg)
 			if position < 0 {
@@ -83,6 +88,19 @@ func (b *binder) groupingValue(g *grouping, call *scope.GroupingCall, setIndex l
 	return choice
 }
 
+// earlierRepeats counts, for each set, the equal ones before it.
+func earlierRepeats(sets [][]int) []int64 {
+	repeats := make([]int64, len(sets))
+	seen := map[string]int64{}
+	for i, set := range sets {
+		members := fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(set))))
+		repeats[i] = seen[members]
+		seen[members]++
+	}
+	return repeats
+}
+
+// groupingCall binds GROUPING or, without arguments, Greenplum's group_id.
 func (b *binder) groupingCall(n *pg.GroupingFunc) logical.Expr {
 	if len(n.Args) > 31 {
 		panic(pgerr.New(pgerr.TooManyArguments, "GROUPING must have fewer than 32 arguments").At(n.Location))

@@ -124,22 +124,32 @@ func literalArgument(n *pg.Node, what, function string) *pg.String {
 	return n.GetAConst().GetSval()
 }
 
-// openKeyed locks the keyed table that an argument names, for reading.
-func (b *binder) openKeyed(arg *pg.Node, function string) (*Use, *catalog.Binding) {
+// relationArgument returns the name that a literal spells.
+func relationArgument(arg *pg.Node, function string) *pg.RangeVar {
 	location := parse.Location(arg)
-	literal := literalArgument(arg, "table", function)
-	parts, ok := parse.SplitNames(literal.Sval, '.')
+	parts, ok := parse.SplitNames(literalArgument(arg, "table", function).Sval, '.')
 	if !ok || len(parts) == 0 {
 		panic(pgerr.New(pgerr.InvalidName, "invalid name syntax").At(location))
 	}
-	name := pgerr.MustAt(catalog.Qualify(parts))(location)
-	o, then := b.Open(syntax.RangeVar(name, location), Read)
-	if table, ok := o.(*catalog.Table); !ok || table.Keyed == nil {
-		panic(errNotKeyed(name.Name).At(location))
-	}
+	return syntax.RangeVar(pgerr.MustAt(catalog.Qualify(parts))(location), location)
+}
+
+// deparseRelationArgument makes such a literal spell the name that its relation has now.
+func (b *binder) deparseRelationArgument(arg *pg.Node, function string, o catalog.Object) {
 	b.Deparser.Edit(func() {
-		literal.Sval = string(types.Regclass.Print(nil, types.IntValue(int64(o.Head().OID)), b.Env.Format()))
+		name := types.Regclass.Print(nil, types.IntValue(int64(o.Head().OID)), b.Env.Format())
+		literalArgument(arg, "table", function).Sval = string(name)
 	})
+}
+
+// openKeyed locks the keyed table that an argument names, for reading.
+func (b *binder) openKeyed(arg *pg.Node, function string) (*Use, *catalog.Binding) {
+	r := relationArgument(arg, function)
+	o, then := b.Open(r, Read)
+	if table, ok := o.(*catalog.Table); !ok || table.Keyed == nil {
+		panic(errNotKeyed(r.Relname).At(r.Location))
+	}
+	b.deparseRelationArgument(arg, function, o)
 	use := scope.NewUse(o, Read, b.Role)
 	use.Privileges = catalog.PrivSelect
 	b.Uses = append(b.Uses, use)

@@ -230,10 +230,7 @@ func (b *binder) limit(input logical.Node, s *pg.SelectStmt, order []logical.Sor
 
 // fixedValue binds an argument of a clause that is the same for all rows of this level.
 func (b *binder) fixedValue(n *pg.Node, t types.T, construct string) logical.Expr {
-	e := b.ExprIn(&scope.Clause{Name: construct}, n)
-	if t.Def != nil {
-		e = b.coerce.Require(e, t, construct)
-	}
+	e := b.coerce.Require(b.ExprIn(&scope.Clause{Name: construct}, n), t, construct)
 	for id := range logical.Reads(e).All() {
 		if b.Owners[id] == b.Level {
 			panic(pgerr.New(pgerr.InvalidColumnReference, "argument of %s must not contain variables", construct).At(parse.Location(n)))

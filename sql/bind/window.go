@@ -5,10 +5,13 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
 	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 func (b *binder) declareWindows(defs []*pg.Node) {
@@ -68,23 +71,60 @@ func (b *binder) windowKeys(def *pg.WindowDef) *scope.Window {
 
 // windowCall registers a call with OVER, and returns the column of its result.
 func (b *binder) windowCall(n *pg.FuncCall, call *logical.Call) logical.Expr {
-	l := b.Level
 	b.checkWindowCall(n, call)
 	def := n.Over
-	if def.Name != "" {
+	switch {
+	case def.Name != "":
 		def = b.requireWindow(def.Name, def.Location)
+	case def.Refname != "" && def.PartitionClause == nil && def.OrderClause == nil && def.FrameOptions&parse.FrameGiven == 0:
+		def = b.requireWindow(def.Refname, def.Location) // in Greenplum, OVER (w) has w's frame too
 	}
 	def = b.inheritWindow(def)
 	w := b.windowKeys(def)
 	added := logical.WindowCall{Fn: call.Fn, Args: call.Args, Filter: b.aggregateFilter(n), Frame: b.frame(def, w)}
-	w = b.shareWindow(w)
+	if n.AggDistinct {
+		return b.distinctWindowCall(n, def, w, added, call.T)
+	}
+	return b.addWindowCall(b.shareWindow(w, 0), added, call.T)
+}
+
+// distinctWindowCall binds Greenplum's aggregate of a partition's distinct values, as that of the first row to have each:
+//
+//	count(DISTINCT a) OVER (PARTITION BY b)
+//	=> count(a) FILTER (WHERE row_number() OVER (PARTITION BY b, a) = 1) OVER (PARTITION BY b)
+func (b *binder) distinctWindowCall(n *pg.FuncCall, def *pg.WindowDef, w *scope.Window, call logical.WindowCall, t types.T) logical.Expr {
+	switch {
+	case call.Fn.Aggregate == nil || def.OrderClause != nil || def.FrameOptions&parse.FrameGiven != 0:
+		panic(pgerr.New(pgerr.FeatureNotSupported, "DISTINCT is implemented only for an aggregate over a window without an order or a frame").At(n.Location))
+	case slices.ContainsFunc(call.Args[1:], func(arg logical.Expr) bool { return !logical.Reads(arg).Empty() }):
+		panic(pgerr.New(pgerr.WindowingError, "DISTINCT is supported only for single-argument window aggregates").At(n.Location))
+	case logical.IsVolatile(call.Args[0]) || call.Filter != nil && logical.IsVolatile(call.Filter):
+		panic(pgerr.Unsupported("DISTINCT over a window with a volatile argument").At(n.Location))
+	}
+	value := b.coerce.Comparable(call.Args[0], "equality")
+	keys := []logical.Expr{value}
+	if call.Filter != nil {
+		keys = []logical.Expr{call.Filter, &logical.Case{When: []logical.Expr{call.Filter}, Then: keys, Else: logical.Null(value.Type()), T: value.Type()}}
+	}
+	byValue := b.shareWindow(&scope.Window{Partition: slices.Concat(w.Partition, keys)}, 0)
+	rowNumber := logical.WindowCall{Fn: function.Builtin("row_number").Overload, Frame: logical.DefaultFrame}
+	var isFirst logical.Expr = &logical.Compare{Op: function.Equal, Left: b.addWindowCall(byValue, rowNumber, types.Int8), Right: logical.Int8(1)}
+	if call.Filter != nil {
+		isFirst = build.And(isFirst, call.Filter)
+	}
+	call.Filter = isFirst
+	return b.addWindowCall(b.shareWindow(w, slices.Index(b.Level.Windows, byValue)+1), call, t)
+}
+
+// addWindowCall returns the column of a call's result, which one that is just like it shares.
+func (b *binder) addWindowCall(w *scope.Window, added logical.WindowCall, t types.T) logical.Expr {
 	for _, other := range w.Calls {
 		sameCall := other.Fn == added.Fn && sameExprs(other.Args, added.Args) && sameOptional(other.Filter, added.Filter)
 		if sameCall && sameFrame(other.Frame, added.Frame) {
 			return b.Columns.Ref(other.Column)
 		}
 	}
-	added.Column = b.PendingColumn(l, call.Fn.Name, call.T)
+	added.Column = b.PendingColumn(b.Level, added.Fn.Name, t)
 	w.Calls = append(w.Calls, added)
 	return b.Columns.Ref(added.Column)
 }
@@ -95,8 +135,6 @@ func (b *binder) checkWindowCall(n *pg.FuncCall, call *logical.Call) {
 	switch {
 	case !l.Clause.Windows:
 		panic(pgerr.New(pgerr.WindowingError, "window functions are not allowed in %s", l.Clause.Name).At(n.Location))
-	case n.AggDistinct:
-		panic(pgerr.New(pgerr.FeatureNotSupported, "DISTINCT is not implemented for window functions").At(n.Location))
 	case n.AggWithinGroup:
 		panic(pgerr.New(pgerr.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", call.Fn.Name).At(n.Location))
 	case n.AggOrder != nil:
@@ -139,9 +177,10 @@ func (b *binder) applyWindows(node logical.Node) logical.Node {
 	return node
 }
 
-// shareWindow returns the level's window with the keys of w, so that their calls share one sort. It adds w if there is none.
-func (b *binder) shareWindow(w *scope.Window) *scope.Window {
-	for _, other := range b.Level.Windows {
+// shareWindow returns the level's window with the keys of w, so that their calls share one sort.
+// It adds w if there is none from the given place on, in the order in which they are computed.
+func (b *binder) shareWindow(w *scope.Window, from int) *scope.Window {
+	for _, other := range b.Level.Windows[from:] {
 		if sameExprs(other.Partition, w.Partition) && sameOrder(other.Order, w.Order) {
 			return other
 		}

@@ -106,6 +106,8 @@ type Overload struct {
 	Aggregate  *Aggregate
 	Window     bool // exists only with OVER; the executor computes it, by name
 	Comparison Comparison
+	// TypedOnly marks an operator that PostgreSQL lacks, and that must not change which one an untyped operand gets.
+	TypedOnly bool
 	// IsSpread marks the form that Spread returns.
 	IsSpread bool
 }

@@ -27,7 +27,7 @@ var implementationNames = sync.OnceValue(func() map[string][]*Overload {
 			prefix += "_"
 		}
 		for suffix, operator := range operatorSuffixes {
-			if r, err := Resolve(operator, []types.T{t, t}, nil); err == nil && r.Args[0].Is(t) && r.Args[1].Is(t) {
+			if r, err := Resolve(operator, []types.T{t, t}, nil); err == nil && !r.Overload.TypedOnly && r.Args[0].Is(t) && r.Args[1].Is(t) {
 				o := *r.Overload
 				o.Args, o.Result, o.Variadic, o.CalledOnNull = r.Args, r.Result, false, false
 				named[prefix+suffix] = []*Overload{&o}

@@ -71,6 +71,9 @@ func ResolveOperator(symbol string, args ...types.T) (Resolved, error) {
 // ResolveOperatorAmong is ResolveOperator over the given overloads.
 func ResolveOperatorAmong(among []*Overload, symbol string, args []types.T) (Resolved, error) {
 	candidates := layOutAll(among, len(args), nil)
+	if slices.ContainsFunc(args, types.Unknown.Is) {
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.overload.TypedOnly })
+	}
 	if len(args) == 2 && args[0].Is(types.Unknown) != args[1].Is(types.Unknown) {
 		known := args[0].Underlying()
 		if known.Is(types.Unknown) {

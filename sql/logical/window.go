@@ -69,7 +69,7 @@ var DefaultFrame = WindowFrame{End: Bound{Kind: CurrentRow}}
 // Bound is one end of a frame.
 type Bound struct {
 	Kind BoundKind
-	// Offset, for Preceding and Following, is the same for all rows. It is a
+	// Offset, for Preceding and Following, may read the current row. It is a
 	// bigint unless the unit is Range.
 	Offset Expr
 	// InRange, for Range with an Offset, is PostgreSQL's

@@ -73,8 +73,14 @@ func parseWithClauses(sql string) (*pg.ParseResult, map[int32]Clauses, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	tree, err = parseTree(standard)
-	return tree, clauses, err
+	standard, whens, err := liftDistinctWhens(standard)
+	if err != nil {
+		return nil, nil, err
+	}
+	if tree, err = parseTree(standard); err != nil {
+		return nil, nil, err
+	}
+	return tree, clauses, restoreDistinctWhens(tree, whens)
 }
 
 // One parses text that must hold exactly one statement.

@@ -66,6 +66,9 @@ func expr(node *pg.Node) string {
 	case *pg.Node_CaseExpr:
 		return words("CASE", expr(n.CaseExpr.Arg), joined(n.CaseExpr.Args, " ", expr), clause("ELSE", expr(n.CaseExpr.Defresult)), "END")
 	case *pg.Node_CaseWhen:
+		if value := DistinctWhenValue(n.CaseWhen); value != nil {
+			return words("WHEN IS NOT DISTINCT FROM", expr(value), "THEN", expr(n.CaseWhen.Result))
+		}
 		return words("WHEN", expr(n.CaseWhen.Expr), "THEN", expr(n.CaseWhen.Result))
 	case *pg.Node_AArrayExpr:
 		return "ARRAY[" + exprList(n.AArrayExpr.Elements) + "]"

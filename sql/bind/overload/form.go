@@ -21,7 +21,7 @@ func CheckForm(n *pg.FuncCall, fn *function.Overload, name string) {
 			refuse("WITHIN GROUP is required for ordered-set aggregate %s")
 		case !fn.Aggregate.WithinGroup && n.AggWithinGroup:
 			refuse("%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP")
-		case len(n.Args) == 0 && !n.AggStar && !n.AggWithinGroup:
+		case len(n.Args) == 0 && !n.AggStar && !n.AggWithinGroup && name != "count": // as Greenplum allows
 			refuse("%s(*) must be used to call a parameterless aggregate function")
 		}
 	case fn.Window:

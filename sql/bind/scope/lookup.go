@@ -114,7 +114,7 @@ func (s *State) columnOf(it *Item, name string, location int32) (found Column, o
 	if ok {
 		return found, true
 	}
-	return s.systemColumn(it, name)
+	return s.SystemColumn(it, name)
 }
 
 // Read returns the expression for a column, and notes that the statement reads it.

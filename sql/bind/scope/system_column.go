@@ -8,8 +8,11 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// systemColumn finds one of the columns that a table has besides its own.
-func (s *State) systemColumn(it *Item, name string) (_ Column, ok bool) {
+// SystemColumn finds one of the columns that a table has besides its own.
+func (s *State) SystemColumn(it *Item, name string) (_ Column, ok bool) {
+	if at := slices.IndexFunc(it.Hidden, func(c Column) bool { return c.Name == name }); at >= 0 {
+		return it.Hidden[at], true
+	}
 	switch {
 	case it.Scan != nil && name == "gp_segment_id":
 		// It tells of the distribution key, so a grant on other columns does not cover it.
@@ -21,9 +24,6 @@ func (s *State) systemColumn(it *Item, name string) (_ Column, ok bool) {
 	case it.Object != nil && name == "tableoid":
 		oid := &logical.Const{Value: types.IntValue(int64(it.Object.Head().OID)), T: types.Oid}
 		return Column{Name: name, Computed: s.UnlessPadded(it, oid)}, true
-	}
-	if at := slices.IndexFunc(it.Hidden, func(c Column) bool { return c.Name == name }); at >= 0 {
-		return it.Hidden[at], true
 	}
 	return s.metaField(it, name)
 }

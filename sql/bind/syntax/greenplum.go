@@ -8,7 +8,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 )
 
-// StandardCall returns the standard SQL for Greenplum's median or decode, or nil for any other call.
+// StandardCall returns the syntax that stands for Greenplum's median, decode or group_id, or nil for any other call.
 func StandardCall(name catalog.QualifiedName, n *pg.FuncCall) *pg.Node {
 	if !IsSystem(name) || n.AggDistinct || n.AggOrder != nil || n.FuncVariadic {
 		return nil
@@ -22,6 +22,8 @@ func StandardCall(name catalog.QualifiedName, n *pg.FuncCall) *pg.Node {
 			AggWithinGroup: true, AggOrder: []*pg.Node{order},
 			AggFilter: n.AggFilter, Over: n.Over, Location: n.Location,
 		}}}
+	case name.Name == "group_id" && len(n.Args) == 0 && n.AggFilter == nil && n.Over == nil:
+		return &pg.Node{Node: &pg.Node_GroupingFunc{GroupingFunc: &pg.GroupingFunc{Location: n.Location}}}
 	case name.Name == "decode" && len(n.Args) > 2 && n.AggFilter == nil && n.Over == nil:
 		choice := &pg.CaseExpr{Arg: n.Args[0], Location: n.Location}
 		for pair := range slices.Chunk(n.Args[1:], 2) {

@@ -22,7 +22,9 @@ func init() {
 			percentile("float8, anyelement -> anyelement", discrete), percentile("float8[], anyelement -> anyarray", discrete)),
 		fn("percentile_cont", "The value at a fraction of the rows, interpolated, or one for each fraction.", "percentile_cont(0.5)"+byX, "2.5",
 			percentile("float8, float8 -> float8", continuous), percentile("float8[], float8 -> float8[]", continuous),
-			percentile("float8, interval -> interval", continuous), percentile("float8[], interval -> interval[]", continuous)),
+			percentile("float8, interval -> interval", continuous), percentile("float8[], interval -> interval[]", continuous),
+			percentile("float8, timestamp -> timestamp", continuous), percentile("float8[], timestamp -> timestamp[]", continuous),
+			percentile("float8, timestamptz -> timestamptz", continuous), percentile("float8[], timestamptz -> timestamptz[]", continuous)),
 	)
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -104,10 +103,5 @@ func continuous(s *sorted, c *function.Call, fraction float64) value {
 	if part == 0 {
 		return below
 	}
-	above := s.nth(c, int(whole)+1)
-	if s.values.Kind == vector.Word {
-		return types.FloatValue(below.Float() + float64(part*(above.Float()-below.Float())))
-	}
-	low, high := datetime.DecodeInterval(below.Bytes), datetime.DecodeInterval(above.Bytes)
-	return value{Bytes: multiplyInterval(high.Add(low.Neg()), part).Add(low).Append(nil)}
+	return between(orderedBy(c), below, s.nth(c, int(whole)+1), part)
 }
