@@ -100,6 +100,7 @@ func newArray(oid OID, elem *Def) *Def {
 		OID: oid, Name: "_" + elem.Name, SQLName: elem.SQLName + "[]", Class: ClassBase, Category: CategoryArray,
 		Len: -1, Rep: RepBytes, Elem: elem, Codec: arrayCodec(elem), Key: arrayKey(elem), Incomparable: elem.Incomparable,
 		Extension: elem.Extension, Collating: elem.Collating,
+		Delimiter: elem.Delimiter,
 	}
 	if m := elem.Modifier; m != nil {
 		def.Modifier = &Modifier{Parse: m.Parse, Print: func(mod int32) string { return m.Print(mod) + "[]" }}

@@ -72,12 +72,14 @@ func printArray(dst []byte, a Array, elem *Def, f *Format) []byte {
 		dst = append(AppendBounds(dst, a.Dims), '=')
 	}
 	var text []byte
-	return a.AppendNested(dst, "{", ",", "}", func(dst []byte, v Value) []byte {
+	delimiter := string(rune(elem.Delimiter))
+	special := `{}"\` + blanks + delimiter
+	return a.AppendNested(dst, "{", delimiter, "}", func(dst []byte, v Value) []byte {
 		if v.Null {
 			return append(dst, "NULL"...)
 		}
 		text = elem.Print(text[:0], v, f)
-		if len(text) > 0 && !bytes.ContainsAny(text, `{},"\`+blanks) && !bytes.EqualFold(text, []byte("null")) {
+		if len(text) > 0 && !bytes.ContainsAny(text, special) && !bytes.EqualFold(text, []byte("null")) {
 			return append(dst, text...)
 		}
 		return appendQuoted(dst, text, func(byte) byte { return '\\' })

@@ -95,7 +95,7 @@ func (p *arrayParser) list(depth int) {
 	}
 	count := 0
 	for ; !p.accept('}'); count++ {
-		if count > 0 && !p.accept(',') {
+		if count > 0 && !p.accept(p.elem.Delimiter) {
 			p.unexpected()
 		}
 		if p.accept('{') {
@@ -110,11 +110,15 @@ func (p *arrayParser) list(depth int) {
 	p.lengths[depth] = count
 }
 
+func (p *arrayParser) atPunctuation() bool {
+	return p.rest[0] == '{' || p.rest[0] == '}' || p.rest[0] == p.elem.Delimiter
+}
+
 func (p *arrayParser) unexpected() {
 	switch {
 	case len(p.rest) == 0:
 		p.fail("Unexpected end of input.")
-	case bytes.ContainsAny(p.rest[:1], "{},"):
+	case p.atPunctuation():
 		p.fail(fmt.Sprintf(`Unexpected "%c" character.`, p.rest[0]))
 	}
 	p.fail("Incorrectly quoted array element.")
@@ -125,7 +129,7 @@ func (p *arrayParser) element() Value {
 	var text []byte
 	kept := 0 // the length without trailing blanks
 	literal := quoted
-	for len(p.rest) > 0 && p.rest[0] != '"' && (quoted || bytes.IndexByte([]byte("{},"), p.rest[0]) < 0) {
+	for len(p.rest) > 0 && p.rest[0] != '"' && (quoted || !p.atPunctuation()) {
 		escaped := p.rest[0] == '\\' && len(p.rest) > 1
 		if escaped {
 			p.rest, literal = p.rest[1:], true

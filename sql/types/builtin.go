@@ -112,6 +112,11 @@ var (
 	AnyCompatible         = placeholder(5077, 0, "anycompatible")
 	AnyCompatibleArray    = placeholder(5078, 0, "anycompatiblearray")
 	AnyCompatibleNonArray = placeholder(5079, 0, "anycompatiblenonarray")
+
+	AnyRange                = placeholder(3831, 0, "anyrange")
+	AnyMultirange           = placeholder(4537, 0, "anymultirange")
+	AnyCompatibleRange      = placeholder(5080, 0, "anycompatiblerange")
+	AnyCompatibleMultirange = placeholder(4538, 0, "anycompatiblemultirange")
 )
 
 var (
@@ -121,7 +126,10 @@ var (
 
 func define(oid, arrayOID OID, def Def) T {
 	def.OID = oid
-	t := New(def, arrayOID)
+	return register(New(def, arrayOID))
+}
+
+func register(t T) T {
 	for _, d := range []*Def{t.Def, t.Array} {
 		if d != nil {
 			byOID[d.OID], byName[d.Name] = T{d, NoMod}, T{d, NoMod}
@@ -165,11 +173,4 @@ func Builtins() []T {
 // IsMissing reports whether name is a type that PostgreSQL has and gpgo lacks.
 func IsMissing(name string) bool { return slices.Contains(missing, name) }
 
-var missing = []string{
-	"point", "line", "lseg", "box", "path", "polygon", "circle",
-	"inet", "cidr", "macaddr", "macaddr8",
-	"int4range", "int8range", "numrange", "tsrange", "tstzrange", "daterange",
-	"int4multirange", "int8multirange", "nummultirange", "tsmultirange", "tstzmultirange", "datemultirange",
-	"xml", "tsvector", "tsquery", "regconfig", "regdictionary",
-	"money", "cid", "pg_lsn", "pg_snapshot", "txid_snapshot",
-}
+var missing = []string{"line", "lseg", "path", "polygon", "circle", "cid", "pg_lsn", "pg_snapshot", "txid_snapshot"}

@@ -11,6 +11,8 @@ var samples = []string{
 	"", "t", "-12", "0x1F", "1.50", "1e10", "NaN", "-Infinity", "é", `\x00ff`, `\101`, "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11",
 	"2001-02-03", "Feb 3 2001 04:05:06.7 PM PST BC", "J2451187.5", "04:05-08:30", "2001-02-03 04:05 America/New_York", "1 year -2.5 days 3:04 ago", "P1Y2M3DT4H", "1-2 3 4:05",
 	`{"a": [1, "\u00e9", null]}`, `strict $.a[1 to last] ? (@.b like_regex "^x" && !(@ > -$v)).size()`, `{1,NULL}`, `[0:1][1:1]={{"a b"},{c}}`, `(1.5,"x,y",)`, "1 2", "(3,4)", "xA5",
+	"10.1/16", "::ffff:1.2.3.4", "08:00:2b:01:02:03", "($1,234.567)", "(1,2),(3,4)", "{(1,2),(3,4);(0,0),(1,1)}", "(1,5]", "{[1,2),empty,[2,)}",
+	"a:1A,3 'b c'", "!a:*B <2> (b | c)", "english", `<?xml version="1.0"?><a xmlns:n="u" n:b="&lt;">c<![CDATA[d]]></a>`,
 }
 
 // fuzzedTypes are those that have values, with some derived ones.

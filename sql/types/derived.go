@@ -11,6 +11,7 @@ import (
 func New(def Def, arrayOID OID) T {
 	def.SQLName = cmp.Or(def.SQLName, def.Name)
 	def.Class = cmp.Or(def.Class, ClassBase)
+	def.Delimiter = cmp.Or(def.Delimiter, ',')
 	if arrayOID != 0 {
 		def.Array = newArray(arrayOID, &def)
 	}

@@ -15,6 +15,10 @@ type Format struct {
 	ExtraFloatDigits int
 	// EscapeBytea is bytea_output = escape.
 	EscapeBytea bool
+	// XMLDocument is xmloption = document, and XMLHex is xmlbinary = hex.
+	XMLDocument, XMLHex bool
+	// SearchConfig is default_text_search_config.
+	SearchConfig string
 	// Now is the transaction's start, which the inputs 'now' and 'today' name.
 	Now time.Time
 	// StatementStart is statement_timestamp().
@@ -31,7 +35,9 @@ type ObjectNames interface {
 }
 
 // DefaultFormat returns the settings of a new session.
-func DefaultFormat() *Format { return &Format{TimeZone: time.UTC, ExtraFloatDigits: 1} }
+func DefaultFormat() *Format {
+	return &Format{TimeZone: time.UTC, ExtraFloatDigits: 1, SearchConfig: "pg_catalog.english"}
+}
 
 // Clock returns the settings that dates and times depend on.
 func (f *Format) Clock() datetime.Settings {

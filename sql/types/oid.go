@@ -49,7 +49,7 @@ func objectNameCodec(kind OID) Codec {
 }
 
 // ObjectNameTypes are the aliases of oid that print as names.
-var ObjectNameTypes = []T{Regproc, Regprocedure, Regoper, Regoperator, Regclass, Regtype, Regnamespace, Regrole, Regcollation}
+var ObjectNameTypes = []T{Regproc, Regprocedure, Regoper, Regoperator, Regclass, Regtype, Regnamespace, Regrole, Regcollation, Regconfig, Regdictionary}
 
 // IsObjectName reports whether t is regclass or one of its kin.
 func (t T) IsObjectName() bool { return slices.ContainsFunc(ObjectNameTypes, t.Is) }

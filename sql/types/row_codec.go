@@ -2,6 +2,7 @@ package types
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -74,7 +75,7 @@ func parseRow(text []byte, fields []Field, f *Format) []Value {
 		if i > 0 {
 			expect(',', "Too few columns.")
 		}
-		member, size := cutRowMember(rest)
+		member, size := cutMember(rest, ",)")
 		switch rest = rest[size:]; {
 		case len(rest) == 0:
 			fail("Unexpected end of input.")
@@ -90,11 +91,11 @@ func parseRow(text []byte, fields []Field, f *Format) []Value {
 	return values
 }
 
-// cutRowMember unquotes the field that text starts with, and returns its length in text.
-func cutRowMember(text []byte) (member []byte, size int) {
+// cutMember unquotes the field or bound that text starts with, up to one of the given ends, and returns its length in text.
+func cutMember(text []byte, ends string) (member []byte, size int) {
 	for quoted := false; size < len(text); size++ {
 		switch c := text[size]; {
-		case !quoted && (c == ',' || c == ')'):
+		case !quoted && strings.IndexByte(ends, c) >= 0:
 			return member, size
 		case size+1 < len(text) && (c == '\\' || quoted && c == '"' && text[size+1] == '"'):
 			size++

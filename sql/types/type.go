@@ -33,11 +33,13 @@ type Class byte
 
 // The classes of type.
 const (
-	ClassBase      Class = 'b'
-	ClassComposite Class = 'c'
-	ClassDomain    Class = 'd'
-	ClassEnum      Class = 'e'
-	ClassPseudo    Class = 'p'
+	ClassBase       Class = 'b'
+	ClassComposite  Class = 'c'
+	ClassDomain     Class = 'd'
+	ClassEnum       Class = 'e'
+	ClassPseudo     Class = 'p'
+	ClassRange      Class = 'r'
+	ClassMultirange Class = 'm'
 )
 
 // Category is pg_type.typcategory, which steers overload resolution.
@@ -50,6 +52,9 @@ const (
 	CategoryComposite Category = 'C'
 	CategoryDateTime  Category = 'D'
 	CategoryEnum      Category = 'E'
+	CategoryGeometric Category = 'G'
+	CategoryNetwork   Category = 'I'
+	CategoryRange     Category = 'R'
 	CategoryNumeric   Category = 'N'
 	CategoryPseudo    Category = 'P'
 	CategoryString    Category = 'S'
@@ -76,6 +81,14 @@ type Def struct {
 	Base   T       // of a domain
 	Fields []Field // of a composite type or a record of known shape
 	Labels []Label // of an enum
+
+	Subtype    T    // of a range or a multirange
+	Multirange *Def // of a range
+	Range      *Def // of a multirange
+	// next is set for a range of a discrete subtype. It returns a word's successor, if that has one.
+	next func(int64) (_ int64, ok bool)
+	// Delimiter parts the type's values in an array's text, and is a comma unless it is set.
+	Delimiter byte
 
 	Codec
 	Modifier *Modifier // nil if the type takes none
