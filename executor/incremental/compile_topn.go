@@ -41,7 +41,7 @@ func (c compiler) topN(n *logical.Window, conditions []logical.Expr, needed logi
 // boundOn returns the greatest value of a column that a condition lets by, if it says.
 func boundOn(column logical.ColumnID, condition logical.Expr) (bound int64, ok bool) {
 	isColumn := func(e logical.Expr) bool {
-		if cast, ok := e.(*logical.Cast); ok && cast.T.Category == types.CategoryNumeric && cast.T.Rep == types.RepInt {
+		if cast, ok := e.(*logical.Cast); ok && cast.T.Category == types.CategoryNumeric && cast.T.Rep == types.RepInt && !cast.T.Underlying().Is(types.Money) {
 			e = cast.Arg
 		}
 		ref, ok := e.(*logical.Column)

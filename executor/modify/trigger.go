@@ -18,8 +18,9 @@ import (
 // triggers are a table's, as one statement or one foreign key's action fires them. They run BEFORE and
 // INSTEAD OF triggers at once, and queue events for AFTER triggers. They belong to one goroutine.
 type triggers struct {
-	target *logical.Target
-	list   []*trigger
+	target   *logical.Target
+	list     []*trigger
+	assigned []catalog.ColumnID
 	// host runs the triggers that fire at once.
 	host  TriggerHost
 	queue *eventQueue
@@ -63,7 +64,7 @@ func newTriggers(s *Statement, c *eval.Context, target *logical.Target, events c
 		return nil
 	}
 	encoder := rowEncoder{columns: target.Table.Columns}
-	return &triggers{target: target, list: list, host: c.Env.(TriggerHost), queue: &s.events, oldRows: encoder, newRows: encoder}
+	return &triggers{target: target, list: list, assigned: assigned, host: c.Env.(TriggerHost), queue: &s.events, oldRows: encoder, newRows: encoder}
 }
 
 func (t *trigger) is(timing catalog.TriggerTiming, forEachRow bool, event catalog.Event) bool {
@@ -101,7 +102,7 @@ func (ts *triggers) call(ctx context.Context, t *trigger, oldRow, newRow types.V
 		return types.Null, context.Cause(ctx)
 	}
 	if t.function == nil {
-		t.function = TriggerCall{Trigger: t.Def, Relation: ts.target.Relation(), Event: t.event}.open(ctx, ts.host.OpenTrigger)
+		t.function = TriggerCall{Trigger: t.Def, Relation: ts.target.Relation(), Event: t.event, Assigned: ts.assigned}.open(ctx, ts.host.OpenTrigger)
 	}
 	return t.function(oldRow, newRow)
 }

@@ -16,6 +16,8 @@ type TriggerCall struct {
 	Trigger  *catalog.Trigger
 	Relation catalog.Object
 	Event    catalog.Event
+	// Assigned are the columns that an UPDATE names. Only a BEFORE trigger is told.
+	Assigned []catalog.ColumnID
 	// Old and New have the rows of the transition tables that the trigger names.
 	Old, New *RowLog
 }
@@ -36,9 +38,9 @@ type TriggerHost interface {
 	Deferral() (*LogReader, TriggerOpener)
 }
 
-// open is a TriggerOpener for any trigger, given one for users' functions.
+// open is a TriggerOpener for any trigger, given one for the functions that need a session.
 func (call TriggerCall) open(ctx context.Context, users TriggerOpener) TriggerFunction {
-	if call.Trigger.Function != 0 {
+	if call.Trigger.Function != 0 || call.Trigger.Builtin != "" {
 		return users(ctx, call)
 	}
 	return call.suppressRedundantUpdates

@@ -130,6 +130,8 @@ func dispatch(node *pg.Node) Command {
 		return command("COMMENT", comment, n.CommentStmt)
 	case *pg.Node_CreateEnumStmt:
 		return command("CREATE TYPE", usertypes.CreateEnum, n.CreateEnumStmt)
+	case *pg.Node_CreateRangeStmt:
+		return command("CREATE TYPE", usertypes.CreateRange, n.CreateRangeStmt)
 	case *pg.Node_AlterEnumStmt:
 		return command("ALTER TYPE", usertypes.AlterEnum, n.AlterEnumStmt)
 	case *pg.Node_CompositeTypeStmt:

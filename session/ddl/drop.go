@@ -3,6 +3,7 @@ package ddl
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/session/ddl/dependency"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/ddl/servers"
@@ -38,6 +39,10 @@ func checkSeparable(e *Env, o catalog.Object) {
 	case *catalog.Index:
 		if key := e.KeyOf(o); key != nil {
 			whole.OID = key.OID
+		}
+	case *catalog.Type:
+		if o.Class == types.ClassMultirange {
+			whole.OID = o.Base.OID
 		}
 	case *catalog.Sequence:
 		if table := e.Catalog().Table(object.ParentOf(o)); table != nil && table.Column(o.Depends[0].Column).Sequence == o.OID {

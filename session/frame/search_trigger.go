@@ -27,9 +27,9 @@ func (t searchTrigger) run(oldRow, newRow types.Value) (_ types.Value, err error
 	args := t.Trigger.Args
 	switch {
 	case !t.Trigger.ForEachRow || t.Trigger.Timing != catalog.Before || newRow.Null:
-		return types.Null, pgerr.New(modify.TriggerProtocolViolated, "%s: must be fired for each row, before INSERT or UPDATE", t.Trigger.Builtin)
+		return types.Null, pgerr.New(pgerr.TriggerProtocolViolated, "%s: must be fired for each row, before INSERT or UPDATE", t.Trigger.Builtin)
 	case len(args) < 3:
-		return types.Null, pgerr.New(modify.TriggerProtocolViolated, "%s: arguments must be tsvector_field, ts_config, text_field1, ...", t.Trigger.Builtin)
+		return types.Null, pgerr.New(pgerr.TriggerProtocolViolated, "%s: arguments must be tsvector_field, ts_config, text_field1, ...", t.Trigger.Builtin)
 	}
 	values := types.DecodeRow(newRow.Bytes, t.fields)
 	target := t.column(args[0], "tsvector", types.TSVector)

@@ -15,6 +15,9 @@ import (
 
 // OpenTrigger implements modify.TriggerHost.
 func (e *Env) OpenTrigger(ctx context.Context, call modify.TriggerCall) modify.TriggerFunction {
+	if call.Trigger.Builtin != "" {
+		return searchTrigger{call, ctx, catalog.RowType(call.Relation).Fields}.run
+	}
 	fn := catalog.Get[*catalog.Function](e.txn.Catalog(), call.Trigger.Function)
 	if fn == nil { // another trigger has dropped it, and this one with it
 		return func(oldRow, newRow types.Value) (types.Value, error) {

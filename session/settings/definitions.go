@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
+	"github.com/gpgo/gpgo/sql/types/tsearch"
 )
 
 // ServerVersion is the release of PostgreSQL that gpgo follows, and tells clients that it is.
@@ -70,6 +71,11 @@ var effective = []*Definition{
 		then(func(v *Values, value string) { v.Format.ExtraFloatDigits, _ = strconv.Atoi(value) }),
 	choice("bytea_output", "hex", "escape").planned().doc("Sets the format of bytea.").
 		then(func(v *Values, value string) { v.Format.EscapeBytea = value == "escape" }),
+	choice("xmloption", "content", "document").planned().doc("Sets whether XML input must be a document.").
+		then(func(v *Values, value string) { v.Format.XMLDocument = value == "document" }),
+	choice("xmlbinary", "base64", "hex").planned().doc("Sets how bytea is written in XML.").
+		then(func(v *Values, value string) { v.Format.XMLHex = value == "hex" }),
+	text("default_text_search_config", "pg_catalog.english").planned().doc("Sets the configuration of text search functions that are given none.").check(searchConfig),
 	text("client_encoding", "UTF8").reported().doc("Names the client's encoding: UTF8, or SQL_ASCII for UTF-8 passed as it is.").check(clientEncoding),
 	text("application_name", "").reported().doc("Names the client in pg_stat_activity."),
 	choice("client_min_messages", append([]string{"notice"}, MessageLevels...)...).doc("Sets the least level of the messages that the client gets."),
@@ -172,7 +178,6 @@ func accepted() []*Definition {
 	list := []*Definition{
 		boolean("default_"+Deferrable, "off"), boolean(Deferrable, "off"),
 		choice("synchronous_commit", "on", "off", "local", "remote_write", "remote_apply"),
-		choice("xmloption", "content", "document"), choice("xmlbinary", "base64", "hex"),
 		choice("plan_cache_mode", "auto", "force_generic_plan", "force_custom_plan"),
 		choice("constraint_exclusion", "partition", "on", "off"), choice("debug_parallel_query", "off", "on", "regress"),
 		choice("compute_query_id", "auto", "on", "off", "regress"),
@@ -209,7 +214,7 @@ vacuum_freeze_table_age=150000000`)
 log_temp_files=-1 gin_pending_list_limit=4MB vacuum_buffer_usage_limit=2MB`)
 	each(func(name, initial string) *Definition { return integer(name, initial, "8kB", 0, math.MaxInt32) },
 		`effective_cache_size=4GB temp_buffers=8MB min_parallel_table_scan_size=8MB min_parallel_index_scan_size=512kB`)
-	each(text, `default_tablespace= temp_tablespaces= default_text_search_config=pg_catalog.simple log_min_messages=warning
+	each(text, `default_tablespace= temp_tablespaces= log_min_messages=warning
 log_min_error_statement=error log_error_verbosity=default track_functions=none stats_fetch_consistency=cache`)
 	return list
 }
@@ -238,6 +243,19 @@ func timeZone(d *Definition, v *Values, value string) (string, error) {
 	}
 	v.Format.TimeZone = zone
 	return zone.String(), nil
+}
+
+func searchConfig(d *Definition, v *Values, value string) (string, error) {
+	oid, err := tsearch.Configurations.Lookup(value)
+	if pgerr.Is(err, pgerr.UndefinedObject) {
+		return "", d.invalid(value)
+	}
+	if err != nil {
+		return "", err
+	}
+	name, _ := tsearch.Configurations.Name(oid)
+	v.Format.SearchConfig = "pg_catalog." + name
+	return v.Format.SearchConfig, nil
 }
 
 func dateStyle(d *Definition, v *Values, value string) (string, error) {

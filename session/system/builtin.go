@@ -115,6 +115,7 @@ var builtins = sync.OnceValue(func() *builtinIndex {
 			x.add(f.oid(), f.name, "Named by pg_type; SQL cannot call it.", o)
 		}
 	}
+	x.add(floatDifference.oid(), floatDifference.name, "Subtraction.", &function.Overload{Args: floatDifference.args, Result: floatDifference.result})
 	return x
 })
 

@@ -41,8 +41,8 @@ func needsOwnText(e logical.Expr) bool {
 			return true
 		}
 		switch e := e.(type) {
-		case *logical.Call: // syntax that no call spells
-			return function.IsInternal(e.Fn.Name) || e.Fn.IsSpread
+		case *logical.Call: // syntax that no call spells, or a constructor whose name may need its schema
+			return function.IsInternal(e.Fn.Name) || e.Fn.IsSpread || e.T.Category == types.CategoryRange && catalog.UserType(e.T) != 0
 		case *logical.Let: // whose value is printed at each use
 			return logical.IsVolatile(e.Value) || logical.Contains(e.Value, isLet)
 		case *logical.In: // which is printed with an array of its items

@@ -269,7 +269,7 @@ func init() {
 	define("pg_opclass_is_visible", visible, visibleIf(func(oid catalog.OID) bool {
 		return oid >= firstOperatorClassOID && int(oid-firstOperatorClassOID) < len(operatorClasses())
 	}))
-	for _, kind := range []string{"opfamily", "conversion", "ts_config", "ts_dict", "ts_parser", "ts_template"} {
+	for _, kind := range []string{"opfamily", "conversion"} {
 		define("pg_"+kind+"_is_visible", visible, visibleIf(func(catalog.OID) bool { return false }))
 	}
 	define("to_regtypemod", "The modifier in a type's name, or NULL if it names no type.", kernel.F2("text -> int4", typeModifier, kernel.Stable))

@@ -36,9 +36,9 @@ func classInput(t types.T) string {
 		return "record"
 	case t.Class == types.ClassEnum:
 		return "anyenum"
-	case t.Class == 'r':
+	case t.IsRange():
 		return "anyrange"
-	case t.Class == 'm':
+	case t.IsMultirange():
 		return "anymultirange"
 	}
 	return t.Name

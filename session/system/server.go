@@ -109,7 +109,7 @@ func (l *lister) activities() {
 			l.describeWait(r, waits[a.PID], a.Admission)
 			r["backend_start"], r["xact_start"], r["query_start"], r["state_change"] = a.Connected, a.TransactionStart, a.QueryStart, a.StateChange
 			if address, err := netip.ParseAddrPort(a.Address); err == nil {
-				r["client_addr"], r["client_port"] = address.Addr().String(), address.Port()
+				r["client_addr"], r["client_port"] = string(inetOf(address.Addr())), address.Port()
 			} else {
 				r["client_port"] = -1 // a Unix socket
 			}

@@ -15,11 +15,18 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
+	"github.com/gpgo/gpgo/sql/types/network"
 )
 
 // fact lifts a function of the session alone.
 func fact[R any](result string, get func(Env) R) function.Overload {
 	return kernel.F1("-> "+result, func(r *kernel.Row) R { return get(envOf(r.Call)) }, kernel.Stable)
+}
+
+// inetOf returns a host's address as a value of type inet.
+func inetOf(address netip.Addr) []byte {
+	address = address.Unmap()
+	return network.Append(nil, netip.PrefixFrom(address, address.BitLen()))
 }
 
 func roleName(env Env, oid catalog.OID) string {
@@ -86,6 +93,10 @@ func init() {
 	define("current_query", "The text that the client sent.", fact("text", func(env Env) string { return env.Guard().OwnActivity().Query }))
 	define("inet_server_port", "The port on which the server listens, or NULL on a Unix socket.", fact("int4", func(env Env) kernel.Maybe[int] {
 		return kernel.If(must(strconv.Atoi(env.Settings().Get("port"))), env.Guard().OwnActivity().Address != "")
+	}))
+	define("inet_client_addr", "The client's address, or NULL on a Unix socket.", fact("inet", func(env Env) kernel.Maybe[[]byte] {
+		address, err := netip.ParseAddrPort(env.Guard().OwnActivity().Address)
+		return kernel.If(inetOf(address.Addr()), err == nil)
 	}))
 	define("inet_client_port", "The client's port, or NULL on a Unix socket.", fact("int4", func(env Env) kernel.Maybe[int] {
 		address, err := netip.ParseAddrPort(env.Guard().OwnActivity().Address)

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,16 +23,18 @@ func init() {
 		}))
 	define("pg_trigger_depth", "How many triggers are running, one within another.",
 		fact("int4", func(env Env) int { return env.TriggerDepth() }))
-	define(catalog.SuppressRedundantUpdates, "As a BEFORE UPDATE row trigger, skips the rows that would not change.",
-		fact("trigger", func(Env) string {
-			panic(pgerr.New(pgerr.FeatureNotSupported, "trigger functions can only be called as triggers"))
-		}))
+	onlyAsTrigger := fact("trigger", func(Env) string {
+		panic(pgerr.New(pgerr.FeatureNotSupported, "trigger functions can only be called as triggers"))
+	})
+	define(catalog.SuppressRedundantUpdates, "As a BEFORE UPDATE row trigger, skips the rows that would not change.", onlyAsTrigger)
+	define(catalog.UpdateVector, "As a BEFORE row trigger, sets a tsvector. It takes that column, a configuration and the columns of text.", onlyAsTrigger)
+	define(catalog.UpdateVectorByColumn, "The same, with the name of a column that has the configuration.", onlyAsTrigger)
 }
 
 // triggerFunction returns pg_trigger.tgfoid.
 func triggerFunction(t *catalog.Trigger) catalog.OID {
 	if t.Function == 0 {
-		return builtinOID(catalog.SuppressRedundantUpdates, nil)
+		return builtinOID(cmp.Or(t.Builtin, catalog.SuppressRedundantUpdates), nil)
 	}
 	return t.Function
 }

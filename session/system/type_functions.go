@@ -17,10 +17,12 @@ type supportFunction struct {
 }
 
 // underscored are the built-in types whose functions PostgreSQL names as date_in, and not as int4in.
-var underscored = strings.Fields("bit varbit numeric uuid json jsonb jsonpath date time timetz timestamp timestamptz interval pg_node_tree")
+var underscored = strings.Fields("bit varbit numeric uuid json jsonb jsonpath date time timetz timestamp timestamptz interval pg_node_tree " +
+	"inet cidr macaddr macaddr8 point box xml")
 
 // withoutBinaryForm are the types that have no functions to receive and send them.
-var withoutBinaryForm = strings.Fields("aclitem any anyelement anynonarray anyenum anycompatible anycompatiblenonarray internal trigger event_trigger")
+var withoutBinaryForm = strings.Fields("aclitem any anyelement anynonarray anyenum anycompatible anycompatiblenonarray internal trigger event_trigger " +
+	"anyrange anymultirange anycompatiblerange anycompatiblemultirange")
 
 // isTrueArray tells an array from int2vector and oidvector, which only work like one.
 func isTrueArray(t types.T) bool { return t.IsArray() && t.Elem.Array == t.Def }
@@ -34,6 +36,12 @@ func codecOf(t types.T) (prefix string, declared types.T) {
 		return "array_", types.AnyArray
 	case t.Class == types.ClassEnum:
 		return "enum_", types.AnyEnum
+	case t.IsRange():
+		return "range_", types.AnyRange
+	case t.IsMultirange():
+		return "multirange_", types.AnyMultirange
+	case t.Is(types.Money):
+		return "cash_", t
 	case t.IsRow():
 		return "record_", types.Record
 	case t.Class == types.ClassPseudo && !t.Is(types.Unknown) || slices.Contains(underscored, t.Name):
@@ -67,7 +75,7 @@ func typeFunctions(t types.T) map[string]supportFunction {
 	case t.Class == types.ClassDomain:
 	case t.IsArray():
 		functions["typsubscript"] = supportFunction{"array_subscript_handler", internal, types.Internal}
-	case t.Is(types.Name):
+	case t.Is(types.Name), t.Category == types.CategoryGeometric:
 		functions["typsubscript"] = supportFunction{"raw_array_subscript_handler", internal, types.Internal}
 	case t.Is(types.JSONB):
 		functions["typsubscript"] = supportFunction{"jsonb_subscript_handler", internal, types.Internal}

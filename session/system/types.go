@@ -2,6 +2,7 @@ package system
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
@@ -42,7 +43,7 @@ func lengthOf(t types.T) int16 {
 	switch {
 	case t.Is(types.Internal):
 		return 8
-	case t.Class == types.ClassPseudo && t.Len == -1 && !t.IsRow() && !t.Is(types.AnyArray) && !t.Is(types.AnyCompatibleArray):
+	case t.Class == types.ClassPseudo && t.Len == -1 && !t.IsRow() && !strings.HasSuffix(t.Name, "range") && !t.Is(types.AnyArray) && !t.Is(types.AnyCompatibleArray):
 		return 4 // a placeholder, of which there are no values
 	}
 	return t.Len
@@ -56,6 +57,10 @@ func alignmentOf(t types.T) rune {
 	switch length := lengthOf(t); {
 	case isTrueArray(t):
 		return pick(alignmentOf(t.Element()) == 'd', 'd', 'i')
+	case t.Category == types.CategoryRange:
+		return pick(alignmentOf(t.Subtype) == 'd', 'd', 'i')
+	case t.Is(types.Macaddr8):
+		return 'i'
 	case length == 1 || length == -2 || t.Is(types.UUID) || t.Is(types.Name):
 		return 'c'
 	case length == 2 || t.Is(types.Tid):
@@ -67,10 +72,10 @@ func alignmentOf(t types.T) rune {
 }
 
 func storageOf(t types.T) rune {
-	if base := t.Underlying(); lengthOf(t) != -1 || base.IsArray() && !isTrueArray(base) {
+	if base := t.Underlying(); lengthOf(t) != -1 || base.IsArray() && !isTrueArray(base) || base.Is(types.TSQuery) {
 		return 'p'
 	}
-	return pick(t.Rep == types.RepDecimal, 'm', 'x')
+	return pick(t.Rep == types.RepDecimal || t.Category == types.CategoryNetwork, 'm', 'x')
 }
 
 // dimensionsOf returns the dimensions that a column or a domain is declared with. gpgo keeps only whether there are any.
@@ -79,7 +84,7 @@ func dimensionsOf(t types.T) int { return vector.Bit(t.Class != types.ClassDomai
 func (l *lister) typeRow(t types.T, h *catalog.Header) row {
 	r := row{
 		"oid": t.OID, "typname": t.Name, "typnamespace": h.Schema, "typowner": h.Owner, "typlen": lengthOf(t), "typbyval": byValue(t), "typtype": t.Class,
-		"typcategory": t.Category, "typispreferred": t.Preferred, "typisdefined": true, "typdelim": ',', "typalign": alignmentOf(t), "typstorage": storageOf(t),
+		"typcategory": t.Category, "typispreferred": t.Preferred, "typisdefined": true, "typdelim": t.Delimiter, "typalign": alignmentOf(t), "typstorage": storageOf(t),
 		"typtypmod": -1, "typcollation": collationOf(t), "typrelid": pick(t.Class == types.ClassComposite, t.OID, 0),
 	}
 	for column, f := range typeFunctions(t) {
@@ -88,6 +93,8 @@ func (l *lister) typeRow(t types.T, h *catalog.Header) row {
 	switch {
 	case t.Is(types.Name):
 		r["typelem"] = types.Char.OID
+	case t.Is(types.Point), t.Is(types.Box):
+		r["typelem"] = pick(t.Is(types.Box), types.Point, types.Float8).OID
 	case t.Def == types.Record.Array:
 		r["typtype"], r["typcategory"] = types.ClassPseudo, types.CategoryPseudo
 	}

@@ -29,9 +29,14 @@ import (
 	"github.com/gpgo/gpgo/sql/bind/overload"
 	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/bind/sqljson"
+	"github.com/gpgo/gpgo/sql/bind/sqlxml"
 	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
-	_ "github.com/gpgo/gpgo/sql/function/builtin" // fills the registry
+	_ "github.com/gpgo/gpgo/sql/function/builtin" // these fill the registry
+	_ "github.com/gpgo/gpgo/sql/function/geometry"
+	_ "github.com/gpgo/gpgo/sql/function/inet"
+	_ "github.com/gpgo/gpgo/sql/function/money"
+	_ "github.com/gpgo/gpgo/sql/function/textsearch"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -100,6 +105,7 @@ type binder struct {
 	overloads overload.Resolver
 	dml       dml.Binder
 	json      sqljson.Binder
+	xml       sqlxml.Binder
 
 	lets []*logical.Let
 	// views are those, and the policies, being expanded, outermost first.
@@ -131,6 +137,7 @@ func newBinder(env Env, params Params) *binder {
 	b.coerce = coerce.New(&b.State, b, params)
 	b.overloads = overload.New(&b.State, &b.coerce)
 	b.dml = dml.New(&b.State, &b.coerce, b)
+	b.xml = sqlxml.New(&b.State, &b.coerce, &b.overloads, b)
 	b.json = sqljson.New(&b.State, &b.coerce, &b.overloads, b)
 	if params.Variables != nil {
 		b.useVariables(params)

@@ -80,6 +80,11 @@ func (b *binder) callValue(n *pg.FuncCall, shape types.T) (logical.Expr, *functi
 	match, err := resolveCall(candidates, n, args, argNames)
 	if err != nil {
 		isPlain := argNames == nil && !n.AggDistinct && n.AggOrder == nil && n.AggFilter == nil && n.Over == nil
+		if isPlain {
+			if e := b.constructRange(name, n, args); e != nil {
+				return e, nil
+			}
+		}
 		if len(args) == 1 && isPlain {
 			if e := b.fieldOrCast(name, args[0], n.Location); e != nil {
 				return e, nil

@@ -82,6 +82,10 @@ func (b *binder) dispatch(node *pg.Node) logical.Expr {
 		return b.collate(n.CollateClause)
 	case *pg.Node_MergeSupportFunc:
 		return b.mergeActionCall(n.MergeSupportFunc)
+	case *pg.Node_XmlExpr:
+		return b.xml.Expr(n.XmlExpr)
+	case *pg.Node_XmlSerialize:
+		return b.xml.Serialize(n.XmlSerialize)
 	case *pg.Node_SetToDefault:
 		panic(pgerr.New(pgerr.SyntaxError, "DEFAULT is not allowed in this context").At(n.SetToDefault.Location))
 	}
@@ -91,13 +95,9 @@ func (b *binder) dispatch(node *pg.Node) logical.Expr {
 	panic(unsupportedSyntax(node))
 }
 
-// unsupportedSyntax refuses a part of a query by its SQL name.
+// unsupportedSyntax refuses a part of a query by the name of its node.
 func unsupportedSyntax(n *pg.Node) *pgerr.Error {
-	name := parse.Kind(n)
-	if strings.HasPrefix(name, "Xml") || name == "RangeTableFunc" {
-		name = "XML"
-	}
-	return pgerr.Unsupported("%s", name).At(parse.Location(n))
+	return pgerr.Unsupported("%s", parse.Kind(n)).At(parse.Location(n))
 }
 
 func (b *binder) boolExpr(n *pg.BoolExpr) logical.Expr {

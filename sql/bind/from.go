@@ -69,6 +69,8 @@ func (b *binder) FromItem(node *pg.Node) (logical.Node, []scope.Entry) {
 		}
 	case *pg.Node_JsonTable:
 		tree, it = b.json.Table(n.JsonTable)
+	case *pg.Node_RangeTableFunc:
+		tree, it = b.xml.Table(n.RangeTableFunc)
 	case *pg.Node_RangeTableSample:
 		tree, it = b.sample(n.RangeTableSample)
 	default:

@@ -56,6 +56,8 @@ func (b *binder) subscript(e logical.Expr, subscripts []*pg.A_Indices, source *p
 	case t.Is(types.Name) && len(subscripts) == 1 && !isSlice(subscripts):
 		position := b.operator("+", b.index(subscripts[0].Uidx), build.Int4(1), syntax.Nowhere)
 		return b.coerce.Explicit(b.overloads.Builtin("substr", syntax.Nowhere, e, position, build.Int4(1)), types.Char, syntax.Nowhere)
+	case t.Category == types.CategoryGeometric && len(subscripts) == 1 && !isSlice(subscripts):
+		return b.overloads.Builtin("geometric part", syntax.Nowhere, e, b.index(subscripts[0].Uidx))
 	case !t.IsArray():
 		panic(errNoSubscripts(t, source))
 	case len(subscripts) > types.MaxDims:
@@ -158,6 +160,11 @@ func (b *binder) AssignInto(whole logical.Expr, path []*pg.Node, value logical.E
 				whole, b.jsonPath(subscripts), b.coerce.Assign(value, types.JSONB, name, "expression"))
 		case hasKeys(t):
 			return b.keyOperator(function.KeyAssignment, whole, b.key(t, subscripts, source), b.coerce.Assign(value, types.Text, name, "expression"))
+		case t.Category == types.CategoryGeometric && len(subscripts) == 1 && !isSlice(subscripts):
+			part := b.AssignInto(b.subscript(whole, subscripts, source), rest, value, name, source)
+			return &logical.Coalesce{T: t, Args: []logical.Expr{
+				b.overloads.Builtin("geometric assign", syntax.Nowhere, whole, b.index(subscripts[0].Uidx), part), whole,
+			}}
 		case !t.IsArray():
 			panic(errNoSubscripts(t, source))
 		}

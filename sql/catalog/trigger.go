@@ -9,8 +9,9 @@ import (
 type Trigger struct {
 	Header
 	Table OID `json:"table"`
-	// Function is zero if the trigger calls SuppressRedundantUpdates.
+	// Function is zero if the trigger calls a built-in one, which is SuppressRedundantUpdates unless Builtin names another.
 	Function OID           `json:"function,omitempty"`
+	Builtin  string        `json:"builtin,omitempty"`
 	Args     []string      `json:"args,omitempty"`
 	Timing   TriggerTiming `json:"timing"`
 	Events   Event         `json:"events"`
@@ -31,8 +32,12 @@ type Trigger struct {
 // Kind implements Object.
 func (*Trigger) Kind() Kind { return KindTrigger }
 
-// SuppressRedundantUpdates is the one built-in function that a trigger can call.
-const SuppressRedundantUpdates = "suppress_redundant_updates_trigger"
+// The built-in functions that a trigger can call.
+const (
+	SuppressRedundantUpdates = "suppress_redundant_updates_trigger"
+	UpdateVector             = "tsvector_update_trigger"
+	UpdateVectorByColumn     = "tsvector_update_trigger_column"
+)
 
 // TriggerTiming is when a trigger fires, as in pg_trigger.tgtype.
 type TriggerTiming uint8

@@ -11,19 +11,30 @@ import (
 // arrayOIDOffset leads from a user's type to its array. A relation's row type has the relation's OID.
 const arrayOIDOffset OID = 1 << 30
 
-// Type is an enum, a domain or a composite type.
+// Type is an enum, a domain, a range, a multirange or a composite type.
 type Type struct {
 	Header
 	Class   types.Class   `json:"class"`
 	Labels  []types.Label `json:"labels,omitempty"`
 	Columns []Column      `json:"columns,omitempty"` // of a composite type
 
+	Range *Range `json:"range,omitempty"`
+
+	// Base is also the subtype of a range, and the range of a multirange.
 	Base    types.T       `json:"base,omitzero"`
 	NotNull bool          `json:"not_null,omitempty"`
 	Default *Expr         `json:"default,omitempty"`
 	Checks  []DomainCheck `json:"checks,omitempty"`
 
 	def types.T
+}
+
+// Range is what only a range has. Its multirange is an object too, which goes with it.
+type Range struct {
+	Multirange     OID    `json:"multirange"`
+	MultirangeName string `json:"multirange_name"`
+	// Difference is subtype_diff, which is only kept for dumps.
+	Difference *SupportFunction `json:"difference,omitempty"`
 }
 
 // DomainCheck is a constraint of a domain. It reads the one column of DomainTable.
@@ -49,6 +60,11 @@ func (t *Type) Define() {
 		t.def = types.NewEnum(t.OID, t.OID+arrayOIDOffset, t.Name, t.Labels)
 	case types.ClassDomain:
 		t.def = types.NewDomain(t.OID, t.OID+arrayOIDOffset, t.Name, t.Base)
+	case types.ClassRange:
+		t.def = types.NewRange(t.OID, t.OID+arrayOIDOffset, t.Name, t.Base)
+		t.def.Multirange = types.NewMultirange(t.Range.Multirange, t.Range.Multirange+arrayOIDOffset, t.Range.MultirangeName, t.def).Def
+	case types.ClassMultirange:
+		t.def = types.NewMultirange(t.OID, t.OID+arrayOIDOffset, t.Name, t.Base)
 	default:
 		t.def = RowType(t)
 	}

@@ -79,6 +79,8 @@ func FindCast(from, to types.T, context CastContext) (fn *Overload, ok bool) {
 	switch {
 	case from.IsArray() && to.IsArray() && to.Elem.Array == to.Def:
 		return arrayCast(from, to, context)
+	case to.IsMultirange() && to.Range.OID == from.OID:
+		return &Overload{Name: to.Name, Args: []types.T{from}, Result: to, Infallible: true, Kernel: mapValues(to, asMultirange)}, context == Explicit
 	case from.IsRow() && to.Is(types.Record) && to.Fields == nil:
 		return nil, true
 	case from.IsRow() && to.IsRow() && (from.Is(types.Record) || to.Is(types.Record) || context == Explicit):
@@ -91,6 +93,10 @@ func FindCast(from, to types.T, context CastContext) (fn *Overload, ok bool) {
 		return TextCast(from, to), true
 	}
 	return nil, false
+}
+
+func asMultirange(c *Call, s *scratch, v types.Value) (types.Value, error) {
+	return types.Value{Bytes: c.Result.AppendRanges(s.result[:0], c.Result.Ranges(nil, v.Bytes))}, nil
 }
 
 // TextCast converts by printing one type and parsing the other.
@@ -125,8 +131,9 @@ func TextCast(from, to types.T) *Overload {
 // dependsOnSession reports whether a type's text may vary with settings or the catalog.
 func dependsOnSession(t types.T) bool {
 	switch t.Category {
-	case types.CategoryString, types.CategoryUnknown, types.CategoryBool, types.CategoryUser, types.CategoryInternal, types.CategoryBitString:
-		return false
+	case types.CategoryString, types.CategoryUnknown, types.CategoryBool, types.CategoryUser, types.CategoryInternal, types.CategoryBitString,
+		types.CategoryNetwork, types.CategoryGeometric:
+		return t.Is(types.XML)
 	case types.CategoryNumeric:
 		return t.IsObjectName()
 	}

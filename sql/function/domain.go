@@ -29,9 +29,9 @@ var CheckMembers = &Overload{Name: "check members", Kernel: ByRow(func(c *Call, 
 	return args[0], c.Conform(c.Result, args[0])
 })}
 
-// HoldsDomain reports whether t is a domain, or has one among its elements or fields.
+// HoldsDomain reports whether t is a domain, or has one among its elements, bounds or fields.
 func HoldsDomain(t types.T) bool {
-	return t.Class == types.ClassDomain || t.IsArray() && HoldsDomain(t.Element()) ||
+	return t.Class == types.ClassDomain || t.IsArray() && HoldsDomain(t.Element()) || t.Subtype.Def != nil && HoldsDomain(t.Subtype) ||
 		slices.ContainsFunc(t.Fields, func(f types.Field) bool { return HoldsDomain(f.Type) })
 }
 
@@ -45,12 +45,19 @@ func (c *Call) Conform(t types.T, v types.Value) error {
 	case v.Null:
 	case t.IsArray():
 		members = types.DecodeArray(v.Bytes, t.Elem).Elems
+	case t.Subtype.Def != nil:
+		for _, r := range t.Ranges(nil, v.Bytes) {
+			members = append(members, r.Lower.Value, r.Upper.Value)
+		}
+		members = slices.DeleteFunc(members, func(bound types.Value) bool { return bound.Null })
 	default:
 		members = types.DecodeRow(v.Bytes, t.Fields)
 	}
 	for i, member := range members {
-		memberType := t.Element()
-		if !t.IsArray() {
+		memberType := t.Subtype
+		if t.IsArray() {
+			memberType = t.Element()
+		} else if t.IsRow() {
 			memberType = t.Fields[i].Type
 		}
 		if err := c.Conform(memberType, member); err != nil {

@@ -16,6 +16,11 @@ var operatorSuffixes = map[string]string{
 	"pl": "+", "add": "+", "mi": "-", "sub": "-", "mul": "*", "div": "/", "mod": "%", "and": "&", "or": "|", "xor": "#", "cat": "||",
 }
 
+// underscored are the types, besides those of dates and times, whose names an underscore follows.
+var underscored = []types.T{
+	types.Numeric, types.Interval, types.UUID, types.JSONB, types.JSON, types.Inet, types.Cidr, types.Macaddr, types.Macaddr8, types.Point, types.Box, types.XML,
+}
+
 var implementationNames = sync.OnceValue(func() map[string][]*Overload {
 	named := map[string][]*Overload{}
 	for _, t := range types.Builtins() {
@@ -23,7 +28,7 @@ var implementationNames = sync.OnceValue(func() map[string][]*Overload {
 			continue
 		}
 		prefix := t.Name
-		if t.Category == types.CategoryDateTime || slices.ContainsFunc([]types.T{types.Numeric, types.Interval, types.UUID, types.JSONB, types.JSON}, t.Is) {
+		if t.Category == types.CategoryDateTime || slices.ContainsFunc(underscored, t.Is) {
 			prefix += "_"
 		}
 		for suffix, operator := range operatorSuffixes {
@@ -32,6 +37,11 @@ var implementationNames = sync.OnceValue(func() map[string][]*Overload {
 				o.Args, o.Result, o.Variadic, o.CalledOnNull = r.Args, r.Result, false, false
 				named[prefix+suffix] = []*Overload{&o}
 			}
+		}
+		if !t.Is(types.NodeTree) {
+			in, out := TextCast(types.Cstring, t), TextCast(t, types.Cstring)
+			in.Name, out.Name = prefix+"in", prefix+"out"
+			named[in.Name], named[out.Name] = []*Overload{in}, []*Overload{out}
 		}
 		send := func(c *Call, args []types.Value) (types.Value, error) {
 			return types.Value{Bytes: t.Encode(nil, args[0], c.Env.Format())}, nil

@@ -12,6 +12,8 @@ type binding struct {
 	element    types.T // of the anyelement family
 	array      types.T // which need not be element's array: it may be an oidvector
 	compatible types.T // of the anycompatible family
+
+	elementRange, compatibleRange types.T
 }
 
 func isPolymorphic(t types.T) bool {
@@ -25,11 +27,40 @@ func Admits(declared, t types.T) bool {
 }
 
 func inElementFamily(t types.T) bool {
-	return t.Is(types.AnyElement) || t.Is(types.AnyArray) || t.Is(types.AnyNonArray) || t.Is(types.AnyEnum)
+	return t.Is(types.AnyElement) || t.Is(types.AnyArray) || t.Is(types.AnyNonArray) || t.Is(types.AnyEnum) ||
+		t.Is(types.AnyRange) || t.Is(types.AnyMultirange)
 }
 
 func inCompatibleFamily(t types.T) bool {
-	return t.Is(types.AnyCompatible) || t.Is(types.AnyCompatibleArray) || t.Is(types.AnyCompatibleNonArray)
+	return t.Is(types.AnyCompatible) || t.Is(types.AnyCompatibleArray) || t.Is(types.AnyCompatibleNonArray) ||
+		t.Is(types.AnyCompatibleRange) || t.Is(types.AnyCompatibleMultirange)
+}
+
+func isAnyRange(t types.T) bool { return t.Is(types.AnyRange) || t.Is(types.AnyCompatibleRange) }
+
+func isAnyMultirange(t types.T) bool {
+	return t.Is(types.AnyMultirange) || t.Is(types.AnyCompatibleMultirange)
+}
+
+// rangeOf returns where the range of a parameter's family is kept.
+func (b *binding) rangeOf(param types.T) *types.T {
+	if inCompatibleFamily(param) {
+		return &b.compatibleRange
+	}
+	return &b.elementRange
+}
+
+// bindRange notes the range that an argument is, or is the multirange of, and returns its subtype.
+func (b *binding) bindRange(param, arg types.T) (subtype types.T, ok bool) {
+	if arg = arg.Underlying(); isAnyMultirange(param) {
+		arg.Def = arg.Range
+	}
+	bound := b.rangeOf(param)
+	if arg.Def == nil || !arg.IsRange() || bound.Def != nil && !bound.Is(arg) {
+		return arg, false
+	}
+	*bound = arg
+	return arg.Subtype, true
 }
 
 func bindPolymorphic(params, args []types.T) (b binding, ok bool) {
@@ -48,6 +79,11 @@ func bindPolymorphic(params, args []types.T) (b binding, ok bool) {
 			}
 			arg = arg.Element().Plain()
 		}
+		if isAnyRange(param) || isAnyMultirange(param) {
+			if arg, ok = b.bindRange(param, arg); !ok {
+				return b, false
+			}
+		}
 		switch {
 		case inCompatibleFamily(param):
 			compatible = append(compatible, arg)
@@ -64,6 +100,7 @@ func bindPolymorphic(params, args []types.T) (b binding, ok bool) {
 	has := func(t types.T) bool { return slices.ContainsFunc(params, t.Is) }
 	switch {
 	case slices.ContainsFunc(compatible, func(t types.T) bool { return !canCastImplicitly(t, b.compatible) }),
+		b.compatibleRange.Def != nil && !b.compatibleRange.Subtype.Is(b.compatible),
 		has(types.AnyCompatibleNonArray) && b.compatible.IsArray(),
 		has(types.AnyNonArray) && b.element.Def != nil && b.element.IsArray(),
 		has(types.AnyEnum) && (b.element.Def == nil || b.element.Class != types.ClassEnum):
@@ -88,6 +125,12 @@ func (b binding) substitute(declared, arg types.T) (types.T, error) {
 		return types.RecordOf(fields), nil
 	case !isPolymorphic(declared):
 		return declared, nil
+	case (isAnyRange(declared) || isAnyMultirange(declared)) && b.rangeOf(declared).Def == nil:
+		return declared, pgerr.New(pgerr.DatatypeMismatch, "could not determine polymorphic type %s because input has type unknown", declared)
+	case isAnyRange(declared):
+		return *b.rangeOf(declared), nil
+	case isAnyMultirange(declared):
+		return types.T{Def: b.rangeOf(declared).Multirange, Mod: types.NoMod}, nil
 	case declared.Is(types.AnyCompatibleArray):
 		return types.ArrayOf(b.compatible)
 	case inCompatibleFamily(declared):
@@ -105,7 +148,9 @@ func (b binding) substitute(declared, arg types.T) (types.T, error) {
 // IsDeterminedBy reports whether a call with the given parameters fixes a result's type.
 func IsDeterminedBy(result types.T, params []types.T) bool {
 	return !isPolymorphic(result) || slices.ContainsFunc(params, func(param types.T) bool {
-		return isPolymorphic(param) && inCompatibleFamily(param) == inCompatibleFamily(result)
+		// Several ranges may have one subtype.
+		fixesRange := isAnyRange(param) || isAnyMultirange(param) || !isAnyRange(result) && !isAnyMultirange(result)
+		return isPolymorphic(param) && inCompatibleFamily(param) == inCompatibleFamily(result) && fixesRange
 	})
 }
 
@@ -114,6 +159,10 @@ func ExampleOf(t types.T) types.T {
 	switch {
 	case t.Is(types.AnyArray) || t.Is(types.AnyCompatibleArray):
 		return types.T{Def: types.Int4.Array, Mod: types.NoMod}
+	case isAnyRange(t):
+		return types.Int4Range
+	case isAnyMultirange(t):
+		return types.T{Def: types.Int4Range.Multirange, Mod: types.NoMod}
 	case isPolymorphic(t):
 		return types.Int4
 	}

@@ -66,6 +66,8 @@ func callSyntax(n *pg.FuncCall) string {
 		return words(operand(arg(0)), "IS", normalForm, "NORMALIZED")
 	case "pg_collation_for":
 		return "COLLATION FOR " + parens(expr(arg(0)))
+	case "xmlexists":
+		return "XMLEXISTS" + parens(xmlPassing(arg(0), arg(1)))
 	case "system_user":
 		return "SYSTEM_USER"
 	}

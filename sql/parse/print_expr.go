@@ -19,6 +19,8 @@ func IsOperation(node *pg.Node) bool {
 	case *pg.Node_FuncCall:
 		name := syntaxName(n.FuncCall)
 		return name == "timezone" || name == "is_normalized" || name == "overlaps"
+	case *pg.Node_XmlExpr:
+		return n.XmlExpr.Op == pg.XmlExprOp_IS_DOCUMENT
 	case *pg.Node_BoolExpr, *pg.Node_NullTest, *pg.Node_BooleanTest, *pg.Node_CollateClause, *pg.Node_JsonIsPredicate:
 		return true
 	}
@@ -90,6 +92,10 @@ func expr(node *pg.Node) string {
 		return groupingSet(n.GroupingSet)
 	case *pg.Node_MergeSupportFunc:
 		return "merge_action()"
+	case *pg.Node_XmlExpr:
+		return xmlExpr(n.XmlExpr)
+	case *pg.Node_XmlSerialize:
+		return xmlSerialize(n.XmlSerialize)
 	case *pg.Node_SetToDefault:
 		return "DEFAULT"
 	}

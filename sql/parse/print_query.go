@@ -150,6 +150,8 @@ func fromItem(node *pg.Node) string {
 			return words(parens(join(n.JoinExpr)), alias(n.JoinExpr.Alias))
 		}
 		return join(n.JoinExpr)
+	case *pg.Node_RangeTableFunc:
+		return xmlTable(n.RangeTableFunc)
 	case *pg.Node_JsonTable:
 		return jsonTable(n.JsonTable)
 	}

@@ -17,6 +17,7 @@ const (
 	FeatureNotSupported                       Code = "0A000"
 	InvalidGrantOperation                     Code = "0LP01"
 	DiagnosticsWithoutHandler                 Code = "0Z002"
+	InvalidArgumentForXQuery                  Code = "10608"
 	CaseNotFound                              Code = "20000"
 	CardinalityViolation                      Code = "21000"
 	DataException                             Code = "22000"

@@ -9,9 +9,12 @@ import (
 	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
+// Int4Range is the type int4range.
+var Int4Range = defineRange(3904, 3905, 4451, 6150, "int4", Int4, successor(math.MaxInt32, "integer"))
+
 // RangeTypes are the built-in ranges. Each line gives the OIDs of one and its array, and then those of its multirange.
 var RangeTypes = []T{
-	defineRange(3904, 3905, 4451, 6150, "int4", Int4, successor(math.MaxInt32, "integer")),
+	Int4Range,
 	defineRange(3926, 3927, 4536, 6157, "int8", Int8, successor(math.MaxInt64, "bigint")),
 	defineRange(3906, 3907, 4532, 6151, "num", Numeric, nil),
 	defineRange(3908, 3909, 4533, 6152, "ts", Timestamp, nil),

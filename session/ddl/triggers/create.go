@@ -3,7 +3,6 @@ package triggers
 import (
 	"math/bits"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
@@ -178,12 +177,14 @@ func setFunction(e *object.Env, t *catalog.Trigger, name catalog.QualifiedName) 
 	if mayBeBuiltin && name.Name == catalog.SuppressRedundantUpdates {
 		return
 	}
+	if mayBeBuiltin && (name.Name == catalog.UpdateVector || name.Name == catalog.UpdateVectorByColumn) {
+		t.Builtin = name.Name
+		return
+	}
 	found := pgerr.Must(e.Scope().Functions(name))
 	at := slices.IndexFunc(found, func(f *catalog.Function) bool { return len(f.Params) == 0 })
 	isBuiltin := mayBeBuiltin && slices.ContainsFunc(function.Overloads(name.Name), func(o *function.Overload) bool { return len(o.Args) == 0 })
 	switch {
-	case at < 0 && mayBeBuiltin && strings.HasPrefix(name.Name, "tsvector_update_trigger"):
-		panic(pgerr.Unsupported("function %s", name.Name))
 	case at < 0 && !isBuiltin:
 		panic(pgerr.New(pgerr.UndefinedFunction, "function %s() does not exist", name))
 	case at < 0 || !found[at].Returns.Is(types.Trigger):

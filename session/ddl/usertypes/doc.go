@@ -1,4 +1,4 @@
-// Package usertypes defines enums, domains and composite types.
+// Package usertypes defines enums, domains, ranges and composite types.
 //
 // No change rewrites a stored value: one that would is refused. Errors are panics with a *pgerr.Error.
 //

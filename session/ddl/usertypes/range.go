@@ -78,20 +78,27 @@ func subtypeOf(e *object.Env, given map[string]*pg.TypeName) types.T {
 		panic(pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "btree"`, subtype))
 	case given["canonical"] != nil:
 		panic(pgerr.Unsupported("a range's canonical function"))
-	case collation != "" && !system.IsCollatable(subtype):
+	case collation != "" && !subtype.IsCollatable():
 		panic(pgerr.New(pgerr.WrongObjectType, "range collation specified but subtype does not support collation"))
-	case !slices.Contains([]string{"", "default", "C", "POSIX"}, collation):
+	case !slices.Contains([]string{"", "C", "POSIX"}, collation):
 		panic(pgerr.Unsupported(`a range with collation "%s"`, collation))
+	case collation == "" && isLinguistic(e, subtype):
+		panic(pgerr.Unsupported("a range over text with a linguistic collation").Hint(`Give it COLLATION = "C".`))
 	case class != "":
 		pgerr.Must(system.ChooseOperatorClass(class, "btree", subtype))
 	}
 	return subtype
 }
 
+func isLinguistic(e *object.Env, t types.T) bool {
+	_, differs := t.InOrder(e.Scope().DefaultCollation())
+	return differs
+}
+
 func multirangeName(rangeName string) string {
 	const suffix = "_multirange"
 	if strings.Contains(rangeName, "range") {
-		return types.ClipName(strings.Replace(rangeName, "range", "multirange", 1))
+		return types.Clip(strings.Replace(rangeName, "range", "multirange", 1), types.MaxNameLen)
 	}
-	return strings.ToValidUTF8(rangeName[:min(len(rangeName), types.MaxNameLen-len(suffix))], "") + suffix
+	return types.Clip(rangeName, types.MaxNameLen-len(suffix)) + suffix
 }

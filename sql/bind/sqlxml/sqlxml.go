@@ -113,7 +113,8 @@ func (b *Binder) named(n *pg.Node, what string) (name string, value logical.Expr
 	default:
 		panic(pgerr.New(pgerr.SyntaxError, "unnamed XML %s value must be a column reference", what).At(target.Location))
 	}
-	if written := syntax.ColumnName(target.Val); b.Deparser != nil && target.Name == "" {
+	value = b.coerce.Typed(b.operands.Expr(target.Val))
+	if written := syntax.ColumnName(target.Val); target.Name == "" {
 		// The name outlasts a change of the column's.
 		b.Deparser.Edit(func() {
 			if syntax.ColumnName(target.Val) != written {
@@ -121,7 +122,7 @@ func (b *Binder) named(n *pg.Node, what string) (name string, value logical.Expr
 			}
 		})
 	}
-	return name, b.coerce.Typed(b.operands.Expr(target.Val))
+	return name, value
 }
 
 func (b *Binder) element(n *pg.XmlExpr) logical.Expr {

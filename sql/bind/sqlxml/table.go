@@ -34,7 +34,7 @@ func (b *Binder) Table(n *pg.RangeTableFunc) (logical.Node, *scope.Item) {
 	}}
 	rows := b.overloads.Builtin("XML rows", syntax.Nowhere, rowPath, b.require(n.Docexpr, types.XML, tableConstruct),
 		array(types.Text, b.namespaces(n.Namespaces)), array(types.Text, paths), array(types.Int4, kinds))
-	texts, number := b.NewColumn("", "texts", rows.T), b.NewColumn("", "ordinality", types.Int8)
+	texts, number := b.NewColumn("", "texts", rows.Type()), b.NewColumn("", "ordinality", types.Int8)
 	p := b.Projection(&logical.Expand{Input: logical.OneRow(), Calls: []logical.SetCall{{Call: rows, Columns: []logical.ColumnID{texts}}}, Ordinality: number})
 	var columns []scope.Column
 	var position int64

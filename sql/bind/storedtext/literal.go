@@ -35,6 +35,9 @@ func TextMayDrift(t types.T) bool {
 	if t.IsArray() {
 		return TextMayDrift(t.Element())
 	}
+	if t.Subtype.Def != nil {
+		return TextMayDrift(t.Subtype)
+	}
 	isName := t.Class == types.ClassEnum || slices.ContainsFunc(nameTypes, t.Is)
 	isTime := t.Category == types.CategoryDateTime || t.Is(types.Interval)
 	return isName || isTime || slices.ContainsFunc(t.Fields, func(f types.Field) bool { return TextMayDrift(f.Type) })

@@ -53,6 +53,10 @@ func suggestName(node *pg.Node) (name string, strong bool) {
 		return suggestName(n.CollateClause.Arg)
 	case *pg.Node_SubLink:
 		name = subqueryName(n.SubLink)
+	case *pg.Node_XmlExpr:
+		if n.XmlExpr.Op != pg.XmlExprOp_IS_DOCUMENT {
+			name = strings.ToLower(strings.TrimPrefix(n.XmlExpr.Op.String(), "IS_"))
+		}
 	case *pg.Node_MinMaxExpr:
 		name = MinMaxName(n.MinMaxExpr)
 	case *pg.Node_SqlvalueFunction:
@@ -70,7 +74,7 @@ var syntaxNames = map[string]string{
 	"GroupingFunc": "grouping", "A_ArrayExpr": "array", "RowExpr": "row", "CoalesceExpr": "coalesce",
 	"MergeSupportFunc": "merge_action", "JsonObjectConstructor": "json_object", "JsonArrayConstructor": "json_array",
 	"JsonArrayQueryConstructor": "json_array", "JsonObjectAgg": "json_objectagg", "JsonArrayAgg": "json_arrayagg",
-	"JsonParseExpr": "json", "JsonScalarExpr": "json_scalar", "JsonSerializeExpr": "json_serialize",
+	"JsonParseExpr": "json", "JsonScalarExpr": "json_scalar", "JsonSerializeExpr": "json_serialize", "XmlSerialize": "xmlserialize",
 }
 
 func subqueryName(link *pg.SubLink) string {

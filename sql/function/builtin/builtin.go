@@ -8,7 +8,6 @@
 package builtin
 
 import (
-	"strings"
 	"unsafe"
 
 	"github.com/gpgo/gpgo/sql/function"
@@ -44,25 +43,15 @@ const (
 // register adds functions under a section of the reference.
 func register(topic string, fns ...function.Function) {
 	for i := range fns {
-		fns[i].Topic = topic
 		markSearch(&fns[i])
 	}
-	function.Register(fns...)
+	kernel.Register(topic, fns...)
 }
 
-// fn describes a function. Its names are separated by spaces.
-func fn(names, doc, example, want string, overloads ...overload) function.Function {
-	all := strings.Fields(names)
-	return function.Function{Name: all[0], Aliases: all[1:], Doc: doc, Example: function.Example{SQL: example, Want: want}, Overloads: overloads}
-}
-
-// forTypes makes an overload for each of the named types, which stands for T in the signature.
-func forTypes(names, signature string, build func(signature string) overload) (overloads []overload) {
-	for name := range strings.FieldsSeq(names) {
-		overloads = append(overloads, build(strings.ReplaceAll(signature, "T", name)))
-	}
-	return overloads
-}
+var (
+	fn       = kernel.Describe
+	forTypes = kernel.ForTypes
+)
 
 func invalidParameter(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidParameterValue, format, args...)

@@ -57,10 +57,10 @@ func bytewise(c function.Comparison) []overload {
 
 // hasOwnOrder is false for the types that compare as another does: varchar as text, an array as anyarray.
 func hasOwnOrder(t types.T) bool {
-	if t.Class == types.ClassPseudo || t.IsArray() {
-		return slices.ContainsFunc([]types.T{types.AnyArray, types.AnyEnum, types.Record, types.OidVector}, t.Is)
+	if t.Class == types.ClassPseudo || t.IsArray() || t.Category == types.CategoryRange {
+		return slices.ContainsFunc([]types.T{types.AnyArray, types.AnyEnum, types.AnyRange, types.AnyMultirange, types.Record, types.OidVector}, t.Is)
 	}
-	return t.Extension == "" && !t.Incomparable && !t.IsObjectName() && !t.Is(types.Varchar) && !t.Is(types.NodeTree)
+	return t.Extension == "" && !t.Incomparable && !t.IsObjectName() && !t.Is(types.Varchar) && !t.Is(types.Cidr) && !t.Is(types.NodeTree)
 }
 
 func countNulls(r *row) (nulls int) {

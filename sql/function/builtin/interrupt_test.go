@@ -11,6 +11,8 @@ import (
 
 	"github.com/gpgo/gpgo/sql/function"
 	_ "github.com/gpgo/gpgo/sql/function/builtin"
+	_ "github.com/gpgo/gpgo/sql/function/textsearch"
+	_ "github.com/gpgo/gpgo/sql/function/xml"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )

@@ -85,7 +85,7 @@ func appendJSON(dst []byte, t types.T, v value, f *types.Format, comma string) [
 		text = datetime.AppendISO8601(nil, v.Word, f.TimeZone)
 	default:
 		text = t.Print(nil, v, f)
-		isNumber := t.Category == types.CategoryNumeric && !t.Is(types.Oid) && !t.IsObjectName()
+		isNumber := t.Category == types.CategoryNumeric && !t.Is(types.Oid) && !t.Is(types.Money) && !t.IsObjectName()
 		if isNumber && text[len(text)-1] <= '9' { // not NaN or Infinity
 			return append(dst, text...)
 		}

@@ -61,20 +61,46 @@ func init() {
 		fn("*", "Scales and rotates, by multiplying complex numbers.", "point(1, 2) * point(0, 1)", "(-2,1)", transform(multiply)...),
 		fn("/", "Scales and rotates, by dividing complex numbers.", "point(2, 4) / point(2, 0)", "(1,2)", transform(divide)...),
 	)
-	function.Register(function.Function{Name: "point coordinate", Overloads: []function.Overload{kernel.F2("point, int4 -> float8", coordinate, infallible)}},
-		function.Function{Name: "box corner", Overloads: []function.Overload{kernel.F2("box, int4 -> point", corner, infallible)}})
+	function.Register(
+		function.Function{Name: "geometric part", Overloads: []function.Overload{
+			kernel.F2("point, int4 -> float8", coordinate, infallible), kernel.F2("box, int4 -> point", corner, infallible),
+		}},
+		function.Function{Name: "geometric assign", Overloads: []function.Overload{
+			kernel.F4("point, int4, float8 -> point", setCoordinate), kernel.F4("box, int4, point -> box", setCorner),
+		}})
 }
+
+func isPart(i int64) bool { return i == 0 || i == 1 }
 
 // coordinate is point[i].
 func coordinate(encoded []byte, i int64) kernel.Maybe[float64] {
 	p := types.DecodePoint(encoded)
-	return kernel.If([...]float64{p.X, p.Y}[i&1], i == 0 || i == 1)
+	return kernel.If([...]float64{p.X, p.Y}[i&1], isPart(i))
 }
 
 // corner is box[i].
 func corner(encoded []byte, i int64) kernel.Maybe[[]byte] {
-	size := int64(types.Point.Len)
-	return kernel.If(encoded[i&1*size:][:size], i == 0 || i == 1)
+	b := types.DecodeBox(encoded)
+	return kernel.If([...]point{b.High, b.Low}[i&1].Append(nil), isPart(i))
+}
+
+func setPart[T any](first, second *T, i int64, value T) {
+	if !isPart(i) {
+		panic(pgerr.New(pgerr.ArraySubscriptError, "array subscript out of range"))
+	}
+	*[...]*T{first, second}[i] = value
+}
+
+func setCoordinate(dst kernel.Buf, encoded []byte, i int64, value float64) kernel.Buf {
+	p := types.DecodePoint(encoded)
+	setPart(&p.X, &p.Y, i, value)
+	return p.Append(dst)
+}
+
+func setCorner(dst kernel.Buf, encoded []byte, i int64, value []byte) kernel.Buf {
+	b := types.DecodeBox(encoded)
+	setPart(&b.High, &b.Low, i, types.DecodePoint(value))
+	return types.RectangleOf(b.High, b.Low).Append(dst)
 }
 
 // finite returns the result of some operands, unless it has overflowed.

@@ -58,8 +58,10 @@ func relation(signature string, holds func(a, b box) bool) function.Overload {
 	return kernel.F2(signature, func(a, b []byte) bool { return holds(extent(a), extent(b)) }, infallible)
 }
 
-func onPoints(holds func(a, b box) bool) function.Overload { return relation("point, point -> bool", holds) }
-func onBoxes(holds func(a, b box) bool) function.Overload  { return relation("box, box -> bool", holds) }
+func onPoints(holds func(a, b box) bool) function.Overload {
+	return relation("point, point -> bool", holds)
+}
+func onBoxes(holds func(a, b box) bool) function.Overload { return relation("box, box -> bool", holds) }
 
 func swapped[T any](holds func(a, b T) bool) func(a, b T) bool {
 	return func(a, b T) bool { return holds(b, a) }

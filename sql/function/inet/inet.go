@@ -59,7 +59,9 @@ func init() {
 			kernel.F1("inet -> int4", func(a []byte) int { return network.Decode(a).Bits() }, infallible)),
 		fn("set_masklen", "Changes the length of the mask.", "set_masklen(cidr '10.1.2.0/24', 16)", "10.1.0.0/16",
 			kernel.F3("inet, int4 -> inet", func(dst kernel.Buf, a []byte, bits int64) kernel.Buf { return network.Append(dst, withMask(a, bits)) }),
-			kernel.F3("cidr, int4 -> cidr", func(dst kernel.Buf, a []byte, bits int64) kernel.Buf { return network.Append(dst, withMask(a, bits).Masked()) })),
+			kernel.F3("cidr, int4 -> cidr", func(dst kernel.Buf, a []byte, bits int64) kernel.Buf {
+				return network.Append(dst, withMask(a, bits).Masked())
+			})),
 		fn("network", "The network of an address.", "network('10.1.2.3/8')", "10.0.0.0/8", mapped("inet -> cidr", prefix.Masked)),
 		fn("broadcast", "The last address of the network.", "broadcast('10.1.2.3/8')", "10.255.255.255/8",
 			mapped("inet -> inet", func(p prefix) prefix {
@@ -135,7 +137,9 @@ func bitwise(verb string, combine func(a, b []byte) []byte) function.Overload {
 
 func numberOf(p prefix) *big.Int { return new(big.Int).SetBytes(p.Addr().AsSlice()) }
 
-func outOfRange() *pgerr.Error { return pgerr.New(pgerr.NumericValueOutOfRange, "result is out of range") }
+func outOfRange() *pgerr.Error {
+	return pgerr.New(pgerr.NumericValueOutOfRange, "result is out of range")
+}
 
 func advance(dst, a []byte, by *big.Int) []byte {
 	p := network.Decode(a)

@@ -33,7 +33,7 @@ var pathToken = regexp.MustCompile(`^\s*("[^"]*"|'[^']*'|\d+\.?\d*|\.\d+|` + nam
 var bareName = regexp.MustCompile(`^` + namePattern + `$`)
 
 func invalidPath(detail string) *pgerr.Error {
-	return pgerr.New(pgerr.InvalidArgumentForXQuery, "invalid XPath expression").Detail("%s.", detail)
+	return pgerr.New(pgerr.InvalidArgumentForXQuery, "invalid XPath expression").Detail("%s.", strings.TrimSuffix(detail, "."))
 }
 
 func compilePath(text string, namespaces map[string]string) path {

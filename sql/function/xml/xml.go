@@ -54,6 +54,7 @@ func init() {
 	function.Register(
 		internal("XML concat", kernel.F1("xml... -> xml", concat, kernel.CalledOnNull)),
 		internal("XML element", kernel.F4("text, int4, any... -> xml", element, kernel.CalledOnNull, kernel.Stable)),
+		internal("XML tree", kernel.F4("text, int4, any -> xml", element, kernel.Stable)), // of a forest, which leaves out NULL
 		internal("XML parse", kernel.F2("text, bool -> xml", func(text string, document bool) string {
 			pgerr.Check(xmldoc.Check(text, document))
 			return text

@@ -20,6 +20,9 @@ import (
 // maxDepth is how deep elements may nest.
 const maxDepth = 2048
 
+// XMLNamespace is what the prefix xml always means.
+const XMLNamespace = "http://www.w3.org/XML/1998/namespace"
+
 // Kind is a kind of node.
 type Kind uint8
 
@@ -85,7 +88,7 @@ func (p *parser) parse(text string) (*Node, error) {
 	_, body := CutDeclaration(strings.TrimPrefix(text, "\ufeff"))
 	root := &Node{}
 	p.open = root
-	p.uris = map[string][]string{"xml": {"http://www.w3.org/XML/1998/namespace"}}
+	p.uris = map[string][]string{"xml": {XMLNamespace}}
 	p.decoder = xml.NewDecoder(strings.NewReader(body))
 	err := p.read(body)
 	if _, isRefusal := errors.AsType[*pgerr.Error](err); err == nil || isRefusal {
