@@ -3,13 +3,13 @@ package ddl
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/session/ddl/dependency"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/ddl/servers"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
 )
 

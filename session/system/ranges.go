@@ -2,6 +2,7 @@ package system
 
 import (
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/collate"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -18,6 +19,9 @@ func init() {
 				continue
 			}
 			r := rangeRow(t.Def())
+			if t.Range.CollatesC {
+				r["rngcollation"] = collate.C.OID
+			}
 			if f := t.Range.Difference; f != nil {
 				r["rngsubdiff"] = pick(f.Builtin == floatDifference.name, floatDifference.oid(), f.OID)
 			}

@@ -33,7 +33,8 @@ type Type struct {
 type Range struct {
 	Multirange     OID    `json:"multirange"`
 	MultirangeName string `json:"multirange_name"`
-	// Difference is subtype_diff, which is only kept for dumps.
+	// CollatesC and Difference are the attributes collation and subtype_diff, which are only kept for dumps.
+	CollatesC  bool             `json:"collates_c,omitempty"`
 	Difference *SupportFunction `json:"difference,omitempty"`
 }
 

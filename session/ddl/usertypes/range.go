@@ -27,7 +27,7 @@ func CreateRange(e *object.Env, n *pg.CreateRangeStmt) {
 		name = object.Qualify(written.Names)
 	}
 	multirange := &catalog.Type{Header: object.NewHeader(e, name, false, -1), Class: types.ClassMultirange}
-	t.Range = &catalog.Range{Multirange: multirange.OID, MultirangeName: multirange.Name}
+	t.Range = &catalog.Range{Multirange: multirange.OID, MultirangeName: multirange.Name, CollatesC: given["collation"] != nil}
 	if written := given["subtype_diff"]; written != nil {
 		t.Range.Difference = pgerr.Must(bind.RangeDifference(e, object.Qualify(written.Names), t.Base))
 		if oid := t.Range.Difference.OID; oid != 0 {
@@ -85,13 +85,14 @@ func subtypeOf(e *object.Env, given map[string]*pg.TypeName) types.T {
 	case collation == "" && isLinguistic(e, subtype):
 		panic(pgerr.Unsupported("a range over text with a linguistic collation").Hint(`Give it COLLATION = "C".`))
 	case class != "":
-		pgerr.Must(system.ChooseOperatorClass(class, "btree", subtype))
+		_, _, err := system.ChooseOperatorClass(e.Scope(), class, "btree", subtype)
+		pgerr.Check(err)
 	}
 	return subtype
 }
 
 func isLinguistic(e *object.Env, t types.T) bool {
-	_, differs := t.InOrder(e.Scope().DefaultCollation())
+	_, differs := t.InOrder(e.Scope().Database.Collation())
 	return differs
 }
 
