@@ -6,18 +6,25 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/session/guard"
+	"github.com/gpgo/gpgo/storage/spill"
 )
 
 // activity is a session's row of pg_stat_activity, which other sessions read.
 type activity struct {
 	mu  sync.Mutex
 	row guard.Activity
+	// spill has the open transaction's temporary files, and is nil if there is none.
+	spill *spill.Dir
 }
 
 func (a *activity) get() guard.Activity {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.row
+	row := a.row
+	if a.spill != nil {
+		row.SpillBytes, row.SpillFiles = a.spill.Usage()
+	}
+	return row
 }
 
 // queryStart needs no lock, as only the session's own goroutine calls it or changes the row.
@@ -47,9 +54,10 @@ func (a *activity) setState(state string) {
 	a.row.StateChange = now
 }
 
-// setTransactionStart takes the zero time when a transaction ends.
-func (a *activity) setTransactionStart(start time.Time) {
+// setTransaction takes zero values when a transaction ends.
+func (a *activity) setTransaction(start time.Time, files *spill.Dir) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.row.TransactionStart = start
+	a.spill = files
 }

@@ -23,6 +23,18 @@ func TestTempFileLimit(t *testing.T) {
 	}
 }
 
+func TestWorkfilesAreShownWhileTheyExist(t *testing.T) {
+	conn := connect(t, rig.Start(t, gpgo.Config{Segments: 2, MemoryLimit: gpgo.MinMemoryLimit}), `begin;
+		declare sorted cursor for select repeat(md5(i::text), 10) from generate_series(1, 120000) i order by 1; move sorted`)
+	const large = "select size > 10e6 and numfiles > 0 from gp_toolkit.gp_workfile_usage_per_query where pid = pg_backend_pid()"
+	if got := firstColumn(t, conn, large); !slices.Equal(got, []string{"t"}) {
+		t.Errorf("with a sort of 40 MB open: %v", got)
+	}
+	if got := firstColumn(t, conn, "close sorted;"+large); len(got) > 0 {
+		t.Errorf("after it was closed: %v", got)
+	}
+}
+
 func TestVacuumSkipsLockedTables(t *testing.T) {
 	url := rig.Start(t, gpgo.Config{})
 	conn := connect(t, url, "create table shut (a int); create table shared (a int); set lock_timeout = '10s'")

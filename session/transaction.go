@@ -85,7 +85,7 @@ func (m *transactionManager) beginIn(t *transaction) {
 	t.SetPID(m.backend.PID)
 	m.current = t
 	m.settings.BeginTransaction(t)
-	m.activity.setTransactionStart(t.Start)
+	m.activity.setTransaction(t.Start, t.SpillDir())
 }
 
 // admit readies a transaction for a statement, which is nil if it is empty.
@@ -153,7 +153,7 @@ func (m *transactionManager) end() {
 	m.current = nil
 	m.backend.Account.EndTransaction()
 	m.settings.EndTransaction()
-	m.activity.setTransactionStart(time.Time{})
+	m.activity.setTransaction(time.Time{}, nil)
 }
 
 // undo keeps the given number of savepoints, and takes back all that followed the last of them.

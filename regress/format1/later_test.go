@@ -2,6 +2,7 @@ package format1
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,16 +58,19 @@ func TestViewIsBuiltAgainUnderAnotherPlan(t *testing.T) {
 	}
 }
 
-// asFormat1 makes all definitions look as format 1 stored them: with no mark of exactness, and bodies in strings.
+// asFormat1 makes all definitions look as format 1 stored them: with no mark of exactness, bodies in strings and none of Greenplum's storage options.
 func asFormat1(t *testing.T, dir string) {
 	store, err := storage.Open(dir, storage.Options{})
 	rig.Must(t, err)
 	txn := store.Begin()
 	for _, o := range catalog.All[catalog.Object](store.Catalog()) {
-		if _, isFunction := o.(*catalog.Function); !isFunction && len(catalog.Exprs(o)) == 0 {
+		if o.Kind() != catalog.KindFunction && o.Kind() != catalog.KindTable && len(catalog.Exprs(o)) == 0 {
 			continue
 		}
 		o = catalog.Clone(o)
+		if table, ok := o.(*catalog.Table); ok {
+			table.Options = slices.DeleteFunc(table.Options, catalog.IsStorageOption)
+		}
 		for _, e := range catalog.Exprs(o) {
 			e.Exact = false
 		}

@@ -1,13 +1,13 @@
 package copyopt
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/format/csv"
 	"github.com/gpgo/gpgo/format/pgcopy"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/source/gpfdist"
@@ -29,47 +29,30 @@ type External struct {
 	Limit *parse.RejectLimit
 }
 
-// externalOptions has the options that are not COPY's.
-var externalOptions = []string{"location_uris", "is_writable", "newline", "fill_missing_fields", "reject_limit", "reject_limit_type", "log_errors"}
+// externalOptions has the options that are not COPY's. Greenplum 7 dumps the last two, which say nothing more.
+var externalOptions = []string{"location_uris", "is_writable", "reject_limit", "reject_limit_type", "log_errors", "format_type", "execute_on"}
 
 // ParseExternal checks an external table's options.
 func ParseExternal(options catalog.Options) (_ *External, err error) {
 	defer pgerr.Catch(&err)
 	x := &External{Locations: parse.SplitLocations(options.Get("location_uris")), Writable: isOn(options, "is_writable")}
+	if options.Index("command") >= 0 {
+		return nil, parse.ErrExternalCommand()
+	}
 	if format := strings.ToLower(options.Get("format")); format != "text" && format != "csv" {
 		return nil, pgerr.Unsupported(`an external table with the format "%s"`, format).
 			Hint("Use 'TEXT' or 'CSV'. For Parquet or JSON, create a view over read_parquet or read_json.")
 	}
 	x.setLimit(options)
 	stmt := &pg.CopyStmt{IsFrom: !x.Writable}
-	isLiteral := false
 	for _, option := range options {
-		isOff := strings.EqualFold(option.Value, "off")
-		switch {
-		case slices.Contains(externalOptions, option.Name):
-		case option.Name == "escape" && strings.EqualFold(options.Get("format"), "text"):
-			if isLiteral = isOff; !isOff && option.Value != `\` {
-				return nil, pgerr.Unsupported("an escape other than a backslash or 'OFF' in the format TEXT")
-			}
-		case option.Name == "delimiter" && isOff:
-			stmt.Options = append(stmt.Options, copyOption(catalog.Option{Name: option.Name, Value: "\x00"}))
-		default:
+		if !slices.Contains(externalOptions, option.Name) {
 			stmt.Options = append(stmt.Options, copyOption(option))
 		}
 	}
-	x.Copy = pgerr.Must(Parse(stmt, x.Limit)).Copy
+	parsed := pgerr.Must(Parse(stmt, x.Limit))
+	x.Copy, x.Newline = parsed.Copy, parsed.Newline
 	x.Copy.External = true
-	x.Copy.FillMissing = isOn(options, "fill_missing_fields")
-	if isLiteral {
-		x.Copy.Quoting = csv.Literal
-	}
-	x.Newline = slices.Index([]string{"", "LF", "CR", "CRLF"}, strings.ToUpper(options.Get("newline")))
-	switch {
-	case x.Newline < 0:
-		return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid value for NEWLINE "%s"`, options.Get("newline")).Hint("Use 'LF', 'CR' or 'CRLF'.")
-	case x.Writable && (x.Newline > 1 || x.Copy.FillMissing):
-		return nil, pgerr.Unsupported("NEWLINE or FILL MISSING FIELDS in a writable external table")
-	}
 	for i := range x.Locations {
 		x.checkLocation(i)
 	}
@@ -80,10 +63,21 @@ func isOn(options catalog.Options, name string) bool {
 	return options.Index(name) >= 0 && settings.IsOn(&pg.DefElem{Defname: name, Arg: pg.MakeStrNode(options.Get(name))})
 }
 
+// logsErrors reads the option log_errors, which Greenplum 7 spells in several ways.
+func logsErrors(options catalog.Options) bool {
+	switch value := options.Get("log_errors"); value {
+	case "enable", "disable":
+		return value == "enable"
+	case "persistently", "p":
+		panic(pgerr.Unsupported("LOG ERRORS PERSISTENTLY"))
+	}
+	return isOn(options, "log_errors")
+}
+
 func (x *External) setLimit(options catalog.Options) {
 	unit := options.Get("reject_limit_type")
 	if options.Index("reject_limit") < 0 {
-		if unit != "" || isOn(options, "log_errors") {
+		if unit != "" || logsErrors(options) {
 			panic(pgerr.New(pgerr.InvalidParameterValue, "LOG ERRORS and a unit need a reject limit"))
 		}
 		return
@@ -92,11 +86,14 @@ func (x *External) setLimit(options catalog.Options) {
 	switch {
 	case x.Writable:
 		panic(pgerr.New(pgerr.InvalidTableDefinition, "single row error handling may not be used with a writable external table"))
-	case err != nil || unit != "" && unit != "rows" && unit != "percent":
+	case err != nil || !slices.Contains([]string{"", "rows", "r", "percent", "p"}, unit):
 		panic(pgerr.New(pgerr.InvalidParameterValue, "a reject limit must be a whole number of rows or percent"))
 	}
-	x.Limit = &parse.RejectLimit{Count: count, Percent: unit == "percent", LogErrors: isOn(options, "log_errors")}
+	x.Limit = &parse.RejectLimit{Count: count, Percent: strings.HasPrefix(unit, "p"), LogErrors: logsErrors(options)}
 }
+
+// numberedEncodings has the commonest of the numbers by which Greenplum 7 dumps an encoding.
+var numberedEncodings = map[string]string{"0": "SQL_ASCII", "6": "UTF8", "8": "LATIN1", "9": "LATIN2", "16": "LATIN9", "23": "WIN1251", "24": "WIN1252"}
 
 // copyOption returns an option as COPY's grammar would give it.
 func copyOption(option catalog.Option) *pg.Node {
@@ -111,7 +108,9 @@ func copyOption(option catalog.Option) *pg.Node {
 		} else {
 			panic(pgerr.New(pgerr.InvalidParameterValue, `invalid list of columns for option "%s"`, option.Name))
 		}
-	case "format", "delimiter", "null", "escape", "quote", "header", "encoding":
+	case "encoding":
+		value = pg.MakeStrNode(cmp.Or(numberedEncodings[option.Value], option.Value))
+	case "format", "delimiter", "null", "escape", "quote", "header", "newline", "fill_missing_fields":
 	default:
 		panic(pgerr.New(pgerr.InvalidParameterValue, `an external table has no option "%s"`, option.Name))
 	}

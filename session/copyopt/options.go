@@ -27,6 +27,8 @@ type Options struct {
 	PartitionBy []string
 	// Overwrite and Append say what becomes of the files that a folder already has.
 	Overwrite, Append bool
+	// Newline is as gpfdist.Dialect has it. Readers find it out for themselves.
+	Newline int
 }
 
 // Parse checks a statement's options, in either syntax, and its SEGMENT REJECT LIMIT, which may be nil.
@@ -47,7 +49,7 @@ func Parse(stmt *pg.CopyStmt, limit *parse.RejectLimit) (_ *Options, err error) 
 		o.Delimiter, o.Null = ',', ""
 	}
 	for _, n := range stmt.Options {
-		if option := n.GetDefElem(); !all.setForFiles(option, stmt) {
+		if option := n.GetDefElem(); !all.setForFiles(option, stmt) && !all.setForGreenplum(option, stmt.IsFrom) {
 			set(o, option, stmt.IsFrom)
 		}
 	}
@@ -63,6 +65,38 @@ func Parse(stmt *pg.CopyStmt, limit *parse.RejectLimit) (_ *Options, err error) 
 		checkDefaultMarker(o)
 	}
 	return all, nil
+}
+
+// setForGreenplum applies an option, or a value of one, that only Greenplum has. It reports whether it was such a one.
+func (all *Options) setForGreenplum(option *pg.DefElem, from bool) bool {
+	o := all.Copy
+	isText := !o.Binary && all.Format == ""
+	isOff := strings.EqualFold(option.Arg.GetString_().GetSval(), "off")
+	switch name := option.Defname; {
+	case !isText:
+		return false
+	case name == "fill_missing_fields":
+		if o.FillMissing = settings.IsOn(option); o.FillMissing && !from {
+			panic(pgerr.Unsupported("FILL MISSING FIELDS when writing"))
+		}
+	case name == "newline":
+		all.Newline = slices.Index([]string{"", "LF", "CR", "CRLF"}, strings.ToUpper(argument(option)))
+		if all.Newline < 0 {
+			panic(pgerr.New(pgerr.InvalidParameterValue, `invalid value for NEWLINE "%s"`, argument(option)).Hint("Use 'LF', 'CR' or 'CRLF'."))
+		}
+		if all.Newline > 1 && !from {
+			panic(pgerr.Unsupported("NEWLINE when writing"))
+		}
+	case name == "delimiter" && isOff:
+		o.Delimiter = 0
+	case name == "escape" && !o.IsCSV() && isOff:
+		o.Quoting = csv.Literal
+	case name == "escape" && !o.IsCSV():
+		return argument(option) == `\` // which is the default
+	default:
+		return false
+	}
+	return true
 }
 
 func set(o *pgcopy.Options, option *pg.DefElem, from bool) {

@@ -33,7 +33,7 @@ func alterTable(e *Env, n *pg.AlterTableStmt) {
 		case cmd.Subtype == pg.AlterTableType_AT_ChangeOwner:
 			changeOwner(e, o, e.RoleOf(cmd.Newowner))
 		case slices.Contains(tuningActions, cmd.Subtype):
-			checkTuning(e, o, cmd)
+			tune(e, o, cmd)
 		case policies.SwitchesSecurity(cmd):
 			policies.SwitchSecurity(e, object.AsTable(o), cmd)
 		case triggers.SetsMode(cmd):
@@ -71,7 +71,7 @@ func alterPass(n *pg.Node) int {
 	return 3
 }
 
-// tuningActions change nothing in gpgo.
+// tuningActions change nothing of how gpgo works.
 var tuningActions = []pg.AlterTableType{
 	pg.AlterTableType_AT_SetStatistics,
 	pg.AlterTableType_AT_SetOptions,
@@ -86,11 +86,13 @@ var tuningActions = []pg.AlterTableType{
 	pg.AlterTableType_AT_ReplicaIdentity,
 }
 
-// checkTuning refuses one of tuningActions that names what is not there.
-func checkTuning(e *Env, o catalog.Object, cmd *pg.AlterTableCmd) {
+// tune refuses one of tuningActions that names what is not there, and keeps what the catalogs show of it.
+func tune(e *Env, o catalog.Object, cmd *pg.AlterTableCmd) {
 	switch cmd.Subtype {
-	case pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions,
-		pg.AlterTableType_AT_SetStorage, pg.AlterTableType_AT_SetCompression:
+	case pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions:
+		tables.SetEncoding(object.RequireColumn(o, cmd.Name), cmd.Def.GetList().Items, cmd.Subtype == pg.AlterTableType_AT_ResetOptions)
+		e.Put(o)
+	case pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetStorage, pg.AlterTableType_AT_SetCompression:
 		if o.Kind() != catalog.KindIndex {
 			object.RequireColumn(o, cmd.Name)
 		}
@@ -101,7 +103,12 @@ func checkTuning(e *Env, o catalog.Object, cmd *pg.AlterTableCmd) {
 			indexes.Require(e, o, name)
 		}
 	case pg.AlterTableType_AT_SetAccessMethod:
-		tables.CheckAccessMethod(cmd.Name)
+		table, isTable := o.(*catalog.Table)
+		if !isTable {
+			panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, o.Head().Name))
+		}
+		tables.SetAccessMethod(e, table, cmd.Name)
+		e.Put(table)
 	}
 }
 

@@ -36,6 +36,7 @@ type Server struct {
 	statements *statementCache
 	listings   listingCache
 	viewPlans  viewPlanCache
+	upkeep     guard.UpkeepLog
 }
 
 // NewServer returns a server with empty caches. The caller must Close it.

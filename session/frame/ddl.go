@@ -85,6 +85,7 @@ func (f *Frame) ddlEnv() *ddl.Env {
 		Notify:          f.Notify,
 		Sessions:        host.Activities,
 		Signal:          host.Signal,
+		Upkeep:          &f.backend.Server.upkeep,
 		InUse:           f.inUse,
 		Use:             current.use,
 		CheckBody:       f.checkBody,

@@ -98,6 +98,7 @@ func (c *statementContext) Guard() *guard.Guard {
 		MayRead:    c.MayRead,
 		Activities: c.backend.Host.Activities,
 		Signal:     c.backend.Host.Signal,
+		Upkeep:     &c.backend.Server.upkeep,
 		Pool:       c.backend.Server.Pool,
 	})
 }

@@ -30,6 +30,7 @@ type Session struct {
 	Activities func() []Activity
 	// Signal cancels a session's statement, or ends that session.
 	Signal func(pid uint32, terminate bool)
+	Upkeep *UpkeepLog
 	Pool   *admission.Pool
 }
 

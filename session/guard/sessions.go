@@ -23,6 +23,8 @@ type Activity struct {
 	State, Query string
 	Encryption   Encryption
 	Admission    admission.State
+	// SpillBytes and SpillFiles measure its temporary files.
+	SpillBytes, SpillFiles int64
 
 	Connected, TransactionStart, QueryStart, StateChange time.Time
 }

@@ -28,6 +28,39 @@ func (g *Guard) Size(oid catalog.OID) Size {
 	return Size{Bytes: snapshot.Size(table), Rows: snapshot.Stats(table).Rows}
 }
 
+// DeletedRows counts the rows that a table's files still hold although they are deleted. Everyone may know that too.
+func (g *Guard) DeletedRows(oid catalog.OID) (rows int64) {
+	table := g.catalog().Table(oid)
+	if table == nil {
+		return 0
+	}
+	snapshot := g.session.Txn.Latest()
+	defer snapshot.Close()
+	for _, file := range snapshot.Files(table) {
+		rows += file.Rows - file.LiveRows
+	}
+	return rows
+}
+
+// UncompressedSize estimates the bytes of the values in a table, all of which the role may read.
+func (g *Guard) UncompressedSize(oid catalog.OID) (bytes int64, allowed bool) {
+	table := g.readable(oid, catalog.SegmentID)
+	if table == nil {
+		return 0, false
+	}
+	snapshot := g.session.Txn.Latest()
+	defer snapshot.Close()
+	stats := snapshot.Stats(table)
+	for _, c := range table.Columns {
+		column := stats.Column(c.ID)
+		if c.Type.Len > 0 {
+			column.Width = float64(c.Type.Len)
+		}
+		bytes += int64(stats.Rows * (1 - column.NullFraction) * column.Width)
+	}
+	return bytes, true
+}
+
 // IndexSize returns the bytes of an index, or of all of a table's. Anything else has none.
 func (g *Guard) IndexSize(oid catalog.OID) int64 {
 	index := catalog.Get[*catalog.Index](g.catalog(), oid)

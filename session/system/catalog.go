@@ -23,6 +23,8 @@ var (
 	catalogsText string
 	//go:embed views.sql
 	viewsText string
+	//go:embed greenplum.sql
+	greenplumViewsText string
 	//go:embed grants.sql
 	grantsText string
 )
@@ -31,7 +33,9 @@ const (
 	informationSchema catalog.OID = 13000
 	// toolkitSchema is known by its name but listed nowhere, so that dumps and tools do not take it for a user's.
 	toolkitSchema catalog.OID = 13001
-	firstViewOID  catalog.OID = 13100
+	// Each file of views numbers them from its own first OID.
+	firstViewOID          catalog.OID = 13100
+	firstGreenplumViewOID catalog.OID = 13600
 )
 
 // builtinSchemas has each one's OID.
@@ -59,10 +63,8 @@ var Catalog = sync.OnceValue(func() *catalog.Catalog {
 	for _, table := range parseCatalogs() {
 		c = c.With(table)
 	}
-	for i, match := range viewDefinition.FindAllStringSubmatch(viewsText, -1) {
-		name := &pg.RangeVar{Schemaname: match[1], Relname: match[2]}
-		c = c.With(bindView(c, firstViewOID+catalog.OID(i), name, match[3]))
-	}
+	c = withViews(c, viewsText, firstViewOID)
+	c = withViews(c, greenplumViewsText, firstGreenplumViewOID)
 	for _, s := range must(parse.Script(grantsText)) {
 		c = withPublicAccess(c, s.Node.GetGrantStmt())
 	}
@@ -71,6 +73,14 @@ var Catalog = sync.OnceValue(func() *catalog.Catalog {
 
 func schemaOf(name *pg.RangeVar) catalog.OID {
 	return builtinSchemas[cmp.Or(name.Schemaname, catalog.SystemSchemaName)]
+}
+
+func withViews(c *catalog.Catalog, definitions string, first catalog.OID) *catalog.Catalog {
+	for i, match := range viewDefinition.FindAllStringSubmatch(definitions, -1) {
+		name := &pg.RangeVar{Schemaname: match[1], Relname: match[2]}
+		c = c.With(bindView(c, first+catalog.OID(i), name, match[3]))
+	}
+	return c
 }
 
 func bindView(c *catalog.Catalog, oid catalog.OID, name *pg.RangeVar, query string) *catalog.View {

@@ -39,3 +39,15 @@ grant select on
     gp_id, pg_resgroup, pg_resqueue, pg_resqueue_attributes,
     gp_toolkit.gp_resgroup_config, gp_toolkit.gp_resgroup_status, gp_toolkit.gp_resqueue_status
 to public;
+
+-- These show no more than the catalogs and the functions that they are made of.
+grant select on
+    gp_configuration_history, gp_pgdatabase, gp_toolkit.__gp_fullname, gp_toolkit.__gp_user_data_tables, gp_toolkit.__gp_user_namespaces,
+    gp_toolkit.__gp_user_tables, gp_toolkit.gp_bloat_diag, gp_toolkit.gp_bloat_expected_pages, gp_toolkit.gp_locks_on_relation,
+    gp_toolkit.gp_pgdatabase_invalid, gp_toolkit.gp_resq_role, gp_toolkit.gp_roles_assigned, gp_toolkit.gp_size_of_all_table_indexes,
+    gp_toolkit.gp_size_of_database, gp_toolkit.gp_size_of_index, gp_toolkit.gp_size_of_partition_and_indexes_disk, gp_toolkit.gp_size_of_schema_disk,
+    gp_toolkit.gp_size_of_table_and_indexes_disk, gp_toolkit.gp_size_of_table_and_indexes_licensing, gp_toolkit.gp_size_of_table_disk,
+    gp_toolkit.gp_size_of_table_uncompressed, gp_toolkit.gp_skew_coefficients, gp_toolkit.gp_skew_idle_fractions, gp_toolkit.gp_stats_missing,
+    gp_toolkit.gp_table_indexes, gp_toolkit.gp_workfile_usage_per_query, gp_toolkit.gp_workfile_usage_per_segment, pg_appendonly,
+    pg_attribute_encoding, pg_resqueue_status, pg_stat_last_operation, pg_stat_operations
+to public;

@@ -1,10 +1,14 @@
 package system
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"strconv"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 func init() {
@@ -32,6 +36,14 @@ func init() {
 		}
 	}
 
+	definitionRows["pg_appendonly"] = (*lister).appendOnlyTables
+	definitionRows["pg_attribute_encoding"] = (*lister).columnEncodings
+	liveRows["pg_stat_last_operation"] = (*lister).lastOperations
+	liveRows["gp_workfile_usage_per_query"] = (*lister).workfiles
+	liveRows["__gpgo_table_contents"] = (*lister).tableContents
+
+	define("get_ao_compression_ratio", "How many times larger a table's values are than its files, or -1 if it is empty.",
+		kernel.F2("regclass -> float8", compressionRatio, kernel.Volatile))
 	define("pg_get_table_distributedby", "A table's DISTRIBUTED clause.", kernel.F2("oid -> text", func(r *kernel.Row, oid int64) string {
 		switch table := envOf(r.Call).Scope().Catalog.Table(catalog.OID(oid)); {
 		case table == nil || !table.HasStorage():
@@ -45,3 +57,101 @@ func init() {
 }
 
 func (l *lister) segments() int { return must(strconv.Atoi(l.Settings().Get("gpgo.segments"))) }
+
+// isPortable reports whether the catalogs are to hide what PostgreSQL would refuse in a dump.
+func (l *lister) isPortable() bool { return l.Settings().Get("gpgo.portable_dump") == "on" }
+
+// tableMethods has each access method's row of pg_am, and its relstorage.
+var tableMethods = map[string]struct {
+	oid     catalog.OID
+	storage rune
+}{catalog.Heap: {heapMethod, 'h'}, catalog.AORow: {3434, 'a'}, catalog.AOColumn: {3435, 'c'}}
+
+// storageKind returns pg_class.relstorage.
+func storageKind(o catalog.Object) rune {
+	table, isTable := o.(*catalog.Table)
+	switch kind := relationKind(o); {
+	case kind == 'v' || kind == 'c':
+		return 'v'
+	case kind == 'f':
+		return 'x'
+	case isTable:
+		return tableMethods[table.DeclaredMethod()].storage
+	}
+	return 'h'
+}
+
+// appendOnlyTables lists the options that they were declared with, or else Greenplum's defaults.
+func (l *lister) appendOnlyTables() {
+	for _, t := range objects[*catalog.Table](l) {
+		if t.DeclaredMethod() == catalog.Heap {
+			continue
+		}
+		number := func(name string, otherwise int) int {
+			n, err := strconv.Atoi(t.Option(name))
+			return pick(err == nil, n, otherwise)
+		}
+		method := t.Option("compresstype")
+		level := number("compresslevel", vector.Bit(method != "" && method != "none"))
+		l.add(row{
+			"relid": t.OID, "blocksize": number("blocksize", 32768), "compresslevel": level, "compresstype": cmp.Or(method, when(level > 0, "zlib")),
+			"checksum": t.Option("checksum") != "false", "columnstore": t.DeclaredMethod() == catalog.AOColumn,
+		})
+	}
+}
+
+func (l *lister) columnEncodings() {
+	for _, t := range objects[*catalog.Table](l) {
+		for _, c := range t.Columns {
+			if len(c.Encoding) > 0 {
+				l.add(row{"attrelid": t.OID, "attnum": c.ID, "attoptions": c.Encoding})
+			}
+		}
+	}
+}
+
+func (l *lister) lastOperations() {
+	guard := l.Guard()
+	for _, o := range catalog.All[catalog.Object](l.scope.Catalog) {
+		for _, operation := range slices.Concat(o.Head().Operations, guard.Upkeep(o.Head().OID)) {
+			l.add(row{
+				"classid": catalogOf(o), "objid": o.Head().OID, "staactionname": operation.Action, "stasubtype": operation.Subtype,
+				"stasysid": operation.Role, "stausename": l.nameOf(operation.Role), "statime": operation.Time,
+			})
+		}
+	}
+}
+
+// workfiles gives a session's temporary files under the coordinator's number, as all its segments share them.
+func (l *lister) workfiles() {
+	for _, a := range l.Guard().Activities() {
+		if a.SpillFiles > 0 {
+			l.add(row{
+				"datname": l.nameOf(a.Database), "pid": a.PID, "sess_id": a.PID, "usename": l.nameOf(a.Role), "query": a.Query,
+				"segid": -1, "size": a.SpillBytes, "numfiles": a.SpillFiles,
+			})
+		}
+	}
+}
+
+func (l *lister) tableContents() {
+	guard := l.Guard()
+	for _, t := range catalog.StoredTables(l.scope.Catalog) {
+		bytes, allowed := guard.UncompressedSize(t.OID)
+		l.add(row{
+			"oid": t.OID, "live_rows": int64(guard.Size(t.OID).Rows), "deleted_rows": guard.DeletedRows(t.OID),
+			"uncompressed_bytes": pick(allowed, &bytes, nil),
+		})
+	}
+}
+
+// compressionRatio is NULL unless the role may read the table.
+func compressionRatio(r *kernel.Row, oid int64) kernel.Maybe[float64] {
+	guard := envOf(r.Call).Guard()
+	values, allowed := guard.UncompressedSize(catalog.OID(oid))
+	stored := guard.Size(catalog.OID(oid)).Bytes
+	if values == 0 || stored == 0 {
+		return kernel.If(-1.0, allowed)
+	}
+	return kernel.If(math.Round(100*float64(values)/float64(stored))/100, allowed)
+}

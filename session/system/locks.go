@@ -26,6 +26,7 @@ func (l *lister) locks() {
 	for _, e := range l.Guard().Locks() {
 		lockType := lockTypeOf(e)
 		r := row{"locktype": lockType, "pid": e.PID, "mode": lockModeNames[e.Mode] + "Lock", "granted": e.Granted, "virtualtransaction": fmt.Sprint(e.PID, "/0")}
+		r["mppsessionid"], r["mppiswriter"], r["gp_segment_id"] = e.PID, true, -1
 		switch lockType {
 		case "transactionid":
 			r["mode"] = "ShareLock"

@@ -52,7 +52,9 @@ func init() {
 		}
 	}
 	definitionRows["pg_am"] = func(l *lister) {
-		l.add(row{"oid": heapMethod, "amname": "heap", "amtype": 't'})
+		for _, name := range slices.Sorted(maps.Keys(tableMethods)) {
+			l.add(row{"oid": tableMethods[name].oid, "amname": name, "amtype": 't'})
+		}
 		for _, name := range slices.Sorted(maps.Keys(indexMethods)) {
 			l.add(row{"oid": indexMethods[name], "amname": name, "amtype": 'i'})
 		}
@@ -87,6 +89,7 @@ func (l *lister) classes() {
 			"oid": h.OID, "relname": h.Name, "relnamespace": h.Schema, "relowner": h.Owner, "relkind": kind, "relnatts": len(catalog.ColumnsOf(o)),
 			"relpersistence": pick(temporary, 't', 'p'), "relispopulated": true, "relreplident": 'n', "relhasrules": catalog.QueryOf(o) != nil, "reltuples": -1,
 		}
+		r["relstorage"] = storageKind(o)
 		if _, ok := catalog.TypeOf(o); ok {
 			r["reltype"] = h.OID
 		}
@@ -133,14 +136,16 @@ func (l *lister) describeTable(r row, t *catalog.Table) {
 		}
 	}
 	options := slices.Clone(t.Options)
+	method := t.DeclaredMethod()
 	switch {
-	case l.Settings().Get("gpgo.portable_dump") == "on":
+	case l.isPortable():
+		method, options = catalog.Heap, slices.DeleteFunc(options, catalog.IsStorageOption)
 	case t.Distribution.Kind == catalog.Hashed:
 		options = append(options, DistributedByOption+"="+columnList(t, t.Distribution.Keys))
 	default:
 		options = append(options, DistributedOption+"="+pick(t.Distribution.Kind == catalog.Replicated, "replicated", "randomly"))
 	}
-	r["relam"], r["relfilenode"], r["relnatts"], r["relchecks"], r["relreplident"] = heapMethod, t.Storage, t.LastColumn, checks, 'd'
+	r["relam"], r["relfilenode"], r["relnatts"], r["relchecks"], r["relreplident"] = tableMethods[method].oid, t.Storage, t.LastColumn, checks, 'd'
 	r["relispopulated"], r["reloptions"] = !t.Unpopulated, pick(len(options) > 0, options, nil)
 	if t.Unlogged {
 		r["relpersistence"] = 'u'
@@ -148,6 +153,7 @@ func (l *lister) describeTable(r row, t *catalog.Table) {
 }
 
 func (l *lister) attributes() {
+	isPortable := l.isPortable()
 	for _, o := range objects[catalog.Object](l) {
 		if relationKind(o) == 0 {
 			continue
@@ -172,6 +178,7 @@ func (l *lister) attributes() {
 			r["attname"], r["atttypid"], r["atttypmod"], r["attlen"], r["attndims"] = c.Name, c.Type.OID, c.Type.Mod, c.Type.Len, dimensionsOf(c.Type)
 			r["attbyval"], r["attalign"], r["attstorage"], r["attcollation"] = byValue(c.Type), alignmentOf(c.Type), storageOf(c.Type), collationOf(c.Type)
 			r["attnotnull"], r["atthasdef"], r["attidentity"], r["attgenerated"] = c.NotNull, c.Default != nil, c.Identity, pick(c.Generated, 's', 0)
+			r["attoptions"] = pick(len(c.Encoding) > 0 && !isPortable, c.Encoding, nil)
 			r["attacl"] = l.acl(pick(len(c.Grants) > 0, c.Grants, nil))
 			if index, ok := o.(*catalog.Index); ok && i >= len(index.Keys) {
 				r["attcollation"] = 0 // an included column is not compared

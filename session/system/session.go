@@ -73,8 +73,9 @@ func signal(terminate bool) function.Overload {
 }
 
 func init() {
-	define("version", "The release of PostgreSQL that gpgo follows.", fact("text", func(Env) string {
-		return fmt.Sprintf("PostgreSQL %s (gpgo) on %s-%s, compiled by %s, 64-bit", settings.ServerVersion, runtime.GOARCH, runtime.GOOS, runtime.Version())
+	define("version", "The releases of PostgreSQL and of Greenplum that gpgo follows.", fact("text", func(Env) string {
+		return fmt.Sprintf("PostgreSQL %s (Greenplum Database 6.24.3 build gpgo) (gpgo) on %s-%s, compiled by %s, 64-bit",
+			settings.ServerVersion, runtime.GOARCH, runtime.GOOS, runtime.Version())
 	}))
 	define("current_user", "The role whose privileges count.", fact("name", func(env Env) string { return roleName(env, env.Role()) }))
 	define("session_user", "The role that logged in.", fact("name", func(env Env) string { return roleName(env, env.User()) }))

@@ -44,8 +44,10 @@ from pg_sequence s join pg_class c on c.oid = s.seqrelid join pg_namespace n on 
 create view pg_stat_user_tables as
 select c.oid as relid, n.nspname as schemaname, c.relname, null::int8 as seq_scan, null::int8 as seq_tup_read, null::int8 as idx_scan,
        null::int8 as idx_tup_fetch, null::int8 as n_tup_ins, null::int8 as n_tup_upd, null::int8 as n_tup_del,
-       c.reltuples::int8 as n_live_tup, null::int8 as n_dead_tup, null::timestamptz as last_vacuum, null::timestamptz as last_autovacuum,
-       null::timestamptz as last_analyze, null::timestamptz as last_autoanalyze, null::int8 as n_tup_hot_upd,
+       c.reltuples::int8 as n_live_tup, null::int8 as n_dead_tup,
+       (select statime from pg_stat_last_operation where objid = c.oid and staactionname = 'VACUUM') as last_vacuum, null::timestamptz as last_autovacuum,
+       (select statime from pg_stat_last_operation where objid = c.oid and staactionname = 'ANALYZE') as last_analyze,
+       null::timestamptz as last_autoanalyze, null::int8 as n_tup_hot_upd,
        null::int8 as n_mod_since_analyze, null::int8 as n_ins_since_vacuum, null::int8 as vacuum_count, null::int8 as autovacuum_count,
        null::int8 as analyze_count, null::int8 as autoanalyze_count, null::timestamptz as last_seq_scan, null::timestamptz as last_idx_scan,
        null::int8 as n_tup_newpage_upd

@@ -30,6 +30,8 @@ type Header struct {
 	Comment  string       `json:"comment,omitempty"`
 	// Grants is nil while the object has the default privileges of its kind.
 	Grants []Grant `json:"grants,omitzero"`
+	// Operations is what pg_stat_last_operation shows of DDL.
+	Operations []Operation `json:"operations,omitempty"`
 }
 
 // Head returns h, which makes a struct that embeds it half an Object.

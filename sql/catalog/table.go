@@ -36,6 +36,8 @@ type Column struct {
 	Sequence OID      `json:"sequence,omitempty"`
 	Comment  string   `json:"comment,omitempty"`
 	Grants   []Grant  `json:"grants,omitempty"`
+	// Encoding has the options of Greenplum's ENCODING clause, which are kept to be shown.
+	Encoding []string `json:"encoding,omitempty"`
 }
 
 // Identity is pg_attribute.attidentity.
@@ -114,9 +116,10 @@ type Table struct {
 	ForcesRowSecurity bool `json:"forces_row_security,omitempty"`
 	// OnCommit is what each commit does to a temporary table.
 	OnCommit OnCommit `json:"on_commit,omitempty"`
-	// Unlogged and Options are kept to be shown; they change nothing.
-	Unlogged bool     `json:"unlogged,omitempty"`
-	Options  []string `json:"options,omitempty"`
+	// AccessMethod, Unlogged and Options are kept to be shown; they change nothing.
+	AccessMethod string   `json:"access_method,omitempty"`
+	Unlogged     bool     `json:"unlogged,omitempty"`
+	Options      []string `json:"options,omitempty"`
 }
 
 // Kind implements Object.

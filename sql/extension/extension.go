@@ -60,3 +60,9 @@ func init() {
 	Register(Extension{"btree_gin", "1.3", "support for indexing common datatypes in GIN"})
 	Register(Extension{"btree_gist", "1.7", "support for indexing common datatypes in GiST"})
 }
+
+// Greenplum 7 has these as extensions, and its dumps create them. What they hold is in every database.
+func init() {
+	Register(Extension{"gp_toolkit", "1.6", "various GPDB administrative views/functions"})
+	Register(Extension{"gp_exttable_fdw", "1.0", "external tables as foreign tables"})
+}

@@ -14,6 +14,11 @@ type Clauses struct {
 	RejectLimit *RejectLimit
 	// CopiesJSON is COPY's option FORMAT json, whose words the grammar takes for those of the standard's JSON syntax.
 	CopiesJSON bool
+	// CopyOptions are those that PostgreSQL's COPY lacks. They are in the tree too.
+	CopyOptions *pg.List
+	Encodings   *Encodings
+	// CreatesExternalTables is CREATEEXTTABLE among a role's options.
+	CreatesExternalTables bool
 	// External marks CREATE EXTERNAL TABLE, whose tree is that of CREATE FOREIGN TABLE.
 	External *External
 	// OnAllSegments is set by a function's EXECUTE ON, and tells whether ALL SEGMENTS followed.
@@ -23,10 +28,15 @@ type Clauses struct {
 	RoleResources RoleResources
 }
 
+// RowOrientation stands in a tree for the value of orientation=row, which is a keyword.
+const RowOrientation = "_r_"
+
 // Distribution is Greenplum's DISTRIBUTED clause. It has columns, or is
 // replicated, or else is random.
 type Distribution struct {
-	Columns    []string
+	Columns []string
+	// Classes, unless it is nil, has the operator class of each column, or "".
+	Classes    []string
 	Replicated bool
 	Location   int32
 }

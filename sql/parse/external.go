@@ -132,11 +132,15 @@ func (r *externalReader) skipColumns() {
 	panic(r.syntaxError(r.next))
 }
 
+// ErrExternalCommand refuses EXECUTE in place of LOCATION.
+func ErrExternalCommand() *pgerr.Error {
+	return pgerr.Unsupported("an external table that runs a command").
+		Hint(`Have the command write a file, and name that in LOCATION; or pipe it into gpgo load, or use psql's \copy with PROGRAM.`)
+}
+
 func (r *externalReader) readLocations() {
 	if r.is(r.next, "execute") {
-		panic(pgerr.Unsupported("an external table that runs a command").
-			Hint(`Have the command write a file, and name that in LOCATION; or pipe it into gpgo load, or use psql's \copy with PROGRAM.`).
-			At(r.tokens[r.next].Start))
+		panic(ErrExternalCommand().At(r.tokens[r.next].Start))
 	}
 	r.expect("location")
 	r.expect("(")

@@ -12,9 +12,6 @@ import (
 
 var partitionActions = []string{"add", "drop", "alter", "rename", "truncate", "exchange", "split", "default"}
 
-// refusedStatements are the first words, or those after CREATE, ALTER or DROP, of statements that gpgo lacks.
-var refusedStatements = []string{"PROTOCOL", "ANALYZE ROOTPARTITION"}
-
 // liftClauses returns sql in PostgreSQL's grammar, and the clauses that it took out, by where
 // their statement starts. It overwrites them with spaces, so no location moves:
 //
@@ -44,12 +41,25 @@ func liftClauses(sql string) (standard string, clauses map[int32]Clauses, err er
 
 func (l *lifter) statement() (lifted Clauses) {
 	if l.is(0, "copy") {
-		return Clauses{RejectLimit: l.liftRejectLimit(), CopiesJSON: l.liftFormatJSON()}
+		return Clauses{RejectLimit: l.liftRejectLimit(), CopiesJSON: l.liftFormatJSON(), CopyOptions: l.liftCopyOptions()}
 	}
 	if resource := l.liftResourceStatement(); resource != nil {
 		return Clauses{Resource: resource}
 	}
 	lifted.RoleResources = l.liftRoleResources()
+	lifted.CreatesExternalTables = l.liftExternalTableRights()
+	if l.is(0, "create", "ordered", "aggregate") {
+		l.replace(1, 2, "") // any aggregate takes ORDER BY
+	}
+	if slices.Contains([]string{"create", "alter", "drop"}, l.word(0)) && (l.is(1, "protocol") || l.is(1, "trusted", "protocol")) {
+		panic(pgerr.Unsupported("Greenplum's PROTOCOL").At(l.tokens[0].Start))
+	}
+	if l.is(0, "analyze") {
+		l.liftAnalyzeWords()
+	}
+	if l.is(0, "comment", "on", "external", "table") {
+		l.replace(2, 3, "foreign")
+	}
 	if (l.is(0, "drop") || l.is(0, "alter")) && l.is(1, "external") {
 		end := 2
 		if l.is(end, "web") {
@@ -61,9 +71,9 @@ func (l *lifter) statement() (lifted Clauses) {
 		lifted.OnAllSegments = l.liftFunctionTraits()
 	}
 	if !l.definesTable(&lifted) {
-		l.refuseByName()
 		return lifted
 	}
+	lifted.Encodings = l.readEncodings()
 	depth := 0
 	for i := 0; i < len(l.tokens); i++ {
 		switch {
@@ -75,7 +85,7 @@ func (l *lifter) statement() (lifted Clauses) {
 		case l.is(i, ")"):
 			depth--
 		case l.is(i, "orientation", "=", "row"):
-			l.replace(i+2, i+3, "ao") // ROW is a keyword, and DDL ignores the value
+			l.replace(i+2, i+3, RowOrientation)
 		case l.is(i, "encoding", "(") && l.is(i+3, "="):
 			l.liftEncoding(i)
 		case depth > 0:
@@ -92,6 +102,21 @@ func (l *lifter) statement() (lifted Clauses) {
 		}
 	}
 	return lifted
+}
+
+// liftAnalyzeWords takes out ROOTPARTITION [ALL] and FULLSCAN. Statistics come with the rows, so they have nothing to choose.
+func (l *lifter) liftAnalyzeWords() {
+	at := 1
+	if l.is(at, "verbose") {
+		at++
+	}
+	namesTable := !slices.Contains([]string{"", ";", "(", ",", "."}, l.text(at+1))
+	switch {
+	case l.is(at, "rootpartition", "all"):
+		l.replace(at, at+2, "")
+	case namesTable && (l.is(at, "rootpartition") || l.is(at, "fullscan")):
+		l.replace(at, at+1, "")
+	}
 }
 
 // functionTraits only tell Greenplum what a function's body does, and where it can do that. In gpgo it can anywhere.
@@ -124,18 +149,6 @@ func (l *lifter) replaceTrait(at, words int) {
 		l.replace(at, at+words, "cost 1")
 	} else {
 		l.replace(at, at+words, "")
-	}
-}
-
-func (l *lifter) refuseByName() {
-	first := 0
-	if slices.Contains([]string{"create", "alter", "drop"}, l.word(0)) {
-		first = 1
-	}
-	for _, name := range refusedStatements {
-		if l.is(first, strings.Fields(name)...) {
-			panic(pgerr.Unsupported("Greenplum's %s", name).At(l.tokens[0].Start))
-		}
 	}
 }
 
@@ -221,6 +234,8 @@ func (l *lifter) definesTable(lifted *Clauses) bool {
 			lifted.External, lifted.Distribution = l.liftExternal(i)
 		}
 		return false
+	case l.is(i, "foreign", "table"):
+		i++
 	case l.is(i, "incremental", "materialized"):
 		l.replace(i, i+1, "")
 		lifted.Incremental = true
@@ -241,22 +256,6 @@ func (l *lifter) liftDottedOptions(open int) {
 	}
 }
 
-// liftEncoding drops a column's ENCODING clause, which only tunes Greenplum's storage.
-func (l *lifter) liftEncoding(at int) {
-	from, to := at, at
-	for to < len(l.tokens) && !l.is(to, ")") {
-		to++
-	}
-	if to == len(l.tokens) {
-		return
-	}
-	// As an item of its own, it takes its comma with it.
-	if l.is(at-3, ",", "default", "column") || l.is(at-3, ",", "column") {
-		from = at - 3
-	}
-	l.replace(from, to+1, "")
-}
-
 func (l *lifter) liftDistribution(at int) *Distribution {
 	clause := &Distribution{Location: l.tokens[at].Start}
 	end := at + 2
@@ -265,7 +264,7 @@ func (l *lifter) liftDistribution(at int) *Distribution {
 	case l.is(at+1, "replicated"):
 		clause.Replicated = true
 	case l.is(at+1, "by"):
-		clause.Columns, end = l.identifierList(end)
+		end = l.distributionKeys(clause, end)
 	default:
 		return nil
 	}
@@ -276,4 +275,30 @@ func (l *lifter) liftDistribution(at int) *Distribution {
 		l.replace(at, end, "")
 	}
 	return clause
+}
+
+// distributionKeys reads (column [operator class], …) from its opening parenthesis, and returns the token after it.
+func (l *lifter) distributionKeys(clause *Distribution, open int) (end int) {
+	if !l.is(open, "(") {
+		panic(l.syntaxError(open))
+	}
+	for i := open + 1; ; i++ {
+		clause.Columns = append(clause.Columns, l.identifier(i))
+		i++
+		class := ""
+		if l.is(i+1, ".") {
+			i += 2
+		}
+		if !l.is(i, ",") && !l.is(i, ")") {
+			class = l.identifier(i)
+			i++
+		}
+		clause.Classes = append(clause.Classes, class)
+		if l.is(i, ")") {
+			return i + 1
+		}
+		if !l.is(i, ",") {
+			panic(l.syntaxError(i))
+		}
+	}
 }

@@ -54,6 +54,9 @@ func Script(sql string) ([]*Statement, error) {
 		if s.CopiesJSON {
 			restoreFormatJSON(s.Node.GetCopyStmt())
 		}
+		if options := s.CopyOptions; options != nil {
+			s.Node.GetCopyStmt().Options = append(s.Node.GetCopyStmt().Options, options.Items...)
+		}
 		if s.External != nil {
 			s.Node = s.External.foreignTable(s.Node)
 		}

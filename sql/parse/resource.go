@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
 // ResourceStatement is Greenplum's CREATE, ALTER or DROP of a RESOURCE QUEUE or GROUP.
@@ -120,8 +122,7 @@ func (l *lifter) optionValue(at int) (value string, end int) {
 
 // liftRoleResources takes the RESOURCE clauses out of CREATE or ALTER ROLE.
 func (l *lifter) liftRoleResources() (lifted RoleResources) {
-	isRole := l.is(1, "role") || l.is(1, "user") || l.is(1, "group")
-	if !isRole || !l.is(0, "create") && !l.is(0, "alter") || l.is(3, "set") || l.is(3, "rename") {
+	if !l.hasRoleOptions() {
 		return lifted
 	}
 	for i := 3; i < len(l.tokens); i++ {
@@ -135,4 +136,28 @@ func (l *lifter) liftRoleResources() (lifted RoleResources) {
 		}
 	}
 	return lifted
+}
+
+func (l *lifter) hasRoleOptions() bool {
+	isRole := l.is(1, "role") || l.is(1, "user") || l.is(1, "group")
+	return isRole && (l.is(0, "create") || l.is(0, "alter")) && !l.is(3, "set") && !l.is(3, "rename")
+}
+
+// liftExternalTableRights takes [NO]CREATEEXTTABLE [(…)] out of CREATE or ALTER ROLE, and reports whether any of them grants.
+func (l *lifter) liftExternalTableRights() (grants bool) {
+	for i := 3; i < len(l.tokens) && l.hasRoleOptions(); i++ {
+		if l.is(i, "deny") && (l.is(i+1, "day") || l.is(i+1, "between")) {
+			panic(pgerr.Unsupported("DENY in a role's options").At(l.tokens[i].Start))
+		}
+		if !l.is(i, "createexttable") && !l.is(i, "nocreateexttable") {
+			continue
+		}
+		grants = grants || l.is(i, "createexttable")
+		r := externalReader{lifter: l, next: i + 1}
+		if l.is(r.next, "(") {
+			r.skipColumns()
+		}
+		l.replace(i, r.next, "")
+	}
+	return grants
 }

@@ -31,6 +31,7 @@ type Dir struct {
 
 	// used is the bytes of this user's open files.
 	used, limit atomic.Int64
+	files       atomic.Int64
 }
 
 // totals is what all users of a directory share.
@@ -60,6 +61,9 @@ func (d *Dir) NewUser() *Dir {
 
 // SetLimit bounds the bytes that the user's files hold together.
 func (d *Dir) SetLimit(bytes int64) { d.limit.Store(bytes) }
+
+// Usage returns the bytes and the number of the user's open files.
+func (d *Dir) Usage() (bytes, files int64) { return d.used.Load(), d.files.Load() }
 
 // reserve counts more bytes, unless they pass the user's limit or the bound on all files.
 func (d *Dir) reserve(bytes int64) error {
@@ -108,6 +112,7 @@ func (d *Dir) Create() (*File, error) {
 	if err != nil {
 		return nil, disk.Error("create", path, err)
 	}
+	d.files.Add(1)
 	return &File{dir: d, path: path, file: file}, nil
 }
 
@@ -141,6 +146,7 @@ func (f *File) Close() error {
 	err := errors.Join(f.file.Close(), f.dir.fs.Remove(f.path))
 	f.file = nil
 	f.dir.release(f.size)
+	f.dir.files.Add(-1)
 	if err != nil {
 		return disk.Error("remove", f.path, err)
 	}

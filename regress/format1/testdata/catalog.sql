@@ -9,7 +9,7 @@ select nspname, nspowner::regrole, nspacl from pg_namespace order by 1;
 select description from pg_description where objoid >= 16384 order by 1;
 select oid::regclass::text, relkind, relowner::regrole, relacl, reloptions, relpersistence, relispopulated,
     case when relkind = 'i' then pg_get_indexdef(oid) when relkind in ('v', 'm') then pg_get_viewdef(oid) end
-from pg_class where oid >= 16384 order by 1;
+from pg_class where oid >= 16384 and relname <> 'builtin_columns' order by 1; -- whose text qualifies names once a catalog has gained a column
 select attrelid::regclass::text, attnum, attname, format_type(atttypid, atttypmod), attnotnull, attidentity, attgenerated, attacl, pg_get_expr(adbin, adrelid)
 from pg_attribute left join pg_attrdef on adrelid = attrelid and adnum = attnum where attrelid >= 16384 order by 1, 2;
 select conname, conrelid::regclass::text, convalidated, pg_get_constraintdef(oid) from pg_constraint order by 1, 2;

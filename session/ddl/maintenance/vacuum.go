@@ -47,10 +47,17 @@ func Vacuum(e *object.Env, n *pg.VacuumStmt) {
 		chosen = catalog.Dependents[catalog.Object](e.Catalog(), e.Scope().Database.OID)
 	}
 	for _, o := range chosen {
-		if table, isTable := o.(*catalog.Table); !isTable || !table.HasStorage() || !n.IsVacuumcmd {
+		if table, isTable := o.(*catalog.Table); !isTable || !table.HasStorage() {
 			continue
 		}
-		if e.Catalog().Require(e.Role, o, catalog.PrivMaintain, nil) != nil {
+		isAllowed := e.Catalog().Require(e.Role, o, catalog.PrivMaintain, nil) == nil
+		if isAllowed && (!n.IsVacuumcmd || settings.IsOn(given["analyze"])) {
+			e.Upkeep.Note(e.Txn.Catalog(), o.Head().OID, e.Operation("ANALYZE", ""))
+		}
+		if !n.IsVacuumcmd {
+			continue
+		}
+		if !isAllowed {
 			e.Notify("WARNING", pgerr.New(pgerr.Warning, `permission denied to vacuum "%s", skipping it`, o.Head().Name))
 			continue
 		}
@@ -60,6 +67,11 @@ func Vacuum(e *object.Env, n *pg.VacuumStmt) {
 		e.LockObject(o.Head().OID, storage.ShareUpdateExclusive)
 		if table := e.Catalog().Table(o.Head().OID); table != nil {
 			pgerr.Check(e.Store.Vacuum(e.Ctx, table))
+			vacuum := e.Operation("VACUUM", "")
+			if settings.IsOn(given["full"]) {
+				vacuum.Subtype = "FULL"
+			}
+			e.Upkeep.Note(e.Txn.Catalog(), table.OID, vacuum)
 		}
 	}
 }

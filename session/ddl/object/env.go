@@ -32,6 +32,8 @@ type Env struct {
 	Notify    func(severity string, message *pgerr.Error)
 	// Run executes a bound statement, and returns the number of rows that it changed.
 	Run func(*bind.Result, func(*vector.Batch) error) (int64, error)
+	// Upkeep is where VACUUM and ANALYZE are noted.
+	Upkeep *guard.UpkeepLog
 	// InUse reports whether one of the session's own cursors is reading a relation.
 	InUse func(catalog.OID) bool
 	// Use has some relations count as in use for the functions that the statement calls, until done is called.

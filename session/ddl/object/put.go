@@ -24,6 +24,9 @@ func (e *Env) Put(o catalog.Object) {
 	e.requireNewTypes(old, o)
 	checkRowTypeKept(e, old, o)
 	e.LockObject(o.Head().OID, storage.ShareUpdateExclusive)
+	if o != old {
+		e.noteOperation(o, old == nil)
+	}
 	pgerr.Check(e.Txn.Put(e.Ctx, o))
 	if old == nil {
 		return

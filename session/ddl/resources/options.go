@@ -84,7 +84,7 @@ func setGroupOption(e *object.Env, group *catalog.ResourceClass, option parse.Re
 			least = 1
 		}
 		group.Concurrency = concurrency(option, least)
-	case "cpu_rate_limit":
+	case "cpu_rate_limit", "cpu_max_percent": // the second is Greenplum 7's
 		group.Weight = integer(option, 1, 100)
 	case "memory_limit":
 		group.MemoryPercent = integer(option, 0, 100)

@@ -98,6 +98,10 @@ func drop(e *object.Env, class *catalog.ResourceClass) {
 
 // Assign applies the statement's RESOURCE clauses to a role.
 func Assign(e *object.Env, role *catalog.Role) {
+	if e.Clauses.CreatesExternalTables && !role.Superuser {
+		e.Notify("WARNING", pgerr.New(pgerr.Warning, `CREATEEXTTABLE gives role "%s" no privilege`, role.Name).
+			Hint("To let it create external tables, grant it pg_read_server_files or pg_write_server_files, which open the server's files too."))
+	}
 	given := e.Clauses.RoleResources
 	if given == (parse.RoleResources{}) {
 		return

@@ -56,6 +56,7 @@ func declareColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef) *colu
 	}
 	column := addColumn(table, def.Colname, t)
 	d.id = column.ID
+	column.Encoding = e.Clauses.Encodings.Of(def.Colname)
 	column.NotNull = isSerial
 	nullable := false
 	for _, n := range def.Constraints {

@@ -44,13 +44,17 @@ func CreateForeign(e *object.Env, n *pg.CreateForeignTableStmt) {
 		}
 		table.Column(d.id).NotNull = false // which LIKE has copied
 	}
+	checkForeignDistribution(e, table, external)
+	e.Create(table)
+}
+
+// checkForeignDistribution checks any DISTRIBUTED clause, which then changes nothing: one goroutine writes all rows.
+func checkForeignDistribution(e *object.Env, table *catalog.Table, external *copyopt.External) {
 	if e.Clauses.Distribution != nil && !external.Writable {
 		panic(pgerr.New(pgerr.InvalidTableDefinition, "readable external tables can't specify a DISTRIBUTED BY clause"))
 	}
-	// The clause is checked, and then changes nothing: one goroutine writes all rows.
 	chooseDistribution(e, table, nil)
 	table.Distribution = catalog.Distribution{Kind: catalog.Random}
-	e.Create(table)
 }
 
 // requirePlain refuses all but a column without constraints, which nothing could enforce.
@@ -95,6 +99,11 @@ func AlterForeign(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 		}
 		checkRetypable(e, table, column, def)
 		column.Type = object.ColumnType(e, def)
+	case pg.AlterTableType_AT_SetRelOptions:
+		if e.Clauses.Distribution == nil {
+			panic(pgerr.Unsupported("ALTER FOREIGN TABLE ... SET (...)"))
+		}
+		checkForeignDistribution(e, table, checkExternal(e, table))
 	case pg.AlterTableType_AT_DropColumn:
 		Alter(e, table, cmd)
 		return

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"fmt"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -23,6 +24,7 @@ const (
 	likeGenerated   = 1 << 4
 	likeIdentity    = 1 << 5
 	likeIndexes     = 1 << 6
+	likeStorage     = 1 << 8
 )
 
 // like adds another relation's columns to a table. What else it copies is read back from the source's definitions.
@@ -37,6 +39,12 @@ func like(e *object.Env, table *catalog.Table, n *pg.TableLikeClause, into *tabl
 	if o.Kind() == catalog.KindIndex || o.Kind() == catalog.KindSequence {
 		panic(pgerr.New(pgerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, o.Head().Name).
 			Detail("%s", object.NotSupportedFor(o.Kind())).At(n.Relation.Location))
+	}
+	if model, ok := o.(*catalog.Table); ok && model.HasStorage() && into.model == nil {
+		into.model = model
+		if n.Options&likeStorage != 0 {
+			likeStorageOptions(table, model)
+		}
 	}
 	for _, c := range catalog.ColumnsOf(o) {
 		into.columns = append(into.columns, likeColumn(e, table, o, &c, n.Options))
@@ -61,11 +69,24 @@ func like(e *object.Env, table *catalog.Table, n *pg.TableLikeClause, into *tabl
 	}
 }
 
+// likeStorageOptions copies Greenplum's options, as its INCLUDING STORAGE does.
+func likeStorageOptions(table, model *catalog.Table) {
+	table.AccessMethod = cmp.Or(table.AccessMethod, model.AccessMethod)
+	for _, name := range catalog.StorageOptions {
+		if value := model.Option(name); value != "" {
+			table.Options = append(table.Options, name+"="+value)
+		}
+	}
+}
+
 func likeColumn(e *object.Env, table *catalog.Table, source catalog.Object, c *catalog.Column, including uint32) *columnDefinition {
 	column := addColumn(table, c.Name, c.Type)
 	column.NotNull, column.Generated = c.NotNull, c.Generated && including&likeGenerated != 0
 	if including&likeComments != 0 {
 		column.Comment = c.Comment
+	}
+	if column.Encoding = e.Clauses.Encodings.Of(c.Name); column.Encoding == nil && including&likeStorage != 0 {
+		column.Encoding = c.Encoding
 	}
 	d := &columnDefinition{id: column.ID}
 	switch {

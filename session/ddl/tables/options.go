@@ -1,28 +1,24 @@
 package tables
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/ddl/indexes"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/keyed"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-var (
-	// postgresOptions tune a storage that gpgo does not have. They are kept for dumps.
-	postgresOptions = []string{"fillfactor", "toast_tuple_target", "parallel_workers", "user_catalog_table"}
-	// greenplumOptions do too, and are dropped.
-	greenplumOptions = []string{
-		"appendonly", "appendoptimized", "orientation", "compresstype", "compresslevel",
-		"blocksize", "checksum", "reorganize", "analyze_hll_non_part_table",
-	}
-)
+// postgresOptions tune a storage that gpgo does not have. They are kept for dumps.
+var postgresOptions = []string{"fillfactor", "toast_tuple_target", "parallel_workers", "user_catalog_table"}
 
 // setOptions applies WITH (...). An option that names a distribution stands for a DISTRIBUTED clause.
 func setOptions(e *object.Env, table *catalog.Table, list []*pg.Node) {
@@ -35,7 +31,11 @@ func setOptions(e *object.Env, table *catalog.Table, list []*pg.Node) {
 				panic(pgerr.New(pgerr.SyntaxError, "conflicting or redundant options").At(option.Location))
 			}
 			e.Clauses.Distribution = distributionOption(option)
-		case option.Defnamespace == "toast" || slices.Contains(greenplumOptions, name):
+		case option.Defnamespace == "toast" || name == "reorganize":
+		case name == "orientation" && settings.Argument(option.Arg) == parse.RowOrientation:
+			table.Options = append(object.WithoutOption(table.Options, name), "orientation=row")
+		case slices.Contains(catalog.StorageOptions, name):
+			table.Options = object.WithOption(table.Options, option)
 		case name == "oids":
 			if settings.IsOn(option) {
 				panic(pgerr.New(pgerr.FeatureNotSupported, "tables declared WITH OIDS are not supported"))
@@ -62,6 +62,33 @@ func AlterOptions(e *object.Env, table *catalog.Table, list []*pg.Node) {
 		e.Put(table)
 	} else {
 		rewrite(e, table, nil)
+	}
+}
+
+// SetAccessMethod is USING or SET ACCESS METHOD, and the default for an empty name. It changes only what the catalogs show.
+func SetAccessMethod(e *object.Env, table *catalog.Table, name string) {
+	name = cmp.Or(name, e.Settings.Get("default_table_access_method"))
+	if !slices.Contains([]string{catalog.Heap, catalog.AORow, catalog.AOColumn}, name) {
+		panic(indexes.ErrNoAccessMethod(name))
+	}
+	if table.AccessMethod = name; name == catalog.Heap {
+		table.AccessMethod = ""
+	}
+	for _, superseded := range []string{"appendonly", "appendoptimized", "orientation"} {
+		table.Options = object.WithoutOption(table.Options, superseded)
+	}
+}
+
+// SetEncoding is ALTER COLUMN … SET or RESET (…). It keeps the options of an ENCODING clause, and no others have any use.
+func SetEncoding(column *catalog.Column, list []*pg.Node, reset bool) {
+	column.Encoding = slices.Clone(column.Encoding)
+	for _, n := range list {
+		switch option := n.GetDefElem(); {
+		case reset:
+			column.Encoding = object.WithoutOption(column.Encoding, option.Defname)
+		case slices.Contains(parse.EncodingOptions, option.Defname):
+			column.Encoding = object.WithOption(column.Encoding, option)
+		}
 	}
 }
 

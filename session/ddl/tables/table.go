@@ -1,8 +1,6 @@
 package tables
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/session/ddl/constraints"
@@ -25,15 +23,8 @@ func newTable(e *object.Env, r *pg.RangeVar, onCommit pg.OnCommitAction, accessM
 	if onCommit != pg.OnCommitAction_ONCOMMIT_NOOP && !e.Scope().IsTemporary(table) {
 		panic(pgerr.New(pgerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables"))
 	}
-	CheckAccessMethod(accessMethod)
+	SetAccessMethod(e, table, accessMethod)
 	return table
-}
-
-// CheckAccessMethod refuses an unknown name in USING. The known ones change nothing.
-func CheckAccessMethod(name string) {
-	if !slices.Contains([]string{"", "heap", "ao_row", "ao_column"}, name) {
-		panic(indexes.ErrNoAccessMethod(name))
-	}
 }
 
 // Create runs CREATE TABLE.
@@ -57,7 +48,7 @@ func Create(e *object.Env, n *pg.CreateStmt) {
 	}
 	primaryKey := elements.primaryKey(table)
 	setOptions(e, table, n.Options)
-	chooseDistribution(e, table, primaryKey)
+	chooseDistribution(e, table, elements.distribution(table, primaryKey))
 	e.Create(table)
 
 	// These may name the table, so they had to wait for it.
@@ -73,6 +64,8 @@ type tableElements struct {
 	columns     []*columnDefinition
 	constraints []*pg.Constraint
 	indexes     []*pg.IndexStmt
+	// model is the first table that a LIKE names.
+	model *catalog.Table
 }
 
 // declareElements gives a table its columns.

@@ -53,7 +53,7 @@ func CreateAs(e *object.Env, n *pg.CreateTableAsStmt) {
 	if e.Clauses.Incremental {
 		setIncremental(e, table, true, -1)
 	}
-	chooseDistribution(e, table, nil)
+	chooseDistribution(e, table, queryDistribution(e, table, rows.Query))
 	e.Create(table)
 	if table.IsIncremental() {
 		beginMaintaining(e, table)
