@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
 	"github.com/gpgo/gpgo/storage/index"
 )
 
@@ -17,11 +18,12 @@ func init() { register((*worker).newIndexJoin) }
 // indexJoin looks a batch of outer rows up at a time. It seeks each distinct key once, so it never
 // holds more positions than the table has rows.
 type indexJoin struct {
-	w      *worker
-	node   *plan.IndexJoin
-	key    *index.Key
-	values []*eval.Expr
-	filter *eval.Expr // nil if there is none
+	w        *worker
+	node     *plan.IndexJoin
+	key      *index.Key
+	snapshot *storage.Snapshot // nil until the first batch
+	values   []*eval.Expr
+	filter   *eval.Expr // nil if there is none
 	// stored are the table's columns that are read, which follow the outer ones in a pair.
 	stored     []catalog.ColumnID
 	innerTypes []types.T
@@ -68,7 +70,10 @@ func (j *indexJoin) joinBatch(outer *vector.Batch) (operator, error) {
 	if j.sameKey != nil {
 		probe = index.NewProbe(j.key, values, lastOfEachKey(j.sameKey))
 	}
-	matches, err := j.w.run.options.Snapshot.Lookup(j.node.From.Table, probe)
+	if j.snapshot == nil {
+		j.snapshot = j.w.snapshotFor(j.node, j.node.Pruning, nil)
+	}
+	matches, err := j.snapshot.Lookup(j.node.From.Table, probe)
 	if err != nil {
 		return nil, err
 	}

@@ -138,6 +138,9 @@ func CountIndexScan(c *eval.Context, snapshot *storage.Snapshot, n *plan.IndexSc
 	if s.evaluate(c, nil, n) != nil {
 		return 0, false
 	}
+	if n.Pruning != nil {
+		snapshot = snapshot.OfLeaves(n.Pruning.Expected)
+	}
 	items := max(len(s.rows), 1)
 	for i := range min(items, sampled) {
 		within := s.within

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage"
 	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/table"
 )
@@ -20,8 +21,9 @@ type indexScan struct {
 	w    *worker
 	node *plan.IndexScan
 	// read are the columns of the output, and then the others that the filter needs.
-	read   outputColumns
-	stored []catalog.ColumnID
+	read     outputColumns
+	stored   []catalog.ColumnID
+	snapshot *storage.Snapshot
 	// These are made when they are first needed.
 	keys   *soughtKeys
 	filter func(*vector.Batch) (*vector.Batch, error)
@@ -39,7 +41,8 @@ func (w *worker) newIndexScan(n *plan.IndexScan) (operator, outputColumns) {
 }
 
 func (s *indexScan) start() (operator, error) {
-	n, snapshot := s.node, s.w.run.options.Snapshot
+	s.snapshot = s.w.snapshotFor(s.node, s.node.Pruning, nil)
+	n, snapshot := s.node, s.snapshot
 	if s.keys == nil {
 		s.keys = newSoughtKeys(s.w.eval, snapshot, n)
 	}
@@ -72,7 +75,7 @@ func (s *indexScan) start() (operator, error) {
 // plainScan yields the same rows without the index.
 func (s *indexScan) plainScan() operator {
 	n := s.node
-	op, columns := s.w.newScan(&plan.Scan{Header: n.Header, From: n.From, Conditions: n.Conditions})
+	op, columns := s.w.newScan(&plan.Scan{Header: n.Header, From: n.From, Conditions: n.Conditions, Pruning: n.Pruning})
 	return project(op, columns, n.Columns)
 }
 
@@ -159,7 +162,7 @@ func (s *indexScan) collect(rows *rowStore, within index.Range, wanted int) erro
 	}
 	top := s.node.Top
 	order := index.Order{Values: len(s.node.Values) + len(top.Keys), Backward: top.Desc, MostEntries: top.MostEntries}
-	entries, err := s.w.run.options.Snapshot.ScanRange(s.node.From.Table, within, order)
+	entries, err := s.snapshot.ScanRange(s.node.From.Table, within, order)
 	if err != nil {
 		return err
 	}

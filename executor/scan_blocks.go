@@ -12,7 +12,7 @@ import (
 )
 
 func (s *scan) findBlocks() ([]storage.Block, error) {
-	snapshot := s.w.run.options.Snapshot
+	snapshot := s.w.snapshotFor(s.node, s.node.Pruning, s.node.JoinFilters)
 	var predicate *storage.Predicate
 	if snapshot.NeedsPredicates() {
 		predicate = s.predicate()

@@ -56,11 +56,11 @@ func (p *planner) usableIndexes(scan *plan.Scan) (usable []*usableIndex) {
 	for _, index := range indexes {
 		columns := index.Columns()
 		switch {
-		case !index.IsSorted():
+		case !index.IsSorted() || index.Incomplete:
 		case columns == nil:
 			hasComputed = true
 		default:
-			usable = append(usable, p.columnIndex(scan.From, index, columns))
+			usable = append(usable, p.columnIndex(scan, index, columns))
 		}
 	}
 	if hasComputed {
@@ -69,8 +69,9 @@ func (p *planner) usableIndexes(scan *plan.Scan) (usable []*usableIndex) {
 	return usable
 }
 
-func (p *planner) columnIndex(from *logical.Scan, index *catalog.Index, columns []catalog.ColumnID) *usableIndex {
-	x := &usableIndex{IndexUse: plan.IndexUse{From: from, Key: &logical.IndexKey{Index: index}}, width: len(columns)}
+func (p *planner) columnIndex(scan *plan.Scan, index *catalog.Index, columns []catalog.ColumnID) *usableIndex {
+	from := scan.From
+	x := &usableIndex{IndexUse: plan.IndexUse{From: from, Pruning: scan.Pruning, Key: &logical.IndexKey{Index: index}}, width: len(columns)}
 	for _, column := range columns {
 		position := slices.Index(from.Stored, column)
 		if position < 0 {
@@ -93,14 +94,14 @@ func (p *planner) computedIndexes(scan *plan.Scan) (usable []*usableIndex) {
 			continue
 		}
 		if key.Where != nil {
-			predicate := p.overScan(key.Where, target, scan.From)
+			predicate := p.overScan(key.Where, target.Row, scan.From)
 			if predicate == nil || runsStatements(predicate) || !scalar.Implies(scan.Conditions, predicate) {
 				continue
 			}
 		}
-		x := &usableIndex{IndexUse: plan.IndexUse{From: scan.From, Key: &key, Target: target}, width: len(key.Exprs)}
+		x := &usableIndex{IndexUse: plan.IndexUse{From: scan.From, Pruning: scan.Pruning, Key: &key, Target: target}, width: len(key.Exprs)}
 		for _, e := range key.Exprs {
-			e = p.overScan(e, target, scan.From)
+			e = p.overScan(e, target.Row, scan.From)
 			if e == nil {
 				break
 			}
@@ -113,16 +114,16 @@ func (p *planner) computedIndexes(scan *plan.Scan) (usable []*usableIndex) {
 
 func runsStatements(e logical.Expr) bool { return logical.HasSubquery(e) || !logical.CanRetry(e) }
 
-// overScan returns an index's expression as the query would have it, or nil if the scan lacks a column that it reads.
-func (p *planner) overScan(e logical.Expr, target *logical.Target, scan *logical.Scan) logical.Expr {
+// overScan returns an expression over a row of a scan's table as the query would have it, or nil if the scan lacks a column that it reads.
+func (p *planner) overScan(e logical.Expr, row []logical.ColumnID, scan *logical.Scan) logical.Expr {
 	isWhole := true
 	e = logical.Rewrite(e, func(e logical.Expr) logical.Expr {
 		column, ok := e.(*logical.Column)
 		if !ok {
 			return e
 		}
-		if at := slices.Index(target.Row, column.ID); at >= 0 {
-			if position := slices.Index(scan.Stored, target.Table.Columns[at].ID); position >= 0 {
+		if at := slices.Index(row, column.ID); at >= 0 {
+			if position := slices.Index(scan.Stored, scan.Table.Columns[at].ID); position >= 0 {
 				return p.columns.Ref(scan.Columns[position])
 			}
 		}

@@ -76,7 +76,7 @@ func (p *planner) indexJoinInto(spec *joinSpec, scan *plan.Scan, outer side, int
 		if !isUnique {
 			found = p.rowsPerKey(x, len(j.values))
 		}
-		perLookup := costLookup + p.Stats(scan.From.Table).Rows*costFilters
+		perLookup := costLookup*leavesRead(scan.Pruning) + p.statsOfScan(scan.From, scan.Pruning).Rows*costFilters
 		work := lookups * (perLookup + found*costFetch)
 		j.cost = outer.cost + work
 		if (work < scanCost || p.AvoidScans) && (best == nil || j.cost < best.cost) {
@@ -122,7 +122,7 @@ func joinedValue(key logical.Expr, keys []*logical.Compare) (condition, value lo
 // rowsPerKey estimates how many rows of a table share some number of an index's first values.
 func (p *planner) rowsPerKey(x *usableIndex, values int) float64 {
 	const perExpression = 10 // a guess
-	stats := p.Stats(x.From.Table)
+	stats := p.statsOfScan(x.From, x.Pruning)
 	rows := stats.Rows
 	for _, key := range x.keys[:values] {
 		if column, ok := key.(*logical.Column); ok {

@@ -227,7 +227,7 @@ func (p *planner) costIndexScan(n *plan.IndexScan, x *usableIndex, tableRows flo
 		}
 	}
 	n.Rows = max(rows, 1)
-	n.Cost = float64(lookups(n))*costLookup + rows*costFetch
+	n.Cost = float64(lookups(n))*leavesRead(n.Pruning)*costLookup + rows*costFetch
 	if !n.IsLookup() {
 		n.Cost += tableRows * costRange
 	}
@@ -260,7 +260,7 @@ func (p *planner) orderedScan(restricted *plan.IndexScan, x *usableIndex, top *t
 	n := *restricted
 	n.Top = order
 	n.Rows = max(min(wanted+ties*passing, restricted.Rows), 1)
-	n.Cost = costLookup + tableRows*costRange + entries*(costFetch+costMerge)
+	n.Cost = leavesRead(n.Pruning)*costLookup + tableRows*costRange + entries*(costFetch+costMerge)
 	// Estimates may be far out, so it gives up once it has spent about what a scan takes.
 	order.MostEntries = int(max(tableRows/32, 4*entries, vector.BatchRows))
 	return &n

@@ -17,7 +17,9 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/partition"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -39,6 +41,7 @@ const (
 	joinFilters        = "join_filters"
 	topNCutoff         = "top_n_cutoff"
 	sharedScans        = "shared_scans"
+	partitionPruning   = "partition_pruning"
 	partialAggregation = "partial_aggregation"
 	eagerAggregation   = "eager_aggregation"
 	sharedArguments    = "shared_arguments"
@@ -51,7 +54,7 @@ const Prefetching = "prefetching"
 // OptionalRules returns the names that the setting gpgo.disabled_rules takes.
 func OptionalRules() []string {
 	_, names := rewrite.Names()
-	return append(names, indexScans, indexJoins, joinOrdering, joinFilters, topNCutoff, sharedScans,
+	return append(names, indexScans, indexJoins, joinOrdering, joinFilters, topNCutoff, sharedScans, partitionPruning,
 		partialAggregation, eagerAggregation, sharedArguments)
 }
 
@@ -59,9 +62,13 @@ func OptionalRules() []string {
 type Options struct {
 	Segments int
 	Stats    func(*catalog.Table) storage.TableStats
-	Indexes  Indexes // may be nil
-	Env      function.Env
-	Motion   MotionChoice
+	// LeafStats is Stats for some leaves of a partitioned table.
+	LeafStats func(*catalog.Table, []*partition.Node) storage.TableStats
+	// Params are those of the run that is being planned, as far as they are known. They only choose partitions.
+	Params  []types.Value
+	Indexes Indexes // may be nil
+	Env     function.Env
+	Motion  MotionChoice
 	// AvoidScans takes any index that serves, whatever it costs.
 	AvoidScans bool
 	// Disabled names the optional rules to do without.

@@ -4,16 +4,28 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/distribution"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/optimizer/scalar"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/partition"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
 func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
-	stats := p.Stats(n.Table)
+	if n.Partitions != nil && n.Partitions.Only {
+		return values(n.Columns, nil)
+	}
+	pruning := p.pruning(n, conditions)
+	if pruning != nil && n.Partitions.ForeignRows != nil {
+		foreign, _ := sliceutil.Partition(pruning.Expected, func(leaf *partition.Node) bool { return !leaf.Table.HasStorage() })
+		if foreign != nil {
+			return p.scanWithForeignLeaves(n, conditions, foreign)
+		}
+	}
+	stats := p.statsOfScan(n, pruning)
 	source := &sourceStats{rows: max(stats.Rows, 1)}
 	kept, hidden := source.rows, p.hidden
 	for i, id := range n.Columns {
@@ -30,6 +42,7 @@ func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 		Header:     leafHeader(n.Columns, distribution.Scattered, stats.Rows),
 		From:       n,
 		Conditions: p.cheapestFirst(conditions),
+		Pruning:    pruning,
 	}
 	placeScan(scan)
 	if byIndex := p.cheapestIndexScan(scan, stats.Rows); byIndex != nil {
@@ -48,6 +61,9 @@ func (p *planner) scan(n *logical.Scan, conditions []logical.Expr) plan.Node {
 
 func placeScan(scan *plan.Scan) {
 	n := scan.From
+	if scan.Pruning != nil && !scan.Pruning.Node.DistributedAlike {
+		return
+	}
 	switch n.Table.Distribution.Kind {
 	case catalog.Replicated:
 		scan.Locus.Kind = distribution.Replicated

@@ -43,6 +43,14 @@ func newBlock(r table.Reader, seq uint64) *block {
 	return b
 }
 
+func (b *block) Bounds(id catalog.ColumnID) (table.Bounds, bool) {
+	return b.Reader.Bounds(b.Through.Of(id))
+}
+
+func (b *block) Column(id catalog.ColumnID) (*vector.Packed, error) {
+	return b.Reader.Column(b.Through.Of(id))
+}
+
 func (b *block) Deleted() []uint64 { return b.hidden }
 
 func (b *block) hide(positions []int32) {

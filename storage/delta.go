@@ -8,15 +8,30 @@ import (
 	"github.com/gpgo/gpgo/storage/index"
 )
 
-// ChangedTables returns the tables that the transaction has written to, created or given new storage.
+// ChangedTables returns the tables that the transaction has written to, created or given new storage,
+// and the partitioned ones whose partitions it has done so to, or attached or taken away.
 func (t *Txn) ChangedTables() (oids []catalog.OID) {
+	if len(t.writes) == 0 && len(t.edits.list) == 0 {
+		return nil
+	}
+	current, committed := t.Catalog(), t.store.Catalog()
+	addAncestors := func(c *catalog.Catalog, oid catalog.OID) {
+		if def := c.Table(oid); def != nil {
+			for _, ancestor := range catalog.Ancestors(c, def) {
+				oids = append(oids, ancestor.OID)
+			}
+		}
+	}
 	for _, w := range t.writes {
 		oids = append(oids, w.table)
+		addAncestors(current, w.table)
 	}
 	for _, edit := range t.edits.list {
 		if def, ok := edit.after.(*catalog.Table); ok && t.Replaced(def) {
 			oids = append(oids, edit.oid)
 		}
+		addAncestors(current, edit.oid)
+		addAncestors(committed, edit.oid)
 	}
 	slices.Sort(oids)
 	return slices.Compact(oids)
@@ -24,6 +39,9 @@ func (t *Txn) ChangedTables() (oids []catalog.OID) {
 
 // HasChanged reports whether a table is one of the ChangedTables.
 func (t *Txn) HasChanged(def *catalog.Table) bool {
+	if def.IsPartitioned() {
+		return slices.Contains(t.ChangedTables(), def.OID)
+	}
 	return t.writeSet(def.Storage) != nil || t.Replaced(def)
 }
 
@@ -38,6 +56,9 @@ func (t *Txn) Predates(def *catalog.Table) bool {
 // WrittenRows shows visit the given columns of the committed rows that the
 // transaction has deleted, with a weight of -1, and of those that it adds, with 1.
 func (t *Txn) WrittenRows(def *catalog.Table, columns []catalog.ColumnID, visit func(rows *vector.Batch, weight int64) error) error {
+	if def.IsPartitioned() {
+		return t.writtenToPartitions(def, columns, visit)
+	}
 	w := t.writeSet(def.Storage)
 	if w == nil {
 		return nil

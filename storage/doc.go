@@ -15,6 +15,7 @@
 //   - writing: txn, writeset, unique, edits, deferred, serializable, sequence
 //   - committing: commit, which explains the protocol, then apply, log, recover
 //   - in the background: background, compaction, indexes
+//   - partitioned tables: partitions
 //   - keyed tables: timeline
 //   - incremental views: delta, viewstate
 //

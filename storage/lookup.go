@@ -12,13 +12,22 @@ import (
 
 // Lookup finds the rows of a table that have one of a probe's keys. They last as long as the snapshot.
 func (s *Snapshot) Lookup(def *catalog.Table, probe *index.Probe) (*index.Matches, error) {
-	s.noteLookup(def, probe)
 	matches := new(index.Matches)
+	for stored, columns := range s.storedTables(def) {
+		if err := s.lookUpIn(matches, stored, columns, s.txn.probeFor(stored, probe)); err != nil {
+			return nil, err
+		}
+	}
+	return matches, nil
+}
+
+func (s *Snapshot) lookUpIn(matches *index.Matches, def *catalog.Table, through catalog.ColumnMap, probe *index.Probe) error {
+	s.noteLookup(def, probe)
 	manifest := s.manifests.of(def.Storage)
 	for f := range probe.Files(s.txn.store.space, manifest) {
 		before := len(matches.Probes)
-		if err := s.addMatches(matches, def, f, probe); err != nil {
-			return nil, err
+		if err := s.addMatches(matches, def, through, f, probe); err != nil {
+			return err
 		}
 		if len(matches.Probes) > before {
 			s.txn.noteVisit(f)
@@ -26,12 +35,12 @@ func (s *Snapshot) Lookup(def *catalog.Table, probe *index.Probe) (*index.Matche
 	}
 	for _, fragments := range [][]*table.Fragment{manifest.Tail, s.ownFragments(def)} {
 		for _, f := range fragments {
-			if err := s.addMatches(matches, def, f, probe); err != nil {
-				return nil, err
+			if err := s.addMatches(matches, def, through, f, probe); err != nil {
+				return err
 			}
 		}
 	}
-	return matches, nil
+	return nil
 }
 
 func (s *Snapshot) ownFragments(def *catalog.Table) []*table.Fragment {
@@ -49,7 +58,7 @@ func (s *Snapshot) seqOf(f *table.Fragment) uint64 {
 	return s.commit
 }
 
-func (s *Snapshot) addMatches(matches *index.Matches, def *catalog.Table, f *table.Fragment, probe *index.Probe) error {
+func (s *Snapshot) addMatches(matches *index.Matches, def *catalog.Table, through catalog.ColumnMap, f *table.Fragment, probe *index.Probe) error {
 	if probe.Misses(f.File()) {
 		return nil
 	}
@@ -59,6 +68,7 @@ func (s *Snapshot) addMatches(matches *index.Matches, def *catalog.Table, f *tab
 		return err
 	}
 	hits, err = s.dropOwnDeletes(&r, hits)
+	r.Through = through
 	matches.AddHits(&r, hits)
 	return err
 }
@@ -107,7 +117,7 @@ func (t *Txn) likeliestFirst(m *table.Manifest) iter.Seq[*table.Fragment] {
 	}
 }
 
-// Find is Lookup by row id.
+// Find is Lookup by row id, in a table that has storage.
 func (s *Snapshot) Find(def *catalog.Table, ids []int64) (*index.Matches, error) {
 	matches := new(index.Matches)
 	if len(ids) == 0 {
@@ -116,7 +126,7 @@ func (s *Snapshot) Find(def *catalog.Table, ids []int64) (*index.Matches, error)
 	probe := index.IDProbe(ids)
 	s.noteLookup(def, probe)
 	for _, f := range s.ownFragments(def) {
-		if err := s.addMatches(matches, def, f, probe); err != nil {
+		if err := s.addMatches(matches, def, nil, f, probe); err != nil {
 			return nil, err
 		}
 	}
@@ -124,7 +134,7 @@ func (s *Snapshot) Find(def *catalog.Table, ids []int64) (*index.Matches, error)
 		if len(matches.Probes) == len(ids) {
 			break
 		}
-		if err := s.addMatches(matches, def, f, probe); err != nil {
+		if err := s.addMatches(matches, def, nil, f, probe); err != nil {
 			return nil, err
 		}
 	}
@@ -136,15 +146,21 @@ func (s *Snapshot) ScanRange(def *catalog.Table, within index.Range, order index
 	if within.IsEmpty() {
 		return index.NewScan(within, order, nil)
 	}
-	if s.NeedsPredicates() {
-		s.noteRead(def, &Predicate{Reads: within.Key().Reads, Any: within.Test()})
-	}
 	visible := func(r *table.Reader, hits []table.Hit) ([]table.Hit, error) {
 		return s.dropOwnDeletes(r, r.Fragment.DropDeleted(hits, s.seqOf(r.Fragment)))
 	}
 	var sources []*index.Source
-	for f, seq := range s.fragments(def) {
-		sources = append(sources, &index.Source{Reader: s.reader(def, f, seq), Visible: visible})
+	all := s.txn.Catalog()
+	for stored, columns := range s.storedTables(def) {
+		own := within.In(all, stored)
+		if s.NeedsPredicates() {
+			s.noteRead(stored, &Predicate{Reads: own.Key().Reads, Any: own.Test()})
+		}
+		for f, seq := range s.fragments(stored) {
+			source := &index.Source{Reader: s.reader(stored, f, seq), Key: own.Key(), Visible: visible}
+			source.Reader.Through = columns
+			sources = append(sources, source)
+		}
 	}
 	return index.NewScan(within, order, sources)
 }
@@ -154,13 +170,17 @@ func (s *Snapshot) EstimateRange(def *catalog.Table, within index.Range) (rows i
 	if within.IsEmpty() {
 		return 0, nil
 	}
-	for f, seq := range s.fragments(def) {
-		r := s.reader(def, f, seq)
-		n, err := within.Estimate(&r)
-		if err != nil {
-			return 0, err
+	all := s.txn.Catalog()
+	for stored := range s.storedTables(def) {
+		own := within.In(all, stored)
+		for f, seq := range s.fragments(stored) {
+			r := s.reader(stored, f, seq)
+			n, err := own.Estimate(&r)
+			if err != nil {
+				return 0, err
+			}
+			rows += n
 		}
-		rows += n
 	}
 	return rows, nil
 }
@@ -168,7 +188,10 @@ func (s *Snapshot) EstimateRange(def *catalog.Table, within index.Range) (rows i
 // Changed returns the places in ids of the rows that others have inserted, updated
 // or deleted since the snapshot. If the transaction has locked them, the answer lasts.
 func (s *Snapshot) Changed(def *catalog.Table, ids []int64) (changed []int32, _ error) {
-	if len(ids) == 0 || s.txn.store.sharedTable(def.Storage).lastChange.Load() <= s.commit {
+	if def.IsPartitioned() {
+		return s.changedInPartitions(def, ids)
+	}
+	if len(ids) == 0 || !s.isOutdated(def) {
 		return nil, nil
 	}
 	// Nobody else can have changed a row that the transaction has deleted.
@@ -204,6 +227,11 @@ func (s *Snapshot) Changed(def *catalog.Table, ids []int64) (changed []int32, _ 
 	}
 	isUnchanged := func(i int32) bool { return unchanged[i] }
 	return slices.DeleteFunc(vector.Sequence(nil, len(ids)), isUnchanged), nil
+}
+
+// isOutdated reports whether a commit since the snapshot has changed any row of a table that has storage.
+func (s *Snapshot) isOutdated(def *catalog.Table) bool {
+	return s.txn.store.sharedTable(def.Storage).lastChange.Load() > s.commit
 }
 
 // markUnchanged marks the probe's rows whose version at seq is one that the snapshot sees too.

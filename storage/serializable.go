@@ -24,6 +24,14 @@ type Predicate struct {
 	Any func(*vector.Batch) (bool, error)
 }
 
+// through returns the predicate, which may be nil, for a partition with other columns.
+func (p *Predicate) through(columns catalog.ColumnMap) *Predicate {
+	if p == nil || columns == nil {
+		return p
+	}
+	return &Predicate{Reads: columns.All(p.Reads), Any: p.Any}
+}
+
 // maxPredicates is how many are kept for a table before all of it counts as read.
 const maxPredicates = 1000
 

@@ -6,6 +6,7 @@ import (
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/partition"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/table"
@@ -20,6 +21,8 @@ type Snapshot struct {
 	// ownSeq is the sequence number of the last of the transaction's writes that it sees.
 	ownSeq uint64
 	closed bool
+	// chosen, unless it is nil, has the only partitions that it reads.
+	chosen []*partition.Node
 }
 
 // Txn returns the snapshot's transaction.
@@ -82,13 +85,21 @@ func (s *Snapshot) Blocks(def *catalog.Table, groups distribution.Range) ([]Bloc
 // BlocksFor is Blocks for a scan that keeps only the rows of a predicate, which
 // may be nil. It does not filter them: a serializable transaction remembers it,
 // so that changes to other rows do not fail its commit.
-func (s *Snapshot) BlocksFor(def *catalog.Table, groups distribution.Range, kept *Predicate) ([]Block, error) {
+func (s *Snapshot) BlocksFor(def *catalog.Table, groups distribution.Range, kept *Predicate) (blocks []Block, err error) {
+	for stored, columns := range s.storedTables(def) {
+		if blocks, err = s.appendBlocks(blocks, stored, columns, groups, kept.through(columns)); err != nil {
+			return nil, err
+		}
+	}
+	return blocks, nil
+}
+
+func (s *Snapshot) appendBlocks(blocks []Block, def *catalog.Table, through catalog.ColumnMap, groups distribution.Range, kept *Predicate) ([]Block, error) {
 	s.noteRead(def, kept)
 	var ownDeletes *idset.Set
 	if w := s.txn.writeSet(def.Storage); w != nil {
 		ownDeletes = w.deleted.upTo(s.ownSeq)
 	}
-	var blocks []Block
 	for f, seq := range s.fragments(def) {
 		if !f.Groups.Overlaps(groups) {
 			continue
@@ -97,6 +108,7 @@ func (s *Snapshot) BlocksFor(def *catalog.Table, groups distribution.Range, kept
 		if b == nil {
 			continue
 		}
+		b.Through = through
 		if ownDeletes != nil && !f.Uncommitted() {
 			positions, err := index.FindIDs(&b.Reader, ownDeletes, seq)
 			if err != nil {
@@ -117,7 +129,7 @@ func (s *Snapshot) Scan(def *catalog.Table, columns []catalog.ColumnID, visit fu
 	}
 	for _, b := range blocks {
 		b := b.(*block)
-		if err := b.Each(columns, b.hidden.Complement(b.Rows()), visit); err != nil {
+		if err := b.Each(b.Through.All(columns), b.hidden.Complement(b.Rows()), visit); err != nil {
 			return err
 		}
 	}

@@ -24,11 +24,8 @@ type ColumnStats struct {
 // Stats estimates a table's contents without reading a file.
 func (s *Snapshot) Stats(def *catalog.Table) TableStats {
 	rows := 0
-	for f := range s.fragments(def) {
-		rows += f.LiveRows()
-	}
-	if w := s.txn.writeSet(def.Storage); w != nil {
-		rows = max(rows-w.deleted.count(), 0)
+	for stored := range s.storedTables(def) {
+		rows += s.liveRows(stored)
 	}
 	return TableStats{
 		Rows:   float64(rows),
@@ -36,12 +33,25 @@ func (s *Snapshot) Stats(def *catalog.Table) TableStats {
 	}
 }
 
+func (s *Snapshot) liveRows(def *catalog.Table) (rows int) {
+	for f := range s.fragments(def) {
+		rows += f.LiveRows()
+	}
+	if w := s.txn.writeSet(def.Storage); w != nil {
+		rows = max(rows-w.deleted.count(), 0)
+	}
+	return rows
+}
+
 func (s *Snapshot) columnStats(def *catalog.Table, id catalog.ColumnID, rows float64) ColumnStats {
 	column := def.Column(id)
 	if column == nil {
 		return ColumnStats{Distinct: rows, Width: 8, Min: types.Null, Max: types.Null}
 	}
-	all := s.summarize(def, column)
+	var all datafile.Summary
+	for stored, columns := range s.storedTables(def) {
+		s.summarize(&all, stored, stored.Column(columns.Of(id)))
+	}
 	if all.Nulls == all.Rows {
 		return ColumnStats{NullFraction: float64(min(all.Rows, 1)), Width: 8, Min: types.Null, Max: types.Null}
 	}
@@ -66,7 +76,7 @@ func (s *Snapshot) columnStats(def *catalog.Table, id catalog.ColumnID, rows flo
 }
 
 // summarize merges a column's summaries. The manifest keeps that of all its files.
-func (s *Snapshot) summarize(def *catalog.Table, column *catalog.Column) (all datafile.Summary) {
+func (s *Snapshot) summarize(all *datafile.Summary, def *catalog.Table, column *catalog.Column) {
 	manifest := s.manifests.of(def.Storage)
 	if len(manifest.Files) > 0 {
 		all.Merge(column.Type, manifest.FilesSummary(column))
@@ -77,7 +87,6 @@ func (s *Snapshot) summarize(def *catalog.Table, column *catalog.Column) (all da
 			all.Merge(column.Type, f.Summary(column))
 		}
 	}
-	return all
 }
 
 // Size returns the bytes that a table's files and tail take.

@@ -160,9 +160,10 @@ func (t *Txn) Latest() *Snapshot {
 	return &Snapshot{txn: t, commit: seen.commit, manifests: seen.manifests, ownSeq: table.Future}
 }
 
-// LockTable locks a table, or any other object, until the transaction ends.
+// LockTable locks a table, or any other object, until the transaction ends. The lock on a
+// partitioned table covers its partitions.
 func (t *Txn) LockTable(ctx context.Context, oid catalog.OID, mode LockMode, policy lock.WaitPolicy) error {
-	err := t.locks.Lock(ctx, lock.Resource{Object: oid}, mode, policy)
+	err := t.lockWithAncestors(ctx, oid, mode, policy)
 	if !errors.Is(err, lock.ErrBusy) {
 		return err
 	}
@@ -184,7 +185,7 @@ func (t *Txn) TryLock(ctx context.Context, resource lock.Resource, mode LockMode
 // LockRows locks rows in the given order, and returns those that it got: all,
 // unless the policy skips locked ones. They may have changed since any snapshot.
 func (t *Txn) LockRows(ctx context.Context, def *catalog.Table, ids []int64, mode lock.Mode, policy lock.WaitPolicy) ([]int64, error) {
-	locked, err := t.locks.LockRows(ctx, def.OID, ids, mode, policy)
+	locked, err := t.locks.LockRows(ctx, t.rootOf(def), ids, mode, policy)
 	if errors.Is(err, lock.ErrBusy) {
 		err = pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on row in relation "%s"`, def.Name)
 	}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,6 +15,7 @@ import (
 // otherWriter is another transaction that is writing to the same table.
 type otherWriter struct {
 	*writeSet
+	def *catalog.Table
 	// epoch was its owner's when it was listed. That moves on when it ends or rolls back to a savepoint.
 	epoch lock.Epoch
 }
@@ -44,23 +46,31 @@ func (t *Txn) ClaimKeys(ctx context.Context, def *catalog.Table, probes []*index
 
 // tryClaim calls write, or else returns a writer to wait for.
 func (t *Txn) tryClaim(own *writeSet, def *catalog.Table, probes []*index.Probe, write func([]*index.Matches) error) (*otherWriter, error) {
+	if slices.ContainsFunc(probes, func(p *index.Probe) bool { return p.Key().Across != nil }) {
+		tree := t.store.sharedTable(t.rootOf(def))
+		tree.keyMu.Lock()
+		defer tree.keyMu.Unlock()
+	}
 	own.shared.keyMu.Lock()
 	defer own.shared.keyMu.Unlock()
 	// The others are listed before the snapshot is taken, so that a row which is
 	// committed in between is found in one or the other.
-	others := own.otherWriters()
+	others := make([][]otherWriter, len(probes))
+	for i, probe := range probes {
+		others[i] = t.otherWriters(cmp.Or(probe.Key().Across, def))
+	}
 	latest := t.Latest()
 	defer latest.Close()
 	existing := make([]*index.Matches, len(probes))
 	for i, probe := range probes {
-		matches, err := latest.Lookup(def, probe)
+		matches, err := latest.Lookup(cmp.Or(probe.Key().Across, def), probe)
 		if err != nil {
 			return nil, err
 		}
 		existing[i] = matches
-		for j := range others {
-			other := &others[j]
-			touched, err := other.touches(def, probe, matches)
+		for j := range others[i] {
+			other := &others[i][j]
+			touched, err := other.touches(other.def, t.probeFor(other.def, probe), matches)
 			// One that has ended may have removed its files. The wait for it is over at once.
 			failedByEnding := err != nil && other.owner.Epoch() != other.epoch
 			if touched || failedByEnding {
@@ -74,13 +84,16 @@ func (t *Txn) tryClaim(own *writeSet, def *catalog.Table, probes []*index.Probe,
 	return nil, write(existing)
 }
 
-func (w *writeSet) otherWriters() (others []otherWriter) {
-	w.shared.writersMu.Lock()
-	defer w.shared.writersMu.Unlock()
-	for _, other := range w.shared.writers {
-		if other != w {
-			others = append(others, otherWriter{writeSet: other, epoch: other.owner.Epoch()})
+func (t *Txn) otherWriters(def *catalog.Table) (others []otherWriter) {
+	for stored := range (&Snapshot{txn: t}).storedTables(def) {
+		shared := t.store.sharedTable(stored.Storage)
+		shared.writersMu.Lock()
+		for _, other := range shared.writers {
+			if other.owner != t.locks {
+				others = append(others, otherWriter{writeSet: other, def: stored, epoch: other.owner.Epoch()})
+			}
 		}
+		shared.writersMu.Unlock()
 	}
 	return others
 }

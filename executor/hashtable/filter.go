@@ -2,6 +2,7 @@ package hashtable
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -67,6 +68,20 @@ func (f *Filter) add(v *vector.Vector) {
 			f.bits[Bucket(hash, len(f.bits))] |= bloomBits(hash)
 		}
 	}
+}
+
+// MayHaveBetween reports whether a set of words may have any from least to greatest.
+func (f *Filter) MayHaveBetween(least, greatest int64) bool {
+	least, greatest = max(least, f.Min), min(greatest, f.Max)
+	if f.Empty || least > greatest || !f.exact {
+		return !f.Empty && least <= greatest
+	}
+	for offset := least - f.Min; offset <= greatest-f.Min; offset = (offset/64 + 1) * 64 {
+		if rest := f.bits[offset/64] >> (offset & 63); rest != 0 {
+			return offset+int64(bits.TrailingZeros64(rest)) <= greatest-f.Min
+		}
+	}
+	return false
 }
 
 // Bitmap returns an exact filter's bit for each word from Min on, or nil.

@@ -110,6 +110,12 @@ func (c compiler) scan(n *logical.Scan) *node {
 	if n.Table.TableKind == catalog.MaterializedView {
 		c.refuse(`It reads materialized view "%s", which is not incremental.`, n.Table.Name)
 	}
+	if n.Partitions != nil && n.Partitions.Only {
+		c.refuse(`It reads ONLY partitioned table "%s", which has no rows of its own.`, n.Table.Name)
+	}
+	if n.Partitions != nil && n.Partitions.ForeignRows != nil {
+		c.refuse(`It reads table "%s", which has an external partition.`, n.Table.Name)
+	}
 	if at := slices.IndexFunc(n.Stored, func(id catalog.ColumnID) bool { return id < 0 }); at >= 0 {
 		c.refuse("It reads %s, which depends on where or when a row is stored.", c.columns.Info(n.Columns[at]).Name)
 	}

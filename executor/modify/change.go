@@ -32,8 +32,16 @@ func (o *Operator) collect(input *vector.Batch) error {
 func (o *Operator) changeTargets() error {
 	all := o.targets
 	o.targets = nil
+	if o.writer.table.IsPartitioned() {
+		return o.changeLeaves(all, orderOf(all.Columns[o.rowID].Words))
+	}
+	return o.changeRows(all, orderOf(all.Columns[o.rowID].Words))
+}
+
+// changeRows takes some rows of input, in rising order of id.
+func (o *Operator) changeRows(all *vector.Batch, ordered []int32) error {
 	byCommand := [logical.Merge][]int32{}
-	for _, row := range orderOf(all.Columns[o.rowID].Words) {
+	for _, row := range ordered {
 		command := o.commandOf(all, int(row))
 		// Row by row, updates and deletes take their turns as they come.
 		if o.stepRows == 1 && command == logical.Delete {
@@ -103,6 +111,9 @@ func (o *Operator) change(command logical.Command, input *vector.Batch) error {
 // changeNewest judges rows again by their newest version, as READ COMMITTED does.
 func (o *Operator) changeNewest(command logical.Command, input *vector.Batch) error {
 	newest, found, err := o.writer.fetch(input.Columns[o.rowID].Words, o.writer.allColumns())
+	if err == nil && len(found) < input.Rows && o.root != nil {
+		return storage.ErrRestart // a row that is gone from its leaf may have moved to another
+	}
 	if err != nil || len(found) == 0 {
 		return err
 	}

@@ -1,6 +1,7 @@
 package modify
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -95,7 +96,7 @@ func (u *upsert) note(written *vector.Batch, from []int32) {
 		u.written.Append(written, nil)
 		u.from = append(u.from, from...)
 	} else {
-		u.affected += int64(written.Rows)
+		cmp.Or(u.root, u.Operator).affected += int64(written.Rows)
 	}
 }
 
@@ -143,7 +144,7 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 				fates[i] = postponed
 			}
 			var done []int32
-			done, err = u.updateMet(ctx, index.NewProbe(c.keys[k].Key, c.values[k], met), rows)
+			done, err = u.updateAllMet(ctx, index.NewProbe(c.keys[k].Key, c.values[k], met), rows)
 			for _, i := range done {
 				fates[i] = k
 			}
@@ -166,7 +167,7 @@ func (u *upsert) judge(c *claim, existing []*index.Matches, rows int) ([]int, er
 		}
 		ids, err := rowIDs(existing[k])
 		if err == nil {
-			err = u.writer.requireUnchanged(u.writer.table, ids)
+			err = u.writer.requireUnchanged(cmp.Or(c.keys[k].Across, u.writer.table), ids)
 		}
 		if err != nil {
 			return nil, err
@@ -182,9 +183,37 @@ func (u *upsert) judge(c *claim, existing []*index.Matches, rows int) ([]int, er
 	return fates, nil
 }
 
-// updateMet applies DO UPDATE to the stored rows that a probe finds, and returns the probe's rows that found one.
-func (u *upsert) updateMet(ctx context.Context, probe *index.Probe, rows []int32) ([]int32, error) {
-	w := u.writer
+// updateAllMet applies DO UPDATE to the stored rows that a probe finds, in whichever
+// partitions its key reaches. It returns the probe's rows that found one.
+func (u *upsert) updateAllMet(ctx context.Context, probe *index.Probe, rows []int32) (done []int32, _ error) {
+	across := probe.Key().Across
+	if across == nil {
+		return u.updateMet(ctx, u.Operator, probe, rows)
+	}
+	u.root.writer.hasMovedRows = true // to RETURNING, which gets the rows from this leaf
+	met, err := u.writer.lockMatches(ctx, across, probe, lock.ForNoKeyUpdate)
+	if err != nil {
+		return nil, err
+	}
+	defer met.snapshot.Close()
+	if len(met.ids) == 0 {
+		return nil, nil
+	}
+	err = u.root.writer.eachHolder(met, vector.Sequence(nil, len(met.ids)), func(holder *writer, matches []int32) error {
+		leaf, err := u.root.leafOperator(holder.target.Partitions.Node)
+		if err != nil {
+			return err
+		}
+		found, err := u.updateMet(ctx, leaf, probe.Among(pick(met.Probes, matches)), rows)
+		done = append(done, found...)
+		return err
+	})
+	return done, err
+}
+
+// updateMet is updateAllMet for the rows in one operator's table.
+func (u *upsert) updateMet(ctx context.Context, holder *Operator, probe *index.Probe, rows []int32) ([]int32, error) {
+	w := holder.writer
 	met, err := w.lockMatches(ctx, w.table, probe, lock.ForNoKeyUpdate)
 	if err != nil {
 		return nil, err
@@ -205,7 +234,7 @@ func (u *upsert) updateMet(ctx context.Context, probe *index.Probe, rows []int32
 	if err := w.obeyPolicies(logical.RowToUpdate, stored); err != nil {
 		return nil, renumbered(err, from)
 	}
-	changing, values, err := u.onConflict.apply(beside(stored, gather(u.proposed, from)))
+	changing, values, err := holder.onConflict.apply(beside(stored, w.rowsFrom(u.writer, gather(u.proposed, from))))
 	if err != nil || len(changing) == 0 {
 		return done, err
 	}
@@ -231,7 +260,7 @@ func (u *upsert) updateMet(ctx context.Context, probe *index.Probe, rows []int32
 	}
 	// Where a trigger could skip a row, there is only one.
 	if updated.rows != nil {
-		u.note(updated.rows, from)
+		u.note(u.writer.rowsFrom(w, updated.rows), from)
 	}
 	return done, nil
 }

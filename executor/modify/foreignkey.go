@@ -27,8 +27,10 @@ type foreignKey struct {
 	// moved has the children that have followed their parent, and so must not
 	// follow another that had the same key before.
 	moved idset.Set
-	// triggers has the child's for each event that an action has caused.
-	triggers map[catalog.Event]*triggers
+	// causes has one for each event that an action has caused in the child.
+	causes map[catalog.Event]*cause
+	// toParent reorders the rows of a partition of the parent.
+	toParent []int
 }
 
 func newForeignKey(ws *writers, bound *logical.ForeignKey) *foreignKey {
@@ -160,6 +162,7 @@ func (fk *foreignKey) orphanError(values []*vector.Vector, row int32) error {
 
 // parentsChanged follows up rows of the parent that were replaced, or deleted if replaced is nil.
 func (fk *foreignKey) parentsChanged(old, replaced *vector.Batch) error {
+	old, replaced = reordered(old, fk.toParent), reordered(replaced, fk.toParent)
 	action := fk.OnDelete
 	if replaced != nil {
 		changed := differing(old, replaced, fk.parent.columns)
@@ -173,7 +176,7 @@ func (fk *foreignKey) parentsChanged(old, replaced *vector.Batch) error {
 	values := project(old, fk.parent.columns).Columns
 	referenced, err := lookup(fk.ws.txn.Latest(), fk.Child.Table, fk.child, values)
 	// An action is a statement on the child, whose triggers fire even if it has no rows, and may add some first.
-	fires := fk.Child.Triggers != nil && action != catalog.NoAction && action != catalog.Restrict
+	fires := fk.Child.HasTriggers() && action != catalog.NoAction && action != catalog.Restrict
 	rows := where(len(referenced), func(row int) bool { return referenced[row] || fires && countNulls(values, row) == 0 })
 	if err != nil || len(rows) == 0 {
 		return err
@@ -236,7 +239,7 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 	if deleting {
 		mode, event = lock.ForUpdate, catalog.OnDelete
 	}
-	w.triggers = fk.childTriggers(ctx, event)
+	w.serve(fk.causeOf(ctx, event))
 	if err := w.triggers.beginStatement(ctx); err != nil {
 		return err
 	}
@@ -245,46 +248,51 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 	if err != nil {
 		return err
 	}
-	children.snapshot.Close()
+	defer children.snapshot.Close()
 	if err := w.requireUnchanged(w.table, children.ids); err != nil {
 		return err
 	}
 	due := where(len(children.ids), func(i int) bool { return deleting || fk.moved.Add(children.ids[i]) })
-	if w.triggers != nil {
+	if w.cause != nil {
 		slices.SortFunc(due, func(a, b int32) int {
 			return cmp.Or(cmp.Compare(children.Probes[a], children.Probes[b]), cmp.Compare(children.ids[a], children.ids[b]))
 		})
 	}
-	for rows := range slices.Chunk(due, w.stepRows()) {
-		ids := pick(children.ids, rows)
-		if err := w.requireUntouched(ids, mark, event); err != nil {
-			return err
+	err = w.eachHolder(children, due, func(w *writer, due []int32) (err error) {
+		for rows := range slices.Chunk(due, w.stepRows()) {
+			ids := pick(children.ids, rows)
+			if err := w.requireUntouched(ids, mark, event); err != nil {
+				return err
+			}
+			switch {
+			case deleting:
+				_, err = w.deleteRows(ctx, ids, false)
+			case action == catalog.Cascade:
+				err = fk.setKeys(ctx, w, ids, fk.Cascaded, gather(replaced, pick(children.Probes, rows)))
+			case action == catalog.SetDefault:
+				err = fk.setKeys(ctx, w, ids, fk.Defaults, nil)
+			default:
+				err = fk.setKeys(ctx, w, ids, fk.nulls(), nil)
+			}
+			if err != nil {
+				return err
+			}
 		}
-		switch {
-		case deleting:
-			_, err = w.deleteRows(ctx, ids, false)
-		case action == catalog.Cascade:
-			err = fk.setKeys(ctx, w, ids, fk.Cascaded, gather(replaced, pick(children.Probes, rows)))
-		case action == catalog.SetDefault:
-			err = fk.setKeys(ctx, w, ids, fk.Defaults, nil)
-		default:
-			err = fk.setKeys(ctx, w, ids, fk.nulls(), nil)
-		}
-		if err != nil {
-			return err
-		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	return w.triggers.endStatement()
 }
 
-// childTriggers returns those that an action fires, or nil.
-func (fk *foreignKey) childTriggers(ctx context.Context, event catalog.Event) *triggers {
-	if fk.Child.Triggers == nil || fk.triggers[event] != nil {
-		return fk.triggers[event]
+// causeOf returns an action as the child's triggers know it, or nil if it has none.
+func (fk *foreignKey) causeOf(ctx context.Context, event catalog.Event) *cause {
+	if fk.Child.HasTriggers() && fk.causes[event] == nil {
+		c := &eval.Context{Ctx: ctx, Env: fk.ws.events.host.ForAction(ctx, fk.Child.Table.Owner)}
+		lazymap.Set(&fk.causes, event, &cause{eval: c, events: event, assigned: fk.Columns})
 	}
-	c := &eval.Context{Ctx: ctx, Env: fk.ws.events.host.ForAction(ctx, fk.Child.Table.Owner)}
-	lazymap.Set(&fk.triggers, event, newTriggers(fk.ws.Statement, c, fk.Child, event, fk.Columns))
-	return fk.triggers[event]
+	return fk.causes[event]
 }
 
 func (fk *foreignKey) nulls() (nulls []logical.Expr) {
@@ -307,7 +315,7 @@ func (fk *foreignKey) setKeys(ctx context.Context, w *writer, ids []int64, exprs
 	if err != nil {
 		return err
 	}
-	for i, id := range fk.Columns {
+	for i, id := range catalog.MapColumns(fk.Child.Table, w.table).All(fk.Columns) {
 		rows.Columns[w.table.Position(id)] = keys.Columns[i]
 	}
 	_, err = w.updateRows(ctx, ids, rows, false)

@@ -21,6 +21,9 @@ func (s *Statement) conflictOn(table *catalog.Table, id int64) error {
 	if s.txn.Isolation() == storage.ReadCommitted {
 		return storage.ErrRestart
 	}
+	if table.IsPartitioned() {
+		return errConcurrentUpdate("update")
+	}
 	latest := s.txn.Latest()
 	defer latest.Close()
 	if now, err := latest.Find(table, []int64{id}); err == nil && len(now.Probes) == 0 {

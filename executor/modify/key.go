@@ -2,7 +2,6 @@ package modify
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -47,8 +46,7 @@ func exprKey(c *eval.Context, target *logical.Target, exprs []logical.Expr, owne
 		}
 	}
 	key := columnKey(target.Table, columnIDs(target.Table, columns))
-	key.Name += strconv.Itoa(int(owner)) + " " + definition
-	key.Owner = owner
+	key.Define(owner, definition)
 	key.Types = nil
 	key.FirstIsRead = firstIsRead
 	for _, e := range exprs {

@@ -19,9 +19,9 @@ type Operator struct {
 	writer *writer
 
 	// input has the input's columns. The next are the places of the node's among them, or -1.
-	input               []logical.ColumnID
-	rowID, action, line int
-	values, old, carry  []int
+	input                     []logical.ColumnID
+	rowID, leaf, action, line int
+	values, old, carry        []int
 
 	// stepRows is how many rows may be changed together.
 	stepRows int
@@ -33,6 +33,10 @@ type Operator struct {
 	// tombstones are those that an upsert has met. It must replay them if it inserted any row afterwards.
 	tombstones                output
 	hasTombstones, mustReplay bool
+
+	// A partitioned table's operator has a fanOut, and is the root of its leaves'.
+	fanOut
+	root *Operator
 
 	affected int64
 	output   output
@@ -48,7 +52,8 @@ func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, en
 	}
 	o := &Operator{
 		ctx: ctx, node: node, env: env, input: input,
-		rowID: slices.Index(input, node.RowID), action: slices.Index(input, node.Action), line: slices.Index(input, node.Line),
+		rowID: slices.Index(input, node.RowID), leaf: slices.Index(input, node.Leaf),
+		action: slices.Index(input, node.Action), line: slices.Index(input, node.Line),
 		values: places(node.Values...), old: places(node.Old...), carry: places(node.Carry...),
 	}
 	o.output.init(env)
@@ -69,7 +74,9 @@ func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, en
 	o.writer.policies = compilePolicies(env.Eval, node.Policies)
 	o.writer.merges = node.Command == logical.Merge
 	env.Statement.events.prepare(env)
-	o.writer.triggers = newTriggers(env.Statement, env.Eval, target, node.Events, node.Assigned)
+	if target.HasTriggers() {
+		o.writer.serve(&cause{eval: env.Eval, events: node.Events, assigned: node.Assigned})
+	}
 	o.stepRows = o.rowsPerStep()
 	return o, o.writer.triggers.beginStatement(ctx)
 }
@@ -99,12 +106,20 @@ func (o *Operator) Push(input *vector.Batch) error {
 		return o.yield(nil, gather(input, rows))
 	case o.writer.target.View != nil:
 		return o.inSteps(input, o.changeView)
-	case o.node.OnConflict != nil:
-		return o.inSteps(input, func(step *vector.Batch) error { return o.insertRows(step, o.upsert) })
-	case o.node.Command == logical.Insert:
-		return o.inSteps(input, func(step *vector.Batch) error { return o.insertRows(step, o.insert) })
+	case o.node.Command != logical.Insert:
+		return o.collect(input)
+	case o.writer.table.IsPartitioned():
+		return o.routeInserts(input)
 	}
-	return o.collect(input)
+	return o.pushInserts(input)
+}
+
+// pushInserts takes input for a table that has storage.
+func (o *Operator) pushInserts(input *vector.Batch) error {
+	if o.node.OnConflict != nil {
+		return o.inSteps(input, func(step *vector.Batch) error { return o.insertRows(step, o.upsert) })
+	}
+	return o.inSteps(input, func(step *vector.Batch) error { return o.insertRows(step, o.insert) })
 }
 
 // inSteps gives change the rows of a batch, all together if triggers allow it.
@@ -163,6 +178,9 @@ func (o *Operator) returns() bool { return len(o.node.Returning)+len(o.carry) > 
 
 // yield counts rows, and keeps them for Next with what they carry from the input.
 func (o *Operator) yield(rows, input *vector.Batch) error {
+	if o.root != nil {
+		return o.yieldToRoot(rows, input)
+	}
 	o.affected += int64(input.Rows)
 	if !o.returns() {
 		return nil
@@ -180,6 +198,9 @@ func (o *Operator) Finish() (affected int64, err error) {
 		err = o.changeTargets()
 	} else if o.mustReplay {
 		err = o.replayTombstones()
+	}
+	if err == nil {
+		err = o.insertWaiting()
 	}
 	if err == nil && o.writer != nil {
 		err = o.writer.triggers.endStatement()

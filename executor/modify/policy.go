@@ -37,6 +37,7 @@ func (w *writer) obeyPolicies(stage logical.PolicyStage, rows *vector.Batch) err
 	if rules == nil || rows == nil {
 		return nil
 	}
+	rows = reordered(rows, w.toRoot) // a leaf keeps the policies of the table that is named
 	isNew := stage == logical.InsertedRow || stage == logical.UpdatedRow
 	tested := vector.Sequence(nil, rows.Rows)
 	if marked := w.tombstones(rows); marked != nil && isNew {
@@ -61,6 +62,9 @@ func (w *writer) obeyPolicies(stage logical.PolicyStage, rows *vector.Batch) err
 // completeInserted is complete for rows that the statement inserts. A row that breaks a policy is blamed for that first.
 func (w *writer) completeInserted(given *vector.Batch) (*vector.Batch, error) {
 	rows, err := w.complete(given)
+	if err == nil {
+		err = w.checkBound(rows)
+	}
 	return rows, cmp.Or(w.obeyPolicies(logical.InsertedRow, rows), err)
 }
 
@@ -90,5 +94,5 @@ func (w *writer) errPolicy(policy string, isNew bool) *pgerr.Error {
 			row = "target"
 		}
 	}
-	return pgerr.New(pgerr.InsufficientPrivilege, `%s row violates %s for table "%s"`, row, rule, w.table.Name)
+	return pgerr.New(pgerr.InsufficientPrivilege, `%s row violates %s for table "%s"`, row, rule, cmp.Or(w.root, w).table.Name)
 }

@@ -90,6 +90,11 @@ func (ts *triggers) seesRows(event catalog.Event) bool {
 	return ts.has(func(t *trigger) bool { return t.event == event && (t.Def.ForEachRow || t.Def.HasTransitionTables()) })
 }
 
+// capturesRows reports whether a trigger has transition tables of an event.
+func (ts *triggers) capturesRows(event catalog.Event) bool {
+	return ts.has(func(t *trigger) bool { return t.event == event && t.Def.HasTransitionTables() })
+}
+
 // precedesRows reports whether a trigger may change or skip the rows of an event.
 func (ts *triggers) precedesRows(event catalog.Event) bool {
 	return ts.has(func(t *trigger) bool { return t.event == event && t.precedesRows() })

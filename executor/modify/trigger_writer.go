@@ -4,20 +4,56 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
 )
 
+// cause is a statement or a foreign key's action, as triggers know it.
+type cause struct {
+	eval   *eval.Context
+	events catalog.Event
+	// assigned are the columns that an update sets, in the table that it names.
+	assigned []catalog.ColumnID
+	byWriter map[*writer]*triggers
+}
+
+// serve gives the writer the triggers that a cause fires, which is nil if there are none.
+func (w *writer) serve(c *cause) {
+	if c == w.cause {
+		return
+	}
+	w.cause, w.triggers = c, nil
+	if c == nil || w.target.Triggers == nil {
+		return
+	}
+	if _, known := c.byWriter[w]; !known {
+		events, assigned := c.events, c.assigned
+		if w.root != nil {
+			assigned = catalog.MapColumns(w.root.table, w.table).All(assigned)
+		}
+		if w.root != nil && events&catalog.OnUpdate != 0 {
+			events |= catalog.OnInsert | catalog.OnDelete // for a row that moves
+		}
+		lazymap.Set(&c.byWriter, w, newTriggers(w.Statement, c.eval, w.target, events, assigned))
+	}
+	w.triggers = c.byWriter[w]
+}
+
 // stepRows returns how many rows may be changed together, so that no trigger can tell.
 func (w *writer) stepRows() int {
+	if w.mayLoseMovedRows() {
+		return 1
+	}
 	if w.triggers == nil {
 		return vector.BatchRows
 	}
 	// A BEFORE trigger sees the rows before its own, and an AFTER trigger follows its own row's cascades.
-	cascadesToTriggers := slices.ContainsFunc(w.referencedBy, func(fk *foreignKey) bool { return fk.Child.Triggers != nil })
+	cascadesToTriggers := slices.ContainsFunc(w.referencedBy, func(fk *foreignKey) bool { return fk.Child.HasTriggers() })
 	if w.triggers.has(func(t *trigger) bool {
 		return t.precedesRows() && !t.SelfContained || t.Def.ForEachRow && t.Def.Timing == catalog.After && cascadesToTriggers
 	}) {
@@ -64,8 +100,9 @@ func (w *writer) updateRows(ctx context.Context, ids []int64, rows *vector.Batch
 	if keepsKeys && !w.triggers.precedesRows(catalog.OnUpdate) {
 		write = w.replace
 	}
-	if !w.triggers.seesRows(catalog.OnUpdate) {
-		done.rows, err = write(ctx, ids, rows)
+	if !w.seesRows(catalog.OnUpdate) {
+		inPlace := func(ids []int64, c rowChange) (*vector.Batch, error) { return write(ctx, ids, c.new) }
+		done.rows, err = w.orMove(ctx, inPlace)(ids, rowChange{event: catalog.OnUpdate, new: rows})
 		return done, err
 	}
 	old, _, err := w.fetch(ids, w.allColumns())
@@ -77,7 +114,7 @@ func (w *writer) updateRows(ctx context.Context, ids []int64, rows *vector.Batch
 		done.rows, err = write(ctx, ids, rows)
 		return done, err
 	}
-	return w.betweenTriggers(ctx, ids, rowChange{catalog.OnUpdate, old, rows}, func(ids []int64, c rowChange) (*vector.Batch, error) {
+	return w.betweenTriggers(ctx, ids, rowChange{catalog.OnUpdate, old, rows}, w.orMove(ctx, func(ids []int64, c rowChange) (*vector.Batch, error) {
 		written, err := write(ctx, ids, c.new)
 		if err != nil {
 			return nil, err
@@ -87,13 +124,13 @@ func (w *writer) updateRows(ctx context.Context, ids []int64, rows *vector.Batch
 			live, _ := split(marked)
 			c.old, c.new = gather(c.old, live), gather(written, live)
 		}
-		return written, w.triggers.afterRows(c)
-	})
+		return written, w.afterRows(c)
+	}))
 }
 
 // deleteRows removes rows that are locked and have not changed, between their triggers. It returns them if asked to.
 func (w *writer) deleteRows(ctx context.Context, ids []int64, returning bool) (done changed, err error) {
-	if !w.triggers.seesRows(catalog.OnDelete) {
+	if !w.seesRows(catalog.OnDelete) {
 		done.rows, err = w.delete(ctx, ids, returning)
 		return done, err
 	}
@@ -105,12 +142,15 @@ func (w *writer) deleteRows(ctx context.Context, ids []int64, returning bool) (d
 		if _, err := w.delete(ctx, ids, false); err != nil {
 			return nil, err
 		}
-		return c.old, w.triggers.afterRows(c)
+		return c.old, w.afterRows(c)
 	})
 }
 
+// rowsWriter changes some stored rows, and returns them as they were written or deleted.
+type rowsWriter func(ids []int64, c rowChange) (*vector.Batch, error)
+
 // betweenTriggers has write change those of some stored rows that their BEFORE triggers leave.
-func (w *writer) betweenTriggers(ctx context.Context, ids []int64, c rowChange, write func([]int64, rowChange) (*vector.Batch, error)) (done changed, err error) {
+func (w *writer) betweenTriggers(ctx context.Context, ids []int64, c rowChange, write rowsWriter) (done changed, err error) {
 	if !w.triggers.precedesRows(c.event) {
 		done.rows, err = write(ids, c)
 		return done, err

@@ -23,6 +23,7 @@ type uniqueKey struct {
 func newUniqueKey(c *eval.Context, target *logical.Target, bound *logical.IndexKey) *uniqueKey {
 	key := &uniqueKey{tableKey: indexKey(c, target, bound), index: bound.Index, constraint: cmp.Or(bound.Constraint, &catalog.Constraint{})}
 	key.labels = bound.Labels
+	key.Across = bound.Across
 	if bound.Index.NullsNotDistinct {
 		key.NullsEqual = len(bound.Exprs)
 	}

@@ -1,6 +1,7 @@
 package modify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -24,9 +25,9 @@ func Validate(c *eval.Context, txn *storage.Txn, target *logical.Target, rule ca
 	if rule == 0 {
 		return w.validateNotNull()
 	}
-	for i, check := range target.Checks {
+	for _, check := range w.checks {
 		if check.OID == rule {
-			return w.validateCheck(w.checks[i], check.Name)
+			return w.validateCheck(check.violated, check.Name)
 		}
 	}
 	for _, key := range w.keys {
@@ -134,7 +135,7 @@ func (w *writer) validateKey(key *uniqueKey) error {
 		row := int32(-1)
 		if earlier := probe.Repeats(); earlier != nil { // looking these up could find very many
 			row = int32(slices.IndexFunc(earlier, func(other int32) bool { return other >= 0 }))
-		} else if matches, err := w.snapshot.Lookup(w.table, probe); err != nil {
+		} else if matches, err := w.snapshot.Lookup(cmp.Or(key.Across, w.table), probe); err != nil {
 			return err
 		} else if len(matches.Probes) > 1 {
 			row = firstRepeated(matches.Probes)

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/partition"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -24,7 +25,7 @@ type writer struct {
 	target *logical.Target
 
 	generated    []*eval.Expr
-	checks       []*eval.Expr
+	checks       []check
 	keys         []*uniqueKey
 	indexes      []tableKey // which are computed only to raise their errors
 	references   []*foreignKey
@@ -38,8 +39,26 @@ type writer struct {
 	// policies bind that writer too, and merges says that its statement is a MERGE.
 	policies policies
 	merges   bool
-	// triggers are those of the statement or the action that is using the writer, or nil.
+	// cause is the statement or the action that is using the writer, and triggers are those that it fires, or nil.
+	cause    *cause
 	triggers *triggers
+
+	// These are for a table in a tree of partitions.
+	leafLink
+	router       *router
+	leaves       map[*partition.Node]*writer
+	hasMovedRows bool
+}
+
+// check is a compiled logical.Check.
+type check struct {
+	logical.Check
+	violated *eval.Expr
+}
+
+// addCheck takes one that reads the table's columns as row.
+func (w *writer) addCheck(c logical.Check, row []logical.ColumnID) {
+	w.checks = append(w.checks, check{c, eval.Compile(w.eval, &logical.Not{Arg: c.Expr}, row)})
 }
 
 // writers is an operator's writers: its own, and those that foreign keys reach.
@@ -64,11 +83,17 @@ func newWriters(env Env) *writers {
 }
 
 func (ws *writers) writerOf(target *logical.Target) *writer {
-	if w := ws.byTarget[target]; w != nil {
+	if ws.byTarget[target] == nil {
+		ws.byTarget[target] = ws.newWriter(target)
+	}
+	return ws.byTarget[target]
+}
+
+func (ws *writers) newWriter(target *logical.Target) *writer {
+	w := &writer{writers: ws, table: target.Table, target: target}
+	if w.table.IsPartitioned() {
 		return w
 	}
-	w := &writer{writers: ws, table: target.Table, target: target}
-	ws.byTarget[target] = w
 	ws.writes(w.table)
 	for _, e := range target.Generated {
 		var compiled *eval.Expr
@@ -78,7 +103,7 @@ func (ws *writers) writerOf(target *logical.Target) *writer {
 		w.generated = append(w.generated, compiled)
 	}
 	for _, check := range target.Checks {
-		w.checks = append(w.checks, eval.Compile(ws.eval, &logical.Not{Arg: check.Expr}, target.Row))
+		w.addCheck(check, target.Row)
 	}
 	for i := range target.Keys {
 		key := newUniqueKey(ws.keyEval, target, &target.Keys[i])
@@ -94,7 +119,9 @@ func (ws *writers) writerOf(target *logical.Target) *writer {
 		w.watched = append(w.watched, fk.child.columns...)
 	}
 	for _, bound := range target.ReferencedBy {
-		w.referencedBy = append(w.referencedBy, newForeignKey(ws, bound))
+		fk := newForeignKey(ws, bound)
+		fk.toParent = catalog.Positions(w.table, bound.Parent.Table)
+		w.referencedBy = append(w.referencedBy, fk)
 	}
 	slices.Sort(w.watched)
 	w.watched = slices.Compact(w.watched)
@@ -179,12 +206,12 @@ func (w *writer) check(rows *vector.Batch) error {
 	if row := w.firstKeyless(rows); row >= 0 {
 		fail(row, w.errKeyless())
 	}
-	for i, check := range w.checks {
-		failing, err := check.Select(rows)
+	for _, c := range w.checks {
+		failing, err := c.violated.Select(rows)
 		if err != nil {
 			return err
 		}
-		switch c := w.target.Checks[i]; {
+		switch {
 		case len(failing) == 0:
 		case c.View != "":
 			fail(int(failing[0]), pgerr.New(pgerr.WithCheckOptionViolation, `new row violates check option for view "%s"`, c.View))
@@ -196,15 +223,23 @@ func (w *writer) check(rows *vector.Batch) error {
 	if first == nil {
 		return w.checkIndexes(rows)
 	}
+	first.err = w.withFailingRow(first.err, rows, first.row)
+	return first
+}
+
+// withFailingRow adds a row's values to its error, if the role may read them.
+func (w *writer) withFailingRow(err *pgerr.Error, rows *vector.Batch, row int) *pgerr.Error {
+	if w.root != nil {
+		return w.root.withFailingRow(err, reordered(rows, w.toRoot), row)
+	}
 	if !mayRead(w.eval.Env, w.table, w.allColumns()) {
-		return first
+		return err
 	}
 	ts := make([]types.T, len(w.table.Columns))
 	for i := range ts {
 		ts[i] = w.table.Columns[i].Type
 	}
-	first.err = first.err.Detail("Failing row contains (%s).", describe(w.eval.Env.Format(), ts, rows.Columns, first.row, 64))
-	return first
+	return err.Detail("Failing row contains (%s).", describe(w.eval.Env.Format(), ts, rows.Columns, row, 64))
 }
 
 // checkIndexes returns the error of an index's expression, since a row for which that fails could not be found.
@@ -247,7 +282,7 @@ func (w *writer) inserted(ctx context.Context, rows *vector.Batch) error {
 	if err := w.checkReferences(ctx, nil, rows); err != nil {
 		return err
 	}
-	return w.triggers.afterRows(rowChange{event: catalog.OnInsert, new: rows})
+	return w.afterRows(rowChange{event: catalog.OnInsert, new: rows})
 }
 
 // update replaces rows that are locked and have not changed, and returns them as they were written.

@@ -10,6 +10,8 @@ import (
 // IndexUse is an index through which a table is read.
 type IndexUse struct {
 	From *logical.Scan
+	// Pruning is set for a partitioned table.
+	Pruning *Pruning
 	// Key's expressions read Target's row, whose columns are none of the plan's. An index
 	// of just columns needs neither them nor a Target.
 	Key    *logical.IndexKey
@@ -87,7 +89,7 @@ func (n *IndexScan) describe(x *explainer) *entry {
 		method += " Backward"
 	}
 	isUsed := func(c logical.Expr) bool { return slices.Contains(n.Used, c) }
-	e := &entry{title: n.title(x, method)}
+	e := n.Pruning.describe(x, n, &entry{title: n.title(x, method)})
 	e.add("Index Cond", x.conjunction(n.Used))
 	return e.add("Filter", x.conjunction(slices.DeleteFunc(slices.Clone(n.Filter), isUsed)))
 }
@@ -112,6 +114,7 @@ func (n *IndexJoin) Reads() ([]logical.Expr, []logical.ColumnID) {
 func (n *IndexJoin) describe(x *explainer) *entry {
 	outer := x.entry(n.Input)
 	inner := &entry{title: n.title(x, "Index Scan"), node: n, origin: &IndexScan{IndexUse: n.IndexUse}}
+	n.Pruning.describe(x, n, inner)
 	inner.add("Index Cond", x.conjunction(n.Used)).add("Filter", x.conjunction(n.Filter))
 	e := &entry{title: "Nested Loop", children: []*entry{outer, inner}}
 	if n.Kind != logical.InnerJoin {

@@ -20,6 +20,8 @@ type Usage struct {
 	Memory, Spilled int64
 	// Buckets is the size of the largest hash table, and Batches how many were built in turn.
 	Buckets, Batches int64
+	// Partitions counts the leaves that a scan chose.
+	Partitions int64
 }
 
 // NewProfile returns an empty profile of p.
@@ -45,6 +47,7 @@ func (p *Profile) Add(n Node, segment int, u Usage) {
 	total.Time += u.Time
 	total.Spilled += u.Spilled
 	total.Batches += u.Batches
+	total.Partitions = max(total.Partitions, u.Partitions)
 	total.Memory = max(total.Memory, u.Memory)
 	total.Buckets = max(total.Buckets, u.Buckets)
 }
@@ -58,6 +61,7 @@ func (p *Profile) Fullest(n Node) (most Usage) {
 		most.Time = max(most.Time, u.Time)
 		most.Memory = max(most.Memory, u.Memory)
 		most.Spilled = max(most.Spilled, u.Spilled)
+		most.Partitions = max(most.Partitions, u.Partitions)
 		most.Buckets = max(most.Buckets, u.Buckets)
 		most.Batches = max(most.Batches, u.Batches)
 	}

@@ -15,6 +15,8 @@ type Scan struct {
 	Conditions  []logical.Expr
 	JoinFilters []AppliedFilter
 	Cutoff      *Cutoff
+	// Pruning is set for a partitioned table.
+	Pruning *Pruning
 	// Key is the value of each column of the distribution key, if the conditions
 	// fix them all. One goroutine then reads that key's group alone.
 	Key []logical.Expr
@@ -42,6 +44,7 @@ func (n *Scan) Reads() ([]logical.Expr, []logical.ColumnID) { return n.Condition
 
 func (n *Scan) describe(x *explainer) *entry {
 	e := &entry{title: "Seq Scan on " + x.relation(n.From.Table, n.From.Alias)}
+	n.Pruning.describe(x, n, e)
 	e.add("Filter", x.conjunction(n.Conditions))
 	if x.Verbose || x.Profile != nil {
 		e.list("Runtime Filter", texts(n.JoinFilters, func(applied AppliedFilter) string { return x.column(applied.Column) }))

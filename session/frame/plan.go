@@ -2,6 +2,7 @@ package frame
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/gpgo/gpgo/executor"
 	"github.com/gpgo/gpgo/optimizer"
@@ -9,6 +10,7 @@ import (
 	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/partition"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -19,10 +21,11 @@ type Plan struct {
 	context  PlanContext
 	demand   admission.Demand
 	// rewindable is executor.CanRewind.
-	rewindable bool
-	// tableRows has the size that each table had.
-	tableRows   map[*catalog.Table]float64
+	rewindable  bool
+	sizes       []tableSize
 	indexCounts []indexCount
+	// runs counts those after the first.
+	runs atomic.Int64
 }
 
 func uses(bound *bind.Result, relation catalog.OID) bool {
@@ -33,12 +36,28 @@ func (p *Plan) writes() bool {
 	return slices.ContainsFunc(p.bound.Uses, func(use *bind.Use) bool { return use.Access == bind.Write })
 }
 
+// tableSize is the rows that a table had, in the given leaves if it is partitioned.
+type tableSize struct {
+	table  *catalog.Table
+	leaves []*partition.Node
+	rows   float64
+}
+
 // outgrown reports whether a table has doubled or halved, so that another plan may be better.
 func (p *Plan) outgrown(snapshot *storage.Snapshot) bool {
 	const slack = 100 // rows, so that a small table's growth does not count
-	for table, then := range p.tableRows {
-		now := snapshot.Stats(table).Rows
-		if now > 2*then+slack || then > 2*now+slack {
+	// Counting many leaves may cost more than a run that prunes them, so only some runs do it.
+	const leavesPerRun = 32
+	run := p.runs.Add(1)
+	for _, then := range p.sizes {
+		if run%int64(len(then.leaves)/leavesPerRun+1) != 0 {
+			continue
+		}
+		counted := snapshot
+		if then.table.IsPartitioned() {
+			counted = snapshot.OfLeaves(then.leaves)
+		}
+		if now := counted.Stats(then.table).Rows; now > 2*then.rows+slack || then.rows > 2*now+slack {
 			return true
 		}
 	}
@@ -153,7 +172,14 @@ var motionChoices = map[string]optimizer.MotionChoice{
 // optimize plans a bound tree with a snapshot's statistics.
 func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan, error) {
 	env := f.env()
-	tableRows := map[*catalog.Table]float64{}
+	var sizes []tableSize
+	statsOf := func(table *catalog.Table, leaves []*partition.Node) storage.TableStats {
+		stats := snapshot.OfLeaves(leaves).Stats(table)
+		if !slices.ContainsFunc(sizes, func(s tableSize) bool { return s.table == table && slices.Equal(s.leaves, leaves) }) {
+			sizes = append(sizes, tableSize{table, leaves, stats.Rows})
+		}
+		return stats
+	}
 	indexes := &plannedIndexes{frame: f, snapshot: snapshot}
 	physical, err := optimizer.Optimize(f.ctx, bound.Query, optimizer.Options{
 		Segments:   f.backend.Server.Segments,
@@ -162,10 +188,13 @@ func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan,
 		Disabled:   env.settings.DisabledRules,
 		Indexes:    indexes,
 		AvoidScans: env.settings.AvoidScans,
+		Params:     f.args.Values,
+		LeafStats:  statsOf,
 		Stats: func(table *catalog.Table) storage.TableStats {
-			stats := snapshot.Stats(table)
-			tableRows[table] = stats.Rows
-			return stats
+			if table.IsPartitioned() {
+				return statsOf(table, partition.Of(f.Scope().Catalog, table).Leaves)
+			}
+			return statsOf(table, nil)
 		},
 	})
 	if err != nil {
@@ -173,6 +202,6 @@ func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan,
 	}
 	return &Plan{
 		bound: bound, physical: physical, demand: demandOf(physical), rewindable: executor.CanRewind(physical),
-		tableRows: tableRows, indexCounts: indexes.counts,
+		sizes: sizes, indexCounts: indexes.counts,
 	}, nil
 }

@@ -23,7 +23,7 @@ func CopyTo(env Env, s *pg.CopyStmt) (_ *Result, err error) {
 	b.Enter()
 	node, it := b.RelationItem(s.Relation, Read)
 	table, ok := it.Object.(*catalog.Table)
-	if !ok || !table.HasStorage() {
+	if !ok || !table.HasStorage() && !table.IsPartitioned() {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot copy from %s "%s"`, it.Object.Kind(), s.Relation.Relname).
 			Hint("Try the COPY (SELECT ...) TO variant."))
 	}

@@ -130,10 +130,13 @@ func (b *binder) RelationItem(r *pg.RangeVar, access Access) (logical.Node, *sco
 		rel := b.withDistinctIDs(b.storedQuery(table.Query, table.Owner))
 		node, ids = rel.Node, rel.IDs()
 		b.Transient = true
-	case table != nil && table.HasStorage():
+	case table != nil && (table.HasStorage() || table.IsPartitioned()):
 		scan = &logical.Scan{Leaf: b.leafOf(o, name), Table: table, Alias: name}
 		for _, c := range table.Columns {
 			scan.Stored = append(scan.Stored, c.ID)
+		}
+		if table.IsPartitioned() {
+			b.readPartitions(scan, r)
 		}
 		node, ids = scan, scan.Columns
 	case table != nil && table.TableKind == catalog.ForeignTable:

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"math"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -26,6 +27,10 @@ type Catalog struct {
 	objects    sharedMap[OID, Object]
 	names      sharedMap[Name, Object]
 	dependents sharedMap[need, Object]
+	// partitions are kept apart from dependents, since a table may have thousands.
+	partitions sharedMap[need, Object]
+	// derived has what Derived has worked out from this version.
+	derived *sync.Map
 	// database, unless it is zero, hides the objects of all other databases.
 	database OID
 }
@@ -170,18 +175,43 @@ func (c *Catalog) With(o Object) *Catalog {
 	for _, needed := range Needs(o) {
 		next.dependents.tree.ReplaceOrInsert(need{needed, oid}, o)
 	}
+	if parent := o.Head().PartitionOf; parent != 0 {
+		next.partitions.tree.ReplaceOrInsert(need{parent, oid}, o)
+	}
 	return next
 }
 
 // Without returns a catalog that lacks the given object. Its dependents stay.
 func (c *Catalog) Without(oid OID) *Catalog {
-	next := &Catalog{lastVersion.Add(1), c.objects.fork(cmp.Compare), c.names.fork(compareNames), c.dependents.fork(compareNeeds), c.database}
+	next := &Catalog{
+		version:    lastVersion.Add(1),
+		objects:    c.objects.fork(cmp.Compare),
+		names:      c.names.fork(compareNames),
+		dependents: c.dependents.fork(compareNeeds),
+		partitions: c.partitions.fork(compareNeeds),
+		derived:    new(sync.Map),
+		database:   c.database,
+	}
 	if o := c.Object(oid); o != nil {
 		next.objects.tree.Delete(oid)
 		next.names.tree.Delete(NameOf(o))
+		next.partitions.tree.Delete(need{o.Head().PartitionOf, oid})
 		for _, needed := range Needs(o) {
 			next.dependents.tree.Delete(need{needed, oid})
 		}
 	}
 	return next
+}
+
+// Derived returns what derive makes of one of the catalog's objects, which it keeps for this version.
+func Derived[T any](c *Catalog, oid OID, derive func() *T) *T {
+	type key struct {
+		oid  OID
+		kind *T
+	}
+	known, ok := c.derived.Load(key{oid: oid})
+	if !ok {
+		known, _ = c.derived.LoadOrStore(key{oid: oid}, derive())
+	}
+	return known.(*T)
 }

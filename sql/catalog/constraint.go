@@ -11,6 +11,8 @@ type Index struct {
 	Where            *Expr `json:"where,omitempty"`
 	Unique           bool  `json:"unique,omitempty"`
 	NullsNotDistinct bool  `json:"nulls_not_distinct,omitempty"`
+	// Incomplete marks a partitioned table's index that some partition lacks.
+	Incomplete bool `json:"incomplete,omitempty"`
 	// Include and Options are kept to be shown; they change nothing. Method is empty for btree.
 	Include []ColumnID `json:"include,omitempty"`
 	Method  string     `json:"method,omitempty"`
@@ -81,9 +83,6 @@ const (
 	SetDefault Action = 'd'
 )
 
-// PartitionBounds names the check that is all that remains of Greenplum's PARTITION BY.
-const PartitionBounds = "partition_bounds"
-
 // Constraint is a rule on a table's rows, other than NOT NULL.
 type Constraint struct {
 	Header
@@ -112,3 +111,15 @@ type Constraint struct {
 
 // Kind implements Object.
 func (*Constraint) Kind() Kind { return KindConstraint }
+
+// KeysReferencing returns the foreign keys that refer to a table, or to one that it is a partition of.
+func KeysReferencing(c *Catalog, table *Table) (keys []*Constraint) {
+	for _, referenced := range append([]*Table{table}, Ancestors(c, table)...) {
+		for _, key := range Dependents[*Constraint](c, referenced.OID) {
+			if key.RefTable == referenced.OID && key.PartitionOf == 0 {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}

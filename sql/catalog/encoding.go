@@ -13,7 +13,7 @@ type record[T any] struct {
 	Object T    `json:"object"`
 }
 
-// storedTable is a table within its record. The record's kind and Incremental together give the TableKind.
+// storedTable is a table within its record. The record's kind, Incremental and Partitioning together give the TableKind.
 type storedTable struct {
 	*Table
 	Incremental bool `json:"incremental,omitempty"`
@@ -45,6 +45,9 @@ func decodeObject(data []byte) (Object, error) {
 	err := stored.Unmarshal(r.Object, &fields)
 	if fields.Incremental {
 		table.TableKind = IncrementalView
+	}
+	if table.Partitioning != nil {
+		table.TableKind = PartitionedTable
 	}
 	return table, err
 }

@@ -31,6 +31,9 @@ type Literal struct {
 	Value types.Value `json:"value"`
 }
 
+// OwnTable is the namespace of an expression's first Binding if that is the table which it belongs to.
+const OwnTable = Constraints
+
 // Binding is a name as it was written, and what it named.
 type Binding struct {
 	Namespace Namespace     `json:"namespace"`
@@ -57,6 +60,11 @@ func Exprs(o Object) []*Expr {
 		exprs = append(exprs, o.Query)
 		for i := range o.Columns {
 			exprs = append(exprs, o.Columns[i].Default)
+		}
+		for _, level := range o.Partitioning.Levels() {
+			for _, key := range level.Keys {
+				exprs = append(exprs, key.Expr)
+			}
 		}
 	case *View:
 		exprs = append(exprs, o.Query)

@@ -28,6 +28,9 @@ type Header struct {
 	Owner    OID          `json:"owner"`
 	Depends  []Dependency `json:"depends,omitempty"`
 	Comment  string       `json:"comment,omitempty"`
+	// PartitionOf is a partition's parent. For its index, constraint or trigger it is the parent's, of
+	// which that is a copy. A partition goes with what it is a partition of.
+	PartitionOf OID `json:"partition_of,omitempty"`
 	// Grants is nil while the object has the default privileges of its kind.
 	Grants []Grant `json:"grants,omitzero"`
 	// Operations is what pg_stat_last_operation shows of DDL.
@@ -160,7 +163,11 @@ func Needs(o Object) []OID {
 	case *Index:
 		needs = append(needs, o.Table)
 	case *Constraint:
-		needs = append(needs, o.Table, o.Index, o.RefTable)
+		needs = append(needs, o.Table)
+		// A foreign key's other side knows only the partitioned table's.
+		if o.Type != ForeignKey || o.PartitionOf == 0 {
+			needs = append(needs, o.Index, o.RefTable)
+		}
 	}
 	slices.Sort(needs)
 	return slices.DeleteFunc(slices.Compact(needs), func(oid OID) bool { return oid == 0 })

@@ -135,13 +135,6 @@ func (s *Scope) Find(namespace Namespace, name QualifiedName) (Object, error) {
 			return o, nil
 		}
 	}
-	// Greenplum names the partitions of table t as t_1_prt_name.
-	if whole, _, ok := strings.Cut(name.Name, "_1_prt_"); ok && namespace == Relations {
-		name.Name = whole
-		if o, _ := s.Find(namespace, name); o != nil && s.Catalog.Lookup(Name{Constraints, o.Head().OID, PartitionBounds}) != nil {
-			return nil, pgerr.Unsupported("a statement on a single partition").Detail("A partitioned table is one table.")
-		}
-	}
 	return nil, nil
 }
 

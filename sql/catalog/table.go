@@ -18,6 +18,8 @@ const (
 	KeyGroup ColumnID = -2
 	// SegmentID is gp_segment_id. Scans derive it from KeyGroup.
 	SegmentID ColumnID = -3
+	// TableOID is tableoid, which tells the partition.
+	TableOID ColumnID = -4
 )
 
 // Column is a column of a table.
@@ -89,6 +91,8 @@ const (
 	IncrementalView
 	// ForeignTable has no storage: its rows are outside the database.
 	ForeignTable
+	// PartitionedTable has no storage: its rows are those of its partitions.
+	PartitionedTable
 )
 
 // Table is a relation with columns of its own, unlike a View.
@@ -108,6 +112,9 @@ type Table struct {
 	Keyed *Keyed `json:"keyed,omitempty"`
 	// Foreign belongs to foreign tables.
 	Foreign *Foreign `json:"foreign,omitempty"`
+	// Partitioning belongs to partitioned tables, and Partition to any table that is a partition.
+	Partitioning *Partitioning `json:"partitioning,omitempty"`
+	Partition    *Partition    `json:"partition,omitempty"`
 	// Query and Unpopulated belong to materialized views, incremental or not.
 	Query       *Expr `json:"query,omitempty"`
 	Unpopulated bool  `json:"unpopulated,omitempty"`
@@ -140,6 +147,9 @@ func (t *Table) IsMaterializedView() bool {
 
 // IsIncremental reports whether t is an incremental view.
 func (t *Table) IsIncremental() bool { return t.TableKind == IncrementalView }
+
+// IsPartitioned reports whether t is a partitioned table.
+func (t *Table) IsPartitioned() bool { return t.TableKind == PartitionedTable }
 
 // HasStorage reports whether t is of a kind whose rows are kept under its own Storage.
 func (t *Table) HasStorage() bool {

@@ -130,6 +130,14 @@ func typesIn(o Object) (places []*types.T) {
 	switch o := o.(type) {
 	case *Sequence:
 		return []*types.T{&o.Type}
+	case *Table:
+		for _, level := range o.Partitioning.Levels() {
+			for _, key := range level.Keys {
+				if key.Type != nil {
+					places = append(places, key.Type)
+				}
+			}
+		}
 	case *Type:
 		places = append(places, &o.Base)
 	case *Function:

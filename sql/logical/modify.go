@@ -31,8 +31,8 @@ type Modify struct {
 	Target *Target
 	// Sink, if set, takes the rows of an Insert into a foreign table.
 	Sink RowSink
-	// RowID is the target row of an Update or Delete.
-	RowID ColumnID
+	// RowID is the target row of an Update or Delete, and Leaf its tableoid in a partitioned table.
+	RowID, Leaf ColumnID
 	// Values has the new row of an Insert or Update, a column for each of the table's.
 	Values []ColumnID
 	// Action is the Command for each row of a Merge.
@@ -58,7 +58,7 @@ type Modify struct {
 	Locks []RowLock
 	Limit Expr
 
-	// Returning are fresh columns for each row as it was written or deleted.
+	// Returning are fresh columns for each row as it was written or deleted. A partitioned table's end with tableoid.
 	Returning []ColumnID
 	// Carry are the input's columns that are yielded with it.
 	Carry []ColumnID
@@ -73,6 +73,7 @@ func (n *Modify) Output() []ColumnID { return slices.Concat(n.Returning, n.Carry
 // Visit implements Node.
 func (n *Modify) Visit(v Visitor) {
 	visitID(v.Use, &n.RowID)
+	visitID(v.Use, &n.Leaf)
 	visitID(v.Use, &n.Action)
 	visitID(v.Use, &n.Line)
 	for i := range n.Locks {
@@ -98,7 +99,7 @@ func (n *Modify) Visit(v Visitor) {
 // Parallel reports whether every segment may run the node on its own rows at
 // once. Otherwise one goroutine must get them all.
 func (n *Modify) Parallel() bool {
-	if n.Target != nil && n.Target.Triggers != nil || n.Policies != nil {
+	if n.Target != nil && n.Target.HasTriggers() || n.Policies != nil {
 		return false
 	}
 	return n.Command == Insert && n.OnConflict == nil && n.Sink == nil && len(n.Output()) == 0
@@ -129,7 +130,9 @@ type Assignment struct {
 type OnConflict struct {
 	// Arbiters are places in Target.Keys.
 	Arbiters []int
-	Update   *Assignment // nil does nothing
+	// AnyKey says that the statement names none, so that a partition's own keys count too.
+	AnyKey bool
+	Update *Assignment // nil does nothing
 	// Keyed marks the upsert of a keyed table, whose first key is its record key.
 	// There a statement may write a key more than once.
 	Keyed bool
@@ -175,7 +178,21 @@ type Target struct {
 	OldRow   []ColumnID
 	// View is set if Table only stands for a view, whose INSTEAD OF triggers make the changes.
 	View *catalog.View
+	// Partitions is set if rows must be routed, or checked against the table's bound. A partitioned table has Leaves too.
+	Partitions *Partitions
+	Leaves     *LeafRules
 }
+
+// AllTriggers returns the target's Triggers and, if it is partitioned, those that stand for its leaves'.
+func (t *Target) AllTriggers() []Trigger {
+	if t.Leaves != nil {
+		return t.Leaves.Triggers
+	}
+	return t.Triggers
+}
+
+// HasTriggers reports whether a change of the table may fire any.
+func (t *Target) HasTriggers() bool { return len(t.AllTriggers()) > 0 }
 
 // Relation returns the table, or the view that it stands for.
 func (t *Target) Relation() catalog.Object {
@@ -198,6 +215,8 @@ type IndexKey struct {
 	Constraint *catalog.Constraint // nil for a bare index
 	Exprs      []Expr
 	Where      Expr // of a partial index
+	// Across is catalog.UniqueAcross of a unique one.
+	Across *catalog.Table
 	// Labels name Exprs in messages.
 	Labels []string
 	// Spelling tells apart the things that one definition can come to, as the body of a function

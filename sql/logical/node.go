@@ -76,6 +76,8 @@ type Scan struct {
 	Table  *catalog.Table
 	Alias  string
 	Stored []catalog.ColumnID
+	// Partitions is set for a partitioned table.
+	Partitions *PartitionScan
 }
 
 // Values yields the listed rows. A SELECT without FROM reads one row of no columns.

@@ -10,6 +10,8 @@
 package logical
 
 import (
+	"slices"
+
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -30,6 +32,9 @@ func (c *Columns) New(qualifier, name string, t types.T) ColumnID {
 	c.infos = append(c.infos, ColumnInfo{qualifier, name, t})
 	return ColumnID(len(c.infos))
 }
+
+// Fork returns an allocator that goes on from c, and leaves it as it is.
+func (c *Columns) Fork() *Columns { return &Columns{slices.Clip(c.infos)} }
 
 // Like returns a fresh column with the name and type of id.
 func (c *Columns) Like(id ColumnID) ColumnID {

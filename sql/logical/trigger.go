@@ -30,8 +30,7 @@ func (n *Modify) InterleavesTriggers() bool {
 	if n.Target == nil {
 		return false
 	}
-	for i := range n.Target.Triggers {
-		t := &n.Target.Triggers[i]
+	for _, t := range n.Target.AllTriggers() {
 		if !t.SelfContained && (t.Is(catalog.Before, true, n.Events) || t.Is(catalog.InsteadOf, true, n.Events)) {
 			return true
 		}

@@ -170,7 +170,7 @@ func (p *picker) straddlesSegments(f *table.Fragment) bool {
 
 func (p *picker) groupOf(f *table.Fragment) fileGroup {
 	group := fileGroup{segment: f.Groups.First.Segment(p.segments), partition: f.Partition, history: f.History}
-	isPartitioned := p.Table.Keyed != nil && p.Table.Keyed.Partition != nil
+	isPartitioned := p.Table.Partition != nil || p.Table.Keyed != nil && p.Table.Keyed.Partition != nil
 	if isPartitioned && !f.History && p.straddlesSegments(f) && f.Rows() <= p.Space.BulkRows {
 		group.segment = allSegments
 	}

@@ -44,9 +44,10 @@ func DeclaredBy(c *catalog.Catalog, def *catalog.Table) *Declared {
 		if constraint.Type == catalog.ForeignKey && constraint.Table == def.OID {
 			d.onDemand = append(d.onDemand, ColumnKey(def, constraint.Columns...))
 		}
-		if constraint.Type == catalog.ForeignKey && constraint.RefTable == def.OID {
-			d.onDemand = append(d.onDemand, ColumnKey(def, constraint.RefColumns...))
-		}
+	}
+	for _, key := range catalog.KeysReferencing(c, def) {
+		columns := catalog.MapColumns(c.Table(key.RefTable), def).All(key.RefColumns)
+		d.onDemand = append(d.onDemand, ColumnKey(def, columns...))
 	}
 	return d
 }

@@ -22,6 +22,8 @@ type Key struct {
 	Name string
 	// Owner is the object whose expressions compute the key, or zero if that is just columns.
 	Owner catalog.OID
+	// Table has the columns of Reads. It is nil for the key of row ids.
+	Table *catalog.Table
 	Reads []catalog.ColumnID
 	Types []types.T
 	// Compute gives the key's values for a batch of Reads. If it is nil they are
@@ -34,6 +36,42 @@ type Key struct {
 	NullsEqual int
 	// Partial says that the last value only marks the rows that have the key, and is NULL for all others.
 	Partial bool
+	// Across is set for a partition's unique key that no other partition of this table may have either.
+	Across *catalog.Table
+
+	// definition tells an Owner's expressions from any others that it could have.
+	definition string
+}
+
+// Define makes a key of columns that of an object's expressions over them.
+func (k *Key) Define(owner catalog.OID, definition string) {
+	k.Name += strconv.Itoa(int(owner)) + " " + definition
+	k.Owner = owner
+	k.definition = definition
+}
+
+// In returns the same key of another table in the same tree of partitions.
+func (k *Key) In(c *catalog.Catalog, def *catalog.Table) *Key {
+	if k.Table == nil || k.Table.OID == def.OID {
+		return k
+	}
+	columns := catalog.MapColumns(k.Table, def)
+	if columns == nil && k.Owner == 0 {
+		return k
+	}
+	own := *k
+	own.Table = def
+	own.Reads = columns.All(k.Reads)
+	own.Name = ColumnKey(def, own.Reads...).Name
+	if k.Owner == 0 {
+		return &own
+	}
+	owner := k.Owner
+	if index := catalog.Get[*catalog.Index](c, owner); index != nil {
+		owner = cmp.Or(catalog.RelatedIndex(c, def.OID, index), index).OID
+	}
+	own.Define(owner, k.definition)
+	return &own
 }
 
 // ID names the key's index files.
@@ -46,7 +84,7 @@ func (k *Key) Width() int { return len(k.Types) - vector.Bit(k.Partial) }
 
 // ColumnKey returns the key that is the given columns.
 func ColumnKey(def *catalog.Table, columns ...catalog.ColumnID) *Key {
-	key := &Key{Reads: columns, Types: table.ColumnTypes(def, columns)}
+	key := &Key{Table: def, Reads: columns, Types: table.ColumnTypes(def, columns)}
 	var name []byte
 	for i, id := range columns {
 		name = strconv.AppendInt(name, int64(id), 10)

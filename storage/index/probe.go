@@ -48,6 +48,27 @@ func NewProbe(key *Key, values []*vector.Vector, rows []int32) *Probe {
 	return p
 }
 
+// Key returns the key that the probe has values of.
+func (p *Probe) Key() *Key { return p.key }
+
+// In returns the probe for another table in the same tree of partitions.
+func (p *Probe) In(c *catalog.Catalog, def *catalog.Table) *Probe {
+	key := p.key.In(c, def)
+	if key == p.key {
+		return p
+	}
+	own := *p
+	own.key = key
+	return &own
+}
+
+// Among returns the probe for only some of its rows.
+func (p *Probe) Among(rows []int32) *Probe {
+	some := *p
+	some.rows = slices.Sorted(slices.Values(rows))
+	return &some
+}
+
 // IDProbe returns a probe of row ids.
 func IDProbe(ids []int64) *Probe { return NewProbe(RowIDKey, []*vector.Vector{{Words: ids}}, nil) }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/table"
 )
@@ -29,6 +30,13 @@ func (k *Key) Range(first []*vector.Vector, row int) Range {
 		r.hi = nil
 	}
 	return r
+}
+
+// In returns the range for another table in the same tree of partitions.
+func (r *Range) In(c *catalog.Catalog, def *catalog.Table) Range {
+	own := *r
+	own.key = r.key.In(c, def)
+	return own
 }
 
 // IsEmpty reports whether no key can be in the range.

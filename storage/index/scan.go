@@ -14,6 +14,8 @@ import (
 // Source is a fragment for a Scan to read.
 type Source struct {
 	Reader table.Reader
+	// Key is the range's, as the reader's table has it.
+	Key *Key
 	// Visible removes the hits on rows that the scan is not to see.
 	Visible func(*table.Reader, []table.Hit) ([]table.Hit, error)
 
@@ -46,7 +48,7 @@ type Scan struct {
 func NewScan(within Range, order Order, sources []*Source) (*Scan, error) {
 	s := &Scan{within: within, order: order, sources: sources, cursors: cursorHeap{backward: order.Backward}}
 	for _, source := range sources {
-		indexes, err := openAll(&source.Reader, within.key)
+		indexes, err := openAll(&source.Reader, source.Key)
 		if err != nil {
 			return nil, err
 		}

@@ -27,7 +27,7 @@ func (m *Manager) List() (entries []Entry) {
 		entries = append(entries, Entry{
 			PID:         r.owner.PID,
 			Resource:    r.resource,
-			Mode:        r.mode,
+			Mode:        r.mode.plain(),
 			Row:         r.resource.rows,
 			Transaction: r.target != nil,
 		})

@@ -23,8 +23,15 @@ const (
 	ForUpdate      = AccessExclusive
 )
 
+// InPartition returns the mode in which a table is locked for whoever locks one of its partitions in m.
+// It conflicts as m does, but not with another such mode: the partitions' own locks settle that.
+func (m Mode) InPartition() Mode { return m + AccessExclusive }
+
+// plain is the inverse of InPartition, and leaves other modes as they are.
+func (m Mode) plain() Mode { return (m-1)%AccessExclusive + 1 }
+
 // modeSet is a set of modes.
-type modeSet uint16
+type modeSet uint32
 
 func setOf(list ...Mode) (set modeSet) {
 	for _, m := range list {
@@ -33,15 +40,26 @@ func setOf(list ...Mode) (set modeSet) {
 	return set
 }
 
-var conflicts = [...]modeSet{
+const plainModes modeSet = 1<<(AccessExclusive+1) - 1<<AccessShare
+
+var plainConflicts = [...]modeSet{
 	AccessShare:          setOf(AccessExclusive),
 	RowShare:             setOf(Exclusive, AccessExclusive),
 	RowExclusive:         setOf(Share, ShareRowExclusive, Exclusive, AccessExclusive),
 	ShareUpdateExclusive: setOf(ShareUpdateExclusive, Share, ShareRowExclusive, Exclusive, AccessExclusive),
 	Share:                setOf(RowExclusive, ShareUpdateExclusive, ShareRowExclusive, Exclusive, AccessExclusive),
-	ShareRowExclusive:    ^setOf(AccessShare, RowShare),
-	Exclusive:            ^setOf(AccessShare),
-	AccessExclusive:      ^setOf(),
+	ShareRowExclusive:    plainModes &^ setOf(AccessShare, RowShare),
+	Exclusive:            plainModes &^ setOf(AccessShare),
+	AccessExclusive:      plainModes,
+}
+
+// conflicts returns the modes that no other owner may hold beside m.
+func (m Mode) conflicts() modeSet {
+	set := plainConflicts[m.plain()]
+	if m == m.plain() {
+		set |= set << AccessExclusive
+	}
+	return set
 }
 
 // WaitPolicy is what a request does about a lock that another owner holds.

@@ -91,7 +91,7 @@ func (m *Manager) blockers(r *request) iter.Seq2[*Owner, bool] {
 }
 
 func (r *request) conflictsWith(other *Owner, modes modeSet) bool {
-	return modes&conflicts[r.mode] != 0 && !other.sameSession(r.owner)
+	return modes&r.mode.conflicts() != 0 && !other.sameSession(r.owner)
 }
 
 func (m *Manager) blocked(r *request) bool {

@@ -20,6 +20,8 @@ type Reader struct {
 	Fragment *Fragment
 	// Inserted counts the rows that were inserted up to the reader's sequence number.
 	Inserted int
+	// Through is set if a partition is read through an ancestor, whose columns it maps. A Selection takes those.
+	Through catalog.ColumnMap
 
 	space *Space
 	// One of these is set. It stays so, although the fragment may move to a file.
@@ -73,6 +75,10 @@ func (r *Reader) Live(seq uint64) []int32 {
 
 // Bounds describes a column without reading it, if that is possible.
 func (r *Reader) Bounds(id catalog.ColumnID) (_ Bounds, ok bool) {
+	if id == catalog.TableOID {
+		oid := types.IntValue(int64(r.Table.OID))
+		return Bounds{Min: oid, Max: oid}, true
+	}
 	if r.file == nil || r.isNullMetaField(id) {
 		return Bounds{}, false
 	}
@@ -103,6 +109,8 @@ func (r *Reader) Column(id catalog.ColumnID) (*vector.Packed, error) {
 	switch {
 	case id == catalog.KeyGroup:
 		return r.keyGroups()
+	case id == catalog.TableOID:
+		return repeated(types.Oid, types.IntValue(int64(r.Table.OID)), r.Rows()), nil
 	case r.isNullMetaField(id):
 		return repeated(types.Text, types.Null, r.Rows()), nil
 	case id == catalog.FileName:

@@ -26,7 +26,7 @@ func (s *Selection) Add(r *Reader, positions []int32) {
 func (s *Selection) Each(columns []catalog.ColumnID, visit func(*vector.Batch) error) error {
 	for i := range s.runs {
 		run := &s.runs[i]
-		if err := run.reader.Each(columns, run.positions, visit); err != nil {
+		if err := run.reader.Each(run.reader.Through.All(columns), run.positions, visit); err != nil {
 			return err
 		}
 	}
@@ -72,9 +72,10 @@ func (s *Selection) TakeBatch(columns []catalog.ColumnID) (*vector.Batch, error)
 	}
 	for room := int64(vector.BatchBytes); len(s.runs) > 0 && rows.Rows < vector.BatchRows && room > 0; {
 		first := &s.runs[0]
-		width := first.reader.rowBytes(columns)
+		own := first.reader.Through.All(columns)
+		width := first.reader.rowBytes(own)
 		n := min(len(first.positions), vector.BatchRows-rows.Rows, int(room/width)+1)
-		if err := first.reader.Each(columns, first.positions[:n], add); err != nil {
+		if err := first.reader.Each(own, first.positions[:n], add); err != nil {
 			return nil, err
 		}
 		room -= int64(n) * width

@@ -99,11 +99,11 @@ func (w *Writer) place(l *layout, columns []datafile.Column, b *vector.Batch, se
 	def := l.def
 	segments := w.Space.SegmentsOf(def)
 	var groups []distribution.Group
-	if segments > 1 {
-		groups = l.groupsOf(b)
-	}
 	// spread splits some rows of one partition, or all if that is nil, a number of ways.
 	spread := func(partition string, rows []int32, ways int) {
+		if ways > 1 && groups == nil {
+			groups = l.groupsOf(b)
+		}
 		for segment, rows := range bySegment(groups, rows, ways) {
 			if len(rows) == b.Rows {
 				rows = nil // a whole batch is quicker to copy
@@ -112,20 +112,25 @@ func (w *Writer) place(l *layout, columns []datafile.Column, b *vector.Batch, se
 			w.appendTo(placement, columns, b, rows, seq)
 		}
 	}
-	if def.Keyed == nil || def.Keyed.Partition == nil {
-		spread("", nil, segments)
-		return w.takeFailure()
-	}
-	paths := partitionPaths(def, b)
-	for _, rows := range byValue(paths) {
-		partition := string(paths.Bytes(int(rows[0])))
-		// While a partition is small, all segments share one file. Otherwise a table
-		// with a partition for each day would have a tiny file for each day and segment.
-		ways := segments
-		if w.countRows(partition, len(rows)) <= w.Space.BulkRows {
-			ways = 1
+	// While a partition is small, all segments share one file. Otherwise a table
+	// with a partition for each day would have a tiny file for each day and segment.
+	waysFor := func(partition string, rows int) int {
+		if w.countRows(partition, rows) <= w.Space.BulkRows {
+			return 1
 		}
-		spread(partition, rows, ways)
+		return segments
+	}
+	switch {
+	case def.Partition != nil:
+		spread("", nil, waysFor("", b.Rows))
+	case def.Keyed == nil || def.Keyed.Partition == nil:
+		spread("", nil, segments)
+	default:
+		paths := partitionPaths(def, b)
+		for _, rows := range byValue(paths) {
+			partition := string(paths.Bytes(int(rows[0])))
+			spread(partition, rows, waysFor(partition, len(rows)))
+		}
 	}
 	return w.takeFailure()
 }

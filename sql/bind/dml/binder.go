@@ -45,6 +45,8 @@ type Queries interface {
 	// CallTrigger notes that the statement may fire a trigger, and reports whether its function only computes.
 	CallTrigger(t *catalog.Trigger) (selfContained bool)
 	IsTransitionTable(r *pg.RangeVar) bool
+	// Later holds on to nothing of the statement but its columns.
+	Later() Later
 }
 
 // Binder binds the changes of one statement.

@@ -23,9 +23,14 @@ func (b *Binder) onConflict(n *logical.Modify, d *destination, c *pg.OnConflictC
 			Hint("For example, ON CONFLICT (column_name).").At(c.Location))
 	}
 	n.Target = b.changeRules(n.Table, updates)
-	n.OnConflict = &logical.OnConflict{Arbiters: b.arbiters(n.Target, d, c.Infer)}
+	n.OnConflict = &logical.OnConflict{Arbiters: b.arbiters(n.Target, d, c.Infer), AnyKey: c.Infer == nil}
 	if !updates {
 		return
+	}
+	for _, k := range n.OnConflict.Arbiters {
+		if across := n.Target.Keys[k].Across; across != nil && !n.Target.Partitions.Node.Has(n.Target.Partitions.Node.Tree.Node(across.OID)) {
+			panic(pgerr.Unsupported("ON CONFLICT DO UPDATE on a partition, by a key that other partitions share").Hint(`Insert into "%s".`, across.Name))
+		}
 	}
 	proposed := b.TableColumns(n.Table)
 	b.Level.Namespace = []scope.Entry{{Item: d.item}, {Item: b.NewItem("excluded", b.columnsOver(d, proposed), nil)}}

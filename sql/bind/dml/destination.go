@@ -27,6 +27,8 @@ type destination struct {
 	// row has the scan's id for each of the table's columns, and rowID the row's own.
 	row   []logical.ColumnID
 	rowID func() logical.ColumnID
+	// leaf is its tableoid in a partitioned table, once rowID has been called.
+	leaf logical.ColumnID
 	// layers are the table and then each view above it. The statement names the last.
 	layers []layer
 	// item is the last layer as the statement sees it. Its columns start out over row.
@@ -72,7 +74,12 @@ func (b *Binder) openDestination(r *pg.RangeVar, access scope.Access, events cat
 	d := &destination{
 		table: scan.Table, base: scan, scan: scan, row: slices.Clone(scan.Columns), item: it, then: then, events: events,
 		layers: []layer{{object: o, role: b.Role, positions: identity(len(scan.Columns))}},
-		rowID:  func() logical.ColumnID { return b.RowID(it) },
+	}
+	d.rowID = func() logical.ColumnID {
+		if scan.Partitions != nil {
+			d.leaf = b.Leaf(it)
+		}
+		return b.RowID(it)
 	}
 	if it.Visible != nil {
 		d.secured, d.visible = new(*it), visible // the statement goes on to change its item

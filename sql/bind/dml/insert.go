@@ -172,12 +172,19 @@ func (b *Binder) Fill(table *catalog.Table, query *logical.Query) *logical.Modif
 	} else {
 		n.Target = b.Rules(table)
 	}
-	n.Target.Triggers = nil
-	n.Target.References = nil
-	n.Target.Checks = slices.DeleteFunc(n.Target.Checks, func(c logical.Check) bool { return c.NotValid })
+	n.Target = onlyForFilling(n.Target)
 	query.Root = n
 	query.Result = nil
 	return n
+}
+
+// onlyForFilling returns those of a table's rules that Fill keeps.
+func onlyForFilling(all *logical.Target) *logical.Target {
+	t := *all
+	t.Triggers = nil
+	t.References = nil
+	t.Checks = slices.DeleteFunc(slices.Clone(t.Checks), func(c logical.Check) bool { return c.NotValid })
+	return &t
 }
 
 func isBareValues(s *pg.SelectStmt) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // rowColumns computes a value for each of a table's columns.
@@ -33,6 +34,7 @@ func (b *Binder) bindRules(n *logical.Modify, d *destination) {
 
 // returning completes a Modify with its table's rules, and with RETURNING if the list is not nil.
 func (b *Binder) returning(n *logical.Modify, d *destination, list *[]*pg.Node) scope.Relation {
+	n.Leaf = d.leaf
 	b.noteKeyedNeeds(n, d)
 	b.bindRules(n, d)
 	if n.Command != logical.Delete {
@@ -57,6 +59,11 @@ func (b *Binder) returningList(n *logical.Modify, d *destination, list *[]*pg.No
 		n.Returning = append(n.Returning, b.NewColumn(d.item.Name, c.Name, c.Type))
 	}
 	d.item.Columns = b.columnsOver(d, n.Returning)
+	if n.Table.IsPartitioned() {
+		leaf := scope.Column{Name: "tableoid", ID: b.NewColumn(d.item.Name, "tableoid", types.Oid)}
+		n.Returning = append(n.Returning, leaf.ID)
+		d.item.Hidden = append(d.item.Hidden, leaf)
+	}
 	d.item.Scan = nil
 	d.item.Padded = false
 

@@ -34,11 +34,19 @@ func (b *Binder) changeRules(table *catalog.Table, rowsGo bool) *logical.Target 
 }
 
 func (r ruleBinder) bindFrom(table *catalog.Table, rowsGo bool) *logical.Target {
-	target := &logical.Target{Table: table, Row: r.TableColumns(table)}
-	r.targets = map[catalog.OID]*logical.Target{table.OID: target}
+	r.targets = map[catalog.OID]*logical.Target{}
 	r.complete = map[catalog.OID]bool{}
+	target := r.targetOf(table)
 	r.bind(target, rowsGo)
 	return target
+}
+
+// targetOf returns the one target of a table, which may yet lack its rules.
+func (r ruleBinder) targetOf(table *catalog.Table) *logical.Target {
+	if r.targets[table.OID] == nil {
+		r.targets[table.OID] = &logical.Target{Table: table, Row: r.TableColumns(table)}
+	}
+	return r.targets[table.OID]
 }
 
 // enforces reports whether one side of a foreign key applies. In PostgreSQL it is a trigger, and is turned off as one.
@@ -50,7 +58,7 @@ func (r ruleBinder) enforces(unchecked bool) bool {
 func (r ruleBinder) reach(oid catalog.OID) *logical.Target {
 	if r.targets[oid] == nil {
 		if table := r.LockForRows(oid, 0, r.Role); table != nil {
-			r.targets[oid] = &logical.Target{Table: table, Row: r.TableColumns(table)}
+			return r.targetOf(table)
 		}
 	}
 	return r.targets[oid]
@@ -74,7 +82,10 @@ func (r ruleBinder) bind(t *logical.Target, rowsGo bool) {
 	constraints := catalog.Dependents[*catalog.Constraint](all, table.OID)
 	r.bindKeys(t, constraints)
 	for _, c := range constraints {
-		r.bindConstraint(t, c, rowsGo)
+		r.bindConstraint(t, c)
+	}
+	if rowsGo {
+		r.bindReferencing(t)
 	}
 	// PostgreSQL tests checks in the order of their names, which decides the one that an error blames.
 	slices.SortFunc(t.Checks, func(a, b logical.Check) int { return cmp.Compare(a.Name, b.Name) })
@@ -82,6 +93,13 @@ func (r ruleBinder) bind(t *logical.Target, rowsGo bool) {
 		r.BindTriggers(t, rowEvents)
 	} else if r.fires {
 		r.BindTriggers(t, catalog.OnInsert)
+	}
+	// The rows that DDL gives a leaf are its own already.
+	if r.fires || table.IsPartitioned() {
+		t.Partitions = r.Partitions(table, t.Row)
+	}
+	if table.IsPartitioned() {
+		r.bindLeaves(t, rowsGo)
 	}
 }
 
@@ -97,6 +115,9 @@ func (r ruleBinder) bindKeys(t *logical.Target, constraints []*catalog.Constrain
 		t.Keys = append(t.Keys, r.recordKey(t))
 	}
 	for _, index := range catalog.IndexesOf(r.Env.Scope().Catalog, t.Table.OID) {
+		if index.Incomplete {
+			continue
+		}
 		if index.Unique {
 			t.Keys = append(t.Keys, r.indexKey(t, index, constraints))
 		} else if index.IsSorted() && index.Columns() == nil {
@@ -119,18 +140,22 @@ func (r ruleBinder) bindGenerated(t *logical.Target) {
 	}
 }
 
-// bindConstraint adds a check, or a foreign key from or to the target's table. One to itself is both.
-func (r ruleBinder) bindConstraint(t *logical.Target, c *catalog.Constraint, rowsGo bool) {
-	isOwn := c.Table == t.Table.OID
+// bindConstraint adds a check or a foreign key of the target's table.
+func (r ruleBinder) bindConstraint(t *logical.Target, c *catalog.Constraint) {
 	switch {
-	case c.Type == catalog.Check && isOwn:
+	case c.Table != t.Table.OID:
+	case c.Type == catalog.Check:
 		holds := r.coerce.Boolean(r.queries.TableExpr(c.Check, t.Table, t.Row), "CHECK")
 		t.Checks = append(t.Checks, logical.Check{Constraint: c, Expr: holds})
-	case c.Type == catalog.ForeignKey:
-		if isOwn && r.enforces(c.ChildUnchecked) && r.reach(c.RefTable) != nil {
-			t.References = append(t.References, r.foreignKey(c))
-		}
-		if c.RefTable == t.Table.OID && rowsGo && r.enforces(c.ParentUnchecked) && r.reach(c.Table) != nil {
+	case c.Type == catalog.ForeignKey && r.enforces(c.ChildUnchecked) && r.reach(c.RefTable) != nil:
+		t.References = append(t.References, r.foreignKey(c))
+	}
+}
+
+// bindReferencing adds the foreign keys that refer to the target's rows.
+func (r ruleBinder) bindReferencing(t *logical.Target) {
+	for _, c := range catalog.KeysReferencing(r.Env.Scope().Catalog, t.Table) {
+		if r.enforces(c.ParentUnchecked) && r.reach(c.Table) != nil && r.reach(c.RefTable) != nil {
 			t.ReferencedBy = append(t.ReferencedBy, r.withActions(r.foreignKey(c)))
 		}
 	}
@@ -142,6 +167,9 @@ func (r ruleBinder) ref(t *logical.Target, id catalog.ColumnID) logical.Expr {
 
 func (r ruleBinder) indexKey(t *logical.Target, index *catalog.Index, constraints []*catalog.Constraint) logical.IndexKey {
 	key := logical.IndexKey{Index: index}
+	if index.Unique {
+		key.Across = catalog.UniqueAcross(r.Env.Scope().Catalog, index)
+	}
 	for _, c := range constraints {
 		if c.Index == index.OID && c.Type != catalog.ForeignKey {
 			key.Constraint = c

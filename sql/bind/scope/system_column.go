@@ -21,6 +21,8 @@ func (s *State) SystemColumn(it *Item, name string) (_ Column, ok bool) {
 	case it.Scan != nil && name == "ctid":
 		rowID := s.Columns.Ref(s.RowID(it))
 		return Column{Name: name, Computed: &logical.Cast{Arg: rowID, T: types.Tid}, Uses: []ColumnUse{{it.Use, catalog.RowID}}}, true
+	case it.Scan != nil && it.Scan.Partitions != nil && name == "tableoid":
+		return Column{Name: name, ID: s.Leaf(it)}, true
 	case it.Object != nil && name == "tableoid":
 		oid := &logical.Const{Value: types.IntValue(int64(it.Object.Head().OID)), T: types.Oid}
 		return Column{Name: name, Computed: s.UnlessPadded(it, oid)}, true
@@ -31,6 +33,11 @@ func (s *State) SystemColumn(it *Item, name string) (_ Column, ok bool) {
 // RowID makes a table's scan read the ids of its rows.
 func (s *State) RowID(it *Item) logical.ColumnID {
 	return s.hiddenColumn(it, catalog.RowID, "row_id", types.Int8)
+}
+
+// Leaf makes a partitioned table's scan read the tableoid of its rows.
+func (s *State) Leaf(it *Item) logical.ColumnID {
+	return s.hiddenColumn(it, catalog.TableOID, "tableoid", types.Oid)
 }
 
 // hiddenColumn makes a table's scan read one of the columns that every table has.

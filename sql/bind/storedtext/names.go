@@ -123,7 +123,7 @@ func (n Names) Record(namespace catalog.Namespace, name catalog.QualifiedName, o
 		binding.Columns = append(binding.Columns, catalog.NamedColumn{ID: c.ID, Name: c.Name})
 	}
 	n.stored.Names = append(n.stored.Names, binding)
-	if namespace != ownTableNamespace {
+	if namespace != catalog.OwnTable {
 		n.DependOn(binding.OID, 0)
 	}
 }
@@ -147,18 +147,15 @@ func (n Names) KeepsUsersMeaning(namespace catalog.Namespace, name catalog.Quali
 	return false
 }
 
-// ownTableNamespace is where an expression remembers the table that it belongs to. It is part of the data format.
-const ownTableNamespace = catalog.Constraints
-
 // RecordOwnTable notes the table that an expression belongs to. It must precede all other names.
 func (n Names) RecordOwnTable(table catalog.Object) {
-	n.Record(ownTableNamespace, catalog.QualifiedName{Name: table.Head().Name}, table)
+	n.Record(catalog.OwnTable, catalog.QualifiedName{Name: table.Head().Name}, table)
 }
 
 // OwnTable returns what RecordOwnTable noted, or nil.
 func (n Names) OwnTable() *catalog.Binding {
 	bindings := n.bindings()
-	if len(bindings) == 0 || bindings[0].Namespace != ownTableNamespace {
+	if len(bindings) == 0 || bindings[0].Namespace != catalog.OwnTable {
 		return nil
 	}
 	return &bindings[0]

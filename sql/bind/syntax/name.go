@@ -15,7 +15,7 @@ func RelationName(r *pg.RangeVar) catalog.QualifiedName {
 }
 
 func RangeVar(name catalog.QualifiedName, location int32) *pg.RangeVar {
-	return &pg.RangeVar{Catalogname: name.Database, Schemaname: name.Schema, Relname: name.Name, Location: location}
+	return &pg.RangeVar{Catalogname: name.Database, Schemaname: name.Schema, Relname: name.Name, Inh: true, Location: location}
 }
 
 // IsSystem reports whether a name may be that of an object in pg_catalog.

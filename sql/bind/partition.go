@@ -1,0 +1,54 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/sql/bind/dml"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
+// readPartitions completes the scan of a partitioned table. With ONLY it has no rows.
+func (b *binder) readPartitions(scan *logical.Scan, r *pg.RangeVar) {
+	scan.Partitions = &logical.PartitionScan{Partitions: *b.dml.Partitions(scan.Table, b.TableColumns(scan.Table)), Only: !r.Inh}
+	if node := scan.Partitions.Node; slices.ContainsFunc(node.Tree.Foreign, node.Has) {
+		b.Transient = true
+		scan.Partitions.ForeignRows = b.foreignRows
+	}
+}
+
+// foreignRows binds some columns of a foreign leaf.
+func (b *binder) foreignRows(leaf *catalog.Table, columns []catalog.ColumnID) (logical.Node, []logical.ColumnID) {
+	b.Enter()
+	defer b.Leave()
+	scan := &logical.SourceScan{Table: leaf, Source: b.Env.Source(leaf)}
+	fields := sliceutil.Map(columns, func(id catalog.ColumnID) types.Field {
+		return types.Field{Name: leaf.Column(id).Name, Type: leaf.Column(id).Type}
+	})
+	rows, ids := b.outsideRows(scan, leaf.Name, fields)
+	scan.Positions = sliceutil.Map(columns, leaf.Position)
+	return rows, ids
+}
+
+// Later implements dml.Queries.
+func (b *binder) Later() dml.Later {
+	columns := b.Columns
+	return func(env function.Env) *dml.Binder {
+		later := newBinder(env.(Env), Params{})
+		later.Columns = columns.Fork()
+		return &later.dml
+	}
+}
+
+// Partitions binds the keys of the tree that a table is in.
+func Partitions(env Env, table *catalog.Table) (_ *logical.Partitions, err error) {
+	defer pgerr.Catch(&err)
+	b := newBinder(env, Params{})
+	return b.dml.Partitions(table, b.TableColumns(table)), nil
+}
