@@ -124,7 +124,7 @@ func (p *planner) rowIDLookup(scan *plan.Scan, tableRows float64) *plan.IndexSca
 	}
 	columns := []catalog.ColumnID{catalog.RowID}
 	index := &catalog.Index{Header: catalog.Header{Name: "ctid"}, Unique: true, Keys: []catalog.IndexKey{{Column: catalog.RowID}}}
-	x := p.columnIndex(from, index, columns)
+	x := p.columnIndex(scan, index, columns)
 	n := restrictedScan(scan, x)
 	if !n.IsLookup() {
 		return nil

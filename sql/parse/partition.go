@@ -1,193 +1,297 @@
 package parse
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// partitioner reads Greenplum's classic PARTITION BY clause. gpgo makes one table
-// of it, so all that it needs is the condition that a row has a partition.
-type partitioner struct {
+// PartitionBy is a PARTITION BY clause, in PostgreSQL's spelling or Greenplum's.
+type PartitionBy struct {
+	// Levels has the table's own, and then one for each SUBPARTITION BY.
+	Levels []PartitionLevel
+	// Partitions is Greenplum's list. It is nil in PostgreSQL's spelling, and may be empty in a dump.
+	Partitions []*PartitionDef
+}
+
+// PartitionLevel is the keys of one level, with any SUBPARTITION TEMPLATE.
+type PartitionLevel struct {
+	*pg.PartitionSpec
+	Template []*PartitionDef
+}
+
+// PartitionDef is one item of Greenplum's list of partitions.
+type PartitionDef struct {
+	Name    string
+	Default bool
+	Values  []*pg.Node
+	// Start and End are nil where they are left to a neighbour.
+	Start, End *RangeEnd
+	Every      []*pg.Node
+	// TableName is the option tablename, by which dumps name its table.
+	TableName string
+	// Options are the others of its WITH clause, as name=value.
+	Options      []string
+	AccessMethod string
+	Encodings    *Encodings
+	Partitions   []*PartitionDef
+	Location     int32
+}
+
+// RangeEnd is START or END.
+type RangeEnd struct {
+	Values    []*pg.Node
+	Inclusive bool
+}
+
+// PartitionByOf returns the clause of a CREATE TABLE, whether or not it was lifted, or nil.
+func PartitionByOf(n *pg.CreateStmt, clauses Clauses) *PartitionBy {
+	if n.Partspec != nil {
+		return &PartitionBy{Levels: []PartitionLevel{{PartitionSpec: n.Partspec}}}
+	}
+	return clauses.PartitionBy
+}
+
+// partitionReader reads Greenplum's clauses about partitions.
+type partitionReader struct {
 	*lifter
-	next   int
-	levels []partitionLevel
+	next int
 }
 
-type partitionLevel struct {
-	key string
-	// template is the condition of the level's SUBPARTITION TEMPLATE, if it has one.
-	template string
-}
+// MaxPartitionLevels bounds the depth of a tree of partitions.
+const MaxPartitionLevels = 32
 
-// partition is one item of a level. Its bounds are SQL that follows the key.
-type partition struct {
-	isDefault, hasNull bool
-	values, start, end string
-	startOpen, endOpen bool
-	// inner is the condition of its own subpartitions.
-	inner string
-}
-
-const maxPartitionLevels = 8
-
-// liftPartitions takes out the clause that starts at a token, and returns its condition.
-func (l *lifter) liftPartitions(at int) *pg.Node {
-	p := &partitioner{lifter: l, next: at}
-	for word := "partition"; p.take(word, "by"); word = "subpartition" {
-		if !p.take("range") && !p.take("list") || len(p.levels) == maxPartitionLevels {
-			panic(pgerr.Unsupported("this form of PARTITION BY").At(l.tokens[at].Start))
+// liftPartitionBy takes out the clause that starts at a token, and returns the token after it.
+func (l *lifter) liftPartitionBy(at int) (clause *PartitionBy, end int) {
+	r := &partitionReader{lifter: l, next: at}
+	clause = new(PartitionBy)
+	for word := "partition"; r.take(word, "by"); word = "subpartition" {
+		level := PartitionLevel{PartitionSpec: r.keys()}
+		if word == "subpartition" && r.take("subpartition", "template") {
+			level.Template = r.template()
 		}
-		p.levels = append(p.levels, partitionLevel{key: p.bracketed()})
-		if p.take("subpartition", "template") {
-			p.levels[len(p.levels)-1].template = p.partitions(len(p.levels) - 1)
-		}
+		clause.Levels = append(clause.Levels, level)
+		r.take(",")
 	}
-	if !p.is(p.next, "(") {
-		panic(pgerr.Unsupported("declarative partitioning").At(l.tokens[at].Start))
+	if r.is(r.next, "(") {
+		clause.Partitions = r.partitions(1)
 	}
-	conditions := []string{p.partitions(0)}
-	for _, level := range p.levels {
-		if level.template != "" {
-			conditions = append(conditions, level.template)
-		}
-	}
-	l.replace(at, p.next, "")
-	s, err := One("SELECT (" + strings.Join(conditions, " AND ") + ") IS TRUE")
-	if err != nil {
-		panic(pgerr.New(pgerr.From(err).Code, "%s", err).At(l.tokens[at].Start))
-	}
-	relocate(s.Node, l.tokens[at].Start)
-	return s.Node.GetSelectStmt().TargetList[0].GetResTarget().Val
+	l.replace(at, r.next, "")
+	return clause, r.next
 }
 
-func (p *partitioner) take(words ...string) bool {
-	found := p.is(p.next, words...)
+func (r *partitionReader) take(words ...string) bool {
+	found := r.is(r.next, words...)
 	if found {
-		p.next += len(words)
+		r.next += len(words)
 	}
 	return found
 }
 
-// bracketed returns the text of the next pair of parentheses, with them.
-func (p *partitioner) bracketed() string {
-	from := p.next
-	if !p.take("(") {
-		panic(p.syntaxError(p.next))
+func (r *partitionReader) expect(words ...string) {
+	if !r.take(words...) {
+		panic(r.syntaxError(r.next))
 	}
-	for depth := 1; depth > 0; p.next++ {
+}
+
+func (r *partitionReader) name() string {
+	r.next++
+	return r.identifier(r.next - 1)
+}
+
+func (r *partitionReader) location() int32 { return r.tokens[min(r.next, len(r.tokens)-1)].Start }
+
+// skipBracketed passes the next pair of parentheses.
+func (r *partitionReader) skipBracketed() {
+	r.expect("(")
+	for depth := 1; depth > 0; r.next++ {
 		switch {
-		case p.next == len(p.tokens) || p.is(p.next, ";"):
-			panic(p.syntaxError(p.next))
-		case p.is(p.next, "("):
+		case r.next == len(r.tokens) || r.is(r.next, ";"):
+			panic(r.syntaxError(r.next))
+		case r.is(r.next, "("):
 			depth++
-		case p.is(p.next, ")"):
+		case r.is(r.next, ")"):
 			depth--
 		}
 	}
-	return p.sql[p.tokens[from].Start:p.tokens[p.next-1].End]
 }
 
-// partitions reads a level's list, and returns the condition that a row fits one of them.
-func (p *partitioner) partitions(level int) string {
-	var list []partition
-	for separator := "("; p.take(separator); separator = "," {
-		if p.take("column") || p.take("default", "column") {
-			for p.next < len(p.tokens) && !p.is(p.next, "(") {
-				p.next++
-			}
-			p.bracketed()
-		} else {
-			list = append(list, p.partition(level))
-		}
+// parsed returns the tree of the tokens that have been read since one, after some words that make a statement of them.
+func (r *partitionReader) parsed(before string, from int) *pg.Node {
+	start := r.tokens[from].Start
+	tree, err := parseTree(before + r.sql[start:r.tokens[r.next-1].End])
+	if err != nil {
+		panic(pgerr.New(pgerr.From(err).Code, "%s", pgerr.From(err).Message).At(start))
 	}
-	if len(list) == 0 || level >= len(p.levels) || !p.take(")") {
-		panic(p.syntaxError(p.next))
-	}
-	return fitsAny(list, p.levels[level].key)
+	relocate(tree, start)
+	return tree.Stmts[0].Stmt
 }
 
-// fitsAny returns the condition that a row fits one of a level's partitions, and then one of its subpartitions.
-func fitsAny(list []partition, key string) string {
-	var bounds, fits []string
-	fallback := "false"
-	for i, item := range list {
-		if item.isDefault {
-			fallback = item.inner
-			continue
-		}
-		// A range that leaves out one end meets its neighbour.
-		if i > 0 && item.start == "" && list[i-1].end != "" {
-			item.start, item.startOpen = list[i-1].end, !list[i-1].endOpen
-		}
-		if i+1 < len(list) && item.end == "" && list[i+1].start != "" {
-			item.end, item.endOpen = list[i+1].start, !list[i+1].startOpen
-		}
-		bound := item.condition(key)
-		bounds = append(bounds, bound)
-		fits = append(fits, bound)
-		if item.inner != "true" {
-			fits[len(fits)-1] += " AND " + item.inner
-		}
-	}
-	if fallback != "false" {
-		fits = append(fits, fmt.Sprintf("(%s) IS NOT TRUE AND %s", strings.Join(append(bounds, "false"), " OR "), fallback))
-	}
-	return "(" + strings.Join(fits, " OR ") + ")"
+// keys reads a strategy and its list.
+func (r *partitionReader) keys() *pg.PartitionSpec {
+	from := r.next
+	r.name()
+	r.skipBracketed()
+	return r.parsed("CREATE TABLE t () PARTITION BY ", from).GetCreateStmt().Partspec
 }
 
-func (item partition) condition(key string) string {
-	var tests []string
-	if item.hasNull {
-		return fmt.Sprintf("(%s IN %s OR %[1]s IS NULL)", key, item.values)
-	} else if item.values != "" {
-		return key + " IN " + item.values
-	}
-	bound := func(comparison, value string, open bool) {
-		if !open {
-			comparison += "="
-		}
-		if value != "" {
-			tests = append(tests, key+" "+comparison+" "+value)
-		}
-	}
-	bound(">", item.start, item.startOpen)
-	bound("<", item.end, item.endOpen)
-	return strings.Join(tests, " AND ")
+// expressions reads a list of them in parentheses.
+func (r *partitionReader) expressions() []*pg.Node {
+	from := r.next
+	r.skipBracketed()
+	return r.parsed("VALUES ", from).GetSelectStmt().ValuesLists[0].GetList().Items
 }
 
-func (p *partitioner) partition(level int) partition {
-	item := partition{isDefault: p.take("default"), inner: "true"}
-	if p.take("partition") || p.take("subpartition") {
-		p.identifier(p.next)
-		p.next++
+func (r *partitionReader) template() []*PartitionDef {
+	list := r.partitions(1)
+	if at := slices.IndexFunc(list, func(d *PartitionDef) bool { return d.Partitions != nil }); at >= 0 {
+		panic(pgerr.New(pgerr.SyntaxError, "template cannot contain specification for child partition").At(list[at].Location))
+	}
+	return list
+}
+
+// partitions reads a list in parentheses. Its ENCODING items hold for each partition that has none of its own.
+func (r *partitionReader) partitions(depth int) []*PartitionDef {
+	if depth > MaxPartitionLevels {
+		panic(ErrTooManyLevels().At(r.location()))
+	}
+	list := []*PartitionDef{}
+	if r.take("(", ")") {
+		return list
+	}
+	var shared PartitionDef
+	for separator := "("; r.take(separator); separator = "," {
+		if !r.takeEncoding(&shared) {
+			list = append(list, r.partition(depth))
+		}
+	}
+	r.expect(")")
+	for _, d := range list {
+		if d.Encodings == nil {
+			d.Encodings = shared.Encodings
+		}
+	}
+	return list
+}
+
+// ErrTooManyLevels is the error past MaxPartitionLevels.
+func ErrTooManyLevels() *pgerr.Error {
+	return pgerr.New(pgerr.ProgramLimitExceeded, "cannot have more than %d levels of partitions", MaxPartitionLevels)
+}
+
+func (r *partitionReader) partition(depth int) *PartitionDef {
+	d := &PartitionDef{Location: r.location(), Default: r.take("default")}
+	if r.take("partition") || r.take("subpartition") {
+		d.Name = r.name()
+	} else if d.Default {
+		panic(r.syntaxError(r.next))
+	}
+	r.definition(d, depth)
+	return d
+}
+
+// definition reads all of a partition that follows its name.
+func (r *partitionReader) definition(d *PartitionDef, depth int) {
+	if r.take("values") {
+		d.Values = r.expressions()
+	} else {
+		r.rangeOf(d)
+	}
+	hasBound := d.Values != nil || d.Start != nil || d.End != nil
+	if d.Default && hasBound {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `invalid use of boundary specification for DEFAULT partition "%s"`, d.Name).At(d.Location))
+	}
+	if !d.Default && !hasBound {
+		panic(r.syntaxError(r.next))
 	}
 	for {
-		switch from := p.next; {
-		case p.take("values"):
-			item.values = p.bracketed()
-			for i := from; i < p.next; i++ {
-				item.hasNull = item.hasNull || p.is(i, "null")
-			}
-		case p.take("start"):
-			item.start = p.bracketed()
-			item.startOpen = !p.take("inclusive") && p.take("exclusive")
-		case p.take("end"):
-			item.end = p.bracketed()
-			item.endOpen = p.take("exclusive") || !p.take("inclusive")
-		case p.take("every") || p.take("with"):
-			p.bracketed()
-		case p.take("tablespace"):
-			p.next++
-		case p.is(p.next, "(") && level+1 < len(p.levels):
-			item.inner = p.partitions(level + 1)
-		case item.isDefault || item.values+item.start+item.end != "":
-			return item
+		switch {
+		case r.take("with"):
+			r.options(d)
+		case r.take("using"):
+			d.AccessMethod = r.name()
+		case r.take("tablespace"):
+			r.name()
+		case r.takeEncoding(d):
+		case r.is(r.next, "(") && d.Partitions == nil:
+			d.Partitions = r.partitions(depth + 1)
 		default:
-			panic(p.syntaxError(p.next))
+			return
+		}
+	}
+}
+
+func (r *partitionReader) rangeOf(d *PartitionDef) {
+	if r.take("start") {
+		d.Start = &RangeEnd{Values: r.expressions(), Inclusive: r.take("inclusive") || !r.take("exclusive")}
+	}
+	if r.take("end") {
+		d.End = &RangeEnd{Values: r.expressions(), Inclusive: !r.take("exclusive") && r.take("inclusive")}
+	}
+	if r.take("every") {
+		d.Every = r.expressions()
+	}
+}
+
+func (r *partitionReader) options(d *PartitionDef) {
+	for separator := "("; r.take(separator); separator = "," {
+		name, value := r.name(), "true"
+		if r.take("=") {
+			value, r.next = r.optionValue(r.next)
+		}
+		if name == "tablename" {
+			d.TableName = value
+		} else {
+			d.Options = append(d.Options, name+"="+value)
+		}
+	}
+	r.expect(")")
+}
+
+// takeEncoding reads COLUMN name ENCODING (…) or DEFAULT COLUMN ENCODING (…), if that is next.
+func (r *partitionReader) takeEncoding(d *PartitionDef) bool {
+	var column string
+	if r.take("column") {
+		column = r.name()
+	} else if !r.take("default", "column") {
+		return false
+	}
+	r.expect("encoding")
+	if d.Encodings == nil {
+		d.Encodings = &Encodings{byColumn: map[string][]string{}}
+	}
+	d.Encodings.byColumn[column] = r.encodingOptions(r.next + 1)
+	r.skipBracketed()
+	return true
+}
+
+// liftRangeWords takes out the words that gpgo's dumps add to PostgreSQL's bounds, for the ranges that only Greenplum's can spell:
+//
+//	FOR VALUES FROM (1) EXCLUSIVE TO (10) INCLUSIVE
+func (l *lifter) liftRangeWords(at int, lifted *Clauses) {
+	r := &partitionReader{lifter: l, next: at}
+	r.expect("for", "values", "from")
+	r.skipBracketed()
+	if lifted.FromExclusive = r.take("exclusive"); lifted.FromExclusive {
+		l.replace(r.next-1, r.next, "")
+	}
+	r.expect("to")
+	r.skipBracketed()
+	if lifted.ToInclusive = r.take("inclusive"); lifted.ToInclusive {
+		l.replace(r.next-1, r.next, "")
+	}
+}
+
+// liftAnalyzeWords takes Greenplum's words out of ANALYZE. Every file carries its statistics, so they change nothing.
+func (l *lifter) liftAnalyzeWords() {
+	for i := range l.tokens {
+		switch {
+		case l.is(i, "rootpartition", "all"):
+			l.replace(i, i+2, "")
+		case (l.is(i, "rootpartition") || l.is(i, "fullscan")) && i+1 < len(l.tokens) && isName(l.tokens[i+1]):
+			l.replace(i, i+1, "")
 		}
 	}
 }
