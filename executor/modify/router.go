@@ -8,7 +8,6 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/partition"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -181,11 +180,7 @@ func (w *writer) errNoPartition(n *partition.Node, row *vector.Batch) *pgerr.Err
 	}
 	var labels []string
 	for _, key := range n.Table.Partitioning.Keys {
-		if key.Expr != nil {
-			labels = append(labels, strings.TrimPrefix(key.Expr.SQL, "SELECT "))
-		} else {
-			labels = append(labels, parse.Quote(n.Table.Column(key.Column).Name))
-		}
+		labels = append(labels, key.Label(n.Table))
 	}
 	shown := describe(w.eval.Env.Format(), n.Table.Partitioning.KeyTypes(n.Table), values, 0, 64)
 	return err.Detail("Partition key of the failing row contains (%s) = (%s).", strings.Join(labels, ", "), shown)

@@ -25,9 +25,21 @@ func (k key) all() regions { return regions{{0, k.axis.Null()}} }
 
 func (k key) null() span { return span{k.axis.Null(), k.axis.Null()} }
 
-// is reports whether an expression has the key's values, in its order.
+// is reports whether an expression has the key's values, and takes the same ones for equal.
 func (k key) is(e logical.Expr) bool {
-	return k.expr != nil && logical.Same(scalar.WithoutRelabel(e), scalar.WithoutRelabel(k.expr))
+	if k.expr == nil || !logical.Same(scalar.WithoutRelabel(e), scalar.WithoutRelabel(k.expr)) {
+		return false
+	}
+	return k.ordersLike(e.Type()) || e.Type().Collating.Collation.IsDeterministic() && k.axis.Type.Collating.Collation.IsDeterministic()
+}
+
+// ordersLike reports whether values of a type are compared under the key's collation.
+func (k key) ordersLike(t types.T) bool { return t.KeyCollation() == k.axis.Type.KeyCollation() }
+
+// isSortKey reports whether an expression is what comparisons take in place of the key, under a linguistic collation.
+func (k key) isSortKey(e logical.Expr) bool {
+	call, ok := e.(*logical.Call)
+	return ok && call.Fn.Name == function.SortKeyName && k.is(call.Args[0]) && k.axis.Type.KeyCollation() != 0 && k.ordersLike(call.Fn.Args[0])
 }
 
 // wanted returns the regions in which a row can pass all the conditions and sets.
@@ -125,7 +137,8 @@ func (k key) expanded(condition logical.Expr) (comparisons []logical.Expr, needs
 // compared is where for left op right. It understands a key on the left.
 func (k key) compared(left logical.Expr, op function.Comparison, right logical.Expr, result bool) regions {
 	cast, isKey := k.conversion(left)
-	if !isKey {
+	isEquality := op == function.Equal || op == function.NotEqual || op == function.Distinct || op == function.NotDistinct
+	if !k.isSortKey(left) && (!isKey || !isEquality && !k.ordersLike(left.Type())) {
 		return k.all()
 	}
 	limit, known := k.valueOf(right)
@@ -144,9 +157,16 @@ func (k key) compared(left logical.Expr, op function.Comparison, right logical.E
 	case limit.Null:
 		return nil
 	}
-	less, equal, greater, known := k.around(cast, limit)
-	if !known {
-		return k.all()
+	var less, equal, greater span
+	switch {
+	case k.isSortKey(left):
+		less, equal, greater = k.around(k.axis.RegionOfKey(limit.Bytes))
+	case cast == nil:
+		less, equal, greater = k.around(k.axis.RegionOf(limit))
+	default:
+		if less, equal, greater, known = k.aroundAfter(cast, limit); !known {
+			return k.all()
+		}
 	}
 	switch op {
 	case function.Less:
@@ -185,14 +205,15 @@ func (k key) conversion(e logical.Expr) (_ *logical.Cast, isKey bool) {
 	return cast, orderedCasts[[2]types.OID{k.axis.Type.OID, cast.T.OID}]
 }
 
-// around returns the regions that can have a value less than a limit, equal to it and greater, after a cast that may be nil.
-func (k key) around(cast *logical.Cast, limit types.Value) (less, equal, greater span, known bool) {
+// around returns the regions that can have a value less than one in the given region, equal to it and greater.
+func (k key) around(r partition.Region) (less, equal, greater span) {
+	isPoint := r % 2
+	return span{0, r - isPoint}, span{r, r}, span{r + isPoint, k.axis.Null() - 1}
+}
+
+// aroundAfter is around for a limit that the key is compared with after a cast.
+func (k key) aroundAfter(cast *logical.Cast, limit types.Value) (less, equal, greater span, known bool) {
 	last := k.axis.Null() - 1
-	if cast == nil {
-		r := k.axis.RegionOf(limit)
-		isPoint := r % 2
-		return span{0, r - isPoint}, span{r, r}, span{r + isPoint, last}, true
-	}
 	known = true
 	convert := func(word int64) types.Value {
 		v, err := eval.Value(k.Eval, cast.With([]logical.Expr{&logical.Const{Value: types.IntValue(word), T: cast.Arg.Type()}}))

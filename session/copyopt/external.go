@@ -20,7 +20,8 @@ import (
 
 // External is the options of an external table.
 type External struct {
-	Copy      *pgcopy.Options
+	// Encoding has the Format tabular.Parquet, or else the options of COPY's text or CSV.
+	file.Encoding
 	Locations []string
 	Writable  bool
 	// Newline is as gpfdist.Dialect has it. Readers find it out for themselves.
@@ -39,9 +40,9 @@ func ParseExternal(options catalog.Options) (_ *External, err error) {
 	if options.Index("command") >= 0 {
 		return nil, parse.ErrExternalCommand()
 	}
-	if format := strings.ToLower(options.Get("format")); format != "text" && format != "csv" {
+	if format := strings.ToLower(options.Get("format")); !slices.Contains([]string{"text", "csv", "parquet"}, format) {
 		return nil, pgerr.Unsupported(`an external table with the format "%s"`, format).
-			Hint("Use 'TEXT' or 'CSV'. For Parquet or JSON, create a view over read_parquet or read_json.")
+			Hint("Use 'TEXT', 'CSV' or 'PARQUET'. For JSON, create a view over read_json.")
 	}
 	x.setLimit(options)
 	stmt := &pg.CopyStmt{IsFrom: !x.Writable}
@@ -51,7 +52,7 @@ func ParseExternal(options catalog.Options) (_ *External, err error) {
 		}
 	}
 	parsed := pgerr.Must(Parse(stmt, x.Limit))
-	x.Copy, x.Newline = parsed.Copy, parsed.Newline
+	x.Encoding, x.Newline = parsed.Encoding, parsed.Newline
 	x.Copy.External = true
 	for i := range x.Locations {
 		x.checkLocation(i)
@@ -138,6 +139,8 @@ func (x *External) checkLocation(i int) {
 	}
 	isAppended := scheme != "s3" && !strings.HasSuffix(location, "/") || scheme == gpfdist.Scheme
 	switch {
+	case x.Format == tabular.Parquet && (scheme == gpfdist.Scheme || x.Writable && isAppended):
+		panic(pgerr.Unsupported("Parquet through gpfdist, or appended to a file").Hint("Name a folder, with a slash at its end, or a prefix in S3."))
 	case x.Writable && len(x.Locations) > 1 && scheme != gpfdist.Scheme:
 		panic(pgerr.New(pgerr.InvalidTableDefinition, "a writable external table can have several locations only with gpfdist"))
 	case x.Writable && isAppended && x.Copy.Header:

@@ -6,7 +6,9 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/session/ddl/indexes"
+	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/partitions"
 	"github.com/gpgo/gpgo/session/ddl/policies"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/session/ddl/triggers"
@@ -14,6 +16,7 @@ import (
 	"github.com/gpgo/gpgo/session/ddl/views"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
 )
@@ -27,9 +30,16 @@ func alterTable(e *Env, n *pg.AlterTableStmt) {
 	if o == nil {
 		return
 	}
+	e.Only = !n.Relation.Inh
+	partitionAction := e.Clauses.PartitionAction
 	for _, node := range object.SortedBy(n.Cmds, alterPass) {
 		cmd := node.GetAlterTableCmd()
 		switch o := catalog.Clone(e.Catalog().Object(o.Head().OID)); {
+		case cmd.Subtype == parse.PartitionPlaceholder && partitionAction != nil:
+			partitions.Alter(e, o, partitionAction)
+			partitionAction = partitionAction.Next
+		case cmd.Subtype == pg.AlterTableType_AT_AttachPartition && o.Kind() == catalog.KindIndex:
+			inherit.AttachIndex(e, o.(*catalog.Index), cmd.Def.GetPartitionCmd().Name)
 		case cmd.Subtype == pg.AlterTableType_AT_ChangeOwner:
 			changeOwner(e, o, e.RoleOf(cmd.Newowner))
 		case slices.Contains(tuningActions, cmd.Subtype):

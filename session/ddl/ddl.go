@@ -35,7 +35,8 @@ func Run(e *Env, s *parse.Statement) (tag string, err error) {
 	c := pgerr.Must(Describe(s))
 	e.Tag = c.Tag
 	e.Clauses = s.Clauses
-	if e.Clauses.Bounds != nil && s.Node.GetCreateStmt() == nil {
+	e.Only = false
+	if e.Clauses.PartitionBy != nil && s.Node.GetCreateStmt() == nil {
 		return "", pgerr.Unsupported("PARTITION BY in %s", c.Tag)
 	}
 	c.run(e)

@@ -32,12 +32,15 @@ func drop(e *Env, n *pg.DropStmt) {
 	tables.Remove(e, n.Behavior == pg.DropBehavior_DROP_CASCADE, addresses...)
 }
 
-// checkSeparable refuses to drop the index of a key, or the sequence of an identity column.
+// checkSeparable refuses to drop the index of a key, the sequence of an identity column, or a partition's copy of a rule.
 func checkSeparable(e *Env, o catalog.Object) {
 	var whole dependency.Address
+	if object.ParentOf(o) != 0 {
+		whole.OID = o.Head().PartitionOf
+	}
 	switch o := o.(type) {
 	case *catalog.Index:
-		if key := e.KeyOf(o); key != nil {
+		if key := e.KeyOf(o); key != nil && whole.OID == 0 {
 			whole.OID = key.OID
 		}
 	case *catalog.Type:

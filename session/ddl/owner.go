@@ -101,4 +101,8 @@ func changeOwner(e *Env, o catalog.Object, owner *catalog.Role) {
 			}
 		}
 	})
+	for _, partition := range e.Followers(o) {
+		e.MustOwn(partition)
+		changeOwner(e, catalog.Clone(partition), owner)
+	}
 }

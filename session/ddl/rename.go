@@ -1,12 +1,14 @@
 package ddl
 
 import (
+	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/session/ddl/databases"
 	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/partitions"
 	"github.com/gpgo/gpgo/session/ddl/roles"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/session/ddl/usertypes"
@@ -46,6 +48,7 @@ func rename(e *Env, n *pg.RenameStmt) {
 	case pg.ObjectType_OBJECT_SCHEMA, pg.ObjectType_OBJECT_DATABASE, pg.ObjectType_OBJECT_TRIGGER, pg.ObjectType_OBJECT_POLICY:
 		ref.Name = pg.MakeStrNode(n.Subname)
 	}
+	e.Only = n.Relation != nil && !n.Relation.Inh
 	o := e.Edit(ref, storage.AccessExclusive)
 	switch {
 	case o == nil:
@@ -71,12 +74,35 @@ func rename(e *Env, n *pg.RenameStmt) {
 		if key := e.KeyOf(o); key != nil {
 			object.Rename(e, catalog.Clone(key), n.Newname)
 		}
+	case *catalog.Table:
+		partitions.Rename(e, o, n.Newname)
+		return
+	case *catalog.Trigger:
+		if o.PartitionOf != 0 {
+			panic(pgerr.New(pgerr.FeatureNotSupported, `cannot rename trigger "%s" on table "%s"`, o.Name, e.Catalog().Table(o.Table).Name).
+				Hint("Rename the trigger on the partitioned table instead."))
+		}
+		renameCopies(e, o, n.Newname)
 	case *catalog.Constraint:
+		if o.Type == catalog.Check {
+			if o.PartitionOf != 0 {
+				panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot rename inherited constraint "%s"`, o.Name))
+			}
+			e.RefuseOnly(e.Catalog().Table(o.Table), fmt.Sprintf(`inherited constraint "%s" must be renamed in child tables too`, o.Name))
+			renameCopies(e, o, n.Newname)
+		}
 		if o.Type == catalog.PrimaryKey || o.Type == catalog.Unique {
 			object.Rename(e, catalog.Clone(e.Catalog().Object(o.Index)), n.Newname)
 		}
 	}
 	object.Rename(e, o, n.Newname)
+}
+
+// renameCopies renames the partitions' copies of a rule.
+func renameCopies(e *Env, rule catalog.Object, name string) {
+	for _, own := range catalog.Descendants(e.Catalog(), rule) {
+		object.Rename(e, catalog.Clone(own), name)
+	}
 }
 
 func renameColumn(e *Env, o catalog.Object, from, to string) {
@@ -88,6 +114,8 @@ func renameColumn(e *Env, o catalog.Object, from, to string) {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot rename columns of relation "%s"`, o.Head().Name))
 	case !has(from):
 		panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, from))
+	case o.Head().PartitionOf != 0 && o.Kind() != catalog.KindIndex:
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot rename inherited column "%s"`, from))
 	case has(to):
 		panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, to, o.Head().Name))
 	case o.Kind() == catalog.KindTable || o.Kind() == catalog.KindForeignTable:
@@ -95,6 +123,11 @@ func renameColumn(e *Env, o catalog.Object, from, to string) {
 	}
 	object.RequireColumn(o, from).Name = to
 	if table, ok := o.(*catalog.Table); ok {
+		e.RefuseOnly(table, fmt.Sprintf(`inherited column "%s" must be renamed in child tables too`, from))
+		for _, partition := range e.EditTree(table)[1:] {
+			partition.ColumnNamed(from).Name = to
+			e.Put(partition)
+		}
 		keyed.Describe(table)
 		tables.CheckNoTombstones(e, table, table.ColumnNamed(to).ID)
 	}

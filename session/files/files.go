@@ -70,8 +70,15 @@ func (e *Env) access(role catalog.OID) *objstore.Access {
 func (e *Env) tempDir() string { return filepath.Join(e.Store.Path(), datadir.Spill) }
 
 // inputs returns the files of some locations. A pipe, and a response of unknown length, is copied so that it can be read twice.
-func (e *Env) inputs(role catalog.OID, locations []string) (inputs []dataset.Input, _ error) {
+func (e *Env) inputs(role catalog.OID, locations []string) ([]dataset.Input, error) {
 	objects, err := e.access(role).FindAll(e.Eval.Ctx, locations)
+	if err != nil {
+		return nil, err
+	}
+	return e.inputsOf(objects)
+}
+
+func (e *Env) inputsOf(objects []objstore.Object) (inputs []dataset.Input, err error) {
 	for _, o := range objects {
 		in := dataset.InputOf(o)
 		if o.IsPipe || o.Size == objstore.UnknownSize {

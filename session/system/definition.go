@@ -148,8 +148,21 @@ func enclosedUnlessCall(text string) string {
 }
 
 // IndexDefinition is pg_get_indexdef.
-func IndexDefinition(env bind.Env, index *catalog.Index, pretty bool) (text string, err error) {
+func IndexDefinition(env bind.Env, index *catalog.Index, pretty bool) (_ string, err error) {
 	defer pgerr.Catch(&err)
+	scope := env.Scope()
+	table := scope.Catalog.Table(index.Table)
+	return "CREATE " + when(index.Unique, "UNIQUE ") + "INDEX " + parse.Quote(index.Name) + " ON " + when(table.IsPartitioned(), "ONLY ") +
+		pick(pretty, Name, FullName)(scope, table) + indexBody(env, index, index.Options, pretty), nil
+}
+
+// IndexBody is what follows the table's name there, without the options. It tells indexes apart by what they hold.
+func IndexBody(env bind.Env, index *catalog.Index) (_ string, err error) {
+	defer pgerr.Catch(&err)
+	return indexBody(env, index, nil, false), nil
+}
+
+func indexBody(env bind.Env, index *catalog.Index, options []string, pretty bool) string {
 	scope := env.Scope()
 	table := scope.Catalog.Table(index.Table)
 	keys := make([]string, len(index.Keys))
@@ -158,16 +171,15 @@ func IndexDefinition(env bind.Env, index *catalog.Index, pretty bool) (text stri
 		keys[i] = indexKey(env, table, key, pretty) + collateClause(scope, key, t) + operatorClassText(scope, key, index.Method, t) + when(key.Desc, " DESC") +
 			when(key.NullsFirst && !key.Desc, " NULLS FIRST") + when(!key.NullsFirst && key.Desc, " NULLS LAST")
 	}
-	text = "CREATE " + when(index.Unique, "UNIQUE ") + "INDEX " + parse.Quote(index.Name) + " ON " +
-		pick(pretty, Name, FullName)(scope, table) + " USING " + cmp.Or(index.Method, "btree") + " (" + strings.Join(keys, ", ") + ")" +
+	text := " USING " + cmp.Or(index.Method, "btree") + " (" + strings.Join(keys, ", ") + ")" +
 		when(index.Include != nil, " INCLUDE ("+columnList(table, index.Include)+")") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT")
-	if len(index.Options) > 0 {
-		text += " WITH (" + quotedOptions(index.Options) + ")"
+	if len(options) > 0 {
+		text += " WITH (" + quotedOptions(options) + ")"
 	}
 	if index.Where != nil {
 		text += " WHERE " + tableExpr(env, table, index.Where, pretty)
 	}
-	return text, nil
+	return text
 }
 
 // quotedOptions prints options that are stored as name=value.

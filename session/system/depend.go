@@ -90,6 +90,7 @@ func (l *lister) dependencies() {
 		}
 		self := address{class: catalogOf(o), oid: h.OID}
 		l.dependenciesOf(o, self)
+		l.partitionDependencies(o, self)
 		if t, ok := catalog.TypeOf(o); ok {
 			asType, asClass := address{class: typeCatalog, oid: h.OID}, address{class: classCatalog, oid: h.OID}
 			l.depend(address{class: typeCatalog, oid: t.Array.OID}, asType, 'i')

@@ -24,14 +24,21 @@ func some(text string) maybeText { return kernel.If(text, true) }
 // nodeTree returns a pg_node_tree: not a tree, but where pg_get_expr finds one of an object's expressions.
 func nodeTree(oid catalog.OID, which int) string { return fmt.Sprintf("{EXPR %d %d}", oid, which) }
 
+// printedTreePrefix starts a pg_node_tree that has its text in it.
+const printedTreePrefix = "{TEXT} "
+
+// printedTree returns such a one, or nil for no text.
+func printedTree(text string) *string { return orNull(when(text != "", printedTreePrefix+text)) }
+
 // expressionText prints the expression that nodeTree names, or returns "".
-func expressionText(env bind.Env, o catalog.Object, which int, pretty bool) string {
+func expressionText(env Env, o catalog.Object, which int, pretty bool) string {
 	c := env.Scope().Catalog
 	switch o := o.(type) {
 	case *catalog.Table:
 		if column := o.Column(catalog.ColumnID(which)); column != nil && column.Default != nil {
 			return must(ColumnDefault(env, o, column, pretty))
 		}
+		return partitionExpression(env, o, which, pretty)
 	case *catalog.Constraint:
 		if o.Check != nil {
 			return tableExpr(env, c.Table(o.Table), o.Check, pretty)
@@ -65,6 +72,9 @@ func expressionText(env bind.Env, o catalog.Object, which int, pretty bool) stri
 }
 
 func getExpr(r *kernel.Row, tree string, _ int64, pretty bool) maybeText {
+	if text, isPrinted := strings.CutPrefix(tree, printedTreePrefix); isPrinted {
+		return some(text)
+	}
 	var oid catalog.OID
 	var which int
 	if _, err := fmt.Sscanf(tree, "{EXPR %d %d}", &oid, &which); err != nil {

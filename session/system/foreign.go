@@ -125,7 +125,7 @@ func (l *lister) externalTables() {
 		x := must(copyopt.ParseExternal(options))
 		r := row{
 			"reloid": t.OID, "urilocation": x.Locations, "execlocation": []string{"ALL_SEGMENTS"}, "options": []string{},
-			"fmttype": pick(x.Copy.IsCSV(), 'c', 't'), "fmtopts": formatOptions(x, options),
+			"fmttype": pick(x.Format != "", 'b', pick(x.Copy.IsCSV(), 'c', 't')), "fmtopts": formatOptions(x, options),
 			"encoding": encodingNumber(cmp.Or(options.Get("encoding"), "UTF8")), "writable": x.Writable,
 		}
 		if limit := x.Limit; limit != nil {
@@ -137,6 +137,9 @@ func (l *lister) externalTables() {
 
 // formatOptions returns what would follow FORMAT, with the defaults that Greenplum spells out.
 func formatOptions(x *copyopt.External, given catalog.Options) string {
+	if x.Format != "" {
+		return ""
+	}
 	o := x.Copy
 	quoted := func(name string, fallback byte) string {
 		return name + " " + parse.QuoteLiteral(cmp.Or(given.Get(name), string(rune(fallback))))

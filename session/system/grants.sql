@@ -18,6 +18,8 @@ grant select on
     pg_user_mappings, pg_views
 to public;
 
+grant select on pg_partition, pg_partition_columns, pg_partition_rule, pg_partition_templates, pg_partitions to public;
+
 grant select on
     information_schema._gpgo_relations, information_schema._gpgo_view_uses, information_schema.administrable_role_authorizations,
     information_schema.applicable_roles, information_schema.attributes, information_schema.character_sets,

@@ -24,7 +24,10 @@ func init() {
 		l.add(row{"gpname": "Greenplum", "numsegments": -1, "dbid": -1, "content": -1}) // a table of one row, as Greenplum's is
 	}
 	definitionRows["gp_distribution_policy"] = func(l *lister) {
-		for _, t := range catalog.StoredTables(l.scope.Catalog) {
+		for _, t := range objects[*catalog.Table](l) {
+			if t.TableKind == catalog.ForeignTable {
+				continue
+			}
 			var classes []catalog.OID
 			for _, id := range t.Distribution.Keys {
 				classes = append(classes, operatorClassOID("", "hash", t.Column(id).Type))
@@ -46,7 +49,7 @@ func init() {
 		kernel.F2("regclass -> float8", compressionRatio, kernel.Volatile))
 	define("pg_get_table_distributedby", "A table's DISTRIBUTED clause.", kernel.F2("oid -> text", func(r *kernel.Row, oid int64) string {
 		switch table := envOf(r.Call).Scope().Catalog.Table(catalog.OID(oid)); {
-		case table == nil || !table.HasStorage():
+		case table == nil || table.TableKind == catalog.ForeignTable:
 			return ""
 		case table.Distribution.Kind == catalog.Hashed:
 			return "DISTRIBUTED BY (" + columnList(table, table.Distribution.Keys) + ")"
@@ -59,7 +62,7 @@ func init() {
 func (l *lister) segments() int { return must(strconv.Atoi(l.Settings().Get("gpgo.segments"))) }
 
 // isPortable reports whether the catalogs are to hide what PostgreSQL would refuse in a dump.
-func (l *lister) isPortable() bool { return l.Settings().Get("gpgo.portable_dump") == "on" }
+func (l *lister) isPortable() bool { return isPortable(l) }
 
 // tableMethods has each access method's row of pg_am, and its relstorage.
 var tableMethods = map[string]struct {

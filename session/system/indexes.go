@@ -45,7 +45,7 @@ func (l *lister) indexes() {
 	for _, index := range objects[*catalog.Index](l) {
 		r := row{
 			"indexrelid": index.OID, "indrelid": index.Table, "indnatts": len(index.Keys) + len(index.Include), "indnkeyatts": len(index.Keys),
-			"indisunique": index.Unique, "indnullsnotdistinct": index.NullsNotDistinct, "indimmediate": true, "indisvalid": true, "indisready": true,
+			"indisunique": index.Unique, "indnullsnotdistinct": index.NullsNotDistinct, "indimmediate": true, "indisvalid": !index.Incomplete, "indisready": true,
 			"indislive": true, "indkey": indexColumns(index),
 		}
 		var options []int
@@ -83,6 +83,10 @@ func (l *lister) constraints() {
 		r := common(c.OID, c.Name, c.Schema, c.Type)
 		r["condeferrable"], r["condeferred"], r["convalidated"] = c.Deferrable, c.Deferred, !c.NotValid
 		r["conrelid"], r["conindid"], r["confrelid"], r["conkey"], r["confkey"] = c.Table, c.Index, c.RefTable, c.Columns, c.RefColumns
+		if c.PartitionOf != 0 {
+			r["conislocal"], r["coninhcount"], r["connoinherit"] = false, 1, false
+			r["conparentid"] = pick(c.Type == catalog.Check, 0, c.PartitionOf)
+		}
 		switch c.Type {
 		case catalog.ForeignKey:
 			r["confupdtype"], r["confdeltype"], r["confmatchtype"] = c.OnUpdate, c.OnDelete, pick(c.MatchFull, 'f', 's')

@@ -1,5 +1,18 @@
 package system
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/partition"
+)
+
 func init() {
 	define("pg_get_partition_def", "A table's PARTITION BY clause in Greenplum's spelling, with its partitions. The last argument adds their tables' names.",
 		aboutRoot(func(p clausePrinter, root *partition.Node) string { return p.clause(root) }))

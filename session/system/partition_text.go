@@ -1,5 +1,20 @@
 package system
 
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/partition"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
 // PostgreSQL's spellings of a table's partitioning, and of a partition's bound.
 
 // constantText prints a value with its type, unless a literal has that by itself.

@@ -1,5 +1,17 @@
 package system
 
+import (
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/partition"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
 // The expressions of a table that nodeTree can name, besides its columns' defaults.
 const (
 	partitionBound = -1

@@ -65,7 +65,7 @@ func init() {
 func relationKind(o catalog.Object) rune {
 	switch o := o.(type) {
 	case *catalog.Table:
-		return pick(o.IsMaterializedView(), 'm', pick(o.TableKind == catalog.ForeignTable, 'f', 'r'))
+		return pick(o.IsMaterializedView(), 'm', pick(o.TableKind == catalog.ForeignTable, 'f', pick(o.IsPartitioned(), 'p', 'r')))
 	case *catalog.View:
 		return pick(o.Query == nil && o.OID < firstListedViewOID, 'r', 'v')
 	case *catalog.Index:
@@ -103,12 +103,14 @@ func (l *lister) classes() {
 		switch o := o.(type) {
 		case *catalog.Table:
 			r["relrowsecurity"], r["relforcerowsecurity"] = o.RowSecurity, o.ForcesRowSecurity
-			if r["relnatts"] = o.LastColumn; o.HasStorage() {
+			if r["relnatts"] = o.LastColumn; o.TableKind != catalog.ForeignTable {
 				l.describeTable(r, o)
 			}
+			l.describePartition(r, o)
 		case *catalog.Index:
 			r["relam"], r["relnatts"] = indexMethods[cmp.Or(o.Method, "btree")], len(o.Keys)+len(o.Include)
 			r["reloptions"] = pick(len(o.Options) > 0, o.Options, nil)
+			l.describePartition(r, o)
 			if l.scope.Catalog.Table(o.Table).Unlogged {
 				r["relpersistence"] = 'u'
 			}
@@ -135,11 +137,13 @@ func (l *lister) describeTable(r row, t *catalog.Table) {
 			}
 		}
 	}
-	options := slices.Clone(t.Options)
+	options := slices.Concat(t.Options, mannerOptions(l.scope.Catalog, t))
 	method := t.DeclaredMethod()
 	switch {
+	case l.isPortable() && t.IsPartitioned():
+		method, options = catalog.Heap, nil
 	case l.isPortable():
-		method, options = catalog.Heap, slices.DeleteFunc(options, catalog.IsStorageOption)
+		method, options = catalog.Heap, slices.DeleteFunc(slices.Clone(t.Options), catalog.IsStorageOption)
 	case t.Distribution.Kind == catalog.Hashed:
 		options = append(options, DistributedByOption+"="+columnList(t, t.Distribution.Keys))
 	default:
@@ -147,6 +151,9 @@ func (l *lister) describeTable(r row, t *catalog.Table) {
 	}
 	r["relam"], r["relfilenode"], r["relnatts"], r["relchecks"], r["relreplident"] = tableMethods[method].oid, t.Storage, t.LastColumn, checks, 'd'
 	r["relispopulated"], r["reloptions"] = !t.Unpopulated, pick(len(options) > 0, options, nil)
+	if t.IsPartitioned() && method == catalog.Heap {
+		r["relam"] = 0
+	}
 	if t.Unlogged {
 		r["relpersistence"] = 'u'
 	}
@@ -179,6 +186,9 @@ func (l *lister) attributes() {
 			r["attbyval"], r["attalign"], r["attstorage"], r["attcollation"] = byValue(c.Type), alignmentOf(c.Type), storageOf(c.Type), collationOf(c.Type)
 			r["attnotnull"], r["atthasdef"], r["attidentity"], r["attgenerated"] = c.NotNull, c.Default != nil, c.Identity, pick(c.Generated, 's', 0)
 			r["attoptions"] = pick(len(c.Encoding) > 0 && !isPortable, c.Encoding, nil)
+			if o.Head().PartitionOf != 0 && o.Kind() != catalog.KindIndex {
+				r["attislocal"], r["attinhcount"] = false, 1
+			}
 			r["attacl"] = l.acl(pick(len(c.Grants) > 0, c.Grants, nil))
 			if index, ok := o.(*catalog.Index); ok && i >= len(index.Keys) {
 				r["attcollation"] = 0 // an included column is not compared

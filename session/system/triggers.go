@@ -46,7 +46,7 @@ func (l *lister) triggers() {
 			args.WriteString(arg + "\x00")
 		}
 		r := row{
-			"oid": t.OID, "tgrelid": t.Table, "tgname": t.Name, "tgfoid": triggerFunction(t), "tgenabled": t.Mode,
+			"oid": t.OID, "tgrelid": t.Table, "tgparentid": t.PartitionOf, "tgname": t.Name, "tgfoid": triggerFunction(t), "tgenabled": t.Mode,
 			"tgtype":  int(t.Timing) | int(t.Events) | vector.Bit(t.ForEachRow),
 			"tgnargs": len(t.Args), "tgargs": args.String(), "tgattr": append([]catalog.ColumnID{}, t.Columns...),
 			"tgconstraint": t.Constraint, "tgconstrrelid": t.RefTable, "tgoldtable": orNull(t.OldTable), "tgnewtable": orNull(t.NewTable),

@@ -18,7 +18,7 @@ from pg_user u join pg_authid a on a.oid = u.usesysid;
 create view pg_tables as
 select n.nspname as schemaname, c.relname as tablename, pg_get_userbyid(c.relowner) as tableowner, null::name as tablespace,
        c.relhasindex as hasindexes, c.relhasrules as hasrules, c.relhastriggers as hastriggers, c.relrowsecurity as rowsecurity
-from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind = 'r';
+from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind in ('r', 'p');
 
 create view pg_views as
 select n.nspname as schemaname, c.relname as viewname, pg_get_userbyid(c.relowner) as viewowner, pg_get_viewdef(c.oid) as definition
@@ -51,7 +51,7 @@ select c.oid as relid, n.nspname as schemaname, c.relname, null::int8 as seq_sca
        null::int8 as n_mod_since_analyze, null::int8 as n_ins_since_vacuum, null::int8 as vacuum_count, null::int8 as autovacuum_count,
        null::int8 as analyze_count, null::int8 as autoanalyze_count, null::timestamptz as last_seq_scan, null::timestamptz as last_idx_scan,
        null::int8 as n_tup_newpage_upd
-from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind in ('r', 'm') and c.oid >= 16384;
+from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind in ('r', 'p', 'm') and c.oid >= 16384;
 
 create view information_schema.schemata as
 select current_database() as catalog_name, nspname as schema_name, pg_get_userbyid(nspowner) as schema_owner,
@@ -77,7 +77,7 @@ select current_database() as table_catalog, nspname as table_schema, relname as 
        null::name as self_referencing_column_name, null::varchar as reference_generation, null::name as user_defined_type_catalog,
        null::name as user_defined_type_schema, null::name as user_defined_type_name,
        (case when pg_relation_is_updatable(oid, false) & 8 > 0 then 'YES' else 'NO' end)::varchar as is_insertable_into, 'NO'::varchar as is_typed, null::varchar as commit_action
-from information_schema._gpgo_relations where relkind in ('r', 'v', 'f');
+from information_schema._gpgo_relations where relkind in ('r', 'p', 'v', 'f');
 
 create view information_schema.views as
 select current_database() as table_catalog, nspname as table_schema, relname as table_name,
@@ -128,7 +128,7 @@ from (select r.nspname, r.relname, a.attrelid, a.attname, a.attnum, a.attnotnull
       left join pg_collation o on o.oid = a.attcollation and o.collname <> 'default'
       left join pg_attrdef d on d.adrelid = r.oid and d.adnum = a.attnum
       left join (pg_depend p join pg_sequence s on s.seqrelid = p.objid and p.deptype = 'i') on p.refobjid = r.oid and p.refobjsubid = a.attnum
-      where r.relkind in ('r', 'v', 'f')
+      where r.relkind in ('r', 'p', 'v', 'f')
         and (pg_has_role(r.relowner, 'usage') or has_column_privilege(r.oid, a.attnum, 'select, insert, update, references'))) c;
 
 create view information_schema.table_constraints as
@@ -145,7 +145,7 @@ union all
 select current_database(), r.nspname, (r.relname || '_' || a.attname || '_not_null')::name, current_database(), r.nspname, r.relname,
        'CHECK', 'NO', 'NO', 'YES', null
 from information_schema._gpgo_relations r join pg_attribute a on a.attrelid = r.oid
-where a.attnotnull and r.relkind = 'r' and r.oid >= 16384 and r.writable;
+where a.attnotnull and r.relkind in ('r', 'p') and r.oid >= 16384 and r.writable;
 
 create view information_schema.key_column_usage as
 select current_database() as constraint_catalog, r.nspname as constraint_schema, c.conname as constraint_name,
@@ -169,7 +169,7 @@ where r.owned
 union all
 select current_database(), r.nspname, r.relname, a.attname, current_database(), r.nspname, (r.relname || '_' || a.attname || '_not_null')::name
 from information_schema._gpgo_relations r join pg_attribute a on a.attrelid = r.oid
-where a.attnotnull and r.relkind = 'r' and r.oid >= 16384 and r.owned;
+where a.attnotnull and r.relkind in ('r', 'p') and r.oid >= 16384 and r.owned;
 
 create view information_schema.referential_constraints as
 with action (code, rule) as (values ('a', 'NO ACTION'), ('r', 'RESTRICT'), ('c', 'CASCADE'), ('n', 'SET NULL'), ('d', 'SET DEFAULT'))
@@ -193,7 +193,7 @@ where c.contype = 'c' and pg_has_role(coalesce(r.relowner, t.typowner), 'usage')
 union all
 select current_database(), r.nspname, (r.relname || '_' || a.attname || '_not_null')::name, (a.attname || ' IS NOT NULL')::varchar
 from information_schema._gpgo_relations r join pg_attribute a on a.attrelid = r.oid
-where a.attnotnull and r.relkind = 'r' and r.oid >= 16384 and r.owned
+where a.attnotnull and r.relkind in ('r', 'p') and r.oid >= 16384 and r.owned
 union all
 select current_database(), n.nspname, (t.typname || '_not_null')::name, 'VALUE IS NOT NULL'
 from pg_type t join pg_namespace n on n.oid = t.typnamespace where t.typnotnull and pg_has_role(t.typowner, 'usage');
@@ -236,7 +236,7 @@ select pg_get_userbyid(g.grantor) as grantor, case when g.grantee = 0 then 'PUBL
        (case when g.is_grantable or g.grantee = r.relowner then 'YES' else 'NO' end)::varchar as is_grantable,
        (case when g.privilege_type = 'SELECT' then 'YES' else 'NO' end)::varchar as with_hierarchy
 from information_schema._gpgo_relations r, aclexplode(coalesce(r.relacl, acldefault('r', r.relowner))) g
-where r.relkind in ('r', 'v', 'f') and g.privilege_type <> 'MAINTAIN'
+where r.relkind in ('r', 'p', 'v', 'f') and g.privilege_type <> 'MAINTAIN'
   and (g.grantee = 0 or pg_has_role(g.grantor, 'usage') or pg_has_role(g.grantee, 'usage'));
 
 create view information_schema.role_table_grants as
@@ -267,7 +267,7 @@ join pg_namespace n on n.oid = v.relnamespace
 join pg_rewrite w on w.ev_class = v.oid
 join pg_depend d on d.objid = w.oid and d.classid = 'pg_rewrite'::regclass and d.refobjid <> v.oid
 join information_schema._gpgo_relations t on t.oid = d.refobjid
-where v.relkind = 'v' and t.relkind in ('r', 'v', 'f') and t.owned;
+where v.relkind = 'v' and t.relkind in ('r', 'p', 'v', 'f') and t.owned;
 
 create view information_schema.view_table_usage as
 select distinct current_database() as view_catalog, view_schema, view_name, current_database() as table_catalog, table_schema, table_name
@@ -386,7 +386,7 @@ create view information_schema.element_types as
 with typed (schema, name, kind, identifier, type) as (
     select r.nspname, r.relname, 'TABLE', a.attnum::int8, a.atttypid
     from information_schema._gpgo_relations r join pg_attribute a on a.attrelid = r.oid
-    where r.relkind in ('r', 'v', 'f') and (r.owned or has_column_privilege(r.oid, a.attnum, 'select, insert, update, references'))
+    where r.relkind in ('r', 'p', 'v', 'f') and (r.owned or has_column_privilege(r.oid, a.attnum, 'select, insert, update, references'))
     union all
     select n.nspname, t.typname, case when t.typtype = 'd' then 'DOMAIN' else 'USER-DEFINED TYPE' end, coalesce(a.attnum, 1), coalesce(a.atttypid, t.typbasetype)
     from pg_type t join pg_namespace n on n.oid = t.typnamespace
@@ -417,7 +417,7 @@ select current_database() as domain_catalog, tn.nspname as domain_schema, t.typn
        current_database() as table_catalog, n.nspname as table_schema, c.relname as table_name, a.attname as column_name
 from pg_type t join pg_namespace tn on tn.oid = t.typnamespace
 join pg_attribute a on a.atttypid = t.oid join pg_class c on c.oid = a.attrelid join pg_namespace n on n.oid = c.relnamespace
-where t.typtype = 'd' and c.relkind in ('r', 'v', 'f') and pg_has_role(t.typowner, 'usage');
+where t.typtype = 'd' and c.relkind in ('r', 'p', 'v', 'f') and pg_has_role(t.typowner, 'usage');
 
 create view information_schema.domain_constraints as
 select current_database() as constraint_catalog, n.nspname as constraint_schema, c.conname as constraint_name, current_database() as domain_catalog,

@@ -37,6 +37,10 @@ var (
 		clause:  scope.IndexKeyClause,
 		mutable: "functions in index expression must be marked IMMUTABLE",
 	}
+	PartitionKey = &Purpose{
+		clause:  &scope.Clause{Name: "partition key expressions", Standalone: "partition key expression"},
+		mutable: "functions in partition key expression must be marked IMMUTABLE",
+	}
 	StatisticsKey  = &Purpose{clause: &scope.Clause{Name: "statistics expressions", Standalone: "statistics expression"}}
 	IndexPredicate = &Purpose{
 		clause:  scope.IndexPredicateClause,

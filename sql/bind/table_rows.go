@@ -12,7 +12,7 @@ import (
 
 // Rewritten returns the query that reads the rows of old as rows of altered, a
 // later form of the same table. Using has the expressions of ALTER COLUMN TYPE.
-func Rewritten(env Env, old, altered *catalog.Table, using map[catalog.ColumnID]*pg.Node) (_ *Result, err error) {
+func Rewritten(env Env, old, altered *catalog.Table, using map[string]*pg.Node) (_ *Result, err error) {
 	defer pgerr.Catch(&err)
 	b := newBinder(env, Params{})
 	scan := &logical.Scan{Leaf: logical.Leaf{Columns: b.TableColumns(old)}, Table: old, Alias: old.Name}
@@ -27,8 +27,8 @@ func Rewritten(env Env, old, altered *catalog.Table, using map[catalog.ColumnID]
 		switch at := old.Position(c.ID); {
 		case at < 0 || c.Generated:
 			value = b.ColumnDefault(altered, c)
-		case using[c.ID] != nil:
-			value = b.retype(b.overTable(old, scan.Columns, transform.clause, using[c.ID]), c, "result of USING clause for ")
+		case using[c.Name] != nil:
+			value = b.retype(b.overTable(old, scan.Columns, transform.clause, using[c.Name]), c, "result of USING clause for ")
 		default:
 			value = b.retype(b.Columns.Ref(scan.Columns[at]), c, "")
 		}

@@ -2,7 +2,9 @@ package catalog
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -37,6 +39,8 @@ type Partitioning struct {
 	Below *Partitioning `json:"below,omitempty"`
 	// Template, in that chain, lists the partitions that a new table of the level gets.
 	Template []PartitionTemplate `json:"template,omitempty"`
+	// Classic marks a root that was made with Greenplum's list of partitions. A constraint reaches them in spite of ONLY.
+	Classic bool `json:"classic,omitempty"`
 }
 
 // Levels returns p and all below it. A nil Partitioning has none.
@@ -60,6 +64,18 @@ func (p *Partitioning) KeyTypes(table *Table) []types.T {
 	return list
 }
 
+// For returns the strategy and keys of p, which are over one table's columns, over those of another in its tree.
+func (p *Partitioning) For(from, to *Table) *Partitioning {
+	own := &Partitioning{Strategy: p.Strategy, Keys: p.Keys}
+	unshare(reflect.ValueOf(own).Elem())
+	columns := MapColumns(from, to)
+	for i, key := range own.Keys {
+		own.Keys[i].Column = columns.Of(key.Column)
+		key.Expr.Transplant(from, to)
+	}
+	return own
+}
+
 // Reads reports whether a key of any level reads a column of the table that has p.
 func (p *Partitioning) Reads(table OID, column ColumnID) bool {
 	for _, level := range p.Levels() {
@@ -77,6 +93,14 @@ type PartitionKey struct {
 	Column ColumnID `json:"column,omitempty"`
 	Expr   *Expr    `json:"expr,omitempty"`
 	Type   *types.T `json:"type,omitempty"`
+}
+
+// Label names a key of a table in messages.
+func (k PartitionKey) Label(table *Table) string {
+	if k.Expr != nil {
+		return strings.TrimPrefix(k.Expr.SQL, "SELECT ")
+	}
+	return table.Column(k.Column).Name
 }
 
 // Partition is what a table has if it is a partition.
@@ -99,7 +123,8 @@ type Step struct {
 // PartitionTemplate is a partition that is yet to be made.
 type PartitionTemplate struct {
 	Partition
-	Options []string `json:"options,omitempty"`
+	Options      []string `json:"options,omitempty"`
+	AccessMethod string   `json:"access_method,omitempty"`
 }
 
 // Bound says which values of its parent's keys a partition takes. They have the keys' types.

@@ -7,8 +7,12 @@ import pg "github.com/pganalyze/pg_query_go/v6"
 // the statement that it explains.
 type Clauses struct {
 	Distribution *Distribution
-	// Bounds is the condition that a row fits a partition of the PARTITION BY clause.
-	Bounds *pg.Node
+	// PartitionBy is in the tree instead if nothing in the script is Greenplum's: see PartitionByOf.
+	PartitionBy *PartitionBy
+	// PartitionAction is the first of an ALTER TABLE.
+	PartitionAction *PartitionAction
+	// FromExclusive and ToInclusive are the words in FOR VALUES FROM (…) EXCLUSIVE TO (…) INCLUSIVE.
+	FromExclusive, ToInclusive bool
 	// Incremental is the word in CREATE INCREMENTAL MATERIALIZED VIEW.
 	Incremental bool
 	RejectLimit *RejectLimit

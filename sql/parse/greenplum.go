@@ -10,8 +10,6 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-var partitionActions = []string{"add", "drop", "alter", "rename", "truncate", "exchange", "split", "default"}
-
 // liftClauses returns sql in PostgreSQL's grammar, and the clauses that it took out, by where
 // their statement starts. It overwrites them with spaces, so no location moves:
 //
@@ -93,10 +91,13 @@ func (l *lifter) statement() (lifted Clauses) {
 			panic(pgerr.Unsupported("EXPAND TABLE").Detail("Every table already spans all segments.").At(l.tokens[i].Start))
 		case l.is(i, "set", "with", "("):
 			l.replace(i+1, i+2, "")
-		case l.is(0, "alter") && l.is(i, "partition") && slices.Contains(partitionActions, l.word(i-1)), l.is(i, "set", "subpartition"):
-			panic(pgerr.Unsupported("a statement on a single partition").Detail("A partitioned table is one table.").At(l.tokens[i].Start))
-		case lifted.Bounds == nil && l.is(i, "partition", "by"):
-			lifted.Bounds = l.liftPartitions(i)
+		case l.is(0, "alter") && l.startsPartitionAction(i) && (lifted.PartitionAction != nil || !l.isStandard()):
+			i = l.liftPartitionAction(i, &lifted) - 1
+		case lifted.PartitionBy == nil && l.is(i, "partition", "by"):
+			lifted.PartitionBy, i = l.liftPartitionBy(i)
+			i--
+		case l.is(i, "for", "values", "from", "("):
+			l.liftRangeWords(i, &lifted)
 		case lifted.Distribution == nil && l.is(i, "distributed"):
 			lifted.Distribution = l.liftDistribution(i)
 		}

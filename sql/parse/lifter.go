@@ -34,13 +34,15 @@ func (l *lifter) is(i int, words ...string) bool {
 	return true
 }
 
+// isName reports whether a token is an identifier, or a keyword that can serve as one.
+func isName(t *pg.ScanToken) bool {
+	return t.Token == pg.Token_IDENT || t.KeywordKind != pg.KeywordKind_NO_KEYWORD && t.KeywordKind != pg.KeywordKind_RESERVED_KEYWORD
+}
+
 func (l *lifter) identifier(i int) string {
-	if i < len(l.tokens) {
-		t := l.tokens[i]
-		if t.Token == pg.Token_IDENT || t.KeywordKind != pg.KeywordKind_NO_KEYWORD && t.KeywordKind != pg.KeywordKind_RESERVED_KEYWORD {
-			if names, ok := SplitNames(l.text(i), '.'); ok {
-				return names[0]
-			}
+	if i < len(l.tokens) && isName(l.tokens[i]) {
+		if names, ok := SplitNames(l.text(i), '.'); ok {
+			return names[0]
 		}
 	}
 	panic(l.syntaxError(i))

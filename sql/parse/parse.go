@@ -69,7 +69,7 @@ func Script(sql string) ([]*Statement, error) {
 // them is a syntax error to PostgreSQL, so a script without them never pays for the search.
 func parseWithClauses(sql string) (*pg.ParseResult, map[int32]Clauses, error) {
 	tree, err := parseTree(sql)
-	if err == nil || pgerr.Is(err, pgerr.StatementTooComplex) {
+	if err == nil && !addsPartition(tree) || pgerr.Is(err, pgerr.StatementTooComplex) {
 		return tree, nil, err
 	}
 	standard, clauses, err := liftClauses(sql)

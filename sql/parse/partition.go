@@ -283,15 +283,3 @@ func (l *lifter) liftRangeWords(at int, lifted *Clauses) {
 		l.replace(r.next-1, r.next, "")
 	}
 }
-
-// liftAnalyzeWords takes Greenplum's words out of ANALYZE. Every file carries its statistics, so they change nothing.
-func (l *lifter) liftAnalyzeWords() {
-	for i := range l.tokens {
-		switch {
-		case l.is(i, "rootpartition", "all"):
-			l.replace(i, i+2, "")
-		case (l.is(i, "rootpartition") || l.is(i, "fullscan")) && i+1 < len(l.tokens) && isName(l.tokens[i+1]):
-			l.replace(i, i+1, "")
-		}
-	}
-}

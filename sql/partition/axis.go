@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/types"
@@ -13,7 +14,7 @@ import (
 //
 // No bound tells apart two values of one region.
 type Axis struct {
-	// Type is no domain.
+	// Type is no domain, and orders text by its collation unless the key is hashed.
 	Type   types.T
 	Points []types.Value
 	// words has the Points of a type whose words are in the order of its values.
@@ -63,6 +64,18 @@ func (a *Axis) RegionOf(v types.Value) Region {
 	default:
 		point, isPoint = slices.BinarySearchFunc(a.Points, v, a.Compare)
 	}
+	return regionAt(point, isPoint)
+}
+
+// RegionOfKey is RegionOf for the Key of a value.
+func (a *Axis) RegionOfKey(key []byte) Region {
+	return regionAt(slices.BinarySearchFunc(a.Points, key, func(point types.Value, key []byte) int {
+		return bytes.Compare(a.Type.Key(nil, point.Bytes), key)
+	}))
+}
+
+// regionAt takes the result of a search among the Points.
+func regionAt(point int, isPoint bool) Region {
 	if isPoint {
 		return PointRegion(point)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // arrange puts a node's Children in order, and works out which takes what.
-func (n *Node) arrange() {
-	n.cutAxes()
+func (n *Node) arrange(c *catalog.Catalog) {
+	n.cutAxes(c)
 	slices.SortStableFunc(n.Children, compareBounds)
 	if last := len(n.Children) - 1; last >= 0 && n.Children[last].Bound().Default {
 		n.Default = n.Children[last]
@@ -33,8 +33,12 @@ func (n *Node) arrange() {
 }
 
 // cutAxes makes a node's Axes, and gives its Children their bounds as regions.
-func (n *Node) cutAxes() {
+func (n *Node) cutAxes(c *catalog.Catalog) {
+	collation := catalog.Get[*catalog.Database](c, n.Table.Database).Collation()
 	for k, t := range n.Table.Partitioning.KeyTypes(n.Table) {
+		if n.Table.Partitioning.Strategy != catalog.ByHash {
+			t, _ = t.Underlying().InOrder(collation)
+		}
 		var points []types.Value
 		for _, child := range n.Children {
 			points = appendPoints(points, child.Bound(), k)
@@ -45,7 +49,7 @@ func (n *Node) cutAxes() {
 		bound := child.Bound()
 		child.from, child.to = n.regionsOfLimits(bound.From), n.regionsOfLimits(bound.To)
 		for _, values := range bound.Values {
-			child.listed = append(child.listed, n.regionsOf(values))
+			child.listed = append(child.listed, n.RegionsOf(values))
 		}
 		slices.SortFunc(child.listed, slices.Compare)
 	}
@@ -65,7 +69,8 @@ func appendPoints(points []types.Value, bound *catalog.Bound, key int) []types.V
 	return points
 }
 
-func (n *Node) regionsOf(values []types.Value) []Region {
+// RegionsOf returns the region of a value of each of the node's keys.
+func (n *Node) RegionsOf(values []types.Value) []Region {
 	regions := make([]Region, len(values))
 	for k, v := range values {
 		regions[k] = n.Axes[k].RegionOf(v)
@@ -148,12 +153,12 @@ func (n *Node) ChildFor(values []types.Value) *Node {
 	case len(values) == 1:
 		return n.OwnerOf(n.Axes[0].RegionOf(values[0]))
 	case strategy == catalog.ByList:
-		return cmp.Or(n.byValues[fmt.Sprint(n.regionsOf(values))], n.Default)
+		return cmp.Or(n.byValues[fmt.Sprint(n.RegionsOf(values))], n.Default)
 	case slices.ContainsFunc(values, func(v types.Value) bool { return v.Null }):
 		return n.Default
 	}
 	ranges := n.Children[:len(n.Children)-vector.Bit(n.Default != nil)]
-	if at, found := slices.BinarySearchFunc(ranges, n.regionsOf(values), (*Node).compareRange); found {
+	if at, found := slices.BinarySearchFunc(ranges, n.RegionsOf(values), (*Node).compareRange); found {
 		return ranges[at]
 	}
 	return n.Default

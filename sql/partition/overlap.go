@@ -9,12 +9,12 @@ import (
 
 // Arrange returns a node of a table with the given partitions, which need not be in any catalog and may overlap.
 // It has only Children and Axes, in order.
-func Arrange(parent *catalog.Table, partitions []*catalog.Table) *Node {
+func Arrange(c *catalog.Catalog, parent *catalog.Table, partitions []*catalog.Table) *Node {
 	n := &Node{Table: parent}
 	for _, table := range partitions {
 		n.Children = append(n.Children, &Node{Table: table, Parent: n})
 	}
-	n.cutAxes()
+	n.cutAxes(c)
 	slices.SortStableFunc(n.Children, compareBounds)
 	return n
 }

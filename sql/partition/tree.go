@@ -122,7 +122,7 @@ func (b *builder) addChildren(n *Node) {
 	for _, table := range catalog.Partitions[*catalog.Table](b.catalog, n.Table.OID) {
 		n.Children = append(n.Children, &Node{Table: table, Parent: n, Depth: n.Depth + 1})
 	}
-	n.arrange()
+	n.arrange(b.catalog)
 	for _, child := range n.Children {
 		b.add(child)
 		isAlike := child.DistributedAlike && sameDistribution(n, child)

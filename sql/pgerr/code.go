@@ -133,6 +133,7 @@ const (
 	AmbiguousFunction                         Code = "42725"
 	AmbiguousParameter                        Code = "42P08"
 	AmbiguousAlias                            Code = "42P09"
+	InvalidColumnDefinition                   Code = "42611"
 	InvalidColumnReference                    Code = "42P10"
 	InvalidCursorDefinition                   Code = "42P11"
 	InvalidFunctionDefinition                 Code = "42P13"

@@ -1,5 +1,21 @@
 package bounds
 
+import (
+	"fmt"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/partition"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
 // keys evaluates the bounds of one level.
 type keys struct {
 	*object.Env
@@ -24,10 +40,8 @@ func errBound(format string, args ...any) *pgerr.Error {
 
 // value evaluates an expression as a value of one key.
 func (k keys) value(n *pg.Node, key int) types.Value {
-	bound := pgerr.Must(bind.PartitionValue(k, n, k.Params, k.types[key], k.labels[key]))
-	c := k.EvalContext()
-	c.Params = k.Args
-	return pgerr.Must(eval.Value(c, bound)).Clone()
+	bound := pgerr.Must(bind.PartitionValue(k, n, bind.Params{}, k.types[key], k.labels[key]))
+	return pgerr.Must(eval.Value(k.EvalContext(), bound)).Clone()
 }
 
 // row evaluates a value for each key. The clause is named for the error.

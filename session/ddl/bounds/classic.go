@@ -1,5 +1,16 @@
 package bounds
 
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
 // Planned is one partition that an item of Greenplum's list comes to.
 type Planned struct {
 	catalog.PartitionTemplate

@@ -1,5 +1,20 @@
 package bounds
 
+import (
+	"fmt"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/eval"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
 // steps cuts a range by its EVERY clause, if it has one. The nth cut is at start + n × step, so that months keep their day.
 func (k keys) steps(whole Planned) (parts []Planned) {
 	d := whole.Def

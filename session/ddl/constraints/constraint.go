@@ -8,33 +8,13 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl/dependency"
 	"github.com/gpgo/gpgo/session/ddl/indexes"
+	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
-
-func ErrSecondPrimaryKey(table *catalog.Table) *pgerr.Error {
-	return pgerr.New(pgerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, table.Name)
-}
-
-// OnTable returns a table's own constraints.
-func OnTable(e *object.Env, table catalog.OID) []*catalog.Constraint {
-	// Its dependents include the foreign keys that refer to it.
-	all := catalog.Dependents[*catalog.Constraint](e.Catalog(), table)
-	return slices.DeleteFunc(all, func(c *catalog.Constraint) bool { return c.Table != table })
-}
-
-// PrimaryKey returns a table's primary key, or nil.
-func PrimaryKey(e *object.Env, table catalog.OID) *catalog.Constraint {
-	for _, c := range OnTable(e, table) {
-		if c.Type == catalog.PrimaryKey {
-			return c
-		}
-	}
-	return nil
-}
 
 // Add adds checks, then keys, then the foreign keys that may refer to them.
 func Add(e *object.Env, table catalog.OID, list []*pg.Constraint, hasRows bool) {
@@ -49,7 +29,6 @@ func Add(e *object.Env, table catalog.OID, list []*pg.Constraint, hasRows bool) 
 			Deferred:   n.Initdeferred,
 			NotValid:   n.SkipValidation && hasRows,
 		}
-		rule := c.OID
 		switch n.Contype {
 		case pg.ConstrType_CONSTR_CHECK:
 			defineCheck(e, t, c, n)
@@ -58,20 +37,40 @@ func Add(e *object.Env, table catalog.OID, list []*pg.Constraint, hasRows bool) 
 				continue
 			}
 			defineKey(e, t, c, n)
-			rule = c.Index
 		case pg.ConstrType_CONSTR_FOREIGN:
 			defineForeignKey(e, t, c, n)
 		default:
 			panic(pgerr.Unsupported("an exclusion constraint").At(n.Location))
 		}
-		e.Create(c)
-		if hasRows && !c.NotValid {
-			object.Validate(e, table, rule)
+		if inherit.Repeats(e, c) {
+			e.Notice(pgerr.SuccessfulCompletion, `merging constraint "%s" with inherited definition`, c.Name)
+			continue
 		}
-		if hasRows && c.Type == catalog.PrimaryKey {
-			object.Validate(e, table, 0)
+		e.Create(c)
+		if spread(e, t, c) && hasRows {
+			e.ValidateConstraint(c)
 		}
 	}
+}
+
+// spread gives a new constraint to a table's partitions. It reports false if ONLY has left a key for ALTER INDEX to complete.
+func spread(e *object.Env, table *catalog.Table, c *catalog.Constraint) bool {
+	switch {
+	case !e.Only || !table.IsPartitioned() || table.Partitioning.Classic:
+		inherit.Spread(e, c)
+	case c.Type == catalog.Check:
+		e.RefuseOnly(table, "constraint must be added to child tables too")
+	case c.Type == catalog.ForeignKey:
+		panic(pgerr.New(pgerr.WrongObjectType, `cannot use ONLY for foreign key on partitioned table "%s" referencing relation "%s"`,
+			table.Name, e.Catalog().Table(c.RefTable).Name))
+	default:
+		inherit.Withhold(e, catalog.Get[*catalog.Index](e.Catalog(), c.Index))
+		if c.Type == catalog.PrimaryKey {
+			object.Validate(e, table.OID, 0)
+		}
+		return false
+	}
+	return true
 }
 
 // repeatsKey reports whether a nameless UNIQUE says nothing that an earlier key does not.
@@ -82,6 +81,9 @@ func repeatsKey(n, earlier *pg.Constraint) bool {
 }
 
 func defineCheck(e *object.Env, table *catalog.Table, c *catalog.Constraint, n *pg.Constraint) {
+	if n.IsNoInherit && table.IsPartitioned() {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot add NO INHERIT constraint to partitioned table "%s"`, table.Name))
+	}
 	c.Type, c.Check = catalog.Check, pgerr.Must(bind.StoreExpr(e, table, n.RawExpr, bind.Check, nil))
 	c.Columns = dependency.ColumnsRead(c.Check, table.OID)
 	var detail string
@@ -96,8 +98,8 @@ func defineKey(e *object.Env, table *catalog.Table, c *catalog.Constraint, n *pg
 	c.Type = catalog.Unique
 	if n.Contype == pg.ConstrType_CONSTR_PRIMARY {
 		c.Type, what = catalog.PrimaryKey, "primary key"
-		if PrimaryKey(e, table.OID) != nil {
-			panic(ErrSecondPrimaryKey(table))
+		if e.PrimaryKey(table.OID) != nil {
+			panic(object.ErrSecondPrimaryKey(table))
 		}
 	}
 	elements := func(names []*pg.Node) (list []*pg.Node) {
@@ -123,11 +125,7 @@ func defineKey(e *object.Env, table *catalog.Table, c *catalog.Constraint, n *pg
 	}
 	c.Name, c.Index, c.Columns = index.Name, index.OID, keyColumns(index)
 	if c.Type == catalog.PrimaryKey {
-		table = catalog.Clone(table)
-		for _, id := range c.Columns {
-			table.Column(id).NotNull = true
-		}
-		e.Put(table)
+		inherit.RequireValues(e, table, c.Columns)
 	}
 }
 
@@ -146,6 +144,8 @@ func keyColumns(index *catalog.Index) (columns []catalog.ColumnID) {
 func adoptIndex(e *object.Env, table *catalog.Table, n *pg.Constraint) *catalog.Index {
 	index, _ := e.Catalog().Relation(table.Schema, n.Indexname).(*catalog.Index)
 	switch {
+	case table.IsPartitioned():
+		panic(pgerr.New(pgerr.FeatureNotSupported, "ALTER TABLE / ADD CONSTRAINT USING INDEX is not supported on partitioned tables"))
 	case index == nil || index.Table != table.OID:
 		panic(pgerr.New(pgerr.UndefinedObject, `index "%s" does not exist`, n.Indexname).At(n.Location))
 	case e.KeyOf(index) != nil:
@@ -170,6 +170,9 @@ func SetTiming(e *object.Env, n *pg.ConstraintsSetStmt) {
 			for _, c := range catalog.Dependents[*catalog.Constraint](e.Catalog(), schema.OID) {
 				if c.Name == name.Name {
 					chosen = append(chosen, c.OID)
+					for _, own := range catalog.Descendants(e.Catalog(), c) {
+						chosen = append(chosen, own.OID)
+					}
 					if !c.Deferrable && n.Deferred {
 						panic(pgerr.New(pgerr.WrongObjectType, `constraint "%s" is not deferrable`, c.Name))
 					}

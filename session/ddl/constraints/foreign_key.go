@@ -44,7 +44,7 @@ func defineForeignKey(e *object.Env, table *catalog.Table, c *catalog.Constraint
 	c.OnUpdate, c.OnDelete = catalog.Action(n.FkUpdAction[0]), catalog.Action(n.FkDelAction[0])
 	c.Name = cmp.Or(c.Name, object.ChooseName(e, &table.Header, strings.Join(parse.Strings(n.FkAttrs), "_"), "fkey"))
 	c.Columns, c.RefColumns = referencedColumns(table, n.FkAttrs), referencedColumns(parent, n.PkAttrs)
-	if key := PrimaryKey(e, parent.OID); c.RefColumns == nil {
+	if key := e.PrimaryKey(parent.OID); c.RefColumns == nil {
 		if key == nil {
 			panic(pgerr.New(pgerr.UndefinedObject, `there is no primary key for referenced table "%s"`, parent.Name))
 		}
@@ -55,7 +55,7 @@ func defineForeignKey(e *object.Env, table *catalog.Table, c *catalog.Constraint
 	sorted := func(ids []catalog.ColumnID) []catalog.ColumnID { return slices.Sorted(slices.Values(ids)) }
 	for _, index := range catalog.Dependents[*catalog.Index](e.Catalog(), parent.OID) {
 		key := e.KeyOf(index)
-		covers := index.Table == parent.OID && slices.Equal(sorted(keyColumns(index)), sorted(c.RefColumns))
+		covers := index.Table == parent.OID && !index.Incomplete && slices.Equal(sorted(keyColumns(index)), sorted(c.RefColumns))
 		if c.Index == 0 && covers && (key == nil || !key.Deferrable) {
 			c.Index = index.OID
 		}

@@ -29,7 +29,43 @@ func DependentsOf(c *catalog.Catalog, at Address) (links []Link) {
 	case *catalog.Table:
 		dependents = append(dependents, o) // its generated columns read its others
 	}
-	return append(links, linksTo(at, dependents)...)
+	return slices.Concat(links, linksTo(at, dependents), partitionLinks(c, at))
+}
+
+// partitionLinks returns the links from an address within its tree of partitions.
+func partitionLinks(c *catalog.Catalog, at Address) (links []Link) {
+	table := c.Table(at.OID)
+	for _, p := range catalog.Partitions[catalog.Object](c, at.OID) {
+		same := Address{OID: p.Head().OID}
+		if at.Column != 0 {
+			same.Column = catalog.MapColumns(table, p.(*catalog.Table)).Of(at.Column)
+		}
+		links = append(links, Link{Dependent: same, Needed: at, auto: true})
+	}
+	switch {
+	case table == nil:
+	case at.Column != 0 && table.Partitioning.Reads(table.OID, at.Column):
+		links = append(links, Link{Dependent: Address{OID: table.OID}, Needed: at, auto: true})
+	case at.Column == 0:
+		for _, key := range catalog.KeysReferencing(c, table) {
+			if key.RefTable != table.OID {
+				links = append(links, Link{Dependent: Address{OID: key.OID}, Needed: at})
+			}
+		}
+	}
+	return links
+}
+
+// keysNeed reports whether an expression that a table is partitioned by needs an address outside it.
+func keysNeed(table *catalog.Table, at Address) bool {
+	for _, level := range table.Partitioning.Levels() {
+		for _, key := range level.Keys {
+			if key.Expr != nil && at.OID != table.OID && slices.ContainsFunc(key.Expr.Depends, at.isTargetOf) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // linksByExtensionTypes returns the links from an extension to what has one of its types, whose OIDs are the same in every database.
@@ -76,7 +112,7 @@ func needs(o catalog.Object, at Address) (needed, auto bool) {
 		auto = auto || at.takesAny(o.Table, o.Columns)
 		needed = needed || o.Index == at.OID || at.takesAny(o.RefTable, o.RefColumns)
 	case *catalog.Table:
-		needed = needed && o.IsMaterializedView() // any other loses only a column or a default
+		needed = needed && o.IsMaterializedView() || keysNeed(o, at) // any other loses only a column or a default
 	}
 	// What belongs to a table goes with that, and not with its schema.
 	contained := (h.Schema == at.OID || h.Database == at.OID) && object.ParentOf(o) == 0

@@ -61,6 +61,9 @@ func (r *Removal) add(at Address, links []Link) []Link {
 		if key, ok := o.(*catalog.Constraint); ok {
 			tables = append(tables, key.RefTable)
 		}
+		if table, ok := o.(*catalog.Table); ok {
+			tables = append(tables, table.PartitionOf)
+		}
 		for _, oid := range append(tables, at.OID) {
 			if oid != 0 {
 				pgerr.Check(r.txn.LockTable(r.ctx, oid, storage.AccessExclusive, storage.Wait))

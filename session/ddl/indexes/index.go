@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
@@ -24,13 +25,20 @@ const maxIndexKeys = 32
 func Create(e *object.Env, n *pg.IndexStmt) {
 	o := e.Open(object.RelationRef(n.Relation), storage.Share, e.MustOwn)
 	table, ok := o.(*catalog.Table)
-	if !ok || !table.HasStorage() {
+	if !ok || table.TableKind == catalog.ForeignTable {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot create index on relation "%s"`, o.Head().Name).
 			Detail("%s", object.NotSupportedFor(o.Kind())))
 	}
 	e.CheckIdle(table) // a statement that is writing to it would not know of the index
-	if index := Add(e, table, n); index != nil && index.IsSorted() {
-		object.Validate(e, table.OID, index.OID)
+	switch index := Add(e, table, n); {
+	case index == nil:
+	case table.IsPartitioned() && !n.Relation.Inh:
+		inherit.Withhold(e, index)
+	default:
+		inherit.Spread(e, index)
+		if index.IsSorted() {
+			object.Validate(e, table.OID, index.OID)
+		}
 	}
 }
 

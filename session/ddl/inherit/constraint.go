@@ -1,5 +1,15 @@
 package inherit
 
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
 func copyConstraint(e *object.Env, c *catalog.Constraint, table *catalog.Table) *catalog.Constraint {
 	own, columns := newCopy(e, c, table)
 	own.Table = table.OID

@@ -1,5 +1,21 @@
 package inherit
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
 // copyIndex names the copy as PostgreSQL would name such an index, ending in the label.
 func copyIndex(e *object.Env, index *catalog.Index, table *catalog.Table, label string) *catalog.Index {
 	own, columns := newCopy(e, index, table)

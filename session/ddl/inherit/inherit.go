@@ -10,6 +10,12 @@
 // This package is part of the engine's inside and has no stable API.
 package inherit
 
+import (
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
 // Spread gives a table's new rule to all the partitions that it has.
 func Spread(e *object.Env, rule catalog.Object) {
 	for _, table := range catalog.Partitions[*catalog.Table](e.Catalog(), object.ParentOf(rule)) {

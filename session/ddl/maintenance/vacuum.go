@@ -42,12 +42,13 @@ func Vacuum(e *object.Env, n *pg.VacuumStmt) {
 			object.RequireColumn(o, name)
 		}
 		chosen = append(chosen, o)
+		chosen = append(chosen, catalog.Descendants(e.Catalog(), o)...)
 	}
 	if n.Rels == nil {
 		chosen = catalog.Dependents[catalog.Object](e.Catalog(), e.Scope().Database.OID)
 	}
 	for _, o := range chosen {
-		if table, isTable := o.(*catalog.Table); !isTable || !table.HasStorage() {
+		if table, isTable := o.(*catalog.Table); !isTable || table.TableKind == catalog.ForeignTable {
 			continue
 		}
 		isAllowed := e.Catalog().Require(e.Role, o, catalog.PrivMaintain, nil) == nil
@@ -65,7 +66,7 @@ func Vacuum(e *object.Env, n *pg.VacuumStmt) {
 			continue
 		}
 		e.LockObject(o.Head().OID, storage.ShareUpdateExclusive)
-		if table := e.Catalog().Table(o.Head().OID); table != nil {
+		if table := e.Catalog().Table(o.Head().OID); table != nil && table.HasStorage() {
 			pgerr.Check(e.Store.Vacuum(e.Ctx, table))
 			vacuum := e.Operation("VACUUM", "")
 			if settings.IsOn(given["full"]) {
@@ -100,8 +101,10 @@ func Checkpoint(e *object.Env, _ *pg.CheckPointStmt) {
 // Reindex derives all the indexes of some tables again. The engine's indexer follows with those that have expressions.
 func Reindex(e *object.Env, n *pg.ReindexStmt) {
 	for _, table := range reindexed(e, n) {
-		e.Txn.DiscardIndexes(table)
-		pgerr.Check(e.Txn.BuildIndexes(e.Ctx, table, nil))
+		if table.HasStorage() {
+			e.Txn.DiscardIndexes(table)
+			pgerr.Check(e.Txn.BuildIndexes(e.Ctx, table, nil))
+		}
 	}
 }
 
@@ -111,24 +114,24 @@ func reindexed(e *object.Env, n *pg.ReindexStmt) []*catalog.Table {
 	case pg.ReindexObjectType_REINDEX_OBJECT_INDEX:
 		o := e.Open(object.Ref{Type: pg.ObjectType_OBJECT_INDEX, Relation: n.Relation}, storage.AccessShare, e.MustOwn)
 		if index, ok := o.(*catalog.Index); ok {
-			return []*catalog.Table{e.Catalog().Table(index.Table)}
+			return e.Tree(e.Catalog().Table(index.Table))
 		}
 		return nil
 	case pg.ReindexObjectType_REINDEX_OBJECT_TABLE:
-		return []*catalog.Table{openForUpkeep(e, n.Relation, storage.AccessShare)}
+		return e.Tree(openForUpkeep(e, n.Relation, storage.AccessShare))
 	case pg.ReindexObjectType_REINDEX_OBJECT_SCHEMA:
 		within = e.Open(object.NamedRef(pg.ObjectType_OBJECT_SCHEMA, n.Name), storage.AccessShare, e.MustOwn).Head().OID
 	case pg.ReindexObjectType_REINDEX_OBJECT_SYSTEM:
 		return nil
 	}
 	return slices.DeleteFunc(catalog.Dependents[*catalog.Table](e.Catalog(), within), func(table *catalog.Table) bool {
-		return !table.HasStorage() || e.Catalog().Require(e.Role, table, catalog.PrivMaintain, nil) != nil
+		return e.Catalog().Require(e.Role, table, catalog.PrivMaintain, nil) != nil
 	})
 }
 
 func openForUpkeep(e *object.Env, r *pg.RangeVar, mode storage.LockMode) *catalog.Table {
 	return e.Open(object.RelationRef(r), mode, func(o catalog.Object) {
-		if table, ok := o.(*catalog.Table); !ok || !table.HasStorage() {
+		if table, ok := o.(*catalog.Table); !ok || table.TableKind == catalog.ForeignTable {
 			panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, o.Head().Name))
 		}
 		e.Require(o, catalog.PrivMaintain)

@@ -1,6 +1,8 @@
 package object
 
 import (
+	"slices"
+
 	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -32,8 +34,54 @@ func (e *Env) KeyOf(index *catalog.Index) *catalog.Constraint {
 	return nil
 }
 
-// Validate checks a table's rows against a rule, or against NOT NULL if that is zero.
-func Validate(e *Env, table, rule catalog.OID) {
-	target := pgerr.Must(bind.Target(e, e.Catalog().Table(table)))
-	pgerr.Check(modify.Validate(e.EvalContext(), e.Txn, target, rule))
+// ConstraintsOn returns a table's own constraints.
+func (e *Env) ConstraintsOn(table catalog.OID) []*catalog.Constraint {
+	// Its dependents include the foreign keys that refer to it.
+	all := catalog.Dependents[*catalog.Constraint](e.Catalog(), table)
+	return slices.DeleteFunc(all, func(c *catalog.Constraint) bool { return c.Table != table })
+}
+
+// PrimaryKey returns a table's primary key, or nil.
+func (e *Env) PrimaryKey(table catalog.OID) *catalog.Constraint {
+	for _, c := range e.ConstraintsOn(table) {
+		if c.Type == catalog.PrimaryKey {
+			return c
+		}
+	}
+	return nil
+}
+
+func ErrSecondPrimaryKey(table *catalog.Table) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, table.Name)
+}
+
+// Validate checks a table's rows against a rule, or against NOT NULL if that is zero. A partitioned
+// table's rows are checked in each partition, against its copy of the rule.
+func Validate(e *Env, oid, rule catalog.OID) {
+	switch table := e.Catalog().Table(oid); {
+	case table.HasStorage():
+		pgerr.Check(modify.Validate(e.EvalContext(), e.Txn, pgerr.Must(bind.Target(e, table)), rule))
+	case rule == 0:
+		for _, partition := range catalog.Partitions[*catalog.Table](e.Catalog(), oid) {
+			Validate(e, partition.OID, 0)
+		}
+	default:
+		for _, own := range catalog.Partitions[catalog.Object](e.Catalog(), rule) {
+			Validate(e, ParentOf(own), own.Head().OID)
+		}
+	}
+}
+
+// ValidateConstraint is Validate for all that a constraint says, unless it is NOT VALID.
+func (e *Env) ValidateConstraint(c *catalog.Constraint) {
+	switch {
+	case c.NotValid:
+	case c.Type == catalog.Check || c.Type == catalog.ForeignKey:
+		Validate(e, c.Table, c.OID)
+	default:
+		Validate(e, c.Table, c.Index)
+	}
+	if c.Type == catalog.PrimaryKey {
+		Validate(e, c.Table, 0)
+	}
 }

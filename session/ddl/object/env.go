@@ -55,6 +55,8 @@ type Env struct {
 
 	// Clauses are the statement's. Whatever applies their Distribution sets it to nil.
 	Clauses parse.Clauses
+	// Only is set if the statement says ONLY before the name of its table.
+	Only bool
 	// Tag names the statement, and is what the client is told at its end.
 	Tag string
 }

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -63,11 +64,14 @@ func (e *Env) Open(ref Ref, mode storage.LockMode, allowed func(catalog.Object))
 // CheckIdle refuses to change a relation under the session's own cursors or deferred checks.
 func (e *Env) CheckIdle(o catalog.Object) {
 	h, verb := o.Head(), strings.Replace(e.Tag, "TRUNCATE TABLE", "TRUNCATE", 1)
-	if e.InUse(h.OID) {
-		panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, verb, h.Name))
-	}
-	if e.Txn.HasDeferredChecks(h.OID) {
-		panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, verb, h.Name))
+	// A table's rows are also those of the tables above and below it.
+	for _, each := range slices.Concat([]catalog.Object{o}, catalog.Ancestors(e.Catalog(), o), catalog.Descendants(e.Catalog(), o)) {
+		if e.InUse(each.Head().OID) {
+			panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, verb, h.Name))
+		}
+		if e.Txn.HasDeferredChecks(each.Head().OID) {
+			panic(pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, verb, h.Name))
+		}
 	}
 }
 

@@ -1,5 +1,16 @@
 package partitions
 
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/tables"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
 // exchange swaps a leaf for another table. Each takes the other's name, schema and privileges, and keeps its OID and its rows.
 func (a action) exchange() {
 	outgoing := a.requireLeaf(a.Which, "exchange")

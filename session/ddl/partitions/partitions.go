@@ -7,6 +7,21 @@
 // This package is part of the engine's inside and has no stable API.
 package partitions
 
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gpgo/gpgo/session/ddl/bounds"
+	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/tables"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/partition"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
 // action is one that has found the table whose partitions it is about.
 type action struct {
 	*object.Env

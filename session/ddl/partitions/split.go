@@ -1,5 +1,17 @@
 package partitions
 
+import (
+	"slices"
+
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/session/ddl/bounds"
+	"github.com/gpgo/gpgo/session/ddl/tables"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
 // half is one of the two partitions that a split leaves.
 type half struct {
 	name  string
@@ -54,7 +66,9 @@ func (a action) into(leaf *catalog.Table) (first, second string) {
 	return names[0], names[1]
 }
 
-func errSplit(message string) *pgerr.Error { return pgerr.New(pgerr.InvalidTableDefinition, "%s", message) }
+func errSplit(message string) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidTableDefinition, "%s", message)
+}
 
 func (a action) halvesOfDefault(leaf *catalog.Table) (kept, added half) {
 	kept = half{leaf.Partition.Name, leaf.Partition.Bound}

@@ -92,4 +92,8 @@ func SwitchSecurity(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) 
 		table.ForcesRowSecurity = cmd.Subtype == pg.AlterTableType_AT_ForceRowSecurity
 	}
 	e.Put(table)
+	// They have the table's privileges, and must not open its rows past its policies.
+	for _, partition := range e.Followers(table) {
+		SwitchSecurity(e, catalog.Clone(partition), cmd)
+	}
 }

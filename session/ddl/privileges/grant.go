@@ -77,7 +77,7 @@ func Grant(e *object.Env, n *pg.GrantStmt) {
 
 	for _, name := range n.Objects {
 		if n.Targtype != pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA {
-			grantOn(e, e.Open(object.Ref{Type: n.Objtype, Relation: name.GetRangeVar(), Name: name}, storage.AccessShare, object.Anyone), n)
+			grantWithFollowers(e, e.Open(object.Ref{Type: n.Objtype, Relation: name.GetRangeVar(), Name: name}, storage.AccessShare, object.Anyone), n)
 			continue
 		}
 		schema := e.Open(object.Ref{Type: pg.ObjectType_OBJECT_SCHEMA, Name: name}, storage.AccessShare, object.Anyone)
@@ -89,6 +89,13 @@ func Grant(e *object.Env, n *pg.GrantStmt) {
 				grantOn(e, o, n)
 			}
 		}
+	}
+}
+
+func grantWithFollowers(e *object.Env, o catalog.Object, n *pg.GrantStmt) {
+	grantOn(e, o, n)
+	for _, partition := range e.Followers(o) {
+		grantWithFollowers(e, partition, n)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl/constraints"
 	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -21,7 +22,7 @@ func Alter(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 		if table.ColumnNamed(cmd.Name) == nil && cmd.MissingOk {
 			e.Notice(pgerr.SuccessfulCompletion, `column "%s" of relation "%s" does not exist, skipping`, cmd.Name, table.Name)
 		} else {
-			Remove(e, cascade, dependency.Address{OID: table.OID, Column: object.RequireColumn(table, cmd.Name).ID})
+			dropColumn(e, table, object.RequireColumn(table, cmd.Name), cascade)
 		}
 	case pg.AlterTableType_AT_AlterColumnType:
 		retypeColumn(e, table, object.RequireColumn(table, cmd.Name), cmd.Def.GetColumnDef())
@@ -39,18 +40,24 @@ func Alter(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 				Detail("This operation is not supported for this type of constraint."))
 		} else if c.NotValid {
 			e.LockObject(c.RefTable, storage.ShareRowExclusive)
-			c.NotValid = false
-			e.Put(c)
+			inherit.Change(e, c, func(c *catalog.Constraint) { c.NotValid = false })
 			object.Validate(e, table.OID, c.OID)
 		}
 	case pg.AlterTableType_AT_AlterConstraint:
 		def := cmd.Def.GetConstraint()
 		c := e.RequireConstraint(table, def.Conname)
-		c.Deferrable, c.Deferred = def.Deferrable, def.Initdeferred
 		if c.Type != catalog.ForeignKey {
 			panic(pgerr.New(pgerr.WrongObjectType, `constraint "%s" of relation "%s" is not a foreign key constraint`, c.Name, table.Name))
 		}
-		e.Put(c)
+		if c.PartitionOf != 0 {
+			panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot alter constraint "%s" on relation "%s"`, c.Name, table.Name).
+				Hint("You may alter the constraint it derives from instead."))
+		}
+		inherit.Change(e, c, func(c *catalog.Constraint) { c.Deferrable, c.Deferred = def.Deferrable, def.Initdeferred })
+	case pg.AlterTableType_AT_AttachPartition:
+		attachPartition(e, asParent(table, "ATTACH"), cmd.Def.GetPartitionCmd())
+	case pg.AlterTableType_AT_DetachPartition:
+		detachPartition(e, asParent(table, "DETACH"), cmd.Def.GetPartitionCmd())
 	case pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged:
 		table.Unlogged = cmd.Subtype == pg.AlterTableType_AT_SetUnLogged
 		e.Put(table)
@@ -66,5 +73,17 @@ func dropConstraint(e *object.Env, c *catalog.Constraint, cascade bool) {
 		panic(pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", dependency.Describe(e, at), trigger).
 			Hint("You can drop %s instead.", trigger))
 	}
+	if c.PartitionOf != 0 {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot drop inherited constraint "%s" of relation "%s"`, c.Name, e.Catalog().Table(c.Table).Name))
+	}
 	Remove(e, cascade, at)
+}
+
+func dropColumn(e *object.Env, table *catalog.Table, column *catalog.Column, cascade bool) {
+	if table.Partition != nil {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot drop inherited column "%s"`, column.Name))
+	}
+	checkNotPartitionKey(e, table, column.Name, "drop")
+	e.RefuseOnly(table, "cannot drop column from only the partitioned table when partitions exist")
+	Remove(e, cascade, dependency.Address{OID: table.OID, Column: column.ID})
 }

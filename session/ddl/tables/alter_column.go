@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl/constraints"
 	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/ddl/sequences"
 	"github.com/gpgo/gpgo/session/settings"
@@ -76,26 +78,54 @@ func (c columnChange) skipIf(condition bool, fact string) bool {
 	return condition
 }
 
+// reach returns the change for the table and, unless the statement says ONLY, for clones of its partitions that have rules.
+func (c columnChange) reach() (changes []columnChange) {
+	for _, table := range c.EditTree(c.table) {
+		if table == c.table || !c.Only && table.TableKind != catalog.ForeignTable {
+			changes = append(changes, columnChange{c.Env, table, table.ColumnNamed(c.column.Name), c.cmd})
+		}
+	}
+	return changes
+}
+
 func (c columnChange) changeDefault() {
-	c.refuseIf(c.column.Identity != 0, pgerr.SyntaxError, "is an identity column")
-	c.refuseIf(c.column.Generated, pgerr.SyntaxError, "is a generated column")
-	object.SetDefault(c.Env, c.table, c.column, c.cmd.Def)
-	c.Put(c.table)
+	for _, c := range c.reach() {
+		c.refuseIf(c.column.Identity != 0, pgerr.SyntaxError, "is an identity column")
+		c.refuseIf(c.column.Generated, pgerr.SyntaxError, "is a generated column")
+		object.SetDefault(c.Env, c.table, c.column, c.cmd.Def)
+		c.Put(c.table)
+	}
 }
 
 func (c columnChange) setNotNull() {
-	c.column.NotNull = true
-	c.Put(c.table)
+	if slices.ContainsFunc(c.Tree(c.table)[1:], func(t *catalog.Table) bool { return !t.ColumnNamed(c.column.Name).NotNull }) {
+		c.RefuseOnly(c.table, "constraint must be added to child tables too")
+	}
+	inherit.RequireValues(c.Env, c.table, []catalog.ColumnID{c.column.ID})
 	object.Validate(c.Env, c.table.OID, 0)
 }
 
 func (c columnChange) dropNotNull() {
-	c.refuseIf(c.column.Identity != 0, pgerr.SyntaxError, "is an identity column")
-	if key := constraints.PrimaryKey(c.Env, c.table.OID); key != nil && slices.Contains(key.Columns, c.column.ID) {
-		panic(pgerr.New(pgerr.InvalidTableDefinition, `column "%s" is in a primary key`, c.column.Name))
+	if parent := c.Catalog().Table(c.table.PartitionOf); parent != nil && parent.ColumnNamed(c.column.Name).NotNull {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `column "%s" is marked NOT NULL in parent table`, c.column.Name))
 	}
-	c.column.NotNull = false
+	for _, c := range c.reach() {
+		c.refuseIf(c.column.Identity != 0, pgerr.SyntaxError, "is an identity column")
+		if key := c.PrimaryKey(c.table.OID); key != nil && slices.Contains(key.Columns, c.column.ID) {
+			panic(pgerr.New(pgerr.InvalidTableDefinition, `column "%s" is in a primary key`, c.column.Name))
+		}
+		c.column.NotNull = false
+		c.Put(c.table)
+	}
+}
+
+// putIdentity puts a table whose identity columns have changed. Its partitions draw from the same sequences.
+func (c columnChange) putIdentity() {
+	if c.table.Partition != nil {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, "cannot change the identity of a column of a partition"))
+	}
 	c.Put(c.table)
+	shareIdentity(c.Env, c.table, c.table)
 }
 
 func (c columnChange) makeIdentity() {
@@ -103,7 +133,7 @@ func (c columnChange) makeIdentity() {
 	c.refuseIf(c.column.Identity != 0, pgerr.ObjectNotInPrerequisiteState, "is already an identity column")
 	c.refuseIf(c.column.Default != nil, pgerr.ObjectNotInPrerequisiteState, "already has a default value")
 	addIdentity(c.Env, c.table, c.column, c.cmd.Def.GetConstraint())
-	c.Put(c.table)
+	c.putIdentity()
 }
 
 func (c columnChange) setIdentity() {
@@ -113,14 +143,14 @@ func (c columnChange) setIdentity() {
 		c.column.Identity = catalog.Identity(when.Arg.GetInteger().Ival)
 		delete(given, "generated")
 	}
-	c.Put(c.table)
+	c.putIdentity()
 	sequences.Change(c.Env, catalog.Clone(object.Locked[*catalog.Sequence](c.Env, c.column.Sequence, storage.AccessExclusive)), given)
 }
 
 func (c columnChange) dropIdentity() {
 	if sequence := c.column.Sequence; !c.skipIf(c.column.Identity == 0, "is not an identity column") {
 		c.column.Identity, c.column.Sequence = 0, 0
-		c.Put(c.table)
+		c.putIdentity()
 		Remove(c.Env, false, dependency.Address{OID: sequence})
 	}
 }
@@ -128,43 +158,71 @@ func (c columnChange) dropIdentity() {
 func (c columnChange) changeExpression() {
 	switch {
 	case c.skipIf(!c.column.Generated, "is not a stored generated column"):
+	case c.cmd.Def == nil && c.table.Partition != nil:
+		panic(pgerr.New(pgerr.InvalidTableDefinition, "cannot drop generation expression from inherited column"))
 	case c.cmd.Def == nil:
-		c.column.Generated, c.column.Default = false, nil
-		c.Put(c.table)
+		c.RefuseOnly(c.table, "DROP EXPRESSION must be applied to child tables too")
+		for _, c := range c.reach() {
+			c.column.Generated, c.column.Default = false, nil
+			c.Put(c.table)
+		}
 	default:
-		object.SetDefault(c.Env, c.table, c.column, c.cmd.Def)
-		rewrite(c.Env, c.table, nil)
-		CheckNoTombstones(c.Env, c.table, c.column.ID)
-		constraints.ValidateReferences(c.Env, c.table, c.column.ID)
+		var tree []*catalog.Table
+		for _, c := range c.reach() {
+			object.SetDefault(c.Env, c.table, c.column, c.cmd.Def)
+			tree = append(tree, c.table)
+		}
+		rewriteColumn(c.Env, tree, c.column.Name, nil)
+	}
+}
+
+// rewriteColumn is rewrite for tables in which one column gets new values, which it checks.
+func rewriteColumn(e *object.Env, tree []*catalog.Table, name string, using *pg.Node) {
+	rewrite(e, tree, map[string]*pg.Node{name: using})
+	for _, table := range tree {
+		CheckNoTombstones(e, table, table.ColumnNamed(name).ID)
+		constraints.ValidateReferences(e, table, table.ColumnNamed(name).ID)
 	}
 }
 
 func retypeColumn(e *object.Env, table *catalog.Table, column *catalog.Column, def *pg.ColumnDef) {
-	old := e.Catalog().Table(table.OID)
-	checkNotInOption(old, column.ID, "alter the type of")
-	checkRetypable(e, table, column, def)
-	column.Type = object.ColumnType(e, def)
-	rows := pgerr.Must(bind.Rewritten(e, old, table, map[catalog.ColumnID]*pg.Node{column.ID: def.RawDefault}))
-	if _, err := bind.ColumnDefault(e, table, column); err != nil {
-		panic(pgerr.New(pgerr.DatatypeMismatch,
-			`default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Plain()))
+	if table.Partition != nil {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot alter inherited column "%s"`, column.Name))
+	}
+	checkNotPartitionKey(e, table, column.Name, "alter")
+	e.RefuseOnly(table, fmt.Sprintf(`type of inherited column "%s" must be changed in child tables too`, column.Name))
+	tree := e.EditTree(table)
+	for _, each := range tree {
+		retype(e, each, each.ColumnNamed(column.Name), def)
 	}
 	if column.Identity != 0 {
 		sequence := catalog.Clone(object.Locked[*catalog.Sequence](e, column.Sequence, storage.AccessExclusive))
 		sequences.Change(e, sequence, map[string]*pg.DefElem{"as": {Arg: &pg.Node{Node: &pg.Node_TypeName{TypeName: def.TypeName}}}})
 	}
+	rewriteColumn(e, tree, column.Name, def.RawDefault)
+}
+
+// retype gives one table's column its new type, and refuses that if the column's default or keys cannot follow.
+func retype(e *object.Env, table *catalog.Table, column *catalog.Column, def *pg.ColumnDef) {
+	old := e.Catalog().Table(table.OID)
+	checkNotInOption(old, column.ID, "alter the type of")
+	checkRetypable(e, table, column, def)
+	column.Type = object.ColumnType(e, def)
+	if _, err := bind.ColumnDefault(e, table, column); err != nil {
+		// That the column itself cannot be cast is the first thing to know.
+		pgerr.Must(bind.Rewritten(e, old, table, map[string]*pg.Node{column.Name: def.RawDefault}))
+		panic(pgerr.New(pgerr.DatatypeMismatch,
+			`default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Plain()))
+	}
 	if slices.Contains(table.Distribution.Keys, column.ID) && !canDistribute(column) {
 		table.Distribution = catalog.Distribution{Kind: catalog.Random}
 	}
 	for _, c := range catalog.Dependents[*catalog.Constraint](e.Catalog(), table.OID) {
-		if c.Type == catalog.ForeignKey {
+		if c.Type == catalog.ForeignKey && c.PartitionOf == 0 {
 			edited := e.Catalog().With(table)
 			constraints.CheckKeyTypes(c, edited.Table(c.Table), edited.Table(c.RefTable))
 		}
 	}
-	rewrite(e, table, rows)
-	CheckNoTombstones(e, table, column.ID)
-	constraints.ValidateReferences(e, table, column.ID)
 }
 
 // checkRetypable refuses a new type for a column that something else was bound against.
@@ -173,6 +231,9 @@ func checkRetypable(e *object.Env, table *catalog.Table, column *catalog.Column,
 		dependent := e.Catalog().Object(l.Dependent.OID)
 		switch dependent.Kind() {
 		case catalog.KindTable:
+			if l.Dependent.OID != table.OID {
+				continue // a partition, whose column changes too
+			}
 			panic(pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a generated column").
 				Detail(`Column "%s" is used by generated column "%s".`, column.Name, table.Column(l.Dependent.Column).Name))
 		case catalog.KindView, catalog.KindMaterializedView:

@@ -1,5 +1,29 @@
 package tables
 
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/session/copyopt"
+	"github.com/gpgo/gpgo/session/ddl/bounds"
+	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/inherit"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
+// asParent refuses a table that has no partitions to attach or detach. The verb is for the error.
+func asParent(table *catalog.Table, verb string) *catalog.Table {
+	if !table.IsPartitioned() {
+		panic(pgerr.New(pgerr.WrongObjectType, `ALTER action %s PARTITION cannot be performed on relation "%s"`, verb, table.Name).
+			Detail("%s", object.NotSupportedFor(table.Kind())))
+	}
+	return table
+}
+
 // attachPartition is ATTACH PARTITION.
 func attachPartition(e *object.Env, parent *catalog.Table, n *pg.PartitionCmd) {
 	table := OpenLoose(e, parent, n.Name)
@@ -7,7 +31,7 @@ func attachPartition(e *object.Env, parent *catalog.Table, n *pg.PartitionCmd) {
 	inferManner(e, table, parent)
 	inherit.RequireChecks(e, parent, table)
 	Attach(e, parent, table)
-	CheckDefault(e, parent)
+	checkDefault(e, parent)
 }
 
 // OpenLoose returns a clone of a table that could become a partition of the given one.
@@ -23,13 +47,12 @@ func OpenLoose(e *object.Env, parent *catalog.Table, name *pg.RangeVar) *catalog
 	case catalog.RootOf(e.Catalog(), parent).OID == table.OID:
 		panic(pgerr.New(pgerr.DuplicateTable, "circular inheritance not allowed").Detail(`"%s" is already a child of "%s".`, parent.Name, table.Name))
 	case table.TableKind == catalog.ForeignTable && pgerr.Must(copyopt.ParseExternal(table.Foreign.Options)).Writable:
-		panic(pgerr.New(pgerr.WrongObjectType, `writable external table "%s" cannot be a partition`, table.Name))
+		panic(errWritablePartition(table))
 	}
 	for _, each := range e.Tree(table) {
 		checkPlacement(e, parent, each, "attach")
 	}
 	checkColumns(parent, table)
-	checkReplication(parent, table)
 	for _, t := range catalog.TriggersOf(e.Catalog(), table.OID) {
 		if t.ForEachRow && t.HasTransitionTables() {
 			panic(pgerr.New(pgerr.FeatureNotSupported, `trigger "%s" prevents table "%s" from becoming a partition`, t.Name, table.Name).
@@ -80,7 +103,7 @@ func Attach(e *object.Env, parent, table *catalog.Table) {
 	if table.IsPartitioned() {
 		table.Partitioning.Below = nil // the new root's chain holds
 	}
-	checkNotKeyed(table)
+	checkInTree(e, table)
 	bounds.Check(e, parent, table)
 	e.Put(table)
 	shareIdentity(e, table, parent)

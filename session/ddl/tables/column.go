@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/gpgo/gpgo/session/ddl/constraints"
+	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/ddl/sequences"
 	"github.com/gpgo/gpgo/session/system"
@@ -58,6 +59,12 @@ func declareColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef) *colu
 	d.id = column.ID
 	column.Encoding = e.Clauses.Encodings.Of(def.Colname)
 	column.NotNull = isSerial
+	d.readConstraints(table, column, def)
+	return d
+}
+
+// readConstraints applies a column's nullability, and notes the rest of its definition.
+func (d *columnDefinition) readConstraints(table *catalog.Table, column *catalog.Column, def *pg.ColumnDef) {
 	nullable := false
 	for _, n := range def.Constraints {
 		c := n.GetConstraint()
@@ -67,7 +74,7 @@ func declareColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef) *colu
 		case pg.ConstrType_CONSTR_NOTNULL:
 			column.NotNull = true
 		case pg.ConstrType_CONSTR_DEFAULT, pg.ConstrType_CONSTR_GENERATED, pg.ConstrType_CONSTR_IDENTITY:
-			if d.value != nil || isSerial {
+			if d.value != nil || d.serial {
 				panic(pgerr.New(pgerr.SyntaxError, `multiple default values specified for column "%s" of table "%s"`, def.Colname, table.Name).
 					At(c.Location))
 			}
@@ -82,7 +89,6 @@ func declareColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef) *colu
 				At(c.Location))
 		}
 	}
-	return d
 }
 
 // columnConstraint adds a column's constraint to a list as a table's, or applies an attribute to the last one.
@@ -136,6 +142,9 @@ func addIdentity(e *object.Env, table *catalog.Table, column *catalog.Column, c 
 }
 
 func alterAddColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef, ifNotExists bool) {
+	if table.Partition != nil {
+		panic(pgerr.New(pgerr.WrongObjectType, "cannot add column to a partition"))
+	}
 	if table.ColumnNamed(def.Colname) != nil {
 		err := pgerr.New(pgerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, def.Colname, table.Name)
 		if !ifNotExists {
@@ -144,24 +153,46 @@ func alterAddColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef, ifNo
 		e.Notice(err.Code, "%s, skipping", err.Message)
 		return
 	}
+	e.RefuseOnly(table, "column must be added to child tables too")
 	d := declareColumn(e, table, def)
 	completeColumn(e, table, d)
 	column := table.Column(d.id)
 	notNull := column.NotNull
+	column.NotNull = false // until all rows have their values
+	tree := e.EditTree(table)
+	for _, partition := range tree[1:] {
+		inheritColumn(partition, table, column.Name)
+	}
 	// One value serves all the rows that are older than the column, unless each needs its own.
 	value := pgerr.Must(bind.ColumnDefault(e, table, column))
 	if column.Generated || column.Type.Class == types.ClassDomain || logical.IsVolatile(value) {
-		column.NotNull = false
-		rewrite(e, table, nil)
-		table = catalog.Clone(table)
-		table.Column(d.id).NotNull = notNull
-	} else if missing := pgerr.Must(eval.Value(e.EvalContext(), value)).Clone(); !missing.Null {
-		column.Missing = &missing
+		rewrite(e, tree, nil)
+	} else {
+		missing := pgerr.Must(eval.Value(e.EvalContext(), value)).Clone()
+		for _, each := range tree {
+			if !missing.Null && each.HasStorage() {
+				each.ColumnNamed(column.Name).Missing = &missing
+			}
+			e.Put(each)
+		}
 	}
-	e.Put(table)
+	if notNull {
+		inherit.RequireValues(e, table, []catalog.ColumnID{d.id})
+	}
 	CheckNoTombstones(e, table, d.id)
 	if notNull {
 		object.Validate(e, table.OID, 0)
 	}
 	constraints.Add(e, table.OID, d.constraints, true)
+}
+
+// inheritColumn adds a table's new column to one of its partitions.
+func inheritColumn(partition, table *catalog.Table, name string) {
+	model := catalog.Clone(table).ColumnNamed(name)
+	column := addColumn(partition, name, model.Type)
+	if partition.TableKind != catalog.ForeignTable {
+		model.ID = column.ID
+		*column = *model
+		column.Default.Transplant(table, partition)
+	}
 }

@@ -21,8 +21,8 @@ func CreateForeign(e *object.Env, n *pg.CreateForeignTableStmt) {
 		e.Open(object.NamedRef(pg.ObjectType_OBJECT_FOREIGN_SERVER, n.Servername), storage.AccessShare, object.Anyone)
 		panic(pgerr.Unsupported("a foreign table on a server of the wrapper s3").Hint("Use CREATE EXTERNAL TABLE, or a view over read_parquet."))
 	}
-	if base.Partbound != nil || base.InhRelations != nil {
-		panic(pgerr.Unsupported("a foreign table that is a partition or inherits"))
+	if base.InhRelations != nil && base.Partbound == nil {
+		panic(pgerr.Unsupported("table inheritance"))
 	}
 	table := &catalog.Table{
 		Header:    object.NewRelationHeader(e, base.Relation),
@@ -31,6 +31,10 @@ func CreateForeign(e *object.Env, n *pg.CreateForeignTableStmt) {
 	}
 	external := checkExternal(e, table)
 	if e.SkipIfExists(table, base.IfNotExists) {
+		return
+	}
+	if base.Partbound != nil {
+		createForeignPartition(e, table, base)
 		return
 	}
 	for _, element := range base.TableElts {
@@ -46,6 +50,16 @@ func CreateForeign(e *object.Env, n *pg.CreateForeignTableStmt) {
 	}
 	checkForeignDistribution(e, table, external)
 	e.Create(table)
+}
+
+func createForeignPartition(e *object.Env, table *catalog.Table, n *pg.CreateStmt) {
+	if n.TableElts != nil {
+		requirePlain(nil)
+	}
+	declarePartition(e, table, n)
+	checkForeignDistribution(e, table, checkExternal(e, table))
+	e.Create(table)
+	joinParent(e, table)
 }
 
 // checkForeignDistribution checks any DISTRIBUTED clause, which then changes nothing: one goroutine writes all rows.
@@ -68,6 +82,9 @@ func requirePlain(def *pg.ColumnDef) {
 // checkExternal checks a table's options, and that the role may go where they lead.
 func checkExternal(e *object.Env, table *catalog.Table) *copyopt.External {
 	external := pgerr.Must(copyopt.ParseExternal(table.Foreign.Options))
+	if external.Writable && table.Partition != nil {
+		panic(errWritablePartition(table))
+	}
 	if external.Writable {
 		pgerr.Check(files.RequireWrite(e.Catalog(), e.Role))
 	} else {
@@ -76,9 +93,16 @@ func checkExternal(e *object.Env, table *catalog.Table) *copyopt.External {
 	return external
 }
 
+func errWritablePartition(table *catalog.Table) *pgerr.Error {
+	return pgerr.New(pgerr.WrongObjectType, `writable external table "%s" cannot be a partition`, table.Name)
+}
+
 // AlterForeign is Alter for a foreign table.
 func AlterForeign(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 	def := cmd.Def.GetColumnDef()
+	if def != nil && table.Partition != nil {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot change the columns of partition "%s"`, table.Name))
+	}
 	switch cmd.Subtype {
 	case pg.AlterTableType_AT_GenericOptions:
 		table.Foreign.Options = object.ChangeOptions(table.Foreign.Options, cmd.Def.GetList().Items)

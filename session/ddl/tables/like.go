@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/session/ddl/constraints"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind/syntax"
@@ -40,7 +39,7 @@ func like(e *object.Env, table *catalog.Table, n *pg.TableLikeClause, into *tabl
 		panic(pgerr.New(pgerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, o.Head().Name).
 			Detail("%s", object.NotSupportedFor(o.Kind())).At(n.Relation.Location))
 	}
-	if model, ok := o.(*catalog.Table); ok && model.HasStorage() && into.model == nil {
+	if model, ok := o.(*catalog.Table); ok && model.TableKind != catalog.ForeignTable && into.model == nil {
 		into.model = model
 		if n.Options&likeStorage != 0 {
 			likeStorageOptions(table, model)
@@ -49,7 +48,7 @@ func like(e *object.Env, table *catalog.Table, n *pg.TableLikeClause, into *tabl
 	for _, c := range catalog.ColumnsOf(o) {
 		into.columns = append(into.columns, likeColumn(e, table, o, &c, n.Options))
 	}
-	for _, c := range constraints.OnTable(e, o.Head().OID) {
+	for _, c := range e.ConstraintsOn(o.Head().OID) {
 		isKey := c.Type == catalog.PrimaryKey || c.Type == catalog.Unique
 		if isKey && n.Options&likeIndexes != 0 || c.Type == catalog.Check && n.Options&likeConstraints != 0 {
 			definition := pgerr.Must(system.ConstraintDefinition(e, c, false))

@@ -11,10 +11,11 @@ import (
 func BeforeCommit(e *object.Env) {
 	e.Notify = func(string, *pgerr.Error) {}
 	for _, table := range catalog.Dependents[*catalog.Table](e.Catalog(), e.Scope().Schema(catalog.TempSchemaAlias).OID) {
-		switch table.OnCommit {
-		case catalog.DeleteRows:
+		switch {
+		case e.Catalog().Table(table.OID) == nil: // it has gone with its parent
+		case table.OnCommit == catalog.DeleteRows:
 			empty(e, catalog.Clone(table))
-		case catalog.DropTable:
+		case table.OnCommit == catalog.DropTable:
 			Remove(e, true, dependency.Address{OID: table.OID})
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/partition"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -42,6 +43,8 @@ func setOptions(e *object.Env, table *catalog.Table, list []*pg.Node) {
 			}
 		case slices.Contains(postgresOptions, name) || strings.HasPrefix(name, "autovacuum_") || strings.HasPrefix(name, "vacuum_"):
 			table.Options = object.WithOption(table.Options, option)
+		case name == partition.NameOption || name == partition.FollowsOption:
+			table.Options = object.WithOption(table.Options, option)
 		case keyed.IsOption(name):
 		case name == incrementalOption:
 			setIncremental(e, table, settings.IsOn(option), option.Location)
@@ -59,9 +62,28 @@ func AlterOptions(e *object.Env, table *catalog.Table, list []*pg.Node) {
 		chooseDistribution(e, table, nil)
 	}
 	if old.Kind == table.Distribution.Kind && slices.Equal(old.Keys, table.Distribution.Keys) {
+		checkInTree(e, table)
 		e.Put(table)
 	} else {
-		rewrite(e, table, nil)
+		redistribute(e, table)
+	}
+}
+
+// redistribute moves the rows of a table that has a new distribution, and gives that to its partitions.
+func redistribute(e *object.Env, table *catalog.Table) {
+	tree := e.EditTree(table)
+	if e.Only {
+		tree = tree[:1]
+	}
+	for _, each := range tree[1:] {
+		if each.TableKind != catalog.ForeignTable {
+			each.Distribution.Kind = table.Distribution.Kind
+			each.Distribution.Keys = catalog.MapColumns(table, each).All(table.Distribution.Keys)
+		}
+	}
+	rewrite(e, tree, nil)
+	for _, each := range e.Tree(table) {
+		checkInTree(e, each)
 	}
 }
 

@@ -1,5 +1,24 @@
 package tables
 
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/executor/modify"
+	"github.com/gpgo/gpgo/session/ddl/bounds"
+	"github.com/gpgo/gpgo/session/ddl/inherit"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/partition"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage"
+)
+
 // partitionBy makes a new table a partitioned one. Its keys may name it, so it is in the catalog already.
 func partitionBy(e *object.Env, table *catalog.Table, clause *parse.PartitionBy) {
 	if table.Partition != nil && len(clause.Levels) > 1 {
@@ -16,15 +35,24 @@ func readyToPartition(table *catalog.Table) {
 	table.Partitioning = &catalog.Partitioning{Strategy: catalog.ByRange}
 }
 
-// checkNotKeyed refuses a record key in a tree of partitions.
-func checkNotKeyed(table *catalog.Table) {
+// checkInTree refuses what a table cannot be in a tree of partitions, if it is in one.
+func checkInTree(e *object.Env, table *catalog.Table) {
 	if table.Keyed != nil && (table.Partition != nil || table.IsPartitioned()) {
 		panic(pgerr.Unsupported("a keyed table that is partitioned or a partition").Hint("Use its option partition_path."))
 	}
+	if table.Partition != nil {
+		checkReplication(e.Catalog().Table(table.PartitionOf), table)
+	}
 }
 
-// OpenParent locks a table whose partitions are to change. Its lock covers them, and keeps out their writers too.
-func OpenParent(e *object.Env, name *pg.RangeVar) *catalog.Table {
+// joinParent completes a partition that has just been created.
+func joinParent(e *object.Env, table *catalog.Table) {
+	inherit.FromParent(e, table)
+	checkDefault(e, e.Catalog().Table(table.PartitionOf))
+}
+
+// openParent locks a table whose partitions are to change. Its lock covers them, and keeps out their writers too.
+func openParent(e *object.Env, name *pg.RangeVar) *catalog.Table {
 	return RequirePartitioned(e.Open(object.RelationRef(name), storage.AccessExclusive, e.MustOwn))
 }
 
@@ -39,7 +67,7 @@ func RequirePartitioned(o catalog.Object) *catalog.Table {
 
 // declarePartition makes a table without columns a partition, as PARTITION OF does.
 func declarePartition(e *object.Env, table *catalog.Table, n *pg.CreateStmt) *tableElements {
-	parent := OpenParent(e, n.InhRelations[0].GetRangeVar())
+	parent := openParent(e, n.InhRelations[0].GetRangeVar())
 	checkPlacement(e, parent, table, "create")
 	takeAfter(table, parent)
 	if n.Options != nil || n.AccessMethod != "" {
@@ -50,7 +78,7 @@ func declarePartition(e *object.Env, table *catalog.Table, n *pg.CreateStmt) *ta
 	inferManner(e, table, parent)
 	bounds.Check(e, parent, table)
 
-	elements := &tableElements{model: parent}
+	elements := new(tableElements)
 	var declared []string
 	for _, element := range n.TableElts {
 		def := element.GetColumnDef()
@@ -118,7 +146,9 @@ func viewsOver(e *object.Env, table *catalog.Table) (views []*catalog.Table) {
 }
 
 // depthOf is zero for a root.
-func depthOf(e *object.Env, table *catalog.Table) int { return len(catalog.Ancestors(e.Catalog(), table)) }
+func depthOf(e *object.Env, table *catalog.Table) int {
+	return len(catalog.Ancestors(e.Catalog(), table))
+}
 
 // takeAfter gives a new table its parent's columns, under the same ids, and its distribution and options.
 func takeAfter(table, parent *catalog.Table) {
@@ -161,8 +191,8 @@ func checkReplication(parent, table *catalog.Table) {
 	}
 }
 
-// CheckDefault refuses a table's new partitions if its default one has rows that they would take.
-func CheckDefault(e *object.Env, parent *catalog.Table) {
+// checkDefault refuses a table's new partitions if its default one has rows that they would take.
+func checkDefault(e *object.Env, parent *catalog.Table) {
 	for _, p := range catalog.Partitions[*catalog.Table](e.Catalog(), parent.OID) {
 		if p.Partition.Bound.Default && hasMisplacedRows(e, p) {
 			panic(pgerr.New(pgerr.CheckViolation, `updated partition constraint for default partition "%s" would be violated by some row`, p.Name))
@@ -175,4 +205,14 @@ func hasMisplacedRows(e *object.Env, table *catalog.Table) bool {
 		return false // as in PostgreSQL, its rows are taken on trust
 	}
 	return pgerr.Must(modify.Misplaced(e.EvalContext(), e.Txn, pgerr.Must(bind.Partitions(e, table))))
+}
+
+// checkNotPartitionKey refuses an action on a column by which a table or any of its partitions is partitioned.
+func checkNotPartitionKey(e *object.Env, table *catalog.Table, column, verb string) {
+	for _, each := range e.Tree(table) {
+		if each.Partitioning.Reads(each.OID, each.ColumnNamed(column).ID) {
+			panic(pgerr.New(pgerr.InvalidTableDefinition,
+				`cannot %s column "%s" because it is part of the partition key of relation "%s"`, verb, column, each.Name))
+		}
+	}
 }

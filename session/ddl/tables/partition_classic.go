@@ -1,5 +1,25 @@
 package tables
 
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/session/ddl/bounds"
+	"github.com/gpgo/gpgo/session/ddl/inherit"
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/partition"
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
+)
+
 // maxTreeSize bounds the tables that one statement makes, since templates multiply.
 const maxTreeSize = 100_000
 
@@ -57,7 +77,7 @@ func (m *partitionMaker) define(table, parent *catalog.Table, p bounds.Planned, 
 		table.Options = nil
 		SetAccessMethod(m.Env, table, p.AccessMethod)
 		setOptions(m.Env, table, optionNodes(p.Options))
-		checkNotKeyed(table)
+		checkInTree(m.Env, table)
 	}
 	if p.Def != nil && p.Def.TableName != "" {
 		table.Name = types.Clip(p.Def.TableName, types.MaxNameLen)

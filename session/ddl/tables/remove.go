@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/gpgo/gpgo/session/ddl/dependency"
@@ -34,12 +35,15 @@ func Remove(e *object.Env, cascade bool, addresses ...dependency.Address) {
 		}
 	}
 	r.DropObjects()
-	for _, table := range edited {
+	var scattered []*catalog.Table
+	for _, oid := range slices.Sorted(maps.Keys(edited)) {
+		table := edited[oid]
 		if slices.ContainsFunc(table.Distribution.Keys, func(id catalog.ColumnID) bool { return table.Column(id) == nil }) {
 			table.Distribution = catalog.Distribution{Kind: catalog.Random}
-			rewrite(e, table, nil)
+			scattered = append(scattered, table)
 		} else {
 			e.Put(table)
 		}
 	}
+	rewrite(e, scattered, nil)
 }

@@ -3,6 +3,7 @@ package tables
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/ddl/bounds"
 	"github.com/gpgo/gpgo/session/ddl/constraints"
 	"github.com/gpgo/gpgo/session/ddl/indexes"
 	"github.com/gpgo/gpgo/session/ddl/object"
@@ -29,10 +30,11 @@ func newTable(e *object.Env, r *pg.RangeVar, onCommit pg.OnCommitAction, accessM
 
 // Create runs CREATE TABLE.
 func Create(e *object.Env, n *pg.CreateStmt) {
+	partitioning := parse.PartitionByOf(n, e.Clauses)
 	switch {
-	case n.Partspec != nil || n.Partbound != nil:
-		panic(pgerr.Unsupported("declarative partitioning"))
-	case n.InhRelations != nil:
+	case n.InhRelations != nil && partitioning != nil && n.Partbound == nil:
+		panic(pgerr.New(pgerr.InvalidObjectDefinition, "cannot create partitioned table as inheritance child"))
+	case n.InhRelations != nil && n.Partbound == nil:
 		panic(pgerr.Unsupported("table inheritance"))
 	case n.OfTypename != nil:
 		panic(pgerr.Unsupported("CREATE TABLE OF"))
@@ -41,21 +43,38 @@ func Create(e *object.Env, n *pg.CreateStmt) {
 	if e.SkipIfExists(table, n.IfNotExists) {
 		return
 	}
-	elements := declareElements(e, table, n.TableElts)
-	if bounds := e.Clauses.Bounds; bounds != nil {
-		fits := &pg.Constraint{Contype: pg.ConstrType_CONSTR_CHECK, Conname: catalog.PartitionBounds, RawExpr: bounds}
-		elements.constraints = append(elements.constraints, fits)
+	var elements *tableElements
+	if n.Partbound != nil {
+		elements = declarePartition(e, table, n)
+	} else {
+		elements = declareElements(e, table, n.TableElts)
+	}
+	if partitioning != nil {
+		readyToPartition(table)
 	}
 	primaryKey := elements.primaryKey(table)
 	setOptions(e, table, n.Options)
-	chooseDistribution(e, table, elements.distribution(table, primaryKey))
+	if table.Partition == nil || e.Clauses.Distribution != nil {
+		chooseDistribution(e, table, elements.distribution(table, primaryKey))
+	}
+	checkInTree(e, table)
 	e.Create(table)
 
 	// These may name the table, so they had to wait for it.
 	completeColumns(e, catalog.Clone(table), elements.columns)
+	if partitioning != nil {
+		partitionBy(e, catalog.Clone(e.Catalog().Table(table.OID)), partitioning)
+	}
+	if table.Partition != nil {
+		joinParent(e, table)
+	}
 	constraints.Add(e, table.OID, elements.constraints, false)
 	for _, index := range elements.indexes {
 		indexes.Add(e, e.Catalog().Table(table.OID), index)
+	}
+	if partitioning != nil && len(partitioning.Partitions) > 0 {
+		table = e.Catalog().Table(table.OID)
+		AddPartitions(e, table, bounds.Plan(e, table, partitioning.Partitions))
 	}
 }
 
@@ -93,25 +112,11 @@ func (elements *tableElements) primaryKey(table *catalog.Table) (names []string)
 			continue
 		}
 		if names != nil {
-			panic(constraints.ErrSecondPrimaryKey(table).At(c.Location))
+			panic(object.ErrSecondPrimaryKey(table).At(c.Location))
 		}
 		names = parse.Strings(c.Keys)
 	}
 	return names
-}
-
-// rewrite puts a table with new storage, and fills that with the given rows or, if nil, the old ones.
-func rewrite(e *object.Env, table *catalog.Table, rows *bind.Result) int64 {
-	if rows == nil {
-		rows = pgerr.Must(bind.Rewritten(e, e.Catalog().Table(table.OID), table, nil))
-	}
-	table.Storage = e.Store.NewOID()
-	for i := range table.Columns {
-		table.Columns[i].Missing = nil
-	}
-	e.Put(table)
-	pgerr.Check(bind.Refill(e, table, rows.Query))
-	return pgerr.Must(e.Run(rows, nil))
 }
 
 // fill inserts a query's rows, which have a column for each of the table's.

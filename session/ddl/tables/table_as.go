@@ -91,6 +91,8 @@ func Refresh(e *object.Env, n *pg.RefreshMatViewStmt) {
 		pgerr.Check(e.CheckIncremental(table))
 		empty(e, table) // and the commit builds it
 	default:
-		rewrite(e, table, pgerr.Must(bind.StoredQuery(e, table.Query, table.Owner)))
+		rows := pgerr.Must(bind.StoredQuery(e, table.Query, table.Owner))
+		Renew(e, table)
+		refill(e, table, rows)
 	}
 }

@@ -1,8 +1,6 @@
 package tables
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/executor/modify"
@@ -15,6 +13,9 @@ import (
 
 // empty puts a table with no rows. A keyed table's history, and incremental views, see them deleted.
 func empty(e *object.Env, table *catalog.Table) {
+	if !table.HasStorage() {
+		return
+	}
 	if table.Keyed != nil || !table.IsMaterializedView() && catalog.IncrementalViews(e.Catalog(), table.OID) != nil {
 		pgerr.Check(e.Txn.DeleteAll(e.Ctx, table))
 		return
@@ -25,23 +26,30 @@ func empty(e *object.Env, table *catalog.Table) {
 
 // Truncate runs TRUNCATE.
 func Truncate(e *object.Env, n *pg.TruncateStmt) {
-	var tables []catalog.OID
+	var named []*catalog.Table
 	for _, r := range n.Relations {
-		o := e.Open(object.RelationRef(r.GetRangeVar()), storage.AccessExclusive, func(o catalog.Object) {
+		table := object.AsTable(e.Open(object.RelationRef(r.GetRangeVar()), storage.AccessExclusive, func(o catalog.Object) {
 			e.Require(object.AsTable(o), catalog.PrivTruncate)
-		})
-		if !slices.Contains(tables, o.Head().OID) {
-			tables = append(tables, o.Head().OID)
+		}))
+		if table.IsPartitioned() && !r.GetRangeVar().Inh {
+			panic(pgerr.New(pgerr.WrongObjectType, "cannot truncate only a partitioned table").
+				Hint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly."))
 		}
+		named = append(named, table)
 	}
-	tables = withReferencing(e, tables, n.Behavior == pg.DropBehavior_DROP_CASCADE)
+	TruncateTables(e, named, n.Behavior == pg.DropBehavior_DROP_CASCADE, n.RestartSeqs)
+}
+
+// TruncateTables empties some tables that are locked, and their partitions.
+func TruncateTables(e *object.Env, named []*catalog.Table, cascade, restartSequences bool) {
+	tables := withReferencing(e, named, cascade)
 	fireTruncate(e, tables, catalog.Before)
 	for _, oid := range tables {
 		table := object.Locked[*catalog.Table](e, oid, storage.AccessExclusive)
 		e.CheckIdle(table) // a trigger may have left events on it
 		empty(e, catalog.Clone(table))
 		for _, s := range catalog.Dependents[*catalog.Sequence](e.Catalog(), oid) {
-			if n.RestartSeqs {
+			if restartSequences {
 				e.MustOwn(s)
 				s = catalog.Clone(object.Locked[*catalog.Sequence](e, s.OID, storage.AccessExclusive))
 				s.Storage, s.Restart = e.Store.NewOID(), nil
@@ -60,11 +68,27 @@ func fireTruncate(e *object.Env, tables []catalog.OID, timing catalog.TriggerTim
 	}
 }
 
-// withReferencing adds and locks the tables whose foreign keys lead to the given ones, or refuses if cascade does not allow it.
-func withReferencing(e *object.Env, tables []catalog.OID, cascade bool) []catalog.OID {
+// withReferencing returns some tables and their partitions. It adds and locks those
+// whose foreign keys lead to any of them, or refuses if cascade does not allow it.
+func withReferencing(e *object.Env, named []*catalog.Table, cascade bool) (tables []catalog.OID) {
+	has := map[catalog.OID]bool{}
+	add := func(table *catalog.Table) {
+		for _, each := range e.Tree(table) {
+			if each.TableKind == catalog.ForeignTable {
+				panic(pgerr.New(pgerr.WrongObjectType, `"%s" is an external relation and can't be truncated`, each.Name))
+			}
+			if !has[each.OID] {
+				has[each.OID] = true
+				tables = append(tables, each.OID)
+			}
+		}
+	}
+	for _, table := range named {
+		add(table)
+	}
 	for i := 0; i < len(tables); i++ {
-		for _, key := range catalog.Dependents[*catalog.Constraint](e.Catalog(), tables[i]) {
-			if key.RefTable != tables[i] || slices.Contains(tables, key.Table) {
+		for _, key := range catalog.KeysReferencing(e.Catalog(), e.Catalog().Table(tables[i])) {
+			if has[key.Table] {
 				continue
 			}
 			child := e.Catalog().Table(key.Table)
@@ -75,8 +99,9 @@ func withReferencing(e *object.Env, tables []catalog.OID, cascade bool) []catalo
 			}
 			e.Require(child, catalog.PrivTruncate)
 			e.Notice(pgerr.SuccessfulCompletion, `truncate cascades to table "%s"`, child.Name)
-			e.CheckIdle(object.Locked[*catalog.Table](e, child.OID, storage.AccessExclusive))
-			tables = append(tables, child.OID)
+			child = object.Locked[*catalog.Table](e, child.OID, storage.AccessExclusive)
+			e.CheckIdle(child)
+			add(child)
 		}
 	}
 	return tables

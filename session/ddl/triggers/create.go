@@ -7,6 +7,8 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -57,6 +59,9 @@ func Create(e *object.Env, n *pg.CreateTrigStmt) {
 		createWithConstraint(e, t, n)
 	default:
 		e.Create(t)
+	}
+	if t.ForEachRow {
+		inherit.Spread(e, t)
 	}
 }
 
@@ -118,6 +123,11 @@ func addTransitionTable(t *catalog.Trigger, relation catalog.Object, n *pg.Trigg
 			Hint("Use OLD TABLE or NEW TABLE for naming transition tables."))
 	case relation.Kind() == catalog.KindView:
 		panic(errKind(relation, "Triggers on views cannot have transition tables."))
+	case t.ForEachRow && relation.(*catalog.Table).IsPartitioned():
+		panic(pgerr.New(pgerr.FeatureNotSupported, `"%s" is a partitioned table`, relation.Head().Name).
+			Detail("ROW triggers with transition tables are not supported on partitioned tables."))
+	case t.ForEachRow && relation.Head().PartitionOf != 0:
+		panic(refuse("ROW triggers with transition tables are not supported on partitions"))
 	case t.Timing != catalog.After:
 		panic(errDefinition("transition table name can only be specified for an AFTER trigger"))
 	case t.Events&catalog.OnTruncate != 0:
@@ -209,6 +219,12 @@ func setColumns(t *catalog.Trigger, relation catalog.Object, names []string) {
 func replace(e *object.Env, old, t *catalog.Trigger, relation catalog.Object) {
 	if old.Constraint != 0 {
 		panic(pgerr.New(pgerr.DuplicateObject, `trigger "%s" for relation "%s" is a constraint trigger`, t.Name, relation.Head().Name))
+	}
+	if old.PartitionOf != 0 {
+		panic(pgerr.New(pgerr.DuplicateObject, `trigger "%s" for relation "%s" is an internal or a child trigger`, t.Name, relation.Head().Name))
+	}
+	for _, own := range catalog.Partitions[*catalog.Trigger](e.Catalog(), old.OID) {
+		dependency.Purge(e.Ctx, e.Txn, own)
 	}
 	t.OID, t.Comment = old.OID, old.Comment
 	e.Put(t)

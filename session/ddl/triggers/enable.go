@@ -3,6 +3,7 @@ package triggers
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -40,9 +41,13 @@ func SetMode(e *object.Env, o catalog.Object, cmd *pg.AlterTableCmd) {
 		chosen = []*catalog.Trigger{named}
 	}
 	for _, t := range chosen {
-		t = catalog.Clone(t)
-		t.Mode = mode
-		e.Put(t)
+		if e.Only {
+			t = catalog.Clone(t)
+			t.Mode = mode
+			e.Put(t)
+		} else {
+			inherit.Change(e, t, func(t *catalog.Trigger) { t.Mode = mode })
+		}
 	}
 	if cmd.Subtype == pg.AlterTableType_AT_EnableTrigAll || cmd.Subtype == pg.AlterTableType_AT_DisableTrigAll {
 		switchForeignKeys(e, table, mode == catalog.FiresNever)
@@ -59,13 +64,14 @@ func switchForeignKeys(e *object.Env, table *catalog.Table, off bool) {
 			panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied: foreign key "%s" is enforced by system triggers`, listed.Name).
 				Hint("Use TRIGGER USER in place of TRIGGER ALL."))
 		}
-		key := catalog.Clone(object.Locked[*catalog.Constraint](e, listed.OID, storage.ShareUpdateExclusive))
-		if key.Table == table.OID {
-			key.ChildUnchecked = off
-		}
-		if key.RefTable == table.OID {
-			key.ParentUnchecked = off
-		}
-		e.Put(key)
+		key := object.Locked[*catalog.Constraint](e, listed.OID, storage.ShareUpdateExclusive)
+		inherit.Change(e, key, func(own *catalog.Constraint) {
+			if key.Table == table.OID {
+				own.ChildUnchecked = off
+			}
+			if key.RefTable == table.OID {
+				own.ParentUnchecked = off
+			}
+		})
 	}
 }

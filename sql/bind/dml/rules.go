@@ -81,6 +81,11 @@ func (r ruleBinder) bind(t *logical.Target, rowsGo bool) {
 	all := r.Env.Scope().Catalog
 	constraints := catalog.Dependents[*catalog.Constraint](all, table.OID)
 	r.bindKeys(t, constraints)
+	for _, key := range t.Keys {
+		if key.Across != nil {
+			r.reach(key.Across.OID) // for its lock, which keeps DDL from the partitions that the key looks into
+		}
+	}
 	for _, c := range constraints {
 		r.bindConstraint(t, c)
 	}
