@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/gpgo/gpgo/client/pgregress"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -117,25 +117,27 @@ func (t *Txn) likeliestFirst(m *table.Manifest) iter.Seq[*table.Fragment] {
 	}
 }
 
-// Find is Lookup by row id, in a table that has storage.
+// Find is Lookup by row id.
 func (s *Snapshot) Find(def *catalog.Table, ids []int64) (*index.Matches, error) {
 	matches := new(index.Matches)
 	if len(ids) == 0 {
 		return matches, nil
 	}
 	probe := index.IDProbe(ids)
-	s.noteLookup(def, probe)
-	for _, f := range s.ownFragments(def) {
-		if err := s.addMatches(matches, def, nil, f, probe); err != nil {
-			return nil, err
+	for stored, columns := range s.storedTables(def) {
+		s.noteLookup(stored, probe)
+		for _, f := range s.ownFragments(stored) {
+			if err := s.addMatches(matches, stored, columns, f, probe); err != nil {
+				return nil, err
+			}
 		}
-	}
-	for f := range s.txn.likeliestFirst(s.manifests.of(def.Storage)) {
-		if len(matches.Probes) == len(ids) {
-			break
-		}
-		if err := s.addMatches(matches, def, nil, f, probe); err != nil {
-			return nil, err
+		for f := range s.txn.likeliestFirst(s.manifests.of(stored.Storage)) {
+			if len(matches.Probes) == len(ids) {
+				break
+			}
+			if err := s.addMatches(matches, stored, columns, f, probe); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return matches, nil

@@ -151,7 +151,7 @@ func loadSchema(ctx context.Context, c client, schema string, tables []table) er
 	for i := 0; i < len(tables) && err == nil; i++ {
 		t := tables[i]
 		if key := map[string]string{"lineitem": "l_shipdate", "orders": "o_orderdate"}[t.name]; key != "" && schema == "monthly" {
-			t.create = strings.TrimSuffix(t.create, ";") + fmt.Sprintf(byMonth, key)
+			t.create += fmt.Sprintf(byMonth, key)
 		}
 		err = c.load(ctx, t)
 	}

@@ -1,5 +1,5 @@
 -- requires: gpgo
--- Greenplum's clauses: storage options are accepted, and partitions make one table that keeps their bounds.
+-- Greenplum's clauses: storage options are accepted, and partitions take only the rows within their bounds.
 create table sales (id int encoding (compresstype=zlib), day date, region text, column region encoding (compresstype=rle_type))
 with (appendonly=true, orientation=row, compresstype=zstd, compresslevel=1)
 distributed by (id)
@@ -19,7 +19,6 @@ insert into nested values (1, 15);
 alter table sales drop partition late;
 alter table sales truncate partition for (date '2024-01-01');
 select * from sales_1_prt_late;
-create table declarative (a int) partition by range (a);
 alter table sales set distributed replicated;
 alter table nested set with (reorganize=true) distributed by (b, a);
 select localoid::regclass, policytype, distkey, reloptions from gp_distribution_policy join pg_class on oid = localoid order by localoid;

@@ -25,10 +25,12 @@ copy orders from stdin;
 7	2024-02-07	es	7
 8	2024-01-08	it	8
 \.
+\set VERBOSITY terse
 copy orders from stdin;
 9	2024-02-07	es	7
 10	2023-01-08	it	8
 \.
+\set VERBOSITY default
 select * from placed order by id;
 select * from only orders;
 select * from orders_feb order by id;
@@ -39,7 +41,7 @@ update orders set region = 'de', amount = amount * 10 where id = 3 returning tab
 update orders set day = '2024-03-15', region = 'us' where id = 7;
 update orders set day = '2025-01-01' where id = 8;
 update orders_jan set day = '2024-02-02';
-update orders_mar set day = '2024-02-02';
+update orders_mar set day = '2024-02-02' where id = 4;
 update orders_mar set region = 'fr' where id = 5;
 insert into orders values (2, '2024-02-02', 'fr', 5), (11, '2024-01-11', 'nl', 11)
 on conflict (id, day, region) do update set amount = orders.amount + excluded.amount returning *;

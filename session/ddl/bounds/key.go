@@ -104,7 +104,7 @@ func checkKeyColumn(table *catalog.Table, name string, location int32) {
 	}
 }
 
-// checkClass refuses a type that has no order, and any operator class but its own.
+// checkClass refuses a type that has no order, and an operator class that gives it another.
 func checkClass(e *object.Env, strategy catalog.Strategy, element *pg.PartitionElem, t types.T) {
 	method := "btree"
 	if strategy == catalog.ByHash {
@@ -112,7 +112,7 @@ func checkClass(e *object.Env, strategy catalog.Strategy, element *pg.PartitionE
 	}
 	if element.Opclass != nil {
 		class, _, err := system.ChooseOperatorClass(e.Scope(), object.Qualify(element.Opclass).Name, method, t)
-		if pgerr.Must(class, err) != "" {
+		if strings.HasSuffix(pgerr.Must(class, err), "_pattern_ops") {
 			panic(pgerr.Unsupported(`operator class "%s" in a partition key`, class).At(element.Location))
 		}
 	}
