@@ -1,6 +1,7 @@
 package regress
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/gpgo/gpgo/client/pgregress"
+	"github.com/gpgo/gpgo/regress/rig"
+	"github.com/gpgo/gpgo/session"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

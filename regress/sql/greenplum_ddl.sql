@@ -21,6 +21,8 @@ alter table sales truncate partition for (date '2024-01-01');
 select * from sales_1_prt_late;
 alter table sales set distributed replicated;
 alter table nested set with (reorganize=true) distributed by (b, a);
-select localoid::regclass, policytype, distkey, reloptions from gp_distribution_policy join pg_class on oid = localoid order by localoid;
-alter table nested drop b;
+select localoid::regclass, policytype, distkey, reloptions from gp_distribution_policy join pg_class on oid = localoid
+where relname in ('sales', 'sales_1_prt_last_2_prt_eu', 'nested', 'nested_1_prt_one') order by localoid;
+alter table nested add c int default 1, set distributed by (c);
+alter table nested drop c;
 select reloptions, (select count(*) from nested), (select count(*) from sales) from pg_class where relname = 'nested';

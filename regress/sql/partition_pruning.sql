@@ -1,4 +1,4 @@
--- requires: gpgo
+-- requires: 3 segments
 -- How many partitions a scan chooses. TestPartitionsChangeNoAnswer checks that they are the right ones.
 create function chosen(query text) returns setof text language plpgsql as $$
 declare line text;

@@ -8,8 +8,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/format/pgcopy"
+	"github.com/gpgo/gpgo/format/tabular"
 	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/source/file"
 	"github.com/gpgo/gpgo/source/gpfdist"
 	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gpgo/gpgo/format/codec"
+	"github.com/gpgo/gpgo/format/tabular"
 	"github.com/gpgo/gpgo/session/copyopt"
 	"github.com/gpgo/gpgo/source/file"
 	"github.com/gpgo/gpgo/source/gpfdist"
