@@ -27,7 +27,7 @@ func (h host) copy(f *frame.Frame, n *pg.CopyStmt, limit *parse.RejectLimit) (ta
 	if n.IsProgram {
 		return "", pgerr.Unsupported("COPY with a program").Hint(`Use psql's \copy, which runs the program on the client.`)
 	}
-	options, err := copyopt.Parse(n, limit)
+	options, err := copyopt.Parse(n, limit, f.Format().ClientEncoding)
 	if err != nil {
 		return "", err
 	}

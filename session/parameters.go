@@ -65,10 +65,11 @@ func readParam(t types.T, data []byte, binary bool, format *types.Format) (types
 	if binary {
 		return t.Decode(nil, data, format)
 	}
-	if err := types.CheckUTF8(data); err != nil {
+	text, err := format.ClientText(data)
+	if err != nil {
 		return types.Null, err
 	}
-	return t.Parse(nil, data, format)
+	return t.Parse(nil, text, format)
 }
 
 // The protocol's format codes.

@@ -8,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
+	"github.com/gpgo/gpgo/sql/types/charset"
 )
 
 // set runs SET and RESET.
@@ -67,7 +68,7 @@ func show(values *settings.Values, n *pg.VariableShowStmt) (*frame.Result, error
 	if showsAll(n) {
 		var cells []string
 		for _, d := range settings.All() {
-			cells = append(cells, d.Name, values.Get(d.Name), d.Doc)
+			cells = append(cells, d.Name, values.Get(d.Name), d.Description())
 		}
 		return frame.TextResult("SHOW", fields, cells), nil
 	}
@@ -76,6 +77,11 @@ func show(values *settings.Values, n *pg.VariableShowStmt) (*frame.Result, error
 		return nil, err
 	}
 	return frame.TextResult("SHOW", fields, []string{value}), nil
+}
+
+// ClientEncoding returns that of the client's messages and of the answers.
+func (s *Session) ClientEncoding() *charset.Charset {
+	return s.settings.Current().Format.ClientEncoding
 }
 
 // ChangedSettings returns the names and values that the client has yet to be told of.

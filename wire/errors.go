@@ -13,30 +13,30 @@ func violation(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.ProtocolViolation, format, args...)
 }
 
-func errorFields(e *pgerr.Error, severity string) pgproto3.ErrorResponse {
+func (c *conn) errorFields(e *pgerr.Error, severity string) pgproto3.ErrorResponse {
 	return pgproto3.ErrorResponse{
 		Severity:            severity,
 		SeverityUnlocalized: severity,
 		Code:                string(e.Code),
-		Message:             clean(e.Message),
-		Detail:              clean(e.DetailText),
-		Hint:                clean(e.HintText),
+		Message:             c.clean(e.Message),
+		Detail:              c.clean(e.DetailText),
+		Hint:                c.clean(e.HintText),
 		Position:            int32(e.Offset),
-		InternalQuery:       clean(e.Query),
+		InternalQuery:       c.clean(e.Query),
 		InternalPosition:    int32(e.QueryPosition),
-		Where:               clean(e.Context),
-		SchemaName:          e.Schema,
-		TableName:           e.Table,
-		ColumnName:          e.Column,
-		DataTypeName:        e.DataType,
-		ConstraintName:      e.Constraint,
+		Where:               c.clean(e.Context),
+		SchemaName:          c.encoded(e.Schema),
+		TableName:           c.encoded(e.Table),
+		ColumnName:          c.encoded(e.Column),
+		DataTypeName:        c.encoded(e.DataType),
+		ConstraintName:      c.encoded(e.Constraint),
 		Routine:             e.Routine,
 	}
 }
 
 // clean makes text that quotes bad input safe to send: a NUL would end the field.
-func clean(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", `\0`), "\uFFFD")
+func (c *conn) clean(text string) string {
+	return c.encoded(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", `\0`), "\uFFFD"))
 }
 
 func (c *conn) sendError(err error, severity string) {
@@ -45,13 +45,13 @@ func (c *conn) sendError(err error, severity string) {
 		c.server.options.Logger.Error("statement failed", "error", err, "stack", e.Stack)
 	}
 	metrics.Errors.WithLabelValues(string(e.Code)).Inc()
-	fields := errorFields(e, severity)
+	fields := c.errorFields(e, severity)
 	c.send(&fields)
 }
 
 // Notice implements session.Client.
 func (c *conn) Notice(e *pgerr.Error) {
-	fields := pgproto3.NoticeResponse(errorFields(e, e.Severity))
+	fields := pgproto3.NoticeResponse(c.errorFields(e, e.Severity))
 	c.send(&fields)
 }
 

@@ -12,7 +12,7 @@ import (
 func (c *conn) sendNotifications(s *session.Session) (next context.Context) {
 	messages, next := s.Notifications()
 	for _, m := range messages {
-		c.send(&pgproto3.NotificationResponse{PID: m.Sender, Channel: m.Channel, Payload: m.Payload})
+		c.send(&pgproto3.NotificationResponse{PID: m.Sender, Channel: c.encoded(m.Channel), Payload: c.encoded(m.Payload)})
 	}
 	return next
 }

@@ -79,7 +79,7 @@ func (c *conn) serveRequests(s *session.Session) error {
 
 func (c *conn) sendReady(s *session.Session) {
 	for _, setting := range s.ChangedSettings() {
-		c.send(&pgproto3.ParameterStatus{Name: setting[0], Value: setting[1]})
+		c.send(&pgproto3.ParameterStatus{Name: setting[0], Value: c.encoded(setting[1])})
 	}
 	c.sendNotifications(s)
 	c.send(&pgproto3.ReadyForQuery{TxStatus: s.Ready()})
@@ -123,6 +123,10 @@ func decodeAndRun[M any, P messagePointer[M]](s *session.Session, body []byte, h
 	if err := message.Decode(body); err != nil {
 		s.Fail()
 		return violation("invalid message format")
+	}
+	if err := decodeTexts(s, message); err != nil {
+		s.Fail()
+		return err
 	}
 	return handler(s, message)
 }

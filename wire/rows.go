@@ -19,7 +19,7 @@ func (c *conn) Describe(description session.RowDescription) {
 	for i, f := range description.Fields {
 		t := f.Type.Underlying() // clients are told a domain's base type
 		fields[i] = pgproto3.FieldDescription{
-			Name:                 []byte(f.Name),
+			Name:                 []byte(c.encoded(f.Name)),
 			TableOID:             uint32(f.Table),
 			TableAttributeNumber: uint16(f.Column),
 			DataTypeOID:          uint32(t.OID),
@@ -41,12 +41,17 @@ const nullLength = math.MaxUint32
 //	'D' | length | columns | for each column: length, or -1 for NULL | value
 //
 // A length is filled in once what it measures has been written.
-func (c *conn) Rows(ctx context.Context, description session.RowDescription, batch *vector.Batch, from, to int, format *types.Format) error {
-	encoders := make([]func([]byte, types.Value, *types.Format) []byte, len(description.Fields))
+func (c *conn) Rows(ctx context.Context, description session.RowDescription, batch *vector.Batch, from, to int, format *types.Format) (err error) {
+	defer pgerr.Catch(&err)
+	encoders := make([]valueEncoder, len(description.Fields))
 	for i, f := range description.Fields {
-		encoders[i] = f.Type.Print
-		if description.IsBinary(i) {
+		switch {
+		case description.IsBinary(i):
 			encoders[i] = f.Type.Encode
+		case format.ClientEncoding != nil:
+			encoders[i] = printEncoded(f.Type)
+		default:
+			encoders[i] = f.Type.Print
 		}
 	}
 	scratch := make([]byte, 0, 32)

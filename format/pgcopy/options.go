@@ -9,11 +9,10 @@ package pgcopy
 import (
 	"slices"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"github.com/gpgo/gpgo/format/csv"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/charset"
 )
 
 // Options says how rows are written, and what to do about bad ones.
@@ -22,7 +21,7 @@ type Options struct {
 	// Dialect is that of text or CSV. Its Marker asks for a column's default.
 	csv.Dialect
 	Header, MatchHeader bool
-	Encoding            *charmap.Charmap // nil is UTF-8
+	Encoding            *charset.Charset
 
 	// These are FORCE_QUOTE, FORCE_NOT_NULL and FORCE_NULL.
 	QuotedColumns, NotNullColumns, NullColumns ColumnList

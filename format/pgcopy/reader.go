@@ -49,8 +49,8 @@ type Reader struct {
 
 // NewReader returns a reader of rows for a table's columns.
 func NewReader(in io.Reader, options *Options, table string, columns []Column, format *types.Format) (_ *Reader, err error) {
-	if options.Encoding != nil && !options.Binary {
-		in = options.Encoding.NewDecoder().Reader(in)
+	if !options.Binary {
+		in = options.Encoding.Reader(in)
 	}
 	r := &Reader{
 		Rejects: new(Rejects),

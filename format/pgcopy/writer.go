@@ -61,12 +61,13 @@ func (w *Writer) begin() error {
 }
 
 // Write sends a batch's rows.
-func (w *Writer) Write(b *vector.Batch) error {
+func (w *Writer) Write(b *vector.Batch) (err error) {
+	defer pgerr.Catch(&err)
 	write := w.writeLine
 	if w.options.Binary {
 		write = w.writeBinary
 	}
-	err := w.begin()
+	err = w.begin()
 	for row := 0; row < b.Rows && err == nil; row++ {
 		err = write(b, row)
 	}
@@ -117,11 +118,8 @@ func (w *Writer) writeLine(b *vector.Batch, row int) error {
 }
 
 func (w *Writer) endLine() (err error) {
-	w.row = append(w.row, '\n')
-	if encoding := w.options.Encoding; encoding != nil {
-		if w.row, err = encoding.NewEncoder().Bytes(w.row); err != nil {
-			return pgerr.New(pgerr.UntranslatableCharacter, `a character has no equivalent in encoding "%s"`, encoding)
-		}
+	if w.row, err = w.options.Encoding.EncodeTail(append(w.row, '\n'), 0); err != nil {
+		return err
 	}
 	return w.flush()
 }

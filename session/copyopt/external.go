@@ -52,7 +52,7 @@ func ParseExternal(options catalog.Options) (_ *External, err error) {
 			stmt.Options = append(stmt.Options, copyOption(option))
 		}
 	}
-	parsed := pgerr.Must(Parse(stmt, x.Limit))
+	parsed := pgerr.Must(Parse(stmt, x.Limit, nil))
 	x.Encoding, x.Newline = parsed.Encoding, parsed.Newline
 	x.Copy.External = true
 	for i := range x.Locations {

@@ -17,7 +17,7 @@ import (
 	"github.com/gpgo/gpgo/source/file"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/charset"
 )
 
 // Options are those of a COPY, or of an external table.
@@ -32,10 +32,11 @@ type Options struct {
 }
 
 // Parse checks a statement's options, in either syntax, and its SEGMENT REJECT LIMIT, which may be nil.
-func Parse(stmt *pg.CopyStmt, limit *parse.RejectLimit) (_ *Options, err error) {
+// Text and CSV are in the client's encoding unless an option names another.
+func Parse(stmt *pg.CopyStmt, limit *parse.RejectLimit, client *charset.Charset) (_ *Options, err error) {
 	defer pgerr.Catch(&err)
 	given := settings.Options(stmt.Options)
-	o := &pgcopy.Options{Dialect: csv.Dialect{Delimiter: '\t', Null: `\N`, Quote: '"'}}
+	o := &pgcopy.Options{Dialect: csv.Dialect{Delimiter: '\t', Null: `\N`, Quote: '"'}, Encoding: client}
 	all := &Options{Encoding: file.Encoding{Copy: o}}
 	if format := given["format"]; format != nil {
 		name := choice(format, "text", "csv", "binary", "parquet", "json")
@@ -144,7 +145,7 @@ func set(o *pgcopy.Options, option *pg.DefElem, from bool) {
 		o.NullColumns = columns
 	case "ENCODING":
 		var err error
-		if o.Encoding, err = types.Encoding(argument(option)); err != nil {
+		if o.Encoding, err = charset.Find(argument(option)); err != nil {
 			panic(pgerr.From(err).At(option.Location))
 		}
 	case "ON_ERROR":

@@ -78,6 +78,9 @@ func (c *statementContext) Notifications() *notify.Endpoint { return c.backend.N
 // Settings returns the newest ones, so that a statement sees what its own set_config has done.
 func (c *statementContext) Settings() *settings.Values { return c.state.Current() }
 
+// Setting implements function.SettingsEnv.
+func (c *statementContext) Setting(name string) string { return c.Settings().Get(name) }
+
 func (c *statementContext) Set(name string, value *string, local bool) error {
 	if value == nil {
 		return c.state.Reset(c.scope.Catalog, name, local)

@@ -59,7 +59,7 @@ func (i inspection) call(n *pg.FuncCall) bool {
 		return false
 	}
 	needsMore := func(o *function.Overload) bool { return o.Kernel == nil || o.Volatility == function.Volatile }
-	if slices.ContainsFunc(function.Overloads(name.Name), needsMore) {
+	if slices.ContainsFunc(append(function.Overloads(name.Name), function.ExtensionOverloads(name.Name)...), needsMore) {
 		return false
 	}
 	users, err := i.scope.Functions(name)

@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/charset"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/sql/types/tsearch"
 )
@@ -33,7 +33,7 @@ var isolationLevels = []string{"read committed", "read uncommitted", "repeatable
 // MessageLevels lists the values of client_min_messages, lowest first.
 var MessageLevels = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "info", "notice", "warning", "error"}
 
-var definitions = slices.Concat(effective, facts, unchangeable, accepted())
+var definitions = withPostgres(slices.Concat(effective, facts, unchangeable, accepted()))
 
 // effective are the settings that change what gpgo does.
 var effective = []*Definition{
@@ -76,13 +76,16 @@ var effective = []*Definition{
 	choice("xmlbinary", "base64", "hex").planned().doc("Sets how bytea is written in XML.").
 		then(func(v *Values, value string) { v.Format.XMLHex = value == "hex" }),
 	text("default_text_search_config", "pg_catalog.english").planned().doc("Sets the configuration of text search functions that are given none.").check(searchConfig),
-	text("client_encoding", "UTF8").reported().doc("Names the client's encoding: UTF8, or SQL_ASCII for UTF-8 passed as it is.").check(clientEncoding),
+	text("client_encoding", "UTF8").reported().planned().doc("Names the client's encoding. SQL_ASCII passes UTF-8 as it is.").check(clientEncoding),
 	text("application_name", "").reported().doc("Names the client in pg_stat_activity."),
 	choice("client_min_messages", append([]string{"notice"}, MessageLevels...)...).doc("Sets the least level of the messages that the client gets."),
 	choice("session_replication_role", "origin", "replica", "local").forSuperusers().planned().
 		doc("Says which triggers fire. As a replica, the session fires no ordinary ones, and checks no foreign key.").
 		then(func(v *Values, value string) { v.Replica = value == "replica" }),
 	boolean("check_function_bodies", "on").doc("Checks a function's body when it is created."),
+	fraction("pg_trgm.similarity_threshold", "0.3", 0, 1).doc("Sets the least similarity that the operator % accepts."),
+	fraction("pg_trgm.word_similarity_threshold", "0.6", 0, 1).doc("Does so for <% and %>."),
+	fraction("pg_trgm.strict_word_similarity_threshold", "0.5", 0, 1).doc("Does so for <<% and %>>."),
 	boolean("plpgsql.check_asserts", "on").doc("Checks the conditions of ASSERT."),
 	boolean("plpgsql.print_strict_params", "off").doc("Shows a statement's variables in the error of INTO STRICT."),
 	choice("plpgsql.variable_conflict", "error", "use_variable", "use_column").forSuperusers().
@@ -92,6 +95,7 @@ var effective = []*Definition{
 			kB, _ := scaled(value, "kB")
 			v.TempFileLimit = max(int64(kB)<<10, -1)
 		}),
+	boolean("row_security", "on").doc("If off, refuses a statement whose rows a policy would limit."),
 	text("restrict_nonsystem_relation_kind", "").list(false).doc("Refuses access to users' relations of the listed kinds.").check(restrictedKinds),
 	boolean("gp_create_table_random_default_distribution", "off").doc("Distributes a table without a key or a DISTRIBUTED clause randomly.").
 		then(func(v *Values, value string) { v.RandomByDefault = value == "on" }),
@@ -150,6 +154,12 @@ var unchangeable = []*Definition{
 	count("gin_fuzzy_search_limit", "0").only(),
 	integer("max_stack_depth", "2MB", "kB", 100, math.MaxInt32).only(),
 	boolean("track_activities", "on").only(),
+	boolean("exit_on_error", "off").only(),
+	boolean("allow_system_table_mods", "off").only(),
+	boolean("ignore_checksum_failure", "off").only(),
+	boolean("zero_damaged_pages", "off").only(),
+	text("local_preload_libraries", "").only(),
+	text("session_preload_libraries", "").only(),
 
 	// These locales name months and mark decimals as C does. Each has its own currency sign.
 	locale("lc_messages", "en"),
@@ -173,50 +183,15 @@ var unchangeable = []*Definition{
 	noLimit("gp_max_plan_size"),
 }
 
-// accepted returns the settings that scripts and clients set, and that have no effect.
+// accepted returns the settings without an effect that postgres.txt lacks, or has in another form.
 func accepted() []*Definition {
-	list := []*Definition{
-		boolean("default_"+Deferrable, "off"), boolean(Deferrable, "off"),
-		choice("synchronous_commit", "on", "off", "local", "remote_write", "remote_apply"),
-		choice("plan_cache_mode", "auto", "force_generic_plan", "force_custom_plan"),
-		choice("constraint_exclusion", "partition", "on", "off"), choice("debug_parallel_query", "off", "on", "regress"),
-		choice("compute_query_id", "auto", "on", "off", "regress"),
-		choice("log_statement", "none", "ddl", "mod", "all"), choice("default_toast_compression", "pglz", "lz4"),
-		integer("deadlock_timeout", "1s", "ms", 1, math.MaxInt32),
+	return []*Definition{
+		boolean("optimizer", "off"), boolean("enable_groupagg", "on"), boolean("enable_parallel", "on"), boolean("jit", "off"),
+		integer("statement_mem", "125MB", "kB", -1, math.MaxInt32), integer("max_statement_mem", "2000MB", "kB", -1, math.MaxInt32),
+		integer("vacuum_cost_delay", "0", "ms", 0, math.MaxInt32), count("ssl_renegotiation_limit", "0"),
+		text("log_min_messages", "warning"), text("log_min_error_statement", "error"), text("log_error_verbosity", "default"),
+		text("track_functions", "none"), text("stats_fetch_consistency", "cache"),
 	}
-	each := func(define func(name, initial string) *Definition, pairs string) {
-		for pair := range strings.FieldsSeq(pairs) {
-			name, initial, _ := strings.Cut(pair, "=")
-			list = append(list, define(name, initial))
-		}
-	}
-	for method := range strings.FieldsSeq(`async_append bitmapscan gathermerge group_by_reordering groupagg hashagg hashjoin incremental_sort
-		indexonlyscan indexscan material memoize mergejoin nestloop parallel parallel_append parallel_hash partition_pruning
-		presorted_aggregate sort tidscan`) {
-		list = append(list, boolean("enable_"+method, "on"))
-	}
-	each(boolean, `enable_partitionwise_aggregate=off enable_partitionwise_join=off geqo=on jit=off jit_expressions=on jit_tuple_deforming=on
-		jit_debugging_support=off jit_dump_bitcode=off jit_profiling_support=off parallel_leader_participation=on synchronize_seqscans=on
-		row_security=on escape_string_warning=on track_io_timing=off track_counts=on optimizer=off log_duration=off
-log_lock_waits=off debug_print_parse=off debug_print_plan=off debug_print_rewritten=off debug_pretty_print=on lo_compat_privileges=off`)
-	each(fraction, `seq_page_cost=1 random_page_cost=4 cpu_tuple_cost=0.01 cpu_index_tuple_cost=0.005 cpu_operator_cost=0.0025
-		parallel_setup_cost=1000 parallel_tuple_cost=0.1 jit_above_cost=100000 jit_inline_above_cost=500000 jit_optimize_above_cost=500000
-		cursor_tuple_fraction=0.1 hash_mem_multiplier=2 recursive_worktable_factor=10 geqo_seed=0 geqo_selection_bias=2`)
-	each(count, `max_parallel_workers=8 max_parallel_workers_per_gather=2 max_parallel_maintenance_workers=2 default_statistics_target=100
-		from_collapse_limit=8 join_collapse_limit=8 geqo_threshold=12 geqo_effort=5 geqo_pool_size=0 geqo_generations=0
-		effective_io_concurrency=1 maintenance_io_concurrency=10 tcp_keepalives_idle=0 tcp_keepalives_interval=0 tcp_keepalives_count=0
-ssl_renegotiation_limit=0 commit_delay=0 commit_siblings=5 vacuum_cost_limit=200 vacuum_freeze_min_age=50000000
-vacuum_freeze_table_age=150000000`)
-	each(func(name, initial string) *Definition { return integer(name, initial, "ms", 0, math.MaxInt32) },
-		`tcp_user_timeout=0 client_connection_check_interval=0 vacuum_cost_delay=0`)
-	each(func(name, initial string) *Definition { return integer(name, initial, "kB", -1, math.MaxInt32) },
-		`work_mem=4MB maintenance_work_mem=64MB statement_mem=125MB max_statement_mem=2000MB
-log_temp_files=-1 gin_pending_list_limit=4MB vacuum_buffer_usage_limit=2MB`)
-	each(func(name, initial string) *Definition { return integer(name, initial, "8kB", 0, math.MaxInt32) },
-		`effective_cache_size=4GB temp_buffers=8MB min_parallel_table_scan_size=8MB min_parallel_index_scan_size=512kB`)
-	each(text, `default_tablespace= temp_tablespaces= log_min_messages=warning
-log_min_error_statement=error log_error_verbosity=default track_functions=none stats_fetch_consistency=cache`)
-	return list
 }
 
 func searchPath(d *Definition, v *Values, value string) (string, error) {
@@ -267,12 +242,11 @@ func dateStyle(d *Definition, v *Values, value string) (string, error) {
 	return style.String(), nil
 }
 
-func clientEncoding(_ *Definition, _ *Values, value string) (string, error) {
-	switch strings.NewReplacer("-", "", "_", "", "'", "").Replace(strings.ToUpper(value)) {
-	case "UTF8", "UNICODE":
-		return "UTF8", nil
-	case "SQLASCII":
-		return "SQL_ASCII", nil
+func clientEncoding(d *Definition, v *Values, value string) (_ string, err error) {
+	number := charset.Number(value)
+	if number < 0 {
+		return "", d.invalid(value)
 	}
-	return "", pgerr.Unsupported("client encoding %s", value).Hint("Use UTF8.")
+	v.Format.ClientEncoding, err = charset.Find(value)
+	return charset.Name(number), err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -48,10 +49,11 @@ func choice(name string, choices ...string) *Definition {
 			if spelled, err := boolean(name, "").parse(d, v, value); err == nil && slices.Contains(choices, spelled) {
 				lower = spelled
 			}
-			if !slices.Contains(choices, lower) {
+			at := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, lower) })
+			if at < 0 {
 				return "", d.invalid(value).Hint("Available values: %s.", strings.Join(choices, ", "))
 			}
-			return lower, nil
+			return choices[at], nil
 		}}
 }
 
@@ -60,11 +62,20 @@ type unit struct {
 	size float64
 }
 
-// units lists the multiples of each base unit, largest first.
+// The units of time and of memory, largest first.
+var (
+	timeUnits   = []unit{{"d", 86_400_000}, {"h", 3_600_000}, {"min", 60_000}, {"s", 1000}, {"ms", 1}, {"us", 0.001}}
+	memoryUnits = []unit{{"TB", 1 << 40}, {"GB", 1 << 30}, {"MB", 1 << 20}, {"kB", 1 << 10}, {"B", 1}}
+)
+
+// units lists the multiples of each base unit.
 var units = map[string][]unit{
-	"ms":  {{"d", 86_400_000}, {"h", 3_600_000}, {"min", 60_000}, {"s", 1000}, {"ms", 1}, {"us", 0.001}},
-	"kB":  {{"TB", 1 << 30}, {"GB", 1 << 20}, {"MB", 1 << 10}, {"kB", 1}, {"B", 1.0 / 1024}},
-	"8kB": {{"TB", 1 << 27}, {"GB", 1 << 17}, {"MB", 1 << 7}, {"kB", 1.0 / 8}, {"B", 1.0 / 8192}},
+	"ms": timeUnits, "s": per(timeUnits, 1000), "min": per(timeUnits, 60_000),
+	"B": memoryUnits, "kB": per(memoryUnits, 1<<10), "8kB": per(memoryUnits, 8<<10), "MB": per(memoryUnits, 1<<20),
+}
+
+func per(all []unit, base float64) []unit {
+	return sliceutil.Map(all, func(u unit) unit { return unit{u.name, u.size / base} })
 }
 
 // scaled reads a number with an optional unit as a multiple of base.
@@ -113,14 +124,18 @@ func integer(name, initial, base string, least, most float64) *Definition {
 
 func count(name, initial string) *Definition { return integer(name, initial, "", -1, math.MaxInt32) }
 
-func fraction(name, initial string) *Definition {
-	return &Definition{Name: name, Default: initial, Type: "real", Context: User,
+func fraction(name, initial string, least, most float64) *Definition {
+	spell := func(n float64) string { return strconv.FormatFloat(n, 'g', 6, 64) }
+	return &Definition{Name: name, Default: initial, Type: "real", Context: User, Min: spell(least), Max: spell(most),
 		parse: func(d *Definition, _ *Values, value string) (string, error) {
-			n, ok := scaled(value, "")
+			n, ok := scaled(value, d.Unit)
 			if !ok {
 				return "", d.invalid(value)
 			}
-			return strconv.FormatFloat(n, 'g', 6, 64), nil
+			if n < least || n > most {
+				return "", pgerr.New(pgerr.InvalidParameterValue, `%s is outside the valid range for parameter "%s" (%s .. %s)`, spell(n), d.Name, d.Min, d.Max)
+			}
+			return spell(n), nil
 		}}
 }
 

@@ -7,6 +7,7 @@
 package settings
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -62,13 +63,17 @@ const (
 	User      Context = "user"
 	Superuser Context = "superuser"
 	Internal  Context = "internal"
+	// Postmaster and Sighup are of settings that PostgreSQL reads from its file, at start-up or at any time.
+	Postmaster Context = "postmaster"
+	Sighup     Context = "sighup"
 )
 
 // Definition describes a setting.
 type Definition struct {
 	Name, Default, Doc string
+	Category           string
 	Type, Unit         string
-	// Min and Max bound an integer.
+	// Min and Max bound a number.
 	Min, Max string
 	Choices  []string
 	Context  Context
@@ -82,11 +87,25 @@ type Definition struct {
 	parse func(d *Definition, v *Values, text string) (string, error)
 }
 
+// Description says what a setting does.
+func (d *Definition) Description() string {
+	if d.Context == Internal {
+		return cmp.Or(d.Doc, "Describes the server.")
+	}
+	return cmp.Or(d.Doc, "Has no effect.")
+}
+
 // Allow refuses to let a setting be changed by those who may not.
 func (d *Definition) Allow(superuser bool) error {
 	switch {
 	case d.Context == Internal:
 		return pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed`, d.Name)
+	case d.Context == Postmaster:
+		return pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed without restarting the server`, d.Name)
+	case d.Context == Sighup:
+		return pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed now`, d.Name)
+	case d.Context != User && d.Context != Superuser:
+		return pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be set after connection start`, d.Name)
 	case d.Context == Superuser && !superuser:
 		return pgerr.New(pgerr.InsufficientPrivilege, `permission denied to set parameter "%s"`, d.Name)
 	}

@@ -28,8 +28,6 @@ type builtinIndex struct {
 	all    []builtin
 	byOID  map[catalog.OID]builtin
 	byName map[string][]builtin
-	// byOperator has the functions that are other names of an operator.
-	byOperator map[string][]builtin
 }
 
 // firstBuiltinOID lies above the OIDs of objects and of their arrays.
@@ -43,6 +41,11 @@ func builtinOID(name string, args []types.T) catalog.OID {
 		signature = fmt.Append(signature, " ", t.OID)
 	}
 	return firstBuiltinOID + catalog.OID(crc32.ChecksumIEEE(signature)%(1<<29))
+}
+
+// memberOID is builtinOID for a function that may be an extension's.
+func memberOID(extension, name string, args []types.T) catalog.OID {
+	return builtinOID(name+when(extension != "", " of "+extension), args)
 }
 
 func (x *builtinIndex) add(oid catalog.OID, name, doc string, o *function.Overload) {
@@ -88,20 +91,25 @@ func parametersOf(o *function.Overload) (params []catalog.Parameter) {
 }
 
 var builtins = sync.OnceValue(func() *builtinIndex {
-	x := &builtinIndex{byOID: map[catalog.OID]builtin{}, byName: map[string][]builtin{}, byOperator: map[string][]builtin{}}
+	x := &builtinIndex{byOID: map[catalog.OID]builtin{}, byName: map[string][]builtin{}}
 	for _, f := range function.All() {
-		names := append([]string{f.Name}, f.Aliases...)
-		symbol := names[max(slices.IndexFunc(names, function.IsOperator), 0)]
-		for _, name := range names {
+		for _, name := range append([]string{f.Name}, f.Aliases...) {
 			if function.IsOperator(name) || function.IsInternal(name) {
 				continue
 			}
 			for _, o := range f.Overloads {
 				o.Extension = f.Extension
-				oid := builtinOID(name+when(f.Extension != "", " of "+f.Extension), o.Args)
-				x.add(oid, name, f.Doc, &o)
-				x.byOperator[symbol] = append(x.byOperator[symbol], x.byOID[oid])
+				x.add(memberOID(f.Extension, name, o.Args), name, f.Doc, &o)
 			}
+		}
+	}
+	for _, o := range function.PostgresOperators() {
+		declared := &function.Overload{Args: o.Args, Result: o.Result, Volatility: o.Overload.Volatility, CalledOnNull: o.Overload.CalledOnNull}
+		x.add(builtinOID(o.Function, o.Args), o.Function, "implementation of "+o.Symbol+" operator", declared)
+	}
+	for _, c := range casts() {
+		if f := c.function; f.name != "" {
+			x.add(builtinOID(f.name, f.args), f.name, "Named by pg_cast.", &function.Overload{Args: f.args, Result: f.result})
 		}
 	}
 	anyDomain, anyEnum := types.NewDomain(catalog.FirstUserOID, 0, "", types.Text), types.NewEnum(catalog.FirstUserOID, 0, "", nil)

@@ -8,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/sql/collate"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/charset"
 )
 
 func init() {
@@ -43,10 +44,10 @@ func (l *lister) addCollation(h catalog.Header, spec collate.Spec, version strin
 	case collate.ProviderLibc:
 		r["collcollate"], r["collctype"] = spec.Locale, spec.Ctype
 		if h.Name != "C" && h.Name != "POSIX" {
-			r["collencoding"] = utf8Encoding
+			r["collencoding"] = charset.UTF8
 		}
 	case collate.ProviderBuiltin:
-		r["colllocale"], r["collencoding"] = spec.Locale, utf8Encoding
+		r["colllocale"], r["collencoding"] = spec.Locale, charset.UTF8
 	case collate.ProviderICU:
 		r["colllocale"] = spec.Locale
 	}

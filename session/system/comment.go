@@ -45,7 +45,7 @@ func (l *lister) comments() {
 		add(b.OID, functionCatalog, 0, when(schemaOfMember(l.scope, b.extension) != 0, b.Comment))
 	}
 	for _, o := range operators() {
-		add(o.oid, operatorCatalog, 0, when(schemaOfMember(l.scope, o.Extension) != 0, o.doc))
+		add(o.OID, operatorCatalog, 0, when(schemaOfMember(l.scope, o.extension) != 0, o.doc))
 	}
 	for _, o := range objects[catalog.Object](l) {
 		h := o.Head()

@@ -59,7 +59,7 @@ func (l *lister) memberships() {
 		member(functionCatalog, b.OID, b.extension)
 	}
 	for _, o := range operators() {
-		member(operatorCatalog, o.oid, o.Extension)
+		member(operatorCatalog, o.OID, o.extension)
 	}
 	for _, c := range operatorClasses() {
 		member(operatorClassCatalog, c.oid, c.extension)

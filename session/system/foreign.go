@@ -12,6 +12,7 @@ import (
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/charset"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/storage/errlog"
 )
@@ -126,7 +127,7 @@ func (l *lister) externalTables() {
 		r := row{
 			"reloid": t.OID, "urilocation": x.Locations, "execlocation": []string{"ALL_SEGMENTS"}, "options": []string{},
 			"fmttype": pick(x.Format != "", 'b', pick(x.Copy.IsCSV(), 'c', 't')), "fmtopts": formatOptions(x, options),
-			"encoding": encodingNumber(cmp.Or(options.Get("encoding"), "UTF8")), "writable": x.Writable,
+			"encoding": charset.Number(cmp.Or(options.Get("encoding"), "UTF8")), "writable": x.Writable,
 		}
 		if limit := x.Limit; limit != nil {
 			r["rejectlimit"], r["rejectlimittype"], r["logerrors"] = limit.Count, pick(limit.Percent, 'p', 'r'), limit.LogErrors

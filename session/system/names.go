@@ -40,7 +40,7 @@ func functionName(scope *catalog.Scope, f *catalog.Function) string {
 	if b, ok := builtins().byOID[f.OID]; ok && b.extension != "" {
 		return quoted(scope.MemberName(b.extension, f.Name))
 	} else if ok {
-		return f.Name
+		return parse.Quote(f.Name)
 	}
 	return Name(scope, f)
 }

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,49 +14,57 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// Dumps take an operator or a cast for built in if its OID is below catalog.FirstUserOID.
-const (
-	firstOperatorOID catalog.OID = 7000
-	firstCastOID     catalog.OID = 10000
-)
+// firstOperatorOID lies above those of PostgreSQL's operators. Dumps take one for built in if its OID is below catalog.FirstUserOID.
+const firstOperatorOID catalog.OID = 7000
 
 func init() {
 	definitionRows["pg_operator"] = (*lister).operators
-	definitionRows["pg_cast"] = (*lister).casts
 	define("pg_operator_is_visible", "Whether an operator's bare name finds it.", kernel.F2("oid -> bool", func(r *kernel.Row, oid int64) kernel.Maybe[bool] {
 		o, exists := operatorWithOID(catalog.OID(oid))
-		return kernel.If(exists && isMemberVisible(envOf(r.Call).Scope(), o.Extension), exists)
+		return kernel.If(exists && isMemberVisible(envOf(r.Call).Scope(), o.extension), exists)
 	}, kernel.Stable))
 }
 
 // operator is a row of pg_operator.
 type operator struct {
-	oid catalog.OID
-	function.Overload
-	doc string
+	function.PostgresOperator
+	extension, doc string
 }
 
-// operators has each in the place that its OID gives.
+// operators has PostgreSQL's, and then those of extensions, in the order of their OIDs.
 var operators = sync.OnceValue(func() (all []operator) {
+	docs := map[string]string{}
+	var added []operator
 	for _, f := range function.All() {
-		for _, name := range append([]string{f.Name}, f.Aliases...) {
-			if !function.IsOperator(name) {
-				continue
-			}
+		for _, symbol := range slices.DeleteFunc(append([]string{f.Name}, f.Aliases...), func(name string) bool { return !function.IsOperator(name) }) {
 			for _, o := range f.Overloads {
-				o.Name, o.Extension = name, f.Extension
-				all = append(all, operator{firstOperatorOID + catalog.OID(len(all)), o, f.Doc})
+				if f.Extension == "" {
+					docs[operatorSignature(symbol, o.Args...)] = f.Doc
+					continue
+				}
+				isEquality := o.Comparison == function.Equal
+				declared := function.PostgresOperator{
+					OID: firstOperatorOID + catalog.OID(len(added)), Symbol: symbol, Args: o.Args, Result: resultOf(&o), Merges: isEquality, Hashes: isEquality,
+				}
+				if len(f.Aliases) > 0 && !function.IsOperator(f.Aliases[0]) {
+					declared.Function = f.Aliases[0]
+				}
+				added = append(added, operator{declared, f.Extension, f.Doc})
 			}
 		}
 	}
-	return all
+	for _, o := range function.PostgresOperators() {
+		all = append(all, operator{PostgresOperator: o, doc: docs[operatorSignature(o.Symbol, o.Overload.Args...)]})
+	}
+	return append(all, added...)
 })
 
 func operatorWithOID(oid catalog.OID) (_ operator, ok bool) {
-	if oid < firstOperatorOID || int(oid-firstOperatorOID) >= len(operators()) {
+	at, ok := slices.BinarySearchFunc(operators(), oid, func(o operator, oid catalog.OID) int { return cmp.Compare(o.OID, oid) })
+	if !ok {
 		return operator{}, false
 	}
-	return operators()[oid-firstOperatorOID], true
+	return operators()[at], true
 }
 
 func operatorSignature(name string, args ...types.T) string {
@@ -65,79 +74,27 @@ func operatorSignature(name string, args ...types.T) string {
 	return name
 }
 
-// commutators and negators pair the operators that have a partner.
-var (
-	commutators = pairs("= =", "<> <>", "< >", "<= >=", "~<~ ~>~", "~<=~ ~>=~", "@> <@", "&& &&", "+ +", "* *")
-	negators    = pairs("= <>", "< >=", "> <=", "~<~ ~>=~", "~>~ ~<=~", "~~ !~~", "~~* !~~*", "~ !~", "~* !~*")
-)
-
-func pairs(list ...string) map[string]string {
-	partners := map[string]string{}
-	for _, pair := range list {
-		a, b, _ := strings.Cut(pair, " ")
-		partners[a], partners[b] = b, a
-	}
-	return partners
-}
-
 func (l *lister) operators() {
-	oids := map[string]catalog.OID{}
 	for _, o := range operators() {
-		oids[operatorSignature(o.Name, o.Args...)] = o.oid
-	}
-	for _, o := range operators() {
-		schema := schemaOfMember(l.scope, o.Extension)
+		schema := schemaOfMember(l.scope, o.extension)
 		if schema == 0 {
 			continue
 		}
-		right := o.Args[len(o.Args)-1]
 		r := row{
-			"oid": o.oid, "oprname": o.Name, "oprnamespace": schema, "oprowner": catalog.BootstrapRole, "oprkind": 'l',
-			"oprright": right.OID, "oprresult": resultOf(&o.Overload).OID, "oprcode": implementationOf(o),
-			"oprcanmerge": o.Comparison == function.Equal, "oprcanhash": o.Comparison == function.Equal,
+			"oid": o.OID, "oprname": o.Symbol, "oprnamespace": schema, "oprowner": catalog.BootstrapRole, "oprkind": 'l',
+			"oprright": o.Args[len(o.Args)-1].OID, "oprresult": o.Result.OID, "oprcanmerge": o.Merges, "oprcanhash": o.Hashes,
+			"oprcom": o.Commutator, "oprnegate": o.Negator, "oprcode": pick(o.Function == "", 0, memberOID(o.extension, o.Function, o.Args)),
 		}
 		if len(o.Args) == 2 {
-			left := o.Args[0]
-			r["oprkind"], r["oprleft"] = 'b', left.OID
-			r["oprcom"] = oids[operatorSignature(commutators[o.Name], right, left)]
-			r["oprnegate"] = oids[operatorSignature(negators[o.Name], left, right)]
+			r["oprkind"], r["oprleft"] = 'b', o.Args[0].OID
 		}
 		l.add(r)
 	}
 }
 
-// implementationOf returns the function that does what an operator does, or zero if none has a name.
-func implementationOf(o operator) catalog.OID {
-	for _, b := range builtins().byOperator[o.Name] {
-		if slices.EqualFunc(b.ParamTypes(), o.Args, types.T.Is) {
-			return b.OID
-		}
-	}
-	return 0
-}
-
 // resultOf returns an overload's result type as the catalogs show it.
 func resultOf(o *function.Overload) types.T {
 	return pick(o.Result.Def == nil, types.AnyElement, o.Result)
-}
-
-// casts leaves out, as PostgreSQL does, those that go through text or work on elements or fields.
-func (l *lister) casts() {
-	oid := firstCastOID
-	all := l.builtinTypes()
-	for _, from := range all {
-		for _, to := range all {
-			fn, context, ok := function.RegisteredCast(from, to)
-			fits := from.Is(to) && from.Modifier != nil && !from.IsArray() // which applies a length or a precision
-			if ok || fits {
-				oid++
-				l.add(row{
-					"oid": oid, "castsource": from.OID, "casttarget": to.OID, "castcontext": "iae"[context],
-					"castmethod": pick(fn == nil && !fits, 'b', 'f'),
-				})
-			}
-		}
-	}
 }
 
 // operandNames returns the types that an operator takes, as regoperator spells them.
@@ -154,7 +111,7 @@ func operatorName(scope *catalog.Scope, oid catalog.OID, withOperands bool) (_ s
 	if !ok {
 		return "", false
 	}
-	return scope.MemberName(o.Extension, o.Name).String() + when(withOperands, "("+operandNames(scope, o.Args)+")"), true
+	return scope.MemberName(o.extension, o.Symbol).String() + when(withOperands, "("+operandNames(scope, o.Args)+")"), true
 }
 
 func (n Names) lookupOperator(name catalog.QualifiedName, arguments string, hasArguments bool) (catalog.OID, error) {
@@ -169,13 +126,13 @@ func (n Names) lookupOperator(name catalog.QualifiedName, arguments string, hasA
 		}
 	}
 	found := slices.DeleteFunc(slices.Clone(operators()), func(o operator) bool {
-		return o.Name != name.Name || schemaOfMember(n.Env.Scope(), o.Extension) == 0 || hasArguments && !slices.EqualFunc(o.Args, given, types.T.Is)
+		return o.Symbol != name.Name || schemaOfMember(n.Env.Scope(), o.extension) == 0 || hasArguments && !slices.EqualFunc(o.Args, given, types.T.Is)
 	})
 	switch len(found) {
 	case 0:
 		return 0, pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", name.String()+when(hasArguments, "("+arguments+")"))
 	case 1:
-		return found[0].oid, nil
+		return found[0].OID, nil
 	}
 	return 0, pgerr.New(pgerr.AmbiguousFunction, "more than one operator named %s", name)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/types/charset"
 )
 
 const (
@@ -34,7 +35,7 @@ func init() {
 	definitionRows["pg_database"] = func(l *lister) {
 		for _, d := range objects[*catalog.Database](l) {
 			r := row{
-				"oid": d.OID, "datname": d.Name, "datdba": d.Owner, "encoding": utf8Encoding, "datallowconn": !d.NoConnections,
+				"oid": d.OID, "datname": d.Name, "datdba": d.Owner, "encoding": charset.UTF8, "datallowconn": !d.NoConnections,
 				"datconnlimit":  cmp.Or(d.ConnectionLimit, new(-1)),
 				"dattablespace": defaultTablespace, "datacl": l.acl(d.Grants),
 			}
@@ -78,8 +79,8 @@ func (l *lister) settings() {
 		initial := settings.Defaults().Number(d)
 		l.add(row{
 			"name": d.Name, "setting": values.Number(d), "unit": orNull(d.Unit), "context": d.Context, "vartype": d.Type, "enumvals": d.Choices,
-			"short_desc": cmp.Or(d.Doc, pick(d.Context == settings.Internal, "Describes the server.", "Accepted, and has no effect.")),
-			"source":     pick(values.Number(d) == initial, "default", "session"), "min_val": orNull(d.Min), "max_val": orNull(d.Max),
+			"category": d.Category, "short_desc": d.Description(),
+			"source": pick(values.Number(d) == initial, "default", "session"), "min_val": orNull(d.Min), "max_val": orNull(d.Max),
 			"boot_val": initial, "reset_val": l.StartSettings().Number(d),
 		})
 	}

@@ -22,7 +22,8 @@ var underscored = strings.Fields("bit varbit numeric uuid json jsonb jsonpath da
 
 // withoutBinaryForm are the types that have no functions to receive and send them.
 var withoutBinaryForm = strings.Fields("aclitem any anyelement anynonarray anyenum anycompatible anycompatiblenonarray internal trigger event_trigger " +
-	"anyrange anymultirange anycompatiblerange anycompatiblemultirange")
+	"anyrange anymultirange anycompatiblerange anycompatiblemultirange " +
+	"table_am_handler index_am_handler language_handler fdw_handler tsm_handler")
 
 // isTrueArray tells an array from int2vector and oidvector, which only work like one.
 func isTrueArray(t types.T) bool { return t.IsArray() && t.Elem.Array == t.Def }

@@ -90,6 +90,9 @@ func (b *binder) callValue(n *pg.FuncCall, shape types.T) (logical.Expr, *functi
 				return e, nil
 			}
 		}
+		if b.overloads.Lacks(name, n.Location) {
+			err = pgerr.Unsupported("function %s", name)
+		}
 		panic(pgerr.From(err).At(n.Location))
 	}
 	if build.IsShapeless(match.Result) {
@@ -143,6 +146,8 @@ func (b *binder) callResolved(n *pg.FuncCall, name catalog.QualifiedName, match 
 			return b.callUser(definition, r, args, n.FuncVariadic)
 		}
 		return b.placeCall(n, r.Overload, b.callUserAggregate(definition, r, args, n.FuncVariadic))
+	case name.Name == "pg_column_size" && n.Args[0].GetColumnRef() != nil && !args[0].Type().IsRow():
+		return b.overloads.Builtin(function.StoredSize, n.Location, args[0])
 	case name.Name == "pg_typeof":
 		b.coerce.Typed(args[0])
 		return &logical.Const{Value: types.IntValue(int64(args[0].Type().OID)), T: types.Regtype}
@@ -153,6 +158,7 @@ func (b *binder) callResolved(n *pg.FuncCall, name catalog.QualifiedName, match 
 	}
 	if extension := match.Overload.Extension; extension != "" {
 		b.UseMember(extension, name, &n.Funcname)
+		b.callsRoutines = b.callsRoutines || match.Overload.UserCode
 	}
 	return b.placeCall(n, r.Overload, b.overloads.Apply(r, args))
 }

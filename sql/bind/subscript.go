@@ -52,7 +52,7 @@ func (b *binder) subscript(e logical.Expr, subscripts []*pg.A_Indices, source *p
 	case t.Is(types.JSONB):
 		return b.overloads.Builtin("#>", syntax.Nowhere, e, b.jsonPath(subscripts))
 	case hasKeys(t):
-		return b.keyOperator(function.KeySubscript, e, b.key(t, subscripts, source))
+		return b.keyOperator(function.KeySubscript, e, b.key(t, subscripts))
 	case t.Is(types.Name) && len(subscripts) == 1 && !isSlice(subscripts):
 		position := b.operator("+", b.index(subscripts[0].Uidx), build.Int4(1), syntax.Nowhere)
 		return b.coerce.Explicit(b.overloads.Builtin("substr", syntax.Nowhere, e, position, build.Int4(1)), types.Char, syntax.Nowhere)
@@ -82,9 +82,9 @@ func (b *binder) keyOperator(name string, args ...logical.Expr) logical.Expr {
 	return b.overloads.Apply(b.overloads.Operator(name, syntax.Nowhere, build.TypesOf(args)...), args)
 }
 
-func (b *binder) key(t types.T, subscripts []*pg.A_Indices, source *pg.Node) logical.Expr {
+func (b *binder) key(t types.T, subscripts []*pg.A_Indices) logical.Expr {
 	if len(subscripts) > 1 || isSlice(subscripts) {
-		panic(pgerr.New(pgerr.FeatureNotSupported, "%s allows only one subscript", t).At(parse.Location(source)))
+		panic(pgerr.New(pgerr.FeatureNotSupported, "%s allows only one subscript", t))
 	}
 	return b.coerce.To(b.Expr(subscripts[0].Uidx), types.Text)
 }
@@ -159,7 +159,7 @@ func (b *binder) AssignInto(whole logical.Expr, path []*pg.Node, value logical.E
 			return b.overloads.Builtin("jsonb assign", syntax.Nowhere,
 				whole, b.jsonPath(subscripts), b.coerce.Assign(value, types.JSONB, name, "expression"))
 		case hasKeys(t):
-			return b.keyOperator(function.KeyAssignment, whole, b.key(t, subscripts, source), b.coerce.Assign(value, types.Text, name, "expression"))
+			return b.keyOperator(function.KeyAssignment, whole, b.key(t, subscripts), b.coerce.Assign(value, types.Text, name, "expression"))
 		case t.Category == types.CategoryGeometric && len(subscripts) == 1 && !isSlice(subscripts):
 			part := b.AssignInto(b.subscript(whole, subscripts, source), rest, value, name, source)
 			return &logical.Coalesce{T: t, Args: []logical.Expr{

@@ -7,9 +7,11 @@
 package extension
 
 import (
+	_ "embed"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gpgo/gpgo/sql/function"
 )
@@ -51,14 +53,34 @@ func All() []Extension {
 	return slices.SortedFunc(maps.Values(available), func(a, b Extension) int { return strings.Compare(a.Name, b.Name) })
 }
 
+//go:embed functions.txt
+var postgresFunctions string
+
+var byFunction = sync.OnceValue(func() map[string][]string {
+	extensions := map[string][]string{}
+	var current string
+	for line := range strings.Lines(postgresFunctions) {
+		if !strings.HasPrefix(line, "\t") {
+			current = strings.TrimSpace(line)
+			continue
+		}
+		for name := range strings.FieldsSeq(line) {
+			extensions[name] = append(extensions[name], current)
+		}
+	}
+	return extensions
+})
+
+// HavingFunction returns the extensions that have a function of some name in PostgreSQL, whether or not gpgo has it.
+func HavingFunction(name string) []string { return byFunction()[name] }
+
 // PLpgSQL is in every database from the start.
 var PLpgSQL = Extension{"plpgsql", "1.0", "PL/pgSQL procedural language"}
 
-// These add no types or functions. Their operator classes are listed with all others, in package system.
+// These add no types or functions. Operator classes are listed with all others, in package system.
 func init() {
 	Register(PLpgSQL)
 	Register(Extension{"btree_gin", "1.3", "support for indexing common datatypes in GIN"})
-	Register(Extension{"btree_gist", "1.7", "support for indexing common datatypes in GiST"})
 }
 
 // Greenplum 7 has these as extensions, and its dumps create them. What they hold is in every database.

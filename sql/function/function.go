@@ -164,6 +164,20 @@ type TypeEnv interface {
 	DomainConstraints(c *Call, domain types.T) (func(types.Value) error, error)
 }
 
+// SettingsEnv is an Env that has the session's settings.
+type SettingsEnv interface {
+	Setting(name string) string
+	// Set changes a setting, or resets it if value is nil.
+	Set(name string, value *string, local bool) error
+}
+
+// QueryEnv is an Env that runs queries for an overload with UserCode.
+type QueryEnv interface {
+	// Query gives visit each batch of a query's rows, and begin their types before the first, if there is any.
+	// Both may panic with a *pgerr.Error.
+	Query(ctx context.Context, sql string, begin func([]types.T), visit func(*vector.Batch)) error
+}
+
 // RowGenerator produces the rows of a set-returning function, for one row of
 // arguments at a time. A function with several output columns returns a record
 // type, and gets one vector for each of its fields.

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // missing names the functions and operators that gpgo lacks, so that they are refused as unsupported
@@ -13,6 +14,9 @@ import (
 //go:embed missing.txt
 var missing string
 
+var missingNames = sync.OnceValue(func() []string { return slices.Sorted(strings.FieldsSeq(missing)) })
+
 func isMissing(name string) bool {
-	return slices.Contains(strings.Fields(missing), strings.TrimPrefix(name, "pg_catalog."))
+	_, found := slices.BinarySearch(missingNames(), strings.TrimPrefix(name, "pg_catalog."))
+	return found
 }

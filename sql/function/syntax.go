@@ -92,3 +92,6 @@ var Raise = &Overload{Name: "raise", Kernel: ByRow(func(_ *Call, args []types.Va
 	text := args[0].Bytes
 	return types.Null, pgerr.New(pgerr.Code(text[:codeLength]), "%s", text[codeLength:])
 })}
+
+// StoredSize names pg_column_size of a column, whose short values have short headers in PostgreSQL.
+const StoredSize = "stored size"

@@ -103,6 +103,12 @@ var (
 	Internal     = placeholder(2281, 0, "internal")
 	Trigger      = placeholder(2279, 0, "trigger")
 	EventTrigger = placeholder(3838, 0, "event_trigger")
+	_            = placeholder(32, 0, "pg_ddl_command")
+	_            = placeholder(269, 0, "table_am_handler")
+	_            = placeholder(325, 0, "index_am_handler")
+	_            = placeholder(2280, 0, "language_handler")
+	_            = placeholder(3115, 0, "fdw_handler")
+	_            = placeholder(3310, 0, "tsm_handler")
 
 	Any                   = placeholder(2276, 0, "any")
 	AnyArray              = placeholder(2277, 0, "anyarray")
@@ -157,6 +163,18 @@ func placeholder(oid, arrayOID OID, name string) T {
 func ByName(name string) (T, bool) {
 	t, ok := byName[name]
 	return t, ok
+}
+
+// ByNames is ByName for several, all of which must be known.
+func ByNames(names []string) (ts []T, ok bool) {
+	for _, name := range names {
+		t, ok := byName[name]
+		if !ok {
+			return nil, false
+		}
+		ts = append(ts, t)
+	}
+	return ts, true
 }
 
 // ByOID finds a built-in type.

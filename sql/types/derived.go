@@ -56,9 +56,10 @@ func NewEnum(oid, arrayOID OID, name string, labels []Label) T {
 		}
 		return dst
 	}
+	encode := func(dst []byte, v Value, f *Format) []byte { return f.AppendClientText(dst, show(nil, v, f)) }
 	return New(Def{
 		OID: oid, Name: name, Class: ClassEnum, Category: CategoryEnum, Len: 4, Labels: labels,
-		Codec: Codec{Parse: parse, Print: show, Decode: parse, Encode: show},
+		Codec: Codec{Parse: parse, Print: show, Decode: decodeText(parse), Encode: encode},
 	}, arrayOID)
 }
 

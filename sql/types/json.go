@@ -6,15 +6,10 @@ import (
 	"github.com/gpgo/gpgo/sql/types/jsonpath"
 )
 
-var jsonCodec = Codec{
-	Parse: func(_, text []byte, _ *Format) (Value, error) { return Value{Bytes: text}, jsondoc.Check(text) },
-	Decode: func(_, binary []byte, _ *Format) (Value, error) {
-		if err := CheckUTF8(binary); err != nil {
-			return Null, err
-		}
-		return Value{Bytes: binary}, jsondoc.Check(binary)
-	},
-	Print: appendBytes, Encode: appendBytes,
+var jsonCodec = Codec{Parse: parseJSON, Print: appendBytes, Decode: decodeText(parseJSON), Encode: encodeText}
+
+func parseJSON(_, text []byte, _ *Format) (Value, error) {
+	return Value{Bytes: text}, jsondoc.Check(text)
 }
 
 // versionedText is the codec of a type whose binary form is a version and then its text.
@@ -26,13 +21,10 @@ func versionedText(parse func(buf, text []byte, f *Format) (Value, error)) Codec
 			if len(binary) == 0 || binary[0] != version {
 				return Null, pgerr.New(pgerr.InvalidBinaryRepresentation, "unsupported version number in binary JSON")
 			}
-			if err := CheckUTF8(binary[1:]); err != nil {
-				return Null, err
-			}
-			return parse(buf, binary[1:], f)
+			return decodeText(parse)(buf, binary[1:], f)
 		},
 		Print:  appendBytes,
-		Encode: func(dst []byte, v Value, _ *Format) []byte { return append(append(dst, version), v.Bytes...) },
+		Encode: func(dst []byte, v Value, f *Format) []byte { return encodeText(append(dst, version), v, f) },
 	}
 }
 

@@ -21,12 +21,14 @@ func oidCodec(name string) Codec {
 	}
 }
 
+const regoperOID, regoperatorOID OID = 2203, 2204
+
 func objectNameCodec(kind OID) Codec {
 	codec := oidCodec("oid")
 	parseNumber := codec.Parse
 	codec.Parse = func(buf, text []byte, f *Format) (Value, error) {
 		switch {
-		case string(text) == "-":
+		case string(text) == "-" && kind != regoperOID:
 			return IntValue(0), nil
 		case f.Objects == nil || len(text) > 0 && len(bytes.Trim(text, "0123456789")) == 0:
 			return parseNumber(buf, text, f)
@@ -35,7 +37,7 @@ func objectNameCodec(kind OID) Codec {
 		return IntValue(int64(oid)), err
 	}
 	codec.Print = func(dst []byte, v Value, f *Format) []byte {
-		if v.Word == 0 {
+		if v.Word == 0 && kind != regoperOID && kind != regoperatorOID { // for which - is a name
 			return append(dst, '-')
 		}
 		if f.Objects != nil {

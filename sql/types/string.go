@@ -11,10 +11,20 @@ import (
 
 func parseBytes(_, text []byte, _ *Format) (Value, error) { return Value{Bytes: text}, nil }
 
-var textCodec = Codec{
-	Parse: parseBytes, Print: appendBytes, Encode: appendBytes,
-	Decode: func(_, binary []byte, _ *Format) (Value, error) { return Value{Bytes: binary}, CheckUTF8(binary) },
+// encodeText and decodeText are the binary form of a type that is sent as its text.
+func encodeText(dst []byte, v Value, f *Format) []byte { return f.AppendClientText(dst, v.Bytes) }
+
+func decodeText(parse func(buf, text []byte, f *Format) (Value, error)) func(buf, binary []byte, f *Format) (Value, error) {
+	return func(buf, binary []byte, f *Format) (Value, error) {
+		text, err := f.ClientText(binary)
+		if err != nil {
+			return Null, err
+		}
+		return parse(buf, text, f)
+	}
 }
+
+var textCodec = Codec{Parse: parseBytes, Print: appendBytes, Decode: decodeText(parseBytes), Encode: encodeText}
 
 // CheckUTF8 refuses bytes that text cannot hold.
 func CheckUTF8(text []byte) error {
@@ -55,13 +65,13 @@ func parseName(_, text []byte, _ *Format) (Value, error) {
 }
 
 var nameCodec = Codec{
-	Parse: parseName, Print: appendBytes, Encode: appendBytes,
-	Decode: func(_, binary []byte, _ *Format) (Value, error) {
-		if len(binary) > MaxNameLen {
+	Parse: parseName, Print: appendBytes, Encode: encodeText,
+	Decode: decodeText(func(_, text []byte, _ *Format) (Value, error) {
+		if len(text) > MaxNameLen {
 			return Null, pgerr.New(pgerr.NameTooLong, "identifier too long")
 		}
-		return Value{Bytes: binary}, CheckUTF8(binary)
-	},
+		return Value{Bytes: text}, nil
+	}),
 }
 
 // TrimPadding removes the trailing spaces, which mean nothing in type character.

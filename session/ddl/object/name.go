@@ -34,7 +34,7 @@ func (e *Env) nameTaken(o catalog.Object) *pgerr.Error {
 		if _, clash := catalog.TypeOf(cmp.Or(taken(catalog.Types), taken(catalog.Relations))); isType && clash {
 			return pgerr.New(pgerr.DuplicateObject, `type "%s" already exists`, name.Name)
 		}
-		return nil
+		return e.extensionClash(o)
 	case constraint != nil:
 		table := e.Catalog().Table(constraint.Table)
 		return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name.Name, table.Name)

@@ -80,9 +80,11 @@ func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
 	case pg.ObjectType_OBJECT_POLICY:
 		return e.findPart(ref, catalog.Policies, catalog.KindPolicy)
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
-		return e.findType(ref)
+		o, missing = e.findType(ref)
+		return e.orMember(ref, o, missing)
 	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_AGGREGATE, pg.ObjectType_OBJECT_ROUTINE:
-		return e.findRoutine(ref.Type, ref.Name.GetObjectWithArgs())
+		o, missing = e.findRoutine(ref.Type, ref.Name.GetObjectWithArgs())
+		return e.orMember(ref, o, missing)
 	}
 	kind, known := relationKinds[ref.Type]
 	var full catalog.QualifiedName

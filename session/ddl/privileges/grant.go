@@ -77,7 +77,7 @@ func Grant(e *object.Env, n *pg.GrantStmt) {
 
 	for _, name := range n.Objects {
 		if n.Targtype != pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA {
-			grantWithFollowers(e, e.Open(object.Ref{Type: n.Objtype, Relation: name.GetRangeVar(), Name: name}, storage.AccessShare, object.Anyone), n)
+			grantOnNamed(e, object.Ref{Type: n.Objtype, Relation: name.GetRangeVar(), Name: name}, n)
 			continue
 		}
 		schema := e.Open(object.Ref{Type: pg.ObjectType_OBJECT_SCHEMA, Name: name}, storage.AccessShare, object.Anyone)
@@ -90,6 +90,16 @@ func Grant(e *object.Env, n *pg.GrantStmt) {
 			}
 		}
 	}
+}
+
+func grantOnNamed(e *object.Env, ref object.Ref, n *pg.GrantStmt) {
+	if member := e.ExtensionMember(ref); member != nil {
+		if o, _ := e.Find(ref); o == nil {
+			grantOnBuiltin(e, member, n)
+			return
+		}
+	}
+	grantWithFollowers(e, e.Open(ref, storage.AccessShare, object.Anyone), n)
 }
 
 func grantWithFollowers(e *object.Env, o catalog.Object, n *pg.GrantStmt) {

@@ -17,6 +17,7 @@ import (
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -251,6 +252,17 @@ func checkRetypable(e *object.Env, table *catalog.Table, column *catalog.Column,
 			if isKey && dependent.(*catalog.Index).IsSorted() && t.Underlying().Incomparable {
 				panic(system.ErrNoOperatorClass(t, "btree"))
 			}
+			checkOperatorClasses(e, dependent.(*catalog.Index), column.ID, t)
+		}
+	}
+}
+
+// checkOperatorClasses refuses a column's new type if an index names a class for it that cannot take that.
+func checkOperatorClasses(e *object.Env, index *catalog.Index, column catalog.ColumnID, t types.T) {
+	for _, key := range index.Keys {
+		if key.Column == column && key.Class != "" {
+			_, _, err := system.ChooseOperatorClass(e.Scope(), key.Class, index.Method, t)
+			pgerr.Check(err)
 		}
 	}
 }

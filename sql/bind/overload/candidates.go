@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/extension"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -75,6 +76,12 @@ func (r *Resolver) builtins(name catalog.QualifiedName) []*function.Overload {
 		return nil
 	}
 	return slices.Clip(function.Overloads(name.Name))
+}
+
+// Lacks reports whether a name means a function that one of the database's extensions has only in PostgreSQL.
+func (r *Resolver) Lacks(name catalog.QualifiedName, location int32) bool {
+	reaches := func(x string) bool { return r.Names.Reaches(r.Env.Scope(), name, x, location) }
+	return len(r.Candidates(name, location).all) == 0 && slices.ContainsFunc(extension.HavingFunction(name.Name), reaches)
 }
 
 // Added returns the overloads that a name has from the database's extensions.

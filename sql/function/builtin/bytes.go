@@ -18,6 +18,7 @@ import (
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/charset"
 )
 
 func init() {
@@ -123,20 +124,10 @@ func decodeBytes(dst buf, text []byte, format string) buf {
 }
 
 func encodeText(text []byte, encoding string) []byte {
-	m := must(types.Encoding(encoding))
-	if m == nil {
-		return text
-	}
-	encoded, err := m.NewEncoder().Bytes(text)
-	if err != nil {
-		panic(pgerr.New(pgerr.UntranslatableCharacter, `a character has no equivalent in encoding "%s"`, encoding))
-	}
-	return encoded
+	return must(must(charset.Find(encoding)).EncodeTail(slices.Clone(text), 0))
 }
 
 func decodeText(data []byte, encoding string) []byte {
-	if m := must(types.Encoding(encoding)); m != nil {
-		data = must(m.NewDecoder().Bytes(data))
-	}
+	data = must(must(charset.Find(encoding)).Decode(data))
 	return must(data, types.CheckUTF8(data))
 }

@@ -1,9 +1,11 @@
 package builtin
 
 import (
+	"context"
 	"slices"
 	"strconv"
 
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -46,6 +48,15 @@ func AppendJSON(dst []byte, t types.T, v types.Value, f *types.Format) []byte {
 	return appendJSON(dst, t, v, f, ",")
 }
 
+// hasCastToJSON reports whether an extension says how its type becomes JSON.
+func hasCastToJSON(t types.T) bool {
+	if t.Extension == "" {
+		return false
+	}
+	_, _, ok := function.RegisteredCast(t, types.JSON)
+	return ok
+}
+
 // appendJSON converts any value. The comma separates the items of the top level.
 func appendJSON(dst []byte, t types.T, v value, f *types.Format, comma string) []byte {
 	var text []byte
@@ -54,6 +65,9 @@ func appendJSON(dst []byte, t types.T, v value, f *types.Format, comma string) [
 		return append(dst, "null"...)
 	case isJSON(t):
 		return append(dst, v.Bytes...)
+	case hasCastToJSON(t):
+		cast, _, _ := function.RegisteredCast(t, types.JSON)
+		return append(dst, must(cast.Apply(&function.Call{Ctx: context.Background()}, v)).Bytes...)
 	case t.Is(types.Bool):
 		return strconv.AppendBool(dst, v.IsTrue())
 	case t.IsArray():
