@@ -1,0 +1,46 @@
+create extension hstore;
+select h::hstore from unnest(array['', 'a=>b', ' a => b , c=>d', '"a b"=>"c,d"', 'a=>NULL, b=>"NULL", null=>null', 'a\=b=>c\"d', 'bb=>1, a=>2, c=>3,', 'é=>""']) h;
+select 'a'::hstore;
+select 'a=>'::hstore;
+select 'a=b'::hstore;
+select 'a=>b c'::hstore;
+select '=>b'::hstore;
+select '"a=>b'::hstore;
+create table docs (id int primary key, h hstore) distributed by (h);
+insert into docs values (1, 'a=>1, b=>2, c=>NULL'), (2, 'b=>2, a=>1, c=>NULL'), (3, ''), (4, null), (5, 'x=>y');
+select id, h -> 'a', h -> array['b', 'z', null], h ? 'c', h ?& '{a,b}', h ?| '{x,z}', h @> 'a=>1', h <@ 'x=>y, z=>1', defined(h, 'c'), exist(h, 'c') from docs order by id;
+select id, h || 'a=>9, z=>0', h - 'a'::text, h - array['a', 'b'], h - 'a=>1, b=>3'::hstore, slice(h, '{a,c,q}') from docs order by id;
+select id, %% h, %# h, akeys(h), avals(h), hstore_to_json(h), h::jsonb, to_json(h), to_jsonb(h), hstore_to_jsonb_loose(h) from docs order by id;
+select id, key, value from docs, each(h) order by 1, 2;
+select (each(h)).key, skeys(h), svals(h) from docs where id = 1;
+select h, count(*) from docs group by h order by min(id);
+select delete(h, 'a'), delete(h, array['a', 'c']), delete(h, 'b=>2'::hstore) from docs where id = 1;
+select hstore('a', 'b'), hstore('a', null), hstore(null, 'b'), hstore(array['a', 'b'], array['1', null]), hstore(array['a'], null), hstore(array[['a', '1'], ['b', '2']]), array['a', '1']::hstore;
+select hstore(array['a', 'b', 'c']);
+select hstore(array[null, 'b']);
+select hstore(array['a', 'b'], array['1']);
+select hstore(row(1, 'x', null)), hstore(d) from docs d where id = 5;
+select hstore_to_json_loose('a=>1, b=>t, c=>null, d=>012, e=>1.5e3, f=>-0.5, g=>"t "');
+select json_build_object('h', h), row_to_json(d), jsonb_agg(h) over () from docs d where id = 5;
+create type item as (n int, price numeric(5, 2), tags text[]);
+select * from populate_record(null::item, 'n=>1, price=>2.555, tags=>"{a,b}", other=>x');
+select row(1, 2, '{}')::item #= 'n=>5, tags=>NULL', populate_record(null::item, ''), populate_record(null::item, null) is null, hstore(null::item);
+select populate_record(null::item, 'n=>x');
+select h['a'], h['z'], h[null] from docs where id = 1;
+update docs set h['k'] = 'v', h['a'] = null where id in (1, 4);
+update docs set h[null] = 'v';
+select h['a':'b'] from docs;
+select h['a']['b'] from docs;
+select * from docs order by id;
+select array['a=>1'::hstore, 'b=>"x y"'];
+-- The usual audit trigger.
+create table audit (changed hstore);
+create function audit() returns trigger language plpgsql as $$
+begin
+  insert into audit values (hstore(new) - hstore(old));
+  new := new #= hstore('id', (new.id + 100)::text);
+  return new;
+end $$;
+create trigger audit before update on docs for each row execute function audit();
+update docs set h = 'p=>q' where id = 5 returning *;
+table audit;

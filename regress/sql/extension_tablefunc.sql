@@ -1,0 +1,31 @@
+create extension tablefunc;
+create table sales (name text, region text, quarter int, total int);
+insert into sales values ('a', 'east', 1, 10), ('a', 'east', 2, 20), ('a', 'east', 3, 30), ('b', 'west', 2, 5), ('b', 'west', 4, null), (null, null, 1, 7);
+select * from crosstab('select name, quarter, total from sales order by 1, 2') t(name text, x int, y int);
+select * from crosstab('select name, quarter, total from sales order by 1, 2', 9) t(name text, x int, y int, z int, w int);
+select * from crosstab3('select name, quarter::text, total::text from sales order by 1, 2');
+select * from crosstab('select name, region, quarter, total from sales order by 1', 'select generate_series(1, 3)') t(name text, region text, q1 int, q2 numeric(5, 1), q3 text);
+select * from crosstab('select name, quarter, total from sales where false') t(name text, x int);
+select * from crosstab('select name, total from sales') t(name text, x int);
+select * from crosstab('select name, quarter, total from sales') t(name text, x text);
+select * from crosstab('select name, quarter, total from sales', 'values (1), (1)') t(name text, x int, y int);
+select * from crosstab('select name, quarter, total from sales', 'values (1), (2)') t(name text, x int);
+select * from crosstab('select name, quarter, total from sales', 'select 1 where false') t(name text, x int);
+create view pivoted as select * from crosstab('select name, quarter, total from sales order by 1', 'values (1), (2)') t(name text, q1 int, q2 int);
+select s.name, s.quarter, p.q2 from sales s join pivoted p using (name) order by 1, 2;
+create table tree (key text, parent text, pos int);
+insert into tree values ('r', null, 0), ('a', 'r', 1), ('b', 'r', 0), ('c', 'a', 1), ('d', 'a', 0), ('e', 'c', 0);
+select * from connectby('tree', 'key', 'parent', 'r', 0, '~') t(key text, parent text, level int, branch text) order by branch;
+select * from connectby('tree', 'key', 'parent', 'a', 1) t(key text, parent text, level int) order by 1;
+select * from connectby('tree', 'key', 'parent', 'pos', 'r', 0, '/') t(key text, parent text, level int, branch text, n int) order by n;
+select * from connectby('tree', 'key', 'parent', 'pos', 'r', 2) t(key text, parent text, level int, n int) order by n;
+select * from connectby('tree', 'key', 'parent', 'r', 0) t(key text, parent text, level text);
+update tree set parent = 'e' where key = 'r';
+select * from connectby('tree', 'key', 'parent', 'r', 0, '~') t(key text, parent text, level int, branch text);
+select count(*), abs(avg(x) - 5) < 0.2 as mean, abs(stddev(x) - 3) < 0.2 as deviation from normal_rand(20000, 5, 3) x;
+select normal_rand(-1, 0, 1);
+-- The queries run with the caller's privileges.
+\set VERBOSITY terse
+set role pg_monitor;
+select * from crosstab('select name, quarter, total from sales') t(name text, x int);
+select * from connectby('tree', 'key', 'parent', 'a', 1) t(key text, parent text, level int);
