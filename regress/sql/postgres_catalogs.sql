@@ -15,7 +15,7 @@ set client_encoding = 'klingon';
 select oid, oid::regoperator, oprresult::regtype, oprcode, oprcom::regoperator, oprnegate::regoperator, oprcanhash from pg_operator
 where oprleft = 'int4'::regtype and oprright = 'int8'::regtype order by 1;
 select '=(text,text)'::regoperator::oid, '-(none,int4)'::regoperator::oid, 96::regoperator;
-select casttarget::regtype, castfunc::regprocedure, castcontext, castmethod from pg_cast where castsource = 'numeric'::regtype and casttarget <> 790 order by 1;
+select casttarget::regtype, castfunc::regprocedure, castcontext, castmethod from pg_cast where castsource = 'numeric'::regtype order by 1;
 select int48pl(1, 2), int4eq(1, 1), texticlike('A', 'a'), date_mi_interval('2020-01-02', '1 day'), text_larger('a', 'b'), array_eq('{1}'::int[], '{1}'), int4um(1);
 select textlarger('a', 'b');
 select convert_to('Я€', 'WIN1251'), convert_from('\xa4', 'latin9'), convert('\xe1', 'KOI8R', 'WIN866');

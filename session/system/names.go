@@ -61,6 +61,8 @@ func typeName(scope *catalog.Scope, t types.T) string {
 	case t.Extension != "":
 		element, isArray := strings.CutSuffix(t.String(), "[]")
 		return quoted(scope.MemberName(t.Extension, element)) + when(isArray, "[]")
+	case t.Is(types.Any):
+		return parse.Quote(t.Name)
 	case o == nil:
 		return t.String()
 	case o.Head().OID != t.OID:

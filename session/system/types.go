@@ -41,7 +41,7 @@ func sortOrders(labels []types.Label) []float32 {
 // lengthOf is pg_type.typlen.
 func lengthOf(t types.T) int16 {
 	switch {
-	case t.Is(types.Internal):
+	case t.Is(types.Internal), t.Is(types.DDLCommand):
 		return 8
 	case t.Class == types.ClassPseudo && t.Len == -1 && !t.IsRow() && !strings.HasSuffix(t.Name, "range") && !t.Is(types.AnyArray) && !t.Is(types.AnyCompatibleArray):
 		return 4 // a placeholder, of which there are no values

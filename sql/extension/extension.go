@@ -36,12 +36,6 @@ func Register(x Extension, fns ...function.Function) {
 	function.Register(fns...)
 }
 
-// Function describes a function or an operator. Its names are separated by spaces.
-func Function(names, doc, example, want string, overloads ...function.Overload) function.Function {
-	all := strings.Fields(names)
-	return function.Function{Name: all[0], Aliases: all[1:], Doc: doc, Example: function.Example{SQL: example, Want: want}, Overloads: overloads}
-}
-
 // Find returns the named extension.
 func Find(name string) (_ Extension, ok bool) {
 	x, ok := available[name]

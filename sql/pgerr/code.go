@@ -116,7 +116,6 @@ const (
 	CollationMismatch                         Code = "42P21"
 	IndeterminateCollation                    Code = "42P22"
 	ExternalRoutineInvocationException        Code = "39000"
-	ZeroLengthCharacterString                 Code = "2200F"
 	UndefinedColumn                           Code = "42703"
 	UndefinedFunction                         Code = "42883"
 	UndefinedTable                            Code = "42P01"

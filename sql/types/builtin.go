@@ -103,7 +103,7 @@ var (
 	Internal     = placeholder(2281, 0, "internal")
 	Trigger      = placeholder(2279, 0, "trigger")
 	EventTrigger = placeholder(3838, 0, "event_trigger")
-	_            = placeholder(32, 0, "pg_ddl_command")
+	DDLCommand   = placeholder(32, 0, "pg_ddl_command")
 	_            = placeholder(269, 0, "table_am_handler")
 	_            = placeholder(325, 0, "index_am_handler")
 	_            = placeholder(2280, 0, "language_handler")

@@ -4,15 +4,10 @@ import "github.com/gpgo/gpgo/sql/types/xmldoc"
 
 // XML is held as the text that was given.
 var XML = define(142, 143, Def{Name: "xml", Category: CategoryUser, Len: -1, Rep: RepBytes, Incomparable: true, Codec: Codec{
-	Parse: parseXML,
-	Print: printXML,
-	Decode: func(buf, wire []byte, f *Format) (Value, error) {
-		if err := CheckUTF8(wire); err != nil {
-			return Null, err
-		}
-		return parseXML(buf, wire, f)
-	},
-	Encode: printXML,
+	Parse:  parseXML,
+	Print:  printXML,
+	Decode: decodeText(parseXML),
+	Encode: func(dst []byte, v Value, f *Format) []byte { return f.AppendClientText(dst, printXML(nil, v, f)) },
 }})
 
 func parseXML(_, text []byte, f *Format) (Value, error) {

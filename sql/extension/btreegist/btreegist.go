@@ -10,17 +10,18 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	_ "github.com/gpgo/gpgo/sql/function/builtin" // which has subtraction
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	_ "github.com/gpgo/gpgo/sql/function/money" // likewise
 	"github.com/gpgo/gpgo/sql/types"
 )
 
 func init() {
 	distances := []function.Overload{kernel.F2("oid, oid -> oid", func(a, b int64) int64 { return max(a, b) - min(a, b) }, kernel.Infallible)}
-	operands, _ := types.ByNames(strings.Fields("int2 int4 int8 float4 float8 date time timestamp timestamptz interval"))
+	operands, _ := types.ByNames(strings.Fields("int2 int4 int8 float4 float8 money date time timestamp timestamptz interval"))
 	for _, t := range operands {
 		distances = append(distances, distance(t))
 	}
 	extension.Register(extension.Extension{Name: "btree_gist", Version: "1.7", Comment: "support for indexing common datatypes in GiST"},
-		extension.Function("<->", "The distance between two values.", "3 <-> 10", "7", distances...))
+		kernel.Describe("<->", "The distance between two values.", "3 <-> 10", "7", distances...))
 }
 
 // distance subtracts the lesser of two values from the greater.

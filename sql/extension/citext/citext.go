@@ -35,7 +35,7 @@ func init() {
 	function.RegisterCast(function.Assignment, relabel("citext -> bpchar"), relabel("text -> citext"), relabel("varchar -> citext"),
 		kernel.F1("bpchar -> citext", types.TrimPadding, kernel.Infallible), kernel.F1("bool -> citext", strconv.FormatBool, kernel.Infallible))
 
-	fn := extension.Function
+	fn := kernel.Describe
 	const ab = "'a'::citext "
 	extension.Register(extension.Extension{Name: name, Version: "1.6", Comment: "data type for case-insensitive character strings"}, append([]function.Function{
 		fn("= citext_eq", "Equal, whatever the case.", ab+"= 'A'", "t", comparison(function.Equal, false)),

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gpgo/gpgo/sql/extension"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -16,7 +15,7 @@ import (
 
 // searches are the functions that look for one text within another.
 func searches() []function.Function {
-	fn := extension.Function
+	fn := kernel.Describe
 	const subject = "'Abc'::citext"
 	return []function.Function{
 		fn("~~ ~~*", "LIKE and ILIKE, which both ignore case.", subject+" LIKE 'a%'", "t", operator("~~*")...),

@@ -13,7 +13,7 @@ import (
 const maxLength = 255
 
 func init() {
-	fn := extension.Function
+	fn := kernel.Describe
 	unit := costs{1, 1, 1}
 	given := func(r *kernel.Row) costs { return costs{r.Int(2), r.Int(3), r.Int(4)} }
 	extension.Register(extension.Extension{Name: "fuzzystrmatch", Version: "1.2", Comment: "determine similarities and distance between strings"},
@@ -29,7 +29,7 @@ func init() {
 		fn("dmetaphone", "A word's first Double Metaphone code.", "dmetaphone('Smith')", "SM0",
 			kernel.F1("text -> text", func(word string) string { return doubleMetaphone(word)[0] })),
 		fn("dmetaphone_alt", "Its second.", "dmetaphone_alt('Smith')", "XMT", kernel.F1("text -> text", func(word string) string { return doubleMetaphone(word)[1] })),
-		fn("daitch_mokotoff", "A name's Daitch-Mokotoff codes.", "daitch_mokotoff('Peters')", "{734000,739400}", kernel.F1("text -> text[]", daitchMokotoff)),
+		fn("daitch_mokotoff", "A name's Daitch-Mokotoff codes.", "daitch_mokotoff('Peters')", "{739400,734000}", kernel.F1("text -> text[]", daitchMokotoff)),
 	)
 }
 

@@ -14,7 +14,7 @@ func init() {
 	fromArray := kernel.F1("text[] -> hstore", ofArray)
 	function.RegisterCast(function.Explicit, fromArray, toJSON("json", false), toJSON("jsonb", false))
 
-	fn := extension.Function
+	fn := kernel.Describe
 	const h = "'a=>1, b=>NULL'::hstore"
 	const both = `"a"=>"1", "b"=>NULL`
 	fetch := kernel.F2("hstore, text -> text", func(h, key []byte) types.Value { v, _ := lookUp(h, key); return v }, kernel.Infallible)

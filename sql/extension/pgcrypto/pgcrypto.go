@@ -24,7 +24,7 @@ import (
 const varying = kernel.Volatile | kernel.Effectless
 
 func init() {
-	fn := extension.Function
+	fn := kernel.Describe
 	extension.Register(extension.Extension{Name: "pgcrypto", Version: "1.3", Comment: "cryptographic functions"},
 		fn("digest", "A hash: md5, sha1, sha224, sha256, sha384, sha512, or sha3-224 to sha3-512.", "digest('abc', 'md5')", `\x900150983cd24fb0d6963f7d28e17f72`,
 			kernel.F2("text, text -> bytea", digest), kernel.F2("bytea, text -> bytea", digest)),

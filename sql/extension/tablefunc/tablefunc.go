@@ -18,7 +18,7 @@ import (
 const name = "tablefunc"
 
 func init() {
-	fn := extension.Function
+	fn := kernel.Describe
 	const sales = "$$VALUES ('a', 'q1', '1'), ('a', 'q2', '2'), ('b', 'q2', '3')$$"
 	fns := []function.Function{
 		fn("normal_rand", "A number of random values of a normal distribution, given its mean and deviation.", "count(*) FROM normal_rand(5, 0, 1)", "5",

@@ -25,7 +25,7 @@ var (
 )
 
 func init() {
-	fn := extension.Function
+	fn := kernel.Describe
 	const forward, backward = "'word'::text ", "'two words'::text "
 	extension.Register(extension.Extension{Name: "pg_trgm", Version: "1.6", Comment: "text similarity measurement and index searching based on trigrams"},
 		fn("show_trgm", "The trigrams of a text.", "show_trgm('Cat')", `{"  c"," ca","at ",cat}`, kernel.F1("text -> text[]", show)),

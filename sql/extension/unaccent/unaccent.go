@@ -31,7 +31,7 @@ var replacements = sync.OnceValue(func() map[rune]string {
 
 func init() {
 	extension.Register(extension.Extension{Name: "unaccent", Version: "1.1", Comment: "text search dictionary that removes accents"},
-		extension.Function("unaccent", "Removes accents, and spells out ligatures and signs.", "unaccent('Hôtel Straße')", "Hotel Strasse",
+		kernel.Describe("unaccent", "Removes accents, and spells out ligatures and signs.", "unaccent('Hôtel Straße')", "Hotel Strasse",
 			kernel.F2("text -> text", appendPlain, kernel.Stable, kernel.Infallible)),
 	)
 }

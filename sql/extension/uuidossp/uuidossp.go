@@ -17,7 +17,7 @@ import (
 func init() {
 	// A UUID of version 1 would otherwise show the host's network address.
 	uuid.SetNodeID(randomNode())
-	fn := extension.Function
+	fn := kernel.Describe
 	extension.Register(extension.Extension{Name: "uuid-ossp", Version: "1.1", Comment: "generate universally unique identifiers (UUIDs)"},
 		fn("uuid_generate_v1", "A UUID of the time, and of a node that is drawn when the server starts.", "uuid_extract_version(uuid_generate_v1())", "1",
 			generated(uuid.NewUUID)),
@@ -63,5 +63,5 @@ func named(hash func(uuid.UUID, []byte) uuid.UUID) function.Overload {
 }
 
 func constant(name, doc string, id uuid.UUID) function.Function {
-	return extension.Function(name, doc, name+"()", id.String(), kernel.F1("-> uuid", func(*kernel.Row) []byte { return id[:] }))
+	return kernel.Describe(name, doc, name+"()", id.String(), kernel.F1("-> uuid", func(*kernel.Row) []byte { return id[:] }))
 }

@@ -45,7 +45,7 @@ var tables = map[string]*charmap.Charmap{
 	"WIN1250": charmap.Windows1250, "WIN1251": charmap.Windows1251, "WIN1252": charmap.Windows1252, "WIN1253": charmap.Windows1253,
 	"WIN1254": charmap.Windows1254, "WIN1255": charmap.Windows1255, "WIN1256": charmap.Windows1256, "WIN1257": charmap.Windows1257,
 	"WIN1258": charmap.Windows1258, "WIN866": charmap.CodePage866, "WIN874": charmap.Windows874,
-	"KOI8R": charmap.KOI8R, "KOI8U": charmap.KOI8U,
+	"KOI8R": charmap.KOI8R, // the library's KOI8-U is another than PostgreSQL's
 }
 
 // Name returns that of the encoding with PostgreSQL's number, or "" if there is none.
