@@ -36,7 +36,7 @@ test-clients:
 
 # Checks exports and the benchmarks' answers, at a small scale, against DuckDB.
 test-bench:
-	cd regress/bench && go test -count 1 . && go run . -suite tpch,tpcds,events,files -scale 0.01 -runs 0
+	cd regress/bench && go test -count 1 . && go run . -suite tpch,tpcds,events,ticks,files -scale 0.01 -runs 0
 
 # Runs the tests of S3 against a real server, from conda-forge.
 test-s3: $(SEAWEEDFS)

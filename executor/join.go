@@ -21,6 +21,8 @@ type joinTable struct {
 	rows  *vector.Batch
 	keys  []*vector.Vector // in key form; for a range join, its sorted column
 	index *hashtable.Index
+	// timelines serves an ASOF JOIN, in place of both.
+	timelines *timelines
 }
 
 // innerSide is a join's collected inner rows: a table if they fit in memory, and else stores.
@@ -183,6 +185,14 @@ func (j *joinJob) publishFilters(r *Run, n *plan.Join) {
 // tableBytes is the memory that a table of some stored rows needs.
 func tableBytes(rows int, bytes int64) int64 { return bytes + int64(rows)*hashtable.BytesPerRow }
 
+// joinTableBytes is tableBytes for a join, which may need more than a hash table.
+func joinTableBytes(n *plan.Join, rows int, bytes int64) int64 {
+	if n.Kind == logical.AsOfJoin {
+		bytes += int64(rows) * timelineBytesPerRow
+	}
+	return tableBytes(rows, bytes)
+}
+
 // load turns the stores into a table if that fits, and else moves them to disk.
 func (s *innerSide) load(w *worker, n *plan.Join) (err error) {
 	var batches []*vector.Batch
@@ -198,9 +208,9 @@ func (s *innerSide) load(w *worker, n *plan.Join) (err error) {
 	s.reservation = w.spillable(n)
 	// One table takes the rows of all these workers, so it gets all their memory.
 	s.reservation.limit *= int64(len(s.stores))
-	if inMemory && rows < math.MaxInt32 && s.reservation.tryResize(tableBytes(rows, bytes)) {
+	if inMemory && rows < math.MaxInt32 && s.reservation.tryResize(joinTableBytes(n, rows, bytes)) {
 		indexBytes := hashtable.BytesPerRow
-		if s.reservation.tryResize(bytes + int64(rows)*hashtable.RoomyBytesPerRow) {
+		if n.Kind != logical.AsOfJoin && s.reservation.tryResize(bytes+int64(rows)*hashtable.RoomyBytesPerRow) {
 			indexBytes = hashtable.RoomyBytesPerRow
 		}
 		s.table, err = w.newJoinTable(n, batches, indexBytes)
@@ -222,6 +232,10 @@ func (w *worker) newJoinTable(n *plan.Join, batches []*vector.Batch, indexBytesP
 	columns := n.Inner.Head().Columns
 	t := &joinTable{rows: concatenate(batches, len(columns))}
 	switch {
+	case n.Kind == logical.AsOfJoin:
+		var err error
+		t.timelines, err = w.newTimelines(n, t.rows)
+		return t, err
 	case len(n.Keys) > 0:
 		t.indexBy(columns, n.Keys, indexBytesPerRow)
 		w.record(n, plan.Usage{Buckets: int64(t.index.Buckets()), Batches: 1})

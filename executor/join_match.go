@@ -22,11 +22,13 @@ type matcher interface {
 }
 
 func (w *worker) newMatcher(n *plan.Join, table *joinTable) matcher {
-	columns := n.Outer.Head().Columns
-	if len(n.Keys) > 0 {
-		outer, _, keyTypes := keyColumns(n.Keys)
-		return &hashMatcher{index: table.index, keys: keyReader{newPicker(columns, outer), hashtable.NewKeyers(keyTypes)}}
+	switch {
+	case table.timelines != nil:
+		return w.newNearestMatcher(n, table.timelines)
+	case len(n.Keys) > 0:
+		return newHashMatcher(n, table.index)
 	}
+	columns := n.Outer.Head().Columns
 	m := &rangeMatcher{bounds: n.Bounds, inners: table.rows.Rows}
 	if len(n.Bounds) > 0 {
 		var outer []logical.ColumnID
@@ -47,6 +49,11 @@ type hashMatcher struct {
 	hashtable.Probe
 	index *hashtable.Index
 	keys  keyReader
+}
+
+func newHashMatcher(n *plan.Join, index *hashtable.Index) matcher {
+	outer, _, keyTypes := keyColumns(n.Keys)
+	return &hashMatcher{index: index, keys: keyReader{newPicker(n.Outer.Head().Columns, outer), hashtable.NewKeyers(keyTypes)}}
 }
 
 func (m *hashMatcher) start(outer *vector.Batch) { m.Start(m.index, m.keys.keys(outer)) }

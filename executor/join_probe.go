@@ -137,6 +137,9 @@ func (p *probe) nextOuter() (err error) {
 		p.outerState.reset(p.batch.Rows)
 	}
 	p.matcher.start(p.batch)
+	if p.node.Kind == logical.AsOfJoin {
+		p.matcher.Retire(p.outerState.matched) // by an earlier chunk, whose rows were nearer
+	}
 	if p.fallback != nil && p.w.eval.MustRecheck() {
 		p.extra, err = p.fallback.pairs(p.batch)
 	}

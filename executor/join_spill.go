@@ -3,6 +3,7 @@ package executor
 import (
 	"github.com/gpgo/gpgo/executor/hashtable"
 	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -53,7 +54,7 @@ func (w *worker) joiningOnDisk(n *plan.Join, inner, outer operator, level int) o
 			}
 			innerRows := inners.files[file]
 			outerRows := outers.files[file]
-			tooLarge := tableBytes(innerRows.rows, innerRows.bytes) > innerRows.reservation.limit
+			tooLarge := joinTableBytes(n, innerRows.rows, innerRows.bytes) > innerRows.reservation.limit
 			splitHelped := innerRows.rows < total*3/4
 			if tooLarge && splitHelped {
 				return w.joiningOnDisk(n, innerRows.consumer(w), outerRows.consumer(w), level+1), nil
@@ -65,6 +66,9 @@ func (w *worker) joiningOnDisk(n *plan.Join, inner, outer operator, level int) o
 
 // joiningInChunks reads all outer rows once for each chunk of inner rows that fits in memory.
 func (w *worker) joiningInChunks(n *plan.Join, inner operator, outer *rowStore) operator {
+	if n.Kind == logical.AsOfJoin {
+		inner = w.nearestFirst(n, inner)
+	}
 	reservation := w.spillable(n)
 	history := &matchHistory{}
 	var carried *vector.Batch
@@ -83,7 +87,7 @@ func (w *worker) joiningInChunks(n *plan.Join, inner operator, outer *rowStore) 
 			rows += carried.Rows
 			// The batches and their concatenation exist together for a moment.
 			bytes += 2 * carried.Size()
-			if !reservation.tryResize(tableBytes(rows, bytes)) && len(batches) > 0 {
+			if !reservation.tryResize(joinTableBytes(n, rows, bytes)) && len(batches) > 0 {
 				return batches, nil
 			}
 			batches = append(batches, carried)

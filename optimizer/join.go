@@ -19,6 +19,7 @@ type joinSpec struct {
 	others       []logical.Expr
 	mark         logical.ColumnID
 	test         logical.Expr
+	nearest      *logical.Nearest
 	// risky has the keys and bounds that may fail, each with the condition that it came from.
 	risky map[*logical.Compare]logical.Expr
 	// tries is set if something else could drop a row on which one of those fails.
@@ -52,6 +53,9 @@ func (p *planner) specifyJoin(kind logical.JoinKind, on []logical.Expr, left, ri
 	spec.tries = guarded || len(spec.keys) == 0
 	return spec
 }
+
+// takeFrom adds what a join has besides its conditions.
+func (s *joinSpec) takeFrom(n *logical.Join) { s.mark, s.test, s.nearest = n.Mark, n.Test, n.Nearest }
 
 // canTryAsKey reports whether NULL can stand for an operand of c that fails.
 func canTryAsKey(c *logical.Compare) bool { return c.Op != function.NotDistinct && logical.CanRetry(c) }
@@ -176,6 +180,9 @@ func (p *planner) join(spec *joinSpec, left, right plan.Node, choice joinChoice)
 			bound.Inner = n.Bounds[0].Inner
 		}
 		n.Bounds = append(n.Bounds, bound)
+	}
+	if c := spec.nearest; c != nil {
+		n.Bounds = []plan.JoinBound{{Outer: c.Left, Inner: c.Right, Op: c.Op.Commute()}}
 	}
 	n.Conditions = p.cheapestFirst(spec.conditionsBesides(bounds))
 	if len(fallback.Outer)+len(fallback.Inner) > 0 {

@@ -40,7 +40,7 @@ type joinChoice struct {
 func (p *planner) chooseJoin(spec *joinSpec, left, right side, keepSides bool) joinChoice {
 	pairs := p.matchingPairs(spec, left, right)
 	best := p.costJoin(spec, left, right, pairs, false)
-	if !keepSides && spec.test == nil {
+	if !keepSides && spec.test == nil && spec.nearest == nil {
 		if flipped := p.costJoin(spec, left, right, pairs, true); flipped.cost < best.cost {
 			best = flipped
 		}
@@ -146,7 +146,9 @@ func (p *planner) costJoin(spec *joinSpec, left, right side, pairs float64, buil
 	if inner.rows > cachedRows {
 		work += outer.rows * costMiss
 	}
-	if len(spec.keys) == 0 {
+	if spec.nearest != nil {
+		pairs = outer.rows
+	} else if len(spec.keys) == 0 {
 		pairs *= math.Pow(0.1, float64(len(rangeBounds(spec.bounds, buildLeft))))
 	}
 	if len(spec.keys) == 0 || len(spec.others)+len(spec.bounds) > 0 {

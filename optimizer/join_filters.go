@@ -99,7 +99,9 @@ func eachSource(n plan.Node, column logical.ColumnID, found func(plan.Filterable
 
 func eachJoinSource(n *plan.Join, column logical.ColumnID, found func(plan.Filterable, logical.ColumnID)) {
 	eachSource(n.Outer, column, found)
-	eachSource(n.Inner, column, found)
+	if n.Kind != logical.AsOfJoin { // where another row would take a dropped one's place
+		eachSource(n.Inner, column, found)
+	}
 	if n.Kind == logical.FullJoin {
 		return
 	}

@@ -58,7 +58,7 @@ func (p *planner) implementJoin(n *logical.Join, conditions []logical.Expr) plan
 		left := p.implement(n.Left)
 		right := p.implement(n.Right)
 		spec := p.specifyJoin(n.Kind, n.On, outputsOf(left), outputsOf(right))
-		spec.mark, spec.test = n.Mark, n.Test
+		spec.takeFrom(n)
 		return p.filter(p.join(spec, left, right, p.chooseJoin(spec, sideOf(left), sideOf(right), !p.uses(joinOrdering))), conditions)
 	}
 	g := &joinGraph{planner: p}

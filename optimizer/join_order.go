@@ -154,7 +154,7 @@ func (g *joinGraph) combine(left, right *joinTree) *joinTree {
 		join := right.relation(g).attachedBy
 		t.spec = g.specifyJoin(join.Kind, join.On, left.outputs, right.outputs)
 		t.after = g.between(left, right)
-		t.spec.mark, t.spec.test = join.Mark, join.Test
+		t.spec.takeFrom(join)
 	} else {
 		t.spec = g.specifyJoin(logical.InnerJoin, g.between(left, right), left.outputs, right.outputs)
 		for key := range t.spec.risky {

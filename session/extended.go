@@ -39,6 +39,7 @@ func (s *Session) Prepare(name, sql string, oids []uint32) error {
 		if err := s.transactions.admit(ctx, statements[0]); err != nil {
 			return err
 		}
+		s.warnOf(statements[0])
 		f := s.newFrame(ctx, sql)
 		defer f.Finish(&err)
 		stopTimeout := s.startStatementTimeout() // binding may wait for a lock

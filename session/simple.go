@@ -30,6 +30,7 @@ func (s *Session) Query(sql string) error {
 			if err := s.transactions.admit(ctx, st); err != nil {
 				return err
 			}
+			s.warnOf(st)
 			s.transactions.current.implicitBlock = len(statements) > 1
 			isLast := i == len(statements)-1
 			if err := s.runSimple(ctx, st, isLast); err != nil {
@@ -38,6 +39,13 @@ func (s *Session) Query(sql string) error {
 		}
 		return nil
 	})
+}
+
+// warnOf passes on what the parser has to say of a statement.
+func (s *Session) warnOf(st *frame.Statement) {
+	if st.Warning != nil {
+		s.notices.send("WARNING", st.Warning)
+	}
 }
 
 // runSimple runs one statement of a Query. The last is complete only once its transaction has committed.

@@ -52,6 +52,9 @@ func (c compiler) withoutTest(n *logical.Join) logical.Node {
 // table waits until an equality ties it to the others. The order must not depend
 // on statistics, since the state's layout follows from it.
 func (c compiler) joins(n *logical.Join, needed logical.Set) *node {
+	if n.Kind == logical.AsOfJoin {
+		c.refuse("It has an ASOF JOIN.")
+	}
 	if n.Test != nil {
 		return c.compile(c.withoutTest(n), needed)
 	}

@@ -27,6 +27,9 @@ func (c *Computer) shift(call *call, backwards bool) error {
 	if err != nil {
 		return err
 	}
+	if err := c.findCandidates(call); err != nil {
+		return err
+	}
 	var defaulted []int32
 	c.picks = vector.Resize(c.picks, c.rows.Rows)
 	for i := range c.picks {
@@ -41,7 +44,7 @@ func (c *Computer) shift(call *call, backwards bool) error {
 		if backwards {
 			offset.Word = -offset.Word
 		}
-		row := int64(i) + offset.Word
+		row := c.candidates.shifted(i, offset.Word)
 		partition := c.partitions.around(i)
 		c.requireInside(i, row)
 		if row >= int64(partition.from) && row < int64(partition.to) {
@@ -84,6 +87,9 @@ func (c *Computer) pickFromFrame(call *call) error {
 	if err := c.findFrames(call); err != nil {
 		return err
 	}
+	if err := c.findCandidates(call); err != nil {
+		return err
+	}
 	isLast := call.Fn.Name == "last_value"
 	c.picks = vector.Resize(c.picks, c.rows.Rows)
 	for i := range c.picks {
@@ -91,7 +97,7 @@ func (c *Computer) pickFromFrame(call *call) error {
 		nth := types.IntValue(1)
 		c.requireInside(i, int64(c.frames[i].edge(isLast)))
 		if isLast {
-			nth.Word = int64(parts[0].len() + parts[1].len() + parts[2].len())
+			nth.Word = c.candidates.count(parts[0]) + c.candidates.count(parts[1]) + c.candidates.count(parts[2])
 		} else if positions != nil {
 			if nth = positions.Value(i, nil); !nth.Null && nth.Word <= 0 {
 				return pgerr.New(pgerr.InvalidArgumentForNthValueFunction, "argument of nth_value must be greater than zero")
@@ -99,13 +105,14 @@ func (c *Computer) pickFromFrame(call *call) error {
 		}
 		c.picks[i] = noRow
 		for _, part := range parts {
-			if nth.Word > 0 && nth.Word <= int64(part.len()) {
-				c.picks[i] = part.from + int32(nth.Word) - 1
+			count := c.candidates.count(part)
+			if nth.Word > 0 && nth.Word <= count {
+				c.picks[i] = c.candidates.nth(part, nth.Word)
 			}
-			nth.Word -= int64(part.len())
+			nth.Word -= count
 		}
-		if nth.Word > 0 {
-			c.requireInside(i, int64(c.frames[i].to))
+		if nth.Word > 0 || call.IgnoresNulls && c.picks[i] == noRow {
+			c.requireInside(i, int64(c.frames[i].edge(!isLast)))
 		}
 	}
 	values, err := c.pickedValues(call)
@@ -118,6 +125,9 @@ func (c *Computer) pickFromFrame(call *call) error {
 
 // pickedValues evaluates the first argument, and makes the picks positions in the result.
 func (c *Computer) pickedValues(call *call) (*vector.Vector, error) {
+	if call.IgnoresNulls {
+		return c.candidates.values, nil
+	}
 	// Evaluating every row once is quicker, if that raises no error and cannot be noticed.
 	if logical.CanRetry(call.Args[0]) {
 		if values, err := call.args[0].Eval(c.rows); !pgerr.IsRowError(err) {

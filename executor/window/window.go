@@ -60,6 +60,7 @@ type Computer struct {
 	partitions, peers runs
 	frames            []span
 	picks             []int32
+	candidates        candidates
 	ranges            []function.Range
 	notNull           vector.RowMask
 }

@@ -43,7 +43,7 @@ func (p *printer) node(n logical.Node, depth int) {
 	}
 }
 
-var joinKinds = []string{"Inner", "Left", "Full", "Semi", "Anti", "Single", "Mark"}
+var joinKinds = []string{"Inner", "Left", "Full", "Semi", "Anti", "Single", "Mark", "AsOf"}
 
 func (p *printer) describe(n logical.Node) string {
 	switch n := n.(type) {

@@ -11,6 +11,7 @@ import (
 
 // Join collects Inner, and then streams Outer past it: through a hash table if
 // it has keys, through a sorted column if it has bounds, and else past every row.
+// An AsOfJoin has one bound, with or without keys, and takes the inner row that is closest to it.
 type Join struct {
 	Header
 	Kind logical.JoinKind
@@ -99,7 +100,7 @@ func (n *Join) KeepsOuter() bool {
 func (n *Join) TracksInner() bool { return n.Flipped || n.Kind == logical.FullJoin }
 
 func (n *Join) kindName() string {
-	name := [...]string{"", "Left ", "Full ", "Semi ", "Anti ", "Single ", "Mark "}[n.Kind]
+	name := [...]string{"", "Left ", "Full ", "Semi ", "Anti ", "Single ", "Mark ", "AsOf "}[n.Kind]
 	switch {
 	case n.Flipped && n.Kind == logical.LeftJoin:
 		return "Right "
@@ -126,25 +127,20 @@ func (n *Join) describe(x *explainer) *entry {
 	if n.Kind != logical.InnerJoin {
 		e.title = strings.TrimSuffix(e.title, " Join") + " " + n.kindName() + "Join"
 	}
-	var lookup []logical.Expr
-	switch {
-	case len(n.Keys) > 0:
-		inner.title = "Hash"
-		for _, key := range n.Keys {
-			op := function.Equal
-			if key.NullsMatch {
-				op = function.NotDistinct
-			}
-			lookup = append(lookup, x.compare(key.Outer, op, key.Inner))
-		}
-		e.add("Hash Cond", x.conjunction(lookup))
-	case len(n.Bounds) > 0:
+	var equalities, bounds []logical.Expr
+	for _, bound := range n.Bounds {
 		inner.title = "Sort"
-		for _, bound := range n.Bounds {
-			lookup = append(lookup, x.compare(bound.Inner, bound.Op, bound.Outer))
-		}
-		e.add("Range Cond", x.conjunction(lookup))
+		bounds = append(bounds, x.compare(bound.Inner, bound.Op, bound.Outer))
 	}
+	for _, key := range n.Keys {
+		inner.title = "Hash"
+		op := function.Equal
+		if key.NullsMatch {
+			op = function.NotDistinct
+		}
+		equalities = append(equalities, x.compare(key.Outer, op, key.Inner))
+	}
+	e.add("Hash Cond", x.conjunction(equalities)).add("Range Cond", x.conjunction(bounds))
 	inner.title += prefetched(n.Prefetched)
 	inner.usage = x.usage(n)
 	return e.add("Join Filter", x.conjunction(n.Conditions)).add("Mark Test", x.conjunction(optional(n.Test)))

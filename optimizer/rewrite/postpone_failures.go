@@ -29,14 +29,18 @@ func (r *rewriter) postponeFailures() {
 }
 
 func (r *rewriter) postponePastJoin(n *logical.Join) logical.Node {
-	lifted := r.takeRisky(n, &n.Left, logical.Free(n.Right))
+	var pinned logical.Set
+	if n.Kind == logical.AsOfJoin {
+		pinned = logical.NodeReads(n)
+	}
+	lifted := r.takeRisky(n, &n.Left, pinned.Union(logical.Free(n.Right)))
 	if n.Kind == logical.FullJoin {
 		r.nullWhenPadded(lifted, &n.Left)
 	}
 	if !n.Kind.KeepsRight() {
 		return stacked(lifted, n)
 	}
-	fromRight := r.takeRisky(n, &n.Right, nil)
+	fromRight := r.takeRisky(n, &n.Right, pinned)
 	if n.Kind != logical.InnerJoin {
 		r.nullWhenPadded(fromRight, &n.Right)
 	}

@@ -37,7 +37,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, files, each with an optional :SCALE; transactions; routines; collation; indexes; upkeep; partitions; memory; pressure; crowd")
+	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, ticks, files, each with an optional :SCALE; transactions; routines; collation; indexes; upkeep; partitions; memory; pressure; crowd")
 	flag.StringVar(&o.queries, "queries", "", "query numbers to run, separated by commas (default all)")
 	flag.StringVar(&o.file, "file", "", "run this file's queries, each ended by a semicolon and a line end, in place of the suite's")
 	flag.Float64Var(&o.scale, "scale", 1, "scale factor")

@@ -32,7 +32,8 @@ import (
 	"github.com/gpgo/gpgo/sql/bind/sqlxml"
 	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
-	_ "github.com/gpgo/gpgo/sql/function/builtin" // these fill the registry
+	_ "github.com/gpgo/gpgo/sql/function/analytics" // these fill the registry
+	_ "github.com/gpgo/gpgo/sql/function/builtin"
 	_ "github.com/gpgo/gpgo/sql/function/geometry"
 	_ "github.com/gpgo/gpgo/sql/function/inet"
 	_ "github.com/gpgo/gpgo/sql/function/money"

@@ -43,6 +43,9 @@ func (b *binder) dispatch(node *pg.Node) logical.Expr {
 	case *pg.Node_ParamRef:
 		return b.param(n.ParamRef)
 	case *pg.Node_ColumnRef:
+		if e := b.outputRef(node); e != nil {
+			return e
+		}
 		return b.columnRef(n.ColumnRef)
 	case *pg.Node_TypeCast:
 		return b.typeCast(n.TypeCast)

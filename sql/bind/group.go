@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/bind/build"
 	"github.com/gpgo/gpgo/sql/bind/scope"
+	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -32,7 +33,11 @@ func (b *binder) groupBy(list *targetList, s *pg.SelectStmt) *grouping {
 	if slices.ContainsFunc(s.GroupClause, func(n *pg.Node) bool { return n.GetGroupingSet() != nil }) {
 		g.items = map[int]int{}
 	}
-	for _, n := range s.GroupClause {
+	items := s.GroupClause
+	if parse.GroupsByAll(s) {
+		items = b.positionsOfKeys(list)
+	}
+	for _, n := range items {
 		g.sets = crossSets(g.sets, b.groupingSets(g, list, n))
 	}
 	var kept [][]int
@@ -45,6 +50,25 @@ func (b *binder) groupBy(list *targetList, s *pg.SelectStmt) *grouping {
 	}
 	g.sets = kept
 	return g
+}
+
+// positionsOfKeys returns what GROUP BY ALL stands for: the items of the select list that vary from row to row, and hold no aggregate or window.
+func (b *binder) positionsOfKeys(list *targetList) (positions []*pg.Node) {
+	for i, t := range list.targets[:list.visible] {
+		reads := logical.Reads(t.Expr)
+		readsGrouping := slices.ContainsFunc(b.Level.Groupings, func(call *scope.GroupingCall) bool { return reads.Has(call.Column) })
+		if slices.ContainsFunc(reads.List(), b.isInput) && !readsGrouping && !b.ReadsAggregate(t.Expr) && !b.ReadsWindow(t.Expr) || b.expandsInput(t.Expr) {
+			positions = append(positions, pg.MakeAConstIntNode(int64(i+1), syntax.Nowhere))
+		}
+	}
+	return positions
+}
+
+// expandsInput reports whether e holds set-returning calls, none of which needs an aggregate or a window.
+func (b *binder) expandsInput(e logical.Expr) bool {
+	calls := b.SetCallsFor([]logical.Expr{e})
+	late := func(e logical.Expr) bool { return b.ReadsAggregate(e) || b.ReadsWindow(e) }
+	return calls != nil && !late(e) && !slices.ContainsFunc(calls, func(call *scope.SetCall) bool { return late(call.Call) })
 }
 
 // groupKeys binds an expression, or a list of them in parentheses.
@@ -132,6 +156,9 @@ func (b *binder) aggregate(input logical.Node, g *grouping, list *targetList, ha
 }
 
 func (b *binder) regroupTargets(g *grouping, list *targetList) {
+	if list.qualify != nil {
+		list.qualify = b.regroup(g, list.qualify)
+	}
 	for i := range list.targets {
 		t := &list.targets[i]
 		if position, named := g.items[i]; named {

@@ -31,10 +31,19 @@ func (b *binder) join(j *pg.JoinExpr) (logical.Node, []scope.Entry) {
 	case pg.JoinType_JOIN_FULL:
 		node.Kind = logical.FullJoin
 	}
+	if parse.IsAsOf(j) {
+		if j.Jointype == pg.JoinType_JOIN_RIGHT || j.Jointype == pg.JoinType_JOIN_FULL {
+			panic(pgerr.Unsupported("a right or full ASOF JOIN").At(parse.Location(j.Rarg)))
+		}
+		node.Kind = logical.AsOfJoin
+	}
 	placeItems(first, &node.Left, node.Kind == logical.FullJoin)
 	placeItems(second, &node.Right, node.Kind != logical.InnerJoin)
 
 	tree, columns, merged := b.mergeColumns(j, node, left[len(left)-1].Columns, right[len(right)-1].Columns)
+	if node.Kind == logical.AsOfJoin {
+		tree = build.Filter(tree, b.finishAsOf(j, node))
+	}
 	whole := scope.Entry{Item: b.NewItem("", columns, j.Alias)}
 	if j.Alias != nil {
 		return tree, []scope.Entry{whole} // an alias hides the names within
@@ -107,10 +116,15 @@ func (b *binder) mergeColumns(j *pg.JoinExpr, join *logical.Join, left, right []
 		lc, left = takeColumn(left, name, "left")
 		rc, right = takeColumn(right, name, "right")
 		sides, t := b.coerce.Unify("JOIN/USING", []logical.Expr{b.Read(lc), b.Read(rc)})
-		join.On = append(join.On, b.operator("=", b.Read(lc), b.Read(rc), syntax.Nowhere))
+		symbol := "="
+		if join.Kind == logical.AsOfJoin && i == len(names)-1 {
+			symbol = ">="
+		}
+		join.On = append(join.On, b.operator(symbol, b.Read(lc), b.Read(rc), syntax.Nowhere))
 		_, leftIsPlain := sides[0].(*logical.Column)
 		c, value := lc, sides[0]
 		switch {
+		case join.Kind == logical.AsOfJoin:
 		case j.Jointype == pg.JoinType_JOIN_FULL:
 			value = &logical.Coalesce{Args: sides, T: t}
 		case j.Jointype == pg.JoinType_JOIN_RIGHT, j.Jointype == pg.JoinType_JOIN_INNER && !leftIsPlain:

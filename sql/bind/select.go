@@ -57,10 +57,11 @@ func (b *binder) Conditions(where *pg.Node) []logical.Expr {
 
 // selectFrom binds all that follows WHERE. It first binds every clause, since any of them may
 // add targets, aggregates or windows, and then stacks the nodes in SQL's order of evaluation:
-// grouping, windows, the select list, DISTINCT, the sort, row locks and the limit.
+// grouping, windows, QUALIFY, the select list, DISTINCT, the sort, row locks and the limit.
 func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) scope.Relation {
 	l := b.Level
-	b.declareWindows(s.WindowClause)
+	windows, qualifyClause := parse.Windows(s)
+	b.declareWindows(windows)
 	defer b.Within(scope.SelectClause)()
 	list := &targetList{targets: b.Targets(s.TargetList)}
 	list.visible = len(list.targets)
@@ -69,6 +70,7 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) scope.Relation 
 	if s.HavingClause != nil {
 		having = b.coerce.Boolean(b.ExprIn(scope.HavingClause, s.HavingClause), "HAVING")
 	}
+	list.qualify = b.qualify(qualifyClause, list)
 	order := b.orderBy(list, s.SortClause)
 	grouping := b.groupBy(list, s)
 	distinct := b.distinctKeys(list, s.DistinctClause, order)
@@ -78,6 +80,9 @@ func (b *binder) selectFrom(node logical.Node, s *pg.SelectStmt) scope.Relation 
 		node = b.aggregate(node, grouping, list, having)
 	}
 	node = b.applyWindows(node)
+	if list.qualify != nil {
+		node = build.Filter(node, build.Conjuncts(list.qualify))
+	}
 	if l.OnlyExists && l.HasPlainRows(s) {
 		list.discardValues()
 	}

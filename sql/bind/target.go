@@ -19,6 +19,8 @@ const maxTargets = 1664
 type targetList struct {
 	targets []scope.Target
 	visible int
+	// qualify is the condition of QUALIFY, if any, which reads the same rows as the targets.
+	qualify logical.Expr
 }
 
 // sortTarget is an item of ORDER BY, by its position in the target list.
@@ -207,10 +209,12 @@ func (list *targetList) columns() []scope.Column {
 
 // SelectList implements dml.Queries.
 func (b *binder) SelectList(s *pg.SelectStmt, width int) (values []logical.Expr) {
-	b.declareWindows(s.WindowClause)
+	windows, qualify := parse.Windows(s)
+	b.declareWindows(windows)
 	defer b.Within(scope.SelectClause)()
 	list := &targetList{targets: b.Targets(s.TargetList), visible: width}
 	b.orderBy(list, s.SortClause) // which may hide an aggregate
+	b.qualify(qualify, list)      // or a window
 	for _, t := range list.targets[:width] {
 		values = append(values, b.coerce.Typed(t.Expr))
 	}

@@ -81,7 +81,7 @@ func (b *binder) windowCall(n *pg.FuncCall, call *logical.Call) logical.Expr {
 	}
 	def = b.inheritWindow(def)
 	w := b.windowKeys(def)
-	added := logical.WindowCall{Fn: call.Fn, Args: call.Args, Filter: b.aggregateFilter(n), Frame: b.frame(def, w)}
+	added := logical.WindowCall{Fn: call.Fn, Args: call.Args, Filter: b.aggregateFilter(n), Frame: b.frame(def, w), IgnoresNulls: parse.IgnoresNulls(n)}
 	if n.AggDistinct {
 		return b.distinctWindowCall(n, def, w, added, call.T)
 	}
@@ -120,7 +120,7 @@ func (b *binder) distinctWindowCall(n *pg.FuncCall, def *pg.WindowDef, w *scope.
 func (b *binder) addWindowCall(w *scope.Window, added logical.WindowCall, t types.T) logical.Expr {
 	for _, other := range w.Calls {
 		sameCall := other.Fn == added.Fn && sameExprs(other.Args, added.Args) && sameOptional(other.Filter, added.Filter)
-		if sameCall && sameFrame(other.Frame, added.Frame) {
+		if sameCall && sameFrame(other.Frame, added.Frame) && other.IgnoresNulls == added.IgnoresNulls {
 			return b.Columns.Ref(other.Column)
 		}
 	}
@@ -135,6 +135,8 @@ func (b *binder) checkWindowCall(n *pg.FuncCall, call *logical.Call) {
 	switch {
 	case !l.Clause.Windows:
 		panic(pgerr.New(pgerr.WindowingError, "window functions are not allowed in %s", l.Clause.Name).At(n.Location))
+	case parse.IgnoresNulls(n) && call.Fn.Aggregate != nil:
+		panic(parse.ErrNullTreatment(n.Location))
 	case n.AggWithinGroup:
 		panic(pgerr.New(pgerr.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", call.Fn.Name).At(n.Location))
 	case n.AggOrder != nil:

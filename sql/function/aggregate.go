@@ -25,6 +25,8 @@ type Aggregate struct {
 	FailsOnlyInFinal bool
 	// IgnoresDuplicates is set if repeating a row changes nothing, as for min.
 	IgnoresDuplicates bool
+	// ComparesLast is set if the last argument is a key, whose collation is its own affair. OrdersLast is set too if its order counts.
+	ComparesLast, OrdersLast bool
 	// WithinGroup marks an ordered-set aggregate. Its arguments are the direct
 	// ones and then the one that it is ordered by, and its rows arrive in that order.
 	WithinGroup bool

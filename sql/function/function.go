@@ -108,6 +108,8 @@ type Overload struct {
 	Comparison Comparison
 	// TypedOnly marks an operator that PostgreSQL lacks, and that must not change which one an untyped operand gets.
 	TypedOnly bool
+	// GivesWay marks a function that PostgreSQL lacks, and that a call means only if none of the user's fits.
+	GivesWay bool
 	// IsSpread marks the form that Spread returns.
 	IsSpread bool
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
 )
 
 // Node is a relational operator. Rewrites change nodes in place, so a node has one parent.
@@ -173,7 +174,7 @@ func (n *Expand) Visit(v Visitor) {
 // JoinKind is what a join yields for each left row.
 type JoinKind uint8
 
-// The binder makes the first three kinds, turning a right join into a left one.
+// The binder makes the first three kinds, turning a right join into a left one, and the last.
 // Unnesting makes the others.
 const (
 	InnerJoin JoinKind = iota
@@ -183,6 +184,9 @@ const (
 	AntiJoin   // the row, if it has none
 	SingleJoin // as LeftJoin, but a second match is error 21000
 	MarkJoin   // the row, and whether it has a match
+	// AsOfJoin is as LeftJoin, but with only the nearest match. Each of its conditions
+	// that reads the right side is an equality of two columns.
+	AsOfJoin
 )
 
 // KeepsRight reports whether the right input's columns are in the output.
@@ -198,6 +202,14 @@ type Join struct {
 	// over the matches, as ANY needs.
 	Mark ColumnID
 	Test Expr
+	// Nearest is set for an AsOfJoin.
+	Nearest *Nearest
+}
+
+// Nearest is the inequality Left Op Right, of a column of each side. Of the right rows that pass, the one with the closest value is chosen.
+type Nearest struct {
+	Left, Right ColumnID
+	Op          function.Comparison
 }
 
 // IsDependent reports whether Right reads columns of Left.
@@ -214,6 +226,10 @@ func (n *Join) Visit(v Visitor) {
 	v.exprs(n.On)
 	v.optional(&n.Test)
 	visitID(v.Define, &n.Mark)
+	if n.Nearest != nil {
+		visitID(v.Use, &n.Nearest.Left)
+		visitID(v.Use, &n.Nearest.Right)
+	}
 }
 
 // SortKey is one item of an ORDER BY.

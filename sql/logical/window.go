@@ -21,6 +21,8 @@ type WindowCall struct {
 	Args   []Expr
 	Filter Expr // optional
 	Frame  WindowFrame
+	// IgnoresNulls makes lag, first_value and their kin pass over the rows where their first argument is NULL.
+	IgnoresNulls bool
 }
 
 // FrameUnit is what a frame's offsets count.

@@ -3,8 +3,8 @@
 // It guards PostgreSQL's own parser, which runs in C: no text can overflow its
 // stack, and no tree leaves here too deep to recurse over. Printed text parses
 // to the tree that it came from.
-// Greenplum's clauses are lifted out and blanked, so every location in a tree
-// is a byte offset in the text as the client sent it.
+// Greenplum's clauses and the analyst's SQL are lifted out and blanked, so every
+// location in a tree is a byte offset in the text as the client sent it.
 //
 // This package is part of the engine's inside and has no stable API.
 package parse
@@ -26,6 +26,8 @@ type Statement struct {
 	Source     string
 	Start, End int
 	Clauses
+	// Warning, if set, is for the client that sent the statement.
+	Warning *pgerr.Error
 }
 
 // Text returns the statement's own part of the script.
@@ -60,6 +62,7 @@ func Script(sql string) ([]*Statement, error) {
 		if s.External != nil {
 			s.Node = s.External.foreignTable(s.Node)
 		}
+		s.Warning = resolveAsOfAliases(s)
 		statements[i] = s
 	}
 	return statements, nil
@@ -80,7 +83,7 @@ func parseWithClauses(sql string) (*pg.ParseResult, map[int32]Clauses, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if tree, err = parseTree(standard); err != nil {
+	if tree, err = parseAnalystSQL(standard); err != nil {
 		return nil, nil, err
 	}
 	return tree, clauses, restoreDistinctWhens(tree, whens)

@@ -20,7 +20,7 @@ func call(n *pg.FuncCall) string {
 		order, withinGroup = "", "WITHIN GROUP "+parens(order)
 	}
 	inside := words(when(n.AggDistinct, "DISTINCT"), when(n.AggStar, "*"), strings.Join(args, ", "), order)
-	return words(dottedName(n.Funcname)+parens(inside), withinGroup, filterAndOver(n.AggFilter, n.Over))
+	return words(dottedName(n.Funcname)+parens(inside), withinGroup, when(IgnoresNulls(n), "IGNORE NULLS"), filterAndOver(n.AggFilter, n.Over))
 }
 
 // syntaxName returns the built-in function that a call's special syntax stands for, or nothing.
@@ -132,6 +132,7 @@ const (
 	FrameExcludeCurrentRow
 	FrameExcludeGroup
 	FrameExcludeTies
+	frameIgnoresNulls
 )
 
 func frame(n *pg.WindowDef) string {

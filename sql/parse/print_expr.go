@@ -271,6 +271,9 @@ func groupingSet(n *pg.GroupingSet) string {
 
 // groupingItem keeps a call of a function named cube or rollup from being read as a grouping set.
 func groupingItem(n *pg.Node) string {
+	if n.GetAStar() != nil {
+		return "ALL"
+	}
 	text := expr(n)
 	if strings.HasPrefix(text, "cube(") || strings.HasPrefix(text, "rollup(") {
 		return parens(text)

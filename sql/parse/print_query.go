@@ -34,6 +34,7 @@ func queryBody(n *pg.SelectStmt) string {
 	if n.ValuesLists != nil {
 		return "VALUES " + commaList(n.ValuesLists, func(row *pg.Node) string { return parens(exprList(row.GetList().Items)) })
 	}
+	windows, qualify := Windows(n)
 	return words(
 		"SELECT",
 		when(n.DistinctClause != nil, "DISTINCT"),
@@ -43,7 +44,8 @@ func queryBody(n *pg.SelectStmt) string {
 		clause("WHERE", expr(n.WhereClause)),
 		clause("GROUP BY", words(when(n.GroupDistinct, "DISTINCT"), commaList(n.GroupClause, groupingItem))),
 		clause("HAVING", expr(n.HavingClause)),
-		clause("WINDOW", commaList(n.WindowClause, namedWindow)),
+		clause("WINDOW", commaList(windows, namedWindow)),
+		clause("QUALIFY", expr(qualify)),
 	)
 }
 
@@ -182,7 +184,7 @@ func join(n *pg.JoinExpr) string {
 		right = parens(right)
 	}
 	return words(
-		fromItem(n.Larg), when(n.IsNatural, "NATURAL"), kind, "JOIN", right,
+		fromItem(n.Larg), when(n.IsNatural, "NATURAL"), when(IsAsOf(n), "ASOF"), kind, "JOIN", right,
 		clause("ON", expr(n.Quals)),
 		clause("USING", parensIfAny(nameList(n.UsingClause))),
 		clause("AS", alias(n.JoinUsingAlias)),

@@ -59,9 +59,16 @@ func (c Candidates) HasUserFunction() bool { return len(c.definitions) > 0 }
 
 // Resolve chooses the candidate that fits some arguments best. Names is nil if all are positional.
 func (c Candidates) Resolve(args []types.T, names []string) (Match, error) {
+	if c.HasUserFunction() && slices.ContainsFunc(c.all, givesWay) {
+		if r, err := function.ResolveAmong(slices.DeleteFunc(slices.Clone(c.all), givesWay), c.name.String(), args, names); err == nil {
+			return Match{r, c.definitions[r.Overload]}, nil
+		}
+	}
 	r, err := function.ResolveAmong(c.all, c.name.String(), args, names)
 	return Match{r, c.definitions[r.Overload]}, err
 }
+
+func givesWay(o *function.Overload) bool { return o.GivesWay }
 
 // ResolveSpread is Resolve for a call whose last argument is marked VARIADIC.
 func (c Candidates) ResolveSpread(args []types.T) (Match, error) {

@@ -41,7 +41,16 @@ func (r *Resolver) Apply(fn function.Resolved, written []logical.Expr) logical.E
 	if fn.Overload.Comparison != 0 {
 		return r.compare(fn.Overload, args[0], args[1])
 	}
-	derived := r.coerce.AlignAll(args)
+	aligned := args
+	if aggregate := fn.Overload.Aggregate; aggregate != nil && aggregate.ComparesLast {
+		aligned = args[:len(args)-1]
+		key := r.coerce.Comparable(args[len(aligned)], "equality")
+		if aggregate.OrdersLast {
+			key = r.coerce.SortKey(key, key.Type().Collating)
+		}
+		args[len(aligned)] = key
+	}
+	derived := r.coerce.AlignAll(aligned)
 	result := fn.Result
 	if result.Def != nil && result.IsCollatable() {
 		result = result.Declared()

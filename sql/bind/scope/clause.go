@@ -14,6 +14,7 @@ type Clause struct {
 var (
 	SelectClause   = &Clause{Name: "SELECT", Aggregates: true, Windows: true, Sets: true}
 	HavingClause   = &Clause{Name: "HAVING", Aggregates: true}
+	QualifyClause  = &Clause{Name: "QUALIFY", Aggregates: true, Windows: true}
 	WindowClause   = &Clause{Name: "window definitions", Aggregates: true, Sets: true}
 	GroupClause    = &Clause{Name: "GROUP BY", Sets: true}
 	WhereClause    = &Clause{Name: "WHERE"}

@@ -20,6 +20,8 @@ type Level struct {
 	OnlyExists bool
 	CTEs       []*CTE
 	Clause     *Clause
+	// Outputs has the select list while QUALIFY, which may name its columns, is bound.
+	Outputs []Target
 
 	Aggregates []*AggregateCall
 	Groupings  []*GroupingCall

@@ -25,6 +25,12 @@ func (p *Projection) Add(name string, e logical.Expr) logical.ColumnID {
 	return id
 }
 
+// Over is Node for another input, which has the same columns.
+func (p *Projection) Over(input logical.Node) logical.Node {
+	p.compute.Input = input
+	return p.Node()
+}
+
 // Node returns the input itself if nothing had to be computed.
 func (p *Projection) Node() logical.Node {
 	if len(p.compute.Columns) == 0 {

@@ -58,7 +58,8 @@ func RenameOutputs(s *pg.SelectStmt, columns []catalog.Column) *pg.SelectStmt {
 	for first.Larg != nil {
 		first = first.Larg
 	}
-	mayUseOldNames := s.SortClause != nil || first.SortClause != nil || first.GroupClause != nil || first.DistinctClause != nil
+	_, qualify := parse.Windows(first)
+	mayUseOldNames := qualify != nil || s.SortClause != nil || first.SortClause != nil || first.GroupClause != nil || first.DistinctClause != nil
 	hasStar := slices.ContainsFunc(first.TargetList, func(n *pg.Node) bool { return syntax.IsStar(n.GetResTarget().Val) })
 	if len(first.TargetList) == len(columns) && !mayUseOldNames && !hasStar {
 		for i, n := range first.TargetList {

@@ -239,5 +239,5 @@ func truncate(r *row, unit datetime.Unit, zone *time.Location) int64 {
 	if unit < datetime.Days {
 		return datetime.Trunc(local, unit) + ts - local
 	}
-	return validTimestamp(datetime.FromLocal(datetime.Trunc(local, unit), zone))
+	return datetime.Checked(datetime.FromLocal(datetime.Trunc(local, unit), zone))
 }

@@ -34,7 +34,7 @@ func init() {
 		fn("to_timestamp", "Reads an instant by a template.", "to_timestamp('2000/12/05 1:30 pm', 'YYYY/MM/DD HH:MI am')", "2000-12-05 13:30:00+00",
 			kernel.F2("text, text -> timestamptz", func(r *row, text string) int64 {
 				date, clock, zone := timeTemplate(r).Parse(text)
-				return validTimestamp(datetime.FromLocal(datetime.Join(date, clock), cmp.Or(zone, r.Format().TimeZone)))
+				return datetime.Checked(datetime.FromLocal(datetime.Join(date, clock), cmp.Or(zone, r.Format().TimeZone)))
 			}, stable)),
 		fn("to_number", "Reads a number by a template.", "to_number('12,454.8-', '99G999D9S')", "-12454.8",
 			kernel.F3("text, text -> numeric", func(r *row, text, by string) kernel.Maybe[number] {

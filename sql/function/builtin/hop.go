@@ -29,7 +29,7 @@ func hop(ts int64, slide, size interval) kernel.Set {
 	// Without months, adding an interval in UTC adds a fixed length.
 	step, next := slide.AddTo(0, time.UTC), ts
 	if !datetime.IsInf(ts) {
-		next = dateBin(slide, validTimestamp(ts-size.AddTo(0, time.UTC)), origin) + step
+		next = datetime.Bin(slide, datetime.Checked(ts-size.AddTo(0, time.UTC)), origin) + step
 	}
 	done := false
 	return func() (value, bool) {

@@ -39,7 +39,7 @@ func init() {
 			kernel.F2("timestamptz -> interval", func(r *row, ts int64) interval { return datetime.Age(today(r), toLocal(r, ts)) }, stable)),
 		fn("date_bin", "The start of the bin that a time lies in, for bins of one length from an origin.",
 			"date_bin('15 minutes', timestamp '2020-02-11 15:44:17', '2001-01-01')", "2020-02-11 15:30:00",
-			kernel.F3("interval, timestamp, timestamp -> timestamp", dateBin), kernel.F3("interval, timestamptz, timestamptz -> timestamptz", dateBin)),
+			kernel.F3("interval, timestamp, timestamp -> timestamp", datetime.Bin), kernel.F3("interval, timestamptz, timestamptz -> timestamptz", datetime.Bin)),
 		fn("isfinite", "Whether a value is not infinite.", "isfinite(date 'infinity')", "f", append(
 			forTypes("timestamp timestamptz", "T -> bool", func(signature string) overload {
 				return kernel.F1(signature, func(ts int64) bool { return !datetime.IsInf(ts) }, infallible)
@@ -60,7 +60,7 @@ func init() {
 			kernel.F1(timestampArgs+" -> timestamptz", func(r *row) int64 { return fromLocal(r, makeTimestamp(r)) }, stable),
 			kernel.F1(timestampArgs+", timezone text -> timestamptz", func(r *row) int64 {
 				zone := kernel.Memo(r.Call, r.Text(6), func(name string) *time.Location { return must(datetime.FindZoneOrOffset(name)) })
-				return validTimestamp(datetime.FromLocal(makeTimestamp(r), zone))
+				return datetime.Checked(datetime.FromLocal(makeTimestamp(r), zone))
 			})),
 		fn("make_interval", "An interval from its fields, which default to zero.", "make_interval(days => 10)", "10 days",
 			kernel.F1("years int4 = 0, months int4 = 0, weeks int4 = 0, days int4 = 0, hours int4 = 0, mins int4 = 0, secs float8 = 0 -> interval", makeInterval)),
@@ -72,27 +72,6 @@ func now(r *row) int64 { return datetime.FromTime(r.Format().Now) }
 
 func timeOverflow(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.DatetimeFieldOverflow, format, args...)
-}
-
-func dateBin(stride interval, ts, origin int64) int64 {
-	switch {
-	case datetime.IsInf(ts):
-		return ts
-	case datetime.IsInf(origin):
-		panic(datetime.OutOfRange("origin"))
-	case stride.IsInf():
-		panic(timeOverflow("timestamps cannot be binned into infinite intervals"))
-	case stride.Months != 0:
-		panic(pgerr.New(pgerr.FeatureNotSupported, "timestamps cannot be binned into intervals containing months or years"))
-	case stride.Sign() <= 0:
-		panic(timeOverflow("stride must be greater than zero"))
-	}
-	days, clock := stride.Length()
-	if days >= math.MaxInt64/datetime.Day || (ts^origin)&(ts^(ts-origin)) < 0 {
-		panic(datetime.OutOfRange("interval"))
-	}
-	length := days*datetime.Day + clock
-	return validTimestamp(origin + datetime.FloorDiv(ts-origin, length)*length)
 }
 
 func makeDate(year, month, day int64) int64 {
@@ -116,7 +95,7 @@ func makeTime(hour, minute int64, second float64) int64 {
 }
 
 func makeTimestamp(r *row) int64 {
-	return validTimestamp(datetime.Join(makeDate(r.Int(0), r.Int(1), r.Int(2)), makeTime(r.Int(3), r.Int(4), r.Float(5))))
+	return datetime.Checked(datetime.Join(makeDate(r.Int(0), r.Int(1), r.Int(2)), makeTime(r.Int(3), r.Int(4), r.Float(5))))
 }
 
 func makeInterval(r *row) interval {

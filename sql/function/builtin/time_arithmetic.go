@@ -108,14 +108,7 @@ func divideInterval(v interval, divisor float64) interval {
 	return v.Scale(func(x float64) float64 { return x / divisor })
 }
 
-// validTimestamp passes on a timestamp that is in range or infinite.
-func validTimestamp(ts int64) int64 {
-	if !datetime.ValidTimestamp(ts) && !datetime.IsInf(ts) {
-		panic(datetime.OutOfRange("timestamp"))
-	}
-	return ts
-}
-
+// datetime.Checked passes on a timestamp that is in range or infinite.
 func dateAt(date, clock int64) int64 {
 	switch date {
 	case datetime.DateInf:

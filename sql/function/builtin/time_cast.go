@@ -63,11 +63,11 @@ func comparedLocal(r *row, ts int64) int64 {
 
 // toLocal and fromLocal convert in the session's time zone.
 func toLocal(r *row, ts int64) int64 {
-	return validTimestamp(datetime.ToLocal(ts, r.Format().TimeZone))
+	return datetime.Checked(datetime.ToLocal(ts, r.Format().TimeZone))
 }
 
 func fromLocal(r *row, ts int64) int64 {
-	return validTimestamp(datetime.FromLocal(ts, r.Format().TimeZone))
+	return datetime.Checked(datetime.FromLocal(ts, r.Format().TimeZone))
 }
 
 func zonedTimeAt(ts int64, zone *time.Location) zonedTime {

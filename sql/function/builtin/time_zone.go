@@ -39,10 +39,10 @@ func atTimeZone() (overloads []overload) {
 	} {
 		overloads = append(overloads,
 			kernel.F1(way.arg+"timestamptz -> timestamp", func(r *row) int64 {
-				return validTimestamp(datetime.ToLocal(r.Int(len(r.Args)-1), way.zone(r)))
+				return datetime.Checked(datetime.ToLocal(r.Int(len(r.Args)-1), way.zone(r)))
 			}, way.traits),
 			kernel.F1(way.arg+"timestamp -> timestamptz", func(r *row) int64 {
-				return validTimestamp(datetime.FromLocal(r.Int(len(r.Args)-1), way.zone(r)))
+				return datetime.Checked(datetime.FromLocal(r.Int(len(r.Args)-1), way.zone(r)))
 			}, way.traits),
 			kernel.F1(way.arg+"timetz -> timetz", func(r *row) zonedTime {
 				_, offset := datetime.Offset(way.zone(r), now(r))
