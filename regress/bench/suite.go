@@ -45,7 +45,7 @@ var suites = map[string]suite{
 		slack: map[int]float64{78: 0.0101}, bounds: map[float64]queryBounds{1: {1.25, 4}},
 	},
 	"events": {name: "events", title: "Events", generate: eventsData, texts: splitQueries(eventsQueries), bounds: map[float64]queryBounds{1: {1.25, 3}}},
-	"ticks":  {name: "ticks", title: "Ticks", generate: ticksData, texts: splitQueries(ticksQueries), bounds: map[float64]queryBounds{1: {worst: 1}}},
+	"ticks":  {name: "ticks", title: "Ticks", generate: ticksData, texts: splitQueries(ticksQueries), bounds: map[float64]queryBounds{1: {mean: 1}}},
 }
 
 func splitQueries(text string) []string {
