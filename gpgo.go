@@ -54,6 +54,8 @@ type Config struct {
 	SocketDirs []string
 	// Metrics, if set, is the address on which to serve /metrics and /health, such as 127.0.0.1:9187.
 	Metrics string
+	// HTTP, if set, is the address of the server's HTTP interface, such as 127.0.0.1:8080. It has /metrics and /health too.
+	HTTP string
 	// LogSlowerThan, if positive, logs the statements that take at least so long.
 	LogSlowerThan time.Duration
 	// Logger gets the server's log; by default nothing is logged.
@@ -72,6 +74,7 @@ func DefaultMemoryLimit() int64 { return max(memory.Available()/2, MinMemoryLimi
 // Server is a running server.
 type Server struct {
 	address     *net.TCPAddr
+	httpAddress *net.TCPAddr
 	socketDirs  []string
 	fingerprint string
 	password    string
@@ -156,6 +159,9 @@ func open(config Config, listeners *listeners, undo *cleanup) (*session.Engine, 
 
 // Addr returns the address on which the server listens.
 func (s *Server) Addr() *net.TCPAddr { return s.address }
+
+// HTTPAddr returns the address of the HTTP interface, or nil if there is none.
+func (s *Server) HTTPAddr() *net.TCPAddr { return s.httpAddress }
 
 // SocketDirs returns the directories in which the server has a Unix socket.
 func (s *Server) SocketDirs() []string { return slices.Clone(s.socketDirs) }

@@ -8,16 +8,17 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"net/http"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/gpgo/gpgo/internal/certificate"
-	"github.com/gpgo/gpgo/internal/monitor"
 	"github.com/gpgo/gpgo/internal/password"
 	"github.com/gpgo/gpgo/internal/peer"
 	"github.com/gpgo/gpgo/internal/socket"
+	"github.com/gpgo/gpgo/internal/web"
 	"github.com/gpgo/gpgo/session"
 	"github.com/gpgo/gpgo/wire"
 )
@@ -26,7 +27,8 @@ import (
 type listeners struct {
 	tcp     net.Listener
 	sockets []net.Listener
-	metrics net.Listener // may be nil
+	// metrics and http may be nil.
+	metrics, http net.Listener
 }
 
 func listen(config Config, undo *cleanup) (_ *listeners, err error) {
@@ -38,6 +40,11 @@ func listen(config Config, undo *cleanup) (_ *listeners, err error) {
 	}
 	if config.Metrics != "" {
 		if l.metrics, err = net.Listen("tcp", config.Metrics); err != nil {
+			return nil, err
+		}
+	}
+	if config.HTTP != "" {
+		if l.http, err = net.Listen("tcp", config.HTTP); err != nil {
 			return nil, err
 		}
 	}
@@ -68,7 +75,7 @@ func (l *listeners) listenOnSockets(config Config) error {
 
 // close closes the listeners that no server has closed.
 func (l *listeners) close() (all error) {
-	for _, listener := range append([]net.Listener{l.tcp, l.metrics}, l.sockets...) {
+	for _, listener := range append([]net.Listener{l.tcp, l.metrics, l.http}, l.sockets...) {
 		if listener == nil {
 			continue
 		}
@@ -111,7 +118,7 @@ func (s *Server) serve(config Config, l *listeners, engine *session.Engine, undo
 		return fmt.Errorf("cannot listen on %s: beyond loopback a password is needed, and no role has one", config.Listen)
 	}
 	encryption := config.TLS
-	if encryption == nil && (beyondLoopback(l.tcp) || beyondLoopback(l.metrics)) {
+	if encryption == nil && (beyondLoopback(l.tcp) || beyondLoopback(l.metrics) || beyondLoopback(l.http)) {
 		own, err := certificate.Keep(config.Dir, config.Listen)
 		if err != nil {
 			return err
@@ -133,11 +140,21 @@ func (s *Server) serve(config Config, l *listeners, engine *session.Engine, undo
 	}
 	server := wire.Serve(append([]net.Listener{l.tcp}, l.sockets...), engine, options)
 	*undo = append(*undo, server.Close)
+	gate := &web.Gate{Roles: engine, AllowPlaintext: config.AllowPlaintext, OwnerPassword: options.OwnerPassword, Logger: config.Logger}
 	if l.metrics != nil {
-		access := monitor.Options{CheckPassword: engine.CheckPassword, TLS: encryption, AllowPlaintext: config.AllowPlaintext, Logger: config.Logger}
-		*undo = append(*undo, monitor.Serve(l.metrics, access))
+		*undo = append(*undo, web.Serve(l.metrics, web.Monitoring(gate), encryption, config.Logger))
+	}
+	if l.http != nil {
+		s.httpAddress = l.http.Addr().(*net.TCPAddr)
+		*undo = append(*undo, web.Serve(l.http, routes(gate), encryption, config.Logger))
 	}
 	return nil
+}
+
+// routes returns all that Config.HTTP serves.
+func routes(gate *web.Gate) http.Handler {
+	mux := web.Monitoring(gate)
+	return mux
 }
 
 // ownerPassword returns the password by which the server's owner is known where the kernel cannot say.

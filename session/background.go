@@ -25,12 +25,17 @@ func (e *Engine) inBackgroundSession(
 	if err := s.settings.Start(e.store.Catalog(), stored, nil, s.notices.warn); err != nil {
 		return err
 	}
+	return s.inTransaction(ctx, func(f *frame.Frame) error { return run(s, f) })
+}
+
+// inTransaction gives run a frame in a new transaction, and rolls back what it does not commit.
+func (s *Session) inTransaction(ctx context.Context, run func(*frame.Frame) error) error {
 	return s.command(func(commandCtx context.Context) error {
 		stopWatching := context.AfterFunc(ctx, s.Cancel)
 		defer stopWatching()
 		s.transactions.begin()
 		defer s.transactions.rollback()
-		return run(s, s.newFrame(commandCtx, ""))
+		return run(s.newFrame(commandCtx, ""))
 	})
 }
 

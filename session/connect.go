@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/internal/metrics"
-	"github.com/gpgo/gpgo/internal/password"
 	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -39,11 +38,10 @@ func (e *Engine) Verifier(user string) (verifier string, hasPassword bool) {
 	return role.Password, true
 }
 
-// CheckPassword reports whether a role may log in with a password that it has sent as it is.
-func (e *Engine) CheckPassword(user, given string) bool {
-	verifier, _ := e.Verifier(user)
+// MayLogIn reports whether a role exists and has LOGIN.
+func (e *Engine) MayLogIn(user string) bool {
 	role := e.Role(user)
-	return password.Matches(verifier, given) && role != nil && role.Login
+	return role != nil && role.Login
 }
 
 // Connect starts a session for a client that has been authenticated.
@@ -91,7 +89,7 @@ func (e *Engine) register(s *Session, role *catalog.Role) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch {
-	case len(e.sessions) >= e.options.MaxSessions:
+	case e.clients >= e.options.MaxSessions:
 		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
 	case !role.Superuser && e.reaches(role.ConnectionLimit, ofRole):
 		return pgerr.New(pgerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
@@ -100,19 +98,35 @@ func (e *Engine) register(s *Session, role *catalog.Role) error {
 	case e.store.Catalog().Object(database.OID) == nil: // dropped since Connect found it
 		return errNoDatabase(database.Name)
 	}
+	e.add(s)
+	return nil
+}
+
+// add needs the engine's lock.
+func (e *Engine) add(s *Session) {
 	e.lastPID++
 	s.backend.PID = e.lastPID
 	s.backend.TempSchema = fmt.Sprint(catalog.TempSchemaAlias, "_", s.PID())
 	e.sessions[s.PID()] = s
-	metrics.Sessions.Inc()
-	return nil
+	if s.hasClient() {
+		e.clients++
+		metrics.Sessions.Inc()
+	}
+}
+
+func (s *Session) hasClient() bool {
+	_, isWorker := s.client.(workerClient)
+	return !isWorker
 }
 
 func (e *Engine) unregister(s *Session) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	delete(e.sessions, s.PID())
-	metrics.Sessions.Dec()
+	if s.hasClient() {
+		e.clients--
+		metrics.Sessions.Dec()
+	}
 }
 
 // reaches reports whether the sessions that count have used up a limit, which may be nil.
@@ -122,7 +136,7 @@ func (e *Engine) reaches(limit *int, counts func(*Session) bool) bool {
 	}
 	left := *limit
 	for _, s := range e.sessions {
-		if counts(s) {
+		if s.hasClient() && counts(s) {
 			left--
 		}
 	}

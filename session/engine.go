@@ -54,7 +54,9 @@ type Engine struct {
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
-	lastPID  uint32
+	// clients counts the sessions that are not workers.
+	clients int
+	lastPID uint32
 }
 
 // NewEngine returns an engine over an open store, from which it removes the

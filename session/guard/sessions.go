@@ -10,11 +10,13 @@ import (
 	"github.com/gpgo/gpgo/storage/lock"
 )
 
-// Activity describes a session. Everyone may know its first four fields.
+// Activity describes a session. Everyone may know its first five fields.
 type Activity struct {
 	PID            uint32
 	Database, Role catalog.OID
 	Application    string
+	// Worker is the kind of a session that has no client.
+	Worker string
 	// Hidden says that the remaining fields are withheld.
 	Hidden bool
 
@@ -40,7 +42,7 @@ func (g *Guard) Activities() []Activity {
 	all := g.session.Activities()
 	for i, a := range all {
 		if c, role := g.catalog(), g.session.Role; !c.ActsAs(role, a.Role) && !c.ActsAs(role, catalog.ReadAllStats) {
-			all[i] = Activity{PID: a.PID, Database: a.Database, Role: a.Role, Application: a.Application, Hidden: true}
+			all[i] = Activity{PID: a.PID, Database: a.Database, Role: a.Role, Application: a.Application, Worker: a.Worker, Hidden: true}
 		}
 	}
 	return all

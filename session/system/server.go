@@ -103,7 +103,7 @@ func (l *lister) activities() {
 	for _, a := range l.Guard().Activities() {
 		r := row{
 			"datid": a.Database, "datname": l.nameOf(a.Database), "pid": a.PID, "usesysid": a.Role, "usename": l.nameOf(a.Role),
-			"application_name": a.Application, "query": "<insufficient privilege>", "backend_type": "client backend", "sess_id": a.PID,
+			"application_name": a.Application, "query": "<insufficient privilege>", "backend_type": cmp.Or(a.Worker, "client backend"), "sess_id": a.PID,
 		}
 		if !a.Hidden {
 			r["query"], r["state"] = a.Query, orNull(a.State)
