@@ -36,6 +36,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/compact"
 	"github.com/gpgo/gpgo/storage/index"
+	"github.com/gpgo/gpgo/storage/table"
 )
 
 // Commit ends the transaction. An error means that it was rolled back; once the
@@ -106,14 +107,21 @@ func (t *Txn) prepare(c *change) (written []*writeSet, _ error) {
 		return nil, nil
 	}
 	current := t.Catalog()
-	var hasFiles, hasTailRows bool
+	var sets []*writeSet
+	var writers []*table.Writer
 	for _, storage := range slices.Sorted(maps.Keys(t.writes)) {
-		w := t.writes[storage]
-		def := tableWithStorage(current, w.table, storage)
-		if def == nil {
-			continue // the transaction went on to drop or truncate it
+		// The transaction may have gone on to drop or truncate it.
+		if w := t.writes[storage]; tableWithStorage(current, w.table, storage) != nil {
+			sets = append(sets, w)
+			writers = append(writers, &w.inserted)
 		}
-		tc, err := w.prepare(def)
+	}
+	if err := table.StartFiles(writers); err != nil {
+		return nil, err
+	}
+	var hasFiles, hasTailRows bool
+	for _, w := range sets {
+		tc, err := w.prepare(tableWithStorage(current, w.table, w.inserted.Storage))
 		if err != nil {
 			return nil, err
 		}

@@ -67,6 +67,7 @@ type Txn struct {
 	first *state
 	// viewLocks are the view maintenance locks that it has taken.
 	viewLocks []lock.Resource
+	buffer    table.Buffer
 
 	mu           sync.Mutex
 	writes       map[catalog.OID]*writeSet // by storage OID

@@ -52,7 +52,7 @@ func (t *Txn) beginWriting(ctx context.Context, def *catalog.Table) (*writeSet, 
 		table:    def.OID,
 		shared:   t.store.sharedTable(def.Storage),
 		owner:    t.locks,
-		inserted: table.Writer{Space: t.store.space, Storage: def.Storage, Uncommitted: true},
+		inserted: table.Writer{Space: t.store.space, Buffer: &t.buffer, Storage: def.Storage, Uncommitted: true},
 	}
 	w.indexBy(current, def)
 	lazymap.Set(&t.writes, def.Storage, w)

@@ -71,12 +71,17 @@ func (r *report) compareDays(ctx context.Context, s *server, dir string, rounds 
 	if err != nil {
 		return err
 	}
-	const scan = "SELECT page, count(*), sum(seconds), max(visitor) FROM %s GROUP BY page"
-	err = r.inTurns(timing{name: "full scan, 3,650 days", bound: 1.3}, 3*rounds, func(side int, _ uint64) (time.Duration, error) {
-		return timeOf(side, scan, scan)
-	})
-	if err != nil {
-		return err
+	for _, c := range []struct{ name, text string }{
+		{"full scan, sums", "SELECT count(*), sum(seconds), max(visitor) FROM %s WHERE visitor > 0"},
+		{"full scan, groups", "SELECT visitor, count(*), sum(seconds) FROM %s GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5"},
+		{"full scan, text", "SELECT page, count(*), sum(seconds), max(visitor) FROM %s GROUP BY page"},
+	} {
+		err := r.inTurns(timing{name: c.name + ", 3,650 days", bound: 1.3}, 3*rounds, func(side int, _ uint64) (time.Duration, error) {
+			return timeOf(side, c.text, c.text)
+		})
+		if err != nil {
+			return err
+		}
 	}
 	for _, c := range []struct{ name, text string }{
 		{"one day", "SELECT min(day) - date '2014-12-31', count(*), sum(seconds) FROM %s WHERE day = date '2014-12-31' + %d"},

@@ -49,7 +49,7 @@ func Start(target Target, effort Effort) *Compaction {
 	c := &Compaction{
 		Plan:    plan,
 		target:  target,
-		writer:  table.Writer{Space: target.Space, Storage: def.Storage, Clustered: def.Keyed != nil && def.Keyed.ClusterBy != nil},
+		writer:  table.Writer{Space: target.Space, Buffer: new(table.Buffer), Storage: def.Storage, Clustered: def.Keyed != nil && def.Keyed.ClusterBy != nil},
 		columns: append(table.StoredColumns(def), datafile.Column{ID: table.InsertSeq, Type: types.Int8}),
 	}
 	c.writer.SetIndexer(target.Indexer)

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 )
@@ -32,8 +33,13 @@ func (s *Sketch) merge(other Sketch) {
 	if *s == nil {
 		*s = newSketch()
 	}
-	for i, rank := range other {
-		(*s)[i] = max((*s)[i], rank)
+	// The planner merges one for each partition, so it takes eight ranks at a time. No rank has its high bit set.
+	const high = 0x8080808080808080
+	own := s.registers()
+	for i := 0; i < len(other); i += 8 {
+		a, b := binary.LittleEndian.Uint64(own[i:]), binary.LittleEndian.Uint64(other[i:])
+		keepsA := ((a | high) - b) & high >> 7 * 0xff
+		binary.LittleEndian.PutUint64(own[i:], a&keepsA|b&^keepsA)
 	}
 }
 

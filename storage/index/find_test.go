@@ -56,7 +56,7 @@ func TestCollidingKeysAreToldApart(t *testing.T) {
 	a, b := collidingKeys()
 
 	space := newSpace(t)
-	writer := table.Writer{Space: space, Uncommitted: true}
+	writer := table.Writer{Space: space, Buffer: new(table.Buffer), Uncommitted: true}
 	defer writer.Close(false)
 	// Falling keys, so that the file's order does not serve as the index.
 	must(t, writer.Insert(def, &vector.Batch{Rows: 2, Columns: []*vector.Vector{{Words: []int64{b, a}}}}, []int64{1, 2}, 1))

@@ -58,7 +58,9 @@ type Space struct {
 // NewSpace returns a Space. It touches no file.
 func NewSpace(config Config) *Space {
 	cores := runtime.GOMAXPROCS(0)
-	return &Space{Config: config, encoders: make(chan struct{}, cores), smallEncoders: make(chan struct{}, cores)}
+	// A small file's time is mostly its sync, which takes no processor.
+	const syncsPerCore = 8
+	return &Space{Config: config, encoders: make(chan struct{}, cores), smallEncoders: make(chan struct{}, syncsPerCore*cores)}
 }
 
 // NewID returns an id that no committed fragment has had.

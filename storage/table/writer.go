@@ -19,6 +19,7 @@ import (
 // Any goroutine may append. Close must follow, whatever else does.
 type Writer struct {
 	Space   *Space
+	Buffer  *Buffer
 	Storage catalog.OID
 	// Uncommitted says that sequence numbers are those of a transaction's statements.
 	Uncommitted bool
@@ -27,8 +28,7 @@ type Writer struct {
 
 	// writing is read-locked for each file being written. A WaitGroup would not
 	// let one goroutine start a file while another waits.
-	writing      sync.RWMutex
-	writingBytes atomic.Int64
+	writing sync.RWMutex
 	// spare is the last layout that was used, unless another goroutine has taken it.
 	spare atomic.Pointer[layout]
 
@@ -43,6 +43,8 @@ type Writer struct {
 
 // bucket collects the rows of one placement.
 type bucket struct {
+	writer *Writer
+
 	mu sync.Mutex
 	// open is the memtable that takes them, or nil, and bytes is its size.
 	open  *Fragment
@@ -153,7 +155,7 @@ func (w *Writer) countRows(partition string, rows int) int {
 func (w *Writer) appendTo(placement Placement, columns []datafile.Column, b *vector.Batch, rows []int32, seq uint64) {
 	s := w.Space
 	if s.buffered.Load() > s.BufferBytes {
-		w.writeLargest()
+		w.Buffer.writeLargest(s)
 	}
 	adding := len(rows)
 	if rows == nil {
@@ -180,7 +182,7 @@ func (w *Writer) appendTo(placement Placement, columns []datafile.Column, b *vec
 	before := bucket.open.Bytes()
 	bucket.open.Append(b, rows, seq)
 	after := bucket.open.Bytes()
-	bucket.bytes.Store(after)
+	bucket.setBytes(after)
 	s.buffered.Add(after - before)
 }
 
@@ -193,11 +195,14 @@ func (w *Writer) bucket(placement Placement) *bucket {
 	defer w.mu.Unlock()
 	b := w.buckets[placement]
 	if b == nil {
-		b = new(bucket)
+		b = &bucket{writer: w}
+		w.Buffer.add(b)
 		lazymap.Set(&w.buckets, placement, b)
 	}
 	return b
 }
+
+func (b *bucket) setBytes(bytes int64) { b.writer.Buffer.open.Add(bytes - b.bytes.Swap(bytes)) }
 
 func (b *bucket) noteSizes() {
 	b.lastSizes = b.lastSizes[:0]

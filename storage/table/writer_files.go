@@ -9,40 +9,6 @@ import (
 // bulkBytes is the size of a commit that writes files, however few its rows.
 const bulkBytes = 1 << 20
 
-// writeLargest frees memory by writing a memtable before it is full, unless this
-// writer holds so little that others must be the ones using it.
-func (w *Writer) writeLargest() {
-	var largest *bucket
-	var own int64
-	w.mu.Lock()
-	for _, b := range w.buckets {
-		bytes := b.bytes.Load()
-		own += bytes
-		if largest == nil || bytes > largest.bytes.Load() {
-			largest = b
-		}
-	}
-	others := w.Space.buffered.Load() - own - w.writingBytes.Load()
-	w.mu.Unlock()
-
-	limit := w.Space.BufferBytes
-	allowance := max(limit-others, limit/16)
-	if others > 2*limit {
-		allowance = limit / 256 // so many write at once that their least allowances add up
-	}
-	if own <= allowance {
-		return
-	}
-	largest.mu.Lock()
-	defer largest.mu.Unlock()
-	if largest.open != nil {
-		w.startWrite(largest.open)
-		largest.open = nil
-		largest.lastSizes = nil
-	}
-	largest.bytes.Store(0)
-}
-
 // startWrite moves a memtable that takes no more rows to a file, in the background.
 // It waits while all cores are writing, which bounds the memory of a load.
 func (w *Writer) startWrite(f *Fragment) {
@@ -50,7 +16,7 @@ func (w *Writer) startWrite(f *Fragment) {
 	mem := f.mem.Load()
 	bytes := mem.bytes.Load()
 	w.writing.RLock()
-	w.writingBytes.Add(bytes)
+	w.Buffer.writing.Add(bytes)
 	encoders := s.encoders
 	if bytes < bulkBytes {
 		encoders = s.smallEncoders
@@ -62,7 +28,7 @@ func (w *Writer) startWrite(f *Fragment) {
 			if r := recover(); r != nil {
 				w.fail(pgerr.Internal("could not write a file: %v", r))
 			}
-			w.writingBytes.Add(-bytes)
+			w.Buffer.writing.Add(-bytes)
 			<-encoders
 		}()
 		file, err := s.writeFile(w.Storage, f.ID, mem)
@@ -141,11 +107,7 @@ func (w *Writer) FinishAsFiles() (files []*Fragment, _ error) {
 	if err := w.Wait(); err != nil {
 		return nil, err
 	}
-	for _, f := range w.fragments {
-		if f.mem.Load() != nil && f.LiveRows() > 0 {
-			w.startWrite(f)
-		}
-	}
+	w.writeAll()
 	if err := w.Wait(); err != nil {
 		return nil, err
 	}
@@ -157,16 +119,29 @@ func (w *Writer) FinishAsFiles() (files []*Fragment, _ error) {
 	return files, nil
 }
 
+// writeAll starts a file for each memtable with a live row. No file may be being written.
+func (w *Writer) writeAll() {
+	for _, f := range w.fragments {
+		if f.mem.Load() != nil && f.LiveRows() > 0 {
+			w.startWrite(f)
+		}
+	}
+}
+
 // isBulk reports whether the live rows are too many for the commit log.
 func (w *Writer) isBulk() bool {
-	var rows, bytes int64
+	rows, bytes := w.liveSize()
+	return rows >= int64(w.Space.BulkRows) || bytes >= bulkBytes
+}
+
+func (w *Writer) liveSize() (rows, bytes int64) {
 	for _, f := range w.fragments {
 		if live := int64(f.LiveRows()); live > 0 {
 			rows += live
 			bytes += f.Bytes() * live / int64(f.Rows())
 		}
 	}
-	return rows >= int64(w.Space.BulkRows) || bytes >= bulkBytes
+	return rows, bytes
 }
 
 // copyForCommit returns another fragment of a writer's file, to be numbered by commits.
