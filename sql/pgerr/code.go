@@ -91,6 +91,7 @@ const (
 	DependentPrivilegeDescriptorsStillExist   Code = "2B000"
 	DependentObjectsStillExist                Code = "2BP01"
 	InvalidTransactionTermination             Code = "2D000"
+	ProhibitedSQLStatement                    Code = "2F003"
 	FunctionWithoutReturn                     Code = "2F005"
 	InvalidCursorName                         Code = "34000"
 	TriggerProtocolViolated                   Code = "39P01"
