@@ -81,6 +81,8 @@ func TestClients(t *testing.T) {
 		"psycopg3":   {python, "with_psycopg3.py"},
 		"asyncpg":    {python, "with_asyncpg.py"},
 		"sqlalchemy": {python, "with_sqlalchemy.py"},
+		"django":     {python, "-B", "with_django.py"},
+		"pgcli":      {python, "with_pgcli.py"},
 		"jdbc":       {"java", "-ea", "-cp", jdbc, "Journey.java"},
 		"node":       {"node", "journey.mjs"},
 	} {
@@ -99,4 +101,13 @@ func TestClients(t *testing.T) {
 			}))
 		})
 	}
+	t.Run("round trip", func(t *testing.T) {
+		must(t, targets["postgres"].WithDatabase(t.Context(), func(from *pgconn.Config) error {
+			return targets["gpgo"].WithDatabase(t.Context(), func(through *pgconn.Config) error {
+				return targets["postgres"].WithDatabase(t.Context(), func(back *pgconn.Config) error {
+					return run(t, from, "sh", "round_trip.sh", dsn(through), dsn(back))
+				})
+			})
+		}))
+	})
 }
