@@ -23,7 +23,7 @@ import (
 
 func alterTable(e *Env, n *pg.AlterTableStmt) {
 	if n.Objtype == pg.ObjectType_OBJECT_TYPE {
-		usertypes.AlterComposite(e, n)
+		alterComposite(e, n)
 		return
 	}
 	o := e.Edit(object.Ref{Type: n.Objtype, Relation: n.Relation, MissingOK: n.MissingOk}, storage.AccessExclusive)
@@ -55,10 +55,38 @@ func alterTable(e *Env, n *pg.AlterTableStmt) {
 		case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions:
 			resetOptions(e, o, cmd.Def.GetList().Items)
 		case o.Kind() == catalog.KindSequence && (cmd.Subtype == pg.AlterTableType_AT_SetLogged || cmd.Subtype == pg.AlterTableType_AT_SetUnLogged):
+			o.(*catalog.Sequence).Unlogged = cmd.Subtype == pg.AlterTableType_AT_SetUnLogged
+			e.Put(o)
 		case cmd.Subtype == pg.AlterTableType_AT_ColumnDefault && o.Kind() == catalog.KindView:
 			panic(pgerr.Unsupported("a default for a view's column"))
+		case cmd.Subtype == pg.AlterTableType_AT_AlterColumnType:
+			tables.CheckUntyped(o, cmd.Subtype)
+			if all := actionsOf(n, cmd.Subtype); cmd == all[0] {
+				tables.RetypeColumns(e, object.AsTable(o), all...)
+			}
 		default:
+			tables.CheckUntyped(o, cmd.Subtype)
 			tables.Alter(e, object.AsTable(o), cmd)
+		}
+	}
+}
+
+func actionsOf(n *pg.AlterTableStmt, kind pg.AlterTableType) (actions []*pg.AlterTableCmd) {
+	for _, node := range n.Cmds {
+		if cmd := node.GetAlterTableCmd(); cmd.Subtype == kind {
+			actions = append(actions, cmd)
+		}
+	}
+	return actions
+}
+
+// alterComposite changes a type's attributes and, under CASCADE, the columns of its typed tables.
+func alterComposite(e *Env, n *pg.AlterTableStmt) {
+	t := usertypes.AlterComposite(e, n)
+	for _, node := range n.Cmds {
+		cmd := node.GetAlterTableCmd()
+		for _, table := range tables.TablesOfType(e, t, cmd.Behavior) {
+			tables.Alter(e, table, cmd)
 		}
 	}
 }
@@ -79,47 +107,6 @@ func alterPass(n *pg.Node) int {
 		return 2
 	}
 	return 3
-}
-
-// tuningActions change nothing of how gpgo works.
-var tuningActions = []pg.AlterTableType{
-	pg.AlterTableType_AT_SetStatistics,
-	pg.AlterTableType_AT_SetOptions,
-	pg.AlterTableType_AT_ResetOptions,
-	pg.AlterTableType_AT_SetStorage,
-	pg.AlterTableType_AT_SetCompression,
-	pg.AlterTableType_AT_ClusterOn,
-	pg.AlterTableType_AT_DropCluster,
-	pg.AlterTableType_AT_DropOids,
-	pg.AlterTableType_AT_SetAccessMethod,
-	pg.AlterTableType_AT_SetTableSpace,
-	pg.AlterTableType_AT_ReplicaIdentity,
-}
-
-// tune refuses one of tuningActions that names what is not there, and keeps what the catalogs show of it.
-func tune(e *Env, o catalog.Object, cmd *pg.AlterTableCmd) {
-	switch cmd.Subtype {
-	case pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions:
-		tables.SetEncoding(object.RequireColumn(o, cmd.Name), cmd.Def.GetList().Items, cmd.Subtype == pg.AlterTableType_AT_ResetOptions)
-		e.Put(o)
-	case pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetStorage, pg.AlterTableType_AT_SetCompression:
-		if o.Kind() != catalog.KindIndex {
-			object.RequireColumn(o, cmd.Name)
-		}
-	case pg.AlterTableType_AT_ClusterOn:
-		indexes.Require(e, o, cmd.Name)
-	case pg.AlterTableType_AT_ReplicaIdentity:
-		if name := cmd.Def.GetReplicaIdentityStmt().Name; name != "" {
-			indexes.Require(e, o, name)
-		}
-	case pg.AlterTableType_AT_SetAccessMethod:
-		table, isTable := o.(*catalog.Table)
-		if !isTable {
-			panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, o.Head().Name))
-		}
-		tables.SetAccessMethod(e, table, cmd.Name)
-		e.Put(table)
-	}
 }
 
 // alterOptions is SET (...).

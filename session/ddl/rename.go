@@ -56,7 +56,13 @@ func rename(e *Env, n *pg.RenameStmt) {
 	case n.RenameType == pg.ObjectType_OBJECT_TABCONSTRAINT:
 		o = e.RequireConstraint(o, n.Subname)
 	case ref.Type != n.RenameType:
+		if table, ok := o.(*catalog.Table); ok && table.OfType != 0 {
+			panic(pgerr.New(pgerr.WrongObjectType, "cannot rename column of typed table"))
+		}
 		renameColumn(e, o, n.Subname, n.Newname)
+		for _, table := range tables.TablesOfType(e, o, n.Behavior) {
+			renameColumn(e, table, n.Subname, n.Newname)
+		}
 		return
 	}
 	switch o := o.(type) {

@@ -144,6 +144,10 @@ func (l *lister) dependenciesOf(o catalog.Object, self address) {
 		}
 	}
 	switch o := o.(type) {
+	case *catalog.Table:
+		if o.OfType != 0 {
+			l.depend(self, address{class: typeCatalog, oid: o.OfType}, 'n')
+		}
 	case *catalog.Index:
 		keys := catalog.Dependents[*catalog.Constraint](l.scope.Catalog, o.OID)
 		if at := slices.IndexFunc(keys, func(c *catalog.Constraint) bool { return c.Type != catalog.ForeignKey }); at >= 0 {

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -82,7 +83,13 @@ func functionDefinition(env Env, f *catalog.Function) string {
 	fmt.Fprintf(&text, "CREATE OR REPLACE %s %s(%s)\n", strings.ToUpper(f.Noun()), FullName(env.Scope(), f), functionArguments(env, f, true))
 	text.WriteString(when(!f.Procedure, " RETURNS "+functionResult(env, f)+"\n"))
 	fmt.Fprintf(&text, " LANGUAGE %s\n", f.Language)
-	traits := []string{" IMMUTABLE", " STABLE", ""}[f.Volatility] + when(f.Strict, " STRICT") + when(f.Definer, " SECURITY DEFINER") +
+	traits := []string{" IMMUTABLE", " STABLE", ""}[f.Volatility] +
+		when(f.Hints.Parallel != "", " PARALLEL "+strings.ToUpper(f.Hints.Parallel)) +
+		when(f.Strict, " STRICT") +
+		when(f.Definer, " SECURITY DEFINER") +
+		when(f.Hints.Leakproof, " LEAKPROOF") +
+		when(f.Hints.Cost != 0 && f.Hints.Cost != 100, fmt.Sprintf(" COST %g", f.Hints.Cost)) +
+		when(f.Hints.Rows != 0 && f.Hints.Rows != 1000, fmt.Sprintf(" ROWS %g", f.Hints.Rows)) +
 		when(f.OnAllSegments, " EXECUTE ON ALL SEGMENTS")
 	text.WriteString(when(traits != "", traits+"\n"))
 	for _, setting := range f.Settings {
@@ -153,7 +160,7 @@ func (l *lister) addFunction(f *catalog.Function, language catalog.OID, kind run
 	if !slices.ContainsFunc(modes, func(m catalog.Mode) bool { return m != catalog.ModeIn }) {
 		all, modes = nil, nil
 	}
-	parallel := 'u'
+	parallel := rune(cmp.Or(f.Hints.Parallel, "unsafe")[0])
 	if f.Schema == catalog.SystemSchema {
 		parallel = pick(f.Volatility == function.Volatile, 'r', 's')
 	}
@@ -164,7 +171,8 @@ func (l *lister) addFunction(f *catalog.Function, language catalog.OID, kind run
 	l.add(row{
 		"prosecdef": f.Definer, "proconfig": config,
 		"oid": f.OID, "proname": f.Name, "pronamespace": f.Schema, "proowner": f.Owner, "prolang": language, "prokind": kind,
-		"procost": pick(language == internalLanguage, 1, 100), "prorows": pick(f.Set, 1000, 0), "proisstrict": f.Strict, "proretset": f.Set,
+		"procost": cmp.Or(f.Hints.Cost, pick(language == internalLanguage, 1.0, 100)), "prorows": cmp.Or(f.Hints.Rows, pick(f.Set, 1000.0, 0)),
+		"proleakproof": f.Hints.Leakproof, "proisstrict": f.Strict, "proretset": f.Set,
 		"provolatile": "isv"[f.Volatility], "proparallel": parallel, "pronargs": len(inputs), "pronargdefaults": defaults, "prorettype": f.Returns.OID,
 		"proargtypes": inputs, "proallargtypes": all, "proargmodes": modes, "provariadic": variadic,
 		"proargdefaults": orNull(when(defaults > 0, nodeTree(f.OID, 1))),

@@ -46,7 +46,7 @@ func (l *lister) indexes() {
 		r := row{
 			"indexrelid": index.OID, "indrelid": index.Table, "indnatts": len(index.Keys) + len(index.Include), "indnkeyatts": len(index.Keys),
 			"indisunique": index.Unique, "indnullsnotdistinct": index.NullsNotDistinct, "indimmediate": true, "indisvalid": !index.Incomplete, "indisready": true,
-			"indislive": true, "indkey": indexColumns(index),
+			"indislive": true, "indisclustered": index.Clustered, "indisreplident": index.ReplicaIdentity, "indkey": indexColumns(index),
 		}
 		var options []int
 		var classes, collations []catalog.OID

@@ -116,6 +116,9 @@ func (l *lister) classes() {
 			}
 		case *catalog.Sequence:
 			r["relfilenode"], r["reltuples"] = o.Storage, 1
+			if o.Unlogged {
+				r["relpersistence"] = 'u'
+			}
 		case *catalog.View:
 			r["reloptions"] = slices.Concat(pick(o.Barrier, []string{"security_barrier=true"}, nil), pick(o.Invoker, []string{"security_invoker=true"}, nil), pick(o.CheckOption != "", []string{"check_option=" + o.CheckOption}, nil))
 		}
@@ -149,7 +152,8 @@ func (l *lister) describeTable(r row, t *catalog.Table) {
 	default:
 		options = append(options, DistributedOption+"="+pick(t.Distribution.Kind == catalog.Replicated, "replicated", "randomly"))
 	}
-	r["relam"], r["relfilenode"], r["relnatts"], r["relchecks"], r["relreplident"] = tableMethods[method].oid, t.Storage, t.LastColumn, checks, 'd'
+	r["relam"], r["relfilenode"], r["relnatts"], r["relchecks"] = tableMethods[method].oid, t.Storage, t.LastColumn, checks
+	r["relreplident"], r["reloftype"] = cmp.Or(t.ReplicaIdentity, 'd'), t.OfType
 	r["relispopulated"], r["reloptions"] = !t.Unpopulated, pick(len(options) > 0, options, nil)
 	if t.IsPartitioned() && method == catalog.Heap {
 		r["relam"] = 0
@@ -185,7 +189,11 @@ func (l *lister) attributes() {
 			r["attname"], r["atttypid"], r["atttypmod"], r["attlen"], r["attndims"] = c.Name, c.Type.OID, c.Type.Mod, c.Type.Len, dimensionsOf(c.Type)
 			r["attbyval"], r["attalign"], r["attstorage"], r["attcollation"] = byValue(c.Type), alignmentOf(c.Type), storageOf(c.Type), collationOf(c.Type)
 			r["attnotnull"], r["atthasdef"], r["attidentity"], r["attgenerated"] = c.NotNull, c.Default != nil, c.Identity, pick(c.Generated, 's', 0)
-			r["attoptions"] = pick(len(c.Encoding) > 0 && !isPortable, c.Encoding, nil)
+			r["attoptions"] = slices.Concat(c.Tuning.Options, pick(isPortable, nil, c.Encoding))
+			r["attstattarget"], r["attcompression"] = c.Tuning.StatisticsTarget, c.Tuning.Compression
+			if c.Tuning.Storage != 0 {
+				r["attstorage"] = c.Tuning.Storage
+			}
 			if o.Head().PartitionOf != 0 && o.Kind() != catalog.KindIndex {
 				r["attislocal"], r["attinhcount"] = false, 1
 			}

@@ -57,8 +57,8 @@ func Bootstrap() []Object {
 		&Role{Header: Header{OID: BootstrapRole, Name: "postgres"}, Superuser: true, Login: true},
 		&Database{Header: Header{OID: BootstrapDatabase, Name: "postgres", Owner: BootstrapRole}},
 		&Schema{Header: Header{
-			OID: BootstrapSchema, Database: BootstrapDatabase, Name: "public", Owner: BootstrapRole,
-			Comment: PublicSchemaComment, Grants: PublicSchemaGrants(BootstrapRole),
+			OID: BootstrapSchema, Database: BootstrapDatabase, Name: "public", Owner: DatabaseOwner,
+			Comment: PublicSchemaComment, Grants: PublicSchemaGrants(DatabaseOwner),
 		}},
 	}
 }

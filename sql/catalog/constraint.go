@@ -17,6 +17,9 @@ type Index struct {
 	Include []ColumnID `json:"include,omitempty"`
 	Method  string     `json:"method,omitempty"`
 	Options []string   `json:"options,omitempty"`
+	// So are these marks, each of which at most one of a table's indexes has.
+	Clustered       bool `json:"clustered,omitempty"`
+	ReplicaIdentity bool `json:"replica_identity,omitempty"`
 }
 
 // IndexKey is a column, or an expression if Column is zero.

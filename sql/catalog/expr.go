@@ -107,5 +107,8 @@ func Dependencies(o Object) []Dependency {
 	for _, oid := range TypesUsed(o) {
 		all = append(all, Dependency{On: oid})
 	}
+	if table, ok := o.(*Table); ok && table.OfType != 0 {
+		all = append(all, Dependency{On: table.OfType})
+	}
 	return slices.DeleteFunc(all, func(d Dependency) bool { return d.On == o.Head().OID })
 }

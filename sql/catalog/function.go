@@ -37,7 +37,17 @@ type Function struct {
 	// Exact says that the body is what was written, and not such a print.
 	Exact bool `json:"exact,omitempty"`
 	// Bound takes the place of Body in a function written with RETURN or BEGIN ATOMIC.
-	Bound *BoundBody `json:"bound,omitempty"`
+	Bound *BoundBody   `json:"bound,omitempty"`
+	Hints PlannerHints `json:"hints,omitzero"`
+}
+
+// PlannerHints are what a function tells PostgreSQL's planner. They are kept for dumps, and are zero for the defaults.
+type PlannerHints struct {
+	Cost float64 `json:"cost,omitempty"`
+	Rows float64 `json:"rows,omitempty"`
+	// Parallel is "safe" or "restricted".
+	Parallel  string `json:"parallel,omitempty"`
+	Leakproof bool   `json:"leakproof,omitempty"`
 }
 
 // Aggregate is how a user's aggregate is computed.

@@ -13,6 +13,8 @@ type Sequence struct {
 	Max       int64   `json:"max"`
 	Cache     int64   `json:"cache"`
 	Cycle     bool    `json:"cycle,omitempty"`
+	// Unlogged is kept to be shown; it changes nothing.
+	Unlogged bool `json:"unlogged,omitempty"`
 	// Storage names the position, and starts as the OID. With a fresh OID here the
 	// next value is Restart, or Start if that is nil, unless the change rolls back.
 	Storage OID    `json:"storage"`

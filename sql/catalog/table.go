@@ -39,7 +39,17 @@ type Column struct {
 	Comment  string   `json:"comment,omitempty"`
 	Grants   []Grant  `json:"grants,omitempty"`
 	// Encoding has the options of Greenplum's ENCODING clause, which are kept to be shown.
-	Encoding []string `json:"encoding,omitempty"`
+	Encoding []string     `json:"encoding,omitempty"`
+	Tuning   ColumnTuning `json:"tuning,omitzero"`
+}
+
+// ColumnTuning is what tells PostgreSQL how to store and analyze a column. It is kept for dumps, and is zero for the defaults.
+type ColumnTuning struct {
+	StatisticsTarget *int32 `json:"statistics_target,omitempty"`
+	// Storage and Compression are the letters of pg_attribute.
+	Storage     byte     `json:"storage,omitempty"`
+	Compression byte     `json:"compression,omitempty"`
+	Options     []string `json:"options,omitempty"`
 }
 
 // Identity is pg_attribute.attidentity.
@@ -123,10 +133,13 @@ type Table struct {
 	ForcesRowSecurity bool `json:"forces_row_security,omitempty"`
 	// OnCommit is what each commit does to a temporary table.
 	OnCommit OnCommit `json:"on_commit,omitempty"`
-	// AccessMethod, Unlogged and Options are kept to be shown; they change nothing.
-	AccessMethod string   `json:"access_method,omitempty"`
-	Unlogged     bool     `json:"unlogged,omitempty"`
-	Options      []string `json:"options,omitempty"`
+	// OfType is the composite type whose attributes a typed table has for its columns.
+	OfType OID `json:"of_type,omitempty"`
+	// These are kept to be shown; they change nothing. ReplicaIdentity is the letter of pg_class, or zero for the default.
+	ReplicaIdentity byte     `json:"replica_identity,omitempty"`
+	AccessMethod    string   `json:"access_method,omitempty"`
+	Unlogged        bool     `json:"unlogged,omitempty"`
+	Options         []string `json:"options,omitempty"`
 }
 
 // Kind implements Object.

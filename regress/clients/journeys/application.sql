@@ -69,6 +69,9 @@ create table shop.booking (
     during tstzrange not null,
     cancelled bool default false
 );
+create type shop.line as (item text, quantity int);
+create table shop.wish of shop.line (item primary key, quantity default 1);
+alter table shop.wish replica identity using index wish_pkey, alter item set (n_distinct = 5), alter item set compression pglz;
 create unlogged table shop.basket (id serial primary key, content jsonb);
 
 -- Partitions of each strategy, in two levels, with a default and one that was attached.
@@ -152,6 +155,7 @@ create view shop.found as
 select id, ts_rank(words, q) as rank, ts_headline(body, q) as headline from shop.product, websearch_to_tsquery('english', 'painted ships') q where words @@ q;
 create view shop.by_region as
 select * from ext.crosstab('select product, region, sum(amount) from shop.sale group by 1, 2 order by 1, 2') as t (product int, dk numeric, no numeric, se numeric);
+create view shop.powers as select shop.product_of(price), shop.product_of(price * 2) as doubled from shop.product;
 create view shop.cheap as select id, title, price from shop.product where price < 10 with cascaded check option;
 create materialized view shop.totals as select region, shop.gross(sum(amount)) as gross from shop.sale group by 1;
 create unique index on shop.totals (region);

@@ -15,7 +15,8 @@ rows() {
 		select password = ext.crypt('secret', password) from shop.customer where login = 'ANN' and email = 'ann@example.COM';
 	END
 }
-schema() { pg_dump --schema-only --restrict-key same "$@"; }
+# PostgreSQL 17, whose catalogs gpgo has, gives NOT NULL constraints no names.
+schema() { pg_dump --schema-only --restrict-key same "$@" | sed -E 's/CONSTRAINT \w+_not_null //'; }
 
 sql -f application.sql >/dev/null
 rows >"$SCRATCH/rows"

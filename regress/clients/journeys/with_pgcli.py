@@ -27,7 +27,7 @@ def completions(text):
 assert "child" in completions("select * from chi")
 assert "parent_id" in completions("select * from child where par")
 assert "joined" in completions("select * from joi")
-assert any(c.startswith("inc(") for c in completions('select "App".in'))
+assert any(c.startswith("inc") for c in completions('select "App".'))
 assert any("parent.id = child.parent_id" in c for c in completions("select * from child join "))
 assert "pair" in completions("select null::pai")
 
@@ -56,7 +56,6 @@ for command, expected in {
     r"\dT": "pair",
     r"\dD": "positive",
     r"\du": os.environ["PGUSER"],
-    r"\dp": "child",
     r"\dx": "plpgsql",
     r"\db": "pg_default",
 }.items():

@@ -37,8 +37,8 @@ func Create(e *object.Env, n *pg.CreatedbStmt) {
 	database.Locale = localeOf(e, settings.Options(n.Options))
 	e.Create(database)
 	e.Put(&catalog.Schema{Header: catalog.Header{
-		OID: e.Store.NewOID(), Database: database.OID, Name: "public", Owner: database.Owner,
-		Comment: catalog.PublicSchemaComment, Grants: catalog.PublicSchemaGrants(database.Owner),
+		OID: e.Store.NewOID(), Database: database.OID, Name: "public", Owner: catalog.DatabaseOwner,
+		Comment: catalog.PublicSchemaComment, Grants: catalog.PublicSchemaGrants(catalog.DatabaseOwner),
 	}})
 }
 

@@ -51,6 +51,7 @@ func CreateAggregate(e *object.Env, n *pg.DefineStmt) {
 		}
 	}
 	setSupportFunctions(e, f, given)
+	setHints(e, f, given)
 	store(e, f, n.Replace, func() {})
 }
 

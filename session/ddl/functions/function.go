@@ -1,7 +1,9 @@
 package functions
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -105,7 +107,7 @@ func setBody(f *catalog.Function, given map[string]*pg.DefElem, isUnquoted bool)
 // onlyForFunctions are the options that a procedure cannot have.
 var onlyForFunctions = []string{"volatility", "strict", "window", "leakproof", "cost", "rows", "support", "parallel"}
 
-// setTraits applies what both CREATE and ALTER take, and returns the options by name. Hints to the planner, such as COST, are dropped.
+// setTraits applies what both CREATE and ALTER take, and returns the options by name.
 func setTraits(e *object.Env, f *catalog.Function, options []*pg.Node) map[string]*pg.DefElem {
 	var others []*pg.Node
 	for _, n := range options {
@@ -130,12 +132,48 @@ func setTraits(e *object.Env, f *catalog.Function, options []*pg.Node) map[strin
 	if option := given["strict"]; option != nil {
 		f.Strict = settings.IsOn(option)
 	}
+	setHints(e, f, given)
 	if onAll := e.Clauses.OnAllSegments; onAll != nil {
 		if f.OnAllSegments = *onAll; *onAll && !f.Set {
 			panic(pgerr.New(pgerr.FeatureNotSupported, "EXECUTE ON ALL SEGMENTS is only supported for set-returning functions"))
 		}
 	}
 	return given
+}
+
+func setHints(e *object.Env, f *catalog.Function, given map[string]*pg.DefElem) {
+	positive := func(option *pg.DefElem) float64 {
+		value, _ := strconv.ParseFloat(settings.Argument(option.Arg), 64) // the grammar takes only a number
+		if value <= 0 || value > math.MaxFloat32 {
+			panic(pgerr.New(pgerr.InvalidParameterValue, "%s must be positive", strings.ToUpper(option.Defname)))
+		}
+		return value
+	}
+	if option := given["cost"]; option != nil {
+		f.Hints.Cost = positive(option)
+	}
+	if option := given["rows"]; option != nil {
+		if !f.Set {
+			panic(pgerr.New(pgerr.InvalidParameterValue, "ROWS is not applicable when function does not return a set"))
+		}
+		f.Hints.Rows = positive(option)
+	}
+	if option := given["leakproof"]; option != nil {
+		f.Hints.Leakproof = settings.IsOn(option)
+		if f.Hints.Leakproof && !e.Catalog().IsSuperuser(e.Role) {
+			panic(pgerr.New(pgerr.InsufficientPrivilege, "only superuser can define a leakproof function"))
+		}
+	}
+	if option := given["parallel"]; option != nil {
+		switch safety := settings.Argument(option.Arg); safety {
+		case "safe", "restricted":
+			f.Hints.Parallel = safety
+		case "unsafe":
+			f.Hints.Parallel = ""
+		default:
+			panic(pgerr.New(pgerr.SyntaxError, `parameter "parallel" must be SAFE, RESTRICTED, or UNSAFE`))
+		}
+	}
 }
 
 // Alter runs ALTER FUNCTION or PROCEDURE with options, such as STRICT.

@@ -212,13 +212,6 @@ func chooseClass(e *object.Env, index *catalog.Index, key *catalog.IndexKey, ele
 	}
 }
 
-// Require fails unless a table has the named index.
-func Require(e *object.Env, table catalog.Object, name string) {
-	if index, _ := e.Catalog().Relation(table.Head().Schema, name).(*catalog.Index); index == nil || index.Table != table.Head().OID {
-		panic(pgerr.New(pgerr.UndefinedObject, `index "%s" for table "%s" does not exist`, name, table.Head().Name))
-	}
-}
-
 func ErrNoAccessMethod(name string) *pgerr.Error {
 	return pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, name)
 }

@@ -145,7 +145,7 @@ func Cluster(e *object.Env, n *pg.ClusterStmt) {
 	}
 	switch table := openForUpkeep(e, n.Relation, storage.ShareUpdateExclusive); {
 	case n.Indexname != "":
-		indexes.Require(e, table, n.Indexname)
+		indexes.MarkClustered(e, table, n.Indexname)
 	case table.Keyed != nil && table.Keyed.ClusterBy != nil:
 		pgerr.Check(e.Store.Cluster(e.Ctx, table))
 	case table.Keyed != nil || catalog.Dependents[*catalog.Index](e.Catalog(), table.OID) == nil:

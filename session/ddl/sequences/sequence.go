@@ -24,7 +24,7 @@ func limitsOf(t types.T) (least, most int64) {
 
 // Create runs CREATE SEQUENCE.
 func Create(e *object.Env, n *pg.CreateSeqStmt) {
-	s := &catalog.Sequence{Header: object.NewRelationHeader(e, n.Sequence), Type: types.Int8}
+	s := &catalog.Sequence{Header: object.NewRelationHeader(e, n.Sequence), Type: types.Int8, Unlogged: n.Sequence.Relpersistence == "u"}
 	given := settings.Options(n.Options)
 	if option := given["sequence_name"]; option != nil {
 		panic(pgerr.New(pgerr.SyntaxError, "invalid sequence option SEQUENCE NAME").At(option.Location))
@@ -39,6 +39,7 @@ func Create(e *object.Env, n *pg.CreateSeqStmt) {
 func ForColumn(e *object.Env, table *catalog.Table, column *catalog.Column, list []*pg.Node) *catalog.Sequence {
 	given := settings.Options(list)
 	s := &catalog.Sequence{Header: object.NewHeaderBeside(e, table, object.ChooseName(e, &table.Header, column.Name, "seq")), Type: column.Type}
+	s.Unlogged = table.Unlogged
 	if name := given["sequence_name"]; name != nil {
 		s.Name = object.Qualify(name.Arg.GetList().Items).Name
 	}

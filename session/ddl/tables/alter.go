@@ -25,7 +25,7 @@ func Alter(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 			dropColumn(e, table, object.RequireColumn(table, cmd.Name), cascade)
 		}
 	case pg.AlterTableType_AT_AlterColumnType:
-		retypeColumn(e, table, object.RequireColumn(table, cmd.Name), cmd.Def.GetColumnDef())
+		RetypeColumns(e, table, cmd)
 	case pg.AlterTableType_AT_AddConstraint:
 		constraints.Add(e, table.OID, []*pg.Constraint{cmd.Def.GetConstraint()}, true)
 	case pg.AlterTableType_AT_DropConstraint:
@@ -59,10 +59,35 @@ func Alter(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 	case pg.AlterTableType_AT_DetachPartition:
 		detachPartition(e, asParent(table, "DETACH"), cmd.Def.GetPartitionCmd())
 	case pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged:
-		table.Unlogged = cmd.Subtype == pg.AlterTableType_AT_SetUnLogged
-		e.Put(table)
+		setUnlogged(e, table, cmd.Subtype == pg.AlterTableType_AT_SetUnLogged)
+	case pg.AlterTableType_AT_AddOf:
+		makeTyped(e, table, cmd.Def.GetTypeName())
+	case pg.AlterTableType_AT_DropOf:
+		makeUntyped(e, table)
 	default:
 		alterColumn(e, table, cmd)
+	}
+}
+
+// setUnlogged changes what dumps say of a table and its sequences. PostgreSQL would refuse one in which a logged table refers to an unlogged one.
+func setUnlogged(e *object.Env, table *catalog.Table, unlogged bool) {
+	if e.Scope().IsTemporary(table) {
+		panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot change logged status of table "%s" because it is temporary`, table.Name))
+	}
+	table.Unlogged = unlogged
+	e.Put(table)
+	for _, key := range catalog.Dependents[*catalog.Constraint](e.Catalog(), table.OID) {
+		if key.Type != catalog.ForeignKey {
+			continue
+		}
+		if from, to := e.Catalog().Table(key.Table), e.Catalog().Table(key.RefTable); !from.Unlogged && to.Unlogged {
+			panic(pgerr.New(pgerr.InvalidTableDefinition, `logged table "%s" cannot reference unlogged table "%s"`, from.Name, to.Name))
+		}
+	}
+	for _, sequence := range catalog.Dependents[*catalog.Sequence](e.Catalog(), table.OID) {
+		sequence = catalog.Clone(sequence)
+		sequence.Unlogged = unlogged
+		e.Put(sequence)
 	}
 }
 

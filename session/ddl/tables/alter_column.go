@@ -2,6 +2,7 @@ package tables
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -173,26 +174,42 @@ func (c columnChange) changeExpression() {
 			object.SetDefault(c.Env, c.table, c.column, c.cmd.Def)
 			tree = append(tree, c.table)
 		}
-		rewriteColumn(c.Env, tree, c.column.Name, nil)
+		rewriteColumns(c.Env, tree, map[string]*pg.Node{c.column.Name: nil})
 	}
 }
 
-// rewriteColumn is rewrite for tables in which one column gets new values, which it checks.
-func rewriteColumn(e *object.Env, tree []*catalog.Table, name string, using *pg.Node) {
-	rewrite(e, tree, map[string]*pg.Node{name: using})
+// rewriteColumns is rewrite for tables in which some columns get new values, which it checks.
+func rewriteColumns(e *object.Env, tree []*catalog.Table, using map[string]*pg.Node) {
+	rewrite(e, tree, using)
 	for _, table := range tree {
-		CheckNoTombstones(e, table, table.ColumnNamed(name).ID)
-		constraints.ValidateReferences(e, table, table.ColumnNamed(name).ID)
+		for _, name := range slices.Sorted(maps.Keys(using)) {
+			CheckNoTombstones(e, table, table.ColumnNamed(name).ID)
+			constraints.ValidateReferences(e, table, table.ColumnNamed(name).ID)
+		}
 	}
 }
 
-func retypeColumn(e *object.Env, table *catalog.Table, column *catalog.Column, def *pg.ColumnDef) {
+// RetypeColumns carries out all of a statement's ALTER COLUMN TYPE in one rewrite, so that each USING reads the old row.
+func RetypeColumns(e *object.Env, table *catalog.Table, cmds ...*pg.AlterTableCmd) {
+	tree := e.EditTree(table)
+	using := map[string]*pg.Node{}
+	for _, cmd := range cmds {
+		if _, twice := using[cmd.Name]; twice {
+			panic(pgerr.New(pgerr.FeatureNotSupported, `cannot alter type of column "%s" twice`, cmd.Name))
+		}
+		using[cmd.Name] = cmd.Def.GetColumnDef().RawDefault
+		retypeInTree(e, tree, object.RequireColumn(table, cmd.Name), cmd.Def.GetColumnDef())
+	}
+	rewriteColumns(e, tree, using)
+}
+
+func retypeInTree(e *object.Env, tree []*catalog.Table, column *catalog.Column, def *pg.ColumnDef) {
+	table := tree[0]
 	if table.Partition != nil {
 		panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot alter inherited column "%s"`, column.Name))
 	}
 	checkNotPartitionKey(e, table, column.Name, "alter")
 	e.RefuseOnly(table, fmt.Sprintf(`type of inherited column "%s" must be changed in child tables too`, column.Name))
-	tree := e.EditTree(table)
 	for _, each := range tree {
 		retype(e, each, each.ColumnNamed(column.Name), def)
 	}
@@ -200,7 +217,6 @@ func retypeColumn(e *object.Env, table *catalog.Table, column *catalog.Column, d
 		sequence := catalog.Clone(object.Locked[*catalog.Sequence](e, column.Sequence, storage.AccessExclusive))
 		sequences.Change(e, sequence, map[string]*pg.DefElem{"as": {Arg: &pg.Node{Node: &pg.Node_TypeName{TypeName: def.TypeName}}}})
 	}
-	rewriteColumn(e, tree, column.Name, def.RawDefault)
 }
 
 // retype gives one table's column its new type, and refuses that if the column's default or keys cannot follow.
@@ -209,6 +225,7 @@ func retype(e *object.Env, table *catalog.Table, column *catalog.Column, def *pg
 	checkNotInOption(old, column.ID, "alter the type of")
 	checkRetypable(e, table, column, def)
 	column.Type = object.ColumnType(e, def)
+	column.Tuning.Storage, column.Tuning.Compression = 0, 0
 	if _, err := bind.ColumnDefault(e, table, column); err != nil {
 		// That the column itself cannot be cast is the first thing to know.
 		pgerr.Must(bind.Rewritten(e, old, table, map[string]*pg.Node{column.Name: def.RawDefault}))

@@ -42,6 +42,8 @@ func OpenLoose(e *object.Env, parent *catalog.Table, name *pg.RangeVar) *catalog
 	case !ok || table.IsMaterializedView():
 		panic(pgerr.New(pgerr.WrongObjectType, `ALTER action ATTACH PARTITION cannot be performed on relation "%s"`, o.Head().Name).
 			Detail("%s", object.NotSupportedFor(o.Kind())))
+	case table.OfType != 0:
+		panic(pgerr.New(pgerr.WrongObjectType, "cannot attach a typed table as partition"))
 	case table.Partition != nil:
 		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is already a partition`, table.Name))
 	case catalog.RootOf(e.Catalog(), parent).OID == table.OID:

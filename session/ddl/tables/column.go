@@ -58,6 +58,8 @@ func declareColumn(e *object.Env, table *catalog.Table, def *pg.ColumnDef) *colu
 	column := addColumn(table, def.Colname, t)
 	d.id = column.ID
 	column.Encoding = e.Clauses.Encodings.Of(def.Colname)
+	setStorage(column, def.StorageName)
+	setCompression(column, def.Compression)
 	column.NotNull = isSerial
 	d.readConstraints(table, column, def)
 	return d

@@ -101,19 +101,6 @@ func SetAccessMethod(e *object.Env, table *catalog.Table, name string) {
 	}
 }
 
-// SetEncoding is ALTER COLUMN … SET or RESET (…). It keeps the options of an ENCODING clause, and no others have any use.
-func SetEncoding(column *catalog.Column, list []*pg.Node, reset bool) {
-	column.Encoding = slices.Clone(column.Encoding)
-	for _, n := range list {
-		switch option := n.GetDefElem(); {
-		case reset:
-			column.Encoding = object.WithoutOption(column.Encoding, option.Defname)
-		case slices.Contains(parse.EncodingOptions, option.Defname):
-			column.Encoding = object.WithOption(column.Encoding, option)
-		}
-	}
-}
-
 // ResetOptions is RESET (...). The caller puts the table.
 func ResetOptions(e *object.Env, table *catalog.Table, list []*pg.Node) {
 	given := settings.Options(list)

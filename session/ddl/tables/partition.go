@@ -77,10 +77,14 @@ func declarePartition(e *object.Env, table *catalog.Table, n *pg.CreateStmt) *ta
 	table.Partition = &catalog.Partition{Bound: bounds.Of(e, parent, n.Partbound)}
 	inferManner(e, table, parent)
 	bounds.Check(e, parent, table)
+	return redeclareElements(table, n.TableElts, redeclareColumn)
+}
 
+// redeclareElements reads the list of a table that has its columns from a parent or a type.
+func redeclareElements(table *catalog.Table, list []*pg.Node, redeclare func(*catalog.Table, *catalog.Column, *pg.ColumnDef) *columnDefinition) *tableElements {
 	elements := new(tableElements)
 	var declared []string
-	for _, element := range n.TableElts {
+	for _, element := range list {
 		def := element.GetColumnDef()
 		if def == nil {
 			elements.constraints = append(elements.constraints, element.GetConstraint())
@@ -94,7 +98,7 @@ func declarePartition(e *object.Env, table *catalog.Table, n *pg.CreateStmt) *ta
 			panic(pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, def.Colname))
 		}
 		declared = append(declared, def.Colname)
-		d := redeclareColumn(table, column, def)
+		d := redeclare(table, column, def)
 		elements.columns = append(elements.columns, d)
 		elements.constraints = append(elements.constraints, d.constraints...)
 	}

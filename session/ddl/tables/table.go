@@ -36,17 +36,18 @@ func Create(e *object.Env, n *pg.CreateStmt) {
 		panic(pgerr.New(pgerr.InvalidObjectDefinition, "cannot create partitioned table as inheritance child"))
 	case n.InhRelations != nil && n.Partbound == nil:
 		panic(pgerr.Unsupported("table inheritance"))
-	case n.OfTypename != nil:
-		panic(pgerr.Unsupported("CREATE TABLE OF"))
 	}
 	table := newTable(e, n.Relation, n.Oncommit, n.AccessMethod)
 	if e.SkipIfExists(table, n.IfNotExists) {
 		return
 	}
 	var elements *tableElements
-	if n.Partbound != nil {
+	switch {
+	case n.Partbound != nil:
 		elements = declarePartition(e, table, n)
-	} else {
+	case n.OfTypename != nil:
+		elements = declareTyped(e, table, n)
+	default:
 		elements = declareElements(e, table, n.TableElts)
 	}
 	if partitioning != nil {

@@ -25,6 +25,10 @@ func CreateComposite(e *object.Env, n *pg.CompositeTypeStmt) {
 }
 
 func addAttribute(e *object.Env, t *catalog.Type, def *pg.ColumnDef) {
+	t.Columns = object.AppendColumn(t.Columns, catalog.ColumnID(len(t.Columns)), def.Colname, attributeType(e, t, def))
+}
+
+func attributeType(e *object.Env, t *catalog.Type, def *pg.ColumnDef) types.T {
 	attribute := object.ColumnType(e, def)
 	for pending := []catalog.OID{catalog.UserType(attribute)}; len(pending) > 0; pending = pending[1:] {
 		if pending[0] == t.OID {
@@ -34,21 +38,63 @@ func addAttribute(e *object.Env, t *catalog.Type, def *pg.ColumnDef) {
 			pending = append(pending, catalog.TypesUsed(inner)...)
 		}
 	}
-	t.Columns = object.AppendColumn(t.Columns, catalog.ColumnID(len(t.Columns)), def.Colname, attribute)
+	return attribute
 }
 
-// AlterComposite runs ALTER TYPE ... ADD ATTRIBUTE.
-func AlterComposite(e *object.Env, n *pg.AlterTableStmt) {
-	t := e.Edit(object.Ref{Type: n.Objtype, Relation: n.Relation}, storage.AccessExclusive).(*catalog.Type)
+// AlterComposite runs ALTER TYPE ... ADD, DROP and ALTER ATTRIBUTE, and returns the type.
+func AlterComposite(e *object.Env, n *pg.AlterTableStmt) *catalog.Type {
+	t, ok := e.Edit(object.Ref{Type: n.Objtype, Relation: n.Relation}, storage.AccessExclusive).(*catalog.Type)
+	if !ok || t.Class != types.ClassComposite {
+		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a composite type`, n.Relation.Relname))
+	}
 	for _, node := range n.Cmds {
-		cmd := node.GetAlterTableCmd()
-		if t.Class != types.ClassComposite || cmd.Subtype != pg.AlterTableType_AT_AddColumn {
-			panic(pgerr.Unsupported("dropping or retyping an attribute"))
+		switch cmd := node.GetAlterTableCmd(); cmd.Subtype {
+		case pg.AlterTableType_AT_AddColumn:
+			addAttribute(e, t, cmd.Def.GetColumnDef())
+		case pg.AlterTableType_AT_DropColumn:
+			dropAttribute(e, t, cmd)
+		default:
+			checkNoValues(e, t)
+			object.RequireColumn(t, cmd.Name).Type = attributeType(e, t, cmd.Def.GetColumnDef()).Implicit()
 		}
-		addAttribute(e, t, cmd.Def.GetColumnDef())
 	}
 	e.Put(t)
 	CheckUsersOf(e, t)
+	return t
+}
+
+func dropAttribute(e *object.Env, t *catalog.Type, cmd *pg.AlterTableCmd) {
+	isNamed := func(c catalog.Column) bool { return c.Name == cmd.Name }
+	if cmd.MissingOk && !slices.ContainsFunc(t.Columns, isNamed) {
+		e.Notice(pgerr.SuccessfulCompletion, `column "%s" of relation "%s" does not exist, skipping`, cmd.Name, t.Name)
+		return
+	}
+	object.RequireColumn(t, cmd.Name)
+	checkNoValues(e, t)
+	t.Columns = slices.DeleteFunc(t.Columns, isNamed)
+	for i := range t.Columns {
+		t.Columns[i].ID = catalog.ColumnID(i + 1)
+	}
+}
+
+// checkNoValues refuses to move or retype attributes if anything may hold values of the type, which have them by position.
+func checkNoValues(e *object.Env, t *catalog.Type) {
+	for _, user := range catalog.Dependents[catalog.Object](e.Catalog(), t.OID) {
+		isHarmless := false
+		switch user := user.(type) {
+		case *catalog.Table:
+			mentions := func(stored *catalog.Expr) bool {
+				return slices.ContainsFunc(stored.Depends, func(d catalog.Dependency) bool { return d.On == t.OID })
+			}
+			isHarmless = !slices.Contains(catalog.TypesUsed(user), t.OID) && !slices.ContainsFunc(catalog.Exprs(user), mentions)
+		case *catalog.Function:
+			isHarmless = len(catalog.Exprs(user)) == 0 && len(catalog.Dependents[catalog.Object](e.Catalog(), user.OID)) == 0
+		}
+		if !isHarmless {
+			panic(pgerr.Unsupported("dropping or retyping an attribute of a type that is in use").
+				Detail("The type is used by %s.", dependency.Describe(e, dependency.Address{OID: user.Head().OID})))
+		}
+	}
 }
 
 // CheckUsersOf refuses a change of a composite type's attributes that a stored expression cannot follow, as it is kept as text.

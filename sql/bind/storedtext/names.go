@@ -72,8 +72,12 @@ func (n Names) Functions(scope *catalog.Scope, name catalog.QualifiedName, locat
 		return pgerr.MustAt(scope.Functions(name))(location)
 	}
 	for _, binding := range n.stored.Names {
-		if binding.Namespace == catalog.Functions && binding.Name == name {
-			found = append(found, catalog.Get[*catalog.Function](scope.Catalog, binding.OID))
+		if binding.Namespace != catalog.Functions || binding.Name != name {
+			continue
+		}
+		// Each call has a binding of its own.
+		if f := catalog.Get[*catalog.Function](scope.Catalog, binding.OID); !slices.Contains(found, f) {
+			found = append(found, f)
 		}
 	}
 	return found
