@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/session/copyopt"
 	"github.com/gpgo/gpgo/session/files"
 	"github.com/gpgo/gpgo/session/frame"
+	"github.com/gpgo/gpgo/source/file"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -67,11 +68,13 @@ func (open lateReader) Read(p []byte) (int, error) {
 
 func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *copyopt.Options) (int64, error) {
 	var width int
+	var source logical.RowSource
 	stdin := lateReader(sync.OnceValues(func() (io.Reader, error) { return h.client.CopyIn(f.Context(), files.IsBinary(options), width) }))
 	takesDefaults := options.Copy.HasMarker || options.Format != ""
 	bound, err := bind.CopyFrom(f, n, takesDefaults, func(table *catalog.Table, columns []catalog.Column) (logical.RowSource, error) {
 		width = len(columns)
-		return f.FileEnv().CopySource(n, options, stdin, table, columns), nil
+		source = f.FileEnv().CopySource(n, options, stdin, table, columns)
+		return source, nil
 	})
 	if err == nil {
 		err = f.Authorize(bound, "COPY FROM")
@@ -80,6 +83,9 @@ func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *copyopt.Options)
 		return 0, err
 	}
 	rows, err := f.RunBound(bound, nil)
+	if late, ok := source.(file.LateRejects); ok && err == nil {
+		late.Finish()
+	}
 	if err == nil && n.Filename == "" {
 		// The data may have ended, at \. or under WHERE false, before the client has.
 		_, err = io.Copy(io.Discard, stdin)

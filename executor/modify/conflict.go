@@ -111,6 +111,7 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 	var fates []int
 	var fresh []int32
 	marked := w.tombstones(proposed)
+	var ids []int64
 	err = w.txn.ClaimKeys(ctx, w.table, c.probes, func(existing []*index.Matches) error {
 		if fates, err = u.judge(c, existing, len(rows)); err != nil {
 			return err
@@ -124,7 +125,7 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 		if err := w.admit(c, existing, chosen, false); err != nil {
 			return renumbered(err, rows)
 		}
-		ids, err := w.txn.InsertClaimed(ctx, w.table, gather(proposed, fresh), nil)
+		ids, err = w.txn.InsertClaimed(ctx, w.table, gather(proposed, fresh), nil)
 		w.touch(ids)
 		w.rights.noteInserted(ids)
 		return err
@@ -133,7 +134,7 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 		u.mustReplay = u.hasTombstones
 		added := gather(proposed, fresh)
 		u.note(added, pick(rows, fresh))
-		err = w.inserted(ctx, added)
+		err = w.inserted(ctx, ids, added)
 	}
 	for _, k := range u.node.OnConflict.Arbiters {
 		if err != nil || u.onConflict == nil {

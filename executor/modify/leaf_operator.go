@@ -86,6 +86,10 @@ func (o *Operator) keepsOrder() bool {
 // routeInserts has the leaves insert some input. Rows that are scattered over many wait for more, so that each leaf gets a batch.
 func (o *Operator) routeInserts(input *vector.Batch) error {
 	const fewRuns = 16
+	input, err := o.withoutUnrouted(input)
+	if err != nil || input.Rows == 0 {
+		return err
+	}
 	leaves, err := o.writer.leavesOf(project(input, o.values))
 	if err != nil {
 		return o.locate(err, input)
@@ -106,6 +110,33 @@ func (o *Operator) routeInserts(input *vector.Batch) error {
 		return nil
 	}
 	return o.insertWaiting()
+}
+
+// withoutUnrouted sets aside the input that no partition takes, if the statement has a reject limit.
+func (o *Operator) withoutUnrouted(input *vector.Batch) (*vector.Batch, error) {
+	if o.node.Unrouted == nil {
+		return input, nil
+	}
+	rows := project(input, o.values)
+	places, err := o.writer.route(rows)
+	if err != nil {
+		return nil, err
+	}
+	var routed []int32
+	for row, place := range places {
+		if place.IsLeaf() {
+			routed = append(routed, int32(row))
+			continue
+		}
+		bad := gather(rows, []int32{int32(row)})
+		if err := o.node.Unrouted(bad, input.Columns[o.line].Words[row], o.writer.errNoPartition(place, bad)); err != nil {
+			return nil, err
+		}
+	}
+	if len(routed) == input.Rows {
+		return input, nil
+	}
+	return gather(input, routed), nil
 }
 
 func (o *Operator) insertWaiting() error {

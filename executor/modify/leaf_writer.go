@@ -80,26 +80,26 @@ func (w *writer) orMove(ctx context.Context, inPlace rowsWriter) rowsWriter {
 		return inPlace
 	}
 	own := w.target.Partitions.Node
-	return func(ids []int64, c rowChange) (*vector.Batch, error) {
+	return func(c rowChange) (*vector.Batch, error) {
 		leaves, err := cmp.Or(w.root, w).leavesOf(reordered(c.new, w.toRoot))
 		if err != nil {
 			return nil, err
 		}
 		if !slices.ContainsFunc(leaves, func(leaf *partition.Node) bool { return leaf.Table.OID != own.Table.OID }) {
-			return inPlace(ids, c)
+			return inPlace(c)
 		}
 		written := vector.NewBatch(len(w.table.Columns))
 		var from []int32
-		for _, rows := range groupedBy(leaves, vector.Sequence(nil, len(ids))) {
-			some := rowChange{event: c.event, new: gather(c.new, rows)}
+		for _, rows := range groupedBy(leaves, vector.Sequence(nil, len(c.ids))) {
+			some := rowChange{event: c.event, new: gather(c.new, rows), ids: pick(c.ids, rows)}
 			if c.old != nil {
 				some.old = gather(c.old, rows)
 			}
 			var done *vector.Batch
 			if to := leaves[rows[0]]; to.Table.OID == own.Table.OID {
-				done, err = inPlace(pick(ids, rows), some)
+				done, err = inPlace(some)
 			} else {
-				done, err = w.move(ctx, to, pick(ids, rows), some.new)
+				done, err = w.move(ctx, to, some.ids, some.new)
 			}
 			if done == nil || err != nil { // where a trigger could skip a row, there is only one
 				return nil, renumbered(err, rows)
@@ -126,8 +126,8 @@ func (w *writer) move(ctx context.Context, node *partition.Node, ids []int64, ro
 	if err != nil {
 		return nil, err
 	}
-	removed, err := w.betweenTriggers(ctx, ids, rowChange{event: catalog.OnDelete, old: old}, func(ids []int64, c rowChange) (*vector.Batch, error) {
-		if err := w.txn.Delete(ctx, w.table, ids); err != nil {
+	removed, err := w.betweenTriggers(ctx, rowChange{event: catalog.OnDelete, old: old, ids: ids}, func(c rowChange) (*vector.Batch, error) {
+		if err := w.txn.Delete(ctx, w.table, c.ids); err != nil {
 			return nil, err
 		}
 		return c.old, w.triggers.afterRows(c)
@@ -151,7 +151,7 @@ func (w *writer) move(ctx context.Context, node *partition.Node, ids []int64, ro
 	if written == nil {
 		return nil, nil
 	}
-	return written, w.captureForRoot(rowChange{catalog.OnUpdate, old, written})
+	return written, w.captureForRoot(rowChange{catalog.OnUpdate, old, written, ids})
 }
 
 // receive inserts the rows that move here, and returns them as they were written, or nil if a trigger skips the only one.
@@ -174,7 +174,7 @@ func (w *writer) receive(ctx context.Context, ids []int64, rows *vector.Batch) (
 	if err := w.checkReferences(ctx, nil, rows); err != nil {
 		return nil, err
 	}
-	return rows, w.triggers.afterRows(rowChange{event: catalog.OnInsert, new: rows})
+	return rows, w.triggers.afterRows(rowChange{event: catalog.OnInsert, new: rows, ids: ids})
 }
 
 // seesRows reports whether the rows of an event concern a trigger of the table, or a transition table of its root.
@@ -194,7 +194,7 @@ func (w *writer) captureForRoot(c rowChange) error {
 	if w.root == nil || !w.root.triggers.capturesRows(c.event) {
 		return nil
 	}
-	return w.events.capture(w.root.target, rowChange{c.event, reordered(c.old, w.toRoot), reordered(c.new, w.toRoot)})
+	return w.events.capture(w.root.target, rowChange{c.event, reordered(c.old, w.toRoot), reordered(c.new, w.toRoot), c.ids})
 }
 
 // eachHolder shows visit some rows that have been found, with the writer of the table that holds them.

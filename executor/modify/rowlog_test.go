@@ -22,12 +22,12 @@ func TestEventsSpillAndAreReadWhileOthersCome(t *testing.T) {
 	log := eventLog{reader: rows.Reader()}
 	expect := func(place int) {
 		e, err := log.at(place)
-		if err != nil || e.firing != place%3 || !e.old.Null || string(e.new.Bytes) != fmt.Sprint("row ", place) {
+		if err != nil || e.firing != place%3 || !e.row.Old.Null || string(e.row.New.Bytes) != fmt.Sprint("row ", place) {
 			t.Fatalf("event %d is %+v, %v", place, e, err)
 		}
 	}
 	for i := range events {
-		if err := log.add(event{i % 3, types.Null, types.TextValue(fmt.Sprint("row ", i))}); err != nil {
+		if err := log.add(event{i % 3, TriggerRow{Old: types.Null, New: types.TextValue(fmt.Sprint("row ", i))}}); err != nil {
 			t.Fatal(err)
 		}
 		expect(i / 2)

@@ -102,14 +102,14 @@ func (ts *triggers) precedesRows(event catalog.Event) bool {
 
 func (t *trigger) precedesRows() bool { return t.Def.ForEachRow && t.Def.Timing != catalog.After }
 
-func (ts *triggers) call(ctx context.Context, t *trigger, oldRow, newRow types.Value) (types.Value, error) {
+func (ts *triggers) call(ctx context.Context, t *trigger, row TriggerRow) (types.Value, error) {
 	if ctx.Err() != nil {
 		return types.Null, context.Cause(ctx)
 	}
 	if t.function == nil {
 		t.function = TriggerCall{Trigger: t.Def, Relation: ts.target.Relation(), Event: t.event, Assigned: ts.assigned}.open(ctx, ts.host.OpenTrigger)
 	}
-	return t.function(oldRow, newRow)
+	return t.function(row)
 }
 
 // statementEvents are in the order in which their BEFORE triggers fire. AFTER triggers fire in reverse.
@@ -131,7 +131,7 @@ func (ts *triggers) beginStatement(ctx context.Context) error {
 
 func (ts *triggers) fireStatement(ctx context.Context, timing catalog.TriggerTiming, event catalog.Event) error {
 	return ts.eachOfStatement(timing, event, func(t *trigger) error {
-		_, err := ts.call(ctx, t, types.Null, types.Null)
+		_, err := ts.call(ctx, t, noRow)
 		return err
 	})
 }
@@ -143,7 +143,7 @@ func (ts *triggers) endStatement() error {
 	}
 	for _, event := range slices.Backward(statementEvents) {
 		err := ts.eachOfStatement(catalog.After, event, func(t *trigger) error {
-			return ts.queue.add(ts.queue.firingOf(ts.target, t), types.Null, types.Null)
+			return ts.queue.add(ts.queue.firingOf(ts.target, t), noRow)
 		})
 		if err != nil {
 			return err
@@ -181,6 +181,17 @@ func FireTruncate(c *eval.Context, target *logical.Target, timing catalog.Trigge
 type rowChange struct {
 	event    catalog.Event
 	old, new *vector.Batch
+	// ids is nil for rows that are not stored.
+	ids []int64
+}
+
+// encode returns one of a change's rows. It lasts until the next call.
+func (ts *triggers) encode(c rowChange, row int) TriggerRow {
+	encoded := TriggerRow{Old: ts.oldRows.encode(c.old, row), New: ts.newRows.encode(c.new, row), ID: types.Null}
+	if c.ids != nil {
+		encoded.ID = types.IntValue(c.ids[row])
+	}
+	return encoded
 }
 
 // sides returns what WHEN reads. It cannot name a side that the event lacks, so the other stands in for that.
@@ -221,33 +232,33 @@ func errorOfRow(row int, err error) error {
 
 // beforeRow gives each trigger the new row that the one before it has returned. Its result is NULL if one skips the row.
 func (ts *triggers) beforeRow(ctx context.Context, c rowChange, row int) (result types.Value, _ error) {
-	oldRow, newRow := ts.oldRows.encode(c.old, row), ts.newRows.encode(c.new, row)
+	current := ts.encode(c, row)
 	for _, t := range ts.list {
 		if t.event != c.event || !t.precedesRows() {
 			continue
 		}
-		holds, err := ts.holdsOf(t, oldRow, newRow)
+		holds, err := ts.holdsOf(t, current)
 		if err != nil {
 			return types.Null, err
 		}
 		if !holds {
 			continue
 		}
-		if result, err = ts.call(ctx, t, oldRow, newRow); err != nil || result.Null {
+		if result, err = ts.call(ctx, t, current); err != nil || result.Null {
 			return types.Null, err
 		}
 		if c.new != nil {
-			newRow = result
+			current.New = result
 		}
 	}
 	if c.new == nil {
-		return oldRow, nil
+		return current.Old, nil
 	}
-	return newRow, nil
+	return current.New, nil
 }
 
 // holdsOf is trigger.holds for encoded rows.
-func (ts *triggers) holdsOf(t *trigger, oldRow, newRow types.Value) (bool, error) {
+func (ts *triggers) holdsOf(t *trigger, row TriggerRow) (bool, error) {
 	if t.when == nil {
 		return true, nil
 	}
@@ -259,8 +270,8 @@ func (ts *triggers) holdsOf(t *trigger, oldRow, newRow types.Value) (bool, error
 	}
 	ts.decoded.old.Clear()
 	ts.decoded.new.Clear()
-	appendRow(ts.decoded.old, table, oldRow)
-	appendRow(ts.decoded.new, table, newRow)
+	appendRow(ts.decoded.old, table, row.Old)
+	appendRow(ts.decoded.new, table, row.New)
 	return t.holds(ts.decodedSides)
 }
 
@@ -311,7 +322,7 @@ func (ts *triggers) afterRows(c rowChange) error {
 				continue
 			}
 			d.rows = d.rows[1:]
-			if err := ts.queue.add(d.firing, ts.oldRows.encode(c.old, row), ts.newRows.encode(c.new, row)); err != nil {
+			if err := ts.queue.add(d.firing, ts.encode(c, row)); err != nil {
 				return err
 			}
 		}

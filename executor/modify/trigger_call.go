@@ -22,8 +22,18 @@ type TriggerCall struct {
 	Old, New *RowLog
 }
 
-// TriggerFunction takes a change's rows, which are NULL where it has none. Its result lasts until the next call.
-type TriggerFunction func(oldRow, newRow types.Value) (types.Value, error)
+// TriggerRow is the row that a trigger fires for, before and after its change. What the change lacks is NULL.
+type TriggerRow struct {
+	Old, New types.Value
+	// ID is its ctid, once it is stored.
+	ID types.Value
+}
+
+// noRow is what a statement's trigger is given.
+var noRow = TriggerRow{Old: types.Null, New: types.Null, ID: types.Null}
+
+// TriggerFunction returns a row that lasts until the next call.
+type TriggerFunction func(TriggerRow) (types.Value, error)
 
 // TriggerOpener readies a trigger's function for any number of calls on one goroutine, which end with ctx.
 type TriggerOpener func(ctx context.Context, call TriggerCall) TriggerFunction
@@ -46,7 +56,7 @@ func (call TriggerCall) open(ctx context.Context, users TriggerOpener) TriggerFu
 	return call.suppressRedundantUpdates
 }
 
-func (call TriggerCall) suppressRedundantUpdates(oldRow, newRow types.Value) (types.Value, error) {
+func (call TriggerCall) suppressRedundantUpdates(row TriggerRow) (types.Value, error) {
 	var unmet string
 	switch {
 	case call.Event != catalog.OnUpdate:
@@ -55,10 +65,10 @@ func (call TriggerCall) suppressRedundantUpdates(oldRow, newRow types.Value) (ty
 		unmet = "before update"
 	case !call.Trigger.ForEachRow:
 		unmet = "for each row"
-	case bytes.Equal(oldRow.Bytes, newRow.Bytes):
+	case bytes.Equal(row.Old.Bytes, row.New.Bytes):
 		return types.Null, nil
 	default:
-		return newRow, nil
+		return row.New, nil
 	}
 	return types.Null, pgerr.New(pgerr.TriggerProtocolViolated, "%s: must be called %s", catalog.SuppressRedundantUpdates, unmet)
 }

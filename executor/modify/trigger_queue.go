@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
@@ -138,14 +139,14 @@ func (q *eventQueue) firingOf(target *logical.Target, t *trigger) *firing {
 	return f
 }
 
-func (q *eventQueue) add(f *firing, oldRow, newRow types.Value) error {
+func (q *eventQueue) add(f *firing, row TriggerRow) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.log == nil {
 		q.log = &eventLog{reader: NewRowLog(q.memory, q.txn.SpillDir()).Reader()}
 	}
 	f.last = q.log.len()
-	return q.log.add(event{f.number, oldRow, newRow})
+	return q.log.add(event{f.number, row})
 }
 
 // len returns the number of events that have ever been added.
@@ -182,7 +183,7 @@ func (q *eventQueue) fireNext(ctx context.Context) error {
 	if f.function == nil {
 		f.function = f.call.open(ctx, q.host.OpenTrigger)
 	}
-	_, err = f.function(e.old, e.new)
+	_, err = f.function(e.row)
 	return err
 }
 
@@ -259,7 +260,7 @@ func (d *deferredEvents) fire(ctx context.Context, due []catalog.OID) error {
 		if functions[e.firing] == nil {
 			functions[e.firing] = call.open(ctx, d.open)
 		}
-		if _, err := functions[e.firing](e.old, e.new); err != nil {
+		if _, err := functions[e.firing](e.row); err != nil {
 			return err
 		}
 	}
@@ -268,8 +269,8 @@ func (d *deferredEvents) fire(ctx context.Context, due []catalog.OID) error {
 
 // event is one call of an AFTER trigger.
 type event struct {
-	firing   int
-	old, new types.Value
+	firing int
+	row    TriggerRow
 }
 
 // eventLog keeps events in the RowLog of a reader.
@@ -283,12 +284,13 @@ func (l *eventLog) len() int { return l.reader.log.Len() }
 
 func (l *eventLog) add(e event) error {
 	if l.adding == nil {
-		l.adding = &vector.Batch{Columns: []*vector.Vector{vector.New(types.Int8), vector.New(types.Bytea), vector.New(types.Bytea)}}
+		l.adding = &vector.Batch{Columns: sliceutil.Map([]types.T{types.Int8, types.Bytea, types.Bytea, types.Int8}, vector.New)}
 	}
 	l.adding.Clear()
 	l.adding.Columns[0].AppendValue(types.IntValue(int64(e.firing)))
-	l.adding.Columns[1].AppendValue(e.old)
-	l.adding.Columns[2].AppendValue(e.new)
+	l.adding.Columns[1].AppendValue(e.row.Old)
+	l.adding.Columns[2].AppendValue(e.row.New)
+	l.adding.Columns[3].AppendValue(e.row.ID)
 	l.adding.Rows = 1
 	return l.reader.log.add(l.adding)
 }
@@ -299,5 +301,6 @@ func (l *eventLog) at(place int) (event, error) {
 	if err != nil {
 		return event{}, err
 	}
-	return event{int(b.Columns[0].Value(row, nil).Word), b.Columns[1].Value(row, nil), b.Columns[2].Value(row, nil)}, nil
+	value := func(column int) types.Value { return b.Columns[column].Value(row, nil) }
+	return event{int(value(0).Word), TriggerRow{Old: value(1), New: value(2), ID: value(3)}}, nil
 }

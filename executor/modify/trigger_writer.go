@@ -101,8 +101,8 @@ func (w *writer) updateRows(ctx context.Context, ids []int64, rows *vector.Batch
 		write = w.replace
 	}
 	if !w.seesRows(catalog.OnUpdate) {
-		inPlace := func(ids []int64, c rowChange) (*vector.Batch, error) { return write(ctx, ids, c.new) }
-		done.rows, err = w.orMove(ctx, inPlace)(ids, rowChange{event: catalog.OnUpdate, new: rows})
+		inPlace := func(c rowChange) (*vector.Batch, error) { return write(ctx, c.ids, c.new) }
+		done.rows, err = w.orMove(ctx, inPlace)(rowChange{event: catalog.OnUpdate, new: rows, ids: ids})
 		return done, err
 	}
 	old, _, err := w.fetch(ids, w.allColumns())
@@ -114,15 +114,15 @@ func (w *writer) updateRows(ctx context.Context, ids []int64, rows *vector.Batch
 		done.rows, err = write(ctx, ids, rows)
 		return done, err
 	}
-	return w.betweenTriggers(ctx, ids, rowChange{catalog.OnUpdate, old, rows}, w.orMove(ctx, func(ids []int64, c rowChange) (*vector.Batch, error) {
-		written, err := write(ctx, ids, c.new)
+	return w.betweenTriggers(ctx, rowChange{catalog.OnUpdate, old, rows, ids}, w.orMove(ctx, func(c rowChange) (*vector.Batch, error) {
+		written, err := write(ctx, c.ids, c.new)
 		if err != nil {
 			return nil, err
 		}
 		c.new = written
 		if marked := w.tombstones(written); marked != nil {
 			live, _ := split(marked)
-			c.old, c.new = gather(c.old, live), gather(written, live)
+			c = rowChange{c.event, gather(c.old, live), gather(written, live), pick(c.ids, live)}
 		}
 		return written, w.afterRows(c)
 	}))
@@ -138,8 +138,8 @@ func (w *writer) deleteRows(ctx context.Context, ids []int64, returning bool) (d
 	if err != nil {
 		return done, err
 	}
-	return w.betweenTriggers(ctx, ids, rowChange{event: catalog.OnDelete, old: old}, func(ids []int64, c rowChange) (*vector.Batch, error) {
-		if _, err := w.delete(ctx, ids, false); err != nil {
+	return w.betweenTriggers(ctx, rowChange{event: catalog.OnDelete, old: old, ids: ids}, func(c rowChange) (*vector.Batch, error) {
+		if _, err := w.delete(ctx, c.ids, false); err != nil {
 			return nil, err
 		}
 		return c.old, w.afterRows(c)
@@ -147,12 +147,12 @@ func (w *writer) deleteRows(ctx context.Context, ids []int64, returning bool) (d
 }
 
 // rowsWriter changes some stored rows, and returns them as they were written or deleted.
-type rowsWriter func(ids []int64, c rowChange) (*vector.Batch, error)
+type rowsWriter func(c rowChange) (*vector.Batch, error)
 
 // betweenTriggers has write change those of some stored rows that their BEFORE triggers leave.
-func (w *writer) betweenTriggers(ctx context.Context, ids []int64, c rowChange, write rowsWriter) (done changed, err error) {
+func (w *writer) betweenTriggers(ctx context.Context, c rowChange, write rowsWriter) (done changed, err error) {
 	if !w.triggers.precedesRows(c.event) {
-		done.rows, err = write(ids, c)
+		done.rows, err = write(c)
 		return done, err
 	}
 	mark := w.txn.Mark()
@@ -161,11 +161,11 @@ func (w *writer) betweenTriggers(ctx context.Context, ids []int64, c rowChange, 
 	if len(kept) == 0 {
 		return done, failure
 	}
-	ids = pick(ids, kept)
+	ids := pick(c.ids, kept)
 	if err := w.requireNotOverwritten(ids, mark, c.event); err != nil {
 		return done, err
 	}
-	if done.rows, err = write(ids, rowChange{c.event, gather(c.old, kept), rows}); err != nil {
+	if done.rows, err = write(rowChange{c.event, gather(c.old, kept), rows, ids}); err != nil {
 		return done, renumbered(err, kept)
 	}
 	return done, failure

@@ -271,18 +271,19 @@ func (w *writer) firstKeyless(rows *vector.Batch) int {
 
 // insert adds rows that are complete, and no tombstones.
 func (w *writer) insert(ctx context.Context, rows *vector.Batch) error {
-	if _, err := w.store(ctx, rows, nil, w.keys); err != nil {
+	ids, err := w.store(ctx, rows, nil, w.keys)
+	if err != nil {
 		return err
 	}
-	return w.inserted(ctx, rows)
+	return w.inserted(ctx, ids, rows)
 }
 
 // inserted follows up new rows.
-func (w *writer) inserted(ctx context.Context, rows *vector.Batch) error {
+func (w *writer) inserted(ctx context.Context, ids []int64, rows *vector.Batch) error {
 	if err := w.checkReferences(ctx, nil, rows); err != nil {
 		return err
 	}
-	return w.afterRows(rowChange{event: catalog.OnInsert, new: rows})
+	return w.afterRows(rowChange{event: catalog.OnInsert, new: rows, ids: ids})
 }
 
 // update replaces rows that are locked and have not changed, and returns them as they were written.

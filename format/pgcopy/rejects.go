@@ -1,6 +1,7 @@
 package pgcopy
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 
@@ -42,6 +43,20 @@ func (r *Rejects) add(rows, bad int, o *Options) (allowed int) {
 		return max(bad-1, 0)
 	}
 	return bad
+}
+
+// AddParsed counts a row that was read as a good one, and then refused. It fails if that passes the limit.
+func (r *Rejects) AddParsed(row Rejection, o *Options) error {
+	allowed := r.add(0, 1, o)
+	if r.Log != nil {
+		if err := r.Log([]Rejection{row}); err != nil {
+			return err
+		}
+	}
+	if allowed == 0 {
+		return errLimit(errors.New(row.Message), o)
+	}
+	return nil
 }
 
 func errLimit(last error, o *Options) error {

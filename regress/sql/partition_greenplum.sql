@@ -97,3 +97,24 @@ create table plain (a int);
 alter table plain add partition int; alter table plain set distributed randomly;
 alter table plain drop partition;
 alter table plain drop partition p;
+
+-- A reject limit covers the rows that no partition takes.
+create table limited (id int, note text default 'none', day int) partition by range (day) (start (1) end (3) every (1));
+copy limited (day, id) from stdin csv log errors segment reject limit 4;
+1,1
+9,2
+x,3
+,4
+2,5
+\.
+select * from limited order by id;
+select linenum, errmsg, rawdata from gp_read_error_log('limited') order by 1;
+copy limited (day, id) from stdin csv segment reject limit 2;
+1,6
+9,7
+8,8
+\.
+copy limited (day, id) from stdin (format csv, on_error ignore);
+9,9
+\.
+select count(*) from limited;

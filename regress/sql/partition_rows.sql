@@ -128,3 +128,11 @@ truncate orders;
 select count(*) from orders;
 drop table orders cascade;
 drop role partition_clerk;
+
+-- The function that a hash partition's constraint calls.
+create table hashed_pairs (a int, b varchar) partition by hash (a, b);
+select n, satisfies_hash_partition('hashed_pairs'::regclass, 3, 1, n, nullif(n, 4)::varchar) from generate_series(1, 8) n order by 1;
+select satisfies_hash_partition('hashed_pairs'::regclass, 3, null, 1, 'a'::varchar);
+select satisfies_hash_partition('hashed_pairs'::regclass, 3, 3, 1, 'a'::varchar);
+select satisfies_hash_partition('hashed_pairs'::regclass, 3, 1, 1);
+select satisfies_hash_partition('hashed_pairs'::regclass, 3, 1, 1, 2);

@@ -227,3 +227,26 @@ CREATE FUNCTION again() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO
 CREATE TRIGGER again AFTER INSERT ON forever FOR EACH ROW EXECUTE FUNCTION again();
 \set VERBOSITY sqlstate
 INSERT INTO forever VALUES (1);
+
+-- OLD and NEW have system columns, and a parent's trigger replaces a partition's own.
+\set VERBOSITY terse
+create table stamped (id int primary key, n int) partition by range (id);
+create table stamped_low partition of stamped for values from (0) to (10);
+create function find_by_ctid() returns trigger language plpgsql as $$
+begin
+  if tg_when = 'BEFORE' then
+    raise notice 'before %: % in %', tg_op, (select s from stamped s where ctid = old.ctid), old.tableoid::regclass;
+    return coalesce(new, old);
+  end if;
+  raise notice 'after %: % in %', tg_op, (select s from stamped s where ctid = new.ctid), new.tableoid::regclass;
+  return null;
+end $$;
+create trigger early before update on stamped_low for each row execute function suppress_redundant_updates_trigger();
+create or replace trigger early before update or delete on stamped for each row execute function find_by_ctid();
+create trigger late after insert or update on stamped for each row execute function find_by_ctid();
+insert into stamped values (1, 10), (2, 20);
+insert into stamped values (3, 30), (2, 0) on conflict (id) do update set n = 21;
+update stamped set n = n where id = 1;
+delete from stamped where id = 3;
+\set VERBOSITY sqlstate
+do $$ begin set transaction isolation level serializable; end $$;

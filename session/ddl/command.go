@@ -125,6 +125,9 @@ func dispatch(node *pg.Node) Command {
 	case *pg.Node_AlterObjectSchemaStmt:
 		return command("ALTER "+object.TypeWord(n.AlterObjectSchemaStmt.ObjectType), setSchema, n.AlterObjectSchemaStmt)
 	case *pg.Node_AlterOwnerStmt:
+		if n.AlterOwnerStmt.ObjectType == pg.ObjectType_OBJECT_LANGUAGE {
+			return command("ALTER LANGUAGE", functions.AlterLanguageOwner, n.AlterOwnerStmt)
+		}
 		return command("ALTER "+object.TypeWord(n.AlterOwnerStmt.ObjectType), alterOwner, n.AlterOwnerStmt)
 	case *pg.Node_CommentStmt:
 		return command("COMMENT", comment, n.CommentStmt)
@@ -222,6 +225,9 @@ func dispatchAccess(node *pg.Node) Command {
 	case *pg.Node_GrantRoleStmt:
 		return command(verb[n.GrantRoleStmt.IsGrant]+" ROLE", roles.Grant, n.GrantRoleStmt)
 	case *pg.Node_GrantStmt:
+		if n.GrantStmt.Objtype == pg.ObjectType_OBJECT_LANGUAGE {
+			return command(verb[n.GrantStmt.IsGrant], functions.GrantLanguage, n.GrantStmt)
+		}
 		return command(verb[n.GrantStmt.IsGrant], privileges.Grant, n.GrantStmt)
 	case *pg.Node_AlterDefaultPrivilegesStmt:
 		return command("ALTER DEFAULT PRIVILEGES", privileges.AlterDefaults, n.AlterDefaultPrivilegesStmt)

@@ -46,6 +46,9 @@ func (e *Env) CopySource(n *pg.CopyStmt, o *copyopt.Options, stdin io.Reader, ta
 		}
 		return feeds, err
 	})
+	if o.Copy.IgnoreMalformed && table.IsPartitioned() { // Greenplum's limit covers rows that have no partition
+		return s.WithLateRejects()
+	}
 	return s
 }
 

@@ -42,7 +42,7 @@ type Signature struct {
 	// Args and Result have the types of a call, which are never polymorphic.
 	Args   []types.T
 	Result types.T
-	// Trigger is set for a trigger's function. Its Args are then the old row and the new one, and its Result a row too.
+	// Trigger is set for a trigger's function. Its Args are then the old row, the new one and their id, and its Result a row.
 	Trigger *Trigger
 	// SelfContained is function.Overload's.
 	SelfContained bool

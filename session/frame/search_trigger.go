@@ -22,27 +22,27 @@ type searchTrigger struct {
 	fields []types.Field
 }
 
-func (t searchTrigger) run(oldRow, newRow types.Value) (_ types.Value, err error) {
+func (t searchTrigger) run(row modify.TriggerRow) (_ types.Value, err error) {
 	defer pgerr.Catch(&err)
 	args := t.Trigger.Args
 	switch {
-	case !t.Trigger.ForEachRow || t.Trigger.Timing != catalog.Before || newRow.Null:
+	case !t.Trigger.ForEachRow || t.Trigger.Timing != catalog.Before || row.New.Null:
 		return types.Null, pgerr.New(pgerr.TriggerProtocolViolated, "%s: must be fired for each row, before INSERT or UPDATE", t.Trigger.Builtin)
 	case len(args) < 3:
 		return types.Null, pgerr.New(pgerr.TriggerProtocolViolated, "%s: arguments must be tsvector_field, ts_config, text_field1, ...", t.Trigger.Builtin)
 	}
-	values := types.DecodeRow(newRow.Bytes, t.fields)
+	values := types.DecodeRow(row.New.Bytes, t.fields)
 	target := t.column(args[0], "tsvector", types.TSVector)
 	config := textsearch.NewConfig(t.ctx, t.configuration(values))
 	var texts []string
-	changed := oldRow.Null
+	changed := row.Old.Null
 	for _, name := range args[2:] {
 		at := t.column(name, "a character", types.Text, types.Varchar)
 		texts = append(texts, string(values[at].Bytes))
-		changed = changed || t.isAssigned(at) || !bytes.Equal(types.DecodeRow(oldRow.Bytes, t.fields)[at].Bytes, values[at].Bytes)
+		changed = changed || t.isAssigned(at) || !bytes.Equal(types.DecodeRow(row.Old.Bytes, t.fields)[at].Bytes, values[at].Bytes)
 	}
 	if !changed {
-		return newRow, nil
+		return row.New, nil
 	}
 	values[target] = types.Value{Bytes: config.Vector(texts, false).Append(nil)}
 	return types.Value{Bytes: types.AppendRow(nil, t.fields, values)}, nil

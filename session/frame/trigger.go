@@ -20,11 +20,11 @@ func (e *Env) OpenTrigger(ctx context.Context, call modify.TriggerCall) modify.T
 	}
 	fn := catalog.Get[*catalog.Function](e.txn.Catalog(), call.Trigger.Function)
 	if fn == nil { // another trigger has dropped it, and this one with it
-		return func(oldRow, newRow types.Value) (types.Value, error) {
+		return func(row modify.TriggerRow) (types.Value, error) {
 			if call.Event == catalog.OnDelete {
-				return oldRow, nil
+				return row.Old, nil
 			}
-			return newRow, nil
+			return row.New, nil
 		}
 	}
 	trigger := &Trigger{
@@ -38,16 +38,16 @@ func (e *Env) OpenTrigger(ctx context.Context, call modify.TriggerCall) modify.T
 	if call.Trigger.ForEachRow {
 		trigger.Level = "ROW"
 	}
-	row := catalog.RowType(call.Relation)
-	site := e.NewCallSite(ctx, Signature{Function: fn, Args: []types.T{row, row}, Result: row, Trigger: trigger})
+	rowType := catalog.RowType(call.Relation)
+	site := e.NewCallSite(ctx, Signature{Function: fn, Args: []types.T{rowType, rowType, types.Tid}, Result: rowType, Trigger: trigger})
 	site.frame.triggerDepth++
 	if call.Trigger.HasTransitionTables() {
 		site.frame.transitions = &call
 	}
-	rows := make([]types.Value, 2)
-	return func(oldRow, newRow types.Value) (types.Value, error) {
-		rows[0], rows[1] = oldRow, newRow
-		return site.Call(rows, nil)
+	args := make([]types.Value, 3)
+	return func(row modify.TriggerRow) (types.Value, error) {
+		args[0], args[1], args[2] = row.Old, row.New, row.ID
+		return site.Call(args, nil)
 	}
 }
 

@@ -122,7 +122,7 @@ func (a *activation) enter(args []types.Value) {
 		a.setDeclared(slot, types.Null)
 	}
 	if a.slots.trigger >= 0 {
-		a.enterTrigger(args[0], args[1])
+		a.enterTrigger(args[0], args[1], args[2])
 	}
 }
 

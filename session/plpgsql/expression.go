@@ -31,6 +31,11 @@ type embedded struct {
 
 func (e *embedded) Find(names []string) (index, used int) {
 	v, used := e.sql.Scope.Find(names, e.activation.hasFields)
+	if v != nil && used < len(names) && names[used] == "ctid" {
+		if id := e.activation.rowIDOf(v); id != nil {
+			v, used = id, used+1
+		}
+	}
 	return slices.Index(e.sql.Reads, v), used
 }
 

@@ -3,16 +3,18 @@ package plpgsql
 import (
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/sql/catalog"
+	pl "github.com/gpgo/gpgo/sql/plpgsql"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// triggerVariables are those that a trigger's function is given. NEW and OLD come first, and have no value here.
+// triggerVariables are those that a trigger's function is given. NEW, OLD and their ctid come first, and have no value here.
 var triggerVariables = []struct {
 	name  string
 	value func(*frame.Trigger, *catalog.Scope) typedValue
 }{
 	{name: "new"},
 	{name: "old"},
+	{name: pl.RowID},
 	{"tg_name", func(t *frame.Trigger, _ *catalog.Scope) typedValue { return nameValue(t.Name) }},
 	{"tg_when", func(t *frame.Trigger, _ *catalog.Scope) typedValue { return textValue(t.When) }},
 	{"tg_level", func(t *frame.Trigger, _ *catalog.Scope) typedValue { return textValue(t.Level) }},
@@ -23,6 +25,21 @@ var triggerVariables = []struct {
 	{"tg_table_schema", relationSchema},
 	{"tg_nargs", argumentCount},
 	{"tg_argv", argumentArray},
+}
+
+// The places of the first triggerVariables.
+const (
+	newSlot = iota
+	oldSlot
+	idSlot
+)
+
+// rowIDOf returns the variable that stands for the ctid of v, or nil unless v is NEW or OLD.
+func (a *activation) rowIDOf(v *pl.Variable) *pl.Variable {
+	if first := a.slots.trigger; first >= 0 && (v.Slot == first+newSlot || v.Slot == first+oldSlot) {
+		return a.program.Variables[first+idSlot]
+	}
+	return nil
 }
 
 func nameValue(s string) typedValue { return typedValue{types.TextValue(s), types.Name} }
@@ -56,14 +73,16 @@ func argumentArray(t *frame.Trigger, _ *catalog.Scope) typedValue {
 }
 
 // enterTrigger gives a trigger's function its rows, and what else it mentions.
-func (a *activation) enterTrigger(oldRow, newRow types.Value) {
+func (a *activation) enterTrigger(oldRow, newRow, id types.Value) {
 	if a.triggerValues == nil {
-		a.triggerValues = []typedValue{{t: a.signature.Result}, {t: a.signature.Result}}
-		for _, v := range triggerVariables[2:] {
+		a.triggerValues = []typedValue{{t: a.signature.Result}, {t: a.signature.Result}, {t: types.Tid}}
+		for _, v := range triggerVariables[len(a.triggerValues):] {
 			a.triggerValues = append(a.triggerValues, v.value(a.signature.Trigger, a.frame.Scope()))
 		}
 	}
-	a.triggerValues[0].Value, a.triggerValues[1].Value = newRow, oldRow
+	a.triggerValues[newSlot].Value = newRow
+	a.triggerValues[oldSlot].Value = oldRow
+	a.triggerValues[idSlot].Value = id
 	for i, value := range a.triggerValues {
 		if slot := a.slots.trigger + i; a.program.Variables[slot].Mentioned {
 			a.variables[slot].declared = value.t

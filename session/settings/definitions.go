@@ -155,7 +155,6 @@ var unchangeable = []*Definition{
 	integer("max_stack_depth", "2MB", "kB", 100, math.MaxInt32).only(),
 	boolean("track_activities", "on").only(),
 	boolean("exit_on_error", "off").only(),
-	boolean("allow_system_table_mods", "off").only(),
 	boolean("ignore_checksum_failure", "off").only(),
 	boolean("zero_damaged_pages", "off").only(),
 	text("local_preload_libraries", "").only(),
@@ -169,6 +168,7 @@ var unchangeable = []*Definition{
 
 	text("gp_role", "dispatch").only(),
 	text("gp_session_role", "dispatch").only(),
+	boolean("dml_ignore_target_partition_check", "off").only(),
 	boolean("gp_select_invisible", "off").only(),
 	boolean("gp_allow_date_field_width_5digits", "off").only(),
 	boolean("gp_recursive_cte", "on").only(),
@@ -187,6 +187,7 @@ var unchangeable = []*Definition{
 func accepted() []*Definition {
 	return []*Definition{
 		boolean("optimizer", "off"), boolean("enable_groupagg", "on"), boolean("enable_parallel", "on"), boolean("jit", "off"),
+		boolean("allow_system_table_mods", "off").forSuperusers(), // Greenplum's dumps set it. Changing a catalog still fails.
 		integer("statement_mem", "125MB", "kB", -1, math.MaxInt32), integer("max_statement_mem", "2000MB", "kB", -1, math.MaxInt32),
 		integer("vacuum_cost_delay", "0", "ms", 0, math.MaxInt32), count("ssl_renegotiation_limit", "0"),
 		text("log_min_messages", "warning"), text("log_min_error_statement", "error"), text("log_error_verbosity", "default"),

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -29,6 +30,9 @@ type Stream struct {
 	// Log, if set, takes the rows that are passed over. Notify is told how many there were.
 	Log    func([]pgcopy.Rejection) error
 	Notify func(*pgerr.Error)
+
+	// rejects is set by WithLateRejects.
+	rejects *pgcopy.Rejects
 }
 
 // Name implements logical.RowSource.
@@ -62,7 +66,7 @@ func (s *Stream) Splits(ctx context.Context, request logical.Request) ([]logical
 		return nil, err
 	}
 	readers := readersFor(request)
-	rejects := &pgcopy.Rejects{Log: s.Log}
+	rejects := cmp.Or(s.rejects, &pgcopy.Rejects{Log: s.Log})
 	// The files that are open at once share the processors and the memory for parsing.
 	const chunkBytes = 1 << 20
 	ahead := min(runtime.GOMAXPROCS(0), int(request.Memory/chunkBytes))/max(min(len(feeds), readers), 1) + 1
@@ -77,7 +81,7 @@ func (s *Stream) Splits(ctx context.Context, request logical.Request) ([]logical
 	}
 	all.end = func() {
 		headroom.Release()
-		if notice := rejects.Notice(s.Options); notice != nil && !all.failed.Load() {
+		if notice := rejects.Notice(s.Options); notice != nil && s.rejects == nil && !all.failed.Load() {
 			s.Notify(notice)
 		}
 	}

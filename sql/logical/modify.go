@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // Command is what a Modify does with each row of its input.
@@ -39,6 +40,8 @@ type Modify struct {
 	Action ColumnID
 	// Line is the line of COPY's input that each row is from, for errors.
 	Line ColumnID
+	// Unrouted, if set, is given each of COPY's rows that no partition takes, and says whether to go on without it.
+	Unrouted func(row *vector.Batch, line int64, cause error) error
 	// Old has the row of a view that an Update or Delete changes.
 	Old []ColumnID
 	// Events are the changes that the statement may make, and Assigned the columns that it sets. Triggers fire by them.

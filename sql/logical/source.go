@@ -19,6 +19,12 @@ type RowSource interface {
 	Splits(ctx context.Context, request Request) ([]Split, error)
 }
 
+// Rejecter is a source that has a limit on bad rows, which those that are refused later count toward.
+type Rejecter interface {
+	// Reject takes a batch of one row, and fails if that passes the limit. Any goroutine may call it.
+	Reject(row *vector.Batch, line int64, cause error) error
+}
+
 // SourceEstimate is what the planner knows of a source.
 type SourceEstimate struct {
 	// Rows is zero if it is not known.

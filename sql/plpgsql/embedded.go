@@ -37,11 +37,18 @@ func (p *parser) newSQL(statement *parse.Statement, from, to, shift int) *SQL {
 	return sql
 }
 
+// RowID names the variable that holds a trigger's OLD.ctid and NEW.ctid. No body can spell it.
+const RowID = "\x00ctid"
+
 // noteReads makes parameters of the variables whose names are among the tokens in [from, to).
 func (p *parser) noteReads(sql *SQL, from, to int) {
 	for i := from; i < to; i++ {
-		if name := p.nameAt(i); name != "" {
+		name := p.nameAt(i)
+		if name != "" {
 			p.scope.named(name, sql.read)
+		}
+		if name == "ctid" {
+			p.scope.named(RowID, sql.read)
 		}
 	}
 }

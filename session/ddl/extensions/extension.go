@@ -62,7 +62,7 @@ func schemaFor(e *object.Env, option *pg.DefElem) *catalog.Schema {
 		panic(pgerr.New(pgerr.InvalidSchemaName, "no schema has been selected to create in"))
 	case schemas[0].Name == scope.TempSchema:
 		panic(pgerr.Unsupported("an extension in a temporary schema"))
-	case schemas[0].OID != catalog.SystemSchema || !e.Catalog().IsSuperuser(e.Role):
+	case schemas[0].OID >= catalog.FirstUserOID || !e.Catalog().IsSuperuser(e.Role):
 		e.MayCreateIn(schemas[0], -1)
 	}
 	return schemas[0]

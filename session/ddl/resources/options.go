@@ -84,7 +84,7 @@ func setGroupOption(e *object.Env, group *catalog.ResourceClass, option parse.Re
 			least = 1
 		}
 		group.Concurrency = concurrency(option, least)
-	case "cpu_rate_limit", "cpu_max_percent": // the second is Greenplum 7's
+	case "cpu_rate_limit":
 		group.Weight = integer(option, 1, 100)
 	case "memory_limit":
 		group.MemoryPercent = integer(option, 0, 100)
@@ -95,8 +95,32 @@ func setGroupOption(e *object.Env, group *catalog.ResourceClass, option parse.Re
 		if !strings.EqualFold(option.Value, "vmtracker") {
 			panic(pgerr.Unsupported("a MEMORY_AUDITOR other than vmtracker"))
 		}
-	case "cpuset":
-		panic(pgerr.Unsupported("CPUSET").Hint("Use CPU_RATE_LIMIT."))
+	default:
+		setGreenplum7Option(e, group, option)
+	}
+}
+
+// setGreenplum7Option takes the options with which its dumps write every group. Those that gpgo lacks must limit nothing.
+func setGreenplum7Option(e *object.Env, group *catalog.ResourceClass, option parse.ResourceOption) {
+	switch option.Name {
+	case "cpu_max_percent":
+		group.Weight = 100
+		if option.Value != unlimited {
+			group.Weight = integer(option, 1, 100)
+		}
+	case "cpu_weight":
+		const usual = 100
+		if integer(option, 1, 500) != usual {
+			e.Notice(pgerr.SuccessfulCompletion, "cpu_weight has no effect, as groups share the processors by cpu_max_percent")
+		}
+	case "min_cost":
+		if cost(option) > 0 {
+			e.Notice(pgerr.SuccessfulCompletion, "min_cost has no effect, as a group counts all its transactions")
+		}
+	case "cpuset", "io_limit", "memory_quota":
+		if option.Value != unlimited {
+			panic(pgerr.Unsupported("%s", strings.ToUpper(option.Name)).Hint("Use CPU_RATE_LIMIT, and MEMORY_LIMIT as a percentage."))
+		}
 	default:
 		panic(errUnknown(option))
 	}

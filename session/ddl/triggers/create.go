@@ -60,8 +60,20 @@ func Create(e *object.Env, n *pg.CreateTrigStmt) {
 	default:
 		e.Create(t)
 	}
+	if t.ForEachRow && n.Replace {
+		removeNamesakes(e, t, relation)
+	}
 	if t.ForEachRow {
 		inherit.Spread(e, t)
+	}
+}
+
+// removeNamesakes makes way for a trigger's copies, where partitions have ordinary triggers of their own by its name.
+func removeNamesakes(e *object.Env, t *catalog.Trigger, relation catalog.Object) {
+	for _, partition := range catalog.Descendants(e.Catalog(), relation) {
+		if own := e.TriggerNamed(partition.Head().OID, t.Name); own != nil && own.Constraint == 0 {
+			dependency.Purge(e.Ctx, e.Txn, own)
+		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // CopySource returns the rows of COPY's input: the given columns, and then each row's line number.
@@ -75,6 +76,11 @@ func (b *Binder) CopyFrom(s *pg.CopyStmt, withDefaultMarker bool, open CopySourc
 		}
 	}
 	scan.Source = pgerr.MustAt(open(table, columns))(syntax.Nowhere)
+	if rejecter, ok := scan.Source.(logical.Rejecter); ok {
+		n.Unrouted = func(row *vector.Batch, line int64, cause error) error {
+			return rejecter.Reject(logical.Request{Positions: positions}.Pick(row), line, cause)
+		}
+	}
 
 	n.Input, n.Values = b.rowColumns(table, scan, b.withDefaults(table, values))
 	if s.WhereClause != nil {
