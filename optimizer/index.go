@@ -90,7 +90,7 @@ func (p *planner) computedIndexes(scan *plan.Scan) (usable []*usableIndex) {
 	}
 	for _, key := range slices.Concat(target.Keys, target.Indexes) {
 		// Reading an index may derive it, and a reader must not run a user's statements on rows that it has not asked for.
-		if key.Index.Columns() != nil || runsStatements(&logical.And{Args: key.Exprs}) {
+		if key.Index.Columns() != nil || key.Index.IsExclusion() || runsStatements(&logical.And{Args: key.Exprs}) {
 			continue
 		}
 		if key.Where != nil {

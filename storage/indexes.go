@@ -165,7 +165,7 @@ func (s *Snapshot) IndexSize(def *catalog.Table, only *catalog.Index) (bytes int
 	keys := max(len(declared.Plain)+len(declared.Computed)-1, 0) // less that of row ids
 	counts := func(id datadir.IndexID) bool { return id != index.RowIDKey.ID() && declared.Has(id) }
 	if only != nil {
-		if !only.IsSorted() {
+		if !only.HasFiles() {
 			return 0
 		}
 		keys = 1

@@ -63,14 +63,24 @@ func (s *Snapshot) addMatches(matches *index.Matches, def *catalog.Table, throug
 		return nil
 	}
 	r := s.reader(def, f, s.seqOf(f))
-	hits, err := index.Find(&r, probe, s.seqOf(f))
+	hits, err := s.findVisible(&r, probe)
 	if err != nil || len(hits) == 0 {
 		return err
 	}
-	hits, err = s.dropOwnDeletes(&r, hits)
 	r.Through = through
 	matches.AddHits(&r, hits)
-	return err
+	return nil
+}
+
+func (s *Snapshot) findVisible(r *table.Reader, probe *index.Probe) ([]table.Hit, error) {
+	if probe.Key().Exclusion != nil {
+		return index.FindConflicts(*r, probe, s.seqOf(r.Fragment), s.dropOwnDeletes)
+	}
+	hits, err := index.Find(r, probe, s.seqOf(r.Fragment))
+	if err != nil || len(hits) == 0 {
+		return nil, err
+	}
+	return s.dropOwnDeletes(r, hits)
 }
 
 // dropOwnDeletes removes the hits on committed rows that the transaction had deleted before the snapshot.

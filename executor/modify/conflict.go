@@ -126,9 +126,13 @@ func (u *upsert) round(ctx context.Context, rows []int32) (left []int32, err err
 			return renumbered(err, rows)
 		}
 		ids, err = w.txn.InsertClaimed(ctx, w.table, gather(proposed, fresh), nil)
+		if err != nil {
+			return err
+		}
 		w.touch(ids)
 		w.rights.noteInserted(ids)
-		return err
+		w.recheckLater(c, fresh, ids)
+		return nil
 	})
 	if err == nil && len(fresh) > 0 {
 		u.mustReplay = u.hasTombstones
@@ -181,7 +185,7 @@ func (u *upsert) judge(c *claim, existing []*index.Matches, rows int) ([]int, er
 			}
 		}
 	}
-	return fates, nil
+	return fates, u.judgeConflicts(c, fates)
 }
 
 // updateAllMet applies DO UPDATE to the stored rows that a probe finds, in whichever

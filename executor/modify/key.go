@@ -78,16 +78,22 @@ func indexKey(c *eval.Context, target *logical.Target, bound *logical.IndexKey) 
 			definition += part.Expr.SQL
 		}
 	}
-	if bound.Where == nil {
+	if bound.Where == nil && !bound.Index.IsExclusion() {
 		return exprKey(c, target, bound.Exprs, bound.Index.OID, definition)
 	}
 	// A row outside a partial index gets a last value of NULL, which matches nothing.
-	var exprs []logical.Expr
-	for _, e := range append(slices.Clip(bound.Exprs), logical.True) {
-		exprs = append(exprs, &logical.Case{When: []logical.Expr{bound.Where}, Then: []logical.Expr{e}, Else: logical.Null(e.Type()), T: e.Type()})
+	exprs := append(slices.Clip(bound.Exprs), logical.True)
+	if bound.Where != nil {
+		definition += bound.Index.Where.SQL
+		for i, e := range exprs {
+			exprs[i] = &logical.Case{When: []logical.Expr{bound.Where}, Then: []logical.Expr{e}, Else: logical.Null(e.Type()), T: e.Type()}
+		}
 	}
-	key := exprKey(c, target, exprs, bound.Index.OID, definition+bound.Index.Where.SQL)
+	key := exprKey(c, target, exprs, bound.Index.OID, definition)
 	key.Partial = true
+	if bound.Index.IsExclusion() {
+		key.Exclusion = exclusionOf(c, bound)
+	}
 	return key
 }
 

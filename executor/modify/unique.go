@@ -13,7 +13,7 @@ import (
 	"github.com/gpgo/gpgo/storage/index"
 )
 
-// uniqueKey is a unique index, ready to be enforced.
+// uniqueKey is a unique index or that of an exclusion constraint, ready to be enforced.
 type uniqueKey struct {
 	tableKey
 	index      *catalog.Index
@@ -37,10 +37,12 @@ type claim struct {
 	probes []*index.Probe
 	// earlier has, for each key, the previous row with the same value; see index.Probe.Repeats.
 	earlier [][]int32
+	// suspects has, for each exclusion, the rows that were admitted in spite of a conflict.
+	suspects [][]int32
 }
 
 func newClaim(keys []*uniqueKey, rows *vector.Batch) (*claim, error) {
-	c := &claim{keys: keys}
+	c := &claim{keys: keys, suspects: make([][]int32, len(keys))}
 	for _, key := range keys {
 		values, err := key.of(rows)
 		if err != nil {
@@ -86,6 +88,9 @@ func (w *writer) store(ctx context.Context, rows *vector.Batch, ids []int64, key
 		}
 		return err
 	})
+	if err == nil {
+		w.recheckLater(c, nil, ids)
+	}
 	return ids, err
 }
 
@@ -93,9 +98,21 @@ func (w *writer) store(ctx context.Context, rows *vector.Batch, ids []int64, key
 func (w *writer) admit(c *claim, existing []*index.Matches, chosen []bool, updating bool) error {
 	var first *rowError
 	for k, key := range c.keys {
+		mayRecover := updating || key.constraint.Deferrable
+		if key.Exclusion != nil {
+			suspects, met, err := c.conflicts(k, existing[k], chosen, mayRecover)
+			if err != nil {
+				return err
+			}
+			c.suspects[k] = suspects
+			if met != nil && (first == nil || int(met.row) < first.row) {
+				first = &rowError{int(met.row), w.exclusionError(key, c.values[k], met)}
+			}
+			continue
+		}
 		switch rows := c.duplicates(k, existing[k], chosen); {
 		case len(rows) == 0:
-		case updating || key.constraint.Deferrable:
+		case mayRecover:
 			suspects := copyOf(c.values[k], rows).Columns
 			w.later(task{deferrable: key.constraint, run: func(ctx context.Context) error {
 				row, err := w.findDuplicate(ctx, key, suspects)

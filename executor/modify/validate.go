@@ -130,6 +130,9 @@ func (w *writer) validateCheck(violated *eval.Expr, name string) error {
 }
 
 func (w *writer) validateKey(key *uniqueKey) error {
+	if key.Exclusion != nil {
+		return w.validateExclusion(key)
+	}
 	return w.scanKey(key.tableKey, func(values []*vector.Vector) error {
 		probe := index.NewProbe(key.Key, values, nil)
 		row := int32(-1)

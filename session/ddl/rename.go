@@ -97,7 +97,7 @@ func rename(e *Env, n *pg.RenameStmt) {
 			e.RefuseOnly(e.Catalog().Table(o.Table), fmt.Sprintf(`inherited constraint "%s" must be renamed in child tables too`, o.Name))
 			renameCopies(e, o, n.Newname)
 		}
-		if o.Type == catalog.PrimaryKey || o.Type == catalog.Unique {
+		if o.OwnsIndex() {
 			object.Rename(e, catalog.Clone(e.Catalog().Object(o.Index)), n.Newname)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/deparse"
@@ -120,6 +121,8 @@ func ConstraintDefinition(env bind.Env, c *catalog.Constraint, pretty bool) (tex
 		text = "FOREIGN KEY (" + columnList(table, c.Columns) + ") REFERENCES " + Name(scope, parent) + "(" + columnList(parent, c.RefColumns) + ")" +
 			when(c.MatchFull, " MATCH FULL") + when(c.OnUpdate != catalog.NoAction, " ON UPDATE "+actionNames[c.OnUpdate]) +
 			when(c.OnDelete != catalog.NoAction, " ON DELETE "+actionNames[c.OnDelete])
+	case catalog.Exclusion:
+		text = exclusionDefinition(env, catalog.Get[*catalog.Index](scope.Catalog, c.Index), pretty)
 	default:
 		index := catalog.Get[*catalog.Index](scope.Catalog, c.Index)
 		text = pick(c.Type == catalog.PrimaryKey, "PRIMARY KEY", "UNIQUE") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT") +
@@ -163,23 +166,45 @@ func IndexBody(env bind.Env, index *catalog.Index) (_ string, err error) {
 }
 
 func indexBody(env bind.Env, index *catalog.Index, options []string, pretty bool) string {
-	scope := env.Scope()
-	table := scope.Catalog.Table(index.Table)
-	keys := make([]string, len(index.Keys))
-	for i, key := range index.Keys {
-		t := keyType(env, table, key)
-		keys[i] = indexKey(env, table, key, pretty) + collateClause(scope, key, t) + operatorClassText(scope, key, index.Method, t) + when(key.Desc, " DESC") +
-			when(key.NullsFirst && !key.Desc, " NULLS FIRST") + when(!key.NullsFirst && key.Desc, " NULLS LAST")
-	}
-	text := " USING " + cmp.Or(index.Method, "btree") + " (" + strings.Join(keys, ", ") + ")" +
-		when(index.Include != nil, " INCLUDE ("+columnList(table, index.Include)+")") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT")
-	if len(options) > 0 {
-		text += " WITH (" + quotedOptions(options) + ")"
-	}
+	table := env.Scope().Catalog.Table(index.Table)
+	text := methodAndKeys(table, index, indexKeys(env, table, index, pretty), options)
 	if index.Where != nil {
 		text += " WHERE " + tableExpr(env, table, index.Where, pretty)
 	}
 	return text
+}
+
+func exclusionDefinition(env bind.Env, index *catalog.Index, pretty bool) string {
+	scope := env.Scope()
+	table := scope.Catalog.Table(index.Table)
+	keys := indexKeys(env, table, index, pretty)
+	for i, key := range index.Keys {
+		operator := key.Operator
+		if name := scope.MemberName(KeyType(env, table, key).Underlying().Extension, operator); name.Schema != "" {
+			operator = "OPERATOR(" + parse.Quote(name.Schema) + "." + operator + ")"
+		}
+		keys[i] += " WITH " + operator
+	}
+	text := "EXCLUDE" + methodAndKeys(table, index, keys, index.Options)
+	if index.Where != nil {
+		text += " WHERE (" + tableExpr(env, table, index.Where, pretty) + ")"
+	}
+	return text
+}
+
+func indexKeys(env bind.Env, table *catalog.Table, index *catalog.Index, pretty bool) []string {
+	scope := env.Scope()
+	return sliceutil.Map(index.Keys, func(key catalog.IndexKey) string {
+		t := KeyType(env, table, key)
+		return indexKey(env, table, key, pretty) + collateClause(scope, key, t) + operatorClassText(scope, key, index.Method, t) + when(key.Desc, " DESC") +
+			when(key.NullsFirst && !key.Desc, " NULLS FIRST") + when(!key.NullsFirst && key.Desc, " NULLS LAST")
+	})
+}
+
+func methodAndKeys(table *catalog.Table, index *catalog.Index, keys, options []string) string {
+	return " USING " + cmp.Or(index.Method, "btree") + " (" + strings.Join(keys, ", ") + ")" +
+		when(index.Include != nil, " INCLUDE ("+columnList(table, index.Include)+")") + when(index.NullsNotDistinct, " NULLS NOT DISTINCT") +
+		when(len(options) > 0, " WITH ("+quotedOptions(options)+")")
 }
 
 // quotedOptions prints options that are stored as name=value.
@@ -192,7 +217,8 @@ func quotedOptions(stored []string) string {
 	return strings.Join(options, ", ")
 }
 
-func keyType(env bind.Env, table *catalog.Table, key catalog.IndexKey) types.T {
+// KeyType returns the type of an index's key, and panics with a *pgerr.Error if that cannot be bound.
+func KeyType(env bind.Env, table *catalog.Table, key catalog.IndexKey) types.T {
 	if key.Expr == nil {
 		return table.Column(key.Column).Type
 	}

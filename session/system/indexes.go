@@ -46,7 +46,7 @@ func (l *lister) indexes() {
 		r := row{
 			"indexrelid": index.OID, "indrelid": index.Table, "indnatts": len(index.Keys) + len(index.Include), "indnkeyatts": len(index.Keys),
 			"indisunique": index.Unique, "indnullsnotdistinct": index.NullsNotDistinct, "indimmediate": true, "indisvalid": !index.Incomplete, "indisready": true,
-			"indislive": true, "indisclustered": index.Clustered, "indisreplident": index.ReplicaIdentity, "indkey": indexColumns(index),
+			"indislive": true, "indisexclusion": index.IsExclusion(), "indisclustered": index.Clustered, "indisreplident": index.ReplicaIdentity, "indkey": indexColumns(index),
 		}
 		var options []int
 		var classes, collations []catalog.OID
@@ -92,6 +92,9 @@ func (l *lister) constraints() {
 			r["confupdtype"], r["confdeltype"], r["confmatchtype"] = c.OnUpdate, c.OnDelete, pick(c.MatchFull, 'f', 's')
 		case catalog.Check:
 			r["conbin"] = nodeTree(c.OID, 0)
+		case catalog.Exclusion:
+			index := catalog.Get[*catalog.Index](l.scope.Catalog, c.Index)
+			r["conkey"], r["conexclop"] = indexColumns(index)[:len(index.Keys)], l.exclusionOperators(index)
 		}
 		l.add(r)
 	}
@@ -102,4 +105,12 @@ func (l *lister) constraints() {
 			l.add(r)
 		}
 	}
+}
+
+// exclusionOperators returns pg_constraint.conexclop.
+func (l *lister) exclusionOperators(index *catalog.Index) (oids []catalog.OID) {
+	for i, column := range l.indexAttributes(index)[:len(index.Keys)] {
+		oids = append(oids, operatorOn(index.Keys[i].Operator, column.Type))
+	}
+	return oids
 }

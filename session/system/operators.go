@@ -136,3 +136,15 @@ func (n Names) lookupOperator(name catalog.QualifiedName, arguments string, hasA
 	}
 	return 0, pgerr.New(pgerr.AmbiguousFunction, "more than one operator named %s", name)
 }
+
+// operatorOn returns the OID of an operator between two values of type t.
+func operatorOn(symbol string, t types.T) catalog.OID {
+	for _, input := range []string{classInput(t), heldAs[classInput(t)]} {
+		for _, o := range operators() {
+			if o.Symbol == symbol && len(o.Args) == 2 && o.Args[0].Name == input && o.Args[1].Name == input {
+				return o.OID
+			}
+		}
+	}
+	return 0
+}

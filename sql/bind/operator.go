@@ -101,6 +101,19 @@ func (b *binder) operator(symbol string, left, right logical.Expr, location int3
 	return b.overloads.Apply(b.overloads.Operator(symbol, location, left.Type(), right.Type()), []logical.Expr{left, right})
 }
 
+// Operator implements dml.Queries.
+func (b *binder) Operator(symbol string, left, right logical.Expr) logical.Expr {
+	return b.operator(symbol, left, right, syntax.Nowhere)
+}
+
+// OperatorResult returns the type of an operator between two values of type t.
+func OperatorResult(env Env, symbol string, t types.T) (_ types.T, err error) {
+	defer pgerr.Catch(&err)
+	b := newBinder(env, Params{})
+	operand := b.Columns.Ref(b.NewColumn("", "", t))
+	return b.Operator(symbol, operand, operand).Type(), nil
+}
+
 func isBareNull(e logical.Expr) bool {
 	c, ok := e.(*logical.Const)
 	return ok && c.Value.Null && build.IsUntyped(c)

@@ -33,21 +33,32 @@ type IndexKey struct {
 	// Class is the operator class, unless that is the default. It and its options are kept to be shown.
 	Class        string   `json:"class,omitempty"`
 	ClassOptions []string `json:"class_options,omitempty"`
+	// Operator belongs to the index of an exclusion constraint: no two rows may make all its keys' operators true.
+	Operator string `json:"operator,omitempty"`
 }
 
 // Kind implements Object.
 func (*Index) Kind() Kind { return KindIndex }
 
-// IsSorted reports whether the index is a list of keys in order, as all are but those
+// IsExclusion reports whether the index is that of an exclusion constraint.
+func (i *Index) IsExclusion() bool { return len(i.Keys) > 0 && i.Keys[0].Operator != "" }
+
+// Constrains reports whether the index keeps some rows out of its table.
+func (i *Index) Constrains() bool { return i.Unique || i.IsExclusion() }
+
+// HasFiles reports whether anything is stored for the index.
+func (i *Index) HasFiles() bool { return i.IsSorted() || i.IsExclusion() }
+
+// IsSorted reports whether the index is a list of keys in order, as all are but those of exclusion constraints, those
 // USING brin, for which the files' bounds stand, and USING gin, gist or spgist, which store nothing.
 func (i *Index) IsSorted() bool {
-	return !slices.Contains([]string{"brin", "gin", "gist", "spgist"}, i.Method)
+	return !i.IsExclusion() && !slices.Contains([]string{"brin", "gin", "gist", "spgist"}, i.Method)
 }
 
-// Columns returns the index's keys, or nil if it has an expression or a predicate.
+// Columns returns the index's keys, or nil if it has an expression, a predicate or operators.
 func (i *Index) Columns() (columns []ColumnID) {
 	for _, key := range i.Keys {
-		if key.Column == 0 || i.Where != nil {
+		if key.Column == 0 || i.Where != nil || key.Operator != "" {
 			return nil
 		}
 		columns = append(columns, key.Column)
@@ -69,6 +80,7 @@ const (
 	ForeignKey ConstraintType = 'f'
 	PrimaryKey ConstraintType = 'p'
 	Unique     ConstraintType = 'u'
+	Exclusion  ConstraintType = 'x'
 	// TriggerConstraint says when a constraint trigger fires.
 	TriggerConstraint ConstraintType = 't'
 )
@@ -93,7 +105,7 @@ type Constraint struct {
 	Type    ConstraintType `json:"type"`
 	Columns []ColumnID     `json:"columns,omitempty"`
 	Check   *Expr          `json:"check,omitempty"`
-	// Index is the unique index that enforces a key and has its name, or the one
+	// Index is the one that enforces a key or an exclusion and has its name, or the one
 	// on RefTable that a foreign key looks into.
 	Index OID `json:"index,omitempty"`
 
@@ -114,6 +126,11 @@ type Constraint struct {
 
 // Kind implements Object.
 func (*Constraint) Kind() Kind { return KindConstraint }
+
+// OwnsIndex reports whether the constraint's Index comes and goes with it.
+func (c *Constraint) OwnsIndex() bool {
+	return c.Type == PrimaryKey || c.Type == Unique || c.Type == Exclusion
+}
 
 // KeysReferencing returns the foreign keys that refer to a table, or to one that it is a partition of.
 func KeysReferencing(c *Catalog, table *Table) (keys []*Constraint) {

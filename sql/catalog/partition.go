@@ -213,7 +213,9 @@ func UniqueAcross(c *Catalog, index *Index) (across *Table) {
 			continue
 		}
 		isMissing := func(key PartitionKey) bool {
-			return key.Expr != nil || !slices.ContainsFunc(above.Keys, func(k IndexKey) bool { return k.Column == key.Column })
+			return key.Expr != nil || !slices.ContainsFunc(above.Keys, func(k IndexKey) bool {
+				return k.Column == key.Column && (k.Operator == "" || k.Operator == "=")
+			})
 		}
 		if slices.ContainsFunc(table.Partitioning.Keys, isMissing) {
 			across = table

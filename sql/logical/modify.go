@@ -218,7 +218,10 @@ type IndexKey struct {
 	Constraint *catalog.Constraint // nil for a bare index
 	Exprs      []Expr
 	Where      Expr // of a partial index
-	// Across is catalog.UniqueAcross of a unique one.
+	// Conflict belongs to an exclusion constraint. It reads Pair, which is the Exprs of one row and then of another.
+	Conflict Expr
+	Pair     []ColumnID
+	// Across is catalog.UniqueAcross of one that constrains its table.
 	Across *catalog.Table
 	// Labels name Exprs in messages.
 	Labels []string

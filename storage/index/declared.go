@@ -33,7 +33,7 @@ func DeclaredBy(c *catalog.Catalog, def *catalog.Table) *Declared {
 		add(def.OID, def.Keyed.KeyColumns())
 	}
 	for _, index := range catalog.IndexesOf(c, def.OID) {
-		if index.IsSorted() {
+		if index.HasFiles() {
 			add(index.OID, index.Columns())
 		}
 	}

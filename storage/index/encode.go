@@ -30,7 +30,11 @@ func appendValue(dst []byte, v *vector.Vector, i int) []byte {
 	case v.Kind == vector.Bytes:
 		return append(appendUnended(dst, v.Bytes(i)), 0, 0)
 	}
-	return binary.BigEndian.AppendUint64(append(dst, wordTag), uint64(v.Words[i])^1<<63)
+	return appendWord(dst, v.Words[i])
+}
+
+func appendWord(dst []byte, word int64) []byte {
+	return binary.BigEndian.AppendUint64(append(dst, wordTag), uint64(word)^1<<63)
 }
 
 // appendUnended appends what the encodings of all values that begin with some bytes begin with.

@@ -36,10 +36,24 @@ func Positions(hits []table.Hit) []int32 {
 
 // Find returns the rows that have one of the probe's keys and were not deleted
 // up to seq. A hit's Key is a row of the probe's values.
-func Find(r *table.Reader, p *Probe, seq uint64) (hits []table.Hit, err error) {
+func Find(r *table.Reader, p *Probe, seq uint64) ([]table.Hit, error) {
 	if r.Inserted == 0 || p.Misses(r.File()) {
 		return nil, nil
 	}
+	if p.key.Exclusion != nil {
+		return FindConflicts(*r, p, seq, func(_ *table.Reader, hits []table.Hit) ([]table.Hit, error) { return hits, nil })
+	}
+	return findEqual(r, p, seq)
+}
+
+// Filter removes the hits on rows that a search is not to see.
+type Filter func(*table.Reader, []table.Hit) ([]table.Hit, error)
+
+func byPosition(a, b table.Hit) int {
+	return cmp.Or(cmp.Compare(a.Position, b.Position), cmp.Compare(a.Key, b.Key))
+}
+
+func findEqual(r *table.Reader, p *Probe, seq uint64) (hits []table.Hit, err error) {
 	rows := p.rowsInRange(r)
 	if len(rows) == 0 {
 		return nil, nil
@@ -55,9 +69,7 @@ func Find(r *table.Reader, p *Probe, seq uint64) (hits []table.Hit, err error) {
 		hits, err = candidatesInFile(r, p, rows)
 		isExact = !p.encoded().isShortened
 		// Rows are read a page at a time.
-		slices.SortFunc(hits, func(a, b table.Hit) int {
-			return cmp.Or(cmp.Compare(a.Position, b.Position), cmp.Compare(a.Key, b.Key))
-		})
+		slices.SortFunc(hits, byPosition)
 	}
 	if err != nil {
 		return nil, err

@@ -38,6 +38,8 @@ type Key struct {
 	Partial bool
 	// Across is set for a partition's unique key that no other partition of this table may have either.
 	Across *catalog.Table
+	// Exclusion is set for the key of an exclusion constraint, which is computed and Partial.
+	Exclusion *Exclusion
 
 	// definition tells an Owner's expressions from any others that it could have.
 	definition string
@@ -80,7 +82,12 @@ func (k *Key) ID() datadir.IndexID {
 }
 
 // Width counts the values by which an index is sorted.
-func (k *Key) Width() int { return len(k.Types) - vector.Bit(k.Partial) }
+func (k *Key) Width() int {
+	if k.Exclusion != nil {
+		return locationWidth
+	}
+	return len(k.Types) - vector.Bit(k.Partial)
+}
 
 // ColumnKey returns the key that is the given columns.
 func ColumnKey(def *catalog.Table, columns ...catalog.ColumnID) *Key {
@@ -131,6 +138,9 @@ func (k *Key) normalize(values []*vector.Vector) keyRows {
 			rows = slices.Clone(rows)
 			rows[i] = key
 		}
+	}
+	if k.Exclusion != nil {
+		return k.Exclusion.locate(values, rows)
 	}
 	return rows
 }

@@ -24,6 +24,12 @@ type Probe struct {
 	// lo and hi enclose the first value, if that is a column that files have bounds for.
 	bounded bool
 	lo, hi  types.Value
+
+	// The values of an Exclusion's probe are only its buckets. It also keeps those
+	// that it was given, all that an index has for them, and such an index of its own rows.
+	given   []*vector.Vector
+	located keyRows
+	own     *entryCursor
 }
 
 // NewProbe prepares the given rows of values, or all if rows is nil.
@@ -38,6 +44,12 @@ func NewProbe(key *Key, values []*vector.Vector, rows []int32) *Probe {
 		}
 	}
 	p := &Probe{key: key, values: key.normalize(values), rows: rows}
+	if key.Exclusion != nil {
+		p.given, p.located = values, p.values
+		p.values = p.located[:1]
+		p.rows = slices.DeleteFunc(slices.Clone(rows), func(row int32) bool { return p.values[0].IsNull(int(row)) })
+		return p
+	}
 
 	isColumn := key.Compute == nil || key.FirstIsRead
 	seeksNull := key.NullsEqual > 0 && first.HasNulls() // which bounds leave out
@@ -155,9 +167,9 @@ func (p *Probe) Misses(f *table.File) bool {
 }
 
 // Repeats returns, for each row of the probe's values, the nearest earlier row
-// with the same key, or -1. It is nil if no key repeats.
+// with the same key, or -1. It is nil if no key repeats, and for an Exclusion.
 func (p *Probe) Repeats() (earlier []int32) {
-	if len(p.rows) < 2 {
+	if len(p.rows) < 2 || p.key.Exclusion != nil {
 		return nil
 	}
 	allHashes := p.hashes()

@@ -15,9 +15,8 @@ import (
 type Source struct {
 	Reader table.Reader
 	// Key is the range's, as the reader's table has it.
-	Key *Key
-	// Visible removes the hits on rows that the scan is not to see.
-	Visible func(*table.Reader, []table.Hit) ([]table.Hit, error)
+	Key     *Key
+	Visible Filter
 
 	found []table.Hit // since the scan's last step
 }

@@ -82,3 +82,32 @@ a: begin isolation level repeatable read; select count(*) from p
 b: delete from p
 a: insert into c values (1)
 a: rollback
+
+== the second of two overlapping rows waits, and others do not
+setup: create table t (k int, r int4range, exclude using gist (r with &&)); insert into t values (1, '[1,5)')
+a: begin; insert into t values (2, '[10,20)')
+b: insert into t values (3, '[19,30)')
+c: insert into t values (4, '[5,10)')
+a: commit
+a: begin; insert into t values (5, '[40,50)')
+b: insert into t values (6, '[30,)') on conflict do nothing
+a: rollback
+setup: select * from t
+
+== an overlapping row that is being deleted or moved
+setup: create table t (k int, r int4range, exclude using gist (r with &&)); insert into t values (1, '[1,5)'), (2, '[10,20)')
+a: begin; delete from t where k = 1
+b: insert into t values (3, '[2,3)')
+a: commit
+a: begin; update t set r = '[30,40)' where k = 2
+b: insert into t values (4, '[15,16)')
+c: insert into t values (5, '[35,36)')
+a: rollback
+setup: select * from t
+
+== an overlap with a bulk load
+setup: create table t (k int, r int4range, exclude using gist (r with &&))
+a: begin; insert into t select g, int4range(2 * g, 2 * g + 1) from generate_series(1, 20000) g
+b: insert into t values (0, '[1234,1235)')
+c: insert into t values (0, '[1235,1236)')
+a: commit

@@ -18,7 +18,9 @@ import (
 
 // Add adds checks, then keys, then the foreign keys that may refer to them.
 func Add(e *object.Env, table catalog.OID, list []*pg.Constraint, hasRows bool) {
-	order := []pg.ConstrType{pg.ConstrType_CONSTR_CHECK, pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_FOREIGN}
+	order := []pg.ConstrType{
+		pg.ConstrType_CONSTR_CHECK, pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_EXCLUSION, pg.ConstrType_CONSTR_FOREIGN,
+	}
 	list = object.SortedBy(list, func(c *pg.Constraint) int { return slices.Index(order, c.Contype) })
 	for i, n := range list {
 		t := e.Catalog().Table(table)
@@ -40,7 +42,7 @@ func Add(e *object.Env, table catalog.OID, list []*pg.Constraint, hasRows bool) 
 		case pg.ConstrType_CONSTR_FOREIGN:
 			defineForeignKey(e, t, c, n)
 		default:
-			panic(pgerr.Unsupported("an exclusion constraint").At(n.Location))
+			defineExclusion(e, t, c, n)
 		}
 		if inherit.Repeats(e, c) {
 			e.Notice(pgerr.SuccessfulCompletion, `merging constraint "%s" with inherited definition`, c.Name)
@@ -110,7 +112,7 @@ func defineKey(e *object.Env, table *catalog.Table, c *catalog.Constraint, n *pg
 			if slices.Contains(parse.Strings(names[:i]), name) {
 				panic(pgerr.New(pgerr.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, what).At(n.Location))
 			}
-			list = append(list, &pg.Node{Node: &pg.Node_IndexElem{IndexElem: &pg.IndexElem{Name: name}}})
+			list = append(list, columnElement(name))
 		}
 		return list
 	}

@@ -21,7 +21,7 @@ func DependentsOf(c *catalog.Catalog, at Address) (links []Link) {
 	dependents := catalog.Dependents[catalog.Object](c, at.OID)
 	switch o := c.Object(at.OID).(type) {
 	case *catalog.Constraint:
-		if o.Type == catalog.PrimaryKey || o.Type == catalog.Unique {
+		if o.OwnsIndex() {
 			links = append(links, Link{Dependent: Address{OID: o.Index}, Needed: at, auto: true})
 		}
 	case *catalog.Extension:

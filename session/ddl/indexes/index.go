@@ -100,8 +100,13 @@ func Add(e *object.Env, table *catalog.Table, n *pg.IndexStmt) *catalog.Index {
 	if n.WhereClause != nil {
 		index.Where = pgerr.Must(bind.StoreExpr(e, table, n.WhereClause, bind.IndexPredicate, nil))
 	}
+	if n.ExcludeOpNames != nil {
+		chooseOperators(e, table, index, n.ExcludeOpNames)
+	}
 	switch {
 	case index.Name != "":
+	case index.IsExclusion():
+		index.Name = object.ChooseName(e, &table.Header, strings.Join(names, "_"), "excl")
 	case n.Primary:
 		index.Name = object.ChooseName(e, &table.Header, "", "pkey")
 	case n.Isconstraint:

@@ -23,9 +23,12 @@ func copyConstraint(e *object.Env, c *catalog.Constraint, table *catalog.Table) 
 		}
 	default:
 		label := "key"
-		if c.Type == catalog.PrimaryKey {
+		switch c.Type {
+		case catalog.PrimaryKey:
 			label = "pkey"
 			takePrimaryKey(e, table, own.Columns)
+		case catalog.Exclusion:
+			label = "excl"
 		}
 		index := copyIndex(e, catalog.Get[*catalog.Index](e.Catalog(), c.Index), table, label)
 		own.Name, own.Index = index.Name, index.OID

@@ -58,7 +58,8 @@ func matchingIndex(e *object.Env, index *catalog.Index, table *catalog.Table) *c
 
 // sameIndex compares the indexes of two tables whose columns have the same names.
 func sameIndex(e *object.Env, a, b *catalog.Index) bool {
-	return a.Unique == b.Unique && pgerr.Must(system.IndexBody(e, a)) == pgerr.Must(system.IndexBody(e, b))
+	sameOperators := slices.EqualFunc(a.Keys, b.Keys, func(a, b catalog.IndexKey) bool { return a.Operator == b.Operator })
+	return a.Unique == b.Unique && sameOperators && pgerr.Must(system.IndexBody(e, a)) == pgerr.Must(system.IndexBody(e, b))
 }
 
 // Withhold is for a new index that ONLY keeps from a table's partitions. It serves nothing until each has one attached.
@@ -72,7 +73,7 @@ func Withhold(e *object.Env, index *catalog.Index) {
 
 func isComplete(e *object.Env, index *catalog.Index) bool {
 	tables := catalog.Partitions[*catalog.Table](e.Catalog(), index.Table)
-	if !index.Unique {
+	if !index.Constrains() {
 		tables = slices.DeleteFunc(tables, func(t *catalog.Table) bool { return t.TableKind == catalog.ForeignTable })
 	}
 	parts := catalog.Partitions[*catalog.Index](e.Catalog(), index.OID)
@@ -129,7 +130,7 @@ func checkAttachable(e *object.Env, index, part *catalog.Index) {
 // ValidateAcross checks the rows of an index that has joined others, if its keys must differ from those in other partitions.
 func ValidateAcross(e *object.Env, index *catalog.Index) {
 	for _, each := range append([]*catalog.Index{index}, catalog.Descendants(e.Catalog(), index)...) {
-		if each.Unique && e.Catalog().Table(each.Table).HasStorage() && catalog.UniqueAcross(e.Catalog(), each) != nil {
+		if each.Constrains() && e.Catalog().Table(each.Table).HasStorage() && catalog.UniqueAcross(e.Catalog(), each) != nil {
 			object.Validate(e, each.Table, each.OID)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl/constraints"
 	"github.com/gpgo/gpgo/session/ddl/dependency"
+	"github.com/gpgo/gpgo/session/ddl/indexes"
 	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/ddl/sequences"
@@ -280,6 +281,9 @@ func checkOperatorClasses(e *object.Env, index *catalog.Index, column catalog.Co
 		if key.Column == column && key.Class != "" {
 			_, _, err := system.ChooseOperatorClass(e.Scope(), key.Class, index.Method, t)
 			pgerr.Check(err)
+		}
+		if key.Column == column && key.Operator != "" {
+			indexes.CheckOperator(e, index, key.Operator, t)
 		}
 	}
 }

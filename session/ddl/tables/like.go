@@ -49,7 +49,7 @@ func like(e *object.Env, table *catalog.Table, n *pg.TableLikeClause, into *tabl
 		into.columns = append(into.columns, likeColumn(e, table, o, &c, n.Options))
 	}
 	for _, c := range e.ConstraintsOn(o.Head().OID) {
-		isKey := c.Type == catalog.PrimaryKey || c.Type == catalog.Unique
+		isKey := c.OwnsIndex()
 		if isKey && n.Options&likeIndexes != 0 || c.Type == catalog.Check && n.Options&likeConstraints != 0 {
 			definition := pgerr.Must(system.ConstraintDefinition(e, c, false))
 			copied := reparse("CREATE TABLE t (" + definition + ")").GetCreateStmt().TableElts[0].GetConstraint()

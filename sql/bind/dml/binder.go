@@ -34,6 +34,7 @@ type Queries interface {
 
 	Expr(n *pg.Node) logical.Expr
 	ExprIn(c *scope.Clause, n *pg.Node) logical.Expr
+	Operator(symbol string, left, right logical.Expr) logical.Expr
 	ExprList(list []*pg.Node) []logical.Expr
 	// AssignInto returns a column's old value with the part at a path, which may be empty, replaced.
 	AssignInto(old logical.Expr, path []*pg.Node, value logical.Expr, column string, source *pg.Node) logical.Expr

@@ -28,6 +28,9 @@ func (b *Binder) onConflict(n *logical.Modify, d *destination, c *pg.OnConflictC
 		return
 	}
 	for _, k := range n.OnConflict.Arbiters {
+		if n.Target.Keys[k].Index.IsExclusion() {
+			panic(pgerr.New(pgerr.WrongObjectType, "ON CONFLICT DO UPDATE not supported with exclusion constraints"))
+		}
 		if across := n.Target.Keys[k].Across; across != nil && !n.Target.Partitions.Node.Has(n.Target.Partitions.Node.Tree.Node(across.OID)) {
 			panic(pgerr.Unsupported("ON CONFLICT DO UPDATE on a partition, by a key that other partitions share").Hint(`Insert into "%s".`, across.Name))
 		}
@@ -64,7 +67,7 @@ func (b *Binder) arbiters(target *logical.Target, d *destination, infer *pg.Infe
 	case infer == nil:
 	case infer.Conname != "":
 		named := b.namedConstraint(target.Table, infer)
-		if named.Type != catalog.PrimaryKey && named.Type != catalog.Unique {
+		if !named.OwnsIndex() {
 			panic(pgerr.New(pgerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index"))
 		}
 		matches = func(key *logical.IndexKey) bool { return key.Index.OID == named.Index }
@@ -117,7 +120,7 @@ func (b *Binder) inferKey(target *logical.Target, d *destination, infer *pg.Infe
 	constants := &eval.Context{Ctx: b.Env.Context(), Env: b.Env}
 	return func(key *logical.IndexKey) bool {
 		exprs := sliceutil.Map(key.Exprs, uncollated)
-		sameKey := allAmong(listed, exprs) && allAmong(exprs, listed)
+		sameKey := !key.Index.IsExclusion() && allAmong(listed, exprs) && allAmong(exprs, listed)
 		return sameKey && (key.Where == nil || prove.Implies(constants, known, key.Where))
 	}
 }

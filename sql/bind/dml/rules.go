@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpgo/gpgo/sql/bind/build"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -123,7 +124,7 @@ func (r ruleBinder) bindKeys(t *logical.Target, constraints []*catalog.Constrain
 		if index.Incomplete {
 			continue
 		}
-		if index.Unique {
+		if index.Constrains() {
 			t.Keys = append(t.Keys, r.indexKey(t, index, constraints))
 		} else if index.IsSorted() && index.Columns() == nil {
 			t.Indexes = append(t.Indexes, r.indexKey(t, index, nil))
@@ -172,7 +173,7 @@ func (r ruleBinder) ref(t *logical.Target, id catalog.ColumnID) logical.Expr {
 
 func (r ruleBinder) indexKey(t *logical.Target, index *catalog.Index, constraints []*catalog.Constraint) logical.IndexKey {
 	key := logical.IndexKey{Index: index}
-	if index.Unique {
+	if index.Constrains() {
 		key.Across = catalog.UniqueAcross(r.Env.Scope().Catalog, index)
 	}
 	for _, c := range constraints {
@@ -192,10 +193,34 @@ func (r ruleBinder) indexKey(t *logical.Target, index *catalog.Index, constraint
 	if index.Where != nil {
 		key.Where = r.coerce.Boolean(r.queries.TableExpr(index.Where, t.Table, t.Row), "WHERE")
 	}
+	if index.IsExclusion() {
+		r.bindConflict(&key)
+	}
 	if index.Columns() == nil {
 		key.Spelling = spelling(t.Row, append(slices.Clip(key.Exprs), cmp.Or[logical.Expr](key.Where, logical.True)))
 	}
 	return key
+}
+
+// bindConflict binds the operators of an exclusion constraint.
+func (r ruleBinder) bindConflict(key *logical.IndexKey) {
+	for _, e := range slices.Concat(key.Exprs, key.Exprs) {
+		key.Pair = append(key.Pair, r.NewColumn("", "", e.Type()))
+	}
+	var tests []logical.Expr
+	for i, part := range key.Index.Keys {
+		left, right := r.Columns.Ref(key.Pair[i]), r.Columns.Ref(key.Pair[len(key.Exprs)+i])
+		// Equality is the type's own, whether or not the search path has its extension.
+		switch part.Operator {
+		case "=":
+			tests = append(tests, &logical.Compare{Op: function.Equal, Left: left, Right: right})
+		case "<>":
+			tests = append(tests, &logical.Compare{Op: function.NotEqual, Left: left, Right: right})
+		default:
+			tests = append(tests, r.queries.Operator(part.Operator, left, right))
+		}
+	}
+	key.Conflict = build.And(tests...)
 }
 
 // spelling writes out what some expressions over a row compute.
