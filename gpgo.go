@@ -23,6 +23,7 @@ import (
 	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/session"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/archive"
 )
 
 // Config configures a server. The zero Config gives one on a temporary directory
@@ -56,6 +57,10 @@ type Config struct {
 	Metrics string
 	// HTTP, if set, is the address of the server's HTTP interface, such as 127.0.0.1:8080. It has /metrics and /health too.
 	HTTP string
+	// Archive, if set, is the folder or the s3:// URL that gets backups and every commit, for gpgo restore.
+	Archive string
+	// ArchiveRetention is how far back the archive reaches; the default is a week, and a negative one keeps all.
+	ArchiveRetention time.Duration
 	// LogSlowerThan, if positive, logs the statements that take at least so long.
 	LogSlowerThan time.Duration
 	// Logger gets the server's log; by default nothing is logged.
@@ -137,11 +142,18 @@ func (c cleanup) run() (err error) {
 func open(config Config, listeners *listeners, undo *cleanup) (*session.Engine, error) {
 	dir := config.Dir
 	split := memory.Split(config.MemoryLimit)
-	store, err := storage.Open(dir, storage.Options{Segments: config.Segments, Memory: split.Storage, Logger: config.Logger})
+	options := storage.Options{Segments: config.Segments, Memory: split.Storage, Logger: config.Logger}
+	if err := setArchive(&options, config); err != nil {
+		return nil, err
+	}
+	store, err := storage.Open(dir, options)
 	if err != nil {
 		return nil, err
 	}
 	*undo = append(*undo, store.Close)
+	if options.Archive != nil {
+		*undo = append(*undo, metrics.TrackArchive(func() time.Duration { return store.ArchiveStatus().Lag }))
+	}
 	if err := os.Chmod(dir, 0o700); err != nil {
 		config.Logger.Warn("could not make the data directory private", "error", err)
 	}
@@ -155,6 +167,17 @@ func open(config Config, listeners *listeners, undo *cleanup) (*session.Engine, 
 	}
 	*undo = append(*undo, engine.Close, metrics.TrackMemory(engine.MemoryReserved))
 	return engine, nil
+}
+
+const defaultRetention = 7 * 24 * time.Hour
+
+func setArchive(options *storage.Options, config Config) (err error) {
+	if config.Archive == "" {
+		return nil
+	}
+	options.Retention = max(cmp.Or(config.ArchiveRetention, defaultRetention), 0)
+	options.Archive, err = archive.OpenToWrite(config.Archive, config.Dir)
+	return err
 }
 
 // Addr returns the address on which the server listens.

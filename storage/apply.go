@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/cockroachdb/pebble/v2"
-
 	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/history"
 	"github.com/gpgo/gpgo/storage/table"
 )
@@ -99,7 +98,7 @@ func (s *Store) apply(c *change) (*applier, error) {
 	}
 	a.dropStorage(c.objects)
 	a.log.Put([]byte{countersPrefix}, s.encodeCounters(a.next.commit))
-	if err := s.db.ApplyNoSyncWait(a.log.Batch.Batch, pebble.Sync); err != nil {
+	if err := s.db.WriteCommit(a.log.Batch); err != nil {
 		s.fatal(err)
 	}
 	last.record.next = a.next.record
@@ -219,6 +218,9 @@ func (a *applier) replaceFragments(storage catalog.OID, removed, added []*table.
 	for _, f := range added {
 		f.SetCommit(a.next.commit)
 		a.log.addFile(storage, f, a.next.commit)
+		if a.store.archiver != nil {
+			a.store.archiver.spool.addFile(storedFile{datadir.FileName(storage, f.ID), f.File().Meta})
+		}
 		a.logAllDeletes(storage, f)
 		a.noteChanged(changedRows{storage: storage, fragment: f, to: f.Rows()})
 	}

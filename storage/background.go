@@ -169,9 +169,12 @@ func (s *Store) largestTailIfOverLimit(current *state) (largest *table.Manifest)
 	return largest
 }
 
-// removeObsolete removes the files that no snapshot reads any more.
+// removeObsolete removes the files that no snapshot reads any more, and that the archive does not wait for.
 func (s *Store) removeObsolete() {
 	horizon := s.horizon()
+	if s.archiver != nil {
+		horizon = min(horizon, s.archiver.spool.needsFrom.Load())
+	}
 	b := &s.background
 	b.removing.Lock()
 	defer b.removing.Unlock()

@@ -3,14 +3,15 @@ package storage
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/gpgo/gpgo/storage/archive"
 	"github.com/gpgo/gpgo/storage/datadir"
-	"github.com/gpgo/gpgo/storage/disk"
 )
 
 // Backup is the files of a data directory as they were at one commit.
@@ -19,39 +20,38 @@ type Backup struct {
 	// one is what makes it a data directory, so a copy must write that once the others are durable.
 	Names []string
 
-	store   *Store
-	pinned  uint64
-	logCopy string
+	log    *logCopy
+	pinned uint64
 	// read has the sums of the files that have been read and closed.
 	read datadir.Contents
 }
 
 // StartBackup holds a consistent set of files until Close. Commits wait only while the log is copied.
 func (s *Store) StartBackup() (_ *Backup, err error) {
-	b := &Backup{store: s, logCopy: s.dir.Join(datadir.Spill, fmt.Sprint("backup-", s.NewOID()))}
-	b.pinned = s.pin().commit // which keeps the files of any later commit too
+	b := &Backup{pinned: s.pin().commit} // which keeps the files of any later commit too
 	s.commitMu.Lock()
-	state := s.applied.Load()
-	err = s.db.Copy(b.logCopy)
+	b.log, err = s.copyLog(s.now().Truncate(time.Microsecond))
 	s.commitMu.Unlock()
-	var logFiles []string
-	if err == nil {
-		logFiles, err = s.FS.List(b.logCopy)
-	}
 	if err != nil {
-		return nil, errors.Join(disk.Error("create", b.logCopy, err), b.Close())
+		s.unpin(b.pinned)
+		return nil, err
 	}
-	for _, name := range state.manifests.fileNames() {
+	logNames, err := b.log.logNames()
+	if err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	manifests := b.log.state.manifests
+	for _, name := range slices.Concat(manifests.fileNames(), manifests.indexNames(s.FS)) {
 		b.Names = append(b.Names, path.Join(datadir.Data, name))
 	}
-	for _, name := range state.manifests.indexNames(s.FS) {
-		b.Names = append(b.Names, path.Join(datadir.Data, name))
-	}
-	for _, name := range logFiles {
-		b.Names = append(b.Names, path.Join(datadir.Log, name))
-	}
+	b.Names = append(b.Names, logNames...)
 	b.Names = append(b.Names, datadir.BackupFile, datadir.FormatFile)
 	return b, nil
+}
+
+// Describe returns the list of the files that an archive must have for the backup. Open takes their names.
+func (b *Backup) Describe() (*archive.Backup, error) {
+	return b.log.describe(archive.NewID(b.log.time))
 }
 
 // Open returns one of the files.
@@ -60,18 +60,13 @@ func (b *Backup) Open(name string) (io.ReadCloser, error) {
 		list, err := b.read.Encode()
 		return io.NopCloser(bytes.NewReader(list)), err
 	}
-	dir, base := path.Split(name)
-	source := b.store.dir.Join(dir, base)
-	if path.Clean(dir) == datadir.Log {
-		source = b.store.FS.PathJoin(b.logCopy, base)
-	}
-	f, err := b.store.FS.Open(source)
+	f, err := b.log.open(name)
 	if errors.Is(err, fs.ErrNotExist) && strings.HasSuffix(name, datadir.IndexSuffix) {
 		// It has been discarded since, and an empty one is derived again.
-		return &summedFile{backup: b, name: name, file: io.NopCloser(bytes.NewReader(nil))}, nil
+		f, err = io.NopCloser(bytes.NewReader(nil)), nil
 	}
 	if err != nil {
-		return nil, disk.Error("open", source, err)
+		return nil, err
 	}
 	return &summedFile{backup: b, name: name, file: f}, nil
 }
@@ -93,6 +88,6 @@ func (f *summedFile) Close() error {
 
 // Close lets go of the files.
 func (b *Backup) Close() error {
-	b.store.unpin(b.pinned)
-	return b.store.FS.RemoveAll(b.logCopy)
+	b.log.store.unpin(b.pinned)
+	return b.log.remove()
 }

@@ -15,6 +15,7 @@
 //   - writing: txn, writeset, unique, edits, deferred, serializable, sequence
 //   - committing: commit, which explains the protocol, then apply, log, recover
 //   - in the background: background, compaction, indexes
+//   - backups: backup, log_copy, archiver, archive_spool, restore
 //   - partitioned tables: partitions
 //   - keyed tables: timeline
 //   - incremental views: delta, viewstate
@@ -24,6 +25,7 @@
 //   - table: fragments and manifests, their readers and writers
 //   - index: lookups by key and by range in fragments, over table and indexfile
 //   - compact: what to compact, and the copying, over table and index
+//   - archive: backups and commits in a folder or in S3
 //   - history: a keyed table's past, over table
 //
 // This package is part of the engine's inside and has no stable API.

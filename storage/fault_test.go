@@ -30,6 +30,8 @@ func scale(quick, long int) int {
 type simulation struct {
 	workload
 	wrap func(vfs.FS) vfs.FS
+	// archiving is nil if the store has no archive.
+	archiving *archiving
 
 	mu   sync.Mutex
 	disk *vfs.MemFS
@@ -114,6 +116,9 @@ func (l *life) run(current model, segments int, stopped chan<- error) {
 		stopped <- l.tolerate(err)
 		select {}
 	}
+	if l.archiving != nil {
+		l.archiving.options(l, &options)
+	}
 	s, err := Open("/db", options)
 	if err != nil {
 		stopped <- l.tolerate(err)
@@ -121,7 +126,9 @@ func (l *life) run(current model, segments int, stopped chan<- error) {
 	}
 	for err == nil && !l.over() {
 		current, err = l.step(s, current)
-		err = l.tolerate(err)
+		if err = l.tolerate(err); err == nil && l.archiving != nil {
+			l.archiving.afterStep(l, s, current)
+		}
 	}
 	stopped <- errors.Join(err, l.tolerate(s.Close()))
 }
@@ -165,13 +172,16 @@ func (sim *simulation) recovered() (model, error) {
 
 const livesPerSeed = 5
 
-func simulate(seed uint64, wrap func(vfs.FS) vfs.FS) (err error) {
+func simulate(seed uint64, wrap func(vfs.FS) vfs.FS, archiving *archiving) (err error) {
 	current := model{}
-	sim := &simulation{workload: workload{random: rand.New(rand.NewPCG(seed, 0))}, wrap: wrap, disk: vfs.NewCrashableMem()}
+	sim := &simulation{workload: workload{random: rand.New(rand.NewPCG(seed, 0))}, wrap: wrap, archiving: archiving, disk: vfs.NewCrashableMem()}
 	for n := range uint64(livesPerSeed) {
 		random := rand.New(rand.NewPCG(seed, n+1))
 		l := &life{simulation: sim, fs: sim.disk, random: random, lost: make(chan struct{})}
 		l.countdown, l.errors = random.IntN([]int{70, 300, 600}[random.IntN(3)]), []int{0, 0, 1, 3}[random.IntN(4)]
+		if archiving != nil {
+			l.countdown *= 3 // since shipping takes many operations
+		}
 		l.expect(current)
 		stopped := make(chan error, 16)
 		go l.run(current, 1+random.IntN(3), stopped)
@@ -182,8 +192,11 @@ func simulate(seed uint64, wrap func(vfs.FS) vfs.FS) (err error) {
 		l.losePower()
 		l.mu.Unlock()
 		// A life that stopped in Fatal may still be running its workload.
-		sim = &simulation{workload: workload{rand.New(rand.NewPCG(seed, 100+n)), int64(n+1) << 20}, wrap: wrap, disk: sim.disk, possible: sim.possible}
-		if current, err = sim.recovered(); err != nil {
+		sim = &simulation{workload: workload{rand.New(rand.NewPCG(seed, 100+n)), int64(n+1) << 20}, wrap: wrap, archiving: archiving, disk: sim.disk, possible: sim.possible}
+		if current, err = sim.recovered(); err == nil && archiving != nil {
+			err = archiving.verify(current, rand.New(rand.NewPCG(seed, 200+n)))
+		}
+		if err != nil {
 			return fmt.Errorf("after life %d: %w", n, err)
 		}
 	}
@@ -192,7 +205,7 @@ func simulate(seed uint64, wrap func(vfs.FS) vfs.FS) (err error) {
 
 func TestFaults(t *testing.T) {
 	for seed := range uint64(scale(120, 1000) / raceSlowdown / livesPerSeed) {
-		if err := simulate(seed, func(fs vfs.FS) vfs.FS { return fs }); err != nil {
+		if err := simulate(seed, func(fs vfs.FS) vfs.FS { return fs }, nil); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 	}
@@ -230,7 +243,7 @@ func TestSimulationNoticesAMissingSync(t *testing.T) {
 	for _, suffix := range []string{datadir.FileSuffix, "/" + datadir.Data, ".log"} {
 		noticed := false
 		for seed := uint64(0); seed < 20 && !noticed; seed++ {
-			noticed = simulate(seed, func(fs vfs.FS) vfs.FS { return deafFS{fs, suffix} }) != nil
+			noticed = simulate(seed, func(fs vfs.FS) vfs.FS { return deafFS{fs, suffix} }, nil) != nil
 		}
 		if !noticed {
 			t.Errorf("nothing failed without the sync of *%s", suffix)

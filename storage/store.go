@@ -14,6 +14,7 @@ import (
 
 	"github.com/gpgo/gpgo/internal/warnings"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/storage/archive"
 	"github.com/gpgo/gpgo/storage/cache"
 	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/errlog"
@@ -35,6 +36,10 @@ type Options struct {
 	// Fatal is called when the commit log fails, so that nobody can tell whether a
 	// commit is durable. It must not return. The default exits the process.
 	Fatal func(error)
+
+	// Archive, if set, is given backups and all commits. Each moment stays in it for Retention, or for ever if that is zero.
+	Archive   *archive.Archive
+	Retention time.Duration
 
 	// Only tests set these.
 	limits         table.Limits
@@ -103,6 +108,10 @@ type Store struct {
 	tables    sync.Map // of *sharedTable, by storage OID
 
 	background background
+	// archiver is nil without an archive.
+	archiver *archiver
+	// identityMu is held while the directory may be given its identity.
+	identityMu sync.Mutex
 }
 
 // Open opens a data directory, first creating it if it is missing or empty.
@@ -125,6 +134,9 @@ func Open(path string, options Options) (_ *Store, err error) {
 		return nil, err
 	}
 	if err := s.recoverViewState(); err != nil {
+		return nil, err
+	}
+	if err := s.startArchiver(); err != nil {
 		return nil, err
 	}
 	s.startBackground()
@@ -176,6 +188,7 @@ func (s *Store) load(writable bool) (err error) {
 func (s *Store) Close() error {
 	s.stopBackground()
 	s.sequences.Close(s.Catalog())
+	s.stopArchiver()
 	s.removeObsolete()
 	s.markCommitted()
 	return s.release()

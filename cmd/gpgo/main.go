@@ -22,8 +22,8 @@ func rootCommand() *cobra.Command {
 		PersistentPreRunE: applyEnvironment,
 	}
 	root.AddCommand(serveCommand(), sqlCommand(), checkCommand(), regressCommand())
-	root.AddCommand(loadCommand(), exportCommand(), backupCommand(), versionCommand())
-	for _, cmd := range root.Commands() {
+	root.AddCommand(loadCommand(), exportCommand(), backupCommand(), restoreCommand(), versionCommand())
+	for _, cmd := range commandsBelow(root) {
 		check := cmd.Args
 		cmd.Args = func(cmd *cobra.Command, args []string) error {
 			if check != nil && check(cmd, args) != nil {
@@ -37,6 +37,13 @@ func rootCommand() *cobra.Command {
 	})
 	root.SetVersionTemplate("{{.Version}}\n")
 	return root
+}
+
+func commandsBelow(parent *cobra.Command) (all []*cobra.Command) {
+	for _, cmd := range parent.Commands() {
+		all = append(append(all, cmd), commandsBelow(cmd)...)
+	}
+	return all
 }
 
 func main() {

@@ -69,6 +69,8 @@ func serveCommand() *cobra.Command {
 	flags.BoolVar(&f.config.AllowPlaintext, "allow-plaintext", false, "admit clients from beyond loopback without TLS")
 	flags.StringVar(&f.config.Metrics, "metrics", "", "address, such as 127.0.0.1:9187, on which to serve /metrics and /health")
 	flags.StringVar(&f.config.HTTP, "http", "", "address, such as 127.0.0.1:8080, of the HTTP interface; beyond loopback, clients need a password and TLS")
+	flags.StringVar(&f.config.Archive, "archive", "", "folder or s3:// URL that gets backups and every commit, for gpgo restore")
+	flags.Var((*period)(&f.config.ArchiveRetention), "archive-retention", "how far back the archive reaches, such as 36h or 30d, or forever (default: 7d)")
 	flags.StringVar(&f.logFormat, "log-format", "text", "form of the log on standard error: text or json")
 	flags.DurationVar(&f.config.LogSlowerThan, "log-min-duration-statement", 0, "log statements that take at least this long, such as 500ms")
 	flags.IntVar(&f.profilePort, "pprof", 0, "loopback port on which to serve Go's profiles, at /debug/pprof")

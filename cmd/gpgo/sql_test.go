@@ -69,7 +69,7 @@ func TestMistakesSayWhatToDo(t *testing.T) {
 	mustSucceed(t, err)
 	mustSucceed(t, server.Close())
 	for want, args := range map[string][]string{
-		"usage: gpgo backup DIR":              {"backup"},
+		"usage: gpgo backup DIR|URL":          {"backup"},
 		"start one with gpgo serve":           {"sql", "--dsn", server.URL(), "-c", "select"},
 		"write --dsn as":                      {"sql", "--dsn", "shop"},
 		"no server is listening on 127.0.0.1": {"sql", "--dsn", fmt.Sprint("port=", server.Addr().Port), "-c", "select"},

@@ -6,6 +6,7 @@ package metrics
 
 import (
 	"sync"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -52,5 +53,24 @@ func init() {
 			sum += float64((*reserved.(*func() int64))())
 		}
 		return sum
+	})
+}
+
+// archives has a *func() time.Duration for each running server that has an archive.
+var archives sync.Map
+
+// TrackArchive lets gpgo_archive_lag_seconds show a server's lag, until stop is called.
+func TrackArchive(lag func() time.Duration) (stop func() error) {
+	archives.Store(&lag, nil)
+	return func() error { archives.Delete(&lag); return nil }
+}
+
+func init() {
+	options := prometheus.GaugeOpts{Name: "gpgo_archive_lag_seconds", Help: "Age of the oldest commit that the archive lacks."}
+	factory.NewGaugeFunc(options, func() (longest float64) {
+		for lag := range archives.Range {
+			longest = max(longest, (*lag.(*func() time.Duration))().Seconds())
+		}
+		return longest
 	})
 }

@@ -53,6 +53,22 @@ func (g *Guard) StartBackup() (*storage.Backup, error) {
 	return g.session.Txn.Store().StartBackup()
 }
 
+// ArchiveStatus returns nil if the server has no archive. It is for superusers and pg_monitor.
+func (g *Guard) ArchiveStatus() (*storage.ArchiveStatus, error) {
+	if err := g.catalog().RequireRole(g.session.Role, catalog.ReadAllStats, "see the state of the archive"); err != nil {
+		return nil, err
+	}
+	return g.session.Txn.Store().ArchiveStatus(), nil
+}
+
+// FlushArchive is for superusers.
+func (g *Guard) FlushArchive(ctx context.Context) error {
+	if !g.catalog().IsSuperuser(g.session.Role) {
+		return pgerr.New(pgerr.InsufficientPrivilege, "must be superuser to flush the archive")
+	}
+	return g.session.Txn.Store().FlushArchive(ctx)
+}
+
 // NewLockOwner returns a holder of locks that outlast the session's transactions.
 func (g *Guard) NewLockOwner() *lock.Owner {
 	owner := g.session.Txn.Store().Locks().NewOwner()

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -34,6 +35,42 @@ type DB struct {
 	path        string
 	health      health
 	compactions compactions
+
+	// Follower, if set before the first write, is shown every batch.
+	Follower Follower
+}
+
+// Follower copies a log's batches. Its lock is held around each write, so it gets them in the log's order.
+type Follower interface {
+	sync.Locker
+	// Record must not keep the batch.
+	Record(batch []byte)
+}
+
+func (db *DB) followed(b Batch, write func() error) error {
+	if db.Follower != nil && !b.Empty() {
+		db.Follower.Lock()
+		defer db.Follower.Unlock()
+		db.Follower.Record(b.Repr())
+	}
+	return write()
+}
+
+// WriteCommit adds a batch to the log. The caller must then call its SyncWait.
+func (db *DB) WriteCommit(b Batch) error {
+	return db.followed(b, func() error { return db.ApplyNoSyncWait(b.Batch, pebble.Sync) })
+}
+
+// Sync makes all batches so far durable.
+func (db *DB) Sync() error { return db.LogData(nil, pebble.Sync) }
+
+// Replay adds a batch that a Follower was shown.
+func (db *DB) Replay(batch []byte) error {
+	b := db.NewBatch()
+	if err := b.SetRepr(batch); err != nil {
+		return err
+	}
+	return errors.Join(b.Commit(pebble.NoSync), b.Close())
 }
 
 // Create makes an empty log.
@@ -128,7 +165,8 @@ func (db *DB) Copy(dir string) (err error) {
 
 // WriteUnsynced adds a batch to the log and closes it. Any later commit makes it durable.
 func (db *DB) WriteUnsynced(b Batch) {
-	if err := errors.Join(b.Commit(pebble.NoSync), b.Close()); err != nil {
+	err := db.followed(b, func() error { return b.Commit(pebble.NoSync) })
+	if err = errors.Join(err, b.Close()); err != nil {
 		db.health.stop(err)
 	}
 }

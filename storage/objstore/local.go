@@ -13,7 +13,10 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/disk"
 )
 
 // local is this machine's files. A key is a path.
@@ -207,12 +210,15 @@ func (l local) Remove(_ context.Context, path string) error {
 	return fileError("remove", path, os.Remove(path))
 }
 
+// HiddenPrefix starts the name of a local file until it is committed.
+const HiddenPrefix = ".gpgo-"
+
 // Create writes to a hidden file beside the path, which Commit renames. A pipe or a device is written directly.
 func (l local) Create(ctx context.Context, path string) (_ Writer, err error) {
 	if err := l.permit(path); err != nil {
 		return nil, err
 	}
-	w := &localWriter{name: path, target: resolve(path)}
+	w := &localWriter{name: path, target: resolve(path), durable: l.Durable}
 	old, statErr := os.Stat(path)
 	if statErr == nil && !old.Mode().IsRegular() {
 		w.file, err = openUntil(ctx, path, os.O_WRONLY, !old.IsDir())
@@ -224,7 +230,7 @@ func (l local) Create(ctx context.Context, path string) (_ Writer, err error) {
 		err = w.makeFolder(dir)
 	}
 	if err == nil {
-		w.hidden = filepath.Join(dir, ".gpgo-"+rand.Text())
+		w.hidden = filepath.Join(dir, HiddenPrefix+rand.Text())
 		w.file, err = os.OpenFile(w.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	}
 	if err == nil && statErr == nil {
@@ -243,7 +249,8 @@ type localWriter struct {
 	hidden string
 	file   *os.File
 	// made are the folders that did not exist, outermost first.
-	made []string
+	made                   []string
+	durable, keepsExisting bool
 }
 
 func (w *localWriter) makeFolder(dir string) error {
@@ -273,11 +280,32 @@ func (w *localWriter) Commit() error {
 	if w.hidden == "" {
 		return nil
 	}
-	if err := os.Rename(w.hidden, w.target); err != nil {
+	switch err := w.show(); {
+	case errors.Is(err, fs.ErrExist):
+		return errExists(w.name)
+	case err != nil:
 		return fileError("write", w.name, err)
 	}
 	w.hidden = ""
+	for _, named := range append(slices.Clip(w.made), w.target) {
+		if !w.durable {
+			break
+		}
+		if err := disk.SyncDir(vfs.Default, filepath.Dir(named)); err != nil {
+			return fileError("write", w.name, err)
+		}
+	}
 	return nil
+}
+
+func (w *localWriter) show() error {
+	if !w.keepsExisting {
+		return os.Rename(w.hidden, w.target)
+	}
+	if err := os.Link(w.hidden, w.target); err != nil {
+		return err
+	}
+	return os.Remove(w.hidden)
 }
 
 // Abort has nobody to tell of its own failures, and leaves a folder that is not empty.

@@ -77,6 +77,8 @@ type Access struct {
 	Forbidden []string
 	// MakeFolders lets Create make the local folders that a key needs.
 	MakeFolders bool
+	// Durable has a local Commit wait until the file's name would outlast a loss of power.
+	Durable bool
 	// S3 returns the settings for a URL such as s3://bucket/key. If it is nil, the environment has them.
 	S3 func(url string) (S3Config, error)
 	// TempDir takes the copy of a file that must be read in parts and cannot be.

@@ -1,4 +1,4 @@
-// Package backup copies a running server's data directory over an ordinary connection.
+// Package backup copies a running server's data directory over an ordinary connection, to a directory or an archive.
 //
 // The file that makes a directory a data directory is put in place last, once
 // all the others are durable, so an interrupted copy never opens.

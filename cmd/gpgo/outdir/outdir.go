@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 )
 
+// ErrNotEmpty is the cause of Fill's refusal.
+var ErrNotEmpty = errors.New("not empty")
+
 // Fill calls write once dir exists and is empty. If that fails, it leaves dir as it was: empty or missing.
 func Fill(dir string, perm fs.FileMode, write func() error) error {
 	entries, err := os.ReadDir(dir)
@@ -18,7 +21,7 @@ func Fill(dir string, perm fs.FileMode, write func() error) error {
 	if existed && err != nil {
 		return err
 	} else if len(entries) > 0 {
-		return fmt.Errorf("%s is not empty", dir)
+		return fmt.Errorf("%s is %w", dir, ErrNotEmpty)
 	}
 	if err := os.MkdirAll(dir, perm); err != nil {
 		return err

@@ -1,0 +1,403 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/archive"
+	"github.com/gpgo/gpgo/storage/datadir"
+)
+
+const (
+	shippingInterval = time.Second
+	// A new backup is due after so long, or so many segments or bytes, which a restore would have to replay.
+	backupInterval  = 24 * time.Hour
+	maxSpanSegments = 20_000
+	maxSpanBytes    = 4 << 30
+	// backlogMargin is the free space that commits which wait for the archive must leave.
+	backlogMargin = 256 << 20
+	// lastShipping is how long Close waits for the archive.
+	lastShipping = 20 * time.Second
+)
+
+// archiver ships a backup, and then segments of the commit log, each after the data files that it names.
+//
+// Commits never wait for it. While the archive is out of reach they pile up on the disk. If they cannot,
+// it gives them up, and begins again with a new backup; the moments in between are then in no archive.
+type archiver struct {
+	*Store
+	spool    spool
+	identity datadir.Identity
+	stop     context.CancelFunc
+	done     sync.WaitGroup
+	wake     chan struct{}
+
+	// These belong to whoever runs round. A segment is shipped before a backup, which it precedes.
+	segment *spooled
+	backup  *logCopy
+	// span is the backup that the open segment follows.
+	span struct {
+		id       string
+		since    time.Time
+		segments int
+		bytes    int64
+	}
+	// shippedBackup is the last that was, and claimed when the lease was last renewed.
+	shippedBackup string
+	claimed       time.Time
+	mayPrune      bool
+
+	statusMu sync.Mutex
+	status   ArchiveStatus
+	// roundEnded is closed and replaced after each.
+	roundEnded chan struct{}
+}
+
+// ArchiveStatus is how far archiving has come.
+type ArchiveStatus struct {
+	Location string
+	// Commit is the last that the archive has, and Time is when that was made. They are zero before the first backup.
+	Commit uint64
+	Time   time.Time
+	// Lag is the age of the oldest change that it lacks.
+	Lag time.Duration
+	// Err is why the last attempt failed.
+	Err error
+
+	// behindSince is the time of the oldest change that has left the spool and is not shipped.
+	behindSince time.Time
+}
+
+// startArchiver copies the log before any client can commit, so that a restart leaves no moment out.
+func (s *Store) startArchiver() error {
+	if s.Archive == nil {
+		return nil
+	}
+	identity, err := s.identity()
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	a := &archiver{Store: s, identity: identity, stop: stop, wake: make(chan struct{}, 1), roundEnded: make(chan struct{})}
+	a.spool.store = s
+	a.spool.needsFrom.Store(math.MaxUint64)
+	a.status.Location, a.status.behindSince = s.Archive.Name, s.now()
+	s.archiver, s.db.Follower = a, &a.spool
+	s.warnIf("could not begin to archive", a.beginSpan())
+	if !s.noBackground {
+		a.done.Go(func() { a.run(ctx) })
+	}
+	return nil
+}
+
+func (a *archiver) run(ctx context.Context) {
+	ticker := time.NewTicker(shippingInterval)
+	defer ticker.Stop()
+	for ctx.Err() == nil {
+		if err := a.round(ctx); ctx.Err() == nil {
+			a.warnIf("could not archive", err)
+			a.warnIf("could not prune the archive", a.pruneIfDue(ctx))
+		}
+		select {
+		case <-ctx.Done():
+		case <-ticker.C:
+		case <-a.wake:
+		}
+	}
+}
+
+// stopArchiver ships what is left, if the archive takes it soon.
+func (s *Store) stopArchiver() {
+	a := s.archiver
+	if a == nil {
+		return
+	}
+	a.stop()
+	a.done.Wait()
+	ctx, cancel := context.WithTimeout(context.Background(), lastShipping)
+	defer cancel()
+	err := a.round(ctx)
+	if err == nil {
+		err = s.Archive.Release(ctx, a.identity.Directory)
+	}
+	s.warnIf("could not finish archiving, which goes on at the next start", err)
+	a.giveUp()
+}
+
+// round ships all that has been committed, and records the outcome.
+func (a *archiver) round(ctx context.Context) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = pgerr.Internal("panic in the archiver: %v", r)
+		}
+		a.statusMu.Lock()
+		defer a.statusMu.Unlock()
+		a.status.Err = err
+		close(a.roundEnded)
+		a.roundEnded = make(chan struct{})
+	}()
+	if err = a.catchUp(ctx); err != nil && a.dir.CheckSpace(backlogMargin) != nil {
+		a.giveUp()
+	}
+	return err
+}
+
+func (a *archiver) catchUp(ctx context.Context) error {
+	if err := a.claim(ctx); err != nil {
+		return err
+	}
+	if err := a.ship(ctx); err != nil { // what an earlier round has left
+		return err
+	}
+	isDue := a.now().Sub(a.span.since) > backupInterval || a.span.segments >= maxSpanSegments || a.span.bytes > maxSpanBytes
+	if a.span.id == "" || isDue {
+		if err := a.beginSpan(); err != nil {
+			return err
+		}
+	} else {
+		a.spool.betweenWrites(a.takeSegment)
+	}
+	return a.ship(ctx)
+}
+
+func (a *archiver) claim(ctx context.Context) error {
+	now := a.now()
+	if now.Sub(a.claimed).Abs() < archive.LeaseRenewal {
+		return nil
+	}
+	if a.shippedBackup == "" {
+		if err := a.Archive.CheckLineage(ctx, a.identity.Lineage); err != nil {
+			return err
+		}
+	}
+	err := a.Archive.Claim(ctx, archive.Lease{Directory: a.identity.Directory, Renewed: now, Backup: cmp.Or(a.shippedBackup, a.span.id)})
+	if err == nil {
+		a.claimed = now
+	}
+	return err
+}
+
+// takeSegment makes the open segment the one to ship. It must be called between writes.
+func (a *archiver) takeSegment() {
+	if a.segment = a.spool.take(); a.segment == nil {
+		return
+	}
+	a.span.segments++
+	a.span.bytes += a.segment.bytes
+	a.segment.Backup, a.segment.Number = a.span.id, a.span.segments
+	a.noteBehind(a.segment.since)
+}
+
+func (a *archiver) noteBehind(since time.Time) {
+	a.statusMu.Lock()
+	defer a.statusMu.Unlock()
+	if a.status.behindSince.IsZero() {
+		a.status.behindSince = since
+	}
+}
+
+// beginSpan copies the log for a new backup, which the batches from now on follow.
+func (a *archiver) beginSpan() (err error) {
+	a.spool.betweenWrites(func() {
+		if a.backup, err = a.copyLog(a.spool.now()); err != nil {
+			return
+		}
+		a.takeSegment()
+		a.spool.following = true
+		a.spool.needsFrom.Store(min(a.spool.needsFrom.Load(), a.backup.state.commit))
+		a.span.id, a.span.since = archive.NewID(a.backup.time), a.backup.time
+		a.span.segments, a.span.bytes = 0, 0
+		// A restore to the backup's time must not take a later batch for part of it.
+		a.spool.latest = a.backup.time.Add(time.Microsecond)
+	})
+	return err
+}
+
+// giveUp drops all that waits, so that the next round begins with a backup.
+func (a *archiver) giveUp() {
+	var open *spooled
+	a.spool.betweenWrites(func() {
+		open = a.spool.take()
+		a.spool.following = false
+	})
+	a.spool.discard(open)
+	a.spool.discard(a.segment)
+	if a.backup != nil {
+		a.warnIf("could not remove a copy of the log", a.backup.remove())
+	}
+	a.segment, a.backup, a.span.id = nil, nil, ""
+	a.spool.needsFrom.Store(math.MaxUint64)
+	a.noteBehind(a.now())
+}
+
+func (a *archiver) ship(ctx context.Context) error {
+	if s := a.segment; s != nil {
+		if err := s.close(); err != nil {
+			a.giveUp()
+			return err
+		}
+		if err := a.shipSegment(ctx, s); err != nil {
+			return err
+		}
+		a.spool.discard(s)
+		a.segment = nil
+		a.noteShipped(s.commit, s.Until)
+	}
+	if b := a.backup; b != nil {
+		if err := a.shipBackup(ctx, b); err != nil {
+			return err
+		}
+		a.warnIf("could not remove a copy of the log", b.remove())
+		a.backup, a.shippedBackup, a.mayPrune = nil, a.span.id, true
+		a.claimed = time.Time{} // so that the lease soon names this one
+		a.noteShipped(b.state.commit, b.time)
+	}
+	return nil
+}
+
+func (a *archiver) noteShipped(commit uint64, at time.Time) {
+	a.spool.needsFrom.Store(commit)
+	a.statusMu.Lock()
+	defer a.statusMu.Unlock()
+	a.status.Commit, a.status.Time, a.status.behindSince = commit, at, time.Time{}
+}
+
+func (a *archiver) shipSegment(ctx context.Context, s *spooled) error {
+	// The archive must have no commit that a loss of power here could take back.
+	if a.published.Load().commit < s.commit {
+		if err := a.db.Sync(); err != nil {
+			a.fatal(err)
+		}
+	}
+	files, err := a.describeFiles(s.added)
+	if err != nil {
+		return a.unlessLost(err)
+	}
+	if err := a.Archive.Announce(ctx, s.Segment, files); err != nil {
+		return err
+	}
+	if err := a.putFiles(ctx, files, a.openFile); err != nil {
+		return err
+	}
+	content, err := a.openPath(s.path)
+	if err != nil {
+		return a.unlessLost(err)
+	}
+	defer content.Close()
+	return a.Archive.Put(ctx, s.Key(), content)
+}
+
+// unlessLost returns an error of the disk. If a file has gone, no later attempt could succeed, so it gives up.
+func (a *archiver) unlessLost(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		a.giveUp()
+	}
+	return err
+}
+
+func (a *archiver) shipBackup(ctx context.Context, log *logCopy) error {
+	backup, err := log.describe(a.span.id)
+	if err != nil {
+		return a.unlessLost(err)
+	}
+	if err := a.Archive.Begin(ctx, backup); err != nil {
+		return err
+	}
+	holdings, err := a.Archive.Holdings(ctx)
+	if err != nil {
+		return err
+	}
+	if err := a.putFiles(ctx, backup.Lacking(holdings), log.open); err != nil {
+		return err
+	}
+	return a.Archive.Finish(ctx, backup)
+}
+
+// putFiles renews the lease as it goes, since they may take hours.
+func (a *archiver) putFiles(ctx context.Context, files []archive.File, open func(name string) (io.ReadCloser, error)) error {
+	const betweenRenewals = 8
+	for some := range slices.Chunk(files, betweenRenewals) {
+		err := archive.Each(ctx, some, func(ctx context.Context, f archive.File) error {
+			content, err := open(f.Name)
+			if err != nil {
+				return err
+			}
+			defer content.Close()
+			return a.Archive.Put(ctx, f.Key(), content)
+		})
+		if err != nil {
+			return err
+		}
+		if err := a.claim(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pruneIfDue prunes after each backup.
+func (a *archiver) pruneIfDue(ctx context.Context) error {
+	now := a.now()
+	if a.Retention == 0 || !a.mayPrune {
+		return nil
+	}
+	a.mayPrune = false
+	_, err := a.Archive.Prune(ctx, now.Add(-a.Retention), now)
+	return err
+}
+
+// ArchiveStatus returns nil if the store has no archive.
+func (s *Store) ArchiveStatus() *ArchiveStatus {
+	a := s.archiver
+	if a == nil {
+		return nil
+	}
+	waiting := a.spool.waitingSince()
+	a.statusMu.Lock()
+	defer a.statusMu.Unlock()
+	status := a.status
+	if !status.behindSince.IsZero() {
+		waiting = status.behindSince
+	}
+	if !waiting.IsZero() {
+		status.Lag = max(s.now().Sub(waiting), 0)
+	}
+	return &status
+}
+
+// FlushArchive returns once the archive has every commit so far, or else with the reason why it cannot take them.
+func (s *Store) FlushArchive(ctx context.Context) error {
+	a := s.archiver
+	if a == nil {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "the server has no archive").Hint("Start it with --archive.")
+	}
+	wanted := s.published.Load().commit
+	for rounds := 0; ; rounds++ {
+		a.statusMu.Lock()
+		status, ended := a.status, a.roundEnded
+		a.statusMu.Unlock()
+		switch {
+		case status.Commit >= wanted:
+			return nil
+		case status.Err != nil && rounds > 1: // the first may have begun before the call
+			return pgerr.New(pgerr.IOError, "could not archive: %v", status.Err)
+		}
+		select {
+		case a.wake <- struct{}{}:
+		default:
+		}
+		select {
+		case <-ended:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
