@@ -111,6 +111,13 @@ func (p *pruner) mayMatch(bounds boundsOf) bool {
 	return p.allMayHold(p.node.Hints, bounds)
 }
 
+func (p *pruner) evaluate(e logical.Expr) (_ types.Value, ok bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	value, ok := p.fixedValue(e, func(int) (logical.Bounds, bool) { return logical.Bounds{}, false })
+	return value.Clone(), ok
+}
+
 func (p *pruner) mayHaveKey(f *keyFilter, bounds boundsOf) bool {
 	b, known := bounds(f.column)
 	switch {

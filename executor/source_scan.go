@@ -58,13 +58,15 @@ func (w *worker) newSourceScan(n *plan.SourceScan) (operator, outputColumns) {
 func (w *worker) sourceRequest(n *plan.SourceScan, filters *keyFilters) logical.Request {
 	// A statement may scan several sources at once, and its other operators need memory too.
 	const share = 8
+	pruner := w.newPruner(n, filters)
 	return logical.Request{
 		Env:        w.run.options.Env,
 		Positions:  n.From.Positions,
 		Columns:    n.From.Columns,
 		Conditions: n.Hints,
 		Limit:      n.Limit,
-		MayMatch:   w.newPruner(n, filters).mayMatch,
+		MayMatch:   pruner.mayMatch,
+		Evaluate:   pruner.evaluate,
 		Readers:    w.gangSize,
 		Memory:     w.run.options.Memory.Limit() / share,
 	}

@@ -22,6 +22,7 @@ func (e *Engine) inBackgroundSession(
 ) error {
 	s := e.newSession(noClient{}, database, role)
 	defer s.backend.Account.Close()
+	defer s.backend.Remotes.Close()
 	if err := s.settings.Start(e.store.Catalog(), stored, nil, s.notices.warn); err != nil {
 		return err
 	}

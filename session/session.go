@@ -177,6 +177,7 @@ func (s *Session) Close() {
 	s.prepared.close("")
 	s.backend.Account.Close()
 	s.backend.Notifications.Close()
+	s.backend.Remotes.Close()
 	s.backend.AdvisoryLocks.ReleaseAll()
 	if schema := s.engine.store.Catalog().Schema(s.backend.Database.OID, s.backend.TempSchema); schema != nil {
 		if err := s.engine.dropTempSchema(schema); err != nil {

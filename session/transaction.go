@@ -41,6 +41,7 @@ func (m *transactionManager) setSavepoint(name string, state *settings.State) {
 	t.savepoints = append(t.savepoints, savepoint{
 		name: name, mark: t.Savepoint(), settings: state.Save(), state: state, notifications: m.backend.Notifications.Mark(),
 	})
+	m.backend.Remotes.SetSavepoints(len(t.savepoints))
 }
 
 // HasSavepoint implements settings.Transaction.
@@ -163,12 +164,14 @@ func (m *transactionManager) undo(depth int) {
 	t.savepoints = t.savepoints[:depth]
 	if depth == 0 {
 		t.Rollback()
+		m.backend.Remotes.Rollback()
 		m.backend.Notifications.RollbackTo(0)
 		m.settings.Restore(t.settings)
 		return
 	}
 	last := t.savepoints[depth-1]
 	t.RollbackTo(last.mark)
+	m.backend.Remotes.RollbackTo(depth)
 	m.backend.Notifications.RollbackTo(last.notifications)
 	last.state.Restore(last.settings)
 }
@@ -177,6 +180,7 @@ func (m *transactionManager) undo(depth int) {
 func (m *transactionManager) release(depth int) {
 	m.current.savepoints = m.current.savepoints[:depth]
 	m.portals.releaseSavepoints(depth)
+	m.backend.Remotes.SetSavepoints(depth)
 }
 
 // fail undoes a block's work since its last savepoint, or ends an implicit transaction.

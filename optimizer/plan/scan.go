@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // Scan reads a table.
@@ -72,6 +73,11 @@ func (n *SourceScan) describe(x *explainer) *entry {
 	e := &entry{title: "Function Scan on " + n.From.Source.Name()}
 	if n.From.Table != nil {
 		e.title = "Foreign Scan on " + x.relation(n.From.Table, "")
+	}
+	if source, ok := n.From.Source.(logical.Explainer); ok && x.Verbose {
+		// Only an execution knows the values, so any stands in for them.
+		standIn := func(e logical.Expr) (types.Value, bool) { return types.Null, logical.Reads(e).Empty() }
+		e.add(source.Explain(logical.Request{Positions: n.From.Positions, Columns: n.From.Columns, Conditions: n.Hints, Limit: n.Limit, Evaluate: standIn}))
 	}
 	if x.Verbose || x.Profile != nil {
 		e.list("Runtime Filter", texts(n.JoinFilters, func(applied AppliedFilter) string { return x.column(applied.Column) }))

@@ -197,6 +197,8 @@ func dispatchForeign(node *pg.Node) Command {
 	switch n := node.Node.(type) {
 	case *pg.Node_CreateForeignTableStmt:
 		return command("CREATE FOREIGN TABLE", tables.CreateForeign, n.CreateForeignTableStmt)
+	case *pg.Node_ImportForeignSchemaStmt:
+		return command("IMPORT FOREIGN SCHEMA", tables.ImportSchema, n.ImportForeignSchemaStmt)
 	case *pg.Node_CreateForeignServerStmt:
 		return command("CREATE SERVER", servers.Create, n.CreateForeignServerStmt)
 	case *pg.Node_AlterForeignServerStmt:

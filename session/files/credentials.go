@@ -1,19 +1,12 @@
 package files
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/objstore"
-)
-
-// The options of a server of the wrapper s3, and of its user mappings.
-var (
-	S3ServerOptions  = []string{"scope", "endpoint", "region"}
-	S3MappingOptions = []string{"access_key_id", "secret_access_key", "session_token"}
 )
 
 // s3Config returns the settings with which a role asks for a URL. They are those of the server with the longest
@@ -27,7 +20,7 @@ func s3Config(c *catalog.Catalog, role catalog.OID, url string) (objstore.S3Conf
 	}
 	slices.SortStableFunc(servers, func(a, b *catalog.Server) int { return len(b.Options.Get("scope")) - len(a.Options.Get("scope")) })
 	for _, s := range servers {
-		if m := cmp.Or(s.Mapping(role), s.Mapping(catalog.Public)); m != nil {
+		if m := s.MappingFor(role); m != nil {
 			return objstore.S3Config{
 				Endpoint:        s.Options.Get("endpoint"),
 				Region:          s.Options.Get("region"),

@@ -98,7 +98,7 @@ func withoutEndpoint(location string) string {
 	return amazonEndpoint.ReplaceAllString(location, "s3://")
 }
 
-// Sink implements bind.Files. Each statement adds a file to a folder or to a prefix in S3, and otherwise appends to the file.
+// Sink returns what takes the rows of an external table. Each statement adds a file to a folder or to a prefix in S3, and otherwise appends to the file.
 func (e *Env) Sink(table *catalog.Table) (logical.RowSink, error) {
 	x, err := copyopt.ParseExternal(table.Foreign.Options)
 	if err != nil {

@@ -31,7 +31,7 @@ import (
 	"github.com/gpgo/gpgo/storage/spill"
 )
 
-// Env is one statement. It implements bind.Files.
+// Env is one statement.
 type Env struct {
 	// Eval has the statement's context and, if they are known, its arguments.
 	Eval    *eval.Context

@@ -26,7 +26,7 @@ const (
 	sampleBytes = 8 << 20
 )
 
-// Read implements bind.Files. If the columns are given, it touches no file before the statement is authorized and planned.
+// Read returns the rows of a table function, as in bind.Files. If the columns are given, it touches no file before the statement is authorized and planned.
 func (e *Env) Read(call bind.FileCall) (_ logical.RowSource, fields []types.Field, _ error) {
 	call.Role = cmp.Or(call.Role, e.Role)
 	if err := checkOptionNames(call); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/gpgo/gpgo/session/notify"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/session/system"
+	"github.com/gpgo/gpgo/source/postgres"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -68,6 +69,7 @@ type Backend struct {
 	Notifications *notify.Endpoint
 	Sequences     system.SequenceMemory
 	AdvisoryLocks system.AdvisoryLocks
+	Remotes       postgres.Session
 
 	// Message, if set, is the memory of the large message that the session is handling.
 	Message *memory.Reservation

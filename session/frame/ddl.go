@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpgo/gpgo/session/ddl"
+	"github.com/gpgo/gpgo/session/remote"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
@@ -94,6 +95,7 @@ func (f *Frame) ddlEnv() *ddl.Env {
 		UsePath:         current.usePath,
 
 		// These are closures because a method value would stay with the first frame.
+		Remote:           func() *remote.Env { return current.remoteEnv() },
 		Functions:        func() function.Env { return current.env() },
 		CheckIncremental: func(view *catalog.Table) error { return current.checkIncremental(view) },
 		Run: func(bound *bind.Result, consume func(*vector.Batch) error) (int64, error) {

@@ -110,9 +110,11 @@ func (e *Execution) Next() (*vector.Batch, error) {
 	// The plan calls functions only while its reader waits.
 	e.env.turn.Give()
 	defer e.env.turn.TakeBack()
+	remotes := &e.frame.backend.Remotes
+	remoteWrites := remotes.Writes()
 	for {
 		batch, err := e.run.Next()
-		if !errors.Is(err, storage.ErrRestart) || !e.canRestart() {
+		if !errors.Is(err, storage.ErrRestart) || !e.canRestart() || remotes.Writes() != remoteWrites {
 			e.yielded = true
 			return batch, err
 		}

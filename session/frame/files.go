@@ -1,14 +1,17 @@
 package frame
 
 import (
+	"path/filepath"
 	"sync"
 
 	"github.com/gpgo/gpgo/session/files"
+	"github.com/gpgo/gpgo/session/remote"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/storage/datadir"
 )
 
 // FileEnv returns the statement's way to files outside the database.
@@ -30,22 +33,50 @@ func (f *Frame) FileEnv() *files.Env {
 }
 
 // Files implements bind.Env.
-func (f *Frame) Files() bind.Files { return f.FileEnv() }
+func (f *Frame) Files() bind.Files { return outside{f.FileEnv(), f.remoteEnv()} }
 
 // Files implements bind.Env.
 func (d *ddlFrames) Files() bind.Files {
 	env := d.FileEnv()
 	env.Thorough = true
-	return env
+	return outside{env, d.remoteEnv()}
+}
+
+// remoteEnv returns the statement's way to other servers.
+func (f *Frame) remoteEnv() *remote.Env {
+	c := f.context()
+	return &remote.Env{
+		Ctx:          f.ctx,
+		Scope:        c.Scope(),
+		Role:         c.role,
+		Postgres:     &f.backend.Remotes,
+		Serializable: c.settings.Isolation == "serializable",
+		TempDir:      filepath.Join(f.backend.Server.Store.Path(), datadir.Spill),
+	}
+}
+
+// outside implements bind.Files, by files and by other servers.
+type outside struct {
+	*files.Env
+	servers *remote.Env
+}
+
+func (o outside) ForeignRows(table *catalog.Table, role catalog.OID) logical.RowSource {
+	if table.IsExternal() {
+		return o.Source(table)
+	}
+	return o.servers.Table(table, role)
+}
+
+func (o outside) ForeignSink(table *catalog.Table, role catalog.OID) (logical.RowSink, error) {
+	if table.IsExternal() {
+		return o.Sink(table)
+	}
+	return o.servers.Sink(table, role)
 }
 
 // Source implements bind.Env.
-func (f *Frame) Source(relation catalog.Object) logical.RowSource {
-	if relation.Kind() == catalog.KindForeignTable {
-		return f.FileEnv().Source(relation.(*catalog.Table))
-	}
-	return system.Source(relation)
-}
+func (*Frame) Source(relation catalog.Object) logical.RowSource { return system.Source(relation) }
 
 // noticeQueue holds the notices of sources and sinks, which run on any goroutine, for the one that talks to the client.
 type noticeQueue struct {

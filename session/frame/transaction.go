@@ -88,5 +88,8 @@ func (f *Frame) Commit() error {
 	if err := f.maintainViews(); err != nil {
 		return err
 	}
+	if err := f.backend.Remotes.Commit(f.ctx); err != nil {
+		return err
+	}
 	return f.txn.Commit(f.ctx)
 }

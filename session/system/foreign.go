@@ -70,30 +70,35 @@ func (l *lister) foreignTables() []*catalog.Table {
 // servers lists the built-in one only if a table is on it.
 func (l *lister) servers() []*catalog.Server {
 	servers := objects[*catalog.Server](l)
-	if slices.ContainsFunc(l.foreignTables(), func(t *catalog.Table) bool { return t.Foreign.Server == catalog.ExternalServer.OID }) {
+	if slices.ContainsFunc(l.foreignTables(), func(t *catalog.Table) bool { return t.IsExternal() }) {
 		return append(servers, catalog.ExternalServer)
 	}
 	return servers
 }
 
-// wrappers lists those that have a server.
+// wrappers lists those that have a server or an extension.
 func (l *lister) wrappers() []catalog.Wrapper {
 	servers := l.servers()
-	return slices.DeleteFunc([]catalog.Wrapper{catalog.ExternalWrapper, catalog.S3Wrapper}, func(w catalog.Wrapper) bool {
-		return !slices.ContainsFunc(servers, func(s *catalog.Server) bool { return s.Wrapper == w.OID })
+	return slices.DeleteFunc(slices.Clone(catalog.Wrappers), func(w catalog.Wrapper) bool {
+		return l.scope.Extension(w.Name) == nil && !slices.ContainsFunc(servers, func(s *catalog.Server) bool { return s.Wrapper == w.OID })
 	})
 }
 
-// wrapperExtensions lists each wrapper as an extension of the same OID. Dumps then take it, and the built-in server, for built in.
+// wrapperExtensions lists each wrapper that has none as an extension of the same OID. Dumps then take it, and the built-in server, for built in.
 func (l *lister) wrapperExtensions() {
 	for _, w := range l.wrappers() {
-		l.add(row{"oid": w.OID, "extname": w.Name, "extowner": catalog.BootstrapRole, "extnamespace": catalog.SystemSchema, "extversion": "1.0"})
+		if l.scope.Extension(w.Name) == nil {
+			l.add(row{"oid": w.OID, "extname": w.Name, "extowner": catalog.BootstrapRole, "extnamespace": catalog.SystemSchema, "extversion": "1.0"})
+		}
 	}
 }
 
 func (l *lister) wrapperDependencies() {
 	for _, w := range l.wrappers() {
 		extension := address{class: extensionCatalog, oid: w.OID}
+		if created := l.scope.Extension(w.Name); created != nil {
+			extension.oid = created.OID
+		}
 		l.depend(address{class: wrapperCatalog, oid: w.OID}, extension, 'e')
 		if w == catalog.ExternalWrapper {
 			l.depend(address{class: serverCatalog, oid: catalog.ExternalServer.OID}, extension, 'e')
@@ -122,6 +127,9 @@ func (l *lister) userMappings() {
 
 func (l *lister) externalTables() {
 	for _, t := range l.foreignTables() {
+		if !t.IsExternal() {
+			continue
+		}
 		options := t.Foreign.Options
 		x := must(copyopt.ParseExternal(options))
 		r := row{

@@ -189,6 +189,7 @@ func (l *lister) attributes() {
 			r["attname"], r["atttypid"], r["atttypmod"], r["attlen"], r["attndims"] = c.Name, c.Type.OID, c.Type.Mod, c.Type.Len, dimensionsOf(c.Type)
 			r["attbyval"], r["attalign"], r["attstorage"], r["attcollation"] = byValue(c.Type), alignmentOf(c.Type), storageOf(c.Type), collationOf(c.Type)
 			r["attnotnull"], r["atthasdef"], r["attidentity"], r["attgenerated"] = c.NotNull, c.Default != nil, c.Identity, pick(c.Generated, 's', 0)
+			r["attfdwoptions"] = optionList(c.Options)
 			r["attoptions"] = slices.Concat(c.Tuning.Options, pick(isPortable, nil, c.Encoding))
 			r["attstattarget"], r["attcompression"] = c.Tuning.StatisticsTarget, c.Tuning.Compression
 			if c.Tuning.Storage != 0 {

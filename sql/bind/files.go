@@ -126,6 +126,15 @@ func fieldsOf(columns []catalog.Column) []types.Field {
 	return sliceutil.Map(columns, func(c catalog.Column) types.Field { return types.Field{Name: c.Name, Type: c.Type} })
 }
 
+// foreignScan has no source where nothing will run, as in a definition that is only printed.
+func (b *binder) foreignScan(table *catalog.Table, role catalog.OID) *logical.SourceScan {
+	scan := &logical.SourceScan{Table: table}
+	if files := b.Env.Files(); files != nil {
+		scan.Source = files.ForeignRows(table, role)
+	}
+	return scan
+}
+
 // outsideRows completes the scan of a source outside the database, which knows no domain's constraints.
 func (b *binder) outsideRows(scan *logical.SourceScan, alias string, fields []types.Field) (_ logical.Node, ids []logical.ColumnID) {
 	b.Transient = true

@@ -140,7 +140,7 @@ func (b *binder) RelationItem(r *pg.RangeVar, access Access) (logical.Node, *sco
 		}
 		node, ids = scan, scan.Columns
 	case table != nil && table.TableKind == catalog.ForeignTable:
-		node, ids = b.outsideRows(&logical.SourceScan{Table: table, Source: b.Env.Source(o)}, name, fieldsOf(table.Columns))
+		node, ids = b.outsideRows(b.foreignScan(table, b.Role), name, fieldsOf(table.Columns))
 	case view != nil && view.Query != nil:
 		b.InView(view, func(s *pg.SelectStmt) {
 			var rel scope.Relation

@@ -23,15 +23,18 @@ func (b *binder) readPartitions(scan *logical.Scan, r *pg.RangeVar) {
 	scan.Partitions = &logical.PartitionScan{Partitions: *b.dml.Partitions(scan.Table, b.TableColumns(scan.Table)), Only: !r.Inh}
 	if node := scan.Partitions.Node; slices.ContainsFunc(node.Tree.Foreign, node.Has) {
 		b.Transient = true
-		scan.Partitions.ForeignRows = b.foreignRows
+		role := b.Role // which the planner's calls would no longer find
+		scan.Partitions.ForeignRows = func(leaf *catalog.Table, columns []catalog.ColumnID) (logical.Node, []logical.ColumnID) {
+			return b.foreignRows(leaf, columns, role)
+		}
 	}
 }
 
 // foreignRows binds some columns of a foreign leaf.
-func (b *binder) foreignRows(leaf *catalog.Table, columns []catalog.ColumnID) (logical.Node, []logical.ColumnID) {
+func (b *binder) foreignRows(leaf *catalog.Table, columns []catalog.ColumnID, role catalog.OID) (logical.Node, []logical.ColumnID) {
 	b.Enter()
 	defer b.Leave()
-	scan := &logical.SourceScan{Table: leaf, Source: b.Env.Source(leaf)}
+	scan := b.foreignScan(leaf, role)
 	fields := sliceutil.Map(columns, func(id catalog.ColumnID) types.Field {
 		return types.Field{Name: leaf.Column(id).Name, Type: leaf.Column(id).Type}
 	})

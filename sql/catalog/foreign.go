@@ -1,6 +1,9 @@
 package catalog
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Wrapper is a foreign-data wrapper. All are built in.
 type Wrapper struct {
@@ -14,6 +17,12 @@ var (
 	ExternalWrapper = Wrapper{9950, "gp_exttable_fdw"}
 	// S3Wrapper has servers that say where some buckets are, and whose user mappings hold the keys.
 	S3Wrapper = Wrapper{9951, "s3"}
+	// PostgresWrapper has the tables of other PostgreSQL servers.
+	PostgresWrapper = Wrapper{9952, "postgres_fdw"}
+	// TrinoWrapper has the clusters on which trino_query runs.
+	TrinoWrapper = Wrapper{9953, "trino"}
+
+	Wrappers = []Wrapper{ExternalWrapper, S3Wrapper, PostgresWrapper, TrinoWrapper}
 
 	ExternalServer = &Server{Header: Header{OID: 9960, Name: "gp_exttable_server", Owner: BootstrapRole}, Wrapper: ExternalWrapper.OID}
 )
@@ -46,6 +55,9 @@ type Foreign struct {
 	Options Options `json:"options,omitempty"`
 }
 
+// IsExternal reports whether a table is one of Greenplum's external tables.
+func (t *Table) IsExternal() bool { return t.Foreign != nil && t.Foreign.Server == ExternalServer.OID }
+
 // Server is a place outside the database. It belongs to a database, and to no schema.
 type Server struct {
 	Header
@@ -71,6 +83,9 @@ func (s *Server) Mapping(role OID) *UserMapping {
 	}
 	return nil
 }
+
+// MappingFor returns a role's user mapping or else that for Public, or nil.
+func (s *Server) MappingFor(role OID) *UserMapping { return cmp.Or(s.Mapping(role), s.Mapping(Public)) }
 
 // RemoveMapping removes a role's user mapping from a clone.
 func (s *Server) RemoveMapping(role OID) {

@@ -41,6 +41,8 @@ type Column struct {
 	// Encoding has the options of Greenplum's ENCODING clause, which are kept to be shown.
 	Encoding []string     `json:"encoding,omitempty"`
 	Tuning   ColumnTuning `json:"tuning,omitzero"`
+	// Options are those of a foreign table's column.
+	Options Options `json:"options,omitempty"`
 }
 
 // ColumnTuning is what tells PostgreSQL how to store and analyze a column. It is kept for dumps, and is zero for the defaults.

@@ -74,6 +74,7 @@ var PLpgSQL = Extension{"plpgsql", "1.0", "PL/pgSQL procedural language"}
 // These add no types or functions. Operator classes are listed with all others, in package system.
 func init() {
 	Register(PLpgSQL)
+	Register(Extension{"postgres_fdw", "1.1", "foreign-data wrapper for remote PostgreSQL servers"})
 	Register(Extension{"btree_gin", "1.3", "support for indexing common datatypes in GIN"})
 }
 

@@ -19,6 +19,11 @@ type RowSource interface {
 	Splits(ctx context.Context, request Request) ([]Split, error)
 }
 
+// Explainer is a source that has a line for EXPLAIN VERBOSE, on what it would do for a request.
+type Explainer interface {
+	Explain(request Request) (label, text string)
+}
+
 // Rejecter is a source that has a limit on bad rows, which those that are refused later count toward.
 type Rejecter interface {
 	// Reject takes a batch of one row, and fails if that passes the limit. Any goroutine may call it.
@@ -64,6 +69,8 @@ type Request struct {
 	// MayMatch reports whether the plan could want any row of some part, given the bounds
 	// of Positions[i] there, if they are known. Any goroutine may call it.
 	MayMatch func(bounds func(i int) (Bounds, bool)) bool
+	// Evaluate returns the value that a part of a condition has in this execution, unless it reads a column or fails.
+	Evaluate func(Expr) (_ types.Value, ok bool)
 	// Readers is how many goroutines take splits.
 	Readers int
 	// Memory is about the most that all splits together should hold.
@@ -86,7 +93,7 @@ type RowSink interface {
 	Open(ctx context.Context) (RowWriter, error)
 }
 
-// RowWriter belongs to one goroutine. Nobody sees its rows before Commit, and no rollback takes them back afterwards.
+// RowWriter belongs to one goroutine. Nobody sees its rows before Commit. A rollback afterwards takes them back only from another database.
 type RowWriter interface {
 	Write(b *vector.Batch) error
 	Commit() error

@@ -112,7 +112,8 @@ func needs(o catalog.Object, at Address) (needed, auto bool) {
 		auto = auto || at.takesAny(o.Table, o.Columns)
 		needed = needed || o.Index == at.OID || at.takesAny(o.RefTable, o.RefColumns)
 	case *catalog.Table:
-		needed = needed && (o.IsMaterializedView() || o.OfType == at.OID) || keysNeed(o, at) // any other loses only a column or a default
+		isOnServer := o.Foreign != nil && o.Foreign.Server == at.OID
+		needed = needed && (o.IsMaterializedView() || o.OfType == at.OID || isOnServer) || keysNeed(o, at) // any other loses only a column or a default
 	}
 	// What belongs to a table goes with that, and not with its schema.
 	contained := (h.Schema == at.OID || h.Database == at.OID) && object.ParentOf(o) == 0

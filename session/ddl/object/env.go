@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/session/guard"
+	"github.com/gpgo/gpgo/session/remote"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -29,7 +30,9 @@ type Env struct {
 	Params     bind.Params
 	// Functions returns the environment in which expressions run now.
 	Functions func() function.Env
-	Notify    func(severity string, message *pgerr.Error)
+	// Remote returns the way to other servers.
+	Remote func() *remote.Env
+	Notify func(severity string, message *pgerr.Error)
 	// Run executes a bound statement, and returns the number of rows that it changed.
 	Run func(*bind.Result, func(*vector.Batch) error) (int64, error)
 	// Upkeep is where VACUUM and ANALYZE are noted.

@@ -4,7 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/session/ddl/object"
-	"github.com/gpgo/gpgo/session/files"
+	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
@@ -44,9 +44,19 @@ func (m *mappingEdit) errMissing() *pgerr.Error {
 	return pgerr.New(pgerr.UndefinedObject, `user mapping for "%s" does not exist for server "%s"`, m.roleName, m.server.Name)
 }
 
-func (m *mappingEdit) setOptions(changes []*pg.Node) {
+func (m *mappingEdit) setOptions(e *object.Env, changes []*pg.Node) {
 	mapping := m.server.Mapping(m.role)
-	mapping.Options = checked(object.ChangeOptions(mapping.Options, changes), files.S3MappingOptions)
+	mapping.Options = rulesOf[m.server.Wrapper].mapping.change(mapping.Options, changes)
+	if e.CurrentRole().Superuser {
+		return
+	}
+	// These lend a role the server's own identity, so no other role may change a mapping that has them.
+	if required, ok := settings.ParseBool(mapping.Options.Get("password_required")); ok && !required {
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "password_required=false is superuser-only"))
+	}
+	if mapping.Options.Index("sslcert") >= 0 || mapping.Options.Index("sslkey") >= 0 {
+		panic(pgerr.New(pgerr.InsufficientPrivilege, "sslcert and sslkey are superuser-only"))
+	}
 }
 
 // CreateMapping runs CREATE USER MAPPING.
@@ -61,7 +71,7 @@ func CreateMapping(e *object.Env, n *pg.CreateUserMappingStmt) {
 		return
 	}
 	m.server.Mappings = append(m.server.Mappings, catalog.UserMapping{OID: e.Store.NewOID(), Role: m.role})
-	m.setOptions(n.Options)
+	m.setOptions(e, n.Options)
 	e.Put(m.server)
 }
 
@@ -71,7 +81,7 @@ func AlterMapping(e *object.Env, n *pg.AlterUserMappingStmt) {
 	if m.server.Mapping(m.role) == nil {
 		panic(m.errMissing())
 	}
-	m.setOptions(n.Options)
+	m.setOptions(e, n.Options)
 	e.Put(m.server)
 }
 

@@ -2,12 +2,10 @@ package servers
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/session/ddl/object"
-	"github.com/gpgo/gpgo/session/files"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
@@ -15,9 +13,10 @@ import (
 
 // Create runs CREATE SERVER.
 func Create(e *object.Env, n *pg.CreateForeignServerStmt) {
+	at := slices.IndexFunc(catalog.Wrappers, func(w catalog.Wrapper) bool { return w.Name == n.Fdwname && w != catalog.ExternalWrapper })
 	switch {
-	case n.Fdwname != catalog.S3Wrapper.Name:
-		panic(pgerr.Unsupported(`foreign-data wrapper "%s"`, n.Fdwname).Hint("The wrapper s3 holds credentials. Files need no server."))
+	case at < 0:
+		panic(pgerr.Unsupported(`foreign-data wrapper "%s"`, n.Fdwname).Hint("There are postgres_fdw, trino and s3. Files need no server."))
 	case !e.CurrentRole().Superuser:
 		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied for foreign-data wrapper %s", n.Fdwname))
 	case n.Servertype != "" || n.Version != "":
@@ -27,7 +26,10 @@ func Create(e *object.Env, n *pg.CreateForeignServerStmt) {
 	}
 	server := &catalog.Server{
 		Header:  catalog.Header{OID: e.Store.NewOID(), Database: e.Scope().Database.OID, Name: n.Servername, Owner: e.Role},
-		Wrapper: catalog.S3Wrapper.OID,
+		Wrapper: catalog.Wrappers[at].OID,
+	}
+	if extension := e.Scope().Extension(n.Fdwname); extension != nil {
+		server.Depends = []catalog.Dependency{{On: extension.OID}}
 	}
 	setOptions(server, n.Options)
 	if !e.SkipIfExists(server, n.IfNotExists) {
@@ -42,30 +44,17 @@ func Alter(e *object.Env, n *pg.AlterForeignServerStmt) {
 	case n.HasVersion:
 		panic(pgerr.Unsupported("a server's TYPE or VERSION"))
 	case !e.CurrentRole().Superuser:
-		panic(pgerr.New(pgerr.InsufficientPrivilege, "permission denied for foreign-data wrapper %s", catalog.S3Wrapper.Name))
+		panic(pgerr.New(pgerr.InsufficientPrivilege, `must be superuser to change the options of server "%s"`, server.Name))
 	}
 	setOptions(server, n.Options)
 	e.Put(server)
 }
 
 func setOptions(server *catalog.Server, changes []*pg.Node) {
-	server.Options = checked(object.ChangeOptions(server.Options, changes), files.S3ServerOptions)
-	if scope := server.Options.Get("scope"); scope != "" && !strings.HasPrefix(scope, "s3://") {
-		panic(pgerr.New(pgerr.InvalidParameterValue, "the scope of a server must start with s3://"))
+	server.Options = rulesOf[server.Wrapper].server.change(server.Options, changes)
+	if server.Wrapper == catalog.TrinoWrapper.OID && server.Options.Get("url") == "" {
+		panic(pgerr.New(pgerr.InvalidParameterValue, `a server of the wrapper trino needs the option "url"`))
 	}
-	if strings.Contains(server.Options.Get("endpoint"), "@") {
-		panic(pgerr.New(pgerr.InvalidParameterValue, "an endpoint cannot hold keys").Hint("Give them in a user mapping."))
-	}
-}
-
-func checked(options catalog.Options, known []string) catalog.Options {
-	for _, option := range options {
-		if !slices.Contains(known, option.Name) {
-			panic(pgerr.New(pgerr.FdwInvalidOptionName, `invalid option "%s"`, option.Name).
-				Hint("Valid options in this context are: %s", strings.Join(known, ", ")))
-		}
-	}
-	return options
 }
 
 // CheckDrop refuses to drop a server's user mappings with it, unless cascade allows that.

@@ -48,7 +48,7 @@ func OpenLoose(e *object.Env, parent *catalog.Table, name *pg.RangeVar) *catalog
 		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is already a partition`, table.Name))
 	case catalog.RootOf(e.Catalog(), parent).OID == table.OID:
 		panic(pgerr.New(pgerr.DuplicateTable, "circular inheritance not allowed").Detail(`"%s" is already a child of "%s".`, parent.Name, table.Name))
-	case table.TableKind == catalog.ForeignTable && pgerr.Must(copyopt.ParseExternal(table.Foreign.Options)).Writable:
+	case table.IsExternal() && pgerr.Must(copyopt.ParseExternal(table.Foreign.Options)).Writable:
 		panic(errWritablePartition(table))
 	}
 	for _, each := range e.Tree(table) {

@@ -8,7 +8,6 @@ import (
 	"github.com/gpgo/gpgo/session/files"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/storage"
 )
 
 // CreateForeign runs CREATE FOREIGN TABLE, and so CREATE EXTERNAL TABLE.
@@ -17,12 +16,12 @@ func CreateForeign(e *object.Env, n *pg.CreateForeignTableStmt) {
 	if e.Clauses.External != nil {
 		e.Tag = "CREATE EXTERNAL TABLE"
 	}
-	if n.Servername != catalog.ExternalServer.Name {
-		e.Open(object.NamedRef(pg.ObjectType_OBJECT_FOREIGN_SERVER, n.Servername), storage.AccessShare, object.Anyone)
-		panic(pgerr.Unsupported("a foreign table on a server of the wrapper s3").Hint("Use CREATE EXTERNAL TABLE, or a view over read_parquet."))
-	}
 	if base.InhRelations != nil && base.Partbound == nil {
 		panic(pgerr.Unsupported("table inheritance"))
+	}
+	if n.Servername != catalog.ExternalServer.Name {
+		createRemote(e, n)
+		return
 	}
 	table := &catalog.Table{
 		Header:    object.NewRelationHeader(e, base.Relation),
@@ -57,7 +56,9 @@ func createForeignPartition(e *object.Env, table *catalog.Table, n *pg.CreateStm
 		requirePlain(nil)
 	}
 	declarePartition(e, table, n)
-	checkForeignDistribution(e, table, checkExternal(e, table))
+	if table.IsExternal() {
+		checkForeignDistribution(e, table, checkExternal(e, table))
+	}
 	e.Create(table)
 	joinParent(e, table)
 }
@@ -103,15 +104,18 @@ func AlterForeign(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 	if def != nil && table.Partition != nil {
 		panic(pgerr.New(pgerr.InvalidTableDefinition, `cannot change the columns of partition "%s"`, table.Name))
 	}
+	if cmd.Subtype == pg.AlterTableType_AT_AddColumn && cmd.MissingOk && table.ColumnNamed(def.Colname) != nil {
+		e.Notice(pgerr.DuplicateColumn, `column "%s" of relation "%s" already exists, skipping`, def.Colname, table.Name)
+		return
+	}
+	if !table.IsExternal() && alterRemote(e, table, cmd) {
+		return
+	}
 	switch cmd.Subtype {
 	case pg.AlterTableType_AT_GenericOptions:
 		table.Foreign.Options = object.ChangeOptions(table.Foreign.Options, cmd.Def.GetList().Items)
 		checkExternal(e, table)
 	case pg.AlterTableType_AT_AddColumn:
-		if cmd.MissingOk && table.ColumnNamed(def.Colname) != nil {
-			e.Notice(pgerr.DuplicateColumn, `column "%s" of relation "%s" already exists, skipping`, def.Colname, table.Name)
-			return
-		}
 		requirePlain(def)
 		if declareColumn(e, table, def).serial {
 			requirePlain(nil)
@@ -122,9 +126,12 @@ func AlterForeign(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 			panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a table`, table.Name))
 		}
 		checkRetypable(e, table, column, def)
+		if column.Default != nil {
+			panic(pgerr.Unsupported("changing the type of a foreign table's column that has a default").Hint("Drop the default first."))
+		}
 		column.Type = object.ColumnType(e, def)
 	case pg.AlterTableType_AT_SetRelOptions:
-		if e.Clauses.Distribution == nil {
+		if e.Clauses.Distribution == nil || !table.IsExternal() {
 			panic(pgerr.Unsupported("ALTER FOREIGN TABLE ... SET (...)"))
 		}
 		checkForeignDistribution(e, table, checkExternal(e, table))

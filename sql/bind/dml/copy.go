@@ -49,10 +49,13 @@ func (b *Binder) CopyFrom(s *pg.CopyStmt, withDefaultMarker bool, open CopySourc
 	if view, ok := o.(*catalog.View); ok && !b.changedByTriggers(view, catalog.OnInsert) {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, view.Name).
 			Hint("To enable copying to a view, provide an INSTEAD OF INSERT trigger."))
-	} else if !ok && o.Kind() != catalog.KindTable {
+	} else if table, _ := o.(*catalog.Table); !ok && (table == nil || table.IsMaterializedView() || table.IsExternal()) {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot copy to %s "%s"`, o.Kind(), s.Relation.Relname))
 	}
-	d := b.openDestination(s.Relation, scope.Write, catalog.OnInsert)
+	d := b.openForeign(s.Relation)
+	if d == nil {
+		d = b.openDestination(s.Relation, scope.Write, catalog.OnInsert)
+	}
 	table := d.table
 	positions := CopiedColumns(table, s.Attlist)
 	b.need(d, catalog.PrivInsert, positions)
@@ -85,6 +88,9 @@ func (b *Binder) CopyFrom(s *pg.CopyStmt, withDefaultMarker bool, open CopySourc
 	n.Input, n.Values = b.rowColumns(table, scan, b.withDefaults(table, values))
 	if s.WhereClause != nil {
 		n.Input = build.Filter(n.Input, b.copyConditions(d, n.Values, s.WhereClause))
+	}
+	if table.TableKind == catalog.ForeignTable {
+		return b.export(n)
 	}
 	b.noteKeyedNeeds(n, d)
 	b.bindRules(n, d)

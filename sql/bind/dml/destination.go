@@ -66,6 +66,9 @@ func (b *Binder) openDestination(r *pg.RangeVar, access scope.Access, events cat
 		}
 		return b.throughView(view, r, then, access, events)
 	}
+	if table, ok := o.(*catalog.Table); ok && table.Foreign != nil && !table.IsExternal() {
+		panic(pgerr.Unsupported(`changing foreign table "%s" other than by an INSERT or a COPY that names it`, r.Relname))
+	}
 	if o.Kind() != catalog.KindTable {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot change %s "%s"`, o.Kind(), r.Relname))
 	}

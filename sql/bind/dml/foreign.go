@@ -9,19 +9,16 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// openForeign is openDestination for an INSERT into a foreign table. It returns nil for any other.
-func (b *Binder) openForeign(s *pg.InsertStmt) *destination {
-	if b.queries.IsTransitionTable(s.Relation) {
+// openForeign is openDestination for an INSERT or a COPY into a foreign table. It returns nil for any other.
+func (b *Binder) openForeign(r *pg.RangeVar) *destination {
+	if b.queries.IsTransitionTable(r) {
 		return nil
 	}
-	o, then := b.Open(s.Relation, scope.Write)
+	o, then := b.Open(r, scope.Write)
 	if o.Kind() != catalog.KindForeignTable {
 		return nil
 	}
-	if s.OnConflictClause != nil || s.ReturningList != nil {
-		panic(pgerr.Unsupported("ON CONFLICT or RETURNING with a foreign table"))
-	}
-	_, it := b.queries.RelationItem(s.Relation, scope.Write)
+	_, it := b.queries.RelationItem(r, scope.Write)
 	table := o.(*catalog.Table)
 	positions := identity(len(table.Columns))
 	return &destination{table: table, item: it, then: then, layers: []layer{{object: o, role: b.Role, positions: positions}}}
@@ -30,7 +27,7 @@ func (b *Binder) openForeign(s *pg.InsertStmt) *destination {
 // export completes an INSERT into a foreign table.
 func (b *Binder) export(n *logical.Modify) scope.Relation {
 	if files := b.Env.Files(); files != nil {
-		n.Sink = pgerr.Must(files.Sink(n.Table))
+		n.Sink = pgerr.Must(files.ForeignSink(n.Table, b.Role))
 	}
 	return scope.Relation{Node: n}
 }

@@ -98,7 +98,10 @@ func (b *Binder) Insert(s *pg.InsertStmt) scope.Relation {
 	b.Enter()
 	defer b.Leave()
 	b.queries.With(s.WithClause)
-	d := b.openForeign(s)
+	d := b.openForeign(s.Relation)
+	if d != nil && (s.OnConflictClause != nil || s.ReturningList != nil) {
+		panic(pgerr.Unsupported("ON CONFLICT or RETURNING with a foreign table"))
+	}
 	if d == nil {
 		d = b.openDestination(s.Relation, scope.Write, catalog.OnInsert)
 	}

@@ -10,8 +10,10 @@ import (
 type Files interface {
 	// Read returns the rows of a call, and their columns. The source has one more, which is each row's file.
 	Read(call FileCall) (logical.RowSource, []types.Field, error)
-	// Sink returns what takes the rows that are inserted into a foreign table.
-	Sink(table *catalog.Table) (logical.RowSink, error)
+	// ForeignRows returns those of a foreign table. The role is as in FileCall.
+	ForeignRows(table *catalog.Table, role catalog.OID) logical.RowSource
+	// ForeignSink returns what takes the rows that are inserted into one.
+	ForeignSink(table *catalog.Table, role catalog.OID) (logical.RowSink, error)
 }
 
 // FileCall is a call of read_csv or its like. Its expressions read no row, and call no user's function.

@@ -22,7 +22,7 @@ type Env interface {
 	Scope() *catalog.Scope
 	// Lock waits until the transaction holds a relation for the given access.
 	Lock(relation catalog.OID, access Access) error
-	// Source returns the rows of a system catalog, a sequence or a foreign table.
+	// Source returns the rows of a system catalog or a sequence.
 	Source(relation catalog.Object) logical.RowSource
 	// Files is nil if what is bound will never run.
 	Files() Files

@@ -1,0 +1,34 @@
+// Package remote is a statement's way to other servers: PostgreSQL's tables, and Trino's queries.
+// It finds a server's options and a role's user mapping, and makes the sources of packages postgres and trino.
+//
+// In a view the mapping is the view's owner's, and otherwise that of whoever runs the statement.
+//
+// This package is part of the engine's inside and has no stable API.
+package remote
+
+import (
+	"context"
+
+	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/source/postgres"
+	"github.com/gpgo/gpgo/sql/catalog"
+)
+
+// Env is one statement.
+type Env struct {
+	Ctx   context.Context
+	Scope *catalog.Scope
+	Role  catalog.OID
+	// Postgres has the session's connections.
+	Postgres     *postgres.Session
+	Serializable bool
+	TempDir      string
+}
+
+// isOn reads a boolean option, which was checked when it was stored.
+func isOn(options catalog.Options, name string, fallback bool) bool {
+	if on, ok := settings.ParseBool(options.Get(name)); ok {
+		return on
+	}
+	return fallback
+}
