@@ -29,6 +29,8 @@ require (
 	github.com/prometheus/client_golang v1.16.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.10
+	github.com/twmb/avro v1.8.0
+	github.com/twmb/murmur3 v1.2.2
 	github.com/xdg-go/scram v1.4.1
 	github.com/xdg-go/stringprep v1.0.5
 	github.com/xuri/excelize/v2 v2.11.1

@@ -17,7 +17,13 @@ import (
 type footer struct {
 	Schema    thrift.Slice[pf.SchemaElement] `thrift:"2,required"`
 	Groups    thrift.Slice[rowGroup]         `thrift:"4,optional"`
+	Notes     thrift.Slice[note]             `thrift:"5,optional"`
 	CreatedBy string                         `thrift:"6,optional"`
+}
+
+type note struct {
+	Key   string `thrift:"1,optional"`
+	Value string `thrift:"2,optional"`
 }
 
 type rowGroup struct {
@@ -136,6 +142,16 @@ func (f *File) describeColumns() {
 	}
 }
 
+// Note returns what the file's writer has noted under a key, or "".
+func (f *File) Note(key string) string {
+	for _, n := range f.Notes {
+		if n.Key == key {
+			return n.Value
+		}
+	}
+	return ""
+}
+
 // RowGroups counts the parts that can be read on their own.
 func (f *File) RowGroups() int { return len(f.Groups) }
 
@@ -156,7 +172,7 @@ type Stats struct {
 // Stats describes a column of scalars. Floats have no bounds, since writers leave NaN out of them.
 func (f *File) Stats(group int, c Column) Stats {
 	stats := Stats{Min: types.Null, Max: types.Null}
-	if c.field.shape != scalarShape {
+	if c.field.shape != ScalarShape {
 		return stats
 	}
 	l := &c.field.leaf

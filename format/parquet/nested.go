@@ -112,7 +112,7 @@ func (f *field) readNested(v *vector.Vector, rows int, leaves []*leafReader, rej
 
 func (f *field) isNull(values leafValues) bool {
 	first := &values[0][0]
-	return first.definition < f.presentLevel || f.shape == scalarShape && first.Null
+	return first.definition < f.presentLevel || f.shape == ScalarShape && first.Null
 }
 
 // array returns an occurrence of a list of scalars.
@@ -166,18 +166,18 @@ func (f *field) appendJSON(dst []byte, values leafValues) []byte {
 	switch {
 	case f.isNull(values):
 		return append(dst, "null"...)
-	case f.shape == scalarShape:
+	case f.shape == ScalarShape:
 		return appendJSONScalar(dst, f.leaf.t, values[0][0].Value)
-	case f.shape == variantShape:
+	case f.shape == VariantShape:
 		return f.appendVariant(dst, values, variantKeys(f.part("metadata", values)[0][0].Bytes))
-	case f.shape == listShape:
+	case f.shape == ListShape:
 		dst = append(dst, '[')
 		for entry := range f.entries(values) {
 			dst = f.children[0].appendJSON(dst, entry)
 			dst = append(dst, ',')
 		}
 		return closeJSON(dst, ']')
-	case f.shape == mapShape:
+	case f.shape == MapShape:
 		key, value := f.children[0], f.children[1]
 		dst = append(dst, '{')
 		for entry := range f.entries(values) {
@@ -186,9 +186,14 @@ func (f *field) appendJSON(dst []byte, values leafValues) []byte {
 		return closeJSON(dst, '}')
 	}
 	dst = append(dst, '{')
-	for _, child := range f.children {
-		dst = child.appendMember(dst, child.name, values[:child.leaves])
+	for i, child := range f.children {
+		if f.dropped == nil || !f.dropped[i] {
+			dst = child.appendMember(dst, child.name, values[:child.leaves])
+		}
 		values = values[child.leaves:]
+	}
+	for _, name := range f.absent {
+		dst = append(jsondoc.AppendString(dst, name), ":null,"...)
 	}
 	return closeJSON(dst, '}')
 }

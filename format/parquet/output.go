@@ -18,13 +18,17 @@ type Output struct {
 	// Type is that in which its values must come. It is text if Parquet has no
 	// equal of the column's type or, after Settle, of one of its values.
 	Type types.T
-	// Misfit is the first such value, as text.
+	// Misfit is one such value, as text.
 	Misfit string
+	// ID is the column's field id, and ElementID that of an array's elements, unless they are zero.
+	ID, ElementID int32
 
 	encoding encoding // of a scalar, or of an array's elements
 	// These are the most digits that a numeric has needed so far.
 	wholeDigits, scale int
 	hasDigits          bool
+	// widest leaves room for as many more whole digits as there can be.
+	widest bool
 }
 
 // NewOutput returns the Output for a column of some type.
@@ -47,6 +51,44 @@ func NewOutput(name string, t types.T) *Output {
 	return o
 }
 
+// storedAs has the types that are written just as another is, if every mark is left off that a table format lacks.
+var storedAs = map[types.OID]types.T{
+	types.Int2.OID: types.Int4, types.Oid.OID: types.Int8,
+	types.Varchar.OID: types.Text, types.Bpchar.OID: types.Text, types.JSON.OID: types.Text, types.JSONB.OID: types.Text,
+}
+
+// NewTableOutput is NewOutput for a file of an Iceberg or Hudi table. Those have no intervals, and only one kind of text.
+// A numeric without declared digits gets the most that they allow, of which at least scale follow the point.
+func NewTableOutput(name string, t types.T, scale int) *Output {
+	o := NewOutput(name, t)
+	stored, differs := storedAs[o.Scalar().OID]
+	switch {
+	case differs:
+		o.encoding = encodings[stored.OID]
+	case o.Scalar().Is(types.Interval):
+		o.useText()
+	case o.isNumeric() && !o.hasDigits:
+		o.scale = scale
+		o.widest = true
+	}
+	return o
+}
+
+// Stored returns the type as which a settled output of NewTableOutput is read.
+func (o *Output) Stored() types.T {
+	t, differs := storedAs[o.Scalar().OID]
+	switch {
+	case o.isNumeric():
+		t = Decimal(o.Decimal())
+	case !differs:
+		t = o.Scalar().Plain()
+	}
+	if o.Type.IsArray() {
+		return types.T{Def: t.Array, Mod: t.Mod}
+	}
+	return t
+}
+
 func (o *Output) useText() {
 	o.Type = types.Text
 	o.encoding = textEncoding
@@ -63,7 +105,12 @@ func (o *Output) Scalar() types.T {
 func (o *Output) isNumeric() bool { return o.Scalar().Is(types.Numeric) }
 
 // Decimal returns the digits with which a numeric is written.
-func (o *Output) Decimal() (precision, scale int) { return max(o.wholeDigits+o.scale, 1), o.scale }
+func (o *Output) Decimal() (precision, scale int) {
+	if o.widest {
+		return maxDecimalDigits, o.scale
+	}
+	return max(o.wholeDigits+o.scale, 1), o.scale
+}
 
 // RequiresSurvey reports whether even usual values cannot be written without one.
 func (o *Output) RequiresSurvey() bool {
@@ -77,6 +124,10 @@ func (o *Output) NeedsSurvey() bool {
 
 // Survey looks at some of the column's values.
 func (o *Output) Survey(v *vector.Vector) {
+	if v.Kind != vector.Bytes && v.Len() > 0 && !v.HasNulls() { // whatever lies between two words that fit does too
+		lo, hi := v.WordRange()
+		v = &vector.Vector{Kind: v.Kind, Scale: v.Scale, Words: []int64{lo, hi}}
+	}
 	var buffer [32]byte
 	for i := 0; i < v.Len() && o.Misfit == ""; i++ {
 		value := v.Value(i, buffer[:])
@@ -128,15 +179,17 @@ func (o *Output) Settle() {
 func (o *Output) elements() []pf.SchemaElement {
 	scalar := o.encoding.element
 	scalar.Name = o.Name
+	scalar.FieldID = o.ID
 	scalar.RepetitionType = thrift.New(pf.Optional)
 	if !o.Type.IsArray() {
 		return []pf.SchemaElement{scalar}
 	}
-	list := pf.SchemaElement{Name: o.Name, RepetitionType: thrift.New(pf.Optional), NumChildren: thrift.New[int32](1)}
+	list := pf.SchemaElement{Name: o.Name, FieldID: o.ID, RepetitionType: thrift.New(pf.Optional), NumChildren: thrift.New[int32](1)}
 	list.LogicalType.Value = &pf.ListType{}
 	list.ConvertedType = thrift.New(deprecated.List)
 	entries := pf.SchemaElement{Name: "list", RepetitionType: thrift.New(pf.Repeated), NumChildren: thrift.New[int32](1)}
 	scalar.Name = "element"
+	scalar.FieldID = o.ElementID
 	return []pf.SchemaElement{list, entries, scalar}
 }
 

@@ -334,7 +334,7 @@ func decimalScalar(l *pf.DecimalType, isWord bool) scalar {
 		}
 		n := decimal.New(v.Word, scale)
 		if !isWord {
-			n = decimal.FromBig(fromTwosComplement(v.Bytes), scale)
+			n = decimal.FromBig(FromTwosComplement(v.Bytes), scale)
 		}
 		if s.t.Mod != types.NoMod {
 			n, err = n.Fit(int(l.Precision), scale)
@@ -362,7 +362,8 @@ func decimalScalar(l *pf.DecimalType, isWord bool) scalar {
 	return s
 }
 
-func fromTwosComplement(b []byte) *big.Int {
+// FromTwosComplement reads a big-endian integer.
+func FromTwosComplement(b []byte) *big.Int {
 	n := new(big.Int).SetBytes(b)
 	if len(b) > 0 && b[0] >= 0x80 {
 		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
@@ -370,7 +371,7 @@ func fromTwosComplement(b []byte) *big.Int {
 	return n
 }
 
-// shortCoefficient is fromTwosComplement for what fits a word.
+// shortCoefficient is FromTwosComplement for what fits a word.
 func shortCoefficient(b []byte) (word int64, ok bool) {
 	if len(b) == 16 {
 		word = int64(binary.BigEndian.Uint64(b[8:]))

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"io"
 	"sync"
 
@@ -36,7 +37,7 @@ func (f *File) NewReader(in *io.SectionReader, columns []Column, readAhead int) 
 		for _, l := range c.field.appendLeaves(nil) {
 			reader := leafReaders.Get().(*leafReader)
 			reader.leaf = l
-			reader.keepLevels = c.field.shape != scalarShape
+			reader.keepLevels = c.field.shape != ScalarShape
 			reader.pages.readAhead = max(readAhead/len(columns)/c.field.leaves, 16<<10)
 			readers = append(readers, reader)
 		}
@@ -108,7 +109,7 @@ func (r *Reader) Next(reject func(row, column int, err error)) (_ *vector.Batch,
 	rows := int(min(r.unread, vector.BatchRows))
 	rowBytes := 1 + r.nestedBytes
 	for i, c := range r.columns {
-		if reader := r.leaves[i][0]; c.field.shape == scalarShape {
+		if reader := r.leaves[i][0]; c.field.shape == ScalarShape {
 			rows = min(rows, reader.available())
 			rowBytes += reader.valueBytes
 		}
@@ -119,7 +120,7 @@ func (r *Reader) Next(reject func(row, column int, err error)) (_ *vector.Batch,
 	rows = min(rows, batchBytes/rowBytes+1)
 	for i, c := range r.columns {
 		rejectHere := func(row int, err error) { reject(row, i, err) }
-		if c.field.shape == scalarShape {
+		if c.field.shape == ScalarShape {
 			r.leaves[i][0].read(r.batch.Columns[i], rows, rejectHere)
 		} else {
 			c.field.readNested(r.batch.Columns[i], rows, r.leaves[i], rejectHere)
@@ -128,4 +129,25 @@ func (r *Reader) Next(reject func(row, column int, err error)) (_ *vector.Batch,
 	r.unread -= int64(rows)
 	r.batch.Rows = rows
 	return r.batch, nil
+}
+
+// Each shows visit all rows of some of a file's columns. A value that its type cannot hold is an error.
+func (f *File) Each(in *io.SectionReader, columns []Column, visit func(*vector.Batch) error) error {
+	const readAhead = 1 << 20
+	r := f.NewReader(in, columns, readAhead)
+	defer r.Close()
+	for group := range f.RowGroups() {
+		err := r.Start(group)
+		for err == nil {
+			b, failure := r.Next(func(_, _ int, rejection error) { err = rejection })
+			if err = cmp.Or(failure, err); b == nil || err != nil {
+				break
+			}
+			err = visit(b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -71,13 +71,17 @@ func (r *schemaReader) node(parent levels, depth int) *node {
 // field is a column of a file, or a part of one.
 type field struct {
 	name  string
-	shape shape
+	id    int32
+	shape Shape
 	// presentLevel is the definition level from which it is not NULL.
 	presentLevel int32
 	// leaves counts the columns of scalars within it.
 	leaves int
 	// children are a structure's fields, a list's element, or a map's key and value.
 	children []*field
+	// dropped marks the children that a table no longer has, and absent names those that it has since got.
+	dropped []bool
+	absent  []string
 
 	// A list or a map has an entry from the definition level entry.definition on, and
 	// each starts at the repetition level entry.repetition.
@@ -95,21 +99,25 @@ type leaf struct {
 	width int
 }
 
-type shape uint8
+// Shape is what a column, or a part of one, is made of.
+type Shape uint8
 
+// The shapes.
 const (
-	scalarShape shape = iota
-	structShape
-	listShape
-	mapShape
-	variantShape
+	ScalarShape Shape = iota
+	StructShape
+	ListShape
+	MapShape
+	VariantShape
 )
 
 func newField(n *node) *field {
+	f := newOccurrence(n)
 	if n.isRepeated() { // a list of the oldest kind, without a group around it
-		return newRepeated(n.Name, listShape, n, newOccurrence(n))
+		f = newRepeated(n.Name, ListShape, n, f)
 	}
-	return newOccurrence(n)
+	f.id = n.FieldID
+	return f
 }
 
 // newOccurrence describes a node as if it were not repeated.
@@ -124,7 +132,7 @@ func newOccurrence(n *node) *field {
 	if len(n.children) == 1 && n.children[0].isRepeated() && mark != nil {
 		return newCollection(n)
 	}
-	f.shape = structShape
+	f.shape = StructShape
 	for _, child := range n.children {
 		f.add(newField(child))
 	}
@@ -133,7 +141,7 @@ func newOccurrence(n *node) *field {
 	isBytes := func(name string) bool { return f.child(name) != nil && f.child(name).sqlType().Is(types.Bytea) }
 	isShredded := len(f.children) == 3 && f.child("typed_value") != nil
 	if isBytes("metadata") && (isMarked || isBytes("value") && isShredded) {
-		f.shape = variantShape
+		f.shape = VariantShape
 	}
 	return f
 }
@@ -160,15 +168,15 @@ func newCollection(n *node) *field {
 	// The standard wraps each element in a group. Under these names, older writers meant a structure of one field.
 	isWrapper := entries.Name != "array" && entries.Name != n.Name+"_tuple"
 	switch {
-	case isMap && entry.shape == structShape && len(entry.children) == 2:
-		return newRepeated(n.Name, mapShape, entries, entry.children...)
-	case entry.shape == structShape && len(entry.children) == 1 && isWrapper:
-		return newRepeated(n.Name, listShape, entries, entry.children[0])
+	case isMap && entry.shape == StructShape && len(entry.children) == 2:
+		return newRepeated(n.Name, MapShape, entries, entry.children...)
+	case entry.shape == StructShape && len(entry.children) == 1 && isWrapper:
+		return newRepeated(n.Name, ListShape, entries, entry.children[0])
 	}
-	return newRepeated(n.Name, listShape, entries, entry)
+	return newRepeated(n.Name, ListShape, entries, entry)
 }
 
-func newRepeated(name string, s shape, entries *node, children ...*field) *field {
+func newRepeated(name string, s Shape, entries *node, children ...*field) *field {
 	f := &field{name: name, shape: s, presentLevel: entries.definition - 1, entry: entries.levels}
 	for _, child := range children {
 		f.add(child)
@@ -192,7 +200,7 @@ func (f *field) child(name string) *field {
 
 // appendLeaves appends the field's columns of scalars, in order.
 func (f *field) appendLeaves(leaves []*leaf) []*leaf {
-	if f.shape == scalarShape {
+	if f.shape == ScalarShape {
 		return append(leaves, &f.leaf)
 	}
 	for _, child := range f.children {
@@ -201,13 +209,13 @@ func (f *field) appendLeaves(leaves []*leaf) []*leaf {
 	return leaves
 }
 
-func (f *field) isArray() bool { return f.shape == listShape && f.children[0].shape == scalarShape }
+func (f *field) isArray() bool { return f.shape == ListShape && f.children[0].shape == ScalarShape }
 
-func (f *field) isNested() bool { return f.shape != scalarShape && !f.isArray() }
+func (f *field) isNested() bool { return f.shape != ScalarShape && !f.isArray() }
 
 func (f *field) sqlType() types.T {
 	switch {
-	case f.shape == scalarShape:
+	case f.shape == ScalarShape:
 		return f.leaf.t
 	case f.isArray():
 		element := f.children[0].leaf.t

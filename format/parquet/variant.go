@@ -57,11 +57,11 @@ func (f *field) appendVariant(dst []byte, values leafValues, keys func(int) stri
 		return append(dst, "null"...)
 	case typed == nil:
 		return dst
-	case encoded != nil && (typed.shape != structShape || dst[len(dst)-1] != '}'):
+	case encoded != nil && (typed.shape != StructShape || dst[len(dst)-1] != '}'):
 		malformed("a variant has two values")
-	case typed.shape == scalarShape:
+	case typed.shape == ScalarShape:
 		return typed.appendJSON(dst, typedValues)
-	case typed.shape == listShape:
+	case typed.shape == ListShape:
 		dst = append(dst, '[')
 		for entry := range typed.entries(typedValues) {
 			dst = append(typed.children[0].appendVariant(dst, entry, keys), ',')

@@ -142,9 +142,12 @@ func decimalEncoding(precision, scale int) encoding {
 		if !n.IsFinite() {
 			return v, false
 		}
+		word, isShort := n.Round(scale).Coefficient()
 		if precision <= decimal.MaxWordDigits {
-			coefficient, ok := n.Round(scale).Coefficient()
-			return types.IntValue(coefficient), ok
+			return types.IntValue(word), isShort
+		}
+		if isShort {
+			return types.Value{Bytes: binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(buf, uint64(word>>63)), uint64(word))}, true
 		}
 		coefficient := n.Big(scale)
 		return types.Value{Bytes: coefficient.Mod(coefficient, modulus).FillBytes(append(buf, make([]byte, 16)...))}, true

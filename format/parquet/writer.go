@@ -57,6 +57,11 @@ func NewWriter(out io.Writer, columns []*Output, compression string) *Writer {
 	return w
 }
 
+// Note adds a key and its value to the footer. It must come before the first rows.
+func (w *Writer) Note(key, value string) {
+	w.footer.KeyValueMetadata = append(w.footer.KeyValueMetadata, pf.KeyValue{Key: key, Value: value})
+}
+
 // Write adds rows.
 func (w *Writer) Write(b *vector.Batch) error {
 	w.filling.Append(b, nil)
