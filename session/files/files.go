@@ -58,12 +58,15 @@ func RequireWrite(c *catalog.Catalog, role catalog.OID) error {
 	return c.RequireRole(role, catalog.WriteServerFiles, "write files outside the database")
 }
 
-func (e *Env) access(role catalog.OID) *objstore.Access {
+func (e *Env) access(role catalog.OID) *objstore.Access { return Access(e.Store, e.Catalog, role) }
+
+// Access returns what a role that may use files can reach, and with which credentials.
+func Access(store *storage.Store, c *catalog.Catalog, role catalog.OID) *objstore.Access {
 	return &objstore.Access{
 		// The process's environment may hold keys, and its open files are the data directory's.
-		Forbidden: []string{e.Store.Path(), "/proc"},
-		S3:        func(url string) (objstore.S3Config, error) { return s3Config(e.Catalog, role, url) },
-		TempDir:   e.tempDir(),
+		Forbidden: []string{store.Path(), "/proc"},
+		S3:        func(url string) (objstore.S3Config, error) { return s3Config(c, role, url) },
+		TempDir:   filepath.Join(store.Path(), datadir.Spill),
 	}
 }
 

@@ -82,6 +82,9 @@ func (e *Env) surveyCall(call bind.FileCall) (_ surveyed, err error) {
 	defer pgerr.Catch(&err)
 	pgerr.Check(RequireRead(e.Catalog, call.Role))
 	locations := e.locations(call)
+	if tableFormats[call.Function] != nil {
+		return e.surveyTable(call, locations)
+	}
 	o := e.datasetOptions(functionFormats[call.Function], call.Columns)
 	for _, name := range slices.Sorted(maps.Keys(call.Options)) {
 		setOption(&o, name, string(e.evaluate(call, call.Options[name]).Bytes))

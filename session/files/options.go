@@ -26,6 +26,9 @@ var reservedOptions = map[string]string{"null": "null_string", "decimal": "decim
 
 func checkOptionNames(call bind.FileCall) error {
 	known := slices.Concat(optionsOf[functionFormats[call.Function]], []string{"hive_partitioning", "filename"})
+	if tableFormats[call.Function] != nil {
+		known = []string{"snapshot", "as_of", "filename"}
+	}
 	for _, name := range slices.Sorted(maps.Keys(call.Options)) {
 		if !slices.Contains(known, name) {
 			return pgerr.New(pgerr.InvalidParameterValue, `%s has no option "%s"`, call.Function, name).Hint("Its options are %s.", strings.Join(known, ", "))

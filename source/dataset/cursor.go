@@ -1,11 +1,14 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/gpgo/gpgo/format/field"
 	"github.com/gpgo/gpgo/format/infer"
@@ -34,6 +37,8 @@ type Reading struct {
 	name    string
 	opened  *opened
 	reserve func(bytes int) error
+	// deleted may be nil.
+	deleted *roaring.Bitmap
 	// taken counts the row groups that cursors have taken.
 	taken atomic.Int64
 }
@@ -50,7 +55,14 @@ func (l *Layout) Read(ctx context.Context, f *File, in Input, reserve func(bytes
 	if err != nil {
 		return nil, InFile(in.Name, err)
 	}
-	return &Reading{layout: l, file: f, name: in.Name, opened: file, reserve: reserve}, nil
+	r := &Reading{layout: l, file: f, name: in.Name, opened: file, reserve: reserve}
+	if f.listed != nil {
+		if err := r.startListed(ctx); err != nil {
+			r.Close()
+			return nil, InFile(in.Name, err)
+		}
+	}
+	return r, nil
 }
 
 // Text returns the file, for a caller that wants the fields of a format other than Parquet.
@@ -59,11 +71,15 @@ func (r *Reading) Text() *tabular.File { return r.opened.File }
 // Close ends the pass, after its cursors.
 func (r *Reading) Close() { r.opened.close() }
 
-// Bounds describes a column by what a file's name and folders say.
+// Bounds describes a column by what a file's name and folders say, or its table.
 func (l *Layout) Bounds(f *File, name string, column int) (_ logical.Bounds, ok bool) {
 	value, isFixed := f.Partition[column]
 	if column == FileName {
 		value, isFixed = types.TextValue(strings.ToValidUTF8(name, "?")), true
+	}
+	if !isFixed && f.listed != nil {
+		stats := l.listedStats(f, column)
+		return logical.Bounds{Min: stats.Min, Max: stats.Max}, !stats.Min.Null
 	}
 	return logical.Bounds{Min: value, Max: value, Constant: true}, isFixed
 }
@@ -99,6 +115,9 @@ type Cursor struct {
 	nextLine int64
 	printed  field.Data
 	refs     []int64
+	// kept is the live rows of a batch that has deleted ones.
+	kept *vector.Batch
+	live []int32
 }
 
 // NewCursor returns a cursor over some columns of the layout, or those besides. It may fetch readAhead bytes of Parquet before it needs them.
@@ -113,7 +132,9 @@ func (r *Reading) NewCursor(columns []int, format *types.Format, readAhead int) 
 		return c
 	}
 	for i, column := range columns {
-		if stored, ok := r.layout.parquetColumn(r.file, r.opened.footer, column); ok {
+		stored, found, err := r.storedColumn(column)
+		c.failure = cmp.Or(c.failure, err)
+		if found {
 			c.fields[i] = len(c.stored)
 			c.stored = append(c.stored, stored)
 		}
@@ -141,7 +162,19 @@ func (c *Cursor) Memory() int64 {
 }
 
 // Next returns some rows, which last until the next call, or nil at the end. An error follows the rows before it.
-func (c *Cursor) Next() (_ *vector.Batch, err error) {
+func (c *Cursor) Next() (*vector.Batch, error) {
+	for {
+		b, err := c.nextStored()
+		if b == nil || c.deleted == nil {
+			return b, err
+		}
+		if b = c.withoutDeleted(b); b.Rows > 0 {
+			return b, nil
+		}
+	}
+}
+
+func (c *Cursor) nextStored() (_ *vector.Batch, err error) {
 	if c.failure != nil {
 		return nil, c.describe(c.failure)
 	}
@@ -183,11 +216,13 @@ func (c *Cursor) LineOf(row int) int64 {
 }
 
 func (c *Cursor) reject(row, i int, err error) {
-	if c.Reject != nil {
+	switch {
+	case c.isDeleted(row):
+	case c.Reject != nil:
 		c.Reject(row, i, err)
-		return
+	default:
+		c.fail(row, InField(c.LineOf(row), c.layout.Columns[c.columns[i]].Name, err))
 	}
-	c.fail(row, InField(c.LineOf(row), c.layout.Columns[c.columns[i]].Name, err))
 }
 
 func (c *Cursor) fail(row int, err error) {
@@ -211,8 +246,11 @@ func (c *Cursor) fill(i int) {
 			v.Words[row] = c.LineOf(row)
 		}
 	default:
-		value, inFolder := c.file.Partition[column]
-		if !inFolder {
+		value, known := c.file.Partition[column]
+		if !known {
+			value, known = c.layout.defaults[column]
+		}
+		if !known {
 			value = types.Null
 		}
 		v.Fill(c.layout.Columns[column].Type.Underlying(), value, c.batch.Rows)

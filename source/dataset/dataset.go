@@ -3,6 +3,7 @@
 //
 // A survey matches the files' columns by name, adds those that Hive's folders stand for, and
 // finds their types. Its Layout never changes, so any goroutine may then read by it.
+// A Table needs no survey, since its own metadata lists its files, columns and deleted rows.
 // Every error names the file, and the line and the column if it has them.
 //
 // This package is part of the engine's inside and has no stable API.
@@ -86,6 +87,11 @@ type Layout struct {
 	options Options
 	// byName has the positions of the columns by their names in lower case.
 	byName map[string][]int
+
+	// table is set if the files are those of one. Declared then has the place there of each column, and defaults are in their types.
+	table    *Table
+	declared []int
+	defaults map[int]types.Value
 }
 
 // File is what a survey has found of one input.
@@ -103,6 +109,8 @@ type File struct {
 	headers map[int]header
 	// footer is that of a Parquet file, if there was room to keep it.
 	footer *parquet.File
+	// listed is set for a file of a Table.
+	listed *Listed
 }
 
 // Has reports whether the file, or its folders, have a column.

@@ -174,7 +174,7 @@ func isRelabel(from, to types.T) bool {
 	return from.Is(types.Text) && to.Is(types.Varchar) && to.Mod == types.NoMod
 }
 
-// Stats describes a column, from the footers that were kept and from the folders.
+// Stats describes a column, from the footers that were kept, the folders and a table's metadata.
 func (l *Layout) Stats(column int) logical.ColumnEstimate {
 	t := l.Columns[column].Type.Underlying()
 	all := logical.ColumnEstimate{Min: types.Null, Max: types.Null}
@@ -200,6 +200,9 @@ func (l *Layout) Stats(column int) logical.ColumnEstimate {
 	for _, f := range l.Files {
 		if value, ok := f.Partition[column]; ok {
 			partitions[fmt.Sprint(value)] = true
+		}
+		if f.listed != nil {
+			add(l.listedStats(f, column), f.listed.Rows)
 		}
 		c, ok := l.parquetColumn(f, f.footer, column)
 		for group := 0; ok && isRelabel(c.Type, t) && group < f.footer.RowGroups(); group++ {

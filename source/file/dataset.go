@@ -2,12 +2,15 @@ package file
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/source/dataset"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/objstore"
 )
 
@@ -71,6 +74,11 @@ func (d *Dataset) Splits(ctx context.Context, request logical.Request) ([]logica
 		if f.Format == "" || !request.MayMatch(func(at int) (logical.Bounds, bool) { return layout.Bounds(f, in.Name, columns[at]) }) {
 			return nil, nil
 		}
+		for _, condition := range request.Conditions {
+			if at, value, ok := equality(condition, request.Columns); ok && layout.Excludes(f, columns[at], value) {
+				return nil, nil
+			}
+		}
 		reading, err := layout.Read(ctx, f, in, headroom.Reserve)
 		if err != nil {
 			return nil, err
@@ -78,6 +86,23 @@ func (d *Dataset) Splits(ctx context.Context, request logical.Request) ([]logica
 		return &datasetPass{reading, columns, d.Format, request, readAheadFor(in, request.Memory/int64(readers))}, nil
 	}
 	return (&passes{start: start, files: len(inputs), end: headroom.Release}).newSplits(readers), nil
+}
+
+// equality returns the place of the column, and the value, if a condition says that the one has just the bytes of the other.
+func equality(condition logical.Expr, columns []logical.ColumnID) (at int, _ types.Value, ok bool) {
+	compare, ok := condition.(*logical.Compare)
+	if !ok || compare.Op != function.Equal {
+		return 0, types.Null, false
+	}
+	for _, sides := range [][2]logical.Expr{{compare.Left, compare.Right}, {compare.Right, compare.Left}} {
+		column, isColumn := sides[0].(*logical.Column)
+		constant, isConstant := sides[1].(*logical.Const)
+		if isColumn && isConstant && vector.IsOwnKey(column.Type()) {
+			at = slices.Index(columns, column.ID)
+			return at, constant.Value, at >= 0
+		}
+	}
+	return 0, types.Null, false
 }
 
 // readAheadFor is large for a remote file, each of whose reads is a request. A local one's pages should stay in the processor's cache.

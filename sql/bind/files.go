@@ -17,7 +17,7 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-var fileFunctions = []string{"read_csv", "read_json", "read_parquet", "read_xlsx"}
+var fileFunctions = []string{"read_csv", "read_json", "read_parquet", "read_xlsx", "read_iceberg", "read_delta", "read_hudi"}
 
 // fileColumn names both the column that has each row's file, and the option that adds it to *.
 const fileColumn = "filename"
@@ -57,13 +57,19 @@ func (b *binder) filesItem(r *pg.RangeFunction) (logical.Node, *scope.Item) {
 	for i, f := range fields {
 		columns[i] = scope.Column{Name: f.Name, ID: ids[i]}
 	}
-	shown := len(columns) - 1
-	if shownAs != "" {
-		columns[shown].Name = shownAs
-		shown++
+	last := len(columns) - 1
+	shown, hidden := slices.Clip(columns[:last]), columns[last:]
+	if name == "read_hudi" { // as in a keyed table
+		var metaFields []scope.Column
+		metaFields, shown = sliceutil.Partition(shown, func(c scope.Column) bool { return catalog.IsMetaField(c.Name) })
+		hidden = append(hidden, metaFields...)
 	}
-	it := b.NewItem(name, columns[:shown], r.Alias)
-	it.Hidden = columns[shown:]
+	if shownAs != "" {
+		hidden[0].Name = shownAs
+		shown, hidden = append(shown, hidden[0]), hidden[1:]
+	}
+	it := b.NewItem(name, shown, r.Alias)
+	it.Hidden = hidden
 	return node, it
 }
 
