@@ -1,11 +1,16 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-BENCH ?= -suite tpch,tpch:10,tpcds,events,files,transactions,routines,indexes,upkeep,partitions,pressure,crowd -clients 8 -cold -infer
+BENCH ?= -suite tpch,tpch:10,tpcds,events,files,transactions,routines,indexes,upkeep,partitions,lake,pressure,crowd -clients 8 -cold -infer
 SQLSMITH ?= -for 30m -seed 1
 FUZZTIME ?= 10m
 SEAWEEDFS ?= $(CURDIR)/.tools/seaweedfs
+PYICEBERG ?= $(CURDIR)/.tools/pyiceberg
+DELTALAKE ?= $(CURDIR)/.tools/deltalake
+TRINO ?= $(CURDIR)/.tools/trino
+TPCH ?= 1
+HUDI_SAMPLES ?=
 SPARK ?= $(CURDIR)/.tools/spark
 
-.PHONY: build run dist test test-bench test-postgres test-clients test-s3 test-spark test-sqlsmith test-full-disk test-long fuzz bench lint
+.PHONY: build run dist test test-bench test-postgres test-clients test-s3 test-lake-python test-lake test-spark test-sqlsmith test-full-disk test-long fuzz bench lint
 
 build:
 	go build -o bin/gpgo ./cmd/gpgo
@@ -44,6 +49,23 @@ test-s3: $(SEAWEEDFS)
 
 $(SEAWEEDFS):
 	micromamba create --yes --quiet --prefix $@ --channel conda-forge seaweedfs=4.18
+
+# Has other engines read published tables, and write tables for gpgo to read. This part needs no JVM.
+test-lake-python: $(SEAWEEDFS) $(PYICEBERG) $(DELTALAKE)
+	go test -count 1 ./regress/lake -run 'Pyiceberg|Wrote' -weed $(SEAWEEDFS)/bin/weed \
+		-pyiceberg $(PYICEBERG)/bin/python -deltalake $(DELTALAKE)/bin/python -hudi-samples '$(HUDI_SAMPLES)'
+
+test-lake: test-lake-python $(TRINO)
+	go test -count 1 -timeout 2h ./regress/lake -run Trino -weed $(SEAWEEDFS)/bin/weed -trino $(TRINO) -tpch $(TPCH)
+
+$(PYICEBERG):
+	micromamba create --yes --quiet --prefix $@ --channel conda-forge pyiceberg=0.11.1 python=3.13 pyarrow sqlalchemy
+
+$(DELTALAKE):
+	micromamba create --yes --quiet --prefix $@ --channel conda-forge deltalake=1.5.0 python=3.12 pyarrow
+
+$(TRINO):
+	micromamba create --yes --quiet --prefix $@ --channel conda-forge trino-server=434
 
 fuzz:
 	for package in $$(go list ./format/... ./source/...); do \

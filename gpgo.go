@@ -152,7 +152,7 @@ func open(config Config, listeners *listeners, undo *cleanup) (*session.Engine, 
 	}
 	*undo = append(*undo, store.Close)
 	if options.Archive != nil {
-		*undo = append(*undo, metrics.TrackArchive(func() time.Duration { return store.ArchiveStatus().Lag }))
+		*undo = append(*undo, metrics.ArchiveLag.Track(func() float64 { return store.ArchiveStatus().Lag.Seconds() }))
 	}
 	if err := os.Chmod(dir, 0o700); err != nil {
 		config.Logger.Warn("could not make the data directory private", "error", err)
@@ -165,7 +165,8 @@ func open(config Config, listeners *listeners, undo *cleanup) (*session.Engine, 
 	if err != nil {
 		return nil, err
 	}
-	*undo = append(*undo, engine.Close, metrics.TrackMemory(engine.MemoryReserved))
+	*undo = append(*undo, engine.Close, metrics.StatementMemory.Track(func() float64 { return float64(engine.MemoryReserved()) }),
+		metrics.PublishLag.Track(engine.Publisher().LagSeconds), metrics.PublishFailing.Track(engine.Publisher().Failing))
 	return engine, nil
 }
 

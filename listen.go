@@ -19,6 +19,7 @@ import (
 	"github.com/gpgo/gpgo/internal/peer"
 	"github.com/gpgo/gpgo/internal/socket"
 	"github.com/gpgo/gpgo/internal/web"
+	"github.com/gpgo/gpgo/lake/rest"
 	"github.com/gpgo/gpgo/session"
 	"github.com/gpgo/gpgo/wire"
 )
@@ -146,14 +147,15 @@ func (s *Server) serve(config Config, l *listeners, engine *session.Engine, undo
 	}
 	if l.http != nil {
 		s.httpAddress = l.http.Addr().(*net.TCPAddr)
-		*undo = append(*undo, web.Serve(l.http, routes(gate), encryption, config.Logger))
+		*undo = append(*undo, web.Serve(l.http, routes(gate, engine), encryption, config.Logger))
 	}
 	return nil
 }
 
 // routes returns all that Config.HTTP serves.
-func routes(gate *web.Gate) http.Handler {
+func routes(gate *web.Gate, engine *session.Engine) http.Handler {
 	mux := web.Monitoring(gate)
+	rest.Mount(mux, engine.Publisher(), gate)
 	return mux
 }
 

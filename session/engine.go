@@ -18,13 +18,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gpgo/gpgo/lake"
 	"github.com/gpgo/gpgo/session/admission"
+	"github.com/gpgo/gpgo/session/files"
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/notify"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/objstore"
 )
 
 // Options configure an Engine.
@@ -74,7 +77,12 @@ func NewEngine(store *storage.Store, options Options) (*Engine, error) {
 
 // newEngine changes nothing in the store.
 func newEngine(store *storage.Store, options Options) (*Engine, error) {
+	publisher := lake.New(lake.Options{
+		Store: store, MemoryLimit: options.MemoryLimit, Logger: options.Logger,
+		Access: func(c *catalog.Catalog, owner catalog.OID) *objstore.Access { return files.Access(store, c, owner) },
+	})
 	server, err := frame.NewServer(frame.Config{
+		Publisher:       publisher,
 		Store:           store,
 		Segments:        options.Segments,
 		Logger:          options.Logger,
@@ -111,6 +119,7 @@ func (e *Engine) start() (err error) {
 		return err
 	}
 	e.indexer.start(e)
+	e.Publisher().Start()
 	return nil
 }
 
@@ -130,10 +139,14 @@ func (o Options) settings() map[string]string {
 
 // Close frees the engine, whose sessions must all be closed.
 func (e *Engine) Close() error {
+	e.Publisher().Close()
 	e.indexer.stop()
 	e.server.Close()
 	return nil
 }
+
+// Publisher returns the one that publishes the engine's tables.
+func (e *Engine) Publisher() *lake.Publisher { return e.server.Publisher }
 
 // HasPasswords reports whether any role could connect from beyond loopback.
 func (e *Engine) HasPasswords() bool {

@@ -11,7 +11,7 @@
 // The files, in an order for reading:
 //
 //   - the store: store, state, pins
-//   - reading: snapshot, block, lookup, stats
+//   - reading: snapshot, committed, block, lookup, stats
 //   - writing: txn, writeset, unique, edits, deferred, serializable, sequence
 //   - committing: commit, which explains the protocol, then apply, log, recover
 //   - in the background: background, compaction, indexes

@@ -5,8 +5,8 @@
 package metrics
 
 import (
+	"math"
 	"sync"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -36,41 +36,41 @@ var (
 	CacheMisses = counter("cache_misses_total", "Column chunks that the cache had to read from disk.")
 	MotionRows  = counter("motion_rows_total", "Rows sent through motions.")
 	Rewrites    = counter("compactions_total", "Flushes of recent rows and compactions of files.")
+
+	PublishedSnapshots = counter("published_snapshots_total", "Snapshots of published tables.")
+	PublishedBytes     = counter("published_bytes_total", "Bytes written to the locations of published tables.")
+	PublishErrors      = counter("publish_errors_total", "Attempts to publish a table that failed.")
 )
 
-// budgets has a *func() int64 for each running server.
-var budgets sync.Map
+// The gauges that are asked of each running server.
+var (
+	StatementMemory = newServerGauge("statement_memory_bytes", "Memory that running statements have reserved.", sum)
+	ArchiveLag      = newServerGauge("archive_lag_seconds", "Age of the oldest commit that the archive lacks.", math.Max)
+	PublishLag      = newServerGauge("publish_lag_seconds", "The longest that a published table has had unpublished changes.", math.Max)
+	PublishFailing  = newServerGauge("publish_failing_tables", "Published tables whose last attempt failed.", sum)
+)
 
-// TrackMemory adds a server's reservations to gpgo_statement_memory_bytes, until stop is called.
-func TrackMemory(reserved func() int64) (stop func() error) {
-	budgets.Store(&reserved, nil)
-	return func() error { budgets.Delete(&reserved); return nil }
+func sum(a, b float64) float64 { return a + b }
+
+// ServerGauge combines a value of each server.
+type ServerGauge struct {
+	// values has a *func() float64 for each.
+	values sync.Map
 }
 
-func init() {
-	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "gpgo_statement_memory_bytes", Help: "Memory that running statements have reserved."}, func() (sum float64) {
-		for reserved := range budgets.Range {
-			sum += float64((*reserved.(*func() int64))())
+func newServerGauge(name, help string, combine func(a, b float64) float64) *ServerGauge {
+	g := new(ServerGauge)
+	factory.NewGaugeFunc(prometheus.GaugeOpts{Namespace: "gpgo", Name: name, Help: help}, func() (all float64) {
+		for value := range g.values.Range {
+			all = combine(all, (*value.(*func() float64))())
 		}
-		return sum
+		return all
 	})
+	return g
 }
 
-// archives has a *func() time.Duration for each running server that has an archive.
-var archives sync.Map
-
-// TrackArchive lets gpgo_archive_lag_seconds show a server's lag, until stop is called.
-func TrackArchive(lag func() time.Duration) (stop func() error) {
-	archives.Store(&lag, nil)
-	return func() error { archives.Delete(&lag); return nil }
-}
-
-func init() {
-	options := prometheus.GaugeOpts{Name: "gpgo_archive_lag_seconds", Help: "Age of the oldest commit that the archive lacks."}
-	factory.NewGaugeFunc(options, func() (longest float64) {
-		for lag := range archives.Range {
-			longest = max(longest, (*lag.(*func() time.Duration))().Seconds())
-		}
-		return longest
-	})
+// Track adds a server's value, until stop is called.
+func (g *ServerGauge) Track(value func() float64) (stop func() error) {
+	g.values.Store(&value, nil)
+	return func() error { g.values.Delete(&value); return nil }
 }

@@ -42,7 +42,9 @@ func measurePartitions(ctx context.Context, o options) (*report, error) {
 				return err
 			}
 		}
-		return r.compareMonths(ctx, s, o)
+		return r.compareTPCH(ctx, s, o, func(side int, c client, tables []table) error {
+			return loadSchema(ctx, c, []string{"monthly", "whole"}[side], tables)
+		})
 	})
 }
 
@@ -117,8 +119,8 @@ func onRandomDays(ctx context.Context, s *server, text, table string, days int, 
 	return took / statements, err
 }
 
-// compareMonths runs TPC-H on two schemas, of which one has lineitem and orders by month.
-func (r *report) compareMonths(ctx context.Context, s *server, o options) (err error) {
+// compareTPCH times its queries in two sessions, in each of which prepare has made the tables.
+func (r *report) compareTPCH(ctx context.Context, s *server, o options, prepare func(side int, c client, tables []table) error) (err error) {
 	tpch, dir := suites["tpch"], filepath.Join(o.work, fmt.Sprintf("tpch-%g", o.scale))
 	if err := generate(ctx, tpch, o.scale, dir); err != nil {
 		return err
@@ -134,12 +136,12 @@ func (r *report) compareMonths(ctx context.Context, s *server, o options) (err e
 		return err
 	}
 	var sides [2]client
-	for side, schema := range []string{"monthly", "whole"} {
+	for side := range sides {
 		if sides[side], err = s.connect(ctx); err != nil {
 			return err
 		}
 		defer sides[side].Close(ctx)
-		if err := loadSchema(ctx, sides[side], schema, tables); err != nil {
+		if err := prepare(side, sides[side], tables); err != nil {
 			return err
 		}
 	}

@@ -14,9 +14,9 @@ import (
 )
 
 func TestArchiveInS3ThatFails(t *testing.T) {
-	address, _ := startS3(t)
+	address, _ := rig.StartS3(t, *weed)
 	p := startProxy(t, httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address}))
-	for name, value := range map[string]string{"ENDPOINT_URL_S3": p.URL, "REGION": "us-east-1", "ACCESS_KEY_ID": keyID, "SECRET_ACCESS_KEY": secretKey} {
+	for name, value := range map[string]string{"ENDPOINT_URL_S3": p.URL, "REGION": "us-east-1", "ACCESS_KEY_ID": rig.S3KeyID, "SECRET_ACCESS_KEY": rig.S3SecretKey} {
 		t.Setenv("AWS_"+name, value)
 	}
 	const location, summary = "s3://lake/archive", "select count(*), sum(hashtext(t::text)::bigint) from t"

@@ -5,77 +5,22 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
-	"github.com/johannesboyne/gofakes3"
-	"github.com/johannesboyne/gofakes3/backend/s3mem"
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/gpgo/gpgo/cmd/gpgo/load"
 	"github.com/gpgo/gpgo/regress/rig"
 )
 
 var weed = flag.String("weed", "", "the program of SeaweedFS, to run it in place of gofakes3")
-
-const keyID, secretKey = "test-key", "very-secret"
-
-// startS3 returns the address of a server that has the empty bucket lake.
-func startS3(t *testing.T) (string, *minio.Client) {
-	var address string
-	if *weed == "" {
-		server := httptest.NewServer(gofakes3.New(s3mem.New()).Server())
-		t.Cleanup(server.Close)
-		address = server.Listener.Addr().String()
-	} else {
-		address = startSeaweedFS(t)
-	}
-	client, err := minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(keyID, secretKey, ""), Region: "us-east-1"})
-	rig.Must(t, err)
-	deadline := time.Now().Add(time.Minute)
-	for err = client.MakeBucket(t.Context(), "lake", minio.MakeBucketOptions{}); err != nil && time.Now().Before(deadline); {
-		time.Sleep(100 * time.Millisecond)
-		err = client.MakeBucket(t.Context(), "lake", minio.MakeBucketOptions{})
-	}
-	rig.Must(t, err)
-	return address, client
-}
-
-func startSeaweedFS(t *testing.T) (address string) {
-	dir := t.TempDir()
-	identity := fmt.Sprintf(`{"identities": [{"name": "test", "credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin"]}]}`, keyID, secretKey)
-	rig.Must(t, os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identity), 0o600))
-	args := []string{"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=32",
-		"-s3", "-s3.config=" + filepath.Join(dir, "s3.json"), "-s3.port.iceberg=0"}
-	var held []net.Listener
-	for _, port := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc", "s3.port"} {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		rig.Must(t, err)
-		held = append(held, listener)
-		address = listener.Addr().String()
-		args = append(args, fmt.Sprintf("-%s=%d", port, listener.Addr().(*net.TCPAddr).Port))
-	}
-	for _, listener := range held {
-		rig.Must(t, listener.Close())
-	}
-	server := exec.CommandContext(t.Context(), *weed, args...)
-	server.Dir = dir
-	rig.Must(t, server.Start())
-	t.Cleanup(func() { _ = server.Wait() }) // the end of the test kills it
-	return address
-}
 
 // proxy stands before a server, and does harm on request.
 type proxy struct {
@@ -163,10 +108,10 @@ func everyOther() func(*http.Request) harm {
 }
 
 func (s session) useS3() (*proxy, *minio.Client) {
-	address, client := startS3(s.t)
+	address, client := rig.StartS3(s.t, *weed)
 	p := startProxy(s.t, httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address}))
 	s.do(fmt.Sprintf(`create server lake foreign data wrapper s3 options (endpoint '%s', region 'us-east-1');
-		create user mapping for postgres server lake options (access_key_id '%s', secret_access_key '%s')`, p.URL, keyID, secretKey))
+		create user mapping for postgres server lake options (access_key_id '%s', secret_access_key '%s')`, p.URL, rig.S3KeyID, rig.S3SecretKey))
 	return p, client
 }
 
@@ -232,11 +177,11 @@ func TestS3Failures(t *testing.T) {
 }
 
 func TestS3TakesTheEnvironment(t *testing.T) {
-	address, client := startS3(t)
+	address, client := rig.StartS3(t, *weed)
 	t.Setenv("AWS_ENDPOINT_URL_S3", "http://"+address)
 	t.Setenv("AWS_REGION", "us-east-1")
-	t.Setenv("AWS_ACCESS_KEY_ID", keyID)
-	t.Setenv("AWS_SECRET_ACCESS_KEY", secretKey)
+	t.Setenv("AWS_ACCESS_KEY_ID", rig.S3KeyID)
+	t.Setenv("AWS_SECRET_ACCESS_KEY", rig.S3SecretKey)
 	t.Setenv("AWS_SESSION_TOKEN", "")
 	put(t, client, "sales/year=2025/a b+c.csv", "n\n1\n")
 	s := startAlone(t)
@@ -273,11 +218,11 @@ func TestCredentialsAreShownToNoOther(t *testing.T) {
 	other.refuse("alter user mapping for postgres server lake options (drop access_key_id)", "42501")
 	other.refuse("create server mine foreign data wrapper s3", "42501")
 	for _, query := range []string{"table pg_user_mappings", "table pg_foreign_server", "explain (analyze, verbose) table v", "table pg_stat_activity"} {
-		if shown := other.do(query); strings.Contains(shown, secretKey) || strings.Contains(shown, keyID) {
+		if shown := other.do(query); strings.Contains(shown, rig.S3SecretKey) || strings.Contains(shown, rig.S3KeyID) {
 			t.Errorf("%s shows %s", query, shown)
 		}
 	}
-	other.do(fmt.Sprintf("create user mapping for current_user server lake options (access_key_id '%s', secret_access_key '%s')", keyID, secretKey))
+	other.do(fmt.Sprintf("create user mapping for current_user server lake options (access_key_id '%s', secret_access_key '%s')", rig.S3KeyID, rig.S3SecretKey))
 	other.expect("select * from read_csv('s3://lake/f.csv')", "1")
 	other.expect("select usename from pg_user_mappings where umoptions is not null", "other")
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/lake"
 	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/notify"
@@ -25,7 +26,8 @@ type Config struct {
 	Segments int
 	Logger   *slog.Logger
 	// Pool has the memory of all statements.
-	Pool *admission.Pool
+	Pool      *admission.Pool
+	Publisher *lake.Publisher
 	// PasswordIsGiven is set if every start of the server sets the first superuser's password.
 	PasswordIsGiven bool
 }

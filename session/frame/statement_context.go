@@ -103,6 +103,8 @@ func (c *statementContext) Guard() *guard.Guard {
 		Signal:     c.backend.Host.Signal,
 		Upkeep:     &c.backend.Server.upkeep,
 		Pool:       c.backend.Server.Pool,
+		Publisher:  c.backend.Server.Publisher,
+		Notify:     c.backend.fileNotices.add,
 	})
 }
 

@@ -10,6 +10,7 @@ package guard
 import (
 	"context"
 
+	"github.com/gpgo/gpgo/lake"
 	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -29,9 +30,12 @@ type Session struct {
 	// Activities describes all sessions, in full.
 	Activities func() []Activity
 	// Signal cancels a session's statement, or ends that session.
-	Signal func(pid uint32, terminate bool)
-	Upkeep *UpkeepLog
-	Pool   *admission.Pool
+	Signal    func(pid uint32, terminate bool)
+	Upkeep    *UpkeepLog
+	Pool      *admission.Pool
+	Publisher *lake.Publisher
+	// Notify sends the client a notice when the statement ends.
+	Notify func(*pgerr.Error)
 }
 
 // Guard is the server as one role may see it. All segments may use it at once.

@@ -2,7 +2,7 @@
 -- Name one here only if its rows hold nothing but the definitions of the reader's database, or what the reader's privileges allow.
 
 grant select on
-    gp_distribution_policy, gp_segment_configuration, gpgo_incremental_views, gpgo_segment_sizes, gpgo_suspect_definitions,
+    gp_distribution_policy, gp_segment_configuration, gpgo_incremental_views, gpgo_published_tables, gpgo_segment_sizes, gpgo_suspect_definitions,
     pg_aggregate, pg_am, pg_amop, pg_amproc,
     pg_attrdef, pg_attribute, pg_auth_members, pg_available_extension_versions, pg_available_extensions, pg_cast, pg_class, pg_collation,
     pg_constraint, pg_conversion, pg_cursors, pg_database, pg_db_role_setting, pg_default_acl, pg_depend, pg_description, pg_enum,

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -246,14 +245,7 @@ func showPartition(t *catalog.Table) string {
 	return strings.Join(list, ",")
 }
 
-func setRetainFor(t *catalog.Table, value string) bool {
-	const day, longest = 24 * time.Hour, 250 * 365 * 24 * time.Hour
-	parsed, err := types.Interval.Parse(nil, []byte(value), storedFormat)
-	if err != nil {
-		return false
-	}
-	span := datetime.DecodeInterval(parsed.Bytes)
-	length := (30*float64(span.Months)+float64(span.Days))*float64(day) + float64(span.Micros)*float64(time.Microsecond)
-	t.Keyed.RetainFor = time.Duration(min(length, float64(longest)))
-	return length >= 0
+func setRetainFor(t *catalog.Table, value string) (ok bool) {
+	t.Keyed.RetainFor, ok = catalog.ParseDuration(value)
+	return ok
 }

@@ -38,8 +38,14 @@ func (b Bitmap) Count() (n int) {
 }
 
 // Positions lists the set in rising order.
-func (b Bitmap) Positions() (positions []int32) {
+func (b Bitmap) Positions() []int32 { return b.Without(nil) }
+
+// Without lists, in rising order, the positions that another set lacks.
+func (b Bitmap) Without(other Bitmap) (positions []int32) {
 	for i, word := range b {
+		if i < len(other) {
+			word &^= other[i]
+		}
 		for ; word != 0; word &= word - 1 {
 			positions = append(positions, int32(64*i+bits.TrailingZeros64(word)))
 		}

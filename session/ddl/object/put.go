@@ -23,6 +23,9 @@ func (e *Env) Put(o catalog.Object) {
 	old := e.Catalog().Object(o.Head().OID)
 	e.requireNewTypes(old, o)
 	checkRowTypeKept(e, old, o)
+	if table, ok := o.(*catalog.Table); ok {
+		checkPublishing(e, e.Catalog().Table(table.OID), table)
+	}
 	e.LockObject(o.Head().OID, storage.ShareUpdateExclusive)
 	if o != old {
 		e.noteOperation(o, old == nil)

@@ -39,7 +39,7 @@ func (a action) split() {
 	}
 	var planned bounds.Planned
 	planned.Partition = catalog.Partition{Bound: added.bound, Name: added.name, Follows: true}
-	planned.Options, planned.AccessMethod = leaf.Options, leaf.AccessMethod
+	planned.Options, planned.AccessMethod = tables.InheritedOptions(leaf), leaf.AccessMethod
 	tables.AddPartitions(a.Env, a.parent, []bounds.Planned{planned})
 	tables.Reroute(a.Env, leaf, a.parent)
 }

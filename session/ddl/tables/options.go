@@ -43,7 +43,7 @@ func setOptions(e *object.Env, table *catalog.Table, list []*pg.Node) {
 			}
 		case slices.Contains(postgresOptions, name) || strings.HasPrefix(name, "autovacuum_") || strings.HasPrefix(name, "vacuum_"):
 			table.Options = object.WithOption(table.Options, option)
-		case name == partition.NameOption || name == partition.FollowsOption:
+		case name == partition.NameOption || name == partition.FollowsOption || catalog.IsPublishOption(name):
 			table.Options = object.WithOption(table.Options, option)
 		case keyed.IsOption(name):
 		case name == incrementalOption:
@@ -111,4 +111,9 @@ func ResetOptions(e *object.Env, table *catalog.Table, list []*pg.Node) {
 		table.Options = object.WithoutOption(table.Options, name)
 	}
 	setKeyedOptions(e, table, list, true)
+}
+
+// InheritedOptions returns those of a table's that a new partition takes after. A location is only one table's.
+func InheritedOptions(table *catalog.Table) []string {
+	return slices.DeleteFunc(slices.Clone(table.Options), catalog.IsPublishOption)
 }

@@ -168,7 +168,7 @@ func takeAfter(table, parent *catalog.Table) {
 		}
 	}
 	if table.TableKind != catalog.ForeignTable {
-		table.Distribution, table.Options, table.AccessMethod = model.Distribution, model.Options, model.AccessMethod
+		table.Distribution, table.Options, table.AccessMethod = model.Distribution, InheritedOptions(model), model.AccessMethod
 	}
 }
 
