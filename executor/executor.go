@@ -48,7 +48,9 @@ type Options struct {
 	Turn turn.Turn
 	// QueueDepth is the batches that a motion's queue holds.
 	QueueDepth int
-	Analyze    bool
+	// Profile, if set, gets the run's measurements, and Moved counts the rows that it sends through motions.
+	Profile *plan.Profile
+	Moved   *atomic.Int64
 	// Rewindable may be set for a plan that CanRewind.
 	Rewindable bool
 }
@@ -57,7 +59,6 @@ type Options struct {
 type Run struct {
 	options Options
 	plan    *plan.Plan
-	profile *plan.Profile
 	started time.Time
 
 	ctx context.Context
@@ -99,9 +100,6 @@ func Start(ctx context.Context, p *plan.Plan, options Options) *Run {
 		r.stopWatch = context.AfterFunc(r.ctx, func() { r.network.Fail(context.Cause(r.ctx)) })
 	}
 	r.spillMemory = options.Memory.Child(options.Memory.Limit() / 4 * 3)
-	if options.Analyze {
-		r.profile = plan.NewProfile(p)
-	}
 	r.top = r.newWorker(r.ctx, r.network.NewProcess(0, 0), 0, 1)
 	return r
 }
@@ -138,12 +136,6 @@ func (r *Run) Pace() { r.paced.Store(true) }
 
 // Affected returns how many rows the statement has changed.
 func (r *Run) Affected() int64 { return r.affected.Load() }
-
-// Profile closes the run and returns its measurements, if Options.Analyze was set.
-func (r *Run) Profile() *plan.Profile {
-	r.Close()
-	return r.profile
-}
 
 // Close stops all of the run's goroutines, and frees its memory and temporary files.
 func (r *Run) Close() {

@@ -139,7 +139,7 @@ func (db *database) try(sql string, c config) (o outcome, err error) {
 	defer cancel()
 	txn := db.store.Begin()
 	defer txn.Rollback()
-	options := executor.Options{Txn: txn, Env: env{txn, c.source}, Spill: db.spill, QueueDepth: c.depth, Analyze: true, Memory: memory.NewBudget(1 << 30)}
+	options := executor.Options{Txn: txn, Env: env{txn, c.source}, Spill: db.spill, QueueDepth: c.depth, Memory: memory.NewBudget(1 << 30)}
 	if c.memory > 0 {
 		options.Memory = memory.NewBudget(c.memory)
 	}
@@ -158,9 +158,11 @@ func (db *database) try(sql string, c config) (o outcome, err error) {
 		return o, err
 	}
 
+	o.profile = plan.NewProfile(o.plan)
+	options.Profile = o.profile
 	run := executor.Start(ctx, o.plan, options)
 	o.rows, err = readRows(run, bound.Fields, func() bool { return c.stop != nil && c.stop(cancel) })
-	o.profile = run.Profile()
+	run.Close()
 	if used := options.Memory.Used(); used != 0 {
 		db.t.Errorf("%s: %d bytes are still reserved", sql, used)
 	}

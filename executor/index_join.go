@@ -77,6 +77,8 @@ func (j *indexJoin) joinBatch(outer *vector.Batch) (operator, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.snapshot.CountIndexScans(j.node.From.Table, j.node.Key.Index, outer.Rows)
+	j.snapshot.CountFetched(j.node.Key.Index, &matches.Selection)
 	joined := flatMapped(j.w.reading(&matches.Selection, j.stored), func(inner *vector.Batch) operator {
 		probes := matches.Probes[:inner.Rows]
 		matches.Probes = matches.Probes[inner.Rows:]
@@ -141,6 +143,7 @@ func (j *indexJoin) pair(outerRows []int32, inner *vector.Batch, innerRows []int
 	} else if passing, err = j.filter.Select(j.pairs); err != nil {
 		return nil, err
 	}
+	j.w.record(j.node, plan.Usage{Examined: int64(j.pairs.Rows), Passed: int64(len(passing))})
 	for _, pair := range passing {
 		j.matched[outerRows[pair]] = true
 	}

@@ -53,6 +53,9 @@ func (s *indexScan) start() (operator, error) {
 		return s.plainScan(), nil // where another condition may keep every row from that error
 	case err != nil:
 		return nil, err
+	}
+	snapshot.CountIndexScans(n.From.Table, n.Key.Index, 1)
+	switch {
 	case n.Top != nil:
 		return s.top(sought.within)
 	case n.IsLookup():
@@ -101,10 +104,12 @@ func (w *worker) reading(found *table.Selection, columns []catalog.ColumnID) ope
 // passing yields those of some rows that pass the filter.
 func (s *indexScan) passing(found *table.Selection) operator {
 	n := s.node
+	fetched := s.snapshot.CountFetched(n.Key.Index, found)
 	rows := s.w.reading(found, s.stored)
 	if len(n.Filter) == 0 {
 		return rows
 	}
+	s.w.record(n, plan.Usage{Examined: fetched})
 	if s.filter == nil {
 		s.filter = s.w.newRowFilter(n, s.read, n.Filter)
 	}

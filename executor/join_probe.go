@@ -30,6 +30,8 @@ type probe struct {
 	outer   operator
 	matcher matcher
 	history *matchHistory
+	// examined counts the pairs that the conditions have tested, and passed those that they kept.
+	examined, passed int64
 	// fallback makes extra, the pairs of the current batch's rows that the matcher cannot find.
 	fallback *fallback
 	extra    operator
@@ -92,7 +94,13 @@ func (p *probe) compileConditions() {
 	}
 }
 
-func (p *probe) close() { p.outer.close() }
+func (p *probe) close() {
+	p.outer.close()
+	if p.examined > 0 {
+		p.w.record(p.node, plan.Usage{Examined: p.examined, Passed: p.passed})
+		p.examined, p.passed = 0, 0
+	}
+}
 
 // tracksOuter reports whether the result depends on which outer rows found a match.
 func (p *probe) tracksOuter() bool { return !p.node.Flipped && p.node.Kind != logical.InnerJoin }
@@ -150,6 +158,8 @@ func (p *probe) nextOuter() (err error) {
 func (p *probe) join(outers, inners []int32) (_ *vector.Batch, err error) {
 	if p.condition != nil {
 		passing, err := p.condition.Select(p.tested.gather(p.batch, outers, p.table.rows, inners))
+		p.examined += int64(len(outers))
+		p.passed += int64(len(passing))
 		if err != nil || len(passing) == 0 {
 			return nil, err
 		}

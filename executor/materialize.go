@@ -28,7 +28,7 @@ func (j *materializeJob) spec(r *Run, n *plan.Materialize) func() jobSpec {
 				start := time.Now()
 				err := store.fill(project(input, n.Input.Head().Columns, n.Columns))
 				took := time.Since(start)
-				w.record(n, plan.Usage{Rows: int64(store.rows), Loops: 1, Startup: took, Time: took})
+				w.record(n, plan.Usage{Rows: int64(store.rows), Loops: 1, Ends: 1, Startup: took, Time: took})
 				return err
 			},
 		}

@@ -240,6 +240,9 @@ func (s *sender) flush(to int) error {
 	if s.filling[to] == nil || s.filling[to].Rows == 0 {
 		return nil
 	}
+	if moved := s.w.run.options.Moved; moved != nil {
+		moved.Add(int64(s.filling[to].Rows))
+	}
 	s.sent += s.filled[to]
 	s.filled[to] = 0
 	spare, err := s.queues.Send(s.w.segment, to, s.filling[to])

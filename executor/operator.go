@@ -3,7 +3,6 @@ package executor
 import (
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -35,8 +34,8 @@ func (w *worker) open(n plan.Node) operator {
 	if subqueries := plan.Subqueries(n); len(subqueries) > 0 {
 		op = w.prefetching(op, subqueries)
 	}
-	if w.run.profile != nil {
-		op = &measured{operator: op, w: w, node: n}
+	if w.run.options.Profile != nil {
+		op = w.measure(op, n)
 	}
 	return op
 }
@@ -119,32 +118,4 @@ func (p *projection) next() (*vector.Batch, error) {
 		return nil, err
 	}
 	return p.pick(b), nil
-}
-
-// measured records an operator's rows and time for EXPLAIN ANALYZE.
-type measured struct {
-	operator
-	w     *worker
-	node  plan.Node
-	usage plan.Usage
-}
-
-func (m *measured) next() (*vector.Batch, error) {
-	start := time.Now()
-	b, err := m.operator.next()
-	m.usage.Time += time.Since(start)
-	if m.usage.Loops == 0 {
-		m.usage.Loops = 1
-		m.usage.Startup = m.usage.Time
-	}
-	if b != nil {
-		m.usage.Rows += int64(b.Rows)
-	}
-	return b, err
-}
-
-func (m *measured) close() {
-	m.operator.close()
-	m.w.record(m.node, m.usage)
-	m.usage = plan.Usage{}
 }

@@ -50,10 +50,16 @@ type scan struct {
 	failure error
 	// pacing is set under a cursor.
 	pacing *pacing
+
+	// usage has yet to be reported. isRerun is set in a tree that is opened again and again.
+	usage   plan.Usage
+	isRerun bool
+	// isCopy is set if another segment reads the same rows of a replicated table, and counts them.
+	isCopy bool
 }
 
 func (w *worker) newScan(n *plan.Scan) (operator, outputColumns) {
-	s := &scan{w: w, node: n, groups: distribution.AllGroups, out: vector.NewBatch(len(n.Columns))}
+	s := &scan{w: w, node: n, groups: distribution.AllGroups, out: vector.NewBatch(len(n.Columns)), isRerun: w.rerunning}
 	for _, id := range n.Columns {
 		s.stored = append(s.stored, s.storedAs(id))
 	}
@@ -116,6 +122,7 @@ func (s *scan) keyGroup() (distribution.Group, error) {
 }
 
 func (s *scan) close() {
+	s.report()
 	s.block = nil
 	s.packed = nil
 	s.list = &blockList{}
@@ -159,6 +166,7 @@ func (s *scan) next() (*vector.Batch, error) {
 
 // nextBlock moves on to the next block that the bounds of its columns do not rule out.
 func (s *scan) nextBlock() bool {
+	s.report()
 	for {
 		i := int(s.list.taken.Add(1)) - 1
 		if i >= len(s.list.blocks) {
@@ -170,9 +178,15 @@ func (s *scan) nextBlock() bool {
 		if s.pacing != nil {
 			clear(s.pacing.columns)
 		}
-		if s.block.Rows() > 0 && !slices.ContainsFunc(s.ranges, func(f *rangeFilter) bool { return !f.enter(s) }) {
+		if s.block.Rows() == 0 {
+			continue
+		}
+		s.usage.Blocks++
+		if !slices.ContainsFunc(s.ranges, func(f *rangeFilter) bool { return !f.enter(s) }) {
 			return true
 		}
+		s.usage.Skipped++
+		s.usage.Covered += int64(s.block.Rows())
 	}
 }
 
@@ -230,7 +244,15 @@ func (s *scan) filterNextRange() (rows blockRows, err error) {
 			s.mask.Bits[i] &^= deleted[rows.from/64+i]
 		}
 	}
-	for _, f := range s.ranges {
+	ranges := s.ranges
+	if s.groups != distribution.AllGroups { // other segments' rows are not this scan's to count
+		if err := ranges[0].apply(s, rows); err != nil {
+			return rows, err
+		}
+		ranges = ranges[1:]
+	}
+	s.countExamined(simd.Count(s.mask.Bits), rows.len())
+	for _, f := range ranges {
 		if err := f.apply(s, rows); err != nil {
 			return rows, err
 		}

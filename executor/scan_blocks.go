@@ -18,6 +18,7 @@ func (s *scan) findBlocks() ([]storage.Block, error) {
 		predicate = s.predicate()
 	}
 	blocks, err := snapshot.BlocksFor(s.node.From.Table, s.groups, predicate)
+	s.countScan(snapshot, blocks)
 	if s.node.Cutoff != nil {
 		blocks = s.bestFirst(blocks, s.node.Cutoff)
 	}

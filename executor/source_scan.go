@@ -35,6 +35,7 @@ func (l *splitList) closeRest() {
 }
 
 func (w *worker) newSourceScan(n *plan.SourceScan) (operator, outputColumns) {
+	w.hasOpenedSource = true
 	list := shared[splitList](w.run, n)
 	var filters *keyFilters
 	more := func() (operator, error) {

@@ -29,6 +29,8 @@ type worker struct {
 	collecting *plan.Motion
 	// rerunning is set while opening a tree that will be opened again.
 	rerunning bool
+	// hasOpenedSource is set once it has opened a SourceScan, and so for all the operators above one.
+	hasOpenedSource bool
 	// rounds has the last round of each Recursive, by its first column.
 	rounds map[logical.ColumnID]*rowStore
 	// private has the Materializes that are not prefetched.
@@ -70,7 +72,9 @@ func (w *worker) typesOf(ids []logical.ColumnID) []types.T {
 	return columnTypes
 }
 
-func (w *worker) record(n plan.Node, usage plan.Usage) { w.run.profile.Add(n, w.segment, usage) }
+func (w *worker) record(n plan.Node, usage plan.Usage) {
+	w.run.options.Profile.Add(n, w.segment, &usage)
+}
 
 // guarded turns a panic into an error, so that a bug fails only its statement.
 func guarded(f func() error) (err error) {

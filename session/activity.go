@@ -3,6 +3,7 @@ package session
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpgo/gpgo/session/guard"
@@ -15,6 +16,8 @@ type activity struct {
 	row guard.Activity
 	// spill has the open transaction's temporary files, and is nil if there is none.
 	spill *spill.Dir
+	// spilledBefore, added to the bytes that spill has written, gives those of the running statement.
+	spilledBefore atomic.Int64
 }
 
 func (a *activity) get() guard.Activity {
@@ -24,8 +27,20 @@ func (a *activity) get() guard.Activity {
 	if a.spill != nil {
 		row.SpillBytes, row.SpillFiles = a.spill.Usage()
 	}
+	row.Progress.Cost.SpilledBytes = a.spilledSinceMark()
 	return row
 }
+
+func (a *activity) written() (bytes int64) {
+	if a.spill != nil {
+		bytes, _ = a.spill.Written()
+	}
+	return bytes
+}
+
+// markSpilled starts to count a statement's temporary files. The session's own goroutine needs no lock for either.
+func (a *activity) markSpilled()            { a.spilledBefore.Store(-a.written()) }
+func (a *activity) spilledSinceMark() int64 { return a.spilledBefore.Load() + a.written() }
 
 // queryStart needs no lock, as only the session's own goroutine calls it or changes the row.
 func (a *activity) queryStart() time.Time { return a.row.QueryStart }
@@ -59,5 +74,6 @@ func (a *activity) setTransaction(start time.Time, files *spill.Dir) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.row.TransactionStart = start
+	a.spilledBefore.Add(a.written()) // a procedure goes on in the next
 	a.spill = files
 }

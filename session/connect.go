@@ -12,6 +12,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // Startup is what a client asks for when it connects.
@@ -111,6 +112,7 @@ func (e *Engine) add(s *Session) {
 	if s.hasClient() {
 		e.clients++
 		metrics.Sessions.Inc()
+		s.tally.Add(usage.Sessions, 1)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/internal/progress"
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/session/copyopt"
 	"github.com/gpgo/gpgo/session/files"
@@ -33,6 +34,7 @@ func (h host) copy(f *frame.Frame, n *pg.CopyStmt, limit *parse.RejectLimit) (ta
 		return "", err
 	}
 	defer f.SendFileNotices()
+	defer f.Metered()()
 	var rows int64
 	if n.IsFrom {
 		rows, err = h.copyFrom(f, n, options)
@@ -69,10 +71,13 @@ func (open lateReader) Read(p []byte) (int, error) {
 func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *copyopt.Options) (int64, error) {
 	var width int
 	var source logical.RowSource
-	stdin := lateReader(sync.OnceValues(func() (io.Reader, error) { return h.client.CopyIn(f.Context(), files.IsBinary(options), width) }))
+	var target catalog.OID
+	meter := progress.Of(f.Context())
+	fromClient := lateReader(sync.OnceValues(func() (io.Reader, error) { return h.client.CopyIn(f.Context(), files.IsBinary(options), width) }))
+	stdin := io.TeeReader(fromClient, meter)
 	takesDefaults := options.Copy.HasMarker || options.Format != ""
 	bound, err := bind.CopyFrom(f, n, takesDefaults, func(table *catalog.Table, columns []catalog.Column) (logical.RowSource, error) {
-		width = len(columns)
+		width, target = len(columns), table.OID
 		source = f.FileEnv().CopySource(n, options, stdin, table, columns)
 		return source, nil
 	})
@@ -82,6 +87,7 @@ func (h host) copyFrom(f *frame.Frame, n *pg.CopyStmt, options *copyopt.Options)
 	if err != nil {
 		return 0, err
 	}
+	defer meter.Begin(progress.Task{Command: progress.CopyFrom, Table: uint32(target), ThroughClient: n.Filename == ""})()
 	rows, err := f.RunBound(bound, nil)
 	if late, ok := source.(file.LateRejects); ok && err == nil {
 		late.Finish()
@@ -107,6 +113,11 @@ func (h host) copyTo(f *frame.Frame, n *pg.CopyStmt, options *copyopt.Options) (
 	if err != nil {
 		return 0, err
 	}
+	task := progress.Task{Command: progress.CopyTo, ThroughClient: n.Filename == ""}
+	if n.Relation != nil && len(bound.Uses) > 0 {
+		task.Table = uint32(bound.Uses[0].Object.Head().OID)
+	}
+	defer progress.Of(f.Context()).Begin(task)()
 	w, err := sink.Open(f.Context())
 	if err != nil {
 		return 0, err

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"time"
 
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -142,11 +141,10 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 		s.activity.startQuery(st.Source)
 		f := s.newFrame(ctx, st.Source)
 		defer f.Finish(&err)
-		defer s.recordDuration(st, time.Now())
 		stopTimeout := s.startStatementTimeout()
 		defer stopTimeout()
 
-		sent, err := s.sendPortalRows(f, name, p, limit)
+		sent, err := s.sendRecorded(f, name, p, limit)
 		if err != nil {
 			s.portals.close(name)
 			return err
@@ -161,6 +159,31 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 		return nil
 	})
 	return suspended, err
+}
+
+// sendRecorded is sendPortalRows, whose parts count as one statement.
+func (s *Session) sendRecorded(f *frame.Frame, name string, p *portal, limit int64) (sent int64, err error) {
+	var part record
+	if p.record != nil {
+		part, p.record = *p.record, nil
+		part.resume()
+	} else {
+		part = s.beginRecord(p.prepared.statement)
+	}
+	defer func() {
+		if failure := failureOf(f, &err, recover()); failure != nil {
+			part.pause(0)
+			part.finish(failure)
+			return
+		}
+		part.pause(p.result.RowCount(sent))
+		if sent == limit {
+			p.record = new(part)
+		} else {
+			part.finish(nil)
+		}
+	}()
+	return s.sendPortalRows(f, name, p, limit)
 }
 
 func (s *Session) sendPortalRows(f *frame.Frame, name string, p *portal, limit int64) (sent int64, err error) {

@@ -45,6 +45,8 @@ func (h host) Activities() []guard.Activity {
 		row.Role = s.backend.Login
 		row.Application = s.settings.Current().Get("application_name")
 		row.Admission = s.backend.Account.State()
+		row.Progress = s.progress(row.Progress.Cost.SpilledBytes)
+		row.AwaitsClient = s.client.IsAwaited()
 		all = append(all, row)
 	}
 	return all

@@ -18,6 +18,8 @@ type portal struct {
 	description RowDescription
 	// argsMemory is set if the arguments are large.
 	argsMemory *memory.Reservation
+	// record is set between two parts of its statement.
+	record *record
 	// result is nil until the portal starts.
 	result *frame.Result
 	reader
@@ -39,6 +41,15 @@ type portal struct {
 	committed bool
 	// failed is set once its statement has raised an error, after which its rows are lost.
 	failed bool
+}
+
+// close frees the portal's rows, and ends a statement that the client has left unfinished.
+func (p *portal) close() {
+	p.reader.close()
+	if p.record != nil {
+		p.record.finish(nil)
+		p.record = nil
+	}
 }
 
 // start runs the portal's statement up to its first row.

@@ -3,19 +3,17 @@ package session
 import (
 	"context"
 	"io"
-	"time"
 
-	"github.com/gpgo/gpgo/internal/metrics"
 	"github.com/gpgo/gpgo/session/admission"
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/session/plpgsql"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
-	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // Client is the far end of a session. A method that takes a context waits for the client only until that ends.
@@ -64,6 +62,8 @@ type Session struct {
 	interrupts   interrupts
 	activity     activity
 	notices      notices
+	// tally counts the work in the session's database.
+	tally *usage.Tally
 
 	// reported is the settings as the client was last told of them, or nil.
 	reported *settings.Values
@@ -76,6 +76,7 @@ func (e *Engine) newSession(client Client, database *catalog.Database, login cat
 	s.backend.PLpgSQL = plpgsql.NewInterpreter()
 	s.backend.Notifications = e.hub.NewEndpoint(database.OID, login)
 	s.backend.Account = e.server.Pool.NewAccount(s.stall)
+	s.tally = e.store.Usage().Of(&database.Header)
 	s.notices = notices{client: client, settings: s.settings}
 	s.portals = portals{backend: &s.backend, interrupts: &s.interrupts, byName: map[string]*portal{}}
 	s.prepared = preparedStatements{backend: &s.backend, portals: &s.portals, byName: map[string]*Prepared{}}
@@ -84,6 +85,7 @@ func (e *Engine) newSession(client Client, database *catalog.Database, login cat
 		settings:  s.settings,
 		portals:   &s.portals,
 		activity:  &s.activity,
+		tally:     s.tally,
 		notices:   s.notices,
 		snapshots: &e.snapshots,
 		terminate: s.Terminate,
@@ -115,6 +117,9 @@ func (s *Session) command(run func(context.Context) error) (err error) {
 		}
 		if err != nil {
 			err = withCancelReason(ctx, err)
+			if pgerr.Is(err, pgerr.DeadlockDetected) {
+				s.tally.Add(usage.Deadlocks, 1)
+			}
 			s.Fail()
 		}
 		s.backend.Account.EndStatement()
@@ -132,22 +137,6 @@ func (s *Session) newFrame(ctx context.Context, source string) *frame.Frame {
 		started = txn.Start
 	}
 	return s.backend.NewFrame(ctx, &txn.Transaction, source, started)
-}
-
-// recordDuration counts a statement that has run, and logs it if it was slow.
-func (s *Session) recordDuration(st *frame.Statement, started time.Time) {
-	took := time.Since(started)
-	metrics.StatementSeconds.Observe(took.Seconds())
-	slow := s.settings.Current().SlowStatement
-	if slow < 0 || took < slow {
-		return
-	}
-	// Other statements may hold a password.
-	text := parse.Kind(st.Node)
-	if frame.InnerQuery(st.Node) != nil || st.Node.GetCopyStmt() != nil {
-		text = st.Text()
-	}
-	s.engine.options.Logger.Info("slow statement", "pid", s.PID(), "database", s.backend.Database.Name, "duration", took, "statement", text)
 }
 
 // Fail aborts the transaction after an error. A block stays open, without its locks, until the client ends it.

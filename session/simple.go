@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/gpgo/gpgo/session/frame"
 )
@@ -68,7 +67,12 @@ func (s *Session) runSimple(ctx context.Context, st *frame.Statement, isLast boo
 }
 
 func (s *Session) sendAllRows(f *frame.Frame, st *frame.Statement) (tag string, err error) {
-	defer s.recordDuration(st, time.Now())
+	var rows int64
+	record := s.beginRecord(st)
+	defer func() {
+		record.pause(rows)
+		record.finish(failureOf(f, &err, recover()))
+	}()
 	defer s.backend.Account.EndStatement()
 
 	result, err := f.Run(st, frame.Arguments{})
@@ -84,5 +88,6 @@ func (s *Session) sendAllRows(f *frame.Frame, st *frame.Statement) (tag string, 
 		s.client.Describe(p.description)
 	}
 	sent, err := p.send(f, s.client, allRows)
+	rows = result.RowCount(sent)
 	return result.CommandTag(sent), err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // transaction is the session's open transaction, with what the client can do to it.
@@ -58,6 +59,7 @@ type transactionManager struct {
 	settings  *settings.State
 	portals   *portals
 	activity  *activity
+	tally     *usage.Tally
 	notices   notices
 	snapshots *exportedSnapshots
 	terminate func(reason *pgerr.Error)
@@ -132,7 +134,7 @@ func (m *transactionManager) commit(f *frame.Frame) error {
 	m.backend.Notifications.Commit()
 	m.announceChanges(m.current)
 	m.portals.markCommitted()
-	m.end()
+	m.end(usage.Commits)
 	return nil
 }
 
@@ -140,11 +142,18 @@ func (m *transactionManager) commit(f *frame.Frame) error {
 func (m *transactionManager) rollback() {
 	if m.current != nil {
 		m.undo(0)
-		m.end()
+		m.end(usage.Rollbacks)
 	}
 }
 
-func (m *transactionManager) end() {
+func (m *transactionManager) end(outcome usage.Counter) {
+	if m.backend.PID != 0 { // the engine's own chores are no one's transactions
+		m.tally.Add(outcome, 1)
+	}
+	if bytes, files := m.current.SpillDir().Written(); files > 0 {
+		m.tally.Add(usage.TempBytes, bytes)
+		m.tally.Add(usage.TempFiles, files)
+	}
 	if m.current.timeout != nil {
 		m.current.timeout.Stop()
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/table"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // Block is a fragment of a table as one snapshot sees it: a file, a memtable of
@@ -22,6 +23,8 @@ type Block interface {
 	// Column returns a whole column, which may be catalog.RowID or catalog.KeyGroup.
 	// Text with few distinct values has a dictionary.
 	Column(catalog.ColumnID) (*vector.Packed, error)
+	// CountScanned adds to the rows that scans have read of the block's table.
+	CountScanned(rows int64)
 }
 
 type block struct {
@@ -49,6 +52,10 @@ func (b *block) Bounds(id catalog.ColumnID) (table.Bounds, bool) {
 
 func (b *block) Column(id catalog.ColumnID) (*vector.Packed, error) {
 	return b.Reader.Column(b.Through.Of(id))
+}
+
+func (b *block) CountScanned(rows int64) {
+	b.Space().Usage.Of(&b.Table.Header).Add(usage.ScannedRows, rows)
 }
 
 func (b *block) Deleted() []uint64 { return b.hidden }

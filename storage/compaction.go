@@ -78,6 +78,9 @@ func (s *Store) compact(ctx context.Context, oid catalog.OID, effort compact.Eff
 	shared.manifestMu.Lock()
 	defer shared.manifestMu.Unlock()
 	metrics.Rewrites.Inc()
+	if effort == compact.Routine {
+		s.Usage().Of(&def.Header).AddCompaction()
+	}
 	added, err := c.Finish()
 	if err != nil {
 		return err

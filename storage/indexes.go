@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/progress"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/index"
@@ -61,6 +62,7 @@ func (t *Txn) BuildIndexes(ctx context.Context, def *catalog.Table, computed []*
 				return err
 			}
 		}
+		progress.Of(ctx).Advance(int64(r.Fragment.LiveRows()))
 		return nil
 	})
 }

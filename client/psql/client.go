@@ -28,6 +28,8 @@ type Client struct {
 	Out, Err io.Writer
 	// CopyData, if set, is what COPY FROM STDIN reads instead of the script.
 	CopyData io.Reader
+	// Terminal, if set, gets a progress bar for a statement that takes long.
+	Terminal io.Writer
 	// Quiet leaves out command tags, as psql -q does.
 	Quiet     bool
 	Layout    Layout
@@ -41,6 +43,7 @@ type Client struct {
 	cancellable     atomic.Pointer[pgconn.PgConn]
 	scanner         *scanner
 	stopped, timing bool
+	bar             progressBar
 	// inDump is set between \restrict and \unrestrict, where data follows every COPY FROM STDIN.
 	inDump bool
 }
@@ -132,7 +135,9 @@ func (c *Client) execute(ctx context.Context, cmd Command) error {
 func (c *Client) show(r result) { c.print(c.Out, c.Layout.format(r)) }
 
 // print drops write errors: a closed pipe ends the process by its signal.
-func (*Client) print(w io.Writer, text string) { _, _ = io.WriteString(w, text) }
+func (c *Client) print(w io.Writer, text string) {
+	c.bar.erased(func() { _, _ = io.WriteString(w, text) })
+}
 
 func (c *Client) fail(message string) {
 	c.Failures++
@@ -156,6 +161,9 @@ func (c *Client) store(r result, prefix string) {
 func (c *Client) query(ctx context.Context, sql string, show func(result)) error {
 	if err := c.send(&pgproto3.Query{String: sql}); err != nil {
 		return err
+	}
+	if c.Terminal != nil {
+		defer c.watch(ctx)()
 	}
 	var rows *result
 	quiet, dataFollows := c.Quiet, c.inDump && strings.HasPrefix(sql, "COPY ") && strings.HasSuffix(sql, " FROM stdin;")

@@ -56,6 +56,9 @@ func sqlCommand() *cobra.Command {
 			return withClient(cmd.Context(), own, temporary, dsn, func(c *psql.Client) error {
 				c.Out, c.Err, c.Quiet, c.Layout, c.CopyData = cmd.OutOrStdout(), cmd.ErrOrStderr(), quiet, layout, cmd.InOrStdin()
 				maps.Copy(c.Variables, variables)
+				if isTerminal(c.Err) {
+					c.Terminal = c.Err
+				}
 				if inputs == nil && isTerminal(cmd.InOrStdin()) && isTerminal(c.Out) {
 					return converse(cmd.Context(), c)
 				}

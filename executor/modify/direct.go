@@ -5,6 +5,7 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // Writer changes a table that its transaction has locked against all other
@@ -24,7 +25,9 @@ func (d *Writer) Insert(rows *vector.Batch) ([]int64, error) {
 }
 
 // Delete removes rows.
-func (d *Writer) Delete(ids []int64) error { return d.w.txn.Delete(d.w.eval.Ctx, d.w.table, ids) }
+func (d *Writer) Delete(ids []int64) error {
+	return d.w.txn.Delete(d.w.eval.Ctx, d.w.table, ids, usage.Deleted)
+}
 
 // Finish ends the changes.
 func (d *Writer) Finish() error { return d.w.Finish(d.w.eval.Ctx) }

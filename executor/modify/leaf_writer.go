@@ -10,6 +10,7 @@ import (
 	"github.com/gpgo/gpgo/sql/partition"
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/lock"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // The writer of a partitioned table writes nothing itself. It has one for each leaf that a row has reached.
@@ -127,7 +128,7 @@ func (w *writer) move(ctx context.Context, node *partition.Node, ids []int64, ro
 		return nil, err
 	}
 	removed, err := w.betweenTriggers(ctx, rowChange{event: catalog.OnDelete, old: old, ids: ids}, func(c rowChange) (*vector.Batch, error) {
-		if err := w.txn.Delete(ctx, w.table, c.ids); err != nil {
+		if err := w.txn.Delete(ctx, w.table, c.ids, usage.Deleted); err != nil {
 			return nil, err
 		}
 		return c.old, w.triggers.afterRows(c)
@@ -171,6 +172,7 @@ func (w *writer) receive(ctx context.Context, ids []int64, rows *vector.Batch) (
 	if _, err := w.store(ctx, rows, ids, w.keys); err != nil {
 		return nil, err
 	}
+	w.txn.Count(w.table, usage.Inserted, rows.Rows)
 	if err := w.checkReferences(ctx, nil, rows); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/lock"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // sharedTxn is a transaction that a statement shares with the functions that it calls. It writes
@@ -23,14 +24,16 @@ func (t sharedTxn) Insert(ctx context.Context, table *catalog.Table, rows *vecto
 		return nil, err
 	}
 	defer t.turn.Give()
-	return t.Txn.Insert(ctx, table, rows, ids)
+	return t.InsertClaimed(ctx, table, rows, ids)
 }
 
-func (t sharedTxn) Delete(ctx context.Context, table *catalog.Table, ids []int64) error {
+// Delete counts its rows as usage.Deleted or, if their new versions follow, as usage.Updated.
+func (t sharedTxn) Delete(ctx context.Context, table *catalog.Table, ids []int64, as usage.Counter) error {
 	if err := t.turn.Take(ctx); err != nil {
 		return err
 	}
 	defer t.turn.Give()
+	t.Count(table, as, len(ids))
 	return t.Txn.Delete(ctx, table, ids)
 }
 
@@ -53,5 +56,8 @@ func (t sharedTxn) ClaimKeys(ctx context.Context, table *catalog.Table, probes [
 }
 
 func (t sharedTxn) InsertClaimed(ctx context.Context, table *catalog.Table, rows *vector.Batch, ids []int64) ([]int64, error) {
+	if ids == nil { // rows that have ids are updated or moved
+		t.Count(table, usage.Inserted, rows.Rows)
+	}
 	return t.Txn.Insert(ctx, table, rows, ids)
 }

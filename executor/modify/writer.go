@@ -15,6 +15,7 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/index"
 	"github.com/gpgo/gpgo/storage/lock"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // writer is the one way in which rows get into and out of a table. Its batches
@@ -312,7 +313,7 @@ func (w *writer) update(ctx context.Context, ids []int64, rows *vector.Batch) (w
 			}
 		}
 	}
-	if err := w.txn.Delete(ctx, w.table, ids); err != nil {
+	if err := w.txn.Delete(ctx, w.table, ids, usage.Updated); err != nil {
 		return nil, err
 	}
 	if _, err := w.store(ctx, rows, ids, changedKeys); err != nil {
@@ -334,7 +335,7 @@ func (w *writer) replace(ctx context.Context, ids []int64, rows *vector.Batch) (
 	if ids, rows, err = w.deleteMarked(ctx, ids, written); err != nil || len(ids) == 0 {
 		return written, err
 	}
-	if err := w.txn.Delete(ctx, w.table, ids); err != nil {
+	if err := w.txn.Delete(ctx, w.table, ids, usage.Updated); err != nil {
 		return nil, err
 	}
 	_, err = w.txn.Insert(ctx, w.table, rows, ids)
@@ -352,7 +353,7 @@ func (w *writer) delete(ctx context.Context, ids []int64, returning bool) (old *
 	if old, _, err = w.fetch(ids, needed); err != nil {
 		return nil, err
 	}
-	if err := w.txn.Delete(ctx, w.table, ids); err != nil {
+	if err := w.txn.Delete(ctx, w.table, ids, usage.Deleted); err != nil {
 		return nil, err
 	}
 	for _, fk := range w.referencedBy {

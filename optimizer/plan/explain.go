@@ -131,7 +131,7 @@ func (x *explainer) print(e *entry, indent int, arrow string) {
 		if items, ok := detail.Value.([]string); ok {
 			detail.Value = commas(items)
 		}
-		x.lines = append(x.lines, fmt.Sprintf("%*s%s: %s", indent, "", detail.Name, detail.Value))
+		x.lines = append(x.lines, fmt.Sprintf("%*s%s: %v", indent, "", detail.Name, detail.Value))
 	}
 	if len(e.usage) > 0 {
 		figures := texts(e.usage, func(f figure) string { return fmt.Sprintf(f.format, f.value) })
@@ -142,12 +142,36 @@ func (x *explainer) print(e *entry, indent int, arrow string) {
 	}
 }
 
+// addRemoved adds the rows that a node's conditions dropped on all segments, in one loop. Those of stacked nodes add up.
+func (x *explainer) addRemoved(e *entry, n Node, by string, removed func(Usage) int64) *entry {
+	if x.Profile == nil {
+		return e
+	}
+	label := "Rows Removed by " + by
+	rows := removed(x.Profile.Total(n)) / max(x.Profile.Fullest(n).Loops, 1)
+	if i := slices.IndexFunc(e.details, func(p Property) bool { return p.Name == label }); i >= 0 {
+		e.details[i].Value = e.details[i].Value.(int64) + rows
+	} else if rows > 0 {
+		e.details = append(e.details, Property{label, rows})
+	}
+	return e
+}
+
+func unyielded(u Usage) int64 { return u.Examined - u.Rows }
+
+func unpassed(u Usage) int64 { return u.Examined - u.Passed }
+
 func (x *explainer) usage(n Node) []figure {
 	if x.Profile == nil {
 		return nil
 	}
-	u := x.Profile.Fullest(n)
+	u, total := x.Profile.Fullest(n), x.Profile.Total(n)
+	if total.Skipped == 0 {
+		total.Blocks = 0 // how many there are depends on compaction, and tells nothing by itself
+	}
 	return slices.DeleteFunc([]figure{
+		{"Blocks: %d", "Blocks", total.Blocks},
+		{"Skipped: %d", "Blocks Skipped", total.Skipped},
 		{"Buckets: %d", "Hash Buckets", u.Buckets},
 		{"Batches: %d", "Hash Batches", u.Batches},
 		{"Memory Usage: %dkB", "Peak Memory Usage", (u.Memory + 1023) / 1024},
@@ -155,17 +179,25 @@ func (x *explainer) usage(n Node) []figure {
 	}, func(f figure) bool { return f.value == 0 })
 }
 
-// skew compares a motion's fullest segment with the average: among the receivers
-// of a Redistribute, and else among the senders.
+// skewed returns the node whose segments tell a motion's skew: the receivers of a Redistribute, and else the senders.
+func skewed(m *Motion) Node {
+	if m.Kind == Redistribute {
+		return m
+	}
+	return m.Input
+}
+
+// skew compares a motion's fullest segment with the average.
 func (x *explainer) skew(m *Motion) string {
 	if x.Profile == nil {
 		return ""
 	}
-	var n Node = m
-	if m.Kind != Redistribute {
-		n = m.Input
-	}
-	return fmt.Sprintf("fullest segment %d, average %.1f", x.Profile.Fullest(n).Rows, float64(x.Profile.Rows(n))/float64(x.plan.Gang(n)))
+	n := skewed(m)
+	return fmt.Sprintf("fullest segment %d, average %.1f", x.Profile.Fullest(n).Rows, x.averageRows(n))
+}
+
+func (x *explainer) averageRows(n Node) float64 {
+	return float64(x.Profile.Total(n).Rows) / float64(x.plan.Gang(n))
 }
 
 func (x *explainer) identifier(name string) string { return deparse.Identifier(name) }

@@ -17,8 +17,10 @@ type estimate struct {
 	width          int
 }
 
+// largest keeps estimates finite, as JSON needs.
+const largest = 1e100
+
 func (x *explainer) estimate(n Node) estimate {
-	const largest = 1e100
 	micros := func(nanos float64) float64 { return math.Round(min(nanos, largest)/10) / 100 }
 	h := n.Head()
 	e := estimate{
@@ -108,5 +110,15 @@ func (x *explainer) structuredFigures(e *entry) (o Object) {
 	if x.Timing {
 		o = append(o, Property{"Actual Startup Time", a.first}, Property{"Actual Total Time", a.last})
 	}
-	return append(o, Property{"Actual Rows", a.rows}, Property{"Actual Loops", a.loops})
+	o = append(o, Property{"Actual Rows", a.rows}, Property{"Actual Loops", a.loops})
+	if m, isMotion := e.origin.(*Motion); isMotion && x.averageRows(skewed(m)) > 0 {
+		skew := float64(x.Profile.Fullest(skewed(m)).Rows) / x.averageRows(skewed(m))
+		o = append(o, Property{"Skew", math.Round(skew*100) / 100})
+	}
+	if x.Costs {
+		// The figures above are one segment's, an average and a fullest, which cannot be compared.
+		rows := x.Profile.Total(e.node).Rows / max(a.loops, 1)
+		o = append(o, Property{"Total Plan Rows", min(math.Ceil(e.node.Head().Rows), largest)}, Property{"Total Actual Rows", rows})
+	}
+	return o
 }

@@ -91,7 +91,8 @@ func (n *IndexScan) describe(x *explainer) *entry {
 	isUsed := func(c logical.Expr) bool { return slices.Contains(n.Used, c) }
 	e := n.Pruning.describe(x, n, &entry{title: n.title(x, method)})
 	e.add("Index Cond", x.conjunction(n.Used))
-	return e.add("Filter", x.conjunction(slices.DeleteFunc(slices.Clone(n.Filter), isUsed)))
+	e.add("Filter", x.conjunction(slices.DeleteFunc(slices.Clone(n.Filter), isUsed)))
+	return x.addRemoved(e, n, "Filter", unyielded)
 }
 
 // IndexJoin looks each row of its input up in an index. Any goroutine can read any segment's
@@ -116,6 +117,7 @@ func (n *IndexJoin) describe(x *explainer) *entry {
 	inner := &entry{title: n.title(x, "Index Scan"), node: n, origin: &IndexScan{IndexUse: n.IndexUse}}
 	n.Pruning.describe(x, n, inner)
 	inner.add("Index Cond", x.conjunction(n.Used)).add("Filter", x.conjunction(n.Filter))
+	x.addRemoved(inner, n, "Filter", unpassed)
 	e := &entry{title: "Nested Loop", children: []*entry{outer, inner}}
 	if n.Kind != logical.InnerJoin {
 		e.title += " " + (&Join{Kind: n.Kind}).kindName() + "Join"

@@ -143,7 +143,9 @@ func (n *Join) describe(x *explainer) *entry {
 	e.add("Hash Cond", x.conjunction(equalities)).add("Range Cond", x.conjunction(bounds))
 	inner.title += prefetched(n.Prefetched)
 	inner.usage = x.usage(n)
-	return e.add("Join Filter", x.conjunction(n.Conditions)).add("Mark Test", x.conjunction(optional(n.Test)))
+	e.add("Join Filter", x.conjunction(n.Conditions))
+	x.addRemoved(e, n, "Join Filter", unpassed)
+	return e.add("Mark Test", x.conjunction(optional(n.Test)))
 }
 
 // DependentJoin reruns Inner for each row of Outer, with that row's Params as

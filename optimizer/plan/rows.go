@@ -24,7 +24,8 @@ func (n *Filter) describe(x *explainer) *entry {
 	if _, isMotion := e.origin.(*Motion); isMotion || strings.HasPrefix(e.title, "Materialize") {
 		e = &entry{title: "Result", children: []*entry{e}}
 	}
-	return e.add("Filter", conditions)
+	e.add("Filter", conditions)
+	return x.addRemoved(e, n, "Filter", func(u Usage) int64 { return max(x.Profile.Total(n.Input).Rows-u.Rows, 0) })
 }
 
 // Compute adds the columns Defines[i] = Exprs[i].

@@ -53,7 +53,10 @@ func (n *Scan) describe(x *explainer) *entry {
 			e.add("Top-N Filter", x.column(n.Cutoff.Column))
 		}
 	}
-	return e
+	if len(n.Conditions) == 0 {
+		return x.addRemoved(e, n, "Runtime Filter", unyielded)
+	}
+	return x.addRemoved(e, n, "Filter", unyielded)
 }
 
 // SourceScan reads rows from outside the tables.

@@ -28,6 +28,9 @@ type Account struct {
 	// inCommand is set from a request of the client until the session is ready for the next, past a whole pipeline.
 	inCommand atomic.Bool
 
+	// peak is the most that it has used, and queuedNanos how long it has waited, since they were last taken.
+	peak, queuedNanos atomic.Int64
+
 	// The pool's mutex guards the rest.
 	budget *memory.Budget
 	// group is nil until Assign. So is queue, which stays nil for a superuser.
@@ -124,8 +127,8 @@ type Demand struct {
 	Kept int64
 }
 
-// isCheap reports whether a statement is so short and small that waiting would cost more than it does.
-func (d Demand) isCheap() bool {
+// IsCheap reports whether a statement is so short and small that waiting would cost more than it does.
+func (d Demand) IsCheap() bool {
 	const cheapCost, cheapBytes = 5000, 2 << 20
 	return d.Cost < cheapCost && d.Kept < cheapBytes
 }
@@ -145,7 +148,7 @@ func (a *Account) Admit(ctx context.Context, demand Demand, lockTimeout time.Dur
 		}
 	}
 	switch {
-	case demand.isCheap():
+	case demand.IsCheap():
 		a.lastCheap = time.Now()
 		return nil
 	case a.lane != noLane:
@@ -181,6 +184,17 @@ func (a *Account) EndTransaction() {
 	p.dispatch()
 }
 
+// Spent returns the most memory that the session has reserved, and the time that it has waited at gates, since ResetSpent.
+func (a *Account) Spent() (peak int64, queued time.Duration) {
+	return a.peak.Load(), time.Duration(a.queuedNanos.Load())
+}
+
+// ResetSpent starts to measure anew.
+func (a *Account) ResetSpent() {
+	a.peak.Store(0)
+	a.queuedNanos.Store(0)
+}
+
 // State is what pg_stat_activity shows of an account.
 type State struct {
 	Waiting Gate
@@ -214,6 +228,9 @@ func (a *Account) charge() int64 { return max(a.used, a.share) }
 
 func (a *Account) setMemory(used, share int64) {
 	before := a.charge()
+	if used > a.used && used > a.peak.Load() {
+		a.peak.Store(used)
+	}
 	a.used, a.share = used, share
 	a.addToCharges(a.charge() - before)
 }

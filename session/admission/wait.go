@@ -57,6 +57,7 @@ func (p *Pool) await(ctx context.Context, asked request) error {
 	case <-ctx.Done():
 	}
 	p.mu.Lock()
+	r.account.queuedNanos.Add(int64(time.Since(began)))
 	if c := r.class; c != nil {
 		c.totals.Queued++
 		c.totals.QueueTime += time.Since(began)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpgo/gpgo/format/codec"
 	"github.com/gpgo/gpgo/format/tabular"
+	"github.com/gpgo/gpgo/internal/progress"
 	"github.com/gpgo/gpgo/session/copyopt"
 	"github.com/gpgo/gpgo/source/dataset"
 	"github.com/gpgo/gpgo/source/file"
@@ -43,6 +44,7 @@ func (e *Env) CopySource(n *pg.CopyStmt, o *copyopt.Options, stdin io.Reader, ta
 				name = "" // as in PostgreSQL's errors
 			}
 			feeds = append(feeds, file.FeedOfObject(found, name))
+			progress.Of(e.Eval.Ctx).Expect(max(found.Size, 0))
 		}
 		return feeds, err
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/notify"
 	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/session/stats"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/source/postgres"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -35,6 +36,7 @@ type Config struct {
 // Server is what the frames of all sessions share.
 type Server struct {
 	Config
+	Stats      *stats.Collector
 	started    time.Time
 	statements *statementCache
 	listings   listingCache
@@ -48,11 +50,15 @@ func NewServer(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{Config: config, started: time.Now(), statements: statements}, nil
+	collector := stats.NewCollector(config.Pool.Limit()/32, config.Store, config.Pool.Used)
+	return &Server{Config: config, Stats: collector, started: time.Now(), statements: statements}, nil
 }
 
 // Close frees the server's caches.
-func (s *Server) Close() { s.statements.close() }
+func (s *Server) Close() {
+	s.Stats.Close()
+	s.statements.close()
+}
 
 // Backend is what the frames of one session share.
 type Backend struct {
@@ -72,6 +78,7 @@ type Backend struct {
 	Sequences     system.SequenceMemory
 	AdvisoryLocks system.AdvisoryLocks
 	Remotes       postgres.Session
+	Running       stats.Running
 
 	// Message, if set, is the memory of the large message that the session is handling.
 	Message *memory.Reservation

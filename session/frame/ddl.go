@@ -16,6 +16,7 @@ import (
 
 // RunDDL runs a statement of package ddl, and returns its tag.
 func (f *Frame) RunDDL(st *Statement) (tag string, err error) {
+	defer f.Metered()()
 	env := f.ddlEnv()
 	env.Params = f.args.Params()
 	return ddl.Run(env, st.Statement)

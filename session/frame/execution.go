@@ -7,6 +7,8 @@ import (
 	"github.com/gpgo/gpgo/executor"
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/internal/turn"
+	"github.com/gpgo/gpgo/optimizer/plan"
+	"github.com/gpgo/gpgo/session/stats"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -21,6 +23,8 @@ type Execution struct {
 	env     Env
 	options executor.Options
 	run     *executor.Run
+	// measured is zero unless others may watch the plan.
+	measured stats.Plan
 
 	ctx context.Context
 	// cancel is set if ctx is the execution's own, and not the frame's.
@@ -79,8 +83,15 @@ func (f *Frame) start(p *Plan, snapshot *storage.Snapshot, analyze bool) *Execut
 		Memory:     f.backend.Account.Budget(),
 		Spill:      c.txn.SpillDir(),
 		QueueDepth: c.settings.QueueDepth,
-		Analyze:    analyze,
+		Moved:      &f.backend.Running.MotionRows,
 		Rewindable: p.rewindable && !analyze,
+	}
+	isWatched := f.isWatched(p)
+	if analyze || isWatched {
+		e.options.Profile = plan.NewProfile(p.physical)
+	}
+	if isWatched {
+		e.measured = f.measuredPlan(p, e.options.Profile)
 	}
 	if p.bound.CallsRoutines {
 		e.options.Turn = e.env.turn
@@ -91,7 +102,7 @@ func (f *Frame) start(p *Plan, snapshot *storage.Snapshot, analyze bool) *Execut
 	if !f.InFunction() {
 		// A cursor must survive the cancelling of another statement, so a plan
 		// shares a command's fate only while that command waits for its rows.
-		e.ctx, e.cancel = context.WithCancelCause(context.Background())
+		e.ctx, e.cancel = context.WithCancelCause(f.ownContext())
 	}
 	e.run = executor.Start(e.ctx, p.physical, e.options)
 	return e
@@ -104,6 +115,7 @@ func (e *Execution) Next() (*vector.Batch, error) {
 		previous := host.Await(e.cancel)
 		defer func() { host.Await(previous) }()
 	}
+	e.show()
 	if err := e.admit(); err != nil {
 		return nil, err
 	}
@@ -144,6 +156,7 @@ func (e *Execution) Close() {
 	if e.cancel != nil {
 		e.cancel(nil)
 	}
+	e.hideIfNested()
 	e.idleMemory.Release()
 	e.env.snapshot.Close()
 	if !e.closed {

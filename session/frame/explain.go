@@ -141,7 +141,7 @@ func (f *Frame) explainQuery(query *pg.Node, options map[string]bool, structured
 		if err := drain(e, nil); err != nil {
 			return nil, err
 		}
-		shown.Profile = e.run.Profile()
+		shown.Profile = e.options.Profile
 		summary = append(summary, milliseconds("Execution", started))
 	} else {
 		snapshot.Close()

@@ -49,6 +49,8 @@ type Frame struct {
 	// source is the text that the positions of errors point into.
 	source string
 	args   Arguments
+	// metered is set while ctx has a progress.Meter.
+	metered bool
 
 	lastContext *statementContext
 }
@@ -116,7 +118,7 @@ func (b *Backend) NewFrame(ctx context.Context, txn *Transaction, source string,
 
 // child returns a frame for a part of f's own statement.
 func (f *Frame) child() *Frame {
-	return &Frame{inherited: f.inherited, ctx: f.ctx, source: f.source, args: f.args}
+	return &Frame{inherited: f.inherited, ctx: f.ctx, source: f.source, args: f.args, metered: f.metered}
 }
 
 // asRole returns a child frame that acts as the given role. A materialized view is computed

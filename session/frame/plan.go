@@ -3,6 +3,7 @@ package frame
 import (
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/gpgo/gpgo/executor"
 	"github.com/gpgo/gpgo/optimizer"
@@ -21,9 +22,10 @@ type Plan struct {
 	context  PlanContext
 	demand   admission.Demand
 	// rewindable is executor.CanRewind.
-	rewindable  bool
-	sizes       []tableSize
-	indexCounts []indexCount
+	rewindable         bool
+	plannedBySuperuser bool
+	sizes              []tableSize
+	indexCounts        []indexCount
 	// runs counts those after the first.
 	runs atomic.Int64
 }
@@ -115,6 +117,7 @@ func (f *Frame) planStatement(st *Statement, command string) (*Plan, *storage.Sn
 	}
 	// A change of the catalog during binding leaves the plan with an old context, so it is used only once.
 	before := f.PlanContext()
+	defer f.notePlanning(time.Now())
 	bound, err := f.bindStatement(st, params)
 	if err != nil {
 		return nil, nil, err
@@ -202,6 +205,6 @@ func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan,
 	}
 	return &Plan{
 		bound: bound, physical: physical, demand: demandOf(physical), rewindable: executor.CanRewind(physical),
-		sizes: sizes, indexCounts: indexes.counts,
+		sizes: sizes, indexCounts: indexes.counts, plannedBySuperuser: f.IsSuperuser(),
 	}, nil
 }

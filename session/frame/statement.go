@@ -19,6 +19,7 @@ type Statement struct {
 	cursorForm atomic.Pointer[Statement]
 	lastPlan   atomic.Pointer[Plan]
 	lastScalar atomic.Pointer[boundScalar]
+	shape      atomic.Pointer[parse.Shape]
 	// keepers counts the prepared statements and cursors that keep it.
 	keepers atomic.Int32
 }
@@ -29,6 +30,16 @@ func (st *Statement) SubStatement(n *pg.Node) *Statement {
 	sub := *st.Statement
 	sub.Node = n
 	return &Statement{Statement: &sub}
+}
+
+// Shape returns the statement without its constants.
+func (st *Statement) Shape() parse.Shape {
+	shape := st.shape.Load()
+	if shape == nil {
+		shape = new(parse.ShapeOf(st.Statement))
+		st.shape.Store(shape)
+	}
+	return *shape
 }
 
 // AsCursor returns the statement as the query of a cursor, which has a plan of its own.

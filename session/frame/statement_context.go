@@ -102,6 +102,7 @@ func (c *statementContext) Guard() *guard.Guard {
 		Activities: c.backend.Host.Activities,
 		Signal:     c.backend.Host.Signal,
 		Upkeep:     &c.backend.Server.upkeep,
+		Stats:      c.backend.Server.Stats,
 		Pool:       c.backend.Server.Pool,
 		Publisher:  c.backend.Server.Publisher,
 		Notify:     c.backend.fileNotices.add,

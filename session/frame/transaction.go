@@ -6,6 +6,7 @@ import (
 	"github.com/gpgo/gpgo/executor/modify"
 	"github.com/gpgo/gpgo/session/ddl"
 	"github.com/gpgo/gpgo/session/settings"
+	"github.com/gpgo/gpgo/session/stats"
 	"github.com/gpgo/gpgo/storage"
 )
 
@@ -91,5 +92,7 @@ func (f *Frame) Commit() error {
 	if err := f.backend.Remotes.Commit(f.ctx); err != nil {
 		return err
 	}
+	f.backend.Running.Wait.Store(stats.Commit)
+	defer f.backend.Running.Wait.Store(nil)
 	return f.txn.Commit(f.ctx)
 }

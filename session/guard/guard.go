@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpgo/gpgo/lake"
 	"github.com/gpgo/gpgo/session/admission"
+	"github.com/gpgo/gpgo/session/stats"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
@@ -33,6 +34,7 @@ type Session struct {
 	Signal    func(pid uint32, terminate bool)
 	Upkeep    *UpkeepLog
 	Pool      *admission.Pool
+	Stats     *stats.Collector
 	Publisher *lake.Publisher
 	// Notify sends the client a notice when the statement ends.
 	Notify func(*pgerr.Error)

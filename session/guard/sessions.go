@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/session/admission"
+	"github.com/gpgo/gpgo/session/stats"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/lock"
@@ -25,6 +26,9 @@ type Activity struct {
 	State, Query string
 	Encryption   Encryption
 	Admission    admission.State
+	// Progress is that of the statement, while the State is active.
+	Progress     stats.Progress
+	AwaitsClient bool
 	// SpillBytes and SpillFiles measure its temporary files.
 	SpillBytes, SpillFiles int64
 
@@ -41,7 +45,7 @@ type Encryption struct {
 func (g *Guard) Activities() []Activity {
 	all := g.session.Activities()
 	for i, a := range all {
-		if c, role := g.catalog(), g.session.Role; !c.ActsAs(role, a.Role) && !c.ActsAs(role, catalog.ReadAllStats) {
+		if !g.mayWatch(a.Role) {
 			all[i] = Activity{PID: a.PID, Database: a.Database, Role: a.Role, Application: a.Application, Worker: a.Worker, Hidden: true}
 		}
 	}

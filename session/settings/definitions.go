@@ -44,6 +44,8 @@ var effective = []*Definition{
 		then(func(v *Values, value string) { v.AvoidScans = value == "off" }),
 	integer("gp_interconnect_queue_depth", "8", "", 1, 4096).doc("Sets the number of batches that a motion's queue holds.").
 		then(func(v *Values, value string) { v.QueueDepth, _ = strconv.Atoi(value) }),
+	boolean("gpgo.track_statements", "on").doc("Measures statements for pg_stat_statements, their history and their progress.").
+		then(func(v *Values, value string) { v.TracksStatements = value == "on" }),
 	boolean("gpgo.portable_dump", "off").planned().doc("Hides the table options that PostgreSQL would refuse."),
 
 	timeout("statement_timeout", func(v *Values) *time.Duration { return &v.StatementTimeout }).doc("Cancels a statement that runs longer."),

@@ -48,6 +48,8 @@ type Values struct {
 	// RandomByDefault distributes a table randomly if neither its statement nor a key says how.
 	RandomByDefault bool
 
+	// TracksStatements puts the session's statements into pg_stat_statements and the history.
+	TracksStatements bool
 	// SlowStatement is the time from which a statement is logged, unless it is negative.
 	SlowStatement time.Duration
 

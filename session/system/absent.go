@@ -14,7 +14,6 @@ func init() {
 			temporary := env.Scope().IsTemporary(o) || env.Scope().IsOfOtherSession(o)
 			return kernel.If(ok && table.Kind() == catalog.KindTable && !table.Unlogged && !temporary, relationKind(o) != 0)
 		}))
-	define("pg_stat_get_numscans", "NULL, as gpgo does not count scans.", kernel.F1("oid -> int8", func(int64) kernel.Maybe[int64] { return kernel.Maybe[int64]{} }, kernel.Stable))
 	for _, name := range []string{"pg_is_in_recovery", "pg_is_wal_replay_paused"} {
 		define(name, "False, as gpgo has no standbys.", fact("bool", func(Env) bool { return false }))
 	}

@@ -2,6 +2,7 @@ package system
 
 import (
 	"reflect"
+	"strconv"
 	"time"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -67,6 +68,10 @@ func valueOf(v reflect.Value, t types.T) types.Value {
 		return types.TextValue(v.String())
 	case v.Kind() == reflect.Bool:
 		return types.BoolValue(v.Bool())
+	case t.Is(types.Float8):
+		return types.FloatValue(v.Convert(reflect.TypeFor[float64]()).Float())
+	case t.Is(types.Numeric):
+		return must(t.Parse(nil, strconv.AppendInt(nil, v.Int(), 10), nil))
 	case t.Rep == types.RepFloat:
 		return types.FloatValue(float64(v.Convert(reflect.TypeFor[float32]()).Interface().(float32)))
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"net/netip"
 
+	"github.com/gpgo/gpgo/internal/progress"
 	"github.com/gpgo/gpgo/session/admission"
+	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types/charset"
@@ -107,7 +109,8 @@ func (l *lister) activities() {
 		}
 		if !a.Hidden {
 			r["query"], r["state"] = a.Query, orNull(a.State)
-			l.describeWait(r, waits[a.PID], a.Admission)
+			r["query_id"] = orNull(a.Progress.QueryID)
+			l.describeWait(r, waits[a.PID], &a)
 			r["backend_start"], r["xact_start"], r["query_start"], r["state_change"] = a.Connected, a.TransactionStart, a.QueryStart, a.StateChange
 			if address, err := netip.ParseAddrPort(a.Address); err == nil {
 				r["client_addr"], r["client_port"] = string(inetOf(address.Addr())), address.Port()
@@ -127,8 +130,9 @@ var gateReasons = map[admission.Gate]string{
 	admission.GrowthGate: "memory",
 }
 
-// describeWait adds to a row of pg_stat_activity what the session waits for: a type of lock, if any, or admission.
-func (l *lister) describeWait(r row, lockType string, state admission.State) {
+// describeWait adds to a row of pg_stat_activity what the session waits for: a type of lock, if any, or something else.
+func (l *lister) describeWait(r row, lockType string, a *guard.Activity) {
+	state := a.Admission
 	r["waiting"] = lockType != "" || state.Waiting != admission.NoGate
 	switch {
 	case lockType != "":
@@ -139,6 +143,13 @@ func (l *lister) describeWait(r row, lockType string, state admission.State) {
 		r["wait_event_type"] = "Admission"
 		r["wait_event"] = string(state.Waiting)
 		r["waiting_reason"] = gateReasons[state.Waiting]
+	case a.Progress.Wait != nil:
+		r["wait_event_type"], r["wait_event"] = a.Progress.Wait.Type, a.Progress.Wait.Event
+	case a.Worker != "":
+	case a.State != "active" || a.AwaitsClient && a.Progress.Task.Command == progress.CopyFrom:
+		r["wait_event_type"], r["wait_event"] = "Client", "ClientRead"
+	case a.AwaitsClient:
+		r["wait_event_type"], r["wait_event"] = "Client", "ClientWrite"
 	}
 	if group := l.scope.Catalog.ResourceClass(state.Group); group != nil {
 		r["rsgid"] = group.OID

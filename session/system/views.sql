@@ -41,18 +41,6 @@ select n.nspname as schemaname, c.relname as sequencename, pg_get_userbyid(c.rel
 from pg_sequence s join pg_class c on c.oid = s.seqrelid join pg_namespace n on n.oid = c.relnamespace;
 
 -- Only the number of rows is known; the counters are NULL.
-create view pg_stat_user_tables as
-select c.oid as relid, n.nspname as schemaname, c.relname, null::int8 as seq_scan, null::int8 as seq_tup_read, null::int8 as idx_scan,
-       null::int8 as idx_tup_fetch, null::int8 as n_tup_ins, null::int8 as n_tup_upd, null::int8 as n_tup_del,
-       c.reltuples::int8 as n_live_tup, null::int8 as n_dead_tup,
-       (select statime from pg_stat_last_operation where objid = c.oid and staactionname = 'VACUUM') as last_vacuum, null::timestamptz as last_autovacuum,
-       (select statime from pg_stat_last_operation where objid = c.oid and staactionname = 'ANALYZE') as last_analyze,
-       null::timestamptz as last_autoanalyze, null::int8 as n_tup_hot_upd,
-       null::int8 as n_mod_since_analyze, null::int8 as n_ins_since_vacuum, null::int8 as vacuum_count, null::int8 as autovacuum_count,
-       null::int8 as analyze_count, null::int8 as autoanalyze_count, null::timestamptz as last_seq_scan, null::timestamptz as last_idx_scan,
-       null::int8 as n_tup_newpage_upd
-from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relkind in ('r', 'p', 'm') and c.oid >= 16384;
-
 create view information_schema.schemata as
 select current_database() as catalog_name, nspname as schema_name, pg_get_userbyid(nspowner) as schema_owner,
        null::name as default_character_set_catalog, null::name as default_character_set_schema, null::name as default_character_set_name,
@@ -351,22 +339,6 @@ select rolname as groname, oid as grosysid, array(select member from pg_auth_mem
 from pg_roles r where not rolcanlogin;
 
 create view pg_stat_all_tables as select * from pg_stat_user_tables;
-
-create view pg_statio_user_tables as
-select relid, schemaname, relname, null::int8 as heap_blks_read, null::int8 as heap_blks_hit, null::int8 as idx_blks_read, null::int8 as idx_blks_hit
-from pg_stat_user_tables;
-
-create view pg_stat_user_indexes as
-select t.relid, i.indexrelid, t.schemaname, t.relname, c.relname as indexrelname, null::int8 as idx_scan, null::int8 as idx_tup_read,
-       null::int8 as idx_tup_fetch, null::timestamptz as last_idx_scan
-from pg_stat_user_tables t join pg_index i on i.indrelid = t.relid join pg_class c on c.oid = i.indexrelid;
-
-create view pg_stat_database as
-select oid as datid, datname, (select count(*) from pg_stat_activity where datid = d.oid)::int4 as numbackends, null::int8 as xact_commit,
-       null::int8 as xact_rollback, null::int8 as blks_read, null::int8 as blks_hit, null::int8 as tup_returned, null::int8 as tup_fetched,
-       null::int8 as tup_inserted, null::int8 as tup_updated, null::int8 as tup_deleted, null::int8 as conflicts, null::int8 as temp_files,
-       null::int8 as temp_bytes, null::int8 as deadlocks, null::timestamptz as stats_reset
-from pg_database d;
 
 create view pg_stat_all_indexes as select * from pg_stat_user_indexes;
 

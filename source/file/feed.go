@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/gpgo/gpgo/format/codec"
+	"github.com/gpgo/gpgo/internal/progress"
 	"github.com/gpgo/gpgo/source/dataset"
 	"github.com/gpgo/gpgo/source/gpfdist"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -77,7 +78,7 @@ func FeedOfObject(o objstore.Object, name string) Feed {
 		if err != nil {
 			return nil, err
 		}
-		text, err := codec.Decompress(content)
+		text, err := codec.Decompress(io.TeeReader(content, progress.Of(ctx)))
 		if err != nil {
 			_ = content.Close() // it was only read
 			return nil, dataset.InFile(o.Name, err)

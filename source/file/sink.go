@@ -3,11 +3,13 @@ package file
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/gpgo/gpgo/format/parquet"
 	"github.com/gpgo/gpgo/format/tabular"
 	"github.com/gpgo/gpgo/internal/memory"
+	"github.com/gpgo/gpgo/internal/progress"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -123,7 +125,7 @@ func (w *writer) startFile(folder string) error {
 		return err
 	}
 	w.files = append(w.files, file)
-	w.encoder, err = w.newEncoder(file)
+	w.encoder, err = w.newEncoder(io.MultiWriter(file, progress.Of(w.ctx)))
 	return err
 }
 

@@ -78,6 +78,11 @@ func init() {
 	Register(Extension{"btree_gin", "1.3", "support for indexing common datatypes in GIN"})
 }
 
+// Its view is in every database.
+func init() {
+	Register(Extension{"pg_stat_statements", "1.11", "track planning and execution statistics of all SQL statements executed"})
+}
+
 // Greenplum 7 has these as extensions, and its dumps create them. What they hold is in every database.
 func init() {
 	Register(Extension{"gp_toolkit", "1.6", "various GPDB administrative views/functions"})

@@ -205,3 +205,8 @@ func (o *Overload) Apply(outer *Call, values ...types.Value) (types.Value, error
 	}
 	return out.Value(0, nil), nil
 }
+
+// SleepEnv is an Env that shows others when its statement sleeps.
+type SleepEnv interface {
+	Sleeping() (wake func())
+}

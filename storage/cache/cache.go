@@ -68,6 +68,9 @@ func New(bytes int64) (*Cache, error) {
 	return &Cache{entries: entries, capacity: bytes}, err
 }
 
+// Used returns the bytes that it holds.
+func (c *Cache) Used() int64 { return c.capacity - c.entries.RemainingCost() }
+
 // Close frees the cache.
 func (c *Cache) Close() { c.entries.Close() }
 

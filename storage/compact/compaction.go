@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/internal/idset"
+	"github.com/gpgo/gpgo/internal/progress"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -63,10 +64,15 @@ func Start(target Target, effort Effort) *Compaction {
 // to history files the deleted ones that queries of the past may still ask for.
 func (c *Compaction) Copy(ctx context.Context) (err error) {
 	t := c.target
+	meter := progress.Of(ctx)
+	for _, input := range c.Inputs {
+		meter.Expect(int64(input.LiveRows()))
+	}
 	write := func(b *vector.Batch) error {
 		if err := context.Cause(ctx); err != nil {
 			return err
 		}
+		meter.Advance(int64(b.Rows))
 		return c.writer.Append(t.Table, c.columns, b, t.Commit)
 	}
 	var sorter *clusterer

@@ -32,6 +32,8 @@ type Dir struct {
 	// used is the bytes of this user's open files.
 	used, limit atomic.Int64
 	files       atomic.Int64
+	// written and created count its bytes and files, whether or not they are still open.
+	written, created atomic.Int64
 }
 
 // totals is what all users of a directory share.
@@ -64,6 +66,9 @@ func (d *Dir) SetLimit(bytes int64) { d.limit.Store(bytes) }
 
 // Usage returns the bytes and the number of the user's open files.
 func (d *Dir) Usage() (bytes, files int64) { return d.used.Load(), d.files.Load() }
+
+// Written returns the bytes and the number of all the files that the user has had.
+func (d *Dir) Written() (bytes, files int64) { return d.written.Load(), d.created.Load() }
 
 // reserve counts more bytes, unless they pass the user's limit or the bound on all files.
 func (d *Dir) reserve(bytes int64) error {
@@ -113,6 +118,7 @@ func (d *Dir) Create() (*File, error) {
 		return nil, disk.Error("create", path, err)
 	}
 	d.files.Add(1)
+	d.created.Add(1)
 	return &File{dir: d, path: path, file: file}, nil
 }
 
@@ -131,6 +137,7 @@ func (f *File) Write(b *vector.Batch) error {
 	}
 	f.frames = append(f.frames, next)
 	f.size += next.length
+	f.dir.written.Add(next.length)
 	metrics.SpillBytes.Add(float64(next.length))
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 	"github.com/gpgo/gpgo/storage/cache"
 	"github.com/gpgo/gpgo/storage/datafile"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // Reader reads a fragment's rows as columns of a table, deleted ones included.
@@ -131,7 +132,10 @@ func (r *Reader) Column(id catalog.ColumnID) (*vector.Packed, error) {
 
 func (s *Space) fileColumn(def *catalog.Table, f *File, id catalog.ColumnID) (*vector.Packed, error) {
 	key := cache.Key{Kind: cachedColumn, Number: int32(id)}
+	tally := s.Usage.Of(&def.Header)
+	tally.Add(usage.Chunks, 1)
 	return cache.Get(s.Cache, &f.cached, key, func() (column *vector.Packed, err error) {
+		tally.Add(usage.ChunkMisses, 1)
 		err = s.readFile(def, f, func(in io.ReaderAt) (err error) {
 			column, err = datafile.Read(in, f.Chunk(id))
 			return err

@@ -15,6 +15,15 @@ type selectedRun struct {
 	positions []int32
 }
 
+// Tables yields, for each fragment, its table and the number of its rows that are selected.
+func (s *Selection) Tables(yield func(*catalog.Table, int) bool) {
+	for i := range s.runs {
+		if !yield(s.runs[i].reader.Table, len(s.runs[i].positions)) {
+			return
+		}
+	}
+}
+
 // Add appends some rows of a reader.
 func (s *Selection) Add(r *Reader, positions []int32) {
 	if len(positions) > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/storage/cache"
 	"github.com/gpgo/gpgo/storage/datadir"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // Limits are the sizes at which rows move from one form to another.
@@ -47,6 +48,7 @@ type Space struct {
 	Config
 	// LastID is the greatest fragment id that has been given out.
 	LastID atomic.Int64
+	Usage  usage.Registry
 
 	descriptors sync.Map     // has each *descriptor that is open
 	buffered    atomic.Int64 // bytes in the memtables of all writers

@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/internal/progress"
 	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/system"
@@ -37,6 +38,8 @@ func Create(e *object.Env, n *pg.IndexStmt) {
 	default:
 		inherit.Spread(e, index)
 		if index.IsSorted() {
+			defer progress.Of(e.Ctx).Begin(progress.Task{Command: progress.CreateIndex, Table: uint32(table.OID), Index: uint32(index.OID)})()
+			e.ExpectRowsOf(table)
 			object.Validate(e, table.OID, index.OID)
 		}
 	}

@@ -1,11 +1,13 @@
 package maintenance
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/gpgo/gpgo/internal/progress"
 	"github.com/gpgo/gpgo/session/ddl/indexes"
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/session/settings"
@@ -13,6 +15,7 @@ import (
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
+	"github.com/gpgo/gpgo/storage/usage"
 )
 
 // The options of ANALYZE, and those that VACUUM has besides. All but skip_locked only tune PostgreSQL.
@@ -54,6 +57,7 @@ func Vacuum(e *object.Env, n *pg.VacuumStmt) {
 		isAllowed := e.Catalog().Require(e.Role, o, catalog.PrivMaintain, nil) == nil
 		if isAllowed && (!n.IsVacuumcmd || settings.IsOn(given["analyze"])) {
 			e.Upkeep.Note(e.Txn.Catalog(), o.Head().OID, e.Operation("ANALYZE", ""))
+			e.Store.Usage().Of(o.Head()).Add(usage.Analyzes, 1)
 		}
 		if !n.IsVacuumcmd {
 			continue
@@ -67,7 +71,8 @@ func Vacuum(e *object.Env, n *pg.VacuumStmt) {
 		}
 		e.LockObject(o.Head().OID, storage.ShareUpdateExclusive)
 		if table := e.Catalog().Table(o.Head().OID); table != nil && table.HasStorage() {
-			pgerr.Check(e.Store.Vacuum(e.Ctx, table))
+			watched(e, progress.Vacuum, table, e.Store.Vacuum)
+			e.Txn.Count(table, usage.Vacuums, 1)
 			vacuum := e.Operation("VACUUM", "")
 			if settings.IsOn(given["full"]) {
 				vacuum.Subtype = "FULL"
@@ -75,6 +80,12 @@ func Vacuum(e *object.Env, n *pg.VacuumStmt) {
 			e.Upkeep.Note(e.Txn.Catalog(), table.OID, vacuum)
 		}
 	}
+}
+
+// watched does some work on a table, and shows its progress.
+func watched(e *object.Env, command progress.Command, table *catalog.Table, work func(context.Context, *catalog.Table) error) {
+	defer progress.Of(e.Ctx).Begin(progress.Task{Command: command, Table: uint32(table.OID)})()
+	pgerr.Check(work(e.Ctx, table))
 }
 
 // skipIfLocked locks a relation for VACUUM or ANALYZE if it can at once, and otherwise warns and reports true.
@@ -103,7 +114,10 @@ func Reindex(e *object.Env, n *pg.ReindexStmt) {
 	for _, table := range reindexed(e, n) {
 		if table.HasStorage() {
 			e.Txn.DiscardIndexes(table)
-			pgerr.Check(e.Txn.BuildIndexes(e.Ctx, table, nil))
+			watched(e, progress.Reindex, table, func(ctx context.Context, table *catalog.Table) error {
+				e.ExpectRowsOf(table)
+				return e.Txn.BuildIndexes(ctx, table, nil)
+			})
 		}
 	}
 }
@@ -147,7 +161,7 @@ func Cluster(e *object.Env, n *pg.ClusterStmt) {
 	case n.Indexname != "":
 		indexes.MarkClustered(e, table, n.Indexname)
 	case table.Keyed != nil && table.Keyed.ClusterBy != nil:
-		pgerr.Check(e.Store.Cluster(e.Ctx, table))
+		watched(e, progress.Cluster, table, e.Store.Cluster)
 	case table.Keyed != nil || catalog.Dependents[*catalog.Index](e.Catalog(), table.OID) == nil:
 		panic(pgerr.New(pgerr.UndefinedObject, `there is nothing to cluster table "%s" by`, table.Name).
 			Hint("Set the option cluster_by of a keyed table."))

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gpgo/gpgo/internal/progress"
 	"github.com/gpgo/gpgo/sql/catalog"
 )
 
@@ -29,4 +30,11 @@ func (e *Env) noteOperation(o catalog.Object, isNew bool) {
 		return
 	}
 	o.Head().Operations = catalog.WithOperation(o.Head().Operations, operation)
+}
+
+// ExpectRowsOf tells those who watch the statement that it is to go through all of a table's rows.
+func (e *Env) ExpectRowsOf(table *catalog.Table) {
+	snapshot := e.Txn.Latest()
+	defer snapshot.Close()
+	progress.Of(e.Ctx).Expect(int64(snapshot.Stats(table).Rows))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types/datetime"
@@ -23,6 +24,9 @@ func init() {
 }
 
 func sleep(r *row, seconds float64) int64 {
+	if env, ok := r.Env.(function.SleepEnv); ok {
+		defer env.Sleeping()()
+	}
 	select {
 	case <-time.After(time.Duration(min(max(seconds, 0), 1e9) * float64(time.Second))):
 		return 0
