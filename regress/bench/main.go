@@ -33,17 +33,19 @@ type options struct {
 	memoryLimit, plot   string
 	reuse, cold, verify bool
 	crowd               bool
+	tracking            bool
 }
 
 func main() {
 	var o options
-	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, ticks, files, each with an optional :SCALE; transactions; routines; collation; indexes; upkeep; partitions; lake; memory; pressure; crowd")
+	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, ticks, files, each with an optional :SCALE; transactions; routines; collation; tracking; indexes; upkeep; partitions; lake; memory; pressure; crowd")
 	flag.StringVar(&o.queries, "queries", "", "query numbers to run, separated by commas (default all)")
 	flag.StringVar(&o.file, "file", "", "run this file's queries, each ended by a semicolon and a line end, in place of the suite's")
 	flag.Float64Var(&o.scale, "scale", 1, "scale factor")
 	flag.IntVar(&o.runs, "runs", 5, "timed runs of each query, after one that is checked")
 	flag.IntVar(&o.clients, "clients", 0, "also time this many clients that run all of TPC-H at once, up to scale 1")
 	flag.BoolVar(&o.cold, "cold", false, "also time TPC-H's first run after a restart, up to scale 1")
+	flag.BoolVar(&o.tracking, "tracking", false, "also time the queries without the statistics of statements")
 	flag.BoolVar(&o.verify, "crash", false, "also kill the server, restart it and check the answers again")
 	flag.DurationVar(&o.timeout, "timeout", time.Minute, "limit on one query")
 	flag.StringVar(&o.work, "work", filepath.Join(os.TempDir(), "gpgo-bench"), "directory for generated data, queries and gpgo's data")
@@ -101,9 +103,9 @@ func run(ctx context.Context, o options) (err error) {
 
 func runNamed(ctx context.Context, name string, o options) (_ *report, err error) {
 	switch postgres := os.Getenv("PG_BIN"); {
-	case slices.Contains([]string{"transactions", "routines", "collation", "indexes", "upkeep", "partitions", "lake", "memory", "pressure"}, name) && o.url != "":
+	case slices.Contains([]string{"transactions", "routines", "collation", "tracking", "indexes", "upkeep", "partitions", "lake", "memory", "pressure"}, name) && o.url != "":
 		return nil, errors.New("this suite starts its own server")
-	case slices.Contains([]string{"transactions", "routines", "collation", "indexes"}, name) && postgres == "":
+	case slices.Contains([]string{"transactions", "routines", "collation", "tracking", "indexes"}, name) && postgres == "":
 		return nil, errors.New("this suite needs PG_BIN, the directory of PostgreSQL's programs")
 	case name == "transactions":
 		return measureTransactions(ctx, o, postgres)
@@ -111,6 +113,8 @@ func runNamed(ctx context.Context, name string, o options) (_ *report, err error
 		return measureRoutines(ctx, o, postgres)
 	case name == "collation":
 		return measureCollation(ctx, o, postgres)
+	case name == "tracking":
+		return measureTracking(ctx, o, postgres)
 	case name == "indexes":
 		return measureIndexes(ctx, o, postgres)
 	case name == "upkeep":

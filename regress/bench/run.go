@@ -66,7 +66,7 @@ func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 		{true, r.gpgo.start}, {true, r.readMemoryLimit}, {!o.reuse && !s.onFiles, r.load}, {s.onFiles, r.viewParquet},
 		{true, r.measureQueries}, {s.onFiles && o.queries == "", r.measureCSVScan}, {s.onFiles && o.queries == "", r.measureParquetCopy},
 		{o.clients > 0, r.measureClients}, {o.cold, r.measureCold}, {o.verify, r.checkAfterCrash},
-		{o.crowd, r.measureCrowd}, {o.infer, r.measureInferredLoad}, {o.python != "", r.checkOnSpark},
+		{o.tracking, r.measureTracking}, {o.crowd, r.measureCrowd}, {o.infer, r.measureInferredLoad}, {o.python != "", r.checkOnSpark},
 	} {
 		if step.wanted {
 			if err := step.run(ctx); err != nil {

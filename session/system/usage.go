@@ -31,6 +31,7 @@ func init() {
 		}
 	}
 	// gpgo has no buffers to write back, and no standby whose queries could conflict.
+	// Exporters still ask pg_stat_bgwriter for the columns that it had before PostgreSQL 17.
 	liveRows["pg_stat_bgwriter"] = func(l *lister) { l.add(row{"stats_reset": l.Started()}) }
 	liveRows["pg_stat_database_conflicts"] = func(l *lister) {
 		for _, d := range objects[*catalog.Database](l) {
