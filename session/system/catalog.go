@@ -33,7 +33,7 @@ const (
 	informationSchema catalog.OID = 13000
 	// toolkitSchema is known by its name but listed nowhere, so that dumps and tools do not take it for a user's.
 	toolkitSchema catalog.OID = 13001
-	// Each file of views numbers them from its own first OID.
+	// Each file of views numbers them from its own first OID, past those that catalogs.txt has.
 	firstViewOID          catalog.OID = 13100
 	firstGreenplumViewOID catalog.OID = 13600
 )
@@ -76,9 +76,13 @@ func schemaOf(name *pg.RangeVar) catalog.OID {
 }
 
 func withViews(c *catalog.Catalog, definitions string, first catalog.OID) *catalog.Catalog {
-	for i, match := range viewDefinition.FindAllStringSubmatch(definitions, -1) {
+	oid := first
+	for _, match := range viewDefinition.FindAllStringSubmatch(definitions, -1) {
+		for c.Object(oid) != nil {
+			oid++
+		}
 		name := &pg.RangeVar{Schemaname: match[1], Relname: match[2]}
-		c = c.With(bindView(c, first+catalog.OID(i), name, match[3]))
+		c = c.With(bindView(c, oid, name, match[3]))
 	}
 	return c
 }
