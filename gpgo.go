@@ -21,6 +21,7 @@ import (
 
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/internal/metrics"
+	"github.com/gpgo/gpgo/replication"
 	"github.com/gpgo/gpgo/session"
 	"github.com/gpgo/gpgo/storage"
 	"github.com/gpgo/gpgo/storage/archive"
@@ -167,6 +168,7 @@ func open(config Config, listeners *listeners, undo *cleanup) (*session.Engine, 
 	}
 	*undo = append(*undo, engine.Close, metrics.StatementMemory.Track(func() float64 { return float64(engine.MemoryReserved()) }),
 		metrics.PublishLag.Track(engine.Publisher().LagSeconds), metrics.PublishFailing.Track(engine.Publisher().Failing))
+	*undo = append(*undo, replication.Start(engine, config.Logger))
 	return engine, nil
 }
 

@@ -92,3 +92,6 @@ func (c workerClient) Interrupt(reason *pgerr.Error) { c.end(reason) }
 
 // Store returns the store that the engine serves.
 func (e *Engine) Store() *storage.Store { return e.store }
+
+// Subscriptions returns the board from which sessions read their status.
+func (e *Engine) Subscriptions() *guard.SubscriptionBoard { return &e.server.Subscriptions }

@@ -13,9 +13,10 @@ import (
 
 // change is all that one commit does, a transaction's or the background's.
 type change struct {
-	objects []objectEdit
-	tables  []*tableChange
-	views   []openView
+	objects  []objectEdit
+	tables   []*tableChange
+	views    []openView
+	position *position
 	// validate, if set, has the last word, when no other commit can come between.
 	validate func(applied *state) error
 	// beforeSync, if set, is called between applying it and the wait for the disk.
@@ -78,7 +79,7 @@ func (s *Store) apply(c *change) (*applier, error) {
 		store:     s,
 		keepsRows: c.keepsRows,
 		log:       logBatch{s.db.Begin()},
-		next:      &state{commit: s.nextCommit(last.commit, c), catalog: edited, manifests: last.manifests, record: new(commitRecord)},
+		next:      &state{commit: s.nextCommit(last.commit, c), catalog: edited, manifests: last.manifests, positions: last.positions, record: new(commitRecord)},
 	}
 	if err := a.logObjects(c.objects); err != nil {
 		return nil, err
@@ -95,6 +96,9 @@ func (s *Store) apply(c *change) (*applier, error) {
 	}
 	for _, v := range c.views {
 		a.commitViewState(v)
+	}
+	if c.position != nil {
+		a.setPosition(*c.position)
 	}
 	a.dropStorage(c.objects)
 	a.log.Put([]byte{countersPrefix}, s.encodeCounters(a.next.commit))
@@ -133,6 +137,10 @@ func (a *applier) dropStorage(edits []objectEdit) {
 			}
 			if edit.after == nil {
 				a.store.warnIf("could not remove an error log", a.store.ErrorLogs().Remove(old.OID))
+			}
+		case *catalog.Subscription:
+			if edit.after == nil {
+				a.setPosition(position{subscription: old.OID})
 			}
 		case *catalog.Sequence:
 			now := catalog.Get[*catalog.Sequence](a.next.catalog, old.OID)

@@ -60,12 +60,12 @@ func (t *Txn) commit(ctx context.Context) error {
 	if err := t.RunDeferred(ctx); err != nil {
 		return err
 	}
-	c := change{objects: t.edits.list, views: t.views}
+	c := change{objects: t.edits.list, views: t.views, position: t.position}
 	written, err := t.prepare(&c)
 	if err != nil {
 		return err
 	}
-	if len(c.objects) == 0 && len(c.views) == 0 && len(c.tables) == 0 {
+	if len(c.objects) == 0 && len(c.views) == 0 && len(c.tables) == 0 && c.position == nil {
 		return t.syncSequences()
 	}
 	for i, w := range written {

@@ -21,6 +21,7 @@ const (
 	countersPrefix = 'a'
 	objectPrefix   = 'c' // OID
 	viewPrefix     = 'g' // storage OID
+	positionPrefix = 'o' // OID
 	fragmentPrefix = 'p' // storage OID, fragment id, one of the kinds below, and a number
 	timelinePrefix = 't' // storage OID and commit
 	// Packages sequence and viewstate have the others.

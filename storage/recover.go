@@ -8,9 +8,11 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/batchrepr"
 
+	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/internal/stored"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/disk"
 	"github.com/gpgo/gpgo/storage/logdb"
@@ -182,6 +184,8 @@ func (r *recovery) add(key, value []byte) error {
 		info := new(viewstate.Info)
 		r.store.sharedTable(oidOfKey(key)).view.Store(info)
 		return stored.Unmarshal(value, info)
+	case positionPrefix:
+		lazymap.Set(&r.positions, oidOfKey(key), types.LSN(be.Uint64(value)))
 	case timelinePrefix:
 		restoreTimeline(&r.store.sharedTable(oidOfKey(key)).timeline, key, value)
 	case fragmentPrefix:

@@ -7,6 +7,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage/datadir"
 	"github.com/gpgo/gpgo/storage/history"
 	"github.com/gpgo/gpgo/storage/table"
@@ -18,6 +19,7 @@ type state struct {
 	commit    uint64
 	catalog   *catalog.Catalog
 	manifests manifests
+	positions map[catalog.OID]types.LSN
 	record    *commitRecord
 }
 

@@ -67,7 +67,9 @@ type Txn struct {
 	first *state
 	// viewLocks are the view maintenance locks that it has taken.
 	viewLocks []lock.Resource
-	buffer    table.Buffer
+	// position is set in a subscription's transaction.
+	position *position
+	buffer   table.Buffer
 
 	mu           sync.Mutex
 	writes       map[catalog.OID]*writeSet // by storage OID

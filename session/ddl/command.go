@@ -20,6 +20,7 @@ import (
 	"github.com/gpgo/gpgo/session/ddl/sequences"
 	"github.com/gpgo/gpgo/session/ddl/servers"
 	"github.com/gpgo/gpgo/session/ddl/statistics"
+	"github.com/gpgo/gpgo/session/ddl/subscriptions"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/session/ddl/triggers"
 	"github.com/gpgo/gpgo/session/ddl/usertypes"
@@ -209,6 +210,12 @@ func dispatchForeign(node *pg.Node) Command {
 		return command("ALTER USER MAPPING", servers.AlterMapping, n.AlterUserMappingStmt)
 	case *pg.Node_DropUserMappingStmt:
 		return command("DROP USER MAPPING", servers.DropMapping, n.DropUserMappingStmt)
+	case *pg.Node_CreateSubscriptionStmt:
+		return command("CREATE SUBSCRIPTION", subscriptions.Create, n.CreateSubscriptionStmt).alone(subscriptions.CreatesSlot(n.CreateSubscriptionStmt))
+	case *pg.Node_AlterSubscriptionStmt:
+		return command("ALTER SUBSCRIPTION", subscriptions.Alter, n.AlterSubscriptionStmt).alone(subscriptions.MayChangeSlot(n.AlterSubscriptionStmt))
+	case *pg.Node_DropSubscriptionStmt:
+		return command("DROP SUBSCRIPTION", subscriptions.Drop, n.DropSubscriptionStmt).alone(true)
 	}
 	return Command{}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl/dependency"
 	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/subscriptions"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -43,7 +44,7 @@ func dropOwned(e *Env, n *pg.DropOwnedStmt) {
 	var owned []dependency.Address
 	eachOfRoles(e, n.Roles, func(role *catalog.Role, o catalog.Object) {
 		if o.Head().Owner == role.OID {
-			if o.Kind() != catalog.KindDatabase {
+			if o.Kind() != catalog.KindDatabase && o.Kind() != catalog.KindSubscription {
 				owned = append(owned, dependency.Address{OID: o.Head().OID})
 			}
 			return
@@ -80,8 +81,11 @@ func changeOwner(e *Env, o catalog.Object, owner *catalog.Role) {
 		return
 	}
 	e.MustBecome(owner)
-	switch o.(type) {
+	switch o := o.(type) {
 	case *catalog.Schema:
+		e.Require(e.Scope().Database, catalog.PrivCreate)
+	case *catalog.Subscription:
+		subscriptions.CheckChange(e, o)
 		e.Require(e.Scope().Database, catalog.PrivCreate)
 	case *catalog.Database:
 		e.MustCreateDatabases("change owner of")

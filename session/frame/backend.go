@@ -37,6 +37,8 @@ type Config struct {
 type Server struct {
 	Config
 	Stats      *stats.Collector
+	Subscriptions guard.SubscriptionBoard
+
 	started    time.Time
 	statements *statementCache
 	listings   listingCache

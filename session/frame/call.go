@@ -32,6 +32,9 @@ type Env struct {
 	lentSnapshot atomic.Bool
 }
 
+// Snapshot returns what the running plan reads. It is another after a restart.
+func (e *Env) Snapshot() *storage.Snapshot { return e.snapshot }
+
 func (f *Frame) env() *Env {
 	return &Env{statementContext: f.context(), frame: &f.inherited, snapshot: f.snapshot, turn: f.turn}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -22,6 +23,24 @@ func (f *Frame) RunDDL(st *Statement) (tag string, err error) {
 	return ddl.Run(env, st.Statement)
 }
 
+// Define has a worker change the catalog as a statement of package ddl would, and catches its panics.
+func (f *Frame) Define(change func(*ddl.Env)) (err error) {
+	defer pgerr.Catch(&err)
+	change(f.ddlEnv())
+	return nil
+}
+
+// execDDL runs one statement that the server has written, and keeps its notices from the client.
+func (f *Frame) execDDL(sql string) error {
+	st, err := parse.One(sql)
+	if err == nil {
+		env := f.ddlEnv()
+		env.Notify = func(string, *pgerr.Error) {}
+		_, err = ddl.Run(env, st)
+	}
+	return WithoutPosition(err)
+}
+
 // ddlFrames is the frame in which a DDL statement is working: its
 // own, or a child while it acts as another role or on another search path.
 type ddlFrames struct{ *Frame }
@@ -32,7 +51,7 @@ func (d *ddlFrames) enter(child *Frame) (leave func()) {
 	return func() { d.Frame = parent }
 }
 
-func (d *ddlFrames) actAs(role catalog.OID) (leave func()) { return d.enter(d.asRole(role)) }
+func (d *ddlFrames) actAs(role catalog.OID) (leave func()) { return d.enter(d.AsRole(role)) }
 
 func (d *ddlFrames) usePath(path string) (leave func()) {
 	return d.enter(d.nested(0, []catalog.Setting{{Name: "search_path", Value: path}}))
@@ -88,6 +107,7 @@ func (f *Frame) ddlEnv() *ddl.Env {
 		Sessions:        host.Activities,
 		Signal:          host.Signal,
 		Upkeep:          &f.backend.Server.upkeep,
+		Subscriptions:   &f.backend.Server.Subscriptions,
 		InUse:           f.inUse,
 		Use:             current.use,
 		CheckBody:       f.checkBody,
@@ -99,6 +119,7 @@ func (f *Frame) ddlEnv() *ddl.Env {
 		Remote:           func() *remote.Env { return current.remoteEnv() },
 		Functions:        func() function.Env { return current.env() },
 		CheckIncremental: func(view *catalog.Table) error { return current.checkIncremental(view) },
+		Exec:             func(sql string) error { return current.execDDL(sql) },
 		Run: func(bound *bind.Result, consume func(*vector.Batch) error) (int64, error) {
 			return current.RunBound(bound, consume)
 		},

@@ -121,9 +121,9 @@ func (f *Frame) child() *Frame {
 	return &Frame{inherited: f.inherited, ctx: f.ctx, source: f.source, args: f.args, metered: f.metered}
 }
 
-// asRole returns a child frame that acts as the given role. A materialized view is computed
+// AsRole returns a child frame that acts as the given role. A materialized view is computed
 // as its owner, whose functions must not get the privileges of whoever happens to run them.
-func (f *Frame) asRole(role catalog.OID) *Frame { return f.nested(role, nil) }
+func (f *Frame) AsRole(role catalog.OID) *Frame { return f.nested(role, nil) }
 
 // nested returns a child frame with settings of its own, none of whose changes last. The clause must be valid.
 func (f *Frame) nested(role catalog.OID, clause []catalog.Setting) *Frame {

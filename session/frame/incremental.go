@@ -78,7 +78,7 @@ func (f *Frame) compileView(name string, bound *bind.Result) (*incremental.Plan,
 
 // checkIncremental says why a view cannot be maintained, or filled by its owner.
 func (f *Frame) checkIncremental(view *catalog.Table) error {
-	asOwner := f.asRole(view.Owner)
+	asOwner := f.AsRole(view.Owner)
 	if _, err := asOwner.planView(view); err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (f *Frame) maintainViews() error {
 		if view == nil || view.Unpopulated {
 			continue
 		}
-		if err := f.asRole(view.Owner).maintainView(view); err != nil {
+		if err := f.AsRole(view.Owner).maintainView(view); err != nil {
 			return f.context().withoutHiddenValues(err, view)
 		}
 	}

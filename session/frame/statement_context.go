@@ -106,6 +106,8 @@ func (c *statementContext) Guard() *guard.Guard {
 		Pool:       c.backend.Server.Pool,
 		Publisher:  c.backend.Server.Publisher,
 		Notify:     c.backend.fileNotices.add,
+
+		Subscriptions: &c.backend.Server.Subscriptions,
 	})
 }
 

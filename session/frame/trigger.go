@@ -56,7 +56,7 @@ func (f *Frame) actingAs(role catalog.OID) *Frame {
 	if f.context().role == role {
 		return f.child()
 	}
-	return f.asRole(role)
+	return f.AsRole(role)
 }
 
 // ForAction implements modify.TriggerHost. PostgreSQL's actions are triggers themselves, and run as the table's owner.

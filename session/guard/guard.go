@@ -38,6 +38,8 @@ type Session struct {
 	Publisher *lake.Publisher
 	// Notify sends the client a notice when the statement ends.
 	Notify func(*pgerr.Error)
+
+	Subscriptions *SubscriptionBoard
 }
 
 // Guard is the server as one role may see it. All segments may use it at once.

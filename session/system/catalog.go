@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -97,13 +98,22 @@ func bindView(c *catalog.Catalog, oid catalog.OID, name *pg.RangeVar, query stri
 	return view
 }
 
-// withPublicAccess lets everyone read the relations that a GRANT names.
+// withPublicAccess lets everyone read the relations or the columns that a GRANT names.
 func withPublicAccess(c *catalog.Catalog, grant *pg.GrantStmt) *catalog.Catalog {
 	for _, n := range grant.Objects {
 		name := n.GetRangeVar()
 		view := *c.Relation(schemaOf(name), name.Relname).(*catalog.View)
 		public := catalog.Grant{Grantee: catalog.Public, Grantor: catalog.BootstrapRole, Privileges: catalog.PrivSelect}
-		view.Grants = append(catalog.GrantsOf(&view), public)
+		columns := parse.Strings(grant.Privileges[0].GetAccessPriv().Cols)
+		if len(columns) == 0 {
+			view.Grants = append(catalog.GrantsOf(&view), public)
+		}
+		view.Columns = slices.Clone(view.Columns)
+		for i, column := range view.Columns {
+			if slices.Contains(columns, column.Name) {
+				view.Columns[i].Grants = []catalog.Grant{public}
+			}
+		}
 		c = c.With(&view)
 	}
 	return c

@@ -28,6 +28,7 @@ const (
 	statisticsCatalog    catalog.OID = 3381
 	collationCatalog     catalog.OID = 3456
 	policyCatalog        catalog.OID = 3256
+	subscriptionCatalog  catalog.OID = 6100
 )
 
 // catalogOf returns the system catalog that has an object's row.
@@ -35,7 +36,7 @@ func catalogOf(o catalog.Object) catalog.OID {
 	return map[catalog.Namespace]catalog.OID{
 		catalog.Databases: databaseCatalog, catalog.Roles: roleCatalog, catalog.Schemas: schemaCatalog, catalog.Relations: classCatalog,
 		catalog.Types: typeCatalog, catalog.Constraints: constraintCatalog, catalog.Functions: functionCatalog,
-		catalog.Triggers: triggerCatalog, catalog.Policies: policyCatalog, catalog.Servers: serverCatalog,
+		catalog.Triggers: triggerCatalog, catalog.Policies: policyCatalog, catalog.Servers: serverCatalog, catalog.Subscriptions: subscriptionCatalog,
 		catalog.Collations: collationCatalog, catalog.Extensions: extensionCatalog, catalog.StatisticsObjects: statisticsCatalog,
 	}[catalog.NameOf(o).Namespace]
 }

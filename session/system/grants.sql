@@ -13,7 +13,7 @@ grant select on
     pg_roles, pg_rules, pg_seclabel, pg_seclabels, pg_sequence, pg_sequences, pg_settings, pg_shdepend, pg_shdescription, pg_shseclabel,
     pg_stat_activity, pg_stat_all_indexes, pg_stat_all_tables, pg_stat_database, pg_stat_gssapi, pg_stat_replication, pg_stat_ssl,
     pg_stat_user_functions, pg_stat_user_indexes, pg_stat_user_tables, pg_statio_all_indexes, pg_statio_all_tables, pg_statio_user_indexes,
-    pg_statio_user_tables, pg_statistic_ext, pg_stats, pg_subscription, pg_subscription_rel, pg_tables, pg_tablespace, pg_timezone_abbrevs,
+    pg_statio_user_tables, pg_statistic_ext, pg_stats, pg_tables, pg_tablespace, pg_timezone_abbrevs,
     pg_timezone_names, pg_transform, pg_trigger, pg_ts_config, pg_ts_config_map, pg_ts_dict, pg_ts_parser, pg_ts_template, pg_type, pg_user,
     pg_user_mappings, pg_views
 to public;
@@ -22,6 +22,13 @@ grant select on
     gpgo_progress, gpgo_server_history, gpgo_statement_history, pg_stat_bgwriter, pg_stat_database_conflicts, pg_stat_progress_analyze,
     pg_stat_progress_cluster, pg_stat_progress_copy, pg_stat_progress_create_index, pg_stat_progress_vacuum, pg_stat_statements, pg_stat_statements_info
 to public;
+
+-- A subscription's connection may hold a password.
+grant select (
+    oid, subdbid, subskiplsn, subname, subowner, subenabled, subbinary, substream, subtwophasestate, subdisableonerr, subpasswordrequired,
+    subrunasowner, subfailover, subslotname, subsynccommit, subpublications, suborigin
+) on pg_subscription to public;
+grant select on gpgo_subscriptions, pg_stat_subscription, pg_stat_subscription_stats, pg_subscription_rel to public;
 
 grant select on pg_partition, pg_partition_columns, pg_partition_rule, pg_partition_templates, pg_partitions to public;
 

@@ -85,3 +85,10 @@ func UpdatableColumns(env Env, relation catalog.Object, event catalog.Event) (_ 
 	defer pgerr.Catch(&err)
 	return newBinder(env, Params{}).dml.UpdatableColumns(relation, event), nil
 }
+
+// Apply binds a change of rows that a source has found for itself. See dml.Binder.Apply.
+func Apply(env Env, table *catalog.Table, command logical.Command, positions []int, source logical.RowSource) (_ *Result, err error) {
+	defer pgerr.Catch(&err)
+	b := newBinder(env, Params{})
+	return b.result(b.dml.Apply(table, command, positions, source)), nil
+}

@@ -27,12 +27,15 @@ func IsMetaField(name string) bool {
 	return slices.ContainsFunc(MetaFields, func(f NamedColumn) bool { return f.Name == name })
 }
 
+// DeleteMarkerName names the column of DeleteMarker.
+const DeleteMarkerName = "_hoodie_is_deleted"
+
 // DeleteMarker returns the column of a keyed table that, if true, makes a row delete its key, or nil.
 func (t *Table) DeleteMarker() *Column {
 	if t.Keyed == nil {
 		return nil
 	}
-	if c := t.ColumnNamed("_hoodie_is_deleted"); c != nil && c.Type.Underlying().Is(types.Bool) {
+	if c := t.ColumnNamed(DeleteMarkerName); c != nil && c.Type.Underlying().Is(types.Bool) {
 		return c
 	}
 	return nil

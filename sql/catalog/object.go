@@ -68,6 +68,7 @@ const (
 	Collations                         // a schema
 	Extensions                         // a database
 	StatisticsObjects                  // a schema
+	Subscriptions                      // a database
 )
 
 // Kind names a kind of object, in messages and on disk.
@@ -94,6 +95,7 @@ const (
 	KindExtension        Kind = "extension"
 	KindStatistics       Kind = "statistics object"
 	KindServer           Kind = "server"
+	KindSubscription     Kind = "subscription"
 	KindResourceQueue    Kind = "resource queue"
 	KindResourceGroup    Kind = "resource group"
 )
@@ -122,6 +124,7 @@ var kinds = map[Kind]struct {
 	KindExtension:        {Extensions, func() Object { return new(Extension) }},
 	KindStatistics:       {StatisticsObjects, func() Object { return new(Statistics) }},
 	KindServer:           {Servers, func() Object { return new(Server) }},
+	KindSubscription:     {Subscriptions, func() Object { return new(Subscription) }},
 	KindResourceQueue:    {ResourceQueues, func() Object { return new(ResourceClass) }},
 	KindResourceGroup:    {ResourceGroups, func() Object { return &ResourceClass{IsGroup: true} }},
 }
@@ -138,7 +141,7 @@ func NameOf(o Object) Name {
 	h := o.Head()
 	name := Name{kinds[o.Kind()].namespace, h.Schema, h.Name}
 	switch o := o.(type) {
-	case *Schema, *Server, *Extension:
+	case *Schema, *Server, *Extension, *Subscription:
 		name.Scope = h.Database
 	case *Constraint:
 		name.Scope = o.Table

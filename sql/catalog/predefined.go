@@ -16,6 +16,8 @@ const (
 	ReadAllData      OID = 6181
 	WriteAllData     OID = 6182
 	Maintain         OID = 6337
+
+	CreateSubscription OID = 6304
 )
 
 // PredefinedRoles exist in every catalog, which finds them by name and by OID. None stores or lists them, and they never change.
@@ -36,6 +38,7 @@ var PredefinedRoles = []*Role{
 	{Header: Header{OID: ReadAllData, Name: "pg_read_all_data"}},
 	{Header: Header{OID: WriteAllData, Name: "pg_write_all_data"}},
 	{Header: Header{OID: Maintain, Name: "pg_maintain"}},
+	{Header: Header{OID: CreateSubscription, Name: "pg_create_subscription"}},
 }
 
 // Implied returns the privileges on an object that a role has through predefined ones.

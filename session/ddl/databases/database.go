@@ -105,6 +105,10 @@ func Drop(e *object.Env, n *pg.DropdbStmt) {
 		if o.Head().OID == e.Scope().Database.OID {
 			panic(pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database"))
 		}
+		if followers := catalog.Dependents[*catalog.Subscription](e.Catalog(), o.Head().OID); len(followers) > 0 {
+			panic(pgerr.New(pgerr.ObjectInUse, `database "%s" is being used by logical replication subscription`, o.Head().Name).
+				Hint(`Drop subscription "%s" first, so that its slot is dropped too.`, followers[0].Name))
+		}
 		AwaitDeparture(e, o, settings.Options(n.Options)["force"] != nil)
 	})
 	if database != nil {

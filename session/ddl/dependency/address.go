@@ -27,7 +27,7 @@ func Describe(e *object.Env, at Address) string {
 		return "trigger " + o.Name + " on " + Describe(e, Address{OID: o.Table})
 	case *catalog.Function:
 		return "function " + system.Signature(scope, o)
-	case *catalog.Schema, *catalog.Database, *catalog.Server, *catalog.Extension:
+	case *catalog.Schema, *catalog.Database, *catalog.Server, *catalog.Extension, *catalog.Subscription:
 		return string(o.Kind()) + " " + o.Head().Name
 	}
 	for _, c := range catalog.ColumnsOf(o) {

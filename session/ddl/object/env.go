@@ -35,6 +35,9 @@ type Env struct {
 	Notify func(severity string, message *pgerr.Error)
 	// Run executes a bound statement, and returns the number of rows that it changed.
 	Run func(*bind.Result, func(*vector.Batch) error) (int64, error)
+	// Exec runs another statement of package ddl.
+	Exec          func(sql string) error
+	Subscriptions *guard.SubscriptionBoard
 	// Upkeep is where VACUUM and ANALYZE are noted.
 	Upkeep *guard.UpkeepLog
 	// InUse reports whether one of the session's own cursors is reading a relation.

@@ -57,6 +57,9 @@ func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
 		return scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Roles, Name: name}), absent(pgerr.UndefinedObject, "role", name)
 	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		return scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Servers, Scope: scope.Database.OID, Name: name}), absent(pgerr.UndefinedObject, "server", name)
+	case pg.ObjectType_OBJECT_SUBSCRIPTION:
+		o = scope.Catalog.Lookup(catalog.Name{Namespace: catalog.Subscriptions, Scope: scope.Database.OID, Name: name})
+		return o, absent(pgerr.UndefinedObject, catalog.KindSubscription, name)
 	case pg.ObjectType_OBJECT_SCHEMA:
 		if schema := scope.Schema(name); schema != nil {
 			o = schema

@@ -64,10 +64,8 @@ func (b *Binder) CopyFrom(s *pg.CopyStmt, withDefaultMarker bool, open CopySourc
 	values := make([]logical.Expr, len(table.Columns))
 	var columns []catalog.Column
 	for _, at := range positions {
-		c := table.Columns[at]
-		columns = append(columns, c)
-		input := b.Columns.Ref(b.sourceColumn(scan, c.Name, c.Type.Underlying()))
-		values[at] = b.coerce.Assign(b.coerce.CheckMembers(input), c.Type, c.Name, "expression")
+		columns = append(columns, table.Columns[at])
+		values[at] = b.sourceValue(scan, &table.Columns[at])
 	}
 	n := &logical.Modify{Command: logical.Insert, Table: table, Line: b.sourceColumn(scan, "line", types.Int8)}
 	if withDefaultMarker {
@@ -96,6 +94,12 @@ func (b *Binder) CopyFrom(s *pg.CopyStmt, withDefaultMarker bool, open CopySourc
 	b.bindRules(n, d)
 	b.applyPolicies(n, d)
 	return scope.Relation{Node: n}
+}
+
+// sourceValue makes a scan read its source's next column, and returns it as a value of a table's.
+func (b *Binder) sourceValue(scan *logical.SourceScan, c *catalog.Column) logical.Expr {
+	input := b.Columns.Ref(b.sourceColumn(scan, c.Name, c.Type.Underlying()))
+	return b.coerce.Assign(b.coerce.CheckMembers(input), c.Type, c.Name, "expression")
 }
 
 // sourceColumn makes a scan read its source's next column.

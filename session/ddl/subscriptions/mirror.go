@@ -1,0 +1,196 @@
+package subscriptions
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/source/postgres/publisher"
+	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
+)
+
+// mirror makes the local tables of a subscription with create_tables fit a description of its source.
+//
+// The stream tells of no DDL, and has no changes for the values that DDL gives to rows. So a
+// table is altered in place only where the source has not rewritten it, and is otherwise copied again.
+type mirror struct {
+	e      *object.Env
+	sub    *catalog.Subscription
+	source *publisher.Description
+	// need is that of a table which is new to the subscription.
+	need catalog.CopyNeed
+	// isAsked says that a user's statement runs it, and so accepts the source's partitions as they are.
+	isAsked bool
+	// filled has the value that the old rows have been given in each added column.
+	filled map[addedColumn]string
+}
+
+// Mirror fits the local tables to a description, and edits a clone of the subscription to match. The tables
+// in stale are copied again in any case. If a change cannot be followed, it says what to do.
+func Mirror(e *object.Env, s *catalog.Subscription, d *publisher.Description, stale []catalog.OID) {
+	m := mirror{e: e, sub: s, source: d, need: catalog.CopyAppending}
+	m.run()
+	for _, oid := range stale {
+		if entry := s.Feeds(oid); entry != nil {
+			m.copyAgain(entry)
+		}
+	}
+}
+
+func (m *mirror) run() {
+	defer m.e.UsePath(catalog.SystemSchemaName)()
+	m.sub.Tables = slices.DeleteFunc(m.sub.Tables, func(entry catalog.SubscribedTable) bool { return m.e.Catalog().Table(entry.Table) == nil })
+	m.addLabels()
+	isKnown := map[uint32]bool{}
+	for i := range m.sub.Tables {
+		entry := &m.sub.Tables[i]
+		isKnown[entry.Source.OID] = true
+		if t := m.source.Table(entry.Source.OID); t != nil && t.Published {
+			m.follow(entry, t)
+		} else {
+			m.leave(entry)
+		}
+	}
+	for _, t := range m.source.Published() {
+		if !isKnown[t.OID] {
+			m.adopt(t)
+		}
+	}
+}
+
+// adopt subscribes to a table, which it creates if need be.
+func (m *mirror) adopt(t *publisher.Table) {
+	local := m.ensureTable(t)
+	if other := m.sub.Feeds(local.OID); other != nil {
+		panic(m.errChange(t, "has been replaced by another", "Drop or rename the table here"))
+	}
+	for i := range t.Columns {
+		if c := &t.Columns[i]; local.ColumnNamed(c.Name) == nil {
+			m.addColumn(local, t, c)
+		} else if m.need == catalog.CopyReplacing {
+			m.widen(local, t, c)
+		}
+	}
+	m.sub.Tables = append(m.sub.Tables, catalog.SubscribedTable{Table: local.OID, Source: t.SourceTable, Copy: m.need})
+}
+
+// leave notes that a table is published no more. It keeps its rows, and gets the changes that are on their way.
+func (m *mirror) leave(entry *catalog.SubscribedTable) {
+	if local := m.e.Catalog().Table(entry.Table); local.PartitionOf != 0 && !entry.Left && !m.isAsked {
+		gone := &publisher.Table{SourceTable: entry.Source}
+		panic(m.errChange(gone, "is a partition, and has left the publications", "Drop or detach it here, or keep it with "+m.refreshStatement()))
+	}
+	entry.Left = true
+}
+
+// follow brings a table from the shape that it last had at the source to the present one.
+func (m *mirror) follow(entry *catalog.SubscribedTable, t *publisher.Table) {
+	old, local := &entry.Source, m.e.Catalog().Table(entry.Table)
+	if old.FullName() != t.FullName() && findTable(m.e, &t.SourceTable) != local {
+		panic(m.errChange(t, fmt.Sprintf(`was "%s" before`, old.FullName()), "Give the table here the new name too"))
+	}
+	if key := keyOf(m.e.Catalog(), local); !slices.Equal(old.Key, t.Key) && key != nil && !slices.Equal(key, t.Key) {
+		panic(m.errChange(t, "has another key", "Change the key here too, or drop the table to have it made again"))
+	}
+	for _, c := range old.Columns {
+		if now := t.Column(c.Name); (now == nil || now.Number != c.Number) && local.ColumnNamed(c.Name) != nil {
+			panic(m.errChange(t, fmt.Sprintf(`has lost its column "%s"`, c.Name), "Drop or rename the column here too"))
+		}
+	}
+	if !m.isAsked {
+		m.checkLeaves(old, t)
+	}
+	isExact := !entry.Left && old.Filter == t.Filter
+	for i := range t.Columns {
+		isExact = m.followColumn(local, old, t, &t.Columns[i]) && isExact
+	}
+	if !isExact {
+		m.copyAgain(entry)
+	}
+	entry.Source, entry.Left = t.SourceTable, false
+}
+
+// followColumn reports whether the local rows are sure to have the source's values in it.
+func (m *mirror) followColumn(local *catalog.Table, old *catalog.SourceTable, t *publisher.Table, c *catalog.SourceColumn) (isExact bool) {
+	isInPlace := t.File != 0 && t.File == old.File
+	was, own := old.Column(c.Name), local.ColumnNamed(c.Name)
+	if own == nil {
+		m.addColumn(local, t, c)
+	}
+	switch {
+	case own == nil || was == nil:
+		value, isFilled := m.filled[m.addedTo(local, c)]
+		isNew := c.Number > old.LastColumn
+		return c.Generated != "" || isNew && isInPlace && isFilled && value == missingValue(t, c)
+	case was.Generated != c.Generated && (own.Generated || c.Generated != ""):
+		panic(m.errChange(t, fmt.Sprintf(`computes its column "%s" otherwise`, c.Name), "Drop the column here, to have it made again"))
+	case was.TypeName == c.TypeName:
+		return true
+	}
+	if !m.widen(local, t, c) && !widens(m.typeOf(t, was), m.typeOf(t, c)) {
+		panic(m.errChange(t, fmt.Sprintf(`has changed its column "%s" to %s`, c.Name, c.TypeName), "Change the column's type here too"))
+	}
+	return isInPlace
+}
+
+// checkLeaves refuses partitions that have come or gone with their rows, of which the stream says nothing.
+func (m *mirror) checkLeaves(old *catalog.SourceTable, t *publisher.Table) {
+	has := map[uint32]bool{}
+	for _, leaf := range old.Leaves {
+		has[leaf.OID] = true
+	}
+	remedy := "Keep the rows as they are here with " + m.refreshStatement()
+	for _, leaf := range t.Leaves {
+		if leaf.Attached && !has[leaf.OID] {
+			panic(m.errChange(t, "has had a partition attached", remedy))
+		}
+		delete(has, leaf.OID)
+	}
+	if len(has) > 0 {
+		panic(m.errChange(t, "has had a partition dropped or detached", remedy))
+	}
+}
+
+// copyAgain has a table's rows replaced, unless some may not be the source's.
+func (m *mirror) copyAgain(entry *catalog.SubscribedTable) {
+	if entry.Copy != catalog.CopyNothing {
+		return
+	}
+	sharesTable := func(other *catalog.Subscription) bool {
+		return other.OID != m.sub.OID && other.Feeds(entry.Table) != nil
+	}
+	if entry.HadRows || slices.ContainsFunc(catalog.All[*catalog.Subscription](m.e.Catalog()), sharesTable) {
+		t := &publisher.Table{SourceTable: entry.Source}
+		panic(m.errChange(t, "must be copied again, but the table here has rows from elsewhere", "Rename the table here, to have another made"))
+	}
+	entry.Copy = catalog.CopyReplacing
+}
+
+func (m *mirror) refreshStatement() string {
+	return "ALTER SUBSCRIPTION " + parse.Quote(m.sub.Name) + " REFRESH PUBLICATION"
+}
+
+func (m *mirror) errChange(t *publisher.Table, change, remedy string) *pgerr.Error {
+	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `table "%s" at the publisher %s`, t.FullName(), change).
+		Hint("%s. Or replace the rows of all tables with %s.", remedy, ResyncStatement(m.sub))
+}
+
+// keyOf names the columns of a table's record key or primary key.
+func keyOf(c *catalog.Catalog, table *catalog.Table) []string {
+	var ids []catalog.ColumnID
+	for _, constraint := range catalog.Dependents[*catalog.Constraint](c, table.OID) {
+		if constraint.Type == catalog.PrimaryKey {
+			ids = catalog.Get[*catalog.Index](c, constraint.Index).Columns()
+		}
+	}
+	if table.Keyed != nil {
+		ids = table.Keyed.RecordKey
+	}
+	var names []string
+	for _, id := range ids {
+		names = append(names, table.Column(id).Name)
+	}
+	return names
+}
