@@ -29,6 +29,11 @@ func init() {
 			if h := o.Head(); h.Grants != nil && !inToolkit(o) {
 				l.add(row{"objoid": h.OID, "classoid": catalogOf(o), "privtype": 'i', "initprivs": l.acl(h.Grants)})
 			}
+			for _, c := range catalog.ColumnsOf(o) {
+				if c.Grants != nil {
+					l.add(row{"objoid": o.Head().OID, "classoid": classCatalog, "objsubid": c.ID, "privtype": 'i', "initprivs": l.acl(c.Grants)})
+				}
+			}
 		}
 		if s := l.scope.Schema("public"); s != nil {
 			l.add(row{"objoid": s.OID, "classoid": schemaCatalog, "privtype": 'i', "initprivs": l.acl(catalog.PublicSchemaGrants(s.Owner))})

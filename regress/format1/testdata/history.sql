@@ -8,4 +8,7 @@ select * from table_as_of('meters', (select min(instant) from table_timeline('me
 select op, before, after from table_changes('cleaned', 'cdc', 'earliest') order by instant;
 
 -- What was built in has kept its number.
-table witness.builtin_columns_then except table witness.builtin_columns order by 1, 3;
+-- Some columns were text for want of the types inet and pg_lsn.
+table witness.builtin_columns_then except table witness.builtin_columns
+except select oid, relname, attnum, attname, 'text'::regtype::oid from witness.builtin_columns where atttypid in ('inet'::regtype, 'pg_lsn'::regtype)
+order by 1, 3;

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -62,28 +63,43 @@ func parseUntrusted(text string) (*pgconn.Config, error) {
 		return nil, pgerr.New(pgerr.InsufficientPrivilege, "permission denied to connect with the server's credentials").
 			Detail("Only superusers may give %s.", strings.Join(TrustedKeys, ", "))
 	}
-	// A string has a password of its own if it cannot be read without that key.
-	_, err := parse(text, slices.DeleteFunc(slices.Clone(Keys), func(key string) bool { return key == "password" }))
-	hasPassword := err != nil
-
-	switch isURL := strings.HasPrefix(text, "postgres://") || strings.HasPrefix(text, "postgresql://"); {
-	case !isURL:
-		text = "passfile='' sslcertmode=disable " + text
-	case strings.Contains(text, "?"):
-		text += "&passfile=&sslcertmode=disable"
-	default:
-		text += "?passfile=&sslcertmode=disable"
-	}
-	config, err := parse(text, nil)
+	config, err := parse(with(with(text, "passfile", ""), "sslcertmode", "disable"), nil)
 	if err != nil {
 		return nil, err
 	}
-	if !hasPassword || config.Password == "" {
+	if !hasPassword(text) || config.Password == "" {
 		return nil, pgerr.New(pgerr.ProhibitedSQLStatement, "password is required").Detail("Non-superusers must provide a password in the connection string.")
 	}
 	// The other side may trust this machine, and ask for none.
 	config.RequireAuth = "password,md5,scram-sha-256"
 	return config, nil
+}
+
+// hasPassword reports whether a valid string cannot be read without that key.
+func hasPassword(text string) bool {
+	_, err := parse(text, slices.DeleteFunc(slices.Concat(Keys, TrustedKeys), func(key string) bool { return key == "password" }))
+	return err != nil
+}
+
+// WithPassword returns a valid string with a password, if there is one to add and it has none.
+func WithPassword(text, password string) string {
+	if password == "" || hasPassword(text) {
+		return text
+	}
+	return with(text, "password", password)
+}
+
+// with adds a key that a string lacks.
+func with(text, key, value string) string {
+	if !strings.HasPrefix(text, "postgres://") && !strings.HasPrefix(text, "postgresql://") {
+		// It goes first, where no unfinished value can swallow it.
+		return key + "='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value) + "' " + text
+	}
+	separator := "?"
+	if strings.Contains(text, "?") {
+		separator = "&"
+	}
+	return text + separator + key + "=" + strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
 }
 
 func parse(text string, allowed []string) (*pgconn.Config, error) {

@@ -69,10 +69,10 @@ SELECT json_build_object(
             'parent', (SELECT inhparent::int8 FROM pg_inherits WHERE inhrelid = t.oid AND t.relispartition),
             'bound', pg_get_expr(t.relpartbound, t.oid), 'partition_key', pg_get_partkeydef(t.oid),
             'leaves', (
-                -- A table's row type is as old as the table.
-                SELECT json_agg(json_build_object('oid', l.oid::int8, 'file', l.relfilenode::int8, 'attached', NOT i.xmin = r.xmin) ORDER BY l.oid)
-                FROM pg_partition_tree(t.oid) tree JOIN pg_class l ON l.oid = tree.relid
-                JOIN pg_inherits i ON i.inhrelid = l.oid JOIN pg_type r ON r.oid = l.reltype
+                -- ATTACH updates every column. Otherwise some are as old as the table's row type.
+                SELECT json_agg(json_build_object('oid', l.oid::int8, 'file', l.relfilenode::int8, 'attached', NOT EXISTS (
+                    SELECT FROM pg_attribute a WHERE a.attrelid = l.oid AND a.attnum > 0 AND a.xmin = r.xmin AND a.cmin = r.cmin)) ORDER BY l.oid)
+                FROM pg_partition_tree(t.oid) tree JOIN pg_class l ON l.oid = tree.relid JOIN pg_type r ON r.oid = l.reltype
                 WHERE t.is_published AND t.relkind = 'p' AND tree.isleaf)
         ) ORDER BY t.oid)
         FROM tables t JOIN pg_namespace n ON n.oid = t.relnamespace

@@ -169,7 +169,16 @@ func (b *Binder) insertValues(d *destination, s *pg.InsertStmt, lists []*pg.Node
 // privilege, no foreign key and no constraint that is NOT VALID, and fires no trigger.
 func (b *Binder) Fill(table *catalog.Table, query *logical.Query) *logical.Modify {
 	b.Columns = query.Columns
-	n := &logical.Modify{Input: query.Root, Command: logical.Insert, Table: table, Values: query.Result}
+	n := &logical.Modify{Command: logical.Insert, Table: table}
+	values := make([]logical.Expr, len(query.Result))
+	for i, id := range query.Result {
+		values[i] = b.Columns.Ref(id)
+		// A system catalog's column may have changed its type since a materialized view of it was made.
+		if c := table.Columns[i]; !values[i].Type().Underlying().Is(c.Type.Underlying()) {
+			values[i] = b.coerce.Assign(values[i], c.Type, c.Name, "expression")
+		}
+	}
+	n.Input, n.Values = b.rowColumns(table, query.Root, values)
 	if table.Keyed != nil {
 		b.upsert(n)
 	} else {

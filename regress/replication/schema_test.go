@@ -1,0 +1,98 @@
+//go:build postgres
+
+package replication
+
+import (
+	"cmp"
+	"testing"
+)
+
+const small = "CREATE TABLE t (id int PRIMARY KEY, v varchar(5), n int); INSERT INTO t VALUES (1, 'a', 1), (2, 'b', 2)"
+
+// copiedAt tells whether a table has been copied again.
+const copiedAt = "SELECT srsublsn FROM pg_subscription_rel WHERE srrelid = 't'::regclass"
+
+func TestSchemaChangesOnPostgres(t *testing.T) {
+	scenarios := map[string]func(*pair){
+		"in place": func(x *pair) {
+			x.mirror(small)
+			before := x.replica.run(copiedAt)
+			x.whileDisabled("INSERT INTO t VALUES (3, 'c', 3)", "ALTER TABLE t ADD tags text[] DEFAULT '{a,\"b c\"}', ADD empty date",
+				"INSERT INTO t VALUES (4, 'd', 4, NULL)", "ALTER TABLE t ALTER v TYPE text, ALTER tags SET DEFAULT '{}'", "UPDATE t SET v = 'much longer' WHERE id = 1")
+			x.expectSame("t")
+			x.source.run("ALTER TABLE t ADD unwritten int DEFAULT 7")
+			x.expectSame("t")
+			x.replica.expect(copiedAt, before)
+		},
+		"rewritten": func(x *pair) {
+			x.mirror(small)
+			x.source.run("ALTER TABLE t ADD token float8 DEFAULT random()", "INSERT INTO t VALUES (3)")
+			x.expectSame("t")
+			x.source.run("ALTER TABLE t ALTER n TYPE bigint USING n * 10000000000", "INSERT INTO t VALUES (4)")
+			x.expectSame("t")
+			x.whileDisabled("ALTER TABLE t ADD brief int", "UPDATE t SET brief = id", "ALTER TABLE t RENAME brief TO lasting")
+			x.expectSame("t")
+		},
+		"tables that join": func(x *pair) {
+			x.source.run(small, "CREATE TABLE u AS TABLE t; ALTER TABLE u REPLICA IDENTITY FULL; CREATE PUBLICATION pub FOR TABLE t")
+			x.subscribe(", create_tables = true")
+			x.source.run("ALTER PUBLICATION pub ADD TABLE u")
+			x.expectSame("t", "u")
+			x.source.run("ALTER PUBLICATION pub DROP TABLE u", "UPDATE u SET n = 9")
+			x.replica.await("SELECT srrelid::regclass FROM pg_subscription_rel", "t")
+			x.source.run("ALTER PUBLICATION pub ADD TABLE u")
+			x.expectSame("u")
+			x.replica.run("DROP TABLE t")
+			x.expectSame("t")
+		},
+		"a missing type": func(x *pair) {
+			x.source.run("CREATE TABLE t (id int PRIMARY KEY, c circle); INSERT INTO t VALUES (1, '<(0,0),1>'); CREATE PUBLICATION pub FOR TABLE t")
+			x.replica.fails("CREATE SUBSCRIPTION sub CONNECTION '"+x.address+"' PUBLICATION pub WITH (create_tables)", "0A000")
+			x.source.expect("SELECT count(*) FROM pg_replication_slots WHERE database = current_database()", "0")
+			x.replica.run("CREATE TABLE t (id int PRIMARY KEY, c text)")
+			x.subscribe(", create_tables = true")
+			x.expectSame("t")
+		},
+		"rows from elsewhere": func(x *pair) {
+			x.replica.run("CREATE TABLE t (id int PRIMARY KEY, v varchar(5), n int); INSERT INTO t VALUES (50, 'own', 0)")
+			x.mirror(small)
+			x.source.run("ALTER TABLE t ADD token serial")
+			x.expectStop("%rows from elsewhere")
+			x.replica.expect("SELECT count(*) FROM t", "3")
+		},
+		"tables of the user's": func(x *pair) {
+			x.source.run(small, "CREATE PUBLICATION pub FOR ALL TABLES")
+			x.replica.fails("CREATE SUBSCRIPTION sub CONNECTION '"+x.address+"' PUBLICATION pub", "42P01")
+			x.replica.run("CREATE TABLE t (id int, v text, n int); CREATE TABLE u (id int)")
+			x.subscribe("")
+			x.settle()
+			x.source.run("CREATE TABLE u (id int); INSERT INTO u VALUES (1)", "ALTER TABLE t ADD more int; UPDATE t SET more = id")
+			x.expectStop("%missing replicated column%")
+			x.replica.run("ALTER TABLE t ADD more int")
+			x.expectSame("t")
+			x.replica.expect("TABLE u", "")
+			x.replica.run("ALTER SUBSCRIPTION sub REFRESH PUBLICATION")
+			x.expectSame("u")
+		},
+	}
+	// Each of these stops the subscription after the changes before it, until its user does the same or what else is named.
+	for name, c := range map[string]struct{ change, message, remedy, table string }{
+		"a dropped column":  {change: "ALTER TABLE t DROP v", message: `%has lost its column "v"`},
+		"a renamed column":  {change: "ALTER TABLE t RENAME v TO w", message: `%has lost its column "v"`},
+		"a narrowed column": {change: "ALTER TABLE t ALTER n TYPE smallint", message: "%to smallint"},
+		"a renamed table":   {change: "ALTER TABLE t RENAME TO u", message: `%was "public.t" before`, table: "u"},
+		"another key":       {change: "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id, n)", message: "%has another key"},
+		"a replaced table":  {change: "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, n int)", message: "%replaced by another", remedy: "DROP TABLE t"},
+	} {
+		scenarios[name] = func(x *pair) {
+			x.mirror(small)
+			table := cmp.Or(c.table, "t")
+			x.whileDisabled("INSERT INTO t VALUES (3, 'c', 3)", c.change, "INSERT INTO "+table+" (id, n) VALUES (4, 4)")
+			x.expectStop(c.message)
+			x.replica.expect("SELECT id FROM t ORDER BY 1", "1\n2\n3")
+			x.replica.run(cmp.Or(c.remedy, c.change))
+			x.expectSame(table)
+		}
+	}
+	runAll(t, scenarios)
+}
