@@ -37,6 +37,7 @@ const otherDatabase = `
 	create incremental materialized view hush_total as select count(*) as hush_count from hush_table;
 	create function hush_function(hush_parameter hush_enum default 'hush') returns text language sql as $$select 'hush'$$;
 	create function hush_bound() returns text return 'hush';
+	create subscription hush_follower connection 'host=hush' publication hush with (connect = false);
 	comment on table hush_table is 'hush';
 	comment on column hush_table.hush_key is 'hush';
 	insert into hush_table default values;
@@ -55,6 +56,7 @@ const ownDatabase = `
 	create materialized view copied as select * from plain;
 	create incremental materialized view counted as select word, max(number) from plain group by word;
 	create sequence counter;
+	create subscription follower connection 'password=hush' publication everything with (connect = false);
 	select setval('counter', 73197319);
 	insert into plain values (1, 'hush', 73197319);
 	insert into keyed values (1, 'hush', 73197319);

@@ -1,16 +1,17 @@
 #!/bin/sh
 # Runs a command beside a scratch PostgreSQL, whose address is in GPGO_TEST_POSTGRES.
-# PostgreSQL's programs come from PG_BIN, or else from conda-forge by micromamba.
+# PostgreSQL's programs come from PG_BIN, or else from conda-forge by micromamba: version 18, or PG_VERSION.
 set -eu
 
 if [ -z "${PG_BIN:-}" ]; then
-	PG_BIN=${TMPDIR:-/tmp}/gpgo-postgresql-18-$(id -u)/bin
+	version=${PG_VERSION:-18}
+	PG_BIN=${TMPDIR:-/tmp}/gpgo-postgresql-$version-$(id -u)/bin
 	if [ ! -x "$PG_BIN/initdb" ]; then
 		command -v micromamba >/dev/null || {
 			echo "set PG_BIN to the directory of PostgreSQL 18's programs, or install micromamba" >&2
 			exit 1
 		}
-		micromamba create --yes --quiet --prefix "${PG_BIN%/bin}" --channel conda-forge postgresql=18
+		micromamba create --yes --quiet --prefix "${PG_BIN%/bin}" --channel conda-forge "postgresql=$version"
 	fi
 fi
 

@@ -42,7 +42,6 @@ func (a *applier) setPosition(p position) {
 
 // Identity returns what tells this data directory from its backups.
 func (s *Store) Identity() (string, error) {
-	s.identityMu.Lock()
-	defer s.identityMu.Unlock()
-	return s.dir.Identity()
+	identity, err := s.identity()
+	return identity.Directory, err
 }

@@ -107,7 +107,6 @@ type Store struct {
 	pins      pins
 	tables    sync.Map // of *sharedTable, by storage OID
 
-	identityMu sync.Mutex
 	background background
 	// archiver is nil without an archive.
 	archiver *archiver

@@ -39,17 +39,19 @@ const (
 
 // workload makes the source's transactions. One may fail, as when a kill has lost an earlier one.
 type workload struct {
-	random  *rand.Rand
-	changes int
+	random *rand.Rand
+	// changes counts those of the schema. Only one workload makes them, or it could narrow what another has widened.
+	changes      *atomic.Int64
+	altersSchema bool
 }
 
 func (w *workload) next() string {
 	r := w.random
 	account := func() string { return fmt.Sprintf("(SELECT min(id) FROM accounts WHERE id >= %d)", r.IntN(1000)) }
 	switch n := r.IntN(400); {
-	case n < 3:
+	case n < 5 && w.altersSchema:
 		return w.schemaChange()
-	case n < 5:
+	case n < 7:
 		return "TRUNCATE journal; UPDATE counter SET n = 0"
 	case n < 10:
 		return "UPDATE accounts SET balance = balance + 1; UPDATE accounts SET balance = balance - (SELECT count(*) FROM accounts) WHERE id = " + account()
@@ -58,8 +60,8 @@ func (w *workload) next() string {
 	case n < 80:
 		return fmt.Sprintf(`WITH gone AS (DELETE FROM journal WHERE ctid IN (SELECT ctid FROM journal WHERE kind IS NOT DISTINCT FROM nullif(%d, 0) LIMIT 3) RETURNING 1)
 			UPDATE counter SET n = n - (SELECT count(*) FROM gone)`, r.IntN(3))
-	case n < 100 && w.changes > 0:
-		table := fmt.Sprint("joined", r.IntN(w.changes+1))
+	case n < 100:
+		table := fmt.Sprint("joined", r.Int64N(w.changes.Load()+1))
 		return fmt.Sprintf("INSERT INTO %s VALUES (%d) ON CONFLICT DO NOTHING; DELETE FROM %[1]s WHERE id = %[3]d", table, r.IntN(99), r.IntN(99))
 	}
 	amount := r.IntN(5)
@@ -68,19 +70,19 @@ func (w *workload) next() string {
 }
 
 func (w *workload) schemaChange() string {
-	w.changes++
+	number := w.changes.Add(1)
 	table := []string{"accounts", "journal", "counter"}[w.random.IntN(3)]
 	switch w.random.IntN(6) {
 	case 0:
-		return fmt.Sprintf("ALTER TABLE %s ADD c%d int DEFAULT %[2]d", table, w.changes)
+		return fmt.Sprintf("ALTER TABLE %s ADD c%d int DEFAULT %[2]d", table, number)
 	case 1:
-		return fmt.Sprintf("ALTER TABLE %s ADD c%d int DEFAULT (random() * 3)::int", table, w.changes)
+		return fmt.Sprintf("ALTER TABLE %s ADD c%d int DEFAULT (random() * 3)::int", table, number)
 	case 2:
-		return fmt.Sprintf("ALTER TABLE accounts ALTER name TYPE varchar(%d); UPDATE accounts SET name = repeat('n', %[1]d) WHERE id < 9", 10+w.changes)
+		return fmt.Sprintf("ALTER TABLE accounts ALTER name TYPE varchar(%d); UPDATE accounts SET name = repeat('n', %[1]d) WHERE id < 9", 10+number)
 	case 3:
-		return fmt.Sprintf("ALTER TABLE counter ALTER n TYPE numeric(%d)", 12+w.changes)
+		return fmt.Sprintf("ALTER TABLE counter ALTER n TYPE numeric(%d)", 12+number)
 	}
-	return fmt.Sprintf("CREATE TABLE joined%d (id int PRIMARY KEY); INSERT INTO joined%[1]d SELECT generate_series(1, 50)", w.changes)
+	return fmt.Sprintf("CREATE TABLE joined%d (id int PRIMARY KEY); INSERT INTO joined%[1]d SELECT generate_series(1, 50)", number)
 }
 
 // cutter passes connections on to a port, until it cuts them all.
@@ -165,8 +167,9 @@ func TestFaultsLoseNothingOnPostgres(t *testing.T) {
 	connect(t, child.Load().URL).run("ALTER SUBSCRIPTION sub ENABLE")
 
 	var stops []func()
+	changes := new(atomic.Int64)
 	for i := range uint64(2) {
-		w := &workload{random: rand.New(rand.NewPCG(*seed, i+1)), changes: int(i) * 400}
+		w := &workload{random: rand.New(rand.NewPCG(*seed, i+1)), changes: changes, altersSchema: i == 0}
 		stops = append(stops, keepDoing(t, func() string { return server.address("postgres") }, func(s side) { _, _ = s.try(w.next()) }))
 	}
 	var checks atomic.Int64

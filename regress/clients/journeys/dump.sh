@@ -16,6 +16,8 @@ gpgo-gpgo)
 	sql -c 'alter table child set distributed by (c, parent_id)' -c 'alter table "App".parent set distributed replicated'
 	sql -f gpgo_objects.sql
 	policies="select relname, reloptions, relacl from pg_class where relnamespace <> 11 order by 1; table fares order by 1, 2; table busiest order by 1; table recent order by 1;
+		select partitiontablename, partitionname, partitionrank, regexp_replace(partitionboundary, ' EVERY [(].*?[)]', '') from pg_partitions order by 1;
+		 select * from pg_partition_templates order by partitionname; select tableoid::regclass, * from visits order by id;
 		select * from tree order by 1; select conname, pg_get_constraintdef(oid) from pg_constraint order by 1;
 		select description from pg_description order by 1; select pg_get_expr(adbin, adrelid) from pg_attrdef order by 1"
 	;;

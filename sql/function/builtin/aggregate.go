@@ -12,7 +12,7 @@ import (
 const oneToFour = " FROM generate_series(1, 4) x"
 
 func init() {
-	const ordered = "int2 int4 int8 float4 float8 numeric text bpchar bytea oid tid xid8 date time timetz timestamp timestamptz interval money inet anyarray anyenum record"
+	const ordered = "int2 int4 int8 float4 float8 numeric text bpchar bytea oid tid xid8 pg_lsn date time timetz timestamp timestamptz interval money inet anyarray anyenum record"
 	register("Aggregates",
 		fn("count", "The number of rows, or of values that are not NULL.", "count(*)"+oneToFour, "4", exactCount("-> int8"), exactCount("any -> int8")),
 		fn("sum", "The sum. It is exact for integers and numeric.", "sum(x)"+oneToFour, "10",
