@@ -239,7 +239,7 @@ func TestNoRelationShowsSecrets(t *testing.T) {
 		from pg_class c join pg_namespace n on n.oid = relnamespace where relkind in ('r', 'v', 'm', 'S')`)
 	relations, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	rig.Must(t, err)
-	superusersOnly := []string{"pg_catalog.pg_authid", "pg_catalog.pg_shadow", "pg_catalog.pg_user_mapping", "pg_catalog.pg_largeobject"}
+	superusersOnly := []string{"pg_catalog.pg_authid", "pg_catalog.pg_shadow", "pg_catalog.pg_user_mapping", "pg_catalog.pg_largeobject", "pg_catalog.pg_subscription"}
 	for _, name := range relations {
 		want := "42501"
 		if builtin := strings.HasPrefix(name, "pg_catalog.") || strings.HasPrefix(name, "information_schema."); builtin && !slices.Contains(superusersOnly, name) {

@@ -21,19 +21,25 @@ func Unmarshal[T any](data []byte, record T) error {
 
 // Untagged returns the fields within a record's type that are stored under their Go names.
 func Untagged(t reflect.Type) (fields []string) {
-	switch kind := t.Kind(); {
-	case t.Implements(reflect.TypeFor[json.Marshaler]()):
-	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
-		return Untagged(t.Elem())
-	case kind == reflect.Struct:
-		for f := range t.Fields() {
-			if tag := f.Tag.Get("json"); f.IsExported() && !f.Anonymous && (tag == "" || tag[0] == ',') {
-				fields = append(fields, t.String()+"."+f.Name)
-			}
-			if f.IsExported() || f.Anonymous {
-				fields = append(fields, Untagged(f.Type)...)
+	seen := map[reflect.Type]bool{} // a type may hold others of its kind
+	var visit func(reflect.Type)
+	visit = func(t reflect.Type) {
+		switch kind := t.Kind(); {
+		case seen[t], t.Implements(reflect.TypeFor[json.Marshaler]()):
+		case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
+			visit(t.Elem())
+		case kind == reflect.Struct:
+			seen[t] = true
+			for f := range t.Fields() {
+				if tag := f.Tag.Get("json"); f.IsExported() && !f.Anonymous && (tag == "" || tag[0] == ',') {
+					fields = append(fields, t.String()+"."+f.Name)
+				}
+				if f.IsExported() || f.Anonymous {
+					visit(f.Type)
+				}
 			}
 		}
 	}
+	visit(t)
 	return fields
 }

@@ -64,6 +64,12 @@ func asFormat1(t *testing.T, dir string) {
 	rig.Must(t, err)
 	txn := store.Begin()
 	for _, o := range catalog.All[catalog.Object](store.Catalog()) {
+		if o.Head().Owner == catalog.DatabaseOwner { // the schema public was its database's owner's
+			schema := catalog.Clone(o).Head()
+			schema.Owner = store.Catalog().Object(schema.Database).Head().Owner
+			schema.Grants = catalog.PublicSchemaGrants(schema.Owner)
+			rig.Must(t, txn.Put(t.Context(), &catalog.Schema{Header: *schema}))
+		}
 		if o.Kind() != catalog.KindFunction && o.Kind() != catalog.KindTable && len(catalog.Exprs(o)) == 0 {
 			continue
 		}
