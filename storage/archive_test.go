@@ -155,7 +155,7 @@ func (a *archiving) afterStep(l *life, s *Store, state model) {
 		a.clock.Add(backupInterval.Milliseconds())
 	case 1:
 		a.whileAlive(l, func() { a.cutoff = a.now().Add(time.Second - simulatedRetention) })
-		_ = s.archiver.pruneIfDue(ctx)
+		_ = s.archiver.prune(ctx)
 	case 2, 3, 4, 5:
 		if s.archiver.round(ctx) != nil {
 			return

@@ -38,7 +38,8 @@ type archiver struct {
 	identity datadir.Identity
 	stop     context.CancelFunc
 	done     sync.WaitGroup
-	wake     chan struct{}
+	// wake asks for a round at once, and pruneDue is signalled after each backup.
+	wake, pruneDue chan struct{}
 
 	// These belong to whoever runs round. A segment is shipped before a backup, which it precedes.
 	segment *spooled
@@ -53,7 +54,6 @@ type archiver struct {
 	// shippedBackup is the last that was, and claimed when the lease was last renewed.
 	shippedBackup string
 	claimed       time.Time
-	mayPrune      bool
 
 	statusMu sync.Mutex
 	status   ArchiveStatus
@@ -86,7 +86,8 @@ func (s *Store) startArchiver() error {
 		return err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	a := &archiver{Store: s, identity: identity, stop: stop, wake: make(chan struct{}, 1), roundEnded: make(chan struct{})}
+	a := &archiver{Store: s, identity: identity, stop: stop, roundEnded: make(chan struct{})}
+	a.wake, a.pruneDue = make(chan struct{}, 1), make(chan struct{}, 1)
 	a.spool.store = s
 	a.spool.needsFrom.Store(math.MaxUint64)
 	a.status.Location, a.status.behindSince = s.Archive.Name, s.now()
@@ -94,6 +95,7 @@ func (s *Store) startArchiver() error {
 	s.warnIf("could not begin to archive", a.beginSpan())
 	if !s.noBackground {
 		a.done.Go(func() { a.run(ctx) })
+		a.done.Go(func() { a.runPruning(ctx) })
 	}
 	return nil
 }
@@ -104,7 +106,6 @@ func (a *archiver) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		if err := a.round(ctx); ctx.Err() == nil {
 			a.warnIf("could not archive", err)
-			a.warnIf("could not prune the archive", a.pruneIfDue(ctx))
 		}
 		select {
 		case <-ctx.Done():
@@ -256,7 +257,8 @@ func (a *archiver) ship(ctx context.Context) error {
 			return err
 		}
 		a.warnIf("could not remove a copy of the log", b.remove())
-		a.backup, a.shippedBackup, a.mayPrune = nil, a.span.id, true
+		a.backup, a.shippedBackup = nil, a.span.id
+		signal(a.pruneDue)
 		a.claimed = time.Time{} // so that the lease soon names this one
 		a.noteShipped(b.state.commit, b.time)
 	}
@@ -343,13 +345,32 @@ func (a *archiver) putFiles(ctx context.Context, files []archive.File, open func
 	return nil
 }
 
-// pruneIfDue prunes after each backup.
-func (a *archiver) pruneIfDue(ctx context.Context) error {
-	now := a.now()
-	if a.Retention == 0 || !a.mayPrune {
+func signal(wanted chan<- struct{}) {
+	select {
+	case wanted <- struct{}{}:
+	default:
+	}
+}
+
+// runPruning has a goroutine of its own, since it may take minutes.
+func (a *archiver) runPruning(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-a.pruneDue:
+		}
+		if err := a.prune(ctx); ctx.Err() == nil {
+			a.warnIf("could not prune the archive", err)
+		}
+	}
+}
+
+func (a *archiver) prune(ctx context.Context) error {
+	if a.Retention == 0 {
 		return nil
 	}
-	a.mayPrune = false
+	now := a.now()
 	_, err := a.Archive.Prune(ctx, now.Add(-a.Retention), now)
 	return err
 }
@@ -390,10 +411,7 @@ func (s *Store) FlushArchive(ctx context.Context) error {
 		case status.Err != nil && rounds > 1: // the first may have begun before the call
 			return pgerr.New(pgerr.IOError, "could not archive: %v", status.Err)
 		}
-		select {
-		case a.wake <- struct{}{}:
-		default:
-		}
+		signal(a.wake)
 		select {
 		case <-ended:
 		case <-ctx.Done():

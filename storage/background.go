@@ -78,12 +78,7 @@ func (s *Store) stopBackground() {
 	s.background.done.Wait()
 }
 
-func (s *Store) wakeBackground() {
-	select {
-	case s.background.wake <- struct{}{}:
-	default:
-	}
-}
+func (s *Store) wakeBackground() { signal(s.background.wake) }
 
 // afterCommit hands the background what a published commit has left to do.
 func (s *Store) afterCommit(a *applier) {
