@@ -127,3 +127,25 @@ begin
     return prefix || items::text;
 end $$;
 select listed('none'), listed('two', 1, 2), listed('spread', variadic array[3]);
+
+-- The checks that a session can ask for.
+\set VERBOSITY sqlstate
+create type two_numbers as (a int, b int);
+set plpgsql.extra_errors = 'all, too_many_rows';
+set plpgsql.extra_warnings = 'all';
+create function hides(n int) returns int language plpgsql as $$ declare n int := 1; begin declare m int; begin return n; end; end $$;
+do $$ declare x int; y int; p two_numbers; begin
+  select g into x from generate_series(1, 3) g;
+  select 1 into x, y;
+  select 1, 2, 3 into p;
+  select 1, 2 into p;
+  select 1, 2 into x, y;
+end $$;
+set plpgsql.extra_errors = shadowed_variables, too_many_rows;
+create function hides_too() returns int language plpgsql as $$ declare n int; begin declare n int; begin return n; end; end $$;
+select hides(5);
+do $$ declare x int; begin select g into x from generate_series(1, 3) g; end $$;
+set plpgsql.extra_errors = strict_multi_assignment;
+do $$ declare x int; begin select 1, 2 into x; end $$;
+reset plpgsql.extra_errors;
+reset plpgsql.extra_warnings;

@@ -45,6 +45,7 @@ func (a *activation) conversion(from, to types.T) *conversion {
 
 // convertFields converts a row field by field. Fields that it lacks are NULL, and those beyond the type's are dropped.
 func (a *activation) convertFields(row typedValue, to types.T) types.Value {
+	a.checkFieldCount(row, len(to.Fields))
 	converted := make([]byte, 0, len(row.Bytes)+len(to.Fields))
 	members := row.Bytes
 	for i, field := range to.Fields {

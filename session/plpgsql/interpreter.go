@@ -142,6 +142,7 @@ func (*Interpreter) Check(f *frame.Frame, fn *catalog.Function) (err error) {
 	defer pgerr.Catch(&err)
 	signature := frame.Signature{Function: fn, Args: fn.ParamTypes(), Result: fn.Result()}
 	a := newActivation(f, r, signature)
+	a.checkShadows()
 	for _, v := range r.program.Variables {
 		// The type of another variable may be known only to a call.
 		if v.Type != nil && v.Type.Like == nil {

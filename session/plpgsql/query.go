@@ -153,19 +153,23 @@ func (a *activation) runInto(s *pl.Run, p prepared, result *frame.Result) {
 	if atMostOne || s.Query.Dynamic != nil {
 		wanted = allRows // EXECUTE counts them
 	}
-	if atMostOne && !result.RunsToEnd {
+	looksForMore := !atMostOne && s.Query.Static != nil && a.makes(tooManyRows)
+	if atMostOne && !result.RunsToEnd || looksForMore {
 		wanted = 2
 	}
 	row, count := a.firstRow(result, wanted, p.rowType)
 	switch {
 	case count == 0 && s.Strict:
 		panic(a.withParameters(pgerr.New(pgerr.NoDataFound, "query returned no rows"), s.Query, p.args))
-	case count > 1 && atMostOne:
+	case count > 1 && (atMostOne || looksForMore):
 		err := pgerr.New(pgerr.TooManyRows, "query returned more than one row")
 		if s.Query.Static != nil {
 			err = err.Hint("Make sure the query returns a single row, or use LIMIT 1.")
 		}
-		panic(a.withParameters(err, s.Query, p.args))
+		if atMostOne {
+			panic(a.withParameters(err, s.Query, p.args))
+		}
+		a.report(tooManyRows, err)
 	}
 	a.rowCount = count
 	a.assignRow(s.Into, row)

@@ -173,6 +173,7 @@ func (a *activation) assignRow(targets []pl.Target, row typedValue) {
 	if isRowVariable(targets[0]) {
 		panic(pgerr.New(pgerr.SyntaxError, "record variable cannot be part of multiple-item INTO list"))
 	}
+	a.checkFieldCount(row, len(targets))
 	members := row.Bytes
 	for i, target := range targets {
 		value := typedValue{types.Null, types.Text}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gpgo/gpgo/sql/parse"
@@ -90,6 +91,8 @@ var effective = []*Definition{
 	fraction("pg_trgm.strict_word_similarity_threshold", "0.5", 0, 1).doc("Does so for <<% and %>>."),
 	boolean("plpgsql.check_asserts", "on").doc("Checks the conditions of ASSERT."),
 	boolean("plpgsql.print_strict_params", "off").doc("Shows a statement's variables in the error of INTO STRICT."),
+	text("plpgsql.extra_warnings", "none").list(false).check(extraChecks).doc("Lists the doubtful things in a body that draw a warning."),
+	text("plpgsql.extra_errors", "none").list(false).check(extraChecks).doc("Lists those that are an error."),
 	choice("plpgsql.variable_conflict", "error", "use_variable", "use_column").forSuperusers().
 		doc("Says what a name means that both a variable and a column have."),
 	integer("temp_file_limit", "-1", "kB", -1, math.MaxInt32).forSuperusers().doc("Limits the size of a transaction's temporary files; -1 does not.").
@@ -212,6 +215,18 @@ func restrictedKinds(d *Definition, v *Values, value string) (string, error) {
 	}
 	v.RestrictsViews = slices.Contains(kinds, "view")
 	return value, nil
+}
+
+func extraChecks(d *Definition, _ *Values, value string) (string, error) {
+	checks, ok := parse.SplitNames(value, ',')
+	known := []string{"shadowed_variables", "too_many_rows", "strict_multi_assignment"}
+	if len(checks) == 1 {
+		known = append(known, "all", "none")
+	}
+	if !ok || slices.ContainsFunc(checks, func(check string) bool { return !slices.Contains(known, check) }) {
+		return "", d.invalid(value)
+	}
+	return strings.Join(checks, ", "), nil
 }
 
 func timeZone(d *Definition, v *Values, value string) (string, error) {

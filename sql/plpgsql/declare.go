@@ -61,6 +61,9 @@ func (p *parser) newName() string {
 	if existing, _ := p.scope.inBlock(p.nameAt(p.next)); existing != nil {
 		panic(p.syntaxError("duplicate declaration"))
 	}
+	if hidden, _ := p.scope.Find([]string{p.nameAt(p.next)}, nil); hidden != nil {
+		p.program.Shadows = append(p.program.Shadows, p.nameAt(p.next))
+	}
 	return p.name()
 }
 

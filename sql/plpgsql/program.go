@@ -42,6 +42,8 @@ type Program struct {
 	// OnlyComputes is set if it has no statement that could be noticed other than by
 	// its result or an error. Its expressions still may be.
 	OnlyComputes bool
+	// Shadows has the names of the declarations that hide another variable.
+	Shadows []string
 	// Scrolls is set if it fetches from a cursor in any other way than forward.
 	Scrolls bool
 }
