@@ -22,7 +22,7 @@ func rootCommand() *cobra.Command {
 		PersistentPreRunE: applyEnvironment,
 	}
 	root.AddCommand(serveCommand(), sqlCommand(), checkCommand(), regressCommand())
-	root.AddCommand(loadCommand(), followCommand(), exportCommand(), backupCommand(), restoreCommand(), versionCommand())
+	root.AddCommand(loadCommand(), followCommand(), exportCommand(), backupCommand(), restoreCommand(), trinoConfigCommand(), versionCommand())
 	for _, cmd := range commandsBelow(root) {
 		check := cmd.Args
 		cmd.Args = func(cmd *cobra.Command, args []string) error {

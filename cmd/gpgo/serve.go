@@ -98,13 +98,9 @@ func (f *serveFlags) complete(cmd *cobra.Command) error {
 	}
 	f.config.Password = os.Getenv("GPGO_PASSWORD")
 	if f.passwordFile != "" {
-		content, err := os.ReadFile(f.passwordFile)
-		if err != nil {
-			return fmt.Errorf("could not read the password: %w", err)
-		}
-		f.config.Password = strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n")
-		if f.config.Password == "" {
-			return fmt.Errorf("password file %s is empty", f.passwordFile)
+		var err error
+		if f.config.Password, err = readPassword(f.passwordFile); err != nil {
+			return err
 		}
 	}
 	if f.tlsCert != "" {
@@ -150,4 +146,16 @@ func (f *serveFlags) greeting(server *gpgo.Server) string {
 	}
 	fmt.Fprintf(&text, "Connect with: psql postgres://postgres@%s/postgres\n", server.Addr())
 	return text.String()
+}
+
+func readPassword(file string) (string, error) {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return "", fmt.Errorf("could not read the password: %w", err)
+	}
+	password := strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n")
+	if password == "" {
+		return "", fmt.Errorf("password file %s is empty", file)
+	}
+	return password, nil
 }

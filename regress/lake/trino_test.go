@@ -21,6 +21,7 @@ import (
 
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/regress/rig"
+	trinosource "github.com/gpgo/gpgo/source/trino"
 )
 
 // make test-lake gives these.
@@ -54,6 +55,7 @@ func startTrino(s *server, s3 string) *cluster {
 	storage := fmt.Sprintf("hive.s3.endpoint=%s\nhive.s3.region=us-east-1\nhive.s3.path-style-access=true\nhive.s3.aws-access-key=%s\nhive.s3.aws-secret-key=%s\n",
 		s3, rig.S3KeyID, rig.S3SecretKey)
 	metastore := storage + "hive.metastore.catalog.dir=file://" + s.dir + "/metastore\n"
+	published := trinosource.Catalog{URL: "http://" + s.HTTPAddr().String(), Database: "postgres", Role: "trino", S3Endpoint: s3, S3Keys: true}
 	for i, port := range ports {
 		node := filepath.Join(s.dir, fmt.Sprint("trino", i))
 		for name, content := range map[string]string{
@@ -61,8 +63,7 @@ func startTrino(s *server, s3 string) *cluster {
 			"node.properties": fmt.Sprintf("node.environment=test\nnode.id=node%d\nnode.internal-address=127.0.0.1\nnode.bind-ip=127.0.0.1\n", i),
 			"config.properties": fmt.Sprintf("coordinator=%t\nhttp-server.http.port=%d\ndiscovery.uri=%s\nhttp-server.log.enabled=false\n", i == 0, port, c.url) +
 				"node-scheduler.include-coordinator=false\nplugin.dir=" + filepath.Join(s.dir, "plugins") + "\n",
-			"catalog/gpgo.properties": "connector.name=iceberg\niceberg.catalog.type=rest\niceberg.rest-catalog.uri=http://" + s.HTTPAddr().String() +
-				"\niceberg.rest-catalog.warehouse=postgres\niceberg.rest-catalog.security=OAUTH2\niceberg.rest-catalog.oauth2.credential=trino:pw\n" + storage,
+			"catalog/gpgo.properties":    published.Properties(),
 			"catalog/iceberg.properties": "connector.name=iceberg\niceberg.catalog.type=TESTING_FILE_METASTORE\n" + metastore,
 			"catalog/delta.properties":   "connector.name=delta_lake\nhive.metastore=file\ndelta.enable-non-concurrent-writes=true\n" + metastore,
 			"catalog/hive.properties":    "connector.name=hive\nhive.metastore=file\nhive.allow-register-partition-procedure=true\n" + metastore,
@@ -93,6 +94,7 @@ func (c *cluster) launch(node, plugins string) {
 	}
 	command := exec.CommandContext(c.t.Context(), "python3", filepath.Join(home, "bin", "launcher.py"), "run", "--etc-dir", filepath.Join(node, "etc"), "--data-dir", node)
 	command.Env = append(os.Environ(), "PATH="+filepath.Join(*trinoHome, "lib", "jvm", "bin")+":"+os.Getenv("PATH"), "AWS_EC2_METADATA_DISABLED=true")
+	command.Env = append(command.Env, trinosource.PasswordVariable+"=pw", "AWS_ACCESS_KEY_ID="+rig.S3KeyID, "AWS_SECRET_ACCESS_KEY="+rig.S3SecretKey)
 	var output bytes.Buffer
 	command.Stdout, command.Stderr = &output, &output
 	rig.Must(c.t, command.Start())
@@ -159,6 +161,7 @@ func TestTrino(t *testing.T) {
 	s.useS3("http://" + address)
 	trino := startTrino(s, "http://"+address)
 	trino.do("create schema hive.own")
+	gpgoQueriesTrino(s, trino)
 	trinoReadsIceberg(s, trino)
 	trinoReadsHudi(s, trino)
 	trinoWrites(s, trino)

@@ -153,7 +153,7 @@ func (e *Env) evaluate(call bind.FileCall, argument logical.Expr) types.Value {
 	}
 	if logical.Contains(argument, isUnknown) {
 		panic(pgerr.Unsupported("a parameter in %s without a column definition list", call.Function).
-			Detail("The files decide the columns, which must be known before the parameters are.").
+			Detail("Its arguments decide the columns, which must be known before the parameters are.").
 			Hint("Add the columns, as in AS (id integer, item text)."))
 	}
 	value := pgerr.Must(eval.Value(e.Eval, argument))
@@ -161,6 +161,11 @@ func (e *Env) evaluate(call bind.FileCall, argument logical.Expr) types.Value {
 		panic(errNull(call))
 	}
 	return value.Clone()
+}
+
+// TextArgument is evaluate for one of the type text.
+func (e *Env) TextArgument(call bind.FileCall, argument logical.Expr) string {
+	return string(e.evaluate(call, argument).Bytes)
 }
 
 func errNull(call bind.FileCall) *pgerr.Error {

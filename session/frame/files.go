@@ -11,6 +11,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage/datadir"
 )
 
@@ -52,13 +53,38 @@ func (f *Frame) remoteEnv() *remote.Env {
 		Postgres:     &f.backend.Remotes,
 		Serializable: c.settings.Isolation == "serializable",
 		TempDir:      filepath.Join(f.backend.Server.Store.Path(), datadir.Spill),
+		Format:       c.Format(),
+		Argument:     f.FileEnv().TextArgument,
+		Publish:      f.publishCommitted,
 	}
+}
+
+// publishCommitted does early what the background would do, so it needs no privilege.
+func (f *Frame) publishCommitted(table *catalog.Table) error {
+	server := f.backend.Server
+	committed := server.Store.Catalog().Table(table.OID)
+	isNew := committed == nil || !committed.IsPublished()
+	if isNew || f.txn.HasChanged(table) {
+		f.backend.fileNotices.add(pgerr.New(pgerr.SuccessfulCompletion, `Trino does not see this transaction's changes to "%s"`, table.Name))
+	}
+	if isNew {
+		return nil
+	}
+	_, err := server.Publisher.Publish(f.ctx, table.OID, false)
+	return err
 }
 
 // outside implements bind.Files, by files and by other servers.
 type outside struct {
 	*files.Env
 	servers *remote.Env
+}
+
+func (o outside) Read(call bind.FileCall) (logical.RowSource, []types.Field, error) {
+	if call.Function == bind.TrinoQuery {
+		return o.servers.TrinoQuery(call)
+	}
+	return o.Env.Read(call)
 }
 
 func (o outside) ForeignRows(table *catalog.Table, role catalog.OID) logical.RowSource {

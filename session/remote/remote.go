@@ -11,7 +11,10 @@ import (
 
 	"github.com/gpgo/gpgo/session/settings"
 	"github.com/gpgo/gpgo/source/postgres"
+	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 // Env is one statement.
@@ -23,6 +26,11 @@ type Env struct {
 	Postgres     *postgres.Session
 	Serializable bool
 	TempDir      string
+	Format       *types.Format
+	// Argument evaluates one of a call's, which is text. It panics if that is NULL.
+	Argument func(bind.FileCall, logical.Expr) string
+	// Publish returns once a published table's mirror has every commit so far.
+	Publish func(*catalog.Table) error
 }
 
 // isOn reads a boolean option, which was checked when it was stored.

@@ -17,7 +17,10 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-var fileFunctions = []string{"read_csv", "read_json", "read_parquet", "read_xlsx", "read_iceberg", "read_delta", "read_hudi"}
+// TrinoQuery is bound as the functions of files are. Its location is the name of a server, and its second argument the option query.
+const TrinoQuery = "trino_query"
+
+var fileFunctions = []string{TrinoQuery, "read_csv", "read_json", "read_parquet", "read_xlsx", "read_iceberg", "read_delta", "read_hudi"}
 
 // fileColumn names both the column that has each row's file, and the option that adds it to *.
 const fileColumn = "filename"
@@ -51,11 +54,16 @@ func (b *binder) filesItem(r *pg.RangeFunction) (logical.Node, *scope.Item) {
 		b.inferred[r] = fields
 	}
 
-	fields = append(slices.Clip(fields), types.Field{Name: fileColumn, Type: types.Text})
+	if name != TrinoQuery {
+		fields = append(slices.Clip(fields), types.Field{Name: fileColumn, Type: types.Text})
+	}
 	node, ids := b.outsideRows(scan, name, fields)
 	columns := make([]scope.Column, len(fields))
 	for i, f := range fields {
 		columns[i] = scope.Column{Name: f.Name, ID: ids[i]}
+	}
+	if name == TrinoQuery {
+		return node, b.NewItem(name, columns, r.Alias)
 	}
 	last := len(columns) - 1
 	shown, hidden := slices.Clip(columns[:last]), columns[last:]
@@ -95,19 +103,25 @@ func (b *binder) fileArguments(call *FileCall, written *pg.FuncCall) (shownAs st
 	defer b.Laterally()()
 	locations := b.coerce.Typed(b.Expr(written.Args[0]))
 	t := types.Text
-	if locations.Type().IsArray() {
+	if locations.Type().IsArray() && call.Function != TrinoQuery {
 		t = types.T{Def: types.Text.Array, Mod: types.NoMod}
 	}
 	call.Locations = requireFixed(b.coerce.Require(locations, t, call.Function), call.Function, written.Args[0])
-	for _, n := range written.Args[1:] {
+	for i, n := range written.Args[1:] {
 		option := n.GetNamedArgExpr()
+		if option == nil && i == 0 && call.Function == TrinoQuery {
+			option = &pg.NamedArgExpr{Name: "query", Arg: n, Location: parse.Location(n)}
+		}
 		switch {
+		case option == nil && call.Function == TrinoQuery:
+			panic(pgerr.New(pgerr.UndefinedFunction, "trino_query takes a server and a query").
+				Hint("Name further tables to publish as in publish => ARRAY['a', 'b'].").At(parse.Location(n)))
 		case option == nil:
 			panic(pgerr.New(pgerr.UndefinedFunction, "the options of %s must be named", call.Function).
 				Hint("Write them as in delimiter => ';', and several locations as ARRAY['a.csv', 'b.csv'].").At(parse.Location(n)))
 		case call.Options[option.Name] != nil:
 			panic(pgerr.New(pgerr.SyntaxError, `argument name "%s" used more than once`, option.Name).At(option.Location))
-		case option.Name != fileColumn:
+		case option.Name != fileColumn || call.Function == TrinoQuery:
 			value := b.coerce.Explicit(b.Expr(option.Arg), types.Text, option.Location)
 			call.Options[option.Name] = requireFixed(value, call.Function, option.Arg)
 		case option.Arg.GetAConst().GetBoolval() == nil:

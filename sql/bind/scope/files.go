@@ -8,7 +8,7 @@ import (
 
 // Files is the way to what lies outside the database. What it returns serves only the statement at hand.
 type Files interface {
-	// Read returns the rows of a call, and their columns. The source has one more, which is each row's file.
+	// Read returns the rows of a call, and their columns. A source of files has one more, which is each row's file.
 	Read(call FileCall) (logical.RowSource, []types.Field, error)
 	// ForeignRows returns those of a foreign table. The role is as in FileCall.
 	ForeignRows(table *catalog.Table, role catalog.OID) logical.RowSource
