@@ -150,9 +150,11 @@ func (m *transactionManager) end(outcome usage.Counter) {
 	if m.backend.PID != 0 { // the engine's own chores are no one's transactions
 		m.tally.Add(outcome, 1)
 	}
-	if bytes, files := m.current.SpillDir().Written(); files > 0 {
-		m.tally.Add(usage.TempBytes, bytes)
-		m.tally.Add(usage.TempFiles, files)
+	if dir := m.current.SpillDir(); dir != nil { // gpgo check has none
+		if bytes, files := dir.Written(); files > 0 {
+			m.tally.Add(usage.TempBytes, bytes)
+			m.tally.Add(usage.TempFiles, files)
+		}
 	}
 	if m.current.timeout != nil {
 		m.current.timeout.Stop()
