@@ -25,7 +25,7 @@ func TestSQLListsAndDescribes(t *testing.T) {
 		\l
 		\du`))
 	const want = "public|t|table\npublic|v|view\npublic|t|table\na|integer|not null|\nb|character varying(3)||'x'::character varying\n" +
-		"public|postgres\npostgres|postgres\npostgres|t|t\n"
+		"public|pg_database_owner\npostgres|postgres\npostgres|t|t\n"
 	if out.String() != want {
 		t.Errorf("got\n%s\nwant\n%s", &out, want)
 	}
