@@ -328,3 +328,25 @@ func TestSpoolFailureFailsNoCommit(t *testing.T) {
 		t.Errorf("the archive has %d backups, and should have all commits after a second: %v", spans, err)
 	}
 }
+
+// Such a start leaves the next with nothing to flush, and so without a manifest of its own.
+func TestBackupAfterAStartThatFailedLate(t *testing.T) {
+	fs := vfs.NewMem()
+	s, err := Open("/db", smallOptions(fs, 2))
+	must(t, err)
+	must(t, s.Close())
+	_, err = Open("/db", smallOptions(errorfs.Wrap(fs, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if op.Kind.ReadOrWrite() == errorfs.OpIsWrite && strings.HasSuffix(op.Path, ".log") {
+			return syscall.EIO
+		}
+		return nil
+	})), 2))
+	if err == nil {
+		t.Fatal("it started without a write-ahead file")
+	}
+	a := newArchiving()
+	_, want := archivedStore(t, a, fs)
+	if got, _, err := a.restore(time.Time{}); err != nil || !got.equal(want) {
+		t.Errorf("the backup is not the store's state: %v", err)
+	}
+}

@@ -119,15 +119,15 @@ func (p *period) Set(text string) error {
 		*p = -1
 		return nil
 	}
-	perUnit := time.Duration(1)
+	perUnit := int64(1)
 	if days, inDays := strings.CutSuffix(text, "d"); inDays && !strings.ContainsAny(days, "hms") {
 		text, perUnit = days+"h", 24
 	}
 	length, err := time.ParseDuration(text)
-	if err != nil || length <= 0 || length > math.MaxInt64/perUnit {
+	if err != nil || length <= 0 || int64(length) > math.MaxInt64/perUnit {
 		return errors.New("expected a period such as 36h or 30d")
 	}
-	*p = period(length * perUnit)
+	*p = period(int64(length) * perUnit)
 	return nil
 }
 

@@ -47,21 +47,21 @@ func restoreCommand() *cobra.Command {
 
 // parseMoment reads a timestamptz. It refuses one without a zone, which could be hours off.
 func parseMoment(text string) (time.Time, error) {
-	var readings []int64
+	var readings []time.Time
+	now := time.Now()
 	for _, zone := range []*time.Location{time.UTC, time.FixedZone("", 60*60)} {
 		format := types.DefaultFormat()
-		format.TimeZone, format.Now = zone, time.Now()
+		format.TimeZone, format.Now = zone, now
 		value, err := types.Timestamptz.Parse(nil, []byte(text), format)
 		if err != nil || value.Word == math.MinInt64 || value.Word == math.MaxInt64 {
 			return time.Time{}, fmt.Errorf("--to-time %q is not a time such as '2026-03-01 14:30:00+01'", text)
 		}
-		readings = append(readings, value.Word)
+		readings = append(readings, time.UnixMicro(value.Word-datetime.FromTime(time.Unix(0, 0))))
 	}
-	// The readings of "now" differ a little too.
-	if time.Duration(readings[0]-readings[1]).Abs()*time.Microsecond > time.Minute {
+	if !readings[0].Equal(readings[1]) {
 		return time.Time{}, fmt.Errorf("--to-time %q has no time zone: add one, such as Z, +01 or Europe/Paris", text)
 	}
-	return time.UnixMicro(readings[0] - datetime.FromTime(time.Unix(0, 0))), nil
+	return readings[0], nil
 }
 
 func restore(cmd *cobra.Command, location string, moment time.Time, dir string) error {

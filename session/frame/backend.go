@@ -36,7 +36,7 @@ type Config struct {
 // Server is what the frames of all sessions share.
 type Server struct {
 	Config
-	Stats      *stats.Collector
+	Stats         *stats.Collector
 	Subscriptions guard.SubscriptionBoard
 
 	started    time.Time

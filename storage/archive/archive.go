@@ -138,7 +138,8 @@ func (a *Archive) Get(ctx context.Context, key string, to io.Writer) error {
 	}
 	defer file.Close()
 	var sum xxh3.Hasher
-	if _, err := io.CopyN(io.MultiWriter(to, &sum), file, o.Size-checksumBytes); err != nil {
+	// The sum comes first, since a file of Pebble's may change what it is given.
+	if _, err := io.CopyN(io.MultiWriter(&sum, to), file, o.Size-checksumBytes); err != nil {
 		return err
 	}
 	var stored [checksumBytes]byte

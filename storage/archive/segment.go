@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/binary"
@@ -74,15 +75,20 @@ func (a *Archive) segments(ctx context.Context, backup string) (segments []Segme
 const recordHeaderBytes = 16
 
 // WriteRecord adds one to a segment.
-func WriteRecord(w io.Writer, at time.Time, batch []byte) error {
+func WriteRecord(w *bufio.Writer, at time.Time, batch []byte) error {
 	var header [recordHeaderBytes]byte
 	binary.BigEndian.PutUint64(header[:], uint64(at.UnixMicro()))
 	binary.BigEndian.PutUint64(header[8:], uint64(len(batch)))
 	if _, err := w.Write(header[:]); err != nil {
 		return err
 	}
-	_, err := w.Write(batch)
-	return err
+	// In parts that its buffer copies, since a file of Pebble's may change what it is given.
+	for part := range slices.Chunk(batch, w.Size()) {
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ReadRecord returns the next of a segment that has been verified, or io.EOF.

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -32,6 +33,7 @@ type Config struct {
 // DB is an open log.
 type DB struct {
 	*pebble.DB
+	fs          vfs.FS
 	path        string
 	health      health
 	compactions compactions
@@ -109,7 +111,7 @@ func Read(c Config, read func(*pebble.DB) error) error {
 
 func open(c Config, o *pebble.Options) (*DB, error) {
 	const memTableBytes = 4 << 20
-	db := &DB{path: c.Path}
+	db := &DB{fs: c.FS, path: c.Path}
 	h := &db.health
 	h.warnings.Logger = c.Logger
 	h.fatal = c.Fatal
@@ -160,7 +162,30 @@ func (db *DB) Copy(dir string) (err error) {
 			err = fmt.Errorf("%v", r)
 		}
 	}()
-	return db.Checkpoint(dir, pebble.WithFlushedWAL())
+	if err := db.Checkpoint(dir, pebble.WithFlushedWAL()); err != nil {
+		return err
+	}
+	return db.completeManifest(dir)
+}
+
+// completeManifest mends a copy. Pebble copies as much of the manifest as it has written since it was
+// opened, which is nothing if it had nothing to flush then. That manifest no longer changes.
+func (db *DB) completeManifest(dir string) error {
+	names, err := db.fs.List(dir)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if !strings.HasPrefix(name, "MANIFEST-") {
+			continue
+		}
+		copied := db.fs.PathJoin(dir, name)
+		if info, err := db.fs.Stat(copied); err != nil || info.Size() > 0 {
+			return err
+		}
+		return vfs.Copy(db.fs, db.fs.PathJoin(db.path, name), copied)
+	}
+	return errors.New("the copy has no manifest")
 }
 
 // WriteUnsynced adds a batch to the log and closes it. Any later commit makes it durable.
