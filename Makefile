@@ -10,7 +10,7 @@ TPCH ?= 1
 HUDI_SAMPLES ?=
 SPARK ?= $(CURDIR)/.tools/spark
 
-.PHONY: build run dist test test-bench test-postgres test-clients test-s3 test-lake-python test-lake test-spark test-sqlsmith test-full-disk test-long fuzz bench lint
+.PHONY: build run dist test test-bench test-postgres test-clients test-console test-s3 test-lake-python test-lake test-spark test-sqlsmith test-full-disk test-long fuzz bench lint
 
 build:
 	go build -o bin/gpgo ./cmd/gpgo
@@ -38,6 +38,11 @@ test-clients:
 	cd regress/clients/journeys && npm install --silent --no-package-lock --no-audit --no-fund
 	regress/with-postgres.sh go test -count 1 -timeout 30m -tags clients ./regress/clients
 	regress/with-postgres.sh go test -count 1 ./regress/files -run Restored
+
+# Checks the console's types, and that its bundle is what its source builds. Then drives its pages in Chromium.
+test-console:
+	cd console/web && npm ci --silent --no-audit --no-fund && npm run --silent check
+	go test -count 1 -tags browser ./regress/console -run Pages
 
 # Checks exports and the benchmarks' answers, at a small scale, against DuckDB.
 test-bench:

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gpgo/gpgo/console"
 	"github.com/gpgo/gpgo/internal/certificate"
 	"github.com/gpgo/gpgo/internal/password"
 	"github.com/gpgo/gpgo/internal/peer"
@@ -147,15 +148,17 @@ func (s *Server) serve(config Config, l *listeners, engine *session.Engine, undo
 	}
 	if l.http != nil {
 		s.httpAddress = l.http.Addr().(*net.TCPAddr)
-		*undo = append(*undo, web.Serve(l.http, routes(gate, engine), encryption, config.Logger))
+		pages := console.New(gate, server.Dial)
+		*undo = append(*undo, pages.Close, web.Serve(l.http, routes(gate, engine, pages), encryption, config.Logger))
 	}
 	return nil
 }
 
 // routes returns all that Config.HTTP serves.
-func routes(gate *web.Gate, engine *session.Engine) http.Handler {
+func routes(gate *web.Gate, engine *session.Engine, pages *console.Console) http.Handler {
 	mux := web.Monitoring(gate)
 	rest.Mount(mux, engine.Publisher(), gate)
+	pages.Mount(mux)
 	return mux
 }
 

@@ -15,7 +15,7 @@ import (
 
 // layers are the top folders. Each imports only itself and those after it; "" is package gpgo.
 // Tests may import any. As regress comes first, nothing else does, and the binary links none of it.
-var layers = []string{"regress", "cmd", "client", "", "console", "wire", "replication", "session", "lake", "source", "executor", "optimizer", "storage", "format", "distribution", "sql", "internal"}
+var layers = []string{"regress", "cmd", "client", "", "console", "load", "wire", "replication", "session", "lake", "source", "executor", "optimizer", "storage", "format", "distribution", "sql", "internal"}
 
 // sources returns the package clause and imports of each Go file but the tests, by its path in the project.
 func sources(t *testing.T) map[string]*ast.File {

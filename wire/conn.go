@@ -30,6 +30,8 @@ type conn struct {
 	server *Server
 	// raw is the socket, and stream the same under TLS if that is on.
 	raw, stream net.Conn
+	// vouched is set if the server itself has authenticated the client.
+	vouched *Identity
 	// binding identifies the certificate that the client was shown, if SCRAM can be bound to it.
 	binding scram.ChannelBinding
 	in      *bufio.Reader

@@ -70,26 +70,23 @@ func (s *Server) accept(listener net.Listener) {
 			time.Sleep(100 * time.Millisecond)
 			continue
 		}
-		c := newConn(s, socket)
-		if !s.add(c) {
-			_ = socket.Close()
-			continue
-		}
-		s.running.Go(func() {
-			defer s.remove(c)
-			c.serve()
-		})
+		s.start(newConn(s, socket))
 	}
 }
 
-func (s *Server) add(c *conn) bool {
+// start serves a connection, or closes it if there is no room.
+func (s *Server) start(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed || len(s.conns) >= s.options.MaxConnections {
-		return false
+		_ = c.raw.Close()
+		return
 	}
 	s.conns[c] = 0
-	return true
+	s.running.Go(func() {
+		defer s.remove(c)
+		c.serve()
+	})
 }
 
 func (s *Server) remove(c *conn) {

@@ -81,7 +81,12 @@ func (c *conn) connect(minorVersion uint32, parameters []byte) (*session.Session
 		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
 	}
 	startup.Database = cmp.Or(startup.Database, startup.User)
-	if err := c.authenticate(startup.User); err != nil {
+	if v := c.vouched; v != nil {
+		startup.User, startup.Address = v.Role, v.Address
+		if v.TLS != nil {
+			startup.Encryption = describeEncryption(*v.TLS)
+		}
+	} else if err := c.authenticate(startup.User); err != nil {
 		return nil, err
 	}
 	c.send(&pgproto3.AuthenticationOk{})

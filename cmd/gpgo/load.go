@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
-	"github.com/gpgo/gpgo/cmd/gpgo/load"
+	"github.com/gpgo/gpgo/load"
 	"github.com/gpgo/gpgo/sql/parse"
 )
 

@@ -68,7 +68,7 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&f.tlsKey, "tls-key", "", "PEM key of the certificate")
 	flags.BoolVar(&f.config.AllowPlaintext, "allow-plaintext", false, "admit clients from beyond loopback without TLS")
 	flags.StringVar(&f.config.Metrics, "metrics", "", "address, such as 127.0.0.1:9187, on which to serve /metrics and /health")
-	flags.StringVar(&f.config.HTTP, "http", "", "address, such as 127.0.0.1:8080, of the HTTP interface; beyond loopback, clients need a password and TLS")
+	flags.StringVar(&f.config.HTTP, "http", "", "address, such as 127.0.0.1:8080, of the console and the rest of the HTTP interface; beyond loopback, clients need a password and TLS")
 	flags.StringVar(&f.config.Archive, "archive", "", "folder or s3:// URL that gets backups and every commit, for gpgo restore")
 	flags.Var((*period)(&f.config.ArchiveRetention), "archive-retention", "how far back the archive reaches, such as 36h or 30d, or forever (default: 7d)")
 	flags.StringVar(&f.logFormat, "log-format", "text", "form of the log on standard error: text or json")
@@ -144,6 +144,9 @@ func (f *serveFlags) greeting(server *gpgo.Server) string {
 	if fingerprint := server.Fingerprint(); fingerprint != "" {
 		fmt.Fprintf(&text, "Its TLS certificate is %s, with SHA-256 fingerprint %s\n", filepath.Join(f.config.Dir, certificate.File), fingerprint)
 	}
+	if address := server.HTTPAddr(); address != nil {
+		fmt.Fprintf(&text, "Its console is at %s\n", consoleURL(*address))
+	}
 	fmt.Fprintf(&text, "Connect with: psql postgres://postgres@%s/postgres\n", server.Addr())
 	return text.String()
 }
@@ -158,4 +161,14 @@ func readPassword(file string) (string, error) {
 		return "", fmt.Errorf("password file %s is empty", file)
 	}
 	return password, nil
+}
+
+func consoleURL(address net.TCPAddr) string {
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	if address.IP.IsLoopback() {
+		return "http://" + address.String() + "/"
+	}
+	return "https://" + address.String() + "/"
 }

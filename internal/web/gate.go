@@ -5,8 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"slices"
 
 	"github.com/gpgo/gpgo/internal/password"
@@ -80,10 +78,7 @@ func (g *Gate) prove(r *http.Request, role, given string) error {
 // speaksForItsSender is false where the owner's browser or proxy acts for somebody else: for a
 // page of another site, for one whose name was rebound to loopback, or for a forwarded client.
 func speaksForItsSender(r *http.Request) bool {
-	host := (&url.URL{Host: r.Host}).Hostname()
-	address, _ := netip.ParseAddr(host)
-	namesLoopback := host == "localhost" || address.IsLoopback()
 	isForwarded := r.Header.Get("Forwarded") != "" || r.Header.Get("X-Forwarded-For") != ""
 	isOwnSite := slices.Contains([]string{"", "none", "same-origin"}, r.Header.Get("Sec-Fetch-Site"))
-	return namesLoopback && !isForwarded && isOwnSite
+	return NamesLoopback(r) && !isForwarded && isOwnSite
 }

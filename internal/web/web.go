@@ -11,6 +11,8 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
+	"net/url"
 	"sync"
 	"time"
 
@@ -55,6 +57,21 @@ func connOf(r *http.Request) *dualConn { return r.Context().Value(connKey{}).(*d
 
 // IsEncrypted reports whether a request came over TLS. Its field TLS does not tell.
 func IsEncrypted(r *http.Request) bool { return connOf(r).encrypted }
+
+// TLSOf describes a request's encryption, or returns nil.
+func TLSOf(r *http.Request) *tls.ConnectionState {
+	if secure, ok := connOf(r).stream.(*tls.Conn); ok {
+		return new(secure.ConnectionState())
+	}
+	return nil
+}
+
+// NamesLoopback reports whether a request was made to localhost or a loopback address, and not to a name that could be rebound.
+func NamesLoopback(r *http.Request) bool {
+	host := (&url.URL{Host: r.Host}).Hostname()
+	address, _ := netip.ParseAddr(host)
+	return host == "localhost" || address.IsLoopback()
+}
 
 // IsLocal reports whether a request came from loopback.
 func IsLocal(r *http.Request) bool { return peer.IsLocal(connOf(r).RemoteAddr()) }

@@ -101,6 +101,10 @@ func TestClients(t *testing.T) {
 			}))
 		})
 	}
+	// Debian's exporter asks PostgreSQL 17 and later for columns that they have lost, so it runs on gpgo alone.
+	t.Run("exporter", func(t *testing.T) {
+		must(t, targets["gpgo"].WithDatabase(t.Context(), func(config *pgconn.Config) error { return run(t, config, "sh", "exporter.sh") }))
+	})
 	t.Run("round trip", func(t *testing.T) {
 		must(t, targets["postgres"].WithDatabase(t.Context(), func(from *pgconn.Config) error {
 			return targets["gpgo"].WithDatabase(t.Context(), func(through *pgconn.Config) error {

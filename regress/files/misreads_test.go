@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpgo/gpgo/cmd/gpgo/load"
+	"github.com/gpgo/gpgo/load"
 	"github.com/gpgo/gpgo/regress/rig"
 )
 

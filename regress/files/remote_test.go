@@ -16,7 +16,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
-	"github.com/gpgo/gpgo/cmd/gpgo/load"
+	"github.com/gpgo/gpgo/load"
 	"github.com/gpgo/gpgo/regress/rig"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/gpgo/gpgo/client/pgregress"
-	"github.com/gpgo/gpgo/cmd/gpgo/load"
+	"github.com/gpgo/gpgo/load"
 )
 
 const schema = `

@@ -20,6 +20,7 @@ import (
 
 	"github.com/gpgo/gpgo/format/infer"
 	"github.com/gpgo/gpgo/format/tabular"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/internal/tempfile"
 	"github.com/gpgo/gpgo/source/dataset"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -65,7 +66,10 @@ func (o *Options) tabular() tabular.Options {
 
 // Summary is what a load did.
 type Summary struct {
-	Tables      []string
+	Tables []string
+	// Columns are those of the last table, and Created says that it is new.
+	Columns     []types.Field
+	Created     bool
 	Rows        int64
 	Rejected    int
 	RejectsFile string
@@ -186,6 +190,8 @@ func (l *loader) loadTable(to *target, hopeful bool) error {
 		return err
 	}
 	l.summary.Notices = append(l.summary.Notices, layout.Notices...)
+	l.summary.Columns = sliceutil.Map(layout.Columns, func(c *infer.Column) types.Field { return types.Field{Name: c.Name, Type: c.Type} })
+	l.summary.Created = !t.exists
 	if !t.exists {
 		for _, c := range layout.Columns {
 			t.columns = append(t.columns, &column{name: c.Name, t: c.Type})
