@@ -29,6 +29,9 @@ func (s *Store) ForgetDroppedUsage() {
 	})
 }
 
+// LastCommit returns the number of the newest commit.
+func (s *Store) LastCommit() uint64 { return s.published.Load().commit }
+
 // CachedBytes returns how much of the cache is in use.
 func (s *Store) CachedBytes() int64 { return s.space.Cache.Used() }
 

@@ -2,6 +2,15 @@
 
 package console
 
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"testing"
+
+	"github.com/gpgo/gpgo"
+)
+
 // TestPages runs console/web/test against a server with some of everything in it.
 func TestPages(t *testing.T) {
 	s := start(t, gpgo.Config{Password: "admin", MemoryLimit: 64 << 20, Archive: t.TempDir()})

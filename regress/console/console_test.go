@@ -1,6 +1,18 @@
 package console
 
-import "github.com/jackc/pgx/v5"
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/gpgo/gpgo"
+	"github.com/gpgo/gpgo/regress/rig"
+)
 
 type site struct {
 	*testing.T

@@ -53,6 +53,9 @@ func (g *Guard) DatabaseUsage() map[catalog.OID]usage.Reading {
 	return g.session.Txn.Store().Usage().ReadDatabases()
 }
 
+// LastCommit returns its number, which everyone may know.
+func (g *Guard) LastCommit() uint64 { return g.session.Txn.Store().LastCommit() }
+
 func (g *Guard) mayReset() error {
 	if !g.catalog().IsSuperuser(g.session.Role) {
 		return pgerr.New(pgerr.InsufficientPrivilege, "must be superuser to reset statistics")

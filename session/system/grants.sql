@@ -19,7 +19,7 @@ grant select on
 to public;
 
 grant select on
-    gpgo_progress, gpgo_server_history, gpgo_statement_history, pg_stat_bgwriter, pg_stat_database_conflicts, pg_stat_progress_analyze,
+    gpgo_progress, gpgo_server_history, gpgo_statement_history, pg_stat_archiver, pg_stat_bgwriter, pg_stat_database_conflicts, pg_stat_progress_analyze,
     pg_stat_progress_cluster, pg_stat_progress_copy, pg_stat_progress_create_index, pg_stat_progress_vacuum, pg_stat_statements, pg_stat_statements_info
 to public;
 

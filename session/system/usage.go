@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage/usage"
 )
 
@@ -30,9 +31,10 @@ func init() {
 			})
 		}
 	}
-	// gpgo has no buffers to write back, and no standby whose queries could conflict.
+	// gpgo has no buffers to write back, no files of WAL to archive, and no standby whose queries could conflict.
 	// Exporters still ask pg_stat_bgwriter for the columns that it had before PostgreSQL 17.
 	liveRows["pg_stat_bgwriter"] = func(l *lister) { l.add(row{"stats_reset": l.Started()}) }
+	liveRows["pg_stat_archiver"] = liveRows["pg_stat_bgwriter"]
 	liveRows["pg_stat_database_conflicts"] = func(l *lister) {
 		for _, d := range objects[*catalog.Database](l) {
 			l.add(row{"datid": d.OID, "datname": d.Name})
@@ -43,6 +45,8 @@ func init() {
 		counts := envOf(r.Call).Guard().Usage(catalog.OID(oid)).Counts
 		return counts[usage.Scans] + counts[usage.IndexScans]
 	}, kernel.Volatile))
+	define("pg_current_wal_lsn", "The number of the last commit. It rises as a position in a log does, but counts no bytes.",
+		kernel.F1("-> pg_lsn", func(r *kernel.Row) types.Value { return types.LSN(envOf(r.Call).Guard().LastCommit()).Value() }, kernel.Volatile))
 	define("pg_stat_reset", "Sets the counters of this database, its tables and its indexes to zero.", kernel.F1("-> void", func(r *kernel.Row) int64 {
 		check(envOf(r.Call).Guard().ResetUsage(envOf(r.Call).Scope().Database.OID))
 		return 0

@@ -40,7 +40,7 @@ const sees = (locator: Locator) => locator.first().waitFor();
 const reads = (within: Page | Locator, text: string | RegExp) => sees(within.getByText(text).filter({ visible: true }));
 const goTo = (page: Page, name: string) => page.getByRole("navigation").getByRole("link", { name }).click();
 const press = (within: Page | Locator, name: string | RegExp) => within.getByRole("button", { name, exact: true }).click();
-const section = (page: Page, name: string) => page.getByRole("region", { name });
+const section = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 const rowWith = (within: Locator, hasText: string | RegExp) => within.getByRole("row").filter({ hasText });
 
 async function type(page: Page, sql: string) {
@@ -108,7 +108,7 @@ for (const role of ["postgres", "ann"] as const) {
 
     await goTo(page, "Activity");
     await sees(page.getByRole("figure", { name: "Memory" }).locator("canvas"));
-    await rowWith(section(page, "in the history"), role).getByRole("link", { name: "pg_sleep" }).first().click();
+    await rowWith(section(page, "Costliest statements in the history"), role).getByRole("link", { name: "pg_sleep" }).first().click();
     await reads(page.getByRole("alert"), "57014");
     await reads(page, "Gather Motion");
   });

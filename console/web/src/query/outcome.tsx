@@ -28,12 +28,13 @@ function Running({ execution, pid }: { execution: Execution; pid: number }) {
 }
 
 function PlanLink({ execution, pid }: { execution: Execution; pid: number }) {
-  const statements = execution.tags.length + (execution.failure ? 1 : 0);
+  // An error that has a position came before any plan, and may have left nothing in the history.
+  const statements = execution.tags.length + (execution.failure && !execution.failure.position ? 1 : 0);
   const [last] =
     useQuery<{ id: number | null }>(
       `SELECT max(id) FILTER (WHERE has_plan) AS id
-       FROM (SELECT * FROM gpgo_statement_history WHERE pid = $1 AND started >= now() - $3 * interval '1 ms' ORDER BY id DESC LIMIT $2) own`,
-      { params: [pid, statements, useState(() => performance.now() - execution.started)[0]] },
+       FROM (SELECT * FROM gpgo_statement_history WHERE pid = $1 ORDER BY id DESC LIMIT $2) own`,
+      { params: [pid, statements] },
     ).rows ?? [];
   return last?.id ? <a href={`#plan/past/${last.id}`}>See the plan</a> : null;
 }
