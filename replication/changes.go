@@ -83,7 +83,8 @@ func (c *changes) add(m *publisher.Message) (size int, isWhole bool) {
 	const overhead = 32
 	size = len(m.Data) + 16*c.width + overhead
 	shift := vector.Ref(len(c.data), 0)
-	c.data = append(c.data, m.Data...)
+	c.data = append(doubled(c.data, len(m.Data)), m.Data...)
+	c.refs = doubled(c.refs, 2*c.width)
 	old, now := c.addRow(m.Old, shift), c.addRow(m.New, shift)
 	if m.Kind == publisher.Insert {
 		c.list = append(c.list, netChange{was: none, now: now})
@@ -102,6 +103,14 @@ func (c *changes) add(m *publisher.Message) (size int, isWhole bool) {
 	}
 	c.replace(old, now)
 	return size, true
+}
+
+// doubled makes room for more items. It grows a large slice faster than append would.
+func doubled[S ~[]E, E byte | int64](s S, more int) S {
+	if len(s)+more <= cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s)+more)
 }
 
 // addRow keeps the references of a row, which may be nil, whose message has been added to data.

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"strings"
 	"time"
 
@@ -53,6 +54,8 @@ func New(connection, name string, trusted bool) (*Source, error) {
 // Conn is a connection to a source. It belongs to one goroutine.
 type Conn struct {
 	conn *pgconn.PgConn
+	// socket is set in a connection for replication.
+	socket *socket
 	// Version is the source's major one.
 	Version int
 }
@@ -64,7 +67,20 @@ func (s *Source) Connect(ctx context.Context) (*Conn, error) { return connect(ct
 func (s *Source) ConnectForReplication(ctx context.Context) (*Conn, error) {
 	config := s.config.Copy()
 	config.RuntimeParams["replication"] = "database"
-	return connect(ctx, config)
+	var last *socket
+	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		last = conn
+		return conn, nil
+	}
+	c, err := connect(ctx, config)
+	if err == nil {
+		c.socket = last
+	}
+	return c, err
 }
 
 func connect(ctx context.Context, config *pgconn.Config) (*Conn, error) {

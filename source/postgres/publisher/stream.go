@@ -24,8 +24,6 @@ const (
 	inboxBytes = 4 << 20
 	// reportInterval is how often the source hears from the stream, however busy its reader is.
 	reportInterval = time.Second
-	// silenceLimit is how long a source may leave those reports unanswered.
-	silenceLimit = time.Minute
 )
 
 // Stream is a slot's changes, as whole transactions in the order of their commits. One goroutine reads it.
@@ -65,6 +63,7 @@ func (c *Conn) Stream(ctx context.Context, s *catalog.Subscription, from types.L
 	if err != nil {
 		return nil, remote(ctx, err)
 	}
+	c.socket.isStreaming = true
 	stream := &Stream{conn: c.conn}
 	for _, token := range []*chan struct{}{&stream.report, &stream.arrived, &stream.filled, &stream.emptied} {
 		*token = make(chan struct{}, 1)
@@ -117,14 +116,7 @@ func (s *Stream) sendReports(ctx context.Context) {
 
 // receive fills the inbox until the stream fails.
 func (s *Stream) receive(ctx context.Context) error {
-	var extended time.Time
 	for {
-		if now := time.Now(); now.Sub(extended) > time.Second {
-			extended = now
-			if err := s.conn.Conn().SetReadDeadline(now.Add(silenceLimit)); err != nil {
-				return err
-			}
-		}
 		message, err := s.conn.Frontend().Receive()
 		if err != nil {
 			return err
