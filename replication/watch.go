@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/guard"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -57,6 +58,9 @@ func (f *follower) watch(ctx context.Context) {
 		}
 		began := time.Now()
 		now, err := f.queries.Describe(ctx, f.started.Publications)
+		if pgerr.Is(err, pgerr.LockNotAvailable) {
+			continue
+		}
 		if err != nil || !now.HasShapeOf(f.described) {
 			return
 		}

@@ -153,6 +153,12 @@ func keepDoing(t *testing.T, address func() string, step func(side)) (stop func(
 	return stop
 }
 
+func activity(t *testing.T, server *postgres) string {
+	s := connect(t, server.address("postgres"))
+	defer s.conn.Close(t.Context())
+	return s.run("SELECT application_name, state, wait_event, left(query, 60) FROM pg_stat_activity WHERE datname IS NOT NULL")
+}
+
 func TestFaultsLoseNothingOnPostgres(t *testing.T) {
 	server, dir := startPostgres(t), t.TempDir()
 	random := rand.New(rand.NewPCG(*seed, 0))
@@ -193,7 +199,11 @@ func TestFaultsLoseNothingOnPostgres(t *testing.T) {
 			child.Store(rig.StartChild(t, dir, 1+random.IntN(4)))
 		default:
 			proxy.fuse.Store(1 + random.Int64N(20_000))
+			lit := time.Now()
 			eventually(t, "the connection is cut", func() error {
+				if time.Since(lit) > 30*time.Second {
+					t.Fatalf("nothing passes, and the source does:\n%s", activity(t, server))
+				}
 				if proxy.fuse.Load() > 0 {
 					return errors.New("too little has passed")
 				}

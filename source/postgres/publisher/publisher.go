@@ -48,6 +48,9 @@ func New(connection, name string, trusted bool) (*Source, error) {
 	maps.Copy(params, map[string]string{
 		"statement_timeout": "0", "idle_in_transaction_session_timeout": "0", "idle_session_timeout": "0", "row_security": "off", "jit": "off",
 	})
+	// Giving up before the source looks for deadlocks spares its own transactions. It also ends a cycle that the
+	// source cannot see: DDL that waits for one of a copy's connections, with another queued behind it.
+	params["lock_timeout"] = "500ms"
 	return &Source{config}, nil
 }
 
@@ -67,6 +70,7 @@ func (s *Source) Connect(ctx context.Context) (*Conn, error) { return connect(ct
 func (s *Source) ConnectForReplication(ctx context.Context) (*Conn, error) {
 	config := s.config.Copy()
 	config.RuntimeParams["replication"] = "database"
+	config.RuntimeParams["lock_timeout"] = "0" // a new slot waits for transactions, and holds nothing
 	var last *socket
 	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(ctx, network, address)

@@ -61,7 +61,7 @@ func (s *Source) TakeSnapshot(ctx context.Context, tables []*Table) (_ *Snapshot
 	if snapshot.At, err = types.ParseLSN(slot.ConsistentPoint); err != nil {
 		return nil, err
 	}
-	if err := snapshot.addCopier(ctx, "0"); err != nil {
+	if err := snapshot.addCopier(ctx); err != nil {
 		return nil, err
 	}
 	first := snapshot.copiers[0]
@@ -77,14 +77,13 @@ func (s *Source) TakeSnapshot(ctx context.Context, tables []*Table) (_ *Snapshot
 	return snapshot, err
 }
 
-func (s *Snapshot) addCopier(ctx context.Context, lockTimeout string) error {
+func (s *Snapshot) addCopier(ctx context.Context) error {
 	c, err := s.source.Connect(ctx)
 	if err != nil {
 		return err
 	}
 	s.copiers = append(s.copiers, c)
-	return c.Exec(ctx, fmt.Sprintf("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT %s; SET lock_timeout = %s",
-		parse.QuoteLiteral(s.name), parse.QuoteLiteral(lockTimeout)))
+	return c.Exec(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT "+parse.QuoteLiteral(s.name))
 }
 
 // Close ends the snapshot.
@@ -114,8 +113,7 @@ func (s *Snapshot) Feeds(ctx context.Context, t *Table, progress func(rows, byte
 	}
 	parts := int(min(size.Pages/pagesPerCopier+1, maxCopiers, int64(runtime.GOMAXPROCS(0))))
 	for len(s.copiers) < parts {
-		// DDL that waits for the first copier's lock would make this one wait too, in a cycle that the source cannot see.
-		if err := s.addCopier(ctx, "30s"); err != nil {
+		if err := s.addCopier(ctx); err != nil {
 			return nil, err
 		}
 	}
