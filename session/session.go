@@ -145,6 +145,7 @@ func (s *Session) Fail() { s.transactions.fail() }
 // Ready notes that the session waits for its client, and returns the protocol's letter for the state of its transaction.
 func (s *Session) Ready() byte {
 	s.backend.Account.EndCommand()
+	s.backend.Running.Plan.Store(nil) // a worker's, which no record has taken
 	switch txn := s.transactions.current; {
 	case txn == nil:
 		s.activity.setState("idle")

@@ -86,6 +86,8 @@ func (x *explainer) identity(e *entry) Object {
 	case *Motion:
 		senders, receivers := x.ends(n)
 		return Object{{"Node Type", n.kindName()}, {"Senders", senders}, {"Receivers", receivers}, {"Slice", n.Slice}, {"Segments", senders}}
+	case *SharedScan:
+		return Object{{"Node Type", name}, {"CTE Name", n.Source.Name}}
 	case *Modify:
 		if n.From.Table != nil {
 			return Object{{"Node Type", "ModifyTable"}, {"Operation", name}, {"Relation Name", n.From.Table.Name}}

@@ -138,7 +138,9 @@ export function Table<Row>({ rows, columns, keyOf, sortedBy, first = 15 }: Table
             {sorted.slice(0, limit).map((row) => (
               <tr key={keyOf(row)}>
                 {columns.map((column) => (
-                  <td class={classOf(column)}>{column.show(row)}</td>
+                  <td class={classOf(column)} data-title={column.title}>
+                    {column.show(row)}
+                  </td>
                 ))}
               </tr>
             ))}

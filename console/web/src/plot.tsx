@@ -1,6 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
-import { short } from "./format";
+import { bytes, short } from "./format";
 import { useIsDark, useSize } from "./hooks";
 
 export interface Series {
@@ -20,10 +20,14 @@ export interface PlotProps {
   series: Series[];
   bars?: boolean;
   format?: (n: number) => string;
+  /** Labels times by the clock alone, for a span of minutes. */
+  byClock?: boolean;
   height: number;
 }
 
 export const mostSeries = 6;
+
+const powersOfTwo = Array.from({ length: 50 }, (_, n) => 2 ** n);
 
 function optionsOf(props: PlotProps, width: number): uPlot.Options {
   const style = getComputedStyle(document.documentElement);
@@ -34,6 +38,11 @@ function optionsOf(props: PlotProps, width: number): uPlot.Options {
   const named: uPlot.Axis = names
     ? { incrs: [1, 2, 5, 10, 20, 50, 100, 1e3, 1e4, 1e5], space: 90, values: (_, at) => at.map((i) => clip(names[i])) }
     : {};
+  const clock: uPlot.Axis = {
+    size: 28,
+    space: 90,
+    values: (_, at) => at.map((seconds) => new Date(seconds * 1000).toLocaleTimeString("en-GB")),
+  };
   const barsOf = (i: number) =>
     uPlot.paths.bars!({
       // Each series has its part of the room around a position.
@@ -51,14 +60,16 @@ function optionsOf(props: PlotProps, width: number): uPlot.Options {
       y: props.bars || format ? { range: (_, min, max) => [Math.min(0, min * 1.05), max > 0 ? max * 1.05 : 1] } : {},
     },
     axes: [
-      { ...axis, ...named },
-      { ...axis, size: 64, values: (_, at) => at.map(format ?? short) },
+      { ...axis, ...(props.byClock ? clock : named) },
+      { ...axis, ...(format === bytes && { incrs: powersOfTwo }), size: 64, values: (_, at) => at.map(format ?? short) },
     ],
     series: [
       { label: props.xLabel, ...(names && { value: (_, i) => names[i] ?? "" }) },
       ...series.map(({ label }, i): uPlot.Series => {
         const stroke = colour(`--series-${i}`);
-        const look = props.bars ? { fill: stroke, width: 0, paths: barsOf(i), points: { show: false } } : { width: 2 };
+        const look = props.bars
+          ? { fill: stroke, width: 0, paths: barsOf(i), points: { show: false } }
+          : { width: 2, points: { space: 40 } };
         return { label, stroke, ...look, ...(format && { value: (_, n) => (n === null ? "" : format(n)) }) };
       }),
     ],

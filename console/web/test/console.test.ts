@@ -209,13 +209,15 @@ test("a dropped file is previewed and loaded, by a role that may", async () => {
   const page = await logIn("postgres");
   await drop(page, "My trips.csv", trips);
   await reads(page, "--date-order dmy");
+  assert.equal(await page.getByLabel("Table", { exact: true }).inputValue(), "my_trips");
+  await page.getByLabel("Table", { exact: true }).fill("trips");
   await page.getByLabel("--date-order").selectOption("dmy");
   await reads(page.getByRole("listitem").filter({ hasText: "fare" }), "numeric");
   await press(page, "Load");
-  await reads(page, "Loaded 2 rows into public.my_trips");
-  await sees(rowWith(section(page, "Tables"), "public.my_trips"));
+  await reads(page, "Loaded 2 rows into public.trips");
+  await sees(rowWith(section(page, "Tables"), "public.trips"));
   await goTo(page, "Query");
-  await run(page, "select sum(fare), max(day) from my_trips", "SELECT 1");
+  await run(page, "select sum(fare), max(day) from trips", "SELECT 1");
   assert.deepEqual(await page.getByRole("gridcell").allInnerTexts(), ["13.75", "2024-04-03"]);
 
   const ann = await logIn("ann");

@@ -36,6 +36,7 @@ function LastHour() {
                   x={samples.map((sample) => sample.at)}
                   xLabel="Time"
                   isTime
+                  byClock
                   series={Object.entries(measures).map(([measure, label]) => ({
                     label,
                     values: samples.map((sample) => sample[measure as Measure]),

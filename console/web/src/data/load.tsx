@@ -26,7 +26,7 @@ function tableNameOf(file: File): string {
 function Options({ options, schemas, onChange }: { options: LoadOptions; schemas: string[]; onChange: (options: LoadOptions) => void }) {
   const bound = (option: keyof LoadOptions) => ({
     value: options[option],
-    onChange: (event: Event) => onChange({ ...options, [option]: (event.currentTarget as HTMLInputElement).value }),
+    onInput: (event: Event) => onChange({ ...options, [option]: (event.currentTarget as HTMLInputElement).value }),
   });
   return (
     <div class="fields">
@@ -104,7 +104,18 @@ function FileLoad({ file, schemas, onLoaded, onClose }: { file: File; schemas: s
     }
   }
 
-  useEffect(() => void start(true), [options]);
+  useEffect(() => {
+    const typingPause = 300;
+    const timer = setTimeout(() => start(true), typingPause);
+    return () => clearTimeout(timer);
+  }, [options]);
+
+  // A preview holds only for the options that it was made with.
+  const change = (changed: LoadOptions) => {
+    work.current?.abort();
+    setStage({ name: isSent.current ? "Reading" : "Sending" });
+    setOptions(changed);
+  };
 
   const close = () => {
     work.current?.abort();
@@ -115,7 +126,7 @@ function FileLoad({ file, schemas, onLoaded, onClose }: { file: File; schemas: s
       <h3>
         <Clipped text={`${file.name} (${bytes(file.size)})`} />
       </h3>
-      {stage.name !== "loaded" && stage.name !== "Loading" && <Options options={options} schemas={schemas} onChange={setOptions} />}
+      {stage.name !== "loaded" && stage.name !== "Loading" && <Options options={options} schemas={schemas} onChange={change} />}
       <div role="status">
         {stage.name === "previewed" && <Preview outcome={stage.outcome} />}
         {stage.name === "loaded" && (
@@ -127,7 +138,7 @@ function FileLoad({ file, schemas, onLoaded, onClose }: { file: File; schemas: s
       </div>
       {stage.name === "failed" && (
         <Problem failure={stage.failure}>
-          <p>Nothing was loaded. Change an option above, or choose another file.</p>
+          <p>Change an option above, or choose another file.</p>
         </Problem>
       )}
       <div class="tools">

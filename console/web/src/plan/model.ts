@@ -9,6 +9,7 @@ export interface PlanNode {
   "Relation Name"?: string;
   Alias?: string;
   "Index Name"?: string;
+  "CTE Name"?: string;
   "Subplan Name"?: string;
   Slice?: number;
   Senders?: number;
@@ -34,23 +35,34 @@ export interface Step {
   ownTime: number;
   /** The slice that runs it. A motion is in the one that receives. */
   slice: number;
-  inputs: Step[];
+  /** How far it is indented, and how far those nodes above it are whose inputs it lies among. */
+  depth: number;
+  forks: number[];
 }
 
 export function stepsOf(root: PlanNode): Step[] {
   const steps: Step[] = [];
-  const add = (node: PlanNode, slice: number): Step => {
-    const step: Step = { number: steps.length, node, time: 0, ownTime: 0, slice, inputs: [] };
+  const cteTimes = new Map<string, number>();
+  const add = (node: PlanNode, slice: number, depth: number, forks: number[]): Step => {
+    const step: Step = { number: steps.length, node, time: 0, ownTime: 0, slice, depth, forks };
     steps.push(step);
-    step.inputs = (node.Plans ?? []).map((input) => add(input, node.Slice ?? slice));
-    const below = step.inputs.reduce((sum, input) => sum + input.time, 0);
+    // A lone input is indented less, so that a deep plan leaves room for its words.
+    const isFork = (node.Plans?.length ?? 0) > 1;
+    const inputs = (node.Plans ?? []).map((input) =>
+      add(input, node.Slice ?? slice, depth + (isFork ? 2 : 1), isFork ? [...forks, depth] : forks),
+    );
+    const below = inputs.reduce((sum, input) => sum + input.time, 0);
     const measured = (node["Actual Total Time"] ?? 0) * (node["Actual Loops"] ?? 0);
     // A running node has no time until it first yields, and a motion's senders work while its receivers do.
     step.time = Math.max(measured, below);
     step.ownTime = step.time - below;
+    // A CTE is shown below its first reader, but any of them may be the one that waits for it.
+    const cte = node["CTE Name"];
+    if (cte && inputs.length > 0) cteTimes.set(cte, below);
+    else if (cte) step.ownTime = Math.max(measured - (cteTimes.get(cte) ?? 0), 0);
     return step;
   };
-  add(root, 0);
+  add(root, 0, 0, []);
   return steps;
 }
 
@@ -68,7 +80,7 @@ export function titleOf(node: PlanNode): string {
 
 /** Says in a line what a node works on. */
 export function subjectOf(node: PlanNode): string {
-  const relation = node["Relation Name"];
+  const relation = node["Relation Name"] ?? node["CTE Name"];
   const alias = node.Alias !== relation && node.Alias;
   const condition = ["Hash Cond", "Index Cond", "Group Key", "Hash Key", "Sort Key", "Merge Key", "Join Filter", "Filter"]
     .map((key) => node[key])
@@ -104,7 +116,9 @@ export function underestimate(node: PlanNode): number | undefined {
   return times >= 10 && actual >= 1000 ? times : undefined;
 }
 
-/** Returns a motion's skew if it matters. */
+/** Returns a motion's skew if it matters. Senders may differ only because they share out a scan's blocks as they come. */
 export function skewOf(node: PlanNode): number | undefined {
-  return (node.Skew ?? 1) >= 1.5 && (node["Total Actual Rows"] ?? 0) >= 1000 ? node.Skew : undefined;
+  return node["Node Type"] === "Redistribute Motion" && (node.Skew ?? 1) >= 1.5 && (node["Total Actual Rows"] ?? 0) >= 1000
+    ? node.Skew
+    : undefined;
 }

@@ -5,6 +5,8 @@ import { type PlanNode, type Step, detailsOf, isMotion, skewOf, stepsOf, subject
 
 const colourOf = (slice: number) => `var(--series-${slice % 6})`;
 
+const ownTimeOf = (steps: Step[]) => steps.reduce((sum, step) => sum + step.ownTime, 0);
+
 function reveal(step: Step) {
   const row = document.getElementById(`step-${step.number}`)!;
   row.scrollIntoView({ block: "center" });
@@ -30,7 +32,7 @@ interface Whole {
   isLive: boolean;
 }
 
-function StepRow({ step, depth, whole }: { step: Step; depth: number; whole: Whole }) {
+function StepRow({ step, whole }: { step: Step; whole: Whole }) {
   const { node } = step;
   const [isOpen, setOpen] = useState(false);
   const rows = node["Total Actual Rows"];
@@ -40,12 +42,15 @@ function StepRow({ step, depth, whole }: { step: Step; depth: number; whole: Who
   return (
     <details
       class={classes.filter(Boolean).join(" ")}
-      style={{ "--slice": colourOf(step.slice), "--sender": colourOf(node.Slice ?? 0), "--depth": depth }}
+      style={{ "--slice": colourOf(step.slice), "--sender": colourOf(node.Slice ?? 0), "--depth": step.depth }}
       onToggle={(event) => setOpen(event.currentTarget.open)}
     >
       <summary id={`step-${step.number}`}>
         <span class="slice">{step.slice}</span>
         <span class="what">
+          {step.forks.map((depth) => (
+            <span class="fork" style={{ "--depth": depth }} />
+          ))}
           <strong>
             {node["Subplan Name"] && `${node["Subplan Name"]}: `}
             {titleOf(node)}
@@ -82,18 +87,6 @@ function StepRow({ step, depth, whole }: { step: Step; depth: number; whole: Who
   );
 }
 
-/** A lone input stays in line with its reader, so that a deep plan leaves room for its words. */
-function Branch({ step, depth, whole }: { step: Step; depth: number; whole: Whole }) {
-  return (
-    <>
-      <StepRow step={step} depth={depth} whole={whole} />
-      {step.inputs.map((input) => (
-        <Branch key={input.number} step={input} depth={depth + (step.inputs.length > 1 ? 1 : 0.35)} whole={whole} />
-      ))}
-    </>
-  );
-}
-
 /** Shows how the time divides among the slices. */
 function Slices({ steps, time }: { steps: Step[]; time: number }) {
   const slices = [...new Set(steps.map((step) => step.slice))].sort((a, b) => a - b);
@@ -101,7 +94,7 @@ function Slices({ steps, time }: { steps: Step[]; time: number }) {
     <div class="slices" role="group" aria-label="Time by slice">
       {slices.map((slice) => {
         const own = steps.filter((step) => step.slice === slice);
-        const share = own.reduce((sum, step) => sum + step.ownTime, 0) / time;
+        const share = ownTimeOf(own) / time;
         const label = `Slice ${slice}: ${percent(share)}`;
         return (
           <button style={{ "--slice": colourOf(slice), flexGrow: share }} title={label} aria-label={label} onClick={() => reveal(own[0]!)}>
@@ -116,7 +109,7 @@ function Slices({ steps, time }: { steps: Step[]; time: number }) {
 export function PlanTree({ root, isLive }: { root: PlanNode; isLive: boolean }) {
   const steps = stepsOf(root);
   const costliest = steps.reduce((most, step) => (step.ownTime > most.ownTime ? step : most));
-  const whole = { time: steps[0]!.time || 1, costliest, isLive };
+  const whole = { time: ownTimeOf(steps) || 1, costliest, isLive };
   const motions = steps.filter((step) => isMotion(step.node)).length;
   return (
     <>
@@ -130,7 +123,7 @@ export function PlanTree({ root, isLive }: { root: PlanNode; isLive: boolean }) 
       </div>
       <Slices steps={steps} time={whole.time} />
       <div class="scrolls">
-        <div class="plan">
+        <div class="plan" style={{ "--deepest": Math.max(1, ...steps.map((step) => step.depth)) }}>
           <div class="head" aria-hidden="true">
             <span>Slice</span>
             <span>Node</span>
@@ -138,7 +131,9 @@ export function PlanTree({ root, isLive }: { root: PlanNode; isLive: boolean }) 
             <span class="number">Rows</span>
             <span class="number">Estimate</span>
           </div>
-          <Branch step={steps[0]!} depth={0} whole={whole} />
+          {steps.map((step) => (
+            <StepRow key={step.number} step={step} whole={whole} />
+          ))}
         </div>
       </div>
     </>

@@ -40,6 +40,7 @@ export class Editor {
         this.language.of(sql({ dialect: PostgreSQL })),
         syntaxHighlighting(highlighting),
         lineNumbers(),
+        EditorView.lineWrapping,
         history(),
         autocompletion(),
         bracketMatching(),

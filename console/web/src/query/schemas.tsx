@@ -36,7 +36,7 @@ function RelationItem({ relation, onChoose }: { relation: Relation; onChoose: (t
           {relation.columns.map(([name, type]) => (
             <li>
               <Clipped text={name} />
-              <Clipped text={type} />
+              <Clipped text={type.replace("character varying", "varchar").replace(" without time zone", "")} />
             </li>
           ))}
           <li>
