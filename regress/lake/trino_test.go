@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -27,7 +28,7 @@ import (
 // make test-lake gives these.
 var (
 	trinoHome = flag.String("trino", "", "the environment that has conda-forge's trino-server")
-	tpchScale = flag.String("tpch", "0.01", "the scale of TPC-H on Trino")
+	tpchScale = flag.String("tpch", "", "the scale of TPC-H on Trino, if it is to run")
 )
 
 // cluster is a coordinator and two workers of Trino, with these catalogs:
@@ -59,7 +60,7 @@ func startTrino(s *server, s3 string) *cluster {
 	for i, port := range ports {
 		node := filepath.Join(s.dir, fmt.Sprint("trino", i))
 		for name, content := range map[string]string{
-			"jvm.config":      "-Xmx3G\n-XX:+ExitOnOutOfMemoryError\n-XX:+UseSerialGC\n-Djdk.attach.allowAttachSelf=true\n-Dfile.encoding=UTF-8\n-Duser.timezone=UTC\n",
+			"jvm.config":      "-Xmx3G\n-XX:+ExitOnOutOfMemoryError\n-XX:+UseSerialGC\n-XX:TieredStopAtLevel=1\n-XX:ReservedCodeCacheSize=256M\n-Djdk.attach.allowAttachSelf=true\n-Dfile.encoding=UTF-8\n-Duser.timezone=UTC\n",
 			"node.properties": fmt.Sprintf("node.environment=test\nnode.id=node%d\nnode.internal-address=127.0.0.1\nnode.bind-ip=127.0.0.1\n", i),
 			"config.properties": fmt.Sprintf("coordinator=%t\nhttp-server.http.port=%d\ndiscovery.uri=%s\nhttp-server.log.enabled=false\n", i == 0, port, c.url) +
 				"node-scheduler.include-coordinator=false\nplugin.dir=" + filepath.Join(s.dir, "plugins") + "\n",
@@ -161,11 +162,20 @@ func TestTrino(t *testing.T) {
 	s.useS3("http://" + address)
 	trino := startTrino(s, "http://"+address)
 	trino.do("create schema hive.own")
-	gpgoQueriesTrino(s, trino)
-	trinoReadsIceberg(s, trino)
-	trinoReadsHudi(s, trino)
-	trinoWrites(s, trino)
-	trinoRunsTPCH(s, trino)
+	run := func(name string, step func(*server, *cluster)) {
+		t.Run(name, func(t *testing.T) {
+			own := *s
+			own.t = t
+			step(&own, &cluster{t: t, url: trino.url})
+		})
+	}
+	run("Query", gpgoQueriesTrino)
+	run("ReadsIceberg", trinoReadsIceberg)
+	run("ReadsHudi", trinoReadsHudi)
+	run("Writes", trinoWrites)
+	if *tpchScale != "" {
+		run("TPCH", trinoRunsTPCH)
+	}
 }
 
 // publishToS3 publishes a table at s3://lake/NAME.
@@ -216,6 +226,13 @@ func trinoReadsHudi(s *server, trino *cluster) {
 		with (format = 'PARQUET', external_location = 's3://lake/trips', partitioned_by = array['city'])`,
 		"call hive.system.register_partition('own', 'trips', array['city'], array['c0'], 's3://lake/trips/c0')",
 		"call hive.system.register_partition('own', 'trips', array['city'], array['c1'], 's3://lake/trips/c1')")
+	// Trino cannot say that itself, so it is written into its metastore.
+	const definition = "metastore/own/trips/.trinoSchema"
+	declared, err := os.ReadFile(filepath.Join(s.dir, definition))
+	rig.Must(s.t, errors.Join(err, os.RemoveAll(filepath.Join(s.dir, "metastore/own/trips/..trinoSchema.crc"))))
+	s.write(definition, regexp.MustCompile(`"storageFormat" *: *"PARQUET"`).ReplaceAllString(string(declared), `"originalStorageFormat": {
+		"serde": "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe", "inputFormat": "org.apache.hudi.hadoop.HoodieParquetInputFormat",
+		"outputFormat": "org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat"}`))
 	for _, change := range []string{"select", "insert into trips values (1, 0, null, 'c0'), (0, 5, null, 'c1')", "delete from trips where id % 10 = 3", "vacuum full trips"} {
 		s.sync("trips", change)
 		const query = "select city, count(*), sum(fare), max(day), max(_hoodie_commit_time), min(_hoodie_record_key) from %s group by 1 order by 1"
