@@ -109,6 +109,10 @@ INSERT INTO bookings VALUES (20, 2, '[8,9)');
 SELECT conname, conkey, conexclop IS NOT NULL AS has_operators, indisexclusion, indisunique, indimmediate, pg_get_constraintdef(c.oid)
 FROM pg_constraint c JOIN pg_index ON indexrelid = conindid WHERE contype = 'x' ORDER BY 1;
 SELECT conexclop::regoperator[] FROM pg_constraint WHERE conname = 'slots_apart';
+SELECT constraint_name FROM information_schema.table_constraints WHERE table_name = 'stays'
+UNION ALL SELECT constraint_name FROM information_schema.key_column_usage WHERE table_name = 'slots'
+UNION ALL SELECT constraint_name FROM information_schema.constraint_column_usage WHERE table_name = 'slots'
+UNION ALL SELECT constraint_name FROM information_schema.constraint_table_usage WHERE table_name = 'slots';
 SELECT pg_get_indexdef('one_at_a_time'::regclass);
 DROP INDEX slots_apart;
 ALTER TABLE slots DROP CONSTRAINT slots_apart;

@@ -127,7 +127,7 @@ select current_database() as constraint_catalog, r.nspname as constraint_schema,
        (case when c.condeferred then 'YES' else 'NO' end)::varchar as initially_deferred, 'YES'::varchar as enforced,
        (case when c.contype <> 'u' then null when i.indnullsnotdistinct then 'NO' else 'YES' end)::varchar as nulls_distinct
 from pg_constraint c join information_schema._gpgo_relations r on r.oid = c.conrelid left join pg_index i on i.indexrelid = c.conindid
-where r.writable
+where c.contype not in ('t', 'x') and r.writable
 union all
 -- The standard counts NOT NULL as a check.
 select current_database(), r.nspname, (r.relname || '_' || a.attname || '_not_null')::name, current_database(), r.nspname, r.relname,
@@ -144,7 +144,7 @@ from pg_constraint c
 join information_schema._gpgo_relations r on r.oid = c.conrelid
 join pg_attribute a on a.attrelid = r.oid and a.attnum = any (c.conkey)
 left join pg_constraint k on k.conindid = c.conindid and k.contype <> 'f' and c.contype = 'f'
-where c.contype <> 'c' and (r.owned or has_column_privilege(r.oid, a.attnum, 'select, insert, update, references'));
+where c.contype in ('p', 'u', 'f') and (r.owned or has_column_privilege(r.oid, a.attnum, 'select, insert, update, references'));
 
 create view information_schema.constraint_column_usage as
 select current_database() as table_catalog, r.nspname as table_schema, r.relname as table_name, a.attname as column_name,
@@ -153,7 +153,7 @@ from pg_constraint c
 join pg_namespace n on n.oid = c.connamespace
 join information_schema._gpgo_relations r on r.oid = case when c.contype = 'f' then c.confrelid else c.conrelid end
 join pg_attribute a on a.attrelid = r.oid and a.attnum = any (coalesce(c.confkey, c.conkey))
-where r.owned
+where c.contype <> 'x' and r.owned
 union all
 select current_database(), r.nspname, r.relname, a.attname, current_database(), r.nspname, (r.relname || '_' || a.attname || '_not_null')::name
 from information_schema._gpgo_relations r join pg_attribute a on a.attrelid = r.oid
@@ -236,7 +236,7 @@ select current_database() as table_catalog, r.nspname as table_schema, r.relname
 from pg_constraint c
 join pg_namespace n on n.oid = c.connamespace
 join information_schema._gpgo_relations r on r.oid = case when c.contype = 'f' then c.confrelid else c.conrelid end
-where c.contype <> 'c' and r.owned;
+where c.contype in ('p', 'u', 'f') and r.owned;
 
 create view information_schema.column_privileges as
 select grantor, grantee, table_catalog, table_schema, table_name, c.column_name, privilege_type, is_grantable
