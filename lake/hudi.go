@@ -124,6 +124,8 @@ func (m *hudiMirror) list(ctx context.Context, l *location) error {
 		var number int
 		_, notVersion := fmt.Sscanf(name, versionFormat, &number)
 		switch file, isBase := hudi.ParseBaseFile(name); {
+		case strings.Contains(name, "/"+hudi.MetaFolder): // another table, whose files would be taken for this one's
+			return l.errNotEmpty()
 		case notVersion == nil:
 			m.versions = append(m.versions, number)
 		case isBase && strings.HasPrefix(base, ownPrefix):

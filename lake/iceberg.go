@@ -144,7 +144,7 @@ func (c *icebergChange) define(ctx context.Context) error {
 
 	fields := make([]iceberg.Field, len(columns))
 	for i, column := range columns {
-		fields[i] = c.fieldFor(column.output, old.column(column.id))
+		fields[i] = c.fieldFor(column.output, c.formerField(column, old))
 		now.Columns[i].Field = fields[i].ID
 	}
 	c.metadata.UseSchema(fields)
@@ -153,12 +153,22 @@ func (c *icebergChange) define(ctx context.Context) error {
 	return nil
 }
 
-// fieldFor gives an output its ids, which are those that it had if its type is the same or wider.
-func (c *icebergChange) fieldFor(o *parquet.Output, was *columnContents) iceberg.Field {
-	var old *iceberg.Field
-	if was != nil {
-		old = c.metadata.Schema(c.metadata.SchemaID).Field(was.Field)
+// formerField returns the one that a column has been, or nil. A table that takes another's place has those with its names.
+func (c *icebergChange) formerField(column *column, old contents) *iceberg.Field {
+	schema := c.metadata.Schema(c.metadata.SchemaID)
+	if was := old.column(column.id); was != nil {
+		return schema.Field(was.Field)
 	}
+	if old.Table == 0 && schema != nil {
+		if at := slices.IndexFunc(schema.Fields, func(f iceberg.Field) bool { return f.Name == column.output.Name }); at >= 0 {
+			return &schema.Fields[at]
+		}
+	}
+	return nil
+}
+
+// fieldFor gives an output its ids, which are those of its old field if there is one, and its type is the same or wider.
+func (c *icebergChange) fieldFor(o *parquet.Output, old *iceberg.Field) iceberg.Field {
 	if old != nil && old.Type.CanBecome(iceberg.TypeOf(o.Stored(), 0)) {
 		o.ID = old.ID
 		for _, element := range old.Type.Fields {

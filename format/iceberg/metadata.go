@@ -187,41 +187,49 @@ func (m *Metadata) UseSchema(fields []Field) {
 	m.Schemas = append(m.Schemas, Schema{Kind: "struct", ID: m.SchemaID, Fields: fields})
 }
 
-// UseSpec makes some fields the default spec. It gives them their ids, and names that no other has.
+// UseSpec makes some fields of the current schema's columns the default spec. It gives them their ids and names.
 func (m *Metadata) UseSpec(fields []PartitionField) {
 	same := func(a, b PartitionField) bool { return a.SourceID == b.SourceID && a.Transform == b.Transform }
-	if spec := find(m.Specs, func(s *Spec) bool { return slices.EqualFunc(s.Fields, fields, same) }); spec != nil {
-		m.SpecID = spec.ID
-		return
+	spec := find(m.Specs, func(s *Spec) bool { return slices.EqualFunc(s.Fields, fields, same) })
+	if spec == nil {
+		for i := range fields {
+			if earlier := m.partitionField(func(f *PartitionField) bool { return same(*f, fields[i]) }); earlier != nil {
+				fields[i] = *earlier
+				continue
+			}
+			m.LastPartitionID++
+			fields[i].ID, fields[i].Name = m.LastPartitionID, m.Schema(m.SchemaID).Field(fields[i].SourceID).Name
+			if kind, _ := fields[i].Transform.split(); fields[i].Transform != Identity {
+				fields[i].Name += "_" + kind
+			}
+		}
+		m.Specs = append(m.Specs, Spec{ID: len(m.Specs), Fields: fields})
+		spec = &m.Specs[len(m.Specs)-1]
 	}
-	var known []PartitionField
+	m.SpecID = spec.ID
+	for _, each := range m.Specs {
+		for i := range each.Fields {
+			for f := &each.Fields[i]; m.isNameTaken(f); {
+				f.Name += fmt.Sprint("_", f.ID)
+			}
+		}
+	}
+}
+
+func (m *Metadata) partitionField(is func(*PartitionField) bool) *PartitionField {
 	for _, spec := range m.Specs {
-		known = append(known, spec.Fields...)
+		if f := find(spec.Fields, is); f != nil {
+			return f
+		}
 	}
-	for i := range fields {
-		if earlier := find(known, func(f *PartitionField) bool { return same(*f, fields[i]) }); earlier != nil {
-			fields[i] = *earlier
-			continue
-		}
-		m.LastPartitionID++
-		fields[i].ID = m.LastPartitionID
-		source := m.Schema(m.SchemaID).Field(fields[i].SourceID)
-		isTaken := func(name string) bool {
-			column := find(m.Schema(m.SchemaID).Fields, func(f *Field) bool { return f.Name == name })
-			isOtherColumn := column != nil && (column != source || fields[i].Transform != Identity)
-			return isOtherColumn || find(known, func(f *PartitionField) bool { return f.Name == name }) != nil
-		}
-		fields[i].Name = source.Name
-		if kind, _ := fields[i].Transform.split(); fields[i].Transform != Identity {
-			fields[i].Name += "_" + kind
-		}
-		for isTaken(fields[i].Name) {
-			fields[i].Name += fmt.Sprint("_", fields[i].ID)
-		}
-		known = append(known, fields[i])
-	}
-	m.SpecID = len(m.Specs)
-	m.Specs = append(m.Specs, Spec{ID: m.SpecID, Fields: fields})
+	return nil
+}
+
+// isNameTaken reports whether a partition field has the name of an older one, or of a column that it is not. Java refuses such a table.
+func (m *Metadata) isNameTaken(f *PartitionField) bool {
+	column := find(m.Schema(m.SchemaID).Fields, func(c *Field) bool { return c.Name == f.Name })
+	isOtherColumn := column != nil && (column.ID != f.SourceID || f.Transform != Identity)
+	return isOtherColumn || m.partitionField(func(other *PartitionField) bool { return other.Name == f.Name && other.ID < f.ID }) != nil
 }
 
 // AddSnapshot makes a snapshot the current one.

@@ -51,10 +51,10 @@ func NewOutput(name string, t types.T) *Output {
 	return o
 }
 
-// storedAs has the types that are written just as another is, if every mark is left off that a table format lacks.
+// storedAs has the types that are written just as another is, if every mark and collation is left off that a table format lacks.
 var storedAs = map[types.OID]types.T{
 	types.Int2.OID: types.Int4, types.Oid.OID: types.Int8,
-	types.Varchar.OID: types.Text, types.Bpchar.OID: types.Text, types.JSON.OID: types.Text, types.JSONB.OID: types.Text,
+	types.Text.OID: types.Text, types.Varchar.OID: types.Text, types.Bpchar.OID: types.Text, types.JSON.OID: types.Text, types.JSONB.OID: types.Text,
 }
 
 // NewTableOutput is NewOutput for a file of an Iceberg or Hudi table. Those have no intervals, and only one kind of text.

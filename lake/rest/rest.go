@@ -35,23 +35,35 @@ type Catalog struct {
 	key   []byte
 }
 
+// defaultWarehouse is that of a client which names none.
+const defaultWarehouse = "postgres"
+
 // Mount adds the catalog's routes, all of which are below /v1/.
 func Mount(mux *http.ServeMux, publisher *lake.Publisher, gate *web.Gate) {
 	c := &Catalog{store: publisher.Store, publisher: publisher, gate: gate}
-	mux.HandleFunc("POST /v1/oauth/tokens", c.issueToken)
-	for route, answer := range map[string]func(*request) (any, error){
-		"GET /v1/config":                                           c.config,
-		"GET /v1/{database}/namespaces":                            c.listNamespaces,
-		"GET /v1/{database}/namespaces/{namespace}":                c.loadNamespace,
-		"GET /v1/{database}/namespaces/{namespace}/tables":         c.listTables,
-		"GET /v1/{database}/namespaces/{namespace}/tables/{table}": c.loadTable,
-		"GET /v1/{database}/namespaces/{namespace}/views":          c.listViews,
-	} {
-		mux.Handle(route, c.handler(answer))
-	}
+	// The routes with a prefix, and those without, would be ambiguous in one router.
+	prefixed, unprefixed := c.routes("/v1/{database}"), c.routes("/v1")
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodDelete} {
-		mux.Handle(method+" /v1/", c.handler(refuse))
+		mux.Handle(method+" /v1/", prefixed)
+		mux.Handle(method+" /v1/namespaces", unprefixed)
+		mux.Handle(method+" /v1/namespaces/", unprefixed)
 	}
+	mux.Handle("GET /v1/config", c.handler(c.config))
+	mux.HandleFunc("POST /v1/oauth/tokens", c.issueToken)
+}
+
+func (c *Catalog) routes(prefix string) *http.ServeMux {
+	mux := http.NewServeMux()
+	namespaces := prefix + "/namespaces"
+	mux.Handle("GET "+namespaces, c.handler(c.listNamespaces))
+	mux.Handle("GET "+namespaces+"/{namespace}", c.handler(c.loadNamespace))
+	mux.Handle("GET "+namespaces+"/{namespace}/tables", c.handler(c.listTables))
+	mux.Handle("GET "+namespaces+"/{namespace}/tables/{table}", c.handler(c.loadTable))
+	mux.Handle("GET "+namespaces+"/{namespace}/views", c.handler(c.listViews))
+	// Java's client reports on each scan, and logs a refusal.
+	mux.Handle("POST "+namespaces+"/{namespace}/tables/{table}/metrics", c.handler(func(*request) (any, error) { return nil, nil }))
+	mux.Handle("/", c.handler(refuse))
+	return mux
 }
 
 // request is one whose role is known.
@@ -87,7 +99,7 @@ func (c *Catalog) handler(answer func(*request) (any, error)) http.HandlerFunc {
 				f = &failure{err.Error(), "ServiceUnavailableException", http.StatusServiceUnavailable}
 			}
 			respond(w, f.Code, map[string]*failure{"error": f})
-		} else if r.Method == http.MethodHead {
+		} else if r.Method == http.MethodHead || body == nil {
 			w.WriteHeader(http.StatusNoContent)
 		} else {
 			respond(w, http.StatusOK, body)
@@ -122,8 +134,11 @@ func (r *request) database(name string) (*catalog.Database, error) {
 
 // tables returns those that the role may read in the request's database, by their schemas' names.
 func (r *request) tables() (map[string][]*catalog.Table, error) {
-	oid, _ := strconv.ParseUint(r.PathValue("database"), 10, 32) // zero is no database's
-	database := catalog.Get[*catalog.Database](r.catalog, catalog.OID(oid))
+	database := r.catalog.Database(defaultWarehouse)
+	if prefix := r.PathValue("database"); prefix != "" {
+		oid, _ := strconv.ParseUint(prefix, 10, 32) // zero is no database's
+		database = catalog.Get[*catalog.Database](r.catalog, catalog.OID(oid))
+	}
 	if database == nil || !r.may(catalog.PrivConnect, database) {
 		return nil, errMissing("Warehouse", r.PathValue("database"))
 	}
@@ -153,7 +168,7 @@ func spellings(name string) []string { return []string{name, strings.ReplaceAll(
 
 // config tells the client the prefix of its further requests, which stands for its warehouse whatever characters that has.
 func (c *Catalog) config(r *request) (any, error) {
-	database, err := r.database(cmp.Or(r.URL.Query().Get("warehouse"), "postgres"))
+	database, err := r.database(cmp.Or(r.URL.Query().Get("warehouse"), defaultWarehouse))
 	if err != nil {
 		return nil, err
 	}

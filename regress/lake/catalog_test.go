@@ -55,6 +55,7 @@ func TestCatalogShowsWhatTheRoleMayRead(t *testing.T) {
 	s.expectAnswer("GET"+namespaces, ann, 200, `[["public"]]`)
 	s.expectAnswer("GET"+namespaces+"/public/tables", ann, 200, `[{"namespace":["public"],"name":"open"}]`)
 	s.expectAnswer("GET"+namespaces+"/public/tables/open", ann, 200, `"metadata-location":"`+s.dir+"/open/metadata/v1.metadata.json")
+	s.expectAnswer("GET /v1/namespaces/public/tables", ann, 200, `"name":"open"`)
 	s.expectAnswer("HEAD"+namespaces+"/public/tables/open", ann, 204, "")
 	for _, unseen := range []string{"/public/tables/secret", "/public/tables/keyed", "/hidden/tables/t", "/hidden"} {
 		s.expectAnswer("GET"+namespaces+unseen, ann, 404, "NoSuch")

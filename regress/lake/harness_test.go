@@ -205,6 +205,12 @@ func (s session) filesNeeded(folder, query string) (needed int) {
 	return needed
 }
 
+func (s session) read(path string) string {
+	content, err := os.ReadFile(strings.Replace(path, "$DIR", s.dir, 1))
+	rig.Must(s.t, err)
+	return string(content)
+}
+
 func (s session) write(name, content string) {
 	path := filepath.Join(s.dir, name)
 	rig.Must(s.t, os.MkdirAll(filepath.Dir(path), 0o755))

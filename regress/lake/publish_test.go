@@ -1,7 +1,6 @@
 package lake
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"strings"
@@ -132,10 +131,9 @@ func TestPartitionsCarryOver(t *testing.T) {
 		s.sync("t", change)
 		s.expectSame(published, "t")
 	}
-	metadata, err := os.ReadFile(strings.Replace(s.sync("t"), "$DIR", s.dir, 1))
-	rig.Must(t, err)
+	metadata := s.read(s.sync("t"))
 	for _, field := range []string{`"name":"day_month","transform":"month"`, `"name":"region","transform":"identity"`, `"transform":"day"`} {
-		if !bytes.Contains(metadata, []byte(field)) {
+		if !strings.Contains(metadata, field) {
 			t.Errorf("the metadata lacks %s", field)
 		}
 	}
@@ -252,4 +250,55 @@ func TestHudiHasTheTablesKeysAndInstants(t *testing.T) {
 	s.expect("select max(instant) from table_timeline('t')", s.snapshotOf("t"))
 	s.sync("t", "alter table t set (populate_meta_fields = false)")
 	s.expect("select count(*), count(_hoodie_record_key) from "+published, "3|0")
+}
+
+func TestBoundsAreInByteOrder(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.do(`create extension citext; create collation blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false);
+		create domain code as varchar(5) collate "sv-x-icu";
+		create table t (a text collate "en-x-icu", b text collate blind, c citext, d code, e text[] collate blind, f numeric(5,-2), g time, h oid);
+		insert into t select w, w, w, w, array[w], 1200, '01:02', 7 from unnest('{apple,Zebra,Ärlig}'::text[]) w`)
+	published := s.publish("t", "iceberg")
+	s.expectSame(published, "t")
+	for _, column := range []string{"a", "b", "c", "d"} {
+		s.expect(fmt.Sprintf("select %s from %s where %[1]s > 'b' union all select %[1]s from %[2]s where %[1]s < 'a'", column, published), "Ärlig; Zebra")
+	}
+}
+
+func TestAPartitionFieldGivesWayToAColumn(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.do("create table t (region text) partition by list (region); create table t1 partition of t default; insert into t values ('a')")
+	published := s.publish("t", "iceberg")
+	file := s.sync("t", "alter table t rename region to area; alter table t add region int; insert into t values ('b', 1)")
+	s.expectSame(published, "t")
+	if metadata := s.read(file); !strings.Contains(metadata, `"name":"region_1000","transform":"identity"`) {
+		t.Errorf("the metadata is %s", metadata)
+	}
+}
+
+func TestAHudiTableLeavesOneWithinItAlone(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.do("create table t (id int) with (record_key = 'id'); insert into t values (1)")
+	s.publish("t", "hudi")
+	s.do("create table u (id int) with (record_key = 'id', publish = 'hudi', publish_location = '$DIR/t/u'); insert into u values (2)")
+	s.sync("u")
+	s.refuse("select publish_table('t')", "58P02", "has other files")
+	s.expectSame("read_hudi('$DIR/t/u')", "u")
+}
+
+// A dump makes a table with its options, in whichever database.
+func TestASecondTableDoesNotTakeALocation(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.do("create table t (id int) partition by list (id); create table t1 partition of t default; insert into t values (1)")
+	published := s.publish("t", "iceberg")
+	options := s.do(`select string_agg(option_name || '=' || quote_literal(option_value), ', ') from pg_class, pg_options_to_table(reloptions) where relname = 't'`)
+	s.do("create table u (id int) with (%s)", options)
+	s.do("create table t2 partition of t for values in (2); create table v (like t including all)")
+	s.refuse("select publish_table('u')", "55006", "another table")
+	s.expect("select tablename, error is null from gpgo_published_tables order by 1", "t|t; u|f")
+	s.expectSame(published, "t")
 }

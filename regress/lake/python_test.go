@@ -26,7 +26,7 @@ var (
 
 func startWith(t *testing.T, tool *string) *server {
 	if *tool == "" {
-		t.Skip("make test-lake runs this")
+		t.Skip("it needs what make test-lake gives")
 	}
 	t.Parallel()
 	return start(t)

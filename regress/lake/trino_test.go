@@ -287,7 +287,8 @@ func trinoRunsTPCH(s *server, trino *cluster) {
 	for number := 1; number <= 22; number++ {
 		text, err := os.ReadFile(filepath.Join(work, "tpch-"+*tpchScale, fmt.Sprintf("q%02d.sql", number)))
 		rig.Must(s.t, err)
-		query := strings.TrimRight(string(text), "; \n")
+		// DuckDB's query 15 groups by an alias, which the standard's does not and Trino cannot.
+		query := regexp.MustCompile(`GROUP BY\s+supplier_no`).ReplaceAllString(strings.TrimRight(string(text), "; \n"), "GROUP BY l_suppkey")
 		want, err := s.query(query)
 		rig.Must(s.t, err)
 		got, err := trino.query(query)

@@ -63,7 +63,7 @@ func Iceberg(ctx context.Context, r Request) (_ *dataset.Table, err error) {
 	if err != nil || snapshot == nil {
 		return table, err
 	}
-	isInUsualPlace := strings.HasPrefix(file, t.name+"metadata/") || t.name == "./"
+	isInUsualPlace := strings.HasPrefix(file, t.name+"metadata/")
 	t.hasMoved = isInUsualPlace && (snapshot.ManifestList == "" || strings.HasPrefix(usualSpelling(snapshot.ManifestList), t.home()+"metadata/"))
 	entries, err := t.entries(ctx, snapshot)
 	if err != nil {
