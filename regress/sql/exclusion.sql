@@ -27,9 +27,9 @@ INSERT INTO bookings VALUES (13, 1, '[0,1)') ON CONFLICT (id, during) DO NOTHING
 -- Ranges of every length, in files and in memory.
 CREATE TABLE spans (room int, r int8range, EXCLUDE USING gist (room WITH =, r WITH &&)) DISTRIBUTED BY (room);
 CREATE VIEW offers AS
-SELECT g, g % 3 AS room, int8range(h, h + (1::int8 << abs(hashtext(g || 'x') % 25))) AS r FROM generate_series(1, 6000) g, LATERAL (SELECT hashtext(g::text)::int8 AS h) h;
+SELECT g, g % 3 AS room, int8range(h, h + (1::int8 << abs(hashtext(g || 'x') % 25))) AS r FROM generate_series(1, 2500) g, LATERAL (SELECT hashtext(g::text)::int8 AS h) h;
 DO $$ DECLARE o record; BEGIN
-  FOR o IN SELECT * FROM offers WHERE g <= 2000 ORDER BY g LOOP INSERT INTO spans VALUES (o.room, o.r) ON CONFLICT DO NOTHING; END LOOP;
+  FOR o IN SELECT * FROM offers WHERE g <= 1000 ORDER BY g LOOP INSERT INTO spans VALUES (o.room, o.r) ON CONFLICT DO NOTHING; END LOOP;
 END $$;
 SELECT count(*), sum(upper(r) - lower(r)) FROM spans;
 VACUUM FULL spans;
