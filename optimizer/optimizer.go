@@ -66,7 +66,8 @@ type Options struct {
 	LeafStats func(*catalog.Table, []*partition.Node) storage.TableStats
 	// Params are those of the run that is being planned, as far as they are known. They only choose partitions.
 	Params  []types.Value
-	Indexes Indexes // may be nil
+	Indexes Indexes       // may be nil
+	Views   rewrite.Views // may be nil
 	Env     function.Env
 	Motion  MotionChoice
 	// AvoidScans takes any index that serves, whatever it costs.
@@ -81,7 +82,7 @@ func (o *Options) uses(rule string) bool { return !slices.Contains(o.Disabled, r
 func Optimize(ctx context.Context, q *logical.Query, options Options) (_ *plan.Plan, err error) {
 	defer pgerr.Catch(&err)
 	tableRows := func(t *catalog.Table) float64 { return options.Stats(t).Rows }
-	err = rewrite.Query(ctx, q, rewrite.Options{Env: options.Env, TableRows: tableRows, Disabled: options.Disabled})
+	err = rewrite.Query(ctx, q, rewrite.Options{Env: options.Env, TableRows: tableRows, Views: options.Views, Disabled: options.Disabled})
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,7 @@ var rules = []rule{
 	{name: "inline_correlated_ctes", apply: (*rewriter).inlineCorrelatedCTEs, required: true},
 	{name: "inline_ctes", apply: (*rewriter).inlineCTEs},
 	{name: "simplify", apply: (*rewriter).simplifyExprs},
+	{name: "answer_from_views", apply: (*rewriter).answerFromViews, queriesOnly: true},
 	{name: "case_to_filter", apply: (*rewriter).casesToFilters, queriesOnly: true},
 	{name: "lower_set_ops", apply: (*rewriter).lowerSetOps, required: true},
 	{name: "drop_aliases", apply: (*rewriter).dropAliases},
@@ -74,6 +75,8 @@ type Options struct {
 	Env function.Env
 	// TableRows estimates a table's size.
 	TableRows func(*catalog.Table) float64
+	// Views may be nil.
+	Views Views
 	// Disabled names the optional rules to leave out.
 	Disabled []string
 	// AfterRule, if set, is called each time a rule has run.

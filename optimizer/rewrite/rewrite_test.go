@@ -21,7 +21,33 @@ const tables = `a 1000000 hashed
 b 100 hashed
   k int4 100
   name text 100
+totals 100 hashed
+  k int4 100
+  n int8 100
+  total numeric 100
 `
+
+// testViews has the table totals as a view of a.
+type testViews struct {
+	t      *testing.T
+	schema *opttest.Schema
+}
+
+func (v testViews) Over([]*catalog.Table) (views []*catalog.Table) {
+	logical.Walk(v.schema.Bind(v.t, "table totals").Root, func(n logical.Node) {
+		if scan, ok := n.(*logical.Scan); ok {
+			views = append(views, scan.Table)
+		}
+	})
+	return views
+}
+
+func (v testViews) Query(*catalog.Table) *logical.Query {
+	return v.schema.Bind(v.t, "select k, count(*), sum(amount) from a where id > 77 group by k")
+}
+
+func (testViews) Claim(*catalog.Table) bool                        { return true }
+func (testViews) LeadsIndex(*catalog.Table, catalog.ColumnID) bool { return false }
 
 // Each rule has a file in testdata. Its commands give a query on which the rule fires, and
 // show the tree before and after, or one that the rule skips. With -rewrite the test writes the trees.
@@ -68,7 +94,7 @@ func firstChange(t *testing.T, schema *opttest.Schema, sql, rule string, disable
 		previous = current
 	}
 	tableRows := func(table *catalog.Table) float64 { return schema.Stats(table).Rows }
-	options := rewrite.Options{Env: schema, TableRows: tableRows, Disabled: disabled, AfterRule: afterRule}
+	options := rewrite.Options{Env: schema, TableRows: tableRows, Views: testViews{t, schema}, Disabled: disabled, AfterRule: afterRule}
 	if err := rewrite.Query(t.Context(), q, options); err != nil {
 		t.Fatal(err)
 	}

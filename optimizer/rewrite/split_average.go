@@ -46,10 +46,11 @@ func isPlain(c logical.AggregateCall) bool {
 }
 
 func isPlainAverage(c logical.AggregateCall) bool {
-	if c.Fn.Name != "avg" || !isPlain(c) || !scalar.CanRepeat(c.Args[0]) {
-		return false
-	}
-	// Only for these does the quotient of sum and count equal avg to the last digit.
+	return isBuiltin(c, "avg") && isPlain(c) && scalar.CanRepeat(c.Args[0]) && dividesExactly(c)
+}
+
+// dividesExactly reports whether the quotient of sum and count equals an avg to the last digit.
+func dividesExactly(c logical.AggregateCall) bool {
 	return c.Fn.Result.Is(types.Numeric) || c.Fn.Args[0].Is(types.Float8)
 }
 
@@ -67,10 +68,14 @@ func (r *rewriter) plainCall(calls *[]logical.AggregateCall, name string, arg lo
 			Args:   []logical.Expr{arg},
 		})
 	}
-	result := r.columns.Ref((*calls)[i].Column)
-	if result.T.Is(t) {
-		return result
+	return castTo(r.columns.Ref((*calls)[i].Column), t)
+}
+
+// castTo converts between numbers.
+func castTo(e logical.Expr, t types.T) logical.Expr {
+	if e.Type().Is(t) {
+		return e
 	}
-	cast, _ := function.FindCast(result.T, t, function.Explicit)
-	return &logical.Cast{Arg: result, Fn: cast, T: t}
+	cast, _ := function.FindCast(e.Type(), t, function.Explicit)
+	return &logical.Cast{Arg: e, Fn: cast, T: t}
 }

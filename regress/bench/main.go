@@ -38,7 +38,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, ticks, files, each with an optional :SCALE; transactions; routines; collation; tracking; indexes; upkeep; partitions; replication; bulk; lake; memory; pressure; crowd")
+	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, ticks, files, each with an optional :SCALE; transactions; routines; collation; tracking; indexes; upkeep; partitions; replication; bulk; dashboard; lake; memory; pressure; crowd")
 	flag.StringVar(&o.queries, "queries", "", "query numbers to run, separated by commas (default all)")
 	flag.StringVar(&o.file, "file", "", "run this file's queries, each ended by a semicolon and a line end, in place of the suite's")
 	flag.Float64Var(&o.scale, "scale", 1, "scale factor")
@@ -103,7 +103,7 @@ func run(ctx context.Context, o options) (err error) {
 
 func runNamed(ctx context.Context, name string, o options) (_ *report, err error) {
 	switch postgres := os.Getenv("PG_BIN"); {
-	case slices.Contains([]string{"transactions", "routines", "collation", "tracking", "indexes", "upkeep", "partitions", "lake", "replication", "bulk", "memory", "pressure"}, name) && o.url != "":
+	case slices.Contains([]string{"transactions", "routines", "collation", "tracking", "indexes", "upkeep", "partitions", "lake", "replication", "bulk", "dashboard", "memory", "pressure"}, name) && o.url != "":
 		return nil, errors.New("this suite starts its own server")
 	case slices.Contains([]string{"transactions", "routines", "collation", "tracking", "indexes", "replication", "bulk"}, name) && postgres == "":
 		return nil, errors.New("this suite needs PG_BIN, the directory of PostgreSQL's programs")
@@ -125,6 +125,8 @@ func runNamed(ctx context.Context, name string, o options) (_ *report, err error
 		return measureLake(ctx, o)
 	case name == "replication":
 		return measureReplication(ctx, o, postgres)
+	case name == "dashboard":
+		return measureDashboard(ctx, o)
 	case name == "bulk":
 		return measureLargeChanges(ctx, o, postgres)
 	case name == "memory":

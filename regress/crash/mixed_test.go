@@ -120,6 +120,8 @@ func TestMixedLoad(t *testing.T) {
 		_, err := conn.Exec(t.Context(), sql)
 		b.must(err)
 	}
+	// The views are compared with the tables, so they must not answer for them.
+	exec("alter database postgres set gpgo.disabled_rules = answer_from_views")
 	exec("create table trip (id int, version int) with (record_key = 'id', ordering_field = 'version')")
 	audits := []string{raise("(select sum(balance) from account) <> 0", "money is missing")}
 	for view, query := range views {

@@ -58,7 +58,10 @@ var shapes = []string{
 	"select k, (sum(nullif(x, 7) + case n when 5 then numeric 'NaN' when 4 then 'Infinity' else 0 end) > 1e30)::int, avg(distinct n) from @ a group by k",
 }
 
+// The views are compared with the tables, so they must not answer for them.
 const schema = `
+	alter database postgres set gpgo.disabled_rules = answer_from_views;
+	set gpgo.disabled_rules = answer_from_views;
 	create table a (k int, n int, x numeric);
 	create table b (k int, n int, x numeric) distributed replicated;
 	create table c (k int, n int, x numeric) with (record_key = 'n, k');
@@ -178,12 +181,12 @@ func TestViewsEqualTheirQueries(t *testing.T) {
 		var queries []string
 		for round := range 2 {
 			server := rig.StartChild(t, dir, 1+random.IntN(4))
+			if round == 0 {
+				client{t: t, conn: rig.Connect(t, server.URL)}.try(schema)
+			}
 			clients := make([]client, 3)
 			for i := range clients {
 				clients[i] = client{t, rig.Connect(t, server.URL), rand.New(rand.NewPCG(random.Uint64(), 0))}
-			}
-			if round == 0 {
-				clients[0].try(schema)
 			}
 			for i, query := range queries {
 				clients[0].compare(fmt.Sprint("v", i), query)

@@ -26,6 +26,9 @@ type Plan struct {
 	plannedBySuperuser bool
 	sizes              []tableSize
 	indexCounts        []indexCount
+	// views are read in place of their queries. With lacksViews, some could be in another transaction.
+	views      []*catalog.Table
+	lacksViews bool
 	// runs counts those after the first.
 	runs atomic.Int64
 }
@@ -80,6 +83,9 @@ func (f *Frame) cachedPlan(st *Statement, params bind.Params) (*Plan, error) {
 			return nil, err
 		}
 	}
+	if slices.ContainsFunc(p.views, func(view *catalog.Table) bool { return !f.claimView(view) }) {
+		return nil, nil
+	}
 	// Whoever held those locks may have changed the catalog.
 	c := f.context()
 	if p.context != f.PlanContext() || c.readsOutOfDate(p.bound) {
@@ -123,7 +129,7 @@ func (f *Frame) planStatement(st *Statement, command string) (*Plan, *storage.Sn
 		return nil, nil, err
 	}
 	p, snapshot, err := f.planBound(bound, command)
-	if err == nil && !bound.Transient {
+	if err == nil && !bound.Transient && !p.lacksViews {
 		p.context = before
 		st.lastPlan.Store(p)
 	}
@@ -156,13 +162,14 @@ func (f *Frame) planBound(bound *bind.Result, command string) (p *Plan, _ *stora
 	if err := f.Authorize(bound, command); err != nil {
 		return nil, nil, err
 	}
+	views := f.viewsFor(bound)
 	snapshot := f.takeSnapshot()
 	defer func() {
 		if p == nil { // after an error or a panic
 			snapshot.Close()
 		}
 	}()
-	p, err = f.optimize(bound, snapshot)
+	p, err = f.optimize(bound, snapshot, views)
 	return p, snapshot, err
 }
 
@@ -172,8 +179,8 @@ var motionChoices = map[string]optimizer.MotionChoice{
 	"broadcast":    optimizer.MotionBroadcast,
 }
 
-// optimize plans a bound tree with a snapshot's statistics.
-func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan, error) {
+// optimize plans a bound tree with a snapshot's statistics. The views may be nil.
+func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot, views *plannedViews) (*Plan, error) {
 	env := f.env()
 	var sizes []tableSize
 	statsOf := func(table *catalog.Table, leaves []*partition.Node) storage.TableStats {
@@ -184,7 +191,7 @@ func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan,
 		return stats
 	}
 	indexes := &plannedIndexes{frame: f, snapshot: snapshot}
-	physical, err := optimizer.Optimize(f.ctx, bound.Query, optimizer.Options{
+	options := optimizer.Options{
 		Segments:   f.backend.Server.Segments,
 		Env:        env,
 		Motion:     motionChoices[env.settings.Motion],
@@ -199,12 +206,20 @@ func (f *Frame) optimize(bound *bind.Result, snapshot *storage.Snapshot) (*Plan,
 			}
 			return statsOf(table, nil)
 		},
-	})
+	}
+	if views != nil {
+		options.Views = views
+	}
+	physical, err := optimizer.Optimize(f.ctx, bound.Query, options)
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{
+	p := &Plan{
 		bound: bound, physical: physical, demand: demandOf(physical), rewindable: executor.CanRewind(physical),
 		sizes: sizes, indexCounts: indexes.counts, plannedBySuperuser: f.IsSuperuser(),
-	}, nil
+	}
+	if views != nil {
+		p.views, p.lacksViews = views.claimed, views.isRefused
+	}
+	return p, nil
 }
