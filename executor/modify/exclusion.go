@@ -46,7 +46,8 @@ type conflict struct {
 
 // storedConflict returns the conflict that is one of a lookup's matches.
 func storedConflict(key *uniqueKey, matches *index.Matches, match int) (*conflict, error) {
-	reads, err := matches.Read(key.Reads...)
+	// Matches in other partitions are read by the columns of the table above them all.
+	reads, err := matches.Read(catalog.MapColumns(key.table, cmp.Or(key.Across, key.table)).All(key.Reads)...)
 	if err != nil {
 		return nil, err
 	}
