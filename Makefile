@@ -1,5 +1,5 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-BENCH ?= -suite tpch,tpch:10,tpcds,events,files,transactions,routines,indexes,upkeep,partitions,lake,pressure,crowd -clients 8 -cold -infer
+BENCH ?= -suite tpch,tpch:10,tpcds,events,files,transactions,routines,indexes,tracking,upkeep,partitions,lake,pressure,crowd -clients 8 -cold -infer
 SQLSMITH ?= -for 30m -seed 1
 FUZZTIME ?= 10m
 SEAWEEDFS ?= $(CURDIR)/.tools/seaweedfs

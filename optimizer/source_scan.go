@@ -18,7 +18,7 @@ func (p *planner) sourceScan(n *logical.SourceScan, conditions []logical.Expr) *
 	if estimate.Parallel {
 		locus = distribution.Scattered
 	}
-	scan := &plan.SourceScan{Header: leafHeader(n.Columns, locus, cmp.Or(estimate.Rows, unknownRows)), From: n}
+	scan := &plan.SourceScan{Header: leafHeader(n.Columns, locus, cmp.Or(estimate.Rows, unknownRows)), From: n, RowsUnknown: estimate.Rows == 0}
 	if estimate.Column != nil {
 		source := &sourceStats{rows: scan.Rows}
 		for i, id := range n.Columns {

@@ -13,7 +13,7 @@ func (p *Plan) Progress(profile *Profile) (share float64, known bool) {
 		cost = max(cost, 1)
 		all += cost
 		done += cost * shareDone(n, profile)
-		if scan, ok := n.(*SourceScan); ok && scan.From.Source.Estimate().Rows == 0 && !hasEnded(profile.Total(n)) {
+		if scan, ok := n.(*SourceScan); ok && scan.RowsUnknown && !hasEnded(profile.Total(n)) {
 			known = false
 		}
 	})

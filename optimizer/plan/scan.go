@@ -64,6 +64,8 @@ type SourceScan struct {
 	Header
 	leaf
 	From *logical.SourceScan
+	// RowsUnknown is set if the source has not said how many rows it has.
+	RowsUnknown bool
 	// Hints and Limit go into the logical.Request. The nodes above still apply them.
 	Hints       []logical.Expr
 	Limit       int64
