@@ -205,13 +205,11 @@ func (c *Catalog) Without(oid OID) *Catalog {
 
 // Derived returns what derive makes of one of the catalog's objects, which it keeps for this version.
 func Derived[T any](c *Catalog, oid OID, derive func() *T) *T {
-	type key struct {
-		oid  OID
-		kind *T
-	}
-	known, ok := c.derived.Load(key{oid: oid})
+	// Each T has its own key type, which keeps apart the things that are derived from one object.
+	type key OID
+	known, ok := c.derived.Load(key(oid))
 	if !ok {
-		known, _ = c.derived.LoadOrStore(key{oid: oid}, derive())
+		known, _ = c.derived.LoadOrStore(key(oid), derive())
 	}
 	return known.(*T)
 }
