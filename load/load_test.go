@@ -1,4 +1,4 @@
-package load
+package load_test
 
 import (
 	"bytes"
@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gpgo/gpgo/client/pgregress"
+	"github.com/gpgo/gpgo/load"
 )
 
 type fixture struct {
@@ -51,11 +52,11 @@ func (f fixture) expect(what, sql, want string) {
 	}
 }
 
-func (f fixture) load(content string, o Options) (Summary, error) {
+func (f fixture) load(content string, o load.Options) (load.Summary, error) {
 	if err := os.WriteFile("T.data.bin", []byte(content), 0o644); err != nil {
 		f.Fatal(err)
 	}
-	return Files(f.Context(), f.conn, []string{"T.data.bin"}, o)
+	return load.Files(f.Context(), f.conn, []string{"T.data.bin"}, o)
 }
 
 const (
@@ -88,7 +89,7 @@ func TestFormsLoadLikeTheCleanFile(t *testing.T) {
 	withServer(t, func(f fixture) {
 		for name, form := range map[string]struct {
 			content string
-			Options
+			load.Options
 		}{
 			"clean":            {content: clean},
 			"no last line end": {content: strings.TrimSpace(clean)},
@@ -96,7 +97,7 @@ func TestFormsLoadLikeTheCleanFile(t *testing.T) {
 			"CR":               {content: strings.ReplaceAll(clean, "\n", "\r")},
 			"byte order mark":  {content: "\ufeff" + clean},
 			"UTF-16":           {content: encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), clean)},
-			"Windows-1252":     {encoded(charmap.Windows1252, clean), Options{Encoding: "windows-1252"}},
+			"Windows-1252":     {encoded(charmap.Windows1252, clean), load.Options{Encoding: "windows-1252"}},
 			"gzip":             {content: gzipped(clean)},
 			"zstd":             {content: zstandard(clean)},
 			"semicolons":       {content: european},
@@ -110,7 +111,7 @@ func TestFormsLoadLikeTheCleanFile(t *testing.T) {
 			"wide title":       {content: "Sales, north, south, east, west\n" + clean},
 			"title of cells":   {content: "Sales;March;;;\r\n" + european},
 			"comments":         {content: "# exported\n# a,b,c,d,e\n" + clean},
-			"header line":      {"a,b,c,d,e\n1,2,3,4,5\n" + clean, Options{HeaderLine: 3}},
+			"header line":      {"a,b,c,d,e\n1,2,3,4,5\n" + clean, load.Options{HeaderLine: 3}},
 			"padded title":     {content: "Sales;;;;\r\n;;;;\r\n" + european},
 			"empty rows":       {content: "\n" + strings.ReplaceAll(clean, "\n", "\n\n,,,,\n")},
 			"last separator":   {content: strings.ReplaceAll(clean, "\n", ",\n")},
@@ -131,7 +132,7 @@ func TestFormsLoadLikeTheCleanFile(t *testing.T) {
 }
 
 func TestTypesHoldForTheWholeFile(t *testing.T) {
-	many := func(line string) string { return strings.Repeat(line+"\n", 5*firstBytes/4/(len(line)+1)) }
+	many := func(line string) string { return strings.Repeat(line+"\n", 5*load.FirstBytes/4/(len(line)+1)) }
 	withServer(t, func(f fixture) {
 		for _, c := range []struct{ content, columns, last string }{
 			{"a,b\n" + many("0,7") + "2.5,3000000000\n", "a numeric, b bigint", "(2.5,3000000000)"},
@@ -148,7 +149,7 @@ func TestTypesHoldForTheWholeFile(t *testing.T) {
 			{"price\n1,5\n2,25\n", "price numeric", "(2.25)"},
 			{"a,b,c\nTRUE,2025-01-01T10:00:00+02:00,\"x\\\n\ty\"\n", "a boolean, b timestamp with time zone, c text", "(t,\"2025-01-01 08:00:00+00\",\"x\\\\\n\ty\")"},
 		} {
-			if _, err := f.load(c.content, Options{}); err != nil {
+			if _, err := f.load(c.content, load.Options{}); err != nil {
 				t.Fatalf("%s: %v", c.columns, err)
 			}
 			f.expect("columns", columnsOfT, c.columns)
@@ -160,7 +161,7 @@ func TestTypesHoldForTheWholeFile(t *testing.T) {
 
 func TestFailuresNameTheCauseAndLoadNothing(t *testing.T) {
 	withServer(t, func(f fixture) {
-		refuse := func(content string, o Options, want string) {
+		refuse := func(content string, o load.Options, want string) {
 			t.Helper()
 			if _, err := f.load(content, o); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%.60q: got %v, want %s", content, err, want)
@@ -187,17 +188,17 @@ func TestFailuresNameTheCauseAndLoadNothing(t *testing.T) {
 			zstandard(clean + clean + clean)[:40]: "damaged or cut short",
 			"PAR1\x15 and no footer":              "damaged or cut short",
 		} {
-			refuse(content, Options{}, want)
+			refuse(content, load.Options{}, want)
 			f.expect(want, "SELECT to_regclass('t') IS NULL", "t")
 		}
 		f.query("CREATE TABLE t (id smallint NOT NULL CHECK (id > 0), day date, note text)")
-		refuse("id,other\n1,2\n", Options{}, `table t has no column "other"`)
-		refuse("Title\n\nnote,id\n\"two\nlines\",1\n\nx,70000\n", Options{}, `line 7, column "id": value "70000" is out of range`)
-		refuse("id,day\n1,13/1/2025\n2,1/13/2025\n", Options{}, `line 3, column "day"`)
-		refuse("id,day\n1,1/2/25\n", Options{}, `line 2, column "day"`)
-		refuse("id,day\n"+strings.Repeat("1,\n", firstBytes)+"1,1/2/2025\n", Options{}, "--date-order")
-		refuse("id\nx\ny\n", Options{RejectLimit: 1}, "more than 1 rows are bad")
-		refuse("id\n1\n-1\n", Options{}, "violates check constraint")
+		refuse("id,other\n1,2\n", load.Options{}, `table t has no column "other"`)
+		refuse("Title\n\nnote,id\n\"two\nlines\",1\n\nx,70000\n", load.Options{}, `line 7, column "id": value "70000" is out of range`)
+		refuse("id,day\n1,13/1/2025\n2,1/13/2025\n", load.Options{}, `line 3, column "day"`)
+		refuse("id,day\n1,1/2/25\n", load.Options{}, `line 2, column "day"`)
+		refuse("id,day\n"+strings.Repeat("1,\n", load.FirstBytes)+"1,1/2/2025\n", load.Options{}, "--date-order")
+		refuse("id\nx\ny\n", load.Options{RejectLimit: 1}, "more than 1 rows are bad")
+		refuse("id\n1\n-1\n", load.Options{}, "violates check constraint")
 		f.expect("after failures", "SELECT count(*) FROM t", "0")
 		if left, _ := filepath.Glob("rejects*"); left != nil {
 			t.Errorf("failures left %v", left)
@@ -207,7 +208,7 @@ func TestFailuresNameTheCauseAndLoadNothing(t *testing.T) {
 
 func TestANoticeSaysWhyAColumnIsText(t *testing.T) {
 	withServer(t, func(f fixture) {
-		s, err := f.load("id,price,name\n,EUR,\n1,2.5,a\n2,3,b\n3,4,7\nTotal,9.5,\n", Options{})
+		s, err := f.load("id,price,name\n,EUR,\n1,2.5,a\n2,3,b\n3,4,7\nTotal,9.5,\n", load.Options{})
 		const want = `column "id" is text and not integer, because line 6 has "Total"; column "price" is text and not numeric, because line 2 has "EUR"`
 		if got := strings.Join(s.Notices, "; "); err != nil || got != want {
 			t.Errorf("got %s, %v", got, err)
@@ -218,18 +219,18 @@ func TestANoticeSaysWhyAColumnIsText(t *testing.T) {
 func TestOptions(t *testing.T) {
 	withServer(t, func(f fixture) {
 		var printed strings.Builder
-		if _, err := f.load(clean, Options{DryRun: &printed, Table: "other"}); err != nil || !strings.HasPrefix(printed.String(), "CREATE TABLE other (\n    id integer,\n") {
+		if _, err := f.load(clean, load.Options{DryRun: &printed, Table: "other"}); err != nil || !strings.HasPrefix(printed.String(), "CREATE TABLE other (\n    id integer,\n") {
 			t.Errorf("a dry run printed %q: %v", &printed, err)
 		}
 		f.expect("a dry run", "SELECT to_regclass('other') IS NULL", "t")
 
-		o := Options{Table: "t", Header: "no", Null: "NA", Decimal: ",", DateOrder: "dmy", Stdin: strings.NewReader("1,234|1/2/2025|NA\n")}
-		if _, err := Files(t.Context(), f.conn, []string{"-"}, o); err != nil {
+		o := load.Options{Table: "t", Header: "no", Null: "NA", Decimal: ",", DateOrder: "dmy", Stdin: strings.NewReader("1,234|1/2/2025|NA\n")}
+		if _, err := load.Files(t.Context(), f.conn, []string{"-"}, o); err != nil {
 			t.Fatal(err)
 		}
 		f.expect("settled doubts", rowsOfT, "(1.234,2025-02-01,)")
 
-		s, err := f.load("column1,column3\n5,a\nfive,b\n6,c\n", Options{RejectLimit: 1})
+		s, err := f.load("column1,column3\n5,a\nfive,b\n6,c\n", load.Options{RejectLimit: 1})
 		saved, _ := os.ReadFile(s.RejectsFile)
 		if got := fmt.Sprint(s.Rows, s.Rejected, err, " ", string(saved)); !strings.HasPrefix(got, "2 1 <nil> T.data.bin,3,") || !strings.HasSuffix(got, ",five,b\n") {
 			t.Errorf("with rejects: %s", got)
@@ -240,7 +241,7 @@ func TestOptions(t *testing.T) {
 func TestRejectsStayTextInASpreadsheet(t *testing.T) {
 	withServer(t, func(f fixture) {
 		f.query("CREATE TABLE t (n int, a text, b text, c text)")
-		s, err := f.load("n,a,b,c\n=1+1,@SUM(A1),-2+3,-5\n", Options{RejectLimit: 1})
+		s, err := f.load("n,a,b,c\n=1+1,@SUM(A1),-2+3,-5\n", load.Options{RejectLimit: 1})
 		if saved, _ := os.ReadFile(s.RejectsFile); err != nil || !strings.HasSuffix(string(saved), ",'=1+1,'@SUM(A1),'-2+3,-5\n") {
 			t.Errorf("saved %q: %v", saved, err)
 		}
@@ -251,14 +252,14 @@ func TestExistingColumnsOfOtherTypes(t *testing.T) {
 	withServer(t, func(f fixture) {
 		f.query(`CREATE DOMAIN day AS date; CREATE DOMAIN workday AS day NOT NULL; CREATE TYPE mood AS ENUM ('ok', 'sad');
 			CREATE TABLE t (d workday, m mood, tags text[], grid int[])`)
-		if _, err := f.load("d\n03.04.2025\n", Options{}); err == nil || !strings.Contains(err.Error(), "--date-order") {
+		if _, err := f.load("d\n03.04.2025\n", load.Options{}); err == nil || !strings.Contains(err.Error(), "--date-order") {
 			t.Errorf("a doubtful date for a domain gave %v", err)
 		}
 		const lines = `{"d": "14.03.2025", "m": "sad", "tags": ["a,\"b\\", null, "NULL", 1], "grid": [[1, 2], [3, 4]]}
 {"d": "15.03.2025", "m": "glad"}
 {"m": "ok"}
 {"d": "16.03.2025", "grid": ["x"]}`
-		if s, err := f.load(lines, Options{RejectLimit: 3}); err != nil || s.Rejected != 3 {
+		if s, err := f.load(lines, load.Options{RejectLimit: 3}); err != nil || s.Rejected != 3 {
 			t.Fatalf("%+v, %v", s, err)
 		}
 		f.expect("rows", "SELECT * FROM t", `2025-03-14|sad|{"a,\"b\\",NULL,"NULL",1}|{{1,2},{3,4}}`)

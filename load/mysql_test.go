@@ -1,9 +1,11 @@
-package load
+package load_test
 
 import (
 	_ "embed"
 	"strings"
 	"testing"
+
+	"github.com/gpgo/gpgo/load"
 )
 
 //go:embed testdata/shop.mysql
@@ -11,7 +13,7 @@ var shop string
 
 func TestMySQLDump(t *testing.T) {
 	withServer(t, func(f fixture) {
-		o := Options{Format: "mysqldump"}
+		o := load.Options{Format: "mysqldump"}
 		if _, err := f.load(shop, o); err == nil || !strings.Contains(err.Error(), `line 21, column "due"`) {
 			t.Errorf("a zero date gave %v", err)
 		}
@@ -39,7 +41,7 @@ func TestMySQLDump(t *testing.T) {
 func TestMySQLDumpInANSIStyle(t *testing.T) {
 	withServer(t, func(f fixture) {
 		const dump = `CREATE TABLE "Order" ("id" int, "hidden" int DEFAULT '7' /*!80023 INVISIBLE */); INSERT INTO "Order" ("id", "hidden") VALUES (1,2);`
-		if _, err := f.load(dump, Options{Format: "mysqldump"}); err != nil {
+		if _, err := f.load(dump, load.Options{Format: "mysqldump"}); err != nil {
 			t.Fatal(err)
 		}
 		f.expect("rows", `SELECT * FROM "order"`, "1|2")
@@ -64,7 +66,7 @@ CREATE TABLE ~t~ (
 ) ENGINE=Aria DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_uca1400_ai_ci COMMENT='places' WITH SYSTEM VERSIONING;
 INSERT INTO ~t~ (~id~, ~u~, ~point~) VALUES (1,'3d695ef0-00a1-11f2-b24c-02fc00000001',0x0001);
 ALTER TABLE ~t~ MODIFY ~id~ int NOT NULL AUTO_INCREMENT, AUTO_INCREMENT=7;`, "~", "`")
-		if s, err := f.load(dump, Options{Format: "mysqldump"}); err != nil || len(s.Skipped) != 6 {
+		if s, err := f.load(dump, load.Options{Format: "mysqldump"}); err != nil || len(s.Skipped) != 6 {
 			t.Fatalf("%q, %v", s.Skipped, err)
 		}
 		f.expect("rows", `INSERT INTO t (point) VALUES (''); SELECT id, pg_typeof(u), w, point FROM t ORDER BY id`,

@@ -1,8 +1,10 @@
-package load
+package load_test
 
 import (
 	"path/filepath"
 	"testing"
+
+	"github.com/gpgo/gpgo/load"
 )
 
 // The expected values are those that the files were written from, by Apache Arrow.
@@ -20,7 +22,7 @@ func TestParquetFromArrow(t *testing.T) {
 					`2||{}||[]|{}||-Infinity`,
 			},
 		} {
-			if _, err := Files(t.Context(), f.conn, []string{filepath.Join(testdata, file)}, Options{Table: "t"}); err != nil {
+			if _, err := load.Files(t.Context(), f.conn, []string{filepath.Join(testdata, file)}, load.Options{Table: "t"}); err != nil {
 				t.Fatalf("%s: %v", file, err)
 			}
 			f.expect(file, columnsOfT, want.columns)
