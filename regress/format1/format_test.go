@@ -43,9 +43,15 @@ func TestFrozenDirectory(t *testing.T) {
 	}
 }
 
+// partitionsAsChecks spells out what PARTITION BY meant in format 1: one table with a check.
+var partitionsAsChecks = strings.NewReplacer(
+	`day date) distributed by (id)
+    partition by range (day) (start (date '2024-01-01') end (date '2024-03-01') every (interval '1 month'))`,
+	`day date, constraint partition_bounds check ((day >= date '2024-01-01' and day < date '2024-03-01') is true)) distributed by (id)`)
+
 // write runs write.sql, and restarts the server at each \connect, which moves the commit log to its tables.
 func write(t *testing.T, dir string) {
-	for _, section := range strings.Split(script(t, "write.sql"), "\n\\connect ")[1:] {
+	for _, section := range strings.Split(partitionsAsChecks.Replace(script(t, "write.sql")), "\n\\connect ")[1:] {
 		database, text, _ := strings.Cut(section, "\n")
 		serve(t, dir, 3, func(url string) { run(t, url, database, text) })
 	}
