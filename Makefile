@@ -1,5 +1,6 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-BENCH ?= -suite tpch,tpch:10,tpcds,events,files,transactions,routines,indexes,tracking,upkeep,partitions,lake,pressure,crowd -clients 8 -cold -infer
+BENCH ?= -suite tpch,tpch:10,tpcds,events,weblog,pipeline,frames,sweep,files,transactions,routines,indexes,tracking,upkeep,partitions,replication,dashboard,lake,pressure,crowd \
+	-clients 8 -cold -infer -clickhouse -cores -many-segments
 SQLSMITH ?= -for 30m -seed 1
 FUZZTIME ?= 10m
 SEAWEEDFS ?= $(CURDIR)/.tools/seaweedfs
@@ -46,7 +47,7 @@ test-console:
 
 # Checks exports and the benchmarks' answers, at a small scale, against DuckDB.
 test-bench:
-	cd regress/bench && go test -count 1 . && go run . -suite tpch,tpcds,events,ticks,files -scale 0.01 -runs 0
+	cd regress/bench && go test -count 1 . && go run . -suite tpch,tpcds,events,ticks,weblog,pipeline,frames,files -scale 0.01 -runs 0
 
 # Runs the tests of S3 against a real server, from conda-forge.
 test-s3: $(SEAWEEDFS)
@@ -100,6 +101,7 @@ test-long:
 
 # Prints the table of docs/performance.md. The default suites need 24 GB of memory and 25 GB of disk.
 bench: build
+	cd regress/bench/clickhouse && npm install --silent --no-package-lock --no-audit --no-fund
 	cd regress/bench && ../with-postgres.sh go run . -gpgo ../../bin/gpgo $(BENCH)
 
 lint:

@@ -69,8 +69,8 @@ type table struct{ name, create, file string }
 
 func (db duck) tables(ctx context.Context, dir string) (tables []table, err error) {
 	rows, err := db.answer(ctx, `
-		SELECT table_name, string_agg(column_name || ' ' || data_type, ', ' ORDER BY ordinal_position)
-		FROM information_schema.columns GROUP BY 1 ORDER BY 1`)
+		SELECT table_name, string_agg(column_name || ' ' || CASE data_type WHEN 'DOUBLE' THEN 'DOUBLE PRECISION' WHEN 'JSON' THEN 'JSONB' ELSE data_type END, ', ' ORDER BY ordinal_position)
+		FROM information_schema.columns WHERE table_name <> 'result' GROUP BY 1 ORDER BY 1`)
 	for _, row := range rows {
 		name := row[0].text
 		tables = append(tables, table{name, fmt.Sprintf("CREATE TABLE %s (%s)", name, row[1].text), filepath.Join(dir, name+".csv")})
@@ -80,7 +80,7 @@ func (db duck) tables(ctx context.Context, dir string) (tables []table, err erro
 
 func (db duck) queries(ctx context.Context, s suite) (queries []query, err error) {
 	for i, text := range s.texts {
-		queries = append(queries, query{i + 1, text})
+		queries = append(queries, query{i + 1, fmt.Sprint("Q", i+1), text})
 	}
 	if s.listing == "" {
 		return queries, nil
@@ -88,7 +88,7 @@ func (db duck) queries(ctx context.Context, s suite) (queries []query, err error
 	rows, err := db.answer(ctx, s.listing)
 	for _, row := range rows {
 		number, _ := strconv.Atoi(row[0].text)
-		queries = append(queries, query{number, row[1].text})
+		queries = append(queries, query{number, "Q" + row[0].text, row[1].text})
 	}
 	return queries, err
 }
@@ -151,6 +151,9 @@ func duckCell(v any, typeName string) cell {
 	case time.Time:
 		if typeName == "DATE" {
 			return cell{text: v.Format(time.DateOnly)}
+		}
+		if typeName == "TIME" {
+			return cell{text: v.Format("15:04:05.999999")}
 		}
 		return cell{text: v.Format("2006-01-02 15:04:05.999999")}
 	case duckdb.Decimal:

@@ -76,7 +76,7 @@ func (r *runner) measureCSVScan(ctx context.Context) error {
 		FROM read_csv(` + quote(file) + `) WHERE l_discount > 0.02 GROUP BY 1, 2 ORDER BY 1, 2`
 	// A file that seems new is surveyed again.
 	touch := func() error { return os.Chtimes(file, time.Time{}, time.Now()) }
-	return r.check(ctx, query{text: text}, func(_ context.Context, c client, _ string) error {
+	return r.check(ctx, query{name: "CSV", text: text}, r.duck, r.report, func(c client, _ string) error {
 		return r.timeInTurn(ctx, c, "aggregate over a CSV file", text, touch)
 	})
 }

@@ -12,7 +12,7 @@ import (
 // measureLake compares publishing with itself on a smaller table, writers with those of an
 // unpublished one, and read_iceberg with read_parquet. With -queries it does only the last.
 func measureLake(ctx context.Context, o options) (*report, error) {
-	r := &report{title: "Open tables", peer: "itself in the easy case", bounds: queryBounds{mean: 1.2}}
+	r := &report{title: "Open tables", peer: "itself in the easy case", mean: 1.2}
 	fmt.Println(r.title)
 	return r, inScratchDirectory(func(dir string) error {
 		s, err := newServer(o, filepath.Join(dir, "gpgo"))

@@ -34,11 +34,13 @@ type options struct {
 	reuse, cold, verify bool
 	crowd               bool
 	tracking            bool
+	clickHouse, cores   bool
+	manySegments        bool
 }
 
 func main() {
 	var o options
-	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, ticks, files, each with an optional :SCALE; transactions; routines; collation; tracking; indexes; upkeep; partitions; replication; bulk; dashboard; lake; memory; pressure; crowd")
+	flag.StringVar(&o.suites, "suite", "tpch", "suites to run, separated by commas: tpch, tpcds, events, ticks, weblog, pipeline, frames, sweep, files, each with an optional :SCALE; transactions; routines; collation; tracking; indexes; upkeep; partitions; replication; bulk; dashboard; lake; memory; pressure; crowd")
 	flag.StringVar(&o.queries, "queries", "", "query numbers to run, separated by commas (default all)")
 	flag.StringVar(&o.file, "file", "", "run this file's queries, each ended by a semicolon and a line end, in place of the suite's")
 	flag.Float64Var(&o.scale, "scale", 1, "scale factor")
@@ -46,6 +48,9 @@ func main() {
 	flag.IntVar(&o.clients, "clients", 0, "also time this many clients that run all of TPC-H at once, up to scale 1")
 	flag.BoolVar(&o.cold, "cold", false, "also time TPC-H's first run after a restart, up to scale 1")
 	flag.BoolVar(&o.tracking, "tracking", false, "also time the queries without the statistics of statements")
+	flag.BoolVar(&o.clickHouse, "clickhouse", false, "also time the web log against ClickHouse, after npm install in clickhouse/")
+	flag.BoolVar(&o.cores, "cores", false, "also time the statements on one core, up to scale 1")
+	flag.BoolVar(&o.manySegments, "many-segments", false, "also time TPC-H on 64 segments, up to scale 1")
 	flag.BoolVar(&o.verify, "crash", false, "also kill the server, restart it and check the answers again")
 	flag.DurationVar(&o.timeout, "timeout", time.Minute, "limit on one query")
 	flag.StringVar(&o.work, "work", filepath.Join(os.TempDir(), "gpgo-bench"), "directory for generated data, queries and gpgo's data")
@@ -87,11 +92,11 @@ func run(ctx context.Context, o options) (err error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		reports = append(reports, r)
+		reports = append(append(reports, r), r.seconds...)
 	}
 	printSummary(reports)
 	if o.plot != "" {
-		if err := os.WriteFile(o.plot, plot(slices.DeleteFunc(slices.Clone(reports), func(r *report) bool { return len(r.queries) == 0 })), 0o644); err != nil {
+		if err := os.WriteFile(o.plot, plot(slices.DeleteFunc(slices.Clone(reports), func(r *report) bool { return r.suite == "" || r.suite == "sweep" || len(r.queries) == 0 })), 0o644); err != nil {
 			return err
 		}
 	}
@@ -146,7 +151,7 @@ func runNamed(ctx context.Context, name string, o options) (_ *report, err error
 		s, ok = suites["tpch"], true
 		s.onFiles = true
 		s.title = "TPC-H from Parquet"
-		s.bounds = map[float64]queryBounds{1: {mean: 1}}
+		s.mean, s.worst = 1, 0
 	}
 	if !ok {
 		return nil, errors.New("no such suite")
@@ -156,7 +161,7 @@ func runNamed(ctx context.Context, name string, o options) (_ *report, err error
 		if err != nil {
 			return nil, err
 		}
-		s.listing, s.texts, s.bounds = "", splitQueries(string(text)), nil
+		s.listing, s.texts = "", splitQueries(string(text))
 	}
 	if scaled {
 		if o.scale, err = strconv.ParseFloat(scale, 64); err != nil {
@@ -164,7 +169,7 @@ func runNamed(ctx context.Context, name string, o options) (_ *report, err error
 		}
 	}
 	if name != "tpch" || o.scale > 1 {
-		o.clients, o.cold, o.infer = 0, false, false
+		o.clients, o.cold, o.infer, o.manySegments = 0, false, false, false
 	}
 	return runSuite(ctx, s, o)
 }

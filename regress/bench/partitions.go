@@ -26,7 +26,7 @@ const (
 
 // measurePartitions compares partitioned tables with tables of few partitions, or none.
 func measurePartitions(ctx context.Context, o options) (*report, error) {
-	r := &report{title: "Partitions", peer: "itself with 10 partitions, or none", bounds: queryBounds{mean: 1}}
+	r := &report{title: "Partitions", peer: "itself with 10 partitions, or none", mean: 1}
 	fmt.Println(r.title)
 	return r, inScratchDirectory(func(dir string) error {
 		s, err := newServer(o, filepath.Join(dir, "gpgo"))

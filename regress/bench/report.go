@@ -20,15 +20,18 @@ func (t timing) ratio() float64 { return float64(t.gpgo) / float64(t.peer) }
 
 // report is one suite's results.
 type report struct {
-	title, peer       string
-	suite             string
-	scale             float64
-	bounds            queryBounds
+	title, peer string
+	suite       string
+	scale       float64
+	// mean bounds the geometric mean of the queries' ratios, and worst each of them. Zero is no limit.
+	mean, worst       float64
 	queries, others   []timing
 	failed            int
 	peak, memoryLimit int64
 	// peakSlack, if set, is how many times the limit the peak may be.
 	peakSlack float64
+	// seconds compare the same queries with other peers.
+	seconds []*report
 }
 
 func (r *report) add(list *[]timing, t timing, note string) {
@@ -49,9 +52,8 @@ func printSummary(reports []*report) {
 	for _, r := range reports {
 		fmt.Printf("%s, against %s: %d wrong or failed\n", r.title, r.peer, r.failed)
 		if len(r.queries) > 0 {
-			worst := slices.MaxFunc(r.queries, byRatio)
-			printRow(fmt.Sprintf("geometric mean of %d queries", len(r.queries)), "%.2fx", r.geometricMean(), r.bounds.mean)
-			printRow("worst query, "+worst.name, "%.2fx", worst.ratio(), r.bounds.worst)
+			printRow(fmt.Sprintf("geometric mean of %d queries", len(r.queries)), "%.2fx", r.geometricMean(), r.mean)
+			r.printWorst()
 		}
 		for _, t := range r.others {
 			printRow(fmt.Sprintf("%s (%.3g s)", t.name, t.gpgo.Seconds()), "%.2fx", t.ratio(), t.bound)
@@ -61,6 +63,16 @@ func printSummary(reports []*report) {
 		}
 		if r.peak > 0 {
 			printRow("peak resident memory", "%.0f MB", float64(r.peak>>20), float64(r.memoryLimit>>20)*cmp.Or(r.peakSlack, 1))
+		}
+	}
+}
+
+// printWorst lists the slowest query, and all others that are over the bound.
+func (r *report) printWorst() {
+	slowestFirst := slices.SortedFunc(slices.Values(r.queries), func(a, b timing) int { return byRatio(b, a) })
+	for i, t := range slowestFirst {
+		if i == 0 || r.worst > 0 && t.ratio() > r.worst {
+			printRow(t.name, "%.2fx", t.ratio(), r.worst)
 		}
 	}
 }
@@ -79,7 +91,7 @@ func printRow(name, format string, measured, bound float64) {
 
 // printGrowthFrom compares gpgo with itself on less of the same data.
 func (r *report) printGrowthFrom(smaller *report) {
-	const slack = 1.5 // over growing as the data does
+	const slack = 1.3 // over growing as the data does
 	if smaller.suite != r.suite || smaller.scale >= r.scale || len(r.queries) == 0 || len(smaller.queries) != len(r.queries) {
 		return
 	}

@@ -26,21 +26,23 @@ type runner struct {
 
 func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 	r := &runner{options: o, suite: s, dir: filepath.Join(o.work, fmt.Sprintf("%s-%g", s.name, o.scale))}
-	r.report = &report{title: fmt.Sprintf("%s SF %g", s.title, o.scale), peer: "DuckDB", suite: s.name, scale: o.scale, bounds: s.bounds[o.scale]}
+	r.report = &report{title: fmt.Sprintf("%s SF %g", s.title, o.scale), peer: "DuckDB", suite: s.name, scale: o.scale, mean: s.mean, worst: s.worst}
 	fmt.Printf("%s, in %s\n", r.report.title, r.dir)
 	if err := generate(ctx, s, o.scale, r.dir); err != nil {
 		return nil, err
 	}
-	if r.duck, err = openDuck(r.dir, "read_only"); err != nil {
+	accessMode := "read_only"
+	if s.writes {
+		accessMode = "read_write"
+	}
+	if r.duck, err = openDuck(r.dir, accessMode); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.duck.Close()) }()
 	if r.queries, err = r.duck.queries(ctx, s); err != nil {
 		return nil, err
 	}
-	if o.queries != "" {
-		r.queries = slices.DeleteFunc(r.queries, func(q query) bool { return !slices.Contains(strings.Split(o.queries, ","), strconv.Itoa(q.number)) })
-	}
+	r.queries = slices.DeleteFunc(r.queries, func(q query) bool { return !r.isWanted(q) })
 
 	dataDir := filepath.Join(r.dir, "data")
 	if s.onFiles {
@@ -64,8 +66,10 @@ func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 		run    func(context.Context) error
 	}{
 		{true, r.gpgo.start}, {true, r.readMemoryLimit}, {!o.reuse && !s.onFiles, r.load}, {s.onFiles, r.viewParquet},
+		{s.name == "sweep" && o.file == "", r.listSweep},
 		{true, r.measureQueries}, {s.onFiles && o.queries == "", r.measureCSVScan}, {s.onFiles && o.queries == "", r.measureParquetCopy},
 		{o.clients > 0, r.measureClients}, {o.cold, r.measureCold}, {o.verify, r.checkAfterCrash},
+		{o.clickHouse && s.name == "weblog", r.measureClickHouse}, {o.cores && o.scale <= 1 && s.name != "sweep", r.measureOneCore}, {o.manySegments, r.measureManySegments},
 		{o.tracking, r.measureTracking}, {o.crowd, r.measureCrowd}, {o.infer, r.measureInferredLoad}, {o.python != "", r.checkOnSpark},
 	} {
 		if step.wanted {
@@ -75,6 +79,17 @@ func runSuite(ctx context.Context, s suite, o options) (_ *report, err error) {
 		}
 	}
 	return r.report, nil
+}
+
+func (r *runner) isWanted(q query) bool {
+	return r.options.queries == "" || slices.Contains(strings.Split(r.options.queries, ","), strconv.Itoa(q.number))
+}
+
+// beside starts a report on the same queries against another peer.
+func (r *runner) beside(peer string, mean, worst float64) *report {
+	second := &report{title: r.report.title, peer: peer, mean: mean, worst: worst}
+	r.report.seconds = append(r.report.seconds, second)
+	return second
 }
 
 func timed(run func() error) (time.Duration, error) {
@@ -93,21 +108,12 @@ func (r *runner) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t := timing{name: "COPY of CSV", bound: 1}
-	t.gpgo, err = timed(func() error {
-		return r.gpgo.session(ctx, func(c client) error {
-			for _, table := range tables {
-				if err := c.load(ctx, table); err != nil {
-					return fmt.Errorf("loading %s: %w", table.name, err)
-				}
-			}
-			return nil
-		})
-	})
+	t := timing{name: "COPY of CSV", bound: 0.5}
+	t.gpgo, err = timed(func() error { return r.gpgo.load(ctx, tables) })
 	if err == nil && r.runs > 0 && r.scale <= 1 {
 		var script string
 		for _, t := range tables {
-			script += fmt.Sprintf("%s; COPY %s FROM %s (FORMAT csv, HEADER false, AUTO_DETECT false, ALLOW_QUOTED_NULLS false);", t.create, t.name, quote(t.file))
+			script += fmt.Sprintf("%s; COPY %s FROM %s (FORMAT csv, HEADER false, AUTO_DETECT false, ALLOW_QUOTED_NULLS false);", strings.ReplaceAll(t.create, " JSONB", " JSON"), t.name, quote(t.file))
 		}
 		t.peer, err = timeLoad(ctx, r.dir, script)
 		r.report.add(&r.report.others, t, "")
@@ -115,16 +121,16 @@ func (r *runner) load(ctx context.Context) error {
 	return err
 }
 
-// check compares one query's answers. Each query has its own connection, so a failure spoils no other.
-func (r *runner) check(ctx context.Context, q query, then func(context.Context, client, string) error) error {
-	want, err := r.duck.answer(ctx, q.text)
+// check compares one query's answers, and counts a difference in a report. Each query has its own connection, so a failure spoils no other.
+func (r *runner) check(ctx context.Context, q query, peer engine, in *report, then func(c client, note string) error) error {
+	want, err := r.suite.answer(ctx, peer, q)
 	if err != nil {
-		return fmt.Errorf("DuckDB, query %d: %w", q.number, err)
+		return fmt.Errorf("%s, %s: %w", in.peer, q.name, err)
 	}
 	limited, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
 	err = r.gpgo.session(ctx, func(c client) error {
-		got, err := c.answer(limited, q.text)
+		got, err := r.suite.answer(limited, c, q)
 		if err != nil {
 			return err
 		}
@@ -133,36 +139,33 @@ func (r *runner) check(ctx context.Context, q query, then func(context.Context, 
 			return err
 		}
 		if reordered {
-			return then(ctx, c, "same rows in another order")
+			return then(c, "same rows in another order")
 		}
-		return then(ctx, c, "")
+		return then(c, "")
 	})
 	if err != nil {
-		r.report.failed++
-		fmt.Printf("  Q%-3d FAILED: %v\n", q.number, err)
+		in.failed++
+		fmt.Printf("  %-4s FAILED: %v\n", q.name, err)
 	}
 	return ctx.Err()
 }
 
 func (r *runner) measureQueries(ctx context.Context) error {
+	return r.measureBeside(ctx, r.duck, r.report)
+}
+
+func (r *runner) measureBeside(ctx context.Context, peer engine, in *report) error {
 	for _, q := range r.queries {
-		err := r.check(ctx, q, func(ctx context.Context, c client, note string) error {
+		err := r.check(ctx, q, peer, in, func(c client, note string) error {
 			if r.runs == 0 {
-				fmt.Printf("  Q%-3d ok %s\n", q.number, note)
+				fmt.Printf("  %-4s ok %s\n", q.name, note)
 				return nil
 			}
-			var times [2][]time.Duration
-			for range r.runs {
-				for i, run := range []func(context.Context, string) error{c.run, r.duck.run} {
-					elapsed, err := timed(func() error { return run(ctx, q.text) })
-					if err != nil {
-						return err
-					}
-					times[i] = append(times[i], elapsed)
-				}
+			t, err := r.race(ctx, q, c, peer)
+			if err == nil {
+				in.add(&in.queries, t, note)
 			}
-			r.report.add(&r.report.queries, timing{name: fmt.Sprintf("Q%d", q.number), gpgo: median(times[0]), peer: median(times[1])}, note)
-			return nil
+			return err
 		})
 		if err != nil {
 			return err
@@ -214,7 +217,7 @@ func (r *runner) measureCold(ctx context.Context) (err error) {
 	if r.duck, err = openDuck(r.dir, "read_only"); err != nil {
 		return err
 	}
-	return r.measureAll(ctx, timing{name: "first run after a restart", bound: 1.5}, 1)
+	return r.measureAll(ctx, timing{name: "first run after a restart", bound: 0.6}, 1)
 }
 
 func (r *runner) checkAfterCrash(ctx context.Context) error {
@@ -223,7 +226,7 @@ func (r *runner) checkAfterCrash(ctx context.Context) error {
 	}
 	right := 0
 	for _, q := range r.queries {
-		if err := r.check(ctx, q, func(context.Context, client, string) error { right++; return nil }); err != nil {
+		if err := r.check(ctx, q, r.duck, r.report, func(client, string) error { right++; return nil }); err != nil {
 			return err
 		}
 	}

@@ -23,6 +23,7 @@ func build(ctx context.Context, binary string) error {
 type server struct {
 	url     string
 	args    []string
+	env     []string // in addition to this process's
 	process *exec.Cmd
 	exited  chan struct{}
 	peak    int64 // resident bytes, over all the processes that have ended
@@ -57,6 +58,7 @@ func (s *server) start(ctx context.Context) error {
 	}
 	process, exited := exec.Command(s.args[0], s.args[1:]...), make(chan struct{})
 	process.Stderr = os.Stderr
+	process.Env = append(os.Environ(), s.env...)
 	if err := process.Start(); err != nil {
 		return err
 	}
@@ -120,6 +122,17 @@ func (s *server) session(ctx context.Context, use func(client) error) error {
 	}
 	defer func() { _ = c.Close(ctx) }() // a broken connection has been reported by use
 	return use(c)
+}
+
+func (s *server) load(ctx context.Context, tables []table) error {
+	return s.session(ctx, func(c client) error {
+		for _, t := range tables {
+			if err := c.load(ctx, t); err != nil {
+				return fmt.Errorf("loading %s: %w", t.name, err)
+			}
+		}
+		return nil
+	})
 }
 
 func (c client) load(ctx context.Context, t table) error {

@@ -1,11 +1,4 @@
--- Ten million skewed page views at scale 1. Every value follows from the row's number.
-CREATE TEMP MACRO unit(n, salt) AS (hash(n * 31 + salt) % 1000000007) / 1000000007.0::DOUBLE;
-CREATE TEMP MACRO skewed(n, salt, size, steepness) AS floor(size * pow(unit(n, salt), steepness))::BIGINT;
-CREATE TEMP MACRO sparse(n) AS (hash(n) >> 1)::BIGINT;
-CREATE TEMP MACRO word(n) AS
-  ['ka', 'lo', 'mi', 'ne', 'su', 'tra', 've', 'zo'][n % 8 + 1] || ['ban', 'cor', 'del', 'fin', 'gar', 'hul', 'pex'][n // 8 % 7 + 1] || (n // 56)::VARCHAR;
-CREATE TEMP MACRO address(n) AS 'https://www.' || word(n % 997) || '.example/' || word(n // 13) || '/' || n::VARCHAR;
-
+-- Ten million skewed page views at scale 1.
 CREATE TABLE users AS
 SELECT sparse(n) AS user_id, 'user-' || word(n) AS login, word(skewed(n, 1, 200, 3)) AS country,
        ['free', 'free', 'free', 'team', 'business'][skewed(n, 2, 5, 1) + 1] AS plan,
