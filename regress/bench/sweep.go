@@ -20,12 +20,24 @@ type sweepEntry struct {
 	aggregate   bool
 }
 
-// query counts an expression's values, and checks them on the first rows. An aggregate runs over a thousand groups.
-func (e sweepEntry) query(number int) query {
-	text := fmt.Sprintf("-- check: SELECT v FROM (SELECT id, %[1]s AS v FROM %[2]s WHERE id < 2000) t ORDER BY id\nSELECT count(v) FROM (SELECT %[1]s AS v FROM %[2]s) t", e.expr, e.table)
+// check returns an expression's values on the first rows.
+func (e sweepEntry) check() string {
 	if e.aggregate {
-		text = fmt.Sprintf("-- check: SELECT %[1]s FROM %[2]s WHERE id < 2000 GROUP BY k ORDER BY k\nSELECT count(v) FROM (SELECT %[1]s AS v FROM %[2]s GROUP BY i %% 1000) t", e.expr, e.table)
+		return fmt.Sprintf("SELECT %s AS v FROM %s WHERE id < 2000 GROUP BY k ORDER BY k", e.expr, e.table)
 	}
+	return fmt.Sprintf("SELECT v FROM (SELECT id, %s AS v FROM %s WHERE id < 2000) t ORDER BY id", e.expr, e.table)
+}
+
+// query takes the greatest of an expression's values, since a count of them can be known without any. An aggregate runs over a thousand groups.
+func (e sweepEntry) query(number int, resultType string) query {
+	summary, groups := "max(v)", ""
+	if resultType == "boolean" {
+		summary = "count(*) FILTER (WHERE v)"
+	}
+	if e.aggregate {
+		groups = " GROUP BY i % 1000"
+	}
+	text := fmt.Sprintf("-- check: %s\nSELECT %s FROM (SELECT %s AS v FROM %s%s) t", e.check(), summary, e.expr, e.table, groups)
 	name := e.expr
 	if e.table == "texts" {
 		name = "text " + name
@@ -116,15 +128,18 @@ func (r *runner) listSweep(ctx context.Context) error {
 			entries = append(entries, sweepEntry{expr: strings.TrimSpace(line), table: "samples"})
 		}
 		for i, entry := range slices.Concat(entries, sweepOfCasts(), sweepOfOrderedAggregates(), sweepOfWindows()) {
-			q := entry.query(i + 1)
-			if !r.isWanted(q) {
+			if !r.isWanted(query{number: i + 1}) {
 				continue
 			}
-			if err := r.answerAlike(ctx, c, q.note("check", "")); err != nil {
-				fmt.Printf("  left out %s: %.100s\n", q.name, strings.SplitN(err.Error(), "\n", 2)[0])
+			if err := r.answerAlike(ctx, c, entry.check()); err != nil {
+				fmt.Printf("  left out %s: %.100s\n", entry.expr, strings.SplitN(err.Error(), "\n", 2)[0])
 				continue
 			}
-			r.queries = append(r.queries, q)
+			resultType, err := c.answer(ctx, "SELECT pg_typeof(v) FROM ("+entry.check()+" LIMIT 1) t")
+			if err != nil {
+				return err
+			}
+			r.queries = append(r.queries, entry.query(i+1, resultType[0][0].text))
 		}
 		return nil
 	})

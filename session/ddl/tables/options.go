@@ -93,7 +93,7 @@ func SetAccessMethod(e *object.Env, table *catalog.Table, name string) {
 	if !slices.Contains([]string{catalog.Heap, catalog.AORow, catalog.AOColumn}, name) {
 		panic(indexes.ErrNoAccessMethod(name))
 	}
-	if table.AccessMethod == name { // as pg_dump says again of a partitioned table
+	if table.DeclaredMethod() == name { // as pg_dump says again of a partitioned table
 		return
 	}
 	if table.AccessMethod = name; name == catalog.Heap {

@@ -39,7 +39,11 @@ func (n Number) Exp(ctx context.Context) Number {
 	case !n.IsFinite():
 		return n
 	}
-	return n.expTo(ctx, inexactScale(int(min(max(n.Float()*math.Log10E, -2000), 2000)), n))
+	scale := inexactScale(int(min(max(n.Float()*math.Log10E, -2000), 2000)), n)
+	if power, ok := n.estimate().exp().round(scale); ok {
+		return power
+	}
+	return n.expTo(ctx, scale)
 }
 
 func (n Number) checkLogarithm() {
@@ -68,6 +72,9 @@ func (n Number) Ln(ctx context.Context) Number {
 		return n
 	}
 	scale := inexactScale(n.lnPlace(), n)
+	if logarithm, ok := n.estimate().ln().round(scale); ok {
+		return logarithm
+	}
 	return n.lnTo(ctx, scale).Round(scale)
 }
 
@@ -83,6 +90,9 @@ func (n Number) Log(ctx context.Context, base Number) Number {
 	}
 	place := n.lnPlace() - base.lnPlace()
 	scale := inexactScale(place, n, base)
+	if logarithm, ok := n.estimate().ln().over(base.estimate().ln()).round(scale); ok {
+		return logarithm
+	}
 	working := min(scale+max(place, 0)+max(-base.lnPlace(), 0), maxScale-guardDigits)
 	return n.lnTo(ctx, working).DivTo(base.lnTo(ctx, working), scale)
 }
@@ -123,6 +133,12 @@ func (n Number) Pow(ctx context.Context, e Number) Number {
 			return n.exactPow(int(whole), scale)
 		}
 	}
+	exponent := e.estimate().times(n.estimate().ln())
+	if exponent.margin < 1e-20 {
+		if power, ok := exponent.exp().round(inexactScale(int(exponent.hi*math.Log10E), n, e)); ok {
+			return power
+		}
+	}
 	place := e.Mul(n.lnTo(ctx, max(e.WholeDigits(), 0))).Float() * math.Log10E
 	if math.Abs(place) > 2614 {
 		if place > 0 {
@@ -136,7 +152,14 @@ func (n Number) Pow(ctx context.Context, e Number) Number {
 
 func (n Number) exactPow(e, scale int) Number {
 	count := max(e, -e)
-	power := FromBig(new(big.Int).Exp(n.Big(0), big.NewInt(int64(count)), nil), n.Scale()*count)
+	power := n
+	if max(n.digits(), n.Scale())*count < len(widePow10) {
+		for range count - 1 {
+			power = power.Mul(n)
+		}
+	} else {
+		power = FromBig(new(big.Int).Exp(n.Big(0), big.NewInt(int64(count)), nil), n.Scale()*count)
+	}
 	if e < 0 {
 		return one.DivTo(power, scale)
 	}

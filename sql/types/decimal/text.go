@@ -115,7 +115,14 @@ func (n Number) appendDigits(dst []byte) []byte {
 	if n.huge == nil && n.magnitude.hi == 0 {
 		return strconv.AppendUint(dst, n.magnitude.lo, 10)
 	}
-	return append(dst, n.Abs().Big(0).String()...)
+	if n.huge != nil {
+		return n.huge.Append(dst, 10)
+	}
+	upper, lower := n.magnitude.divide(widePow10[MaxWordDigits].lo)
+	dst = Number{magnitude: upper}.appendDigits(dst)
+	// A leading one keeps the lower part's zeros, and is then dropped.
+	var padded [1 + MaxWordDigits]byte
+	return append(dst, strconv.AppendUint(padded[:0], widePow10[MaxWordDigits].lo+lower, 10)[1:]...)
 }
 
 // AppendText appends n as PostgreSQL prints it.
@@ -153,13 +160,17 @@ func (n Number) Float() float64 {
 	if coef, ok := n.Coefficient(); ok && n.scale <= MaxWordDigits && max(coef, -coef) < 1<<53 {
 		return float64(coef) / float64(Pow10[n.scale])
 	}
+	if e := n.estimate(); n.IsFinite() && e.hi+(e.lo+e.margin) == e.hi && e.hi+(e.lo-e.margin) == e.hi {
+		return e.hi
+	}
 	f, _ := strconv.ParseFloat(n.String(), 64)
 	return f
 }
 
 // FromFloat returns f rounded to a number of significant digits.
 func FromFloat(f float64, digits int) Number {
-	n, _ := Parse(strconv.AppendFloat(nil, f, 'g', digits, 64)) // every float is in range
+	var text [32]byte
+	n, _ := Parse(strconv.AppendFloat(text[:0], f, 'g', digits, 64)) // every float is in range
 	return n
 }
 
@@ -224,5 +235,6 @@ func ParseWire(wire []byte) (_ Number, err error) {
 // log10 estimates the logarithm of a finite nonzero number's magnitude.
 func (n Number) log10() float64 {
 	digits := n.digits()
-	return math.Log10(float64(n.appendChunks(nil, digits)[0])) + float64(digits-n.Scale()-chunkDigits)
+	var few [2]uint64
+	return math.Log10(float64(n.appendChunks(few[:0], digits)[0])) + float64(digits-n.Scale()-chunkDigits)
 }
