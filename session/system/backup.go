@@ -70,10 +70,10 @@ func startBackup(r *kernel.Row) *backupReader {
 // rows hands the reader over to the statement, whose end closes it.
 func (r *backupReader) rows(row *kernel.Row) kernel.Set {
 	context.AfterFunc(row.Ctx, r.close)
-	return func() (types.Value, bool) {
+	return kernel.Stream(func() (types.Value, bool) {
 		name, data, ok := r.next()
 		return row.Record(types.TextValue(name), types.Value{Bytes: data}), ok
-	}
+	})
 }
 
 func backupFiles(r *kernel.Row) kernel.Set { return startBackup(r).rows(r) }

@@ -175,7 +175,7 @@ func readErrorLog(r *kernel.Row, name string) kernel.Set {
 	table, guard := tableNamed(r, name), envOf(r.Call).Guard()
 	var records []errlog.Record
 	var offset int64
-	return func() (_ types.Value, ok bool) {
+	return kernel.Stream(func() (_ types.Value, ok bool) {
 		if len(records) == 0 {
 			var err error
 			records, offset, err = guard.ReadErrorLog(table, offset)
@@ -192,5 +192,5 @@ func readErrorLog(r *kernel.Row, name string) kernel.Set {
 		}
 		return r.Record(types.IntValue(datetime.FromTime(record.Statement)), types.TextValue(table.Name), types.TextValue(record.File),
 			types.IntValue(min(record.Line, math.MaxInt32)), types.Null, types.TextValue(record.Message), asText, asBytes), true
-	}
+	})
 }

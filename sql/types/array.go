@@ -23,12 +23,7 @@ type Array struct {
 }
 
 // List returns a one-dimensional array that starts at 1.
-func List(elems []Value) Array {
-	if len(elems) == 0 {
-		return Array{}
-	}
-	return Array{[]Dim{{len(elems), 1}}, elems}
-}
+func List(elems []Value) Array { return (*ArrayBuffer)(nil).List(elems) }
 
 // AppendArray appends the encoding of an array whose elements have type elem.
 func AppendArray(dst []byte, elem *Def, a Array) []byte {
@@ -53,11 +48,16 @@ func AppendDims(dst []byte, dims ...Dim) []byte {
 
 // DecodeDims splits an encoded array into its dimensions and its members.
 func DecodeDims(encoded []byte) (dims []Dim, members []byte) {
-	dims, members = make([]Dim, encoded[0]), encoded[1:]
-	for i := range dims {
+	return decodeDims(make([]Dim, 0, 1), encoded) // which stays on the caller's stack
+}
+
+func decodeDims(dims []Dim, encoded []byte) (_ []Dim, members []byte) {
+	members = encoded[1:]
+	for range encoded[0] {
 		length, n := binary.Varint(members)
 		lower, m := binary.Varint(members[n:])
-		dims[i], members = Dim{int(length), int(lower)}, members[n+m:]
+		dims = append(dims, Dim{int(length), int(lower)})
+		members = members[n+m:]
 	}
 	return dims, members
 }
@@ -72,9 +72,55 @@ func Cardinality(dims []Dim) int {
 }
 
 // DecodeArray decodes an array whose elements have type elem. They alias encoded.
-func DecodeArray(encoded []byte, elem *Def) Array {
-	dims, members := DecodeDims(encoded)
-	a := Array{dims, make([]Value, Cardinality(dims))}
+func DecodeArray(encoded []byte, elem *Def) Array { return (*ArrayBuffer)(nil).Decode(encoded, elem) }
+
+// ArrayBuffer is memory for decoded arrays, which last until it is reset. A nil one allocates each.
+type ArrayBuffer struct {
+	dims  []Dim
+	elems []Value
+}
+
+// Reset ends the arrays so far.
+func (b *ArrayBuffer) Reset() { b.dims, b.elems = b.dims[:0], b.elems[:0] }
+
+// take returns an empty slice with room for just n, from the spare capacity of another.
+func take[T any](from *[]T, n int) []T {
+	if cap(*from)-len(*from) < n {
+		*from = make([]T, 0, max(n, min(2*cap(*from), 1024)))
+	}
+	start := len(*from)
+	*from = (*from)[:start+n]
+	return (*from)[start : start : start+n]
+}
+
+// Elems returns room for n elements.
+func (b *ArrayBuffer) Elems(n int) []Value {
+	if b == nil {
+		return make([]Value, 0, n)
+	}
+	return take(&b.elems, n)
+}
+
+func (b *ArrayBuffer) roomForDims(n int) []Dim {
+	if b == nil {
+		return make([]Dim, 0, n)
+	}
+	return take(&b.dims, n)
+}
+
+// List is the function List.
+func (b *ArrayBuffer) List(elems []Value) Array {
+	if len(elems) == 0 {
+		return Array{}
+	}
+	return Array{append(b.roomForDims(1), Dim{len(elems), 1}), elems}
+}
+
+// Decode is DecodeArray.
+func (b *ArrayBuffer) Decode(encoded []byte, elem *Def) Array {
+	dims, members := decodeDims(b.roomForDims(int(encoded[0])), encoded)
+	count := Cardinality(dims)
+	a := Array{dims, b.Elems(count)[:count]}
 	for i := range a.Elems {
 		a.Elems[i], members = NextMember(members, elem)
 	}

@@ -53,10 +53,10 @@ func normalValues(r *kernel.Row, count int64, mean, deviation float64) kernel.Se
 		panic(pgerr.New(pgerr.InvalidParameterValue, "number of rows cannot be negative"))
 	}
 	random := rand.New(r.Env.(function.RandomEnv).Random())
-	return func() (types.Value, bool) {
+	return kernel.Stream(func() (types.Value, bool) {
 		count--
 		return types.FloatValue(mean + deviation*random.NormFloat64()), count >= 0
-	}
+	})
 }
 
 // call is one call of a function that runs queries. All values go through their text, as in PostgreSQL.

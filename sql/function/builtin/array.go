@@ -14,10 +14,10 @@ type array = types.Array
 
 func init() {
 	const list, item = "anycompatiblearray", "anycompatible"
-	appending := kernel.F2(list+", "+item+" -> "+list, func(a array, v value) array { return withElems(oneDimension(a), append(a.Elems, v)) }, calledOnNull)
-	prepending := kernel.F2(item+", "+list+" -> "+list, func(v value, a array) array { return withElems(oneDimension(a), slices.Insert(a.Elems, 0, v)) }, calledOnNull)
+	appending := kernel.F3(list+", "+item+" -> "+list, func(r *row, a array, v value) array { return concatElems(r, oneDimension(a), a.Elems, []value{v}) }, calledOnNull)
+	prepending := kernel.F3(item+", "+list+" -> "+list, func(r *row, v value, a array) array { return concatElems(r, oneDimension(a), []value{v}, a.Elems) }, calledOnNull)
 	joining := kernel.F3(list+", "+list+" -> "+list, func(r *row, a, b array) kernel.Maybe[array] {
-		return kernel.If(joinArrays(a, b), !r.IsNull(0) || !r.IsNull(1))
+		return kernel.If(joinArrays(r, a, b), !r.IsNull(0) || !r.IsNull(1))
 	}, calledOnNull)
 	register("Arrays",
 		fn("||", "Joins arrays, or an array and an element.", "ARRAY[1, 2] || 3", "{1,2,3}", appending, prepending, joining),
@@ -60,7 +60,7 @@ func init() {
 		fn("array_remove", "Removes all equal elements.", "array_remove(ARRAY[1, 2, 3, 2], 2)", "{1,3}",
 			kernel.F3(list+", "+item+" -> "+list, func(r *row, a array, v value) kernel.Maybe[array] {
 				refuseNested(a, "removing elements from")
-				return kernel.If(withElems(a, slices.DeleteFunc(a.Elems, equalTo(r, v))), !r.IsNull(0))
+				return kernel.If(withElems(r, a, slices.DeleteFunc(a.Elems, equalTo(r, v))), !r.IsNull(0))
 			}, calledOnNull)),
 		fn("array_replace", "Replaces all equal elements.", "array_replace(ARRAY[1, 2, 5], 5, 3)", "{1,2,3}",
 			kernel.F4(list+", "+item+", "+item+" -> "+list, func(r *row, a array, from, to value) kernel.Maybe[array] {
@@ -119,15 +119,23 @@ func refuseNested(a array, action string) {
 }
 
 // withElems returns a list that keeps a's lower bound.
-func withElems(a array, elems []value) array {
-	list := types.List(elems)
+func withElems(r *row, a array, elems []value) array {
+	list := r.Arrays().List(elems)
 	if len(a.Dims) > 0 && len(elems) > 0 {
 		list.Dims[0].Lower = a.Dims[0].Lower
 	}
 	return list
 }
 
-func joinArrays(a, b array) array {
+func concatElems(r *row, a array, first, second []value) array {
+	return withElems(r, a, joinElems(r, first, second))
+}
+
+func joinElems(r *row, first, second []value) []value {
+	return append(append(r.Arrays().Elems(len(first)+len(second)), first...), second...)
+}
+
+func joinArrays(r *row, a, b array) array {
 	var dims []types.Dim
 	switch {
 	case len(a.Elems) == 0:
@@ -147,7 +155,7 @@ func joinArrays(a, b array) array {
 		panic(subscriptError("cannot concatenate incompatible arrays").Detail("Arrays with differing dimensions are not compatible for concatenation."))
 	}
 	check(types.CheckDims(dims))
-	return array{Dims: dims, Elems: append(a.Elems, b.Elems...)}
+	return array{Dims: dims, Elems: joinElems(r, a.Elems, b.Elems)}
 }
 
 // compareElements orders two elements of the first argument, NULL last.

@@ -2,9 +2,9 @@ package builtin
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
-	"github.com/gpgo/gpgo/sql/types"
 )
 
 func init() {
@@ -46,15 +46,22 @@ func splitString(r *row) (fields []value) {
 	} else if !delimiter.Null && len(delimiter.Bytes) == 0 {
 		return []value{field(s)}
 	}
-	fields = make([]value, 0, bytes.Count(s, delimiter.Bytes)+1)
-	for part := range bytes.SplitSeq(s, delimiter.Bytes) {
+	fields = r.Arrays().Elems(bytes.Count(s, delimiter.Bytes) + 1)
+	for len(delimiter.Bytes) == 0 && len(s) > 0 {
+		_, size := utf8.DecodeRune(s)
+		fields = append(fields, field(s[:size]))
+		s = s[size:]
+	}
+	for more := len(s) > 0; more; {
+		var part []byte
+		part, s, more = bytes.Cut(s, delimiter.Bytes)
 		fields = append(fields, field(part))
 	}
 	return fields
 }
 
 func splitToArray(r *row) kernel.Maybe[array] {
-	return kernel.If(types.List(splitString(r)), !r.IsNull(0))
+	return kernel.If(r.Arrays().List(splitString(r)), !r.IsNull(0))
 }
 
 func splitToSet(r *row) kernel.Set { return kernel.SetOf(splitString(r)) }

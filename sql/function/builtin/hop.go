@@ -32,12 +32,12 @@ func hop(ts int64, slide, size interval) kernel.Set {
 		next = datetime.Bin(slide, datetime.Checked(ts-size.AddTo(0, time.UTC)), origin) + step
 	}
 	done := false
-	return func() (value, bool) {
+	return kernel.Stream(func() (value, bool) {
 		current := next
 		if done || current > ts {
 			return types.Null, false
 		}
 		next, done = next+step, datetime.IsInf(ts)
 		return types.IntValue(current), true
-	}
+	})
 }

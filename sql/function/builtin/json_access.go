@@ -16,7 +16,12 @@ func isJSON(t types.T) bool { return t.Is(types.JSON) || t.Is(types.JSONB) }
 
 func init() {
 	const sample = `'{"a": {"b": ["x", "y"]}}'`
-	field := func(r *row, d doc) doc { return d.Field(r.Text(1)) }
+	field := func(r *row, d doc) doc {
+		if r.Args[0].Is(types.JSONB) {
+			return d.CanonicalField(r.Text(1))
+		}
+		return d.Field(r.Text(1))
+	}
 	element := func(r *row, d doc) doc {
 		if d.IsScalar() && r.Args[0].Is(types.JSONB) { // which acts as an array of itself
 			d = "[" + d + "]"

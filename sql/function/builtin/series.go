@@ -87,11 +87,11 @@ func numberSeries(next, stop, step number) kernel.Set {
 	if step.Sign() == 0 {
 		panic(invalidParameter(zeroStep))
 	}
-	return func() (value, bool) {
+	return kernel.Stream(func() (value, bool) {
 		current := next
 		next = next.Add(step)
 		return types.NumericValue(current), current.Cmp(stop) != step.Sign()
-	}
+	})
 }
 
 func timestampSeries(next, stop int64, step interval, zone *time.Location) kernel.Set {
@@ -100,12 +100,12 @@ func timestampSeries(next, stop int64, step interval, zone *time.Location) kerne
 	} else if step.IsInf() {
 		panic(invalidParameter("step size cannot be infinite"))
 	}
-	return func() (value, bool) {
+	return kernel.Stream(func() (value, bool) {
 		current := next
 		if cmp.Compare(current, stop) == step.Sign() {
 			return types.Null, false
 		}
 		next = step.AddTo(next, zone)
 		return types.IntValue(current), true
-	}
+	})
 }

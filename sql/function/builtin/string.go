@@ -53,13 +53,9 @@ func init() {
 		fn("replace", "Replaces every occurrence of a string.", "replace('abcabc', 'b', 'XX')", "aXXcaXXc",
 			kernel.F5("text, text, text -> text", replace)),
 		fn("translate", "Replaces each character of one set by its partner in another, or removes it.", "translate('12345', '143', 'ax')", "a2x5",
-			kernel.F4("text, text, text -> text", translate)),
+			kernel.F5("text, text, text -> text", translate)),
 		fn("repeat", "Repeats a string.", "repeat('Pg', 3)", "PgPgPg", kernel.F4("text, int4 -> text", repeat)),
-		fn("reverse", "Reverses the characters.", "reverse('abcde')", "edcba", kernel.F1(unaryText, func(s string) string {
-			runes := []rune(s)
-			slices.Reverse(runes)
-			return string(runes)
-		}, infallible)),
+		fn("reverse", "Reverses the characters.", "reverse('abcde')", "edcba", kernel.F2(unaryText, reverse, infallible)),
 		fn("lpad", "Fills on the left, or cuts, to a length.", "lpad('hi', 5, 'xy')", "xyxhi", padding(true)...),
 		fn("rpad", "Fills on the right, or cuts, to a length.", "rpad('hi', 5, 'xy')", "hixyx", padding(false)...),
 		fn("ascii", "The code point of the first character.", "ascii('x')", "120", kernel.F1("text -> int4", func(s string) int {
@@ -105,6 +101,20 @@ func concat(r *row, dst buf, first int, separator []byte) buf {
 		if !r.IsNull(k) {
 			dst, before = r.Args[k].Print(append(dst, before...), r.Value(k), r.Format()), separator
 		}
+	}
+	return dst
+}
+
+func reverse(dst buf, s []byte) buf {
+	end := len(dst) + len(s)
+	dst = append(dst, s...)
+	for len(s) > 0 {
+		size := 1
+		if dst[end-1] = s[0]; s[0] >= utf8.RuneSelf {
+			_, size = utf8.DecodeRune(s)
+			copy(dst[end-size:], s[:size])
+		}
+		s, end = s[size:], end-size
 	}
 	return dst
 }
@@ -161,20 +171,50 @@ func repeat(r *row, dst buf, s []byte, times int64) buf {
 	return dst
 }
 
-func translate(call *row, s, from, to string) string {
-	sources, targets := []rune(from), []rune(to)
-	return strings.Map(func(r rune) rune {
-		if len(sources) > longText {
-			pgerr.CheckInterrupt(call.Ctx)
+// translation has, for each character of a set, its partner or -1.
+type translation struct {
+	from, to string
+	ascii    [utf8.RuneSelf]rune
+	others   map[rune]rune
+}
+
+func newTranslation(from, to string) *translation {
+	t := &translation{from: strings.Clone(from), to: strings.Clone(to), others: map[rune]rune{}}
+	for c := range t.ascii {
+		t.ascii[c] = rune(c)
+	}
+	targets := []rune(to)
+	for i, source := range slices.Backward([]rune(from)) { // since the first partner counts
+		target := rune(-1)
+		if i < len(targets) {
+			target = targets[i]
 		}
-		switch i := slices.Index(sources, r); {
-		case i < 0:
-			return r
-		case i < len(targets):
-			return targets[i]
+		if source < utf8.RuneSelf {
+			t.ascii[source] = target
+		} else {
+			t.others[source] = target
 		}
-		return -1
-	}, s)
+	}
+	return t
+}
+
+func translate(r *row, dst buf, s, from, to string) buf {
+	t, _ := r.State.(*translation)
+	if t == nil || t.from != from || t.to != to {
+		t = newTranslation(from, to)
+		r.State = t
+	}
+	for _, c := range s {
+		if c < utf8.RuneSelf {
+			c = t.ascii[c]
+		} else if target, found := t.others[c]; found {
+			c = target
+		}
+		if c >= 0 {
+			dst = utf8.AppendRune(dst, c)
+		}
+	}
+	return dst
 }
 
 func padding(left bool) []overload {

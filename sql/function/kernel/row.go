@@ -20,7 +20,21 @@ type Row struct {
 	args []*vector.Vector
 	out  *vector.Vector
 	i    int
+	// arrays holds the arrays of this row. It is nil in an aggregate, whose state may keep them.
+	arrays *types.ArrayBuffer
 }
+
+func newRow(c *function.Call, args []*vector.Vector, out *vector.Vector) *Row {
+	both := &struct { // in one allocation
+		row    Row
+		arrays types.ArrayBuffer
+	}{row: Row{Call: c, args: args, out: out}}
+	both.row.arrays = &both.arrays
+	return &both.row
+}
+
+// Arrays returns memory for arrays that last as long as the row.
+func (r *Row) Arrays() *types.ArrayBuffer { return r.arrays }
 
 // Format returns the session's settings.
 func (r *Row) Format() *types.Format { return r.Env.Format() }
@@ -57,7 +71,7 @@ func (r *Row) Array(k int) types.Array {
 	if r.IsNull(k) {
 		return types.Array{}
 	}
-	return types.DecodeArray(r.Bytes(k), r.Args[k].Elem)
+	return r.arrays.Decode(r.Bytes(k), r.Args[k].Elem)
 }
 
 // NumberAt returns row i of a vector of numerics or integers.

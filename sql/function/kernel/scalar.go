@@ -14,7 +14,16 @@ import (
 func F1[A, R any](signature string, fn func(A) R, traits ...Trait) function.Overload {
 	var next int
 	a, i := reader[A](&next)
-	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i)) })
+	o := lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i)) })
+	if isWord[A]() && isWord[R]() {
+		o.Kernel = wordKernel(o.Result, func(out *vector.Vector, args []*vector.Vector) {
+			dst := wordsAs[R](out)
+			for i, x := range wordsAs[A](args[0])[:len(dst)] {
+				dst[i] = fn(x)
+			}
+		})
+	}
+	return o
 }
 
 // F2 lifts a function of two parameters.
@@ -22,7 +31,17 @@ func F2[A, B, R any](signature string, fn func(A, B) R, traits ...Trait) functio
 	var next int
 	a, i := reader[A](&next)
 	b, j := reader[B](&next)
-	return lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i), b(r, j)) })
+	o := lift(Declare(signature, traits...), func(r *Row) R { return fn(a(r, i), b(r, j)) })
+	if isWord[A]() && isWord[B]() && isWord[R]() {
+		o.Kernel = wordKernel(o.Result, func(out *vector.Vector, args []*vector.Vector) {
+			dst := wordsAs[R](out)
+			x, y := wordsAs[A](args[0])[:len(dst)], wordsAs[B](args[1])[:len(dst)]
+			for i := range dst {
+				dst[i] = fn(x[i], y[i])
+			}
+		})
+	}
+	return o
 }
 
 // F3 lifts a function of three parameters.
@@ -59,20 +78,23 @@ func F5[A, B, C, D, E, R any](signature string, fn func(A, B, C, D, E) R, traits
 // range of their SQL type, so an implementation can compute in int64.
 func lift[R any](o function.Overload, compute func(*Row) R) function.Overload {
 	if start, ok := any(compute).(func(*Row) Set); ok {
-		o.Rows = func(c *function.Call) function.RowGenerator { return &generator{row: Row{Call: c}, start: start} }
+		o.Rows = func(c *function.Call) function.RowGenerator {
+			return &generator{row: Row{Call: c, arrays: new(types.ArrayBuffer)}, start: start}
+		}
 		return o
 	}
 	write := writerOf[R]()
 	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
 		defer pgerr.Catch(&err)
 		out.Reset(vector.KindOf(c.Result), c.Rows)
-		r := Row{Call: c, args: args, out: out}
+		r := newRow(c, args, out)
 		mask := interruptMask(args)
 		for ; r.i < c.Rows; r.i++ {
 			if r.i&mask == 0 {
 				pgerr.CheckInterrupt(c.Ctx)
 			}
-			write(&r, compute(&r))
+			r.arrays.Reset()
+			write(r, compute(r))
 			if err := c.CheckWidth(r.i+1, len(out.Heap())); err != nil {
 				return err
 			}
@@ -103,19 +125,34 @@ func mayHaveHugeValue(v *vector.Vector) bool {
 	return refs&vector.MaxBytes >= hugeBytes
 }
 
-// Words2 is F2 for a function of two words that is called directly, for speed.
-func Words2(signature string, fn func(a, b int64) int64, traits ...Trait) function.Overload {
-	o := Declare(signature, traits...)
-	o.OnWords = fn
-	o.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
-		defer pgerr.Catch(&err)
-		out.Reset(vector.Word, c.Rows)
-		dst, a, b := out.Words, args[0].Words[:out.Len()], args[1].Words[:out.Len()]
-		for i := range dst {
-			dst[i] = fn(a[i], b[i])
-		}
-		return checkRange(out, o.Result)
+// isWord reports whether a vector's words are values of type T as they stand.
+func isWord[T any]() bool {
+	switch any(*new(T)).(type) {
+	case int64, float64:
+		return true
 	}
+	return false
+}
+
+// wordsAs returns a vector's words as a type that isWord accepts.
+func wordsAs[T any](v *vector.Vector) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(v.Words))), len(v.Words))
+}
+
+// wordKernel is for a function from words to a word, whose loop needs no Row.
+func wordKernel(result types.T, loop func(out *vector.Vector, args []*vector.Vector)) function.Kernel {
+	return func(c *function.Call, out *vector.Vector, args []*vector.Vector) (err error) {
+		defer pgerr.Catch(&err)
+		out.Reset(vector.KindOf(c.Result), c.Rows)
+		loop(out, args)
+		return checkRange(out, result)
+	}
+}
+
+// Words2 is F2 for a function that a routine may also call on single words.
+func Words2(signature string, fn func(a, b int64) int64, traits ...Trait) function.Overload {
+	o := F2(signature, fn, traits...)
+	o.OnWords = fn
 	return o
 }
 

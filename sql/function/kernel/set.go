@@ -6,18 +6,28 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// Set is the result of a set-returning function. Each call yields one row.
-type Set func() (_ types.Value, ok bool)
+// Set is the result of a set-returning function. The zero Set is empty.
+type Set struct {
+	rows   []types.Value
+	stream func() (_ types.Value, ok bool)
+}
 
 // SetOf returns the set of the given rows.
-func SetOf(rows []types.Value) Set {
-	return func() (row types.Value, ok bool) {
-		if len(rows) == 0 {
-			return types.Null, false
-		}
-		row, rows = rows[0], rows[1:]
+func SetOf(rows []types.Value) Set { return Set{rows: rows} }
+
+// Stream returns the set of which each call of next yields one row.
+func Stream(next func() (_ types.Value, ok bool)) Set { return Set{stream: next} }
+
+// Next takes the set's first row.
+func (s *Set) Next() (row types.Value, ok bool) {
+	if len(s.rows) > 0 {
+		row, s.rows = s.rows[0], s.rows[1:]
 		return row, true
 	}
+	if s.stream == nil {
+		return types.Null, false
+	}
+	return s.stream()
 }
 
 // Record returns a row of the call's result type.
@@ -35,6 +45,7 @@ func (g *generator) Start(args []*vector.Vector, row int) (err error) {
 	defer pgerr.Catch(&err)
 	pgerr.CheckInterrupt(g.row.Ctx)
 	g.row.args, g.row.i = args, row
+	g.row.arrays.Reset()
 	g.set = g.start(&g.row)
 	return nil
 }
@@ -42,13 +53,16 @@ func (g *generator) Start(args []*vector.Vector, row int) (err error) {
 func (g *generator) Next(out []*vector.Vector, limit int) (rows int, err error) {
 	defer pgerr.Catch(&err)
 	result := g.row.Result
+	spreads := result.IsRow() && len(out) == len(result.Fields)
 	for ; rows < limit; rows++ {
-		pgerr.CheckInterrupt(g.row.Ctx)
-		v, ok := g.set()
+		if g.set.stream != nil {
+			pgerr.CheckInterrupt(g.row.Ctx)
+		}
+		v, ok := g.set.Next()
 		if !ok {
 			break
 		}
-		if !result.IsRow() || len(out) != len(result.Fields) {
+		if !spreads {
 			out[0].AppendValue(v)
 			continue
 		}

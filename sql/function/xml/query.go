@@ -87,7 +87,7 @@ func tableRows(r *row) kernel.Set {
 	})
 	ctx, kinds := r.Ctx, r.Array(4).Elems
 	rows := paths[0].evaluate(ctx, pgerr.Must(xmldoc.Parse(strings.Clone(r.Text(1)), true))).nodes
-	return func() (types.Value, bool) {
+	return kernel.Stream(func() (types.Value, bool) {
 		if len(rows) == 0 {
 			return types.Null, false
 		}
@@ -97,7 +97,7 @@ func tableRows(r *row) kernel.Set {
 		}
 		rows = rows[1:]
 		return types.ArrayValue(types.Text, columns...), true
-	}
+	})
 }
 
 func columnText(found result, kind ColumnKind) types.Value {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types/decimal"
@@ -51,7 +52,7 @@ func NewObject(members []Member) Doc {
 
 // Number returns the value of a number.
 func (d Doc) Number() decimal.Number {
-	n, err := decimal.Parse([]byte(d))
+	n, err := decimal.Parse(unsafe.Slice(unsafe.StringData(string(d)), len(d)))
 	if err != nil {
 		panic(pgerr.From(err))
 	}
@@ -68,6 +69,9 @@ func (d Doc) AppendPretty(dst []byte) []byte { return d.appendIndented(dst, "   
 func (d Doc) appendIndented(dst []byte, indent string, depth int) []byte {
 	switch d.Kind() {
 	case String:
+		if strings.IndexByte(string(d), '\\') < 0 {
+			return append(dst, d...)
+		}
 		return AppendString(dst, d.Text())
 	case Number:
 		return d.Number().AppendText(dst)
@@ -77,7 +81,10 @@ func (d Doc) appendIndented(dst []byte, indent string, depth int) []byte {
 	if depth >= MaxDepth {
 		panic(tooDeep())
 	}
-	members := d.MemberList()
+	members := make([]Member, 0, 8) // on the stack
+	for key, value := range d.Members() {
+		members = append(members, Member{key, value})
+	}
 	slices.Reverse(members)
 	slices.SortStableFunc(members, func(a, b Member) int { return cmp.Or(len(a.Key)-len(b.Key), strings.Compare(a.Key, b.Key)) })
 	members = slices.CompactFunc(members, func(a, b Member) bool { return a.Key == b.Key })

@@ -8,15 +8,18 @@
 package jsondoc
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"iter"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/gpgo/gpgo/internal/swar"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -48,7 +51,11 @@ const blanks = " \t\r\n"
 
 // Of returns valid JSON as a Doc that aliases it.
 func Of(text []byte) Doc {
-	return Doc(strings.Trim(unsafe.String(unsafe.SliceData(text), len(text)), blanks))
+	d := unsafe.String(unsafe.SliceData(text), len(text))
+	if d != "" && d[0] > ' ' && d[len(d)-1] > ' ' {
+		return Doc(d)
+	}
+	return Doc(strings.Trim(d, blanks))
 }
 
 // Check refuses text that is not JSON.
@@ -101,11 +108,7 @@ func measure(text string) (length, deepest int) {
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
+			i = closingQuote(text, i+1)
 		case '[', '{':
 			depth++
 			deepest = max(deepest, depth)
@@ -122,17 +125,45 @@ func measure(text string) (length, deepest int) {
 	return len(text), deepest
 }
 
+// closingQuote returns where a string ends that goes on at some place, or a place past the text.
+func closingQuote(text string, at int) int {
+	for at < len(text) {
+		if at+8 <= len(text) {
+			word := binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(text[at:]), 8))
+			special := swar.Matching(word, '"') | swar.Matching(word, '\\')
+			if at += bits.TrailingZeros64(special) / 8; special == 0 {
+				continue
+			}
+		}
+		switch text[at] {
+		case '"':
+			return at
+		case '\\':
+			at++
+		}
+		at++
+	}
+	return at
+}
+
+// nextChild cuts the first value or key from the rest of an array or an object. It is missing at the end.
+func nextChild(text string) (child Doc, rest string) {
+	for text[0] <= ' ' || text[0] == ',' || text[0] == ':' {
+		text = text[1:]
+	}
+	var length int
+	if text[0] == '"' {
+		length = closingQuote(text, 1) + 1
+	} else {
+		length, _ = measure(text)
+	}
+	return Doc(text[:length]), text[length:]
+}
+
 // children yields an array's elements, or an object's keys and values in turn.
 func (d Doc) children(yield func(Doc) bool) {
-	for rest := string(d[1:]); ; {
-		for rest[0] <= ' ' || rest[0] == ',' || rest[0] == ':' {
-			rest = rest[1:]
-		}
-		length, _ := measure(rest)
-		if length == 0 || !yield(Doc(rest[:length])) {
-			return
-		}
-		rest = rest[length:]
+	for child, rest := nextChild(string(d[1:])); child != "" && yield(child); {
+		child, rest = nextChild(rest)
 	}
 }
 
@@ -180,10 +211,23 @@ func (d Doc) Len() (n int) {
 }
 
 // Field returns an object's last member with a key.
-func (d Doc) Field(key string) (found Doc) {
-	for k, v := range d.Members() {
-		if k == key {
-			found = v
+func (d Doc) Field(key string) Doc { return d.field(key, false) }
+
+// CanonicalField is Field for a canonical document, in which no key comes twice.
+func (d Doc) CanonicalField(key string) Doc { return d.field(key, true) }
+
+func (d Doc) field(key string, unique bool) (found Doc) {
+	if d.Kind() != Object {
+		return ""
+	}
+	for name, rest := nextChild(string(d[1:])); name != ""; name, rest = nextChild(rest) {
+		var value Doc
+		value, rest = nextChild(rest)
+		// An escape is longer than what it stands for.
+		if len(name) >= len(key)+2 && name.Text() == key {
+			if found = value; unique {
+				break
+			}
 		}
 	}
 	return found
