@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"github.com/gpgo/gpgo/executor/hashtable"
-	"github.com/gpgo/gpgo/executor/sorter"
 	"github.com/gpgo/gpgo/optimizer/plan"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -19,9 +18,9 @@ func init() { register((*worker).newJoin) }
 // joinTable is a join's inner rows in memory, ready to be matched. It never changes.
 type joinTable struct {
 	rows  *vector.Batch
-	keys  []*vector.Vector // in key form; for a range join, its sorted column
+	keys  []*vector.Vector // in key form
 	index *hashtable.Index
-	// timelines serves an ASOF JOIN, in place of both.
+	// timelines serves a join with bounds, in place of index.
 	timelines *timelines
 }
 
@@ -187,7 +186,7 @@ func tableBytes(rows int, bytes int64) int64 { return bytes + int64(rows)*hashta
 
 // joinTableBytes is tableBytes for a join, which may need more than a hash table.
 func joinTableBytes(n *plan.Join, rows int, bytes int64) int64 {
-	if n.Kind == logical.AsOfJoin {
+	if len(n.Bounds) > 0 {
 		bytes += int64(rows) * timelineBytesPerRow
 	}
 	return tableBytes(rows, bytes)
@@ -210,7 +209,7 @@ func (s *innerSide) load(w *worker, n *plan.Join) (err error) {
 	s.reservation.limit *= int64(len(s.stores))
 	if inMemory && rows < math.MaxInt32 && s.reservation.tryResize(joinTableBytes(n, rows, bytes)) {
 		indexBytes := hashtable.BytesPerRow
-		if n.Kind != logical.AsOfJoin && s.reservation.tryResize(bytes+int64(rows)*hashtable.RoomyBytesPerRow) {
+		if len(n.Bounds) == 0 && s.reservation.tryResize(bytes+int64(rows)*hashtable.RoomyBytesPerRow) {
 			indexBytes = hashtable.RoomyBytesPerRow
 		}
 		s.table, err = w.newJoinTable(n, batches, indexBytes)
@@ -226,31 +225,19 @@ func (s *innerSide) load(w *worker, n *plan.Join) (err error) {
 	return nil
 }
 
-// newJoinTable hashes the rows by the join's keys or, for a range join, sorts them.
+// newJoinTable hashes the rows by the join's keys, and sorts them for its bounds.
 // With neither keys nor bounds, the join is a nested loop over them.
 func (w *worker) newJoinTable(n *plan.Join, batches []*vector.Batch, indexBytesPerRow int) (*joinTable, error) {
 	columns := n.Inner.Head().Columns
 	t := &joinTable{rows: concatenate(batches, len(columns))}
 	switch {
-	case n.Kind == logical.AsOfJoin:
+	case len(n.Bounds) > 0:
 		var err error
-		t.timelines, err = w.newTimelines(n, t.rows)
+		t.timelines, t.keys, err = w.newTimelines(n, t.rows)
 		return t, err
 	case len(n.Keys) > 0:
 		t.indexBy(columns, n.Keys, indexBytesPerRow)
 		w.record(n, plan.Usage{Buckets: int64(t.index.Buckets()), Batches: 1})
-	case len(n.Bounds) > 0:
-		key := []logical.ColumnID{n.Bounds[0].Inner}
-		column := newPicker(columns, key)
-		keyTypes := []types.T{w.typesOf(key)[0].Underlying().Plain()}
-		order, err := sorter.Order(w.ctx, column.pick(t.rows).Columns, keyTypes, []logical.SortKey{{}})
-		if err != nil {
-			return nil, err
-		}
-		sorted := vector.NewBatch(len(columns))
-		sorted.Gather(t.rows, order)
-		t.rows = sorted
-		t.keys = hashtable.NewKeyers(keyTypes).Keys(column.pick(sorted).Columns)
 	}
 	return t, nil
 }

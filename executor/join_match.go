@@ -1,14 +1,9 @@
 package executor
 
 import (
-	"slices"
-	stdsort "sort"
-
 	"github.com/gpgo/gpgo/executor/hashtable"
 	"github.com/gpgo/gpgo/optimizer/plan"
-	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
-	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -22,25 +17,21 @@ type matcher interface {
 }
 
 func (w *worker) newMatcher(n *plan.Join, table *joinTable) matcher {
+	t := table.timelines
 	switch {
-	case table.timelines != nil:
-		return w.newNearestMatcher(n, table.timelines)
-	case len(n.Keys) > 0:
+	case n.Kind == logical.AsOfJoin:
+		return w.newNearestMatcher(n, t)
+	case t == nil && len(n.Keys) > 0:
 		return newHashMatcher(n, table.index)
+	case t == nil:
+		return &rangeMatcher{groups: &loneGroup{}, starts: []int32{0, int32(table.rows.Rows)}}
 	}
-	columns := n.Outer.Head().Columns
-	m := &rangeMatcher{bounds: n.Bounds, inners: table.rows.Rows}
-	if len(n.Bounds) > 0 {
-		var outer []logical.ColumnID
-		for _, bound := range n.Bounds {
-			outer = append(outer, bound.Outer)
-		}
-		keyType := w.run.plan.Columns.Type(n.Bounds[0].Inner).Underlying().Plain()
-		keyTypes := slices.Repeat([]types.T{keyType}, len(outer))
-		m.sorted = table.keys[0]
-		m.limits = keyReader{newPicker(columns, outer), hashtable.NewKeyers(keyTypes)}
-		// NULLs sort last, and are within no bounds.
-		m.inners = stdsort.Search(m.inners, m.sorted.IsNull)
+	m := &rangeMatcher{groups: t.groupMatcher(n), starts: t.starts, rows: t.rows}
+	for _, bound := range n.Bounds {
+		m.searches = append(m.searches, w.newBoundSearch(n, bound, t.times))
+	}
+	if n.Reach != nil {
+		m.searches = append(m.searches, w.newBoundSearch(n, *n.Reach, t.reaches))
 	}
 	return m
 }
@@ -58,79 +49,80 @@ func newHashMatcher(n *plan.Join, index *hashtable.Index) matcher {
 
 func (m *hashMatcher) start(outer *vector.Batch) { m.Start(m.index, m.keys.keys(outer)) }
 
-// rangeMatcher pairs each outer row with a range of the inner rows: those of a
-// sorted column that are within its bounds, or all if there are none.
+// rangeMatcher pairs each outer row with a range of its group's positions: those that
+// its searches leave, or all if there are none.
 type rangeMatcher struct {
-	bounds []plan.JoinBound
-	sorted *vector.Vector
-	limits keyReader
-	inners int
+	groups   matcher
+	starts   []int32
+	searches []*boundSearch
+	// rows has each position's row. It is nil if they are the same.
+	rows []int32
 
-	keys              []*vector.Vector
-	rows, row         int
-	from, to          int
-	retired           []bool
-	outRows, outInner []int32
+	// The outer rows from next on have yet to meet the positions in [from, to).
+	outers, from, to   []int32
+	next               int
+	retired            []bool
+	outRows, outInners []int32
 }
 
 func (m *rangeMatcher) start(outer *vector.Batch) {
-	if m.sorted != nil {
-		m.keys = m.limits.keys(outer)
+	m.groups.start(outer)
+	for _, search := range m.searches {
+		search.start(outer)
 	}
-	m.rows = outer.Rows
-	m.row = -1
-	m.from = 0
-	m.to = 0
-	m.retired = nil
+	m.outers, m.next, m.retired = nil, 0, nil
 }
 
-func (m *rangeMatcher) Retire(marked []bool) {
-	m.retired = marked
-	if m.row >= 0 && marked[m.row] {
-		m.from = m.to
-	}
-}
+func (m *rangeMatcher) Retire(marked []bool) { m.retired = marked }
 
 func (m *rangeMatcher) Next() (outers, inners []int32, ok bool) {
-	outers = m.outRows[:0]
-	inners = m.outInner[:0]
-	for len(outers) < vector.BatchRows {
-		if m.from >= m.to {
-			if m.row+1 == m.rows {
-				break
-			}
-			m.nextRow()
+	if m.next == len(m.outers) && !m.findRanges() {
+		return nil, nil, false
+	}
+	outers, inners = m.outRows[:0], m.outInners[:0]
+	for ; m.next < len(m.outers); m.next++ {
+		row, position, to := m.outers[m.next], m.from[m.next], m.to[m.next]
+		if m.retired != nil && m.retired[row] {
 			continue
 		}
-		for end := min(m.to, m.from+vector.BatchRows-len(outers)); m.from < end; m.from++ {
-			outers = append(outers, int32(m.row))
-			inners = append(inners, int32(m.from))
+		for end := min(to, position+int32(vector.BatchRows-len(outers))); position < end; position++ {
+			outers = append(outers, row)
+			inners = append(inners, position)
+		}
+		if position < to {
+			m.from[m.next] = position
+			break
 		}
 	}
-	m.outRows, m.outInner = outers, inners
-	return outers, inners, len(outers) > 0
+	for i := 0; m.rows != nil && i < len(inners); i++ {
+		inners[i] = m.rows[inners[i]]
+	}
+	m.outRows, m.outInners = outers, inners
+	return outers, inners, true
 }
 
-// nextRow moves to the next outer row, and finds its inner rows, [from, to), by binary search.
-func (m *rangeMatcher) nextRow() {
-	m.row++
-	m.from, m.to = 0, m.inners
-	if m.retired != nil && m.retired[m.row] {
-		m.to = 0
+// findRanges takes the next outer rows that have a group, and reports whether there may be any.
+func (m *rangeMatcher) findRanges() bool {
+	outers, groups, ok := m.groups.Next()
+	if !ok {
+		return false
 	}
-	for k, bound := range m.bounds {
-		if m.keys[k].IsNull(m.row) {
-			m.to = 0
-			return
-		}
-		isLower := bound.Op == function.Greater || bound.Op == function.GreaterEqual
-		edge := stdsort.Search(m.inners, func(i int) bool {
-			return bound.Op.Holds(compareKeys(m.sorted, i, m.keys[k], m.row)) == isLower
-		})
-		if isLower {
-			m.from = max(m.from, edge)
-		} else {
-			m.to = min(m.to, edge)
+	m.outers, m.next = outers, 0
+	m.from, m.to = vector.Resize(m.from, len(outers)), vector.Resize(m.to, len(outers))
+	for i, group := range groups {
+		m.from[i], m.to[i] = m.starts[group], m.starts[group+1]
+	}
+	for _, search := range m.searches {
+		for i, edge := range search.edges(outers, groups) {
+			switch {
+			case search.targets.IsNull(int(outers[i])):
+				m.to[i] = 0
+			case search.isLower:
+				m.from[i] = max(m.from[i], edge)
+			default:
+				m.to[i] = min(m.to[i], edge)
+			}
 		}
 	}
+	return true
 }

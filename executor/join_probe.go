@@ -175,7 +175,7 @@ func (p *probe) join(outers, inners []int32) (_ *vector.Batch, err error) {
 		err = p.markByTest(outers, inners)
 	case p.tracksOuter():
 		err = p.markMatched(p.outerState.matched, outers)
-	case p.node.Flipped && !p.node.Kind.KeepsRight() && p.condition == nil && len(p.node.Keys) > 0:
+	case p.node.Flipped && !p.node.Kind.KeepsRight() && p.condition == nil && p.table.index != nil:
 		// An earlier row with this key has marked, or is marking, all its inner rows.
 		for i, inner := range inners {
 			p.outerState.matched[outers[i]] = p.outerState.matched[outers[i]] || p.innerState.matched[inner]

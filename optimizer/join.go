@@ -83,16 +83,50 @@ func keptInput(n plan.Node) plan.Node {
 
 func outputsOf(n plan.Node) logical.Set { return logical.SetOf(n.Head().Columns...) }
 
-// rangeBounds returns the most inequalities that bound one inner expression,
-// with that expression on their left.
-func rangeBounds(bounds []*logical.Compare, buildLeft bool) (best []*logical.Compare) {
-	if !buildLeft {
-		bounds = sliceutil.Map(bounds, commuted)
+// rangeSearch is the inequalities by which a join can search its inner rows, with the inner expression on their left.
+type rangeSearch struct {
+	// bounds are on one expression, and reach, which may be nil, is plan.Join's.
+	bounds []*logical.Compare
+	reach  *logical.Compare
+}
+
+func (s rangeSearch) limits() int {
+	if s.reach != nil {
+		return len(s.bounds) + 1
 	}
-	for _, candidate := range bounds {
-		same, _ := sliceutil.Partition(bounds, func(c *logical.Compare) bool { return logical.Same(c.Left, candidate.Left) })
-		if len(same) > len(best) {
-			best = same
+	return len(s.bounds)
+}
+
+func isLowerBound(c *logical.Compare) bool {
+	return c.Op == function.Greater || c.Op == function.GreaterEqual
+}
+
+// rangeSearch returns the search with the most limits. Beside keys, or as a reach,
+// none may fail, since its operands are computed for rows that may have no pair.
+func (s *joinSpec) rangeSearch(buildLeft bool) (best rangeSearch) {
+	var usable, safe []*logical.Compare
+	for _, c := range s.bounds {
+		_, risky := s.risky[c]
+		if !buildLeft {
+			c = commuted(c)
+		}
+		if !risky {
+			safe = append(safe, c)
+		}
+		if !risky || len(s.keys) == 0 {
+			usable = append(usable, c)
+		}
+	}
+	for _, candidate := range usable {
+		isOnCandidate := func(c *logical.Compare) bool { return logical.Same(c.Left, candidate.Left) }
+		var search rangeSearch
+		search.bounds, _ = sliceutil.Partition(usable, isOnCandidate)
+		reach := slices.IndexFunc(safe, isLowerBound)
+		if reach >= 0 && !slices.ContainsFunc(search.bounds, isLowerBound) {
+			search.reach = safe[reach]
+		}
+		if search.limits() > best.limits() {
+			best = search
 		}
 	}
 	return best
@@ -168,10 +202,7 @@ func (p *planner) join(spec *joinSpec, left, right plan.Node, choice joinChoice)
 			Tried:      spec.isTried(c),
 		})
 	}
-	var bounds []*logical.Compare
-	if len(keys) == 0 {
-		bounds = rangeBounds(spec.bounds, choice.buildLeft)
-	}
+	bounds := choice.search.bounds
 	for i, c := range bounds {
 		bound := plan.JoinBound{Outer: operand(c, &n.Outer, c.Right, &fallback.Outer), Op: c.Op}
 		if i == 0 {
@@ -180,6 +211,9 @@ func (p *planner) join(spec *joinSpec, left, right plan.Node, choice joinChoice)
 			bound.Inner = n.Bounds[0].Inner
 		}
 		n.Bounds = append(n.Bounds, bound)
+	}
+	if c := choice.search.reach; c != nil {
+		n.Reach = &plan.JoinBound{Outer: p.asColumn(&n.Outer, c.Right), Inner: p.asColumn(&n.Inner, c.Left), Op: c.Op}
 	}
 	if c := spec.nearest; c != nil {
 		n.Bounds = []plan.JoinBound{{Outer: c.Left, Inner: c.Right, Op: c.Op.Commute()}}

@@ -32,7 +32,8 @@ type joinChoice struct {
 	side
 	buildLeft bool
 	placement placement
-	// byIndex, if set, replaces both.
+	search    rangeSearch
+	// byIndex, if set, replaces those.
 	byIndex *indexJoin
 }
 
@@ -146,10 +147,13 @@ func (p *planner) costJoin(spec *joinSpec, left, right side, pairs float64, buil
 	if inner.rows > cachedRows {
 		work += outer.rows * costMiss
 	}
+	var search rangeSearch
 	if spec.nearest != nil {
 		pairs = outer.rows
-	} else if len(spec.keys) == 0 {
-		pairs *= math.Pow(0.1, float64(len(rangeBounds(spec.bounds, buildLeft))))
+	} else if len(spec.bounds) > 0 {
+		var searching float64
+		search, searching, pairs = costRangeSearch(spec, buildLeft, outer, inner, pairs)
+		work += searching
 	}
 	if len(spec.keys) == 0 || len(spec.others)+len(spec.bounds) > 0 {
 		work += pairs * costPair
@@ -160,7 +164,20 @@ func (p *planner) costJoin(spec *joinSpec, left, right side, pairs float64, buil
 		work += failingShare * left.rows * right.rows * costPair
 	}
 	placed := p.place(&shape, keyColumns(spec, buildLeft), outer, inner, work)
-	return joinChoice{side: side{cost: cost + placed.cost, locus: placed.locus}, buildLeft: buildLeft, placement: placed}
+	return joinChoice{side: side{cost: cost + placed.cost, locus: placed.locus}, buildLeft: buildLeft, placement: placed, search: search}
+}
+
+// costRangeSearch returns a search of the inner rows if it pays, its cost, and how many of some pairs are left to test.
+func costRangeSearch(spec *joinSpec, buildLeft bool, outer, inner side, pairs float64) (_ rangeSearch, cost, left float64) {
+	search := spec.rangeSearch(buildLeft)
+	limits := float64(search.limits())
+	cost = inner.rows*costSort*math.Log2(inner.rows+1) + outer.rows*limits*costProbe
+	left = pairs * math.Pow(0.1, limits)
+	// One limit alone leaves about half of a key's rows.
+	if limits == 0 || len(spec.keys) > 0 && (limits < 2 || cost > (pairs-left)*costPair) {
+		return rangeSearch{}, 0, pairs
+	}
+	return search, cost, left
 }
 
 // keyColumns returns the keys for placement, with 0 for an operand that is not yet a column.

@@ -23,11 +23,16 @@ func (p *planner) sort(n *logical.Sort, bound *logical.Limit) plan.Node {
 		local.Offset = bound.Offset
 		local.Rows = min(local.Rows, p.limitedRows(bound)*float64(p.plan.Gang(local)))
 	}
+	return p.merged(local)
+}
+
+// merged brings the segments' sorted rows together, in order.
+func (p *planner) merged(local *plan.Sort) plan.Node {
 	if !local.Locus.Distributed() {
 		return local
 	}
 	merge := p.motion(plan.Gather, local, nil)
-	merge.Merge = n.Keys
+	merge.Merge = local.Keys
 	return merge
 }
 

@@ -9,11 +9,17 @@ import (
 )
 
 func (p *planner) window(n *logical.Window) plan.Node {
-	input := p.grouped(p.implement(n.Input), n.PartitionBy)
+	input := p.implement(n.Input)
 	keys := sliceutil.Map(n.PartitionBy, func(id logical.ColumnID) logical.SortKey { return logical.SortKey{Column: id} })
 	keys = append(keys, n.OrderBy...)
-	if len(keys) > 0 && !isInOrderFor(n, input) {
-		sort := sorted(input, keys)
+	switch {
+	case len(keys) == 0:
+		input = p.gathered(input)
+	case isInOrderFor(n, input):
+	case len(n.PartitionBy) == 0:
+		input = p.merged(sorted(input, keys))
+	default:
+		sort := sorted(p.grouped(input, n.PartitionBy), keys)
 		sort.Clustered = len(n.PartitionBy)
 		input = sort
 	}

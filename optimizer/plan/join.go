@@ -10,8 +10,8 @@ import (
 )
 
 // Join collects Inner, and then streams Outer past it: through a hash table if
-// it has keys, through a sorted column if it has bounds, and else past every row.
-// An AsOfJoin has one bound, with or without keys, and takes the inner row that is closest to it.
+// it has keys, through each key's rows in the order of a column if it has bounds, and else past every row.
+// An AsOfJoin has one bound, and takes the inner row that is closest to it.
 type Join struct {
 	Header
 	Kind logical.JoinKind
@@ -20,9 +20,12 @@ type Join struct {
 	Outer, Inner Node
 	Keys         []JoinKey
 	Bounds       []JoinBound
-	Conditions   []logical.Expr
-	Mark         logical.ColumnID
-	Test         logical.Expr
+	// Reach, if set, is a lower bound on a second inner column, such as the end of a period whose start Bounds has.
+	// It lets the search skip the first rows, as far as none of them meets it. Conditions has it too.
+	Reach      *JoinBound
+	Conditions []logical.Expr
+	Mark       logical.ColumnID
+	Test       logical.Expr
 	// Shared gives all goroutines the whole of Inner; otherwise each has its segment's part.
 	Shared bool
 	// Prefetched has a job collect Inner before Outer starts. An inner side that
@@ -77,6 +80,9 @@ func (n *Join) Reads() (_ []logical.Expr, columns []logical.ColumnID) {
 	}
 	for _, bound := range n.Bounds {
 		columns = append(columns, bound.Outer, bound.Inner)
+	}
+	if n.Reach != nil {
+		columns = append(columns, n.Reach.Outer, n.Reach.Inner)
 	}
 	exprs := slices.Concat(n.Conditions, optional(n.Test))
 	if n.Fallback != nil {

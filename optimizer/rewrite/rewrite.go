@@ -50,6 +50,7 @@ var rules = []rule{
 	{name: "split_distinct", apply: (*rewriter).splitDistinctAggregates, queriesOnly: true},
 	{name: "split_average", apply: (*rewriter).splitAverages, queriesOnly: true},
 	{name: "defer_computes", apply: (*rewriter).deferComputes, queriesOnly: true},
+	{name: "factor_aggregates", apply: (*rewriter).factorAggregates, queriesOnly: true},
 	{name: "drop_aliases", apply: (*rewriter).dropAliases},
 	{name: "prune_columns", apply: (*rewriter).pruneColumns},
 	{name: "try_early", apply: (*rewriter).tryEarly},

@@ -1,6 +1,9 @@
 -- What needs no publisher. The rest is in regress/replication.
 select '16/B374D848'::pg_lsn, 'ffffffff/0'::pg_lsn > '1/0' as unsigned, '0/10'::pg_lsn - 'FFFFFFFF/FFFFFFFF' as bytes;
 select max(l), min(l) from (values ('0/1'::pg_lsn), ('80000000/0')) v (l);
+select '0/FFFFFFFF'::pg_lsn + 17.5, 1 + 'FFFFFFFF/FFFFFFFE'::pg_lsn, '1/0'::pg_lsn - 4294967296;
+select '0/1'::pg_lsn - 2;
+select 'FFFFFFFF/FFFFFFFF'::pg_lsn + 1;
 select '1/123456789'::pg_lsn;
 select '+1/1'::pg_lsn;
 
