@@ -2,8 +2,11 @@ version: "2"
 
 run:
   build-tags:
+    - browser
     - clients
+    - mount
     - postgres
+    - sqlsmith
 
 linters:
   default: standard
