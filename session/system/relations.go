@@ -12,11 +12,11 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// The OIDs that PostgreSQL gives to what gpgo has only in name.
-const (
-	heapMethod catalog.OID = 2
-	pageSize               = 8192
-)
+// heapMethod is PostgreSQL's OID for an access method that gpgo has only in name.
+const heapMethod catalog.OID = 2
+
+// pageSize is PostgreSQL's, in which the catalogs count a relation's size.
+const pageSize = 8192
 
 // firstListedViewOID starts the entries of catalogs.txt that are views in PostgreSQL.
 const firstListedViewOID catalog.OID = 12000

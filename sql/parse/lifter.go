@@ -62,19 +62,3 @@ func (l *lifter) replace(from, to int, text string) {
 		span[i] = ' '
 	}
 }
-
-// identifierList reads (a, b, ...) from its opening parenthesis, and returns the token after it.
-func (l *lifter) identifierList(open int) (names []string, end int) {
-	if !l.is(open, "(") {
-		panic(l.syntaxError(open))
-	}
-	for i := open + 1; ; i += 2 {
-		names = append(names, l.identifier(i))
-		if l.is(i+1, ")") {
-			return names, i + 2
-		}
-		if !l.is(i+1, ",") {
-			panic(l.syntaxError(i + 1))
-		}
-	}
-}
