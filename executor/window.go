@@ -146,13 +146,14 @@ func (o *windowing) spillIfFull() error {
 	}
 	columns := len(o.rows.Columns)
 	o.large = &largePartition{
-		w:           o.w,
-		computer:    o.computer,
-		store:       o.w.newSpillFile(o.node),
-		reservation: o.w.essential(o.node),
-		rowBytes:    o.rowBytes(),
-		columns:     columns,
-		pieceRows:   o.rows.Rows/(wantedPieces+2) + 1,
+		w:         o.w,
+		computer:  o.computer,
+		store:     o.w.newSpillFile(o.node),
+		initial:   o.reservation,
+		grown:     o.w.essential(o.node),
+		rowBytes:  o.rowBytes(),
+		columns:   columns,
+		pieceRows: o.rows.Rows/(wantedPieces+2) + 1,
 	}
 	err := o.take(o.taken)
 	o.rows = vector.NewBatch(columns)

@@ -21,9 +21,9 @@ type largePartition struct {
 	columns   int
 	pieceRows int
 	flags     vector.Vector
-	// reservation is for pieces that have had to grow, at rowBytes for each row.
-	reservation *reservation
-	rowBytes    int64
+	// initial pays for pieces of the first size, and grown in its place for larger ones, at rowBytes for each row.
+	initial, grown *reservation
+	rowBytes       int64
 
 	reader  operator
 	loaded  []*vector.Batch
@@ -67,7 +67,7 @@ func (p *largePartition) results() (operator, error) {
 
 func (p *largePartition) close() {
 	p.store.close()
-	p.reservation.close()
+	p.grown.close()
 }
 
 func (p *largePartition) isOnePiece() bool { return p.pieceRows >= p.store.rows }
@@ -100,7 +100,8 @@ func (p *largePartition) more() (operator, error) {
 		}
 		p.pieceRows *= 4
 		atHand := min((wantedPieces+2)*p.pieceRows, p.store.rows)
-		if err := p.reservation.require(int64(atHand)*p.rowBytes, "the rows that a window call needs at once"); err != nil {
+		p.initial.Release()
+		if err := p.grown.require(int64(atHand)*p.rowBytes, "the rows that a window call needs at once"); err != nil {
 			return nil, err
 		}
 		p.reader = nil
