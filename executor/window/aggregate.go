@@ -9,13 +9,8 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-const (
-	// treeFanOut is how many rows, or states, one state of the next level covers.
-	treeFanOut = 8
-	// exactFloatRows is the frame size up to which floats are added one by one, as
-	// in PostgreSQL, so that they round alike.
-	exactFloatRows = 512
-)
+// treeFanOut is how many rows, or states, one state of the next level covers.
+const treeFanOut = 8
 
 // aggregate makes each distinct frame a group of an ordinary accumulator. Wide
 // frames take most of their rows from a tree of partial states, so that a row
@@ -243,7 +238,7 @@ func (f *folder) partial(groups int, out *vector.Vector) error {
 
 func (f *folder) addSpan(group int32, s span) {
 	top := len(f.levels)
-	if s.len() <= exactFloatRows && len(f.call.Args) > 0 && f.call.Args[0].Type().Rep == types.RepFloat {
+	if s.len() <= function.ExactFloatRows && len(f.call.Args) > 0 && f.call.Args[0].Type().Rep == types.RepFloat {
 		top = 0
 	}
 	for level := 0; s.len() > 0; level++ {

@@ -75,6 +75,10 @@ type Hoarder interface {
 // Range is the rows in [From, To). It is empty unless From < To.
 type Range struct{ From, To int32 }
 
+// ExactFloatRows is the size of a window frame up to which floats are added one by one, as
+// in PostgreSQL, so that they round alike.
+const ExactFloatRows = 512
+
 // RangeAdder is an Accumulator that may take a range of rows in less time than its length.
 type RangeAdder interface {
 	// AddRanges folds ranges[g] of args into group g, which has seen no rows. Or it

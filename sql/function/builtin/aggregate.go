@@ -22,8 +22,8 @@ func init() {
 			intervalSum(func(sum interval, _ int64) value { return value{Bytes: sum.Append(nil)} })),
 		fn("avg", "The arithmetic mean.", "avg(x)"+oneToFour, "2.5000000000000000", append(
 			exactAverage(),
-			retractingFloats(floatAverage.Overload("float4 -> float8"), exactFloatMean),
-			retractingFloats(floatAverage.Overload("float8 -> float8"), exactFloatMean),
+			retractingFloats(floatAverage("float4 -> float8"), exactFloatMean),
+			retractingFloats(floatAverage("float8 -> float8"), exactFloatMean),
 			intervalSum(func(sum interval, count int64) value {
 				return value{Bytes: divideInterval(sum, float64(count)).Append(nil)}
 			}))...),
@@ -80,8 +80,6 @@ func loadPlain[S any](saved []byte) (s S) {
 }
 
 func finalFloat(sum float64, _ int64) value { return types.FloatValue(sum) }
-
-var floatAverage = reduce((*row).Float, addFloat, func(sum float64, count int64) value { return types.FloatValue(sum / float64(count)) })
 
 func intervalSum(final func(sum interval, count int64) value) overload {
 	return retractingIntervals(reduce((*row).Interval, interval.Add, final).Overload("interval -> interval"), final)

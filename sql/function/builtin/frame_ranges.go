@@ -1,9 +1,12 @@
 package builtin
 
 import (
+	"context"
 	"math"
+	"slices"
 
 	"github.com/gpgo/gpgo/internal/simd"
+	"github.com/gpgo/gpgo/internal/timeslice"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -45,10 +48,27 @@ func (p *powerSummer) AddRanges(ranges []function.Range, args []*vector.Vector) 
 	return len(p.sums) == 1 && p.count.AddRanges(ranges, args) && p.sums[0].AddRanges(ranges, args)
 }
 
-// AddRanges goes on from the sum before, so it serves the ranges that only grow. A
-// difference of floats would round otherwise than PostgreSQL's sum.
+func (a *floatAverager) AddRanges(ranges []function.Range, args []*vector.Vector) bool {
+	return a.count.AddRanges(ranges, args) && a.sum.AddRanges(ranges, args)
+}
+
+// AddRanges adds each range's rows in their order. A difference of floats would round otherwise than PostgreSQL's sum.
 func (s *floatSummer) AddRanges(ranges []function.Range, args []*vector.Vector) bool {
-	floats, done, sum := args[0].Floats(), function.Range{}, emptyFloatSum
+	floats := args[0].Floats()
+	if !sumGrowingRanges(s.sums, ranges, floats) && !sumNarrowRanges(s.ctx, s.sums, ranges, floats) {
+		return false
+	}
+	for g, r := range ranges {
+		if s.seen[g] = r.From < r.To; !isFinite(s.sums[g]) {
+			return false
+		}
+	}
+	return true
+}
+
+// sumGrowingRanges goes on from the sum before, and reports false if a range has lost some rows of that.
+func sumGrowingRanges(sums []float64, ranges []function.Range, floats []float64) bool {
+	done, sum := function.Range{}, emptyFloatSum
 	for g, r := range ranges {
 		if r.From >= r.To {
 			continue
@@ -59,14 +79,48 @@ func (s *floatSummer) AddRanges(ranges []function.Range, args []*vector.Vector) 
 		if r.From != done.From || r.To < done.To {
 			return false
 		}
-		for _, x := range floats[done.To:r.To] {
-			sum += x
-		}
-		if done, s.sums[g], s.seen[g] = r, sum, true; !isFinite(sum) {
-			return false
-		}
+		sum = addInOrder(sum, floats[done.To:r.To])
+		done, sums[g] = r, sum
 	}
 	return true
+}
+
+// sumNarrowRanges sums each range afresh, and reports false if one is too wide for that, or the statement has ended.
+// It takes four at a time, since each addition to one sum must wait for the last.
+func sumNarrowRanges(ctx context.Context, sums []float64, ranges []function.Range, floats []float64) bool {
+	if slices.ContainsFunc(ranges, func(r function.Range) bool { return r.To-r.From > function.ExactFloatRows }) {
+		return false
+	}
+	rowsOf := func(g int) []float64 {
+		if g >= len(ranges) || ranges[g].From >= ranges[g].To {
+			return nil
+		}
+		return floats[ranges[g].From:ranges[g].To]
+	}
+	turn := timeslice.Follower()
+	for g := 0; g < len(ranges); g += 4 {
+		if g%vector.BatchRows == 0 {
+			turn.Check()
+			if ctx.Err() != nil {
+				return false
+			}
+		}
+		four := sumFour(rowsOf(g), rowsOf(g+1), rowsOf(g+2), rowsOf(g+3))
+		copy(sums[g:], four[:])
+	}
+	return true
+}
+
+func sumFour(a, b, c, d []float64) [4]float64 {
+	n := min(len(a), len(b), len(c), len(d))
+	p, q, r, s := emptyFloatSum, emptyFloatSum, emptyFloatSum, emptyFloatSum
+	for i := range n {
+		p += a[i]
+		q += b[i]
+		r += c[i]
+		s += d[i]
+	}
+	return [4]float64{addInOrder(p, a[n:]), addInOrder(q, b[n:]), addInOrder(r, c[n:]), addInOrder(s, d[n:])}
 }
 
 // AddRanges slides over ranges whose ends never fall back. It keeps the rows that no later one beats.

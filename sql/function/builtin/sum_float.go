@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 
 // floatSummer is the sum of double precision. It adds rows in their order, so it rounds as PostgreSQL does.
 type floatSummer struct {
+	ctx  context.Context
 	sums []float64
 	seen []bool
 }
@@ -25,7 +27,7 @@ var emptyFloatSum = math.Copysign(0, -1)
 const overflowed = 0x7ff8_0f10_f10f_10f1
 
 func floatSum() overload {
-	o := twoStage(unaryFloat, types.Float8, func(*function.Call) function.Accumulator { return new(floatSummer) })
+	o := twoStage(unaryFloat, types.Float8, func(c *function.Call) function.Accumulator { return &floatSummer{ctx: c.Ctx} })
 	o.Aggregate.FailsOnlyInFinal = true
 	return o
 }
@@ -55,19 +57,34 @@ func (s *floatSummer) Add(groups []int32, args []*vector.Vector) error {
 }
 
 func (s *floatSummer) Merge(groups []int32, v *vector.Vector) error {
-	sums, seen := s.sums, s.seen[:len(s.sums)]
-	for i, x := range v.Floats()[:len(groups)] {
-		if v.IsNull(i) {
-			continue
+	floats := v.Floats()[:len(groups)]
+	if len(s.sums) == 1 && v.Nulls == nil && len(floats) > 0 {
+		if sum := addInOrder(s.sums[0], floats); isFinite(sum) {
+			s.sums[0], s.seen[0] = sum, true
+			return nil
 		}
-		g := groupAt(groups[i], len(sums))
-		sum := sums[g] + x
-		if !isFinite(sum) {
-			sum = addNotingOverflow(sums[g], x)
+	}
+	for i, x := range floats {
+		if !v.IsNull(i) {
+			s.add(groupAt(groups[i], len(s.sums)), x)
 		}
-		sums[g], seen[g] = sum, true
 	}
 	return nil
+}
+
+func (s *floatSummer) add(g int, x float64) {
+	sum := s.sums[g] + x
+	if !isFinite(sum) {
+		sum = addNotingOverflow(s.sums[g], x)
+	}
+	s.sums[g], s.seen[g] = sum, true
+}
+
+func addInOrder(sum float64, floats []float64) float64 {
+	for _, x := range floats {
+		sum += x
+	}
+	return sum
 }
 
 func (s *floatSummer) Final(from, to int, out *vector.Vector) error {
