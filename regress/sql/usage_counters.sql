@@ -26,6 +26,10 @@ when matched and v.id = 1 then delete when matched then update set n = 0 when no
 select pg_stat_force_next_flush();
 select relname, n_tup_ins, n_tup_upd, n_tup_del from pg_stat_user_tables order by 1;
 
+-- PostgreSQL does not use a new index on updated rows while any older transaction is open.
+truncate plain;
+insert into plain select i, i % 10 from generate_series(1, 1000) i;
+
 -- An index of a partitioned table counts in its partitions.
 create index by_n on parted (n);
 create index by_id on plain (id);
