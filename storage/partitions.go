@@ -21,7 +21,7 @@ func (s *Snapshot) OfLeaves(leaves []*partition.Node) *Snapshot {
 	if leaves == nil {
 		leaves = []*partition.Node{}
 	}
-	return &Snapshot{txn: s.txn, commit: s.commit, manifests: s.manifests, ownSeq: s.ownSeq, closed: true, chosen: leaves}
+	return &Snapshot{txn: s.txn, commit: s.commit, catalog: s.catalog, manifests: s.manifests, ownSeq: s.ownSeq, closed: true, chosen: leaves}
 }
 
 // storedTables yields the tables whose storage has a table's rows, each with the map from its columns to theirs.

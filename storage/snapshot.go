@@ -17,6 +17,7 @@ import (
 type Snapshot struct {
 	txn       *Txn
 	commit    uint64
+	catalog   *catalog.Catalog
 	manifests manifests
 	// ownSeq is the sequence number of the last of the transaction's writes that it sees.
 	ownSeq uint64
@@ -40,7 +41,7 @@ func (s *Snapshot) Close() {
 // Clone returns a snapshot of the same rows. The caller must Close it.
 func (s *Snapshot) Clone() *Snapshot {
 	s.txn.store.repin(s.commit)
-	return &Snapshot{txn: s.txn, commit: s.commit, manifests: s.manifests, ownSeq: s.ownSeq}
+	return &Snapshot{txn: s.txn, commit: s.commit, catalog: s.catalog, manifests: s.manifests, ownSeq: s.ownSeq}
 }
 
 // WithLaterWrites returns a snapshot of the same commit that sees all the

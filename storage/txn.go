@@ -120,7 +120,7 @@ func (t *Txn) SetLockTimeout(timeout time.Duration) { t.locks.Timeout = timeout 
 // Snapshot begins a statement. The caller must Close it.
 func (t *Txn) Snapshot() *Snapshot {
 	seen := t.pinForStatement()
-	return &Snapshot{txn: t, commit: seen.commit, manifests: seen.manifests, ownSeq: t.advanceSeq()}
+	return &Snapshot{txn: t, commit: seen.commit, catalog: seen.catalog, manifests: seen.manifests, ownSeq: t.advanceSeq()}
 }
 
 // advanceSeq returns the sequence number of the writes so far, and gives later ones the next.
@@ -148,7 +148,7 @@ func (t *Txn) Adopt(snapshot *Snapshot) error {
 		return pgerr.New(pgerr.FeatureNotSupported, "a snapshot-importing transaction must have isolation level REPEATABLE READ")
 	}
 	t.store.repin(snapshot.commit)
-	t.first = &state{commit: snapshot.commit, manifests: snapshot.manifests}
+	t.first = &state{commit: snapshot.commit, catalog: snapshot.catalog, manifests: snapshot.manifests}
 	return nil
 }
 
@@ -160,7 +160,7 @@ func (t *Txn) Latest() *Snapshot {
 		newest = &t.store.applied
 	}
 	seen := t.store.pinNewest(newest)
-	return &Snapshot{txn: t, commit: seen.commit, manifests: seen.manifests, ownSeq: table.Future}
+	return &Snapshot{txn: t, commit: seen.commit, catalog: seen.catalog, manifests: seen.manifests, ownSeq: table.Future}
 }
 
 // LockTable locks a table, or any other object, until the transaction ends. The lock on a

@@ -150,3 +150,30 @@ func TestAViewAnswersOnlyWhatItsTablesWould(t *testing.T) {
 		t.Error("a privilege on the view opens its table")
 	}
 }
+
+func TestAnImportedSnapshotReadsViewsAsItsExporterDoes(t *testing.T) {
+	url := rig.Start(t, gpgo.Config{})
+	owner, exporter, importer := rig.Connect(t, url), rig.Connect(t, url), rig.Connect(t, url)
+	run := func(conn *pgx.Conn, script string) {
+		t.Helper()
+		_, err := conn.Exec(t.Context(), script)
+		rig.Must(t, err)
+	}
+	const (
+		insert = "insert into sales (id, shop) select g, g % 2 from generate_series(1, 10) g"
+		query  = " as select shop, count(*) from sales group by shop"
+	)
+	run(owner, sales+"; "+insert+"; create incremental materialized view older"+query)
+	var snapshot string
+	run(exporter, "begin isolation level repeatable read")
+	rig.Must(t, exporter.QueryRow(t.Context(), "select pg_export_snapshot()").Scan(&snapshot))
+	run(owner, insert+"; create incremental materialized view newer"+query)
+	run(importer, "begin isolation level repeatable read")
+	run(importer, "set transaction snapshot '"+snapshot+"'")
+	for _, total := range []string{"count(*) from sales", "sum(count)::int8 from older", "sum(count)::int8 from newer"} {
+		var got int64
+		if err := importer.QueryRow(t.Context(), "select "+total).Scan(&got); err != nil || got != 10 {
+			t.Errorf("%s: got %d, %v; want 10", total, got, err)
+		}
+	}
+}
