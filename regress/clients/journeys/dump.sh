@@ -29,6 +29,13 @@ same() { describe "$to" | diff "$SCRATCH/want" -; }
 
 PGTZ=America/Lima dump | sql "$to" >/dev/null
 same
+# --clean drops a partition's share of a key on its own, which PostgreSQL refuses too.
+if [ "$2-$3" = gpgo-gpgo ]; then
+	unkey='alter table visits drop constraint visits_pkey'
+	sql -c "$unkey"
+	sql "$to" -c "$unkey"
+	describe >"$SCRATCH/want"
+fi
 dump --clean --if-exists --column-inserts --rows-per-insert 1000 | sql "$to" >/dev/null
 same
 for format in custom tar; do
