@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
-	"syscall"
 	"time"
 )
 
@@ -19,15 +17,7 @@ const (
 func measureDashboard(ctx context.Context, o options) (*report, error) {
 	r := &report{title: "A roll-up through a view", peer: "itself without the view"}
 	fmt.Println(r.title)
-	return r, inScratchDirectory(func(dir string) error {
-		s, err := newServer(o, filepath.Join(dir, "gpgo"))
-		if err != nil {
-			return err
-		}
-		defer s.stop(syscall.SIGTERM)
-		if err := s.start(ctx); err != nil {
-			return err
-		}
+	return r, withScratchServer(ctx, o, func(s *server, _ string) error {
 		if err := s.runEach(ctx, sales, dailySales); err != nil {
 			return err
 		}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"strconv"
 	"syscall"
 	"time"
@@ -159,15 +158,7 @@ func measureUpkeep(ctx context.Context, o options) (*report, error) {
 	r := &report{title: "Upkeep", peer: "itself in the easy case"}
 	fmt.Println(r.title)
 	o.memoryLimit = cmp.Or(o.memoryLimit, "256MB")
-	return r, inScratchDirectory(func(dir string) error {
-		s, err := newServer(o, filepath.Join(dir, "gpgo"))
-		if err != nil {
-			return err
-		}
-		defer s.stop(syscall.SIGTERM)
-		if err := s.start(ctx); err != nil {
-			return err
-		}
+	return r, withScratchServer(ctx, o, func(s *server, _ string) error {
 		for _, indexType := range []string{"simple", "global_simple"} {
 			if err := r.comparePartitions(ctx, s, indexType, o.runs); err != nil {
 				return err

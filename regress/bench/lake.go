@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
-	"syscall"
 	"time"
 )
 
@@ -14,15 +13,7 @@ import (
 func measureLake(ctx context.Context, o options) (*report, error) {
 	r := &report{title: "Open tables", peer: "itself in the easy case", mean: 1.2}
 	fmt.Println(r.title)
-	return r, inScratchDirectory(func(dir string) error {
-		s, err := newServer(o, filepath.Join(dir, "gpgo"))
-		if err != nil {
-			return err
-		}
-		defer s.stop(syscall.SIGTERM)
-		if err := s.start(ctx); err != nil {
-			return err
-		}
+	return r, withScratchServer(ctx, o, func(s *server, dir string) error {
 		if o.queries == "" {
 			if err := s.session(ctx, func(c client) error { return r.comparePublishing(ctx, c, dir, o) }); err != nil {
 				return err

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"strconv"
-	"syscall"
 	"time"
 )
 
@@ -28,15 +27,7 @@ const (
 func measurePartitions(ctx context.Context, o options) (*report, error) {
 	r := &report{title: "Partitions", peer: "itself with 10 partitions, or none", mean: 1}
 	fmt.Println(r.title)
-	return r, inScratchDirectory(func(dir string) error {
-		s, err := newServer(o, filepath.Join(dir, "gpgo"))
-		if err != nil {
-			return err
-		}
-		defer s.stop(syscall.SIGTERM)
-		if err := s.start(ctx); err != nil {
-			return err
-		}
+	return r, withScratchServer(ctx, o, func(s *server, dir string) error {
 		if o.queries == "" {
 			if err := r.compareDays(ctx, s, dir, o.runs); err != nil {
 				return err

@@ -56,6 +56,21 @@ func inScratchDirectory(use func(dir string) error) (err error) {
 	return use(dir)
 }
 
+// withScratchServer gives use a running gpgo, and the scratch directory that has its data.
+func withScratchServer(ctx context.Context, o options, use func(s *server, dir string) error) error {
+	return inScratchDirectory(func(dir string) error {
+		s, err := newServer(o, filepath.Join(dir, "gpgo"))
+		if err != nil {
+			return err
+		}
+		defer s.stop(syscall.SIGTERM)
+		if err := s.start(ctx); err != nil {
+			return err
+		}
+		return use(s, dir)
+	})
+}
+
 // besidePostgres gives use two new servers to start, and stops them afterwards.
 func besidePostgres(ctx context.Context, o options, bin string, use func(ours *server, peer *postgresPeer) error) error {
 	return inScratchDirectory(func(dir string) error {

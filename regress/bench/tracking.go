@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
-	"syscall"
 	"time"
 )
 
@@ -20,15 +18,7 @@ const mostForTracking = 1.03
 func measureTracking(ctx context.Context, o options, bin string) (*report, error) {
 	r := &report{title: "Keeping statistics", peer: "untracked"}
 	fmt.Println(r.title)
-	return r, inScratchDirectory(func(dir string) error {
-		s, err := newServer(o, filepath.Join(dir, "gpgo"))
-		if err != nil {
-			return err
-		}
-		defer s.stop(syscall.SIGTERM)
-		if err := s.start(ctx); err != nil {
-			return err
-		}
+	return r, withScratchServer(ctx, o, func(s *server, _ string) error {
 		if _, err := pgbench(ctx, bin, s, "--initialize", "--scale", "10"); err != nil {
 			return err
 		}
