@@ -1,9 +1,11 @@
 package memory
 
 import (
+	"math"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	system "github.com/pbnjay/memory"
@@ -35,13 +37,39 @@ func TuneCollector(limit int64) {
 	debug.SetMemoryLimit(max(limit/10*9-program, limit/4*3))
 	t := &tuner{leastGarbage: min(limit/8, 256<<20)}
 	t.retune()
+	go func() {
+		for range collections {
+			runtime.GC()
+		}
+	}()
+}
+
+// collections has a request for one, if any is waiting.
+var collections = make(chan struct{}, 1)
+
+// NoteFreed says that a statement which reserved so many bytes has ended. In a process that TuneCollector has
+// set up, the garbage of a large one is collected at once, so that the next reuses its pages rather than fault in more.
+func NoteFreed(bytes int64) {
+	const large = 256 << 20
+	if bytes < large {
+		return
+	}
+	select {
+	case collections <- struct{}{}:
+	default:
+	}
 }
 
 // tuner keeps the room for garbage at a fixed amount plus a small part of the live
 // heap. Go only knows a percentage, so that is set anew after each collection.
+//
+// The heap's goal falls only slowly after a large statement. The runtime gives back
+// what lies above the goal, and the next such statement would fault it all in again.
 type tuner struct {
 	leastGarbage int64
 	percent      int64
+	goal         int64
+	tuned        time.Time
 }
 
 func (t *tuner) retune() {
@@ -51,11 +79,15 @@ func (t *tuner) retune() {
 		growthPercent = 15
 		// Go treats a smaller heap as this one.
 		leastLive = 4 << 20
+		halfLife  = 2 * time.Minute
 	)
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), leastLive)
-	percent := growthPercent + 100*t.leastGarbage/live
+	fallen := float64(t.goal) * math.Exp2(-time.Since(t.tuned).Seconds()/halfLife.Seconds())
+	t.goal = max(live+live/100*growthPercent+t.leastGarbage, int64(fallen))
+	t.tuned = time.Now()
+	percent := 100 * (t.goal - live) / live
 	// Setting it stops the world, so a small change is not worth it.
 	if change := percent - t.percent; max(change, -change) > t.percent/8 {
 		t.percent = percent
