@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gpgo/gpgo/format/field"
 	"github.com/gpgo/gpgo/format/infer"
 	"github.com/gpgo/gpgo/format/tabular"
 	"github.com/gpgo/gpgo/source/dataset"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )

@@ -3,13 +3,13 @@ package replication
 import (
 	"fmt"
 
-	"github.com/gpgo/gpgo/format/field"
 	"github.com/gpgo/gpgo/session/ddl"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/source/postgres/publisher"
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"

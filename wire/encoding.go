@@ -4,8 +4,6 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/gpgo/gpgo/session"
-	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
 )
 
 // decodeTexts converts, in place, those that a message has from the client's encoding.
@@ -49,14 +47,4 @@ func (c *conn) encoded(text string) string {
 		return s.ClientEncoding().EncodeMessage(text)
 	}
 	return text
-}
-
-// valueEncoder appends a value's text or binary form. It may panic with a *pgerr.Error.
-type valueEncoder func([]byte, types.Value, *types.Format) []byte
-
-// printEncoded gives a type's text form in the client's encoding.
-func printEncoded(t types.T) valueEncoder {
-	return func(dst []byte, v types.Value, format *types.Format) []byte {
-		return pgerr.Must(format.ClientEncoding.EncodeTail(t.Print(dst, v, format), len(dst)))
-	}
 }

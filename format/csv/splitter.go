@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math/bits"
 
+	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/internal/swar"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -19,7 +20,7 @@ const (
 )
 
 // Lookahead is the spare capacity that a Splitter's input must have.
-const Lookahead = swar.Block
+const Lookahead = simd.Block
 
 // EndMarker, alone on a line, ends a text with Backslashes.
 const EndMarker = `\.`
@@ -124,10 +125,12 @@ func (s *Splitter) next(known int, b byte) int {
 func (s *Splitter) plainRow(end int) {
 	fields := s.Fields
 	start := s.At
-	delimiter := s.Delimiter
-	for at := start; at < end; at += swar.Block {
-		found := swar.Find(s.Data[at:cap(s.Data)], delimiter)
-		if end-at < swar.Block {
+	delimiter := string([]byte{s.Delimiter})
+	var mask [1]uint64
+	for at := start; at < end; at += simd.Block {
+		simd.FindEach((*[simd.Block]byte)(s.Data[at:at+simd.Block]), delimiter, mask[:])
+		found := mask[0]
+		if end-at < simd.Block {
 			found &= 1<<(end-at) - 1
 		}
 		for ; found != 0; found &= found - 1 {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gpgo/gpgo/format/field"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 

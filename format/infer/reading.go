@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"regexp"
 
-	"github.com/gpgo/gpgo/format/field"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/jsondoc"
 )

@@ -10,7 +10,7 @@ package jsonl
 import (
 	"bytes"
 
-	"github.com/gpgo/gpgo/format/field"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types/jsondoc"
 	"github.com/gpgo/gpgo/sql/vector"

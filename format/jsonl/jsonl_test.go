@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/gpgo/gpgo/format/field"
+	"github.com/gpgo/gpgo/sql/field"
 )
 
 func split(text string) (rows []string, _ error) {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/gpgo/gpgo/format/csv"
-	"github.com/gpgo/gpgo/format/field"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )

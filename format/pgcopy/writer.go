@@ -3,10 +3,11 @@ package pgcopy
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/gpgo/gpgo/format/csv"
-
+	"github.com/gpgo/gpgo/internal/parallel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -23,14 +24,16 @@ type Writer struct {
 	// special marks the bytes that a field must escape or quote.
 	special [256]bool
 
-	begun              bool
-	row, text, numeric []byte
+	begun bool
+	// pending is the start of the next row to be sent.
+	pending []byte
+	records parallel.Records
 }
 
 // NewWriter returns a writer that gives each row to send, which must not keep it.
 // It sends nothing before the first Write or Close.
 func NewWriter(options *Options, names []string, ts []types.T, format *types.Format, send func(row []byte) error) (_ *Writer, err error) {
-	w := &Writer{options: options, names: names, types: ts, format: format, send: send, numeric: make([]byte, 0, 16)}
+	w := &Writer{options: options, names: names, types: ts, format: format, send: send}
 	special := csv.EscapedBytes + `\`
 	if options.IsCSV() {
 		special = string([]byte{'\r', '\n', options.Quote})
@@ -42,36 +45,53 @@ func NewWriter(options *Options, names []string, ts []types.T, format *types.For
 	return w, err
 }
 
-func (w *Writer) begin() error {
+func (w *Writer) begin() (err error) {
 	if w.begun {
 		return nil
 	}
 	w.begun = true
 	if w.options.Binary {
 		// Clients take the header to arrive with the first row.
-		w.row = append([]byte(binarySignature), 0, 0, 0, 0, 0, 0, 0, 0)
+		w.pending = append([]byte(binarySignature), 0, 0, 0, 0, 0, 0, 0, 0)
 	}
 	if !w.options.Header {
 		return nil
 	}
+	var line []byte
 	for i, name := range w.names {
-		w.addField(i, []byte(name), false)
+		line = w.delimit(line, i)
+		line = w.protect(append(line, name...), len(line), false)
 	}
-	return w.endLine()
+	if w.pending, err = w.endLine(line, 0); err != nil {
+		return err
+	}
+	return w.flush()
 }
 
 // Write sends a batch's rows.
 func (w *Writer) Write(b *vector.Batch) (err error) {
-	defer pgerr.Catch(&err)
-	write := w.writeLine
-	if w.options.Binary {
-		write = w.writeBinary
+	if err := w.begin(); err != nil {
+		return err
 	}
-	err = w.begin()
-	for row := 0; row < b.Rows && err == nil; row++ {
-		err = write(b, row)
+	format := func(dst []byte, row int) (_ []byte, err error) {
+		defer pgerr.Catch(&err)
+		if w.options.Binary {
+			return w.appendBinary(dst, b, row), nil
+		}
+		return w.appendLine(dst, b, row)
 	}
-	return err
+	if len(w.pending) == 0 && parallel.Pays(b.Rows, len(w.types)) && b.StringBytes() <= vector.BatchBytes {
+		return w.records.Format(0, b.Rows, len(w.types), format, w.send)
+	}
+	for row := range b.Rows {
+		if w.pending, err = format(w.pending, row); err != nil {
+			return err
+		}
+		if err := w.flush(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Close ends the output, after the last batch.
@@ -79,83 +99,97 @@ func (w *Writer) Close() error {
 	if err := w.begin(); err != nil || !w.options.Binary {
 		return err
 	}
-	w.row = append(w.row, 0xff, 0xff)
+	w.pending = append(w.pending, 0xff, 0xff)
 	return w.flush()
 }
 
 func (w *Writer) flush() error {
-	row := w.row
-	w.row = row[:0]
+	row := w.pending
+	w.pending = row[:0]
 	return w.send(row)
 }
 
-func (w *Writer) writeBinary(b *vector.Batch, row int) error {
-	w.row = binary.BigEndian.AppendUint16(w.row, uint16(len(w.types)))
+func (w *Writer) appendBinary(dst []byte, b *vector.Batch, row int) []byte {
+	dst = binary.BigEndian.AppendUint16(dst, uint16(len(w.types)))
 	for i, t := range w.types {
-		w.row = append(w.row, 0xff, 0xff, 0xff, 0xff)
-		if value, start := b.Columns[i].Value(row, w.numeric), len(w.row); !value.Null {
-			w.row = t.Encode(w.row, value, w.format)
-			binary.BigEndian.PutUint32(w.row[start-4:], uint32(len(w.row)-start))
+		dst = append(dst, 0xff, 0xff, 0xff, 0xff)
+		if column, start := b.Columns[i], len(dst); !column.IsNull(row) {
+			dst = column.AppendBinary(dst, row, t, w.format)
+			binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
 		}
 	}
-	return w.flush()
+	return dst
 }
 
-func (w *Writer) writeLine(b *vector.Batch, row int) error {
+func (w *Writer) appendLine(dst []byte, b *vector.Batch, row int) ([]byte, error) {
+	o, lineStart := w.options, len(dst)
 	for i, t := range w.types {
-		if value := b.Columns[i].Value(row, w.numeric); value.Null {
-			w.delimit(i)
-			w.row = append(w.row, w.options.Null...)
-		} else {
-			w.text = t.Print(w.text[:0], value, w.format)
-			w.addField(i, w.text, w.forceQuote[i])
-			if o := w.options; o.Quoting == csv.Literal && bytes.ContainsAny(w.text, "\r\n"+string(rune(o.Delimiter))) {
-				return badFormat(`column "%s" has a delimiter or a line end, which cannot be written without an escape`, w.names[i])
-			}
+		dst = w.delimit(dst, i)
+		column, start := b.Columns[i], len(dst)
+		if column.IsNull(row) {
+			dst = append(dst, o.Null...)
+			continue
 		}
+		dst = column.AppendText(dst, row, t, w.format)
+		if o.Quoting == csv.Literal && bytes.ContainsAny(dst[start:], "\r\n"+string(rune(o.Delimiter))) {
+			return nil, badFormat(`column "%s" has a delimiter or a line end, which cannot be written without an escape`, w.names[i])
+		}
+		dst = w.protect(dst, start, w.forceQuote[i])
 	}
-	return w.endLine()
+	return w.endLine(dst, lineStart)
 }
 
-func (w *Writer) endLine() (err error) {
-	if w.row, err = w.options.Encoding.EncodeTail(append(w.row, '\n'), 0); err != nil {
-		return err
-	}
-	return w.flush()
+func (w *Writer) endLine(dst []byte, start int) ([]byte, error) {
+	return w.options.Encoding.EncodeTail(append(dst, '\n'), start)
 }
 
-func (w *Writer) delimit(column int) {
+func (w *Writer) delimit(dst []byte, column int) []byte {
 	if column > 0 {
-		w.row = append(w.row, w.options.Delimiter)
+		return append(dst, w.options.Delimiter)
 	}
+	return dst
 }
 
-func (w *Writer) addField(column int, text []byte, quote bool) {
-	o, plain := w.options, true
+// protect quotes or escapes the field that line ends with, if it must be.
+func (w *Writer) protect(line []byte, start int, quote bool) []byte {
+	o, text := w.options, line[start:]
+	special := 0
 	for _, b := range text {
-		plain = plain && !w.special[b]
+		special |= vector.Bit(w.special[b])
 	}
-	switch w.delimit(column); {
-	case o.IsCSV() && (quote || !plain || string(text) == o.Null || len(w.types) == 1 && string(text) == csv.EndMarker):
-		w.row = append(w.row, o.Quote)
-		for _, b := range text {
-			if b == o.Quote || b == o.Escape {
-				w.row = append(w.row, o.Escape)
-			}
-			w.row = append(w.row, b)
-		}
-		w.row = append(w.row, o.Quote)
-	case plain, o.Quoting == csv.Literal:
-		w.row = append(w.row, text...)
+	end := len(line)
+	switch {
+	case o.IsCSV() && (quote || special != 0 || string(text) == o.Null || len(w.types) == 1 && string(text) == csv.EndMarker):
+		line = w.appendQuoted(line, text)
+	case special == 0, o.Quoting == csv.Literal:
+		return line
 	default:
-		for _, b := range text {
-			if w.special[b] {
-				w.row = append(w.row, '\\')
-				if i := strings.IndexByte(csv.EscapedBytes, b); i >= 0 {
-					b = csv.EscapeLetters[i]
-				}
-			}
-			w.row = append(w.row, b)
-		}
+		line = w.appendEscaped(line, text)
 	}
+	return slices.Delete(line, start, end)
+}
+
+func (w *Writer) appendQuoted(dst, text []byte) []byte {
+	o := w.options
+	dst = append(dst, o.Quote)
+	for _, b := range text {
+		if b == o.Quote || b == o.Escape {
+			dst = append(dst, o.Escape)
+		}
+		dst = append(dst, b)
+	}
+	return append(dst, o.Quote)
+}
+
+func (w *Writer) appendEscaped(dst, text []byte) []byte {
+	for _, b := range text {
+		if w.special[b] {
+			dst = append(dst, '\\')
+			if i := strings.IndexByte(csv.EscapedBytes, b); i >= 0 {
+				b = csv.EscapeLetters[i]
+			}
+		}
+		dst = append(dst, b)
+	}
+	return dst
 }

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/gpgo/gpgo/format/csv"
-	"github.com/gpgo/gpgo/format/field"
 	"github.com/gpgo/gpgo/format/jsonl"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/format/csv"
-	"github.com/gpgo/gpgo/format/field"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 

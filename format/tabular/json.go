@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/format/csv"
-	"github.com/gpgo/gpgo/format/field"
 	"github.com/gpgo/gpgo/format/jsonl"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 

@@ -1,8 +1,10 @@
 package parallel
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -28,4 +30,26 @@ func TestAPanicReachesTheCaller(t *testing.T) {
 		}
 	}()
 	For(8, 8*Grain, func(int) { panic("a bug") })
+}
+
+func TestRecordsComeInOrderUpToTheFirstFailure(t *testing.T) {
+	const from, failing = 3, 40_000
+	failure := errors.New("cannot be formatted")
+	format := func(dst []byte, row int) ([]byte, error) {
+		if row >= failing {
+			return dst, failure
+		}
+		return strconv.AppendInt(dst, int64(row), 10), nil
+	}
+	next := from
+	err := new(Records).Format(from, 2*failing, 5, format, func(record []byte) error {
+		if string(record) != strconv.Itoa(next) {
+			t.Fatalf("got record %s for row %d", record, next)
+		}
+		next++
+		return nil
+	})
+	if !errors.Is(err, failure) || next != failing {
+		t.Errorf("stopped at row %d with %v, want row %d", next, err, failing)
+	}
 }

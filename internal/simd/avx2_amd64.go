@@ -38,6 +38,12 @@ func rowsAVX2(dst *int32, mask *uint64, words int, base int32) int
 func findTripleAVX2(a *byte, b *byte, c *byte, blocks int, x uint64, y uint64, z uint64) int
 
 //go:noescape
+func findEachAVX2(block *byte, wanted *byte, n int, found *uint64)
+
+//go:noescape
+func appendDigitAVX2(numbers *int32, words *int64, n int, radix uint64, origin uint64)
+
+//go:noescape
 func boundsAVX2(src *int64, n int, least *[8]int64, greatest *[8]int64)
 
 //go:noescape

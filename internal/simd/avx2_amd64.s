@@ -851,6 +851,60 @@ found:
 	MOVQ BX, ret+56(FP)
 	RET
 
+// func findEachAVX2(block *byte, wanted *byte, n int, found *uint64)
+// Requires: AVX, AVX2
+TEXT ·findEachAVX2(SB), NOSPLIT, $0-32
+	MOVQ    block+0(FP), AX
+	MOVQ    wanted+8(FP), CX
+	MOVQ    found+24(FP), DX
+	VMOVDQU (AX), Y0
+	VMOVDQU 32(AX), Y1
+	MOVQ    n+16(FP), AX
+
+loop:
+	VPBROADCASTB (CX), Y2
+	VPCMPEQB     Y0, Y2, Y3
+	VPMOVMSKB    Y3, BX
+	VPCMPEQB     Y1, Y2, Y2
+	VPMOVMSKB    Y2, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	MOVQ         BX, (DX)
+	INCQ         CX
+	ADDQ         $0x08, DX
+	SUBQ         $0x01, AX
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func appendDigitAVX2(numbers *int32, words *int64, n int, radix uint64, origin uint64)
+// Requires: AVX, AVX2
+TEXT ·appendDigitAVX2(SB), NOSPLIT, $0-40
+	MOVQ         numbers+0(FP), AX
+	MOVQ         words+8(FP), CX
+	MOVQ         radix+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         origin+32(FP), DX
+	VMOVQ        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         n+16(FP), DX
+
+loop:
+	VMOVDQU (CX), Y2
+	VSHUFPS $0x88, 32(CX), Y2, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VPSUBD  Y1, Y2, Y2
+	VPMULLD (AX), Y0, Y3
+	VPADDD  Y2, Y3, Y3
+	VMOVDQU Y3, (AX)
+	ADDQ    $0x40, CX
+	ADDQ    $0x20, AX
+	SUBQ    $0x08, DX
+	JNZ     loop
+	VZEROUPPER
+	RET
+
 // func boundsAVX2(src *int64, n int, least *[8]int64, greatest *[8]int64)
 // Requires: AVX, AVX2
 TEXT ·boundsAVX2(SB), NOSPLIT, $0-32

@@ -13,6 +13,8 @@ var (
 	widenVector         func(dst *int64, src unsafe.Pointer, n int, width uintptr, base int64)
 	lessAVX2, equalAVX2 func(mask *uint64, a, b *int64, words int)
 	findTripleAVX2      func(a, b, c *byte, blocks int, x, y, z uint64) int
+	findEachAVX2        func(block, wanted *byte, n int, found *uint64)
+	appendDigitAVX2     func(numbers *int32, words *int64, n int, radix, origin uint64)
 	boundsAVX2          func(src *int64, n int, least, greatest *[8]int64)
 	sumHalvesAVX2       func(src *int64, n int, sums *[3][4]int64)
 	countFourAVX2       func(groups *int32, n int, first uint64, lanes *[4][8]int32)

@@ -50,3 +50,19 @@ func sumByGroupPlain(sums *[FewGroups]int64, groups []int32, words []int64) {
 		sums[g] += words[i]
 	}
 }
+
+// AppendDigit sets each number to number*radix + word - origin. It wraps around.
+func AppendDigit(numbers []int32, words []int64, radix, origin int32) {
+	done := 0
+	if accelerated && len(numbers) >= 8 {
+		done = len(numbers) &^ 7
+		appendDigitAVX2(&numbers[0], &words[:done][0], done, uint64(uint32(radix)), uint64(uint32(origin)))
+	}
+	appendDigitPlain(numbers[done:], words[done:], radix, origin)
+}
+
+func appendDigitPlain(numbers []int32, words []int64, radix, origin int32) {
+	for i, word := range words[:len(numbers)] {
+		numbers[i] = numbers[i]*radix + int32(word) - origin
+	}
+}

@@ -8,7 +8,6 @@
 package simd
 
 import (
-	"bytes"
 	"math"
 	"math/bits"
 	"slices"
@@ -199,25 +198,6 @@ func sumPlain(words []int64) (high, low int64) {
 		high, low = high+word>>32, low+int64(uint32(word))
 	}
 	return high, low
-}
-
-// Index is bytes.Index for a long text and a needle that is not empty.
-func Index(text, needle []byte) int {
-	const block = 32
-	at, middle, last := 0, len(needle)/2, len(needle)-1
-	for accelerated && len(text)-at-last >= block {
-		blocks := (len(text) - at - last) / block
-		found := findTripleAVX2(&text[at], &text[at+middle], &text[at+last], blocks, uint64(needle[0]), uint64(needle[middle]), uint64(needle[last]))
-		if found < 0 {
-			at += blocks * block
-		} else if at += found + 1; bytes.HasPrefix(text[at-1:], needle) {
-			return at - 1
-		}
-	}
-	if found := bytes.Index(text[at:], needle); found >= 0 {
-		return at + found
-	}
-	return -1
 }
 
 func bit(b bool) uint64 {

@@ -129,3 +129,26 @@ func TestArithmeticKernelsMatchTwins(t *testing.T) {
 		}
 	}
 }
+
+func TestFindEachMatchesItsTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	const wanted = "a\x00\xff,"
+	for range 100 {
+		block := (*[Block]byte)(draw(Block, func() byte { return "ab\x00\xff,"[random.IntN(5)] }))
+		got, want := make([]uint64, len(wanted)), make([]uint64, len(wanted))
+		FindEach(block, wanted, got)
+		findEachPlain(block, wanted, want)
+		requireEqual(t, "FindEach", got, want)
+	}
+}
+
+func TestAppendDigitMatchesItsTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for _, n := range lengths {
+		got, words := draw(n, random.Int32), draw(n, random.Int64)
+		want := slices.Clone(got)
+		AppendDigit(got, words, 77, -5)
+		appendDigitPlain(want, words, 77, -5)
+		requireEqual(t, "AppendDigit", got, want)
+	}
+}

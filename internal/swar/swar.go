@@ -4,27 +4,12 @@
 // This package is part of the engine's inside and has no stable API.
 package swar
 
-import "encoding/binary"
-
 // Ones has a one in each byte of a word.
 const Ones = 0x0101010101010101
-
-// Block is how many bytes Find looks at.
-const Block = 64
 
 // Matching sets the top bit of each of a word's bytes that is b.
 func Matching(word uint64, b byte) uint64 {
 	const low7 = 0x7f * Ones
 	x := word ^ uint64(b)*Ones
 	return ^(x&low7 + low7 | x | low7)
-}
-
-// Find returns a bit for each of the first Block bytes that is b.
-func Find(data []byte, b byte) (found uint64) {
-	const topBitsToByte = 0x0002040810204081
-	block := (*[Block]byte)(data)
-	for i := 0; i < Block; i += 8 {
-		found |= Matching(binary.LittleEndian.Uint64(block[i:]), b) * topBitsToByte >> 56 << i
-	}
-	return found
 }

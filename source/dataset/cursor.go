@@ -10,10 +10,10 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"github.com/gpgo/gpgo/format/field"
 	"github.com/gpgo/gpgo/format/infer"
 	"github.com/gpgo/gpgo/format/parquet"
 	"github.com/gpgo/gpgo/format/tabular"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"

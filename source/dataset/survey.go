@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpgo/gpgo/format/field"
 	"github.com/gpgo/gpgo/format/infer"
 	"github.com/gpgo/gpgo/format/tabular"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )

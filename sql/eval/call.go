@@ -78,11 +78,12 @@ func (n *call) runOn(rows []int32) error {
 		n.subset = vector.NewBatch(len(n.values))
 	}
 	for i, v := range n.values {
-		n.subset.Columns[i].Gather(v, rows)
-		n.subset.Columns[i].Const = v.Const
-		if !n.fn.CalledOnNull {
-			n.subset.Columns[i].DropNullMask()
+		if n.fn.CalledOnNull {
+			n.subset.Columns[i].Gather(v, rows)
+		} else {
+			n.subset.Columns[i].GatherNotNull(v, rows)
 		}
+		n.subset.Columns[i].Const = v.Const
 	}
 	return n.run(n.subset.Columns, len(rows))
 }

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"bytes"
+	"math/bits"
 
 	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
@@ -142,13 +143,40 @@ func (n *compare) testNumbers(x, y *vector.Vector) {
 func (n *compare) testBytes(x, y *vector.Vector) {
 	holds := [3]bool{n.op.Holds(-1), n.op.Holds(0), n.op.Holds(1)}
 	if holds[0] == holds[2] {
-		for i := range x.Words {
-			n.mask.Set(i, (x.Text(i) == y.Text(i)) == holds[1])
+		if markEqual(n.mask.Bits, x, y); !holds[1] {
+			n.mask.Invert(x.Len())
 		}
 		return
 	}
 	for i := range x.Words {
 		n.mask.Set(i, holds[bytes.Compare(x.Bytes(i), y.Bytes(i))+1])
+	}
+}
+
+func markEqual(mask []uint64, x, y *vector.Vector) {
+	if x.Const {
+		x, y = y, x
+	}
+	for w := range mask {
+		var equal uint64
+		from := w * 64
+		refs := x.Words[from:min(from+64, x.Len())]
+		if y.Const && x.Dict == nil {
+			// Lengths rule most rows out, with no branch to mispredict and no string to fetch.
+			want := y.Text(0)
+			for i, ref := range refs {
+				equal |= uint64(vector.Bit(int(ref&vector.MaxBytes) == len(want))) << (i & 63)
+			}
+			for rest := equal; rest != 0 && want != ""; rest &= rest - 1 {
+				i := bits.TrailingZeros64(rest)
+				equal &^= uint64(vector.Bit(x.Text(from+i) != want)) << (i & 63)
+			}
+		} else {
+			for i := range refs {
+				equal |= uint64(vector.Bit(x.Text(from+i) == y.Text(from+i))) << (i & 63)
+			}
+		}
+		mask[w] = equal
 	}
 }
 

@@ -11,6 +11,9 @@ type Aggregate struct {
 	// State returns the type of the partial state for a call's argument types. It
 	// is nil if the aggregate cannot run in two stages; otherwise New returns a Merger.
 	State func(args []types.T) types.T
+	// Lift, if set, resets out to the partial state that each of the call's Rows would give alone. It is
+	// given those with NULL arguments too, and may borrow from them.
+	Lift func(c *Call, out *vector.Vector, args []*vector.Vector)
 	// NewRetractor is set if incremental views can keep the aggregate as an accumulator.
 	NewRetractor func() Retractor
 	// Extreme is 1 if the result is the greatest value, and -1 if it is the least.

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/decimal"
@@ -107,25 +108,48 @@ func TextCast(from, to types.T) *Overload {
 	}
 	o.Infallible = to.Category == types.CategoryString
 	if to.Is(types.Text) || to.Is(types.Varchar) {
-		o.Kernel = func(c *Call, out *vector.Vector, args []*vector.Vector) error {
-			var scratch [16]byte
-			out.Reset(vector.Bytes, c.Rows)
-			for i, f := 0, c.Env.Format(); i < c.Rows; i++ {
-				if err := pgerr.Interrupted(c.Ctx); err != nil {
-					return err
-				}
-				out.SetAppended(i, from.Print(out.Heap(), args[0].Value(i, scratch[:0]), f))
-			}
-			return nil
-		}
+		o.Kernel = printing(from)
 		return o
 	}
-	o.Kernel = mapValues(to, func(c *Call, s *scratch, v types.Value) (types.Value, error) {
+	general := mapValues(to, func(c *Call, s *scratch, v types.Value) (types.Value, error) {
 		f := c.Env.Format()
 		s.text = from.Print(s.text[:0], v, f)
 		return to.Parse(s.result[:0], s.text, f)
 	})
+	fromText := from.Is(types.Text) || from.Is(types.Varchar)
+	o.Kernel = func(c *Call, out *vector.Vector, args []*vector.Vector) error {
+		if fromText && parseWords(c, out, args[0], to.Plain()) {
+			return nil
+		}
+		return general(c, out, args)
+	}
 	return o
+}
+
+func printing(from types.T) Kernel {
+	return func(c *Call, out *vector.Vector, args []*vector.Vector) error {
+		in, format := args[0], c.Env.Format()
+		out.Reset(vector.Bytes, c.Rows)
+		for i := range c.Rows {
+			if in.Kind == vector.Bytes { // of which one may take long
+				if err := pgerr.Interrupted(c.Ctx); err != nil {
+					return err
+				}
+			}
+			out.SetAppended(i, in.AppendText(out.Heap(), i, from, format))
+		}
+		return nil
+	}
+}
+
+// parseWords reads texts as COPY reads a column, unless one is unusual or wrong.
+func parseWords(c *Call, out, texts *vector.Vector, to types.T) bool {
+	if texts.Dict != nil {
+		return false
+	}
+	out.Reset(vector.KindOf(to), c.Rows)
+	converter := field.Converter{Format: c.Env.Format()}
+	return converter.ParseWords(out, to, texts.Heap(), texts.Words)
 }
 
 // dependsOnSession reports whether a type's text may vary with settings or the catalog.
@@ -157,15 +181,10 @@ func FitCast(to types.T, explicit bool) *Overload {
 		}}
 }
 
-// fitScaled rounds scaled numerics to a declared scale, unless one does not fit.
+// fitScaled rounds numerics to a declared scale, unless one does not fit.
 func fitScaled(out, in *vector.Vector, to types.T) bool {
 	precision, scale, ok := to.Precision()
-	if !ok || in.Kind != vector.Scaled || scale < 0 {
-		return false
-	}
-	out.Reset(vector.Scaled, in.Len())
-	out.Scale = scale
-	if !decimal.RoundWords(out.Words, in.Words, in.Scale, scale, decimal.HalfAwayFromZero) {
+	if !ok || scale < 0 || !out.Round(in, scale, decimal.HalfAwayFromZero) {
 		return false
 	}
 	lo, hi := out.WordRange()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // The bounds of a slice that leaves them out.
@@ -28,10 +29,22 @@ func encodeArray(c *Call, a types.Array) types.Value {
 }
 
 // MakeArray is ARRAY[...], of elements or of arrays of one shape.
-var MakeArray = &Overload{Name: "array", CalledOnNull: true, Kernel: ByRow(func(c *Call, args []types.Value) (types.Value, error) {
-	if len(args) == 0 || !c.Args[0].Is(c.Result) {
-		return encodeArray(c, types.List(args)), nil
+var MakeArray = &Overload{Name: "array", CalledOnNull: true, Kernel: func(c *Call, out *vector.Vector, args []*vector.Vector) error {
+	if len(args) == 0 || c.Args[0].Is(c.Result) {
+		return stackArrays(c, out, args)
 	}
+	out.Reset(vector.Bytes, c.Rows)
+	for row := range c.Rows {
+		heap := types.AppendDims(out.Heap(), types.Dim{Len: len(args), Lower: 1})
+		for _, arg := range args {
+			heap = arg.AppendMember(heap, row, c.Result.Elem)
+		}
+		out.SetAppended(row, heap)
+	}
+	return nil
+}}
+
+var stackArrays = ByRow(func(c *Call, args []types.Value) (types.Value, error) {
 	var whole types.Array
 	for i, arg := range args {
 		var part types.Array
@@ -44,16 +57,16 @@ var MakeArray = &Overload{Name: "array", CalledOnNull: true, Kernel: ByRow(func(
 		whole.Dims, whole.Elems = append([]types.Dim{{Len: len(args), Lower: 1}}, part.Dims...), append(whole.Elems, part.Elems...)
 	}
 	return encodeArray(c, whole), types.CheckDims(whole.Dims)
-})}
+})
 
-// position returns where subscripts lie among an array's elements, or -1.
-func position(dims []types.Dim, subscripts []types.Value) int {
+// position returns where a row's subscripts lie among an array's elements, or -1.
+func position(dims []types.Dim, subscripts []*vector.Vector, row int) int {
 	if len(dims) != len(subscripts) {
 		return -1
 	}
 	at := 0
 	for i, d := range dims {
-		offset := int(subscripts[i].Word) - d.Lower
+		offset := int(subscripts[i].Words[row]) - d.Lower
 		if offset < 0 || offset >= d.Len {
 			return -1
 		}
@@ -63,14 +76,21 @@ func position(dims []types.Dim, subscripts []types.Value) int {
 }
 
 // ArrayElement is array[i][j]...
-var ArrayElement = &Overload{Name: "subscript", Infallible: true, Kernel: ByRow(func(c *Call, args []types.Value) (types.Value, error) {
-	dims, members := types.DecodeDims(args[0].Bytes)
-	v := types.Null
-	for range position(dims, args[1:]) + 1 {
-		v, members = types.NextMember(members, c.Result.Def)
+var ArrayElement = &Overload{Name: "subscript", Infallible: true, Kernel: func(c *Call, out *vector.Vector, args []*vector.Vector) error {
+	out.Reset(vector.KindOf(c.Result), 0)
+	for row := range c.Rows {
+		if err := pgerr.Interrupted(c.Ctx); err != nil {
+			return err
+		}
+		dims, members := types.DecodeDims(args[0].Bytes(row))
+		var member []byte
+		for range position(dims, args[1:], row) + 1 {
+			member, members = types.CutMember(members)
+		}
+		out.AddMember(member)
 	}
-	return v, nil
-})}
+	return nil
+}}
 
 // eachPosition calls f with the place of every element of a box within an array, in order.
 func eachPosition(dims, box []types.Dim, base int, f func(int)) {

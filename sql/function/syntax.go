@@ -40,12 +40,11 @@ func ByRow(f func(c *Call, args []types.Value) (types.Value, error)) Kernel {
 // MakeRow is ROW(...).
 var MakeRow = &Overload{Name: "row", CalledOnNull: true, Infallible: true,
 	Kernel: func(c *Call, out *vector.Vector, args []*vector.Vector) error {
-		var scratch [32]byte
 		out.Reset(vector.Bytes, c.Rows)
 		for row := range c.Rows {
 			heap := out.Heap()
 			for i, arg := range args {
-				heap = types.AppendMember(heap, c.Args[i].Def, arg.Value(row, scratch[:0]))
+				heap = arg.AppendMember(heap, row, c.Args[i].Def)
 			}
 			out.SetAppended(row, heap)
 		}

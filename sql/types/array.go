@@ -121,8 +121,15 @@ func (b *ArrayBuffer) Decode(encoded []byte, elem *Def) Array {
 	dims, members := decodeDims(b.roomForDims(int(encoded[0])), encoded)
 	count := Cardinality(dims)
 	a := Array{dims, b.Elems(count)[:count]}
+	hasWords := elem.Rep == RepInt || elem.Rep == RepFloat
 	for i := range a.Elems {
-		a.Elems[i], members = NextMember(members, elem)
+		// Setting the fields one by one is several times as quick as copying a Value.
+		v := &a.Elems[i]
+		v.Bytes, members = CutMember(members)
+		v.Null, v.Word = v.Bytes == nil, 0
+		if hasWords && !v.Null {
+			v.Word, v.Bytes = MemberWord(v.Bytes), nil
+		}
 	}
 	return a
 }

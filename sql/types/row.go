@@ -22,16 +22,28 @@ func AppendMember(dst []byte, t *Def, v Value) []byte {
 // NextMember decodes the first member, which aliases members, and returns the
 // rest. Past the end it yields NULL, the value of a field that was added later.
 func NextMember(members []byte, t *Def) (_ Value, rest []byte) {
+	member, rest := CutMember(members)
+	switch {
+	case member == nil:
+		return Null, rest
+	case t.Rep == RepInt || t.Rep == RepFloat:
+		return IntValue(MemberWord(member)), rest
+	}
+	return Value{Bytes: member}, rest
+}
+
+// CutMember is NextMember without the decoding. The member is nil for NULL.
+func CutMember(members []byte) (member, rest []byte) {
 	size, n := binary.Uvarint(members)
 	if size == 0 {
-		return Null, members[n:]
+		return nil, members[n:]
 	}
 	end := n + int(size) - 1
-	if t.Rep == RepInt || t.Rep == RepFloat {
-		return IntValue(int64(binary.LittleEndian.Uint64(members[n:]))), members[end:]
-	}
-	return Value{Bytes: members[n:end:end]}, members[end:]
+	return members[n:end:end], members[end:]
 }
+
+// MemberWord returns the word that a member of a RepInt or RepFloat type holds.
+func MemberWord(member []byte) int64 { return int64(binary.LittleEndian.Uint64(member)) }
 
 // AppendRow appends the encoding of a row.
 func AppendRow(dst []byte, fields []Field, values []Value) []byte {

@@ -98,6 +98,13 @@ func (v *Vector) Reserve(rows, bytes int) {
 	}
 }
 
+// GrowTo makes room for so many rows in all, of the same size as those that v has.
+func (v *Vector) GrowTo(rows int) {
+	if more := rows - v.Len(); more > 0 && v.Len() > 0 {
+		v.Reserve(more, int(float64(len(v.heap))/float64(v.Len())*float64(more)))
+	}
+}
+
 // copyBytes turns the words from start on, which have src's meaning, into
 // references to copies in v's own heap.
 func (v *Vector) copyBytes(start int, src *Vector) {

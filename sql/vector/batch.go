@@ -66,3 +66,10 @@ func (b *Batch) Size() (bytes int64) {
 	}
 	return bytes
 }
+
+// GrowTo makes room for so many rows in all, of the same size as those that b has.
+func (b *Batch) GrowTo(rows int) {
+	for _, v := range b.Columns {
+		v.GrowTo(rows)
+	}
+}

@@ -10,14 +10,21 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 	}
 }
 
+// GatherNotNull is Gather for rows of which none is NULL.
+func (v *Vector) GatherNotNull(src *Vector, rows []int32) {
+	v.resetLike(src, len(rows))
+	gather(v.Words, src.Words, rows)
+}
+
 // GatherPadded is Gather where a negative row stands for NULL.
 func (v *Vector) GatherPadded(src *Vector, rows []int32) {
 	v.resetLike(src, len(rows))
+	words, from, nulls := v.Words[:len(rows)], src.Words, src.Nulls
 	for i, row := range rows {
-		if row < 0 || src.IsNull(int(row)) {
+		if row < 0 || nulls != nil && nulls[row] {
 			v.SetNull(i)
 		} else {
-			v.Words[i] = src.Words[row]
+			words[i] = from[row]
 		}
 	}
 }

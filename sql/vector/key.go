@@ -17,6 +17,10 @@ type Keyer struct {
 	// keyDict has the keys of dict's entries, once rowsSeen of its rows have paid for them.
 	dict, keyDict *Vector
 	rowsSeen      int
+	// rangeKeys has the keys of the numerics of one scale whose coefficients count up from least.
+	rangeKeys *Vector
+	least     int64
+	scale     int
 }
 
 // IsOwnKey reports whether values of type t are already in key form.
@@ -55,6 +59,12 @@ func (k *Keyer) Keys(v *Vector) *Vector {
 			return v
 		}
 		k.rescale(v, scale)
+	case k.encodesRange(v):
+		k.reset(Bytes, v)
+		k.out.SetDict(k.rangeKeys)
+		for i, word := range v.Words {
+			k.out.Words[i] = (word - k.least) * int64(Bit(!v.IsNull(i)))
+		}
 	case k.encodesDict(v):
 		k.reset(Bytes, v)
 		k.out.SetDict(k.keyDict)
@@ -63,6 +73,29 @@ func (k *Keyer) Keys(v *Vector) *Vector {
 		k.encode(v)
 	}
 	return &k.out
+}
+
+// encodesRange serves numerics with few values and no declared precision, such as the fields of dates.
+func (k *Keyer) encodesRange(v *Vector) bool {
+	const rowsPerKey = 4
+	if v.Kind != Scaled {
+		return false
+	}
+	lo, hi := v.WordRange()
+	if k.rangeKeys != nil && v.Scale == k.scale && lo >= k.least && uint64(hi-k.least) < uint64(k.rangeKeys.Len()) {
+		return true
+	}
+	if uint64(hi-lo) >= uint64(min(v.Len(), BatchRows)/rowsPerKey) {
+		return false
+	}
+	values := Vector{Kind: Scaled, Scale: v.Scale}
+	for offset := range hi - lo + 1 {
+		values.Words = append(values.Words, lo+offset)
+	}
+	entries := &Keyer{Type: k.Type}
+	entries.encode(&values)
+	k.rangeKeys, k.least, k.scale = &entries.out, lo, v.Scale
+	return true
 }
 
 func (k *Keyer) encodesDict(v *Vector) bool {

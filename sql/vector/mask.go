@@ -74,10 +74,3 @@ func (v *Vector) AddNulls(nulls []bool) {
 		}
 	}
 }
-
-// DropNullMask forgets the mask of a vector that is known to have no NULLs.
-func (v *Vector) DropNullMask() {
-	if v.Nulls != nil {
-		v.ownNulls, v.Nulls = v.Nulls, nil
-	}
-}

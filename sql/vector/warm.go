@@ -35,3 +35,11 @@ func warm(heap []byte, refs []int64) (sum byte) {
 	}
 	return sum
 }
+
+// WarmRows is Warm for some of a list's elements. The shorter such a loop is, the more of its misses overlap.
+func WarmRows(words []int64, rows []int32) (sum int64) {
+	for _, row := range rows {
+		sum += words[row]
+	}
+	return sum
+}

@@ -23,6 +23,8 @@ func main() {
 	compare("equal", b.VPCMPEQQ)
 	rows()
 	findTriple()
+	findEach()
+	appendDigit()
 	bounds()
 	sumHalves()
 	countFour()
@@ -349,5 +351,47 @@ func findTriple() {
 	b.BSFL(found.As32(), found.As32())
 	b.ADDQ(found, at)
 	b.Store(at, b.ReturnIndex(0))
+	b.RET()
+}
+
+// findEach leaves, for each of n wanted bytes, a bit for every byte of a block of 64 that equals it.
+func findEach() {
+	function("findEach", "func(block, wanted *byte, n int, found *uint64)")
+	block, wanted, found := param("block"), param("wanted"), param("found")
+	halves := []reg.VecVirtual{b.YMM(), b.YMM()}
+	for i, half := range halves {
+		b.VMOVDQU(op.Mem{Base: block, Disp: 32 * i}, half)
+	}
+	repeat(param("n"), 1, func() {
+		x := b.YMM()
+		b.VPBROADCASTB(op.Mem{Base: wanted}, x)
+		b.MOVQ(join(32, func(i int, dst reg.Register) {
+			equal := b.YMM()
+			b.VPCMPEQB(halves[i], x, equal)
+			b.VPMOVMSKB(equal, dst)
+		}), op.Mem{Base: found})
+		b.INCQ(wanted)
+		b.ADDQ(op.U8(8), found)
+	})
+	b.RET()
+}
+
+// appendDigit takes the low halves of eight words at a time.
+func appendDigit() {
+	function("appendDigit", "func(numbers *int32, words *int64, n int, radix, origin uint64)")
+	numbers, words := param("numbers"), param("words")
+	radix, origin := broadcast(param("radix"), 4), broadcast(param("origin"), 4)
+	repeat(param("n"), 8, func() {
+		digits, x := b.YMM(), b.YMM()
+		b.VMOVDQU(op.Mem{Base: words}, digits)
+		b.VSHUFPS(op.U8(0x88), op.Mem{Base: words, Disp: 32}, digits, digits)
+		b.VPERMQ(op.U8(0xd8), digits, digits) // shuffling interleaves the two halves
+		b.VPSUBD(origin, digits, digits)
+		b.VPMULLD(op.Mem{Base: numbers}, radix, x)
+		b.VPADDD(digits, x, x)
+		b.VMOVDQU(x, op.Mem{Base: numbers})
+		b.ADDQ(op.U8(64), words)
+		b.ADDQ(op.U8(32), numbers)
+	})
 	b.RET()
 }

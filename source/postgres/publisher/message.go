@@ -9,9 +9,9 @@ import (
 
 	"github.com/jackc/pglogrepl"
 
-	"github.com/gpgo/gpgo/format/field"
 	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/internal/sliceutil"
+	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"

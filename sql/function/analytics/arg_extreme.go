@@ -1,6 +1,8 @@
 package analytics
 
 import (
+	"cmp"
+
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
@@ -26,8 +28,13 @@ func argExtreme(sign int) function.Overload {
 		}
 	}
 	fold := func(c *function.Call) kernel.Fold[leader] {
+		byWords := c.Args[1].Rep == types.RepInt
 		return kernel.Fold[leader]{
-			Add: func(l *leader, r *kernel.Row) { challenge(l, r.Value(0), r.Value(1), c) },
+			Add: func(l *leader, r *kernel.Row) {
+				if !byWords || !l.seen || sign*cmp.Compare(r.Int(1), l.key.Word) > 0 {
+					challenge(l, r.Value(0), r.Value(1), c)
+				}
+			},
 			Save: func(dst []byte, l *leader) []byte {
 				if !l.seen {
 					return dst

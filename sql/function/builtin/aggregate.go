@@ -6,6 +6,7 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // oneToFour is the rows of the aggregates' examples.
@@ -121,6 +122,14 @@ func twoStage(signature string, state types.T, create func(*function.Call) funct
 		return state
 	}}
 	return o
+}
+
+// liftValues is the Lift of an aggregate whose state of one value is that value.
+func liftValues(c *function.Call, out *vector.Vector, args []*vector.Vector) {
+	out.Slice(args[0], 0, c.Rows)
+	if out.Kind == vector.Word {
+		out.Kind = vector.KindOf(c.Result) // bigint is summed as numeric
+	}
 }
 
 // groupAt allows for the arbitrary numbers that a lone group may be given.

@@ -20,7 +20,7 @@ const (
 )
 
 func init() {
-	remainders := append(intOperator(nil, modInt), kernel.F2(binaryNumeric, number.Mod))
+	remainders := append(intOperator(nil, modInt), kernel.Quick(remainderWords, kernel.F2(binaryNumeric, number.Mod)))
 	magnitudes := unaryOperator(signWords(true), func(n int64) int64 { return max(n, subInt(0, n)) }, math.Abs, number.Abs)
 	register("Mathematics",
 		fn("+", "Addition, or a number unchanged.", "2 + 3.5", "5.5", slices.Concat(

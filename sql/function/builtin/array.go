@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -42,16 +43,16 @@ func init() {
 		fn("array_lower", "The lower bound of a dimension.", "array_lower('[0:2]={1,2,3}'::int[], 1)", "0", ofDimension(func(d types.Dim) int { return d.Lower })),
 		fn("array_upper", "The upper bound of a dimension.", "array_upper(ARRAY[1, 8, 3], 1)", "3", ofDimension(func(d types.Dim) int { return d.Lower + d.Len - 1 })),
 		fn("array_position", "The subscript of the first equal element, perhaps from a start.", "array_position(ARRAY['a', 'b'], 'b')", "2",
-			kernel.F3(list+", "+item+", int4 = -2147483648 -> int4", func(r *row, a array, v value) value {
+			kernel.F3(list+", "+item+", int4 = -2147483648 -> int4", func(r *row, a array, v value) kernel.Maybe[int64] {
 				if r.IsNull(2) {
 					panic(pgerr.New(pgerr.NullValueNotAllowed, "initial position must not be null"))
 				}
 				for _, at := range positions(r, a, v) {
 					if at.Word >= r.Int(2) {
-						return at
+						return kernel.If(at.Word, true)
 					}
 				}
-				return types.Null
+				return kernel.Maybe[int64]{}
 			}, calledOnNull)),
 		fn("array_positions", "The subscripts of all equal elements.", "array_positions(ARRAY['a', 'b', 'a'], 'a')", "{1,3}",
 			kernel.F3(list+", "+item+" -> int4[]", func(r *row, a array, v value) kernel.Maybe[array] {
@@ -73,7 +74,7 @@ func init() {
 			}, calledOnNull)),
 		fn("array_fill", "An array of copies of a value, with the given lengths and lower bounds.", "array_fill(7, ARRAY[3], ARRAY[2])", "[2:4]={7,7,7}",
 			kernel.F2("anyelement, int4[] -> anyarray", fillArray, calledOnNull), kernel.F2("anyelement, int4[], int4[] -> anyarray", fillArray, calledOnNull)),
-		fn("unnest", "The elements, as rows.", "unnest(ARRAY[1, 2])", "1; 2", kernel.F1("anyarray -> anyelement", func(a array) kernel.Set { return kernel.SetOf(a.Elems) })),
+		fn("unnest", "The elements, as rows.", "unnest(ARRAY[1, 2])", "1; 2", unnesting()),
 		fn("generate_subscripts", "The subscripts of a dimension.", "generate_subscripts('[0:1]={7,8}'::int[], 1)", "0; 1",
 			kernel.F3("anyarray, int4, bool = false -> int4", subscripts)),
 		fn("_pg_expandarray", "Each element with its position.", "* FROM information_schema._pg_expandarray(ARRAY['a', 'b'])", "a|1; b|2",
@@ -97,12 +98,44 @@ func dimsOf(encoded []byte) []types.Dim {
 }
 
 func ofDimension(get func(types.Dim) int) overload {
-	return kernel.F2("anyarray, int4 -> int4", func(a []byte, n int64) value {
+	return kernel.F2("anyarray, int4 -> int4", func(a []byte, n int64) kernel.Maybe[int] {
 		if dims := dimsOf(a); n >= 1 && int(n) <= len(dims) {
-			return types.IntValue(int64(get(dims[n-1])))
+			return kernel.If(get(dims[n-1]), true)
 		}
-		return types.Null
+		return kernel.Maybe[int]{}
 	}, infallible)
+}
+
+// unnest yields an array's members as they lie.
+type unnest struct{ members []byte }
+
+func unnesting() overload {
+	o := kernel.Declare("anyarray -> anyelement")
+	o.Rows = func(c *function.Call) function.RowGenerator {
+		if c.Result.IsRow() { // whose fields may be wanted as columns
+			return unnestRecords.Rows(c)
+		}
+		return new(unnest)
+	}
+	return o
+}
+
+var unnestRecords = kernel.F1("anyarray -> anyelement", func(a array) kernel.Set { return kernel.SetOf(a.Elems) })
+
+func (u *unnest) Start(args []*vector.Vector, row int) error {
+	_, u.members = types.DecodeDims(args[0].Bytes(row))
+	return nil
+}
+
+func (u *unnest) Next(out []*vector.Vector, limit int) (rows int, _ error) {
+	members := u.members
+	for ; rows < limit && len(members) > 0; rows++ {
+		var member []byte
+		member, members = types.CutMember(members)
+		out[0].AddMember(member)
+	}
+	u.members = members
+	return rows, nil
 }
 
 func oneDimension(a array) array {
@@ -187,8 +220,9 @@ func countShared(r *row, whole, part array) (shared int) {
 
 func positions(r *row, a array, v value) (found []value) {
 	refuseNested(a, "searching for elements in")
-	for i, element := range a.Elems {
-		if compareElements(r, element, v) == 0 {
+	found = r.Arrays().Elems(len(a.Elems))
+	for i := range a.Elems {
+		if compareElements(r, a.Elems[i], v) == 0 {
 			found = append(found, types.IntValue(int64(a.Dims[0].Lower+i)))
 		}
 	}

@@ -36,7 +36,7 @@ func registerNumberCasts() {
 			kernel.F1(integer+" -> float4", func(n int64) float64 { return float64(float32(n)) }, cheap, leakproof))
 		assignment(
 			kernel.F2("float4 -> "+integer, floatToInt), kernel.F2("float8 -> "+integer, floatToInt),
-			kernel.F2("numeric -> "+integer, numberToInt))
+			kernel.Quick(numbersToInts, kernel.F2("numeric -> "+integer, numberToInt)))
 	}
 	implicit(
 		kernel.Quick(wordsToFloats, kernel.F1("numeric -> float8", numberToFloat, cheap)),
@@ -54,6 +54,15 @@ func intsAsScaled(c *function.Call, out *vector.Vector, args []*vector.Vector) b
 	return true
 }
 
+func numbersToInts(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+	if !out.Round(args[0], 0, decimal.HalfAwayFromZero) {
+		return false
+	}
+	out.Kind = vector.Word
+	least, greatest := simd.Bounds(out.Words)
+	return fitsWord(c.Result, bound(simd.Magnitude(least)|simd.Magnitude(greatest)))
+}
+
 // wordsToFloats converts integers or scaled numerics. The division rounds
 // correctly as long as both of its operands are exact.
 func wordsToFloats(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
@@ -63,12 +72,18 @@ func wordsToFloats(c *function.Call, out *vector.Vector, args []*vector.Vector) 
 	}
 	out.Reset(vector.Word, c.Rows)
 	dst, unit := out.Floats(), float64(decimal.Pow10[in.Scale])
+	if in.Scale == 0 {
+		for i, w := range in.Words[:len(dst)] {
+			dst[i] = float64(w)
+		}
+		return true
+	}
 	var magnitudes int64
 	for i, w := range in.Words[:len(dst)] {
 		dst[i] = float64(w) / unit
 		magnitudes |= simd.Magnitude(w)
 	}
-	return in.Scale == 0 || magnitudes < 1<<53
+	return magnitudes < 1<<53
 }
 
 func numberToFloat(n number) float64 {

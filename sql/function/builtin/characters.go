@@ -1,21 +1,20 @@
 package builtin
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/gpgo/gpgo/internal/simd"
+	"github.com/gpgo/gpgo/internal/swar"
 	"github.com/gpgo/gpgo/sql/function"
+	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// These loops take valid UTF-8 eight bytes at a time.
-const (
-	eachByte = 0x0101010101010101
-	highBits = 0x80 * eachByte
-)
+// These loops take UTF-8 eight bytes at a time.
+
+const highBits = 0x80 * swar.Ones
 
 func characterCount(s []byte) int {
 	count := len(s)
@@ -29,32 +28,45 @@ func characterCount(s []byte) int {
 	return count
 }
 
-func characterCounts(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
-	out.Reset(vector.Word, c.Rows)
-	for i := range out.Words {
-		out.Words[i] = int64(characterCount(args[0].Bytes(i)))
-	}
-	return true
+// continuations counts the bytes of a text that go on with a character.
+type continuations struct {
+	mask vector.RowMask
+	// earlier has the count before each word of the mask.
+	earlier []int32
 }
 
-func appendLower(dst buf, s []byte) buf { return appendMapped(dst, s, 'A', unicode.ToLower) }
+func (c *continuations) find(text []byte) {
+	c.mask.Fill(len(text))
+	simd.KeepRange(c.mask.Bits, text, 0x80, 0x3f)
+	c.mask.Bits = append(c.mask.Bits, 0) // for the text's end
+	c.earlier = vector.Resize(c.earlier, len(c.mask.Bits))
+	count := 0
+	for i, word := range c.mask.Bits {
+		c.earlier[i] = int32(count)
+		count += bits.OnesCount64(word)
+	}
+}
 
-// appendMapped changes the case of the ASCII letters from first on, and maps other scripts by table.
-func appendMapped(dst buf, s []byte, first byte, mapping func(rune) rune) buf {
-	const letters, caseBit = 26, 'a' - 'A'
-	for ; len(s) >= 8; s = s[8:] {
-		word := binary.LittleEndian.Uint64(s)
-		if word&highBits != 0 {
-			break
+func (c *continuations) before(at int) int {
+	return int(c.earlier[at>>6]) + bits.OnesCount64(c.mask.Bits[at>>6]&(1<<(at&63)-1))
+}
+
+func characterCounts(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+	in := args[0]
+	out.Reset(vector.Word, c.Rows)
+	from, to, together := in.Extent()
+	if !together {
+		for i := range out.Words {
+			out.Words[i] = int64(characterCount(in.Bytes(i)))
 		}
-		fromFirst, pastLast := word+uint64(0x80-first)*eachByte, word+uint64(0x80-first-letters)*eachByte
-		dst = binary.LittleEndian.AppendUint64(dst, word^fromFirst&^pastLast&highBits/(0x80/caseBit))
+		return true
 	}
-	for i, c := range s {
-		if c >= utf8.RuneSelf {
-			return append(dst, bytes.Map(mapping, s[i:])...)
-		}
-		dst = append(dst, c^caseBit*byte(vector.Bit(c-first < letters)))
+	extra := kernel.Memo(c, "", func(string) *continuations { return new(continuations) })
+	extra.find(in.Heap()[from:to])
+	for i, ref := range in.Words {
+		offset, length := vector.Span(ref)
+		start := offset - from
+		out.Words[i] = int64(length - (extra.before(start+length) - extra.before(start)))
 	}
-	return dst
+	return true
 }

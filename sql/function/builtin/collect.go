@@ -33,8 +33,8 @@ var stringAggregate = kernel.Fold[kept]{
 		if r.IsNull(0) {
 			return
 		}
-		if k.seen {
-			k.Bytes = append(k.Bytes, r.Value(1).Bytes...)
+		if k.seen && !r.IsNull(1) {
+			k.Bytes = append(k.Bytes, r.Bytes(1)...)
 		}
 		k.Bytes, k.seen = append(k.Bytes, r.Bytes(0)...), true
 		kernel.CheckSize(int64(len(k.Bytes)))
@@ -50,7 +50,7 @@ type members struct {
 
 var arrayAggregate = kernel.Fold[members]{
 	Add: func(m *members, r *row) {
-		m.encoded, m.count = types.AppendMember(m.encoded, r.Args[0].Def, r.Value(0)), m.count+1
+		m.encoded, m.count = r.AppendMember(m.encoded, 0), m.count+1
 		kernel.CheckSize(int64(len(m.encoded)))
 	},
 	Final: func(m *members, c *function.Call) value {

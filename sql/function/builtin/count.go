@@ -55,17 +55,35 @@ func (c *counter) Final(from, to int, out *vector.Vector) error {
 func (c *counter) Partial(from, to int, out *vector.Vector) error { return c.Final(from, to, out) }
 
 func (c *counter) Merge(groups []int32, states *vector.Vector) error {
+	counts, words := c.counts, states.Words[:len(groups)]
+	if len(counts) > 1 && states.Nulls == nil {
+		for i, g := range groups {
+			counts[g] += words[i]
+		}
+		return nil
+	}
 	for i, g := range groups {
 		if !states.IsNull(i) {
-			c.counts[groupAt(g, len(c.counts))] += states.Words[i]
+			counts[groupAt(g, len(counts))] += words[i]
 		}
 	}
 	return nil
 }
 
+func liftCounts(c *function.Call, out *vector.Vector, args []*vector.Vector) {
+	out.Fill(types.Int8, types.IntValue(1), c.Rows)
+	for _, arg := range args {
+		for i, null := range arg.Nulls {
+			out.Words[i] &^= int64(vector.Bit(null))
+			out.Const = false
+		}
+	}
+}
+
 func exactCount(signature string) overload {
 	o := twoStage(signature, types.Int8, func(*function.Call) function.Accumulator { return new(counter) })
 	o.Infallible = true
+	o.Aggregate.Lift = liftCounts
 	o.Aggregate.NewRetractor = func() function.Retractor { return new(counter) }
 	return o
 }

@@ -76,6 +76,9 @@ func (t *times) mapDates(dst []int64, f func(date int64) int64) {
 func (t *times) origin() int64 { return datetime.Trunc(t.lo+t.offset, datetime.Days) - t.offset }
 
 func fieldWords(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+	if c.Args[1].Is(types.Interval) {
+		return intervalEpochs(c, out, args)
+	}
 	t, ok := timesOf(c, args)
 	out.Reset(vector.Scaled, c.Rows)
 	dst := out.Words[:len(t.words)]
@@ -101,6 +104,25 @@ func fieldWords(c *function.Call, out *vector.Vector, args []*vector.Vector) boo
 		}
 	default:
 		return false
+	}
+	return true
+}
+
+// intervalEpochs takes the seconds of intervals that are differences of timestamps, and so have no months.
+func intervalEpochs(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+	const limit = 1 << 61
+	if unit, ok := datetime.ParseUnit(args[0].Text(0)); !ok || unit != datetime.Epoch || !args[0].Const {
+		return false
+	}
+	out.Reset(vector.Scaled, c.Rows)
+	out.Scale = 6
+	for i := range out.Words {
+		v := datetime.DecodeInterval(args[1].Bytes(i))
+		days := int64(v.Days)
+		if v.Months != 0 || simd.Magnitude(v.Micros) > limit || simd.Magnitude(days) > limit/datetime.Day {
+			return false
+		}
+		out.Words[i] = days*datetime.Day + v.Micros
 	}
 	return true
 }

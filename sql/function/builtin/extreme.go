@@ -1,30 +1,27 @@
 package builtin
 
 import (
-	"bytes"
-	"context"
 	"math"
 
 	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // extreme is max, or min if sign is negative. It keeps plain words for as long
 // as the input's words order as its values do, and whole values from then on.
 type extreme struct {
-	ctx   context.Context
 	t     types.T
 	sign  int
 	scale int
-	seen  []bool
+	// seen matters only where a rank is zero, so adding seldom touches it.
+	seen []bool
 	// ranks are the words as unsigned numbers of which the greatest is wanted, so
 	// that a new group's zero loses to every row.
 	ranks   []uint64
-	general function.Accumulator
+	general *bytesExtreme
 
 	floats []int64
 }
@@ -32,10 +29,11 @@ type extreme struct {
 func extremeOf(sign int) func(signature string) overload {
 	return func(signature string) overload {
 		o := twoStage(signature, types.AnyElement, func(c *function.Call) function.Accumulator {
-			return &extreme{ctx: c.Ctx, t: c.Result, sign: sign, scale: -1}
+			return &extreme{t: c.Result, sign: sign, scale: -1}
 		})
 		o.Infallible, o.Orders = true, true
 		o.Aggregate.IgnoresDuplicates, o.Aggregate.Extreme = true, sign
+		o.Aggregate.Lift = liftValues
 		return o
 	}
 }
@@ -45,7 +43,7 @@ func (e *extreme) mask() uint64 { return 1<<63 ^ uint64(e.sign>>1) }
 
 func (e *extreme) Resize(groups int) {
 	if e.general != nil {
-		e.general.Resize(groups)
+		e.general.resize(groups)
 		return
 	}
 	if groups == 0 {
@@ -56,7 +54,7 @@ func (e *extreme) Resize(groups int) {
 
 func (e *extreme) Size() int64 {
 	if e.general != nil {
-		return e.general.Size()
+		return e.general.size()
 	}
 	return 9 * int64(cap(e.ranks))
 }
@@ -91,26 +89,48 @@ func floatOfOrdered(word int64) int64 { return word ^ word>>63&math.MaxInt64 }
 
 func (e *extreme) Merge(groups []int32, v *vector.Vector) error {
 	if e.general == nil && !e.takesAsWords(v) {
-		if err := e.generalize(); err != nil {
-			return err
-		}
+		e.generalize()
 	}
 	if e.general != nil {
-		return e.general.Add(groups, []*vector.Vector{v})
-	}
-	words := e.ordered(v)
-	ranks, seen, mask := e.ranks, e.seen[:len(e.ranks)], e.mask()
-	if len(ranks) == 1 && v.Nulls == nil && len(words) > 0 {
-		least, greatest := simd.Bounds(words)
-		ranks[0], seen[0] = max(ranks[0], uint64(least)^mask, uint64(greatest)^mask), true
+		e.general.add(groups, v)
 		return nil
 	}
-	for i, w := range words[:len(groups)] {
+	words := e.ordered(v)[:len(groups)]
+	ranks, seen, mask := e.ranks, e.seen[:len(e.ranks)], e.mask()
+	if !v.HasNulls() && len(words) > 0 {
+		least, greatest := simd.Bounds(words)
+		first, last := uint64(least)^mask, uint64(greatest)^mask
+		if len(ranks) == 1 {
+			ranks[0], seen[0] = max(ranks[0], first, last), true
+			return nil
+		}
+		if min(first, last) > 0 {
+			raiseRanks(ranks, groups, words, mask)
+			return nil
+		}
+	}
+	for i, w := range words {
 		if g := groupAt(groups[i], len(ranks)); !v.IsNull(i) {
 			ranks[g], seen[g] = max(ranks[g], uint64(w)^mask), true
 		}
 	}
 	return nil
+}
+
+func raiseRanks(ranks []uint64, groups []int32, words []int64, mask uint64) {
+	words = words[:len(groups)]
+	if len(ranks) > stripedGroups {
+		for i, g := range groups {
+			ranks[g] = max(ranks[g], uint64(words[i])^mask)
+		}
+		return
+	}
+	// Few groups soon stop changing, and then no row waits for the store of the one before.
+	for i, g := range groups {
+		if rank := uint64(words[i]) ^ mask; rank > ranks[g] {
+			ranks[g] = rank
+		}
+	}
 }
 
 // kept is a value that outlives its batch.
@@ -132,54 +152,40 @@ func (k *kept) result(*function.Call) value {
 
 func (k *kept) size() int { return cap(k.Bytes) }
 
-func (e *extreme) generalize() error {
+func (e *extreme) generalize() {
 	var sofar vector.Vector
-	if err := e.Final(0, len(e.ranks), &sofar); err != nil {
-		return err
-	}
-	compare := e.t.Compare
-	if e.t.Rep == types.RepDecimal {
-		compare = func(a, b value) int { return decimal.Decode(a.Bytes).Cmp(decimal.Decode(b.Bytes)) }
-	} else if e.t.Key != nil {
-		var left, right []byte
-		compare = func(a, b value) int {
-			left, right = e.t.Key(left[:0], a.Bytes), e.t.Key(right[:0], b.Bytes)
-			return bytes.Compare(left, right)
-		}
-	}
-	e.general = kernel.Fold[kept]{
-		Add: func(k *kept, r *row) {
-			if v := r.Value(0); !v.Null && (!k.seen || compare(v, k.value)*e.sign >= 0) {
-				k.set(v)
-			}
-		},
-		Final: (*kept).result, Size: (*kept).size,
-	}.New(&function.Call{Ctx: e.ctx, Result: e.t})
-	e.general.Resize(len(e.ranks))
+	e.read(0, len(e.ranks), &sofar)
+	e.general = newBytesExtreme(e.t, e.sign)
+	e.general.resize(len(e.ranks))
+	e.general.add(vector.Sequence(nil, sofar.Len()), &sofar)
 	e.ranks, e.seen = nil, nil
-	return e.general.Add(vector.Sequence(nil, sofar.Len()), []*vector.Vector{&sofar})
 }
 
 func (e *extreme) Final(from, to int, out *vector.Vector) error {
 	if e.general != nil {
-		return e.general.Final(from, to, out)
+		e.general.read(from, to, out)
+	} else {
+		e.read(from, to, out)
 	}
+	return nil
+}
+
+func (e *extreme) read(from, to int, out *vector.Vector) {
 	out.Reset(vector.KindOf(e.t), to-from)
 	out.Scale = max(e.scale, 0)
 	for i, rank := range e.ranks[from:to] {
-		if out.Words[i] = int64(rank ^ e.mask()); !e.seen[from+i] {
+		if out.Words[i] = int64(rank ^ e.mask()); rank == 0 && !e.seen[from+i] {
 			out.SetNull(i)
 		} else if e.t.Rep == types.RepFloat {
 			out.Words[i] = floatOfOrdered(out.Words[i])
 		}
 	}
-	return nil
 }
 
 // Release implements function.Releaser.
 func (e *extreme) Release(from, to int) {
 	if e.general != nil {
-		e.general.(function.Releaser).Release(from, to)
+		e.general.release(from, to)
 	}
 }
 

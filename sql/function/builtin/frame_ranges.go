@@ -32,13 +32,14 @@ func (s *summer) AddRanges(ranges []function.Range, args []*vector.Vector) bool 
 	for i, x := range v.Words {
 		before[i+1], magnitudes = before[i]+x, magnitudes|simd.Magnitude(x)
 	}
-	totals := s.totalsAt(v.Scale)
-	if totals == nil || bound(magnitudes)*float64(v.Len()) > 0.99*math.MaxInt64 {
+	l, growth := s.laneAt(v.Scale), bound(magnitudes)*float64(v.Len())
+	if l == nil || growth > 0.99*math.MaxInt64 {
 		return false
 	}
+	l.staysNarrow(growth)
 	for g, r := range ranges {
 		if r.From < r.To {
-			totals[g].add(before[r.To] - before[r.From])
+			l.add(g, before[r.To]-before[r.From])
 		}
 	}
 	return true
@@ -123,15 +124,26 @@ func sumFour(a, b, c, d []float64) [4]float64 {
 	return [4]float64{addInOrder(p, a[n:]), addInOrder(q, b[n:]), addInOrder(r, c[n:]), addInOrder(s, d[n:])}
 }
 
-// AddRanges slides over ranges whose ends never fall back. It keeps the rows that no later one beats.
+// AddRanges slides over ranges whose ends never fall back.
 func (e *extreme) AddRanges(ranges []function.Range, args []*vector.Vector) bool {
-	if e.general != nil || !e.takesAsWords(args[0]) {
-		return false
+	v := args[0]
+	if e.general == nil && !e.takesAsWords(v) {
+		e.generalize()
 	}
-	words := e.ordered(args[0])
+	if general := e.general; general != nil {
+		v = general.asBytes(v)
+		beats := func(a, b int32) bool { return general.beats(v.Bytes(int(a)), v.Bytes(int(b))) }
+		return slide(ranges, beats, func(g int, row int32) { general.set(g, v.Bytes(int(row))) })
+	}
+	words, mask := e.ordered(v), e.mask()
+	beats := func(a, b int32) bool { return uint64(words[a])^mask >= uint64(words[b])^mask }
+	return slide(ranges, beats, func(g int, row int32) { e.ranks[g], e.seen[g] = uint64(words[row])^mask, true })
+}
+
+// slide gives found the best row of each range that has any. It keeps the rows that no later one beats.
+func slide(ranges []function.Range, beats func(a, b int32) bool, found func(g int, row int32)) bool {
 	var unbeaten []int32
 	var done function.Range
-	first, mask := 0, e.mask()
 	for g, r := range ranges {
 		if r.From >= r.To {
 			continue
@@ -140,15 +152,16 @@ func (e *extreme) AddRanges(ranges []function.Range, args []*vector.Vector) bool
 			return false
 		}
 		for row := max(done.To, r.From); row < r.To; row++ {
-			for len(unbeaten) > first && uint64(words[unbeaten[len(unbeaten)-1]])^mask <= uint64(words[row])^mask {
+			for len(unbeaten) > 0 && beats(row, unbeaten[len(unbeaten)-1]) {
 				unbeaten = unbeaten[:len(unbeaten)-1]
 			}
 			unbeaten = append(unbeaten, row)
 		}
-		for unbeaten[first] < r.From {
-			first++
+		for unbeaten[0] < r.From {
+			unbeaten = unbeaten[1:]
 		}
-		done, e.ranks[g], e.seen[g] = r, uint64(words[unbeaten[first]])^mask, true
+		done = r
+		found(g, unbeaten[0])
 	}
 	return true
 }

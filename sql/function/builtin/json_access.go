@@ -18,7 +18,7 @@ func init() {
 	const sample = `'{"a": {"b": ["x", "y"]}}'`
 	field := func(r *row, d doc) doc {
 		if r.Args[0].Is(types.JSONB) {
-			return d.CanonicalField(r.Text(1))
+			return kernel.Memo(r.Call, r.Text(1), jsondoc.NewKey).Of(d)
 		}
 		return d.Field(r.Text(1))
 	}

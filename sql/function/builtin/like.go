@@ -36,18 +36,15 @@ func likeOperator(typeNames string, ignoreCase, want bool) []overload {
 		if !args[1].Const || p.dangling {
 			return false
 		}
-		out.Reset(vector.Word, c.Rows)
-		if !ignoreCase && p.matchTogether(out.Words, args[0], want) {
-			return true
+		texts := args[0]
+		if ignoreCase {
+			texts = p.inLowerCase(c, texts)
 		}
-		var lowered buf
-		for i := range out.Words {
-			text := args[0].Bytes(i)
-			if ignoreCase {
-				lowered = appendLower(lowered[:0], text)
-				text = lowered
+		out.Reset(vector.Word, c.Rows)
+		if !p.matchTogether(out.Words, texts, want) {
+			for i := range out.Words {
+				out.Words[i] = int64(vector.Bit(p.matches(texts.Bytes(i)) == want))
 			}
-			out.Words[i] = int64(vector.Bit(p.matches(text) == want))
 		}
 		return true
 	}
@@ -55,11 +52,22 @@ func likeOperator(typeNames string, ignoreCase, want bool) []overload {
 		signature = strings.Replace(signature, "bytea, text", "bytea, bytea", 1)
 		return kernel.Quick(constant, kernel.F4(signature, func(r *row, scratch buf, text []byte, pattern string) bool {
 			if ignoreCase {
-				text = appendLower(scratch, text)
+				text = lowerCase.append(scratch, text)
 			}
 			return compiled(r.Call, pattern).matches(text) == want
 		}))
 	})
+}
+
+func (p *likePattern) inLowerCase(c *function.Call, texts *vector.Vector) *vector.Vector {
+	out := &p.lowered
+	if !lowerCase.convertTogether(c, out, []*vector.Vector{texts}) {
+		out.Reset(vector.Bytes, texts.Len())
+		for i := range out.Words {
+			out.SetAppended(i, lowerCase.append(out.Heap(), texts.Bytes(i)))
+		}
+	}
+	return out
 }
 
 func checkEscape(escape string) {

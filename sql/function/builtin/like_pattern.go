@@ -24,6 +24,8 @@ type likePattern struct {
 	// dangling is set if the pattern ends in an escape, which is an error for a
 	// text that gets that far.
 	dangling bool
+	// lowered has the texts that ILIKE is matching.
+	lowered vector.Vector
 }
 
 func compileLike(ctx context.Context, pattern string, bytewise bool) *likePattern {
@@ -78,8 +80,11 @@ func (p *likePattern) cutPrefix(text []byte, run []likePiece) (rest []byte, ok b
 // cutFirst matches a run as early as it can, which never rules out a later run.
 func (p *likePattern) cutFirst(text []byte, run []likePiece) (rest []byte, ok bool) {
 	if len(run) == 1 && run[0].skip == 0 {
-		_, rest, ok = bytes.Cut(text, run[0].literal)
-		return rest, ok
+		at := simd.Index(text, run[0].literal)
+		if at < 0 {
+			return nil, false
+		}
+		return text[at+len(run[0].literal):], true
 	}
 	for ; len(text) > 0; text = text[p.charLen(text):] {
 		p.checkIfLong(text)
@@ -146,19 +151,11 @@ func (p *likePattern) longestLiteral() (longest []byte) {
 // together and in order, and then tries only those where it was found.
 func (p *likePattern) matchTogether(dst []int64, v *vector.Vector, want bool) bool {
 	needle := p.longestLiteral()
-	if len(needle) == 0 || v.Dict != nil {
+	if len(needle) == 0 {
 		return false
 	}
-	first, _ := vector.Span(v.Words[0])
-	end, total := first, 0
-	for _, ref := range v.Words {
-		offset, length := vector.Span(ref)
-		if offset < end {
-			return false
-		}
-		end, total = offset+length, total+length
-	}
-	if end-first > 4*total {
+	_, end, ok := v.Extent()
+	if !ok {
 		return false
 	}
 	next, heap := -1, v.Heap()[:end]

@@ -79,18 +79,29 @@ func init() {
 	)
 }
 
-// compiledRegexp remembers a few expressions, since a join may alternate between them.
+// regexpCache remembers a few expressions, since a join may alternate between them.
+type regexpCache struct {
+	byText   map[string]*pattern.Regexp
+	lastText string
+	last     *pattern.Regexp
+}
+
 func compiledRegexp(r *row, expression, flags string) *pattern.Regexp {
 	const capacity = 32
-	cache := kernel.Memo(r.Call, flags, func(string) map[string]*pattern.Regexp { return map[string]*pattern.Regexp{} })
-	re := cache[expression]
+	cache := kernel.Memo(r.Call, flags, func(string) *regexpCache { return &regexpCache{byText: map[string]*pattern.Regexp{}} })
+	if cache.last != nil && expression == cache.lastText {
+		return cache.last
+	}
+	expression = strings.Clone(expression)
+	re := cache.byText[expression]
 	if re == nil {
-		if len(cache) == capacity {
-			clear(cache)
+		if len(cache.byText) == capacity {
+			clear(cache.byText)
 		}
 		re = must(pattern.Compile(expression, flags))
-		cache[strings.Clone(expression)] = re
+		cache.byText[expression] = re
 	}
+	cache.lastText, cache.last = expression, re
 	return re
 }
 

@@ -6,11 +6,12 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 func init() {
 	regression := func(name, description, want string, compute func(m *moments) (float64, bool)) function.Function {
-		return fn(name, description, name+"(2 * x + 1, x)"+oneToFour, want, floatStatistic(compute).Overload("float8, float8 -> float8"))
+		return fn(name, description, name+"(2 * x + 1, x)"+oneToFour, want, floatStatistic(addPairs, compute).Overload("float8, float8 -> float8"))
 	}
 	register("Aggregates",
 		fn("var_samp variance", "The variance of a sample.", "var_samp(x)"+oneToFour, "1.6666666666666667", spread(1, false)...),
@@ -41,7 +42,7 @@ func init() {
 
 // spread is the variance, or its root, with some degrees of freedom lost.
 func spread(lost int64, root bool) []overload {
-	approximate := floatStatistic(func(m *moments) (float64, bool) {
+	approximate := floatStatistic(addValues, func(m *moments) (float64, bool) {
 		variance := m.xx / (m.n - float64(lost))
 		if root {
 			variance = math.Sqrt(variance)
@@ -59,12 +60,50 @@ func spread(lost int64, root bool) []overload {
 // updated by Youngs and Cramer's method, which does not cancel as sums of squares do.
 type moments struct{ n, x, y, xx, yy, xy float64 }
 
-func (m *moments) add(y, x float64) {
-	before := m.n
-	m.n, m.x, m.y = m.n+1, addFloat(m.x, x), addFloat(m.y, y)
-	dx, dy, scale := float64(x*m.n)-m.x, float64(y*m.n)-m.y, 1/(m.n*max(before, 1))
-	m.xx, m.yy, m.xy = m.xx+float64(dx*dx*scale), m.yy+float64(dy*dy*scale), m.xy+float64(dx*dy*scale)
-	checkFloat(m.xx+m.yy, false, true)
+// sums is the moments of one variable.
+type sums struct{ n, sum, squares float64 }
+
+// with returns the sums with one more value. Its square's share is deviation * deviation * scale.
+func (s sums) with(x float64) (_ sums, deviation, scale float64) {
+	n, sum := s.n+1, s.sum+x
+	deviation = float64(x*n) - sum
+	scale = 1 / (n * (s.n + float64(vector.Bit(s.n == 0))))
+	return sums{n, sum, s.squares + float64(deviation*deviation*scale)}, deviation, scale
+}
+
+// check fails if adding x has overflowed.
+func (s sums) check(x float64, after sums) {
+	addFloat(s.sum, x)
+	checkFloat(after.squares, false, true)
+}
+
+func addValues(states []moments, groups []int32, args []*vector.Vector, from int) {
+	for i, x := range args[0].Floats()[from:][:len(groups)] {
+		m := &states[groupAt(groups[i], len(states))]
+		before := sums{m.n, m.x, m.xx}
+		after, _, _ := before.with(x)
+		if !isFinite(after.squares) {
+			before.check(x, after)
+		}
+		m.n, m.x, m.xx = after.n, after.sum, after.squares
+	}
+}
+
+func addPairs(states []moments, groups []int32, args []*vector.Vector, from int) {
+	ys, xs := args[0].Floats()[from:][:len(groups)], args[1].Floats()[from:][:len(groups)]
+	for i, g := range groups {
+		m := &states[groupAt(g, len(states))]
+		beforeX, beforeY := sums{m.n, m.x, m.xx}, sums{m.n, m.y, m.yy}
+		x, dx, scale := beforeX.with(xs[i])
+		y, dy, _ := beforeY.with(ys[i])
+		if !isFinite(x.squares + y.squares) {
+			beforeX.check(xs[i], x)
+			beforeY.check(ys[i], y)
+		}
+		m.n, m.x, m.xx = x.n, x.sum, x.squares
+		m.y, m.yy = y.sum, y.squares
+		m.xy += float64(dx * dy * scale)
+	}
 }
 
 func (m *moments) merge(o moments) {
@@ -76,11 +115,11 @@ func (m *moments) merge(o moments) {
 	}
 }
 
-func floatStatistic(compute func(*moments) (float64, bool)) kernel.Fold[moments] {
+func floatStatistic(add func([]moments, []int32, []*vector.Vector, int), compute func(*moments) (float64, bool)) kernel.Fold[moments] {
 	return kernel.Fold[moments]{
-		Add:   func(m *moments, r *row) { m.add(r.Float(0), r.Float(len(r.Args)-1)) },
-		Save:  savePlain[moments],
-		Merge: func(m *moments, saved []byte, _ *function.Call) { m.merge(loadPlain[moments](saved)) },
+		AddRows: add,
+		Save:    savePlain[moments],
+		Merge:   func(m *moments, saved []byte, _ *function.Call) { m.merge(loadPlain[moments](saved)) },
 		Final: func(m *moments, _ *function.Call) value {
 			if result, defined := compute(m); defined && m.n > 0 {
 				return types.FloatValue(result)

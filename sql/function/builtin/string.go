@@ -36,9 +36,9 @@ func init() {
 		fn("bit_length", "The number of bits.", "bit_length('jose')", "32", forTypes("text bytea", "T -> int4", func(signature string) overload {
 			return kernel.F1(signature, func(s []byte) int { return 8 * len(s) })
 		})...),
-		fn("lower", "Converts to lower case.", "lower('TOM')", "tom", mappingCase("lower", cases.Lower, kernel.F2(unaryText, appendLower, infallible))),
+		fn("lower", "Converts to lower case.", "lower('TOM')", "tom", mappingCase("lower", cases.Lower, lowerCase.overload())),
 		fn("upper", "Converts to upper case.", "upper('tom')", "TOM",
-			mappingCase("upper", cases.Upper, kernel.F2(unaryText, appendUpper, infallible))),
+			mappingCase("upper", cases.Upper, upperCase.overload())),
 		fn("initcap", "Capitalizes each word.", "initcap('hi THOMAS')", "Hi Thomas", mappingCase("initcap", cases.Title, kernel.F2(unaryText, initcap, infallible))),
 		fn("strpos position", "Where the second string first occurs in the first, or 0.", "position('om' IN 'Thomas')", "3",
 			kernel.F2("text, text -> int4", func(s, part []byte) int {
@@ -89,7 +89,7 @@ func joinCasts(r *row, dst buf) buf {
 		if t.Underlying().Is(types.Bool) {
 			dst = strconv.AppendBool(dst, r.Bool(k))
 		} else {
-			dst = t.Print(dst, r.Value(k), r.Format())
+			dst = r.AppendText(dst, k)
 		}
 	}
 	return dst
@@ -99,7 +99,7 @@ func concat(r *row, dst buf, first int, separator []byte) buf {
 	var before []byte
 	for k := first; k < len(r.Args); k++ {
 		if !r.IsNull(k) {
-			dst, before = r.Args[k].Print(append(dst, before...), r.Value(k), r.Format()), separator
+			dst, before = r.AppendText(append(dst, before...), k), separator
 		}
 	}
 	return dst
@@ -272,5 +272,3 @@ func normalForm(name string) norm.Form {
 	}
 	return form
 }
-
-func appendUpper(dst buf, s []byte) buf { return appendMapped(dst, s, 'a', unicode.ToUpper) }

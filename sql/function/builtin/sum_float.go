@@ -16,6 +16,7 @@ import (
 type floatSummer struct {
 	ctx  context.Context
 	sums []float64
+	// seen matters only where a sum is emptyFloatSum, so adding seldom touches it.
 	seen []bool
 }
 
@@ -29,6 +30,7 @@ const overflowed = 0x7ff8_0f10_f10f_10f1
 func floatSum() overload {
 	o := twoStage(unaryFloat, types.Float8, func(c *function.Call) function.Accumulator { return &floatSummer{ctx: c.Ctx} })
 	o.Aggregate.FailsOnlyInFinal = true
+	o.Aggregate.Lift = liftValues
 	return o
 }
 
@@ -64,13 +66,31 @@ func (s *floatSummer) Merge(groups []int32, v *vector.Vector) error {
 			return nil
 		}
 	}
-	for i, x := range floats {
+	done := 0
+	if len(s.sums) > 1 && !v.HasNulls() {
+		done = addOrdinaryFloats(s.sums, groups, floats)
+	}
+	for i := done; i < len(floats); i++ {
 		if !v.IsNull(i) {
-			s.add(groupAt(groups[i], len(s.sums)), x)
+			s.add(groupAt(groups[i], len(s.sums)), floats[i])
 		}
 	}
 	return nil
 }
+
+// addOrdinaryFloats stops at the first row whose sum is not finite or looks empty.
+func addOrdinaryFloats(sums []float64, groups []int32, floats []float64) (done int) {
+	for i, x := range floats[:len(groups)] {
+		sum := sums[groups[i]] + x
+		if !isFinite(sum) || looksEmpty(sum) {
+			return i
+		}
+		sums[groups[i]] = sum
+	}
+	return len(groups)
+}
+
+func looksEmpty(sum float64) bool { return math.Float64bits(sum) == 1<<63 }
 
 func (s *floatSummer) add(g int, x float64) {
 	sum := s.sums[g] + x
@@ -97,8 +117,8 @@ func (s *floatSummer) Final(from, to int, out *vector.Vector) error {
 func (s *floatSummer) Partial(from, to int, out *vector.Vector) error {
 	out.Reset(vector.Word, to-from)
 	copy(out.Floats(), s.sums[from:to])
-	for i, seen := range s.seen[from:to] {
-		if !seen {
+	for i, sum := range s.sums[from:to] {
+		if looksEmpty(sum) && !s.seen[from+i] {
 			out.SetNull(i)
 		}
 	}

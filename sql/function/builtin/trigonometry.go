@@ -19,7 +19,7 @@ func init() {
 		fn("sin", "Sine of radians.", "sin(1)", "0.8414709848078965", bounded(libm.Sin)),
 		fn("cos", "Cosine of radians.", "cos(1)", "0.5403023058681398", bounded(libm.Cos)),
 		fn("tan", "Tangent of radians.", "tan(1)", "1.5574077246549023", bounded(libm.Tan)),
-		fn("cot", "Cotangent of radians.", "cot(0.5)", "1.830487721712452", of(func(x float64) float64 { return 1 / inDomain(x, libm.Tan.Of(x)) })),
+		fn("cot", "Cotangent of radians.", "cot(0.5)", "1.830487721712452", floatFunction(cotangents, inDomain)),
 		fn("asin", "Inverse sine, in radians.", "asin(1)", "1.5707963267948966", bounded(libm.Asin)),
 		fn("acos", "Inverse cosine, in radians.", "acos(0.5)", "1.0471975511965979", bounded(libm.Acos)),
 		fn("atan", "Inverse tangent, in radians.", "atan(1)", "0.7853981633974483", everywhereDefined(libm.Atan)),
@@ -45,6 +45,13 @@ func init() {
 		fn("acosh", "Inverse hyperbolic cosine.", "acosh(1)", "0", bounded(libm.Acosh)),
 		fn("atanh", "Inverse hyperbolic tangent.", "atanh(0.5)", "0.5493061443340548", bounded(libm.Atanh)),
 	)
+}
+
+func cotangents(dst, x []float64) {
+	libm.Tan.Apply(dst, x)
+	for i, tangent := range dst {
+		dst[i] = 1 / tangent
+	}
 }
 
 func asin(x float64) float64 { return inDomain(x, libm.Asin.Of(x)) }

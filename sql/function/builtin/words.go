@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpgo/gpgo/internal/simd"
 	"github.com/gpgo/gpgo/sql/function"
@@ -67,6 +68,29 @@ func divideWords(c *function.Call, out *vector.Vector, args []*vector.Vector) bo
 	return true
 }
 
+// remainderWords is the shortcut for scaled numerics.
+func remainderWords(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+	a, b := args[0], args[1]
+	if a.Kind == vector.Bytes || b.Kind == vector.Bytes {
+		return false
+	}
+	scale := max(a.Scale, b.Scale)
+	var divisors vector.Vector
+	if b.Scale < scale {
+		if !divisors.Round(b, scale, decimal.TowardZero) {
+			return false
+		}
+		b = &divisors
+	}
+	if !out.Round(a, scale, decimal.TowardZero) || slices.Contains(b.Words, 0) {
+		return false
+	}
+	for i, divisor := range b.Words[:c.Rows] {
+		out.Words[i] %= divisor
+	}
+	return true
+}
+
 // signWords is the shortcut for negation or, if only negative words are to change, for abs.
 func signWords(onlyNegative bool) kernel.Shortcut {
 	always := int64(vector.Bit(onlyNegative)) - 1
@@ -89,23 +113,14 @@ func signWords(onlyNegative bool) kernel.Shortcut {
 
 // roundWords is the shortcut for rounding to a whole number, or to a constant number of decimals.
 func roundWords(rounding decimal.Rounding) kernel.Shortcut {
-	return func(c *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+	return func(_ *function.Call, out *vector.Vector, args []*vector.Vector) bool {
 		scale := 0
 		if len(args) > 1 {
 			if scale = int(args[1].Words[0]); !args[1].Const || scale < 0 {
 				return false
 			}
 		}
-		out.Reset(vector.Scaled, c.Rows)
-		out.Scale = scale
-		if args[0].Kind == vector.Scaled {
-			return decimal.RoundWords(out.Words, args[0].Words, args[0].Scale, scale, rounding)
-		}
-		fits := true
-		for i := 0; i < c.Rows && fits; i++ {
-			out.Words[i], fits = decimal.Decode(args[0].Bytes(i)).RoundToWord(scale, rounding)
-		}
-		return fits
+		return out.Round(args[0], scale, rounding)
 	}
 }
 

@@ -17,6 +17,9 @@ type Fold[S any] struct {
 	// Save and Merge, if set, let the aggregate run in two stages.
 	Save  func(dst []byte, s *S) []byte
 	Merge func(s *S, saved []byte, c *function.Call)
+	// AddRows, if set, takes the place of Add, for the rows from one on. S then holds no pointer.
+	// It ignores the contents of groups if there is one state.
+	AddRows func(states []S, groups []int32, args []*vector.Vector, from int)
 	// Size, if set, returns the memory that s points to, in constant time.
 	Size func(s *S) int
 
@@ -89,22 +92,61 @@ func (f *folder[S]) size(s *S) int64 {
 
 func (f *folder[S]) each(groups []int32, args []*vector.Vector, step func(*S, *Row)) (err error) {
 	defer pgerr.Catch(&err)
+	mask := interruptMask(args)
 	for r := (&Row{Call: f.call, args: args}); r.i < len(groups); r.i++ {
 		s := &f.states[min(int(uint32(groups[r.i])), len(f.states)-1)] // a lone group's numbers are arbitrary
 		if f.fold.Size == nil {
 			step(s, r)
 			continue
 		}
-		pgerr.CheckInterrupt(f.call.Ctx)
-		f.held -= f.size(s)
+		if r.i&mask == 0 {
+			pgerr.CheckInterrupt(f.call.Ctx)
+		}
+		before := f.fold.Size(s)
 		step(s, r)
-		f.held += f.size(s)
+		f.held += int64(f.fold.Size(s) - before)
 	}
 	return nil
 }
 
-func (f *folder[S]) Add(groups []int32, args []*vector.Vector) error {
-	return f.each(groups, args, f.fold.Add)
+func (f *folder[S]) Add(groups []int32, args []*vector.Vector) (err error) {
+	if f.fold.AddRows == nil {
+		return f.each(groups, args, f.fold.Add)
+	}
+	defer pgerr.Catch(&err)
+	f.fold.AddRows(f.states, groups, args, 0)
+	return nil
+}
+
+// AddRanges implements function.RangeAdder. It leaves any error for Add to raise.
+func (f *folder[S]) AddRanges(ranges []function.Range, args []*vector.Vector) bool {
+	if f.fold.AddRows == nil {
+		return false
+	}
+	done, err := f.addRanges(ranges, args)
+	return done && err == nil
+}
+
+// addRanges goes on from the state before where a range only grows, and starts any other afresh if it is narrow.
+func (f *folder[S]) addRanges(ranges []function.Range, args []*vector.Vector) (done bool, err error) {
+	defer pgerr.Catch(&err)
+	var groups []int32
+	var before function.Range
+	for g, r := range ranges {
+		pgerr.CheckInterrupt(f.call.Ctx)
+		from := r.From
+		if before.From < before.To && r.From == before.From && r.To >= before.To {
+			f.states[g], from = f.states[g-1], before.To
+		} else if r.From < before.To && r.To-r.From > function.ExactFloatRows {
+			return false, nil
+		}
+		groups = vector.Resize(groups, int(max(r.To-from, 0)))
+		if len(groups) > 0 {
+			f.fold.AddRows(f.states[g:g+1], groups, args, int(from))
+		}
+		before = r
+	}
+	return true, nil
 }
 
 func (f *folder[S]) Merge(groups []int32, states *vector.Vector) error {

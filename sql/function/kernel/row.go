@@ -45,6 +45,16 @@ func (r *Row) IsNull(k int) bool { return r.args[k].IsNull(r.i) }
 // Value returns argument k.
 func (r *Row) Value(k int) types.Value { return r.args[k].Value(r.i, nil) }
 
+// AppendMember appends argument k as an element of an array.
+func (r *Row) AppendMember(dst []byte, k int) []byte {
+	return r.args[k].AppendMember(dst, r.i, r.Args[k].Def)
+}
+
+// AppendText appends the text of argument k, which is not NULL.
+func (r *Row) AppendText(dst []byte, k int) []byte {
+	return r.args[k].AppendText(dst, r.i, r.Args[k], r.Format())
+}
+
 // Int returns argument k, of a RepInt type.
 func (r *Row) Int(k int) int64 { return r.args[k].Words[r.i] }
 
@@ -94,6 +104,9 @@ type Maybe[T any] struct {
 
 // If returns value if valid is set, and otherwise NULL.
 func If[T any](value T, valid bool) Maybe[T] { return Maybe[T]{value, valid} }
+
+// Get returns what If was given.
+func (m Maybe[T]) Get() (_ T, valid bool) { return m.value, m.valid }
 
 func (Maybe[T]) writer() any {
 	write := writerOf[T]()

@@ -48,7 +48,14 @@ func cutISOOffset(text []byte) (local []byte, offset int64, found bool) {
 	return text[:at], offset, true
 }
 
-func isoTimestamp(text []byte) (ts int64, ok bool) {
+// ParseISODate reads a date that is written as 2006-01-02.
+func ParseISODate(text []byte) (date int64, ok bool) {
+	date, ok = isoDate(text)
+	return date, ok && len(text) == isoDateLen
+}
+
+// ParseISOTimestamp reads such a date, and perhaps a time with seconds and no zone.
+func ParseISOTimestamp(text []byte) (ts int64, ok bool) {
 	date, ok := isoDate(text)
 	if !ok || len(text) == isoDateLen {
 		return date * Day, ok

@@ -4,7 +4,7 @@ import "github.com/gpgo/gpgo/sql/pgerr"
 
 // ParseDate reads a date.
 func ParseDate(text []byte, s Settings) (int64, error) {
-	if date, ok := isoDate(text); ok && len(text) == isoDateLen {
+	if date, ok := ParseISODate(text); ok {
 		return date, nil
 	}
 	m, err := parseMoment(string(text), "date", s, false)
@@ -22,7 +22,7 @@ func ParseDate(text []byte, s Settings) (int64, error) {
 // ParseTimestamp reads a timestamp, with or without time zone.
 func ParseTimestamp(text []byte, zoned bool, s Settings) (int64, error) {
 	local, offset, hasOffset := cutISOOffset(text)
-	ts, ok := isoTimestamp(local)
+	ts, ok := ParseISOTimestamp(local)
 	zone, typeName := s.Zone, "timestamp"
 	if zoned {
 		typeName = "timestamp with time zone"

@@ -11,6 +11,9 @@ func AppendPadded(dst []byte, n int64, width int) []byte {
 	if width == 2 && n < 100 {
 		return append(dst, byte('0'+n/10), byte('0'+n%10))
 	}
+	if width == 4 && n < 10000 {
+		return append(dst, byte('0'+n/1000), byte('0'+n/100%10), byte('0'+n/10%10), byte('0'+n%10))
+	}
 	for limit := int64(10); width > 1; width, limit = width-1, limit*10 {
 		if n < limit {
 			dst = append(dst, '0')
@@ -28,11 +31,15 @@ func appendSeconds(dst []byte, micros int64, width int) []byte {
 	return bytes.TrimRight(AppendPadded(append(dst, '.'), micros%Second, 6), "0")
 }
 
+// appendField appends a separator and two digits.
+func appendField(dst []byte, separator byte, n uint32) []byte {
+	return append(dst, separator, byte('0'+n/10), byte('0'+n%10))
+}
+
 // AppendTime appends a time of day.
 func AppendTime(dst []byte, clock int64) []byte {
-	dst = append(AppendPadded(dst, clock/Hour, 2), ':')
-	dst = append(AppendPadded(dst, clock/Minute%60, 2), ':')
-	return appendSeconds(dst, clock%Minute, 2)
+	dst = appendField(AppendPadded(dst, clock/Hour, 2), ':', uint32(clock/Minute%60))
+	return appendSeconds(append(dst, ':'), clock%Minute, 2)
 }
 
 // AppendOffset appends seconds east of Greenwich, as in +05:30.
@@ -55,26 +62,27 @@ func AppendOffset(dst []byte, seconds int) []byte {
 func EraYear(year int) int { return max(year, 1-year) }
 
 func appendEra(dst []byte, date int64) []byte {
-	if date < DateOf(1, 1, 1) {
+	const firstDayAD = -730119
+	if date < firstDayAD {
 		return append(dst, " BC"...)
 	}
 	return dst
 }
 
 func appendDay(dst []byte, date int64, style DateStyle) []byte {
-	y, m, d := Civil(date)
-	year, first, second := int64(EraYear(y)), int64(m), int64(d)
-	separator := [...]byte{styleISO: '-', stylePostgres: '-', styleSQL: '/', styleGerman: '.'}[style.output]
+	y, month, day := Civil(date)
+	year := int64(EraYear(y))
 	if style.output == styleISO {
-		dst = append(AppendPadded(dst, year, 4), separator)
-	} else if style.output == styleGerman || style.order == orderDMY {
-		first, second = second, first
+		dst = appendField(AppendPadded(dst, year, 4), '-', uint32(month))
+		return appendField(dst, '-', uint32(day))
 	}
-	dst = AppendPadded(append(AppendPadded(dst, first, 2), separator), second, 2)
-	if style.output != styleISO {
-		dst = AppendPadded(append(dst, separator), year, 4)
+	first, second := month, day
+	if style.output == styleGerman || style.order == orderDMY {
+		first, second = day, month
 	}
-	return dst
+	separator := [...]byte{stylePostgres: '-', styleSQL: '/', styleGerman: '.'}[style.output]
+	dst = appendField(AppendPadded(dst, int64(first), 2), separator, uint32(second))
+	return AppendPadded(append(dst, separator), year, 4)
 }
 
 func appendInf(dst []byte, sign int64) []byte {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -84,16 +85,19 @@ func pow10(n int) *big.Int {
 // Decode reads a number's encoding.
 func Decode(encoded []byte) Number {
 	n := Number{form: encoded[0], scale: int32(binary.BigEndian.Uint16(encoded[1:]))}
-	digits := encoded[headerLen:]
-	if len(digits) > 16 {
-		n.magnitude, n.huge = wide{lo: 1}, new(big.Int).SetBytes(digits)
-		return n
-	}
-	if len(digits) >= 8 {
-		digits, n.magnitude.lo = digits[:len(digits)-8], binary.BigEndian.Uint64(digits[len(digits)-8:])
-		n.magnitude.hi = shortWord(digits)
-	} else {
+	switch digits := encoded[headerLen:]; {
+	case len(digits) < 8-headerLen:
 		n.magnitude.lo = shortWord(digits)
+	case len(encoded) <= 16:
+		// Quotients straddle a word's length. Loads that reach into the header spare a branch on that.
+		const firstBits = 64 - 8*headerLen
+		length := uint(8 * len(digits))
+		n.magnitude.lo = binary.BigEndian.Uint64(encoded[len(encoded)-8:]) & (1<<length - 1)
+		n.magnitude.hi = binary.BigEndian.Uint64(encoded) & (1<<firstBits - 1) >> (firstBits + 64 - length)
+	case len(digits) <= 16:
+		n.magnitude = wide{shortWord(digits[:len(digits)-8]), binary.BigEndian.Uint64(digits[len(digits)-8:])}
+	default:
+		n.magnitude, n.huge = wide{lo: 1}, new(big.Int).SetBytes(digits)
 	}
 	return n
 }
@@ -109,20 +113,21 @@ func shortWord(bigEndian []byte) (word uint64) {
 	return word
 }
 
-// Append appends n's encoding.
+// Append appends n's encoding. It may write to any of dst's spare capacity.
 func (n Number) Append(dst []byte) []byte {
 	dst = append(dst, n.form, byte(n.scale>>8), byte(n.scale))
 	if n.huge != nil {
 		return append(dst, n.huge.Bytes()...)
 	}
-	var b [16]byte
-	binary.BigEndian.PutUint64(b[:], n.magnitude.hi)
-	binary.BigEndian.PutUint64(b[8:], n.magnitude.lo)
-	zeros := bits.LeadingZeros64(n.magnitude.hi)
-	if zeros == 64 {
-		zeros += bits.LeadingZeros64(n.magnitude.lo)
-	}
-	return append(dst, b[zeros/8:]...)
+	// Each word is stored whole, with its leading zeros shifted out.
+	dst = slices.Grow(dst, 16)
+	digits := dst[len(dst) : len(dst)+16]
+	hi, lo := n.magnitude.hi, n.magnitude.lo
+	hiBytes := uint(bits.Len64(hi)+7) / 8
+	loBytes := uint(bits.Len64(lo|-uint64(bit(hi != 0)))+7) / 8
+	binary.BigEndian.PutUint64(digits, hi<<(64-8*hiBytes))
+	binary.BigEndian.PutUint64(digits[hiBytes:], lo<<(64-8*loBytes))
+	return dst[:len(dst)+int(hiBytes+loBytes)]
 }
 
 // Coefficient returns the coefficient of a finite number, if it fits a word.

@@ -2,8 +2,10 @@ package decimal
 
 import (
 	"bytes"
+	"math"
 	"math/big"
 	"math/rand/v2"
+	"strconv"
 	"testing"
 )
 
@@ -86,6 +88,40 @@ func TestArithmeticAgainstRationals(t *testing.T) {
 			if !bytes.Equal(back.Append(nil), a.Append(nil)) {
 				t.Fatalf("%s came back as %s", a, back)
 			}
+		}
+	}
+}
+
+func TestFromFloatRoundsAsPrintfDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(11, 12))
+	for i := range 60_000 {
+		f := (random.Float64() - 0.5) * math.Pow10(random.IntN(30)-12)
+		switch i % 3 {
+		case 0:
+			f = float64(random.Int64N(1<<random.IntN(53))) / float64(int64(1)<<random.IntN(12)) // often a tie
+		case 1:
+			f = math.Nextafter(math.Pow10(random.IntN(30)-12), f)
+		}
+		for _, digits := range []int{6, 15} {
+			want, _ := Parse(strconv.AppendFloat(nil, f, 'g', digits, 64))
+			if got := FromFloat(f, digits); got.String() != want.String() {
+				t.Fatalf("%v to %d digits is %s, want %s", f, digits, got, want)
+			}
+		}
+	}
+}
+
+func TestEncodingOfEveryLength(t *testing.T) {
+	random := rand.New(rand.NewPCG(13, 14))
+	for length := range 20 {
+		digits := make([]byte, length)
+		for i := range digits {
+			digits[i] = byte(1 + random.IntN(255))
+		}
+		want := append([]byte{formPositive, 1, 2}, digits...)
+		n := Decode(want)
+		if n.Big(0).Cmp(new(big.Int).SetBytes(digits)) != 0 || !bytes.Equal(n.Append(nil), want) {
+			t.Errorf("% x decodes as %s, and encodes as % x", want, n.Big(0), n.Append(nil))
 		}
 	}
 }

@@ -169,9 +169,35 @@ func (n Number) Float() float64 {
 
 // FromFloat returns f rounded to a number of significant digits.
 func FromFloat(f float64, digits int) Number {
-	var text [32]byte
-	n, _ := Parse(strconv.AppendFloat(text[:0], f, 'g', digits, 64)) // every float is in range
-	return n
+	const exactDigits, exactPowers = 15, 22 // of integers and of powers of ten, in a float
+	x := math.Abs(f)
+	exponent := int(math.Float64bits(x)>>52) - 1023
+	scale := digits - 1 - exponent*1233>>12 // log10(2)
+	if digits > exactDigits || scale < 1 || scale > exactPowers {
+		var text [32]byte
+		n, _ := Parse(strconv.AppendFloat(text[:0], f, 'g', digits, 64)) // every float is in range
+		return n
+	}
+	scale -= bit(x*math.Pow10(scale) >= float64(Pow10[digits]))
+	coef := roundedProduct(x, math.Pow10(scale))
+	for _, zeros := range [...]int{8, 4, 2, 1} {
+		if zeros <= scale && coef%Pow10[zeros] == 0 {
+			coef /= Pow10[zeros]
+			scale -= zeros
+		}
+	}
+	return fromWide(wide{lo: uint64(coef)}, f < 0, scale)
+}
+
+// roundedProduct rounds the exact product, which is below 2^50, to the nearest integer, and a half to the even one.
+func roundedProduct(a, b float64) int64 {
+	product := float64(a * b) // the conversion forbids fusing
+	whole := math.RoundToEven(product)
+	// Only where the rounded product is a half can its error decide.
+	if fraction := product - whole; math.Abs(fraction) == 0.5 && fraction*math.FMA(a, b, -product) > 0 {
+		whole += 2 * fraction
+	}
+	return int64(whole)
 }
 
 // The signs of the protocol's binary form.

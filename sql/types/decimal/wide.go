@@ -61,10 +61,8 @@ func (a wide) shift(digits int) (_ wide, ok bool) {
 }
 
 func (a wide) divide(b uint64) (quotient wide, remainder uint64) {
-	if a.hi >= b {
-		quotient.hi, a.hi = a.hi/b, a.hi%b
-	}
-	quotient.lo, remainder = bits.Div64(a.hi, a.lo, b)
+	quotient.hi, remainder = bits.Div64(0, a.hi, b)
+	quotient.lo, remainder = bits.Div64(remainder, a.lo, b)
 	return quotient, remainder
 }
 

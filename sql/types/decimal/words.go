@@ -45,10 +45,16 @@ func RoundWords(dst, src []int64, from, to int, rounding Rounding) bool {
 	return magnitudes < math.MaxInt64-unit
 }
 
-// RoundToWord returns the coefficient that n has when rounded to fewer decimals, if it fits a word.
+// RoundToWord returns the coefficient that n has when rounded to a scale, if it fits a word.
 func (n Number) RoundToWord(scale int, rounding Rounding) (coef int64, ok bool) {
 	dropped := n.Scale() - scale
-	if dropped < 1 || dropped > 2*chunkDigits || n.huge != nil || !n.IsFinite() {
+	if dropped < 1 {
+		if coef, ok = n.Coefficient(); !ok {
+			return 0, false
+		}
+		return Rescale(coef, n.Scale(), scale)
+	}
+	if dropped > 2*chunkDigits || n.huge != nil || !n.IsFinite() {
 		return 0, false
 	}
 	// Of the last digits, all that matters is whether any is not zero.
@@ -69,17 +75,24 @@ func (n Number) RoundToWord(scale int, rounding Rounding) (coef int64, ok bool) 
 	return coef, whole.hi == 0 && whole.lo < math.MaxInt64
 }
 
+// bit returns 1 for true and 0 for false. Digits are as good as random, so a branch on them would often be mispredicted.
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
 func leadingGroupOfWord(magnitude uint64, scale int) (weight int, value uint64) {
 	if magnitude == 0 {
 		return 0, 0
 	}
 	digits := bits.Len64(magnitude) * 1233 >> 12 // log10(2), from below
-	if magnitude >= widePow10[digits].lo {
-		digits++
-	}
+	digits += bit(magnitude >= widePow10[digits].lo)
 	place := digits - scale - 1
 	extra := digits - 1 - place&3
-	return place >> 2, magnitude * widePow10[max(-extra, 0)].lo / widePow10[max(extra, 0)].lo
+	missing := -extra & (extra >> 63)
+	return place >> 2, magnitude * widePow10[missing].lo / widePow10[extra+missing].lo
 }
 
 // AppendQuotient appends the encoding of what Div gives for two coefficients and their
@@ -88,19 +101,17 @@ func AppendQuotient(dst []byte, a int64, aScale int, b int64, bScale int) (_ []b
 	x, y := uint64(max(a, -a)), uint64(max(b, -b))
 	weight, first := leadingGroupOfWord(x, aScale)
 	divisorWeight, divisorFirst := leadingGroupOfWord(y, bScale)
-	if weight -= divisorWeight; first <= divisorFirst {
-		weight--
-	}
+	weight -= divisorWeight + bit(first <= divisorFirst)
 	scale := max(minDigits-4*weight, aScale, bScale)
-	dividend, fits := wide{lo: x}.shift(scale + bScale - aScale)
-	if !fits || y == 0 || scale > maxInexactScale {
+	shift := scale + bScale - aScale
+	if shift >= len(widePow10) || y == 0 || scale > maxInexactScale {
 		return dst, false
 	}
+	dividend, fits := widePow10[shift].mul(wide{lo: x})
 	quotient, remainder := dividend.divide(y)
-	var half uint64
-	if remainder >= y-remainder {
-		half = 1
+	quotient, _ = quotient.add(wide{lo: uint64(bit(remainder >= y-remainder))})
+	if !fits {
+		return dst, false
 	}
-	quotient, _ = quotient.add(wide{lo: half})
 	return fromWide(quotient, a^b < 0, scale).Append(dst), true
 }

@@ -8,18 +8,15 @@
 package jsondoc
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"iter"
-	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
 
-	"github.com/gpgo/gpgo/internal/swar"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -102,61 +99,12 @@ func (d Doc) Kind() Kind {
 // IsScalar reports whether d is neither an array nor an object.
 func (d Doc) IsScalar() bool { return d.Kind() < Array }
 
-// measure returns the length and the depth of the value that text starts with.
-func measure(text string) (length, deepest int) {
-	depth := 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"':
-			i = closingQuote(text, i+1)
-		case '[', '{':
-			depth++
-			deepest = max(deepest, depth)
-		case ']', '}':
-			if depth--; depth < 0 {
-				return i, deepest
-			}
-		case ',', ':', ' ', '\t', '\r', '\n':
-			if depth == 0 {
-				return i, deepest
-			}
-		}
-	}
-	return len(text), deepest
-}
-
-// closingQuote returns where a string ends that goes on at some place, or a place past the text.
-func closingQuote(text string, at int) int {
-	for at < len(text) {
-		if at+8 <= len(text) {
-			word := binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(text[at:]), 8))
-			special := swar.Matching(word, '"') | swar.Matching(word, '\\')
-			if at += bits.TrailingZeros64(special) / 8; special == 0 {
-				continue
-			}
-		}
-		switch text[at] {
-		case '"':
-			return at
-		case '\\':
-			at++
-		}
-		at++
-	}
-	return at
-}
-
 // nextChild cuts the first value or key from the rest of an array or an object. It is missing at the end.
 func nextChild(text string) (child Doc, rest string) {
 	for text[0] <= ' ' || text[0] == ',' || text[0] == ':' {
 		text = text[1:]
 	}
-	var length int
-	if text[0] == '"' {
-		length = closingQuote(text, 1) + 1
-	} else {
-		length, _ = measure(text)
-	}
+	length, _ := measure(text)
 	return Doc(text[:length]), text[length:]
 }
 
@@ -211,12 +159,7 @@ func (d Doc) Len() (n int) {
 }
 
 // Field returns an object's last member with a key.
-func (d Doc) Field(key string) Doc { return d.field(key, false) }
-
-// CanonicalField is Field for a canonical document, in which no key comes twice.
-func (d Doc) CanonicalField(key string) Doc { return d.field(key, true) }
-
-func (d Doc) field(key string, unique bool) (found Doc) {
+func (d Doc) Field(key string) (found Doc) {
 	if d.Kind() != Object {
 		return ""
 	}
@@ -225,9 +168,7 @@ func (d Doc) field(key string, unique bool) (found Doc) {
 		value, rest = nextChild(rest)
 		// An escape is longer than what it stands for.
 		if len(name) >= len(key)+2 && name.Text() == key {
-			if found = value; unique {
-				break
-			}
+			found = value
 		}
 	}
 	return found

@@ -111,15 +111,16 @@ func (re *Regexp) nextEnd(n *node, from, to int, allowed *places, tried int) int
 // cut returns where the first part of a sequence without back references ends.
 func (re *Regexp) cut(n *node, from, to int) int {
 	first, rest := n.subs[0], n.subs[1]
-	if n.boundary == unexamined {
-		n.boundary = overlapping
-		if re.program.areSeparate(&first.own, &rest.own) {
-			n.boundary = separate
-		}
+	if n.boundary == nil {
+		n.boundary = re.program.boundaryOf(first, rest)
+	}
+	if end, ok := n.boundary.find(re.text[from:to]); ok {
+		re.spend(end)
+		return from + end
 	}
 	// Some cut is known to work, so one that has no rival needs no test.
 	end, isOnly := re.longest(first, from, to)
-	if isOnly || n.boundary == separate || !first.has(prefersShort) && re.fills(rest, end, to) {
+	if isOnly || !first.has(prefersShort) && re.fills(rest, end, to) {
 		return end
 	}
 	restStarts := re.placesOf(&rest.own, backwards, to, from)

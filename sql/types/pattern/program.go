@@ -204,10 +204,3 @@ func (p *program) alphabetOf(f *fragment, follow func(*arc) bool) (met alphabet,
 	})
 	return met, reachesEnd
 }
-
-// areSeparate reports whether no character of one fragment can be the first of the other.
-func (p *program) areSeparate(first, rest *fragment) bool {
-	within, _ := p.alphabetOf(first, func(*arc) bool { return true })
-	leading, _ := p.alphabetOf(rest, func(a *arc) bool { return a.chars == nil })
-	return !within.overlaps(leading)
-}

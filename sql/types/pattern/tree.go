@@ -21,18 +21,8 @@ type node struct {
 	// The program sets them for the nodes that a dissection looks at.
 	own, loop fragment
 	// boundary is of a sequence, and is examined when that is first dissected.
-	boundary boundary
+	boundary *boundary
 }
-
-// boundary says whether a character of a sequence's first part could also begin its rest.
-// If not, the first part can only end as late as possible.
-type boundary uint8
-
-const (
-	unexamined boundary = iota
-	separate
-	overlapping
-)
 
 type op uint8
 

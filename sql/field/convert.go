@@ -3,6 +3,7 @@ package field
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
 
 	"github.com/gpgo/gpgo/internal/simd"
@@ -36,7 +37,7 @@ func (c *Converter) Convert(v *vector.Vector, t types.T, data Data, refs []int64
 			}
 		}
 	}
-	if !c.Binary && (c.keepText(v, t, refs) || c.parseScaled(v, t, refs) || c.parseIntegers(v, t, refs) || c.parseDates(v, t, refs)) {
+	if !c.Binary && (c.keepText(v, t, refs) || c.ParseWords(v, t, data, refs)) {
 		return
 	}
 	input := t.Input
@@ -66,6 +67,27 @@ func (c *Converter) Convert(v *vector.Vector, t types.T, data Data, refs []int64
 			v.Words[row] = value.Word
 		}
 	}
+}
+
+// ParseWords sets the rows of v that are not NULL to the numbers or the times that some fields spell.
+// It reports false for any other type, and may for fields that are not written in the usual way.
+func (c *Converter) ParseWords(v *vector.Vector, t types.T, data Data, refs []int64) bool {
+	c.data = data
+	switch {
+	case v.Kind == vector.Scaled:
+		return c.parseScaled(v, t, refs)
+	case t.Is(types.Int2), t.Is(types.Int4), t.Is(types.Int8):
+		return c.parseIntegers(v, t, refs)
+	case t.Is(types.Float8):
+		return c.parseEach(v, refs, parseFloat)
+	case t.Is(types.Bool):
+		return c.parseEach(v, refs, parseBool)
+	case t.Is(types.Date):
+		return c.parseEach(v, refs, datetime.ParseISODate)
+	case t.Is(types.Timestamp) && t.Mod == types.NoMod:
+		return c.parseEach(v, refs, datetime.ParseISOTimestamp)
+	}
+	return false
 }
 
 func binaryInput(t types.T) func(buf, field []byte, f *types.Format) (types.Value, error) {
@@ -104,9 +126,6 @@ func (c *Converter) keepText(v *vector.Vector, t types.T, refs []int64) bool {
 
 // parseScaled reads numerics straight into words, if all are plain and can share a scale.
 func (c *Converter) parseScaled(v *vector.Vector, t types.T, refs []int64) bool {
-	if v.Kind != vector.Scaled {
-		return false
-	}
 	precision, scale, declared := t.Precision()
 	if !declared {
 		precision, scale = decimal.MaxWordDigits, -1
@@ -140,9 +159,6 @@ func (c *Converter) parseScaled(v *vector.Vector, t types.T, refs []int64) bool 
 
 // parseIntegers reads integers, if all are plain and fit.
 func (c *Converter) parseIntegers(v *vector.Vector, t types.T, refs []int64) bool {
-	if !t.Is(types.Int2) && !t.Is(types.Int4) && !t.Is(types.Int8) {
-		return false
-	}
 	limit := int64(1)<<(8*t.Len-1) - 1
 	for row, ref := range refs {
 		n, ok := digits(c.data.lastEight(ref))
@@ -163,22 +179,33 @@ func (c *Converter) parseIntegers(v *vector.Vector, t types.T, refs []int64) boo
 	return true
 }
 
-// parseDates reads dates, if all are valid.
-func (c *Converter) parseDates(v *vector.Vector, t types.T, refs []int64) bool {
-	if !t.Is(types.Date) {
-		return false
-	}
-	settings := c.Format.Clock()
-	for row, ref := range refs {
-		if v.IsNull(row) {
-			continue
-		}
-		var err error
-		if v.Words[row], err = datetime.ParseDate(c.data.Text(ref), settings); err != nil {
-			return false
+func (c *Converter) parseEach(v *vector.Vector, refs []int64, parse func(text []byte) (_ int64, ok bool)) bool {
+	ok := true
+	for row := 0; row < len(refs) && ok; row++ {
+		if !v.IsNull(row) {
+			v.Words[row], ok = parse(c.data.Text(refs[row]))
 		}
 	}
-	return true
+	return ok
+}
+
+// parseFloat reads a float that has no exponent. Digits and a power of ten that are both exact give a quotient that is rounded right.
+func parseFloat(text []byte) (word int64, ok bool) {
+	coef, scale, ok := decimal.ParseScaled(text)
+	if !ok || max(coef, -coef) > 1<<53 || coef == 0 && text[0] == '-' {
+		return 0, false
+	}
+	return int64(math.Float64bits(float64(coef) / float64(decimal.Pow10[scale]))), true
+}
+
+func parseBool(text []byte) (word int64, ok bool) {
+	switch string(text) {
+	case "t", "true":
+		return 1, true
+	case "f", "false":
+		return 0, true
+	}
+	return 0, false
 }
 
 const zeros = '0' * swar.Ones

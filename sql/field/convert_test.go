@@ -16,7 +16,7 @@ func TestQuickNumbers(t *testing.T) {
 		for i := range text {
 			text[i] = "01234567890123456789..-/: "[random.IntN(26)]
 		}
-		for _, typ := range []types.T{types.Int2, types.Int8, types.Numeric, {Def: types.Numeric.Def, Mod: 6<<16 | 2 + 4}} {
+		for _, typ := range []types.T{types.Int2, types.Int8, types.Float8, types.Numeric, {Def: types.Numeric.Def, Mod: 6<<16 | 2 + 4}} {
 			c := Converter{Format: types.DefaultFormat()}
 			var got vector.Vector
 			c.Convert(&got, typ, append([]byte("12.45678"), text...), []int64{vector.Ref(8, len(text))}, func(int, error) {})

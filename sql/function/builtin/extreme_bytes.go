@@ -1,0 +1,99 @@
+package builtin
+
+import (
+	"bytes"
+	"unsafe"
+
+	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/decimal"
+	"github.com/gpgo/gpgo/sql/vector"
+)
+
+// bytesExtreme is extreme for values that are not words.
+type bytesExtreme struct {
+	t       types.T
+	sign    int
+	compare func(a, b []byte) int
+	// best is nil for a group without a row.
+	best [][]byte
+	held int64
+
+	flattened vector.Vector
+	warmed    byte
+}
+
+func newBytesExtreme(t types.T, sign int) *bytesExtreme {
+	e := &bytesExtreme{t: t, sign: sign, compare: bytes.Compare}
+	if t.Rep == types.RepDecimal {
+		e.compare = func(a, b []byte) int { return decimal.Decode(a).Cmp(decimal.Decode(b)) }
+	} else if t.Key != nil {
+		var left, right []byte
+		e.compare = func(a, b []byte) int {
+			left, right = t.Key(left[:0], a), t.Key(right[:0], b)
+			return bytes.Compare(left, right)
+		}
+	}
+	return e
+}
+
+func (e *bytesExtreme) resize(groups int) {
+	e.release(min(groups, len(e.best)), len(e.best))
+	e.best = kernel.Extend(e.best, groups)
+}
+
+func (e *bytesExtreme) release(from, to int) {
+	for _, value := range e.best[from:to] {
+		e.held -= int64(cap(value))
+	}
+	clear(e.best[from:to])
+}
+
+func (e *bytesExtreme) size() int64 {
+	return e.held + int64(cap(e.best))*int64(unsafe.Sizeof([]byte{}))
+}
+
+// beats is also true of an equal value, since PostgreSQL keeps the later.
+func (e *bytesExtreme) beats(later, earlier []byte) bool {
+	return e.compare(later, earlier)*e.sign >= 0
+}
+
+func (e *bytesExtreme) set(g int, value []byte) {
+	room := e.best[g][:0]
+	if room == nil {
+		room = []byte{}
+	}
+	e.best[g] = append(room, value...)
+	e.held += int64(cap(e.best[g]) - cap(room))
+}
+
+func (e *bytesExtreme) asBytes(v *vector.Vector) *vector.Vector {
+	if v.Kind == vector.Bytes {
+		return v
+	}
+	e.flattened.Slice(v, 0, v.Len())
+	e.flattened.Flatten()
+	return &e.flattened
+}
+
+func (e *bytesExtreme) add(groups []int32, v *vector.Vector) {
+	if v = e.asBytes(v); v.Dict != nil {
+		e.warmed = v.Warm(0, len(groups))
+	}
+	for i, group := range groups {
+		if v.IsNull(i) {
+			continue
+		}
+		g, value := groupAt(group, len(e.best)), v.Bytes(i)
+		if best := e.best[g]; best == nil || e.beats(value, best) {
+			e.set(g, value)
+		}
+	}
+}
+
+func (e *bytesExtreme) read(from, to int, out *vector.Vector) {
+	out.Reset(vector.KindOf(e.t), 0)
+	for _, value := range e.best[from:to] {
+		out.AddMember(value)
+	}
+}
