@@ -11,10 +11,11 @@ import (
 func init() { register((*worker).newAggregate) }
 
 // A partial stage stays within the processor's caches, and gives up grouping when
-// that leaves more than uselessShare of its rows.
+// that leaves more than uselessShare of its rows. A speculative one stops at speculativeGroups.
 const (
-	partialGroups = 1 << 18
-	uselessShare  = 0.8
+	partialGroups     = 1 << 18
+	speculativeGroups = 4 * vector.BatchRows
+	uselessShare      = 0.8
 )
 
 // aggregate groups rows by hash. When its memory is full it goes on with the
@@ -31,11 +32,12 @@ type aggregate struct {
 
 	groups      *hashtable.Groups // nil without keys
 	reservation *reservation
-	// growth is for groups that grow after the table has stopped taking more.
-	growth *reservation
+	growth      growth
+	// swelling is for states that grow after the table has stopped taking groups.
+	swelling *reservation
 	// frozenAt is the bytes that the groups' states took at that moment.
 	frozenAt int64
-	// stunted is set once growth has been refused.
+	// stunted is set once that has been refused.
 	stunted bool
 	// result is for the states that waiting rows are folded into, which cannot spill.
 	result   *reservation
@@ -50,6 +52,7 @@ type aggregate struct {
 	ids, present     []int32
 	absent           []int32
 	subset, out      *vector.Batch
+	passed           vector.Batch
 }
 
 func (w *worker) newAggregate(n *plan.Aggregate) (operator, outputColumns) {
@@ -70,7 +73,7 @@ func (w *worker) aggregating(n *plan.Aggregate, input operator, level int) opera
 		input:       input,
 		keys:        newPicker(columns, n.Keys),
 		reservation: w.spillable(n),
-		growth:      w.spillable(n),
+		swelling:    w.spillable(n),
 		result:      w.essential(n),
 		subset:      vector.NewBatch(len(columns)),
 		out:         vector.NewBatch(len(n.Keys) + len(n.Calls)),
@@ -96,7 +99,7 @@ func (a *aggregate) freeGroups() {
 	}
 	a.groups, a.calls = nil, nil
 	a.reservation.close()
-	a.growth.close()
+	a.swelling.close()
 	a.result.close()
 }
 
@@ -138,6 +141,7 @@ func (a *aggregate) consume() error {
 	a.rowsIn = 0
 	if a.groups != nil {
 		a.groups.Clear()
+		a.growth = a.expectedGrowth()
 	}
 	for _, call := range a.calls {
 		call.reset(a.groupCount())
@@ -150,13 +154,36 @@ func (a *aggregate) consume() error {
 		if b == nil {
 			return a.finish()
 		}
+		before := a.groupCount()
 		if err := a.add(b); err != nil {
 			return err
 		}
+		// The estimate is believed only while new groups keep coming.
+		if 4*(a.groupCount()-before) > b.Rows && a.growth.step(a.groupCount(), a.statesSize()+a.groups.Size(), a.reservation) {
+			a.growAhead()
+		}
 		if full, err := a.reserveMemory(); err != nil || full {
-			a.bypass = float64(a.groupCount()) > uselessShare*float64(a.rowsIn)
+			a.bypass = float64(a.groupCount()) > a.uselessShare()*float64(a.rowsIn)
 			return err
 		}
+	}
+}
+
+func (a *aggregate) expectedGrowth() growth {
+	g := a.w.newGrowth(a.node)
+	if a.node.Partial {
+		g.expected = min(g.expected, float64(a.partialLimit()+2*vector.BatchRows))
+	}
+	if a.level > 0 {
+		g.expected = 0
+	}
+	return g
+}
+
+func (a *aggregate) growAhead() {
+	a.groups.GrowTo(a.growth.room)
+	for _, call := range a.calls {
+		call.growTo(a.growth.room)
 	}
 }
 
@@ -225,7 +252,7 @@ func (a *aggregate) statesSize() (bytes int64) {
 func (a *aggregate) reserveMemory() (full bool, err error) {
 	states := a.statesSize()
 	if a.groups == nil || a.groups.Frozen {
-		return false, a.reserveGrowth(states - a.frozenAt)
+		return false, a.reserveSwelling(states - a.frozenAt)
 	}
 	// Twice, since the table doubles when it grows. That also covers the slots that a frozen one may yet need.
 	fits := a.reservation.tryResize(2 * (states + a.groups.Size()))
@@ -241,9 +268,9 @@ func (a *aggregate) reserveMemory() (full bool, err error) {
 	return false, nil
 }
 
-func (a *aggregate) reserveGrowth(bytes int64) error {
+func (a *aggregate) reserveSwelling(bytes int64) error {
 	// Twice, since a state is copied when it grows.
-	if a.stunted || a.growth.tryResize(2*bytes) {
+	if a.stunted || a.swelling.tryResize(2*bytes) {
 		return nil
 	}
 	a.stunted = true
@@ -257,10 +284,21 @@ func (a *aggregate) reserveGrowth(bytes int64) error {
 
 // partialLimit lets a partial stage outgrow the caches where all its groups together promise to be far fewer than its rows.
 func (a *aggregate) partialLimit() int {
+	if a.node.Speculative {
+		return speculativeGroups
+	}
 	if groups := a.node.Rows / float64(a.w.gangSize); 4*a.node.Rows < a.node.Input.Head().Rows {
 		return max(partialGroups, int(2*groups))
 	}
 	return partialGroups
+}
+
+// uselessShare is lower for a speculative stage, unless there are so many segments that a fairly rare key could swamp one.
+func (a *aggregate) uselessShare() float64 {
+	if a.node.Speculative {
+		return min(1-uselessShare/float64(a.w.gangSize), 0.9)
+	}
+	return uselessShare
 }
 
 // completeFrom folds waiting rows until a group is complete, and returns the end of those that then are.
@@ -318,14 +356,14 @@ func (a *aggregate) callResults(from, to int) error {
 // passThrough makes each row a partial group of its own.
 func (a *aggregate) passThrough(b *vector.Batch) (*vector.Batch, error) {
 	a.ids = vector.Sequence(a.ids, b.Rows)
-	for _, call := range a.calls {
-		call.reset(b.Rows)
-		if err := call.add(b, a.ids, b.Rows); err != nil {
+	a.passed.Rows = b.Rows
+	a.passed.Columns = append(a.passed.Columns[:0], a.keys.pick(b).Columns...)
+	for i, call := range a.calls {
+		states := a.out.Columns[len(a.node.Keys)+i]
+		if err := call.statesOfRows(b, a.ids, states); err != nil {
 			return nil, err
 		}
+		a.passed.Columns = append(a.passed.Columns, states)
 	}
-	for i, key := range a.keys.pick(b).Columns {
-		a.out.Columns[i].Slice(key, 0, b.Rows)
-	}
-	return a.out, a.callResults(0, b.Rows)
+	return &a.passed, nil
 }

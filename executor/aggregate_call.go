@@ -86,6 +86,34 @@ func (c *aggregateCall) reset(groups int) {
 	c.groups = groups
 }
 
+// growTo makes sure that the accumulator has at least so many groups.
+func (c *aggregateCall) growTo(groups int) {
+	if groups > c.groups {
+		c.accumulator.Resize(groups)
+		c.groups = groups
+	}
+}
+
+// statesOfRows sets out to the partial state that each row would give alone. ids numbers the rows.
+func (c *aggregateCall) statesOfRows(b *vector.Batch, ids []int32, out *vector.Vector) (err error) {
+	if !c.spec.LiftsRows() {
+		c.reset(b.Rows)
+		if err := c.add(b, ids, b.Rows); err != nil {
+			return err
+		}
+		return c.results(0, b.Rows, out)
+	}
+	c.values = vector.Resize(c.values, len(c.exprs))
+	for i, e := range c.exprs {
+		if c.values[i], err = e.Eval(b); err != nil {
+			return err
+		}
+	}
+	c.call.Rows = b.Rows
+	c.spec.Fn.Aggregate.Lift(c.call, out, c.values)
+	return nil
+}
+
 // size leaves out the waiting rows, which have a reservation of their own.
 func (c *aggregateCall) size() int64 {
 	size := c.accumulator.Size()
@@ -100,10 +128,7 @@ func (c *aggregateCall) size() int64 {
 
 // add feeds a batch to the accumulator. ids has each row's group, and groups is how many exist.
 func (c *aggregateCall) add(b *vector.Batch, ids []int32, groups int) (err error) {
-	if groups != c.groups {
-		c.accumulator.Resize(groups)
-		c.groups = groups
-	}
+	c.growTo(groups)
 	if c.state >= 0 {
 		return c.take(ids, b.Columns[c.state:c.state+1])
 	}
@@ -124,7 +149,7 @@ func (c *aggregateCall) add(b *vector.Batch, ids []int32, groups int) (err error
 	}
 	args := c.values[:len(c.spec.Args)]
 	if !c.spec.Fn.CalledOnNull && slices.ContainsFunc(args, (*vector.Vector).HasNulls) {
-		ids = c.keep(ids, c.notNull.NotNull(args, len(ids)), c.subsets[0])
+		ids = c.keepNotNull(ids)
 	}
 	if c.seen != nil && len(ids) > 0 {
 		ids = c.keep(ids, c.unseen(ids), c.subsets[1])
@@ -158,10 +183,26 @@ func (c *aggregateCall) fold(ids []int32, values []*vector.Vector) error {
 // idsOf returns the groups of some rows.
 func (c *aggregateCall) idsOf(ids, rows []int32) []int32 {
 	c.ids = vector.Resize(c.ids, len(ids))
+	picked := c.ids[:len(rows)]
 	for i, row := range rows {
-		c.ids[i] = ids[row]
+		picked[i] = ids[row]
 	}
-	return c.ids[:len(rows)]
+	return picked
+}
+
+// keepNotNull narrows the values to the rows with no NULL argument, and returns their groups.
+func (c *aggregateCall) keepNotNull(ids []int32) []int32 {
+	arguments := len(c.spec.Args)
+	rows := c.notNull.NotNull(c.values[:arguments], len(ids))
+	for i, v := range c.values {
+		c.values[i] = c.subsets[0].Columns[i]
+		if i < arguments {
+			c.values[i].GatherNotNull(v, rows)
+		} else {
+			c.values[i].Gather(v, rows)
+		}
+	}
+	return c.idsOf(ids, rows)
 }
 
 // keep narrows the values to some rows, and returns their groups.

@@ -164,6 +164,7 @@ func (r *Run) Close() {
 	}
 	r.cleanups = nil
 	r.shared = nil
+	memory.NoteFreed(r.spillMemory.Peak())
 }
 
 // onClose runs f when the run closes, after all its goroutines have ended.

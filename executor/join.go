@@ -236,20 +236,24 @@ func (w *worker) newJoinTable(n *plan.Join, batches []*vector.Batch, indexBytesP
 		t.timelines, t.keys, err = w.newTimelines(n, t.rows)
 		return t, err
 	case len(n.Keys) > 0:
-		t.indexBy(columns, n.Keys, indexBytesPerRow)
+		build := hashtable.NewIndex
+		if !n.Flipped && !n.Kind.KeepsRight() && len(n.Conditions) == 0 && n.Test == nil {
+			build = hashtable.NewSet
+		}
+		t.indexBy(columns, n.Keys, indexBytesPerRow, build)
 		w.record(n, plan.Usage{Buckets: int64(t.index.Buckets()), Batches: 1})
 	}
 	return t, nil
 }
 
-func (t *joinTable) indexBy(columns outputColumns, keys []plan.JoinKey, bytesPerRow int) {
+func (t *joinTable) indexBy(columns outputColumns, keys []plan.JoinKey, bytesPerRow int, build func([]*vector.Vector, []bool, int) *hashtable.Index) {
 	_, inner, keyTypes := keyColumns(keys)
 	nullsMatch := make([]bool, len(keys))
 	for i, key := range keys {
 		nullsMatch[i] = key.NullsMatch
 	}
 	t.keys = hashtable.NewKeyers(keyTypes).Keys(newPicker(columns, inner).pick(t.rows).Columns)
-	t.index = hashtable.NewIndex(t.keys, nullsMatch, bytesPerRow)
+	t.index = build(t.keys, nullsMatch, bytesPerRow)
 }
 
 // joinColumns returns the columns that a join's operators yield: outer, inner, mark.

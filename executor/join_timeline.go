@@ -110,7 +110,7 @@ func (w *worker) groupByKeys(n *plan.Join, rows *vector.Batch, groupOf []int64) 
 		return w.interrupted()
 	})
 	distinct := &joinTable{rows: &vector.Batch{Rows: groups.Len(), Columns: groups.Values()}}
-	distinct.indexBy(inner, n.Keys, hashtable.BytesPerRow)
+	distinct.indexBy(inner, n.Keys, hashtable.BytesPerRow, hashtable.NewIndex)
 	return distinct, err
 }
 

@@ -206,7 +206,7 @@ func (s *seenRows) spill() error {
 		}
 		s.files = s.files[:len(s.files)-1]
 		both := []operator{previous.store.consumer(s.w), file.store.consumer(s.w)}
-		file, err = s.w.writeKeyFile(s.node, byHash(len(s.types)).merging(both))
+		file, err = s.w.writeKeyFile(s.node, s.w.newMerger(both, byHash(len(s.types))))
 	}
 	if err != nil {
 		return err

@@ -1,51 +1,52 @@
 package executor
 
 import (
-	"cmp"
 	"slices"
+	gosort "sort"
 
-	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/executor/sorter"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // merger interleaves ordered streams. Of rows that tie, an earlier stream's come first.
+//
+// It collects, from all streams, the rows up to a bound that no later row can precede,
+// and sorts those. A radix sort within the cache is quicker than a comparison for each row.
 type merger struct {
-	order   []logical.SortKey
-	streams []*stream
-	// heap has the streams that have rows, least first.
-	heap        []*stream
-	started     bool
-	picks       []pick
-	rows        []int32
-	staged, out *vector.Batch
+	ordering
+	w *worker
+	// live are the streams that have not ended.
+	streams, live []*stream
+	staged        *vector.Batch
+	stagedKeys    *vector.Batch
+	sorter        sorter.Sorter
+	// waiting are the staged rows that have yet to be yielded, in order.
+	waiting []int32
+	out     *vector.Batch
+	taken   []int32
 }
 
 type stream struct {
 	operator
-	number int
 	reader keyReader
 	batch  *vector.Batch
 	keys   []*vector.Vector
-	// leading has the words of the first key, if they alone order it.
-	leading []int64
-	// The rows in [first, row) are picked, and row first is staged at offset.
-	first, row, offset int
+	// row is the batch's first that has not been staged.
+	row int
 }
 
-type pick struct {
-	from *stream
-	row  int
-}
-
-func (w *worker) newMerger(inputs []operator, columns outputColumns, order []logical.SortKey) operator {
-	return w.newOrdering(columns, order).merging(inputs)
-}
-
-func (o ordering) merging(inputs []operator) operator {
-	m := &merger{order: o.order, staged: vector.NewBatch(len(o.columns)), out: vector.NewBatch(len(o.columns))}
-	for i, input := range inputs {
-		m.streams = append(m.streams, &stream{operator: input, number: i, reader: o.newKeyReader()})
+func (w *worker) newMerger(inputs []operator, o ordering) operator {
+	m := &merger{
+		ordering:   o,
+		w:          w,
+		staged:     vector.NewBatch(len(o.columns)),
+		stagedKeys: vector.NewBatch(len(o.order)),
+		out:        vector.NewBatch(len(o.columns)),
 	}
+	for _, input := range inputs {
+		m.streams = append(m.streams, &stream{operator: input, reader: o.newKeyReader()})
+	}
+	m.live = slices.Clone(m.streams)
 	return m
 }
 
@@ -55,82 +56,66 @@ func (m *merger) close() {
 	}
 }
 
-func (m *merger) compare(a, b *stream) int {
-	if c := m.compareKeys(a, b); c != 0 {
-		return c
-	}
-	return a.number - b.number
-}
+func (s *stream) isUsedUp() bool { return s.batch == nil || s.row == s.batch.Rows }
 
-func (m *merger) compareKeys(a, b *stream) int {
-	if a.leading != nil && b.leading != nil {
-		if c := cmp.Compare(a.leading[a.row], b.leading[b.row]); c != 0 || len(m.order) == 1 {
-			return c * direction(m.order[0])
-		}
-	}
-	return compareRows(m.order, a.keys, a.row, b.keys, b.row)
-}
-
-// refill gives each stream that has used up its batch another, and orders the heap.
+// refill gives each stream that has used up its batch another.
 func (m *merger) refill() (err error) {
-	if !m.started {
-		m.started = true
-		m.heap = slices.Clone(m.streams)
-	}
-	for _, s := range m.heap {
-		if s.batch == nil || s.row == s.batch.Rows {
-			if s.batch, err = s.next(); err != nil {
-				return err
-			}
-			if s.row = 0; s.batch != nil {
-				s.keys, s.leading = s.reader.keys(s.batch), nil
-				if key := s.keys[0]; key.Kind != vector.Bytes && !key.HasNulls() {
-					s.leading = key.Words
-				}
-			}
+	for _, s := range m.live {
+		if !s.isUsedUp() {
+			continue
 		}
-		s.first = s.row
+		if s.batch, err = s.next(); err != nil {
+			return err
+		}
+		if s.row = 0; s.batch != nil {
+			s.keys = s.reader.keys(s.batch)
+		}
 	}
-	m.heap = slices.DeleteFunc(m.heap, func(s *stream) bool { return s.batch == nil })
-	slices.SortStableFunc(m.heap, m.compare)
+	m.live = slices.DeleteFunc(m.live, (*stream).isUsedUp)
 	return nil
 }
 
-func (m *merger) next() (*vector.Batch, error) {
-	if err := m.refill(); err != nil || len(m.heap) == 0 {
-		return nil, err
-	}
-	for m.picks = m.picks[:0]; len(m.picks) < vector.BatchRows; m.siftDown() {
-		least := m.heap[0]
-		m.picks = append(m.picks, pick{least, least.row})
-		if least.row++; least.row == least.batch.Rows {
-			break
+func (m *merger) next() (_ *vector.Batch, err error) {
+	if len(m.waiting) == 0 {
+		if err := m.refill(); err != nil || len(m.live) == 0 {
+			return nil, err
+		}
+		m.staged.Clear()
+		m.stagedKeys.Clear()
+		for m.staged.Rows < vector.BatchRows/2 && !slices.ContainsFunc(m.live, (*stream).isUsedUp) {
+			m.stage()
+		}
+		if m.waiting, err = m.sorter.Order(m.w.ctx, m.stagedKeys.Columns, nil, m.order); err != nil {
+			return nil, err
 		}
 	}
-	m.staged.Clear()
-	for _, s := range m.heap {
-		if s.offset = m.staged.Rows; s.first < s.row {
-			m.out.Slice(s.batch, s.first, s.row)
-			m.staged.Append(m.out, nil)
-		}
-	}
-	m.rows = vector.Resize(m.rows, len(m.picks))
-	for i, p := range m.picks {
-		m.rows[i] = int32(p.from.offset + p.row - p.from.first)
-	}
-	m.out.Gather(m.staged, m.rows)
+	m.out.Gather(m.staged, m.waiting[:min(len(m.waiting), vector.BatchRows)])
+	m.waiting = m.waiting[m.out.Rows:]
 	return m.out, nil
 }
 
-func (m *merger) siftDown() {
-	heap := m.heap
-	for parent, child := 0, 1; child < len(heap); parent, child = child, 2*child+1 {
-		if child+1 < len(heap) && m.compare(heap[child+1], heap[child]) < 0 {
-			child++
+// stage looks a few rows ahead in each stream, and takes all rows up to the least of those.
+func (m *merger) stage() {
+	reach := max(vector.BatchRows/len(m.live), 1)
+	lookAhead := func(s *stream) int { return min(s.row+reach, s.batch.Rows) - 1 }
+	bound := slices.MinFunc(m.live, func(a, b *stream) int {
+		return compareRows(m.order, a.keys, lookAhead(a), b.keys, lookAhead(b))
+	})
+	boundRow := lookAhead(bound)
+	takesTies := true
+	for _, s := range m.live {
+		m.taken = m.taken[:0]
+		end := gosort.Search(lookAhead(s)+1-s.row, func(i int) bool {
+			order := compareRows(m.order, s.keys, s.row+i, bound.keys, boundRow)
+			return order > 0 || order == 0 && !takesTies
+		}) + s.row
+		for ; s.row < end; s.row++ {
+			m.taken = append(m.taken, int32(s.row))
 		}
-		if m.compare(heap[child], heap[parent]) >= 0 {
-			return
+		if len(m.taken) > 0 {
+			m.staged.Append(s.batch, m.taken)
+			m.stagedKeys.Append(&vector.Batch{Columns: s.keys}, m.taken)
 		}
-		heap[parent], heap[child] = heap[child], heap[parent]
+		takesTies = takesTies && s != bound
 	}
 }

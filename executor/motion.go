@@ -70,7 +70,7 @@ func (w *worker) newReceiver(n *plan.Motion) (operator, outputColumns) {
 		for sender := range streams {
 			streams[sender] = r.from(sender)
 		}
-		return w.newMerger(streams, n.Columns, n.Merge), nil
+		return w.newMerger(streams, w.newOrdering(n.Columns, n.Merge)), nil
 	}, r.close), n.Columns
 }
 

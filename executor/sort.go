@@ -24,6 +24,7 @@ type sort struct {
 	limit       int
 	reservation *reservation
 	rows        *vector.Batch
+	growth      growth
 	runs        []*rowStore
 	// levels counts, for each run, the merges that its rows have been through.
 	levels []int
@@ -49,6 +50,7 @@ func (w *worker) newSort(n *plan.Sort) (operator, outputColumns) {
 	return deferred(func() (operator, error) {
 		_, last, err := w.limitBounds(n.Count, n.Offset)
 		s.limit = int(last)
+		s.growth = w.newGrowth(n)
 		if err != nil || last == 0 {
 			return nil, err
 		}
@@ -97,6 +99,9 @@ func (s *sort) add(b *vector.Batch) error {
 		if err := s.dropBeyondLimit(); err != nil {
 			return err
 		}
+	}
+	if s.growth.step(s.rows.Rows, s.rows.Size(), s.reservation) {
+		s.rows.GrowTo(s.growth.room)
 	}
 	// Half as much again, since a column is copied when it grows.
 	if s.reservation.tryResize(s.rows.Size()*3/2 + int64(s.rows.Rows)*sorter.BytesPerRow) {
@@ -196,7 +201,7 @@ func (s *sort) mergeRuns(first int) operator {
 	}
 	s.runs = s.runs[:first]
 	s.levels = s.levels[:first]
-	return s.merging(streams)
+	return s.w.newMerger(streams, s.ordering)
 }
 
 // finish yields everything that was added, in order.

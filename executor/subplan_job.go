@@ -177,7 +177,7 @@ func (j *subPlanJob) index(w *worker, sub *plan.SubPlan) (err error) {
 		return complete, nil
 	}}
 	if j.table != nil {
-		j.table.indexBy(columns, sub.Keys, hashtable.BytesPerRow)
+		j.table.indexBy(columns, sub.Keys, hashtable.BytesPerRow, hashtable.NewSet)
 		err = drain(completeKeys, func(*vector.Batch) error { return w.interrupted() })
 	} else {
 		j.keys, err = w.newKeyFile(sub.Root, completeKeys, keyTypes)

@@ -24,6 +24,7 @@ type windowing struct {
 	large *largePartition
 
 	rows                         *vector.Batch
+	growth                       growth
 	startsPartition, startsPeers []bool
 	// batch is the input's last, and its rows from taken on belong to a partition that goes on.
 	batch     *vector.Batch
@@ -44,6 +45,9 @@ func (w *worker) newWindow(n *plan.Window) (operator, outputColumns) {
 		peers:       w.newChanges(columns, plan.SortColumns(n.From.OrderBy)),
 		rows:        vector.NewBatch(len(columns)),
 		piece:       vector.NewBatch(len(columns)),
+	}
+	if len(n.From.PartitionBy) == 0 {
+		o.growth = w.newGrowth(n)
 	}
 	return &sequence{more: o.more, cleanup: o.close}, slices.Concat(columns, logical.Defined(n.From))
 }
@@ -141,7 +145,13 @@ func (o *windowing) rowBytes() int64 {
 }
 
 func (o *windowing) spillIfFull() error {
-	if o.large != nil || o.reservation.tryResize(int64(o.rows.Rows)*o.rowBytes()) {
+	if o.large != nil {
+		return nil
+	}
+	if o.growth.step(o.rows.Rows, int64(o.rows.Rows)*o.rowBytes(), o.reservation) {
+		o.rows.GrowTo(o.growth.room)
+	}
+	if o.reservation.tryResize(int64(o.rows.Rows) * o.rowBytes()) {
 		return nil
 	}
 	columns := len(o.rows.Columns)

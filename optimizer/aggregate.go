@@ -35,8 +35,14 @@ func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, call
 	h := input.Head()
 	reduces := len(keys) == 0 || worthPartial(groups, h.Rows) || !p.column(keys[0]).known
 	groupsLieTogether := h.Locus.Groups(logical.SetOf(keys...))
-	if reduces && !groupsLieTogether && allMergeable(calls) && p.uses(partialAggregation) {
+	switch {
+	case groupsLieTogether || !allMergeable(calls) || !p.uses(partialAggregation):
+	case reduces:
 		input, calls = p.partial(input, keys, calls, groups)
+	case h.Rows > cachedRows && allLiftRows(calls):
+		// Statistics do not show skew, which would send most rows to one segment.
+		input, calls = p.partial(input, keys, calls, h.Rows)
+		input.(*plan.Aggregate).Speculative = true
 	}
 	n := p.aggregateStage(p.grouped(input, keys), keys, calls, groups)
 	n.Final = isPartial(input) || len(calls) > 0 && calls[0].State != 0
@@ -52,6 +58,10 @@ func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, call
 func isPartial(n plan.Node) bool {
 	aggregate, ok := n.(*plan.Aggregate)
 	return ok && aggregate.Partial
+}
+
+func allLiftRows(calls []plan.AggregateCall) bool {
+	return !slices.ContainsFunc(calls, func(c plan.AggregateCall) bool { return !c.LiftsRows() })
 }
 
 func allMergeable(calls []plan.AggregateCall) bool {

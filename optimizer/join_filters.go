@@ -88,6 +88,10 @@ func eachSource(n plan.Node, column logical.ColumnID, found func(plan.Filterable
 		if slices.Contains(n.From.PartitionBy, column) {
 			eachSource(n.Input, column, found)
 		}
+	case *plan.RankCutoff:
+		if slices.Contains(n.PartitionBy, column) {
+			eachSource(n.Input, column, found)
+		}
 	case *plan.Append:
 		for i, arm := range n.Arms {
 			eachSource(arm, n.ArmColumns[i][slices.Index(n.Defines, column)], found)

@@ -40,6 +40,7 @@ const (
 	joinOrdering       = "join_ordering"
 	joinFilters        = "join_filters"
 	topNCutoff         = "top_n_cutoff"
+	rankCutoff         = "rank_cutoff"
 	sharedScans        = "shared_scans"
 	partitionPruning   = "partition_pruning"
 	partialAggregation = "partial_aggregation"
@@ -54,7 +55,7 @@ const Prefetching = "prefetching"
 // OptionalRules returns the names that the setting gpgo.disabled_rules takes.
 func OptionalRules() []string {
 	_, names := rewrite.Names()
-	return append(names, indexScans, indexJoins, joinOrdering, joinFilters, topNCutoff, sharedScans, partitionPruning,
+	return append(names, indexScans, indexJoins, joinOrdering, joinFilters, topNCutoff, rankCutoff, sharedScans, partitionPruning,
 		partialAggregation, eagerAggregation, sharedArguments)
 }
 

@@ -96,7 +96,7 @@ func (p *planner) implement(n logical.Node) plan.Node {
 	case *logical.GroupingSets:
 		return p.groupingSets(n)
 	case *logical.Window:
-		return p.window(n)
+		return p.window(n, nil)
 	case *logical.Sort:
 		return p.sort(n, nil)
 	case *logical.Limit:
@@ -191,6 +191,8 @@ func (p *planner) implementFilter(n *logical.Filter) plan.Node {
 		return p.filter(p.sourceScan(input, n.Conditions), n.Conditions)
 	case *logical.Join:
 		return p.implementJoin(input, n.Conditions)
+	case *logical.Window:
+		return p.filter(p.window(input, n.Conditions), n.Conditions)
 	}
 	return p.filter(p.implement(n.Input), n.Conditions)
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 )
 
-func (p *planner) window(n *logical.Window) plan.Node {
+// window plans one whose rows must then pass some conditions.
+func (p *planner) window(n *logical.Window, conditions []logical.Expr) plan.Node {
 	input := p.implement(n.Input)
 	keys := sliceutil.Map(n.PartitionBy, func(id logical.ColumnID) logical.SortKey { return logical.SortKey{Column: id} })
 	keys = append(keys, n.OrderBy...)
@@ -17,9 +18,9 @@ func (p *planner) window(n *logical.Window) plan.Node {
 		input = p.gathered(input)
 	case isInOrderFor(n, input):
 	case len(n.PartitionBy) == 0:
-		input = p.merged(sorted(input, keys))
+		input = p.merged(sorted(p.cutRanks(input, n, conditions), keys))
 	default:
-		sort := sorted(p.grouped(input, n.PartitionBy), keys)
+		sort := sorted(p.grouped(p.cutRanks(input, n, conditions), n.PartitionBy), keys)
 		sort.Clustered = len(n.PartitionBy)
 		input = sort
 	}

@@ -30,6 +30,8 @@ type Groups struct {
 	slots []uint64
 	// placed counts the groups that are in slots. The shortcuts add others, which join them on demand.
 	placed int
+	// expected is how many groups GrowTo was last told of.
+	expected int
 	// unordered is set once the keys have not been ascending.
 	unordered bool
 
@@ -69,7 +71,7 @@ func (g *Groups) Buckets() int { return max(len(g.slots), g.count) }
 // Size returns the bytes held.
 func (g *Groups) Size() int64 {
 	// The groups of a shortcut may need their slots at any moment.
-	size := 8*int64(max(len(g.slots), 2*g.count)) + 4*int64(cap(g.shortcut.groups))
+	size := 8*int64(max(len(g.slots), 2*max(g.count, g.expected))) + 4*int64(cap(g.shortcut.groups))
 	for i, key := range g.keys {
 		if size += key.Size(); g.values[i] != key {
 			size += g.values[i].Size()
@@ -82,6 +84,7 @@ func (g *Groups) Size() int64 {
 func (g *Groups) Clear() {
 	g.count = 0
 	g.placed = 0
+	g.expected = 0
 	g.Frozen = false
 	g.unordered = false
 	clear(g.slots)
@@ -89,6 +92,15 @@ func (g *Groups) Clear() {
 	for i, key := range g.keys {
 		key.Reset(key.Kind, 0)
 		g.values[i].Reset(key.Kind, 0)
+	}
+}
+
+// GrowTo makes room for so many groups in all.
+func (g *Groups) GrowTo(groups int) {
+	g.expected = groups
+	for i, key := range g.keys {
+		key.GrowTo(groups)
+		g.values[i].GrowTo(groups)
 	}
 }
 
@@ -135,20 +147,8 @@ func (g *Groups) lookUp(columns []*vector.Vector) []int32 {
 	hashes := g.hasher.Hash(keys, 0, n)
 	g.ids = vector.Resize(g.ids, n)
 	g.positions = vector.Resize(g.positions, n)
-	g.pending = vector.Sequence(g.pending, n)
-	shift := g.shift()
-	for i, hash := range hashes {
-		g.positions[i] = uint32(hash >> shift)
-	}
-	if 8*len(g.slots) > vector.CachedBytes {
-		// Loads that no branch waits for overlap, so the misses are paid for together.
-		var sum uint64
-		for _, position := range g.positions {
-			sum += g.slots[position]
-		}
-		g.warmed = sum
-	}
-	for len(g.pending) > 0 {
+	g.glance(hashes)
+	for len(g.pending)+len(g.hits) > 0 {
 		g.claim(hashes)
 		if len(g.added) > 0 {
 			g.store(columns, keys)
@@ -160,9 +160,48 @@ func (g *Groups) lookUp(columns []*vector.Vector) []int32 {
 				g.pending = append(g.pending, g.hits[i])
 			}
 		}
+		g.hits = g.hits[:0]
+		g.hitIDs = g.hitIDs[:0]
 	}
 	g.placed = g.count
 	return g.ids
+}
+
+// glance lists as hits the rows whose hash is in one of their first two slots, and the others as pending.
+// It has no branch to mispredict, and leaves few rows for claim unless they are new.
+func (g *Groups) glance(hashes []uint64) {
+	n := len(hashes)
+	ids, positions := g.ids[:n], g.positions[:n]
+	slots, shift := g.slots, g.shift()&63
+	if 8*len(slots) > vector.CachedBytes {
+		g.warmed = warmSlots(slots, hashes, shift)
+	}
+	for i, hash := range hashes {
+		home := uint32(hash >> shift)
+		first, second := slots[home], slots[(home+1)&uint32(len(slots)-1)]
+		inFirst := vector.Bit((first^hash)>>32 == 0)
+		inSecond := vector.Bit((second^hash)>>32 == 0) &^ inFirst & vector.Bit(second != 0)
+		ids[i] = int32(first)&-int32(inFirst) | int32(second)&-int32(inSecond) - 1
+		positions[i] = home + uint32(inSecond)
+	}
+	hits, hitIDs, pending := vector.Resize(g.hits, n+1), vector.Resize(g.hitIDs, n+1), vector.Resize(g.pending, n+1)
+	found := 0
+	for i, id := range ids {
+		hits[found], hitIDs[found], pending[i-found] = int32(i), id, int32(i)
+		found += vector.Bit(id >= 0)
+	}
+	g.hits, g.hitIDs, g.pending = hits[:found], hitIDs[:found], pending[:n-found]
+}
+
+// warmSlots brings the first few slots of each hash into the cache. The shorter such a loop is, the more of its misses overlap.
+func warmSlots(slots, hashes []uint64, shift int) (sum uint64) {
+	const reach = 2
+	last := uint64(len(slots) - 1)
+	for _, hash := range hashes {
+		home := hash >> (shift & 63)
+		sum += slots[home] + slots[(home+reach)&last]
+	}
+	return sum
 }
 
 func (g *Groups) placeStoredKeys() {
@@ -178,8 +217,7 @@ func (g *Groups) placeStoredKeys() {
 // claim moves each pending row to a slot with its hash, or to an empty one that it takes.
 func (g *Groups) claim(hashes []uint64) {
 	slots, mask := g.slots, uint32(len(g.slots)-1)
-	hits := g.hits[:0]
-	hitIDs := g.hitIDs[:0]
+	hits, hitIDs := g.hits, g.hitIDs
 	added := g.added[:0]
 	for _, row := range g.pending {
 		high := hashes[row] >> 32
@@ -230,15 +268,22 @@ func (g *Groups) makeRoom(n int) {
 	if size == len(g.slots) {
 		return
 	}
+	for !g.Frozen && g.expected*8 > size*5 {
+		size *= 2
+	}
 	old := g.slots
 	g.slots = memory.Slice[uint64](size, size)
 	turn := timeslice.Follower()
 	for some := range slices.Chunk(old, vector.BatchRows) {
 		turn.Check()
+		// Which slots are empty cannot be predicted, so they are first taken out without a branch.
+		used := 0
 		for _, slot := range some {
-			if slot != 0 {
-				g.place(slot)
-			}
+			some[used] = slot
+			used += vector.Bit(slot != 0)
+		}
+		for _, slot := range some[:used] {
+			g.place(slot)
 		}
 	}
 }

@@ -10,6 +10,7 @@
 package hashtable
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -80,6 +81,8 @@ func (h *Hasher) Hash(keys []*vector.Vector, from, to int) []uint64 {
 			for i, code := range words {
 				hashes[i] = mix(hashes[i] ^ byCode[code])
 			}
+		case v.Kind == vector.Bytes && v.Dict == nil && v.Nulls == nil:
+			addStrings(hashes, words, v.Heap())
 		default:
 			if v.Dict != nil && byCode == nil {
 				h.warmed = v.Warm(from, to)
@@ -95,7 +98,14 @@ func (h *Hasher) Hash(keys []*vector.Vector, from, to int) []uint64 {
 	return hashes
 }
 
-// addMixed adds a key of strings, or with NULLs.
+func addStrings(hashes []uint64, refs []int64, heap []byte) {
+	for i, ref := range refs[:len(hashes)] {
+		offset, length := vector.Span(ref)
+		hashes[i] = mix(hashes[i] ^ xxh3.Hash(heap[offset:offset+length]))
+	}
+}
+
+// addMixed adds a key of any kind.
 func addMixed(hashes []uint64, v *vector.Vector, from int, byCode []uint64) {
 	for i, w := range v.Words[from:][:len(hashes)] {
 		x := uint64(w)
@@ -147,6 +157,9 @@ func (c *comparer) compare(a []*vector.Vector, aRows []int32, b []*vector.Vector
 func (c *comparer) markWords(a []int64, aRows []int32, b []int64, bRows []int32) {
 	differs := c.differs[:len(aRows)]
 	bRows = bRows[:len(aRows)]
+	if 8*len(b) > vector.CachedBytes {
+		c.warmed = byte(vector.WarmRows(b, bRows))
+	}
 	for i, row := range aRows {
 		differs[i] = vector.Bit(differs[i])|vector.Bit(a[row] != b[bRows[i]]) != 0
 	}
@@ -156,6 +169,10 @@ func (c *comparer) markMixed(a, b *vector.Vector) {
 	wordsDecide := a.Kind != vector.Bytes || a.Dict != nil && a.Dict == b.Dict
 	if !wordsDecide {
 		c.warmed = b.Warm(0, b.Len())
+	}
+	if !wordsDecide && a.Nulls == nil && b.Nulls == nil {
+		markStrings(c.differs, a, b)
+		return
 	}
 	for i, word := range a.Words {
 		aNull := a.IsNull(i)
@@ -168,4 +185,23 @@ func (c *comparer) markMixed(a, b *vector.Vector) {
 			c.differs[i] = true
 		}
 	}
+}
+
+func markStrings(differs []bool, a, b *vector.Vector) {
+	for i := range differs {
+		if !equalBytes(a.Bytes(i), b.Bytes(i)) {
+			differs[i] = true
+		}
+	}
+}
+
+// equalBytes spares the commonest keys a call that would branch on their length.
+func equalBytes(a, b []byte) bool {
+	n := len(a)
+	if n != len(b) || n < 8 || n > 16 {
+		return string(a) == string(b)
+	}
+	head := binary.LittleEndian.Uint64(a) ^ binary.LittleEndian.Uint64(b)
+	tail := binary.LittleEndian.Uint64(a[n-8:]) ^ binary.LittleEndian.Uint64(b[n-8:])
+	return head|tail == 0
 }

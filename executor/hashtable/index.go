@@ -50,6 +50,15 @@ type Index struct {
 // NewIndex indexes the rows of keys, which are in key form. A row with a NULL in
 // a key is left out unless nullsMatch says otherwise for that key.
 func NewIndex(keys []*vector.Vector, nullsMatch []bool, bytesPerRow int) *Index {
+	return newIndex(keys, nullsMatch, bytesPerRow, true)
+}
+
+// NewSet is NewIndex for a caller that only asks whether a key is there. The rows that it finds are arbitrary.
+func NewSet(keys []*vector.Vector, nullsMatch []bool, bytesPerRow int) *Index {
+	return newIndex(keys, nullsMatch, bytesPerRow, len(keys) > 1)
+}
+
+func newIndex(keys []*vector.Vector, nullsMatch []bool, bytesPerRow int, needsRows bool) *Index {
 	ix := &Index{keys: keys, nullsMatch: nullsMatch}
 	rows := keys[0].Len()
 	maxRange := (bytesPerRow-linkBytes)*valuesPerByte*rows + 1<<16
@@ -61,8 +70,11 @@ func NewIndex(keys []*vector.Vector, nullsMatch []bool, bytesPerRow int) *Index 
 		if uint64(hi-lo) >= uint64(maxRange) || len(keys) > 1 && int(hi-lo) < rows/maxDenseChain {
 			continue
 		}
+		if ordered := ix.buildDense(k, lo, hi); !ordered && needsRows {
+			ix.linkRows()
+		}
 		// The other keys of a compound one are compared along the chain, so it must be short.
-		if ix.buildDense(k, lo, hi); len(keys) == 1 || ix.next == nil || ix.chainsAreShort() {
+		if len(keys) == 1 || ix.next == nil || ix.chainsAreShort() {
 			return ix
 		}
 		*ix = Index{keys: keys, nullsMatch: nullsMatch}
@@ -126,41 +138,64 @@ func (ix *Index) chainsAreShort() bool {
 	return true
 }
 
-func (ix *Index) buildDense(k int, lo, hi int64) {
+// buildDense reports whether each row is at its key's rank.
+func (ix *Index) buildDense(k int, lo, hi int64) (ordered bool) {
 	key, spans := ix.keys[k], int((hi-lo)>>5+1)
 	ix.denseKey = k
 	ix.least = lo
 	ix.spans = memory.Slice[uint64](spans, spans)
 	ix.unmatched = slices.Delete(slices.Clone(ix.keys), k, k+1)
-	ordered := key.Nulls == nil
-	previous := int64(-1)
-	for i, w := range key.Words {
-		if offset := w - lo; !key.IsNull(i) {
-			ix.spans[offset>>5] |= 1 << (offset & 31)
-			ordered = ordered && offset > previous
-			previous = offset
-		}
-	}
+	markKeys(ix.spans, key, lo)
 	for i, span := range ix.spans {
 		ix.spans[i] |= uint64(ix.ranks) << 32
 		ix.ranks += bits.OnesCount64(span)
 	}
-	if ordered {
+	return key.Nulls == nil && ix.ranks == key.Len() && slices.IsSorted(key.Words)
+}
+
+func markKeys(spans []uint64, key *vector.Vector, least int64) {
+	nulls := key.Nulls
+	for i, w := range key.Words {
+		if offset := w - least; nulls == nil || !nulls[i] {
+			spans[offset>>5] |= 1 << (offset & 31)
+		}
+	}
+}
+
+// linkRows makes the chain of each rank.
+func (ix *Index) linkRows() {
+	rows := ix.keys[ix.denseKey].Len()
+	ix.heads = memory.Slice[int32](ix.ranks, ix.ranks)
+	if ix.ranks == rows {
+		parallel.Ranges(rows, ix.link) // no two rows share a head
 		return
 	}
-	ix.heads = memory.Slice[int32](ix.ranks, ix.ranks)
-	if ix.ranks < key.Len() {
-		ix.next = memory.Slice[int32](key.Len(), key.Len())
-	}
-	for i, w := range key.Words {
-		if key.IsNull(i) {
-			continue
+	ix.next = memory.Slice[int32](rows, rows)
+	ix.link(0, rows)
+}
+
+func (ix *Index) link(first, end int) {
+	key, spans, least := ix.keys[ix.denseKey], ix.spans, ix.least
+	heads, next, nulls := ix.heads, ix.next, key.Nulls
+	var buffer [overlappedRows]int32
+	for from := first; from < end; from += len(buffer) {
+		// The ranks come first, so that no store waits for its address.
+		ranks := buffer[:min(len(buffer), end-from)]
+		for i, w := range key.Words[from:][:len(ranks)] {
+			ranks[i] = -1
+			if nulls == nil || !nulls[from+i] {
+				ranks[i] = rank(spans[(w-least)>>5], uint64(w-least))
+			}
 		}
-		head := &ix.heads[rank(ix.spans[(w-lo)>>5], uint64(w-lo))]
-		if ix.next != nil {
-			ix.next[i] = *head
+		for i, r := range ranks {
+			if r < 0 {
+				continue
+			}
+			if next != nil {
+				next[from+i] = heads[r]
+			}
+			heads[r] = int32(from + i + 1)
 		}
-		*head = int32(i + 1)
 	}
 }
 

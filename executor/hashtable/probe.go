@@ -61,22 +61,12 @@ func (p *Probe) startHashed(hashes []uint64) int {
 }
 
 func (p *Probe) startDense(key *vector.Vector) int {
-	spans := p.index.spans
-	least := p.index.least
 	rows := p.rows
 	candidates := p.candidates
-	var missing int32
-	for i, w := range key.Words {
-		candidate := int32(-1)
-		if offset := uint64(w - least); offset>>5 < uint64(len(spans)) {
-			span := spans[offset>>5]
-			candidate = rank(span, offset) | (int32(span>>(offset&31)&1) - 1)
-		}
-		rows[i], candidates[i] = int32(i), candidate
-		missing |= candidate
-	}
 	n := key.Len()
-	if missing < 0 {
+	if findRanks(candidates, key.Words, p.index.spans, p.index.least) {
+		vector.Sequence(rows, n)
+	} else {
 		n = p.keepFound(n)
 	}
 	for k, v := range p.keys {
@@ -92,6 +82,22 @@ func (p *Probe) startDense(key *vector.Vector) int {
 		}
 	}
 	return n
+}
+
+// findRanks gives -1 for a key that is not there, and reports whether all are.
+func findRanks(ranks []int32, keys []int64, spans []uint64, least int64) bool {
+	ranks = ranks[:len(keys)]
+	var missing int32
+	for i, key := range keys {
+		found := int32(-1)
+		if offset := uint64(key - least); offset>>5 < uint64(len(spans)) {
+			span := spans[offset>>5]
+			found = rank(span, offset) | (int32(span>>(offset&31)&1) - 1)
+		}
+		ranks[i] = found
+		missing |= found
+	}
+	return missing >= 0
 }
 
 // Retire stops looking for more matches of the marked rows.

@@ -1,6 +1,9 @@
 package hashtable
 
-import "github.com/gpgo/gpgo/sql/vector"
+import (
+	"github.com/gpgo/gpgo/internal/simd"
+	"github.com/gpgo/gpgo/sql/vector"
+)
 
 // A shortcut's array may have freeCells, or cellsPerGroup for each group up to maxCells.
 const freeCells, cellsPerGroup, maxCells = 1 << 19, 16, 1 << 25
@@ -67,11 +70,11 @@ func (s *shortcut) fit(g *Groups, columns []*vector.Vector) bool {
 			return false
 		}
 	}
-	affordable := max(freeCells, cellsPerGroup*g.count*vector.Bit(exact))
+	affordable := max(freeCells, cellsPerGroup*max(g.count, g.expected)*vector.Bit(exact))
 	if g.Frozen { // memory is short
 		affordable = min(affordable, cap(s.groups))
 	}
-	if len(s.groups) == 0 && cells <= 8*s.rowsSeen && cells <= affordable {
+	if len(s.groups) == 0 && cells <= cellsPerGroup/2*max(s.rowsSeen, 2*g.expected) && cells <= affordable {
 		s.groups = vector.Resize(s.groups, cells)
 		s.exact = exact
 		if clear(s.groups); exact {
@@ -134,21 +137,14 @@ func (s *shortcut) findByCell(g *Groups, columns []*vector.Vector) []int32 {
 		origin := s.axes[k].least - 1
 		words := v.Words[:len(cells)]
 		if v.Nulls == nil {
-			for i, w := range words {
-				cells[i] = cells[i]*stride + int32(w-origin)
-			}
+			simd.AppendDigit(cells, words, stride, int32(origin))
 			continue
 		}
 		for i, null := range v.Nulls[:len(cells)] {
 			cells[i] = cells[i]*stride + int32(words[i]-origin)*int32(vector.Bit(!null))
 		}
 	}
-	var missing int32
-	for i, cell := range cells {
-		ids[i] = groups[cell] - 1
-		missing |= ids[i]
-	}
-	if missing >= 0 {
+	if readCells(ids, groups, cells) {
 		return ids
 	}
 	s.misses = vector.Resize(s.misses, n+1)
@@ -166,6 +162,20 @@ func (s *shortcut) findByCell(g *Groups, columns []*vector.Vector) []int32 {
 		ids[row], groups[cells[row]] = id, id+1
 	}
 	return ids
+}
+
+// readCells sets each row's group, and reports whether all have one. It is not inlined, which keeps its loop in registers.
+//
+//go:noinline
+func readCells(ids, groups, cells []int32) bool {
+	ids = ids[:len(cells)]
+	var missing int32
+	for i, cell := range cells {
+		id := groups[cell] - 1
+		ids[i] = id
+		missing |= id
+	}
+	return missing >= 0
 }
 
 // addMisses gives the rows with empty cells new groups, without any hashing.

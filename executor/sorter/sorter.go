@@ -1,6 +1,6 @@
 // Package sorter orders rows that are in memory.
 //
-// It sorts by eight bytes of one key at a time, by radix, and then only the runs
+// It sorts by a few bytes of one key at a time, by radix, and then only the runs
 // that still tie by the next bytes or the next key. So no step compares through a
 // function or a type, and later keys are seldom read. The sort is stable.
 //
@@ -9,7 +9,6 @@ package sorter
 
 import (
 	"context"
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/gpgo/gpgo/sql/logical"
@@ -18,25 +17,26 @@ import (
 )
 
 // BytesPerRow is the memory that sorting needs besides the rows.
-const BytesPerRow = 36
+const BytesPerRow = 28
 
-type item struct {
-	prefix uint64
-	row    int32
-}
+// run is some rows that tie on the keys before key, and on depth bytes of it.
+type run struct{ from, to, key, depth int }
 
-// task is a run of rows that tie on the keys before key, and on depth bytes of it.
-type task struct{ from, to, key, depth int }
+func (r run) len() int { return r.to - r.from }
+
+func (r run) atNextKey() run { return run{r.from, r.to, r.key + 1, 0} }
 
 // Sorter keeps its buffers from one sort to the next. The zero Sorter is ready.
 type Sorter struct {
-	columns      []*vector.Vector
-	types        []types.T
-	order        []logical.SortKey
-	keys         []*vector.Vector // converted on first use
-	items, spare []item
-	tasks        []task
-	rows         []int32
+	ctx     context.Context
+	columns []*vector.Vector
+	types   []types.T
+	order   []logical.SortKey
+	keys    []*vector.Vector // converted on first use
+	rows    []int32
+	// An item is as much of a row's key as fits above its place in its run.
+	items []uint64
+	radix radixSorter
 }
 
 // Order returns the positions of the rows in sorted order. order[k] is for
@@ -45,156 +45,154 @@ func Order(ctx context.Context, columns []*vector.Vector, columnTypes []types.T,
 	return new(Sorter).Order(ctx, columns, columnTypes, order)
 }
 
-// Order is the function Order, with a result that lasts until the next call.
+// Order is the function Order, with a result that lasts until the next call. If columnTypes is nil, the columns are in key form.
 func (s *Sorter) Order(ctx context.Context, columns []*vector.Vector, columnTypes []types.T, order []logical.SortKey) ([]int32, error) {
 	n := columns[0].Len()
+	s.ctx = ctx
 	s.columns = columns
 	s.types = columnTypes
 	s.order = order
 	s.keys = make([]*vector.Vector, len(order))
-	s.tasks = s.tasks[:0]
+	s.rows = vector.Sequence(s.rows, n)
 	s.items = vector.Resize(s.items, n)
-	s.spare = vector.Resize(s.spare, n)
-	s.rows = vector.Resize(s.rows, n)
-	for i := range s.items {
-		s.items[i].row = int32(i)
-	}
-	for s.push(task{to: n}); len(s.tasks) > 0; {
-		t := s.tasks[len(s.tasks)-1]
-		s.tasks = s.tasks[:len(s.tasks)-1]
-		if t.to-t.from > vector.BatchRows && ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		s.refine(t)
-	}
-	for i, it := range s.items {
-		s.rows[i] = it.row
+	s.sort(run{to: n})
+	if n > vector.BatchRows && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
 	}
 	return s.rows, nil
 }
 
-func (s *Sorter) push(t task) {
-	if t.to-t.from > 1 && t.key < len(s.order) {
-		s.tasks = append(s.tasks, t)
-	}
-}
-
 func (s *Sorter) key(k int) *vector.Vector {
 	if s.keys[k] == nil {
+		v := s.columns[k]
 		// Within one vector, scaled numerics order as their words do.
-		if s.keys[k] = s.columns[k]; s.keys[k].Kind != vector.Scaled {
-			s.keys[k] = (&vector.Keyer{Type: s.types[k].Underlying()}).Keys(s.columns[k])
+		if v.Kind != vector.Scaled && s.types != nil {
+			v = (&vector.Keyer{Type: s.types[k].Underlying()}).Keys(v)
 		}
+		const rowsPerEntry = 4
+		if v.Dict != nil && v.Dict.Len() > 0 && v.Dict.Len()*rowsPerEntry <= v.Len() {
+			v = s.ranked(v)
+		}
+		s.keys[k] = v
 	}
 	return s.keys[k]
 }
 
-// prefixBytes of a string go into a prefix, above a byte that says how many there
-// were, or that more follow.
-const prefixBytes = 7
-
-func (s *Sorter) refine(t task) {
-	v := s.key(t.key)
-	if t.depth == 0 && v.Nulls != nil {
-		t = s.setNullsApart(t, v.Nulls)
+// ranked replaces the codes of strings by words that order as the strings do.
+func (s *Sorter) ranked(v *vector.Vector) *vector.Vector {
+	dict := v.Dict
+	order, _ := Order(s.ctx, []*vector.Vector{dict}, nil, make([]logical.SortKey, 1)) // an error ends this sort too
+	ranks := make([]int64, dict.Len())
+	for i := 1; i < len(order); i++ {
+		code, before := int(order[i]), int(order[i-1])
+		ranks[code] = ranks[before] + int64(vector.Bit(dict.Text(code) != dict.Text(before)))
 	}
-	items := s.items[t.from:t.to]
-	flip := -uint64(vector.Bit(s.order[t.key].Desc))
-	for i, it := range items {
-		if v.Kind == vector.Bytes {
-			items[i].prefix = stringPrefix(v.Bytes(int(it.row))[t.depth:]) ^ flip
-		} else {
-			items[i].prefix = uint64(v.Words[it.row]) ^ 1<<63 ^ flip
+	ranked := &vector.Vector{Nulls: v.Nulls, Words: vector.Resize([]int64(nil), v.Len())}
+	for i, code := range v.Words {
+		ranked.Words[i] = ranks[code]
+	}
+	return ranked
+}
+
+func (s *Sorter) sort(r run) {
+	for r.len() > 1 && r.key < len(s.order) && (r.len() <= vector.BatchRows || s.ctx.Err() == nil) {
+		v := s.key(r.key)
+		if r.depth == 0 && v.Nulls != nil {
+			r = s.setNullsApart(r, v.Nulls)
+		}
+		if r.len() > 1 {
+			r = s.step(r, v)
 		}
 	}
-	sortItems(items, s.spare[t.from:t.to])
+}
+
+// step sorts a run by the next bits of its key, and then whatever still ties. If all rows do, it returns what is left to do.
+func (s *Sorter) step(r run, v *vector.Vector) run {
+	rows, items := s.rows[r.from:r.to], s.items[r.from:r.to]
+	placeBits := bits.Len(uint(len(rows)-1)) & 63
+	flip := -uint64(vector.Bit(s.order[r.key].Desc))
+	width := prefixWidth(64 - placeBits)
+	if v.Kind == vector.Bytes {
+		readPrefixes(items, v, rows, r.depth, width, flip)
+	} else {
+		readWords(items, v.Words, rows, flip)
+	}
+	least, greatest, ordered := survey(items)
+	if least == greatest {
+		if v.Kind == vector.Bytes && goesOn(least^flip, width) {
+			r.depth = commonLength(v, rows, r.depth+width)
+			return r
+		}
+		return r.atNextKey()
+	}
+	dropped := max(bits.Len64(greatest-least)+placeBits-64, 0) & 63
+	for i, key := range items {
+		items[i] = (key-least)>>dropped<<placeBits | uint64(i)
+	}
+	if !ordered {
+		s.reorder(rows, items, placeBits)
+	}
+	if dropped == 0 && v.Kind != vector.Bytes && r.key == len(s.order)-1 {
+		return run{}
+	}
 	for from, to := 0, 0; from < len(items); from = to {
-		for to < len(items) && items[to].prefix == items[from].prefix {
+		key := items[from] >> placeBits
+		for to = from + 1; to < len(items) && items[to]>>placeBits == key; {
 			to++
 		}
-		if v.Kind == vector.Bytes && byte(items[from].prefix^flip) > prefixBytes {
-			s.push(task{t.from + from, t.from + to, t.key, t.depth + prefixBytes})
-		} else {
-			s.push(task{t.from + from, t.from + to, t.key + 1, 0})
+		switch ties := (run{r.from + from, r.from + to, r.key, r.depth}); {
+		case ties.len() == 1:
+		case dropped > 0:
+			s.sort(ties)
+		case v.Kind == vector.Bytes && goesOn((key+least)^flip, width):
+			ties.depth += width
+			s.sort(ties)
+		default:
+			s.sort(ties.atNextKey())
 		}
+	}
+	return run{}
+}
+
+func readWords(items []uint64, words []int64, rows []int32, flip uint64) {
+	for i, row := range rows[:len(items)] {
+		items[i] = uint64(words[row]) ^ 1<<63 ^ flip
 	}
 }
 
-func stringPrefix(b []byte) uint64 {
-	if len(b) > prefixBytes {
-		return binary.BigEndian.Uint64(b)&^0xff | (prefixBytes + 1)
+// reorder sorts the items, and the rows with them.
+func (s *Sorter) reorder(rows []int32, items []uint64, placeBits int) {
+	spare := s.radix.sort(items)
+	places := uint64(1)<<placeBits - 1
+	for i, item := range items {
+		spare[i] = uint64(rows[item&places])
 	}
-	var padded [8]byte
-	copy(padded[:], b)
-	return binary.BigEndian.Uint64(padded[:]) | uint64(len(b))
+	for i := range rows {
+		rows[i] = int32(spare[i])
+	}
 }
 
-// setNullsApart moves a run's NULLs to their end of it, and returns the rest.
-func (s *Sorter) setNullsApart(t task, nulls []bool) task {
-	nullsFirst := s.order[t.key].NullsFirst
-	front := s.items[t.from:t.from]
-	back := s.spare[t.from:t.from]
-	for _, it := range s.items[t.from:t.to] {
-		if nulls[it.row] == nullsFirst {
-			front = append(front, it)
+// setNullsApart moves a run's NULLs to their end of it, sorts those, and returns the rest.
+func (s *Sorter) setNullsApart(r run, nulls []bool) run {
+	nullsFirst := s.order[r.key].NullsFirst
+	middle := r.from
+	back := s.items[r.from:r.from]
+	for _, row := range s.rows[r.from:r.to] {
+		if nulls[row] == nullsFirst {
+			s.rows[middle] = row
+			middle++
 		} else {
-			back = append(back, it)
+			back = append(back, uint64(row))
 		}
 	}
-	middle := t.from + len(front)
-	copy(s.items[middle:], back)
+	for i, row := range back {
+		s.rows[middle+i] = int32(row)
+	}
+	front, rest := run{r.from, middle, r.key, 0}, run{middle, r.to, r.key, 0}
 	if nullsFirst {
-		s.push(task{t.from, middle, t.key + 1, 0})
-		return task{middle, t.to, t.key, 0}
+		s.sort(front.atNextKey())
+		return rest
 	}
-	s.push(task{middle, t.to, t.key + 1, 0})
-	return task{t.from, middle, t.key, 0}
-}
-
-// sortItems sorts by the highest eight bits that differ, and then each bucket likewise.
-func sortItems(items, spare []item) {
-	const insertionLimit = 32
-	if len(items) <= insertionLimit {
-		for i := 1; i < len(items); i++ {
-			it, j := items[i], i
-			for ; j > 0 && items[j-1].prefix > it.prefix; j-- {
-				items[j] = items[j-1]
-			}
-			items[j] = it
-		}
-		return
-	}
-	least := items[0].prefix
-	greatest := items[0].prefix
-	ordered := true
-	for _, it := range items {
-		ordered = ordered && it.prefix >= greatest
-		least = min(least, it.prefix)
-		greatest = max(greatest, it.prefix)
-	}
-	if ordered {
-		return
-	}
-	shift := max(bits.Len64(greatest-least)-8, 0) & 63
-	var ends [256]int32
-	for _, it := range items {
-		ends[byte((it.prefix-least)>>shift)]++
-	}
-	var start int32
-	for digit, count := range ends {
-		ends[digit], start = start, start+count
-	}
-	for _, it := range items {
-		end := &ends[byte((it.prefix-least)>>shift)]
-		spare[*end] = it
-		*end++
-	}
-	copy(items, spare)
-	start = 0
-	for _, end := range ends {
-		if shift > 0 && end-start > 1 {
-			sortItems(items[start:end], spare[start:end])
-		}
-		start = end
-	}
+	s.sort(rest.atNextKey())
+	return front
 }

@@ -2,6 +2,7 @@ package window
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -80,20 +81,13 @@ func (f *folder) foldRanges() (done bool, err error) {
 		f.call.accumulator = f.newAccumulator()
 	}
 	adder, ok := f.call.accumulator.(function.RangeAdder)
-	if !ok || len(f.counted) == 0 {
+	if !ok || f.counted == 0 {
 		return false, nil
 	}
-	f.ranges = f.ranges[:0]
-	f.picks = vector.Resize(f.picks, f.rows.Rows)
-	for i, frame := range f.frames {
-		if i == 0 || frame != f.frames[i-1] {
-			f.ranges = append(f.ranges, function.Range{From: frame.from, To: frame.to})
-		}
-		f.picks[i] = int32(len(f.ranges) - 1)
-	}
+	f.listRanges()
 	args := f.call.values
-	if len(f.counted) < f.rows.Rows {
-		f.gathered.Gather(&vector.Batch{Columns: args}, f.counted)
+	if f.argsOf != nil {
+		f.gathered.Gather(&vector.Batch{Columns: args}, f.positions)
 		args = f.gathered.Columns
 		f.skipUncounted()
 	}
@@ -101,11 +95,26 @@ func (f *folder) foldRanges() (done bool, err error) {
 	if f.call.accumulator.Resize(len(f.ranges)); !adder.AddRanges(f.ranges, args) {
 		return false, nil
 	}
+	if len(f.ranges) == f.rows.Rows {
+		return true, f.call.accumulator.Final(0, len(f.ranges), &f.call.out)
+	}
 	if err := f.call.accumulator.Final(0, len(f.ranges), &f.call.byFrame); err != nil {
 		return true, err
 	}
 	f.call.out.Gather(&f.call.byFrame, f.picks)
 	return true, nil
+}
+
+// listRanges lists each frame that is not the one before it, and makes it the pick of its rows.
+func (c *Computer) listRanges() {
+	ranges, picks := vector.Resize(c.ranges, len(c.frames)), vector.Resize(c.picks, len(c.frames))
+	last, before := -1, span{-1, -1}
+	for i, frame := range c.frames {
+		last += vector.Bit(frame != before)
+		ranges[last] = function.Range{From: frame.from, To: frame.to}
+		picks[i], before = int32(last), frame
+	}
+	c.ranges, c.picks = ranges[:last+1], picks
 }
 
 // skipUncounted turns ranges of the rows into ranges of those that the aggregate takes.
@@ -123,10 +132,10 @@ func (f *folder) skipUncounted() {
 type folder struct {
 	*Computer
 	call *call
-	// argsOf has the position of each row's arguments, or -1 if the aggregate skips it.
-	argsOf []int32
-	// counted has those positions that are not -1.
-	counted []int32
+	// counted is the number of rows that the aggregate takes. Unless that is all, argsOf has
+	// the position of each row's arguments, or -1 if it is skipped, and positions those that are not -1.
+	counted           int
+	argsOf, positions []int32
 	// levels[i] has the states of level i+1; level 0 is the rows.
 	levels []*vector.Vector
 
@@ -173,31 +182,31 @@ func (c *Computer) newFolder(call *call, rows []int32) (*folder, error) {
 }
 
 func (f *folder) evalArgs(rows []int32) (err error) {
-	if rows == nil {
-		f.picks = vector.Sequence(f.picks, f.rows.Rows)
-		rows = f.picks
-	}
-	if f.call.filter != nil && len(rows) > 0 {
+	if f.call.filter != nil && (rows == nil || len(rows) > 0) {
 		if rows, err = f.call.filter.SelectRows(f.rows, rows); err != nil {
 			return err
 		}
 	}
-	f.argsOf = make([]int32, f.rows.Rows)
-	for i := range f.argsOf {
-		f.argsOf[i] = -1
+	var strictIn []*vector.Vector
+	if rows == nil || len(rows) > 0 {
+		if err := f.call.evalArgs(f.rows, rows); err != nil {
+			return err
+		}
+		if !f.call.Fn.CalledOnNull {
+			strictIn = f.call.values
+		}
 	}
-	if len(rows) == 0 {
-		return nil
+	if rows == nil {
+		if f.counted = f.rows.Rows; !slices.ContainsFunc(strictIn, (*vector.Vector).HasNulls) {
+			return nil
+		}
+		f.picks = vector.Sequence(f.picks, f.rows.Rows)
+		rows = f.picks
 	}
-	if err := f.call.evalArgs(f.rows, rows); err != nil {
-		return err
-	}
-	strictIn := f.call.values
-	if f.call.Fn.CalledOnNull {
-		strictIn = nil
-	}
-	f.counted = f.notNull.NotNull(strictIn, len(rows))
-	for _, position := range f.counted {
+	f.positions = f.notNull.NotNull(strictIn, len(rows))
+	f.counted = len(f.positions)
+	f.argsOf = slices.Repeat([]int32{-1}, f.rows.Rows)
+	for _, position := range f.positions {
 		f.argsOf[rows[position]] = position
 	}
 	return nil
@@ -260,7 +269,7 @@ func (f *folder) addEach(level int, group int32, s span) {
 }
 
 func (f *folder) add(level int, group, member int32) {
-	if level == 0 {
+	if level == 0 && f.argsOf != nil {
 		if member = f.argsOf[member]; member < 0 {
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/parallel"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -15,10 +16,10 @@ import (
 func (c *Computer) findFrames(call *call) error {
 	frame := call.Frame
 	c.frames = vector.Resize(c.frames, c.rows.Rows)
-	if err := c.findEdges(frame.Unit, frame.Start, call.offsets[0], false, func(row int, edge int32) { c.frames[row].from = edge }); err != nil {
+	if err := c.findEdges(frame.Unit, frame.Start, call.offsets[0], false); err != nil {
 		return err
 	}
-	err := c.findEdges(frame.Unit, frame.End, call.offsets[1], true, func(row int, edge int32) { c.frames[row].to = edge })
+	err := c.findEdges(frame.Unit, frame.End, call.offsets[1], true)
 	for row := c.excerpt.From; row < c.excerpt.To; row++ {
 		if frame.Start.Kind != logical.UnboundedPreceding {
 			c.requireInside(row, int64(c.frames[row].from))
@@ -40,38 +41,51 @@ func (s span) edge(isEnd bool) int32 {
 	return s.from
 }
 
-func (c *Computer) findEdges(unit logical.FrameUnit, bound logical.Bound, offset *eval.Expr, isEnd bool, set func(row int, edge int32)) error {
+func (s *span) setEdge(isEnd bool, edge int32) {
+	if isEnd {
+		s.to = edge
+	} else {
+		s.from = edge
+	}
+}
+
+// clamp returns the position within the span, or at its end, that is nearest to another.
+func (s span) clamp(position int64) int32 {
+	return int32(min(max(position, int64(s.from)), int64(s.to)))
+}
+
+func (c *Computer) findEdges(unit logical.FrameUnit, bound logical.Bound, offset *eval.Expr, isEnd bool) error {
 	offsets, err := c.offsets(unit, bound, offset, isEnd)
 	if err != nil {
 		return err
 	}
 	if unit == logical.Range && bound.Offset != nil {
-		return c.searchEdges(bound, offsets, isEnd, set)
+		return c.searchEdges(bound, offsets, isEnd)
 	}
-	stepsOf := func(offset int64) int64 {
-		steps := min(offset, math.MaxInt32)
-		if bound.Kind == logical.Preceding {
-			steps = -steps
+	parallel.Ranges(c.rows.Rows, func(from, to int) { c.countEdges(unit, bound.Kind, offsets, isEnd, from, to) })
+	return nil
+}
+
+// countEdges sets an edge of some rows' frames that lies a number of rows or groups away.
+func (c *Computer) countEdges(unit logical.FrameUnit, kind logical.BoundKind, offsets *vector.Vector, isEnd bool, from, to int) {
+	direction := 1 - 2*int64(vector.Bit(kind == logical.Preceding))
+	for i := from; i < to; i++ {
+		steps := int64(vector.Bit(isEnd))
+		if offsets != nil {
+			steps += direction * min(offsets.Words[min(i, offsets.Len()-1)], math.MaxInt32)
 		}
-		return steps + int64(vector.Bit(isEnd))
-	}
-	steps := stepsOf(0)
-	clamp := func(i int64, within span) int32 { return int32(min(max(i, int64(within.from)), int64(within.to))) }
-	for i := range c.rows.Rows {
-		if offsets != nil && i < offsets.Len() {
-			steps = stepsOf(offsets.Words[i])
-		}
+		var edge int32
 		switch partition := c.partitions.around(i); {
-		case bound.Kind == logical.UnboundedPreceding || bound.Kind == logical.UnboundedFollowing:
-			set(i, partition.edge(bound.Kind == logical.UnboundedFollowing))
+		case kind == logical.UnboundedPreceding || kind == logical.UnboundedFollowing:
+			edge = partition.edge(kind == logical.UnboundedFollowing)
 		case unit == logical.Rows:
-			set(i, clamp(int64(i)+steps, partition))
+			edge = partition.clamp(int64(i) + steps)
 		default:
 			groups := span{c.peers.of[partition.from], c.peers.of[partition.to-1] + 1}
-			set(i, c.peers.starts[clamp(int64(c.peers.of[i])+steps, groups)])
+			edge = c.peers.starts[groups.clamp(int64(c.peers.of[i])+steps)]
 		}
+		c.frames[i].setEdge(isEnd, edge)
 	}
-	return nil
 }
 
 // offsets returns a bound's offset for each row, or only one if it does not vary. It is nil if the bound has none.
@@ -102,7 +116,7 @@ func (c *Computer) varies(bound logical.Bound) bool {
 
 // searchEdges finds the edges of a RANGE with an offset by binary search, taking
 // one step for all rows with each call of the type's in_range.
-func (c *Computer) searchEdges(bound logical.Bound, offsets *vector.Vector, isEnd bool, set func(row int, edge int32)) error {
+func (c *Computer) searchEdges(bound logical.Bound, offsets *vector.Vector, isEnd bool) error {
 	key := c.rows.Columns[c.orderColumn]
 	desc := c.node.OrderBy[0].Desc
 	value := &logical.Column{ID: 1, T: c.orderType}
@@ -117,7 +131,7 @@ func (c *Computer) searchEdges(bound logical.Bound, offsets *vector.Vector, isEn
 	searches := make([]span, c.rows.Rows)
 	for i := range searches {
 		if key.IsNull(i) {
-			set(i, c.peers.around(i).edge(isEnd))
+			c.frames[i].setEdge(isEnd, c.peers.around(i).edge(isEnd))
 		} else {
 			searches[i] = c.withoutNulls(c.partitions.around(i), key)
 			rows = append(rows, int32(i))
@@ -150,7 +164,7 @@ func (c *Computer) searchEdges(bound logical.Bound, offsets *vector.Vector, isEn
 			if searches[row].len() > 0 {
 				unfinished = append(unfinished, row)
 			} else {
-				set(int(row), searches[row].from)
+				c.frames[row].setEdge(isEnd, searches[row].from)
 			}
 		}
 		rows = unfinished

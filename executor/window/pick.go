@@ -4,7 +4,6 @@ import (
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
-	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -33,18 +32,18 @@ func (c *Computer) shift(call *call, backwards bool) error {
 	var defaulted []int32
 	c.picks = vector.Resize(c.picks, c.rows.Rows)
 	for i := range c.picks {
-		offset := types.IntValue(1)
-		if offsets != nil {
-			offset = offsets.Value(i, nil)
-		}
 		c.picks[i] = noRow
-		if offset.Null {
-			continue
+		offset := int64(1)
+		if offsets != nil {
+			if offsets.IsNull(i) {
+				continue
+			}
+			offset = offsets.Words[i]
 		}
 		if backwards {
-			offset.Word = -offset.Word
+			offset = -offset
 		}
-		row := c.candidates.shifted(i, offset.Word)
+		row := c.candidates.shifted(i, offset)
 		partition := c.partitions.around(i)
 		c.requireInside(i, row)
 		if row >= int64(partition.from) && row < int64(partition.to) {
@@ -94,24 +93,28 @@ func (c *Computer) pickFromFrame(call *call) error {
 	c.picks = vector.Resize(c.picks, c.rows.Rows)
 	for i := range c.picks {
 		parts := c.frameParts(i, call.Frame.Exclude)
-		nth := types.IntValue(1)
 		c.requireInside(i, int64(c.frames[i].edge(isLast)))
-		if isLast {
-			nth.Word = c.candidates.count(parts[0]) + c.candidates.count(parts[1]) + c.candidates.count(parts[2])
-		} else if positions != nil {
-			if nth = positions.Value(i, nil); !nth.Null && nth.Word <= 0 {
+		nth := int64(1)
+		switch {
+		case isLast:
+			nth = c.candidates.count(parts[0]) + c.candidates.count(parts[1]) + c.candidates.count(parts[2])
+		case positions == nil:
+		case positions.IsNull(i):
+			nth = 0
+		default:
+			if nth = positions.Words[i]; nth <= 0 {
 				return pgerr.New(pgerr.InvalidArgumentForNthValueFunction, "argument of nth_value must be greater than zero")
 			}
 		}
 		c.picks[i] = noRow
-		for _, part := range parts {
-			count := c.candidates.count(part)
-			if nth.Word > 0 && nth.Word <= count {
-				c.picks[i] = c.candidates.nth(part, nth.Word)
+		for k := 0; k < len(parts) && nth > 0; k++ {
+			count := c.candidates.count(parts[k])
+			if nth <= count {
+				c.picks[i] = c.candidates.nth(parts[k], nth)
 			}
-			nth.Word -= count
+			nth -= count
 		}
-		if nth.Word > 0 || call.IgnoresNulls && c.picks[i] == noRow {
+		if nth > 0 || call.IgnoresNulls && c.picks[i] == noRow {
 			c.requireInside(i, int64(c.frames[i].edge(!isLast)))
 		}
 	}

@@ -5,8 +5,10 @@
 package window
 
 import (
+	"math"
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/parallel"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -163,32 +165,38 @@ func (c *Computer) function(call *call) error {
 		}
 	}
 	call.out.Reset(vector.Word, c.rows.Rows)
-	for i := range call.out.Words {
-		call.out.Words[i] = rank(c.placeOf(i)).Word
-	}
+	parallel.Ranges(c.rows.Rows, func(from, to int) {
+		for i := from; i < to; i++ {
+			call.out.Words[i] = rank(c, i)
+		}
+	})
 	return nil
 }
 
-// place is where a row stands in its partition, counting from zero.
-type place struct{ row, peerGroup, firstPeer, afterPeers, rows int64 }
-
-func (c *Computer) placeOf(row int) place {
-	partition := c.partitions.around(row)
-	peers := c.peers.around(row)
-	e := &c.excerpt
-	origin := int64(partition.from) - e.RowsBefore
-	return place{
-		row: int64(row) - origin, peerGroup: int64(c.peers.of[row]-c.peers.of[partition.from]) + e.GroupsBefore,
-		firstPeer: int64(peers.from) - origin, afterPeers: int64(peers.to) - origin, rows: int64(partition.to) - origin + e.RowsAfter,
-	}
+// place returns where a position stands in a row's partition, counting from zero.
+func (c *Computer) place(row int, position int32) int64 {
+	return int64(position-c.partitions.around(row).from) + c.excerpt.RowsBefore
 }
 
-var rankings = map[string]func(place) types.Value{
-	"row_number":   func(p place) types.Value { return types.IntValue(p.row + 1) },
-	"rank":         func(p place) types.Value { return types.IntValue(p.firstPeer + 1) },
-	"dense_rank":   func(p place) types.Value { return types.IntValue(p.peerGroup + 1) },
-	"percent_rank": func(p place) types.Value { return types.FloatValue(float64(p.firstPeer) / float64(max(p.rows-1, 1))) },
-	"cume_dist":    func(p place) types.Value { return types.FloatValue(float64(p.afterPeers) / float64(p.rows)) },
+func (c *Computer) partitionRows(row int) int64 {
+	return c.place(row, c.partitions.around(row).to) + c.excerpt.RowsAfter
+}
+
+func share(part, whole int64) int64 { return int64(math.Float64bits(float64(part) / float64(whole))) }
+
+// rankings return a row's result as a word.
+var rankings = map[string]func(c *Computer, row int) int64{
+	"row_number": func(c *Computer, row int) int64 { return c.place(row, int32(row)) + 1 },
+	"rank":       func(c *Computer, row int) int64 { return c.place(row, c.peers.around(row).from) + 1 },
+	"dense_rank": func(c *Computer, row int) int64 {
+		return int64(c.peers.of[row]-c.peers.of[c.partitions.around(row).from]) + c.excerpt.GroupsBefore + 1
+	},
+	"percent_rank": func(c *Computer, row int) int64 {
+		return share(c.place(row, c.peers.around(row).from), max(c.partitionRows(row)-1, 1))
+	},
+	"cume_dist": func(c *Computer, row int) int64 {
+		return share(c.place(row, c.peers.around(row).to), c.partitionRows(row))
+	},
 }
 
 func (c *Computer) ntile(call *call) error {
@@ -198,19 +206,18 @@ func (c *Computer) ntile(call *call) error {
 	}
 	call.out.Reset(vector.Word, c.rows.Rows)
 	for i := range call.out.Words {
-		tiles := counts.Value(int(c.partitions.of[i]), nil)
-		if tiles.Null {
+		partition := int(c.partitions.of[i])
+		if counts.IsNull(partition) {
 			call.out.SetNull(i)
 			continue
 		}
-		if tiles.Word <= 0 {
+		tiles := counts.Words[partition]
+		if tiles <= 0 {
 			return pgerr.New(pgerr.InvalidArgumentForNtileFunction, "argument of ntile must be greater than zero")
 		}
 		// The first tiles take one more row each, until the remainder is used up.
-		p := c.placeOf(i)
-		position := p.row
-		size := p.rows / tiles.Word
-		larger := p.rows % tiles.Word
+		position, rows := c.place(i, int32(i)), c.partitionRows(i)
+		size, larger := rows/tiles, rows%tiles
 		if position < larger*(size+1) {
 			call.out.Words[i] = position/(size+1) + 1
 		} else {

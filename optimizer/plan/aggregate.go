@@ -14,6 +14,8 @@ type Aggregate struct {
 	Calls []AggregateCall
 	// Partial yields states for a later stage, and may yield a group more than once.
 	Partial bool
+	// Speculative marks a Partial stage that is expected to pay only if a few keys have most of the rows.
+	Speculative bool
 	// Final marks the stage that ends what a Partial one began.
 	Final bool
 }
@@ -27,6 +29,11 @@ type AggregateCall struct {
 	Result types.T
 	// KeepsFailure marks the call that carries the other calls' errors through a join.
 	KeepsFailure bool
+}
+
+// LiftsRows reports whether single rows become the call's partial states at next to no cost.
+func (c AggregateCall) LiftsRows() bool {
+	return c.State == 0 && c.Filter == nil && c.Fn.Aggregate.Lift != nil
 }
 
 func (n *Aggregate) Reads() (exprs []logical.Expr, columns []logical.ColumnID) {

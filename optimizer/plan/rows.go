@@ -205,3 +205,20 @@ func (n *Modify) describe(x *explainer) *entry {
 	}
 	return &entry{title: verb + " on " + x.relation(n.From.Table, ""), children: x.entries(n.Input)}
 }
+
+// RankCutoff drops rows that have Count others of their partition before them by Key alone. It may let any pass.
+type RankCutoff struct {
+	Unary
+	PartitionBy []logical.ColumnID
+	Key         logical.SortKey
+	Count       int
+}
+
+func (n *RankCutoff) Reads() ([]logical.Expr, []logical.ColumnID) {
+	return nil, append(slices.Clone(n.PartitionBy), n.Key.Column)
+}
+
+func (n *RankCutoff) describe(x *explainer) *entry {
+	e := &entry{title: "Rank Cutoff", children: x.entries(n.Input)}
+	return e.list("Partition By", x.columns(n.PartitionBy)).list("Order By", x.sortKeys([]logical.SortKey{n.Key}))
+}

@@ -47,6 +47,7 @@ var rules = []rule{
 	{name: "push_filters", apply: (*rewriter).pushFilters},
 	{name: "lift_computes", apply: (*rewriter).liftComputes, queriesOnly: true},
 	{name: "window_to_join", apply: (*rewriter).windowsToJoins, queriesOnly: true},
+	{name: "drop_dependent_keys", apply: (*rewriter).dropDependentKeys, queriesOnly: true},
 	{name: "split_distinct", apply: (*rewriter).splitDistinctAggregates, queriesOnly: true},
 	{name: "split_average", apply: (*rewriter).splitAverages, queriesOnly: true},
 	{name: "defer_computes", apply: (*rewriter).deferComputes, queriesOnly: true},
