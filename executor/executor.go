@@ -46,6 +46,8 @@ type Options struct {
 	Timeslices timeslice.Policy
 	// Turn, if set, is held by the functions that the plan calls, and by the plan while it writes.
 	Turn turn.Turn
+	// Workers, if set, is how many goroutines share a slice's segments. It divides their number, and is one only if that is.
+	Workers int
 	// QueueDepth is the batches that a motion's queue holds.
 	QueueDepth int
 	// Profile, if set, gets the run's measurements, and Moved counts the rows that it sends through motions.

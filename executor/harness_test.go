@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"github.com/gpgo/gpgo/executor"
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/optimizer"
@@ -21,8 +23,6 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage"
 	"github.com/gpgo/gpgo/storage/spill"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // database runs statements without a session, so that tests can reach every option.
@@ -158,7 +158,7 @@ func (db *database) try(sql string, c config) (o outcome, err error) {
 		return o, err
 	}
 
-	o.profile = plan.NewProfile(o.plan)
+	o.profile = plan.NewProfile(o.plan, db.segments)
 	options.Profile = o.profile
 	run := executor.Start(ctx, o.plan, options)
 	o.rows, err = readRows(run, bound.Fields, func() bool { return c.stop != nil && c.stop(cancel) })

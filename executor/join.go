@@ -74,7 +74,7 @@ func (w *worker) newJoin(n *plan.Join) (operator, outputColumns) {
 	}, func() {
 		outer.close()
 		// The last worker to finish frees the sides early, unless the join may run again.
-		if succeeded && !rerun && int(j.finished.Add(1)) == w.run.plan.Gang(n) {
+		if succeeded && !rerun && int(j.finished.Add(1)) == w.run.gangSize(n) {
 			j.close()
 		}
 	}), joinColumns(n)

@@ -45,7 +45,7 @@ type receiver struct {
 }
 
 func (w *worker) newReceiver(n *plan.Motion) (operator, outputColumns) {
-	senders := w.run.plan.Gang(n.Input)
+	senders := w.run.gangSize(n.Input)
 	receivers := w.gangSize
 	if n.Kind == plan.Gather {
 		receivers = 1

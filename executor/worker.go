@@ -1,7 +1,9 @@
 package executor
 
 import (
+	"cmp"
 	"context"
+	"runtime"
 
 	"github.com/gpgo/gpgo/distribution/interconnect"
 	"github.com/gpgo/gpgo/internal/timeslice"
@@ -94,9 +96,25 @@ type gang struct {
 	workers []*worker
 }
 
+// WorkersFor returns how many goroutines should share some segments. More than the processors
+// gain nothing, and each has hash tables of its own and a queue to every other.
+func WorkersFor(segments int) int {
+	const fewest = 8
+	workers := min(max(fewest, runtime.GOMAXPROCS(0)), segments)
+	for segments%workers != 0 {
+		workers++
+	}
+	return workers
+}
+
+// gangSize returns how many workers run a node. Each takes the key groups of some neighbouring segments, as if they were one.
+func (r *Run) gangSize(n plan.Node) int {
+	return min(r.plan.Gang(n), cmp.Or(r.options.Workers, r.plan.Segments))
+}
+
 // newGang makes workers for a node. If host is set, the only worker is to run on its goroutine.
 func (r *Run) newGang(ctx context.Context, n plan.Node, slice int, host *worker) *gang {
-	g := &gang{workers: make([]*worker, r.plan.Gang(n))}
+	g := &gang{workers: make([]*worker, r.gangSize(n))}
 	g.ctx, g.cancel = context.WithCancelCause(ctx)
 	for segment := range g.workers {
 		var process *interconnect.Process

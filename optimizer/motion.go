@@ -62,9 +62,8 @@ func (p *planner) spreadingKeys(keys []logical.ColumnID, rows float64) []logical
 	})
 	words, _ := sliceutil.Partition(spreading, func(id logical.ColumnID) bool { return vector.HasWordKey(p.columns.Type(id)) })
 	if len(words) > 0 {
-		return words[:1]
-	}
-	if len(spreading) == 0 || len(keys) < manyKeys {
+		spreading = words
+	} else if len(spreading) == 0 || len(keys) < manyKeys {
 		return keys
 	}
 	return []logical.ColumnID{slices.MaxFunc(spreading, func(a, b logical.ColumnID) int {

@@ -9,7 +9,8 @@ import (
 )
 
 // maxExactBits bounds an exact filter at what stays in the processor's cache.
-const maxExactBits = 1 << 26
+// One of up to smallBits is worth clearing for fewer keys, since it also rules out whole blocks.
+const maxExactBits, smallBits = 1 << 26, 1 << 23
 
 // Filter tells that a key is not in a set. It is an exact bitmap if the keys are
 // words in a small range, and else a Bloom filter with one word to read for each
@@ -37,7 +38,7 @@ func NewFilter(parts []*vector.Vector) *Filter {
 	}
 	span := uint64(f.Max - f.Min)
 	f.Empty = rows == 0
-	f.exact = f.exact && span < min(maxExactBits, uint64(rows)<<13)
+	f.exact = f.exact && span < min(maxExactBits, max(uint64(rows)<<13, min(smallBits, uint64(rows)<<18)))
 	words := rows/4 + 1
 	if f.exact {
 		words = int(span/64 + 1)

@@ -2,11 +2,12 @@ package modify
 
 import (
 	"bytes"
-	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gpgo/gpgo/executor/sorter"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
@@ -141,8 +142,14 @@ func (a *assignment) apply(reads *vector.Batch) (rows []int32, values *vector.Ba
 }
 
 // orderOf returns the places of a list's elements in rising order, ties as they came.
-func orderOf[T cmp.Ordered](list []T) []int32 {
-	order := vector.Sequence(nil, len(list))
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(list[a], list[b]), int(a-b)) })
+func orderOf[T int32 | int64](list []T) []int32 {
+	if slices.IsSorted(list) {
+		return vector.Sequence(nil, len(list))
+	}
+	key := &vector.Vector{Words: make([]int64, len(list))}
+	for i, x := range list {
+		key.Words[i] = int64(x)
+	}
+	order, _ := sorter.Order(context.Background(), []*vector.Vector{key}, nil, make([]logical.SortKey, 1)) // only cancelling fails it
 	return order
 }

@@ -197,7 +197,7 @@ func (x *explainer) skew(m *Motion) string {
 }
 
 func (x *explainer) averageRows(n Node) float64 {
-	return float64(x.Profile.Total(n).Rows) / float64(x.plan.Gang(n))
+	return float64(x.Profile.Total(n).Rows) / float64(min(x.plan.Gang(n), x.Profile.workers))
 }
 
 func (x *explainer) identifier(name string) string { return deparse.Identifier(name) }

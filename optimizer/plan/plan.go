@@ -79,7 +79,7 @@ type Unary struct {
 func (n *Unary) Inputs() []Node                              { return []Node{n.Input} }
 func (n *Unary) Reads() ([]logical.Expr, []logical.ColumnID) { return nil, nil }
 
-// Gang returns how many goroutines run a node.
+// Gang returns on how many segments a node runs.
 func (p *Plan) Gang(n Node) int {
 	if n.Head().Locus.Distributed() {
 		return p.Segments

@@ -8,6 +8,8 @@ import (
 
 // Profile is what a run of a plan has measured so far. Any goroutine may add to it, or Copy it to read.
 type Profile struct {
+	workers int
+
 	mu    sync.Mutex
 	nodes []nodeUsage
 }
@@ -38,8 +40,10 @@ type Usage struct {
 	Span, Covered int64
 }
 
-// NewProfile returns an empty profile of p.
-func NewProfile(p *Plan) *Profile { return &Profile{nodes: make([]nodeUsage, p.Nodes)} }
+// NewProfile returns an empty profile of p, for a run in which so many goroutines share the segments.
+func NewProfile(p *Plan, workers int) *Profile {
+	return &Profile{nodes: make([]nodeUsage, p.Nodes), workers: workers}
+}
 
 // Add records usage. It may be called on a nil Profile.
 func (p *Profile) Add(n Node, segment int, u *Usage) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net/url"
 	"os"
 	"os/exec"
@@ -122,15 +123,51 @@ func (r *report) compareTransactions(ctx context.Context, ours *server, peer *po
 		}
 	}
 	for _, script := range []string{"select-only", "tpcb-like"} {
-		err := r.inTurns(timing{name: "pgbench " + script, bound: 2}, rounds, func(side int, _ uint64) (time.Duration, error) {
+		err := r.inTurns(timing{name: "pgbench " + script, bound: 1}, rounds, func(side int, _ uint64) (time.Duration, error) {
 			return latency(ctx, peer.bin, servers[side], script)
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	return r.compareCopyOut(ctx, servers, rounds)
 }
+
+// compareCopyOut times two million rows on their way to a client, which must get the same lines from both servers.
+func (r *report) compareCopyOut(ctx context.Context, servers []*server, rounds int) error {
+	const fill = `CREATE TABLE outgoing AS
+		SELECT i AS id, i % 1000 AS code, (i::bigint * 7919 % 1000000 / 100.0)::numeric(10, 2) AS amount,
+			timestamp '2024-01-01' + i * interval '7 seconds' AS placed, md5(i::text) AS note
+		FROM generate_series(1, 2000000) i`
+	for _, s := range servers {
+		if err := s.session(ctx, func(c client) error { return c.run(ctx, fill) }); err != nil {
+			return err
+		}
+	}
+	var sums [2]lineSum
+	err := r.inTurns(timing{name: "COPY TO STDOUT", bound: 0.6}, rounds, func(side int, _ uint64) (time.Duration, error) {
+		return timed(func() error {
+			return servers[side].session(ctx, func(c client) error {
+				_, err := c.CopyTo(ctx, &sums[side], "COPY outgoing TO STDOUT")
+				return err
+			})
+		})
+	})
+	if err == nil && sums[0] != sums[1] {
+		return errors.New("COPY TO STDOUT gave other lines than PostgreSQL's")
+	}
+	return err
+}
+
+// lineSum adds up the checksums of lines, one for each write, so their order does not count.
+type lineSum uint64
+
+func (s *lineSum) Write(line []byte) (int, error) {
+	*s += lineSum(crc32.Checksum(line, castagnoli))
+	return len(line), nil
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 func pgbench(ctx context.Context, bin string, s *server, args ...string) ([]byte, error) {
 	output, err := exec.CommandContext(ctx, filepath.Join(bin, "pgbench"), append(args, s.url)...).CombinedOutput()

@@ -86,9 +86,13 @@ func (f *Frame) start(p *Plan, snapshot *storage.Snapshot, analyze bool) *Execut
 		Moved:      &f.backend.Running.MotionRows,
 		Rewindable: p.rewindable && !analyze,
 	}
+	e.options.Workers = p.physical.Segments
+	if !analyze { // which counts each segment's rows
+		e.options.Workers = executor.WorkersFor(p.physical.Segments)
+	}
 	isWatched := f.isWatched(p)
 	if analyze || isWatched {
-		e.options.Profile = plan.NewProfile(p.physical)
+		e.options.Profile = plan.NewProfile(p.physical, e.options.Workers)
 	}
 	if isWatched {
 		e.measured = f.measuredPlan(p, e.options.Profile)
