@@ -35,7 +35,7 @@ func TuneCollector(limit int64) {
 	// The commit log's memory and the program itself lie outside Go's heap.
 	const program = 32 << 20
 	debug.SetMemoryLimit(max(limit/10*9-program, limit/4*3))
-	t := &tuner{leastGarbage: min(limit/8, 256<<20)}
+	t := &tuner{leastGarbage: min(limit/8, 48<<20), mostGarbage: min(limit/8, 256<<20)}
 	t.retune()
 	go func() {
 		for range collections {
@@ -60,16 +60,17 @@ func NoteFreed(bytes int64) {
 	}
 }
 
-// tuner keeps the room for garbage at a fixed amount plus a small part of the live
+// tuner keeps the room for garbage at some megabytes plus a small part of the live
 // heap. Go only knows a percentage, so that is set anew after each collection.
 //
-// The heap's goal falls only slowly after a large statement. The runtime gives back
-// what lies above the goal, and the next such statement would fault it all in again.
+// Fresh pages are slow to fault in. So beyond the least room the heap's goal rises only
+// by a step that costs about what one collection does. And it falls slowly after a large
+// statement, since the runtime gives back what lies above it.
 type tuner struct {
-	leastGarbage int64
-	percent      int64
-	goal         int64
-	tuned        time.Time
+	leastGarbage, mostGarbage int64
+	percent                   int64
+	goal                      int64
+	tuned                     time.Time
 }
 
 func (t *tuner) retune() {
@@ -79,13 +80,16 @@ func (t *tuner) retune() {
 		growthPercent = 15
 		// Go treats a smaller heap as this one.
 		leastLive = 4 << 20
+		step      = 2 << 20
 		halfLife  = 2 * time.Minute
 	)
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), leastLive)
 	fallen := float64(t.goal) * math.Exp2(-time.Since(t.tuned).Seconds()/halfLife.Seconds())
-	t.goal = max(live+live/100*growthPercent+t.leastGarbage, int64(fallen))
+	base := live + live/100*growthPercent
+	risen := min(t.goal+step, base+t.mostGarbage)
+	t.goal = max(base+t.leastGarbage, risen, int64(fallen))
 	t.tuned = time.Now()
 	percent := 100 * (t.goal - live) / live
 	// Setting it stops the world, so a small change is not worth it.
