@@ -66,6 +66,10 @@ func (s *charSet) contains(r rune) bool {
 
 func (s *charSet) isAny() bool { return s.negated && s.ranges == nil && s.classes == nil }
 
+func (s *charSet) isSingle() bool {
+	return !s.negated && s.classes == nil && len(s.ranges) == 1 && s.ranges[0].first == s.ranges[0].last
+}
+
 func (s *charSet) add(r rune) { s.ranges = append(s.ranges, charRange{r, r}) }
 
 // addCases adds a character in lower and in upper case.

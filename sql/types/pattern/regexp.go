@@ -45,6 +45,8 @@ type Regexp struct {
 	mayStart [256]bool
 	// isAnchored says that none can start there.
 	isAnchored bool
+	// required is in every text that matches. It is empty for an anchored expression, which fails soon anyway.
+	required []byte
 
 	automata   []*automaton
 	remembered int // bytes of their states
@@ -84,6 +86,9 @@ func Compile(expression, flags string) (_ *Regexp, err error) {
 	for c := range re.mayStart {
 		re.mayStart[c] = leading.mayBeginWith(byte(c)) || mayBeEmpty && utf8.RuneStart(byte(c))
 	}
+	if !re.isAnchored {
+		re.required = requiredText(re.root)
+	}
 	return re, nil
 }
 
@@ -116,6 +121,9 @@ func (re *Regexp) checkContext() {
 
 // Matches reports whether the expression matches anywhere in text.
 func (re *Regexp) Matches(ctx context.Context, text string) (found bool) {
+	if re.lacksRequired(text) {
+		return false
+	}
 	re.begin(ctx, text)
 	m := anywhere
 	if re.isAnchored {
@@ -135,6 +143,9 @@ type Match []int
 // an empty one may directly follow another. Each lasts until the next search.
 func (re *Regexp) All(ctx context.Context, text string, from int) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
+		if re.lacksRequired(text) {
+			return
+		}
 		re.begin(ctx, text)
 		for from <= len(text) && re.find(from) && yield(re.match) {
 			if from = re.match[1]; re.match[0] == from {

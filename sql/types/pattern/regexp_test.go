@@ -101,10 +101,10 @@ func TestEverySearchStopsWithItsContext(t *testing.T) {
 	for _, c := range []struct{ expression, text string }{
 		{`^(.*)(.*)(.*)(.*)\1\2\3\4\1$`, strings.Repeat("abc", 500) + "!"},
 		{`(a|a*b)*`, strings.Repeat("a", 100_000)},
-		{`x`, strings.Repeat("a", 1<<20)},
-		{`a.*x`, strings.Repeat("é", 1<<19)},
+		{`[xy]`, strings.Repeat("a", 1<<20)},
+		{`é.*[xy]`, strings.Repeat("é", 1<<19)},
 		{`^a*x`, strings.Repeat("a", 1<<20)},
-		{`x`, "a short text, many times"},
+		{`[xy]`, "a short text, many times"},
 	} {
 		ctx, cancel := context.WithCancelCause(t.Context())
 		re := mustCompile(t, c.expression)
