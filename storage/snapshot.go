@@ -2,6 +2,7 @@ package storage
 
 import (
 	"iter"
+	"sync/atomic"
 
 	"github.com/gpgo/gpgo/distribution"
 	"github.com/gpgo/gpgo/internal/idset"
@@ -124,13 +125,40 @@ func (s *Snapshot) appendBlocks(blocks []Block, def *catalog.Table, through cata
 
 // Scan shows visit the given columns of all of a table's rows, a batch at a time.
 func (s *Snapshot) Scan(def *catalog.Table, columns []catalog.ColumnID, visit func(*vector.Batch) error) error {
-	blocks, err := s.Blocks(def, distribution.AllGroups)
+	scanner, err := s.NewScanner(def, columns)
 	if err != nil {
 		return err
 	}
-	for _, b := range blocks {
-		b := b.(*block)
-		if err := b.Each(b.Through.All(columns), b.hidden.Complement(b.Rows()), visit); err != nil {
+	return scanner.Each(visit)
+}
+
+// Scanner is a Scan that goroutines may share. It lasts as long as its snapshot.
+type Scanner struct {
+	columns []catalog.ColumnID
+	blocks  []Block
+	taken   atomic.Int64
+}
+
+// NewScanner returns a scanner of the given columns of all of a table's rows.
+func (s *Snapshot) NewScanner(def *catalog.Table, columns []catalog.ColumnID) (*Scanner, error) {
+	blocks, err := s.Blocks(def, distribution.AllGroups)
+	return &Scanner{columns: columns, blocks: blocks}, err
+}
+
+// Rows returns about how many there are in all.
+func (s *Scanner) Rows() (rows int) {
+	for _, b := range s.blocks {
+		rows += b.Rows()
+	}
+	return rows
+}
+
+// Each shows visit the rows that no other call has taken. After an error, no call takes more.
+func (s *Scanner) Each(visit func(*vector.Batch) error) error {
+	for i := s.taken.Add(1) - 1; i < int64(len(s.blocks)); i = s.taken.Add(1) - 1 {
+		b := s.blocks[i].(*block)
+		if err := b.Each(b.Through.All(s.columns), b.hidden.Complement(b.Rows()), visit); err != nil {
+			s.taken.Store(int64(len(s.blocks)))
 			return err
 		}
 	}

@@ -95,7 +95,8 @@ func (a *aggregate) run(r *run, n *node, emit sink) error {
 	}
 	records := r.newShuffle()
 	defer records.close()
-	if err := a.collect(r, n.inputs[0], records); err != nil {
+	collect := func(r *run, records *shuffle) error { return a.collect(r, n.inputs[0], records) }
+	if err := r.collectInto(records, n.inputs[0], collect); err != nil {
 		return err
 	}
 	if err := records.eachBatch(0, g.change); err != nil {

@@ -3,6 +3,7 @@ package incremental
 import (
 	"encoding/binary"
 
+	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -15,6 +16,7 @@ import (
 type collector struct {
 	*aggregate
 	records  *shuffle
+	memory   memory.Reservation
 	selector *keySelector
 	spelled  bool
 	totals   accumulators
@@ -26,12 +28,14 @@ type collector struct {
 	body    []byte
 }
 
-// collectedBytes bounds what a collector holds, since it has no reservation.
-const collectedBytes = 2 << 20
+// unreservedBytes is what a collector may hold without asking.
+const unreservedBytes = 2 << 20
 
 func (a *aggregate) collect(r *run, input *node, records *shuffle) error {
 	keyTypes := r.typesOf(a.keys)
 	c := &collector{aggregate: a, records: records, selector: newKeySelector(keyTypes, a.isWindow), spelled: isSpelled(keyTypes)}
+	c.memory.Budget = r.Memory
+	defer c.memory.Release()
 	c.totals, c.byCall = a.newAccumulators()
 	for _, call := range a.calls {
 		c.args = append(c.args, eval.Compile(r.Eval, call.arg, input.columns))
@@ -75,7 +79,7 @@ func (c *collector) add(rows change, keys []*vector.Vector) error {
 			size += c.byCall[tag].Size()
 		}
 	}
-	if size < collectedBytes {
+	if size < unreservedBytes || size < c.records.runBytes && c.memory.Resize(size) {
 		return nil
 	}
 	return c.flush()

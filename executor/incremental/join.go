@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+	"sync"
 
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -43,6 +44,8 @@ type joining struct {
 	// counts takes the place of the rows of a side of which only their existence matters.
 	counts *valueState
 	emit   func(weight int64, pieces ...[]byte) error
+	// emitting is for the parts of a build, which collect side by side.
+	emitting sync.Mutex
 
 	test  *eval.Expr
 	pairs *rowBuffer
@@ -68,7 +71,8 @@ func (j *join) run(r *run, n *node, emit sink) error {
 	for side := range records {
 		records[side] = r.newShuffle()
 		defer records[side].close()
-		if err := w.collect(r, side, n.inputs[side], records[side]); err != nil {
+		collect := func(r *run, records *shuffle) error { return w.collect(r, side, n.inputs[side], records) }
+		if err := r.collectInto(records[side], n.inputs[side], collect); err != nil {
 			return err
 		}
 	}
@@ -107,12 +111,19 @@ func (w *joining) collect(r *run, side int, input *node, records *shuffle) error
 			body = appendExact(body[:0], kept, row)
 			if w.canMatch(keys, row) {
 				err = records.add(selector.addresses[numbers[row]], body, c.weights[row])
-			} else {
-				err = w.alone(side, body, false, c.weights[row])
+			} else if w.countsMatches(side) {
+				err = w.unmatchable(side, body, c.weights[row])
 			}
 		}
 		return err
 	})
+}
+
+// unmatchable emits what a row with a NULL key yields.
+func (w *joining) unmatchable(side int, row []byte, weight int64) error {
+	w.emitting.Lock()
+	defer w.emitting.Unlock()
+	return w.alone(side, row, false, weight)
 }
 
 func (j *join) canMatch(keys []*vector.Vector, row int) bool {

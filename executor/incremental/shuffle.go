@@ -6,6 +6,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/gpgo/gpgo/executor/sorter"
 	"github.com/gpgo/gpgo/internal/memory"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -29,20 +31,30 @@ type shuffle struct {
 	ctx    context.Context
 	dir    *spill.Dir
 	memory memory.Reservation
+	// runBytes is the most that it holds in memory.
+	runBytes int64
+	// parts are shuffles that were filled side by side, and whose records count as this one's.
+	parts []*shuffle
 
 	records, weights vector.Vector
 	order            []int32
+	recent           []recentRecord
 	runs             []*spill.File
 	// signs says whether any weight was negative, and any positive.
 	signs [2]bool
 }
 
-func (r *run) newShuffle() *shuffle {
+func (r *run) shuffleBytes() int64 { return r.Memory.Limit() / budgetShare }
+
+func (r *run) newShuffle() *shuffle { return r.newShuffleOf(r.shuffleBytes()) }
+
+func (r *run) newShuffleOf(bytes int64) *shuffle {
 	return &shuffle{
-		ctx:     r.Eval.Ctx,
-		dir:     r.Txn.SpillDir(),
-		memory:  memory.Reservation{Budget: r.Memory},
-		records: vector.Vector{Kind: vector.Bytes},
+		ctx:      r.Eval.Ctx,
+		dir:      r.Txn.SpillDir(),
+		memory:   memory.Reservation{Budget: r.Memory},
+		runBytes: min(bytes, maxRunBytes),
+		records:  vector.Vector{Kind: vector.Bytes},
 	}
 }
 
@@ -51,22 +63,51 @@ func (s *shuffle) close() {
 	for _, f := range s.runs {
 		_ = f.Close() // start-up removes what this cannot
 	}
+	for _, part := range s.parts {
+		part.close()
+	}
 }
 
 func (s *shuffle) add(a address, body []byte, weight int64) error {
-	s.records.Words = append(s.records.Words, 0)
-	s.weights.Words = append(s.weights.Words, weight)
 	before := s.records.Heap()
 	placed := markSplit(append(append(before, a.key...), a.namespace...), len(a.key))
-	s.records.SetAppended(s.records.Len()-1, markSplit(append(placed, body...), len(placed)-len(before)))
+	grown := markSplit(append(placed, body...), len(placed)-len(before))
 	s.signs[vector.Bit(weight > 0)] = true
+	if same := s.findRecent(grown[len(before):]); same >= 0 {
+		s.weights.Words[same] += weight
+		return nil
+	}
+	s.records.Words = append(s.records.Words, 0)
+	s.weights.Words = append(s.weights.Words, weight)
+	s.records.SetAppended(s.records.Len()-1, grown)
 	size := int64(len(s.records.Heap()) + (16+sorter.BytesPerRow)*s.records.Len())
-	if size < s.memory.Bytes()+minRunBytes ||
-		size < min(s.memory.Budget.Limit()/budgetShare, maxRunBytes) && s.memory.Resize(size) {
+	if size < s.memory.Bytes()+minRunBytes || size < s.runBytes && s.memory.Resize(size) {
 		return nil
 	}
 	return s.spill()
 }
+
+// findRecent returns the number of a record that is the same, if it remembers one. Else it
+// returns -1, and remembers this one as the next. So repeated records are seldom sorted.
+func (s *shuffle) findRecent(record []byte) int {
+	const slots = 1 << 15
+	if s.recent == nil {
+		if s.records.Len() < vector.BatchRows {
+			return -1
+		}
+		s.recent = make([]recentRecord, slots)
+	}
+	hash := xxh3.Hash(record)
+	slot, check := &s.recent[hash%slots], uint32(hash>>32)
+	if n := int(slot.number); slot.check == check && n < s.records.Len() && bytes.Equal(s.records.Bytes(n), record) {
+		return n
+	}
+	*slot = recentRecord{check, uint32(s.records.Len())}
+	return -1
+}
+
+// recentRecord has a part of a record's hash, and its number until the next spill.
+type recentRecord struct{ check, number uint32 }
 
 func (s *shuffle) sort() (err error) {
 	if len(s.order) != s.records.Len() {
@@ -144,18 +185,31 @@ func (h *cursors) Pop() any {
 	return nil
 }
 
+// cursors returns one for each sorted run.
+func (s *shuffle) cursors() cursors {
+	all := cursors{{next: s.inMemory()}}
+	for _, f := range s.runs {
+		all = append(all, &cursor{next: f.Reader().Next})
+	}
+	for _, part := range s.parts {
+		all = append(all, part.cursors()...)
+	}
+	return all
+}
+
+// hasSign reports whether any weight was positive or, for a negative sign, negative.
+func (s *shuffle) hasSign(sign int64) bool {
+	return s.signs[vector.Bit(sign > 0)] || slices.ContainsFunc(s.parts, func(part *shuffle) bool { return part.hasSign(sign) })
+}
+
 // each shows visit every record whose weights do not cancel, in order, with its address
 // still to be split. It may be called again.
 func (s *shuffle) each(visit func(place, body []byte, weight int64) error) error {
 	if err := s.sort(); err != nil {
 		return err
 	}
-	all := cursors{{next: s.inMemory()}}
-	for _, f := range s.runs {
-		all = append(all, &cursor{next: f.Reader().Next})
-	}
 	var open cursors
-	for _, c := range all {
+	for _, c := range s.cursors() {
 		if more, err := c.advance(); err != nil {
 			return err
 		} else if more {
@@ -209,7 +263,7 @@ func (b *keyedBatch) places() []int {
 // eachBatch is each for many addresses at a time. With a sign other than zero, it has only the records of that sign.
 func (s *shuffle) eachBatch(sign int64, visit func(*keyedBatch) error) error {
 	const batchBytes = 1 << 20
-	if sign != 0 && !s.signs[vector.Bit(sign > 0)] {
+	if sign != 0 && !s.hasSign(sign) {
 		return nil
 	}
 	b := &keyedBatch{first: true}

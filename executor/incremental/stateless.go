@@ -39,9 +39,14 @@ func (s scan) run(r *run, _ *node, emit sink) error {
 	if !r.state.Fresh() {
 		return r.Txn.WrittenRows(s.Table, s.Stored, func(b *vector.Batch, weight int64) error { return emit(weighted(b, weight)) })
 	}
+	ones := slices.Repeat([]int64{1}, vector.BatchRows)
+	visit := func(b *vector.Batch) error { return emit(change{b, ones[:b.Rows]}) }
+	if r.shared != nil {
+		return r.shared.Each(visit)
+	}
 	latest := r.Txn.Latest()
 	defer latest.Close()
-	return latest.Scan(s.Table, s.Stored, func(b *vector.Batch) error { return emit(weighted(b, 1)) })
+	return latest.Scan(s.Table, s.Stored, visit)
 }
 
 // values yields constant rows, which come once and never go.

@@ -38,7 +38,8 @@ func (t topN) run(r *run, n *node, emit sink) error {
 	netted := r.newShuffle()
 	defer records.close()
 	defer netted.close()
-	if err := t.collect(r, n.inputs[0], records); err != nil {
+	collect := func(r *run, records *shuffle) error { return t.collect(r, n.inputs[0], records) }
+	if err := r.collectInto(records, n.inputs[0], collect); err != nil {
 		return err
 	}
 	err := records.eachBatch(0, func(b *keyedBatch) (err error) {

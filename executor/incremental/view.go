@@ -99,6 +99,8 @@ type run struct {
 	state *viewstate.State
 	// handles counts the state handles given out, which numbers them.
 	handles uint16
+	// shared is the table that a part of a build scans with the others, or nil.
+	shared *storage.Scanner
 }
 
 // Maintain brings a view up to date with its transaction's writes, or builds it.

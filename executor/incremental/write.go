@@ -31,7 +31,7 @@ func (r *run) writeView(view *logical.Target) error {
 	}
 	records := r.newShuffle()
 	defer records.close()
-	if err := r.collectResult(records); err != nil {
+	if err := r.collectInto(records, r.root, (*run).collectResult); err != nil {
 		return err
 	}
 	if err := records.eachBatch(0, w.change); err != nil {

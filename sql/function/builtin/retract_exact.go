@@ -88,7 +88,24 @@ func (r *exactRetractor[S, P]) Final(from, to int, out *vector.Vector) (err erro
 
 // floatSums has the sum of some floats, and that of their squares. A result is rounded
 // once, so it does not drift as values come and go.
-type floatSums [2]big.Float
+type floatSums struct {
+	exact [2]big.Float
+	// pending has terms that are not yet in exact, which is slow to add to.
+	pending [2]expansion
+}
+
+// expansion is a number as the exact sum of some floats. Each keeps what the one before it lost in rounding.
+type expansion [4]float64
+
+// add returns the part of x that did not fit, which is mostly zero. No sum may overflow.
+func (e *expansion) add(x float64) (rest float64) {
+	for i := 0; i < len(e) && x != 0; i++ {
+		sum := e[i] + x
+		taken := sum - e[i]
+		x, e[i] = e[i]-(sum-taken)+(x-taken), sum
+	}
+	return x
+}
 
 // exactBits holds any sum of squares of float64s without rounding.
 const exactBits = 4500
@@ -96,35 +113,66 @@ const exactBits = 4500
 func exactFloat() *big.Float { return new(big.Float).SetPrec(exactBits) }
 
 func retractingFloats(o overload, final func(sums *floatSums, count int64, excess float64) value) overload {
-	return retractingExactly(o, final)
+	return retractingExactly(o, func(sums *floatSums, count int64, excess float64) value {
+		sums.settle()
+		return final(sums, count, excess)
+	})
 }
 
 func (s *floatSums) addTerm(power int, term *big.Float, copies int64) {
 	if copies != 1 {
 		term = exactFloat().Mul(term, new(big.Float).SetInt64(copies))
 	}
-	s[power].SetPrec(exactBits).Add(&s[power], term)
+	s.exact[power].SetPrec(exactBits).Add(&s.exact[power], term)
 }
 
 func (s *floatSums) add(v value, copies int64, excess *census) {
-	if !isFinite(v.Float()) {
-		excess.addExcess(v.Float(), copies)
-		return
+	// Between these, no square overflows or loses bits below the least float.
+	const tiny, huge = 1e-100, 1e100
+	switch x := v.Float(); {
+	case !isFinite(x):
+		excess.addExcess(x, copies)
+	case x == 0:
+	case copies == 1 && tiny < math.Abs(x) && math.Abs(x) < huge:
+		square := float64(x * x) // the conversion forbids fusing
+		s.addPending(0, x)
+		s.addPending(1, square)
+		s.addPending(1, math.FMA(x, x, -square))
+	default:
+		term := big.NewFloat(x)
+		s.addTerm(0, term, copies)
+		s.addTerm(1, exactFloat().Mul(term, term), copies)
 	}
-	x := big.NewFloat(v.Float())
-	s.addTerm(0, x, copies)
-	s.addTerm(1, exactFloat().Mul(x, x), copies)
+}
+
+func (s *floatSums) addPending(power int, x float64) {
+	if rest := s.pending[power].add(x); rest != 0 {
+		s.addTerm(power, big.NewFloat(rest), 1)
+	}
+}
+
+// settle moves the pending terms to the exact sums.
+func (s *floatSums) settle() {
+	for power, terms := range s.pending {
+		for _, term := range terms {
+			if term != 0 {
+				s.addTerm(power, big.NewFloat(term), 1)
+			}
+		}
+	}
+	clear(s.pending[:])
 }
 
 func (s *floatSums) save(dst []byte) []byte {
-	for power := range s {
-		dst = append(s[power].Append(dst, 'p', 0), ' ')
+	s.settle()
+	for power := range s.exact {
+		dst = append(s.exact[power].Append(dst, 'p', 0), ' ')
 	}
 	return dst
 }
 
 func (s *floatSums) addSaved(saved []byte, copies int64) []byte {
-	for power := range s {
+	for power := range s.exact {
 		var text []byte
 		text, saved, _ = bytes.Cut(saved, []byte{' '})
 		term, _ := exactFloat().SetString(string(text))
@@ -142,7 +190,7 @@ func exactFloatSum(s *floatSums, _ int64, excess float64) value {
 	if excess != 0 {
 		return types.FloatValue(excess)
 	}
-	return types.FloatValue(rounded(&s[0]))
+	return types.FloatValue(rounded(&s.exact[0]))
 }
 
 func exactFloat4Sum(s *floatSums, count int64, excess float64) value {
@@ -163,7 +211,7 @@ func exactFloatSpread(lost int64, root bool) func(*floatSums, int64, float64) va
 			return types.FloatValue(math.NaN())
 		}
 		count := new(big.Float).SetInt64(n)
-		deviations := exactFloat().Sub(exactFloat().Mul(count, &s[1]), exactFloat().Mul(&s[0], &s[0]))
+		deviations := exactFloat().Sub(exactFloat().Mul(count, &s.exact[1]), exactFloat().Mul(&s.exact[0], &s.exact[0]))
 		variance := rounded(new(big.Float).SetPrec(ample).Quo(deviations, exactFloat().Mul(count, new(big.Float).SetInt64(n-lost))))
 		if root {
 			variance = math.Sqrt(variance)
