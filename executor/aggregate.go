@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gpgo/gpgo/executor/hashtable"
@@ -282,20 +283,22 @@ func (a *aggregate) reserveSwelling(bytes int64) error {
 	return nil
 }
 
-// partialLimit lets a partial stage outgrow the caches where all its groups together promise to be far fewer than its rows.
+// partialLimit returns the groups at which a partial stage yields.
 func (a *aggregate) partialLimit() int {
-	if a.node.Speculative {
+	switch n := a.node; {
+	case n.Effort == plan.Speculative:
 		return speculativeGroups
-	}
-	if groups := a.node.Rows / float64(a.w.gangSize); 4*a.node.Rows < a.node.Input.Head().Rows {
-		return max(partialGroups, int(2*groups))
+	case n.Effort == plan.Thorough:
+		return math.MaxInt32 / 2
+	case 4*n.Rows < n.Input.Head().Rows:
+		return max(partialGroups, int(2*n.Rows/float64(a.w.gangSize)))
 	}
 	return partialGroups
 }
 
 // uselessShare is lower for a speculative stage, unless there are so many segments that a fairly rare key could swamp one.
 func (a *aggregate) uselessShare() float64 {
-	if a.node.Speculative {
+	if a.node.Effort == plan.Speculative {
 		return min(1-uselessShare/float64(a.w.gangSize), 0.9)
 	}
 	return uselessShare

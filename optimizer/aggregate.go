@@ -42,7 +42,7 @@ func (p *planner) finishAggregate(input plan.Node, keys []logical.ColumnID, call
 	case h.Rows > cachedRows && allLiftRows(calls):
 		// Statistics do not show skew, which would send most rows to one segment.
 		input, calls = p.partial(input, keys, calls, h.Rows)
-		input.(*plan.Aggregate).Speculative = true
+		input.(*plan.Aggregate).Effort = plan.Speculative
 	}
 	n := p.aggregateStage(p.grouped(input, keys), keys, calls, groups)
 	n.Final = isPartial(input) || len(calls) > 0 && calls[0].State != 0
@@ -80,7 +80,10 @@ func (p *planner) partial(input plan.Node, keys []logical.ColumnID, calls []plan
 		second[i].State = first[i].Column
 		second[i].Distinct = false
 	}
-	n := p.aggregateStage(input, keys, first, min(groups*float64(p.plan.Gang(input)), input.Head().Rows))
+	if !input.Head().Locus.Groups(logical.SetOf(keys...)) {
+		groups *= float64(p.plan.Gang(input))
+	}
+	n := p.aggregateStage(input, keys, first, min(groups, input.Head().Rows))
 	n.Partial = true
 	return n, second
 }
@@ -118,7 +121,12 @@ func (p *planner) groupingSets(n *logical.GroupingSets) plan.Node {
 	// An empty grouping set has a group even without input. A made-up row founds it, which the calls must not count.
 	present := p.columns.New("", "real", types.Bool)
 	if sameForAllSets && allMergeable(calls) && p.uses(partialAggregation) {
-		input, calls = p.partial(input, n.Keys, calls, p.groups(n.Keys, rows))
+		finest := p.groups(n.Keys, rows)
+		if finest > cachedRows { // a motion costs less than repeating each segment's share of a group
+			input = p.grouped(input, n.Keys)
+		}
+		input, calls = p.partial(input, n.Keys, calls, finest)
+		input.(*plan.Aggregate).Effort = plan.Thorough
 	} else {
 		for i, call := range calls {
 			calls[i].Filter = scalar.AllOf(scalar.Conjuncts(p.columns.Ref(present), cmp.Or[logical.Expr](call.Filter, logical.True)))

@@ -51,6 +51,14 @@ func (p *planner) grouped(input plan.Node, keys []logical.ColumnID) plan.Node {
 	return p.motion(plan.Redistribute, input, p.spreadingKeys(keys, input.Head().Rows))
 }
 
+// spread is grouped for slow work, for which it pays to share out many rows that are all in one place.
+func (p *planner) spread(input plan.Node, keys []logical.ColumnID) plan.Node {
+	if h := input.Head(); h.Locus.Kind == distribution.Single && h.Rows > cachedRows && !p.rerun {
+		return p.motion(plan.Redistribute, input, p.spreadingKeys(keys, h.Rows))
+	}
+	return p.grouped(input, keys)
+}
+
 // spreadingKeys returns enough of the keys to spread rows evenly. Hashing a
 // single word costs far less than hashing strings, and one string less than several.
 func (p *planner) spreadingKeys(keys []logical.ColumnID, rows float64) []logical.ColumnID {

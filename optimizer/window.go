@@ -20,7 +20,7 @@ func (p *planner) window(n *logical.Window, conditions []logical.Expr) plan.Node
 	case len(n.PartitionBy) == 0:
 		input = p.merged(sorted(p.cutRanks(input, n, conditions), keys))
 	default:
-		sort := sorted(p.grouped(p.cutRanks(input, n, conditions), n.PartitionBy), keys)
+		sort := sorted(p.spread(p.cutRanks(input, n, conditions), n.PartitionBy), keys)
 		sort.Clustered = len(n.PartitionBy)
 		input = sort
 	}

@@ -14,8 +14,7 @@ type Aggregate struct {
 	Calls []AggregateCall
 	// Partial yields states for a later stage, and may yield a group more than once.
 	Partial bool
-	// Speculative marks a Partial stage that is expected to pay only if a few keys have most of the rows.
-	Speculative bool
+	Effort  Effort
 	// Final marks the stage that ends what a Partial one began.
 	Final bool
 }
@@ -93,3 +92,15 @@ func (n *Repeat) describe(x *explainer) *entry {
 	}
 	return e.list("Sets", sets)
 }
+
+// Effort is how large a Partial stage lets its table grow before it yields.
+type Effort uint8
+
+const (
+	// Cached stays within the processor's caches, unless its groups promise to be far fewer than its rows.
+	Cached Effort = iota
+	// Speculative is expected to pay only if a few keys have most of the rows.
+	Speculative
+	// Thorough takes what memory there is, since each row that it yields is then repeated.
+	Thorough
+)

@@ -24,3 +24,6 @@ SELECT md5(string_agg((id::float8 / 7 * 10::float8 ^ (id % 40 - 20))::numeric ||
 SELECT sum((doc ->> 'a')::int), count(doc -> 'kkk'), count(doc ->> 'kkk'), count(DISTINCT doc -> 'bb' ->> 'a'), sum((doc #>> '{bb,é,0}')::int),
        count(*) FILTER (WHERE doc ? '')
 FROM t;
+
+-- Patterns change from row to row, and are more than a call remembers.
+SELECT count(*) FILTER (WHERE number LIKE '%' || id % 700 || '_'), count(*) FILTER (WHERE number ~ (id % 90 || '[0-4]$')) FROM t;

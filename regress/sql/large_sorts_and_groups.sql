@@ -44,3 +44,9 @@ SELECT k, var_samp(n), stddev_pop(id), round(corr(id, skewed)::numeric, 9), max(
 -- Sets of keys with many repeats.
 SELECT count(*) FROM t WHERE id IN (SELECT skewed FROM t);
 SELECT count(*) FROM t a WHERE NOT EXISTS (SELECT FROM t b WHERE b.s = a.s || '1');
+
+-- Grouping sets repeat whole groups, and a window after one with no partitions is shared out again.
+SELECT count(*), sum(c), sum(total), sum(level) FROM (SELECT count(*) c, sum(n) total, grouping(k, wide, s) AS level FROM t GROUP BY ROLLUP (k, s, wide)) x;
+SELECT sum(everywhere * within % 1009) FROM (
+    SELECT everywhere, row_number() OVER (PARTITION BY k ORDER BY everywhere DESC) within
+    FROM (SELECT k, row_number() OVER (ORDER BY wide) everywhere FROM t) y) x;

@@ -3,6 +3,7 @@ package kernel
 import (
 	"fmt"
 
+	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -251,17 +252,34 @@ func SetNumber(out *vector.Vector, i int, n decimal.Number) {
 	out.SetAppended(i, n.Append(out.Heap()))
 }
 
-// Memo returns compile(key), which it remembers until the call meets another key.
+// Memo returns compile(key). The call remembers the last one, and some hundreds of short ones, as a join with a table of patterns has.
 func Memo[T any](c *function.Call, key string, compile func(key string) T) T {
+	const mostKeys, longestKey = 256, 256
 	type memo struct {
-		key   string
-		value T
+		key     string
+		value   T
+		earlier map[string]T
 	}
-	if m, ok := c.State.(*memo); ok && m.key == key {
+	m, ok := c.State.(*memo)
+	if ok && m.key == key {
 		return m.value
 	}
+	if !ok {
+		m = new(memo)
+	} else if value, found := m.earlier[key]; found {
+		return value
+	}
 	key = string([]byte(key)) // the argument lasts only for its batch
-	m := &memo{key, compile(key)}
-	c.State = m
-	return m.value
+	value := compile(key)
+	if ok && len(m.key) <= longestKey {
+		if len(m.earlier) == mostKeys {
+			for arbitrary := range m.earlier {
+				delete(m.earlier, arbitrary)
+				break
+			}
+		}
+		lazymap.Set(&m.earlier, m.key, m.value)
+	}
+	m.key, m.value, c.State = key, value, m
+	return value
 }
