@@ -68,8 +68,10 @@ func sortedRun(words []int64) (longest int) {
 // describeValues sets the bounds and the sketch from v, which is not all NULL.
 func (s *Summary) describeValues(t types.T, v *vector.Vector) {
 	s.Sketch = newSketch()
+	// The keys of documents and arrays are slow to make, and their bounds would rule nothing out.
+	isOrdered := !t.Incomparable && !t.Underlying().Is(types.JSONB) && !t.Underlying().IsArray()
 	keys := v
-	if v.Kind != vector.Scaled && !t.Incomparable {
+	if v.Kind != vector.Scaled && isOrdered {
 		keys = (&vector.Keyer{Type: t.Underlying().Plain()}).Keys(v)
 	}
 	first := 0
@@ -82,7 +84,7 @@ func (s *Summary) describeValues(t types.T, v *vector.Vector) {
 	}
 	least, greatest := scan(keys, first)
 	s.Min, s.Max = v.Value(least, nil), v.Value(greatest, nil)
-	if t.Incomparable || max(len(s.Min.Bytes), len(s.Max.Bytes)) > maxBound {
+	if !isOrdered || max(len(s.Min.Bytes), len(s.Max.Bytes)) > maxBound {
 		s.Bounded = false
 		s.Min, s.Max = types.Null, types.Null
 	}
