@@ -10,6 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 
 mkdir -p "$2" "$scratch/packed/$name"
 cp -R "$1" ./*.md docs examples "$scratch/packed/$name"
+cmd/gpgo/notices.sh >"$scratch/packed/$name/NOTICES"
 echo "$version" >"$scratch/packed/$name/VERSION"
 tar -C "$scratch/packed" -czf "$2/$name.tar.gz" "$name"
 
