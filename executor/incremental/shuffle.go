@@ -39,6 +39,7 @@ type shuffle struct {
 	records, weights vector.Vector
 	order            []int32
 	recent           []recentRecord
+	record           []byte // the one being added
 	runs             []*spill.File
 	// signs says whether any weight was negative, and any positive.
 	signs [2]bool
@@ -69,17 +70,16 @@ func (s *shuffle) close() {
 }
 
 func (s *shuffle) add(a address, body []byte, weight int64) error {
-	before := s.records.Heap()
-	placed := markSplit(append(append(before, a.key...), a.namespace...), len(a.key))
-	grown := markSplit(append(placed, body...), len(placed)-len(before))
+	placed := markSplit(append(append(s.record[:0], a.key...), a.namespace...), len(a.key))
+	s.record = markSplit(append(placed, body...), len(placed))
 	s.signs[vector.Bit(weight > 0)] = true
-	if same := s.findRecent(grown[len(before):]); same >= 0 {
+	if same := s.findRecent(s.record); same >= 0 {
 		s.weights.Words[same] += weight
 		return nil
 	}
 	s.records.Words = append(s.records.Words, 0)
 	s.weights.Words = append(s.weights.Words, weight)
-	s.records.SetAppended(s.records.Len()-1, grown)
+	s.records.SetBytes(s.records.Len()-1, s.record)
 	size := int64(len(s.records.Heap()) + (16+sorter.BytesPerRow)*s.records.Len())
 	if size < s.memory.Bytes()+minRunBytes || size < s.runBytes && s.memory.Resize(size) {
 		return nil
