@@ -27,3 +27,7 @@ FROM t;
 
 -- Patterns change from row to row, and are more than a call remembers.
 SELECT count(*) FILTER (WHERE number LIKE '%' || id % 700 || '_'), count(*) FILTER (WHERE number ~ (id % 90 || '[0-4]$')) FROM t;
+
+-- Which of two equal values is kept, and how a variance is rounded.
+SELECT octet_length(max(x)), octet_length(min(x)) FROM unnest(ARRAY['a'::bpchar, 'a  ']) x;
+SELECT g, var_samp(g * 1.1::float8 + g % 3) OVER (ORDER BY g) FROM generate_series(1, 12) g ORDER BY g;

@@ -12,9 +12,9 @@ import (
 
 // bytesExtreme is extreme for values that are not words.
 type bytesExtreme struct {
-	t       types.T
-	sign    int
-	compare func(a, b []byte) int
+	t            types.T
+	sign, margin int
+	compare      func(a, b []byte) int
 	// best is nil for a group without a row.
 	best [][]byte
 	held int64
@@ -24,7 +24,7 @@ type bytesExtreme struct {
 }
 
 func newBytesExtreme(t types.T, sign int) *bytesExtreme {
-	e := &bytesExtreme{t: t, sign: sign, compare: bytes.Compare}
+	e := &bytesExtreme{t: t, sign: sign, margin: vector.Bit(t.Is(types.Bpchar)), compare: bytes.Compare}
 	if t.Rep == types.RepDecimal {
 		e.compare = func(a, b []byte) int { return decimal.Decode(a).Cmp(decimal.Decode(b)) }
 	} else if t.Key != nil {
@@ -53,9 +53,9 @@ func (e *bytesExtreme) size() int64 {
 	return e.held + int64(cap(e.best))*int64(unsafe.Sizeof([]byte{}))
 }
 
-// beats is also true of an equal value, since PostgreSQL keeps the later.
+// beats is also true of an equal value, since PostgreSQL keeps the later, unless it is of type character.
 func (e *bytesExtreme) beats(later, earlier []byte) bool {
-	return e.compare(later, earlier)*e.sign >= 0
+	return e.compare(later, earlier)*e.sign >= e.margin
 }
 
 func (e *bytesExtreme) set(g int, value []byte) {

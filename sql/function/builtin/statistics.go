@@ -63,12 +63,11 @@ type moments struct{ n, x, y, xx, yy, xy float64 }
 // sums is the moments of one variable.
 type sums struct{ n, sum, squares float64 }
 
-// with returns the sums with one more value. Its square's share is deviation * deviation * scale.
-func (s sums) with(x float64) (_ sums, deviation, scale float64) {
+// with returns the sums with one more value, to whose squares deviation * deviation / divisor is still to be added.
+// PostgreSQL rounds that one way for a value and another for a pair.
+func (s sums) with(x float64) (_ sums, deviation, divisor float64) {
 	n, sum := s.n+1, s.sum+x
-	deviation = float64(x*n) - sum
-	scale = 1 / (n * (s.n + float64(vector.Bit(s.n == 0))))
-	return sums{n, sum, s.squares + float64(deviation*deviation*scale)}, deviation, scale
+	return sums{n, sum, s.squares}, float64(x*n) - sum, n * (s.n + float64(vector.Bit(s.n == 0)))
 }
 
 // check fails if adding x has overflowed.
@@ -81,7 +80,8 @@ func addValues(states []moments, groups []int32, args []*vector.Vector, from int
 	for i, x := range args[0].Floats()[from:][:len(groups)] {
 		m := &states[groupAt(groups[i], len(states))]
 		before := sums{m.n, m.x, m.xx}
-		after, _, _ := before.with(x)
+		after, deviation, divisor := before.with(x)
+		after.squares += deviation * deviation / divisor
 		if !isFinite(after.squares) {
 			before.check(x, after)
 		}
@@ -94,8 +94,11 @@ func addPairs(states []moments, groups []int32, args []*vector.Vector, from int)
 	for i, g := range groups {
 		m := &states[groupAt(g, len(states))]
 		beforeX, beforeY := sums{m.n, m.x, m.xx}, sums{m.n, m.y, m.yy}
-		x, dx, scale := beforeX.with(xs[i])
+		x, dx, divisor := beforeX.with(xs[i])
 		y, dy, _ := beforeY.with(ys[i])
+		scale := 1 / divisor
+		x.squares += float64(dx * dx * scale)
+		y.squares += float64(dy * dy * scale)
 		if !isFinite(x.squares + y.squares) {
 			beforeX.check(xs[i], x)
 			beforeY.check(ys[i], y)
