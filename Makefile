@@ -25,9 +25,11 @@ dist:
 	cmd/gpgo/dist.sh bin/gpgo dist
 
 # The regression files run again with a hash that nearly always collides, tiny batches and no AVX2.
+# That hash would take quadratic time on those with many keys.
 test:
 	go test ./...
-	go test -tags weakhash,smallbatch,plainkernels -run 'TestRegressionFiles|TestRandomQueriesAcross|TestViewsEqual' ./regress ./regress/incremental
+	go test -tags weakhash,smallbatch,plainkernels -run 'TestRegressionFiles|TestRandomQueriesAcross|TestViewsEqual' \
+		-skip 'TestRegressionFiles//many_keys' ./regress ./regress/incremental
 	go test -race ./executor/... ./distribution/... ./storage/... ./session/... ./wire/...
 
 # Proves the expected output on a scratch PostgreSQL 18, and compares random queries with it.
