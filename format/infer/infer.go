@@ -11,6 +11,8 @@ package infer
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/types"
@@ -117,4 +119,19 @@ func (t *Table) Decide() (notices []string, enough bool, _ error) {
 		enough = enough && (c.reading != 0 || c.evidence.misfits > 0)
 	}
 	return notices, enough, nil
+}
+
+// CheckReadsAs fails if t would give a value another meaning than a table of only some of its files does. Both are decided.
+func (t *Table) CheckReadsAs(part *Table) error {
+	for _, own := range part.Columns {
+		at := slices.IndexFunc(t.Columns, func(c *Column) bool { return strings.EqualFold(c.Name, own.Name) })
+		if at < 0 || own.evidence.example == "" {
+			continue
+		}
+		both := own.reading | t.Columns[at].reading
+		if both&withPoint != 0 && both&withComma != 0 || both&asDayFirst != 0 && both&asMonthFirst != 0 {
+			return errDoubt("column %q: %s is not written as the values of the files with another delimiter are; read them apart", own.Name, own.evidence.example)
+		}
+	}
+	return nil
 }

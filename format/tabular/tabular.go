@@ -115,8 +115,8 @@ func (f *File) Close() {
 	f.closers = nil
 }
 
-// HasSemicolons reports whether they separate the fields, as they do where numbers have decimal commas.
-func (f *File) HasSemicolons() bool { return f.dialect.Delimiter == ';' }
+// Delimiter returns what separates the fields, or zero if the file is no delimited text.
+func (f *File) Delimiter() byte { return f.dialect.Delimiter }
 
 func startsWith(r *bufio.Reader, magic string) bool {
 	start, _ := r.Peek(len(magic)) // reading on reports any error

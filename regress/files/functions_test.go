@@ -56,6 +56,22 @@ func TestOptions(t *testing.T) {
 	s.expect("select min(n) from read_csv('$DIR/late.csv')", "0.5")
 }
 
+func TestFilesOfOtherDialectsSettleNoDoubt(t *testing.T) {
+	s := start(t)
+	for _, c := range []struct{ commas, semicolons, want string }{
+		{"1,2.250", "2;4,5", "read them apart"},
+		{"1,2.25", "2;1.500", "decimal point or a decimal comma"},
+		{"1,01/02/2024", "2;13.02.2024", "day-first and month-first"},
+	} {
+		s.write("a.csv", "id,v\n"+c.commas+"\n")
+		s.write("b.csv", "id;v\n"+c.semicolons+"\n")
+		s.refuse("select * from read_csv('$DIR/*.csv')", c.want)
+	}
+	s.write("a.csv", "id,v\n1,2250\n")
+	s.write("b.csv", "id;v\n2;4,5\n")
+	s.expect("select v from read_csv('$DIR/*.csv') order by id", "2250; 4.5")
+}
+
 func TestANoticeComesWithItsStatement(t *testing.T) {
 	s := start(t)
 	s.write("f.csv", "code\n12E3\n")

@@ -103,6 +103,7 @@ type File struct {
 	// Partition has the values that its folders give some columns.
 	Partition map[int]types.Value
 
+	delimiter byte
 	// columns has the position in the layout for each of its headers, or ignored.
 	columns map[header]int
 	// headers is the reverse.

@@ -61,7 +61,8 @@ func (s *survey) observeParquet(f *File, file *opened) error {
 		}
 		common, ok := commonType(column.Type, typeOf(c))
 		if !column.Declared || !ok {
-			return pgerr.New(pgerr.DatatypeMismatch, "the files disagree on the type of column %q; declare the columns, or create the table first", column.Name)
+			return pgerr.New(pgerr.DatatypeMismatch, "the files disagree on the type of column %q, which is %s here; declare the columns, or create the table first",
+				column.Name, typeOf(c))
 		}
 		column.Type = common
 		if err := s.observeBytes(file, c, positions[i]); err != nil {

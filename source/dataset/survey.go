@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 
@@ -66,6 +67,9 @@ func Survey(ctx context.Context, inputs []Input, o Options, format *types.Format
 	if err != nil {
 		return nil, InFile(describe(inputs), err)
 	}
+	if err := s.checkDialects(inputs, format); err != nil {
+		return nil, err
+	}
 	s.Notices = append(s.Notices, notices...)
 	for _, c := range fromFolders {
 		if err := s.setPartition(c, format); err != nil {
@@ -76,6 +80,33 @@ func Survey(ctx context.Context, inputs []Input, o Options, format *types.Format
 		return nil, pgerr.New(pgerr.BadCopyFileFormat, "%s names no column", inputs[0].Name)
 	}
 	return s.Layout, nil
+}
+
+// checkDialects fails if the files that share a delimiter would be read otherwise on their own. Those with
+// another delimiter come from another program, so they say nothing about these ones' decimal mark or order of dates.
+func (s *survey) checkDialects(inputs []Input, format *types.Format) error {
+	byDelimiter := map[byte][]Input{}
+	for i, f := range s.Files {
+		if f.Format != "" && f.Format != tabular.Parquet {
+			byDelimiter[f.delimiter] = append(byDelimiter[f.delimiter], inputs[i])
+		}
+	}
+	if len(byDelimiter) < 2 {
+		return nil
+	}
+	o := s.options
+	o.NoHive = true
+	for _, delimiter := range slices.Sorted(maps.Keys(byDelimiter)) {
+		alike := byDelimiter[delimiter]
+		alone, err := Survey(s.ctx, alike, o, format)
+		if err != nil {
+			return err
+		}
+		if err := s.CheckReadsAs(&alone.Table); err != nil {
+			return InFile(describe(alike), err)
+		}
+	}
+	return nil
 }
 
 func describe(inputs []Input) string {
@@ -147,7 +178,8 @@ func (s *survey) observeFile(in Input, file *opened) error {
 	for _, text := range file.Notices {
 		s.notice(in.Name + ": " + text)
 	}
-	s.DecimalCommas = s.DecimalCommas || file.HasSemicolons()
+	f.delimiter = file.Delimiter()
+	s.DecimalCommas = s.DecimalCommas || f.delimiter == ';' // as where numbers have decimal commas
 	if _, err := s.match(f, file.Header, toInfer); err != nil {
 		return err
 	}
