@@ -89,3 +89,6 @@ create table bad (a int) with (partition_path = 'a');
 create table bad (a int) with (record_key = 'a', partition_path = 'a:timestamp');
 create table bad (a int) with (record_key = 'a', hoodie.no.such = 1);
 drop table trips, instants, pairs, events, daily;
+
+-- An ordering field compares by bytes, so it takes no collation that would be ignored.
+CREATE TABLE collated (id int, version text COLLATE "de-x-icu") WITH (record_key = id, ordering_field = version);

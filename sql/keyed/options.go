@@ -49,6 +49,11 @@ var options = []option{{
 	set: func(t *catalog.Table, value string) bool {
 		ids := columnList(t, value)
 		t.Keyed.Ordering = append(ids, 0)[0]
+		for _, id := range ids {
+			if _, isCollated := t.Column(id).Type.InOrder(nil); isCollated {
+				panic(pgerr.Unsupported("an ordering field with a collation").Detail("It is compared by bytes, as in Hudi."))
+			}
+		}
 		return len(ids) <= 1
 	},
 	show: func(t *catalog.Table) string { return names(t, t.Keyed.Ordering) },
