@@ -100,28 +100,49 @@ func TestWritableExternalTables(t *testing.T) {
 }
 
 // pg_dump reads the catalogs and gives CREATE FOREIGN TABLE, as it does for Greenplum 7.
-func TestExternalTablesAndCredentialsAreRestored(t *testing.T) {
+// restored returns a session in a new database, into which pg_dump and psql have copied this one.
+func (s session) restored() session {
 	programs := os.Getenv("PG_BIN")
 	if programs == "" {
-		t.Skip("it needs PG_BIN, which make test-clients sets")
+		s.t.Skip("it needs PG_BIN, which make test-clients sets")
 	}
+	s.do("create database restored")
+	url := strings.TrimSuffix(s.url, "postgres") + "restored"
+	script := fmt.Sprintf("%s/pg_dump %s | %[1]s/psql -q -v ON_ERROR_STOP=1 %[3]s", programs, s.url, url)
+	if output, err := exec.Command("bash", "-o", "pipefail", "-c", script).CombinedOutput(); err != nil {
+		s.t.Fatalf("%v: %s", err, output)
+	}
+	s.url = url
+	return s.as("postgres")
+}
+
+func TestExternalTablesAndCredentialsAreRestored(t *testing.T) {
 	s := start(t)
 	s.write("a|b.csv", "id\n1\nx\n")
 	s.write("c.csv", "id\n2\n")
 	s.do(`create external table e (id int) location ('file://h$DIR/a|b.csv', 'file://h$DIR/c.csv') format 'csv' (header) log errors segment reject limit 3;
 		comment on foreign table e is 'kept'; create view v as select * from read_csv('$DIR/c.csv') natural join e;
 		create server lake foreign data wrapper s3 options (scope 's3://lake'); create user mapping for public server lake options (secret_access_key 'it''s')`)
-	s.do("create database restored")
-	script := fmt.Sprintf("%s/pg_dump %s | %[1]s/psql -q -v ON_ERROR_STOP=1 %[3]s", programs, s.url, strings.TrimSuffix(s.url, "postgres")+"restored")
-	if output, err := exec.Command("bash", "-o", "pipefail", "-c", script).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-	s.url = strings.TrimSuffix(s.url, "postgres") + "restored"
-	restored := s.as("postgres")
+	restored := s.restored()
 	for _, query := range []string{
 		"table e", "table v", "select obj_description('e'::regclass)", "select srvname, umoptions from pg_user_mappings",
 		"select urilocation, fmtopts, rejectlimit, logerrors from pg_exttable",
 	} {
 		restored.expect(query, s.do(query))
 	}
+}
+
+func TestAccessToPartitionsIsRestored(t *testing.T) {
+	s := start(t)
+	s.do(`create role analyst; create role auditor;
+		create table t (id int) partition by range (id) (partition wider start (0), partition closed start (10), partition open start (20) end (30));
+		insert into t values (1), (11), (21);
+		grant select on t to analyst; grant select on t_1_prt_wider to auditor; revoke select on t_1_prt_closed from analyst;
+		alter table t enable row level security; alter table t_1_prt_open disable row level security`)
+	restored := s.restored()
+	const access = `select string_agg(concat_ws(' ', has_table_privilege('analyst', oid, 'select'), relrowsecurity), ', ' order by relname)
+		from pg_class where relname like 't\_1%'`
+	restored.expect(access, "f t, t f, t t")
+	restored.do("revoke select on t from analyst")
+	restored.expect(access, "f t, f f, f t")
 }

@@ -1,7 +1,7 @@
 package system
 
 import (
-	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -163,23 +163,32 @@ func mannerOptions(c *catalog.Catalog, table *catalog.Table) (options []string) 
 	if name := table.Partition.Name; name != partition.NameOf(label) {
 		options = append(options, partition.NameOption+"="+name)
 	}
-	// A dump grants privileges last. One that has been revoked from the partition alone must not come back from its parent.
-	follows := table.Partition.Follows && reflect.DeepEqual(accessTo(table), accessTo(parent))
-	if follows != (label != "") {
-		options = append(options, partition.FollowsOption+"="+strconv.FormatBool(follows))
+	own := table.Partition
+	if own.Follows != (label != "") {
+		options = append(options, partition.FollowsOption+"="+strconv.FormatBool(own.Follows))
+	}
+	// A dump grants privileges and enables row security last. What the partition alone has lost must not come back from its parent.
+	if own.Follows && (own.OwnGrants || !hasAccessOf(table, parent)) {
+		options = append(options, partition.OwnGrantsOption+"=true")
+	}
+	lacksSecurity := parent.RowSecurity && !table.RowSecurity || parent.ForcesRowSecurity && !table.ForcesRowSecurity
+	if own.Follows && (own.OwnSecurity || lacksSecurity) {
+		options = append(options, partition.OwnSecurityOption+"=true")
 	}
 	return options
 }
 
-// accessTo returns the grants on a table, under "", and on those of its columns that have any.
-func accessTo(table *catalog.Table) map[string][]catalog.Grant {
-	grants := map[string][]catalog.Grant{"": catalog.GrantsOf(table)}
-	for _, column := range table.Columns {
-		if len(column.Grants) > 0 {
-			grants[column.Name] = column.Grants
-		}
+// hasAccessOf reports whether all that is granted on a parent and its columns is granted on a partition too.
+func hasAccessOf(table, parent *catalog.Table) bool {
+	lacksAny := func(own, wanted []catalog.Grant) bool {
+		return slices.ContainsFunc(wanted, func(w catalog.Grant) bool {
+			return !slices.ContainsFunc(own, func(g catalog.Grant) bool {
+				return g.Grantee == w.Grantee && g.Grantor == w.Grantor && w.Privileges&^g.Privileges == 0 && w.Grantable&^g.Grantable == 0
+			})
+		})
 	}
-	return grants
+	return !lacksAny(catalog.GrantsOf(table), catalog.GrantsOf(parent)) &&
+		!slices.ContainsFunc(parent.Columns, func(c catalog.Column) bool { return lacksAny(table.ColumnNamed(c.Name).Grants, c.Grants) })
 }
 
 // partitionDependencies lists the rows of pg_depend that tie an object into a tree.

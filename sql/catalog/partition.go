@@ -110,6 +110,10 @@ type Partition struct {
 	Name string `json:"name,omitempty"`
 	// Follows marks a partition in Greenplum's manner, which goes along with its parent's name, owner and privileges.
 	Follows bool `json:"follows,omitempty"`
+	// OwnGrants exempts such a partition from its parent's GRANT, and OwnSecurity from its parent's switches of row security.
+	// A dump sets them where the parent's would else undo what was done to the partition alone.
+	OwnGrants   bool `json:"own_grants,omitempty"`
+	OwnSecurity bool `json:"own_security,omitempty"`
 	// Every has the step of the EVERY clause that made it. It is kept to be shown.
 	Every *Step `json:"every,omitempty"`
 }

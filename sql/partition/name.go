@@ -44,6 +44,11 @@ func NameOf(label string) string {
 
 // The options by which a dump says of a partition what its table's name does not.
 const (
-	NameOption    = "partition_name"
-	FollowsOption = "partition_follows"
+	NameOption        = "partition_name"
+	FollowsOption     = "partition_follows"
+	OwnGrantsOption   = "partition_own_grants"
+	OwnSecurityOption = "partition_own_security"
 )
+
+// MannerOptions lists them.
+var MannerOptions = []string{NameOption, FollowsOption, OwnGrantsOption, OwnSecurityOption}

@@ -33,6 +33,32 @@ func FromParent(e *object.Env, table *catalog.Table) (copies []catalog.Object) {
 	return copies
 }
 
+// FromSibling gives a new partition the rules, policies and statement triggers that another has of its own.
+func FromSibling(e *object.Env, table, sibling *catalog.Table) {
+	for _, rule := range rulesOf(e, sibling.OID) {
+		if rule.Head().PartitionOf == 0 {
+			give(e, rule, e.Catalog().Table(table.OID))
+		}
+	}
+	for _, trigger := range catalog.Dependents[*catalog.Trigger](e.Catalog(), sibling.OID) {
+		if trigger.Table == sibling.OID && !trigger.ForEachRow {
+			copyTrigger(e, trigger, table)
+		}
+	}
+	for _, policy := range catalog.Dependents[*catalog.Policy](e.Catalog(), sibling.OID) {
+		if policy.Table == sibling.OID {
+			own, _ := newCopy(e, policy, table)
+			own.Table = table.OID
+			e.Create(own)
+		}
+	}
+	for _, own := range catalog.Dependents[catalog.Object](e.Catalog(), table.OID) {
+		if model := e.Catalog().Object(own.Head().PartitionOf); model != nil && object.ParentOf(model) == sibling.OID {
+			adopt(e, own, 0)
+		}
+	}
+}
+
 // rulesOf returns those that a table's partitions take. A key stands for its index, and a trigger for its constraint.
 func rulesOf(e *object.Env, table catalog.OID) (rules []catalog.Object) {
 	for _, o := range catalog.Dependents[catalog.Object](e.Catalog(), table) {

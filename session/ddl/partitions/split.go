@@ -5,11 +5,13 @@ import (
 
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/session/ddl/bounds"
+	"github.com/gpgo/gpgo/session/ddl/inherit"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/storage"
 )
 
 // half is one of the two partitions that a split leaves.
@@ -20,9 +22,16 @@ type half struct {
 
 // split keeps the leaf's table for one half and makes one for the other. It then routes the leaf's rows again.
 func (a action) split() {
+	if table := a.require(a.Which); table.IsPartitioned() && table.Partition.Bound.Default {
+		panic(pgerr.Unsupported("splitting a default partition that has subpartitions").
+			Hint("Detach it, add the new partition, and insert its rows again."))
+	}
 	leaf := a.requireLeaf(a.Which, "split")
 	if !leaf.HasStorage() {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot split external partition "%s"`, leaf.Name))
+	}
+	if leaf.Owner != a.parent.Owner {
+		panic(pgerr.Unsupported("splitting a partition that has another owner than its parent"))
 	}
 	var kept, added half
 	if leaf.Partition.Bound.Default {
@@ -38,10 +47,31 @@ func (a action) split() {
 		a.renameTo(emptied, kept.name)
 	}
 	var planned bounds.Planned
-	planned.Partition = catalog.Partition{Bound: added.bound, Name: added.name, Follows: true}
+	planned.Partition = *emptied.Partition
+	planned.Bound, planned.Name = added.bound, added.name
 	planned.Options, planned.AccessMethod = tables.InheritedOptions(leaf), leaf.AccessMethod
-	tables.AddPartitions(a.Env, a.parent, []bounds.Planned{planned})
+	a.takeAfterLeaf(tables.AddPartitions(a.Env, a.parent, []bounds.Planned{planned})[0], leaf)
 	tables.Reroute(a.Env, leaf, a.parent)
+	for _, key := range catalog.KeysReferencing(a.Catalog(), leaf) {
+		if key.RefTable == leaf.OID { // the rows are still in its ancestors
+			a.LockObject(key.Table, storage.ShareRowExclusive)
+			a.ValidateConstraint(key)
+		}
+	}
+}
+
+// takeAfterLeaf gives a new half what guarded and bound its rows in the leaf.
+func (a action) takeAfterLeaf(half, leaf *catalog.Table) {
+	half = catalog.Clone(a.Catalog().Table(half.OID))
+	tables.TakeAccess(half, leaf)
+	model := catalog.Clone(leaf)
+	for i := range half.Columns {
+		column, own := &half.Columns[i], model.ColumnNamed(half.Columns[i].Name)
+		column.NotNull, column.Default = own.NotNull, own.Default
+		column.Default.Transplant(leaf, half)
+	}
+	a.Put(half)
+	inherit.FromSibling(a.Env, half, leaf)
 }
 
 // into returns the names of the INTO clause, which are empty if there is none.

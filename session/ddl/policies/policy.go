@@ -94,6 +94,8 @@ func SwitchSecurity(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) 
 	e.Put(table)
 	// They have the table's privileges, and must not open its rows past its policies.
 	for _, partition := range e.Followers(table) {
-		SwitchSecurity(e, catalog.Clone(partition), cmd)
+		if !partition.Partition.OwnSecurity {
+			SwitchSecurity(e, catalog.Clone(partition), cmd)
+		}
 	}
 }

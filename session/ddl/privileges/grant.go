@@ -105,7 +105,9 @@ func grantOnNamed(e *object.Env, ref object.Ref, n *pg.GrantStmt) {
 func grantWithFollowers(e *object.Env, o catalog.Object, n *pg.GrantStmt) {
 	grantOn(e, o, n)
 	for _, partition := range e.Followers(o) {
-		grantWithFollowers(e, partition, n)
+		if !n.IsGrant || !partition.Partition.OwnGrants {
+			grantWithFollowers(e, partition, n)
+		}
 	}
 }
 

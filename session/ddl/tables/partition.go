@@ -182,9 +182,15 @@ func inferManner(e *object.Env, table, parent *catalog.Table) {
 			table.Partition.Name = value
 		case partition.FollowsOption:
 			table.Partition.Follows, _ = settings.ParseBool(value)
+		case partition.OwnGrantsOption:
+			table.Partition.OwnGrants, _ = settings.ParseBool(value)
+		case partition.OwnSecurityOption:
+			table.Partition.OwnSecurity, _ = settings.ParseBool(value)
 		}
 	}
-	table.Options = object.WithoutOption(object.WithoutOption(table.Options, partition.NameOption), partition.FollowsOption)
+	for _, name := range partition.MannerOptions {
+		table.Options = object.WithoutOption(table.Options, name)
+	}
 }
 
 // checkReplication refuses a tree in which only some tables are replicated, since no scan could read them together.
