@@ -102,8 +102,15 @@ func (r *Respeller) respellOne(data *field.Data, ref int64, kind field.Kind) (_ 
 		}
 	}
 	switch {
+	case c.reading&asMoment != 0 && shortDate.Match(text) && r.table.DateOrder == "":
+		return 0, pgerr.New(pgerr.InvalidDatetimeFormat, "%s is not a date in the column's order with a year of four digits; for one of two, give %s or %s",
+			text, r.table.Spell("date-order", "dmy"), r.table.Spell("date-order", "mdy"))
 	case c.reading&asMoment != 0 && shortDate.Match(text):
-		return 0, pgerr.New(pgerr.InvalidDatetimeFormat, "%s is not a date in the column's order with a year of four digits", text)
+		ordered := (asDayFirstTimestamp | asMonthFirstTimestamp) &^ ruledOutByDateOrder[r.table.DateOrder]
+		if grown, fits := ordered.first().convert(*data, withCentury(text)); fits && c.Declared {
+			return data.Added(grown), nil
+		}
+		return 0, pgerr.New(pgerr.InvalidDatetimeFormat, "%s is not a date in the column's order", text)
 	case kind == field.JSONValue && t.IsArray() && jsondoc.Of(text).Kind() == jsondoc.Array:
 		defer pgerr.Catch(&err)
 		return data.Added(appendArray(*data, jsondoc.Of(text))), nil

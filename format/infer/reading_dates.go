@@ -3,6 +3,7 @@ package infer
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/gpgo/gpgo/sql/types"
@@ -33,6 +34,21 @@ func cutDate(text []byte, order [3]int) (year, month, day int, rest []byte, ok b
 	}
 	year, month, day = parts[order[0]], parts[order[1]], parts[order[2]]
 	return year, month, day, text, year >= 1 && month >= 1 && month <= 12 && day >= 1 && day <= datetime.DaysIn(year, month)
+}
+
+var shortYearSyntax = regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.](\d\d)($|\D)`)
+
+// withCentury makes a date's last number, if it has two digits, a year from 1970 to 2069, as PostgreSQL does.
+func withCentury(text []byte) []byte {
+	match := shortYearSyntax.FindSubmatchIndex(text)
+	if match == nil {
+		return text
+	}
+	year, century := match[2], "19"
+	if text[year] < '7' {
+		century = "20"
+	}
+	return slices.Concat(text[:year], []byte(century), text[year:])
 }
 
 var namedMonthSyntax = regexp.MustCompile(`^(\d\d?[ -][A-Za-z]{3,9}[ -]|[A-Za-z]{3,9} \d\d?, )\d{4}`)

@@ -68,6 +68,9 @@ type Column struct {
 	field *field
 }
 
+// IsUntyped reports whether the column has Parquet's type for nothing but NULLs. It reads as text.
+func (c Column) IsUntyped() bool { return c.field.shape == ScalarShape && c.field.leaf.onlyNull }
+
 // AsText returns a column of bytes, or of lists of them, as one of text.
 func (c Column) AsText() Column {
 	text := *c.field

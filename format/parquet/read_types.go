@@ -26,6 +26,8 @@ type scalar struct {
 	// quick, if set, converts a whole vector without NULLs in place. It changes nothing if it reports false.
 	quick func(*vector.Vector) bool
 	order order
+	// onlyNull marks the type that a writer gives a column in which it has seen no value.
+	onlyNull bool
 }
 
 // order is that of the bounds in a footer.
@@ -88,7 +90,7 @@ func scalarOf(e *pf.SchemaElement) scalar {
 	case *pf.StringType, *pf.EnumType:
 		return require(isBytes, textScalar(physical))
 	case *pf.NullType:
-		return scalar{t: types.Text, convert: func([]byte, types.Value) (types.Value, error) { return types.Null, nil }}
+		return scalar{t: types.Text, onlyNull: true, convert: func([]byte, types.Value) (types.Value, error) { return types.Null, nil }}
 	case *pf.JsonType:
 		return require(isBytes, scalar{t: types.JSON, convert: readJSON})
 	case *pf.Float16Type:

@@ -72,6 +72,24 @@ func TestFilesOfOtherDialectsSettleNoDoubt(t *testing.T) {
 	s.expect("select v from read_csv('$DIR/*.csv') order by id", "2250; 4.5")
 }
 
+func TestYearsOfTwoDigitsNeedAnOrder(t *testing.T) {
+	s := start(t)
+	s.write("f.csv", "id,at\n1,01/02/69\n2,1/2/70 9:30 PM\n3,01/02/2024\n")
+	const query = "select at from read_csv('$DIR/f.csv'%s) as (id int, at timestamp) order by id"
+	s.refuse(fmt.Sprintf(query, ""), "date_order => 'dmy'")
+	s.expect(fmt.Sprintf(query, ", date_order => 'mdy'"), "2069-01-02 00:00:00; 1970-01-02 21:30:00; 2024-01-02 00:00:00")
+	s.write("f.csv", "id,at\n1,13/02/24\n")
+	s.refuse(fmt.Sprintf(query, ", date_order => 'mdy'"), "not a date in the column's order")
+}
+
+func TestAParquetColumnOfNullsTakesTheOthersType(t *testing.T) {
+	s := start(t)
+	const nulls, dates = "'testdata/pyarrow_nulls.parquet'", "'testdata/pyarrow_dates.parquet'"
+	for _, files := range []string{nulls + ", " + dates, dates + ", " + nulls} {
+		s.expect("select pg_typeof(day), day from read_parquet(array["+files+"]) order by 2", "date|2024-03-01; date|")
+	}
+}
+
 func TestANoticeComesWithItsStatement(t *testing.T) {
 	s := start(t)
 	s.write("f.csv", "code\n12E3\n")

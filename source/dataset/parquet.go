@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/format/parquet"
+	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -28,6 +29,8 @@ type parquetSurvey struct {
 	footerBytes, unmarkedBytes int
 	// isText has the columns of bytes that some file may have meant as text, and whether all their values are.
 	isText map[int]bool
+	// isUntyped has the columns to which no file has given a type yet.
+	isUntyped map[int]bool
 }
 
 func typeOf(c parquet.Column) types.T {
@@ -50,12 +53,20 @@ func (s *survey) observeParquet(f *File, file *opened) error {
 	for group := range footer.RowGroups() {
 		f.Rows += float64(footer.Rows(group))
 	}
+	known := len(s.Columns)
 	positions, err := s.match(f, namesOf(footer.Columns), func(i int) types.T { return typeOf(footer.Columns[i]) })
 	if err != nil || s.options.Columns != nil {
 		return err
 	}
 	for i, c := range footer.Columns {
 		column := s.Columns[positions[i]]
+		if c.IsUntyped() && column.Declared {
+			lazymap.Set(&s.isUntyped, positions[i], s.isUntyped[positions[i]] || positions[i] >= known)
+			continue
+		}
+		if s.isUntyped[positions[i]] {
+			column.Type, s.isUntyped[positions[i]] = typeOf(c), false
+		}
 		if column.Type.Def == types.Text.Def && c.MayBeText {
 			continue
 		}
