@@ -121,7 +121,7 @@ func TestExternalTablesAndCredentialsAreRestored(t *testing.T) {
 	s.write("a|b.csv", "id\n1\nx\n")
 	s.write("c.csv", "id\n2\n")
 	s.do(`create external table e (id int) location ('file://h$DIR/a|b.csv', 'file://h$DIR/c.csv') format 'csv' (header) log errors segment reject limit 3;
-		comment on foreign table e is 'kept'; create view v as select * from read_csv('$DIR/c.csv') natural join e;
+		comment on foreign table e is 'replaced'; comment on table e is 'kept'; create view v as select * from read_csv('$DIR/c.csv') natural join e;
 		create server lake foreign data wrapper s3 options (scope 's3://lake'); create user mapping for public server lake options (secret_access_key 'it''s')`)
 	restored := s.restored()
 	for _, query := range []string{

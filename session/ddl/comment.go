@@ -23,6 +23,13 @@ func comment(e *Env, n *pg.CommentStmt) {
 	if x := extension.PLpgSQL; n.Objtype == pg.ObjectType_OBJECT_EXTENSION && n.Object.GetString_().GetSval() == x.Name && n.Comment == x.Comment {
 		return // older dumps give it the comment that it has
 	}
+	if n.Objtype == pg.ObjectType_OBJECT_TABLE {
+		// To Greenplum 6, an external table is a table.
+		o, _ := e.Find(object.Ref{Type: object.AnyRelation, Name: n.Object})
+		if table, ok := o.(*catalog.Table); ok && table.IsExternal() {
+			ref.Type = pg.ObjectType_OBJECT_FOREIGN_TABLE
+		}
+	}
 	var member string
 	if n.Objtype == pg.ObjectType_OBJECT_COLUMN || n.Objtype == pg.ObjectType_OBJECT_TABCONSTRAINT {
 		parts := n.Object.GetList().Items
