@@ -135,7 +135,8 @@ func (s *Sorter) step(r run, v *vector.Vector) run {
 	if dropped == 0 && v.Kind != vector.Bytes && r.key == len(s.order)-1 {
 		return run{}
 	}
-	for from, to := 0, 0; from < len(items); from = to {
+	var to int
+	for from := 0; from < len(items); from = to {
 		key := items[from] >> placeBits
 		for to = from + 1; to < len(items) && items[to]>>placeBits == key; {
 			to++
