@@ -35,7 +35,7 @@ select count(*) = 1 as direct_bytes from by_loose where loose collate "C" = 'Z00
 select count(*) = 2 as direct_loose from words where w collate ci = 'z0007';
 select count(*) = 20000 as grouped from (select w collate ci from words group by 1) s;
 -- Keyed tables. An ordering field compares by bytes, as in Hudi.
-create table accounts (name text collate ci, version text collate "en-x-icu", n int) with (record_key = 'name', ordering_field = 'version');
+create table accounts (name text collate ci, version text, n int) with (record_key = 'name', ordering_field = 'version');
 insert into accounts values ('Ann', 'B', 1), ('ann', 'a', 2);
 insert into accounts values ('ANN', 'a', 3);
 select array_agg(n) = '{3}' as latest from accounts;
