@@ -90,7 +90,7 @@ func (p *Profile) Copy() *Profile {
 	for i := range nodes {
 		nodes[i].others = slices.Clone(nodes[i].others)
 	}
-	return &Profile{nodes: nodes}
+	return &Profile{nodes: nodes, workers: p.workers}
 }
 
 // Fullest returns the greatest of each figure that EXPLAIN shows for one of a node's segments.
