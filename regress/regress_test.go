@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/gpgo/gpgo/client/pgregress"
@@ -17,13 +18,18 @@ func TestRegressionFiles(t *testing.T) {
 	}
 }
 
-func checkFiles(t *testing.T, target pgregress.Target) {
+func TestSegmentsThatShareGoroutines(t *testing.T) {
+	checkFiles(t, pgregress.Scratch(48), "many_keys_sorted_and_grouped", "update_of_distribution_key", "subplans_run_whole_on_each_segment")
+}
+
+// checkFiles runs the named files, or else all.
+func checkFiles(t *testing.T, target pgregress.Target, names ...string) {
 	files, err := pgregress.Files(".")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, f := range files {
-		if !f.Suits(target) {
+		if !f.Suits(target) || names != nil && !slices.Contains(names, f.Name) {
 			continue
 		}
 		t.Run(f.Name, func(t *testing.T) {
