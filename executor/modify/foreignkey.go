@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpgo/gpgo/internal/idset"
 	"github.com/gpgo/gpgo/internal/lazymap"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/eval"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -27,8 +28,8 @@ type foreignKey struct {
 	// moved has the children that have followed their parent, and so must not
 	// follow another that had the same key before.
 	moved idset.Set
-	// causes has one for each event that an action has caused in the child.
-	causes map[catalog.Event]*cause
+	// causes has one for each kind of action that has changed the child.
+	causes map[actionKind]*cause
 	// toParent reorders the rows of a partition of the parent.
 	toParent []int
 }
@@ -239,7 +240,11 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 	if deleting {
 		mode, event = lock.ForUpdate, catalog.OnDelete
 	}
-	w.serve(fk.causeOf(ctx, event))
+	assigned := fk.Columns
+	if replaced == nil && fk.SetOnDelete != nil {
+		assigned = fk.ColumnsSetOnDelete()
+	}
+	w.serve(fk.causeOf(ctx, event, assigned))
 	if err := w.triggers.beginStatement(ctx); err != nil {
 		return err
 	}
@@ -268,11 +273,11 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 			case deleting:
 				_, err = w.deleteRows(ctx, ids, false)
 			case action == catalog.Cascade:
-				err = fk.setKeys(ctx, w, ids, fk.Cascaded, gather(replaced, pick(children.Probes, rows)))
+				err = fk.setKeys(ctx, w, ids, assigned, fk.Cascaded, gather(replaced, pick(children.Probes, rows)))
 			case action == catalog.SetDefault:
-				err = fk.setKeys(ctx, w, ids, fk.Defaults, nil)
+				err = fk.setKeys(ctx, w, ids, assigned, fk.Defaults, nil)
 			default:
-				err = fk.setKeys(ctx, w, ids, fk.nulls(), nil)
+				err = fk.setKeys(ctx, w, ids, assigned, fk.nulls(), nil)
 			}
 			if err != nil {
 				return err
@@ -286,13 +291,20 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 	return w.triggers.endStatement()
 }
 
+// actionKind tells a foreign key's actions apart. An update sets all its columns, or those that ON DELETE names.
+type actionKind struct {
+	event    catalog.Event
+	assigned int
+}
+
 // causeOf returns an action as the child's triggers know it, or nil if it has none.
-func (fk *foreignKey) causeOf(ctx context.Context, event catalog.Event) *cause {
-	if fk.Child.HasTriggers() && fk.causes[event] == nil {
+func (fk *foreignKey) causeOf(ctx context.Context, event catalog.Event, assigned []catalog.ColumnID) *cause {
+	kind := actionKind{event, len(assigned)}
+	if fk.Child.HasTriggers() && fk.causes[kind] == nil {
 		c := &eval.Context{Ctx: ctx, Env: fk.ws.events.host.ForAction(ctx, fk.Child.Table.Owner)}
-		lazymap.Set(&fk.causes, event, &cause{eval: c, events: event, assigned: fk.Columns})
+		lazymap.Set(&fk.causes, kind, &cause{eval: c, events: event, assigned: assigned})
 	}
-	return fk.causes[event]
+	return fk.causes[kind]
 }
 
 func (fk *foreignKey) nulls() (nulls []logical.Expr) {
@@ -302,8 +314,8 @@ func (fk *foreignKey) nulls() (nulls []logical.Expr) {
 	return nulls
 }
 
-// setKeys updates children to expressions, which may read their new parents.
-func (fk *foreignKey) setKeys(ctx context.Context, w *writer, ids []int64, exprs []logical.Expr, parents *vector.Batch) error {
+// setKeys assigns some of the children's key columns. Each column of the key has an expression, which may read the new parent.
+func (fk *foreignKey) setKeys(ctx context.Context, w *writer, ids []int64, assigned []catalog.ColumnID, exprs []logical.Expr, parents *vector.Batch) error {
 	rows, _, err := w.fetch(ids, w.allColumns())
 	if err != nil {
 		return err
@@ -311,11 +323,12 @@ func (fk *foreignKey) setKeys(ctx context.Context, w *writer, ids []int64, exprs
 	if parents == nil {
 		parents = &vector.Batch{Rows: len(ids)}
 	}
+	exprs = sliceutil.Map(assigned, func(id catalog.ColumnID) logical.Expr { return exprs[slices.Index(fk.Columns, id)] })
 	keys, err := evalAll(eval.CompileAll(w.eval, exprs, fk.Parent.Row[:len(parents.Columns)]), parents)
 	if err != nil {
 		return err
 	}
-	for i, id := range catalog.MapColumns(fk.Child.Table, w.table).All(fk.Columns) {
+	for i, id := range catalog.MapColumns(fk.Child.Table, w.table).All(assigned) {
 		rows.Columns[w.table.Position(id)] = keys.Columns[i]
 	}
 	_, err = w.updateRows(ctx, ids, rows, false)

@@ -120,7 +120,8 @@ func ConstraintDefinition(env bind.Env, c *catalog.Constraint, pretty bool) (tex
 		parent := scope.Catalog.Table(c.RefTable)
 		text = "FOREIGN KEY (" + columnList(table, c.Columns) + ") REFERENCES " + Name(scope, parent) + "(" + columnList(parent, c.RefColumns) + ")" +
 			when(c.MatchFull, " MATCH FULL") + when(c.OnUpdate != catalog.NoAction, " ON UPDATE "+actionNames[c.OnUpdate]) +
-			when(c.OnDelete != catalog.NoAction, " ON DELETE "+actionNames[c.OnDelete])
+			when(c.OnDelete != catalog.NoAction, " ON DELETE "+actionNames[c.OnDelete]) +
+			when(c.SetOnDelete != nil, " ("+columnList(table, c.ColumnsSetOnDelete())+")")
 	case catalog.Exclusion:
 		text = exclusionDefinition(env, catalog.Get[*catalog.Index](scope.Catalog, c.Index), pretty)
 	default:

@@ -90,6 +90,9 @@ func (l *lister) constraints() {
 		switch c.Type {
 		case catalog.ForeignKey:
 			r["confupdtype"], r["confdeltype"], r["confmatchtype"] = c.OnUpdate, c.OnDelete, pick(c.MatchFull, 'f', 's')
+			if c.SetOnDelete != nil {
+				r["confdelsetcols"] = c.ColumnsSetOnDelete()
+			}
 		case catalog.Check:
 			r["conbin"] = nodeTree(c.OID, 0)
 		case catalog.Exclusion:

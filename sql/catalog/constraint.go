@@ -114,6 +114,8 @@ type Constraint struct {
 	OnUpdate   Action     `json:"on_update,omitempty"`
 	OnDelete   Action     `json:"on_delete,omitempty"`
 	MatchFull  bool       `json:"match_full,omitempty"`
+	// SetOnDelete has the places in Columns of those that ON DELETE SET names, or is nil for all.
+	SetOnDelete []int `json:"set_on_delete,omitempty"`
 	// ChildUnchecked and ParentUnchecked are DISABLE TRIGGER ALL on Table and on RefTable: changes to that table ignore the key.
 	ChildUnchecked  bool `json:"child_unchecked,omitempty"`
 	ParentUnchecked bool `json:"parent_unchecked,omitempty"`
@@ -126,6 +128,14 @@ type Constraint struct {
 
 // Kind implements Object.
 func (*Constraint) Kind() Kind { return KindConstraint }
+
+// ColumnsSetOnDelete returns those that ON DELETE SET names, or nil.
+func (c *Constraint) ColumnsSetOnDelete() (columns []ColumnID) {
+	for _, place := range c.SetOnDelete {
+		columns = append(columns, c.Columns[place])
+	}
+	return columns
+}
 
 // OwnsIndex reports whether the constraint's Index comes and goes with it.
 func (c *Constraint) OwnsIndex() bool {

@@ -36,14 +36,13 @@ func defineForeignKey(e *object.Env, table *catalog.Table, c *catalog.Constraint
 		panic(pgerr.New(pgerr.InvalidTableDefinition, "constraints on temporary tables may reference only temporary tables"))
 	case scope.IsTemporary(o) && !scope.IsTemporary(table):
 		panic(pgerr.New(pgerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables"))
-	case n.FkDelSetCols != nil:
-		panic(pgerr.Unsupported("a column list in ON DELETE SET").At(n.Location))
 	}
 	parent := object.AsTable(o)
 	c.Type, c.RefTable, c.MatchFull = catalog.ForeignKey, parent.OID, n.FkMatchtype == "f"
 	c.OnUpdate, c.OnDelete = catalog.Action(n.FkUpdAction[0]), catalog.Action(n.FkDelAction[0])
 	c.Name = cmp.Or(c.Name, object.ChooseName(e, &table.Header, strings.Join(parse.Strings(n.FkAttrs), "_"), "fkey"))
 	c.Columns, c.RefColumns = referencedColumns(table, n.FkAttrs), referencedColumns(parent, n.PkAttrs)
+	c.SetOnDelete = placesInKey(table, c.Columns, n.FkDelSetCols)
 	if key := e.PrimaryKey(parent.OID); c.RefColumns == nil {
 		if key == nil {
 			panic(pgerr.New(pgerr.UndefinedObject, `there is no primary key for referenced table "%s"`, parent.Name))
@@ -67,6 +66,20 @@ func defineForeignKey(e *object.Env, table *catalog.Table, c *catalog.Constraint
 		panic(pgerr.New(pgerr.InvalidForeignKey, "number of referencing and referenced columns for foreign key disagree"))
 	}
 	CheckKeyTypes(c, table, parent)
+}
+
+// placesInKey returns where the columns that ON DELETE SET names stand in a foreign key.
+func placesInKey(table *catalog.Table, key []catalog.ColumnID, names []*pg.Node) (places []int) {
+	for _, name := range names {
+		id := referencedColumns(table, []*pg.Node{name})[0]
+		switch place := slices.Index(key, id); {
+		case place < 0:
+			panic(pgerr.New(pgerr.InvalidColumnReference, `column "%s" referenced in ON DELETE SET action must be part of foreign key`, table.Column(id).Name))
+		case !slices.Contains(places, place):
+			places = append(places, place)
+		}
+	}
+	return places
 }
 
 // CheckKeyTypes refuses a foreign key whose values cannot be looked up in its parent.
