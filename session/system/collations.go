@@ -56,7 +56,7 @@ func (l *lister) addCollation(h catalog.Header, spec collate.Spec, version strin
 
 // describeLocale adds a database's to its row of pg_database.
 func describeLocale(r row, l *catalog.Locale) {
-	l = cmp.Or(l, &catalog.Locale{Spec: collate.C.Spec, LibcCollate: "C", LibcCtype: "C"})
+	l = cmp.Or(l, catalog.DefaultLocale)
 	r["datlocprovider"], r["datcollate"], r["datctype"], r["datcollversion"] = l.Provider, l.LibcCollate, l.LibcCtype, orNull(l.Version)
 	r["datlocale"] = orNull(when(l.Provider != collate.ProviderLibc, l.Locale))
 	r["daticulocale"] = orNull(when(l.Provider == collate.ProviderICU, l.Locale))

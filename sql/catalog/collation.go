@@ -1,8 +1,6 @@
 package catalog
 
-import (
-	"github.com/gpgo/gpgo/sql/collate"
-)
+import "github.com/gpgo/gpgo/sql/collate"
 
 // Collation is one that CREATE COLLATION has made. The built-in ones are package collate's.
 type Collation struct {
@@ -50,13 +48,16 @@ type Locale struct {
 	def *collate.Collation
 }
 
+// DefaultLocale is that of a database without one: text sorts by bytes, and cases and classes are Unicode's.
+var DefaultLocale = &Locale{Spec: collate.Spec{Provider: collate.ProviderLibc}, LibcCollate: "C", LibcCtype: "C.UTF-8"}
+
 // Define prepares the default collation. Call it before a catalog gets l.
 func (l *Locale) Define() (err error) {
 	l.def, err = collate.New(collate.Default.OID, collate.Default.Name, l.Spec)
 	return err
 }
 
-// Collation returns the database's default collation, which is nil for C.
+// Collation returns the database's default collation, which is nil under DefaultLocale.
 func (d *Database) Collation() *collate.Collation {
 	if d.Locale == nil {
 		return nil

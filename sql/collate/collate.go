@@ -104,3 +104,11 @@ func (c *Collation) Casing() (_ language.Tag, special bool) {
 	}
 	return language.Und, false
 }
+
+// KnowsOnlyASCII reports whether no other character has a case or belongs to a class, as under the C locale.
+func (c *Collation) KnowsOnlyASCII() bool {
+	if c == nil {
+		return false
+	}
+	return c.Ctype == "C" || c.Ctype == "POSIX" || c.Provider == ProviderBuiltin && c.Locale == "C"
+}

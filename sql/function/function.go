@@ -132,6 +132,8 @@ type Call struct {
 	Divisible bool
 	// Unordered tells an aggregate with OrdersWords that its rows come in any order.
 	Unordered bool
+	// OnlyASCII says that under the call's collation no other character has a case or belongs to a class.
+	OnlyASCII bool
 	// State is the implementation's to keep between batches, such as a compiled pattern.
 	State any
 	// NewStore and NewSorter are set for a set-returning function. A sorter is

@@ -16,7 +16,7 @@ import (
 
 var localeOptions = []string{"locale", "lc_collate", "lc_ctype", "builtin_locale", "icu_locale", "locale_provider"}
 
-// localeOf returns the locale that the options of CREATE DATABASE give, or nil for C.
+// localeOf returns the locale that the options of CREATE DATABASE give, or nil for the default.
 func localeOf(e *object.Env, options map[string]*pg.DefElem) *catalog.Locale {
 	given := func(name string) string {
 		if options[name].GetArg() == nil {
@@ -24,14 +24,18 @@ func localeOf(e *object.Env, options map[string]*pg.DefElem) *catalog.Locale {
 		}
 		return settings.Argument(options[name].Arg)
 	}
-	l := &catalog.Locale{LibcCollate: cmp.Or(given("lc_collate"), given("locale"), "C"), LibcCtype: cmp.Or(given("lc_ctype"), given("locale"), "C")}
+	usual := catalog.DefaultLocale
+	l := &catalog.Locale{
+		LibcCollate: cmp.Or(given("lc_collate"), given("locale"), usual.LibcCollate),
+		LibcCtype:   cmp.Or(given("lc_ctype"), given("locale"), usual.LibcCtype),
+	}
 	l.Provider = collations.Provider("locale", cmp.Or(given("locale_provider"), "libc"))
 	switch {
 	case given("icu_locale") != "" && l.Provider != collate.ProviderICU:
 		panic(pgerr.New(pgerr.InvalidObjectDefinition, "ICU locale cannot be specified unless locale provider is ICU"))
 	case given("builtin_locale") != "" && l.Provider != collate.ProviderBuiltin:
 		panic(pgerr.New(pgerr.InvalidObjectDefinition, "BUILTIN_LOCALE cannot be specified unless locale provider is builtin"))
-	case l.Provider == collate.ProviderLibc && l.LibcCollate == "C" && l.LibcCtype == "C":
+	case l.Provider == collate.ProviderLibc && l.LibcCollate == usual.LibcCollate && l.LibcCtype == usual.LibcCtype:
 		return nil
 	case l.Provider == collate.ProviderLibc:
 		l.Locale, l.Ctype = l.LibcCollate, l.LibcCtype

@@ -31,6 +31,24 @@ func withKernel(o *overload, like overload) *overload {
 	return &changed
 }
 
+// knowingOnlyASCII returns a copy of o whose calls have OnlyASCII.
+func knowingOnlyASCII(o *overload) *overload {
+	changed := *o
+	changed.Under = nil
+	if o.Rows != nil {
+		changed.Rows = func(c *function.Call) function.RowGenerator {
+			c.OnlyASCII = true
+			return o.Rows(c)
+		}
+		return &changed
+	}
+	changed.Kernel = func(c *function.Call, out *vector.Vector, args []*vector.Vector) error {
+		c.OnlyASCII = true
+		return o.Kernel(c, out, args)
+	}
+	return &changed
+}
+
 // casesASCIIAlike reports whether a language maps ASCII letters as English does.
 func casesASCIIAlike(tag language.Tag) bool {
 	base, _ := tag.Base()
@@ -41,6 +59,9 @@ func casesASCIIAlike(tag language.Tag) bool {
 func mappingCase(name string, newCaser func(language.Tag, ...cases.Option) cases.Caser, o overload) overload {
 	o.CollationUse = name + "() function"
 	o.Under = func(o *overload, c *collate.Collation) (*overload, error) {
+		if c.KnowsOnlyASCII() {
+			return knowingOnlyASCII(o), nil
+		}
 		tag, special := c.Casing()
 		if !special {
 			return o, nil
@@ -83,6 +104,8 @@ func markSearch(f *function.Function) {
 func searchUnder(o *overload, c *collate.Collation) (*overload, error) {
 	tag, special := c.Casing()
 	switch negated := strings.HasPrefix(o.Name, "!") || o.Name == "notlike"; {
+	case c.KnowsOnlyASCII() && (o.CollationUse == "ILIKE" || o.CollationUse == regexps):
+		return knowingOnlyASCII(o), nil
 	case c.IsDeterministic() && o.CollationUse == "ILIKE" && special && !casesASCIIAlike(tag):
 		return withKernel(o, likeInLowerCase(tag, !negated)), nil
 	case c.IsDeterministic():

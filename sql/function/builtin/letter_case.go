@@ -36,18 +36,18 @@ func newLetterCase(first byte, of func(rune) rune) *letterCase {
 	})}
 }
 
-func (c *letterCase) append(dst buf, s []byte) buf {
+func (c *letterCase) append(call *function.Call, dst buf, s []byte) buf {
 	start := len(dst)
 	dst = append(dst, s...)
-	if done := c.convert(dst[start:]); done < len(s) {
+	if done := c.convert(call, dst[start:]); done < len(s) {
 		return append(dst[:start+done], bytes.Map(c.of, s[done:])...)
 	}
 	return dst
 }
 
 // convert works in place, and returns where it met a character whose length would change. It leaves bytes that are not UTF-8 as they are.
-func (c *letterCase) convert(text []byte) (done int) {
-	if c.convertASCII(text) {
+func (c *letterCase) convert(call *function.Call, text []byte) (done int) {
+	if c.convertASCII(text) || call.OnlyASCII {
 		return len(text)
 	}
 	table := c.common()
@@ -98,7 +98,7 @@ func (c *letterCase) convertCharacter(text []byte, common *[1 << 16]uint16) (fit
 }
 
 // convertTogether is the shortcut for rows that lie close together.
-func (c *letterCase) convertTogether(_ *function.Call, out *vector.Vector, args []*vector.Vector) bool {
+func (c *letterCase) convertTogether(call *function.Call, out *vector.Vector, args []*vector.Vector) bool {
 	in := args[0]
 	from, to, ok := in.Extent()
 	if !ok {
@@ -107,9 +107,10 @@ func (c *letterCase) convertTogether(_ *function.Call, out *vector.Vector, args 
 	out.Reset(vector.Bytes, in.Len())
 	out.SetBytes(0, in.Heap()[from:to])
 	simd.Affine(out.Words, in.Words, 1, -vector.Ref(from, 0))
-	return c.convert(out.Heap()) == to-from
+	return c.convert(call, out.Heap()) == to-from
 }
 
 func (c *letterCase) overload() overload {
-	return kernel.Quick(c.convertTogether, kernel.F2(unaryText, c.append, infallible))
+	byRow := func(r *row, dst buf, s []byte) buf { return c.append(r.Call, dst, s) }
+	return kernel.Quick(c.convertTogether, kernel.F3(unaryText, byRow, infallible))
 }

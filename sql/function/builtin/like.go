@@ -26,7 +26,7 @@ func likeOperator(typeNames string, ignoreCase, want bool) []overload {
 	compiled := func(c *function.Call, pattern string) *likePattern {
 		return kernel.Memo(c, pattern, func(pattern string) *likePattern {
 			if ignoreCase {
-				pattern = strings.ToLower(pattern)
+				pattern = string(lowerCase.append(c, nil, []byte(pattern)))
 			}
 			return compileLike(c.Ctx, pattern, c.Args[0].Is(types.Bytea))
 		})
@@ -52,7 +52,7 @@ func likeOperator(typeNames string, ignoreCase, want bool) []overload {
 		signature = strings.Replace(signature, "bytea, text", "bytea, bytea", 1)
 		return kernel.Quick(constant, kernel.F4(signature, func(r *row, scratch buf, text []byte, pattern string) bool {
 			if ignoreCase {
-				text = lowerCase.append(scratch, text)
+				text = lowerCase.append(r.Call, scratch, text)
 			}
 			return compiled(r.Call, pattern).matches(text) == want
 		}))
@@ -64,7 +64,7 @@ func (p *likePattern) inLowerCase(c *function.Call, texts *vector.Vector) *vecto
 	if !lowerCase.convertTogether(c, out, []*vector.Vector{texts}) {
 		out.Reset(vector.Bytes, texts.Len())
 		for i := range out.Words {
-			out.SetAppended(i, lowerCase.append(out.Heap(), texts.Bytes(i)))
+			out.SetAppended(i, lowerCase.append(c, out.Heap(), texts.Bytes(i)))
 		}
 	}
 	return out

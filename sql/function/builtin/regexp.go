@@ -98,11 +98,18 @@ func compiledRegexp(r *row, expression, flags string) *pattern.Regexp {
 		if len(cache.byText) == capacity {
 			clear(cache.byText)
 		}
-		re = must(pattern.Compile(expression, flags))
+		re = must(pattern.Compile(expression, flags, repertoire(r)))
 		cache.byText[expression] = re
 	}
 	cache.lastText, cache.last = expression, re
 	return re
+}
+
+func repertoire(r *row) pattern.Repertoire {
+	if r.OnlyASCII {
+		return pattern.ASCII
+	}
+	return pattern.Unicode
 }
 
 // singleRegexp compiles the second argument for a function that has no use for flag g.

@@ -39,7 +39,7 @@ func init() {
 		fn("lower", "Converts to lower case.", "lower('TOM')", "tom", mappingCase("lower", cases.Lower, lowerCase.overload())),
 		fn("upper", "Converts to upper case.", "upper('tom')", "TOM",
 			mappingCase("upper", cases.Upper, upperCase.overload())),
-		fn("initcap", "Capitalizes each word.", "initcap('hi THOMAS')", "Hi Thomas", mappingCase("initcap", cases.Title, kernel.F2(unaryText, initcap, infallible))),
+		fn("initcap", "Capitalizes each word.", "initcap('hi THOMAS')", "Hi Thomas", mappingCase("initcap", cases.Title, kernel.F3(unaryText, initcap, infallible))),
 		fn("strpos position", "Where the second string first occurs in the first, or 0.", "position('om' IN 'Thomas')", "3",
 			kernel.F2("text, text -> int4", func(s, part []byte) int {
 				if i := bytes.Index(s, part); i >= 0 {
@@ -119,15 +119,17 @@ func reverse(dst buf, s []byte) buf {
 	return dst
 }
 
-func initcap(dst buf, s string) buf {
+func initcap(r *row, dst buf, s string) buf {
 	inWord := false
-	for _, r := range s {
-		if inWord {
-			r = unicode.ToLower(r)
-		} else {
-			r = unicode.ToUpper(r)
+	for _, char := range s {
+		isKnown := char < utf8.RuneSelf || !r.OnlyASCII
+		if isKnown && inWord {
+			char = unicode.ToLower(char)
+		} else if isKnown {
+			char = unicode.ToUpper(char)
 		}
-		dst, inWord = utf8.AppendRune(dst, r), unicode.IsLetter(r) || unicode.IsDigit(r)
+		dst = utf8.AppendRune(dst, char)
+		inWord = isKnown && (unicode.IsLetter(char) || unicode.IsDigit(char))
 	}
 	return dst
 }

@@ -87,7 +87,7 @@ func compileRegexp(expression, flags string) *pattern.Regexp {
 	case has("m"):
 		newlines = "n"
 	}
-	re, err := pattern.Compile(expression, flags+newlines)
+	re, err := pattern.Compile(expression, flags+newlines, pattern.Unicode)
 	if err != nil {
 		panic(pgerr.From(err))
 	}

@@ -154,7 +154,7 @@ func (p *program) kindOf(r rune) kind {
 		return edgeKind
 	case p.usesLines && r == '\n':
 		return newlineKind
-	case p.usesWords && isWord(r):
+	case p.usesWords && p.known.has(r) && isWord(r):
 		return wordKind
 	}
 	return otherKind

@@ -27,7 +27,7 @@ func BenchmarkOrdinaryExpressions(b *testing.B) {
 		{"doubled", `(\w)\1`, line, false},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			re, err := Compile(c.expression, "")
+			re, err := Compile(c.expression, "", Unicode)
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -40,14 +40,15 @@ func (p *parser) bracketClass(set *charSet) bool {
 		if p.ignoreCase && (name == "upper" || name == "lower") {
 			name = "alpha"
 		}
-		if namedClasses[name] == nil {
+		named := p.known.namedClass(name)
+		if named == nil {
 			panic(invalid("invalid character class"))
 		}
-		set.classes = append(set.classes, namedClasses[name])
+		set.classes = append(set.classes, named)
 	case p.cut("[="):
 		p.addCharacter(set, collatingElement(p.upTo("=]")))
-	case len(p.in) > 1 && p.in[0] == '\\' && escapedClasses[rune(p.in[1])] != nil:
-		set.classes = append(set.classes, escapedClasses[rune(p.in[1])])
+	case len(p.in) > 1 && p.in[0] == '\\' && p.known.escapedClass(rune(p.in[1])) != nil:
+		set.classes = append(set.classes, p.known.escapedClass(rune(p.in[1])))
 		p.in = p.in[2:]
 	default:
 		return false
@@ -73,7 +74,7 @@ func (p *parser) bracketRange(set *charSet) {
 	set.ranges = append(set.ranges, c)
 	if p.ignoreCase {
 		before := len(set.ranges)
-		set.addCasesOfRange(c)
+		set.addCasesOfRange(charRange{c.first, min(c.last, rune(p.known))})
 		p.atoms += len(set.ranges) - before
 	}
 }

@@ -40,13 +40,52 @@ var namedClasses = map[string]class{
 	"xdigit": func(r rune) bool { return unicode.Is(unicode.ASCII_Hex_Digit, r) },
 }
 
-var escapedClasses = map[rune]class{
-	'd': isDigit,
-	's': unicode.IsSpace,
-	'w': isWord,
-	'D': func(r rune) bool { return !isDigit(r) },
-	'S': func(r rune) bool { return !unicode.IsSpace(r) },
-	'W': func(r rune) bool { return !isWord(r) },
+// Repertoire is the last character that can have a case or belong to a class. The collation decides it.
+type Repertoire rune
+
+// The repertoires.
+const (
+	ASCII   Repertoire = unicode.MaxASCII
+	Unicode Repertoire = unicode.MaxRune
+)
+
+func (known Repertoire) has(r rune) bool { return r <= rune(known) }
+
+func (known Repertoire) limit(c class) class {
+	return func(r rune) bool { return known.has(r) && c(r) }
+}
+
+func (known Repertoire) toLower(r rune) rune {
+	if known.has(r) {
+		return unicode.ToLower(r)
+	}
+	return r
+}
+
+// namedClass returns the class written [:name:], or nil.
+func (known Repertoire) namedClass(name string) class {
+	switch c := namedClasses[name]; {
+	case c == nil, name == "cntrl": // which is the same in every locale
+		return c
+	default:
+		return known.limit(c)
+	}
+}
+
+// escapedClass returns the class that a backslash and a letter stand for, or nil.
+func (known Repertoire) escapedClass(letter rune) class {
+	switch letter {
+	case 'd':
+		return isDigit
+	case 's':
+		return known.limit(unicode.IsSpace)
+	case 'w':
+		return known.limit(isWord)
+	case 'D', 'S', 'W':
+		opposite := known.escapedClass(unicode.ToLower(letter))
+		return func(r rune) bool { return !opposite(r) }
+	}
+	return nil
 }
 
 // charSet is what one character of a match may be.

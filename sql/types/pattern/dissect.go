@@ -2,7 +2,6 @@ package pattern
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -164,7 +163,7 @@ func (re *Regexp) repeatsGroup(n *node, text string) bool {
 	for ; text != ""; count++ {
 		var ok bool
 		if re.ignoreCase {
-			text, ok = cutPrefixOfAnyCase(text, group)
+			text, ok = re.program.known.cutPrefixOfAnyCase(text, group)
 		} else {
 			text, ok = strings.CutPrefix(text, group)
 		}
@@ -175,10 +174,10 @@ func (re *Regexp) repeatsGroup(n *node, text string) bool {
 	return count >= n.least && (n.most == unbounded || count <= n.most)
 }
 
-func cutPrefixOfAnyCase(text, prefix string) (rest string, ok bool) {
+func (known Repertoire) cutPrefixOfAnyCase(text, prefix string) (rest string, ok bool) {
 	for _, want := range prefix {
 		r, size := utf8.DecodeRuneInString(text)
-		if size == 0 || unicode.ToLower(r) != unicode.ToLower(want) {
+		if size == 0 || known.toLower(r) != known.toLower(want) {
 			return "", false
 		}
 		text = text[size:]

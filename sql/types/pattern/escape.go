@@ -21,7 +21,7 @@ func (p *parser) escape() *node {
 		p.next()
 		return assertionOf(a)
 	}
-	if c, ok := escapedClasses[p.peek()]; ok {
+	if c := p.known.escapedClass(p.peek()); c != nil {
 		p.next()
 		return charsOf(&charSet{classes: []class{c}})
 	}

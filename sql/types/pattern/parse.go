@@ -11,7 +11,8 @@ import (
 // parser reads PostgreSQL's advanced syntax. It panics with a *pgerr.Error.
 type parser struct {
 	options
-	in string // what is left
+	in    string // what is left
+	known Repertoire
 
 	// groups has each capturing group by its number less one, or nil until it is closed.
 	groups       []*node
@@ -252,7 +253,7 @@ func (p *parser) character(r rune) *node {
 }
 
 func (p *parser) addCharacter(set *charSet, r rune) {
-	if p.ignoreCase {
+	if p.ignoreCase && p.known.has(r) {
 		set.addCases(r)
 	} else {
 		set.add(r)

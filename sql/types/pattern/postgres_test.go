@@ -135,7 +135,7 @@ func TestRandomExpressionsOnPostgres(t *testing.T) {
 			continue
 		}
 		groups := 0
-		if re, err := Compile(e.Expression, e.Flags); err == nil {
+		if re, err := Compile(e.Expression, e.Flags, Unicode); err == nil {
 			groups = re.Groups()
 		}
 		var want *string

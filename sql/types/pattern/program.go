@@ -12,6 +12,7 @@ type program struct {
 	// usesLines and usesWords say which kinds of character some assertion tells apart.
 	usesLines, usesWords bool
 	hasLookaround        bool
+	known                Repertoire
 
 	// visited[p] is the number of the last walk that reached point p.
 	visited []int

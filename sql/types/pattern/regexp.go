@@ -67,9 +67,10 @@ type Regexp struct {
 }
 
 // Compile reads an advanced regular expression with PostgreSQL's flags.
-func Compile(expression, flags string) (_ *Regexp, err error) {
+func Compile(expression, flags string, known Repertoire) (_ *Regexp, err error) {
 	defer pgerr.Catch(&err)
-	re, p := new(Regexp), parser{in: expression}
+	re, p := new(Regexp), parser{in: expression, known: known}
+	re.program.known = known
 	for _, flag := range flags {
 		if flag == 'g' {
 			re.Global = true

@@ -21,7 +21,7 @@ const recordedFile = "testdata/postgres.jsonl"
 // describe returns whether an expression matches, the characters at which
 // each group of the first match starts and ends, and the text with every match marked.
 func describe(ctx context.Context, e example) string {
-	re, err := Compile(e.Expression, e.Flags)
+	re, err := Compile(e.Expression, e.Flags, Unicode)
 	if err != nil {
 		return string(pgerr.From(err).Code)
 	}
@@ -61,7 +61,7 @@ func TestRecordedAnswersOfPostgres(t *testing.T) {
 }
 
 func mustCompile(t *testing.T, expression string) *Regexp {
-	re, err := Compile(expression, "")
+	re, err := Compile(expression, "", Unicode)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,7 +130,7 @@ func TestHugeExpressionsAreRefused(t *testing.T) {
 		strings.Repeat("(", 1<<20), strings.Repeat("a", 1<<20), strings.Repeat("|", 1<<20), "((a{255}){255}){255}",
 		strings.Repeat("(", 40) + "a" + strings.Repeat("){2,}", 40), "(((((){255}){255}){255}){255}){255}",
 	} {
-		if _, err := Compile(expression, ""); err == nil || !strings.Contains(err.Error(), "too complex") {
+		if _, err := Compile(expression, "", Unicode); err == nil || !strings.Contains(err.Error(), "too complex") {
 			t.Errorf("%.40s gave %v", expression, err)
 		}
 	}
