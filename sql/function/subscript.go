@@ -84,8 +84,8 @@ var ArrayElement = &Overload{Name: "subscript", Infallible: true, Kernel: func(c
 		}
 		dims, members := types.DecodeDims(args[0].Bytes(row))
 		var member []byte
-		for range position(dims, args[1:], row) + 1 {
-			member, members = types.CutMember(members)
+		if at := position(dims, args[1:], row); at >= 0 {
+			member, _ = types.CutMember(types.SkipMembers(members, c.Result.Underlying().Def, types.Cardinality(dims), at))
 		}
 		out.AddMember(member)
 	}
@@ -126,15 +126,28 @@ var ArraySlice = &Overload{Name: "slice", Infallible: true, Kernel: ByRow(func(c
 // values and the bounds. A value that is no array is one element, and its bounds are equal.
 var ArrayAssign = &Overload{Name: "assign", CalledOnNull: true, Kernel: ByRow(func(c *Call, args []types.Value) (types.Value, error) {
 	var a types.Array
+	var members []byte
 	if !args[0].Null {
-		a = types.DecodeArray(args[0].Bytes, c.Result.Elem)
+		a.Dims, members = types.DecodeDims(args[0].Bytes)
 	}
-	box, err := assignedBox(a.Dims, args[2:], c.Args[1].Is(c.Result))
+	isSlice := c.Args[1].Is(c.Result)
+	box, err := assignedBox(a.Dims, args[2:], isSlice)
 	if err != nil {
 		return types.Null, err
 	}
+	if len(a.Dims) == 1 && !isSlice {
+		if offset := box[0].Lower - a.Dims[0].Lower; offset >= 0 && offset <= a.Dims[0].Len {
+			room, _ := c.State.([]byte)
+			room = types.AppendWithElement(room[:0], c.Result.Elem, a.Dims[0], members, offset, args[1])
+			c.State = room
+			return types.Value{Bytes: room}, nil
+		}
+	}
+	if !args[0].Null {
+		a = types.DecodeArray(args[0].Bytes, c.Result.Elem)
+	}
 	values := args[1:2]
-	if c.Args[1].Is(c.Result) {
+	if isSlice {
 		if args[1].Null {
 			return args[0], nil
 		}

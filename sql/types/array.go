@@ -3,6 +3,7 @@ package types
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -69,6 +70,32 @@ func Cardinality(dims []Dim) int {
 		n *= d.Len
 	}
 	return n
+}
+
+// SkipMembers returns an array's members, of which it has count, from number n on.
+func SkipMembers(members []byte, elem *Def, count, n int) []byte {
+	const wordMember = 1 + 8
+	if hasWords := elem.Rep == RepInt || elem.Rep == RepFloat; hasWords && len(members) == count*wordMember { // so none is NULL
+		return members[n*wordMember:]
+	}
+	if n == count {
+		return nil
+	}
+	for range n {
+		_, members = CutMember(members)
+	}
+	return members
+}
+
+// AppendWithElement appends an array of one dimension in which the element at an offset, which may be its length, is v.
+// It decodes no other, since a loop may fill a long array so.
+func AppendWithElement(dst []byte, elem *Def, dim Dim, members []byte, offset int, v Value) []byte {
+	replaced := SkipMembers(members, elem, dim.Len, offset)
+	_, after := CutMember(replaced)
+	dst = slices.Grow(dst, len(members)+len(v.Bytes)+32)
+	dst = AppendDims(dst, Dim{Len: max(dim.Len, offset+1), Lower: dim.Lower})
+	dst = append(dst, members[:len(members)-len(replaced)]...)
+	return append(AppendMember(dst, elem, v), after...)
 }
 
 // DecodeArray decodes an array whose elements have type elem. They alias encoded.

@@ -15,7 +15,7 @@ type array = types.Array
 
 func init() {
 	const list, item = "anycompatiblearray", "anycompatible"
-	appending := kernel.F3(list+", "+item+" -> "+list, func(r *row, a array, v value) array { return concatElems(r, oneDimension(a), a.Elems, []value{v}) }, calledOnNull)
+	appending := kernel.F4(list+", "+item+" -> "+list, appendElement, calledOnNull)
 	prepending := kernel.F3(item+", "+list+" -> "+list, func(r *row, v value, a array) array { return concatElems(r, oneDimension(a), []value{v}, a.Elems) }, calledOnNull)
 	joining := kernel.F3(list+", "+list+" -> "+list, func(r *row, a, b array) kernel.Maybe[array] {
 		return kernel.If(joinArrays(r, a, b), !r.IsNull(0) || !r.IsNull(1))
@@ -136,6 +136,17 @@ func (u *unnest) Next(out []*vector.Vector, limit int) (rows int, _ error) {
 	}
 	u.members = members
 	return rows, nil
+}
+
+func appendElement(r *row, dst buf, list, v value) buf {
+	dim, members := types.Dim{Lower: 1}, []byte(nil)
+	if !list.Null && len(dimsOf(list.Bytes)) > 0 {
+		var dims []types.Dim
+		dims, members = types.DecodeDims(list.Bytes)
+		dim = oneDimension(array{Dims: dims}).Dims[0]
+	}
+	pgerr.Check(types.CheckDims([]types.Dim{{Len: dim.Len + 1, Lower: dim.Lower}}))
+	return types.AppendWithElement(dst, r.Result.Underlying().Elem, dim, members, dim.Len, v)
 }
 
 func oneDimension(a array) array {
