@@ -63,8 +63,8 @@ func (e *encoder) reject(row, column int, err error) {
 	}
 }
 
-func (e *encoder) addBad(line int64, data field.Data, refs []int64, column string, cause error) {
-	bad := badRow{line: line, reason: dataset.InField(line, column, cause)}
+func (e *encoder) addBad(line int64, data field.Data, refs []int64, reason error) {
+	bad := badRow{line: line, reason: reason}
 	for _, ref := range refs {
 		bad.fields = append(bad.fields, string(data.Text(max(ref, 0))))
 	}
@@ -110,7 +110,7 @@ func (e *encoder) setAside(rows *field.Rows, row int) bool {
 		for _, c := range rows.Columns {
 			written = append(written, c.Refs[row])
 		}
-		e.addBad(rows.Lines[row], rows.Data, written, e.columns[f.column].name, f.err)
+		e.addBad(rows.Lines[row], rows.Data, written, dataset.InField(rows.Lines[row], e.columns[f.column].name, f.err))
 	}
 	return found
 }

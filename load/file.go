@@ -71,8 +71,8 @@ func (f *fileLoad) encodeText(e *encoder, rows *field.Rows, respellers []*infer.
 	if err != nil {
 		return err
 	}
-	for _, short := range rows.Short {
-		e.addBad(short.Line, rows.Data, short.Refs, f.table.columns[positions[len(short.Refs)]].name, dataset.ErrShort)
+	for _, broken := range rows.Broken {
+		e.addBad(broken.Line, rows.Data, broken.Refs, broken.Err)
 	}
 	for i, at := range f.positions {
 		if own := slices.Index(positions, at); own >= 0 {

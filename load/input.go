@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpgo/gpgo/format/tabular"
 	"github.com/gpgo/gpgo/internal/tempfile"
 	"github.com/gpgo/gpgo/source/dataset"
 	"github.com/gpgo/gpgo/sql/parse"
@@ -55,7 +56,7 @@ func tableFor(location string, inputs []dataset.Input) string {
 	if stem == "" || location == "-" || isPattern {
 		return ""
 	}
-	return parse.Quote(dataset.Fold(stem, 0))
+	return parse.Quote(tabular.ColumnName(stem, 0))
 }
 
 // find returns the files of a location. A pipe is copied, so that it can be read more than once.

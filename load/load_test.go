@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/klauspost/compress/gzip"
@@ -263,5 +264,73 @@ func TestExistingColumnsOfOtherTypes(t *testing.T) {
 			t.Fatalf("%+v, %v", s, err)
 		}
 		f.expect("rows", "SELECT * FROM t", `2025-03-14|sad|{"a,\"b\\",NULL,"NULL",1}|{{1,2},{3,4}}`)
+	})
+}
+
+func TestBrokenRowsCanBeRejected(t *testing.T) {
+	withServer(t, func(f fixture) {
+		for content, rejected := range map[string]string{
+			"a,b\n1,x\n2,y,extra\n3,z\n\x1a":                                             `3,"has 3 fields, and the header 2",2,y,extra`,
+			`{"a":1,"b":"x"}` + "\n" + `{"a":2,"b":` + "\n" + `{"a":3,"b":"z"}`:          `,"{""a"":2,""b"":"`,
+			`{"a":1,"b":"x"}` + "\n" + `{"a":2,"b":"\u0000"}` + "\n" + `{"a":3,"b":"z"}`: `2,unsupported Unicode escape`,
+			`{"a":1,"b":"x"}` + "\n" + `{"a":3,"b":"z"}` + "\n" + `{"a":4,"b":"cut sho`:  `3,"invalid input syntax for type json`,
+			`{"a":1,"b":"x"}` + "\n" + `Segmentation fault` + "\n" + `{"a":3,"b":"z"}`:   `,Segmentation fault`,
+		} {
+			s, err := f.load(content, load.Options{RejectLimit: 1})
+			if saved, _ := os.ReadFile(s.RejectsFile); err != nil || !strings.Contains(string(saved), rejected) {
+				t.Fatalf("%q: saved %q: %v", content, saved, err)
+			}
+			f.expect(content, rowsOfT, "(1,x)\n(3,z)")
+			f.query("DROP TABLE t")
+		}
+	})
+}
+
+func TestNoticesOfWhatMayHaveBeenMisread(t *testing.T) {
+	withServer(t, func(f fixture) {
+		for content, want := range map[string]string{
+			"Ann,Oslo\nBob,Rome\n":            "line 1 was taken for the header; if it is a row, use --header no",
+			"a,b\n1,1\n,\n3,3\n":              "line 3 has no values",
+			"name,city\nAnn,Oslo\nBob,Rome\n": "",
+			"Name,Age\nAnn,Old\nBob,3\n":      "",
+			"ctid,n\n\"(0,1)\",1\n":           `its column is "ctid_2"`,
+			"at\n2025-01-01T10:00:00Z\n" + strings.Repeat("2025-01-01 10:00:00\n", 9): `is text and not timestamp with time zone, because line 3`,
+		} {
+			s, err := f.load(content, load.Options{})
+			if got := strings.Join(s.Notices, "; "); err != nil || !strings.Contains(got, want) || want == "" && got != "" {
+				t.Errorf("%q: got %s, %v", content, got, err)
+			}
+			f.query("DROP TABLE t")
+		}
+	})
+}
+
+func TestAFolderWithOtherFiles(t *testing.T) {
+	withServer(t, func(f fixture) {
+		folder := fstest.MapFS{
+			"t/a.csv": {Data: []byte("id\n1\n")}, "t/b.csv": {Data: []byte("id\n2\n")}, "t/notes.txt": {Data: []byte("todo\n")},
+			"t/README.txt": {Data: []byte("Sales\nThey are by month.\n")}, "t/Thumbs.db": {Data: []byte{0, 1}},
+		}
+		if err := os.CopyFS(".", folder); err != nil {
+			t.Fatal(err)
+		}
+		s, err := load.Files(t.Context(), f.conn, []string{"t"}, load.Options{})
+		if err != nil || len(s.Notices) != 1 || !strings.Contains(s.Notices[0], "notes.txt has no column in common") {
+			t.Errorf("got %v, %v", s.Notices, err)
+		}
+		f.expect("rows", rowsOfT, "(1,)\n(2,)")
+	})
+}
+
+func TestIntegersBesideFloatsInParquet(t *testing.T) {
+	withServer(t, func(f fixture) {
+		dir, _ := os.Getwd()
+		f.query("COPY (SELECT 9007199254740993 AS n) TO '" + dir + "/a.parquet' (FORMAT parquet)")
+		f.query("COPY (SELECT 0.1::float8 AS n) TO '" + dir + "/b.parquet' (FORMAT parquet)")
+		if _, err := load.Files(t.Context(), f.conn, []string{"*.parquet"}, load.Options{Table: "t"}); err != nil {
+			t.Fatal(err)
+		}
+		f.expect("loaded", rowsOfT, "(0.1)\n(9007199254740993)")
+		f.expect("read", "SELECT sum(n) FROM read_parquet('*.parquet') WHERE n > 0", "9007199254740993.1")
 	})
 }

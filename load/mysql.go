@@ -163,7 +163,7 @@ func (d *dump) insert(s *ast.InsertStmt, statement string, line int64) (err erro
 		c.columns = nil
 	}
 	for _, named := range s.Columns {
-		at := slices.IndexFunc(t.columns, func(c *column) bool { return strings.EqualFold(c.name, dataset.Fold(named.Name.O, 0)) })
+		at := slices.IndexFunc(t.columns, func(c *column) bool { return strings.EqualFold(c.name, tabular.ColumnName(named.Name.O, 0)) })
 		if at < 0 {
 			return fmt.Errorf("line %d: table %s has no column %q", line, name, named.Name.O)
 		}
@@ -179,7 +179,7 @@ func (d *dump) insert(s *ast.InsertStmt, statement string, line int64) (err erro
 // finish adds the keys, and makes each AUTO_INCREMENT column count on from its rows.
 func (d *dump) finish() error {
 	for _, c := range d.counters {
-		sequence := parse.Quote(dataset.Fold(strings.ReplaceAll(c.table+"_"+c.column+"_seq", `"`, ""), 0))
+		sequence := parse.Quote(tabular.ColumnName(strings.ReplaceAll(c.table+"_"+c.column+"_seq", `"`, ""), 0))
 		d.later = append(d.later,
 			fmt.Sprintf("CREATE SEQUENCE %s OWNED BY %s.%s;", sequence, c.table, c.column),
 			fmt.Sprintf("ALTER TABLE %s ALTER %s SET DEFAULT nextval(%s);", c.table, c.column, parse.QuoteLiteral(sequence)),

@@ -9,11 +9,11 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/mysql"
 	mytypes "github.com/pingcap/tidb/pkg/parser/types"
 
-	"github.com/gpgo/gpgo/source/dataset"
+	"github.com/gpgo/gpgo/format/tabular"
 	"github.com/gpgo/gpgo/sql/parse"
 )
 
-func quoteName(name ast.CIStr) string { return parse.Quote(dataset.Fold(name.O, 0)) }
+func quoteName(name ast.CIStr) string { return parse.Quote(tabular.ColumnName(name.O, 0)) }
 
 func (d *dump) skip(what string, args ...any) {
 	d.summary.Skipped = append(d.summary.Skipped, fmt.Sprintf(what, args...))

@@ -6,7 +6,6 @@ import (
 	"os"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
@@ -32,7 +31,7 @@ func (r *rejects) add(file string, row badRow) (err error) {
 		}
 		r.writer = csv.NewWriter(r.file)
 	}
-	_, reason, _ := strings.Cut(describe(row.reason).Error(), ", ") // after the line
+	reason := linePrefix.ReplaceAllString(describe(row.reason).Error(), "")
 	cells := append([]string{file, strconv.FormatInt(row.line, 10), reason}, row.fields...)
 	for i, cell := range cells {
 		cells[i] = asText(cell)
@@ -41,6 +40,7 @@ func (r *rejects) add(file string, row badRow) (err error) {
 }
 
 var (
+	linePrefix   = regexp.MustCompile(`^(line|row) \d+[,:]? `)
 	formulaStart = regexp.MustCompile(`^(\s*[-+=@]|[\t\r])`)
 	signedNumber = regexp.MustCompile(`^[-+][\d.,]+$`)
 )

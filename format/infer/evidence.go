@@ -27,6 +27,8 @@ type evidence struct {
 	// fits and misfits count the values that have a possible reading and those that have none.
 	fits, misfits int
 	firstMisfit   string
+	// mixesMoments says that the first misfit is a moment too, but one written otherwise: with an offset, say.
+	mixesMoments bool
 }
 
 // fewMisfits is how many values may look like slips, such as a row of totals, in a column of another type.
@@ -69,6 +71,7 @@ func (e *evidence) observeOne(text []byte, kind field.Kind, line int64) {
 		e.misfits++
 		if e.misfits == 1 {
 			e.firstMisfit = fmt.Sprintf("line %d has %.40q", line, text)
+			e.mixesMoments = e.fits > 0 && e.possible&asMoment != 0 && asMoment.fitting(text) != 0
 		}
 		return
 	}
@@ -187,7 +190,7 @@ func errDoubt(format string, args ...any) error {
 // surprise says what the user may not expect of the column's type, or is empty.
 func (e *evidence) surprise(t *Table) string {
 	switch {
-	case e.misfits > 0 && e.fits > e.misfits:
+	case e.misfits > 0 && e.fits > e.misfits, e.mixesMoments:
 		return fmt.Sprintf("is text and not %s, because %s", e.possible.first().t, e.firstMisfit)
 	case e.misfits > 0 || e.possible&asNumber == 0:
 		return ""

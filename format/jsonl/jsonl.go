@@ -51,6 +51,7 @@ func (s *Splitter) Row() (found bool, err error) {
 	defer pgerr.Catch(&err)
 	s.Members = s.Members[:0]
 	s.SkipComments()
+	s.Start = s.At
 	if s.InArray && s.accept(']') {
 		s.InArray = false
 		s.SkipComments()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,6 +19,8 @@ import (
 type Chunk struct {
 	// Comment is the line of the first comment that was passed over, or zero.
 	Comment int64
+	// EmptyRow is likewise that of the first with all its fields and no value, which may be one of NULLs.
+	EmptyRow int64
 
 	file *File
 	data []byte
@@ -98,7 +101,7 @@ func (f *File) cut(c *Chunk) (found bool, err error) {
 	c.line = t.Line
 	c.checked = false
 	c.failure = nil
-	c.Comment = 0
+	c.Comment, c.EmptyRow = 0, 0
 	t.Line += csv.CountLines(c.data)
 	if f.Format == JSON {
 		c.beginJSON()
@@ -130,13 +133,13 @@ func (c *Chunk) Next(limit int) (*field.Rows, error) {
 		}
 	}
 	c.rows.Lines = c.rows.Lines[:0]
-	c.rows.Short = c.rows.Short[:0]
+	c.rows.Broken = c.rows.Broken[:0]
 	if c.file.Format == JSON {
 		c.failure = c.splitJSON(limit)
 	} else {
 		c.failure = c.splitDelimited(limit)
 	}
-	if c.rows.Len() == 0 && len(c.rows.Short) == 0 {
+	if c.rows.Len() == 0 && len(c.rows.Broken) == 0 {
 		return nil, c.failure
 	}
 	return &c.rows, nil
@@ -205,4 +208,8 @@ func safely(visitor Visitor, c *Chunk, await func() bool) (err error) {
 		}
 	}()
 	return visitor(c, await)
+}
+
+func (c *Chunk) setAside(line int64, refs []int64, err error) {
+	c.rows.Broken = append(c.rows.Broken, field.BrokenRow{Line: line, Refs: slices.Clone(refs), Err: err})
 }

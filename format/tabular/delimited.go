@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/gpgo/gpgo/format/csv"
@@ -22,7 +23,7 @@ func (c *Chunk) splitDelimited(limit int) (err error) {
 	// The rows are split one after another, and their fields then dealt out to the columns.
 	fields := c.fields[:0]
 	s.Data = s.Data[:s.End]
-	for rows.Len()+len(rows.Short) < limit && s.At < s.End && err == nil {
+	for rows.Len()+len(rows.Broken) < limit && s.At < s.End && err == nil {
 		line := c.line + s.Lines
 		var written []byte
 		if written, err = s.Row(); err != nil {
@@ -30,10 +31,7 @@ func (c *Chunk) splitDelimited(limit int) (err error) {
 			break
 		}
 		isUsual := len(s.Fields) == width && len(written) > 0 && startsValue(written[0], s.Delimiter)
-		if !isUsual {
-			isUsual, err = c.admit(written, line)
-		}
-		if isUsual {
+		if isUsual || c.admit(written, line) {
 			fields = append(fields, s.Fields[:width]...)
 			rows.Lines = append(rows.Lines, line)
 		}
@@ -54,23 +52,28 @@ func (c *Chunk) splitDelimited(limit int) (err error) {
 // startsValue reports whether a line that starts with b is surely neither empty nor a fence.
 func startsValue(b, delimiter byte) bool { return b > '"' && b <= 'z' && b != '`' && b != delimiter }
 
-// admit reports whether the splitter's row is one of the table's. It sets a short one aside.
-func (c *Chunk) admit(written []byte, line int64) (bool, error) {
+// admit reports whether the splitter's row is one of the table's. It sets a broken one aside.
+func (c *Chunk) admit(written []byte, line int64) bool {
 	s, f, width := &c.splitter, c.file, len(c.file.Header)
 	isFilled := func(ref int64) bool { return ref >= 0 && len(bytes.TrimSpace(s.Field(ref))) > 0 }
 	isThere := func(ref int64) bool { return isFilled(ref) || ref == csv.MarkerField || width == 1 && ref >= 0 }
 	switch {
-	case !slices.ContainsFunc(s.Fields, isThere), f.isFence(written):
+	case !slices.ContainsFunc(s.Fields, isThere):
+		if len(s.Fields) == width {
+			c.EmptyRow = cmp.Or(c.EmptyRow, line)
+		}
+	case f.isFence(written):
 	case len(s.Fields) != width && f.mayBeComment(written, len(s.Fields)):
 		if c.Comment == 0 {
 			c.Comment = line
 		}
 	case len(s.Fields) < width:
-		c.rows.Short = append(c.rows.Short, field.ShortRow{Line: line, Refs: slices.Clone(s.Fields)})
+		lacking := ColumnName(f.Header[len(s.Fields)], len(s.Fields))
+		c.setAside(line, s.Fields, errInput("line %d, column %q: the row ends before it", line, lacking))
 	case slices.ContainsFunc(s.Fields[width:], isFilled):
-		return false, errInput("line %d has %d fields, and the header %d", line, len(s.Fields), width)
+		c.setAside(line, s.Fields, errInput("line %d has %d fields, and the header %d", line, len(s.Fields), width))
 	default:
-		return true, nil
+		return true
 	}
-	return false, nil
+	return false
 }

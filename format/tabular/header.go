@@ -7,10 +7,21 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gpgo/gpgo/format/csv"
 	"github.com/gpgo/gpgo/format/infer"
+	"github.com/gpgo/gpgo/sql/types"
 )
+
+// ColumnName returns the name of the column that a cell of a header makes.
+func ColumnName(text string, position int) string {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return fmt.Sprint("column", position+1)
+	}
+	return types.Clip(strings.ToLower(text), types.MaxNameLen)
+}
 
 // sampleRow is one of a file's first rows. Its cells are trimmed.
 type sampleRow struct {
@@ -102,6 +113,41 @@ func looksLikeData(header, next sampleRow) (looks bool) {
 	return looks
 }
 
+// look is what a cell has, at a glance.
+type look struct{ isValue, upperCase, lowerCase, digit, underscore, at bool }
+
+func lookOf(cell string) look {
+	return look{
+		isValue:    infer.IsValue(cell),
+		upperCase:  strings.ContainsFunc(cell, unicode.IsUpper),
+		lowerCase:  strings.ContainsFunc(cell, unicode.IsLower),
+		digit:      strings.ContainsFunc(cell, unicode.IsDigit),
+		underscore: strings.Contains(cell, "_"),
+		at:         strings.Contains(cell, "@"),
+	}
+}
+
+// standsOut reports whether some cell of a header looks unlike those below it: all of them, or a number or a date.
+func standsOut(header sampleRow, rows []sampleRow) bool {
+	for i, cell := range header.cells {
+		own, isAlike := lookOf(cell), false
+		for _, r := range rows {
+			if i >= len(r.cells) {
+				continue
+			}
+			below := lookOf(r.cells[i])
+			if below.isValue && !own.isValue {
+				return true
+			}
+			isAlike = isAlike || below == own
+		}
+		if !isAlike {
+			return true
+		}
+	}
+	return false
+}
+
 // mayBeOneColumn reports whether titles and a header may be a header and values such as Smith, John.
 func (s sample) mayBeOneColumn(header int) bool {
 	isWide := func(r sampleRow) bool { return len(r.cells) > 1 }
@@ -185,6 +231,9 @@ func (f *File) openDelimited() error {
 	}
 	if err := s.requireNoDoubt(at, o.Spell); err != nil && o.Header != "yes" {
 		return err
+	}
+	if o.Header == "" && !standsOut(s.rows[at], s.rows[at+1:]) {
+		f.Notices = append(f.Notices, fmt.Sprintf("line %d was taken for the header; if it is a row, use %s", s.rows[at].line, o.Spell("header", "no")))
 	}
 	return f.readHeader(s.rows[at:])
 }

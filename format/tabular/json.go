@@ -10,10 +10,14 @@ import (
 	"github.com/gpgo/gpgo/format/jsonl"
 	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // jsonState is where in its JSON a file's unread text starts.
 type jsonState struct{ inArray, needsComma bool }
+
+// dataException is the class of the SQLSTATEs of bad values.
+const dataException = "22"
 
 // arrayOfRows tells one array that holds the rows from a first row that is an array.
 var arrayOfRows = regexp.MustCompile(`^\[\s*([{\[\]]|$)`)
@@ -96,12 +100,15 @@ func (c *Chunk) splitJSON(limit int) error {
 		c.addColumn(name)
 	}
 	defer func() { rows.Data = j.Data }()
-	for rows.Len() < limit && rows.Len()*len(rows.Columns) < maxFields {
+	for rows.Len()+len(rows.Broken) < limit && rows.Len()*len(rows.Columns) < maxFields {
 		found, err := j.Row()
 		if j.Comment >= 0 && c.Comment == 0 {
 			c.Comment = j.lineAt(j.Comment)
 		}
 		switch {
+		case err != nil && !j.InArray && pgerr.From(err).Code[:2] == dataException:
+			c.setAsideJSON(err)
+			continue
 		case err != nil:
 			return c.locateJSON(err)
 		case !found && j.isLast && j.InArray:
@@ -114,6 +121,23 @@ func (c *Chunk) splitJSON(limit int) error {
 		}
 	}
 	return nil
+}
+
+// setAsideJSON passes over a malformed row, up to the next line that starts as a row does.
+func (c *Chunk) setAsideJSON(cause error) {
+	j := &c.json
+	line := j.lineAt(j.Start)
+	opening := []byte("\n{")
+	if c.file.Header != nil {
+		opening = []byte("\n[")
+	}
+	text, _, _ := bytes.Cut(j.Data[j.Start:j.End], opening)
+	end := j.Start + len(text)
+	if j.At >= end { // what follows is not to blame
+		j.At = j.Start
+	}
+	c.setAside(line, []int64{vector.Ref(j.Start, len(bytes.TrimRight(text, "\r\n")))}, c.locateJSON(cause))
+	j.At = end
 }
 
 // locateJSON names the line of an error. That is the row's first, if the text ends within it.

@@ -96,6 +96,9 @@ func (t *Text) readMore(data []byte) ([]byte, error) {
 			return nil, codec.Damaged(err)
 		}
 	}
+	if t.Ended {
+		data = bytes.TrimSuffix(data, []byte("\x1a")) // with which DOS ends a text
+	}
 	return data, nil
 }
 

@@ -268,10 +268,9 @@ func (c *Cursor) nextText() (found bool, _ error) {
 	if err != nil {
 		return false, err
 	}
-	if len(rows.Short) > 0 {
-		short := rows.Short[0]
-		before, _ := slices.BinarySearch(rows.Lines, short.Line)
-		c.fail(before, InField(short.Line, Fold(rows.Names[len(short.Refs)], len(short.Refs)), ErrShort))
+	if len(rows.Broken) > 0 {
+		before, _ := slices.BinarySearch(rows.Lines, rows.Broken[0].Line)
+		c.fail(before, rows.Broken[0].Err)
 	}
 	if rows.Len() == 0 {
 		return false, c.failure

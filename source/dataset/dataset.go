@@ -143,9 +143,6 @@ func InField(line int64, column string, err error) error {
 	return e
 }
 
-// ErrShort is the cause for a row that has fewer fields than its header.
-var ErrShort error = pgerr.New(pgerr.BadCopyFileFormat, "the row ends before it")
-
 // opened is an input whose format is known.
 type opened struct {
 	*tabular.File

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpgo/gpgo/format/infer"
+	"github.com/gpgo/gpgo/format/tabular"
 	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -88,7 +89,7 @@ type folderColumn struct {
 func (s *survey) observeFolders(f *File, input string) (found []folderColumn, _ error) {
 	rows := folderFields(input)
 	for at, text := range rows.Names {
-		name := Fold(text, 0)
+		name := tabular.ColumnName(text, 0)
 		position := s.findNamed(nil, text, name)
 		switch {
 		case position != ignored && f.hasOwn(position):

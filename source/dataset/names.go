@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/gpgo/gpgo/format/infer"
+	"github.com/gpgo/gpgo/format/tabular"
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -22,15 +24,6 @@ const ignored = -1
 
 // maxColumns is as many as a table can have.
 const maxColumns = 1600
-
-// Fold returns the name of the column that a header makes.
-func Fold(text string, position int) string {
-	text = strings.TrimSpace(text)
-	if text == "" {
-		return fmt.Sprint("column", position+1)
-	}
-	return types.Clip(strings.ToLower(text), types.MaxNameLen)
-}
 
 func headersOf(texts []string) []header {
 	headers := make([]header, len(texts))
@@ -121,10 +114,11 @@ func (s *survey) matchNew(f *File, i int, h header, places map[string]int, t typ
 	if at, known := s.origins[h]; known && h.text != "" && !f.hasOwn(at) {
 		return at, nil
 	}
-	folded := Fold(h.text, i)
+	folded := tabular.ColumnName(h.text, i)
 	name := folded
 	at := s.findNamed(taken, h.text, name)
-	isUsed := func() bool { return s.byName[name] != nil }
+	mayBeStored := o.Columns == nil || o.Table != ""
+	isUsed := func() bool { return s.byName[name] != nil || mayBeStored && catalog.IsSystemColumn(name) }
 	isLaterHeader := func() bool { return name != folded && places[name] > i }
 	// The same text has taken the numbers up to its count.
 	for n := max(h.repeat+1, 2); at == ignored && isUsed() || isLaterHeader(); n++ {
@@ -169,7 +163,7 @@ func (l *Layout) Positions(f *File, texts []string) ([]int, error) {
 			if taken == nil {
 				taken = maps.Clone(f.headers)
 			}
-			at = l.findNamed(taken, h.text, Fold(h.text, i))
+			at = l.findNamed(taken, h.text, tabular.ColumnName(h.text, i))
 			taken[at] = h
 		}
 		positions[i] = at

@@ -91,6 +91,9 @@ func commonType(a, b types.T) (_ types.T, ok bool) {
 		return a, false
 	}
 	widthOfA, widthOfB := slices.IndexFunc(integers, a.Is), slices.IndexFunc(integers, b.Is)
+	isNumber := func(t types.T) bool {
+		return slices.ContainsFunc(integers, t.Is) || t.Is(types.Numeric) || t.Rep == types.RepFloat
+	}
 	switch {
 	case a.Is(b) && a.Mod == b.Mod:
 		return a, true
@@ -98,10 +101,10 @@ func commonType(a, b types.T) (_ types.T, ok bool) {
 		return a.Plain(), true
 	case widthOfA >= 0 && widthOfB >= 0:
 		return integers[max(widthOfA, widthOfB)], true
-	case (widthOfA >= 0 || a.Is(types.Numeric)) && (widthOfB >= 0 || b.Is(types.Numeric)):
-		return types.Numeric, true
 	case a.Rep == types.RepFloat && b.Rep == types.RepFloat:
 		return types.Float8, true
+	case isNumber(a) && isNumber(b): // as when pandas makes floats of the integers beside a NULL
+		return types.Numeric, true
 	}
 	return a, false
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -23,6 +24,8 @@ type survey struct {
 	origins map[header]int
 	// These count the text that has been looked at.
 	sampledBytes, sampledRows int64
+	// firstBroken is the error of the first row that could not be split.
+	firstBroken error
 	parquetSurvey
 }
 
@@ -77,9 +80,27 @@ func Survey(ctx context.Context, inputs []Input, o Options, format *types.Format
 		}
 	}
 	if len(s.Columns) == 0 && o.Columns == nil {
-		return nil, pgerr.New(pgerr.BadCopyFileFormat, "%s names no column", inputs[0].Name)
+		return nil, cmp.Or[error](s.firstBroken, pgerr.New(pgerr.BadCopyFileFormat, "%s names no column", inputs[0].Name))
 	}
+	s.noteStrangers(inputs)
 	return s.Layout, nil
+}
+
+// noteStrangers names the files that have no column in common with any other, and so may not belong.
+func (s *survey) noteStrangers(inputs []Input) {
+	filesWith := map[int]int{}
+	for _, f := range s.Files {
+		for position := range f.headers {
+			filesWith[position]++
+		}
+	}
+	for i, f := range s.Files {
+		isShared := func(position int) bool { return filesWith[position] > 1 }
+		own := slices.Collect(maps.Keys(f.headers))
+		if len(own) > 0 && len(own) < len(filesWith) && !slices.ContainsFunc(own, isShared) {
+			s.notice(inputs[i].Name + " has no column in common with the other files; to leave it out, name them by a pattern")
+		}
+	}
 }
 
 // checkDialects fails if the files that share a delimiter would be read otherwise on their own. Those with
@@ -200,10 +221,10 @@ var errEnough = errors.New("enough has been seen")
 // textSurvey is the survey of one file of text.
 type textSurvey struct {
 	*survey
-	file       *File
-	input      Input
-	bytes      int64
-	hasComment bool
+	file                    *File
+	input                   Input
+	bytes                   int64
+	hasComment, hasEmptyRow bool
 }
 
 // newVisitor measures a chunk's shapes, which is most of the work, before it waits for its turn.
@@ -247,6 +268,9 @@ func (t *textSurvey) hasEnough() bool {
 }
 
 func (t *textSurvey) observe(rows *field.Rows, shapes []infer.Shape) error {
+	if len(rows.Broken) > 0 && t.firstBroken == nil {
+		t.firstBroken = InFile(t.input.Name, rows.Broken[0].Err)
+	}
 	positions, err := t.match(t.file, rows.Names, toInfer)
 	for i, at := range positions {
 		if at != ignored && t.Columns[at].IsCurious() {
@@ -264,5 +288,9 @@ func (t *textSurvey) finish(c *tabular.Chunk) {
 	if c.Comment != 0 && !t.hasComment {
 		t.hasComment = true
 		t.notice(t.input.Name + ": " + tabular.CommentNotice(c.Comment))
+	}
+	if c.EmptyRow != 0 && !t.hasEmptyRow {
+		t.hasEmptyRow = true
+		t.notice(fmt.Sprintf("%s: line %d has no values, and such lines are left out; COPY reads them as rows of NULLs", t.input.Name, c.EmptyRow))
 	}
 }

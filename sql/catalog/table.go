@@ -200,3 +200,8 @@ func (t *Table) Column(id ColumnID) *Column {
 	}
 	return nil
 }
+
+// IsSystemColumn reports whether every table has a hidden column of a name.
+func IsSystemColumn(name string) bool {
+	return name == "gp_segment_id" || name == "tableoid" || name == "ctid"
+}

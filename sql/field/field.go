@@ -69,14 +69,16 @@ type Rows struct {
 	Columns []Column
 	// Lines has the line on which each row starts.
 	Lines []int64
-	// Short are the rows that end early. They are not among the others.
-	Short []ShortRow
+	// Broken are the rows that could not be split into the columns. They are not among the others.
+	Broken []BrokenRow
 }
 
-// ShortRow is a row with fewer fields than its header.
-type ShortRow struct {
+// BrokenRow is a row with too few or too many fields, or one that is no JSON.
+type BrokenRow struct {
 	Line int64
+	// Refs are its fields, or all its text. Err names the line.
 	Refs []int64
+	Err  error
 }
 
 // Len returns the number of rows.

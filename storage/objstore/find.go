@@ -3,6 +3,7 @@ package objstore
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -146,6 +147,9 @@ func (s *search) addBelow(folder string, last []string) error {
 	return err
 }
 
+// clutter matches what people and their programs leave beside data.
+var clutter = regexp.MustCompile(`(?i)^((readme|license)(\.txt|\.md)?|thumbs\.db|desktop\.ini|~\$.*)$`)
+
 // isHidden is false for a partition's folder such as _day=1.
 func isHidden(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
@@ -153,5 +157,8 @@ func isHidden(name string) bool {
 
 func matches(pattern, name string) bool {
 	matched, _ := path.Match(pattern, name) // a malformed pattern matches nothing
+	if pattern == "*" && clutter.MatchString(name) {
+		return false
+	}
 	return matched && (!isHidden(name) || pattern[0] == name[0])
 }

@@ -1,8 +1,6 @@
 package tables
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
@@ -41,7 +39,7 @@ func addColumn(table *catalog.Table, name string, t types.T) *catalog.Column {
 
 // CheckNotSystem refuses the name of a system column.
 func CheckNotSystem(column string) {
-	if slices.Contains([]string{"gp_segment_id", "tableoid", "ctid"}, column) {
+	if catalog.IsSystemColumn(column) {
 		panic(pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column))
 	}
 }
