@@ -2,6 +2,7 @@ package lake
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -46,6 +47,8 @@ func (c *icebergChange) addSnapshot(ctx context.Context) error {
 		kind := manifestKind{e.Content, e.SpecID}
 		loose[kind] = append(loose[kind], e)
 	}
+	orphaned := c.metadata.DropOrphanedSpecs(func(spec int) bool { return !c.hasFilesOf(spec, loose) })
+	maps.DeleteFunc(loose, func(kind manifestKind, _ []*iceberg.Entry) bool { return slices.Contains(orphaned, kind.spec) })
 	for _, entries := range loose {
 		for some := range slices.Chunk(entries, manifestEntries) {
 			if err := c.writeManifest(ctx, some); err != nil {
@@ -65,7 +68,21 @@ func (c *icebergChange) addSnapshot(ctx context.Context) error {
 		c.snapshot.Millis = max(c.snapshot.Millis, parent.Millis)
 	}
 	c.metadata.AddSnapshot(c.snapshot)
+	if orphaned != nil { // the earlier snapshots need those specs
+		c.metadata.Expire(time.UnixMilli(c.snapshot.Millis))
+	}
 	return c.location.add(ctx, name, content)
+}
+
+// hasFilesOf reports whether the new snapshot has a live file of a partition spec.
+func (c *icebergChange) hasFilesOf(spec int, loose map[manifestKind][]*iceberg.Entry) bool {
+	isLive := func(e *iceberg.Entry) bool { return e.Status != iceberg.Deleted }
+	for kind, entries := range loose {
+		if kind.spec == spec && slices.ContainsFunc(entries, isLive) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.manifests, func(m *manifest) bool { return m.SpecID == spec })
 }
 
 // openManifests retires those that lose a file or are worth merging, and returns their entries as the new snapshot has them.

@@ -26,6 +26,15 @@ func TestOnlyCommittedFilesCount(t *testing.T) {
 	}
 }
 
+func TestCommitsAreArchivedBeyondASavepoint(t *testing.T) {
+	timeline := NewTimeline([]string{"10.commit", "10.savepoint", "30.commit", "50.commit"})
+	for time, want := range map[string]bool{"05": true, "10": true, "20": true, "40": false} {
+		if timeline.IsCommitted(time) != want {
+			t.Errorf("IsCommitted(%s) is not %t", time, want)
+		}
+	}
+}
+
 func FuzzMetadata(f *testing.F) {
 	f.Add([]byte(EncodeSchema([]types.Field{{Name: "a", Type: parquet.Decimal(9, 2)}, {Name: "b", Type: types.T{Def: types.Date.Array}}})))
 	f.Add(Properties{"hoodie.table.name": "t", "hoodie.table.keygenerator.type": "SIMPLE"}.Encode())

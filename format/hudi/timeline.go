@@ -30,12 +30,14 @@ type Instant struct {
 	File string
 }
 
-// Timeline is a table's active changes. Those before the first have been archived.
+// Timeline is a table's active changes. The older ones have been archived, except for any with a savepoint.
 type Timeline struct {
 	// Completed is in order.
 	Completed []Instant
 	// isCompleted is false for the times of those that are pending.
 	isCompleted map[string]bool
+	// start is the time of the first that has no savepoint. Archiving may have left holes before it.
+	start string
 }
 
 var instantName = regexp.MustCompile(`^(\d+)(?:_\d+)?\.([a-z.]+)$`)
@@ -53,7 +55,18 @@ func NewTimeline(names []string) *Timeline {
 			t.isCompleted[m[1]] = false
 		}
 	}
+	for _, instant := range t.Completed {
+		t.start = instant.Time
+		if !slices.ContainsFunc(names, func(name string) bool { return isSavepointOf(instant.Time, name) }) {
+			break
+		}
+	}
 	return t
+}
+
+func isSavepointOf(time, name string) bool {
+	m := instantName.FindStringSubmatch(name)
+	return m != nil && m[1] == time && m[2] == "savepoint"
 }
 
 // IsCommitted reports whether the files that were written at a time are a part of the table's history.
@@ -61,7 +74,7 @@ func (t *Timeline) IsCommitted(time string) bool {
 	if isCompleted, isActive := t.isCompleted[time]; isActive {
 		return isCompleted
 	}
-	return len(t.Completed) > 0 && time < t.Completed[0].Time
+	return time < t.start
 }
 
 // Group is a file group: the versions of one base file.

@@ -203,7 +203,11 @@ func (m *Metadata) UseSpec(fields []PartitionField) {
 				fields[i].Name += "_" + kind
 			}
 		}
-		m.Specs = append(m.Specs, Spec{ID: len(m.Specs), Fields: fields})
+		id := 0
+		if len(m.Specs) > 0 {
+			id = m.Specs[len(m.Specs)-1].ID + 1
+		}
+		m.Specs = append(m.Specs, Spec{ID: id, Fields: fields})
 		spec = &m.Specs[len(m.Specs)-1]
 	}
 	m.SpecID = spec.ID
@@ -214,6 +218,20 @@ func (m *Metadata) UseSpec(fields []PartitionField) {
 			}
 		}
 	}
+}
+
+// DropOrphanedSpecs removes those that name a column which the current schema lacks, and returns their ids.
+// Other engines fail on a table that has one, even if no file uses it.
+func (m *Metadata) DropOrphanedSpecs(isUnused func(spec int) bool) (dropped []int) {
+	isGone := func(f PartitionField) bool { return m.Schema(m.SchemaID).Field(f.SourceID) == nil }
+	m.Specs = slices.DeleteFunc(m.Specs, func(spec Spec) bool {
+		goes := slices.ContainsFunc(spec.Fields, isGone) && isUnused(spec.ID)
+		if goes {
+			dropped = append(dropped, spec.ID)
+		}
+		return goes
+	})
+	return dropped
 }
 
 func (m *Metadata) partitionField(is func(*PartitionField) bool) *PartitionField {

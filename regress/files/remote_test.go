@@ -157,6 +157,17 @@ func TestS3Failures(t *testing.T) {
 	s.refuse("copy (select i, i as k from generate_series(1, 2) i) to 's3://lake/p' (partition_by k)", "58030")
 	s.refuse("select * from read_csv('s3://lake/p')", "58P01")
 
+	// The upload is completed, and only the response is lost.
+	var completions atomic.Int32
+	p.set(func(r *http.Request) harm {
+		if r.Method == http.MethodPost && r.URL.Query().Has("uploadId") && completions.Add(1) == 1 {
+			return cutShort
+		}
+		return noHarm
+	})
+	s.do("copy (select 7 as n) to 's3://lake/once.csv' (header)")
+	s.expect("select * from read_csv('s3://lake/once.csv')", "7")
+
 	// An object changes between the survey and the scan.
 	put(t, client, "f.csv", "n\n1\n")
 	gets := 0

@@ -266,6 +266,21 @@ func TestBoundsAreInByteOrder(t *testing.T) {
 	}
 }
 
+func TestNoSpecOutlivesItsColumn(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.do(`create table t (day date) partition by range (day); create table t1 partition of t for values from ('2026-01-01') to ('2026-02-01');
+		create table rest partition of t default; insert into t values ('2026-01-05')`)
+	published := s.publish("t", "iceberg")
+	s.sync("t", "insert into t values ('infinity')") // by which the column becomes another, of text
+	s.restart()
+	metadata := s.read(s.sync("t", "insert into t values ('2026-01-06')"))
+	s.expect("select count(*) from "+published, "3")
+	if strings.Contains(metadata, `"source-id":1,`) {
+		t.Errorf("the metadata is %s", metadata)
+	}
+}
+
 func TestAPartitionFieldGivesWayToAColumn(t *testing.T) {
 	t.Parallel()
 	s := start(t)

@@ -61,6 +61,41 @@ func TestTheNewestMetadataIsFound(t *testing.T) {
 	s.refuse("table v", "42P08", "several newest")
 }
 
+func TestMetadataOfAnotherLineIsNotPassedOver(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	write := func(name, uuid string) {
+		s.write(name+".metadata.json", `{"format-version": 2, "table-uuid": "`+uuid+`", "schemas": [{"fields": [{"id": 1, "name": "c", "type": "long"}]}]}`)
+	}
+	for folder, second := range map[string]string{"retried": "first", "remade": "second"} {
+		write(folder+"/metadata/00000-a", "first")
+		write(folder+"/metadata/00000-b", second)
+		write(folder+"/metadata/00001-a", "first")
+	}
+	s.expect("select count(*) from read_iceberg('$DIR/retried')", "0")
+	s.refuse("select * from read_iceberg('$DIR/remade')", "42P08", "several newest")
+	write("adopted/metadata/v3", "first")
+	s.write("adopted/metadata/version-hint.text", "3")
+	write("adopted/metadata/00000-a", "first")
+	s.refuse("select * from read_iceberg('$DIR/adopted')", "42P08", "several newest")
+}
+
+func TestHudiFilesOfNoCommitAreNotRead(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.do("create table t (id int) with (record_key = 'id'); insert into t values (1)")
+	published, instant := s.publish("t", "hudi"), s.snapshotOf("t")
+	for name := range s.files("t") {
+		if strings.HasSuffix(name, ".parquet") {
+			content := s.read(filepath.Join(s.dir, "t", name))
+			s.write("t/stray-0_0-1-1_"+instant+".parquet", content)
+			s.write("t/inner/old-0_0-1-1_20000101000000000.parquet", content)
+		}
+	}
+	s.write("t/inner/.hoodie/hoodie.properties", "hoodie.table.name=inner")
+	s.expectSame(published, "t")
+}
+
 func TestAHudiInstantThatLacksFilesIsNotRead(t *testing.T) {
 	t.Parallel()
 	s := start(t)

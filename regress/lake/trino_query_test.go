@@ -4,9 +4,12 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,6 +17,37 @@ import (
 
 	"github.com/gpgo/gpgo/regress/rig"
 )
+
+// Real Trino cannot be made to drop a connection, so a few lines stand in for it here.
+func TestAPageIsAskedForAgain(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	var gets atomic.Int32
+	coordinator := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			moment, _ := io.ReadAll(r.Body)
+			fmt.Fprintf(w, `{"nextUri": "http://trino/next?at=%s"}`, url.QueryEscape(string(moment)))
+			return
+		}
+		switch gets.Add(1) {
+		case 1:
+			w.Header().Set("Content-Length", "99")
+			fmt.Fprint(w, `{"col`)
+		case 2:
+			w.WriteHeader(http.StatusTooManyRequests)
+		default:
+			fmt.Fprintf(w, `{"columns": [{"name": "at", "type": "timestamp(3) with time zone"}], "data": [[%q]]}`, r.FormValue("at"))
+		}
+	}))
+	defer coordinator.Close()
+	s.do("create server cluster foreign data wrapper trino options (url '%s'); set timezone = 'UTC'", coordinator.URL)
+	echo := func(clock string) string {
+		return "select * from trino_query('cluster', '2025-10-26 " + clock + " Europe/Berlin') as (at timestamptz)"
+	}
+	s.expect(echo("01:59:00"), "2025-10-25 23:59:00+00")
+	s.expect(echo("03:00:00"), "2025-10-26 02:00:00+00")
+	s.refuse(echo("02:30:00"), "22007", "two moments")
+}
 
 func TestRemoteQueryRefusals(t *testing.T) {
 	t.Parallel()

@@ -3,6 +3,7 @@ package opentable
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"sort"
 	"strings"
@@ -142,18 +143,44 @@ func (t *hudiTable) files(ctx context.Context, upTo []hudi.Instant, columns []pa
 // baseFiles returns all versions of those in the table's partitions.
 func (t *hudiTable) baseFiles(ctx context.Context) (all []hudi.BaseFile, sizes map[hudi.BaseFile]int64, _ error) {
 	objects, err := objstore.Walk(ctx, t.store, t.key, hudi.MetaFolder)
+	var nested []string
+	for _, o := range objects {
+		if folder, isTable := strings.CutSuffix(o.Key, "/"+hudi.PropertiesFile); isTable {
+			nested = append(nested, folder+"/")
+		}
+	}
+	isStray := t.strays()
 	sizes = map[hudi.BaseFile]int64{}
 	for _, o := range objects {
 		name := strings.TrimPrefix(o.Key, t.key)
+		if slices.ContainsFunc(nested, func(folder string) bool { return strings.HasPrefix(o.Key, folder) }) {
+			continue
+		}
 		if hudi.IsLogFile(name) {
 			return nil, nil, pgerr.Unsupported("a merge-on-read Hudi table with log files")
 		}
-		if f, ok := hudi.ParseBaseFile(name); ok {
+		if f, ok := hudi.ParseBaseFile(name); ok && !isStray(f) {
 			all = append(all, f)
 			sizes[f] = o.Size
 		}
 	}
 	return all, sizes, err
+}
+
+// strays returns a test for the files that their commit does not name, which a task's lost attempt leaves.
+func (t *hudiTable) strays() func(hudi.BaseFile) bool {
+	isNamed := map[string]bool{}
+	for _, commit := range t.commits {
+		for _, written := range commit.Written {
+			for _, w := range written {
+				isNamed[path.Base(w.Path)] = true
+			}
+		}
+	}
+	return func(f hudi.BaseFile) bool {
+		commit := t.commits[f.Time]
+		return commit != nil && len(commit.Written) > 0 && !isNamed[f.Name()]
+	}
 }
 
 // verify compares the files that were found for a time with what the commits say. It returns a group that lacks its file.

@@ -3,7 +3,6 @@ package opentable
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -88,7 +87,8 @@ var (
 	metadataVersion = regexp.MustCompile(`^v?(\d+)[-.]`)
 )
 
-// currentMetadata returns the newest metadata file. A hint may be behind, so any later ones count too.
+// currentMetadata returns the metadata file with the greatest number, since a hint may be behind.
+// It refuses if the folder shows that the numbers may not tell which is the newest.
 func (t *icebergTable) currentMetadata(ctx context.Context) (string, error) {
 	const subfolder = "metadata/"
 	content, err := t.read(ctx, t.name+subfolder+"version-hint.text")
@@ -96,40 +96,44 @@ func (t *icebergTable) currentMetadata(ctx context.Context) (string, error) {
 		return "", err
 	}
 	hint := strings.TrimSpace(string(content))
-	newest := ""
-	for version, notNumber := strconv.Atoi(hint); notNumber == nil; version++ {
-		name := fmt.Sprintf("%sv%d.metadata.json", subfolder, version)
-		if exists, err := objstore.Exists(ctx, t.store, t.key+name); err != nil {
-			return "", err
-		} else if !exists {
-			break
-		}
-		newest = name
-	}
-	if newest != "" {
-		return t.name + newest, nil
-	}
 	names, err := t.names(ctx, subfolder)
 	if err != nil {
 		return "", err
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !metadataName.MatchString(name) || !metadataVersion.MatchString(name) })
-	if at := slices.IndexFunc(names, func(name string) bool { return name == hint || name == hint+".metadata.json" }); at >= 0 {
+	if len(names) == 0 {
+		return "", t.errNoTable("Iceberg", "file metadata/*.metadata.json")
+	}
+	isCatalogs := func(name string) bool { return name[0] != 'v' }
+	if at := slices.IndexFunc(names, func(name string) bool { return name == hint || name == hint+".metadata.json" }); at >= 0 && isCatalogs(names[at]) {
 		return t.name + subfolder + names[at], nil
 	}
-	versionOf := func(name string) int {
-		version, _ := strconv.Atoi(metadataVersion.FindStringSubmatch(name)[1]) // too great a number is the greatest
-		return version
-	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(versionOf(b), versionOf(a)) })
-	switch {
-	case len(names) == 0:
-		return "", t.errNoTable("Iceberg", "file metadata/*.metadata.json")
-	case len(names) > 1 && versionOf(names[0]) == versionOf(names[1]):
-		return "", pgerr.New(pgerr.AmbiguousParameter, `the table at "%s" has several newest metadata files`, t.name).
-			Detail("Only its catalog knows whether %s or %s was committed.", names[0], names[1]).Hint("Give the metadata file as the location.")
+	newest := names[0]
+	for i, name := range names[1:] {
+		isRival := isCatalogs(name) != isCatalogs(newest) || versionOf(name) == versionOf(newest)
+		// A number comes twice after a commit that failed, and after a table was dropped and made again.
+		if !isRival && versionOf(name) == versionOf(names[i]) {
+			if isRival, err = t.areOfTwoTables(ctx, t.name+subfolder+name, t.name+subfolder+names[i]); err != nil {
+				return "", err
+			}
+		}
+		if isRival {
+			return "", pgerr.New(pgerr.AmbiguousParameter, `the table at "%s" has several newest metadata files`, t.name).
+				Detail("Only its catalog knows whether %s is newer than %s.", newest, name).Hint("Give the metadata file as the location.")
+		}
 	}
-	return t.name + subfolder + names[0], nil
+	return t.name + subfolder + newest, nil
+}
+
+func versionOf(name string) int {
+	version, _ := strconv.Atoi(metadataVersion.FindStringSubmatch(name)[1]) // too great a number is the greatest
+	return version
+}
+
+func (t *icebergTable) areOfTwoTables(ctx context.Context, files ...string) (bool, error) {
+	both, err := inParallel(files, func(file string) (*iceberg.Metadata, error) { return parse(ctx, t.folder, file, iceberg.ParseMetadata) })
+	return err == nil && both[0].UUID != both[1].UUID, err
 }
 
 // choose returns the requested snapshot, which is nil if the table has never had rows, and sets the schema.

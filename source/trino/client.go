@@ -17,6 +17,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -104,19 +105,32 @@ func (s *statement) send(ctx context.Context, method, address, body string) (*ht
 	return s.client.Do(request)
 }
 
-// exchange repeats a request for a while if the coordinator, or a proxy before it, is busy.
-func (s *statement) exchange(ctx context.Context, method, address, body string) (*http.Response, error) {
-	busy := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+// busy are the statuses with which the coordinator, or a proxy before it, asks for a request again.
+var busy = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+
+// exchange returns a response with its content. For a while, it repeats a request that was turned away,
+// and one for a page that was cut off. A statement is never submitted again on a mere doubt.
+func (s *statement) exchange(ctx context.Context, method, address, body string) (*http.Response, []byte, error) {
+	const longestPause = 10 * time.Second
 	for pause := 50 * time.Millisecond; ; pause *= 2 {
+		var content []byte
 		response, err := s.send(ctx, method, address, body)
-		if err != nil || !slices.Contains(busy, response.StatusCode) || pause > 10*time.Second {
-			return response, err
+		if err == nil {
+			content, err = io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
+			_ = response.Body.Close()
 		}
-		_ = response.Body.Close()
+		wait, isRepeated := pause, err != nil && method == http.MethodGet && !os.IsTimeout(err)
+		if err == nil && slices.Contains(busy, response.StatusCode) {
+			seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // or it asks for no pause
+			wait, isRepeated = max(pause, min(time.Duration(seconds)*time.Second, patience)), true
+		}
+		if !isRepeated || pause > longestPause {
+			return response, content, err
+		}
 		select {
-		case <-time.After(pause):
+		case <-time.After(wait):
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return nil, nil, context.Cause(ctx)
 		}
 	}
 }
@@ -129,17 +143,16 @@ func (s *statement) nextPage(ctx context.Context) (*page, error) {
 	} else if address == "" {
 		return nil, nil
 	}
-	response, err := s.exchange(ctx, method, address, body)
+	response, content, err := s.exchange(ctx, method, address, body)
 	if err != nil {
 		return nil, s.errUnreachable(ctx, err)
 	}
-	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, s.errStatus(response)
+		return nil, s.errStatus(response, content)
 	}
 	s.prepared = cmp.Or(response.Header.Get("X-Trino-Added-Prepare"), s.prepared)
 	p := new(page)
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxPageBytes)).Decode(p); err != nil {
+	if err := json.Unmarshal(content, p); err != nil {
 		return nil, s.errUnreachable(ctx, err)
 	}
 	if s.next, err = s.own(p.NextURI); err != nil {

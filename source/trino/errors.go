@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -56,14 +55,14 @@ func (c *Cluster) errUnreachable(ctx context.Context, err error) error {
 	return pgerr.New(pgerr.ConnectionFailure, `could not get an answer from server "%s": %w`, c.Name, err)
 }
 
-func (c *Cluster) errStatus(response *http.Response) error {
+func (c *Cluster) errStatus(response *http.Response, content []byte) error {
 	code := pgerr.ConnectionFailure
 	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
 		code = pgerr.InvalidAuthorizationSpecification
 	}
 	err := pgerr.New(code, `server "%s" answered %s`, c.Name, response.Status)
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
-		text, _ := io.ReadAll(io.LimitReader(response.Body, 500))
+		text := content[:min(len(content), 500)]
 		return err.Detail("%s", strings.ToValidUTF8(strings.ReplaceAll(string(text), "\x00", ""), ""))
 	}
 	return err

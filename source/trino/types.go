@@ -1,6 +1,7 @@
 package trino
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"fmt"
@@ -84,6 +85,15 @@ func newConverter(name string, t types.T) converter {
 			text, err = base64.StdEncoding.AppendDecode(text[:0], []byte(d.Text()))
 			return types.Value{Bytes: text}, err
 		}
+	case t.Is(types.Timestamptz):
+		read := convert
+		convert = func(d jsondoc.Doc) (types.Value, error) {
+			value, err := read(d)
+			if err == nil && isRepeatedHour(text, value.Word) {
+				err = pgerr.New(pgerr.InvalidDatetimeFormat, `"%s" stands for two moments`, text).Hint("Select the value AT TIME ZONE 'UTC'.")
+			}
+			return value, err
+		}
 	case bare == "array" && t.IsArray():
 		convert = arrayConverter(newConverter(parameters, t.Element()), t.Element())
 	}
@@ -94,6 +104,25 @@ func newConverter(name string, t types.T) converter {
 		}
 		return convert(d)
 	}
+}
+
+// isRepeatedHour reports whether a text ends in a zone whose clocks showed its time twice. The input has taken the later moment.
+func isRepeatedHour(text []byte, moment int64) bool {
+	name := text[bytes.LastIndexByte(text, ' ')+1:]
+	if !bytes.Contains(name, []byte("/")) {
+		return false
+	}
+	zone, err := datetime.FindZone(string(name))
+	if err != nil {
+		return false
+	}
+	offsetAt := func(moment int64) int64 {
+		_, seconds := datetime.Offset(zone, moment)
+		return int64(seconds) * datetime.Second
+	}
+	before := offsetAt(moment - 24*60*60*datetime.Second)
+	turnedBack := before - offsetAt(moment)
+	return turnedBack > 0 && offsetAt(moment-turnedBack) == before
 }
 
 func arrayConverter(convert converter, element types.T) converter {

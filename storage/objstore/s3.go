@@ -6,7 +6,9 @@ import (
 	"context"
 	"crypto/md5"
 	"encoding/base64"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -58,6 +60,9 @@ func newBucket(name string, config S3Config) (*bucket, error) {
 	if err != nil {
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "the endpoint of S3 is not a valid URL")
 	}
+	if strings.Trim(endpoint.Path, "/") != "" {
+		return nil, pgerr.Unsupported("an endpoint of S3 with a path")
+	}
 	client, err := minio.NewCore(endpoint.Host, &minio.Options{
 		Creds:      credentials.NewStaticV4(config.AccessKeyID, config.SecretAccessKey, config.SessionToken),
 		Secure:     endpoint.Scheme != "http",
@@ -91,7 +96,11 @@ func (b *bucket) failure(ctx context.Context, key string, err error) error {
 		return pgerr.New(pgerr.InsufficientPrivilege, `S3 denied access to "%s": %s`, b.url(key), response.Code).
 			Hint("Check the keys, which come from AWS_ variables or from CREATE USER MAPPING.")
 	}
-	return pgerr.New(pgerr.IOError, `S3 refused a request for "%s": %s`, b.url(key), response.Code)
+	refused := pgerr.New(pgerr.IOError, `S3 refused a request for "%s": %s`, b.url(key), response.Code)
+	if response.StatusCode == http.StatusBadRequest { // the answer to a HEAD does not say why
+		return refused.Hint("The session token may have expired, or the bucket may be in another region.")
+	}
+	return refused
 }
 
 // again repeats a request whose response broke off, which the client does not do.
@@ -240,11 +249,25 @@ func (u *upload) Commit() error {
 			_, err = u.client.PutObject(u.ctx, u.name, u.key, bytes.NewReader(nil), 0, "", "", options)
 			return err
 		}
-		if _, err = u.client.CompleteMultipartUpload(u.ctx, u.name, u.key, u.id, u.parts, minio.PutObjectOptions{}); err == nil {
-			u.id = ""
+		_, err = u.client.CompleteMultipartUpload(u.ctx, u.name, u.key, u.id, u.parts, minio.PutObjectOptions{})
+		if err != nil && !u.isCompleted() {
+			return err
 		}
-		return err
+		u.id = ""
+		return nil
 	})
+}
+
+// isCompleted finds out whether only the response was lost. S3 makes an object's ETag of those of its parts.
+func (u *upload) isCompleted() bool {
+	hash := md5.New()
+	for _, part := range u.parts {
+		sum, _ := hex.DecodeString(strings.Trim(part.ETag, `"`)) // or nothing will match
+		hash.Write(sum)
+	}
+	o, err := u.Stat(u.ctx, u.key)
+	isOnlyPart := len(u.parts) == 1 && o.Version == strings.Trim(u.parts[0].ETag, `"`) // as some other stores have it
+	return err == nil && (isOnlyPart || o.Version == fmt.Sprintf("%x-%d", hash.Sum(nil), len(u.parts)))
 }
 
 func (u *upload) Abort() {
