@@ -95,7 +95,10 @@ func (f *follower) fit(fr *frame.Frame, loaded *catalog.Subscription) (copies []
 }
 
 func (f *follower) saveTables(fr *frame.Frame) error {
-	return f.edit(fr, func(s *catalog.Subscription) { s.Tables = catalog.Clone(f.sub).Tables })
+	return f.edit(fr, func(s *catalog.Subscription) {
+		fitted := catalog.Clone(f.sub)
+		s.Tables, s.Labels = fitted.Tables, fitted.Labels
+	})
 }
 
 // copyAtSnapshot copies some tables, and brings the others up to the same moment, in one transaction.

@@ -123,6 +123,9 @@ func (f *follower) connect() (err error) {
 	}
 	f.post(func(status *guard.SubscriptionStatus) { status.SourceEnd = end })
 	needsPosition := f.committed != 0 && slices.ContainsFunc(f.sub.Tables, isFollowed)
+	if err := f.checkHistory(end, needsPosition); err != nil {
+		return err
+	}
 	var problem string
 	switch {
 	case slot == nil:
@@ -133,11 +136,37 @@ func (f *follower) connect() (err error) {
 		problem = fmt.Sprintf("is at %s, past the changes after %s that are missing here", slot.Confirmed, f.committed)
 	case needsPosition && end < f.committed:
 		problem = fmt.Sprintf("is on a server whose log ends at %s, before the changes that are here already", end)
+	case f.sub.Diverged:
+		problem = "is on a server that has lost changes which are here already"
 	default:
 		return nil
 	}
 	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `replication slot "%s" %s`, f.sub.Slot, problem).
 		Hint("Copy the tables again with %s.", subscriptions.ResyncStatement(f.sub))
+}
+
+// checkHistory notes the source's timeline, or that a restore or a failover has taken it back. Once
+// its log has grown again, no position would show that. A standby may only be behind, and changes its timeline unseen.
+func (f *follower) checkHistory(end types.LSN, needsPosition bool) error {
+	isStandby, err := f.queries.IsStandby(f.ctx)
+	if err != nil {
+		return err
+	}
+	timeline, continues, err := f.source.Timeline(f.ctx, f.sub.Timeline, f.committed)
+	if err != nil {
+		return err
+	}
+	diverged := f.sub.Diverged || needsPosition && !isStandby && (!continues || end < f.committed)
+	if isStandby {
+		timeline = catalog.SourceTimeline{}
+	}
+	if timeline == f.sub.Timeline && diverged == f.sub.Diverged {
+		return nil
+	}
+	f.sub.Timeline, f.sub.Diverged = timeline, diverged
+	return f.worker.Transact("noting a publisher's timeline", func(fr *frame.Frame) error {
+		return f.edit(fr, func(s *catalog.Subscription) { s.Timeline, s.Diverged = timeline, diverged })
+	})
 }
 
 // isFollowed reports whether changes are applied to a table.

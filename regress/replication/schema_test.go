@@ -9,6 +9,9 @@ import (
 
 const small = "CREATE TABLE t (id int PRIMARY KEY, v varchar(5), n int); INSERT INTO t VALUES (1, 'a', 1), (2, 'b', 2)"
 
+const partitioned = `CREATE TABLE t (id int PRIMARY KEY, v text) PARTITION BY LIST (id); CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1);
+	CREATE TABLE t2 PARTITION OF t FOR VALUES IN (2); INSERT INTO t VALUES (1, 'a'), (2, 'b')`
+
 // copiedAt tells whether a table has been copied again.
 const copiedAt = "SELECT srsublsn FROM pg_subscription_rel WHERE srrelid = 't'::regclass"
 
@@ -43,6 +46,58 @@ func TestSchemaChangesOnPostgres(t *testing.T) {
 			x.source.run("ALTER PUBLICATION pub ADD TABLE u")
 			x.expectSame("u")
 			x.replica.run("DROP TABLE t")
+			x.expectSame("t")
+		},
+		"changes that the stream lacks": func(x *pair) {
+			x.source.run(small, "CREATE TABLE wide (id int PRIMARY KEY, v text); CREATE PUBLICATION pub FOR TABLE t; CREATE PUBLICATION whole FOR ALL TABLES")
+			x.subscribe(", create_tables = true")
+			x.settle()
+			before := x.replica.run(copiedAt)
+			x.whileDisabled("VACUUM FULL t", "TRUNCATE t", "INSERT INTO t VALUES (1, 'a', 1)")
+			x.settle()
+			x.whileDisabled("ALTER TABLE t ALTER n SET DEFAULT 0")
+			x.settle()
+			x.replica.expect(copiedAt, before)
+			x.source.run("ALTER TABLE t ALTER n TYPE int USING n * 100")
+			x.expectSame("t")
+			x.whileDisabled("ALTER PUBLICATION pub DROP TABLE t", "INSERT INTO t VALUES (2)", "ALTER PUBLICATION pub ADD TABLE t")
+			x.expectSame("t")
+			x.replica.run("ALTER SUBSCRIPTION sub SET PUBLICATION whole")
+			x.settle()
+			x.whileDisabled("ALTER TABLE wide SET UNLOGGED", "INSERT INTO wide VALUES (1, 'bulk')", "ALTER TABLE wide SET LOGGED")
+			x.expectSame("wide")
+		},
+		"a partition truncated under its root": func(x *pair) {
+			x.source.run(partitioned, "CREATE PUBLICATION pub FOR TABLE t WITH (publish_via_partition_root)")
+			x.subscribe(", create_tables = true")
+			x.settle()
+			x.source.run("TRUNCATE t1")
+			x.expectSame("t")
+		},
+		"partitions that come and go": func(x *pair) {
+			x.mirror(partitioned + "; CREATE TABLE fresh (LIKE t INCLUDING ALL); INSERT INTO fresh VALUES (1, 'fresh')")
+			x.source.run("ALTER TABLE t DETACH PARTITION t1; ALTER TABLE t ATTACH PARTITION fresh FOR VALUES IN (1, 3)", "INSERT INTO t VALUES (3, 'new')")
+			x.expectSame("t", "t1")
+			x.replica.run("CREATE TABLE other (LIKE t INCLUDING ALL); INSERT INTO other TABLE t2; ALTER TABLE t EXCHANGE PARTITION FOR (2) WITH TABLE other")
+			x.source.run("UPDATE t SET v = 'later'")
+			x.expectSame("t")
+			x.replica.expect("SELECT v FROM other", "b")
+		},
+		"altered types": func(x *pair) {
+			x.mirror(`CREATE TYPE state AS ENUM ('active', 'closed'); CREATE TYPE place AS (x int);
+				CREATE TABLE t (id int PRIMARY KEY, s state, p place); INSERT INTO t VALUES (1, 'active', '(1)')`)
+			x.whileDisabled("INSERT INTO t VALUES (2, 'active')", "ALTER TYPE state RENAME VALUE 'active' TO 'legacy'",
+				"ALTER TYPE state ADD VALUE 'active'", "INSERT INTO t VALUES (3, 'active')")
+			x.expectSame("t", "(SELECT enum_range(NULL::state))")
+			x.whileDisabled("INSERT INTO t VALUES (4, NULL, '(4)')", "ALTER TYPE place ADD ATTRIBUTE y int", "INSERT INTO t VALUES (5, NULL, '(5,5)')")
+			x.expectSame("t")
+		},
+		"a resync leaves no column behind": func(x *pair) {
+			x.mirror(small)
+			x.source.run("ALTER TABLE t RENAME v TO w")
+			x.expectStop("%has lost its column%")
+			x.replica.fails(resync, "55000")
+			x.replica.run("ALTER TABLE t RENAME v TO w", resync)
 			x.expectSame("t")
 		},
 		"a missing type": func(x *pair) {

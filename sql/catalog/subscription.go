@@ -35,8 +35,21 @@ type Subscription struct {
 	Streaming         string `json:"streaming"`
 	SynchronousCommit string `json:"synchronous_commit"`
 
+	// Timeline is the one of the source that the changes have come from, if that is known.
+	Timeline SourceTimeline `json:"timeline,omitzero"`
+	// Diverged says that the source has been seen to lack changes that are here. Only a resync ends that.
+	Diverged bool `json:"diverged,omitempty"`
+
+	// Labels has the text that each label of the source's enums last had, by its OID there.
+	Labels map[uint32]string `json:"labels,omitempty"`
 	// Tables may name some that have been dropped since.
 	Tables []SubscribedTable `json:"tables,omitempty"`
+}
+
+// SourceTimeline is a cluster's identifier, and the number that each failover raises.
+type SourceTimeline struct {
+	System string `json:"system"`
+	Number int32  `json:"number"`
 }
 
 // Kind implements Object.
@@ -91,6 +104,24 @@ type SourceTable struct {
 	// File changes whenever the source rewrites the table. A partitioned one has none, and has Leaves.
 	File   uint32       `json:"file,omitempty"`
 	Leaves []SourceLeaf `json:"leaves,omitempty"`
+	// Toast changes when ALTER TABLE rewrites it, but not with TRUNCATE or VACUUM FULL.
+	Toast uint32 `json:"toast,omitempty"`
+	// Places say whose partition it is, then whose that one is, and so on.
+	Places []SourcePlace `json:"places,omitempty"`
+	// Memberships are what puts it in the publications.
+	Memberships []SourceMembership `json:"memberships,omitempty"`
+}
+
+// SourcePlace is a partitioned table, and the bound of one of its partitions as SQL.
+type SourcePlace struct {
+	Parent uint32 `json:"parent"`
+	Bound  string `json:"bound"`
+}
+
+// SourceMembership is a row of the source's catalog. A table that leaves a publication and joins it again gets another.
+type SourceMembership struct {
+	Publication string `json:"publication"`
+	OID         uint32 `json:"oid"`
 }
 
 // FullName is for messages.
@@ -110,6 +141,8 @@ type SourceColumn struct {
 	Number int    `json:"number"`
 	Type   uint32 `json:"type"`
 	Mod    int32  `json:"mod"`
+	// Version changes with every ALTER COLUMN.
+	Version uint32 `json:"version"`
 	// TypeName and Collation are SQL.
 	TypeName  string `json:"type_name"`
 	Collation string `json:"collation,omitempty"`

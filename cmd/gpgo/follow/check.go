@@ -26,6 +26,8 @@ type survey struct {
 	Senders        limit  `json:"senders"`
 	HasSlot        bool   `json:"has_slot"`
 	HasPublication bool   `json:"has_publication"`
+	// Unpublished are the commands, such as DELETE, that the publication leaves out.
+	Unpublished []string `json:"unpublished"`
 	// Tables are the publication's, or else those that it is to have.
 	Tables []table `json:"tables"`
 }
@@ -36,12 +38,13 @@ type limit struct {
 }
 
 type table struct {
-	Name      string `json:"name"`
-	Schema    string `json:"schema"`
-	IsOwned   bool   `json:"is_owned"`
-	MayUse    bool   `json:"may_use"`
-	MayRead   bool   `json:"may_read"`
-	IsSecured bool   `json:"is_secured"`
+	Name        string `json:"name"`
+	Schema      string `json:"schema"`
+	IsOwned     bool   `json:"is_owned"`
+	MayUse      bool   `json:"may_use"`
+	MayRead     bool   `json:"may_read"`
+	IsSecured   bool   `json:"is_secured"`
+	IsInherited bool   `json:"is_inherited"`
 	// Nameless are the table or its partitions, if they have no replica identity.
 	Nameless []string `json:"nameless"`
 }
@@ -63,10 +66,15 @@ SELECT json_build_object(
     'senders', json_build_object('most', current_setting('max_wal_senders')::int, 'used', (SELECT count(*) FROM pg_stat_replication)),
     'has_slot', EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = $2),
     'has_publication', EXISTS (SELECT FROM pg_publication WHERE pubname = $1),
+    'unpublished', (
+        SELECT json_agg(command) FROM pg_publication,
+            LATERAL (VALUES ('INSERT', pubinsert), ('UPDATE', pubupdate), ('DELETE', pubdelete), ('TRUNCATE', pubtruncate)) c (command, is_sent)
+        WHERE pubname = $1 AND NOT is_sent),
     'tables', (
         SELECT json_agg(json_build_object(
             'name', format('%I.%I', nspname, relname), 'schema', quote_ident(nspname), 'is_owned', pg_has_role(relowner, 'USAGE'),
             'may_use', has_schema_privilege(n.oid, 'USAGE'), 'may_read', has_any_column_privilege(c.oid, 'SELECT'), 'is_secured', row_security_active(c.oid),
+            'is_inherited', relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),
             'nameless', (
                 SELECT json_agg(format('%s.%I', l.relnamespace::regnamespace, l.relname) ORDER BY l.relname) FROM pg_class l
                 WHERE l.oid IN (SELECT c.oid UNION SELECT relid FROM pg_partition_tree(c.oid))
@@ -140,6 +148,19 @@ func (s *survey) problems(o Options) (list []problem) {
 	ownsAll := !slices.ContainsFunc(s.Tables, func(t table) bool { return !t.IsOwned })
 	add(s.IsStandby || !s.MayCreate || !ownsAll, "This connection cannot create the publication. Have the tables' owner or a superuser do so, on the primary.",
 		s.createPublication(o, o.Tables == nil)+";")
+	return list
+}
+
+// warnings tell where the replica will differ from the source.
+func (s *survey) warnings(o Options) (list []string) {
+	if s.Unpublished != nil {
+		list = append(list, fmt.Sprintf("Publication %s leaves out %s, so the tables will come to differ", o.Publication, strings.Join(s.Unpublished, " and ")))
+	}
+	for _, t := range s.Tables {
+		if t.IsInherited {
+			list = append(list, fmt.Sprintf("Table %s will have only its own rows. Those that inherit from it become tables apart", t.Name))
+		}
+	}
 	return list
 }
 

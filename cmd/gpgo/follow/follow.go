@@ -73,6 +73,9 @@ func setUp(ctx context.Context, replica *pgconn.PgConn, source *publisher.Source
 	if problems := s.problems(o); problems != nil {
 		return errProblems(problems)
 	}
+	for _, warning := range s.warnings(o) {
+		o.Say("%s", warning)
+	}
 	if !s.HasPublication {
 		if err := c.Exec(ctx, s.createPublication(o, s.IsSuperuser)); err != nil {
 			return err
@@ -80,12 +83,17 @@ func setUp(ctx context.Context, replica *pgconn.PgConn, source *publisher.Source
 		o.Say("Created publication %s at the source", o.Publication)
 		if o.Tables == nil && !s.IsSuperuser {
 			o.Say("Only a superuser can publish the tables to come. Add each with ALTER PUBLICATION ... ADD TABLE")
+		} else if o.Tables == nil {
+			o.Say("It takes the tables to come too. Give each a primary key, or PostgreSQL will refuse its UPDATE and DELETE")
 		}
 	}
 	o.Progress("Waiting for the source's open transactions")
 	create := fmt.Sprintf("CREATE SUBSCRIPTION %s CONNECTION %s PUBLICATION %s WITH (create_tables = true, history = %t)",
 		parse.Quote(o.Name), parse.QuoteLiteral(o.Source), parse.Quote(o.Publication), o.History)
 	if err := replica.Exec(ctx, create).Close(); err != nil {
+		if !s.HasPublication && c.Exec(ctx, "DROP PUBLICATION "+publisher.QuoteName(o.Publication)) == nil {
+			o.Say("Dropped publication %s again", o.Publication)
+		}
 		if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 			lines := slices.DeleteFunc([]string{failure.Message, failure.Where, failure.Detail, failure.Hint}, func(line string) bool { return line == "" })
 			return errors.New(strings.Join(lines, "\n"))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpgo/gpgo/session/ddl/object"
+	"github.com/gpgo/gpgo/session/ddl/subscriptions"
 	"github.com/gpgo/gpgo/session/ddl/tables"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -29,6 +30,7 @@ func (a action) exchange() {
 	incoming.Partition = inPlace.Partition
 	tables.Attach(a.Env, a.parent, incoming)
 	tables.CheckReferences(a.Env, a.parent)
+	subscriptions.Exchange(a.Env, outgoing.OID, incoming.OID)
 }
 
 func (a action) checkExchangeable(leaf, table *catalog.Table) {

@@ -1,6 +1,7 @@
 package subscriptions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -42,7 +43,11 @@ func Mirror(e *object.Env, s *catalog.Subscription, d *publisher.Description, st
 func (m *mirror) run() {
 	defer m.e.UsePath(catalog.SystemSchemaName)()
 	m.sub.Tables = slices.DeleteFunc(m.sub.Tables, func(entry catalog.SubscribedTable) bool { return m.e.Catalog().Table(entry.Table) == nil })
-	m.addLabels()
+	if m.isResync() {
+		m.matchByName()
+	}
+	m.followTypes()
+	m.detachMoved()
 	isKnown := map[uint32]bool{}
 	for i := range m.sub.Tables {
 		entry := &m.sub.Tables[i]
@@ -60,6 +65,22 @@ func (m *mirror) run() {
 	}
 }
 
+func (m *mirror) isResync() bool { return m.need == catalog.CopyReplacing }
+
+// matchByName has each table copied from the one of its name, whatever it has followed. It keeps its
+// last shape, since new rows alone do not mend a column that has changed.
+func (m *mirror) matchByName() {
+	before := &catalog.Subscription{Tables: m.sub.Tables}
+	m.sub.Tables = nil
+	for _, t := range m.source.Published() {
+		if local := findTable(m.e, &t.SourceTable); local != nil && before.Feeds(local.OID) != nil {
+			shape := before.Feeds(local.OID).Source
+			shape.OID = t.OID
+			m.sub.Tables = append(m.sub.Tables, catalog.SubscribedTable{Table: local.OID, Source: shape, Copy: m.need})
+		}
+	}
+}
+
 // adopt subscribes to a table, which it creates if need be.
 func (m *mirror) adopt(t *publisher.Table) {
 	local := m.ensureTable(t)
@@ -69,7 +90,7 @@ func (m *mirror) adopt(t *publisher.Table) {
 	for i := range t.Columns {
 		if c := &t.Columns[i]; local.ColumnNamed(c.Name) == nil {
 			m.addColumn(local, t, c)
-		} else if m.need == catalog.CopyReplacing {
+		} else if m.isResync() {
 			m.widen(local, t, c)
 		}
 	}
@@ -92,11 +113,11 @@ func (m *mirror) follow(entry *catalog.SubscribedTable, t *publisher.Table) {
 		panic(m.errChange(t, fmt.Sprintf(`was "%s" before`, old.FullName()), "Give the table here the new name too"))
 	}
 	if key := keyOf(m.e.Catalog(), local); !slices.Equal(old.Key, t.Key) && key != nil && !slices.Equal(key, t.Key) {
-		panic(m.errChange(t, "has another key", "Change the key here too, or drop the table to have it made again"))
+		panic(errShape(t, "has another key", "Change the key here too, or drop the table to have it made again"))
 	}
 	for _, c := range old.Columns {
-		if now := t.Column(c.Name); (now == nil || now.Number != c.Number) && local.ColumnNamed(c.Name) != nil {
-			panic(m.errChange(t, fmt.Sprintf(`has lost its column "%s"`, c.Name), "Drop or rename the column here too"))
+		if now := t.Column(c.Name); (now == nil || now.Number != c.Number && !m.isResync()) && local.ColumnNamed(c.Name) != nil {
+			panic(errShape(t, fmt.Sprintf(`has lost its column "%s"`, c.Name), "Drop or rename the column here too"))
 		}
 	}
 	if !m.isAsked {
@@ -108,6 +129,12 @@ func (m *mirror) follow(entry *catalog.SubscribedTable, t *publisher.Table) {
 	}
 	if !isExact {
 		m.copyAgain(entry)
+	}
+	if !slices.Equal(old.Places, t.Places) {
+		m.attach(entry, t)
+	}
+	if doubt := unstreamedChange(old, &t.SourceTable); doubt != "" {
+		m.settleDoubt(entry, doubt)
 	}
 	entry.Source, entry.Left = t.SourceTable, false
 }
@@ -125,12 +152,12 @@ func (m *mirror) followColumn(local *catalog.Table, old *catalog.SourceTable, t 
 		isNew := c.Number > old.LastColumn
 		return c.Generated != "" || isNew && isInPlace && isFilled && value == missingValue(t, c)
 	case was.Generated != c.Generated && (own.Generated || c.Generated != ""):
-		panic(m.errChange(t, fmt.Sprintf(`computes its column "%s" otherwise`, c.Name), "Drop the column here, to have it made again"))
+		panic(errShape(t, fmt.Sprintf(`computes its column "%s" otherwise`, c.Name), "Drop the column here, to have it made again"))
 	case was.TypeName == c.TypeName:
 		return true
 	}
 	if !m.widen(local, t, c) && !widens(m.typeOf(t, was), m.typeOf(t, c)) {
-		panic(m.errChange(t, fmt.Sprintf(`has changed its column "%s" to %s`, c.Name, c.TypeName), "Change the column's type here too"))
+		panic(errShape(t, fmt.Sprintf(`has changed its column "%s" to %s`, c.Name, c.TypeName), "Change the column's type here too"))
 	}
 	return isInPlace
 }
@@ -153,28 +180,74 @@ func (m *mirror) checkLeaves(old *catalog.SourceTable, t *publisher.Table) {
 	}
 }
 
-// copyAgain has a table's rows replaced, unless some may not be the source's.
+// unstreamedChange says why a table's rows may have changed without a word in the stream, or is empty.
+func unstreamedChange(old, now *catalog.SourceTable) string {
+	isAltered := func(c catalog.SourceColumn) bool {
+		was := old.Column(c.Name)
+		return was != nil && was.Version != c.Version
+	}
+	if now.File != old.File && (now.Toast != old.Toast || slices.ContainsFunc(now.Columns, isAltered)) {
+		return "has been rewritten"
+	}
+	files := map[uint32]uint32{}
+	for _, leaf := range old.Leaves {
+		files[leaf.OID] = leaf.File
+	}
+	if slices.ContainsFunc(now.Leaves, func(leaf catalog.SourceLeaf) bool { return cmp.Or(files[leaf.OID], leaf.File) != leaf.File }) {
+		return "has had a partition truncated or rewritten"
+	}
+	hasStayed, hasReturned := false, false
+	for _, was := range old.Memberships {
+		hasStayed = hasStayed || slices.Contains(now.Memberships, was)
+		hasReturned = hasReturned || slices.ContainsFunc(now.Memberships, func(is catalog.SourceMembership) bool { return is.Publication == was.Publication })
+	}
+	if hasReturned && !hasStayed {
+		return "has left the publications for a while"
+	}
+	return ""
+}
+
+// settleDoubt has a table copied again or, if it may not be, leaves the choice to its user.
+func (m *mirror) settleDoubt(entry *catalog.SubscribedTable, doubt string) {
+	if !m.tryCopyAgain(entry) && !m.isAsked {
+		panic(m.errChange(&publisher.Table{SourceTable: entry.Source}, doubt, "Keep the rows as they are here with "+m.refreshStatement()))
+	}
+}
+
 func (m *mirror) copyAgain(entry *catalog.SubscribedTable) {
+	if !m.tryCopyAgain(entry) {
+		t := &publisher.Table{SourceTable: entry.Source}
+		panic(m.errChange(t, "must be copied again, but the table here has rows from elsewhere", "Save those, and drop the table here to have another made"))
+	}
+}
+
+// tryCopyAgain has a table's rows replaced, and reports false if some may not be the source's.
+func (m *mirror) tryCopyAgain(entry *catalog.SubscribedTable) bool {
 	if entry.Copy != catalog.CopyNothing {
-		return
+		return true
 	}
 	sharesTable := func(other *catalog.Subscription) bool {
 		return other.OID != m.sub.OID && other.Feeds(entry.Table) != nil
 	}
 	if entry.HadRows || slices.ContainsFunc(catalog.All[*catalog.Subscription](m.e.Catalog()), sharesTable) {
-		t := &publisher.Table{SourceTable: entry.Source}
-		panic(m.errChange(t, "must be copied again, but the table here has rows from elsewhere", "Rename the table here, to have another made"))
+		return false
 	}
 	entry.Copy = catalog.CopyReplacing
+	return true
 }
 
 func (m *mirror) refreshStatement() string {
 	return "ALTER SUBSCRIPTION " + parse.Quote(m.sub.Name) + " REFRESH PUBLICATION"
 }
 
+// errShape is for a change that only DDL can follow.
+func errShape(t *publisher.Table, change, remedy string) *pgerr.Error {
+	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `table "%s" at the publisher %s`, t.FullName(), change).Hint("%s.", remedy)
+}
+
+// errChange is for one that a resync mends too.
 func (m *mirror) errChange(t *publisher.Table, change, remedy string) *pgerr.Error {
-	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `table "%s" at the publisher %s`, t.FullName(), change).
-		Hint("%s. Or replace the rows of all tables with %s.", remedy, ResyncStatement(m.sub))
+	return errShape(t, change, remedy+". Or replace the rows of all tables with "+ResyncStatement(m.sub))
 }
 
 // keyOf names the columns of a table's record key or primary key.

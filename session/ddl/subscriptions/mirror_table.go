@@ -22,6 +22,12 @@ func (m *mirror) exec(t *publisher.Table, sql string) {
 
 func (m *mirror) errDefining(t *publisher.Table, err error) *pgerr.Error {
 	failure := pgerr.From(err).Within(fmt.Sprintf(`fitting table "%s" to the publisher's`, t.FullName()))
+	switch {
+	case failure.Code == pgerr.UndefinedFunction:
+		return failure.Hint("Create the function here first, or leave the table out of the publication.")
+	case strings.Contains(failure.Message, "used by a view"):
+		return failure.Hint("Drop the view, and create it again once the subscription has gone on.")
+	}
 	return failure.Hint("Create or alter the table yourself, with text for any type that is missing here, or leave it out of the publication.")
 }
 

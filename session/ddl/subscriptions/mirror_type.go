@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpgo/gpgo/sql/extension"
-
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/session/system"
 	"github.com/gpgo/gpgo/source/postgres/publisher"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/extension"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -31,7 +30,7 @@ func (m *mirror) ensureTypes(t *publisher.Table) {
 			}
 		case source.Labels != nil:
 			m.ensureSchema(t, source.Schema)
-			m.exec(t, "CREATE TYPE "+name+" AS ENUM ("+strings.Join(sliceutil.Map(source.Labels, parse.QuoteLiteral), ", ")+")")
+			m.exec(t, "CREATE TYPE "+name+" AS ENUM ("+strings.Join(sliceutil.Map(labelTexts(source), parse.QuoteLiteral), ", ")+")")
 		case source.Definition != "":
 			m.ensureSchema(t, source.Schema)
 			m.exec(t, source.Definition)
@@ -45,29 +44,84 @@ func (m *mirror) localType(source publisher.Type) *types.Def {
 	return t.Def
 }
 
-// addLabels gives the local enums the labels that the source's have gained.
-func (m *mirror) addLabels() {
+func labelTexts(source publisher.Type) []string {
+	return sliceutil.Map(source.Labels, func(l publisher.Label) string { return l.Text })
+}
+
+// followTypes alters the local types as the source's have been. Where values are then written otherwise, their tables are copied again.
+func (m *mirror) followTypes() {
+	labels := map[uint32]string{}
 	for _, source := range m.source.Types {
-		local := m.localType(source)
-		if source.Labels == nil || local == nil || local.Class != types.ClassEnum {
-			continue
+		local, isRespelt := m.localType(source), false
+		switch {
+		case local == nil:
+		case source.Labels != nil && local.Class == types.ClassEnum:
+			isRespelt = m.renameLabels(source)
+			m.addLabels(source)
+		case source.Attributes != nil && local.Class == types.ClassComposite:
+			isRespelt = m.addAttributes(source, local)
 		}
-		name := quoteAll(".", source.Schema, source.Name)
-		own := sliceutil.Map(local.Labels, func(l types.Label) string { return l.Text })
-		lost := slices.IndexFunc(own, func(label string) bool { return !slices.Contains(source.Labels, label) })
-		place := ""
-		for _, label := range slices.Backward(source.Labels) {
-			switch {
-			case slices.Contains(own, label):
-			case lost >= 0:
-				panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `type %s at the publisher has the label "%s", and lacks "%s"`, name, label, own[lost]).
-					Hint("Rename or add the label here too, with ALTER TYPE."))
-			default:
-				pgerr.Check(m.e.Exec("ALTER TYPE " + name + " ADD VALUE " + parse.QuoteLiteral(label) + place))
+		for i := range m.sub.Tables {
+			if entry := &m.sub.Tables[i]; isRespelt && slices.Contains(source.Users, entry.Source.OID) {
+				m.settleDoubt(entry, "has values of the type "+source.Name+", which has been altered")
 			}
-			place = " BEFORE " + parse.QuoteLiteral(label)
+		}
+		for _, label := range source.Labels {
+			labels[label.OID] = label.Text
 		}
 	}
+	if len(labels) > 0 {
+		m.sub.Labels = labels
+	}
+}
+
+func (m *mirror) alterType(source publisher.Type, action string) {
+	pgerr.Check(m.e.Exec("ALTER TYPE " + quoteAll(".", source.Schema, source.Name) + " " + action))
+}
+
+func (m *mirror) localLabels(source publisher.Type) []string {
+	return sliceutil.Map(m.localType(source).Labels, func(l types.Label) string { return l.Text })
+}
+
+// renameLabels reports whether the source has renamed any.
+func (m *mirror) renameLabels(source publisher.Type) (hasRenamed bool) {
+	for _, label := range source.Labels {
+		was, isKnown := m.sub.Labels[label.OID]
+		if !isKnown || was == label.Text {
+			continue
+		}
+		hasRenamed = true
+		if own := m.localLabels(source); slices.Contains(own, was) && !slices.Contains(own, label.Text) {
+			m.alterType(source, "RENAME VALUE "+parse.QuoteLiteral(was)+" TO "+parse.QuoteLiteral(label.Text))
+		}
+	}
+	return hasRenamed
+}
+
+// addLabels gives a local enum the labels that the source's has gained.
+func (m *mirror) addLabels(source publisher.Type) {
+	own, place := m.localLabels(source), ""
+	for _, label := range slices.Backward(labelTexts(source)) {
+		if !slices.Contains(own, label) {
+			m.alterType(source, "ADD VALUE "+parse.QuoteLiteral(label)+place)
+		}
+		place = " BEFORE " + parse.QuoteLiteral(label)
+	}
+}
+
+// addAttributes gives a local composite type those that the source's has gained, and reports whether there were any.
+func (m *mirror) addAttributes(source publisher.Type, local *types.Def) bool {
+	for i, own := range local.Fields {
+		if i >= len(source.Attributes) || source.Attributes[i].Name != own.Name {
+			panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `type %s at the publisher has lost its attribute "%s"`, source.Name, own.Name).
+				Hint("Rename the attribute here too, or drop the type with CASCADE to have its columns made again."))
+		}
+	}
+	gained := source.Attributes[len(local.Fields):]
+	for _, attribute := range gained {
+		m.alterType(source, "ADD ATTRIBUTE "+parse.Quote(attribute.Name)+" "+attribute.TypeName)
+	}
+	return len(gained) > 0
 }
 
 func (m *mirror) typeOf(t *publisher.Table, c *catalog.SourceColumn) types.T {

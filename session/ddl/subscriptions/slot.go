@@ -53,7 +53,10 @@ func resync(e *object.Env, s *catalog.Subscription, o options) {
 			Hint("Choose a new name with ALTER SUBSCRIPTION ... SET (slot_name = ...), or take this one over with ALTER SUBSCRIPTION ... ENABLE."))
 	}
 	enable(e, s)
-	s.Tables, s.Skip = nil, 0
+	s.Skip, s.Diverged = 0, false
+	if !s.CreateTables {
+		s.Tables = nil
+	}
 	refresh(e, s, catalog.CopyReplacing)
 	if slot != nil && slot.Lost {
 		pgerr.Check(dropSlot(e, s))

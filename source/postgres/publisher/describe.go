@@ -49,9 +49,17 @@ type Type struct {
 	Users []uint32 `json:"users"`
 	// Extension is the one that brings it, or else Definition is the statement that makes it without labels and
 	// constraints. Both are empty for a type that comes with another, as an array does.
-	Extension  string   `json:"extension"`
-	Definition string   `json:"definition"`
-	Labels     []string `json:"labels"`
+	Extension  string  `json:"extension"`
+	Definition string  `json:"definition"`
+	Labels     []Label `json:"labels"`
+	// Attributes are a composite type's, with only their names and types.
+	Attributes []catalog.SourceColumn `json:"attributes"`
+}
+
+// Label is one of an enum's. Renaming it keeps its OID.
+type Label struct {
+	OID  uint32 `json:"oid"`
+	Text string `json:"text"`
 }
 
 // Describe needs a connection for queries.
@@ -68,6 +76,9 @@ func (c *Conn) Describe(ctx context.Context, publications []string) (*Descriptio
 	for _, t := range d.Tables {
 		if t.ListsDiffer {
 			return nil, pgerr.New(pgerr.FeatureNotSupported, `cannot use different column lists for table "%s" in different publications`, t.FullName())
+		}
+		for level := t; level != nil && level.Parent != 0; level = d.Table(level.Parent) {
+			t.Places = append(t.Places, catalog.SourcePlace{Parent: level.Parent, Bound: level.Bound})
 		}
 	}
 	return &d, nil
@@ -98,12 +109,13 @@ func (d *Description) Published() []*Table {
 	return slices.DeleteFunc(slices.Clone(d.Tables), func(t *Table) bool { return !t.Published })
 }
 
-// HasShapeOf reports whether two descriptions have the same tables and types, wherever those are stored.
+// HasShapeOf reports whether two descriptions differ in no more than the stream tells of, such as TRUNCATE.
 func (d *Description) HasShapeOf(other *Description) bool {
-	sameLeaf := func(a, b catalog.SourceLeaf) bool { return a.OID == b.OID }
+	sameLeaf := func(a, b catalog.SourceLeaf) bool { return a.OID == b.OID && a.File == b.File }
 	sameTable := func(a, b *Table) bool {
-		return a.OID == b.OID && a.FullName() == b.FullName() && a.Published == b.Published && a.Filter == b.Filter &&
-			slices.Equal(a.Columns, b.Columns) && slices.Equal(a.Key, b.Key) && slices.EqualFunc(a.Leaves, b.Leaves, sameLeaf)
+		return a.OID == b.OID && a.FullName() == b.FullName() && a.Published == b.Published && a.Filter == b.Filter && a.Toast == b.Toast &&
+			slices.Equal(a.Columns, b.Columns) && slices.Equal(a.Key, b.Key) && slices.EqualFunc(a.Leaves, b.Leaves, sameLeaf) &&
+			slices.Equal(a.Places, b.Places) && slices.Equal(a.Memberships, b.Memberships)
 	}
 	return slices.EqualFunc(d.Tables, other.Tables, sameTable) && reflect.DeepEqual(d.Types, other.Types)
 }
