@@ -44,3 +44,7 @@ update pay set amount = -1 where id = 1;
 reset role;
 drop owned by regress_analyst;
 drop role regress_analyst;
+-- Everyone may call what is built in, so a REVOKE must not seem to have worked.
+revoke execute on function pg_sleep(float8) from public;
+create extension pgcrypto;
+revoke execute on all functions in schema public from public;

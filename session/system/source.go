@@ -29,7 +29,14 @@ func (source) Estimate() logical.SourceEstimate { return logical.SourceEstimate{
 
 func (s source) Splits(ctx context.Context, request logical.Request) (_ []logical.Split, err error) {
 	defer pgerr.Catch(&err)
-	rows := newLister(ctx, request.Env.(Env), s.relation).rowsOf(s.relation)
+	l := newLister(ctx, request.Env.(Env), s.relation)
+	rows := l.rowsOf(s.relation)
+	isSize := func(position int) bool {
+		return l.columns[position].Name == "reltuples" || l.columns[position].Name == "relpages"
+	}
+	if s.relation.Head().OID == classCatalog && slices.ContainsFunc(request.Positions, isSize) {
+		rows = l.withSizes(rows)
+	}
 	return []logical.Split{&listing{rows: request.Pick(rows), out: vector.NewBatch(len(request.Positions))}}, nil
 }
 
@@ -87,11 +94,7 @@ func (l *lister) rowsOf(relation catalog.Object) *vector.Batch {
 	case definitionRows[name] == nil:
 		return l.list(liveRows[name])
 	}
-	rows := l.Listing(name, func() *vector.Batch { return l.list(definitionRows[name]) })
-	if relation.Head().OID == classCatalog {
-		return l.withSizes(rows)
-	}
-	return rows
+	return l.Listing(name, func() *vector.Batch { return l.list(definitionRows[name]) })
 }
 
 // list returns the rows that addRows adds, which may be nil.

@@ -17,6 +17,11 @@ func (s *Scope) Extension(name string) *Extension {
 	return x
 }
 
+// Extensions returns those of the database, in the order of their names.
+func (s *Scope) Extensions() []*Extension {
+	return those[*Extension](s.Catalog, s.Catalog.names.between(Name{Extensions, s.Database.OID, ""}, Name{Extensions, s.Database.OID + 1, ""}))
+}
+
 // MemberName returns the name of one of an extension's objects, with its schema if the search path lacks that.
 func (s *Scope) MemberName(extension, name string) QualifiedName {
 	x := s.Extension(extension)

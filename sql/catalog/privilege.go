@@ -105,13 +105,15 @@ func (c *Catalog) IsSuperuser(role OID) bool {
 
 // Reaches reports whether a role is target, or a member of it through memberships that all satisfy follow.
 func (c *Catalog) Reaches(role, target OID, follow func(Membership) bool) bool {
+	isReached := map[OID]bool{}
 	for reached, i := []OID{role}, 0; i < len(reached); i++ {
 		if reached[i] == target || target == DatabaseOwner && c.ownsDatabase(reached[i]) {
 			return true
 		}
 		if r := Get[*Role](c, reached[i]); r != nil {
 			for _, m := range r.Memberships {
-				if follow(m) && !slices.Contains(reached, m.Of) {
+				if follow(m) && !isReached[m.Of] {
+					isReached[m.Of] = true
 					reached = append(reached, m.Of)
 				}
 			}

@@ -22,7 +22,7 @@ func (e *Env) extensionClash(o catalog.Object) *pgerr.Error {
 		}
 		return nil
 	}
-	for _, x := range catalog.All[*catalog.Extension](e.Catalog()) {
+	for _, x := range e.Scope().Extensions() {
 		if err := memberClash(x, o); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package privileges
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/ddl/object"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage"
@@ -89,17 +91,45 @@ func Grant(e *object.Env, n *pg.GrantStmt) {
 				grantOn(e, o, n)
 			}
 		}
+		warnOfExtensions(e, schema.Head().OID, n)
+	}
+}
+
+// warnOfExtensions tells that a REVOKE on all of a schema's functions has passed over those that are built in.
+func warnOfExtensions(e *object.Env, schema catalog.OID, n *pg.GrantStmt) {
+	if n.IsGrant || n.Objtype != pg.ObjectType_OBJECT_FUNCTION && n.Objtype != pg.ObjectType_OBJECT_ROUTINE {
+		return
+	}
+	for _, x := range e.Scope().Extensions() {
+		if x.Schema == schema {
+			e.Notify("WARNING", pgerr.New(pgerr.Warning, `no privileges could be revoked for the functions of extension "%s"`, x.Name).
+				Hint("Everyone with USAGE on its schema may call them."))
+		}
 	}
 }
 
 func grantOnNamed(e *object.Env, ref object.Ref, n *pg.GrantStmt) {
-	if member := e.ExtensionMember(ref); member != nil {
+	if member := cmp.Or(e.ExtensionMember(ref), builtinFunction(ref)); member != nil {
 		if o, _ := e.Find(ref); o == nil {
 			grantOnBuiltin(e, member, n)
 			return
 		}
 	}
 	grantWithFollowers(e, e.Open(ref, storage.AccessShare, object.Anyone), n)
+}
+
+// builtinFunction returns a stand-in for the function of pg_catalog that a reference may name, or nil.
+func builtinFunction(ref object.Ref) catalog.Object {
+	routine := ref.Name.GetObjectWithArgs()
+	if routine == nil {
+		return nil
+	}
+	name := object.Qualify(routine.Objname)
+	if name.Schema != "" && name.Schema != catalog.SystemSchemaName || function.Overloads(name.Name) == nil {
+		return nil
+	}
+	// It has no grants, so that none is taken for one that everyone has already.
+	return &catalog.Function{Header: catalog.Header{Name: name.Name, Owner: catalog.BootstrapRole, Grants: []catalog.Grant{}}}
 }
 
 func grantWithFollowers(e *object.Env, o catalog.Object, n *pg.GrantStmt) {
@@ -221,8 +251,11 @@ func changeGrants(e *object.Env, grants []catalog.Grant, n *pg.GrantStmt, granto
 // dropAbandoned takes away what was granted by those who may no longer grant it.
 func dropAbandoned(c *catalog.Catalog, grants []catalog.Grant, o catalog.Object, cascade bool) []catalog.Grant {
 	for i, g := range grants {
+		if g.Grantor == o.Head().Owner {
+			continue
+		}
 		_, grantable := c.Granted(g.Grantor, slices.Concat(grants, o.Head().Grants))
-		if g.Grantor == o.Head().Owner || g.Privileges&^grantable == 0 {
+		if g.Privileges&^grantable == 0 {
 			continue
 		}
 		if !cascade {
