@@ -37,13 +37,16 @@ func (p *planner) cheapestIndexJoin(spec *joinSpec, left, right side) *indexJoin
 	}
 	// A semi join can go the other way if all it asks of its right side is the distinct keys.
 	if spec.kind == logical.InnerJoin || spec.kind == logical.SemiJoin && len(spec.bounds)+len(spec.others) == 0 {
-		if other := p.indexJoinInto(spec, left.scan, right, true); other != nil && (best == nil || other.cost < best.cost) {
+		other := p.indexJoinInto(spec, left.scan, right, true)
+		if other != nil && (best == nil || other.cost < best.cost) {
 			best = other
 		}
 	}
 	return best
 }
 
+// indexJoinInto returns the cheapest way to look the outer side's rows up in an index of a scan's table, or nil.
+// The scan is nil if that side is more than a table.
 func (p *planner) indexJoinInto(spec *joinSpec, scan *plan.Scan, outer side, intoLeft bool) (best *indexJoin) {
 	if scan == nil {
 		return nil
@@ -68,9 +71,12 @@ func (p *planner) indexJoinInto(spec *joinSpec, scan *plan.Scan, outer side, int
 	}
 	for _, x := range indexes {
 		j := &indexJoin{index: x, scan: scan, intoLeft: intoLeft, locus: locus}
-		isUnique := j.matchKeys(spec) && x.isUniqueBy(len(j.values))
-		if j.values == nil || spec.kind == logical.SingleJoin && !isUnique {
+		if !j.matchKeys(spec) {
 			continue
+		}
+		isUnique := x.isUniqueBy(len(j.values))
+		if spec.kind == logical.SingleJoin && !isUnique {
+			continue // it runs as a left join, which would not refuse a second row
 		}
 		found := 1.0
 		if !isUnique {
@@ -87,7 +93,7 @@ func (p *planner) indexJoinInto(spec *joinSpec, scan *plan.Scan, outer side, int
 }
 
 // matchKeys gives the index's first keys values, from the join's keys or the scan's conditions. It
-// reports whether any is the join's, and otherwise leaves none.
+// reports whether any is the join's.
 func (j *indexJoin) matchKeys(spec *joinSpec) (isJoined bool) {
 	for _, key := range j.index.keys {
 		if condition, value := joinedValue(key, spec.keys); value != nil {
@@ -102,9 +108,6 @@ func (j *indexJoin) matchKeys(spec *joinSpec) (isJoined bool) {
 		}
 		j.used = append(j.used, condition)
 		j.values = append(j.values, values[0])
-	}
-	if !isJoined {
-		j.values = nil
 	}
 	return isJoined
 }
@@ -154,12 +157,14 @@ func (p *planner) indexJoin(spec *joinSpec, left, right plan.Node, choice joinCh
 		n.Kind = logical.InnerJoin
 		p.probeByDistinctKeys(n, spec, keys)
 	}
-	isSettled := func(c logical.Expr) bool {
+	// A numeric key is sought at its column's scale, and so may find a row that is not equal.
+	needsNoRecheck := func(c logical.Expr) bool {
 		i := slices.Index(n.Used, c)
 		return i >= 0 && n.Values[i].Type().Rep != types.RepDecimal
 	}
 	// The scan's conditions go first, as they would have without the index.
-	n.Filter = slices.DeleteFunc(slices.Concat(j.scan.Conditions, keys, p.cheapestFirst(spec.conditionsBesides(nil))), isSettled)
+	conditions := slices.Concat(j.scan.Conditions, keys, p.cheapestFirst(spec.conditionsBesides(nil)))
+	n.Filter = slices.DeleteFunc(conditions, needsNoRecheck)
 	return n
 }
 

@@ -36,14 +36,7 @@ func (p *planner) topNOf(sort *logical.Sort, limit *logical.Limit) *topN {
 		if !ok || slices.ContainsFunc(compute.Exprs, logical.IsVolatile) {
 			break
 		}
-		for i, e := range top.exprs {
-			top.exprs[i] = logical.Rewrite(e, func(e logical.Expr) logical.Expr {
-				if column, ok := e.(*logical.Column); ok && slices.Contains(compute.Columns, column.ID) {
-					return compute.Exprs[slices.Index(compute.Columns, column.ID)]
-				}
-				return e
-			})
-		}
+		top.exprs = substituted(top.exprs, compute.Columns, compute.Exprs)
 		below = compute.Input
 	}
 	if filter, ok := below.(*logical.Filter); ok {
@@ -104,16 +97,26 @@ func (p *planner) cheapestIndexScan(scan *plan.Scan, tableRows float64) (best *p
 			consider(ordered)
 		}
 	}
-	if best == nil {
-		return nil
-	}
-	best.Filter = slices.DeleteFunc(slices.Clone(best.Conditions), func(c logical.Expr) bool { return isSettled(best, c) })
-	unused, _ := sliceutil.Partition(best.Conditions, func(c logical.Expr) bool { return !slices.Contains(best.Used, c) })
-	p.restrict(best.Used)
-	if share := p.restrict(unused); best.Top == nil {
-		best.Rows = max(best.Rows*share, 1)
+	if best != nil {
+		p.finishIndexScan(best)
 	}
 	return best
+}
+
+// finishIndexScan gives the chosen scan its filter, and narrows the estimates by all its conditions.
+func (p *planner) finishIndexScan(n *plan.IndexScan) {
+	n.Filter = slices.DeleteFunc(slices.Clone(n.Conditions), func(c logical.Expr) bool { return needsNoRecheck(n, c) })
+	p.restrict(n.Used)
+	share := p.restrict(unusedConditions(n))
+	if n.Top == nil { // orderedScan has allowed for them already
+		n.Rows = max(n.Rows*share, 1)
+	}
+}
+
+// unusedConditions returns those of a scan that do not narrow what it reads of its index.
+func unusedConditions(n *plan.IndexScan) []logical.Expr {
+	_, unused := sliceutil.Partition(n.Conditions, func(c logical.Expr) bool { return slices.Contains(n.Used, c) })
+	return unused
 }
 
 // rowIDLookup returns the lookup of the rows that a scan's conditions name by their ids, or nil. It needs no index.
@@ -133,9 +136,9 @@ func (p *planner) rowIDLookup(scan *plan.Scan, tableRows float64) *plan.IndexSca
 	return n
 }
 
-// isSettled reports whether a scan finds only rows that pass a condition. A range may be too
+// needsNoRecheck reports whether a scan finds only rows that pass a condition. A range may be too
 // wide. So may a numeric key, which is compared at the column's scale.
-func isSettled(n *plan.IndexScan, condition logical.Expr) bool {
+func needsNoRecheck(n *plan.IndexScan, condition logical.Expr) bool {
 	i := slices.Index(n.Used, condition)
 	return n.IsLookup() && i >= 0 && n.Values[i][0].Type().Rep != types.RepDecimal
 }
@@ -147,14 +150,14 @@ func restrictedScan(scan *plan.Scan, x *usableIndex) *plan.IndexScan {
 	n.Locus.OnSegment = true
 	for _, key := range x.keys {
 		condition, values := lookupValues(key, scan.Conditions)
-		isSecondList := len(values) > 1 && lookups(n) > 1
+		isSecondList := len(values) > 1 && lookupCount(n) > 1
 		if values == nil || isSecondList {
 			break
 		}
 		n.Used = append(n.Used, condition)
 		n.Values = append(n.Values, values)
 	}
-	if len(n.Values) == len(x.keys) || lookups(n) > 1 {
+	if len(n.Values) == len(x.keys) || lookupCount(n) > 1 {
 		return n
 	}
 	for _, condition := range scan.Conditions {
@@ -166,7 +169,8 @@ func restrictedScan(scan *plan.Scan, x *usableIndex) *plan.IndexScan {
 	return n
 }
 
-func lookups(n *plan.IndexScan) (count int) {
+// lookupCount returns how many keys a scan seeks: the length of its list of values, if it has one.
+func lookupCount(n *plan.IndexScan) (count int) {
 	for _, values := range n.Values {
 		count = max(count, len(values))
 	}
@@ -206,7 +210,10 @@ func boundOf(key, condition logical.Expr) (_ plan.IndexBound, ok bool) {
 		return plan.IndexBound{Kind: plan.IsNull}, !c.Negated && isKey(key)(c.Arg) && key.Type().Category != types.CategoryComposite
 	case *logical.Call:
 		kind, ok := prefixBounds[c.Fn.Name]
-		if ok && c.Fn.Schema == 0 && !c.Fn.UserCode && isKey(key)(c.Args[0]) && vector.IsOwnKey(key.Type().Underlying()) && scalar.IsFixed(c.Args[1]) {
+		isPrefixTest := ok && c.Fn.Schema == 0 && !c.Fn.UserCode
+		// Values with one prefix lie together only in an index that orders them by their own bytes.
+		ordersByBytes := vector.IsOwnKey(key.Type().Underlying())
+		if isPrefixTest && ordersByBytes && isKey(key)(c.Args[0]) && scalar.IsFixed(c.Args[1]) {
 			return plan.IndexBound{Kind: kind, Value: c.Args[1]}, true
 		}
 	}
@@ -220,14 +227,14 @@ func (p *planner) costIndexScan(n *plan.IndexScan, x *usableIndex, tableRows flo
 	isGuess := n.Bounds != nil || x.Target != nil
 	switch {
 	case x.isUniqueBy(len(n.Values)):
-		rows = min(rows, float64(lookups(n)))
+		rows = min(rows, float64(lookupCount(n)))
 	case isGuess && !p.hidden:
 		if counted, known := p.Indexes.Count(n); known {
 			rows = counted
 		}
 	}
 	n.Rows = max(rows, 1)
-	n.Cost = float64(lookups(n))*leavesRead(n.Pruning)*costLookup + rows*costFetch
+	n.Cost = float64(lookupCount(n))*leavesRead(n.Pruning)*costLookup + rows*costFetch
 	if !n.IsLookup() {
 		n.Cost += tableRows * costRange
 	}
@@ -235,7 +242,7 @@ func (p *planner) costIndexScan(n *plan.IndexScan, x *usableIndex, tableRows flo
 
 // orderedScan returns a scan that stops early, if the index has the rows of a restricted scan in a top-N's order.
 func (p *planner) orderedScan(restricted *plan.IndexScan, x *usableIndex, top *topN, tableRows float64) *plan.IndexScan {
-	if lookups(restricted) > 1 || slices.ContainsFunc(restricted.Conditions, logical.IsVolatile) {
+	if lookupCount(restricted) > 1 || slices.ContainsFunc(restricted.Conditions, logical.IsVolatile) {
 		return nil
 	}
 	order := indexOrder(x, len(restricted.Values), top)
@@ -249,8 +256,7 @@ func (p *planner) orderedScan(restricted *plan.IndexScan, x *usableIndex, top *t
 	if x.isUniqueBy(len(restricted.Values)+len(order.Keys)) || !scalar.IsColumn(order.Keys[0]) {
 		ties = 1
 	}
-	unused, _ := sliceutil.Partition(restricted.Conditions, func(c logical.Expr) bool { return !slices.Contains(restricted.Used, c) })
-	passing := max(p.selectivity(&logical.And{Args: unused}), 1/max(tableRows, 1))
+	passing := max(p.selectivity(&logical.And{Args: unusedConditions(restricted)}), 1/max(tableRows, 1))
 	if x.isPartial() {
 		passing = min(passing*tableRows/restricted.Rows, 1) // as some of them are its predicate
 	}

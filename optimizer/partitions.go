@@ -98,7 +98,8 @@ func (p *planner) scanWithForeignLeaves(n *logical.Scan, conditions []logical.Ex
 // foreignLeaf returns a leaf's rows, and the value among them of each of a scan's columns.
 func (p *planner) foreignLeaf(n *logical.Scan, leaf *partition.Node) (rows logical.Node, values []logical.Expr) {
 	columns := n.Partitions.Node.ColumnsIn(leaf).All(n.Stored)
-	rows, ids := n.Partitions.ForeignRows(leaf.Table, slices.DeleteFunc(slices.Clone(columns), func(id catalog.ColumnID) bool { return id < 0 }))
+	isSystem := func(id catalog.ColumnID) bool { return id < 0 }
+	rows, ids := n.Partitions.ForeignRows(leaf.Table, slices.DeleteFunc(slices.Clone(columns), isSystem))
 	for i, id := range columns {
 		switch t := p.columns.Type(n.Columns[i]); {
 		case id > 0:
@@ -113,6 +114,7 @@ func (p *planner) foreignLeaf(n *logical.Scan, leaf *partition.Node) (rows logic
 	return rows, values
 }
 
+// substituted returns copies of exprs that have values[i] in place of columns[i].
 func substituted(exprs []logical.Expr, columns []logical.ColumnID, values []logical.Expr) []logical.Expr {
 	return sliceutil.Map(exprs, func(e logical.Expr) logical.Expr {
 		return logical.Rewrite(e, func(e logical.Expr) logical.Expr {

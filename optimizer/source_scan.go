@@ -42,7 +42,8 @@ func estimatedStats(estimate logical.ColumnEstimate, t types.T, source *sourceSt
 		s.domain = s.distinct
 	}
 	least, hasLeast := scalar.Magnitude(t, estimate.Min)
-	if greatest, hasGreatest := scalar.Magnitude(t, estimate.Max); hasLeast && hasGreatest {
+	greatest, hasGreatest := scalar.Magnitude(t, estimate.Max)
+	if hasLeast && hasGreatest {
 		s.min, s.max = least, greatest
 	}
 	return s

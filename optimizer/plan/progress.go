@@ -25,9 +25,9 @@ func hasEnded(u Usage) bool { return u.Loops > 0 && u.Ends == u.Loops }
 
 // shareDone is exact for a scan. A node that streams is as far as its input, and any other is judged by its estimated rows.
 func shareDone(n Node, profile *Profile) float64 {
-	const estimatesErr = 0.95
+	const mostByEstimate = 0.95 // a node may yield more rows than were expected
 	u := profile.Total(n)
-	byRows := min(float64(u.Rows)/max(n.Head().Rows, 1), estimatesErr)
+	byRows := min(float64(u.Rows)/max(n.Head().Rows, 1), mostByEstimate)
 	inputs := n.Inputs()
 	switch {
 	case u.Span > 0 && u.Covered < u.Span:

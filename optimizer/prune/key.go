@@ -25,12 +25,15 @@ func (k key) all() regions { return regions{{0, k.axis.Null()}} }
 
 func (k key) null() span { return span{k.axis.Null(), k.axis.Null()} }
 
+func (k key) notNull() span { return span{0, k.axis.Null() - 1} }
+
 // is reports whether an expression has the key's values, and takes the same ones for equal.
 func (k key) is(e logical.Expr) bool {
 	if k.expr == nil || !logical.Same(scalar.WithoutRelabel(e), scalar.WithoutRelabel(k.expr)) {
 		return false
 	}
-	return k.ordersLike(e.Type()) || e.Type().Collating.Collation.IsDeterministic() && k.axis.Type.Collating.Collation.IsDeterministic()
+	bothDeterministic := e.Type().Collating.Collation.IsDeterministic() && k.axis.Type.Collating.Collation.IsDeterministic()
+	return bothDeterministic || k.ordersLike(e.Type())
 }
 
 // ordersLike reports whether values of a type are compared under the key's collation.
@@ -66,11 +69,13 @@ func (k key) where(condition logical.Expr, result bool) regions {
 	case *logical.Or:
 		return k.combined(c.Args, result, !result)
 	case *logical.IsNull:
-		if k.is(c.Arg) && c.Negated != result {
-			return regions{k.null()}
-		} else if k.is(c.Arg) {
-			return regions{{0, k.axis.Null() - 1}}
+		if !k.is(c.Arg) {
+			break
 		}
+		if c.Negated != result {
+			return regions{k.null()}
+		}
+		return regions{k.notNull()}
 	case *logical.Compare:
 		return k.compared(c.Left, c.Op, c.Right, result).intersect(k.compared(c.Right, c.Op.Commute(), c.Left, result))
 	}
@@ -148,12 +153,11 @@ func (k key) compared(left logical.Expr, op function.Comparison, right logical.E
 	if !result {
 		op = op.Negate()
 	}
-	present := span{0, k.axis.Null() - 1}
 	switch {
 	case limit.Null && op == function.NotDistinct:
 		return regions{k.null()}
 	case limit.Null && op == function.Distinct:
-		return regions{present}
+		return regions{k.notNull()}
 	case limit.Null:
 		return nil
 	}
@@ -164,7 +168,8 @@ func (k key) compared(left logical.Expr, op function.Comparison, right logical.E
 	case cast == nil:
 		less, equal, greater = k.around(k.axis.RegionOf(limit))
 	default:
-		if less, equal, greater, known = k.aroundAfter(cast, limit); !known {
+		less, equal, greater, known = k.aroundAfter(cast, limit)
+		if !known {
 			return k.all()
 		}
 	}
@@ -233,7 +238,8 @@ func (k key) aroundAfter(cast *logical.Cast, limit types.Value) (less, equal, gr
 		// The times that a change of the clocks skips come out of order, so a limit near one says nothing.
 		const twoDays = 2 * 86_400_000_000
 		before, after := limit.Word-twoDays, limit.Word+twoDays
-		known = convert(after).Word-convert(before).Word == after-before && known
+		converted := convert(after).Word - convert(before).Word
+		known = known && converted == after-before
 	}
 	points := k.axis.Points
 	from := sort.Search(len(points), func(i int) bool { return orderOf(points[i].Word) >= 0 })

@@ -89,7 +89,8 @@ func (p *pruner) children(n *partition.Node) (chosen []*partition.Node) {
 	wanted := make([]regions, len(n.Axes))
 	for i, axis := range n.Axes {
 		k := key{pruner: p, axis: axis, expr: p.Keys[n.Keys[i]]}
-		if wanted[i] = k.wanted(); len(wanted[i]) == 0 {
+		wanted[i] = k.wanted()
+		if len(wanted[i]) == 0 {
 			return nil
 		}
 	}

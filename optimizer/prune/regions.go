@@ -10,7 +10,7 @@ import (
 // span is the regions from first to last.
 type span struct{ first, last partition.Region }
 
-// regions is a set of an axis's, as spans that are in order and apart.
+// regions is a set of the regions of an axis, as spans that are in order and apart.
 type regions []span
 
 // union returns the regions of some spans, which may be empty, overlap and come in any order.
@@ -30,7 +30,8 @@ func union(spans ...span) (merged regions) {
 
 func (a regions) intersect(b regions) (common regions) {
 	for len(a) > 0 && len(b) > 0 {
-		if s := (span{max(a[0].first, b[0].first), min(a[0].last, b[0].last)}); s.first <= s.last {
+		s := span{max(a[0].first, b[0].first), min(a[0].last, b[0].last)}
+		if s.first <= s.last {
 			common = append(common, s)
 		}
 		if a[0].last < b[0].last {

@@ -102,14 +102,23 @@ func (r *rewriter) defineView(view *catalog.Table) *viewDefinition {
 	own.simplifyExprs()
 	v := &viewDefinition{table: view, columns: q.Columns, outputs: own.refs(q.Result)}
 	root := q.Root
-	for compute, ok := root.(*logical.Compute); ok && hasPlainExprs(compute); compute, ok = root.(*logical.Compute) {
+	for {
+		compute, ok := root.(*logical.Compute)
+		if !ok || !hasPlainExprs(compute) {
+			break
+		}
 		v.outputs = substituting(compute.Columns, compute.Exprs).applyAll(v.outputs)
 		root = compute.Input
 	}
-	if v.grouping, _ = root.(*logical.Aggregate); v.grouping != nil {
-		root = v.grouping.Input
+	if grouping, ok := root.(*logical.Aggregate); ok {
+		if !hasPlainExprs(grouping) {
+			return nil
+		}
+		v.grouping = grouping
+		root = grouping.Input
 	}
-	if v.block = blockOf(root); v.block == nil || v.grouping != nil && !hasPlainExprs(v.grouping) {
+	v.block = blockOf(root)
+	if v.block == nil {
 		return nil
 	}
 	return v
@@ -125,8 +134,8 @@ type viewMatch struct {
 	values []keptValue
 	keys   []logical.Expr
 	calls  []keptCall
-	// further are the conditions that the view has not applied.
-	further []logical.Expr
+	// residual are the conditions that the view has not applied.
+	residual []logical.Expr
 }
 
 type keptValue struct {
@@ -156,11 +165,13 @@ func (r *rewriter) match(b *block, v *viewDefinition) *viewMatch {
 	}
 	overScans := func(e logical.Expr) logical.Expr { return ours.apply(v.computed.apply(e)) }
 	applied := ours.applyAll(v.conditions)
-	if slices.ContainsFunc(applied, func(e logical.Expr) bool { return !has(b.conditions, e) && !scalar.Implies(b.conditions, e) }) {
-		return nil
+	for _, condition := range applied {
+		if !hasCondition(b.conditions, condition) && !scalar.Implies(b.conditions, condition) {
+			return nil
+		}
 	}
 	m := &viewMatch{rewriter: r, block: b, view: v, scan: &logical.Scan{Table: v.table, Alias: v.table.Name}}
-	m.further = slices.DeleteFunc(slices.Clone(b.conditions), func(e logical.Expr) bool { return has(applied, e) })
+	m.residual = slices.DeleteFunc(slices.Clone(b.conditions), func(e logical.Expr) bool { return hasCondition(applied, e) })
 	if v.grouping != nil {
 		m.keys = sliceutil.Map(v.grouping.Keys, func(id logical.ColumnID) logical.Expr { return overScans(v.columns.Ref(id)) })
 	}
@@ -200,15 +211,16 @@ func (m *viewMatch) overView(e logical.Expr) logical.Expr {
 		}
 		return logical.MapOperands(e, func(operand logical.Expr) logical.Expr { return translate(operand, false) })
 	}
-	if e = translate(e, true); logical.Reads(e).Meets(m.block.scanned()) {
+	e = translate(e, true)
+	if logical.Reads(e).Meets(m.block.scanned()) {
 		return nil
 	}
 	return e
 }
 
-// rows returns the view's rows that pass the further conditions, with some of the block's columns, or nil.
+// rows returns the view's rows that pass the residual conditions, with some of the block's columns, or nil.
 func (m *viewMatch) rows(ids []logical.ColumnID) logical.Node {
-	conditions := sliceutil.Map(m.further, m.overView)
+	conditions := sliceutil.Map(m.residual, m.overView)
 	compute := &logical.Compute{}
 	for _, id := range logical.SetOf(ids...).List() {
 		if m.block.computed[id] != nil || m.block.scanned().Has(id) { // or it is an outer query's
@@ -229,10 +241,11 @@ func (m *viewMatch) isWorthIt() bool {
 	for _, scan := range m.block.scans {
 		tableRows += m.TableRows(scan.Table)
 	}
-	mayLookUp := slices.ContainsFunc(logical.Reads(m.further...).List(), func(id logical.ColumnID) bool {
+	mayLookUp := slices.ContainsFunc(logical.Reads(m.residual...).List(), func(id logical.ColumnID) bool {
 		table, column := m.block.stored(m.columns.Ref(id))
 		return column != nil && m.Views.LeadsIndex(table, column.ID)
 	})
 	rows := m.TableRows(m.view.table)
-	return rows <= tableRows && (rows <= fewRows && m.view.grouping != nil || !mayLookUp)
+	isSmallSummary := m.view.grouping != nil && rows <= fewRows
+	return rows <= tableRows && (isSmallSummary || !mayLookUp)
 }

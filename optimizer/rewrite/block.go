@@ -28,9 +28,15 @@ func blockOf(root logical.Node) *block {
 	return b
 }
 
+// add takes in a node and all below it, and reports whether they fit a block.
 func (b *block) add(n logical.Node) bool {
-	if !hasPlainExprs(n) || slices.ContainsFunc(n.Inputs(), func(input *logical.Node) bool { return !b.add(*input) }) {
+	if !hasPlainExprs(n) {
 		return false
+	}
+	for _, input := range n.Inputs() {
+		if !b.add(*input) {
+			return false
+		}
 	}
 	switch n := n.(type) {
 	case *logical.Scan:
@@ -47,8 +53,7 @@ func (b *block) add(n logical.Node) bool {
 		const maxSize = 500
 		for i, id := range n.Columns {
 			b.computed[id] = b.computed.apply(n.Exprs[i])
-			size := 0
-			if logical.Contains(b.computed[id], func(logical.Expr) bool { size++; return size > maxSize }) {
+			if isLargerThan(b.computed[id], maxSize) {
 				return false
 			}
 		}
@@ -57,6 +62,16 @@ func (b *block) add(n logical.Node) bool {
 	return false
 }
 
+// isLargerThan counts an expression's nodes, up to the limit.
+func isLargerThan(e logical.Expr, limit int) bool {
+	size := 0
+	return logical.Contains(e, func(logical.Expr) bool {
+		size++
+		return size > limit
+	})
+}
+
+// hasPlainExprs reports whether a node's own expressions hold no subquery, and can be evaluated any number of times.
 func hasPlainExprs(n logical.Node) bool {
 	isPlain := true
 	n.Visit(logical.Visitor{Expr: func(e *logical.Expr) { isPlain = isPlain && !logical.HasSubquery(*e) && logical.CanRetry(*e) }})
@@ -83,8 +98,8 @@ func (b *block) stored(e logical.Expr) (*catalog.Table, *catalog.Column) {
 	return nil, nil
 }
 
-// has reports whether a condition is among some, either way round.
-func has(conditions []logical.Expr, e logical.Expr) bool {
+// hasCondition reports whether a condition is among some, either way round.
+func hasCondition(conditions []logical.Expr, e logical.Expr) bool {
 	c, isComparison := e.(*logical.Compare)
 	return scalar.Contains(conditions, e) ||
 		isComparison && scalar.Contains(conditions, &logical.Compare{Op: c.Op.Commute(), Left: c.Right, Right: c.Left})

@@ -32,27 +32,29 @@ func (r *rewriter) dropDependentKeys() {
 		kept := &logical.Compute{Input: compute.Input}
 		lifted := &logical.Compute{Input: aggregate}
 		for i, id := range compute.Columns {
-			e, to := compute.Exprs[i], kept
+			e := compute.Exprs[i]
 			reads := logical.Reads(e)
 			follows := !reads.Empty() && reads.Within(logical.SetOf(basis...)) && scalar.CanRepeat(e)
 			if follows && slices.Contains(aggregate.Keys, id) && !callsRead.Has(id) {
-				to = lifted
+				lifted.Add(id, e)
+			} else {
+				kept.Add(id, e)
 			}
-			to.Columns = append(to.Columns, id)
-			to.Exprs = append(to.Exprs, e)
 		}
 		if len(lifted.Columns) == 0 {
 			return n
 		}
 		aggregate.Keys, _ = sliceutil.Partition(aggregate.Keys, func(id logical.ColumnID) bool { return !slices.Contains(lifted.Columns, id) })
-		if aggregate.Input = kept; len(kept.Columns) == 0 {
+		aggregate.Input = kept
+		if len(kept.Columns) == 0 {
 			aggregate.Input = kept.Input
 		}
 		return r.evaluatedAlways(lifted)
 	})
 }
 
-// evaluatedAlways has a filter that drops nothing read the expressions that may fail. So they do, as keys would, even if nothing else reads them.
+// evaluatedAlways keeps the errors of former keys: it adds the filter e IS NOT DISTINCT FROM e for each
+// that may fail. That drops no row, but has e evaluated even if nothing else reads it.
 func (r *rewriter) evaluatedAlways(compute *logical.Compute) logical.Node {
 	var conditions []logical.Expr
 	for i, id := range compute.Columns {

@@ -22,16 +22,16 @@ func (r *rewriter) factorAggregates() {
 		if !ok || len(aggregate.Calls) <= derivedFrom {
 			return n
 		}
-		variations := map[logical.ColumnID]int{}
+		callsByColumn := map[logical.ColumnID]int{}
 		for _, call := range aggregate.Calls {
-			if column, _ := variationOf(call); column != nil {
-				variations[column.ID]++
+			if column, _ := linearArgument(call); column != nil {
+				callsByColumn[column.ID]++
 			}
 		}
 		var factored []logical.AggregateCall
 		aggregate.Calls = slices.DeleteFunc(aggregate.Calls, func(call logical.AggregateCall) bool {
-			column, _ := variationOf(call)
-			pays := column != nil && variations[column.ID] > derivedFrom
+			column, _ := linearArgument(call)
+			pays := column != nil && callsByColumn[column.ID] > derivedFrom
 			if pays {
 				factored = append(factored, call)
 			}
@@ -42,17 +42,19 @@ func (r *rewriter) factorAggregates() {
 		}
 		results := &logical.Compute{Input: n}
 		for _, call := range factored {
-			results.Columns = append(results.Columns, call.Column)
-			results.Exprs = append(results.Exprs, r.derive(call, &aggregate.Calls))
+			results.Add(call.Column, r.derive(call, &aggregate.Calls))
 		}
 		return results
 	})
 }
 
-// variationOf returns the column of which a call's argument is a linear function, or nil.
-func variationOf(call logical.AggregateCall) (column *logical.Column, falls bool) {
-	if !isBuiltin(call, "sum", "count", "min", "max") || !isPlain(call) || len(call.Args) != 1 || scalar.IsColumn(scalar.WithoutRelabel(call.Args[0])) {
+// linearArgument returns the column of which a call's argument is a linear function, or nil.
+func linearArgument(call logical.AggregateCall) (column *logical.Column, falls bool) {
+	if !isBuiltin(call, "sum", "count", "min", "max") || !isPlain(call) || len(call.Args) != 1 {
 		return nil, false
+	}
+	if scalar.IsColumn(scalar.WithoutRelabel(call.Args[0])) {
+		return nil, false // there is nothing to factor out
 	}
 	return linearIn(call.Args[0])
 }
@@ -97,7 +99,7 @@ func linearIn(e logical.Expr) (column *logical.Column, falls bool) {
 
 // derive returns a call's result in terms of plain calls on its column, which it adds.
 func (r *rewriter) derive(call logical.AggregateCall, calls *[]logical.AggregateCall) logical.Expr {
-	column, falls := variationOf(call)
+	column, falls := linearArgument(call)
 	at := func(extreme string) logical.Expr {
 		return substitution{column.ID: r.plainCall(calls, extreme, column, column.T)}.apply(call.Args[0])
 	}
@@ -111,7 +113,8 @@ func (r *rewriter) derive(call logical.AggregateCall, calls *[]logical.Aggregate
 	case "max":
 		result = greatest
 	case "count":
-		result, otherwise = r.plainCall(calls, "count", column, t), logical.Int8(0)
+		result = r.plainCall(calls, "count", column, t)
+		otherwise = logical.Int8(0)
 	case "sum":
 		result = castTo(r.sumOf(call.Args[0], column, calls), t)
 	}

@@ -68,7 +68,7 @@ func (m *viewMatch) sameGroups(n *logical.Aggregate, input logical.Node) logical
 	keys := m.block.computed.applyAll(m.refs(n.Keys))
 	lacksKey := slices.ContainsFunc(m.keys, func(key logical.Expr) bool { return !scalar.Contains(keys, key) })
 	// Without keys, there is a row even if none passes.
-	mayBeEmpty := len(m.keys) == 0 && len(keys)+len(m.further) > 0
+	mayBeEmpty := len(m.keys) == 0 && len(keys)+len(m.residual) > 0
 	if m.view.grouping == nil || lacksKey || mayBeEmpty {
 		return nil
 	}

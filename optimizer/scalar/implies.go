@@ -62,6 +62,9 @@ func comparisonImplies(condition logical.Expr, predicate *logical.Compare) bool 
 	if !ok {
 		return false
 	}
+	if acceptsNull(c.Op) || acceptsNull(p.Op) {
+		return false // the parts below leave NULL out
+	}
 	given, isGiven := c.Right.(*logical.Const)
 	needed, isNeeded := p.Right.(*logical.Const)
 	if !isGiven || !isNeeded || given.Value.Null || needed.Value.Null {
@@ -72,30 +75,13 @@ func comparisonImplies(condition logical.Expr, predicate *logical.Compare) bool 
 	const givenAt = 0
 	neededAt := 2 * cmp.Compare(p.Left.Type().Underlying().Plain().Compare(needed.Value, given.Value), 0)
 	for value := -3; value <= 3; value++ {
-		passes, isKnown := holds(c.Op, value, givenAt)
-		follows, isKnownToo := holds(p.Op, value, neededAt)
-		if !isKnown || !isKnownToo || passes && !follows {
+		if c.Op.Holds(cmp.Compare(value, givenAt)) && !p.Op.Holds(cmp.Compare(value, neededAt)) {
 			return false
 		}
 	}
 	return true
 }
 
-func holds(op function.Comparison, a, b int) (holds, isKnown bool) {
-	switch op {
-	case function.Equal:
-		return a == b, true
-	case function.NotEqual:
-		return a != b, true
-	case function.Less:
-		return a < b, true
-	case function.LessEqual:
-		return a <= b, true
-	case function.Greater:
-		return a > b, true
-	case function.GreaterEqual:
-		return a >= b, true
-	default:
-		return false, false
-	}
+func acceptsNull(op function.Comparison) bool {
+	return op == function.Distinct || op == function.NotDistinct
 }

@@ -138,8 +138,8 @@ func newBinder(env Env, params Params) *binder {
 	b.coerce = coerce.New(&b.State, b, params)
 	b.overloads = overload.New(&b.State, &b.coerce)
 	b.dml = dml.New(&b.State, &b.coerce, b)
-	b.xml = sqlxml.New(&b.State, &b.coerce, &b.overloads, b)
-	b.json = sqljson.New(&b.State, &b.coerce, &b.overloads, b)
+	b.xml = sqlxml.New(&b.overloads, b)
+	b.json = sqljson.New(&b.overloads, b)
 	if params.Variables != nil {
 		b.useVariables(params)
 	}

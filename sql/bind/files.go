@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/bind/scope"
@@ -40,16 +39,7 @@ func (b *binder) filesItem(r *pg.RangeFunction) (logical.Node, *scope.Item) {
 		}
 	}
 
-	scan, fields := new(logical.SourceScan), call.Columns
-	switch files := b.Env.Files(); {
-	case fields == nil && (files == nil || call.Stored):
-		panic(pgerr.Unsupported("%s without a column definition list in this place", name).At(written.Location))
-	case files != nil:
-		var err error
-		if scan.Source, fields, err = files.Read(call); err != nil {
-			panic(pgerr.From(err))
-		}
-	}
+	source, fields := b.openFiles(call, written.Location)
 	if call.Columns == nil && b.inferred != nil {
 		b.inferred[r] = fields
 	}
@@ -57,7 +47,7 @@ func (b *binder) filesItem(r *pg.RangeFunction) (logical.Node, *scope.Item) {
 	if name != TrinoQuery {
 		fields = append(slices.Clip(fields), types.Field{Name: fileColumn, Type: types.Text})
 	}
-	node, ids := b.outsideRows(scan, name, fields)
+	node, ids := b.outsideRows(&logical.SourceScan{Source: source}, name, fields)
 	columns := make([]scope.Column, len(fields))
 	for i, f := range fields {
 		columns[i] = scope.Column{Name: f.Name, ID: ids[i]}
@@ -65,20 +55,42 @@ func (b *binder) filesItem(r *pg.RangeFunction) (logical.Node, *scope.Item) {
 	if name == TrinoQuery {
 		return node, b.NewItem(name, columns, r.Alias)
 	}
+	shown, hidden := splitFileColumns(columns, name, shownAs)
+	it := b.NewItem(name, shown, r.Alias)
+	it.Hidden = hidden
+	return node, it
+}
+
+// openFiles returns a call's source and its declared or inferred columns. There is no source where nothing will run.
+func (b *binder) openFiles(call FileCall, location int32) (logical.RowSource, []types.Field) {
+	files := b.Env.Files()
+	switch {
+	case call.Columns == nil && (files == nil || call.Stored):
+		panic(pgerr.Unsupported("%s without a column definition list in this place", call.Function).At(location))
+	case files == nil:
+		return nil, call.Columns
+	}
+	source, fields, err := files.Read(call)
+	pgerr.Check(err)
+	return source, fields
+}
+
+// splitFileColumns separates the columns that * shows from the others. The last, which has
+// each row's file, is shown only if shownAs gives it a name.
+func splitFileColumns(columns []scope.Column, functionName, shownAs string) (shown, hidden []scope.Column) {
 	last := len(columns) - 1
-	shown, hidden := slices.Clip(columns[:last]), columns[last:]
-	if name == "read_hudi" { // as in a keyed table
+	shown, hidden = slices.Clip(columns[:last]), columns[last:]
+	if functionName == "read_hudi" { // as in a keyed table
 		var metaFields []scope.Column
 		metaFields, shown = sliceutil.Partition(shown, func(c scope.Column) bool { return catalog.IsMetaField(c.Name) })
 		hidden = append(hidden, metaFields...)
 	}
 	if shownAs != "" {
 		hidden[0].Name = shownAs
-		shown, hidden = append(shown, hidden[0]), hidden[1:]
+		shown = append(shown, hidden[0])
+		hidden = hidden[1:]
 	}
-	it := b.NewItem(name, shown, r.Alias)
-	it.Hidden = hidden
-	return node, it
+	return shown, hidden
 }
 
 // fileFunction returns the call of one of the fileFunctions that r is, and its name, or nil. A user's function of that name comes first.
@@ -168,48 +180,4 @@ func (b *binder) outsideRows(scan *logical.SourceScan, alias string, fields []ty
 		ids = append(ids, p.Add(f.Name, b.coerce.Assign(read, f.Type, f.Name, "expression")))
 	}
 	return p.Node(), ids
-}
-
-// withColumnLists returns a query in which the calls whose columns were inferred declare them.
-// A view so keeps its columns, and a dump of it is restored without its files.
-func withColumnLists(query *pg.Node, inferred map[*pg.RangeFunction][]types.Field) *pg.Node {
-	if len(inferred) == 0 {
-		return query
-	}
-	amended := proto.CloneOf(query)
-	originals := rangeFunctions(query)
-	for i, r := range rangeFunctions(amended) {
-		definitions := sliceutil.Map(inferred[originals[i]], columnDefinition)
-		switch {
-		case len(definitions) == 0:
-		case r.IsRowsfrom || r.Alias.GetColnames() != nil:
-			r.IsRowsfrom = true
-			r.Functions[0].GetList().Items[1] = pg.MakeListNode(definitions)
-		default:
-			r.Coldeflist = definitions
-		}
-	}
-	return amended
-}
-
-func rangeFunctions(query *pg.Node) (found []*pg.RangeFunction) {
-	parse.Walk(query, func(m proto.Message) bool {
-		if r, ok := m.(*pg.RangeFunction); ok {
-			found = append(found, r)
-		}
-		return true
-	})
-	return found
-}
-
-// readsFiles reports whether a statement may call one of the fileFunctions.
-func readsFiles(statement *pg.Node) bool {
-	return slices.ContainsFunc(rangeFunctions(statement), func(r *pg.RangeFunction) bool {
-		return slices.Contains(fileFunctions, syntax.ColumnName(r.Functions[0].GetList().Items[0]))
-	})
-}
-
-func columnDefinition(f types.Field) *pg.Node {
-	text := "SELECT FROM f() AS (" + parse.Quote(f.Name) + " " + f.Type.String() + ")"
-	return pgerr.Must(parse.One(text)).Node.GetSelectStmt().FromClause[0].GetRangeFunction().Coldeflist[0]
 }

@@ -57,7 +57,8 @@ func (b *binder) PolicyRules(use *Use, command catalog.PolicyCommand, isNew bool
 		if stored == nil {
 			continue
 		}
-		if e := b.policyExpr(p, stored, use, row); p.Restrictive {
+		e := b.policyExpr(p, stored, use, row)
+		if p.Restrictive {
 			restrictions = append(restrictions, logical.PolicyRule{Policy: p.Name, Expr: e})
 		} else {
 			permitted = append(permitted, e)

@@ -41,7 +41,8 @@ func (f sqlArguments) Find(names []string) (index, used int) {
 	if len(names) > 1 && names[0] == qualifier && position(names[1]) >= 0 {
 		return position(names[1]), 2
 	}
-	if index = position(names[0]); index >= 0 && len(names) <= 2 {
+	index = position(names[0])
+	if index >= 0 && len(names) <= 2 {
 		return index, 1
 	}
 	return 0, 0
@@ -86,7 +87,8 @@ func (b *binder) variableRef(ref *pg.ColumnRef) logical.Expr {
 	if star && build.IsShapeless(variable.Type()) {
 		panic(ErrUnassigned(names[used-1]))
 	}
-	if t := variable.Type(); len(fields) == 1 && fields[0] == "tableoid" && t.IsRow() && b.Env.Scope().Catalog.Table(t.OID) != nil {
+	t := variable.Type()
+	if len(fields) == 1 && fields[0] == "tableoid" && t.IsRow() && b.Env.Scope().Catalog.Table(t.OID) != nil {
 		return &logical.Const{T: types.Oid, Value: types.IntValue(int64(t.OID))} // of a trigger's OLD or NEW
 	}
 	if len(fields) == 1 {

@@ -46,23 +46,26 @@ func (t *Table) Publishing() (p Publishing, err error) {
 	p = Publishing{Every: time.Minute, RetainFor: 6 * time.Hour}
 	for _, option := range t.Options {
 		name, value, _ := strings.Cut(option, "=")
-		isValid, valid := true, ""
+		isValid := true
+		var detail string
 		switch name {
 		case publishOption:
 			p.Format = strings.ToLower(value)
-			isValid, valid = p.Format == Iceberg || p.Format == Hudi, "It may be iceberg or hudi. RESET (publish) stops publishing."
+			isValid = p.Format == Iceberg || p.Format == Hudi
+			detail = "It may be iceberg or hudi. RESET (publish) stops publishing."
 		case locationOption:
 			p.Location, isValid = publishLocation(value)
-			valid = "It must be an absolute path, or have the form s3://BUCKET/FOLDER."
+			detail = "It must be an absolute path, or have the form s3://BUCKET/FOLDER."
 		case everyOption:
 			p.Every, isValid = ParseDuration(value)
-			isValid, valid = isValid && p.Every >= time.Second, "It must be an interval of at least a second."
+			isValid = isValid && p.Every >= time.Second
+			detail = "It must be an interval of at least a second."
 		case retainForOption:
 			p.RetainFor, isValid = ParseDuration(value)
-			valid = "It must be an interval that is not negative."
+			detail = "It must be an interval that is not negative."
 		}
 		if !isValid {
-			return Publishing{}, pgerr.New(pgerr.InvalidParameterValue, `invalid value for option "%s"`, name).Detail("%s", valid)
+			return Publishing{}, pgerr.New(pgerr.InvalidParameterValue, `invalid value for option "%s"`, name).Detail("%s", detail)
 		}
 	}
 	if p.Format != "" && p.Location == "" {

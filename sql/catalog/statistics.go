@@ -14,7 +14,8 @@ type Statistics struct {
 // Kind implements Object.
 func (*Statistics) Kind() Kind { return KindStatistics }
 
-// StatisticsKinds are the names of the kinds that a statement can ask for, and StatisticsLetters their letters.
+// StatisticsKinds are the names of the kinds that a statement can ask for.
 var StatisticsKinds = []string{"ndistinct", "dependencies", "mcv"}
 
+// StatisticsLetters has the letter of each of StatisticsKinds.
 const StatisticsLetters = "dfm"

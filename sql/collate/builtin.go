@@ -27,8 +27,8 @@ func libcC(oid uint32, name string) *Collation {
 	return &Collation{OID: oid, Name: name, Spec: Spec{Provider: ProviderLibc, Locale: name, Ctype: name}}
 }
 
-// quickly has the collations that psql's queries name, which need not wait for the index.
-var quickly = map[string]*Collation{Default.Name: Default, C.Name: C}
+// wellKnown has the collations that psql's queries name, which need not wait for the index.
+var wellKnown = map[string]*Collation{Default.Name: Default, C.Name: C}
 
 // builtinIndex has the collations of pg_catalog. The linguistic ones lack their rules, which take time to make.
 type builtinIndex struct {
@@ -89,7 +89,7 @@ func (x *builtinIndex) complete(listed *Collation) *Collation {
 
 // ByName returns a built-in collation, or nil.
 func ByName(name string) *Collation {
-	if c := quickly[name]; c != nil {
+	if c := wellKnown[name]; c != nil {
 		return c
 	}
 	return builtins().complete(builtins().byName[name])

@@ -74,14 +74,11 @@ func callOnWords(fn func(a, b int64) int64, left, right WordFunc, result types.T
 	}
 }
 
-// outcomes has each comparison's result for a left side that is less, equal and greater.
-var outcomes = map[function.Comparison][3]int64{
-	function.Less: {1, 0, 0}, function.LessEqual: {1, 1, 0}, function.Equal: {0, 1, 0}, function.NotDistinct: {0, 1, 0},
-	function.Greater: {0, 0, 1}, function.GreaterEqual: {0, 1, 1}, function.NotEqual: {1, 0, 1}, function.Distinct: {1, 0, 1},
-}
-
 func compareWords(op function.Comparison, left, right WordFunc) WordFunc {
-	outcome := outcomes[op]
+	var outcome [3]int64 // for a left side that is less, equal and greater
+	for i := range outcome {
+		outcome[i] = types.BoolValue(op.Holds(i - 1)).Word
+	}
 	return func() (int64, bool) {
 		a, aOK := left()
 		b, bOK := right()

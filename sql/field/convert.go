@@ -167,7 +167,8 @@ func (c *Converter) parseIntegers(v *vector.Vector, t types.T, refs []int64) boo
 				continue
 			}
 			field := c.data.Text(ref)
-			if n, _, ok = decimal.ParseScaled(field); !ok || bytes.IndexByte(field, '.') >= 0 {
+			n, _, ok = decimal.ParseScaled(field)
+			if !ok || bytes.IndexByte(field, '.') >= 0 {
 				return false
 			}
 		}

@@ -37,20 +37,20 @@ func parseAnalystSQL(sql string) (_ *pg.ParseResult, err error) {
 	defer pgerr.Catch(&err)
 	l := &lifter{sql: sql, out: []byte(sql), tokens: pgerr.Must(Tokens(sql))}
 	marks := analystMarks{groupsByAll: map[int32]bool{}, nullTreatments: map[int32]bool{}, asOf: map[int32]bool{}}
-	partners := l.partners()
+	matching := l.matchingParens()
 	for i, t := range l.tokens {
 		switch {
-		case l.is(i, "group", "by", "all") && (l.followsSelect(i+3) || l.startsQualify(i+3, partners)):
+		case l.is(i, "group", "by", "all") && (l.followsSelect(i+3) || l.startsQualify(i+3, matching)):
 			l.replace(i+2, i+3, "()")
 			marks.groupsByAll[l.tokens[i+2].Start] = true
 		case l.is(i, "ignore", "nulls"), l.is(i, "respect", "nulls"):
-			if name := l.callWithNullTreatment(i, partners); name >= 0 {
+			if name := l.callWithNullTreatment(i, matching); name >= 0 {
 				l.replace(i, i+2, "")
 				marks.nullTreatments[l.tokens[name].Start] = l.is(i, "ignore")
 			}
 		case t.Token == pg.Token_JOIN:
 			marks.joins = append(marks.joins, t.Start)
-		case l.isAsOf(i, partners):
+		case l.isAsOf(i, matching):
 			l.replace(i, i+1, "")
 			marks.asOf[l.tokens[l.joinAfter(i)].Start] = true
 		}
@@ -62,17 +62,17 @@ func parseAnalystSQL(sql string) (_ *pg.ParseResult, err error) {
 
 // callWithNullTreatment returns the token that starts the call which IGNORE NULLS or RESPECT NULLS belongs to, or -1.
 // The words follow the call's parentheses, as in the standard, or end what is inside them.
-func (l *lifter) callWithNullTreatment(at int, partners []int) int {
+func (l *lifter) callWithNullTreatment(at int, matching []int) int {
 	var open int
 	switch {
 	case l.is(at-1, ")") && l.is(at+2, "over"):
-		open = partners[at-1]
+		open = matching[at-1]
 	case l.is(at+2, ")"):
-		open = partners[at+2]
+		open = matching[at+2]
 	default:
 		return -1
 	}
-	if !l.isName(open-1) || l.is(open+1, "select") || l.is(open+1, "with") {
+	if !l.isColumnName(open-1) || l.is(open+1, "select") || l.is(open+1, "with") {
 		return -1
 	}
 	return l.startOfName(open - 1)

@@ -17,8 +17,8 @@ const asOfIndex = -1
 func IsAsOf(j *pg.JoinExpr) bool { return j.Rtindex == asOfIndex }
 
 // isAsOf reports whether a token is the keyword ASOF, and not what PostgreSQL takes for a name.
-func (l *lifter) isAsOf(i int, partners []int) bool {
-	return l.is(i, "asof") && l.is(l.joinAfter(i), "join") && l.endsOperand(i-1) && !l.awaitsAlias(i-1, partners)
+func (l *lifter) isAsOf(i int, matching []int) bool {
+	return l.is(i, "asof") && l.is(l.joinAfter(i), "join") && l.endsOperand(i-1) && !l.awaitsAlias(i-1, matching)
 }
 
 // joinAfter returns where the JOIN of an ASOF must be.
@@ -34,12 +34,12 @@ func (l *lifter) joinAfter(asOf int) int {
 }
 
 // awaitsAlias reports whether a token is the last of a table, a call or a subquery in FROM.
-func (l *lifter) awaitsAlias(last int, partners []int) bool {
+func (l *lifter) awaitsAlias(last int, matching []int) bool {
 	before := last
 	if l.is(before, ")") {
-		before = partners[before] - 1
+		before = matching[before] - 1
 	}
-	if l.isName(before) {
+	if l.isColumnName(before) {
 		before = l.startOfName(before) - 1
 	}
 	return l.isAny(before, "join", ",", "(", "lateral", "only") || l.is(before, "from") && !l.is(before-1, "distinct")

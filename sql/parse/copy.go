@@ -8,8 +8,9 @@ import (
 
 // liftCopyOptions takes out the options that Greenplum adds to COPY's older syntax, and returns them in the newer one, or nil.
 func (l *lifter) liftCopyOptions() *pg.List {
-	r := &externalReader{lifter: l}
-	for depth, pastTable := 0, false; r.next < len(l.tokens); {
+	r := &externalReader{tokenReader: l.readerAt(0)}
+	depth, pastTable := 0, false
+	for r.next < len(l.tokens) {
 		start := r.next
 		switch {
 		case r.take("("):

@@ -28,7 +28,8 @@ func (l *lifter) readEncodings() *Encodings {
 	for i := 0; i < len(l.tokens) && (depth > 0 || !l.is(i, "partition")); i++ {
 		switch {
 		case l.is(i, "("):
-			if depth++; depth == listDepth {
+			depth++
+			if depth == listDepth {
 				item = i + 1
 			}
 		case l.is(i, ")"):

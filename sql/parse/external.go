@@ -44,14 +44,13 @@ func SplitLocations(joined string) (locations []string) {
 
 // externalReader reads the clauses of CREATE EXTERNAL TABLE.
 type externalReader struct {
-	*lifter
+	tokenReader
 	External
-	next int
 }
 
 // liftExternal leaves a plain CREATE TABLE of a statement that has the word EXTERNAL at a token.
 func (l *lifter) liftExternal(at int) (_ *External, distribution *Distribution) {
-	r := &externalReader{lifter: l, next: at + 1}
+	r := &externalReader{tokenReader: l.readerAt(at + 1)}
 	r.take("web")
 	first := at
 	if l.is(at-1, "readable") || l.is(at-1, "writable") {
@@ -59,7 +58,7 @@ func (l *lifter) liftExternal(at int) (_ *External, distribution *Distribution) 
 	}
 	l.replace(first, r.next, "")
 
-	r.skipColumns()
+	r.skipThroughBracketed()
 	clauses := r.next
 	r.readLocations()
 	r.readFormat()
@@ -87,20 +86,6 @@ func (l *lifter) liftExternal(at int) (_ *External, distribution *Distribution) 
 	return &r.External, distribution
 }
 
-func (r *externalReader) take(words ...string) bool {
-	found := r.is(r.next, words...)
-	if found {
-		r.next += len(words)
-	}
-	return found
-}
-
-func (r *externalReader) expect(word string) {
-	if !r.take(word) {
-		panic(r.syntaxError(r.next))
-	}
-}
-
 func (r *externalReader) add(name, value string) {
 	r.options = append(r.options, pg.MakeSimpleDefElemNode(name, pg.MakeStrNode(value), r.tokens[r.next-1].Start))
 }
@@ -113,23 +98,6 @@ func (r *externalReader) literal() string {
 	tree := pgerr.MustAt(parseTree("SELECT " + r.text(r.next)))(r.tokens[r.next].Start)
 	r.next++
 	return tree.Stmts[0].Stmt.GetSelectStmt().TargetList[0].GetResTarget().Val.GetAConst().GetSval().GetSval()
-}
-
-// skipColumns moves past the first pair of parentheses.
-func (r *externalReader) skipColumns() {
-	for depth := 0; r.next < len(r.tokens); {
-		switch {
-		case r.take("("):
-			depth++
-		case r.take(")"):
-			if depth--; depth == 0 {
-				return
-			}
-		default:
-			r.next++
-		}
-	}
-	panic(r.syntaxError(r.next))
 }
 
 // ErrExternalCommand refuses EXECUTE in place of LOCATION.

@@ -32,7 +32,7 @@ func Layout(query string) (string, error) {
 	var out strings.Builder
 	open, previous := []enclosure{{isQuery: true}}, &pg.ScanToken{}
 	l := &lifter{sql: query, tokens: tokens}
-	partners := l.partners()
+	matching := l.matchingParens()
 	for i, t := range tokens {
 		space, in := query[previous.End:t.Start], &open[len(open)-1]
 		switch indent, starts := clauseIndents[t.Token]; {
@@ -41,11 +41,11 @@ func Layout(query string) (string, error) {
 		case previous.Token == openParen && (t.Token == pg.Token_SELECT || t.Token == pg.Token_WITH):
 			space, in.isQuery, in.indent, in.clause = " ", true, in.indent+subqueryIndent, t.Token
 		case !in.isQuery:
-		case l.startsQualify(i, partners):
+		case l.startsQualify(i, matching):
 			space, in.clause = "\n"+strings.Repeat(" ", in.indent+clauseIndents[pg.Token_HAVING]), t.Token
-		case l.isAsOf(i, partners):
+		case l.isAsOf(i, matching):
 			space, in.clause = "\n"+strings.Repeat(" ", in.indent+clauseIndents[pg.Token_JOIN]), t.Token
-		case l.isAsOf(i-1, partners), t.Token == pg.Token_JOIN && l.isAsOf(i-2, partners):
+		case l.isAsOf(i-1, matching), t.Token == pg.Token_JOIN && l.isAsOf(i-2, matching):
 		case starts && startsClause(tokens[i-1:], in.clause):
 			space, in.clause = "\n"+strings.Repeat(" ", in.indent+indent), t.Token
 		case previous.Token == comma && in.clause == pg.Token_SELECT:

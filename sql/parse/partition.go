@@ -55,17 +55,14 @@ func PartitionByOf(n *pg.CreateStmt, clauses Clauses) *PartitionBy {
 }
 
 // partitionReader reads Greenplum's clauses about partitions.
-type partitionReader struct {
-	*lifter
-	next int
-}
+type partitionReader struct{ tokenReader }
 
 // MaxPartitionLevels bounds the depth of a tree of partitions.
 const MaxPartitionLevels = 32
 
 // liftPartitionBy takes out the clause that starts at a token, and returns the token after it.
 func (l *lifter) liftPartitionBy(at int) (clause *PartitionBy, end int) {
-	r := &partitionReader{lifter: l, next: at}
+	r := &partitionReader{l.readerAt(at)}
 	clause = new(PartitionBy)
 	for word := "partition"; r.take(word, "by"); word = "subpartition" {
 		level := PartitionLevel{PartitionSpec: r.keys()}
@@ -80,42 +77,6 @@ func (l *lifter) liftPartitionBy(at int) (clause *PartitionBy, end int) {
 	}
 	l.replace(at, r.next, "")
 	return clause, r.next
-}
-
-func (r *partitionReader) take(words ...string) bool {
-	found := r.is(r.next, words...)
-	if found {
-		r.next += len(words)
-	}
-	return found
-}
-
-func (r *partitionReader) expect(words ...string) {
-	if !r.take(words...) {
-		panic(r.syntaxError(r.next))
-	}
-}
-
-func (r *partitionReader) name() string {
-	r.next++
-	return r.identifier(r.next - 1)
-}
-
-func (r *partitionReader) location() int32 { return r.tokens[min(r.next, len(r.tokens)-1)].Start }
-
-// skipBracketed passes the next pair of parentheses.
-func (r *partitionReader) skipBracketed() {
-	r.expect("(")
-	for depth := 1; depth > 0; r.next++ {
-		switch {
-		case r.next == len(r.tokens) || r.is(r.next, ";"):
-			panic(r.syntaxError(r.next))
-		case r.is(r.next, "("):
-			depth++
-		case r.is(r.next, ")"):
-			depth--
-		}
-	}
 }
 
 // parsed returns the tree of the tokens that have been read since one, after some words that make a statement of them.
@@ -271,7 +232,7 @@ func (r *partitionReader) takeEncoding(d *PartitionDef) bool {
 //
 //	FOR VALUES FROM (1) EXCLUSIVE TO (10) INCLUSIVE
 func (l *lifter) liftRangeWords(at int, lifted *Clauses) {
-	r := &partitionReader{lifter: l, next: at}
+	r := &partitionReader{l.readerAt(at)}
 	r.expect("for", "values", "from")
 	r.skipBracketed()
 	if lifted.FromExclusive = r.take("exclusive"); lifted.FromExclusive {

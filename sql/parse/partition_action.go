@@ -72,7 +72,7 @@ func addsPartition(tree *pg.ParseResult) bool {
 
 // liftPartitionAction takes out the action that starts at a token, and returns the token after it.
 func (l *lifter) liftPartitionAction(at int, lifted *Clauses) (end int) {
-	r := &partitionReader{lifter: l, next: at}
+	r := &partitionReader{l.readerAt(at)}
 	last := &lifted.PartitionAction
 	for *last != nil {
 		last = &(*last).Next
@@ -170,7 +170,8 @@ func (r *partitionReader) exchanged(a *PartitionAction) {
 	a.Which = r.reference()
 	r.expect("with", "table")
 	from := r.next
-	for r.name(); r.take("."); {
+	r.name()
+	for r.take(".") {
 		r.name()
 	}
 	a.Table = r.parsed("TRUNCATE ", from).GetTruncateStmt().Relations[0].GetRangeVar()
@@ -183,7 +184,8 @@ func (r *partitionReader) split(a *PartitionAction) {
 		a.At = r.expressions()
 	} else {
 		a.Def = &PartitionDef{Location: r.location()}
-		if r.rangeOf(a.Def); a.Def.Start == nil || a.Def.End == nil || a.Def.Every != nil {
+		r.rangeOf(a.Def)
+		if a.Def.Start == nil || a.Def.End == nil || a.Def.Every != nil {
 			panic(r.syntaxError(r.next))
 		}
 	}

@@ -67,7 +67,7 @@ func errQualify(n *pg.Node) *pgerr.Error {
 // liftQualifies blanks the outermost QUALIFY clauses. It returns the second text, and for each
 // condition the place of its query's select list.
 func (l *lifter) liftQualifies() (conditions string, owners []int32) {
-	partners := l.partners()
+	matching := l.matchingParens()
 	var text []byte
 	// selects has, for each open parenthesis, the SELECT that may still get a QUALIFY, or -1.
 	selects := []int{-1}
@@ -82,16 +82,16 @@ func (l *lifter) liftQualifies() (conditions string, owners []int32) {
 			*current = i
 		case l.followsSelect(i) && !l.isAny(i, "having", "window", "on", "with", "into"):
 			*current = -1
-		case *current >= 0 && l.startsQualify(i, partners):
+		case *current >= 0 && l.startsQualify(i, matching):
 			if text == nil {
 				text = bytes.Repeat([]byte{' '}, len(l.sql))
 			}
-			end := l.endOfCondition(i+1, partners)
+			end := l.endOfCondition(i+1, matching)
 			from, to := l.tokens[i].Start, l.tokens[end-1].End
 			copy(text[from:], l.sql[from:to])
 			copy(text[from-1:], ";SELECT ")
 			l.replace(i, end, "")
-			owners = append(owners, l.tokens[l.startOfTargets(*current, partners)].Start)
+			owners = append(owners, l.tokens[l.startOfTargets(*current, matching)].Start)
 			i = end - 1
 		}
 	}
@@ -99,13 +99,13 @@ func (l *lifter) liftQualifies() (conditions string, owners []int32) {
 }
 
 // startsQualify reports whether a token is the keyword QUALIFY, and not a column or an alias of that name.
-func (l *lifter) startsQualify(i int, partners []int) bool {
+func (l *lifter) startsQualify(i int, matching []int) bool {
 	if !l.is(i, "qualify") || !l.endsOperand(i-1) {
 		return false
 	}
 	next := i + 1
-	if l.is(next, "(") && partners[next] > 0 && l.awaitsAlias(i-1, partners) {
-		next = partners[next] + 1 // past what may be an alias's columns
+	if l.is(next, "(") && matching[next] > 0 && l.awaitsAlias(i-1, matching) {
+		next = matching[next] + 1 // past what may be an alias's columns
 		return !l.followsAlias(next) || slices.ContainsFunc(l.tokens[i+2:next-1], func(t *pg.ScanToken) bool {
 			return t.Token != pg.Token_IDENT && t.Token != comma && t.KeywordKind == pg.KeywordKind_NO_KEYWORD || t.Token == pg.Token_OVER
 		})
@@ -119,18 +119,18 @@ func (l *lifter) followsAlias(i int) bool {
 		l.isAny(i, "left", "right") && !isCall
 }
 
-func (l *lifter) endOfCondition(i int, partners []int) int {
+func (l *lifter) endOfCondition(i int, matching []int) int {
 	for ; !l.followsSelect(i); i++ {
-		i = max(i, partners[i])
+		i = max(i, matching[i])
 	}
 	return i
 }
 
 // startOfTargets returns the token after a SELECT and its DISTINCT or ALL.
-func (l *lifter) startOfTargets(selectAt int, partners []int) int {
+func (l *lifter) startOfTargets(selectAt int, matching []int) int {
 	switch i := selectAt + 1; {
-	case l.is(i, "distinct", "on", "(") && partners[i+2] > 0:
-		return partners[i+2] + 1
+	case l.is(i, "distinct", "on", "(") && matching[i+2] > 0:
+		return matching[i+2] + 1
 	case l.isAny(i, "distinct", "all"):
 		return i + 1
 	default:

@@ -145,7 +145,10 @@ func (l *lifter) hasRoleOptions() bool {
 
 // liftExternalTableRights takes [NO]CREATEEXTTABLE [(…)] out of CREATE or ALTER ROLE, and reports whether any of them grants.
 func (l *lifter) liftExternalTableRights() (grants bool) {
-	for i := 3; i < len(l.tokens) && l.hasRoleOptions(); i++ {
+	if !l.hasRoleOptions() {
+		return false
+	}
+	for i := 3; i < len(l.tokens); i++ {
 		if l.is(i, "deny") && (l.is(i+1, "day") || l.is(i+1, "between")) {
 			panic(pgerr.Unsupported("DENY in a role's options").At(l.tokens[i].Start))
 		}
@@ -153,9 +156,9 @@ func (l *lifter) liftExternalTableRights() (grants bool) {
 			continue
 		}
 		grants = grants || l.is(i, "createexttable")
-		r := externalReader{lifter: l, next: i + 1}
+		r := l.readerAt(i + 1)
 		if l.is(r.next, "(") {
-			r.skipColumns()
+			r.skipThroughBracketed()
 		}
 		l.replace(i, r.next, "")
 	}

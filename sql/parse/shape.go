@@ -53,24 +53,6 @@ func lastParameter(text string) (last int) {
 	return last
 }
 
-type wordKind uint8
-
-const (
-	// spaceWord is a comment too.
-	spaceWord wordKind = iota
-	plainWord
-	quotedWord
-	stringWord
-	numberWord
-	parameterWord
-	markWord
-)
-
-type shapeWord struct {
-	kind wordKind
-	text string
-}
-
 // shaper builds a Shape a word at a time.
 type shaper struct {
 	hash       uint64
@@ -94,7 +76,7 @@ func (s *shaper) add(word shapeWord, rest string) {
 	case plainWord:
 		word.text = strings.ToLower(word.text)
 		s.inList = word.text == "by" || s.inList && (word.text == "asc" || word.text == "desc" || s.startsItem())
-	case markWord:
+	case punctuationWord:
 		if word.text == "-" && rest != "" && isDigitByte(rest[0]) && s.awaitsOperand() {
 			return // a constant's sign
 		}
@@ -104,7 +86,8 @@ func (s *shaper) add(word shapeWord, rest string) {
 	case stringWord, numberWord:
 		if word.kind == stringWord || !s.inList || !s.startsItem() {
 			s.parameters++
-			written, word.text = "$"+strconv.Itoa(s.parameters), "?"
+			written = "$" + strconv.Itoa(s.parameters)
+			word.text = "?"
 		}
 	}
 	s.write(written)
@@ -117,7 +100,7 @@ func (s *shaper) startsItem() bool {
 }
 
 func (s *shaper) awaitsOperand() bool {
-	if s.previous.kind == markWord {
+	if s.previous.kind == punctuationWord {
 		return s.previous.text != ")" && s.previous.text != "]"
 	}
 	return slices.Contains([]string{"select", "then", "else", "when", "and", "or", "between"}, s.previous.text)
@@ -125,90 +108,4 @@ func (s *shaper) awaitsOperand() bool {
 
 func (s *shaper) write(text string) {
 	s.text = append(s.text, text[:min(len(text), MaxShapeText-len(s.text))]...)
-}
-
-// nextWord returns the start of a text that the grammar has accepted.
-func nextWord(text string) shapeWord {
-	while := func(from int, in func(byte) bool) int {
-		for from < len(text) && in(text[from]) {
-			from++
-		}
-		return from
-	}
-	through := func(from int, end string) int {
-		if at := strings.Index(text[from:], end); at >= 0 {
-			return from + at + len(end)
-		}
-		return len(text)
-	}
-	switch first := text[0]; {
-	case first <= ' ':
-		return shapeWord{spaceWord, text[:while(1, func(b byte) bool { return b <= ' ' })]}
-	case strings.HasPrefix(text, "--"):
-		return shapeWord{spaceWord, text[:while(2, func(b byte) bool { return b != '\n' && b != '\r' })]}
-	case strings.HasPrefix(text, "/*"):
-		return shapeWord{spaceWord, text[:commentLength(text)]}
-	case first == '"':
-		return shapeWord{quotedWord, text[:through(1, `"`)]}
-	case first == '\'':
-		return shapeWord{stringWord, text[:stringLength(text, false)]}
-	case len(text) > 1 && text[1] == '\'' && strings.IndexByte("eEbBxXnN", first) >= 0:
-		return shapeWord{stringWord, text[:1+stringLength(text[1:], first == 'e' || first == 'E')]}
-	case first == '$' && len(text) > 1 && isDigitByte(text[1]):
-		return shapeWord{parameterWord, text[:while(1, isDigitByte)]}
-	case first == '$':
-		tag := text[:through(1, "$")]
-		return shapeWord{stringWord, text[:through(len(tag), tag)]}
-	case isDigitByte(first) || first == '.' && len(text) > 1 && isDigitByte(text[1]):
-		end := while(1, func(b byte) bool { return isNameByte(b) || b == '.' })
-		if end < len(text) && text[end-1]|' ' == 'e' && (text[end] == '-' || text[end] == '+') {
-			end = while(end+1, isDigitByte)
-		}
-		return shapeWord{numberWord, text[:end]}
-	case isNameByte(first):
-		return shapeWord{plainWord, text[:while(1, func(b byte) bool { return isNameByte(b) || b == '$' })]}
-	}
-	return shapeWord{markWord, text[:1]}
-}
-
-func isDigitByte(b byte) bool { return '0' <= b && b <= '9' }
-
-func isNameByte(b byte) bool {
-	return b >= 0x80 || b == '_' || isDigitByte(b) || 'a' <= b|' ' && b|' ' <= 'z'
-}
-
-func commentLength(text string) int {
-	depth := 0
-	for i := 0; i+1 < len(text); i++ {
-		switch text[i : i+2] {
-		case "/*":
-			depth++
-			i++
-		case "*/":
-			depth--
-			if i++; depth == 0 {
-				return i + 1
-			}
-		}
-	}
-	return len(text)
-}
-
-// stringLength measures a quoted string, which may go on after a line's end.
-func stringLength(text string, hasEscapes bool) int {
-	for i := 1; i < len(text); i++ {
-		if text[i] == '\\' && hasEscapes {
-			i++
-			continue
-		}
-		if text[i] != '\'' {
-			continue
-		}
-		rest := strings.TrimLeft(text[i+1:], " \t\r\n")
-		if !strings.HasPrefix(rest, "'") {
-			return i + 1
-		}
-		i = len(text) - len(rest)
-	}
-	return len(text)
 }

@@ -8,20 +8,20 @@ import (
 
 // ASOF and QUALIFY are not reserved, so their neighbours must tell whether they are names.
 
-// partners returns the other parenthesis of each that has one, and -1 for any other token.
-func (l *lifter) partners() []int {
-	partners := slices.Repeat([]int{-1}, len(l.tokens))
+// matchingParens returns the other parenthesis of each that has one, and -1 for any other token.
+func (l *lifter) matchingParens() []int {
+	matching := slices.Repeat([]int{-1}, len(l.tokens))
 	var open []int
 	for i, t := range l.tokens {
 		switch last := len(open) - 1; {
 		case t.Token == openParen:
 			open = append(open, i)
 		case t.Token == closeParen && last >= 0:
-			partners[i], partners[open[last]] = open[last], i
+			matching[i], matching[open[last]] = open[last], i
 			open = open[:last]
 		}
 	}
-	return partners
+	return matching
 }
 
 // isAny reports whether a token is one of some words.
@@ -29,8 +29,8 @@ func (l *lifter) isAny(i int, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return l.is(i, word) })
 }
 
-// isName reports whether a token can name a table or a column.
-func (l *lifter) isName(i int) bool {
+// isColumnName reports whether a token can name a table or a column.
+func (l *lifter) isColumnName(i int) bool {
 	if i < 0 || i >= len(l.tokens) {
 		return false
 	}
@@ -53,7 +53,8 @@ func (l *lifter) endsOperand(i int) bool {
 		return false
 	case l.is(i-1, "."), l.is(i-2, "group", "by", "all"):
 		return true
-	case l.is(i-1, "group", "by"), l.is(i-1, "order", "by"), l.is(i-1, "partition", "by"), l.is(i-2, "at", "time", "zone"), l.isAny(i, "between", "over", "escape"):
+	case l.is(i-1, "group", "by"), l.is(i-1, "order", "by"), l.is(i-1, "partition", "by"),
+		l.is(i-2, "at", "time", "zone"), l.isAny(i, "between", "over", "escape"):
 		return false
 	}
 	switch l.tokens[i].Token {
@@ -63,7 +64,7 @@ func (l *lifter) endsOperand(i int) bool {
 		pg.Token_CURRENT_USER, pg.Token_CURRENT_ROLE, pg.Token_SESSION_USER, pg.Token_USER, pg.Token_CURRENT_SCHEMA, pg.Token_CURRENT_CATALOG:
 		return true
 	}
-	return l.isName(i)
+	return l.isColumnName(i)
 }
 
 // followsSelect reports whether a token, or the end of the text, comes after the WHERE and GROUP BY of a query.

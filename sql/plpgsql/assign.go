@@ -88,15 +88,18 @@ func (p *parser) assignment() Statement {
 func (p *parser) partAssignment(start, used int) *SQL {
 	p.skipTo(":=", "=")
 	sign := p.next
-	if p.next++; p.at(";") {
+	p.next++
+	if p.at(";") {
 		panic(p.syntaxError("missing expression"))
 	}
 	p.skipTo(";")
 	written := p.between(start, p.next)
 	list := []byte(written)
 	copy(list[p.offset(sign)-p.offset(start):], ", "[:len(p.text(sign))])
-	sql := p.newSQL(p.parseText(selectPrefix+string(list), start, len(selectPrefix)), start, p.next, len(selectPrefix))
-	sql.Text, sql.IsExpression = written, true
+	statement := p.parseText(selectPrefix+string(list), start, len(selectPrefix))
+	sql := p.newSQL(statement, start, p.next, len(selectPrefix))
+	sql.Text = written
+	sql.IsExpression = true
 
 	value := sql.Statement.Node.GetSelectStmt()
 	var path []*pg.Node

@@ -36,8 +36,10 @@ func (p *parser) caseStatement() Statement {
 		p.expect("then")
 		s.Branches = append(s.Branches, Branch{condition, p.statements()})
 	}
-	if s.MustMatch = !p.accept("else"); !s.MustMatch {
+	if p.accept("else") {
 		s.Else = p.statements()
+	} else {
+		s.MustMatch = true
 	}
 	p.expect("end", "case")
 	return s
@@ -87,7 +89,8 @@ func (p *parser) forLoop(loop Loop) Statement {
 	}
 	reverse := p.accept("reverse")
 	queryAt := p.next
-	if p.skipTo("..", "loop"); p.at("..") {
+	p.skipTo("..", "loop")
+	if p.at("..") {
 		p.next = queryAt
 		return p.forRange(loop, variableAt, reverse)
 	}
@@ -184,8 +187,8 @@ func (p *parser) exit() Statement {
 func (p *parser) returnStatement() Statement {
 	start, place := p.next, p.place("RETURN")
 	p.next++
-	isVariable, _ := p.scope.Find([]string{p.nameAt(p.next)}, mayHaveFields)
-	if !p.at("next", "query") || isVariable != nil && !p.header.IsSet {
+	variable, _ := p.scope.Find([]string{p.nameAt(p.next)}, mayHaveFields)
+	if !p.at("next", "query") || variable != nil && !p.header.IsSet {
 		return &Return{Place: place, Value: p.returnedValue()}
 	}
 	place.Kind = "RETURN " + strings.ToUpper(p.word(p.next))

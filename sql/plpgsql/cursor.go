@@ -48,7 +48,7 @@ func (p *parser) variableAtNext() (*Variable, int) {
 	if names == nil {
 		return nil, end
 	}
-	v, _ := p.scope.Find(names, func(*Variable) bool { return false })
+	v, _ := p.scope.Find(names, hasNoFields)
 	return v, end
 }
 
@@ -73,8 +73,9 @@ func (p *parser) cursorVariable() *Variable {
 func (p *parser) open() Statement {
 	s := &Open{Place: p.place("OPEN")}
 	p.next++
-	if s.Cursor = p.cursorVariable(); s.Cursor.Cursor != nil {
-		p.bind(s)
+	s.Cursor = p.cursorVariable()
+	if s.Cursor.Cursor != nil {
+		p.openBound(s)
 		return s
 	}
 	s.Scroll = p.scroll()
@@ -85,8 +86,8 @@ func (p *parser) open() Statement {
 	return s
 }
 
-// bind gives the opening of a bound cursor its query, and reads the arguments for it.
-func (p *parser) bind(s *Open) {
+// openBound gives the opening of a bound cursor its query, and reads the arguments for it.
+func (p *parser) openBound(s *Open) {
 	name, cursor := s.Cursor.Name, s.Cursor.Cursor
 	s.Query.Static, s.Scroll = cursor.Query, cursor.Scroll
 	switch hasArguments := p.at("("); {
@@ -124,10 +125,11 @@ func (p *parser) forCursor(loop Loop, variableAt int) Statement {
 	s := &ForCursor{Loop: loop}
 	s.Kind = "FOR over cursor"
 	cursorAt := p.next
-	if s.Open.Cursor = p.cursorVariable(); s.Open.Cursor.Cursor == nil {
+	s.Open.Cursor = p.cursorVariable()
+	if s.Open.Cursor.Cursor == nil {
 		panic(p.errorAt(cursorAt, "cursor FOR loop must use a bound cursor variable"))
 	}
-	p.bind(&s.Open)
+	p.openBound(&s.Open)
 	s.Record = p.loopVariable(variableAt, "record", "cursor")
 	p.loopBody(&s.Loop)
 	return s

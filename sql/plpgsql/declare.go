@@ -73,7 +73,7 @@ func (p *parser) alias() *Variable {
 	if names == nil {
 		panic(p.syntaxError("syntax error"))
 	}
-	v, _ := p.scope.Find(names, func(*Variable) bool { return false })
+	v, _ := p.scope.Find(names, hasNoFields)
 	if v == nil {
 		panic(pgerr.New(pgerr.UndefinedObject, `variable "%s" does not exist`, strings.Join(names, ".")).At(p.offset(p.next)))
 	}
@@ -90,7 +90,8 @@ func (p *parser) variableDeclaration(name string) *Variable {
 		p.collation(v.Type)
 	}
 	notNullAt := p.next
-	if v.NotNull = p.accept("not"); v.NotNull {
+	v.NotNull = p.accept("not")
+	if v.NotNull {
 		p.expect("null")
 	}
 	if p.accept(":=", "=", "default") {
@@ -126,7 +127,8 @@ func (p *parser) dataType(until ...string) *Type {
 		t.Array = p.arrayBounds()
 		return t
 	}
-	if p.skipTo(until...); p.next == start {
+	p.skipTo(until...)
+	if p.next == start {
 		panic(p.syntaxError("missing data type declaration"))
 	}
 	cast := p.parseBetween("SELECT NULL::", start, p.next, "").Node.GetSelectStmt()
@@ -165,6 +167,9 @@ func (p *parser) copiedType(names []string) *Type {
 
 // mayHaveFields is all that is known of a variable before its type is resolved.
 func mayHaveFields(*Variable) bool { return true }
+
+// hasNoFields makes Scope.Find take only a variable that all the names stand for.
+func hasNoFields(*Variable) bool { return false }
 
 // arrayBounds passes any [] or ARRAY, and reports whether there was one.
 func (p *parser) arrayBounds() bool {

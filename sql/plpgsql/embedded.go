@@ -121,7 +121,8 @@ func (p *parser) perform() Statement {
 	s := &Run{Place: p.place("PERFORM"), Discards: true}
 	p.next++
 	start := p.next
-	if p.skipTo(";"); start == p.next {
+	p.skipTo(";")
+	if start == p.next {
 		panic(p.syntaxError("missing expression"))
 	}
 	s.Query.Static = p.newSQL(p.parseBetween(selectPrefix, start, p.next, ""), start, p.next, 0)
@@ -151,7 +152,8 @@ func (p *parser) embeddedStatement() Statement {
 	s := &Run{Place: p.place("SQL statement")}
 	start := p.next
 	intoFrom, intoTo := start, start
-	for nesting := (statementNesting{}); nesting.continues(p, start); {
+	var nesting statementNesting
+	for nesting.continues(p, start) {
 		if !p.at("into") || slices.Contains([]string{"insert", "merge"}, p.word(p.next-1)) || p.word(start) == "import" {
 			p.next++
 			continue

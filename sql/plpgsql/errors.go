@@ -55,7 +55,8 @@ func (b *Block) CatchesCancel() bool {
 // condition reads a name or SQLSTATE 'code'.
 func (p *parser) condition() (written string, codes []pgerr.Code) {
 	if p.accept("sqlstate") {
-		if written = p.stringConstant(); !sqlState.MatchString(written) {
+		written = p.stringConstant()
+		if !sqlState.MatchString(written) {
 			p.next--
 			panic(p.syntaxError("invalid SQLSTATE code"))
 		}
@@ -69,7 +70,8 @@ func (p *parser) condition() (written string, codes []pgerr.Code) {
 func (p *parser) handlers(b *Block) {
 	b.SQLState, b.SQLErrM = p.declare("sqlstate", "text"), p.declare("sqlerrm", "text")
 	b.SQLState.Constant, b.SQLErrM.Constant = true, true
-	for p.expect("when"); ; {
+	p.expect("when")
+	for {
 		var h Handler
 		for more := true; more; more = p.accept("or") {
 			if p.accept("others") {
@@ -148,7 +150,8 @@ func splitFormat(format string) []string {
 			return parts
 		}
 		var doubled bool
-		if format, doubled = strings.CutPrefix(rest, "%"); doubled {
+		format, doubled = strings.CutPrefix(rest, "%")
+		if doubled {
 			parts[len(parts)-1] += "%"
 		} else {
 			parts = append(parts, "")
@@ -177,8 +180,10 @@ func (p *parser) getDiagnostics() Statement {
 	s := &GetDiagnostics{Place: p.place("GET DIAGNOSTICS")}
 	p.next++
 	area, allowed := "CURRENT", currentDiagnostics
-	if s.Stacked = p.accept("stacked"); s.Stacked {
-		s.Kind, area, allowed = "GET STACKED DIAGNOSTICS", "STACKED", stackedDiagnostics
+	if p.accept("stacked") {
+		s.Stacked = true
+		s.Kind = "GET STACKED DIAGNOSTICS"
+		area, allowed = "STACKED", stackedDiagnostics
 	} else {
 		p.accept("current")
 	}

@@ -115,7 +115,8 @@ func (p *parser) block(label string) *Block {
 
 // statements reads those up to the word that ends their list.
 func (p *parser) statements() (list []Statement) {
-	if p.nesting++; p.nesting > maxNesting {
+	p.nesting++
+	if p.nesting > maxNesting {
 		panic(pgerr.New(pgerr.StatementTooComplex, "statements nest more than %d deep", maxNesting).At(p.offset(p.next)))
 	}
 	for !p.atEnd() && (p.atAssignment() || !p.at("end", "else", "elsif", "elseif", "when", "exception")) {

@@ -137,10 +137,10 @@ func readArray(r wireReader, elem *Def, f *Format) (a Array) {
 	for range dims {
 		a.Dims = append(a.Dims, Dim{r.int32(), r.int32()})
 	}
-	must(Null, CheckDims(a.Dims))
+	pgerr.Must(Null, CheckDims(a.Dims))
 	for range Cardinality(a.Dims) {
 		a.Elems = append(a.Elems, r.sized(elem, f))
 	}
-	must(Null, checkLength(r, 0))
+	pgerr.Must(Null, checkLength(r, 0))
 	return a
 }

@@ -145,5 +145,5 @@ func (p *arrayParser) element() Value {
 	if !literal && bytes.EqualFold(text[:kept], []byte("null")) {
 		return Null
 	}
-	return must(p.elem.Input(nil, text[:kept], p.format))
+	return pgerr.Must(p.elem.Input(nil, text[:kept], p.format))
 }

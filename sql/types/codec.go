@@ -87,10 +87,3 @@ func placeholderCodec(name string) Codec {
 	}
 	return Codec{Parse: refuse, Print: appendNothing, Decode: refuse, Encode: appendNothing}
 }
-
-func must(v Value, err error) Value {
-	if err != nil {
-		panic(pgerr.From(err))
-	}
-	return v
-}

@@ -15,6 +15,10 @@ var (
 	Box   = define(603, 1020, Def{Name: "box", Category: CategoryGeometric, Len: 32, Rep: RepBytes, Codec: boxCodec, Incomparable: true, Delimiter: ';'})
 )
 
+// CoordinateTolerance is how far apart two coordinates may be and still count as equal.
+// An index widens a box by it, so it is part of the data format.
+const CoordinateTolerance = 1e-6
+
 // XY is a decoded point.
 type XY struct{ X, Y float64 }
 

@@ -193,7 +193,8 @@ func (d *Def) NextRange(encoded []byte) (r Range, rest []byte) {
 func (d *Def) Ranges(dst []Range, encoded []byte) []Range {
 	for len(encoded) > 0 {
 		var r Range
-		if r, encoded = d.NextRange(encoded); !r.Empty {
+		r, encoded = d.NextRange(encoded)
+		if !r.Empty {
 			dst = append(dst, r)
 		}
 	}
@@ -237,7 +238,8 @@ func (d *Def) AppendBoundKey(dst []byte, b Bound) []byte {
 func (d *Def) appendRangeKeys(dst, encoded []byte) []byte {
 	for len(encoded) > 0 {
 		var r Range
-		if r, encoded = d.NextRange(encoded); !r.Empty {
+		r, encoded = d.NextRange(encoded)
+		if !r.Empty {
 			dst = d.AppendBoundKey(d.AppendBoundKey(dst, r.Lower), r.Upper)
 		}
 	}

@@ -106,7 +106,7 @@ func (d *Def) readRange(wire wireReader, f *Format) Range {
 		if flags&(missing|rangeEmpty) != 0 {
 			return Bound{Value: Null}
 		}
-		return Bound{Value: must(d.Subtype.Decode(nil, wire.take(wire.int32()), f)), Inclusive: flags&inclusive != 0}
+		return Bound{Value: pgerr.Must(d.Subtype.Decode(nil, wire.take(wire.int32()), f)), Inclusive: flags&inclusive != 0}
 	}
 	lower := bound(rangeNoLower, rangeLowerInclusive)
 	upper := bound(rangeNoUpper, rangeUpperInclusive)
@@ -164,14 +164,17 @@ func (p *rangeParser) cutRange() (r Range) {
 	if p.accept("empty") {
 		return Range{Empty: true}
 	}
-	if r.Lower.Inclusive = p.accept("["); !r.Lower.Inclusive && !p.accept("(") {
+	r.Lower.Inclusive = p.accept("[")
+	if !r.Lower.Inclusive && !p.accept("(") {
 		p.fail("Missing left parenthesis or bracket.")
 	}
-	if r.Lower.Value = p.cutBound(); !p.accept(",") {
+	r.Lower.Value = p.cutBound()
+	if !p.accept(",") {
 		p.fail("Missing comma after lower bound.")
 	}
 	r.Upper.Value = p.cutBound()
-	if r.Upper.Inclusive = p.accept("]"); !r.Upper.Inclusive && !p.accept(")") {
+	r.Upper.Inclusive = p.accept("]")
+	if !r.Upper.Inclusive && !p.accept(")") {
 		p.fail("Too many commas.")
 	}
 	return r
@@ -179,7 +182,8 @@ func (p *rangeParser) cutRange() (r Range) {
 
 func (p *rangeParser) cutBound() Value {
 	text, size := cutMember(p.rest, ",)]")
-	if p.rest = p.rest[size:]; len(p.rest) == 0 {
+	p.rest = p.rest[size:]
+	if len(p.rest) == 0 {
 		p.fail("Unexpected end of input.")
 	}
 	return Value{Bytes: text, Null: size == 0}
@@ -192,7 +196,7 @@ func (p *rangeParser) convert(r Range) Range {
 	}
 	for _, b := range [...]*Bound{&r.Lower, &r.Upper} {
 		if !b.Null {
-			b.Value = must(p.of.Subtype.Input(nil, b.Bytes, p.format))
+			b.Value = pgerr.Must(p.of.Subtype.Input(nil, b.Bytes, p.format))
 		}
 	}
 	return p.of.MakeRange(r.Lower, r.Upper)

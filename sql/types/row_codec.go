@@ -41,7 +41,7 @@ func rowCodec(fields []Field) Codec {
 				r.expectType(field.Type.Def)
 				v := r.sized(field.Type.Def, f)
 				if t := field.Type.Underlying(); !v.Null && t.Mod != NoMod {
-					v = must(t.Modifier.Fit(nil, v, t.Mod, false))
+					v = pgerr.Must(t.Modifier.Fit(nil, v, t.Mod, false))
 				}
 				buf = AppendMember(buf, field.Type.Def, v)
 			}
@@ -82,7 +82,7 @@ func parseRow(text []byte, fields []Field, f *Format) []Value {
 		case size == 0:
 			values[i] = Null
 		default:
-			values[i] = must(field.Type.Input(nil, member, f))
+			values[i] = pgerr.Must(field.Type.Input(nil, member, f))
 		}
 	}
 	if expect(')', "Too many columns."); len(bytes.Trim(rest, blanks)) > 0 {

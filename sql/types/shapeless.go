@@ -30,7 +30,8 @@ func Shapeless(t T, row Value) (Value, error) {
 	defer shapes.Unlock()
 	number, known := shapes.numbers[key]
 	if !known {
-		if number = len(shapes.all); number == maxShapes {
+		number = len(shapes.all)
+		if number == maxShapes {
 			return Null, pgerr.New(pgerr.ProgramLimitExceeded, "functions have returned records of more than %d shapes", maxShapes)
 		}
 		if shapes.numbers == nil {

@@ -53,7 +53,7 @@ func networkSpan(encoded []byte) (lo, hi int64, ok bool) {
 
 // boxSpan is a box's width, and the margin within which geometry takes coordinates as equal.
 func boxSpan(encoded []byte) (lo, hi int64, ok bool) {
-	const margin = 1e-6
+	const margin = CoordinateTolerance
 	box := DecodeBox(encoded)
 	return FloatKey(FloatValue(box.Low.X - margin).Word), FloatKey(FloatValue(box.High.X + margin).Word), true
 }

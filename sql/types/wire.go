@@ -48,5 +48,5 @@ func (r *wireReader) sized(t *Def, f *Format) Value {
 	if size == -1 {
 		return Null
 	}
-	return must(t.Decode(nil, r.take(size), f))
+	return pgerr.Must(t.Decode(nil, r.take(size), f))
 }

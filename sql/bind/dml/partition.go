@@ -52,7 +52,8 @@ func (r ruleBinder) bindLeaves(t *logical.Target, rowsGo bool) {
 		}
 	}
 
-	later, fires, targets, complete := r.queries.Later(), r.fires, r.targets, r.complete
+	later := r.queries.Later()
+	fires, targets, complete := r.fires, r.targets, r.complete // so that the plan does not keep the statement's binder
 	rules.Bind = func(env function.Env, leaf *catalog.Table) (_ *logical.Target, err error) {
 		defer pgerr.Catch(&err)
 		// It shares the tables that are bound, so that a cycle of foreign keys comes back to them.

@@ -35,7 +35,8 @@ func (b *Binder) applyPolicies(n *logical.Modify, d *destination) {
 	}
 	upserts := n.OnConflict != nil && n.OnConflict.Update != nil
 	if n.Command == logical.Insert || n.Events&catalog.OnInsert != 0 {
-		p.Rules[logical.InsertedRow] = rules(catalog.ForInsert, true, reads && (n.Command == logical.Insert || n.Returning != nil))
+		readsNewRow := reads && (n.Command == logical.Insert || n.Returning != nil)
+		p.Rules[logical.InsertedRow] = rules(catalog.ForInsert, true, readsNewRow)
 	}
 	if upserts || n.Events&catalog.OnUpdate != 0 {
 		p.Rules[logical.UpdatedRow] = rules(catalog.ForUpdate, true, reads)

@@ -16,13 +16,13 @@ import (
 // Resolver resolves the calls of one statement.
 type Resolver struct {
 	*scope.State
-	coerce *coerce.Coercer
+	Coerce *coerce.Coercer
 	// Checking is the function being created, which the catalog does not have yet.
 	Checking *catalog.Function
 }
 
 // New returns the Resolver of a statement.
-func New(s *scope.State, c *coerce.Coercer) Resolver { return Resolver{State: s, coerce: c} }
+func New(s *scope.State, c *coerce.Coercer) Resolver { return Resolver{State: s, Coerce: c} }
 
 // Apply calls a resolved function or operator on arguments as they were written.
 func (r *Resolver) Apply(fn function.Resolved, written []logical.Expr) logical.Expr {
@@ -30,9 +30,9 @@ func (r *Resolver) Apply(fn function.Resolved, written []logical.Expr) logical.E
 	for i, t := range fn.Args {
 		switch {
 		case fn.Source == nil:
-			args[i] = r.coerce.To(written[i], t)
+			args[i] = r.Coerce.To(written[i], t)
 		case fn.Source[i] >= 0:
-			args[i] = r.coerce.To(written[fn.Source[i]], t)
+			args[i] = r.Coerce.To(written[fn.Source[i]], t)
 		default:
 			args[i] = &logical.Const{Value: fn.Overload.Default(i), T: t}
 		}
@@ -44,13 +44,13 @@ func (r *Resolver) Apply(fn function.Resolved, written []logical.Expr) logical.E
 	aligned := args
 	if aggregate := fn.Overload.Aggregate; aggregate != nil && aggregate.ComparesLast {
 		aligned = args[:len(args)-1]
-		key := r.coerce.Comparable(args[len(aligned)], "equality")
+		key := r.Coerce.Comparable(args[len(aligned)], "equality")
 		if aggregate.OrdersLast {
-			key = r.coerce.SortKey(key, key.Type().Collating)
+			key = r.Coerce.SortKey(key, key.Type().Collating)
 		}
 		args[len(aligned)] = key
 	}
-	derived := r.coerce.AlignAll(aligned)
+	derived := r.Coerce.AlignAll(aligned)
 	result := fn.Result
 	if result.Def != nil && result.IsCollatable() {
 		result = result.Declared()
@@ -64,10 +64,10 @@ func (r *Resolver) Apply(fn function.Resolved, written []logical.Expr) logical.E
 	}
 	coerce.RequireCollation(derived, "string comparison")
 	for i, arg := range args {
-		args[i] = r.coerce.InOrder(arg, derived)
+		args[i] = r.Coerce.InOrder(arg, derived)
 	}
-	call.T, _ = r.coerce.OrderedType(result, derived)
-	return r.coerce.OutOfOrder(call, result)
+	call.T, _ = r.Coerce.OrderedType(result, derived)
+	return r.Coerce.OutOfOrder(call, result)
 }
 
 // Under returns the form that a function has under the collation of its arguments.
@@ -76,7 +76,7 @@ func (r *Resolver) Under(fn *function.Overload, derived types.Collating, args []
 		return fn
 	}
 	coerce.RequireCollation(derived, fn.CollationUse)
-	collation := types.Text.Collated(derived).Collation(r.coerce.DatabaseCollation())
+	collation := types.Text.Collated(derived).Collation(r.Coerce.DatabaseCollation())
 	if collation == nil {
 		return fn
 	}
@@ -88,12 +88,12 @@ func (r *Resolver) compare(operator *function.Overload, left, right logical.Expr
 	op := operator.Comparison
 	sides := []logical.Expr{Compared(left), Compared(right)}
 	if operator.Bytewise {
-		return &logical.Compare{Op: op, Left: r.coerce.Align(sides[0], types.Collating{}), Right: r.coerce.Align(sides[1], types.Collating{})}
+		return &logical.Compare{Op: op, Left: r.Coerce.Align(sides[0], types.Collating{}), Right: r.Coerce.Align(sides[1], types.Collating{})}
 	}
-	derived := r.coerce.AlignAll(sides)
+	derived := r.Coerce.AlignAll(sides)
 	coerce.RequireCollation(derived, "string comparison")
 	if op != function.Equal && op != function.NotEqual {
-		sides[0], sides[1] = r.coerce.SortKey(sides[0], derived), r.coerce.SortKey(sides[1], derived)
+		sides[0], sides[1] = r.Coerce.SortKey(sides[0], derived), r.Coerce.SortKey(sides[1], derived)
 	}
 	return &logical.Compare{Op: op, Left: sides[0], Right: sides[1]}
 }

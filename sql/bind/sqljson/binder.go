@@ -3,9 +3,7 @@ package sqljson
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/gpgo/gpgo/sql/bind/coerce"
 	"github.com/gpgo/gpgo/sql/bind/overload"
-	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -22,13 +20,9 @@ type Operands interface {
 
 // Binder binds the JSON syntax of one statement.
 type Binder struct {
-	*scope.State
-	coerce    *coerce.Coercer
-	overloads *overload.Resolver
-	operands  Operands
+	*overload.Resolver
+	operands Operands
 }
 
 // New returns the Binder of a statement.
-func New(s *scope.State, c *coerce.Coercer, r *overload.Resolver, operands Operands) Binder {
-	return Binder{State: s, coerce: c, overloads: r, operands: operands}
-}
+func New(r *overload.Resolver, operands Operands) Binder { return Binder{r, operands} }

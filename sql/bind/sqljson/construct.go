@@ -27,13 +27,13 @@ func (b *Binder) Expr(node *pg.Node) logical.Expr {
 		for _, item := range c.Exprs {
 			args = append(args, b.operands.Expr(item.GetJsonKeyValue().Key), b.value(item.GetJsonKeyValue().Value))
 		}
-		return b.output(b.overloads.Builtin("SQL/JSON object", at, args...), c.Output, args)
+		return b.output(b.Builtin("SQL/JSON object", at, args...), c.Output, args)
 	case *pg.Node_JsonArrayConstructor:
 		args := []logical.Expr{build.Bool(n.JsonArrayConstructor.AbsentOnNull)}
 		for _, item := range n.JsonArrayConstructor.Exprs {
 			args = append(args, b.value(item.GetJsonValueExpr()))
 		}
-		return b.output(b.overloads.Builtin("SQL/JSON array", at, args...), n.JsonArrayConstructor.Output, args)
+		return b.output(b.Builtin("SQL/JSON array", at, args...), n.JsonArrayConstructor.Output, args)
 	case *pg.Node_JsonArrayQueryConstructor:
 		if n.JsonArrayQueryConstructor.Format.GetFormatType() == pg.JsonFormatType_JS_FORMAT_JSON {
 			panic(pgerr.Unsupported("FORMAT JSON after the query of JSON_ARRAY").Hint("Cast the query's column to json.").At(at))
@@ -51,14 +51,14 @@ func (b *Binder) Expr(node *pg.Node) logical.Expr {
 	case *pg.Node_JsonIsPredicate:
 		kind := jsonKinds[n.JsonIsPredicate.ItemType]
 		text := b.documentText(b.operands.Expr(n.JsonIsPredicate.Expr))
-		return b.overloads.Builtin("SQL/JSON is", at, text, build.Text(kind), build.Bool(n.JsonIsPredicate.UniqueKeys))
+		return b.Builtin("SQL/JSON is", at, text, build.Text(kind), build.Bool(n.JsonIsPredicate.UniqueKeys))
 	case *pg.Node_JsonParseExpr:
 		text := b.documentText(b.document(n.JsonParseExpr.Expr, types.JSON))
-		return b.overloads.Builtin("SQL/JSON parse", at, text, build.Bool(n.JsonParseExpr.UniqueKeys))
+		return b.Builtin("SQL/JSON parse", at, text, build.Bool(n.JsonParseExpr.UniqueKeys))
 	case *pg.Node_JsonScalarExpr:
-		return b.overloads.Builtin("to_json", at, b.coerce.Typed(b.operands.Expr(n.JsonScalarExpr.Expr)))
+		return b.Builtin("to_json", at, b.Coerce.Typed(b.operands.Expr(n.JsonScalarExpr.Expr)))
 	case *pg.Node_JsonSerializeExpr:
-		e := b.output(b.coerce.To(b.document(n.JsonSerializeExpr.Expr, types.JSON), types.Text), n.JsonSerializeExpr.Output, nil)
+		e := b.output(b.Coerce.To(b.document(n.JsonSerializeExpr.Expr, types.JSON), types.Text), n.JsonSerializeExpr.Output, nil)
 		if t := e.Type(); t.Category != types.CategoryString && !t.Is(types.Bytea) {
 			panic(pgerr.New(pgerr.DatatypeMismatch, "cannot use type %s in RETURNING clause of JSON_SERIALIZE()", t).
 				Hint("Try returning a string type or bytea."))
@@ -78,7 +78,7 @@ func isFormatted(format *pg.JsonFormat) bool {
 
 // value binds a value, which is the text of a document if it is marked FORMAT JSON.
 func (b *Binder) value(v *pg.JsonValueExpr) logical.Expr {
-	e := b.coerce.Typed(b.operands.Expr(v.RawExpr))
+	e := b.Coerce.Typed(b.operands.Expr(v.RawExpr))
 	if v.Format.GetEncoding() > pg.JsonEncoding_JS_ENC_DEFAULT && !e.Type().Is(types.Bytea) {
 		panic(pgerr.New(pgerr.DatatypeMismatch, "JSON ENCODING clause is only allowed for bytea input type").At(v.Format.Location))
 	}
@@ -86,7 +86,7 @@ func (b *Binder) value(v *pg.JsonValueExpr) logical.Expr {
 		return e
 	}
 	checkJSONEncoding(v.Format)
-	return b.coerce.Explicit(b.documentText(e), types.JSON, syntax.Nowhere)
+	return b.Coerce.Explicit(b.documentText(e), types.JSON, syntax.Nowhere)
 }
 
 func checkJSONEncoding(format *pg.JsonFormat) {
@@ -101,7 +101,7 @@ func (b *Binder) document(v *pg.JsonValueExpr, t types.T) logical.Expr {
 	if e.Type().Is(types.Bytea) {
 		e = b.documentText(e)
 	}
-	return b.coerce.Explicit(e, t, b.LocationOf(e))
+	return b.Coerce.Explicit(e, t, b.LocationOf(e))
 }
 
 // returningType returns the type that a RETURNING clause names.
@@ -121,14 +121,14 @@ func (b *Binder) returningType(output *pg.JsonOutput) types.T {
 
 // documentText returns the text of a document.
 func (b *Binder) documentText(e logical.Expr) logical.Expr {
-	e = b.coerce.Typed(e)
+	e = b.Coerce.Typed(e)
 	switch t := e.Type().Underlying(); {
 	case t.Is(types.Bytea):
-		return b.overloads.Builtin("convert_from", syntax.Nowhere, e, build.Text("UTF8"))
+		return b.Builtin("convert_from", syntax.Nowhere, e, build.Text("UTF8"))
 	case t.Category != types.CategoryString && !isJSON(t):
 		panic(pgerr.New(pgerr.DatatypeMismatch, "cannot use type %s as JSON text", t.Plain()).At(b.LocationOf(e)))
 	}
-	return b.coerce.To(e, types.Text)
+	return b.Coerce.To(e, types.Text)
 }
 
 // output gives a constructed value the type that RETURNING names, or else jsonb if an argument has it.
@@ -140,12 +140,12 @@ func (b *Binder) output(e logical.Expr, output *pg.JsonOutput, args []logical.Ex
 		t = types.JSONB
 	}
 	if t.Is(types.Bytea) {
-		return b.overloads.Builtin("convert_to", syntax.Nowhere, b.coerce.To(e, types.Text), build.Text("UTF8"))
+		return b.Builtin("convert_to", syntax.Nowhere, b.Coerce.To(e, types.Text), build.Text("UTF8"))
 	}
 	if t.Category == types.CategoryString { // whose length is a limit, and cuts nothing off
-		return b.coerce.To(e, t)
+		return b.Coerce.To(e, t)
 	}
-	return b.coerce.Explicit(e, t, syntax.Nowhere)
+	return b.Coerce.Explicit(e, t, syntax.Nowhere)
 }
 
 func (b *Binder) aggregate(name string, absentOnNull bool, c *pg.JsonAggConstructor, args ...logical.Expr) logical.Expr {

@@ -29,7 +29,7 @@ func (b *Binder) passing(passing []*pg.Node) jsonVariables {
 		}
 	}
 	return jsonVariables{
-		values: b.coerce.To(b.overloads.Builtin("SQL/JSON object", syntax.Nowhere, members...), types.JSONB),
+		values: b.Coerce.To(b.Builtin("SQL/JSON object", syntax.Nowhere, members...), types.JSONB),
 		times:  &logical.Const{Value: types.ArrayValue(types.Text, times...), T: build.ArrayOf(types.Text)},
 	}
 }
@@ -70,7 +70,7 @@ func (b *Binder) query(n *pg.JsonFuncExpr, document logical.Expr, variables json
 		query.result = b.returningType(n.Output)
 	}
 	written := b.operands.Expr(n.Pathspec)
-	path, ok := b.coerce.Try(written, types.JSONPath, function.Explicit)
+	path, ok := b.Coerce.Try(written, types.JSONPath, function.Explicit)
 	if !ok {
 		panic(pgerr.New(pgerr.DatatypeMismatch, "JSON path expression must be of type jsonpath, not of type %s", written.Type()).
 			At(b.LocationOf(written)))
@@ -120,14 +120,14 @@ func (b *Binder) behavior(clause string, n *pg.JsonBehavior, allowed []pg.JsonBe
 	case behaveTrue, behaveFalse:
 		value = build.Bool(kind == behaveTrue)
 		if isJSON(result) {
-			value = b.coerce.To(value, types.Text)
+			value = b.Coerce.To(value, types.Text)
 		}
 	}
 	context := function.Explicit
 	if result.Category == types.CategoryString { // whose length is a limit, and cuts nothing off
 		context = function.Assignment
 	}
-	converted, ok := b.coerce.Try(value, result.Underlying(), context)
+	converted, ok := b.Coerce.Try(value, result.Underlying(), context)
 	if !ok {
 		panic(pgerr.New(pgerr.CannotCoerce, "cannot cast behavior expression of type %s to %s", value.Type().Plain(), result).
 			At(b.LocationOf(value)))

@@ -60,7 +60,7 @@ func checkJSONTableNames(seen map[string]bool, definitions []*pg.Node) {
 
 // rows returns a row for each item that a path finds, joined with the rows of the paths nested in it.
 func (t tableBinder) rows(input logical.Node, document logical.Expr, path *pg.JsonTablePathSpec, definitions []*pg.Node) (rel scope.Relation) {
-	found := t.overloads.Builtin("SQL/JSON rows", syntax.Nowhere,
+	found := t.Builtin("SQL/JSON rows", syntax.Nowhere,
 		document, t.operands.Expr(path.String_), t.variables.values, t.variables.times, build.Bool(!t.failOnError))
 	item, number := t.NewColumn("", "item", types.JSONB), t.NewColumn("", "ordinality", types.Int8)
 	p := t.Projection(&logical.Expand{Input: input, Calls: []logical.SetCall{{Call: found, Columns: []logical.ColumnID{item}}}, Ordinality: number})
@@ -70,7 +70,7 @@ func (t tableBinder) rows(input logical.Node, document logical.Expr, path *pg.Js
 		case pg.JsonTableColumnType_JTC_NESTED:
 			nested = append(nested, t.rows(logical.OneRow(), t.Columns.Ref(item), c.Pathspec, c.Columns))
 		case pg.JsonTableColumnType_JTC_FOR_ORDINALITY:
-			rel.Columns = append(rel.Columns, scope.Column{Name: c.Name, ID: p.Add(c.Name, t.coerce.To(t.Columns.Ref(number), types.Int4))})
+			rel.Columns = append(rel.Columns, scope.Column{Name: c.Name, ID: p.Add(c.Name, t.Coerce.To(t.Columns.Ref(number), types.Int4))})
 		default:
 			rel.Columns = append(rel.Columns, scope.Column{Name: c.Name, ID: p.Add(c.Name, t.column(c, t.Columns.Ref(item)))})
 		}

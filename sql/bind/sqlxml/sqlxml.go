@@ -14,9 +14,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/gpgo/gpgo/sql/bind/build"
-	"github.com/gpgo/gpgo/sql/bind/coerce"
 	"github.com/gpgo/gpgo/sql/bind/overload"
-	"github.com/gpgo/gpgo/sql/bind/scope"
 	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -33,24 +31,20 @@ type Operands interface {
 
 // Binder binds the XML syntax of one statement.
 type Binder struct {
-	*scope.State
-	coerce    *coerce.Coercer
-	overloads *overload.Resolver
-	operands  Operands
+	*overload.Resolver
+	operands Operands
 }
 
 // New returns the Binder of a statement.
-func New(s *scope.State, c *coerce.Coercer, r *overload.Resolver, operands Operands) Binder {
-	return Binder{State: s, coerce: c, overloads: r, operands: operands}
-}
+func New(r *overload.Resolver, operands Operands) Binder { return Binder{r, operands} }
 
 func (b *Binder) call(name string, args ...logical.Expr) logical.Expr {
-	return b.overloads.Builtin(name, syntax.Nowhere, args...)
+	return b.Builtin(name, syntax.Nowhere, args...)
 }
 
 // require binds an operand that must have a type.
 func (b *Binder) require(n *pg.Node, t types.T, construct string) logical.Expr {
-	return b.coerce.Require(b.operands.Expr(n), t, construct)
+	return b.Coerce.Require(b.operands.Expr(n), t, construct)
 }
 
 // Expr binds a constructor, or IS DOCUMENT.
@@ -91,9 +85,11 @@ func (b *Binder) Expr(n *pg.XmlExpr) logical.Expr {
 func xmlName(identifier string, ofColumn bool) string {
 	var name strings.Builder
 	for i, r := range identifier {
-		fits := unicode.IsLetter(r) || r == '_' && !strings.HasPrefix(identifier[i:], "_x") ||
-			i > 0 && (unicode.IsDigit(r) || unicode.IsMark(r) || r == '.' || r == '-' || r == ':' && !ofColumn)
-		if isReserved := ofColumn && i == 0 && strings.HasPrefix(strings.ToLower(identifier), "xml"); fits && !isReserved {
+		mayStart := unicode.IsLetter(r) || r == '_' && !strings.HasPrefix(identifier[i:], "_x")
+		mayFollow := unicode.IsDigit(r) || unicode.IsMark(r) || r == '.' || r == '-' || r == ':' && !ofColumn
+		fits := mayStart || mayFollow && i > 0
+		isReserved := ofColumn && i == 0 && strings.HasPrefix(strings.ToLower(identifier), "xml")
+		if fits && !isReserved {
 			name.WriteRune(r)
 		} else {
 			fmt.Fprintf(&name, "_x%04X_", r)
@@ -113,9 +109,10 @@ func (b *Binder) named(n *pg.Node, what string) (name string, value logical.Expr
 	default:
 		panic(pgerr.New(pgerr.SyntaxError, "unnamed XML %s value must be a column reference", what).At(target.Location))
 	}
-	value = b.coerce.Typed(b.operands.Expr(target.Val))
-	if written := syntax.ColumnName(target.Val); target.Name == "" {
+	value = b.Coerce.Typed(b.operands.Expr(target.Val))
+	if target.Name == "" {
 		// The name outlasts a change of the column's.
+		written := syntax.ColumnName(target.Val)
 		b.Deparser.Edit(func() {
 			if syntax.ColumnName(target.Val) != written {
 				target.Name = written
@@ -137,7 +134,7 @@ func (b *Binder) element(n *pg.XmlExpr) logical.Expr {
 		args = append(args, build.Text(name), value)
 	}
 	for _, content := range n.Args {
-		args = append(args, b.coerce.Typed(b.operands.Expr(content)))
+		args = append(args, b.Coerce.Typed(b.operands.Expr(content)))
 	}
 	if len(n.NamedArgs)+len(n.Args) == 0 {
 		args = append(args, logical.Null(types.Text))
@@ -159,7 +156,7 @@ func (b *Binder) Serialize(n *pg.XmlSerialize) logical.Expr {
 	text := b.call("XML serialize", b.require(n.Expr, types.XML, "XMLSERIALIZE"),
 		build.Bool(n.Xmloption == pg.XmlOptionType_XMLOPTION_DOCUMENT), build.Bool(n.Indent))
 	to := b.operands.TypeName(n.TypeName)
-	result, ok := b.coerce.Try(text, to, function.Implicit)
+	result, ok := b.Coerce.Try(text, to, function.Implicit)
 	if !ok {
 		panic(pgerr.New(pgerr.CannotCoerce, "cannot cast XMLSERIALIZE result to %s", to).At(n.Location))
 	}

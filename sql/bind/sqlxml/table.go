@@ -8,7 +8,6 @@ import (
 
 	"github.com/gpgo/gpgo/sql/bind/build"
 	"github.com/gpgo/gpgo/sql/bind/scope"
-	"github.com/gpgo/gpgo/sql/bind/syntax"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/xml"
 	"github.com/gpgo/gpgo/sql/logical"
@@ -32,15 +31,17 @@ func (b *Binder) Table(n *pg.RangeTableFunc) (logical.Node, *scope.Item) {
 	rowPath := &logical.Coalesce{T: types.Text, Args: []logical.Expr{
 		b.require(n.Rowexpr, types.Text, tableConstruct), raise(types.Text, pgerr.NullValueNotAllowed, "row filter expression must not be null"),
 	}}
-	rows := b.overloads.Builtin("XML rows", syntax.Nowhere, rowPath, b.require(n.Docexpr, types.XML, tableConstruct),
+	rows := b.call("XML rows", rowPath, b.require(n.Docexpr, types.XML, tableConstruct),
 		array(types.Text, b.namespaces(n.Namespaces)), array(types.Text, paths), array(types.Int4, kinds))
-	texts, number := b.NewColumn("", "texts", rows.Type()), b.NewColumn("", "ordinality", types.Int8)
-	p := b.Projection(&logical.Expand{Input: logical.OneRow(), Calls: []logical.SetCall{{Call: rows, Columns: []logical.ColumnID{texts}}}, Ordinality: number})
+	texts := b.NewColumn("", "texts", rows.Type())
+	number := b.NewColumn("", "ordinality", types.Int8)
+	call := logical.SetCall{Call: rows, Columns: []logical.ColumnID{texts}}
+	p := b.Projection(&logical.Expand{Input: logical.OneRow(), Calls: []logical.SetCall{call}, Ordinality: number})
 	var columns []scope.Column
 	var position int64
 	for _, node := range n.Columns {
 		c := node.GetRangeTableFuncCol()
-		value := b.coerce.To(b.Columns.Ref(number), types.Int4)
+		value := b.Coerce.To(b.Columns.Ref(number), types.Int4)
 		if !c.ForOrdinality {
 			position++
 			value = b.column(c, &logical.Call{Fn: function.ArrayElement, Args: []logical.Expr{b.Columns.Ref(texts), build.Int4(position)}, T: types.Text})
@@ -122,5 +123,5 @@ func (b *Binder) column(c *pg.RangeTableFuncCol, text logical.Expr) logical.Expr
 	if c.IsNotNull {
 		value.Args = append(value.Args, raise(base, pgerr.NullValueNotAllowed, `null is not allowed in column "%s"`, c.Colname))
 	}
-	return b.coerce.Assign(value, t, c.Colname, "expression")
+	return b.Coerce.Assign(value, t, c.Colname, "expression")
 }

@@ -30,11 +30,14 @@ func doubleMetaphone(text string) [2]string {
 	case n.startsWith("GN", "KN", "PN", "WR", "PS"):
 		n.at++
 	case n.startsWith("X"):
-		first, second, n.at = "S", "S", 1
+		first, second = "S", "S"
+		n.at++
 	}
 	for n.at <= n.last && min(len(first), len(second)) < length {
 		s := n.sounds()
-		first, second, n.at = first+s.first, second+s.second, n.at+s.letters
+		first += s.first
+		second += s.second
+		n.at += s.letters
 	}
 	return [2]string{first[:min(len(first), length)], second[:min(len(second), length)]}
 }

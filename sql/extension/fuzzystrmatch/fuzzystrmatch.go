@@ -52,7 +52,9 @@ func (c costs) distance(source, target string) int64 {
 			if a != b {
 				diagonal += c.substitute
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j+1]+c.remove, row[j]+c.insert)
+			above := row[j+1]
+			row[j+1] = min(diagonal, above+c.remove, row[j]+c.insert)
+			diagonal = above
 		}
 	}
 	return row[len(to)]

@@ -88,7 +88,8 @@ func populate(r *kernel.Row, row types.Value) types.Value {
 	values, pairs := fieldValues(row, fields), decode(r.Bytes(1))
 	for i, field := range fields {
 		if text, found := find(pairs, []byte(field.Name)); found {
-			if values[i] = text; !text.Null {
+			values[i] = text
+			if !text.Null {
 				values[i] = pgerr.Must(field.Type.Input(nil, text.Bytes, r.Format()))
 			}
 		}

@@ -27,7 +27,8 @@ func parse(_, text []byte, _ *types.Format) (_ types.Value, err error) {
 		p.skipSpace()
 		value, quoted := p.word(',')
 		pairs = append(pairs, pair{key, types.Value{Bytes: value, Null: !quoted && bytes.EqualFold(value, []byte("null"))}})
-		if p.skipSpace(); !p.atEnd() {
+		p.skipSpace()
+		if !p.atEnd() {
 			p.expect(',')
 		}
 	}
@@ -77,7 +78,8 @@ func (p *parser) character() byte {
 func (p *parser) word(end byte) (word []byte, quoted bool) {
 	switch first := p.peek(); {
 	case first == '"':
-		for p.at++; p.peek() != '"'; {
+		p.at++
+		for p.peek() != '"' {
 			word = append(word, p.character())
 		}
 		p.at++

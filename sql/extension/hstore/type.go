@@ -68,7 +68,8 @@ func find(pairs []pair, key []byte) (_ types.Value, found bool) {
 func lookUp(encoded, key []byte) (_ types.Value, found bool) {
 	for len(encoded) > 0 {
 		var p pair
-		if p, encoded = nextPair(encoded); bytes.Equal(p.key, key) {
+		p, encoded = nextPair(encoded)
+		if bytes.Equal(p.key, key) {
 			return p.value, true
 		}
 	}

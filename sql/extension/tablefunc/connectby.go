@@ -95,7 +95,8 @@ func connectBy(c *call) {
 	for position := 1; len(waiting) > 0; position++ {
 		pgerr.CheckInterrupt(c.Ctx)
 		n := waiting[len(waiting)-1]
-		waiting, branch = waiting[:len(waiting)-1], branch[:n.level]
+		waiting = waiting[:len(waiting)-1]
+		branch = branch[:n.level]
 		if slices.Contains(branch, string(n.key.Bytes)) {
 			panic(pgerr.New(pgerr.InvalidRecursion, "infinite recursion detected"))
 		}

@@ -26,7 +26,8 @@ func (c *call) pivot(check func([]types.T), place func(row, source []types.Value
 			row = nil
 		}
 		if row == nil {
-			row, nth = slices.Repeat([]types.Value{types.Null}, len(c.Result.Fields)), 0
+			nth = 0
+			row = slices.Repeat([]types.Value{types.Null}, len(c.Result.Fields))
 			copy(row, source[:len(source)-2]) // its name, and any extra columns
 		}
 		place(row, source, nth)

@@ -91,7 +91,8 @@ func (c *call) query(sql string, check func([]types.T), visit func([]types.Value
 		for row := range batch.Rows {
 			texts := make([]types.Value, len(columns))
 			for i, t := range columns {
-				if texts[i] = batch.Columns[i].Value(row, nil); !texts[i].Null {
+				texts[i] = batch.Columns[i].Value(row, nil)
+				if !texts[i].Null {
 					texts[i] = types.Value{Bytes: t.Print(nil, texts[i], c.Env.Format())}
 				}
 			}
@@ -105,7 +106,8 @@ func (c *call) emit(texts []types.Value) {
 	fields := c.Result.Fields
 	values := make([]types.Value, len(fields))
 	for i, field := range fields {
-		if values[i] = texts[i]; !texts[i].Null {
+		values[i] = texts[i]
+		if !texts[i].Null {
 			values[i] = pgerr.Must(field.Type.Input(nil, texts[i].Bytes, c.Env.Format()))
 		}
 	}

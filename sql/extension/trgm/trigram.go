@@ -2,7 +2,6 @@ package trgm
 
 import (
 	"fmt"
-	"hash/crc32"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,6 +9,7 @@ import (
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/types/tsearch"
 )
 
 // trigram is three bytes: ASCII characters themselves, or a hash of others. Their top bits are flipped, so that it orders as signed bytes do.
@@ -20,12 +20,8 @@ const signBits = 0x808080
 func trigramOf(chars []rune) trigram {
 	b := []byte(string(chars))
 	if len(b) > 3 {
-		// PostgreSQL's checksum has the usual table, and shifts the other way.
-		sum := ^uint32(0)
-		for _, next := range b {
-			sum = crc32.IEEETable[byte(sum>>24)^next] ^ sum<<8
-		}
-		b = []byte{byte(^sum), byte(^sum >> 8), byte(^sum >> 16)}
+		sum := tsearch.LegacyCRC32(string(b))
+		b = []byte{byte(sum), byte(sum >> 8), byte(sum >> 16)}
 	}
 	return (trigram(b[0])<<16 | trigram(b[1])<<8 | trigram(b[2])) ^ signBits
 }
@@ -96,7 +92,10 @@ func bestExtent(r *kernel.Row, wantedText, text string, wholeWords bool) (best f
 			wanted[i] = 1
 		}
 	}
-	startsWord := func(i int) bool { _, found := slices.BinarySearch(starts, i); return found || i == len(all) }
+	startsWord := func(i int) bool {
+		_, found := slices.BinarySearch(starts, i)
+		return found || i == len(all)
+	}
 	score := func(e extent) float32 { return ratio(e.shared, len(wantedSet), e.distinct) }
 
 	var current extent

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
+	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
@@ -71,7 +72,7 @@ func dateDiff(unit datetime.Interval, from, to int64, zone *time.Location) kerne
 	// Both count by the first one's offset, so a change of the clocks neither adds an hour nor drops one.
 	first, last := datetime.FloorDiv(localFrom, unit.Micros), datetime.FloorDiv(to+localFrom-from, unit.Micros)
 	if (last > first) != (last-first > 0) {
-		panic(pgerr.New(pgerr.NumericValueOutOfRange, "bigint out of range"))
+		panic(kernel.OutOfRange(types.Int8))
 	}
 	return kernel.If(last-first, true)
 }

@@ -86,7 +86,8 @@ func (d *distinctCounter) Merge(groups []int32, states *vector.Vector) error {
 		if len(d.sketches) > 1 {
 			s = &d.sketches[groups[i]]
 		}
-		if before := s.Size(); !states.IsNull(i) {
+		if !states.IsNull(i) {
+			before := s.Size()
 			s.Merge(states.Bytes(i))
 			d.held += s.Size() - before
 		}

@@ -198,7 +198,7 @@ func joinArrays(r *row, a, b array) array {
 	default:
 		panic(subscriptError("cannot concatenate incompatible arrays").Detail("Arrays with differing dimensions are not compatible for concatenation."))
 	}
-	check(types.CheckDims(dims))
+	pgerr.Check(types.CheckDims(dims))
 	return array{Dims: dims, Elems: joinElems(r, a.Elems, b.Elems)}
 }
 
@@ -258,7 +258,7 @@ func fillArray(r *row, v value) (a array) {
 			a.Dims[i].Lower = int(lowers[i].Word)
 		}
 	}
-	check(types.CheckDims(a.Dims))
+	pgerr.Check(types.CheckDims(a.Dims))
 	kernel.CheckSize(int64(types.Cardinality(a.Dims)) * int64(valueSize+len(v.Bytes)))
 	a.Elems = slices.Repeat([]value{v}, types.Cardinality(a.Dims))
 	return a

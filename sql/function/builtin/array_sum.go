@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
@@ -44,7 +45,7 @@ func addUnlessNull(r *row) value {
 func addInt8(a, b int64) int64 {
 	sum := a + b
 	if (sum > a) != (b > 0) {
-		panic(pgerr.New(pgerr.NumericValueOutOfRange, "bigint out of range"))
+		panic(kernel.OutOfRange(types.Int8))
 	}
 	return sum
 }
@@ -70,7 +71,7 @@ var arraySum = kernel.Fold[runningArray]{
 		}
 		return value{Bytes: types.AppendArray(nil, c.Result.Elem, s.sum)}
 	},
-	Size: func(s *runningArray) int { return 40 * len(s.sum.Elems) },
+	Size: func(s *runningArray) int { return int(unsafe.Sizeof(value{})) * len(s.sum.Elems) },
 }
 
 func addElements(sum *array, term array, elem *types.Def) {

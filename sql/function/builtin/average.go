@@ -71,8 +71,8 @@ func (p *powerSummer) Size() int64 {
 
 func (p *powerSummer) Add(groups []int32, args []*vector.Vector) (err error) {
 	defer pgerr.Catch(&err)
-	check(p.count.Add(groups, args))
-	if check(p.sums[0].Add(groups, args)); len(p.sums) == 1 {
+	pgerr.Check(p.count.Add(groups, args))
+	if pgerr.Check(p.sums[0].Add(groups, args)); len(p.sums) == 1 {
 		return nil
 	}
 	multiplyNumbers(p.sums[0].ctx, &p.squares, args[0], args[0])

@@ -66,7 +66,7 @@ func bitsToInt(r *row, bits string) int64 {
 	if len(bits) > width {
 		panic(kernel.OutOfRange(r.Result))
 	}
-	return int64(must(strconv.ParseUint("0"+bits, 2, 64))) << (64 - width) >> (64 - width)
+	return int64(pgerr.Must(strconv.ParseUint("0"+bits, 2, 64))) << (64 - width) >> (64 - width)
 }
 
 // digitwise combines two bit strings of one length.

@@ -57,17 +57,6 @@ func invalidParameter(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidParameterValue, format, args...)
 }
 
-func must[T any](result T, err error) T {
-	check(err)
-	return result
-}
-
-func check(err error) {
-	if err != nil {
-		panic(pgerr.From(err))
-	}
-}
-
 // rest returns the arguments from one on.
 func rest(r *row, first int) (values []value) {
 	for k := first; k < len(r.Args); k++ {

@@ -110,9 +110,9 @@ func encodeBytes(dst buf, data []byte, format string) buf {
 func decodeBytes(dst buf, text []byte, format string) buf {
 	switch strings.ToLower(format) {
 	case "hex":
-		return must(types.DecodeHex(dst, text))
+		return pgerr.Must(types.DecodeHex(dst, text))
 	case "escape":
-		return must(types.DecodeEscapes(dst, text))
+		return pgerr.Must(types.DecodeEscapes(dst, text))
 	case "base64":
 		dst, err := base64.StdEncoding.AppendDecode(dst, bytes.Join(bytes.Fields(text), nil))
 		if err != nil {
@@ -124,10 +124,10 @@ func decodeBytes(dst buf, text []byte, format string) buf {
 }
 
 func encodeText(text []byte, encoding string) []byte {
-	return must(must(charset.Find(encoding)).EncodeTail(slices.Clone(text), 0))
+	return pgerr.Must(pgerr.Must(charset.Find(encoding)).EncodeTail(slices.Clone(text), 0))
 }
 
 func decodeText(data []byte, encoding string) []byte {
-	data = must(must(charset.Find(encoding)).Decode(data))
-	return must(data, types.CheckUTF8(data))
+	data = pgerr.Must(pgerr.Must(charset.Find(encoding)).Decode(data))
+	return pgerr.Must(data, types.CheckUTF8(data))
 }

@@ -40,7 +40,7 @@ func registerNumberCasts() {
 	}
 	implicit(
 		kernel.Quick(wordsToFloats, kernel.F1("numeric -> float8", numberToFloat, cheap)),
-		kernel.F1("numeric -> float4", func(n number) float64 { return must(types.Float4.Parse(nil, n.AppendText(nil), nil)).Float() }))
+		kernel.F1("numeric -> float4", func(n number) float64 { return pgerr.Must(types.Float4.Parse(nil, n.AppendText(nil), nil)).Float() }))
 	assignment(
 		kernel.F1("float4 -> numeric", func(x float64) number { return decimal.FromFloat(x, 6) }, infallible),
 		kernel.F1("float8 -> numeric", func(x float64) number { return decimal.FromFloat(x, 15) }, infallible))
@@ -90,7 +90,7 @@ func numberToFloat(n number) float64 {
 	if x := n.Float(); isFinite(x) && x != 0 || n.Sign() == 0 {
 		return x
 	}
-	return must(types.Float8.Parse(nil, n.AppendText(nil), nil)).Float()
+	return pgerr.Must(types.Float8.Parse(nil, n.AppendText(nil), nil)).Float()
 }
 
 func floatToInt(r *row, x float64) int64 {
@@ -115,7 +115,7 @@ func numberToInt(r *row, n number) int64 {
 
 func registerStringCasts() {
 	unpad := func(signature string) overload { return kernel.F1(signature, types.TrimPadding, infallible) }
-	toName := func(text []byte) value { return must(types.Name.Parse(nil, text, nil)) }
+	toName := func(text []byte) value { return pgerr.Must(types.Name.Parse(nil, text, nil)) }
 	function.RegisterCast(function.Implicit,
 		relabel("text -> varchar"), relabel("varchar -> text"), relabel("text -> bpchar"), relabel("varchar -> bpchar"),
 		relabel("name -> text"), relabel("pg_node_tree -> text"), unpad("bpchar -> text"), unpad("bpchar -> varchar"),

@@ -83,6 +83,6 @@ func stack(arrays []value, elem *types.Def) (stacked array) {
 			stacked.Elems = append(stacked.Elems, a.Elems...)
 		}
 	}
-	check(types.CheckDims(stacked.Dims))
+	pgerr.Check(types.CheckDims(stacked.Dims))
 	return stacked
 }

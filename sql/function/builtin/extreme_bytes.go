@@ -12,7 +12,8 @@ import (
 
 // bytesExtreme is extreme for values that are not words.
 type bytesExtreme struct {
-	t            types.T
+	t types.T
+	// sign is 1 for max and -1 for min. margin is 1 if a later value must be better, and 0 if an equal one will do.
 	sign, margin int
 	compare      func(a, b []byte) int
 	// best is nil for a group without a row.
@@ -20,7 +21,7 @@ type bytesExtreme struct {
 	held int64
 
 	flattened vector.Vector
-	warmed    byte
+	warmed    byte // the result of Vector.Warm, which must be kept
 }
 
 func newBytesExtreme(t types.T, sign int) *bytesExtreme {
@@ -77,7 +78,8 @@ func (e *bytesExtreme) asBytes(v *vector.Vector) *vector.Vector {
 }
 
 func (e *bytesExtreme) add(groups []int32, v *vector.Vector) {
-	if v = e.asBytes(v); v.Dict != nil {
+	v = e.asBytes(v)
+	if v.Dict != nil {
 		e.warmed = v.Warm(0, len(groups))
 	}
 	for i, group := range groups {

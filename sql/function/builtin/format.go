@@ -39,7 +39,7 @@ func cutSpecifier(text string) (s specifier, rest string) {
 
 // pad appends text with spaces up to the specifier's width. A negative one aligns left.
 func (s specifier) pad(dst buf, text string) buf {
-	width := must(types.Int4.Parse(nil, []byte(cmp.Or(s.width, "0")), nil)).Word
+	width := pgerr.Must(types.Int4.Parse(nil, []byte(cmp.Or(s.width, "0")), nil)).Word
 	kernel.CheckSize(max(width, -width))
 	padding := strings.Repeat(" ", max(int(max(width, -width))-utf8.RuneCountInString(text), 0))
 	if s.alignsLeft || width < 0 {

@@ -154,7 +154,7 @@ func registerJSONCasts() {
 			case t.Rep == types.RepInt:
 				return types.IntValue(numberToInt(r, d.Number()))
 			}
-			return must(t.Parse(nil, []byte(d), nil))
+			return pgerr.Must(t.Parse(nil, []byte(d), nil))
 		}))
 	}
 }

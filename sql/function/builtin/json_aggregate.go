@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -32,7 +33,7 @@ func enclosed(opening string, items []byte, closing string, c *function.Call) va
 	if items == nil {
 		return types.Null
 	}
-	return must(c.Result.Parse(nil, slices.Concat([]byte(opening), items, []byte(closing)), nil))
+	return pgerr.Must(c.Result.Parse(nil, slices.Concat([]byte(opening), items, []byte(closing)), nil))
 }
 
 func capacity(s *[]byte) int { return cap(*s) }
@@ -74,7 +75,7 @@ func jsonObjectAggregate(rules jsonRules) kernel.Fold[[]byte] {
 		},
 		Final: func(s *[]byte, c *function.Call) value {
 			if rules&uniqueKeys != 0 {
-				check(checkKeys("{"+doc(*s)+"}", false))
+				pgerr.Check(checkKeys("{"+doc(*s)+"}", false))
 			}
 			return enclosed("{ ", *s, " }", c)
 		},

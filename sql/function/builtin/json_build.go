@@ -67,7 +67,7 @@ func appendJSON(dst []byte, t types.T, v value, f *types.Format, comma string) [
 		return append(dst, v.Bytes...)
 	case hasCastToJSON(t):
 		cast, _, _ := function.RegisteredCast(t, types.JSON)
-		return append(dst, must(cast.Apply(&function.Call{Ctx: context.Background()}, v)).Bytes...)
+		return append(dst, pgerr.Must(cast.Apply(&function.Call{Ctx: context.Background()}, v)).Bytes...)
 	case t.Is(types.Bool):
 		return strconv.AppendBool(dst, v.IsTrue())
 	case t.IsArray():

@@ -62,7 +62,7 @@ func (p pathRunner) arguments(r *row) (doc, *jsonpath.Path, *jsonpath.Context) {
 			panic(invalidParameter(`"vars" argument is not an object`))
 		}
 	}
-	return jsondoc.Of(r.Bytes(0)), kernel.Memo(r.Call, r.Text(1), func(text string) *jsonpath.Path { return must(jsonpath.Parse(text)) }), c
+	return jsondoc.Of(r.Bytes(0)), kernel.Memo(r.Call, r.Text(1), func(text string) *jsonpath.Path { return pgerr.Must(jsonpath.Parse(text)) }), c
 }
 
 // isSilent is true of the operators, which have no argument that says so.
@@ -71,7 +71,7 @@ func isSilent(r *row) bool { return len(r.Args) < 4 || r.Bool(3) }
 // checkPath raises an error, unless it is to be silent and the document is to blame.
 func checkPath(err error, silent bool) {
 	if !silent || !jsonpath.IsDataError(err) {
-		check(err)
+		pgerr.Check(err)
 	}
 }
 

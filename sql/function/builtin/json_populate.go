@@ -51,7 +51,7 @@ func checkRowType(t types.T) {
 func rowOfObject(r *row, t types.T, d doc, base value) value {
 	checkRowType(t)
 	v := populate(r, t, expectKind(d, jsondoc.Object, "make a row of"), base)
-	return must(v, r.Conform(t, v))
+	return pgerr.Must(v, r.Conform(t, v))
 }
 
 func rowsOfObjects(r *row, d doc, base value) kernel.Set {
@@ -71,7 +71,7 @@ func populate(r *row, t types.T, d doc, base value) value {
 	case d == "null":
 		return types.Null
 	case isJSON(t):
-		return must(t.Parse(nil, []byte(d), nil))
+		return pgerr.Must(t.Parse(nil, []byte(d), nil))
 	case t.IsRow() && d.Kind() != jsondoc.String:
 		fields := types.DecodeRow(base.Bytes, t.Fields)
 		expectKind(d, jsondoc.Object, "make a row of")
@@ -82,7 +82,7 @@ func populate(r *row, t types.T, d doc, base value) value {
 	case t.IsArray() && d.Kind() == jsondoc.Array:
 		return value{Bytes: types.AppendArray(nil, t.Elem, populateArray(r, t.Element(), d))}
 	}
-	return must(t.Input(nil, []byte(d.Text()), r.Format()))
+	return pgerr.Must(t.Input(nil, []byte(d.Text()), r.Format()))
 }
 
 // populateArray takes its dimensions from the first element at each level.
@@ -90,7 +90,7 @@ func populateArray(r *row, element types.T, d doc) (a array) {
 	for first := d; first.Kind() == jsondoc.Array; first = first.Index(0) {
 		a.Dims = append(a.Dims, types.Dim{Len: first.Len(), Lower: 1})
 	}
-	check(types.CheckDims(a.Dims))
+	pgerr.Check(types.CheckDims(a.Dims))
 	var add func(d doc, dims []types.Dim)
 	add = func(d doc, dims []types.Dim) {
 		if len(dims) == 0 {

@@ -47,7 +47,7 @@ func standardArguments(r *row) (doc, *jsonpath.Path, *jsonpath.Context) {
 
 func findItems(r *row) []jsonpath.Item {
 	target, path, c := standardArguments(r)
-	return must(path.Query(target, c))
+	return pgerr.Must(path.Query(target, c))
 }
 
 func tableRows(r *row) kernel.Set {
@@ -65,13 +65,13 @@ func queryWith(find func(*row) (_ value, found bool)) func(*row) value {
 				v, found = find(r)
 			}
 			if found {
-				check(r.Conform(r.Result, v))
+				pgerr.Check(r.Conform(r.Result, v))
 			}
 		})
 		switch {
 		case err != nil:
 			if breaksDomain := pgerr.From(err).DataType != ""; r.Bool(failOnErrorArg) || !jsonpath.IsDataError(err) && !breaksDomain {
-				check(err)
+				pgerr.Check(err)
 			}
 			v = r.Value(onErrorArg)
 		case found:
@@ -81,17 +81,17 @@ func queryWith(find func(*row) (_ value, found bool)) func(*row) value {
 		default:
 			v = r.Value(onEmptyArg)
 		}
-		return must(v, r.Conform(r.Result, v))
+		return pgerr.Must(v, r.Conform(r.Result, v))
 	}
 }
 
 func resultOfText(r *row, text string) value {
-	return must(r.Result.Input(nil, []byte(text), r.Format()))
+	return pgerr.Must(r.Result.Input(nil, []byte(text), r.Format()))
 }
 
 func existsResult(r *row) (value, bool) {
 	target, path, c := standardArguments(r)
-	exists := must(path.Exists(target, c))
+	exists := pgerr.Must(path.Exists(target, c))
 	if r.Result.Underlying().Is(types.Int4) {
 		return types.BoolValue(exists), true
 	}

@@ -20,8 +20,8 @@ func init() {
 			return jsondoc.Check(text) == nil && (kind == "" || kind == d.Kind().String() || kind == "scalar" && d.IsScalar()) && (!unique || checkKeys(d, true) == nil)
 		})},
 		"SQL/JSON parse": {kernel.F2("text, unique bool -> json", func(text []byte, unique bool) []byte {
-			if check(jsondoc.Check(text)); unique {
-				check(checkKeys(jsondoc.Of(text), true))
+			if pgerr.Check(jsondoc.Check(text)); unique {
+				pgerr.Check(checkKeys(jsondoc.Of(text), true))
 			}
 			return text
 		})},
@@ -43,7 +43,7 @@ func sqlArray(r *row, absentOnNull bool) doc { return arrayOfArgs(r, 1, absentOn
 
 func sqlObject(r *row, absentOnNull, unique bool) doc {
 	if unique {
-		check(checkKeys(objectOfArgs(r, 2, false), false))
+		pgerr.Check(checkKeys(objectOfArgs(r, 2, false), false))
 	}
 	return objectOfArgs(r, 2, absentOnNull)
 }

@@ -80,5 +80,5 @@ func randomNumber(r *row, low, high number) number {
 	checkRandomBounds(low.Cmp(high) > 0)
 	span := high.Sub(low)
 	count := span.Big(0)
-	return low.Add(decimal.FromBig(must(crand.Int(randomBytes{r}, count.Add(count, big.NewInt(1)))), span.Scale()))
+	return low.Add(decimal.FromBig(pgerr.Must(crand.Int(randomBytes{r}, count.Add(count, big.NewInt(1)))), span.Scale()))
 }

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/pattern"
 )
@@ -98,7 +99,7 @@ func compiledRegexp(r *row, expression, flags string) *pattern.Regexp {
 		if len(cache.byText) == capacity {
 			clear(cache.byText)
 		}
-		re = must(pattern.Compile(expression, flags, repertoire(r)))
+		re = pgerr.Must(pattern.Compile(expression, flags, repertoire(r)))
 		cache.byText[expression] = re
 	}
 	cache.lastText, cache.last = expression, re
@@ -131,7 +132,7 @@ func regexpOperator(flags string, want bool) []overload {
 
 func fromSimilar(similar, escape string) string {
 	checkEscape(escape)
-	return must(pattern.FromSimilar(similar, escape))
+	return pgerr.Must(pattern.FromSimilar(similar, escape))
 }
 
 func checkParameter(name string, n int64, valid bool) {

@@ -67,12 +67,12 @@ func (r *numberRetractor) Resize(groups int) {
 
 func (r *numberRetractor) AddWeighted(groups []int32, arg *vector.Vector, weights []int64) (err error) {
 	defer pgerr.Catch(&err)
-	check(r.count.AddWeighted(groups, arg, weights))
+	pgerr.Check(r.count.AddWeighted(groups, arg, weights))
 	if arg.Kind != vector.Word {
 		arg = r.countClasses(groups, arg, weights)
 	}
 	multiplyNumbers(r.sums[0].ctx, &r.terms, arg, &vector.Vector{Words: weights})
-	if check(r.sums[0].Merge(groups, &r.terms)); len(r.sums) == 1 {
+	if pgerr.Check(r.sums[0].Merge(groups, &r.terms)); len(r.sums) == 1 {
 		return nil
 	}
 	multiplyNumbers(r.sums[0].ctx, &r.squares, &r.terms, arg)

@@ -179,7 +179,8 @@ func (l *lane) read(from int, out *vector.Vector) (fits bool) {
 	fits = true
 	for i := range out.Words {
 		t := l.total(from + i)
-		if out.Words[i] = int64(t.lo); t.hi == 0 {
+		out.Words[i] = int64(t.lo)
+		if t.hi == 0 {
 			out.SetNull(i)
 		}
 		fits = fits && t.hi>>1 == int64(t.lo)>>63

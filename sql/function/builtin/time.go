@@ -59,7 +59,7 @@ func init() {
 			"make_timestamptz(2013, 7, 15, 8, 15, 23.5, 'America/New_York')", "2013-07-15 12:15:23.5+00",
 			kernel.F1(timestampArgs+" -> timestamptz", func(r *row) int64 { return fromLocal(r, makeTimestamp(r)) }, stable),
 			kernel.F1(timestampArgs+", timezone text -> timestamptz", func(r *row) int64 {
-				zone := kernel.Memo(r.Call, r.Text(6), func(name string) *time.Location { return must(datetime.FindZoneOrOffset(name)) })
+				zone := kernel.Memo(r.Call, r.Text(6), func(name string) *time.Location { return pgerr.Must(datetime.FindZoneOrOffset(name)) })
 				return datetime.Checked(datetime.FromLocal(makeTimestamp(r), zone))
 			})),
 		fn("make_interval", "An interval from its fields, which default to zero.", "make_interval(days => 10)", "10 days",

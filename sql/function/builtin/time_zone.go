@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
@@ -15,7 +16,7 @@ func init() {
 }
 
 func zoneNamed(r *row, name string) *time.Location {
-	return kernel.Memo(r.Call, name, func(name string) *time.Location { return must(datetime.FindZone(name)) })
+	return kernel.Memo(r.Call, name, func(name string) *time.Location { return pgerr.Must(datetime.FindZone(name)) })
 }
 
 func atTimeZone() (overloads []overload) {

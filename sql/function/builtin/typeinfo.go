@@ -46,7 +46,7 @@ func inputError(r *row) error {
 		if !ok {
 			panic(pgerr.Unsupported("naming a type outside a session"))
 		}
-		return must(env.ParseType(name))
+		return pgerr.Must(env.ParseType(name))
 	})
 	v, err := t.Input(nil, r.Bytes(0), r.Format())
 	if err != nil {

@@ -8,12 +8,9 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// Tolerance is how far apart two coordinates may be and still count as equal.
-const Tolerance = 1e-6
-
-func equal(a, b float64) bool  { return a == b || math.Abs(a-b) <= Tolerance }
-func less(a, b float64) bool   { return a+Tolerance < b }
-func atMost(a, b float64) bool { return a <= b+Tolerance }
+func equal(a, b float64) bool  { return a == b || math.Abs(a-b) <= types.CoordinateTolerance }
+func less(a, b float64) bool   { return a+types.CoordinateTolerance < b }
+func atMost(a, b float64) bool { return a <= b+types.CoordinateTolerance }
 
 func init() {
 	const far, origin = " '(3,3),(4,4)'", "point(0, 0)"

@@ -6,7 +6,6 @@ package money
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
@@ -57,8 +56,8 @@ func checked(cents int64, overflows bool) int64 {
 	return cents
 }
 
-func add(a, b int64) int64      { return checked(a+b, a+b > a != (b > 0)) }
-func subtract(a, b int64) int64 { return checked(a-b, a-b < a != (b > 0)) }
+func add(a, b int64) int64      { return checked(a+b, (a+b > a) != (b > 0)) }
+func subtract(a, b int64) int64 { return checked(a-b, (a-b < a) != (b > 0)) }
 
 func multiply(a, b int64) int64 {
 	return checked(a*b, b != 0 && a*b/b != a || a == math.MinInt64 && b == -1)
@@ -97,7 +96,10 @@ type total struct {
 	seen  bool
 }
 
-func (t *total) add(cents decimal.Number) { t.cents, t.seen = t.cents.Add(cents), true }
+func (t *total) add(cents decimal.Number) {
+	t.cents = t.cents.Add(cents)
+	t.seen = true
+}
 
 var sum = kernel.Fold[total]{
 	Add: func(t *total, r *kernel.Row) { t.add(decimal.New(r.Int(0), 0)) },
@@ -116,51 +118,4 @@ var sum = kernel.Fold[total]{
 			t.add(decimal.Decode(saved))
 		}
 	},
-}
-
-var (
-	smallNumbers = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen")
-	tens         = strings.Fields("- - twenty thirty forty fifty sixty seventy eighty ninety")
-	thousands    = []string{"", " thousand ", " million ", " billion ", " trillion ", " quadrillion "}
-)
-
-func inWords(amount int64) string {
-	cents, sign := uint64(amount), ""
-	if amount < 0 {
-		cents, sign = -cents, "minus "
-	}
-	var whole string
-	for rest, i := cents/centsPerUnit, 0; rest > 0; rest, i = rest/1000, i+1 {
-		if rest%1000 > 0 {
-			whole = belowThousand(rest%1000) + thousands[i] + whole
-		}
-	}
-	if whole == "" {
-		whole = smallNumbers[0]
-	}
-	text := sign + whole + plural(" dollar", cents/centsPerUnit) + " and " + belowThousand(cents%centsPerUnit) + plural(" cent", cents%centsPerUnit)
-	return strings.ToUpper(text[:1]) + text[1:]
-}
-
-func plural(noun string, count uint64) string {
-	if count == 1 {
-		return noun
-	}
-	return noun + "s"
-}
-
-func belowThousand(n uint64) string {
-	switch {
-	case n < 20:
-		return smallNumbers[n]
-	case n < 100 && n%10 == 0:
-		return tens[n/10]
-	case n < 100:
-		return tens[n/10] + " " + smallNumbers[n%10]
-	case n%100 == 0:
-		return smallNumbers[n/100] + " hundred"
-	case n%100 < 20:
-		return smallNumbers[n/100] + " hundred and " + smallNumbers[n%100]
-	}
-	return smallNumbers[n/100] + " hundred " + belowThousand(n%100)
 }

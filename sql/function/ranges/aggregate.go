@@ -28,7 +28,8 @@ func (a *accumulated) set(t types.T) set { return t.MergeRanges(t.Ranges(nil, a.
 
 func (a *accumulated) unite(t types.T, encoded []byte) {
 	const slack = 1024
-	if a.encoded = append(a.encoded, encoded...); len(a.encoded) > 2*a.merged+slack {
+	a.encoded = append(a.encoded, encoded...)
+	if len(a.encoded) > 2*a.merged+slack {
 		a.encoded = t.AppendRanges(nil, a.set(t))
 		a.merged = len(a.encoded)
 	}

@@ -22,7 +22,8 @@ func (t algebra) from(s set, b types.Bound) set {
 
 func (t algebra) overlaps(a, b set) bool {
 	for _, r := range b {
-		if a = t.from(a, r.Lower); len(a) > 0 && t.CompareBounds(first(a), r.Upper) <= 0 {
+		a = t.from(a, r.Lower)
+		if len(a) > 0 && t.CompareBounds(first(a), r.Upper) <= 0 {
 			return true
 		}
 	}
@@ -31,7 +32,8 @@ func (t algebra) overlaps(a, b set) bool {
 
 func (t algebra) contains(a, b set) bool {
 	for _, r := range b {
-		if a = t.from(a, r.Upper); len(a) == 0 || t.CompareBounds(first(a), r.Lower) > 0 {
+		a = t.from(a, r.Upper)
+		if len(a) == 0 || t.CompareBounds(first(a), r.Lower) > 0 {
 			return false
 		}
 	}
@@ -67,7 +69,8 @@ func (t algebra) intersection(a, b set) (shared set) {
 			r.Lower = b[0].Lower
 		}
 		if t.CompareBounds(r.Upper, b[0].Upper) > 0 {
-			r.Upper, b = b[0].Upper, b[1:]
+			r.Upper = b[0].Upper
+			b = b[1:]
 		} else {
 			a = a[1:]
 		}

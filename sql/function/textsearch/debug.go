@@ -32,7 +32,9 @@ func init() {
 }
 
 func checkParser(r *row) {
-	if r.Args[0].Is(types.Oid) && r.Int(0) != ParserOID || r.Args[0].Is(types.Text) && strings.TrimPrefix(r.Text(0), "pg_catalog.") != "default" {
+	wrongOID := r.Args[0].Is(types.Oid) && r.Int(0) != ParserOID
+	wrongName := r.Args[0].Is(types.Text) && strings.TrimPrefix(r.Text(0), "pg_catalog.") != "default"
+	if wrongOID || wrongName {
 		panic(pgerr.New(pgerr.UndefinedObject, `text search parser "%s" does not exist`, r.Args[0].Print(nil, r.Value(0), r.Format())))
 	}
 }

@@ -42,7 +42,8 @@ type stretch struct {
 
 // count adds an item to the stretch's counts, or with a sign of -1 takes it away.
 func (s *stretch) count(it item, sign int) {
-	if s.words += sign * it.words(); it.wanted {
+	s.words += sign * it.words()
+	if it.wanted {
 		s.wanted += sign
 	}
 }
@@ -182,7 +183,8 @@ func (h *headline) wantedBetween(from, to int) (s stretch) {
 	byPlace := func(it item, place int) int { return it.place - place }
 	s.first, _ = slices.BinarySearchFunc(h.items, from, byPlace)
 	s.last, _ = slices.BinarySearchFunc(h.items, to+1, byPlace)
-	for s.last--; s.last >= s.first && !h.items[s.last].wanted; {
+	s.last--
+	for s.last >= s.first && !h.items[s.last].wanted {
 		s.last--
 	}
 	for s.first <= s.last && !h.items[s.first].wanted {
@@ -288,7 +290,8 @@ func (h *headline) fragmentFrom(first, last int) stretch {
 // widen fills a fragment up to maxWords with the text on both sides that is not shown yet.
 func (h *headline) widen(core stretch) stretch {
 	s := core
-	for limit := s.words + (h.maxWords-s.words)/2; s.first > 0 && s.words < limit && !h.items[s.first-1].shown; {
+	limit := s.words + (h.maxWords-s.words)/2 // half of the room is for what comes before
+	for s.first > 0 && s.words < limit && !h.items[s.first-1].shown {
 		s.first--
 		s.count(h.items[s.first], 1)
 	}

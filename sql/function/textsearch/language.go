@@ -134,7 +134,8 @@ func (c Config) Vector(texts []string, apart bool) tsearch.Vector {
 	for _, text := range texts {
 		places, found := 0, false
 		c.eachToken(text, func(_ token, place int, lexeme string) {
-			if places = place; lexeme == "" {
+			places = place
+			if lexeme == "" {
 				return
 			}
 			at, ok := known[lexeme]
@@ -149,7 +150,8 @@ func (c Config) Vector(texts []string, apart bool) tsearch.Vector {
 			}
 			found = true
 		})
-		if offset += places; apart && found {
+		offset += places
+		if apart && found {
 			offset++
 		}
 	}

@@ -60,11 +60,16 @@ func normalize[F float32 | float64](r *ranking, rank F, logLength func(float64) 
 	for _, l := range r.document {
 		length += float64(max(len(l.Positions), 1))
 	}
-	for bit, divisor := range [...]float64{logLength(length + 1), length, coverDistance, distinct, log2(distinct + 1)} {
-		if r.normalization>>bit&1 != 0 && divisor > 0 {
+	divide := func(bit int64, divisor float64) {
+		if r.normalization&bit != 0 && divisor > 0 {
 			rank = F(float64(rank) / divisor)
 		}
 	}
+	divide(byLogLength, logLength(length+1))
+	divide(byLength, length)
+	divide(byCoverDistance, coverDistance)
+	divide(byDistinctWords, distinct)
+	divide(byLogDistinctWords, log2(distinct+1))
 	if r.normalization&byItselfPlusOne != 0 {
 		rank /= rank + 1
 	}
@@ -109,7 +114,8 @@ func (r *ranking) occurrences(operands []*query) (rank float32) {
 			for i, p := range positionsOf(l) {
 				weight := r.weights[p.Weight()]
 				term := weight / float32((i+1)*(i+1))
-				if sum += term; weight > heaviest {
+				sum += term
+				if weight > heaviest {
 					heaviest, heaviestTerm = weight, term
 				}
 			}

@@ -228,7 +228,8 @@ func scanHost(s string) (labels, hostSize int) {
 			break
 		}
 		isDomain := s[labels] == '.' && len(label) >= 2 && classify(label) == asciiWord
-		if labels += 1 + len(label); isDomain {
+		labels += 1 + len(label)
+		if isDomain {
 			hostSize = labels
 		}
 	}

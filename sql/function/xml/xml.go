@@ -94,7 +94,8 @@ func root(r *row) maybeText {
 		return maybeText{}
 	}
 	d, body := xmldoc.CutDeclaration(r.Text(0))
-	if d.Version = ""; !r.IsNull(1) {
+	d.Version = ""
+	if !r.IsNull(1) {
 		d.Version = r.Text(1)
 	}
 	if !r.IsNull(2) {
@@ -115,7 +116,8 @@ func (c *concatenation) add(text string) {
 	c.body = append(c.body, body...)
 	kernel.CheckSize(int64(len(c.body)))
 	if !c.seen {
-		c.declaration, c.seen = xmldoc.Declaration{Version: strings.Clone(d.Version), Standalone: strings.Clone(d.Standalone)}, true
+		c.seen = true
+		c.declaration = xmldoc.Declaration{Version: strings.Clone(d.Version), Standalone: strings.Clone(d.Standalone)}
 	}
 	if c.declaration.Version != d.Version {
 		c.declaration.Version = ""
@@ -153,7 +155,8 @@ func element(dst buf, r *row, name string, attributes int64) buf {
 			continue
 		}
 		if !hasContent {
-			dst, hasContent = append(dst, '>'), true
+			dst = append(dst, '>')
+			hasContent = true
 		}
 		dst = append(dst, textOf(r.Args[arg], r.Value(arg), r.Format(), true)...)
 	}

@@ -63,7 +63,8 @@ func (c *Charset) EncodeTail(buf []byte, start int) ([]byte, error) {
 		if !ok {
 			return buf[:start], errUntranslatable(text[:size], "UTF8", c.name)
 		}
-		buf[end], text = b, text[size:]
+		buf[end] = b
+		text = text[size:]
 	}
 	return buf[:end], nil
 }

@@ -26,7 +26,8 @@ func (s *scanner) brackets(text string) (opens, closes uint64) {
 		simd.FindEach(&padded, `"\[]{}`, found[:])
 	}
 	quotes, backslashes := found[0]&^s.escaped, found[1]&^s.escaped
-	for s.escaped = 0; backslashes != 0; {
+	s.escaped = 0
+	for backslashes != 0 {
 		first := backslashes & -backslashes
 		quotes &^= first << 1
 		backslashes &^= first | first<<1
@@ -96,7 +97,8 @@ func closingQuote(text string, at int) int {
 		if at+8 <= len(text) {
 			word := binary.LittleEndian.Uint64(bytesOf(text[at:]))
 			special := swar.Matching(word, '"') | swar.Matching(word, '\\')
-			if at += bits.TrailingZeros64(special) / 8; special == 0 {
+			at += bits.TrailingZeros64(special) / 8
+			if special == 0 {
 				continue
 			}
 		}

@@ -19,7 +19,8 @@ func requiredText(root *node) []byte {
 				walk(sub)
 			}
 		case n.op == opChars && n.chars.isSingle():
-			if run = utf8.AppendRune(run, n.chars.ranges[0].first); len(run) > len(longest) {
+			run = utf8.AppendRune(run, n.chars.ranges[0].first)
+			if len(run) > len(longest) {
 				longest = run
 			}
 		default:

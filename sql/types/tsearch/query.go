@@ -125,7 +125,8 @@ func DecodeQuery(encoded []byte) (q *Query) {
 	if size > 0 {
 		q = r.query(size)
 	}
-	if r.expectEnd(); q.Size() != size {
+	r.expectEnd()
+	if q.Size() != size {
 		panic(malformed())
 	}
 	return q
@@ -166,14 +167,15 @@ func (q *Query) appendNodeKey(dst []byte) []byte {
 	}
 	dst = append(dst, ^byte(q.Op))
 	if q.Op == Word {
-		dst = binary.BigEndian.AppendUint32(dst, ^checksum(q.Word)^1<<31)
+		dst = binary.BigEndian.AppendUint32(dst, ^LegacyCRC32(q.Word)^1<<31)
 		return append(append(dst, q.Word...), 0)
 	}
 	return binary.BigEndian.AppendUint16(q.Left.appendNodeKey(q.Right.appendNodeKey(dst)), ^uint16(q.Distance))
 }
 
-// checksum is PostgreSQL's old CRC-32, which shifts the other way from the standard's. It orders operands.
-func checksum(word string) uint32 {
+// LegacyCRC32 is PostgreSQL's old CRC-32, which shifts the other way from the standard's.
+// It orders a query's operands, and hashes pg_trgm's trigrams.
+func LegacyCRC32(word string) uint32 {
 	crc := ^uint32(0)
 	for i := range len(word) {
 		crc = crc32.IEEETable[byte(crc>>24)^word[i]] ^ crc<<8

@@ -74,7 +74,8 @@ func CheckDistance(distance int) {
 }
 
 func (p *queryParser) factor() *Query {
-	if p.nesting++; p.nesting > maxNesting {
+	p.nesting++
+	if p.nesting > maxNesting {
 		panic(pgerr.New(pgerr.StatementTooComplex, "tsquery nests more than %d deep", maxNesting))
 	}
 	defer func() { p.nesting-- }()

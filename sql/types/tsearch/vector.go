@@ -86,8 +86,9 @@ func NewVector(lexemes []Lexeme) Vector {
 // size is the room that PostgreSQL needs for the words and positions, by which it limits and orders vectors.
 func (v Vector) size() (size int) {
 	for _, l := range v {
-		if size += len(l.Word); len(l.Positions) > 0 {
-			size += size%2 + 2 + 2*len(l.Positions)
+		size += len(l.Word)
+		if len(l.Positions) > 0 {
+			size += size%2 + 2 + 2*len(l.Positions) // padding, a count, and the positions
 		}
 	}
 	return size

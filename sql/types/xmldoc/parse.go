@@ -195,7 +195,8 @@ func (p *parser) startElement(start xml.StartElement) error {
 	if p.depth == 0 {
 		p.outerElements++
 	}
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "XML elements nest more than %d deep", maxDepth)
 	}
 	e := &Node{Kind: Element, Prefix: start.Name.Space, Name: start.Name.Local}
