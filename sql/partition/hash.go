@@ -30,7 +30,7 @@ func Combine(sum uint64, t types.T, v types.Value) uint64 {
 }
 
 // hashValue gives PostgreSQL's hash for numbers, strings, dates and times, uuids and arrays of those.
-// Any other type is hashed by its key.
+// Any other type is hashed by its key, as is character, whose key has no padding and follows a nondeterministic collation.
 func hashValue(t types.T, v types.Value) uint64 {
 	t = t.Underlying()
 	switch {
@@ -44,8 +44,6 @@ func hashValue(t types.T, v types.Value) uint64 {
 		days, clock := datetime.DecodeInterval(v.Bytes).Length()
 		const microsPerDay = 86_400_000_000
 		return hashInteger(days*microsPerDay + clock)
-	case t.Is(types.Bpchar):
-		return hashBytes(bytes.TrimRight(v.Bytes, " "))
 	case t.Rep == types.RepInt:
 		return hashInteger(v.Word)
 	case t.Key != nil:
