@@ -43,7 +43,7 @@ type setCall struct {
 	results   []*vector.Vector
 	running   bool
 	// stores are those that the generator has asked for since it was last started.
-	stores []*lentStore
+	stores []*functionStore
 }
 
 func (w *worker) newExpand(n *plan.Expand) (operator, outputColumns) {
@@ -60,8 +60,10 @@ func (w *worker) newExpand(n *plan.Expand) (operator, outputColumns) {
 			types: w.typesOf(c.Columns), results: vector.NewBatch(len(c.Columns)).Columns,
 		}
 		state := w.eval.NewCall(call.Args, call.T)
-		state.NewStore = func() function.RowStore { return running.borrow(w.lendStore(n)) }
-		state.NewSorter = func(columns, keys int) function.RowStore { return running.borrow(w.lendSorter(n, columns, keys)) }
+		state.NewStore = func() function.RowStore { return running.borrow(w.newFunctionStore(n)) }
+		state.NewSorter = func(columns, keys int) function.RowStore {
+			return running.borrow(w.newFunctionSorter(n, columns, keys))
+		}
 		running.generator = call.Fn.Rows(state)
 		e.calls = append(e.calls, running)
 		e.out.Columns = append(e.out.Columns, running.results...)
@@ -78,7 +80,7 @@ func (e *expand) close() {
 	}
 }
 
-func (c *setCall) borrow(s *lentStore) *lentStore {
+func (c *setCall) borrow(s *functionStore) *functionStore {
 	c.stores = append(c.stores, s)
 	return s
 }

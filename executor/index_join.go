@@ -41,9 +41,14 @@ func (w *worker) newIndexJoin(n *plan.IndexJoin) (operator, outputColumns) {
 	inner := needed.Intersect(logical.SetOf(n.From.Columns...)).List()
 	columns := slices.Concat(outer, inner)
 	j := &indexJoin{
-		w: w, node: n, key: keyOf(w.eval, w.run.options.Snapshot, &n.IndexUse), values: eval.CompileAll(w.eval, n.Values, outer),
-		stored: storedColumns(n.From, inner), innerTypes: w.typesOf(inner),
-		pairs: vector.NewBatch(len(columns)), out: vector.NewBatch(len(columns)),
+		w:          w,
+		node:       n,
+		key:        keyOf(w.eval, w.run.options.Snapshot, &n.IndexUse),
+		values:     eval.CompileAll(w.eval, n.Values, outer),
+		stored:     storedColumns(n.From, inner),
+		innerTypes: w.typesOf(inner),
+		pairs:      vector.NewBatch(len(columns)),
+		out:        vector.NewBatch(len(columns)),
 	}
 	if len(n.Filter) > 0 {
 		j.filter = w.compileConditions(n.Filter, columns)
@@ -111,6 +116,7 @@ func (j *indexJoin) pairing(inner *vector.Batch, outerOf []int32) operator {
 				outerRow := outerOf[row]
 				outerRows = append(outerRows, outerRow)
 				innerRows = append(innerRows, int32(row))
+				// An inner row is paired with every outer row in its key's chain before the next is taken.
 				if j.sameKey != nil && j.sameKey[outerRow] >= 0 {
 					outerOf[row] = j.sameKey[outerRow]
 				} else {
@@ -156,9 +162,11 @@ func (j *indexJoin) pair(outerRows []int32, inner *vector.Batch, innerRows []int
 
 // unpaired returns the outer rows that are output alone, with NULL for the table's columns.
 func (j *indexJoin) unpaired() *vector.Batch {
+	// A semi join keeps those that have matched, and a left or anti join the others.
+	keepsMatched := j.node.Kind == logical.SemiJoin
 	var rows []int32
 	for row, matched := range j.matched {
-		if j.node.Kind != logical.InnerJoin && matched == (j.node.Kind == logical.SemiJoin) {
+		if j.node.Kind != logical.InnerJoin && matched == keepsMatched {
 			rows = append(rows, int32(row))
 		}
 	}

@@ -68,7 +68,7 @@ func (s *soughtKeys) evaluate(c *eval.Context, cache *eval.ValueCache, n *plan.I
 	}
 	s.within = s.key.Range(s.values, 0)
 	for _, bound := range n.Bounds {
-		if err := narrow(c, &s.within, bound); err != nil {
+		if err := applyBound(c, &s.within, bound); err != nil {
 			return err
 		}
 	}
@@ -89,7 +89,8 @@ func (s *soughtKeys) lookUp(snapshot *storage.Snapshot, table *catalog.Table) (*
 	return snapshot.Find(table, slices.Compact(ids))
 }
 
-func narrow(c *eval.Context, within *index.Range, bound plan.IndexBound) error {
+// applyBound narrows a range of keys by one of a scan's conditions. A NULL value leaves it empty.
+func applyBound(c *eval.Context, within *index.Range, bound plan.IndexBound) error {
 	if bound.Kind == plan.IsNull {
 		within.Null()
 		return nil
@@ -126,10 +127,10 @@ func likePrefix(pattern []byte) (prefix []byte) {
 	return prefix
 }
 
-// CountIndexScan asks an index about how many rows it has for a scan's Values and Bounds. That is
+// CountIndexScan estimates, from the index itself, the rows within a scan's Values and Bounds. That is
 // unknown if evaluating those would run a subquery or a user's code, or fails.
 func CountIndexScan(c *eval.Context, snapshot *storage.Snapshot, n *plan.IndexScan) (rows float64, known bool) {
-	const sampled = 8 // of a list
+	const sampled = 8 // of the items of an IN list
 	operands := &logical.And{Args: n.Operands()}
 	if logical.HasSubquery(operands) || !logical.CanRetry(operands) {
 		return 0, false

@@ -14,7 +14,8 @@ func looksBack(n *plan.Join) bool {
 
 // nearestFirst sorts the inner rows of an ASOF JOIN so that an outer row meets its nearest match before any other.
 func (w *worker) nearestFirst(n *plan.Join, inner operator) operator {
-	s := w.newSorter(n, w.newOrdering(n.Inner.Head().Columns, []logical.SortKey{{Column: n.Bounds[0].Inner, Desc: looksBack(n)}}))
+	byTime := []logical.SortKey{{Column: n.Bounds[0].Inner, Desc: looksBack(n)}}
+	s := w.newSorter(n, w.newOrdering(n.Inner.Head().Columns, byTime))
 	return deferred(func() (operator, error) { return s.sorted(inner) }, func() {
 		inner.close()
 		s.close()
@@ -49,6 +50,7 @@ func (m *nearestMatcher) Next() (outers, inners []int32, ok bool) {
 	n := 0
 	for i, edge := range m.bound.edges(outers, groups) {
 		row, group := outers[i], groups[i]
+		// The nearest match is the first past a lower bound, or the last before an upper one.
 		position := edge - int32(vector.Bit(!m.bound.isLower))
 		isWanted := !m.bound.targets.IsNull(int(row)) && (m.retired == nil || !m.retired[row])
 		if position >= m.starts[group] && position < m.starts[group+1] && isWanted {

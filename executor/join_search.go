@@ -11,8 +11,8 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// risingColumn has a value in key form for each position of some timelines, and never falls within a group.
-type risingColumn struct {
+// sortedColumn has a value in key form for each position of some timelines, and never falls within a group.
+type sortedColumn struct {
 	values *vector.Vector
 	starts []int32
 	// Values that are words also have a scale for each group, which cuts it into spans of equal
@@ -21,8 +21,8 @@ type risingColumn struct {
 	spans  []int32
 }
 
-func newRisingColumn(values *vector.Vector, starts []int32) *risingColumn {
-	c := &risingColumn{values: values, starts: starts}
+func newSortedColumn(values *vector.Vector, starts []int32) *sortedColumn {
+	c := &sortedColumn{values: values, starts: starts}
 	if values.Kind != vector.Bytes {
 		c.cutIntoSpans()
 	}
@@ -43,7 +43,7 @@ func (s *spanScale) spanOf(value int64) int32 {
 // rowsPerSpan is the least that a span has on average.
 const rowsPerSpan = 2
 
-func (c *risingColumn) cutIntoSpans() {
+func (c *sortedColumn) cutIntoSpans() {
 	c.scales = make([]spanScale, len(c.starts)-1)
 	for group := range c.scales {
 		start := c.starts[group]
@@ -70,7 +70,7 @@ func (c *risingColumn) cutIntoSpans() {
 
 // boundSearch finds where a bound divides each outer row's group.
 type boundSearch struct {
-	*risingColumn
+	*sortedColumn
 	outer keyReader
 	// isLower is set if the positions that meet the bound come after the edge.
 	isLower bool
@@ -81,10 +81,12 @@ type boundSearch struct {
 	from, lengths []int32
 }
 
-func (w *worker) newBoundSearch(n *plan.Join, bound plan.JoinBound, column *risingColumn) *boundSearch {
+func (w *worker) newBoundSearch(n *plan.Join, bound plan.JoinBound, column *sortedColumn) *boundSearch {
+	picker := newPicker(n.Outer.Head().Columns, outputColumns{bound.Outer})
+	keyers := hashtable.NewKeyers([]types.T{w.keyTypeOf(bound)})
 	return &boundSearch{
-		risingColumn: column,
-		outer:        keyReader{newPicker(n.Outer.Head().Columns, outputColumns{bound.Outer}), hashtable.NewKeyers([]types.T{w.keyTypeOf(bound)})},
+		sortedColumn: column,
+		outer:        keyReader{picker, keyers},
 		isLower:      bound.Op == function.Greater || bound.Op == function.GreaterEqual,
 		passesEqual:  vector.Bit(bound.Op == function.LessEqual || bound.Op == function.Greater),
 	}
@@ -93,7 +95,8 @@ func (w *worker) newBoundSearch(n *plan.Join, bound plan.JoinBound, column *risi
 func (s *boundSearch) start(outer *vector.Batch) { s.targets = s.outer.keys(outer)[0] }
 
 // edges returns the position in each row's group that divides those that meet the bound from the others.
-// That of a NULL is arbitrary. All rows take each step together, so that their cache misses overlap.
+// That of a NULL is arbitrary. It is a branch-free binary search, in which all rows take
+// each step together, so that their cache misses overlap.
 func (s *boundSearch) edges(outers, groups []int32) []int32 {
 	s.from, s.lengths = vector.Resize(s.from, len(outers)), vector.Resize(s.lengths, len(outers))
 	from, lengths := s.from[:len(outers)], s.lengths[:len(outers)]
@@ -110,7 +113,8 @@ func (s *boundSearch) edges(outers, groups []int32) []int32 {
 		from[i], lengths[i] = firsts[span], firsts[span+1]-firsts[span]
 		longest = max(longest, lengths[i])
 	}
-	for last := int32(s.values.Len() - 1); longest > 0; longest >>= 1 {
+	last := int32(s.values.Len() - 1)
+	for ; longest > 0; longest >>= 1 {
 		for i, row := range outers {
 			// A step passes the first half of what is left, or none. A search that has ended has a half of nothing.
 			half := (lengths[i] + 1) >> 1

@@ -23,9 +23,9 @@ type timelines struct {
 	starts []int32
 	// rows has each position's row. Those with a NULL that no bound admits are left out.
 	rows  []int32
-	times *risingColumn
+	times *sortedColumn
 	// reaches has the greatest value of the Reach's column in the group so far, if the join has one.
-	reaches *risingColumn
+	reaches *sortedColumn
 }
 
 // keyTypeOf returns the type in whose key form the sides of a bound are compared.
@@ -45,7 +45,9 @@ func (w *worker) newTimelines(n *plan.Join, rows *vector.Batch) (t *timelines, k
 		if err != nil {
 			return nil, nil, err
 		}
-		t.index, keys, count = distinct.index, distinct.keys, distinct.rows.Rows
+		t.index = distinct.index
+		keys = distinct.keys
+		count = distinct.rows.Rows
 	}
 	columnOf := func(bound plan.JoinBound) *vector.Vector {
 		return newPicker(n.Inner.Head().Columns, outputColumns{bound.Inner}).pick(rows).Columns[0]
@@ -56,7 +58,9 @@ func (w *worker) newTimelines(n *plan.Join, rows *vector.Batch) (t *timelines, k
 		return hashtable.NewKeyers([]types.T{w.keyTypeOf(bound)}).Keys([]*vector.Vector{sorted})[0]
 	}
 	time := columnOf(n.Bounds[0])
-	order, err := sorter.Order(w.ctx, []*vector.Vector{groups, time}, []types.T{types.Int8, w.keyTypeOf(n.Bounds[0])}, make([]logical.SortKey, 2))
+	sortTypes := []types.T{types.Int8, w.keyTypeOf(n.Bounds[0])}
+	bothAscending := make([]logical.SortKey, 2)
+	order, err := sorter.Order(w.ctx, []*vector.Vector{groups, time}, sortTypes, bothAscending)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -64,18 +68,24 @@ func (w *worker) newTimelines(n *plan.Join, rows *vector.Batch) (t *timelines, k
 	if n.Reach != nil {
 		t.rows = withoutNulls(t.rows, columnOf(*n.Reach))
 	}
-	t.starts = make([]int32, count+1)
-	for _, row := range t.rows {
-		t.starts[groups.Words[row]+1]++
-	}
-	for group := range count {
-		t.starts[group+1] += t.starts[group]
-	}
-	t.times = newRisingColumn(inOrder(n.Bounds[0]), t.starts)
+	t.starts = groupStarts(t.rows, groups.Words, count)
+	t.times = newSortedColumn(inOrder(n.Bounds[0]), t.starts)
 	if n.Reach != nil {
-		t.reaches = newRisingColumn(runningMaxima(inOrder(*n.Reach), t.starts), t.starts)
+		t.reaches = newSortedColumn(runningMaxima(inOrder(*n.Reach), t.starts), t.starts)
 	}
 	return t, keys, nil
+}
+
+// groupStarts returns where each group begins among rows that are sorted by group, and then their number.
+func groupStarts(rows []int32, groupOf []int64, groups int) []int32 {
+	starts := make([]int32, groups+1)
+	for _, row := range rows {
+		starts[groupOf[row]+1]++
+	}
+	for group := range groups {
+		starts[group+1] += starts[group]
+	}
+	return starts
 }
 
 func withoutNulls(rows []int32, v *vector.Vector) []int32 {
@@ -133,7 +143,8 @@ func (m *loneGroup) start(outer *vector.Batch) { m.pending = outer.Rows }
 func (m *loneGroup) Retire([]bool) {}
 
 func (m *loneGroup) Next() (outers, groups []int32, ok bool) {
-	m.outers, m.groups = vector.Sequence(m.outers, m.pending), vector.Resize(m.groups, m.pending)
+	m.outers = vector.Sequence(m.outers, m.pending)
+	m.groups = vector.Resize(m.groups, m.pending)
 	clear(m.groups)
 	m.pending = 0
 	return m.outers, m.groups, len(m.outers) > 0

@@ -12,7 +12,7 @@ type measured struct {
 	operator
 	w    *worker
 	node plan.Node
-	// These have yet to be recorded.
+	// These have been measured since the last record.
 	rows, loops, ends int64
 	startup, time     time.Duration
 	// recordedAt is by the run's clock.
@@ -36,7 +36,8 @@ func (m *measured) next() (*vector.Batch, error) {
 	m.time += after - before
 	if !m.started {
 		m.started = true
-		m.loops, m.startup = 1, m.time
+		m.loops = 1
+		m.startup = m.time
 	}
 	if b != nil {
 		m.rows += int64(b.Rows)

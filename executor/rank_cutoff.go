@@ -47,14 +47,17 @@ func (w *worker) newRankCutoff(n *plan.RankCutoff) (operator, outputColumns) {
 
 // isUseless reports that nearly all rows pass although the heaps have long been full, as they do where the best come last.
 func (c *rankCutoff) isUseless() bool {
-	return c.seen > 8*(len(c.best)+vector.BatchRows) && c.passed > c.seen/10*9
+	isWarmedUp := c.seen > 8*(len(c.best)+vector.BatchRows)
+	return isWarmedUp && c.passed > c.seen/10*9
 }
 
 func (c *rankCutoff) filter(b *vector.Batch) (*vector.Batch, error) {
 	if c.isUseless() {
 		return b, nil
 	}
-	key, count := c.key.keys(b)[0], c.node.Count
+	key := c.key.keys(b)[0]
+	count := c.node.Count
+	// A score is the key with its sign bit flipped, which orders it as unsigned, and is inverted if smaller keys are better.
 	flip := 1<<63 ^ (uint64(vector.Bit(c.node.Key.Desc)) - 1)
 	ids := c.partitionsOf(b)
 	c.rows = vector.Resize(c.rows, b.Rows+1)

@@ -56,7 +56,7 @@ func (r *Run) Rewind(snapshot *storage.Snapshot, params []types.Value) bool {
 	return true
 }
 
-// rewinding is deferred for an operator that starts again whenever its run is rewound.
+// rewinding starts an operator when its first batch is asked for, as deferred does, and again whenever its run is rewound.
 type rewinding struct {
 	run     *Run
 	start   func() (operator, error)

@@ -18,11 +18,14 @@ type pacing struct {
 
 // rangeRows returns how many rows the scan should filter at a time.
 func (p *pacing) rangeRows() int {
-	const maskWord = 64
+	const (
+		maskWord = 64 // rows come in whole words of a bitmap
+		share    = 16 // it reads ahead by this fraction of what it has read
+	)
 	if p == nil {
 		return vector.BatchRows
 	}
-	return min((1+p.examined/16/maskWord)*maskWord, vector.BatchRows)
+	return min((1+p.examined/share/maskWord)*maskWord, vector.BatchRows)
 }
 
 // detach makes the scan's batch independent of its block, and lets go of that.

@@ -44,7 +44,7 @@ type joining struct {
 	// counts takes the place of the rows of a side of which only their existence matters.
 	counts *valueState
 	emit   func(weight int64, pieces ...[]byte) error
-	// emitting is for the parts of a build, which collect side by side.
+	// emitting is for the shards of a build, which collect side by side.
 	emitting sync.Mutex
 
 	test  *eval.Expr

@@ -33,8 +33,8 @@ type shuffle struct {
 	memory memory.Reservation
 	// runBytes is the most that it holds in memory.
 	runBytes int64
-	// parts are shuffles that were filled side by side, and whose records count as this one's.
-	parts []*shuffle
+	// shards are shuffles that were filled side by side, and whose records count as this one's.
+	shards []*shuffle
 
 	records, weights vector.Vector
 	order            []int32
@@ -64,8 +64,8 @@ func (s *shuffle) close() {
 	for _, f := range s.runs {
 		_ = f.Close() // start-up removes what this cannot
 	}
-	for _, part := range s.parts {
-		part.close()
+	for _, shard := range s.shards {
+		shard.close()
 	}
 }
 
@@ -191,15 +191,15 @@ func (s *shuffle) cursors() cursors {
 	for _, f := range s.runs {
 		all = append(all, &cursor{next: f.Reader().Next})
 	}
-	for _, part := range s.parts {
-		all = append(all, part.cursors()...)
+	for _, shard := range s.shards {
+		all = append(all, shard.cursors()...)
 	}
 	return all
 }
 
 // hasSign reports whether any weight was positive or, for a negative sign, negative.
 func (s *shuffle) hasSign(sign int64) bool {
-	return s.signs[vector.Bit(sign > 0)] || slices.ContainsFunc(s.parts, func(part *shuffle) bool { return part.hasSign(sign) })
+	return s.signs[vector.Bit(sign > 0)] || slices.ContainsFunc(s.shards, func(shard *shuffle) bool { return shard.hasSign(sign) })
 }
 
 // each shows visit every record whose weights do not cancel, in order, with its address

@@ -145,21 +145,21 @@ func (o *Operator) apply(command logical.Command, input, values *vector.Batch) (
 }
 
 func (o *Operator) delete(ids []int64) (changed, error) {
-	if err := o.writer.obeyPoliciesOfStored(logical.RowToDelete, ids); err != nil {
+	if err := o.writer.enforcePoliciesOnStored(logical.RowToDelete, ids); err != nil {
 		return changed{}, err
 	}
 	return o.writer.deleteRows(o.ctx, ids, len(o.node.Returning) > 0)
 }
 
 func (o *Operator) update(ids []int64, values *vector.Batch) (changed, error) {
-	if err := o.writer.obeyPoliciesOfStored(logical.RowToUpdate, ids); err != nil {
+	if err := o.writer.enforcePoliciesOnStored(logical.RowToUpdate, ids); err != nil {
 		return changed{}, err
 	}
 	done, err := o.writer.updateRows(o.ctx, ids, values, o.keepsKeys())
 	if err != nil {
 		return done, err
 	}
-	return done, o.writer.obeyPolicies(logical.UpdatedRow, done.rows)
+	return done, o.writer.enforcePolicies(logical.UpdatedRow, done.rows)
 }
 
 // keepsKeys reports whether an UPDATE is known to set no column of a unique or a foreign key.

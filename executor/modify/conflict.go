@@ -236,7 +236,7 @@ func (u *upsert) updateMet(ctx context.Context, holder *Operator, probe *index.P
 		return nil, err
 	}
 	from := pick(rows, done)
-	if err := w.obeyPolicies(logical.RowToUpdate, stored); err != nil {
+	if err := w.enforcePolicies(logical.RowToUpdate, stored); err != nil {
 		return nil, renumbered(err, from)
 	}
 	changing, values, err := holder.onConflict.apply(beside(stored, w.rowsFrom(u.writer, gather(u.proposed, from))))
@@ -258,7 +258,7 @@ func (u *upsert) updateMet(ctx context.Context, holder *Operator, probe *index.P
 	from = pick(from, changing)
 	updated, err := w.updateRows(ctx, ids, values, false)
 	if err == nil {
-		err = w.obeyPolicies(logical.UpdatedRow, updated.rows)
+		err = w.enforcePolicies(logical.UpdatedRow, updated.rows)
 	}
 	if err != nil {
 		return nil, renumbered(err, from)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -22,18 +23,20 @@ import (
 func exclusionOf(c *eval.Context, bound *logical.IndexKey) *index.Exclusion {
 	x := new(index.Exclusion)
 	for i, key := range bound.Index.Keys {
-		switch span := types.SpanOf(bound.Exprs[i].Type()); {
+		switch {
 		case key.Operator == "=":
 			x.Equal = append(x.Equal, i)
 		case key.Operator != "<>" && x.Span == nil:
-			x.Span, x.Spanned = span, i
+			x.Span = types.SpanOf(bound.Exprs[i].Type())
+			x.Spanned = i
 		}
 	}
 	conflict := eval.Compile(c, bound.Conflict, bound.Pair)
 	x.Conflicts = func(pairs *vector.Batch) ([]int32, error) {
 		// Each side ends in the mark of a partial index.
 		width := len(bound.Exprs)
-		return conflict.Select(&vector.Batch{Rows: pairs.Rows, Columns: slices.Concat(pairs.Columns[:width], pairs.Columns[width+1:2*width+1])})
+		left, right := pairs.Columns[:width], pairs.Columns[width+1:][:width]
+		return conflict.Select(&vector.Batch{Rows: pairs.Rows, Columns: slices.Concat(left, right)})
 	}
 	return x
 }
@@ -118,7 +121,8 @@ func (w *writer) recheck(ctx context.Context, key *uniqueKey, ids []int64) error
 	if err != nil {
 		return err
 	}
-	return ws.txn.ClaimKeys(ctx, w.table, []*index.Probe{index.NewProbe(key.Key, values, nil)}, func(existing []*index.Matches) error {
+	probes := []*index.Probe{index.NewProbe(key.Key, values, nil)}
+	return ws.txn.ClaimKeys(ctx, w.table, probes, func(existing []*index.Matches) error {
 		met, err := conflictWithOther(key, existing[0], pick(ids, found))
 		if met == nil || err != nil {
 			return err
@@ -145,10 +149,17 @@ func conflictWithOther(key *uniqueKey, matches *index.Matches, ids []int64) (*co
 	return storedConflict(key, matches, first)
 }
 
+// showConflict prints the two keys of a conflict, for the start of a sentence and for its middle.
+func (w *writer) showConflict(key *uniqueKey, values []*vector.Vector, met *conflict) (own, other string) {
+	own = key.show(w.eval.Env, values, met.row)
+	other = key.show(w.eval.Env, met.existing, 0)
+	return own, strings.Replace(other, "Key", "key", 1)
+}
+
 func (w *writer) exclusionError(key *uniqueKey, values []*vector.Vector, met *conflict) *pgerr.Error {
-	env := w.eval.Env
+	own, other := w.showConflict(key, values, met)
 	err := pgerr.New(pgerr.ExclusionViolation, `conflicting key value violates exclusion constraint "%s"`, key.index.Name).
-		Detail("%s conflicts with existing k%s.", key.show(env, values, met.row), key.show(env, met.existing, 0)[1:])
+		Detail("%s conflicts with existing %s.", own, other)
 	return w.naming(err, w.table, key.index.Name)
 }
 
@@ -167,9 +178,10 @@ func (w *writer) validateExclusion(key *uniqueKey) error {
 		if met == nil || err != nil {
 			return err
 		}
-		env := w.eval.Env
-		return w.naming(pgerr.New(pgerr.ExclusionViolation, `could not create exclusion constraint "%s"`, key.index.Name).
-			Detail("%s conflicts with k%s.", key.show(env, values, met.row), key.show(env, met.existing, 0)[1:]), w.table, key.index.Name)
+		own, other := w.showConflict(key, values, met)
+		failure := pgerr.New(pgerr.ExclusionViolation, `could not create exclusion constraint "%s"`, key.index.Name).
+			Detail("%s conflicts with %s.", own, other)
+		return w.naming(failure, w.table, key.index.Name)
 	})
 }
 
@@ -182,7 +194,8 @@ func (u *upsert) judgeConflicts(c *claim, fates []int) error {
 			if c.keys[k].Exclusion == nil || fates[row] != inserted {
 				continue
 			}
-			switch earlier, err := c.probes[k].EarlierConflict(row, mayBeInserted); {
+			earlier, err := c.probes[k].EarlierConflict(row, mayBeInserted)
+			switch {
 			case err != nil:
 				return err
 			case earlier < 0:

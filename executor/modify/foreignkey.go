@@ -244,7 +244,7 @@ func (fk *foreignKey) act(ctx context.Context, action catalog.Action, values []*
 	if replaced == nil && fk.SetOnDelete != nil {
 		assigned = fk.ColumnsSetOnDelete()
 	}
-	w.serve(fk.causeOf(ctx, event, assigned))
+	w.useTriggersOf(fk.causeOf(ctx, event, assigned))
 	if err := w.triggers.beginStatement(ctx); err != nil {
 		return err
 	}

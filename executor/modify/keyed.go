@@ -56,7 +56,7 @@ func (w *writer) deleteByTombstone(ctx context.Context, ids []int64) error {
 	if _, err := w.lockRows(ctx, w.table, slices.Sorted(slices.Values(ids)), lock.ForUpdate, lock.Wait); err != nil {
 		return err
 	}
-	if err := w.obeyPoliciesOfStored(logical.RowToDelete, ids); err != nil {
+	if err := w.enforcePoliciesOnStored(logical.RowToDelete, ids); err != nil {
 		return err
 	}
 	_, err := w.deleteRows(ctx, ids, false)

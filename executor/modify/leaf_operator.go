@@ -14,7 +14,7 @@ import (
 
 // The Operator of a partitioned table shares its input out among Operators for the leaves, and yields what they yield.
 
-// fanOut is what it keeps for that.
+// fanOut is the state of a partitioned table's Operator.
 type fanOut struct {
 	byLeaf map[*partition.Node]*Operator
 	// waiting is input that is yet to be inserted, and waitingFor has the leaf of each of its rows.
@@ -37,8 +37,16 @@ func (o *Operator) leafOperator(node *partition.Node) (*Operator, error) {
 		own.OnConflict = &logical.OnConflict{Arbiters: o.arbitersOf(w), Update: assignmentInOrder(own.OnConflict.Update, w.fromRoot)}
 	}
 	leaf := &Operator{
-		ctx: o.ctx, node: &own, env: o.env, writer: w, root: o,
-		rowID: o.rowID, action: o.action, line: o.line, values: inOrderOf(o.values, w.fromRoot), carry: o.carry,
+		ctx:    o.ctx,
+		node:   &own,
+		env:    o.env,
+		writer: w,
+		root:   o,
+		rowID:  o.rowID,
+		action: o.action,
+		line:   o.line,
+		values: inOrderOf(o.values, w.fromRoot),
+		carry:  o.carry,
 	}
 	if own.OnConflict != nil && own.OnConflict.Update != nil {
 		leaf.onConflict = compileAssignment(o.env.Eval, own.OnConflict.Update)
@@ -69,7 +77,8 @@ func (o *Operator) arbitersOf(leaf *writer) (arbiters []int) {
 		isNamed := func(k int) bool {
 			return catalog.RootOf(all, o.node.Target.Keys[k].Index).OID == catalog.RootOf(all, key.index).OID
 		}
-		if o.node.OnConflict.AnyKey && !key.constraint.Deferrable || slices.ContainsFunc(o.node.OnConflict.Arbiters, isNamed) {
+		isImplied := o.node.OnConflict.AnyKey && !key.constraint.Deferrable
+		if isImplied || slices.ContainsFunc(o.node.OnConflict.Arbiters, isNamed) {
 			arbiters = append(arbiters, i)
 		}
 	}
@@ -85,7 +94,7 @@ func (o *Operator) keepsOrder() bool {
 
 // routeInserts has the leaves insert some input. Rows that are scattered over many wait for more, so that each leaf gets a batch.
 func (o *Operator) routeInserts(input *vector.Batch) error {
-	const fewRuns = 16
+	const fewLeaves = 16
 	input, err := o.withoutUnrouted(input)
 	if err != nil || input.Rows == 0 {
 		return err
@@ -98,7 +107,8 @@ func (o *Operator) routeInserts(input *vector.Batch) error {
 	if o.keepsOrder() {
 		return o.insertInto(leaves, input, runsOf(leaves, all))
 	}
-	if groups := groupedBy(leaves, all); o.waiting == nil && (len(groups) <= fewRuns || o.env.Immediate) {
+	groups := groupedBy(leaves, all)
+	if o.waiting == nil && (len(groups) <= fewLeaves || o.env.Immediate) {
 		return o.insertInto(leaves, input, groups)
 	}
 	if o.waiting == nil {

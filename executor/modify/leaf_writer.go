@@ -35,8 +35,13 @@ func (w *writer) leafWriter(node *partition.Node) (*writer, error) {
 			return nil, err
 		}
 		leaf = w.newWriter(target)
-		leaf.leafLink = leafLink{w, catalog.Positions(leaf.table, w.table), catalog.Positions(w.table, leaf.table)}
-		leaf.policies, leaf.merges = w.policies, w.merges
+		leaf.leafLink = leafLink{
+			root:     w,
+			toRoot:   catalog.Positions(leaf.table, w.table),
+			fromRoot: catalog.Positions(w.table, leaf.table),
+		}
+		leaf.policies = w.policies
+		leaf.merges = w.merges
 		for _, check := range w.target.Checks {
 			if check.View != "" {
 				leaf.addCheck(check, inOrderOf(w.target.Row, leaf.fromRoot))
@@ -44,7 +49,7 @@ func (w *writer) leafWriter(node *partition.Node) (*writer, error) {
 		}
 		lazymap.Set(&w.leaves, node, leaf)
 	}
-	leaf.serve(w.cause)
+	leaf.useTriggersOf(w.cause)
 	return leaf, nil
 }
 
@@ -55,7 +60,8 @@ func (w *writer) rowsFrom(sibling *writer, rows *vector.Batch) *vector.Batch {
 
 // checkBound fails on a new row that is not a partition's to take. One that was routed there is, unless a trigger has changed it.
 func (w *writer) checkBound(rows *vector.Batch) error {
-	if w.target.Partitions == nil || w.root != nil && !w.triggers.precedesRows(catalog.OnInsert) {
+	isAsRouted := w.root != nil && !w.triggers.precedesRows(catalog.OnInsert)
+	if w.target.Partitions == nil || isAsRouted {
 		return nil
 	}
 	_, err := w.leavesOf(rows)
@@ -75,8 +81,8 @@ func (w *writer) mayLoseMovedRows() bool {
 	return false
 }
 
-// orMove returns an update that leaves to inPlace the rows which stay in their partition, and moves the others.
-func (w *writer) orMove(ctx context.Context, inPlace rowsWriter) rowsWriter {
+// withRowMovement returns an update that leaves to inPlace the rows which stay in their partition, and moves the others.
+func (w *writer) withRowMovement(ctx context.Context, inPlace rowsWriter) rowsWriter {
 	if w.target.Partitions == nil {
 		return inPlace
 	}
@@ -143,7 +149,7 @@ func (w *writer) move(ctx context.Context, node *partition.Node, ids []int64, ro
 	for _, fk := range w.referencedBy {
 		replaced := written
 		if !node.Tree.Node(fk.Parent.Table.OID).Has(node) {
-			replaced = nil
+			replaced = nil // the rows have left the partition that the key references
 		}
 		if err := fk.parentsChanged(old, replaced); err != nil {
 			return nil, err
@@ -159,7 +165,8 @@ func (w *writer) move(ctx context.Context, node *partition.Node, ids []int64, ro
 func (w *writer) receive(ctx context.Context, ids []int64, rows *vector.Batch) (_ *vector.Batch, err error) {
 	if w.triggers.precedesRows(catalog.OnInsert) {
 		var kept []int32
-		if kept, rows, err = w.triggers.beforeRows(ctx, rowChange{event: catalog.OnInsert, new: rows}); len(kept) == 0 {
+		kept, rows, err = w.triggers.beforeRows(ctx, rowChange{event: catalog.OnInsert, new: rows})
+		if len(kept) == 0 {
 			return nil, err
 		}
 	}

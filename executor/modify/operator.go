@@ -75,7 +75,7 @@ func New(ctx context.Context, node *logical.Modify, input []logical.ColumnID, en
 	o.writer.merges = node.Command == logical.Merge
 	env.Statement.events.prepare(env)
 	if target.HasTriggers() {
-		o.writer.serve(&cause{eval: env.Eval, events: node.Events, assigned: node.Assigned})
+		o.writer.useTriggersOf(&cause{eval: env.Eval, events: node.Events, assigned: node.Assigned})
 	}
 	o.stepRows = o.rowsPerStep()
 	return o, o.writer.triggers.beginStatement(ctx)

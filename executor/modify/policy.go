@@ -31,8 +31,8 @@ func compilePolicies(c *eval.Context, bound *logical.Policies) policies {
 	return compiled
 }
 
-// obeyPolicies fails on the first row that breaks a rule. A tombstone is no new row, and keeps none.
-func (w *writer) obeyPolicies(stage logical.PolicyStage, rows *vector.Batch) error {
+// enforcePolicies fails on the first row that breaks a rule. A tombstone is no new row, and keeps none.
+func (w *writer) enforcePolicies(stage logical.PolicyStage, rows *vector.Batch) error {
 	rules := w.policies[stage]
 	if rules == nil || rows == nil {
 		return nil
@@ -41,7 +41,8 @@ func (w *writer) obeyPolicies(stage logical.PolicyStage, rows *vector.Batch) err
 	isNew := stage == logical.InsertedRow || stage == logical.UpdatedRow
 	tested := vector.Sequence(nil, rows.Rows)
 	if marked := w.tombstones(rows); marked != nil && isNew {
-		if tested, _ = split(marked); len(tested) == 0 {
+		tested, _ = split(marked)
+		if len(tested) == 0 {
 			return nil
 		}
 	}
@@ -65,11 +66,11 @@ func (w *writer) completeInserted(given *vector.Batch) (*vector.Batch, error) {
 	if err == nil {
 		err = w.checkBound(rows)
 	}
-	return rows, cmp.Or(w.obeyPolicies(logical.InsertedRow, rows), err)
+	return rows, cmp.Or(w.enforcePolicies(logical.InsertedRow, rows), err)
 }
 
-// obeyPoliciesOfStored is obeyPolicies for rows that are in the table.
-func (w *writer) obeyPoliciesOfStored(stage logical.PolicyStage, ids []int64) error {
+// enforcePoliciesOnStored is enforcePolicies for rows that are in the table.
+func (w *writer) enforcePoliciesOnStored(stage logical.PolicyStage, ids []int64) error {
 	if w.policies[stage] == nil {
 		return nil
 	}
@@ -77,14 +78,15 @@ func (w *writer) obeyPoliciesOfStored(stage logical.PolicyStage, ids []int64) er
 	if err != nil {
 		return err
 	}
-	if err := w.obeyPolicies(stage, stored); err != nil {
+	if err := w.enforcePolicies(stage, stored); err != nil {
 		return pgerr.From(err) // its row is no row of the input
 	}
 	return nil
 }
 
 func (w *writer) errPolicy(policy string, isNew bool) *pgerr.Error {
-	row, rule := "new", "row-level security policy"
+	row := "new"
+	rule := "row-level security policy"
 	if policy != "" {
 		rule += ` "` + policy + `"`
 	}

@@ -89,6 +89,7 @@ func childrenFor(n *partition.Node, keys []*vector.Vector, rows int) []*partitio
 	values := make([]types.Value, len(keys))
 	buffers := make([][24]byte, len(keys))
 	for row := range rows {
+		// Neighbours often have the same key. Strings with equal words are the same bytes.
 		isRepeat := row > 0
 		for _, v := range keys {
 			isRepeat = isRepeat && v.Words[row] == v.Words[row-1] && v.IsNull(row) == v.IsNull(row-1)
@@ -112,7 +113,8 @@ func groupedBy(places []*partition.Node, rows []int32) (groups [][]int32) {
 	}
 	least, greatest := places[rows[0]].Number, places[rows[0]].Number
 	for _, row := range rows {
-		least, greatest = min(least, places[row].Number), max(greatest, places[row].Number)
+		least = min(least, places[row].Number)
+		greatest = max(greatest, places[row].Number)
 	}
 	// A counting sort: next has where each partition's next row goes.
 	next := make([]int32, greatest-least+2)
@@ -182,7 +184,8 @@ func (w *writer) errNoPartition(n *partition.Node, row *vector.Batch) *pgerr.Err
 	for _, key := range n.Table.Partitioning.Keys {
 		labels = append(labels, key.Label(n.Table))
 	}
-	shown := describe(w.eval.Env.Format(), n.Table.Partitioning.KeyTypes(n.Table), values, 0, 64)
+	const maxValueBytes = 64 // as PostgreSQL cuts them
+	shown := describe(w.eval.Env.Format(), n.Table.Partitioning.KeyTypes(n.Table), values, 0, maxValueBytes)
 	return err.Detail("Partition key of the failing row contains (%s) = (%s).", strings.Join(labels, ", "), shown)
 }
 
@@ -194,10 +197,11 @@ func errForeignLeaf(leaf *partition.Node) *pgerr.Error {
 func Misplaced(c *eval.Context, txn *storage.Txn, bound *logical.Partitions) (found bool, _ error) {
 	latest := txn.Latest()
 	defer latest.Close()
-	r, table := newRouter(c, bound), bound.Node.Table
+	r := newRouter(c, bound)
+	table := bound.Node.Table
 	err := latest.Scan(table, columnIDs(table, r.columns), func(reads *vector.Batch) error {
-		if c.Ctx.Err() != nil || found {
-			return context.Cause(c.Ctx)
+		if err := context.Cause(c.Ctx); err != nil || found {
+			return err
 		}
 		places, err := r.descend(bound.Node.Tree.Root, reads)
 		found = slices.ContainsFunc(places, func(place *partition.Node) bool { return !bound.Node.Has(place) })

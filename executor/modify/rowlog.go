@@ -46,7 +46,8 @@ func (l *RowLog) add(b *vector.Batch) error {
 	}
 	l.tail.Append(b, nil)
 	l.rows += b.Rows
-	if l.tailBytes += b.StringBytes(); l.tailBytes >= vector.BatchBytes {
+	l.tailBytes += b.StringBytes()
+	if l.tailBytes >= vector.BatchBytes {
 		return l.seal()
 	}
 	return nil

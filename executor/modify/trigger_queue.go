@@ -32,8 +32,8 @@ type eventQueue struct {
 	open map[changeKey]*changeSet
 	sets []*changeSet
 
-	// fired counts the events that have been dealt with, and sorted those of which it is known whether they are deferred.
-	fired, sorted int
+	// fired counts the events that have been dealt with, and classified those of which it is known whether they are deferred.
+	fired, classified int
 }
 
 type changeKey struct {
@@ -66,7 +66,8 @@ func (q *eventQueue) prepare(env Env) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.txn == nil {
-		q.txn, q.memory = env.Statement.snapshot.Txn(), env.Memory
+		q.txn = env.Statement.snapshot.Txn()
+		q.memory = env.Memory
 		q.host, _ = env.Eval.Env.(TriggerHost)
 	}
 }
@@ -161,7 +162,7 @@ func (q *eventQueue) len() int {
 
 // fireNext deals with the first event that waits.
 func (q *eventQueue) fireNext(ctx context.Context) error {
-	if q.fired == q.sorted {
+	if q.fired == q.classified {
 		if err := q.deferEvents(); err != nil {
 			return err
 		}
@@ -174,7 +175,8 @@ func (q *eventQueue) fireNext(ctx context.Context) error {
 	}
 	f := q.firings[e.firing]
 	// A statement's trigger that was queued again waits for the rows that came since.
-	if superseded := !f.call.Trigger.ForEachRow && place != f.last; superseded || f.deferred {
+	superseded := !f.call.Trigger.ForEachRow && place != f.last
+	if superseded || f.deferred {
 		return nil
 	}
 	if f.call.Trigger.HasTransitionTables() && q.open[f.set.key] == f.set {
@@ -189,8 +191,8 @@ func (q *eventQueue) fireNext(ctx context.Context) error {
 
 // deferEvents hands the transaction those of the waiting events whose constraints are deferred now.
 func (q *eventQueue) deferEvents() error {
-	from := q.sorted
-	q.sorted = q.log.len()
+	from := q.classified
+	q.classified = q.log.len()
 	var constraints []*catalog.Constraint
 	for _, f := range q.firings {
 		f.deferred = f.constraint != nil && q.txn.IsDeferred(f.constraint)
@@ -208,7 +210,7 @@ func (q *eventQueue) deferEvents() error {
 	for _, f := range q.firings {
 		d.calls = append(d.calls, f.call)
 	}
-	for place := from; place < q.sorted; place++ {
+	for place := from; place < q.classified; place++ {
 		e, err := q.log.at(place)
 		if err == nil && q.firings[e.firing].deferred {
 			err = kept.add(e)

@@ -22,12 +22,13 @@ type cause struct {
 	byWriter map[*writer]*triggers
 }
 
-// serve gives the writer the triggers that a cause fires, which is nil if there are none.
-func (w *writer) serve(c *cause) {
+// useTriggersOf gives the writer the triggers that a cause fires, which is nil if there are none.
+func (w *writer) useTriggersOf(c *cause) {
 	if c == w.cause {
 		return
 	}
-	w.cause, w.triggers = c, nil
+	w.cause = c
+	w.triggers = nil
 	if c == nil || w.target.Triggers == nil {
 		return
 	}
@@ -54,9 +55,12 @@ func (w *writer) stepRows() int {
 	}
 	// A BEFORE trigger sees the rows before its own, and an AFTER trigger follows its own row's cascades.
 	cascadesToTriggers := slices.ContainsFunc(w.referencedBy, func(fk *foreignKey) bool { return fk.Child.HasTriggers() })
-	if w.triggers.has(func(t *trigger) bool {
-		return t.precedesRows() && !t.SelfContained || t.Def.ForEachRow && t.Def.Timing == catalog.After && cascadesToTriggers
-	}) {
+	seesSteps := func(t *trigger) bool {
+		readsEarlierRows := t.precedesRows() && !t.SelfContained
+		followsCascades := t.Def.ForEachRow && t.Def.Timing == catalog.After && cascadesToTriggers
+		return readsEarlierRows || followsCascades
+	}
+	if w.triggers.has(seesSteps) {
 		return 1
 	}
 	return vector.BatchRows
@@ -102,7 +106,7 @@ func (w *writer) updateRows(ctx context.Context, ids []int64, rows *vector.Batch
 	}
 	if !w.seesRows(catalog.OnUpdate) {
 		inPlace := func(c rowChange) (*vector.Batch, error) { return write(ctx, c.ids, c.new) }
-		done.rows, err = w.orMove(ctx, inPlace)(rowChange{event: catalog.OnUpdate, new: rows, ids: ids})
+		done.rows, err = w.withRowMovement(ctx, inPlace)(rowChange{event: catalog.OnUpdate, new: rows, ids: ids})
 		return done, err
 	}
 	old, _, err := w.fetch(ids, w.allColumns())
@@ -114,7 +118,7 @@ func (w *writer) updateRows(ctx context.Context, ids []int64, rows *vector.Batch
 		done.rows, err = write(ctx, ids, rows)
 		return done, err
 	}
-	return w.betweenTriggers(ctx, rowChange{catalog.OnUpdate, old, rows, ids}, w.orMove(ctx, func(c rowChange) (*vector.Batch, error) {
+	inPlace := func(c rowChange) (*vector.Batch, error) {
 		written, err := write(ctx, c.ids, c.new)
 		if err != nil {
 			return nil, err
@@ -125,7 +129,8 @@ func (w *writer) updateRows(ctx context.Context, ids []int64, rows *vector.Batch
 			c = rowChange{c.event, gather(c.old, live), gather(written, live), pick(c.ids, live)}
 		}
 		return written, w.afterRows(c)
-	}))
+	}
+	return w.betweenTriggers(ctx, rowChange{catalog.OnUpdate, old, rows, ids}, w.withRowMovement(ctx, inPlace))
 }
 
 // deleteRows removes rows that are locked and have not changed, between their triggers. It returns them if asked to.

@@ -14,8 +14,10 @@ const lengthBits = 4
 // prefixWidth returns the bytes of a prefix of at most so many bits.
 func prefixWidth(bits int) int { return (bits - lengthBits) / 8 }
 
+// goesOn reports whether a string has more bytes than its prefix.
 func goesOn(prefix uint64, width int) bool { return int(prefix%(1<<lengthBits)) > width }
 
+// readPrefixes sets each item to the prefix that starts depth bytes into its row's string, XORed with flip.
 func readPrefixes(items []uint64, v *vector.Vector, rows []int32, depth, width int, flip uint64) {
 	// The references come first, so that no branch waits for their misses.
 	for i, row := range rows[:len(items)] {
@@ -26,7 +28,8 @@ func readPrefixes(items []uint64, v *vector.Vector, rows []int32, depth, width i
 			items[i] = uint64(v.Dict.Words[code])
 		}
 	}
-	heap, unused := v.Heap(), (64-8*width)&63
+	heap := v.Heap()
+	unused := (64 - 8*width) & 63
 	for i, ref := range items {
 		offset, length := vector.Span(int64(ref))
 		offset, length = offset+depth, length-depth

@@ -30,13 +30,14 @@ func (s *radixSorter) sort(words []uint64) []uint64 {
 	return s.spare
 }
 
+// survey returns the extremes of some words, and whether they are in order already.
 func survey(words []uint64) (least, greatest uint64, ordered bool) {
 	least, greatest = words[0], words[0]
 	var shortfall uint64
 	for _, word := range words {
 		least = min(least, word)
 		greatest = max(greatest, word)
-		shortfall |= greatest - word
+		shortfall |= greatest - word // zero while each word is the greatest so far
 	}
 	return least, greatest, shortfall == 0
 }
@@ -49,10 +50,12 @@ func (s *radixSorter) pass(words, spare []uint64) {
 	// With about as many buckets as words, few are left to be inserted.
 	digitBits := min(bits.Len(uint(len(words))), maxDigitBits)
 	shift := max(bits.Len64(greatest-least)-digitBits, 0) & 63
-	outer, buckets := len(s.ends), int((greatest-least)>>shift)+1
+	outer := len(s.ends)
+	buckets := int((greatest-least)>>shift) + 1
 	s.ends = append(s.ends, make([]int32, buckets)...)
 	ends := s.ends[outer:]
-	if fullest := scatter(spare, words, ends, least, shift); fullest > insertionLimit {
+	fullest := scatter(spare, words, ends, least, shift)
+	if fullest > insertionLimit {
 		var start int32
 		for _, end := range ends {
 			if end-start > insertionLimit {

@@ -14,7 +14,8 @@ type candidates struct {
 
 func (c *Computer) findCandidates(call *call) (err error) {
 	s := &c.candidates
-	if s.values = nil; !call.IgnoresNulls {
+	s.values = nil
+	if !call.IgnoresNulls {
 		return nil
 	}
 	if s.values, err = call.args[0].Eval(c.rows); err != nil {

@@ -10,12 +10,12 @@ import (
 )
 
 // collectInto has collect pull an input and add its records to a shuffle. While a view is built, and if
-// nothing between a table and here has state, it is called side by side, each time for a part of the rows.
+// nothing between a table and here has state, it is called in parallel, each time for a shard of the rows.
 func (r *run) collectInto(records *shuffle, input *node, collect func(r *run, records *shuffle) error) error {
 	// Less would make the runs that a shuffle spills too short.
-	const leastPartBytes = 8 << 20
+	const leastShardBytes = 8 << 20
 	source, ok := soleSource(input)
-	count := min(runtime.GOMAXPROCS(0), int(r.shuffleBytes()/leastPartBytes))
+	count := min(runtime.GOMAXPROCS(0), int(r.shuffleBytes()/leastShardBytes))
 	if !ok || !r.state.Fresh() || count < 2 {
 		return collect(r, records)
 	}
@@ -27,15 +27,16 @@ func (r *run) collectInto(records *shuffle, input *node, collect func(r *run, re
 	}
 	failures := make([]error, count)
 	for range count {
-		records.parts = append(records.parts, r.newShuffleOf(r.shuffleBytes()/int64(count)))
+		records.shards = append(records.shards, r.newShuffleOf(r.shuffleBytes()/int64(count)))
 	}
 	parallel.For(count, scanner.Rows(), func(i int) {
 		defer pgerr.Catch(&failures[i])
-		part := *r
-		part.Eval = &eval.Context{Ctx: r.Eval.Ctx, Env: r.Eval.Env}
-		part.shared = scanner
-		if failures[i] = collect(&part, records.parts[i]); failures[i] == nil {
-			failures[i] = records.parts[i].sort()
+		worker := *r
+		worker.Eval = &eval.Context{Ctx: r.Eval.Ctx, Env: r.Eval.Env}
+		worker.shared = scanner
+		failures[i] = collect(&worker, records.shards[i])
+		if failures[i] == nil {
+			failures[i] = records.shards[i].sort()
 		}
 	})
 	return cmp.Or(failures...)
