@@ -24,8 +24,8 @@ const (
 	maxSpanBytes    = 4 << 30
 	// backlogMargin is the free space that commits which wait for the archive must leave.
 	backlogMargin = 256 << 20
-	// lastShipping is how long Close waits for the archive.
-	lastShipping = 20 * time.Second
+	// closeTimeout is how long Close waits for the archive.
+	closeTimeout = 20 * time.Second
 )
 
 // archiver ships a backup, and then segments of the commit log, each after the data files that it names.
@@ -61,21 +61,6 @@ type archiver struct {
 	roundEnded chan struct{}
 }
 
-// ArchiveStatus is how far archiving has come.
-type ArchiveStatus struct {
-	Location string
-	// Commit is the last that the archive has, and Time is when that was made. They are zero before the first backup.
-	Commit uint64
-	Time   time.Time
-	// Lag is the age of the oldest change that it lacks.
-	Lag time.Duration
-	// Err is why the last attempt failed.
-	Err error
-
-	// behindSince is the time of the oldest change that has left the spool and is not shipped.
-	behindSince time.Time
-}
-
 // startArchiver copies the log before any client can commit, so that a restart leaves no moment out.
 func (s *Store) startArchiver() error {
 	if s.Archive == nil {
@@ -87,11 +72,14 @@ func (s *Store) startArchiver() error {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	a := &archiver{Store: s, identity: identity, stop: stop, roundEnded: make(chan struct{})}
-	a.wake, a.pruneDue = make(chan struct{}, 1), make(chan struct{}, 1)
+	a.wake = make(chan struct{}, 1)
+	a.pruneDue = make(chan struct{}, 1)
 	a.spool.store = s
 	a.spool.needsFrom.Store(math.MaxUint64)
-	a.status.Location, a.status.behindSince = s.Archive.Name, s.now()
-	s.archiver, s.db.Follower = a, &a.spool
+	a.status.Location = s.Archive.Name
+	a.status.behindSince = s.now()
+	s.archiver = a
+	s.db.Follower = &a.spool
 	s.warnIf("could not begin to archive", a.beginSpan())
 	if !s.noBackground {
 		a.done.Go(func() { a.run(ctx) })
@@ -123,7 +111,7 @@ func (s *Store) stopArchiver() {
 	}
 	a.stop()
 	a.done.Wait()
-	ctx, cancel := context.WithTimeout(context.Background(), lastShipping)
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	err := a.round(ctx)
 	if err == nil {
@@ -145,7 +133,8 @@ func (a *archiver) round(ctx context.Context) (err error) {
 		close(a.roundEnded)
 		a.roundEnded = make(chan struct{})
 	}()
-	if err = a.catchUp(ctx); err != nil && a.dir.CheckSpace(backlogMargin) != nil {
+	err = a.catchUp(ctx)
+	if err != nil && a.dir.CheckSpace(backlogMargin) != nil {
 		a.giveUp()
 	}
 	return err
@@ -169,6 +158,7 @@ func (a *archiver) catchUp(ctx context.Context) error {
 	return a.ship(ctx)
 }
 
+// claim takes the archive's lease, or renews it if that is due.
 func (a *archiver) claim(ctx context.Context) error {
 	now := a.now()
 	if now.Sub(a.claimed).Abs() < archive.LeaseRenewal {
@@ -179,7 +169,8 @@ func (a *archiver) claim(ctx context.Context) error {
 			return err
 		}
 	}
-	err := a.Archive.Claim(ctx, archive.Lease{Directory: a.identity.Directory, Renewed: now, Backup: cmp.Or(a.shippedBackup, a.span.id)})
+	lease := archive.Lease{Directory: a.identity.Directory, Renewed: now, Backup: cmp.Or(a.shippedBackup, a.span.id)}
+	err := a.Archive.Claim(ctx, lease)
 	if err == nil {
 		a.claimed = now
 	}
@@ -188,12 +179,14 @@ func (a *archiver) claim(ctx context.Context) error {
 
 // takeSegment makes the open segment the one to ship. It must be called between writes.
 func (a *archiver) takeSegment() {
-	if a.segment = a.spool.take(); a.segment == nil {
+	a.segment = a.spool.take()
+	if a.segment == nil {
 		return
 	}
 	a.span.segments++
 	a.span.bytes += a.segment.bytes
-	a.segment.Backup, a.segment.Number = a.span.id, a.span.segments
+	a.segment.Backup = a.span.id
+	a.segment.Number = a.span.segments
 	a.noteBehind(a.segment.since)
 }
 
@@ -214,7 +207,8 @@ func (a *archiver) beginSpan() (err error) {
 		a.takeSegment()
 		a.spool.following = true
 		a.spool.needsFrom.Store(min(a.spool.needsFrom.Load(), a.backup.state.commit))
-		a.span.id, a.span.since = archive.NewID(a.backup.time), a.backup.time
+		a.span.id = archive.NewID(a.backup.time)
+		a.span.since = a.backup.time
 		a.span.segments, a.span.bytes = 0, 0
 		// A restore to the backup's time must not take a later batch for part of it.
 		a.spool.latest = a.backup.time.Add(time.Microsecond)
@@ -234,11 +228,14 @@ func (a *archiver) giveUp() {
 	if a.backup != nil {
 		a.warnIf("could not remove a copy of the log", a.backup.remove())
 	}
-	a.segment, a.backup, a.span.id = nil, nil, ""
+	a.segment = nil
+	a.backup = nil
+	a.span.id = ""
 	a.spool.needsFrom.Store(math.MaxUint64)
 	a.noteBehind(a.now())
 }
 
+// ship uploads the segment and then the backup that wait, if any do.
 func (a *archiver) ship(ctx context.Context) error {
 	if s := a.segment; s != nil {
 		if err := s.close(); err != nil {
@@ -257,7 +254,8 @@ func (a *archiver) ship(ctx context.Context) error {
 			return err
 		}
 		a.warnIf("could not remove a copy of the log", b.remove())
-		a.backup, a.shippedBackup = nil, a.span.id
+		a.backup = nil
+		a.shippedBackup = a.span.id
 		signal(a.pruneDue)
 		a.claimed = time.Time{} // so that the lease soon names this one
 		a.noteShipped(b.state.commit, b.time)
@@ -269,7 +267,9 @@ func (a *archiver) noteShipped(commit uint64, at time.Time) {
 	a.spool.needsFrom.Store(commit)
 	a.statusMu.Lock()
 	defer a.statusMu.Unlock()
-	a.status.Commit, a.status.Time, a.status.behindSince = commit, at, time.Time{}
+	a.status.Commit = commit
+	a.status.Time = at
+	a.status.behindSince = time.Time{}
 }
 
 func (a *archiver) shipSegment(ctx context.Context, s *spooled) error {
@@ -373,49 +373,4 @@ func (a *archiver) prune(ctx context.Context) error {
 	now := a.now()
 	_, err := a.Archive.Prune(ctx, now.Add(-a.Retention), now)
 	return err
-}
-
-// ArchiveStatus returns nil if the store has no archive.
-func (s *Store) ArchiveStatus() *ArchiveStatus {
-	a := s.archiver
-	if a == nil {
-		return nil
-	}
-	waiting := a.spool.waitingSince()
-	a.statusMu.Lock()
-	defer a.statusMu.Unlock()
-	status := a.status
-	if !status.behindSince.IsZero() {
-		waiting = status.behindSince
-	}
-	if !waiting.IsZero() {
-		status.Lag = max(s.now().Sub(waiting), 0)
-	}
-	return &status
-}
-
-// FlushArchive returns once the archive has every commit so far, or else with the reason why it cannot take them.
-func (s *Store) FlushArchive(ctx context.Context) error {
-	a := s.archiver
-	if a == nil {
-		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "the server has no archive").Hint("Start it with --archive.")
-	}
-	wanted := s.published.Load().commit
-	for rounds := 0; ; rounds++ {
-		a.statusMu.Lock()
-		status, ended := a.status, a.roundEnded
-		a.statusMu.Unlock()
-		switch {
-		case status.Commit >= wanted:
-			return nil
-		case status.Err != nil && rounds > 1: // the first may have begun before the call
-			return pgerr.New(pgerr.IOError, "could not archive: %v", status.Err)
-		}
-		signal(a.wake)
-		select {
-		case <-ended:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
 }

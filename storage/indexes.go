@@ -15,7 +15,7 @@ import (
 // An index file is written by whichever comes first:
 //
 //   - the writer of its data file, if the key is declared and is just columns
-//   - BuildIndexes, for CREATE INDEX and for TendIndexes
+//   - BuildIndexes, for CREATE INDEX and for MaintainIndexes
 //   - a lookup that finds it missing or damaged
 
 // indexWriter returns an Indexer for the keys that a catalog declares.
@@ -88,9 +88,9 @@ func (t *Txn) VerifyIndexes(ctx context.Context, def *catalog.Table, keys []*ind
 	return errors.Join(problems, err)
 }
 
-// TendIndexes writes the index files that a table lacks, and removes those whose keys are no longer declared.
+// MaintainIndexes writes the index files that a table lacks, and removes those whose keys are no longer declared.
 // If a computed key lacks any, it leaves the writing to build, which is to call BuildIndexes.
-func (s *Store) TendIndexes(ctx context.Context, oid catalog.OID, build func() error) error {
+func (s *Store) MaintainIndexes(ctx context.Context, oid catalog.OID, build func() error) error {
 	// In this order, so that the catalog has each key whose transaction had ended.
 	isSettled := s.declaringKeys.Load() == 0
 	current := s.published.Load()
@@ -99,25 +99,11 @@ func (s *Store) TendIndexes(ctx context.Context, oid catalog.OID, build func() e
 		return nil
 	}
 	declared := index.DeclaredBy(current.catalog, def)
-	var lacksPlain, lacksComputed bool
-	for _, f := range current.manifests.of(def.Storage).Files {
-		file := f.File()
-		for _, x := range file.Indexes() {
-			if isSettled && !declared.Has(x.ID) {
-				x.Discard()
-			}
-		}
-		if !s.space.StoresIndexes(file) || file.Damaged() {
-			continue
-		}
-		for _, key := range declared.Plain {
-			lacksPlain = lacksPlain || index.Lacks(s.space, file, key)
-		}
-		for _, owner := range declared.Computed {
-			isIt := func(x *table.IndexFile) bool { return x.ID.Owner == owner && x.IsStored() }
-			lacksComputed = lacksComputed || !slices.ContainsFunc(file.Indexes(), isIt)
-		}
+	files := current.manifests.of(def.Storage).Files
+	if isSettled {
+		discardUndeclaredIndexes(files, declared)
 	}
+	lacksPlain, lacksComputed := s.missingIndexes(files, declared)
 	switch {
 	case lacksComputed:
 		return build()
@@ -131,7 +117,35 @@ func (s *Store) TendIndexes(ctx context.Context, oid catalog.OID, build func() e
 	return nil
 }
 
-// noteEdit keeps TendIndexes from removing the files of a key that only the transaction has declared so far.
+func discardUndeclaredIndexes(files []*table.Fragment, declared *index.Declared) {
+	for _, f := range files {
+		for _, x := range f.File().Indexes() {
+			if !declared.Has(x.ID) {
+				x.Discard()
+			}
+		}
+	}
+}
+
+// missingIndexes reports whether any file lacks the index of a key of columns, and of a computed key.
+func (s *Store) missingIndexes(files []*table.Fragment, declared *index.Declared) (plain, computed bool) {
+	for _, f := range files {
+		file := f.File()
+		if !s.space.StoresIndexes(file) || file.Damaged() {
+			continue
+		}
+		for _, key := range declared.Plain {
+			plain = plain || index.Lacks(s.space, file, key)
+		}
+		for _, owner := range declared.Computed {
+			isStored := func(x *table.IndexFile) bool { return x.ID.Owner == owner && x.IsStored() }
+			computed = computed || !slices.ContainsFunc(file.Indexes(), isStored)
+		}
+	}
+	return plain, computed
+}
+
+// noteEdit keeps MaintainIndexes from removing the files of a key that only the transaction has declared so far.
 func (t *Txn) noteEdit(o catalog.Object) {
 	switch o.(type) {
 	case *catalog.Index, *catalog.Constraint:

@@ -28,7 +28,12 @@ type logCopy struct {
 
 // copyLog must be called with commitMu held.
 func (s *Store) copyLog(now time.Time) (*logCopy, error) {
-	c := &logCopy{store: s, path: s.dir.Join(datadir.Spill, fmt.Sprint("backup-", s.NewOID())), state: s.applied.Load(), time: now}
+	c := &logCopy{
+		store: s,
+		path:  s.dir.Join(datadir.Spill, fmt.Sprint("backup-", s.NewOID())),
+		state: s.applied.Load(),
+		time:  now,
+	}
 	if err := s.db.Copy(c.path); err != nil {
 		return nil, errors.Join(disk.Error("create", c.path, err), c.remove())
 	}
@@ -86,7 +91,11 @@ func (s *Store) describeFiles(files []storedFile) (described []archive.File, _ e
 		if err != nil {
 			return nil, disk.Error("open", onDisk, err)
 		}
-		described = append(described, archive.File{Name: path.Join(datadir.Data, f.name), Fingerprint: fingerprint(xxh3.Hash128(meta)), Size: info.Size()})
+		described = append(described, archive.File{
+			Name:        path.Join(datadir.Data, f.name),
+			Fingerprint: fingerprint(xxh3.Hash128(meta)),
+			Size:        info.Size(),
+		})
 	}
 	return described, nil
 }

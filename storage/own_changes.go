@@ -6,7 +6,7 @@ import (
 	"github.com/gpgo/gpgo/storage/table"
 )
 
-// WriteMark parts the writes so far from those of the statements that start later.
+// WriteMark separates the writes so far from those of the statements that start later.
 type WriteMark struct{ seq uint64 }
 
 // Mark returns the mark of the present moment.
@@ -32,7 +32,8 @@ func (t *Txn) ChangedSince(mark WriteMark, def *catalog.Table, ids []int64) (boo
 		for _, hit := range then {
 			wasOwn[hit.Key] = true
 		}
-		if found := len(then); len(f.DropDeleted(then, table.Future)) < found {
+		stillLive := f.DropDeleted(then, table.Future)
+		if len(stillLive) < len(then) {
 			return true, nil
 		}
 	}

@@ -19,9 +19,17 @@ import (
 // OfLeaves returns the snapshot of only some leaves of a partitioned table. It lasts as long as s, and needs no closing.
 func (s *Snapshot) OfLeaves(leaves []*partition.Node) *Snapshot {
 	if leaves == nil {
-		leaves = []*partition.Node{}
+		leaves = []*partition.Node{} // nil would choose them all
 	}
-	return &Snapshot{txn: s.txn, commit: s.commit, catalog: s.catalog, manifests: s.manifests, ownSeq: s.ownSeq, closed: true, chosen: leaves}
+	return &Snapshot{
+		txn:       s.txn,
+		commit:    s.commit,
+		catalog:   s.catalog,
+		manifests: s.manifests,
+		ownSeq:    s.ownSeq,
+		closed:    true,
+		chosen:    leaves,
+	}
 }
 
 // storedTables yields the tables whose storage has a table's rows, each with the map from its columns to theirs.
@@ -130,7 +138,8 @@ func (t *Txn) writtenToPartitions(def *catalog.Table, columns []catalog.ColumnID
 
 	var added, removed []*partition.Node
 	if t.EditedCatalog() {
-		added, removed = now.LeavesNotIn(then), then.LeavesNotIn(now)
+		added = now.LeavesNotIn(then)
+		removed = then.LeavesNotIn(now)
 	}
 	err := committed.OfLeaves(removed).Scan(then.Table, columns, func(b *vector.Batch) error { return visit(b, -1) })
 	if err != nil {

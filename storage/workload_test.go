@@ -263,7 +263,7 @@ func (w *workload) compact(s *Store) error {
 		return s.Vacuum(ctx, tables[w.random.IntN(len(tables))])
 	}
 	for _, def := range tables {
-		if err := s.TendIndexes(ctx, def.OID, nil); err != nil {
+		if err := s.MaintainIndexes(ctx, def.OID, nil); err != nil {
 			return err
 		}
 	}

@@ -78,7 +78,9 @@ func OpenToWrite(location, dataDir string) (*Archive, error) {
 		return nil, err
 	}
 	_, statErr := os.Stat(filepath.Join(root, datadir.FormatFile))
-	if statErr == nil || dataDir != "" && strings.HasPrefix(objstore.AsFolder(root), objstore.AsFolder(data)) {
+	isDataDir := statErr == nil
+	isInDataDir := dataDir != "" && strings.HasPrefix(objstore.AsFolder(root), objstore.AsFolder(data))
+	if isDataDir || isInDataDir {
 		return nil, fmt.Errorf("%s is a data directory or lies in one, so it cannot hold an archive", a.Name)
 	}
 	return a, os.MkdirAll(root, 0o700)

@@ -61,7 +61,11 @@ func nearest(spans []Span, moment time.Time) int {
 	reach := func(s Span) time.Time { return slices.MinFunc([]time.Time{s.Until(), moment}, time.Time.Compare) }
 	best := -1
 	for i, span := range spans {
-		if !span.Time.After(moment) && (best < 0 || !reach(span).Before(reach(spans[best]))) {
+		if span.Time.After(moment) {
+			continue
+		}
+		// On a tie the later backup wins, as it has less to replay.
+		if best < 0 || !reach(span).Before(reach(spans[best])) {
 			best = i
 		}
 	}

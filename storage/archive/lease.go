@@ -55,7 +55,11 @@ func (a *Archive) Claim(ctx context.Context, own Lease) error {
 	if err != nil {
 		return err
 	}
-	return objstore.Put(ctx, a.Store, a.Root+leaseKey, text, held != Lease{})
+	existing := objstore.Replace
+	if held == (Lease{}) {
+		existing = objstore.Keep // of two servers that find no lease, only one gets it
+	}
+	return objstore.Put(ctx, a.Store, a.Root+leaseKey, text, existing)
 }
 
 // Release gives up a directory's lease, if it has it.

@@ -45,13 +45,14 @@ func (a *Archive) Prune(ctx context.Context, cutoff, now time.Time) (pruned Prun
 	}
 	delete(expired, holder.Backup)
 	for _, e := range entries {
-		if !e.isDone && now.Sub(e.time) > abandonedAfter && e.time.Before(spans[len(spans)-1].Time) {
+		isSuperseded := e.time.Before(spans[len(spans)-1].Time)
+		if !e.isDone && isSuperseded && now.Sub(e.time) > abandonedAfter {
 			expired[e.id] = true
 		}
 		if expired[e.id] {
 			continue
 		}
-		if err := a.spare(ctx, e.id, garbage); err != nil {
+		if err := a.keepFiles(ctx, e.id, garbage); err != nil {
 			return pruned, err
 		}
 	}
@@ -84,8 +85,8 @@ func expiredIDs(spans []Span, cutoff time.Time) map[string]bool {
 	return expired
 }
 
-// spare takes the files of a backup and of its segments out of the garbage.
-func (a *Archive) spare(ctx context.Context, id string, garbage map[string]int64) error {
+// keepFiles takes the files of a backup and of its segments out of the garbage.
+func (a *Archive) keepFiles(ctx context.Context, id string, garbage map[string]int64) error {
 	backup, err := a.readBackup(ctx, id)
 	if err != nil {
 		return err

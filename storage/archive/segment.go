@@ -98,7 +98,8 @@ func ReadRecord(r io.Reader) (at time.Time, batch []byte, _ error) {
 		return at, nil, err
 	}
 	var content bytes.Buffer
-	if _, err := io.CopyN(&content, r, int64(binary.BigEndian.Uint64(header[8:]))); errors.Is(err, io.EOF) {
+	length := int64(binary.BigEndian.Uint64(header[8:]))
+	if _, err := io.CopyN(&content, r, length); errors.Is(err, io.EOF) {
 		return at, nil, io.ErrUnexpectedEOF
 	} else if err != nil {
 		return at, nil, err

@@ -15,6 +15,7 @@ func (c *Cache) PrefersWhole(source *Source, key Key, parts, allParts int, size 
 	if _, ok := c.entries.Get(s.id); ok {
 		return true
 	}
+	// due is how many parts are read singly before the whole is loaded.
 	due := int64(allParts) / 4
 	if c.entries.RemainingCost() < size {
 		due = int64(allParts) * 32

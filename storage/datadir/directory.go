@@ -166,28 +166,3 @@ func (d Dir) RemoveOrphans() error { return d.FS.RemoveAll(d.Join(orphanDir)) }
 
 // SyncFiles makes the names of new data files durable.
 func (d Dir) SyncFiles() error { return disk.SyncDir(d.FS, d.Join(Data)) }
-
-// Replace writes a small file in a folder, at once and durably. One goroutine at a time may write a name.
-func (d Dir) Replace(folder, name string, content []byte) (err error) {
-	path := d.Join(folder, name)
-	defer func() {
-		if err != nil {
-			err = disk.Error("write", path, err)
-		}
-	}()
-	if err := d.create(d.Join(folder)); err != nil {
-		return err
-	}
-	out, err := d.FS.Create(path+".new", vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return err
-	}
-	_, err = out.Write(content)
-	if err = errors.Join(err, out.Sync(), out.Close()); err != nil {
-		return err
-	}
-	if err := d.FS.Rename(path+".new", path); err != nil {
-		return err
-	}
-	return disk.SyncDir(d.FS, d.Join(folder))
-}

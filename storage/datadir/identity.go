@@ -6,9 +6,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"strings"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/gpgo/gpgo/internal/stored"
 	"github.com/gpgo/gpgo/storage/disk"
@@ -42,26 +39,4 @@ func (d Dir) Identity() (id Identity, _ error) {
 func (d Dir) NewIdentity(lineage string) (Identity, error) {
 	id := Identity{Lineage: lineage, Directory: rand.Text()}
 	return id, d.WriteFile(identityFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(id) })
-}
-
-// WriteFile makes a file whole and durable, or not at all. Its name is within the directory, with slashes.
-func (d Dir) WriteFile(name string, write func(io.Writer) error) error {
-	path := d.Join(strings.Split(name, "/")...)
-	if err := d.create(d.FS.PathDir(path)); err != nil {
-		return disk.Error("create", path, err)
-	}
-	f, err := d.FS.Create(path+".part", vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return disk.Error("create", path, err)
-	}
-	if err := write(f); err != nil {
-		return errors.Join(err, f.Close())
-	}
-	if err = errors.Join(f.Sync(), f.Close()); err == nil {
-		err = d.FS.Rename(path+".part", path)
-	}
-	if err != nil {
-		return disk.Error("write", path, err)
-	}
-	return disk.SyncDir(d.FS, d.FS.PathDir(path))
 }

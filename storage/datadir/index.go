@@ -1,14 +1,10 @@
 package datadir
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"strings"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/storage/disk"
@@ -38,23 +34,7 @@ func (d Dir) WriteIndex(path string, data []byte) error {
 		return err
 	}
 	unfinished := strings.TrimSuffix(path, IndexSuffix) + unfinishedIndexSuffix
-	out, err := d.FS.Create(unfinished, vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return disk.Error("create", unfinished, err)
-	}
-	// A file system may change what it is given to write, which a Reader keeps from it.
-	_, err = io.Copy(out, io.LimitReader(bytes.NewReader(data), int64(len(data))))
-	if err == nil {
-		err = out.Sync()
-	}
-	err = errors.Join(err, out.Close())
-	if err == nil {
-		err = d.FS.Rename(unfinished, path)
-	}
-	if err != nil {
-		return disk.Error("write", path, errors.Join(err, d.FS.Remove(unfinished)))
-	}
-	return nil
+	return d.writeAndRename(unfinished, path, writing(path, data))
 }
 
 // FindIndexes shows adopt each index file, by the name of its data file. It returns

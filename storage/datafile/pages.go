@@ -93,7 +93,9 @@ func (d *decoder) readSlot(r io.ReaderAt, chunk *Chunk, number int) error {
 	if err := d.readUnverified(r, chunk.Pages.Offset+int64(number*slotBytes), slotBytes); err != nil {
 		return err
 	}
-	offset, length, checksum := int64(le.Uint32(d.raw)), int64(le.Uint32(d.raw[4:])), le.Uint64(d.raw[16:])
+	offset := int64(le.Uint32(d.raw))
+	length := int64(le.Uint32(d.raw[4:]))
+	checksum := le.Uint64(d.raw[16:])
 	if offset+length > chunk.Length {
 		return ErrDamaged
 	}
@@ -108,9 +110,14 @@ func (d *decoder) readSlot(r io.ReaderAt, chunk *Chunk, number int) error {
 
 func (d *decoder) readUnverified(r io.ReaderAt, offset, length int64) error {
 	d.raw = vector.Resize(d.raw, int(length))
-	n, err := r.ReadAt(d.raw, offset)
+	return ReadFull(r, d.raw, offset)
+}
+
+// ReadFull fills data from an offset. A file that ends too soon is ErrDamaged.
+func ReadFull(r io.ReaderAt, data []byte, offset int64) error {
+	n, err := r.ReadAt(data, offset)
 	switch {
-	case n == len(d.raw):
+	case n == len(data):
 		return nil
 	case errors.Is(err, io.EOF):
 		return ErrDamaged
@@ -177,7 +184,7 @@ func (d *decoder) appendEntries(dst *vector.Vector, r io.ReaderAt, chunk *Chunk,
 			}
 			loaded = piece
 		}
-		entry := d.raw
+		entry := d.raw // each is a length of 4 bytes, and then a string
 		for range code % chunk.Pages.Entries {
 			entry = entry[4+le.Uint32(entry):]
 		}

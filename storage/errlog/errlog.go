@@ -47,7 +47,8 @@ func (d Dir) Append(table catalog.OID, records []Record) error {
 			return err
 		}
 		// The line end goes first, so that it also ends a record that was cut short.
-		text = append(append(text, '\n'), encoded...)
+		text = append(text, '\n')
+		text = append(text, encoded...)
 	}
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return disk.Error("create", string(d), err)
@@ -74,15 +75,20 @@ func (d Dir) Read(table catalog.OID, offset int64) (records []Record, next int64
 	defer file.Close()
 	const partBytes, anyLength = 1 << 20, 1 << 62
 	lines := bufio.NewReader(io.NewSectionReader(file, offset, anyLength))
-	for next = offset; err == nil && (next-offset < partBytes || records == nil); {
-		var line []byte
-		if line, err = lines.ReadBytes('\n'); err != nil && !errors.Is(err, io.EOF) {
+	next = offset
+	for next-offset < partBytes || records == nil {
+		line, err := lines.ReadBytes('\n')
+		atEnd := errors.Is(err, io.EOF)
+		if err != nil && !atEnd {
 			return nil, 0, disk.Error("read", d.path(table), err)
 		}
 		next += int64(len(line))
 		var r Record
 		if json.Unmarshal(line, &r) == nil {
 			records = append(records, r)
+		}
+		if atEnd {
+			break
 		}
 	}
 	return records, next, nil
@@ -100,7 +106,8 @@ func (d Dir) Remove(table catalog.OID) error {
 func (d Dir) RemoveOrphans(c *catalog.Catalog) (err error) {
 	entries, _ := os.ReadDir(string(d)) // usually there is no such directory
 	for _, entry := range entries {
-		if oid, notLog := strconv.ParseUint(entry.Name(), 10, 32); notLog == nil && c.Table(catalog.OID(oid)) == nil {
+		oid, parseErr := strconv.ParseUint(entry.Name(), 10, 32)
+		if parseErr == nil && c.Table(catalog.OID(oid)) == nil {
 			err = errors.Join(err, d.Remove(catalog.OID(oid)))
 		}
 	}

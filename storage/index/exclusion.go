@@ -43,7 +43,7 @@ const (
 // enoughConflicts is how many a search of one fragment yields for each row, since one may be the row itself.
 const enoughConflicts = 2
 
-// levelOf returns the least level whose reach is at least a span's length.
+// levelOf returns the least level whose reach, 4^level - 1, is at least a span's length.
 func levelOf(lo, hi int64) int64 { return int64(bits.Len64(uint64(hi-lo))+1) / 2 }
 
 // earliestStart returns the least start of a span of some level that ends at or after lo.
@@ -114,7 +114,8 @@ func (c *entryCursor) seek(key []byte) bool {
 }
 
 func (c *entryCursor) next() bool {
-	if c.at++; c.at == c.block.Entries {
+	c.at++
+	if c.at == c.block.Entries {
 		if !c.load(c.loaded) {
 			return false
 		}
@@ -137,20 +138,31 @@ func (c *entryCursor) load(block int) bool {
 
 // overlapping yields the positions in an index whose bucket is that of a probe's row, and whose spans meet its own.
 func (p *Probe) overlapping(c *entryCursor, row int32) iter.Seq[int32] {
-	bucket, lo, hi := p.located[bucketValue].Words[row], p.located[startValue].Words[row], p.located[endValue].Words[row]
+	bucket := p.located[bucketValue].Words[row]
+	lo := p.located[startValue].Words[row]
+	hi := p.located[endValue].Words[row]
 	return func(yield func(int32) bool) {
 		var key [32]byte
 		seekLevel := func(level int64) bool {
-			return c.seek(appendWord(appendWord(appendWord(key[:0], bucket), level), earliestStart(level, lo)))
+			sought := appendWord(key[:0], bucket)
+			sought = appendWord(sought, level)
+			sought = appendWord(sought, earliestStart(level, lo))
+			return c.seek(sought)
 		}
-		for more := seekLevel(0); more && wordOf(c.entry, bucketValue) == bucket; {
-			switch level, start := wordOf(c.entry, levelValue), wordOf(c.entry, startValue); {
+		more := seekLevel(0)
+		for more && wordOf(c.entry, bucketValue) == bucket {
+			level, start := wordOf(c.entry, levelValue), wordOf(c.entry, startValue)
+			switch {
 			case start < earliestStart(level, lo):
 				more = seekLevel(level)
 			case start > hi:
 				more = seekLevel(level + 1)
 			default:
-				more = (wordOf(c.entry, endValue) < lo || yield(c.block.Position(c.at))) && c.next()
+				overlaps := wordOf(c.entry, endValue) >= lo
+				if overlaps && !yield(c.block.Position(c.at)) {
+					return
+				}
+				more = c.next()
 			}
 		}
 	}
@@ -243,14 +255,7 @@ func (p *Probe) EarlierConflict(row int32, counts func(row int32) bool) (int32, 
 		return -1, nil
 	}
 	if p.own == nil {
-		builder := indexfile.NewBuilder(len(p.rows))
-		var entry []byte
-		for _, row := range p.rows {
-			var leading int
-			entry, leading = p.located[:locationWidth].encode(entry, int(row))
-			builder.Add(entry, leading, row)
-		}
-		image, err := builder.Finish(0)
+		image, err := p.indexOwnRows()
 		if err != nil {
 			return -1, err
 		}
@@ -263,7 +268,8 @@ func (p *Probe) EarlierConflict(row int32, counts func(row int32) bool) (int32, 
 		if other >= row || !counts(other) {
 			continue
 		}
-		if candidates = append(candidates, other); len(candidates) == enough {
+		candidates = append(candidates, other)
+		if len(candidates) == enough {
 			if other, err := p.conflictAmong(row, candidates); other >= 0 || err != nil {
 				return other, err
 			}
@@ -272,6 +278,18 @@ func (p *Probe) EarlierConflict(row int32, counts func(row int32) bool) (int32, 
 		}
 	}
 	return p.conflictAmong(row, candidates)
+}
+
+// indexOwnRows builds the index of an Exclusion for the probe's own rows.
+func (p *Probe) indexOwnRows() (*indexfile.Image, error) {
+	builder := indexfile.NewBuilder(len(p.rows))
+	var entry []byte
+	for _, row := range p.rows {
+		var leading int
+		entry, leading = p.located[:locationWidth].encode(entry, int(row))
+		builder.Add(entry, leading, row)
+	}
+	return builder.Finish(0)
 }
 
 func (p *Probe) conflictAmong(row int32, candidates []int32) (int32, error) {

@@ -27,7 +27,7 @@ func (k *Key) Range(first []*vector.Vector, row int) Range {
 	r.lo = kept(r.prefix)
 	r.hi = after(r.lo)
 	if slices.ContainsFunc(first, func(v *vector.Vector) bool { return v.IsNull(row) }) {
-		r.hi = nil
+		r.hi = nil // which is empty, as nothing equals NULL
 	}
 	return r
 }
@@ -47,7 +47,8 @@ func (r *Range) has(key []byte) bool {
 }
 
 func (r *Range) raiseLo(lo []byte) {
-	if lo = kept(lo); bytes.Compare(lo, r.lo) > 0 {
+	lo = kept(lo)
+	if bytes.Compare(lo, r.lo) > 0 {
 		r.lo = lo
 	}
 }

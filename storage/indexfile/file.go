@@ -16,7 +16,6 @@ package indexfile
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"io"
 	"sort"
 
@@ -56,14 +55,7 @@ func verify(data []byte, seed uint64, part int) ([]byte, error) {
 }
 
 func readFull(r io.ReaderAt, data []byte, offset int) error {
-	n, err := r.ReadAt(data, int64(offset))
-	switch {
-	case n == len(data):
-		return nil
-	case errors.Is(err, io.EOF):
-		return datafile.ErrDamaged
-	}
-	return err
+	return datafile.ReadFull(r, data, int64(offset))
 }
 
 // Head says where an index's entries lie. It is stored as:

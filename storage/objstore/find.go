@@ -137,14 +137,23 @@ func (s *search) match(folder string, steps []string) error {
 // addBelow adds the files at any depth below a folder whose paths end in the given steps.
 func (s *search) addBelow(folder string, last []string) error {
 	entries, err := s.store.List(s.ctx, folder, "", true)
+	if err != nil {
+		return err
+	}
 	for _, o := range entries {
 		names := strings.Split(strings.TrimPrefix(o.Key, folder), "/")
 		between := len(names) - len(last)
-		if err == nil && between >= 0 && !slices.ContainsFunc(names[:between], isHidden) && slices.EqualFunc(last, names[between:], matches) {
-			err = s.add(o)
+		if between < 0 || slices.ContainsFunc(names[:between], isHidden) {
+			continue
+		}
+		if !slices.EqualFunc(last, names[between:], matches) {
+			continue
+		}
+		if err := s.add(o); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // clutter matches what people and their programs leave beside data.

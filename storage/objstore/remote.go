@@ -14,12 +14,12 @@ import (
 )
 
 const (
-	// attempts is how often a request is made, or a response resumed without progress.
-	attempts = 6
-	// firstPause doubles with each attempt.
-	firstPause = 50 * time.Millisecond
-	// patience is how long a response may send nothing.
-	patience = time.Minute
+	// maxAttempts is how often a request is made, or a response resumed without progress.
+	maxAttempts = 6
+	// baseBackoff doubles with each attempt.
+	baseBackoff = 50 * time.Millisecond
+	// idleTimeout is how long a response may send nothing.
+	idleTimeout = time.Minute
 )
 
 // retry calls try until it succeeds, or fails with a *pgerr.Error, which says that trying again is of no use.
@@ -30,11 +30,11 @@ func retry(ctx context.Context, name string, try func() error) error {
 		if _, isFinal := errors.AsType[*pgerr.Error](err); err == nil || isFinal {
 			return err
 		}
-		if attempt == attempts || ctx.Err() != nil {
+		if attempt == maxAttempts || ctx.Err() != nil {
 			return networkError(ctx, name, err)
 		}
 		select {
-		case <-time.After(rand.N(firstPause << attempt)):
+		case <-time.After(rand.N(baseBackoff << attempt)):
 		case <-ctx.Done():
 		}
 	}
@@ -93,12 +93,12 @@ func (d *download) readOnce(p []byte) (_ int, err error) {
 	if d.cancel == nil {
 		ctx, cancel := context.WithCancel(d.ctx)
 		d.cancel = cancel
-		d.watchdog = time.AfterFunc(patience, cancel)
+		d.watchdog = time.AfterFunc(idleTimeout, cancel)
 		if d.body, err = d.fetch(ctx, d.offset, d.end); err != nil {
 			return 0, err
 		}
 	}
-	d.watchdog.Reset(patience)
+	d.watchdog.Reset(idleTimeout)
 	defer d.watchdog.Stop()
 	return d.body.Read(p)
 }
@@ -134,12 +134,12 @@ func newRemoteFile(ctx context.Context, o Object, fetch fetcher) *remoteFile {
 	return &remoteFile{download: download{ctx: ctx, name: o.Name, fetch: fetch, end: o.Size}, size: o.Size, takesRanges: true}
 }
 
-func (f *remoteFile) part(offset, end int64) *download {
+func (f *remoteFile) downloadRange(offset, end int64) *download {
 	return &download{ctx: f.ctx, name: f.name, fetch: f.fetch, offset: offset, end: end}
 }
 
 func (f *remoteFile) ReadAt(p []byte, offset int64) (int, error) {
-	part := f.part(offset, offset+int64(len(p)))
+	part := f.downloadRange(offset, offset+int64(len(p)))
 	defer part.Close()
 	return io.ReadFull(part, p)
 }
@@ -149,7 +149,7 @@ func (f *remoteFile) Section() (*io.SectionReader, error) {
 		return io.NewSectionReader(f, 0, f.size), nil
 	}
 	f.copying.Do(func() {
-		whole := f.part(0, f.size)
+		whole := f.downloadRange(0, f.size)
 		defer whole.Close()
 		f.copied, f.copyErr = tempfile.Copy(f.tempDir, whole)
 	})

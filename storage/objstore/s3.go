@@ -1,20 +1,14 @@
 package objstore
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/md5"
-	"encoding/base64"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -68,7 +62,7 @@ func newBucket(name string, config S3Config) (*bucket, error) {
 		Secure:     endpoint.Scheme != "http",
 		Region:     config.Region,
 		Transport:  Transport,
-		MaxRetries: attempts,
+		MaxRetries: maxAttempts,
 	})
 	if err != nil {
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "the endpoint of S3 is not valid: %w", err)
@@ -103,8 +97,8 @@ func (b *bucket) failure(ctx context.Context, key string, err error) error {
 	return refused
 }
 
-// again repeats a request whose response broke off, which the client does not do.
-func (b *bucket) again(ctx context.Context, key string, request func() error) error {
+// withRetry repeats a request whose response broke off, which the client does not do.
+func (b *bucket) withRetry(ctx context.Context, key string, request func() error) error {
 	return retry(ctx, b.url(key), func() error {
 		err := request()
 		_, answered := errors.AsType[minio.ErrorResponse](err)
@@ -129,7 +123,7 @@ func (b *bucket) Stat(ctx context.Context, key string) (Object, error) {
 }
 
 func (b *bucket) List(ctx context.Context, folder, prefix string, deep bool) (found []Object, _ error) {
-	err := b.again(ctx, folder, func() error {
+	err := b.withRetry(ctx, folder, func() error {
 		found = nil
 		for info := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: folder + prefix, Recursive: deep}) {
 			if info.Err != nil {
@@ -170,112 +164,4 @@ func (b *bucket) Open(ctx context.Context, o Object) (File, error) {
 
 func (b *bucket) Remove(ctx context.Context, key string) error {
 	return b.failure(ctx, key, b.client.RemoveObject(ctx, b.name, key, minio.RemoveObjectOptions{}))
-}
-
-func (b *bucket) Create(ctx context.Context, key string) (Writer, error) {
-	if key == AsFolder(key) {
-		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is a folder`, b.url(key))
-	}
-	return &upload{bucket: b, ctx: ctx, key: key}, nil
-}
-
-// upload writes an object in parts, which S3 shows only once the upload is completed.
-type upload struct {
-	*bucket
-	ctx context.Context
-	key string
-
-	// id is empty before the first part, and after the end.
-	id      string
-	parts   []minio.CompletePart
-	pending []byte
-}
-
-// partSize grows, since an upload has at most 10,000 parts.
-func (u *upload) partSize() int { return 8 << 20 << (len(u.parts) / 2000) }
-
-func (u *upload) Write(p []byte) (written int, _ error) {
-	for written < len(p) {
-		n := min(len(p)-written, u.partSize()-len(u.pending))
-		u.pending = append(u.pending, p[written:written+n]...)
-		written += n
-		if len(u.pending) < u.partSize() {
-			continue
-		}
-		if err := u.sendPart(); err != nil {
-			return written, err
-		}
-	}
-	return written, nil
-}
-
-func (u *upload) sendPart() error {
-	return u.again(u.ctx, u.key, func() (err error) {
-		if u.id == "" {
-			if u.id, err = u.client.NewMultipartUpload(u.ctx, u.name, u.key, minio.PutObjectOptions{}); err != nil {
-				return err
-			}
-		}
-		number := len(u.parts) + 1
-		content := bytes.NewReader(u.pending)
-		options := minio.PutObjectPartOptions{Md5Base64: digest(u.pending), DisableContentSha256: true}
-		part, err := u.client.PutObjectPart(u.ctx, u.name, u.key, u.id, number, content, content.Size(), options)
-		if err == nil {
-			u.parts = append(u.parts, minio.CompletePart{PartNumber: number, ETag: part.ETag})
-			u.pending = u.pending[:0]
-		}
-		return err
-	})
-}
-
-// digest lets the server refuse a part that was damaged on its way.
-func digest(part []byte) string {
-	sum := md5.Sum(part)
-	return base64.StdEncoding.EncodeToString(sum[:])
-}
-
-func (u *upload) Finish() (err error) {
-	if len(u.pending) > 0 {
-		err = u.sendPart()
-	}
-	u.pending = nil
-	return err
-}
-
-func (u *upload) Commit() error {
-	return u.again(u.ctx, u.key, func() (err error) {
-		if u.id == "" {
-			options := minio.PutObjectOptions{DisableContentSha256: true}
-			_, err = u.client.PutObject(u.ctx, u.name, u.key, bytes.NewReader(nil), 0, "", "", options)
-			return err
-		}
-		_, err = u.client.CompleteMultipartUpload(u.ctx, u.name, u.key, u.id, u.parts, minio.PutObjectOptions{})
-		if err != nil && !u.isCompleted() {
-			return err
-		}
-		u.id = ""
-		return nil
-	})
-}
-
-// isCompleted finds out whether only the response was lost. S3 makes an object's ETag of those of its parts.
-func (u *upload) isCompleted() bool {
-	hash := md5.New()
-	for _, part := range u.parts {
-		sum, _ := hex.DecodeString(strings.Trim(part.ETag, `"`)) // or nothing will match
-		hash.Write(sum)
-	}
-	o, err := u.Stat(u.ctx, u.key)
-	isOnlyPart := len(u.parts) == 1 && o.Version == strings.Trim(u.parts[0].ETag, `"`) // as some other stores have it
-	return err == nil && (isOnlyPart || o.Version == fmt.Sprintf("%x-%d", hash.Sum(nil), len(u.parts)))
-}
-
-func (u *upload) Abort() {
-	if u.id == "" {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(u.ctx), 5*time.Second)
-	defer cancel()
-	_ = u.client.AbortMultipartUpload(ctx, u.name, u.key, u.id) // parts that stay are in no listing
-	u.id = ""
 }

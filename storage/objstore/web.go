@@ -20,7 +20,7 @@ type web struct{ *Access }
 var Transport = func() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.DisableCompression = true // offsets count the bytes as they are stored
-	t.ResponseHeaderTimeout = patience
+	t.ResponseHeaderTimeout = idleTimeout
 	t.MaxIdleConnsPerHost = 32
 	return t
 }()
@@ -103,7 +103,9 @@ func (w web) Open(ctx context.Context, o Object) (File, error) {
 		}
 		size, version := describeResponse(response)
 		isAsked := offset == 0 || strings.HasPrefix(response.Header.Get("Content-Range"), fmt.Sprint("bytes ", offset, "-"))
-		if !isAsked || o.Version != "" && version != o.Version || o.Size != UnknownSize && size != o.Size {
+		hasOtherVersion := o.Version != "" && version != o.Version
+		hasOtherSize := o.Size != UnknownSize && size != o.Size
+		if !isAsked || hasOtherVersion || hasOtherSize {
 			_ = response.Body.Close() // it is not wanted
 			return nil, errChanged(o.Name)
 		}

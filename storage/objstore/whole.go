@@ -59,7 +59,7 @@ func (b *bucket) put(ctx context.Context, key string, content []byte, existing E
 			return err
 		}
 	}
-	return b.again(ctx, key, func() error {
+	return b.withRetry(ctx, key, func() error {
 		_, err := b.client.PutObject(ctx, b.name, key, bytes.NewReader(content), int64(len(content)), digest(content), "", options)
 		if minio.ToErrorResponse(err).StatusCode == http.StatusPreconditionFailed {
 			return errExists(b.url(key))
@@ -110,7 +110,7 @@ func Walk(ctx context.Context, store Store, folder, skipped string) (files []Obj
 	}
 	for _, o := range entries {
 		switch {
-		case strings.HasPrefix(AsFolder(o.Key), folder+AsFolder(skipped)) && skipped != "":
+		case skipped != "" && strings.HasPrefix(AsFolder(o.Key), folder+AsFolder(skipped)):
 		case !o.IsFolder:
 			files = append(files, o)
 		default:
@@ -137,8 +137,10 @@ func AbortUploads(ctx context.Context, store Store, folder string, chosen func(k
 	var page minio.ListMultipartUploadsResult
 	for more := true; more; more = page.IsTruncated {
 		var err error
-		if page, err = b.client.ListMultipartUploads(ctx, b.name, folder, page.NextKeyMarker, page.NextUploadIDMarker, "", 0); err != nil {
-			if err = b.failure(ctx, folder, err); pgerr.Is(err, pgerr.UndefinedFile) || pgerr.Is(err, pgerr.InsufficientPrivilege) {
+		page, err = b.client.ListMultipartUploads(ctx, b.name, folder, page.NextKeyMarker, page.NextUploadIDMarker, "", 0)
+		if err != nil {
+			err = b.failure(ctx, folder, err)
+			if pgerr.Is(err, pgerr.UndefinedFile) || pgerr.Is(err, pgerr.InsufficientPrivilege) {
 				return nil // there has been none, or they are left to the bucket's own rules
 			}
 			return err

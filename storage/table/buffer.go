@@ -29,6 +29,7 @@ func (b *Buffer) writeLargest(s *Space) {
 	own := b.open.Load()
 	others := s.buffered.Load() - own - b.writing.Load()
 	limit := s.BufferBytes
+	// It may have what the others leave, and a little in any case, so that its files are not tiny.
 	allowance := max(limit-others, limit/16)
 	if others > 2*limit {
 		allowance = limit / 256 // so many write at once that their least allowances add up

@@ -154,13 +154,13 @@ func (x *IndexFile) pin(bytes int64, keep func() (isNew bool)) {
 	}
 }
 
-// errLost says that an index must be derived.
-var errLost = errors.New("the index is not stored")
+// errNotStored says that an index must be derived.
+var errNotStored = errors.New("the index is not stored")
 
 // read reads the file. One that turns out missing or damaged is discarded.
 func (x *IndexFile) read(read func(io.ReaderAt) error) error {
 	if !x.IsStored() {
-		return errLost
+		return errNotStored
 	}
 	err := x.space.withDescriptor(&x.descriptor, x.path, read)
 	switch {
@@ -169,7 +169,7 @@ func (x *IndexFile) read(read func(io.ReaderAt) error) error {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, datafile.ErrDamaged):
 		x.space.Warnings.Warn("an index file is missing or damaged, and will be derived again", fmt.Errorf("%s: %w", x.Path(), err))
 		x.Discard()
-		return errLost
+		return errNotStored
 	}
 	return disk.Error("read", x.Path(), err)
 }

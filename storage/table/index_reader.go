@@ -51,7 +51,7 @@ func (r *IndexReader) loadHead() (head *indexfile.Head, err error) {
 		head, err = indexfile.ReadHead(in, r.file.Seed())
 		return err
 	})
-	if !errors.Is(err, errLost) {
+	if !errors.Is(err, errNotStored) {
 		return head, err
 	}
 	image, err := r.whole()
@@ -69,7 +69,7 @@ func (r *IndexReader) whole() (*indexfile.Image, error) {
 			image, err = indexfile.ReadImage(in, x.Seed())
 			return err
 		})
-		if !errors.Is(err, errLost) {
+		if !errors.Is(err, errNotStored) {
 			return image, err
 		}
 		image, err = r.derive(x.Seed())
@@ -91,7 +91,7 @@ func (r *IndexReader) Block(i int) (block indexfile.Block, err error) {
 			block, err = r.Head.ReadBlock(in, i, &r.buffer)
 			return err
 		})
-		if !errors.Is(err, errLost) {
+		if !errors.Is(err, errNotStored) {
 			return block, err
 		}
 	}
@@ -116,7 +116,11 @@ func (r *IndexReader) Filter() *indexfile.Filter { return r.file.Filter() }
 func (r *IndexReader) NoteMiss() error {
 	const worthReading = 4
 	x := r.file
-	if x.Filter() != nil || x.misses.Add(1) < worthReading || !x.space.Cache.CanPin(r.Head.FilterSize()) {
+	if x.Filter() != nil {
+		return nil
+	}
+	misses := x.misses.Add(1)
+	if misses < worthReading || !x.space.Cache.CanPin(r.Head.FilterSize()) {
 		return nil
 	}
 	var filter *indexfile.Filter
@@ -132,7 +136,7 @@ func (r *IndexReader) NoteMiss() error {
 	}
 	if err == nil {
 		x.pin(r.Head.FilterSize(), func() bool { return x.filter.CompareAndSwap(nil, filter) })
-	} else if !errors.Is(err, errLost) {
+	} else if !errors.Is(err, errNotStored) {
 		return err
 	}
 	return nil

@@ -29,8 +29,8 @@ type Writer struct {
 	// writing is read-locked for each file being written. A WaitGroup would not
 	// let one goroutine start a file while another waits.
 	writing sync.RWMutex
-	// spare is the last layout that was used, unless another goroutine has taken it.
-	spare atomic.Pointer[layout]
+	// spare is the last rowPreparer that was used, unless another goroutine has taken it.
+	spare atomic.Pointer[rowPreparer]
 
 	mu            sync.Mutex
 	buckets       map[Placement]*bucket
@@ -74,37 +74,37 @@ func (w *Writer) Fragments() []*Fragment {
 
 // Insert adds rows that have a vector for each of the table's own columns.
 func (w *Writer) Insert(def *catalog.Table, rows *vector.Batch, ids []int64, seq uint64) error {
-	l := w.takeLayout(def)
-	defer w.putLayout(l)
-	return w.place(l, l.columns, l.storedBatch(rows, ids), seq)
+	preparer := w.takePreparer(def)
+	defer w.putPreparer(preparer)
+	return w.place(preparer, preparer.columns, preparer.storedBatch(rows, ids), seq)
 }
 
-func (w *Writer) takeLayout(def *catalog.Table) *layout {
-	if l := w.spare.Swap(nil); l != nil && l.def == def {
-		return l
+func (w *Writer) takePreparer(def *catalog.Table) *rowPreparer {
+	if preparer := w.spare.Swap(nil); preparer != nil && preparer.def == def {
+		return preparer
 	}
-	return newLayout(def)
+	return newRowPreparer(def)
 }
 
-func (w *Writer) putLayout(l *layout) {
-	l.forgetRows()
-	w.spare.Store(l)
+func (w *Writer) putPreparer(preparer *rowPreparer) {
+	preparer.forgetRows()
+	w.spare.Store(preparer)
 }
 
 // Append adds a batch of the given columns, which begin with the table's
 // StoredColumns. An error is that of a file of earlier rows.
 func (w *Writer) Append(def *catalog.Table, columns []datafile.Column, b *vector.Batch, seq uint64) error {
-	return w.place(newLayout(def), columns, b, seq)
+	return w.place(newRowPreparer(def), columns, b, seq)
 }
 
-func (w *Writer) place(l *layout, columns []datafile.Column, b *vector.Batch, seq uint64) error {
-	def := l.def
+func (w *Writer) place(preparer *rowPreparer, columns []datafile.Column, b *vector.Batch, seq uint64) error {
+	def := preparer.def
 	segments := w.Space.SegmentsOf(def)
 	var groups []distribution.Group
 	// spread splits some rows of one partition, or all if that is nil, a number of ways.
 	spread := func(partition string, rows []int32, ways int) {
 		if ways > 1 && groups == nil {
-			groups = l.groupsOf(b)
+			groups = preparer.groupsOf(b)
 		}
 		for segment, rows := range bySegment(groups, rows, ways) {
 			if len(rows) == b.Rows {

@@ -8,9 +8,9 @@ import (
 	"github.com/gpgo/gpgo/storage/datafile"
 )
 
-// layout is what a Writer derives from a table's definition, with buffers that
+// rowPreparer turns a table's rows into those that a Writer stores, and finds their key groups. Its buffers
 // save a write of one row from allocating. It belongs to one goroutine.
-type layout struct {
+type rowPreparer struct {
 	def     *catalog.Table
 	columns []datafile.Column
 	placer  *distribution.Placer
@@ -21,18 +21,18 @@ type layout struct {
 	keyValues []*vector.Vector
 }
 
-func newLayout(def *catalog.Table) *layout {
-	l := &layout{def: def, columns: StoredColumns(def)}
-	l.placer, l.keys = newPlacer(def)
-	return l
+func newRowPreparer(def *catalog.Table) *rowPreparer {
+	p := &rowPreparer{def: def, columns: StoredColumns(def)}
+	p.placer, p.keys = newPlacer(def)
+	return p
 }
 
 // storedBatch makes a batch of StoredColumns from one of the table's own columns.
-func (l *layout) storedBatch(rows *vector.Batch, ids []int64) *vector.Batch {
-	def, stored := l.def, &l.stored
-	l.ids.Words = ids
+func (p *rowPreparer) storedBatch(rows *vector.Batch, ids []int64) *vector.Batch {
+	def, stored := p.def, &p.stored
+	p.ids.Words = ids
 	stored.Rows = rows.Rows
-	stored.Columns = append(stored.Columns[:0], &l.ids)
+	stored.Columns = append(stored.Columns[:0], &p.ids)
 	stored.Columns = append(stored.Columns, rows.Columns...)
 	if storesMetaFields(def) {
 		recordKeys := keyed.RecordKeys(def, Project(def, stored, def.Keyed.RecordKey))
@@ -42,17 +42,17 @@ func (l *layout) storedBatch(rows *vector.Batch, ids []int64) *vector.Batch {
 }
 
 // groupsOf returns the key group of each row of a batch of StoredColumns.
-func (l *layout) groupsOf(stored *vector.Batch) []distribution.Group {
-	l.keyValues = l.keyValues[:0]
-	for _, id := range l.keys {
-		l.keyValues = append(l.keyValues, stored.Columns[l.def.Position(id)+1])
+func (p *rowPreparer) groupsOf(stored *vector.Batch) []distribution.Group {
+	p.keyValues = p.keyValues[:0]
+	for _, id := range p.keys {
+		p.keyValues = append(p.keyValues, stored.Columns[p.def.Position(id)+1])
 	}
-	return l.placer.Groups(l.keyValues)
+	return p.placer.Groups(p.keyValues)
 }
 
 // forgetRows lets go of the caller's vectors.
-func (l *layout) forgetRows() {
-	l.ids.Words = nil
-	clear(l.stored.Columns)
-	clear(l.keyValues)
+func (p *rowPreparer) forgetRows() {
+	p.ids.Words = nil
+	clear(p.stored.Columns)
+	clear(p.keyValues)
 }
