@@ -29,7 +29,7 @@ type indexer struct {
 func (x *indexer) start(e *Engine) {
 	ctx, cancel := context.WithCancel(context.Background())
 	x.cancel = cancel
-	x.done.Go(func() { e.tendIndexes(ctx) })
+	x.done.Go(func() { e.maintainIndexes(ctx) })
 }
 
 func (x *indexer) stop() {
@@ -39,7 +39,7 @@ func (x *indexer) stop() {
 	}
 }
 
-func (e *Engine) tendIndexes(ctx context.Context) {
+func (e *Engine) maintainIndexes(ctx context.Context) {
 	ticker := time.NewTicker(indexerInterval)
 	defer ticker.Stop()
 	failedAt := map[catalog.OID]time.Time{}
@@ -54,7 +54,7 @@ func (e *Engine) tendIndexes(ctx context.Context) {
 			if _, failed := failedAt[table.OID]; failed {
 				continue
 			}
-			if err := e.tendIndexesOf(ctx, table); err != nil && ctx.Err() == nil {
+			if err := e.maintainIndexesOf(ctx, table); err != nil && ctx.Err() == nil {
 				e.store.Logger.Warn("could not write index files", "table", table.Name, "error", err)
 				failedAt[table.OID] = time.Now()
 			}
@@ -62,13 +62,13 @@ func (e *Engine) tendIndexes(ctx context.Context) {
 	}
 }
 
-func (e *Engine) tendIndexesOf(ctx context.Context, table *catalog.Table) (err error) {
+func (e *Engine) maintainIndexesOf(ctx context.Context, table *catalog.Table) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = pgerr.Recovered(r)
 		}
 	}()
-	return e.store.TendIndexes(ctx, table.OID, func() error { return e.buildIndexes(ctx, table) })
+	return e.store.MaintainIndexes(ctx, table.OID, func() error { return e.buildIndexes(ctx, table) })
 }
 
 // buildIndexes acts as the table's owner, whose functions it may call. It takes no lock on the

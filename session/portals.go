@@ -152,18 +152,12 @@ func (ps *portals) use(relation catalog.OID) bool {
 func (ps *portals) list() []system.Statement {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	var rows []system.Statement
-	for name, p := range ps.byName {
-		if name == "" {
-			continue
-		}
+	return listNamed(ps.byName, func(p *portal) system.Statement {
 		row := p.prepared.listed
-		row.Name = name
 		row.Cursor = true
 		row.Hold = p.hold
 		row.Scroll = p.scroll
 		row.Binary = p.binary
-		rows = append(rows, row)
-	}
-	return rows
+		return row
+	})
 }

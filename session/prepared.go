@@ -92,12 +92,17 @@ func (ps *preparedStatements) closeNamed() {
 func (ps *preparedStatements) list() []system.Statement {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
+	return listNamed(ps.byName, func(p *Prepared) system.Statement { return p.listed })
+}
+
+// listNamed returns a row for each prepared statement or portal but the protocol's unnamed one.
+func listNamed[T any](byName map[string]T, describe func(T) system.Statement) []system.Statement {
 	var rows []system.Statement
-	for name, p := range ps.byName {
+	for name, item := range byName {
 		if name == "" {
 			continue
 		}
-		row := p.listed
+		row := describe(item)
 		row.Name = name
 		rows = append(rows, row)
 	}

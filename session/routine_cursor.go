@@ -20,7 +20,8 @@ type routineCursor struct {
 }
 
 func (h host) AddCursor(f *frame.Frame, st *frame.Statement, result *frame.Result, options frame.CursorOptions) (frame.Cursor, error) {
-	ps, txn := &h.portals, h.transactions.current
+	ps := &h.portals
+	txn := h.transactions.current
 	p := &portal{scroll: options.Scroll, pinned: options.Pinned}
 	p.adopt(st, result, system.Statement{Text: st.Source, Created: f.Started()})
 	name := options.Name

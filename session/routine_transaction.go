@@ -30,7 +30,11 @@ func (s subtransaction) End(keep bool) {
 func (h host) NextTransaction(f *frame.Frame, commit, chain bool) error {
 	m := &h.transactions
 	t := m.current
-	switch verb := map[bool]string{true: "commit", false: "roll back"}[commit]; {
+	verb := "roll back"
+	if commit {
+		verb = "commit"
+	}
+	switch {
 	case t.explicit || t.implicitBlock:
 		return frame.ErrCannotEndTransaction()
 	case t.HasSavepoint():

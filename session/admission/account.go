@@ -44,7 +44,7 @@ type Account struct {
 	// working is the part of used that stands for the statement's batches.
 	working int64
 	lane    lane
-	// sampled is the stall at the last look, and stalled is set if it was the same before.
+	// sampled is the stall at the last sample, and stalled is set if it was the same before.
 	sampled, stalled Stall
 	// lastCheap is when the session last began a cheap statement.
 	lastCheap time.Time

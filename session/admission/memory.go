@@ -57,9 +57,10 @@ func (a *Account) chargeOfOthers(c *class, chosen func(*Account) bool) (bytes in
 func (a *Account) shareRequest(demand Demand) request {
 	limit := a.budget.Limit()
 	r := request{account: a, gate: ShareGate, lane: largeLane}
-	r.working = min(demand.Working, limit/16)
-	r.bytes = min(r.working+demand.Kept, limit/2)
-	if r.bytes <= limit/8 {
+	maxWorking, maxSmallShare, maxShare := limit/16, limit/8, limit/2
+	r.working = min(demand.Working, maxWorking)
+	r.bytes = min(r.working+demand.Kept, maxShare)
+	if r.bytes <= maxSmallShare {
 		r.lane = smallLane
 	}
 	return r

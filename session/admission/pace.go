@@ -9,8 +9,8 @@ import (
 const (
 	// paceLife is how long a pace holds before it is worked out again.
 	paceLife = 10 * time.Millisecond
-	// cheapMemory is how long a cheap statement is taken as a sign that more will come.
-	cheapMemory = 5 * time.Second
+	// cheapWindow is how long a cheap statement is taken as a sign that more will come.
+	cheapWindow = 5 * time.Second
 	// maxRounds keeps the lightest statement from starving.
 	maxRounds = 100
 )
@@ -44,7 +44,7 @@ func (a *Account) workOutRounds(now time.Time) float64 {
 		if other == a || other.group == nil {
 			continue
 		}
-		othersAreCheap = othersAreCheap || now.Sub(other.lastCheap) < cheapMemory
+		othersAreCheap = othersAreCheap || now.Sub(other.lastCheap) < cheapWindow
 		if other.running && now.UnixNano()-other.pace.at.Load() < int64(4*paceLife) {
 			atWork = append(atWork, other)
 		}

@@ -112,13 +112,13 @@ const watchInterval = 50 * time.Millisecond
 
 // watch runs while anyone waits. It finds the sessions that have stalled, and the limits that have been altered.
 func (p *Pool) watch() {
-	for p.look() {
+	for p.watchOnce() {
 		time.Sleep(watchInterval)
 	}
 }
 
-// look is one step of watch, and reports whether anyone still waits.
-func (p *Pool) look() bool {
+// watchOnce is one step of watch, and reports whether anyone still waits.
+func (p *Pool) watchOnce() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.waiting) == 0 {

@@ -53,10 +53,12 @@ func ParseExternal(options catalog.Options) (_ *External, err error) {
 		}
 	}
 	parsed := pgerr.Must(Parse(stmt, x.Limit, nil))
-	x.Encoding, x.Newline = parsed.Encoding, parsed.Newline
+	x.Encoding = parsed.Encoding
+	x.Newline = parsed.Newline
 	x.Copy.External = true
-	for i := range x.Locations {
+	for i, location := range x.Locations {
 		x.checkLocation(i)
+		x.checkOptionsFor(location)
 	}
 	return x, nil
 }
@@ -119,6 +121,7 @@ func copyOption(option catalog.Option) *pg.Node {
 	return pg.MakeSimpleDefElemNode(option.Name, value, syntax.Nowhere)
 }
 
+// checkLocation refuses one that is repeated, or whose scheme the table cannot use.
 func (x *External) checkLocation(i int) {
 	location := x.Locations[i]
 	scheme := objstore.Scheme(location)
@@ -138,7 +141,13 @@ func (x *External) checkLocation(i int) {
 	case x.Writable && strings.HasPrefix(scheme, "http"):
 		panic(pgerr.Unsupported("a writable external table on a web server").Hint("Use file://, s3:// or gpfdist://."))
 	}
-	isAppended := scheme != "s3" && !strings.HasSuffix(location, "/") || scheme == gpfdist.Scheme
+}
+
+// checkOptionsFor refuses options that do not suit a location.
+func (x *External) checkOptionsFor(location string) {
+	scheme := objstore.Scheme(location)
+	isFolder := scheme == "s3" || strings.HasSuffix(location, "/")
+	isAppended := !isFolder || scheme == gpfdist.Scheme
 	switch {
 	case x.Format == tabular.Parquet && (scheme == gpfdist.Scheme || x.Writable && isAppended):
 		panic(pgerr.Unsupported("Parquet through gpfdist, or appended to a file").Hint("Name a folder, with a slash at its end, or a prefix in S3."))

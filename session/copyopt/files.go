@@ -21,10 +21,17 @@ func (o *Options) setForFiles(option *pg.DefElem, stmt *pg.CopyStmt) bool {
 		if o.Format == tabular.Parquet {
 			choices = append(choices, "snappy")
 		}
-		o.Compression = strings.NewReplacer("auto", "", "uncompressed", "none").Replace(choice(option, choices...))
+		o.Compression = choice(option, choices...)
+		switch o.Compression {
+		case "auto":
+			o.Compression = ""
+		case "uncompressed":
+			o.Compression = "none"
+		}
 		return true
 	case "PARTITION_BY":
-		if o.PartitionBy = parse.Strings(option.Arg.GetList().GetItems()); len(o.PartitionBy) == 0 {
+		o.PartitionBy = parse.Strings(option.Arg.GetList().GetItems())
+		if len(o.PartitionBy) == 0 {
 			o.PartitionBy = []string{argument(option)}
 		}
 	case "OVERWRITE":

@@ -50,8 +50,9 @@ func Parse(stmt *pg.CopyStmt, limit *parse.RejectLimit, client *charset.Charset)
 		o.Delimiter, o.Null = ',', ""
 	}
 	for _, n := range stmt.Options {
-		if option := n.GetDefElem(); !all.setForFiles(option, stmt) && !all.setForGreenplum(option, stmt.IsFrom) {
-			set(o, option, stmt.IsFrom)
+		option := n.GetDefElem()
+		if !all.setForFiles(option, stmt) && !all.setForGreenplum(option, stmt.IsFrom) {
+			setForPostgres(o, option, stmt.IsFrom)
 		}
 	}
 	all.checkForFiles(stmt, limit)
@@ -77,7 +78,8 @@ func (all *Options) setForGreenplum(option *pg.DefElem, from bool) bool {
 	case !isText:
 		return false
 	case name == "fill_missing_fields":
-		if o.FillMissing = settings.IsOn(option); o.FillMissing && !from {
+		o.FillMissing = settings.IsOn(option)
+		if o.FillMissing && !from {
 			panic(pgerr.Unsupported("FILL MISSING FIELDS when writing"))
 		}
 	case name == "newline":
@@ -100,13 +102,9 @@ func (all *Options) setForGreenplum(option *pg.DefElem, from bool) bool {
 	return true
 }
 
-func set(o *pgcopy.Options, option *pg.DefElem, from bool) {
-	name := strings.ToUpper(option.Defname)
-	require := func(ok bool, code pgerr.Code, format string) {
-		if !ok {
-			panic(pgerr.New(code, format, name))
-		}
-	}
+// checkApplies refuses an option, named in upper case, that does not go with the format or the direction.
+func checkApplies(o *pgcopy.Options, name string, from bool) {
+	require := requirementsOf(name)
 	switch name {
 	case "DELIMITER", "NULL", "DEFAULT", "ON_ERROR":
 		require(!o.Binary, pgerr.SyntaxError, "cannot specify %s in BINARY mode")
@@ -119,11 +117,31 @@ func set(o *pgcopy.Options, option *pg.DefElem, from bool) {
 	case "FORCE_NOT_NULL", "FORCE_NULL", "ON_ERROR", "FREEZE":
 		require(from, pgerr.InvalidParameterValue, "COPY %s cannot be used with COPY TO")
 	}
-	columns := pgcopy.ColumnList{Option: name, All: option.Arg.GetAStar() != nil, Names: parse.Strings(option.Arg.GetList().GetItems())}
+}
+
+// requirementsOf returns an assertion whose error message has a %s for an option's name.
+func requirementsOf(name string) func(ok bool, code pgerr.Code, format string) {
+	return func(ok bool, code pgerr.Code, format string) {
+		if !ok {
+			panic(pgerr.New(code, format, name))
+		}
+	}
+}
+
+// setForPostgres applies one of PostgreSQL's own options.
+func setForPostgres(o *pgcopy.Options, option *pg.DefElem, from bool) {
+	name := strings.ToUpper(option.Defname)
+	checkApplies(o, name, from)
+	require := requirementsOf(name)
+	columns := pgcopy.ColumnList{
+		Option: name,
+		All:    option.Arg.GetAStar() != nil,
+		Names:  parse.Strings(option.Arg.GetList().GetItems()),
+	}
 	switch name {
 	case "FORMAT":
 	case "FREEZE": // rows need no freezing
-		settings.IsOn(option)
+		settings.IsOn(option) // for its check of the value
 	case "DELIMITER":
 		o.Delimiter = character(option)
 	case "QUOTE":
@@ -157,7 +175,8 @@ func set(o *pgcopy.Options, option *pg.DefElem, from bool) {
 		require(o.RejectLimit > 0, pgerr.InvalidParameterValue, "%s must be greater than zero")
 	case "DEFAULT":
 		require(from, pgerr.FeatureNotSupported, "COPY %s cannot be used with COPY TO")
-		o.HasMarker, o.Marker = true, argument(option)
+		o.HasMarker = true
+		o.Marker = argument(option)
 	default:
 		panic(pgerr.New(pgerr.SyntaxError, `option "%s" not recognized`, option.Defname).At(option.Location))
 	}

@@ -39,7 +39,8 @@ func tune(e *Env, o catalog.Object, cmd *pg.AlterTableCmd) {
 	case pg.AlterTableType_AT_ClusterOn, pg.AlterTableType_AT_DropCluster:
 		indexes.MarkClustered(e, o, cmd.Name)
 	case pg.AlterTableType_AT_ReplicaIdentity:
-		table, identity := asStored(o), cmd.Def.GetReplicaIdentityStmt()
+		table := asStored(o)
+		identity := cmd.Def.GetReplicaIdentityStmt()
 		indexes.MarkReplicaIdentity(e, table, identity.Name)
 		table.ReplicaIdentity = identity.IdentityType[0]
 		e.Put(table)

@@ -66,11 +66,14 @@ func Access(store *storage.Store, c *catalog.Catalog, role catalog.OID) *objstor
 		// The process's environment may hold keys, and its open files are the data directory's.
 		Forbidden: []string{store.Path(), "/proc"},
 		S3:        func(url string) (objstore.S3Config, error) { return s3Config(c, role, url) },
-		TempDir:   filepath.Join(store.Path(), datadir.Spill),
+		TempDir:   TempDir(store),
 	}
 }
 
-func (e *Env) tempDir() string { return filepath.Join(e.Store.Path(), datadir.Spill) }
+// TempDir returns the directory for copies of outside data, which start-up clears.
+func TempDir(store *storage.Store) string { return filepath.Join(store.Path(), datadir.Spill) }
+
+func (e *Env) tempDir() string { return TempDir(e.Store) }
 
 // inputs returns the files of some locations. A pipe, and a response of unknown length, is copied so that it can be read twice.
 func (e *Env) inputs(role catalog.OID, locations []string) ([]dataset.Input, error) {

@@ -38,7 +38,8 @@ func (e *Env) Read(call bind.FileCall) (_ logical.RowSource, fields []types.Fiel
 		}
 	}
 	survey := sync.OnceValues(func() (surveyed, error) { return e.surveyCall(call) })
-	if fields = call.Columns; fields == nil {
+	fields = call.Columns
+	if fields == nil {
 		found, err := survey()
 		if err != nil {
 			return nil, nil, err
@@ -119,7 +120,9 @@ func (e *Env) survey(inputs []dataset.Input, o dataset.Options) (surveyed, error
 		return surveyed{}, err
 	}
 	// JSON may leave out a key wherever it is null, and a table's other columns get their defaults.
-	mustHaveAll := o.Format != tabular.JSON && o.Table == "" && slices.ContainsFunc(layout.Files, func(f *dataset.File) bool { return f.Format != "" })
+	mayLackColumns := o.Format == tabular.JSON || o.Table != ""
+	hasContent := slices.ContainsFunc(layout.Files, func(f *dataset.File) bool { return f.Format != "" })
+	mustHaveAll := hasContent && !mayLackColumns
 	for i, c := range o.Columns {
 		if mustHaveAll && !slices.ContainsFunc(layout.Files, func(f *dataset.File) bool { return f.Has(i) }) {
 			return surveyed{}, pgerr.New(pgerr.UndefinedColumn, `file "%s" has no column "%s"`, inputs[0].Name, c.Name).

@@ -28,7 +28,8 @@ func (e *Env) surveyTable(call bind.FileCall, locations []string) (surveyed, err
 	}
 	request := opentable.Request{Access: e.access(call.Role), Location: locations[0]}
 	if snapshot != nil {
-		if request.Snapshot = string(e.evaluate(call, snapshot).Bytes); request.Snapshot == "" {
+		request.Snapshot = string(e.evaluate(call, snapshot).Bytes)
+		if request.Snapshot == "" {
 			return surveyed{}, pgerr.New(pgerr.InvalidParameterValue, "option snapshot must not be empty")
 		}
 	}
@@ -39,7 +40,9 @@ func (e *Env) surveyTable(call bind.FileCall, locations []string) (surveyed, err
 		}
 		// No table is older than 1970, and Hudi's instants have years of four digits.
 		const year9999 = 7999 * 365 * datetime.Day
-		request.AsOf = time.UnixMicro(min(max(at.Word, -datetime.UnixEpoch*datetime.Second), year9999) + datetime.UnixEpoch*datetime.Second)
+		const year1970 = -datetime.UnixEpoch * datetime.Second
+		clamped := min(max(at.Word, year1970), year9999)
+		request.AsOf = time.UnixMicro(clamped - year1970)
 	}
 	table, err := tableFormats[call.Function](e.Eval.Ctx, request)
 	if err != nil {

@@ -73,7 +73,10 @@ func setOption(o *dataset.Options, name, value string) {
 		o.Escape = value[0]
 	case "header":
 		require(isBool, "true or false")
-		o.Header = map[bool]string{true: "yes", false: "no"}[isOn]
+		o.Header = "no"
+		if isOn {
+			o.Header = "yes"
+		}
 	case "header_line":
 		require(notNumber == nil && number > 0, "a positive number")
 		o.HeaderLine = number

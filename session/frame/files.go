@@ -1,7 +1,6 @@
 package frame
 
 import (
-	"path/filepath"
 	"sync"
 
 	"github.com/gpgo/gpgo/session/files"
@@ -12,7 +11,6 @@ import (
 	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/storage/datadir"
 )
 
 // FileEnv returns the statement's way to files outside the database.
@@ -52,7 +50,7 @@ func (f *Frame) remoteEnv() *remote.Env {
 		Role:         c.role,
 		Postgres:     &f.backend.Remotes,
 		Serializable: c.settings.Isolation == "serializable",
-		TempDir:      filepath.Join(f.backend.Server.Store.Path(), datadir.Spill),
+		TempDir:      files.TempDir(f.backend.Server.Store),
 		Format:       c.Format(),
 		Argument:     f.FileEnv().TextArgument,
 		Publish:      f.publishCommitted,

@@ -33,9 +33,11 @@ func (f *Frame) BindCall(st *Statement, params bind.Params) (_ *bind.ProcedureCa
 		return nil, pgerr.Unsupported("DO in LANGUAGE %s", settings.Argument(option.Arg))
 	}
 	block := &catalog.Function{
-		Header:   catalog.Header{Name: "inline_code_block"},
-		Language: catalog.LanguagePLpgSQL, Volatility: function.Volatile, Returns: types.Void,
-		Body: settings.Argument(options["as"].Arg),
+		Header:     catalog.Header{Name: "inline_code_block"},
+		Language:   catalog.LanguagePLpgSQL,
+		Volatility: function.Volatile,
+		Returns:    types.Void,
+		Body:       settings.Argument(options["as"].Arg),
 	}
 	return &bind.ProcedureCall{Bound: &bind.Result{Params: params.Types}, Procedure: block, Result: types.Void}, nil
 }
@@ -111,7 +113,8 @@ func (f *Frame) CatchCancel() (release func(error) error) {
 	ctx, cancel := context.WithCancelCause(outer)
 	stop := f.backend.Host.CatchCancel(cancel)
 	// Whatever has been compiled holds a context, and a new Moment has it compiled again.
-	f.ctx, f.lastContext = ctx, nil
+	f.ctx = ctx
+	f.lastContext = nil
 	return func(err error) error {
 		handled := err != nil && ctx.Err() != nil
 		stop(handled)
@@ -119,7 +122,8 @@ func (f *Frame) CatchCancel() (release func(error) error) {
 			err = context.Cause(ctx)
 		}
 		cancel(nil)
-		f.ctx, f.lastContext = outer, nil
+		f.ctx = outer
+		f.lastContext = nil
 		return err
 	}
 }

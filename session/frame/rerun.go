@@ -21,8 +21,10 @@ func (r *Rerunner) Run(f *Frame, st *Statement, args Arguments) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	if e, isPlan := result.Rows.(*Execution); isPlan && e.frame == f && e.options.Rewindable && e.plan == st.lastPlan.Load() {
-		r.result, r.execution = *result, e
+	e, isPlan := result.Rows.(*Execution)
+	if isPlan && e.frame == f && e.options.Rewindable && e.plan == st.lastPlan.Load() {
+		r.result = *result
+		r.execution = e
 	}
 	return result, nil
 }
@@ -49,6 +51,8 @@ func (e *Execution) rewind(st *Statement) (bool, error) {
 	e.env.snapshot = snapshot
 	e.env.turn.TakeBack()
 	e.options.Params = f.args.Values
-	e.yielded, e.closed, e.rewound = false, false, true
+	e.yielded = false
+	e.closed = false
+	e.rewound = true
 	return true, nil
 }

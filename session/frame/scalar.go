@@ -44,7 +44,8 @@ type boundScalar struct {
 // one row of the given vectors. It returns nil if the statement takes a plan.
 func (f *Frame) CompileScalar(st *Statement, params bind.Params, inputs []*vector.Vector) (*Scalar, error) {
 	last := st.lastScalar.Load()
-	if context := f.PlanContext(); last == nil || last.context != context || !sameTypes(last.params, params.Types) {
+	context := f.PlanContext()
+	if last == nil || last.context != context || !sameTypes(last.params, params.Types) {
 		scalar, err := bind.ScalarOf(f, st.Node, params)
 		if err != nil {
 			return nil, err

@@ -64,14 +64,17 @@ func (e *Env) ForAction(ctx context.Context, owner catalog.OID) function.Env {
 	f := (&Frame{inherited: *e.frame, ctx: ctx}).actingAs(owner)
 	f.triggerDepth++
 	env := f.env()
-	env.bound, env.snapshot, env.turn = e.bound, e.snapshot, e.turn
+	env.bound = e.bound
+	env.snapshot = e.snapshot
+	env.turn = e.turn
 	return env
 }
 
 // Deferral implements modify.TriggerHost. A deferred trigger runs as the role that
 // queued it, but within the statement that commits or makes it immediate.
 func (e *Env) Deferral() (*modify.LogReader, modify.TriggerOpener) {
-	txn, role := e.frame.txn, e.role
+	txn := e.frame.txn
+	role := e.role
 	if txn.deferredEvents == nil {
 		log := modify.NewRowLog(e.backend.Account.Budget(), txn.SpillDir())
 		txn.AtEnd(log.Close)

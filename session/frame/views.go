@@ -67,14 +67,20 @@ func (v *plannedViews) Claim(view *catalog.Table) bool {
 }
 
 func (v *plannedViews) LeadsIndex(table *catalog.Table, column catalog.ColumnID) bool {
-	return table.Keyed != nil && table.Keyed.RecordKey[0] == column ||
-		slices.ContainsFunc(catalog.IndexesOf(v.context.scope.Catalog, table.OID), func(x *catalog.Index) bool { return x.Keys[0].Column == column })
+	if table.Keyed != nil && table.Keyed.RecordKey[0] == column {
+		return true
+	}
+	startsWithColumn := func(x *catalog.Index) bool { return x.Keys[0].Column == column }
+	return slices.ContainsFunc(catalog.IndexesOf(v.context.scope.Catalog, table.OID), startsWithColumn)
 }
 
 // claimView locks a view, and reports whether it is still as it was and has what its query gives the
 // transaction. It does not wait, since the statement has not asked for the view.
 func (f *Frame) claimView(view *catalog.Table) bool {
-	if f.snapshot != nil || f.context().outOfDate(view) || f.txn.LockTable(f.ctx, view.OID, storage.AccessShare, storage.NoWait) != nil {
+	if f.snapshot != nil || f.context().outOfDate(view) {
+		return false
+	}
+	if err := f.txn.LockTable(f.ctx, view.OID, storage.AccessShare, storage.NoWait); err != nil {
 		return false
 	}
 	return f.txn.Catalog().Table(view.OID) == view

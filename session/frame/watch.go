@@ -25,12 +25,13 @@ func (f *Frame) isWatched(p *Plan) bool {
 }
 
 func (f *Frame) measuredPlan(p *Plan, profile *plan.Profile) stats.Plan {
-	const manyUsages = 1000
+	const manyUsages = 1000 // a profile has one for each node on each segment
+	isLarge := len(f.source) > maxCachedText || p.physical.Nodes*p.physical.Segments > manyUsages
 	return stats.Plan{
 		Physical:    p.physical,
 		Profile:     profile,
 		ShowsHidden: p.plannedBySuperuser,
-		IsHeavy:     p.bound.Transient || f.metered || len(f.source) > maxCachedText || p.physical.Nodes*p.physical.Segments > manyUsages,
+		IsHeavy:     p.bound.Transient || f.metered || isLarge,
 		IsNested:    f.InFunction(),
 	}
 }
@@ -64,7 +65,8 @@ func (f *Frame) Metered() (stop func()) {
 
 func (f *Frame) withMeter(meter *progress.Meter) (restore func()) {
 	ctx, metered := f.ctx, f.metered
-	f.ctx, f.metered = progress.With(ctx, meter), true
+	f.ctx = progress.With(ctx, meter)
+	f.metered = true
 	return func() { f.ctx, f.metered = ctx, metered }
 }
 

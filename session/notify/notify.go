@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -54,7 +55,7 @@ type Endpoint struct {
 	channels map[string]bool
 	inbox    []Message
 	wake     context.CancelFunc
-	// hasListened, which only the session uses, spares those that never have the mutex.
+	// hasListened lets a session that has never listened skip the hub's mutex. Only that session uses it.
 	hasListened bool
 }
 
@@ -108,10 +109,7 @@ func (e *Endpoint) Notify(m Message) error {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "too many notifications in the NOTIFY queue").
 			Hint("A listening session may be idle in a transaction, or not reading.")
 	}
-	if e.sending == nil {
-		e.sending = map[Message]bool{}
-	}
-	e.sending[m] = true
+	lazymap.Set(&e.sending, m, true)
 	e.requests = append(e.requests, request{Message: m})
 	return nil
 }
@@ -133,7 +131,8 @@ func (e *Endpoint) RollbackTo(mark int) {
 			delete(e.sending, r.Message)
 		}
 	}
-	if e.requests = e.requests[:mark]; mark == 0 {
+	e.requests = e.requests[:mark]
+	if mark == 0 {
 		e.requests, e.sending = nil, nil
 	}
 }
@@ -162,17 +161,13 @@ func (e *Endpoint) Commit() {
 func (e *Endpoint) subscribe(r request) {
 	h := e.hub
 	switch {
-	case r.listen && e.channels == nil:
-		e.channels = map[string]bool{r.Channel: true}
-		e.hasListened = true
-		if h.listeners == nil {
-			h.listeners = map[*Endpoint]struct{}{}
-		}
-		h.listeners[e] = struct{}{}
 	case r.listen:
-		e.channels[r.Channel] = true
+		lazymap.Set(&e.channels, r.Channel, true)
+		lazymap.Set(&h.listeners, e, struct{}{})
+		e.hasListened = true
 	case r.unlisten:
-		if delete(e.channels, r.Channel); r.Channel == "" || len(e.channels) == 0 {
+		delete(e.channels, r.Channel)
+		if r.Channel == "" || len(e.channels) == 0 {
 			e.channels = nil
 			delete(h.listeners, e)
 		}

@@ -107,7 +107,10 @@ func (a *activation) Run(args []types.Value, yield func(types.Value) error) (_ t
 
 // enter gives the variables of the header their first values.
 func (a *activation) enter(args []types.Value) {
-	a.place, a.sql, a.handling, a.rowCount = nil, runningSQL{}, nil, 0
+	a.place = nil
+	a.sql = runningSQL{}
+	a.handling = nil
+	a.rowCount = 0
 	if !a.signature.SelfContained {
 		a.refresh()
 	}
@@ -136,7 +139,7 @@ func (a *activation) refresh() {
 
 func (a *activation) setFound(found bool) { a.setDeclared(a.slots.found, types.BoolValue(found)) }
 
-// check fails with err, unless that is nil.
+// check is pgerr.Check, but leaves storage.ErrRestart as it is.
 func check(err error) {
 	if err != nil {
 		panic(frame.Annotated(err, func(e *pgerr.Error) *pgerr.Error { return e }))

@@ -145,13 +145,16 @@ func (a *activation) forRange(s *pl.ForRange) (j jump) {
 	to := a.evalInt(s.To, "upper bound of FOR loop cannot be null")
 	step := int64(1)
 	if s.By != nil {
-		if step = a.evalInt(s.By, "BY value of FOR loop cannot be null"); step <= 0 {
+		step = a.evalInt(s.By, "BY value of FOR loop cannot be null")
+		if step <= 0 {
 			panic(pgerr.New(pgerr.InvalidParameterValue, "BY value of FOR loop must be greater than zero"))
 		}
 	}
 	least, most := int64(math.MinInt32), to
 	if s.Reverse {
-		least, most, step = to, math.MaxInt32, -step
+		least = to
+		most = math.MaxInt32
+		step = -step
 	}
 	a.variables[s.Variable.Slot].declared = types.Int4
 	found := false

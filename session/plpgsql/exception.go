@@ -77,8 +77,14 @@ func (a *activation) raise(s *pl.Raise) {
 	}
 	given := a.raiseOptions(s)
 	e := &pgerr.Error{
-		Code: s.Code, DetailText: given["detail"], HintText: given["hint"], Column: given["column"],
-		Constraint: given["constraint"], DataType: given["datatype"], Table: given["table"], Schema: given["schema"],
+		Code:       s.Code,
+		DetailText: given["detail"],
+		HintText:   given["hint"],
+		Column:     given["column"],
+		Constraint: given["constraint"],
+		DataType:   given["datatype"],
+		Table:      given["table"],
+		Schema:     given["schema"],
 	}
 	if condition, ok := given["errcode"]; ok && e.Code == "" {
 		e.Code = must(pl.Condition(condition))[0]
@@ -92,7 +98,8 @@ func (a *activation) raise(s *pl.Raise) {
 		e.Code = cmp.Or(e.Code, pgerr.SuccessfulCompletion)
 	}
 	var hasMessage bool
-	if e.Message, hasMessage = given["message"]; !hasMessage {
+	e.Message, hasMessage = given["message"]
+	if !hasMessage {
 		e.Message = cmp.Or(given["errcode"], string(e.Code))
 	}
 	if s.Severity == "" {

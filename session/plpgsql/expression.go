@@ -56,7 +56,8 @@ func (a *activation) option(name string) string {
 func (a *activation) arguments(sql *pl.SQL) frame.Arguments {
 	e := &a.embedded[sql.Index]
 	if e.sql == nil {
-		e.activation, e.sql = a, sql
+		e.activation = a
+		e.sql = sql
 		e.args = frame.Arguments{Types: make([]types.T, len(sql.Reads)), Values: make([]types.Value, len(sql.Reads)), Variables: e}
 	}
 	for i, read := range sql.Reads {
@@ -116,7 +117,8 @@ func (a *activation) compile(sql *pl.SQL) {
 		a.sql = runningOf(sql)
 		check(err)
 	}
-	e.scalar, e.compiledAt = scalar, a.moment
+	e.scalar = scalar
+	e.compiledAt = a.moment
 }
 
 // selectValue evaluates an expression by a plan.

@@ -20,11 +20,11 @@ func (a *activation) isListed(c extraCheck, setting string) bool {
 	return checks == "all" || strings.Contains(checks, string(c))
 }
 
-func (a *activation) makes(c extraCheck) bool {
+func (a *activation) isEnabled(c extraCheck) bool {
 	return a.isListed(c, "plpgsql.extra_errors") || a.isListed(c, "plpgsql.extra_warnings")
 }
 
-// report raises what a check has found, or warns of it. The caller knows that it is made.
+// report raises what a check has found, or warns of it. The caller knows that it is enabled.
 func (a *activation) report(c extraCheck, found *pgerr.Error) {
 	if a.isListed(c, "plpgsql.extra_errors") {
 		panic(found)
@@ -34,7 +34,7 @@ func (a *activation) report(c extraCheck, found *pgerr.Error) {
 
 func (a *activation) checkShadows() {
 	for _, name := range a.program.Shadows {
-		if a.makes(shadowedVariables) {
+		if a.isEnabled(shadowedVariables) {
 			a.report(shadowedVariables, pgerr.New(pgerr.DuplicateAlias, `variable "%s" shadows a previously defined variable`, name))
 		}
 	}
@@ -42,7 +42,7 @@ func (a *activation) checkShadows() {
 
 // checkFieldCount takes a row that is about to be assigned to so many fields or variables.
 func (a *activation) checkFieldCount(row typedValue, targets int) {
-	if len(row.t.Fields) != targets && !row.Null && a.makes(strictMultiAssignment) {
+	if len(row.t.Fields) != targets && !row.Null && a.isEnabled(strictMultiAssignment) {
 		a.report(strictMultiAssignment, pgerr.New(pgerr.DatatypeMismatch, "number of source and target fields in assignment does not match").
 			Hint("Make sure the query returns the exact list of columns."))
 	}

@@ -116,8 +116,10 @@ func (in *Interpreter) routineFor(fn *catalog.Function, args []types.T) (*routin
 	if err != nil {
 		return nil, err
 	}
-	if in.cachedText += len(fn.Body); in.routines == nil || in.cachedText > maxCachedText {
-		in.routines, in.cachedText = map[routineKey]*routine{}, len(fn.Body)
+	in.cachedText += len(fn.Body)
+	if in.routines == nil || in.cachedText > maxCachedText {
+		in.routines = map[routineKey]*routine{}
+		in.cachedText = len(fn.Body)
 	}
 	in.routines[key] = r
 	return r, nil

@@ -68,7 +68,12 @@ type prepared struct {
 func (a *activation) prepare(q pl.Query) prepared {
 	if sql := q.Static; sql != nil {
 		a.sql = runningOf(sql)
-		return prepared{a.statements[sql.Index : sql.Index+1], a.arguments(sql), &a.embedded[sql.Index].rowType, func() {}}
+		return prepared{
+			statements: a.statements[sql.Index : sql.Index+1],
+			args:       a.arguments(sql),
+			rowType:    &a.embedded[sql.Index].rowType,
+			release:    func() {},
+		}
 	}
 	source := a.eval(q.Dynamic)
 	if source.Null {
@@ -85,7 +90,9 @@ func (a *activation) prepare(q pl.Query) prepared {
 	if p.statements, p.release, err = a.frame.Parse(text, p.args.Types); err != nil {
 		e := pgerr.From(err)
 		if e.Offset > 0 {
-			e.Query, e.QueryPosition, e.Offset = text, e.Offset, 0
+			e.Query = text
+			e.QueryPosition = e.Offset
+			e.Offset = 0
 		}
 		panic(e)
 	}
@@ -148,12 +155,14 @@ func (a *activation) runInto(s *pl.Run, p prepared, result *frame.Result) {
 		a.finishSQL()
 		panic(pgerr.New(pgerr.SyntaxError, "INTO used with a command that cannot return data"))
 	}
-	atMostOne := s.Strict || s.Query.Static != nil && result.RunsToEnd && result.Tag != "SELECT"
+	// As in PostgreSQL, a static INSERT, UPDATE or DELETE may return only one row even without STRICT.
+	modifiesRows := s.Query.Static != nil && result.RunsToEnd && result.Tag != "SELECT"
+	atMostOne := s.Strict || modifiesRows
 	wanted := int64(1)
 	if atMostOne || s.Query.Dynamic != nil {
 		wanted = allRows // EXECUTE counts them
 	}
-	looksForMore := !atMostOne && s.Query.Static != nil && a.makes(tooManyRows)
+	looksForMore := !atMostOne && s.Query.Static != nil && a.isEnabled(tooManyRows)
 	if atMostOne && !result.RunsToEnd || looksForMore {
 		wanted = 2
 	}
@@ -182,7 +191,8 @@ func (a *activation) withParameters(err *pgerr.Error, q pl.Query, args frame.Arg
 	}
 	var shown []string
 	for i, value := range args.Values {
-		name, text := parse.ParamName(int32(i+1)), "NULL"
+		name := parse.ParamName(int32(i + 1))
+		text := "NULL"
 		if q.Static != nil {
 			name = q.Static.Reads[i].Name
 		}
@@ -250,7 +260,8 @@ func (a *activation) call(s *pl.Call) {
 	targets := make([]pl.Target, len(call.Outputs))
 	for i, written := range call.Outputs {
 		var isVariable bool
-		if targets[i], isVariable = a.targetOf(written, s.SQL.Scope); !isVariable {
+		targets[i], isVariable = a.targetOf(written, s.SQL.Scope)
+		if !isVariable {
 			panic(pgerr.New(pgerr.SyntaxError,
 				`procedure parameter "%s" is an output parameter but corresponding argument is not writable`, call.Result.Fields[i].Name))
 		}

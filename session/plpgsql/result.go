@@ -64,7 +64,8 @@ func (a *activation) outputValue() types.Value {
 	}
 	a.encoded = a.encoded[:0]
 	for i, slot := range a.outputs {
-		value, t := a.variables[slot].get(), a.signature.Result.Fields[i].Type
+		value := a.variables[slot].get()
+		t := a.signature.Result.Fields[i].Type
 		if isShapeless(t) {
 			value.Value = must(types.Shapeless(value.t, value.Value))
 		}
@@ -95,7 +96,8 @@ func (a *activation) returnQuery(s *pl.ReturnQuery) {
 	}
 	defer result.Rows.Close()
 	const mismatch = "structure of query does not match function result type"
-	rowType, t := recordOf(result.Fields, p.rowType), a.signature.Result
+	rowType := recordOf(result.Fields, p.rowType)
+	t := a.signature.Result
 	switch {
 	case !t.IsRow():
 		requireSameFields(rowType.Fields, []types.Field{{Name: a.function.Name, Type: t}}, mismatch)

@@ -32,7 +32,9 @@ func (v *variable) get() typedValue { return typedValue{v.value.Value(0, v.numbe
 func (a *activation) set(v *variable, value typedValue) {
 	v.t = value.t
 	kind := vector.KindOf(value.t)
-	if old := &v.value; kind == vector.Word && old.Kind == vector.Word && !value.Null && old.Nulls == nil && old.Len() == 1 {
+	old := &v.value
+	holdsWord := old.Kind == vector.Word && old.Nulls == nil && old.Len() == 1
+	if holdsWord && kind == vector.Word && !value.Null { // the common case, such as a loop's counter
 		old.Words[0] = value.Word
 		return
 	}
@@ -76,7 +78,8 @@ func (a *activation) resolve(v *pl.Variable) types.T {
 	if t.Class == types.ClassPseudo && !t.IsRow() {
 		panic(pgerr.New(pgerr.FeatureNotSupported, `variable "%s" has pseudo-type %s`, v.Name, t))
 	}
-	state.declared, state.resolvedAt = t, a.moment
+	state.declared = t
+	state.resolvedAt = a.moment
 	return t
 }
 
@@ -155,7 +158,8 @@ func (a *activation) withField(target pl.Target, value typedValue) typedValue {
 	changed := make([]byte, 0, len(members)+len(replacement.Bytes)+len(fields)+16)
 	for i, field := range fields {
 		var member types.Value
-		if member, members = types.NextMember(members, field.Type.Def); i == position {
+		member, members = types.NextMember(members, field.Type.Def)
+		if i == position {
 			member = replacement
 		}
 		changed = types.AppendMember(changed, field.Type.Def, member)

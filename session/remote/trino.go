@@ -27,7 +27,8 @@ func (e *Env) TrinoQuery(call bind.FileCall) (_ logical.RowSource, fields []type
 		return nil, nil, pgerr.New(pgerr.UndefinedFunction, "trino_query takes the name of a server, and then a query")
 	}
 	ready := sync.OnceValues(func() (trinoCall, error) { return e.prepareTrino(call) })
-	if fields = call.Columns; fields == nil {
+	fields = call.Columns
+	if fields == nil {
 		c, err := ready()
 		if err != nil {
 			return nil, nil, err
@@ -105,7 +106,8 @@ func (e *Env) mentionedTables(sql string, role catalog.OID) (tables []*catalog.T
 			continue
 		}
 		name := regexp.QuoteMeta(strings.ReplaceAll(strings.ToLower(table.Name), `"`, `""`))
-		if regexp.MustCompile(`(^|\W)`+name+`(\W|$)`).MatchString(sql) && e.Scope.Catalog.Require(role, table, catalog.PrivSelect, nil) == nil {
+		isMentioned := regexp.MustCompile(`(^|\W)` + name + `(\W|$)`).MatchString(sql)
+		if isMentioned && e.Scope.Catalog.Require(role, table, catalog.PrivSelect, nil) == nil {
 			tables = append(tables, table)
 		}
 	}

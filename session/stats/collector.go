@@ -57,7 +57,7 @@ func NewCollector(bytes int64, store *storage.Store, statementMemory func() int6
 	c := &Collector{stop: make(chan struct{})}
 	c.totals = newTotalsTable(bytes / 2)
 	c.history.planBytes = bytes / 2
-	c.stopped.Go(func() { c.tend(store, statementMemory) })
+	c.stopped.Go(func() { c.runBackground(store, statementMemory) })
 	return c
 }
 
@@ -67,13 +67,14 @@ func (c *Collector) Close() {
 	c.stopped.Wait()
 }
 
-// tend does the work that no statement should wait for.
-func (c *Collector) tend(store *storage.Store, statementMemory func() int64) {
+// runBackground does the work that no statement should wait for.
+func (c *Collector) runBackground(store *storage.Store, statementMemory func() int64) {
 	ticker := time.NewTicker(SampleInterval)
 	defer ticker.Stop()
 	for {
 		c.takeSample(store, statementMemory())
 		c.renderOldPlans()
+		c.trimHistory()
 		store.ForgetDroppedUsage()
 		select {
 		case <-ticker.C:

@@ -40,7 +40,9 @@ func newPast(s *Statement, p *Plan) Past {
 	past.Shape.Text = ""
 	if s.Failure != nil {
 		failure := pgerr.From(s.Failure)
-		past.Failure, past.SQLState, past.Error = nil, string(failure.Code), clip(failure.Message)
+		past.Failure = nil
+		past.SQLState = string(failure.Code)
+		past.Error = clip(failure.Message)
 	}
 	switch {
 	case p == nil:
@@ -140,12 +142,13 @@ func (h *history) trimPlans() {
 	for _, past := range slices.SortedFunc(h.all, func(a, b *Past) int { return cmp.Compare(worth(a), worth(b)) }) {
 		if bytes > h.planBytes && past.printed != nil {
 			bytes -= int64(len(past.printed))
-			past.printed, past.HasPlan = nil, false
+			past.printed = nil
+			past.HasPlan = false
 		}
 	}
 }
 
-// renderOldPlans lets go of the plans that have stayed for a while, which may hold any amount of memory, and of old statements.
+// renderOldPlans prints and lets go of the plans that have stayed for a while, which may hold any amount of memory.
 func (c *Collector) renderOldPlans() {
 	for _, past := range c.History() {
 		if past.held.Physical == nil || time.Since(past.Started.Add(past.Took)) < SampleInterval {
@@ -154,11 +157,16 @@ func (c *Collector) renderOldPlans() {
 		printed := compressed(&past.held, past.Took)
 		c.mu.Lock()
 		if kept := c.history.find(past.ID); kept != nil {
-			kept.held, kept.printed = Plan{}, printed
+			kept.held = Plan{}
+			kept.printed = printed
 			kept.Text = strings.Clone(kept.Text) // which may be a part of a long script
 		}
 		c.mu.Unlock()
 	}
+}
+
+// trimHistory drops the slow statements that have expired, and the plans for which there is no room.
+func (c *Collector) trimHistory() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.history.slow = slices.DeleteFunc(c.history.slow, func(past Past) bool { return time.Since(past.Started) > slowKeptFor+past.Took })

@@ -128,7 +128,9 @@ func (c *Collector) ResetTotals(like Key) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	maps.DeleteFunc(c.totals.byKey, func(key Key, _ *Totals) bool {
-		return key == Key{cmp.Or(like.Role, key.Role), cmp.Or(like.Database, key.Database), cmp.Or(like.QueryID, key.QueryID)}
+		return (like.Role == 0 || like.Role == key.Role) &&
+			(like.Database == 0 || like.Database == key.Database) &&
+			(like.QueryID == 0 || like.QueryID == key.QueryID)
 	})
 	if like == (Key{}) {
 		c.totals.TotalsInfo = TotalsInfo{Reset: time.Now()}

@@ -102,8 +102,10 @@ func Of(e *object.Env, parent *catalog.Table, spec *pg.PartitionBoundSpec) catal
 		return hashBound(int(spec.Modulus), int(spec.Remainder))
 	}
 	return catalog.Bound{
-		From: k.limits(spec.Lowerdatums, "FROM"), FromExclusive: e.Clauses.FromExclusive,
-		To: k.limits(spec.Upperdatums, "TO"), ToInclusive: e.Clauses.ToInclusive,
+		From:          k.limits(spec.Lowerdatums, "FROM"),
+		FromExclusive: e.Clauses.FromExclusive,
+		To:            k.limits(spec.Upperdatums, "TO"),
+		ToInclusive:   e.Clauses.ToInclusive,
 	}
 }
 
@@ -181,7 +183,8 @@ func checkAmong(e *object.Env, parent *catalog.Table, all []*catalog.Table, isNe
 	names := map[string]bool{}
 	modulus := 1
 	for _, child := range node.Children {
-		name, bound := child.Table.Partition.Name, child.Bound()
+		name := child.Table.Partition.Name
+		bound := child.Bound()
 		switch {
 		case child.HasEmptyRange():
 			panic(errDefinition(`empty range bound specified for partition "%s"`, child.Table.Name).

@@ -47,7 +47,8 @@ func (k keys) plan(defs []*parse.PartitionDef, existing []catalog.Bound) []Plann
 	var defaults, others []Planned
 	for _, d := range defs {
 		p := Planned{Def: d}
-		p.Name, p.Follows = d.Name, true
+		p.Name = d.Name
+		p.Follows = true
 		p.Options, p.AccessMethod = d.Options, d.AccessMethod
 		p.Bound = k.boundOf(d)
 		if d.Default {
@@ -63,7 +64,8 @@ func (k keys) plan(defs []*parse.PartitionDef, existing []catalog.Bound) []Plann
 	slices.SortStableFunc(others, func(a, b Planned) int { return k.compareRanges(&a.Bound, &b.Bound) })
 	planned := defaults
 	for _, p := range others {
-		if planned = append(planned, k.steps(p)...); len(planned) > maxPartitions {
+		planned = append(planned, k.steps(p)...)
+		if len(planned) > maxPartitions {
 			panic(errTooMany())
 		}
 	}
@@ -87,10 +89,12 @@ func (k keys) boundOf(d *parse.PartitionDef) (bound catalog.Bound) {
 		panic(errBound("EVERY clause requires START and END").At(d.Location))
 	}
 	if d.Start != nil {
-		bound.From, bound.FromExclusive = k.limits(d.Start.Values, "START"), !d.Start.Inclusive
+		bound.From = k.limits(d.Start.Values, "START")
+		bound.FromExclusive = !d.Start.Inclusive
 	}
 	if d.End != nil {
-		bound.To, bound.ToInclusive = k.limits(d.End.Values, "END"), d.End.Inclusive
+		bound.To = k.limits(d.End.Values, "END")
+		bound.ToInclusive = d.End.Inclusive
 	}
 	return bound
 }

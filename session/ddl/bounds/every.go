@@ -16,7 +16,7 @@ import (
 )
 
 // steps cuts a range by its EVERY clause, if it has one. The nth cut is at start + n × step, so that months keep their day.
-func (k keys) steps(whole Planned) (parts []Planned) {
+func (k keys) steps(whole Planned) (ranges []Planned) {
 	d := whole.Def
 	if d.Every == nil {
 		return []Planned{whole}
@@ -41,18 +41,18 @@ func (k keys) steps(whole Planned) (parts []Planned) {
 		if isLast {
 			break
 		}
-		part := rest
-		part.Bound.To, part.Bound.ToInclusive = []catalog.Limit{{Value: cut}}, false
-		parts = append(parts, part)
-		rest.Bound.From, rest.Bound.FromExclusive = part.Bound.To, false
+		first := rest
+		first.Bound.To, first.Bound.ToInclusive = []catalog.Limit{{Value: cut}}, false
+		ranges = append(ranges, first)
+		rest.Bound.From, rest.Bound.FromExclusive = first.Bound.To, false
 	}
-	parts = append(parts, rest)
-	if whole.Name != "" && len(parts) > 1 {
-		for i := range parts {
-			parts[i].Name = fmt.Sprintf("%s_%d", whole.Name, i+1)
+	ranges = append(ranges, rest)
+	if whole.Name != "" && len(ranges) > 1 {
+		for i := range ranges {
+			ranges[i].Name = fmt.Sprintf("%s_%d", whole.Name, i+1)
 		}
 	}
-	return parts
+	return ranges
 }
 
 // stepper computes the cuts of one range.

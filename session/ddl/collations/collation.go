@@ -87,9 +87,15 @@ func givenSpec(e *object.Env, options map[string]*pg.DefElem) collate.Spec {
 	return spec
 }
 
-// Provider reads the name of one. What says whose it is, for the error.
+var providers = map[string]collate.Provider{
+	"libc":    collate.ProviderLibc,
+	"icu":     collate.ProviderICU,
+	"builtin": collate.ProviderBuiltin,
+}
+
+// Provider reads a provider's name. The error calls it that of what: a collation or a locale.
 func Provider(what, name string) collate.Provider {
-	provider := map[string]collate.Provider{"libc": collate.ProviderLibc, "icu": collate.ProviderICU, "builtin": collate.ProviderBuiltin}[strings.ToLower(name)]
+	provider := providers[strings.ToLower(name)]
 	if provider == 0 {
 		panic(pgerr.New(pgerr.InvalidObjectDefinition, "unrecognized %s provider: %s", what, name))
 	}

@@ -66,7 +66,7 @@ func spread(e *object.Env, table *catalog.Table, c *catalog.Constraint) bool {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot use ONLY for foreign key on partitioned table "%s" referencing relation "%s"`,
 			table.Name, e.Catalog().Table(c.RefTable).Name))
 	default:
-		inherit.Withhold(e, catalog.Get[*catalog.Index](e.Catalog(), c.Index))
+		inherit.MarkIfIncomplete(e, catalog.Get[*catalog.Index](e.Catalog(), c.Index))
 		if c.Type == catalog.PrimaryKey {
 			object.Validate(e, table.OID, 0)
 		}

@@ -22,7 +22,9 @@ func defineExclusion(e *object.Env, table *catalog.Table, c *catalog.Constraint,
 		statement.IndexIncludingParams = append(statement.IndexIncludingParams, columnElement(name))
 	}
 	index := indexes.Add(e, table, statement)
-	c.Type, c.Name, c.Index = catalog.Exclusion, index.Name, index.OID
+	c.Type = catalog.Exclusion
+	c.Name = index.Name
+	c.Index = index.OID
 	for _, key := range index.Keys {
 		if key.Column != 0 {
 			c.Columns = append(c.Columns, key.Column)

@@ -46,12 +46,12 @@ func localeOf(e *object.Env, options map[string]*pg.DefElem) *catalog.Locale {
 	default:
 		l.Locale = collations.StandardLocale(e, cmp.Or(given("icu_locale"), given("locale")))
 	}
-	if err := l.Define(); l.Provider == collate.ProviderLibc && err != nil {
+	err := l.Define()
+	if err != nil && l.Provider == collate.ProviderLibc {
 		panic(pgerr.New(pgerr.WrongObjectType, `invalid LC_COLLATE locale name: "%s"`, l.Locale).
 			Hint("If the locale name is specific to ICU, use ICU_LOCALE."))
-	} else if err != nil {
-		panic(pgerr.From(err))
 	}
+	pgerr.Check(err)
 	l.Version = (&catalog.Database{Locale: l}).Collation().Version()
 	return l
 }

@@ -58,7 +58,7 @@ func CreateAggregate(e *object.Env, n *pg.DefineStmt) {
 // declareAggregated gives an aggregate its parameters, from a list or from the older option basetype.
 func declareAggregated(e *object.Env, f *catalog.Function, n *pg.DefineStmt, basetype *pg.DefElem) {
 	switch {
-	case !n.Oldstyle && n.Args[1].GetInteger().Ival >= 0:
+	case !n.Oldstyle && n.Args[1].GetInteger().Ival >= 0: // the number of direct arguments, or -1 without ORDER BY
 		panic(pgerr.Unsupported("a user's ordered-set aggregate"))
 	case !n.Oldstyle:
 		declareParameters(e, f, n.Args[0].GetList().GetItems())
@@ -70,7 +70,8 @@ func declareAggregated(e *object.Env, f *catalog.Function, n *pg.DefineStmt, bas
 }
 
 func setSupportFunctions(e *object.Env, f *catalog.Function, given map[string]*pg.DefElem) {
-	a, args := f.Aggregate, f.ParamTypes()
+	a := f.Aggregate
+	args := f.ParamTypes()
 	find := func(option *pg.DefElem, params []types.T) (*catalog.SupportFunction, types.T, bool) {
 		support, result, strict, err := bind.SupportFunction(e, nameOption(option), params)
 		pgerr.Check(err)

@@ -36,32 +36,40 @@ func declareParameters(e *object.Env, f *catalog.Function, list []*pg.Node) {
 		if output || def.Mode == pg.FunctionParameterMode_FUNC_PARAM_INOUT {
 			f.Outputs = appendParameter(f.Outputs, p)
 		}
-		var previous catalog.Parameter
-		if len(f.Params) > 0 {
-			previous = f.Params[len(f.Params)-1]
-		}
-		_, isArray := function.VariadicElement(p.Type)
-		switch {
-		case output && def.Defexpr != nil:
-			panic(errDefinition("only input parameters can have default values"))
-		case output && f.Procedure && previous.Variadic:
-			panic(errDefinition("VARIADIC parameter must be the last parameter"))
-		case output && f.Procedure && previous.Default != nil:
-			panic(errDefinition("procedure OUT parameters cannot appear after one with a default value"))
-		case output:
+		checkParameter(f, p, output, def.Defexpr != nil)
+		if output {
 			continue
-		case previous.Variadic:
-			panic(errDefinition("VARIADIC parameter must be the last input parameter"))
-		case p.Variadic && !isArray:
-			panic(errDefinition("VARIADIC parameter must be an array"))
-		case def.Defexpr != nil:
+		}
+		if def.Defexpr != nil {
 			// It is stored as a column's default would be.
 			column := &catalog.Column{Name: p.Name, Type: p.Type}
 			p.Default = pgerr.Must(bind.StoreExpr(e, &catalog.Table{Header: f.Header}, def.Defexpr, bind.Default, column))
-		case previous.Default != nil:
-			panic(errDefinition("input parameters after one with a default value must also have defaults"))
 		}
 		f.Params = appendParameter(f.Params, p)
+	}
+}
+
+// checkParameter refuses one that cannot follow the input parameters that a function has so far.
+func checkParameter(f *catalog.Function, p catalog.Parameter, output, hasDefault bool) {
+	var previous catalog.Parameter
+	if len(f.Params) > 0 {
+		previous = f.Params[len(f.Params)-1]
+	}
+	_, isArray := function.VariadicElement(p.Type)
+	switch {
+	case output && hasDefault:
+		panic(errDefinition("only input parameters can have default values"))
+	case output && f.Procedure && previous.Variadic:
+		panic(errDefinition("VARIADIC parameter must be the last parameter"))
+	case output && f.Procedure && previous.Default != nil:
+		panic(errDefinition("procedure OUT parameters cannot appear after one with a default value"))
+	case output:
+	case previous.Variadic:
+		panic(errDefinition("VARIADIC parameter must be the last input parameter"))
+	case p.Variadic && !isArray:
+		panic(errDefinition("VARIADIC parameter must be an array"))
+	case previous.Default != nil && !hasDefault:
+		panic(errDefinition("input parameters after one with a default value must also have defaults"))
 	}
 }
 
@@ -79,7 +87,8 @@ func declareResult(e *object.Env, f *catalog.Function, n *pg.CreateFunctionStmt)
 		if f.Outputs != nil && !declared.Is(f.Returns) {
 			panic(errDefinition("function result type must be %s because of OUT parameters", f.Returns))
 		}
-		f.Returns, f.Set = declared, n.ReturnType.Setof
+		f.Returns = declared
+		f.Set = n.ReturnType.Setof
 	case f.Outputs == nil:
 		panic(errDefinition("function result type must be specified"))
 	}

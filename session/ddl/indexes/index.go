@@ -34,7 +34,7 @@ func Create(e *object.Env, n *pg.IndexStmt) {
 	switch index := Add(e, table, n); {
 	case index == nil:
 	case table.IsPartitioned() && !n.Relation.Inh:
-		inherit.Withhold(e, index)
+		inherit.MarkIfIncomplete(e, index)
 	default:
 		inherit.Spread(e, index)
 		if index.IsSorted() {

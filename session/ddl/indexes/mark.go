@@ -19,9 +19,12 @@ func MarkReplicaIdentity(e *object.Env, table catalog.Object, name string) {
 func markOne(e *object.Env, table catalog.Object, name string, mark func(*catalog.Index) *bool) {
 	found := name == ""
 	for _, index := range catalog.Dependents[*catalog.Index](e.Catalog(), table.Head().OID) {
-		chosen := index.Name == name && index.Table == table.Head().OID
+		if index.Table != table.Head().OID {
+			continue
+		}
+		chosen := index.Name == name
 		found = found || chosen
-		if *mark(index) != chosen && index.Table == table.Head().OID {
+		if *mark(index) != chosen {
 			index = catalog.Clone(index)
 			*mark(index) = chosen
 			e.Put(index)

@@ -26,7 +26,7 @@ func copyConstraint(e *object.Env, c *catalog.Constraint, table *catalog.Table) 
 		switch c.Type {
 		case catalog.PrimaryKey:
 			label = "pkey"
-			takePrimaryKey(e, table, own.Columns)
+			prepareForPrimaryKey(e, table, own.Columns)
 		case catalog.Exclusion:
 			label = "excl"
 		}
@@ -37,8 +37,8 @@ func copyConstraint(e *object.Env, c *catalog.Constraint, table *catalog.Table) 
 	return own
 }
 
-// takePrimaryKey readies a table for one.
-func takePrimaryKey(e *object.Env, table *catalog.Table, columns []catalog.ColumnID) {
+// prepareForPrimaryKey readies a table for one.
+func prepareForPrimaryKey(e *object.Env, table *catalog.Table, columns []catalog.ColumnID) {
 	if e.PrimaryKey(table.OID) != nil {
 		panic(object.ErrSecondPrimaryKey(table))
 	}
@@ -65,7 +65,11 @@ func RequireValues(e *object.Env, table *catalog.Table, columns []catalog.Column
 func matchingConstraint(e *object.Env, c *catalog.Constraint, table *catalog.Table) *catalog.Constraint {
 	for _, own := range e.ConstraintsOn(table.OID) {
 		isCandidate := own.PartitionOf == 0 && own.Type == c.Type && (c.Type != catalog.Check || own.Name == c.Name)
-		if isCandidate && (c.NotValid || !own.NotValid) && !hasIncompleteIndex(e, own) && definition(e, own) == definition(e, c) {
+		if !isCandidate {
+			continue
+		}
+		isAsValid := (c.NotValid || !own.NotValid) && !hasIncompleteIndex(e, own)
+		if isAsValid && definition(e, own) == definition(e, c) {
 			return own
 		}
 	}

@@ -62,8 +62,8 @@ func sameIndex(e *object.Env, a, b *catalog.Index) bool {
 	return a.Unique == b.Unique && sameOperators && pgerr.Must(system.IndexBody(e, a)) == pgerr.Must(system.IndexBody(e, b))
 }
 
-// Withhold is for a new index that ONLY keeps from a table's partitions. It serves nothing until each has one attached.
-func Withhold(e *object.Env, index *catalog.Index) {
+// MarkIfIncomplete is for a new index that ONLY keeps from a table's partitions. It serves nothing until each has one attached.
+func MarkIfIncomplete(e *object.Env, index *catalog.Index) {
 	if !isComplete(e, index) {
 		index = catalog.Clone(index)
 		index.Incomplete = true
@@ -76,8 +76,8 @@ func isComplete(e *object.Env, index *catalog.Index) bool {
 	if !index.Constrains() {
 		tables = slices.DeleteFunc(tables, func(t *catalog.Table) bool { return t.TableKind == catalog.ForeignTable })
 	}
-	parts := catalog.Partitions[*catalog.Index](e.Catalog(), index.OID)
-	return len(parts) == len(tables) && !slices.ContainsFunc(parts, func(part *catalog.Index) bool { return part.Incomplete })
+	children := catalog.Partitions[*catalog.Index](e.Catalog(), index.OID)
+	return len(children) == len(tables) && !slices.ContainsFunc(children, func(child *catalog.Index) bool { return child.Incomplete })
 }
 
 // AttachIndex is ALTER INDEX … ATTACH PARTITION.
@@ -86,14 +86,14 @@ func AttachIndex(e *object.Env, index *catalog.Index, name *pg.RangeVar) {
 		panic(pgerr.New(pgerr.WrongObjectType, `ALTER action ATTACH PARTITION cannot be performed on relation "%s"`, index.Name).
 			Detail("%s", object.NotSupportedFor(catalog.KindIndex)))
 	}
-	part := e.Open(object.Ref{Type: pg.ObjectType_OBJECT_INDEX, Relation: name}, storage.AccessExclusive, e.MustOwn).(*catalog.Index)
-	if part.PartitionOf == index.OID {
+	child := e.Open(object.Ref{Type: pg.ObjectType_OBJECT_INDEX, Relation: name}, storage.AccessExclusive, e.MustOwn).(*catalog.Index)
+	if child.PartitionOf == index.OID {
 		return
 	}
-	checkAttachable(e, index, part)
-	adopt(e, part, index.OID)
+	checkAttachable(e, index, child)
+	adopt(e, child, index.OID)
 	if key := e.KeyOf(index); key != nil {
-		adopt(e, e.KeyOf(part), key.OID)
+		adopt(e, e.KeyOf(child), key.OID)
 	}
 	for _, above := range append([]*catalog.Index{index}, catalog.Ancestors(e.Catalog(), index)...) {
 		if !above.Incomplete || !isComplete(e, above) {
@@ -103,27 +103,27 @@ func AttachIndex(e *object.Env, index *catalog.Index, name *pg.RangeVar) {
 		above.Incomplete = false
 		e.Put(above)
 	}
-	ValidateAcross(e, catalog.Get[*catalog.Index](e.Catalog(), part.OID))
+	ValidateAcross(e, catalog.Get[*catalog.Index](e.Catalog(), child.OID))
 }
 
-func checkAttachable(e *object.Env, index, part *catalog.Index) {
+func checkAttachable(e *object.Env, index, child *catalog.Index) {
 	refuse := func(code pgerr.Code, detail string, args ...any) {
-		panic(pgerr.New(code, `cannot attach index "%s" as a partition of index "%s"`, part.Name, index.Name).Detail(detail, args...))
+		panic(pgerr.New(code, `cannot attach index "%s" as a partition of index "%s"`, child.Name, index.Name).Detail(detail, args...))
 	}
-	parent, table := e.Catalog().Table(index.Table), e.Catalog().Table(part.Table)
+	parent, table := e.Catalog().Table(index.Table), e.Catalog().Table(child.Table)
 	isTaken := func(other *catalog.Index) bool { return other.PartitionOf == index.OID }
 	switch {
 	case slices.ContainsFunc(catalog.IndexesOf(e.Catalog(), table.OID), isTaken):
 		refuse(pgerr.ObjectNotInPrerequisiteState, `Another index is already attached for partition "%s".`, table.Name)
-	case part.PartitionOf != 0:
-		refuse(pgerr.ObjectNotInPrerequisiteState, `Index "%s" is already attached to another index.`, part.Name)
+	case child.PartitionOf != 0:
+		refuse(pgerr.ObjectNotInPrerequisiteState, `Index "%s" is already attached to another index.`, child.Name)
 	case table.PartitionOf != parent.OID:
-		refuse(pgerr.ObjectNotInPrerequisiteState, `Index "%s" is not an index on any partition of table "%s".`, part.Name, parent.Name)
-	case !sameIndex(e, index, part):
+		refuse(pgerr.ObjectNotInPrerequisiteState, `Index "%s" is not an index on any partition of table "%s".`, child.Name, parent.Name)
+	case !sameIndex(e, index, child):
 		refuse(pgerr.InvalidObjectDefinition, "The index definitions do not match.")
-	case e.KeyOf(index) != nil && e.KeyOf(part) == nil:
+	case e.KeyOf(index) != nil && e.KeyOf(child) == nil:
 		refuse(pgerr.InvalidObjectDefinition,
-			`The index "%s" belongs to a constraint in table "%s" but no constraint exists for index "%s".`, index.Name, parent.Name, part.Name)
+			`The index "%s" belongs to a constraint in table "%s" but no constraint exists for index "%s".`, index.Name, parent.Name, child.Name)
 	}
 }
 

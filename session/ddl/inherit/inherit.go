@@ -150,12 +150,12 @@ func copyTrigger(e *object.Env, trigger *catalog.Trigger, table *catalog.Table) 
 		e.Create(own)
 		return own
 	}
-	timing, _ := newCopy(e, catalog.Get[*catalog.Constraint](e.Catalog(), trigger.Constraint), table)
-	timing.Table = table.OID
-	timing.Depends[0].On = own.OID
-	own.Constraint = timing.OID
+	constraint, _ := newCopy(e, catalog.Get[*catalog.Constraint](e.Catalog(), trigger.Constraint), table)
+	constraint.Table = table.OID
+	constraint.Depends[0].On = own.OID
+	own.Constraint = constraint.OID
 	e.Create(own)
-	e.Create(timing)
+	e.Create(constraint)
 	return own
 }
 

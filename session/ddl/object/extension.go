@@ -35,9 +35,7 @@ func memberClash(x *catalog.Extension, o catalog.Object) *pgerr.Error {
 	if h.Schema != x.Schema || h.Database != x.Database {
 		return nil
 	}
-	if f, ok := o.(*catalog.Function); ok && slices.ContainsFunc(function.ExtensionOverloads(h.Name), func(member *function.Overload) bool {
-		return member.Extension == x.Name && slices.EqualFunc(member.Args, f.ParamTypes(), types.T.Is)
-	}) {
+	if f, ok := o.(*catalog.Function); ok && hasFunctionLike(x, f) {
 		return pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, h.Name)
 	}
 	_, isType := catalog.TypeOf(o)
@@ -45,6 +43,13 @@ func memberClash(x *catalog.Extension, o catalog.Object) *pgerr.Error {
 		return pgerr.New(pgerr.DuplicateObject, `type "%s" already exists`, h.Name)
 	}
 	return nil
+}
+
+// hasFunctionLike reports whether an extension has a function with the name and the argument types of f.
+func hasFunctionLike(x *catalog.Extension, f *catalog.Function) bool {
+	return slices.ContainsFunc(function.ExtensionOverloads(f.Name), func(member *function.Overload) bool {
+		return member.Extension == x.Name && slices.EqualFunc(member.Args, f.ParamTypes(), types.T.Is)
+	})
 }
 
 // reaches reports whether a name may mean an object of an extension.

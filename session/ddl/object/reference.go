@@ -79,9 +79,9 @@ func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
 		full := Qualify(ref.Name.GetList().GetItems())
 		return pgerr.Must(scope.Find(catalog.StatisticsObjects, full)), absent(pgerr.UndefinedObject, catalog.KindStatistics, full)
 	case pg.ObjectType_OBJECT_TRIGGER:
-		return e.findPart(ref, catalog.Triggers, catalog.KindTrigger)
+		return e.findOnRelation(ref, catalog.Triggers, catalog.KindTrigger)
 	case pg.ObjectType_OBJECT_POLICY:
-		return e.findPart(ref, catalog.Policies, catalog.KindPolicy)
+		return e.findOnRelation(ref, catalog.Policies, catalog.KindPolicy)
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		o, missing = e.findType(ref)
 		return e.orMember(ref, o, missing)

@@ -21,7 +21,8 @@ func IsRoutineOf(f *catalog.Function, kind pg.ObjectType) bool {
 }
 
 func (e *Env) findRoutine(kind pg.ObjectType, n *pg.ObjectWithArgs) (catalog.Object, *pgerr.Error) {
-	name, noun := Qualify(n.Objname), strings.ToLower(TypeWord(kind))
+	name := Qualify(n.Objname)
+	noun := strings.ToLower(TypeWord(kind))
 	found, err := e.Scope().Functions(name)
 	if err != nil {
 		return nil, pgerr.From(err)

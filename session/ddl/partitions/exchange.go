@@ -15,10 +15,12 @@ import (
 // exchange swaps a leaf for another table. Each takes the other's name, schema and privileges, and keeps its OID and its rows.
 func (a action) exchange() {
 	outgoing := a.requireLeaf(a.Which, "exchange")
-	incoming := tables.OpenLoose(a.Env, a.parent, a.Table)
+	incoming := tables.OpenForAttach(a.Env, a.parent, a.Table)
 	a.checkExchangeable(outgoing, incoming)
-	inPlace, outside := outgoing, a.Catalog().Table(incoming.OID)
+	inPlace := outgoing
+	outside := a.Catalog().Table(incoming.OID)
 
+	// The swap goes through a temporary name, since no two relations may have one at once.
 	outgoing = tables.Detach(a.Env, outgoing)
 	a.moveTo(outgoing.OID, inPlace.Schema, fmt.Sprint("pg_temp_", outgoing.OID))
 	incoming = a.moveTo(incoming.OID, inPlace.Schema, inPlace.Name)

@@ -53,7 +53,8 @@ func (a action) find(ref parse.PartitionRef) (_ *catalog.Table, missing *pgerr.E
 	var what string
 	switch {
 	case ref.Default:
-		found, what = node.Default, "DEFAULT partition"
+		found = node.Default
+		what = "DEFAULT partition"
 	case ref.Name != "":
 		what = fmt.Sprintf(`partition "%s"`, ref.Name)
 		if at := slices.IndexFunc(node.Children, func(c *partition.Node) bool { return c.Table.Partition.Name == ref.Name }); at >= 0 {
@@ -62,7 +63,8 @@ func (a action) find(ref parse.PartitionRef) (_ *catalog.Table, missing *pgerr.E
 	case ref.Values != nil:
 		what = "partition for specified value"
 		// A value that only the default takes names none, or dropping a month that is gone would drop the default.
-		if found = node.ChildFor(bounds.Row(a.Env, a.parent, ref.Values, "FOR")); found == node.Default {
+		found = node.ChildFor(bounds.Row(a.Env, a.parent, ref.Values, "FOR"))
+		if found == node.Default {
 			found = nil
 		}
 	case a.parent.Partitioning.Strategy != catalog.ByRange:
@@ -118,10 +120,12 @@ func (a *action) completeLevels() (root *catalog.Table) {
 	root = catalog.Clone(top.Table)
 	known := len(root.Partitioning.Levels())
 	level := root.Partitioning
-	for n := top; len(n.Children) > 0 && !n.Children[0].IsLeaf(); n, level = n.Children[0], level.Below {
-		if first := n.Children[0].Table; level.Below == nil {
+	for n := top; len(n.Children) > 0 && !n.Children[0].IsLeaf(); n = n.Children[0] {
+		if level.Below == nil {
+			first := n.Children[0].Table
 			level.Below = first.Partitioning.For(first, root)
 		}
+		level = level.Below
 	}
 	if len(root.Partitioning.Levels()) > known {
 		a.Put(catalog.Clone(root))
@@ -176,7 +180,8 @@ func Rename(e *object.Env, table *catalog.Table, name string) {
 
 func (a action) setTemplate() {
 	root := a.completeLevels()
-	levels, depth := root.Partitioning.Levels(), a.node().Depth+1
+	levels := root.Partitioning.Levels()
+	depth := a.node().Depth + 1
 	if depth >= len(levels) || len(a.Template) == 0 && levels[depth].Template == nil {
 		panic(pgerr.New(pgerr.UndefinedObject, `relation "%s" does not have a level %d subpartition template specification`, root.Name, depth))
 	}

@@ -41,16 +41,20 @@ func (a action) split() {
 	}
 
 	emptied := catalog.Clone(leaf)
-	emptied.Partition.Bound, emptied.Partition.Every = kept.bound, nil
+	emptied.Partition.Bound = kept.bound
+	emptied.Partition.Every = nil
 	tables.Renew(a.Env, emptied)
 	if kept.name != leaf.Partition.Name {
 		a.renameTo(emptied, kept.name)
 	}
 	var planned bounds.Planned
 	planned.Partition = *emptied.Partition
-	planned.Bound, planned.Name = added.bound, added.name
-	planned.Options, planned.AccessMethod = tables.InheritedOptions(leaf), leaf.AccessMethod
-	a.takeAfterLeaf(tables.AddPartitions(a.Env, a.parent, []bounds.Planned{planned})[0], leaf)
+	planned.Bound = added.bound
+	planned.Name = added.name
+	planned.Options = tables.InheritedOptions(leaf)
+	planned.AccessMethod = leaf.AccessMethod
+	created := tables.AddPartitions(a.Env, a.parent, []bounds.Planned{planned})[0]
+	a.inheritFromLeaf(created, leaf)
 	tables.Reroute(a.Env, leaf, a.parent)
 	for _, key := range catalog.KeysReferencing(a.Catalog(), leaf) {
 		if key.RefTable == leaf.OID { // the rows are still in its ancestors
@@ -60,13 +64,14 @@ func (a action) split() {
 	}
 }
 
-// takeAfterLeaf gives a new half what guarded and bound its rows in the leaf.
-func (a action) takeAfterLeaf(half, leaf *catalog.Table) {
+// inheritFromLeaf gives a new half the leaf's privileges, defaults, constraints, indexes, policies and triggers.
+func (a action) inheritFromLeaf(half, leaf *catalog.Table) {
 	half = catalog.Clone(a.Catalog().Table(half.OID))
 	tables.TakeAccess(half, leaf)
 	model := catalog.Clone(leaf)
 	for i := range half.Columns {
-		column, own := &half.Columns[i], model.ColumnNamed(half.Columns[i].Name)
+		column := &half.Columns[i]
+		own := model.ColumnNamed(half.Columns[i].Name)
 		column.NotNull, column.Default = own.NotNull, own.Default
 		column.Default.Transplant(leaf, half)
 	}

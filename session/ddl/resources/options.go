@@ -89,7 +89,7 @@ func setGroupOption(e *object.Env, group *catalog.ResourceClass, option parse.Re
 	case "memory_limit":
 		group.MemoryPercent = integer(option, 0, 100)
 	case "memory_shared_quota", "memory_spill_ratio":
-		integer(option, 0, 100)
+		integer(option, 0, 100) // for its check of the value
 		e.Notice(pgerr.SuccessfulCompletion, "%s has no effect, as a group's statements share its memory by their needs", option.Name)
 	case "memory_auditor":
 		if !strings.EqualFold(option.Value, "vmtracker") {

@@ -18,10 +18,7 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
-const (
-	maxKeys   = 8
-	maxTarget = 10000
-)
+const maxKeys = 8
 
 // Create runs CREATE STATISTICS.
 func Create(e *object.Env, n *pg.CreateStatsStmt) {
@@ -48,7 +45,8 @@ func Create(e *object.Env, n *pg.CreateStatsStmt) {
 	for _, expr := range s.Exprs {
 		read = append(read, dependency.ColumnsRead(expr, table.OID)...)
 	}
-	for _, column := range append(read, 0) {
+	const wholeTable = 0
+	for _, column := range append(read, wholeTable) {
 		s.Depends = append(s.Depends, catalog.Dependency{On: table.OID, Column: column, Auto: true})
 	}
 	if !e.SkipIfExists(s, n.IfNotExists) {
@@ -116,13 +114,6 @@ func Alter(e *object.Env, n *pg.AlterStatsStmt) {
 	if !ok {
 		return
 	}
-	switch target := n.Stxstattarget.GetInteger(); {
-	case target == nil || target.Ival == -1:
-		s.Target = nil
-	case target.Ival < 0:
-		panic(pgerr.New(pgerr.InvalidParameterValue, "statistics target %d is too low", target.Ival))
-	default:
-		s.Target = new(min(int(target.Ival), maxTarget))
-	}
+	s.Target = object.StatisticsTarget[int](n.Stxstattarget.GetInteger())
 	e.Put(s)
 }

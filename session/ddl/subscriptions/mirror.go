@@ -108,18 +108,9 @@ func (m *mirror) leave(entry *catalog.SubscribedTable) {
 
 // follow brings a table from the shape that it last had at the source to the present one.
 func (m *mirror) follow(entry *catalog.SubscribedTable, t *publisher.Table) {
-	old, local := &entry.Source, m.e.Catalog().Table(entry.Table)
-	if old.FullName() != t.FullName() && findTable(m.e, &t.SourceTable) != local {
-		panic(m.errChange(t, fmt.Sprintf(`was "%s" before`, old.FullName()), "Give the table here the new name too"))
-	}
-	if key := keyOf(m.e.Catalog(), local); !slices.Equal(old.Key, t.Key) && key != nil && !slices.Equal(key, t.Key) {
-		panic(errShape(t, "has another key", "Change the key here too, or drop the table to have it made again"))
-	}
-	for _, c := range old.Columns {
-		if now := t.Column(c.Name); (now == nil || now.Number != c.Number && !m.isResync()) && local.ColumnNamed(c.Name) != nil {
-			panic(errShape(t, fmt.Sprintf(`has lost its column "%s"`, c.Name), "Drop or rename the column here too"))
-		}
-	}
+	old := &entry.Source
+	local := m.e.Catalog().Table(entry.Table)
+	m.checkFollowable(local, old, t)
 	if !m.isAsked {
 		m.checkLeaves(old, t)
 	}
@@ -133,16 +124,37 @@ func (m *mirror) follow(entry *catalog.SubscribedTable, t *publisher.Table) {
 	if !slices.Equal(old.Places, t.Places) {
 		m.attach(entry, t)
 	}
-	if doubt := unstreamedChange(old, &t.SourceTable); doubt != "" {
-		m.settleDoubt(entry, doubt)
+	if reason := unstreamedChange(old, &t.SourceTable); reason != "" {
+		m.copyAgainOrAsk(entry, reason)
 	}
-	entry.Source, entry.Left = t.SourceTable, false
+	entry.Source = t.SourceTable
+	entry.Left = false
+}
+
+// checkFollowable refuses a new name, a new key or a lost column, until the local table has been changed likewise.
+func (m *mirror) checkFollowable(local *catalog.Table, old *catalog.SourceTable, t *publisher.Table) {
+	if old.FullName() != t.FullName() && findTable(m.e, &t.SourceTable) != local {
+		panic(m.errChange(t, fmt.Sprintf(`was "%s" before`, old.FullName()), "Give the table here the new name too"))
+	}
+	key := keyOf(m.e.Catalog(), local)
+	if !slices.Equal(old.Key, t.Key) && key != nil && !slices.Equal(key, t.Key) {
+		panic(errShape(t, "has another key", "Change the key here too, or drop the table to have it made again"))
+	}
+	for _, c := range old.Columns {
+		now := t.Column(c.Name)
+		// Under another number it has been dropped and added again.
+		isLost := now == nil || now.Number != c.Number && !m.isResync()
+		if isLost && local.ColumnNamed(c.Name) != nil {
+			panic(errShape(t, fmt.Sprintf(`has lost its column "%s"`, c.Name), "Drop or rename the column here too"))
+		}
+	}
 }
 
 // followColumn reports whether the local rows are sure to have the source's values in it.
 func (m *mirror) followColumn(local *catalog.Table, old *catalog.SourceTable, t *publisher.Table, c *catalog.SourceColumn) (isExact bool) {
 	isInPlace := t.File != 0 && t.File == old.File
-	was, own := old.Column(c.Name), local.ColumnNamed(c.Name)
+	was := old.Column(c.Name)
+	own := local.ColumnNamed(c.Name)
 	if own == nil {
 		m.addColumn(local, t, c)
 	}
@@ -196,21 +208,29 @@ func unstreamedChange(old, now *catalog.SourceTable) string {
 	if slices.ContainsFunc(now.Leaves, func(leaf catalog.SourceLeaf) bool { return cmp.Or(files[leaf.OID], leaf.File) != leaf.File }) {
 		return "has had a partition truncated or rewritten"
 	}
-	hasStayed, hasReturned := false, false
-	for _, was := range old.Memberships {
-		hasStayed = hasStayed || slices.Contains(now.Memberships, was)
-		hasReturned = hasReturned || slices.ContainsFunc(now.Memberships, func(is catalog.SourceMembership) bool { return is.Publication == was.Publication })
-	}
-	if hasReturned && !hasStayed {
+	if hasRejoined(old.Memberships, now.Memberships) {
 		return "has left the publications for a while"
 	}
 	return ""
 }
 
-// settleDoubt has a table copied again or, if it may not be, leaves the choice to its user.
-func (m *mirror) settleDoubt(entry *catalog.SubscribedTable, doubt string) {
+// hasRejoined reports whether a table is in one of its former publications, and yet in none without a break.
+func hasRejoined(old, now []catalog.SourceMembership) bool {
+	isBack := false
+	for _, was := range old {
+		if slices.Contains(now, was) {
+			return false
+		}
+		samePublication := func(is catalog.SourceMembership) bool { return is.Publication == was.Publication }
+		isBack = isBack || slices.ContainsFunc(now, samePublication)
+	}
+	return isBack
+}
+
+// copyAgainOrAsk has a table copied again or, if it may not be, leaves the choice to its user.
+func (m *mirror) copyAgainOrAsk(entry *catalog.SubscribedTable, reason string) {
 	if !m.tryCopyAgain(entry) && !m.isAsked {
-		panic(m.errChange(&publisher.Table{SourceTable: entry.Source}, doubt, "Keep the rows as they are here with "+m.refreshStatement()))
+		panic(m.errChange(&publisher.Table{SourceTable: entry.Source}, reason, "Keep the rows as they are here with "+m.refreshStatement()))
 	}
 }
 

@@ -61,7 +61,8 @@ func Exchange(e *object.Env, a, b catalog.OID) {
 		s.Revision++
 		for i := range s.Tables {
 			if entry := &s.Tables[i]; other[entry.Table] != 0 {
-				entry.Table, entry.HadRows = other[entry.Table], true
+				entry.Table = other[entry.Table]
+				entry.HadRows = true
 			}
 		}
 		e.Put(s)

@@ -149,7 +149,8 @@ func missingValue(t *publisher.Table, c *catalog.SourceColumn) string {
 // addColumn leaves the old rows' value as the default, for the changes that are older than the column and still on their way.
 func (m *mirror) addColumn(local *catalog.Table, t *publisher.Table, c *catalog.SourceColumn) {
 	m.ensureTypes(t)
-	added, definition := m.addedTo(local, c), columnDefinition(*c)
+	added := m.addedTo(local, c)
+	definition := columnDefinition(*c)
 	if value := missingValue(t, c); value != "NULL" && c.Generated == "" {
 		definition += " DEFAULT " + value
 	}

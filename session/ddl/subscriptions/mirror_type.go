@@ -52,18 +52,19 @@ func labelTexts(source publisher.Type) []string {
 func (m *mirror) followTypes() {
 	labels := map[uint32]string{}
 	for _, source := range m.source.Types {
-		local, isRespelt := m.localType(source), false
+		local := m.localType(source)
+		printsDifferently := false
 		switch {
 		case local == nil:
 		case source.Labels != nil && local.Class == types.ClassEnum:
-			isRespelt = m.renameLabels(source)
+			printsDifferently = m.renameLabels(source)
 			m.addLabels(source)
 		case source.Attributes != nil && local.Class == types.ClassComposite:
-			isRespelt = m.addAttributes(source, local)
+			printsDifferently = m.addAttributes(source, local)
 		}
 		for i := range m.sub.Tables {
-			if entry := &m.sub.Tables[i]; isRespelt && slices.Contains(source.Users, entry.Source.OID) {
-				m.settleDoubt(entry, "has values of the type "+source.Name+", which has been altered")
+			if entry := &m.sub.Tables[i]; printsDifferently && slices.Contains(source.Users, entry.Source.OID) {
+				m.copyAgainOrAsk(entry, "has values of the type "+source.Name+", which has been altered")
 			}
 		}
 		for _, label := range source.Labels {
@@ -100,7 +101,8 @@ func (m *mirror) renameLabels(source publisher.Type) (hasRenamed bool) {
 
 // addLabels gives a local enum the labels that the source's has gained.
 func (m *mirror) addLabels(source publisher.Type) {
-	own, place := m.localLabels(source), ""
+	own := m.localLabels(source)
+	place := ""
 	for _, label := range slices.Backward(labelTexts(source)) {
 		if !slices.Contains(own, label) {
 			m.alterType(source, "ADD VALUE "+parse.QuoteLiteral(label)+place)

@@ -49,7 +49,10 @@ func (o options) choice(name, otherwise string, words ...string) string {
 		word = strings.ToLower(settings.Argument(o[name].Arg))
 	}
 	if on, isBool := settings.ParseBool(word); isBool {
-		word = map[bool]string{true: "on", false: "off"}[on]
+		word = "off"
+		if on {
+			word = "on"
+		}
 	}
 	if !slices.Contains(words, word) {
 		panic(pgerr.New(pgerr.InvalidParameterValue, `unrecognized %s value: "%s"`, name, word).Hint("Use one of %s.", strings.Join(words, ", ")))
@@ -78,7 +81,8 @@ func (o options) exclude(reason string, names ...string) {
 // applyTo sets the alterable ones that are given.
 func (o options) applyTo(e *object.Env, s *catalog.Subscription) {
 	if o["slot_name"] != nil {
-		if s.Slot = settings.Argument(o["slot_name"].Arg); s.Slot == "none" {
+		s.Slot = settings.Argument(o["slot_name"].Arg)
+		if s.Slot == "none" {
 			s.Slot = ""
 		} else {
 			checkSlotName(s.Slot)

@@ -8,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
+// isHome reports whether the subscription's slot is this data directory's, and not that of one it was restored from.
 func isHome(e *object.Env, s *catalog.Subscription) bool {
 	return s.Home == pgerr.Must(e.Store.Identity())
 }
@@ -53,7 +54,8 @@ func resync(e *object.Env, s *catalog.Subscription, o options) {
 			Hint("Choose a new name with ALTER SUBSCRIPTION ... SET (slot_name = ...), or take this one over with ALTER SUBSCRIPTION ... ENABLE."))
 	}
 	enable(e, s)
-	s.Skip, s.Diverged = 0, false
+	s.Skip = 0
+	s.Diverged = false
 	if !s.CreateTables {
 		s.Tables = nil
 	}

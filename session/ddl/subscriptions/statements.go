@@ -37,9 +37,14 @@ func Create(e *object.Env, n *pg.CreateSubscriptionStmt) {
 	pgerr.Check(e.Catalog().RequireRole(e.Role, catalog.CreateSubscription, "create subscription"))
 	e.Require(e.Scope().Database, catalog.PrivCreate)
 	s := &catalog.Subscription{
-		Header:     catalog.Header{OID: e.Store.NewOID(), Database: e.Scope().Database.OID, Name: n.Subname, Owner: e.Role},
-		Connection: n.Conninfo, Publications: addPublications(nil, n.Publication), Slot: n.Subname,
-		PasswordRequired: true, Origin: "any", Streaming: "off", SynchronousCommit: "off",
+		Header:            catalog.Header{OID: e.Store.NewOID(), Database: e.Scope().Database.OID, Name: n.Subname, Owner: e.Role},
+		Connection:        n.Conninfo,
+		Publications:      addPublications(nil, n.Publication),
+		Slot:              n.Subname,
+		PasswordRequired:  true,
+		Origin:            "any",
+		Streaming:         "off",
+		SynchronousCommit: "off",
 	}
 	o.applyTo(e, s)
 	if !o.isOn("connect", true) {

@@ -26,16 +26,16 @@ func asParent(table *catalog.Table, verb string) *catalog.Table {
 
 // attachPartition is ATTACH PARTITION.
 func attachPartition(e *object.Env, parent *catalog.Table, n *pg.PartitionCmd) {
-	table := OpenLoose(e, parent, n.Name)
+	table := OpenForAttach(e, parent, n.Name)
 	table.Partition = &catalog.Partition{Bound: bounds.Of(e, parent, n.Bound)}
-	inferManner(e, table, parent)
+	inferClassicAttributes(e, table, parent)
 	inherit.RequireChecks(e, parent, table)
 	Attach(e, parent, table)
 	checkDefault(e, parent)
 }
 
-// OpenLoose returns a clone of a table that could become a partition of the given one.
-func OpenLoose(e *object.Env, parent *catalog.Table, name *pg.RangeVar) *catalog.Table {
+// OpenForAttach returns a clone of a table that could become a partition of the given one.
+func OpenForAttach(e *object.Env, parent *catalog.Table, name *pg.RangeVar) *catalog.Table {
 	o := e.Edit(object.RelationRef(name), storage.AccessExclusive)
 	table, ok := o.(*catalog.Table)
 	switch {
@@ -99,7 +99,7 @@ func checkColumns(parent, table *catalog.Table) {
 	}
 }
 
-// Attach makes a table from OpenLoose, which has been given its Partition, a partition. It checks the rows, and moves none.
+// Attach makes a table from OpenForAttach, which has been given its Partition, a partition. It checks the rows, and moves none.
 func Attach(e *object.Env, parent, table *catalog.Table) {
 	table.PartitionOf = parent.OID
 	if table.IsPartitioned() {
@@ -123,7 +123,8 @@ func shareIdentity(e *object.Env, table, source *catalog.Table) {
 	for _, each := range e.Tree(e.Catalog().Table(table.OID)) {
 		own := catalog.Clone(each)
 		for i := range own.Columns {
-			column, model := &own.Columns[i], &catalog.Column{}
+			column := &own.Columns[i]
+			model := &catalog.Column{}
 			if source != nil && own.TableKind != catalog.ForeignTable {
 				model = source.ColumnNamed(column.Name)
 			}

@@ -38,20 +38,7 @@ func TuneColumn(column *catalog.Column, cmd *pg.AlterTableCmd) {
 	case pg.AlterTableType_AT_SetCompression:
 		setCompression(column, cmd.Def.GetString_().Sval)
 	default:
-		setStatisticsTarget(column, cmd.Def.GetInteger())
-	}
-}
-
-// setStatisticsTarget takes nil for DEFAULT.
-func setStatisticsTarget(column *catalog.Column, target *pg.Integer) {
-	const highest = 10000
-	switch {
-	case target == nil || target.Ival == -1:
-		column.Tuning.StatisticsTarget = nil
-	case target.Ival < 0:
-		panic(pgerr.New(pgerr.InvalidParameterValue, "statistics target %d is too low", target.Ival))
-	default:
-		column.Tuning.StatisticsTarget = new(min(target.Ival, highest))
+		column.Tuning.StatisticsTarget = object.StatisticsTarget[int32](cmd.Def.GetInteger())
 	}
 }
 

@@ -43,7 +43,7 @@ func CreateForeign(e *object.Env, n *pg.CreateForeignTableStmt) {
 	}
 	for _, d := range declareElements(e, table, base.TableElts).columns {
 		if d.serial {
-			requirePlain(nil)
+			panic(errNotPlain())
 		}
 		table.Column(d.id).NotNull = false // which LIKE has copied
 	}
@@ -53,7 +53,7 @@ func CreateForeign(e *object.Env, n *pg.CreateForeignTableStmt) {
 
 func createForeignPartition(e *object.Env, table *catalog.Table, n *pg.CreateStmt) {
 	if n.TableElts != nil {
-		requirePlain(nil)
+		panic(errNotPlain())
 	}
 	declarePartition(e, table, n)
 	if table.IsExternal() {
@@ -76,8 +76,12 @@ func checkForeignDistribution(e *object.Env, table *catalog.Table, external *cop
 func requirePlain(def *pg.ColumnDef) {
 	isNull := len(def.GetConstraints()) == 1 && def.Constraints[0].GetConstraint().Contype == pg.ConstrType_CONSTR_NULL
 	if def == nil || def.Constraints != nil && !isNull || def.Fdwoptions != nil {
-		panic(pgerr.Unsupported("a constraint, a default or a column's options in a foreign table"))
+		panic(errNotPlain())
 	}
+}
+
+func errNotPlain() *pgerr.Error {
+	return pgerr.Unsupported("a constraint, a default or a column's options in a foreign table")
 }
 
 // checkExternal checks a table's options, and that the role may go where they lead.
@@ -118,7 +122,7 @@ func AlterForeign(e *object.Env, table *catalog.Table, cmd *pg.AlterTableCmd) {
 	case pg.AlterTableType_AT_AddColumn:
 		requirePlain(def)
 		if declareColumn(e, table, def).serial {
-			requirePlain(nil)
+			panic(errNotPlain())
 		}
 	case pg.AlterTableType_AT_AlterColumnType:
 		column := object.RequireColumn(table, cmd.Name)

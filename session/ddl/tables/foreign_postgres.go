@@ -18,7 +18,8 @@ func openServer(e *object.Env, name string) *catalog.Server {
 
 // createRemote is CreateForeign for a table of postgres_fdw. As in PostgreSQL, its NOT NULL is for the remote table to enforce.
 func createRemote(e *object.Env, n *pg.CreateForeignTableStmt) {
-	base, server := n.BaseStmt, openServer(e, n.Servername)
+	base := n.BaseStmt
+	server := openServer(e, n.Servername)
 	table := &catalog.Table{
 		Header:       object.NewRelationHeader(e, base.Relation),
 		TableKind:    catalog.ForeignTable,

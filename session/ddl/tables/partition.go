@@ -69,13 +69,13 @@ func RequirePartitioned(o catalog.Object) *catalog.Table {
 func declarePartition(e *object.Env, table *catalog.Table, n *pg.CreateStmt) *tableElements {
 	parent := openParent(e, n.InhRelations[0].GetRangeVar())
 	checkPlacement(e, parent, table, "create")
-	takeAfter(table, parent)
+	inheritDefinition(table, parent)
 	if n.Options != nil || n.AccessMethod != "" {
 		table.Options = nil
 		SetAccessMethod(e, table, n.AccessMethod)
 	}
 	table.Partition = &catalog.Partition{Bound: bounds.Of(e, parent, n.Partbound)}
-	inferManner(e, table, parent)
+	inferClassicAttributes(e, table, parent)
 	bounds.Check(e, parent, table)
 	return redeclareElements(table, n.TableElts, redeclareColumn)
 }
@@ -127,10 +127,15 @@ func redeclareColumn(table *catalog.Table, column *catalog.Column, def *pg.Colum
 
 // checkPlacement refuses a partition that would not last as its parent does, or lie too deep. The verb is for the error.
 func checkPlacement(e *object.Env, parent, table *catalog.Table, verb string) {
-	persistence := map[bool]string{true: "temporary", false: "permanent"}
-	if own, other := e.Scope().IsTemporary(table), e.Scope().IsTemporary(parent); own != other {
+	persistence := func(t *catalog.Table) string {
+		if e.Scope().IsTemporary(t) {
+			return "temporary"
+		}
+		return "permanent"
+	}
+	if persistence(table) != persistence(parent) {
 		panic(pgerr.New(pgerr.WrongObjectType, `cannot %s a %s relation as partition of %s relation "%s"`,
-			verb, persistence[own], persistence[other], parent.Name))
+			verb, persistence(table), persistence(parent), parent.Name))
 	}
 	if depthOf(e, parent) >= parse.MaxPartitionLevels {
 		panic(parse.ErrTooManyLevels())
@@ -154,8 +159,8 @@ func depthOf(e *object.Env, table *catalog.Table) int {
 	return len(catalog.Ancestors(e.Catalog(), table))
 }
 
-// takeAfter gives a new table its parent's columns, under the same ids, and its distribution and options.
-func takeAfter(table, parent *catalog.Table) {
+// inheritDefinition gives a new table its parent's columns, under the same ids, and its distribution and options.
+func inheritDefinition(table, parent *catalog.Table) {
 	model := catalog.Clone(parent)
 	table.PartitionOf = parent.OID
 	table.Columns, table.LastColumn = model.Columns, model.LastColumn
@@ -168,14 +173,18 @@ func takeAfter(table, parent *catalog.Table) {
 		}
 	}
 	if table.TableKind != catalog.ForeignTable {
-		table.Distribution, table.Options, table.AccessMethod = model.Distribution, InheritedOptions(model), model.AccessMethod
+		table.Distribution = model.Distribution
+		table.Options = InheritedOptions(model)
+		table.AccessMethod = model.AccessMethod
 	}
 }
 
-// inferManner gives a partition that PostgreSQL's words have made the name that Greenplum's know it by, as a dump has left it.
-func inferManner(e *object.Env, table, parent *catalog.Table) {
+// inferClassicAttributes gives a partition made in PostgreSQL's syntax what Greenplum's would have: its partition
+// name, and whether it follows its parent. They come from its table's name, or from the options that a dump has left.
+func inferClassicAttributes(e *object.Env, table, parent *catalog.Table) {
 	label := partition.LabelIn(table.Name, parent.Name, depthOf(e, parent)+1)
-	table.Partition.Name, table.Partition.Follows = partition.NameOf(label), label != ""
+	table.Partition.Name = partition.NameOf(label)
+	table.Partition.Follows = label != ""
 	for _, option := range table.Options {
 		switch name, value, _ := strings.Cut(option, "="); name {
 		case partition.NameOption:

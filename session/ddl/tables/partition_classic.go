@@ -38,7 +38,8 @@ func AddPartitions(e *object.Env, parent *catalog.Table, planned []bounds.Planne
 }
 
 func (m *partitionMaker) add(parent *catalog.Table, planned []bounds.Planned, depth int) []*catalog.Table {
-	if m.made += len(planned); m.made > maxTreeSize {
+	m.made += len(planned)
+	if m.made > maxTreeSize {
 		panic(pgerr.New(pgerr.ProgramLimitExceeded, "cannot make more than %d partitions in one statement", maxTreeSize))
 	}
 	areFirst := catalog.Partitions[*catalog.Table](m.Catalog(), parent.OID) == nil
@@ -68,7 +69,7 @@ func (m *partitionMaker) add(parent *catalog.Table, planned []bounds.Planned, de
 
 // define gives a table that has a header all else.
 func (m *partitionMaker) define(table, parent *catalog.Table, p bounds.Planned, depth int) {
-	takeAfter(table, parent)
+	inheritDefinition(table, parent)
 	TakeAccess(table, parent)
 	table.Storage = table.OID
 	table.Unlogged, table.OnCommit = parent.Unlogged, parent.OnCommit

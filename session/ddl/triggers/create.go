@@ -181,7 +181,8 @@ func storeCondition(e *object.Env, t *catalog.Trigger, relation catalog.Object, 
 
 // checkReference takes one that has been bound, and so starts with OLD or NEW.
 func checkReference(t *catalog.Trigger, ref *pg.ColumnRef) {
-	side, column := ref.Fields[0].GetString_().GetSval(), ref.Fields[len(ref.Fields)-1].GetString_().GetSval()
+	side := ref.Fields[0].GetString_().GetSval()
+	column := ref.Fields[len(ref.Fields)-1].GetString_().GetSval()
 	switch {
 	case !t.ForEachRow:
 		panic(errDefinition("statement trigger's WHEN condition cannot reference column values").At(ref.Location))

@@ -17,31 +17,33 @@ func (e *Env) TriggerNamed(relation catalog.OID, name string) *catalog.Trigger {
 
 // ErrNoTrigger returns the error for a name that none of a relation's triggers has.
 func ErrNoTrigger(relation catalog.Object, name string) *pgerr.Error {
-	return errNoPart(catalog.KindTrigger, relation, name)
+	return errNotOnRelation(catalog.KindTrigger, relation, name)
 }
 
-func errNoPart(kind catalog.Kind, relation catalog.Object, name string) *pgerr.Error {
+func errNotOnRelation(kind catalog.Kind, relation catalog.Object, name string) *pgerr.Error {
 	return pgerr.New(pgerr.UndefinedObject, `%s "%s" for table "%s" does not exist`, kind, name, relation.Head().Name)
 }
 
-// findPart finds a trigger or a policy. It takes a relation and a name, or a list of the relation's names and then the part's.
-func (e *Env) findPart(ref Ref, namespace catalog.Namespace, kind catalog.Kind) (catalog.Object, *pgerr.Error) {
-	on, name := RelationRef(ref.Relation), ref.Name.GetString_().GetSval()
-	if parts := ref.Name.GetList().GetItems(); parts != nil {
-		last := len(parts) - 1
-		on.Name, name = pg.MakeListNode(parts[:last]), parts[last].GetString_().GetSval()
+// findOnRelation finds a trigger or a policy. It takes a relation and a name, or a list of the relation's names and then its own.
+func (e *Env) findOnRelation(ref Ref, namespace catalog.Namespace, kind catalog.Kind) (catalog.Object, *pgerr.Error) {
+	on := RelationRef(ref.Relation)
+	name := ref.Name.GetString_().GetSval()
+	if names := ref.Name.GetList().GetItems(); names != nil {
+		last := len(names) - 1
+		on.Name = pg.MakeListNode(names[:last])
+		name = names[last].GetString_().GetSval()
 	}
 	relation, missing := e.Find(on)
 	if relation == nil {
 		return nil, missing
 	}
-	if part := e.Catalog().Lookup(catalog.Name{Namespace: namespace, Scope: relation.Head().OID, Name: name}); part != nil {
-		return part, nil
+	if found := e.Catalog().Lookup(catalog.Name{Namespace: namespace, Scope: relation.Head().OID, Name: name}); found != nil {
+		return found, nil
 	}
 	if ref.MissingOK {
 		return nil, pgerr.New(pgerr.UndefinedObject, `%s "%s" for relation "%s" does not exist`, kind, name, relation.Head().Name)
 	}
-	return nil, errNoPart(kind, relation, name)
+	return nil, errNotOnRelation(kind, relation, name)
 }
 
 // TransitionTable implements bind.TransitionTables, for CREATE TABLE AS in a trigger's function.
