@@ -16,10 +16,21 @@ type Identity struct {
 
 // Dial returns a connection from within the process. It needs no password, and is as the given role whatever it asks for.
 func (s *Server) Dial(who Identity) (net.Conn, error) {
-	// Unlike net.Pipe, sockets buffer what both ends write at once, and tell when one hangs up.
+	server, client, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	c := newConn(s, server)
+	c.vouched = &who
+	s.start(c)
+	return client, nil
+}
+
+// socketPair is used in place of net.Pipe, since sockets buffer what both ends write at once, and tell when one hangs up.
+func socketPair() (_, _ net.Conn, _ error) {
 	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err != nil {
-		return nil, os.NewSyscallError("socketpair", err)
+		return nil, nil, os.NewSyscallError("socketpair", err)
 	}
 	var ends [2]net.Conn
 	for i, fd := range fds {
@@ -33,10 +44,7 @@ func (s *Server) Dial(who Identity) (net.Conn, error) {
 		if ends[0] != nil {
 			_ = ends[0].Close()
 		}
-		return nil, err
+		return nil, nil, err
 	}
-	c := newConn(s, ends[0])
-	c.vouched = &who
-	s.start(c)
-	return ends[1], nil
+	return ends[0], ends[1], nil
 }

@@ -21,7 +21,12 @@ func (c *conn) sendNotifications(s *session.Session) (next context.Context) {
 func (c *conn) notifyUntilRequest(s *session.Session) {
 	for {
 		next := c.sendNotifications(s)
-		if next == nil || c.flush() != nil || c.awaitInput(next, 1) == nil || next.Err() == nil {
+		if next == nil || c.flush() != nil {
+			return
+		}
+		err := c.awaitInput(next, 1)
+		wasNotified := err != nil && next.Err() != nil
+		if !wasNotified {
 			return
 		}
 	}

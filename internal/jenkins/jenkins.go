@@ -33,7 +33,9 @@ func Hash(data []byte, seed int64) int64 {
 		mix()
 	}
 	var last [12]byte
-	copy(last[9:], data[copy(last[:8], data):])
+	// PostgreSQL leaves the ninth byte of the last block empty.
+	copied := copy(last[:8], data)
+	copy(last[9:], data[copied:])
 	add(last[:])
 	for i, by := range [...]int{14, 11, 25, 16, 4, 14, 24} {
 		to, from := &s[(i+2)%3], s[(i+1)%3]

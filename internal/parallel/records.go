@@ -10,8 +10,12 @@ type piece struct {
 	err  error
 }
 
-// pieceFields is the work of one task, and fieldRows about the rows of a scan that take as long as one field does.
-const pieceFields, fieldRows = 1024, 16
+const (
+	// pieceFields is the work of one task.
+	pieceFields = 1024
+	// fieldRows is about the rows that a scan reads in the time that one field takes, since Grain counts those.
+	fieldRows = 16
+)
 
 // Pays reports whether rows of so many fields are worth sharing out.
 func Pays(rows, fields int) bool { return rows*fields*fieldRows >= 2*Grain }
@@ -46,7 +50,8 @@ func (p *piece) fill(from, to int, format func(dst []byte, row int) ([]byte, err
 	var failure error
 	for row := from; row < to; row++ {
 		grown, err := format(data, row)
-		if failure = err; err != nil {
+		if err != nil {
+			failure = err
 			break
 		}
 		data = grown

@@ -31,9 +31,12 @@ func findEachPlain(block *[Block]byte, wanted string, found []uint64) {
 	}
 }
 
+// step is the places that one vector tests.
+const step = 32
+
 // Index is bytes.Index, which is slow where the needle's first byte is common.
+// It looks for the first, middle and last bytes together, and compares the rest only where all three match.
 func Index(text, needle []byte) int {
-	const step = 32
 	middle, last := len(needle)/2, len(needle)-1
 	places := len(text) - last
 	if !accelerated || len(needle) < 2 || places < step {
@@ -47,16 +50,19 @@ func Index(text, needle []byte) int {
 		found := findTripleAVX2(&text[at], &text[at+middle], &text[at+last], steps, uint64(needle[0]), uint64(needle[middle]), uint64(needle[last]))
 		if found < 0 {
 			at += steps * step
-		} else if at += found + 1; bytes.HasPrefix(text[at-1:], needle) {
-			return at - 1
+			continue
 		}
+		at += found
+		if bytes.HasPrefix(text[at:], needle) {
+			return at
+		}
+		at++
 	}
 	return -1
 }
 
 // indexInTail searches fewer places than a vector has. One more step, which overlaps those before, mostly rules them out.
 func indexInTail(text, needle []byte, from int) int {
-	const step = 32
 	middle, last := len(needle)/2, len(needle)-1
 	at := len(text) - last - step
 	found := findTripleAVX2(&text[at], &text[at+middle], &text[at+last], 1, uint64(needle[0]), uint64(needle[middle]), uint64(needle[last]))
@@ -64,7 +70,8 @@ func indexInTail(text, needle []byte, from int) int {
 		return -1
 	}
 	from = max(from, at+found)
-	if found = bytes.Index(text[from:], needle); found < 0 {
+	found = bytes.Index(text[from:], needle)
+	if found < 0 {
 		return -1
 	}
 	return from + found

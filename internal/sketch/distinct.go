@@ -64,15 +64,18 @@ func AddEach(sketches []Distinct, groups []int32, hashes []uint64) (grown int) {
 	return grown
 }
 
+// raise updates the register that a hash's low bits choose. Its rank is the place of the first one in the other bits.
 func raise(ranks *[registers]byte, hash uint64) {
-	ranks[hash%registers] = byte(max(int(ranks[hash%registers]), bits.LeadingZeros64(hash|(registers-1))+1))
+	register := hash % registers
+	rank := bits.LeadingZeros64(hash|(registers-1)) + 1
+	ranks[register] = byte(max(int(ranks[register]), rank))
 }
 
 func (d *Distinct) addExactly(hash uint64) {
 	if d.slots == nil {
 		d.slots = make([]uint64, 4)
 	}
-	hash = max(hash, 1)
+	hash = max(hash, 1) // zero marks a free slot
 	mask := uint64(len(d.slots) - 1)
 	i := hash & mask
 	for ; d.slots[i] != 0; i = (i + 1) & mask {
@@ -81,7 +84,8 @@ func (d *Distinct) addExactly(hash uint64) {
 		}
 	}
 	d.slots[i] = hash
-	switch d.count++; {
+	d.count++
+	switch {
 	case d.count > MaxExactCount:
 		d.become(Distinct{ranks: new([registers]byte)})
 	case 2*d.count > len(d.slots):

@@ -95,8 +95,8 @@ type roundKeeper struct {
 	mu sync.Mutex
 	// current is closed when the round ends. It is nil if nobody waits.
 	current chan struct{}
-	// bell is a pipe whose byte comes back with the next poll of the network.
-	bell struct {
+	// wakeup is a pipe whose byte comes back with the next poll of the network.
+	wakeup struct {
 		reader syscall.RawConn
 		writer *os.File
 	}
@@ -125,22 +125,22 @@ func (k *roundKeeper) sitOut() {
 
 // awaitPoll sleeps until the runtime polls the network. If the process is out of descriptors, it does not.
 func (k *roundKeeper) awaitPoll() {
-	if k.bell.reader == nil {
+	if k.wakeup.reader == nil {
 		reader, writer, err := os.Pipe()
 		if err != nil {
 			return
 		}
-		k.bell.writer = writer
-		if k.bell.reader, err = reader.SyscallConn(); err != nil {
+		k.wakeup.writer = writer
+		if k.wakeup.reader, err = reader.SyscallConn(); err != nil {
 			return
 		}
 	}
 	var token [1]byte
-	rung := false
-	_ = k.bell.reader.Read(func(fd uintptr) (done bool) {
-		if !rung {
-			rung = true
-			_, err := k.bell.writer.Write(token[:])
+	written := false
+	_ = k.wakeup.reader.Read(func(fd uintptr) (done bool) {
+		if !written {
+			written = true
+			_, err := k.wakeup.writer.Write(token[:])
 			return err != nil
 		}
 		_, _ = syscall.Read(int(fd), token[:])
