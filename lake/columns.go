@@ -39,29 +39,21 @@ func (c *column) convert(v *vector.Vector) *vector.Vector {
 	case c.output.Type.Is(c.stored):
 		return v
 	default:
-		var buffer [32]byte
-		c.converted.Reset(vector.Bytes, v.Len())
-		for row := range v.Len() {
-			if value := v.Value(row, buffer[:]); value.Null {
-				c.converted.SetNull(row)
-			} else {
-				c.converted.SetAppended(row, c.stored.Print(c.converted.Heap(), value, textFormat))
-			}
-		}
+		parquet.PrintValues(&c.converted, v, c.stored, textFormat)
 	}
 	return &c.converted
 }
 
-// contents is what a mirror notes of the table that its files were written from. It tells when they no longer say what that does.
-type contents struct {
-	Lineage string           `json:"lineage"`
-	Table   catalog.OID      `json:"table"`
-	Columns []columnContents `json:"columns"`
+// provenance is what a mirror notes of the table that its files were written from. It tells when those files no longer match the table.
+type provenance struct {
+	Lineage string             `json:"lineage"`
+	Table   catalog.OID        `json:"table"`
+	Columns []columnProvenance `json:"columns"`
 	// Partitions has the ids of the columns in those where they are not the table's.
 	Partitions map[catalog.OID]catalog.ColumnMap `json:"partitions,omitempty"`
 }
 
-type columnContents struct {
+type columnProvenance struct {
 	ID   catalog.ColumnID `json:"id"`
 	Name string           `json:"name"`
 	// Type is the published one, and Scale that of a numeric.
@@ -75,27 +67,27 @@ type columnContents struct {
 	Field int32 `json:"field,omitempty"`
 }
 
-// contentsKey is the property, or the key in a commit, under which a mirror has its contents.
-const contentsKey = "gpgo.contents"
+// provenanceKey is the property, or the key in a commit, under which a mirror has its provenance.
+const provenanceKey = "gpgo.contents"
 
-// parseContents returns those of no table if it cannot read a text, so that everything is written again.
-func parseContents(text string) (c contents) {
+// parseProvenance returns that of no table if it cannot read a text, so that everything is written again.
+func parseProvenance(text string) (c provenance) {
 	if json.Unmarshal([]byte(text), &c) != nil {
-		return contents{}
+		return provenance{}
 	}
 	return c
 }
 
-func (c contents) String() string { return string(pgerr.Must(json.Marshal(c))) }
+func (c provenance) String() string { return string(pgerr.Must(json.Marshal(c))) }
 
-func (c contents) column(id catalog.ColumnID) *columnContents {
-	if at := slices.IndexFunc(c.Columns, func(column columnContents) bool { return column.ID == id }); at >= 0 {
+func (c provenance) column(id catalog.ColumnID) *columnProvenance {
+	if at := slices.IndexFunc(c.Columns, func(column columnProvenance) bool { return column.ID == id }); at >= 0 {
 		return &c.Columns[at]
 	}
 	return nil
 }
 
-func (c contents) asText() (names []string) {
+func (c provenance) asText() (names []string) {
 	for _, column := range c.Columns {
 		if column.AsText {
 			names = append(names, column.Name)
@@ -104,6 +96,7 @@ func (c contents) asText() (names []string) {
 	return names
 }
 
+// spellingOf lists what the text of a type's values depends on: enum labels, and the widths of row types.
 func spellingOf(t types.T) (parts []string) {
 	t = t.Underlying()
 	for _, label := range t.Labels {
@@ -124,46 +117,46 @@ func spellingOf(t types.T) (parts []string) {
 	return parts
 }
 
-// mirrored has, by a fragment's id, how many of its rows a mirror has dealt with.
-type mirrored map[uint64]int
+// mirroredRows has, by a fragment's id, how many of its rows a mirror has dealt with.
+type mirroredRows map[uint64]int
 
-// ownContents returns a mirror's if they are of the edition's table, and otherwise none.
-func (e *edition) ownContents(c contents) contents {
+// ownProvenance returns a mirror's provenance if it is of the export's table, and otherwise the zero one.
+func (e *export) ownProvenance(c provenance) provenance {
 	if c.Lineage != e.location.claim.Lineage || c.Table != e.table.OID {
-		return contents{}
+		return provenance{}
 	}
 	return c
 }
 
-// chooseColumns decides how the edition's columns are published, given what the mirror has. It deletes
-// from has each fragment whose files must go: because it has, or because they would now be misread.
-func (e *edition) chooseColumns(ctx context.Context, old contents, has mirrored) ([]*column, contents, error) {
+// chooseColumns decides how the export's columns are published, given what the mirror has. It removes from kept
+// the fragments whose files must go: those that no longer exist, and those whose files would now be misread.
+func (e *export) chooseColumns(ctx context.Context, old provenance, kept mirroredRows) ([]*column, provenance, error) {
 	isKept := map[uint64]bool{}
-	isSound := map[*catalog.Table]bool{}
+	filesAreValid := map[*catalog.Table]bool{}
 	for _, each := range e.tree {
-		isSound[each] = e.canKeepFiles(old, each)
+		filesAreValid[each] = e.canKeepFiles(old, each)
 	}
 	for _, f := range e.fragments {
-		isKept[f.id()] = isSound[f.Table]
+		isKept[f.id()] = filesAreValid[f.Table]
 	}
-	maps.DeleteFunc(has, func(id uint64, _ int) bool { return !isKept[id] })
+	maps.DeleteFunc(kept, func(id uint64, _ int) bool { return !isKept[id] })
 
 	for {
-		columns, err := e.survey(ctx, old, has)
+		columns, err := e.survey(ctx, old, kept)
 		if err != nil {
-			return nil, contents{}, err
+			return nil, provenance{}, err
 		}
 		now := e.describe(columns)
-		isRetyped := func(c columnContents) bool { return old.column(c.ID) != nil && old.column(c.ID).Type != c.Type }
-		if len(has) == 0 || !slices.ContainsFunc(now.Columns, isRetyped) {
+		isRetyped := func(c columnProvenance) bool { return old.column(c.ID) != nil && old.column(c.ID).Type != c.Type }
+		if len(kept) == 0 || !slices.ContainsFunc(now.Columns, isRetyped) {
 			return columns, now, nil
 		}
-		clear(has)
+		clear(kept)
 	}
 }
 
 // canKeepFiles reports whether the files that were written for one of the tree's tables still have its values.
-func (e *edition) canKeepFiles(old contents, stored *catalog.Table) bool {
+func (e *export) canKeepFiles(old provenance, stored *catalog.Table) bool {
 	ids := catalog.MapColumns(e.table, stored)
 	for _, c := range e.table.Columns {
 		was := old.column(c.ID)
@@ -175,8 +168,8 @@ func (e *edition) canKeepFiles(old contents, stored *catalog.Table) bool {
 			continue
 		}
 		spelling := spellingOf(c.Type)
-		isRespelt := slices.ContainsFunc(was.Spelling, func(part string) bool { return !slices.Contains(spelling, part) })
-		if isRespelt || old.Partitions[stored.OID].Of(c.ID) != ids.Of(c.ID) {
+		printsDifferently := slices.ContainsFunc(was.Spelling, func(part string) bool { return !slices.Contains(spelling, part) })
+		if printsDifferently || old.Partitions[stored.OID].Of(c.ID) != ids.Of(c.ID) {
 			return false
 		}
 	}
@@ -184,10 +177,10 @@ func (e *edition) canKeepFiles(old contents, stored *catalog.Table) bool {
 }
 
 // survey returns columns that can hold the rows which the mirror has, and those which it lacks.
-func (e *edition) survey(ctx context.Context, old contents, has mirrored) ([]*column, error) {
-	var columns, doubtful []*column
+func (e *export) survey(ctx context.Context, old provenance, kept mirroredRows) ([]*column, error) {
+	var columns, surveyed []*column
 	for _, c := range e.table.Columns {
-		was := cmp.Or(old.column(c.ID), &columnContents{})
+		was := cmp.Or(old.column(c.ID), &columnProvenance{})
 		stored := c.Type.Underlying()
 		published := stored
 		// Avro's uuid is text.
@@ -196,16 +189,18 @@ func (e *edition) survey(ctx context.Context, old contents, has mirrored) ([]*co
 		}
 		each := &column{id: c.ID, stored: stored, output: parquet.NewTableOutput(c.Name, published, was.Scale)}
 		columns = append(columns, each)
-		if was.AsText && len(has) > 0 {
+		if was.AsText && len(kept) > 0 {
 			each.output.Misfit = "an earlier value"
 		} else if each.output.NeedsSurvey() {
-			doubtful = append(doubtful, each)
+			surveyed = append(surveyed, each)
 		}
 	}
-	for i := 0; i < len(e.fragments) && doubtful != nil; i++ {
-		f := e.fragments[i]
-		err := f.read(ctx, doubtful, f.liveFrom(has[f.id()]), func(b *vector.Batch) error {
-			for i, c := range doubtful {
+	for _, f := range e.fragments {
+		if surveyed == nil {
+			break
+		}
+		err := f.read(ctx, surveyed, f.liveFrom(kept[f.id()]), func(b *vector.Batch) error {
+			for i, c := range surveyed {
 				c.output.Survey(b.Columns[i])
 			}
 			return nil
@@ -220,11 +215,11 @@ func (e *edition) survey(ctx context.Context, old contents, has mirrored) ([]*co
 	return columns, nil
 }
 
-func (e *edition) describe(columns []*column) contents {
-	now := contents{Lineage: e.location.claim.Lineage, Table: e.table.OID}
+func (e *export) describe(columns []*column) provenance {
+	now := provenance{Lineage: e.location.claim.Lineage, Table: e.table.OID}
 	for _, c := range columns {
 		o := c.output
-		described := columnContents{ID: c.id, Name: o.Name, Type: o.Stored().String(), AsText: o.Misfit != "", Spelling: spellingOf(c.stored)}
+		described := columnProvenance{ID: c.id, Name: o.Name, Type: o.Stored().String(), AsText: o.Misfit != "", Spelling: spellingOf(c.stored)}
 		if !described.AsText {
 			_, described.Scale = o.Decimal()
 		}

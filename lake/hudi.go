@@ -5,15 +5,11 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gpgo/gpgo/format/hudi"
-	"github.com/gpgo/gpgo/internal/sliceutil"
-	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/keyed"
 	"github.com/gpgo/gpgo/storage/objstore"
 )
@@ -49,12 +45,12 @@ type hudiMirror struct {
 	garbage []string
 }
 
-func (m *hudiMirror) publish(ctx context.Context, e *edition) (Version, error) {
+func (m *hudiMirror) publish(ctx context.Context, e *export) (Version, error) {
 	l := e.location
 	if err := m.list(ctx, l); err != nil {
 		return Version{}, err
 	}
-	c := &hudiChange{hudiMirror: m, edition: e}
+	c := &hudiChange{hudiMirror: m, export: e}
 	if err := c.plan(ctx); err != nil {
 		return Version{}, err
 	}
@@ -80,7 +76,7 @@ func (m *hudiMirror) publish(ctx context.Context, e *edition) (Version, error) {
 		}
 	}
 	m.garbage = m.expired(e.settings.RetainFor)
-	// They come last, since they make the folder a table.
+	// The properties come last, since they make the folder a table.
 	if !bytes.Equal(properties, m.properties) {
 		if err := l.put(ctx, hudi.PropertiesFile, properties, objstore.Replace); err != nil {
 			return Version{}, err
@@ -106,10 +102,11 @@ func (m *hudiMirror) version(l *location) Version {
 	made, _ := keyed.ParseInstant(commit.Extra[madeKey])
 	return Version{
 		File: l.locate(hudi.MetaFolder + last.File), Snapshot: last.Time, Made: time.UnixMilli(int64(made)),
-		AsText: parseContents(commit.Extra[contentsKey]).asText(),
+		AsText: parseProvenance(commit.Extra[provenanceKey]).asText(),
 	}
 }
 
+// list reads the state of the mirror from its location. It fails if that is not this server's.
 func (m *hudiMirror) list(ctx context.Context, l *location) error {
 	objects, err := objstore.Walk(ctx, l.store, l.folder, "")
 	if err != nil {
@@ -122,11 +119,13 @@ func (m *hudiMirror) list(ctx context.Context, l *location) error {
 		name := strings.TrimPrefix(o.Key, l.folder)
 		folder, base := path.Split(name)
 		var number int
-		_, notVersion := fmt.Sscanf(name, versionFormat, &number)
-		switch file, isBase := hudi.ParseBaseFile(name); {
+		_, scanErr := fmt.Sscanf(name, versionFormat, &number)
+		isVersion := scanErr == nil
+		file, isBase := hudi.ParseBaseFile(name)
+		switch {
 		case strings.Contains(name, "/"+hudi.MetaFolder): // another table, whose files would be taken for this one's
 			return l.errNotEmpty()
-		case notVersion == nil:
+		case isVersion:
 			m.versions = append(m.versions, number)
 		case isBase && strings.HasPrefix(base, ownPrefix):
 			m.files = append(m.files, file)
@@ -166,7 +165,8 @@ func (m *hudiMirror) readCommits(ctx context.Context, l *location) (err error) {
 	known := m.commits
 	m.commits = map[string]*hudi.Commit{}
 	for _, instant := range m.timeline.Completed {
-		if m.commits[instant.Time] = known[instant.Time]; known[instant.Time] != nil {
+		if commit := known[instant.Time]; commit != nil {
+			m.commits[instant.Time] = commit
 			continue
 		}
 		if m.commits[instant.Time], err = parseFile(ctx, l, hudi.MetaFolder+instant.File, hudi.ParseCommit); err != nil {
@@ -184,7 +184,9 @@ func (m *hudiMirror) claim(ctx context.Context, l *location) error {
 	}
 	number, previous := 1, ""
 	if m.versions != nil {
-		number, previous = slices.Max(m.versions)+1, fmt.Sprintf(versionFormat, slices.Max(m.versions))
+		newest := slices.Max(m.versions)
+		number = newest + 1
+		previous = fmt.Sprintf(versionFormat, newest)
 	}
 	if err := l.putVersion(ctx, fmt.Sprintf(versionFormat, number), previous, []byte(token)); err != nil {
 		return err
@@ -204,10 +206,14 @@ func (m *hudiMirror) claim(ctx context.Context, l *location) error {
 // requireClaim fails if another server has made a version since this one's.
 func (m *hudiMirror) requireClaim(ctx context.Context, l *location) error {
 	names, err := l.list(ctx, versionFolder)
-	if err == nil && !slices.Equal(slices.DeleteFunc(names, isClutter), []string{fmt.Sprintf(versionFormat, m.versions[0])}) {
+	if err != nil {
+		return err
+	}
+	own := fmt.Sprintf(versionFormat, m.versions[0])
+	if !slices.Equal(slices.DeleteFunc(names, isClutter), []string{own}) {
 		return l.errOtherServer()
 	}
-	return err
+	return nil
 }
 
 // abandoned returns the files of attempts that failed.
@@ -266,44 +272,4 @@ func (m *hudiMirror) clean(ctx context.Context, l *location) error {
 		}
 	}
 	return nil
-}
-
-var notInName = regexp.MustCompile(`\W`)
-
-func hudiProperties(table *catalog.Table) hudi.Properties {
-	k := table.Keyed
-	names := func(ids []catalog.ColumnID) string {
-		return strings.Join(sliceutil.Map(ids, func(id catalog.ColumnID) string { return table.Column(id).Name }), ",")
-	}
-	p := hudi.Properties{
-		"hoodie.table.name":                               notInName.ReplaceAllString(table.Name, "_"),
-		"hoodie.table.type":                               "COPY_ON_WRITE",
-		"hoodie.table.version":                            "6",
-		"hoodie.timeline.layout.version":                  "1",
-		"hoodie.table.timeline.timezone":                  "UTC",
-		"hoodie.table.base.file.format":                   "PARQUET",
-		"hoodie.archivelog.folder":                        "archived",
-		"hoodie.table.recordkey.fields":                   names(k.RecordKey),
-		"hoodie.populate.meta.fields":                     strconv.FormatBool(!k.VirtualKeys),
-		"hoodie.datasource.write.drop.partition.columns":  "false",
-		"hoodie.datasource.write.hive_style_partitioning": "false",
-		"hoodie.datasource.write.partitionpath.urlencode": "true",
-	}
-	generator := "Complex"
-	switch {
-	case k.Partition == nil:
-		generator = "Nonpartitioned"
-	case slices.ContainsFunc(k.Partition, func(f catalog.PartitionField) bool { return f.Timestamp }):
-		generator = "TimestampBased"
-	case len(k.RecordKey) == 1 && len(k.Partition) == 1:
-		generator = "Simple"
-	}
-	p["hoodie.table.keygenerator.class"] = "org.apache.hudi.keygen." + generator + "KeyGenerator"
-	if k.Partition != nil {
-		p["hoodie.table.partition.fields"] = names(k.PartitionColumns())
-	}
-	if k.Ordering != 0 {
-		p["hoodie.table.precombine.field"] = table.Column(k.Ordering).Name
-	}
-	return p
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gpgo/gpgo/format/hive"
 	"github.com/gpgo/gpgo/format/hudi"
 	"github.com/gpgo/gpgo/format/parquet"
 	"github.com/gpgo/gpgo/internal/lazymap"
@@ -27,9 +28,9 @@ import (
 // hudiChange is a commit in the making.
 type hudiChange struct {
 	*hudiMirror
-	*edition
-	columns  []*column
-	contents contents
+	*export
+	columns    []*column
+	provenance provenance
 	// stale has the current files that will be rewritten or replaced, by their fragments.
 	stale map[uint64][]hudi.BaseFile
 	// changed are the fragments that need new files.
@@ -61,30 +62,30 @@ func (c *hudiChange) plan(ctx context.Context) (err error) {
 		_, _ = fmt.Sscanf(file.ID, groupFormat, &id) // zero is no fragment's
 		c.stale[id] = append(c.stale[id], file)
 	}
-	old := c.ownContents(parseContents(commit.Extra[contentsKey]))
+	old := c.ownProvenance(parseProvenance(commit.Extra[provenanceKey]))
 	// Readers match columns by name, so a file must not have one under a name that is no longer its own.
-	isRenamed := slices.ContainsFunc(old.Columns, func(was columnContents) bool {
+	isRenamed := slices.ContainsFunc(old.Columns, func(was columnProvenance) bool {
 		now := c.table.Column(was.ID)
 		return now == nil || now.Name != was.Name
 	})
 	canKeep := !isRenamed && commit.Extra[virtualKeysKey] == strconv.FormatBool(c.table.Keyed.VirtualKeys)
-	has := mirrored{}
+	kept := mirroredRows{}
 	for _, f := range c.fragments {
 		if files := c.stale[f.id()]; canKeep && files != nil && files[0].Token == stateOf(f) {
-			has[f.id()] = f.Inserted
+			kept[f.id()] = f.Inserted
 		}
 	}
-	if c.columns, c.contents, err = c.chooseColumns(ctx, old, has); err != nil {
+	if c.columns, c.provenance, err = c.chooseColumns(ctx, old, kept); err != nil {
 		return err
 	}
 	for _, f := range c.fragments {
-		if _, stays := has[f.id()]; stays {
+		if _, stays := kept[f.id()]; stays {
 			delete(c.stale, f.id())
 		} else if stateOf(f) != "" {
 			c.changed = append(c.changed, f)
 		}
 	}
-	c.isNeeded = len(c.stale)+len(c.changed) > 0 || !canKeep || c.contents.String() != old.String()
+	c.isNeeded = len(c.stale)+len(c.changed) > 0 || !canKeep || c.provenance.String() != old.String()
 	return nil
 }
 
@@ -97,26 +98,14 @@ func (c *hudiChange) commit(ctx context.Context) error {
 		previous, _ := keyed.ParseInstant(last.Time)
 		instant = max(instant, previous+1)
 	}
-	c.instant, c.written = instant.String(), map[string][]hudi.WrittenFile{}
+	c.instant = instant.String()
+	c.written = map[string][]hudi.WrittenFile{}
 	for _, f := range c.changed {
 		if err := c.rewrite(ctx, f); err != nil {
 			return err
 		}
 	}
-	fields := sliceutil.Map(c.columns, func(column *column) types.Field {
-		return types.Field{Name: column.output.Name, Type: column.output.Stored()}
-	})
-	commit := &hudi.Commit{Written: c.written, Operation: "UPSERT", Extra: map[string]string{
-		"schema": hudi.EncodeSchema(fields), contentsKey: c.contents.String(), madeKey: keyed.Instant(time.Now().UnixMilli()).String(),
-		virtualKeysKey: strconv.FormatBool(c.table.Keyed.VirtualKeys),
-	}}
-	action := hudi.CommitAction
-	for _, files := range c.stale {
-		for _, file := range files {
-			action, commit.Operation = hudi.ReplaceAction, "INSERT_OVERWRITE"
-			lazymap.Set(&commit.Replaced, file.Partition, append(commit.Replaced[file.Partition], file.ID))
-		}
-	}
+	commit, action := c.describeCommit()
 	if err := c.requireClaim(ctx, c.location); err != nil {
 		return err
 	}
@@ -126,8 +115,31 @@ func (c *hudiChange) commit(ctx context.Context) error {
 	}
 	metrics.PublishedSnapshots.Inc()
 	lazymap.Set(&c.commits, c.instant, commit)
-	c.timeline = hudi.NewTimeline(append(sliceutil.Map(c.timeline.Completed, func(i hudi.Instant) string { return i.File }), name))
+	earlier := sliceutil.Map(c.timeline.Completed, func(i hudi.Instant) string { return i.File })
+	c.timeline = hudi.NewTimeline(append(earlier, name))
 	return nil
+}
+
+// describeCommit returns the content of the instant's file, and its action. File groups that are still stale are replaced.
+func (c *hudiChange) describeCommit() (_ *hudi.Commit, action string) {
+	fields := sliceutil.Map(c.columns, func(column *column) types.Field {
+		return types.Field{Name: column.output.Name, Type: column.output.Stored()}
+	})
+	commit := &hudi.Commit{Written: c.written, Operation: "UPSERT", Extra: map[string]string{
+		"schema":       hudi.EncodeSchema(fields),
+		provenanceKey:  c.provenance.String(),
+		madeKey:        keyed.Instant(time.Now().UnixMilli()).String(),
+		virtualKeysKey: strconv.FormatBool(c.table.Keyed.VirtualKeys),
+	}}
+	action = hudi.CommitAction
+	for _, files := range c.stale {
+		for _, file := range files {
+			action = hudi.ReplaceAction
+			commit.Operation = "INSERT_OVERWRITE"
+			lazymap.Set(&commit.Replaced, file.Partition, append(commit.Replaced[file.Partition], file.ID))
+		}
+	}
+	return commit, action
 }
 
 // rewrite gives each partition of a fragment a new file, in the group that it had if there is one.
@@ -142,7 +154,8 @@ func (c *hudiChange) rewrite(ctx context.Context, f *fragment) error {
 		written := hudi.WrittenFile{Partition: partition, Previous: hudi.NoPrevious, Rows: int64(len(rows))}
 		old := c.stale[f.id()]
 		if at := slices.IndexFunc(old, func(old hudi.BaseFile) bool { return old.Partition == partition }); at >= 0 {
-			file.Group, written.Previous = old[at].Group, old[at].Time
+			file.Group = old[at].Group
+			written.Previous = old[at].Time
 			c.stale[f.id()] = slices.Delete(old, at, at+1)
 		}
 		if err := c.mark(ctx, partition); err != nil {
@@ -152,7 +165,10 @@ func (c *hudiChange) rewrite(ctx context.Context, f *fragment) error {
 		if err != nil {
 			return err
 		}
-		written.ID, written.Path, written.Size, written.Written = file.ID, file.Path(), size, size
+		written.ID = file.ID
+		written.Path = file.Path()
+		written.Size = size
+		written.Written = size
 		c.written[partition] = append(c.written[partition], written)
 		c.files = append(c.files, file)
 	}
@@ -184,12 +200,14 @@ func (c *hudiChange) mark(ctx context.Context, partition string) error {
 	}
 	c.markers[partition] = true
 	depth := strings.Count(partition, "/") + vector.Bit(partition != "")
-	return c.location.put(ctx, path.Join(partition, hudi.PartitionMarker), fmt.Appendf(nil, "commitTime=%s\npartitionDepth=%d\n", c.instant, depth), objstore.Replace)
+	content := fmt.Appendf(nil, "commitTime=%s\npartitionDepth=%d\n", c.instant, depth)
+	return c.location.put(ctx, path.Join(partition, hudi.PartitionMarker), content, objstore.Replace)
 }
 
 // partition divides a fragment's live rows by their paths, which are the table's but for the escapes in values.
 func (c *hudiChange) partition(ctx context.Context, f *fragment) (map[string][]int32, error) {
-	k, unread := c.table.Keyed, f.liveFrom(0)
+	k := c.table.Keyed
+	unread := f.liveFrom(0)
 	if k.Partition == nil {
 		return map[string][]int32{"": unread}, nil
 	}
@@ -209,7 +227,7 @@ func (c *hudiChange) partition(ctx context.Context, f *fragment) (map[string][]i
 			for i, field := range k.Partition {
 				switch value := b.Columns[i].Value(row, nil); {
 				case value.Null:
-					steps = append(steps, hudi.DefaultPartition)
+					steps = append(steps, hive.DefaultPartition)
 				case field.Timestamp:
 					steps = append(steps, sliceutil.Map(strings.Split(string(times[i].Bytes(row)), "/"), hudi.EscapePartition)...)
 				default:

@@ -59,8 +59,8 @@ type icebergMirror struct {
 	retired []retiredFile
 	// orphans were found in no version, and garbage is known to be in none that is to come.
 	orphans, garbage []string
-	// isUntidy asks for a version even if nothing has changed, and hasUploads for a look at unfinished ones.
-	isUntidy, hasUploads bool
+	// needsVersion asks for a version even if nothing has changed, and hasUploads for a look at unfinished ones.
+	needsVersion, hasUploads bool
 }
 
 // retiredFile is needed by the snapshots up to one sequence number.
@@ -72,7 +72,7 @@ type retiredFile struct {
 // icebergChange is a snapshot in the making.
 type icebergChange struct {
 	*icebergMirror
-	*edition
+	*export
 	snapshot iceberg.Snapshot
 	columns  []*column
 
@@ -82,11 +82,11 @@ type icebergChange struct {
 	newDeletes map[*dataFile]*roaring.Bitmap
 }
 
-func (m *icebergMirror) publish(ctx context.Context, e *edition) (Version, error) {
+func (m *icebergMirror) publish(ctx context.Context, e *export) (Version, error) {
 	if err := m.refresh(ctx, e.location); err != nil {
 		return Version{}, err
 	}
-	c := &icebergChange{icebergMirror: m, edition: e, removed: map[*iceberg.Entry]bool{}, newDeletes: map[*dataFile]*roaring.Bitmap{}}
+	c := &icebergChange{icebergMirror: m, export: e, removed: map[*iceberg.Entry]bool{}, newDeletes: map[*dataFile]*roaring.Bitmap{}}
 	c.snapshot = iceberg.Snapshot{ID: rand.Int64N(math.MaxInt64) + 1, ParentID: max(m.metadata.SnapshotID, 0), Sequence: m.metadata.LastSequence + 1}
 	definition := m.definition()
 	if err := c.define(ctx); err != nil {
@@ -102,39 +102,43 @@ func (m *icebergMirror) publish(ctx context.Context, e *edition) (Version, error
 		}
 	}
 	expiry := time.Now().Add(-e.settings.RetainFor)
-	if hasExpired := m.metadata.Expire(expiry); hasExpired || isChanged || m.isUntidy {
+	hasExpired := m.metadata.Expire(expiry)
+	if hasExpired || isChanged || m.needsVersion {
 		if err := m.commit(ctx, e.location, expiry); err != nil {
 			return Version{}, err
 		}
 		metrics.PublishedSnapshots.Add(float64(vector.Bit(isChanged)))
 	}
 	return Version{
-		File: e.location.locate(versionFile(m.number)), Metadata: m.content, AsText: parseContents(m.metadata.Properties[contentsKey]).asText(),
-		Snapshot: strconv.FormatInt(m.metadata.SnapshotID, 10), Made: time.UnixMilli(m.metadata.Snapshot(m.metadata.SnapshotID).Millis),
+		File:     e.location.locate(versionFile(m.number)),
+		Snapshot: strconv.FormatInt(m.metadata.SnapshotID, 10),
+		Made:     time.UnixMilli(m.metadata.Snapshot(m.metadata.SnapshotID).Millis),
+		Metadata: m.content,
+		AsText:   parseProvenance(m.metadata.Properties[provenanceKey]).asText(),
 	}, nil
 }
 
 // definition changes whenever anything but the rows does.
 func (m *icebergMirror) definition() string {
-	return fmt.Sprint(m.metadata.SchemaID, m.metadata.SpecID, m.metadata.Properties[contentsKey])
+	return fmt.Sprint(m.metadata.SchemaID, m.metadata.SpecID, m.metadata.Properties[provenanceKey])
 }
 
 // define chooses the columns, the schema and the spec, and removes the fragments whose files cannot stay.
 func (c *icebergChange) define(ctx context.Context) error {
-	old := c.ownContents(parseContents(c.metadata.Properties[contentsKey]))
-	has := mirrored{}
-	for _, f := range c.edition.fragments {
+	old := c.ownProvenance(parseProvenance(c.metadata.Properties[provenanceKey]))
+	kept := mirroredRows{}
+	for _, f := range c.export.fragments {
 		if known := c.icebergMirror.fragments[f.id()]; known != nil && !known.isWorthMerging(f) {
-			has[f.id()] = known.rows
+			kept[f.id()] = known.rows
 		}
 	}
-	columns, now, err := c.chooseColumns(ctx, old, has)
+	columns, now, err := c.chooseColumns(ctx, old, kept)
 	if err != nil {
 		return err
 	}
 	c.columns = columns
 	for id, f := range c.icebergMirror.fragments {
-		if _, stays := has[id]; !stays {
+		if _, stays := kept[id]; !stays {
 			for _, file := range f.files {
 				c.removed[file.Entry] = true
 			}
@@ -149,12 +153,12 @@ func (c *icebergChange) define(ctx context.Context) error {
 	}
 	c.metadata.UseSchema(fields)
 	c.metadata.UseSpec(c.partitionFields())
-	c.metadata.Properties[contentsKey] = now.String()
+	c.metadata.Properties[provenanceKey] = now.String()
 	return nil
 }
 
 // formerField returns the one that a column has been, or nil. A table that takes another's place has those with its names.
-func (c *icebergChange) formerField(column *column, old contents) *iceberg.Field {
+func (c *icebergChange) formerField(column *column, old provenance) *iceberg.Field {
 	schema := c.metadata.Schema(c.metadata.SchemaID)
 	if was := old.column(column.id); was != nil {
 		return schema.Field(was.Field)
@@ -207,7 +211,8 @@ func (m *icebergMirror) commit(ctx context.Context, l *location, expiry time.Tim
 	}
 	m.number++
 	m.garbage = slices.Concat(m.garbage, m.orphans, superseded)
-	m.orphans, m.isUntidy = nil, false
+	m.orphans = nil
+	m.needsVersion = false
 	for len(m.retired) > 0 && m.retired[0].last < t.Snapshots[0].Sequence {
 		m.garbage = append(m.garbage, m.retired[0].name)
 		m.retired = m.retired[1:]

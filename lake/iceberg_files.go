@@ -22,8 +22,8 @@ const (
 	dataFileFormat = dataFolder + ownPrefix + "%d-%d-%d-"
 	// positionsKey is the note in a data file's footer that has the positions of its rows in their fragment.
 	positionsKey = "gpgo.positions"
-	// mostRuns is how often a memtable's new rows get files of their own, before all its rows are written together.
-	mostRuns = 8
+	// maxRuns is how often a memtable's new rows get files of their own, before all its rows are written together.
+	maxRuns = 8
 )
 
 // mirroredFragment is the files that have a fragment's first rows.
@@ -56,12 +56,13 @@ func (m *icebergMirror) fragment(id uint64) *mirroredFragment {
 	return m.fragments[id]
 }
 
+// isWorthMerging reports whether a fragment has grown so often that its small files should be rewritten as one run.
 func (m *mirroredFragment) isWorthMerging(f *fragment) bool {
 	if f.Inserted == m.rows {
 		return false
 	}
 	runs := slices.CompactFunc(slices.Clone(m.files), func(a, b *dataFile) bool { return a.from == b.from })
-	return len(runs) >= mostRuns
+	return len(runs) >= maxRuns
 }
 
 func (m *mirroredFragment) liveRows() (rows int) {
@@ -73,7 +74,7 @@ func (m *mirroredFragment) liveRows() (rows int) {
 
 // writeFiles writes the data and delete files that the mirror lacks.
 func (c *icebergChange) writeFiles(ctx context.Context) error {
-	for _, f := range c.edition.fragments {
+	for _, f := range c.export.fragments {
 		known := c.fragment(f.id())
 		if err := c.findDeletes(ctx, f, known); err != nil {
 			return err
@@ -107,7 +108,8 @@ func (c *icebergChange) findDeletes(ctx context.Context, f *fragment, known *mir
 		}
 		rows := roaring.New()
 		for _, position := range roaring.And(fresh, file.positions).ToArray() {
-			if row := uint32(file.positions.Rank(position) - 1); file.deleted.CheckedAdd(row) {
+			row := uint32(file.positions.Rank(position) - 1)
+			if file.deleted.CheckedAdd(row) {
 				rows.Add(row)
 			}
 		}
@@ -219,15 +221,20 @@ func (c *icebergChange) writeDeletes(ctx context.Context) error {
 	return nil
 }
 
-// writeDeleteFile takes in the partition's last files while they are not much longer. So they are few, and no delete is written often.
+// writeDeleteFile merges in the partition's newest delete files while they have less than twice its rows. As in
+// size-tiered compaction, the files stay few, and no delete is rewritten often.
 func (c *icebergChange) writeDeleteFile(ctx context.Context, partition string, from []*dataFile) (err error) {
 	file := &deleteFile{positions: iceberg.Positions{}}
 	for _, data := range from {
 		file.positions[data.Path] = c.newDeletes[data]
 	}
 	older := c.deletes[partition]
-	for ; len(older) > 0 && older[len(older)-1].positions.Count() < 2*file.positions.Count(); older = older[:len(older)-1] {
+	for len(older) > 0 {
 		last := older[len(older)-1]
+		if last.positions.Count() >= 2*file.positions.Count() {
+			break
+		}
+		older = older[:len(older)-1]
 		c.removed[last.Entry] = true
 		for path, rows := range last.positions {
 			file.positions.Add(path, rows)

@@ -14,7 +14,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/gpgo/gpgo/format/iceberg"
-	"github.com/gpgo/gpgo/source/dataset"
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -38,7 +38,8 @@ func (m *icebergMirror) refresh(ctx context.Context, l *location) error {
 	case m.number == 0 && hasOthers:
 		return l.errNotEmpty()
 	case m.number == 0:
-		m.metadata, m.orphans = iceberg.New(l.url), found
+		m.metadata = iceberg.New(l.url)
+		m.orphans = found
 		return nil
 	}
 	if err := m.readMetadata(ctx, l); err != nil {
@@ -50,7 +51,7 @@ func (m *icebergMirror) refresh(ctx context.Context, l *location) error {
 	}
 	m.orphans = slices.DeleteFunc(found, func(name string) bool { return needed[name] })
 	hint, err := l.read(ctx, hintFile)
-	m.isUntidy = len(m.orphans) > 0 || err != nil || string(hint) != strconv.Itoa(m.number)
+	m.needsVersion = len(m.orphans) > 0 || err != nil || string(hint) != strconv.Itoa(m.number)
 	return nil
 }
 
@@ -83,14 +84,6 @@ func (m *icebergMirror) listFiles(ctx context.Context, l *location) (own []strin
 	return own, hasOthers, nil
 }
 
-func parseFile[T any](ctx context.Context, l *location, name string, decode func([]byte) (T, error)) (parsed T, _ error) {
-	content, err := l.read(ctx, name)
-	if err == nil {
-		parsed, err = decode(content)
-	}
-	return parsed, dataset.InFile(l.locate(name), err)
-}
-
 func (m *icebergMirror) readMetadata(ctx context.Context, l *location) (err error) {
 	m.metadata, err = parseFile(ctx, l, versionFile(m.number), func(content []byte) (*iceberg.Metadata, error) {
 		m.content = content
@@ -118,7 +111,8 @@ func (m *icebergMirror) readSnapshots(ctx context.Context, l *location) (needed 
 		need := func(located string) bool {
 			name := l.nameOf(located)
 			isLast := !needed[name]
-			if needed[name] = true; isLast && !isCurrent {
+			needed[name] = true
+			if isLast && !isCurrent {
 				m.retired = append(m.retired, retiredFile{name: name, last: snapshot.Sequence})
 			}
 			return isLast
@@ -132,7 +126,9 @@ func (m *icebergMirror) readSnapshots(ctx context.Context, l *location) (needed 
 			if !need(listed.Path) {
 				continue
 			}
-			entries, err := parseFile(ctx, l, l.nameOf(listed.Path), func(content []byte) ([]*iceberg.Entry, error) { return m.metadata.ParseManifest(content, listed) })
+			entries, err := parseFile(ctx, l, l.nameOf(listed.Path), func(content []byte) ([]*iceberg.Entry, error) {
+				return m.metadata.ParseManifest(content, listed)
+			})
 			if err != nil {
 				return nil, err
 			}
@@ -156,15 +152,13 @@ func (m *icebergMirror) readFiles(ctx context.Context, l *location) error {
 		entries = append(entries, each.entries...)
 	}
 	slices.SortStableFunc(entries, func(a, b *iceberg.Entry) int { return cmp.Compare(a.Sequence, b.Sequence) })
+	data, deletes := sliceutil.Partition(entries, func(e *iceberg.Entry) bool { return e.Content == iceberg.Data })
 	isCurrent := map[string]bool{}
-	for _, e := range entries {
+	for _, e := range data {
 		isCurrent[e.Path] = true
 	}
 	deleted := iceberg.Positions{}
-	for _, e := range entries {
-		if e.Content == iceberg.Data {
-			continue
-		}
+	for _, e := range deletes {
 		file := &deleteFile{Entry: e}
 		err := l.withSection(ctx, l.nameOf(e.Path), func(in *io.SectionReader) (err error) {
 			file.positions, err = iceberg.ReadPositions(in)
@@ -179,17 +173,15 @@ func (m *icebergMirror) readFiles(ctx context.Context, l *location) error {
 		}
 		m.deletes[e.PartitionKey()] = append(m.deletes[e.PartitionKey()], file)
 	}
-	for _, e := range entries {
-		if e.Content != iceberg.Data {
-			continue
-		}
+	for _, e := range data {
 		file := &dataFile{Entry: e, deleted: cmp.Or(deleted[e.Path], roaring.New())}
 		var id uint64
 		if _, err := fmt.Sscanf(l.nameOf(e.Path), dataFileFormat, &id, &file.from, &file.to); err != nil {
 			return pgerr.New(pgerr.DataCorrupted, `the published table has the file "%s", which gpgo did not write`, e.Path)
 		}
 		f := m.fragment(id)
-		f.files, f.rows = append(f.files, file), max(f.rows, file.to)
+		f.files = append(f.files, file)
+		f.rows = max(f.rows, file.to)
 	}
 	return nil
 }

@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// mostParts bounds the files that one fragment's rows are split into. Rows that would need
+	// maxFilesPerFragment bounds the files that one fragment's rows are split into. Rows that would need
 	// more, as those of a default partition may, are written under the spec that has no partitions.
-	mostParts         = 64
-	unpartitionedSpec = 0
+	maxFilesPerFragment = 64
+	unpartitionedSpec   = 0
 )
 
 // partitionFields returns those that come nearest to the table's partitions, as far as Iceberg can say the same.
@@ -69,7 +69,7 @@ func transformOf(strategy catalog.Strategy, t types.T, partitions []*catalog.Tab
 	switch {
 	case strategy == catalog.ByList:
 		return iceberg.Identity
-	case strategy == catalog.ByHash && len(partitions) > 1 && len(partitions) <= mostParts:
+	case strategy == catalog.ByHash && len(partitions) > 1 && len(partitions) <= maxFilesPerFragment:
 		return iceberg.Bucket(len(partitions))
 	case strategy == catalog.ByHash || t.Rep != types.RepInt:
 		return ""
@@ -104,15 +104,17 @@ func narrowestRange(partitions []*catalog.Table) int64 {
 		if len(b.From) == 0 || len(b.To) == 0 || b.From[0].Infinite != 0 || b.To[0].Infinite != 0 {
 			continue
 		}
-		if width := b.To[0].Value.Word - b.From[0].Value.Word + int64(vector.Bit(b.ToInclusive)-vector.Bit(b.FromExclusive)); width > 0 {
+		width := b.To[0].Value.Word - b.From[0].Value.Word
+		width += int64(vector.Bit(b.ToInclusive) - vector.Bit(b.FromExclusive))
+		if width > 0 {
 			least = min(least, width)
 		}
 	}
 	return least
 }
 
-// part is some of a fragment's rows that are in one partition.
-type part struct {
+// partitionRows is some of a fragment's rows that are in one partition.
+type partitionRows struct {
 	spec   int
 	values []types.Value
 	rows   []int32
@@ -121,19 +123,20 @@ type part struct {
 var errTooScattered = errors.New("the rows are in too many partitions")
 
 // partition divides some of a fragment's rows by the default spec.
-func (c *icebergChange) partition(ctx context.Context, f *fragment, rows []int32) (parts []*part, _ error) {
+func (c *icebergChange) partition(ctx context.Context, f *fragment, rows []int32) (parts []*partitionRows, _ error) {
 	spec := c.metadata.Spec(c.metadata.SpecID)
-	whole := []*part{{spec: unpartitionedSpec, rows: rows}}
+	whole := []*partitionRows{{spec: unpartitionedSpec, rows: rows}}
 	if len(rows) == 0 {
 		return nil, nil
-	} else if spec.ID == unpartitionedSpec {
+	}
+	if spec.ID == unpartitionedSpec {
 		return whole, nil
 	}
 	sources := sliceutil.Map(spec.Fields, func(field iceberg.PartitionField) *column {
 		return c.columns[slices.IndexFunc(c.columns, func(column *column) bool { return column.output.ID == field.SourceID })]
 	})
 	sourceTypes := sliceutil.Map(sources, func(source *column) types.T { return source.output.Stored() })
-	byKey := map[string]*part{}
+	byKey := map[string]*partitionRows{}
 	values := make([]types.Value, len(sources))
 	var key []byte
 	unread := rows
@@ -148,10 +151,10 @@ func (c *icebergChange) partition(ctx context.Context, f *fragment, rows []int32
 			key = iceberg.AppendPartitionKey(key[:0], values)
 			p := byKey[string(key)]
 			if p == nil {
-				if len(parts) == mostParts {
+				if len(parts) == maxFilesPerFragment {
 					return errTooScattered
 				}
-				p = &part{spec: spec.ID, values: sliceutil.Map(values, types.Value.Clone)}
+				p = &partitionRows{spec: spec.ID, values: sliceutil.Map(values, types.Value.Clone)}
 				byKey[string(key)] = p
 				parts = append(parts, p)
 			}

@@ -15,8 +15,8 @@ import (
 const (
 	// manifestEntries is the most in a manifest, and so the most that are written again when one file goes.
 	manifestEntries = 256
-	// mostShortManifests is how many of one kind may be less than half full before they are merged.
-	mostShortManifests = 8
+	// maxShortManifests is how many of one kind may be less than half full before they are merged.
+	maxShortManifests = 8
 )
 
 // manifest is one of the current snapshot's, with its live entries.
@@ -42,7 +42,7 @@ func (c *icebergChange) retire(located string) {
 
 // addSnapshot writes the manifests that have changed, and their list.
 func (c *icebergChange) addSnapshot(ctx context.Context) error {
-	loose := c.openManifests()
+	loose := c.dissolveManifests()
 	for _, e := range c.added {
 		kind := manifestKind{e.Content, e.SpecID}
 		loose[kind] = append(loose[kind], e)
@@ -61,7 +61,9 @@ func (c *icebergChange) addSnapshot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.snapshot.ManifestList, c.snapshot.SchemaID, c.snapshot.Summary = c.location.locate(name), new(c.metadata.SchemaID), c.summary()
+	c.snapshot.ManifestList = c.location.locate(name)
+	c.snapshot.SchemaID = new(c.metadata.SchemaID)
+	c.snapshot.Summary = c.summary()
 	c.snapshot.Millis = time.Now().UnixMilli()
 	if parent := c.metadata.Snapshot(c.snapshot.ParentID); parent != nil {
 		c.retire(parent.ManifestList)
@@ -85,15 +87,15 @@ func (c *icebergChange) hasFilesOf(spec int, loose map[manifestKind][]*iceberg.E
 	return slices.ContainsFunc(c.manifests, func(m *manifest) bool { return m.SpecID == spec })
 }
 
-// openManifests retires those that lose a file or are worth merging, and returns their entries as the new snapshot has them.
-func (c *icebergChange) openManifests() map[manifestKind][]*iceberg.Entry {
+// dissolveManifests retires those that lose a file or are worth merging, and returns their entries as the new snapshot has them.
+func (c *icebergChange) dissolveManifests() map[manifestKind][]*iceberg.Entry {
 	short := map[manifestKind]int{}
 	for _, m := range c.manifests {
 		short[m.kind()] += vector.Bit(m.isShort())
 	}
 	opened, kept := sliceutil.Partition(c.manifests, func(m *manifest) bool {
 		losesFile := slices.ContainsFunc(m.entries, func(e *iceberg.Entry) bool { return c.removed[e] })
-		return losesFile || len(m.entries) == 0 || m.isShort() && short[m.kind()] >= mostShortManifests
+		return losesFile || len(m.entries) == 0 || m.isShort() && short[m.kind()] >= maxShortManifests
 	})
 	c.manifests = kept
 	loose := map[manifestKind][]*iceberg.Entry{}
@@ -102,7 +104,8 @@ func (c *icebergChange) openManifests() map[manifestKind][]*iceberg.Entry {
 		for _, e := range m.entries {
 			e.Status = iceberg.Existing
 			if c.removed[e] {
-				e.Status, e.SnapshotID = iceberg.Deleted, c.snapshot.ID
+				e.Status = iceberg.Deleted
+				e.SnapshotID = c.snapshot.ID
 				c.retire(e.Path)
 			}
 			loose[m.kind()] = append(loose[m.kind()], e)

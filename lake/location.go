@@ -33,8 +33,8 @@ type location struct {
 	folder   string
 	claim    claim
 	takeOver bool
-	// unshown are the files that the attempt has written, and that no version can have yet.
-	unshown []string
+	// uncommitted are the files that the attempt has written, and that no version can have yet.
+	uncommitted []string
 }
 
 // claim is what a data directory remembers of a location. A backup has none.
@@ -47,7 +47,8 @@ type claim struct {
 
 func (p *Publisher) openLocation(c *catalog.Catalog, owner catalog.OID, url string, takeOver bool) (*location, error) {
 	access := p.Access(c, owner)
-	access.MakeFolders, access.Durable = true, true
+	access.MakeFolders = true
+	access.Durable = true
 	store, folder, err := access.Resolve(url + "/")
 	if err != nil {
 		return nil, err
@@ -86,11 +87,11 @@ func (l *location) errNotEmpty() error {
 // nextToken returns the token for the version after one, which is empty if there is none, once the data directory has noted it.
 func (l *location) nextToken(current string) (string, error) {
 	// An attempt that seemed to fail may yet arrive, so its token stays while it could be the next.
-	const mostAttempts = 64
+	const maxAttempts = 64
 	tokens := l.claim.Tokens
 	if len(tokens) == 0 || tokens[0] != current {
 		tokens = []string{current}
-	} else if len(tokens) > mostAttempts {
+	} else if len(tokens) > maxAttempts {
 		tokens = slices.Delete(tokens, 1, 2)
 	}
 	token := rand.Text()
@@ -100,10 +101,12 @@ func (l *location) nextToken(current string) (string, error) {
 
 // putVersion makes the file of a version, which follows the one with the given name unless that is empty.
 func (l *location) putVersion(ctx context.Context, name, previous string, content []byte) error {
-	l.unshown = nil // even after an error, which may be only that of a response
-	if err := l.put(ctx, name, content, objstore.Keep); pgerr.Is(err, pgerr.DuplicateFile) {
+	l.uncommitted = nil // even after an error, which may be only that of a response
+	err := l.put(ctx, name, content, objstore.Keep)
+	if pgerr.Is(err, pgerr.DuplicateFile) {
 		return pgerr.New(pgerr.ObjectInUse, `file "%s" was written meanwhile`, l.locate(name)).Hint("Another server may be publishing there.")
-	} else if err != nil || previous == "" {
+	}
+	if err != nil || previous == "" {
 		return err
 	}
 	// Old versions are removed in order. So if the one before is gone, another server had this number long ago.
@@ -113,12 +116,12 @@ func (l *location) putVersion(ctx context.Context, name, previous string, conten
 	return cmp.Or(l.remove(ctx, name), l.errOtherServer())
 }
 
-// takeBack tries to remove what a failed attempt has written. What it leaves goes with a later version.
-func (l *location) takeBack(ctx context.Context) {
-	const patience = 2 * time.Second
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+// removeUncommitted tries to remove what a failed attempt has written. What it leaves goes with a later version.
+func (l *location) removeUncommitted(ctx context.Context) {
+	const timeout = 2 * time.Second
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	for _, name := range l.unshown {
+	for _, name := range l.uncommitted {
 		if l.remove(ctx, name) != nil {
 			return
 		}
@@ -132,6 +135,15 @@ func (l *location) nameOf(located string) string { return strings.TrimPrefix(loc
 
 func (l *location) read(ctx context.Context, name string) ([]byte, error) {
 	return objstore.ReadAll(ctx, l.store, l.folder+name)
+}
+
+// parseFile reads and decodes a small file. Its errors name the file.
+func parseFile[T any](ctx context.Context, l *location, name string, decode func([]byte) (T, error)) (parsed T, _ error) {
+	content, err := l.read(ctx, name)
+	if err == nil {
+		parsed, err = decode(content)
+	}
+	return parsed, dataset.InFile(l.locate(name), err)
 }
 
 func (l *location) exists(ctx context.Context, name string) (bool, error) {
@@ -154,16 +166,7 @@ func (l *location) withSection(ctx context.Context, name string, use func(*io.Se
 	if err != nil {
 		return err
 	}
-	file, err := o.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	section, err := file.Section()
-	if err == nil {
-		err = use(section)
-	}
-	return dataset.InFile(o.Name, err)
+	return dataset.InputOf(o).WithSection(ctx, use)
 }
 
 func (l *location) put(ctx context.Context, name string, content []byte, existing objstore.Existing) error {
@@ -173,7 +176,7 @@ func (l *location) put(ctx context.Context, name string, content []byte, existin
 
 // add writes a small file that a coming version will have.
 func (l *location) add(ctx context.Context, name string, content []byte) error {
-	l.unshown = append(l.unshown, name)
+	l.uncommitted = append(l.uncommitted, name)
 	return l.put(ctx, name, content, objstore.Replace)
 }
 
@@ -192,7 +195,7 @@ func (l *location) stream(ctx context.Context, name string, write func(io.Writer
 		return 0, err
 	}
 	metrics.PublishedBytes.Add(float64(counted.bytes))
-	l.unshown = append(l.unshown, name)
+	l.uncommitted = append(l.uncommitted, name)
 	return counted.bytes, w.Commit()
 }
 

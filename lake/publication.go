@@ -10,10 +10,10 @@ import (
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
-// mirror is a published table in one format. It belongs to whoever has its publication's turn, and is dropped after a failure.
+// mirror is a published table in one format. It belongs to whoever holds its publication's mirrorLock, and is dropped after a failure.
 type mirror interface {
-	// publish shows readers an edition, unless they have it already.
-	publish(ctx context.Context, e *edition) (Version, error)
+	// publish shows readers an export, unless they have it already.
+	publish(ctx context.Context, e *export) (Version, error)
 	// clean removes the files that no snapshot needs. Its failure loses nothing.
 	clean(ctx context.Context, l *location) error
 }
@@ -23,10 +23,10 @@ type publication struct {
 	publisher *Publisher
 	location  string
 
-	// turn has a token while the table is being published. Its holder has the mirror, which may be nil.
-	turn   chan struct{}
-	mirror mirror
-	format string
+	// mirrorLock guards mirror, which may be nil, and format. It is a channel so that a wait for it can be cancelled.
+	mirrorLock chan struct{}
+	mirror     mirror
+	format     string
 
 	// The publisher's lock guards the rest.
 	users int
@@ -59,7 +59,8 @@ func (pub *publication) follow(table *catalog.Table) {
 	if pub.table == nil || pub.table.OID != table.OID || pub.settings.Format != settings.Format {
 		pub.progress = progress{currentAt: time.Now()}
 	}
-	pub.table, pub.settings = table, settings
+	pub.table = table
+	pub.settings = settings
 }
 
 // isDue tries again sooner after a failure, and less soon after each further one.
@@ -86,35 +87,40 @@ func (pub *publication) status(c *catalog.Catalog) Status {
 
 func (pub *publication) publish(ctx context.Context, table catalog.OID, takeOver bool) (Version, error) {
 	select {
-	case pub.turn <- struct{}{}:
-		defer func() { <-pub.turn }()
+	case pub.mirrorLock <- struct{}{}:
+		defer func() { <-pub.mirrorLock }()
 	case <-ctx.Done():
 		return Version{}, context.Cause(ctx)
 	}
 	began := time.Now()
 	committed := pub.publisher.Store.PinCommitted()
-	e, err := pub.newEdition(committed, table, takeOver)
+	e, err := pub.newExport(committed, table, takeOver)
 	var version Version
 	if err == nil {
 		version, err = pub.update(ctx, e)
 	}
 	committed.Close()
 	if err != nil {
-		pub.note(ctx, table, began, err)
+		pub.recordAttempt(ctx, table, began, err)
 		return Version{}, err
 	}
 	pub.publisher.mu.Lock()
 	if pub.table.OID == table && pub.settings.Format == e.settings.Format {
-		pub.version, pub.tree, pub.commit, pub.currentAt = version, e.tree, committed.Number(), began
+		pub.version = version
+		pub.tree = e.tree
+		pub.commit = committed.Number()
+		pub.currentAt = began
 	}
 	pub.publisher.mu.Unlock()
-	pub.note(ctx, table, began, pub.mirror.clean(ctx, e.location))
+	cleanErr := pub.mirror.clean(ctx, e.location)
+	pub.recordAttempt(ctx, table, began, cleanErr)
 	return version, nil
 }
 
-func (pub *publication) update(ctx context.Context, e *edition) (_ Version, err error) {
+func (pub *publication) update(ctx context.Context, e *export) (_ Version, err error) {
 	if pub.mirror == nil || pub.format != e.settings.Format || e.location.takeOver {
-		pub.format, pub.mirror = e.settings.Format, new(icebergMirror)
+		pub.format = e.settings.Format
+		pub.mirror = new(icebergMirror)
 		if pub.format == catalog.Hudi {
 			pub.mirror = new(hudiMirror)
 		}
@@ -125,27 +131,30 @@ func (pub *publication) update(ctx context.Context, e *edition) (_ Version, err 
 		}
 		if err != nil {
 			pub.mirror = nil
-			e.location.takeBack(ctx)
+			e.location.removeUncommitted(ctx)
 		}
 	}()
 	return pub.mirror.publish(ctx, e)
 }
 
-// note records how an attempt ended, unless it was cancelled.
-func (pub *publication) note(ctx context.Context, table catalog.OID, began time.Time, err error) {
+// recordAttempt notes how an attempt ended, unless it was cancelled.
+func (pub *publication) recordAttempt(ctx context.Context, table catalog.OID, began time.Time, err error) {
 	pub.publisher.mu.Lock()
 	defer pub.publisher.mu.Unlock()
 	if pub.table.OID != table || err != nil && ctx.Err() != nil {
 		return
 	}
 	if err == nil {
-		pub.attempted, pub.err, pub.failures = began, nil, 0
+		pub.attempted = began
+		pub.err = nil
+		pub.failures = 0
 		return
 	}
 	metrics.PublishErrors.Inc()
 	if pub.err == nil || pub.err.Error() != err.Error() {
 		pub.publisher.Logger.Warn("could not publish a table", "table", pub.table.Name, "location", pub.location, "error", err)
 	}
-	pub.attempted, pub.err = time.Now(), err
+	pub.attempted = time.Now()
+	pub.err = err
 	pub.failures++
 }

@@ -77,12 +77,13 @@ func (p *Publisher) Close() {
 // follow brings the publications up to the newest catalog. It needs the lock.
 func (p *Publisher) follow() {
 	if c := p.Store.Catalog(); c != p.catalog {
-		p.catalog, p.tables = c, catalog.PublishedTables(c)
+		p.catalog = c
+		p.tables = catalog.PublishedTables(c)
 	}
 	for location, table := range p.tables {
 		pub := p.publications[location]
 		if pub == nil {
-			pub = &publication{publisher: p, location: location, turn: make(chan struct{}, 1)}
+			pub = &publication{publisher: p, location: location, mirrorLock: make(chan struct{}, 1)}
 			p.publications[location] = pub
 		}
 		pub.follow(table)
@@ -146,14 +147,13 @@ func (p *Publisher) release(pub *publication) {
 func (p *Publisher) Publish(ctx context.Context, table catalog.OID, takeOver bool) (Version, error) {
 	p.mu.Lock()
 	pub, err := p.publicationOf(table)
-	if err == nil {
-		pub.users++
-		defer p.release(pub)
-	}
-	p.mu.Unlock()
 	if err != nil {
+		p.mu.Unlock()
 		return Version{}, err
 	}
+	pub.users++
+	p.mu.Unlock()
+	defer p.release(pub)
 	return pub.publish(ctx, table, takeOver)
 }
 
@@ -208,7 +208,7 @@ func (p *Publisher) statuses() (all []Status) {
 	return all
 }
 
-// LagSeconds returns the greatest of any table.
+// LagSeconds returns the greatest lag of any table.
 func (p *Publisher) LagSeconds() (seconds float64) {
 	for _, status := range p.statuses() {
 		seconds = max(seconds, status.Lag.Seconds())

@@ -79,15 +79,24 @@ func (c *copier) send(e *encoder) error {
 	}
 	for _, line := range e.lines {
 		c.sent++
-		if n := len(c.jumps); n == 0 || n < maxJumps && c.jumps[n-1].line-c.jumps[n-1].row != line-c.sent {
-			c.jumps = append(c.jumps, jump{c.sent, line})
-		}
+		c.noteLine(line)
 	}
 	if len(e.text) == 0 {
 		return nil
 	}
 	_, err := c.out.Write(e.text)
 	return err
+}
+
+// noteLine remembers the line of the row that was last sent, unless it follows from the row before.
+func (c *copier) noteLine(line int64) {
+	if n := len(c.jumps); n > 0 {
+		last := c.jumps[n-1]
+		if n == maxJumps || line-last.line == c.sent-last.row {
+			return
+		}
+	}
+	c.jumps = append(c.jumps, jump{c.sent, line})
 }
 
 var copyContext = regexp.MustCompile(`, line (\d+)(, column [^:]*)?`)
@@ -98,7 +107,8 @@ func (c *copier) locate(e *pgconn.PgError) error {
 	if m := copyContext.FindStringSubmatch(e.Where); m != nil {
 		row, _ := strconv.ParseInt(m[1], 10, 64)
 		place = fmt.Sprintf("row %d%s: ", row, m[2])
-		if i := sort.Search(len(c.jumps), func(i int) bool { return c.jumps[i].row > row }) - 1; i >= 0 && i < maxJumps-1 {
+		i := sort.Search(len(c.jumps), func(i int) bool { return c.jumps[i].row > row }) - 1
+		if i >= 0 && i < maxJumps-1 { // after the last that there was room for, lines are unknown
 			place = fmt.Sprintf("line %d%s: ", c.jumps[i].line+row-c.jumps[i].row, m[2])
 		}
 	}

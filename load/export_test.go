@@ -1,4 +1,4 @@
 package load
 
 // FirstBytes lets tests write files that are larger than the sample.
-const FirstBytes = firstBytes
+const FirstBytes = sampleBytes

@@ -8,7 +8,6 @@ import (
 	"github.com/gpgo/gpgo/format/tabular"
 	"github.com/gpgo/gpgo/source/dataset"
 	"github.com/gpgo/gpgo/sql/field"
-	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -47,15 +46,15 @@ func (l *loader) loadFile(t *table, layout *dataset.Layout, file *dataset.File, 
 // newVisitor checks and writes a chunk's rows while others do theirs, and sends them in its turn.
 func (f *fileLoad) newVisitor() tabular.Visitor {
 	e := newEncoder(f.columns, f.table.exists)
-	respellers := make([]*infer.Respeller, len(f.positions))
+	normalizers := make([]*infer.Normalizer, len(f.positions))
 	for i, at := range f.positions {
-		respellers[i] = f.layout.NewRespeller(f.layout.Columns[at])
+		normalizers[i] = f.layout.NewNormalizer(f.layout.Columns[at])
 	}
 	return func(c *tabular.Chunk, await func() bool) error {
 		e.reset()
 		rows, err := c.Next(vector.BatchRows)
 		for ; rows != nil; rows, err = c.Next(vector.BatchRows) {
-			if err = f.encodeText(e, rows, respellers); err != nil {
+			if err = f.encodeText(e, rows, normalizers); err != nil {
 				break
 			}
 		}
@@ -66,7 +65,7 @@ func (f *fileLoad) newVisitor() tabular.Visitor {
 	}
 }
 
-func (f *fileLoad) encodeText(e *encoder, rows *field.Rows, respellers []*infer.Respeller) error {
+func (f *fileLoad) encodeText(e *encoder, rows *field.Rows, normalizers []*infer.Normalizer) error {
 	positions, err := f.layout.Positions(f.file, rows.Names)
 	if err != nil {
 		return err
@@ -76,7 +75,7 @@ func (f *fileLoad) encodeText(e *encoder, rows *field.Rows, respellers []*infer.
 	}
 	for i, at := range f.positions {
 		if own := slices.Index(positions, at); own >= 0 {
-			e.refs[i] = respellers[i].Respell(rows, own, func(row int, err error) { e.reject(row, i, err) })
+			e.refs[i] = normalizers[i].Normalize(rows, own, func(row int, err error) { e.reject(row, i, err) })
 			continue
 		}
 		ref := int64(field.Null)
@@ -111,7 +110,7 @@ func (f *fileLoad) sendParquet() error {
 			rows.Lines = append(rows.Lines, cursor.LineOf(row))
 		}
 		for i, v := range b.Columns {
-			e.refs[i] = appendPrinted(e.refs[i][:0], &rows.Data, v, f.columns[i].t)
+			e.refs[i] = dataset.AppendPrinted(e.refs[i][:0], &rows.Data, v, f.columns[i].t, format)
 			rows.Columns[i].Refs = e.refs[i]
 		}
 		e.encode(rows)
@@ -119,16 +118,4 @@ func (f *fileLoad) sendParquet() error {
 			return err
 		}
 	}
-}
-
-func appendPrinted(refs []int64, data *field.Data, v *vector.Vector, t types.T) []int64 {
-	var buffer [32]byte
-	for row := range v.Len() {
-		ref := int64(field.Null)
-		if value := v.Value(row, buffer[:]); !value.Null {
-			ref = data.Added(t.Print(*data, value, format))
-		}
-		refs = append(refs, ref)
-	}
-	return refs
 }

@@ -127,8 +127,8 @@ func describe(err error) error {
 
 func (l *loader) exec(sql string) error { return describe(l.conn.Exec(l.ctx, sql).Close()) }
 
-// transaction loads everything. If it is hopeful, it trusts each file's first rows.
-func (l *loader) transaction(targets []*target, hopeful bool) error {
+// transaction loads everything. With fromSample, it infers the columns from each file's first rows only.
+func (l *loader) transaction(targets []*target, fromSample bool) error {
 	l.summary = Summary{}
 	err := l.exec("BEGIN")
 	for i := 0; i < len(targets) && err == nil; i++ {
@@ -136,7 +136,7 @@ func (l *loader) transaction(targets []*target, hopeful bool) error {
 			err = l.loadDumps(targets[i].inputs)
 		} else {
 			l.summary.Tables = append(l.summary.Tables, targets[i].table)
-			err = l.loadTable(targets[i], hopeful && l.DryRun == nil)
+			err = l.loadTable(targets[i], fromSample && l.DryRun == nil)
 		}
 	}
 	l.summary.Rejected = l.rejects.count
@@ -153,11 +153,11 @@ func (l *loader) transaction(targets []*target, hopeful bool) error {
 	return err
 }
 
-// firstBytes is how much a hopeful load looks at before it starts.
-const firstBytes = 512 << 10
+// sampleBytes is the size of such a sample.
+const sampleBytes = 512 << 10
 
 // survey finds how the files fit a table, or the columns that it should have.
-func (l *loader) survey(t *table, inputs []dataset.Input, hopeful bool) (*dataset.Layout, error) {
+func (l *loader) survey(t *table, inputs []dataset.Input, fromSample bool) (*dataset.Layout, error) {
 	o := dataset.Options{Options: l.tabular(), Progress: l.progress}
 	if t.exists {
 		o.Table = t.name
@@ -165,8 +165,8 @@ func (l *loader) survey(t *table, inputs []dataset.Input, hopeful bool) (*datase
 			o.Columns = append(o.Columns, types.Field{Name: c.name, Type: c.t})
 		}
 	}
-	if hopeful {
-		o.SampleBytes = firstBytes
+	if fromSample {
+		o.SampleBytes = sampleBytes
 	}
 	l.step = "reading"
 	layout, err := dataset.Survey(l.ctx, inputs, o, format)
@@ -180,12 +180,12 @@ func (l *loader) progress(file string, done, total int64) {
 	}
 }
 
-func (l *loader) loadTable(to *target, hopeful bool) error {
+func (l *loader) loadTable(to *target, fromSample bool) error {
 	t, err := l.findTable(to.table)
 	if err != nil {
 		return err
 	}
-	layout, err := l.survey(t, to.inputs, hopeful)
+	layout, err := l.survey(t, to.inputs, fromSample)
 	if err != nil {
 		return err
 	}

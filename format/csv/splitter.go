@@ -79,7 +79,8 @@ func (s *Splitter) Row() (line []byte, err error) {
 		quote = '\\'
 	}
 	s.nextQuote = s.next(s.nextQuote, quote)
-	s.nextStray = s.next(s.nextStray, s.newline^'\n'^'\r')
+	otherNewline := s.newline ^ '\n' ^ '\r'
+	s.nextStray = s.next(s.nextStray, otherNewline)
 	s.nextNewline = s.next(s.nextNewline, s.newline)
 	end := s.nextNewline
 	if s.nextStray == end-1 && s.newline == '\n' && end < s.End {

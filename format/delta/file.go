@@ -92,9 +92,11 @@ func (s Statistics) Of(column *parquet.Declared) parquet.Stats {
 	stats.Nulls, _ = strconv.ParseInt(string(s.Nulls[name]), 10, 64) // zero if it is not known
 	least, hasLeast := boundOf(t, s.Min[name])
 	greatest, hasGreatest := boundOf(t, s.Max[name])
-	switch precision, _, _ := t.Precision(); {
+	precision, _, _ := t.Precision()
 	// Writers leave NaN out, and some pass decimals through floats.
-	case !hasLeast || !hasGreatest || t.Rep == types.RepFloat || t.Is(types.Bytea) || t.Is(types.Numeric) && precision > digitsOfFloat:
+	isUnreliable := t.Rep == types.RepFloat || t.Is(types.Bytea) || t.Is(types.Numeric) && precision > digitsOfFloat
+	switch {
+	case !hasLeast || !hasGreatest || isUnreliable:
 		return stats
 	case t.Is(types.Text):
 		greatest.Bytes = append(greatest.Bytes, 0xff)

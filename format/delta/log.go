@@ -49,14 +49,16 @@ func NewLog(names []string) *Log {
 		}
 		version, err := strconv.ParseInt(m[1], 10, 64)
 		parts, _ := strconv.Atoi(m[3]) // zero for a single file
-		switch c := (checkpoint{version, parts}); {
+		switch {
 		case err != nil:
 		case m[2] == "":
 			l.Commits[version] = name
 		case parts == 0:
 			l.checkpoints[version] = []string{name}
 		default:
-			if found[c] = append(found[c], name); len(found[c]) == parts {
+			c := checkpoint{version, parts}
+			found[c] = append(found[c], name)
+			if len(found[c]) == parts {
 				l.checkpoints[version] = found[c]
 			}
 		}
@@ -66,7 +68,14 @@ func NewLog(names []string) *Log {
 
 // Newest returns the last version, or -1 if there is none.
 func (l *Log) Newest() int64 {
-	return slices.Max(slices.AppendSeq(slices.AppendSeq([]int64{-1}, maps.Keys(l.Commits)), maps.Keys(l.checkpoints)))
+	newest := int64(-1)
+	for version := range l.Commits {
+		newest = max(newest, version)
+	}
+	for version := range l.checkpoints {
+		newest = max(newest, version)
+	}
+	return newest
 }
 
 // FilesFor returns those whose actions, in order, make a version. It reports false if some are gone.
@@ -98,11 +107,14 @@ type Action struct {
 
 // ParseActions reads a commit, or a checkpoint in JSON.
 func ParseActions(content []byte) (actions []Action, _ error) {
-	for lines := json.NewDecoder(bytes.NewReader(content)); ; {
+	lines := json.NewDecoder(bytes.NewReader(content))
+	for {
 		var a Action
-		if err := lines.Decode(&a); errors.Is(err, io.EOF) {
+		err := lines.Decode(&a)
+		if errors.Is(err, io.EOF) {
 			return actions, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, codec.Damaged(err)
 		}
 		actions = append(actions, a)

@@ -70,10 +70,11 @@ func (t *dataType) declare(name, mapping string) (d parquet.Declared, err error)
 	d.Name = name
 	add := func(part *dataType, name string) {
 		declared, failure := part.declare(name, mapping)
-		d.Fields, err = append(d.Fields, declared), cmp.Or(err, failure)
+		d.Fields = append(d.Fields, declared)
+		err = cmp.Or(err, failure)
 	}
 	var precision, scale int
-	_, notDecimal := fmt.Sscanf(strings.ReplaceAll(t.Name, " ", ""), "decimal(%d,%d)", &precision, &scale)
+	_, decimalErr := fmt.Sscanf(strings.ReplaceAll(t.Name, " ", ""), "decimal(%d,%d)", &precision, &scale)
 	switch {
 	case t.Name == "struct":
 		d.Shape = parquet.StructShape
@@ -96,7 +97,7 @@ func (t *dataType) declare(name, mapping string) (d parquet.Declared, err error)
 		add(t.Value, name)
 	case t.Name == "variant":
 		d.Shape = parquet.VariantShape
-	case notDecimal == nil:
+	case decimalErr == nil:
 		d.Scalar = parquet.Decimal(precision, scale)
 	case primitives[t.Name].Def != nil:
 		d.Scalar = primitives[t.Name]

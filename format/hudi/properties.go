@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/gpgo/gpgo/format/codec"
+	"github.com/gpgo/gpgo/format/hive"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -25,8 +26,6 @@ const (
 	PropertiesFile = MetaFolder + "hoodie.properties"
 	// PartitionMarker is in each folder that is a partition.
 	PartitionMarker = ".hoodie_partition_metadata"
-	// DefaultPartition stands for NULL, and for the empty text.
-	DefaultPartition = "__HIVE_DEFAULT_PARTITION__"
 )
 
 // Properties is a table's configuration.
@@ -86,14 +85,12 @@ func (p Properties) TimelineFolder() string {
 	return MetaFolder + cmp.Or(p["hoodie.timeline.path"], "timeline") + "/"
 }
 
-// HasMetaFields is false for a table with virtual keys.
-func (p Properties) HasMetaFields() bool { return p["hoodie.populate.meta.fields"] != "false" }
-
-// PartitionTexts returns what a partition's path surely says of some columns, by their names.
+// PartitionTexts returns, by column, the values that a partition's path gives beyond doubt. It leaves out the others.
 func (p Properties) PartitionTexts(partition string) map[string]string {
 	generator := strings.ToLower(cmp.Or(p["hoodie.table.keygenerator.class"], p["hoodie.table.keygenerator.type"]))
 	generator = strings.TrimPrefix(generator, "org.apache.hudi.keygen.")
-	names, parts := strings.Split(p["hoodie.table.partition.fields"], ","), strings.Split(partition, "/")
+	names := strings.Split(p["hoodie.table.partition.fields"], ",")
+	parts := strings.Split(partition, "/")
 	if !strings.HasPrefix(generator, "simple") && !strings.HasPrefix(generator, "complex") || len(names) != len(parts) {
 		return nil
 	}
@@ -103,7 +100,7 @@ func (p Properties) PartitionTexts(partition string) map[string]string {
 		if p["hoodie.datasource.write.hive_style_partitioning"] == "true" {
 			text = strings.TrimPrefix(text, names[i]+"=")
 		}
-		if text != "" && text != DefaultPartition && text != "default" && !strings.ContainsAny(text, "%=") {
+		if text != "" && text != hive.DefaultPartition && text != "default" && !strings.ContainsAny(text, "%=") {
 			texts[names[i]] = text
 		}
 	}
@@ -111,17 +108,10 @@ func (p Properties) PartitionTexts(partition string) map[string]string {
 }
 
 // EscapePartition returns a value as a step of a partition's path. It can neither lead elsewhere nor be hidden.
+// Hudi does not tell the empty text from NULL.
 func EscapePartition(text string) string {
 	if text == "" {
-		return DefaultPartition
+		return hive.DefaultPartition
 	}
-	var escaped []byte
-	for i, c := range []byte(text) {
-		if c < ' ' || c == 0x7f || strings.IndexByte(`"#%'*/:=?\{[]^`, c) >= 0 || i == 0 && c == '.' {
-			escaped = fmt.Appendf(escaped, "%%%02X", c)
-		} else {
-			escaped = append(escaped, c)
-		}
-	}
-	return string(escaped)
+	return hive.Escape(text)
 }

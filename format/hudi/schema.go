@@ -52,7 +52,8 @@ func (o *optional) UnmarshalJSON(data []byte) error {
 	var branches []optional
 	err := json.Unmarshal(data, &branches)
 	o.Type = "union"
-	if branches = slices.DeleteFunc(branches, func(b optional) bool { return b.Type == "null" }); len(branches) == 1 {
+	branches = slices.DeleteFunc(branches, func(b optional) bool { return b.Type == "null" })
+	if len(branches) == 1 {
 		*o = branches[0]
 	}
 	return err
@@ -84,7 +85,8 @@ func ParseSchema(text string) ([]parquet.Declared, error) {
 func (t *avroType) declare(name string, defined map[string]parquet.Declared) (d parquet.Declared, err error) {
 	add := func(part *optional, name string) {
 		declared, failure := part.declare(name, defined)
-		d.Fields, err = append(d.Fields, declared), cmp.Or(err, failure)
+		d.Fields = append(d.Fields, declared)
+		err = cmp.Or(err, failure)
 	}
 	for _, s := range scalars {
 		if s.name == t.Type && s.logical == t.Logical {

@@ -1,16 +1,12 @@
 package iceberg
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
@@ -18,7 +14,6 @@ import (
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
-	"github.com/gpgo/gpgo/sql/types/datetime"
 )
 
 // Content is what a file holds.
@@ -92,69 +87,24 @@ type Entry struct {
 	Offset, Length int64
 }
 
-// The records of Avro files are decoded without a schema of gpgo's, since each version and writer has other fields.
-type record map[string]any
-
-func (r record) int(name string) int64 {
-	switch n := r[name].(type) {
-	case int32:
-		return int64(n)
-	case int64:
-		return n
-	}
-	return 0
-}
-
-func (r record) text(name string) string {
-	text, _ := r[name].(string)
-	return text
-}
-
-func (r record) list(name string) []any {
-	list, _ := r[name].([]any)
-	return list
-}
-
-func asRecord(value any) record {
-	r, _ := value.(map[string]any)
-	return r
-}
-
-func (r record) bytes(name string) *[]byte {
-	if value, ok := r[name].([]byte); ok {
-		return &value
-	}
-	return nil
-}
-
-// readRecords shows start a file's header, and visit each record.
-func readRecords(content []byte, start func(*ocf.Reader) error, visit func(record) error) error {
-	r, err := ocf.NewReader(bytes.NewReader(content), ocf.WithSchemaOpts(avro.WithLaxNames(nil)))
-	if err != nil {
-		return damaged(err)
-	}
-	defer r.Close()
-	for err = start(r); err == nil; {
-		var decoded any
-		if err = r.Decode(&decoded); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return damaged(err)
-		}
-		err = visit(asRecord(decoded))
-	}
-	return err
-}
-
 // ParseManifestList reads a snapshot's manifests.
 func ParseManifestList(content []byte) (list []Manifest, _ error) {
 	err := readRecords(content, func(*ocf.Reader) error { return nil }, func(r record) error {
 		m := Manifest{
-			Path: r.text("manifest_path"), Size: r.int("manifest_length"), SpecID: int(r.int("partition_spec_id")), Content: Content(r.int("content")),
-			Sequence: r.int("sequence_number"), MinSequence: r.int("min_sequence_number"), SnapshotID: r.int("added_snapshot_id"),
-			AddedFiles: int32(r.int("added_files_count")), ExistingFiles: int32(r.int("existing_files_count")), DeletedFiles: int32(r.int("deleted_files_count")),
-			AddedRows: r.int("added_rows_count"), ExistingRows: r.int("existing_rows_count"), DeletedRows: r.int("deleted_rows_count"),
-			Partitions: &[]FieldSummary{},
+			Path:          r.text("manifest_path"),
+			Size:          r.int("manifest_length"),
+			SpecID:        int(r.int("partition_spec_id")),
+			Content:       Content(r.int("content")),
+			Sequence:      r.int("sequence_number"),
+			MinSequence:   r.int("min_sequence_number"),
+			SnapshotID:    r.int("added_snapshot_id"),
+			AddedFiles:    int32(r.int("added_files_count")),
+			ExistingFiles: int32(r.int("existing_files_count")),
+			DeletedFiles:  int32(r.int("deleted_files_count")),
+			AddedRows:     r.int("added_rows_count"),
+			ExistingRows:  r.int("existing_rows_count"),
+			DeletedRows:   r.int("deleted_rows_count"),
+			Partitions:    &[]FieldSummary{},
 		}
 		for _, item := range r.list("partitions") {
 			field := asRecord(item)
@@ -165,7 +115,8 @@ func ParseManifestList(content []byte) (list []Manifest, _ error) {
 		if r["key_metadata"] != nil {
 			return ErrEncrypted()
 		}
-		if list = append(list, m); m.Path == "" {
+		list = append(list, m)
+		if m.Path == "" {
 			return damaged(errors.New("it is no manifest list"))
 		}
 		return nil
@@ -196,11 +147,20 @@ func (m *Metadata) ParseManifest(content []byte, manifest Manifest) (entries []*
 	err := readRecords(content, start, func(r record) error {
 		file := asRecord(r["data_file"])
 		e := &Entry{
-			Status: Status(r.int("status")), SnapshotID: cmp.Or(r.int("snapshot_id"), manifest.SnapshotID), Sequence: r.int("sequence_number"),
-			Content: Content(file.int("content")), Path: file.text("file_path"), Format: strings.ToUpper(file.text("file_format")),
-			Rows: file.int("record_count"), Size: file.int("file_size_in_bytes"), SpecID: manifest.SpecID, Metrics: metricsOf(file),
-			Encrypted: file["key_metadata"] != nil, Referenced: file.text("referenced_data_file"),
-			Offset: file.int("content_offset"), Length: file.int("content_size_in_bytes"),
+			Status:     Status(r.int("status")),
+			SnapshotID: cmp.Or(r.int("snapshot_id"), manifest.SnapshotID),
+			Sequence:   r.int("sequence_number"),
+			Content:    Content(file.int("content")),
+			Path:       file.text("file_path"),
+			Format:     strings.ToUpper(file.text("file_format")),
+			Rows:       file.int("record_count"),
+			Size:       file.int("file_size_in_bytes"),
+			SpecID:     manifest.SpecID,
+			Metrics:    metricsOf(file),
+			Encrypted:  file["key_metadata"] != nil,
+			Referenced: file.text("referenced_data_file"),
+			Offset:     file.int("content_offset"),
+			Length:     file.int("content_size_in_bytes"),
 		}
 		if r["sequence_number"] == nil {
 			e.Sequence = manifest.Sequence
@@ -215,7 +175,8 @@ func (m *Metadata) ParseManifest(content []byte, manifest Manifest) (entries []*
 			}
 			e.Partition = append(e.Partition, value)
 		}
-		if entries = append(entries, e); e.Path == "" || e.Rows < 0 {
+		entries = append(entries, e)
+		if e.Path == "" || e.Rows < 0 {
 			return damaged(errors.New("it is no manifest"))
 		}
 		return nil
@@ -282,49 +243,4 @@ func metricsOf(file record) map[int32]Metrics {
 	each("lower_bounds", func(m *Metrics, pair record) { m.Lower, _ = pair["value"].([]byte) })
 	each("upper_bounds", func(m *Metrics, pair record) { m.Upper, _ = pair["value"].([]byte) })
 	return all
-}
-
-// fromAvro converts a partition's value.
-func fromAvro(t Type, decoded any) (_ types.Value, ok bool) {
-	s, isScalar := t.Scalar()
-	if !isScalar {
-		return types.Null, true
-	}
-	switch v := decoded.(type) {
-	case nil:
-		return types.Null, true
-	case bool:
-		return types.BoolValue(v), s.Is(types.Bool)
-	case int32:
-		return fromAvro(t, int64(v))
-	case int64:
-		value, ok := fromWord(s, v)
-		return value, ok && s.Rep == types.RepInt
-	case float32:
-		return fromAvro(t, float64(v))
-	case float64:
-		return types.FloatValue(v), s.Rep == types.RepFloat
-	case time.Duration:
-		return fromAvro(t, v.Microseconds())
-	case time.Time:
-		if s.Is(types.Date) {
-			return fromAvro(t, datetime.FloorDiv(v.Unix(), 86400))
-		}
-		return fromAvro(t, v.Round(time.Microsecond).UnixMicro())
-	case *big.Rat:
-		_, scale, _ := t.digits()
-		value, err := s.Input(nil, []byte(v.FloatString(scale)), types.DefaultFormat())
-		return value, err == nil
-	case string:
-		if s.Is(types.Bytea) {
-			return types.TextValue(v), true
-		}
-		value, err := s.Input(nil, []byte(v), types.DefaultFormat())
-		return value, err == nil && types.CheckUTF8([]byte(v)) == nil
-	case [16]byte:
-		return t.Decode(v[:])
-	case []byte:
-		return t.Decode(append([]byte{}, v...))
-	}
-	return types.Null, false
 }

@@ -107,7 +107,8 @@ func ParseMetadata(content []byte) (*Metadata, error) {
 		return nil, damaged(err)
 	}
 	if m.Schemas == nil && m.OnlySchema != nil {
-		m.Schemas, m.SchemaID = []Schema{*m.OnlySchema}, m.OnlySchema.ID
+		m.Schemas = []Schema{*m.OnlySchema}
+		m.SchemaID = m.OnlySchema.ID
 	}
 	if m.Specs == nil {
 		m.Specs = []Spec{{Fields: m.OnlySpec}}
@@ -173,7 +174,8 @@ func (m *Metadata) NameMapping() (mapping []MappedField, _ error) {
 	if !has {
 		return nil, nil
 	}
-	return mapping, damaged(json.Unmarshal([]byte(text), &mapping))
+	err := json.Unmarshal([]byte(text), &mapping)
+	return mapping, damaged(err)
 }
 
 // UseSchema makes some fields the current schema.
@@ -189,35 +191,48 @@ func (m *Metadata) UseSchema(fields []Field) {
 
 // UseSpec makes some fields of the current schema's columns the default spec. It gives them their ids and names.
 func (m *Metadata) UseSpec(fields []PartitionField) {
-	same := func(a, b PartitionField) bool { return a.SourceID == b.SourceID && a.Transform == b.Transform }
-	spec := find(m.Specs, func(s *Spec) bool { return slices.EqualFunc(s.Fields, fields, same) })
+	spec := find(m.Specs, func(s *Spec) bool { return slices.EqualFunc(s.Fields, fields, isSameTransform) })
 	if spec == nil {
-		for i := range fields {
-			if earlier := m.partitionField(func(f *PartitionField) bool { return same(*f, fields[i]) }); earlier != nil {
-				fields[i] = *earlier
-				continue
-			}
-			m.LastPartitionID++
-			fields[i].ID, fields[i].Name = m.LastPartitionID, m.Schema(m.SchemaID).Field(fields[i].SourceID).Name
-			if kind, _ := fields[i].Transform.split(); fields[i].Transform != Identity {
-				fields[i].Name += "_" + kind
-			}
-		}
-		id := 0
-		if len(m.Specs) > 0 {
-			id = m.Specs[len(m.Specs)-1].ID + 1
-		}
-		m.Specs = append(m.Specs, Spec{ID: id, Fields: fields})
-		spec = &m.Specs[len(m.Specs)-1]
+		spec = m.addSpec(fields)
 	}
 	m.SpecID = spec.ID
+	// A column that was added or renamed may have taken the name of a field of any spec.
 	for _, each := range m.Specs {
 		for i := range each.Fields {
-			for f := &each.Fields[i]; m.isNameTaken(f); {
+			f := &each.Fields[i]
+			for m.isNameTaken(f) {
 				f.Name += fmt.Sprint("_", f.ID)
 			}
 		}
 	}
+}
+
+func isSameTransform(a, b PartitionField) bool {
+	return a.SourceID == b.SourceID && a.Transform == b.Transform
+}
+
+// addSpec adds a spec of some fields. One that an earlier spec has keeps its id and name.
+func (m *Metadata) addSpec(fields []PartitionField) *Spec {
+	for i := range fields {
+		f := &fields[i]
+		if earlier := m.partitionField(func(other *PartitionField) bool { return isSameTransform(*other, *f) }); earlier != nil {
+			*f = *earlier
+			continue
+		}
+		m.LastPartitionID++
+		f.ID = m.LastPartitionID
+		f.Name = m.Schema(m.SchemaID).Field(f.SourceID).Name
+		if f.Transform != Identity {
+			kind, _ := f.Transform.split()
+			f.Name += "_" + kind
+		}
+	}
+	id := 0
+	if len(m.Specs) > 0 {
+		id = m.Specs[len(m.Specs)-1].ID + 1
+	}
+	m.Specs = append(m.Specs, Spec{ID: id, Fields: fields})
+	return &m.Specs[len(m.Specs)-1]
 }
 
 // DropOrphanedSpecs removes those that name a column which the current schema lacks, and returns their ids.
@@ -252,7 +267,8 @@ func (m *Metadata) isNameTaken(f *PartitionField) bool {
 
 // AddSnapshot makes a snapshot the current one.
 func (m *Metadata) AddSnapshot(s Snapshot) {
-	m.SnapshotID, m.LastSequence = s.ID, s.Sequence
+	m.SnapshotID = s.ID
+	m.LastSequence = s.Sequence
 	m.Refs = map[string]Ref{"main": {SnapshotID: s.ID, Type: "branch"}}
 	m.Snapshots = append(m.Snapshots, s)
 	m.SnapshotLog = append(m.SnapshotLog, SnapshotEvent{SnapshotID: s.ID, Millis: s.Millis})

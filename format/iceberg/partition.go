@@ -126,11 +126,13 @@ func (t Transform) Bounds(source Type, partition types.Value) (lower, upper type
 		return time.Date(1970, time.Month(1+months), 1, 0, 0, 0, 0, time.UTC).Unix()/86400 - epochDays
 	}
 	var from, to int64 // in days, and then in the source's words
+	// Early writers rounded the times before 1970 up.
+	mayBeRoundedUp := t == Day && n <= 1-epochDays || t != Day && n <= 1
+	// The limits on n keep the bounds from overflowing.
 	switch kind, width := t.split(); {
 	case kind == "truncate" && (s.Is(types.Int4) || s.Is(types.Int8)):
 		return partition, types.IntValue(n + width - 1), n+width > n && n < math.MaxInt32-width
-	// Early writers rounded the times before 1970 up.
-	case epochOf(s) == 0 || t == Day && n <= 1-epochDays || t != Day && n <= 1 || n > 1<<22:
+	case epochOf(s) == 0 || mayBeRoundedUp || n > 1<<22:
 		return lower, upper, false
 	case t == Hour && !s.Is(types.Date):
 		from = n*datetime.Hour - epochMicros

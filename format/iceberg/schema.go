@@ -39,12 +39,7 @@ type Field struct {
 
 // Field returns the column with an id, or nil.
 func (s *Schema) Field(id int32) *Field {
-	for i := range s.Fields {
-		if s.Fields[i].ID == id {
-			return &s.Fields[i]
-		}
-	}
-	return nil
+	return find(s.Fields, func(f *Field) bool { return f.ID == id })
 }
 
 // Type is a primitive such as decimal(9, 2), or a struct, a list or a map.

@@ -12,8 +12,8 @@ import (
 	"github.com/gpgo/gpgo/sql/types/jsondoc"
 )
 
-// Respeller writes the fields of a decided column as its type reads them. It belongs to one goroutine.
-type Respeller struct {
+// Normalizer writes the fields of a decided column as its type reads them. It belongs to one goroutine.
+type Normalizer struct {
 	table  *Table
 	column *Column
 	// evidence goes on from the column's, with the fields that this goroutine sees.
@@ -22,15 +22,15 @@ type Respeller struct {
 	refs     []int64
 }
 
-// NewRespeller returns the Respeller of one of the table's columns.
-func (t *Table) NewRespeller(c *Column) *Respeller {
-	return &Respeller{table: t, column: c, evidence: c.evidence}
+// NewNormalizer returns the Normalizer of one of the table's columns.
+func (t *Table) NewNormalizer(c *Column) *Normalizer {
+	return &Normalizer{table: t, column: c, evidence: c.evidence}
 }
 
-// Respell returns the references of a column's fields, which last until the next call. It appends to the rows' Data.
+// Normalize returns the references of a column's fields, which last until the next call. It appends to the rows' Data.
 // A field that has no such spelling becomes NULL, and is given to reject.
 // If it contradicts what the table's first rows showed, its error is ErrRevise.
-func (r *Respeller) Respell(rows *field.Rows, column int, reject func(row int, err error)) []int64 {
+func (r *Normalizer) Normalize(rows *field.Rows, column int, reject func(row int, err error)) []int64 {
 	c, fields := r.column, &rows.Columns[column]
 	if c.Type.Underlying().Category == types.CategoryString || fields.Kinds == nil && fields.Kind == field.Exact {
 		return fields.Refs
@@ -54,7 +54,7 @@ func (r *Respeller) Respell(rows *field.Rows, column int, reject func(row int, e
 			continue
 		}
 		var err error
-		if r.refs[row], err = r.respellOne(&rows.Data, ref, fields.KindAt(row)); err != nil {
+		if r.refs[row], err = r.normalizeOne(&rows.Data, ref, fields.KindAt(row)); err != nil {
 			r.refs[row] = field.Null
 			reject(row, err)
 		}
@@ -63,13 +63,13 @@ func (r *Respeller) Respell(rows *field.Rows, column int, reject func(row int, e
 }
 
 // holds reports whether the evidence still leads to the column's reading.
-func (r *Respeller) holds() bool {
+func (r *Normalizer) holds() bool {
 	reading, err := r.evidence.decide(r.column.Name, r.table)
 	return err == nil && reading == r.column.reading
 }
 
 // findContradiction rejects the first of some fields after which the reading does not hold.
-func (r *Respeller) findContradiction(rows *field.Rows, column int, reject func(row int, err error)) {
+func (r *Normalizer) findContradiction(rows *field.Rows, column int, reject func(row int, err error)) {
 	fields := &rows.Columns[column]
 	for row, ref := range fields.Refs {
 		if ref < 0 {
@@ -87,7 +87,7 @@ func (r *Respeller) findContradiction(rows *field.Rows, column int, reject func(
 // shortDate is a date whose order its type would guess.
 var shortDate = regexp.MustCompile(`^\d\d?[-/.]\d`)
 
-func (r *Respeller) respellOne(data *field.Data, ref int64, kind field.Kind) (_ int64, err error) {
+func (r *Normalizer) normalizeOne(data *field.Data, ref int64, kind field.Kind) (_ int64, err error) {
 	c, t := r.column, r.column.Type.Underlying()
 	if kind == field.JSONString && (t.Is(types.JSON) || t.Is(types.JSONB)) && c.Declared {
 		return data.Added(jsondoc.AppendString(*data, string(data.Text(ref)))), nil

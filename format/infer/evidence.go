@@ -34,7 +34,7 @@ type evidence struct {
 // fewMisfits is how many values may look like slips, such as a row of totals, in a column of another type.
 const fewMisfits = 3
 
-func (e *evidence) isCurious() bool { return e.possible != 0 && e.misfits <= fewMisfits }
+func (e *evidence) needsMoreValues() bool { return e.possible != 0 && e.misfits <= fewMisfits }
 
 // observe takes all fields at once if their shape allows, and otherwise one by one.
 func (e *evidence) observe(rows *field.Rows, column int, shape *Shape) {
@@ -50,7 +50,7 @@ func (e *evidence) observe(rows *field.Rows, column int, shape *Shape) {
 	}
 	fields := &rows.Columns[column]
 	for row, ref := range fields.Refs {
-		if !e.isCurious() {
+		if !e.needsMoreValues() {
 			break
 		}
 		if ref >= 0 {
@@ -146,7 +146,7 @@ func (e *evidence) decide(column string, t *Table) (readings, error) {
 	if numbers := e.numbers(t); numbers != 0 {
 		return e.decideNumbers(column, numbers, t)
 	}
-	chosen := e.possible & -e.possible
+	chosen := e.possible.preferred()
 	if chosen&asDayFirst != 0 && e.possible&asMonthFirst != 0 {
 		return 0, errDoubt("column %q: every date, such as %s, fits both day-first and month-first; say which with %s or %s",
 			column, e.example, t.Spell("date-order", "dmy"), t.Spell("date-order", "mdy"))
@@ -163,7 +163,7 @@ func (e *evidence) decideNumbers(column string, numbers readings, t *Table) (rea
 	if !e.declared && e.mayBeNoNumbers(t) {
 		return 0, nil
 	}
-	return e.widest(numbers & -numbers), nil
+	return e.widest(numbers.preferred()), nil
 }
 
 // widest leaves it to a declared type which values it takes: the reading only says how they are written.

@@ -85,8 +85,8 @@ func readingsOf(t types.T) readings {
 	return 0
 }
 
-// IsCurious reports whether more values could teach anything.
-func (c *Column) IsCurious() bool { return c.evidence.isCurious() }
+// NeedsMoreValues reports whether more values could teach anything.
+func (c *Column) NeedsMoreValues() bool { return c.evidence.needsMoreValues() }
 
 // Observe takes in the fields of one of some rows' columns, whose Shape is given.
 func (c *Column) Observe(rows *field.Rows, column int, shape *Shape) {

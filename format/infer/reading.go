@@ -95,6 +95,9 @@ func allowedFor(kind field.Kind, declared bool) readings {
 	return 0
 }
 
+// preferred returns the set of only the first of the readings, or the empty set.
+func (r readings) preferred() readings { return r & -r }
+
 // first returns the preferred reading of a set that is not empty.
 func (r readings) first() *reading { return &allReadings[bits.TrailingZeros32(uint32(r))] }
 
@@ -103,7 +106,7 @@ func (r readings) fitting(text []byte) (fit readings) {
 	var scratch [64]byte
 	for ; r != 0; r &= r - 1 {
 		if _, fits := r.first().convert(scratch[:0], text); fits {
-			fit |= r & -r
+			fit |= r.preferred()
 		}
 	}
 	return fit

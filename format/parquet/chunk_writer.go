@@ -32,7 +32,7 @@ type chunkWriter struct {
 	defined, repeated []int32
 	present           []int32
 	dense, stored     vector.Vector
-	coder             coder
+	dictionary        dictionaryBuilder
 	page, compressed  []byte
 }
 
@@ -58,8 +58,8 @@ func (c *chunkWriter) encode(v *vector.Vector) {
 	c.meta.Statistics.NullCount = int64(entries - v.Len())
 	var codes []int32
 	distinct := v
-	if c.meta.Type != pf.Boolean && c.coder.code(v) {
-		codes, distinct = c.coder.codes, &c.coder.distinct
+	if c.meta.Type != pf.Boolean && c.dictionary.build(v) {
+		codes, distinct = c.dictionary.codes, &c.dictionary.distinct
 		header := pf.DictionaryPageHeader{NumValues: int32(distinct.Len()), Encoding: pf.Plain}
 		c.addPage(pf.PageHeader{Type: pf.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, c.appendPlain(c.page[:0], distinct, 0, distinct.Len()))
 		c.meta.DataPageOffset = int64(len(c.pages))
@@ -205,7 +205,7 @@ func (c *chunkWriter) addDataPages(v *vector.Vector, codes []int32, entries int)
 			page = c.appendPlain(page, v, first, first+count)
 		} else {
 			header.Encoding = pf.RLEDictionary
-			width := max(bitsFor(int32(c.coder.distinct.Len()-1)), 1)
+			width := max(bitsFor(int32(c.dictionary.distinct.Len()-1)), 1)
 			page = appendRuns(append(page, byte(width)), codes[first:first+count], width)
 		}
 		c.addPage(pf.PageHeader{Type: pf.DataPage, DataPageHeader: thrift.New(header)}, page)

@@ -109,8 +109,8 @@ func (c *cursor) beginPageV2(header *pf.DataPageHeaderV2, body []byte, size int)
 	c.beginValues(data, header.Encoding, header.NumValues)
 }
 
-// olderDictionary is PLAIN_DICTIONARY, which the library marks as deprecated and many files have.
-const olderDictionary pf.Encoding = 2
+// plainDictionary is PLAIN_DICTIONARY, which the library marks as deprecated and many files have.
+const plainDictionary pf.Encoding = 2
 
 func (c *cursor) beginValues(data []byte, encoding pf.Encoding, entries int32) {
 	if entries < 0 || int64(entries) > c.inChunk {
@@ -120,7 +120,7 @@ func (c *cursor) beginValues(data []byte, encoding pf.Encoding, entries int32) {
 	c.inChunk -= int64(entries)
 	c.table = nil
 	c.plain = data
-	switch isCoded := encoding == pf.RLEDictionary || encoding == olderDictionary; {
+	switch isCoded := encoding == pf.RLEDictionary || encoding == plainDictionary; {
 	case len(data) == 0: // all are NULL
 	case isCoded && c.dictionary == nil:
 		malformed("a column lacks its dictionary")

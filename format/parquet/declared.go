@@ -90,7 +90,8 @@ func (d *Declared) conform(stored *field) *field {
 		f.dropped = slices.Repeat([]bool{true}, len(f.children))
 		for i := range d.Fields {
 			if at := d.Fields[i].placeAmong(stored.children); at >= 0 {
-				f.children[at], f.dropped[at] = d.Fields[i].conform(stored.children[at]), false
+				f.children[at] = d.Fields[i].conform(stored.children[at])
+				f.dropped[at] = false
 			} else {
 				f.absent = append(f.absent, d.Fields[i].Name)
 			}

@@ -69,7 +69,10 @@ func readDeltas(data []byte, limit int) (words []int64, rest []byte) {
 		n := unsigned()
 		return int64(n>>1) ^ -int64(n&1)
 	}
-	blockSize, miniblocks, count, last := unsigned(), unsigned(), unsigned(), signed()
+	blockSize := unsigned()
+	miniblocks := unsigned()
+	count := unsigned()
+	last := signed()
 	const maxBlock = 1 << 20
 	if miniblocks == 0 || blockSize > maxBlock || blockSize/miniblocks%8 != 0 || blockSize < miniblocks || count > uint64(limit) {
 		malformed("a page of differences has an invalid header")

@@ -197,3 +197,16 @@ func (o *Output) errMisfit(t types.T, value types.Value) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidParameterValue, `column "%s" has the value %.50s, which Parquet's type cannot hold`, o.Name, t.Print(nil, value, textFormat)).
 		Hint("Cast the column to text.")
 }
+
+// PrintValues makes dst the text of v's values, for an Output that is text in place of their type t.
+func PrintValues(dst, v *vector.Vector, t types.T, format *types.Format) {
+	var buffer [32]byte
+	dst.Reset(vector.Bytes, v.Len())
+	for row := range v.Len() {
+		if value := v.Value(row, buffer[:]); value.Null {
+			dst.SetNull(row)
+		} else {
+			dst.SetAppended(row, t.Print(dst.Heap(), value, format))
+		}
+	}
+}

@@ -100,7 +100,8 @@ func (p *pages) next() (header pf.PageHeader, body []byte) {
 	for length == 0 {
 		have := len(p.unread)
 		checkPageSize(2 * have)
-		if p.fetch(2*have + 1); len(p.unread) == have {
+		p.fetch(2*have + 1)
+		if len(p.unread) == have {
 			malformed("a column has fewer values than it says")
 		}
 		length = decodeThrift(p.unread, &header)

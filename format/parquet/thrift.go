@@ -116,7 +116,12 @@ func (w *thriftWalk) fields(depth int) bool {
 			return true
 		}
 		hasOwnID, kind := header>>4 == 0, header&15
-		if hasOwnID && !w.value(thriftI16, depth) || kind != thriftTrue && kind != thriftFalse && !w.value(kind, depth+1) {
+		if hasOwnID && !w.value(thriftI16, depth) {
+			return false
+		}
+		// A boolean field's value is its type.
+		isBoolean := kind == thriftTrue || kind == thriftFalse
+		if !isBoolean && !w.value(kind, depth+1) {
 			return false
 		}
 	}

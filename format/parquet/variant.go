@@ -99,9 +99,15 @@ func appendEncodedVariant(dst, encoded []byte, keys func(int) string, depth int)
 	case shortString:
 		return appendStored(dst, textScalar(pf.ByteArray), types.Value{Bytes: body[:header]})
 	}
-	offsetSize, idSize, isLarge, brackets := header&3+1, 0, header>>2&1, "[]"
+	// An array or an object is a count, the ids of an object's keys, the members' offsets, and the members.
+	offsetSize := header&3 + 1
+	idSize := 0
+	isLarge := header >> 2 & 1
+	brackets := "[]"
 	if kind == object {
-		idSize, isLarge, brackets = header>>2&3+1, header>>4&1, "{}"
+		idSize = header>>2&3 + 1
+		isLarge = header >> 4 & 1
+		brackets = "{}"
 	}
 	count := littleEndian(body, 0, 1+3*isLarge)
 	ids := body[1+3*isLarge:]
@@ -131,29 +137,29 @@ func appendVariantPrimitive(dst []byte, id int, body []byte) []byte {
 	switch id {
 	case 0, 1, 2:
 		return append(dst, [...]string{"null", "true", "false"}[id]...)
-	case 3, 4, 5, 6:
+	case 3, 4, 5, 6: // int8 to int64
 		return appendJSONScalar(dst, types.Int8, word(1<<(id-3)))
-	case 7:
+	case 7: // double
 		return appendJSONScalar(dst, types.Float8, word(8))
-	case 8, 9, 10:
+	case 8, 9, 10: // decimals of 4, 8 and 16 bytes
 		coefficient := slices.Clone(body[1 : 1+4<<(id-8)])
 		slices.Reverse(coefficient)
 		return appendStored(dst, decimalScalar(&pf.DecimalType{Scale: int32(body[0])}, false), types.Value{Bytes: coefficient})
-	case 11:
+	case 11: // date
 		return appendStored(dst, dateScalar, word(4))
-	case 12, 13:
+	case 12, 13: // timestamp in microseconds, with a zone and without
 		return timestamp(micros.Value, id == 12)
-	case 14:
+	case 14: // float
 		return appendJSONScalar(dst, types.Float4, types.FloatValue(float64(math.Float32frombits(uint32(word(4).Word)))))
-	case 15:
+	case 15: // binary
 		return appendJSONScalar(dst, types.Bytea, types.Value{Bytes: body[4 : 4+littleEndian(body, 0, 4)]})
-	case 16:
+	case 16: // string
 		return appendStored(dst, textScalar(pf.ByteArray), types.Value{Bytes: body[4 : 4+littleEndian(body, 0, 4)]})
-	case 17:
+	case 17: // time
 		return appendStored(dst, timeScalar(micros), word(8))
-	case 18, 19:
+	case 18, 19: // timestamp in nanoseconds, with a zone and without
 		return timestamp(&pf.NanoSeconds{}, id == 18)
-	case 20:
+	case 20: // uuid
 		return appendJSONScalar(dst, types.UUID, types.Value{Bytes: body[:16]})
 	}
 	malformed("a variant has a value of type %d", id)

@@ -23,7 +23,7 @@ func (c *Chunk) splitDelimited(limit int) (err error) {
 	// The rows are split one after another, and their fields then dealt out to the columns.
 	fields := c.fields[:0]
 	s.Data = s.Data[:s.End]
-	for rows.Len()+len(rows.Broken) < limit && s.At < s.End && err == nil {
+	for rows.Len()+len(rows.Broken) < limit && s.At < s.End {
 		line := c.line + s.Lines
 		var written []byte
 		if written, err = s.Row(); err != nil {

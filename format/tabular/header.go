@@ -12,6 +12,7 @@ import (
 	"github.com/gpgo/gpgo/format/csv"
 	"github.com/gpgo/gpgo/format/infer"
 	"github.com/gpgo/gpgo/sql/types"
+	"github.com/gpgo/gpgo/sql/vector"
 )
 
 // ColumnName returns the name of the column that a cell of a header makes.
@@ -82,14 +83,12 @@ func (s sample) isWideTitle(at int) bool {
 	if next.hasValues() || len(next.cells) < s.width || slices.Contains(next.cells[:next.filled()], "") {
 		return false
 	}
-	signs := slices.DeleteFunc([]bool{
-		title.spaced && !next.spaced,
-		strings.HasPrefix(title.cells[0], "# "),
-		title.filled() < next.filled(),
-		title.isApartFrom(next) && !next.isApartFrom(body[0]),
-		hasColumnOfValues(body, next.filled()),
-	}, func(holds bool) bool { return !holds })
-	return len(signs) >= 2
+	signs := vector.Bit(title.spaced && !next.spaced) +
+		vector.Bit(strings.HasPrefix(title.cells[0], "# ")) +
+		vector.Bit(title.filled() < next.filled()) +
+		vector.Bit(title.isApartFrom(next) && !next.isApartFrom(body[0])) +
+		vector.Bit(hasColumnOfValues(body, next.filled()))
+	return signs >= 2
 }
 
 // hasColumnOfValues reports whether one of the first columns is a number, a date or the like in every row.
@@ -162,8 +161,9 @@ func (s sample) requireNoDoubt(at int, spell infer.Speller) error {
 	first, header, next := s.rows[0], s.rows[at], s.rows[at+1]
 	// A title is seldom a single word, and nothing else tells if no row has a number or a date.
 	firstIsName := !strings.Contains(first.cells[0], " ") && !slices.ContainsFunc(s.rows, sampleRow.hasValues)
+	secondIsRow := at == 1 && (looksLikeData(header, next) || header.spaced && !next.hasValues())
 	switch {
-	case s.mayBeOneColumn(at) && (firstIsName || at == 1 && (looksLikeData(header, next) || header.spaced && !next.hasValues())):
+	case s.mayBeOneColumn(at) && (firstIsName || secondIsRow):
 		return errInput("line %d could be a title or the header; give the header's line with %s, the separator with %s, or use %s",
 			first.line, spell("header-line", ""), spell("delimiter", ""), spell("header", "no"))
 	case looksLikeData(header, next):

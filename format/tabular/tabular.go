@@ -139,8 +139,10 @@ func (f *File) open(stream io.Reader, section func() (*io.SectionReader, error),
 	if r.Compressed || section == nil {
 		section = func() (*io.SectionReader, error) { return f.unpack(r) }
 	}
+	// A text may start with PAR1 too, so without the start of a page header after it, the file's end decides.
+	mayCheckEnd := f.options.Format == "" && !r.Compressed && !inArchive
 	switch {
-	case startsWith(r.Reader, "PAR1\x15"), startsWith(r.Reader, "PAR1") && f.options.Format == "" && !r.Compressed && !inArchive && f.isParquet(section):
+	case startsWith(r.Reader, "PAR1\x15"), startsWith(r.Reader, "PAR1") && mayCheckEnd && f.isParquet(section):
 		if err := f.setFormat(Parquet); err != nil {
 			return err
 		}

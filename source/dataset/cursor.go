@@ -27,7 +27,8 @@ const (
 	Line     = -3
 )
 
-// Lacks returns the column, a boolean, that says whether a row's file lacks one of the layout's. Applied to that, it returns the layout's.
+// Lacks returns the number of a boolean pseudo-column, which is true where a row's file lacks the given column of the
+// layout. These numbers lie below Line, and Lacks is its own inverse.
 func Lacks(column int) int { return Line - 1 - column }
 
 // Reading is one pass over a file. Its cursors share out its chunks or row groups.
@@ -101,8 +102,8 @@ type Cursor struct {
 	failedRow int
 	converter field.Converter
 
-	chunk      *tabular.Chunk
-	respellers []*infer.Respeller
+	chunk       *tabular.Chunk
+	normalizers []*infer.Normalizer
 	// names are the headers for which fields has the index of each column's, or a negative one.
 	names  []string
 	fields []int
@@ -128,7 +129,7 @@ func (r *Reading) NewCursor(columns []int, format *types.Format, readAhead int) 
 	c.fields = slices.Repeat([]int{ignored}, len(columns))
 	if r.file.Format != tabular.Parquet {
 		c.chunk = tabular.NewChunk()
-		c.respellers = make([]*infer.Respeller, len(columns))
+		c.normalizers = make([]*infer.Normalizer, len(columns))
 		return c
 	}
 	for i, column := range columns {
@@ -285,11 +286,11 @@ func (c *Cursor) nextText() (found bool, _ error) {
 			continue
 		}
 		column := c.layout.Columns[c.columns[i]]
-		if c.respellers[i] == nil {
-			c.respellers[i] = c.layout.NewRespeller(column)
+		if c.normalizers[i] == nil {
+			c.normalizers[i] = c.layout.NewNormalizer(column)
 		}
 		reject := func(row int, err error) { c.reject(row, i, err) }
-		refs := c.respellers[i].Respell(rows, at, reject)
+		refs := c.normalizers[i].Normalize(rows, at, reject)
 		c.converter.Convert(&c.own[i], column.Type, rows.Data, refs, reject)
 		c.batch.Columns[i] = &c.own[i]
 	}
@@ -307,88 +308,3 @@ func (c *Cursor) matchFields(names []string) error {
 	c.names = names
 	return err
 }
-
-func (c *Cursor) nextParquet() (found bool, err error) {
-	type rejection struct {
-		row, stored int
-		err         error
-	}
-	var rejected []rejection
-	var b *vector.Batch
-	for b == nil {
-		if !c.inGroup {
-			if c.inGroup, err = c.nextGroup(); !c.inGroup || err != nil {
-				return false, err
-			}
-		}
-		b, err = c.reader.Next(func(row, stored int, err error) { rejected = append(rejected, rejection{row, stored, err}) })
-		if err != nil {
-			return false, err
-		}
-		c.inGroup = b != nil
-	}
-	c.batch.Rows = b.Rows
-	c.nextLine += int64(b.Rows)
-	for _, r := range rejected {
-		c.reject(r.row, slices.Index(c.fields, r.stored), r.err)
-	}
-	for i, at := range c.fields {
-		if at >= 0 {
-			c.batch.Columns[i] = c.cast(i, b.Columns[at], c.stored[at].Type)
-		}
-	}
-	return true, nil
-}
-
-// nextGroup starts on a row group that no other cursor has and that may match, and reports whether there was one.
-func (c *Cursor) nextGroup() (found bool, _ error) {
-	footer := c.opened.footer
-	for {
-		group := int(c.taken.Add(1)) - 1
-		if group >= footer.RowGroups() {
-			return false, nil
-		}
-		if c.MayMatch != nil && !c.MayMatch(func(i int) (logical.Bounds, bool) { return c.boundsIn(group, i) }) {
-			continue
-		}
-		c.nextLine = footer.RowsBefore(group) + 1
-		if report := c.layout.options.Progress; report != nil {
-			report(c.name, int64(group), int64(footer.RowGroups()))
-		}
-		return true, c.reader.Start(group)
-	}
-}
-
-func (c *Cursor) boundsIn(group, i int) (_ logical.Bounds, ok bool) {
-	if c.fields[i] < 0 {
-		return c.layout.Bounds(c.file, c.name, c.columns[i])
-	}
-	stored := c.stored[c.fields[i]]
-	stats := c.opened.footer.Stats(group, stored)
-	ok = !stats.Min.Null && isRelabel(stored.Type, c.layout.Columns[c.columns[i]].Type.Underlying())
-	return logical.Bounds{Min: stats.Min, Max: stats.Max}, ok
-}
-
-// cast gives stored values their column's type. Unless they have it as they stand, that is through their text.
-func (c *Cursor) cast(i int, v *vector.Vector, from types.T) *vector.Vector {
-	to := c.layout.Columns[c.columns[i]].Type.Underlying()
-	if isRelabel(from, to) {
-		return v
-	}
-	c.printed = c.printed[:0]
-	c.refs = c.refs[:0]
-	var buffer [32]byte
-	for row := range v.Len() {
-		ref := int64(field.Null)
-		if value := v.Value(row, buffer[:]); !value.Null {
-			ref = c.printed.Added(from.Print(c.printed, value, exactFormat))
-		}
-		c.refs = append(c.refs, ref)
-	}
-	// Text may stay where it was printed, and the next column is printed there too.
-	c.converter.Convert(&c.own[i], to, slices.Clone(c.printed), c.refs, func(row int, err error) { c.reject(row, i, err) })
-	return &c.own[i]
-}
-
-// exactFormat prints what any session reads back as the same value.
-var exactFormat = types.DefaultFormat()

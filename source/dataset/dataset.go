@@ -40,6 +40,20 @@ func InputOf(o objstore.Object) Input {
 	return Input{Name: o.Name, Size: o.Size, Version: o.Version, Open: o.Open}
 }
 
+// WithSection opens the file, lets use read any part of it, and closes it. The errors of use name the file.
+func (in Input) WithSection(ctx context.Context, use func(*io.SectionReader) error) error {
+	file, err := in.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	section, err := file.Section()
+	if err == nil {
+		err = use(section)
+	}
+	return InFile(in.Name, err)
+}
+
 // InputOfCopy returns the Input of a stream's copy, which stays the caller's to close.
 func InputOfCopy(name string, copied *tempfile.File) Input {
 	return Input{Name: name, Size: copied.Size(), Open: func(context.Context) (objstore.File, error) {

@@ -7,41 +7,27 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpgo/gpgo/format/hive"
 	"github.com/gpgo/gpgo/format/infer"
 	"github.com/gpgo/gpgo/format/tabular"
+	"github.com/gpgo/gpgo/internal/lazymap"
 	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// hiveNull stands for NULL in a folder's name.
-const hiveNull = "__HIVE_DEFAULT_PARTITION__"
-
 // HiveFolder returns the name of the folder for a column's value, which is nil for NULL.
 // It is one step of a path, whatever the two hold.
 func HiveFolder(column string, value []byte) string {
 	if value == nil {
-		return escapeStep(column) + "=" + hiveNull
+		return hive.Escape(column) + "=" + hive.DefaultPartition
 	}
-	step := escapeStep(string(value))
-	if step == hiveNull {
+	step := hive.Escape(string(value))
+	if step == hive.DefaultPartition {
 		step = "%5F" + step[1:]
 	}
-	return escapeStep(column) + "=" + step
-}
-
-// escapeStep writes the bytes that Hive does as %XX, and a first dot, which would hide the folder.
-func escapeStep(text string) string {
-	var step strings.Builder
-	for i, b := range []byte(text) {
-		if b < ' ' || strings.IndexByte("\"#%'*/:=?\\\x7f{[]^", b) >= 0 || i == 0 && b == '.' {
-			fmt.Fprintf(&step, "%%%02X", b)
-		} else {
-			step.WriteByte(b)
-		}
-	}
-	return step.String()
+	return hive.Escape(column) + "=" + step
 }
 
 func unescapeStep(step string) string {
@@ -63,7 +49,7 @@ func folderFields(path string) *field.Rows {
 			continue
 		}
 		column := field.Column{Refs: []int64{field.Null}}
-		if m[2] != hiveNull {
+		if m[2] != hive.DefaultPartition {
 			column.Refs[0] = rows.Data.Add([]byte(unescapeStep(m[2])))
 		}
 		if at := slices.Index(rows.Names, unescapeStep(m[1])); at >= 0 {
@@ -119,13 +105,10 @@ func (s *survey) setPartition(c folderColumn, format *types.Format) (err error) 
 		e.Message = fmt.Sprintf("the folder for column %q: %s", column.Name, e.Message)
 		err = InFile(c.input, e)
 	}
-	refs := s.NewRespeller(column).Respell(c.rows, c.at, reject)
+	refs := s.NewNormalizer(column).Normalize(c.rows, c.at, reject)
 	var v vector.Vector
 	converter := field.Converter{Format: format}
 	converter.Convert(&v, column.Type, c.rows.Data, refs, reject)
-	if c.file.Partition == nil {
-		c.file.Partition = map[int]types.Value{}
-	}
-	c.file.Partition[c.position] = v.Value(0, nil)
+	lazymap.Set(&c.file.Partition, c.position, v.Value(0, nil))
 	return err
 }

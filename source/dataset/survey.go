@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"math"
 	"slices"
 
-	"github.com/gpgo/gpgo/format/infer"
 	"github.com/gpgo/gpgo/format/tabular"
-	"github.com/gpgo/gpgo/sql/field"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -82,12 +78,12 @@ func Survey(ctx context.Context, inputs []Input, o Options, format *types.Format
 	if len(s.Columns) == 0 && o.Columns == nil {
 		return nil, cmp.Or[error](s.firstBroken, pgerr.New(pgerr.BadCopyFileFormat, "%s names no column", inputs[0].Name))
 	}
-	s.noteStrangers(inputs)
+	s.noteUnrelatedFiles(inputs)
 	return s.Layout, nil
 }
 
-// noteStrangers names the files that have no column in common with any other, and so may not belong.
-func (s *survey) noteStrangers(inputs []Input) {
+// noteUnrelatedFiles names the files that have no column in common with any other, and so may not belong.
+func (s *survey) noteUnrelatedFiles(inputs []Input) {
 	filesWith := map[int]int{}
 	for _, f := range s.Files {
 		for position := range f.headers {
@@ -140,12 +136,9 @@ func describe(inputs []Input) string {
 // observeFiles takes the files in order. It opens a few ahead, since a remote one takes a while to answer.
 func (s *survey) observeFiles(inputs []Input) error {
 	const ahead = 8
-	type opening struct {
-		file *opened
-		err  error
-	}
+
 	ctx, cancel := context.WithCancel(s.ctx)
-	var pending []chan opening
+	var pending []<-chan opening
 	defer func() {
 		cancel()
 		for _, result := range pending {
@@ -154,19 +147,12 @@ func (s *survey) observeFiles(inputs []Input) error {
 	}()
 	for i, in := range inputs {
 		// A workbook is held in memory, so it is not worth the wait that it saves.
-		for next := i + len(pending); next < len(inputs) && (next == i || len(pending) < ahead && s.isStreamed()); next++ {
-			result := make(chan opening, 1)
-			pending = append(pending, result)
-			go func() {
-				var o opening
-				defer func() {
-					if r := recover(); r != nil {
-						o.err = pgerr.Recovered(r)
-					}
-					result <- o
-				}()
-				o.file, o.err = s.options.open(ctx, inputs[next], nil)
-			}()
+		for len(pending) == 0 || len(pending) < ahead && s.isStreamed() {
+			next := i + len(pending)
+			if next == len(inputs) {
+				break
+			}
+			pending = append(pending, s.openAsync(ctx, inputs[next]))
 		}
 		o := <-pending[0]
 		pending = pending[1:]
@@ -178,6 +164,28 @@ func (s *survey) observeFiles(inputs []Input) error {
 		}
 	}
 	return nil
+}
+
+// opening is the result of openAsync.
+type opening struct {
+	file *opened
+	err  error
+}
+
+// openAsync opens a file on another goroutine. The caller must receive the result, and close its file.
+func (s *survey) openAsync(ctx context.Context, in Input) <-chan opening {
+	result := make(chan opening, 1)
+	go func() {
+		var o opening
+		defer func() {
+			if r := recover(); r != nil {
+				o.err = pgerr.Recovered(r)
+			}
+			result <- o
+		}()
+		o.file, o.err = s.options.open(ctx, in, nil)
+	}()
+	return result
 }
 
 // isStreamed reports whether the last file was one that takes little memory while it is open.
@@ -207,90 +215,12 @@ func (s *survey) observeFile(in Input, file *opened) error {
 	t := &textSurvey{survey: s, file: f, input: in, hasComment: slices.ContainsFunc(file.Notices, tabular.IsCommentNotice)}
 	err := file.Visit(s.ctx, t.newVisitor)
 	if errors.Is(err, errEnough) {
-		f.Rows *= max(float64(in.Size)/float64(min(t.bytes, file.content.done.Load())+1), 1)
+		// The rest of the file is taken to be like the sample, which is fewer stored bytes if it is compressed.
+		sampled := min(t.bytes, file.content.done.Load())
+		f.Rows *= max(float64(in.Size)/float64(sampled+1), 1)
 		return nil
 	}
 	return err
 }
 
 func toInfer(int) types.T { return types.T{} }
-
-// errEnough ends the survey of a file before its end.
-var errEnough = errors.New("enough has been seen")
-
-// textSurvey is the survey of one file of text.
-type textSurvey struct {
-	*survey
-	file                    *File
-	input                   Input
-	bytes                   int64
-	hasComment, hasEmptyRow bool
-}
-
-// newVisitor measures a chunk's shapes, which is most of the work, before it waits for its turn.
-func (t *textSurvey) newVisitor() tabular.Visitor {
-	var shapes []infer.Shape
-	return func(c *tabular.Chunk, await func() bool) error {
-		for isFirst := true; ; isFirst = false {
-			rows, err := c.Next(math.MaxInt)
-			if rows != nil {
-				shapes = slices.Grow(shapes[:0], len(rows.Columns))[:len(rows.Columns)]
-				for i := range shapes {
-					shapes[i].Measure(rows, i)
-				}
-			}
-			if !await() {
-				return nil
-			}
-			if isFirst && t.hasEnough() {
-				return errEnough
-			}
-			if rows == nil {
-				t.finish(c)
-				return err
-			}
-			if err := t.observe(rows, shapes); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-func (t *textSurvey) hasEnough() bool {
-	if t.bytes == 0 {
-		return false
-	}
-	if o := &t.options; o.SampleBytes > 0 && t.sampledBytes >= o.SampleBytes || o.SampleRows > 0 && t.sampledRows >= o.SampleRows {
-		t.Complete = false
-		return true
-	}
-	return t.file.Format != tabular.JSON && !slices.ContainsFunc(t.Columns, (*infer.Column).IsCurious)
-}
-
-func (t *textSurvey) observe(rows *field.Rows, shapes []infer.Shape) error {
-	if len(rows.Broken) > 0 && t.firstBroken == nil {
-		t.firstBroken = InFile(t.input.Name, rows.Broken[0].Err)
-	}
-	positions, err := t.match(t.file, rows.Names, toInfer)
-	for i, at := range positions {
-		if at != ignored && t.Columns[at].IsCurious() {
-			t.Columns[at].Observe(rows, i, &shapes[i])
-		}
-	}
-	t.file.Rows += float64(rows.Len())
-	t.sampledRows += int64(rows.Len())
-	return err
-}
-
-func (t *textSurvey) finish(c *tabular.Chunk) {
-	t.bytes += int64(c.Size())
-	t.sampledBytes += int64(c.Size())
-	if c.Comment != 0 && !t.hasComment {
-		t.hasComment = true
-		t.notice(t.input.Name + ": " + tabular.CommentNotice(c.Comment))
-	}
-	if c.EmptyRow != 0 && !t.hasEmptyRow {
-		t.hasEmptyRow = true
-		t.notice(fmt.Sprintf("%s: line %d has no values, and such lines are left out; COPY reads them as rows of NULLs", t.input.Name, c.EmptyRow))
-	}
-}

@@ -147,7 +147,7 @@ func (r *Reading) startListed(ctx context.Context) (err error) {
 	return err
 }
 
-// isDeleted reports whether one of the last batch's rows is.
+// isDeleted reports whether a row of the last batch is deleted.
 func (c *Cursor) isDeleted(row int) bool {
 	if c.deleted == nil {
 		return false
@@ -165,10 +165,13 @@ func (c *Cursor) withoutDeleted(b *vector.Batch) *vector.Batch {
 	c.live = c.live[:0]
 	next := int32(0)
 	deleted := c.deleted.Iterator()
-	for deleted.AdvanceIfNeeded(uint32(first)); deleted.HasNext() && int64(deleted.PeekNext()) < first+int64(b.Rows); next++ {
-		for row := int32(int64(deleted.Next()) - first); next < row; next++ {
+	deleted.AdvanceIfNeeded(uint32(first))
+	for deleted.HasNext() && int64(deleted.PeekNext()) < first+int64(b.Rows) {
+		deletedRow := int32(int64(deleted.Next()) - first)
+		for ; next < deletedRow; next++ {
 			c.live = append(c.live, next)
 		}
+		next = deletedRow + 1
 	}
 	if next == 0 {
 		return b

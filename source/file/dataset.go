@@ -88,7 +88,7 @@ func (d *Dataset) Splits(ctx context.Context, request logical.Request) ([]logica
 	return (&passes{start: start, files: len(inputs), end: headroom.Release}).newSplits(readers), nil
 }
 
-// equality returns the place of the column, and the value, if a condition says that the one has just the bytes of the other.
+// equality matches column = constant, for a type whose equal values have equal bytes. It returns the column's place and the constant.
 func equality(condition logical.Expr, columns []logical.ColumnID) (at int, _ types.Value, ok bool) {
 	compare, ok := condition.(*logical.Compare)
 	if !ok || compare.Op != function.Equal {

@@ -181,21 +181,9 @@ func (e *parquetEncoder) Write(b *vector.Batch) error {
 	e.batch.Columns = append(e.batch.Columns[:0], b.Columns...)
 	for i, f := range e.of.fields {
 		if t := f.Type.Underlying(); !e.of.outputs[i].Type.Is(t) {
-			printAll(&e.printed[i], b.Columns[i], t, e.of.Format)
+			parquet.PrintValues(&e.printed[i], b.Columns[i], t, e.of.Format)
 			e.batch.Columns[i] = &e.printed[i]
 		}
 	}
 	return e.Writer.Write(&e.batch)
-}
-
-func printAll(dst, v *vector.Vector, t types.T, format *types.Format) {
-	var buffer [32]byte
-	dst.Reset(vector.Bytes, v.Len())
-	for row := range v.Len() {
-		if value := v.Value(row, buffer[:]); value.Null {
-			dst.SetNull(row)
-		} else {
-			dst.SetAppended(row, t.Print(dst.Heap(), value, format))
-		}
-	}
 }

@@ -26,8 +26,8 @@ func (f Folder) Create(ctx context.Context, folder string) (objstore.Writer, err
 		return nil, err
 	}
 	return &folderFile{Writer: file, remove: func() error {
-		const patience = 5 * time.Second
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+		const timeout = 5 * time.Second
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 		defer cancel()
 		return f.Store.Remove(ctx, key)
 	}}, nil

@@ -61,18 +61,25 @@ type writer struct {
 // Open implements logical.RowSink.
 func (s *Sink) Open(ctx context.Context) (logical.RowWriter, error) {
 	w := &writer{Sink: s, ctx: ctx, reserved: memory.Reservation{Budget: s.Memory}}
-	keys, err := w.chooseColumns()
-	if err == nil && (w.surveys || keys != nil) {
-		w.spool = newSpool(s, keys)
-	} else if err == nil {
-		w.settle()
-		err = w.startFile("")
-	}
-	if err != nil {
+	if err := w.start(); err != nil {
 		w.Close()
 		return nil, err
 	}
 	return w, nil
+}
+
+// start opens the one file or, if all rows must be seen first, the spool.
+func (w *writer) start() error {
+	keys, err := w.chooseColumns()
+	if err != nil {
+		return err
+	}
+	if w.surveys || keys != nil {
+		w.spool = newSpool(w.Sink, keys)
+		return nil
+	}
+	w.settle()
+	return w.startFile("")
 }
 
 // chooseColumns divides the columns into those of the files and the keys of the folders.

@@ -105,8 +105,8 @@ func (s *spool) add(all, kept *vector.Batch) error {
 			return err
 		}
 	}
-	const mostWaiting = 64 << 20
-	if s.waitingBytes < min(s.Memory.Limit()/memoryShare, mostWaiting) {
+	const maxWaitingBytes = 64 << 20
+	if s.waitingBytes < min(s.Memory.Limit()/memoryShare, maxWaitingBytes) {
 		return nil
 	}
 	for _, p := range s.partitions {

@@ -69,7 +69,9 @@ func (s *Stream) Splits(ctx context.Context, request logical.Request) ([]logical
 	rejects := cmp.Or(s.rejects, &pgcopy.Rejects{Log: s.Log})
 	// The files that are open at once share the processors and the memory for parsing.
 	const chunkBytes = 1 << 20
-	ahead := min(runtime.GOMAXPROCS(0), int(request.Memory/chunkBytes))/max(min(len(feeds), readers), 1) + 1
+	parsers := min(runtime.GOMAXPROCS(0), int(request.Memory/chunkBytes))
+	openFeeds := max(min(len(feeds), readers), 1)
+	ahead := parsers/openFeeds + 1
 	headroom := NewHeadroom(ctx, s.Memory)
 	all := &passes{files: len(feeds)}
 	all.start = func(ctx context.Context, i int) (pass, error) {

@@ -41,7 +41,8 @@ func Delta(ctx context.Context, r Request) (*dataset.Table, error) {
 	names, isWhole := log.FilesFor(version)
 	if !isWhole && version == log.Newest() {
 		return nil, pgerr.New(pgerr.DataCorrupted, `the log of the table at "%s" has a gap`, f.name)
-	} else if !isWhole {
+	}
+	if !isWhole {
 		return nil, r.errNoVersion()
 	}
 	actions, err := inParallel(names, func(name string) ([]delta.Action, error) { return f.deltaActions(ctx, f.name+deltaLog+name) })
@@ -86,9 +87,11 @@ func (f *folder) deltaVersion(ctx context.Context, log *delta.Log, r Request) (i
 		if err != nil {
 			return 0, err
 		}
-		if committed, tells := delta.TimeOf(actions); !tells {
+		committed, hasTime := delta.TimeOf(actions)
+		if !hasTime {
 			return 0, pgerr.Unsupported("as_of in a Delta table whose commits have no times").Hint("Give the version as the option snapshot.")
-		} else if !committed.After(r.AsOf) {
+		}
+		if !committed.After(r.AsOf) {
 			break
 		}
 	}

@@ -33,9 +33,11 @@ func Hudi(ctx context.Context, r Request) (_ *dataset.Table, err error) {
 	if t.folder, err = newFolder(r.Access, r.Location); err != nil {
 		return nil, err
 	}
-	if t.properties, err = parse(ctx, t.folder, t.name+hudi.PropertiesFile, hudi.ParseProperties); pgerr.Is(err, pgerr.UndefinedFile) {
+	t.properties, err = parse(ctx, t.folder, t.name+hudi.PropertiesFile, hudi.ParseProperties)
+	if pgerr.Is(err, pgerr.UndefinedFile) {
 		return nil, t.errNoTable("Hudi", "file "+hudi.PropertiesFile)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := t.properties.Check(); err != nil {
@@ -192,7 +194,8 @@ func (t *hudiTable) verify(time string, files []hudi.BaseFile) (_ hudi.Group, is
 		commit := t.commits[instant.Time]
 		for partition, written := range commit.Written {
 			for _, w := range written {
-				switch group := (hudi.Group{Partition: partition, ID: w.ID}); {
+				group := hudi.Group{Partition: partition, ID: w.ID}
+				switch {
 				case w.Path == "":
 				case instant.Time <= time:
 					needed[group] = instant.Time
@@ -205,7 +208,8 @@ func (t *hudiTable) verify(time string, files []hudi.BaseFile) (_ hudi.Group, is
 		}
 		for partition, ids := range commit.Replaced {
 			for _, id := range ids {
-				if group := (hudi.Group{Partition: partition, ID: id}); instant.Time <= time {
+				group := hudi.Group{Partition: partition, ID: id}
+				if instant.Time <= time {
 					delete(needed, group)
 				} else if !isYounger[group] {
 					needed[group] = cmp.Or(needed[group], "0")

@@ -3,15 +3,12 @@ package opentable
 import (
 	"cmp"
 	"context"
-	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/RoaringBitmap/roaring/v2"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gpgo/gpgo/format/iceberg"
 	"github.com/gpgo/gpgo/format/parquet"
@@ -41,17 +38,11 @@ type icebergTable struct {
 // Iceberg lists the files of the table in a folder, or of the one that a metadata file describes.
 func Iceberg(ctx context.Context, r Request) (_ *dataset.Table, err error) {
 	t := &icebergTable{deletes: map[string][]*deleteFile{}}
-	file := usualSpelling(r.Location)
-	if metadataName.MatchString(file) {
-		parent, _ := path.Split(file)
-		t.folder, err = newFolder(r.Access, cmp.Or(strings.TrimSuffix(parent, "metadata/"), "."))
-	} else if t.folder, err = newFolder(r.Access, file); err == nil {
-		file, err = t.currentMetadata(ctx)
-	}
-	if err == nil {
-		t.metadata, err = parse(ctx, t.folder, file, iceberg.ParseMetadata)
-	}
+	file, err := t.findMetadata(ctx, r)
 	if err != nil {
+		return nil, err
+	}
+	if t.metadata, err = parse(ctx, t.folder, file, iceberg.ParseMetadata); err != nil {
 		return nil, err
 	}
 	snapshot, err := t.choose(r)
@@ -63,13 +54,13 @@ func Iceberg(ctx context.Context, r Request) (_ *dataset.Table, err error) {
 		return table, err
 	}
 	isInUsualPlace := strings.HasPrefix(file, t.name+"metadata/")
-	t.hasMoved = isInUsualPlace && (snapshot.ManifestList == "" || strings.HasPrefix(usualSpelling(snapshot.ManifestList), t.home()+"metadata/"))
+	t.hasMoved = isInUsualPlace && (snapshot.ManifestList == "" || strings.HasPrefix(normalizeLocation(snapshot.ManifestList), t.home()+"metadata/"))
 	entries, err := t.entries(ctx, snapshot)
 	if err != nil {
 		return nil, err
 	}
 	for _, e := range entries {
-		if err := t.note(e); err != nil {
+		if err := t.admit(e); err != nil {
 			return nil, err
 		}
 	}
@@ -81,67 +72,12 @@ func Iceberg(ctx context.Context, r Request) (_ *dataset.Table, err error) {
 	return table, nil
 }
 
-var (
-	metadataName = regexp.MustCompile(`\.metadata\.json(\.gz)?$`)
-	// A catalog's files start with their number, and those of a table without one with v and that.
-	metadataVersion = regexp.MustCompile(`^v?(\d+)[-.]`)
-)
-
-// currentMetadata returns the metadata file with the greatest number, since a hint may be behind.
-// It refuses if the folder shows that the numbers may not tell which is the newest.
-func (t *icebergTable) currentMetadata(ctx context.Context) (string, error) {
-	const subfolder = "metadata/"
-	content, err := t.read(ctx, t.name+subfolder+"version-hint.text")
-	if err != nil && !pgerr.Is(err, pgerr.UndefinedFile) {
-		return "", err
-	}
-	hint := strings.TrimSpace(string(content))
-	names, err := t.names(ctx, subfolder)
-	if err != nil {
-		return "", err
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !metadataName.MatchString(name) || !metadataVersion.MatchString(name) })
-	if len(names) == 0 {
-		return "", t.errNoTable("Iceberg", "file metadata/*.metadata.json")
-	}
-	isCatalogs := func(name string) bool { return name[0] != 'v' }
-	if at := slices.IndexFunc(names, func(name string) bool { return name == hint || name == hint+".metadata.json" }); at >= 0 && isCatalogs(names[at]) {
-		return t.name + subfolder + names[at], nil
-	}
-	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(versionOf(b), versionOf(a)) })
-	newest := names[0]
-	for i, name := range names[1:] {
-		isRival := isCatalogs(name) != isCatalogs(newest) || versionOf(name) == versionOf(newest)
-		// A number comes twice after a commit that failed, and after a table was dropped and made again.
-		if !isRival && versionOf(name) == versionOf(names[i]) {
-			if isRival, err = t.areOfTwoTables(ctx, t.name+subfolder+name, t.name+subfolder+names[i]); err != nil {
-				return "", err
-			}
-		}
-		if isRival {
-			return "", pgerr.New(pgerr.AmbiguousParameter, `the table at "%s" has several newest metadata files`, t.name).
-				Detail("Only its catalog knows whether %s is newer than %s.", newest, name).Hint("Give the metadata file as the location.")
-		}
-	}
-	return t.name + subfolder + newest, nil
-}
-
-func versionOf(name string) int {
-	version, _ := strconv.Atoi(metadataVersion.FindStringSubmatch(name)[1]) // too great a number is the greatest
-	return version
-}
-
-func (t *icebergTable) areOfTwoTables(ctx context.Context, files ...string) (bool, error) {
-	both, err := inParallel(files, func(file string) (*iceberg.Metadata, error) { return parse(ctx, t.folder, file, iceberg.ParseMetadata) })
-	return err == nil && both[0].UUID != both[1].UUID, err
-}
-
 // choose returns the requested snapshot, which is nil if the table has never had rows, and sets the schema.
 func (t *icebergTable) choose(r Request) (snapshot *iceberg.Snapshot, _ error) {
 	m := t.metadata
 	t.schema = m.Schema(m.SchemaID)
 	ref, isNamed := m.Refs[r.Snapshot]
-	id, notNumber := strconv.ParseInt(r.Snapshot, 10, 64)
+	id, parseErr := strconv.ParseInt(r.Snapshot, 10, 64)
 	switch {
 	case !r.AsOf.IsZero():
 		snapshot = m.SnapshotAt(r.AsOf)
@@ -149,7 +85,7 @@ func (t *icebergTable) choose(r Request) (snapshot *iceberg.Snapshot, _ error) {
 		return m.Snapshot(m.SnapshotID), nil
 	case isNamed:
 		snapshot = m.Snapshot(ref.SnapshotID)
-	case notNumber == nil:
+	case parseErr == nil:
 		snapshot = m.Snapshot(id)
 	}
 	if snapshot == nil {
@@ -179,11 +115,13 @@ func (t *icebergTable) describe() (table *dataset.Table, err error) {
 	return table, nil
 }
 
-func (t *icebergTable) home() string { return objstore.AsFolder(usualSpelling(t.metadata.Location)) }
+func (t *icebergTable) home() string {
+	return objstore.AsFolder(normalizeLocation(t.metadata.Location))
+}
 
 // locate returns where a file that the metadata names now is.
 func (t *icebergTable) locate(named string) string {
-	if rest, isWithin := strings.CutPrefix(usualSpelling(named), t.home()); isWithin && t.hasMoved {
+	if rest, isWithin := strings.CutPrefix(normalizeLocation(named), t.home()); isWithin && t.hasMoved {
 		return t.name + rest
 	}
 	return named
@@ -206,28 +144,8 @@ func (t *icebergTable) entries(ctx context.Context, snapshot *iceberg.Snapshot) 
 	return slices.DeleteFunc(slices.Concat(entries...), func(e *iceberg.Entry) bool { return e.Status == iceberg.Deleted }), err
 }
 
-// inParallel reads some small files at once, since each may be a request.
-func inParallel[T, R any](files []T, read func(T) (R, error)) ([]R, error) {
-	const atOnce = 8
-	results := make([]R, len(files))
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for i, file := range files {
-		group.Go(func() (err error) {
-			defer func() {
-				if r := recover(); r != nil {
-					err = pgerr.Recovered(r)
-				}
-			}()
-			results[i], err = read(file)
-			return err
-		})
-	}
-	return results, group.Wait()
-}
-
-// note refuses a file that cannot be read, and remembers one of deletes.
-func (t *icebergTable) note(e *iceberg.Entry) error {
+// admit refuses a file that cannot be read, and remembers one of deletes.
+func (t *icebergTable) admit(e *iceberg.Entry) error {
 	switch {
 	case e.Encrypted:
 		return iceberg.ErrEncrypted()

@@ -116,11 +116,13 @@ func (t *icebergTable) loadKeys(d *deleteFile, in *io.SectionReader, hold func(b
 		return err
 	}
 	d.keys = map[string]bool{}
-	unpaid := 0
+	unreserved := 0
 	return t.eachKey(footer, in, d.EqualityIDs, t.identities(d.Entry), func(key []byte) (err error) {
 		d.keys[string(key)] = true
-		if unpaid += bytesPerKey + len(key); unpaid >= step {
-			unpaid, err = 0, hold(unpaid)
+		unreserved += bytesPerKey + len(key)
+		if unreserved >= step {
+			err = hold(unreserved)
+			unreserved = 0
 		}
 		return err
 	})
@@ -134,38 +136,48 @@ type keyPart struct {
 	fixed  types.Value
 }
 
-// eachKey shows visit, for each row of a file, bytes that stand for its values of some columns.
-// Those are their texts, which stay the same when a type is widened.
-func (t *icebergTable) eachKey(footer *parquet.File, in *io.SectionReader, ids []int32, identities map[int32]types.Value, visit func([]byte) error) error {
+// keyParts finds the columns with some ids in a file, and returns also those of them that must be read from it.
+func (t *icebergTable) keyParts(footer *parquet.File, ids []int32, identities map[int32]types.Value) (parts []keyPart, columns []parquet.Column, _ error) {
 	if len(ids) == 0 {
-		return codec.Damaged(errors.New("equality deletes name no column"))
+		return nil, nil, codec.Damaged(errors.New("equality deletes name no column"))
 	}
-	var columns []parquet.Column
-	parts := make([]keyPart, len(ids))
-	for i, id := range ids {
+	for _, id := range ids {
 		field := t.metadata.AnyField(id)
 		if field == nil || field.Type.Fields != nil {
-			return pgerr.Unsupported("an equality delete by a field of a nested column")
+			return nil, nil, pgerr.Unsupported("an equality delete by a field of a nested column")
 		}
 		declared, err := field.Declare(t.mapping)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		column, isStored, err := footer.Find(&declared)
+		if err != nil {
+			return nil, nil, err
+		}
+		part := keyPart{t: declared.Type(), stored: -1, fixed: types.Null}
 		value, isFixed := identities[id]
-		parts[i] = keyPart{t: declared.Type(), stored: -1, fixed: types.Null}
 		switch {
 		case isStored:
-			parts[i] = keyPart{t: column.Type, stored: len(columns)}
+			part = keyPart{t: column.Type, stored: len(columns)}
 			columns = append(columns, column)
 		case isFixed:
-			parts[i].fixed = value
-		case err == nil && field.HasDefault():
-			parts[i].fixed, err = field.Default()
+			part.fixed = value
+		case field.HasDefault():
+			if part.fixed, err = field.Default(); err != nil {
+				return nil, nil, err
+			}
 		}
-		if err != nil {
-			return err
-		}
+		parts = append(parts, part)
+	}
+	return parts, columns, nil
+}
+
+// eachKey shows visit, for each row of a file, bytes that stand for its values of some columns.
+// Those are their texts, which stay the same when a type is widened.
+func (t *icebergTable) eachKey(footer *parquet.File, in *io.SectionReader, ids []int32, identities map[int32]types.Value, visit func([]byte) error) error {
+	parts, columns, err := t.keyParts(footer, ids, identities)
+	if err != nil {
+		return err
 	}
 	format := types.DefaultFormat()
 	var key []byte

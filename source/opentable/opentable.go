@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/gpgo/gpgo/format/deletion"
@@ -43,14 +45,14 @@ type folder struct {
 	key, name string
 }
 
-var otherSpellings = regexp.MustCompile(`^(?i:s3[an]://|file:/(//)?)`)
+var schemeAliases = regexp.MustCompile(`^(?i:s3[an]://|file:/(//)?)`)
 
-// usualSpelling returns a location as objstore takes it.
-func usualSpelling(location string) string {
+// normalizeLocation returns a location as objstore takes it.
+func normalizeLocation(location string) string {
 	if rest, isLocal := strings.CutPrefix(location, "file://localhost/"); isLocal {
 		return "/" + rest
 	}
-	switch prefix := otherSpellings.FindString(location); {
+	switch prefix := schemeAliases.FindString(location); {
 	case prefix == "":
 		return location
 	case prefix[0] == 's' || prefix[0] == 'S':
@@ -61,7 +63,7 @@ func usualSpelling(location string) string {
 }
 
 func newFolder(access *objstore.Access, location string) (*folder, error) {
-	name := objstore.AsFolder(usualSpelling(location))
+	name := objstore.AsFolder(normalizeLocation(location))
 	if scheme := objstore.Scheme(name); scheme != "" && scheme != "s3" {
 		return nil, pgerr.Unsupported("a table whose location starts with %s://", scheme).Hint("Use a path, or a URL with s3://.")
 	}
@@ -71,7 +73,7 @@ func newFolder(access *objstore.Access, location string) (*folder, error) {
 
 // resolve returns the store and key of a file that the metadata names.
 func (f *folder) resolve(location string) (_ objstore.Store, key string, _ error) {
-	location = usualSpelling(location)
+	location = normalizeLocation(location)
 	if rest, isWithin := strings.CutPrefix(location, f.name); isWithin {
 		return f.store, f.key + rest, nil
 	}
@@ -90,13 +92,33 @@ func (f *folder) read(ctx context.Context, location string) ([]byte, error) {
 	return objstore.ReadAll(ctx, store, key)
 }
 
-// parse reads a small file by a function, whose errors it makes name that.
+// parse reads and decodes a small file. Its errors name the file.
 func parse[T any](ctx context.Context, f *folder, location string, decode func([]byte) (T, error)) (parsed T, _ error) {
 	content, err := f.read(ctx, location)
 	if err == nil {
 		parsed, err = decode(content)
 	}
-	return parsed, dataset.InFile(usualSpelling(location), err)
+	return parsed, dataset.InFile(normalizeLocation(location), err)
+}
+
+// inParallel reads some small files at once, since each may be a request.
+func inParallel[T, R any](files []T, read func(T) (R, error)) ([]R, error) {
+	const atOnce = 8
+	results := make([]R, len(files))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, file := range files {
+		group.Go(func() (err error) {
+			defer func() {
+				if r := recover(); r != nil {
+					err = pgerr.Recovered(r)
+				}
+			}()
+			results[i], err = read(file)
+			return err
+		})
+	}
+	return results, group.Wait()
 }
 
 // names lists what is directly in a subfolder.
@@ -121,21 +143,13 @@ func (f *folder) open(ctx context.Context, location string) (objstore.File, erro
 }
 
 func (f *folder) input(location string, size int64) dataset.Input {
-	return dataset.Input{Name: usualSpelling(location), Size: size, Open: func(ctx context.Context) (objstore.File, error) { return f.open(ctx, location) }}
+	open := func(ctx context.Context) (objstore.File, error) { return f.open(ctx, location) }
+	return dataset.Input{Name: normalizeLocation(location), Size: size, Open: open}
 }
 
 // withSection lets use read any part of a file.
 func (f *folder) withSection(ctx context.Context, location string, use func(*io.SectionReader) error) error {
-	file, err := f.open(ctx, location)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	section, err := file.Section()
-	if err == nil {
-		err = use(section)
-	}
-	return dataset.InFile(usualSpelling(location), err)
+	return f.input(location, objstore.UnknownSize).WithSection(ctx, use)
 }
 
 // deletionVector reads one of some length and number of rows, at an offset in a file.

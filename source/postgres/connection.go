@@ -15,13 +15,13 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
-// patience is how long a server may take to heed a cancellation, or to roll back.
-const patience = 10 * time.Second
+// cleanupTimeout is how long a server may take to heed a cancellation, or to roll back.
+const cleanupTimeout = 10 * time.Second
 
 // connection is one to a remote server, with the state of its transaction.
 type connection struct {
-	// turn is a lock that a cancelled statement need not wait for. It guards all below but mirrored.
-	turn chan struct{}
+	// mutex guards all below but mirrored. It is a channel so that a wait for it can be cancelled.
+	mutex chan struct{}
 	// conn is nil while there is none, and remote is what made it.
 	conn   *pgconn.PgConn
 	remote *Remote
@@ -37,16 +37,19 @@ type connection struct {
 
 func (c *connection) lock(ctx context.Context) error {
 	select {
-	case c.turn <- struct{}{}:
+	case c.mutex <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
 }
 
-func (c *connection) unlock() { <-c.turn }
+// lockUninterruptibly is for the work that ends a scan or a transaction, which must happen even after a cancellation.
+func (c *connection) lockUninterruptibly() { c.mutex <- struct{}{} }
 
-// use has run use the connection alone, within its transaction.
+func (c *connection) unlock() { <-c.mutex }
+
+// use calls run with the connection locked, idle, and in its remote transaction.
 func (r *Remote) use(ctx context.Context, run func(*connection) error) error {
 	c := r.Session.connectionFor(r.Mapping)
 	if err := c.lock(ctx); err != nil {
@@ -95,13 +98,14 @@ func (c *connection) begin(ctx context.Context, r *Remote) (err error) {
 			return err
 		}
 	}
-	c.remote, c.inTransaction = r, true
+	c.remote = r
+	c.inTransaction = true
 	return nil
 }
 
 func (c *connection) disconnect() {
 	if c.conn != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 		defer cancel()
 		_ = c.conn.Close(ctx) // the server ends its transaction in any case
 		c.conn = nil
@@ -125,9 +129,9 @@ func (c *connection) watch(ctx context.Context) (stop func()) {
 
 // cancelStatement leaves a deadline on the connection, which the caller must clear.
 func cancelStatement(conn *pgconn.PgConn) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
-	_ = conn.Conn().SetDeadline(time.Now().Add(patience))
+	_ = conn.Conn().SetDeadline(time.Now().Add(cleanupTimeout))
 	_ = conn.CancelRequest(ctx) // if it is lost, the deadline ends the wait
 }
 
@@ -161,16 +165,18 @@ func (c *connection) query(ctx context.Context, sql string, params ...[]byte) (r
 
 // Each step runs under a savepoint of its own, so that one which fails or is cancelled leaves the transaction usable.
 
-func (c *connection) beginStep(ctx context.Context) error { return c.maintain(ctx, "SAVEPOINT step") }
+func (c *connection) beginStep(ctx context.Context) error {
+	return c.execSavepoint(ctx, "SAVEPOINT step")
+}
 
 func (c *connection) endStep(failure error) error {
 	sql := "RELEASE SAVEPOINT step"
 	if failure != nil {
 		sql = "ROLLBACK TO SAVEPOINT step; " + sql
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
-	return cmp.Or(failure, c.maintain(ctx, sql))
+	return cmp.Or(failure, c.execSavepoint(ctx, sql))
 }
 
 func (c *connection) step(ctx context.Context, run func() error) error {
@@ -180,13 +186,13 @@ func (c *connection) step(ctx context.Context, run func() error) error {
 	return c.endStep(run())
 }
 
-// maintain runs statements on savepoints. If they fail, nobody knows the transaction's state, so it is given up.
-func (c *connection) maintain(ctx context.Context, sql string) error {
+// execSavepoint runs statements on savepoints. If they fail, nobody knows the transaction's state, so it is given up.
+func (c *connection) execSavepoint(ctx context.Context, sql string) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
 	// They are quick, and a cancellation must not cost the transaction.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 	defer cancel()
 	err := c.exec(ctx, sql)
 	if err != nil {
@@ -195,8 +201,8 @@ func (c *connection) maintain(ctx context.Context, sql string) error {
 	return err
 }
 
-// mirror gives the remote transaction the local one's savepoints, before a write.
-func (c *connection) mirror(ctx context.Context, count int) error {
+// syncSavepoints gives the remote transaction the local one's savepoints, before a write.
+func (c *connection) syncSavepoints(ctx context.Context, count int) error {
 	var statements []string
 	kept := int(c.mirrored.Load())
 	if kept < c.savepoints {
@@ -208,7 +214,7 @@ func (c *connection) mirror(ctx context.Context, count int) error {
 	if statements == nil {
 		return nil
 	}
-	if err := c.maintain(ctx, strings.Join(statements, "; ")); err != nil {
+	if err := c.execSavepoint(ctx, strings.Join(statements, "; ")); err != nil {
 		return err
 	}
 	c.savepoints = count
@@ -224,18 +230,18 @@ func (c *connection) rollbackTo(count int) {
 	if c.mirrored.Load() < int64(count) {
 		return
 	}
-	c.turn <- struct{}{}
+	c.lockUninterruptibly()
 	defer c.unlock()
 	if c.scan != nil {
 		_ = c.scan.spool(context.Background()) // it is an older cursor's, which is told of a failure
 	}
-	_ = c.maintain(context.Background(), fmt.Sprint("ROLLBACK TO SAVEPOINT s", count))
+	_ = c.execSavepoint(context.Background(), fmt.Sprint("ROLLBACK TO SAVEPOINT s", count))
 	c.savepoints = count
 }
 
-// checkSound fails if the transaction has lost writes that it still counts on.
-func (c *connection) checkSound() error {
-	c.turn <- struct{}{}
+// checkWritesIntact fails if the transaction has lost writes that it still counts on.
+func (c *connection) checkWritesIntact() error {
+	c.lockUninterruptibly()
 	defer c.unlock()
 	if c.hasWritten && c.conn == nil {
 		return c.errLost()
@@ -245,7 +251,7 @@ func (c *connection) checkSound() error {
 
 // end ends the transaction, if there is one, by COMMIT or ROLLBACK.
 func (c *connection) end(ctx context.Context, verb string) (err error) {
-	c.turn <- struct{}{}
+	c.lockUninterruptibly()
 	defer c.unlock()
 	if !c.inTransaction {
 		return nil
@@ -259,7 +265,9 @@ func (c *connection) end(ctx context.Context, verb string) (err error) {
 	if err != nil || !c.remote.KeepsConnection {
 		c.disconnect()
 	}
-	c.inTransaction, c.hasWritten, c.savepoints = false, false, 0
+	c.inTransaction = false
+	c.hasWritten = false
+	c.savepoints = 0
 	c.mirrored.Store(0)
 	return err
 }
@@ -285,7 +293,12 @@ func (c *connection) failure(ctx context.Context, sql string, err error) error {
 	}
 	const shownBytes = 1000
 	e := pgerr.New(pgerr.Code(remote.Code), "%s", remote.Message)
-	e.DetailText, e.HintText, e.Context = remote.Detail, remote.Hint, remote.Where
-	e.Schema, e.Table, e.Column, e.Constraint = remote.SchemaName, remote.TableName, remote.ColumnName, remote.ConstraintName
+	e.DetailText = remote.Detail
+	e.HintText = remote.Hint
+	e.Context = remote.Where
+	e.Schema = remote.SchemaName
+	e.Table = remote.TableName
+	e.Column = remote.ColumnName
+	e.Constraint = remote.ConstraintName
 	return e.Within("remote SQL command: " + types.Clip(sql, shownBytes))
 }

@@ -126,7 +126,8 @@ func (o *copyOut) spool(ctx context.Context) error {
 	}
 	o.spooled = spooled
 	section, err := spooled.Section()
-	if o.err = err; err == nil {
+	o.err = err
+	if err == nil {
 		o.rest = section
 	}
 	return nil
@@ -150,7 +151,7 @@ func (o *copyOut) abandon() {
 }
 
 func (o *copyOut) close() {
-	o.c.turn <- struct{}{}
+	o.c.lockUninterruptibly()
 	defer o.c.unlock()
 	o.abandon()
 	if o.spooled != nil {

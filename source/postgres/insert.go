@@ -62,7 +62,7 @@ func (w *writer) Write(b *vector.Batch) error {
 	for from := 0; from < b.Rows; {
 		sql, params, rows := w.statement(b, from)
 		err := w.remote.use(w.ctx, func(c *connection) error {
-			if err := c.mirror(w.ctx, int(w.remote.Session.savepoints.Load())); err != nil {
+			if err := c.syncSavepoints(w.ctx, int(w.remote.Session.savepoints.Load())); err != nil {
 				return err
 			}
 			c.hasWritten = true

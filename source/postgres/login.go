@@ -23,12 +23,10 @@ func (l Login) equal(other Login) bool {
 	return l.NeedsPassword == other.NeedsPassword && maps.Equal(l.Keywords, other.Keywords)
 }
 
-var valueEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
-
 func (l Login) connectionString() string {
 	var pairs []string
 	for keyword, value := range l.Keywords {
-		pairs = append(pairs, keyword+"='"+valueEscaper.Replace(value)+"'")
+		pairs = append(pairs, conninfo.Pair(keyword, value))
 	}
 	return strings.Join(pairs, " ")
 }

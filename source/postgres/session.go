@@ -40,7 +40,7 @@ func (s *Session) connectionFor(mapping catalog.OID) *connection {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.connections[mapping] == nil {
-		lazymap.Set(&s.connections, mapping, &connection{turn: make(chan struct{}, 1)})
+		lazymap.Set(&s.connections, mapping, &connection{mutex: make(chan struct{}, 1)})
 	}
 	return s.connections[mapping]
 }
@@ -83,7 +83,7 @@ func (s *Session) Commit(ctx context.Context) error {
 	s.savepoints.Store(0)
 	connections := s.all()
 	for _, c := range connections {
-		if err := c.checkSound(); err != nil {
+		if err := c.checkWritesIntact(); err != nil {
 			return err
 		}
 	}
@@ -99,7 +99,7 @@ func (s *Session) Commit(ctx context.Context) error {
 func (s *Session) Rollback() {
 	s.savepoints.Store(0)
 	for _, c := range s.all() {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 		_ = c.end(ctx, "ROLLBACK") // a failure closes the connection, which does the same
 		cancel()
 	}
@@ -108,7 +108,7 @@ func (s *Session) Rollback() {
 // Close closes the connections, once the local transaction has ended.
 func (s *Session) Close() {
 	for _, c := range s.all() {
-		c.turn <- struct{}{}
+		c.lockUninterruptibly()
 		c.disconnect()
 		c.unlock()
 	}

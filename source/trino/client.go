@@ -61,8 +61,8 @@ type statement struct {
 }
 
 const (
-	// patience bounds one request. Trino answers each within seconds, however long its query runs.
-	patience = 2 * time.Minute
+	// requestTimeout bounds one request. Trino answers each within seconds, however long its query runs.
+	requestTimeout = 2 * time.Minute
 	// maxPageBytes is far above the 16 MB that Trino sends at a time, unless a row is longer.
 	maxPageBytes = 256 << 20
 )
@@ -80,7 +80,7 @@ func (c *Cluster) newStatement(sql string) (*statement, error) {
 		transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
 	}
 	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &statement{Cluster: c, sql: sql, client: &http.Client{Transport: transport, Timeout: patience, CheckRedirect: noRedirects}}, nil
+	return &statement{Cluster: c, sql: sql, client: &http.Client{Transport: transport, Timeout: requestTimeout, CheckRedirect: noRedirects}}, nil
 }
 
 func (s *statement) send(ctx context.Context, method, address, body string) (*http.Response, error) {
@@ -119,12 +119,14 @@ func (s *statement) exchange(ctx context.Context, method, address, body string) 
 			content, err = io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
 			_ = response.Body.Close()
 		}
-		wait, isRepeated := pause, err != nil && method == http.MethodGet && !os.IsTimeout(err)
+		wait := pause
+		retry := err != nil && method == http.MethodGet && !os.IsTimeout(err)
 		if err == nil && slices.Contains(busy, response.StatusCode) {
 			seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // or it asks for no pause
-			wait, isRepeated = max(pause, min(time.Duration(seconds)*time.Second, patience)), true
+			wait = max(pause, min(time.Duration(seconds)*time.Second, requestTimeout))
+			retry = true
 		}
-		if !isRepeated || pause > longestPause {
+		if !retry || pause > longestPause {
 			return response, content, err
 		}
 		select {
@@ -139,7 +141,9 @@ func (s *statement) exchange(ctx context.Context, method, address, body string) 
 func (s *statement) nextPage(ctx context.Context) (*page, error) {
 	method, address, body := http.MethodGet, s.next, s.sql
 	if s.sql != "" {
-		method, address, s.sql = http.MethodPost, s.URL.JoinPath("v1", "statement").String(), ""
+		method = http.MethodPost
+		address = s.URL.JoinPath("v1", "statement").String()
+		s.sql = ""
 	} else if address == "" {
 		return nil, nil
 	}

@@ -101,7 +101,8 @@ func (s *split) Next(ctx context.Context) (*vector.Batch, error) {
 }
 
 func (s *split) take(p *page) error {
-	s.rows, s.pageBytes = p.rows(), int64(len(p.Data))
+	s.rows = p.rows()
+	s.pageBytes = int64(len(p.Data))
 	if p.Columns == nil && s.rows == nil {
 		return nil
 	}
@@ -117,7 +118,8 @@ func (s *split) take(p *page) error {
 }
 
 func (s *split) addRow(row jsondoc.Doc) error {
-	if s.values = slices.AppendSeq(s.values[:0], row.Elements()); len(s.values) != len(s.fields) {
+	s.values = slices.AppendSeq(s.values[:0], row.Elements())
+	if len(s.values) != len(s.fields) {
 		return pgerr.New(pgerr.ProtocolViolation, `server "%s" has sent a row of the wrong length`, s.Name)
 	}
 	for i, position := range s.positions {

@@ -89,11 +89,16 @@ func WithPassword(text, password string) string {
 	return with(text, "password", password)
 }
 
+var valueEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+
+// Pair writes a key and its value as the keyword form of a connection string has them.
+func Pair(key, value string) string { return key + "='" + valueEscaper.Replace(value) + "'" }
+
 // with adds a key that a string lacks.
 func with(text, key, value string) string {
 	if !strings.HasPrefix(text, "postgres://") && !strings.HasPrefix(text, "postgresql://") {
 		// It goes first, where no unfinished value can swallow it.
-		return key + "='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value) + "' " + text
+		return Pair(key, value) + " " + text
 	}
 	separator := "?"
 	if strings.Contains(text, "?") {

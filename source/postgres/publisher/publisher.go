@@ -155,6 +155,3 @@ func remote(ctx context.Context, err error) error {
 
 // QuoteName quotes a name whatever it is, since the source has keywords of its own.
 func QuoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-// quoteText is for replication commands, which know no escapes.
-func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -60,7 +60,8 @@ func (s *socket) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := s.Conn.Read(p)
-	if s.shortReads++; n == len(p) {
+	s.shortReads++
+	if n == len(p) {
 		s.shortReads = 0
 	}
 	return n, err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -52,21 +53,24 @@ type Stream struct {
 // Stream takes over a connection for replication, and starts at the first transaction that commits at or after a position.
 func (c *Conn) Stream(ctx context.Context, s *catalog.Subscription, from types.LSN) (*Stream, error) {
 	// In version 1, the source keeps a transaction until it commits, on its disk if need be.
-	args := []string{"proto_version '1'", "publication_names " + quoteText(strings.Join(sliceutil.Map(s.Publications, QuoteName), ","))}
+	args := []string{"proto_version '1'", "publication_names " + parse.QuoteLiteral(strings.Join(sliceutil.Map(s.Publications, QuoteName), ","))}
 	if s.Origin != "any" {
 		if c.Version < 16 {
 			return nil, pgerr.Unsupported("origin = %s with a publisher older than PostgreSQL 16", s.Origin)
 		}
-		args = append(args, "origin "+quoteText(s.Origin))
+		args = append(args, "origin "+parse.QuoteLiteral(s.Origin))
 	}
 	err := pglogrepl.StartReplication(ctx, c.conn, QuoteName(s.Slot), pglogrepl.LSN(from), pglogrepl.StartReplicationOptions{PluginArgs: args})
 	if err != nil {
 		return nil, remote(ctx, err)
 	}
 	c.socket.isStreaming = true
-	stream := &Stream{conn: c.conn}
-	for _, token := range []*chan struct{}{&stream.report, &stream.arrived, &stream.filled, &stream.emptied} {
-		*token = make(chan struct{}, 1)
+	stream := &Stream{
+		conn:    c.conn,
+		report:  make(chan struct{}, 1),
+		arrived: make(chan struct{}, 1),
+		filled:  make(chan struct{}, 1),
+		emptied: make(chan struct{}, 1),
 	}
 	ctx, stream.stop = context.WithCancel(ctx)
 	stream.running.Go(func() { stream.fail(remote(ctx, stream.receive(ctx))) })
@@ -185,9 +189,11 @@ func (s *Stream) Gather(ctx context.Context, until time.Time) error {
 
 func (s *Stream) wait(ctx context.Context) error {
 	for len(s.unread) == 0 {
-		if failure := s.take(); len(s.unread) > 0 {
+		failure := s.take()
+		if len(s.unread) > 0 {
 			return nil
-		} else if failure != nil {
+		}
+		if failure != nil {
 			return failure
 		}
 		select {

@@ -14,8 +14,8 @@ import (
 	"github.com/gpgo/gpgo/storage/table"
 )
 
-// edition is a table as one commit left it, on its way to a location.
-type edition struct {
+// export is one attempt to publish: a table as one commit left it, and the location that it goes to.
+type export struct {
 	committed *storage.Committed
 	table     *catalog.Table
 	settings  catalog.Publishing
@@ -25,7 +25,7 @@ type edition struct {
 	fragments []*fragment
 }
 
-// fragment reads by the columns of the edition's table, whichever partition it is of.
+// fragment reads by the columns of the export's table, whichever partition it is of.
 type fragment struct {
 	table.Reader
 	commit uint64
@@ -35,13 +35,14 @@ func treeOf(c *catalog.Catalog, root *catalog.Table) []*catalog.Table {
 	return append([]*catalog.Table{root}, catalog.Descendants(c, root)...)
 }
 
-func (pub *publication) newEdition(committed *storage.Committed, oid catalog.OID, takeOver bool) (_ *edition, err error) {
+func (pub *publication) newExport(committed *storage.Committed, oid catalog.OID, takeOver bool) (_ *export, err error) {
 	c := committed.Catalog()
-	e := &edition{committed: committed, table: c.Table(oid)}
+	e := &export{committed: committed, table: c.Table(oid)}
 	if e.table == nil {
 		return nil, errNotPublished()
 	}
-	if e.settings, _ = e.table.Publishing(); e.settings.Format == "" || e.settings.Location != pub.location {
+	e.settings, _ = e.table.Publishing()
+	if e.settings.Format == "" || e.settings.Location != pub.location {
 		return nil, errNotPublished()
 	}
 	if e.table.Unpopulated {
@@ -67,10 +68,10 @@ func (pub *publication) newEdition(committed *storage.Committed, oid catalog.OID
 
 func (f *fragment) id() uint64 { return f.Fragment.ID }
 
-// deleted returns those of its first rows that are.
+// deleted returns the deleted rows among its first ones.
 func (f *fragment) deleted(rows int) table.Bitmap { return f.Fragment.DeletedBy(f.commit, rows) }
 
-// liveFrom lists its rows from a position on.
+// liveFrom lists its live rows from a position on.
 func (f *fragment) liveFrom(first int) []int32 {
 	if first >= f.Inserted {
 		return nil
@@ -114,8 +115,8 @@ type parquetFile struct {
 	observe func(*vector.Batch)
 }
 
-// write returns the file's size.
-func (e *edition) write(ctx context.Context, f parquetFile) (int64, error) {
+// write writes a data file, and returns its size.
+func (e *export) write(ctx context.Context, f parquetFile) (int64, error) {
 	p := e.location.publisher
 	select {
 	case p.writing <- struct{}{}:

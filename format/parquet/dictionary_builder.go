@@ -8,9 +8,9 @@ import (
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
-// coder makes a dictionary of stored values, if they repeat enough.
-type coder struct {
-	// These are the result of code.
+// dictionaryBuilder makes a dictionary of stored values, if they repeat enough.
+type dictionaryBuilder struct {
+	// These are the result of build.
 	distinct vector.Vector
 	codes    []int32
 
@@ -18,8 +18,8 @@ type coder struct {
 	firsts, slots []int32
 }
 
-// code reports whether it has made a dictionary of a vector without NULLs.
-func (c *coder) code(v *vector.Vector) bool {
+// build reports whether it has made a dictionary of a vector without NULLs.
+func (c *dictionaryBuilder) build(v *vector.Vector) bool {
 	if v.Len() == 0 {
 		return false
 	}
@@ -40,14 +40,14 @@ func (c *coder) code(v *vector.Vector) bool {
 	return ok
 }
 
-func (c *coder) clearSlots(n int) []int32 {
+func (c *dictionaryBuilder) clearSlots(n int) []int32 {
 	c.slots = vector.Resize(c.slots, n)
 	clear(c.slots)
 	return c.slots
 }
 
 // codeDense has a slot for each word of a narrow range.
-func (c *coder) codeDense(words []int64, least int64, span, limit int) bool {
+func (c *dictionaryBuilder) codeDense(words []int64, least int64, span, limit int) bool {
 	slots := c.clearSlots(span)
 	for row, word := range words {
 		slot := &slots[word-least]
@@ -63,7 +63,7 @@ func (c *coder) codeDense(words []int64, least int64, span, limit int) bool {
 	return true
 }
 
-func (c *coder) codeHashed(v *vector.Vector, isFlat bool, limit int) bool {
+func (c *dictionaryBuilder) codeHashed(v *vector.Vector, isFlat bool, limit int) bool {
 	size := bits.Len(uint(2 * limit))
 	slots := c.clearSlots(1 << size)
 	for row, word := range v.Words {
