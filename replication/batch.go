@@ -52,8 +52,8 @@ func (f *follower) newBatch(fr *frame.Frame) *batch {
 // applyNextBatch waits for changes, and commits those that have gathered.
 func (f *follower) applyNextBatch() error {
 	switch {
-	case f.obstacle != nil && f.committed >= f.described.After:
-		return f.obstacle
+	case f.schemaErr != nil && f.committed >= f.described.After:
+		return f.schemaErr
 	case f.sourceChanged.Load():
 		return errStartOver
 	}
@@ -67,7 +67,7 @@ func (f *follower) applyNextBatch() error {
 		if err := b.read(func(isDrained bool) bool { return isDrained || f.search.endsBatch(b.suspects) }); err != nil {
 			return err
 		}
-		commits = b.hasChanges || f.reached > f.committed && (f.obstacle != nil || time.Since(f.committedAt) > idleCommitInterval)
+		commits = b.hasChanges || f.isPositionDue()
 		if !commits {
 			return nil
 		}
@@ -82,17 +82,23 @@ func (f *follower) applyNextBatch() error {
 	if commits {
 		f.noteCommit()
 	}
-	isPastTrouble := f.obstacle == nil && f.committed > f.search.last
-	if isPastTrouble && commits {
+	isHealthy := f.schemaErr == nil && f.committed > f.search.last
+	if isHealthy && commits {
 		f.backOff = 0
 	}
-	f.post(func(status *guard.SubscriptionStatus) {
-		if isPastTrouble {
+	f.updateStatus(func(status *guard.SubscriptionStatus) {
+		if isHealthy {
 			status.State = guard.Streaming
 			status.BehindSince = b.lastCommitTime
 		}
 	})
 	return nil
+}
+
+// isPositionDue reports whether to commit only to move the position. A schemaErr makes it due at once,
+// since that error is reported only when the changes before it have been committed.
+func (f *follower) isPositionDue() bool {
+	return f.reached > f.committed && (f.schemaErr != nil || time.Since(f.committedAt) > idleCommitInterval)
 }
 
 // catchUp applies the changes up to a position in a transaction that has other work too.
@@ -109,7 +115,8 @@ func (f *follower) catchUp(fr *frame.Frame, position types.LSN) error {
 	return nil
 }
 
-// read writes changes until a boundary between transactions at which isEnough, which is told whether all that was gathered has been read.
+// read applies changes until isEnough returns true, which it is asked only between the source's transactions.
+// isDrained says that every message which had been gathered has been read.
 func (b *batch) read(isEnough func(isDrained bool) bool) error {
 	isDrained := false
 	var sentAt time.Time
@@ -118,7 +125,7 @@ func (b *batch) read(isEnough func(isDrained bool) bool) error {
 		if err != nil {
 			return err
 		}
-		if err := b.take(m); err != nil {
+		if err := b.handle(m); err != nil {
 			return err
 		}
 		sentAt = cmp.Or(m.Time, sentAt)
@@ -127,27 +134,33 @@ func (b *batch) read(isEnough func(isDrained bool) bool) error {
 			break
 		}
 	}
-	b.post(func(status *guard.SubscriptionStatus) {
-		status.Received, status.SourceEnd = b.reached, max(status.SourceEnd, b.reached)
-		status.SentAt, status.ReceivedAt = sentAt, time.Now()
+	b.updateStatus(func(status *guard.SubscriptionStatus) {
+		status.Received = b.reached
+		status.SourceEnd = max(status.SourceEnd, b.reached)
+		status.SentAt = sentAt
+		status.ReceivedAt = time.Now()
 	})
 	return b.flush()
 }
 
-func (b *batch) take(m *publisher.Message) error {
+func (b *batch) handle(m *publisher.Message) error {
 	switch m.Kind {
 	case publisher.Progress:
 		if b.current == 0 {
-			b.reached, b.lastCommitTime = max(b.reached, m.LSN), time.Time{}
+			b.reached = max(b.reached, m.LSN)
+			b.lastCommitTime = time.Time{}
 		}
 	case publisher.Begin:
 		if b.suspects.count == 0 {
-			b.post(func(status *guard.SubscriptionStatus) { status.BehindSince = m.Time })
+			b.updateStatus(func(status *guard.SubscriptionStatus) { status.BehindSince = m.Time })
 		}
-		b.current, b.hasChanges = m.LSN, true
+		b.current = m.LSN
+		b.hasChanges = true
 		b.suspects = suspects{count: b.suspects.count + 1, last: m.LSN}
 	case publisher.Commit:
-		b.current, b.reached, b.lastCommitTime = 0, m.LSN, m.Time
+		b.current = 0
+		b.reached = m.LSN
+		b.lastCommitTime = m.Time
 	case publisher.Insert, publisher.Update, publisher.Delete:
 		return b.change(m)
 	case publisher.Truncate:
@@ -194,9 +207,10 @@ func (b *batch) change(m *publisher.Message) error {
 	}
 	size, isWhole := t.changes.add(m)
 	if !isWhole {
-		return b.errNeedsCopy(t.entry, "has a change that lacks a large value", "Set its REPLICA IDENTITY to FULL there")
+		return b.recopyOrFail(t.entry, "has a change that lacks a large value", "Set its REPLICA IDENTITY to FULL there")
 	}
-	if b.pendingBytes += size; t.hasTriggers || b.pendingBytes > maxPendingBytes {
+	b.pendingBytes += size
+	if t.hasTriggers || b.pendingBytes > maxPendingBytes {
 		return b.flush()
 	}
 	return nil
@@ -225,17 +239,19 @@ func (b *batch) flush() error {
 			return pgerr.From(err).Within(fmt.Sprintf(`applying changes to table "%s"`, t.table.Name))
 		}
 	}
-	b.pending, b.pendingBytes = b.pending[:0], 0
+	b.pending = b.pending[:0]
+	b.pendingBytes = 0
 	return nil
 }
 
 // blame names the transaction that an error is owed to, or starts over with smaller batches to find it.
 func (b *batch) blame(err error) error {
 	failure := pgerr.From(err)
-	if isPassing(failure) || b.suspects.count == 0 {
+	if isTransient(failure) || b.suspects.count == 0 {
 		return err
 	}
-	if b.search.narrow(b.suspects); b.suspects.count > 1 {
+	b.search.narrow(b.suspects)
+	if b.suspects.count > 1 {
 		b.backOff = 0
 		return errStartOver
 	}

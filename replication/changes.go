@@ -62,7 +62,10 @@ func newChanges(r *publisher.Relation) *changes {
 func (c *changes) isEmpty() bool { return len(c.list) == 0 }
 
 func (c *changes) clear() {
-	c.data, c.refs, c.list, c.indexed = nil, nil, nil, 0
+	c.data = nil
+	c.refs = nil
+	c.list = nil
+	c.indexed = 0
 	clear(c.byIdentity)
 }
 
@@ -78,14 +81,16 @@ func (c *changes) withCommand(command logical.Command) (list []netChange) {
 	return list
 }
 
-// add takes a change, and returns about the bytes that it has added. It is not whole if a value is neither in it nor stored.
+// add takes a change, and returns about the bytes that it has added. isWhole is false if the change
+// leaves out a TOASTed value that no stored row can supply: in an insert, or in the replica identity.
 func (c *changes) add(m *publisher.Message) (size int, isWhole bool) {
 	const overhead = 32
 	size = len(m.Data) + 16*c.width + overhead
 	shift := vector.Ref(len(c.data), 0)
-	c.data = append(doubled(c.data, len(m.Data)), m.Data...)
-	c.refs = doubled(c.refs, 2*c.width)
-	old, now := c.addRow(m.Old, shift), c.addRow(m.New, shift)
+	c.data = append(growByDoubling(c.data, len(m.Data)), m.Data...)
+	c.refs = growByDoubling(c.refs, 2*c.width)
+	old := c.addRow(m.Old, shift)
+	now := c.addRow(m.New, shift)
 	if m.Kind == publisher.Insert {
 		c.list = append(c.list, netChange{was: none, now: now})
 		return size, !slices.Contains(m.New, publisher.Unchanged)
@@ -105,8 +110,8 @@ func (c *changes) add(m *publisher.Message) (size int, isWhole bool) {
 	return size, true
 }
 
-// doubled makes room for more items. It grows a large slice faster than append would.
-func doubled[S ~[]E, E byte | int64](s S, more int) S {
+// growByDoubling makes room for more items. It grows a large slice faster than append would.
+func growByDoubling[S ~[]E, E byte | int64](s S, more int) S {
 	if len(s)+more <= cap(s) {
 		return s
 	}

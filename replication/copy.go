@@ -53,7 +53,8 @@ func (f *follower) synchronize() (err error) {
 		if err != nil {
 			return err
 		}
-		if due = sliceutil.Map(copies, func(c tableCopy) *publisher.Table { return c.source }); len(due) > 0 {
+		due = sliceutil.Map(copies, func(c tableCopy) *publisher.Table { return c.source })
+		if len(due) > 0 {
 			return errNeedsCopy
 		}
 		return f.saveTables(fr)
@@ -64,8 +65,9 @@ func (f *follower) synchronize() (err error) {
 		return nil
 	case len(due) > 0:
 		return f.copyAtSnapshot(loaded, due)
-	case allFollowed && !isPassing(pgerr.From(err)):
-		f.sub, f.obstacle = loaded, err
+	case allFollowed && !isTransient(pgerr.From(err)):
+		f.sub = loaded
+		f.schemaErr = err
 		return nil
 	}
 	return err
@@ -97,18 +99,20 @@ func (f *follower) fit(fr *frame.Frame, loaded *catalog.Subscription) (copies []
 func (f *follower) saveTables(fr *frame.Frame) error {
 	return f.edit(fr, func(s *catalog.Subscription) {
 		fitted := catalog.Clone(f.sub)
-		s.Tables, s.Labels = fitted.Tables, fitted.Labels
+		s.Tables = fitted.Tables
+		s.Labels = fitted.Labels
 	})
 }
 
 // copyAtSnapshot copies some tables, and brings the others up to the same moment, in one transaction.
 func (f *follower) copyAtSnapshot(loaded *catalog.Subscription, due []*publisher.Table) error {
 	f.hasCopied = true
-	f.post(func(status *guard.SubscriptionStatus) {
-		status.State, status.Copy = guard.Copying, guard.CopyProgress{Tables: len(due)}
+	f.updateStatus(func(status *guard.SubscriptionStatus) {
+		status.State = guard.Copying
+		status.Copy = guard.CopyProgress{Tables: len(due)}
 		status.BehindSince = cmp.Or(status.BehindSince, time.Now())
 	})
-	defer f.post(func(status *guard.SubscriptionStatus) { status.Copy.Table = 0 })
+	defer f.updateStatus(func(status *guard.SubscriptionStatus) { status.Copy.Table = 0 })
 	snapshot, err := f.takeSnapshot(due)
 	if err != nil {
 		return err
@@ -144,12 +148,15 @@ func (f *follower) copyAtSnapshot(loaded *catalog.Subscription, due []*publisher
 		return err
 	}
 	f.noteCommit()
-	f.hasCopied, f.stale, f.backOff = false, nil, 0
-	f.post(func(status *guard.SubscriptionStatus) { status.State = guard.Streaming })
+	f.hasCopied = false
+	f.stale = nil
+	f.backOff = 0
+	f.updateStatus(func(status *guard.SubscriptionStatus) { status.State = guard.Streaming })
 	return nil
 }
 
-// takeSnapshot returns one at which some tables are as they have been described, since they were so before it and still are.
+// takeSnapshot returns a snapshot at which some tables have the definitions that have been described. It describes
+// them again afterwards, and starts over if DDL has come between.
 func (f *follower) takeSnapshot(due []*publisher.Table) (*publisher.Snapshot, error) {
 	snapshot, snapshotErr := f.source.TakeSnapshot(f.ctx, due)
 	now, err := f.queries.Describe(f.ctx, f.sub.Publications)
@@ -163,7 +170,7 @@ func (f *follower) takeSnapshot(due []*publisher.Table) (*publisher.Snapshot, er
 }
 
 func (f *follower) copyTable(fr *frame.Frame, snapshot *publisher.Snapshot, c tableCopy) (err error) {
-	f.post(func(status *guard.SubscriptionStatus) { status.Copy.Table = c.entry.Table })
+	f.updateStatus(func(status *guard.SubscriptionStatus) { status.Copy.Table = c.entry.Table })
 	table, err := lockTable(fr, c.entry.Table, storage.RowExclusive)
 	if err != nil {
 		return err
@@ -172,10 +179,9 @@ func (f *follower) copyTable(fr *frame.Frame, snapshot *publisher.Snapshot, c ta
 		return err
 	}
 	if c.entry.Copy == catalog.CopyReplacing {
-		err = deleteAll(fr, table)
-	}
-	if err != nil {
-		return err
+		if err := deleteAll(fr, table); err != nil {
+			return err
+		}
 	}
 	before := fr.Txn().Latest()
 	c.entry.HadRows = before.Stats(table).Rows > 0
@@ -187,15 +193,16 @@ func (f *follower) copyTable(fr *frame.Frame, snapshot *publisher.Snapshot, c ta
 		}
 		return failure.Within(fmt.Sprintf(`copying table "%s" from the publisher`, c.source.FullName()))
 	}
-	c.entry.Copy, c.entry.CopiedAt = catalog.CopyNothing, snapshot.At
-	f.post(func(status *guard.SubscriptionStatus) { status.Copy.TablesDone++ })
+	c.entry.Copy = catalog.CopyNothing
+	c.entry.CopiedAt = snapshot.At
+	f.updateStatus(func(status *guard.SubscriptionStatus) { status.Copy.TablesDone++ })
 	return nil
 }
 
 // loadRows is a COPY FROM whose input is the source's COPY TO.
 func (f *follower) loadRows(fr *frame.Frame, snapshot *publisher.Snapshot, source *publisher.Table, table *catalog.Table) error {
 	feeds, err := snapshot.Feeds(fr.Context(), source, func(rows, bytes int) {
-		f.post(func(status *guard.SubscriptionStatus) {
+		f.updateStatus(func(status *guard.SubscriptionStatus) {
 			status.Copy.Rows += int64(rows)
 			status.Copy.Bytes += int64(bytes)
 		})

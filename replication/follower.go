@@ -38,8 +38,8 @@ type follower struct {
 	stream  *publisher.Stream
 	// described is the source's tables, or nil if nothing needed them.
 	described *publisher.Description
-	// obstacle is why the tables could not be fitted to that. The changes that come before it are still applied.
-	obstacle error
+	// schemaErr is why the local tables could not be altered to match. The changes that come before it are still applied.
+	schemaErr error
 	// sourceChanged is set by the watch, for the next boundary between batches.
 	sourceChanged atomic.Bool
 	// These tell the subscriber what kind of failure it has met.
@@ -64,8 +64,8 @@ func (f *follower) run(ctx context.Context) (err error) {
 	defer f.worker.Close()
 	f.ctx = f.worker.Context()
 	// A statement that locks the subscription after this finds the worker, and one that did before keeps it waiting.
-	f.post(func(status *guard.SubscriptionStatus) { status.PID = f.worker.PID() })
-	defer f.post(func(status *guard.SubscriptionStatus) { status.PID = 0 })
+	f.updateStatus(func(status *guard.SubscriptionStatus) { status.PID = f.worker.PID() })
+	defer f.updateStatus(func(status *guard.SubscriptionStatus) { status.PID = 0 })
 	defer f.disconnect()
 	err = f.follow()
 	return cmp.Or(context.Cause(f.ctx), err)
@@ -77,7 +77,8 @@ func (f *follower) follow() error {
 			return err
 		}
 	}
-	defer f.startWatch()()
+	stopWatch := f.startWatch()
+	defer stopWatch()
 	for {
 		if err := f.applyNextBatch(); err != nil {
 			return err
@@ -121,7 +122,7 @@ func (f *follower) connect() (err error) {
 	if err != nil {
 		return err
 	}
-	f.post(func(status *guard.SubscriptionStatus) { status.SourceEnd = end })
+	f.updateStatus(func(status *guard.SubscriptionStatus) { status.SourceEnd = end })
 	needsPosition := f.committed != 0 && slices.ContainsFunc(f.sub.Tables, isFollowed)
 	if err := f.checkHistory(end, needsPosition); err != nil {
 		return err
@@ -163,7 +164,8 @@ func (f *follower) checkHistory(end types.LSN, needsPosition bool) error {
 	if timeline == f.sub.Timeline && diverged == f.sub.Diverged {
 		return nil
 	}
-	f.sub.Timeline, f.sub.Diverged = timeline, diverged
+	f.sub.Timeline = timeline
+	f.sub.Diverged = diverged
 	return f.worker.Transact("noting a publisher's timeline", func(fr *frame.Frame) error {
 		return f.edit(fr, func(s *catalog.Subscription) { s.Timeline, s.Diverged = timeline, diverged })
 	})
@@ -212,7 +214,8 @@ func (f *follower) prepareCommit(fr *frame.Frame) error {
 
 // noteCommit follows the commit of a transaction that prepareCommit has seen.
 func (f *follower) noteCommit() {
-	f.committed, f.committedAt = f.reached, time.Now()
+	f.committed = f.reached
+	f.committedAt = time.Now()
 	if f.stream != nil {
 		f.stream.Confirm(f.committed)
 	}

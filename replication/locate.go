@@ -46,7 +46,8 @@ func (t *target) locate(snapshot *storage.Snapshot, list []netChange) (kept []ne
 	for i, n := range list {
 		switch {
 		case found[i] != storedRow{}:
-			kept, rows = append(kept, n), append(rows, found[i])
+			kept = append(kept, n)
+			rows = append(rows, found[i])
 		case n.now != none || !isKey:
 			return nil, nil, t.errMissing(n, columns)
 		}
@@ -60,7 +61,8 @@ func (t *target) lookupColumns() (columns []int, isKey bool) {
 	isFull := publisher.HasFullIdentity(t.relation)
 	for _, key := range t.uniqueKeys() {
 		columns = sliceutil.Map(key, func(id catalog.ColumnID) int { return slices.Index(t.positions, t.table.Position(id)) })
-		if !slices.ContainsFunc(columns, func(column int) bool { return !slices.Contains(t.changes.identity, column) }) {
+		isOutsideIdentity := func(column int) bool { return !slices.Contains(t.changes.identity, column) }
+		if !slices.ContainsFunc(columns, isOutsideIdentity) {
 			return columns, true
 		}
 	}
@@ -103,7 +105,8 @@ func findRows(snapshot *storage.Snapshot, table *catalog.Table, key *index.Key, 
 	var spelled []*vector.Vector
 	for i, id := range key.Reads {
 		if bySpelling && !vector.HasOneSpelling(key.Types[i].Underlying()) {
-			reads, spelled = append(reads, id), append(spelled, sought[i])
+			reads = append(reads, id)
+			spelled = append(spelled, sought[i])
 		}
 	}
 	stored, err := matches.Read(reads...)
@@ -125,7 +128,8 @@ func findRows(snapshot *storage.Snapshot, table *catalog.Table, key *index.Key, 
 			s := spellingOf(first[row], soughtColumns, row)
 			if list := candidates[s]; len(list) > 0 && found[row] == (storedRow{}) {
 				found[row] = storedRow{id: stored.Columns[0].Words[list[0]], leaf: stored.Columns[1].Words[list[0]]}
-				isTaken[list[0]], candidates[s] = true, list[1:]
+				isTaken[list[0]] = true
+				candidates[s] = list[1:]
 			}
 		}
 	}
@@ -162,9 +166,13 @@ func (t *target) errMissing(n netChange, columns []int) error {
 		if ref := t.changes.row(n.was)[column]; ref >= 0 {
 			value = types.Clip(string(t.changes.data.Text(ref)), maxShown)
 		}
-		names, values = append(names, t.relation.Columns[column].Name), append(values, value)
+		names = append(names, t.relation.Columns[column].Name)
+		values = append(values, value)
 	}
-	conflict := map[logical.Command]string{logical.Update: "update_missing", logical.Delete: "delete_missing"}[n.command()]
+	conflict := "update_missing"
+	if n.command() == logical.Delete {
+		conflict = "delete_missing"
+	}
 	return pgerr.New(pgerr.NoDataFound, `conflict detected on relation "%s": conflict=%s`, t.table.Name, conflict).
 		Detail("There is no row with (%s)=(%s).", strings.Join(names, ", "), strings.Join(values, ", "))
 }

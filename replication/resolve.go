@@ -29,8 +29,8 @@ func (b *batch) entryOf(r *publisher.Relation) (*catalog.SubscribedTable, error)
 		return entry, nil
 	}
 	// It has left the publications again, unless it came after they were described.
-	if b.obstacle != nil || !b.isBeforeDescription() {
-		return nil, cmp.Or(b.obstacle, errStartOver)
+	if b.schemaErr != nil || !b.isBeforeDescription() {
+		return nil, cmp.Or(b.schemaErr, errStartOver)
 	}
 	return nil, nil
 }
@@ -72,37 +72,39 @@ func (b *batch) checkShape(r *publisher.Relation, entry *catalog.SubscribedTable
 			identity = append(identity, sent.Name)
 		}
 	}
-	if usesPrimaryKey := r.ReplicaIdentity == 'd' && identity != nil; usesPrimaryKey {
+	usesPrimaryKey := r.ReplicaIdentity == 'd' && identity != nil
+	if usesPrimaryKey {
 		isSame = isSame && slices.Equal(slices.Sorted(slices.Values(identity)), slices.Sorted(slices.Values(source.Key)))
 	}
 	switch {
 	case isSame:
 		return nil
-	case b.obstacle != nil:
-		return b.obstacle
+	case b.schemaErr != nil:
+		return b.schemaErr
 	case !b.isBeforeDescription():
 		return errStartOver
 	case hasAll: // it is from before some columns were added or widened
 		return nil
 	}
-	return b.errNeedsCopy(entry, "has had columns that are gone", "Add them here")
+	return b.recopyOrFail(entry, "has had columns that are gone", "Add them here")
 }
 
-// errNeedsCopy has a table copied again, if the subscription may do that by itself, since the stream cannot bring it up to date.
-func (b *batch) errNeedsCopy(entry *catalog.SubscribedTable, problem, remedy string) error {
-	if b.sub.CreateTables && b.obstacle == nil && !entry.Left {
+// recopyOrFail is for a table that the stream cannot bring up to date. It has the table copied
+// again if the subscription may do that by itself, and otherwise tells the user how to.
+func (b *batch) recopyOrFail(entry *catalog.SubscribedTable, problem, remedy string) error {
+	if b.sub.CreateTables && b.schemaErr == nil && !entry.Left {
 		b.stale = append(b.stale, entry.Table)
 		return errStartOver
 	}
 	failure := pgerr.New(pgerr.ObjectNotInPrerequisiteState, `table "%s" at the publisher %s`, entry.Source.FullName(), problem).
 		Hint("%s, and then run %s.", remedy, subscriptions.ResyncStatement(b.sub))
-	return cmp.Or[error](b.obstacle, failure)
+	return cmp.Or[error](b.schemaErr, failure)
 }
 
 func (b *batch) newTarget(r *publisher.Relation, entry *catalog.SubscribedTable) (*target, error) {
 	table, err := lockTable(b.frame, entry.Table, storage.RowExclusive)
 	if err != nil {
-		return nil, cmp.Or(b.obstacle, err)
+		return nil, cmp.Or(b.schemaErr, err)
 	}
 	if b.sub.CreateTables {
 		if err := b.checkShape(r, entry); err != nil {
@@ -116,7 +118,7 @@ func (b *batch) newTarget(r *publisher.Relation, entry *catalog.SubscribedTable)
 	}
 	if t.positions, err = positionsOf(table, names); err != nil {
 		if b.sub.CreateTables && !entry.Left { // a column has been dropped here
-			return nil, cmp.Or(b.obstacle, errStartOver)
+			return nil, cmp.Or(b.schemaErr, errStartOver)
 		}
 		return nil, err
 	}

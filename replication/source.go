@@ -58,7 +58,8 @@ func (s *changeSplit) Next(context.Context) (*vector.Batch, error) {
 	}
 	var stored []storedRow
 	if s.command != logical.Insert {
-		stored, s.stored = s.stored[:len(rows)], s.stored[len(rows):]
+		stored = s.stored[:len(rows)]
+		s.stored = s.stored[len(rows):]
 	}
 	ids := &vector.Vector{Words: sliceutil.Map(stored, func(r storedRow) int64 { return r.id })}
 	leaves := &vector.Vector{Words: sliceutil.Map(stored, func(r storedRow) int64 { return r.leaf })}
@@ -94,7 +95,8 @@ func (s *changeSplit) takeRows() (rows []int32) {
 // newValues returns a column of the table for some new rows. Where the source has sent no value, the stored one stays.
 func (s *changeSplit) newValues(rows []int32, position int, found func() (*index.Matches, error)) (*vector.Vector, error) {
 	column := slices.Index(s.positions, position)
-	sent, refs := vector.New(s.table.Columns[position].Type.Underlying()), slices.Repeat([]int64{publisher.Unchanged}, len(rows))
+	sent := vector.New(s.table.Columns[position].Type.Underlying())
+	refs := slices.Repeat([]int64{publisher.Unchanged}, len(rows))
 	if column >= 0 {
 		var err error
 		refs = s.changes.column(rows, column)

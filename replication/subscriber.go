@@ -19,9 +19,9 @@ import (
 
 // The bounds of the wait before another attempt. One that fails in a copy has cost the source more, and may wait longer.
 const (
-	firstBackOff    = 100 * time.Millisecond
-	lastBackOff     = 5 * time.Second
-	lastCopyBackOff = 5 * time.Minute
+	minBackOff     = 100 * time.Millisecond
+	maxBackOff     = 5 * time.Second
+	maxCopyBackOff = 5 * time.Minute
 )
 
 var (
@@ -50,7 +50,7 @@ type subscriber struct {
 func startSubscriber(ctx context.Context, engine *session.Engine, sub *catalog.Subscription, logger *slog.Logger) *subscriber {
 	s := &subscriber{engine: engine, logger: logger, started: sub}
 	ctx, s.cancel = context.WithCancel(ctx)
-	s.post(func(status *guard.SubscriptionStatus) { status.State = guard.Starting })
+	s.updateStatus(func(status *guard.SubscriptionStatus) { status.State = guard.Starting })
 	s.done.Go(func() { s.run(ctx) })
 	return s
 }
@@ -65,7 +65,7 @@ func (s *subscriber) isCurrent(now *catalog.Subscription) bool {
 	return now != nil && now.Enabled && now.Revision == s.started.Revision && now.Owner == s.started.Owner
 }
 
-func (s *subscriber) post(change func(*guard.SubscriptionStatus)) {
+func (s *subscriber) updateStatus(change func(*guard.SubscriptionStatus)) {
 	s.engine.Subscriptions().Update(s.started.OID, change)
 }
 
@@ -76,17 +76,18 @@ func (s *subscriber) run(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		longest := lastBackOff
-		if failure := pgerr.From(err); !errors.Is(err, errStartOver) && failure.Code != pgerr.AdminShutdown {
+		longest := maxBackOff
+		failure := pgerr.From(err)
+		if !errors.Is(err, errStartOver) && failure.Code != pgerr.AdminShutdown {
 			s.report(failure, f.hasCopied)
-			if !isPassing(failure) && s.started.DisableOnError || f.isRestored {
+			if !isTransient(failure) && s.started.DisableOnError || f.isRestored {
 				s.disable(ctx)
 			}
-			if !isPassing(failure) && f.hasCopied {
-				longest = min(max(10*time.Since(f.began), lastBackOff), lastCopyBackOff)
+			if !isTransient(failure) && f.hasCopied {
+				longest = min(max(10*time.Since(f.began), maxBackOff), maxCopyBackOff)
 			}
 		}
-		s.backOff = min(max(2*s.backOff, firstBackOff), longest)
+		s.backOff = min(max(2*s.backOff, minBackOff), longest)
 		select {
 		case <-ctx.Done():
 			return
@@ -95,22 +96,23 @@ func (s *subscriber) run(ctx context.Context) {
 	}
 }
 
-// isPassing reports whether an error may be gone at the next attempt, with nothing done about it.
-func isPassing(err *pgerr.Error) bool {
+// isTransient reports whether an error may be gone at the next attempt, with nothing done about it.
+func isTransient(err *pgerr.Error) bool {
 	return errors.Is(err, errStartOver) || slices.Contains([]pgerr.Code{
 		pgerr.ConnectionFailure, pgerr.SerializationFailure, pgerr.DeadlockDetected, pgerr.QueryCanceled,
 		pgerr.AdminShutdown, pgerr.ObjectInUse, pgerr.LockNotAvailable,
 	}, err.Code)
 }
 
-// report posts an error, and logs it unless it only repeats the last.
+// report puts an error in the status, and logs it unless it only repeats the last.
 func (s *subscriber) report(err *pgerr.Error, inCopy bool) {
 	isRepeat := false
-	s.post(func(status *guard.SubscriptionStatus) {
+	s.updateStatus(func(status *guard.SubscriptionStatus) {
 		isRepeat = status.State != guard.Streaming && status.LastError != nil && status.LastError.Message == err.Message
-		status.LastError, status.FailedAt = err, time.Now()
+		status.LastError = err
+		status.FailedAt = time.Now()
 		status.State = guard.Stopped
-		if isPassing(err) {
+		if isTransient(err) {
 			status.State = guard.Retrying
 		}
 		if status.BehindSince.IsZero() {
@@ -157,7 +159,8 @@ func (s *subscriber) edit(f *frame.Frame, change func(*catalog.Subscription)) er
 		return err
 	}
 	edited := catalog.Clone(now)
-	if change(edited); reflect.DeepEqual(edited, now) {
+	change(edited)
+	if reflect.DeepEqual(edited, now) {
 		return nil
 	}
 	return f.Txn().Put(f.Context(), edited)

@@ -46,7 +46,7 @@ func (f *follower) watch(ctx context.Context) {
 		if err != nil {
 			return
 		}
-		f.post(func(status *guard.SubscriptionStatus) { status.SourceEnd = end })
+		f.updateStatus(func(status *guard.SubscriptionStatus) { status.SourceEnd = end })
 		if !f.started.CreateTables {
 			continue
 		}
@@ -64,7 +64,8 @@ func (f *follower) watch(ctx context.Context) {
 		if err != nil || !now.HasShapeOf(f.described) {
 			return
 		}
-		lookedAt, nextLook = end, began.Add(restPerWork*time.Since(began))
+		lookedAt = end
+		nextLook = began.Add(restPerWork * time.Since(began))
 	}
 }
 
@@ -72,5 +73,6 @@ func (f *follower) watch(ctx context.Context) {
 func (f *follower) lacksTable() bool {
 	c := f.engine.Store().Catalog()
 	sub := catalog.Get[*catalog.Subscription](c, f.started.OID)
-	return sub != nil && f.obstacle == nil && slices.ContainsFunc(sub.Tables, func(t catalog.SubscribedTable) bool { return c.Table(t.Table) == nil })
+	isDropped := func(t catalog.SubscribedTable) bool { return c.Table(t.Table) == nil }
+	return sub != nil && f.schemaErr == nil && slices.ContainsFunc(sub.Tables, isDropped)
 }
