@@ -22,7 +22,7 @@ func (e *editor) closeIfIdle() {
 	}
 	defer e.busy.Unlock()
 	if conn := e.conn.Load(); conn != nil {
-		hangUp(conn)
+		closeConn(conn)
 	}
 }
 
@@ -84,7 +84,7 @@ func (l *login) run(w http.ResponseWriter, r *http.Request) error {
 	events := &eventStream{w: w, limited: request.Limited}
 	events.send(event{PID: conn.PID()})
 	if err := events.relay(conn, request.SQL); err != nil {
-		hangUp(conn)
+		closeConn(conn)
 		l.editor.conn.Store(nil)
 		events.send(event{Error: failureOf(err)})
 	}

@@ -25,12 +25,12 @@ type login struct {
 	ended    atomic.Bool
 
 	editor editor
-	// watchers are the idle connections for the pages' own queries, which go on while the editor's is busy.
-	watchers chan *pgconn.PgConn
-	file     uploadedFile
+	// pool has the idle connections for the pages' own queries, which go on while the editor's is busy.
+	pool chan *pgconn.PgConn
+	file uploadedFile
 }
 
-const idleWatchers = 2
+const poolSize = 2
 
 // connect opens a connection as the login's role.
 func (l *login) connect(ctx context.Context, settings map[string]string) (*pgconn.PgConn, error) {
@@ -46,8 +46,8 @@ func (l *login) connect(ctx context.Context, settings map[string]string) (*pgcon
 	return pgconn.ConnectConfig(ctx, config)
 }
 
-// watcherSettings keep the pages' queries out of the history, from waiting behind DDL, and from users' functions of the same names.
-var watcherSettings = map[string]string{
+// poolSettings keep the pages' queries out of the history, from waiting behind DDL, and from users' functions of the same names.
+var poolSettings = map[string]string{
 	"application_name":      "gpgo console pages",
 	"gpgo.track_statements": "off",
 	"lock_timeout":          "3s",
@@ -55,54 +55,54 @@ var watcherSettings = map[string]string{
 	"DateStyle":             "ISO",
 }
 
-func (l *login) takeWatcher(ctx context.Context) (*pgconn.PgConn, error) {
+func (l *login) takePooled(ctx context.Context) (*pgconn.PgConn, error) {
 	for {
 		select {
-		case conn := <-l.watchers:
+		case conn := <-l.pool:
 			if conn.Ping(ctx) == nil { // or someone has ended it
 				return conn, nil
 			}
-			hangUp(conn)
+			closeConn(conn)
 		default:
-			return l.connect(ctx, watcherSettings)
+			return l.connect(ctx, poolSettings)
 		}
 	}
 }
 
-func (l *login) returnWatcher(conn *pgconn.PgConn) {
+func (l *login) returnPooled(conn *pgconn.PgConn) {
 	if conn.IsClosed() || conn.TxStatus() != 'I' {
-		hangUp(conn)
+		closeConn(conn)
 		return
 	}
 	select {
-	case l.watchers <- conn:
+	case l.pool <- conn:
 	default:
-		hangUp(conn)
+		closeConn(conn)
 	}
 	if l.ended.Load() {
-		l.closeWatchers()
+		l.closePool()
 	}
 }
 
-func (l *login) closeWatchers() {
+func (l *login) closePool() {
 	for {
 		select {
-		case conn := <-l.watchers:
-			hangUp(conn)
+		case conn := <-l.pool:
+			closeConn(conn)
 		default:
 			return
 		}
 	}
 }
 
-// hangUp ends a connection, and with it any transaction.
-func hangUp(conn *pgconn.PgConn) {
+// closeConn ends a connection, and with it any transaction.
+func closeConn(conn *pgconn.PgConn) {
 	_ = conn.Close(context.Background()) // the socket is closed either way
 }
 
 // release gives up all that the login holds and is not using.
 func (l *login) release() {
-	l.closeWatchers()
+	l.closePool()
 	l.editor.closeIfIdle()
 	l.file.removeIfIdle()
 }

@@ -3,7 +3,9 @@ package console
 import (
 	"context"
 	"crypto/rand"
+	"maps"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
@@ -52,13 +54,13 @@ func newLogins(roles web.Roles, dial func(wire.Identity) (net.Conn, error)) *log
 
 // add returns the token of a new login, if its role can connect to the database.
 func (all *logins) add(ctx context.Context, who wire.Identity, database string) (string, error) {
-	l := &login{logins: all, who: who, database: database, watchers: make(chan *pgconn.PgConn, idleWatchers)}
+	l := &login{logins: all, who: who, database: database, pool: make(chan *pgconn.PgConn, poolSize)}
 	l.verifier, l.hasPassword = all.roles.Verifier(who.Role)
-	conn, err := l.takeWatcher(ctx)
+	conn, err := l.takePooled(ctx)
 	if err != nil {
 		return "", err
 	}
-	l.returnWatcher(conn)
+	l.returnPooled(conn)
 
 	token := rand.Text()
 	all.mu.Lock()
@@ -117,34 +119,35 @@ func (all *logins) remove(token string) {
 	}
 }
 
-func (all *logins) idleTimes() map[string]time.Duration {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	times := map[string]time.Duration{}
-	for token, l := range all.byToken {
-		times[token] = time.Since(l.lastUsed)
-	}
-	return times
-}
-
+// tidy ends the logins that have expired, and releases what the abandoned ones hold.
 func (all *logins) tidy() {
-	for token, idle := range all.idleTimes() {
-		all.mu.Lock()
-		l := all.byToken[token]
-		all.mu.Unlock()
-		switch {
+	var expired []string
+	var abandoned []*login
+	all.mu.Lock()
+	for token, l := range all.byToken {
+		switch idle := time.Since(l.lastUsed); {
 		case idle > expiredAfter:
-			all.remove(token)
-		case idle > abandonedAfter && l != nil:
-			l.release()
+			expired = append(expired, token)
+		case idle > abandonedAfter:
+			abandoned = append(abandoned, l)
 		}
+	}
+	all.mu.Unlock()
+	for _, token := range expired {
+		all.remove(token)
+	}
+	for _, l := range abandoned {
+		l.release()
 	}
 }
 
 func (all *logins) close() {
 	close(all.stop)
 	all.stopped.Wait()
-	for token := range all.idleTimes() {
+	all.mu.Lock()
+	tokens := slices.Collect(maps.Keys(all.byToken))
+	all.mu.Unlock()
+	for _, token := range tokens {
 		all.remove(token)
 	}
 }

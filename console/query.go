@@ -20,11 +20,11 @@ func (l *login) query(w http.ResponseWriter, r *http.Request) error {
 	if err := readJSON(w, r, maxRequest, &request); err != nil {
 		return err
 	}
-	conn, err := l.takeWatcher(r.Context())
+	conn, err := l.takePooled(r.Context())
 	if err != nil {
 		return err
 	}
-	defer l.returnWatcher(conn)
+	defer l.returnPooled(conn)
 
 	params := sliceutil.Map(request.Params, func(param string) []byte { return []byte(param) })
 	result := conn.ExecParams(r.Context(), request.SQL, params, nil, nil, nil)
@@ -38,7 +38,7 @@ func (l *login) query(w http.ResponseWriter, r *http.Request) error {
 		}
 		if bytes > maxAnswer {
 			_ = conn.Conn().Close() // which stops the statement
-			hangUp(conn)
+			closeConn(conn)
 			return &failure{Message: "the answer is too large for the console"}
 		}
 		rows = append(rows, row)

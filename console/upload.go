@@ -147,7 +147,7 @@ func (l *login) load(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	defer hangUp(conn)
+	defer closeConn(conn)
 	withoutDir := strings.NewReplacer(filepath.Dir(l.file.path)+string(filepath.Separator), "").Replace
 	summary, err := load.Files(r.Context(), conn, []string{l.file.path}, options)
 	if err != nil {

@@ -33,7 +33,7 @@ type survey struct {
 }
 
 type limit struct {
-	Most int `json:"most"`
+	Max  int `json:"most"`
 	Used int `json:"used"`
 }
 
@@ -45,8 +45,8 @@ type table struct {
 	MayRead     bool   `json:"may_read"`
 	IsSecured   bool   `json:"is_secured"`
 	IsInherited bool   `json:"is_inherited"`
-	// Nameless are the table or its partitions, if they have no replica identity.
-	Nameless []string `json:"nameless"`
+	// WithoutIdentity are the table or its partitions, if they have no replica identity.
+	WithoutIdentity []string `json:"nameless"`
 }
 
 // surveyQuery takes the names of the publication and the slot, and a JSON list of tables or null.
@@ -96,7 +96,8 @@ func takeSurvey(ctx context.Context, source *publisher.Source, c *publisher.Conn
 	}
 	// Hosted servers have ways of their own to allow it, so only trying tells.
 	sender, err := source.ConnectForReplication(ctx)
-	if s.MayReplicate = err == nil; s.MayReplicate {
+	s.MayReplicate = err == nil
+	if s.MayReplicate {
 		sender.Close()
 	}
 	return &s, nil
@@ -108,46 +109,78 @@ type problem struct {
 	remedy []string
 }
 
-func (s *survey) problems(o Options) (list []problem) {
-	add := func(holds bool, reason string, remedy ...string) {
-		if holds && len(remedy) > 0 {
-			list = append(list, problem{reason, slices.Compact(remedy)})
-		}
+// problems lists all that keeps the source from being followed.
+func (s *survey) problems(o Options) []problem {
+	list := slices.Concat(s.serverProblems(o), s.readProblems())
+	if !s.HasPublication {
+		list = append(list, s.publicationProblems(o)...)
 	}
-	forTables := func(remedy func(table) []string) []string {
-		return slices.Concat(sliceutil.Map(s.Tables, remedy)...)
-	}
-	only := func(holds bool, sql string) []string {
-		if holds {
-			return []string{sql}
-		}
-		return nil
-	}
+	return list
+}
+
+func newProblem(reason string, remedy ...string) problem { return problem{reason, remedy} }
+
+// serverProblems are those of the server's settings, and of the slot.
+func (s *survey) serverProblems(o Options) (list []problem) {
 	// The first copy needs a slot and a sender beside the subscription's own.
 	const needed = 2
-	add(s.WALLevel != "logical", "wal_level is "+s.WALLevel+". Change it, and restart the server.", "ALTER SYSTEM SET wal_level = logical;")
-	add(s.Slots.Most < s.Slots.Used+needed, "Too few replication slots are free. Allow more, and restart the server.",
-		fmt.Sprintf("ALTER SYSTEM SET max_replication_slots = %d;", s.Slots.Used+needed))
-	hasSenders := s.Senders.Most >= s.Senders.Used+needed
-	add(!hasSenders, "Too few WAL senders are free. Allow more, and restart the server.",
-		fmt.Sprintf("ALTER SYSTEM SET max_wal_senders = %d;", s.Senders.Used+needed))
-	add(!s.MayReplicate && hasSenders, "The role may not replicate.", "ALTER ROLE "+s.Role+" REPLICATION;")
-	add(s.HasSlot, "A slot has the subscription's name. Choose another with --name, or drop the slot if nobody uses it.",
-		"SELECT pg_drop_replication_slot("+parse.QuoteLiteral(o.Name)+");")
-	add(true, "The role may not read some tables.", forTables(func(t table) []string {
-		return append(only(!t.MayUse, "GRANT USAGE ON SCHEMA "+t.Schema+" TO "+s.Role+";"), only(!t.MayRead, "GRANT SELECT ON "+t.Name+" TO "+s.Role+";")...)
-	})...)
-	add(slices.ContainsFunc(s.Tables, func(t table) bool { return t.IsSecured }), "Row security hides some rows from the role.", "ALTER ROLE "+s.Role+" BYPASSRLS;")
-	if s.HasPublication {
-		return list
+	if s.WALLevel != "logical" {
+		list = append(list, newProblem("wal_level is "+s.WALLevel+". Change it, and restart the server.", "ALTER SYSTEM SET wal_level = logical;"))
 	}
-	add(true, "Some tables have no replica identity, so a publication would make their UPDATE and DELETE fail. Give each a primary key, leave it out with --table, or:",
-		forTables(func(t table) []string {
-			return sliceutil.Map(t.Nameless, func(name string) string { return "ALTER TABLE " + name + " REPLICA IDENTITY FULL;" })
-		})...)
+	if s.Slots.Max < s.Slots.Used+needed {
+		list = append(list, newProblem("Too few replication slots are free. Allow more, and restart the server.",
+			fmt.Sprintf("ALTER SYSTEM SET max_replication_slots = %d;", s.Slots.Used+needed)))
+	}
+	if s.Senders.Max < s.Senders.Used+needed {
+		list = append(list, newProblem("Too few WAL senders are free. Allow more, and restart the server.",
+			fmt.Sprintf("ALTER SYSTEM SET max_wal_senders = %d;", s.Senders.Used+needed)))
+	} else if !s.MayReplicate { // which a lack of senders would explain too
+		list = append(list, newProblem("The role may not replicate.", "ALTER ROLE "+s.Role+" REPLICATION;"))
+	}
+	if s.HasSlot {
+		list = append(list, newProblem("A slot has the subscription's name. Choose another with --name, or drop the slot if nobody uses it.",
+			"SELECT pg_drop_replication_slot("+parse.QuoteLiteral(o.Name)+");"))
+	}
+	return list
+}
+
+// readProblems keep the role from reading every row of the tables.
+func (s *survey) readProblems() (list []problem) {
+	var grants []string
+	for _, t := range s.Tables {
+		if !t.MayUse {
+			grants = append(grants, "GRANT USAGE ON SCHEMA "+t.Schema+" TO "+s.Role+";")
+		}
+		if !t.MayRead {
+			grants = append(grants, "GRANT SELECT ON "+t.Name+" TO "+s.Role+";")
+		}
+	}
+	if grants != nil {
+		list = append(list, newProblem("The role may not read some tables.", slices.Compact(grants)...))
+	}
+	if slices.ContainsFunc(s.Tables, func(t table) bool { return t.IsSecured }) {
+		list = append(list, newProblem("Row security hides some rows from the role.", "ALTER ROLE "+s.Role+" BYPASSRLS;"))
+	}
+	return list
+}
+
+// publicationProblems are those of creating the publication.
+func (s *survey) publicationProblems(o Options) (list []problem) {
+	var alters []string
+	for _, t := range s.Tables {
+		for _, name := range t.WithoutIdentity {
+			alters = append(alters, "ALTER TABLE "+name+" REPLICA IDENTITY FULL;")
+		}
+	}
+	if alters != nil {
+		list = append(list, newProblem("Some tables have no replica identity, so a publication would make their UPDATE and DELETE fail. "+
+			"Give each a primary key, leave it out with --table, or:", slices.Compact(alters)...))
+	}
 	ownsAll := !slices.ContainsFunc(s.Tables, func(t table) bool { return !t.IsOwned })
-	add(s.IsStandby || !s.MayCreate || !ownsAll, "This connection cannot create the publication. Have the tables' owner or a superuser do so, on the primary.",
-		s.createPublication(o, o.Tables == nil)+";")
+	if s.IsStandby || !s.MayCreate || !ownsAll {
+		list = append(list, newProblem("This connection cannot create the publication. Have the tables' owner or a superuser do so, on the primary.",
+			s.createPublication(o, o.Tables == nil)+";"))
+	}
 	return list
 }
 

@@ -70,7 +70,7 @@ func setUp(ctx context.Context, replica *pgconn.PgConn, source *publisher.Source
 	if s.HasPublication && o.Tables != nil {
 		return fmt.Errorf("publication %s exists already, so --table has no say; name another with --publication", o.Publication)
 	}
-	if problems := s.problems(o); problems != nil {
+	if problems := s.problems(o); len(problems) > 0 {
 		return errProblems(problems)
 	}
 	for _, warning := range s.warnings(o) {
