@@ -1,18 +1,17 @@
 package format1
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
 
+	"github.com/gpgo/gpgo/regress/frozen"
 	"github.com/gpgo/gpgo/regress/rig"
 )
 
 func TestFrozenDirectoryGainsItsIndexes(t *testing.T) {
-	dir := t.TempDir()
-	rig.Must(t, os.CopyFS(dir, os.DirFS("testdata/data")))
-	serve(t, dir, 2, func(url string) {
+	dir := frozen.Copy(t)
+	frozen.Serve(t, dir, 2, func(url string) {
 		var table string
 		rig.Must(t, rig.Connect(t, url).QueryRow(t.Context(), "select 'loaded'::regclass::oid::text").Scan(&table))
 		const files = 3
@@ -26,7 +25,7 @@ func TestFrozenDirectoryGainsItsIndexes(t *testing.T) {
 			}
 		}
 	})
-	check(t, dir)
+	frozen.Check(t, dir)
 
 	const ids = "select string_agg(id::text, ' ' order by id) from loaded where id between 4001 and 4020"
 	scanned := answer(t, dir, "alter role postgres set gpgo.disabled_rules = index_scans;", ids)

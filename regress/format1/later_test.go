@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpgo/gpgo/regress/frozen"
 	"github.com/gpgo/gpgo/regress/rig"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/storage"
@@ -26,8 +27,8 @@ func reword(t *testing.T, dir, relation string, oldAndNew ...string) {
 }
 
 func answer(t *testing.T, dir, setup, query string) (text string) {
-	serve(t, dir, 2, func(url string) {
-		run(t, url, "postgres", setup)
+	frozen.Serve(t, dir, 2, func(url string) {
+		frozen.Run(t, url, "postgres", setup)
 		rig.Must(t, rig.Connect(t, url).QueryRow(t.Context(), query).Scan(&text))
 	})
 	return text

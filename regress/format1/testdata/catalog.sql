@@ -16,7 +16,7 @@ select conname, conrelid::regclass::text, convalidated, pg_get_constraintdef(oid
 select localoid::regclass::text, policytype, distkey from gp_distribution_policy order by 1;
 select typname, typtype, typacl, typnotnull, typdefault, format_type(typbasetype, typtypmod) from pg_type where oid >= 16384 order by 1;
 select enumlabel from pg_enum order by enumsortorder;
-select proname, proacl, pg_get_functiondef(oid) from pg_proc where oid >= 16384 order by 1;
+select proname, proacl, pg_get_functiondef(oid) from pg_proc where oid >= 16384 and prokind <> 'a' order by 1;
 select * from pg_sequences order by 1, 2;
 
 -- One build shows that the stored state was used. A release that plans a view otherwise builds

@@ -41,7 +41,7 @@ func init() {
 		fn("cashsmaller", "The smaller amount.", "cashsmaller('1', '2')", "$1.00", kernel.Words2("money, money -> money", func(a, b int64) int64 { return min(a, b) })),
 		fn("cash_words", "An amount in English words.", "cash_words('21.01')", "Twenty one dollars and one cent", kernel.F1("money -> text", inWords, kernel.Infallible)),
 	)
-	kernel.Register("Aggregates", fn("sum", "The sum of amounts.", "sum(x::money) FROM generate_series(1, 4) x", "$10.00", sum.Overload("money -> money")))
+	kernel.Register("Aggregates", fn("sum", "The sum of amounts.", "sum(x::money) FROM generate_series(1, 4) x", "$10.00", sumOverload()))
 }
 
 func each[A, B, R any](names, signature string, f func(A, B) R) []function.Overload {
@@ -99,6 +99,15 @@ type total struct {
 func (t *total) add(cents decimal.Number) {
 	t.cents = t.cents.Add(cents)
 	t.seen = true
+}
+
+// sumOverload leaves incremental views to the sum of integers, which is exact for any words and gives one.
+func sumOverload() function.Overload {
+	o := sum.Overload("money -> money")
+	o.Aggregate.NewRetractor = func() function.Retractor {
+		return function.Builtin("sum", types.Int4).Overload.Aggregate.NewRetractor()
+	}
+	return o
 }
 
 var sum = kernel.Fold[total]{
