@@ -80,11 +80,7 @@ func (w *worker) record(n plan.Node, usage plan.Usage) {
 
 // guarded turns a panic into an error, so that a bug fails only its statement.
 func guarded(f func() error) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = pgerr.Recovered(r)
-		}
-	}()
+	defer pgerr.Recover(&err)
 	return f()
 }
 

@@ -52,11 +52,7 @@ type follower struct {
 
 // run ends only with an error.
 func (f *follower) run(ctx context.Context) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = pgerr.Recovered(r)
-		}
-	}()
+	defer pgerr.Recover(&err)
 	f.began = time.Now()
 	if f.worker, err = f.newWorker(ctx); err != nil {
 		return err

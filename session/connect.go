@@ -74,6 +74,7 @@ func (e *Engine) Connect(startup Startup, client Client) (*Session, error) {
 		s.backend.Account.Close()
 		return nil, err
 	}
+	s.settings.SetSessionID(s.PID())
 	return s, nil
 }
 

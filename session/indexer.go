@@ -63,11 +63,7 @@ func (e *Engine) maintainIndexes(ctx context.Context) {
 }
 
 func (e *Engine) maintainIndexesOf(ctx context.Context, table *catalog.Table) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = pgerr.Recovered(r)
-		}
-	}()
+	defer pgerr.Recover(&err)
 	return e.store.MaintainIndexes(ctx, table.OID, func() error { return e.buildIndexes(ctx, table) })
 }
 

@@ -202,11 +202,7 @@ func (v *visit) work(ctx context.Context, visitor Visitor) {
 }
 
 func safely(visitor Visitor, c *Chunk, await func() bool) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = pgerr.Recovered(r)
-		}
-	}()
+	defer pgerr.Recover(&err)
 	return visitor(c, await)
 }
 

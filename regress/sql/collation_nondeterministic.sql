@@ -52,3 +52,9 @@ create domain handle as text collate ci;
 create table handles (h handle unique);
 insert into handles values ('Ann'), ('ANN');
 select 'a'::handle = 'A', 'a'::handle::text = 'A';
+-- Equal values of character hash to one partition.
+create table hashed (k char(3) collate ci primary key) partition by hash (k);
+create table hashed0 partition of hashed for values with (modulus 2, remainder 0);
+create table hashed1 partition of hashed for values with (modulus 2, remainder 1);
+insert into hashed values ('abc'), ('ABC'), ('Abc'), ('aBc'), ('abC') on conflict do nothing;
+select count(*), count(*) filter (where k = 'abc') from hashed;

@@ -59,3 +59,5 @@ reset role;
 drop owned by toolkit_reader;
 drop role toolkit_reader;
 select version() ~ '^PostgreSQL 17\S* \(Greenplum Database 6\.\d+\.\d+ build ' as found, current_setting('server_version_num')::int / 10000 as major;
+reset all;
+select count(*) from pg_stat_activity where sess_id = current_setting('gp_session_id')::int and pid = pg_backend_pid();

@@ -76,7 +76,7 @@ func (e *Env) copiedDataset(n *pg.CopyStmt, options *copyopt.Options, stdin io.R
 	source.InOrder = true
 	source.Columns = append(source.Columns, dataset.Line)
 	for column := range columns {
-		source.Columns = append(source.Columns, dataset.Lacks(column))
+		source.Columns = append(source.Columns, dataset.AbsenceOf(column))
 	}
 	return source
 }

@@ -43,7 +43,7 @@ type Server struct {
 	statements *statementCache
 	listings   listingCache
 	viewPlans  viewPlanCache
-	upkeep     guard.UpkeepLog
+	vacuums    guard.VacuumLog
 }
 
 // NewServer returns a server with empty caches. The caller must Close it.

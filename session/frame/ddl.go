@@ -106,7 +106,7 @@ func (f *Frame) ddlEnv() *ddl.Env {
 		Notify:          f.Notify,
 		Sessions:        host.Activities,
 		Signal:          host.Signal,
-		Upkeep:          &f.backend.Server.upkeep,
+		Vacuums:         &f.backend.Server.vacuums,
 		Subscriptions:   &f.backend.Server.Subscriptions,
 		InUse:           f.inUse,
 		Use:             current.use,

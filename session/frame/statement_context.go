@@ -101,7 +101,7 @@ func (c *statementContext) Guard() *guard.Guard {
 		MayRead:    c.MayRead,
 		Activities: c.backend.Host.Activities,
 		Signal:     c.backend.Host.Signal,
-		Upkeep:     &c.backend.Server.upkeep,
+		Vacuums:    &c.backend.Server.vacuums,
 		Stats:      c.backend.Server.Stats,
 		Pool:       c.backend.Server.Pool,
 		Publisher:  c.backend.Server.Publisher,

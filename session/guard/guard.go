@@ -32,7 +32,7 @@ type Session struct {
 	Activities func() []Activity
 	// Signal cancels a session's statement, or ends that session.
 	Signal    func(pid uint32, terminate bool)
-	Upkeep    *UpkeepLog
+	Vacuums   *VacuumLog
 	Pool      *admission.Pool
 	Stats     *stats.Collector
 	Publisher *lake.Publisher

@@ -106,10 +106,16 @@ var effective = []*Definition{
 		then(func(v *Values, value string) { v.RandomByDefault = value == "on" }),
 }
 
+// GreenplumVersion is the release whose syntax and catalogs gpgo follows.
+const GreenplumVersion = "6.24.3"
+
 // facts describe the server.
 var facts = []*Definition{
 	fixed("server_version", ServerVersion).reported(),
 	fixed("server_version_num", "170006"),
+	fixed("gp_server_version", GreenplumVersion+" build gpgo"),
+	fixed("gp_server_version_num", "62403"),
+	fixed("gp_session_id", "-1"),
 	fixed("server_encoding", "UTF8").reported(),
 	fixed("integer_datetimes", "on").reported(),
 	fixed("in_hot_standby", "off").reported(),

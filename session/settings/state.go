@@ -3,6 +3,7 @@ package settings
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -71,6 +72,14 @@ func (s *State) Start(c *catalog.Catalog, stored []catalog.Setting, requested []
 	}
 	s.initial = s.current
 	return nil
+}
+
+// SetSessionID follows Start, once the session has its number.
+func (s *State) SetSessionID(id uint32) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.initial = pgerr.Must(s.initial.With("gp_session_id", strconv.FormatUint(uint64(id), 10)))
+	s.Saved = Saved{current: s.initial, kept: s.initial}
 }
 
 // Current returns the settings in force.

@@ -10,6 +10,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -144,7 +145,7 @@ func explodeACL(r *kernel.Row, items types.Array) kernel.Set {
 		if name == "" {
 			return types.IntValue(0)
 		}
-		return types.IntValue(int64(must(Names{envOf(r.Call)}.LookupObject(types.Regrole.OID, name))))
+		return types.IntValue(int64(pgerr.Must(Names{envOf(r.Call)}.LookupObject(types.Regrole.OID, name))))
 	}
 	var rows []types.Value
 	for _, item := range items.Elems {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage/lock"
 )
@@ -44,7 +45,7 @@ func (a *AdvisoryLocks) take(r *kernel.Row, l advisoryLock, policy lock.WaitPoli
 	if errors.Is(err, lock.ErrBusy) {
 		return false
 	}
-	check(err)
+	pgerr.Check(err)
 	a.counts[l]++
 	return true
 }
@@ -82,7 +83,7 @@ func init() {
 				advisory(result, mode, func(r *kernel.Row, l advisoryLock) bool { return envOf(r.Call).AdvisoryLocks().take(r, l, policy) })...)
 			define(prefix+"advisory_xact_lock"+suffix, "Takes an advisory lock until the transaction ends.",
 				advisory(result, mode, func(r *kernel.Row, l advisoryLock) bool {
-					return must(envOf(r.Call).Guard().TryLock(r.Ctx, l.resource, l.mode, policy))
+					return pgerr.Must(envOf(r.Call).Guard().TryLock(r.Ctx, l.resource, l.mode, policy))
 				})...)
 		}
 		define("pg_advisory_unlock"+suffix, "Releases an advisory lock once, and tells whether the session held it.",

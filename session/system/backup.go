@@ -32,14 +32,14 @@ func (r *backupReader) next() (name string, data []byte, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.backup == nil {
-		check(context.Canceled)
+		pgerr.Check(context.Canceled)
 	}
 	if len(r.names) == 0 {
 		return "", nil, false
 	}
 	name = r.names[0]
 	if r.file == nil {
-		r.file = must(r.backup.Open(name))
+		r.file = pgerr.Must(r.backup.Open(name))
 	}
 	n, err := io.ReadFull(r.file, r.chunk[:])
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -62,7 +62,7 @@ func (r *backupReader) close() {
 }
 
 func startBackup(r *kernel.Row) *backupReader {
-	reader := &backupReader{backup: must(envOf(r.Call).Guard().StartBackup())}
+	reader := &backupReader{backup: pgerr.Must(envOf(r.Call).Guard().StartBackup())}
 	reader.names = reader.backup.Names
 	return reader
 }
@@ -92,7 +92,7 @@ func lackingFiles(r *kernel.Row, holdingsText []byte) kernel.Set {
 	}
 	if err != nil {
 		reader.close()
-		check(err)
+		pgerr.Check(err)
 	}
 	reader.file, reader.names = io.NopCloser(bytes.NewReader(list)), []string{""}
 	for _, f := range described.Lacking(holdings) {
@@ -102,7 +102,7 @@ func lackingFiles(r *kernel.Row, holdingsText []byte) kernel.Set {
 }
 
 func archiveStatus(r *kernel.Row) kernel.Set {
-	status := must(envOf(r.Call).Guard().ArchiveStatus())
+	status := pgerr.Must(envOf(r.Call).Guard().ArchiveStatus())
 	if status == nil {
 		return kernel.SetOf(nil)
 	}
@@ -123,7 +123,7 @@ func init() {
 	define("gpgo_archive_status", "How far the server's archive has come. It has no row if there is none.",
 		kernel.F1("-> location text, archived_until timestamptz, lag_seconds float8, last_error text", archiveStatus, kernel.Volatile))
 	define("gpgo_archive_flush", "Waits until the server's archive has every commit so far.", kernel.F1("-> void", func(r *kernel.Row) types.Value {
-		check(envOf(r.Call).Guard().FlushArchive(r.Ctx))
+		pgerr.Check(envOf(r.Call).Guard().FlushArchive(r.Ctx))
 		return types.Value{}
 	}, kernel.Volatile))
 }

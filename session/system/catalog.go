@@ -16,6 +16,7 @@ import (
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -66,7 +67,7 @@ var Catalog = sync.OnceValue(func() *catalog.Catalog {
 	}
 	c = withViews(c, viewsText, firstViewOID)
 	c = withViews(c, greenplumViewsText, firstGreenplumViewOID)
-	for _, s := range must(parse.Script(grantsText)) {
+	for _, s := range pgerr.Must(parse.Script(grantsText)) {
 		c = withPublicAccess(c, s.Node.GetGrantStmt())
 	}
 	return c
@@ -92,7 +93,7 @@ func bindView(c *catalog.Catalog, oid catalog.OID, name *pg.RangeVar, query stri
 	view := builtinView(oid, name.Relname)
 	view.Schema = schemaOf(name)
 	view.Query = &catalog.Expr{SQL: query}
-	for i, f := range must(bind.StoredQuery(bootstrap{c}, view.Query, 0)).Fields {
+	for i, f := range pgerr.Must(bind.StoredQuery(bootstrap{c}, view.Query, 0)).Fields {
 		view.Columns = append(view.Columns, catalog.Column{ID: catalog.ColumnID(i + 1), Name: f.Name, Type: f.Type})
 	}
 	return view
@@ -131,7 +132,7 @@ func parseCatalogs() (tables []*catalog.View) {
 			continue
 		}
 		if line[0] != '\t' {
-			table := builtinView(catalog.OID(must(strconv.Atoi(words[1]))), words[0])
+			table := builtinView(catalog.OID(pgerr.Must(strconv.Atoi(words[1]))), words[0])
 			if schema, name, qualified := strings.Cut(table.Name, "."); qualified {
 				table.Schema = builtinSchemas[schema]
 				table.Name = name

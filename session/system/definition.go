@@ -65,9 +65,9 @@ func isLet(e logical.Expr) bool {
 // tableExpr prints a stored expression with the names that things have now.
 func tableExpr(env bind.Env, table *catalog.Table, stored *catalog.Expr, pretty bool) string {
 	e, ids, _, err := bind.TableExpr(env, table, stored)
-	check(err)
+	pgerr.Check(err)
 	if callsUserFunction(stored) || needsOwnText(e) {
-		return must(bind.DeparseExpr(env, table, stored, !pretty))
+		return pgerr.Must(bind.DeparseExpr(env, table, stored, !pretty))
 	}
 	return printExpr(env, e, func(id logical.ColumnID) string {
 		if _, domain := env.Scope().Object(table.OID).(*catalog.Type); domain {
@@ -85,7 +85,7 @@ func ColumnDefault(env bind.Env, table *catalog.Table, column *catalog.Column, p
 	}
 	plain := *column
 	plain.Type = column.Type.Underlying()
-	e := must(bind.ColumnDefault(env, table, &plain))
+	e := pgerr.Must(bind.ColumnDefault(env, table, &plain))
 	if needsOwnText(e) {
 		return tableExpr(env, table, column.Default, pretty), nil
 	}
@@ -224,5 +224,5 @@ func KeyType(env bind.Env, table *catalog.Table, key catalog.IndexKey) types.T {
 		return table.Column(key.Column).Type
 	}
 	e, _, _, err := bind.TableExpr(env, table, key.Expr)
-	return must(e, err).Type()
+	return pgerr.Must(e, err).Type()
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -36,7 +37,7 @@ func expressionText(env Env, o catalog.Object, which int, pretty bool) string {
 	switch o := o.(type) {
 	case *catalog.Table:
 		if column := o.Column(catalog.ColumnID(which)); column != nil && column.Default != nil {
-			return must(ColumnDefault(env, o, column, pretty))
+			return pgerr.Must(ColumnDefault(env, o, column, pretty))
 		}
 		return partitionExpression(env, o, which, pretty)
 	case *catalog.Constraint:
@@ -63,7 +64,7 @@ func expressionText(env Env, o catalog.Object, which int, pretty bool) string {
 		return when(which == 1, parameterDefaults(env, o))
 	case *catalog.Type:
 		if which == 0 && o.Default != nil {
-			return must(ColumnDefault(env, o.DomainTable(), &catalog.Column{Type: o.Base, Default: o.Default}, pretty))
+			return pgerr.Must(ColumnDefault(env, o.DomainTable(), &catalog.Column{Type: o.Base, Default: o.Default}, pretty))
 		} else if which > 0 && which <= len(o.Checks) {
 			return tableExpr(env, o.DomainTable(), o.Checks[which-1].Check, pretty)
 		}
@@ -104,7 +105,7 @@ func getConstraint(r *kernel.Row, oid int64, pretty bool) maybeText {
 	env := envOf(r.Call)
 	c := env.Scope().Catalog
 	if constraint := catalog.Get[*catalog.Constraint](c, catalog.OID(oid)); constraint != nil {
-		return some(must(ConstraintDefinition(env, constraint, pretty)))
+		return some(pgerr.Must(ConstraintDefinition(env, constraint, pretty)))
 	}
 	if domain, at := domainCheck(env.Scope(), catalog.OID(oid)); domain != nil {
 		return some("CHECK (" + expressionText(env, domain, at+1, pretty) + ")" + when(domain.Checks[at].NotValid, " NOT VALID"))
@@ -126,7 +127,7 @@ func getIndex(r *kernel.Row, env Env, index *catalog.Index) maybeText {
 	table, column, pretty := env.Scope().Catalog.Table(index.Table), int(r.Int(1)), r.Bool(2)
 	switch ids := indexColumns(index); {
 	case column == 0:
-		return some(must(IndexDefinition(env, index, pretty)))
+		return some(pgerr.Must(IndexDefinition(env, index, pretty)))
 	case column < 0 || column > len(ids):
 		return some("")
 	case ids[column-1] != 0:
@@ -143,7 +144,7 @@ func getView(_ *kernel.Row, env Env, o catalog.Object) maybeText {
 }
 
 func viewText(env Env, o catalog.Object) string {
-	return must(parse.Layout(must(bind.Deparse(env, catalog.QueryOf(o), catalog.ColumnsOf(o))))) + ";"
+	return pgerr.Must(parse.Layout(pgerr.Must(bind.Deparse(env, catalog.QueryOf(o), catalog.ColumnsOf(o))))) + ";"
 }
 
 // getRule prints a view's one rule, which has the view's OID.
@@ -169,7 +170,7 @@ func typeNames(r *kernel.Row, oids types.Array) string {
 
 func getViewByName(r *kernel.Row, name string) maybeText {
 	env := envOf(r.Call)
-	return getView(r, env, env.Scope().Object(must(Names{env}.LookupObject(types.Regclass.OID, name))))
+	return getView(r, env, env.Scope().Object(pgerr.Must(Names{env}.LookupObject(types.Regclass.OID, name))))
 }
 
 func formatType(r *kernel.Row) maybeText {

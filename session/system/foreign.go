@@ -51,7 +51,7 @@ func init() {
 		"text -> cmdtime timestamptz, relname text, filename text, linenum int4, bytenum int4, errmsg text, rawdata text, rawbytes bytea",
 		readErrorLog, kernel.Volatile))
 	define("gp_truncate_error_log", "Empties a table's error log.", kernel.F2("text -> bool", func(r *kernel.Row, name string) bool {
-		check(envOf(r.Call).Guard().TruncateErrorLog(tableNamed(r, name)))
+		pgerr.Check(envOf(r.Call).Guard().TruncateErrorLog(tableNamed(r, name)))
 		return true
 	}, kernel.Volatile))
 }
@@ -131,7 +131,7 @@ func (l *lister) externalTables() {
 			continue
 		}
 		options := t.Foreign.Options
-		x := must(copyopt.ParseExternal(options))
+		x := pgerr.Must(copyopt.ParseExternal(options))
 		r := row{
 			"reloid": t.OID, "urilocation": x.Locations, "execlocation": []string{"ALL_SEGMENTS"}, "options": []string{},
 			"fmttype": pick(x.Format != "", 'b', pick(x.Copy.IsCSV(), 'c', 't')), "fmtopts": formatOptions(x, options),
@@ -164,7 +164,7 @@ func formatOptions(x *copyopt.External, given catalog.Options) string {
 
 func tableNamed(r *kernel.Row, name string) *catalog.Table {
 	env := envOf(r.Call)
-	table := env.Scope().Catalog.Table(must(Names{env}.LookupObject(types.Regclass.OID, name)))
+	table := env.Scope().Catalog.Table(pgerr.Must(Names{env}.LookupObject(types.Regclass.OID, name)))
 	if table == nil {
 		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is not a table`, name))
 	}
@@ -179,7 +179,7 @@ func readErrorLog(r *kernel.Row, name string) kernel.Set {
 		if len(records) == 0 {
 			var err error
 			records, offset, err = guard.ReadErrorLog(table, offset)
-			check(err)
+			pgerr.Check(err)
 		}
 		if len(records) == 0 {
 			return types.Null, false

@@ -12,6 +12,7 @@ import (
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -35,7 +36,7 @@ func parameterList(env Env, f *catalog.Function, ofTable, defaults bool) string 
 }
 
 func parameterDefault(env bind.Env, p catalog.Parameter) string {
-	return must(ColumnDefault(env, &catalog.Table{}, &catalog.Column{Type: p.Type, Default: p.Default}, false))
+	return pgerr.Must(ColumnDefault(env, &catalog.Table{}, &catalog.Column{Type: p.Type, Default: p.Default}, false))
 }
 
 // parameterDefaults is pg_get_expr of pg_proc.proargdefaults.
@@ -112,7 +113,7 @@ func settingLiterals(setting catalog.Setting) string {
 
 func functionBody(env Env, f *catalog.Function) string {
 	if f.Bound != nil {
-		return must(bind.DeparseBody(env, f))
+		return pgerr.Must(bind.DeparseBody(env, f))
 	}
 	quote := "$" + f.Noun()
 	for strings.Contains(f.Body, quote) {

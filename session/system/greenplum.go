@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -16,7 +17,7 @@ func init() {
 		for content := -1; content < l.segments(); content++ {
 			l.add(row{
 				"dbid": content + 2, "content": content, "role": 'p', "preferred_role": 'p', "mode": 'n', "status": 'u',
-				"hostname": "localhost", "address": "localhost", "port": must(strconv.Atoi(l.Settings().Get("port"))),
+				"hostname": "localhost", "address": "localhost", "port": pgerr.Must(strconv.Atoi(l.Settings().Get("port"))),
 			})
 		}
 	}
@@ -59,7 +60,7 @@ func init() {
 	}, kernel.Stable))
 }
 
-func (l *lister) segments() int { return must(strconv.Atoi(l.Settings().Get("gpgo.segments"))) }
+func (l *lister) segments() int { return pgerr.Must(strconv.Atoi(l.Settings().Get("gpgo.segments"))) }
 
 // isPortable reports whether the catalogs are to hide what PostgreSQL would refuse in a dump.
 func (l *lister) isPortable() bool { return isPortable(l) }
@@ -116,7 +117,7 @@ func (l *lister) columnEncodings() {
 func (l *lister) lastOperations() {
 	guard := l.Guard()
 	for _, o := range catalog.All[catalog.Object](l.scope.Catalog) {
-		for _, operation := range slices.Concat(o.Head().Operations, guard.Upkeep(o.Head().OID)) {
+		for _, operation := range slices.Concat(o.Head().Operations, guard.Vacuums(o.Head().OID)) {
 			l.add(row{
 				"classid": catalogOf(o), "objid": o.Head().OID, "staactionname": operation.Action, "stasubtype": operation.Subtype,
 				"stasysid": operation.Role, "stausename": l.nameOf(operation.Role), "statime": operation.Time,

@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -22,7 +23,7 @@ func (l *lister) indexAttributes(index *catalog.Index) (columns []catalog.Column
 			columns = append(columns, catalog.Column{Name: c.Name, Type: c.Type})
 		} else {
 			e, _, _, err := bind.TableExpr(l, table, index.Keys[i].Expr)
-			check(err)
+			pgerr.Check(err)
 			name := "expr"
 			if call, ok := e.(*logical.Call); ok && !function.IsOperator(call.Fn.Name) && !function.IsInternal(call.Fn.Name) {
 				name = call.Fn.Name

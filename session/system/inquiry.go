@@ -45,7 +45,7 @@ func roleArgument(env Env, t types.T, v types.Value) catalog.OID {
 	if t.Is(types.Oid) || string(v.Bytes) == "public" {
 		return catalog.OID(v.Word)
 	}
-	return must(Names{env}.LookupObject(types.Regrole.OID, parse.Quote(string(v.Bytes))))
+	return pgerr.Must(Names{env}.LookupObject(types.Regrole.OID, parse.Quote(string(v.Bytes))))
 }
 
 // oidOf returns the OID that an argument is, or that it names.
@@ -62,9 +62,9 @@ func (q inquiry) oidOf(env Env, t types.T, v types.Value) catalog.OID {
 		}
 		return oid
 	case q.what == "schema" || q.what == "role":
-		return must(Names{env}.LookupObject(q.kind.OID, parse.Quote(name)))
+		return pgerr.Must(Names{env}.LookupObject(q.kind.OID, parse.Quote(name)))
 	default:
-		return must(Names{env}.LookupObject(q.kind.OID, name))
+		return pgerr.Must(Names{env}.LookupObject(q.kind.OID, name))
 	}
 }
 

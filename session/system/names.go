@@ -198,9 +198,9 @@ func (n Names) lookupFunction(name catalog.QualifiedName, arguments string, hasA
 	defer pgerr.Catch(&err)
 	differs := func(f *catalog.Function) bool {
 		given := strings.FieldsFunc(arguments, func(r rune) bool { return r == ',' })
-		return hasArguments && !slices.EqualFunc(f.Params, given, func(p catalog.Parameter, name string) bool { return p.Type.Is(must(ParseType(n.Env, name))) })
+		return hasArguments && !slices.EqualFunc(f.Params, given, func(p catalog.Parameter, name string) bool { return p.Type.Is(pgerr.Must(ParseType(n.Env, name))) })
 	}
-	found := slices.DeleteFunc(must(n.Env.Scope().Functions(name)), differs)
+	found := slices.DeleteFunc(pgerr.Must(n.Env.Scope().Functions(name)), differs)
 	if len(found) == 0 && (name.Schema == "" || name.Schema == catalog.SystemSchemaName || function.ExtensionOverloads(name.Name) != nil) {
 		for _, b := range builtins().byName[name.Name] {
 			if !differs(b.Function) && schemaOfMember(n.Env.Scope(), b.extension) != 0 {
@@ -257,7 +257,7 @@ func toObject(kind types.T) function.Overload {
 	return kernel.F2("text -> "+kind.Name, func(r *kernel.Row, name string) kernel.Maybe[int64] {
 		oid, err := Names{envOf(r.Call)}.LookupObject(kind.OID, name)
 		if pgerr.Is(err, pgerr.InsufficientPrivilege) {
-			check(err)
+			pgerr.Check(err)
 		}
 		return kernel.If(int64(oid), err == nil)
 	}, kernel.Stable)

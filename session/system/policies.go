@@ -6,6 +6,7 @@ import (
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
 // A policy's expressions, as nodeTree numbers them.
@@ -65,7 +66,7 @@ func policyText(env bind.Env, p *catalog.Policy, which int, pretty bool) string 
 	case stored == nil:
 		return ""
 	case bind.HoldsSubquery(stored):
-		return must(bind.DeparseExpr(env, table, stored, !pretty))
+		return pgerr.Must(bind.DeparseExpr(env, table, stored, !pretty))
 	}
 	return tableExpr(env, table, stored, pretty)
 }

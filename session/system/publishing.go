@@ -11,7 +11,7 @@ import (
 func init() {
 	define("publish_table", "Publishes a table's commits so far, and returns the location of the current metadata file.",
 		kernel.F3("regclass, take_over bool = false -> text", func(r *kernel.Row, table int64, takeOver bool) string {
-			return must(envOf(r.Call).Guard().Publish(r.Ctx, catalog.OID(table), takeOver)).File
+			return pgerr.Must(envOf(r.Call).Guard().Publish(r.Ctx, catalog.OID(table), takeOver)).File
 		}, kernel.Volatile))
 
 	liveRows["gpgo_published_tables"] = func(l *lister) {
@@ -20,7 +20,7 @@ func init() {
 			if !allowed {
 				continue
 			}
-			settings := must(t.Publishing())
+			settings := pgerr.Must(t.Publishing())
 			r := row{
 				"oid": t.OID, "schemaname": l.scope.FullName(t).Schema, "tablename": t.Name, "format": settings.Format, "location": settings.Location,
 				"metadata_location": orNull(status.File), "snapshot": orNull(status.Snapshot), "published_at": status.Made, "lag": status.Lag,

@@ -71,7 +71,7 @@ func valueOf(v reflect.Value, t types.T) types.Value {
 	case t.Is(types.Float8):
 		return types.FloatValue(v.Convert(reflect.TypeFor[float64]()).Float())
 	case t.Is(types.Numeric):
-		return must(t.Parse(nil, strconv.AppendInt(nil, v.Int(), 10), nil))
+		return pgerr.Must(t.Parse(nil, strconv.AppendInt(nil, v.Int(), 10), nil))
 	case t.Rep == types.RepFloat:
 		return types.FloatValue(float64(v.Convert(reflect.TypeFor[float32]()).Interface().(float32)))
 	}

@@ -66,7 +66,7 @@ func nextValue(argument types.T, advance func(*guard.Guard, catalog.OID, []int64
 					to++
 				}
 				sequence := catalog.OID(oids[from])
-				check(advance(env.Guard(), sequence, out.Words[from:to]))
+				pgerr.Check(advance(env.Guard(), sequence, out.Words[from:to]))
 				env.Sequences().note(sequence, out.Words[to-1], true)
 			}
 			return nil
@@ -75,7 +75,7 @@ func nextValue(argument types.T, advance func(*guard.Guard, catalog.OID, []int64
 
 func setValue(r *kernel.Row, oid, value int64, called bool) int64 {
 	env := envOf(r.Call)
-	check(env.Guard().SetSequence(catalog.OID(oid), value, called))
+	pgerr.Check(env.Guard().SetSequence(catalog.OID(oid), value, called))
 	if called {
 		env.Sequences().note(catalog.OID(oid), value, false)
 	}
@@ -84,7 +84,7 @@ func setValue(r *kernel.Row, oid, value int64, called bool) int64 {
 
 func currentValue(r *kernel.Row, oid int64) int64 {
 	env := envOf(r.Call)
-	s := must(env.Guard().Sequence(catalog.OID(oid), catalog.PrivSelect|catalog.PrivUsage))
+	s := pgerr.Must(env.Guard().Sequence(catalog.OID(oid), catalog.PrivSelect|catalog.PrivUsage))
 	value, ok := env.Sequences().recall(s.OID)
 	if !ok {
 		panic(pgerr.New(pgerr.ObjectNotInPrerequisiteState, `currval of sequence "%s" is not yet defined in this session`, s.Name))
@@ -104,7 +104,7 @@ func lastValue(r *kernel.Row) int64 {
 func serialSequence(r *kernel.Row, tableName, columnName string) kernel.Maybe[string] {
 	env := envOf(r.Call)
 	scope := env.Scope()
-	table := scope.Catalog.Table(must(Names{env}.LookupObject(types.Regclass.OID, tableName)))
+	table := scope.Catalog.Table(pgerr.Must(Names{env}.LookupObject(types.Regclass.OID, tableName)))
 	if table == nil {
 		return kernel.Maybe[string]{}
 	}
@@ -128,7 +128,7 @@ func init() {
 	define("setval", "Sets a sequence's position.", kernel.F4("regclass, int8, is_called bool = true -> int8", setValue, kernel.Volatile))
 	define("pg_get_serial_sequence", "The sequence that belongs to a column.", kernel.F3("text, text -> text", serialSequence, kernel.Stable))
 	define("pg_sequence_last_value", "The last value that a sequence gave, or NULL.", kernel.F2("regclass -> int8", func(r *kernel.Row, oid int64) kernel.Maybe[int64] {
-		position := must(envOf(r.Call).Guard().SequencePosition(catalog.OID(oid)))
+		position := pgerr.Must(envOf(r.Call).Guard().SequencePosition(catalog.OID(oid)))
 		return kernel.If(position.Value, position.Called)
 	}, kernel.Volatile))
 

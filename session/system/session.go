@@ -40,7 +40,7 @@ func roleName(env Env, oid catalog.OID) string {
 func currentSetting(r *kernel.Row, name string, missingOK bool) maybeText {
 	value, err := envOf(r.Call).Settings().Show(name)
 	if !missingOK {
-		check(err)
+		pgerr.Check(err)
 	}
 	return kernel.If(value, err == nil)
 }
@@ -54,7 +54,7 @@ func setConfig(r *kernel.Row) string {
 	if !r.IsNull(1) {
 		value = new(strings.Clone(r.Text(1)))
 	}
-	check(env.Set(name, value, !r.IsNull(2) && r.Bool(2)))
+	pgerr.Check(env.Set(name, value, !r.IsNull(2) && r.Bool(2)))
 	return env.Settings().Get(name)
 }
 
@@ -68,14 +68,14 @@ func schemaNames(env Env, implicit bool) []string {
 
 func signal(terminate bool) function.Overload {
 	return kernel.F2("int4"+when(terminate, ", int8 = 0")+" -> bool", func(r *kernel.Row, pid int64) bool {
-		return must(envOf(r.Call).Guard().Signal(uint32(pid), terminate))
+		return pgerr.Must(envOf(r.Call).Guard().Signal(uint32(pid), terminate))
 	}, kernel.Volatile)
 }
 
 func init() {
 	define("version", "The releases of PostgreSQL and of Greenplum that gpgo follows.", fact("text", func(Env) string {
-		return fmt.Sprintf("PostgreSQL %s (Greenplum Database 6.24.3 build gpgo) (gpgo) on %s-%s, compiled by %s, 64-bit",
-			settings.ServerVersion, runtime.GOARCH, runtime.GOOS, runtime.Version())
+		return fmt.Sprintf("PostgreSQL %s (Greenplum Database %s build gpgo) (gpgo) on %s-%s, compiled by %s, 64-bit",
+			settings.ServerVersion, settings.GreenplumVersion, runtime.GOARCH, runtime.GOOS, runtime.Version())
 	}))
 	define("current_user", "The role whose privileges count.", fact("name", func(env Env) string { return roleName(env, env.Role()) }))
 	define("session_user", "The role that logged in.", fact("name", func(env Env) string { return roleName(env, env.User()) }))
@@ -93,7 +93,7 @@ func init() {
 	define("pg_current_xact_id", "txid_current, as an xid8.", fact("xid8", func(env Env) int64 { return env.Guard().TransactionID() }))
 	define("current_query", "The text that the client sent.", fact("text", func(env Env) string { return env.Guard().OwnActivity().Query }))
 	define("inet_server_port", "The port on which the server listens, or NULL on a Unix socket.", fact("int4", func(env Env) kernel.Maybe[int] {
-		return kernel.If(must(strconv.Atoi(env.Settings().Get("port"))), env.Guard().OwnActivity().Address != "")
+		return kernel.If(pgerr.Must(strconv.Atoi(env.Settings().Get("port"))), env.Guard().OwnActivity().Address != "")
 	}))
 	define("inet_client_addr", "The client's address, or NULL on a Unix socket.", fact("inet", func(env Env) kernel.Maybe[[]byte] {
 		address, err := netip.ParseAddrPort(env.Guard().OwnActivity().Address)

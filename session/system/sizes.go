@@ -49,7 +49,7 @@ func init() {
 func (l *lister) segmentSizes() {
 	segments := l.segments()
 	for _, table := range catalog.StoredTables(l.scope.Catalog) {
-		rows := must(l.Guard().SegmentRows(l.ctx, table.OID, segments))
+		rows := pgerr.Must(l.Guard().SegmentRows(l.ctx, table.OID, segments))
 		if rows == nil {
 			continue
 		}
@@ -161,5 +161,5 @@ func noBytes(r *kernel.Row, oid int64) kernel.Maybe[int64] {
 }
 
 func databaseSize(r *kernel.Row, oid int64) int64 {
-	return must(envOf(r.Call).Guard().DatabaseSize(catalog.OID(oid)))
+	return pgerr.Must(envOf(r.Call).Guard().DatabaseSize(catalog.OID(oid)))
 }

@@ -119,7 +119,7 @@ func defineListing(name, catalogName string) {
 	}
 	define(name, "The rows of "+catalogName+".", kernel.F1("-> "+strings.Join(fields, ", "), func(r *kernel.Row) kernel.Set {
 		env := envOf(r.Call)
-		check(env.Scope().Catalog.Require(env.Role(), env.Scope().Object(table.OID), catalog.PrivSelect, nil))
+		pgerr.Check(env.Scope().Catalog.Require(env.Role(), env.Scope().Object(table.OID), catalog.PrivSelect, nil))
 		batch := newLister(r.Ctx, env, table).rowsOf(table)
 		records, values := make([]types.Value, batch.Rows), make([]types.Value, len(batch.Columns))
 		for row := range records {

@@ -7,6 +7,7 @@ import (
 	"github.com/gpgo/gpgo/session/stats"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types/datetime"
 	"github.com/gpgo/gpgo/storage/usage"
 )
@@ -31,7 +32,7 @@ func init() {
 
 	define("pg_stat_statements_reset", "Drops the rows of pg_stat_statements for a role, a database and a query id, of which zero means any.",
 		kernel.F4("userid oid = 0, dbid oid = 0, queryid int8 = 0 -> timestamptz", func(r *kernel.Row, role, database, query int64) int64 {
-			check(envOf(r.Call).Guard().ResetStatementTotals(stats.Key{Role: catalog.OID(role), Database: catalog.OID(database), QueryID: query}))
+			pgerr.Check(envOf(r.Call).Guard().ResetStatementTotals(stats.Key{Role: catalog.OID(role), Database: catalog.OID(database), QueryID: query}))
 			return datetime.FromTime(time.Now())
 		}, kernel.Volatile))
 	define("gpgo_past_plan", "The plan of a statement in gpgo_statement_history, as EXPLAIN (ANALYZE, FORMAT JSON) gives it.",

@@ -4,6 +4,7 @@ import (
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/parse"
+	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
 func init() {
@@ -28,7 +29,7 @@ func (l *lister) suspectParts(o catalog.Object) {
 		l.add(row{"kind": string(owner.Kind()), "name": name, "part": part, "stored": text})
 	}
 	examine := func(owner catalog.Object, part string, table *catalog.Table, e *catalog.Expr) {
-		if e != nil && must(bind.MayHaveLostParentheses(l.Env, table, e)) {
+		if e != nil && pgerr.Must(bind.MayHaveLostParentheses(l.Env, table, e)) {
 			add(owner, part, e.SQL)
 		}
 	}

@@ -20,7 +20,6 @@ import (
 	"github.com/gpgo/gpgo/sql/bind"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
-	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/vector"
 )
 
@@ -61,17 +60,6 @@ type SequenceReader interface {
 }
 
 func envOf(c *function.Call) Env { return c.Env.(Env) }
-
-func check(err error) {
-	if err != nil {
-		panic(pgerr.From(err))
-	}
-}
-
-func must[T any](v T, err error) T {
-	check(err)
-	return v
-}
 
 func define(name, doc string, overloads ...function.Overload) {
 	function.Register(function.Function{Name: name, Doc: doc, Overloads: overloads})

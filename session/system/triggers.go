@@ -109,11 +109,11 @@ func updateOf(relation catalog.Object, columns []catalog.ColumnID) string {
 // triggerCondition is tableExpr for a trigger's WHEN.
 func triggerCondition(env bind.Env, t *catalog.Trigger, pretty bool) string {
 	relation := env.Scope().Object(t.Table)
-	bound := must(bind.StoredTriggerCondition(env, relation, t.When))
+	bound := pgerr.Must(bind.StoredTriggerCondition(env, relation, t.When))
 	// The bound form spells out a whole row's columns, and has a constant for tableoid.
 	losesNames := strings.Contains(t.When.SQL, "tableoid") || logical.Calls(bound.Expr, func(fn *function.Overload) bool { return fn == function.MakeRow })
 	if losesNames || callsUserFunction(t.When) || needsOwnText(bound.Expr) {
-		return must(bind.DeparseTriggerCondition(env, relation, t.When, !pretty))
+		return pgerr.Must(bind.DeparseTriggerCondition(env, relation, t.When, !pretty))
 	}
 	columns := catalog.ColumnsOf(relation)
 	return printExpr(env, bound.Expr, func(id logical.ColumnID) string {

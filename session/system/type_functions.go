@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -68,7 +69,7 @@ func typeFunctions(t types.T) map[string]supportFunction {
 		functions["typsend"] = supportFunction{outPrefix + "send", []types.T{out}, types.Bytea}
 	}
 	if modified := pick(isTrueArray(t), t.Elem, t.Def); modified.Modifier != nil && modified.Class != types.ClassDomain {
-		functions["typmodin"] = supportFunction{modified.Name + "typmodin", []types.T{must(types.ArrayOf(types.Cstring))}, types.Int4}
+		functions["typmodin"] = supportFunction{modified.Name + "typmodin", []types.T{pgerr.Must(types.ArrayOf(types.Cstring))}, types.Int4}
 		functions["typmodout"] = supportFunction{modified.Name + "typmodout", []types.T{types.Int4}, types.Cstring}
 	}
 	internal := []types.T{types.Internal}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -128,6 +129,6 @@ func (l *lister) types() {
 			}
 		}
 		l.add(r)
-		l.add(l.typeRow(must(types.ArrayOf(t)), o.Head()))
+		l.add(l.typeRow(pgerr.Must(types.ArrayOf(t)), o.Head()))
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/storage/usage"
 )
@@ -48,11 +49,11 @@ func init() {
 	define("pg_current_wal_lsn", "The number of the last commit. It rises as a position in a log does, but counts no bytes.",
 		kernel.F1("-> pg_lsn", func(r *kernel.Row) types.Value { return types.LSN(envOf(r.Call).Guard().LastCommit()).Value() }, kernel.Volatile))
 	define("pg_stat_reset", "Sets the counters of this database, its tables and its indexes to zero.", kernel.F1("-> void", func(r *kernel.Row) int64 {
-		check(envOf(r.Call).Guard().ResetUsage(envOf(r.Call).Scope().Database.OID))
+		pgerr.Check(envOf(r.Call).Guard().ResetUsage(envOf(r.Call).Scope().Database.OID))
 		return 0
 	}, kernel.Volatile))
 	define("pg_stat_reset_single_table_counters", "Sets the counters of a table or an index to zero.", kernel.F2("oid -> void", func(r *kernel.Row, oid int64) int64 {
-		check(envOf(r.Call).Guard().ResetUsage(catalog.OID(oid)))
+		pgerr.Check(envOf(r.Call).Guard().ResetUsage(catalog.OID(oid)))
 		return 0
 	}, kernel.Volatile))
 	for _, name := range []string{"pg_stat_force_next_flush", "pg_stat_clear_snapshot"} {
@@ -83,7 +84,7 @@ func (l *lister) tableUsage() {
 		if t.HasStorage() { // or the rows of its partitions would count twice
 			r["n_live_tup"], r["n_dead_tup"] = guard.Size(t.OID).Rows, guard.DeletedRows(t.OID)
 		}
-		for _, operation := range guard.Upkeep(t.OID) {
+		for _, operation := range guard.Vacuums(t.OID) {
 			r["last_"+strings.ToLower(operation.Action)] = operation.Time
 		}
 		l.describeIndexUsage(r, t)

@@ -27,9 +27,9 @@ const (
 	Line     = -3
 )
 
-// Lacks returns the number of a boolean pseudo-column, which is true where a row's file lacks the given column of the
-// layout. These numbers lie below Line, and Lacks is its own inverse.
-func Lacks(column int) int { return Line - 1 - column }
+// AbsenceOf returns the number of a boolean pseudo-column, which is true where a row's file lacks the given column of the
+// layout. These numbers lie below Line, and AbsenceOf is its own inverse.
+func AbsenceOf(column int) int { return Line - 1 - column }
 
 // Reading is one pass over a file. Its cursors share out its chunks or row groups.
 type Reading struct {
@@ -238,7 +238,7 @@ func (c *Cursor) fill(i int) {
 	c.batch.Columns[i] = v
 	switch column := c.columns[i]; {
 	case column < Line:
-		v.Fill(types.Bool, types.BoolValue(!c.file.Has(Lacks(column))), c.batch.Rows)
+		v.Fill(types.Bool, types.BoolValue(!c.file.Has(AbsenceOf(column))), c.batch.Rows)
 	case column == FileName:
 		v.Fill(types.Text, types.TextValue(strings.ToValidUTF8(c.name, "?")), c.batch.Rows)
 	case column == Line:

@@ -15,9 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/RoaringBitmap/roaring/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gpgo/gpgo/format/deletion"
 	"github.com/gpgo/gpgo/format/parquet"
@@ -109,11 +108,7 @@ func inParallel[T, R any](files []T, read func(T) (R, error)) ([]R, error) {
 	group.SetLimit(atOnce)
 	for i, file := range files {
 		group.Go(func() (err error) {
-			defer func() {
-				if r := recover(); r != nil {
-					err = pgerr.Recovered(r)
-				}
-			}()
+			defer pgerr.Recover(&err)
 			results[i], err = read(file)
 			return err
 		})

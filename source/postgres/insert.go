@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -88,7 +89,7 @@ func (w *writer) statement(b *vector.Batch, from int) (sql string, params [][]by
 	}
 	names := make([]string, len(columns))
 	for i := range columns {
-		names[i] = quote(w.table.remoteColumn(i))
+		names[i] = parse.QuoteAlways(w.table.remoteColumn(i))
 	}
 	format, size := types.DefaultFormat(), 0
 	var tuples []string

@@ -8,6 +8,7 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/types"
 )
 
@@ -45,7 +46,7 @@ func (t *Table) deparse(q *query, d *description, request logical.Request) *quer
 	p := &deparser{query: q, table: t, remote: d, request: request}
 	var columns, conditions []string
 	for _, position := range request.Positions {
-		column := quote(t.remoteColumn(position))
+		column := parse.QuoteAlways(t.remoteColumn(position))
 		if !t.holdsAlike(d, position) {
 			// A cast to text is not always the type's output, and IS NULL looks inside rows.
 			column = fmt.Sprintf("CASE num_nulls(%s) WHEN 0 THEN format('%%s', %[1]s) END", column)
@@ -73,7 +74,7 @@ func (t *Table) deparse(q *query, d *description, request logical.Request) *quer
 // add returns the expression that reads a new value.
 func (q *query) add(t types.T, v types.Value) string {
 	if v.Null && !q.isOnlyShown {
-		return "NULL::" + quote(t.Name)
+		return "NULL::" + parse.QuoteAlways(t.Name)
 	}
 	var text []byte
 	if !v.Null {
@@ -83,7 +84,7 @@ func (q *query) add(t types.T, v types.Value) string {
 	if q.isOnlyShown {
 		return fmt.Sprintf("$%d::%s", len(q.values), t)
 	}
-	return fmt.Sprintf("current_setting(%s)::%s", settingOf(len(q.values)), quote(t.Name))
+	return fmt.Sprintf("current_setting(%s)::%s", settingOf(len(q.values)), parse.QuoteAlways(t.Name))
 }
 
 // condition reports false for one that must stay here. Unless it is negated, it may pass
@@ -204,7 +205,7 @@ func (p *deparser) column(e logical.Expr) (_ string, ok bool) {
 	case *logical.Column:
 		if at := slices.Index(p.request.Columns, e.ID); at >= 0 {
 			position := p.request.Positions[at]
-			return quote(p.table.remoteColumn(position)), p.table.holdsAlike(p.remote, position) || p.isWidened(position)
+			return parse.QuoteAlways(p.table.remoteColumn(position)), p.table.holdsAlike(p.remote, position) || p.isWidened(position)
 		}
 	}
 	return "", false

@@ -13,6 +13,7 @@ import (
 	"github.com/gpgo/gpgo/format/pgcopy"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/logical"
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -38,16 +39,13 @@ func (t *Table) Name() string { return t.def.Name }
 // remoteName is quoted. The caller of NewTable has given the table the option schema_name.
 func (t *Table) remoteName() string {
 	options := t.def.Foreign.Options
-	return quote(options.Get("schema_name")) + "." + quote(cmp.Or(options.Get("table_name"), t.def.Name))
+	return parse.QuoteAlways(options.Get("schema_name")) + "." + parse.QuoteAlways(cmp.Or(options.Get("table_name"), t.def.Name))
 }
 
 func (t *Table) remoteColumn(position int) string {
 	column := &t.def.Columns[position]
 	return cmp.Or(column.Options.Get("column_name"), column.Name)
 }
-
-// quote always quotes, as the remote server may reserve other words.
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 // description is what the remote server says of the table.
 type description struct {

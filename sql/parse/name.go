@@ -91,6 +91,9 @@ func Quote(name string) string {
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
 
+// QuoteAlways quotes a name whatever it is, for another server, which has keywords of its own.
+func QuoteAlways(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
 // QuoteLiteral returns text as a string constant.
 func QuoteLiteral(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 

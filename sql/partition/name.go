@@ -50,5 +50,5 @@ const (
 	OwnSecurityOption = "partition_own_security"
 )
 
-// MannerOptions lists them.
-var MannerOptions = []string{NameOption, FollowsOption, OwnGrantsOption, OwnSecurityOption}
+// ClassicOptions lists them.
+var ClassicOptions = []string{NameOption, FollowsOption, OwnGrantsOption, OwnSecurityOption}

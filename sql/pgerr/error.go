@@ -60,6 +60,13 @@ func Recovered(r any) *Error {
 	return e
 }
 
+// Recover makes *err the bug behind any panic. Defer it at the top of a goroutine.
+func Recover(err *error) {
+	if r := recover(); r != nil {
+		*err = Recovered(r)
+	}
+}
+
 func (e *Error) Error() string { return e.Message }
 
 func (e *Error) Unwrap() error { return e.cause }

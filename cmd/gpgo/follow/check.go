@@ -210,7 +210,7 @@ func (s *survey) createPublication(o Options, mayTakeAll bool) string {
 	if o.History { // which a partition cannot have
 		options = " WITH (publish_via_partition_root = true)"
 	}
-	return "CREATE PUBLICATION " + publisher.QuoteName(o.Publication) + tables + options
+	return "CREATE PUBLICATION " + parse.QuoteAlways(o.Publication) + tables + options
 }
 
 func errProblems(list []problem) error {

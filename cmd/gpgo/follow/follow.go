@@ -91,7 +91,7 @@ func setUp(ctx context.Context, replica *pgconn.PgConn, source *publisher.Source
 	create := fmt.Sprintf("CREATE SUBSCRIPTION %s CONNECTION %s PUBLICATION %s WITH (create_tables = true, history = %t)",
 		parse.Quote(o.Name), parse.QuoteLiteral(o.Source), parse.Quote(o.Publication), o.History)
 	if err := replica.Exec(ctx, create).Close(); err != nil {
-		if !s.HasPublication && c.Exec(ctx, "DROP PUBLICATION "+publisher.QuoteName(o.Publication)) == nil {
+		if !s.HasPublication && c.Exec(ctx, "DROP PUBLICATION "+parse.QuoteAlways(o.Publication)) == nil {
 			o.Say("Dropped publication %s again", o.Publication)
 		}
 		if failure, ok := errors.AsType[*pgconn.PgError](err); ok {

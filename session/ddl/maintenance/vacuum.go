@@ -56,7 +56,7 @@ func Vacuum(e *object.Env, n *pg.VacuumStmt) {
 		}
 		isAllowed := e.Catalog().Require(e.Role, o, catalog.PrivMaintain, nil) == nil
 		if isAllowed && (!n.IsVacuumcmd || settings.IsOn(given["analyze"])) {
-			e.Upkeep.Note(e.Txn.Catalog(), o.Head().OID, e.Operation("ANALYZE", ""))
+			e.Vacuums.Note(e.Txn.Catalog(), o.Head().OID, e.Operation("ANALYZE", ""))
 			e.Store.Usage().Of(o.Head()).Add(usage.Analyzes, 1)
 		}
 		if !n.IsVacuumcmd {
@@ -77,7 +77,7 @@ func Vacuum(e *object.Env, n *pg.VacuumStmt) {
 			if settings.IsOn(given["full"]) {
 				vacuum.Subtype = "FULL"
 			}
-			e.Upkeep.Note(e.Txn.Catalog(), table.OID, vacuum)
+			e.Vacuums.Note(e.Txn.Catalog(), table.OID, vacuum)
 		}
 	}
 }

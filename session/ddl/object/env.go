@@ -38,8 +38,8 @@ type Env struct {
 	// Exec runs another statement of package ddl.
 	Exec          func(sql string) error
 	Subscriptions *guard.SubscriptionBoard
-	// Upkeep is where VACUUM and ANALYZE are noted.
-	Upkeep *guard.UpkeepLog
+	// Vacuums is where VACUUM and ANALYZE are noted.
+	Vacuums *guard.VacuumLog
 	// InUse reports whether one of the session's own cursors is reading a relation.
 	InUse func(catalog.OID) bool
 	// Use has some relations count as in use for the functions that the statement calls, until done is called.

@@ -15,7 +15,7 @@ import (
 func refresh(e *object.Env, s *catalog.Subscription, need catalog.CopyNeed) {
 	c := pgerr.Must(pgerr.Must(publisher.Of(e.Catalog(), s)).Connect(e.Ctx))
 	defer c.Close()
-	for _, name := range pgerr.Must(c.Lacks(e.Ctx, s.Publications)) {
+	for _, name := range pgerr.Must(c.MissingPublications(e.Ctx, s.Publications)) {
 		e.Notify("WARNING", pgerr.New(pgerr.UndefinedObject, `publication "%s" does not exist on the publisher`, name))
 	}
 	d := pgerr.Must(c.Describe(e.Ctx, s.Publications))

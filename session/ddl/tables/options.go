@@ -43,7 +43,7 @@ func setOptions(e *object.Env, table *catalog.Table, list []*pg.Node) {
 			}
 		case slices.Contains(postgresOptions, name) || strings.HasPrefix(name, "autovacuum_") || strings.HasPrefix(name, "vacuum_"):
 			table.Options = object.WithOption(table.Options, option)
-		case slices.Contains(partition.MannerOptions, name) || catalog.IsPublishOption(name):
+		case slices.Contains(partition.ClassicOptions, name) || catalog.IsPublishOption(name):
 			table.Options = object.WithOption(table.Options, option)
 		case keyed.IsOption(name):
 		case name == incrementalOption:

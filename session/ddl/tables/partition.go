@@ -197,7 +197,7 @@ func inferClassicAttributes(e *object.Env, table, parent *catalog.Table) {
 			table.Partition.OwnSecurity, _ = settings.ParseBool(value)
 		}
 	}
-	for _, name := range partition.MannerOptions {
+	for _, name := range partition.ClassicOptions {
 		table.Options = object.WithoutOption(table.Options, name)
 	}
 }

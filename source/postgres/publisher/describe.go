@@ -84,8 +84,8 @@ func (c *Conn) Describe(ctx context.Context, publications []string) (*Descriptio
 	return &d, nil
 }
 
-// Lacks returns those of some publications that do not exist.
-func (c *Conn) Lacks(ctx context.Context, publications []string) ([]string, error) {
+// MissingPublications returns those of some publications that do not exist.
+func (c *Conn) MissingPublications(ctx context.Context, publications []string) ([]string, error) {
 	return QueryJSON[[]string](ctx, c,
 		"SELECT json_agg(name) FROM jsonb_array_elements_text($1) name WHERE name NOT IN (SELECT pubname FROM pg_publication)", jsonList(publications))
 }

@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -152,6 +151,3 @@ func remote(ctx context.Context, err error) error {
 	reported.DetailText, reported.HintText = failure.Detail, failure.Hint
 	return reported
 }
-
-// QuoteName quotes a name whatever it is, since the source has keywords of its own.
-func QuoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pglogrepl"
 
+	"github.com/gpgo/gpgo/sql/parse"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -40,7 +41,7 @@ func (c *Conn) CreateSlot(ctx context.Context, name string, failover bool) error
 		options.SnapshotAction = "(SNAPSHOT 'nothing', FAILOVER)"
 	}
 	defer c.cancelAtSource(ctx)
-	_, err := pglogrepl.CreateReplicationSlot(ctx, c.conn, QuoteName(name), plugin, options)
+	_, err := pglogrepl.CreateReplicationSlot(ctx, c.conn, parse.QuoteAlways(name), plugin, options)
 	return remote(ctx, err)
 }
 
@@ -59,7 +60,7 @@ func (c *Conn) SetFailover(ctx context.Context, name string, failover bool) erro
 	if err := c.requireFailover(); err != nil {
 		return err
 	}
-	return c.Exec(ctx, fmt.Sprintf("ALTER_REPLICATION_SLOT %s (FAILOVER %t)", QuoteName(name), failover))
+	return c.Exec(ctx, fmt.Sprintf("ALTER_REPLICATION_SLOT %s (FAILOVER %t)", parse.QuoteAlways(name), failover))
 }
 
 func (c *Conn) requireFailover() error {
@@ -72,5 +73,5 @@ func (c *Conn) requireFailover() error {
 // DropSlot waits until the slot is not in use.
 func (c *Conn) DropSlot(ctx context.Context, name string) error {
 	defer c.cancelAtSource(ctx)
-	return remote(ctx, pglogrepl.DropReplicationSlot(ctx, c.conn, QuoteName(name), pglogrepl.DropReplicationSlotOptions{Wait: true}))
+	return remote(ctx, pglogrepl.DropReplicationSlot(ctx, c.conn, parse.QuoteAlways(name), pglogrepl.DropReplicationSlotOptions{Wait: true}))
 }

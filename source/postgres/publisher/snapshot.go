@@ -95,7 +95,7 @@ func (s *Snapshot) Close() {
 
 // from names a table without those that merely inherit from it.
 func (t *Table) from() string {
-	name := QuoteName(t.Schema) + "." + QuoteName(t.Name)
+	name := parse.QuoteAlways(t.Schema) + "." + parse.QuoteAlways(t.Name)
 	if t.PartitionKey != "" {
 		return name
 	}
@@ -117,7 +117,7 @@ func (s *Snapshot) Feeds(ctx context.Context, t *Table, progress func(rows, byte
 			return nil, err
 		}
 	}
-	columns := strings.Join(sliceutil.Map(SentColumns(&t.SourceTable), QuoteName), ", ")
+	columns := strings.Join(sliceutil.Map(SentColumns(&t.SourceTable), parse.QuoteAlways), ", ")
 	for i, c := range s.copiers[:parts] {
 		condition := "(" + cmp.Or(t.Filter, "true") + ")"
 		if i > 0 {

@@ -53,14 +53,14 @@ type Stream struct {
 // Stream takes over a connection for replication, and starts at the first transaction that commits at or after a position.
 func (c *Conn) Stream(ctx context.Context, s *catalog.Subscription, from types.LSN) (*Stream, error) {
 	// In version 1, the source keeps a transaction until it commits, on its disk if need be.
-	args := []string{"proto_version '1'", "publication_names " + parse.QuoteLiteral(strings.Join(sliceutil.Map(s.Publications, QuoteName), ","))}
+	args := []string{"proto_version '1'", "publication_names " + parse.QuoteLiteral(strings.Join(sliceutil.Map(s.Publications, parse.QuoteAlways), ","))}
 	if s.Origin != "any" {
 		if c.Version < 16 {
 			return nil, pgerr.Unsupported("origin = %s with a publisher older than PostgreSQL 16", s.Origin)
 		}
 		args = append(args, "origin "+parse.QuoteLiteral(s.Origin))
 	}
-	err := pglogrepl.StartReplication(ctx, c.conn, QuoteName(s.Slot), pglogrepl.LSN(from), pglogrepl.StartReplicationOptions{PluginArgs: args})
+	err := pglogrepl.StartReplication(ctx, c.conn, parse.QuoteAlways(s.Slot), pglogrepl.LSN(from), pglogrepl.StartReplicationOptions{PluginArgs: args})
 	if err != nil {
 		return nil, remote(ctx, err)
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/gpgo/gpgo/sql/catalog"
 )
 
-// UpkeepLog has each table's last VACUUM and ANALYZE since the server started. It is not in the
+// VacuumLog has each table's last VACUUM and ANALYZE since the server started. It is not in the
 // catalog, since they change no definition and run in read-only transactions. Any goroutine may use it.
-type UpkeepLog struct {
+type VacuumLog struct {
 	mu      sync.Mutex
 	byTable map[catalog.OID][]catalog.Operation
 	// kept is how many tables it had after it last forgot those that are gone.
@@ -18,7 +18,7 @@ type UpkeepLog struct {
 }
 
 // Note records an operation on one of a catalog's tables.
-func (l *UpkeepLog) Note(c *catalog.Catalog, table catalog.OID, operation catalog.Operation) {
+func (l *VacuumLog) Note(c *catalog.Catalog, table catalog.OID, operation catalog.Operation) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	lazymap.Set(&l.byTable, table, catalog.WithOperation(l.byTable[table], operation))
@@ -29,12 +29,12 @@ func (l *UpkeepLog) Note(c *catalog.Catalog, table catalog.OID, operation catalo
 	}
 }
 
-// Upkeep returns the last VACUUM and ANALYZE of a table, which everyone in its database may know.
-func (g *Guard) Upkeep(oid catalog.OID) []catalog.Operation {
+// Vacuums returns the last VACUUM and ANALYZE of a table, which everyone in its database may know.
+func (g *Guard) Vacuums(oid catalog.OID) []catalog.Operation {
 	if g.catalog().Table(oid) == nil {
 		return nil
 	}
-	l := g.session.Upkeep
+	l := g.session.Vacuums
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.byTable[oid]
