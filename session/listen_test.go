@@ -40,6 +40,17 @@ func TestNotificationsFollowCommits(t *testing.T) {
 	}
 }
 
+func TestNotificationsStayInTheirDatabase(t *testing.T) {
+	server := rig.Start(t, gpgo.Config{})
+	connect(t, server, "create database other")
+	listener := connect(t, server, "listen jobs")
+	connect(t, server+"?dbname=other", "notify jobs, 'foreign'")
+	connect(t, server, "notify jobs, 'end'")
+	if got := heard(t, listener); got != nil {
+		t.Errorf("the listener heard %q", got)
+	}
+}
+
 func TestChangesOfViewsAndKeyedTablesAreAnnounced(t *testing.T) {
 	server := rig.Start(t, gpgo.Config{})
 	listener := connect(t, server, `create table plain (n int); create table keyed (id int) with (record_key = 'id');

@@ -19,6 +19,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
+	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/storage/archive"
 	"github.com/gpgo/gpgo/storage/objstore"
@@ -313,6 +314,50 @@ func TestArchiveTakesOneServer(t *testing.T) {
 	if got, _, err := a.restore(time.Time{}); err != nil || !got.equal(later) {
 		t.Errorf("the archive lacks the restored server's state: %v", err)
 	}
+}
+
+func TestPruningKeepsTheBackupThatAServerAddsTo(t *testing.T) {
+	a := newArchiving()
+	s, _ := archivedStore(t, a, vfs.NewMem())
+	lease := a.store.objects["OWNER"]
+	must(t, errors.Join(s.archiver.beginSpan(), s.archiver.round(ctx)))
+	a.store.objects["OWNER"] = lease // as if the newer backup were one of gpgo backup's
+	later := a.now().Add(time.Hour)
+	pruned, err := s.Archive.Prune(ctx, later, later)
+	spans := 0
+	must(t, errors.Join(err, s.Archive.List(ctx, func(archive.Span) { spans++ })))
+	if pruned.Backups != 0 || spans != 2 {
+		t.Errorf("%d backups were pruned, and %d are left", pruned.Backups, spans)
+	}
+}
+
+func TestNoCommitIsArchivedBeforeItIsDurable(t *testing.T) {
+	var holds atomic.Bool
+	isHeld, release := make(chan struct{}), make(chan struct{})
+	a := newArchiving()
+	s, _ := archivedStore(t, a, errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
+		isSync := op.Kind == errorfs.OpFileSync || op.Kind == errorfs.OpFileSyncData
+		if isSync && strings.HasSuffix(op.Path, ".log") && holds.CompareAndSwap(true, false) {
+			close(isHeld)
+			<-release
+		}
+		return nil
+	})))
+	txn := s.Begin()
+	_, err := createTable(txn, "late", catalog.Hashed)
+	must(t, err)
+	holds.Store(true)
+	committed, shipped := make(chan error, 1), make(chan error, 1)
+	go func() { committed <- txn.Commit(ctx) }()
+	<-isHeld
+	before := s.ArchiveStatus().Commit
+	go func() { shipped <- s.archiver.round(ctx) }()
+	time.Sleep(100 * time.Millisecond) // for it to go as far as it may
+	if s.ArchiveStatus().Commit != before {
+		t.Error("the archive has a commit that a loss of power would take back")
+	}
+	close(release)
+	must(t, errors.Join(<-committed, <-shipped))
 }
 
 func TestSpoolFailureFailsNoCommit(t *testing.T) {

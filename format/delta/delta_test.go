@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/gpgo/gpgo/format/parquet"
+	"github.com/gpgo/gpgo/sql/types"
 )
 
 func TestFilesForAVersion(t *testing.T) {
@@ -18,6 +21,15 @@ func TestFilesForAVersion(t *testing.T) {
 		if got, ok := log.FilesFor(version); !slices.Equal(got, want) || ok != (want != nil) {
 			t.Errorf("version %d takes %q", version, got)
 		}
+	}
+}
+
+// Spark cuts a string's bounds to 32 characters.
+func TestACutMaximumStillBoundsItsValues(t *testing.T) {
+	file := File{Stats: `{"minValues": {"c": "abc"}, "maxValues": {"c": "abc"}}`}
+	stats := file.Statistics().Of(&parquet.Declared{StoredNames: []string{"c"}, Scalar: types.Text})
+	if stats.Max.Null || types.Text.Compare(types.TextValue("abc\U0010ffff"), stats.Max) > 0 {
+		t.Errorf("the maximum is %q", stats.Max.Bytes)
 	}
 }
 

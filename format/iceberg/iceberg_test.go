@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
@@ -58,6 +60,14 @@ func TestAPartitionsBoundsHaveItsValues(t *testing.T) {
 			if CanPartition(transform, source) && bounded < 1000 {
 				t.Errorf("%s of a %s has bounds only %d times", transform, name, bounded)
 			}
+		}
+	}
+}
+
+func TestAShortUpperBoundIsAboveItsValue(t *testing.T) {
+	for _, value := range []string{strings.Repeat("a", 100), "a" + strings.Repeat("é", 100), "~" + strings.Repeat("\x7f", 100)} {
+		if bound := shortUpperBound([]byte(value)); string(bound) <= value || !utf8.Valid(bound) {
+			t.Errorf("the bound of %q is %q", value, bound)
 		}
 	}
 }

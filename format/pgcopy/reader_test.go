@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/gpgo/gpgo/format/csv"
-
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -89,6 +88,16 @@ func TestRowsComeBackAcrossChunks(t *testing.T) {
 		if got, err := read(t, options, write(t, options, b)); err != nil || !sameRows(got, b) {
 			t.Errorf("format %d: read %d rows that differ: %v", i, got.Rows, err)
 		}
+	}
+}
+
+// No writer of ours puts a real newline after a backslash, but MySQL's does.
+func TestAnEscapedNewlineEndsNoChunk(t *testing.T) {
+	const rows = 20_000
+	row := "1\t" + strings.Repeat("x\\\n", 40) + "\tend\n"
+	got, err := read(t, formats[0], []byte(strings.Repeat(row, rows)))
+	if err != nil || got.Rows != rows {
+		t.Errorf("read %d rows: %v", got.Rows, err)
 	}
 }
 

@@ -85,6 +85,10 @@ func TestLoggingInFollowsTheProtocolsRules(t *testing.T) {
 	s.expect("logout", token, "{}", 200, "")
 	s.expect("run", token, `{"sql": "select 1"}`, 401, "Log in")
 	token = s.logIn()
+	s.exec("alter role ann nologin")
+	s.expect("query", token, `{"sql": "select 1"}`, 401, "Log in")
+	s.exec("alter role ann login")
+	token = s.logIn()
 	s.exec("alter role ann password 'changed'")
 	s.expect("query", token, `{"sql": "select 1"}`, 401, "Log in")
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	crand "crypto/rand"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -161,6 +162,25 @@ func TestForeignTransactionsOnPostgres(t *testing.T) {
 	s.expect("select (select count(*) from own), (select count(*) from t where id = 30)", "0|0")
 	remote.expect(cut, "1")
 	s.expect("select count(*) from late", "0")
+}
+
+func TestForeignWritesOnTwoServersOnPostgres(t *testing.T) {
+	s, remote := startLinked(t, "create table t (id int)")
+	config, err := pgconn.ParseConfig(remote.url)
+	rig.Must(t, err)
+	for _, name := range []string{"a", "b"} {
+		s.do(fmt.Sprintf(`create server %s foreign data wrapper postgres_fdw options (host '%s', port '%d', dbname '%s', application_name '%[1]s');
+			create user mapping for public server %[1]s options (user 'postgres');
+			create foreign table %[1]s (id int) server %[1]s options (table_name 't')`, name, config.Host, config.Port, config.Database))
+	}
+	// Neither may commit once the other is known to have lost its writes.
+	for _, lost := range []string{"a", "b"} {
+		s.do("begin; insert into a values (1); insert into b values (2); savepoint s")
+		remote.expect("select count(pg_terminate_backend(pid, 5000)) from pg_stat_activity where application_name = '"+lost+"'", "1")
+		s.refuse("table "+lost, "57P01")
+		s.refuse("rollback to s; commit", "08006")
+		remote.expect("select count(*) from t", "0")
+	}
 }
 
 func TestForeignCancelOnPostgres(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/minio/minio-go/v7"
 
@@ -291,4 +292,23 @@ func TestWebServers(t *testing.T) {
 	s.refuse("copy (select 1) to '"+p.URL+"/f.csv'", "0A000")
 	p.set(func(*http.Request) harm { return cutShort })
 	s.refuse("table e", "cut short")
+}
+
+func TestAResumedReadTakesOnlyItsRange(t *testing.T) {
+	s := start(t)
+	content := lines(1000, func(i int) string { return fmt.Sprint(i) })
+	p := startProxy(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasPrefix(r.Header.Get("Range"), "bytes=0-") { // as another server behind the same name might
+			r.Header.Del("Range")
+		}
+		http.ServeContent(w, r, "", time.Time{}, strings.NewReader(content))
+	}))
+	p.set(func(r *http.Request) harm {
+		if r.Header.Get("Range") == fmt.Sprint("bytes=0-", len(content)-1) {
+			return cutShort
+		}
+		return noHarm
+	})
+	s.do("create table t (n text)")
+	s.refuse("copy t from '"+p.URL+"/f'", "changed while it was being read")
 }

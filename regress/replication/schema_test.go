@@ -115,6 +115,14 @@ func TestSchemaChangesOnPostgres(t *testing.T) {
 			x.expectStop("%rows from elsewhere")
 			x.replica.expect("SELECT count(*) FROM t", "3")
 		},
+		"a table of two subscriptions": func(x *pair) {
+			x.source.run(small, "CREATE PUBLICATION pub FOR TABLE t")
+			x.subscribe(", create_tables = true")
+			x.settle()
+			x.replica.run("CREATE SUBSCRIPTION second CONNECTION '" + x.address + "' PUBLICATION pub WITH (slot_name = NONE, enabled = false, create_slot = false)")
+			x.source.run("ALTER TABLE t ADD token serial")
+			x.replica.await("SELECT last_error LIKE '%rows from elsewhere' FROM gpgo_subscriptions WHERE name = 'sub'", "t")
+		},
 		"tables of the user's": func(x *pair) {
 			x.source.run(small, "CREATE PUBLICATION pub FOR ALL TABLES")
 			x.replica.fails("CREATE SUBSCRIPTION sub CONNECTION '"+x.address+"' PUBLICATION pub", "42P01")

@@ -132,6 +132,12 @@ func TestOthersStatementsStayPrivate(t *testing.T) {
 	s.expect(monitor, "select sqlstate, error from gpgo_statement_history where sqlstate is not null", "22P02|")
 	s.expect(monitor, "select gpgo_past_plan("+id+")::text like '%mine%'", "t")
 
+	s.exec(s.admin, "grant bob to ann with inherit false")
+	s.exec(ann, "set role bob")
+	_ = s.background(ann, "select 1 / (i - 1) from numbers where i = 1")()
+	s.exec(ann, "reset role")
+	s.expect(ann, "select count(*), count(error) from gpgo_statement_history where sqlstate = '22012'", "1|0")
+
 	s.exec(ann, "alter role ann password 'open sesame'")
 	s.expect(s.admin, "select query from gpgo_statement_history where query like 'alter%'", "alter role ann password $1")
 

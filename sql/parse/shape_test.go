@@ -17,6 +17,7 @@ func TestShapesLoseTheirConstants(t *testing.T) {
 		`select "1", t1.c2 from t1 where a = $2 and b = 3`:            `select "1", t1.c2 from t1 where a = $2 and b = $3`,
 		"select 1::numeric(4, 2), 2 order by 2 desc, 1 limit 5":       "select $1::numeric(4, 2), $2 order by 2 desc, 1 limit $3",
 		"select /* ' /* ' */ ' */ 'a'\n'b' -- '\n, 3":                 "select /* ' /* ' */ ' */ $1 -- '\n, $2",
+		"select a from t order by 'secret' = a, 'other' = a":          "select a from t order by $1 = a, $2 = a",
 		"alter role r password 'secret'":                              "alter role r password $1",
 		"do $$ begin end $$":                                          "do $$ begin end $$",
 	} {
