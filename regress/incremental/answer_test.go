@@ -145,6 +145,11 @@ func TestAViewAnswersOnlyWhatItsTablesWould(t *testing.T) {
 	expect("while the view is locked", 10)
 	run(owner, "commit; alter table sales enable row level security; create policy odd on sales using (shop = 1)")
 	expect("under a policy", 5)
+	var plan string
+	rig.Must(t, owner.QueryRow(t.Context(), "explain (format json) select count(*) from sales").Scan(&plan))
+	if strings.Contains(plan, "kept") {
+		t.Error("a view answers for a table with row security")
+	}
 	run(owner, "alter table sales disable row level security; revoke select on sales from ann; grant select on kept to ann")
 	if _, err := reader.Exec(t.Context(), "select count(*) from sales"); err == nil {
 		t.Error("a privilege on the view opens its table")
