@@ -13,6 +13,7 @@ import (
 // extreme is max, or min if sign is negative. It keeps plain words for as long
 // as the input's words order as its values do, and whole values from then on.
 type extreme struct {
+	call  *function.Call
 	t     types.T
 	sign  int
 	scale int
@@ -29,7 +30,7 @@ type extreme struct {
 func extremeOf(sign int) func(signature string) overload {
 	return func(signature string) overload {
 		o := twoStage(signature, types.AnyElement, func(c *function.Call) function.Accumulator {
-			return &extreme{t: c.Result, sign: sign, scale: -1}
+			return &extreme{call: c, t: c.Result, sign: sign, scale: -1}
 		})
 		o.Infallible, o.Orders = true, true
 		o.Aggregate.IgnoresDuplicates, o.Aggregate.Extreme = true, sign
@@ -92,8 +93,7 @@ func (e *extreme) Merge(groups []int32, v *vector.Vector) error {
 		e.generalize()
 	}
 	if e.general != nil {
-		e.general.add(groups, v)
-		return nil
+		return e.general.add(e.call.Ctx, groups, v)
 	}
 	words := e.ordered(v)[:len(groups)]
 	ranks, seen, mask := e.ranks, e.seen[:len(e.ranks)], e.mask()
@@ -157,7 +157,7 @@ func (e *extreme) generalize() {
 	e.read(0, len(e.ranks), &sofar)
 	e.general = newBytesExtreme(e.t, e.sign)
 	e.general.resize(len(e.ranks))
-	e.general.add(vector.Sequence(nil, sofar.Len()), &sofar)
+	_ = e.general.add(e.call.Ctx, vector.Sequence(nil, sofar.Len()), &sofar) // only long values can be stopped
 	e.ranks, e.seen = nil, nil
 }
 

@@ -2,9 +2,11 @@ package builtin
 
 import (
 	"bytes"
+	"context"
 	"unsafe"
 
 	"github.com/gpgo/gpgo/sql/function/kernel"
+	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/types/decimal"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -77,7 +79,10 @@ func (e *bytesExtreme) asBytes(v *vector.Vector) *vector.Vector {
 	return &e.flattened
 }
 
-func (e *bytesExtreme) add(groups []int32, v *vector.Vector) {
+// longValue is the bytes from which a batch of such values takes long enough to be stopped within.
+const longValue = 1 << 10
+
+func (e *bytesExtreme) add(ctx context.Context, groups []int32, v *vector.Vector) error {
 	v = e.asBytes(v)
 	if v.Dict != nil {
 		e.warmed = v.Warm(0, len(groups))
@@ -87,10 +92,15 @@ func (e *bytesExtreme) add(groups []int32, v *vector.Vector) {
 			continue
 		}
 		g, value := groupAt(group, len(e.best)), v.Bytes(i)
-		if best := e.best[g]; best == nil || e.beats(value, best) {
+		best := e.best[g]
+		if len(value)+len(best) >= longValue && ctx.Err() != nil {
+			return pgerr.Interrupted(ctx)
+		}
+		if best == nil || e.beats(value, best) {
 			e.set(g, value)
 		}
 	}
+	return nil
 }
 
 func (e *bytesExtreme) read(from, to int, out *vector.Vector) {

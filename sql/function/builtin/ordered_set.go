@@ -62,6 +62,9 @@ func (c *collector) Add(groups []int32, args []*vector.Vector) error {
 		}
 		s.count++
 		if !s.unordered || v.Kind == vector.Bytes || s.values.Kind != v.Kind || s.values.Scale != v.Scale {
+			if err := pgerr.Interrupted(c.call.Ctx); err != nil {
+				return err
+			}
 			c.held -= s.values.Size()
 			s.values.AppendValue(v.Value(i, scratch[:0]))
 			c.held += s.values.Size()
