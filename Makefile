@@ -26,12 +26,11 @@ dist:
 
 # The regression files run again with a hash that nearly always collides, tiny batches and no AVX2.
 # That hash would take quadratic time on those with many keys.
-# The race detector leaves out one test of windows, which would take as long as the rest of its package.
 test:
 	go test ./...
 	go test -tags weakhash,smallbatch,plainkernels -run 'TestRegressionFiles|TestRandomQueriesAcross|TestViewsEqual' \
 		-skip 'TestRegressionFiles//many_keys' ./regress ./regress/incremental
-	go test -race -skip TestWindowsOverPartitionsLargerThanMemory ./executor/... ./distribution/... ./storage/... ./session/... ./wire/...
+	go test -race ./executor/... ./distribution/... ./storage/... ./session/... ./wire/...
 
 # Proves the expected output on a scratch PostgreSQL 18, and compares random queries with it.
 test-postgres:
