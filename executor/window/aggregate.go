@@ -86,7 +86,7 @@ func (f *folder) foldRanges() (done bool, err error) {
 	}
 	f.listRanges()
 	args := f.call.values
-	if f.argsOf != nil {
+	if f.countedBefore != nil {
 		f.gathered.Gather(&vector.Batch{Columns: args}, f.positions)
 		args = f.gathered.Columns
 		f.skipUncounted()
@@ -119,12 +119,8 @@ func (c *Computer) listRanges() {
 
 // skipUncounted turns ranges of the rows into ranges of those that the aggregate takes.
 func (f *folder) skipUncounted() {
-	before := make([]int32, len(f.argsOf)+1)
-	for row, position := range f.argsOf {
-		before[row+1] = before[row] + int32(vector.Bit(position >= 0))
-	}
 	for i, r := range f.ranges {
-		f.ranges[i] = function.Range{From: before[r.From], To: before[r.To]}
+		f.ranges[i] = function.Range{From: f.countedBefore[r.From], To: f.countedBefore[r.To]}
 	}
 }
 
@@ -132,10 +128,10 @@ func (f *folder) skipUncounted() {
 type folder struct {
 	*Computer
 	call *call
-	// counted is the number of rows that the aggregate takes. Unless that is all, argsOf has
-	// the position of each row's arguments, or -1 if it is skipped, and positions those that are not -1.
-	counted           int
-	argsOf, positions []int32
+	// counted is the number of rows that the aggregate takes. Unless that is all, countedBefore
+	// has how many of them precede each row and the end, and positions where their arguments are.
+	counted                  int
+	countedBefore, positions []int32
 	// levels[i] has the states of level i+1; level 0 is the rows.
 	levels []*vector.Vector
 
@@ -205,9 +201,12 @@ func (f *folder) evalArgs(rows []int32) (err error) {
 	}
 	f.positions = f.notNull.NotNull(strictIn, len(rows))
 	f.counted = len(f.positions)
-	f.argsOf = slices.Repeat([]int32{-1}, f.rows.Rows)
+	f.countedBefore = make([]int32, f.rows.Rows+1)
 	for _, position := range f.positions {
-		f.argsOf[rows[position]] = position
+		f.countedBefore[rows[position]+1] = 1
+	}
+	for row := range f.rows.Rows {
+		f.countedBefore[row+1] += f.countedBefore[row]
 	}
 	return nil
 }
@@ -226,8 +225,8 @@ func (f *folder) buildTree() error {
 	for level, count := 0, int32(f.rows.Rows); count >= treeFanOut; level, count = level+1, count/treeFanOut {
 		groups := count / treeFanOut
 		f.start(int(groups))
-		for member := range groups * treeFanOut {
-			f.add(level, member/treeFanOut, member)
+		for group := range groups {
+			f.addEach(level, group, span{group * treeFanOut, (group + 1) * treeFanOut})
 		}
 		states := &vector.Vector{}
 		if err := f.partial(int(groups), states); err != nil {
@@ -263,19 +262,24 @@ func (f *folder) addSpan(group int32, s span) {
 }
 
 func (f *folder) addEach(level int, group int32, s span) {
+	skips := level == 0 && f.countedBefore != nil
+	if skips && s.len() > 0 {
+		s = span{f.countedBefore[s.from], f.countedBefore[s.to]}
+	}
 	for member := s.from; member < s.to && f.err == nil; member++ {
-		f.add(level, group, member)
+		if skips {
+			f.add(level, group, f.positions[member])
+		} else {
+			f.add(level, group, member)
+		}
 	}
 }
 
 func (f *folder) add(level int, group, member int32) {
-	if level == 0 && f.argsOf != nil {
-		if member = f.argsOf[member]; member < 0 {
-			return
-		}
-	}
 	q := &f.queues[level]
-	if q.groups, q.members = append(q.groups, group), append(q.members, member); len(q.groups) == vector.BatchRows {
+	q.groups = append(q.groups, group)
+	q.members = append(q.members, member)
+	if len(q.groups) == vector.BatchRows {
 		f.flush(level)
 	}
 }
