@@ -15,15 +15,16 @@ type Nested struct {
 	outer *State
 	// clause has the values that the function gives itself.
 	clause []catalog.Setting
-	// entry is what the clause made of the outer values base.
+	// base is the outer values at the last call, and entry what the clause made of them.
 	base, entry *Values
 }
 
-// Nest returns settings within s, which are yet to Enter. Role is zero unless it stands in for the current one.
+// Nest returns settings within s, which each call must Enter. The function acts as role, or as its caller if that is zero.
 func (s *State) Nest(role catalog.OID, clause []catalog.Setting) *Nested {
 	return &Nested{
-		State: State{login: s.login, actingAs: cmp.Or(role, s.actingAs), initial: s.initial, roles: s.roles},
-		outer: s, clause: clause,
+		State:  State{login: s.login, actingAs: cmp.Or(role, s.actingAs), initial: s.initial, roles: s.roles},
+		outer:  s,
+		clause: clause,
 	}
 }
 

@@ -13,7 +13,7 @@ var postgresSettings string
 // ownCategory is PostgreSQL's for the settings that it does not define itself.
 const ownCategory = "Customized Options"
 
-// withPostgres gives some definitions PostgreSQL's categories, and adds its other settings, which have no effect.
+// withPostgres gives gpgo's definitions PostgreSQL's categories, and adds its other settings, which have no effect.
 func withPostgres(defined []*Definition) []*Definition {
 	for _, d := range defined {
 		d.Category = ownCategory
@@ -38,7 +38,7 @@ func withPostgres(defined []*Definition) []*Definition {
 
 // inert defines a setting by its line of postgres.txt.
 func inert(facts string) (d *Definition) {
-	fields := strings.Split(facts+"|||||", "|")
+	fields := strings.Split(facts+"|||||", "|") // a line leaves out its empty last fields
 	name, context, kind, initial, unit := fields[0], Context(fields[1]), fields[2], fields[3], fields[4]
 	least, _ := strconv.ParseFloat(fields[5], 64)
 	most, _ := strconv.ParseFloat(fields[6], 64)

@@ -48,7 +48,10 @@ var casts = sync.OnceValue(func() (all []cast) {
 	builtin := types.Builtins()
 	for _, from := range builtin {
 		for _, to := range builtin {
-			if fn, context, ok := function.RegisteredCast(from, to); ok && from.Extension+to.Extension != "" {
+			if from.Extension == "" && to.Extension == "" {
+				continue
+			}
+			if fn, context, ok := function.RegisteredCast(from, to); ok {
 				all = append(all, cast{from: from, to: to, context: castContexts[context], method: pick[byte](fn == nil, 'b', 'f')})
 			}
 		}

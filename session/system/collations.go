@@ -54,10 +54,13 @@ func (l *lister) addCollation(h catalog.Header, spec collate.Spec, version strin
 	l.add(r)
 }
 
-// describeLocale adds a database's to its row of pg_database.
+// describeLocale adds a database's locale to its row of pg_database.
 func describeLocale(r row, l *catalog.Locale) {
 	l = cmp.Or(l, catalog.DefaultLocale)
-	r["datlocprovider"], r["datcollate"], r["datctype"], r["datcollversion"] = l.Provider, l.LibcCollate, l.LibcCtype, orNull(l.Version)
+	r["datlocprovider"] = l.Provider
+	r["datcollate"] = l.LibcCollate
+	r["datctype"] = l.LibcCtype
+	r["datcollversion"] = orNull(l.Version)
 	r["datlocale"] = orNull(when(l.Provider != collate.ProviderLibc, l.Locale))
 	r["daticulocale"] = orNull(when(l.Provider == collate.ProviderICU, l.Locale))
 }

@@ -58,9 +58,10 @@ func storedSize(t types.T, v types.Value) int {
 
 func roundUp(size, multiple int) int { return (size + multiple - 1) / multiple * multiple }
 
-func aligned(size int, t types.T) int {
-	return roundUp(size, map[rune]int{'c': 1, 's': 2, 'i': 4, 'd': widestAlign}[alignmentOf(t)])
-}
+// alignmentBytes gives the meaning of pg_type.typalign.
+var alignmentBytes = map[rune]int{'c': 1, 's': 2, 'i': 4, 'd': widestAlign}
+
+func aligned(size int, t types.T) int { return roundUp(size, alignmentBytes[alignmentOf(t)]) }
 
 // nullBitmapSize is zero if none of the values is NULL.
 func nullBitmapSize(values []types.Value) int {

@@ -17,9 +17,7 @@ import (
 	"github.com/gpgo/gpgo/storage/errlog"
 )
 
-const (
-	wrapperCatalog catalog.OID = 2328
-)
+const wrapperCatalog catalog.OID = 2328
 
 func init() {
 	definitionRows["pg_foreign_data_wrapper"] = func(l *lister) {
@@ -84,7 +82,8 @@ func (l *lister) wrappers() []catalog.Wrapper {
 	})
 }
 
-// wrapperExtensions lists each wrapper that has none as an extension of the same OID. Dumps then take it, and the built-in server, for built in.
+// wrapperExtensions lists an extension, of the wrapper's OID, for each wrapper that has none.
+// Dumps then take the wrapper and its built-in server for built in.
 func (l *lister) wrapperExtensions() {
 	for _, w := range l.wrappers() {
 		if l.scope.Extension(w.Name) == nil {
@@ -111,13 +110,14 @@ func (l *lister) wrapperDependencies() {
 func (l *lister) userMappings() {
 	c, reader := l.scope.Catalog, l.Role()
 	for _, s := range l.servers() {
-		mayUse := c.ActsAs(reader, s.Owner) || c.Require(reader, s, catalog.PrivUsage, nil) == nil
+		owns := c.ActsAs(reader, s.Owner)
+		mayUse := owns || c.Require(reader, s, catalog.PrivUsage, nil) == nil
 		for _, m := range s.Mappings {
 			r := row{"umid": m.OID, "srvid": s.OID, "srvname": s.Name, "umuser": m.Role, "usename": "public"}
 			if m.Role != catalog.Public {
 				r["usename"] = l.nameOf(m.Role)
 			}
-			if c.IsSuperuser(reader) || m.Role == reader && mayUse || m.Role == catalog.Public && c.ActsAs(reader, s.Owner) {
+			if c.IsSuperuser(reader) || m.Role == reader && mayUse || m.Role == catalog.Public && owns {
 				r["umoptions"] = optionList(m.Options)
 			}
 			l.add(r)
@@ -138,7 +138,9 @@ func (l *lister) externalTables() {
 			"encoding": charset.Number(cmp.Or(options.Get("encoding"), "UTF8")), "writable": x.Writable,
 		}
 		if limit := x.Limit; limit != nil {
-			r["rejectlimit"], r["rejectlimittype"], r["logerrors"] = limit.Count, pick(limit.Percent, 'p', 'r'), limit.LogErrors
+			r["rejectlimit"] = limit.Count
+			r["rejectlimittype"] = pick(limit.Percent, 'p', 'r')
+			r["logerrors"] = limit.LogErrors
 		}
 		l.add(r)
 	}
@@ -155,9 +157,15 @@ func formatOptions(x *copyopt.External, given catalog.Options) string {
 	}
 	listed := func(words, name string) string { return when(given.Index(name) >= 0, words+" "+given.Get(name)) }
 	parts := []string{
-		quoted("delimiter", o.Delimiter), "null " + parse.QuoteLiteral(o.Null), quoted("escape", pick(o.IsCSV(), o.Escape, '\\')),
-		when(o.IsCSV(), quoted("quote", o.Quote)), when(o.Header, "header"), when(o.FillMissing, "fill missing fields"),
-		listed("force not null", "force_not_null"), listed("force quote", "force_quote"), when(x.Newline > 0, quoted("newline", 0)),
+		quoted("delimiter", o.Delimiter),
+		"null " + parse.QuoteLiteral(o.Null),
+		quoted("escape", pick(o.IsCSV(), o.Escape, '\\')),
+		when(o.IsCSV(), quoted("quote", o.Quote)),
+		when(o.Header, "header"),
+		when(o.FillMissing, "fill missing fields"),
+		listed("force not null", "force_not_null"),
+		listed("force quote", "force_quote"),
+		when(x.Newline > 0, quoted("newline", 0)),
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }

@@ -20,12 +20,14 @@ func init() {
 		aboutRoot(func(p clausePrinter, root *partition.Node) string { return p.templates(root) }))
 }
 
+// aboutRoot makes a function that prints something of a tree of partitions, and is NULL for any table but its root.
 func aboutRoot(print func(clausePrinter, *partition.Node) string) function.Overload {
 	return about("oid, bool = false, bool = false -> text", func(r *kernel.Row, env Env, table *catalog.Table) maybeText {
 		if !table.IsPartitioned() || table.Partition != nil {
 			return maybeText{}
 		}
-		text := print(clausePrinter{env: env, isPretty: r.Bool(1), namesTables: r.Bool(2)}, partition.Of(env.Scope().Catalog, table))
+		printer := clausePrinter{env: env, isPretty: r.Bool(1), namesTables: r.Bool(2)}
+		text := print(printer, partition.Of(env.Scope().Catalog, table))
 		return kernel.If(text, text != "")
 	})
 }
@@ -43,7 +45,11 @@ func (p clausePrinter) lineAt(level int) string {
 
 func (p clausePrinter) clause(root *partition.Node) (text string) {
 	for level, by := range levelsOf(root) {
-		text += when(level > 0, p.lineAt(level-1)+"SUB") + "PARTITION BY " + strategyWord(by) + "(" + strings.Join(keyTexts(p.env, root.Table, by), ", ") + ") "
+		if level > 0 {
+			text += p.lineAt(level-1) + "SUB"
+		}
+		keys := strings.Join(keyTexts(p.env, root.Table, by), ", ")
+		text += "PARTITION BY " + strategyWord(by) + "(" + keys + ") "
 	}
 	return text + p.list(root)
 }
@@ -94,7 +100,8 @@ func (p clausePrinter) merged(rules []partitionRule) (whole partitionRule, count
 		next := rules[count]
 		touches := !whole.Bound.ToInclusive && !next.Bound.FromExclusive && whole.limit(p.env, whole.Bound.To) == next.limit(p.env, next.Bound.From)
 		isAlike := next.every(p.env) == whole.every(p.env) && slices.Equal(next.Options, whole.Options) && p.below(next) == p.below(whole)
-		if !touches || !isAlike || next.Name != when(stem != "", fmt.Sprintf("%s_%d", stem, count+1)) {
+		hasNextName := next.Name == when(stem != "", fmt.Sprintf("%s_%d", stem, count+1))
+		if !touches || !isAlike || !hasNextName {
 			break
 		}
 		whole.Bound.To, whole.Bound.ToInclusive = next.Bound.To, next.Bound.ToInclusive
@@ -109,8 +116,9 @@ func (p clausePrinter) templates(root *partition.Node) string {
 	for level := 1; level < len(root.Table.Partitioning.Levels()) && len(node.Children) > 0; level++ {
 		if rules := templateRules(root.Table, level); len(rules) > 0 {
 			items := sliceutil.Map(rules, func(r partitionRule) string { return p.lineAt(0) + p.item(r) })
-			statements = append(statements, "ALTER TABLE "+Name(p.env.Scope(), root.Table)+" "+path+"\nSET SUBPARTITION TEMPLATE  "+
-				p.lineAt(0)+"("+strings.Join(items, ", ")+p.lineAt(0)+")\n")
+			list := p.lineAt(0) + "(" + strings.Join(items, ", ") + p.lineAt(0) + ")"
+			target := Name(p.env.Scope(), root.Table) + " " + path
+			statements = append(statements, "ALTER TABLE "+target+"\nSET SUBPARTITION TEMPLATE  "+list+"\n")
 		}
 		node = node.Children[0]
 		path += "ALTER " + p.reference(ruleOf(node)) + " "

@@ -21,7 +21,8 @@ func satisfiesHashPartition(r *kernel.Row) bool {
 	invalid := func(format string, args ...any) *pgerr.Error {
 		return pgerr.New(pgerr.InvalidParameterValue, format, args...)
 	}
-	table, modulus, remainder := envOf(r.Call).Scope().Catalog.Table(catalog.OID(r.Int(0))), r.Int(1), r.Int(2)
+	table := envOf(r.Call).Scope().Catalog.Table(catalog.OID(r.Int(0)))
+	modulus, remainder := r.Int(1), r.Int(2)
 	switch {
 	case modulus <= 0:
 		panic(invalid("modulus for hash partition must be an integer value greater than zero"))

@@ -20,11 +20,11 @@ import (
 
 func init() {
 	// Their texts follow the session's settings.
-	liveRows["pg_partitions"] = func(l *lister) { l.eachRule(false, l.listPartition) }
-	liveRows["pg_partition_templates"] = func(l *lister) { l.eachRule(true, l.listTemplate) }
+	liveRows["pg_partitions"] = func(l *lister) { l.eachPartition(l.listPartition) }
+	liveRows["pg_partition_templates"] = func(l *lister) { l.eachTemplateItem(l.listTemplate) }
 	liveRows["pg_partition_rule"] = func(l *lister) {
-		l.eachRule(false, l.listRule)
-		l.eachRule(true, l.listRule)
+		l.eachPartition(l.listRule)
+		l.eachTemplateItem(l.listRule)
 	}
 	definitionRows["pg_partition"] = (*lister).partitionLevels
 	definitionRows["pg_partition_columns"] = (*lister).partitionColumns
@@ -52,10 +52,14 @@ type partitionRule struct {
 // ruleOf leaves out the position and the rank.
 func ruleOf(node *partition.Node) partitionRule {
 	parent := node.Parent.Table
-	r := partitionRule{root: node.Tree.Root.Table, node: node, level: node.Depth - 1}
-	r.strategy, r.keys = parent.Partitioning.Strategy, parent.Partitioning.KeyTypes(parent)
-	r.Partition, r.Options = *node.Table.Partition, node.Table.Options
-	return r
+	return partitionRule{
+		PartitionTemplate: catalog.PartitionTemplate{Partition: *node.Table.Partition, Options: node.Table.Options},
+		root:              node.Tree.Root.Table,
+		node:              node,
+		strategy:          parent.Partitioning.Strategy,
+		keys:              parent.Partitioning.KeyTypes(parent),
+		level:             node.Depth - 1,
+	}
 }
 
 // rulesBelow returns a node's partitions in Greenplum's order: any default, and then ranges as they lie and others as they were made.
@@ -75,6 +79,7 @@ func templateRules(root *catalog.Table, level int) []partitionRule {
 	}))
 }
 
+// numbered gives rules their positions and ranks.
 func numbered(rules []partitionRule) []partitionRule {
 	ranges := 0
 	for i := range rules {
@@ -91,20 +96,23 @@ func (l *lister) roots() []*catalog.Table {
 	return slices.DeleteFunc(objects[*catalog.Table](l), func(t *catalog.Table) bool { return !t.IsPartitioned() || t.Partition != nil })
 }
 
-// eachRule visits all partitions a level at a time, or all items of templates.
-func (l *lister) eachRule(ofTemplates bool, visit func(partitionRule)) {
+// eachPartition visits the partitions of each tree, a level at a time.
+func (l *lister) eachPartition(visit func(partitionRule)) {
 	for _, root := range l.roots() {
-		var rules []partitionRule
-		if ofTemplates {
-			for level := range root.Partitioning.Levels() {
-				rules = append(rules, templateRules(root, level)...)
-			}
-		} else {
-			rules = rulesBelow(partition.Of(l.scope.Catalog, root))
+		queue := rulesBelow(partition.Of(l.scope.Catalog, root))
+		for len(queue) > 0 {
+			next := queue[0]
+			visit(next)
+			queue = append(queue[1:], rulesBelow(next.node)...)
 		}
-		for i := 0; i < len(rules); i++ {
-			if visit(rules[i]); !ofTemplates {
-				rules = append(rules, rulesBelow(rules[i].node)...)
+	}
+}
+
+func (l *lister) eachTemplateItem(visit func(partitionRule)) {
+	for _, root := range l.roots() {
+		for level := range root.Partitioning.Levels() {
+			for _, item := range templateRules(root, level) {
+				visit(item)
 			}
 		}
 	}
@@ -220,7 +228,8 @@ func levelsOf(node *partition.Node) []*catalog.Partitioning {
 	root := node.Table
 	levels := root.Partitioning.Levels()
 	for len(node.Children) > 0 && !node.Children[0].IsLeaf() {
-		if node = node.Children[0]; node.Depth == len(levels) {
+		node = node.Children[0]
+		if node.Depth == len(levels) {
 			levels = append(levels, node.Table.Partitioning.For(node.Table, root))
 		}
 	}

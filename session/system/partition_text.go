@@ -54,7 +54,12 @@ func listText(env bind.Env, keys []types.T, list [][]types.Value) string {
 func limitsText(env bind.Env, keys []types.T, limits []catalog.Limit, print valuePrinter) string {
 	texts := make([]string, len(limits))
 	for k, limit := range limits {
-		if texts[k] = pick(limit.Infinite == catalog.MinValue, "MINVALUE", "MAXVALUE"); limit.Infinite == 0 {
+		switch limit.Infinite {
+		case catalog.MinValue:
+			texts[k] = "MINVALUE"
+		case catalog.MaxValue:
+			texts[k] = "MAXVALUE"
+		default:
 			texts[k] = print(env, keys[k], limit.Value)
 		}
 	}
@@ -87,11 +92,11 @@ func boundText(env Env, table *catalog.Table) string {
 		" TO " + LimitsText(env, parent, bound.To) + when(bound.ToInclusive, " INCLUSIVE")
 }
 
-// halfOpen returns the same range in PostgreSQL's form, if it is of one key whose values each have a next.
+// halfOpen returns the same range in PostgreSQL's form, if it is of one key of a discrete type.
 func halfOpen(bound catalog.Bound, keys []types.T) catalog.Bound {
 	t := keys[0].Underlying()
-	counted := []types.T{types.Int2, types.Int4, types.Int8, types.Date, types.Timestamp, types.Timestamptz}
-	if len(keys) > 1 || !slices.ContainsFunc(counted, t.Is) || t.Mod != types.NoMod {
+	discrete := []types.T{types.Int2, types.Int4, types.Int8, types.Date, types.Timestamp, types.Timestamptz}
+	if len(keys) > 1 || !slices.ContainsFunc(discrete, t.Is) || t.Mod != types.NoMod {
 		return bound
 	}
 	next := func(limits []catalog.Limit) []catalog.Limit {

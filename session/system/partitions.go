@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/catalog"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/partition"
@@ -74,9 +73,11 @@ func partitionAncestors(r *kernel.Row, oid int64) kernel.Set {
 	if !isInTree(c, o) {
 		return kernel.SetOf(nil)
 	}
-	return kernel.SetOf(sliceutil.Map(append([]catalog.Object{o}, catalog.Ancestors(c, o)...), func(o catalog.Object) types.Value {
-		return types.IntValue(int64(o.Head().OID))
-	}))
+	oids := []types.Value{types.IntValue(oid)}
+	for _, ancestor := range catalog.Ancestors(c, o) {
+		oids = append(oids, types.IntValue(int64(ancestor.Head().OID)))
+	}
+	return kernel.SetOf(oids)
 }
 
 func partitionTree(r *kernel.Row, oid int64) kernel.Set {
@@ -119,7 +120,9 @@ func (l *lister) partitionedTables() {
 				r["partexprs"] = nodeTree(table.OID, partitionKeys)
 			}
 		}
-		r["partattrs"], r["partclass"], r["partcollation"] = columns, classes, collations
+		r["partattrs"] = columns
+		r["partclass"] = classes
+		r["partcollation"] = collations
 		l.add(r)
 	}
 }
@@ -153,8 +156,8 @@ func (l *lister) describePartition(r row, o catalog.Object) {
 	}
 }
 
-// mannerOptions returns those that make ATTACH PARTITION give a table the Partition that it has, beyond its bound.
-func mannerOptions(c *catalog.Catalog, table *catalog.Table) (options []string) {
+// attachOptions returns those that make ATTACH PARTITION give a table the Partition that it has, beyond its bound.
+func attachOptions(c *catalog.Catalog, table *catalog.Table) (options []string) {
 	if table.Partition == nil {
 		return nil
 	}

@@ -23,8 +23,11 @@ func init() {
 	}
 	listTasks("pg_stat_progress_copy", describeCopy, progress.CopyFrom, progress.CopyTo)
 	listTasks("pg_stat_progress_create_index", func(_ *lister, r row, p *stats.Progress) {
-		r["command"], r["index_relid"], r["phase"] = p.Task.Command, p.Task.Index, "building index"
-		r["tuples_total"], r["tuples_done"] = p.Task.Total, min(p.Task.Done, p.Task.Total)
+		r["command"] = p.Task.Command
+		r["index_relid"] = p.Task.Index
+		r["phase"] = "building index"
+		r["tuples_total"] = p.Task.Total
+		r["tuples_done"] = min(p.Task.Done, p.Task.Total)
 	}, progress.CreateIndex, progress.Reindex)
 	listTasks("pg_stat_progress_vacuum", func(l *lister, r row, p *stats.Progress) {
 		l.describeBlocks(r, p)
@@ -68,8 +71,11 @@ func listTasks(view string, describe func(*lister, row, *stats.Progress), comman
 
 func describeCopy(_ *lister, r row, p *stats.Progress) {
 	in, out := p.Flow()
-	r["command"], r["type"] = p.Task.Command, pick(p.Task.ThroughClient, "PIPE", "FILE")
-	r["bytes_processed"], r["bytes_total"], r["tuples_processed"] = p.Task.Done, p.Task.Total, out
+	r["command"] = p.Task.Command
+	r["type"] = pick(p.Task.ThroughClient, "PIPE", "FILE")
+	r["bytes_processed"] = p.Task.Done
+	r["bytes_total"] = p.Task.Total
+	r["tuples_processed"] = out
 	if p.Task.Command == progress.CopyFrom {
 		r["tuples_excluded"] = max(in-out, 0)
 	}

@@ -140,7 +140,7 @@ func (l *lister) describeTable(r row, t *catalog.Table) {
 			}
 		}
 	}
-	options := slices.Concat(t.Options, mannerOptions(l.scope.Catalog, t))
+	options := slices.Concat(t.Options, attachOptions(l.scope.Catalog, t))
 	method := t.DeclaredMethod()
 	switch {
 	case l.isPortable() && t.IsPartitioned():

@@ -64,8 +64,11 @@ func (l *lister) statementTotals() {
 			"temp_blks_written": pages(t.Cost.SpilledBytes), "wal_bytes": 0,
 		}
 		for phase, times := range map[string]stats.Times{"_plan_time": t.Planning, "_exec_time": t.Execution} {
-			r["total"+phase], r["min"+phase], r["max"+phase] = times.Sum, times.Min, times.Max
-			r["mean"+phase], r["stddev"+phase] = times.Mean(), times.Deviation()
+			r["total"+phase] = times.Sum
+			r["min"+phase] = times.Min
+			r["max"+phase] = times.Max
+			r["mean"+phase] = times.Mean()
+			r["stddev"+phase] = times.Deviation()
 		}
 		l.add(describeCost(r, t.Cost))
 	}

@@ -9,12 +9,15 @@ import (
 	"github.com/gpgo/gpgo/sql/types"
 )
 
+// streamingLetters has the values of pg_subscription.substream.
+var streamingLetters = map[string]byte{"off": 'f', "on": 't', "parallel": 'p'}
+
 func init() {
 	definitionRows["pg_subscription"] = func(l *lister) {
 		for _, s := range objects[*catalog.Subscription](l) {
 			l.add(row{
 				"oid": s.OID, "subdbid": s.Database, "subskiplsn": s.Skip.Value().Word, "subname": s.Name, "subowner": s.Owner, "subenabled": s.Enabled,
-				"subbinary": s.Binary, "substream": map[string]byte{"off": 'f', "on": 't', "parallel": 'p'}[s.Streaming], "subtwophasestate": 'd',
+				"subbinary": s.Binary, "substream": streamingLetters[s.Streaming], "subtwophasestate": 'd',
 				"subdisableonerr": s.DisableOnError, "subpasswordrequired": s.PasswordRequired, "subrunasowner": s.RunAsOwner, "subfailover": s.Failover,
 				"subconninfo": s.Connection, "subslotname": orNull(s.Slot), "subsynccommit": s.SynchronousCommit,
 				"subpublications": s.Publications, "suborigin": s.Origin,
@@ -71,7 +74,9 @@ func (l *lister) subscriptionStatus(s *catalog.Subscription, status guard.Subscr
 		r["lag_bytes"], r["lag_seconds"] = bytes, duration.Seconds()
 	}
 	if err := status.LastError; err != nil {
-		r["last_error"], r["last_error_code"], r["last_error_at"] = err.Message, err.Code, status.FailedAt
+		r["last_error"] = err.Message
+		r["last_error_code"] = err.Code
+		r["last_error_at"] = status.FailedAt
 		r["last_error_detail"] = orNull(strings.TrimSpace(err.DetailText + "\n" + err.Context))
 		r["last_error_hint"] = orNull(err.HintText)
 	}

@@ -79,8 +79,9 @@ func triggerDefinition(env bind.Env, t *catalog.Trigger, pretty bool) string {
 			events = append(events, event.Verb()+when(event == catalog.OnUpdate, updateOf(relation, t.Columns)))
 		}
 	}
-	text := "CREATE " + when(t.Constraint != 0, "CONSTRAINT ") + "TRIGGER " + parse.Quote(t.Name) + " " + t.Timing.String() + " " +
-		strings.Join(events, " OR ") + " ON " + pick(pretty, Name, FullName)(scope, relation)
+	nameOf := pick(pretty, Name, FullName)
+	text := "CREATE " + when(t.Constraint != 0, "CONSTRAINT ") + "TRIGGER " + parse.Quote(t.Name)
+	text += " " + t.Timing.String() + " " + strings.Join(events, " OR ") + " ON " + nameOf(scope, relation)
 	if t.RefTable != 0 {
 		text += " FROM " + Name(scope, scope.Object(t.RefTable))
 	}
@@ -98,7 +99,8 @@ func triggerDefinition(env bind.Env, t *catalog.Trigger, pretty bool) string {
 	for i, arg := range t.Args {
 		args[i] = "'" + strings.ReplaceAll(arg, "'", "''") + "'"
 	}
-	return text + " EXECUTE FUNCTION " + functionName(scope, functionWithOID(scope, triggerFunction(t))) + "(" + strings.Join(args, ", ") + ")"
+	callee := functionName(scope, functionWithOID(scope, triggerFunction(t)))
+	return text + " EXECUTE FUNCTION " + callee + "(" + strings.Join(args, ", ") + ")"
 }
 
 // updateOf returns what follows UPDATE in a trigger's definition.

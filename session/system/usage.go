@@ -92,6 +92,7 @@ func (l *lister) tableUsage() {
 	}
 }
 
+// describeIndexUsage sums the use of a table's indexes. Without any, its columns stay NULL.
 func (l *lister) describeIndexUsage(r row, t *catalog.Table) {
 	var all usage.Reading
 	for _, index := range catalog.Dependents[*catalog.Index](l.scope.Catalog, t.OID) {
@@ -103,7 +104,9 @@ func (l *lister) describeIndexUsage(r row, t *catalog.Table) {
 		if used.LastScan.After(all.LastScan) {
 			all.LastScan = used.LastScan
 		}
-		r["idx_scan"], r["idx_tup_fetch"], r["last_idx_scan"] = all.Counts[usage.IndexScans], all.Counts[usage.FetchedRows], all.LastScan
+		r["idx_scan"] = all.Counts[usage.IndexScans]
+		r["idx_tup_fetch"] = all.Counts[usage.FetchedRows]
+		r["last_idx_scan"] = all.LastScan
 	}
 }
 
