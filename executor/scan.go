@@ -137,9 +137,12 @@ func (s *scan) next() (*vector.Batch, error) {
 			return nil, err
 		}
 	}
-	for s.failure == nil {
+	for s.failure == nil || s.pacing.holdsRows() {
 		if err := s.w.interrupted(); err != nil {
 			return nil, err
+		}
+		if s.pacing.holdsRows() {
+			return s.yield(s.pacing.takeRows())
 		}
 		if s.block == nil || s.position == s.block.Rows() {
 			if !s.nextBlock() {
@@ -150,18 +153,29 @@ func (s *scan) next() (*vector.Batch, error) {
 		if err != nil {
 			return nil, err
 		}
-		if rows.len() > 0 {
-			s.out.Rows = rows.len()
-			for slot := 0; slot < len(s.out.Columns) && err == nil; slot++ {
-				err = s.unpack(s.out.Columns[slot], slot, rows)
-			}
-			if s.pacing != nil && err == nil {
-				err = s.detach()
-			}
-			return unlessFailed(s.out, err)
+		switch {
+		case s.pacing != nil && rows.len() > s.pacing.batchRows():
+			s.pacing.held = slices.Clone(s.listed(rows))
+		case rows.len() > 0:
+			return s.yield(rows)
 		}
 	}
 	return nil, s.failure
+}
+
+// yield unpacks some rows of the current block as the scan's next batch.
+func (s *scan) yield(rows blockRows) (*vector.Batch, error) {
+	s.out.Rows = rows.len()
+	for slot, column := range s.out.Columns {
+		if err := s.unpack(column, slot, rows); err != nil {
+			return nil, err
+		}
+	}
+	if s.pacing == nil {
+		return s.out, nil
+	}
+	s.pacing.yielded += rows.len()
+	return unlessFailed(s.out, s.detach())
 }
 
 // nextBlock moves on to the next block that the bounds of its columns do not rule out.

@@ -76,6 +76,20 @@ func TestManyCursorsReadTheirOwnRows(t *testing.T) {
 	}
 }
 
+// A full batch for each of them would be more than the memory limit.
+func TestCursorsThatSkipManyRowsStaySmall(t *testing.T) {
+	admin := start(t, "create table t as select i, repeat(md5(i::text), 5) as m from generate_series(1, 200000) i; begin")
+	const cursors, skipped = 100, 150_000
+	for c := range cursors {
+		admin.do(fmt.Sprintf("declare c%d cursor for select m from t where i %% 1000000 > %d; fetch 1 from c%[1]d", c, skipped))
+	}
+	tag, err := admin.Exec(t.Context(), "move forward all in c7")
+	rig.Must(t, err)
+	if want := int64(200000 - skipped - 1); tag.RowsAffected() != want {
+		t.Errorf("the cursor had %d more rows, not %d", tag.RowsAffected(), want)
+	}
+}
+
 // Each of these comes to several times the memory limit for one batch of rows.
 func TestWideValuesAreComputedInPieces(t *testing.T) {
 	admin := start(t, "create table t as select i from generate_series(1, 2100) i; create sequence s")
