@@ -126,8 +126,12 @@ type sender struct {
 	batchBytes, sent int
 }
 
-// leastBatchBytes is what a motion's batches shrink to when memory is short.
-const leastBatchBytes = 4 << 10
+const (
+	// leastBatchBytes is what a motion's batches shrink to when memory is short.
+	leastBatchBytes = 4 << 10
+	// firstBatchBytes is their first size under a cursor, whose idle memory pays for a queue of such.
+	firstBatchBytes = 1 << 10
+)
 
 // resize sets the size of the batches for rows like b's: full ones, if their memory can be had.
 // Under a cursor, which may never be read further, they start small and grow with what has been sent.
@@ -135,7 +139,7 @@ func (s *sender) resize(b *vector.Batch) {
 	wanted := min(b.RowBytes()*vector.BatchRows*3/4, vector.BatchBytes)
 	var free int64
 	if s.w.run.paced.Load() {
-		wanted = min(wanted, max(s.sent/16, leastBatchBytes))
+		wanted = min(wanted, max(s.sent/16, firstBatchBytes))
 		free = workingBytes // there may be thousands of cursors, so it counts too
 	}
 	if wanted <= s.batchBytes {
