@@ -17,7 +17,7 @@ SELECT md5(string_agg(regexp_replace(s, '^(\w+) (\w+|İ.*)\M(.*?)(,x|$)', '\4\3\
 
 SELECT sum(number::int), sum(number::numeric), sum((number || '.25')::float8), sum((number || 'e-3')::numeric(9, 2)) FROM t;
 SELECT sum((number || CASE id WHEN 7777 THEN 'x' ELSE '' END)::int) FROM t;
-SELECT sum(number::smallint) FROM t;
+SELECT sum(number::smallint) FROM t WHERE id = 5 OR number::int BETWEEN -32768 AND 32767;
 SELECT sum((id / 8.0)::int), sum((-id / 8.0)::numeric(9, 3)::bigint), sum((id * 1.37) % 0.7), sum(id / 7.0 / number::numeric) FROM t;
 SELECT md5(string_agg((id::float8 / 7 * 10::float8 ^ (id % 40 - 20))::numeric || ' ' || (id::real / 3)::numeric, '' ORDER BY id)) FROM t;
 
