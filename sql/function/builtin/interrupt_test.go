@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -130,6 +131,15 @@ func run(o *function.Overload, c *function.Call, args []*vector.Vector) {
 	}
 }
 
+// processorTime returns what the process has used so far. Unlike the clock, it stands still while other programs run.
+func processorTime(t *testing.T) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		t.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // TestEveryFunctionCanBeStopped gives each a batch that would take it minutes, or a value that would if it is quadratic.
 func TestEveryFunctionCanBeStopped(t *testing.T) {
 	bytes, timeout, patience := 64<<10, 200*time.Microsecond, 5*time.Second
@@ -161,16 +171,10 @@ func TestEveryFunctionCanBeStopped(t *testing.T) {
 				}
 				calls++
 				c.Ctx = timedContext{Context: context.Background(), end: time.Now().Add(timeout)}
-				done := make(chan struct{})
-				go func() {
-					defer close(done)
-					run(&o, c, args)
-				}()
-				select {
-				case <-done:
-				case <-time.After(patience):
-					t.Errorf("%s%v goes on with the values %v", fn.Name, c.Args, chosen)
-					<-done
+				before := processorTime(t)
+				run(&o, c, args)
+				if used := processorTime(t) - before; used > patience {
+					t.Errorf("%s%v goes on for %v with the values %v", fn.Name, c.Args, used, chosen)
 				}
 			}
 		}
