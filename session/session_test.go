@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -93,6 +94,37 @@ func TestDDLUnderBusyClients(t *testing.T) {
 				// Two changes may deadlock as they strengthen their locks.
 				if err := client(conn, random); err != nil && (i > 1 || sqlState(err) != "40P01") {
 					t.Errorf("client %d: %v", i, err)
+					return
+				}
+			}
+		})
+	}
+	running.Wait()
+}
+
+// A statement checks its right to a table before it waits for the lock, and so may meet one that has just been dropped.
+func TestDDLFollowsAReplacedTable(t *testing.T) {
+	ctx, url := t.Context(), rig.Start(t, gpgo.Config{Segments: 1})
+	const create = "create table t (k int); create policy p on t using (true)"
+	connect(t, url, create)
+	var running sync.WaitGroup
+	end := time.Now().Add(time.Duration(rig.Scale(1, 20)) * time.Second)
+	for _, sql := range slices.Repeat([]string{
+		"drop table t; " + create,
+		"alter table t alter k drop default",
+		"comment on table t is 'replaced often'",
+		"comment on policy p on t is 'replaced often'",
+		"lock t; create index i on t (k); drop index i",
+		"truncate t",
+		"insert into t values (1)",
+		"select count(*) from t",
+		"grant select on all tables in schema public to public",
+	}, 3) {
+		conn := connect(t, url, "")
+		running.Go(func() {
+			for time.Now().Before(end) {
+				if err := conn.PgConn().Exec(ctx, sql).Close(); err != nil {
+					t.Errorf("%s: %v", sql, err)
 					return
 				}
 			}

@@ -60,3 +60,29 @@ a: prepare p as select count(*) from t; execute p
 a: begin; execute p
 b: truncate t
 a: commit
+
+== DDL is refused if its table has changed hands during the wait
+setup: create role former_owner; create table t (k int); insert into t values (1); create policy p on t using (true); alter table t owner to former_owner
+setup: do $$ begin execute format('grant usage on schema %I to public', current_schema); end $$
+b: set role former_owner
+c: set role former_owner
+d: set role former_owner
+e: set role former_owner
+a: begin; alter table t owner to current_user
+b: alter table t add column v int
+c: truncate t
+d: drop policy p on t
+e: drop table t
+a: commit
+setup: drop role former_owner
+setup: select * from t
+
+== a view is not replaced by the owner that it had before the wait
+setup: create role former_owner; create view v as select 1 as k; alter view v owner to former_owner
+setup: do $$ begin execute format('grant all on schema %I to public', current_schema); end $$
+b: set role former_owner
+a: begin; alter view v owner to current_user
+b: create or replace view v as select 2 as k
+a: commit
+setup: drop role former_owner
+setup: select * from v

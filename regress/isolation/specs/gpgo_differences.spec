@@ -22,3 +22,10 @@ a: commit
 a: begin; create table u (k int)
 b: create table u (k int)
 a: commit
+
+== a GRANT on all tables passes over one that is dropped during the wait
+setup: create table t (k int); create table u (k int)
+a: begin; drop table t
+b: do $$ begin execute format('grant select on all tables in schema %I to public', current_schema); end $$
+a: commit
+b: select has_table_privilege('public', 'u', 'select')

@@ -43,8 +43,7 @@ func store(e *object.Env, f *catalog.Function, replace bool, finish func()) {
 		e.Create(f)
 		return
 	}
-	e.MustOwn(existing)
-	existing = object.Locked[*catalog.Function](e, existing.OID, storage.AccessExclusive)
+	existing = object.Owned(e, existing, storage.AccessExclusive)
 	checkReplaces(e, existing, f)
 	object.CheckNotMaintained(e, existing)
 	depends := f.Depends

@@ -11,9 +11,14 @@ import (
 	"github.com/gpgo/gpgo/storage"
 )
 
+// IsBuiltIn reports whether an object is the system's, and stored in no catalog. One that has just been dropped is not.
+func (e *Env) IsBuiltIn(oid catalog.OID) bool {
+	return oid < catalog.FirstUserOID && e.Catalog().Object(oid) == nil
+}
+
 // LockObject waits for a lock. Built-in objects need none.
 func (e *Env) LockObject(oid catalog.OID, mode storage.LockMode) {
-	if oid >= catalog.FirstUserOID || e.Catalog().Object(oid) != nil {
+	if !e.IsBuiltIn(oid) {
 		pgerr.Check(e.Txn.LockTable(e.Ctx, oid, mode, storage.Wait))
 	}
 }
@@ -28,6 +33,14 @@ func Locked[T catalog.Object](e *Env, oid catalog.OID, mode storage.LockMode) T 
 	return o
 }
 
+// Owned is Locked for an object that the role must own, before the wait and after it.
+func Owned[T catalog.Object](e *Env, o T, mode storage.LockMode) T {
+	e.MustOwn(o)
+	o = Locked[T](e, o.Head().OID, mode)
+	e.MustOwn(o)
+	return o
+}
+
 const LockTag = "LOCK TABLE"
 
 // Anyone lets every role open an object.
@@ -35,8 +48,11 @@ func Anyone(catalog.Object) {}
 
 // Open finds an object, has allowed check the right to it, and locks it. It
 // returns nil if the object is missing and the statement said IF EXISTS.
+//
+// The check comes first, so that no role queues for a lock that it has no right to. So allowed
+// may be given an object that has just been dropped, and runs again if the object changes during the wait.
 func (e *Env) Open(ref Ref, mode storage.LockMode, allowed func(catalog.Object)) catalog.Object {
-	var held catalog.OID
+	var locked catalog.Object
 	for {
 		o, missing := e.Find(ref)
 		switch {
@@ -46,7 +62,10 @@ func (e *Env) Open(ref Ref, mode storage.LockMode, allowed func(catalog.Object))
 			return nil
 		case o == nil:
 			panic(missing)
-		case o.Head().OID == held:
+		case locked != nil && o.Head().OID == locked.Head().OID:
+			if o != locked {
+				allowed(o)
+			}
 			if mode == storage.AccessExclusive && e.Tag != LockTag {
 				e.CheckIdle(o)
 			}
@@ -56,8 +75,8 @@ func (e *Env) Open(ref Ref, mode storage.LockMode, allowed func(catalog.Object))
 		if o.Kind() == catalog.KindIndex || o.Kind() == catalog.KindTrigger || o.Kind() == catalog.KindPolicy {
 			e.LockObject(ParentOf(o), mode)
 		}
-		held = o.Head().OID
-		e.LockObject(held, mode)
+		e.LockObject(o.Head().OID, mode)
+		locked = o
 	}
 }
 

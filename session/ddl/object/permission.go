@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/gpgo/gpgo/sql/catalog"
@@ -15,12 +16,13 @@ func (e *Env) Require(o catalog.Object, privileges catalog.Privilege) {
 // MustOwn fails unless the current role acts as the owner of o.
 func (e *Env) MustOwn(o catalog.Object) {
 	if o.Kind() == catalog.KindTrigger || o.Kind() == catalog.KindPolicy {
-		o = e.Catalog().Object(ParentOf(o))
+		table := e.Catalog().Object(ParentOf(o))
+		o = cmp.Or(table, o) // both may have just been dropped
 	}
-	switch {
-	case e.Catalog().Object(o.Head().OID) == nil && o.Kind() != catalog.KindSchema:
+	switch isBuiltIn := e.IsBuiltIn(o.Head().OID); {
+	case isBuiltIn && o.Kind() != catalog.KindSchema:
 		panic(pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, o.Head().Name))
-	case e.Catalog().Object(o.Head().OID) == nil || !e.Catalog().ActsAs(e.Role, o.Head().Owner):
+	case isBuiltIn || !e.Catalog().ActsAs(e.Role, o.Head().Owner):
 		panic(pgerr.New(pgerr.InsufficientPrivilege, "must be owner of %s %s", o.Kind(), o.Head().Name))
 	}
 }

@@ -46,7 +46,12 @@ func Qualify(parts []*pg.Node) catalog.QualifiedName {
 
 // Find returns the object that a reference names, or else the error that says that there is none.
 func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
-	scope, name := e.Scope(), ref.Name.GetString_().GetSval()
+	return e.findIn(e.Scope(), ref)
+}
+
+// findIn is Find in one version of the catalog, which the parts of a name must share.
+func (e *Env) findIn(scope *catalog.Scope, ref Ref) (o catalog.Object, missing *pgerr.Error) {
+	name := ref.Name.GetString_().GetSval()
 	absent := func(code pgerr.Code, what, name any) *pgerr.Error {
 		return pgerr.New(code, `%s "%s" does not exist`, what, name)
 	}
@@ -79,9 +84,9 @@ func (e *Env) Find(ref Ref) (o catalog.Object, missing *pgerr.Error) {
 		full := Qualify(ref.Name.GetList().GetItems())
 		return pgerr.Must(scope.Find(catalog.StatisticsObjects, full)), absent(pgerr.UndefinedObject, catalog.KindStatistics, full)
 	case pg.ObjectType_OBJECT_TRIGGER:
-		return e.findOnRelation(ref, catalog.Triggers, catalog.KindTrigger)
+		return e.findOnRelation(scope, ref, catalog.Triggers, catalog.KindTrigger)
 	case pg.ObjectType_OBJECT_POLICY:
-		return e.findOnRelation(ref, catalog.Policies, catalog.KindPolicy)
+		return e.findOnRelation(scope, ref, catalog.Policies, catalog.KindPolicy)
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		o, missing = e.findType(ref)
 		return e.orMember(ref, o, missing)

@@ -25,7 +25,7 @@ func errNotOnRelation(kind catalog.Kind, relation catalog.Object, name string) *
 }
 
 // findOnRelation finds a trigger or a policy. It takes a relation and a name, or a list of the relation's names and then its own.
-func (e *Env) findOnRelation(ref Ref, namespace catalog.Namespace, kind catalog.Kind) (catalog.Object, *pgerr.Error) {
+func (e *Env) findOnRelation(scope *catalog.Scope, ref Ref, namespace catalog.Namespace, kind catalog.Kind) (catalog.Object, *pgerr.Error) {
 	on := RelationRef(ref.Relation)
 	name := ref.Name.GetString_().GetSval()
 	if names := ref.Name.GetList().GetItems(); names != nil {
@@ -33,11 +33,11 @@ func (e *Env) findOnRelation(ref Ref, namespace catalog.Namespace, kind catalog.
 		on.Name = pg.MakeListNode(names[:last])
 		name = names[last].GetString_().GetSval()
 	}
-	relation, missing := e.Find(on)
+	relation, missing := e.findIn(scope, on)
 	if relation == nil {
 		return nil, missing
 	}
-	if found := e.Catalog().Lookup(catalog.Name{Namespace: namespace, Scope: relation.Head().OID, Name: name}); found != nil {
+	if found := scope.Catalog.Lookup(catalog.Name{Namespace: namespace, Scope: relation.Head().OID, Name: name}); found != nil {
 		return found, nil
 	}
 	if ref.MissingOK {

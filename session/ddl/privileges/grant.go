@@ -186,16 +186,22 @@ func grantOnBuiltin(e *object.Env, o catalog.Object, n *pg.GrantStmt) {
 }
 
 func grantOn(e *object.Env, o catalog.Object, n *pg.GrantStmt) {
-	c := e.Catalog()
 	switch {
 	case o.Kind() == catalog.KindIndex:
 		panic(pgerr.New(pgerr.WrongObjectType, `"%s" is an index`, o.Head().Name))
-	case c.Object(o.Head().OID) == nil:
+	case e.IsBuiltIn(o.Head().OID):
 		grantOnBuiltin(e, o, n)
 		return
 	}
+	grantor(e, o) // a role without any right to it is refused before it waits
+	e.LockObject(o.Head().OID, storage.ShareUpdateExclusive)
+	c := e.Catalog()
+	o = c.Object(o.Head().OID)
+	if o == nil { // one of a schema's objects has been dropped during the wait
+		return
+	}
 	grantor, grantable := grantor(e, o)
-	o = catalog.Clone(object.Locked[catalog.Object](e, o.Head().OID, storage.ShareUpdateExclusive))
+	o = catalog.Clone(o)
 	apply := func(grants *[]catalog.Grant, privileges catalog.Privilege) {
 		if privileges&^grantable != 0 && (n.Privileges != nil || grantable == 0) {
 			warnOfUnchanged(e, o, n.IsGrant, privileges&grantable != 0)

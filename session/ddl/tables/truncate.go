@@ -50,8 +50,7 @@ func TruncateTables(e *object.Env, named []*catalog.Table, cascade, restartSeque
 		empty(e, catalog.Clone(table))
 		for _, s := range catalog.Dependents[*catalog.Sequence](e.Catalog(), oid) {
 			if restartSequences {
-				e.MustOwn(s)
-				s = catalog.Clone(object.Locked[*catalog.Sequence](e, s.OID, storage.AccessExclusive))
+				s = catalog.Clone(object.Owned(e, s, storage.AccessExclusive))
 				s.Storage, s.Restart = e.Store.NewOID(), nil
 				e.Put(s)
 			}

@@ -95,8 +95,7 @@ func TablesOfType(e *object.Env, t catalog.Object, behavior pg.DropBehavior) (ty
 			panic(pgerr.New(pgerr.DependentObjectsStillExist, `cannot alter type "%s" because it is the type of a typed table`, t.Head().Name).
 				Hint("Use ALTER ... CASCADE to alter the typed tables too."))
 		}
-		e.MustOwn(table)
-		typed = append(typed, catalog.Clone(object.Locked[*catalog.Table](e, table.OID, storage.AccessExclusive)))
+		typed = append(typed, catalog.Clone(object.Owned(e, table, storage.AccessExclusive)))
 	}
 	return typed
 }

@@ -114,8 +114,7 @@ func Create(e *object.Env, n *pg.ViewStmt) {
 	if existing.Kind() != catalog.KindView {
 		panic(object.ErrWrongKind(existing, catalog.KindView, ""))
 	}
-	e.MustOwn(existing)
-	old := object.Locked[*catalog.View](e, existing.Head().OID, storage.AccessExclusive)
+	old := object.Owned(e, existing.(*catalog.View), storage.AccessExclusive)
 	keepColumns(old, view)
 	object.CheckNotMaintained(e, old)
 	view.Header = old.Header
