@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pf "github.com/parquet-go/parquet-go/format"
 
+	"github.com/gpgo/gpgo/internal/sliceutil"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 )
@@ -127,8 +128,9 @@ func (f *File) describeColumns() {
 	creator := strings.ToLower(f.CreatedBy)
 	// Impala marks only some. The releases of gpgo that wrote through parquet-go give its name.
 	tellsStrings := marksStrings && !strings.HasPrefix(creator, "impala") || creator == createdBy || strings.Contains(creator, "parquet-go")
-	for _, child := range root.children {
-		column := newField(child)
+	columns := sliceutil.Map(root.children, newField)
+	markDurations(columns, f.Note(arrowSchemaKey))
+	for _, column := range columns {
 		t := column.sqlType()
 		isBytes := t.Is(types.Bytea) && column.leaf.physical == pf.ByteArray || t.Def == types.Bytea.Array
 		f.Columns = append(f.Columns, Column{

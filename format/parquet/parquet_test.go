@@ -226,7 +226,10 @@ func FuzzRead(f *testing.F) {
 		file, _ := samples(f, 20, pq.DataPageVersion(version))
 		f.Add(file)
 	}
-	for _, name := range []string{"regress/files/testdata/variant", "regress/files/testdata/int96", "regress/files/testdata/far_millis", "load/testdata/nested"} {
+	for _, name := range []string{
+		"regress/files/testdata/variant", "regress/files/testdata/int96", "regress/files/testdata/far_millis",
+		"regress/files/testdata/pyarrow_durations", "load/testdata/nested",
+	} {
 		file, err := os.ReadFile("../../" + name + ".parquet")
 		if err != nil {
 			f.Fatal(err)

@@ -90,6 +90,15 @@ func TestAParquetColumnOfNullsTakesTheOthersType(t *testing.T) {
 	}
 }
 
+// pyarrow wrote a duration in each unit, and others within a list, a structure and a map.
+func TestArrowsDurationsAreIntervals(t *testing.T) {
+	s := start(t)
+	const from = " from read_parquet('testdata/pyarrow_durations.parquet')"
+	s.expect("select n, s, ms, us, ns"+from+" order by n", "1|25:01:01|00:00:01.5|00:00:00.000007|00:00:00.000002; 2|-00:01:00|||-01:00:00")
+	s.expect("select laps, leg->>'took', leg->>'km', waits->>'gate'"+from+" where n = 1", "{00:01:00,NULL}|00:00:05|3|00:00:00.25")
+	s.expect("select n"+from+" where s > interval '1 day'", "1")
+}
+
 func TestANoticeComesWithItsStatement(t *testing.T) {
 	s := start(t)
 	s.write("f.csv", "code\n12E3\n")
