@@ -40,9 +40,9 @@ type boundScalar struct {
 	params  []types.T
 }
 
-// CompileScalar readies a statement that selects one value, and whose parameters are the
-// one row of the given vectors. It returns nil if the statement takes a plan.
-func (f *Frame) CompileScalar(st *Statement, params bind.Params, inputs []*vector.Vector) (*Scalar, error) {
+// BindScalar binds a statement that selects one value. It returns nil if the statement takes a plan.
+// The result is shared, so the caller must not change it.
+func (f *Frame) BindScalar(st *Statement, params bind.Params) (*bind.Scalar, error) {
 	last := st.lastScalar.Load()
 	context := f.PlanContext()
 	if last == nil || last.context != context || !sameTypes(last.params, params.Types) {
@@ -55,10 +55,7 @@ func (f *Frame) CompileScalar(st *Statement, params bind.Params, inputs []*vecto
 			st.lastScalar.Store(last)
 		}
 	}
-	if last.scalar == nil {
-		return nil, nil
-	}
-	return f.compile(last.scalar, inputs)
+	return last.scalar, nil
 }
 
 // CompileConversion readies the conversion of the one row of a vector, as for a variable of PL/pgSQL.
@@ -67,10 +64,11 @@ func (f *Frame) CompileConversion(from, to types.T, input *vector.Vector) (*Scal
 	if err != nil {
 		return nil, err
 	}
-	return f.compile(scalar, []*vector.Vector{input})
+	return f.CompileScalar(scalar, []*vector.Vector{input})
 }
 
-func (f *Frame) compile(scalar *bind.Scalar, inputs []*vector.Vector) (*Scalar, error) {
+// CompileScalar readies a scalar whose inputs are the one row of the given vectors.
+func (f *Frame) CompileScalar(scalar *bind.Scalar, inputs []*vector.Vector) (*Scalar, error) {
 	if err := f.Authorize(scalar.Bound, ""); err != nil {
 		return nil, err
 	}

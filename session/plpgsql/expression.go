@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpgo/gpgo/session/frame"
 	"github.com/gpgo/gpgo/sql/bind/coerce"
+	"github.com/gpgo/gpgo/sql/logical"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	pl "github.com/gpgo/gpgo/sql/plpgsql"
 	"github.com/gpgo/gpgo/sql/types"
@@ -106,19 +107,38 @@ func (a *activation) typesHaveChanged(e *embedded) bool {
 func (a *activation) compile(sql *pl.SQL) {
 	e := &a.embedded[sql.Index]
 	e.compiledAt = frame.Moment{}
-	inputs := make([]*vector.Vector, len(sql.Reads))
-	for i, read := range sql.Reads {
+	for _, read := range sql.Reads {
 		v := &a.variables[read.Slot]
-		inputs[i] = &v.value
 		e.readsRecords = e.readsRecords || v.declared.Def == nil || v.t.IsRow()
 	}
-	scalar, err := a.frame.CompileScalar(a.statements[sql.Index], a.arguments(sql).Params(), inputs)
+	scalar, err := a.scalarOf(sql)
 	if err != nil {
 		a.sql = runningOf(sql)
 		check(err)
 	}
 	e.scalar = scalar
 	e.compiledAt = a.moment
+}
+
+// scalarOf returns nil for an expression that takes a plan.
+func (a *activation) scalarOf(sql *pl.SQL) (*frame.Scalar, error) {
+	bound, err := a.frame.BindScalar(a.statements[sql.Index], a.arguments(sql).Params())
+	if bound == nil {
+		return nil, err
+	}
+	inputs := make([]*vector.Vector, len(sql.Reads))
+	variables := variablesByInput{}
+	for i, read := range sql.Reads {
+		v := &a.variables[read.Slot]
+		inputs[i] = &v.value
+		variables[bound.Inputs[i]] = v
+	}
+	own := *bound
+	if sql.Replaces != nil {
+		own.Expr = variables.changeInPlace(own.Expr, &a.variables[sql.Replaces.Slot])
+	}
+	own.Expr = logical.Rewrite(own.Expr, variables.readInPlace)
+	return a.frame.CompileScalar(&own, inputs)
 }
 
 // selectValue evaluates an expression by a plan.

@@ -21,6 +21,8 @@ type variable struct {
 	resolvedAt frame.Moment
 	// number has room for a numeric value.
 	number [32]byte
+	// starts has where the first members of an array start, as far as they have been looked for.
+	starts []int
 }
 
 func isShapeless(t types.T) bool { return t.Is(types.Record) && t.Fields == nil }
@@ -38,9 +40,19 @@ func (a *activation) set(v *variable, value typedValue) {
 		old.Words[0] = value.Word
 		return
 	}
+	if kind == vector.Bytes && !value.Null && v.holds(value.Bytes) { // as after a change in place
+		return
+	}
 	a.spare.Reset(kind, 0)
 	a.spare.AppendValue(value.Value)
 	v.value, a.spare = a.spare, v.value
+	v.starts = v.starts[:0]
+}
+
+// holds reports whether some bytes are the variable's own, and not a copy or a part of them.
+func (v *variable) holds(value []byte) bool {
+	own := v.value.Heap()
+	return len(own) > 0 && len(own) == len(value) && &own[0] == &value[0]
 }
 
 func (a *activation) setDeclared(slot int, value types.Value) {

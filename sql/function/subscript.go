@@ -59,8 +59,8 @@ var stackArrays = ByRow(func(c *Call, args []types.Value) (types.Value, error) {
 	return encodeArray(c, whole), types.CheckDims(whole.Dims)
 })
 
-// position returns where a row's subscripts lie among an array's elements, or -1.
-func position(dims []types.Dim, subscripts []*vector.Vector, row int) int {
+// ElementPosition returns where a row's subscripts lie among an array's elements, or -1.
+func ElementPosition(dims []types.Dim, subscripts []*vector.Vector, row int) int {
 	if len(dims) != len(subscripts) {
 		return -1
 	}
@@ -84,7 +84,7 @@ var ArrayElement = &Overload{Name: "subscript", Infallible: true, Kernel: func(c
 		}
 		dims, members := types.DecodeDims(args[0].Bytes(row))
 		var member []byte
-		if at := position(dims, args[1:], row); at >= 0 {
+		if at := ElementPosition(dims, args[1:], row); at >= 0 {
 			member, _ = types.CutMember(types.SkipMembers(members, c.Result.Underlying().Def, types.Cardinality(dims), at))
 		}
 		out.AddMember(member)

@@ -77,9 +77,12 @@ func (p *parser) assignment() Statement {
 	if len(fields) <= 1 && p.accept(":=", "=") {
 		s.Target.Field = strings.Join(fields, "")
 		s.Value = p.expression(";")
-		return s
+	} else {
+		s.Value = p.partAssignment(start, used)
 	}
-	s.Value = p.partAssignment(start, used)
+	if s.Target.Field == "" {
+		s.Value.Replaces = v
+	}
 	return s
 }
 

@@ -107,6 +107,8 @@ type SQL struct {
 	Scope        *Scope
 	// Reads has the variables that it may mention. They are its parameters, in this order.
 	Reads []*Variable
+	// Replaces is the variable whose whole value it is assigned to, if any.
+	Replaces *Variable
 }
 
 // Target is a place for a value: a variable, or a field of one.

@@ -72,11 +72,19 @@ func Cardinality(dims []Dim) int {
 	return n
 }
 
-// SkipMembers returns an array's members, of which it has count, from number n on.
-func SkipMembers(members []byte, elem *Def, count, n int) []byte {
+// MemberWidth returns the length of each of an array's members, of which it has count, or 0 if they may differ.
+func MemberWidth(members []byte, elem *Def, count int) int {
 	const wordMember = 1 + 8
 	if hasWords := elem.Rep == RepInt || elem.Rep == RepFloat; hasWords && len(members) == count*wordMember { // so none is NULL
-		return members[n*wordMember:]
+		return wordMember
+	}
+	return 0
+}
+
+// SkipMembers returns an array's members, of which it has count, from number n on.
+func SkipMembers(members []byte, elem *Def, count, n int) []byte {
+	if width := MemberWidth(members, elem, count); width > 0 {
+		return members[n*width:]
 	}
 	if n == count {
 		return nil
@@ -88,7 +96,7 @@ func SkipMembers(members []byte, elem *Def, count, n int) []byte {
 }
 
 // AppendWithElement appends an array of one dimension in which the element at an offset, which may be its length, is v.
-// It decodes no other, since a loop may fill a long array so.
+// It decodes no other.
 func AppendWithElement(dst []byte, elem *Def, dim Dim, members []byte, offset int, v Value) []byte {
 	replaced := SkipMembers(members, elem, dim.Len, offset)
 	_, after := CutMember(replaced)
