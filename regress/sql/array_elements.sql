@@ -20,3 +20,22 @@ begin
     end loop;
     raise notice '% % %', squares[300], cardinality(squares), md5(names::text);
 end $$;
+-- A call remembers where the items of a long value start, and the next value may begin alike.
+create table longs as
+select v, array_agg(nullif(repeat('x', (i * i + i / 90 * v) % 7), 'xxx') order by i) as items,
+    jsonb_agg(case i % 3 when 0 then to_jsonb(i * power(10, i / 90 * v)::int) when 1 then '"a, \"b"' else jsonb_build_array(i, v) end order by i) as doc
+from generate_series(0, 2) v, generate_series(1, 100 + 20 * v) i group by v distributed replicated;
+select md5(string_agg(concat_ws('|', items[i], doc -> i, replace(doc::text, '],', E'] ,\n')::json ->> i), ';' order by i, v))
+from longs, (select i * 37 % 150 from generate_series(1, 300) i) s (i);
+select v, doc -> 99, doc -> 100, doc -> -1, items[100], items[101] from longs order by v;
+-- Slices and concatenations copy members as they are.
+select a[2:3], a[:1][2:], a[2:][:2][2:2], a[3:2], a[9:], a || a, a[1:1] || a
+from (values ('{{{a,NULL},{bb,c},{d,e}},{{f,gg},{NULL,NULL},{h,iii}}}'::text[]), ('[0:3]={a,NULL,"",dd}')) t (a);
+select a[2:][2:3], a[1:2][1:1], a || '{7,8,9}'::int[], '{}' || a, a || null::int[], null::int[] || a from (values ('{{1,NULL,3},{4,5,6},{7,8,NULL}}'::int[])) t (a);
+select array_position(a, null), array_position(a, 'b', 2), array_positions(a, 'b') from (values ('[0:3]={b,NULL,b,b}'::text[]), ('{}'), (null)) t (a);
+-- ANY and ALL try no element after the one that decides a row.
+create table tries (id int, word text, patterns text[]) distributed by (id);
+insert into tries values (1, 'abc', '{x,NULL,b,(}'), (2, 'abc', '{x,NULL}'), (3, null, '{a}'), (4, null, '{}'), (5, 'abc', null), (6, 'abc', '{{x,y},{z,w}}');
+select id, word ~ any (patterns), word !~ all (patterns), word ilike any ('{X%,NULL,A%}'), word like all ('{a%,%c}'), word not like all ('{NULL,a%}'),
+    id <@ any ('{"[1,3)","[5,6)"}'::int4range[]), id < any ('{NULL,3}'), id >= all ('{2,4}')
+from tries order by id;

@@ -148,6 +148,16 @@ type Call struct {
 	constraints map[types.OID]func(types.Value) error
 }
 
+// StateOf returns a call's State, which starts as a zero T.
+func StateOf[T any](c *Call) *T {
+	state, ok := c.State.(*T)
+	if !ok {
+		state = new(T)
+		c.State = state
+	}
+	return state
+}
+
 // RowStore keeps rows, and spills what does not fit in memory. It is freed after its last row, or with its set.
 type RowStore interface {
 	Add(*vector.Batch) error

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
 )
@@ -20,35 +19,32 @@ func (q Quantifier) Overload() *Overload {
 	}
 	return &Overload{Name: name, Extension: q.Operator.Extension, CalledOnNull: true, Volatility: q.Operator.Volatility, Infallible: q.Operator.Comparison != 0,
 		Kernel: func(c *Call, out *vector.Vector, args []*vector.Vector) error {
-			if args[1].Const && c.Rows > 1 && !args[1].IsNull(0) && (q.Operator.Comparison == Equal && !q.All || q.Operator.Comparison == NotEqual && q.All) {
+			tellsMembership := q.Operator.Comparison == Equal && !q.All || q.Operator.Comparison == NotEqual && q.All
+			switch {
+			case q.Operator.Comparison == 0:
+				return StateOf[elementwise](c).apply(q, c, out, args[0], args[1])
+			case tellsMembership && args[1].Const && c.Rows > 1 && !args[1].IsNull(0):
 				q.lookUp(c, out, args[0], args[1].Bytes(0))
 				return nil
 			}
-			return ByRow(q.test)(c, out, args)
+			return ByRow(q.compare)(c, out, args)
 		}}
 }
 
-func (q Quantifier) test(c *Call, args []types.Value) (result types.Value, err error) {
-	if args[1].Null {
+// compare decides one row, for an operator that is a Comparison.
+func (q Quantifier) compare(c *Call, args []types.Value) (types.Value, error) {
+	value, array := args[0], args[1]
+	if array.Null {
 		return types.Null, nil
 	}
-	result = types.BoolValue(q.All)
-	for _, element := range types.DecodeArray(args[1].Bytes, c.Args[1].Elem).Elems {
-		if err := pgerr.Interrupted(c.Ctx); err != nil {
-			return types.Null, err
-		}
-		holds := types.Null
-		if q.Operator.Comparison == 0 {
-			if holds, err = q.Operator.Apply(c, args[0], element); err != nil {
-				return holds, err
-			}
-		} else if !args[0].Null && !element.Null {
-			holds = types.BoolValue(q.Operator.Comparison.Holds(c.Args[0].Compare(args[0], element)))
-		}
-		if holds.Null {
-			result = holds
-		} else if holds.IsTrue() != q.All {
-			return holds, nil
+	result := types.BoolValue(q.All)
+	for _, members := types.DecodeDims(array.Bytes); len(members) > 0; {
+		var element types.Value
+		element, members = types.NextMember(members, c.Args[1].Elem)
+		if value.Null || element.Null {
+			result = types.Null
+		} else if q.Operator.Comparison.Holds(c.Args[0].Compare(value, element)) != q.All {
+			return types.BoolValue(!q.All), nil
 		}
 	}
 	return result, nil
@@ -74,15 +70,14 @@ func (q Quantifier) lookUp(c *Call, out, values *vector.Vector, array []byte) {
 		}
 		return types.AppendMember(key[:0], t.Def, v)
 	}
-	set, _ := c.State.(*memberSet)
-	if set == nil || set.array != string(array) {
-		set = &memberSet{array: string(array), keys: map[string]bool{}}
+	set := StateOf[memberSet](c)
+	if set.array != string(array) {
+		*set = memberSet{array: string(array), keys: map[string]bool{}}
 		for _, element := range types.DecodeArray(array, c.Args[1].Elem).Elems {
 			if set.hasNull = set.hasNull || element.Null; !element.Null {
 				set.keys[string(keyOf(element))] = true
 			}
 		}
-		c.State = set
 	}
 	var scratch [32]byte
 	out.Reset(vector.Word, c.Rows)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/trail"
 	"github.com/gpgo/gpgo/sql/pgerr"
 	"github.com/gpgo/gpgo/sql/types"
 	"github.com/gpgo/gpgo/sql/vector"
@@ -85,12 +86,24 @@ var ArrayElement = &Overload{Name: "subscript", Infallible: true, Kernel: func(c
 		dims, members := types.DecodeDims(args[0].Bytes(row))
 		var member []byte
 		if at := ElementPosition(dims, args[1:], row); at >= 0 {
-			member, _ = types.CutMember(types.SkipMembers(members, c.Result.Underlying().Def, types.Cardinality(dims), at))
+			member, _ = types.CutMember(skipMembers(c, members, types.Cardinality(dims), at))
 		}
 		out.AddMember(member)
 	}
 	return nil
 }}
+
+// skipMembers is types.SkipMembers for a call that may go over the same long array many times.
+func skipMembers(c *Call, members []byte, count, n int) []byte {
+	elem := c.Result.Underlying().Def
+	if n < trail.Near || types.MemberWidth(members, elem, count) > 0 {
+		return types.SkipMembers(members, elem, count, n)
+	}
+	return StateOf[trail.Trail](c).Skip(members, n, func(members []byte) int {
+		_, rest := types.CutMember(members)
+		return len(members) - len(rest)
+	})
+}
 
 // eachPosition calls f with the place of every element of a box within an array, in order.
 func eachPosition(dims, box []types.Dim, base int, f func(int)) {
@@ -105,21 +118,38 @@ func eachPosition(dims, box []types.Dim, base int, f func(int)) {
 
 // ArraySlice is array[a:b][c:d]..., with a pair of arguments for each dimension.
 var ArraySlice = &Overload{Name: "slice", Infallible: true, Kernel: ByRow(func(c *Call, args []types.Value) (types.Value, error) {
-	a, bounds := types.DecodeArray(args[0].Bytes, c.Result.Elem), args[1:]
-	var slice types.Array
-	if len(bounds)/2 > len(a.Dims) {
-		return encodeArray(c, slice), nil
+	dims, members := types.DecodeDims(args[0].Bytes)
+	bounds := args[1:]
+	if len(bounds)/2 > len(dims) {
+		return encodeArray(c, types.Array{}), nil
 	}
-	box := slices.Clone(a.Dims)
-	for i, d := range a.Dims {
+	box := slices.Clone(dims)
+	var sliceDims []types.Dim
+	for i, d := range dims {
 		if 2*i < len(bounds) {
-			lower, upper := max(int(bounds[2*i].Word), d.Lower), min(int(bounds[2*i+1].Word), d.Lower+d.Len-1)
-			box[i] = types.Dim{Len: max(upper-lower+1, 0), Lower: lower}
+			lower := max(int(bounds[2*i].Word), d.Lower)
+			upper := min(int(bounds[2*i+1].Word), d.Lower+d.Len-1)
+			if upper < lower {
+				return encodeArray(c, types.Array{}), nil
+			}
+			box[i] = types.Dim{Len: upper - lower + 1, Lower: lower}
 		}
-		slice.Dims = append(slice.Dims, types.Dim{Len: box[i].Len, Lower: 1})
+		sliceDims = append(sliceDims, types.Dim{Len: box[i].Len, Lower: 1})
 	}
-	eachPosition(a.Dims, box, 0, func(at int) { slice.Elems = append(slice.Elems, a.Elems[at]) })
-	return encodeArray(c, slice), nil
+	// Along the last dimension, the members of the box lie side by side.
+	last := len(dims) - 1
+	run := box[last].Len
+	box[last].Len = 1
+	count := types.Cardinality(dims)
+	passed := 0
+	slice := types.AppendDims(nil, sliceDims...)
+	eachPosition(dims, box, 0, func(at int) {
+		start := types.SkipMembers(members, c.Result.Elem, count-passed, at-passed)
+		members = types.SkipMembers(start, c.Result.Elem, count-at, run)
+		passed = at + run
+		slice = append(slice, start[:len(start)-len(members)]...)
+	})
+	return types.Value{Bytes: slice}, nil
 })}
 
 // ArrayAssign is SET array[a:b]... = values. Its arguments are the array, the new

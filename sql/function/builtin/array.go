@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"iter"
 	"slices"
 	"sort"
 
@@ -16,9 +17,9 @@ type array = types.Array
 func init() {
 	const list, item = "anycompatiblearray", "anycompatible"
 	appending := kernel.F4(list+", "+item+" -> "+list, appendElement, calledOnNull)
-	prepending := kernel.F3(item+", "+list+" -> "+list, func(r *row, v value, a array) array { return concatElems(r, oneDimension(a), []value{v}, a.Elems) }, calledOnNull)
-	joining := kernel.F3(list+", "+list+" -> "+list, func(r *row, a, b array) kernel.Maybe[array] {
-		return kernel.If(joinArrays(r, a, b), !r.IsNull(0) || !r.IsNull(1))
+	prepending := kernel.F3(item+", "+list+" -> "+list, prependElement, calledOnNull)
+	joining := kernel.F3(list+", "+list+" -> "+list, func(dst buf, a, b value) kernel.Maybe[buf] {
+		return kernel.If(joinArrays(dst, a, b), !a.Null || !b.Null)
 	}, calledOnNull)
 	register("Arrays",
 		fn("||", "Joins arrays, or an array and an element.", "ARRAY[1, 2] || 3", "{1,2,3}", appending, prepending, joining),
@@ -43,20 +44,24 @@ func init() {
 		fn("array_lower", "The lower bound of a dimension.", "array_lower('[0:2]={1,2,3}'::int[], 1)", "0", ofDimension(func(d types.Dim) int { return d.Lower })),
 		fn("array_upper", "The upper bound of a dimension.", "array_upper(ARRAY[1, 8, 3], 1)", "3", ofDimension(func(d types.Dim) int { return d.Lower + d.Len - 1 })),
 		fn("array_position", "The subscript of the first equal element, perhaps from a start.", "array_position(ARRAY['a', 'b'], 'b')", "2",
-			kernel.F3(list+", "+item+", int4 = -2147483648 -> int4", func(r *row, a array, v value) kernel.Maybe[int64] {
+			kernel.F3(list+", "+item+", int4 = -2147483648 -> int4", func(r *row, a, v value) kernel.Maybe[int64] {
 				if r.IsNull(2) {
 					panic(pgerr.New(pgerr.NullValueNotAllowed, "initial position must not be null"))
 				}
-				for _, at := range positions(r, a, v) {
-					if at.Word >= r.Int(2) {
-						return kernel.If(at.Word, true)
+				for at := range positions(r, a, v) {
+					if at >= r.Int(2) {
+						return kernel.If(at, true)
 					}
 				}
 				return kernel.Maybe[int64]{}
 			}, calledOnNull)),
 		fn("array_positions", "The subscripts of all equal elements.", "array_positions(ARRAY['a', 'b', 'a'], 'a')", "{1,3}",
-			kernel.F3(list+", "+item+" -> int4[]", func(r *row, a array, v value) kernel.Maybe[array] {
-				return kernel.If(types.List(positions(r, a, v)), !r.IsNull(0))
+			kernel.F3(list+", "+item+" -> int4[]", func(r *row, a, v value) kernel.Maybe[array] {
+				var found []value
+				for at := range positions(r, a, v) {
+					found = append(found, types.IntValue(at))
+				}
+				return kernel.If(types.List(found), !a.Null)
 			}, calledOnNull)),
 		fn("array_remove", "Removes all equal elements.", "array_remove(ARRAY[1, 2, 3, 2], 2)", "{1,3}",
 			kernel.F3(list+", "+item+" -> "+list, func(r *row, a array, v value) kernel.Maybe[array] {
@@ -171,35 +176,38 @@ func withElems(r *row, a array, elems []value) array {
 	return list
 }
 
-func concatElems(r *row, a array, first, second []value) array {
-	return withElems(r, a, joinElems(r, first, second))
+func prependElement(r *row, v value, a array) array {
+	elems := append(r.Arrays().Elems(1+len(a.Elems)), v)
+	return withElems(r, oneDimension(a), append(elems, a.Elems...))
 }
 
-func joinElems(r *row, first, second []value) []value {
-	return append(append(r.Arrays().Elems(len(first)+len(second)), first...), second...)
-}
-
-func joinArrays(r *row, a, b array) array {
-	var dims []types.Dim
+func joinArrays(dst buf, first, second value) buf {
 	switch {
-	case len(a.Elems) == 0:
-		return b
-	case len(b.Elems) == 0:
-		return a
-	case slices.Equal(a.Dims[1:], b.Dims[1:]):
-		dims = a.Dims
-		dims[0].Len += b.Dims[0].Len
-	case slices.Equal(a.Dims[1:], b.Dims):
-		dims = a.Dims
+	case first.Null:
+		return append(dst, second.Bytes...)
+	case second.Null || len(dimsOf(second.Bytes)) == 0:
+		return append(dst, first.Bytes...)
+	case len(dimsOf(first.Bytes)) == 0:
+		return append(dst, second.Bytes...)
+	}
+	a, firstMembers := types.DecodeDims(first.Bytes)
+	b, secondMembers := types.DecodeDims(second.Bytes)
+	dims := a
+	switch {
+	case slices.Equal(a[1:], b[1:]):
+		dims[0].Len += b[0].Len
+	case slices.Equal(a[1:], b):
 		dims[0].Len++
-	case slices.Equal(a.Dims, b.Dims[1:]):
-		dims = b.Dims
+	case slices.Equal(a, b[1:]):
+		dims = b
 		dims[0].Len++
 	default:
 		panic(subscriptError("cannot concatenate incompatible arrays").Detail("Arrays with differing dimensions are not compatible for concatenation."))
 	}
 	pgerr.Check(types.CheckDims(dims))
-	return array{Dims: dims, Elems: joinElems(r, a.Elems, b.Elems)}
+	dst = types.AppendDims(dst, dims...)
+	dst = append(dst, firstMembers...)
+	return append(dst, secondMembers...)
 }
 
 // compareElements orders two elements of the first argument, NULL last.
@@ -229,15 +237,22 @@ func countShared(r *row, whole, part array) (shared int) {
 	return shared
 }
 
-func positions(r *row, a array, v value) (found []value) {
-	refuseNested(a, "searching for elements in")
-	found = r.Arrays().Elems(len(a.Elems))
-	for i := range a.Elems {
-		if compareElements(r, a.Elems[i], v) == 0 {
-			found = append(found, types.IntValue(int64(a.Dims[0].Lower+i)))
+// positions yields the subscripts of a list's elements that equal v.
+func positions(r *row, list, v value) iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		if list.Null {
+			return
+		}
+		dims, members := types.DecodeDims(list.Bytes)
+		refuseNested(array{Dims: dims}, "searching for elements in")
+		for i := range types.Cardinality(dims) {
+			var element value
+			element, members = types.NextMember(members, r.Args[0].Elem)
+			if compareElements(r, element, v) == 0 && !yield(int64(dims[0].Lower+i)) {
+				return
+			}
 		}
 	}
-	return found
 }
 
 func fillArray(r *row, v value) (a array) {

@@ -3,6 +3,7 @@ package builtin
 import (
 	"slices"
 
+	"github.com/gpgo/gpgo/internal/trail"
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -26,7 +27,7 @@ func init() {
 		if d.IsScalar() && r.Args[0].Is(types.JSONB) { // which acts as an array of itself
 			d = "[" + d + "]"
 		}
-		return d.Index(int(r.Int(1)))
+		return d.IndexAlong(function.StateOf[trail.Trail](r.Call), int(r.Int(1)))
 	}
 	path := func(r *row, d doc) doc { return follow(d, r.Array(1).Elems) }
 	hasAny := func(r *row, d doc, keys array) bool {

@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/gpgo/gpgo/internal/trail"
 	"github.com/gpgo/gpgo/sql/pgerr"
 )
 
@@ -185,6 +186,29 @@ func (d Doc) Index(i int) Doc {
 		}
 	}
 	return ""
+}
+
+// IndexAlong is Index for one of many calls, which may go over the same long array.
+func (d Doc) IndexAlong(t *trail.Trail, i int) Doc {
+	if i < trail.Near || d.Kind() != Array {
+		return d.Index(i)
+	}
+	rest := t.Skip(bytesOf(string(d[1:])), i, lengthWithComma)
+	if rest == nil {
+		return ""
+	}
+	element, _ := nextChild(string(d[len(d)-len(rest):]))
+	return element
+}
+
+// lengthWithComma returns that of the first element in the rest of an array, or 0 if it is the last.
+func lengthWithComma(elements []byte) int {
+	_, rest := nextChild(unsafe.String(unsafe.SliceData(elements), len(elements)))
+	rest, hasComma := strings.CutPrefix(strings.TrimLeft(rest, blanks), ",")
+	if !hasComma {
+		return 0
+	}
+	return len(elements) - len(rest)
 }
 
 // Step returns the member or the element that one step of a path names.
