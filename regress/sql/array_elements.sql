@@ -39,3 +39,16 @@ insert into tries values (1, 'abc', '{x,NULL,b,(}'), (2, 'abc', '{x,NULL}'), (3,
 select id, word ~ any (patterns), word !~ all (patterns), word ilike any ('{X%,NULL,A%}'), word like all ('{a%,%c}'), word not like all ('{NULL,a%}'),
     id <@ any ('{"[1,3)","[5,6)"}'::int4range[]), id < any ('{NULL,3}'), id >= all ('{2,4}')
 from tries order by id;
+-- A long array is searched as a set, in which equal values meet however they are written.
+create collation caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+create table sought (id int, n numeric[], f float8[], w text[]) distributed by (id);
+insert into sought values (1, '{1.00,2}', '{-0,NaN}', '{W1,w2}'), (2, '{2,NULL}', '{NULL}', '{w1}'), (3, '{}', '{0.5,1}', '{x}');
+select id, n <@ ns, n && ns, ns @> n, f <@ fs, fs && f, w <@ ws, (w collate caseless) <@ ws, ns @> ns[2:], ns[2:] <@ ns[:39], ns[2:] @> ns[3:]
+from sought, lateral (select
+    array[null::numeric] || array(select i::numeric from generate_series(1, 40) i),
+    array(select i::float8 from generate_series(0, 40) i) || 'NaN'::float8,
+    array(select 'w' || i from generate_series(1, 40) i)) t (ns, fs, ws)
+order by id;
+select id, n <@ array(select i::numeric from generate_series(1, 40) i), f <@ (array(select i::float8 from generate_series(0, 40) i) || 'NaN'::float8),
+    (w collate caseless) <@ array(select 'w' || i from generate_series(1, 40) i)
+from sought order by id;

@@ -50,45 +50,16 @@ func (q Quantifier) compare(c *Call, args []types.Value) (types.Value, error) {
 	return result, nil
 }
 
-// memberSet is an array's elements, by key.
-type memberSet struct {
-	array   string
-	keys    map[string]bool
-	hasNull bool
-}
-
 // lookUp decides = ANY or <> ALL of one array for many rows.
 func (q Quantifier) lookUp(c *Call, out, values *vector.Vector, array []byte) {
-	t := c.Args[0]
-	var key []byte
-	keyOf := func(v types.Value) []byte {
-		switch {
-		case t.Rep == types.RepFloat:
-			v.Word = types.FloatKey(v.Word)
-		case t.Key != nil:
-			return t.Key(key[:0], v.Bytes)
-		}
-		return types.AppendMember(key[:0], t.Def, v)
-	}
-	set := StateOf[memberSet](c)
-	if set.array != string(array) {
-		*set = memberSet{array: string(array), keys: map[string]bool{}}
-		for _, element := range types.DecodeArray(array, c.Args[1].Elem).Elems {
-			if set.hasNull = set.hasNull || element.Null; !element.Null {
-				set.keys[string(keyOf(element))] = true
-			}
-		}
-	}
+	set := StateOf[MemberSet](c)
+	set.Load(array, c.Args[0].Def)
 	var scratch [32]byte
 	out.Reset(vector.Word, c.Rows)
 	for row := range c.Rows {
-		found := false
-		if !values.IsNull(row) {
-			key = keyOf(values.Value(row, scratch[:0]))
-			found = set.keys[string(key)]
-		}
+		found := set.Has(values.Value(row, scratch[:0]))
 		out.Words[row] = int64(vector.Bit(found != q.All))
-		if !found && (set.hasNull || values.IsNull(row) && len(set.keys) > 0) {
+		if !found && (set.HasNull || values.IsNull(row) && set.Len() > 0) {
 			out.SetNull(row)
 		}
 	}

@@ -27,11 +27,11 @@ func init() {
 		fn("array_prepend", "Adds an element at the start.", "array_prepend(1, ARRAY[2, 3])", "{1,2,3}", prepending),
 		fn("array_cat", "Joins two arrays.", "array_cat(ARRAY[[1, 2]], ARRAY[3, 4])", "{{1,2},{3,4}}", joining),
 		fn("@>", "Whether the first array has every element of the second.", "ARRAY[1, 4, 3] @> ARRAY[3, 1, 3]", "t",
-			kernel.F3("anyarray, anyarray -> bool", func(r *row, a, b array) bool { return countShared(r, a, b) == len(b.Elems) })),
+			kernel.F1("anyarray, anyarray -> bool", func(r *row) bool { return countShared(r, 0, 1) == countOf(r, 1) })),
 		fn("<@", "Whether the second array has every element of the first.", "ARRAY[2, 2] <@ ARRAY[1, 2]", "t",
-			kernel.F3("anyarray, anyarray -> bool", func(r *row, a, b array) bool { return countShared(r, b, a) == len(a.Elems) })),
+			kernel.F1("anyarray, anyarray -> bool", func(r *row) bool { return countShared(r, 1, 0) == countOf(r, 0) })),
 		fn("&&", "Whether two arrays share an element.", "ARRAY[1, 4] && ARRAY[2, 1]", "t",
-			kernel.F3("anyarray, anyarray -> bool", func(r *row, a, b array) bool { return countShared(r, a, b) > 0 })),
+			kernel.F1("anyarray, anyarray -> bool", overlap)),
 		fn("cardinality", "The number of elements.", "cardinality(ARRAY[[1, 2], [3, 4]])", "4",
 			kernel.F1("anyarray -> int4", func(a []byte) int { return types.Cardinality(dimsOf(a)) }, infallible)),
 		fn("array_ndims", "The number of dimensions.", "array_ndims(ARRAY[[1, 2]])", "2",
@@ -227,10 +227,34 @@ func equalTo(r *row, v value) func(value) bool {
 	return func(other value) bool { return compareElements(r, v, other) == 0 }
 }
 
-// countShared returns how many of part's elements are in whole. NULL is in nothing.
-func countShared(r *row, whole, part array) (shared int) {
-	for _, v := range part.Elems {
-		if !v.Null && slices.ContainsFunc(whole.Elems, equalTo(r, v)) {
+// countOf returns the number of an argument's elements.
+func countOf(r *row, arg int) int { return types.Cardinality(dimsOf(r.Bytes(arg))) }
+
+func overlap(r *row) bool {
+	if countOf(r, 0) < countOf(r, 1) {
+		return countShared(r, 1, 0) > 0
+	}
+	return countShared(r, 0, 1) > 0
+}
+
+// countShared returns how many of the elements of argument part are in argument whole. NULL is in nothing.
+func countShared(r *row, whole, part int) (shared int) {
+	// A set repays its making if it is long and often asked.
+	const long = 32
+	elem := r.Args[whole].Elem
+	sought := r.Array(part).Elems
+	if countOf(r, whole) >= long && (r.IsConst(whole) || len(sought) >= long) && !elem.Incomparable {
+		pgerr.CheckInterrupt(r.Ctx)
+		set := function.StateOf[function.MemberSet](r.Call)
+		set.Load(r.Bytes(whole), elem)
+		for _, v := range sought {
+			shared += vector.Bit(set.Has(v))
+		}
+		return shared
+	}
+	elements := r.Array(whole).Elems
+	for _, v := range sought {
+		if !v.Null && slices.ContainsFunc(elements, equalTo(r, v)) {
 			shared++
 		}
 	}

@@ -43,6 +43,9 @@ func (r *Row) Format() *types.Format { return r.Env.Format() }
 // IsNull reports whether argument k is NULL.
 func (r *Row) IsNull(k int) bool { return r.args[k].IsNull(r.i) }
 
+// IsConst reports whether argument k is known to be the same in all of the call's rows.
+func (r *Row) IsConst(k int) bool { return r.args[k].Const }
+
 // Value returns argument k.
 func (r *Row) Value(k int) types.Value { return r.args[k].Value(r.i, nil) }
 
