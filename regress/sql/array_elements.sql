@@ -52,3 +52,8 @@ order by id;
 select id, n <@ array(select i::numeric from generate_series(1, 40) i), f <@ (array(select i::float8 from generate_series(0, 40) i) || 'NaN'::float8),
     (w collate caseless) <@ array(select 'w' || i from generate_series(1, 40) i)
 from sought order by id;
+-- Many keys are looked up in one reading of a document.
+select doc ?& keys, doc ?| keys, doc ?& (keys || '{NULL,other}'), doc ?| (keys[3:] || '{NULL}'), doc ? 'k2', doc @> whole, whole @> doc
+from (select array_agg('k' || i order by i), jsonb_object_agg('k' || i, jsonb_build_object('n', i)) from generate_series(1, 12) i) t (keys, whole),
+    lateral (values (1, whole), (2, whole - 'k9'), (3, whole || '{"k12": {}}'), (4, to_jsonb(keys)), (5, '"k2"'), (6, '{"x": {"k2": 1}}'), (7, '{}')) v (id, doc)
+order by id;

@@ -52,3 +52,6 @@ DROP TYPE sizes, units.floatrange;
 SELECT '{}'::many_sizes;
 DROP DOMAIN positive;
 DROP SCHEMA units;
+-- A call keeps its last operands, which the next row's may equal in part.
+select i, m @> i, m && int4range(i, i + 2), int4range(i, i + 2) && m, m -|- int4range(i, i + 2), '{[2,3),[9,10)}'::int4multirange && m
+from generate_series(0, 11) i, lateral (select (array['{[1,3),[5,6),[8,11)}', '{}', '{[1,3),[5,6)}'])[i / 2 % 3 + 1]::int4multirange) t (m) order by i;

@@ -30,12 +30,8 @@ func init() {
 		return d.IndexAlong(function.StateOf[trail.Trail](r.Call), int(r.Int(1)))
 	}
 	path := func(r *row, d doc) doc { return follow(d, r.Array(1).Elems) }
-	hasAny := func(r *row, d doc, keys array) bool {
-		return slices.ContainsFunc(keys.Elems, func(key value) bool { return !key.Null && hasKey(r, d, asString(key.Bytes)) })
-	}
-	hasAll := func(r *row, d doc, keys array) bool {
-		return !slices.ContainsFunc(keys.Elems, func(key value) bool { return !key.Null && !hasKey(r, d, asString(key.Bytes)) })
-	}
+	hasAny := func(r *row, d doc, keys array) bool { return findsKey(r, d, keys, true) }
+	hasAll := func(r *row, d doc, keys array) bool { return !findsKey(r, d, keys, false) }
 	register("JSON",
 		fn("->", "An object's field, or an array's element counting from 0.", sample+"::json -> 'a'", `{"b": ["x", "y"]}`,
 			slices.Concat(accessors("text -> T", field), accessors("int4 -> T", element))...),
@@ -109,8 +105,25 @@ func follow(d doc, path []value) doc {
 }
 
 func hasKey(r *row, d doc, key string) bool {
-	pgerr.CheckInterrupt(r.Ctx)
-	return d.Field(key) != "" || d.Contains(r.Ctx, doc(jsondoc.AppendString(nil, key)))
+	if d.Kind() == jsondoc.Object {
+		return kernel.Memo(r.Call, key, jsondoc.NewKey).Of(d) != ""
+	}
+	return d.Contains(r.Ctx, doc(jsondoc.AppendString(nil, key)))
+}
+
+// findsKey reports whether d has one of the keys or, unless present is set, whether it lacks one.
+func findsKey(r *row, d doc, keys array, present bool) bool {
+	fields := d.Fields(len(keys.Elems))
+	return slices.ContainsFunc(keys.Elems, func(key value) bool {
+		pgerr.CheckInterrupt(r.Ctx)
+		switch {
+		case key.Null:
+			return false
+		case d.Kind() == jsondoc.Object:
+			return (fields.Get(asString(key.Bytes)) != "") == present
+		}
+		return hasKey(r, d, asString(key.Bytes)) == present
+	})
 }
 
 func expectKind(d doc, kind jsondoc.Kind, action string) doc {

@@ -21,6 +21,9 @@ func (t algebra) from(s set, b types.Bound) set {
 }
 
 func (t algebra) overlaps(a, b set) bool {
+	if len(a) < len(b) { // the longer is searched by halves
+		a, b = b, a
+	}
 	for _, r := range b {
 		a = t.from(a, r.Lower)
 		if len(a) > 0 && t.CompareBounds(first(a), r.Upper) <= 0 {

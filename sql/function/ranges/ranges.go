@@ -4,6 +4,8 @@
 package ranges
 
 import (
+	"bytes"
+
 	"github.com/gpgo/gpgo/sql/function"
 	"github.com/gpgo/gpgo/sql/function/kernel"
 	"github.com/gpgo/gpgo/sql/pgerr"
@@ -75,28 +77,31 @@ func appendSet(dst []byte, t types.T, s set) []byte {
 	return t.AppendRanges(dst, s)
 }
 
-// operands keeps a call's decoded arguments, so that a row needs no allocation.
-type operands struct{ a, b set }
+// operand keeps a decoded argument of a call, so that a row needs no allocation, and a long multirange that stays the same is decoded once.
+type operand struct {
+	encoded []byte
+	ranges  set
+}
 
-func operandsOf(r *kernel.Row) *operands {
-	return kernel.Memo(r.Call, "", func(string) *operands { return new(operands) })
+// operandOf is setOf for one of two arguments. The caller must not change the result.
+func operandOf(r *kernel.Row, arg int) set {
+	o := &function.StateOf[[2]operand](r.Call)[arg]
+	if encoded := r.Bytes(arg); !bytes.Equal(encoded, o.encoded) {
+		o.encoded = append(o.encoded[:0], encoded...)
+		o.ranges = r.Args[arg].Ranges(o.ranges[:0], o.encoded)
+	}
+	return o.ranges
 }
 
 func tests(holds func(t algebra, a, b set) bool) (overloads []function.Overload) {
-	test := func(r *kernel.Row) bool {
-		t, o := algebraOf(r, 0), operandsOf(r)
-		o.a, o.b = t.Ranges(o.a[:0], r.Bytes(0)), t.Ranges(o.b[:0], r.Bytes(1))
-		return holds(t, o.a, o.b)
-	}
+	test := func(r *kernel.Row) bool { return holds(algebraOf(r, 0), operandOf(r, 0), operandOf(r, 1)) }
 	lift := func(signature string) function.Overload { return kernel.F1(signature, test, infallible) }
 	return append(kernel.ForTypes(both, "anyrange, T -> bool", lift), kernel.ForTypes(both, "anymultirange, T -> bool", lift)...)
 }
 
 func holdsElement(r *kernel.Row, container, element int) bool {
-	t, o := algebraOf(r, container), operandsOf(r)
 	at := types.Bound{Value: r.Value(element), Inclusive: true}
-	o.a = t.Ranges(o.a[:0], r.Bytes(container))
-	return t.contains(o.a, set{{Lower: at, Upper: at}})
+	return algebraOf(r, container).contains(operandOf(r, container), set{{Lower: at, Upper: at}})
 }
 
 func operations(name string, compute func(t algebra, a, b set) set) []function.Overload {

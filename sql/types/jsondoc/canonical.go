@@ -151,11 +151,14 @@ func (d Doc) contains(ctx context.Context, part Doc) bool {
 		return d.Number().Cmp(part.Number()) == 0
 	case d.IsScalar():
 		return d == part
-	}
-	for key, value := range part.Members() {
-		if !d.Field(key).contains(ctx, value) {
-			return false
+	case d.Kind() == Object:
+		fields := d.Fields(part.Len())
+		for key, value := range part.Members() {
+			if !fields.Get(key).contains(ctx, value) {
+				return false
+			}
 		}
+		return true
 	}
 	elements := slices.Collect(d.Elements())
 	for wanted := range part.Elements() {

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"maps"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -173,6 +174,30 @@ func (d Doc) Field(key string) (found Doc) {
 		}
 	}
 	return found
+}
+
+// Fields looks up many keys in one document, as Field does.
+type Fields struct {
+	doc Doc
+	// byKey is nil if there are too few lookups to repay it.
+	byKey map[string]Doc
+}
+
+// Fields readies d for some number of lookups.
+func (d Doc) Fields(lookups int) Fields {
+	const many = 8
+	if lookups < many {
+		return Fields{doc: d}
+	}
+	return Fields{byKey: maps.Collect(d.Members())}
+}
+
+// Get returns the member with a key.
+func (f Fields) Get(key string) Doc {
+	if f.byKey == nil {
+		return f.doc.Field(key)
+	}
+	return f.byKey[key]
 }
 
 // Index returns an array's element, counting from the end if i is negative.
